@@ -1,0 +1,14 @@
+/* Rows in columns, for people. */
+#ifndef FLITWISE_CLI_ALIGNED_TABLE_H
+#define FLITWISE_CLI_ALIGNED_TABLE_H
+
+#include "table.h"
+
+/* Starts each line with `indent`. If every heading is "", there is no heading line. */
+void aligned_table_print(FILE *out, const char *indent, const table_column *columns,
+                         size_t column_count, const json_t *rows);
+
+/* Prints a user's text with each control character as a space. */
+void print_plain(FILE *out, const char *text);
+
+#endif

@@ -1,0 +1,45 @@
+/* The flags of one subcommand. */
+#ifndef FLITWISE_CLI_OPTIONS_H
+#define FLITWISE_CLI_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    MAX_OPTIONS = 64,
+    MAX_REPEATS = 256
+};
+
+typedef struct option_values {
+    const char *items[MAX_REPEATS];
+    size_t count;
+} option_values;
+
+/* Set one of `flag`, `value` and `values`; what it points to starts as zero. */
+typedef struct option_spec {
+    const char *name;        /* without the dashes */
+    const char *placeholder; /* stands for the value in the help */
+    const char *help;
+    bool *flag;
+    const char **value;    /* may be given once */
+    option_values *values; /* may be repeated */
+} option_spec;
+
+typedef struct command_line {
+    const char *usage;       /* "flitwise show NAME [OPTION]..." */
+    const char *description; /* follows the usage in the help */
+    const option_spec *options;
+    size_t option_count;
+    size_t max_operands;
+
+    /* Set by options_parse(). */
+    char **operands;
+    size_t operand_count;
+    int exit_status;
+} command_line;
+
+/* argv[0] is the subcommand. Returns false, having printed the help or a complaint, when the
+ * command should end with `line->exit_status`. */
+bool options_parse(command_line *line, int argc, char **argv);
+
+#endif

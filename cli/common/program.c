@@ -1,0 +1,75 @@
+#include "program.h"
+
+#include "allocate.h"
+#include "errors.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_help(FILE *out, const program *self)
+{
+    fprintf(out, "Usage: %s COMMAND [OPTION]...\n\n%s\n\nCommands:\n", self->name, self->summary);
+    for (size_t i = 0; i < self->subcommand_count; i++)
+        fprintf(out, "  %-10s %s\n", self->subcommands[i].name, self->subcommands[i].summary);
+    fprintf(out, "\n`%s COMMAND --help` lists a command's options. --version prints the version.\n",
+            self->name);
+}
+
+static int refuse_unknown(const program *self, const char *name)
+{
+    const char **names = allocate(self->subcommand_count + 2, sizeof *names);
+    size_t count = 0;
+    for (; count < self->subcommand_count; count++)
+        names[count] = self->subcommands[count].name;
+    names[count++] = "--help";
+    names[count++] = "--version";
+    model_error error;
+    error_unknown_word(&error, "command", name, names, count);
+    free(names);
+    return complain("%s", error.message);
+}
+
+static int run_subcommand(const program *self, int argc, char **argv)
+{
+    for (size_t i = 0; i < self->subcommand_count; i++)
+        if (strcmp(argv[0], self->subcommands[i].name) == 0)
+            return self->subcommands[i].run(argc, argv);
+    return refuse_unknown(self, argv[0]);
+}
+
+static int dispatch(const program *self, int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr, self);
+        return STATUS_BAD_INPUT;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("%s %s\n", self->name, model_version());
+        return STATUS_OK;
+    }
+    if (strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0 &&
+        strcmp(argv[1], "help") != 0)
+        return run_subcommand(self, argc - 1, argv + 1);
+    if (argc > 2)
+        return run_subcommand(self, 2, (char *[]){argv[2], "--help", NULL});
+    print_help(stdout, self);
+    return STATUS_OK;
+}
+
+static void *allocate_for_json(size_t bytes)
+{
+    return must_have(malloc(bytes));
+}
+
+int program_main(const program *self, int argc, char **argv)
+{
+    errors_set_program(self->name);
+    json_set_alloc_funcs(allocate_for_json, free);
+    int status = dispatch(self, argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return complain("cannot write the output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,23 @@
+/* The main() of a program made of subcommands. */
+#ifndef FLITWISE_CLI_PROGRAM_H
+#define FLITWISE_CLI_PROGRAM_H
+
+#include <stddef.h>
+
+typedef struct subcommand {
+    const char *name;
+    const char *summary;
+    int (*run)(int argc, char **argv); /* argv[0] is `name`; returns the exit status */
+} subcommand;
+
+typedef struct program {
+    const char *name;
+    const char *summary;
+    const subcommand *subcommands;
+    size_t subcommand_count;
+} program;
+
+/* Handles --help and --version, runs the subcommand and checks that its output was written. */
+int program_main(const program *self, int argc, char **argv);
+
+#endif

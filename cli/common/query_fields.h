@@ -1,0 +1,49 @@
+/* The fields of a model_query as text. Each is both a flag and a CSV column. */
+#ifndef FLITWISE_CLI_QUERY_FIELDS_H
+#define FLITWISE_CLI_QUERY_FIELDS_H
+
+#include <flitwise/model.h>
+
+typedef enum field_kind {
+    FIELD_WORD,
+    FIELD_COUNT, /* from 1 */
+    FIELD_INDEX, /* from 0 */
+    FIELD_BYTES,
+    FIELD_RATIO,
+    FIELD_SLICE,
+    FIELD_AXES,
+    FIELD_SWITCH
+} field_kind;
+
+typedef struct query_field {
+    const char *column;
+    const char *flag;
+    const char *placeholder;
+    const char *help;
+    size_t offset;
+    field_kind kind;
+    model_vocabulary vocabulary;
+} query_field;
+
+/* Positions in query_fields. The first three have no default. */
+enum {
+    QUERY_FIELD_OP,
+    QUERY_FIELD_RANKS,
+    QUERY_FIELD_BYTES,
+    QUERY_FIELD_NODES,
+    QUERY_FIELD_ALGORITHM,
+    QUERY_REQUIRED_FIELD_COUNT = QUERY_FIELD_BYTES + 1,
+    QUERY_FIELD_COUNT = 20,
+    QUERY_FIELD_TEXT_BYTES = 48
+};
+
+extern const query_field query_fields[QUERY_FIELD_COUNT];
+
+bool query_field_parse(const query_field *field, const char *text, model_query *query,
+                       model_error *error);
+
+/* Writes what query_field_parse() reads: "" for a field left at its default. */
+void query_field_format(const query_field *field, const model_query *query,
+                        char text[QUERY_FIELD_TEXT_BYTES]);
+
+#endif

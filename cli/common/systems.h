@@ -1,0 +1,31 @@
+/* Opening systems as --system and --set ask. */
+#ifndef FLITWISE_CLI_SYSTEMS_H
+#define FLITWISE_CLI_SYSTEMS_H
+
+#include "options.h"
+
+#include <flitwise/model.h>
+
+/* The option_spec of --set, given an `option_values *`. */
+#define SET_OPTION(target)                                                                         \
+    {                                                                                              \
+        "set", "NAME=VALUE", "change a parameter that `flitwise show` lists; repeatable",          \
+            .values = (target)                                                                     \
+    }
+
+/* Opens a system and applies `settings`, each "name=value". NULL on failure. */
+model_system *system_open_with(const char *name_or_path, const option_values *settings,
+                               model_error *error);
+
+/* Opens each system once, however many rows name it. */
+typedef struct system_cache system_cache;
+
+/* `settings` must outlive the cache. */
+system_cache *system_cache_create(const option_values *settings);
+void system_cache_free(system_cache *cache);
+
+/* The cache owns the result. NULL on failure, which is remembered too. */
+const model_system *system_cache_get(system_cache *cache, const char *name_or_path,
+                                     model_error *error);
+
+#endif

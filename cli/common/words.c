@@ -1,0 +1,79 @@
+#include "words.h"
+
+#include "errors.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+/* The next letter or digit, in lower case, with both micro signs as 'u'; 0 at the end. */
+static int next_letter(const char **text)
+{
+    while (**text) {
+        if (strncmp(*text, "\u00b5", 2) == 0 || strncmp(*text, "\u03bc", 2) == 0) {
+            *text += 2;
+            return 'u';
+        }
+        unsigned char c = (unsigned char)*(*text)++;
+        if (isalnum(c) || c >= 0x80)
+            return tolower(c);
+    }
+    return 0;
+}
+
+bool same_word(const char *left, const char *right)
+{
+    for (;;) {
+        int letter = next_letter(&left);
+        if (letter != next_letter(&right))
+            return false;
+        if (!letter)
+            return true;
+    }
+}
+
+bool parse_choice(const char *kind, const char *text, const char *const *words, size_t count,
+                  int *index, model_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (same_word(text, words[i])) {
+            *index = (int)i;
+            return true;
+        }
+    }
+    return error_unknown_word(error, kind, text, words, count);
+}
+
+bool parse_integer(const char *text, int minimum, int maximum, int *value, model_error *error)
+{
+    double number = 0;
+    bool is_number = !strpbrk(text, "%/") &&
+                     model_parse_quantity(MODEL_QUANTITY_NUMBER, text, &number, NULL) == MODEL_OK;
+    if (!is_number || number != floor(number) || number < minimum || number > maximum)
+        return error_set(error, "'%.80s' is not a whole number from %d to %d", text, minimum,
+                         maximum);
+    *value = (int)number;
+    return true;
+}
+
+bool parse_bytes(const char *text, int64_t *bytes, model_error *error)
+{
+    double size = 0;
+    if (model_parse_quantity(MODEL_QUANTITY_BYTES, text, &size, error) != MODEL_OK)
+        return false;
+    if (size < 1 || size > (double)MODEL_MAX_BYTES)
+        return error_set(error, "'%.80s' is not a size from 1 B to 1 PiB", text);
+    /* 0.1 GiB is a fair thing to ask for; 1.5 bytes is a slip. */
+    bool has_multiplier = strpbrk(text, "kKmMgGtTpP") != NULL;
+    if (size != floor(size) && !has_multiplier)
+        return error_set(error, "'%.80s' is not a whole number of bytes", text);
+    *bytes = llround(size);
+    return true;
+}
+
+bool parse_positive(const char *text, double *value, model_error *error)
+{
+    if (model_parse_quantity(MODEL_QUANTITY_NUMBER, text, value, error) != MODEL_OK)
+        return false;
+    return *value > 0 || error_set(error, "'%.80s' must be above zero", text);
+}
