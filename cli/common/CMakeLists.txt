@@ -3,7 +3,8 @@ find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_library(flitwise_cli_common STATIC
-  aligned_table.c allocate.c csv_numbers.c csv_reader.c csv_writer.c errors.c measurement.c
+  aligned_table.c allocate.c csv_numbers.c csv_reader.c csv_writer.c errors.c json_values.c
+  measurement.c
   measurement_columns.c measurement_reader.c names.c options.c program.c query_fields.c score.c
   systems.c table.c units.c words.c)
 # Its headers are included as "common/table.h".

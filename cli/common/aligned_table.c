@@ -157,3 +157,13 @@ void aligned_table_print(FILE *out, const char *indent, const table_column *colu
         print_line(&table, rows, line);
     free(table.widths);
 }
+
+void print_section(const char *title, const table_column *columns, size_t column_count,
+                   json_t *rows)
+{
+    if (json_array_size(rows) > 0) {
+        printf("\n%s\n\n", title);
+        aligned_table_print(stdout, "  ", columns, column_count, rows);
+    }
+    json_decref(rows);
+}

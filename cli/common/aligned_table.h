@@ -8,6 +8,11 @@
 void aligned_table_print(FILE *out, const char *indent, const table_column *columns,
                          size_t column_count, const json_t *rows);
 
+/* Prints a title and an indented table on standard output, unless there are no rows, and
+ * releases `rows`. */
+void print_section(const char *title, const table_column *columns, size_t column_count,
+                   json_t *rows);
+
 /* Prints a user's text with each control character as a space. */
 void print_plain(FILE *out, const char *text);
 

@@ -15,19 +15,27 @@ bool csv_is_formula(const char *text)
     return *end != '\0';
 }
 
+static void write_as_text(FILE *out, const char *formula)
+{
+    size_t length = strlen(formula);
+    char *guarded = allocate(length + 2, 1);
+    guarded[0] = '\'';
+    memcpy(guarded + 1, formula, length + 1);
+    csv_fwrite(out, guarded, length + 1);
+    free(guarded);
+}
+
 void csv_write_cell(FILE *out, size_t column, const char *text)
 {
     if (column > 0)
-        putc(',', out);
-    if (csv_is_formula(text)) {
-        char *guarded = allocate(strlen(text) + 2, 1);
-        guarded[0] = '\'';
-        memcpy(guarded + 1, text, strlen(text) + 1);
-        csv_fwrite(out, guarded, strlen(guarded));
-        free(guarded);
-    } else if (strpbrk(text, ",;\"\t\r\n")) {
+        putc_unlocked(',', out);
+    if (!text[0])
+        return;
+    if (csv_is_formula(text))
+        write_as_text(out, text);
+    else if (strpbrk(text, ",;\"\t\r\n"))
         csv_fwrite(out, text, strlen(text));
-    } else {
-        fputs(text, out);
-    }
+    else
+        while (*text)
+            putc_unlocked(*text++, out);
 }

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <jansson.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -27,6 +28,21 @@ int column_find(const char *heading)
         if (same_word(heading, column_name(column)))
             return column;
     return COLUMN_UNKNOWN;
+}
+
+static bool column_is_whole(int column)
+{
+    if (column < 0 || column >= QUERY_FIELD_COUNT)
+        return false;
+    field_kind kind = query_fields[column].kind;
+    return kind == FIELD_COUNT || kind == FIELD_INDEX || kind == FIELD_BYTES;
+}
+
+bool column_is_number(int column)
+{
+    if (column < 0 || column >= QUERY_FIELD_COUNT)
+        return column == COLUMN_TIME || column == COLUMN_SPREAD;
+    return column_is_whole(column) || query_fields[column].kind == FIELD_RATIO;
 }
 
 bool column_cell_is_empty(int column, const char *cell)
@@ -68,26 +84,17 @@ static bool parse_time(const char *cell, double *time_s, model_error *error)
            error_set(error, "'%.80s' is not a time from 1 ps to 10^9 s", cell);
 }
 
-static bool parse_query_cell(const query_field *field, char *cell, number_style *style,
-                             model_query *query, model_error *error)
-{
-    bool whole =
-        field->kind == FIELD_COUNT || field->kind == FIELD_INDEX || field->kind == FIELD_BYTES;
-    if ((whole || field->kind == FIELD_RATIO) && !number_make_plain(style, cell, whole, error))
-        return false;
-    return query_field_parse(field, cell, query, error);
-}
-
 bool column_parse(int column, char *cell, number_style *style, measurement *row, model_error *error)
 {
+    if (column_is_number(column) && !number_make_plain(style, cell, column_is_whole(column), error))
+        return false;
     switch (column) {
     case COLUMN_RUN:
         return parse_name(cell, &row->run, error);
     case COLUMN_SYSTEM:
         return parse_name(cell, &row->system, error);
     case COLUMN_TIME:
-        return number_make_plain(style, cell, false, error) &&
-               parse_time(cell, &row->time_s, error);
+        return parse_time(cell, &row->time_s, error);
     case COLUMN_LAYER:
         return parse_choice("layer", cell, layer_words, LAYER_COUNT, (int *)&row->layer, error);
     case COLUMN_MODE:
@@ -95,11 +102,20 @@ bool column_parse(int column, char *cell, number_style *style, measurement *row,
     case COLUMN_MEMORY:
         return parse_choice("memory", cell, memory_words, MEMORY_COUNT, (int *)&row->memory, error);
     case COLUMN_SPREAD:
-        return number_make_plain(style, cell, false, error) &&
-               model_parse_quantity(MODEL_QUANTITY_NUMBER, cell, &row->spread, error) == MODEL_OK;
+        return model_parse_quantity(MODEL_QUANTITY_NUMBER, cell, &row->spread, error) == MODEL_OK;
     default:
-        return parse_query_cell(&query_fields[column], cell, style, &row->query, error);
+        return query_field_parse(&query_fields[column], cell, &row->query, error);
     }
+}
+
+/* Ten significant digits, which most timings do not fill. */
+static void format_time(double time_us, char buffer[QUERY_FIELD_TEXT_BYTES])
+{
+    double ten_thousandths = round(time_us * 1e4);
+    if (time_us < 1e6 && fabs(time_us * 1e4 - ten_thousandths) < 1e-12 * ten_thousandths)
+        format_fixed((uint64_t)ten_thousandths, 4, buffer);
+    else
+        snprintf(buffer, QUERY_FIELD_TEXT_BYTES, "%.10g", time_us);
 }
 
 const char *column_format(int column, const measurement *row, char buffer[QUERY_FIELD_TEXT_BYTES])
@@ -110,7 +126,7 @@ const char *column_format(int column, const measurement *row, char buffer[QUERY_
     case COLUMN_SYSTEM:
         return row->system;
     case COLUMN_TIME:
-        snprintf(buffer, QUERY_FIELD_TEXT_BYTES, "%.10g", row->time_s * 1e6);
+        format_time(row->time_s * 1e6, buffer);
         return buffer;
     case COLUMN_LAYER:
         return layer_words[row->layer];
@@ -124,7 +140,6 @@ const char *column_format(int column, const measurement *row, char buffer[QUERY_
         snprintf(buffer, QUERY_FIELD_TEXT_BYTES, "%.4g", row->spread);
         return buffer;
     default:
-        query_field_format(&query_fields[column], &row->query, buffer);
-        return buffer;
+        return query_field_format(&query_fields[column], &row->query, buffer);
     }
 }

@@ -23,6 +23,8 @@ const char *column_name(int column);
 /* COLUMN_UNKNOWN if the heading names none. */
 int column_find(const char *heading);
 
+bool column_is_number(int column);
+
 /* Whether a cell leaves its column at the default. */
 bool column_cell_is_empty(int column, const char *cell);
 

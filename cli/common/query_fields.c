@@ -5,7 +5,6 @@
 #include "words.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,11 +19,15 @@
     }
 
 const query_field query_fields[] = {
-    WORD(op, MODEL_WORDS_OP, "all_reduce, all_gather, reduce_scatter, alltoall, p2p, ..."),
-    FIELD(ranks, "ranks", "N", FIELD_COUNT, "accelerators in the group"),
-    FIELD(bytes, "bytes", "SIZE", FIELD_BYTES, "the whole buffer: 1G and 1GiB are 2^30, 1GB 10^9"),
-    FIELD(nodes, "nodes", "N", FIELD_COUNT, "hosts or torus slices to spread over (the fewest)"),
-    WORD(algorithm, MODEL_WORDS_ALGORITHM, "force ring, tree, nvls, nvls_tree, ... (the cheapest)"),
+    [QUERY_FIELD_OP] =
+        WORD(op, MODEL_WORDS_OP, "all_reduce, all_gather, reduce_scatter, alltoall, p2p, ..."),
+    [QUERY_FIELD_RANKS] = FIELD(ranks, "ranks", "N", FIELD_COUNT, "accelerators in the group"),
+    [QUERY_FIELD_BYTES] = FIELD(bytes, "bytes", "SIZE", FIELD_BYTES,
+                                "the whole buffer: 1G and 1GiB are 2^30, 1GB 10^9"),
+    [QUERY_FIELD_NODES] = FIELD(nodes, "nodes", "N", FIELD_COUNT,
+                                "hosts or torus slices to spread over (the fewest)"),
+    [QUERY_FIELD_ALGORITHM] = WORD(algorithm, MODEL_WORDS_ALGORITHM,
+                                   "force ring, tree, nvls, nvls_tree, ... (the cheapest)"),
     WORD(protocol, MODEL_WORDS_PROTOCOL, "force ll, ll128 or simple (the cheapest)"),
     WORD(datatype, MODEL_WORDS_DATATYPE, "bf16 (the default), fp16, fp32, fp8, ..."),
     WORD(launch, MODEL_WORDS_LAUNCH, "eager (the default) or graph"),
@@ -33,8 +36,10 @@ const query_field query_fields[] = {
           "most ranks in one scale-up domain (as many as fit)"),
     FIELD(stride, "stride", "N", FIELD_COUNT, "accelerators from one rank to the next (1)"),
     FIELD(siblings, "siblings", "N", FIELD_COUNT, "groups like this that run at once (the stride)"),
-    FIELD(source, "source", "RANK", FIELD_INDEX, "the sender of a p2p (the first)"),
-    FIELD(destination, "destination", "RANK", FIELD_INDEX, "the receiver of a p2p (the last)"),
+    [QUERY_FIELD_SOURCE] =
+        FIELD(source, "source", "RANK", FIELD_INDEX, "the sender of a p2p (the first rank)"),
+    [QUERY_FIELD_DESTINATION] = FIELD(destination, "destination", "RANK", FIELD_INDEX,
+                                      "its receiver (the last); give both or neither"),
     FIELD(slice, "slice", "XxYxZ", FIELD_SLICE, "the shape of a torus slice (the most compact)"),
     FIELD(axes, "axes", "AXES", FIELD_AXES, "the slice's axes that the group spans, such as xy"),
     FIELD(twisted, "twisted", "", FIELD_SWITCH, "the slice is a twisted torus"),
@@ -132,8 +137,8 @@ static void format_axes(unsigned axes, char *text)
     *text = '\0';
 }
 
-void query_field_format(const query_field *field, const model_query *query,
-                        char text[QUERY_FIELD_TEXT_BYTES])
+const char *query_field_format(const query_field *field, const model_query *query,
+                               char text[QUERY_FIELD_TEXT_BYTES])
 {
     const void *source = (const char *)query + field->offset;
     const int *integer = source;
@@ -141,15 +146,15 @@ void query_field_format(const query_field *field, const model_query *query,
     switch (field->kind) {
     case FIELD_WORD:
         if (*integer || field->vocabulary == MODEL_WORDS_OP)
-            snprintf(text, QUERY_FIELD_TEXT_BYTES, "%s", model_word(field->vocabulary, *integer));
+            return model_word(field->vocabulary, *integer);
         break;
     case FIELD_COUNT:
     case FIELD_INDEX:
         if (*integer || (field->kind == FIELD_INDEX && (query->source || query->destination)))
-            snprintf(text, QUERY_FIELD_TEXT_BYTES, "%d", *integer);
+            format_fixed((uint64_t)*integer, 0, text);
         break;
     case FIELD_BYTES:
-        snprintf(text, QUERY_FIELD_TEXT_BYTES, "%" PRId64, *(const int64_t *)source);
+        format_fixed(*(const uint64_t *)source, 0, text);
         break;
     case FIELD_RATIO:
         if (*(const double *)source != 0)
@@ -162,7 +167,7 @@ void query_field_format(const query_field *field, const model_query *query,
         format_axes(*(const unsigned *)source, text);
         break;
     case FIELD_SWITCH:
-        snprintf(text, QUERY_FIELD_TEXT_BYTES, "%s", *(const bool *)source ? "true" : "");
-        break;
+        return *(const bool *)source ? "true" : "";
     }
+    return text;
 }

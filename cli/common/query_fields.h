@@ -32,6 +32,8 @@ enum {
     QUERY_FIELD_BYTES,
     QUERY_FIELD_NODES,
     QUERY_FIELD_ALGORITHM,
+    QUERY_FIELD_SOURCE = 12,
+    QUERY_FIELD_DESTINATION,
     QUERY_REQUIRED_FIELD_COUNT = QUERY_FIELD_BYTES + 1,
     QUERY_FIELD_COUNT = 20,
     QUERY_FIELD_TEXT_BYTES = 48
@@ -42,8 +44,8 @@ extern const query_field query_fields[QUERY_FIELD_COUNT];
 bool query_field_parse(const query_field *field, const char *text, model_query *query,
                        model_error *error);
 
-/* Writes what query_field_parse() reads: "" for a field left at its default. */
-void query_field_format(const query_field *field, const model_query *query,
-                        char text[QUERY_FIELD_TEXT_BYTES]);
+/* What query_field_parse() reads, perhaps written in `text`; "" for a field at its default. */
+const char *query_field_format(const query_field *field, const model_query *query,
+                               char text[QUERY_FIELD_TEXT_BYTES]);
 
 #endif

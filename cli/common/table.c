@@ -5,10 +5,6 @@
 #include "csv_writer.h"
 #include "words.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 bool output_format_parse(const char *text, output_format *format, model_error *error)
 {
     static const char *const words[] = {"table", "csv", "json"};
@@ -17,31 +13,6 @@ bool output_format_parse(const char *text, output_format *format, model_error *e
         return false;
     *format = (output_format)index;
     return true;
-}
-
-json_t *json_number_or_null(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-json_t *json_text(const char *text)
-{
-    json_t *string = json_string(text);
-    if (string)
-        return string;
-    char *ascii = must_have(strdup(text));
-    for (char *c = ascii; *c; c++)
-        if ((unsigned char)*c >= 0x80)
-            *c = '?';
-    string = json_string(ascii);
-    free(ascii);
-    return string;
-}
-
-void json_print(FILE *out, const json_t *document)
-{
-    json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(OUTPUT_DIGITS));
-    putc('\n', out);
 }
 
 static void write_csv_value(FILE *out, size_t column, const json_t *value)
@@ -78,4 +49,12 @@ void table_print(FILE *out, output_format format, const table_column *columns, s
         print_csv(out, columns, column_count, rows);
     else
         aligned_table_print(out, "", columns, column_count, rows);
+}
+
+void table_print_named(FILE *out, output_format format, const char *key,
+                       const table_column *columns, size_t column_count, json_t *rows)
+{
+    json_t *document = json_pack("{sO}", key, rows);
+    table_print(out, format, columns, column_count, format == FORMAT_JSON ? document : rows);
+    json_decref(document);
 }

@@ -3,14 +3,10 @@
 #ifndef FLITWISE_CLI_TABLE_H
 #define FLITWISE_CLI_TABLE_H
 
-#include <flitwise/model.h>
-#include <jansson.h>
-#include <stdio.h>
+#include "json_values.h"
 
-/* Significant digits in CSV and JSON. */
-enum {
-    OUTPUT_DIGITS = 12
-};
+#include <flitwise/model.h>
+#include <stdio.h>
 
 typedef enum output_format {
     FORMAT_TABLE,
@@ -47,17 +43,12 @@ typedef struct table_column {
     column_style style;
 } table_column;
 
-/* A number, or null for NaN and infinity, which JSON cannot hold. For json_pack()'s "o". */
-json_t *json_number_or_null(double value);
-
-/* A string, in which bytes that are not UTF-8, as in some file names, become '?'. */
-json_t *json_text(const char *text);
-
-/* Prints a whole document, and a newline. */
-void json_print(FILE *out, const json_t *document);
-
 /* Prints an array of rows. As JSON that is the array itself. */
 void table_print(FILE *out, output_format format, const table_column *columns, size_t column_count,
                  const json_t *rows);
+
+/* The same, but JSON holds the array under `key`, which leaves room for more members. */
+void table_print_named(FILE *out, output_format format, const char *key,
+                       const table_column *columns, size_t column_count, json_t *rows);
 
 #endif

@@ -54,6 +54,14 @@ short_text rate_text(double bytes_per_s)
     return scaled_text(bytes_per_s, 1e3, units, COUNT_OF(units));
 }
 
+short_text count_text(double count, const char *noun)
+{
+    short_text result;
+    snprintf(result.text, sizeof result.text, "%.20s %.24s%s", number_text(count).text, noun,
+             count == 1 ? "" : "s");
+    return result;
+}
+
 short_text quantity_text(double value, const char *unit)
 {
     static const char *const flops_units[] = {"GFLOP/s", "TFLOP/s"};

@@ -13,6 +13,9 @@ short_text bytes_text(double bytes);      /* "512 B", "1.5 GiB" */
 short_text time_text(double time_s);      /* "17.9 us", "4.12 ms" */
 short_text rate_text(double bytes_per_s); /* "367 GB/s" */
 
+/* "1 node", "8 nodes" */
+short_text count_text(double count, const char *noun);
+
 /* By a model_parameter's unit: "s", "B", "B/s", "FLOP/s" or "". */
 short_text quantity_text(double value, const char *unit);
 

@@ -77,3 +77,19 @@ bool parse_positive(const char *text, double *value, model_error *error)
         return false;
     return *value > 0 || error_set(error, "'%.80s' must be above zero", text);
 }
+
+void format_fixed(uint64_t units, int decimals, char *text)
+{
+    for (; decimals > 0 && units % 10 == 0; decimals--)
+        units /= 10;
+    char reversed[24];
+    int length = 0;
+    for (; units > 0 || length <= decimals; units /= 10)
+        reversed[length++] = (char)('0' + units % 10);
+    while (length > 0) {
+        if (length == decimals)
+            *text++ = '.';
+        *text++ = reversed[--length];
+    }
+    *text = '\0';
+}

@@ -1,4 +1,4 @@
-/* Words and numbers as people type them. */
+/* Words and numbers as text. */
 #ifndef FLITWISE_CLI_WORDS_H
 #define FLITWISE_CLI_WORDS_H
 
@@ -18,5 +18,9 @@ bool parse_bytes(const char *text, int64_t *bytes, model_error *error);
 
 /* A number above zero. */
 bool parse_positive(const char *text, double *value, model_error *error);
+
+/* Writes units / 10^decimals without trailing zeros, in at most 24 bytes. Importing a long log
+ * would otherwise spend most of its time in snprintf(). */
+void format_fixed(uint64_t units, int decimals, char *text);
 
 #endif

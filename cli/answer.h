@@ -1,0 +1,26 @@
+/* A prediction with all that is needed to present it. */
+#ifndef FLITWISE_CLI_ANSWER_H
+#define FLITWISE_CLI_ANSWER_H
+
+#include <flitwise/model.h>
+#include <jansson.h>
+
+typedef struct answer {
+    const char *system_name; /* as typed, since two files may hold the same name */
+    const model_system *system;
+    const model_group *group;
+    model_query query;
+    model_placement placement;
+    model_prediction prediction;
+} answer;
+
+/* The name of a tier; NULL for -1. */
+const char *tier_name(const model_system *system, int index);
+
+/* The answer as a row of output, with its placement and tiers. */
+json_t *answer_json(const answer *self);
+
+/* Every candidate: those that can run from fastest to slowest, then the others. */
+json_t *answer_candidates_json(const answer *self);
+
+#endif

@@ -1,0 +1,10 @@
+/* The subcommands of flitwise. argv[0] is the subcommand; each returns the exit status. */
+#ifndef FLITWISE_CLI_COMMANDS_H
+#define FLITWISE_CLI_COMMANDS_H
+
+int list_command(int argc, char **argv);
+int show_command(int argc, char **argv);
+int predict_command(int argc, char **argv);
+int validate_command(int argc, char **argv);
+
+#endif

@@ -1,0 +1,89 @@
+#include "commands.h"
+
+#include "common/allocate.h"
+#include "common/table.h"
+#include "entry.h"
+
+static const table_column system_columns[] = {
+    {"name", "name", STYLE_TEXT},
+    {"per_node", "per node", STYLE_NUMBER},
+    {"evidence", "evidence", STYLE_TEXT},
+    {"title", "title", STYLE_TEXT},
+};
+
+static const table_column link_columns[] = {
+    {"name", "name", STYLE_TEXT},
+    {"one_way_bytes_per_s", "one way", STYLE_RATE},
+    {"both_ways_bytes_per_s", "both ways", STYLE_RATE},
+    {"title", "title", STYLE_TEXT},
+};
+
+static const table_column other_columns[] = {
+    {"name", "name", STYLE_TEXT},
+    {"title", "title", STYLE_TEXT},
+};
+
+static void add_row(json_t *rows, model_part part, const json_t *entry)
+{
+    json_t *row = json_add_row(rows);
+    json_put_text(row, "name", json_text_at(entry, "name"));
+    json_put_text(row, "title", json_text_at(entry, "title"));
+    if (part == MODEL_PART_SYSTEM) {
+        json_put_integer(row, "per_node",
+                         (json_int_t)json_number_at(entry_parameter(entry, "per_node"), "value"));
+        json_put_text(row, "evidence",
+                      json_text_at(entry_parameter(entry, "evidence.basis"), "text"));
+    } else if (part == MODEL_PART_LINK) {
+        const json_t *link = json_object_get(entry, "link");
+        json_put_number(row, "one_way_bytes_per_s", json_number_at(link, "one_way_bytes_per_s"));
+        json_put_number(row, "both_ways_bytes_per_s",
+                        json_number_at(link, "both_ways_bytes_per_s"));
+    }
+}
+
+static bool add_rows(json_t *rows, model_part part, model_error *error)
+{
+    for (size_t i = 0; model_stock_name(part, i); i++) {
+        json_t *entry = entry_json(part, model_stock_name(part, i), NULL, error);
+        if (!entry)
+            return false;
+        add_row(rows, part, entry);
+        json_decref(entry);
+    }
+    return true;
+}
+
+static void print_rows(json_t *rows, model_part part, output_format format)
+{
+    const char *key = part_plural(part);
+    if (part == MODEL_PART_SYSTEM)
+        table_print_named(stdout, format, key, system_columns, COUNT_OF(system_columns), rows);
+    else if (part == MODEL_PART_LINK)
+        table_print_named(stdout, format, key, link_columns, COUNT_OF(link_columns), rows);
+    else
+        table_print_named(stdout, format, key, other_columns, COUNT_OF(other_columns), rows);
+}
+
+int list_command(int argc, char **argv)
+{
+    const char *format_word = NULL;
+    const option_spec options[] = {FORMAT_OPTION(&format_word)};
+    command_line line = {
+        .usage = "flitwise list [systems|links|accelerators|libraries] [OPTION]...",
+        .description = "Lists the stock entries of one kind: systems, unless another is named.",
+        .options = options,
+        .option_count = COUNT_OF(options),
+        .max_operands = 1};
+    if (!options_parse(&line, argc, argv))
+        return line.exit_status;
+    model_error error;
+    model_part part = MODEL_PART_SYSTEM;
+    output_format format = FORMAT_TABLE;
+    json_t *rows = json_array();
+    bool ok = (line.operand_count == 0 || part_parse(line.operands[0], &part, &error)) &&
+              output_format_parse(format_word, &format, &error) && add_rows(rows, part, &error);
+    if (ok)
+        print_rows(rows, part, format);
+    json_decref(rows);
+    return ok ? STATUS_OK : complain("%s", error.message);
+}

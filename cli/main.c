@@ -1,0 +1,22 @@
+#include "commands.h"
+
+#include "common/allocate.h"
+#include "common/program.h"
+
+int main(int argc, char **argv)
+{
+    static const subcommand subcommands[] = {
+        {"list", "list the stock systems, links, accelerators or libraries", list_command},
+        {"show", "describe one of them, or a file of your own", show_command},
+        {"predict", "predict the time of a collective, and explain it", predict_command},
+        {"validate", "compare predictions with measured timings", validate_command},
+    };
+    static const program flitwise = {
+        .name = "flitwise",
+        .summary = "Predicts the time of collective communication on accelerator clusters:\n"
+                   "  flitwise predict --system dgx-h100 --op all_reduce --ranks 64 --bytes 1GiB",
+        .subcommands = subcommands,
+        .subcommand_count = COUNT_OF(subcommands),
+    };
+    return program_main(&flitwise, argc, argv);
+}

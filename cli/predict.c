@@ -1,0 +1,131 @@
+#include "commands.h"
+
+#include "answer.h"
+#include "batch.h"
+#include "common/allocate.h"
+#include "common/errors.h"
+#include "common/systems.h"
+#include "explain.h"
+#include "prediction_tables.h"
+#include "question.h"
+#include "rate_steps.h"
+
+#include <stdlib.h>
+
+typedef struct prepared_system {
+    const char *name;
+    model_system *system;
+    model_group *group;
+} prepared_system;
+
+static bool prepare(prepared_system *self, const question *asked, const option_values *settings,
+                    model_error *error)
+{
+    self->system = system_open_with(self->name, settings, error);
+    if (!self->system)
+        return false;
+    model_members members = MODEL_MEMBERS_INIT;
+    members.accelerators = asked->accelerators;
+    members.traffic = asked->traffic;
+    return model_group_prepare(self->system, &asked->query, &members, &self->group, error) ==
+               MODEL_OK ||
+           error_prefix(error, "%s: ", self->name);
+}
+
+static answer answer_for(const prepared_system *prepared, const question *asked, int64_t bytes)
+{
+    answer result = {.system_name = prepared->name,
+                     .system = prepared->system,
+                     .group = prepared->group,
+                     .query = asked->query,
+                     .placement = MODEL_PLACEMENT_INIT,
+                     .prediction = MODEL_PREDICTION_INIT};
+    result.query.bytes = bytes;
+    model_group_placement(prepared->group, &result.placement);
+    model_group_predict(prepared->group, bytes, &result.prediction);
+    return result;
+}
+
+/* A row for each system in turn, and within it for each size. */
+static json_t *predict_rows(const prepared_system *systems, size_t count, const question *asked,
+                            bool explains)
+{
+    json_t *rows = json_array();
+    for (size_t i = 0; i < count; i++) {
+        for (int64_t bytes = asked->min_bytes; bytes <= asked->max_bytes;
+             bytes *= asked->step_factor) {
+            answer result = answer_for(&systems[i], asked, bytes);
+            json_t *row = answer_json(&result);
+            if (explains) {
+                json_object_set_new(row, "rate_steps", rate_steps_json(&result));
+                json_object_set_new(row, "candidates", answer_candidates_json(&result));
+            }
+            json_array_append_new(rows, row);
+        }
+    }
+    return rows;
+}
+
+static void print_rows(json_t *rows, size_t system_count, bool explains, output_format format)
+{
+    if (format != FORMAT_TABLE) {
+        print_predictions_for_programs(rows, format);
+    } else if (explains || json_array_size(rows) == 1) {
+        for (size_t i = 0; i < system_count; i++) {
+            fputs(i > 0 ? "\n\n" : "", stdout);
+            print_summary(json_array_get(rows, i));
+            if (explains)
+                print_explanation(json_array_get(rows, i));
+        }
+    } else if (system_count == 1) {
+        print_sweep(rows);
+    } else if (json_array_size(rows) == system_count) {
+        print_comparison(rows);
+    } else {
+        print_sweeps_side_by_side(rows, system_count);
+    }
+}
+
+static bool answer_question(const predict_flags *flags, const question *asked, output_format format,
+                            model_error *error)
+{
+    size_t count = flags->systems.count;
+    prepared_system *systems = allocate(count, sizeof *systems);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        systems[i].name = flags->systems.items[i];
+        ok = prepare(&systems[i], asked, &flags->settings, error);
+    }
+    if (ok) {
+        json_t *rows = predict_rows(systems, count, asked, flags->explain);
+        print_rows(rows, count, flags->explain, format);
+        json_decref(rows);
+    }
+    for (size_t i = 0; i < count; i++) {
+        model_group_close(systems[i].group);
+        model_system_close(systems[i].system);
+    }
+    free(systems);
+    return ok;
+}
+
+int predict_command(int argc, char **argv)
+{
+    predict_flags flags = {0};
+    int status = STATUS_OK;
+    if (!predict_flags_parse(&flags, argc, argv, &status))
+        return status;
+    model_error error;
+    output_format format = FORMAT_TABLE;
+    if (!output_format_parse(flags.format, &format, &error))
+        return complain("%s", error.message);
+    if (flags.batch)
+        return batch_predict(flags.batch, flags.systems.items[0], &flags.settings, format);
+    if (flags.explain && format == FORMAT_CSV)
+        return complain("--explain does not fit in CSV; use --format table or json");
+    question asked;
+    bool ok = question_from_flags(&asked, &flags, &error) &&
+              answer_question(&flags, &asked, format, &error);
+    question_clear(&asked);
+    return ok ? STATUS_OK : complain("%s", error.message);
+}

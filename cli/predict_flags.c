@@ -1,0 +1,85 @@
+#include "predict_flags.h"
+
+#include "common/allocate.h"
+#include "common/errors.h"
+#include "common/systems.h"
+#include "common/table.h"
+
+#include <string.h>
+
+static const char description[] =
+    "Predicts one size or, without --bytes, a sweep. Defaults are in brackets.\n"
+    "  flitwise predict --system dgx-h100 --op all_reduce --ranks 8 --bytes 1GiB --explain\n"
+    "  flitwise predict --system dgx-b200 --system gb200-nvl72 --op alltoall --ranks 64\n"
+    "  flitwise predict --batch queries.csv --format csv";
+
+static bool is_given(const option_spec *option)
+{
+    return option->flag ? *option->flag : *option->value != NULL;
+}
+
+/* `options` are those that describe one question, which a batch's rows do instead. */
+static int check_batch(const predict_flags *flags, const option_spec *options, size_t count)
+{
+    if (flags->systems.count > 1)
+        return complain("--batch takes one --system; name several in a system column");
+    for (size_t i = 0; i < count; i++)
+        if (is_given(&options[i]))
+            return complain("--%s does not go with --batch, whose rows hold the queries",
+                            options[i].name);
+    return STATUS_OK;
+}
+
+static option_spec field_option(predict_flags *flags, bool *switches, size_t index)
+{
+    const query_field *field = &query_fields[index];
+    option_spec option = {field->flag, field->placeholder, field->help, NULL, NULL, NULL};
+    if (field->kind == FIELD_SWITCH)
+        option.flag = &switches[index];
+    else
+        option.value = &flags->fields[index];
+    return option;
+}
+
+bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_status)
+{
+    const option_spec general[] = {
+        {"system", "NAME", "a stock system or a YAML file; repeat it to compare",
+         .values = &flags->systems},
+        SET_OPTION(&flags->settings),
+        FORMAT_OPTION(&flags->format),
+        {"batch", "FILE", "predict each row of a CSV file; - is standard input",
+         .value = &flags->batch},
+    };
+    const option_spec specific[] = {
+        {"rank-list", "LIST", "the group's accelerators, such as 0-3,8,16-64:8",
+         .value = &flags->rank_list},
+        {"traffic", "FILE", "alltoall: a CSV matrix of weights, a row for each sender",
+         .value = &flags->traffic},
+        {"min-bytes", "SIZE", "where a sweep starts (8)", .value = &flags->min_bytes},
+        {"max-bytes", "SIZE", "where it ends (8GiB)", .value = &flags->max_bytes},
+        {"step-factor", "N", "from one size to the next (2)", .value = &flags->step_factor},
+        {"explain", "", "show why, from the link's rate to the bus bandwidth",
+         .flag = &flags->explain},
+    };
+    option_spec options[COUNT_OF(general) + QUERY_FIELD_COUNT + COUNT_OF(specific)];
+    option_spec *asking = options + COUNT_OF(general);
+    bool switches[QUERY_FIELD_COUNT] = {0};
+    memcpy(options, general, sizeof general);
+    for (size_t i = 0; i < QUERY_FIELD_COUNT; i++)
+        asking[i] = field_option(flags, switches, i);
+    memcpy(asking + QUERY_FIELD_COUNT, specific, sizeof specific);
+
+    command_line line = {.usage = "flitwise predict --system NAME --op OP --ranks N [OPTION]...",
+                         .description = description,
+                         .options = options,
+                         .option_count = COUNT_OF(options)};
+    bool proceeds = options_parse(&line, argc, argv);
+    *exit_status = line.exit_status;
+    for (size_t i = 0; i < QUERY_FIELD_COUNT; i++)
+        if (switches[i])
+            flags->fields[i] = "true";
+    if (proceeds && flags->batch)
+        *exit_status = check_batch(flags, asking, COUNT_OF(options) - COUNT_OF(general));
+    return proceeds && *exit_status == STATUS_OK;
+}

@@ -1,0 +1,26 @@
+/* The command line of predict. */
+#ifndef FLITWISE_CLI_PREDICT_FLAGS_H
+#define FLITWISE_CLI_PREDICT_FLAGS_H
+
+#include "common/options.h"
+#include "common/query_fields.h"
+
+/* As typed; NULL where not given. */
+typedef struct predict_flags {
+    option_values systems;
+    option_values settings;
+    const char *fields[QUERY_FIELD_COUNT];
+    const char *min_bytes;
+    const char *max_bytes;
+    const char *step_factor;
+    const char *rank_list;
+    const char *traffic;
+    const char *batch;
+    const char *format;
+    bool explain;
+} predict_flags;
+
+/* Returns false when the command should end with `exit_status`. */
+bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_status);
+
+#endif

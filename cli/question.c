@@ -1,0 +1,98 @@
+#include "question.h"
+
+#include "common/errors.h"
+#include "common/words.h"
+#include "members.h"
+
+#include <stdlib.h>
+
+enum {
+    SWEEP_MIN_BYTES = 8,
+    MAX_STEP_FACTOR = 1 << 12 /* the size after MODEL_MAX_BYTES still fits in 64 bits */
+};
+static const int64_t sweep_max_bytes = INT64_C(8) << 30;
+
+static bool read_fields(question *self, const predict_flags *flags, model_error *error)
+{
+    for (size_t i = 0; i < QUERY_FIELD_COUNT; i++)
+        if (flags->fields[i] &&
+            !query_field_parse(&query_fields[i], flags->fields[i], &self->query, error))
+            return error_prefix(error, "--%s: ", query_fields[i].flag);
+    if (!flags->fields[QUERY_FIELD_OP])
+        return error_set(error, "--op is required, such as --op all_reduce");
+    bool has_source = flags->fields[QUERY_FIELD_SOURCE] != NULL;
+    if (has_source != (flags->fields[QUERY_FIELD_DESTINATION] != NULL))
+        return error_set(error, "--source and --destination go together");
+    if (has_source && self->query.source == self->query.destination)
+        return error_set(error, "--source and --destination are the same rank");
+    return true;
+}
+
+static bool agree_on_ranks(question *self, const char *flag, int ranks, model_error *error)
+{
+    if (self->query.ranks && self->query.ranks != ranks)
+        return error_set(error, "%s has %d ranks, but the group has %d", flag, ranks,
+                         self->query.ranks);
+    self->query.ranks = ranks;
+    return true;
+}
+
+static bool read_members(question *self, const predict_flags *flags, model_error *error)
+{
+    int ranks = 0;
+    if (flags->rank_list) {
+        if (!rank_list_parse(flags->rank_list, &self->accelerators, &ranks, error))
+            return error_prefix(error, "--rank-list: ");
+        if (!agree_on_ranks(self, "--rank-list", ranks, error))
+            return false;
+    }
+    if (flags->traffic && (!traffic_matrix_read(flags->traffic, &self->traffic, &ranks, error) ||
+                           !agree_on_ranks(self, "--traffic", ranks, error)))
+        return false;
+    if (!self->query.ranks && self->query.op == MODEL_P2P)
+        self->query.ranks = 2;
+    return self->query.ranks > 0 || error_set(error, "--ranks is required, such as --ranks 8");
+}
+
+static bool read_sweep(question *self, const predict_flags *flags, model_error *error)
+{
+    if (flags->min_bytes && !parse_bytes(flags->min_bytes, &self->min_bytes, error))
+        return error_prefix(error, "--min-bytes: ");
+    if (flags->max_bytes && !parse_bytes(flags->max_bytes, &self->max_bytes, error))
+        return error_prefix(error, "--max-bytes: ");
+    if (flags->step_factor &&
+        !parse_integer(flags->step_factor, 2, MAX_STEP_FACTOR, &self->step_factor, error))
+        return error_prefix(error, "--step-factor: ");
+    return self->min_bytes <= self->max_bytes ||
+           error_set(error, "--min-bytes (8 by default) is above --max-bytes (8GiB by default)");
+}
+
+static bool read_sizes(question *self, const predict_flags *flags, model_error *error)
+{
+    if (!self->query.bytes && flags->explain)
+        return error_set(error, "--explain needs one size; give --bytes");
+    if (!self->query.bytes)
+        return read_sweep(self, flags, error);
+    if (flags->min_bytes || flags->max_bytes || flags->step_factor)
+        return error_set(error, "--bytes asks for one size; leave it out for a sweep");
+    self->min_bytes = self->max_bytes = self->query.bytes;
+    return true;
+}
+
+bool question_from_flags(question *self, const predict_flags *flags, model_error *error)
+{
+    *self = (question){.query = MODEL_QUERY_INIT,
+                       .min_bytes = SWEEP_MIN_BYTES,
+                       .max_bytes = sweep_max_bytes,
+                       .step_factor = 2};
+    if (flags->systems.count == 0)
+        return error_set(error, "--system is required; `flitwise list` names the stock ones");
+    return read_fields(self, flags, error) && read_members(self, flags, error) &&
+           read_sizes(self, flags, error);
+}
+
+void question_clear(question *self)
+{
+    free(self->accelerators);
+    free(self->traffic);
+}

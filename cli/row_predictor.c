@@ -1,0 +1,81 @@
+#include "row_predictor.h"
+
+#include "common/errors.h"
+#include "common/table.h"
+#include "common/units.h"
+
+enum {
+    MAX_LISTED_CAUSES = 200
+};
+
+bool row_predictor_start(row_predictor *self, const char *system, const option_values *settings,
+                         model_error *error)
+{
+    *self = (row_predictor){
+        .system = system, .systems = system_cache_create(settings), .causes = json_array()};
+    return !system || system_cache_get(self->systems, system, error);
+}
+
+void row_predictor_finish(row_predictor *self)
+{
+    system_cache_free(self->systems);
+    json_decref(self->causes);
+    name_list_clear(&self->cause_keys);
+}
+
+static void note_cause(row_predictor *self, const measurement *row, const char *cause)
+{
+    self->unpredicted_rows++;
+    const char *system = row->system;
+    if (self->cause_keys.count >= MAX_LISTED_CAUSES) {
+        system = "";
+        cause = "causes too many to list";
+    }
+    char key[2 * sizeof(model_error)];
+    snprintf(key, sizeof key, "%s\n%s", cause, system);
+    size_t position = name_list_position(&self->cause_keys, key);
+    if (position == json_array_size(self->causes))
+        json_array_append_new(self->causes,
+                              json_pack("{so si so sI so}", "system", json_text(system), "rows", 0,
+                                        "file", json_text(row->file), "line", (json_int_t)row->line,
+                                        "cause", json_text(cause)));
+    json_t *rows = json_object_get(json_array_get(self->causes, position), "rows");
+    json_integer_set(rows, json_integer_value(rows) + 1);
+}
+
+static bool try_predict(row_predictor *self, const measurement *row, model_prediction *prediction,
+                        model_error *error)
+{
+    if (!measurement_is_predictable(row, error))
+        return false;
+    if (!row->system[0])
+        return error_set(error, "no system is named; add a system column, or pass --system");
+    const model_system *system = system_cache_get(self->systems, row->system, error);
+    if (!system)
+        return false;
+    if (model_predict(system, &row->query, prediction) == MODEL_OK)
+        return true;
+    model_query_check(system, &row->query, error);
+    return false;
+}
+
+bool row_predictor_predict(row_predictor *self, measurement *row, model_prediction *prediction)
+{
+    if (self->system)
+        row->system = self->system;
+    model_error error;
+    bool ok = try_predict(self, row, prediction, &error);
+    if (!ok)
+        note_cause(self, row, error.message);
+    return ok;
+}
+
+void row_predictor_complain(const row_predictor *self)
+{
+    for (size_t i = 0; i < json_array_size(self->causes); i++) {
+        const json_t *cause = json_array_get(self->causes, i);
+        complain("%s:%lld: %s (%s not predicted)", json_text_at(cause, "file"),
+                 json_int_at(cause, "line"), json_text_at(cause, "cause"),
+                 count_text(json_number_at(cause, "rows"), "row").text);
+    }
+}

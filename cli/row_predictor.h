@@ -1,0 +1,28 @@
+/* Predicts the rows of CSV files, and keeps count of those that it cannot. */
+#ifndef FLITWISE_CLI_ROW_PREDICTOR_H
+#define FLITWISE_CLI_ROW_PREDICTOR_H
+
+#include "common/measurement.h"
+#include "common/names.h"
+#include "common/systems.h"
+
+typedef struct row_predictor {
+    const char *system; /* overrides each row's; may be NULL */
+    system_cache *systems;
+    size_t unpredicted_rows;
+    json_t *causes; /* objects: system, rows, file, line (of the first row) and cause */
+    name_list cause_keys;
+} row_predictor;
+
+/* Fails if `system` cannot be opened. Finish the predictor either way. */
+bool row_predictor_start(row_predictor *self, const char *system, const option_values *settings,
+                         model_error *error);
+void row_predictor_finish(row_predictor *self);
+
+/* Sets row->system to the one used. Returns false, and notes the cause, if it cannot predict. */
+bool row_predictor_predict(row_predictor *self, measurement *row, model_prediction *prediction);
+
+/* Prints each cause on standard error. */
+void row_predictor_complain(const row_predictor *self);
+
+#endif

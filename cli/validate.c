@@ -1,0 +1,140 @@
+#include "commands.h"
+
+#include "common/allocate.h"
+#include "common/errors.h"
+#include "common/units.h"
+#include "validation_report.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct validate_flags {
+    const char *system;
+    option_values settings;
+    option_values groupings;
+    const char *format;
+    const char *max_error;
+    const char *max_large_error;
+    bool require_all;
+} validate_flags;
+
+/* NaN is no limit. */
+typedef struct gate {
+    double max_error;
+    double max_large_error;
+    bool requires_all;
+} gate;
+
+typedef struct validation {
+    row_predictor predictor;
+    score *score;
+} validation;
+
+static bool parse_limit(const char *flag, const char *text, double *limit, model_error *error)
+{
+    *limit = NAN;
+    if (!text)
+        return true;
+    if (model_parse_quantity(MODEL_QUANTITY_NUMBER, text, limit, error) != MODEL_OK)
+        return error_prefix(error, "%s: ", flag);
+    return *limit < 1 || strchr(text, '%') ||
+           error_set(error, "%s: '%.80s' is ambiguous; write a percentage, such as 9%%", flag,
+                     text);
+}
+
+static bool meets_limit(const char *what, double mean_error, double limit)
+{
+    if (isnan(limit) || mean_error <= limit)
+        return true;
+    if (isnan(mean_error))
+        complain("%s has a limit, but no timings to check it on", what);
+    else
+        complain("%s is %.2f%%, above the limit of %g%%", what, 100 * mean_error, 100 * limit);
+    return false;
+}
+
+static int apply_gate(const gate *limits, validation *self)
+{
+    score_summary overall = score_overall(self->score);
+    bool passes = meets_limit("the mean error", overall.mean_error, limits->max_error);
+    passes &= meets_limit("the mean error from 64 MiB", overall.band_error[BAND_LARGE],
+                          limits->max_large_error);
+    if (limits->requires_all && self->predictor.unpredicted_rows > 0) {
+        complain("%s could not be predicted",
+                 count_text((double)self->predictor.unpredicted_rows, "row").text);
+        passes = false;
+    }
+    return passes ? STATUS_OK : STATUS_CHECK_FAILED;
+}
+
+static bool score_row(const measurement *row, void *context, model_error *error)
+{
+    (void)error;
+    validation *self = context;
+    measurement scored = *row;
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    if (row_predictor_predict(&self->predictor, &scored, &prediction))
+        score_add(self->score, &scored, &prediction);
+    return true;
+}
+
+static bool score_files(validation *self, const command_line *line, model_error *error)
+{
+    for (size_t i = 0; i < line->operand_count; i++)
+        if (!measurements_read_path(line->operands[i], score_row, self, error))
+            return false;
+    if (score_overall(self->score).timings > 0)
+        return true;
+    row_predictor_complain(&self->predictor);
+    return error_set(error, "no row could be predicted");
+}
+
+static int validate(const validate_flags *flags, const command_line *line)
+{
+    model_error error;
+    report_style style;
+    gate limits = {.requires_all = flags->require_all};
+    if (!report_style_parse(&style, flags->format, &flags->groupings, &error) ||
+        !parse_limit("--max-error", flags->max_error, &limits.max_error, &error) ||
+        !parse_limit("--max-large-error", flags->max_large_error, &limits.max_large_error, &error))
+        return complain("%s", error.message);
+    validation self = {.score = score_create()};
+    bool ok = row_predictor_start(&self.predictor, flags->system, &flags->settings, &error) &&
+              score_files(&self, line, &error);
+    if (ok)
+        print_validation(&style, self.score, &self.predictor);
+    int status = ok ? apply_gate(&limits, &self) : complain("%s", error.message);
+    row_predictor_finish(&self.predictor);
+    score_free(self.score);
+    return status;
+}
+
+int validate_command(int argc, char **argv)
+{
+    validate_flags flags = {0};
+    const option_spec options[] = {
+        {"system", "NAME", "predict every row on this system", .value = &flags.system},
+        SET_OPTION(&flags.settings),
+        {"by", "GROUPING", "run, system, op or band; repeatable (all four)",
+         .values = &flags.groupings},
+        FORMAT_OPTION(&flags.format),
+        {"max-error", "PERCENT", "exit with 1 if the mean error is above this, such as 9%",
+         .value = &flags.max_error},
+        {"max-large-error", "PERCENT", "likewise for sizes from 64 MiB",
+         .value = &flags.max_large_error},
+        {"require-all", "", "exit with 1 if any row was not predicted", .flag = &flags.require_all},
+    };
+    command_line line = {
+        .usage = "flitwise validate FILE.csv... [OPTION]...",
+        .description = "Compares predictions with measured timings. A file needs the columns op,\n"
+                       "ranks, bytes and time_us, and system unless --system is given. - is\n"
+                       "standard input.",
+        .options = options,
+        .option_count = COUNT_OF(options),
+        .max_operands = SIZE_MAX};
+    if (!options_parse(&line, argc, argv))
+        return line.exit_status;
+    if (line.operand_count == 0)
+        return complain("validate needs a CSV file of timings, or - for standard input");
+    return validate(&flags, &line);
+}
