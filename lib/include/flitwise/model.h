@@ -203,8 +203,8 @@ typedef struct model_group model_group;
 typedef struct model_members {
     size_t size;
     /** NULL, or `ranks` accelerator numbers, counted host by host (host x per_node + position),
-     *  in place of the query's nodes, ranks_per_domain, stride and axes. On a torus they count
-     *  through each slice, x fastest. */
+     *  in place of the query's ranks_per_domain, stride and axes; `nodes`, if set, bounds them. On
+     * a torus they count through each slice, x fastest. */
     const int *accelerators;
     /** NULL, or an all-to-all's `ranks` x `ranks` weights, a row for each sender. They are scaled
      *  so that the mean row sums to the size asked for. */
@@ -245,7 +245,7 @@ typedef struct model_candidate {
     double launch_s; /**< starting the call */
     double steps_s;  /**< the latency of its steps and messages */
     double wire_s;   /**< moving the bytes at the attained rate */
-    double kernel_s; /**< local copies, and waiting for kernels slower than the links */
+    double kernel_s; /**< local copies, kernels slower than the links, other tiers' phases */
     double ramp_s;   /**< filling pipelines and channels; negative where steps hide transfer */
 
     int limiting_tier;
@@ -340,7 +340,8 @@ typedef struct model_parameter {
     const char *source;
     const char *origin;     /**< where it was set: "links/roce", a path, "override" or "default" */
     const char *origin_key; /**< its key there */
-    double prior; /**< what a fitted figure would be without measurements; NaN if it is inherited */
+    double prior;           /**< without measurements: its `prior`, or the value it replaced */
+    const char *prior_origin; /**< where the replaced value was set; "" if it states a prior */
 } model_parameter;
 #define MODEL_PARAMETER_INIT MODEL_SIZED(model_parameter)
 

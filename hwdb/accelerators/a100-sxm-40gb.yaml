@@ -1,0 +1,8 @@
+format: 1
+title: NVIDIA A100 SXM, 40 GB
+standing: published
+source: stas00/ml-engineering:compute/accelerator/README.md
+bf16: 312 TFLOP/s
+fp16: 312 TFLOP/s
+memory: 40 GiB
+memory_rate: {value: 1.555 TB/s, standing: assumed, source: "unverified"}

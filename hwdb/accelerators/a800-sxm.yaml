@@ -1,0 +1,8 @@
+format: 1
+title: NVIDIA A800 SXM
+standing: published
+source: ArthurChiao/arthurchiao.github.io:_posts/2023-10-25-gpu-data-sheets.md
+bf16: {value: 312 TFLOP/s, standing: assumed, source: "unverified"}
+fp16: {value: 312 TFLOP/s, standing: assumed, source: "unverified"}
+memory: 80 GiB
+memory_rate: {value: 2.039 TB/s, standing: assumed, source: "unverified"}

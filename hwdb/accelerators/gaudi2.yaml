@@ -1,0 +1,9 @@
+format: 1
+title: Intel Gaudi 2
+standing: published
+source: stas00/ml-engineering:compute/accelerator/README.md
+bf16: 432 TFLOP/s
+fp16: 432 TFLOP/s
+fp8: 865 TFLOP/s
+memory: 96 GiB
+memory_rate: 2.46 TB/s

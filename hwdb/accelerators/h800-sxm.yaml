@@ -1,0 +1,9 @@
+format: 1
+title: NVIDIA H800 SXM
+standing: published
+source: ArthurChiao/arthurchiao.github.io:_posts/2023-10-25-gpu-data-sheets.md
+bf16: {value: 989 TFLOP/s, standing: assumed, source: "unverified"}
+fp16: {value: 989 TFLOP/s, standing: assumed, source: "unverified"}
+fp8: {value: 1979 TFLOP/s, standing: assumed, source: "unverified"}
+memory: 80 GiB
+memory_rate: {value: 3.35 TB/s, standing: assumed, source: "unverified"}

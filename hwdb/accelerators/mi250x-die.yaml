@@ -1,0 +1,8 @@
+format: 1
+title: AMD MI250X, one of its two dies
+standing: published
+source: stas00/ml-engineering:compute/accelerator/README.md
+bf16: 191.5 TFLOP/s
+fp16: 191.5 TFLOP/s
+memory: 64 GiB
+memory_rate: 1.64 TB/s

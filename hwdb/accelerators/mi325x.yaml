@@ -1,0 +1,9 @@
+format: 1
+title: AMD MI325X
+standing: published
+source: stas00/ml-engineering:compute/accelerator/README.md
+bf16: 1307 TFLOP/s
+fp16: 1307 TFLOP/s
+fp8: 2615 TFLOP/s
+memory: 256 GiB
+memory_rate: 6.0 TB/s

@@ -1,0 +1,7 @@
+format: 1
+title: Google TPU v2, one chip
+standing: published
+source: chenzomi12/AISystem:02Hardware/05Abroad/07TPU3.md
+bf16: 45 TFLOP/s
+memory: 16 GiB
+memory_rate: 0.7 TB/s

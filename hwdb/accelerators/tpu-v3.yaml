@@ -1,0 +1,7 @@
+format: 1
+title: Google TPU v3, one chip
+standing: published
+source: https://docs.cloud.google.com/tpu/docs/v3
+bf16: 123 TFLOP/s
+memory: 32 GiB
+memory_rate: 0.9 TB/s

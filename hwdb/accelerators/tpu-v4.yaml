@@ -1,0 +1,7 @@
+format: 1
+title: Google TPU v4, one chip
+standing: published
+source: https://docs.cloud.google.com/tpu/docs/v4
+bf16: 275 TFLOP/s
+memory: 32 GiB
+memory_rate: 1.2 TB/s

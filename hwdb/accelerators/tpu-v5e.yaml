@@ -1,0 +1,7 @@
+format: 1
+title: Google TPU v5e, one chip
+standing: published
+source: google/ml-workload-debugging-wiki:_wiki/entities/cloud-tpu.md
+bf16: 197 TFLOP/s
+memory: 16 GiB
+memory_rate: 0.819 TB/s

@@ -1,0 +1,8 @@
+format: 1
+title: Google TPU v6e, one chip
+standing: published
+source: google/ml-workload-debugging-wiki:_wiki/entities/cloud-tpu.md
+bf16: 918 TFLOP/s
+fp8: 918 TFLOP/s
+memory: 32 GiB
+memory_rate: 1.638 TB/s

@@ -1,0 +1,7 @@
+format: 1
+title: NVIDIA V100 SXM, 32 GB
+standing: published
+source: ArthurChiao/arthurchiao.github.io:_posts/2023-10-25-gpu-data-sheets.md
+fp16: 125 TFLOP/s
+memory: 32 GiB
+memory_rate: 0.9 TB/s

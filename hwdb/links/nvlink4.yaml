@@ -1,0 +1,8 @@
+format: 1
+title: NVLink 4 (H100, H200)
+extends: nvlink1
+standing: published
+source: stas00/ml-engineering:network/README.md
+lanes: 2
+signalling: {value: 106.25 Gb/s, standing: derived, source: "nvidia-smi prints 26.5625 GB/s for the two lanes"}
+encoding: {value: 16/17, standing: derived, source: "data rate over signalling rate"}

@@ -1,0 +1,21 @@
+format: 1
+title: PCIe Gen4 x16; set `lanes` for another width
+standing: published
+source: pcie-bench/pcie-model:model/pcie.py
+role: host
+lanes: 16
+signalling: 16 GT/s
+encoding: 128/130
+flit: 4 B
+header: 24 B # framing, sequence number and LCRC 8, and a write's header 16
+max_payload: {value: 256 B, standing: assumed, source: "unverified; typical of GPUs"}
+latency: {value: 0.45 us, standing: published, source: "local-inference-lab/rtx6kpro:hardware/pcie-bandwidth.md"}
+staging:
+  efficiency: {value: 0.7, standing: assumed, source: "no measurement; the bytes cross the root complex twice"}
+  latency: {value: 2 us, standing: assumed, source: "no measurement of a collective; a flag is polled in host memory"}
+transport:
+  standing: fitted
+  source: the runs listed in docs/accuracy.md
+  efficiency: {value: 0.7, prior: 0.7}
+  step: {value: 0.7 us, prior: 0.7 us}
+  ramp: {value: 1, prior: 1}

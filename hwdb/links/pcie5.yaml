@@ -1,0 +1,10 @@
+format: 1
+title: PCIe Gen5 x16; set `lanes` for another width
+extends: pcie4
+standing: published
+source: pcie-bench/pcie-model:model/pcie.py
+signalling: 32 GT/s
+transport:
+  standing: fitted
+  source: the runs listed in docs/accuracy.md
+  efficiency: 0.7

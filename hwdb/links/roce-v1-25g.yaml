@@ -1,0 +1,6 @@
+format: 1
+title: RoCE v1 on 25G Ethernet
+extends: roce-25g
+standing: derived
+source: torvalds/linux:include/rdma/ib_pack.h
+header: 94 B # a GRH of 40 in place of IPv4 and UDP

@@ -1,0 +1,19 @@
+format: 1
+name: ascend-910b
+title: Huawei Ascend 910B, 8 NPUs in an HCCS mesh, 8 x 200G RoCE
+standing: published
+source: ArthurChiao/arthurchiao.github.io:_posts/2023-10-25-gpu-data-sheets.md
+note: Not a vendor's figures; the NICs are unverified.
+accelerator: ascend-910b
+library: hccl-ascend
+per_node: 8
+tiers:
+  hccs: {topology: mesh, link: hccs, links: 7}
+  network: {topology: fat-tree, link: roce-200g, nics: 8, rails: true}
+evidence:
+  standing: derived
+  source: the runs listed in docs/accuracy.md
+  basis: measured
+  ranks: 8
+  nodes: 1
+  ops: [alltoall]

@@ -1,0 +1,15 @@
+format: 1
+name: hgx-a100-roce
+title: HGX A100, 8 GPUs on NVSwitch, 16 x 100G RoCE
+extends: dgx-a100
+standing: published
+source: oracle-quickstart/oci-hpc-oke:README.md
+tiers:
+  network: {link: roce-100g, nics: 16, reduction: false}
+evidence:
+  standing: derived
+  source: the runs listed in docs/accuracy.md
+  basis: measured
+  ranks: 16
+  nodes: 2
+  ops: [all_reduce]

@@ -1,0 +1,12 @@
+format: 1
+name: pcie-h100-bridged
+title: 8 H100 PCIe in NVLink-bridged pairs, otherwise as pcie-gen5
+extends: pcie-gen5
+standing: assumed
+source: a typical two-socket server, not one product
+tiers:
+  bridge: {topology: mesh, size: 2, link: nvlink-bridge}
+evidence:
+  standing: derived
+  source: the runs listed in docs/accuracy.md
+  basis: extrapolated

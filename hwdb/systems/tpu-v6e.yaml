@@ -1,0 +1,23 @@
+format: 1
+name: tpu-v6e
+title: Google TPU v6e, slices up to 16x16
+standing: published
+source: https://docs.cloud.google.com/tpu/docs/v6e
+accelerator: tpu-v6e
+library: xla
+per_node: 8
+tiers:
+  ici: {topology: torus, link: ici-v6e, shape: 16x16}
+  network:
+    topology: fat-tree
+    nics: 8 # a share for each chip
+    link:
+      extends: tpu-dcn
+      rate: 100 Gb/s
+evidence:
+  standing: derived
+  source: the runs listed in docs/accuracy.md
+  basis: measured
+  ranks: 256
+  nodes: 1
+  ops: [all_reduce, sendrecv]

@@ -1,0 +1,284 @@
+#include "document.h"
+
+#include "error.h"
+#include "spelling.h"
+#include "words.h"
+
+#include <stdlib.h>
+#include <yaml.h>
+
+enum {
+    MAX_DEPTH = 16,
+    MAX_ALIASES = 64,
+    MAX_NODES = 8192, /* with aliases expanded */
+    MAX_TEXT_BYTES = 4 * DOCUMENT_MAX_BYTES
+};
+
+typedef struct flattener {
+    document *flat;
+    yaml_document_t *tree;
+    const char *label;
+    model_error *error;
+    size_t capacity;
+    int nodes_left;
+} flattener;
+
+static int line_at(const unsigned char *yaml, size_t length_bytes, size_t offset)
+{
+    int line = 1;
+    for (size_t i = 0; i < offset && i < length_bytes; i++)
+        line += yaml[i] == '\n';
+    return line;
+}
+
+static model_status syntax_error(const yaml_parser_t *parser, const unsigned char *yaml,
+                                 size_t length_bytes, const char *label, model_error *error)
+{
+    if (parser->error == YAML_MEMORY_ERROR)
+        return FAIL_NO_MEMORY(error);
+    if (parser->error == YAML_READER_ERROR)
+        return FAIL(error, MODEL_ERROR_DESCRIPTION, "%s:%d: %s; save the file as UTF-8 text", label,
+                    line_at(yaml, length_bytes, parser->problem_offset), parser->problem);
+    size_t index = parser->problem_mark.index;
+    bool at_tab = index < length_bytes && yaml[index] == '\t';
+    return FAIL(error, MODEL_ERROR_DESCRIPTION, "%s:%zu: not valid YAML: %s%s", label,
+                parser->problem_mark.line + 1, parser->problem,
+                at_tab ? "; indent with spaces, not tabs" : "");
+}
+
+typedef struct census {
+    int depth;
+    int aliases;
+    int roots;
+    int nodes;
+} census;
+
+/* The limit that this event breaks, or NULL. */
+static const char *count_event(census *seen, const yaml_event_t *event)
+{
+    bool opens =
+        event->type == YAML_MAPPING_START_EVENT || event->type == YAML_SEQUENCE_START_EVENT;
+    bool has_text = event->type == YAML_SCALAR_EVENT && event->data.scalar.length > 0;
+    seen->roots += seen->depth == 0 && (opens || has_text);
+    seen->depth += opens;
+    seen->depth -= event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT;
+    seen->aliases += event->type == YAML_ALIAS_EVENT;
+    if (seen->depth > MAX_DEPTH)
+        return "nested more than 16 deep";
+    if (seen->aliases > MAX_ALIASES)
+        return "more than 64 aliases";
+    if (++seen->nodes > 2 * MAX_NODES)
+        return "more than 8192 keys and values";
+    if (has_text && memchr(event->data.scalar.value, '\0', event->data.scalar.length))
+        return "a NUL character in a key or value";
+    return seen->roots > 1 ? "a second YAML document, where a file holds one" : NULL;
+}
+
+/* Streams through the file, so that one past a limit is refused before any tree is built. */
+static model_status check_limits(const unsigned char *yaml, size_t length_bytes, const char *label,
+                                 model_error *error)
+{
+    if (length_bytes > DOCUMENT_MAX_BYTES)
+        return FAIL(error, MODEL_ERROR_DESCRIPTION, "%s: larger than the limit of 256 KiB", label);
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        return FAIL_NO_MEMORY(error);
+    yaml_parser_set_input_string(&parser, yaml, length_bytes);
+    model_status status = MODEL_OK;
+    census seen = {0};
+    for (bool ended = false; !ended && status == MODEL_OK;) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(&parser, &event)) {
+            status = syntax_error(&parser, yaml, length_bytes, label, error);
+            break;
+        }
+        const char *broken = count_event(&seen, &event);
+        if (broken)
+            status = FAIL(error, MODEL_ERROR_DESCRIPTION, "%s:%zu: %s", label,
+                          event.start_mark.line + 1, broken);
+        ended = event.type == YAML_STREAM_END_EVENT;
+        yaml_event_delete(&event);
+    }
+    yaml_parser_delete(&parser);
+    return status;
+}
+
+static model_status located(const flattener *state, const yaml_node_t *node)
+{
+    error_prepend(state->error, "%s:%zu: ", state->label, node->start_mark.line + 1);
+    return MODEL_ERROR_DESCRIPTION;
+}
+
+#define FAIL_AT(state, node, ...) (error_set((state)->error, __VA_ARGS__), located(state, node))
+
+static model_status spend_node(flattener *state, const yaml_node_t *node, int depth)
+{
+    if (depth > MAX_DEPTH || --state->nodes_left < 0 ||
+        state->flat->texts.used_bytes > MAX_TEXT_BYTES)
+        return FAIL_AT(state, node, "too large or too deep once its aliases are expanded");
+    return MODEL_OK;
+}
+
+static const char *scalar_text(const yaml_node_t *node)
+{
+    return node && node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
+}
+
+static yaml_node_t *node_at(const flattener *state, int index)
+{
+    return yaml_document_get_node(state->tree, index);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): lists nest two deep
+static model_status append_text(flattener *state, const yaml_node_t *node, int list_depth)
+{
+    model_status status = spend_node(state, node, 0);
+    if (status == MODEL_OK && scalar_text(node))
+        text_pool_extend(&state->flat->texts, scalar_text(node));
+    if (status != MODEL_OK || scalar_text(node))
+        return status;
+    if (node->type != YAML_SEQUENCE_NODE || list_depth == 2)
+        return FAIL_AT(state, node,
+                       "a list holds only plain values; write `name: {key: value}` with no dash");
+    const yaml_node_item_t *first = node->data.sequence.items.start;
+    for (const yaml_node_item_t *item = first;
+         status == MODEL_OK && item < node->data.sequence.items.top; item++) {
+        if (item > first)
+            text_pool_extend(&state->flat->texts, list_depth ? " " : "; ");
+        status = append_text(state, node_at(state, *item), list_depth + 1);
+    }
+    return status;
+}
+
+static model_status add_entry(flattener *state, const char *key, const yaml_node_t *value,
+                              document_entry entry)
+{
+    document *flat = state->flat;
+    if (flat->count == state->capacity) {
+        state->capacity = 2 * state->capacity + 64;
+        document_entry *grown = realloc(flat->entries, state->capacity * sizeof *grown);
+        if (!grown)
+            return FAIL_NO_MEMORY(state->error);
+        flat->entries = grown;
+    }
+    entry.key = text_pool_add(&flat->texts, key);
+    entry.text = text_pool_add(&flat->texts, "");
+    flat->entries[flat->count++] = entry;
+    return append_text(state, value, 0);
+}
+
+static bool is_annotation(const char *key)
+{
+    return same_word(key, "standing") || same_word(key, "source") || same_word(key, "prior");
+}
+
+/* A mapping's standing and source cover every figure below it. */
+static model_status read_annotations(flattener *state, const yaml_node_t *mapping,
+                                     document_entry *notes)
+{
+    notes->prior = 0;
+    for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
+         pair < mapping->data.mapping.pairs.top; pair++) {
+        const char *key = scalar_text(node_at(state, pair->key));
+        const yaml_node_t *value = node_at(state, pair->value);
+        if (!key || !is_annotation(key))
+            continue;
+        if (!scalar_text(value))
+            return FAIL_AT(state, value, "%s must be plain text", key);
+        if (same_word(key, "standing")) {
+            int standing = find_word(scalar_text(value), standing_words, "standing", state->error);
+            if (standing < 0)
+                return located(state, value);
+            notes->standing = (model_standing)standing;
+        } else {
+            text_id *note = same_word(key, "source") ? &notes->source : &notes->prior;
+            *note = text_pool_add(&state->flat->texts, scalar_text(value));
+        }
+        if (spend_node(state, value, 0) != MODEL_OK)
+            return MODEL_ERROR_DESCRIPTION;
+    }
+    return MODEL_OK;
+}
+
+/* `value` is the figure itself, written beside its annotations, so it adds nothing to the key. */
+static model_status join_key(const flattener *state, const yaml_node_t *key, const char *prefix,
+                             char *joined)
+{
+    const char *word = scalar_text(key);
+    if (!word || !*word)
+        return FAIL_AT(state, key, "a key must be a plain word");
+    if (strcmp(word, "<<") == 0)
+        return FAIL_AT(state, key, "YAML's << is not read; use `extends`");
+    bool is_figure = *prefix && same_word(word, "value");
+    size_t length = strlen(prefix);
+    if (length + strlen(word) + 2 > KEY_CAPACITY)
+        return FAIL_AT(state, key, "the key \"%.60s\" is too long", word);
+    char *end = stpcpy(joined, prefix);
+    if (!is_figure)
+        stpcpy(stpcpy(end, length ? "." : ""), word);
+    return MODEL_OK;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
+static model_status flatten(flattener *state, const yaml_node_t *mapping, const char *prefix,
+                            int depth, document_entry notes)
+{
+    model_status status = read_annotations(state, mapping, &notes);
+    size_t count_before = state->flat->count;
+    for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
+         status == MODEL_OK && pair < mapping->data.mapping.pairs.top; pair++) {
+        const yaml_node_t *key = node_at(state, pair->key);
+        const yaml_node_t *value = node_at(state, pair->value);
+        char joined[KEY_CAPACITY];
+        status = spend_node(state, key, depth);
+        if (status == MODEL_OK)
+            status = join_key(state, key, prefix, joined);
+        if (status != MODEL_OK || is_annotation(scalar_text(key)))
+            continue;
+        notes.line = (int)key->start_mark.line + 1;
+        status = value->type == YAML_MAPPING_NODE ? flatten(state, value, joined, depth + 1, notes)
+                                                  : add_entry(state, joined, value, notes);
+    }
+    if (status == MODEL_OK && state->flat->count == count_before)
+        return FAIL_AT(state, mapping, "%s has no value", *prefix ? prefix : "the file");
+    return status;
+}
+
+static model_status flatten_root(flattener *state)
+{
+    const yaml_node_t *root = yaml_document_get_root_node(state->tree);
+    if (!root)
+        return FAIL(state->error, MODEL_ERROR_DESCRIPTION, "%s: the file is empty", state->label);
+    if (root->type != YAML_MAPPING_NODE)
+        return FAIL_AT(state, root, "expected `key: value` lines, with a space after each colon");
+    model_status status = flatten(state, root, "", 1, (document_entry){0});
+    return state->flat->texts.out_of_memory ? FAIL_NO_MEMORY(state->error) : status;
+}
+
+model_status document_parse(document *parsed, const unsigned char *yaml, size_t length_bytes,
+                            const char *label, model_error *error)
+{
+    *parsed = (document){0};
+    model_status status = check_limits(yaml, length_bytes, label, error);
+    if (status != MODEL_OK)
+        return status;
+    yaml_parser_t parser;
+    yaml_document_t tree;
+    if (!yaml_parser_initialize(&parser))
+        return FAIL_NO_MEMORY(error);
+    yaml_parser_set_input_string(&parser, yaml, length_bytes);
+    if (yaml_parser_load(&parser, &tree)) {
+        status = flatten_root(&(flattener){parsed, &tree, label, error, 0, MAX_NODES});
+        yaml_document_delete(&tree);
+    } else {
+        status = syntax_error(&parser, yaml, length_bytes, label, error);
+    }
+    yaml_parser_delete(&parser);
+    return status;
+}
+
+void document_free(document *parsed)
+{
+    free(parsed->texts.bytes);
+    free(parsed->entries);
+}

@@ -1,0 +1,36 @@
+/* A YAML file, flattened into a list of dotted keys and their texts. */
+#ifndef LIB_DOCUMENT_H
+#define LIB_DOCUMENT_H
+
+#include "text_pool.h"
+
+#include <flitwise/model.h>
+
+enum {
+    DOCUMENT_MAX_BYTES = 256 * 1024,
+    KEY_CAPACITY = 128
+};
+
+typedef struct document_entry {
+    text_id key; /* such as "tiers.network.nics" */
+    text_id
+        text; /* a list's items are joined by semicolons, and those of an inner list by spaces */
+    text_id source;
+    text_id prior;
+    model_standing standing;
+    int line;
+} document_entry;
+
+typedef struct document {
+    text_pool texts;
+    document_entry *entries;
+    size_t count;
+} document;
+
+/* Errors begin with `label`, the file's name. Free the document whether or not this succeeds. */
+model_status document_parse(document *parsed, const unsigned char *yaml, size_t length_bytes,
+                            const char *label, model_error *error);
+
+void document_free(document *parsed);
+
+#endif

@@ -1,0 +1,154 @@
+#include "entry_file.h"
+
+#include "document.h"
+#include "error.h"
+#include "spelling.h"
+#include "stock.h"
+#include "words.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    MAX_CHAIN = 16
+};
+
+static bool is_path(const char *name)
+{
+    const char *suffix = strrchr(name, '.');
+    return strchr(name, '/') ||
+           (suffix && (same_word(suffix, ".yaml") || same_word(suffix, ".yml")));
+}
+
+static model_status unreadable(const char *path, int cause, model_error *error)
+{
+    char reason[128] = "unknown error";
+    (void)strerror_r(cause, reason, sizeof reason);
+    return FAIL(error, MODEL_ERROR_NOT_FOUND, "cannot read %.600s: %s", path, reason);
+}
+
+/* Reads a byte more than the limit, which is enough to refuse it. */
+static model_status read_path(entry_file *file, const char *path, model_error *error)
+{
+    file->label = file->path = strdup(path);
+    file->real_path = realpath(path, NULL);
+    file->yaml = file->buffer = malloc(DOCUMENT_MAX_BYTES + 1);
+    if (!file->path || !file->buffer)
+        return FAIL_NO_MEMORY(error);
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        return unreadable(path, errno, error);
+    file->length_bytes = fread(file->buffer, 1, DOCUMENT_MAX_BYTES + 1, stream);
+    model_status status = ferror(stream) ? unreadable(path, errno, error) : MODEL_OK;
+    (void)fclose(stream);
+    return status;
+}
+
+static model_status read_beside_parent(entry_file *file, const char *path, model_error *error)
+{
+    const char *beside = file->parent && path[0] != '/' ? file->parent->path : NULL;
+    const char *slash = beside ? strrchr(beside, '/') : NULL;
+    char joined[PATH_MAX];
+    int length = snprintf(joined, sizeof joined, "%.*s%s", slash ? (int)(slash + 1 - beside) : 0,
+                          slash ? beside : "", path);
+    return length < PATH_MAX ? read_path(file, joined, error)
+                             : unreadable(path, ENAMETOOLONG, error);
+}
+
+static bool is_open_already(const entry_file *chain, const char *real_path)
+{
+    for (; chain && real_path; chain = chain->parent)
+        if (chain->real_path && strcmp(chain->real_path, real_path) == 0)
+            return true;
+    return false;
+}
+
+/* A file that is named like a stock entry may extend that entry. */
+static bool is_usable(const char *path, const entry_file *passed_over)
+{
+    struct stat info;
+    char real_path[PATH_MAX];
+    return stat(path, &info) == 0 && !S_ISDIR(info.st_mode) &&
+           !is_open_already(passed_over, realpath(path, real_path));
+}
+
+/* Tries FOLDER/links/NAME.yaml, FOLDER/NAME.yaml and the same with .yml, folder by folder. */
+static bool search(model_part part, const char *name, const entry_file *passed_over, char *path)
+{
+    const char *folders = getenv("FLITWISE_PATH");
+    while (folders && *(folders += strspn(folders, ":"))) {
+        int length = (int)strcspn(folders, ":");
+        for (int form = 0; form < 4; form++) {
+            bool nested = form < 2;
+            int written = snprintf(path, PATH_MAX, "%.*s/%s%s%s.%s", length, folders,
+                                   nested ? part_folder(part) : "", nested ? "/" : "", name,
+                                   form % 2 ? "yml" : "yaml");
+            if (written < PATH_MAX && is_usable(path, passed_over))
+                return true;
+        }
+        folders += length;
+    }
+    return false;
+}
+
+static model_status unknown_name(model_part part, const char *name, model_error *error)
+{
+    suggestion nearest = suggestion_for(name);
+    for (size_t i = 0; model_stock_name(part, i); i++)
+        suggestion_offer(&nearest, model_stock_name(part, i));
+    error_set(error, "unknown %s \"%.100s\"", part_words[part], name);
+    if (!suggestion_append(&nearest, error))
+        error_append(error, "; a file's path needs a slash or .yaml");
+    return MODEL_ERROR_NOT_FOUND;
+}
+
+/* Stock entries name only each other, so that a user's files cannot change a preset unseen. */
+static model_status find_by_name(entry_file *file, model_part part, const char *name,
+                                 model_error *error)
+{
+    const stock_file *stock = stock_find(part, name);
+    bool from_stock = file->parent && file->parent->is_stock;
+    char path[PATH_MAX];
+    if (!from_stock && search(part, name, stock ? file->parent : NULL, path))
+        return read_path(file, path, error);
+    if (!stock)
+        return unknown_name(part, name, error);
+    file->label = stock->entry;
+    file->yaml = stock->yaml;
+    file->length_bytes = stock->length_bytes;
+    file->is_stock = true;
+    return MODEL_OK;
+}
+
+static model_status check_chain(const entry_file *file, model_error *error)
+{
+    if (is_open_already(file->parent, file->real_path))
+        return FAIL(error, MODEL_ERROR_DESCRIPTION,
+                    "a cycle of extends: %.400s is already being read", file->label);
+    int length = 0;
+    for (const entry_file *link = file; link; link = link->parent)
+        length++;
+    if (length > MAX_CHAIN)
+        return FAIL(error, MODEL_ERROR_DESCRIPTION, "a chain of more than %d extends", MAX_CHAIN);
+    return MODEL_OK;
+}
+
+model_status entry_file_open(entry_file *file, model_part part, const char *name_or_path,
+                             const entry_file *parent, model_error *error)
+{
+    *file = (entry_file){.parent = parent};
+    model_status status = is_path(name_or_path) ? read_beside_parent(file, name_or_path, error)
+                                                : find_by_name(file, part, name_or_path, error);
+    return status == MODEL_OK ? check_chain(file, error) : status;
+}
+
+void entry_file_close(entry_file *file)
+{
+    free(file->path);
+    free(file->real_path);
+    free(file->buffer);
+}

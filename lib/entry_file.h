@@ -1,0 +1,24 @@
+/* Finding and reading the file behind a name or a path. */
+#ifndef LIB_ENTRY_FILE_H
+#define LIB_ENTRY_FILE_H
+
+#include <flitwise/model.h>
+
+typedef struct entry_file {
+    const struct entry_file *parent; /* the file that named this one */
+    const char *label;               /* the path as the user knows it, or the stock entry */
+    const unsigned char *yaml;
+    size_t length_bytes;
+    bool is_stock;
+    char *path;      /* owned; NULL unless it is on disk */
+    char *real_path; /* owned; the same file by any path has the same one */
+    void *buffer;    /* owned */
+} entry_file;
+
+/* A relative path starts from the parent's folder. Close the file whether or not this succeeds. */
+model_status entry_file_open(entry_file *file, model_part part, const char *name_or_path,
+                             const entry_file *parent, model_error *error);
+
+void entry_file_close(entry_file *file);
+
+#endif

@@ -1,0 +1,174 @@
+/* Prepared groups. */
+#include "error.h"
+#include "members.h"
+#include "models/envelope.h"
+#include "models/explanation.h"
+#include "models/prediction.h"
+#include "query.h"
+#include "sized.h"
+#include "system.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_CANDIDATES = METHOD_COUNT * PROTOCOL_COUNT
+};
+
+typedef struct contender {
+    candidate built;
+    refusal refused;
+} contender;
+
+struct model_group {
+    envelope cheapest; /* its winners index `contenders` */
+    model_query query;
+    collective call;
+    int count;
+    contender contenders[MAX_CANDIDATES];
+};
+
+static void add_contender(model_group *group, method which, protocol_index protocol)
+{
+    const collective *call = &group->call;
+    contender *next = &group->contenders[group->count++];
+    next->built = (candidate){.method = which, .protocol = protocol};
+    /* What the hardware rules out is a better reason than what the settings do. */
+    next->refused = candidate_build(call, which, protocol, &next->built);
+    if (!next->refused)
+        next->refused = method_refusal(call, which);
+    if (!next->refused)
+        next->refused = protocol_refusal(call, which, protocol);
+}
+
+static void add_contenders(model_group *group)
+{
+    const library_description *library = &group->call.system->description->library;
+    for (method which = 0; which < METHOD_COUNT; which++)
+        for (protocol_index protocol = 0; protocol < PROTOCOL_COUNT; protocol++)
+            if ((methods_for_op(group->query.op) >> which & 1U) &&
+                (library->methods[which].protocols >> protocol & 1U))
+                add_contender(group, which, protocol);
+}
+
+static refusal rank_contenders(model_group *group)
+{
+    group->count = 0;
+    if (group->call.group.level_count) {
+        candidate any;
+        refusal refused = cheapest_candidate(&group->call, 1, &any);
+        if (refused)
+            return refused;
+        add_contenders(group);
+    } else {
+        group->contenders[group->count++] = (contender){.built = lone_rank_candidate(&group->call)};
+    }
+    curve curves[MAX_CANDIDATES];
+    int labels[MAX_CANDIDATES];
+    int runnable = 0;
+    for (int i = 0; i < group->count; i++) {
+        curves[runnable] = group->contenders[i].built.cost;
+        labels[runnable] = i;
+        runnable += !group->contenders[i].refused;
+    }
+    envelope_build(&group->cheapest, curves, labels, runnable);
+    return REFUSAL_NONE;
+}
+
+model_status model_group_prepare(const model_system *system, const model_query *query,
+                                 const model_members *members, model_group **group,
+                                 model_error *error)
+{
+    if (!system || !group)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "a system and an output are needed");
+    model_group *fresh = malloc(sizeof *fresh);
+    if (!fresh)
+        return FAIL_NO_MEMORY(error);
+    model_status status = query_import(query, &fresh->query, error);
+    if (status == MODEL_OK)
+        status = resolve_members(&fresh->call, system, &fresh->query, members, error);
+    refusal refused = status == MODEL_OK ? rank_contenders(fresh) : REFUSAL_NONE;
+    if (refused)
+        status = refuse(system, &fresh->query, refused, error);
+    if (status == MODEL_OK)
+        *group = fresh;
+    else
+        free(fresh);
+    return status;
+}
+
+void model_group_close(model_group *group)
+{
+    free(group);
+}
+
+double model_group_time_s(const model_group *group, int64_t bytes)
+{
+    if (!group || !bytes_in_range(bytes))
+        return NAN;
+    return curve_time_s(&envelope_piece(&group->cheapest, bytes)->cost, (double)bytes);
+}
+
+model_status model_group_predict(const model_group *group, int64_t bytes,
+                                 model_prediction *prediction)
+{
+    if (!group || !bytes_in_range(bytes) || !sized_is_valid(prediction))
+        return MODEL_ERROR_ARGUMENT;
+    const candidate *chosen =
+        &group->contenders[envelope_piece(&group->cheapest, bytes)->winner].built;
+    if (prediction->size == sizeof *prediction) {
+        prediction_fill(&group->call, chosen, (double)bytes, prediction);
+        return MODEL_OK;
+    }
+    model_prediction whole = MODEL_PREDICTION_INIT;
+    prediction_fill(&group->call, chosen, (double)bytes, &whole);
+    sized_copy(prediction, &whole);
+    return MODEL_OK;
+}
+
+size_t model_group_candidate_count(const model_group *group)
+{
+    return group ? (size_t)group->count : 0;
+}
+
+model_status model_group_candidate(const model_group *group, size_t index, int64_t bytes,
+                                   model_candidate *described)
+{
+    if (index >= model_group_candidate_count(group) || !bytes_in_range(bytes) ||
+        !sized_is_valid(described))
+        return MODEL_ERROR_ARGUMENT;
+    const contender *entry = &group->contenders[index];
+    model_candidate whole = {
+        .size = sizeof whole,
+        .algorithm = method_algorithm(entry->built.method),
+        .protocol = (model_protocol)(MODEL_PROTOCOL_LL + entry->built.protocol),
+        .refusal = refusal_reason(entry->refused),
+        .chosen = envelope_piece(&group->cheapest, bytes)->winner == (int)index,
+    };
+    if (!entry->refused)
+        explain_candidate(&group->call, &entry->built, (double)bytes, &whole);
+    sized_copy(described, &whole);
+    return MODEL_OK;
+}
+
+model_status model_group_placement(const model_group *group, model_placement *described)
+{
+    if (!group || !sized_is_valid(described))
+        return MODEL_ERROR_ARGUMENT;
+    const fabric *system = group->call.system;
+    const placement *placed = &group->call.placed;
+    const spread *nodes = fabric_has_torus(system) ? &placed->tiers[0] : &placed->nodes;
+    model_placement whole = {
+        .size = sizeof whole,
+        .nodes = nodes->count,
+        .ranks_per_node = nodes->most,
+        .domains = system->scale_up_tiers ? placed->tiers[system->scale_up_tiers - 1].count
+                                          : placed->ranks,
+        .siblings = placed->siblings,
+    };
+    if (fabric_has_torus(system)) {
+        memcpy(whole.slice, placed->torus.slice, sizeof whole.slice);
+        whole.wrapped_axes = placed->torus.wrapped_axes;
+    }
+    sized_copy(described, &whole);
+    return MODEL_OK;
+}

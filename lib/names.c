@@ -1,0 +1,181 @@
+#include "names.h"
+
+#include "error.h"
+#include "spelling.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const tier_member_prefixes[] = {"", "link.", "via."};
+
+void section_prefix(const draft *state, int section, char *prefix)
+{
+    static const char *const single[] = {"", "accelerator.", "library."};
+    if (section < SECTION_PROTOCOLS)
+        (void)snprintf(prefix, NAME_CAPACITY, "%s", single[section]);
+    else if (section < SECTION_TIERS)
+        (void)snprintf(prefix, NAME_CAPACITY, "library.%s.",
+                       library_section_words[section - SECTION_PROTOCOLS]);
+    else
+        (void)snprintf(prefix, NAME_CAPACITY, "tiers.%s.%s",
+                       state->tier_names[section_tier(section)],
+                       tier_member_prefixes[section_member(section)]);
+}
+
+void slot_name(const draft *state, slot place, char *name)
+{
+    section_prefix(state, place.section, name);
+    stpcpy(name + strlen(name), slot_field(place)->key);
+}
+
+const char *split_name(const char *name, char *first)
+{
+    size_t length = strcspn(name, ".");
+    size_t kept = length < NAME_CAPACITY ? length : NAME_CAPACITY - 1;
+    memcpy(first, name, kept);
+    first[kept] = '\0';
+    return name + length + (name[length] == '.');
+}
+
+int find_tier(const draft *state, const char *name)
+{
+    for (int tier = 0; tier < state->description.tier_count; tier++)
+        if (same_word(name, state->tier_names[tier]))
+            return tier;
+    return -1;
+}
+
+static bool find_in_section(int section, const char *key, slot *found)
+{
+    int index = find_field(section, *key ? key : "extends");
+    *found = (slot){(unsigned char)section, (unsigned char)index};
+    return index >= 0;
+}
+
+static int find_library_section(const char *word)
+{
+    for (int i = 0; library_section_words[i]; i++)
+        if (same_word(word, library_section_words[i]))
+            return SECTION_PROTOCOLS + i;
+    return -1;
+}
+
+static bool find_switch(const char *name, slot *found)
+{
+    char first[NAME_CAPACITY];
+    int section = find_library_section(split_name(name, first));
+    return section >= 0 &&
+           same_word(first, section < SECTION_METHODS ? "protocols" : "algorithms") &&
+           find_in_section(section, "use", found);
+}
+
+static bool find_in_library(const char *key, slot *found)
+{
+    char first[NAME_CAPACITY];
+    const char *rest = split_name(key, first);
+    int section = find_library_section(first);
+    if (section >= 0)
+        return find_in_section(section, *rest ? rest : "use", found);
+    return find_switch(key, found) || find_in_section(SECTION_LIBRARY, key, found);
+}
+
+static bool find_in_tiers(const draft *state, const char *key, slot *found)
+{
+    char first[NAME_CAPACITY];
+    key = split_name(key, first);
+    int tier = find_tier(state, first);
+    if (tier < 0)
+        return false;
+    const char *rest = split_name(key, first);
+    if (same_word(first, "link") || same_word(first, "via"))
+        return find_in_section(tier_section(tier, same_word(first, "via") ? TIER_VIA : TIER_LINK),
+                               rest, found);
+    return find_in_section(tier_section(tier, TIER_ITSELF), key, found);
+}
+
+bool find_slot(const draft *state, const char *name, slot *found)
+{
+    char first[NAME_CAPACITY];
+    const char *rest = split_name(name, first);
+    if (same_word(first, "library"))
+        return find_in_library(rest, found);
+    if (same_word(first, "accelerator"))
+        return find_in_section(SECTION_ACCELERATOR, rest, found);
+    if (same_word(first, "tiers"))
+        return find_in_tiers(state, rest, found);
+    return *name && (find_in_section(SECTION_SYSTEM, name, found) || find_switch(name, found) ||
+                     find_in_tiers(state, name, found));
+}
+
+typedef struct name_search {
+    const char *skipped;
+    const char *last_word; /* of what was typed */
+    suggestion nearest;
+    char same_ending[NAME_CAPACITY]; /* the right key, perhaps in the wrong place */
+    size_t shared_start;
+} name_search;
+
+static const char *last_word_of(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+static void offer_name(name_search *search, const char *name)
+{
+    size_t skipped_length = strlen(search->skipped);
+    if (strncmp(name, search->skipped, skipped_length) != 0)
+        return;
+    name += skipped_length;
+    const char *typed = search->nearest.text;
+    if (strncmp(name, "tiers.", 6) == 0 && strncmp(typed, "tier", 4) != 0)
+        name += 6;
+    suggestion_offer(&search->nearest, name);
+    size_t shared = 1;
+    while (name[shared - 1] && name[shared - 1] == typed[shared - 1])
+        shared++;
+    if (same_word(last_word_of(name), search->last_word) && shared > search->shared_start) {
+        search->shared_start = shared;
+        (void)snprintf(search->same_ending, NAME_CAPACITY, "%s", name);
+    }
+}
+
+static void offer_slot(name_search *search, const draft *state, slot place)
+{
+    const field *spec = slot_field(place);
+    char name[2 * NAME_CAPACITY];
+    section_prefix(state, place.section, name);
+    char *end = name + strlen(name);
+    stpcpy(end, spec->key);
+    offer_name(search, name);
+    if (spec->synonym) {
+        stpcpy(end, spec->synonym);
+        offer_name(search, name);
+    }
+    if (spec->type == FIELD_EXTENDS && end > name) {
+        end[-1] = '\0';
+        offer_name(search, name);
+    }
+    if (strcmp(spec->key, "use") == 0) {
+        (void)snprintf(name, sizeof name, "%s.%s",
+                       place.section < SECTION_METHODS ? "protocols" : "algorithms",
+                       library_section_words[place.section - SECTION_PROTOCOLS]);
+        offer_name(search, name);
+    }
+}
+
+void explain_unknown_name(const draft *state, const char *name, const char *skipped,
+                          model_error *error)
+{
+    name += strlen(skipped);
+    name_search search = {skipped, last_word_of(name), suggestion_for(name), "", 0};
+    for (slot place = {0}; place.section < SECTION_COUNT; place.section++)
+        for (place.field = 0; slot_field(place)->key; place.field++)
+            if (draft_has_slot(state, place))
+                offer_slot(&search, state, place);
+    if (search.same_ending[0] && search.nearest.distance > 2)
+        memcpy(search.nearest.word, search.same_ending, NAME_CAPACITY);
+    error_set(error, "unknown key \"%.100s\"", name);
+    if (!suggestion_append(&search.nearest, error) && strncmp(name, "tiers.", 6) == 0)
+        error_append(error, "; a new tier needs a topology");
+}

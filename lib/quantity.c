@@ -1,0 +1,159 @@
+/* Numbers with units. */
+#include "error.h"
+#include "models/arithmetic.h"
+#include "spelling.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct unit {
+    const char *symbol;
+    double scale;
+} unit;
+
+#define KIB 1024.0
+#define MIB (KIB * KIB)
+#define GIB (MIB * KIB)
+#define TIB (GIB * KIB)
+
+/* clang-format off */
+static const unit number_units[] = {{"", 1}, {"%", 0.01}, {NULL, 0}};
+static const unit byte_units[] = {
+    {"B", 1}, {"", 1}, {"byte", 1}, {"bytes", 1},
+    {"KiB", KIB}, {"MiB", MIB}, {"GiB", GIB}, {"TiB", TIB},
+    {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"TB", 1e12},
+    {"K", KIB}, {"M", MIB}, {"G", GIB}, {"T", TIB}, /* as in nccl-tests */
+    {"Ki", KIB}, {"Mi", MIB}, {"Gi", GIB}, {"Ti", TIB}, {NULL, 0}};
+static const unit time_units[] = {
+    {"us", 1e-6}, {"ns", 1e-9}, {"ms", 1e-3}, {"s", 1}, {"min", 60}, {"h", 3600},
+    {"\u00b5s", 1e-6}, {"\u03bcs", 1e-6}, /* the micro sign, and the Greek letter like it */
+    {"usec", 1e-6}, {"nsec", 1e-9}, {"msec", 1e-3}, {"sec", 1}, {NULL, 0}};
+static const unit rate_units[] = {
+    {"GB/s", 1e9}, {"Gb/s", 1e9 / 8}, {"GBps", 1e9}, {"Gbps", 1e9 / 8}, {"Gbit/s", 1e9 / 8},
+    {"TB/s", 1e12}, {"Tb/s", 1e12 / 8}, {"TBps", 1e12}, {"Tbps", 1e12 / 8}, {"Tbit/s", 1e12 / 8},
+    {"MB/s", 1e6}, {"Mb/s", 1e6 / 8}, {"MBps", 1e6}, {"Mbps", 1e6 / 8}, {"Mbit/s", 1e6 / 8},
+    {"kB/s", 1e3}, {"kb/s", 1e3 / 8}, {"B/s", 1}, {"b/s", 1.0 / 8},
+    {"GiB/s", GIB}, {"MiB/s", MIB}, {"TiB/s", TIB}, {"GT/s", 1e9 / 8},
+    {"GB/sec", 1e9}, {"Gb/sec", 1e9 / 8}, {"MB/sec", 1e6}, {"Mb/sec", 1e6 / 8}, {NULL, 0}};
+static const unit flop_units[] = {
+    {"TFLOP/s", 1e12}, {"PFLOP/s", 1e15}, {"GFLOP/s", 1e9}, {"FLOP/s", 1},
+    {"TFLOPS", 1e12}, {"PFLOPS", 1e15}, {"GFLOPS", 1e9}, {NULL, 0}};
+/* clang-format on */
+
+static const struct {
+    const unit *units;
+    const char *example;
+} quantities[] = {
+    [MODEL_QUANTITY_NUMBER] = {number_units, "0.5, 50% or 128/130"},
+    [MODEL_QUANTITY_BYTES] = {byte_units, "4 KiB or 1 GB"},
+    [MODEL_QUANTITY_TIME] = {time_units, "1.2 us"},
+    [MODEL_QUANTITY_RATE] = {rate_units, "400 Gb/s or 50 GB/s"},
+    [MODEL_QUANTITY_FLOPS] = {flop_units, "989 TFLOP/s"},
+};
+
+/* Blanks include the no-break spaces that come with text pasted from a data sheet. */
+static const char *skip_blanks(const char *text)
+{
+    static const char *const blanks[] = {" ", "\t", "\r", "\n", "\u00a0", "\u202f", "\u2009"};
+    for (size_t i = 0; i < COUNT_OF(blanks);) {
+        size_t length = strlen(blanks[i]);
+        bool found = strncmp(text, blanks[i], length) == 0;
+        text += found ? length : 0;
+        i = found ? 0 : i + 1;
+    }
+    return text;
+}
+
+/* Reads a decimal number whatever the locale; NULL if there is none. */
+static const char *read_decimal(const char *text, double *value)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return NULL;
+    locale_t callers = uselocale(plain);
+    char *end;
+    *value = strtod(text, &end);
+    uselocale(callers);
+    freelocale(plain);
+    bool is_decimal = end > text && strspn(text, "+-.0123456789eE") >= (size_t)(end - text);
+    return is_decimal ? end : NULL;
+}
+
+static const char *read_number(model_quantity quantity, const char *text, double *value)
+{
+    const char *rest = read_decimal(skip_blanks(text), value);
+    rest = rest ? skip_blanks(rest) : NULL;
+    if (!rest || *rest != '/' || quantity != MODEL_QUANTITY_NUMBER)
+        return rest;
+    double denominator;
+    rest = read_decimal(skip_blanks(rest + 1), &denominator);
+    if (!rest)
+        return NULL;
+    *value /= denominator;
+    return skip_blanks(rest);
+}
+
+/* Case matters in one place only: a "B" that ends a prefix is bytes, and a "b" is bits. */
+static bool is_unit(const char *text, const char *symbol)
+{
+    for (size_t i = 0; symbol[i]; i++, text++) {
+        bool tells_bits = ascii_lower(symbol[i]) == 'b' && symbol[i + 1] != 'i' &&
+                          symbol[i + 1] != 'y' && (i == 0 || symbol[i - 1] != 'i');
+        if (tells_bits ? *text != symbol[i] : ascii_lower(*text) != ascii_lower(symbol[i]))
+            return false;
+    }
+    return !*skip_blanks(text);
+}
+
+/* "gb/s" was typed without shift, so it says nothing about bits or bytes. "gbps" is always bits. */
+static bool hides_bits_or_bytes(const char *text)
+{
+    return text[0] && strchr("gmt", text[0]) && text[1] == 'b' && text[2] == '/';
+}
+
+static model_status unknown_unit(model_quantity quantity, const char *text, const char *symbol,
+                                 model_error *error)
+{
+    const char *example = quantities[quantity].example;
+    if (!*symbol)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "\"%.80s\" needs a unit, as in %s", text, example);
+    if (*symbol == ',' || (*symbol >= '0' && *symbol <= '9') || *symbol == '.' || *symbol == '_')
+        return FAIL(error, MODEL_ERROR_ARGUMENT,
+                    "\"%.80s\" must have a decimal point and no digit grouping, as in %s", text,
+                    example);
+    suggestion nearest = suggestion_for(symbol);
+    for (const unit *known = quantities[quantity].units; known->symbol; known++)
+        suggestion_offer(&nearest, known->symbol);
+    error_set(error, "unknown unit \"%.40s\" in \"%.80s\" (write it as in %s)", symbol, text,
+              example);
+    suggestion_append(&nearest, error);
+    return MODEL_ERROR_ARGUMENT;
+}
+
+model_status model_parse_quantity(model_quantity quantity, const char *text, double *value,
+                                  model_error *error)
+{
+    if ((unsigned)quantity >= COUNT_OF(quantities) || !text || !value)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "a quantity, a text and an output are needed");
+    double number;
+    const char *symbol = read_number(quantity, text, &number);
+    if (!symbol)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "\"%.80s\" is not a number such as %s", text,
+                    quantities[quantity].example);
+    if (quantity == MODEL_QUANTITY_RATE && hides_bits_or_bytes(symbol))
+        return FAIL(error, MODEL_ERROR_ARGUMENT,
+                    "\"%.80s\" could be bits or bytes: write it as in 400 Gb/s or 50 GB/s", text);
+    const unit *found = quantities[quantity].units;
+    while (found->symbol && !is_unit(symbol, found->symbol))
+        found++;
+    if (!found->symbol)
+        return unknown_unit(quantity, text, symbol, error);
+    if (number < 0)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "\"%.80s\" is negative", text);
+    if (!isfinite(number * found->scale))
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "\"%.80s\" is too large", text);
+    *value = number * found->scale;
+    return MODEL_OK;
+}

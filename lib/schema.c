@@ -1,0 +1,221 @@
+#include "schema.h"
+
+#include "spelling.h"
+#include "words.h"
+
+const char *const topology_words[] = {"switch", "mesh", "tree", "graph", "torus", "fat-tree", NULL};
+const char *const library_section_words[] = {
+    "ll",   "ll128",     "simple", "ring",         "tree",
+    "nvls", "nvls_tree", "direct", "hierarchical", "halving_doubling",
+    "pat",  "sharp",     "torus",  "fan_out",      "exchange",
+    "send", NULL};
+static const char *const role_words[] = {"peer", "host", "network", NULL};
+static const char *const routing_words[] = {"adaptive", "static", NULL};
+static const char *const use_words[] = {"off", "on", "on-request", NULL};
+
+/* A type with its range. The ranges keep every prediction finite and positive. */
+#define SHARE        FIELD_NUMBER, .minimum = 1e-4, .maximum = 1
+#define FRACTION     FIELD_NUMBER, .maximum = 1
+#define SCALE        FIELD_NUMBER, .maximum = 1e3
+#define RATIO        FIELD_NUMBER, .minimum = 1, .maximum = 1e3
+#define TIME         FIELD_TIME, .maximum = 10
+#define RATE         FIELD_RATE, .minimum = 1e3, .maximum = 1e16
+#define FLOPS        FIELD_FLOPS, .maximum = 1e21
+#define PACKET       FIELD_BYTES, .maximum = 1 << 24
+#define COUNT(most)  FIELD_COUNT, .minimum = 1, .maximum = (most)
+#define WORD(list)   FIELD_WORD, .words = (list)
+#define WORDS(list)  FIELD_WORDS, .words = (list)
+#define ON(topology) (1U << TOPOLOGY_##topology)
+#define NETWORK      .topologies = ON(FAT_TREE)
+
+#define ROW(name, member, ...)                                                                     \
+    {                                                                                              \
+        .key = (name), .offset = offsetof(SECTION, member), .type = __VA_ARGS__                    \
+    }
+
+/* clang-format off */
+#define ENTRY_ROWS                                                                                 \
+    {.key = "format", .type = FIELD_FORMAT},                                                       \
+    {.key = "extends", .type = FIELD_EXTENDS},                                                     \
+    {.key = "name", .type = FIELD_TEXT, .help = "its name"},                                       \
+    {.key = "title", .type = FIELD_TEXT, .help = "what it is, in a line", .synonym = "description"}, \
+    {.key = "note", .type = FIELD_TEXT, .help = "anything else that a reader should know"}
+
+#define SECTION system_description
+static const field system_fields[] = {
+    ENTRY_ROWS,
+    ROW("per_node", per_node, COUNT(4096), .help = "accelerators in a host"),
+    ROW("evidence.basis", evidence.basis, WORD(evidence_words), .help = "what stands behind its predictions"),
+    ROW("evidence.ranks", evidence.ranks, COUNT(MODEL_MAX_RANKS), .help = "the most ranks measured"),
+    ROW("evidence.nodes", evidence.nodes, COUNT(MODEL_MAX_RANKS), .help = "the most nodes measured"),
+    ROW("evidence.ops", evidence.ops, WORDS(op_words), .help = "the operations measured"),
+    {0},
+};
+#undef SECTION
+
+#define SECTION accelerator_description
+static const field accelerator_fields[] = {
+    ENTRY_ROWS,
+    ROW("bf16", bf16_flops_per_s, FLOPS, .help = "dense BF16 peak; 0 if it has none"),
+    ROW("fp16", fp16_flops_per_s, FLOPS, .help = "dense FP16 peak; 0 if it has none"),
+    ROW("fp8", fp8_flops_per_s, FLOPS, .help = "dense FP8 peak; 0 if it has none"),
+    ROW("memory", memory_bytes, FIELD_BYTES, .maximum = 1e15, .help = "its own memory"),
+    ROW("memory_rate", memory_rate_bytes_per_s, RATE, .fallback = 1e12, .help = "that memory's bandwidth"),
+    {0},
+};
+#undef SECTION
+
+#define SECTION library_description
+static const field library_fields[] = {
+    ENTRY_ROWS,
+    ROW("pays_transport", pays_transport, FIELD_FLAG, .fallback = 1, .help = "whether each link's transport costs apply"),
+    ROW("launch", launch_s, TIME, .help = "starting a call"),
+    ROW("graph_launch", graph_launch_s, TIME, .help = "starting a call that is captured in a graph"),
+    ROW("message", message_s, TIME, .help = "each peer of a direct exchange"),
+    ROW("link_efficiency", link_efficiency, SHARE, .fallback = 1, .help = "share of a peer link's payload rate that its kernels attain"),
+    ROW("copy_rate", copy_rate_bytes_per_s, RATE, .help = "a kernel copying a rank's own share; free if unset"),
+    ROW("channels", channels, COUNT(1024), .fallback = 1, .help = "channels that it uses when not capped"),
+    ROW("channel_rate", channel_rate_bytes_per_s, RATE, .fallback = 1e16, .help = "the most that one channel moves"),
+    ROW("interval.latency", interval.latency_width, SCALE, .help = "high / time - 1, when latency is all of the time"),
+    ROW("interval.transfer", interval.transfer_width, SCALE, .help = "high / time - 1, when transfer is all of it"),
+    ROW("interval.extrapolated", interval.extrapolated_scale, RATIO, .fallback = 1, .help = "widens the interval beyond what was measured"),
+    ROW("interval.specification", interval.specification_scale, RATIO, .fallback = 1, .help = "widens it where nothing was measured"),
+    {0},
+};
+#undef SECTION
+
+#define SECTION protocol_description
+static const field protocol_fields[] = {
+    ROW("use", use, WORD(use_words), .help = "on, off, or only when a query forces it"),
+    ROW("over_host_links", over_host_links, FIELD_FLAG, .fallback = 1, .help = "whether it may cross a host link such as PCIe"),
+    ROW("data_share", data_share, SHARE, .fallback = 1, .help = "data, as against flags, in what it sends"),
+    ROW("base", base_s, TIME, .help = "setting it up, once a call"),
+    ROW("step", step_s, TIME, .help = "its synchronisation in each step"),
+    ROW("transport_steps", transport_steps, SCALE, .fallback = 1, .help = "times that a step pays a link's transport.step"),
+    ROW("efficiency", efficiency, SHARE, .fallback = 1, .help = "share that it attains on peer links"),
+    ROW("host_efficiency", host_efficiency, SHARE, .fallback = 1, .help = "share that it attains on host links"),
+    ROW("network_efficiency", network_efficiency, SHARE, .fallback = 1, .help = "share that it attains on a network"),
+    ROW("max_rate", max_rate_bytes_per_s, RATE, .help = "the most that a rank's kernel moves with it; no limit if unset"),
+    ROW("ramp", ramp, SCALE, .help = "c in c sqrt(L B), within a domain"),
+    ROW("network_ramp", network_ramp, SCALE, .help = "c in c sqrt(L B), across a network"),
+    ROW("overlap", overlap, FRACTION, .help = "k in k L B / (L + B), the transfer that steps hide"),
+    {0},
+};
+#undef SECTION
+
+#define SECTION method_description
+static const field method_fields[] = {
+    ROW("use", use, WORD(use_words), .fallback = USE_ON_REQUEST, .help = "on, off, or only when a query forces it"),
+    ROW("protocols", protocols, WORDS(protocol_words + 1), .fallback = (1 << PROTOCOL_COUNT) - 1, .help = "the protocols that it can use"),
+    ROW("base", base_s, TIME, .help = "setting it up, once a call"),
+    ROW("step_scale", step_scale, SCALE, .fallback = 1, .help = "scales the software cost of its steps within a domain"),
+    ROW("network_step_scale", network_step_scale, SCALE, .fallback = 1, .help = "scales it across a network"),
+    ROW("efficiency", efficiency, SHARE, .fallback = 1, .help = "share that it attains within a domain"),
+    ROW("network_efficiency", network_efficiency, SHARE, .fallback = 1, .help = "share that it attains on a network"),
+    ROW("rate_scale", rate_scale, FIELD_NUMBER, .minimum = 1e-3, .maximum = 1e3, .fallback = 1, .help = "scales each protocol's max_rate"),
+    ROW("ramp_scale", ramp_scale, SCALE, .fallback = 1, .help = "scales each protocol's ramp"),
+    ROW("network_ramp_scale", network_ramp_scale, SCALE, .fallback = 1, .help = "scales each protocol's network_ramp"),
+    {0},
+};
+#undef SECTION
+
+#define SECTION tier_description
+static const field tier_fields[] = {
+    ROW("topology", topology, WORD(topology_words), .help = "how its links are wired"),
+    ROW("size", size, COUNT(MODEL_MAX_RANKS), .topologies = ON(SWITCH) | ON(MESH) | ON(TREE), .help = "accelerators in one domain; a node's if unset"),
+    ROW("links", links, FIELD_NUMBER, .minimum = 1e-3, .maximum = 1e4, .fallback = 1, .topologies = ON(SWITCH) | ON(MESH) | ON(TREE) | ON(TORUS), .help = "of an accelerator; of a branch in a tree; to a neighbour in a torus"),
+    ROW("reduction", reduction, FIELD_FLAG, .topologies = ON(SWITCH) | ON(FAT_TREE), .help = "whether its switches can reduce and multicast"),
+    ROW("peer_access", peer_access, FIELD_FLAG, .fallback = 1, .topologies = ON(SWITCH) | ON(TREE), .help = "if off, data is staged through host memory"),
+    ROW("matrix", matrix, FIELD_MATRIX, .topologies = ON(GRAPH), .help = "links between each pair of accelerators"),
+    ROW("shape", torus.shape, FIELD_SHAPE, .topologies = ON(TORUS), .help = "the largest slice"),
+    ROW("cube", torus.cube, FIELD_COUNT, .maximum = 16, .topologies = ON(TORUS), .help = "slices of whole cubes with this edge wrap; if 0, a full-length axis does"),
+    ROW("twist", torus.twist, FIELD_FLAG, .topologies = ON(TORUS), .help = "whether it offers twisted tori"),
+    ROW("nics", network.nics, COUNT(4096), .fallback = 1, NETWORK, .help = "NICs in a node"),
+    ROW("bond", network.bond, COUNT(16), .fallback = 1, NETWORK, .help = "ports of `link` bonded into each NIC"),
+    ROW("bond_efficiency", network.bond_efficiency, SHARE, .fallback = 0.9, NETWORK, .help = "what hashing flows onto a bond's ports leaves"),
+    ROW("gpudirect", network.gpudirect, FIELD_FLAG, .fallback = 1, NETWORK, .help = "if off, a NIC works from host memory"),
+    ROW("rails", network.rails, FIELD_FLAG, NETWORK, .help = "whether each of a node's NICs has a leaf switch of its own"),
+    ROW("rack", network.rack_nodes, COUNT(MODEL_MAX_RANKS), NETWORK, .help = "nodes under the same leaves; from the radix if unset"),
+    ROW("pod", network.pod_nodes, COUNT(MODEL_MAX_RANKS), NETWORK, .help = "nodes under the same spines; from the radix if unset"),
+    ROW("oversubscription", network.oversubscription, RATIO, .fallback = 1, NETWORK, .help = "a leaf's rate down over its rate up"),
+    ROW("pod_oversubscription", network.pod_oversubscription, RATIO, .fallback = 1, NETWORK, .help = "the same for a spine"),
+    ROW("routing", network.routing, WORD(routing_words), NETWORK, .help = "how flows are spread over uplinks"),
+    /* As many flows as uplinks, hashed at random, use 1 - 1/e of them. */
+    ROW("static_routing_efficiency", network.static_routing_efficiency, SHARE, .fallback = 0.632, NETWORK, .help = "what collisions leave of the uplinks"),
+    ROW("background_load", network.background_load, FIELD_NUMBER, .maximum = 0.95, NETWORK, .help = "share of the network that other jobs use"),
+    {0},
+};
+#undef SECTION
+
+#define SECTION link_description
+static const field link_fields[] = {
+    ENTRY_ROWS,
+    ROW("role", role, WORD(role_words), .help = "between accelerators, through a host, or between hosts"),
+    ROW("lanes", lanes, COUNT(1024), .fallback = 1, .help = "lanes each way", .synonym = "width"),
+    ROW("signalling", signalling_bytes_per_s, RATE, .help = "of one lane, before encoding", .synonym = "signaling"),
+    ROW("encoding", encoding, SHARE, .fallback = 1, .help = "what line coding and error correction leave"),
+    {.key = "rate", .type = FIELD_LINK_RATE, .minimum = 1e3, .maximum = 1e16, .help = "one way, net of encoding"},
+    ROW("max_payload", max_payload_bytes, PACKET, .help = "the most payload in a packet; 0 if no format is known", .synonym = "mtu"),
+    ROW("largest_mtu", largest_mtu_bytes, PACKET, .help = "if set, max_payload is a power of two up to this"),
+    ROW("header", header_bytes, PACKET, .help = "all that a packet adds to its payload"),
+    ROW("flit", flit_bytes, PACKET, .minimum = 1, .fallback = 1, .help = "a payload is padded to a multiple of this"),
+    ROW("frame", frame_bytes, PACKET, .help = "fixed frames that packets are packed into; 0 if none"),
+    ROW("frame_payload", frame_payload_bytes, PACKET, .help = "the part of a frame that holds packets"),
+    ROW("efficiency", efficiency, SHARE, .fallback = 1, .help = "what losses that are not in the packet format leave"),
+    ROW("latency", latency_s, TIME, .help = "of one hop, in hardware"),
+    ROW("switch_latency", switch_latency_s, TIME, .help = "of each network switch crossed"),
+    ROW("radix", radix, COUNT(4096), .fallback = 64, .help = "ports of a network switch"),
+    ROW("congestion_cost", congestion_cost, FRACTION, .help = "further share lost for each share of background load"),
+    ROW("staging.efficiency", staging_efficiency, SHARE, .fallback = 1, .help = "what staging through host memory leaves"),
+    ROW("staging.latency", staging_latency_s, TIME, .help = "what it adds to a step"),
+    ROW("transport.payload", transport.payload_bytes, PACKET, .help = "the payload that kernels send, if less than the most"),
+    ROW("transport.efficiency", transport.efficiency, SHARE, .fallback = 1, .help = "share that collective libraries attain on it"),
+    ROW("transport.step", transport.step_s, TIME, .help = "their cost for each step over it"),
+    ROW("transport.message", transport.message_s, TIME, .help = "their cost for each peer of a direct exchange"),
+    ROW("transport.ramp", transport.ramp, SCALE, .fallback = 1, .help = "scales their ramp"),
+    {0},
+};
+#undef SECTION
+/* clang-format on */
+
+_Static_assert(sizeof link_fields / sizeof(field) <= MAX_SECTION_FIELDS,
+               "the longest section fits");
+
+const field *section_fields(int section)
+{
+    static const field *const single[] = {system_fields, accelerator_fields, library_fields};
+    if (section < SECTION_PROTOCOLS)
+        return single[section];
+    if (section < SECTION_TIERS)
+        return section < SECTION_METHODS ? protocol_fields : method_fields;
+    return section_member(section) == TIER_ITSELF ? tier_fields : link_fields;
+}
+
+size_t section_offset(int section)
+{
+    static const size_t single[] = {0, offsetof(system_description, accelerator),
+                                    offsetof(system_description, library)};
+    static const size_t in_tier[] = {0, offsetof(tier_description, link),
+                                     offsetof(tier_description, via)};
+    if (section < SECTION_PROTOCOLS)
+        return single[section];
+    if (section < SECTION_METHODS)
+        return offsetof(system_description, library.protocols) +
+               (size_t)(section - SECTION_PROTOCOLS) * sizeof(protocol_description);
+    if (section < SECTION_TIERS)
+        return offsetof(system_description, library.methods) +
+               (size_t)(section - SECTION_METHODS) * sizeof(method_description);
+    return offsetof(system_description, tiers) +
+           (size_t)section_tier(section) * sizeof(tier_description) +
+           in_tier[section_member(section)];
+}
+
+int find_field(int section, const char *key)
+{
+    const field *fields = section_fields(section);
+    for (int i = 0; fields[i].key; i++)
+        if (same_word(key, fields[i].key) ||
+            (fields[i].synonym && same_word(key, fields[i].synonym)))
+            return i;
+    return -1;
+}

@@ -1,0 +1,114 @@
+#include "spelling.h"
+
+#include "error.h"
+#include "models/arithmetic.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MAX_LETTERS = 127
+};
+
+static const char *skip_separators(const char *text)
+{
+    while (*text == ' ' || *text == '-' || *text == '_' || *text == '\t')
+        text++;
+    return text;
+}
+
+bool same_word(const char *first, const char *second)
+{
+    for (;; first++, second++) {
+        first = skip_separators(first);
+        second = skip_separators(second);
+        if (ascii_lower(*first) != ascii_lower(*second))
+            return false;
+        if (!*first)
+            return true;
+    }
+}
+
+static int letters_of(const char *text, char *letters)
+{
+    int count = 0;
+    for (; *(text = skip_separators(text)) && count < MAX_LETTERS; text++)
+        letters[count++] = ascii_lower(*text);
+    letters[count] = '\0';
+    return count;
+}
+
+/* Insertions, deletions, substitutions and swaps of neighbours. */
+static int edit_distance(const char *a, int a_length, const char *b, int b_length)
+{
+    int rows[3][MAX_LETTERS + 1] = {{0}};
+    for (int i = 0; i <= a_length; i++) {
+        int *row = rows[i % 3];
+        const int *above = rows[(i + 2) % 3];
+        for (int j = 0; j <= b_length; j++) {
+            if (i == 0 || j == 0) {
+                row[j] = i + j;
+                continue;
+            }
+            row[j] = fewer(fewer(above[j], row[j - 1]) + 1, above[j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = fewer(row[j], rows[(i + 1) % 3][j - 2] + 1);
+        }
+    }
+    return rows[a_length % 3][b_length];
+}
+
+suggestion suggestion_for(const char *text)
+{
+    return (suggestion){.text = text, .distance = INT_MAX};
+}
+
+bool suggestion_offer(suggestion *nearest, const char *word)
+{
+    char typed[MAX_LETTERS + 1];
+    char meant[MAX_LETTERS + 1];
+    int typed_length = letters_of(nearest->text, typed);
+    int meant_length = letters_of(word, meant);
+    int distance = edit_distance(typed, typed_length, meant, meant_length);
+    bool is_part =
+        fewer(typed_length, meant_length) >= 3 && (strstr(meant, typed) || strstr(typed, meant));
+    bool is_close = distance <= fewer(4, (more(typed_length, meant_length) + 1) / 3);
+    if (!(is_part || is_close) || distance >= nearest->distance)
+        return false;
+    nearest->distance = distance;
+    (void)snprintf(nearest->word, sizeof nearest->word, "%s", word);
+    return true;
+}
+
+bool suggestion_append(const suggestion *nearest, model_error *error)
+{
+    if (nearest->word[0])
+        error_append(error, "; did you mean \"%s\"?", nearest->word);
+    return nearest->word[0];
+}
+
+const char *model_nearest_word(const char *text, const char *const *words, size_t count)
+{
+    const char *found = NULL;
+    suggestion nearest = suggestion_for(text);
+    for (size_t i = 0; text && words && i < count; i++)
+        if (words[i] && suggestion_offer(&nearest, words[i]))
+            found = words[i];
+    return found;
+}
+
+int find_word(const char *text, const char *const *words, const char *what, model_error *error)
+{
+    for (int i = 0; words[i]; i++)
+        if (same_word(text, words[i]))
+            return i;
+    suggestion nearest = suggestion_for(text);
+    for (int i = 0; words[i]; i++)
+        suggestion_offer(&nearest, words[i]);
+    error_set(error, "unknown %s \"%.80s\"", what, text);
+    if (!suggestion_append(&nearest, error))
+        for (int i = 0; words[i]; i++)
+            error_append(error, "%s%s", i ? ", " : "; use one of ", words[i]);
+    return -1;
+}

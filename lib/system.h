@@ -1,0 +1,22 @@
+/* What is behind a model_system. */
+#ifndef LIB_SYSTEM_H
+#define LIB_SYSTEM_H
+
+#include "draft.h"
+#include "models/fabric.h"
+
+typedef struct slot_list {
+    size_t count;
+    slot slots[SECTION_COUNT * MAX_SECTION_FIELDS];
+} slot_list;
+
+struct model_system {
+    fabric built;
+    draft state;
+    slot_list parameters;
+};
+
+/* The parameters of the sections from `first` up to `end`. */
+void list_parameters(const draft *state, int first, int end, slot_list *list);
+
+#endif

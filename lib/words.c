@@ -1,0 +1,84 @@
+#include "words.h"
+
+#include "error.h"
+#include "models/arithmetic.h"
+#include "spelling.h"
+
+const char *const op_words[] = {
+    "all_reduce", "all_gather", "reduce_scatter", "alltoall", "broadcast", "reduce",
+    "gather",     "scatter",    "sendrecv",       "p2p",      NULL};
+const char *const algorithm_words[] = {
+    "auto", "ring",  "tree",  "nvls",    "nvls_tree", "direct", "hierarchical", "halving_doubling",
+    "pat",  "sharp", "torus", "fan_out", NULL};
+const char *const protocol_words[] = {"auto", "ll", "ll128", "simple", NULL};
+const char *const evidence_words[] = {"specification", "extrapolated", "measured", NULL};
+const char *const standing_words[] = {"given", "published", "derived", "fitted", "assumed", NULL};
+const char *const part_words[] = {"system", "link", "accelerator", "library", NULL};
+static const char *const datatype_words[] = {"bf16", "fp16",  "fp32",  "fp64", "fp8",
+                                             "int8", "int32", "int64", NULL};
+static const char *const launch_words[] = {"eager", "graph", NULL};
+
+static const struct {
+    const char *what;
+    const char *const *words;
+} vocabularies[] = {
+    [MODEL_WORDS_OP] = {"operation", op_words},
+    [MODEL_WORDS_ALGORITHM] = {"algorithm", algorithm_words},
+    [MODEL_WORDS_PROTOCOL] = {"protocol", protocol_words},
+    [MODEL_WORDS_DATATYPE] = {"data type", datatype_words},
+    [MODEL_WORDS_LAUNCH] = {"launch", launch_words},
+    [MODEL_WORDS_EVIDENCE] = {"evidence", evidence_words},
+    [MODEL_WORDS_STANDING] = {"standing", standing_words},
+    [MODEL_WORDS_PART] = {"part", part_words},
+};
+
+/* What NCCL, MPI and PyTorch call the same things. */
+static const struct {
+    const char *word;
+    model_vocabulary vocabulary;
+    int value;
+} synonyms[] = {
+    {"all2all", MODEL_WORDS_OP, MODEL_ALLTOALL},
+    {"bcast", MODEL_WORDS_OP, MODEL_BROADCAST},
+    {"collnet", MODEL_WORDS_ALGORITHM, MODEL_ALGORITHM_SHARP},
+    {"collnet_direct", MODEL_WORDS_ALGORITHM, MODEL_ALGORITHM_SHARP},
+    {"collnet_chain", MODEL_WORDS_ALGORITHM, MODEL_ALGORITHM_SHARP},
+    {"bfloat16", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_BF16},
+    {"half", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP16},
+    {"float16", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP16},
+    {"float", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP32},
+    {"float32", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP32},
+    {"double", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP64},
+    {"float64", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP64},
+    {"f8e4m3", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
+    {"f8e5m2", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
+};
+
+const char *model_word(model_vocabulary vocabulary, int value)
+{
+    if ((unsigned)vocabulary >= COUNT_OF(vocabularies) || value < 0)
+        return NULL;
+    const char *const *word = vocabularies[vocabulary].words;
+    for (; *word && value > 0; value--)
+        word++;
+    return *word;
+}
+
+model_status model_parse_word(model_vocabulary vocabulary, const char *text, int *value,
+                              model_error *error)
+{
+    if ((unsigned)vocabulary >= COUNT_OF(vocabularies) || !text || !value)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "a vocabulary, a text and an output are needed");
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        if (synonyms[i].vocabulary == vocabulary && same_word(synonyms[i].word, text)) {
+            *value = synonyms[i].value;
+            return MODEL_OK;
+        }
+    }
+    int found =
+        find_word(text, vocabularies[vocabulary].words, vocabularies[vocabulary].what, error);
+    if (found < 0)
+        return MODEL_ERROR_ARGUMENT;
+    *value = found;
+    return MODEL_OK;
+}

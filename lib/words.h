@@ -1,0 +1,12 @@
+/* The words for the public enums, in the enums' order and ending with NULL. */
+#ifndef LIB_WORDS_H
+#define LIB_WORDS_H
+
+extern const char *const op_words[];
+extern const char *const algorithm_words[];
+extern const char *const protocol_words[];
+extern const char *const evidence_words[];
+extern const char *const standing_words[];
+extern const char *const part_words[];
+
+#endif

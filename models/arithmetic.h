@@ -1,0 +1,38 @@
+/* Small helpers that compile to an instruction or two, unlike fmin() and fmax(). */
+#ifndef MODELS_ARITHMETIC_H
+#define MODELS_ARITHMETIC_H
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline double smaller(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static inline int fewer(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static inline int more(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+/* For positive operands. */
+static inline int divide_up(int dividend, int divisor)
+{
+    return (int)((unsigned)(dividend + divisor - 1) / (unsigned)divisor);
+}
+
+static inline int log2_up(int count)
+{
+    return count <= 1 ? 0 : 32 - __builtin_clz((unsigned)count - 1);
+}
+
+#endif

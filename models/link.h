@@ -1,0 +1,18 @@
+/* A link's rate and packet efficiency. */
+#ifndef MODELS_LINK_H
+#define MODELS_LINK_H
+
+#include "description.h"
+
+double link_line_rate_bytes_per_s(const link_description *link);
+
+/* The public view of a link, without its name. */
+model_link link_summary(const link_description *link);
+
+/* Payload over bytes on the wire, for one message. */
+double link_message_efficiency(const model_link *link, double message_bytes);
+
+/* The same for a long stream of the packets that collective libraries send. */
+double link_stream_efficiency(const link_description *link);
+
+#endif

@@ -1,0 +1,359 @@
+#include "schedule.h"
+
+#include "arithmetic.h"
+
+#include <math.h>
+
+#define BIT(method) (1U << METHOD_##method)
+
+unsigned methods_for_op(model_op op)
+{
+    enum {
+        ANY_REDUCTION = BIT(RING) | BIT(HALVING_DOUBLING) | BIT(TORUS),
+        TWO_PASS = ANY_REDUCTION | BIT(NVLS) | BIT(DIRECT) | BIT(HIERARCHICAL) | BIT(SHARP)
+    };
+    static const unsigned methods[OP_COUNT] = {
+        [MODEL_ALL_REDUCE] = TWO_PASS | BIT(TREE) | BIT(NVLS_TREE),
+        [MODEL_ALL_GATHER] = TWO_PASS | BIT(PAT),
+        [MODEL_REDUCE_SCATTER] = TWO_PASS | BIT(PAT),
+        [MODEL_ALLTOALL] = BIT(EXCHANGE) | BIT(FAN_OUT),
+        [MODEL_BROADCAST] = ANY_REDUCTION | BIT(TREE),
+        [MODEL_REDUCE] = ANY_REDUCTION | BIT(TREE),
+        [MODEL_GATHER] = BIT(EXCHANGE),
+        [MODEL_SCATTER] = BIT(EXCHANGE),
+        [MODEL_SENDRECV] = BIT(SEND),
+        [MODEL_P2P] = BIT(SEND),
+    };
+    return methods[op];
+}
+
+model_algorithm method_algorithm(method which)
+{
+    return which >= METHOD_EXCHANGE ? MODEL_ALGORITHM_DIRECT
+                                    : (model_algorithm)(MODEL_ALGORITHM_RING + which);
+}
+
+static inline bool is_rooted(model_op op)
+{
+    return op == MODEL_BROADCAST || op == MODEL_REDUCE;
+}
+
+/* An all-reduce is a reduce-scatter and then an all-gather. */
+static inline double passes_of(model_op op)
+{
+    return op == MODEL_ALL_REDUCE ? 2 : 1;
+}
+
+static inline stage ring_stage(const level *on, double steps, double traffic)
+{
+    return (stage){steps, traffic, traffic * on->ring_load};
+}
+
+/* (k - 1) / k: what a member lacks of a buffer split among k. */
+static inline double others_share(int members)
+{
+    return (members - 1.0) / members;
+}
+
+/* Each hop carries everything but one rank's share, or the whole buffer from a root. Parallel
+ * rings leave a unit at different ranks, so the outer hops relieve the inner links. */
+static inline void ring(const view *group, model_op op, schedule *built)
+{
+    double passes = passes_of(op);
+    double hop_bytes = is_rooted(op) ? 1 : passes * (1 - group->per_rank);
+    for (int i = 0; i < group->level_count; i++) {
+        const level *on = &group->levels[i];
+        built->stages[i] = ring_stage(on, passes * on->ring_steps, hop_bytes * on->ring_share);
+        built->extra_s += built->stages[i].steps * on->neighbour_s;
+    }
+    if (is_rooted(op)) /* a chain does not close */
+        built->stages[group->level_count - 1].traffic -= group->per_rank;
+    built->kernel_bytes = hop_bytes;
+    built->copy_bytes = is_rooted(op) ? 0 : group->per_rank;
+}
+
+/* Two complementary binary trees between units: a unit sends (k - 1) / k on average each way. */
+static inline stage double_tree_stage(const level *on, double passes, schedule *built)
+{
+    int depth = log2_up(on->fanout);
+    built->extra_s += passes * on->farthest_s;
+    return ring_stage(on, passes * depth, passes * others_share(on->fanout) * on->per_unit);
+}
+
+/* A chain within each domain, and trees between them. */
+static inline void tree(const view *group, model_op op, schedule *built)
+{
+    double passes = passes_of(op);
+    int chained = group->level_count - group->has_network;
+    for (int i = 0; i < chained; i++) {
+        const level *on = &group->levels[i];
+        double links_per_rank = on->ring_steps * group->per_rank;
+        built->stages[i] = ring_stage(on, passes * (on->fanout - 1), passes * links_per_rank);
+        if (!group->has_network) /* with no NIC to start from, every chain has the same ends */
+            built->stages[i].load = passes * on->ring_share * on->ring_load;
+    }
+    if (group->has_network)
+        built->stages[chained] = double_tree_stage(&group->levels[chained], passes, built);
+    built->kernel_bytes = passes;
+}
+
+static inline bool switches_can_reduce(const model_query *query)
+{
+    return query->op == MODEL_ALL_GATHER ||
+           (query->datatype != MODEL_DATATYPE_FP8 && query->datatype != MODEL_DATATYPE_INT8);
+}
+
+/* A rank sends its buffer to the switch, and then its 1/k of the result to be multicast. */
+static inline refusal reduce_in_switch(const view *group, const model_query *query, schedule *built)
+{
+    const level *on = &group->levels[0];
+    if (group->level_count - group->has_network != 1 || !on->tier->reduction)
+        return REFUSAL_NO_SWITCH_REDUCTION;
+    if (!switches_can_reduce(query))
+        return REFUSAL_DATATYPE;
+    double share = group->has_network ? group->levels[1].per_unit : group->per_rank;
+    built->stages[0] = ring_stage(on, 1, query->op == MODEL_ALL_REDUCE ? 1 + share : 1);
+    built->kernel_bytes = 1;
+    return REFUSAL_NONE;
+}
+
+/* Each byte crosses a NIC once each way. */
+static inline refusal reduce_in_network(const view *group, const model_query *query,
+                                        schedule *built)
+{
+    const level *on = &group->levels[group->level_count - 1];
+    if (!group->has_network)
+        return REFUSAL_ONE_DOMAIN;
+    if (!on->tier->reduction)
+        return REFUSAL_NO_NETWORK_REDUCTION;
+    if (!switches_can_reduce(query))
+        return REFUSAL_DATATYPE;
+    built->stages[group->level_count - 1] = ring_stage(on, 1, on->per_unit);
+    built->extra_s += on->farthest_s;
+    return REFUSAL_NONE;
+}
+
+static inline refusal nvls(const fabric *system, const view *group, const model_query *query,
+                           schedule *built)
+{
+    if (group->has_network) {
+        availability sharp = system->description->library.methods[METHOD_SHARP].use;
+        bool forced = query->algorithm == MODEL_ALGORITHM_NVLS;
+        if (sharp == USE_OFF || (sharp == USE_ON_REQUEST && !forced))
+            return REFUSAL_NO_NETWORK_REDUCTION;
+        refusal refused = reduce_in_network(group, query, built);
+        if (refused)
+            return refused;
+    }
+    return reduce_in_switch(group, query, built);
+}
+
+static inline refusal nvls_tree(const view *group, const model_query *query, schedule *built)
+{
+    if (!group->has_network)
+        return REFUSAL_ONE_DOMAIN;
+    refusal refused = reduce_in_switch(group, query, built);
+    if (!refused)
+        built->stages[1] = double_tree_stage(&group->levels[1], 2, built);
+    return refused;
+}
+
+/* Level by level: each works on the share that the levels within have left to a rank. */
+static inline double level_traffic(const level *on)
+{
+    return others_share(on->fanout) * on->per_unit;
+}
+
+static refusal sharp(const view *group, const model_query *query, schedule *built)
+{
+    double passes = passes_of(query->op);
+    for (int i = 0; i < group->level_count - 1; i++)
+        built->stages[i] =
+            ring_stage(&group->levels[i], passes, passes * level_traffic(&group->levels[i]));
+    built->kernel_bytes = passes * (1 - group->per_rank);
+    return reduce_in_network(group, query, built);
+}
+
+/* A ring on each level in turn. On a torus, the buffer is split among the axes and directions,
+ * which all run at once, so the steps are only the torus's diameter. */
+static void hierarchical(const view *group, model_op op, bool along_axes, schedule *built)
+{
+    double passes = passes_of(op);
+    for (int i = 0; i < group->level_count; i++) {
+        const level *on = &group->levels[i];
+        bool is_torus = along_axes && on->tier->topology == TOPOLOGY_TORUS;
+        double steps = passes * (is_torus ? on->hops : on->fanout - 1);
+        built->stages[i] = ring_stage(on, steps, passes * level_traffic(on));
+        if (is_rooted(op))
+            built->stages[i].load = on->per_unit * on->ring_load;
+        built->extra_s += is_torus ? 0 : steps * on->neighbour_s;
+    }
+    built->kernel_bytes = passes * (1 - group->per_rank);
+    built->phased = true;
+}
+
+/* One partner at a time, at doubling distances. A count that is no power of two first folds its
+ * odd members in. From a root it is a scatter and an all-gather. */
+static void halving_doubling(const view *group, model_op op, schedule *built)
+{
+    double passes = is_rooted(op) ? 2 : passes_of(op);
+    for (int i = 0; i < group->level_count; i++) {
+        const level *on = &group->levels[i];
+        bool folds = (on->fanout & (on->fanout - 1)) != 0;
+        double traffic = passes * level_traffic(on);
+        double folded = folds ? passes * on->per_unit / 2 : 0;
+        double partner_load =
+            on->unit_ranks == 1 ? larger(on->pair_load, on->ring_load) : on->ring_load;
+        built->stages[i] =
+            (stage){passes * log2_up(on->fanout), traffic, (traffic + folded) * partner_load};
+        built->extra_s += passes * on->farthest_s;
+    }
+    built->kernel_bytes = passes * (1 - group->per_rank);
+    built->phased = true;
+}
+
+/* A ring's traffic in a logarithmic number of steps, to ranks near and far. */
+static inline refusal pat(const view *group, schedule *built)
+{
+    if (!group->has_network || group->level_count > 1)
+        return REFUSAL_SEVERAL_RANKS_PER_DOMAIN;
+    const level *on = &group->levels[0];
+    built->stages[0] = ring_stage(on, log2_up(on->fanout), on->peer_share);
+    built->extra_s = on->farthest_s + on->peers * on->tier->message_s;
+    built->kernel_bytes = on->peer_share;
+    return REFUSAL_NONE;
+}
+
+/* Every rank sends each peer its share at once, so only the farthest level's step counts. */
+static inline void all_pairs(const view *group, double passes, double skew, schedule *built)
+{
+    for (int i = 0; i < group->level_count; i++) {
+        const level *on = &group->levels[i];
+        double traffic = passes * on->peer_share;
+        built->stages[i] = (stage){0, traffic, traffic * skew * on->exchange_load};
+        built->extra_s += passes * on->peers * on->tier->message_s;
+    }
+    built->stages[group->level_count - 1].steps = passes;
+    built->extra_s += passes * group->levels[group->level_count - 1].farthest_s;
+    built->kernel_bytes = passes * skew * group->sent_share;
+    built->copy_bytes = group->kept_share;
+}
+
+static inline void exchange(const view *group, const model_query *query, schedule *built)
+{
+    bool is_alltoall = query->op == MODEL_ALLTOALL;
+    all_pairs(group, 1, is_alltoall ? larger(query->skew, 1) : 1, built);
+    for (int i = 0; !is_alltoall && i < group->level_count; i++) {
+        stage *from_root = &built->stages[i];
+        from_root->load = from_root->traffic * group->levels[i].root_load;
+        from_root->traffic *= group->per_rank;
+    }
+}
+
+/* A token's k copies go to random ranks in the m domains that it may use, and so reach
+ * m (1 - (1 - 1/m)^k) domains. Each gets one copy, which fans out from the sender's rail. */
+static void fan_out(const view *group, const model_query *query, schedule *built)
+{
+    double skew = larger(query->skew, 1);
+    all_pairs(group, 1, skew, built);
+    if (!group->has_network)
+        return;
+    int last = group->level_count - 1;
+    const level *network = &group->levels[last];
+    int copies = more(query->copies_per_token, 1);
+    double domains = query->domains_per_token ? fewer(query->domains_per_token, network->fanout)
+                                              : network->fanout;
+    double sent_share = domains * (1 - pow(1 - 1 / domains, copies)) / copies;
+    built->stages[last].traffic *= sent_share;
+    built->stages[last].load *= sent_share;
+    built->extra_s = network->farthest_s + (network->fanout - 1) * network->tier->message_s;
+    for (int i = 0; i < last; i++) {
+        const level *on = &group->levels[i];
+        double traffic = (double)on->peers / network->unit_ranks;
+        built->stages[i] = (stage){i == last - 1, traffic, traffic * skew * on->exchange_load};
+        built->extra_s += on->peers * on->tier->message_s;
+    }
+}
+
+static inline void send(const view *group, model_op op, schedule *built)
+{
+    double senders = op == MODEL_P2P ? 0.5 : 1;
+    for (int i = 0; i < group->level_count; i++) {
+        const level *on = &group->levels[i];
+        built->stages[i] = (stage){0, senders * on->ring_share, on->pair_load};
+    }
+    const level *outermost = &group->levels[group->level_count - 1];
+    bool is_torus_ring = op == MODEL_SENDRECV && outermost->tier->topology == TOPOLOGY_TORUS;
+    built->stages[group->level_count - 1].steps = 1;
+    built->extra_s = is_torus_ring ? outermost->neighbour_s : outermost->farthest_s;
+    built->kernel_bytes = 1;
+}
+
+/* In a tree of links, what leaves a branch has first crossed the links within it. */
+static inline void add_passing_traffic(const view *group, method which, schedule *built)
+{
+    for (int i = group->level_count - 2; i >= 0; i--) {
+        const level *on = &group->levels[i];
+        if (!on->tier->carries_outer || on[1].tier != on->tier + 1)
+            continue;
+        double passing = built->stages[i + 1].traffic;
+        built->stages[i].traffic += passing;
+        if (which != METHOD_SEND) /* which already has every link carry a whole message */
+            built->stages[i].load += passing * on->ring_load;
+    }
+}
+
+static inline refusal dispatch(const fabric *system, const view *group, const model_query *query,
+                               method which, schedule *built)
+{
+    switch (which) {
+    case METHOD_RING:
+        ring(group, query->op, built);
+        break;
+    case METHOD_TREE:
+        tree(group, query->op, built);
+        break;
+    case METHOD_NVLS:
+        return nvls(system, group, query, built);
+    case METHOD_NVLS_TREE:
+        return nvls_tree(group, query, built);
+    case METHOD_DIRECT:
+        all_pairs(group, passes_of(query->op), 1, built);
+        break;
+    case METHOD_HIERARCHICAL:
+        hierarchical(group, query->op, false, built);
+        break;
+    case METHOD_HALVING_DOUBLING:
+        halving_doubling(group, query->op, built);
+        break;
+    case METHOD_PAT:
+        return pat(group, built);
+    case METHOD_SHARP:
+        return sharp(group, query, built);
+    case METHOD_TORUS:
+        if (group->levels[0].tier->topology != TOPOLOGY_TORUS)
+            return REFUSAL_NOT_ON_TORUS;
+        hierarchical(group, query->op, true, built);
+        break;
+    case METHOD_FAN_OUT:
+        fan_out(group, query, built);
+        break;
+    case METHOD_EXCHANGE:
+        exchange(group, query, built);
+        break;
+    default:
+        send(group, query->op, built);
+    }
+    return REFUSAL_NONE;
+}
+
+refusal schedule_build(const fabric *system, const view *group, const model_query *query,
+                       method which, schedule *built)
+{
+    built->extra_s = built->kernel_bytes = built->copy_bytes = 0;
+    built->phased = false;
+    refusal refused = dispatch(system, group, query, which, built);
+    if (!refused)
+        add_passing_traffic(group, which, built);
+    return refused;
+}

@@ -1,0 +1,184 @@
+#include "torus.h"
+
+#include "arithmetic.h"
+
+#include <string.h>
+
+/* A twist evens out the load over the axes. These are its mean distance along an axis over that
+ * along a plain torus's longest: 7k/24 and 35k/96 against k/2. */
+static const double TWISTED_LOAD_K_K_2K = 7.0 / 12;
+static const double TWISTED_LOAD_K_2K_2K = 35.0 / 48;
+
+void shape_sort(int *shape)
+{
+    int shortest = fewer(shape[0], fewer(shape[1], shape[2]));
+    int longest = more(shape[0], more(shape[1], shape[2]));
+    shape[1] = shape[0] + shape[1] + shape[2] - shortest - longest;
+    shape[0] = shortest;
+    shape[2] = longest;
+}
+
+static void keep_if_more_compact(unsigned short *best, int x, int y, int z)
+{
+    if (best[0] == 0 || x + y + z < best[0] + best[1] + best[2]) {
+        best[0] = (unsigned short)x;
+        best[1] = (unsigned short)y;
+        best[2] = (unsigned short)z;
+    }
+}
+
+void torus_build(torus *built, const torus_description *pod)
+{
+    built->pod = *pod;
+    built->chips = shape_chips(pod->shape);
+    built->cube_chips = pod->cube * pod->cube * pod->cube;
+    int cubes = pod->cube ? built->chips / built->cube_chips : 0;
+    memset(built->compact_cubes, 0, sizeof built->compact_cubes);
+    for (int x = 1; x * x * x <= cubes; x++)
+        for (int y = x; x * y * y <= cubes; y++)
+            for (int z = y; x * y * z <= cubes; z++)
+                keep_if_more_compact(built->compact_cubes[(size_t)x * y * z], x, y, z);
+}
+
+/* Doubles the shortest axis that can grow: 1x2, 2x2, 2x4, 4x4, ... */
+static void grow_by_doubling(const torus *fabric, int chips, int *slice)
+{
+    const int *pod = fabric->pod.shape;
+    slice[0] = slice[1] = slice[2] = 1;
+    for (int axis = MODEL_MAX_AXES - 1; shape_chips(slice) < chips;
+         axis = axis ? axis - 1 : MODEL_MAX_AXES - 1)
+        slice[axis] = fewer(2 * slice[axis], pod[axis]);
+}
+
+static void usual_slice(const torus *fabric, int chips, int *slice)
+{
+    if (!fabric->pod.cube || chips < fabric->cube_chips) {
+        grow_by_doubling(fabric, chips, slice);
+    } else {
+        const unsigned short *cubes = fabric->compact_cubes[divide_up(chips, fabric->cube_chips)];
+        for (int axis = 0; axis < MODEL_MAX_AXES; axis++)
+            slice[axis] = cubes[axis] * fabric->pod.cube;
+    }
+    for (int missing = 0; missing < MODEL_MAX_AXES - 1 && slice[0] == 1; missing++) {
+        slice[0] = slice[1]; /* 2x4x1, as it is written, and not 1x2x4 */
+        slice[1] = slice[2];
+        slice[2] = 1;
+    }
+}
+
+static bool is_whole_cubes(const torus *fabric, const int *slice)
+{
+    int cube = fabric->pod.cube;
+    return cube && slice[0] % cube == 0 && slice[1] % cube == 0 && slice[2] % cube == 0;
+}
+
+/* Optical switches join whole cubes in any shape; any other slice is cut out of the pod. */
+static bool pod_holds(const torus *fabric, const int *slice)
+{
+    if ((double)slice[0] * slice[1] * slice[2] > fabric->chips ||
+        more(slice[0], more(slice[1], slice[2])) > TORUS_MAX_AXIS)
+        return false;
+    int sorted[MODEL_MAX_AXES] = {slice[0], slice[1], slice[2]};
+    shape_sort(sorted);
+    const int *pod = fabric->pod.shape;
+    return is_whole_cubes(fabric, slice) ||
+           (sorted[0] <= pod[0] && sorted[1] <= pod[1] && sorted[2] <= pod[2]);
+}
+
+static unsigned wrapped_axes(const torus *fabric, const int *slice)
+{
+    if (fabric->pod.cube)
+        return is_whole_cubes(fabric, slice) ? (1U << MODEL_MAX_AXES) - 1 : 0;
+    /* Each axis of the pod lends its wraparound to one axis of the same length. */
+    unsigned wrapped = 0;
+    for (int pod_axis = 0; pod_axis < MODEL_MAX_AXES; pod_axis++) {
+        for (int axis = 0; axis < MODEL_MAX_AXES; axis++) {
+            if (slice[axis] > 2 && slice[axis] == fabric->pod.shape[pod_axis] &&
+                !(wrapped >> axis & 1U)) {
+                wrapped |= 1U << axis;
+                break;
+            }
+        }
+    }
+    return wrapped;
+}
+
+static bool can_twist(const torus *fabric, const int *slice)
+{
+    int sorted[MODEL_MAX_AXES] = {slice[0], slice[1], slice[2]};
+    shape_sort(sorted);
+    return fabric->pod.twist && is_whole_cubes(fabric, slice) && sorted[2] == 2 * sorted[0] &&
+           (sorted[1] == sorted[0] || sorted[1] == sorted[2]);
+}
+
+refusal torus_choose_slice(const torus *fabric, const model_query *query, int chips,
+                           torus_span *span)
+{
+    if (query->slice[0] | query->slice[1] | query->slice[2]) {
+        for (int axis = 0; axis < MODEL_MAX_AXES; axis++)
+            span->slice[axis] = more(query->slice[axis], 1);
+        if (!pod_holds(fabric, span->slice))
+            return REFUSAL_SLICE_TOO_LARGE;
+    } else {
+        if (query->axes)
+            return REFUSAL_AXES_WITHOUT_SLICE;
+        usual_slice(fabric, fewer(chips, fabric->chips), span->slice);
+    }
+    if (query->twisted && !can_twist(fabric, span->slice))
+        return REFUSAL_CANNOT_TWIST;
+    span->twisted = query->twisted;
+    span->wrapped_axes = wrapped_axes(fabric, span->slice);
+    return REFUSAL_NONE;
+}
+
+void torus_span_stride(torus_span *span, int members, int stride)
+{
+    for (int axis = 0; axis < MODEL_MAX_AXES; axis++) {
+        int chips = span->slice[axis];
+        span->spacing[axis] = fewer(stride, chips);
+        span->length[axis] = fewer(members, divide_up(chips, stride));
+        members = divide_up(members, span->length[axis]);
+        stride = more(stride / chips, 1);
+    }
+}
+
+void torus_span_axes(torus_span *span, unsigned axes)
+{
+    for (int axis = 0; axis < MODEL_MAX_AXES; axis++) {
+        span->spacing[axis] = 1;
+        span->length[axis] = axes >> axis & 1U ? span->slice[axis] : 1;
+    }
+}
+
+static void apply_twist(const torus_span *span, torus_capacity *capacity)
+{
+    int sorted[MODEL_MAX_AXES] = {span->slice[0], span->slice[1], span->slice[2]};
+    shape_sort(sorted);
+    capacity->exchange_load *= sorted[1] == sorted[0] ? TWISTED_LOAD_K_K_2K : TWISTED_LOAD_K_2K_2K;
+    capacity->hops = 3 * sorted[0] / 2;
+}
+
+torus_capacity torus_span_capacity(const torus_span *span, int siblings)
+{
+    torus_capacity capacity = {0};
+    for (int axis = MODEL_MAX_AXES - 1; axis >= 0; axis--) {
+        int length = span->length[axis];
+        int spacing = span->spacing[axis];
+        if (length == 1)
+            continue;
+        bool wraps = (span->wrapped_axes >> axis & 1U) && length * spacing >= span->slice[axis];
+        double directions = wraps ? 2 : 1; /* the end of a line has one link */
+        double sharers = fewer(siblings, spacing);
+        int near_half = length / 2;
+        double bisection_load = (double)near_half * (length - near_half) / (length * directions);
+        capacity.links += directions;
+        capacity.rings += directions / sharers;
+        capacity.exchange_load = larger(capacity.exchange_load, bisection_load * sharers);
+        capacity.neighbour_load = larger(capacity.neighbour_load, sharers);
+        capacity.hops += spacing * (wraps ? near_half : length - 1);
+        capacity.neighbour_hops = spacing;
+    }
+    if (span->twisted && shape_chips(span->length) == shape_chips(span->slice))
+        apply_twist(span, &capacity);
+    return capacity;
+}
