@@ -1,5 +1,5 @@
 format: 1
-title: The data-centre network between TPU slices: one chip's share
+title: The data-centre network between TPU slices, one chip's share
 standing: assumed
 source: no packet format and no measurement
 note: Each TPU system sets its own rate.
