@@ -16,7 +16,7 @@ static bool predict_rows(measurement_reader *reader, row_predictor *predictor, b
         if (cells.count == 0)
             return true;
         model_prediction prediction = MODEL_PREDICTION_INIT;
-        bool is_predicted = row_predictor_predict(predictor, &row, &prediction);
+        bool is_predicted = row_predictor_predict(predictor, &row, &prediction) != NULL;
         if (!batch_output_add(output, &cells, &row, is_predicted ? &prediction : NULL, error))
             return error_prefix(error, "%s:%ld: ", row.file, row.line);
     }

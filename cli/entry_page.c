@@ -88,6 +88,8 @@ static bool is_on_short_page(const json_t *parameter)
     const char *name = json_text_at(parameter, "name");
     if (ends_with_key(name, "title") || ends_with_key(name, "note") || strcmp(name, "name") == 0)
         return false;
+    if (strncmp(name, "evidence.", 9) == 0 && !ends_with_key(name, "basis"))
+        return false;
     const char *origin = json_text_at(parameter, "origin");
     bool is_in_library = strncmp(name, "library.", 8) == 0 || strncmp(name, "algorithms.", 11) == 0;
     if (is_in_library && !ends_with_key(name, "name") && strncmp(origin, "libraries/", 10) == 0)

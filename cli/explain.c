@@ -2,6 +2,7 @@
 
 #include "common/aligned_table.h"
 #include "common/allocate.h"
+#include "common/names.h"
 #include "common/units.h"
 
 #include <ctype.h>
@@ -134,10 +135,24 @@ static bool refuses_algorithm(const json_t *candidates, const char *algorithm, c
     return true;
 }
 
+/* Adds a name to the line for its refusal. `refusals` numbers the lines. */
+static void add_refused(json_t *lines, name_list *refusals, const char *refusal,
+                        const char *algorithm, const char *protocol)
+{
+    size_t position = name_list_position(refusals, refusal);
+    if (position == json_array_size(lines))
+        json_put_text(json_add_row(lines), "refusal", refusal);
+    json_t *line = json_array_get(lines, position);
+    const char *names = json_text_at(line, "names");
+    json_put_formatted(line, "names", "%s%s%s%s%s", names, names[0] ? ", " : "", algorithm,
+                       protocol[0] ? "/" : "", protocol);
+}
+
 static void print_refused(const json_t *candidates)
 {
-    static const table_column columns[] = {{"name", "", STYLE_TEXT}, {"refusal", "", STYLE_TEXT}};
+    static const table_column columns[] = {{"names", "", STYLE_TEXT}, {"refusal", "", STYLE_TEXT}};
     json_t *lines = json_array();
+    name_list refusals = {0};
     const char *last_whole = "";
     for (size_t i = 0; i < json_array_size(candidates); i++) {
         const json_t *candidate = json_array_get(candidates, i);
@@ -147,12 +162,11 @@ static void print_refused(const json_t *candidates)
             continue;
         bool is_whole = refuses_algorithm(candidates, algorithm, refusal);
         last_whole = is_whole ? algorithm : "";
-        json_t *line = json_add_row(lines);
-        json_put_formatted(line, "name", "%s %s", algorithm,
-                           is_whole ? "" : json_text_at(candidate, "protocol"));
-        json_put_text(line, "refusal", refusal);
+        add_refused(lines, &refusals, refusal, algorithm,
+                    is_whole ? "" : json_text_at(candidate, "protocol"));
     }
     print_section("What it could not", columns, COUNT_OF(columns), lines);
+    name_list_clear(&refusals);
 }
 
 void print_explanation(const json_t *row)

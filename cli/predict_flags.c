@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const char description[] =
-    "Predicts one size or, without --bytes, a sweep. Defaults are in brackets.\n"
+    "Predicts one size or, without --bytes, a sweep. Defaults are in parentheses.\n"
     "  flitwise predict --system dgx-h100 --op all_reduce --ranks 8 --bytes 1GiB --explain\n"
     "  flitwise predict --system dgx-b200 --system gb200-nvl72 --op alltoall --ranks 64\n"
     "  flitwise predict --batch queries.csv --format csv";

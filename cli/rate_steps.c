@@ -29,13 +29,24 @@ static void add_step(descent *self, const char *name, double factor, const char 
     va_end(arguments);
 }
 
+/* Kernels may send less in a packet than the link allows. */
+static double payload_bytes(const descent *self)
+{
+    model_parameter sent = MODEL_PARAMETER_INIT;
+    char name[sizeof sent.name];
+    snprintf(name, sizeof name, "tiers.%s.link.transport.payload", self->tier.name);
+    model_system_find_parameter(self->answer->system, name, &sent, NULL);
+    double most_bytes = self->link.max_payload_bytes;
+    return sent.value > 0 ? fmin(sent.value, most_bytes) : most_bytes;
+}
+
 static void add_packet_step(descent *self)
 {
     const model_link *link = &self->link;
     double factor = self->chosen.packet_efficiency;
     if (link->max_payload_bytes > 0)
-        add_step(self, "packets", factor, "%s of header on each payload of up to %s",
-                 bytes_text(link->header_bytes).text, bytes_text(link->max_payload_bytes).text);
+        add_step(self, "packets", factor, "%s of header for each %s of payload",
+                 bytes_text(link->header_bytes).text, bytes_text(payload_bytes(self)).text);
     else
         add_step(self, "packets", factor, "the link's overhead; its packet format is not public");
 }

@@ -43,31 +43,30 @@ static void note_cause(row_predictor *self, const measurement *row, const char *
     json_integer_set(rows, json_integer_value(rows) + 1);
 }
 
-static bool try_predict(row_predictor *self, const measurement *row, model_prediction *prediction,
-                        model_error *error)
+static const model_system *system_for(row_predictor *self, const measurement *row,
+                                      model_error *error)
 {
     if (!measurement_is_predictable(row, error))
-        return false;
-    if (!row->system[0])
-        return error_set(error, "no system is named; add a system column, or pass --system");
-    const model_system *system = system_cache_get(self->systems, row->system, error);
-    if (!system)
-        return false;
-    if (model_predict(system, &row->query, prediction) == MODEL_OK)
-        return true;
-    model_query_check(system, &row->query, error);
-    return false;
+        return NULL;
+    if (row->system[0])
+        return system_cache_get(self->systems, row->system, error);
+    error_set(error, "no system is named; add a system column, or pass --system");
+    return NULL;
 }
 
-bool row_predictor_predict(row_predictor *self, measurement *row, model_prediction *prediction)
+const model_system *row_predictor_predict(row_predictor *self, measurement *row,
+                                          model_prediction *prediction)
 {
     if (self->system)
         row->system = self->system;
     model_error error;
-    bool ok = try_predict(self, row, prediction, &error);
-    if (!ok)
-        note_cause(self, row, error.message);
-    return ok;
+    const model_system *system = system_for(self, row, &error);
+    if (system && model_predict(system, &row->query, prediction) == MODEL_OK)
+        return system;
+    if (system)
+        model_query_check(system, &row->query, &error);
+    note_cause(self, row, error.message);
+    return NULL;
 }
 
 void row_predictor_complain(const row_predictor *self)

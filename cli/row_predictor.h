@@ -19,8 +19,10 @@ bool row_predictor_start(row_predictor *self, const char *system, const option_v
                          model_error *error);
 void row_predictor_finish(row_predictor *self);
 
-/* Sets row->system to the one used. Returns false, and notes the cause, if it cannot predict. */
-bool row_predictor_predict(row_predictor *self, measurement *row, model_prediction *prediction);
+/* Returns the system used, and names it in row->system. If it cannot predict, it notes the cause
+ * and returns NULL. */
+const model_system *row_predictor_predict(row_predictor *self, measurement *row,
+                                          model_prediction *prediction);
 
 /* Prints each cause on standard error. */
 void row_predictor_complain(const row_predictor *self);

@@ -5,6 +5,8 @@
 #include "common/csv_reader.h"
 #include "common/errors.h"
 
+#include <stdlib.h>
+
 enum {
     MAX_MATRIX_RANKS = 8192
 };
@@ -16,17 +18,34 @@ typedef struct matrix {
     number_style style;
 } matrix;
 
-static bool parse_weight(matrix *self, char *cell, double *weight, model_error *error)
+static bool parse_weight(matrix *self, char *cell, bool is_diagonal, double *weight,
+                         model_error *error)
 {
     *weight = 0;
     if (!cell[0])
-        return true;
+        return is_diagonal || error_set(error, "it is empty; write 0 for no traffic");
     return number_make_plain(&self->style, cell, false, error) &&
            model_parse_quantity(MODEL_QUANTITY_NUMBER, cell, weight, error) == MODEL_OK;
 }
 
-static bool add_row(matrix *self, const csv_row *row, model_error *error)
+/* Rank numbers above and beside a matrix, as pandas writes them, make a square of numbers too. */
+static bool is_rank_heading(const csv_row *row)
 {
+    if (row->count < 3 || row->cells[0][0])
+        return false;
+    double first = strtod(row->cells[1], NULL);
+    for (size_t i = 2; i < row->count; i++)
+        if (strtod(row->cells[i], NULL) != first + (double)(i - 1))
+            return false;
+    return true;
+}
+
+static bool add_row(matrix *self, csv_row *row, model_error *error)
+{
+    while (row->count > self->columns && !row->cells[row->count - 1][0])
+        row->count--;
+    if (self->rows == 0 && is_rank_heading(row))
+        return error_set(error, "this row looks like headings; remove them, or start it with 0");
     if (self->rows == 0)
         self->columns = row->count;
     if (self->columns > MAX_MATRIX_RANKS)
@@ -41,7 +60,7 @@ static bool add_row(matrix *self, const csv_row *row, model_error *error)
     self->weights = grow(self->weights, self->rows, self->columns * sizeof *self->weights);
     double *weights = self->weights + self->rows++ * self->columns;
     for (size_t i = 0; i < row->count; i++)
-        if (!parse_weight(self, row->cells[i], &weights[i], error))
+        if (!parse_weight(self, row->cells[i], i + 1 == self->rows, &weights[i], error))
             return error_prefix(error, "the matrix holds only numbers; column %zu: ", i + 1);
     return true;
 }

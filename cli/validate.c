@@ -3,9 +3,12 @@
 #include "common/allocate.h"
 #include "common/errors.h"
 #include "common/units.h"
+#include "common/words.h"
 #include "validation_report.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct validate_flags {
@@ -73,9 +76,33 @@ static bool score_row(const measurement *row, void *context, model_error *error)
     validation *self = context;
     measurement scored = *row;
     model_prediction prediction = MODEL_PREDICTION_INIT;
-    if (row_predictor_predict(&self->predictor, &scored, &prediction))
-        score_add(self->score, &scored, &prediction);
+    const model_system *system = row_predictor_predict(&self->predictor, &scored, &prediction);
+    if (!system)
+        return true;
+    if (same_word(scored.system, model_system_name(system)))
+        scored.system = model_system_name(system); /* DGX_H100 is dgx-h100 */
+    score_add(self->score, &scored, &prediction);
     return true;
+}
+
+/* A slip in a run's name splits the run, which changes the mean. */
+static void warn_of_similar_runs(score *scores)
+{
+    size_t count = 0;
+    score_summary *runs = score_groups(scores, SCORE_BY_RUN, &count);
+    json_t *by_folded_name = json_object();
+    for (size_t i = 0; i < count; i++) {
+        char *folded = must_have(strdup(runs[i].name));
+        for (char *c = folded; *c; c++)
+            *c = (char)(*c == '.' && !c[1] ? '\0' : tolower((unsigned char)*c));
+        const char *similar = json_text_at(by_folded_name, folded);
+        if (similar[0])
+            warn_user("'%.80s' and '%.80s' are scored as different runs", similar, runs[i].name);
+        json_put_text(by_folded_name, folded, runs[i].name);
+        free(folded);
+    }
+    json_decref(by_folded_name);
+    free(runs);
 }
 
 static bool score_files(validation *self, const command_line *line, model_error *error)
@@ -83,6 +110,7 @@ static bool score_files(validation *self, const command_line *line, model_error 
     for (size_t i = 0; i < line->operand_count; i++)
         if (!measurements_read_path(line->operands[i], score_row, self, error))
             return false;
+    warn_of_similar_runs(self->score);
     if (score_overall(self->score).timings > 0)
         return true;
     row_predictor_complain(&self->predictor);

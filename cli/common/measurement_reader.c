@@ -72,14 +72,23 @@ static bool map_columns(measurement_reader *reader, const csv_row *row, model_er
     return true;
 }
 
+/* Headings of users' own columns that happen to look like ours. */
+static bool is_everyday_heading(const char *heading)
+{
+    static const char *const headings[] = {"", "note", "notes", "label", "model", "speed", "site"};
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        if (same_word(heading, headings[i]))
+            return true;
+    return false;
+}
+
 /* A heading that may be a slip for an absent column; NULL if there is none. */
 static const char *misspelt_heading(const measurement_reader *reader, int column)
 {
     const char *name = column_name(column);
     for (size_t i = 0; i < reader->header.count; i++) {
         const char *heading = reader->header.cells[i];
-        bool is_remark = same_word(heading, "note") || same_word(heading, "notes");
-        if (reader->column_at[i] == COLUMN_UNKNOWN && heading[0] && !is_remark &&
+        if (reader->column_at[i] == COLUMN_UNKNOWN && !is_everyday_heading(heading) &&
             model_nearest_word(heading, &name, 1))
             return heading;
     }

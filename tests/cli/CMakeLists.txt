@@ -1,0 +1,13 @@
+add_library(flitwise_test_command STATIC command.c)
+target_compile_definitions(flitwise_test_command PRIVATE
+  FLITWISE="$<TARGET_FILE:flitwise_command>" DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(flitwise_test_command PUBLIC flitwise_cli_common flitwise_test_main)
+add_dependencies(flitwise_test_command flitwise_command)
+
+foreach(name measurements score usage entries predict explain batch validate)
+  flitwise_add_suite(cli_${name} SOURCES test_${name}.c LIBRARIES flitwise_test_command)
+endforeach()
+
+add_test(NAME cli_manual COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run_manual.sh
+         ${PROJECT_SOURCE_DIR}/docs/commands.md $<TARGET_FILE_DIR:flitwise_command>
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/data)

@@ -1,0 +1,3 @@
+format: 1
+extends: dgx-h100
+per_nod: 4
