@@ -15,7 +15,6 @@ enum {
 };
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
-static const char no_break_space[] = "\u00a0";
 
 struct csv_reader {
     FILE *file;
@@ -74,25 +73,22 @@ char csv_reader_keep_separator(csv_reader *reader)
     return (char)csv_get_delim(&reader->parser);
 }
 
-/* The length of the white space at `text`; 0 if there is none. */
-static size_t space_bytes(const char *text)
+static bool is_space(char c)
 {
-    if (*text && strchr(" \t\n", *text))
-        return 1;
-    return strncmp(text, no_break_space, 2) == 0 ? 2 : 0;
+    return c == ' ' || c == '\t' || c == '\n';
 }
 
-static char *trim(char *text)
+static bool is_no_break_space(const char *text)
 {
-    while (space_bytes(text))
-        text += space_bytes(text);
-    char *end = text;
-    for (char *c = text; *c;) {
-        size_t skipped = space_bytes(c);
-        c += skipped ? skipped : 1;
-        if (!skipped)
-            end = c;
-    }
+    return text[0] == '\xc2' && text[1] == '\xa0';
+}
+
+static char *trim(char *text, char *end)
+{
+    while (is_space(*text) || is_no_break_space(text))
+        text += is_space(*text) ? 1 : 2;
+    while (end > text && (is_space(end[-1]) || (end - text >= 2 && is_no_break_space(end - 2))))
+        end -= is_space(end[-1]) ? 1 : 2;
     *end = '\0';
     return text;
 }
@@ -107,7 +103,7 @@ static void add_cell(void *text, size_t length, void *context)
     reader->cell_text_bytes += length + 1;
     if (reader->cell_count == reader->cell_capacity)
         reader->cells = grow(reader->cells, reader->cell_capacity++, sizeof *reader->cells);
-    cell = trim(cell);
+    cell = trim(cell, cell + length);
     reader->cells[reader->cell_count++] = cell + (cell[0] == '\'' && csv_is_formula(cell + 1));
 }
 

@@ -5,7 +5,7 @@
 
 #include <flitwise/model.h>
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 enum {
     STATUS_OK = 0,

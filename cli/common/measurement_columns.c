@@ -50,7 +50,7 @@ bool column_cell_is_empty(int column, const char *cell)
     static const char *const blanks[] = {"NA", "N/A", "#N/A", "NULL", "-"};
     if (column != COLUMN_RUN && column != COLUMN_SYSTEM)
         for (size_t i = 0; i < COUNT_OF(blanks); i++)
-            if (strcasecmp(cell, blanks[i]) == 0)
+            if (toupper((unsigned char)cell[0]) == blanks[i][0] && strcasecmp(cell, blanks[i]) == 0)
                 return true;
     return !cell[0];
 }
