@@ -1,0 +1,26 @@
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET GLOBAL expat)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+
+# Everything but main(), so that tests and fuzzers can link it.
+add_library(calibrate_core STATIC
+  common/input_file.c common/line_prefix.c common/line_reader.c common/line_words.c
+  common/text_format.c common/whole_output.c common/yaml_writer.c
+
+  import/device_matrix.c import/hccl_test.c import/import.c import/import_command.c
+  import/measurement_csv.c import/nccl_evidence.c import/nccl_rank_list.c import/nccl_row.c
+  import/nccl_table.c import/nccl_tests.c import/nvbandwidth_json.c import/nvbandwidth_test.c
+  import/nvbandwidth_text.c import/osu.c import/p2p_bandwidth_latency.c import/perftest.c
+  import/table_row.c import/timing_log.c
+
+  topology/ibstat.c topology/ibv_devinfo.c topology/nccl_xml.c topology/nccl_xml_tree.c
+  topology/nearest_preset.c topology/node_facts.c topology/node_profile.c topology/nvidia_smi.c
+  topology/plan_network.c topology/plan_scale_up.c topology/port_listing.c topology/preset.c
+  topology/system_file.c topology/system_plan.c topology/topology.c topology/topology_command.c)
+# "common/NAME.h" is found here or in cli/, so the two folders share no file name.
+target_include_directories(calibrate_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(calibrate_core PUBLIC flitwise_cli_common
+                                     PRIVATE PkgConfig::EXPAT PkgConfig::YAML)
+
+add_executable(calibrate main.c)
+target_link_libraries(calibrate PRIVATE calibrate_core)
+install(TARGETS calibrate)

@@ -1,0 +1,8 @@
+/* The subcommands of calibrate. Each returns the exit status. */
+#ifndef CALIBRATE_COMMANDS_H
+#define CALIBRATE_COMMANDS_H
+
+int import_command(int argc, char **argv);
+int topology_command(int argc, char **argv);
+
+#endif

@@ -1,0 +1,119 @@
+#include "common/whole_output.h"
+
+#include "common/allocate.h"
+#include "common/errors.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_to_write(const char *name, model_error *error)
+{
+    if (errno == EEXIST)
+        return error_set(error, "%s exists; pass --force to replace it", name);
+    return error_set(error, "cannot write %s: %s", name, strerror(errno));
+}
+
+static bool copy_stream(FILE *from, FILE *to)
+{
+    char block[1 << 16];
+    size_t count = 0;
+    rewind(from);
+    while (!ferror(to) && (count = fread(block, 1, sizeof block, from)) > 0)
+        fwrite(block, 1, count, to);
+    return !ferror(from) && fflush(to) == 0 && !ferror(to);
+}
+
+static bool copy_and_close(FILE *draft, FILE *file)
+{
+    if (file == NULL)
+        return false;
+    bool copied = copy_stream(draft, file) && (fsync(fileno(file)) == 0 || errno == EINVAL);
+    return fclose(file) == 0 && copied;
+}
+
+/* Those of the file that is replaced, or else those of any new file. */
+static mode_t permissions_for(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0)
+        return status.st_mode & 0777;
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+/* link() refuses a name that has appeared meanwhile. Not every file system has it. */
+static bool give_name(const char *temporary, const char *path, bool force)
+{
+    if (!force && link(temporary, path) == 0)
+        return true;
+    return (force || errno != EEXIST) && rename(temporary, path) == 0;
+}
+
+static bool publish_file(FILE *draft, const char *path, bool force)
+{
+    size_t size = strlen(path) + sizeof ".XXXXXX";
+    char *temporary = allocate(size, 1);
+    snprintf(temporary, size, "%s.XXXXXX", path);
+    int descriptor = mkstemp(temporary);
+    bool published = false;
+    if (descriptor >= 0) {
+        fchmod(descriptor, permissions_for(path));
+        published =
+            copy_and_close(draft, fdopen(descriptor, "wb")) && give_name(temporary, path, force);
+        int cause = errno;
+        unlink(temporary);
+        errno = cause;
+    }
+    free(temporary);
+    return published;
+}
+
+/* A device or a pipe is written in place, and a symbolic link stays a link. */
+static bool publish(FILE *draft, output_target target)
+{
+    struct stat status;
+    if (stat(target.path, &status) == 0 && !S_ISREG(status.st_mode))
+        return copy_and_close(draft, fopen(target.path, "wb"));
+    char *resolved = realpath(target.path, NULL);
+    bool published = publish_file(draft, resolved != NULL ? resolved : target.path, target.force);
+    free(resolved);
+    return published;
+}
+
+static bool can_publish(output_target target)
+{
+    struct stat status;
+    if (stat(target.path, &status) == 0) {
+        errno = S_ISDIR(status.st_mode) ? EISDIR : EEXIST;
+        return S_ISREG(status.st_mode) ? target.force : !S_ISDIR(status.st_mode);
+    }
+    char *copy = must_have(strdup(target.path));
+    bool writable = access(dirname(copy), W_OK) == 0;
+    free(copy);
+    return writable;
+}
+
+bool output_write_whole(output_target target, output_writer *writer, void *context,
+                        model_error *error)
+{
+    bool to_file = target.path != NULL && strcmp(target.path, "-") != 0;
+    const char *name = to_file ? target.path : "standard output";
+    if (to_file && !can_publish(target))
+        return fail_to_write(name, error);
+    /* The draft has no name, so an interrupted command leaves nothing behind. */
+    FILE *draft = tmpfile();
+    if (draft == NULL)
+        return fail_to_write("a temporary file", error);
+    bool ok = writer(draft, context, error);
+    if (ok && (fflush(draft) != 0 || ferror(draft)))
+        ok = fail_to_write("a temporary file", error);
+    if (ok && !(to_file ? publish(draft, target) : copy_stream(draft, stdout)))
+        ok = fail_to_write(name, error);
+    fclose(draft);
+    return ok;
+}

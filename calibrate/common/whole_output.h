@@ -1,0 +1,31 @@
+/* Output that appears whole or not at all, in a file or on standard output. */
+#ifndef CALIBRATE_WHOLE_OUTPUT_H
+#define CALIBRATE_WHOLE_OUTPUT_H
+
+#include <flitwise/model.h>
+#include <stdio.h>
+
+typedef struct output_target {
+    const char *path; /* NULL or "-" for standard output */
+    bool force;       /* an existing file may be replaced */
+} output_target;
+
+/* The option_specs of --output and --force, given an `output_target *`. */
+#define OUTPUT_OPTION(target)                                                                      \
+    {                                                                                              \
+        "output", "FILE", "write to this file, and not to standard output",                        \
+            .value = &(target)->path                                                               \
+    }
+#define FORCE_OPTION(target)                                                                       \
+    {                                                                                              \
+        "force", NULL, "replace the file if it exists", .flag = &(target)->force                   \
+    }
+
+typedef bool output_writer(FILE *out, void *context, model_error *error);
+
+/* Runs `writer` on a temporary file, and publishes that if it succeeds. A target that cannot be
+ * written is refused before the writer runs. */
+bool output_write_whole(output_target target, output_writer *writer, void *context,
+                        model_error *error);
+
+#endif

@@ -1,0 +1,114 @@
+#include "common/yaml_writer.h"
+
+#include "common/allocate.h"
+#include "common/json_values.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <yaml.h>
+
+struct yaml_writer {
+    yaml_emitter_t emitter;
+    yaml_event_t event;
+    bool failed;
+};
+
+/* Takes the result of initialising writer->event. */
+static void emit(yaml_writer *writer, int initialised)
+{
+    if (initialised != 0 && writer->failed)
+        yaml_event_delete(&writer->event);
+    else if (initialised == 0 || yaml_emitter_emit(&writer->emitter, &writer->event) == 0)
+        writer->failed = true;
+}
+
+static void emit_scalar(yaml_writer *writer, const char *text, yaml_scalar_style_t style)
+{
+    json_t *utf8 = json_text(text);
+    emit(writer, yaml_scalar_event_initialize(&writer->event, NULL, NULL,
+                                              (const yaml_char_t *)json_string_value(utf8), -1, 1,
+                                              1, style));
+    json_decref(utf8);
+}
+
+static void emit_key(yaml_writer *writer, const char *key)
+{
+    if (key != NULL)
+        emit_scalar(writer, key, YAML_PLAIN_SCALAR_STYLE);
+}
+
+yaml_writer *yaml_writer_open(FILE *out)
+{
+    yaml_writer *writer = allocate(1, sizeof *writer);
+    must_have(yaml_emitter_initialize(&writer->emitter) != 0 ? writer : NULL);
+    yaml_emitter_set_output_file(&writer->emitter, out);
+    yaml_emitter_set_unicode(&writer->emitter, 1);
+    yaml_emitter_set_width(&writer->emitter, -1);
+    emit(writer, yaml_stream_start_event_initialize(&writer->event, YAML_UTF8_ENCODING));
+    emit(writer, yaml_document_start_event_initialize(&writer->event, NULL, NULL, NULL, 1));
+    yaml_begin_mapping(writer, NULL, LAYOUT_BLOCK);
+    return writer;
+}
+
+bool yaml_writer_close(yaml_writer *writer, model_error *error)
+{
+    yaml_end_mapping(writer);
+    emit(writer, yaml_document_end_event_initialize(&writer->event, 1));
+    emit(writer, yaml_stream_end_event_initialize(&writer->event));
+    const char *problem = writer->emitter.problem;
+    bool ok = !writer->failed ||
+              error_set(error, "cannot write YAML: %s", problem != NULL ? problem : "no memory");
+    yaml_emitter_delete(&writer->emitter);
+    free(writer);
+    return ok;
+}
+
+void yaml_begin_mapping(yaml_writer *writer, const char *key, yaml_layout layout)
+{
+    emit_key(writer, key);
+    emit(writer, yaml_mapping_start_event_initialize(
+                     &writer->event, NULL, NULL, 1,
+                     layout == LAYOUT_BLOCK ? YAML_BLOCK_MAPPING_STYLE : YAML_FLOW_MAPPING_STYLE));
+}
+
+void yaml_end_mapping(yaml_writer *writer)
+{
+    emit(writer, yaml_mapping_end_event_initialize(&writer->event));
+}
+
+void yaml_begin_list(yaml_writer *writer, const char *key, yaml_layout layout)
+{
+    emit_key(writer, key);
+    emit(writer,
+         yaml_sequence_start_event_initialize(&writer->event, NULL, NULL, 1,
+                                              layout == LAYOUT_BLOCK ? YAML_BLOCK_SEQUENCE_STYLE
+                                                                     : YAML_FLOW_SEQUENCE_STYLE));
+}
+
+void yaml_end_list(yaml_writer *writer)
+{
+    emit(writer, yaml_sequence_end_event_initialize(&writer->event));
+}
+
+void yaml_write_value(yaml_writer *writer, const char *key, const char *format, ...)
+{
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    emit_key(writer, key);
+    emit_scalar(writer, text, YAML_PLAIN_SCALAR_STYLE);
+}
+
+void yaml_write_text(yaml_writer *writer, const char *key, const char *text)
+{
+    emit_key(writer, key);
+    emit_scalar(writer, text, YAML_DOUBLE_QUOTED_SCALAR_STYLE);
+}
+
+void yaml_write_lines(yaml_writer *writer, const char *key, const char *text)
+{
+    emit_key(writer, key);
+    emit_scalar(writer, text, YAML_LITERAL_SCALAR_STYLE);
+}

@@ -1,0 +1,15 @@
+#include "commands.h"
+
+#include "common/allocate.h"
+#include "common/program.h"
+
+int main(int argc, char **argv)
+{
+    static const subcommand subcommands[] = {
+        {"import", "turn benchmark logs into measurement CSV", import_command},
+        {"topology", "turn a node's topology into a system file", topology_command},
+    };
+    const program self = {"calibrate", "Learns a cluster from its measurements.", subcommands,
+                          COUNT_OF(subcommands)};
+    return program_main(&self, argc, argv);
+}

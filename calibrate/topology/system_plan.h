@@ -1,0 +1,38 @@
+/* How a node differs from the system that its file will extend, and what had to be assumed. */
+#ifndef CALIBRATE_SYSTEM_PLAN_H
+#define CALIBRATE_SYSTEM_PLAN_H
+
+#include "common/names.h"
+#include "topology/node_profile.h"
+#include "topology/preset.h"
+
+/* Zero, or "", leaves a setting as the base has it. */
+typedef struct network_changes {
+    char link[PRESET_NAME_BYTES];
+    double rate_bits_per_s;
+    int mtu_bytes;
+    int nics;
+    pcie_slot slot;
+    bool drops_reduction;
+} network_changes;
+
+typedef struct system_plan {
+    const node_profile *node;
+    const preset *base;
+    int per_node;
+    tier_outline tiers[MODEL_MAX_TIERS]; /* within the scale-up domain, changed or not */
+    int tier_count;
+    char pcie_link[PRESET_NAME_BYTES]; /* which `tiers` may point to */
+    network_changes network;
+    name_list assumptions;
+} system_plan;
+
+PRINTF_LIKE(2) void plan_assume(system_plan *plan, const char *format, ...);
+
+/* Whether the stock database has a link for that slot; its name goes to `name`. */
+bool pcie_link_name(pcie_slot slot, char name[PRESET_NAME_BYTES]);
+
+void plan_scale_up(system_plan *plan);
+void plan_network(system_plan *plan);
+
+#endif

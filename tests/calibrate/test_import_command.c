@@ -1,0 +1,115 @@
+/* `calibrate import` as a program: its inputs, its output and its exit status. */
+#include "calibrate/scratch.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *good_log(void)
+{
+    return fixture("logs/nccl_tests.txt");
+}
+
+START_TEST(its_output_reads_back_unchanged)
+{
+    const char *text = text_printf("%s%s%s", good_log(), fixture("logs/perftest.txt"),
+                                   fixture("logs/nvbandwidth.json"));
+    outcome first = run_calibrate("import -", text);
+    ck_assert_int_eq(first.status, 0);
+    ASSERT_HAS(first.out, "\nstandard input,,all_reduce,4,2,,1048576,30.49,nccl,");
+    ck_assert_str_eq(run_calibrate("import -", first.out).out, first.out);
+}
+END_TEST
+
+START_TEST(folders_are_read_in_order_and_other_files_skipped)
+{
+    ck_assert(mkdir("logs", 0700) == 0 && mkdir("logs/a", 0700) == 0);
+    write_text("logs/b.log", good_log());
+    write_text("logs/a/z.log", good_log());
+    write_text("logs/.hidden", good_log());
+    write_text("logs/notes.md", "Ran on Friday.\n");
+    ck_assert(symlink("..", "logs/a/loop") == 0 && mkfifo("logs/pipe", 0600) == 0);
+    outcome result = run_calibrate("import logs/", "");
+    ck_assert_int_eq(result.status, 0);
+    const char *first = strstr(result.out, "\nlogs/a/z.log,");
+    ck_assert(first != NULL && strstr(first, "\nlogs/b.log,") != NULL);
+    ck_assert(strstr(result.out, "hidden") == NULL && strstr(result.out, "loop") == NULL);
+    ASSERT_HAS(result.err, "logs/notes.md: skipped: unknown format");
+}
+END_TEST
+
+START_TEST(bad_input_gets_its_cause)
+{
+    assert_bad_input("import", "", "name a log");
+    assert_bad_input("import absent.log", "", "absent.log: No such file");
+    assert_bad_input("import -", "", "standard input: the file is empty");
+    assert_bad_input("import -", "1 2.0\n2 3.0\n", "unknown format");
+    assert_bad_input("import -", "# nThread 1 nGpus 8 minBytes 8\n", "the file is cut off");
+    assert_bad_input("import -", "CA 'mlx5_0'\n", "pass it to `calibrate topology`");
+    assert_bad_input("import --op all_redcue -", good_log(), "all_reduce");
+    assert_bad_input("import --nodes 0 -", good_log(), "--nodes: ");
+    assert_bad_input("import -", text_printf("%2000000d", 1), "longer than the limit of 1 MiB");
+}
+END_TEST
+
+START_TEST(utf16_and_oversized_files_are_refused)
+{
+    FILE *file = fopen("wide.log", "wb");
+    ck_assert(file != NULL && fwrite("\xFF\xFE#\0 \0", 1, 6, file) == 6 && fclose(file) == 0);
+    assert_bad_input("import wide.log", "", "save it as UTF-8");
+    ck_assert(truncate("wide.log", (off_t)3 << 30) == 0);
+    assert_bad_input("import wide.log", "", "larger than the limit of 2 GiB");
+}
+END_TEST
+
+START_TEST(one_bad_file_means_no_output)
+{
+    write_text("good.log", good_log());
+    assert_bad_input("import good.log first second", "", "first: No such file");
+    assert_bad_input("import --output new.csv good.log first second", "", "second: No such file");
+    ck_assert(access("new.csv", F_OK) != 0);
+    write_text("old.csv", "kept");
+    assert_bad_input("import --force --output old.csv good.log first", "", "first");
+    ck_assert_str_eq(read_text("old.csv"), "kept");
+}
+END_TEST
+
+START_TEST(a_file_is_replaced_only_with_force)
+{
+    const char *expected = run_calibrate("import -", good_log()).out;
+    ck_assert_int_eq(run_calibrate("import --output new.csv -", good_log()).status, 0);
+    ck_assert_str_eq(read_text("new.csv"), expected);
+    write_text("old.csv", "kept");
+    ck_assert(chmod("old.csv", 0640) == 0 && symlink("old.csv", "link.csv") == 0);
+    assert_bad_input("import --output old.csv -", good_log(), "old.csv exists; pass --force");
+    ck_assert_str_eq(read_text("old.csv"), "kept");
+    ck_assert_int_eq(run_calibrate("import --output link.csv --force -", good_log()).status, 0);
+    ck_assert_str_eq(read_text("old.csv"), expected);
+    struct stat status;
+    ck_assert(stat("old.csv", &status) == 0 && (status.st_mode & 0777) == 0640);
+    assert_bad_input("import --output absent/new.csv -", good_log(), "cannot write absent/new.csv");
+}
+END_TEST
+
+START_TEST(a_file_name_stays_text)
+{
+    write_text("=1+2,\"x\"\xFF", good_log());
+    outcome result = run_calibrate("import =1+2,\"x\"\xFF", "");
+    ASSERT_HAS(result.out, "\n\"'=1+2,\"\"x\"\"?\",,all_reduce,");
+    ck_assert_str_eq(run_calibrate("import -", result.out).out, result.out);
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("import command");
+    TCase *tests = scratch_case(suite, "all");
+    tcase_add_test(tests, its_output_reads_back_unchanged);
+    tcase_add_test(tests, folders_are_read_in_order_and_other_files_skipped);
+    tcase_add_test(tests, bad_input_gets_its_cause);
+    tcase_add_test(tests, utf16_and_oversized_files_are_refused);
+    tcase_add_test(tests, one_bad_file_means_no_output);
+    tcase_add_test(tests, a_file_is_replaced_only_with_force);
+    tcase_add_test(tests, a_file_name_stays_text);
+    return suite;
+}

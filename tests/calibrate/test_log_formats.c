@@ -1,0 +1,241 @@
+/* Each tool's log gives the right values, however it was captured and wherever it is cut. */
+#include "calibrate/imported.h"
+
+#include "common/allocate.h"
+
+static const struct {
+    const char *name;
+    import_hints hints;
+    const char *rows;
+    const char *warning;
+} logs[] = {
+    {"nccl_tests.txt",
+     {0},
+     "all_reduce 4/2 1024 20.01 nccl\n"
+     "all_reduce 4/2 1048576 30.49 nccl\n"
+     "all_reduce 4/2 1073741824 10757 nccl\n",
+     ""},
+    {"nccl_tests_interrupted.txt",
+     {0},
+     "all_reduce 4/2 1024 20.01\n"
+     "all_reduce 4/2 1048576 30.49\n"
+     "all_reduce 4/2 1073741824 10757\n",
+     ""},
+    {"nccl_tests_2019.txt",
+     {0},
+     "all_gather 4/1 1024 20.01 nccl\n"
+     "all_gather 4/1 1073741824 10757 nccl\n",
+     "log:9: left out 1 row: failed validation"},
+    {"nccl_tests_2017.txt",
+     {0},
+     "all_reduce 4/1 1048576 30 nccl\n"
+     "all_reduce 4/1 1073741824 10757 nccl\n",
+     ""},
+    {"rccl_tests.txt",
+     {0},
+     "alltoall 2/1 1024 20.01 rccl\n"
+     "alltoall 2/1 1048576 30.49 rccl\n"
+     "alltoall 2/1 1073741824 10757 rccl\n",
+     ""},
+    {"hccl_test.txt",
+     {.ranks = "8", .nodes = "1"},
+     "all_gather 8/1 1024 50 hccl\n"
+     "all_gather 8/1 1073741824 8192.5 hccl\n",
+     "log:5: left out 1 row: failed validation"},
+    {"osu_bandwidth.txt",
+     {.nodes = "2"},
+     "p2p 2/2 1000 1 mpi duplex host\n"
+     "p2p 2/2 1000000 50 mpi duplex host\n"
+     "p2p 2/2 1000 0.5 mpi stream host\n"
+     "p2p 2/2 1000000 40 mpi stream host\n",
+     "log:6: left out 1 row: failed validation"},
+    {"osu_collective.txt",
+     {.ranks = "8", .nodes = "2"},
+     "all_gather 8/2 64 4.5 mpi host\n"
+     "all_gather 8/2 524288 120.25 mpi host\n",
+     "log:2: left out this table"},
+    {"perftest.txt",
+     {0},
+     "p2p 2/2 4 0.25 verbs stream host\n"
+     "p2p 2/2 1048576 50 verbs stream host\n"
+     "p2p 2/2 1000000 25 verbs duplex device\n"
+     "p2p 2/1 8 1.25 verbs host\n"
+     "p2p 2/2 2 1.5 verbs host\n"
+     "p2p 2/2 65536 4.5 verbs host\n",
+     "log:33: these latencies are round trips"},
+    {"nvbandwidth.txt",
+     {0},
+     "p2p 2/1 536870912 10737.42 cuda stream host_to_device 0>0\n"
+     "p2p 2/1 536870912 21474.84 cuda stream host_to_device 1>1\n"
+     "p2p 2/1 536870912 2684.355 cuda stream device 1>0\n"
+     "p2p 2/1 536870912 2147.484 cuda stream device 0>1\n"
+     "p2p 2/1 536870912 2796.203 cuda duplex device 0>1\n"
+     "p2p 2/1 536870912 2825.636 cuda duplex device 1>0\n",
+     "log:7: left out this table: host_to_all_memcpy_ce"},
+    {"nvbandwidth.json",
+     {0},
+     "p2p 2/1 536870912 10737.42 cuda stream device_to_host 0>0\n"
+     "p2p 2/1 536870912 21474.84 cuda stream device_to_host 1>1\n"
+     "p2p 2/1 536870912 2684.355 cuda stream device 0>1\n"
+     "p2p 2/1 536870912 2143.197 cuda stream device 1>0\n",
+     ""},
+    {"p2p_bandwidth_latency.txt",
+     {0},
+     "p2p 3/1 160000000 2000 cuda duplex device 0>1\n"
+     "p2p 3/1 160000000 16000 cuda duplex host 0>2\n"
+     "p2p 3/1 160000000 2000 cuda duplex device 1>0\n"
+     "p2p 3/1 160000000 16000 cuda duplex host 1>2\n"
+     "p2p 3/1 160000000 16000 cuda duplex host 2>0\n"
+     "p2p 3/1 160000000 16000 cuda duplex host 2>1\n"
+     "p2p 3/1 16 12 cuda host 0>1\n"
+     "p2p 3/1 16 13 cuda host 0>2\n"
+     "p2p 3/1 16 12.5 cuda host 1>0\n"
+     "p2p 3/1 16 13 cuda host 1>2\n"
+     "p2p 3/1 16 14 cuda host 2>0\n"
+     "p2p 3/1 16 14.25 cuda host 2>1\n",
+     ""},
+};
+
+static const char *log_named(const char *name)
+{
+    return fixture(text_printf("logs/%s", name));
+}
+
+START_TEST(gives_the_right_rows)
+{
+    imported result = import_text(log_named(logs[_i].name), logs[_i].hints);
+    ck_assert_msg(result.ok, "%s", result.messages);
+    ck_assert_str_eq(result.rows, logs[_i].rows);
+    ASSERT_HAS(result.messages, logs[_i].warning);
+    ck_assert(logs[_i].warning[0] != '\0' || result.messages[0] == '\0');
+}
+END_TEST
+
+START_TEST(sees_through_every_disguise)
+{
+    const char *text = log_named(logs[_i].name);
+    for (int disguise = 0; disguise < DISGUISE_COUNT; disguise++) {
+        imported result = import_text(disguised(text, disguise), logs[_i].hints);
+        ck_assert_msg(result.ok && strcmp(result.rows, logs[_i].rows) == 0, "%s as %d: %s%s",
+                      logs[_i].name, disguise, result.rows, result.messages);
+    }
+}
+END_TEST
+
+START_TEST(never_misreads_a_cut_file)
+{
+    const char *text = log_named(logs[_i].name);
+    for (int length = 0; text[length] != '\0'; length++) {
+        imported result = import_text(text_printf("%.*s", length, text), logs[_i].hints);
+        ck_assert_msg(result.ok ? strncmp(result.rows, logs[_i].rows, strlen(result.rows)) == 0
+                                : result.messages[0] != '\0',
+                      "%s cut at %d: %s", logs[_i].name, length, result.rows);
+    }
+}
+END_TEST
+
+START_TEST(needs_no_final_newline)
+{
+    const char *text = log_named(logs[_i].name);
+    const char *trimmed = text_printf("%.*s", (int)strlen(text) - 1, text);
+    ck_assert_str_eq(import_text(trimmed, logs[_i].hints).rows, logs[_i].rows);
+}
+END_TEST
+
+START_TEST(reads_several_tools_in_one_file)
+{
+    const char *text = "";
+    const char *rows = "";
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        if (logs[i].hints.nodes == NULL) {
+            text = text_printf("%s%s", text, log_named(logs[i].name));
+            rows = text_printf("%s%s", rows, logs[i].rows);
+        }
+    }
+    ck_assert(strcmp(import_text(text, NO_HINTS).rows, rows) == 0);
+}
+END_TEST
+
+START_TEST(reports_a_cut_row_and_a_cut_matrix)
+{
+    const char *osu = replaced(log_named("osu_bandwidth.txt"), "25000.00\n", "250");
+    ASSERT_HAS(import_text(osu, NO_HINTS).messages, "log:12: left out 1 row: cut off");
+    const char *matrix = replaced(log_named("nvbandwidth.txt"), " 1    380.00       N/A\n", "");
+    ASSERT_HAS(import_text(matrix, NO_HINTS).messages, "log:23: this matrix is cut off");
+    assert_refused(replaced(log_named("nvbandwidth.json"), "\"25\" ]", "\"25\""), NO_HINTS,
+                   "log:9: nvbandwidth's JSON is cut off or damaged");
+}
+END_TEST
+
+START_TEST(names_the_flags_for_what_a_tool_never_prints)
+{
+    assert_refused(log_named("osu_collective.txt"), NO_HINTS, "pass --ranks and --nodes");
+    assert_refused(replaced(log_named("hccl_test.txt"), "all_gather_test", "run"), NO_HINTS,
+                   "pass --op and --ranks and --nodes");
+    imported pair = import_text(log_named("osu_bandwidth.txt"), NO_HINTS);
+    ASSERT_HAS(pair.messages, "pass --nodes 1 or --nodes 2");
+    ck_assert_int_eq(pair.last.query.nodes, 0);
+}
+END_TEST
+
+START_TEST(osu_table_does_not_inherit_a_title)
+{
+    const char *untitled = "# Size          Latency (us)\n8       1.50\n";
+    const char *text = text_printf("%s%s", log_named("osu_collective.txt"), untitled);
+    assert_refused(text, (import_hints){.ranks = "8", .nodes = "2"}, "lost its title; pass --op");
+    ck_assert_str_eq(import_text(untitled, (import_hints){.op = "p2p", .nodes = "1"}).rows,
+                     "p2p 2/1 8 1.5 mpi\n");
+}
+END_TEST
+
+START_TEST(perftest_checks_its_unit_and_its_setup)
+{
+    const char *text = log_named("perftest.txt");
+    ASSERT_HAS(import_text(replaced(text, "20000.00", "20971.52"), NO_HINTS).messages,
+               "log:11: left out 1 row: the printed figures contradict each other");
+    assert_refused(replaced(text, ": OFF", ": ON"), NO_HINTS, "a dual-port run adds up two links");
+    const char *remark = text_printf("The allocated GPU is idle.\n%s", text);
+    ASSERT_HAS(import_text(remark, NO_HINTS).rows, "p2p 2/2 4 0.25 verbs stream host\n");
+}
+END_TEST
+
+START_TEST(perftest_reads_a_shared_terminal_once)
+{
+    const char *header = " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n";
+    const char *row = " 1000 100 0.00 80.00 10.000000\n";
+    const char *text =
+        text_printf("Send Bidirectional BW Test\n%s%s%s%s", header, header, row, row);
+    ck_assert_str_eq(import_text(text, NO_HINTS).rows, "p2p 2/2 1000 0.2 verbs duplex host\n");
+}
+END_TEST
+
+START_TEST(csv_passes_through_and_takes_missing_nodes_from_the_flag)
+{
+    const char *text = log_named("measurements.csv");
+    const char *rows = "all_reduce 16/2 1024 30.5\nall_gather 8/1 1048576 45\n";
+    ck_assert_str_eq(import_text(text, NO_HINTS).rows, rows);
+    ck_assert_str_eq(import_text(replaced(text, ",", "\t"), NO_HINTS).rows, rows);
+    ck_assert_str_eq(import_text(replaced(text, "16,2", "16,"), (import_hints){.nodes = "2"}).rows,
+                     rows);
+    assert_refused(replaced(text, "30.5", "fast"), NO_HINTS, "log:2: time_us");
+    assert_refused(replaced(text, "time_us", "took"), NO_HINTS, "'time_us' is missing");
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("log formats");
+    TCase *tests = scratch_case(suite, "all");
+    tcase_add_loop_test(tests, gives_the_right_rows, 0, COUNT_OF(logs));
+    tcase_add_loop_test(tests, sees_through_every_disguise, 0, COUNT_OF(logs));
+    tcase_add_loop_test(tests, never_misreads_a_cut_file, 0, COUNT_OF(logs));
+    tcase_add_loop_test(tests, needs_no_final_newline, 0, COUNT_OF(logs));
+    tcase_add_test(tests, reads_several_tools_in_one_file);
+    tcase_add_test(tests, reports_a_cut_row_and_a_cut_matrix);
+    tcase_add_test(tests, names_the_flags_for_what_a_tool_never_prints);
+    tcase_add_test(tests, osu_table_does_not_inherit_a_title);
+    tcase_add_test(tests, perftest_checks_its_unit_and_its_setup);
+    tcase_add_test(tests, perftest_reads_a_shared_terminal_once);
+    tcase_add_test(tests, csv_passes_through_and_takes_missing_nodes_from_the_flag);
+    return suite;
+}

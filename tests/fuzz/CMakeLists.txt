@@ -1,0 +1,21 @@
+# A libFuzzer target for each parser, built with Clang and
+# -DFLITWISE_SANITIZE=fuzzer-no-link,address,undefined. CTest runs each over its seeds.
+if(NOT FLITWISE_SANITIZE MATCHES fuzzer-no-link)
+  return()
+endif()
+
+function(add_fuzzers source seeds)
+  foreach(format IN LISTS ARGN)
+    add_executable(fuzz_${format} ${source} fuzz_input.c)
+    target_compile_definitions(fuzz_${format} PRIVATE FUZZED_FORMAT=${format}_format)
+    target_include_directories(fuzz_${format} PRIVATE ..)
+    target_link_libraries(fuzz_${format} PRIVATE calibrate_core)
+    target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
+    add_test(NAME fuzz_${format}
+             COMMAND fuzz_${format} -runs=0 ${PROJECT_SOURCE_DIR}/tests/calibrate/${seeds})
+  endforeach()
+endfunction()
+
+add_fuzzers(fuzz_log.c logs nccl_tests hccl_test osu perftest nvbandwidth_text nvbandwidth_json
+            p2p_bandwidth_latency measurement_csv)
+add_fuzzers(fuzz_topology.c topologies nvidia_smi nccl_xml ibstat ibv_devinfo)

@@ -1,0 +1,13 @@
+/* What the libFuzzer targets share. */
+#ifndef TESTS_FUZZ_INPUT_H
+#define TESTS_FUZZ_INPUT_H
+
+#include "common/input_file.h"
+
+/* Each target defines this. */
+void fuzz_input(input_file *input, size_t size_bytes);
+
+/* Makes a broken promise a finding. */
+void require(bool holds);
+
+#endif
