@@ -92,7 +92,7 @@ static double now_s(void)
 
 static double time_import_s(FILE *log)
 {
-    rewind(log);
+    fflush(NULL);
     double start_s = now_s();
     pid_t child = fork();
     if (child == 0) {
@@ -135,7 +135,6 @@ int main(void)
         double small_s = best_time_s(&kinds[i], SMALL_BYTES);
         double large_s = best_time_s(&kinds[i], LARGE_BYTES);
         printf("%-26s %7.2f s %7.2f s %7.1f\n", kinds[i].name, small_s, large_s, large_s / small_s);
-        fflush(stdout);
         met = met && large_s <= TARGET_S && large_s / small_s <= TARGET_GROWTH;
     }
     struct rusage usage;

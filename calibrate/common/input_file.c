@@ -65,9 +65,13 @@ void input_reject(input_file *input, const char *cause)
         input_fail(input, 0, "%s", cause);
 }
 
+/* A stray NUL or two may be in any log. */
 static bool is_binary(const char *bytes, size_t count)
 {
-    return memchr(bytes, '\0', count < OPENING_BYTES ? count : OPENING_BYTES) != NULL;
+    int nuls = 0;
+    for (size_t i = 0; i < count && i < OPENING_BYTES; i++)
+        nuls += bytes[i] == '\0' ? 1 : 0;
+    return nuls > 2;
 }
 
 /* A pipe is read from a copy, since a file may be read more than once. */

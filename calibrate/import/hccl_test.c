@@ -57,7 +57,7 @@ static bool read_line(void *state, const text_line *line, void *log)
         add_row(hccl, &row, line, log);
         return true;
     }
-    const char *header = strstr(line->text, "data_size(Bytes)");
+    const char *header = strstr(line->text, "data_size");
     if (header != NULL && contains(header, "g_time(us)")) {
         hccl->table.columns = 0;
         open_table(hccl, line, header, log);

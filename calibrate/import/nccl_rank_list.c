@@ -21,7 +21,7 @@ bool nccl_read_rank(const char *text, listed_rank *rank)
     const char *own_text = strstr(text, "Rank ");
     const char *host = own_text != NULL ? text_after(own_text, " on ") : NULL;
     const char *device = host != NULL ? strstr(host, " device ") : NULL;
-    if (device == NULL || !contains(own_text, " Pid "))
+    if (device == NULL || !(contains(own_text, " Pid ") || contains(device, " [")))
         return false;
     rank->rank = count_after(own_text, "Rank ");
     rank->group = count_after(own_text, " Group ");

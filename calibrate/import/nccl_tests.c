@@ -18,7 +18,7 @@ typedef struct nccl_state {
 
 static void drop_partial_row(nccl_state *nccl, timing_log *log)
 {
-    if (nccl->partial_row_line > 0)
+    if (nccl->partial_row_line > 0 && nccl->partial_row.bytes > 0)
         log_leave_out_row(log, nccl->partial_row_line, reason_cut_off);
     nccl->partial_row_line = 0;
 }

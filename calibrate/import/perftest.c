@@ -16,6 +16,7 @@ typedef struct perftest_setup {
     bool both_ways;
     bool round_trip; /* reads and atomics; other latencies are printed halved */
     bool two_ports;
+    bool repeats_one_side; /* --report-both follows the sum with its two parts */
     bool device_memory;
     int64_t local_lid;
     bool loopback;
@@ -102,6 +103,8 @@ static void open_table(perftest_state *perftest, const text_line *line, const ch
     perftest->table.columns = 0;
     perftest->request_s = 0;
     perftest->message_rate_column = column_of(header, "MsgRate[Mpps]");
+    if (perftest->setup.repeats_one_side)
+        return;
     if (!find_figure(perftest, header)) {
         log_leave_out_table(log, line->number, "it has no average bandwidth or time in usec");
     } else if (perftest->setup.two_ports) {
@@ -234,6 +237,9 @@ static bool read_line(void *state, const text_line *line, void *log)
     next->device_memory |= contains(text, "Picking device No") ||
                            contains(text, "allocated GPU buffer") ||
                            contains(text, "Using ROCm Device");
+    if (perftest->setup.both_ways || perftest->setup.repeats_one_side)
+        next->repeats_one_side |=
+            contains(text, "Local results") || contains(text, "Remote results");
     if (next->has_title) {
         next->device_memory |= contains(text, "Use ") && is_on(text, " memory");
         next->two_ports |= is_on(text, "Dual-port");

@@ -20,6 +20,7 @@ typedef enum pcie_path {
 typedef struct matrix_state {
     long header_line; /* 0 outside a matrix */
     line_prefix prefix;
+    bool has_affinity;
     int nics;
     int rows;
     gpu_facts gpus;
@@ -53,22 +54,32 @@ static int number_after(word cell, const char *letters)
     return matches && number <= UCHAR_MAX ? (int)number : -1;
 }
 
+/* `nvidia-smi topo -p2p` prints a header too, but no affinity. People also trim that column. */
+static bool is_topology(const matrix_state *matrix)
+{
+    return matrix->header_line > 0 && (matrix->has_affinity || matrix->rows > 0);
+}
+
 static void refuse_unfinished(const matrix_state *matrix, node_survey *survey)
 {
-    if (matrix->header_line > 0)
+    if (is_topology(matrix))
         input_fail(survey->input, matrix->header_line,
                    "this matrix is cut off: it has rows for %d of its %d GPUs", matrix->rows,
                    matrix->gpus.count);
 }
 
-/* `nvidia-smi topo -p2p` has a header too, but no affinity column. */
 static bool read_header(matrix_state *matrix, const text_line *line, node_survey *survey)
 {
     const char *own_text = strstr(line->text, "GPU0 ");
-    if (own_text == NULL || !contains(own_text, "CPU Affinity"))
+    if (own_text == NULL)
+        return false;
+    const char *after = own_text + strlen("GPU0");
+    bool has_affinity = contains(after, "CPU Affinity");
+    if (!has_affinity && !word_is(next_word(&after), "GPU1"))
         return false;
     refuse_unfinished(matrix, survey);
     *matrix = (matrix_state){.header_line = line->number,
+                             .has_affinity = has_affinity,
                              .gpus = {.shows_links = true, .is_nvidia = true}};
     line_prefix_learn(&matrix->prefix, line->text, own_text);
     for (word heading = next_word(&own_text); heading.length > 0 && !word_is(heading, "CPU");
@@ -161,7 +172,10 @@ static bool read_line(void *state, const text_line *line, void *target)
     const char *cursor = line_prefix_skip(&matrix->prefix, line->text);
     if (matrix->header_line == 0 || number_after(next_word(&cursor), "GPU") < 0)
         return false;
-    if (!read_gpu_cells(matrix, &cursor) || !read_nic_cells(matrix, &cursor))
+    bool is_whole = read_gpu_cells(matrix, &cursor) && read_nic_cells(matrix, &cursor);
+    if (!is_whole && !is_topology(matrix))
+        matrix->header_line = 0;
+    else if (!is_whole)
         input_fail(survey->input, line->number,
                    "expected the row of GPU%d, with %d cells such as X, NV4, PIX or SYS; is the "
                    "file cut off?",

@@ -55,7 +55,7 @@ END_TEST
 START_TEST(utf16_and_oversized_files_are_refused)
 {
     FILE *file = fopen("wide.log", "wb");
-    ck_assert(file != NULL && fwrite("\xFF\xFE#\0 \0", 1, 6, file) == 6 && fclose(file) == 0);
+    ck_assert(file != NULL && fwrite("\xFF\xFE#\0 \0n\0", 1, 8, file) == 8 && fclose(file) == 0);
     assert_bad_input("import wide.log", "", "save it as UTF-8");
     ck_assert(truncate("wide.log", (off_t)3 << 30) == 0);
     assert_bad_input("import wide.log", "", "larger than the limit of 2 GiB");

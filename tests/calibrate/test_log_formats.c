@@ -199,12 +199,14 @@ START_TEST(perftest_checks_its_unit_and_its_setup)
 }
 END_TEST
 
-START_TEST(perftest_reads_a_shared_terminal_once)
+START_TEST(perftest_reads_a_repeated_result_once)
 {
     const char *header = " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n";
     const char *row = " 1000 100 0.00 80.00 10.000000\n";
     const char *text =
         text_printf("Send Bidirectional BW Test\n%s%s%s%s", header, header, row, row);
+    const char *side = text_printf("results:\n%s 1000 100 0.00 40.00 5.000000\n", header);
+    text = text_printf("%s Local %s Remote %s", text, side, side);
     ck_assert_str_eq(import_text(text, NO_HINTS).rows, "p2p 2/2 1000 0.2 verbs duplex host\n");
 }
 END_TEST
@@ -235,7 +237,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, names_the_flags_for_what_a_tool_never_prints);
     tcase_add_test(tests, osu_table_does_not_inherit_a_title);
     tcase_add_test(tests, perftest_checks_its_unit_and_its_setup);
-    tcase_add_test(tests, perftest_reads_a_shared_terminal_once);
+    tcase_add_test(tests, perftest_reads_a_repeated_result_once);
     tcase_add_test(tests, csv_passes_through_and_takes_missing_nodes_from_the_flag);
     return suite;
 }

@@ -164,6 +164,16 @@ START_TEST(sees_through_every_disguise)
 }
 END_TEST
 
+START_TEST(a_trimmed_matrix_is_read_and_a_peer_access_matrix_is_not)
+{
+    const char *whole = matrix(2, "cc cc");
+    const char *trimmed = replaced(replaced(whole, "\tCPU Affinity", ""), "\t0-7", "");
+    const char *peer_access = replaced(trimmed, "NV12", "OK");
+    ck_assert_str_eq(yaml_of("", text_printf("%s%s", peer_access, trimmed)), yaml_of("", whole));
+    assert_bad_input("topology -", peer_access, "unknown format");
+}
+END_TEST
+
 static void assert_refused(const char *text, const char *message)
 {
     assert_bad_input("topology --output system.yaml -", text, message);
@@ -241,6 +251,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, xml_gives_the_generation_and_the_slots);
     tcase_add_test(tests, a_rate_with_no_stock_link_is_written_net_of_its_line_code);
     tcase_add_loop_test(tests, sees_through_every_disguise, 0, COUNT_OF(fixtures));
+    tcase_add_test(tests, a_trimmed_matrix_is_read_and_a_peer_access_matrix_is_not);
     tcase_add_test(tests, cut_and_unknown_files_get_their_cause);
     tcase_add_test(tests, contradictions_are_refused);
     tcase_add_test(tests, xml_limits_hold_and_entities_are_never_expanded);

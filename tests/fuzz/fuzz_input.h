@@ -2,7 +2,10 @@
 #ifndef TESTS_FUZZ_INPUT_H
 #define TESTS_FUZZ_INPUT_H
 
-#include "common/input_file.h"
+#include "common/text_format.h"
+
+/* The build defines this as the name of one parser. */
+extern const text_format FUZZED_FORMAT;
 
 /* Each target defines this. */
 void fuzz_input(input_file *input, size_t size_bytes);

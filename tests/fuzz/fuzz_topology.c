@@ -3,7 +3,6 @@
 #include "common/allocate.h"
 #include "fuzz/fuzz_input.h"
 #include "topology/system_file.h"
-#include "topology/topology_formats.h"
 
 #include <stdlib.h>
 
