@@ -1,10 +1,18 @@
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET GLOBAL expat)
+pkg_check_modules(GSL REQUIRED IMPORTED_TARGET GLOBAL gsl)
+find_package(Threads REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 
 # Everything but main(), so that tests and fuzzers can link it.
 add_library(calibrate_core STATIC
   common/input_file.c common/line_prefix.c common/line_reader.c common/line_words.c
   common/text_format.c common/whole_output.c common/yaml_writer.c
+
+  fit/forecasts.c fit/least_squares.c fit/objective.c fit/parallel.c fit/parameter_text.c
+  fit/problem.c fit/samples.c
+
+  refit/database.c refit/refit_command.c refit/refit_report.c refit/rewrite.c refit/sources.c
+  refit/stock_fit.c
 
   import/device_matrix.c import/hccl_test.c import/import.c import/import_command.c
   import/measurement_csv.c import/nccl_evidence.c import/nccl_rank_list.c import/nccl_row.c
@@ -19,7 +27,8 @@ add_library(calibrate_core STATIC
 # "common/NAME.h" is found here or in cli/, so the two folders share no file name.
 target_include_directories(calibrate_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(calibrate_core PUBLIC flitwise_cli_common
-                                     PRIVATE PkgConfig::EXPAT PkgConfig::YAML)
+                                     PRIVATE PkgConfig::EXPAT PkgConfig::GSL PkgConfig::YAML
+                                             Threads::Threads)
 
 add_executable(calibrate main.c)
 target_link_libraries(calibrate PRIVATE calibrate_core)

@@ -4,5 +4,6 @@
 
 int import_command(int argc, char **argv);
 int topology_command(int argc, char **argv);
+int refit_command(int argc, char **argv);
 
 #endif

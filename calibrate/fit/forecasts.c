@@ -1,0 +1,126 @@
+#include "fit/forecasts.h"
+
+#include "common/allocate.h"
+
+#include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics.h>
+#include <math.h>
+#include <stdlib.h>
+
+const char *const width_names[WIDTH_COUNT] = {"library.interval.latency",
+                                              "library.interval.transfer"};
+
+static const double COVERAGE = 0.8;
+static const double WIDEST = 1000;
+
+/* The transfer width is sought from 1/8 to 2 times the latency width, in quarters of an octave. */
+enum {
+    FIRST_RATIO_STEP = -12,
+    LAST_RATIO_STEP = 4
+};
+
+model_system *system_with_widest_interval(const model_system *system, int width)
+{
+    const model_override overrides[] = {{width_names[width], NULL, WIDEST},
+                                        {width_names[1 - width], NULL, 0}};
+    model_system *derived = NULL;
+    model_system_derive(system, overrides, COUNT_OF(overrides), &derived, NULL);
+    return must_have(derived);
+}
+
+static void add_forecast(forecast_list *list, forecast added)
+{
+    list->items = grow(list->items, list->count, sizeof *list->items);
+    list->items[list->count++] = added;
+}
+
+void forecasts_add(forecast_list *list, const model_system *system, sample_span samples)
+{
+    model_system *widest[WIDTH_COUNT];
+    for (int width = 0; width < WIDTH_COUNT; width++)
+        widest[width] = system_with_widest_interval(system, width);
+    for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
+        forecast added = {item->timing, sample_time_s(system, item), .line_s = INFINITY};
+        for (int width = 0; width < WIDTH_COUNT; width++) {
+            model_prediction prediction = MODEL_PREDICTION_INIT;
+            model_predict(widest[width], &item->timing.query, &prediction);
+            added.levers[width] = (prediction.high_s / prediction.time_s - 1) / WIDEST;
+            added.line_s = fmin(added.line_s, prediction.low_s);
+        }
+        add_forecast(list, added);
+    }
+    for (int width = 0; width < WIDTH_COUNT; width++)
+        model_system_close(widest[width]);
+}
+
+void forecasts_move(forecast_list *to, forecast_list *from)
+{
+    for (size_t i = 0; i < from->count; i++)
+        add_forecast(to, from->items[i]);
+    free(from->items);
+    *from = (forecast_list){0};
+}
+
+static double width_at(const forecast *item, interval_widths widths)
+{
+    return item->levers[WIDTH_LATENCY] * widths.of[WIDTH_LATENCY] +
+           item->levers[WIDTH_TRANSFER] * widths.of[WIDTH_TRANSFER];
+}
+
+static double log_miss(const forecast *item)
+{
+    return fabs(log(item->timing.time_s / item->time_s));
+}
+
+static interval_widths scaled_to_cover(const forecast_list *list, interval_widths shape)
+{
+    double *needed = allocate(list->count, sizeof *needed);
+    for (size_t i = 0; i < list->count; i++)
+        needed[i] = expm1(log_miss(&list->items[i])) / width_at(&list->items[i], shape);
+    double scale =
+        gsl_stats_select(needed, 1, list->count, (size_t)ceil(COVERAGE * (double)list->count) - 1);
+    free(needed);
+    for (int width = 0; width < WIDTH_COUNT; width++)
+        shape.of[width] = fmin(shape.of[width] * scale, WIDEST);
+    return shape;
+}
+
+/* The interval score: the half-width, and each miss over the share that may miss. */
+static double interval_score(const forecast_list *list, interval_widths widths)
+{
+    double total = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        double half_width = log1p(width_at(&list->items[i], widths));
+        total += half_width + fmax(log_miss(&list->items[i]) - half_width, 0) / (1 - COVERAGE);
+    }
+    return total;
+}
+
+interval_widths forecasts_fit_widths(const forecast_list *list)
+{
+    interval_widths best = {{0}};
+    double best_score = INFINITY;
+    for (int step = FIRST_RATIO_STEP; list->count > 0 && step <= LAST_RATIO_STEP; step++) {
+        interval_widths widths = scaled_to_cover(list, (interval_widths){{1, exp2(step / 4.0)}});
+        double total = interval_score(list, widths);
+        if (total < best_score) {
+            best_score = total;
+            best = widths;
+        }
+    }
+    return best;
+}
+
+score *forecasts_score(const forecast_list *list, interval_widths widths)
+{
+    score *scores = score_create();
+    for (const forecast *item = list->items; item < list->items + list->count; item++) {
+        double ratio = 1 + width_at(item, widths);
+        model_prediction prediction = MODEL_PREDICTION_INIT;
+        prediction.time_s = item->time_s;
+        prediction.low_s = fmax(item->time_s / ratio, item->line_s);
+        prediction.high_s = item->time_s * ratio;
+        score_add(scores, &item->timing, &prediction);
+    }
+    return scores;
+}

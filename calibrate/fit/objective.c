@@ -1,0 +1,231 @@
+#include "fit/objective.h"
+
+#include "common/allocate.h"
+
+#include <gsl/gsl_blas.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Rows of the Jacobian that are held at once. */
+enum {
+    CHUNK_SAMPLES = 2048
+};
+
+/* Stands in for a timing that a trial point cannot predict, so that the point is rejected. */
+static const double UNPREDICTED_MISS = 50;
+
+/* log(predicted / measured) */
+static double miss_of(const model_system *system, const sample *item)
+{
+    double miss = -sample_excess(system, item);
+    return isnan(miss) ? UNPREDICTED_MISS : miss;
+}
+
+static double skewed(const fit_loss *loss, double miss)
+{
+    return loss->skew > 0 ? expm1(loss->skew * miss) / loss->skew : miss;
+}
+
+static double softened(const fit_loss *loss, double error)
+{
+    return sqrt(error * error + loss->softness * loss->softness);
+}
+
+static double sample_cost(const fit_loss *loss, const model_system *system, const sample *item)
+{
+    return item->weight * (softened(loss, skewed(loss, miss_of(system, item))) - loss->softness);
+}
+
+double samples_cost(const fit_loss *loss, const model_system *system, sample_span samples)
+{
+    double cost = 0;
+    for (size_t i = 0; i < samples.count; i++)
+        cost += sample_cost(loss, system, &samples.items[i]);
+    return cost;
+}
+
+static double prior_cost(const fit_problem *problem, size_t index)
+{
+    double distance =
+        problem->constants[index].is_free ? problem_prior_distance(problem, index) : 0;
+    return problem->loss.prior_weight * distance * distance / 2;
+}
+
+double priors_cost(const fit_problem *problem)
+{
+    double cost = 0;
+    for (size_t i = 0; i < problem->constant_count; i++)
+        cost += prior_cost(problem, i);
+    return cost;
+}
+
+size_t objective_residual_count(const fit_problem *problem)
+{
+    size_t count = problem->constant_count;
+    for (size_t i = 0; i < problem->block_count; i++)
+        count += problem->blocks[i].samples.count;
+    return count;
+}
+
+void objective_residuals(const fit_problem *problem, double *residuals)
+{
+    for (size_t i = 0; i < problem->block_count; i++) {
+        sample_span samples = problem->blocks[i].samples;
+        model_system *system = block_derive(problem, &problem->blocks[i], NULL);
+        for (size_t row = 0; row < samples.count; row++)
+            *residuals++ =
+                sqrt(2 * fmax(sample_cost(&problem->loss, system, &samples.items[row]), 0));
+        model_system_close(system);
+    }
+    for (size_t i = 0; i < problem->constant_count; i++)
+        *residuals++ = sqrt(2 * prior_cost(problem, i));
+}
+
+normal_equations normal_equations_create(const fit_problem *problem, bool all)
+{
+    normal_equations equations = {.constants = allocate(problem->constant_count, sizeof(size_t))};
+    for (size_t i = 0; i < problem->constant_count; i++)
+        if (all || problem->constants[i].is_free)
+            equations.constants[equations.count++] = i;
+    equations.curvature = must_have(gsl_matrix_calloc(equations.count, equations.count));
+    equations.gradient = must_have(gsl_vector_calloc(equations.count));
+    return equations;
+}
+
+void normal_equations_free(normal_equations *equations)
+{
+    free(equations->constants);
+    gsl_matrix_free(equations->curvature);
+    gsl_vector_free(equations->gradient);
+}
+
+/* equations->count if the constant is not among them. */
+static size_t position_of(const normal_equations *equations, size_t index)
+{
+    size_t position = 0;
+    while (position < equations->count && equations->constants[position] != index)
+        position++;
+    return position;
+}
+
+/* Some rows of the Jacobian, without the columns that are all zeros. */
+typedef struct jacobian_chunk {
+    const model_system *system;
+    sample_span samples;
+    double misses[CHUNK_SAMPLES];
+    double scales[CHUNK_SAMPLES];    /* the root of each row's weight in J^T J */
+    double residuals[CHUNK_SAMPLES]; /* scaled to match */
+    double (*columns)[CHUNK_SAMPLES];
+    size_t *positions; /* of each column in the equations */
+    size_t column_count;
+} jacobian_chunk;
+
+static void weigh_rows(jacobian_chunk *chunk, const fit_loss *loss)
+{
+    for (size_t row = 0; row < chunk->samples.count; row++) {
+        const sample *item = &chunk->samples.items[row];
+        chunk->misses[row] = miss_of(chunk->system, item);
+        double error = skewed(loss, chunk->misses[row]);
+        double root_weight = sqrt(item->weight / softened(loss, error));
+        chunk->scales[row] = root_weight * (1 + loss->skew * error);
+        chunk->residuals[row] = root_weight * error;
+    }
+}
+
+static void add_column(jacobian_chunk *chunk, model_override stepped, double step, size_t position)
+{
+    model_system *moved = NULL;
+    if (model_system_derive(chunk->system, &stepped, 1, &moved, NULL) != MODEL_OK)
+        return;
+    double *column = chunk->columns[chunk->column_count];
+    bool has_effect = false;
+    for (size_t row = 0; row < chunk->samples.count; row++) {
+        double change = miss_of(moved, &chunk->samples.items[row]) - chunk->misses[row];
+        column[row] = chunk->scales[row] * change / step;
+        has_effect |= change != 0;
+    }
+    model_system_close(moved);
+    if (has_effect)
+        chunk->positions[chunk->column_count++] = position;
+}
+
+static void add_products(normal_equations *equations, const jacobian_chunk *chunk)
+{
+    int rows = (int)chunk->samples.count;
+    for (size_t i = 0; i < chunk->column_count; i++) {
+        size_t first = chunk->positions[i];
+        *gsl_vector_ptr(equations->gradient, first) +=
+            cblas_ddot(rows, chunk->columns[i], 1, chunk->residuals, 1);
+        for (size_t j = 0; j <= i; j++) {
+            double product = cblas_ddot(rows, chunk->columns[i], 1, chunk->columns[j], 1);
+            *gsl_matrix_ptr(equations->curvature, first, chunk->positions[j]) += product;
+            if (j < i)
+                *gsl_matrix_ptr(equations->curvature, chunk->positions[j], first) += product;
+        }
+    }
+}
+
+static void add_chunk(normal_equations *equations, const fit_problem *problem,
+                      const fit_block *block, jacobian_chunk *chunk, double step)
+{
+    weigh_rows(chunk, &problem->loss);
+    chunk->column_count = 0;
+    for (size_t i = 0; i < block->binding_count; i++) {
+        const binding *bound = &block->bindings[i];
+        const constant *which = &problem->constants[bound->constant];
+        model_override stepped = {bound->name, NULL,
+                                  constant_value(which, which->coordinate + step)};
+        size_t position = position_of(equations, bound->constant);
+        if (position < equations->count)
+            add_column(chunk, stepped, step, position);
+    }
+    add_products(equations, chunk);
+}
+
+static void add_block(normal_equations *equations, const fit_problem *problem,
+                      const fit_block *block, double step)
+{
+    model_system *system = block_derive(problem, block, NULL);
+    jacobian_chunk *chunk = must_have(malloc(sizeof *chunk));
+    chunk->system = system;
+    chunk->columns = must_have(malloc((block->binding_count + 1) * sizeof *chunk->columns));
+    chunk->positions = allocate(block->binding_count + 1, sizeof(size_t));
+    for (size_t first = 0; first < block->samples.count; first += CHUNK_SAMPLES) {
+        size_t left = block->samples.count - first;
+        chunk->samples = (sample_span){block->samples.items + first,
+                                       left < CHUNK_SAMPLES ? left : CHUNK_SAMPLES};
+        add_chunk(equations, problem, block, chunk, step);
+    }
+    free(chunk->positions);
+    free(chunk->columns);
+    free(chunk);
+    model_system_close(system);
+}
+
+static void add_prior(normal_equations *equations, const fit_problem *problem, size_t position)
+{
+    size_t index = equations->constants[position];
+    const constant *which = &problem->constants[index];
+    double weight = problem->loss.prior_weight / which->prior_width;
+    double slope = weight * problem_prior_distance(problem, index);
+    double curvature = weight / which->prior_width;
+    *gsl_vector_ptr(equations->gradient, position) += slope;
+    *gsl_matrix_ptr(equations->curvature, position, position) += curvature;
+    size_t parent = position_of(equations, which->parent);
+    if (parent == equations->count)
+        return;
+    *gsl_vector_ptr(equations->gradient, parent) -= slope;
+    *gsl_matrix_ptr(equations->curvature, parent, parent) += curvature;
+    *gsl_matrix_ptr(equations->curvature, parent, position) -= curvature;
+    *gsl_matrix_ptr(equations->curvature, position, parent) -= curvature;
+}
+
+void normal_equations_fill(normal_equations *equations, const fit_problem *problem, double step)
+{
+    gsl_matrix_set_zero(equations->curvature);
+    gsl_vector_set_zero(equations->gradient);
+    for (size_t i = 0; i < problem->block_count; i++)
+        add_block(equations, problem, &problem->blocks[i], step);
+    for (size_t position = 0; position < equations->count; position++)
+        add_prior(equations, problem, position);
+}

@@ -1,0 +1,34 @@
+/* A problem's cost as a sum of squares, and its slopes. */
+#ifndef CALIBRATE_OBJECTIVE_H
+#define CALIBRATE_OBJECTIVE_H
+
+#include "fit/problem.h"
+
+#include <gsl/gsl_matrix.h>
+
+/* One for each sample, and then one for each constant's prior. */
+size_t objective_residual_count(const fit_problem *problem);
+
+/* The cost is half the sum of their squares. */
+void objective_residuals(const fit_problem *problem, double *residuals);
+
+/* The cost of a block's samples on a system. */
+double samples_cost(const fit_loss *loss, const model_system *system, sample_span samples);
+double priors_cost(const fit_problem *problem);
+
+/* The cost near the present point, over some of the constants. */
+typedef struct normal_equations {
+    size_t count;
+    size_t *constants;     /* their indices */
+    gsl_matrix *curvature; /* J^T J, with the rows weighted as the loss weights them here */
+    gsl_vector *gradient;
+} normal_equations;
+
+/* Over the free constants, or with `all` over every one. There must be at least one. */
+normal_equations normal_equations_create(const fit_problem *problem, bool all);
+void normal_equations_free(normal_equations *equations);
+
+/* Slopes are differences over `step` in each coordinate. */
+void normal_equations_fill(normal_equations *equations, const fit_problem *problem, double step);
+
+#endif

@@ -1,0 +1,74 @@
+/* What is fitted to what: constants, the systems that read them, and those systems' timings. */
+#ifndef CALIBRATE_PROBLEM_H
+#define CALIBRATE_PROBLEM_H
+
+#include "fit/samples.h"
+
+#define NO_PARENT SIZE_MAX
+
+/* Its coordinate is the logarithm of its value, or the logit of a share, so that every coordinate
+ * gives a valid value and a step means much the same for every constant. */
+typedef struct constant {
+    char name[128];
+    const char *unit;
+    double minimum;
+    double maximum;
+    double coordinate;
+    double prior;       /* a coordinate, unless it has a parent */
+    size_t parent;      /* the constant whose value is its prior */
+    double prior_width; /* one standard deviation of the coordinate */
+    bool is_free;       /* otherwise the systems keep their own value */
+} constant;
+
+/* A system's parameter that is one of the constants. */
+typedef struct binding {
+    char name[128];
+    size_t constant;
+} binding;
+
+typedef struct fit_block {
+    const model_system *system;
+    binding *bindings;
+    size_t binding_count;
+    sample_span samples;
+} fit_block;
+
+/* With r = log(predicted / measured) and e = (exp(skew r) - 1) / skew, a timing costs
+ * weight x (sqrt(e^2 + softness^2) - softness): an outlier pulls no harder than a near miss.
+ * A constant d prior widths from its prior costs prior_weight x d^2 / 2. */
+typedef struct fit_loss {
+    double softness;
+    double skew;
+    double prior_weight;
+} fit_loss;
+
+/* Starts as all zeros but for `loss`. It owns neither the systems nor the samples. */
+typedef struct fit_problem {
+    constant *constants;
+    size_t constant_count;
+    fit_block *blocks;
+    size_t block_count;
+    fit_loss loss;
+} fit_problem;
+
+/* Adds a constant, held at `parameter`'s value, which is also its prior. Returns its index. */
+size_t problem_add_constant(fit_problem *problem, const model_parameter *parameter,
+                            double prior_width);
+
+/* The block moves when another is added. */
+fit_block *problem_add_block(fit_problem *problem, const model_system *system, sample_span samples);
+void block_bind(fit_block *block, const char *parameter, size_t index);
+
+fit_problem problem_copy(const fit_problem *problem);
+void problem_clear(fit_problem *problem);
+
+double constant_coordinate(const constant *which, double value);
+double constant_value(const constant *which, double coordinate);
+
+/* How many prior widths a constant lies from its prior. */
+double problem_prior_distance(const fit_problem *problem, size_t index);
+
+/* A block's system with the free constants' values. NULL on failure; `error` may be NULL. */
+model_system *block_derive(const fit_problem *problem, const fit_block *block, model_error *error);
+
+#endif

@@ -1,0 +1,182 @@
+#include "refit/database.h"
+
+#include "common/allocate.h"
+#include "common/line_words.h"
+#include "fit/parameter_text.h"
+
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A generation's constant lies nearer to its family's than a family's does to a first guess. */
+static const double STATED_PRIOR_WIDTH = 1;
+static const double INHERITED_PRIOR_WIDTH = 0.5;
+
+static const char *kept_text(database *self, const char *text)
+{
+    size_t position = name_list_position(&self->texts, text);
+    return self->texts.names[position];
+}
+
+static size_t find_constant(const database *self, const char *file, const char *key)
+{
+    for (const value_place *place = self->places; place < self->places + self->place_count; place++)
+        if (strcmp(place->key, key) == 0 && strcmp(place->file, file) == 0)
+            return place->constant;
+    return NO_CONSTANT;
+}
+
+static size_t add_constant(database *self, const model_parameter *parameter)
+{
+    double width = parameter->prior_origin[0] ? INHERITED_PRIOR_WIDTH : STATED_PRIOR_WIDTH;
+    size_t index = problem_add_constant(&self->problem, parameter, width);
+    constant *added = &self->problem.constants[index];
+    added->unit = kept_text(self, parameter->unit);
+    if (parameter->prior > 0)
+        added->prior = constant_coordinate(added, parameter->prior);
+    return index;
+}
+
+static void note_parameter(const model_parameter *parameter, void *context)
+{
+    database *self = context;
+    if (parameter->standing != MODEL_STANDING_FITTED ||
+        strcmp(parameter->origin, self->files.names[self->files.count - 1]) != 0)
+        return;
+    value_place place = {kept_text(self, parameter->origin), kept_text(self, parameter->origin_key),
+                         kept_text(self, parameter->prior_origin), NO_CONSTANT, 0};
+    if (is_fitted_cost(parameter))
+        place.constant = add_constant(self, parameter);
+    else
+        while (place.width < WIDTH_COUNT && !contains(width_names[place.width], parameter->name))
+            place.width++;
+    if (place.width == WIDTH_COUNT)
+        return;
+    self->places = grow(self->places, self->place_count, sizeof place);
+    self->places[self->place_count++] = place;
+}
+
+static bool read_part(database *self, model_part part, const char *subfolder, model_error *error)
+{
+    char pattern[PATH_MAX];
+    snprintf(pattern, sizeof pattern, "%s/%s/*.yaml", self->folder, subfolder);
+    glob_t found = {0};
+    glob(pattern, 0, NULL, &found);
+    bool ok = true;
+    for (size_t i = 0; ok && i < found.gl_pathc; i++) {
+        name_list_position(&self->files, found.gl_pathv[i]);
+        ok = model_part_visit(part, found.gl_pathv[i], note_parameter, self, error) == MODEL_OK;
+    }
+    globfree(&found);
+    return ok;
+}
+
+bool database_open(database *self, const char *folder, model_error *error)
+{
+    *self = (database){.folder = folder};
+    if (strpbrk(folder, ":*?[\\"))
+        return error_set(error, "%s: a database's path cannot hold any of : * ? [ \\", folder);
+    setenv("FLITWISE_PATH", folder, 1);
+    if (!read_part(self, MODEL_PART_ACCELERATOR, "accelerators", error) ||
+        !read_part(self, MODEL_PART_LIBRARY, "libraries", error) ||
+        !read_part(self, MODEL_PART_LINK, "links", error) ||
+        !read_part(self, MODEL_PART_SYSTEM, "systems", error))
+        return false;
+    for (const value_place *place = self->places; place < self->places + self->place_count; place++)
+        if (place->constant != NO_CONSTANT)
+            self->problem.constants[place->constant].parent =
+                find_constant(self, place->prior_file, place->key);
+    return self->problem.constant_count > 0 ||
+           error_set(error,
+                     "%s: no YAML file in its libraries/, links/ or systems/ has a value "
+                     "whose standing is fitted",
+                     folder);
+}
+
+void database_close(database *self)
+{
+    for (size_t i = 0; i < self->problem.block_count; i++)
+        model_system_close((model_system *)self->problem.blocks[i].system);
+    problem_clear(&self->problem);
+    free(self->places);
+    name_list_clear(&self->files);
+    name_list_clear(&self->texts);
+}
+
+bool database_add_system(database *self, sample_span samples, model_error *error)
+{
+    const measurement *first = &samples.items[0].timing;
+    model_system *system = NULL;
+    if (model_system_open(first->system, &system, error) != MODEL_OK)
+        return error_prefix(error, "%s:%ld: ", first->file, first->line);
+    fit_block *block = problem_add_block(&self->problem, system, samples);
+    for (size_t i = 0; i < model_system_parameter_count(system); i++) {
+        model_parameter parameter = MODEL_PARAMETER_INIT;
+        model_system_parameter(system, i, &parameter);
+        size_t index = find_constant(self, parameter.origin, parameter.origin_key);
+        if (index != NO_CONSTANT)
+            block_bind(block, parameter.name, index);
+    }
+    for (const sample *item = samples.items; item < samples.items + samples.count; item++)
+        if (model_query_check(system, &item->timing.query, error) != MODEL_OK)
+            return error_prefix(error, "%s:%ld: ", item->timing.file, item->timing.line);
+    return true;
+}
+
+static bool is_entry(const database *self, const char *file, const char *entry)
+{
+    const char *below = file + strlen(self->folder) + 1;
+    return starts_with(below, entry) && strcmp(below + strlen(entry), ".yaml") == 0;
+}
+
+static bool hold_other_entries(database *self, const option_values *entries, model_error *error)
+{
+    bool is_used[MAX_REPEATS] = {false};
+    for (const value_place *place = self->places; place < self->places + self->place_count;
+         place++) {
+        if (place->constant == NO_CONSTANT)
+            continue;
+        bool *is_free = &self->problem.constants[place->constant].is_free;
+        bool is_named = false;
+        for (size_t i = 0; *is_free && i < entries->count; i++)
+            if (is_entry(self, place->file, entries->items[i]))
+                is_named = is_used[i] = true;
+        *is_free = is_named;
+    }
+    for (size_t i = 0; i < entries->count; i++)
+        if (!is_used[i])
+            return error_set(error,
+                             "--only: %s/%s.yaml has no fitted constant that these timings "
+                             "depend on",
+                             self->folder, entries->items[i]);
+    return true;
+}
+
+static double inherited_prior(const constant *constants, const constant *which)
+{
+    while (which->is_free && which->parent != NO_PARENT)
+        which = &constants[which->parent];
+    return which->is_free ? which->prior : which->coordinate;
+}
+
+bool database_free_constants(database *self, const option_values *entries, model_error *error)
+{
+    fit_problem *problem = &self->problem;
+    constant *constants = problem->constants;
+    bool frees_any = false;
+    for (const fit_block *block = problem->blocks; block < problem->blocks + problem->block_count;
+         block++)
+        for (size_t i = 0; i < block->binding_count; i++)
+            for (size_t at = block->bindings[i].constant; at != NO_PARENT;
+                 at = constants[at].parent)
+                frees_any = constants[at].is_free = true;
+    if (!frees_any)
+        return error_set(error, "these timings depend on no fitted constant in %s", self->folder);
+    if (entries->count > 0 && !hold_other_entries(self, entries, error))
+        return false;
+    for (constant *which = constants; which < constants + problem->constant_count; which++)
+        if (which->is_free)
+            which->coordinate = inherited_prior(constants, which);
+    return true;
+}

@@ -1,0 +1,39 @@
+/* The fitted constants of a database folder, and the systems that read them. */
+#ifndef CALIBRATE_DATABASE_H
+#define CALIBRATE_DATABASE_H
+
+#include "common/options.h"
+#include "fit/forecasts.h"
+#include "fit/problem.h"
+
+/* Where a value is written. */
+typedef struct value_place {
+    const char *file;
+    const char *key;
+    const char *prior_file; /* of the value that it replaced */
+    size_t constant;        /* NO_CONSTANT for an interval's width */
+    int width;              /* which one */
+} value_place;
+#define NO_CONSTANT SIZE_MAX
+
+typedef struct database {
+    const char *folder;
+    fit_problem problem; /* a block for each system that has timings */
+    value_place *places;
+    size_t place_count;
+    name_list files;
+    name_list texts;
+} database;
+
+/* Finds the constants. From here on, names are sought in `folder` before anywhere else. */
+bool database_open(database *self, const char *folder, model_error *error);
+void database_close(database *self);
+
+/* Adds a block for the timings of one system, which the samples name. */
+bool database_add_system(database *self, sample_span samples, model_error *error);
+
+/* Frees the constants that the blocks read, and those that they inherit their priors from, and
+ * puts each at its prior. With `entries`, such as "libraries/nccl", only those files' are freed. */
+bool database_free_constants(database *self, const option_values *entries, model_error *error);
+
+#endif

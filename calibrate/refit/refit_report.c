@@ -1,0 +1,61 @@
+#include "refit/refit_report.h"
+
+#include "common/allocate.h"
+
+#include <stdlib.h>
+
+static const table_column columns[] = {
+    {"timings_are", "timings are", STYLE_TEXT},
+    {"by", NULL, STYLE_TEXT},
+    {"name", "of", STYLE_TEXT},
+    {"timings", "timings", STYLE_NUMBER},
+    {"mean_error", "mean\nerror", STYLE_PERCENT},
+    {"small_error", "up to\n128 KiB", STYLE_PERCENT},
+    {"middle_error", "middle", STYLE_PERCENT},
+    {"large_error", "from\n64 MiB", STYLE_PERCENT},
+    {"coverage", "inside\ninterval", STYLE_PERCENT},
+    {"median_high_over_low", "median\nhigh/low", STYLE_TWO_DECIMALS},
+};
+
+static void add_rows(json_t *rows, const char *kind, const forecast_list *list,
+                     score_grouping grouping, const interval_widths *widths)
+{
+    static const char *const grouping_words[] = {"all", "run", "system"};
+    score *scores = forecasts_score(list, widths ? *widths : (interval_widths){{0}});
+    size_t count = 0;
+    score_summary *groups = score_groups(scores, grouping, &count);
+    for (const score_summary *group = groups; count > 0; group++, count--) {
+        json_t *row = json_add_row(rows);
+        json_put_text(row, "timings_are", kind);
+        json_put_text(row, "by", grouping_words[grouping]);
+        json_put_text(row, "name", group->name);
+        json_put_integer(row, "timings", (json_int_t)group->timings);
+        json_put_number(row, "mean_error", group->mean_error);
+        json_put_number(row, "small_error", group->band_error[BAND_SMALL]);
+        json_put_number(row, "middle_error", group->band_error[BAND_MIDDLE]);
+        json_put_number(row, "large_error", group->band_error[BAND_LARGE]);
+        if (widths) {
+            json_put_number(row, "coverage", group->coverage);
+            json_put_number(row, "median_high_over_low", group->median_high_over_low);
+        }
+    }
+    free(groups);
+    score_free(scores);
+}
+
+void print_refit(output_format format, const forecast_list *seen, const forecast_list *unseen,
+                 const interval_widths *widths)
+{
+    json_t *rows = json_array();
+    add_rows(rows, "fitted", seen, SCORE_OVERALL, widths);
+    add_rows(rows, "left out", unseen, SCORE_OVERALL, widths);
+    add_rows(rows, "fitted", seen, SCORE_BY_SYSTEM, widths);
+    add_rows(rows, "left out", unseen, SCORE_BY_SYSTEM, widths);
+    if (format != FORMAT_TABLE) {
+        add_rows(rows, "fitted", seen, SCORE_BY_RUN, widths);
+        add_rows(rows, "left out", unseen, SCORE_BY_RUN, widths);
+    }
+    table_print_named(stdout, format, "errors", columns, COUNT_OF(columns) - (widths ? 0 : 2),
+                      rows);
+    json_decref(rows);
+}

@@ -1,0 +1,16 @@
+/* Who measured each run. Runs from one source share a cluster and a harness, so a fair test of
+ * the fit leaves them out together. */
+#ifndef CALIBRATE_SOURCES_H
+#define CALIBRATE_SOURCES_H
+
+#include "fit/samples.h"
+
+/* Sets each sample's fold to its source's position in `sources`. `path` is NULL, or CSV with the
+ * columns `run` and `source`. Where that names no repository or address, the run is its own. */
+bool sources_assign(sample_span samples, const char *path, name_list *sources, model_error *error);
+
+/* The fold of the source, or of the run, with that name. */
+bool sources_find(sample_span samples, const name_list *sources, const char *name, size_t *fold,
+                  model_error *error);
+
+#endif

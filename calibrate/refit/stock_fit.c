@@ -1,0 +1,86 @@
+#include "refit/stock_fit.h"
+
+#include "common/allocate.h"
+#include "fit/least_squares.h"
+#include "fit/parallel.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Close to the mean of |predicted / measured - 1|, by which predictions are judged. */
+static const fit_loss STOCK_LOSS = {.softness = 0.03, .skew = 0.7, .prior_weight = 0.01};
+static const double TOLERANCE = 2e-4;
+
+/* A run of a few timings has less than a full say, and one that sweeps many groups has more. */
+static const double SHORT_RUN_TIMINGS = 8;
+static const double LONG_RUN_TIMINGS = 100;
+static const double LARGE_SIZE_WEIGHT = 1.3;
+
+void stock_weigh(sample_span samples)
+{
+    name_list runs = {0};
+    double *timings = allocate(samples.count, sizeof *timings);
+    for (size_t i = 0; i < samples.count; i++)
+        timings[name_list_position(&runs, samples.items[i].timing.run)]++;
+    for (sample *item = samples.items; item < samples.items + samples.count; item++) {
+        double count = timings[name_list_position(&runs, item->timing.run)];
+        item->weight = sqrt(fmax(count / LONG_RUN_TIMINGS, 1)) / fmax(count, SHORT_RUN_TIMINGS);
+        if (size_band_of(item->timing.query.bytes) == BAND_LARGE)
+            item->weight *= LARGE_SIZE_WEIGHT;
+    }
+    free(timings);
+    name_list_clear(&runs);
+}
+
+static void add_forecasts(forecast_list *list, const fit_problem *problem, size_t fold, bool inside)
+{
+    for (size_t i = 0; list && i < problem->block_count; i++) {
+        sample_span part = samples_of_fold(problem->blocks[i].samples, fold, inside);
+        model_system *system = must_have(block_derive(problem, &problem->blocks[i], NULL));
+        forecasts_add(list, system, part);
+        model_system_close(system);
+        free(part.items);
+    }
+}
+
+void stock_fit(fit_problem *problem, size_t left_out, forecast_list *seen, forecast_list *unseen)
+{
+    fit_problem training = problem_copy(problem);
+    training.loss = STOCK_LOSS;
+    for (size_t i = 0; i < training.block_count; i++)
+        training.blocks[i].samples = samples_of_fold(problem->blocks[i].samples, left_out, false);
+    least_squares_solve(&training, TOLERANCE);
+    least_squares_probe(&training);
+    least_squares_solve(&training, TOLERANCE);
+    for (size_t i = 0; i < problem->constant_count; i++)
+        problem->constants[i].coordinate = training.constants[i].coordinate;
+    for (size_t i = 0; i < training.block_count; i++)
+        free(training.blocks[i].samples.items);
+    problem_clear(&training);
+    add_forecasts(seen, problem, left_out, false);
+    add_forecasts(unseen, problem, left_out, true);
+}
+
+typedef struct cross_validation {
+    const fit_problem *problem;
+    forecast_list *by_fold;
+} cross_validation;
+
+static void predict_fold(size_t fold, void *context)
+{
+    const cross_validation *self = context;
+    fit_problem problem = problem_copy(self->problem);
+    stock_fit(&problem, fold, NULL, &self->by_fold[fold]);
+    problem_clear(&problem);
+}
+
+forecast_list stock_cross_validate(const fit_problem *problem, size_t fold_count)
+{
+    cross_validation self = {problem, allocate(fold_count, sizeof(forecast_list))};
+    parallel_run(fold_count, predict_fold, &self);
+    forecast_list all = {0};
+    for (size_t fold = 0; fold < fold_count; fold++)
+        forecasts_move(&all, &self.by_fold[fold]);
+    free(self.by_fold);
+    return all;
+}
