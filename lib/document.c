@@ -1,10 +1,12 @@
 #include "document.h"
 
 #include "error.h"
+#include "models/arithmetic.h"
 #include "spelling.h"
 #include "words.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <yaml.h>
 
 enum {
@@ -31,6 +33,35 @@ static int line_at(const unsigned char *yaml, size_t length_bytes, size_t offset
     return line;
 }
 
+/* libyaml says what it expected; these are the usual reasons why it found something else. */
+static void append_likely_cause(const unsigned char *yaml, size_t length_bytes, model_error *error)
+{
+    static const struct {
+        const char *bytes;
+        bool starts_line;
+        const char *advice;
+    } causes[] = {
+        {"\t", true, "has a tab; indent with spaces"},
+        {"```", true, "is a Markdown fence; remove it"},
+        {"\u00a0", true, "has a no-break space; type a plain one"},
+        {":\u00a0", false, "has a no-break space; type a plain one"},
+        {"\uff1a", false, "has a full-width colon; type a plain one"},
+    };
+    bool in_indent = true;
+    for (size_t at = 0; at < length_bytes; at++) {
+        for (size_t i = 0; i < COUNT_OF(causes); i++) {
+            size_t length = strlen(causes[i].bytes);
+            if ((in_indent || !causes[i].starts_line) && length <= length_bytes - at &&
+                memcmp(yaml + at, causes[i].bytes, length) == 0) {
+                error_append(error, " (line %d %s)", line_at(yaml, length_bytes, at),
+                             causes[i].advice);
+                return;
+            }
+        }
+        in_indent = yaml[at] == '\n' || (in_indent && yaml[at] == ' ');
+    }
+}
+
 static model_status syntax_error(const yaml_parser_t *parser, const unsigned char *yaml,
                                  size_t length_bytes, const char *label, model_error *error)
 {
@@ -39,11 +70,10 @@ static model_status syntax_error(const yaml_parser_t *parser, const unsigned cha
     if (parser->error == YAML_READER_ERROR)
         return FAIL(error, MODEL_ERROR_DESCRIPTION, "%s:%d: %s; save the file as UTF-8 text", label,
                     line_at(yaml, length_bytes, parser->problem_offset), parser->problem);
-    size_t index = parser->problem_mark.index;
-    bool at_tab = index < length_bytes && yaml[index] == '\t';
-    return FAIL(error, MODEL_ERROR_DESCRIPTION, "%s:%zu: not valid YAML: %s%s", label,
-                parser->problem_mark.line + 1, parser->problem,
-                at_tab ? "; indent with spaces, not tabs" : "");
+    error_set(error, "%s:%zu: not valid YAML: %s", label, parser->problem_mark.line + 1,
+              parser->problem);
+    append_likely_cause(yaml, length_bytes, error);
+    return MODEL_ERROR_DESCRIPTION;
 }
 
 typedef struct census {
@@ -207,6 +237,8 @@ static model_status join_key(const flattener *state, const yaml_node_t *key, con
     const char *word = scalar_text(key);
     if (!word || !*word)
         return FAIL_AT(state, key, "a key must be a plain word");
+    if (strstr(word, "\u00a0"))
+        return FAIL_AT(state, key, "a no-break space in or before a key; type a plain one");
     if (strcmp(word, "<<") == 0)
         return FAIL_AT(state, key, "YAML's << is not read; use `extends`");
     bool is_figure = *prefix && same_word(word, "value");

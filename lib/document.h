@@ -12,9 +12,8 @@ enum {
 };
 
 typedef struct document_entry {
-    text_id key; /* such as "tiers.network.nics" */
-    text_id
-        text; /* a list's items are joined by semicolons, and those of an inner list by spaces */
+    text_id key;  /* such as "tiers.network.nics" */
+    text_id text; /* a list's items are joined by semicolons; an inner list's by spaces */
     text_id source;
     text_id prior;
     model_standing standing;

@@ -44,6 +44,34 @@ int draft_add_tier(draft *state, const char *name)
     return tier;
 }
 
+void draft_drop_inapplicable(draft *state, int tier)
+{
+    int section = tier_section(tier, TIER_ITSELF);
+    for (slot place = {(unsigned char)section, 0}; slot_field(place)->key; place.field++) {
+        if (!draft_has_slot(state, place)) {
+            field_reset(slot_field(place), draft_section(state, section));
+            state->settings[section][place.field] = (provenance){0};
+        }
+    }
+    if (!topology_has_via(state->description.tiers[tier].topology))
+        draft_remove_via(state, tier);
+}
+
+static void default_role(draft *state, int section, link_role role)
+{
+    if (!draft_setting(state, section, "role")->origin)
+        ((link_description *)draft_section(state, section))->role = role;
+}
+
+void draft_default_roles(draft *state)
+{
+    for (int tier = 0; tier < state->description.tier_count; tier++) {
+        bool is_network = state->description.tiers[tier].topology == TOPOLOGY_FAT_TREE;
+        default_role(state, tier_section(tier, TIER_LINK), is_network ? LINK_NETWORK : LINK_PEER);
+        default_role(state, tier_section(tier, TIER_VIA), LINK_HOST);
+    }
+}
+
 static void swap_bytes(void *first, void *second, size_t length_bytes)
 {
     for (char *a = first, *b = second; length_bytes-- > 0; a++, b++) {
@@ -103,7 +131,12 @@ slot slot_named(int section, const char *key)
     return (slot){(unsigned char)section, (unsigned char)find_field(section, key)};
 }
 
+const provenance *draft_setting(const draft *state, int section, const char *key)
+{
+    return &state->settings[section][slot_named(section, key).field];
+}
+
 const char *draft_text(const draft *state, int section, const char *key)
 {
-    return text_of(&state->texts, state->settings[section][slot_named(section, key).field].text);
+    return text_of(&state->texts, draft_setting(state, section, key)->text);
 }

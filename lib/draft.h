@@ -45,6 +45,12 @@ int draft_add_tier(draft *state, const char *name);
 void draft_remove_tier(draft *state, int tier);
 void draft_remove_via(draft *state, int tier);
 
+/* Forgets what a tier was given under a topology that it no longer has. */
+void draft_drop_inapplicable(draft *state, int tier);
+
+/* A link that states no role takes it from its place. */
+void draft_default_roles(draft *state);
+
 /* Puts the tiers in order of size, with the network last. */
 void draft_sort_tiers(draft *state);
 
@@ -53,8 +59,14 @@ bool draft_has_slot(const draft *state, slot place);
 
 slot slot_named(int section, const char *key);
 
-/* The text that was given for a key that the section has. */
+/* Where a key that the section has was set, and to what text. */
+const provenance *draft_setting(const draft *state, int section, const char *key);
 const char *draft_text(const draft *state, int section, const char *key);
+
+static inline bool topology_has_via(int wiring)
+{
+    return wiring == TOPOLOGY_FAT_TREE || wiring == TOPOLOGY_GRAPH;
+}
 
 static inline const field *slot_field(slot place)
 {

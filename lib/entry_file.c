@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,9 +27,12 @@ static bool is_path(const char *name)
 
 static model_status unreadable(const char *path, int cause, model_error *error)
 {
-    char reason[128] = "unknown error";
-    (void)strerror_r(cause, reason, sizeof reason);
-    return FAIL(error, MODEL_ERROR_NOT_FOUND, "cannot read %.600s: %s", path, reason);
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return FAIL_NO_MEMORY(error);
+    error_set(error, "cannot read %.600s: %s", path, strerror_l(cause, plain));
+    freelocale(plain);
+    return MODEL_ERROR_NOT_FOUND;
 }
 
 /* Reads a byte more than the limit, which is enough to refuse it. */

@@ -4,21 +4,29 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Truncation can cut a UTF-8 character in two. */
-static void drop_cut_character(model_error *error)
+/* The length of the UTF-8 character that starts here; 0 if none does. */
+static size_t character_bytes(const unsigned char *text)
 {
-    size_t length = strlen(error->message);
-    if (length + 1 < sizeof error->message)
-        return;
-    while (length > 0 && (unsigned char)error->message[length - 1] >= 0x80)
-        error->message[--length] = '\0';
+    size_t length = *text < 0x80 ? 1 : *text < 0xc2 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
+    for (size_t i = 1; i < length; i++)
+        if (text[i] >> 6 != 2)
+            return 0;
+    return *text <= 0xf4 ? length : 0;
+}
+
+/* Quoting only the start of a long text can cut a character in two. */
+static void replace_broken_characters(char *text)
+{
+    for (; *text; text += character_bytes((unsigned char *)text))
+        if (!character_bytes((unsigned char *)text))
+            *text = '?';
 }
 
 __attribute__((format(printf, 3, 0))) static void write_at(model_error *error, size_t offset,
                                                            const char *format, va_list arguments)
 {
     (void)vsnprintf(error->message + offset, sizeof error->message - offset, format, arguments);
-    drop_cut_character(error);
+    replace_broken_characters(error->message + offset);
 }
 
 void error_set(model_error *error, const char *format, ...)
@@ -48,7 +56,10 @@ void error_prepend(model_error *error, const char *format, ...)
     va_start(arguments, format);
     write_at(error, 0, format, arguments);
     va_end(arguments);
-    error_append(error, "%s", cause.message);
+    if (strlen(error->message) + strlen(cause.message) < sizeof error->message)
+        error_append(error, "%s", cause.message);
+    else
+        *error = cause;
 }
 
 const char *model_status_message(model_status status)

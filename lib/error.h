@@ -8,6 +8,8 @@
 
 void error_set(model_error *error, const char *format, ...) PRINTF_LIKE(2);
 void error_append(model_error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* Does nothing if that would push the cause off the end. */
 void error_prepend(model_error *error, const char *format, ...) PRINTF_LIKE(2);
 
 /* Sets the message and yields the status. */

@@ -73,8 +73,11 @@ model_status field_parse_number(const field *spec, const char *text, double *val
         stpcpy(plain, text);
         plain[colon - text] = '/';
         text = plain;
-    } else if (spec->type == FIELD_COUNT && text[0] == 'x') {
+    } else if (spec->type == FIELD_COUNT && ascii_lower(text[0]) == 'x') {
         text++;
+    } else if (strcmp(text, "0") == 0) { /* the same in any unit */
+        *value = 0;
+        return MODEL_OK;
     }
     bool parsed = model_parse_quantity(quantity_of(spec), text, value, error) == MODEL_OK;
     return parsed ? MODEL_OK : MODEL_ERROR_DESCRIPTION;
@@ -141,17 +144,12 @@ static model_status set_choice(const field *spec, int *choice, const char *text,
 static model_status set_words(const field *spec, unsigned *bits, const char *text,
                               model_error *error)
 {
-    static const char separators[] = ";, \t\n";
     unsigned found = 0;
-    while (*(text += strspn(text, separators))) {
-        char word[64];
-        size_t length = strcspn(text, separators);
-        (void)snprintf(word, sizeof word, "%.*s", (int)length, text);
+    for (char word[LIST_WORD_CAPACITY]; next_list_word(&text, word);) {
         int index = find_word(word, spec->words, "word", error);
         if (index < 0)
             return MODEL_ERROR_DESCRIPTION;
         found |= 1U << index;
-        text += length;
     }
     *bits = found;
     return MODEL_OK;
@@ -178,7 +176,7 @@ static int read_counts(const char **text, const char *separators, int largest, i
 static model_status set_shape(int *shape, const char *text, model_error *error)
 {
     int axes[MODEL_MAX_AXES] = {1, 1, 1};
-    int count = read_counts(&text, "xX;, \u00d7", TORUS_MAX_AXIS, axes, MODEL_MAX_AXES);
+    int count = read_counts(&text, "xX*;,[] \u00d7", TORUS_MAX_AXIS, axes, MODEL_MAX_AXES);
     if (count < 1 || *text || shape_chips(axes) < 2 || shape_chips(axes) > MODEL_MAX_RANKS)
         return BAD(error, "must be one to three lengths of 1 to %d, such as 16x16", TORUS_MAX_AXIS);
     shape_sort(axes);
@@ -189,7 +187,7 @@ static model_status set_shape(int *shape, const char *text, model_error *error)
 static model_status read_matrix(link_matrix *matrix, const char *text, model_error *error)
 {
     int width = 0;
-    for (; *(text += strspn(text, "; \t\r\n")); matrix->size++) {
+    for (; *(text += strspn(text, ";,[] \t\r\n")); matrix->size++) {
         int row[GRAPH_MAX_SIZE];
         int count = read_counts(&text, ", \t", 255, row, GRAPH_MAX_SIZE);
         if (count < 1 || matrix->size == GRAPH_MAX_SIZE)

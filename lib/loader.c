@@ -8,6 +8,7 @@
 #include "names.h"
 #include "spelling.h"
 #include "stock.h"
+#include "switch_list.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -23,6 +24,7 @@ typedef enum load_stage {
     STAGE_REMOVE_TIERS,
     STAGE_ADD_TIERS,
     STAGE_PARTS,
+    STAGE_SWITCH_LISTS,
     STAGE_VALUES,
     STAGE_LAST, /* a link's rate depends on its lanes; stated evidence outranks a downgrade */
     STAGE_COUNT
@@ -71,6 +73,8 @@ static load_stage stage_of(const setting *item)
     if (same_word(last, "link") || same_word(last, "via") || same_word(item->key, "library") ||
         same_word(item->key, "accelerator"))
         return STAGE_PARTS;
+    if (same_word(last, "algorithms") || same_word(last, "protocols"))
+        return STAGE_SWITCH_LISTS;
     if (item->text && same_word(item->text, "none"))
         return STAGE_REMOVE_TIERS;
     return same_word(last, "rate") || same_word(last, "basis") ? STAGE_LAST : STAGE_VALUES;
@@ -133,12 +137,27 @@ static model_status set_part(batch *from, int section, const char *name)
             draft_remove_via(state, section_tier(section));
             return MODEL_OK;
         }
-        if (wiring != TOPOLOGY_FAT_TREE && wiring != TOPOLOGY_GRAPH)
+        if (!topology_has_via(wiring))
             return BAD(from->error, "does not apply to a %s", topology_words[wiring]);
     }
     if (section >= SECTION_LIBRARY)
         note_changed_hardware(from);
     return load_entry(state, section, name, from->file, from->error);
+}
+
+/* A rate is applied last, so the one that it replaced is what a signalling beside it gave. */
+static model_status check_rates_agree(const batch *from, slot place, double replaced_bytes_per_s)
+{
+    static const double rounding = 0.005; /* a data sheet's 63 GB/s is 63.015 */
+    double stated_bytes_per_s =
+        field_number(slot_field(place), draft_section(from->state, place.section));
+    if (draft_setting(from->state, place.section, "signalling")->origin != from->origin ||
+        fabs(stated_bytes_per_s / replaced_bytes_per_s - 1) <= rounding)
+        return MODEL_OK;
+    return BAD(from->error,
+               "disagrees with lanes x signalling x encoding, which is %.0f Mb/s; give the rate or "
+               "the signalling",
+               replaced_bytes_per_s * 8 / 1e6);
 }
 
 static model_status set_value(batch *from, slot place, const setting *item)
@@ -149,11 +168,15 @@ static model_status set_value(batch *from, slot place, const setting *item)
     double prior = field_number(spec, section);
     model_status status = item->text ? field_set_text(spec, section, item->text, from->error)
                                      : field_set_number(spec, section, item->number, from->error);
+    if (status == MODEL_OK && spec->type == FIELD_LINK_RATE)
+        status = check_rates_agree(from, place, prior);
     if (status == MODEL_OK && *item->prior)
         status = field_parse_number(spec, item->prior, &prior, from->error);
     if (status != MODEL_OK)
         return status;
     record(from, place, item, prior);
+    if (item->stage == STAGE_ADD_TIERS)
+        draft_drop_inapplicable(from->state, section_tier(place.section));
     const system_description *after = &from->state->description;
     // NOLINTNEXTLINE(*-suspicious-memory-comparison,cert-*): `before` is a copy of the same bytes
     if (before.per_node != after->per_node ||
@@ -162,12 +185,16 @@ static model_status set_value(batch *from, slot place, const setting *item)
     return MODEL_OK;
 }
 
-static model_status inapplicable(const batch *from, slot place)
+/* A key under `via` gives a tier that link, if it can have one. */
+static model_status ensure_slot(const batch *from, slot place)
 {
-    if (section_member(place.section) == TIER_VIA)
-        return BAD(from->error, "the tier has no `via` link; name one first");
-    const tier_description *tier = &from->state->description.tiers[section_tier(place.section)];
-    return BAD(from->error, "does not apply to a %s", topology_words[tier->topology]);
+    if (draft_has_slot(from->state, place))
+        return MODEL_OK;
+    tier_description *tier = &from->state->description.tiers[section_tier(place.section)];
+    if (section_member(place.section) != TIER_VIA || !topology_has_via(tier->topology))
+        return BAD(from->error, "does not apply to a %s", topology_words[tier->topology]);
+    draft_reset_section(from->state, place.section);
+    return MODEL_OK;
 }
 
 static model_status set_slot(batch *from, slot place, const setting *item)
@@ -182,9 +209,22 @@ static model_status set_slot(batch *from, slot place, const setting *item)
     case FIELD_EXTENDS:
         return set_part(from, place.section, item->text);
     default:
-        return draft_has_slot(from->state, place) ? set_value(from, place, item)
-                                                  : inapplicable(from, place);
+        return ensure_slot(from, place) == MODEL_OK ? set_value(from, place, item)
+                                                    : MODEL_ERROR_DESCRIPTION;
     }
+}
+
+static model_status set_switches(batch *from, model_vocabulary kind, const setting *item)
+{
+    const char *uses[SECTION_TIERS] = {NULL};
+    model_status status = switch_list_parse(kind, item->text ? item->text : "", uses, from->error);
+    for (int section = 0; status == MODEL_OK && section < SECTION_TIERS; section++) {
+        setting one = *item;
+        one.text = uses[section];
+        if (one.text)
+            status = set_slot(from, slot_named(section, "use"), &one);
+    }
+    return status;
 }
 
 /* Splits "tiers.NAME.rest" or "NAME.rest"; returns the rest. */
@@ -214,33 +254,55 @@ static model_status add_tier_if_new(batch *from, const char *name)
     return MODEL_OK;
 }
 
-static bool remove_tier_if_named(batch *from, const char *name)
+/* The tier that a name stands for as a whole; -1 if none. */
+static int whole_tier(const draft *state, const char *name)
 {
     char tier[NAME_CAPACITY];
-    if (*split_tier_name(name, tier) || find_tier(from->state, tier) < 0)
-        return false;
-    draft_remove_tier(from->state, find_tier(from->state, tier));
+    return *split_tier_name(name, tier) ? -1 : find_tier(state, tier);
+}
+
+static model_status remove_tier(batch *from, int tier, const setting *item)
+{
+    if (item->stage != STAGE_REMOVE_TIERS)
+        return BAD(from->error,
+                   "a tier takes keys, such as `link: ib-ndr`, or `none` to remove it");
+    draft_remove_tier(from->state, tier);
     note_changed_hardware(from);
-    return true;
+    return MODEL_OK;
 }
 
 static model_status apply(batch *from, const setting *item)
 {
     char name[2 * NAME_CAPACITY];
     (void)snprintf(name, sizeof name, "%s%.*s", from->prefix, NAME_CAPACITY - 1, item->key);
-    if (item->stage == STAGE_REMOVE_TIERS && remove_tier_if_named(from, name))
-        return MODEL_OK;
     model_status status = item->stage == STAGE_ADD_TIERS ? add_tier_if_new(from, name) : MODEL_OK;
     if (status != MODEL_OK)
         return status;
     slot place;
-    if (!find_slot(from->state, name, &place)) {
+    model_vocabulary kind;
+    if (find_slot(from->state, name, &place)) {
+        status = set_slot(from, place, item);
+    } else if (is_switch_list(name, &kind)) {
+        status = set_switches(from, kind, item);
+    } else if (whole_tier(from->state, name) >= 0) {
+        status = remove_tier(from, whole_tier(from->state, name), item);
+    } else {
         explain_unknown_name(from->state, name, from->prefix, from->error);
         return MODEL_ERROR_DESCRIPTION;
     }
-    status = set_slot(from, place, item);
     if (status != MODEL_OK)
         error_prepend(from->error, "%.100s: ", item->key);
+    return status;
+}
+
+static model_status apply_trimmed(batch *from, setting item)
+{
+    char *text = item.text ? trimmed_copy(item.text) : NULL;
+    if (item.text && !text)
+        return FAIL_NO_MEMORY(from->error);
+    item.text = text;
+    model_status status = apply(from, &item);
+    free(text);
     return status;
 }
 
@@ -266,7 +328,8 @@ static model_status apply_all(batch *from, setting *items, size_t count)
         items[i].stage = stage_of(&items[i]);
     for (load_stage stage = 0; stage < STAGE_COUNT; stage++) {
         for (size_t i = 0; i < count; i++) {
-            model_status status = items[i].stage == stage ? apply(from, &items[i]) : MODEL_OK;
+            model_status status =
+                items[i].stage == stage ? apply_trimmed(from, items[i]) : MODEL_OK;
             if (status != MODEL_OK && from->file)
                 error_prepend(from->error, "%s:%d: ", from->file->label, items[i].line);
             if (status != MODEL_OK)

@@ -7,6 +7,7 @@
 #include "sized.h"
 #include "system.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum {
@@ -30,7 +31,7 @@ static int64_t accelerator_limit(const fabric *built, const model_query *query)
         node_size = chosen ? shape_chips(span.slice) : built->torus.chips;
     }
     if (query->nodes)
-        return query->nodes * node_size;
+        return query->nodes * node_size < INT_MAX ? query->nodes * node_size : INT_MAX;
     if (built->scale_up_tiers == built->tier_count)
         return fabric_has_torus(built) ? node_size : built->tiers[built->tier_count - 1].size;
     return MODEL_MAX_RANKS;

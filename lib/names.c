@@ -173,9 +173,12 @@ void explain_unknown_name(const draft *state, const char *name, const char *skip
         for (place.field = 0; slot_field(place)->key; place.field++)
             if (draft_has_slot(state, place))
                 offer_slot(&search, state, place);
-    if (search.same_ending[0] && search.nearest.distance > 2)
+    if (search.same_ending[0] && search.nearest.distance > 1)
         memcpy(search.nearest.word, search.same_ending, NAME_CAPACITY);
     error_set(error, "unknown key \"%.100s\"", name);
-    if (!suggestion_append(&search.nearest, error) && strncmp(name, "tiers.", 6) == 0)
-        error_append(error, "; a new tier needs a topology");
+    char tier[NAME_CAPACITY];
+    const char *rest = split_name(name, tier);
+    if (same_word(tier, "tiers") && *split_name(rest, tier) && find_tier(state, tier) < 0)
+        error_append(error, " (a new tier needs a topology)");
+    suggestion_append(&search.nearest, error);
 }

@@ -53,19 +53,6 @@ static const struct {
     [MODEL_QUANTITY_FLOPS] = {flop_units, "989 TFLOP/s"},
 };
 
-/* Blanks include the no-break spaces that come with text pasted from a data sheet. */
-static const char *skip_blanks(const char *text)
-{
-    static const char *const blanks[] = {" ", "\t", "\r", "\n", "\u00a0", "\u202f", "\u2009"};
-    for (size_t i = 0; i < COUNT_OF(blanks);) {
-        size_t length = strlen(blanks[i]);
-        bool found = strncmp(text, blanks[i], length) == 0;
-        text += found ? length : 0;
-        i = found ? 0 : i + 1;
-    }
-    return text;
-}
-
 /* Reads a decimal number whatever the locale; NULL if there is none. */
 static const char *read_decimal(const char *text, double *value)
 {
@@ -89,28 +76,80 @@ static const char *read_number(model_quantity quantity, const char *text, double
         return rest;
     double denominator;
     rest = read_decimal(skip_blanks(rest + 1), &denominator);
-    if (!rest)
+    if (!rest || denominator <= 0)
         return NULL;
     *value /= denominator;
     return skip_blanks(rest);
 }
 
-/* Case matters in one place only: a "B" that ends a prefix is bytes, and a "b" is bits. */
-static bool is_unit(const char *text, const char *symbol)
+/* Case matters in one place only: a "B" that ends a prefix is bytes, and a "b" is bits. Returns
+ * what follows the symbol, or NULL. */
+static const char *after_unit(const char *text, const char *symbol)
 {
     for (size_t i = 0; symbol[i]; i++, text++) {
         bool tells_bits = ascii_lower(symbol[i]) == 'b' && symbol[i + 1] != 'i' &&
                           symbol[i + 1] != 'y' && (i == 0 || symbol[i - 1] != 'i');
         if (tells_bits ? *text != symbol[i] : ascii_lower(*text) != ascii_lower(symbol[i]))
-            return false;
+            return NULL;
     }
-    return !*skip_blanks(text);
+    return skip_blanks(text);
 }
 
-/* "gb/s" was typed without shift, so it says nothing about bits or bytes. "gbps" is always bits. */
+/* What turns a rate with these words after it into a one-way rate; 0 for other words. */
+static double one_way_share(const char *words)
+{
+    static const unit directions[] = {{"one-way", 1},       {"1-way", 1},     {"each way", 1},
+                                      {"per direction", 1}, {"two-way", 0.5}, {"2-way", 0.5},
+                                      {"unidirectional", 1}};
+    for (size_t i = 0; i < COUNT_OF(directions); i++)
+        if (same_word(words, directions[i].symbol))
+            return directions[i].scale;
+    return 0;
+}
+
+/* 0 if the text is no unit of that quantity. */
+static double unit_scale(model_quantity quantity, const char *text)
+{
+    for (const unit *known = quantities[quantity].units; known->symbol; known++) {
+        const char *rest = after_unit(text, known->symbol);
+        if (rest && !*rest)
+            return known->scale;
+        if (rest && quantity == MODEL_QUANTITY_RATE && one_way_share(rest) > 0)
+            return known->scale * one_way_share(rest);
+    }
+    return 0;
+}
+
+/* "gb/s" and "GBPS" are in one case throughout, so they say nothing about bits or bytes, and
+ * "Gib/s" is meant as either. "gbps" is always bits. */
 static bool hides_bits_or_bytes(const char *text)
 {
-    return text[0] && strchr("gmt", text[0]) && text[1] == 'b' && text[2] == '/';
+    return (text[0] && strchr("gmt", text[0]) && strncmp(text + 1, "b/", 2) == 0) ||
+           strstr(text, "BPS") || strstr(text, "ib/");
+}
+
+/* Vendors use these words both for the sum of the directions and for each. */
+static bool hides_direction(const char *text)
+{
+    static const char *const words[] = {"bidi", "bi-di", "duplex", "both"};
+    for (; *text; text++)
+        for (size_t i = 0; i < COUNT_OF(words); i++)
+            if (ascii_lower(*text) == *words[i] && after_unit(text + 1, words[i] + 1))
+                return true;
+    return false;
+}
+
+static model_status check_rate_is_clear(const char *text, const char *symbol, model_error *error)
+{
+    if (hides_bits_or_bytes(symbol))
+        return FAIL(error, MODEL_ERROR_ARGUMENT,
+                    "\"%.80s\" could be bits or bytes: write it as in 400 Gb/s or 50 GB/s", text);
+    if (hides_direction(symbol))
+        return FAIL(error, MODEL_ERROR_ARGUMENT,
+                    "\"%.80s\" could be each direction or their sum: write it as in 450 GB/s "
+                    "one-way or 900 GB/s two-way",
+                    text);
+    return MODEL_OK;
 }
 
 static model_status unknown_unit(model_quantity quantity, const char *text, const char *symbol,
@@ -125,7 +164,8 @@ static model_status unknown_unit(model_quantity quantity, const char *text, cons
                     example);
     suggestion nearest = suggestion_for(symbol);
     for (const unit *known = quantities[quantity].units; known->symbol; known++)
-        suggestion_offer(&nearest, known->symbol);
+        if (!strchr(symbol, 'b') == !strchr(known->symbol, 'b') || quantity != MODEL_QUANTITY_RATE)
+            suggestion_offer(&nearest, known->symbol); /* never bytes for bits, or the reverse */
     error_set(error, "unknown unit \"%.40s\" in \"%.80s\" (write it as in %s)", symbol, text,
               example);
     suggestion_append(&nearest, error);
@@ -142,18 +182,15 @@ model_status model_parse_quantity(model_quantity quantity, const char *text, dou
     if (!symbol)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "\"%.80s\" is not a number such as %s", text,
                     quantities[quantity].example);
-    if (quantity == MODEL_QUANTITY_RATE && hides_bits_or_bytes(symbol))
-        return FAIL(error, MODEL_ERROR_ARGUMENT,
-                    "\"%.80s\" could be bits or bytes: write it as in 400 Gb/s or 50 GB/s", text);
-    const unit *found = quantities[quantity].units;
-    while (found->symbol && !is_unit(symbol, found->symbol))
-        found++;
-    if (!found->symbol)
+    if (quantity == MODEL_QUANTITY_RATE && check_rate_is_clear(text, symbol, error) != MODEL_OK)
+        return MODEL_ERROR_ARGUMENT;
+    double scale = unit_scale(quantity, symbol);
+    if (scale == 0)
         return unknown_unit(quantity, text, symbol, error);
     if (number < 0)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "\"%.80s\" is negative", text);
-    if (!isfinite(number * found->scale))
+    if (!isfinite(number * scale))
         return FAIL(error, MODEL_ERROR_ARGUMENT, "\"%.80s\" is too large", text);
-    *value = number * found->scale;
+    *value = number * scale;
     return MODEL_OK;
 }

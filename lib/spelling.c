@@ -11,9 +11,39 @@ enum {
     MAX_LETTERS = 127
 };
 
+const char *skip_blanks(const char *text)
+{
+    static const char *const blanks[] = {" ", "\t", "\r", "\n", "\u00a0", "\u202f", "\u2009"};
+    for (size_t i = 0; i < COUNT_OF(blanks);) {
+        bool found = *text == *blanks[i] && strncmp(text, blanks[i], strlen(blanks[i])) == 0;
+        text += found ? strlen(blanks[i]) : 0;
+        i = found ? 0 : i + 1;
+    }
+    return text;
+}
+
+char *trimmed_copy(const char *text)
+{
+    const char *start = skip_blanks(text);
+    const char *end = start;
+    for (const char *next = start; *next; next = skip_blanks(end))
+        end = next + 1;
+    return strndup(start, (size_t)(end - start));
+}
+
+bool next_list_word(const char **text, char *word)
+{
+    static const char separators[] = ";,[] \t\r\n";
+    *text += strspn(*text, separators);
+    size_t length = strcspn(*text, separators);
+    (void)snprintf(word, LIST_WORD_CAPACITY, "%.*s", (int)length, *text);
+    *text += length;
+    return length > 0;
+}
+
 static const char *skip_separators(const char *text)
 {
-    while (*text == ' ' || *text == '-' || *text == '_' || *text == '\t')
+    while (*text == ' ' || *text == '-' || *text == '_' || (*text >= '\t' && *text <= '\r'))
         text++;
     return text;
 }

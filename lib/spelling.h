@@ -1,5 +1,4 @@
-/* Matching words as people type them, and suggesting the nearest. ASCII only, whatever the locale.
- */
+/* Matching words as people type them, and suggesting the nearest. ASCII only, in any locale. */
 #ifndef LIB_SPELLING_H
 #define LIB_SPELLING_H
 
@@ -9,6 +8,19 @@ static inline char ascii_lower(char letter)
 {
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
+
+/* Blanks include the no-break spaces that come with text pasted from a data sheet. */
+const char *skip_blanks(const char *text);
+
+/* Without the blanks at either end. The caller frees it; NULL if memory is short. */
+char *trimmed_copy(const char *text);
+
+enum {
+    LIST_WORD_CAPACITY = 64
+};
+
+/* Takes the first word off "a, b" or "[a, b]"; false if none is left. */
+bool next_list_word(const char **text, char *word);
 
 /* Equal but for case, spaces, hyphens and underscores. */
 bool same_word(const char *first, const char *second);

@@ -16,6 +16,7 @@ static model_status finish(model_system *fresh, model_status status, const model
         status = FAIL_NO_MEMORY(error);
     if (status == MODEL_OK) {
         draft_sort_tiers(state);
+        draft_default_roles(state);
         status = check_system(state, error);
     }
     if (status != MODEL_OK) {

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-/* A twist evens out the load over the axes. These are its mean distance along an axis over that
- * along a plain torus's longest: 7k/24 and 35k/96 against k/2. */
-static const double TWISTED_LOAD_K_K_2K = 7.0 / 12;
-static const double TWISTED_LOAD_K_2K_2K = 35.0 / 48;
-
 void shape_sort(int *shape)
 {
     int shortest = fewer(shape[0], fewer(shape[1], shape[2]));
@@ -150,12 +145,16 @@ void torus_span_axes(torus_span *span, unsigned axes)
     }
 }
 
+/* A twist makes all six of a chip's links alike, so they share an all-to-all's bytes x hops evenly.
+ * The mean distance is exact for an even k, the length of the short axis. */
 static void apply_twist(const torus_span *span, torus_capacity *capacity)
 {
     int sorted[MODEL_MAX_AXES] = {span->slice[0], span->slice[1], span->slice[2]};
     shape_sort(sorted);
-    capacity->exchange_load *= sorted[1] == sorted[0] ? TWISTED_LOAD_K_K_2K : TWISTED_LOAD_K_2K_2K;
-    capacity->hops = 3 * sorted[0] / 2;
+    int k = sorted[0];
+    double mean_hops = (sorted[1] == k ? 7.0 / 8 : 35.0 / 32) * k - 0.25 / k;
+    capacity->exchange_load = mean_hops / (2 * MODEL_MAX_AXES);
+    capacity->hops = 3 * k / 2;
 }
 
 torus_capacity torus_span_capacity(const torus_span *span, int siblings)

@@ -93,6 +93,66 @@ static void apply_to_level(level *on, level_traffic found, double total, int ran
     on->exchange_load = load / on->peer_share;
 }
 
+/* How much more than an even all-to-all the matrix sends out of, or into, the busiest container.
+ * Weights count as multiples of their mean. */
+static double crossing_ratio(const traffic_matrix *matrix, int ranks, int unit_size,
+                             int64_t container_size, double mean_weight)
+{
+    const int *accelerators = matrix->accelerators;
+    double busiest = 0;
+    double most_pairs = 0;
+    double *counted = memset(matrix->scratch, 0, (size_t)ranks * sizeof *counted);
+    for (int first = 0; first < ranks; first++) {
+        double sent = 0;
+        double received = 0;
+        double pairs = 0;
+        int64_t container = accelerators[first] / container_size;
+        for (int in = first; in < ranks; in++) {
+            if (counted[in] > 0 || accelerators[in] / container_size != container)
+                continue;
+            counted[in] = 1;
+            for (int out = 0; out < ranks; out++) {
+                bool crosses = accelerators[out] / container_size != container &&
+                               accelerators[out] / unit_size != accelerators[in] / unit_size;
+                sent += crosses * matrix->weights[(size_t)in * ranks + out];
+                received += crosses * matrix->weights[(size_t)out * ranks + in];
+                pairs += crosses;
+            }
+        }
+        busiest = larger(busiest, larger(sent, received));
+        most_pairs = larger(most_pairs, pairs);
+    }
+    return most_pairs > 0 ? busiest / (most_pairs * mean_weight) : 1;
+}
+
+/* The network's exchange load if only the first `layers` layers of switches had uplinks. */
+static double load_up_to(const fabric *system, placement placed, int layers)
+{
+    for (int layer = layers; layer < SWITCH_LAYERS; layer++)
+        placed.layers[layer].count = 1;
+    view narrowed;
+    view_build(system, &placed, &narrowed);
+    return narrowed.levels[narrowed.level_count - 1].exchange_load;
+}
+
+/* Bytes on the busiest uplink, for each byte of the size. Only a layer that would hold up an even
+ * all-to-all counts. */
+static double uplink_load(const level *network, const fabric *system, const placement *placed,
+                          const traffic_matrix *matrix, double mean_weight)
+{
+    double load = 0;
+    int unit_size = grouping_of(system, placed, network->tier).unit_size;
+    for (int layer = 0; layer < SWITCH_LAYERS; layer++) {
+        double even_load = load_up_to(system, *placed, layer + 1);
+        int64_t size = (int64_t)system->layers[layer].nodes * system->per_node;
+        if (even_load > load_up_to(system, *placed, layer))
+            load = larger(load,
+                          even_load * network->peer_share *
+                              crossing_ratio(matrix, placed->ranks, unit_size, size, mean_weight));
+    }
+    return load;
+}
+
 void view_apply_traffic(view *group, const fabric *system, const placement *placed,
                         const traffic_matrix *matrix)
 {
@@ -106,7 +166,14 @@ void view_apply_traffic(view *group, const fabric *system, const placement *plac
     for (int i = 0; i < group->level_count; i++) {
         level *on = &group->levels[i];
         level_traffic found = measure_level(matrix, ranks, grouping_of(system, placed, on->tier));
+        double on_uplinks = 0;
+        if (on->tier->topology == TOPOLOGY_FAT_TREE) {
+            on_uplinks = uplink_load(on, system, placed, matrix, total / ranks / ranks);
+            on->exchange_load = load_up_to(system, *placed, 0);
+        }
         apply_to_level(on, found, total, ranks);
+        if (on_uplinks > 0 && on->peer_share > 0)
+            on->exchange_load = larger(on->exchange_load, on_uplinks / on->peer_share);
     }
     level_traffic all = measure_level(matrix, ranks, (grouping){1, 0, 1});
     group->sent_share = all.busiest_port * ranks / total;

@@ -1,0 +1,53 @@
+#include "switch_list.h"
+
+#include "error.h"
+#include "spelling.h"
+
+#include <string.h>
+
+bool is_switch_list(const char *name, model_vocabulary *kind)
+{
+    bool of_protocols = same_word(name, "protocols") || same_word(name, "library.protocols");
+    *kind = of_protocols ? MODEL_WORDS_PROTOCOL : MODEL_WORDS_ALGORITHM;
+    return of_protocols || same_word(name, "algorithms") || same_word(name, "library.algorithms");
+}
+
+/* -1 for "auto", which is no section. */
+static int section_of(model_vocabulary kind, int value)
+{
+    int index = find_word(model_word(kind, value), library_section_words, "", NULL);
+    return index < 0 ? -1 : SECTION_PROTOCOLS + index;
+}
+
+/* As in NCCL, a list of algorithms leaves all-to-all and point-to-point transfers alone. */
+static void switch_all_off(model_vocabulary kind, const char **uses)
+{
+    for (int value = 1; model_word(kind, value); value++)
+        if (kind != MODEL_WORDS_ALGORITHM || value != MODEL_ALGORITHM_FAN_OUT)
+            uses[section_of(kind, value)] = "off";
+}
+
+model_status switch_list_parse(model_vocabulary kind, const char *text, const char **uses,
+                               model_error *error)
+{
+    if (strchr(text, ':'))
+        return FAIL(error, MODEL_ERROR_DESCRIPTION,
+                    "one list serves every operation; force a choice in the query instead");
+    text += strspn(text, "[ ");
+    bool excludes = *text == '^';
+    if (!excludes)
+        switch_all_off(kind, uses);
+    int count = 0;
+    text += excludes;
+    for (char word[LIST_WORD_CAPACITY]; next_list_word(&text, word); count++) {
+        int value;
+        if (model_parse_word(kind, word + (excludes && *word == '^'), &value, error) != MODEL_OK)
+            return MODEL_ERROR_DESCRIPTION;
+        if (section_of(kind, value) < 0)
+            return FAIL(error, MODEL_ERROR_DESCRIPTION, "leave the key out to mean auto");
+        uses[section_of(kind, value)] = excludes ? "off" : "on";
+    }
+    return count ? MODEL_OK
+                 : FAIL(error, MODEL_ERROR_DESCRIPTION,
+                        "list those to use, or after ^ those not to use");
+}
