@@ -19,6 +19,8 @@
         .bytes = __VA_ARGS__                                                                       \
     }
 
+#define BY(name) .algorithm = MODEL_ALGORITHM_##name
+
 /* Check writes to a file for each assertion that passes, which is too slow for a long loop. */
 #define require(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
 

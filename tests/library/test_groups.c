@@ -108,8 +108,16 @@ START_TEST(an_even_traffic_matrix_equals_the_plain_alltoall)
     for (int cell = 0; cell < COUNT_OF(traffic); cell++)
         traffic[cell] = 3.5;
     random_start(_i);
-    model_system *system = open_preset(_i);
-    for (int compared = 0; compared < 20;) {
+    model_system *preset = open_preset(_i);
+    model_override racks[] = {{"network.rack", "2", 0},
+                              {"network.pod", "4", 0},
+                              {"network.oversubscription", "3", 0},
+                              {"network.pod_oversubscription", "2", 0}};
+    model_system *narrowed = NULL;
+    ck_assert_int_eq(model_system_derive(preset, racks, COUNT_OF(racks), &narrowed, NULL),
+                     MODEL_OK);
+    for (int compared = 0; compared < 40;) {
+        const model_system *system = compared % 2 ? narrowed : preset;
         model_query query = regular_trial(system).query;
         query.op = MODEL_ALLTOALL;
         query.algorithm = MODEL_ALGORITHM_AUTO;
@@ -121,7 +129,8 @@ START_TEST(an_even_traffic_matrix_equals_the_plain_alltoall)
                 query_text(system, &query), plain_s, even_s);
         compared++;
     }
-    model_system_close(system);
+    model_system_close(narrowed);
+    model_system_close(preset);
 }
 END_TEST
 
