@@ -11,12 +11,14 @@
 #include <stdlib.h>
 
 enum {
-    MAX_CANDIDATES = METHOD_COUNT * PROTOCOL_COUNT
+    MAX_CANDIDATES = METHOD_COUNT * LANES
 };
 
+/* Contenders that differ only in their channels are one candidate to a caller. */
 typedef struct contender {
     candidate built;
     refusal refused;
+    int listed_as;
 } contender;
 
 struct model_group {
@@ -24,35 +26,39 @@ struct model_group {
     model_query query;
     collective call;
     int count;
+    int listed_count;
     contender contenders[MAX_CANDIDATES];
 };
 
-static void add_contender(model_group *group, method which, protocol_index protocol)
+static bool look_alike(const candidate *first, const candidate *second)
 {
-    const collective *call = &group->call;
+    return method_algorithm(first->method) == method_algorithm(second->method) &&
+           lane_protocol(first->lane) == lane_protocol(second->lane);
+}
+
+static void add_contender(model_group *group, method which, int lane)
+{
     contender *next = &group->contenders[group->count++];
-    next->built = (candidate){.method = which, .protocol = protocol};
-    /* What the hardware rules out is a better reason than what the settings do. */
-    next->refused = candidate_build(call, which, protocol, &next->built);
-    if (!next->refused)
-        next->refused = method_refusal(call, which);
-    if (!next->refused)
-        next->refused = protocol_refusal(call, which, protocol);
+    next->refused = candidate_build(&group->call, which, lane, &next->built);
+    const contender *alike = group->contenders;
+    while (!look_alike(&alike->built, &next->built))
+        alike++;
+    next->listed_as = alike == next ? group->listed_count++ : alike->listed_as;
 }
 
 static void add_contenders(model_group *group)
 {
     const library_description *library = &group->call.system->description->library;
     for (method which = 0; which < METHOD_COUNT; which++)
-        for (protocol_index protocol = 0; protocol < PROTOCOL_COUNT; protocol++)
+        for (int lane = 0; lane < LANES; lane++)
             if ((methods_for_op(group->query.op) >> which & 1U) &&
-                (library->methods[which].protocols >> protocol & 1U))
-                add_contender(group, which, protocol);
+                (lanes_of(library->methods[which].protocols) >> lane & 1U))
+                add_contender(group, which, lane);
 }
 
 static refusal rank_contenders(model_group *group)
 {
-    group->count = 0;
+    group->count = group->listed_count = 0;
     if (group->call.group.level_count) {
         candidate any;
         refusal refused = cheapest_candidate(&group->call, 1, &any);
@@ -61,6 +67,7 @@ static refusal rank_contenders(model_group *group)
         add_contenders(group);
     } else {
         group->contenders[group->count++] = (contender){.built = lone_rank_candidate(&group->call)};
+        group->listed_count = 1;
     }
     curve curves[MAX_CANDIDATES];
     int labels[MAX_CANDIDATES];
@@ -127,7 +134,24 @@ model_status model_group_predict(const model_group *group, int64_t bytes,
 
 size_t model_group_candidate_count(const model_group *group)
 {
-    return group ? (size_t)group->count : 0;
+    return group ? (size_t)group->listed_count : 0;
+}
+
+static double contender_time_s(const contender *entry, int64_t bytes)
+{
+    return entry->refused ? INFINITY : curve_time_s(&entry->built.cost, (double)bytes);
+}
+
+static const contender *best_listed_as(const model_group *group, int index, int64_t bytes)
+{
+    const contender *best = group->contenders;
+    while (best->listed_as != index)
+        best++;
+    for (const contender *other = best + 1; other < group->contenders + group->count; other++)
+        if (other->listed_as == index &&
+            contender_time_s(other, bytes) < contender_time_s(best, bytes))
+            best = other;
+    return best;
 }
 
 model_status model_group_candidate(const model_group *group, size_t index, int64_t bytes,
@@ -136,13 +160,14 @@ model_status model_group_candidate(const model_group *group, size_t index, int64
     if (index >= model_group_candidate_count(group) || !bytes_in_range(bytes) ||
         !sized_is_valid(described))
         return MODEL_ERROR_ARGUMENT;
-    const contender *entry = &group->contenders[index];
+    const contender *entry = best_listed_as(group, (int)index, bytes);
     model_candidate whole = {
         .size = sizeof whole,
         .algorithm = method_algorithm(entry->built.method),
-        .protocol = (model_protocol)(MODEL_PROTOCOL_LL + entry->built.protocol),
+        .protocol = (model_protocol)(MODEL_PROTOCOL_LL + lane_protocol(entry->built.lane)),
         .refusal = refusal_reason(entry->refused),
-        .chosen = envelope_piece(&group->cheapest, bytes)->winner == (int)index,
+        .chosen = group->contenders[envelope_piece(&group->cheapest, bytes)->winner].listed_as ==
+                  (int)index,
     };
     if (!entry->refused)
         explain_candidate(&group->call, &entry->built, (double)bytes, &whole);

@@ -28,6 +28,7 @@ const char *refusal_reason(refusal cause)
             "across domains it needs a network that reduces, with sharp on",
         [REFUSAL_DATATYPE] = "switches cannot reduce 8-bit types",
         [REFUSAL_ONE_DOMAIN] = "it needs ranks in several scale-up domains",
+        [REFUSAL_SEVERAL_DOMAINS] = "it needs all ranks in one scale-up domain",
         [REFUSAL_SEVERAL_RANKS_PER_DOMAIN] = "it needs one rank in each scale-up domain",
         [REFUSAL_NOT_ON_TORUS] = "it needs ranks that share a torus",
         [REFUSAL_PROTOCOL_OFF] = "the protocol is switched off",

@@ -5,10 +5,9 @@
 
 const char *const topology_words[] = {"switch", "mesh", "tree", "graph", "torus", "fat-tree", NULL};
 const char *const library_section_words[] = {
-    "ll",   "ll128",     "simple", "ring",         "tree",
-    "nvls", "nvls_tree", "direct", "hierarchical", "halving_doubling",
-    "pat",  "sharp",     "torus",  "fan_out",      "exchange",
-    "send", NULL};
+    "ll",       "ll128",        "simple",           "ring", "tree",  "nvls",  "nvls_tree",
+    "direct",   "hierarchical", "halving_doubling", "pat",  "sharp", "torus", "fan_out",
+    "exchange", "send",         "wide_send",        NULL};
 static const char *const role_words[] = {"peer", "host", "network", NULL};
 static const char *const routing_words[] = {"adaptive", "static", NULL};
 static const char *const use_words[] = {"off", "on", "on-request", NULL};
@@ -59,7 +58,7 @@ static const field accelerator_fields[] = {
     ROW("bf16", bf16_flops_per_s, FLOPS, .help = "dense BF16 peak; 0 if it has none"),
     ROW("fp16", fp16_flops_per_s, FLOPS, .help = "dense FP16 peak; 0 if it has none"),
     ROW("fp8", fp8_flops_per_s, FLOPS, .help = "dense FP8 peak; 0 if it has none"),
-    ROW("memory", memory_bytes, FIELD_BYTES, .maximum = 1e15, .help = "its own memory"),
+    ROW("memory", memory_bytes, FIELD_BYTES, .minimum = 1 << 20, .maximum = 1e15, .help = "its own memory"),
     ROW("memory_rate", memory_rate_bytes_per_s, RATE, .fallback = 1e12, .help = "that memory's bandwidth"),
     {0},
 };
@@ -71,11 +70,12 @@ static const field library_fields[] = {
     ROW("pays_transport", pays_transport, FIELD_FLAG, .fallback = 1, .help = "whether each link's transport costs apply"),
     ROW("launch", launch_s, TIME, .help = "starting a call"),
     ROW("graph_launch", graph_launch_s, TIME, .help = "starting a call that is captured in a graph"),
-    ROW("message", message_s, TIME, .help = "each peer of a direct exchange"),
     ROW("link_efficiency", link_efficiency, SHARE, .fallback = 1, .help = "share of a peer link's payload rate that its kernels attain"),
-    ROW("copy_rate", copy_rate_bytes_per_s, RATE, .help = "a kernel copying a rank's own share; free if unset"),
     ROW("channels", channels, COUNT(1024), .fallback = 1, .help = "channels that it uses when not capped"),
     ROW("channel_rate", channel_rate_bytes_per_s, RATE, .fallback = 1e16, .help = "the most that one channel moves"),
+    ROW("single_channel.rate", single_channel.rate_bytes_per_s, RATE, .help = "LL's max_rate on a single channel; never used if unset"),
+    ROW("single_channel.step_scale", single_channel.step_scale, SCALE, .fallback = 1, .help = "scales LL's step there"),
+    ROW("single_channel.transport_steps", single_channel.transport_steps, SCALE, .fallback = 1, .help = "LL's transport_steps there"),
     ROW("interval.latency", interval.latency_width, SCALE, .help = "high / time - 1, when latency is all of the time"),
     ROW("interval.transfer", interval.transfer_width, SCALE, .help = "high / time - 1, when transfer is all of it"),
     ROW("interval.extrapolated", interval.extrapolated_scale, RATIO, .fallback = 1, .help = "widens the interval beyond what was measured"),
@@ -93,12 +93,13 @@ static const field protocol_fields[] = {
     ROW("step", step_s, TIME, .help = "its synchronisation in each step"),
     ROW("transport_steps", transport_steps, SCALE, .fallback = 1, .help = "times that a step pays a link's transport.step"),
     ROW("efficiency", efficiency, SHARE, .fallback = 1, .help = "share that it attains on peer links"),
+    ROW("flushes", flushes, FIELD_FLAG, .help = "whether a step pays a link's transport.flush"),
     ROW("host_efficiency", host_efficiency, SHARE, .fallback = 1, .help = "share that it attains on host links"),
     ROW("network_efficiency", network_efficiency, SHARE, .fallback = 1, .help = "share that it attains on a network"),
     ROW("max_rate", max_rate_bytes_per_s, RATE, .help = "the most that a rank's kernel moves with it; no limit if unset"),
-    ROW("ramp", ramp, SCALE, .help = "c in c sqrt(L B), within a domain"),
-    ROW("network_ramp", network_ramp, SCALE, .help = "c in c sqrt(L B), across a network"),
-    ROW("overlap", overlap, FRACTION, .help = "k in k L B / (L + B), the transfer that steps hide"),
+    ROW("ramp", ramp, SCALE, .help = "c in R = c^2 L, within a domain"),
+    ROW("network_ramp", network_ramp, SCALE, .help = "c in R = c^2 L, across a network"),
+    ROW("overlap", overlap, FRACTION, .help = "share of min(L, B) that steps and transfer hide of each other"),
     {0},
 };
 #undef SECTION
@@ -112,6 +113,11 @@ static const field method_fields[] = {
     ROW("network_step_scale", network_step_scale, SCALE, .fallback = 1, .help = "scales it across a network"),
     ROW("efficiency", efficiency, SHARE, .fallback = 1, .help = "share that it attains within a domain"),
     ROW("network_efficiency", network_efficiency, SHARE, .fallback = 1, .help = "share that it attains on a network"),
+    ROW("copy_cost", copy_cost, SCALE, .help = "ring, exchange, direct: copying a rank's own share, against sending it"),
+    ROW("message", message_s, TIME, .help = "exchange, direct, pat, fan_out: each peer that it addresses"),
+    ROW("queued_message", queued_message_s, TIME, .help = "exchange: each peer that must wait for a channel"),
+    ROW("nic_ranks", nic_ranks, FIELD_NUMBER, .minimum = 1, .maximum = MODEL_MAX_RANKS, .help = "nvls_tree: ranks of a domain that drive their NICs; all if unset"),
+    ROW("overlap", overlap, FRACTION, .help = "raises each protocol's overlap to this"),
     ROW("rate_scale", rate_scale, FIELD_NUMBER, .minimum = 1e-3, .maximum = 1e3, .fallback = 1, .help = "scales each protocol's max_rate"),
     ROW("ramp_scale", ramp_scale, SCALE, .fallback = 1, .help = "scales each protocol's ramp"),
     ROW("network_ramp_scale", network_ramp_scale, SCALE, .fallback = 1, .help = "scales each protocol's network_ramp"),
@@ -134,6 +140,7 @@ static const field tier_fields[] = {
     ROW("bond", network.bond, COUNT(16), .fallback = 1, NETWORK, .help = "ports of `link` bonded into each NIC"),
     ROW("bond_efficiency", network.bond_efficiency, SHARE, .fallback = 0.9, NETWORK, .help = "what hashing flows onto a bond's ports leaves"),
     ROW("gpudirect", network.gpudirect, FIELD_FLAG, .fallback = 1, NETWORK, .help = "if off, a NIC works from host memory"),
+    ROW("through_root", network.through_root, FIELD_FLAG, NETWORK, .help = "whether a NIC reaches its accelerator through a CPU, and not a switch"),
     ROW("rails", network.rails, FIELD_FLAG, NETWORK, .help = "whether each of a node's NICs has a leaf switch of its own"),
     ROW("rack", network.rack_nodes, COUNT(MODEL_MAX_RANKS), NETWORK, .help = "nodes under the same leaves; from the radix if unset"),
     ROW("pod", network.pod_nodes, COUNT(MODEL_MAX_RANKS), NETWORK, .help = "nodes under the same spines; from the radix if unset"),
@@ -166,11 +173,15 @@ static const field link_fields[] = {
     ROW("switch_latency", switch_latency_s, TIME, .help = "of each network switch crossed"),
     ROW("radix", radix, COUNT(4096), .fallback = 64, .help = "ports of a network switch"),
     ROW("congestion_cost", congestion_cost, FRACTION, .help = "further share lost for each share of background load"),
+    ROW("root_efficiency", root_efficiency, SHARE, .fallback = 1, .help = "what is left when a CPU forwards a NIC's traffic over it"),
     ROW("staging.efficiency", staging_efficiency, SHARE, .fallback = 1, .help = "what staging through host memory leaves"),
     ROW("staging.latency", staging_latency_s, TIME, .help = "what it adds to a step"),
     ROW("transport.payload", transport.payload_bytes, PACKET, .help = "the payload that kernels send, if less than the most"),
     ROW("transport.efficiency", transport.efficiency, SHARE, .fallback = 1, .help = "share that collective libraries attain on it"),
     ROW("transport.step", transport.step_s, TIME, .help = "their cost for each step over it"),
+    ROW("transport.base", transport.base_s, TIME, .help = "their cost for a call that goes out this far"),
+    ROW("transport.flush", transport.flush_s, TIME, .help = "their cost for making sure that a step's bytes have landed"),
+    ROW("transport.posting", transport.posting_s, TIME, .help = "what a ring that crosses it adds to each step within a domain"),
     ROW("transport.message", transport.message_s, TIME, .help = "their cost for each peer of a direct exchange"),
     ROW("transport.ramp", transport.ramp, SCALE, .fallback = 1, .help = "scales their ramp"),
     {0},

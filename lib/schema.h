@@ -6,7 +6,7 @@
 
 enum {
     FORMAT_VERSION = 1,
-    MAX_SECTION_FIELDS = 32
+    MAX_SECTION_FIELDS = 36
 };
 
 typedef enum field_type {

@@ -30,6 +30,11 @@ static inline int divide_up(int dividend, int divisor)
     return (int)((unsigned)(dividend + divisor - 1) / (unsigned)divisor);
 }
 
+static inline int lowest_bit(unsigned bits)
+{
+    return __builtin_ctz(bits);
+}
+
 static inline int log2_up(int count)
 {
     return count <= 1 ? 0 : 32 - __builtin_clz((unsigned)count - 1);

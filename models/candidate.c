@@ -2,50 +2,76 @@
 
 #include "arithmetic.h"
 
-refusal method_refusal(const collective *call, method which)
+/* A method's curves, by lane. */
+typedef struct method_curves {
+    double latency_s[LANES];
+    double s_per_byte[LANES];
+    double fill_s[LANES];
+} method_curves;
+
+static refusal method_refusal(const collective *call, method which)
 {
-    availability use = call->system->description->library.methods[which].use;
     model_algorithm forced = call->query->algorithm;
     if (forced && forced != method_algorithm(which))
         return REFUSAL_OTHER_FORCED;
-    if (use == USE_OFF)
+    if (call->system->description->library.methods[which].use == USE_OFF)
         return REFUSAL_ALGORITHM_OFF;
-    return use == USE_ON_REQUEST && !forced ? REFUSAL_ONLY_ON_REQUEST : REFUSAL_NONE;
+    bool is_automatic = call->system->automatic_methods[call->query->op] >> which & 1U;
+    return forced || is_automatic ? REFUSAL_NONE : REFUSAL_ONLY_ON_REQUEST;
 }
 
-unsigned usable_protocols(const collective *call, method which)
+static inline unsigned methods_to_try(const collective *call)
+{
+    if (!call->query->algorithm)
+        return call->system->automatic_methods[call->query->op];
+    unsigned methods = 0;
+    for (unsigned left = methods_for_op(call->query->op); left; left &= left - 1)
+        methods |= method_refusal(call, (method)lowest_bit(left)) ? 0 : left & -left;
+    return methods;
+}
+
+static inline unsigned usable_lanes(const collective *call, method which)
 {
     const method_costs *costs = &call->system->methods[which];
     model_protocol forced = call->query->protocol;
-    unsigned enabled =
-        forced ? costs->forceable_protocols & 1U << (forced - MODEL_PROTOCOL_LL) : costs->protocols;
-    return enabled & call->group.protocols;
+    unsigned enabled = forced
+                           ? costs->forceable_lanes & lanes_of(1U << (forced - MODEL_PROTOCOL_LL))
+                           : costs->lanes;
+    return enabled & call->group.lanes;
 }
 
-refusal protocol_refusal(const collective *call, method which, protocol_index protocol)
+static refusal lane_refusal(const collective *call, method which, int lane)
 {
     const library_description *library = &call->system->description->library;
-    if (usable_protocols(call, which) >> protocol & 1U)
+    if (usable_lanes(call, which) >> lane & 1U)
         return REFUSAL_NONE;
-    if (!(library->methods[which].protocols >> protocol & 1U))
+    if (!(library->methods[which].protocols >> lane_protocol(lane) & 1U))
         return REFUSAL_PROTOCOL_NOT_FOR_ALGORITHM;
-    if (library->protocols[protocol].use == USE_OFF)
+    if (!(call->system->methods[which].forceable_lanes >> lane & 1U))
         return REFUSAL_PROTOCOL_OFF;
-    if (!(call->group.protocols >> protocol & 1U))
+    if (!(call->group.lanes >> lane & 1U))
         return REFUSAL_PROTOCOL_NOT_FOR_LINK;
     return call->query->protocol ? REFUSAL_OTHER_FORCED : REFUSAL_ONLY_ON_REQUEST;
 }
 
-/* With fewer channels than the library would use, each protocol's ceiling falls in proportion. */
-static void cap_channels(const collective *call, double *kernel_s_per_byte)
+/* How fast a rank's kernel can go. With fewer channels than the library would use, each
+ * protocol's ceiling falls in proportion. */
+static inline void cost_kernel(const collective *call, method which, const schedule *plan,
+                               double *s_per_byte)
 {
     const library_description *library = &call->system->description->library;
+    const double *ceiling_s_per_byte = call->system->methods[which].kernel_s_per_byte;
     int channels = call->query->max_channels;
-    if (channels >= library->channels)
-        return;
+    double scale = 1;
+    double floor_s_per_byte = plan->kernel_s_per_byte;
+    if (channels && channels < library->channels) {
+        scale = (double)library->channels / channels;
+        floor_s_per_byte =
+            larger(floor_s_per_byte, 1 / (channels * library->channel_rate_bytes_per_s));
+    }
     for (int lane = 0; lane < LANES; lane++)
-        kernel_s_per_byte[lane] = larger(kernel_s_per_byte[lane] * library->channels / channels,
-                                         1 / (channels * library->channel_rate_bytes_per_s));
+        s_per_byte[lane] = larger(ceiling_s_per_byte[lane] * scale, floor_s_per_byte) *
+                           (plan->kernel_bytes * plan->copy_scale);
 }
 
 /* The slowest of the kernel and the levels sets the pace, unless the levels take turns. The local
@@ -53,59 +79,55 @@ static void cap_channels(const collective *call, double *kernel_s_per_byte)
 static inline void cost_schedule(const collective *call, method which, const schedule *plan,
                                  method_curves *curves)
 {
-    const fabric *system = call->system;
-    const method_costs *costs = &system->methods[which];
     const view *group = &call->group;
-    double copy_s_per_byte = plan->copy_bytes * system->copy_s_per_byte;
-    double latency_s[LANES];
+    const tier_costs *outermost = &group->levels[group->level_count - 1].tier->costs[which];
+    double steps_s[LANES];
     double slowest[LANES];
     double in_turn[LANES] = {0};
-    for (int lane = 0; lane < LANES; lane++) {
-        latency_s[lane] = costs->base_s[lane] + plan->extra_s;
-        slowest[lane] = costs->kernel_s_per_byte[lane];
-    }
-    if (call->query->max_channels)
-        cap_channels(call, slowest);
+    cost_kernel(call, which, plan, slowest);
     for (int lane = 0; lane < LANES; lane++)
-        slowest[lane] = slowest[lane] * plan->kernel_bytes + copy_s_per_byte;
-
+        steps_s[lane] = plan->extra_s + plan->local_steps * outermost->posting_s[lane];
     for (int i = 0; i < group->level_count; i++) {
         const fabric_tier *tier = group->levels[i].tier;
-        const tier_costs *on_tier = &tier->costs[which];
-        double wait_s_per_byte = tier->topology == TOPOLOGY_FAT_TREE ? 0 : copy_s_per_byte;
+        const tier_costs *costs = &tier->costs[which];
+        double load =
+            plan->stages[i].load * (tier->topology == TOPOLOGY_FAT_TREE ? 1 : plan->copy_scale);
         for (int lane = 0; lane < LANES; lane++) {
-            double s_per_byte = plan->stages[i].load * on_tier->link_s_per_byte[lane];
-            latency_s[lane] += plan->stages[i].steps * on_tier->step_s[lane];
-            slowest[lane] = larger(slowest[lane], s_per_byte + wait_s_per_byte);
-            in_turn[lane] += s_per_byte;
+            steps_s[lane] += plan->stages[i].steps * costs->step_s[lane];
+            slowest[lane] = larger(slowest[lane], load * costs->link_s_per_byte[lane]);
+            in_turn[lane] += load * costs->link_s_per_byte[lane];
         }
     }
     for (int lane = 0; lane < LANES; lane++) {
-        curves->latency_s[lane] = latency_s[lane];
-        curves->s_per_byte[lane] = larger(slowest[lane], plan->phased ? in_turn[lane] : 0);
+        curves->latency_s[lane] = outermost->base_s[lane] + steps_s[lane];
+        curves->s_per_byte[lane] =
+            plan->phased ? larger(slowest[lane], in_turn[lane]) : slowest[lane];
+        curves->fill_s[lane] = outermost->ramp_squared[lane] *
+                               (outermost->base_s[lane] + steps_s[lane] * plan->pipelined_share);
     }
-    curves->launch_s = launch_s(call);
-    curves->ramp = group->levels[group->level_count - 1].tier->costs[which].ramp;
-    curves->overlap = costs->overlap;
 }
 
-static inline curve curve_of(const method_curves *curves, int protocol)
+static inline curve curve_of(const collective *call, method which, const method_curves *curves,
+                             int lane)
 {
-    return (curve){curves->launch_s, curves->latency_s[protocol], curves->s_per_byte[protocol],
-                   curves->ramp[protocol], curves->overlap[protocol]};
+    return (curve){launch_s(call), curves->latency_s[lane], curves->s_per_byte[lane],
+                   curves->fill_s[lane], call->system->methods[which].overlap[lane]};
 }
 
-refusal candidate_build(const collective *call, method which, protocol_index protocol,
-                        candidate *built)
+refusal candidate_build(const collective *call, method which, int lane, candidate *built)
 {
+    *built = (candidate){.method = which, .lane = lane};
+    /* What the hardware rules out is a better reason than what the settings do. */
     refusal refused = schedule_build(call->system, &call->group, call->query, which, &built->plan);
+    if (!refused)
+        refused = method_refusal(call, which);
+    if (!refused)
+        refused = lane_refusal(call, which, lane);
     if (refused)
         return refused;
     method_curves curves;
     cost_schedule(call, which, &built->plan, &curves);
-    built->method = which;
-    built->protocol = protocol;
-    built->cost = curve_of(&curves, protocol);
+    built->cost = curve_of(call, which, &curves, lane);
     return REFUSAL_NONE;
 }
 
@@ -115,14 +137,14 @@ static refusal why_no_candidate(const collective *call)
     const model_query *query = call->query;
     refusal cause = query->algorithm ? REFUSAL_NOT_FOR_OP : REFUSAL_NO_CANDIDATE;
     for (unsigned left = methods_for_op(query->op); left; left &= left - 1) {
-        method which = (method)__builtin_ctz(left);
+        method which = (method)lowest_bit(left);
         refusal refused = method_refusal(call, which);
         schedule plan;
         if (!refused)
             refused = schedule_build(call->system, &call->group, query, which, &plan);
         if (!refused && query->protocol)
-            return protocol_refusal(call, which, query->protocol - MODEL_PROTOCOL_LL);
-        if (query->algorithm == method_algorithm(which))
+            return lane_refusal(call, which, (int)query->protocol - MODEL_PROTOCOL_LL);
+        if (query->algorithm == method_algorithm(which) && cause == REFUSAL_NOT_FOR_OP)
             cause = refused ? refused : REFUSAL_NO_CANDIDATE;
     }
     return cause;
@@ -131,21 +153,19 @@ static refusal why_no_candidate(const collective *call)
 refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest)
 {
     double best_s = INFINITY;
-    for (unsigned left = methods_for_op(call->query->op); left; left &= left - 1) {
-        method which = (method)__builtin_ctz(left);
+    for (unsigned left = methods_to_try(call); left; left &= left - 1) {
+        method which = (method)lowest_bit(left);
         schedule plan;
-        if (method_refusal(call, which) ||
-            schedule_build(call->system, &call->group, call->query, which, &plan))
+        if (schedule_build(call->system, &call->group, call->query, which, &plan))
             continue;
         method_curves curves;
         cost_schedule(call, which, &plan, &curves);
-        for (unsigned usable = usable_protocols(call, which); usable; usable &= usable - 1) {
-            protocol_index protocol = (protocol_index)__builtin_ctz(usable);
-            curve cost = curve_of(&curves, protocol);
+        for (unsigned usable = usable_lanes(call, which); usable; usable &= usable - 1) {
+            curve cost = curve_of(call, which, &curves, lowest_bit(usable));
             double time_s = curve_time_s(&cost, bytes);
             if (time_s < best_s) {
                 best_s = time_s;
-                *cheapest = (candidate){which, protocol, plan, cost};
+                *cheapest = (candidate){which, lowest_bit(usable), plan, cost};
             }
         }
     }

@@ -13,18 +13,9 @@ typedef struct collective {
     view group;
 } collective;
 
-/* A method's curves, by protocol. */
-typedef struct method_curves {
-    double launch_s;
-    double latency_s[LANES];
-    double s_per_byte[LANES];
-    const double *ramp;
-    const double *overlap;
-} method_curves;
-
 typedef struct candidate {
     method method;
-    protocol_index protocol;
+    int lane;
     schedule plan;
     curve cost;
 } candidate;
@@ -35,18 +26,9 @@ static inline double launch_s(const collective *call)
     return call->query->launch == MODEL_LAUNCH_GRAPH ? library->graph_launch_s : library->launch_s;
 }
 
-/* Whether the system and the query let a method be tried. */
-refusal method_refusal(const collective *call, method which);
-
-/* The protocols that a method may use here, a bit for each. */
-unsigned usable_protocols(const collective *call, method which);
-
-/* Why a protocol is not among them. */
-refusal protocol_refusal(const collective *call, method which, protocol_index protocol);
-
-/* Builds a candidate, even one that the query would not try. */
-refusal candidate_build(const collective *call, method which, protocol_index protocol,
-                        candidate *built);
+/* Builds one candidate. Its method and lane are set even when it cannot run or would not be tried.
+ */
+refusal candidate_build(const collective *call, method which, int lane, candidate *built);
 
 refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest);
 

@@ -20,7 +20,10 @@ typedef enum link_role {
 typedef struct transport_description {
     double payload_bytes; /* 0: full packets */
     double efficiency;
+    double base_s;
     double step_s;
+    double flush_s;
+    double posting_s;
     double message_s;
     double ramp;
 } transport_description;
@@ -41,6 +44,7 @@ typedef struct link_description {
     double switch_latency_s;
     int radix;
     double congestion_cost;
+    double root_efficiency;
     double staging_efficiency;
     double staging_latency_s;
     transport_description transport;
@@ -72,6 +76,7 @@ typedef struct network_description {
     int bond;
     double bond_efficiency;
     int gpudirect;
+    int through_root;
     int rails;
     int rack_nodes; /* 0: from the switches' radix */
     int pod_nodes;
@@ -110,7 +115,7 @@ typedef enum protocol_index {
     PROTOCOL_COUNT
 } protocol_index;
 
-/* An algorithm with its own costs. The last two are both "direct" to a caller. */
+/* An algorithm with its own costs. The last three are all "direct" to a caller. */
 typedef enum method {
     METHOD_RING,
     METHOD_TREE,
@@ -123,8 +128,9 @@ typedef enum method {
     METHOD_SHARP,
     METHOD_TORUS,
     METHOD_FAN_OUT,
-    METHOD_EXCHANGE, /* a batch of sends and receives: all-to-all, gather, scatter */
-    METHOD_SEND,     /* one peer each way: sendrecv, p2p */
+    METHOD_EXCHANGE,  /* a batch of sends and receives: all-to-all, gather, scatter */
+    METHOD_SEND,      /* one peer each way: sendrecv, p2p */
+    METHOD_WIDE_SEND, /* the same, once the message is large enough to get every channel */
     METHOD_COUNT
 } method;
 
@@ -141,6 +147,7 @@ typedef struct protocol_description {
     double base_s;
     double step_s;
     double transport_steps;
+    int flushes;
     double efficiency;
     double host_efficiency;
     double network_efficiency;
@@ -159,9 +166,21 @@ typedef struct method_description {
     double efficiency;
     double network_efficiency;
     double rate_scale;
+    double copy_cost;
+    double message_s;
+    double queued_message_s;
+    double nic_ranks; /* 0: all */
+    double overlap;
     double ramp_scale;
     double network_ramp_scale;
 } method_description;
+
+/* The smallest messages use LL on a single channel, which is slow but waits for no other. */
+typedef struct single_channel_description {
+    double rate_bytes_per_s; /* 0: the library never does */
+    double step_scale;
+    double transport_steps;
+} single_channel_description;
 
 typedef struct interval_description {
     double latency_width;
@@ -174,13 +193,12 @@ typedef struct library_description {
     int pays_transport; /* false: it sees the links as bare hardware */
     double launch_s;
     double graph_launch_s;
-    double message_s;
     double link_efficiency;
-    double copy_rate_bytes_per_s; /* 0: free */
     int channels;
     double channel_rate_bytes_per_s;
     protocol_description protocols[PROTOCOL_COUNT];
     method_description methods[METHOD_COUNT];
+    single_channel_description single_channel;
     interval_description interval;
 } library_description;
 

@@ -19,12 +19,12 @@ static void explain_rate(const collective *call, const candidate *which, double 
     parts->line_rate_bytes_per_s = on->links * tier->line_rate_bytes_per_s;
     parts->packet_efficiency = tier->packet_efficiency;
     parts->path_efficiency = tier->path_efficiency;
-    parts->protocol_efficiency = tier->protocol_efficiency[which->protocol];
+    parts->protocol_efficiency = tier->protocol_efficiency[lane_protocol(which->lane)];
     parts->algorithm_efficiency = method_efficiency(description, tier->index, which->method);
     /* From a root, or between two ends, the rank that matters is the busiest and not the mean. */
     model_op op = call->query->op;
     bool from_root = op == MODEL_GATHER || op == MODEL_SCATTER;
-    parts->traffic_factor = which->method == METHOD_SEND ? 1
+    parts->traffic_factor = which->method >= METHOD_SEND ? 1
                             : from_root                  ? on->peer_share
                                                          : work->traffic;
     parts->sharing = work->load > 0 ? parts->traffic_factor / (work->load * on->links) : 1;

@@ -2,8 +2,8 @@
 
 #include "arithmetic.h"
 #include "link.h"
+#include "method.h"
 
-#include <limits.h>
 #include <string.h>
 
 int tier_size(const system_description *description, const tier_description *tier)
@@ -39,12 +39,13 @@ static double network_path_efficiency(const tier_description *tier, int per_node
     double load = network->background_load;
     double efficiency = (1 - load) * (1 - tier->link.congestion_cost * load);
     if (network->bond > 1)
-        efficiency *= network->bond_efficiency;
+        efficiency *= larger(network->bond_efficiency, 1.0 / network->bond);
     if (!tier->via.lanes)
         return efficiency;
     /* An accelerator with several NICs feeds them all through its one host link. */
     double slot_bytes_per_s = payload_rate_bytes_per_s(&tier->via) *
                               smaller(1, (double)per_node / network->nics) *
+                              (network->through_root ? tier->via.root_efficiency : 1) *
                               (network->gpudirect ? 1 : tier->via.staging_efficiency);
     double nic_bytes_per_s = payload_rate_bytes_per_s(&tier->link) * network->bond;
     return smaller(efficiency, slot_bytes_per_s / nic_bytes_per_s);
@@ -87,6 +88,20 @@ static unsigned allowed_protocols(const library_description *library, const tier
     return allowed;
 }
 
+static protocol_description lane_description(const library_description *library, int lane)
+{
+    protocol_description protocol = library->protocols[lane_protocol(lane)];
+    if (lane != LANE_SINGLE_CHANNEL)
+        return protocol;
+    const single_channel_description *single = &library->single_channel;
+    return (protocol_description){
+        .use = single->rate_bytes_per_s > 0 ? protocol.use : USE_OFF,
+        .step_s = protocol.step_s * single->step_scale,
+        .transport_steps = single->transport_steps,
+        .max_rate_bytes_per_s = single->rate_bytes_per_s,
+    };
+}
+
 static void build_tier_costs(fabric_tier *built, const system_description *description,
                              const tier_description *tier, method which)
 {
@@ -100,13 +115,17 @@ static void build_tier_costs(fabric_tier *built, const system_description *descr
     double ramp_scale = is_network ? scales->network_ramp_scale : scales->ramp_scale;
     tier_costs *costs = &built->costs[which];
     for (int lane = 0; lane < LANES; lane++) {
-        int used = fewer(lane, PROTOCOL_COUNT - 1);
-        const protocol_description *protocol = &description->library.protocols[used];
-        double software_s = protocol->step_s + protocol->transport_steps * transport->step_s;
+        protocol_description protocol = lane_description(&description->library, lane);
+        double software_s = protocol.step_s + protocol.transport_steps * transport->step_s +
+                            (protocol.flushes ? transport->flush_s : 0);
+        double ramp =
+            (is_network ? protocol.network_ramp : protocol.ramp) * ramp_scale * transport->ramp;
         costs->step_s[lane] = hardware_step_s(tier) + software_s * step_scale;
-        costs->link_s_per_byte[lane] = 1 / (rate_bytes_per_s * built->protocol_efficiency[used]);
-        costs->ramp[lane] =
-            (is_network ? protocol->network_ramp : protocol->ramp) * ramp_scale * transport->ramp;
+        costs->link_s_per_byte[lane] =
+            1 / (rate_bytes_per_s * built->protocol_efficiency[lane_protocol(lane)]);
+        costs->base_s[lane] = protocol.base_s + scales->base_s + transport->base_s;
+        costs->posting_s[lane] = protocol.transport_steps * transport->posting_s;
+        costs->ramp_squared[lane] = ramp * ramp;
     }
 }
 
@@ -159,12 +178,12 @@ static void build_tier(fabric_tier *built, const system_description *description
     built->index = index;
     built->topology = (topology)tier->topology;
     built->size = tier_size(description, tier);
-    built->branches = built->size / (index ? tier_size(description, described - 1) : 1);
+    built->branches = built->size / (index ? more(tier_size(description, described - 1), 1) : 1);
     built->reduction = tier->reduction;
     built->carries_outer =
         index + 1 < description->tier_count && described[1].topology == TOPOLOGY_TREE;
-    built->protocols = allowed_protocols(library, tier);
-    built->message_s = library->message_s + tier->link.transport.message_s;
+    built->lanes = lanes_of(allowed_protocols(library, tier));
+    built->message_s = tier->link.transport.message_s;
     build_links(built, tier, description->per_node);
     built->line_s_per_byte = 1 / built->line_rate_bytes_per_s;
     for (int protocol = 0; protocol < PROTOCOL_COUNT; protocol++)
@@ -183,19 +202,25 @@ static void build_method_costs(method_costs *built, const library_description *l
                                method which)
 {
     const method_description *scales = &library->methods[which];
-    built->protocols = built->forceable_protocols = 0;
+    built->lanes = built->forceable_lanes = 0;
     for (int lane = 0; lane < LANES; lane++) {
-        int used = fewer(lane, PROTOCOL_COUNT - 1);
-        const protocol_description *protocol = &library->protocols[used];
-        built->base_s[lane] = protocol->base_s + scales->base_s;
+        protocol_description protocol = lane_description(library, lane);
+        unsigned bit = lanes_of(scales->protocols) & 1U << lane;
         built->kernel_s_per_byte[lane] =
-            reciprocal_or_zero(protocol->max_rate_bytes_per_s * scales->rate_scale);
-        built->overlap[lane] = protocol->overlap;
-        if (protocol->use == USE_ON)
-            built->protocols |= scales->protocols & 1U << used;
-        if (protocol->use != USE_OFF)
-            built->forceable_protocols |= scales->protocols & 1U << used;
+            reciprocal_or_zero(protocol.max_rate_bytes_per_s * scales->rate_scale);
+        built->overlap[lane] = larger(protocol.overlap, scales->overlap);
+        built->lanes |= protocol.use == USE_ON ? bit : 0;
+        built->forceable_lanes |= protocol.use != USE_OFF ? bit : 0;
     }
+}
+
+static void build_automatic_methods(fabric *built, const library_description *library)
+{
+    unsigned switched_on = 0;
+    for (int which = 0; which < METHOD_COUNT; which++)
+        switched_on |= library->methods[which].use == USE_ON ? 1U << which : 0;
+    for (int op = 0; op < OP_COUNT; op++)
+        built->automatic_methods[op] = switched_on & usual_methods_for_op((model_op)op);
 }
 
 /* Half of a leaf's ports face down, and a pod has as many leaves as a spine has ports down. With
@@ -241,7 +266,7 @@ void fabric_build(fabric *built, const system_description *description, const fa
     built->per_node = description->per_node;
     built->tier_count = description->tier_count;
     built->scale_up_tiers = description->tier_count - has_network;
-    built->copy_s_per_byte = reciprocal_or_zero(description->library.copy_rate_bytes_per_s);
+    build_automatic_methods(built, &description->library);
     for (int which = 0; which < METHOD_COUNT; which++)
         build_method_costs(&built->methods[which], &description->library, which);
     for (int index = 0; index < description->tier_count; index++)

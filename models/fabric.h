@@ -6,26 +6,40 @@
 #include "graph.h"
 #include "torus.h"
 
-/* The protocols are costed side by side, padded to a size that vector instructions like. */
+/* A method is costed in four lanes side by side: each protocol, and LL on a single channel. */
 enum {
-    LANES = 4,
+    LANE_SINGLE_CHANNEL = PROTOCOL_COUNT,
+    LANES,
     OP_COUNT = MODEL_P2P + 1
 };
 
-/* One method on one tier, by protocol. */
+static inline protocol_index lane_protocol(int lane)
+{
+    return lane == LANE_SINGLE_CHANNEL ? PROTOCOL_LL : (protocol_index)lane;
+}
+
+/* From a bit for each protocol to a bit for each lane. */
+static inline unsigned lanes_of(unsigned protocols)
+{
+    return protocols | (protocols >> PROTOCOL_LL & 1U) << LANE_SINGLE_CHANNEL;
+}
+
+/* One method on one tier, by lane. */
 typedef struct tier_costs {
     double step_s[LANES];
     double link_s_per_byte[LANES];
-    double ramp[LANES]; /* when this is the group's outermost tier */
+    /* When this is the group's outermost tier: */
+    double base_s[LANES];
+    double posting_s[LANES];
+    double ramp_squared[LANES];
 } tier_costs;
 
-/* One method on any tier, by protocol. */
+/* One method on any tier, by lane. */
 typedef struct method_costs {
-    double base_s[LANES];
     double kernel_s_per_byte[LANES];
     double overlap[LANES];
-    unsigned protocols; /* those that are switched on */
-    unsigned forceable_protocols;
+    unsigned lanes; /* a bit for each that is switched on */
+    unsigned forceable_lanes;
 } method_costs;
 
 typedef struct fabric_tier {
@@ -36,7 +50,7 @@ typedef struct fabric_tier {
     double links; /* of a rank, a tree's branch or a graph's widest pair; NICs of a node */
     bool reduction;
     bool carries_outer; /* the next tier's traffic crosses this tier's links too */
-    unsigned protocols; /* that its links allow */
+    unsigned lanes;     /* that its links allow */
     double hop_s;
     double message_s;
     double detour_links; /* a graph's host link, measured in the graph's links; 0 if none */
@@ -66,7 +80,7 @@ typedef struct fabric {
     bool blocking;      /* some uplinks are slower than the NICs below them */
     bool rails;
     switch_layer layers[SWITCH_LAYERS];
-    double copy_s_per_byte;
+    unsigned automatic_methods[OP_COUNT]; /* a bit for each that is tried when none is forced */
     const system_description *description;
     method_costs methods[METHOD_COUNT];
     fabric_tier tiers[MODEL_MAX_TIERS];

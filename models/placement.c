@@ -7,7 +7,7 @@
 
 static inline spread spread_evenly(int ranks, int count)
 {
-    if (count == 1)
+    if (count <= 1)
         return (spread){1, ranks, ranks};
     int fewest = (int)((unsigned)ranks / (unsigned)count);
     return (spread){count, fewest + (fewest * count < ranks), fewest};
@@ -45,7 +45,7 @@ static spread spread_within_nodes(const placement *placed, int size)
     return (spread){
         .count = full_nodes * in_full_node + (nodes->count - full_nodes) * in_other_node,
         .most = fewer(nodes->most, divide_up(size, placed->stride)),
-        .fewest = nodes->fewest / in_other_node,
+        .fewest = nodes->fewest / more(in_other_node, 1),
     };
 }
 

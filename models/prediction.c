@@ -56,7 +56,7 @@ candidate lone_rank_candidate(const collective *call)
     double memory_bytes_per_s = call->system->description->accelerator.memory_rate_bytes_per_s;
     return (candidate){
         .method = METHOD_SEND,
-        .protocol = PROTOCOL_SIMPLE,
+        .lane = PROTOCOL_SIMPLE,
         .cost = {.launch_s = launch_s(call), .s_per_byte = 2 / memory_bytes_per_s},
     };
 }
@@ -89,7 +89,7 @@ static inline double interval_ratio(const collective *call, model_evidence evide
 static inline double busy_s_per_byte(const collective *call, const candidate *chosen, int index)
 {
     const tier_costs *costs = &call->group.levels[index].tier->costs[chosen->method];
-    return chosen->plan.stages[index].load * costs->link_s_per_byte[chosen->protocol];
+    return chosen->plan.stages[index].load * costs->link_s_per_byte[chosen->lane];
 }
 
 int limiting_level(const collective *call, const candidate *chosen)
@@ -140,7 +140,7 @@ void prediction_fill(const collective *call, const candidate *chosen, double byt
     prediction->bus_bandwidth_bytes_per_s =
         bytes_per_s * bus_factor_from(call->query->op, 1 - call->group.per_rank);
     prediction->algorithm = method_algorithm(chosen->method);
-    prediction->protocol = (model_protocol)(MODEL_PROTOCOL_LL + chosen->protocol);
+    prediction->protocol = (model_protocol)(MODEL_PROTOCOL_LL + lane_protocol(chosen->lane));
     prediction->evidence = evidence;
 }
 

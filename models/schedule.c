@@ -4,40 +4,6 @@
 
 #include <math.h>
 
-#define BIT(method) (1U << METHOD_##method)
-
-unsigned methods_for_op(model_op op)
-{
-    enum {
-        ANY_REDUCTION = BIT(RING) | BIT(HALVING_DOUBLING) | BIT(TORUS),
-        TWO_PASS = ANY_REDUCTION | BIT(NVLS) | BIT(DIRECT) | BIT(HIERARCHICAL) | BIT(SHARP)
-    };
-    static const unsigned methods[OP_COUNT] = {
-        [MODEL_ALL_REDUCE] = TWO_PASS | BIT(TREE) | BIT(NVLS_TREE),
-        [MODEL_ALL_GATHER] = TWO_PASS | BIT(PAT),
-        [MODEL_REDUCE_SCATTER] = TWO_PASS | BIT(PAT),
-        [MODEL_ALLTOALL] = BIT(EXCHANGE) | BIT(FAN_OUT),
-        [MODEL_BROADCAST] = ANY_REDUCTION | BIT(TREE),
-        [MODEL_REDUCE] = ANY_REDUCTION | BIT(TREE),
-        [MODEL_GATHER] = BIT(EXCHANGE),
-        [MODEL_SCATTER] = BIT(EXCHANGE),
-        [MODEL_SENDRECV] = BIT(SEND),
-        [MODEL_P2P] = BIT(SEND),
-    };
-    return methods[op];
-}
-
-model_algorithm method_algorithm(method which)
-{
-    return which >= METHOD_EXCHANGE ? MODEL_ALGORITHM_DIRECT
-                                    : (model_algorithm)(MODEL_ALGORITHM_RING + which);
-}
-
-static inline bool is_rooted(model_op op)
-{
-    return op == MODEL_BROADCAST || op == MODEL_REDUCE;
-}
-
 /* An all-reduce is a reduce-scatter and then an all-gather. */
 static inline double passes_of(model_op op)
 {
@@ -55,9 +21,25 @@ static inline double others_share(int members)
     return (members - 1.0) / members;
 }
 
+/* Every rank starts a shard, so all links are full after one step. The slowest shard is one that
+ * skips an inner hop and takes every outer one. */
+static inline void circulate_shards(const view *group, const method_description *costs,
+                                    double passes, schedule *built)
+{
+    int last = group->level_count - 1;
+    int inner = 0;
+    while (!group->levels[inner].ring_steps)
+        inner++;
+    built->stages[inner].steps -= passes;
+    built->stages[last].steps += passes;
+    built->pipelined_share = 1 / (passes * (group->ranks - 1));
+    built->copy_scale = 1 + costs->copy_cost * built->pipelined_share;
+}
+
 /* Each hop carries everything but one rank's share, or the whole buffer from a root. Parallel
  * rings leave a unit at different ranks, so the outer hops relieve the inner links. */
-static inline void ring(const view *group, model_op op, schedule *built)
+static inline void ring(const view *group, const method_description *costs, model_op op,
+                        schedule *built)
 {
     double passes = passes_of(op);
     double hop_bytes = is_rooted(op) ? 1 : passes * (1 - group->per_rank);
@@ -66,10 +48,14 @@ static inline void ring(const view *group, model_op op, schedule *built)
         built->stages[i] = ring_stage(on, passes * on->ring_steps, hop_bytes * on->ring_share);
         built->extra_s += built->stages[i].steps * on->neighbour_s;
     }
-    if (is_rooted(op)) /* a chain does not close */
-        built->stages[group->level_count - 1].traffic -= group->per_rank;
+    stage *outermost = &built->stages[group->level_count - 1];
+    double steps = passes * (group->ranks - 1);
+    if (is_rooted(op))
+        outermost->traffic -= group->per_rank; /* a chain does not close */
+    else
+        circulate_shards(group, costs, passes, built);
+    built->local_steps = steps - outermost->steps;
     built->kernel_bytes = hop_bytes;
-    built->copy_bytes = is_rooted(op) ? 0 : group->per_rank;
 }
 
 /* Two complementary binary trees between units: a unit sends (k - 1) / k on average each way. */
@@ -94,6 +80,9 @@ static inline void tree(const view *group, model_op op, schedule *built)
     }
     if (group->has_network)
         built->stages[chained] = double_tree_stage(&group->levels[chained], passes, built);
+    if (group->has_network && is_rooted(op)) /* every other unit needs the whole buffer */
+        built->stages[chained].load =
+            group->levels[chained].per_unit * group->levels[chained].ring_load;
     built->kernel_bytes = passes;
 }
 
@@ -148,14 +137,19 @@ static inline refusal nvls(const fabric *system, const view *group, const model_
     return reduce_in_switch(group, query, built);
 }
 
-static inline refusal nvls_tree(const view *group, const model_query *query, schedule *built)
+static inline refusal nvls_tree(const view *group, const method_description *costs,
+                                const model_query *query, schedule *built)
 {
     if (!group->has_network)
         return REFUSAL_ONE_DOMAIN;
     refusal refused = reduce_in_switch(group, query, built);
-    if (!refused)
-        built->stages[1] = double_tree_stage(&group->levels[1], 2, built);
-    return refused;
+    if (refused)
+        return refused;
+    const level *network = &group->levels[1];
+    built->stages[1] = double_tree_stage(network, 2, built);
+    if (costs->nic_ranks > 0 && network->unit_ranks > costs->nic_ranks)
+        built->stages[1].load *= network->unit_ranks / costs->nic_ranks;
+    return REFUSAL_NONE;
 }
 
 /* Level by level: each works on the share that the levels within have left to a rank. */
@@ -213,36 +207,43 @@ static void halving_doubling(const view *group, model_op op, schedule *built)
 }
 
 /* A ring's traffic in a logarithmic number of steps, to ranks near and far. */
-static inline refusal pat(const view *group, schedule *built)
+static inline refusal pat(const view *group, const method_description *costs, schedule *built)
 {
     if (!group->has_network || group->level_count > 1)
         return REFUSAL_SEVERAL_RANKS_PER_DOMAIN;
     const level *on = &group->levels[0];
     built->stages[0] = ring_stage(on, log2_up(on->fanout), on->peer_share);
-    built->extra_s = on->farthest_s + on->peers * on->tier->message_s;
+    built->extra_s = on->farthest_s + on->peers * costs->message_s;
     built->kernel_bytes = on->peer_share;
     return REFUSAL_NONE;
 }
 
 /* Every rank sends each peer its share at once, so only the farthest level's step counts. */
-static inline void all_pairs(const view *group, double passes, double skew, schedule *built)
+static inline void all_pairs(const view *group, const method_description *costs, double passes,
+                             double skew, schedule *built)
 {
     for (int i = 0; i < group->level_count; i++) {
         const level *on = &group->levels[i];
         double traffic = passes * on->peer_share;
         built->stages[i] = (stage){0, traffic, traffic * skew * on->exchange_load};
-        built->extra_s += passes * on->peers * on->tier->message_s;
+        built->extra_s += passes * on->peers * (costs->message_s + on->tier->message_s);
     }
     built->stages[group->level_count - 1].steps = passes;
     built->extra_s += passes * group->levels[group->level_count - 1].farthest_s;
     built->kernel_bytes = passes * skew * group->sent_share;
-    built->copy_bytes = group->kept_share;
+    built->copy_scale = 1 + costs->copy_cost * group->kept_share / built->kernel_bytes;
 }
 
-static inline void exchange(const view *group, const model_query *query, schedule *built)
+/* A peer takes a channel each way, so those beyond half the channels wait their turn. Across a
+ * network the transport's own cost for a message includes that. */
+static inline void exchange(const view *group, const library_description *library,
+                            const model_query *query, schedule *built)
 {
+    const method_description *costs = &library->methods[METHOD_EXCHANGE];
     bool is_alltoall = query->op == MODEL_ALLTOALL;
-    all_pairs(group, 1, is_alltoall ? larger(query->skew, 1) : 1, built);
+    if (!group->has_network)
+        built->extra_s += more(group->ranks - library->channels / 2, 0) * costs->queued_message_s;
+    all_pairs(group, costs, 1, is_alltoall ? larger(query->skew, 1) : 1, built);
     for (int i = 0; !is_alltoall && i < group->level_count; i++) {
         stage *from_root = &built->stages[i];
         from_root->load = from_root->traffic * group->levels[i].root_load;
@@ -252,10 +253,11 @@ static inline void exchange(const view *group, const model_query *query, schedul
 
 /* A token's k copies go to random ranks in the m domains that it may use, and so reach
  * m (1 - (1 - 1/m)^k) domains. Each gets one copy, which fans out from the sender's rail. */
-static void fan_out(const view *group, const model_query *query, schedule *built)
+static void fan_out(const view *group, const method_description *costs, const model_query *query,
+                    schedule *built)
 {
     double skew = larger(query->skew, 1);
-    all_pairs(group, 1, skew, built);
+    all_pairs(group, costs, 1, skew, built);
     if (!group->has_network)
         return;
     int last = group->level_count - 1;
@@ -266,12 +268,13 @@ static void fan_out(const view *group, const model_query *query, schedule *built
     double sent_share = domains * (1 - pow(1 - 1 / domains, copies)) / copies;
     built->stages[last].traffic *= sent_share;
     built->stages[last].load *= sent_share;
-    built->extra_s = network->farthest_s + (network->fanout - 1) * network->tier->message_s;
+    built->extra_s =
+        network->farthest_s + (network->fanout - 1) * (costs->message_s + network->tier->message_s);
     for (int i = 0; i < last; i++) {
         const level *on = &group->levels[i];
         double traffic = (double)on->peers / network->unit_ranks;
         built->stages[i] = (stage){i == last - 1, traffic, traffic * skew * on->exchange_load};
-        built->extra_s += on->peers * on->tier->message_s;
+        built->extra_s += on->peers * (costs->message_s + on->tier->message_s);
     }
 }
 
@@ -289,6 +292,15 @@ static inline void send(const view *group, model_op op, schedule *built)
     built->kernel_bytes = 1;
 }
 
+/* The channels are divided among all the peers that a rank might have. */
+static inline void narrow_send(const view *group, const library_description *library, model_op op,
+                               schedule *built)
+{
+    int channels = more(library->channels / group->ranks, 1);
+    send(group, op, built);
+    built->kernel_s_per_byte = 1 / (channels * library->channel_rate_bytes_per_s);
+}
+
 /* In a tree of links, what leaves a branch has first crossed the links within it. */
 static inline void add_passing_traffic(const view *group, method which, schedule *built)
 {
@@ -298,7 +310,7 @@ static inline void add_passing_traffic(const view *group, method which, schedule
             continue;
         double passing = built->stages[i + 1].traffic;
         built->stages[i].traffic += passing;
-        if (which != METHOD_SEND) /* which already has every link carry a whole message */
+        if (which < METHOD_SEND) /* which already has every link carry a whole message */
             built->stages[i].load += passing * on->ring_load;
     }
 }
@@ -306,9 +318,11 @@ static inline void add_passing_traffic(const view *group, method which, schedule
 static inline refusal dispatch(const fabric *system, const view *group, const model_query *query,
                                method which, schedule *built)
 {
+    const library_description *library = &system->description->library;
+    const method_description *costs = &library->methods[which];
     switch (which) {
     case METHOD_RING:
-        ring(group, query->op, built);
+        ring(group, costs, query->op, built);
         break;
     case METHOD_TREE:
         tree(group, query->op, built);
@@ -316,9 +330,9 @@ static inline refusal dispatch(const fabric *system, const view *group, const mo
     case METHOD_NVLS:
         return nvls(system, group, query, built);
     case METHOD_NVLS_TREE:
-        return nvls_tree(group, query, built);
+        return nvls_tree(group, costs, query, built);
     case METHOD_DIRECT:
-        all_pairs(group, passes_of(query->op), 1, built);
+        all_pairs(group, costs, passes_of(query->op), 1, built);
         break;
     case METHOD_HIERARCHICAL:
         hierarchical(group, query->op, false, built);
@@ -327,7 +341,7 @@ static inline refusal dispatch(const fabric *system, const view *group, const mo
         halving_doubling(group, query->op, built);
         break;
     case METHOD_PAT:
-        return pat(group, built);
+        return pat(group, costs, built);
     case METHOD_SHARP:
         return sharp(group, query, built);
     case METHOD_TORUS:
@@ -336,12 +350,17 @@ static inline refusal dispatch(const fabric *system, const view *group, const mo
         hierarchical(group, query->op, true, built);
         break;
     case METHOD_FAN_OUT:
-        fan_out(group, query, built);
+        fan_out(group, costs, query, built);
         break;
     case METHOD_EXCHANGE:
-        exchange(group, query, built);
+        exchange(group, library, query, built);
+        break;
+    case METHOD_SEND:
+        narrow_send(group, library, query->op, built);
         break;
     default:
+        if (group->has_network)
+            return REFUSAL_SEVERAL_DOMAINS;
         send(group, query->op, built);
     }
     return REFUSAL_NONE;
@@ -350,7 +369,8 @@ static inline refusal dispatch(const fabric *system, const view *group, const mo
 refusal schedule_build(const fabric *system, const view *group, const model_query *query,
                        method which, schedule *built)
 {
-    built->extra_s = built->kernel_bytes = built->copy_bytes = 0;
+    built->extra_s = built->local_steps = built->kernel_bytes = built->kernel_s_per_byte = 0;
+    built->pipelined_share = built->copy_scale = 1;
     built->phased = false;
     refusal refused = dispatch(system, group, query, which, built);
     if (!refused)

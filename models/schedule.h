@@ -2,6 +2,7 @@
 #ifndef MODELS_SCHEDULE_H
 #define MODELS_SCHEDULE_H
 
+#include "method.h"
 #include "view.h"
 
 /* Traffic and loads are for each byte of the collective's size. */
@@ -13,16 +14,14 @@ typedef struct stage {
 
 typedef struct schedule {
     stage stages[MODEL_MAX_TIERS]; /* one for each level */
-    double extra_s;                /* further hops, and posting messages */
-    double kernel_bytes;           /* that the busiest rank's kernel moves */
-    double copy_bytes;             /* that it copies within its own memory */
-    bool phased;                   /* levels take turns, and do not overlap */
+    double extra_s;                /* further hops, and addressing peers */
+    double local_steps;            /* within domains, that a ring's network hops hold up */
+    double pipelined_share;   /* of the steps, that a chunk waits for before the links are full */
+    double kernel_bytes;      /* that the busiest rank's kernel moves */
+    double kernel_s_per_byte; /* a limit from using few channels; 0 if none */
+    double copy_scale;        /* what copying a rank's own share does to the time within a domain */
+    bool phased;              /* levels take turns, and do not overlap */
 } schedule;
-
-/* The methods that can do an operation, a bit for each. */
-unsigned methods_for_op(model_op op);
-
-model_algorithm method_algorithm(method which);
 
 /* The view has at least one level, and the method is one for the query's operation. */
 refusal schedule_build(const fabric *system, const view *group, const model_query *query,

@@ -166,7 +166,7 @@ void view_build(const fabric *system, const placement *placed, view *built)
     built->sent_share = 1 - per_rank;
     built->kept_share = per_rank;
     built->level_count = 0;
-    built->protocols = ~0U;
+    built->lanes = ~0U;
     built->has_network = false;
     spread units = {placed->ranks, 1, 1};
     for (int tier = 0; units.count > 1; units = placed->tiers[tier++]) {
@@ -186,7 +186,7 @@ void view_build(const fabric *system, const placement *placed, view *built)
         next->ring_share = (next->ring_steps + closes_ring) * per_rank;
         next->peer_share = (domains->most - (closes_ring ? units.fewest : units.most)) * per_rank;
         view_links(next, system, placed, &units, domains);
-        built->protocols &= next->tier->protocols;
+        built->lanes &= next->tier->lanes;
         built->has_network = next->tier->topology == TOPOLOGY_FAT_TREE;
     }
 }

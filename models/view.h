@@ -34,8 +34,8 @@ typedef struct view {
     double sent_share; /* of an all-to-all's size, by the busiest rank to others */
     double kept_share; /* and to itself */
     int level_count;   /* 0 for a single rank */
-    unsigned protocols;
-    bool has_network; /* as its last level */
+    unsigned lanes;    /* that all its links allow */
+    bool has_network;  /* as its last level */
     level levels[MODEL_MAX_TIERS];
 } view;
 

@@ -3,32 +3,40 @@ title: Huawei's HCCL
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 4 us
-link_efficiency: 0.9
-copy_rate: 800 GB/s
-message: 0.3 us
-ll128:
-  use: off
-tree:
-  use: on-request
-pat:
-  use: off
-direct:
-  use: on
-  protocols: [ll]
-halving_doubling:
-  use: on
-  protocols: [simple]
-ring:
-  protocols: [simple]
+launch: 1.83 us
+link_efficiency: 0.966
+protocols:
+  standing: assumed
+  source: judged from published timings
+  ll128: off
+algorithms:
+  standing: assumed
+  source: judged from published timings
+  tree: on-request
+  pat: off
+  direct: on
+  halving_doubling: on
 ll:
-  base: 2 us
-  max_rate: 100 GB/s
-  efficiency: 0.9
+  data_share: {value: 1, standing: assumed, source: "judged from published timings"}
+  base: 0.468 us
+  max_rate: 117 GB/s
 simple:
-  base: 5 us
-  step: 3 us
-  ramp: 0.3
+  step: 9.07 us
+  ramp: 0.423
+ring:
+  base: {value: 30.5 us, prior: 20 us}
+  protocols: {value: [simple], standing: assumed, source: "judged from published timings"}
+direct:
+  protocols: {value: [ll], standing: assumed, source: "judged from published timings"}
+  message: {value: 0.251 us, prior: 0.2 us}
+  rate_scale: {value: 1.03, prior: 1}
+  copy_cost: {value: 1.62, prior: 0.4}
+halving_doubling:
+  base: {value: 32.2 us, prior: 20 us}
+  protocols: {value: [simple], standing: assumed, source: "judged from published timings"}
 exchange:
-  efficiency: 0.9
-  rate_scale: 0.5
+  protocols: {value: [ll], standing: assumed, source: "judged from published timings"}
+  message: 0.397 us
+  copy_cost: 0.371
+  efficiency: 0.96
+  rate_scale: 0.941

@@ -3,16 +3,16 @@ title: Intel's HCCL
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-link_efficiency: 0.9
-ll:
-  use: off
-ll128:
-  use: off
-tree:
-  use: on-request
-pat:
-  use: off
-direct:
-  use: on
-hierarchical:
-  use: on
+link_efficiency: 0.978
+protocols:
+  standing: assumed
+  source: judged from published timings
+  ll: off
+  ll128: off
+algorithms:
+  standing: assumed
+  source: judged from published timings
+  tree: on-request
+  pat: off
+  direct: on
+  hierarchical: on

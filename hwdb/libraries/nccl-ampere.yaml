@@ -3,22 +3,21 @@ title: NCCL on Ampere
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 4 us
-link_efficiency: 0.9
-copy_rate: 800 GB/s
-message: 0.3 us
+launch: 8.4 us
+link_efficiency: 0.957
 ll:
-  step: 0.4 us
-  max_rate: 100 GB/s
+  step: 0.606 us
+  max_rate: {value: 88 GB/s, prior: 87.7 GB/s}
 ll128:
-  base: 9 us
-  step: 1.4 us
-  max_rate: 400 GB/s
+  base: 17.9 us
+  step: 0.766 us
 simple:
-  base: 5 us
-  step: 3 us
-  ramp: 0.3
-exchange:
-  efficiency: 0.9
+  step: 10.2 us
+  ramp: 1.02
+ring:
+  copy_cost: 0.552
 tree:
-  efficiency: 0.85
+  efficiency: 0.728
+exchange:
+  efficiency: 0.957
+  copy_cost: 0.253

@@ -3,25 +3,22 @@ title: NCCL on Blackwell
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 4 us
-link_efficiency: 0.9
-copy_rate: 800 GB/s
-message: 0.3 us
+launch: 6.99 us
+link_efficiency: 0.94
 ll:
-  step: 0.4 us
-  max_rate: 100 GB/s
+  step: 0.957 us
+  max_rate: {value: 263 GB/s, prior: 282 GB/s}
 ll128:
-  base: 9 us
-  step: 1.4 us
-  max_rate: 400 GB/s
+  base: 10.5 us
+  step: 1.53 us
 simple:
-  base: 5 us
-  step: 3 us
-  ramp: 0.3
-exchange:
-  efficiency: 0.9
+  step: 8.45 us
+  ramp: 0.602
+ring:
+  copy_cost: 0.506
 nvls:
-  base: 15 us
-  efficiency: 0.8
-nvls_tree:
-  efficiency: 0.8
+  base: 20.8 us
+  efficiency: {value: 0.622, prior: 0.74}
+exchange:
+  efficiency: 0.949
+  copy_cost: 0.701

@@ -3,14 +3,13 @@ title: NCCL on Blackwell with Grace hosts
 extends: nccl-blackwell
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 4 us
-link_efficiency: 0.9
-message: 0.3 us
+launch: 7.57 us
+link_efficiency: 0.939
 ll:
-  step: 0.4 us
-nvls:
-  base: 15 us
-simple:
-  step: 3 us
+  step: 1.02 us
 ll128:
-  step: 1.4 us
+  step: 1.65 us
+simple:
+  step: 8.32 us
+nvls:
+  base: 28.9 us

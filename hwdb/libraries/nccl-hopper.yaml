@@ -3,25 +3,22 @@ title: NCCL on Hopper
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 4 us
-link_efficiency: 0.9
-copy_rate: 800 GB/s
-message: 0.3 us
+launch: 4.38 us
+link_efficiency: 0.982
 ll:
-  step: 0.4 us
-  max_rate: 100 GB/s
+  step: 0.534 us
+  max_rate: {value: 164 GB/s, prior: 141 GB/s}
 ll128:
-  base: 9 us
-  step: 1.4 us
-  max_rate: 400 GB/s
+  base: 7.55 us
+  step: 1.14 us
 simple:
-  base: 5 us
-  step: 3 us
-  ramp: 0.3
-exchange:
-  efficiency: 0.9
+  step: 5.05 us
+  ramp: 0.472
+ring:
+  copy_cost: 0.543
 nvls:
-  base: 15 us
-  efficiency: 0.8
-nvls_tree:
-  efficiency: 0.8
+  base: 10.4 us
+  efficiency: {value: 0.837, prior: 0.85}
+exchange:
+  efficiency: 0.932
+  copy_cost: 0.259

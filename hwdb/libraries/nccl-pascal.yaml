@@ -3,6 +3,8 @@ title: NCCL on Pascal
 extends: nccl-volta
 standing: fitted
 source: the runs listed in docs/accuracy.md
-link_efficiency: 0.9
-ll128:
-  use: off
+link_efficiency: 0.931
+protocols:
+  standing: published
+  source: NVIDIA/nccl:src/graph/tuning.cc
+  ll128: off

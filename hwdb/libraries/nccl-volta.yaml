@@ -3,10 +3,9 @@ title: NCCL on Volta
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 4 us
-link_efficiency: 0.9
+launch: 8.38 us
 ll:
-  max_rate: 100 GB/s
+  max_rate: {value: 36.4 GB/s, prior: 39 GB/s}
 simple:
-  step: 3 us
-  ramp: 0.3
+  step: 8.55 us
+  ramp: 0.313

@@ -7,5 +7,5 @@ rate: 100 Gb/s
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: 0.96
-  step: 6 us
+  flush: 63.7 us
+  step: 72.7 us

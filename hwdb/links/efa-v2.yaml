@@ -12,7 +12,10 @@ congestion_cost: {value: 0.2, standing: assumed, source: "no measurement; SRD sp
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: {value: 0.96, prior: 0.96}
-  step: {value: 6 us, prior: 6 us}
+  efficiency: {value: 0.966, prior: 0.96}
+  step: {value: 10.4 us, prior: 6 us}
+  base: {value: 4.61 us, prior: 4 us}
+  flush: {value: 33.8 us, prior: 10 us}
+  posting: {value: 0.458 us, prior: 0.5 us}
   message: {value: 2 us, standing: assumed, source: "no measurement"}
-  ramp: {value: 1, prior: 1}
+  ramp: {value: 0.264, prior: 1}

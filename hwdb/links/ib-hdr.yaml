@@ -9,5 +9,4 @@ radix: {value: 40, standing: published, source: "Karolina cluster documentation,
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: 0.96
-  step: 2 us
+  step: 2.91 us

@@ -17,6 +17,9 @@ congestion_cost: {value: 0.1, standing: assumed, source: "no measurement; credit
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: {value: 0.96, prior: 0.96}
-  step: {value: 2 us, prior: 2 us}
-  message: {value: 0.7 us, prior: 0.7 us}
+  efficiency: {value: 0.977, prior: 0.96}
+  step: {value: 1.59 us, prior: 2 us}
+  base: {value: 8.29 us, prior: 4 us}
+  flush: {value: 2.96 us, prior: 4 us}
+  posting: {value: 0.135 us, prior: 0.5 us}
+  message: {value: 1.09 us, prior: 0.7 us}

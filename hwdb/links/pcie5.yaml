@@ -7,4 +7,4 @@ signalling: 32 GT/s
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: 0.7
+  efficiency: 0.8

@@ -16,7 +16,10 @@ congestion_cost: {value: 0.4, standing: assumed, source: "no measurement; pauses
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: {value: 0.96, prior: 0.96}
-  step: {value: 2 us, prior: 2 us}
-  message: {value: 0.7 us, prior: 0.7 us}
-  ramp: {value: 1, prior: 1}
+  efficiency: {value: 0.967, prior: 0.96}
+  step: {value: 2.29 us, prior: 2 us}
+  base: {value: 7.62 us, prior: 4 us}
+  flush: {value: 3.74 us, prior: 4 us}
+  posting: {value: 0.22 us, prior: 0.5 us}
+  message: {value: 0.961 us, prior: 0.7 us}
+  ramp: {value: 0.515, prior: 1}

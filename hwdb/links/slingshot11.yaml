@@ -13,7 +13,10 @@ congestion_cost: {value: 0.1, standing: assumed, source: "no measurement; as Inf
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: {value: 0.85, prior: 0.85}
-  step: {value: 2 us, prior: 2 us}
+  efficiency: {value: 0.972, prior: 0.96}
+  step: {value: 3.28 us, prior: 2 us}
+  base: {value: 0.466 us, prior: 4 us}
+  flush: {value: 2.1 us, prior: 4 us}
+  posting: {value: 1.14 us, prior: 0.5 us}
   message: {value: 0.7 us, standing: assumed, source: "as InfiniBand"}
-  ramp: {value: 1, prior: 1}
+  ramp: {value: 2.24, prior: 1}

@@ -10,7 +10,7 @@ tiers:
   root: {topology: switch, size: 4, link: pcie5}
   # The link between sockets is taken to match one x16 slot.
   sockets: {topology: tree, link: pcie5}
-  network: {topology: fat-tree, link: ib-ndr, nics: 2, via: pcie5}
+  network: {topology: fat-tree, link: ib-ndr, nics: 2, via: pcie5, through_root: true}
 evidence:
   standing: derived
   source: the runs listed in docs/accuracy.md

@@ -10,7 +10,7 @@ tiers:
   root: {topology: switch, size: 4, link: pcie6}
   # The link between sockets is taken to match one x16 slot.
   sockets: {topology: tree, link: pcie6}
-  network: {topology: fat-tree, link: ib-xdr, nics: 2, via: pcie6}
+  network: {topology: fat-tree, link: ib-xdr, nics: 2, via: pcie6, through_root: true}
 evidence:
   standing: derived
   source: the runs listed in docs/accuracy.md

@@ -9,7 +9,7 @@ library: nccl-ampere
 per_node: 4
 tiers:
   nvlink: {topology: mesh, link: nvlink3, links: 12}
-  network: {topology: fat-tree, link: slingshot11, nics: 4, via: pcie4}
+  network: {topology: fat-tree, link: slingshot11, nics: 4, via: pcie4, through_root: true}
 evidence:
   standing: derived
   source: the runs listed in docs/accuracy.md
