@@ -91,6 +91,8 @@ static model_status check_torus(const draft *state, int section, model_error *er
     if (!pod->cube)
         return pod->twist ? BLAME(section, "twist", "only slices of whole cubes can twist")
                           : MODEL_OK;
+    if (pod->shape[0] == 1)
+        return BLAME(section, "cube", "needs a shape with three axes");
     if (pod->shape[0] % pod->cube || pod->shape[1] % pod->cube || pod->shape[2] % pod->cube ||
         shape_chips(pod->shape) / (pod->cube * pod->cube * pod->cube) > TORUS_MAX_CUBES)
         return BLAME(section, "shape", "must be made of whole cubes of edge %d, at most %d of them",

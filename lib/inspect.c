@@ -134,7 +134,7 @@ static double links_per_accelerator(const system_description *description, const
         return built->links * built->branches / built->size;
     case TOPOLOGY_TORUS:
         for (int axis = 0; axis < MODEL_MAX_AXES; axis++)
-            links += built->links * fmin(2, tier->torus.shape[axis] - 1);
+            links += built->links * (tier->torus.cube ? 2 : fmin(2, tier->torus.shape[axis] - 1));
         return links;
     case TOPOLOGY_GRAPH:
         for (int from = 0; from < built->size; from++)

@@ -164,7 +164,10 @@ static model_status set_value(batch *from, slot place, const setting *item)
 {
     const field *spec = slot_field(place);
     void *section = draft_section(from->state, place.section);
-    system_description before = from->state->description;
+    const system_description *description = &from->state->description;
+    int former_per_node = description->per_node;
+    unsigned char former_tiers[sizeof description->tiers];
+    memcpy(former_tiers, description->tiers, sizeof former_tiers);
     double prior = field_number(spec, section);
     model_status status = item->text ? field_set_text(spec, section, item->text, from->error)
                                      : field_set_number(spec, section, item->number, from->error);
@@ -177,10 +180,8 @@ static model_status set_value(batch *from, slot place, const setting *item)
     record(from, place, item, prior);
     if (item->stage == STAGE_ADD_TIERS)
         draft_drop_inapplicable(from->state, section_tier(place.section));
-    const system_description *after = &from->state->description;
-    // NOLINTNEXTLINE(*-suspicious-memory-comparison,cert-*): `before` is a copy of the same bytes
-    if (before.per_node != after->per_node ||
-        memcmp(before.tiers, after->tiers, sizeof before.tiers) != 0)
+    if (former_per_node != description->per_node ||
+        memcmp(former_tiers, (const unsigned char *)description->tiers, sizeof former_tiers) != 0)
         note_changed_hardware(from);
     return MODEL_OK;
 }

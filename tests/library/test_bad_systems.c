@@ -113,6 +113,7 @@ static const struct {
     {TORUS("shape: 4x4x4x4"), "text:4:", "one to three lengths"},
     {TORUS("shape: 4x0"), "text:4:", "one to three lengths"},
     {TORUS("shape: 6x6x6, cube: 4"), "text:4:", "whole cubes"},
+    {TORUS("shape: 16x16, cube: 1"), "text:4:", "three axes"},
     {TORUS("links: 1"), "tiers.inner.shape", "needs the shape"},
 };
 /* clang-format on */

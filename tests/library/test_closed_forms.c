@@ -86,15 +86,16 @@ static const closed_form on_a_torus[] = {
 };
 
 static const closed_form on_a_network[] = {
-    /* Eight rings leave a node, each through its own NIC. */
-    {CLUSTER, QUERY(ALL_GATHER, 32, SIZE_BYTES, BY(RING)), 28 * HOP_S + 3 * NIC_HOP_S, 31.0 / 32 * NIC_S / 8},
-    {CLUSTER, QUERY(ALL_GATHER, 6, SIZE_BYTES, .nodes = 2), 4 * HOP_S + NIC_HOP_S, 5.0 / 6 * NIC_S / 3},
-    {CLUSTER, QUERY(ALL_GATHER, 5, SIZE_BYTES, .nodes = 2), 3 * HOP_S + NIC_HOP_S, 4.0 / 5 * NIC_S / 2},
+    /* Eight rings leave a node, each through its own NIC. A shard takes all of its ring's hops but
+     * one, and the slowest skips an inner one. */
+    {CLUSTER, QUERY(ALL_GATHER, 32, SIZE_BYTES, BY(RING)), 27 * HOP_S + 4 * NIC_HOP_S, 31.0 / 32 * NIC_S / 8},
+    {CLUSTER, QUERY(ALL_GATHER, 6, SIZE_BYTES, .nodes = 2), 3 * HOP_S + 2 * NIC_HOP_S, 5.0 / 6 * NIC_S / 3},
+    {CLUSTER, QUERY(ALL_GATHER, 5, SIZE_BYTES, .nodes = 2), 2 * HOP_S + 2 * NIC_HOP_S, 4.0 / 5 * NIC_S / 2},
     /* Eight rings of stride 8 get one NIC each, or half of one if a node has four. */
     {CLUSTER, QUERY(ALL_REDUCE, 4, SIZE_BYTES, .stride = 8), 6 * NIC_HOP_S, 2 * 3.0 / 4 * NIC_S},
     {FOUR_NICS, QUERY(ALL_REDUCE, 4, SIZE_BYTES, .stride = 8), 6 * NIC_HOP_S, 2 * 3.0 / 4 * NIC_S * 2},
     {FOUR_NICS, QUERY(ALL_REDUCE, 4, SIZE_BYTES, .stride = 8, .siblings = 1), 6 * NIC_HOP_S, 2 * 3.0 / 4 * NIC_S},
-    {DOMAINS_OF_16, QUERY(ALL_GATHER, 16, SIZE_BYTES, .ranks_per_domain = 4), 12 * HOP_S + 3 * NIC_HOP_S,
+    {DOMAINS_OF_16, QUERY(ALL_GATHER, 16, SIZE_BYTES, .ranks_per_domain = 4), 11 * HOP_S + 4 * NIC_HOP_S,
      15.0 / 16 * NIC_S / 4},
     /* A ring in the node, and then one between nodes on each rank's eighth. */
     {CLUSTER, QUERY(ALL_REDUCE, 32, SIZE_BYTES, BY(HIERARCHICAL)), 14 * HOP_S + 6 * NIC_HOP_S,
