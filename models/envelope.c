@@ -1,9 +1,11 @@
 #include "envelope.h"
 
+#include "arithmetic.h"
+
 #include <flitwise/model.h>
 
-/* Sizes are probed this far apart. The curves are so smooth that one which wins only between two
- * probes wins by less than a part in a thousand. */
+/* Sizes are probed this far apart, and where a curve bends. Elsewhere the curves are so smooth that
+ * one which wins only between two probes wins by less than a part in a thousand. */
 static const double PROBE_RATIO = 1.125;
 
 static int cheapest(const curve *curves, int count, int64_t bytes)
@@ -20,12 +22,24 @@ static int cheapest(const curve *curves, int count, int64_t bytes)
     return winner;
 }
 
+/* A curve bends where its transfer time overtakes its latency. */
+static int64_t next_probe_bytes(const curve *curves, int count, int64_t bytes)
+{
+    double next_bytes = smaller((double)bytes * PROBE_RATIO + 1, (double)MODEL_MAX_BYTES);
+    for (int i = 0; i < count; i++) {
+        double bend_bytes = curves[i].latency_s / curves[i].s_per_byte + 1;
+        if (bend_bytes >= (double)(bytes + 1))
+            next_bytes = smaller(next_bytes, bend_bytes);
+    }
+    return (int64_t)next_bytes;
+}
+
 /* The end of the run of sizes that `winner` wins, from `won_bytes` on. */
 static int64_t last_size_won(const curve *curves, int count, int winner, int64_t won_bytes)
 {
     int64_t lost_bytes = 0;
     while (!lost_bytes && won_bytes < MODEL_MAX_BYTES) {
-        int64_t probe = (int64_t)fmin((double)won_bytes * PROBE_RATIO + 1, (double)MODEL_MAX_BYTES);
+        int64_t probe = next_probe_bytes(curves, count, won_bytes);
         if (cheapest(curves, count, probe) == winner)
             won_bytes = probe;
         else

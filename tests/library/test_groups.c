@@ -195,6 +195,18 @@ START_TEST(an_explanation_adds_up_to_the_prediction)
 }
 END_TEST
 
+START_TEST(a_tier_that_traffic_only_passes_through_can_be_explained)
+{
+    model_system *system = open_system("extends: pcie-gen4\nlibrary: ideal\nroot.links: 0.5");
+    trial asked = {.query = QUERY(SCATTER, 2, GIB, .stride = 4, .siblings = 1)};
+    model_group *group = NULL;
+    ck_assert_int_eq(model_group_prepare(system, &asked.query, NULL, &group, NULL), MODEL_OK);
+    check_explanation(system, &asked, group);
+    model_group_close(group);
+    model_system_close(system);
+}
+END_TEST
+
 START_TEST(a_forced_algorithm_or_protocol_is_the_one_reported)
 {
     random_start(_i);
@@ -221,6 +233,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_order_of_a_rank_list_does_not_matter);
     add_preset_test(tests, an_even_traffic_matrix_equals_the_plain_alltoall);
     add_preset_test(tests, an_explanation_adds_up_to_the_prediction);
+    tcase_add_test(tests, a_tier_that_traffic_only_passes_through_can_be_explained);
     add_preset_test(tests, a_forced_algorithm_or_protocol_is_the_one_reported);
     return suite;
 }
