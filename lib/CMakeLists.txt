@@ -10,6 +10,8 @@ add_custom_command(
   COMMENT "Embedding the hardware database")
 
 file(GLOB sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/models/*.c)
+# models/hot_path.c includes these.
+list(FILTER sources EXCLUDE REGEX "/models/(candidate|placement|prediction|schedule|view)\\.c$")
 add_library(flitwise_objects OBJECT ${sources} stock_files.c)
 set_target_properties(flitwise_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                   C_VISIBILITY_PRESET hidden)

@@ -28,7 +28,7 @@ typedef struct document {
 
 /* Errors begin with `label`, the file's name. Free the document whether or not this succeeds. */
 model_status document_parse(document *parsed, const unsigned char *yaml, size_t length_bytes,
-                            const char *label, model_error *error);
+                            const char *label, bool is_stock, model_error *error);
 
 void document_free(document *parsed);
 

@@ -17,6 +17,7 @@ enum {
 /* Contenders that differ only in their channels are one candidate to a caller. */
 typedef struct contender {
     candidate built;
+    forecast basis;
     refusal refused;
     int listed_as;
 } contender;
@@ -73,9 +74,12 @@ static refusal rank_contenders(model_group *group)
     int labels[MAX_CANDIDATES];
     int runnable = 0;
     for (int i = 0; i < group->count; i++) {
-        curves[runnable] = group->contenders[i].built.cost;
-        labels[runnable] = i;
-        runnable += !group->contenders[i].refused;
+        contender *entry = &group->contenders[i];
+        if (entry->refused)
+            continue;
+        forecast_build(&group->call, &entry->built, &entry->basis);
+        curves[runnable] = entry->built.cost;
+        labels[runnable++] = i;
     }
     envelope_build(&group->cheapest, curves, labels, runnable);
     return REFUSAL_NONE;
@@ -120,15 +124,15 @@ model_status model_group_predict(const model_group *group, int64_t bytes,
 {
     if (!group || !bytes_in_range(bytes) || !sized_is_valid(prediction))
         return MODEL_ERROR_ARGUMENT;
-    const candidate *chosen =
-        &group->contenders[envelope_piece(&group->cheapest, bytes)->winner].built;
-    if (prediction->size == sizeof *prediction) {
-        prediction_fill(&group->call, chosen, (double)bytes, prediction);
-        return MODEL_OK;
-    }
-    model_prediction whole = MODEL_PREDICTION_INIT;
-    prediction_fill(&group->call, chosen, (double)bytes, &whole);
-    sized_copy(prediction, &whole);
+    const forecast *basis =
+        &group->contenders[envelope_piece(&group->cheapest, bytes)->winner].basis;
+    model_prediction whole;
+    whole.size = sizeof whole;
+    bool same_header = prediction->size == sizeof whole;
+    forecast_fill(basis, (double)bytes, curve_time_s(&basis->cost, (double)bytes),
+                  same_header ? prediction : &whole);
+    if (!same_header)
+        sized_copy(prediction, &whole);
     return MODEL_OK;
 }
 
@@ -181,7 +185,7 @@ model_status model_group_placement(const model_group *group, model_placement *de
         return MODEL_ERROR_ARGUMENT;
     const fabric *system = group->call.system;
     const placement *placed = &group->call.placed;
-    const spread *nodes = fabric_has_torus(system) ? &placed->tiers[0] : &placed->nodes;
+    const spread *nodes = placed_nodes(system, placed);
     model_placement whole = {
         .size = sizeof whole,
         .nodes = nodes->count,

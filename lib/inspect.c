@@ -200,6 +200,7 @@ static model_status open_part(model_part part, const char *name_or_path, model_s
     model_system *blank = *holder = malloc(sizeof *blank);
     if (!blank)
         return FAIL_NO_MEMORY(error);
+    blank->ready = NULL;
     int section = section_for(part);
     draft_start(&blank->state);
     draft_add_tier(&blank->state, "tier");

@@ -357,7 +357,7 @@ model_status load_file(draft *state, int section, const entry_file *file, model_
 {
     document parsed;
     model_status status =
-        document_parse(&parsed, file->yaml, file->length_bytes, file->label, error);
+        document_parse(&parsed, file->yaml, file->length_bytes, file->label, file->is_stock, error);
     setting *items = status == MODEL_OK ? calloc(parsed.count + 1, sizeof *items) : NULL;
     if (items) {
         batch from = {.state = state, .file = file, .error = error};

@@ -98,7 +98,14 @@ model_status model_predict(const model_system *system, const model_query *query,
                        prediction->size == sizeof *prediction;
     if (!same_header)
         return predict_with_words(system, query, prediction, NULL);
-    if (query_fault(query) || !bytes_in_range(query->bytes))
+    if (!bytes_in_range(query->bytes))
+        return MODEL_ERROR_ARGUMENT;
+    const shelved_group *shelved = system->ready ? shelf_find(system->ready, query) : NULL;
+    if (shelved) {
+        shelf_predict(system->ready, shelved, (double)query->bytes, prediction);
+        return MODEL_OK;
+    }
+    if (query_fault(query))
         return MODEL_ERROR_ARGUMENT;
     return refusal_status(predict(&system->built, query, prediction));
 }

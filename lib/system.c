@@ -19,11 +19,16 @@ static model_status finish(model_system *fresh, model_status status, const model
         draft_default_roles(state);
         status = check_system(state, error);
     }
+    fresh->ready = status == MODEL_OK && !base ? malloc(sizeof *fresh->ready) : NULL;
+    if (status == MODEL_OK && !base && !fresh->ready)
+        status = FAIL_NO_MEMORY(error);
     if (status != MODEL_OK) {
         model_system_close(fresh);
         return status;
     }
     fabric_build(&fresh->built, &state->description, base ? &base->built : NULL);
+    if (fresh->ready)
+        shelf_build(fresh->ready, &fresh->built);
     list_parameters(state, 0, SECTION_COUNT, &fresh->parameters);
     *system = fresh;
     return MODEL_OK;
@@ -80,7 +85,9 @@ model_status model_system_derive(const model_system *base, const model_override 
 
 void model_system_close(model_system *system)
 {
-    if (system)
-        free(system->state.texts.bytes);
+    if (!system)
+        return;
+    free(system->ready);
+    free(system->state.texts.bytes);
     free(system);
 }

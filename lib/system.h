@@ -3,7 +3,7 @@
 #define LIB_SYSTEM_H
 
 #include "draft.h"
-#include "models/fabric.h"
+#include "models/shelf.h"
 
 typedef struct slot_list {
     size_t count;
@@ -11,6 +11,7 @@ typedef struct slot_list {
 } slot_list;
 
 struct model_system {
+    shelf *ready; /* NULL in a derived system, since a fit makes thousands and asks each little */
     fabric built;
     draft state;
     slot_list parameters;

@@ -4,6 +4,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Keeps a function out of the path that is inlined for speed. */
+#define RARE __attribute__((noinline))
+
 static inline double smaller(double a, double b)
 {
     return a < b ? a : b;

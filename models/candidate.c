@@ -2,6 +2,8 @@
 
 #include "arithmetic.h"
 
+#include <string.h>
+
 /* A method's curves, by lane. */
 typedef struct method_curves {
     double latency_s[LANES];
@@ -114,11 +116,23 @@ static inline curve curve_of(const collective *call, method which, const method_
                    curves->fill_s[lane], call->system->methods[which].overlap[lane]};
 }
 
+static inline void set_candidate(const collective *call, method which, int lane,
+                                 const schedule *plan, const method_curves *curves,
+                                 candidate *built)
+{
+    built->method = which;
+    built->lane = lane;
+    built->cost = curve_of(call, which, curves, lane);
+    memcpy(built->stages, plan->stages, sizeof built->stages);
+}
+
 refusal candidate_build(const collective *call, method which, int lane, candidate *built)
 {
-    *built = (candidate){.method = which, .lane = lane};
+    built->method = which;
+    built->lane = lane;
     /* What the hardware rules out is a better reason than what the settings do. */
-    refusal refused = schedule_build(call->system, &call->group, call->query, which, &built->plan);
+    schedule plan;
+    refusal refused = schedule_build(call->system, &call->group, call->query, which, &plan);
     if (!refused)
         refused = method_refusal(call, which);
     if (!refused)
@@ -126,13 +140,13 @@ refusal candidate_build(const collective *call, method which, int lane, candidat
     if (refused)
         return refused;
     method_curves curves;
-    cost_schedule(call, which, &built->plan, &curves);
-    built->cost = curve_of(call, which, &curves, lane);
+    cost_schedule(call, which, &plan, &curves);
+    set_candidate(call, which, lane, &plan, &curves, built);
     return REFUSAL_NONE;
 }
 
 /* The cause that best explains why nothing could run. */
-static refusal why_no_candidate(const collective *call)
+RARE static refusal why_no_candidate(const collective *call)
 {
     const model_query *query = call->query;
     refusal cause = query->algorithm ? REFUSAL_NOT_FOR_OP : REFUSAL_NO_CANDIDATE;
@@ -150,24 +164,34 @@ static refusal why_no_candidate(const collective *call)
     return cause;
 }
 
+/* Returns the cheaper of `best_s` and this method's best time. */
+static inline double try_method(const collective *call, method which, double bytes, double best_s,
+                                candidate *cheapest)
+{
+    schedule plan;
+    if (schedule_build(call->system, &call->group, call->query, which, &plan))
+        return best_s;
+    method_curves curves;
+    cost_schedule(call, which, &plan, &curves);
+    int best_lane = -1;
+    for (unsigned usable = usable_lanes(call, which); usable; usable &= usable - 1) {
+        curve cost = curve_of(call, which, &curves, lowest_bit(usable));
+        double time_s = curve_time_s(&cost, bytes);
+        best_lane = time_s < best_s ? lowest_bit(usable) : best_lane;
+        best_s = smaller(time_s, best_s);
+    }
+    if (best_lane >= 0)
+        set_candidate(call, which, best_lane, &plan, &curves, cheapest);
+    return best_s;
+}
+
 refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest)
 {
     double best_s = INFINITY;
-    for (unsigned left = methods_to_try(call); left; left &= left - 1) {
-        method which = (method)lowest_bit(left);
-        schedule plan;
-        if (schedule_build(call->system, &call->group, call->query, which, &plan))
-            continue;
-        method_curves curves;
-        cost_schedule(call, which, &plan, &curves);
-        for (unsigned usable = usable_lanes(call, which); usable; usable &= usable - 1) {
-            curve cost = curve_of(call, which, &curves, lowest_bit(usable));
-            double time_s = curve_time_s(&cost, bytes);
-            if (time_s < best_s) {
-                best_s = time_s;
-                *cheapest = (candidate){which, lowest_bit(usable), plan, cost};
-            }
-        }
-    }
+    unsigned methods = methods_to_try(call);
+#pragma GCC unroll 16 /* so that each method's code is specialised */
+    for (method which = 0; which < METHOD_COUNT; which++)
+        if (methods >> which & 1U)
+            best_s = try_method(call, which, bytes, best_s, cheapest);
     return best_s < INFINITY ? REFUSAL_NONE : why_no_candidate(call);
 }

@@ -16,7 +16,7 @@ typedef struct collective {
 typedef struct candidate {
     method method;
     int lane;
-    schedule plan;
+    stage stages[MODEL_MAX_TIERS];
     curve cost;
 } candidate;
 

@@ -9,7 +9,7 @@ static void explain_rate(const collective *call, const candidate *which, double 
     const system_description *description = call->system->description;
     int index = limiting_level(call, which);
     const level *on = &call->group.levels[index];
-    const stage *work = &which->plan.stages[index];
+    const stage *work = &which->stages[index];
     const fabric_tier *tier = on->tier;
     int bond =
         tier->topology == TOPOLOGY_FAT_TREE ? description->tiers[tier->index].network.bond : 1;
@@ -25,7 +25,7 @@ static void explain_rate(const collective *call, const candidate *which, double 
     model_op op = call->query->op;
     bool from_root = op == MODEL_GATHER || op == MODEL_SCATTER;
     parts->traffic_factor = which->method >= METHOD_SEND ? 1
-                            : from_root                  ? on->peer_share
+                            : from_root                  ? work->traffic * call->group.ranks
                                                          : work->traffic;
     parts->sharing = work->load > 0 ? parts->traffic_factor / (work->load * on->links) : 1;
     parts->attained_rate_bytes_per_s = parts->line_rate_bytes_per_s * parts->packet_efficiency *

@@ -36,7 +36,7 @@ static inline int fewest_nodes(const fabric *system, const model_query *query, i
 }
 
 /* A node's ranks take its first accelerators. */
-static spread spread_within_nodes(const placement *placed, int size)
+RARE static spread spread_within_nodes(const placement *placed, int size)
 {
     const spread *nodes = &placed->nodes;
     int full_nodes = placed->ranks - nodes->fewest * nodes->count;
@@ -55,7 +55,7 @@ static inline spread spread_over_nodes(const placement *placed, int nodes_in_con
     return spread_evenly(placed->ranks, count);
 }
 
-static refusal cap_domains(const fabric *system, const model_query *query, placement *placed)
+RARE static refusal cap_domains(const fabric *system, const model_query *query, placement *placed)
 {
     spread *domains = &placed->tiers[system->scale_up_tiers - 1];
     if (domains->most <= query->ranks_per_domain)
@@ -87,7 +87,8 @@ static inline refusal place_on_nodes(const fabric *system, const model_query *qu
     refusal refused = REFUSAL_NONE;
     if (query->ranks_per_domain && system->scale_up_tiers)
         refused = cap_domains(system, query, placed);
-    if (system->tiers[0].topology == TOPOLOGY_GRAPH && placed->tiers[0].most > 1)
+    if (system->scale_up_tiers > 0 && system->tiers[0].topology == TOPOLOGY_GRAPH &&
+        placed->tiers[0].most > 1)
         placed->graph = system->graph.strided[placed->stride][placed->tiers[0].most];
     return refused;
 }
@@ -130,7 +131,8 @@ static refusal span_stride(const model_query *query, placement *placed)
     return REFUSAL_NONE;
 }
 
-static refusal place_on_slices(const fabric *system, const model_query *query, placement *placed)
+RARE static refusal place_on_slices(const fabric *system, const model_query *query,
+                                    placement *placed)
 {
     const torus *pod = &system->torus;
     int slices = query->nodes ? query->nodes : fewest_slices(query, placed->stride, pod->chips);

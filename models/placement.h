@@ -46,6 +46,12 @@ static inline int placed_tier_size(const fabric *system, const placement *placed
                                                  : system->tiers[tier].size;
 }
 
+/* What a query calls nodes: on a torus, slices. */
+static inline const spread *placed_nodes(const fabric *system, const placement *placed)
+{
+    return fabric_has_torus(system) ? &placed->tiers[0] : &placed->nodes;
+}
+
 static inline bool names_a_slice(const model_query *query)
 {
     return query->slice[0] | query->slice[1] | query->slice[2] | (int)query->axes | query->twisted;

@@ -24,7 +24,7 @@ double bus_factor(model_op op, int ranks)
     return bus_factor_from(op, 1 - 1.0 / ranks);
 }
 
-static refusal narrow_to_ends(collective *call, const int *accelerators)
+RARE static refusal narrow_to_ends(collective *call, const int *accelerators)
 {
     const model_query *query = call->query;
     int ends[2] = {query->source, query->destination};
@@ -67,29 +67,27 @@ static inline model_evidence evidence_for(const collective *call)
     if (evidence->basis != MODEL_EVIDENCE_MEASURED)
         return (model_evidence)evidence->basis;
     const placement *placed = &call->placed;
-    int nodes = fabric_has_torus(call->system) ? placed->tiers[0].count : placed->nodes.count;
+    int nodes = placed_nodes(call->system, placed)->count;
     bool covered = (evidence->ops >> call->query->op & 1U) && placed->ranks <= evidence->ranks &&
                    nodes <= evidence->nodes;
     return covered ? MODEL_EVIDENCE_MEASURED : MODEL_EVIDENCE_EXTRAPOLATED;
 }
 
-/* Clusters differ more in latency than in bandwidth, so the width follows the time's make-up. */
-static inline double interval_ratio(const collective *call, model_evidence evidence,
-                                    double transfer_share)
+static inline void set_interval(const collective *call, forecast *built)
 {
     const interval_description *interval = &call->system->description->library.interval;
-    double width = interval->latency_width +
-                   (interval->transfer_width - interval->latency_width) * transfer_share;
-    double scale = evidence == MODEL_EVIDENCE_MEASURED       ? 1
-                   : evidence == MODEL_EVIDENCE_EXTRAPOLATED ? interval->extrapolated_scale
-                                                             : interval->specification_scale;
-    return 1 + width * scale;
+    built->evidence = evidence_for(call);
+    double scale = built->evidence == MODEL_EVIDENCE_MEASURED       ? 1
+                   : built->evidence == MODEL_EVIDENCE_EXTRAPOLATED ? interval->extrapolated_scale
+                                                                    : interval->specification_scale;
+    built->latency_width = scale * interval->latency_width;
+    built->transfer_width = scale * interval->transfer_width;
 }
 
 static inline double busy_s_per_byte(const collective *call, const candidate *chosen, int index)
 {
     const tier_costs *costs = &call->group.levels[index].tier->costs[chosen->method];
-    return chosen->plan.stages[index].load * costs->link_s_per_byte[chosen->lane];
+    return chosen->stages[index].load * costs->link_s_per_byte[chosen->lane];
 }
 
 int limiting_level(const collective *call, const candidate *chosen)
@@ -101,50 +99,35 @@ int limiting_level(const collective *call, const candidate *chosen)
     return busiest;
 }
 
-/* Returns the time that the links would take at their line rate. */
-static inline double fill_tiers(const collective *call, const candidate *chosen, double bytes,
-                                model_prediction *prediction)
+static inline void set_tiers(const collective *call, const candidate *chosen, forecast *built)
 {
     const view *group = &call->group;
-    double line_s_per_byte = 0;
-    memset(prediction->tier_bytes, 0, sizeof prediction->tier_bytes);
-    memset(prediction->tier_busy_s, 0, sizeof prediction->tier_busy_s);
+    memset(built->tier_traffic, 0, sizeof built->tier_traffic);
+    memset(built->tier_s_per_byte, 0, sizeof built->tier_s_per_byte);
+    built->line_s_per_byte = 0;
     for (int i = 0; i < group->level_count; i++) {
         const fabric_tier *tier = group->levels[i].tier;
-        prediction->tier_bytes[tier->index] = bytes * chosen->plan.stages[i].traffic;
-        prediction->tier_busy_s[tier->index] = bytes * busy_s_per_byte(call, chosen, i);
-        line_s_per_byte =
-            larger(line_s_per_byte, chosen->plan.stages[i].load * tier->line_s_per_byte);
+        built->tier_traffic[tier->index] = chosen->stages[i].traffic;
+        built->tier_s_per_byte[tier->index] = busy_s_per_byte(call, chosen, i);
+        built->line_s_per_byte =
+            larger(built->line_s_per_byte, chosen->stages[i].load * tier->line_s_per_byte);
     }
-    prediction->limiting_tier =
+    built->limiting_tier =
         group->level_count ? group->levels[limiting_level(call, chosen)].tier->index : -1;
-    return bytes * line_s_per_byte;
 }
 
-void prediction_fill(const collective *call, const candidate *chosen, double bytes,
-                     model_prediction *prediction)
+void forecast_build(const collective *call, const candidate *chosen, forecast *built)
 {
-    const curve *cost = &chosen->cost;
-    double time_s = curve_time_s(cost, bytes);
-    double bytes_per_s = bytes / time_s;
-    model_evidence evidence = evidence_for(call);
-    double ratio = interval_ratio(call, evidence, bytes_per_s * cost->s_per_byte);
-    double line_s = fill_tiers(call, chosen, bytes, prediction);
-
-    prediction->time_s = time_s;
-    prediction->low_s = larger(time_s / ratio, line_s);
-    prediction->high_s = time_s * ratio;
-    prediction->latency_s = cost->launch_s + cost->latency_s;
-    prediction->transfer_s = larger(time_s - prediction->latency_s, 0);
-    prediction->algorithm_bandwidth_bytes_per_s = bytes_per_s;
-    prediction->bus_bandwidth_bytes_per_s =
-        bytes_per_s * bus_factor_from(call->query->op, 1 - call->group.per_rank);
-    prediction->algorithm = method_algorithm(chosen->method);
-    prediction->protocol = (model_protocol)(MODEL_PROTOCOL_LL + lane_protocol(chosen->lane));
-    prediction->evidence = evidence;
+    built->cost = chosen->cost;
+    built->algorithm = method_algorithm(chosen->method);
+    built->protocol = (model_protocol)(MODEL_PROTOCOL_LL + lane_protocol(chosen->lane));
+    built->bus_factor = bus_factor_from(call->query->op, 1 - call->group.per_rank);
+    set_tiers(call, chosen, built);
+    set_interval(call, built);
 }
 
-refusal predict(const fabric *system, const model_query *query, model_prediction *prediction)
+__attribute__((flatten)) refusal predict(const fabric *system, const model_query *query,
+                                         model_prediction *prediction)
 {
     collective call;
     refusal refused = collective_resolve(&call, system, query, NULL, NULL);
@@ -155,7 +138,11 @@ refusal predict(const fabric *system, const model_query *query, model_prediction
         refused = cheapest_candidate(&call, (double)query->bytes, &chosen);
     else
         chosen = lone_rank_candidate(&call);
-    if (!refused)
-        prediction_fill(&call, &chosen, (double)query->bytes, prediction);
-    return refused;
+    if (refused)
+        return refused;
+    forecast basis;
+    forecast_build(&call, &chosen, &basis);
+    forecast_fill(&basis, (double)query->bytes, curve_time_s(&basis.cost, (double)query->bytes),
+                  prediction);
+    return REFUSAL_NONE;
 }

@@ -19,7 +19,7 @@ static inline void view_mesh(level *built, int fewest_units)
 }
 
 /* A branch has one uplink for all its ranks, and for those of sibling groups. */
-static void view_tree(level *built, const placement *placed)
+RARE static void view_tree(level *built, const placement *placed)
 {
     const fabric_tier *tier = built->tier;
     int sharers = fewer(placed->siblings, tier->size / tier->branches / built->unit_ranks);
@@ -28,7 +28,7 @@ static void view_tree(level *built, const placement *placed)
     built->ring_load = built->exchange_load = sharers / built->links;
 }
 
-static void view_graph(level *built, const graph_capacity *capacity)
+RARE static void view_graph(level *built, const graph_capacity *capacity)
 {
     const fabric_tier *tier = built->tier;
     built->links = capacity->links;
@@ -43,7 +43,7 @@ static void view_graph(level *built, const graph_capacity *capacity)
     built->neighbour_s = capacity->rings > 0 ? 0 : built->farthest_s;
 }
 
-static void view_torus(level *built, const placement *placed)
+RARE static void view_torus(level *built, const placement *placed)
 {
     const fabric_tier *tier = built->tier;
     torus_capacity capacity = torus_span_capacity(&placed->torus, placed->siblings);
@@ -68,8 +68,8 @@ static inline int nics_owned(const fabric *system, const placement *placed, int 
 }
 
 /* Loads on the uplinks of racks and pods, in NICs' worth. */
-static void view_uplinks(level *built, const fabric *system, const placement *placed,
-                         double nics_per_node, int node_sharers)
+RARE static void view_uplinks(level *built, const fabric *system, const placement *placed,
+                              double nics_per_node, int node_sharers)
 {
     int ranks = placed->ranks;
     for (int layer = 0; layer < SWITCH_LAYERS && placed->layers[layer].count > 1; layer++) {
