@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #define SMALL_BYTES    10000000L
@@ -62,11 +61,18 @@ static void write_other_line(FILE *log)
     fputs("2026-03-01 10:00:07 trainer: step 1200 of 90000, loss 2.3125, 4.2 samples/s\n", log);
 }
 
-static void write_osu_run(FILE *log)
+static void write_osu_latency_run(FILE *log)
 {
     fputs("# OSU MPI Latency Test v7.4\n# Size       Avg Latency(us)\n", log);
     for (long long bytes = 1; bytes <= 1LL << 22; bytes *= 2)
         fprintf(log, "%-10lld%18.2f\n", bytes, time_us(bytes));
+}
+
+static void write_osu_bandwidth_run(FILE *log)
+{
+    fputs("# OSU MPI Bandwidth Test v7.4\n# Size      Bandwidth (MB/s)\n", log);
+    for (long long bytes = 1; bytes <= 1LL << 22; bytes *= 2)
+        fprintf(log, "%-10lld%18.2f\n", bytes, (double)bytes / time_us(bytes));
 }
 
 typedef struct log_kind {
@@ -80,20 +86,23 @@ static const log_kind kinds[] = {
     {"nccl-tests, one table", write_rank_list, write_rows},
     {"nccl-tests, debug output", write_run, write_debug_line},
     {"nccl-tests in other text", write_run, write_other_line},
-    {"OSU, many runs", write_osu_run, write_osu_run},
+    {"osu_latency, many runs", write_osu_latency_run, write_osu_latency_run},
+    {"osu_bw, many runs", write_osu_bandwidth_run, write_osu_bandwidth_run},
 };
 
-static double now_s(void)
+/* The command has one thread, so this is its time on an idle machine, whatever else runs. */
+static double children_cpu_s(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
 }
 
 static double time_import_s(FILE *log)
 {
     fflush(NULL);
-    double start_s = now_s();
+    double start_s = children_cpu_s();
     pid_t child = fork();
     if (child == 0) {
         if (dup2(fileno(log), STDIN_FILENO) >= 0 && lseek(STDIN_FILENO, 0, SEEK_SET) == 0 &&
@@ -106,7 +115,7 @@ static double time_import_s(FILE *log)
         fputs("calibrate import failed\n", stderr);
         exit(2);
     }
-    return now_s() - start_s;
+    return children_cpu_s() - start_s;
 }
 
 static double best_time_s(const log_kind *kind, long bytes)

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define BLOCK_BYTES (1 << 16)
+
 static bool fail_to_write(const char *name, model_error *error)
 {
     if (errno == EEXIST)
@@ -19,7 +21,7 @@ static bool fail_to_write(const char *name, model_error *error)
 
 static bool copy_stream(FILE *from, FILE *to)
 {
-    char block[1 << 16];
+    char block[BLOCK_BYTES];
     size_t count = 0;
     rewind(from);
     while (!ferror(to) && (count = fread(block, 1, sizeof block, from)) > 0)
@@ -109,6 +111,8 @@ bool output_write_whole(output_target target, output_writer *writer, void *conte
     FILE *draft = tmpfile();
     if (draft == NULL)
         return fail_to_write("a temporary file", error);
+    char buffer[BLOCK_BYTES];
+    setvbuf(draft, buffer, _IOFBF, sizeof buffer);
     bool ok = writer(draft, context, error);
     if (ok && (fflush(draft) != 0 || ferror(draft)))
         ok = fail_to_write("a temporary file", error);

@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#define MIN_PORT_BITS_PER_S 1e6
+#define MAX_PORT_BITS_PER_S 1e14
+
 #define KEEP_KNOWN(known, shown) ((known) = (known) != 0 ? (known) : (shown))
 
 static const char one_node_only[] = "pass the output of one node";
@@ -78,7 +81,11 @@ void survey_add_port(node_survey *survey, long line, const port_facts *port)
     node_facts *node = survey->node;
     port_facts *known = find_port(node, port);
     survey->found_any = true;
-    if (known == NULL && node->port_count == NODE_MAX_PORTS) {
+    double rate = port->rate_bits_per_s;
+    if (rate != 0 && (rate < MIN_PORT_BITS_PER_S || rate > MAX_PORT_BITS_PER_S)) {
+        input_fail(survey->input, line, "a port's rate of %g Gb/s is not from 0.001 to 100000",
+                   rate / 1e9);
+    } else if (known == NULL && node->port_count == NODE_MAX_PORTS) {
         input_fail(survey->input, line, "more than %d ports; %s", NODE_MAX_PORTS, one_node_only);
     } else if (known == NULL) {
         node->ports[node->port_count++] = *port;

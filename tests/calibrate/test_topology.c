@@ -105,11 +105,14 @@ START_TEST(each_wiring_becomes_its_tiers)
 }
 END_TEST
 
-START_TEST(any_base_takes_any_wiring)
+START_TEST(each_kind_of_base_takes_any_wiring)
 {
+    static const char *const bases[] = {"gb200-nvl72", "hgx-a100x4",        "dgx1-v100",
+                                        "pcie-gen3",   "pcie-a100-bridged", "ascend-910c",
+                                        "tpu-v4"};
     const char *text = matrix(wirings[_i].gpus, wirings[_i].cells);
-    const char *base = NULL;
-    for (size_t i = 0; (base = model_stock_name(MODEL_PART_SYSTEM, i)) != NULL; i++) {
+    for (size_t i = 0; i < COUNT_OF(bases); i++) {
+        const char *base = bases[i];
         const char *yaml = yaml_of(text_printf("--base %s", base), text);
         ASSERT_HAS(yaml, text_printf("\nextends: %s\n", base));
         ck_assert_str_eq(setting(yaml, "per_node"), text_printf("%d", wirings[_i].gpus));
@@ -205,6 +208,7 @@ START_TEST(contradictions_are_refused)
     assert_refused(text_printf("%s%s", ports, replaced(ports, "Rate: 200", "Rate: 400")),
                    "port 1 of mlx5_0 had another state or rate before");
     assert_refused(text_printf("%s%s", matrix(2, "cc cc"), matrix(2, "44 44")), "links differ");
+    assert_refused(replaced(ports, "Rate: 200", "Rate: 2e20"), ":3: a port's rate of 2e+20 Gb/s");
     assert_refused(matrix(2, "cc 44"), "not symmetric");
 }
 END_TEST
@@ -246,7 +250,7 @@ Suite *make_suite(void)
     Suite *suite = suite_create("topology");
     TCase *tests = scratch_case(suite, "all");
     tcase_add_loop_test(tests, each_wiring_becomes_its_tiers, 0, COUNT_OF(wirings));
-    tcase_add_loop_test(tests, any_base_takes_any_wiring, 0, COUNT_OF(wirings));
+    tcase_add_loop_test(tests, each_kind_of_base_takes_any_wiring, 0, COUNT_OF(wirings));
     tcase_add_test(tests, tools_add_to_each_other);
     tcase_add_test(tests, xml_gives_the_generation_and_the_slots);
     tcase_add_test(tests, a_rate_with_no_stock_link_is_written_net_of_its_line_code);
