@@ -76,6 +76,7 @@ static json_t *candidate_json(const answer *self, const model_candidate *candida
     json_put_number(row, "wire_us", candidate->wire_s * 1e6);
     json_put_number(row, "kernel_us", candidate->kernel_s * 1e6);
     json_put_number(row, "ramp_us", candidate->ramp_s * 1e6);
+    json_put_number(row, "correction_us", candidate->correction_s * 1e6);
     json_put_number(row, "bus_bandwidth_bytes_per_s",
                     (double)self->query.bytes / candidate->time_s *
                         model_bus_factor(self->query.op, self->query.ranks));

@@ -94,10 +94,15 @@ static void add_time_steps(descent *self)
              time_text(chosen->kernel_s).text);
     add_step(self, "latency", working_s / unramped_s, "%s to launch, and %s for the steps",
              time_text(chosen->launch_s).text, time_text(chosen->steps_s).text);
-    add_step(self, "ramp", unramped_s / chosen->time_s, "%s %s",
+    double uncorrected_s = unramped_s + chosen->ramp_s;
+    add_step(self, "ramp", unramped_s / uncorrected_s, "%s %s",
              time_text(fabs(chosen->ramp_s)).text,
              chosen->ramp_s < 0 ? "of transfer is hidden by the steps"
                                 : "to fill pipelines and channels");
+    if (chosen->correction_s != 0)
+        add_step(self, "correction", uncorrected_s / chosen->time_s, "%s %s by the calibration",
+                 time_text(fabs(chosen->correction_s)).text,
+                 chosen->correction_s < 0 ? "taken away" : "added");
 }
 
 static bool find_chosen(descent *self)

@@ -23,6 +23,7 @@ typedef struct contender {
 } contender;
 
 struct model_group {
+    const correction *corrected_by;
     envelope cheapest; /* its winners index `contenders` */
     model_query query;
     collective call;
@@ -94,6 +95,7 @@ model_status model_group_prepare(const model_system *system, const model_query *
     model_group *fresh = malloc(sizeof *fresh);
     if (!fresh)
         return FAIL_NO_MEMORY(error);
+    fresh->corrected_by = system->corrected_by;
     model_status status = query_import(query, &fresh->query, error);
     if (status == MODEL_OK)
         status = resolve_members(&fresh->call, system, &fresh->query, members, error);
@@ -112,10 +114,53 @@ void model_group_close(model_group *group)
     free(group);
 }
 
+enum {
+    ANY_LISTING = -1
+};
+
+/* The cheapest contender with that place in the list, and its time. */
+typedef struct choice {
+    const contender *entry;
+    remapping mapped;
+    double time_s;
+} choice;
+
+RARE static choice choose(const model_group *group, int listed_as, int64_t bytes)
+{
+    choice best = {NULL, {1, (double)bytes}, INFINITY};
+    if (group->corrected_by)
+        best.mapped = correction_remap(group->corrected_by, &group->call, (double)bytes);
+    for (const contender *at = group->contenders; at < group->contenders + group->count; at++) {
+        if (listed_as != ANY_LISTING && at->listed_as != listed_as)
+            continue;
+        double time_s =
+            at->refused ? INFINITY
+                        : corrected_time_s(&group->call, &at->built, best.mapped, (double)bytes);
+        if (!best.entry || time_s < best.time_s)
+            best = (choice){at, best.mapped, time_s};
+    }
+    return best;
+}
+
+static inline void fill_prediction(const model_group *group, int64_t bytes,
+                                   model_prediction *prediction)
+{
+    if (group->corrected_by) {
+        choice best = choose(group, ANY_LISTING, bytes);
+        corrected_fill(&best.entry->basis, best.mapped, (double)bytes, best.time_s, prediction);
+    } else {
+        const forecast *basis =
+            &group->contenders[envelope_piece(&group->cheapest, bytes)->winner].basis;
+        forecast_fill(basis, (double)bytes, curve_time_s(&basis->cost, (double)bytes), prediction);
+    }
+}
+
 double model_group_time_s(const model_group *group, int64_t bytes)
 {
     if (!group || !bytes_in_range(bytes))
         return NAN;
+    if (group->corrected_by)
+        return choose(group, ANY_LISTING, bytes).time_s;
     return curve_time_s(&envelope_piece(&group->cheapest, bytes)->cost, (double)bytes);
 }
 
@@ -124,13 +169,10 @@ model_status model_group_predict(const model_group *group, int64_t bytes,
 {
     if (!group || !bytes_in_range(bytes) || !sized_is_valid(prediction))
         return MODEL_ERROR_ARGUMENT;
-    const forecast *basis =
-        &group->contenders[envelope_piece(&group->cheapest, bytes)->winner].basis;
     model_prediction whole;
     whole.size = sizeof whole;
     bool same_header = prediction->size == sizeof whole;
-    forecast_fill(basis, (double)bytes, curve_time_s(&basis->cost, (double)bytes),
-                  same_header ? prediction : &whole);
+    fill_prediction(group, bytes, same_header ? prediction : &whole);
     if (!same_header)
         sized_copy(prediction, &whole);
     return MODEL_OK;
@@ -141,40 +183,30 @@ size_t model_group_candidate_count(const model_group *group)
     return group ? (size_t)group->listed_count : 0;
 }
 
-static double contender_time_s(const contender *entry, int64_t bytes)
-{
-    return entry->refused ? INFINITY : curve_time_s(&entry->built.cost, (double)bytes);
-}
-
-static const contender *best_listed_as(const model_group *group, int index, int64_t bytes)
-{
-    const contender *best = group->contenders;
-    while (best->listed_as != index)
-        best++;
-    for (const contender *other = best + 1; other < group->contenders + group->count; other++)
-        if (other->listed_as == index &&
-            contender_time_s(other, bytes) < contender_time_s(best, bytes))
-            best = other;
-    return best;
-}
-
 model_status model_group_candidate(const model_group *group, size_t index, int64_t bytes,
                                    model_candidate *described)
 {
     if (index >= model_group_candidate_count(group) || !bytes_in_range(bytes) ||
         !sized_is_valid(described))
         return MODEL_ERROR_ARGUMENT;
-    const contender *entry = best_listed_as(group, (int)index, bytes);
+    choice listed = choose(group, (int)index, bytes);
+    const contender *entry = listed.entry;
+    const contender *winner =
+        group->corrected_by ? choose(group, ANY_LISTING, bytes).entry
+                            : &group->contenders[envelope_piece(&group->cheapest, bytes)->winner];
     model_candidate whole = {
         .size = sizeof whole,
         .algorithm = method_algorithm(entry->built.method),
         .protocol = (model_protocol)(MODEL_PROTOCOL_LL + lane_protocol(entry->built.lane)),
         .refusal = refusal_reason(entry->refused),
-        .chosen = group->contenders[envelope_piece(&group->cheapest, bytes)->winner].listed_as ==
-                  (int)index,
+        .chosen = winner->listed_as == (int)index,
     };
     if (!entry->refused)
         explain_candidate(&group->call, &entry->built, (double)bytes, &whole);
+    if (!entry->refused && group->corrected_by) {
+        whole.correction_s = listed.time_s - whole.time_s;
+        whole.time_s = listed.time_s;
+    }
     sized_copy(described, &whole);
     return MODEL_OK;
 }

@@ -202,6 +202,7 @@ static model_status open_part(model_part part, const char *name_or_path, model_s
         return FAIL_NO_MEMORY(error);
     blank->ready = NULL;
     int section = section_for(part);
+    blank->corrected_by = NULL;
     draft_start(&blank->state);
     draft_add_tier(&blank->state, "tier");
     model_status status = load_entry(&blank->state, section, name_or_path, NULL, error);

@@ -71,6 +71,14 @@ model_status query_import(const model_query *callers, model_query *ours, model_e
     return fault ? FAIL(error, MODEL_ERROR_ARGUMENT, "%s", fault) : MODEL_OK;
 }
 
+static inline refusal predict_on(const model_system *system, const model_query *query,
+                                 model_prediction *prediction)
+{
+    return system->corrected_by
+               ? predict_corrected(&system->built, system->corrected_by, query, prediction)
+               : predict(&system->built, query, prediction);
+}
+
 static model_status predict_with_words(const model_system *system, const model_query *query,
                                        model_prediction *prediction, model_error *error)
 {
@@ -84,7 +92,7 @@ static model_status predict_with_words(const model_system *system, const model_q
         return FAIL(error, MODEL_ERROR_ARGUMENT, "bytes must be from 1 to 2^50, not %lld",
                     (long long)ours.bytes);
     model_prediction whole = MODEL_PREDICTION_INIT;
-    refusal refused = predict(&system->built, &ours, &whole);
+    refusal refused = predict_on(system, &ours, &whole);
     if (refused)
         return refuse(system, &ours, refused, error);
     sized_copy(prediction, &whole);
@@ -107,7 +115,7 @@ model_status model_predict(const model_system *system, const model_query *query,
     }
     if (query_fault(query))
         return MODEL_ERROR_ARGUMENT;
-    return refusal_status(predict(&system->built, query, prediction));
+    return refusal_status(predict_on(system, query, prediction));
 }
 
 model_status model_query_check(const model_system *system, const model_query *query,

@@ -80,6 +80,8 @@ static const field library_fields[] = {
     ROW("interval.transfer", interval.transfer_width, SCALE, .help = "high / time - 1, when transfer is all of it"),
     ROW("interval.extrapolated", interval.extrapolated_scale, RATIO, .fallback = 1, .help = "widens the interval beyond what was measured"),
     ROW("interval.specification", interval.specification_scale, RATIO, .fallback = 1, .help = "widens it where nothing was measured"),
+    ROW("correction", is_corrected, FIELD_FLAG, .fallback = 1, .help = "whether a calibration's correction over size applies"),
+    {.key = "correction.curves", .type = FIELD_TEXT, .help = "that correction, a line for each group measured"},
     {0},
 };
 #undef SECTION

@@ -22,7 +22,7 @@ typedef enum field_type {
     FIELD_WORDS, /* a bit for each of `words` */
     FIELD_SHAPE,
     FIELD_MATRIX,
-    FIELD_TEXT, /* for people: not in the description */
+    FIELD_TEXT, /* kept as it is written: not in the description */
     FIELD_EXTENDS,
     FIELD_FORMAT
 } field_type;

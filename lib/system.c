@@ -2,6 +2,7 @@
 #include "system.h"
 
 #include "consistency.h"
+#include "correction_text.h"
 #include "error.h"
 #include "loader.h"
 
@@ -19,8 +20,12 @@ static model_status finish(model_system *fresh, model_status status, const model
         draft_default_roles(state);
         status = check_system(state, error);
     }
-    fresh->ready = status == MODEL_OK && !base ? malloc(sizeof *fresh->ready) : NULL;
-    if (status == MODEL_OK && !base && !fresh->ready)
+    fresh->corrected_by = NULL;
+    if (status == MODEL_OK)
+        status = correction_read(state, &fresh->corrected_by, error);
+    bool has_shelf = status == MODEL_OK && !base && !fresh->corrected_by;
+    fresh->ready = has_shelf ? malloc(sizeof *fresh->ready) : NULL;
+    if (has_shelf && !fresh->ready)
         status = FAIL_NO_MEMORY(error);
     if (status != MODEL_OK) {
         model_system_close(fresh);
@@ -88,6 +93,7 @@ void model_system_close(model_system *system)
     if (!system)
         return;
     free(system->ready);
+    free(system->corrected_by);
     free(system->state.texts.bytes);
     free(system);
 }

@@ -3,6 +3,7 @@
 #define LIB_SYSTEM_H
 
 #include "draft.h"
+#include "models/correction.h"
 #include "models/shelf.h"
 
 typedef struct slot_list {
@@ -12,6 +13,7 @@ typedef struct slot_list {
 
 struct model_system {
     shelf *ready; /* NULL in a derived system, since a fit makes thousands and asks each little */
+    correction *corrected_by; /* NULL unless it is calibrated; then it has no shelf */
     fabric built;
     draft state;
     slot_list parameters;

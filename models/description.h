@@ -200,6 +200,7 @@ typedef struct library_description {
     method_description methods[METHOD_COUNT];
     single_channel_description single_channel;
     interval_description interval;
+    int is_corrected; /* by the curves of a calibration, if it has any */
 } library_description;
 
 /* ---- The system ---- */

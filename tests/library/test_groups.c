@@ -136,7 +136,8 @@ END_TEST
 
 static void check_parts(const model_system *system, const trial *asked, const model_candidate *one)
 {
-    double parts_s = one->launch_s + one->steps_s + one->wire_s + one->kernel_s + one->ramp_s;
+    double parts_s = one->launch_s + one->steps_s + one->wire_s + one->kernel_s + one->ramp_s +
+                     one->correction_s;
     require(is_close(parts_s, one->time_s), "%s: the parts of %s add up to %.10g of %.10g s",
             trial_text(system, asked), model_word(MODEL_WORDS_ALGORITHM, one->algorithm), parts_s,
             one->time_s);

@@ -6,6 +6,7 @@
 
 enum {
     MAX_ATTEMPTS = 2000,
+    CORRECTION_CURVES = 60,
     TEXT_BYTES = 1500
 };
 
@@ -178,6 +179,37 @@ static model_system *change_one_parameter(const model_system *base)
     return changed;
 }
 
+/* Far wilder than any fit's: up to eight times faster or slower, with cliffs and plateaus. */
+static void print_random_curve(FILE *out)
+{
+    int ranks = random_count(256);
+    fprintf(out, "%s ranks=%d nodes=%d scale=%.3f from=%d",
+            model_word(MODEL_WORDS_OP, one_in(5) ? MODEL_ALL_REDUCE : random_int(0, MODEL_P2P)),
+            ranks, one_in(2) ? 1 : random_count(ranks), random_magnitude(0.125, 8),
+            random_count(1 << 20));
+    double factor = 0;
+    for (int left = random_int(1, 30); left > 0; left--) {
+        factor = fmax(factor / 2, random_magnitude(0.125, 8));
+        fprintf(out, " %.4f", factor);
+    }
+    fputc('\n', out);
+}
+
+static model_system *randomly_corrected(model_system *system)
+{
+    char *curves = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&curves, &length);
+    require(out, "no memory");
+    for (int i = 0; i < CORRECTION_CURVES; i++)
+        print_random_curve(out);
+    fclose(out);
+    model_system *corrected = derive(system, "library.correction.curves", curves);
+    free(curves);
+    model_system_close(system);
+    return corrected;
+}
+
 model_system *random_variant(const model_system *base)
 {
     int libraries = stock_count(MODEL_PART_LIBRARY);
@@ -193,7 +225,7 @@ model_system *random_variant(const model_system *base)
             changes--;
         }
     }
-    return variant;
+    return one_in(3) ? randomly_corrected(variant) : variant;
 }
 
 model_prediction trial_predict(const model_system *system, const trial *asked)

@@ -32,7 +32,8 @@ model_query random_query(const model_system *system);
 
 trial random_trial(const model_system *system);
 
-/* A system with several of its parameters changed at random, within their stated ranges. */
+/* A system with several of its parameters changed at random, within their stated ranges. One in
+ * three also has a correction over size, as a calibrated system does. */
 model_system *random_variant(const model_system *base);
 
 model_prediction trial_predict(const model_system *system, const trial *asked);

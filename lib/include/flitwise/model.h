@@ -231,7 +231,7 @@ MODEL_API void model_group_close(model_group *group);
 
 /** One algorithm with one protocol, at one size.
  *
- *  time_s = launch_s + steps_s + wire_s + kernel_s + ramp_s. On the limiting tier,
+ *  time_s = launch_s + steps_s + wire_s + kernel_s + ramp_s + correction_s. On the limiting tier,
  *  line_rate x the four efficiencies x sharing = attained_rate, and
  *  wire_s = bytes x traffic_factor / attained_rate. */
 typedef struct model_candidate {
@@ -258,6 +258,8 @@ typedef struct model_candidate {
     double sharing; /**< what sibling groups, uplinks and uneven load leave of those links */
     double attained_rate_bytes_per_s;
     double traffic_factor; /**< bytes that a rank sends on that tier, for each byte of the size */
+
+    double correction_s; /**< what a calibration adds or takes away; 0 on a stock system */
 } model_candidate;
 #define MODEL_CANDIDATE_INIT MODEL_SIZED(model_candidate)
 

@@ -1,0 +1,134 @@
+#include "correction_text.h"
+
+#include "error.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BAD(error, ...) FAIL(error, MODEL_ERROR_DESCRIPTION, __VA_ARGS__)
+
+enum {
+    MAX_CURVES = 1024,
+    WORD_CAPACITY = 48
+};
+
+/* A list's items arrive joined by semicolons. */
+static const char CURVE_ENDS[] = ";\n";
+static const char BLANKS[] = " \t\r";
+
+/* A factor may be this share of half the last one, which rounding to three digits can cause. */
+static const double ROUNDING = 0.98;
+
+/* False at the end of the curve. A word that is too long reads as "...", which nothing accepts. */
+static bool next_word(const char **text, char *word)
+{
+    *text += strspn(*text, BLANKS);
+    size_t length = strcspn(*text, " \t\r;\n");
+    memcpy(word, "...", sizeof "...");
+    if (length < WORD_CAPACITY) {
+        memcpy(word, *text, length);
+        word[length] = '\0';
+    }
+    *text += length;
+    return length > 0;
+}
+
+static bool read_number(const char *word, double least, double most, double *value)
+{
+    return model_parse_quantity(MODEL_QUANTITY_NUMBER, word, value, NULL) == MODEL_OK &&
+           *value >= least && *value <= most;
+}
+
+static bool read_labelled(const char **text, const char *label, double least, double most,
+                          double *value)
+{
+    char word[WORD_CAPACITY];
+    return next_word(text, word) && strncmp(word, label, strlen(label)) == 0 &&
+           read_number(word + strlen(label), least, most, value);
+}
+
+static model_status read_factors(const char **text, correction_curve *curve_read,
+                                 model_error *error)
+{
+    char word[WORD_CAPACITY];
+    double least = 0;
+    for (curve_read->factor_count = 0; next_word(text, word); curve_read->factor_count++) {
+        double factor;
+        if (curve_read->factor_count == CORRECTION_MAX_FACTORS)
+            return BAD(error, "has more than %d factors", CORRECTION_MAX_FACTORS);
+        if (!read_number(word, 1e-18, 1e18, &factor))
+            return BAD(error, "\"%s\" is not a factor above 0", word);
+        if (factor < least * ROUNDING)
+            return BAD(error,
+                       "%s is less than half the factor before it, so that the time would "
+                       "fall as the size grows",
+                       word);
+        curve_read->factors[curve_read->factor_count] = fmax(factor, least);
+        least = fmax(factor, least) / 2;
+    }
+    return curve_read->factor_count ? MODEL_OK : BAD(error, "has no factors");
+}
+
+static model_status read_curve(const char **text, correction_curve *curve_read, model_error *error)
+{
+    char word[WORD_CAPACITY];
+    int op = 0;
+    double ranks;
+    double nodes;
+    next_word(text, word);
+    if (model_parse_word(MODEL_WORDS_OP, word, &op, error) != MODEL_OK)
+        return MODEL_ERROR_DESCRIPTION;
+    if (!read_labelled(text, "ranks=", 1, MODEL_MAX_RANKS, &ranks) ||
+        !read_labelled(text, "nodes=", 1, ranks, &nodes) || ranks != floor(ranks) ||
+        nodes != floor(nodes) || !read_labelled(text, "scale=", 1e-6, 1e6, &curve_read->scale) ||
+        !read_labelled(text, "from=", 1, (double)MODEL_MAX_BYTES, &curve_read->first_bytes))
+        return BAD(error, "must start like \"all_reduce ranks=16 nodes=2 scale=1.1 from=4096\"");
+    curve_read->op = (model_op)op;
+    curve_read->position = group_position_of((int)ranks, (int)nodes);
+    return read_factors(text, curve_read, error);
+}
+
+static const char *next_curve(const char *text)
+{
+    return text + strspn(text, " \t\r;\n");
+}
+
+static model_status read_curves(const char *text, correction **table, model_error *error)
+{
+    int count = 0;
+    for (const char *at = text; *at; at = next_curve(at + strcspn(at, CURVE_ENDS)))
+        count++;
+    if (count > MAX_CURVES)
+        return BAD(error, "more than %d curves", MAX_CURVES);
+    correction *fresh = *table = malloc(sizeof *fresh + (size_t)count * sizeof(correction_curve));
+    if (!fresh)
+        return FAIL_NO_MEMORY(error);
+    for (fresh->count = 0; fresh->count < count; fresh->count++, text = next_curve(text)) {
+        if (read_curve(&text, &fresh->curves[fresh->count], error) != MODEL_OK) {
+            error_prepend(error, "curve %d: ", fresh->count + 1);
+            return MODEL_ERROR_DESCRIPTION;
+        }
+    }
+    return MODEL_OK;
+}
+
+model_status correction_read(const draft *state, correction **table, model_error *error)
+{
+    static const char key[] = "correction.curves";
+    const provenance *set =
+        &state->settings[SECTION_LIBRARY][slot_named(SECTION_LIBRARY, key).field];
+    const char *text = next_curve(text_of(&state->texts, set->text));
+    *table = NULL;
+    if (!*text || !state->description.library.is_corrected)
+        return MODEL_OK;
+    model_status status = read_curves(text, table, error);
+    if (status == MODEL_OK)
+        return MODEL_OK;
+    free(*table);
+    *table = NULL;
+    error_prepend(error, "library.%s: ", key);
+    if (set->line)
+        error_prepend(error, "%s:%d: ", text_of(&state->texts, set->origin), set->line);
+    return status;
+}

@@ -1,0 +1,114 @@
+/* The correction over size. The property tests cover it too, through random_variant(). */
+#include "harness.h"
+
+#include <stdio.h>
+
+static const char CURVE[] = "all_reduce ranks=32 nodes=4 scale=1 from=1048576 2 2 3 2";
+
+static double slowdown(const char *curves, model_query query)
+{
+    model_system *stock = open_system("dgx-h100");
+    model_system *corrected = derive(stock, "library.correction.curves", curves);
+    double ratio = predict(corrected, &query).time_s / predict(stock, &query).time_s;
+    model_system_close(corrected);
+    model_system_close(stock);
+    return ratio;
+}
+
+static double stock_s(int64_t bytes)
+{
+    return predict_on("dgx-h100", &(model_query)QUERY(ALL_REDUCE, 32, bytes)).time_s;
+}
+
+START_TEST(a_factor_multiplies_the_bytes_and_the_scale_the_latency)
+{
+    ck_assert_double_eq_tol(slowdown(CURVE, (model_query)QUERY(ALL_REDUCE, 32, 4 * MIB)),
+                            stock_s(12 * MIB) / stock_s(4 * MIB), 1e-6);
+    ck_assert_double_eq_tol(slowdown(CURVE, (model_query)QUERY(ALL_REDUCE, 32, 3 * MIB)),
+                            stock_s(8 * MIB) / stock_s(3 * MIB), 1e-6);
+    ck_assert_double_eq_tol(slowdown("all_reduce ranks=32 nodes=4 scale=3 from=1024 3",
+                                     (model_query)QUERY(ALL_REDUCE, 32, 64)),
+                            3, 1e-6);
+}
+END_TEST
+
+START_TEST(it_fades_with_distance_from_what_was_measured)
+{
+    const char *doubled = "all_reduce ranks=32 nodes=4 scale=2 from=1048576 2";
+    double before = 2 + 1e-6;
+    for (int nodes = 4; nodes <= 32; nodes++) {
+        double now = slowdown(doubled, (model_query)QUERY(ALL_REDUCE, 8 * nodes, 1024));
+        ck_assert_msg(now < before && now > before - 0.3, "%g at %d nodes after %g", now, nodes,
+                      before);
+        before = now;
+    }
+    assert_close(before, 1);
+    assert_close(slowdown(doubled, (model_query)QUERY(ALL_REDUCE, 8, 1024)), 1);
+    assert_close(slowdown(doubled, (model_query)QUERY(ALL_GATHER, 32, 1024)), 1);
+    ck_assert_double_eq_tol(slowdown(CURVE, (model_query)QUERY(ALL_REDUCE, 32, 16 * GIB)), 1, 1e-3);
+}
+END_TEST
+
+START_TEST(a_neighbour_of_two_slow_groups_is_no_bargain)
+{
+    const char *both = "all_reduce ranks=32 nodes=4 scale=2 from=1048576 2;"
+                       "all_reduce ranks=64 nodes=8 scale=2 from=1048576 2";
+    for (int nodes = 4; nodes <= 8; nodes++)
+        ck_assert_double_gt(slowdown(both, (model_query)QUERY(ALL_REDUCE, 8 * nodes, 1024)), 1.9);
+}
+END_TEST
+
+START_TEST(it_can_be_switched_off_and_goes_with_its_library)
+{
+    model_query query = QUERY(ALL_REDUCE, 32, 4 * MIB);
+    char yaml[256];
+    snprintf(yaml, sizeof yaml, "extends: dgx-h100\nlibrary.correction.curves: [%s]", CURVE);
+    model_system *corrected = open_system(yaml);
+    model_system *off = derive(corrected, "library.correction", "off");
+    model_system *swapped = derive(corrected, "library", parameter_of(corrected, "library").text);
+    ck_assert_double_gt(predict(corrected, &query).time_s, stock_s(query.bytes));
+    assert_close(predict(off, &query).time_s, stock_s(query.bytes));
+    assert_close(predict(swapped, &query).time_s, stock_s(query.bytes));
+    model_system_close(swapped);
+    model_system_close(off);
+    model_system_close(corrected);
+}
+END_TEST
+
+static const struct {
+    const char *curve;
+    const char *message;
+} bad_curves[] = {
+    {"all_redcue ranks=8 nodes=1 scale=1 from=8 1", "all_reduce"},
+    {"all_reduce 8 1 1 8 1", "must start like"},
+    {"all_reduce ranks=8 nodes=16 scale=1 from=8 1", "must start like"},
+    {"all_reduce ranks=8 nodes=1 scale=0 from=8 1", "must start like"},
+    {"all_reduce ranks=8 nodes=1 scale=1 from=8", "has no factors"},
+    {"all_reduce ranks=8 nodes=1 scale=1 from=8 1 nan", "\"nan\" is not a factor"},
+    {"all_reduce ranks=8 nodes=1 scale=1 from=8 1 0.4", "fall as the size grows"},
+};
+
+START_TEST(a_bad_curve_is_refused_with_its_place)
+{
+    char yaml[256];
+    snprintf(yaml, sizeof yaml, "extends: dgx-h100\nlibrary.correction.curves: |\n  %s\n  %s\n",
+             CURVE, bad_curves[_i].curve);
+    model_system *system = NULL;
+    model_error error;
+    ck_assert_int_eq(try_open(yaml, &system, &error), MODEL_ERROR_DESCRIPTION);
+    assert_mentions(error.message, "text:2: library.correction.curves: curve 2: ");
+    assert_mentions(error.message, bad_curves[_i].message);
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    TCase *tests;
+    Suite *suite = suite_of("correction", &tests);
+    tcase_add_test(tests, a_factor_multiplies_the_bytes_and_the_scale_the_latency);
+    tcase_add_test(tests, it_fades_with_distance_from_what_was_measured);
+    tcase_add_test(tests, a_neighbour_of_two_slow_groups_is_no_bargain);
+    tcase_add_test(tests, it_can_be_switched_off_and_goes_with_its_library);
+    add_table_test(tests, a_bad_curve_is_refused_with_its_place, bad_curves);
+    return suite;
+}
