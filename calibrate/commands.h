@@ -4,6 +4,8 @@
 
 int import_command(int argc, char **argv);
 int topology_command(int argc, char **argv);
+int fit_command(int argc, char **argv);
+int check_command(int argc, char **argv);
 int refit_command(int argc, char **argv);
 
 #endif

@@ -8,6 +8,8 @@ int main(int argc, char **argv)
     static const subcommand subcommands[] = {
         {"import", "turn benchmark logs into measurement CSV", import_command},
         {"topology", "turn a node's topology into a system file", topology_command},
+        {"fit", "fit a system to timings", fit_command},
+        {"check", "say whether timings are normal, and if not why", check_command},
         {"refit", "fit the constants that a database's systems share", refit_command},
     };
     const program self = {"calibrate", "Learns a cluster from its measurements.", subcommands,

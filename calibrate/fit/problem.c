@@ -12,14 +12,14 @@ static const double LARGEST_STARTING_SHARE = 0.998;
 /* A share's logit moves further than its logarithm for the same effect. */
 static const double SHARE_WIDTH_SCALE = 1.5;
 
-static bool is_share(const constant *which)
+bool parameter_is_share(const model_parameter *parameter)
 {
-    return which->maximum == 1 && which->unit[0] == '\0';
+    return parameter->maximum == 1 && parameter->unit[0] == '\0';
 }
 
 double constant_coordinate(const constant *which, double value)
 {
-    if (!is_share(which))
+    if (!which->is_logit)
         return log(value);
     double share = fmin(value, LARGEST_STARTING_SHARE);
     return log(share / (1 - share));
@@ -27,7 +27,7 @@ double constant_coordinate(const constant *which, double value)
 
 double constant_value(const constant *which, double coordinate)
 {
-    double value = is_share(which) ? 1 / (1 + exp(-coordinate)) : exp(coordinate);
+    double value = which->is_logit ? 1 / (1 + exp(-coordinate)) : exp(coordinate);
     if (strcmp(which->unit, "B") == 0)
         value = round(value);
     return fmin(fmax(value, which->minimum), which->maximum);
@@ -41,10 +41,11 @@ size_t problem_add_constant(fit_problem *problem, const model_parameter *paramet
     *added = (constant){.unit = parameter->unit,
                         .minimum = parameter->minimum,
                         .maximum = parameter->maximum,
-                        .parent = NO_PARENT};
+                        .parent = NO_PARENT,
+                        .is_logit = problem->uses_logits && parameter_is_share(parameter)};
     snprintf(added->name, sizeof added->name, "%s", parameter->name);
     added->coordinate = added->prior = constant_coordinate(added, parameter->value);
-    added->prior_width = prior_width * (is_share(added) ? SHARE_WIDTH_SCALE : 1);
+    added->prior_width = prior_width * (added->is_logit ? SHARE_WIDTH_SCALE : 1);
     return problem->constant_count++;
 }
 
@@ -66,7 +67,7 @@ void block_bind(fit_block *block, const char *parameter, size_t index)
 
 fit_problem problem_copy(const fit_problem *problem)
 {
-    fit_problem copy = {.loss = problem->loss};
+    fit_problem copy = {.loss = problem->loss, .uses_logits = problem->uses_logits};
     for (; copy.constant_count < problem->constant_count; copy.constant_count++) {
         copy.constants = grow(copy.constants, copy.constant_count, sizeof(constant));
         copy.constants[copy.constant_count] = problem->constants[copy.constant_count];

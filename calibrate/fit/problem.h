@@ -6,8 +6,8 @@
 
 #define NO_PARENT SIZE_MAX
 
-/* Its coordinate is the logarithm of its value, or the logit of a share, so that every coordinate
- * gives a valid value and a step means much the same for every constant. */
+/* Its coordinate is the logarithm of its value, so that a step means much the same for every
+ * constant, or else the logit of a share, so that no step passes 1. */
 typedef struct constant {
     char name[128];
     const char *unit;
@@ -17,7 +17,8 @@ typedef struct constant {
     double prior;       /* a coordinate, unless it has a parent */
     size_t parent;      /* the constant whose value is its prior */
     double prior_width; /* one standard deviation of the coordinate */
-    bool is_free;       /* otherwise the systems keep their own value */
+    bool is_logit;
+    bool is_free; /* otherwise the systems keep their own value */
 } constant;
 
 /* A system's parameter that is one of the constants. */
@@ -42,13 +43,14 @@ typedef struct fit_loss {
     double prior_weight;
 } fit_loss;
 
-/* Starts as all zeros but for `loss`. It owns neither the systems nor the samples. */
+/* Starts as all zeros but for its settings. It owns neither the systems nor the samples. */
 typedef struct fit_problem {
     constant *constants;
     size_t constant_count;
     fit_block *blocks;
     size_t block_count;
     fit_loss loss;
+    bool uses_logits; /* for its shares */
 } fit_problem;
 
 /* Adds a constant, held at `parameter`'s value, which is also its prior. Returns its index. */
@@ -62,6 +64,7 @@ void block_bind(fit_block *block, const char *parameter, size_t index);
 fit_problem problem_copy(const fit_problem *problem);
 void problem_clear(fit_problem *problem);
 
+bool parameter_is_share(const model_parameter *parameter);
 double constant_coordinate(const constant *which, double value);
 double constant_value(const constant *which, double coordinate);
 

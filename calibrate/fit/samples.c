@@ -108,7 +108,9 @@ static int compare_queries(const model_query *left, const model_query *right)
 
 static int compare_curves(const sample *left, const sample *right)
 {
-    if (sample_is_link(left) || sample_is_link(right)) {
+    if (sample_is_link(left) != sample_is_link(right))
+        return sample_is_link(left) ? 1 : -1;
+    if (sample_is_link(left)) {
         ORDER_BY(left, right, timing.layer);
         ORDER_BY(left, right, timing.mode);
         ORDER_BY(left, right, timing.memory);

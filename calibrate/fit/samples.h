@@ -9,6 +9,7 @@ typedef struct sample {
     measurement timing;
     double weight;
     double link_scale; /* links that the model would use, over those that the timing used */
+    int nodes;         /* that the system places it on */
     size_t fold;       /* of a cross-validation */
 } sample;
 
@@ -25,6 +26,12 @@ typedef struct sample_span {
     size_t count;
 } sample_span;
 
+/* The option_spec of --run, given a `const char **`. */
+#define RUN_OPTION(target)                                                                         \
+    {                                                                                              \
+        "run", "NAME", "use only this run's timings", .value = (target)                            \
+    }
+
 void sample_list_add(sample_list *list, const measurement *timing);
 void sample_list_clear(sample_list *list);
 
@@ -32,7 +39,7 @@ void sample_list_clear(sample_list *list);
 bool sample_list_read(sample_list *list, char *const *paths, size_t count, import_hints hints,
                       model_error *error);
 
-/* Whether it timed a bare link, which is predicted on system_without_software(). */
+/* Whether it timed a bare link, which is predicted on the library `ideal`. */
 bool sample_is_link(const sample *item);
 
 /* NaN if the system cannot run it. */

@@ -74,7 +74,7 @@ static bool read_part(database *self, model_part part, const char *subfolder, mo
 
 bool database_open(database *self, const char *folder, model_error *error)
 {
-    *self = (database){.folder = folder};
+    *self = (database){.folder = folder, .problem.uses_logits = true};
     if (strpbrk(folder, ":*?[\\"))
         return error_set(error, "%s: a database's path cannot hold any of : * ? [ \\", folder);
     setenv("FLITWISE_PATH", folder, 1);

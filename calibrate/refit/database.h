@@ -3,7 +3,7 @@
 #define CALIBRATE_DATABASE_H
 
 #include "common/options.h"
-#include "fit/forecasts.h"
+#include "fit/estimates.h"
 #include "fit/problem.h"
 
 /* Where a value is written. */

@@ -109,11 +109,11 @@ static bool prepare(refit_job *job, const refit_flags *flags, const command_line
 static bool refit(refit_job *job, const refit_flags *flags, output_format format,
                   model_error *error)
 {
-    forecast_list seen = {0};
-    forecast_list unseen = {0};
+    estimate_list seen = {0};
+    estimate_list unseen = {0};
     if (flags->cross_validate)
         unseen = stock_cross_validate(&job->stock.problem, job->sources.count);
-    interval_widths fitted_widths = forecasts_fit_widths(&unseen);
+    interval_widths fitted_widths = estimates_fit_widths(&unseen);
     const interval_widths *widths = flags->cross_validate ? &fitted_widths : NULL;
     stock_fit(&job->stock.problem, job->left_out, &seen, &unseen);
     bool ok = database_rewrite(&job->stock, widths, flags->output, flags->force, error);

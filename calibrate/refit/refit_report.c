@@ -17,11 +17,11 @@ static const table_column columns[] = {
     {"median_high_over_low", "median\nhigh/low", STYLE_TWO_DECIMALS},
 };
 
-static void add_rows(json_t *rows, const char *kind, const forecast_list *list,
+static void add_rows(json_t *rows, const char *kind, const estimate_list *list,
                      score_grouping grouping, const interval_widths *widths)
 {
     static const char *const grouping_words[] = {"all", "run", "system"};
-    score *scores = forecasts_score(list, widths ? *widths : (interval_widths){{0}});
+    score *scores = estimates_score(list, widths ? *widths : (interval_widths){{0}});
     size_t count = 0;
     score_summary *groups = score_groups(scores, grouping, &count);
     for (const score_summary *group = groups; count > 0; group++, count--) {
@@ -43,7 +43,7 @@ static void add_rows(json_t *rows, const char *kind, const forecast_list *list,
     score_free(scores);
 }
 
-void print_refit(output_format format, const forecast_list *seen, const forecast_list *unseen,
+void print_refit(output_format format, const estimate_list *seen, const estimate_list *unseen,
                  const interval_widths *widths)
 {
     json_t *rows = json_array();

@@ -3,11 +3,11 @@
 #define CALIBRATE_REFIT_REPORT_H
 
 #include "common/table.h"
-#include "fit/forecasts.h"
+#include "fit/estimates.h"
 
 /* The error of the timings that were fitted and of those left out, overall, by system and by run.
  * `widths` is NULL unless they were fitted too. */
-void print_refit(output_format format, const forecast_list *seen, const forecast_list *unseen,
+void print_refit(output_format format, const estimate_list *seen, const estimate_list *unseen,
                  const interval_widths *widths);
 
 #endif

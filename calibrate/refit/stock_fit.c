@@ -32,18 +32,18 @@ void stock_weigh(sample_span samples)
     name_list_clear(&runs);
 }
 
-static void add_forecasts(forecast_list *list, const fit_problem *problem, size_t fold, bool inside)
+static void add_estimates(estimate_list *list, const fit_problem *problem, size_t fold, bool inside)
 {
     for (size_t i = 0; list && i < problem->block_count; i++) {
         sample_span part = samples_of_fold(problem->blocks[i].samples, fold, inside);
         model_system *system = must_have(block_derive(problem, &problem->blocks[i], NULL));
-        forecasts_add(list, system, part);
+        estimates_add(list, system, problem->blocks[i].system, part);
         model_system_close(system);
         free(part.items);
     }
 }
 
-void stock_fit(fit_problem *problem, size_t left_out, forecast_list *seen, forecast_list *unseen)
+void stock_fit(fit_problem *problem, size_t left_out, estimate_list *seen, estimate_list *unseen)
 {
     fit_problem training = problem_copy(problem);
     training.loss = STOCK_LOSS;
@@ -57,13 +57,13 @@ void stock_fit(fit_problem *problem, size_t left_out, forecast_list *seen, forec
     for (size_t i = 0; i < training.block_count; i++)
         free(training.blocks[i].samples.items);
     problem_clear(&training);
-    add_forecasts(seen, problem, left_out, false);
-    add_forecasts(unseen, problem, left_out, true);
+    add_estimates(seen, problem, left_out, false);
+    add_estimates(unseen, problem, left_out, true);
 }
 
 typedef struct cross_validation {
     const fit_problem *problem;
-    forecast_list *by_fold;
+    estimate_list *by_fold;
 } cross_validation;
 
 static void predict_fold(size_t fold, void *context)
@@ -74,13 +74,13 @@ static void predict_fold(size_t fold, void *context)
     problem_clear(&problem);
 }
 
-forecast_list stock_cross_validate(const fit_problem *problem, size_t fold_count)
+estimate_list stock_cross_validate(const fit_problem *problem, size_t fold_count)
 {
-    cross_validation self = {problem, allocate(fold_count, sizeof(forecast_list))};
+    cross_validation self = {problem, allocate(fold_count, sizeof(estimate_list))};
     parallel_run(fold_count, predict_fold, &self);
-    forecast_list all = {0};
+    estimate_list all = {0};
     for (size_t fold = 0; fold < fold_count; fold++)
-        forecasts_move(&all, &self.by_fold[fold]);
+        estimates_move(&all, &self.by_fold[fold]);
     free(self.by_fold);
     return all;
 }

@@ -2,7 +2,7 @@
 #ifndef CALIBRATE_STOCK_FIT_H
 #define CALIBRATE_STOCK_FIT_H
 
-#include "fit/forecasts.h"
+#include "fit/estimates.h"
 #include "fit/problem.h"
 
 #define NO_FOLD SIZE_MAX
@@ -12,10 +12,10 @@ void stock_weigh(sample_span samples);
 
 /* Fits to all but one fold, from where the constants stand. Adds predictions of the fold's
  * timings to `unseen` and of the rest to `seen`; either may be NULL. */
-void stock_fit(fit_problem *problem, size_t left_out, forecast_list *seen, forecast_list *unseen);
+void stock_fit(fit_problem *problem, size_t left_out, estimate_list *seen, estimate_list *unseen);
 
 /* Predicts each fold from a fit to the others. The constants must stand at their priors, so that
  * nothing learned from a fold helps to predict it. */
-forecast_list stock_cross_validate(const fit_problem *problem, size_t fold_count);
+estimate_list stock_cross_validate(const fit_problem *problem, size_t fold_count);
 
 #endif

@@ -1,4 +1,4 @@
-#include "fit/forecasts.h"
+#include "fit/estimates.h"
 
 #include "common/allocate.h"
 
@@ -28,51 +28,67 @@ model_system *system_with_widest_interval(const model_system *system, int width)
     return must_have(derived);
 }
 
-static void add_forecast(forecast_list *list, forecast added)
+static void add_estimate(estimate_list *list, estimate added)
 {
     list->items = grow(list->items, list->count, sizeof *list->items);
     list->items[list->count++] = added;
 }
 
-void forecasts_add(forecast_list *list, const model_system *system, sample_span samples)
+static model_system *with_evidence(const model_system *system, const model_system *evidence_from)
 {
+    model_parameter basis = MODEL_PARAMETER_INIT;
+    basis.text = "measured";
+    if (evidence_from)
+        model_system_find_parameter(evidence_from, "evidence.basis", &basis, NULL);
+    const model_override overrides[] = {{"evidence.basis", basis.text, 0},
+                                        {"library.interval.extrapolated", NULL, 1}};
+    model_system *derived = NULL;
+    model_system_derive(system, overrides, evidence_from ? 1 : 2, &derived, NULL);
+    return must_have(derived);
+}
+
+void estimates_add(estimate_list *list, const model_system *system,
+                   const model_system *evidence_from, sample_span samples)
+{
+    model_system *restated = with_evidence(system, evidence_from);
     model_system *widest[WIDTH_COUNT];
     for (int width = 0; width < WIDTH_COUNT; width++)
-        widest[width] = system_with_widest_interval(system, width);
+        widest[width] = system_with_widest_interval(restated, width);
+    model_system_close(restated);
     for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
-        forecast added = {item->timing, sample_time_s(system, item), .line_s = INFINITY};
+        estimate added = {item->timing, sample_time_s(system, item), .line_s = INFINITY};
         for (int width = 0; width < WIDTH_COUNT; width++) {
             model_prediction prediction = MODEL_PREDICTION_INIT;
             model_predict(widest[width], &item->timing.query, &prediction);
             added.levers[width] = (prediction.high_s / prediction.time_s - 1) / WIDEST;
             added.line_s = fmin(added.line_s, prediction.low_s);
         }
-        add_forecast(list, added);
+        add_estimate(list, added);
     }
     for (int width = 0; width < WIDTH_COUNT; width++)
         model_system_close(widest[width]);
 }
 
-void forecasts_move(forecast_list *to, forecast_list *from)
+void estimates_move(estimate_list *to, estimate_list *from)
 {
     for (size_t i = 0; i < from->count; i++)
-        add_forecast(to, from->items[i]);
+        add_estimate(to, from->items[i]);
     free(from->items);
-    *from = (forecast_list){0};
+    *from = (estimate_list){0};
 }
 
-static double width_at(const forecast *item, interval_widths widths)
+static double width_at(const estimate *item, interval_widths widths)
 {
     return item->levers[WIDTH_LATENCY] * widths.of[WIDTH_LATENCY] +
            item->levers[WIDTH_TRANSFER] * widths.of[WIDTH_TRANSFER];
 }
 
-static double log_miss(const forecast *item)
+static double log_miss(const estimate *item)
 {
     return fabs(log(item->timing.time_s / item->time_s));
 }
 
-static interval_widths scaled_to_cover(const forecast_list *list, interval_widths shape)
+static interval_widths scaled_to_cover(const estimate_list *list, interval_widths shape)
 {
     double *needed = allocate(list->count, sizeof *needed);
     for (size_t i = 0; i < list->count; i++)
@@ -86,7 +102,7 @@ static interval_widths scaled_to_cover(const forecast_list *list, interval_width
 }
 
 /* The interval score: the half-width, and each miss over the share that may miss. */
-static double interval_score(const forecast_list *list, interval_widths widths)
+static double interval_score(const estimate_list *list, interval_widths widths)
 {
     double total = 0;
     for (size_t i = 0; i < list->count; i++) {
@@ -96,7 +112,7 @@ static double interval_score(const forecast_list *list, interval_widths widths)
     return total;
 }
 
-interval_widths forecasts_fit_widths(const forecast_list *list)
+interval_widths estimates_fit_widths(const estimate_list *list)
 {
     interval_widths best = {{0}};
     double best_score = INFINITY;
@@ -111,10 +127,10 @@ interval_widths forecasts_fit_widths(const forecast_list *list)
     return best;
 }
 
-score *forecasts_score(const forecast_list *list, interval_widths widths)
+score *estimates_score(const estimate_list *list, interval_widths widths)
 {
     score *scores = score_create();
-    for (const forecast *item = list->items; item < list->items + list->count; item++) {
+    for (const estimate *item = list->items; item < list->items + list->count; item++) {
         double ratio = 1 + width_at(item, widths);
         model_prediction prediction = MODEL_PREDICTION_INIT;
         prediction.time_s = item->time_s;

@@ -1,6 +1,6 @@
 /* Predictions of timings that a fit did not see: their error, and the interval that covers them. */
-#ifndef CALIBRATE_FORECASTS_H
-#define CALIBRATE_FORECASTS_H
+#ifndef CALIBRATE_ESTIMATES_H
+#define CALIBRATE_ESTIMATES_H
 
 #include "common/score.h"
 #include "fit/samples.h"
@@ -17,29 +17,32 @@ typedef struct interval_widths {
     double of[WIDTH_COUNT];
 } interval_widths;
 
-typedef struct forecast {
+typedef struct estimate {
     measurement timing;
     double time_s;
     double line_s;              /* at the links' line rate; the interval ends there */
     double levers[WIDTH_COUNT]; /* high_s / time_s - 1 is the sum of lever x width */
-} forecast;
+} estimate;
 
 /* Starts as all zeros. */
-typedef struct forecast_list {
-    forecast *items;
+typedef struct estimate_list {
+    estimate *items;
     size_t count;
-} forecast_list;
+} estimate_list;
 
-void forecasts_add(forecast_list *list, const model_system *system, sample_span samples);
+/* Fitting a link's constants makes a system count as changed hardware, whose interval is wider.
+ * So `evidence_from` says how far the system is measured; NULL if it is for all these samples. */
+void estimates_add(estimate_list *list, const model_system *system,
+                   const model_system *evidence_from, sample_span samples);
 
 /* Empties `from`. */
-void forecasts_move(forecast_list *to, forecast_list *from);
+void estimates_move(estimate_list *to, estimate_list *from);
 
 /* The widths whose interval holds 80% of the timings, and misses the rest by least. */
-interval_widths forecasts_fit_widths(const forecast_list *list);
+interval_widths estimates_fit_widths(const estimate_list *list);
 
 /* The caller frees the score. */
-score *forecasts_score(const forecast_list *list, interval_widths widths);
+score *estimates_score(const estimate_list *list, interval_widths widths);
 
 /* The system with one width so great that low_s is the time at line rate, and the other zero. */
 model_system *system_with_widest_interval(const model_system *system, int width);

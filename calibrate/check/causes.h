@@ -1,0 +1,25 @@
+/* Ranks the known faults by how well each explains some timings. */
+#ifndef CALIBRATE_CAUSES_H
+#define CALIBRATE_CAUSES_H
+
+#include "check/faults.h"
+#include "check/verdict.h"
+
+typedef struct cause {
+    const fault *what;
+    char detail[256]; /* "network.nics 2, not 8" */
+    double misfit;    /* the mean of |log(measured / predicted)| with the fault */
+    double rank;      /* lower is likelier */
+} cause;
+
+typedef struct cause_list {
+    cause *items; /* the likeliest first; the caller frees them */
+    size_t count;
+    double misfit_without; /* with no fault */
+} cause_list;
+
+/* Weighs every timing of the runs that have a degraded curve, since a fault must also leave the
+ * healthy curves alone. Faults that explain little are left out. */
+cause_list causes_rank(const model_system *system, const verdict *judged);
+
+#endif

@@ -1,0 +1,12 @@
+/* `calibrate check`, for any command that holds timings. */
+#ifndef CALIBRATE_CHECK_H
+#define CALIBRATE_CHECK_H
+
+#include "check/verdict.h"
+#include "common/table.h"
+
+/* Prints each curve against what the system should give, the verdict and, if that is "degraded",
+ * the likely causes. */
+health check_timings(const model_system *system, evidence timings, output_format format);
+
+#endif

@@ -1,0 +1,53 @@
+#include "commands.h"
+
+#include "check/check.h"
+#include "common/allocate.h"
+#include "common/systems.h"
+
+enum {
+    STATUS_TOO_LITTLE_DATA = 3
+};
+
+int check_command(int argc, char **argv)
+{
+    static const int statuses[] = {[HEALTH_HEALTHY] = STATUS_OK,
+                                   [HEALTH_DEGRADED] = STATUS_CHECK_FAILED,
+                                   [HEALTH_UNKNOWN] = STATUS_TOO_LITTLE_DATA};
+    const char *name = NULL;
+    const char *run = NULL;
+    const char *format_name = NULL;
+    option_values settings = {0};
+    import_hints hints = {0};
+    const option_spec options[] = {
+        {"system", "SYSTEM", "the name or file of the system to expect", .value = &name},
+        SET_OPTION(&settings),
+        RUN_OPTION(&run),
+        FORMAT_OPTION(&format_name),
+        IMPORT_HINT_OPTIONS(&hints)};
+    command_line line = {
+        .usage = "calibrate check --system SYSTEM [OPTION]... FILE...",
+        .description =
+            "Says whether timings are normal for a system and, if not, the likely cause.\n"
+            "A FILE is anything that `import` reads. Exits with 0 if they are healthy,\n"
+            "1 if they are degraded, and 3 if there are too few to say.",
+        .options = options,
+        .option_count = COUNT_OF(options),
+        .max_operands = SIZE_MAX};
+    if (!options_parse(&line, argc, argv))
+        return line.exit_status;
+    if (!name)
+        return complain("check needs --system, such as one that `flitwise list` shows");
+    model_error error;
+    output_format format;
+    sample_list timings = {0};
+    evidence usable;
+    model_system *system = system_open_with(name, &settings, &error);
+    bool ok = system && output_format_parse(format_name, &format, &error) &&
+              sample_list_read(&timings, line.operands, line.operand_count, hints, &error) &&
+              evidence_gather(&usable, system, &timings, run, &error);
+    int status =
+        ok ? statuses[check_timings(system, usable, format)] : complain("%s", error.message);
+    sample_list_clear(&timings);
+    model_system_close(system);
+    return status;
+}

@@ -1,0 +1,182 @@
+#include "check/verdict.h"
+
+#include "common/allocate.h"
+#include "common/units.h"
+
+#include <gsl/gsl_statistics.h>
+#include <math.h>
+#include <stdlib.h>
+
+const char *const health_words[] = {"healthy", "degraded", "unknown"};
+
+/* A link's figure is a mean over many copies of the same thing, so one is enough. */
+enum {
+    LEAST_COLLECTIVE_TIMINGS = 3
+};
+
+/* A tenth of healthy timings lie above the interval, so the limit is several of its widths, and
+ * more where many curves each have a chance to pass it. A tight calibration must still allow for
+ * another day. */
+static const double LIMIT_IN_WIDTHS = 4;
+static const double WIDTHS_PER_DOUBLING_OF_CURVES = 0.25;
+static const double LOWEST_LIMIT = 1.2;
+
+/* Data sheets give a link's rate closely, and its latency without the cost of starting a copy. */
+static const double LINK_TRANSFER_LIMIT = 1.5;
+static const double LINK_LATENCY_LIMIT = 10;
+
+typedef struct comparison {
+    double slowdown;
+    double limit;
+    int stretch;
+} comparison;
+
+static comparison compare(const model_system *system, const sample *item, double widths)
+{
+    model_prediction expected = MODEL_PREDICTION_INIT;
+    model_predict(system, &item->timing.query, &expected);
+    double latency_share =
+        item->timing.mode == MODE_SINGLE ? expected.latency_s / expected.time_s : 0;
+    double limit =
+        sample_is_link(item)
+            ? LINK_TRANSFER_LIMIT + (LINK_LATENCY_LIMIT - LINK_TRANSFER_LIMIT) * latency_share
+            : fmax(1 + widths * (expected.high_s / expected.time_s - 1), LOWEST_LIMIT);
+    return (comparison){exp(sample_excess(system, item)), limit,
+                        latency_share > 0.5 ? STRETCH_LATENCY : STRETCH_TRANSFER};
+}
+
+static stretch judge_stretch(const comparison *compared, size_t count, int which, size_t least)
+{
+    double *slowdowns = allocate(count, sizeof *slowdowns);
+    double *over_limit = allocate(count, sizeof *over_limit);
+    stretch result = {0};
+    for (size_t i = 0; i < count; i++) {
+        slowdowns[result.timings] = compared[i].slowdown;
+        over_limit[result.timings] = compared[i].slowdown / compared[i].limit;
+        result.timings += which == STRETCH_WHOLE || which == compared[i].stretch;
+    }
+    if (result.timings >= least) {
+        result.slowdown = gsl_stats_median(slowdowns, 1, result.timings);
+        result.limit = result.slowdown / gsl_stats_median(over_limit, 1, result.timings);
+    } else {
+        result.timings = 0;
+    }
+    free(slowdowns);
+    free(over_limit);
+    return result;
+}
+
+/* Most faults cost bandwidth, so a curve that never reaches it cannot be called healthy. */
+static void add_curve(verdict *self, const model_system *system, sample_span samples,
+                      bool is_pooled)
+{
+    comparison *compared = allocate(samples.count, sizeof *compared);
+    curve_verdict curve = {samples, is_pooled, .health = HEALTH_UNKNOWN};
+    size_t least = sample_is_link(samples.items) ? 1 : LEAST_COLLECTIVE_TIMINGS;
+    for (size_t i = 0; i < samples.count; i++) {
+        compared[i] = compare(system, &samples.items[i], self->limit_in_widths);
+        if (compared[i].stretch == STRETCH_TRANSFER && samples.count >= least)
+            curve.health = HEALTH_HEALTHY;
+    }
+    for (int which = 0; which < STRETCH_COUNT; which++) {
+        stretch judged = curve.stretches[which] =
+            judge_stretch(compared, samples.count, which, least);
+        if (judged.slowdown > judged.limit)
+            curve.health = HEALTH_DEGRADED;
+    }
+    free(compared);
+    self->curves = grow(self->curves, self->curve_count, sizeof curve);
+    self->curves[self->curve_count++] = curve;
+    if (self->health != HEALTH_DEGRADED && curve.health != HEALTH_UNKNOWN)
+        self->health = curve.health;
+}
+
+static double limit_in_widths(sample_span sorted)
+{
+    double curves = 1;
+    for (size_t i = 1; i < sorted.count; i++)
+        curves += !samples_share_curve(&sorted.items[i - 1], &sorted.items[i]);
+    return LIMIT_IN_WIDTHS + WIDTHS_PER_DOUBLING_OF_CURVES * log2(curves);
+}
+
+verdict verdict_reach(const model_system *system, evidence timings)
+{
+    verdict self = {HEALTH_UNKNOWN, limit_in_widths(timings.collectives),
+                    .pooled.items = allocate(timings.all.count + 1, sizeof(sample))};
+    model_system *bare = system_without_software(system);
+    for (size_t first = 0; first < timings.all.count;) {
+        sample_span curve = curve_at(timings.all, first, true);
+        first += curve.count;
+        if (sample_is_link(curve.items) || curve.count >= LEAST_COLLECTIVE_TIMINGS)
+            add_curve(&self, sample_is_link(curve.items) ? bare : system, curve, false);
+        else
+            for (size_t i = 0; i < curve.count; i++)
+                self.pooled.items[self.pooled.count++] = curve.items[i];
+    }
+    if (self.pooled.count > 0)
+        add_curve(&self, system, self.pooled, true);
+    model_system_close(bare);
+    return self;
+}
+
+void verdict_free(verdict *self)
+{
+    free(self->curves);
+    free(self->pooled.items);
+}
+
+curve_label curve_verdict_label(const curve_verdict *curve)
+{
+    const sample *first = curve->samples.items;
+    const measurement *timing = &first->timing;
+    const model_query *query = &timing->query;
+    curve_label label = {"the scattered timings"};
+    if (timing->layer == LAYER_CUDA)
+        snprintf(label.text, sizeof label.text, "cuda %s from %d to %d", mode_words[timing->mode],
+                 query->source,
+                 query->source || query->destination ? query->destination : query->ranks - 1);
+    else if (timing->layer == LAYER_VERBS)
+        snprintf(label.text, sizeof label.text, "verbs %s", mode_words[timing->mode]);
+    else if (!curve->is_pooled)
+        snprintf(label.text, sizeof label.text, "%s%s%s on %s over %s",
+                 query->algorithm ? model_word(MODEL_WORDS_ALGORITHM, query->algorithm) : "",
+                 query->algorithm ? " " : "", model_word(MODEL_WORDS_OP, query->op),
+                 count_text(query->ranks, "rank").text, count_text(first->nodes, "node").text);
+    return label;
+}
+
+static void print_worst(const verdict *self, FILE *out)
+{
+    static const char *const places[] = {" at small sizes", " at large sizes", ""};
+    const curve_verdict *worst_curve = self->curves;
+    int worst_stretch = 0;
+    double worst = 0;
+    size_t degraded = 0;
+    for (const curve_verdict *curve = self->curves; curve < self->curves + self->curve_count;
+         curve++) {
+        degraded += curve->health == HEALTH_DEGRADED;
+        for (int which = 0; which < STRETCH_COUNT; which++) {
+            stretch judged = curve->stretches[which];
+            if (judged.slowdown > judged.limit && judged.slowdown > worst) {
+                worst = judged.slowdown;
+                worst_curve = curve;
+                worst_stretch = which;
+            }
+        }
+    }
+    fprintf(out, "degraded, on %zu of %s. At worst, %s takes %.1f times as long as expected%s.\n",
+            degraded, count_text((double)self->curve_count, "curve").text,
+            curve_verdict_label(worst_curve).text, worst, places[worst_stretch]);
+}
+
+void verdict_print_sentence(const verdict *self, FILE *out)
+{
+    if (self->health == HEALTH_DEGRADED)
+        print_worst(self, out);
+    else if (self->health == HEALTH_HEALTHY)
+        fputs("healthy.\n", out);
+    else
+        fputs("too little data to say. It takes three timings, and sizes at which bandwidth "
+              "matters; sweep up to 1 GiB.\n",
+              out);
+}

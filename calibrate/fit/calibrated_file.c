@@ -1,0 +1,184 @@
+#include "fit/calibrated_file.h"
+
+#include "common/allocate.h"
+#include "common/line_words.h"
+#include "common/yaml_writer.h"
+#include "fit/parameter_text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOVED_DIGITS = 4,
+    WIDTH_DIGITS = 3,
+    HELD_DIGITS = 9,
+    MOST_RUNS_NAMED = 12
+};
+
+static void print_origins(const findings *found, FILE *out)
+{
+    name_list runs = {0};
+    sample_span all = found->timings.all;
+    fprintf(out, "Fitted to %s from:\n", count_text((double)all.count, "timing").text);
+    for (const sample *item = all.items; item < all.items + all.count; item++) {
+        size_t known = runs.count;
+        if (name_list_position(&runs, item->timing.run) != known || known >= MOST_RUNS_NAMED)
+            continue;
+        fprintf(out, "- %.300s", item->timing.file);
+        if (strcmp(item->timing.run, item->timing.file) != 0)
+            fprintf(out, ", run %.300s", item->timing.run);
+        fputc('\n', out);
+    }
+    if (runs.count > MOST_RUNS_NAMED)
+        fprintf(out, "- and %zu more\n", runs.count - MOST_RUNS_NAMED);
+    name_list_clear(&runs);
+}
+
+static void write_note(yaml_writer *yaml, const findings *found)
+{
+    char *note = NULL;
+    size_t length = 0;
+    FILE *out = must_have(open_memstream(&note, &length));
+    print_origins(found, out);
+    findings_print_summary(found, out);
+    fclose(out);
+    yaml_write_lines(yaml, "note", must_have(note));
+    free(note);
+}
+
+static void write_moved(yaml_writer *yaml, const findings *found)
+{
+    for (size_t i = 0; i < found->constant_count; i++) {
+        const constant_finding *item = &found->constants[i];
+        if (item->fate != FATE_MOVED)
+            continue;
+        const char *unit = item->which->unit;
+        yaml_begin_mapping(yaml, item->which->name, LAYOUT_ONE_LINE);
+        yaml_write_value(yaml, "value", "%s", parameter_text(item->value, unit, MOVED_DIGITS).text);
+        yaml_write_value(yaml, "prior", "%s",
+                         parameter_text(item->base_value, unit, MOVED_DIGITS).text);
+        yaml_write_value(yaml, "source", "these timings to within %s",
+                         percent_text(item->uncertainty).text);
+        yaml_end_mapping(yaml);
+    }
+}
+
+static double value_in(const model_system *system, const char *name)
+{
+    model_parameter parameter = MODEL_PARAMETER_INIT;
+    model_system_find_parameter(system, name, &parameter, NULL);
+    return parameter.value;
+}
+
+/* Beyond the timings, the interval is about as wide as the base's is there. */
+static void write_interval(yaml_writer *yaml, const findings *found)
+{
+    yaml_begin_mapping(yaml, "library.interval", LAYOUT_ONE_LINE);
+    double base_sum = 0;
+    double own_sum = 0;
+    for (int width = 0; width < WIDTH_COUNT; width++) {
+        yaml_write_value(yaml, strrchr(width_names[width], '.') + 1, "%s",
+                         parameter_text(found->widths.of[width], "", WIDTH_DIGITS).text);
+        base_sum += value_in(found->base, width_names[width]);
+        own_sum += found->widths.of[width];
+    }
+    double scale =
+        value_in(found->base, "library.interval.extrapolated") * fmax(base_sum / own_sum, 1);
+    yaml_write_value(yaml, "extrapolated", "%s",
+                     parameter_text(fmin(scale, 1000), "", WIDTH_DIGITS).text);
+    yaml_write_value(yaml, "source", "errors on timings left out of the fit");
+    yaml_end_mapping(yaml);
+}
+
+static void write_evidence(yaml_writer *yaml, sample_span collectives)
+{
+    double ranks = 1;
+    double nodes = 1;
+    unsigned ops = 0;
+    for (const sample *item = collectives.items; item < collectives.items + collectives.count;
+         item++) {
+        ranks = fmax(ranks, item->timing.query.ranks);
+        nodes = fmax(nodes, item->nodes);
+        ops |= 1U << item->timing.query.op;
+    }
+    yaml_begin_mapping(yaml, "evidence", LAYOUT_ONE_LINE);
+    yaml_write_value(yaml, "basis", "measured");
+    yaml_write_value(yaml, "ranks", "%.0f", ranks);
+    yaml_write_value(yaml, "nodes", "%.0f", nodes);
+    yaml_begin_list(yaml, "ops", LAYOUT_ONE_LINE);
+    for (int op = 0; model_word(MODEL_WORDS_OP, op); op++)
+        if (ops >> op & 1U)
+            yaml_write_value(yaml, NULL, "%s", model_word(MODEL_WORDS_OP, op));
+    yaml_end_list(yaml);
+    yaml_write_value(yaml, "standing", "derived");
+    yaml_end_mapping(yaml);
+}
+
+static bool has_moved(const findings *found, const char *name)
+{
+    for (size_t i = 0; i < found->constant_count; i++)
+        if (found->constants[i].fate == FATE_MOVED &&
+            strcmp(found->constants[i].which->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* The base's other fitted constants below `top`, a line for each part that has any. */
+static void write_held(yaml_writer *yaml, const findings *found, const char *top)
+{
+    char part[128] = "";
+    for (size_t i = 0; i < model_system_parameter_count(found->base); i++) {
+        model_parameter held = MODEL_PARAMETER_INIT;
+        model_system_parameter(found->base, i, &held);
+        if (!starts_with(held.name, top) || !is_fitted_cost(&held) || has_moved(found, held.name))
+            continue;
+        if (!part[0]) {
+            yaml_begin_mapping(yaml, top, LAYOUT_BLOCK);
+            yaml_write_value(yaml, "source",
+                             "the base; repeated so that a refit of it changes nothing here");
+        }
+        char *key = strrchr(held.name, '.');
+        *key++ = '\0';
+        bool was_nested = strchr(part, '.') != NULL;
+        bool is_new_part = strcmp(part, held.name) != 0;
+        if (is_new_part && was_nested)
+            yaml_end_mapping(yaml);
+        if (is_new_part && strchr(held.name, '.'))
+            yaml_begin_mapping(yaml, strchr(held.name, '.') + 1, LAYOUT_ONE_LINE);
+        snprintf(part, sizeof part, "%s", held.name);
+        yaml_write_value(yaml, key, "%s", parameter_text(held.value, held.unit, HELD_DIGITS).text);
+    }
+    if (strchr(part, '.'))
+        yaml_end_mapping(yaml);
+    if (part[0])
+        yaml_end_mapping(yaml);
+}
+
+/* A base's own correction was fitted to constants that have now moved. */
+static void write_correction(yaml_writer *yaml, const char *curves)
+{
+    yaml_write_value(yaml, "library.correction", curves ? "on" : "off");
+    if (curves)
+        yaml_write_lines(yaml, "library.correction.curves", curves);
+}
+
+bool calibrated_file_write(FILE *out, const findings *found, const char *base, model_error *error)
+{
+    yaml_writer *yaml = yaml_writer_open(out);
+    yaml_write_value(yaml, "format", "1");
+    yaml_write_text(yaml, "extends", base);
+    yaml_write_value(yaml, "title", "%.200s, calibrated", model_system_name(found->base));
+    write_note(yaml, found);
+    yaml_write_value(yaml, "standing", "fitted");
+    yaml_write_value(yaml, "source", "the timings in the note");
+    write_moved(yaml, found);
+    if (found->timings.collectives.count > 0) {
+        write_interval(yaml, found);
+        write_evidence(yaml, found->timings.collectives);
+    }
+    write_held(yaml, found, "library");
+    write_held(yaml, found, "tiers");
+    write_correction(yaml, found->fitted.correction);
+    return yaml_writer_close(yaml, error);
+}

@@ -1,0 +1,170 @@
+#include "fit/calibration.h"
+
+#include "common/allocate.h"
+#include "common/line_words.h"
+#include "fit/parallel.h"
+#include "fit/parameter_text.h"
+#include "fit/selection.h"
+#include "fit/size_correction.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FOLD_COUNT = 4
+};
+
+/* Standard deviations of a logarithm. A link is timed directly, so its data sheet counts little. */
+static const double LINK_PRIOR_WIDTH = 4;
+static const double COST_PRIOR_WIDTH = 0.7;
+static const double SHARE_PRIOR_WIDTH = 0.3;
+
+static bool ends_with(const char *text, const char *end)
+{
+    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
+static bool is_link_property(const model_parameter *parameter)
+{
+    return parameter->value > 0 && (ends_with(parameter->name, ".link.latency") ||
+                                    ends_with(parameter->name, ".link.efficiency"));
+}
+
+/* What was fitted before, and the software's times, rates and shares that a file only assumes. */
+static bool is_software_cost(const model_parameter *parameter)
+{
+    bool is_software =
+        starts_with(parameter->name, "library.") || contains(parameter->name, ".transport.");
+    bool is_guess = parameter->standing == MODEL_STANDING_ASSUMED && parameter->value > 0 &&
+                    strcmp(parameter->origin, "default") != 0 &&
+                    (ends_with(parameter->unit, "s") || parameter_is_share(parameter));
+    return (is_fitted_cost(parameter) && !is_link_property(parameter)) || (is_software && is_guess);
+}
+
+static void fit_stage(calibration *self, int stage, model_system *start, sample_span samples)
+{
+    fit_problem *problem = &self->stages[stage];
+    self->starts[stage] = start;
+    fit_block *block = problem_add_block(problem, start, samples);
+    for (size_t i = 0; samples.count > 0 && i < model_system_parameter_count(start); i++) {
+        model_parameter parameter = MODEL_PARAMETER_INIT;
+        model_system_parameter(start, i, &parameter);
+        double width = stage == STAGE_LINKS             ? LINK_PRIOR_WIDTH
+                       : parameter_is_share(&parameter) ? SHARE_PRIOR_WIDTH
+                                                        : COST_PRIOR_WIDTH;
+        if (stage == STAGE_LINKS ? is_link_property(&parameter) : is_software_cost(&parameter))
+            block_bind(block, parameter.name, problem_add_constant(problem, &parameter, width));
+    }
+    selection_fit(problem);
+}
+
+static model_system *with_stage(const calibration *self, int stage, const model_system *system)
+{
+    fit_block block = *self->stages[stage].blocks;
+    block.system = system;
+    return must_have(block_derive(&self->stages[stage], &block, NULL));
+}
+
+/* NULL also switches off a correction that the system has from an earlier calibration. */
+static model_system *with_correction(const model_system *system, const char *curves)
+{
+    const model_override overrides[] = {{"library.correction", curves ? "on" : "off", 0},
+                                        {"library.correction.curves", curves, 0}};
+    model_system *derived = NULL;
+    model_system_derive(system, overrides, curves ? 2 : 1, &derived, NULL);
+    return must_have(derived);
+}
+
+calibration calibration_fit(const model_system *base, evidence timings, bool corrects)
+{
+    calibration self = {0};
+    model_system *uncorrected = with_correction(base, NULL);
+    fit_stage(&self, STAGE_LINKS, system_without_software(base), timings.links);
+    fit_stage(&self, STAGE_LIBRARY, with_stage(&self, STAGE_LINKS, uncorrected),
+              timings.collectives);
+    model_system_close(uncorrected);
+    self.physical = with_stage(&self, STAGE_LIBRARY, self.starts[STAGE_LIBRARY]);
+    self.correction = corrects ? size_correction_fit(self.physical, timings.collectives) : NULL;
+    self.system = with_correction(self.physical, self.correction);
+    return self;
+}
+
+void calibration_free(calibration *self)
+{
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        problem_clear(&self->stages[stage]);
+        model_system_close(self->starts[stage]);
+    }
+    model_system_close(self->physical);
+    model_system_close(self->system);
+    free(self->correction);
+}
+
+/* Repeats of a size share a fold, and neighbouring curves leave out different sizes. */
+static void assign_folds(sample_span sorted)
+{
+    size_t curves = 0;
+    size_t sizes = 0;
+    for (size_t i = 0; i < sorted.count; i++) {
+        sample *item = &sorted.items[i];
+        if (i > 0 && !samples_share_curve(item, item - 1)) {
+            curves++;
+            sizes = 0;
+        } else if (i > 0 && item->timing.query.bytes != item[-1].timing.query.bytes) {
+            sizes = item->timing.query.bytes > item[-1].timing.query.bytes ? sizes + 1 : 0;
+        }
+        item->fold = (curves + sizes) % FOLD_COUNT;
+    }
+}
+
+typedef struct cross_validation {
+    const model_system *base;
+    evidence timings;
+    bool corrects;
+    validation by_fold[FOLD_COUNT];
+} cross_validation;
+
+static void add_estimates(estimate_list *list, const model_system *system, evidence unseen,
+                          bool of_links)
+{
+    model_system *bare = of_links ? system_without_software(system) : NULL;
+    estimates_add(list, of_links ? bare : system, NULL,
+                  of_links ? unseen.links : unseen.collectives);
+    model_system_close(bare);
+}
+
+static void predict_fold(size_t fold, void *context)
+{
+    cross_validation *self = context;
+    evidence seen = evidence_of(samples_of_fold(self->timings.all, fold, false));
+    evidence unseen = evidence_of(samples_of_fold(self->timings.all, fold, true));
+    calibration fitted = calibration_fit(self->base, seen, self->corrects);
+    bool of_links = self->timings.collectives.count == 0;
+    add_estimates(&self->by_fold[fold].base, self->base, unseen, of_links);
+    add_estimates(&self->by_fold[fold].physical, fitted.physical, unseen, of_links);
+    add_estimates(&self->by_fold[fold].calibrated, fitted.system, unseen, of_links);
+    calibration_free(&fitted);
+    free(seen.all.items);
+    free(unseen.all.items);
+}
+
+validation calibration_cross_validate(const model_system *base, evidence timings, bool corrects)
+{
+    assign_folds(timings.all);
+    cross_validation self = {.base = base, .timings = timings, .corrects = corrects};
+    parallel_run(FOLD_COUNT, predict_fold, &self);
+    validation all = {0};
+    for (size_t fold = 0; fold < FOLD_COUNT; fold++) {
+        estimates_move(&all.base, &self.by_fold[fold].base);
+        estimates_move(&all.physical, &self.by_fold[fold].physical);
+        estimates_move(&all.calibrated, &self.by_fold[fold].calibrated);
+    }
+    return all;
+}
+
+void validation_free(validation *self)
+{
+    free(self->base.items);
+    free(self->physical.items);
+    free(self->calibrated.items);
+}

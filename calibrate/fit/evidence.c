@@ -1,0 +1,242 @@
+#include "fit/evidence.h"
+
+#include "common/allocate.h"
+#include "common/json_values.h"
+#include "common/units.h"
+#include "common/words.h"
+#include "fit/estimates.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Below this, a stream shows how many messages an adapter can start, and not the link's rate. */
+static const int64_t LEAST_STREAMED_BYTES = 64 << 10;
+
+/* Leaves room for rounded figures and for clocks. */
+static const double LEAST_SHARE_OF_LINE_TIME = 0.95;
+
+/* If a curve's largest sizes all beat the links, no stray timing is to blame. */
+enum {
+    TAIL_TIMINGS = 3
+};
+
+model_system *system_without_software(const model_system *system)
+{
+    model_system *bare = NULL;
+    model_system_derive(system, &(model_override){"library", "ideal", 0}, 1, &bare, NULL);
+    return must_have(bare);
+}
+
+evidence evidence_of(sample_span sorted)
+{
+    size_t count = 0;
+    while (count < sorted.count && !sample_is_link(&sorted.items[count]))
+        count++;
+    return (evidence){sorted, {sorted.items, count}, {sorted.items + count, sorted.count - count}};
+}
+
+static const char *link_objection(const measurement *timing)
+{
+    if (timing->query.op != MODEL_P2P)
+        return "only p2p timings describe a link";
+    if (timing->layer == LAYER_CUDA && timing->memory > MEMORY_DEVICE)
+        return "copies to, from or through host memory are not modelled";
+    if (timing->layer == LAYER_VERBS && timing->query.nodes == 1)
+        return "RDMA within one host may not have crossed the network";
+    if (timing->mode != MODE_SINGLE && timing->query.bytes < LEAST_STREAMED_BYTES)
+        return "streams of messages below 64 KiB show the adapter's message rate, not the link";
+    return NULL;
+}
+
+static bool has_several_systems(const sample_list *timings)
+{
+    const char *first = NULL;
+    for (size_t i = 0; i < timings->count; i++) {
+        const char *name = timings->items[i].timing.system;
+        if (first && name[0] && !same_word(first, name))
+            return true;
+        first = name[0] ? name : first;
+    }
+    return false;
+}
+
+/* `system` is NULL if the timings' own names for it do not matter. */
+static bool is_usable(const sample *item, const char *system, model_error *why_not)
+{
+    if (system && item->timing.system[0] && !same_word(item->timing.system, system))
+        return error_set(why_not, "they name other systems than %s", system);
+    if (!sample_is_link(item))
+        return measurement_is_predictable(&item->timing, why_not);
+    const char *objection = link_objection(&item->timing);
+    return !objection || error_set(why_not, "%s", objection);
+}
+
+static void keep_usable(sample_list *timings, const char *system)
+{
+    json_t *counts = json_object();
+    size_t kept = 0;
+    for (size_t i = 0; i < timings->count; i++) {
+        model_error why_not;
+        if (is_usable(&timings->items[i], system, &why_not))
+            timings->items[kept++] = timings->items[i];
+        else
+            json_put_integer(counts, why_not.message, json_int_at(counts, why_not.message) + 1);
+    }
+    timings->count = kept;
+    const char *reason = NULL;
+    json_t *count = NULL;
+    json_object_foreach(counts, reason, count)
+        warn_user("%s left out: %s", count_text(json_number_value(count), "timing").text, reason);
+    json_decref(counts);
+}
+
+static bool keep_run(sample_list *timings, const char *run, model_error *error)
+{
+    name_list others = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < timings->count; i++)
+        if (strcmp(timings->items[i].timing.run, run) == 0)
+            timings->items[kept++] = timings->items[i];
+        else
+            name_list_position(&others, timings->items[i].timing.run);
+    timings->count = kept;
+    bool ok = kept > 0 || error_unknown_word(error, "run", run, (const char *const *)others.names,
+                                             others.count);
+    name_list_clear(&others);
+    return ok;
+}
+
+static double links_in_use(const model_group *group, int64_t bytes)
+{
+    model_candidate candidate = MODEL_CANDIDATE_INIT;
+    for (size_t i = 0; !candidate.chosen && i < model_group_candidate_count(group); i++)
+        model_group_candidate(group, i, bytes, &candidate);
+    return candidate.links;
+}
+
+/* RDMA joins one port to another, even where the two hosts share a scale-up domain. */
+static bool place_curve(const model_system *system, sample_span curve, model_error *error)
+{
+    const measurement *first = &curve.items->timing;
+    model_query query = first->query;
+    bool is_rdma = first->layer == LAYER_VERBS;
+    if (is_rdma)
+        query =
+            (model_query){sizeof query, MODEL_P2P, .ranks = 2, .nodes = 2, .ranks_per_domain = 1};
+    model_group *group = NULL;
+    if (model_group_prepare(system, &query, NULL, &group, error) != MODEL_OK)
+        return error_prefix(error, "%s:%ld: this timing does not fit %s: ", first->file,
+                            first->line, model_system_name(system));
+    model_placement placed = MODEL_PLACEMENT_INIT;
+    model_group_placement(group, &placed);
+    double link_scale = is_rdma ? links_in_use(group, first->query.bytes) : 1;
+    model_group_close(group);
+    for (sample *item = curve.items; item < curve.items + curve.count; item++) {
+        query.bytes = item->timing.query.bytes;
+        item->timing.query = query;
+        item->nodes = placed.nodes;
+        item->link_scale = link_scale;
+    }
+    return true;
+}
+
+/* At line rate, by whichever algorithm sends least, even one that is off by default. */
+static double least_s_per_byte(const model_system *widest, const sample *item)
+{
+    model_query query = item->timing.query;
+    query.bytes = MODEL_MAX_BYTES;
+    double least_s = INFINITY;
+    for (int algorithm = 0; model_word(MODEL_WORDS_ALGORITHM, algorithm); algorithm++) {
+        model_prediction prediction = MODEL_PREDICTION_INIT;
+        query.algorithm = (model_algorithm)algorithm;
+        if (model_predict(widest, &query, &prediction) == MODEL_OK)
+            least_s = fmin(least_s, prediction.low_s);
+    }
+    return least_s * item->link_scale / (double)query.bytes;
+}
+
+static bool refuse_as_too_fast(const model_system *system, const measurement *timing,
+                               double s_per_byte, model_error *error)
+{
+    const model_query *query = &timing->query;
+    double factor = model_bus_factor(query->op, query->ranks);
+    return error_set(
+        error,
+        "%s:%ld: %s of %s on %s reached %s of bus bandwidth, but the links of %s allow "
+        "at most %s; the timings are of another system, or of other ranks or nodes",
+        timing->file, timing->line, model_word(MODEL_WORDS_OP, query->op),
+        bytes_text((double)query->bytes).text, count_text(query->ranks, "rank").text,
+        rate_text(factor * (double)query->bytes / timing->time_s).text, model_system_name(system),
+        rate_text(factor / s_per_byte).text);
+}
+
+/* Gives a weight of zero to stray timings that beat the links. */
+static bool check_line_rate(const model_system *widest, sample_span curve, model_error *error)
+{
+    double s_per_byte = least_s_per_byte(widest, curve.items);
+    size_t in_tail = 0;
+    for (sample *item = curve.items; item < curve.items + curve.count; item++) {
+        double line_s = s_per_byte * (double)item->timing.query.bytes;
+        /* A lone rank's copy crosses no link, and may stay in a cache. */
+        bool too_fast =
+            item->timing.query.ranks > 1 && item->timing.time_s < LEAST_SHARE_OF_LINE_TIME * line_s;
+        item->weight = too_fast ? 0 : 1;
+        in_tail = too_fast ? in_tail + 1 : 0;
+    }
+    return (in_tail < TAIL_TIMINGS && in_tail < curve.count) ||
+           refuse_as_too_fast(widest, &curve.items[curve.count - 1].timing, s_per_byte, error);
+}
+
+static bool check_curves(const model_system *system, sample_span samples, model_error *error)
+{
+    model_system *widest = system_with_widest_interval(system, WIDTH_TRANSFER);
+    bool ok = true;
+    for (size_t first = 0; ok && first < samples.count;) {
+        sample_span curve = curve_at(samples, first, true);
+        ok = place_curve(system, curve, error) && check_line_rate(widest, curve, error);
+        first += curve.count;
+    }
+    model_system_close(widest);
+    return ok;
+}
+
+static void drop_strays(sample_list *timings)
+{
+    size_t kept = 0;
+    measurement stray = MEASUREMENT_INIT;
+    for (size_t i = 0; i < timings->count; i++)
+        if (timings->items[i].weight > 0)
+            timings->items[kept++] = timings->items[i];
+        else
+            stray = timings->items[i].timing;
+    if (kept < timings->count)
+        warn_user("%s left out as faster than the links allow, such as %s:%ld",
+                  count_text((double)(timings->count - kept), "timing").text, stray.file,
+                  stray.line);
+    timings->count = kept;
+}
+
+static evidence sorted_evidence(sample_list *timings)
+{
+    sample_span all = {timings->items, timings->count};
+    samples_sort_by_curve(all);
+    return evidence_of(all);
+}
+
+bool evidence_gather(evidence *gathered, const model_system *system, sample_list *timings,
+                     const char *run, model_error *error)
+{
+    if (run && !keep_run(timings, run, error))
+        return false;
+    keep_usable(timings, has_several_systems(timings) ? model_system_name(system) : NULL);
+    evidence usable = sorted_evidence(timings);
+    model_system *bare = system_without_software(system);
+    bool ok =
+        check_curves(system, usable.collectives, error) && check_curves(bare, usable.links, error);
+    model_system_close(bare);
+    if (ok) {
+        drop_strays(timings);
+        *gathered = sorted_evidence(timings);
+    }
+    return ok;
+}

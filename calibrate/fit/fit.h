@@ -1,0 +1,21 @@
+/* `calibrate fit`, for any command that holds timings. */
+#ifndef CALIBRATE_FIT_H
+#define CALIBRATE_FIT_H
+
+#include "common/table.h"
+#include "common/whole_output.h"
+#include "fit/samples.h"
+
+typedef struct fit_request {
+    const char *base; /* a name or a path */
+    const char *run;  /* NULL for every run */
+    output_target output;
+    output_format format;
+    bool omits_correction;
+} fit_request;
+
+/* Writes the calibrated system, and prints a report unless the system itself went to standard
+ * output. Timings that are of no use are removed from the list. */
+bool fit_timings(const fit_request *request, sample_list *timings, model_error *error);
+
+#endif

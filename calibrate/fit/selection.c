@@ -1,0 +1,212 @@
+#include "fit/selection.h"
+
+#include "common/allocate.h"
+#include "fit/least_squares.h"
+
+#include <gsl/gsl_statistics.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const double TOLERANCE = 2e-3;
+static const double LEAST_TYPICAL_MISS = 0.01;
+static const double LARGEST_CORRELATION = 0.9;
+
+static const double MOST_HELD_AT_ONCE = 0.5;
+
+/* Noise averages out over many timings, but the model's own errors do not. So far as the misses
+ * are those, the priors keep their say. */
+static const double PRIOR_WEIGHT_PER_TIMING = 0.06;
+
+static const double LEAST_GAIN_PER_TIMING = 0.005;
+
+/* What moving a constant must gain: more than chance could, and a part of the whole cost. */
+static double least_gain(const fit_problem *problem)
+{
+    double timings = (double)problem->blocks->samples.count;
+    return fmax(1 + log(timings), LEAST_GAIN_PER_TIMING * timings);
+}
+
+/* How the timings scatter about the fit. */
+typedef struct scatter {
+    double typical_miss;
+    double correlation; /* of neighbouring sizes: 0 for noise, near 1 for the model's own errors */
+} scatter;
+
+static scatter scatter_of(const fit_problem *problem)
+{
+    sample_span samples = problem->blocks->samples;
+    model_system *system = block_derive(problem, problem->blocks, NULL);
+    double *excesses = allocate(samples.count, sizeof *excesses);
+    double *misses = allocate(samples.count, sizeof *misses);
+    for (size_t i = 0; i < samples.count; i++) {
+        excesses[i] = sample_excess(system, &samples.items[i]);
+        misses[i] = fabs(excesses[i]);
+    }
+    double typical = fmax(gsl_stats_median(misses, 1, samples.count), LEAST_TYPICAL_MISS);
+    for (size_t i = 0; i < samples.count; i++)
+        excesses[i] = tanh(excesses[i] / (2 * typical)); /* so that outliers do not decide */
+    double correlation = gsl_stats_lag1_autocorrelation_m(excesses, 1, samples.count, 0);
+    free(excesses);
+    free(misses);
+    model_system_close(system);
+    /* Misses that are too small to matter count as noise. */
+    correlation = typical > LEAST_TYPICAL_MISS ? fmax(correlation, 0) : 0;
+    return (scatter){typical, fmin(correlation, LARGEST_CORRELATION)};
+}
+
+/* Makes the cost a negative log-likelihood, in which a timing counts as `share` of one. */
+static void weigh(fit_problem *problem, scatter spread, double share, double prior_weight)
+{
+    sample_span samples = problem->blocks->samples;
+    problem->loss = (fit_loss){.softness = spread.typical_miss, .prior_weight = prior_weight};
+    for (size_t i = 0; i < samples.count; i++)
+        samples.items[i].weight = share / spread.typical_miss;
+}
+
+/* The sweep operator. It makes the other constants' entries those that hold when this one follows
+ * them to its best value, and this one's diagonal minus its variance. A second sweep
+ * holds it again. */
+static void sweep(normal_equations *equations, size_t pivot)
+{
+    gsl_matrix *matrix = equations->curvature;
+    double *gradient = equations->gradient->data;
+    double *pivot_row = gsl_matrix_ptr(matrix, pivot, 0);
+    double diagonal = pivot_row[pivot];
+    for (size_t i = 0; i < equations->count; i++) {
+        double *row = gsl_matrix_ptr(matrix, i, 0);
+        double factor = row[pivot] / diagonal;
+        for (size_t j = 0; i != pivot && j < equations->count; j++)
+            row[j] -= factor * pivot_row[j];
+        if (i != pivot) {
+            gradient[i] -= factor * gradient[pivot];
+            row[pivot] = factor;
+        }
+    }
+    for (size_t j = 0; j < equations->count; j++)
+        pivot_row[j] /= diagonal;
+    gradient[pivot] /= diagonal;
+    pivot_row[pivot] = -1 / diagonal;
+}
+
+static void sweep_free_constants(normal_equations *equations, const fit_problem *problem)
+{
+    for (size_t i = 0; i < equations->count; i++)
+        if (problem->constants[equations->constants[i]].is_free)
+            sweep(equations, i);
+}
+
+static bool has_free_constant(const fit_problem *problem)
+{
+    for (size_t i = 0; i < problem->constant_count; i++)
+        if (problem->constants[i].is_free)
+            return true;
+    return false;
+}
+
+static void fit_free_constants(fit_problem *problem)
+{
+    scatter spread = scatter_of(problem);
+    double timings = (double)problem->blocks->samples.count;
+    weigh(problem, spread, 1, fmax(1, PRIOR_WEIGHT_PER_TIMING * timings * spread.correlation));
+    if (has_free_constant(problem))
+        least_squares_solve(problem, TOLERANCE);
+    for (size_t i = 0; i < problem->constant_count; i++) {
+        constant *which = &problem->constants[i];
+        which->coordinate = log(constant_value(which, which->coordinate));
+    }
+}
+
+/* What the cost would rise by if a free constant went back to its prior and the rest followed. */
+static double loss_of_holding(const normal_equations *swept, const constant *which, size_t position)
+{
+    double moved = which->coordinate - which->prior;
+    return moved * moved / (-2 * gsl_matrix_get(swept->curvature, position, position));
+}
+
+/* swept->count if each would be missed. */
+static size_t least_needed(const fit_problem *problem, const normal_equations *swept)
+{
+    size_t weakest = swept->count;
+    double least_loss = least_gain(problem);
+    for (size_t i = 0; i < swept->count; i++) {
+        const constant *which = &problem->constants[swept->constants[i]];
+        if (which->is_free && loss_of_holding(swept, which, i) < least_loss) {
+            least_loss = loss_of_holding(swept, which, i);
+            weakest = i;
+        }
+    }
+    return weakest;
+}
+
+/* Puts a constant back, and moves the other free ones to make up for it. */
+static void hold(fit_problem *problem, normal_equations *swept, size_t position)
+{
+    constant *held = &problem->constants[swept->constants[position]];
+    double per_covariance =
+        (held->prior - held->coordinate) / gsl_matrix_get(swept->curvature, position, position);
+    held->is_free = false;
+    held->coordinate = held->prior;
+    for (size_t i = 0; i < swept->count; i++) {
+        constant *other = &problem->constants[swept->constants[i]];
+        if (other->is_free)
+            other->coordinate += per_covariance * gsl_matrix_get(swept->curvature, i, position);
+    }
+    sweep(swept, position);
+}
+
+/* Slopes hold only nearby, so it stops after a part of the constants. Returns how many it held. */
+static size_t hold_unneeded(fit_problem *problem)
+{
+    normal_equations swept = normal_equations_create(problem, false);
+    normal_equations_fill(&swept, problem, -SLOPE_STEP); /* a share may stand at 1 */
+    sweep_free_constants(&swept, problem);
+    size_t held = 0;
+    for (; (double)held < MOST_HELD_AT_ONCE * (double)swept.count; held++) {
+        size_t weakest = least_needed(problem, &swept);
+        if (weakest == swept.count)
+            break;
+        hold(problem, &swept, weakest);
+    }
+    normal_equations_free(&swept);
+    return held;
+}
+
+/* Freeing them all first finds a better valley than adding them one at a time. */
+void selection_fit(fit_problem *problem)
+{
+    if (problem->constant_count == 0)
+        return;
+    for (size_t i = 0; i < problem->constant_count; i++)
+        problem->constants[i].is_free = true;
+    fit_free_constants(problem);
+    /* A better fit shows less scatter, which allows a better fit again. */
+    for (double before = INFINITY; problem->loss.prior_weight < before / 2;) {
+        before = problem->loss.prior_weight;
+        fit_free_constants(problem);
+    }
+    while (has_free_constant(problem) && hold_unneeded(problem) > 0)
+        fit_free_constants(problem);
+}
+
+normal_equations selection_information(fit_problem *problem)
+{
+    scatter spread = scatter_of(problem);
+    weigh(problem, spread, (1 - spread.correlation) / (1 + spread.correlation), 1);
+    normal_equations equations = normal_equations_create(problem, true);
+    normal_equations_fill(&equations, problem, -SLOPE_STEP);
+    return equations;
+}
+
+double *selection_uncertainties(const fit_problem *problem, const normal_equations *information)
+{
+    normal_equations swept = normal_equations_create(problem, true);
+    gsl_matrix_memcpy(swept.curvature, information->curvature);
+    sweep_free_constants(&swept, problem);
+    double *deviations = allocate(swept.count, sizeof *deviations);
+    for (size_t i = 0; i < swept.count; i++) {
+        double diagonal = gsl_matrix_get(swept.curvature, i, i);
+        deviations[i] = sqrt(problem->constants[i].is_free ? -diagonal : 1 / diagonal);
+    }
+    normal_equations_free(&swept);
+    return deviations;
+}

@@ -1,0 +1,19 @@
+/* A fit that moves only the constants which the timings show to be wrong. Refitting them all on a
+ * few nodes would trade one against another, and spoil the predictions for many. */
+#ifndef CALIBRATE_SELECTION_H
+#define CALIBRATE_SELECTION_H
+
+#include "fit/objective.h"
+
+/* Frees and fits constants of a problem with one block, and sets its loss and its weights. */
+void selection_fit(fit_problem *problem);
+
+/* The equations over all constants, with the timings weighted by what they can really tell:
+ * neighbouring sizes that miss alike count as fewer. The caller frees them. */
+normal_equations selection_information(fit_problem *problem);
+
+/* Each constant's standard deviation, as a share of its value, if the free ones are fitted with
+ * it. The caller frees the array. */
+double *selection_uncertainties(const fit_problem *problem, const normal_equations *information);
+
+#endif

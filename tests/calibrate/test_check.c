@@ -1,0 +1,107 @@
+/* `calibrate check` on timings of systems with planted faults. */
+#include "calibrate/synthetic.h"
+
+#define CHECK "check --system cluster.yaml "
+
+static const sweep NOISY = {
+    "all_reduce all_gather sendrecv", {8, 16, 32}, 3, 33, .noise = 0.05, .outlier_every = 23};
+
+/* The intervals are fixed, so that a refit of the stock ones moves no limit here. */
+static void write_cluster(const char *more)
+{
+    write_text("cluster.yaml",
+               text_printf("extends: dgx-h100\n%s"
+                           "library.interval: {latency: 0.1, transfer: 0.04, extrapolated: 1}\n",
+                           more));
+}
+
+START_TEST(noise_and_stray_timings_are_healthy)
+{
+    write_cluster("");
+    write_sweep("t.csv", "cluster.yaml", NOISY);
+    ASSERT_HAS(expect_status(0, CHECK "t.csv").out, "Verdict against cluster: healthy");
+}
+END_TEST
+
+static const struct {
+    const char *change;
+    const char *cause;
+    const char *detail;
+} faults[] = {
+    {"network: {link: {extends: tcp-100g, rate: 25 Gb/s}, nics: 1}", "sockets",
+     "network.link.rate"},
+    {"network.nics: 3", "nics", "network.nics 3, not 8"},
+    {"network.via.lanes: 4", "pcie", "network.via.rate"},
+    {"network: {gpudirect: off, via.staging.efficiency: 0.3}", "gpudirect", ""},
+    {"algorithms: {nvls: off, nvls_tree: off}", "nvls", ""},
+    {"nvlink.links: 6", "scale_up", "nvlink.link.efficiency"},
+    {"network.link.latency: 40 us", "latency", "network.link.latency"},
+    {"library.launch: 100 us", "launch", "library.launch"},
+};
+
+START_TEST(a_planted_fault_is_ranked_first)
+{
+    /* With slow rings, losing the switch's reduction is a plain loss. */
+    write_cluster(strcmp(faults[_i].cause, "nvls") == 0
+                      ? "library.ring.efficiency: 0.5\nalgorithms.tree: off\n"
+                      : "");
+    write_sweep("t.csv", text_printf("extends: ./cluster.yaml\n%s", faults[_i].change), NOISY);
+    const char *first = strstr(expect_status(1, CHECK "--format json t.csv").out, "\"cause\": ");
+    ck_assert_ptr_nonnull(first);
+    const char *entry = text_printf("%.200s", first);
+    ASSERT_HAS(entry, text_printf("\"cause\": \"%s\"", faults[_i].cause));
+    ASSERT_HAS(entry, faults[_i].detail);
+    ASSERT_HAS(expect_status(1, CHECK "t.csv").out, "What to look at next");
+}
+END_TEST
+
+START_TEST(one_bad_run_among_good_ones_is_found)
+{
+    write_cluster("");
+    const sweep pair = {"all_reduce", {16}, 20, .last_power = 33};
+    for (int i = 0; i < 5; i++)
+        write_sweep(text_printf("%d.csv", i),
+                    i == 3 ? "extends: dgx-h100\nnetwork.nics: 2" : "dgx-h100", pair);
+    outcome result = expect_status(1, CHECK "0.csv 1.csv 2.csv 3.csv 4.csv");
+    ASSERT_HAS(result.out, "degraded, on 1 of 5 curves");
+    ASSERT_HAS(result.out, "network.nics 2, not 8");
+}
+END_TEST
+
+START_TEST(too_little_data_is_not_called_healthy)
+{
+    write_cluster("");
+    write_sweep("two.csv", "dgx-h100", (sweep){"all_reduce", {16}, 30, .last_power = 31});
+    write_sweep("small.csv", "dgx-h100", (sweep){"all_reduce", {16}, 3, .last_power = 12});
+    write_sweep("scattered.csv", "dgx-h100",
+                (sweep){"all_reduce", {8, 16, 32}, 30, .last_power = 30});
+    write_text("mpi.csv", "op,ranks,bytes,time_us,layer\nall_reduce,2,8,1,mpi\n");
+    ASSERT_HAS(expect_status(3, CHECK "two.csv").out, "too little data");
+    expect_status(3, CHECK "small.csv");
+    expect_status(3, CHECK "mpi.csv");
+    expect_status(0, CHECK "scattered.csv");
+}
+END_TEST
+
+START_TEST(a_port_is_held_to_its_own_rate)
+{
+    /* This system has four ports of 100 Gb/s for each accelerator, and the tool times one. */
+    const char *header = "op,ranks,nodes,bytes,time_us,layer,mode\np2p,2,2,1000000,";
+    const char *check = "check --system aws-p5 -";
+    ck_assert_int_eq(run_calibrate(check, text_printf("%s85,verbs,stream\n", header)).status, 0);
+    ck_assert_int_eq(run_calibrate(check, text_printf("%s170,verbs,stream\n", header)).status, 1);
+    assert_bad_input(check, text_printf("%s40,verbs,stream\n", header), "allow at most 12.5 GB/s");
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("check");
+    TCase *tests = scratch_case(suite, "check");
+    tcase_add_test(tests, noise_and_stray_timings_are_healthy);
+    tcase_add_loop_test(tests, a_planted_fault_is_ranked_first, 0, sizeof faults / sizeof *faults);
+    tcase_add_test(tests, one_bad_run_among_good_ones_is_found);
+    tcase_add_test(tests, too_little_data_is_not_called_healthy);
+    tcase_add_test(tests, a_port_is_held_to_its_own_rate);
+    return suite;
+}
