@@ -169,7 +169,7 @@ typedef struct method_description {
     double copy_cost;
     double message_s;
     double queued_message_s;
-    double nic_ranks; /* 0: all */
+
     double overlap;
     double ramp_scale;
     double network_ramp_scale;
@@ -185,6 +185,7 @@ typedef struct single_channel_description {
 typedef struct interval_description {
     double latency_width;
     double transfer_width;
+    double network_width;
     double extrapolated_scale;
     double specification_scale;
 } interval_description;
@@ -196,6 +197,7 @@ typedef struct library_description {
     double link_efficiency;
     int channels;
     double channel_rate_bytes_per_s;
+    double nvls_heads;
     protocol_description protocols[PROTOCOL_COUNT];
     method_description methods[METHOD_COUNT];
     single_channel_description single_channel;

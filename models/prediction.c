@@ -80,7 +80,8 @@ static inline void set_interval(const collective *call, forecast *built)
     double scale = built->evidence == MODEL_EVIDENCE_MEASURED       ? 1
                    : built->evidence == MODEL_EVIDENCE_EXTRAPOLATED ? interval->extrapolated_scale
                                                                     : interval->specification_scale;
-    built->latency_width = scale * interval->latency_width;
+    built->latency_width =
+        scale * (interval->latency_width + (call->group.has_network ? interval->network_width : 0));
     built->transfer_width = scale * interval->transfer_width;
 }
 

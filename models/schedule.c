@@ -92,8 +92,10 @@ static inline bool switches_can_reduce(const model_query *query)
            (query->datatype != MODEL_DATATYPE_FP8 && query->datatype != MODEL_DATATYPE_INT8);
 }
 
-/* A rank sends its buffer to the switch, and then its 1/k of the result to be multicast. */
-static inline refusal reduce_in_switch(const view *group, const model_query *query, schedule *built)
+/* Every rank sends its buffer to the switch. Then each of up to `heads` ranks sends its share of
+ * the result to be multicast. */
+static inline refusal reduce_in_switch(const view *group, double heads, const model_query *query,
+                                       schedule *built)
 {
     const level *on = &group->levels[0];
     if (group->level_count - group->has_network != 1 || !on->tier->reduction)
@@ -102,6 +104,8 @@ static inline refusal reduce_in_switch(const view *group, const model_query *que
         return REFUSAL_DATATYPE;
     double share = group->has_network ? group->levels[1].per_unit : group->per_rank;
     built->stages[0] = ring_stage(on, 1, query->op == MODEL_ALL_REDUCE ? 1 + share : 1);
+    if (query->op == MODEL_ALL_REDUCE && share * heads < 1)
+        built->stages[0].load = (1 + 1 / heads) * on->ring_load;
     built->kernel_bytes = 1;
     return REFUSAL_NONE;
 }
@@ -134,21 +138,21 @@ static inline refusal nvls(const fabric *system, const view *group, const model_
         if (refused)
             return refused;
     }
-    return reduce_in_switch(group, query, built);
+    return reduce_in_switch(group, system->description->library.nvls_heads, query, built);
 }
 
-static inline refusal nvls_tree(const view *group, const method_description *costs,
-                                const model_query *query, schedule *built)
+static inline refusal nvls_tree(const view *group, double heads, const model_query *query,
+                                schedule *built)
 {
     if (!group->has_network)
         return REFUSAL_ONE_DOMAIN;
-    refusal refused = reduce_in_switch(group, query, built);
+    refusal refused = reduce_in_switch(group, heads, query, built);
     if (refused)
         return refused;
     const level *network = &group->levels[1];
     built->stages[1] = double_tree_stage(network, 2, built);
-    if (costs->nic_ranks > 0 && network->unit_ranks > costs->nic_ranks)
-        built->stages[1].load *= network->unit_ranks / costs->nic_ranks;
+    if (network->unit_ranks > heads) /* only the heads drive NICs */
+        built->stages[1].load *= network->unit_ranks / heads;
     return REFUSAL_NONE;
 }
 
@@ -330,7 +334,7 @@ static inline refusal dispatch(const fabric *system, const view *group, const mo
     case METHOD_NVLS:
         return nvls(system, group, query, built);
     case METHOD_NVLS_TREE:
-        return nvls_tree(group, costs, query, built);
+        return nvls_tree(group, library->nvls_heads, query, built);
     case METHOD_DIRECT:
         all_pairs(group, costs, passes_of(query->op), 1, built);
         break;

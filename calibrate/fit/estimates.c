@@ -7,11 +7,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-const char *const width_names[WIDTH_COUNT] = {"library.interval.latency",
-                                              "library.interval.transfer"};
+const char *const width_names[WIDTH_COUNT] = {
+    "library.interval.latency", "library.interval.transfer", "library.interval.network"};
 
 static const double COVERAGE = 0.8;
 static const double WIDEST = 1000;
+static const double NETWORK_RATIOS[] = {0, 0.25, 0.5, 0.75, 1, 1.5, 2}; /* to the latency width */
 
 /* The transfer width is sought from 1/8 to 2 times the latency width, in quarters of an octave. */
 enum {
@@ -21,8 +22,9 @@ enum {
 
 model_system *system_with_widest_interval(const model_system *system, int width)
 {
-    const model_override overrides[] = {{width_names[width], NULL, WIDEST},
-                                        {width_names[1 - width], NULL, 0}};
+    model_override overrides[WIDTH_COUNT];
+    for (int each = 0; each < WIDTH_COUNT; each++)
+        overrides[each] = (model_override){width_names[each], NULL, each == width ? WIDEST : 0};
     model_system *derived = NULL;
     model_system_derive(system, overrides, COUNT_OF(overrides), &derived, NULL);
     return must_have(derived);
@@ -79,8 +81,10 @@ void estimates_move(estimate_list *to, estimate_list *from)
 
 static double width_at(const estimate *item, interval_widths widths)
 {
-    return item->levers[WIDTH_LATENCY] * widths.of[WIDTH_LATENCY] +
-           item->levers[WIDTH_TRANSFER] * widths.of[WIDTH_TRANSFER];
+    double sum = 0;
+    for (int width = 0; width < WIDTH_COUNT; width++)
+        sum += item->levers[width] * widths.of[width];
+    return sum;
 }
 
 static double log_miss(const estimate *item)
@@ -117,11 +121,14 @@ interval_widths estimates_fit_widths(const estimate_list *list)
     interval_widths best = {{0}};
     double best_score = INFINITY;
     for (int step = FIRST_RATIO_STEP; list->count > 0 && step <= LAST_RATIO_STEP; step++) {
-        interval_widths widths = scaled_to_cover(list, (interval_widths){{1, exp2(step / 4.0)}});
-        double total = interval_score(list, widths);
-        if (total < best_score) {
-            best_score = total;
-            best = widths;
+        for (size_t i = 0; i < COUNT_OF(NETWORK_RATIOS); i++) {
+            interval_widths shape = {{1, exp2(step / 4.0), NETWORK_RATIOS[i]}};
+            interval_widths widths = scaled_to_cover(list, shape);
+            double total = interval_score(list, widths);
+            if (total < best_score) {
+                best_score = total;
+                best = widths;
+            }
         }
     }
     return best;

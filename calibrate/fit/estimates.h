@@ -5,10 +5,11 @@
 #include "common/score.h"
 #include "fit/samples.h"
 
-/* library.interval.latency and library.interval.transfer */
+/* library.interval.latency, .transfer and .network */
 enum {
     WIDTH_LATENCY,
     WIDTH_TRANSFER,
+    WIDTH_NETWORK,
     WIDTH_COUNT
 };
 extern const char *const width_names[WIDTH_COUNT];
@@ -44,7 +45,7 @@ interval_widths estimates_fit_widths(const estimate_list *list);
 /* The caller frees the score. */
 score *estimates_score(const estimate_list *list, interval_widths widths);
 
-/* The system with one width so great that low_s is the time at line rate, and the other zero. */
+/* The system with one width so great that low_s is the time at line rate, and the others zero. */
 model_system *system_with_widest_interval(const model_system *system, int width);
 
 #endif

@@ -9,9 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A generation's constant lies nearer to its family's than a family's does to a first guess. */
-static const double STATED_PRIOR_WIDTH = 1;
-static const double INHERITED_PRIOR_WIDTH = 0.5;
+/* In the logarithm: a constant is expected within a factor of about 1.8 of its prior. */
+static const double PRIOR_WIDTH = 0.6;
 
 static const char *kept_text(database *self, const char *text)
 {
@@ -29,8 +28,7 @@ static size_t find_constant(const database *self, const char *file, const char *
 
 static size_t add_constant(database *self, const model_parameter *parameter)
 {
-    double width = parameter->prior_origin[0] ? INHERITED_PRIOR_WIDTH : STATED_PRIOR_WIDTH;
-    size_t index = problem_add_constant(&self->problem, parameter, width);
+    size_t index = problem_add_constant(&self->problem, parameter, PRIOR_WIDTH);
     constant *added = &self->problem.constants[index];
     added->unit = kept_text(self, parameter->unit);
     if (parameter->prior > 0)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Close to the mean of |predicted / measured - 1|, by which predictions are judged. */
-static const fit_loss STOCK_LOSS = {.softness = 0.03, .skew = 0.7, .prior_weight = 0.01};
+static const fit_loss STOCK_LOSS = {.softness = 0.03, .skew = 0.7, .prior_weight = 0.007};
 static const double TOLERANCE = 2e-4;
 
 /* A run of a few timings has less than a full say, and one that sweeps many groups has more. */

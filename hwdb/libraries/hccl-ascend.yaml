@@ -3,8 +3,8 @@ title: Huawei's HCCL
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 1.83 us
-link_efficiency: 0.966
+launch: 1.8 us
+link_efficiency: 0.901
 protocols:
   standing: assumed
   source: judged from published timings
@@ -17,26 +17,22 @@ algorithms:
   direct: on
   halving_doubling: on
 ll:
+  max_rate: {value: 136 GB/s, prior: 200 GB/s}
   data_share: {value: 1, standing: assumed, source: "judged from published timings"}
-  base: 0.468 us
-  max_rate: 117 GB/s
+  base: 0.766 us
 simple:
-  step: 9.07 us
-  ramp: 0.423
+  step: 5.6 us
+  base: 6.46 us
 ring:
-  base: {value: 30.5 us, prior: 20 us}
   protocols: {value: [simple], standing: assumed, source: "judged from published timings"}
+  copy_cost: 0.419
 direct:
   protocols: {value: [ll], standing: assumed, source: "judged from published timings"}
-  message: {value: 0.251 us, prior: 0.2 us}
-  rate_scale: {value: 1.03, prior: 1}
-  copy_cost: {value: 1.62, prior: 0.4}
+  message: {value: 0.236 us, prior: 0.2 us}
+  rate_scale: {value: 0.65, prior: 1}
 halving_doubling:
-  base: {value: 32.2 us, prior: 20 us}
   protocols: {value: [simple], standing: assumed, source: "judged from published timings"}
 exchange:
   protocols: {value: [ll], standing: assumed, source: "judged from published timings"}
-  message: 0.397 us
-  copy_cost: 0.371
-  efficiency: 0.96
-  rate_scale: 0.941
+  message: 0.406 us
+  efficiency: 0.95

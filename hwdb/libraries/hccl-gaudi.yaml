@@ -3,7 +3,7 @@ title: Intel's HCCL
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-link_efficiency: 0.978
+link_efficiency: 0.973
 protocols:
   standing: assumed
   source: judged from published timings
@@ -16,3 +16,7 @@ algorithms:
   pat: off
   direct: on
   hierarchical: on
+simple:
+  ramp: {value: 0, standing: assumed, source: "its collectives are scheduled by hardware, and reach the link rate by 32 MiB"}
+  network_ramp: {value: 0, standing: assumed, source: "its collectives are scheduled by hardware, and reach the link rate by 32 MiB"}
+  step: 1.32 us

@@ -3,21 +3,15 @@ title: NCCL on Ampere
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 8.4 us
-link_efficiency: 0.957
+launch: 7.85 us
+link_efficiency: 0.951
 ll:
-  step: 0.606 us
-  max_rate: {value: 88 GB/s, prior: 87.7 GB/s}
-ll128:
-  base: 17.9 us
-  step: 0.766 us
+  step: 0.614 us
+  max_rate: {value: 85.1 GB/s, prior: 87.7 GB/s}
 simple:
-  step: 10.2 us
-  ramp: 1.02
-ring:
-  copy_cost: 0.552
+  step: 5.8 us
+  ramp: 1.07
 tree:
-  efficiency: 0.728
+  efficiency: 0.72
 exchange:
-  efficiency: 0.957
-  copy_cost: 0.253
+  copy_cost: 0.238

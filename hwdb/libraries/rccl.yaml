@@ -3,23 +3,23 @@ title: RCCL on MI200 and MI300
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 3.77 us
-link_efficiency: 0.955
+launch: 4.14 us
+link_efficiency: 0.967
 algorithms:
   standing: assumed
   source: judged from published timings
   pat: on-request
+  direct: on
 ll:
-  step: 0.18 us
-  max_rate: 110 GB/s
-ll128:
-  step: 0.91 us
+  step: 0.551 us
+  max_rate: 162 GB/s
 simple:
-  step: 3.39 us
-  ramp: 0.239
+  ramp: 0.229
 ring:
-  copy_cost: 0.227
+  copy_cost: 0.341
 tree:
-  efficiency: 0.558
-exchange:
-  base: 1.38 us
+  efficiency: 0.644
+direct:
+  protocols: {value: [ll], standing: assumed, source: "judged from published timings"}
+  message: {value: 0.392 us, prior: 0.5 us}
+  rate_scale: {value: 0.713, prior: 0.7}

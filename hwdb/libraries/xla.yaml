@@ -2,7 +2,7 @@ format: 1
 title: XLA on TPUs
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: {value: 4.1 us, prior: 4 us}
+launch: {value: 4.11 us, prior: 4 us}
 graph_launch: {value: 4 us, standing: assumed, source: "XLA always runs compiled programs"}
 protocols:
   standing: assumed
@@ -19,14 +19,15 @@ algorithms:
 ring:
   efficiency: {value: 0.5, standing: assumed, source: "one ring cannot keep every axis busy"}
 torus:
-  efficiency: {value: 0.62, prior: 0.8}
+  efficiency: {value: 0.621, prior: 0.8}
 exchange:
   message: {value: 0.1 us, standing: assumed, source: "no measurement"}
   efficiency: {value: 0.8, standing: assumed, source: "no measurement"}
 send:
-  efficiency: {value: 0.943, prior: 0.95}
+  efficiency: {value: 0.944, prior: 0.95}
 interval:
-  latency: {value: 0.25, standing: fitted, source: errors on runs left out of the fit}
-  transfer: {value: 0.1, standing: fitted, source: errors on runs left out of the fit}
+  latency: {value: 0.267, standing: fitted, source: errors on runs left out of the fit}
+  transfer: {value: 0.159, standing: fitted, source: errors on runs left out of the fit}
+  network: {value: 0.534, standing: fitted, source: errors on runs left out of the fit}
   extrapolated: {value: 1.5, standing: assumed, source: "judgement"}
   specification: {value: 2.5, standing: assumed, source: "judgement"}

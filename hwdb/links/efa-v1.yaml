@@ -7,5 +7,4 @@ rate: 100 Gb/s
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  flush: 63.7 us
-  step: 72.7 us
+  step: {value: 38.6 us, prior: 30 us}

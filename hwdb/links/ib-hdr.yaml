@@ -6,7 +6,3 @@ source: linux-rdma/rdma-core:libibmad/dump.c
 signalling: 53.125 Gb/s
 switch_latency: {value: 130 ns, standing: published, source: "Karolina cluster documentation, Network"}
 radix: {value: 40, standing: published, source: "Karolina cluster documentation, Network"}
-transport:
-  standing: fitted
-  source: the runs listed in docs/accuracy.md
-  step: 2.91 us

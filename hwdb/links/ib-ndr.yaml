@@ -17,9 +17,10 @@ congestion_cost: {value: 0.1, standing: assumed, source: "no measurement; credit
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: {value: 0.977, prior: 0.96}
-  step: {value: 1.59 us, prior: 2 us}
-  base: {value: 8.29 us, prior: 4 us}
-  flush: {value: 2.96 us, prior: 4 us}
-  posting: {value: 0.135 us, prior: 0.5 us}
-  message: {value: 1.09 us, prior: 0.7 us}
+  efficiency: {value: 0.979, prior: 0.96}
+  step: {value: 3.15 us, prior: 2 us}
+  base: {value: 1.54 us, prior: 4 us}
+  flush: {value: 3.05 us, prior: 4 us}
+  posting: {value: 0.311 us, prior: 0.5 us}
+  message: {value: 1.36 us, prior: 0.7 us}
+  ramp: {value: 2.1, prior: 1}

@@ -4,7 +4,3 @@ extends: pcie4
 standing: published
 source: pcie-bench/pcie-model:model/pcie.py
 signalling: 32 GT/s
-transport:
-  standing: fitted
-  source: the runs listed in docs/accuracy.md
-  efficiency: 0.8

@@ -3,4 +3,5 @@ title: RoCE v2 on 800G Ethernet
 extends: roce-400g
 standing: published
 source: stas00/ml-engineering:network/README.md
+lanes: {value: 8, standing: assumed, source: "the usual port"}
 rate: 800 Gb/s

@@ -1,11 +1,12 @@
 format: 1
 title: HPE Slingshot 11, 200 Gb/s
+extends: roce-400g
 standing: published
 source: olcf/olcf-user-docs:systems/frontier_user_guide.rst
-note: No packet format is public, so its efficiency is assumed, and what libraries attain is fitted.
-role: network
+note: No packet format is public, so its efficiency is assumed to be RoCE v2's.
 rate: 200 Gb/s
-efficiency: {value: 0.97, standing: assumed, source: "between RoCE at MTU 1024 and at 4096"}
+header: {value: 82 B, standing: assumed, source: "as RoCE v2"}
+largest_mtu: {value: 0 B, standing: assumed, source: "none is known"}
 latency: {value: 1.5 us, standing: assumed, source: "unverified"}
 switch_latency: {value: 0.35 us, standing: assumed, source: "unverified"}
 radix: {value: 64, standing: assumed, source: "unverified"}
@@ -13,10 +14,7 @@ congestion_cost: {value: 0.1, standing: assumed, source: "no measurement; as Inf
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: {value: 0.972, prior: 0.96}
-  step: {value: 3.28 us, prior: 2 us}
-  base: {value: 0.466 us, prior: 4 us}
-  flush: {value: 2.1 us, prior: 4 us}
-  posting: {value: 1.14 us, prior: 0.5 us}
-  message: {value: 0.7 us, standing: assumed, source: "as InfiniBand"}
-  ramp: {value: 2.24, prior: 1}
+  step: 1.54 us
+  flush: 2.89 us
+  posting: 0.608 us
+  ramp: 5.25

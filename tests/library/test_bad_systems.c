@@ -60,7 +60,7 @@ static const struct {
     {H100 "accelerator.memory: 80", "text:2:", "must be at least"},
     {H100 "network.link.mtu: 9000", "text:2:", "one of 9000 carries 4096"},
     {H100 "network.link: {signalling: 106.25 Gb/s, rate: 800 Gb/s}", "text:2:", "which is 400000 Mb/s"},
-    {"extends: hgx-h100-roce\nnetwork.link.lanes: 4", "text:2:", "known only by its whole rate"},
+    {"extends: tpu-v4\nnetwork.link.lanes: 4", "text:2:", "known only by its whole rate"},
     {"extends: tpu-v5p\nici.link.encoding: 64/66", "text:2:", "known only by its whole rate"},
 
     {H100 "format: 2", "text:2: format:", "newer than this Flitwise"},
