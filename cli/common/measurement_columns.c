@@ -108,14 +108,18 @@ bool column_parse(int column, char *cell, number_style *style, measurement *row,
     }
 }
 
-/* Ten significant digits, which most timings do not fill. */
+/* Ten significant digits. snprintf() would take a third of an import's time. */
 static void format_time(double time_us, char buffer[QUERY_FIELD_TEXT_BYTES])
 {
-    double ten_thousandths = round(time_us * 1e4);
-    if (time_us < 1e6 && fabs(time_us * 1e4 - ten_thousandths) < 1e-12 * ten_thousandths)
-        format_fixed((uint64_t)ten_thousandths, 4, buffer);
-    else
+    if (!(time_us >= 1e-3 && time_us < 1e10)) {
         snprintf(buffer, QUERY_FIELD_TEXT_BYTES, "%.10g", time_us);
+        return;
+    }
+    int decimals = 0;
+    double scale = 1;
+    for (; time_us * scale < 1e9; decimals++)
+        scale *= 10;
+    format_fixed((uint64_t)llround(time_us * scale), decimals, buffer);
 }
 
 const char *column_format(int column, const measurement *row, char buffer[QUERY_FIELD_TEXT_BYTES])
