@@ -182,6 +182,7 @@ static void build_tier(fabric_tier *built, const system_description *description
     built->reduction = tier->reduction;
     built->carries_outer =
         index + 1 < description->tier_count && described[1].topology == TOPOLOGY_TREE;
+    built->carries_network = tier->topology == TOPOLOGY_SWITCH && tier->link.role == LINK_HOST;
     built->lanes = lanes_of(allowed_protocols(library, tier));
     built->message_s = tier->link.transport.message_s;
     build_links(built, tier, description->per_node);

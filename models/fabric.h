@@ -49,8 +49,9 @@ typedef struct fabric_tier {
     int branches; /* domains of the tier within, in one of this tier */
     double links; /* of a rank, a tree's branch or a graph's widest pair; NICs of a node */
     bool reduction;
-    bool carries_outer; /* the next tier's traffic crosses this tier's links too */
-    unsigned lanes;     /* that its links allow */
+    bool carries_outer;   /* the next tier's traffic crosses this tier's links too */
+    bool carries_network; /* they are the ranks' host links, which also lead to the NICs */
+    unsigned lanes;       /* that its links allow */
     double hop_s;
     double message_s;
     double detour_links; /* a graph's host link, measured in the graph's links; 0 if none */

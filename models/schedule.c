@@ -308,13 +308,18 @@ static inline void narrow_send(const view *group, const library_description *lib
 /* In a tree of links, what leaves a branch has first crossed the links within it. */
 static inline void add_passing_traffic(const view *group, method which, schedule *built)
 {
-    for (int i = group->level_count - 2; i >= 0; i--) {
+    int last = group->level_count - 1;
+    for (int i = last - 1; i >= 0; i--) {
         const level *on = &group->levels[i];
-        if (!on->tier->carries_outer || on[1].tier != on->tier + 1)
+        double passing = 0;
+        if (on->tier->carries_outer && on[1].tier == on->tier + 1)
+            passing += built->stages[i + 1].traffic;
+        if (on->tier->carries_network && group->has_network)
+            passing += built->stages[last].traffic;
+        if (passing <= 0)
             continue;
-        double passing = built->stages[i + 1].traffic;
         built->stages[i].traffic += passing;
-        if (which < METHOD_SEND) /* which already has every link carry a whole message */
+        if (which < METHOD_SEND) /* a send already has every link carry a whole message */
             built->stages[i].load += passing * on->ring_load;
     }
 }

@@ -16,6 +16,7 @@ algorithms:
   pat: off
   direct: on
   hierarchical: on
+  halving_doubling: on
 simple:
   ramp: {value: 0, standing: assumed, source: "its collectives are scheduled by hardware, and reach the link rate by 32 MiB"}
   network_ramp: {value: 0, standing: assumed, source: "its collectives are scheduled by hardware, and reach the link rate by 32 MiB"}

@@ -16,7 +16,7 @@ ll:
 simple:
   ramp: 0.229
 ring:
-  copy_cost: 0.341
+  copy_cost: {value: 0, standing: derived, source: "2 GPUs reach 47.7 of a link's 48 GB/s; stas00/ml-engineering:network/README.md"}
 tree:
   efficiency: 0.644
 direct:
