@@ -3,17 +3,17 @@ title: NCCL on Blackwell
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 6.44 us
-link_efficiency: 0.921
+launch: 6.45 us
+link_efficiency: 0.92
 ll:
-  step: 0.978 us
+  step: 0.967 us
   max_rate: {value: 262 GB/s, prior: 282 GB/s}
 simple:
-  step: 4.96 us
-  ramp: 0.484
+  step: 5.06 us
+  ramp: 0.469
 nvls:
-  base: 19.2 us
-  ramp_scale: 4.2
-  efficiency: {value: 0.744, prior: 0.74}
+  base: 18.3 us
+  ramp_scale: 4.09
+  efficiency: {value: 0.74, prior: 0.74}
 exchange:
-  copy_cost: 0.767
+  copy_cost: 0.781

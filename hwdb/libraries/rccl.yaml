@@ -3,23 +3,23 @@ title: RCCL on MI200 and MI300
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 4.14 us
-link_efficiency: 0.967
+launch: 4.05 us
+link_efficiency: 0.954
 algorithms:
   standing: assumed
   source: judged from published timings
   pat: on-request
   direct: on
 ll:
-  step: 0.551 us
-  max_rate: 162 GB/s
+  step: 0.546 us
+  max_rate: 160 GB/s
 simple:
-  ramp: 0.229
+  ramp: 0.238
 ring:
   copy_cost: {value: 0, standing: derived, source: "2 GPUs reach 47.7 of a link's 48 GB/s; stas00/ml-engineering:network/README.md"}
 tree:
-  efficiency: 0.644
+  efficiency: 0.778
 direct:
   protocols: {value: [ll], standing: assumed, source: "judged from published timings"}
-  message: {value: 0.392 us, prior: 0.5 us}
-  rate_scale: {value: 0.713, prior: 0.7}
+  message: {value: 0.401 us, prior: 0.5 us}
+  rate_scale: {value: 0.726, prior: 0.7}

@@ -14,7 +14,7 @@ congestion_cost: {value: 0.1, standing: assumed, source: "no measurement; as Inf
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  step: 1.54 us
-  flush: 2.89 us
-  posting: 0.608 us
-  ramp: 5.25
+  step: 1.59 us
+  flush: 2.87 us
+  posting: 0.705 us
+  ramp: 5.24
