@@ -109,6 +109,8 @@ static void add_parameter_line(json_t *lines, json_t *parameter, name_list *sour
             line, "text",
             quantity_text(json_number_at(parameter, "value"), json_text_at(parameter, "unit"))
                 .text);
+    if (strcmp(json_text_at(parameter, "name"), "library.correction.curves") == 0)
+        json_put_text(line, "text", "(see --format json)");
     if (!is_number && !source[0])
         json_object_del(line, "standing");
     if (source[0])

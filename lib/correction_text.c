@@ -85,6 +85,7 @@ static model_status read_curve(const char **text, correction_curve *curve_read, 
         !read_labelled(text, "from=", 1, (double)MODEL_MAX_BYTES, &curve_read->first_bytes))
         return BAD(error, "must start like \"all_reduce ranks=16 nodes=2 scale=1.1 from=4096\"");
     curve_read->op = (model_op)op;
+    curve_read->ranks = ranks;
     curve_read->position = group_position_of((int)ranks, (int)nodes);
     return read_factors(text, curve_read, error);
 }

@@ -127,18 +127,22 @@ typedef struct choice {
 
 RARE static choice choose(const model_group *group, int listed_as, int64_t bytes)
 {
-    choice best = {NULL, {1, (double)bytes}, INFINITY};
+    choice best = {group->contenders, {1, (double)bytes}, INFINITY};
     if (group->corrected_by)
         best.mapped = correction_remap(group->corrected_by, &group->call, (double)bytes);
-    for (const contender *at = group->contenders; at < group->contenders + group->count; at++) {
-        if (listed_as != ANY_LISTING && at->listed_as != listed_as)
+    bool can_run = false; /* a contender that cannot is still listed */
+    for (int i = group->count - 1; i >= 0; i--) {
+        const contender *at = &group->contenders[i];
+        if ((listed_as != ANY_LISTING && at->listed_as != listed_as) || (can_run && at->refused))
             continue;
-        double time_s =
-            at->refused ? INFINITY
-                        : corrected_time_s(&group->call, &at->built, best.mapped, (double)bytes);
-        if (!best.entry || time_s < best.time_s)
-            best = (choice){at, best.mapped, time_s};
+        if (!can_run || !corrected_is_cheaper(&group->call, &best.entry->built, &at->built,
+                                              best.mapped, (double)bytes))
+            best.entry = at;
+        can_run = !at->refused;
     }
+    if (can_run)
+        best.time_s =
+            corrected_time_s(&group->call, &best.entry->built, best.mapped, (double)bytes);
     return best;
 }
 

@@ -4,10 +4,10 @@
 #include "prediction.h"
 
 /* A curve has no say this many octaves away. */
-static const double REACH_OCTAVES = 3;
+static const double REACH_OCTAVES = 5;
 
-/* The weight of no correction at all, which is about that of a curve one octave away. */
-static const double UNCORRECTED_WEIGHT = 0.4;
+/* The weight of no correction at all, which is about that of a curve 1.5 octaves away. */
+static const double UNCORRECTED_WEIGHT = 0.2;
 
 /* Keeps a curve's weight finite on its own group. */
 static const double LEAST_SQUARED_DISTANCE = 1e-9;
@@ -57,7 +57,10 @@ remapping correction_remap(const correction *table, const collective *call, doub
         if (weight > 0) {
             weights += weight;
             sum.scale += weight * at->scale;
-            sum.bytes += weight * scaled_bytes(at, bytes);
+            /* Libraries change protocol at a size for each rank, so the bends move with the ranks.
+             */
+            double stretch = call->query->ranks / at->ranks;
+            sum.bytes += weight * stretch * scaled_bytes(at, bytes / stretch);
         }
     }
     return (remapping){sum.scale / weights, sum.bytes / sum.scale};
@@ -77,6 +80,16 @@ double corrected_time_s(const collective *call, const candidate *which, remappin
 {
     return larger(mapped.scale * curve_time_s(&which->cost, mapped.bytes),
                   line_time_s(call, which, bytes));
+}
+
+bool corrected_is_cheaper(const collective *call, const candidate *first, const candidate *second,
+                          remapping mapped, double bytes)
+{
+    double first_s = corrected_time_s(call, first, mapped, bytes);
+    double second_s = corrected_time_s(call, second, mapped, bytes);
+    if (first_s != second_s)
+        return first_s < second_s;
+    return curve_time_s(&first->cost, mapped.bytes) < curve_time_s(&second->cost, mapped.bytes);
 }
 
 void corrected_fill(const forecast *basis, remapping mapped, double bytes, double time_s,
@@ -102,8 +115,7 @@ static void reconsider(const collective *call, remapping mapped, double bytes, c
              lane++) {
             candidate other;
             if (!candidate_build(call, which, lane, &other) &&
-                corrected_time_s(call, &other, mapped, bytes) <
-                    corrected_time_s(call, chosen, mapped, bytes))
+                corrected_is_cheaper(call, &other, chosen, mapped, bytes))
                 *chosen = other;
         }
     }

@@ -25,6 +25,7 @@ typedef struct group_position {
 typedef struct correction_curve {
     model_op op;
     group_position position;
+    double ranks;
     double scale;
     double first_bytes;
     int factor_count;
@@ -48,6 +49,10 @@ remapping correction_remap(const correction *table, const collective *call, doub
 
 double corrected_time_s(const collective *call, const candidate *which, remapping mapped,
                         double bytes);
+
+/* Of two that the line rate holds to the same time, the one that would be faster is cheaper. */
+bool corrected_is_cheaper(const collective *call, const candidate *first, const candidate *second,
+                          remapping mapped, double bytes);
 
 void corrected_fill(const forecast *basis, remapping mapped, double bytes, double time_s,
                     model_prediction *prediction);

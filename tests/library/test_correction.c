@@ -36,7 +36,7 @@ START_TEST(it_fades_with_distance_from_what_was_measured)
 {
     const char *doubled = "all_reduce ranks=32 nodes=4 scale=2 from=1048576 2";
     double before = 2 + 1e-6;
-    for (int nodes = 4; nodes <= 32; nodes++) {
+    for (int nodes = 4; nodes <= 128; nodes++) {
         double now = slowdown(doubled, (model_query)QUERY(ALL_REDUCE, 8 * nodes, 1024));
         ck_assert_msg(now < before && now > before - 0.3, "%g at %d nodes after %g", now, nodes,
                       before);
