@@ -18,8 +18,9 @@ static const table_column curve_columns[] = {
     {"run", "run", STYLE_TEXT},
     {"curve", "curve", STYLE_TEXT},
     {"timings", "timings", STYLE_NUMBER},
-    {"small_slowdown", "time over expected\nat small sizes", STYLE_TWO_DECIMALS},
+    {"small_slowdown", "time/expected\nat small sizes", STYLE_TWO_DECIMALS},
     {"large_slowdown", "\nat large", STYLE_TWO_DECIMALS},
+    {"top_slowdown", "\nat the top", STYLE_TWO_DECIMALS},
     {"slowdown", "\noverall", STYLE_TWO_DECIMALS},
     {"largest_bytes", "largest\nsize", STYLE_BYTES},
     {"bus_bandwidth_bytes_per_s", "its bus\nGB/s", STYLE_GIGABYTES_PER_S},
@@ -29,7 +30,8 @@ static const table_column curve_columns[] = {
 
 static void add_curve_row(json_t *rows, const model_system *system, const curve_verdict *curve)
 {
-    static const char *const keys[STRETCH_COUNT] = {"small_slowdown", "large_slowdown", "slowdown"};
+    static const char *const keys[STRETCH_COUNT] = {"small_slowdown", "large_slowdown",
+                                                    "top_slowdown", "slowdown"};
     const sample *last = &curve->samples.items[curve->samples.count - 1];
     const model_query *query = &last->timing.query;
     json_t *row = json_add_row(rows);

@@ -16,10 +16,11 @@ enum {
 
 /* A tenth of healthy timings lie above the interval, so the limit is several of its widths, and
  * more where many curves each have a chance to pass it. A tight calibration must still allow for
- * another day. */
-static const double LIMIT_IN_WIDTHS = 4;
+ * another day, and a loose model must not excuse everything. */
+static const double LIMIT_IN_WIDTHS = 3.5;
 static const double WIDTHS_PER_DOUBLING_OF_CURVES = 0.25;
 static const double LOWEST_LIMIT = 1.2;
+static const double HIGHEST_LIMIT = 2.5;
 
 /* Data sheets give a link's rate closely, and its latency without the cost of starting a copy. */
 static const double LINK_TRANSFER_LIMIT = 1.5;
@@ -40,7 +41,8 @@ static comparison compare(const model_system *system, const sample *item, double
     double limit =
         sample_is_link(item)
             ? LINK_TRANSFER_LIMIT + (LINK_LATENCY_LIMIT - LINK_TRANSFER_LIMIT) * latency_share
-            : fmax(1 + widths * (expected.high_s / expected.time_s - 1), LOWEST_LIMIT);
+            : fmin(fmax(1 + widths * (expected.high_s / expected.time_s - 1), LOWEST_LIMIT),
+                   HIGHEST_LIMIT);
     return (comparison){exp(sample_excess(system, item)), limit,
                         latency_share > 0.5 ? STRETCH_LATENCY : STRETCH_TRANSFER};
 }
@@ -53,7 +55,9 @@ static stretch judge_stretch(const comparison *compared, size_t count, int which
     for (size_t i = 0; i < count; i++) {
         slowdowns[result.timings] = compared[i].slowdown;
         over_limit[result.timings] = compared[i].slowdown / compared[i].limit;
-        result.timings += which == STRETCH_WHOLE || which == compared[i].stretch;
+        bool is_top = i + least >= count && compared[i].stretch == STRETCH_TRANSFER;
+        result.timings +=
+            which == STRETCH_TOP ? is_top : which == STRETCH_WHOLE || which == compared[i].stretch;
     }
     if (result.timings >= least) {
         result.slowdown = gsl_stats_median(slowdowns, 1, result.timings);
@@ -147,7 +151,8 @@ curve_label curve_verdict_label(const curve_verdict *curve)
 
 static void print_worst(const verdict *self, FILE *out)
 {
-    static const char *const places[] = {" at small sizes", " at large sizes", ""};
+    static const char *const places[] = {" at small sizes", " at large sizes",
+                                         " at the largest sizes", ""};
     const curve_verdict *worst_curve = self->curves;
     int worst_stretch = 0;
     double worst = 0;

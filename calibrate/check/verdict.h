@@ -21,6 +21,7 @@ typedef struct stretch {
 enum {
     STRETCH_LATENCY,  /* the sizes at which latency is most of the time */
     STRETCH_TRANSFER, /* the others */
+    STRETCH_TOP,      /* the largest of those, where healthy clusters differ least */
     STRETCH_WHOLE,
     STRETCH_COUNT
 };

@@ -2,13 +2,12 @@
 
 #include "common/allocate.h"
 
-#include <gsl/gsl_blas.h>
 #include <math.h>
 #include <stdlib.h>
 
 /* Rows of the Jacobian that are held at once. */
 enum {
-    CHUNK_SAMPLES = 2048
+    CHUNK_SAMPLES = 2000
 };
 
 /* Stands in for a timing that a trial point cannot predict, so that the point is rejected. */
@@ -115,6 +114,7 @@ typedef struct jacobian_chunk {
     double misses[CHUNK_SAMPLES];
     double scales[CHUNK_SAMPLES];    /* the root of each row's weight in J^T J */
     double residuals[CHUNK_SAMPLES]; /* scaled to match */
+    bool ends_stretch[CHUNK_SAMPLES];
     double (*columns)[CHUNK_SAMPLES];
     size_t *positions; /* of each column in the equations */
     size_t column_count;
@@ -132,43 +132,84 @@ static void weigh_rows(jacobian_chunk *chunk, const fit_loss *loss)
     }
 }
 
+/* A stretch is rising sizes of one query that one candidate wins, known by its latency. */
+static void find_stretches(jacobian_chunk *chunk)
+{
+    double next_latency_s = NAN;
+    for (size_t row = chunk->samples.count; row-- > 0;) {
+        const sample *item = &chunk->samples.items[row];
+        model_prediction prediction = MODEL_PREDICTION_INIT;
+        model_predict(chunk->system, &item->timing.query, &prediction);
+        chunk->ends_stretch[row] = prediction.latency_s != next_latency_s ||
+                                   item[1].timing.query.bytes < item->timing.query.bytes ||
+                                   !samples_share_curve(item, item + 1);
+        next_latency_s = prediction.latency_s;
+    }
+}
+
+static double slope_at(const jacobian_chunk *chunk, const model_system *moved, size_t row,
+                       double step)
+{
+    return chunk->scales[row] * (miss_of(moved, &chunk->samples.items[row]) - chunk->misses[row]) /
+           step;
+}
+
+/* Most constants touch few candidates, and one that moves neither end of a stretch moves none of
+ * it. That spares most of a fit's predictions. Returns whether any slope is not zero. */
+static bool fill_column(const jacobian_chunk *chunk, const model_system *moved, double step,
+                        double *column)
+{
+    bool has_effect = false;
+    for (size_t first = 0, last = 0; first < chunk->samples.count; first = ++last) {
+        while (!chunk->ends_stretch[last])
+            last++;
+        column[first] = slope_at(chunk, moved, first, step);
+        column[last] = last > first ? slope_at(chunk, moved, last, step) : column[first];
+        bool moves = column[first] != 0 || column[last] != 0;
+        for (size_t row = first + 1; row < last; row++)
+            column[row] = moves ? slope_at(chunk, moved, row, step) : 0;
+        has_effect |= moves;
+    }
+    return has_effect;
+}
+
 static void add_column(jacobian_chunk *chunk, model_override stepped, double step, size_t position)
 {
     model_system *moved = NULL;
-    if (model_system_derive(chunk->system, &stepped, 1, &moved, NULL) != MODEL_OK)
-        return;
-    double *column = chunk->columns[chunk->column_count];
-    bool has_effect = false;
-    for (size_t row = 0; row < chunk->samples.count; row++) {
-        double change = miss_of(moved, &chunk->samples.items[row]) - chunk->misses[row];
-        column[row] = chunk->scales[row] * change / step;
-        has_effect |= change != 0;
-    }
-    model_system_close(moved);
-    if (has_effect)
+    if (model_system_derive(chunk->system, &stepped, 1, &moved, NULL) == MODEL_OK &&
+        fill_column(chunk, moved, step, chunk->columns[chunk->column_count]))
         chunk->positions[chunk->column_count++] = position;
+    model_system_close(moved);
 }
 
+/* A row has few slopes that are not zero, so this beats a dense product. */
 static void add_products(normal_equations *equations, const jacobian_chunk *chunk)
 {
-    int rows = (int)chunk->samples.count;
-    for (size_t i = 0; i < chunk->column_count; i++) {
-        size_t first = chunk->positions[i];
-        *gsl_vector_ptr(equations->gradient, first) +=
-            cblas_ddot(rows, chunk->columns[i], 1, chunk->residuals, 1);
-        for (size_t j = 0; j <= i; j++) {
-            double product = cblas_ddot(rows, chunk->columns[i], 1, chunk->columns[j], 1);
-            *gsl_matrix_ptr(equations->curvature, first, chunk->positions[j]) += product;
-            if (j < i)
-                *gsl_matrix_ptr(equations->curvature, chunk->positions[j], first) += product;
+    double *slopes = allocate(chunk->column_count + 1, sizeof *slopes);
+    size_t *positions = allocate(chunk->column_count + 1, sizeof *positions);
+    for (size_t row = 0; row < chunk->samples.count; row++) {
+        size_t count = 0;
+        for (size_t i = 0; i < chunk->column_count; i++) {
+            slopes[count] = chunk->columns[i][row];
+            positions[count] = chunk->positions[i];
+            count += slopes[count] != 0;
+        }
+        for (size_t i = 0; i < count; i++) {
+            double *curvatures = gsl_matrix_ptr(equations->curvature, positions[i], 0);
+            equations->gradient->data[positions[i]] += slopes[i] * chunk->residuals[row];
+            for (size_t j = 0; j < count; j++)
+                curvatures[positions[j]] += slopes[i] * slopes[j];
         }
     }
+    free(positions);
+    free(slopes);
 }
 
 static void add_chunk(normal_equations *equations, const fit_problem *problem,
                       const fit_block *block, jacobian_chunk *chunk, double step)
 {
     weigh_rows(chunk, &problem->loss);
+    find_stretches(chunk);
     chunk->column_count = 0;
     for (size_t i = 0; i < block->binding_count; i++) {
         const binding *bound = &block->bindings[i];

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double TOLERANCE = 2e-3;
+static const double TOLERANCE = 4e-3;
 static const double LEAST_TYPICAL_MISS = 0.01;
 static const double LARGEST_CORRELATION = 0.9;
 
@@ -15,7 +15,7 @@ static const double MOST_HELD_AT_ONCE = 0.5;
 
 /* Noise averages out over many timings, but the model's own errors do not. So far as the misses
  * are those, the priors keep their say. */
-static const double PRIOR_WEIGHT_PER_TIMING = 0.06;
+static const double PRIOR_WEIGHT_PER_TIMING = 0.04;
 
 static const double LEAST_GAIN_PER_TIMING = 0.005;
 
@@ -54,13 +54,20 @@ static scatter scatter_of(const fit_problem *problem)
     return (scatter){typical, fmin(correlation, LARGEST_CORRELATION)};
 }
 
-/* Makes the cost a negative log-likelihood, in which a timing counts as `share` of one. */
+/* Makes the cost a negative log-likelihood, in which a timing counts as `share` of one on average.
+ * Where the model cannot suit every group, it should suit the largest, which it extrapolates from.
+ */
 static void weigh(fit_problem *problem, scatter spread, double share, double prior_weight)
 {
     sample_span samples = problem->blocks->samples;
     problem->loss = (fit_loss){.softness = spread.typical_miss, .prior_weight = prior_weight};
+    double total = 0;
+    for (sample *item = samples.items; item < samples.items + samples.count; item++) {
+        item->weight = pow(item->timing.query.ranks, spread.correlation);
+        total += item->weight;
+    }
     for (size_t i = 0; i < samples.count; i++)
-        samples.items[i].weight = share / spread.typical_miss;
+        samples.items[i].weight *= share * (double)samples.count / (total * spread.typical_miss);
 }
 
 /* The sweep operator. It makes the other constants' entries those that hold when this one follows
