@@ -77,7 +77,8 @@ static void add_software_steps(descent *self)
              model_word(MODEL_WORDS_PROTOCOL, (int)chosen->protocol));
     add_step(self, "algorithm", chosen->algorithm_efficiency, "how full %s keeps the links",
              algorithm);
-    add_step(self, "sharing", chosen->sharing, "left by sibling groups, uplinks and uneven load");
+    add_step(self, "sharing", chosen->sharing,
+             "left by sibling groups, uplinks, detours and uneven load");
     add_step(self, "bytes_counted", bus_factor / chosen->traffic_factor,
              "busbw counts %s x the size; %s sends %s x on this tier", number_text(bus_factor).text,
              algorithm, number_text(chosen->traffic_factor).text);

@@ -206,6 +206,12 @@ static model_status check_wiring(const draft *state, int tier, model_error *erro
     topology wiring = described->topology;
     if (wiring == TOPOLOGY_FAT_TREE)
         return check_network(state, tier, error);
+    bool can_stage = described->link.role == LINK_HOST || described->link.staging_efficiency < 1 ||
+                     described->link.staging_latency_s > 0;
+    if (!described->peer_access && !can_stage)
+        return BLAME(section, "peer_access",
+                     "off stages data over a host link, and this is none; give the tier a link "
+                     "such as pcie5");
     if (wiring == TOPOLOGY_GRAPH && !described->matrix.size)
         return BLAME(section, "matrix", "a graph needs its matrix of links");
     if ((wiring == TOPOLOGY_GRAPH || wiring == TOPOLOGY_TORUS) && tier > 0)

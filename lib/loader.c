@@ -140,7 +140,7 @@ static model_status set_part(batch *from, int section, const char *name)
         if (!topology_has_via(wiring))
             return BAD(from->error, "does not apply to a %s", topology_words[wiring]);
     }
-    if (section >= SECTION_LIBRARY)
+    if (section != SECTION_SYSTEM)
         note_changed_hardware(from);
     return load_entry(state, section, name, from->file, from->error);
 }

@@ -43,6 +43,11 @@ static const char *option_fault(const model_query *query)
         return "source and destination must be ranks of the group, from 0 to ranks - 1";
     if (query->source && query->source == query->destination)
         return "source and destination are the same rank";
+    if (query->skew > 1 && query->op != MODEL_ALLTOALL)
+        return "skew is for an alltoall";
+    if ((query->source || query->destination) && query->op != MODEL_P2P &&
+        query->op != MODEL_SENDRECV)
+        return "source and destination are the ends of a p2p";
     if (query->skew != 0 && !(query->skew >= 1 && query->skew <= query->ranks))
         return "skew must be from 1 to the number of ranks";
     return count_fault(query);

@@ -16,6 +16,7 @@ const char *refusal_reason(refusal cause)
         [REFUSAL_SLICE_TOO_LARGE] = "the pod cannot hold that slice",
         [REFUSAL_AXES_WITHOUT_SLICE] = "axes need the slice's shape",
         [REFUSAL_AXES_MISMATCH] = "ranks must be the chips along those axes times the slices",
+        [REFUSAL_AXES_OF_ONE_CHIP] = "the slice is one chip long on those axes",
         [REFUSAL_STRIDE_WITH_AXES] = "axes already say which chips, so they take no stride",
         [REFUSAL_CANNOT_TWIST] =
             "a twist needs a pod that offers it, and whole cubes shaped k x k x 2k or k x 2k x 2k",

@@ -96,8 +96,7 @@ void corrected_fill(const forecast *basis, remapping mapped, double bytes, doubl
                     model_prediction *prediction)
 {
     forecast scaled = *basis;
-    scaled.cost.launch_s *= mapped.scale;
-    scaled.cost.latency_s *= mapped.scale;
+    scaled.latency_s *= mapped.scale;
     scaled.cost.s_per_byte *= mapped.scale * mapped.bytes / bytes;
     forecast_fill(&scaled, bytes, time_s, prediction);
     for (int tier = 0; tier < MODEL_MAX_TIERS; tier++)

@@ -42,7 +42,7 @@ void explain_candidate(const collective *call, const candidate *which, double by
         explain_rate(call, which, bytes, parts);
     parts->time_s = curve_time_s(&which->cost, bytes);
     parts->launch_s = which->cost.launch_s;
-    parts->steps_s = which->cost.latency_s;
+    parts->steps_s = which->cost.latency_s - plateau_s(call, which);
     parts->kernel_s = larger(bytes * which->cost.s_per_byte - parts->wire_s, 0);
-    parts->ramp_s = curve_ramp_s(&which->cost, bytes);
+    parts->ramp_s = curve_ramp_s(&which->cost, bytes) + plateau_s(call, which);
 }

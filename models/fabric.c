@@ -231,6 +231,10 @@ static void build_switch_layers(fabric *built, const tier_description *tier)
     const network_description *network = &tier->network;
     int ports_down = more(tier->link.radix / 2, 1);
     int rack_nodes = network->rails ? ports_down : more(ports_down / network->nics, 1);
+    int domain_nodes = built->scale_up_tiers && !fabric_has_torus(built)
+                           ? more(built->tiers[built->scale_up_tiers - 1].size / built->per_node, 1)
+                           : 1;
+    rack_nodes = more(rack_nodes / domain_nodes, 1) * domain_nodes; /* whole scale-up domains */
     if (network->rack_nodes)
         rack_nodes = network->rack_nodes;
     int pod_nodes = (int)smaller((double)rack_nodes * ports_down, MODEL_MAX_RANKS);

@@ -8,6 +8,7 @@
 
 typedef struct forecast {
     curve cost;
+    double latency_s; /* as reported: with the launch, and without a plateau */
     double tier_traffic[MODEL_MAX_TIERS];
     double tier_s_per_byte[MODEL_MAX_TIERS];
     double line_s_per_byte; /* on the busiest link, at its line rate */
@@ -33,7 +34,7 @@ static inline void forecast_fill(const forecast *restrict basis, double bytes, d
     prediction->time_s = time_s;
     prediction->low_s = larger(time_s / ratio, smaller(bytes * basis->line_s_per_byte, time_s));
     prediction->high_s = time_s * ratio;
-    prediction->latency_s = smaller(cost->launch_s + cost->latency_s, time_s);
+    prediction->latency_s = smaller(basis->latency_s, time_s);
     prediction->transfer_s = time_s - prediction->latency_s;
     prediction->algorithm_bandwidth_bytes_per_s = bytes_per_s;
     prediction->bus_bandwidth_bytes_per_s = bytes_per_s * basis->bus_factor;

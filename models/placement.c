@@ -24,10 +24,23 @@ static inline int containers_touched(int count, int step, int size)
     return 1 + (last <= UINT_MAX ? (int)((unsigned)last / (unsigned)size) : (int)(last / size));
 }
 
+/* A dimension of a device mesh is `stride` groups, side by side. Where the stride does not divide
+ * the containers, the last group touches the most, and the others wait for it. */
+static inline int containers_of_last_group(int ranks, int stride, int64_t size)
+{
+    int64_t span = (int64_t)ranks * stride;
+    if (stride >= size)
+        return ranks;
+    if (span <= size)
+        return 1;
+    return span <= INT_MAX / 2 && size <= INT_MAX / 2 ? divide_up((int)span, (int)size)
+                                                      : (int)((span + size - 1) / size);
+}
+
 static inline int fewest_nodes(const fabric *system, const model_query *query, int stride)
 {
     if (!query->ranks_per_domain)
-        return containers_touched(query->ranks, stride, system->per_node);
+        return containers_of_last_group(query->ranks, stride, system->per_node);
     spread domains = spread_evenly(query->ranks, divide_up(query->ranks, query->ranks_per_domain));
     int full_domains = query->ranks - domains.fewest * domains.count;
     return full_domains * containers_touched(domains.most, stride, system->per_node) +
@@ -49,10 +62,11 @@ RARE static spread spread_within_nodes(const placement *placed, int size)
     };
 }
 
-static inline spread spread_over_nodes(const placement *placed, int nodes_in_container)
+/* Containers of whole nodes. Beyond a node, a stride also spaces the group's nodes apart. */
+static inline int containers_of_nodes(const fabric *system, const placement *placed, int64_t size)
 {
-    int count = containers_touched(placed->nodes.count, placed->node_step, nodes_in_container);
-    return spread_evenly(placed->ranks, count);
+    return containers_of_last_group(placed->nodes.count, more(placed->stride, system->per_node),
+                                    size);
 }
 
 RARE static refusal cap_domains(const fabric *system, const model_query *query, placement *placed)
@@ -79,10 +93,11 @@ static inline refusal place_on_nodes(const fabric *system, const model_query *qu
         return REFUSAL_TOO_FEW_NODES;
     for (int tier = 0; tier < system->scale_up_tiers; tier++) {
         int size = system->tiers[tier].size;
-        placed->tiers[tier] = size == system->per_node ? placed->nodes
-                              : size < system->per_node
-                                  ? spread_within_nodes(placed, size)
-                                  : spread_over_nodes(placed, size / system->per_node);
+        placed->tiers[tier] =
+            size == system->per_node ? placed->nodes
+            : size < system->per_node
+                ? spread_within_nodes(placed, size)
+                : spread_evenly(query->ranks, containers_of_nodes(system, placed, size));
     }
     refusal refused = REFUSAL_NONE;
     if (query->ranks_per_domain && system->scale_up_tiers)
@@ -99,6 +114,10 @@ static refusal span_axes(const model_query *query, placement *placed)
         return REFUSAL_STRIDE_WITH_AXES;
     torus_span_axes(&placed->torus, query->axes);
     int members = shape_chips(placed->torus.length);
+    if (members == 1 && query->ranks > 1)
+        return REFUSAL_AXES_OF_ONE_CHIP;
+    if (query->ranks_per_domain && members > query->ranks_per_domain)
+        return REFUSAL_DOMAIN_TOO_FULL;
     int slices = query->ranks / members;
     if (slices * members != query->ranks || (query->nodes && query->nodes != slices))
         return REFUSAL_AXES_MISMATCH;
@@ -155,8 +174,8 @@ static inline void place_on_network(const fabric *system, int domains, placement
 {
     placed->tiers[system->scale_up_tiers] = spread_evenly(placed->ranks, 1);
     for (int layer = 0; layer < SWITCH_LAYERS; layer++) {
-        int count =
-            containers_touched(placed->nodes.count, placed->node_step, system->layers[layer].nodes);
+        int count = containers_of_nodes(system, placed,
+                                        (int64_t)system->layers[layer].nodes * system->per_node);
         placed->layers[layer] = spread_evenly(placed->ranks, fewer(count, domains));
     }
 }
@@ -168,7 +187,6 @@ refusal place_by_count(const fabric *system, const model_query *query, placement
     placed->ranks = query->ranks;
     placed->stride = more(query->stride, 1);
     placed->siblings = query->siblings ? query->siblings : placed->stride;
-    placed->node_step = placed->stride > system->per_node ? placed->stride / system->per_node : 1;
 
     refusal refused = fabric_has_torus(system) ? place_on_slices(system, query, placed)
                       : names_a_slice(query)   ? REFUSAL_NO_TORUS
@@ -214,7 +232,7 @@ static int64_t accelerator_of(const fabric *system, const placement *placed, int
 {
     int node = container_of(placed->nodes, placed->ranks, &rank);
     int64_t in_node = (int64_t)rank * placed->stride;
-    int64_t node_stride = (int64_t)placed->node_step * system->per_node;
+    int64_t node_stride = (int64_t)more(placed->stride / system->per_node, 1) * system->per_node;
     int outermost = system->scale_up_tiers - 1;
     if (outermost < 0 || node_stride >= system->tiers[outermost].size)
         return node * node_stride + in_node;

@@ -16,7 +16,7 @@ typedef struct placement {
     int ranks;
     int siblings;
     int stride;
-    int node_step; /* nodes from one of the group's to the next */
+
     spread nodes;
     spread tiers[MODEL_MAX_TIERS];
     spread layers[SWITCH_LAYERS];

@@ -88,6 +88,7 @@ static void span_fullest_slice(placement *placed, const int *chips, int count)
         start = end;
     for (int axis = 0, unit = 1; axis < MODEL_MAX_AXES; unit *= placed->torus.slice[axis++])
         span_axis(&placed->torus, axis, unit, chips + start, placed->tiers[0].most);
+    placed->torus.sparse = shape_chips(placed->torus.length) >= 2 * placed->tiers[0].most;
 }
 
 /* The closest that two ranks are, which says how many NICs they can reach. */
@@ -104,7 +105,7 @@ static refusal spread_list(const fabric *system, const int *accelerators, int co
 {
     placed->ranks = count;
     placed->stride = smallest_gap(accelerators, count, system->per_node);
-    placed->node_step = 1;
+
     placed->nodes = spread_over(accelerators, count, system->per_node);
     int domains = count;
     for (int tier = 0; tier < system->scale_up_tiers; tier++) {

@@ -61,22 +61,26 @@ candidate lone_rank_candidate(const collective *call)
     };
 }
 
-static inline model_evidence evidence_for(const collective *call)
+static inline model_evidence evidence_for(const collective *call, method which)
 {
     const evidence_description *evidence = &call->system->description->evidence;
     if (evidence->basis != MODEL_EVIDENCE_MEASURED)
         return (model_evidence)evidence->basis;
     const placement *placed = &call->placed;
     int nodes = placed_nodes(call->system, placed)->count;
-    bool covered = (evidence->ops >> call->query->op & 1U) && placed->ranks <= evidence->ranks &&
+    /* Published runs use what the library picks by itself, and that is never SHARP. */
+    unsigned measured_methods =
+        call->system->automatic_methods[call->query->op] & ~METHOD_BIT(SHARP);
+    bool covered = ((measured_methods >> which & 1U) || !call->group.level_count) &&
+                   (evidence->ops >> call->query->op & 1U) && placed->ranks <= evidence->ranks &&
                    nodes <= evidence->nodes;
     return covered ? MODEL_EVIDENCE_MEASURED : MODEL_EVIDENCE_EXTRAPOLATED;
 }
 
-static inline void set_interval(const collective *call, forecast *built)
+static inline void set_interval(const collective *call, method which, forecast *built)
 {
     const interval_description *interval = &call->system->description->library.interval;
-    built->evidence = evidence_for(call);
+    built->evidence = evidence_for(call, which);
     double scale = built->evidence == MODEL_EVIDENCE_MEASURED       ? 1
                    : built->evidence == MODEL_EVIDENCE_EXTRAPOLATED ? interval->extrapolated_scale
                                                                     : interval->specification_scale;
@@ -120,11 +124,12 @@ static inline void set_tiers(const collective *call, const candidate *chosen, fo
 void forecast_build(const collective *call, const candidate *chosen, forecast *built)
 {
     built->cost = chosen->cost;
+    built->latency_s = chosen->cost.launch_s + chosen->cost.latency_s - plateau_s(call, chosen);
     built->algorithm = method_algorithm(chosen->method);
     built->protocol = (model_protocol)(MODEL_PROTOCOL_LL + lane_protocol(chosen->lane));
     built->bus_factor = bus_factor_from(call->query->op, 1 - call->group.per_rank);
     set_tiers(call, chosen, built);
-    set_interval(call, built);
+    set_interval(call, chosen->method, built);
 }
 
 __attribute__((flatten)) refusal predict(const fabric *system, const model_query *query,

@@ -13,13 +13,26 @@ void shape_sort(int *shape)
     shape[2] = longest;
 }
 
-static void keep_if_more_compact(unsigned short *best, int x, int y, int z)
+static void keep_if_more_compact(unsigned short *best, const unsigned short *shape)
 {
-    if (best[0] == 0 || x + y + z < best[0] + best[1] + best[2]) {
-        best[0] = (unsigned short)x;
-        best[1] = (unsigned short)y;
-        best[2] = (unsigned short)z;
-    }
+    if (shape[0] && (best[0] == 0 || shape[0] + shape[1] + shape[2] < best[0] + best[1] + best[2]))
+        memcpy(best, shape, MODEL_MAX_AXES * sizeof *shape);
+}
+
+/* For each number of cubes, the most compact slice of the pod with at least that many. A prime
+ * number so gets a few spare cubes, and not a single long row. */
+static void choose_compact_shapes(torus *built)
+{
+    const int *pod = built->pod.shape;
+    int cube = built->pod.cube;
+    for (int x = 1; x <= pod[0] / cube; x++)
+        for (int y = x; y <= pod[1] / cube; y++)
+            for (int z = y; z <= pod[2] / cube; z++)
+                keep_if_more_compact(
+                    built->compact_cubes[(size_t)x * y * z],
+                    (unsigned short[]){(unsigned short)x, (unsigned short)y, (unsigned short)z});
+    for (int cubes = built->chips / built->cube_chips; cubes > 1; cubes--)
+        keep_if_more_compact(built->compact_cubes[cubes - 1], built->compact_cubes[cubes]);
 }
 
 void torus_build(torus *built, const torus_description *pod)
@@ -27,12 +40,9 @@ void torus_build(torus *built, const torus_description *pod)
     built->pod = *pod;
     built->chips = shape_chips(pod->shape);
     built->cube_chips = pod->cube * pod->cube * pod->cube;
-    int cubes = pod->cube ? built->chips / built->cube_chips : 0;
     memset(built->compact_cubes, 0, sizeof built->compact_cubes);
-    for (int x = 1; x * x * x <= cubes; x++)
-        for (int y = x; x * y * y <= cubes; y++)
-            for (int z = y; x * y * z <= cubes; z++)
-                keep_if_more_compact(built->compact_cubes[(size_t)x * y * z], x, y, z);
+    if (pod->cube)
+        choose_compact_shapes(built);
 }
 
 /* Doubles the shortest axis that can grow: 1x2, 2x2, 2x4, 4x4, ... */
@@ -122,6 +132,7 @@ refusal torus_choose_slice(const torus *fabric, const model_query *query, int ch
     if (query->twisted && !can_twist(fabric, span->slice))
         return REFUSAL_CANNOT_TWIST;
     span->twisted = query->twisted;
+    span->sparse = false;
     span->wrapped_axes = wrapped_axes(fabric, span->slice);
     return REFUSAL_NONE;
 }
@@ -177,6 +188,8 @@ torus_capacity torus_span_capacity(const torus_span *span, int siblings)
         capacity.hops += spacing * (wraps ? near_half : length - 1);
         capacity.neighbour_hops = spacing;
     }
+    if (span->sparse) /* every step then takes a link along each axis */
+        capacity.rings /= (span->length[0] > 1) + (span->length[1] > 1) + (span->length[2] > 1);
     if (span->twisted && shape_chips(span->length) == shape_chips(span->slice))
         apply_twist(span, &capacity);
     return capacity;

@@ -24,6 +24,7 @@ typedef struct torus_span {
     int spacing[MODEL_MAX_AXES]; /* chips from one to the next */
     unsigned wrapped_axes;
     bool twisted;
+    bool sparse; /* the members are scattered through that box, and do not fill it */
 } torus_span;
 
 typedef struct torus_capacity {

@@ -58,13 +58,13 @@ RARE static void view_torus(level *built, const placement *placed)
 }
 
 /* A rank reaches the NICs beside it, which it shares with its neighbours if they are scarce. */
-static inline int nics_owned(const fabric *system, const placement *placed, int nics, int ranks)
+static inline double nics_owned(const fabric *system, const placement *placed, int nics, int ranks)
 {
     int per_node = system->per_node;
-    if (nics == per_node)
-        return ranks;
+    if (nics >= per_node)
+        return nics == per_node ? ranks : (double)ranks * nics / per_node;
     int positions = fewer(per_node, ranks * fewer(placed->stride, per_node));
-    return fewer(ranks * divide_up(nics, per_node), divide_up(positions * nics, per_node));
+    return fewer(ranks, divide_up(positions * nics, per_node));
 }
 
 /* Loads on the uplinks of racks and pods, in NICs' worth. */

@@ -52,6 +52,12 @@ static bool find_header(measurement_reader *reader, csv_row *row, model_error *e
                      reader->name, reader->needs_time ? ", time_us" : "");
 }
 
+/* These are flags of `predict`, so a row that had one would be answered as another question. */
+static bool names_a_flag(const char *heading)
+{
+    return same_word(heading, "rank_list") || same_word(heading, "traffic");
+}
+
 static bool map_columns(measurement_reader *reader, const csv_row *row, model_error *error)
 {
     size_t count = row->count;
@@ -63,6 +69,11 @@ static bool map_columns(measurement_reader *reader, const csv_row *row, model_er
     for (size_t i = 0; i < count; i++) {
         reader->header.cells[reader->header.count++] = must_have(strdup(row->cells[i]));
         int column = reader->column_at[i] = column_find(row->cells[i]);
+        if (names_a_flag(row->cells[i]))
+            return error_set(error,
+                             "the column '%s' cannot be read; ask `flitwise predict` for such a "
+                             "group by its flag",
+                             row->cells[i]);
         if (column == COLUMN_UNKNOWN)
             continue;
         if (reader->has_column[column])

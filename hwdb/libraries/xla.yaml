@@ -13,11 +13,16 @@ algorithms:
   source: judged from published timings
   ring: on
   torus: on
+  tree: off
+  direct: off
+  hierarchical: off
   halving_doubling: on-request
   exchange: on
   send: on
 ring:
   efficiency: {value: 0.5, standing: assumed, source: "one ring cannot keep every axis busy"}
+halving_doubling:
+  efficiency: {value: 0.5, standing: assumed, source: "as the ring"}
 torus:
   efficiency: {value: 0.621, prior: 0.8}
 exchange:

@@ -5,4 +5,4 @@ standing: published
 source: https://www.aiminingco.com/gpu/h100-nvl/specs
 note: Published for the H100 NVL; unverified for the A100 PCIe and H100 PCIe.
 lanes: {value: 48, standing: derived, source: "12 links of 4 lanes"}
-rate: 300 GB/s
+rate: {value: 300 GB/s, standing: assumed, source: "as the H100 NVL"}

@@ -9,7 +9,7 @@ library: hccl-ascend
 per_node: 8
 tiers:
   hccs: {topology: mesh, link: hccs, links: 7}
-  network: {topology: fat-tree, link: roce-200g, nics: 8, rails: true}
+  network: {topology: fat-tree, link: roce-200g, nics: {value: 8, standing: assumed, source: unverified}, rails: true}
 evidence:
   standing: derived
   source: the runs listed in docs/accuracy.md

@@ -21,7 +21,7 @@ tiers:
       - [0, 2, 0, 0, 1, 0, 2, 1]
       - [0, 0, 1, 0, 1, 2, 0, 2]
       - [0, 0, 0, 1, 2, 1, 2, 0]
-  network: {topology: fat-tree, link: ib-edr, nics: 4, via: pcie3, rails: true}
+  network: {topology: fat-tree, link: ib-edr, nics: {value: 4, standing: assumed, source: unverified}, via: pcie3, rails: true}
 evidence:
   standing: derived
   source: the runs listed in docs/accuracy.md

@@ -8,7 +8,7 @@ accelerator: tpu-7x
 library: xla
 per_node: 4
 tiers:
-  ici: {topology: torus, link: ici-7x, shape: 16x24x24, cube: 4}
+  ici: {topology: torus, link: ici-7x, shape: {value: 16x24x24, standing: assumed, source: unverified}, cube: {value: 4, standing: assumed, source: unverified}}
   network:
     topology: fat-tree
     nics: 4 # a share for each chip

@@ -6,7 +6,7 @@ source: chenzomi12/AISystem:02Hardware/05Abroad/07TPU3.md
 note: Chips per host, and that only a full axis wraps, are unverified.
 accelerator: tpu-v2
 library: xla
-per_node: 4
+per_node: {value: 4, standing: assumed, source: unverified}
 tiers:
   ici: {topology: torus, link: ici-v2, shape: 16x16}
   network:

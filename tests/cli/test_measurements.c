@@ -135,6 +135,7 @@ static const char *const refusals[][2] = {
     {HEADER "p2p,2,8,\"1\np2p,2,8,1\n", "t.csv:2: a quote is never closed"},
     {HEADER "p2p,2,8,1\"\n", "t.csv:2: a stray quote"},
     {"run," HEADER "caf\xe9," CLEAN_ROW, "not UTF-8"},
+    {"rank_list," HEADER "0-7," CLEAN_ROW, "'rank_list' cannot be read"},
     {"layer," HEADER "ncl," CLEAN_ROW, "did you mean 'nccl'?"},
 };
 

@@ -4,7 +4,7 @@ add_library(flitwise_test_library STATIC harness.c trial.c folder.c)
 target_compile_definitions(flitwise_test_library PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_link_libraries(flitwise_test_library PUBLIC flitwise_test_main Threads::Threads)
 
-foreach(name properties groups closed_forms topologies links stock bad_systems bad_queries
+foreach(name properties groups closed_forms topologies placements links stock bad_systems bad_queries
              spellings overrides files struct_sizes threads mutations examples correction)
   flitwise_add_suite(library_${name} SOURCES test_${name}.c LIBRARIES flitwise_test_library)
 endforeach()

@@ -204,7 +204,9 @@ typedef struct model_members {
     size_t size;
     /** NULL, or `ranks` accelerator numbers, counted host by host (host x per_node + position),
      *  in place of the query's ranks_per_domain, stride and axes; `nodes`, if set, bounds them. On
-     * a torus they count through each slice, x fastest. */
+     * a torus they count through each slice, x fastest. Their order numbers the ranks for `traffic`
+     * and a p2p's ends. Otherwise neighbours are taken to be adjacent, and a root to be the worst
+     * placed. */
     const int *accelerators;
     /** NULL, or an all-to-all's `ranks` x `ranks` weights, a row for each sender. They are scaled
      *  so that the mean row sums to the size asked for. */
