@@ -11,9 +11,9 @@ add_library(calibrate_core STATIC
   check/causes.c check/check.c check/check_command.c check/faults.c check/verdict.c
 
   fit/advice.c fit/calibrated_file.c fit/calibration.c fit/estimates.c fit/evidence.c fit/findings.c
-  fit/fit.c fit/fit_command.c fit/fit_report.c fit/least_squares.c fit/objective.c fit/parallel.c
-  fit/parameter_text.c fit/problem.c fit/samples.c fit/selection.c fit/size_correction.c
-  fit/size_curve.c
+  fit/fit.c fit/fit_command.c fit/fit_report.c fit/least_squares.c fit/lineage.c fit/objective.c
+  fit/parallel.c fit/parameter_text.c fit/problem.c fit/samples.c fit/selection.c
+  fit/size_correction.c fit/size_curve.c
 
   refit/database.c refit/refit_command.c refit/refit_report.c refit/rewrite.c refit/sources.c
   refit/stock_fit.c

@@ -47,6 +47,7 @@ static const field system_fields[] = {
     ROW("evidence.basis", evidence.basis, WORD(evidence_words), .help = "what stands behind its predictions"),
     ROW("evidence.ranks", evidence.ranks, COUNT(MODEL_MAX_RANKS), .help = "the most ranks measured"),
     ROW("evidence.nodes", evidence.nodes, COUNT(MODEL_MAX_RANKS), .help = "the most nodes measured"),
+    ROW("evidence.least_nodes", evidence.least_nodes, COUNT(MODEL_MAX_RANKS), .fallback = 1, .help = "on fewer nodes, nothing like it was measured"),
     ROW("evidence.ops", evidence.ops, WORDS(op_words), .help = "the operations measured"),
     {0},
 };

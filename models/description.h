@@ -219,6 +219,7 @@ typedef struct evidence_description {
     int basis; /* a model_evidence */
     int ranks;
     int nodes;
+    int least_nodes;
     unsigned ops; /* a bit for each model_op */
 } evidence_description;
 

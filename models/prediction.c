@@ -73,7 +73,7 @@ static inline model_evidence evidence_for(const collective *call, method which)
         call->system->automatic_methods[call->query->op] & ~METHOD_BIT(SHARP);
     bool covered = ((measured_methods >> which & 1U) || !call->group.level_count) &&
                    (evidence->ops >> call->query->op & 1U) && placed->ranks <= evidence->ranks &&
-                   nodes <= evidence->nodes;
+                   nodes <= evidence->nodes && nodes >= evidence->least_nodes;
     return covered ? MODEL_EVIDENCE_MEASURED : MODEL_EVIDENCE_EXTRAPOLATED;
 }
 

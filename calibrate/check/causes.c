@@ -19,6 +19,9 @@ enum {
 static const double FREE_DIAL_HANDICAP = 1.15;
 static const double LARGEST_MISFIT_LEFT = 0.8;
 
+/* A definite fault that leaves less than this of the misfit is taken to be there. */
+static const double CONVINCING_MISFIT_LEFT = 0.5;
+
 /* One fault in one place. */
 typedef struct hypothesis {
     const fault *what;
@@ -118,7 +121,7 @@ static bool find_dials(hypothesis *self, const model_system *faulty)
 static cause describe(const hypothesis *self, double misfit)
 {
     cause found = {self->what, "", misfit, misfit};
-    if (self->dial_count > 0) {
+    if (self->dial_count > 0 && self->dials[0].value != self->starts[0].value) {
         const model_parameter *start = &self->starts[0];
         snprintf(found.detail, sizeof found.detail, "%s %s, not %s", self->dial_names[0],
                  quantity_text(self->dials[0].value, start->unit).text,
@@ -143,9 +146,26 @@ static void test_hypothesis(hypothesis *self, cause_list *list)
     model_system_close(faulty);
 }
 
+static bool is_definite(const fault *what)
+{
+    return what->dials[0].kind < DIAL_LOWERED && what->dials[1].kind < DIAL_LOWERED;
+}
+
+static bool could_show(const fault *what, sample_span samples)
+{
+    for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
+        bool swaps_link = what->dials[0].kind != DIAL_NONE; /* then no RDMA ran at all */
+        if (!sample_is_link(item) || (item->timing.memory == MEMORY_DEVICE && !swaps_link))
+            return true;
+    }
+    return !what->spares_verbs;
+}
+
 static void test_fault(const model_system *system, const fault *what, sample_span samples,
                        cause_list *list)
 {
+    if (!could_show(what, samples))
+        return;
     if (what->place == PLACE_SYSTEM)
         test_hypothesis(&(hypothesis){what, .healthy = system, .samples = samples}, list);
     for (int index = 0; index < model_system_tier_count(system); index++) {
@@ -158,23 +178,36 @@ static void test_fault(const model_system *system, const fault *what, sample_spa
     }
 }
 
-/* The caller frees them. */
-static sample_span samples_of_degraded_runs(const verdict *judged)
+/* A sweep here is one pass of a run over all its queries. */
+static bool marks_sweep(json_t *marked, const curve_verdict *curve, bool adds)
+{
+    char key[1024];
+    const sample *first = curve->samples.items;
+    snprintf(key, sizeof key, "%zu %s", first->sweep, first->timing.run);
+    if (adds)
+        json_object_set_nocheck(marked, key, json_true());
+    return json_object_get(marked, key) != NULL;
+}
+
+/* Of the sweeps with a degraded curve or, if none has one, with a slow one. The caller frees them.
+ */
+static sample_span samples_in_doubt(const verdict *judged)
 {
     const curve_verdict *end = judged->curves + judged->curve_count;
-    json_t *runs = json_object();
+    json_t *marked = json_object();
     for (const curve_verdict *curve = judged->curves; curve < end; curve++)
-        if (curve->health == HEALTH_DEGRADED)
-            json_object_set_nocheck(runs, curve->samples.items->timing.run, json_true());
+        marks_sweep(marked, curve,
+                    judged->health == HEALTH_DEGRADED ? curve->health == HEALTH_DEGRADED
+                                                      : curve->is_slow);
     sample_span kept = {0};
-    for (const curve_verdict *curve = judged->curves; curve < end; curve++)
-        for (size_t i = 0;
-             json_object_get(runs, curve->samples.items->timing.run) && i < curve->samples.count;
-             i++) {
+    for (const curve_verdict *curve = judged->curves; curve < end; curve++) {
+        size_t count = marks_sweep(marked, curve, false) ? curve->samples.count : 0;
+        for (size_t i = 0; i < count; i++) {
             kept.items = grow(kept.items, kept.count, sizeof(sample));
             kept.items[kept.count++] = curve->samples.items[i];
         }
-    json_decref(runs);
+    }
+    json_decref(marked);
     for (size_t i = 0; kept.count > MOST_TIMINGS && i < MOST_TIMINGS; i++)
         kept.items[i] = kept.items[i * kept.count / MOST_TIMINGS];
     kept.count = kept.count > MOST_TIMINGS ? MOST_TIMINGS : kept.count;
@@ -190,17 +223,38 @@ static int by_rank(const void *first, const void *second)
     return (left->what > right->what) - (left->what < right->what);
 }
 
-cause_list causes_rank(const model_system *system, const verdict *judged)
+static cause_list rank_faults(const model_system *system, const verdict *judged, bool only_definite)
 {
     cause_list list = {0};
-    if (judged->health != HEALTH_DEGRADED)
+    if (!verdict_has_slow_curve(judged))
         return list;
-    sample_span samples = samples_of_degraded_runs(judged);
+    sample_span samples = samples_in_doubt(judged);
     list.misfit_without = misfit_of(system, samples);
     for (const fault *what = known_faults; what->key; what++)
-        test_fault(system, what, samples, &list);
+        if (!only_definite || is_definite(what))
+            test_fault(system, what, samples, &list);
     if (list.count > 0)
         qsort(list.items, list.count, sizeof *list.items, by_rank);
     free(samples.items);
     return list;
+}
+
+cause_list causes_rank(const model_system *system, const verdict *judged)
+{
+    return rank_faults(system, judged, false);
+}
+
+verdict diagnose(const model_system *system, evidence timings)
+{
+    verdict judged = verdict_reach(system, timings);
+    if (judged.health == HEALTH_DEGRADED)
+        return judged;
+    cause_list definite = rank_faults(system, &judged, true);
+    bool is_convincing = definite.count > 0 &&
+                         definite.items->misfit < CONVINCING_MISFIT_LEFT * definite.misfit_without;
+    for (size_t i = 0; is_convincing && i < judged.curve_count; i++)
+        if (judged.curves[i].is_slow)
+            judged.health = judged.curves[i].health = HEALTH_DEGRADED;
+    free(definite.items);
+    return judged;
 }

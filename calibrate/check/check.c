@@ -16,6 +16,7 @@ static const double LARGEST_CONVINCING_MISFIT = 0.25;
 
 static const table_column curve_columns[] = {
     {"run", "run", STYLE_TEXT},
+    {"line", "line", STYLE_NUMBER},
     {"curve", "curve", STYLE_TEXT},
     {"timings", "timings", STYLE_NUMBER},
     {"small_slowdown", "time/expected\nat small sizes", STYLE_TWO_DECIMALS},
@@ -43,12 +44,15 @@ static void add_curve_row(json_t *rows, const model_system *system, const curve_
                         curve->stretches[which].timings ? curve->stretches[which].slowdown : NAN);
     if (!curve->is_pooled) {
         double bus_bytes = (double)query->bytes * model_bus_factor(query->op, query->ranks);
+        json_put_integer(row, "line", curve->samples.items->timing.line);
         json_put_integer(row, "largest_bytes", query->bytes);
         json_put_number(row, "bus_bandwidth_bytes_per_s", bus_bytes / last->timing.time_s);
         json_put_number(row, "expected_bus_bandwidth_bytes_per_s",
                         bus_bytes / sample_time_s(system, last));
     }
-    json_put_text(row, "verdict", health_words[curve->health]);
+    json_put_text(row, "verdict",
+                  curve->health == HEALTH_HEALTHY && curve->is_slow ? "slow"
+                                                                    : health_words[curve->health]);
 }
 
 static json_t *curve_rows(const model_system *system, const verdict *judged)
@@ -95,7 +99,7 @@ static void print_causes(const cause_list *causes)
 
 health check_timings(const model_system *system, evidence timings, output_format format)
 {
-    verdict judged = verdict_reach(system, timings);
+    verdict judged = diagnose(system, timings);
     cause_list causes = causes_rank(system, &judged);
     json_t *document = json_pack("{sssoso}", "verdict", health_words[judged.health], "causes",
                                  cause_rows(&causes), "curves", curve_rows(system, &judged));
@@ -107,7 +111,7 @@ health check_timings(const model_system *system, evidence timings, output_format
     if (format == FORMAT_TABLE) {
         printf("\nVerdict against %s: ", model_system_name(system));
         verdict_print_sentence(&judged, stdout);
-        if (judged.health == HEALTH_DEGRADED)
+        if (judged.health == HEALTH_DEGRADED || causes.count > 0)
             print_causes(&causes);
     }
     json_decref(document);

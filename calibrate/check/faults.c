@@ -6,7 +6,8 @@ const fault known_faults[] = {
      "its network plugin, and does not set NCCL_IB_DISABLE.",
      PLACE_NETWORK,
      .settings = {{"link", "tcp-100g", 0}, {"nics", "1", 0}, {"reduction", "off", 0}},
-     .dials = {{"link.rate", DIAL_LOWERED}, {"link.transport.step", DIAL_RAISED}}},
+     .dials = {{"link.rate", DIAL_LOWERED}, {"link.transport.step", DIAL_RAISED}},
+     .spares_verbs = true},
     {"nics", "only some NICs in use",
      "Check with ibstat that every port is active on every node, and that NCCL_IB_HCA and the "
      "container list them all.",
@@ -18,8 +19,7 @@ const fault known_faults[] = {
     {"gpudirect", "no GPUDirect RDMA",
      "With NCCL_DEBUG=INFO, look for GDRDMA on each channel. Check nvidia-peermem or DMA-BUF, "
      "NCCL_NET_GDR_LEVEL, ACS and the IOMMU.",
-     PLACE_NETWORK, .settings = {{"gpudirect", "off", 0}},
-     .dials = {{"via.staging.efficiency", DIAL_LOWERED}}},
+     PLACE_NETWORK, .settings = {{"gpudirect", "off", 0}}, .spares_verbs = true},
     {"network", "a slow or congested network",
      "Check each port's rate and error counters, and time pairs of nodes with ib_write_bw.",
      PLACE_NETWORK, .dials = {{"link.efficiency", DIAL_LOWERED}}},

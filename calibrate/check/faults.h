@@ -36,6 +36,7 @@ typedef struct fault {
     fault_place place;
     model_override settings[MAX_FAULT_SETTINGS];
     fault_dial dials[MAX_FAULT_DIALS];
+    bool spares_verbs; /* an RDMA benchmark on host memory cannot show it */
 } fault;
 
 /* Ends with a NULL key. */

@@ -21,6 +21,10 @@ static const double LIMIT_IN_WIDTHS = 3.5;
 static const double WIDTHS_PER_DOUBLING_OF_CURVES = 0.25;
 static const double LOWEST_LIMIT = 1.2;
 static const double HIGHEST_LIMIT = 2.5;
+static const double LEAST_SLOW = 1.1;
+
+/* A size shows the bandwidth if it attains this share of the most that any does. */
+static const double LEAST_SHARE_OF_PLATEAU = 0.6;
 
 /* Data sheets give a link's rate closely, and its latency without the cost of starting a copy. */
 static const double LINK_TRANSFER_LIMIT = 1.5;
@@ -29,7 +33,9 @@ static const double LINK_LATENCY_LIMIT = 10;
 typedef struct comparison {
     double slowdown;
     double limit;
+    double usual; /* the top of the interval */
     int stretch;
+    bool shows_bandwidth;
 } comparison;
 
 static comparison compare(const model_system *system, const sample *item, double widths)
@@ -43,8 +49,15 @@ static comparison compare(const model_system *system, const sample *item, double
             ? LINK_TRANSFER_LIMIT + (LINK_LATENCY_LIMIT - LINK_TRANSFER_LIMIT) * latency_share
             : fmin(fmax(1 + widths * (expected.high_s / expected.time_s - 1), LOWEST_LIMIT),
                    HIGHEST_LIMIT);
+    sample longest = *item;
+    longest.timing.query.bytes = MODEL_MAX_BYTES;
+    double plateau_s = sample_time_s(system, &longest) * (double)item->timing.query.bytes /
+                       (double)MODEL_MAX_BYTES;
     return (comparison){exp(sample_excess(system, item)), limit,
-                        latency_share > 0.5 ? STRETCH_LATENCY : STRETCH_TRANSFER};
+                        sample_is_link(item) ? limit
+                                             : fmax(expected.high_s / expected.time_s, LEAST_SLOW),
+                        latency_share > 0.5 ? STRETCH_LATENCY : STRETCH_TRANSFER,
+                        plateau_s >= LEAST_SHARE_OF_PLATEAU * sample_time_s(system, item)};
 }
 
 static stretch judge_stretch(const comparison *compared, size_t count, int which, size_t least)
@@ -52,14 +65,18 @@ static stretch judge_stretch(const comparison *compared, size_t count, int which
     double *slowdowns = allocate(count, sizeof *slowdowns);
     double *over_limit = allocate(count, sizeof *over_limit);
     stretch result = {0};
+    size_t slow = 0;
     for (size_t i = 0; i < count; i++) {
         slowdowns[result.timings] = compared[i].slowdown;
         over_limit[result.timings] = compared[i].slowdown / compared[i].limit;
         bool is_top = i + least >= count && compared[i].stretch == STRETCH_TRANSFER;
-        result.timings +=
+        bool belongs =
             which == STRETCH_TOP ? is_top : which == STRETCH_WHOLE || which == compared[i].stretch;
+        result.timings += belongs;
+        slow += belongs && compared[i].slowdown > compared[i].usual;
     }
     if (result.timings >= least) {
+        result.is_slow = 2 * slow > result.timings;
         result.slowdown = gsl_stats_median(slowdowns, 1, result.timings);
         result.limit = result.slowdown / gsl_stats_median(over_limit, 1, result.timings);
     } else {
@@ -79,12 +96,14 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
     size_t least = sample_is_link(samples.items) ? 1 : LEAST_COLLECTIVE_TIMINGS;
     for (size_t i = 0; i < samples.count; i++) {
         compared[i] = compare(system, &samples.items[i], self->limit_in_widths);
-        if (compared[i].stretch == STRETCH_TRANSFER && samples.count >= least)
+        curve.hides_doubt |= samples.count < least && compared[i].slowdown > compared[i].limit;
+        if (compared[i].shows_bandwidth && samples.count >= least)
             curve.health = HEALTH_HEALTHY;
     }
     for (int which = 0; which < STRETCH_COUNT; which++) {
         stretch judged = curve.stretches[which] =
             judge_stretch(compared, samples.count, which, least);
+        curve.is_slow |= judged.is_slow || judged.slowdown > judged.limit;
         if (judged.slowdown > judged.limit)
             curve.health = HEALTH_DEGRADED;
     }
@@ -93,6 +112,8 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
     self->curves[self->curve_count++] = curve;
     if (self->health != HEALTH_DEGRADED && curve.health != HEALTH_UNKNOWN)
         self->health = curve.health;
+    if (self->health == HEALTH_HEALTHY && curve.hides_doubt)
+        self->health = HEALTH_UNKNOWN; /* only the pooled curve can, and it comes last */
 }
 
 static double limit_in_widths(sample_span sorted)
@@ -129,6 +150,14 @@ void verdict_free(verdict *self)
     free(self->pooled.items);
 }
 
+bool verdict_has_slow_curve(const verdict *self)
+{
+    for (size_t i = 0; i < self->curve_count; i++)
+        if (self->curves[i].is_slow)
+            return true;
+    return false;
+}
+
 curve_label curve_verdict_label(const curve_verdict *curve)
 {
     const sample *first = curve->samples.items;
@@ -162,7 +191,7 @@ static void print_worst(const verdict *self, FILE *out)
         degraded += curve->health == HEALTH_DEGRADED;
         for (int which = 0; which < STRETCH_COUNT; which++) {
             stretch judged = curve->stretches[which];
-            if (judged.slowdown > judged.limit && judged.slowdown > worst) {
+            if (curve->health == HEALTH_DEGRADED && judged.slowdown > worst) {
                 worst = judged.slowdown;
                 worst_curve = curve;
                 worst_stretch = which;
@@ -174,14 +203,33 @@ static void print_worst(const verdict *self, FILE *out)
             curve_verdict_label(worst_curve).text, worst, places[worst_stretch]);
 }
 
+static void print_healthy(const verdict *self, FILE *out)
+{
+    size_t unjudged = 0;
+    for (size_t i = 0; i < self->curve_count; i++)
+        unjudged += self->curves[i].health == HEALTH_UNKNOWN ? self->curves[i].samples.count : 0;
+    fputs(verdict_has_slow_curve(self) ? "healthy, though in part slower than usual." : "healthy.",
+          out);
+    if (unjudged > 0)
+        fprintf(out, " Too few or too small to judge: %s.",
+                count_text((double)unjudged, "timing").text);
+    fputc('\n', out);
+}
+
 void verdict_print_sentence(const verdict *self, FILE *out)
 {
     if (self->health == HEALTH_DEGRADED)
         print_worst(self, out);
     else if (self->health == HEALTH_HEALTHY)
-        fputs("healthy.\n", out);
+        print_healthy(self, out);
+    else if (self->curve_count == 0)
+        fputs("too little data to say: every timing was left out, for the reasons given.\n", out);
+    else if (self->curves[self->curve_count - 1].hides_doubt)
+        fputs("too little data to say. A group with only one or two timings is slow; sweep its "
+              "sizes.\n",
+              out);
     else
         fputs("too little data to say. It takes three timings, and sizes at which bandwidth "
-              "matters; sweep up to 1 GiB.\n",
+              "matters; sweep up to 1 GiB or more.\n",
               out);
 }

@@ -16,6 +16,7 @@ typedef struct stretch {
     size_t timings;  /* too few to judge if 0 */
     double slowdown; /* measured / expected */
     double limit;    /* the slowdown above which it is degraded */
+    bool is_slow;
 } stretch;
 
 enum {
@@ -31,6 +32,8 @@ typedef struct curve_verdict {
     bool is_pooled; /* all the curves that are too short to judge alone */
     stretch stretches[STRETCH_COUNT];
     health health;
+    bool is_slow;     /* some stretch lies above the interval */
+    bool hides_doubt; /* it is too short to judge, but has a timing beyond the limit */
 } curve_verdict;
 
 typedef struct verdict {
@@ -41,9 +44,12 @@ typedef struct verdict {
     sample_span pooled;
 } verdict;
 
-/* It keeps pointing into `timings`. */
+/* By the limits alone; diagnose() also tries the known faults. It keeps pointing into `timings`. */
 verdict verdict_reach(const model_system *system, evidence timings);
 void verdict_free(verdict *self);
+
+/* Whether any curve is degraded, or only slower than most healthy clusters'. */
+bool verdict_has_slow_curve(const verdict *self);
 
 /* "degraded: all_reduce on 16 ranks over 2 nodes takes 3.1 times as long as expected.\n" */
 void verdict_print_sentence(const verdict *self, FILE *out);

@@ -64,13 +64,6 @@ static void write_moved(yaml_writer *yaml, const findings *found)
     }
 }
 
-static double value_in(const model_system *system, const char *name)
-{
-    model_parameter parameter = MODEL_PARAMETER_INIT;
-    model_system_find_parameter(system, name, &parameter, NULL);
-    return parameter.value;
-}
-
 /* Beyond the timings, the interval is about as wide as the base's is there. */
 static void write_interval(yaml_writer *yaml, const findings *found)
 {
@@ -80,11 +73,11 @@ static void write_interval(yaml_writer *yaml, const findings *found)
     for (int width = 0; width < WIDTH_COUNT; width++) {
         yaml_write_value(yaml, strrchr(width_names[width], '.') + 1, "%s",
                          parameter_text(found->widths.of[width], "", WIDTH_DIGITS).text);
-        base_sum += value_in(found->base, width_names[width]);
+        base_sum += parameter_value(found->base, width_names[width]);
         own_sum += found->widths.of[width];
     }
     double scale =
-        value_in(found->base, "library.interval.extrapolated") * fmax(base_sum / own_sum, 1);
+        parameter_value(found->base, "library.interval.extrapolated") * fmax(base_sum / own_sum, 1);
     yaml_write_value(yaml, "extrapolated", "%s",
                      parameter_text(fmin(scale, 1000), "", WIDTH_DIGITS).text);
     yaml_write_value(yaml, "source", "errors on timings left out of the fit");
@@ -95,17 +88,20 @@ static void write_evidence(yaml_writer *yaml, sample_span collectives)
 {
     double ranks = 1;
     double nodes = 1;
+    bool all_cross_nodes = true;
     unsigned ops = 0;
     for (const sample *item = collectives.items; item < collectives.items + collectives.count;
          item++) {
         ranks = fmax(ranks, item->timing.query.ranks);
         nodes = fmax(nodes, item->nodes);
+        all_cross_nodes &= item->nodes > 1;
         ops |= 1U << item->timing.query.op;
     }
     yaml_begin_mapping(yaml, "evidence", LAYOUT_ONE_LINE);
     yaml_write_value(yaml, "basis", "measured");
     yaml_write_value(yaml, "ranks", "%.0f", ranks);
     yaml_write_value(yaml, "nodes", "%.0f", nodes);
+    yaml_write_value(yaml, "least_nodes", "%d", all_cross_nodes ? 2 : 1);
     yaml_begin_list(yaml, "ops", LAYOUT_ONE_LINE);
     for (int op = 0; model_word(MODEL_WORDS_OP, op); op++)
         if (ops >> op & 1U)

@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 #include "common/line_words.h"
+#include "fit/least_squares.h"
 #include "fit/parallel.h"
 #include "fit/parameter_text.h"
 #include "fit/selection.h"
@@ -11,7 +12,8 @@
 #include <string.h>
 
 enum {
-    FOLD_COUNT = 4
+    FOLD_COUNT = 4,
+    PROBE_SIZES = 12 /* from 8 B, in steps of eight */
 };
 
 /* Standard deviations of a logarithm. A link is timed directly, so its data sheet counts little. */
@@ -41,6 +43,36 @@ static bool is_software_cost(const model_parameter *parameter)
     return (is_fitted_cost(parameter) && !is_link_property(parameter)) || (is_software && is_guess);
 }
 
+static bool all_cross_network(sample_span samples)
+{
+    for (size_t i = 0; i < samples.count; i++)
+        if (!samples.items[i].crosses_network)
+            return false;
+    return true;
+}
+
+/* Timings across a network cannot tell a slow network from slow links inside a node, and to blame
+ * the wrong one would spoil every prediction for one node. So lock whatever those depend on. */
+static void lock_constants_of_one_node(fit_problem *problem)
+{
+    sample probes[(MODEL_P2P + 1) * PROBE_SIZES * 2];
+    fit_block block = *problem->blocks;
+    int per_node = (int)parameter_value(block.system, "per_node");
+    for (size_t i = 0; i < COUNT_OF(probes); i++) {
+        model_query query = {sizeof query, (model_op)(i / 2 / PROBE_SIZES), i % 2 ? per_node : 2,
+                             .bytes = INT64_C(8) << 3 * (i / 2 % PROBE_SIZES), .nodes = 1};
+        probes[i] = (sample){.timing = {.query = query, .time_s = 1}, .weight = 1};
+    }
+    block.samples = (sample_span){probes, COUNT_OF(probes)};
+    fit_problem one_node = {problem->constants, problem->constant_count, &block, 1,
+                            .loss.softness = 1};
+    normal_equations slopes = normal_equations_create(&one_node, true);
+    normal_equations_fill(&slopes, &one_node, -SLOPE_STEP);
+    for (size_t i = 0; i < slopes.count; i++)
+        problem->constants[i].is_locked = gsl_matrix_get(slopes.curvature, i, i) > 0;
+    normal_equations_free(&slopes);
+}
+
 static void fit_stage(calibration *self, int stage, model_system *start, sample_span samples)
 {
     fit_problem *problem = &self->stages[stage];
@@ -55,6 +87,8 @@ static void fit_stage(calibration *self, int stage, model_system *start, sample_
         if (stage == STAGE_LINKS ? is_link_property(&parameter) : is_software_cost(&parameter))
             block_bind(block, parameter.name, problem_add_constant(problem, &parameter, width));
     }
+    if (stage == STAGE_LIBRARY && problem->constant_count > 0 && all_cross_network(samples))
+        lock_constants_of_one_node(problem);
     selection_fit(problem);
 }
 

@@ -2,15 +2,23 @@
 
 #include "common/allocate.h"
 #include "common/json_values.h"
+#include "common/line_words.h"
 #include "common/units.h"
 #include "common/words.h"
 #include "fit/estimates.h"
+#include "fit/lineage.h"
 
 #include <math.h>
 #include <string.h>
 
 /* Below this, a stream shows how many messages an adapter can start, and not the link's rate. */
 static const int64_t LEAST_STREAMED_BYTES = 64 << 10;
+
+/* Below this, starting one copy between accelerators is more than a trace of its time. */
+static const int64_t LEAST_COPIED_BYTES = 16 << 20;
+
+/* Links' latencies are often estimates, so only a time far below them is impossible. */
+static const double LEAST_SHARE_OF_LINK_LATENCY = 0.25;
 
 /* Leaves room for rounded figures and for clocks. */
 static const double LEAST_SHARE_OF_LINE_TIME = 0.95;
@@ -41,6 +49,9 @@ static const char *link_objection(const measurement *timing)
         return "only p2p timings describe a link";
     if (timing->layer == LAYER_CUDA && timing->memory > MEMORY_DEVICE)
         return "copies to, from or through host memory are not modelled";
+    if (timing->layer == LAYER_CUDA && timing->mode == MODE_SINGLE &&
+        timing->query.bytes < LEAST_COPIED_BYTES)
+        return "single copies below 16 MiB show the cost of starting a copy, not the link";
     if (timing->layer == LAYER_VERBS && timing->query.nodes == 1)
         return "RDMA within one host may not have crossed the network";
     if (timing->mode != MODE_SINGLE && timing->query.bytes < LEAST_STREAMED_BYTES)
@@ -60,24 +71,59 @@ static bool has_several_systems(const sample_list *timings)
     return false;
 }
 
-/* `system` is NULL if the timings' own names for it do not matter. */
-static bool is_usable(const sample *item, const char *system, model_error *why_not)
+/* The layer that the system's library is named after; LAYER_OWN if none. */
+static measurement_layer layer_of(const model_system *system)
 {
-    if (system && item->timing.system[0] && !same_word(item->timing.system, system))
-        return error_set(why_not, "they name other systems than %s", system);
-    if (!sample_is_link(item))
-        return measurement_is_predictable(&item->timing, why_not);
-    const char *objection = link_objection(&item->timing);
-    return !objection || error_set(why_not, "%s", objection);
+    model_parameter library = MODEL_PARAMETER_INIT;
+    model_system_find_parameter(system, "library", &library, NULL);
+    measurement_layer layer = LAYER_HCCL;
+    while (layer != LAYER_OWN && !starts_with(library.text, layer_words[layer]))
+        layer--;
+    return layer;
 }
 
-static void keep_usable(sample_list *timings, const char *system)
+typedef struct timing_filter {
+    const model_system *system;
+    measurement_layer layer;
+    json_t *is_own; /* by a system's name; NULL if the timings' names for it do not matter */
+} timing_filter;
+
+static bool names_other_system(const timing_filter *filter, const char *name)
 {
+    if (!filter->is_own || !name[0])
+        return false;
+    if (!json_object_get(filter->is_own, name))
+        json_object_set_new_nocheck(filter->is_own, name,
+                                    json_boolean(lineage_has_name(filter->system, name)));
+    return json_is_false(json_object_get(filter->is_own, name));
+}
+
+static bool is_usable(const sample *item, const timing_filter *filter, model_error *why_not)
+{
+    const measurement *timing = &item->timing;
+    if (names_other_system(filter, timing->system))
+        return error_set(why_not, "they name other systems than %s",
+                         model_system_name(filter->system));
+    if (timing->query.ranks == 1)
+        return error_set(why_not, "one rank communicates with nobody");
+    if (sample_is_link(item))
+        return !link_objection(timing) || error_set(why_not, "%s", link_objection(timing));
+    if (timing->layer != LAYER_OWN && timing->layer <= LAYER_HCCL && filter->layer != LAYER_OWN &&
+        timing->layer != filter->layer)
+        return error_set(why_not, "they are of %s, but the system's library is %s",
+                         layer_words[timing->layer], layer_words[filter->layer]);
+    return measurement_is_predictable(timing, why_not);
+}
+
+static void keep_usable(sample_list *timings, const model_system *system)
+{
+    timing_filter filter = {system, layer_of(system),
+                            has_several_systems(timings) ? json_object() : NULL};
     json_t *counts = json_object();
     size_t kept = 0;
     for (size_t i = 0; i < timings->count; i++) {
         model_error why_not;
-        if (is_usable(&timings->items[i], system, &why_not))
+        if (is_usable(&timings->items[i], &filter, &why_not))
             timings->items[kept++] = timings->items[i];
         else
             json_put_integer(counts, why_not.message, json_int_at(counts, why_not.message) + 1);
@@ -88,6 +134,7 @@ static void keep_usable(sample_list *timings, const char *system)
     json_object_foreach(counts, reason, count)
         warn_user("%s left out: %s", count_text(json_number_value(count), "timing").text, reason);
     json_decref(counts);
+    json_decref(filter.is_own);
 }
 
 static bool keep_run(sample_list *timings, const char *run, model_error *error)
@@ -135,6 +182,7 @@ static bool place_curve(const model_system *system, sample_span curve, model_err
         query.bytes = item->timing.query.bytes;
         item->timing.query = query;
         item->nodes = placed.nodes;
+        item->crosses_network = placed.domains > 1;
         item->link_scale = link_scale;
     }
     return true;
@@ -170,16 +218,33 @@ static bool refuse_as_too_fast(const model_system *system, const measurement *ti
         rate_text(factor / s_per_byte).text);
 }
 
+static double least_latency_s(const model_system *system)
+{
+    double least_s = INFINITY;
+    for (int tier = 0; tier < model_system_tier_count(system); tier++) {
+        model_link link = MODEL_LINK_INIT;
+        model_system_tier(system, tier, NULL, &link);
+        least_s = fmin(least_s, link.latency_s);
+    }
+    return LEAST_SHARE_OF_LINK_LATENCY * least_s;
+}
+
 /* Gives a weight of zero to stray timings that beat the links. */
 static bool check_line_rate(const model_system *widest, sample_span curve, model_error *error)
 {
     double s_per_byte = least_s_per_byte(widest, curve.items);
+    double latency_s = least_latency_s(widest);
     size_t in_tail = 0;
     for (sample *item = curve.items; item < curve.items + curve.count; item++) {
-        double line_s = s_per_byte * (double)item->timing.query.bytes;
-        /* A lone rank's copy crosses no link, and may stay in a cache. */
+        const measurement *timing = &item->timing;
+        if (timing->time_s < latency_s && timing->mode == MODE_SINGLE)
+            return error_set(error,
+                             "%s:%ld: %s is less than it takes to cross any link of %s; is the "
+                             "time in microseconds?",
+                             timing->file, timing->line, time_text(timing->time_s).text,
+                             model_system_name(widest));
         bool too_fast =
-            item->timing.query.ranks > 1 && item->timing.time_s < LEAST_SHARE_OF_LINE_TIME * line_s;
+            timing->time_s < LEAST_SHARE_OF_LINE_TIME * s_per_byte * (double)timing->query.bytes;
         item->weight = too_fast ? 0 : 1;
         in_tail = too_fast ? in_tail + 1 : 0;
     }
@@ -228,7 +293,7 @@ bool evidence_gather(evidence *gathered, const model_system *system, sample_list
 {
     if (run && !keep_run(timings, run, error))
         return false;
-    keep_usable(timings, has_several_systems(timings) ? model_system_name(system) : NULL);
+    keep_usable(timings, system);
     evidence usable = sorted_evidence(timings);
     model_system *bare = system_without_software(system);
     bool ok =

@@ -1,13 +1,18 @@
 #include "fit/findings.h"
 
+#include "check/causes.h"
 #include "common/allocate.h"
+#include "common/line_words.h"
 #include "common/units.h"
+#include "fit/parameter_text.h"
 #include "fit/selection.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 static const double LARGEST_CONFIRMING_UNCERTAINTY = 0.15;
+
+static const double LEAST_SHOWING_LEVER = 0.4;
 
 /* No cluster repeats itself more closely, whatever one sweep suggests. */
 static const double NARROWEST_WIDTH = 0.01;
@@ -20,6 +25,15 @@ static double mean_error(const estimate_list *list)
     return error;
 }
 
+/* Whether that width makes up much of some timing's interval. */
+static bool shows_width(const estimate_list *list, int width)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].levers[width] >= LEAST_SHOWING_LEVER)
+            return true;
+    return false;
+}
+
 /* Returns whether to correct: where the physics misses only noise, a correction would copy it. */
 static bool cross_validate(findings *self, bool corrects)
 {
@@ -30,16 +44,19 @@ static bool cross_validate(findings *self, bool corrects)
                                       mean_error(kept)};
     self->widths = estimates_fit_widths(kept);
     for (int width = 0; width < WIDTH_COUNT; width++)
-        self->widths.of[width] = fmax(self->widths.of[width], NARROWEST_WIDTH);
+        self->widths.of[width] = shows_width(kept, width)
+                                     ? fmax(self->widths.of[width], NARROWEST_WIDTH)
+                                     : parameter_value(self->base, width_names[width]);
     validation_free(&unseen);
     return gains;
 }
 
 static void add_constant(findings *self, const constant *which, double uncertainty)
 {
-    constant_fate fate = which->is_free                                  ? FATE_MOVED
-                         : uncertainty <= LARGEST_CONFIRMING_UNCERTAINTY ? FATE_CONFIRMED
-                                                                         : FATE_UNIDENTIFIED;
+    constant_fate fate = which->is_free ? FATE_MOVED
+                         : !which->is_locked && uncertainty <= LARGEST_CONFIRMING_UNCERTAINTY
+                             ? FATE_CONFIRMED
+                             : FATE_UNIDENTIFIED;
     self->constants = grow(self->constants, self->constant_count, sizeof *self->constants);
     self->constants[self->constant_count++] =
         (constant_finding){which, fate, constant_value(which, which->prior),
@@ -63,8 +80,7 @@ static void examine_stage(findings *self, int stage)
 
 findings findings_create(const model_system *base, evidence timings, bool corrects)
 {
-    findings self = {
-        .base = base, .timings = timings, .against_base = verdict_reach(base, timings)};
+    findings self = {.base = base, .timings = timings, .against_base = diagnose(base, timings)};
     bool correction_gains = cross_validate(&self, corrects);
     self.fitted = calibration_fit(base, timings, correction_gains);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
@@ -95,6 +111,8 @@ void findings_print_summary(const findings *self, FILE *out)
 {
     fprintf(out, "Verdict against %s: ", model_system_name(self->base));
     verdict_print_sentence(&self->against_base, out);
+    if (contains(parameter_given_text(self->base, "note"), ": degraded"))
+        fputs("Verdict on the timings behind that base: degraded.\n", out);
     fprintf(out, "Mean error on timings left out of the fit: %s before, %s after",
             percent_text(self->errors.base).text, percent_text(self->errors.calibrated).text);
     if (self->fitted.correction)

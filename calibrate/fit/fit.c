@@ -3,15 +3,22 @@
 #include "common/allocate.h"
 #include "fit/calibrated_file.h"
 #include "fit/fit_report.h"
+#include "fit/lineage.h"
+#include "fit/parameter_text.h"
 
 #include <libgen.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     LEAST_TIMINGS = 10
 };
+
+/* A robust fit passes over timings that it cannot follow, and must say so if they are no strays. */
+static const double WORST_MISS_OF_NEIGHBOURS = 2;
+static const double WORST_MISS_OF_A_CURVE = 1.25;
 
 typedef struct fit_job {
     const fit_request *request;
@@ -34,7 +41,7 @@ static bool is_path(const char *name)
 }
 
 /* A base below the output's folder is named from there, so that the two can move together. */
-static bool refer_to_base(fit_job *job, model_error *error)
+static void refer_to_base(fit_job *job)
 {
     const fit_request *request = job->request;
     char base[PATH_MAX];
@@ -42,16 +49,67 @@ static bool refer_to_base(fit_job *job, model_error *error)
     bool is_file = is_path(request->base) && realpath(request->base, base);
     snprintf(job->base_reference, PATH_MAX, "%s", is_file ? base : request->base);
     if (!is_file || !goes_to_file(request))
-        return true;
-    if (realpath(request->output.path, output) && strcmp(output, base) == 0)
-        return error_set(error, "%s is the base, which the output extends; name another file",
-                         request->output.path);
+        return;
     char *copy = must_have(strdup(request->output.path));
     size_t length = realpath(dirname(copy), output) ? strlen(output) : 0;
     free(copy);
     if (length > 0 && strncmp(base, output, length) == 0 && base[length] == '/')
         snprintf(job->base_reference, PATH_MAX, ".%s", base + length);
+}
+
+static bool spares_its_sources(const fit_job *job, const sample_list *timings, model_error *error)
+{
+    const char *path = job->request->output.path;
+    if (!goes_to_file(job->request))
+        return true;
+    if (lineage_has_file(job->base, path))
+        return error_set(error, "%s is the base or a file that it needs; name another output",
+                         path);
+    for (size_t i = 0; i < timings->count; i++) {
+        const char *file = timings->items[i].timing.file;
+        if ((i == 0 || file != timings->items[i - 1].timing.file) && is_same_file(file, path))
+            return error_set(error, "%s holds timings; name another output", path);
+    }
     return true;
+}
+
+/* The first timing of a part of the curve that the system misses; NULL if there is none. */
+static const sample *first_unfollowed(const model_system *system, sample_span curve)
+{
+    size_t missed = 0;
+    bool missed_last_widely = false;
+    for (const sample *item = curve.items; item < curve.items + curve.count; item++) {
+        double miss = exp(fabs(sample_excess(system, item)));
+        if (miss > WORST_MISS_OF_NEIGHBOURS && missed_last_widely)
+            return item - 1;
+        missed_last_widely = miss > WORST_MISS_OF_NEIGHBOURS;
+        missed += miss > WORST_MISS_OF_A_CURVE;
+    }
+    return missed == curve.count && missed > 1 ? curve.items : NULL;
+}
+
+static void warn_of_doubts(const fit_job *job)
+{
+    if (job->found.against_base.health == HEALTH_DEGRADED)
+        warn_user("these timings are degraded against %s, so the calibration describes a fault; "
+                  "`calibrate check` ranks its likely causes",
+                  job->request->base);
+    if (parameter_given_text(job->base, "library.correction.curves")[0])
+        warn_user("the base's own correction over size is dropped; to keep it, fit all the timings "
+                  "together");
+    size_t curves = 0;
+    const sample *example = NULL;
+    for (size_t first = 0; first < job->timings.collectives.count;) {
+        sample_span curve = curve_at(job->timings.collectives, first, true);
+        const sample *missed = first_unfollowed(job->found.fitted.system, curve);
+        curves += missed != NULL;
+        example = example ? example : missed;
+        first += curve.count;
+    }
+    if (example)
+        warn_user("the fit does not follow %s, such as the timings from %s:%ld on",
+                  count_text((double)curves, "curve").text, example->timing.file,
+                  example->timing.line);
 }
 
 /* Runs only once the output is known to be writable. */
@@ -59,10 +117,7 @@ static bool fit_and_write(FILE *out, void *context, model_error *error)
 {
     fit_job *job = context;
     job->found = findings_create(job->base, job->timings, !job->request->omits_correction);
-    if (job->found.against_base.health == HEALTH_DEGRADED)
-        warn_user("these timings are degraded against %s, so the calibration describes a fault; "
-                  "`calibrate check` ranks its likely causes",
-                  job->request->base);
+    warn_of_doubts(job);
     return calibrated_file_write(out, &job->found, job->base_reference, error);
 }
 
@@ -81,7 +136,8 @@ bool fit_timings(const fit_request *request, sample_list *timings, model_error *
     if (model_system_open(request->base, &base, error) != MODEL_OK)
         return false;
     fit_job job = {.request = request, .base = base};
-    bool ok = refer_to_base(&job, error) &&
+    refer_to_base(&job);
+    bool ok = spares_its_sources(&job, timings, error) &&
               evidence_gather(&job.timings, base, timings, request->run, error) &&
               has_enough(job.timings, error) &&
               output_write_whole(request->output, fit_and_write, &job, error);

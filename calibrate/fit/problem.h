@@ -18,7 +18,8 @@ typedef struct constant {
     size_t parent;      /* the constant whose value is its prior */
     double prior_width; /* one standard deviation of the coordinate */
     bool is_logit;
-    bool is_free; /* otherwise the systems keep their own value */
+    bool is_locked; /* a calibration may not free it */
+    bool is_free;   /* otherwise the systems keep their own value */
 } constant;
 
 /* A system's parameter that is one of the constants. */

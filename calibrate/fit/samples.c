@@ -16,7 +16,7 @@ void sample_list_add(sample_list *list, const measurement *timing)
 {
     list->items = grow(list->items, list->count, sizeof *list->items);
     sample *added = &list->items[list->count++];
-    *added = (sample){.timing = *timing, .weight = 1, .link_scale = 1};
+    *added = (sample){.timing = *timing, .weight = 1, .link_scale = 1, .order = list->count};
     added->timing.run = kept_text(list, timing->run[0] ? timing->run : timing->file);
     added->timing.system = kept_text(list, timing->system);
     added->timing.file = kept_text(list, timing->file);
@@ -118,24 +118,55 @@ static int compare_curves(const sample *left, const sample *right)
     return compare_queries(&left->timing.query, &right->timing.query);
 }
 
-static int by_curve_run_and_size(const void *first, const void *second)
+static int compare_runs(const sample *left, const sample *right)
+{
+    int order = compare_curves(left, right);
+    return order != 0 ? order : strcmp(left->timing.run, right->timing.run);
+}
+
+static int as_read(const void *first, const void *second)
 {
     const sample *left = first;
     const sample *right = second;
-    int order = compare_curves(left, right);
-    if (order == 0)
-        order = strcmp(left->timing.run, right->timing.run);
+    int order = compare_runs(left, right);
+    return order != 0 ? order : (left->order > right->order) - (left->order < right->order);
+}
+
+static int by_sweep_and_size(const void *first, const void *second)
+{
+    const sample *left = first;
+    const sample *right = second;
+    int order = compare_runs(left, right);
     if (order != 0)
         return order;
+    ORDER_BY(left, right, sweep);
     ORDER_BY(left, right, timing.query.bytes);
-    ORDER_BY(left, right, timing.time_s);
+    ORDER_BY(left, right, order);
     return 0;
+}
+
+/* One log may hold many tables, such as a scan of pairs of nodes. A new one starts where the sizes
+ * come back to the first. */
+static void number_sweeps(sample_span in_order)
+{
+    const sample *first = in_order.items;
+    for (sample *item = in_order.items; item < in_order.items + in_order.count; item++) {
+        if (compare_runs(first, item) != 0)
+            first = item;
+        int64_t bytes = item->timing.query.bytes;
+        item->sweep = item == first ? 0
+                                    : item[-1].sweep + (bytes == first->timing.query.bytes &&
+                                                        bytes != item[-1].timing.query.bytes);
+    }
 }
 
 void samples_sort_by_curve(sample_span samples)
 {
-    if (samples.count > 0)
-        qsort(samples.items, samples.count, sizeof(sample), by_curve_run_and_size);
+    if (samples.count == 0)
+        return;
+    qsort(samples.items, samples.count, sizeof(sample), as_read);
+    number_sweeps(samples);
+    qsort(samples.items, samples.count, sizeof(sample), by_sweep_and_size);
 }
 
 bool samples_share_curve(const sample *left, const sample *right)
@@ -143,12 +174,14 @@ bool samples_share_curve(const sample *left, const sample *right)
     return compare_curves(left, right) == 0;
 }
 
-sample_span curve_at(sample_span sorted, size_t first, bool one_run)
+sample_span curve_at(sample_span sorted, size_t first, bool one_sweep)
 {
     sample_span curve = {sorted.items + first, 1};
-    while (first + curve.count < sorted.count &&
-           samples_share_curve(curve.items, &curve.items[curve.count]) &&
-           (!one_run || strcmp(curve.items->timing.run, curve.items[curve.count].timing.run) == 0))
-        curve.count++;
+    for (; first + curve.count < sorted.count; curve.count++) {
+        const sample *next = &curve.items[curve.count];
+        if (one_sweep ? compare_runs(curve.items, next) != 0 || next->sweep != curve.items->sweep
+                      : !samples_share_curve(curve.items, next))
+            break;
+    }
     return curve;
 }

@@ -10,7 +10,10 @@ typedef struct sample {
     double weight;
     double link_scale; /* links that the model would use, over those that the timing used */
     int nodes;         /* that the system places it on */
-    size_t fold;       /* of a cross-validation */
+    bool crosses_network;
+    size_t order; /* in which it was read */
+    size_t sweep; /* counts its run's passes over the same query */
+    size_t fold;  /* of a cross-validation */
 } sample;
 
 /* Starts as all zeros. It owns its timings' strings. */
@@ -52,11 +55,11 @@ double sample_excess(const model_system *system, const sample *item);
 sample_span samples_of_fold(sample_span all, size_t fold, bool inside);
 
 /* A curve is the timings of one query at several sizes. Sorting puts each in one piece, in order
- * of run and then of size. */
+ * of run, of sweep and then of size. */
 void samples_sort_by_curve(sample_span samples);
 bool samples_share_curve(const sample *left, const sample *right);
 
-/* The curve that starts at `first`. With `one_run`, it ends where the run does. */
-sample_span curve_at(sample_span sorted, size_t first, bool one_run);
+/* The curve that starts at `first`. With `one_sweep`, it ends where the run or the sweep does. */
+sample_span curve_at(sample_span sorted, size_t first, bool one_sweep);
 
 #endif

@@ -6,12 +6,14 @@
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const double TOLERANCE = 4e-3;
 static const double LEAST_TYPICAL_MISS = 0.01;
 static const double LARGEST_CORRELATION = 0.9;
 
 static const double MOST_HELD_AT_ONCE = 0.5;
+static const double LARGEST_GROWTH_OF_MISS = 2;
 
 /* Noise averages out over many timings, but the model's own errors do not. So far as the misses
  * are those, the priors keep their say. */
@@ -161,14 +163,15 @@ static void hold(fit_problem *problem, normal_equations *swept, size_t position)
     sweep(swept, position);
 }
 
-/* Slopes hold only nearby, so it stops after a part of the constants. Returns how many it held. */
-static size_t hold_unneeded(fit_problem *problem)
+/* Holds at least one, if any is unneeded, and at most `share` of the free ones. Returns how many.
+ */
+static size_t hold_unneeded(fit_problem *problem, double share)
 {
     normal_equations swept = normal_equations_create(problem, false);
     normal_equations_fill(&swept, problem, -SLOPE_STEP); /* a share may stand at 1 */
     sweep_free_constants(&swept, problem);
     size_t held = 0;
-    for (; (double)held < MOST_HELD_AT_ONCE * (double)swept.count; held++) {
+    for (; held == 0 || (double)held < share * (double)swept.count; held++) {
         size_t weakest = least_needed(problem, &swept);
         if (weakest == swept.count)
             break;
@@ -178,21 +181,51 @@ static size_t hold_unneeded(fit_problem *problem)
     return held;
 }
 
+/* Slopes hold only nearby, and another algorithm may take over on the way back to a prior. So it
+ * goes in steps, and undoes one that spoils the fit. */
+static void hold_all_unneeded(fit_problem *problem)
+{
+    size_t bytes = problem->constant_count * sizeof(constant);
+    constant *before = allocate(1, bytes);
+    double largest_miss = LARGEST_GROWTH_OF_MISS * scatter_of(problem).typical_miss;
+    for (double share = MOST_HELD_AT_ONCE; has_free_constant(problem);) {
+        fit_loss loss = problem->loss;
+        memcpy(before, problem->constants, bytes);
+        size_t held = hold_unneeded(problem, share);
+        if (held == 0)
+            break;
+        fit_free_constants(problem);
+        if (scatter_of(problem).typical_miss <= largest_miss)
+            continue;
+        memcpy(problem->constants, before, bytes);
+        weigh(problem, scatter_of(problem), 1, loss.prior_weight);
+        if (held == 1)
+            break;
+        share /= 2;
+    }
+    free(before);
+}
+
+/* How strongly the priors count against one timing. */
+static double prior_pull(const fit_problem *problem)
+{
+    return problem->loss.prior_weight * problem->loss.softness * problem->loss.softness;
+}
+
 /* Freeing them all first finds a better valley than adding them one at a time. */
 void selection_fit(fit_problem *problem)
 {
     if (problem->constant_count == 0)
         return;
     for (size_t i = 0; i < problem->constant_count; i++)
-        problem->constants[i].is_free = true;
+        problem->constants[i].is_free = !problem->constants[i].is_locked;
     fit_free_constants(problem);
     /* A better fit shows less scatter, which allows a better fit again. */
-    for (double before = INFINITY; problem->loss.prior_weight < before / 2;) {
-        before = problem->loss.prior_weight;
+    for (double before = INFINITY; prior_pull(problem) < before / 2;) {
+        before = prior_pull(problem);
         fit_free_constants(problem);
     }
-    while (has_free_constant(problem) && hold_unneeded(problem) > 0)
-        fit_free_constants(problem);
+    hold_all_unneeded(problem);
 }
 
 normal_equations selection_information(fit_problem *problem)

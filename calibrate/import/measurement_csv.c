@@ -10,6 +10,7 @@
 
 typedef struct csv_state {
     bool has_header;
+    long unterminated_line; /* 0 if the last line is whole */
 } csv_state;
 
 /* All but one of the required columns will do: the reader then names the one that is missing. */
@@ -35,6 +36,7 @@ static bool read_line(void *state, const text_line *line, void *target)
     (void)target;
     if (!csv->has_header && line->number <= LAST_HEADER_LINE)
         csv->has_header = is_header(line->text);
+    csv->unterminated_line = line->unterminated ? line->number : 0;
     return false;
 }
 
@@ -60,6 +62,9 @@ static void finish(void *state, void *target)
         return;
     rewind(input->stream);
     input->failed = !measurements_read(input->stream, input->name, pass_row, log, &input->error);
+    if (!input->failed && csv->unterminated_line > 0)
+        input_warn(input, csv->unterminated_line,
+                   "the last row has no line end, so it may be cut off");
 }
 
 const text_format measurement_csv_format = {"measurement CSV", sizeof(csv_state), read_line,

@@ -72,6 +72,8 @@ static void record_dispute(timing_log *log, long line, table_fact fact, int show
 int log_settle(timing_log *log, long line, table_fact fact, int shown)
 {
     fact_flag *flag = &log->flags[fact];
+    if (fact == FACT_NODES)
+        log->took_nodes_from_flag = shown == NOT_SHOWN;
     if (shown == NOT_SHOWN) {
         flag->needed = true;
         return flag->value;
@@ -79,6 +81,18 @@ int log_settle(timing_log *log, long line, table_fact fact, int shown)
     if (flag->value != NOT_SHOWN && flag->value != shown && flag->dispute.message[0] == '\0')
         record_dispute(log, line, fact, shown);
     return shown;
+}
+
+static void note_use_of_nodes_flag(timing_log *log, long line, int ranks)
+{
+    fact_flag *flag = &log->flags[FACT_NODES];
+    if (flag->first_ranks > 0 && flag->first_ranks != ranks) {
+        input_warn(log->input, line, "--nodes %d is applied to tables of both %d and %d ranks",
+                   flag->value, flag->first_ranks, ranks);
+        flag->first_ranks = -1;
+    }
+    if (flag->first_ranks == 0)
+        flag->first_ranks = ranks;
 }
 
 bool log_require_facts(timing_log *log, long line, const int facts[FACT_COUNT], const char *doubt,
@@ -96,6 +110,8 @@ bool log_require_facts(timing_log *log, long line, const int facts[FACT_COUNT], 
         return input_fail(log->input, line,
                           "%d ranks cannot communicate over %d nodes; check --ranks and --nodes",
                           facts[FACT_RANKS], facts[FACT_NODES]);
+    if (log->took_nodes_from_flag)
+        note_use_of_nodes_flag(log, line, facts[FACT_RANKS]);
     query->op = (model_op)facts[FACT_OP];
     query->ranks = facts[FACT_RANKS];
     query->nodes = facts[FACT_NODES];

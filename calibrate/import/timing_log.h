@@ -19,6 +19,7 @@ typedef enum table_fact {
 typedef struct fact_flag {
     int value; /* or NOT_SHOWN */
     bool needed;
+    int first_ranks;     /* of the first table that needed it; -1 once another count was reported */
     model_error dispute; /* the first table that shows another value; "" if none does */
 } fact_flag;
 
@@ -32,6 +33,7 @@ typedef struct timing_log {
     long rows;
     long tables;
     bool left_any_out;
+    bool took_nodes_from_flag; /* the table being settled */
     struct {
         const char *reason;
         long first_line;

@@ -31,8 +31,8 @@ static const struct {
     {"network: {link: {extends: tcp-100g, rate: 25 Gb/s}, nics: 1}", "sockets",
      "network.link.rate"},
     {"network.nics: 3", "nics", "network.nics 3, not 8"},
-    {"network.via.lanes: 4", "pcie", "network.via.rate"},
-    {"network: {gpudirect: off, via.staging.efficiency: 0.3}", "gpudirect", ""},
+    {"network.via.lanes: 8", "pcie", "network.via.rate"},
+    {"network.gpudirect: off", "gpudirect", ""},
     {"algorithms: {nvls: off, nvls_tree: off}", "nvls", ""},
     {"nvlink.links: 6", "scale_up", "nvlink.link.efficiency"},
     {"network.link.latency: 40 us", "latency", "network.link.latency"},
@@ -68,6 +68,65 @@ START_TEST(one_bad_run_among_good_ones_is_found)
 }
 END_TEST
 
+START_TEST(one_bad_table_among_good_ones_in_a_file_is_found)
+{
+    write_cluster("");
+    const sweep pair = {"all_reduce", {16}, 25, .last_power = 33};
+    const char *good = sweep_rows("dgx-h100", pair);
+    const char *bad = sweep_rows("extends: dgx-h100\nnetwork.nics: 2", pair);
+    write_text("scan.csv", text_printf(SWEEP_HEADER "%s%s%s", good, bad, good));
+    outcome result = expect_status(1, CHECK "scan.csv");
+    ASSERT_HAS(result.out, "degraded, on 1 of 3 curves");
+    ASSERT_HAS(result.out, "network.nics 2, not 8");
+}
+END_TEST
+
+static double collapse(double time_s, int64_t bytes)
+{
+    return bytes >= INT64_C(1) << 32 ? 10 * time_s : time_s;
+}
+
+START_TEST(a_collapse_at_the_largest_sizes_is_found)
+{
+    write_cluster("");
+    write_sweep("t.csv", "dgx-h100", (sweep){"all_reduce", {16}, 3, 33, .distort = collapse});
+    ASSERT_HAS(expect_status(1, CHECK "t.csv").out,
+               "10.0 times as long as expected at the largest sizes");
+}
+END_TEST
+
+/* Both are within the limit, which is 2.5 here. Only the first is just what a definite fault costs.
+ */
+START_TEST(a_slowdown_within_the_limit_is_degraded_only_if_a_definite_fault_explains_it)
+{
+    write_text("cluster.yaml",
+               "extends: dgx-h100\nlibrary.interval: {latency: 0.5, transfer: 0.5, network: 0}");
+    write_sweep("nics.csv", "extends: dgx-h100\nnetwork.nics: 4",
+                (sweep){"all_gather", {32}, 20, .last_power = 33});
+    ASSERT_HAS(expect_status(1, CHECK "nics.csv").out, "network.nics 4, not 8");
+    write_sweep("link.csv", "extends: dgx-h100\nnvlink.links: 9",
+                (sweep){"all_gather", {8}, 20, .last_power = 33});
+    outcome result = expect_status(0, CHECK "link.csv");
+    ASSERT_HAS(result.out, "slower than usual");
+    ASSERT_HAS(result.out, "a slow scale-up link");
+}
+END_TEST
+
+START_TEST(timings_that_say_nothing_of_the_system_are_left_out)
+{
+    static const char *const cases[][2] = {
+        {"all_reduce,1,1073741824,9000,", "one rank"},
+        {"all_reduce,8,1073741824,9000,rccl", "system's library is nccl"},
+        {"p2p,2,16,10,cuda", "the cost of starting a copy"}};
+    outcome result = run_calibrate("check --system dgx-h100 -",
+                                   text_printf("op,ranks,bytes,time_us,layer\n%s", cases[_i][0]));
+    ck_assert_int_eq(result.status, 3);
+    ASSERT_HAS(result.err, cases[_i][1]);
+    ASSERT_HAS(result.err, "may be cut off");
+    ASSERT_HAS(result.out, "every timing was left out");
+}
+END_TEST
+
 START_TEST(too_little_data_is_not_called_healthy)
 {
     write_cluster("");
@@ -80,6 +139,12 @@ START_TEST(too_little_data_is_not_called_healthy)
     expect_status(3, CHECK "small.csv");
     expect_status(3, CHECK "mpi.csv");
     expect_status(0, CHECK "scattered.csv");
+
+    write_sweep("node.csv", "dgx-h100", (sweep){"all_reduce", {8}, 20, .last_power = 33});
+    write_sweep("slow.csv", "extends: dgx-h100\nnetwork.nics: 1",
+                (sweep){"all_reduce", {16}, 30, .last_power = 31});
+    ASSERT_HAS(expect_status(0, CHECK "node.csv two.csv").out, "to judge: 2 timings");
+    ASSERT_HAS(expect_status(3, CHECK "node.csv slow.csv").out, "is slow; sweep its sizes");
 }
 END_TEST
 
@@ -103,5 +168,10 @@ Suite *make_suite(void)
     tcase_add_test(tests, one_bad_run_among_good_ones_is_found);
     tcase_add_test(tests, too_little_data_is_not_called_healthy);
     tcase_add_test(tests, a_port_is_held_to_its_own_rate);
+    tcase_add_test(tests, one_bad_table_among_good_ones_in_a_file_is_found);
+    tcase_add_test(tests, a_collapse_at_the_largest_sizes_is_found);
+    tcase_add_test(tests,
+                   a_slowdown_within_the_limit_is_degraded_only_if_a_definite_fault_explains_it);
+    tcase_add_loop_test(tests, timings_that_say_nothing_of_the_system_are_left_out, 0, 3);
     return suite;
 }

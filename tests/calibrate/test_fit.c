@@ -146,6 +146,64 @@ START_TEST(ten_timings_are_enough_and_a_fault_is_recorded)
 }
 END_TEST
 
+START_TEST(a_slow_network_is_not_blamed_on_the_node)
+{
+    write_sweep("t.csv", "extends: dgx-h100\nnetwork.nics: 2",
+                (sweep){"all_reduce", {16}, 3, 33, .noise = 0.03});
+    expect_status(0, FIT "t.csv");
+    for (int64_t bytes = 8; bytes < INT64_C(1) << 34; bytes *= 32) {
+        model_prediction one_node = prediction_of("out.yaml", MODEL_ALL_REDUCE, 8, bytes);
+        ASSERT_WITHIN(one_node.time_s, prediction_of("dgx-h100", MODEL_ALL_REDUCE, 8, bytes).time_s,
+                      0.01);
+        ck_assert(one_node.evidence == MODEL_EVIDENCE_EXTRAPOLATED);
+    }
+}
+END_TEST
+
+START_TEST(a_width_with_no_timings_behind_it_stays)
+{
+    write_sweep("t.csv", "dgx-h100", (sweep){"all_reduce", {8}, 3, .last_power = 14});
+    expect_status(0, FIT "t.csv");
+    ck_assert_double_lt(value_of("out.yaml", "library.interval.latency"), 0.02);
+    for (const char *const *name =
+             (const char *const[]){"library.interval.transfer", "library.interval.network", NULL};
+         *name; name++)
+        ASSERT_WITHIN(value_of("out.yaml", *name), value_of("dgx-h100", *name), 0.01);
+}
+END_TEST
+
+START_TEST(repeats_of_one_size_are_followed)
+{
+    double time_s = 1.5 * prediction_of("dgx-h100", MODEL_ALL_REDUCE, 8, 1 << 30).time_s;
+    const char *rows = SWEEP_HEADER;
+    for (int i = 0; i < 10; i++)
+        rows = text_printf("%s,,all_reduce,8,1GiB,%.1f\n", rows, time_s * (0.995e6 + 1e3 * i));
+    write_text("t.csv", rows);
+    expect_status(0, FIT "t.csv");
+    ASSERT_WITHIN(prediction_of("out.yaml", MODEL_ALL_REDUCE, 8, 1 << 30).time_s, time_s, 0.02);
+}
+END_TEST
+
+static double collapse(double time_s, int64_t bytes)
+{
+    return bytes >= INT64_C(1) << 32 ? 10 * time_s : time_s;
+}
+
+START_TEST(what_a_fit_passes_over_or_drops_is_reported)
+{
+    write_sweep("t.csv", "dgx-h100", (sweep){"all_reduce", {16}, 3, 33, .distort = collapse});
+    ASSERT_HAS(expect_status(0, FIT "--no-correction t.csv").err,
+               "does not follow 1 curve, such as the timings from t.csv:31");
+    write_text("base.yaml",
+               text_printf("%slibrary.correction.curves: reduce ranks=2 nodes=1 scale=1 from=8 1\n",
+                           read_text("out.yaml")));
+    write_sweep("t.csv", "dgx-h100", SMALL);
+    ASSERT_HAS(expect_status(0, "fit --base base.yaml --output again.yaml t.csv").err,
+               "correction over size is dropped");
+    ASSERT_HAS(read_text("again.yaml"), "behind that base: degraded");
+}
+END_TEST
+
 START_TEST(bad_timings_are_refused_with_the_cause)
 {
     const char *rows = sweep_rows("dgx-h100", SMALL);
@@ -156,6 +214,8 @@ START_TEST(bad_timings_are_refused_with_the_cause)
     assert_bad_input(FIT "-", "op,ranks,nodes,bytes,time_us\nall_reduce,16,1,8,20\n",
                      "standard input:2: this timing does not fit dgx-h100");
     assert_bad_input(FIT "--run b -", SWEEP_HEADER "a,,all_reduce,8,8,20\n", "unknown run 'b'");
+    assert_bad_input(FIT "-", SWEEP_HEADER ",,all_reduce,16,8,0.031\n",
+                     "is the time in microseconds?");
     assert_bad_input(FIT "-", "", "empty");
     assert_bad_input("fit -", "", "needs --base");
     ck_assert(access("out.yaml", F_OK) != 0);
@@ -173,6 +233,7 @@ START_TEST(only_the_timings_of_the_base_are_used)
     outcome result = expect_status(0, FIT "t.csv");
     ASSERT_HAS(result.err, "10 timings left out: they name other systems");
     ASSERT_HAS(result.out, "No parameter moved");
+    ASSERT_HAS(expect_status(0, "check --system out.yaml t.csv").err, "10 timings left out");
 }
 END_TEST
 
@@ -187,6 +248,10 @@ START_TEST(the_output_replaces_nothing_unasked_and_moves_with_its_base)
     assert_bad_input("fit --base dgx-h100 --output a/out.yaml t.csv", "", "pass --force");
     assert_bad_input("fit --base a/base.yaml --output a/base.yaml --force t.csv", "",
                      "is the base");
+    write_text("a/child.yaml", "extends: ./out.yaml\n");
+    assert_bad_input("fit --base a/child.yaml --output a/base.yaml --force t.csv", "",
+                     "a file that it needs");
+    assert_bad_input("fit --base dgx-h100 --output t.csv --force ./t.csv", "", "holds timings");
     ck_assert(rename("a", "b") == 0);
     ck_assert_double_eq(value_of("b/out.yaml", "per_node"), 8);
     ck_assert_double_eq(value_of(expect_status(0, "fit --base b/base.yaml t.csv").out, "per_node"),
@@ -206,5 +271,9 @@ Suite *make_suite(void)
     tcase_add_test(tests, bad_timings_are_refused_with_the_cause);
     tcase_add_test(tests, only_the_timings_of_the_base_are_used);
     tcase_add_test(tests, the_output_replaces_nothing_unasked_and_moves_with_its_base);
+    tcase_add_test(tests, a_slow_network_is_not_blamed_on_the_node);
+    tcase_add_test(tests, a_width_with_no_timings_behind_it_stays);
+    tcase_add_test(tests, repeats_of_one_size_are_followed);
+    tcase_add_test(tests, what_a_fit_passes_over_or_drops_is_reported);
     return suite;
 }

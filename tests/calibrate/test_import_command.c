@@ -21,6 +21,23 @@ START_TEST(its_output_reads_back_unchanged)
 }
 END_TEST
 
+START_TEST(one_nodes_flag_for_different_groups_is_reported)
+{
+    const char *table = "# OSU MPI Allreduce Latency Test v7.4\n# Size Avg Latency(us)\n8 12.50\n";
+    outcome same =
+        run_calibrate("import --ranks 16 --nodes 2 -", text_printf("%s%s", table, table));
+    ck_assert_str_eq(same.err, "");
+    const char *header =
+        "# size count type redop root time algbw busbw #wrong time algbw busbw #wrong\n";
+    const char *row = "1073741824 268435456 float sum -1 5000.0 214.75";
+    outcome mixed = run_calibrate(
+        "import --op all_reduce --nodes 2 -",
+        text_printf("%s%s 402.65 0 5000.0 214.75 402.65 0\n%s%s 416.07 0 5000.0 214.75 416.07 0\n",
+                    header, row, header, row));
+    ASSERT_HAS(mixed.err, "--nodes 2 is applied to tables of both 16 and 32 ranks");
+}
+END_TEST
+
 START_TEST(folders_are_read_in_order_and_other_files_skipped)
 {
     ck_assert(mkdir("logs", 0700) == 0 && mkdir("logs/a", 0700) == 0);
@@ -111,5 +128,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, one_bad_file_means_no_output);
     tcase_add_test(tests, a_file_is_replaced_only_with_force);
     tcase_add_test(tests, a_file_name_stays_text);
+    tcase_add_test(tests, one_nodes_flag_for_different_groups_is_reported);
     return suite;
 }
