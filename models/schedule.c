@@ -235,7 +235,7 @@ static inline void all_pairs(const view *group, const method_description *costs,
     built->stages[group->level_count - 1].steps = passes;
     built->extra_s += passes * group->levels[group->level_count - 1].farthest_s;
     built->kernel_bytes = passes * skew * group->sent_share;
-    built->copy_scale = 1 + costs->copy_cost * group->kept_share / built->kernel_bytes;
+    built->copy_scale = 1 + costs->copy_cost * group->kept_share / (passes * group->sent_share);
 }
 
 /* A peer takes a channel each way, so those beyond half the channels wait their turn. Across a
@@ -305,8 +305,23 @@ static inline void narrow_send(const view *group, const library_description *lib
     built->kernel_s_per_byte = 1 / (channels * library->channel_rate_bytes_per_s);
 }
 
+/* The load on a level's busiest link, when each rank passes a byte through it on average. */
+static inline double passing_load(const view *group, const level *on, const model_query *query)
+{
+    switch (query->op) {
+    case MODEL_SENDRECV:
+    case MODEL_P2P: /* every link already carries a whole message */
+        return 0;
+    case MODEL_GATHER:
+    case MODEL_SCATTER:
+        return group->ranks * on->root_load;
+    default:
+        return larger(query->skew, 1) * on->ring_load;
+    }
+}
+
 /* In a tree of links, what leaves a branch has first crossed the links within it. */
-static inline void add_passing_traffic(const view *group, method which, schedule *built)
+static inline void add_passing_traffic(const view *group, const model_query *query, schedule *built)
 {
     int last = group->level_count - 1;
     for (int i = last - 1; i >= 0; i--) {
@@ -319,8 +334,7 @@ static inline void add_passing_traffic(const view *group, method which, schedule
         if (passing <= 0)
             continue;
         built->stages[i].traffic += passing;
-        if (which < METHOD_SEND) /* a send already has every link carry a whole message */
-            built->stages[i].load += passing * on->ring_load;
+        built->stages[i].load += passing * passing_load(group, on, query);
     }
 }
 
@@ -383,6 +397,6 @@ refusal schedule_build(const fabric *system, const view *group, const model_quer
     built->phased = false;
     refusal refused = dispatch(system, group, query, which, built);
     if (!refused)
-        add_passing_traffic(group, which, built);
+        add_passing_traffic(group, query, built);
     return refused;
 }
