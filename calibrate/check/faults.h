@@ -34,9 +34,9 @@ typedef struct fault {
     const char *title;
     const char *look_at;
     fault_place place;
+    bool spares_verbs; /* an RDMA benchmark on host memory cannot show it */
     model_override settings[MAX_FAULT_SETTINGS];
     fault_dial dials[MAX_FAULT_DIALS];
-    bool spares_verbs; /* an RDMA benchmark on host memory cannot show it */
 } fault;
 
 /* Ends with a NULL key. */
