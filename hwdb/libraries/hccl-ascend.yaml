@@ -3,7 +3,7 @@ title: Huawei's HCCL
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 1.84 us
+launch: 1.8 us
 link_efficiency: 0.901
 protocols:
   standing: assumed
@@ -17,22 +17,22 @@ algorithms:
   direct: on
   halving_doubling: on
 ll:
-  max_rate: {value: 134 GB/s, prior: 200 GB/s}
+  max_rate: {value: 135 GB/s, prior: 200 GB/s}
   data_share: {value: 1, standing: assumed, source: "judged from published timings"}
-  base: 0.762 us
+  base: 0.759 us
 simple:
-  step: 5.8 us
-  base: 6.32 us
+  step: 5.79 us
+  base: 6.25 us
 ring:
   protocols: {value: [simple], standing: assumed, source: "judged from published timings"}
-  copy_cost: 0.423
+  copy_cost: 0.422
 direct:
   protocols: {value: [ll], standing: assumed, source: "judged from published timings"}
-  message: {value: 0.237 us, prior: 0.2 us}
-  rate_scale: {value: 0.657, prior: 1}
+  message: {value: 0.236 us, prior: 0.2 us}
+  rate_scale: {value: 0.652, prior: 1}
 halving_doubling:
   protocols: {value: [simple], standing: assumed, source: "judged from published timings"}
 exchange:
   protocols: {value: [ll], standing: assumed, source: "judged from published timings"}
   message: 0.405 us
-  efficiency: 0.95
+  efficiency: 0.951

@@ -3,17 +3,17 @@ title: NCCL on Blackwell
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 6.45 us
-link_efficiency: 0.92
+launch: 6.44 us
+link_efficiency: 0.921
 ll:
-  step: 0.967 us
-  max_rate: {value: 262 GB/s, prior: 282 GB/s}
+  step: 0.981 us
+  max_rate: {value: 264 GB/s, prior: 282 GB/s}
 simple:
-  step: 5.06 us
-  ramp: 0.469
+  step: 4.99 us
+  ramp: 0.479
 nvls:
-  base: 18.3 us
-  ramp_scale: 4.09
-  efficiency: {value: 0.74, prior: 0.74}
+  base: 19.2 us
+  ramp_scale: 4.2
+  efficiency: {value: 0.743, prior: 0.74}
 exchange:
-  copy_cost: 0.781
+  copy_cost: 0.779

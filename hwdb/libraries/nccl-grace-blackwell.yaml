@@ -3,6 +3,6 @@ title: NCCL on Blackwell with Grace hosts
 extends: nccl-blackwell
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 7.22 us
+launch: 7.18 us
 nvls:
-  base: 30.3 us
+  base: 30.2 us

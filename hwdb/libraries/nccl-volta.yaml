@@ -3,9 +3,9 @@ title: NCCL on Volta
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 5.24 us
+launch: 5.25 us
 ll:
-  max_rate: {value: 37.8 GB/s, prior: 39 GB/s}
+  max_rate: {value: 37.1 GB/s, prior: 39 GB/s}
 simple:
   step: 5.19 us
-  ramp: 0.288
+  ramp: 0.291

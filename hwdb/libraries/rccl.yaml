@@ -3,7 +3,7 @@ title: RCCL on MI200 and MI300
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 4.05 us
+launch: 4 us
 link_efficiency: 0.954
 algorithms:
   standing: assumed
@@ -11,15 +11,15 @@ algorithms:
   pat: on-request
   direct: on
 ll:
-  step: 0.546 us
+  step: 0.549 us
   max_rate: 160 GB/s
 simple:
   ramp: 0.238
 ring:
   copy_cost: {value: 0, standing: derived, source: "2 GPUs reach 47.7 of a link's 48 GB/s; stas00/ml-engineering:network/README.md"}
 tree:
-  efficiency: 0.778
+  efficiency: 0.77
 direct:
   protocols: {value: [ll], standing: assumed, source: "judged from published timings"}
-  message: {value: 0.401 us, prior: 0.5 us}
-  rate_scale: {value: 0.726, prior: 0.7}
+  message: {value: 0.402 us, prior: 0.5 us}
+  rate_scale: {value: 0.736, prior: 0.7}

@@ -31,8 +31,8 @@ exchange:
 send:
   efficiency: {value: 0.944, prior: 0.95}
 interval:
-  latency: {value: 0.259, standing: fitted, source: errors on runs left out of the fit}
+  latency: {value: 0.26, standing: fitted, source: errors on runs left out of the fit}
   transfer: {value: 0.154, standing: fitted, source: errors on runs left out of the fit}
-  network: {value: 0.518, standing: fitted, source: errors on runs left out of the fit}
+  network: {value: 0.519, standing: fitted, source: errors on runs left out of the fit}
   extrapolated: {value: 1.5, standing: assumed, source: "judgement"}
   specification: {value: 2.5, standing: assumed, source: "judgement"}

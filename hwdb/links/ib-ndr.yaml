@@ -18,9 +18,9 @@ transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
   efficiency: {value: 0.979, prior: 0.96}
-  step: {value: 3.02 us, prior: 2 us}
-  base: {value: 1.62 us, prior: 4 us}
-  flush: {value: 3 us, prior: 4 us}
-  posting: {value: 0.356 us, prior: 0.5 us}
-  message: {value: 1.43 us, prior: 0.7 us}
-  ramp: {value: 2.11, prior: 1}
+  step: {value: 3.28 us, prior: 2 us}
+  base: {value: 1.71 us, prior: 4 us}
+  flush: {value: 2.94 us, prior: 4 us}
+  posting: {value: 0.29 us, prior: 0.5 us}
+  message: {value: 1.38 us, prior: 0.7 us}
+  ramp: {value: 2.09, prior: 1}

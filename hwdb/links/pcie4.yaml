@@ -13,11 +13,11 @@ latency: {value: 0.45 us, standing: published, source: "local-inference-lab/rtx6
 staging:
   efficiency: {value: 0.7, standing: assumed, source: "no measurement; the bytes cross the root complex twice"}
   latency: {value: 2 us, standing: assumed, source: "no measurement of a collective; a flag is polled in host memory"}
-root_efficiency: {value: 0.617, prior: 0.75, standing: fitted, source: the runs listed in docs/accuracy.md}
+root_efficiency: {value: 0.619, prior: 0.75, standing: fitted, source: the runs listed in docs/accuracy.md}
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: {value: 0.787, prior: 0.7}
-  step: {value: 0.676 us, prior: 0.7 us}
-  flush: {value: 1.38 us, prior: 2 us}
-  ramp: {value: 0.816, prior: 1}
+  efficiency: {value: 0.782, prior: 0.7}
+  step: {value: 0.679 us, prior: 0.7 us}
+  flush: {value: 1.37 us, prior: 2 us}
+  ramp: {value: 0.791, prior: 1}

@@ -14,7 +14,7 @@ congestion_cost: {value: 0.1, standing: assumed, source: "no measurement; as Inf
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  step: 1.59 us
-  flush: 2.87 us
-  posting: 0.705 us
-  ramp: 5.24
+  step: 1.64 us
+  flush: 2.79 us
+  posting: 0.536 us
+  ramp: 5.39
