@@ -225,11 +225,32 @@ START_TEST(a_forced_algorithm_or_protocol_is_the_one_reported)
 }
 END_TEST
 
+/* Only an opened system resolves these groups ahead of time. */
+START_TEST(common_groups_get_the_same_answer_as_from_a_derived_copy)
+{
+    model_system *opened = open_preset(_i);
+    model_system *copy = NULL;
+    ck_assert_int_eq(model_system_derive(opened, NULL, 0, &copy, NULL), MODEL_OK);
+    for (int op = 0; model_word(MODEL_WORDS_OP, op); op++) {
+        for (int ranks = 1; ranks <= 1 << 21; ranks *= 2) {
+            model_query query = QUERY(ALL_REDUCE, ranks, (int64_t)random_magnitude(1, 64 * GIB));
+            query.op = (model_op)op;
+            model_prediction ready = predict(opened, &query);
+            model_prediction worked_out = predict(copy, &query);
+            require(same_prediction(&ready, &worked_out), "%s", query_text(opened, &query));
+        }
+    }
+    model_system_close(copy);
+    model_system_close(opened);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests;
     Suite *suite = suite_of("groups", &tests);
     add_preset_test(tests, a_prepared_group_equals_model_predict);
+    add_preset_test(tests, common_groups_get_the_same_answer_as_from_a_derived_copy);
     add_preset_test(tests, a_rank_list_equals_the_same_placement_by_count);
     tcase_add_test(tests, the_order_of_a_rank_list_does_not_matter);
     add_preset_test(tests, an_even_traffic_matrix_equals_the_plain_alltoall);
