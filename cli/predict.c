@@ -11,6 +11,7 @@
 #include "rate_steps.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct prepared_system {
     const char *name;
@@ -27,9 +28,10 @@ static bool prepare(prepared_system *self, const question *asked, const option_v
     model_members members = MODEL_MEMBERS_INIT;
     members.accelerators = asked->accelerators;
     members.traffic = asked->traffic;
-    return model_group_prepare(self->system, &asked->query, &members, &self->group, error) ==
-               MODEL_OK ||
-           error_prefix(error, "%s: ", self->name);
+    if (model_group_prepare(self->system, &asked->query, &members, &self->group, error) == MODEL_OK)
+        return true;
+    bool names_system = strncmp(error->message, self->name, strlen(self->name)) == 0;
+    return !names_system && error_prefix(error, "%s: ", self->name);
 }
 
 static answer answer_for(const prepared_system *prepared, const question *asked, int64_t bytes)
