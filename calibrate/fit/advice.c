@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 #include "fit/least_squares.h"
+#include "fit/parameter_text.h"
 
 #include <gsl/gsl_linalg.h>
 #include <math.h>
@@ -63,8 +64,7 @@ advice advise(const fit_problem *problem, const normal_equations *information)
     static const model_op ops[] = {MODEL_ALL_REDUCE, MODEL_ALL_GATHER, MODEL_ALLTOALL,
                                    MODEL_SENDRECV};
     sample_span samples = problem->blocks->samples;
-    model_parameter per_node = MODEL_PARAMETER_INIT;
-    model_system_find_parameter(problem->blocks->system, "per_node", &per_node, NULL);
+    double per_node = parameter_value(problem->blocks->system, "per_node");
     int most_nodes = 1;
     for (size_t i = 0; i < samples.count; i++)
         most_nodes = samples.items[i].nodes > most_nodes ? samples.items[i].nodes : most_nodes;
@@ -74,7 +74,7 @@ advice advise(const fit_problem *problem, const normal_equations *information)
     double before = log_determinant_after(problem, information, best.sweep, 0);
     for (size_t i = 0; i < COUNT_OF(ops) * COUNT_OF(node_counts); i++) {
         int nodes = node_counts[i / COUNT_OF(ops)];
-        int ranks = (int)fmin(nodes * per_node.value, MODEL_MAX_RANKS);
+        int ranks = (int)fmin(nodes * per_node, MODEL_MAX_RANKS);
         model_query sweep = {sizeof sweep, ops[i % COUNT_OF(ops)], ranks, .nodes = nodes};
         if (was_swept(samples, sweep))
             continue;

@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 #include "common/line_words.h"
+#include "common/systems.h"
 #include "fit/least_squares.h"
 #include "fit/parallel.h"
 #include "fit/parameter_text.h"
@@ -104,9 +105,7 @@ static model_system *with_correction(const model_system *system, const char *cur
 {
     const model_override overrides[] = {{"library.correction", curves ? "on" : "off", 0},
                                         {"library.correction.curves", curves, 0}};
-    model_system *derived = NULL;
-    model_system_derive(system, overrides, curves ? 2 : 1, &derived, NULL);
-    return must_have(derived);
+    return system_must_derive(system, overrides, curves ? 2 : 1);
 }
 
 calibration calibration_fit(const model_system *base, evidence timings, bool corrects)

@@ -1,6 +1,7 @@
 #include "fit/estimates.h"
 
 #include "common/allocate.h"
+#include "common/systems.h"
 
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics.h>
@@ -25,9 +26,7 @@ model_system *system_with_widest_interval(const model_system *system, int width)
     model_override overrides[WIDTH_COUNT];
     for (int each = 0; each < WIDTH_COUNT; each++)
         overrides[each] = (model_override){width_names[each], NULL, each == width ? WIDEST : 0};
-    model_system *derived = NULL;
-    model_system_derive(system, overrides, COUNT_OF(overrides), &derived, NULL);
-    return must_have(derived);
+    return system_must_derive(system, overrides, COUNT_OF(overrides));
 }
 
 static void add_estimate(estimate_list *list, estimate added)
@@ -44,9 +43,7 @@ static model_system *with_evidence(const model_system *system, const model_syste
         model_system_find_parameter(evidence_from, "evidence.basis", &basis, NULL);
     const model_override overrides[] = {{"evidence.basis", basis.text, 0},
                                         {"library.interval.extrapolated", NULL, 1}};
-    model_system *derived = NULL;
-    model_system_derive(system, overrides, evidence_from ? 1 : 2, &derived, NULL);
-    return must_have(derived);
+    return system_must_derive(system, overrides, evidence_from ? 1 : 2);
 }
 
 void estimates_add(estimate_list *list, const model_system *system,

@@ -1,12 +1,13 @@
 #include "fit/evidence.h"
 
-#include "common/allocate.h"
 #include "common/json_values.h"
 #include "common/line_words.h"
+#include "common/systems.h"
 #include "common/units.h"
 #include "common/words.h"
 #include "fit/estimates.h"
 #include "fit/lineage.h"
+#include "fit/parameter_text.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,9 +31,7 @@ enum {
 
 model_system *system_without_software(const model_system *system)
 {
-    model_system *bare = NULL;
-    model_system_derive(system, &(model_override){"library", "ideal", 0}, 1, &bare, NULL);
-    return must_have(bare);
+    return system_must_derive(system, &(model_override){"library", "ideal", 0}, 1);
 }
 
 evidence evidence_of(sample_span sorted)
@@ -74,10 +73,9 @@ static bool has_several_systems(const sample_list *timings)
 /* The layer that the system's library is named after; LAYER_OWN if none. */
 static measurement_layer layer_of(const model_system *system)
 {
-    model_parameter library = MODEL_PARAMETER_INIT;
-    model_system_find_parameter(system, "library", &library, NULL);
+    const char *library = parameter_given_text(system, "library");
     measurement_layer layer = LAYER_HCCL;
-    while (layer != LAYER_OWN && !starts_with(library.text, layer_words[layer]))
+    while (layer != LAYER_OWN && !starts_with(library, layer_words[layer]))
         layer--;
     return layer;
 }

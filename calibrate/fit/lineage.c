@@ -1,5 +1,6 @@
 #include "fit/lineage.h"
 
+#include "common/line_words.h"
 #include "common/words.h"
 
 #include <string.h>
@@ -23,11 +24,10 @@ static model_system *open_parent(const model_system *system)
     model_parameter name = MODEL_PARAMETER_INIT;
     model_system_find_parameter(system, "name", &name, NULL);
     const char *origin = name.prior_origin;
-    if (!strchr(origin, '.') && strncmp(origin, stock_folder, strlen(stock_folder)) == 0)
+    if (!strchr(origin, '.') && starts_with(origin, stock_folder))
         origin += strlen(stock_folder);
     model_system *parent = NULL;
-    if (origin[0] && strcmp(origin, "default") != 0 &&
-        strncmp(name.origin, stock_folder, strlen(stock_folder)) != 0)
+    if (origin[0] && strcmp(origin, "default") != 0 && !starts_with(name.origin, stock_folder))
         model_system_open(origin, &parent, NULL);
     return parent;
 }

@@ -6,20 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *kept_text(sample_list *list, const char *text)
-{
-    size_t position = name_list_position(&list->texts, text);
-    return list->texts.names[position];
-}
-
 void sample_list_add(sample_list *list, const measurement *timing)
 {
     list->items = grow(list->items, list->count, sizeof *list->items);
     sample *added = &list->items[list->count++];
     *added = (sample){.timing = *timing, .weight = 1, .link_scale = 1, .order = list->count};
-    added->timing.run = kept_text(list, timing->run[0] ? timing->run : timing->file);
-    added->timing.system = kept_text(list, timing->system);
-    added->timing.file = kept_text(list, timing->file);
+    added->timing.run = name_list_keep(&list->texts, timing->run[0] ? timing->run : timing->file);
+    added->timing.system = name_list_keep(&list->texts, timing->system);
+    added->timing.file = name_list_keep(&list->texts, timing->file);
 }
 
 void sample_list_clear(sample_list *list)

@@ -2,6 +2,7 @@
 #include "import/log_formats.h"
 
 #include "common/allocate.h"
+#include "common/json_values.h"
 #include "import/nvbandwidth_test.h"
 
 #include <jansson.h>
@@ -18,12 +19,6 @@ typedef struct json_state {
     long depth;
     line_prefix prefix;
 } json_state;
-
-static const char *text_of(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text != NULL ? text : "";
-}
 
 static void add_matrix(const nvbandwidth_test *test, const json_t *matrix, long line,
                        timing_log *log)
@@ -48,16 +43,17 @@ static void add_matrix(const nvbandwidth_test *test, const json_t *matrix, long 
 
 static void add_test(const json_t *result, long line, timing_log *log)
 {
-    const char *status = text_of(result, "status");
+    const char *status = json_text_at(result, "status");
     nvbandwidth_test test;
     if (strcmp(status, "Waived") == 0)
         return;
     if (status[0] != '\0' && strcmp(status, "Passed") != 0) {
         model_error reason;
-        error_set(&reason, "%.80s did not pass", text_of(result, "name"));
+        error_set(&reason, "%.80s did not pass", json_text_at(result, "name"));
         log_leave_out_table(log, line, reason.message);
-    } else if (nvbandwidth_describe(text_of(result, "name"),
-                                    text_of(result, "bandwidth_description"), line, &test, log)) {
+    } else if (nvbandwidth_describe(json_text_at(result, "name"),
+                                    json_text_at(result, "bandwidth_description"), line, &test,
+                                    log)) {
         add_matrix(&test, json_object_get(result, "bandwidth_matrix"), line, log);
     }
 }

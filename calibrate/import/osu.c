@@ -2,6 +2,7 @@
 #include "import/log_formats.h"
 
 #include "common/allocate.h"
+#include "common/line_words.h"
 #include "import/table_row.h"
 
 #include <string.h>
@@ -43,11 +44,11 @@ static void read_title(osu_state *osu, const char *title)
     word_copy(next_word(&title), library, sizeof library);
     title += strspn(title, " ");
     *osu = (osu_state){.has_title = true, .row = MEASUREMENT_INIT};
-    if (strcmp(library, "MPI") == 0 || strncmp(library, "MPI-", 4) == 0)
+    if (strcmp(library, "MPI") == 0 || starts_with(library, "MPI-"))
         osu->row.layer = LAYER_MPI;
-    else if (strncmp(library, "NCCL", 4) == 0)
+    else if (starts_with(library, "NCCL"))
         osu->row.layer = LAYER_NCCL;
-    else if (strncmp(library, "RCCL", 4) == 0)
+    else if (starts_with(library, "RCCL"))
         osu->row.layer = LAYER_RCCL;
     else
         return;

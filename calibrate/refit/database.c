@@ -12,12 +12,6 @@
 /* In the logarithm: a constant is expected within a factor of about 1.8 of its prior. */
 static const double PRIOR_WIDTH = 0.6;
 
-static const char *kept_text(database *self, const char *text)
-{
-    size_t position = name_list_position(&self->texts, text);
-    return self->texts.names[position];
-}
-
 static size_t find_constant(const database *self, const char *file, const char *key)
 {
     for (const value_place *place = self->places; place < self->places + self->place_count; place++)
@@ -30,7 +24,7 @@ static size_t add_constant(database *self, const model_parameter *parameter)
 {
     size_t index = problem_add_constant(&self->problem, parameter, PRIOR_WIDTH);
     constant *added = &self->problem.constants[index];
-    added->unit = kept_text(self, parameter->unit);
+    added->unit = name_list_keep(&self->texts, parameter->unit);
     if (parameter->prior > 0)
         added->prior = constant_coordinate(added, parameter->prior);
     return index;
@@ -42,8 +36,9 @@ static void note_parameter(const model_parameter *parameter, void *context)
     if (parameter->standing != MODEL_STANDING_FITTED ||
         strcmp(parameter->origin, self->files.names[self->files.count - 1]) != 0)
         return;
-    value_place place = {kept_text(self, parameter->origin), kept_text(self, parameter->origin_key),
-                         kept_text(self, parameter->prior_origin), NO_CONSTANT, 0};
+    value_place place = {name_list_keep(&self->texts, parameter->origin),
+                         name_list_keep(&self->texts, parameter->origin_key),
+                         name_list_keep(&self->texts, parameter->prior_origin), NO_CONSTANT, 0};
     if (is_fitted_cost(parameter))
         place.constant = add_constant(self, parameter);
     else

@@ -2,6 +2,7 @@
 
 #include "common/csv_reader.h"
 #include "common/json_values.h"
+#include "common/line_words.h"
 #include "common/words.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ static const char *repository_of(char *source)
 {
     static const char *const endings[] = {"@", "/issues/", "/pull/"};
     static const char host[] = "https://github.com/";
-    if (strncmp(source, host, strlen(host)) == 0)
+    if (starts_with(source, host))
         source += strlen(host);
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
         char *end = strstr(source, endings[i]);

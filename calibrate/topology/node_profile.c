@@ -1,6 +1,7 @@
 #include "topology/node_profile.h"
 
 #include "common/allocate.h"
+#include "common/line_words.h"
 
 #include <string.h>
 
@@ -86,7 +87,7 @@ static const char *library_of(const gpu_facts *gpus)
                        {70, "nccl-volta"},
                        {1, "nccl-pascal"}};
     if (gpus->amd_target[0] != '\0')
-        return strncmp(gpus->amd_target, "gfx95", strlen("gfx95")) == 0 ? "rccl-cdna4" : "rccl";
+        return starts_with(gpus->amd_target, "gfx95") ? "rccl-cdna4" : "rccl";
     for (size_t i = 0; i < COUNT_OF(generations); i++)
         if (gpus->compute_capability >= generations[i].first_compute_capability)
             return generations[i].library;

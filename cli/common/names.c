@@ -18,6 +18,12 @@ size_t name_list_position(name_list *list, const char *name)
     return list->count++;
 }
 
+const char *name_list_keep(name_list *list, const char *name)
+{
+    size_t position = name_list_position(list, name); /* may move `names` */
+    return list->names[position];
+}
+
 void name_list_clear(name_list *list)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -14,6 +14,9 @@ typedef struct name_list {
 /* The position of `name`. A new one is copied to the end of the list. */
 size_t name_list_position(name_list *list, const char *name);
 
+/* The list's own copy of `name`, which lasts until the list is cleared. */
+const char *name_list_keep(name_list *list, const char *name);
+
 void name_list_clear(name_list *list);
 
 #endif

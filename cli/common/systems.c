@@ -65,6 +65,14 @@ model_system *system_open_with(const char *name_or_path, const option_values *se
     return derived;
 }
 
+model_system *system_must_derive(const model_system *base, const model_override *overrides,
+                                 size_t count)
+{
+    model_system *derived = NULL;
+    model_system_derive(base, overrides, count, &derived, NULL);
+    return must_have(derived);
+}
+
 system_cache *system_cache_create(const option_values *settings)
 {
     system_cache *cache = allocate(1, sizeof *cache);
