@@ -194,3 +194,20 @@ model_status model_parse_quantity(model_quantity quantity, const char *text, dou
     *value = number * scale;
     return MODEL_OK;
 }
+
+model_status model_parse_bytes(const char *text, int64_t *bytes, model_error *error)
+{
+    double size = 0;
+    model_status status =
+        model_parse_quantity(MODEL_QUANTITY_BYTES, text, bytes ? &size : NULL, error);
+    if (!bytes || status != MODEL_OK)
+        return MODEL_ERROR_ARGUMENT;
+    if (size < 1 || size > (double)MODEL_MAX_BYTES)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "'%.80s' is not a size from 1 B to 1 PiB", text);
+    /* 0.1 GiB is a fair thing to ask for; 1.5 bytes is a slip. */
+    bool has_multiplier = strpbrk(text, "kKmMgGtTpP") != NULL;
+    if (size != floor(size) && !has_multiplier)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "'%.80s' is not a whole number of bytes", text);
+    *bytes = llround(size);
+    return MODEL_OK;
+}

@@ -45,21 +45,20 @@ bool parse_choice(const char *kind, const char *text, const char *const *words, 
 }
 
 /* Nearly every cell of a long file is a few plain digits, which need no search for a unit. */
-static bool parse_number(model_quantity quantity, const char *text, double *value,
-                         model_error *error)
+static bool parse_digits(const char *text, double *value)
 {
     size_t length = 0;
     for (*value = 0; length < 15 && text[length] >= '0' && text[length] <= '9'; length++)
         *value = *value * 10 + (text[length] - '0');
-    return (length > 0 && !text[length]) ||
-           model_parse_quantity(quantity, text, value, error) == MODEL_OK;
+    return length > 0 && !text[length];
 }
 
 bool parse_integer(const char *text, int minimum, int maximum, int *value, model_error *error)
 {
     double number = 0;
-    bool is_number =
-        !strpbrk(text, "%/") && parse_number(MODEL_QUANTITY_NUMBER, text, &number, NULL);
+    bool is_number = parse_digits(text, &number) ||
+                     (!strpbrk(text, "%/") &&
+                      model_parse_quantity(MODEL_QUANTITY_NUMBER, text, &number, NULL) == MODEL_OK);
     if (!is_number || number != floor(number) || number < minimum || number > maximum)
         return error_set(error, "'%.80s' is not a whole number from %d to %d", text, minimum,
                          maximum);
@@ -70,15 +69,9 @@ bool parse_integer(const char *text, int minimum, int maximum, int *value, model
 bool parse_bytes(const char *text, int64_t *bytes, model_error *error)
 {
     double size = 0;
-    if (!parse_number(MODEL_QUANTITY_BYTES, text, &size, error))
-        return false;
-    if (size < 1 || size > (double)MODEL_MAX_BYTES)
-        return error_set(error, "'%.80s' is not a size from 1 B to 1 PiB", text);
-    /* 0.1 GiB is a fair thing to ask for; 1.5 bytes is a slip. */
-    bool has_multiplier = strpbrk(text, "kKmMgGtTpP") != NULL;
-    if (size != floor(size) && !has_multiplier)
-        return error_set(error, "'%.80s' is not a whole number of bytes", text);
-    *bytes = llround(size);
+    if (!parse_digits(text, &size) || size < 1)
+        return model_parse_bytes(text, bytes, error) == MODEL_OK;
+    *bytes = (int64_t)size;
     return true;
 }
 

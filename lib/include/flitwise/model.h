@@ -36,6 +36,7 @@ extern "C" {
 #define MODEL_VERSION   "0.1.0"
 #define MODEL_MAX_TIERS 6
 #define MODEL_MAX_AXES  3
+#define MODEL_MAX_MESH  16 /**< dimensions of a device mesh */
 #define MODEL_MAX_RANKS (1 << 24)
 #define MODEL_MAX_BYTES (INT64_C(1) << 50)
 
@@ -159,6 +160,16 @@ typedef struct model_query {
     int domains_per_token; /**< fan-out: most domains that a token may be routed to; any */
 } model_query;
 #define MODEL_QUERY_INIT MODEL_SIZED(model_query)
+
+/** Sets `ranks`, `stride` and `siblings` for the groups along some dimensions of a device mesh,
+ *  which all run at once. `lengths` go from the outermost dimension to the innermost, as in PyTorch
+ *  and JAX. Bit i of `spanned` picks dimension i, and those picked must be neighbours. */
+MODEL_API model_status model_query_span_mesh(model_query *query, const int *lengths, size_t count,
+                                             unsigned spanned, model_error *error);
+
+/** A query's `bytes` for one rank's shard: the lesser of what the rank holds before and after. That
+ *  is a gather's input, a scatter's output, and otherwise the whole buffer. 0 if out of range. */
+MODEL_API int64_t model_whole_bytes(model_op op, int ranks, int64_t shard_bytes);
 
 /* ---- Predictions -------------------------------------------------------------------------- */
 
@@ -427,6 +438,9 @@ typedef enum model_quantity {
 /** Reads a finite quantity that is not negative, in bytes, seconds, bytes/s or FLOP/s. */
 MODEL_API model_status model_parse_quantity(model_quantity quantity, const char *text,
                                             double *value, model_error *error);
+
+/** Reads a query's size, from 1 to MODEL_MAX_BYTES. "0.1 GiB" is rounded, and "1.5" refused. */
+MODEL_API model_status model_parse_bytes(const char *text, int64_t *bytes, model_error *error);
 
 /** nccl-tests' ratio of bus bandwidth to algorithm bandwidth. */
 MODEL_API double model_bus_factor(model_op op, int ranks);
