@@ -6,7 +6,7 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 # Everything but main(), so that tests and fuzzers can link it.
 add_library(calibrate_core STATIC
   common/input_file.c common/line_prefix.c common/line_reader.c common/line_words.c
-  common/text_format.c common/whole_output.c common/yaml_writer.c
+  common/text_format.c common/yaml_writer.c
 
   check/causes.c check/check.c check/check_command.c check/faults.c check/verdict.c
 
@@ -36,4 +36,3 @@ target_link_libraries(calibrate_core PUBLIC flitwise_cli_common
 
 add_executable(calibrate main.c)
 target_link_libraries(calibrate PRIVATE calibrate_core)
-install(TARGETS calibrate)

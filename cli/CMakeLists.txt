@@ -6,4 +6,3 @@ add_executable(flitwise_command
   traffic_matrix.c validate.c validation_report.c)
 set_target_properties(flitwise_command PROPERTIES OUTPUT_NAME flitwise)
 target_link_libraries(flitwise_command PRIVATE flitwise_cli_common)
-install(TARGETS flitwise_command)

@@ -1,7 +1,7 @@
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 
 set(hwdb ${PROJECT_SOURCE_DIR}/hwdb)
-set(embed_script ${PROJECT_SOURCE_DIR}/cmake/embed_hwdb.cmake)
+set(embed_script ${CMAKE_CURRENT_SOURCE_DIR}/embed_hwdb.cmake)
 file(GLOB hwdb_files CONFIGURE_DEPENDS ${hwdb}/*/*.yaml)
 add_custom_command(
   OUTPUT stock_files.c
@@ -32,21 +32,13 @@ add_custom_command(
 add_library(flitwise SHARED $<TARGET_OBJECTS:flitwise_objects>)
 add_library(flitwise_static STATIC ${merged})
 add_library(flitwise::flitwise ALIAS flitwise)
+add_library(flitwise::flitwise_static ALIAS flitwise_static)
 set_target_properties(flitwise PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 set_target_properties(flitwise_static PROPERTIES OUTPUT_NAME flitwise LINKER_LANGUAGE C)
 foreach(library flitwise flitwise_static)
   target_include_directories(${library} PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE ${YAML_LINK_LIBRARIES} m)
+  target_link_libraries(${library} PRIVATE "$<BUILD_INTERFACE:${YAML_LINK_LIBRARIES}>"
+                                           $<INSTALL_INTERFACE:yaml> m)
 endforeach()
-
-file(RELATIVE_PATH prefix_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
-     ${CMAKE_INSTALL_PREFIX})
-configure_file(${PROJECT_SOURCE_DIR}/cmake/flitwise.pc.in flitwise.pc @ONLY)
-install(TARGETS flitwise flitwise_static EXPORT flitwise)
-install(EXPORT flitwise NAMESPACE flitwise:: FILE flitwise-config.cmake
-        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/flitwise)
-install(DIRECTORY include/ TYPE INCLUDE)
-install(DIRECTORY ${hwdb} DESTINATION ${CMAKE_INSTALL_DATADIR}/flitwise)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/flitwise.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -15,8 +15,18 @@ function(flitwise_add_suite name)
                                           SKIP_RETURN_CODE 77)
 endfunction()
 
+function(add_script_test name script)
+  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+    "CMAKE=${CMAKE_COMMAND};CC=${CMAKE_C_COMPILER};CK_DEFAULT_TIMEOUT=0;FLITWISE_PATH=")
+endfunction()
+
 add_subdirectory(library)
+add_subdirectory(abi)
+add_subdirectory(packaging)
 if(FLITWISE_COMMANDS)
   add_subdirectory(cli)
+endif()
+if(TARGET calibrate)
   add_subdirectory(calibrate)
 endif()

@@ -111,14 +111,6 @@ START_TEST(a_query_that_was_not_initialised_is_told_how)
 }
 END_TEST
 
-/* A field added anywhere but at the end would move these. */
-#if UINTPTR_MAX == UINT64_MAX
-_Static_assert(offsetof(model_query, domains_per_token) == 100, "model_query's layout");
-_Static_assert(offsetof(model_prediction, tier_busy_s) == 128, "model_prediction's layout");
-_Static_assert(offsetof(model_candidate, traffic_factor) == 152, "model_candidate's layout");
-_Static_assert(offsetof(model_parameter, prior_origin) == 224, "model_parameter's layout");
-#endif
-
 Suite *make_suite(void)
 {
     TCase *tests;

@@ -1,6 +1,6 @@
 /* Output that appears whole or not at all, in a file or on standard output. */
-#ifndef CALIBRATE_WHOLE_OUTPUT_H
-#define CALIBRATE_WHOLE_OUTPUT_H
+#ifndef FLITWISE_CLI_WHOLE_OUTPUT_H
+#define FLITWISE_CLI_WHOLE_OUTPUT_H
 
 #include <flitwise/model.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 # check_symbols.sh HEADER SHARED STATIC: each library defines the header's functions and nothing
 # else, and calls nothing that prints, exits or sets the locale.
 set -euo pipefail
-declared=$(sed -n 's/^MODEL_API [^(]*[ *]\(model_[a-z_]*\)(.*/\1/p' "$1" | sort)
+declared=$(sed -n 's/^MODEL_API [^(]*[ *]\(model_[a-z0-9_]*\)(.*/\1/p' "$1" | sort)
 [ -n "$declared" ]
 
 # Sanitizers add symbols of their own.
