@@ -1,0 +1,210 @@
+#include "arrays.h"
+
+#include "columns.h"
+#include "group.h"
+#include "prediction.h"
+
+#include <math.h>
+
+/* Planners ask about few groups at many sizes. So each distinct group is read once, and is prepared
+ * when it has come up often enough to repay that. */
+enum {
+    SLOTS = 1 << 13,
+    MAX_KNOWN_GROUPS = SLOTS / 4,
+    ROWS_TO_REPAY_PREPARING = 32,
+    ROWS_BETWEEN_SIGNALS = 1 << 20
+};
+
+typedef struct known_group {
+    size_t first_row;
+    size_t uses;
+    model_group *prepared;
+    request asked;
+} known_group;
+
+typedef struct array_call {
+    const system_object *owner;
+    const group_object *given_group; /* NULL if a system was asked */
+    request scalars;
+    column_set columns;
+    const field *wanted;
+    int tier;
+
+    uint16_t slots[SLOTS]; /* an index into `known`, plus 1 */
+    known_group *known;
+    size_t known_count;
+} array_call;
+
+static bool read_group(const array_call *call, size_t row, known_group *group)
+{
+    *group = (known_group){.first_row = row, .asked = call->scalars};
+    for (size_t i = 0; i < call->columns.key_count; i++)
+        if (!column_read(&call->columns.keys[i], row, &group->asked))
+            return false;
+    if (!call->given_group)
+        return request_resolve_group(&group->asked);
+    group->prepared = call->given_group->group;
+    return true;
+}
+
+/* Once the table is full, its last entry serves each new group in turn. */
+static known_group *group_of(array_call *call, size_t row)
+{
+    size_t slot = columns_hash(&call->columns, row) % SLOTS;
+    for (; call->slots[slot]; slot = (slot + 1) % SLOTS) {
+        known_group *group = &call->known[call->slots[slot] - 1];
+        if (columns_match(&call->columns, row, group->first_row))
+            return group;
+    }
+    known_group *group = &call->known[call->known_count];
+    if (!read_group(call, row, group))
+        return NULL;
+    if (call->known_count < MAX_KNOWN_GROUPS)
+        call->slots[slot] = (uint16_t)++call->known_count;
+    return group;
+}
+
+/* The row's whole size if it is a plain number in range, and otherwise 0. */
+static int64_t plain_size(const array_call *call, const known_group *group, size_t row)
+{
+    const column *sizes = &call->columns.sizes;
+    int64_t bytes = group->asked.query.bytes;
+    if (!sizes->spec)
+        return bytes;
+    if (sizes->type == 'w')
+        return 0;
+    if (sizes->type == 'd') {
+        double number = *(const double *)column_cell(sizes, row);
+        bool is_whole = number >= 1 && number <= 0x1p50 && number == (double)(int64_t)number;
+        bytes = is_whole ? (int64_t)number : 0;
+    } else {
+        bytes = *(const int64_t *)column_cell(sizes, row);
+    }
+    if (sizes->spec == &request_fields[REQUEST_SHARD_BYTES])
+        return model_whole_bytes(group->asked.query.op, group->asked.query.ranks, bytes);
+    return bytes >= 1 && bytes <= MODEL_MAX_BYTES ? bytes : 0;
+}
+
+/* The way of a single call, which says what is wrong. 0 on failure. */
+static int64_t checked_size(const array_call *call, known_group *group, size_t row)
+{
+    request asked = group->asked;
+    if ((call->columns.sizes.spec && !column_read(&call->columns.sizes, row, &asked)) ||
+        !request_resolve_size(&asked))
+        return 0;
+    if (asked.query.bytes < 1 || asked.query.bytes > MODEL_MAX_BYTES) {
+        raise_refusal(call->owner, &asked.query);
+        return 0;
+    }
+    return group->asked.query.bytes = asked.query.bytes;
+}
+
+static double wanted_value(const array_call *call, const model_prediction *prediction)
+{
+    const void *source = (const char *)prediction + call->wanted->offset;
+    if (call->wanted->kind == FIELD_WORD || call->wanted->kind == FIELD_TIER)
+        return *(const int *)source;
+    return ((const double *)source)[call->wanted->kind == FIELD_EACH_TIER ? call->tier : 0];
+}
+
+static bool predict_whole(const array_call *call, known_group *group, int64_t bytes, double *value)
+{
+    model_query *query = &group->asked.query;
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    query->bytes = bytes;
+    if (group->prepared)
+        model_group_predict(group->prepared, bytes, &prediction);
+    else if (model_predict(call->owner->system, query, &prediction) != MODEL_OK)
+        return raise_refusal(call->owner, query);
+    if (!group->prepared && group->uses == ROWS_TO_REPAY_PREPARING)
+        model_group_prepare(call->owner->system, query, NULL, &group->prepared, NULL);
+    *value = wanted_value(call, &prediction);
+    return true;
+}
+
+static bool predict_row(array_call *call, size_t row, double *value)
+{
+    known_group *group = group_of(call, row);
+    if (!group)
+        return false;
+    int64_t bytes = group->uses++ ? plain_size(call, group, row) : 0;
+    if (!bytes)
+        bytes = checked_size(call, group, row);
+    if (!bytes)
+        return false;
+    if (!group->prepared || call->wanted->offset != offsetof(model_prediction, time_s))
+        return predict_whole(call, group, bytes, value);
+    *value = model_group_time_s(group->prepared, bytes);
+    return true;
+}
+
+static bool name_row_in_exception(size_t row)
+{
+    PyObject *class = NULL;
+    PyObject *cause = NULL;
+    PyObject *traceback = NULL;
+    PyErr_Fetch(&class, &cause, &traceback);
+    PyErr_Format(class, "element %zu: %S", row, cause);
+    Py_XDECREF(class);
+    Py_XDECREF(cause);
+    Py_XDECREF(traceback);
+    return false;
+}
+
+static bool predict_rows(array_call *call, double *values, size_t row_count)
+{
+    for (size_t row = 0; row < row_count; row++) {
+        if (row % ROWS_BETWEEN_SIGNALS == 0 && PyErr_CheckSignals() < 0)
+            return false;
+        if (!predict_row(call, row, &values[row]))
+            return name_row_in_exception(row);
+    }
+    return true;
+}
+
+static bool choose_subject(array_call *call, PyObject *subject)
+{
+    if (PyObject_TypeCheck(subject, &group_type)) {
+        call->given_group = (group_object *)subject;
+        call->owner = call->given_group->owner;
+        call->scalars.query = call->given_group->query;
+        return true;
+    }
+    call->owner = (system_object *)subject;
+    return PyObject_TypeCheck(subject, &system_type) ||
+           PyErr_Format(PyExc_TypeError, "a system or a group is needed");
+}
+
+static bool run_call(array_call *call, PyObject *arrays, const Py_buffer *out)
+{
+    size_t row_count = (size_t)out->len / sizeof(double);
+    call->known = PyMem_New(known_group, Py_MIN(row_count, MAX_KNOWN_GROUPS) + 1);
+    if (!call->known)
+        return PyErr_NoMemory();
+    bool is_done = columns_borrow(&call->columns, arrays, row_count) &&
+                   predict_rows(call, out->buf, row_count);
+    for (size_t i = 0; !call->given_group && i < call->known_count; i++)
+        model_group_close(call->known[i].prepared);
+    columns_release(&call->columns);
+    PyMem_Free(call->known);
+    return is_done;
+}
+
+PyObject *predict_columns(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *subject = NULL;
+    PyObject *scalars = NULL;
+    PyObject *arrays = NULL;
+    PyObject *wanted = NULL;
+    Py_buffer out;
+    array_call call = {.scalars = REQUEST_INIT};
+    if (!PyArg_ParseTuple(arguments, "OO!O!Oiw*", &subject, &PyDict_Type, &scalars, &PyDict_Type,
+                          &arrays, &wanted, &call.tier, &out))
+        return NULL;
+    call.tier = Py_MAX(0, Py_MIN(call.tier, MODEL_MAX_TIERS - 1));
+    call.wanted = field_named(prediction_fields, wanted);
+    bool is_done = call.wanted && choose_subject(&call, subject) &&
+                   request_set_all(&call.scalars, scalars) && run_call(&call, arrays, &out);
+    PyBuffer_Release(&out);
+    return is_done ? Py_NewRef(Py_None) : NULL;
+}

@@ -1,0 +1,189 @@
+#include "fields.h"
+
+#include <math.h>
+
+enum {
+    MAX_FIELDS = 64
+};
+
+static bool refuse_type(const char *what, const char *wanted, PyObject *value)
+{
+    PyErr_Format(PyExc_TypeError, "%s must be %s, not %s", what, wanted, Py_TYPE(value)->tp_name);
+    return false;
+}
+
+const char *text_of(PyObject *value, const char *what)
+{
+    Py_ssize_t length = 0;
+    if (!PyUnicode_Check(value) && !refuse_type(what, "a str", value))
+        return NULL;
+    const char *text = PyUnicode_AsUTF8AndSize(value, &length);
+    if (!text || strlen(text) == (size_t)length)
+        return text;
+    raise_argument("%s holds a NUL character", what);
+    return NULL;
+}
+
+static void refuse_name(const field *table, const char *name)
+{
+    const char *names[MAX_FIELDS];
+    size_t count = 0;
+    for (; count < MAX_FIELDS && table[count].name; count++)
+        names[count] = table[count].name;
+    const char *nearest = model_nearest_word(name, names, count);
+    if (nearest)
+        PyErr_Format(PyExc_TypeError, "unknown argument '%s'; did you mean '%s'?", name, nearest);
+    else
+        PyErr_Format(PyExc_TypeError, "unknown argument '%s'", name);
+}
+
+const field *field_named(const field *table, PyObject *name)
+{
+    const char *text = text_of(name, "an argument's name");
+    if (!text)
+        return NULL;
+    for (const field *spec = table; spec->name; spec++)
+        if (spec->name[0] == text[0] && strcmp(spec->name, text) == 0)
+            return spec;
+    refuse_name(table, text);
+    return NULL;
+}
+
+static bool read_double(const char *name, PyObject *value, double *number)
+{
+    if (!PyNumber_Check(value))
+        return refuse_type(name, "a number", value);
+    *number = PyFloat_AsDouble(value);
+    return *number != -1 || !PyErr_Occurred();
+}
+
+/* 1e9 is as good as 10**9. Every value in range is exact as a double. */
+static bool read_whole(const char *name, PyObject *value, double limit, int64_t *whole)
+{
+    double number = 0;
+    if (!PyLong_CheckExact(value) && !read_double(name, value, &number))
+        return false;
+    if (PyLong_CheckExact(value)) {
+        int overflow = 0;
+        number = (double)PyLong_AsLongLongAndOverflow(value, &overflow);
+        number = overflow ? INFINITY : number;
+    }
+    if (fabs(number) > limit)
+        return raise_argument("%s is out of range", name);
+    if (number != floor(number))
+        return raise_argument("%s must be a whole number, not %S", name, value);
+    *whole = (int64_t)number;
+    return true;
+}
+
+static bool read_int(const char *name, PyObject *value, int *target)
+{
+    int64_t whole = 0;
+    bool is_read = read_whole(name, value, INT_MAX, &whole);
+    *target = (int)whole;
+    return is_read;
+}
+
+static bool read_bytes(const char *name, PyObject *value, int64_t *bytes)
+{
+    if (!PyUnicode_Check(value))
+        return read_whole(name, value, 0x1p53, bytes);
+    const char *text = text_of(value, name);
+    model_error error;
+    return text && (model_parse_bytes(text, bytes, &error) == MODEL_OK ||
+                    raise_argument("%s: %s", name, error.message));
+}
+
+static bool read_bool(const char *name, PyObject *value, bool *target)
+{
+    double number = 0;
+    if (!PyNumber_Check(value))
+        return refuse_type(name, "True or False", value);
+    if (!read_double(name, value, &number))
+        return false;
+    *target = number != 0;
+    return number == 0 || number == 1 || raise_argument("%s must be True or False", name);
+}
+
+static bool read_word(const field *spec, PyObject *value, int *target)
+{
+    const char *text = text_of(value, spec->name);
+    if (!text)
+        return false;
+    /* The usual spelling is found several times as fast this way. */
+    const char *word = NULL;
+    for (*target = 0; (word = model_word(spec->vocabulary, *target)); ++*target)
+        if (strcmp(word, text) == 0)
+            return true;
+    model_error error;
+    return model_parse_word(spec->vocabulary, text, target, &error) == MODEL_OK ||
+           raise_status(MODEL_ERROR_ARGUMENT, &error);
+}
+
+static bool read_slice(const char *name, PyObject *value, int *lengths)
+{
+    if (PyUnicode_Check(value) || !PySequence_Check(value))
+        return refuse_type(name, "a tuple such as (4, 4, 8)", value);
+    PyObject *items = PySequence_Tuple(value);
+    if (!items)
+        return false;
+    bool is_read = PyTuple_GET_SIZE(items) <= MODEL_MAX_AXES ||
+                   raise_argument("%s has at most %d axes", name, MODEL_MAX_AXES);
+    for (Py_ssize_t axis = 0; is_read && axis < PyTuple_GET_SIZE(items); axis++)
+        is_read = read_int(name, PyTuple_GET_ITEM(items, axis), &lengths[axis]);
+    Py_DECREF(items);
+    return is_read;
+}
+
+static bool read_axes(const char *name, PyObject *value, unsigned *axes)
+{
+    const char *text = text_of(value, name);
+    if (!text)
+        return false;
+    if (!*text || text[strspn(text, "xyzXYZ")])
+        return raise_argument("%s must be letters such as 'x' or 'xz', not %R", name, value);
+    for (*axes = 0; *text; text++)
+        *axes |= 1U << (Py_TOLOWER(*text) - 'x');
+    return true;
+}
+
+bool field_read(const field *spec, PyObject *value, void *record)
+{
+    void *target = (char *)record + spec->offset;
+    switch (spec->kind) {
+    case FIELD_INT:
+        return read_int(spec->name, value, target);
+    case FIELD_INT64:
+        return read_whole(spec->name, value, 0x1p53, target);
+    case FIELD_BYTES:
+        return read_bytes(spec->name, value, target);
+    case FIELD_DOUBLE:
+        return read_double(spec->name, value, target);
+    case FIELD_BOOL:
+        return read_bool(spec->name, value, target);
+    case FIELD_WORD:
+        return read_word(spec, value, target);
+    case FIELD_TEXT:
+        *(const char **)target = text_of(value, spec->name);
+        return *(const char **)target;
+    case FIELD_SLICE:
+        return read_slice(spec->name, value, target);
+    case FIELD_AXES:
+        return read_axes(spec->name, value, target);
+    default:
+        PyErr_Format(PyExc_TypeError, "%s is a result, and cannot be given", spec->name);
+        return false;
+    }
+}
+
+bool fields_read(const field *table, PyObject *values, void *record)
+{
+    PyObject *name = NULL;
+    PyObject *value = NULL;
+    for (Py_ssize_t position = 0; PyDict_Next(values, &position, &name, &value);) {
+        const field *spec = field_named(table, name);
+        if (!spec || (value != Py_None && !field_read(spec, value, record)))
+            return false;
+    }
+    return true;
+}

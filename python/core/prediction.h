@@ -1,0 +1,15 @@
+/* flitwise.Prediction, which makes a Python value only of the fields that are read. */
+#ifndef FLITWISE_PYTHON_PREDICTION_H
+#define FLITWISE_PYTHON_PREDICTION_H
+
+#include "fields.h"
+
+extern const field prediction_fields[];
+extern PyTypeObject prediction_type;
+
+PyObject *prediction_new(const model_prediction *values, PyObject *tier_names);
+
+/* Call before the type is first used. */
+void prediction_type_complete(void);
+
+#endif

@@ -1,0 +1,150 @@
+#include "request.h"
+
+/* The query comes first in a request, so its offsets hold for both. */
+const field request_fields[] = {
+    [REQUEST_OP] = WORD(model_query, op, OP),
+    [REQUEST_RANKS] = FIELD(model_query, ranks, INT),
+    [REQUEST_BYTES] = FIELD(model_query, bytes, BYTES),
+    [REQUEST_SHARD_BYTES] = FIELD(request, shard_bytes, BYTES),
+    [REQUEST_MESH] = {.name = "mesh"},
+    [REQUEST_DIMENSION] = {.name = "dimension"},
+    [REQUEST_STRIDE] = FIELD(model_query, stride, INT),
+    [REQUEST_SIBLINGS] = FIELD(model_query, siblings, INT),
+    FIELD(model_query, nodes, INT),
+    WORD(model_query, algorithm, ALGORITHM),
+    WORD(model_query, protocol, PROTOCOL),
+    WORD(model_query, datatype, DATATYPE),
+    WORD(model_query, launch, LAUNCH),
+    FIELD(model_query, ranks_per_domain, INT),
+    FIELD(model_query, source, INT),
+    FIELD(model_query, destination, INT),
+    FIELD(model_query, slice, SLICE),
+    FIELD(model_query, axes, AXES),
+    FIELD(model_query, twisted, BOOL),
+    FIELD(model_query, max_channels, INT),
+    FIELD(model_query, skew, DOUBLE),
+    FIELD(model_query, copies_per_token, INT),
+    FIELD(model_query, domains_per_token, INT),
+    {0},
+};
+_Static_assert(Py_ARRAY_LENGTH(request_fields) <= REQUEST_MAX_FIELDS, "a bit for each field");
+
+bool is_column(const field *spec, PyObject *value)
+{
+    if (PyLong_Check(value) || PyUnicode_Check(value) || !PySequence_Check(value))
+        return false;
+    ptrdiff_t position = spec - request_fields;
+    return spec->kind != FIELD_SLICE && position != REQUEST_MESH && position != REQUEST_DIMENSION;
+}
+
+bool request_set(request *self, const field *spec, PyObject *value)
+{
+    int position = (int)(spec - request_fields);
+    if (value == Py_None)
+        return true;
+    if (request_has(self, position)) {
+        PyErr_Format(PyExc_TypeError, "%s is given twice", spec->name);
+        return false;
+    }
+    self->given |= 1U << position;
+    if (position == REQUEST_MESH)
+        self->mesh = value;
+    else if (position == REQUEST_DIMENSION)
+        self->dimension = value;
+    else
+        return field_read(spec, value, self);
+    return true;
+}
+
+bool request_set_all(request *self, PyObject *values)
+{
+    PyObject *name = NULL;
+    PyObject *value = NULL;
+    for (Py_ssize_t position = 0; PyDict_Next(values, &position, &name, &value);) {
+        const field *spec = field_named(request_fields, name);
+        if (!spec || !request_set(self, spec, value))
+            return false;
+    }
+    return true;
+}
+
+static bool refuse_arguments(const char *message)
+{
+    PyErr_SetString(PyExc_TypeError, message);
+    return false;
+}
+
+static bool read_lengths(PyObject *mesh, int lengths[MODEL_MAX_MESH])
+{
+    static const field length = {.name = "a mesh's length", .kind = FIELD_INT};
+    PyObject *value = NULL;
+    size_t count = 0;
+    for (Py_ssize_t position = 0;
+         count < MODEL_MAX_MESH && PyDict_Next(mesh, &position, NULL, &value);)
+        if (!field_read(&length, value, &lengths[count++]))
+            return false;
+    return true;
+}
+
+static bool pick_dimension(PyObject *mesh, PyObject *name, unsigned *spanned)
+{
+    PyObject *key = NULL;
+    unsigned bit = 1;
+    for (Py_ssize_t position = 0; PyDict_Next(mesh, &position, &key, NULL); bit <<= 1) {
+        int is_same = PyObject_RichCompareBool(key, name, Py_EQ);
+        if (is_same) {
+            *spanned |= bit;
+            return is_same > 0;
+        }
+    }
+    return raise_argument("the mesh %R has no dimension %R", mesh, name);
+}
+
+static bool span_mesh(request *self)
+{
+    if (!self->mesh || !self->dimension || !PyDict_Check(self->mesh))
+        return refuse_arguments("give a mesh with a dimension: mesh={'dp': 8, 'tp': 4}, "
+                                "dimension='dp'");
+    if (request_has(self, REQUEST_RANKS) || request_has(self, REQUEST_STRIDE))
+        return refuse_arguments("a mesh sets ranks and stride; leave them out");
+    int lengths[MODEL_MAX_MESH] = {0};
+    unsigned spanned = 0;
+    bool is_several = PyTuple_Check(self->dimension) || PyList_Check(self->dimension);
+    PyObject **names = is_several ? PySequence_Fast_ITEMS(self->dimension) : &self->dimension;
+    for (Py_ssize_t i = 0; i < (is_several ? Py_SIZE(self->dimension) : 1); i++)
+        if (!pick_dimension(self->mesh, names[i], &spanned))
+            return false;
+    if (!read_lengths(self->mesh, lengths))
+        return false;
+    int siblings = self->query.siblings;
+    model_error error;
+    model_status status = model_query_span_mesh(&self->query, lengths,
+                                                (size_t)PyDict_Size(self->mesh), spanned, &error);
+    if (siblings)
+        self->query.siblings = siblings;
+    return status == MODEL_OK || raise_status(status, &error);
+}
+
+bool request_resolve_group(request *self)
+{
+    if (!request_has(self, REQUEST_OP))
+        return refuse_arguments("op is required, such as 'all_reduce'");
+    if (self->mesh || self->dimension)
+        return span_mesh(self);
+    if (request_has(self, REQUEST_RANKS))
+        return true;
+    self->query.ranks = 2;
+    return self->query.op == MODEL_P2P || refuse_arguments("ranks is required, or else a mesh");
+}
+
+bool request_resolve_size(request *self)
+{
+    if (request_has(self, REQUEST_BYTES) == request_has(self, REQUEST_SHARD_BYTES))
+        return refuse_arguments("give either bytes or shard_bytes");
+    if (request_has(self, REQUEST_BYTES))
+        return true;
+    self->query.bytes = model_whole_bytes(self->query.op, self->query.ranks, self->shard_bytes);
+    return self->query.bytes || self->query.ranks < 1 ||
+           raise_argument("shard_bytes must make a buffer of 1 to 2^50 bytes, and is %lld",
+                          (long long)self->shard_bytes);
+}

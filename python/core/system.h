@@ -1,0 +1,19 @@
+/* The base of flitwise.System: an open system, and predict(), where a Python frame would cost more
+ * than the prediction. */
+#ifndef FLITWISE_PYTHON_SYSTEM_H
+#define FLITWISE_PYTHON_SYSTEM_H
+
+#include "errors.h"
+
+typedef struct system_object {
+    PyObject ob_base;
+    model_system *system;
+    PyObject *tier_names;
+} system_object;
+
+extern PyTypeObject system_type;
+
+/* Raises the library's reason for refusing `query`. */
+PyObject *raise_refusal(const system_object *self, const model_query *query);
+
+#endif

@@ -1,0 +1,96 @@
+import os
+from typing import Any, final, overload
+
+from numpy.typing import ArrayLike, NDArray
+from typing_extensions import Self, Unpack
+
+from .arrays import Predictions
+from .options import ArrayOptions, Count, Options, Size
+
+version: str
+
+@final
+class Prediction:
+    @property
+    def time_s(self) -> float: ...
+    @property
+    def low_s(self) -> float: ...
+    @property
+    def high_s(self) -> float: ...
+    @property
+    def latency_s(self) -> float: ...
+    @property
+    def transfer_s(self) -> float: ...
+    @property
+    def algorithm_bandwidth_bytes_per_s(self) -> float: ...
+    @property
+    def bus_bandwidth_bytes_per_s(self) -> float: ...
+    @property
+    def algorithm(self) -> str: ...
+    @property
+    def protocol(self) -> str: ...
+    @property
+    def evidence(self) -> str: ...
+    @property
+    def limiting_tier(self) -> str | None: ...
+    @property
+    def tier_bytes(self) -> dict[str, float]: ...
+    @property
+    def tier_busy_s(self) -> dict[str, float]: ...
+    def as_dict(self) -> dict[str, Any]: ...
+
+class SystemBase:
+    @overload
+    def predict(  # type: ignore[overload-overlap]
+        self,
+        op: str,
+        ranks: Count | None = None,
+        bytes: Size | None = None,
+        *,
+        shard_bytes: Size | None = None,
+        **options: Unpack[Options],
+    ) -> Prediction: ...
+    @overload
+    def predict(
+        self,
+        op: ArrayLike,
+        ranks: ArrayLike | None = None,
+        bytes: ArrayLike | None = None,
+        *,
+        shard_bytes: ArrayLike | None = None,
+        **options: Unpack[ArrayOptions],
+    ) -> Predictions: ...
+    @classmethod
+    def _open(cls, name_or_path: str | os.PathLike[str], /) -> Self: ...
+    @classmethod
+    def _open_text(cls, text: str, /) -> Self: ...
+    def _derive(self, settings: list[tuple[str, str]], /) -> Self: ...
+    def _tiers(self) -> list[tuple[dict[str, Any], dict[str, Any]]]: ...
+    def _parameters(self) -> list[dict[str, Any]]: ...
+    def _parameter(self, name: str, /) -> dict[str, Any]: ...
+
+class GroupBase:
+    @classmethod
+    def _prepare(
+        cls,
+        system: SystemBase,
+        options: dict[str, Any],
+        accelerators: NDArray[Any] | None,
+        traffic: NDArray[Any] | None,
+        /,
+    ) -> Self: ...
+    def _predict(self, bytes: object, shard_bytes: object, /) -> Prediction: ...
+    def _candidates(self, bytes: object, shard_bytes: object, /) -> list[dict[str, Any]]: ...
+    def _placement(self) -> dict[str, Any]: ...
+
+def systems() -> list[str]: ...
+def words(field: str, /) -> list[str]: ...
+def predict_columns(
+    subject: SystemBase | GroupBase,
+    scalars: dict[str, Any],
+    columns: dict[str, NDArray[Any]],
+    field: str,
+    tier: int,
+    out: NDArray[Any],
+    /,
+) -> None: ...

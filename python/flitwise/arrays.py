@@ -1,0 +1,122 @@
+"""Predictions for arrays of sizes, or of whole queries."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+Floats = NDArray[np.float64]
+Words = NDArray[np.str_]
+
+# Each of these is one value, though it is a sequence.
+_NEVER_ARRAYS = ("slice", "mesh", "dimension")
+
+
+def is_array(value: object) -> bool:
+    return not isinstance(value, int | float | str | np.generic | None)
+
+
+def _typed_column(name: str, values: object) -> NDArray[Any]:
+    """An array of one of the three types that the extension reads."""
+    array = np.asarray(values)
+    if array.dtype.kind in "OT":  # how pandas holds words
+        array = np.array(array.tolist())
+    if array.dtype.kind == "U":
+        return array.astype(array.dtype.newbyteorder("="), copy=False)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must hold only numbers or only words")
+    return array.astype(np.int64 if np.can_cast(array.dtype, np.int64) else np.float64, copy=False)
+
+
+class Predictions:
+    """The fields of a `Prediction`, each as an array of the arguments' broadcast shape.
+
+    `time_s` is computed at once, and each other field when it is first read.
+    """
+
+    def __init__(
+        self,
+        subject: _core.SystemBase | _core.GroupBase,
+        tier_names: Sequence[str],
+        arguments: Mapping[str, Any],
+    ) -> None:
+        columns = {
+            name: _typed_column(name, value)
+            for name, value in arguments.items()
+            if name not in _NEVER_ARRAYS and is_array(value)
+        }
+        self.shape: tuple[int, ...] = np.broadcast_shapes(*(c.shape for c in columns.values()))
+        self._subject = subject
+        self._tier_names = tuple(tier_names)
+        # Copies, since the caller may change the arguments before the last field is read.
+        self._scalars = {k: copy(v) for k, v in arguments.items() if k not in columns}
+        self._columns = {k: np.broadcast_to(v, self.shape).flatten() for k, v in columns.items()}
+        self.time_s: Floats = self._numbers("time_s")
+
+    def __repr__(self) -> str:
+        return f"<Predictions time_s={self.time_s!r}>"
+
+    def _numbers(self, field: str, tier: int = 0) -> Floats:
+        values = np.empty(self.shape)
+        _core.predict_columns(self._subject, self._scalars, self._columns, field, tier, values)
+        return values
+
+    def _words(self, field: str, words: Sequence[str] = ()) -> Words:
+        return np.array(words or _core.words(field))[self._numbers(field).astype(np.intp)]
+
+    def _each_tier(self, field: str) -> dict[str, Floats]:
+        return {name: self._numbers(field, tier) for tier, name in enumerate(self._tier_names)}
+
+    @cached_property
+    def low_s(self) -> Floats:
+        return self._numbers("low_s")
+
+    @cached_property
+    def high_s(self) -> Floats:
+        return self._numbers("high_s")
+
+    @cached_property
+    def latency_s(self) -> Floats:
+        return self._numbers("latency_s")
+
+    @cached_property
+    def transfer_s(self) -> Floats:
+        return self._numbers("transfer_s")
+
+    @cached_property
+    def algorithm_bandwidth_bytes_per_s(self) -> Floats:
+        return self._numbers("algorithm_bandwidth_bytes_per_s")
+
+    @cached_property
+    def bus_bandwidth_bytes_per_s(self) -> Floats:
+        return self._numbers("bus_bandwidth_bytes_per_s")
+
+    @cached_property
+    def algorithm(self) -> Words:
+        return self._words("algorithm")
+
+    @cached_property
+    def protocol(self) -> Words:
+        return self._words("protocol")
+
+    @cached_property
+    def evidence(self) -> Words:
+        return self._words("evidence")
+
+    @cached_property
+    def limiting_tier(self) -> Words:
+        """Empty for a group of one rank, whose tier is numbered -1."""
+        return self._words("limiting_tier", (*self._tier_names, ""))
+
+    @cached_property
+    def tier_bytes(self) -> dict[str, Floats]:
+        return self._each_tier("tier_bytes")
+
+    @cached_property
+    def tier_busy_s(self) -> dict[str, Floats]:
+        return self._each_tier("tier_busy_s")

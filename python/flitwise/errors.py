@@ -1,0 +1,25 @@
+"""The library's failures. Each carries the library's message."""
+
+
+class Error(Exception):
+    """The base of every failure that Flitwise reports."""
+
+
+class ArgumentError(Error, ValueError):
+    """An unknown word, or a value out of range."""
+
+
+class NotFoundError(Error, LookupError):
+    """No such name, or a file that cannot be read."""
+
+
+class DescriptionError(Error, ValueError):
+    """A system file, an override or a model's config is wrong."""
+
+
+class PlacementError(Error, ValueError):
+    """The group or the layout does not fit the system."""
+
+
+class UnsupportedError(Error, ValueError):
+    """The system cannot run that algorithm or protocol here."""

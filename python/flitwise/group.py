@@ -1,0 +1,88 @@
+"""A group and an operation, resolved once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from .arrays import Predictions, is_array
+from .errors import ArgumentError
+from .options import Size
+from .records import Candidate, Placement
+
+if TYPE_CHECKING:
+    from .system import System
+
+
+def _rank_list(accelerators: ArrayLike) -> NDArray[np.intc]:
+    given = np.asarray(accelerators)
+    if given.ndim != 1 or given.dtype.kind not in "iu" or (given.astype(np.intc) != given).any():
+        raise ArgumentError("accelerators must be a flat list of accelerator numbers")
+    return given.astype(np.intc)
+
+
+def _square_matrix(traffic: ArrayLike) -> NDArray[np.float64]:
+    matrix = np.array(traffic, dtype=np.float64, order="C")
+    if matrix.ndim != 2 or len(matrix) != len(matrix.T):
+        raise ArgumentError(f"traffic must be a square matrix, and its shape is {matrix.shape}")
+    return matrix
+
+
+class Group(_core.GroupBase):
+    """Made by `System.group()`, to be asked about many sizes."""
+
+    _arguments: tuple[System, dict[str, Any], ArrayLike | None, ArrayLike | None]
+
+    def __new__(
+        cls,
+        system: System,
+        options: Mapping[str, Any],
+        accelerators: ArrayLike | None,
+        traffic: ArrayLike | None,
+    ) -> Group:
+        query = deepcopy(dict(options))
+        rank_list = None if accelerators is None else _rank_list(accelerators)
+        matrix = None if traffic is None else _square_matrix(traffic)
+        for members in (rank_list, matrix):
+            if members is not None and query.get("ranks") is None and not query.get("mesh"):
+                query["ranks"] = len(members)
+        self = cls._prepare(system, query, rank_list, matrix)
+        self._arguments = (system, query, rank_list, matrix)
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Group, self._arguments
+
+    @property
+    def placement(self) -> Placement:
+        return Placement(**self._placement())
+
+    @overload
+    def predict(  # type: ignore[overload-overlap]
+        self, bytes: Size | None = None, *, shard_bytes: Size | None = None
+    ) -> _core.Prediction: ...
+
+    @overload
+    def predict(
+        self, bytes: ArrayLike | None = None, *, shard_bytes: ArrayLike | None = None
+    ) -> Predictions: ...
+
+    def predict(
+        self, bytes: ArrayLike | None = None, *, shard_bytes: ArrayLike | None = None
+    ) -> _core.Prediction | Predictions:
+        """Predicts one size, or an array of them."""
+        if not is_array(shard_bytes if bytes is None else bytes):
+            return self._predict(bytes, shard_bytes)
+        tier_names = [tier.name for tier in self._arguments[0].tiers]
+        return Predictions(self, tier_names, {"bytes": bytes, "shard_bytes": shard_bytes})
+
+    def candidates(
+        self, bytes: Size | None = None, *, shard_bytes: Size | None = None
+    ) -> list[Candidate]:
+        """Every algorithm and protocol, with its time in parts or the reason that it cannot run."""
+        return [Candidate(**fields) for fields in self._candidates(bytes, shard_bytes)]

@@ -1,0 +1,61 @@
+"""The keywords of a query, for type checkers. flitwise/model.h documents each."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Count = int | np.integer[Any]
+Size = Count | float | str
+
+
+class _Shapes(TypedDict, total=False):
+    mesh: dict[Any, int] | None
+    dimension: Hashable | list[Any] | None
+    slice: Sequence[int] | None
+
+
+class Options(_Shapes, total=False):
+    """None stands for the default."""
+
+    nodes: Count | None
+    ranks_per_domain: Count | None
+    stride: Count | None
+    siblings: Count | None
+    source: Count | None
+    destination: Count | None
+    axes: str | None
+    twisted: bool | None
+    algorithm: str | None
+    protocol: str | None
+    datatype: str | None
+    launch: str | None
+    max_channels: Count | None
+    skew: float | None
+    copies_per_token: Count | None
+    domains_per_token: Count | None
+
+
+class ArrayOptions(_Shapes, total=False):
+    """The same, where any may be an array."""
+
+    nodes: ArrayLike | None
+    ranks_per_domain: ArrayLike | None
+    stride: ArrayLike | None
+    siblings: ArrayLike | None
+    source: ArrayLike | None
+    destination: ArrayLike | None
+    axes: ArrayLike | None
+    twisted: ArrayLike | None
+    algorithm: ArrayLike | None
+    protocol: ArrayLike | None
+    datatype: ArrayLike | None
+    launch: ArrayLike | None
+    max_channels: ArrayLike | None
+    skew: ArrayLike | None
+    copies_per_token: ArrayLike | None
+    domains_per_token: ArrayLike | None
+
+
+Overrides = Mapping[str, str | float | bool]

@@ -1,0 +1,126 @@
+"""Opening, changing and pickling systems."""
+
+from __future__ import annotations
+
+import json
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from .arrays import Predictions
+from .group import Group
+from .options import Count, Options, Overrides
+from .records import Link, Parameter, Tier
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+
+class System(_core.SystemBase):
+    """A cluster: a stock name, a name on FLITWISE_PATH, or the path of a YAML file.
+
+    `overrides` are as for `derive()`. A system is immutable, and threads may share it. Its pickle
+    holds all of it, so a worker needs none of its files.
+    """
+
+    def __new__(
+        cls, name_or_path: str | os.PathLike[str], overrides: Overrides | None = None
+    ) -> Self:
+        if isinstance(name_or_path, os.PathLike):
+            # Path("./ours") drops the slash that tells a path from a name.
+            name_or_path = os.path.join(os.curdir, name_or_path)
+        system = cls._open(name_or_path)
+        return system.derive(overrides) if overrides else system
+
+    @classmethod
+    def from_yaml(cls, text: str) -> Self:
+        """Opens a system from the text of a system file."""
+        return cls._open_text(text)
+
+    def derive(self, overrides: Overrides) -> Self:
+        """A new system with some parameters changed, as by `--set`.
+
+        Rates and times need their unit: `{"network.link.rate": "800 Gb/s", "network.nics": 4}`.
+        """
+        return self._derive([(name, _setting_text(value)) for name, value in overrides.items()])
+
+    @property
+    def name(self) -> str:
+        return self.parameter("name").text
+
+    @cached_property
+    def tiers(self) -> tuple[Tier, ...]:
+        """From the innermost."""
+        return tuple(Tier(**tier, link=Link(**link)) for tier, link in self._tiers())
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        return {fields["name"]: Parameter(**fields) for fields in self._parameters()}
+
+    def parameter(self, name: str) -> Parameter:
+        """Finds a parameter by a name that `derive()` would take."""
+        return Parameter(**self._parameter(name))
+
+    def group(
+        self,
+        op: str,
+        ranks: Count | None = None,
+        *,
+        accelerators: ArrayLike | None = None,
+        traffic: ArrayLike | None = None,
+        **options: Unpack[Options],
+    ) -> Group:
+        """Prepares a query that has no size yet.
+
+        `accelerators` lists the group's members, numbered host by host. `traffic` is an
+        all-to-all's matrix of weights, a row for each sender. Either implies `ranks`.
+        """
+        return Group(self, {"op": op, "ranks": ranks, **options}, accelerators, traffic)
+
+    def _predict_arrays(
+        self, op: Any = None, ranks: Any = None, bytes: Any = None, **options: Any
+    ) -> Predictions:
+        arguments = {"op": op, "ranks": ranks, "bytes": bytes, **options}
+        return Predictions(self, [tier.name for tier in self.tiers], arguments)
+
+    def __repr__(self) -> str:
+        return f"<System {self.name!r}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).from_yaml, (self._whole_file,)
+
+    @cached_property
+    def _whole_file(self) -> str:
+        """A system file that extends nothing. JSON is YAML."""
+        entries = {
+            name: _entry(parameter)
+            for name, parameter in self.parameters.items()
+            if parameter.origin != "default" or _is_only_record_of_rate(self, parameter)
+        }
+        return json.dumps({"format": 1, **entries}, ensure_ascii=False, indent=0)
+
+
+def _setting_text(value: str | float | bool) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "on" if value else "off"
+    return str(value)
+
+
+def _is_only_record_of_rate(system: System, parameter: Parameter) -> bool:
+    """A link whose rate was set, and then its lanes, states neither its rate nor its signalling."""
+    link, _, key = parameter.name.rpartition(".")
+    return key == "signalling" and system.parameter(f"{link}.rate").origin == "default"
+
+
+def _entry(parameter: Parameter) -> dict[str, str]:
+    has_text = parameter.origin != "default"
+    entry = {"value": parameter.text if has_text else f"{parameter.value!r} {parameter.unit}"}
+    if parameter.standing != "given":
+        entry["standing"] = parameter.standing
+    if parameter.source:
+        entry["source"] = parameter.source
+    return entry
