@@ -9,6 +9,7 @@ int main(int argc, char **argv)
         {"list", "list the stock systems, links, accelerators or libraries", list_command},
         {"show", "describe one of them, or a file of your own", show_command},
         {"predict", "predict the time of a collective, and explain it", predict_command},
+        {"plan", "rank the ways to spread a training job over a cluster", plan_command},
         {"validate", "compare predictions with measured timings", validate_command},
     };
     static const program flitwise = {

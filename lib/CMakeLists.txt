@@ -9,7 +9,8 @@ add_custom_command(
   DEPENDS ${hwdb_files} ${embed_script}
   COMMENT "Embedding the hardware database")
 
-file(GLOB sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/models/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c plan/*.c ${PROJECT_SOURCE_DIR}/models/*.c
+     ${PROJECT_SOURCE_DIR}/models/training/*.c)
 # models/hot_path.c includes these.
 list(FILTER sources EXCLUDE REGEX "/models/(candidate|placement|prediction|schedule|view)\\.c$")
 add_library(flitwise_objects OBJECT ${sources} stock_files.c)

@@ -35,20 +35,30 @@ static model_status unreadable(const char *path, int cause, model_error *error)
     return MODEL_ERROR_NOT_FOUND;
 }
 
-/* Reads a byte more than the limit, which is enough to refuse it. */
-static model_status read_path(entry_file *file, const char *path, model_error *error)
+model_status read_up_to(const char *path, size_t limit_bytes, char **bytes, size_t *length_bytes,
+                        model_error *error)
 {
-    file->label = file->path = strdup(path);
-    file->real_path = realpath(path, NULL);
-    file->yaml = file->buffer = malloc(DOCUMENT_MAX_BYTES + 1);
-    if (!file->path || !file->buffer)
+    *bytes = malloc(limit_bytes + 1);
+    if (!*bytes)
         return FAIL_NO_MEMORY(error);
     FILE *stream = fopen(path, "rb");
     if (!stream)
         return unreadable(path, errno, error);
-    file->length_bytes = fread(file->buffer, 1, DOCUMENT_MAX_BYTES + 1, stream);
+    *length_bytes = fread(*bytes, 1, limit_bytes + 1, stream);
     model_status status = ferror(stream) ? unreadable(path, errno, error) : MODEL_OK;
     (void)fclose(stream);
+    return status;
+}
+
+static model_status read_path(entry_file *file, const char *path, model_error *error)
+{
+    file->label = file->path = strdup(path);
+    file->real_path = realpath(path, NULL);
+    if (!file->path)
+        return FAIL_NO_MEMORY(error);
+    char *bytes = NULL;
+    model_status status = read_up_to(path, DOCUMENT_MAX_BYTES, &bytes, &file->length_bytes, error);
+    file->yaml = file->buffer = bytes;
     return status;
 }
 

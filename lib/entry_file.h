@@ -21,4 +21,9 @@ model_status entry_file_open(entry_file *file, model_part part, const char *name
 
 void entry_file_close(entry_file *file);
 
+/* Reads a byte more than the limit, which is enough to refuse a file. Free `bytes` whether or not
+ * this succeeds. */
+model_status read_up_to(const char *path, size_t limit_bytes, char **bytes, size_t *length_bytes,
+                        model_error *error);
+
 #endif

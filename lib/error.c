@@ -72,8 +72,9 @@ const char *model_status_message(model_status status)
         [MODEL_ERROR_PLACEMENT] = "the group does not fit the system",
         [MODEL_ERROR_UNSUPPORTED] = "the system cannot run that algorithm or protocol here",
         [MODEL_ERROR_MEMORY] = "out of memory",
+        [MODEL_ERROR_LAYOUT] = "the layout breaks a rule",
     };
-    return (unsigned)status <= MODEL_ERROR_MEMORY ? messages[status] : "unknown status";
+    return (unsigned)status <= MODEL_ERROR_LAYOUT ? messages[status] : "unknown status";
 }
 
 const char *model_version(void)

@@ -68,10 +68,9 @@ model_status query_import(const model_query *callers, model_query *ours, model_e
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a query must start from MODEL_QUERY_INIT");
     *ours = (model_query)MODEL_QUERY_INIT;
     sized_copy(ours, callers);
-    for (size_t i = sizeof *ours; i < callers->size; i++)
-        if (((const char *)callers)[i])
-            return FAIL(error, MODEL_ERROR_UNSUPPORTED,
-                        "the query sets a field that Flitwise " MODEL_VERSION " does not have");
+    if (sized_sets_more(callers, sizeof *ours))
+        return FAIL(error, MODEL_ERROR_UNSUPPORTED,
+                    "the query sets a field that Flitwise " MODEL_VERSION " does not have");
     const char *fault = query_fault(ours);
     return fault ? FAIL(error, MODEL_ERROR_ARGUMENT, "%s", fault) : MODEL_OK;
 }

@@ -61,6 +61,17 @@ static const field accelerator_fields[] = {
     ROW("fp8", fp8_flops_per_s, FLOPS, .help = "dense FP8 peak; 0 if it has none"),
     ROW("memory", memory_bytes, FIELD_BYTES, .minimum = 1 << 20, .maximum = 1e15, .help = "its own memory"),
     ROW("memory_rate", memory_rate_bytes_per_s, RATE, .fallback = 1e12, .help = "that memory's bandwidth"),
+    ROW("training.matmul_efficiency", training.matmul_efficiency, SHARE, .fallback = 0.65, .help = "share of the 16-bit peak that a large matrix product sustains"),
+    ROW("training.fp8_efficiency", training.fp8_efficiency, SHARE, .fallback = 0.6, .help = "the same for the FP8 peak"),
+    ROW("training.attention_efficiency", training.attention_efficiency, SHARE, .fallback = 0.5, .help = "share of the 16-bit peak that flash attention sustains"),
+    ROW("training.memory_efficiency", training.memory_efficiency, SHARE, .fallback = 0.7, .help = "share of the memory rate that kernels sustain"),
+    ROW("training.wave", training.wave_outputs, COUNT(1 << 30), .fallback = 1 << 21, .help = "outputs of a matrix product that it works on at once"),
+    ROW("training.kernel", training.kernel_s, TIME, .fallback = 4e-6, .help = "the least that a kernel takes"),
+    ROW("training.host", training.host_s, TIME, .fallback = 60e-6, .help = "the host's time to issue an operation; 0 if steps are compiled whole"),
+    ROW("training.overlap_cost", training.overlap_cost, FRACTION, .fallback = 0.3, .help = "compute lost for each second of traffic hidden behind it"),
+    ROW("training.speed_spread", training.speed_spread, FRACTION, .fallback = 0.015, .help = "standard deviation of speed among accelerators; a job waits for its slowest"),
+    ROW("training.usable_memory", training.usable_memory, SHARE, .fallback = 0.94, .help = "share of the memory that the runtime and fragmentation leave"),
+    ROW("training.error", training.expected_error, FRACTION, .fallback = 0.2, .help = "mean error of a step's time; closer layouts are ties"),
     {0},
 };
 #undef SECTION

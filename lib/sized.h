@@ -29,4 +29,13 @@ static inline void sized_copy(void *to, const void *from)
     memcpy((size_t *)to + 1, (const size_t *)from + 1, shared_bytes - sizeof(size_t));
 }
 
+/* Whether a later caller's struct sets a field past the end of ours. */
+static inline bool sized_sets_more(const void *callers, size_t our_bytes)
+{
+    for (size_t i = our_bytes; i < sized_bytes(callers); i++)
+        if (((const char *)callers)[i])
+            return true;
+    return false;
+}
+
 #endif

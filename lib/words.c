@@ -12,11 +12,22 @@ const char *const algorithm_words[] = {
     "pat",  "sharp", "torus", "fan_out", NULL};
 const char *const protocol_words[] = {"auto", "ll", "ll128", "simple", NULL};
 const char *const evidence_words[] = {"specification", "extrapolated", "measured", NULL};
-const char *const standing_words[] = {"given", "published", "derived", "fitted", "assumed", NULL};
+const char *const standing_words[] = {"given",   "published", "derived", "fitted",
+                                      "assumed", "tuned",     NULL};
 const char *const part_words[] = {"system", "link", "accelerator", "library", NULL};
 static const char *const datatype_words[] = {"bf16", "fp16",  "fp32",  "fp64", "fp8",
                                              "int8", "int32", "int64", NULL};
 static const char *const launch_words[] = {"eager", "graph", NULL};
+static const char *const workload_words[] = {"training", NULL};
+static const char *const precision_words[] = {"bf16", "fp16", "fp8", NULL};
+static const char *const attention_words[] = {"flash", "plain", NULL};
+static const char *const toggle_words[] = {"auto", "off", "on", NULL};
+static const char *const zero_words[] = {"auto", "0", "1", "3", NULL};
+static const char *const recompute_words[] = {"auto", "none", "selective", "full", NULL};
+static const char *const cp_exchange_words[] = {"auto", "ring", "alltoall", NULL};
+static const char *const dispatch_words[] = {"auto", "alltoall", "fan_out", NULL};
+static const char *const schedule_words[] = {"1f1b", NULL};
+static const char *const dimension_words[] = {"tp", "cp", "ep", "dp", "pp", NULL};
 
 static const struct {
     const char *what;
@@ -30,6 +41,16 @@ static const struct {
     [MODEL_WORDS_EVIDENCE] = {"evidence", evidence_words},
     [MODEL_WORDS_STANDING] = {"standing", standing_words},
     [MODEL_WORDS_PART] = {"part", part_words},
+    [MODEL_WORDS_WORKLOAD] = {"workload", workload_words},
+    [MODEL_WORDS_PRECISION] = {"precision", precision_words},
+    [MODEL_WORDS_ATTENTION] = {"kind of attention", attention_words},
+    [MODEL_WORDS_TOGGLE] = {"setting", toggle_words},
+    [MODEL_WORDS_ZERO] = {"ZeRO stage", zero_words},
+    [MODEL_WORDS_RECOMPUTE] = {"recomputation", recompute_words},
+    [MODEL_WORDS_CP_EXCHANGE] = {"exchange", cp_exchange_words},
+    [MODEL_WORDS_DISPATCH] = {"dispatch", dispatch_words},
+    [MODEL_WORDS_SCHEDULE] = {"schedule", schedule_words},
+    [MODEL_WORDS_DIMENSION] = {"dimension", dimension_words},
 };
 
 /* What NCCL, MPI and PyTorch call the same things. */
@@ -52,6 +73,19 @@ static const struct {
     {"float64", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP64},
     {"f8e4m3", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
     {"f8e5m2", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
+    {"bfloat16", MODEL_WORDS_PRECISION, MODEL_PRECISION_BF16},
+    {"float16", MODEL_WORDS_PRECISION, MODEL_PRECISION_FP16},
+    {"true", MODEL_WORDS_TOGGLE, MODEL_TOGGLE_ON},
+    {"yes", MODEL_WORDS_TOGGLE, MODEL_TOGGLE_ON},
+    {"1", MODEL_WORDS_TOGGLE, MODEL_TOGGLE_ON},
+    {"false", MODEL_WORDS_TOGGLE, MODEL_TOGGLE_OFF},
+    {"no", MODEL_WORDS_TOGGLE, MODEL_TOGGLE_OFF},
+    {"0", MODEL_WORDS_TOGGLE, MODEL_TOGGLE_OFF},
+    {"fsdp", MODEL_WORDS_ZERO, MODEL_ZERO_FULL},
+    {"p2p", MODEL_WORDS_CP_EXCHANGE, MODEL_CP_EXCHANGE_RING},
+    {"a2a", MODEL_WORDS_CP_EXCHANGE, MODEL_CP_EXCHANGE_ALLTOALL},
+    {"ulysses", MODEL_WORDS_CP_EXCHANGE, MODEL_CP_EXCHANGE_ALLTOALL},
+    {"deepep", MODEL_WORDS_DISPATCH, MODEL_DISPATCH_FAN_OUT},
 };
 
 const char *model_word(model_vocabulary vocabulary, int value)

@@ -207,12 +207,28 @@ typedef struct library_description {
 
 /* ---- The system ---- */
 
+/* What a training framework attains on an accelerator. */
+typedef struct training_description {
+    double matmul_efficiency;
+    double fp8_efficiency;
+    double attention_efficiency;
+    double memory_efficiency;
+    int wave_outputs;
+    double kernel_s;
+    double host_s;
+    double overlap_cost;
+    double speed_spread;
+    double usable_memory;
+    double expected_error;
+} training_description;
+
 typedef struct accelerator_description {
     double bf16_flops_per_s;
     double fp16_flops_per_s;
     double fp8_flops_per_s;
     double memory_bytes;
     double memory_rate_bytes_per_s;
+    training_description training;
 } accelerator_description;
 
 typedef struct evidence_description {

@@ -3,10 +3,10 @@
  * Units    Seconds, bytes and bytes per second. Every rate is one-way.
  * Errors   A function that can fail returns a model_status and leaves its outputs alone. Where it
  *          takes a model_error, which may be NULL, it also puts the cause there in words.
- * Threads  Systems and groups are immutable: any number of threads may use one.
+ * Threads  Systems, groups, transformers and plans are immutable: threads may share them.
  * Growth   A struct that starts with `size` may gain fields at its end. Start it from its _INIT
  *          macro, and it keeps working with later libraries. Enums only gain values.
- * Strings  UTF-8. One that the library returns lives as long as the system it came from.
+ * Strings  UTF-8. One that the library returns lives as long as the handle it came from.
  *
  * The library never prints, exits or depends on the locale.
  */
@@ -49,10 +49,11 @@ typedef enum model_status {
     MODEL_OK,
     MODEL_ERROR_ARGUMENT,    /**< a NULL pointer, an unknown word or a value out of range */
     MODEL_ERROR_NOT_FOUND,   /**< no such name, or a file that cannot be read */
-    MODEL_ERROR_DESCRIPTION, /**< a system file or an override is wrong */
+    MODEL_ERROR_DESCRIPTION, /**< a system file, an override or a config.json is wrong */
     MODEL_ERROR_PLACEMENT,   /**< the group does not fit the system */
     MODEL_ERROR_UNSUPPORTED, /**< the system cannot run that algorithm or protocol here */
-    MODEL_ERROR_MEMORY
+    MODEL_ERROR_MEMORY,
+    MODEL_ERROR_LAYOUT /**< a layout breaks a rule, such as heads not divisible by tp */
 } model_status;
 
 typedef struct model_error {
@@ -338,8 +339,9 @@ typedef enum model_standing {
     MODEL_STANDING_GIVEN, /**< by a user's file or an override that names no standing */
     MODEL_STANDING_PUBLISHED,
     MODEL_STANDING_DERIVED,
-    MODEL_STANDING_FITTED,
-    MODEL_STANDING_ASSUMED
+    MODEL_STANDING_FITTED, /**< to timings of collectives */
+    MODEL_STANDING_ASSUMED,
+    MODEL_STANDING_TUNED /**< fitted to training steps; no timing of a collective can move it */
 } model_standing;
 
 typedef struct model_parameter {
@@ -403,6 +405,266 @@ MODEL_API model_status model_part_visit(model_part part, const char *name_or_pat
 MODEL_API model_status model_link_find(const char *name_or_path, model_link *link,
                                        model_error *error);
 
+/* ---- Transformers ------------------------------------------------------------------------- */
+
+/** The shape of a decoder-only language model. */
+typedef struct model_transformer model_transformer;
+
+/** Reads a Hugging Face config.json, given its path or its folder's. */
+MODEL_API model_status model_transformer_open(const char *path, model_transformer **transformer,
+                                              model_error *error);
+
+MODEL_API model_status model_transformer_open_text(const char *json, size_t length_bytes,
+                                                   model_transformer **transformer,
+                                                   model_error *error);
+
+/** Frees a transformer. NULL is allowed. */
+MODEL_API void model_transformer_close(model_transformer *transformer);
+
+typedef struct model_shape {
+    size_t size;
+    const char *model_type;
+    int64_t parameters;
+    int64_t active_parameters; /**< all but the experts that a token is not routed to */
+    int layers;
+    int expert_layers; /**< those with routed experts */
+    int hidden_size;
+    int heads;
+    int kv_heads;
+    int vocabulary;
+    int experts; /**< routed ones in a layer; 0 in a dense model */
+    int experts_per_token;
+    bool gated_mlp;
+    bool latent_attention;
+    bool tied_embeddings;
+} model_shape;
+#define MODEL_SHAPE_INIT MODEL_SIZED(model_shape)
+
+MODEL_API model_status model_transformer_shape(const model_transformer *transformer,
+                                               model_shape *shape);
+
+/** Something that the file asks for and the model leaves out or assumes; NULL past the last. */
+MODEL_API const char *model_transformer_note(const model_transformer *transformer, size_t index);
+
+/* ---- Jobs, layouts and steps -------------------------------------------------------------- */
+
+#define MODEL_MAX_DIMENSIONS 8
+
+typedef enum model_dimension {
+    MODEL_DIMENSION_TP, /**< tensor */
+    MODEL_DIMENSION_CP, /**< context */
+    MODEL_DIMENSION_EP, /**< expert */
+    MODEL_DIMENSION_DP, /**< data */
+    MODEL_DIMENSION_PP  /**< pipeline */
+} model_dimension;
+
+typedef enum model_workload {
+    MODEL_WORKLOAD_TRAINING
+} model_workload;
+
+typedef enum model_precision {
+    MODEL_PRECISION_BF16,
+    MODEL_PRECISION_FP16,
+    MODEL_PRECISION_FP8 /**< in the layers' matrix products; the rest stays in 16 bits */
+} model_precision;
+
+typedef enum model_attention {
+    MODEL_ATTENTION_FLASH,
+    MODEL_ATTENTION_PLAIN /**< writes its scores to memory */
+} model_attention;
+
+typedef enum model_toggle {
+    MODEL_TOGGLE_AUTO,
+    MODEL_TOGGLE_OFF,
+    MODEL_TOGGLE_ON
+} model_toggle;
+
+/** What is to be run; none of it is searched. Set `gpus`, `global_batch` and `seq`. Zero in any
+ *  other field means its default. */
+typedef struct model_job {
+    size_t size;
+    model_workload workload;
+    int gpus;
+    int global_batch; /**< sequences in a step */
+    int seq;          /**< tokens in a sequence */
+    model_precision precision;
+    model_attention attention;
+    model_toggle overlap;      /**< TP, DP and PP traffic runs beside compute; on */
+    model_toggle fp8_dispatch; /**< tokens go to their experts in FP8; on if the precision is */
+    const char *order;         /**< the dimensions, innermost first; "tp-cp-ep-dp-pp" */
+    double imbalance;          /**< the busiest EP rank's tokens over the mean; a random router's */
+    double memory_limit_bytes; /**< what a rank may allocate; the accelerator's usable memory */
+} model_job;
+#define MODEL_JOB_INIT MODEL_SIZED(model_job)
+
+/** The words are ZeRO's stages: "0", "1" and "3". */
+typedef enum model_zero {
+    MODEL_ZERO_AUTO,
+    MODEL_ZERO_REPLICATED,
+    MODEL_ZERO_OPTIMIZER, /**< a distributed optimiser */
+    MODEL_ZERO_FULL       /**< weights and gradients are sharded too */
+} model_zero;
+
+typedef enum model_recompute {
+    MODEL_RECOMPUTE_AUTO,
+    MODEL_RECOMPUTE_NONE,
+    MODEL_RECOMPUTE_SELECTIVE, /**< plain attention's scores; with flash, norms and the like */
+    MODEL_RECOMPUTE_FULL
+} model_recompute;
+
+typedef enum model_cp_exchange {
+    MODEL_CP_EXCHANGE_AUTO, /**< the quicker */
+    MODEL_CP_EXCHANGE_RING,
+    MODEL_CP_EXCHANGE_ALLTOALL
+} model_cp_exchange;
+
+typedef enum model_dispatch {
+    MODEL_DISPATCH_AUTO, /**< the quicker across scale-up domains; all-to-all within one */
+    MODEL_DISPATCH_ALLTOALL,
+    MODEL_DISPATCH_FAN_OUT /**< one send to each domain that a token is routed to */
+} model_dispatch;
+
+typedef enum model_schedule {
+    MODEL_SCHEDULE_1F1B /**< interleaved when vp is above 1 */
+} model_schedule;
+
+/** How a job is spread: gpus = tp x cp x dp x pp. Experts are not tensor-split, so ep divides
+ *  gpus / pp. model_plan_search() searches each field from `tp` to `recompute` that is zero.
+ *  model_step_predict() takes 1, a distributed optimiser and no recomputation for them. */
+typedef struct model_layout {
+    size_t size;
+    int tp;
+    int pp;
+    int vp; /**< virtual stages on each pipeline rank */
+    int cp;
+    int ep;
+    int dp; /**< follows from the others */
+    int micro_batch;
+    model_zero zero;
+    model_recompute recompute;
+    model_toggle sequence_parallel; /**< on if tp is above 1 and divides a rank's tokens */
+    model_cp_exchange cp_exchange;
+    model_dispatch dispatch;
+    model_schedule schedule;
+} model_layout;
+#define MODEL_LAYOUT_INIT MODEL_SIZED(model_layout)
+
+/** step_s = compute_s + bubble_s + the sum of exposed_s, on the slowest pipeline rank.
+ *  memory_bytes = weights + gradients + optimizer + activations, on the fullest. */
+typedef struct model_step {
+    size_t size;
+    double step_s;
+    double expected_error; /**< the mean relative error of step_s on this accelerator */
+    double tokens_per_s;
+    double mfu; /**< causal attention, no recomputation, over the peak of the job's precision */
+    int micro_batches;
+
+    double compute_s;
+    double optimizer_s; /**< the part of compute_s that updates the weights */
+    double host_s;      /**< the part of compute_s spent waiting for the host to launch work */
+    double bubble_s;
+    double exposed_s[MODEL_MAX_DIMENSIONS];  /**< by model_dimension, with what overlap costs */
+    double traffic_s[MODEL_MAX_DIMENSIONS];  /**< the same traffic if none were hidden */
+    double sent_bytes[MODEL_MAX_DIMENSIONS]; /**< by a rank: size x count x model_bus_factor() */
+
+    double memory_bytes; /**< the peak allocation */
+    double weights_bytes;
+    double gradients_bytes;
+    double optimizer_bytes;
+    double activations_bytes;
+    double memory_limit_bytes;
+    double excess_bytes; /**< by how much it misses the limit; 0 if it fits */
+    bool fits;
+    bool tied; /**< in a plan: it fits, and is within expected_error of the best, or is the best */
+} model_step;
+#define MODEL_STEP_INIT MODEL_SIZED(model_step)
+
+/** Predicts one layout, whether or not it fits, with no lock, allocation or I/O. */
+MODEL_API model_status model_step_predict(const model_system *system,
+                                          const model_transformer *transformer,
+                                          const model_job *job, const model_layout *layout,
+                                          model_step *step, model_error *error);
+
+/* ---- Plans -------------------------------------------------------------------------------- */
+
+/** Layouts, ranked. */
+typedef struct model_plan model_plan;
+
+/** Searches what `given`, which may be NULL, leaves open. The plan has the quickest layout that
+ *  fits for each tp, pp, cp and ep, quickest first; if only one such set is possible, it has each
+ * of its variants that fits. When nothing fits it has the nearest misses, nearest first. So it is
+ *  never empty, and a layout given in full is always its first. The system and the transformer must
+ *  stay open until the plan is closed. */
+MODEL_API model_status model_plan_search(const model_system *system,
+                                         const model_transformer *transformer, const model_job *job,
+                                         const model_layout *given, model_plan **plan,
+                                         model_error *error);
+
+/** Frees a plan. NULL is allowed. */
+MODEL_API void model_plan_close(model_plan *plan);
+
+MODEL_API size_t model_plan_count(const model_plan *plan);
+
+/** How many layouts the search weighed. */
+MODEL_API size_t model_plan_searched(const model_plan *plan);
+
+/** The job, with its defaults filled in but for `imbalance`, which depends on the layout. */
+MODEL_API model_status model_plan_job(const model_plan *plan, model_job *job);
+
+/** A layout, with nothing left open, and its step. Either output may be NULL. */
+MODEL_API model_status model_plan_layout(const model_plan *plan, size_t index, model_layout *layout,
+                                         model_step *step);
+
+/** One kind of call that a rank makes during a step. */
+typedef struct model_collective {
+    size_t size;
+    const char *purpose; /**< such as "gather activations" */
+    model_dimension dimension;
+    model_op op;
+    model_algorithm algorithm;
+    int ranks;
+    int stride;
+    int tier; /**< the busiest */
+    const char *tier_name;
+    int64_t bytes;    /**< of one call, as in a model_query */
+    int64_t count;    /**< calls in a step */
+    double time_s;    /**< of one call */
+    double total_s;   /**< of them all */
+    double exposed_s; /**< what they add to the step */
+} model_collective;
+#define MODEL_COLLECTIVE_INIT MODEL_SIZED(model_collective)
+
+MODEL_API size_t model_plan_collective_count(const model_plan *plan, size_t index);
+
+MODEL_API model_status model_plan_collective(const model_plan *plan, size_t index, size_t which,
+                                             model_collective *call);
+
+/** Writes a layout's Megatron-LM flags, quoted for a shell. As snprintf() does, it returns their
+ *  whole length, and `text` may be NULL if `capacity_bytes` is 0. Returns 0 for a bad index. */
+MODEL_API size_t model_plan_megatron_flags(const model_plan *plan, size_t index, char *text,
+                                           size_t capacity_bytes);
+
+/** Something to know before running a layout, such as what the flags cannot express; NULL past the
+ *  last. */
+MODEL_API const char *model_plan_note(const model_plan *plan, size_t index, size_t which);
+
+/** What one better link would give, with the search run again. */
+typedef struct model_upgrade {
+    size_t size;
+    char name[128];     /**< "nvlink", "network", "network.via" or "network.oversubscription" */
+    const char *change; /**< such as "twice the rate" */
+    int tier;
+    double step_s;
+    double saving; /**< the share of the best layout's step that it saves */
+} model_upgrade;
+#define MODEL_UPGRADE_INIT MODEL_SIZED(model_upgrade)
+
+MODEL_API size_t model_plan_upgrade_count(const model_plan *plan);
+
+/** Each call costs a search. */
+MODEL_API model_status model_plan_upgrade(const model_plan *plan, size_t which,
+                                          model_upgrade *upgrade, model_error *error);
+
 /* ---- Words and quantities ----------------------------------------------------------------- */
 
 /** The enums that have words: "all_reduce", "nvls_tree", "ll128", "fp8", "graph", ... */
@@ -414,7 +676,17 @@ typedef enum model_vocabulary {
     MODEL_WORDS_LAUNCH,
     MODEL_WORDS_EVIDENCE,
     MODEL_WORDS_STANDING,
-    MODEL_WORDS_PART
+    MODEL_WORDS_PART,
+    MODEL_WORDS_WORKLOAD,
+    MODEL_WORDS_PRECISION,
+    MODEL_WORDS_ATTENTION,
+    MODEL_WORDS_TOGGLE,
+    MODEL_WORDS_ZERO,
+    MODEL_WORDS_RECOMPUTE,
+    MODEL_WORDS_CP_EXCHANGE,
+    MODEL_WORDS_DISPATCH,
+    MODEL_WORDS_SCHEDULE,
+    MODEL_WORDS_DIMENSION
 } model_vocabulary;
 
 /** The word for an enum's value; NULL past the last. */

@@ -1,0 +1,94 @@
+#include "plan_cases.h"
+
+#include "common/allocate.h"
+#include "common/errors.h"
+#include "common/words.h"
+
+#include <string.h>
+
+enum {
+    MAX_CASES = 64
+};
+
+typedef struct setting_name {
+    char text[160];
+} setting_name;
+
+/* "tiers." may be left off a name. */
+static setting_name name_of(const char *setting)
+{
+    setting_name name;
+    setting += strspn(setting, " ");
+    if (strncmp(setting, "tiers.", 6) == 0)
+        setting += 6;
+    snprintf(name.text, sizeof name.text, "%.*s", (int)strcspn(setting, "="), setting);
+    return name;
+}
+
+/* How many of the first `end` settings share a name with `setting`. */
+static size_t namesakes(const option_values *settings, size_t end, const char *setting)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < end; i++)
+        count += same_word(name_of(settings->items[i]).text, name_of(setting).text);
+    return count;
+}
+
+/* The combinations of values among the names that first appear before `end`. */
+static size_t combinations(const option_values *settings, size_t end)
+{
+    size_t product = 1;
+    for (size_t i = 0; i < end && product <= MAX_CASES; i++)
+        if (namesakes(settings, i, settings->items[i]) == 0)
+            product *= namesakes(settings, settings->count, settings->items[i]);
+    return product;
+}
+
+static void add_setting(plan_case *one, const char *setting, bool is_labelled)
+{
+    size_t length = strlen(one->label);
+    if (is_labelled)
+        snprintf(one->label + length, sizeof one->label - length, " %s", setting);
+    one->settings.items[one->settings.count++] = setting;
+}
+
+/* `combination` is a number with a digit for each name. A what-if replaces its namesake. */
+static void fill_case(plan_case *one, const option_values *settings, size_t combination,
+                      const char *what_if)
+{
+    snprintf(one->label, sizeof one->label, "%s", one->system);
+    for (size_t i = 0; i < settings->count; i++) {
+        const char *setting = settings->items[i];
+        size_t first = 0;
+        while (namesakes(settings, first + 1, setting) == 0)
+            first++;
+        size_t values = namesakes(settings, settings->count, setting);
+        bool is_replaced = what_if && same_word(name_of(what_if).text, name_of(setting).text);
+        if (!is_replaced && values > 0 &&
+            namesakes(settings, i, setting) == combination / combinations(settings, first) % values)
+            add_setting(one, setting, values > 1);
+    }
+    if (what_if)
+        add_setting(one, what_if, true);
+}
+
+plan_case *plan_cases_list(const plan_request *request, size_t *count, model_error *error)
+{
+    const option_values *settings = &request->settings;
+    size_t per_system = combinations(settings, settings->count);
+    size_t per_combination = 1 + request->what_ifs.count;
+    *count = request->systems.count * per_system * per_combination;
+    if (*count > MAX_CASES || settings->count > MAX_CASES) {
+        error_set(error, "plan takes at most %d settings, and compares at most %d systems",
+                  MAX_CASES, MAX_CASES);
+        return NULL;
+    }
+    plan_case *cases = allocate(*count, sizeof *cases);
+    for (size_t i = 0; i < *count; i++) {
+        size_t what_if = i % per_combination;
+        cases[i].system = request->systems.items[i / per_combination / per_system];
+        fill_case(&cases[i], settings, i / per_combination % per_system,
+                  what_if ? request->what_ifs.items[what_if - 1] : NULL);
+    }
+    return cases;
+}

@@ -1,0 +1,23 @@
+/* The flags of `flitwise plan`, and what they ask for. */
+#ifndef FLITWISE_CLI_PLAN_FLAGS_H
+#define FLITWISE_CLI_PLAN_FLAGS_H
+
+#include "common/options.h"
+#include "common/table.h"
+
+typedef struct plan_request {
+    option_values systems;
+    option_values settings;
+    option_values what_ifs;
+    const char *model;
+    model_job job;
+    model_layout given;
+    size_t top; /* layouts to show for each system */
+    bool explain;
+    output_format format;
+} plan_request;
+
+/* Returns false, having printed the help or a complaint, when the command should end. */
+bool plan_request_parse(plan_request *request, int argc, char **argv, int *exit_status);
+
+#endif

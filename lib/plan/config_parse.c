@@ -1,0 +1,189 @@
+/* JSON is YAML's flow style, so libyaml reads it. */
+#include "config.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <yaml.h>
+
+enum {
+    MAX_DEPTH = 32,
+    KEPT_DEPTH = 3, /* as in text_config.ffn_config.moe_top_k */
+    PATH_CAPACITY = 256
+};
+
+typedef struct json_walk {
+    config *file;
+    size_t capacity;
+    int depth;
+    int skipped_from; /* the depth of the list or deep object that is open; 0 if there is none */
+    bool has_key;
+    bool has_root;
+    char path[PATH_CAPACITY];
+    size_t path_lengths[KEPT_DEPTH + 1];
+} json_walk;
+
+static void fail_at(config *file, size_t line, const char *cause, const char *detail)
+{
+    file->status = FAIL(file->error, MODEL_ERROR_DESCRIPTION, "%s:%zu: %s%s", file->label, line,
+                        cause, detail);
+}
+
+static void fail_syntax(json_walk *walk, size_t line, const char *problem)
+{
+    fail_at(walk->file, line, "not valid JSON: ", problem);
+    if (*walk->path)
+        error_append(walk->file->error, " (the last key read is %.100s)", walk->path);
+}
+
+static void add_entry(json_walk *walk, const yaml_event_t *event, config_kind kind,
+                      const char *text)
+{
+    config *file = walk->file;
+    if (file->count == walk->capacity) {
+        walk->capacity = 2 * walk->capacity + 64;
+        config_entry *grown = realloc(file->entries, walk->capacity * sizeof *grown);
+        if (!grown) {
+            file->status = FAIL_NO_MEMORY(file->error);
+            return;
+        }
+        file->entries = grown;
+    }
+    text_id key = text_pool_add(&file->texts, walk->path);
+    file->entries[file->count++] = (config_entry){key, text_pool_add(&file->texts, text), kind,
+                                                  (int)event->start_mark.line + 1, false};
+    walk->has_key = false;
+}
+
+/* YAML would take a comment and the key after it for one bare word, and so lose the key. */
+static void take_key(json_walk *walk, const yaml_event_t *event)
+{
+    if (event->type != YAML_SCALAR_EVENT || event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE) {
+        fail_syntax(walk, event->start_mark.line + 1, "expected a key in straight quotes");
+        return;
+    }
+    size_t length = walk->path_lengths[walk->depth];
+    (void)snprintf(walk->path + length, PATH_CAPACITY - length, "%s%s", length ? "." : "",
+                   (const char *)event->data.scalar.value);
+    walk->has_key = true;
+}
+
+static void take_value(json_walk *walk, const yaml_event_t *event)
+{
+    if (event->type == YAML_SCALAR_EVENT) {
+        const char *text = (const char *)event->data.scalar.value;
+        bool is_bare = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+        if (is_bare && !*text)
+            fail_syntax(walk, event->start_mark.line + 1, "a key has no value");
+        else
+            add_entry(walk, event,
+                      is_bare && is_among(text, "null None") ? CONFIG_NULL : CONFIG_SCALAR, text);
+        return;
+    }
+    bool is_list = event->type == YAML_SEQUENCE_START_EVENT;
+    add_entry(walk, event, is_list ? CONFIG_LIST : CONFIG_OBJECT, "");
+    if (++walk->depth > KEPT_DEPTH || is_list)
+        walk->skipped_from = walk->depth;
+    else
+        walk->path_lengths[walk->depth] = strlen(walk->path);
+}
+
+static void take_skipped(json_walk *walk, const yaml_event_t *event)
+{
+    config *file = walk->file;
+    if (event->type != YAML_SCALAR_EVENT) {
+        if (++walk->depth > MAX_DEPTH)
+            fail_at(file, event->start_mark.line + 1, "nested more than 32 deep", "");
+    } else if (walk->depth == walk->skipped_from) {
+        if (*text_of(&file->texts, file->entries[file->count - 1].text))
+            text_pool_extend(&file->texts, ",");
+        text_pool_extend(&file->texts, (const char *)event->data.scalar.value);
+    }
+}
+
+static void take_root(json_walk *walk, const yaml_event_t *event)
+{
+    if (walk->has_root || event->type != YAML_MAPPING_START_EVENT ||
+        event->data.mapping_start.style != YAML_FLOW_MAPPING_STYLE)
+        fail_at(walk->file, event->start_mark.line + 1,
+                "not a config.json, which is one JSON object in { }", "");
+    walk->has_root = true;
+    walk->depth = 1;
+}
+
+static void take_event(json_walk *walk, const yaml_event_t *event)
+{
+    switch (event->type) {
+    case YAML_MAPPING_END_EVENT:
+    case YAML_SEQUENCE_END_EVENT:
+        if (--walk->depth < walk->skipped_from)
+            walk->skipped_from = 0;
+        break;
+    case YAML_ALIAS_EVENT:
+        fail_syntax(walk, event->start_mark.line + 1, "a word starts with *");
+        break;
+    case YAML_SCALAR_EVENT:
+    case YAML_MAPPING_START_EVENT:
+    case YAML_SEQUENCE_START_EVENT:
+        if (walk->depth == 0)
+            take_root(walk, event);
+        else if (walk->skipped_from)
+            take_skipped(walk, event);
+        else if (walk->has_key)
+            take_value(walk, event);
+        else
+            take_key(walk, event);
+        break;
+    default:
+        break;
+    }
+}
+
+static void fail_parsing(json_walk *walk, const yaml_parser_t *parser)
+{
+    config *file = walk->file;
+    if (parser->error == YAML_MEMORY_ERROR)
+        file->status = FAIL_NO_MEMORY(file->error);
+    else if (parser->error == YAML_READER_ERROR)
+        file->status = FAIL(file->error, MODEL_ERROR_DESCRIPTION,
+                            "%s: byte %zu: %s; save the file as UTF-8 text", file->label,
+                            parser->problem_offset, parser->problem);
+    else
+        fail_syntax(walk, parser->problem_mark.line + 1, parser->problem);
+}
+
+void config_parse(config *file, const char *json, size_t length_bytes)
+{
+    yaml_parser_t parser;
+    if (length_bytes > CONFIG_MAX_BYTES)
+        file->status = FAIL(file->error, MODEL_ERROR_DESCRIPTION,
+                            "%s: larger than the limit of 8 MiB", file->label);
+    else if (!yaml_parser_initialize(&parser))
+        file->status = FAIL_NO_MEMORY(file->error);
+    if (file->status != MODEL_OK)
+        return;
+    yaml_parser_set_input_string(&parser, (const unsigned char *)json, length_bytes);
+    json_walk walk = {.file = file};
+    for (bool ended = false; !ended && file->status == MODEL_OK;) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(&parser, &event)) {
+            fail_parsing(&walk, &parser);
+            break;
+        }
+        take_event(&walk, &event);
+        ended = event.type == YAML_STREAM_END_EVENT;
+        yaml_event_delete(&event);
+    }
+    yaml_parser_delete(&parser);
+    if (file->texts.out_of_memory)
+        file->status = FAIL_NO_MEMORY(file->error);
+    if (file->status == MODEL_OK && !walk.has_root)
+        file->status =
+            FAIL(file->error, MODEL_ERROR_DESCRIPTION, "%s: the file is empty", file->label);
+}
+
+void config_free(config *file)
+{
+    free(file->texts.bytes);
+    free(file->entries);
+}

@@ -1,0 +1,173 @@
+#include "job.h"
+
+#include "sized.h"
+#include "spelling.h"
+#include "system.h"
+#include "transformer.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MAX_COUNT = 1 << 24
+};
+
+static const model_dimension usual_order[DIMENSIONS] = {MODEL_DIMENSION_TP, MODEL_DIMENSION_CP,
+                                                        MODEL_DIMENSION_EP, MODEL_DIMENSION_DP,
+                                                        MODEL_DIMENSION_PP};
+
+static model_status import_sized(const void *callers, void *ours, const char *what,
+                                 const char *start, model_error *error)
+{
+    if (!sized_is_valid(callers))
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "a %s must start from %s", what, start);
+    if (sized_sets_more(callers, sized_bytes(ours)))
+        return FAIL(error, MODEL_ERROR_UNSUPPORTED,
+                    "the %s sets a field that Flitwise " MODEL_VERSION " does not have", what);
+    sized_copy(ours, callers);
+    return MODEL_OK;
+}
+
+static const char *job_fault(const model_job *job)
+{
+    if (job->gpus < 1 || job->gpus > MAX_COUNT)
+        return "gpus must be from 1 to 16777216";
+    if (job->global_batch < 1 || job->global_batch > MAX_COUNT)
+        return "global_batch must be from 1 to 16777216 sequences";
+    if (job->seq < 1 || job->seq > MAX_COUNT)
+        return "seq must be from 1 to 16777216 tokens";
+    if (job->workload != MODEL_WORKLOAD_TRAINING ||
+        (unsigned)job->precision > MODEL_PRECISION_FP8 ||
+        (unsigned)job->attention > MODEL_ATTENTION_PLAIN ||
+        (unsigned)job->overlap > MODEL_TOGGLE_ON || (unsigned)job->fp8_dispatch > MODEL_TOGGLE_ON)
+        return "unknown workload, precision, attention, overlap or fp8_dispatch";
+    if (job->imbalance != 0 && !(job->imbalance >= 1 && isfinite(job->imbalance)))
+        return "imbalance is the busiest rank's tokens over the mean, so it must be 1 or more";
+    if (!(job->memory_limit_bytes >= 0 && isfinite(job->memory_limit_bytes)))
+        return "the memory limit must be above 0";
+    return NULL;
+}
+
+/* Dimensions that the text leaves out follow in their usual order. */
+static model_status read_order(const char *text, model_dimension *order, model_error *error)
+{
+    static const char separators[] = "-, ";
+    int count = 0;
+    unsigned named = 0;
+    while (*(text += strspn(text, separators))) {
+        char word[LIST_WORD_CAPACITY] = "";
+        size_t length = strcspn(text, separators);
+        strncat(word, text, length < sizeof word ? length : sizeof word - 1);
+        text += length;
+        int dimension = 0;
+        if (model_parse_word(MODEL_WORDS_DIMENSION, word, &dimension, error) != MODEL_OK) {
+            error_prepend(error, "order: ");
+            return MODEL_ERROR_ARGUMENT;
+        }
+        if (named & 1U << dimension)
+            return FAIL(error, MODEL_ERROR_ARGUMENT, "order names %s twice", word);
+        named |= 1U << dimension;
+        order[count++] = (model_dimension)dimension;
+    }
+    for (int i = 0; i < DIMENSIONS; i++)
+        if (!(named & 1U << usual_order[i]))
+            order[count++] = usual_order[i];
+    return MODEL_OK;
+}
+
+void order_text(const training_job *job, char text[ORDER_TEXT_BYTES])
+{
+    for (int i = 0; i < DIMENSIONS; i++)
+        text = stpcpy(stpcpy(text, i ? "-" : ""), model_word(MODEL_WORDS_DIMENSION, job->order[i]));
+}
+
+static model_status check_accelerator(const training_job *job, model_error *error)
+{
+    const char *name = model_system_name(job->system);
+    const accelerator_description *accelerator = job->accelerator;
+    if (accelerator->memory_bytes == 0)
+        return FAIL(error, MODEL_ERROR_UNSUPPORTED,
+                    "%.100s does not give its accelerator's memory; name an accelerator, or set "
+                    "accelerator.memory",
+                    name);
+    bool has_bf16 = accelerator->bf16_flops_per_s > 0;
+    bool has_fp16 = accelerator->fp16_flops_per_s > 0;
+    if (peak_flops_per_s(accelerator, job->asked.precision) > 0 && (has_bf16 || has_fp16))
+        return MODEL_OK;
+    const char *word = model_word(MODEL_WORDS_PRECISION, job->asked.precision);
+    error_set(error, "%.100s cannot train in %s: ", name, word);
+    if (has_bf16 || has_fp16)
+        error_append(error, "accelerator.%s is 0; choose the precision %s", word,
+                     has_bf16 ? "bf16" : "fp16");
+    else
+        error_append(error, "set accelerator.bf16 or accelerator.fp16");
+    return MODEL_ERROR_UNSUPPORTED;
+}
+
+static void fill_in(training_job *job)
+{
+    model_job *asked = &job->asked;
+    if (!asked->overlap)
+        asked->overlap = MODEL_TOGGLE_ON;
+    if (!asked->fp8_dispatch)
+        asked->fp8_dispatch = job_is_fp8(job) ? MODEL_TOGGLE_ON : MODEL_TOGGLE_OFF;
+    if (asked->memory_limit_bytes == 0)
+        asked->memory_limit_bytes =
+            job->accelerator->memory_bytes * job->accelerator->training.usable_memory;
+    asked->order = NULL;
+    const fabric *built = &job->system->built;
+    job->predict = model_predict;
+    job->flops_per_token = transformer_flops_per_token(job->model, asked->seq);
+    job->rates = kernel_rates_for(job->accelerator, asked->precision, asked->gpus);
+    job->per_node = built->per_node;
+    job->per_domain = built->scale_up_tiers ? built->tiers[built->scale_up_tiers - 1].size : 1;
+    job->on_torus = fabric_has_torus(built);
+}
+
+model_status job_import(const model_system *system, const model_transformer *model,
+                        const model_job *callers, training_job *job, model_error *error)
+{
+    if (!system || !model)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "a system and a transformer are needed");
+    *job = (training_job){.asked = MODEL_JOB_INIT,
+                          .model = &model->shape,
+                          .system = system,
+                          .accelerator = &system->state.description.accelerator};
+    model_status status = import_sized(callers, &job->asked, "job", "MODEL_JOB_INIT", error);
+    if (status != MODEL_OK)
+        return status;
+    const char *fault = job_fault(&job->asked);
+    if (fault)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "%s", fault);
+    status = read_order(job->asked.order ? job->asked.order : "", job->order, error);
+    if (status == MODEL_OK)
+        status = check_accelerator(job, error);
+    if (status == MODEL_OK)
+        fill_in(job);
+    return status;
+}
+
+model_status layout_import(const model_layout *callers, model_layout *layout, model_error *error)
+{
+    *layout = (model_layout)MODEL_LAYOUT_INIT;
+    model_status status =
+        callers ? import_sized(callers, layout, "layout", "MODEL_LAYOUT_INIT", error) : MODEL_OK;
+    if (status != MODEL_OK)
+        return status;
+    const int counts[] = {layout->tp, layout->pp, layout->vp,         layout->cp,
+                          layout->ep, layout->dp, layout->micro_batch};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        if ((unsigned)counts[i] > MAX_COUNT)
+            return FAIL(error, MODEL_ERROR_ARGUMENT,
+                        "degrees and the micro-batch must be from 1 to 16777216, or 0 if open");
+    if ((unsigned)layout->zero > MODEL_ZERO_FULL ||
+        (unsigned)layout->recompute > MODEL_RECOMPUTE_FULL ||
+        (unsigned)layout->sequence_parallel > MODEL_TOGGLE_ON ||
+        (unsigned)layout->cp_exchange > MODEL_CP_EXCHANGE_ALLTOALL ||
+        (unsigned)layout->dispatch > MODEL_DISPATCH_FAN_OUT ||
+        layout->schedule != MODEL_SCHEDULE_1F1B)
+        return FAIL(
+            error, MODEL_ERROR_ARGUMENT,
+            "unknown zero, recompute, sequence_parallel, cp_exchange, dispatch or schedule");
+    return MODEL_OK;
+}

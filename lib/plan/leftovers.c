@@ -1,0 +1,131 @@
+/* What a config.json asks for and the step model lacks is refused or named. */
+#include "transformer.h"
+
+#include "models/arithmetic.h"
+
+#include <string.h>
+
+enum {
+    MOST_NAMED_KEYS = 12
+};
+
+typedef struct key_meaning {
+    const char *keys;
+    const char *meaning;
+} key_meaning;
+
+static const key_meaning refused[] = {
+    {"is_encoder_decoder add_cross_attention cross_attention_layers", "cross-attention"},
+    {"ssm_cfg state_size mamba_d_state ssm_state_size hybrid_override_pattern attn_layer_period",
+     "state-space layers"},
+    {"linear_num_key_heads linear_attn_config attn_type_list full_attention_interval",
+     "linear attention"},
+    {"block_configs", "layers that each have their own shape"},
+    {"num_kv_shared_layers cla_share_factor", "layers that share their keys"},
+};
+
+static const key_meaning named[] = {
+    {"num_nextn_predict_layers num_mtp_modules mtp_num_layers",
+     "multi-token prediction is left out of the parameters, the time and the memory"},
+    {"vision_config audio_config", "only the language model is planned"},
+    {"quantization_config", "it describes the checkpoint; training uses the job's precision"},
+    {"index_topk", "sparse attention is costed as full attention"},
+    {"parallel_attn use_parallel_residual",
+     "attention and the MLP are costed one after the other, each with its own TP traffic"},
+};
+
+/* These change no size and no amount of work that the model can see. */
+static const char *const harmless_keys =
+    "architectures auto_map dtype torch_dtype transformers_version use_cache model_type "
+    "text_config llm_config tie_word_embeddings hidden_act hidden_activation activation "
+    "activation_function attention_bias qkv_bias no_bias max_position_embeddings n_positions n_ctx "
+    "max_seq_len seq_length initial_context_length original_max_position_embeddings pretraining_tp "
+    "ep_size norm_topk_prob scoring_func topk_method output_router_logits seq_aux aux_loss_alpha "
+    "swiglu_limit cache_implementation query_pre_attn_scalar no_rope_layers attn_config ffn_config "
+    "task_specific_params id2label label2id tokenizer_class tokenizer_name clip_qkv alibi "
+    "attn_temperature_tuning gradient_checkpointing do_layer_norm_before prefix layerdrop";
+static const char *const harmless_parts[] = {
+    "token_id", "token_index", "rope_",   "rotary", "_eps",    "initializer", "router_",
+    "summary_", "_scal",       "softcap", "pdrop",  "dropout", "_multiplier"};
+
+static bool is_harmless(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(harmless_parts); i++)
+        if (strstr(key, harmless_parts[i]))
+            return true;
+    return key[0] == '_' || is_among(key, harmless_keys);
+}
+
+static bool is_set(const config *file, const config_entry *entry)
+{
+    const char *text = text_of(&file->texts, entry->text);
+    return entry->kind == CONFIG_SCALAR ? !is_among(text, "0 0.0 false False")
+                                        : entry->kind != CONFIG_NULL;
+}
+
+/* The first of `keys` that is set, within the scope or at the top; NULL if none is. */
+static const char *first_set(config *file, const char *keys)
+{
+    const char *first = NULL;
+    for (size_t i = 0; i < file->count; i++) {
+        config_entry *entry = &file->entries[i];
+        const char *key = config_key(file, entry);
+        key = key ? key : text_of(&file->texts, entry->key);
+        if (is_among(key, keys)) {
+            entry->was_read = true;
+            first = !first && is_set(file, entry) ? key : first;
+        }
+    }
+    return first;
+}
+
+static bool is_encoder(const char *model_type)
+{
+    return strstr(model_type, "bert") || is_among(model_type, "electra vit clip t5 mt5 bart");
+}
+
+void refuse_other_architectures(config *file)
+{
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        const char *key = first_set(file, refused[i].keys);
+        if (key)
+            config_refuse(file, key, "means %s, which Flitwise does not model", refused[i].meaning);
+    }
+    const char *model_type = config_text(file, "model_type", "");
+    if (is_encoder(model_type))
+        config_refuse(file, "model_type", "is \"%.60s\", which is not a decoder-only model",
+                      model_type);
+}
+
+static void note_unread_keys(const config *file, model_transformer *read)
+{
+    model_error *note = NULL;
+    int count = 0;
+    for (size_t i = 0; i < file->count; i++) {
+        const config_entry *entry = &file->entries[i];
+        const char *key = config_key(file, entry);
+        key = key ? key : text_of(&file->texts, entry->key);
+        if (entry->was_read || strchr(key, '.') || !is_set(file, entry) || is_harmless(key))
+            continue;
+        if (count == 0)
+            error_set(note = next_note(read), "not modelled: %.60s", key);
+        else if (count < MOST_NAMED_KEYS)
+            error_append(note, ", %.60s", key);
+        count++;
+    }
+    if (count > MOST_NAMED_KEYS)
+        error_append(note, " and %d more keys", count - MOST_NAMED_KEYS);
+}
+
+void note_leftovers(config *file, model_transformer *read)
+{
+    for (size_t i = 0; i < COUNT_OF(named); i++) {
+        const char *key = first_set(file, named[i].keys);
+        if (key)
+            error_set(next_note(read), "%s: %s", key, named[i].meaning);
+    }
+    if (*file->scope && !first_set(file, "vision_config audio_config"))
+        error_set(next_note(read), "only the language model in %.*s is planned",
+                  (int)strlen(file->scope) - 1, file->scope);
+    note_unread_keys(file, read);
+}

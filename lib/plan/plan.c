@@ -1,0 +1,130 @@
+/* Making a plan, and reading its layouts and their collectives. */
+#include "plan.h"
+
+#include "error.h"
+#include "evaluate.h"
+#include "sized.h"
+#include "system.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+model_status model_plan_search(const model_system *system, const model_transformer *transformer,
+                               const model_job *job, const model_layout *given, model_plan **plan,
+                               model_error *error)
+{
+    if (!plan)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "an output is needed");
+    model_plan *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return FAIL_NO_MEMORY(error);
+    model_status status = job_import(system, transformer, job, &fresh->job, error);
+    if (status == MODEL_OK)
+        status = layout_import(given, &fresh->given, error);
+    if (status == MODEL_OK)
+        status = search_layouts(&fresh->job, &fresh->given, SEARCH_RANKING, &fresh->found, error);
+    if (status != MODEL_OK) {
+        model_plan_close(fresh);
+        return status;
+    }
+    order_text(&fresh->job, fresh->order);
+    fresh->job.asked.order = fresh->order;
+    *plan = fresh;
+    return MODEL_OK;
+}
+
+void model_plan_close(model_plan *plan)
+{
+    if (plan)
+        free(plan->found.layouts);
+    free(plan);
+}
+
+size_t model_plan_count(const model_plan *plan)
+{
+    return plan ? plan->found.count : 0;
+}
+
+size_t model_plan_searched(const model_plan *plan)
+{
+    return plan ? plan->found.searched : 0;
+}
+
+model_status model_plan_job(const model_plan *plan, model_job *job)
+{
+    if (!plan || !sized_is_valid(job))
+        return MODEL_ERROR_ARGUMENT;
+    sized_copy(job, &plan->job.asked);
+    return MODEL_OK;
+}
+
+model_status model_plan_layout(const model_plan *plan, size_t index, model_layout *layout,
+                               model_step *step)
+{
+    const model_layout *chosen = plan_layout_at(plan, index);
+    if (!chosen || (layout && !sized_is_valid(layout)) || (step && !sized_is_valid(step)))
+        return MODEL_ERROR_ARGUMENT;
+    if (layout)
+        sized_copy(layout, chosen);
+    if (step) {
+        evaluation result;
+        evaluate(&plan->job, chosen, &result, NULL);
+        model_step *whole = &result.step;
+        whole->tied = whole->fits &&
+                      whole->step_s <= plan->found.layouts[0].step_s * (1 + whole->expected_error);
+        sized_copy(step, whole);
+    }
+    return MODEL_OK;
+}
+
+/* Fills `list` and returns its length, which is 0 for a bad index. */
+static size_t list_collectives(const model_plan *plan, size_t index,
+                               model_collective list[PURPOSES])
+{
+    const model_layout *layout = plan_layout_at(plan, index);
+    if (!layout)
+        return 0;
+    evaluation result;
+    evaluate(&plan->job, layout, &result, NULL);
+    const ledger *book = &result.book;
+    size_t count = 0;
+    for (purpose why = 0; why < PURPOSES; why++) {
+        const transfer *one = &book->calls.transfers[why];
+        if (!one->bytes || book->counts[why] == 0)
+            continue;
+        const mesh_group *group = &result.mesh.groups[purpose_group(why)];
+        list[count++] = (model_collective){
+            .size = sizeof *list,
+            .purpose = purpose_text(why),
+            .dimension = purpose_dimension(why),
+            .op = one->op,
+            .algorithm = one->algorithm,
+            .ranks = group->ranks,
+            .stride = group->stride,
+            .tier = one->tier,
+            .tier_name = one->tier < 0 ? "" : plan->job.system->state.tier_names[one->tier],
+            .bytes = one->bytes,
+            .count = llround(book->counts[why]),
+            .time_s = one->time_s,
+            .total_s = book->counts[why] * one->time_s,
+            .exposed_s = book->exposed_s[why],
+        };
+    }
+    return count;
+}
+
+size_t model_plan_collective_count(const model_plan *plan, size_t index)
+{
+    model_collective list[PURPOSES];
+    return list_collectives(plan, index, list);
+}
+
+model_status model_plan_collective(const model_plan *plan, size_t index, size_t which,
+                                   model_collective *call)
+{
+    model_collective list[PURPOSES];
+    if (which >= list_collectives(plan, index, list) || !sized_is_valid(call))
+        return MODEL_ERROR_ARGUMENT;
+    sized_copy(call, &list[which]);
+    return MODEL_OK;
+}

@@ -1,0 +1,21 @@
+/* What is behind a model_plan. */
+#ifndef LIB_PLAN_PLAN_H
+#define LIB_PLAN_PLAN_H
+
+#include "job.h"
+#include "search.h"
+
+struct model_plan {
+    training_job job;
+    model_layout given;
+    char order[ORDER_TEXT_BYTES];
+    ranking found;
+};
+
+/* NULL for a bad plan or index. */
+static inline const model_layout *plan_layout_at(const model_plan *plan, size_t index)
+{
+    return plan && index < plan->found.count ? &plan->found.layouts[index].layout : NULL;
+}
+
+#endif

@@ -1,0 +1,296 @@
+/* From a config.json's keys to a transformer's shape. */
+#include "transformer.h"
+
+#include "families.h"
+#include "models/arithmetic.h"
+#include "spelling.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Together these keep a count of parameters within an int64_t. */
+enum {
+    MAX_WIDTH = 1 << 18,
+    MAX_HEADS = 1 << 12,
+    MAX_EXPERTS = 1 << 14,
+    MAX_TOKENS = 1 << 26
+};
+
+static const char LAYERS[] = "num_hidden_layers n_layer n_layers num_layers";
+static const char HIDDEN[] = "hidden_size n_embd n_embed d_model";
+static const char HEADS[] = "num_attention_heads n_head n_heads";
+static const char KV_HEADS[] = "num_key_value_heads num_kv_heads n_head_kv attn_config.kv_n_heads";
+static const char MLP_WIDTH[] =
+    "intermediate_size n_inner ffn_dim ffn_hidden_size ffn_config.ffn_hidden_size";
+static const char EXPERT_COUNT[] =
+    "num_local_experts n_routed_experts num_experts moe_num_experts ffn_config.moe_num_experts";
+static const char TOP_K[] = "num_experts_per_tok experts_per_token moe_k ffn_config.moe_top_k";
+static const char SHARED_COUNT[] = "n_shared_experts num_shared_experts moe_num_shared_experts";
+static const char SHARED_WIDTH[] = "shared_expert_intermediate_size shared_intermediate_size";
+
+typedef struct reader {
+    config *file;
+    model_transformer *read;
+    architecture *model;
+    family kin;
+} reader;
+
+static bool has(const reader *self, unsigned trait)
+{
+    return self->kin.traits & trait;
+}
+
+static int size_or(config *file, const char *keys, int most, int fallback)
+{
+    return config_value(file, keys) || !fallback ? config_size(file, keys, most) : fallback;
+}
+
+static family find_family(config *file, model_transformer *read)
+{
+    if (!*read->model_type)
+        config_missing(file, "model_type");
+    const family *known = family_find(read->model_type);
+    if (known)
+        return *known;
+    const char *activation = config_text(file, "hidden_act hidden_activation", "silu");
+    bool gated = strstr(activation, "glu") || is_among(activation, "silu swish");
+    error_set(next_note(read),
+              "model_type \"%s\" is not known: its layers are taken to be Llama's, with a %s MLP",
+              read->model_type, gated ? "gated" : "plain");
+    return (family){"", gated ? 0 : PLAIN_MLP, 0, 0};
+}
+
+static bool read_tied(const reader *self)
+{
+    config whole = *self->file;
+    whole.scope = "";
+    bool outer = config_flag(&whole, "tie_word_embeddings", has(self, TIED));
+    self->file->status = whole.status;
+    return config_flag(self->file, "tie_word_embeddings", outer);
+}
+
+static bool read_dropout(const reader *self)
+{
+    static const char *const keys[] = {"attention_dropout", "hidden_dropout", "residual_dropout",
+                                       "attn_pdrop",        "resid_pdrop",    "dropout"};
+    double most = -1;
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        most = larger(most, config_number(self->file, keys[i], -1));
+    return most < 0 ? has(self, DROPOUT) : most > 0;
+}
+
+static void read_outline(const reader *self)
+{
+    config *file = self->file;
+    architecture *model = self->model;
+    model->layers = config_size(file, LAYERS, MAX_LAYERS);
+    model->hidden = config_size(file, HIDDEN, MAX_WIDTH);
+    model->vocabulary = config_size(file, "vocab_size", MAX_TOKENS);
+    if (has(self, LEARNED_POSITIONS))
+        model->learned_positions =
+            config_size(file, "max_position_embeddings n_positions", MAX_TOKENS);
+    model->tied = read_tied(self);
+    model->gated = !has(self, PLAIN_MLP);
+    model->biases = config_flag(file, "mlp_bias use_bias enable_bias bias", has(self, BIASES));
+    model->dropout = read_dropout(self);
+}
+
+static int read_kv_heads(const reader *self)
+{
+    config *file = self->file;
+    int heads = self->model->heads;
+    bool shares_one = config_flag(file, "multi_query", has(self, MULTI_QUERY));
+    if (!config_flag(file, "new_decoder_architecture", false) && shares_one)
+        return 1;
+    if (!config_find(file, KV_HEADS) && self->model->gated)
+        error_set(next_note(self->read),
+                  "num_key_value_heads is missing: each of the %d heads is given its own keys",
+                  heads);
+    int kv_heads = size_or(file, KV_HEADS, MAX_HEADS, heads);
+    if (heads % kv_heads)
+        config_refuse(file, KV_HEADS, "is %d, which does not divide the %d heads", kv_heads, heads);
+    return kv_heads;
+}
+
+static void read_latent_attention(const reader *self)
+{
+    config *file = self->file;
+    architecture *model = self->model;
+    model->kv_rank = config_size(file, "kv_lora_rank", MAX_WIDTH);
+    if (!config_find(file, "q_lora_rank"))
+        config_missing(file, "q_lora_rank");
+    model->query_rank = config_count(file, "q_lora_rank", MAX_WIDTH, 0);
+    model->rotary_width = config_size(file, "qk_rope_head_dim", MAX_HEADS);
+    model->key_width = config_size(file, "qk_nope_head_dim", MAX_HEADS) + model->rotary_width;
+    model->value_width = config_size(file, "v_head_dim", MAX_HEADS);
+    model->kv_heads = model->heads;
+    /* These follow from the above. */
+    config_find(file, KV_HEADS);
+    config_find(file, "head_dim");
+    config_find(file, "qk_head_dim");
+}
+
+static void read_attention(const reader *self)
+{
+    config *file = self->file;
+    architecture *model = self->model;
+    model->heads = config_size(file, HEADS, MAX_HEADS);
+    if (has(self, LATENT) || config_value(file, "kv_lora_rank")) {
+        read_latent_attention(self);
+        return;
+    }
+    model->kv_heads = read_kv_heads(self);
+    int implied = self->kin.head_width;
+    if (!implied && model->hidden % model->heads == 0)
+        implied = model->hidden / model->heads;
+    if (!implied && !config_value(file, "head_dim"))
+        config_refuse(file, HEADS, "is %d, which does not divide hidden_size %d; give head_dim",
+                      model->heads, model->hidden);
+    model->key_width = size_or(file, "head_dim", MAX_HEADS, implied);
+    model->value_width = size_or(file, "v_head_dim", MAX_HEADS, model->key_width);
+    model->qk_norm = config_flag(file, "use_qk_norm qk_layernorm", has(self, QK_NORM));
+}
+
+/* Reads a list with an item for each layer. A layer whose item is in `marked` gets `bit`. */
+static bool mark_by_list(const reader *self, const char *key, const char *marked,
+                         const char *unmarked, int bit)
+{
+    const config_entry *list = config_value(self->file, key);
+    const char *items = list ? text_of(&self->file->texts, list->text) : "";
+    if (!*items || list->kind != CONFIG_LIST)
+        return false;
+    int count = 0;
+    for (char word[LIST_WORD_CAPACITY]; next_list_word(&items, word); count++) {
+        if (!is_among(word, marked) && !is_among(word, unmarked))
+            config_refuse(self->file, key, "has \"%s\", a kind of layer that is not modelled",
+                          word);
+        if (count < self->model->layers && is_among(word, marked))
+            self->model->kinds[count] |= bit;
+    }
+    if (count < self->model->layers)
+        config_refuse(self->file, key, "has %d items for %d layers", count, self->model->layers);
+    return true;
+}
+
+/* Reads a list of layers' numbers, and gives those layers `bit` or takes it away. */
+static void mark_by_number(const reader *self, const char *key, int bit, bool gives)
+{
+    const config_entry *list = config_value(self->file, key);
+    const char *items = list ? text_of(&self->file->texts, list->text) : "";
+    for (char word[LIST_WORD_CAPACITY]; next_list_word(&items, word);) {
+        char *end;
+        long layer = strtol(word, &end, 10);
+        if (*end || layer < 0)
+            config_refuse(self->file, key, "has \"%s\", which is not a layer's number", word);
+        else if (layer < self->model->layers)
+            self->model->kinds[layer] = (self->model->kinds[layer] & ~bit) | (gives ? bit : 0);
+    }
+}
+
+static void read_windows(const reader *self)
+{
+    config *file = self->file;
+    architecture *model = self->model;
+    int chunk = config_count(file, "attention_chunk_size", MAX_TOKENS, 0);
+    int sliding = config_count(file, "sliding_window", MAX_TOKENS, 0);
+    bool slides = config_flag(file, "use_sliding_window", !has(self, WINDOW_ON_REQUEST));
+    int first = config_count(file, "max_window_layers", MAX_TOKENS, 0);
+    int global_every = config_count(file, "sliding_window_pattern _sliding_window_pattern",
+                                    MAX_LAYERS, self->kin.global_every);
+    model->chunked = chunk > 0;
+    model->window = chunk ? chunk : slides ? sliding : 0;
+    bool is_listed = mark_by_list(self, "layer_types", "sliding_attention chunked_attention",
+                                  "full_attention attention", LAYER_LOCAL) ||
+                     (chunk && mark_by_list(self, "no_rope_layers", "1", "0", LAYER_LOCAL));
+    for (int layer = 0; layer < model->layers; layer++) {
+        if (!is_listed && model->window && layer >= first &&
+            (!global_every || (layer + 1) % global_every))
+            model->kinds[layer] |= LAYER_LOCAL;
+        if (model->kinds[layer] & LAYER_LOCAL && !model->window)
+            config_refuse(file, "sliding_window", "is needed by the layers in layer_types");
+    }
+}
+
+static void mark_routed_layers(const reader *self)
+{
+    config *file = self->file;
+    if (has(self, LATENT) && !config_find(file, "first_k_dense_replace"))
+        config_missing(file, "first_k_dense_replace");
+    int first = config_count(file, "first_k_dense_replace moe_layer_start_index", MAX_TOKENS, 0);
+    if (mark_by_list(self, "moe_layer_freq", "1", "0", LAYER_ROUTED))
+        return;
+    int period = size_or(file, "moe_layer_freq", MAX_LAYERS, 1);
+    int step = size_or(file, "decoder_sparse_step interleave_moe_layer_step moe_layer_interval",
+                       MAX_LAYERS, 1);
+    bool is_listed = config_value(file, "moe_layers");
+    for (int layer = first; layer < self->model->layers && !is_listed; layer++)
+        if (layer % period == 0 && (layer + 1) % step == 0)
+            self->model->kinds[layer] |= LAYER_ROUTED;
+    mark_by_number(self, "moe_layers", LAYER_ROUTED, true);
+    mark_by_number(self, "mlp_only_layers", LAYER_ROUTED, false);
+}
+
+static void read_expert_groups(const reader *self)
+{
+    config *file = self->file;
+    architecture *model = self->model;
+    int groups = size_or(file, "n_group", MAX_EXPERTS, 1);
+    int chosen = size_or(file, "topk_group", MAX_EXPERTS, groups == 1);
+    if (model->experts % groups)
+        config_refuse(file, "n_group", "is %d, which does not divide the %d experts", groups,
+                      model->experts);
+    if (chosen > groups)
+        config_refuse(file, "topk_group", "is %d, but n_group is %d", chosen, groups);
+    if (strcmp(config_text(file, "topk_method", ""), "greedy") != 0 && chosen < groups) {
+        model->expert_groups = groups;
+        model->groups_per_token = chosen;
+    }
+}
+
+static void read_experts(const reader *self)
+{
+    config *file = self->file;
+    architecture *model = self->model;
+    model->experts = config_size(file, EXPERT_COUNT, MAX_EXPERTS);
+    model->experts_per_token = config_size(file, TOP_K, MAX_EXPERTS);
+    if (model->experts_per_token > model->experts)
+        config_refuse(file, TOP_K, "is %d, but there are %d experts", model->experts_per_token,
+                      model->experts);
+    bool is_narrow = has(self, NARROW_EXPERTS) || config_value(file, "moe_intermediate_size");
+    model->expert_width =
+        config_size(file, is_narrow ? "moe_intermediate_size" : MLP_WIDTH, MAX_WIDTH);
+    if (has(self, LATENT) && !config_find(file, SHARED_COUNT))
+        config_missing(file, SHARED_COUNT);
+    int shared = config_count(file, SHARED_COUNT, MAX_HEADS, has(self, SHARED_EXPERT));
+    model->shared_width = config_count(file, SHARED_WIDTH, MAX_WIDTH, shared * model->expert_width);
+    read_expert_groups(self);
+    mark_routed_layers(self);
+}
+
+static void read_mlp(const reader *self)
+{
+    config *file = self->file;
+    architecture *model = self->model;
+    if (has(self, EXPERTS) || config_count(file, EXPERT_COUNT, MAX_EXPERTS, 0) > 1 ||
+        config_count(file, TOP_K, MAX_EXPERTS, 0) > 1)
+        read_experts(self);
+    const char *keys = has(self, SHARED_EXPERT) ? "intermediate_size_mlp" : MLP_WIDTH;
+    int routed_layers = transformer_routed_layers(model);
+    if (routed_layers == model->layers) {
+        config_find(file, keys);
+        return;
+    }
+    double ratio = config_number(file, "expansion_ratio", has(self, FOURFOLD_MLP) ? 4 : 0);
+    model->mlp_width = size_or(file, keys, MAX_WIDTH, (int)smaller(ratio * model->hidden, 1 << 30));
+    if (routed_layers == 0)
+        model->experts = model->experts_per_token = 0;
+}
+
+void read_shape(config *file, model_transformer *read)
+{
+    reader self = {file, read, &read->shape, find_family(file, read)};
+    read_outline(&self);
+    read_attention(&self);
+    read_windows(&self);
+    read_mlp(&self);
+}

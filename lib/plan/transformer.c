@@ -1,0 +1,111 @@
+/* Opening a transformer, and looking at it. */
+#include "transformer.h"
+
+#include "entry_file.h"
+#include "sized.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+model_error *next_note(model_transformer *read)
+{
+    return read->note_count < MAX_NOTES ? &read->notes[read->note_count++] : NULL;
+}
+
+static void read_config(config *file, model_transformer *read)
+{
+    const char *outer_type = config_text(file, "model_type", NULL);
+    if (config_value(file, "text_config"))
+        file->scope = "text_config.";
+    else if (config_value(file, "llm_config"))
+        file->scope = "llm_config.";
+    const char *type = config_text(file, "model_type", outer_type);
+    (void)snprintf(read->model_type, sizeof read->model_type, "%s", type ? type : "");
+    refuse_other_architectures(file);
+    read_shape(file, read);
+    note_leftovers(file, read);
+}
+
+static model_status open_json(const char *json, size_t length_bytes, const char *label,
+                              model_transformer **opened, model_error *error)
+{
+    model_transformer *read = calloc(1, sizeof *read);
+    if (!read)
+        return FAIL_NO_MEMORY(error);
+    config file = {.label = label, .scope = "", .error = error};
+    config_parse(&file, json, length_bytes);
+    if (file.status == MODEL_OK)
+        read_config(&file, read);
+    config_free(&file);
+    if (file.status == MODEL_OK)
+        *opened = read;
+    else
+        free(read);
+    return file.status;
+}
+
+model_status model_transformer_open_text(const char *json, size_t length_bytes,
+                                         model_transformer **transformer, model_error *error)
+{
+    if (!json || !transformer)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "a text and an output are needed");
+    return open_json(json, length_bytes, "text", transformer, error);
+}
+
+model_status model_transformer_open(const char *path, model_transformer **transformer,
+                                    model_error *error)
+{
+    if (!path || !transformer)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "a path and an output are needed");
+    struct stat info;
+    char within[PATH_MAX];
+    if (stat(path, &info) == 0 && S_ISDIR(info.st_mode) &&
+        snprintf(within, sizeof within, "%s/config.json", path) < PATH_MAX)
+        path = within;
+    char *json = NULL;
+    size_t length_bytes = 0;
+    model_status status = read_up_to(path, CONFIG_MAX_BYTES, &json, &length_bytes, error);
+    if (status == MODEL_OK)
+        status = open_json(json, length_bytes, path, transformer, error);
+    free(json);
+    return status;
+}
+
+void model_transformer_close(model_transformer *transformer)
+{
+    free(transformer);
+}
+
+model_status model_transformer_shape(const model_transformer *transformer, model_shape *shape)
+{
+    if (!transformer || !sized_is_valid(shape))
+        return MODEL_ERROR_ARGUMENT;
+    const architecture *model = &transformer->shape;
+    model_shape whole = {
+        .size = sizeof whole,
+        .model_type = transformer->model_type,
+        .parameters = (int64_t)transformer_parameters(model),
+        .active_parameters = (int64_t)transformer_active_parameters(model),
+        .layers = model->layers,
+        .expert_layers = transformer_routed_layers(model),
+        .hidden_size = model->hidden,
+        .heads = model->heads,
+        .kv_heads = model->kv_heads,
+        .vocabulary = model->vocabulary,
+        .experts = model->experts,
+        .experts_per_token = model->experts_per_token,
+        .gated_mlp = model->gated,
+        .latent_attention = model->kv_rank > 0,
+        .tied_embeddings = model->tied,
+    };
+    sized_copy(shape, &whole);
+    return MODEL_OK;
+}
+
+const char *model_transformer_note(const model_transformer *transformer, size_t index)
+{
+    return transformer && index < transformer->note_count ? transformer->notes[index].message
+                                                          : NULL;
+}

@@ -1,0 +1,94 @@
+/* The peak allocation: mixed precision with Adam, as Megatron-LM keeps it. */
+#include "step.h"
+
+#include "models/arithmetic.h"
+
+enum {
+    WEIGHT_BYTES = 2,    /* in FP8, a byte and its transpose */
+    GRADIENT_BYTES = 4,  /* summed in FP32 */
+    OPTIMIZER_BYTES = 12 /* an FP32 copy and two moments */
+};
+
+weights stage_weights(const step_basis *basis, const pipeline_stage *held)
+{
+    const architecture *model = basis->job->model;
+    weights sum = {0, 0};
+    for (int kind = 0; kind < PART_KINDS; kind++) {
+        sum.dense += held->parts[kind] * basis->costs->parts[kind].held.dense;
+        sum.routed += held->parts[kind] * basis->costs->parts[kind].held.routed;
+    }
+    if (model->tied && basis->layout->pp == 1)
+        sum.dense -= (double)model->vocabulary * model->hidden / basis->layout->tp;
+    return sum;
+}
+
+double owned_weights(const step_basis *basis, weights held)
+{
+    const mesh_group *groups = basis->costs->calls.mesh->groups;
+    if (basis->layout->zero == MODEL_ZERO_REPLICATED)
+        return held.dense + held.routed;
+    return held.dense / groups[GROUP_DATA].ranks + held.routed / groups[GROUP_EXPERT_DATA].ranks;
+}
+
+/* Forward passes that a rank runs before its first backward pass, in whole micro-batches. */
+static double batches_in_flight(const step_basis *basis, int rank)
+{
+    int pp = basis->layout->pp;
+    int vp = basis->layout->vp;
+    double batches = micro_batch_count(basis->job, basis->layout);
+    return smaller(batches, vp == 1 ? pp - rank : (2.0 * (pp - rank - 1) + (vp - 1) * pp + 1) / vp);
+}
+
+static void stage_memory(const step_basis *basis, const pipeline_stage *held, model_step *step)
+{
+    const part_cost *parts = basis->costs->parts;
+    double saved_bytes = 0;
+    weights layer = {0, 0};
+    for (int kind = 0; kind < LAYER_KINDS; kind++) {
+        saved_bytes += held->parts[kind] * parts[kind].done.saved_bytes;
+        if (held->parts[kind])
+            layer = (weights){larger(layer.dense, parts[kind].held.dense),
+                              larger(layer.routed, parts[kind].held.routed)};
+    }
+    /* The loss is gone before the first layer is recomputed. */
+    step->activations_bytes = saved_bytes * batches_in_flight(basis, held->first_rank) +
+                              larger(basis->costs->working_bytes,
+                                     held->parts[PART_HEAD] * parts[PART_HEAD].done.saved_bytes);
+
+    weights all = stage_weights(basis, held);
+    double owned = owned_weights(basis, all);
+    bool has_table = held->parts[PART_HEAD] || held->parts[PART_EMBEDDING];
+    double table = has_table ? parts[PART_HEAD].held.dense : 0;
+    step->optimizer_bytes = OPTIMIZER_BYTES * owned;
+    if (basis->layout->zero ==
+        MODEL_ZERO_FULL) { /* the layer in use is whole, and so is the next */
+        double whole = layer.dense + layer.routed;
+        step->weights_bytes = WEIGHT_BYTES * (owned + 2 * whole + table);
+        step->gradients_bytes = GRADIENT_BYTES * owned + 2 * (whole + table);
+    } else { /* a layer's and a table's gradients also pass through 16-bit buffers */
+        step->weights_bytes = WEIGHT_BYTES * (all.dense + all.routed);
+        step->gradients_bytes =
+            GRADIENT_BYTES * (all.dense + all.routed) + 2 * (layer.dense + table);
+    }
+    step->memory_bytes = step->weights_bytes + step->gradients_bytes + step->optimizer_bytes +
+                         step->activations_bytes;
+}
+
+void step_memory(const step_basis *basis, model_step *step)
+{
+    const pipeline_stage *stages = basis->split->stages;
+    int fullest = 0;
+    double most_bytes = 0;
+    for (int i = 0; i < basis->split->count; i++) {
+        stage_memory(basis, &stages[i], step);
+        if (step->memory_bytes > most_bytes) {
+            most_bytes = step->memory_bytes;
+            fullest = i;
+        }
+    }
+    if (fullest != basis->split->count - 1)
+        stage_memory(basis, &stages[fullest], step);
+    step->memory_limit_bytes = basis->job->asked.memory_limit_bytes;
+    step->excess_bytes = larger(step->memory_bytes - step->memory_limit_bytes, 0);
+    step->fits = step->excess_bytes == 0;
+}

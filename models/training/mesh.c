@@ -1,0 +1,124 @@
+/* A stage's ranks are numbered twice, as in Megatron-LM: by tp, cp and dp for attention, and by ep
+ * and the experts' own data dimension for the experts. */
+#include "mesh.h"
+
+#include "models/arithmetic.h"
+
+typedef struct mesh_axis {
+    int length;
+    int stride;
+} mesh_axis;
+
+/* A group is the product of its axes, innermost first. */
+typedef struct axis_list {
+    mesh_axis axes[3];
+    int count;
+} axis_list;
+
+static void append_axis(axis_list *list, int length, int stride)
+{
+    mesh_axis *last = list->count ? &list->axes[list->count - 1] : NULL;
+    if (last && last->length * last->stride == stride)
+        last->length *= length;
+    else if (length > 1)
+        list->axes[list->count++] = (mesh_axis){length, stride};
+}
+
+static int common_divisor(int a, int b)
+{
+    while (b) {
+        int rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+static int members_within(const axis_list *list, int accelerators)
+{
+    int members = 1;
+    for (int i = 0; i < list->count; i++)
+        members *= fewer(list->axes[i].length, divide_up(accelerators, list->axes[i].stride));
+    return members;
+}
+
+/* Blocks that do not tile the nodes drift across their edges, and the worst one sets the pace. */
+static int nodes_when_misaligned(const training_job *job, mesh_axis axis)
+{
+    int span = axis.length * axis.stride;
+    int node = job->per_node;
+    if (span == job->asked.gpus || job->asked.gpus <= node || span % node == 0 || node % span == 0)
+        return 0;
+    return fewer(axis.length, divide_up(span + node - common_divisor(span, node), node));
+}
+
+static mesh_group group_of(const training_job *job, const axis_list *list)
+{
+    mesh_group group = {.ranks = members_within(list, job->asked.gpus), .stride = 1, .domains = 1};
+    group.siblings = job->asked.gpus / group.ranks;
+    if (list->count == 0)
+        return group;
+    const mesh_axis *outer = &list->axes[list->count - 1];
+    int in_node = members_within(list, job->per_node);
+    int in_domain = members_within(list, job->per_domain);
+    group.domains = divide_up(group.ranks, in_domain);
+    group.stride = list->axes[0].stride;
+    if (job->on_torus || in_node == 1)
+        group.stride = outer->length * outer->stride / group.ranks;
+    if (job->on_torus)
+        return group;
+    if (list->count == 1) {
+        group.nodes = nodes_when_misaligned(job, *outer);
+    } else {
+        group.nodes = divide_up(group.ranks, in_node);
+        group.ranks_per_domain = job->per_domain > job->per_node ? in_domain : 0;
+    }
+    return group;
+}
+
+/* From an axis through one stage's ranks to the job's, where a stage comes in runs of `run`. */
+static mesh_group group_in_stage(const training_job *job, int pp, int run, int length, int stride)
+{
+    axis_list list = {.count = 0};
+    int inside = stride < run ? common_divisor(length, divide_up(run, stride)) : 1;
+    append_axis(&list, inside, stride);
+    append_axis(&list, length / inside, stride * inside * pp);
+    return group_of(job, &list);
+}
+
+static mesh_group group_along(const training_job *job, int length, int stride)
+{
+    axis_list list = {.count = 0};
+    append_axis(&list, length, stride);
+    return group_of(job, &list);
+}
+
+void mesh_place(const training_job *job, const model_layout *layout, device_mesh *mesh)
+{
+    const int lengths[DIMENSIONS] = {layout->tp, layout->cp, 1, layout->dp, layout->pp};
+    int strides[DIMENSIONS] = {0};
+    axis_list data = {.count = 0};
+    bool experts_inside = false;
+    for (int i = 0, stride = 1; i < DIMENSIONS; stride *= lengths[job->order[i++]]) {
+        model_dimension dimension = job->order[i];
+        strides[dimension] = stride;
+        if (dimension == MODEL_DIMENSION_CP || dimension == MODEL_DIMENSION_DP)
+            append_axis(&data, lengths[dimension], stride);
+        if (dimension == MODEL_DIMENSION_EP)
+            experts_inside = !strides[MODEL_DIMENSION_DP];
+    }
+    int pp = layout->pp;
+    int run = strides[MODEL_DIMENSION_PP];
+    int copies = job->asked.gpus / pp / layout->ep;
+    mesh_group *groups = mesh->groups;
+    groups[GROUP_TENSOR] = group_along(job, layout->tp, strides[MODEL_DIMENSION_TP]);
+    groups[GROUP_CONTEXT] = group_along(job, layout->cp, strides[MODEL_DIMENSION_CP]);
+    groups[GROUP_DATA] = group_of(job, &data);
+    groups[GROUP_EXPERT] = group_in_stage(job, pp, run, layout->ep, experts_inside ? 1 : copies);
+    groups[GROUP_EXPERT_DATA] =
+        group_in_stage(job, pp, run, copies, experts_inside ? layout->ep : 1);
+    groups[GROUP_PIPELINE] = group_along(job, pp, run);
+    groups[GROUP_ENDS] = (mesh_group){.ranks = fewer(pp, 2),
+                                      .stride = run * divide_up(pp, 2),
+                                      .siblings = groups[GROUP_PIPELINE].siblings};
+}

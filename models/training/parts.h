@@ -1,0 +1,33 @@
+/* What a micro-batch costs in each kind of layer, in the embedding and in the head. */
+#ifndef MODELS_TRAINING_PARTS_H
+#define MODELS_TRAINING_PARTS_H
+
+#include "work.h"
+
+typedef struct part_cost {
+    work done;
+    double pass_s[PASSES]; /* compute, exposed traffic and waiting for the host */
+    double host_s;
+    weights held;
+} part_cost;
+
+/* It depends on neither vp nor the sharding. Parts that the model lacks are zero. */
+typedef struct part_costs {
+    part_cost parts[PART_KINDS];
+    double working_bytes; /* activations of the one layer that is being run */
+    traffic calls;        /* those within the parts, and between stages */
+    model_cp_exchange cp_exchange;
+    model_dispatch dispatch;
+} part_costs;
+
+/* `mesh` must outlive the costs. */
+void parts_cost(const training_job *job, const model_layout *layout, const device_mesh *mesh,
+                part_costs *costs);
+
+/* An all-to-all gives each context rank whole heads. */
+static inline bool can_swap_heads(const architecture *model, const model_layout *layout)
+{
+    return model->heads / layout->tp % layout->cp == 0;
+}
+
+#endif

@@ -1,0 +1,89 @@
+#include "traffic.h"
+
+#include "models/arithmetic.h"
+
+#include <math.h>
+
+static const struct {
+    const char *text;
+    model_dimension dimension;
+    group_kind group;
+} purposes[PURPOSES] = {
+    [TP_GATHER] = {"gather activations", MODEL_DIMENSION_TP, GROUP_TENSOR},
+    [TP_SCATTER] = {"scatter activations", MODEL_DIMENSION_TP, GROUP_TENSOR},
+    [TP_REDUCE] = {"sum activations", MODEL_DIMENSION_TP, GROUP_TENSOR},
+    [TP_LOSS] = {"sum the loss", MODEL_DIMENSION_TP, GROUP_TENSOR},
+    [CP_RING] = {"pass keys and values", MODEL_DIMENSION_CP, GROUP_CONTEXT},
+    [CP_QUERIES] = {"swap queries and outputs", MODEL_DIMENSION_CP, GROUP_CONTEXT},
+    [CP_KEYS] = {"swap keys and values", MODEL_DIMENSION_CP, GROUP_CONTEXT},
+    [EP_DISPATCH] = {"dispatch tokens", MODEL_DIMENSION_EP, GROUP_EXPERT},
+    [EP_COMBINE] = {"combine tokens", MODEL_DIMENSION_EP, GROUP_EXPERT},
+    [DP_WEIGHTS] = {"gather weights", MODEL_DIMENSION_DP, GROUP_DATA},
+    [DP_GRADIENTS] = {"sum gradients", MODEL_DIMENSION_DP, GROUP_DATA},
+    [DP_EXPERT_WEIGHTS] = {"gather experts' weights", MODEL_DIMENSION_DP, GROUP_EXPERT_DATA},
+    [DP_EXPERT_GRADIENTS] = {"sum experts' gradients", MODEL_DIMENSION_DP, GROUP_EXPERT_DATA},
+    [PP_SEND] = {"send to the next stage", MODEL_DIMENSION_PP, GROUP_PIPELINE},
+    [PP_GATHER] = {"gather what was sent", MODEL_DIMENSION_PP, GROUP_TENSOR},
+    [PP_TIED] = {"sum tied embeddings", MODEL_DIMENSION_PP, GROUP_ENDS},
+};
+
+const char *purpose_text(purpose why)
+{
+    return purposes[why].text;
+}
+
+model_dimension purpose_dimension(purpose why)
+{
+    return purposes[why].dimension;
+}
+
+group_kind purpose_group(purpose why)
+{
+    return purposes[why].group;
+}
+
+model_query traffic_query(const traffic *calls, purpose why, model_op op, double bytes)
+{
+    const mesh_group *group = &calls->mesh->groups[purposes[why].group];
+    return (model_query){
+        .size = sizeof(model_query),
+        .op = op,
+        .ranks = group->ranks,
+        .bytes = (int64_t)ceil(smaller(bytes, 2.0 * MODEL_MAX_BYTES)),
+        .nodes = group->nodes,
+        .ranks_per_domain = group->ranks_per_domain,
+        .stride = group->stride,
+        .siblings = group->siblings,
+    };
+}
+
+bool traffic_try(traffic *calls, purpose why, const model_query *query)
+{
+    calls->transfers[why] = (transfer){.bytes = 0};
+    if (query->ranks == 1 || query->bytes == 0)
+        return true;
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    if (calls->job->predict(calls->job->system, query, &prediction) != MODEL_OK)
+        return false;
+    calls->transfers[why] = (transfer){query->op, prediction.algorithm, prediction.limiting_tier,
+                                       query->bytes, prediction.time_s};
+    return true;
+}
+
+void traffic_ask(traffic *calls, purpose why, const model_query *query)
+{
+    if (!traffic_try(calls, why, query) && !calls->refused.ranks)
+        calls->refused = *query;
+}
+
+void traffic_add(traffic *calls, purpose why, model_op op, double bytes)
+{
+    model_query query = traffic_query(calls, why, op, bytes);
+    traffic_ask(calls, why, &query);
+}
+
+double exposed_beside(const training_job *job, double traffic_s, double window_s)
+{
+    double hidden_s = smaller(traffic_s, window_s);
+    return traffic_s - hidden_s * (1 - job->accelerator->training.overlap_cost);
+}
