@@ -26,7 +26,8 @@ typedef enum load_stage {
     STAGE_PARTS,
     STAGE_SWITCH_LISTS,
     STAGE_VALUES,
-    STAGE_LAST, /* a link's rate depends on its lanes; stated evidence outranks a downgrade */
+    STAGE_RATES,    /* which depend on a link's lanes */
+    STAGE_EVIDENCE, /* if stated, it outranks the downgrade that any other change brings */
     STAGE_COUNT
 } load_stage;
 
@@ -77,7 +78,9 @@ static load_stage stage_of(const setting *item)
         return STAGE_SWITCH_LISTS;
     if (item->text && same_word(item->text, "none"))
         return STAGE_REMOVE_TIERS;
-    return same_word(last, "rate") || same_word(last, "basis") ? STAGE_LAST : STAGE_VALUES;
+    if (same_word(last, "rate"))
+        return STAGE_RATES;
+    return same_word(last, "basis") ? STAGE_EVIDENCE : STAGE_VALUES;
 }
 
 static model_status check_format(const char *text, model_error *error)

@@ -246,6 +246,15 @@ START_TEST(evidence_holds_only_for_what_was_measured)
 }
 END_TEST
 
+START_TEST(a_stated_basis_outranks_a_rate_that_follows_it)
+{
+    const char *yaml = "format: 1\nextends: dgx-h100\nevidence.basis: measured\n"
+                       "tiers.network.link.rate: 200 Gb/s\n";
+    ck_assert_int_eq(predict_on(yaml, &(model_query)QUERY(ALL_REDUCE, 16, GIB)).evidence,
+                     MODEL_EVIDENCE_MEASURED);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests;
@@ -261,5 +270,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_new_topology_drops_what_only_the_old_one_had);
     tcase_add_test(tests, a_link_that_states_no_role_takes_it_from_its_place);
     tcase_add_test(tests, evidence_holds_only_for_what_was_measured);
+    tcase_add_test(tests, a_stated_basis_outranks_a_rate_that_follows_it);
     return suite;
 }
