@@ -3,6 +3,8 @@
 #include "batch_output.h"
 #include "common/errors.h"
 #include "common/measurement_reader.h"
+#include "report/curve_sections.h"
+#include "report/page.h"
 #include "row_predictor.h"
 
 static bool predict_rows(measurement_reader *reader, row_predictor *predictor, batch_output *output,
@@ -40,15 +42,26 @@ static bool predict_file(const char *path, row_predictor *predictor, output_form
     return ok;
 }
 
-int batch_predict(const char *path, const char *system, const option_values *settings,
-                  output_format format)
+static void print_page_body(FILE *out, const void *curves)
+{
+    print_residual_section(out, curves);
+    print_curves_section(out, curves);
+}
+
+int batch_predict(const predict_flags *flags, output_format format)
 {
     model_error error;
     row_predictor predictor;
-    bool ok = row_predictor_start(&predictor, system, settings, &error) &&
-              predict_file(path, &predictor, format, &error);
+    curve_book curves = {0};
+    bool ok = row_predictor_start(&predictor, flags->systems.items[0], &flags->settings, &error);
+    predictor.curves = flags->report ? &curves : NULL;
+    ok = ok && predict_file(flags->batch, &predictor, format, &error);
+    curve_book_sort(&curves);
+    if (ok && flags->report)
+        ok = page_write(flags->report, "Predictions", print_page_body, &curves, &error);
     row_predictor_complain(&predictor);
     int status = predictor.unpredicted_rows > 0 ? STATUS_BAD_INPUT : STATUS_OK;
     row_predictor_finish(&predictor);
+    curve_book_clear(&curves);
     return ok ? status : complain("%s", error.message);
 }

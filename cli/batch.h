@@ -2,11 +2,10 @@
 #ifndef FLITWISE_CLI_BATCH_H
 #define FLITWISE_CLI_BATCH_H
 
-#include "common/options.h"
 #include "common/table.h"
+#include "predict_flags.h"
 
-/* `system` may be NULL. Returns the exit status. */
-int batch_predict(const char *path, const char *system, const option_values *settings,
-                  output_format format);
+/* Returns the exit status. */
+int batch_predict(const predict_flags *flags, output_format format);
 
 #endif

@@ -6,9 +6,11 @@
 #include "common/errors.h"
 #include "common/systems.h"
 #include "explain.h"
+#include "predict_page.h"
 #include "prediction_tables.h"
 #include "question.h"
 #include "rate_steps.h"
+#include "report/page.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,6 +90,17 @@ static void print_rows(json_t *rows, size_t system_count, bool explains, output_
     }
 }
 
+static bool write_page(const char *path, const prepared_system *systems, size_t count,
+                       const question *asked, model_error *error)
+{
+    answer *answers = allocate(count, sizeof *answers);
+    for (size_t i = 0; i < count; i++)
+        answers[i] = answer_for(&systems[i], asked, asked->max_bytes);
+    bool ok = predict_page_write(path, asked, answers, count, error);
+    free(answers);
+    return ok;
+}
+
 static bool answer_question(const predict_flags *flags, const question *asked, output_format format,
                             model_error *error)
 {
@@ -98,6 +111,7 @@ static bool answer_question(const predict_flags *flags, const question *asked, o
         systems[i].name = flags->systems.items[i];
         ok = prepare(&systems[i], asked, &flags->settings, error);
     }
+    ok = ok && (!flags->report || write_page(flags->report, systems, count, asked, error));
     if (ok) {
         json_t *rows = predict_rows(systems, count, asked, flags->explain);
         print_rows(rows, count, flags->explain, format);
@@ -119,10 +133,11 @@ int predict_command(int argc, char **argv)
         return status;
     model_error error;
     output_format format = FORMAT_TABLE;
-    if (!output_format_parse(flags.format, &format, &error))
+    if (!output_format_parse(flags.format, &format, &error) ||
+        !page_check_path(flags.report, &error))
         return complain("%s", error.message);
     if (flags.batch)
-        return batch_predict(flags.batch, flags.systems.items[0], &flags.settings, format);
+        return batch_predict(&flags, format);
     if (flags.explain && format == FORMAT_CSV)
         return complain("--explain does not fit in CSV; use --format table or json");
     question asked;

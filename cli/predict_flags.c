@@ -3,7 +3,7 @@
 #include "common/allocate.h"
 #include "common/errors.h"
 #include "common/systems.h"
-#include "common/table.h"
+#include "report/page.h"
 
 #include <string.h>
 
@@ -48,6 +48,7 @@ bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_
          .values = &flags->systems},
         SET_OPTION(&flags->settings),
         FORMAT_OPTION(&flags->format),
+        REPORT_OPTION(&flags->report),
         {"batch", "FILE", "predict each row of a CSV file; - is standard input",
          .value = &flags->batch},
     };

@@ -17,6 +17,7 @@ typedef struct predict_flags {
     const char *traffic;
     const char *batch;
     const char *format;
+    const char *report;
     bool explain;
 } predict_flags;
 

@@ -134,20 +134,21 @@ void print_sweep(const json_t *rows)
     aligned_table_print(stdout, "  ", columns, COUNT_OF(columns), rows);
 }
 
-void print_comparison(json_t *rows)
+const table_column comparison_columns[COMPARISON_COLUMN_COUNT] = {
+    {"system", "system", STYLE_TEXT},
+    {"nodes", "nodes", STYLE_NUMBER},
+    {"predicted_us", "time", STYLE_MICROSECONDS},
+    {"over_best", "x best", STYLE_TWO_DECIMALS},
+    {"low_us", "low", STYLE_MICROSECONDS},
+    {"high_us", "high", STYLE_MICROSECONDS},
+    {"bus_bandwidth_bytes_per_s", "busbw", STYLE_RATE},
+    {"algorithm", "algorithm", STYLE_TEXT},
+    {"limiting_tier", "limited by", STYLE_TEXT},
+    {"evidence", "evidence", STYLE_TEXT},
+};
+
+void compare_with_best(json_t *rows)
 {
-    static const table_column columns[] = {
-        {"system", "system", STYLE_TEXT},
-        {"nodes", "nodes", STYLE_NUMBER},
-        {"predicted_us", "time", STYLE_MICROSECONDS},
-        {"over_best", "x best", STYLE_TWO_DECIMALS},
-        {"low_us", "low", STYLE_MICROSECONDS},
-        {"high_us", "high", STYLE_MICROSECONDS},
-        {"bus_bandwidth_bytes_per_s", "busbw", STYLE_RATE},
-        {"algorithm", "algorithm", STYLE_TEXT},
-        {"limiting_tier", "limited by", STYLE_TEXT},
-        {"evidence", "evidence", STYLE_TEXT},
-    };
     double best_us = INFINITY;
     for (size_t i = 0; i < json_array_size(rows); i++)
         best_us = fmin(best_us, json_number_at(json_array_get(rows, i), "predicted_us"));
@@ -155,8 +156,13 @@ void print_comparison(json_t *rows)
         json_t *row = json_array_get(rows, i);
         json_put_number(row, "over_best", json_number_at(row, "predicted_us") / best_us);
     }
+}
+
+void print_comparison(json_t *rows)
+{
+    compare_with_best(rows);
     print_title(json_array_get(rows, 0), true, false);
-    aligned_table_print(stdout, "  ", columns, COUNT_OF(columns), rows);
+    aligned_table_print(stdout, "  ", comparison_columns, COUNT_OF(comparison_columns), rows);
 }
 
 /* Copies one column of a system's rows into `merged`. `labels` owns its strings. */

@@ -13,6 +13,14 @@ void print_summary(const json_t *row);
 /* One system, many sizes. */
 void print_sweep(const json_t *rows);
 
+enum {
+    COMPARISON_COLUMN_COUNT = 10
+};
+extern const table_column comparison_columns[COMPARISON_COLUMN_COUNT];
+
+/* Fills the column that gives each row's time over the least. */
+void compare_with_best(json_t *rows);
+
 /* Many systems, one size. */
 void print_comparison(json_t *rows);
 

@@ -61,8 +61,11 @@ const model_system *row_predictor_predict(row_predictor *self, measurement *row,
         row->system = self->system;
     model_error error;
     const model_system *system = system_for(self, row, &error);
-    if (system && model_predict(system, &row->query, prediction) == MODEL_OK)
+    if (system && model_predict(system, &row->query, prediction) == MODEL_OK) {
+        if (self->curves)
+            curve_book_add(self->curves, row, size_point_of(row->query.bytes, prediction));
         return system;
+    }
     if (system)
         model_query_check(system, &row->query, &error);
     note_cause(self, row, error.message);

@@ -5,6 +5,7 @@
 #include "common/measurement.h"
 #include "common/names.h"
 #include "common/systems.h"
+#include "report/curve_book.h"
 
 typedef struct row_predictor {
     const char *system; /* overrides each row's; may be NULL */
@@ -12,6 +13,7 @@ typedef struct row_predictor {
     size_t unpredicted_rows;
     json_t *causes; /* objects: system, rows, file, line (of the first row) and cause */
     name_list cause_keys;
+    curve_book *curves; /* if set, it takes each row that is predicted */
 } row_predictor;
 
 /* Fails if `system` cannot be opened. Finish the predictor either way. */

@@ -4,7 +4,8 @@
 #include "common/errors.h"
 #include "common/units.h"
 #include "common/words.h"
-#include "validation_report.h"
+#include "report/page.h"
+#include "validation_output.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -16,6 +17,7 @@ typedef struct validate_flags {
     option_values settings;
     option_values groupings;
     const char *format;
+    const char *report;
     const char *max_error;
     const char *max_large_error;
     bool require_all;
@@ -120,19 +122,25 @@ static bool score_files(validation *self, const command_line *line, model_error 
 static int validate(const validate_flags *flags, const command_line *line)
 {
     model_error error;
-    report_style style;
+    validation_style style;
     gate limits = {.requires_all = flags->require_all};
-    if (!report_style_parse(&style, flags->format, &flags->groupings, &error) ||
+    if (!validation_style_parse(&style, flags->format, &flags->groupings, &error) ||
+        !page_check_path(flags->report, &error) ||
         !parse_limit("--max-error", flags->max_error, &limits.max_error, &error) ||
         !parse_limit("--max-large-error", flags->max_large_error, &limits.max_large_error, &error))
         return complain("%s", error.message);
     validation self = {.score = score_create()};
-    bool ok = row_predictor_start(&self.predictor, flags->system, &flags->settings, &error) &&
-              score_files(&self, line, &error);
+    curve_book curves = {0};
+    bool ok = row_predictor_start(&self.predictor, flags->system, &flags->settings, &error);
+    self.predictor.curves = flags->report ? &curves : NULL;
+    ok = ok && score_files(&self, line, &error) &&
+         (!flags->report ||
+          write_validation_page(flags->report, &style, self.score, &self.predictor, &error));
     if (ok)
         print_validation(&style, self.score, &self.predictor);
     int status = ok ? apply_gate(&limits, &self) : complain("%s", error.message);
     row_predictor_finish(&self.predictor);
+    curve_book_clear(&curves);
     score_free(self.score);
     return status;
 }
@@ -146,6 +154,7 @@ int validate_command(int argc, char **argv)
         {"by", "GROUPING", "run, system, op or band; repeatable (all four)",
          .values = &flags.groupings},
         FORMAT_OPTION(&flags.format),
+        REPORT_OPTION(&flags.report),
         {"max-error", "PERCENT", "exit with 1 if the mean error is above this, such as 9%",
          .value = &flags.max_error},
         {"max-large-error", "PERCENT", "likewise for sizes from 64 MiB",

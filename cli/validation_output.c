@@ -1,9 +1,11 @@
-#include "validation_report.h"
+#include "validation_output.h"
 
 #include "common/aligned_table.h"
 #include "common/allocate.h"
 #include "common/units.h"
 #include "common/words.h"
+#include "report/curve_sections.h"
+#include "report/page.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,8 +33,8 @@ static const table_column summary_columns[] = {
     {"median_high_over_low", "high/low", STYLE_TWO_DECIMALS},
 };
 
-bool report_style_parse(report_style *style, const char *format, const option_values *groupings,
-                        model_error *error)
+bool validation_style_parse(validation_style *style, const char *format,
+                            const option_values *groupings, model_error *error)
 {
     for (size_t i = 0; i < COUNT_OF(style->shows); i++)
         style->shows[i] = groupings->count == 0;
@@ -70,7 +72,8 @@ static json_t *summary_rows(score *scores, score_grouping grouping)
     return rows;
 }
 
-static void print_as_json(const report_style *style, score *scores, const row_predictor *predictor)
+static void print_as_json(const validation_style *style, score *scores,
+                          const row_predictor *predictor)
 {
     json_t *overall = summary_rows(scores, SCORE_OVERALL);
     json_t *document = json_pack("{sO}", "overall", json_array_get(overall, 0));
@@ -87,7 +90,8 @@ static void print_as_json(const report_style *style, score *scores, const row_pr
     json_decref(overall);
 }
 
-static void print_as_csv(const report_style *style, score *scores, const row_predictor *predictor)
+static void print_as_csv(const validation_style *style, score *scores,
+                         const row_predictor *predictor)
 {
     json_t *rows = summary_rows(scores, SCORE_OVERALL);
     for (score_grouping grouping = SCORE_BY_RUN; grouping <= SCORE_BY_BAND; grouping++) {
@@ -100,7 +104,16 @@ static void print_as_csv(const report_style *style, score *scores, const row_pre
     row_predictor_complain(predictor);
 }
 
-static void print_grouping(score *scores, score_grouping grouping)
+typedef struct validation_view {
+    const validation_style *style;
+    score *scores;
+    const row_predictor *predictor;
+} validation_view;
+
+typedef void table_printer(FILE *out, const table_column *columns, size_t column_count,
+                           const json_t *rows);
+
+static void print_grouping(FILE *out, score *scores, score_grouping grouping, table_printer *print)
 {
     table_column columns[COUNT_OF(summary_columns)];
     memcpy(columns, summary_columns, sizeof columns);
@@ -108,59 +121,86 @@ static void print_grouping(score *scores, score_grouping grouping)
     for (int band = 0; grouping == SCORE_BY_BAND && band < BAND_COUNT; band++)
         columns[FIRST_BAND_COLUMN + band].heading = NULL;
     json_t *rows = summary_rows(scores, grouping);
-    table_print(stdout, FORMAT_TABLE, columns, COUNT_OF(columns), rows);
+    print(out, columns, COUNT_OF(columns), rows);
     json_decref(rows);
-    putchar('\n');
 }
 
-static void print_unpredicted(const row_predictor *predictor)
+static void print_tables(FILE *out, const validation_view *view, table_printer *print)
 {
-    static const table_column columns[] = {
+    static const table_column unpredicted_columns[] = {
         {"system", "not predicted", STYLE_TEXT}, {"rows", "rows", STYLE_NUMBER},
         {"file", "first in", STYLE_TEXT},        {"line", "line", STYLE_NUMBER},
         {"cause", "cause", STYLE_TEXT},
     };
-    table_print(stdout, FORMAT_TABLE, columns, COUNT_OF(columns), predictor->causes);
-    putchar('\n');
+    for (score_grouping grouping = SCORE_BY_RUN; grouping <= SCORE_BY_BAND; grouping++)
+        if (view->style->shows[grouping])
+            print_grouping(out, view->scores, grouping, print);
+    if (view->predictor->unpredicted_rows > 0)
+        print(out, unpredicted_columns, COUNT_OF(unpredicted_columns), view->predictor->causes);
 }
 
-static void print_conclusion(const score_summary *overall, size_t unpredicted_rows)
+static void print_conclusion(FILE *out, const void *context)
 {
     static const char *const bands[] = {"up to 128 KiB (small)", "at middle sizes",
                                         "from 64 MiB (large)"};
-    printf("Mean error %s, on %s", percent_text(overall->mean_error).text,
-           count_text((double)overall->timings, "timing").text);
-    if (overall->runs > 0)
-        printf("; it is the mean of %s of three timings or more",
-               count_text((double)overall->runs, "run").text);
-    puts(".");
+    const validation_view *view = context;
+    score_summary overall = score_overall(view->scores);
+    fprintf(out, "Mean error %s, on %s", percent_text(overall.mean_error).text,
+            count_text((double)overall.timings, "timing").text);
+    if (overall.runs > 0)
+        fprintf(out, "; it is the mean of %s of three timings or more",
+                count_text((double)overall.runs, "run").text);
+    fputs(".\n", out);
     for (int band = 0; band < BAND_COUNT; band++)
-        if (!isnan(overall->band_error[band]))
-            printf("  %6s %s\n", percent_text(overall->band_error[band]).text, bands[band]);
-    printf("The 80%% interval covers %s of the timings, with a median high/low of %.2f.\n",
-           percent_text(overall->coverage).text, overall->median_high_over_low);
-    if (unpredicted_rows > 0)
-        printf("%s could not be predicted.\n", count_text((double)unpredicted_rows, "row").text);
+        if (!isnan(overall.band_error[band]))
+            fprintf(out, "  %6s %s\n", percent_text(overall.band_error[band]).text, bands[band]);
+    fprintf(out, "The 80%% interval covers %s of the timings, with a median high/low of %.2f.\n",
+            percent_text(overall.coverage).text, overall.median_high_over_low);
+    if (view->predictor->unpredicted_rows > 0)
+        fprintf(out, "%s could not be predicted.\n",
+                count_text((double)view->predictor->unpredicted_rows, "row").text);
 }
 
-static void print_as_tables(const report_style *style, score *scores,
-                            const row_predictor *predictor)
+static void print_text_table(FILE *out, const table_column *columns, size_t column_count,
+                             const json_t *rows)
 {
-    for (score_grouping grouping = SCORE_BY_RUN; grouping <= SCORE_BY_BAND; grouping++)
-        if (style->shows[grouping])
-            print_grouping(scores, grouping);
-    if (predictor->unpredicted_rows > 0)
-        print_unpredicted(predictor);
-    score_summary overall = score_overall(scores);
-    print_conclusion(&overall, predictor->unpredicted_rows);
+    table_print(out, FORMAT_TABLE, columns, column_count, rows);
+    putc('\n', out);
 }
 
-void print_validation(const report_style *style, score *scores, const row_predictor *predictor)
+void print_validation(const validation_style *style, score *scores, const row_predictor *predictor)
 {
-    if (style->format == FORMAT_JSON)
+    if (style->format == FORMAT_JSON) {
         print_as_json(style, scores, predictor);
-    else if (style->format == FORMAT_CSV)
+    } else if (style->format == FORMAT_CSV) {
         print_as_csv(style, scores, predictor);
-    else
-        print_as_tables(style, scores, predictor);
+    } else {
+        validation_view view = {style, scores, predictor};
+        print_tables(stdout, &view, print_text_table);
+        print_conclusion(stdout, &view);
+    }
+}
+
+static void print_page_table(FILE *out, const table_column *columns, size_t column_count,
+                             const json_t *rows)
+{
+    page_table(out, NULL, columns, column_count, rows);
+}
+
+static void print_page_body(FILE *out, const void *context)
+{
+    const validation_view *view = context;
+    page_paragraphs(out, print_conclusion, view);
+    print_residual_section(out, view->predictor->curves);
+    html_element(out, "h2", "Errors by group");
+    print_tables(out, view, print_page_table);
+    print_curves_section(out, view->predictor->curves);
+}
+
+bool write_validation_page(const char *path, const validation_style *style, score *scores,
+                           const row_predictor *predictor, model_error *error)
+{
+    validation_view view = {style, scores, predictor};
+    curve_book_sort(predictor->curves);
+    return page_write(path, "Predictions against measurements", print_page_body, &view, error);
 }

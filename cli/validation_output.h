@@ -1,20 +1,24 @@
-/* What validate prints. */
-#ifndef FLITWISE_CLI_VALIDATION_REPORT_H
-#define FLITWISE_CLI_VALIDATION_REPORT_H
+/* What validate prints, and its page. */
+#ifndef FLITWISE_CLI_VALIDATION_OUTPUT_H
+#define FLITWISE_CLI_VALIDATION_OUTPUT_H
 
 #include "common/score.h"
 #include "common/table.h"
 #include "row_predictor.h"
 
-typedef struct report_style {
+typedef struct validation_style {
     output_format format;
     bool shows[SCORE_BY_BAND + 1];
-} report_style;
+} validation_style;
 
 /* From the values of --format and --by. */
-bool report_style_parse(report_style *style, const char *format, const option_values *groupings,
-                        model_error *error);
+bool validation_style_parse(validation_style *style, const char *format,
+                            const option_values *groupings, model_error *error);
 
-void print_validation(const report_style *style, score *scores, const row_predictor *predictor);
+void print_validation(const validation_style *style, score *scores, const row_predictor *predictor);
+
+/* The same with charts of the predictor's curves. */
+bool write_validation_page(const char *path, const validation_style *style, score *scores,
+                           const row_predictor *predictor, model_error *error);
 
 #endif

@@ -1,7 +1,7 @@
 #include "aligned_table.h"
 
 #include "allocate.h"
-#include "units.h"
+#include "words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,19 +53,15 @@ static short_text styled_number(double value, column_style style)
     }
 }
 
-static text_span value_text(const table_column *column, const json_t *row, short_text *buffer)
+const char *table_cell_text(const table_column *column, const json_t *row, short_text *buffer)
 {
     const json_t *value = json_object_get(row, column->key);
-    const char *text = "";
-    if (json_is_string(value)) {
-        text = json_string_value(value);
-    } else if (json_is_boolean(value)) {
-        text = json_is_true(value) ? "yes" : "no";
-    } else if (json_is_number(value)) {
-        *buffer = styled_number(json_number_value(value), column->style);
-        text = buffer->text;
-    }
-    return (text_span){text, strlen(text)};
+    if (json_is_boolean(value))
+        return json_is_true(value) ? "yes" : "no";
+    if (!json_is_number(value))
+        return json_text_at(row, column->key);
+    *buffer = styled_number(json_number_value(value), column->style);
+    return buffer->text;
 }
 
 /* A heading of one line sits on the lower. */
@@ -84,15 +80,8 @@ static text_span cell_text(const table_column *column, const json_t *rows, size_
 {
     if (line < HEADING_LINES)
         return heading_text(column, line);
-    return value_text(column, json_array_get(rows, line - HEADING_LINES), buffer);
-}
-
-static size_t character_count(text_span text)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < text.bytes; i++)
-        count += ((unsigned char)text.start[i] & 0xc0) != 0x80;
-    return count;
+    const char *text = table_cell_text(column, json_array_get(rows, line - HEADING_LINES), buffer);
+    return (text_span){text, strlen(text)};
 }
 
 static void print_span(FILE *out, text_span text)
@@ -113,7 +102,8 @@ static size_t column_width(const table_column *column, const json_t *rows)
     size_t widest = 0;
     for (size_t line = 0; line < HEADING_LINES + json_array_size(rows); line++) {
         short_text buffer;
-        size_t width = character_count(cell_text(column, rows, line, &buffer));
+        text_span text = cell_text(column, rows, line, &buffer);
+        size_t width = character_count(text.start, text.bytes);
         if (width > widest)
             widest = width < MAX_PADDED_WIDTH ? width : MAX_PADDED_WIDTH;
     }
@@ -131,7 +121,7 @@ static void print_line(const layout *table, const json_t *rows, size_t line)
             continue;
         short_text buffer;
         text_span text = cell_text(column, rows, line, &buffer);
-        size_t width = character_count(text);
+        size_t width = character_count(text.start, text.bytes);
         size_t padding = table->widths[i] > width ? table->widths[i] - width : 0;
         size_t leading = column->style == STYLE_TEXT ? 0 : padding;
         owed_spaces += leading;

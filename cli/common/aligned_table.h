@@ -3,6 +3,10 @@
 #define FLITWISE_CLI_ALIGNED_TABLE_H
 
 #include "table.h"
+#include "units.h"
+
+/* A cell as people read it, perhaps written in `buffer`. */
+const char *table_cell_text(const table_column *column, const json_t *row, short_text *buffer);
 
 /* Starts each line with `indent`. If every heading is "", there is no heading line. */
 void aligned_table_print(FILE *out, const char *indent, const table_column *columns,

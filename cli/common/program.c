@@ -9,6 +9,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+static char command_line[2048];
+
+const char *program_command_line(void)
+{
+    return command_line;
+}
+
+static void keep_command_line(const program *self, int argc, char **argv)
+{
+    for (int i = 0; i < argc; i++) {
+        size_t length = strlen(command_line);
+        snprintf(command_line + length, sizeof command_line - length,
+                 i > 0 && strchr(argv[i], ' ') ? "%s'%s'" : "%s%s", i > 0 ? " " : "",
+                 i > 0 ? argv[i] : self->name);
+    }
+}
+
 static void print_help(FILE *out, const program *self)
 {
     fprintf(out, "Usage: %s COMMAND [OPTION]...\n\n%s\n\nCommands:\n", self->name, self->summary);
@@ -67,6 +84,7 @@ static void *allocate_for_json(size_t bytes)
 int program_main(const program *self, int argc, char **argv)
 {
     errors_set_program(self->name);
+    keep_command_line(self, argc, argv);
     json_set_alloc_funcs(allocate_for_json, free);
     int status = dispatch(self, argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -100,13 +100,23 @@ static bool can_publish(output_target target)
     return writable;
 }
 
+static bool is_file(output_target target)
+{
+    return target.path != NULL && strcmp(target.path, "-") != 0;
+}
+
+bool output_check(output_target target, model_error *error)
+{
+    return !is_file(target) || can_publish(target) || fail_to_write(target.path, error);
+}
+
 bool output_write_whole(output_target target, output_writer *writer, void *context,
                         model_error *error)
 {
-    bool to_file = target.path != NULL && strcmp(target.path, "-") != 0;
+    bool to_file = is_file(target);
     const char *name = to_file ? target.path : "standard output";
-    if (to_file && !can_publish(target))
-        return fail_to_write(name, error);
+    if (!output_check(target, error))
+        return false;
     /* The draft has no name, so an interrupted command leaves nothing behind. */
     FILE *draft = tmpfile();
     if (draft == NULL)

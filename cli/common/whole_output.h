@@ -21,6 +21,9 @@ typedef struct output_target {
         "force", NULL, "replace the file if it exists", .flag = &(target)->force                   \
     }
 
+/* Whether the target could be written now. */
+bool output_check(output_target target, model_error *error);
+
 typedef bool output_writer(FILE *out, void *context, model_error *error);
 
 /* Runs `writer` on a temporary file, and publishes that if it succeeds. A target that cannot be

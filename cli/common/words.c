@@ -97,3 +97,11 @@ void format_fixed(uint64_t units, int decimals, char *text)
     }
     *text = '\0';
 }
+
+size_t character_count(const char *text, size_t length_bytes)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length_bytes; i++)
+        count += starts_character(text[i]);
+    return count;
+}

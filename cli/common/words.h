@@ -4,6 +4,13 @@
 
 #include <flitwise/model.h>
 
+static inline bool starts_character(char utf8_byte)
+{
+    return ((unsigned char)utf8_byte & 0xc0) != 0x80;
+}
+
+size_t character_count(const char *text, size_t length_bytes);
+
 /* Whether the two differ only in case, spaces and punctuation: "Time (us)" is "time_us". */
 bool same_word(const char *left, const char *right);
 

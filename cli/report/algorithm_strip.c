@@ -1,0 +1,56 @@
+#include "report/algorithm_strip.h"
+
+#include "common/units.h"
+
+#include <math.h>
+
+size_t algorithm_range_end(const size_series *series, size_t first)
+{
+    const size_point *points = series->points;
+    size_t end = first + 1;
+    while (end < series->count && points[end].algorithm == points[first].algorithm &&
+           points[end].protocol == points[first].protocol)
+        end++;
+    return end;
+}
+
+/* Halfway between that point and the one before it. */
+static double border_px(const size_series *series, const axis *sizes, size_t position)
+{
+    if (position == 0)
+        return sizes->start_px;
+    if (position == series->count)
+        return sizes->end_px;
+    return axis_px(sizes,
+                   sqrt(series->points[position - 1].bytes * series->points[position].bytes));
+}
+
+static void draw_range(FILE *out, const size_point *first, const size_point *last, box place,
+                       const char *colour)
+{
+    const char *algorithm = model_word(MODEL_WORDS_ALGORITHM, (int)first->algorithm);
+    char both[64];
+    snprintf(both, sizeof both, "%s %s", algorithm,
+             model_word(MODEL_WORDS_PROTOCOL, (int)first->protocol));
+    const char *label = svg_text_width(both) <= place.width ? both : algorithm;
+    svg_start_tip(out, "%s, from %s to %s", both, bytes_text(first->bytes).text,
+                  bytes_text(last->bytes).text);
+    svg_box(out, place, colour, 0.22);
+    if (svg_text_width(label) <= place.width)
+        svg_text(out,
+                 (text_place){place.left + place.width / 2, place.top + place.height / 2,
+                              ANCHOR_MIDDLE, INK, 0},
+                 label);
+    svg_end_tip(out);
+}
+
+void algorithm_strip_draw(FILE *out, const size_series *series, const axis *sizes, double top,
+                          const char *colour)
+{
+    for (size_t first = 0, end = 0; first < series->count; first = end) {
+        end = algorithm_range_end(series, first);
+        double left = border_px(series, sizes, first) + 1;
+        box place = {left, top, border_px(series, sizes, end) - 1 - left, STRIP_HEIGHT - 3};
+        draw_range(out, &series->points[first], &series->points[end - 1], place, colour);
+    }
+}

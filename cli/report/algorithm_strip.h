@@ -1,0 +1,18 @@
+/* A strip along a size axis that names the algorithm and protocol of each range. */
+#ifndef FLITWISE_REPORT_ALGORITHM_STRIP_H
+#define FLITWISE_REPORT_ALGORITHM_STRIP_H
+
+#include "report/axis.h"
+#include "report/size_series.h"
+
+enum {
+    STRIP_HEIGHT = 21
+};
+
+void algorithm_strip_draw(FILE *out, const size_series *series, const axis *sizes, double top,
+                          const char *colour);
+
+/* The position after the points, from `first` on, that share an algorithm and a protocol. */
+size_t algorithm_range_end(const size_series *series, size_t first);
+
+#endif

@@ -1,0 +1,117 @@
+#include "report/curve_sections.h"
+
+#include "common/units.h"
+#include "report/axis.h"
+#include "report/legend.h"
+#include "report/size_chart.h"
+
+enum {
+    MAX_DRAWN_CURVES = 100,
+    MAX_DOTS = 10000
+};
+
+typedef struct residual {
+    const booked_curve *curve;
+    const size_point *point;
+} residual;
+
+typedef struct residual_chart {
+    residual dots[MAX_DOTS];
+    size_t count;
+    size_t stride; /* one point in this many is drawn */
+    axis sizes;
+    axis ratios;
+} residual_chart;
+
+static void gather_dots(residual_chart *chart, const curve_book *book)
+{
+    size_t seen = 0;
+    for (const booked_curve *curve = book->curves; curve < book->curves + book->count; curve++)
+        for (size_t i = 0; i < curve->series.count; i++) {
+            const size_point *point = &curve->series.points[i];
+            if (seen++ % chart->stride != 0 || point->measured_s <= 0)
+                continue;
+            chart->dots[chart->count++] = (residual){curve, point};
+            axis_include(&chart->sizes, point->bytes);
+            axis_include(&chart->ratios, point->measured_s / point->predicted_s);
+        }
+}
+
+static void draw_residual(FILE *out, const residual_chart *chart, residual dot)
+{
+    const size_point *point = dot.point;
+    double ratio = point->measured_s / point->predicted_s;
+    bool is_covered = point->measured_s >= point->low_s && point->measured_s <= point->high_s;
+    svg_start_tip(out, "%.2f x at %s: %s; %.200s", ratio, bytes_text(point->bytes).text,
+                  dot.curve->title, dot.curve->detail);
+    svg_dot(out, axis_px(&chart->sizes, point->bytes), axis_px(&chart->ratios, ratio), 2.5,
+            is_covered ? series_colour(0) : ALERT_INK);
+    svg_end_tip(out);
+}
+
+static void draw_residuals(FILE *out, residual_chart *chart)
+{
+    const box area = {76, 30, PAGE_WIDTH - 100, 260};
+    legend key = {0};
+    legend_add(&key, "within its 80% interval", series_colour(0), MARK_DOT);
+    legend_add(&key, "outside it", ALERT_INK, MARK_DOT);
+    axis_include(&chart->ratios, 1);
+    axis_lay_out(&chart->sizes, area.left, area.left + area.width);
+    axis_lay_out(&chart->ratios, area.top + area.height, area.top);
+
+    svg_start(out, PAGE_WIDTH, area.top + area.height + 26, "Measured over predicted time");
+    legend_draw(out, &key, (box){area.left, 0, area.width, 0});
+    axis_draw_below(out, &chart->sizes, area);
+    axis_draw_left(out, &chart->ratios, area);
+    double exact = axis_px(&chart->ratios, 1);
+    svg_rule(out, area.left, exact, area.left + area.width, exact, INK);
+    for (size_t i = 0; i < chart->count; i++)
+        draw_residual(out, chart, chart->dots[i]);
+    svg_end(out);
+}
+
+void print_residual_section(FILE *out, const curve_book *book)
+{
+    residual_chart chart = {.stride = book->point_count / MAX_DOTS + 1,
+                            .sizes.kind = AXIS_BYTES,
+                            .ratios.kind = AXIS_RATIO};
+    gather_dots(&chart, book);
+    if (chart.count == 0)
+        return;
+    html_element(out, "h2", "Measured over predicted time");
+    html_element(out, "aside", "Above the line, the cluster was slower than predicted.");
+    if (chart.stride > 1)
+        html_element(out, "aside", "One timing in %zu is drawn.", chart.stride);
+    draw_residuals(out, &chart);
+}
+
+static void print_curve(FILE *out, const booked_curve *curve)
+{
+    html_element(out, "h3", "%s", curve->title);
+    if (curve->mean_error > 0)
+        html_element(out, "aside", "%s%smean error %s", curve->detail, curve->detail[0] ? "; " : "",
+                     percent_text(curve->mean_error).text);
+    else
+        html_element(out, "aside", "%s", curve->detail);
+    size_chart chart = {&curve->series, 1, .is_half_width = true};
+    fputs("<figure>\n", out);
+    size_chart_draw(out, &chart);
+    chart.shows_time = true;
+    size_chart_draw(out, &chart);
+    fputs("</figure>\n", out);
+}
+
+void print_curves_section(FILE *out, const curve_book *book)
+{
+    if (book->count == 0)
+        return;
+    html_element(out, "h2", "Each curve%s",
+                 book->curves->mean_error > 0 ? ", from the furthest off its prediction" : "");
+    if (book->count > MAX_DRAWN_CURVES)
+        html_element(out, "aside", "The first %d of %zu curves.", MAX_DRAWN_CURVES, book->count);
+    if (book->unbooked_rows > 0)
+        html_element(out, "aside", "%s did not fit in the charts.",
+                     count_text((double)book->unbooked_rows, "row").text);
+    for (size_t i = 0; i < book->count && i < MAX_DRAWN_CURVES; i++)
+        print_curve(out, &book->curves[i]);
+}

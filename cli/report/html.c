@@ -1,0 +1,64 @@
+#include "report/html.h"
+
+#include "common/allocate.h"
+#include "common/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void escape_span(FILE *out, const char *start, const char *end)
+{
+    for (const char *c = start; c < end; c++) {
+        if (strchr("&<>\"'", *c))
+            fprintf(out, "&#%d;", *c);
+        else
+            putc((unsigned char)*c < ' ' ? ' ' : *c, out);
+    }
+}
+
+void html_text(FILE *out, const char *text)
+{
+    escape_span(out, text, text + strlen(text));
+}
+
+static const char *skip_characters(const char *text, size_t count)
+{
+    for (; *text; text++)
+        if (starts_character(*text) && count-- == 0)
+            break;
+    return text;
+}
+
+void html_short_text(FILE *out, const char *text, size_t limit)
+{
+    size_t count = character_count(text, strlen(text));
+    if (count > limit) {
+        size_t head = limit / 3;
+        escape_span(out, text, skip_characters(text, head));
+        fputs("&#8230;", out);
+        text = skip_characters(text, count - (limit - head - 1));
+    }
+    html_text(out, text);
+}
+
+void html_element_of_list(FILE *out, const char *tag, const char *format, va_list arguments)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *draft = must_have(open_memstream(&text, &length));
+    vfprintf(draft, format, arguments);
+    fclose(draft);
+    fprintf(out, "<%s>", tag);
+    html_text(out, must_have(text));
+    fprintf(out, "</%s>", tag);
+    free(text);
+}
+
+void html_element(FILE *out, const char *tag, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    html_element_of_list(out, tag, format, arguments);
+    va_end(arguments);
+    putc('\n', out);
+}

@@ -1,0 +1,20 @@
+/* Text in HTML and SVG. Whatever may come from a user goes through these. */
+#ifndef FLITWISE_REPORT_HTML_H
+#define FLITWISE_REPORT_HTML_H
+
+#include "common/errors.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void html_text(FILE *out, const char *text);
+
+/* At most `limit` characters. A longer text loses its middle, since names differ at their ends. */
+void html_short_text(FILE *out, const char *text, size_t limit);
+
+/* <tag>text</tag>, where all of the formatted text is escaped. */
+PRINTF_LIKE(3) void html_element(FILE *out, const char *tag, const char *format, ...);
+__attribute__((format(printf, 3, 0))) void
+html_element_of_list(FILE *out, const char *tag, const char *format, va_list arguments);
+
+#endif

@@ -1,0 +1,139 @@
+#include "report/page.h"
+
+#include "common/aligned_table.h"
+#include "common/allocate.h"
+#include "common/program.h"
+#include "common/whole_output.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    MAX_TABLE_ROWS = 500
+};
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
+    "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
+    "<meta http-equiv='Content-Security-Policy'"
+    " content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+    "<style>\n"
+    "body { font: 15px/1.5 system-ui, sans-serif; color: #1f2933; background: #fff;\n"
+    "       max-width: 960px; margin: 32px auto; padding: 0 20px; overflow-wrap: break-word }\n"
+    "h1 { font-size: 24px; margin: 0 0 12px }\n"
+    "h2 { font-size: 18px; margin: 32px 0 6px }\n"
+    "h3 { font-size: 15px; margin: 24px 0 0 }\n"
+    "p { margin: 4px 0 }\n"
+    "blockquote { margin: 0 24px }\n"
+    "pre { color: #5b6773; font-size: 12px; white-space: pre-wrap }\n"
+    "aside, footer { color: #5b6773; font-size: 13px; margin: 2px 0 }\n"
+    "footer { margin-top: 40px }\n"
+    "svg { max-width: 100%; height: auto; vertical-align: top; margin: 6px 0 }\n"
+    "figure { display: flex; flex-wrap: wrap; margin: 0; break-inside: avoid }\n"
+    ".table { overflow-x: auto; margin: 8px 0 }\n"
+    "table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }\n"
+    "th, td { padding: 3px 8px; text-align: left; border-bottom: 1px solid #e4e7eb }\n"
+    "th { vertical-align: bottom; border-color: #9aa5b1 }\n"
+    ".number { text-align: right }\n"
+    "td.number { white-space: nowrap }\n"
+    "</style>\n";
+
+typedef struct page {
+    const char *title;
+    page_printer *body;
+    const void *context;
+} page;
+
+/* The suffix keeps a forgotten file name from costing the input that follows the flag. */
+bool page_check_path(const char *path, model_error *error)
+{
+    if (!path)
+        return true;
+    const char *suffix = strrchr(path, '.');
+    if (!suffix || (strcasecmp(suffix, ".html") != 0 && strcasecmp(suffix, ".htm") != 0))
+        return error_set(error, "--report needs a name that ends in .html, not '%.200s'", path);
+    return output_check((output_target){path, .force = true}, error);
+}
+
+static bool print_page(FILE *out, void *context, model_error *error)
+{
+    (void)error;
+    const page *self = context;
+    fputs(head, out);
+    html_element(out, "title", "%s", self->title);
+    fputs("</head>\n<body>\n", out);
+    html_element(out, "h1", "%s", self->title);
+    html_element(out, "pre", "%s", program_command_line());
+    self->body(out, self->context);
+    html_element(out, "footer", "Flitwise %s. Point at a mark to see its figures.",
+                 model_version());
+    fputs("</body>\n</html>\n", out);
+    return true;
+}
+
+bool page_write(const char *path, const char *title, page_printer *body, const void *context,
+                model_error *error)
+{
+    page self = {title, body, context};
+    return output_write_whole((output_target){path, .force = true}, print_page, &self, error);
+}
+
+void page_paragraphs(FILE *out, page_printer *printer, const void *context)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *draft = must_have(open_memstream(&text, &length));
+    printer(draft, context);
+    fclose(draft);
+    char *rest = NULL;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        html_element(out, line[0] == ' ' ? "blockquote" : "p", "%s", line);
+    free(text);
+}
+
+static bool has_any_cell(const table_column *column, const json_t *rows)
+{
+    short_text buffer;
+    for (size_t i = 0; column->heading && i < json_array_size(rows); i++)
+        if (table_cell_text(column, json_array_get(rows, i), &buffer)[0])
+            return true;
+    return false;
+}
+
+/* The headings, if `row` is NULL. */
+static void print_row(FILE *out, const table_column *columns, size_t count, const json_t *row)
+{
+    const char *tag = row ? "td" : "th";
+    fputs("<tr>", out);
+    for (const table_column *column = columns; column < columns + count; column++) {
+        short_text buffer;
+        fprintf(out, "<%s%s>", tag, column->style == STYLE_TEXT ? "" : " class='number'");
+        html_text(out, row ? table_cell_text(column, row, &buffer) : column->heading);
+        fprintf(out, "</%s>", tag);
+    }
+    fputs("</tr>\n", out);
+}
+
+void page_table(FILE *out, const char *title, const table_column *columns, size_t column_count,
+                const json_t *rows)
+{
+    if (json_array_size(rows) == 0)
+        return;
+    table_column *shown = allocate(column_count, sizeof *shown);
+    size_t count = 0;
+    for (size_t i = 0; i < column_count; i++)
+        if (has_any_cell(&columns[i], rows))
+            shown[count++] = columns[i];
+    if (title)
+        html_element(out, "h2", "%s", title);
+    fputs("<div class='table'><table>\n", out);
+    print_row(out, shown, count, NULL);
+    for (size_t i = 0; i < json_array_size(rows) && i < MAX_TABLE_ROWS; i++)
+        print_row(out, shown, count, json_array_get(rows, i));
+    fputs("</table></div>\n", out);
+    if (json_array_size(rows) > MAX_TABLE_ROWS)
+        html_element(out, "aside", "The first %d of %zu rows.", MAX_TABLE_ROWS,
+                     json_array_size(rows));
+    free(shown);
+}

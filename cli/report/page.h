@@ -1,0 +1,30 @@
+/* The page that --report writes: one file, with no script and nothing to fetch. */
+#ifndef FLITWISE_REPORT_PAGE_H
+#define FLITWISE_REPORT_PAGE_H
+
+#include "common/table.h"
+#include "report/html.h"
+
+/* The option_spec of --report, given a `const char **`. */
+#define REPORT_OPTION(target)                                                                      \
+    {                                                                                              \
+        "report", "FILE", "also write a page of charts to this .html file", .value = (target)      \
+    }
+
+/* Call before the work, so that a wrong path costs no time. NULL asks for no page, and passes. */
+bool page_check_path(const char *path, model_error *error);
+
+typedef void page_printer(FILE *out, const void *context);
+
+/* `body` prints what follows the title. An older page is replaced. */
+bool page_write(const char *path, const char *title, page_printer *body, const void *context,
+                model_error *error);
+
+/* Makes a paragraph of each line that `printer` prints as plain text. */
+void page_paragraphs(FILE *out, page_printer *printer, const void *context);
+
+/* Nothing is written if there are no rows. `title` may be NULL. */
+void page_table(FILE *out, const char *title, const table_column *columns, size_t column_count,
+                const json_t *rows);
+
+#endif

@@ -1,0 +1,188 @@
+#include "report/size_chart.h"
+
+#include "common/allocate.h"
+#include "common/units.h"
+#include "report/algorithm_strip.h"
+#include "report/legend.h"
+
+enum {
+    LEFT_MARGIN = 76,
+    RIGHT_MARGIN = 24,
+    TICKS_HEIGHT = 26
+};
+
+/* The times of a point. */
+typedef enum reading {
+    PREDICTED = offsetof(size_point, predicted_s),
+    LOW = offsetof(size_point, low_s),
+    HIGH = offsetof(size_point, high_s),
+    MEASURED = offsetof(size_point, measured_s),
+    EARLIER = offsetof(size_point, earlier_s)
+} reading;
+
+typedef struct drawing {
+    FILE *out;
+    const size_chart *chart;
+    axis sizes;
+    axis values;
+    box area;
+} drawing;
+
+static double time_s_of(const size_point *point, reading which)
+{
+    return *(const double *)((const char *)point + which);
+}
+
+static double bus_bytes_per_s(const size_series *series, const size_point *point, reading which)
+{
+    return point->bytes * series->bus_factor / time_s_of(point, which);
+}
+
+static double value_of(const drawing *self, const size_series *series, const size_point *point,
+                       reading which)
+{
+    return self->chart->shows_time ? time_s_of(point, which)
+                                   : bus_bytes_per_s(series, point, which);
+}
+
+static double y_of(const drawing *self, const size_series *series, const size_point *point,
+                   reading which)
+{
+    return axis_px(&self->values, value_of(self, series, point, which));
+}
+
+static bool has_any(const size_series *series, reading which)
+{
+    for (size_t i = 0; i < series->count; i++)
+        if (time_s_of(&series->points[i], which) > 0)
+            return true;
+    return false;
+}
+
+static void include_series(drawing *self, const size_series *series)
+{
+    static const reading readings[] = {LOW, HIGH, MEASURED, EARLIER};
+    for (const size_point *point = series->points; point < series->points + series->count;
+         point++) {
+        axis_include(&self->sizes, point->bytes);
+        for (size_t i = 0; i < COUNT_OF(readings); i++)
+            axis_include(&self->values, value_of(self, series, point, readings[i]));
+    }
+}
+
+/* A series of one size is drawn a little wide, or it would not show. */
+static void trace(const drawing *self, const size_series *series, reading which, bool backwards)
+{
+    bool is_one_size = series->points[0].bytes == series->points[series->count - 1].bytes;
+    for (size_t i = 0; i < series->count; i++) {
+        const size_point *point = &series->points[backwards ? series->count - 1 - i : i];
+        double x = axis_px(&self->sizes, point->bytes);
+        double y = y_of(self, series, point, which);
+        double reach = backwards ? -12 : 12;
+        if (is_one_size)
+            fprintf(self->out, "%.1f,%.1f %.1f,%.1f ", x - reach, y, x + reach, y);
+        else
+            fprintf(self->out, "%.1f,%.1f ", x, y);
+    }
+}
+
+static void draw_interval(const drawing *self, const size_series *series, const char *colour)
+{
+    fprintf(self->out, "<polygon fill='%s' opacity='%g' points='", colour, BAND_OPACITY);
+    trace(self, series, LOW, false);
+    trace(self, series, HIGH, true);
+    fputs("'/>\n", self->out);
+}
+
+static void draw_line(const drawing *self, const size_series *series, reading which,
+                      const char *colour)
+{
+    fprintf(self->out, "<polyline fill='none' stroke='%s' stroke-width='2' %spoints='", colour,
+            which == EARLIER ? "stroke-dasharray='4 3' " : "");
+    trace(self, series, which, false);
+    fputs("'/>\n", self->out);
+}
+
+static void draw_dot(const drawing *self, const size_series *series, const size_point *point,
+                     reading which, const char *colour)
+{
+    svg_start_tip(self->out, "%s: %s, %s%s%s", bytes_text(point->bytes).text,
+                  time_text(time_s_of(point, which)).text,
+                  rate_text(bus_bytes_per_s(series, point, which)).text,
+                  which == MEASURED ? "; predicted " : "",
+                  which == MEASURED ? time_text(point->predicted_s).text : "");
+    svg_dot(self->out, axis_px(&self->sizes, point->bytes), y_of(self, series, point, which),
+            which == MEASURED ? 3 : 5, colour);
+    svg_end_tip(self->out);
+}
+
+static void draw_series(const drawing *self, const size_series *series, const char *colour)
+{
+    if (has_any(series, EARLIER))
+        draw_line(self, series, EARLIER, PALE_INK);
+    draw_interval(self, series, colour);
+    draw_line(self, series, PREDICTED, colour);
+    for (const size_point *point = series->points; point < series->points + series->count;
+         point++) {
+        if (point->measured_s > 0)
+            draw_dot(self, series, point, MEASURED, INK);
+        if (point->bytes == self->chart->marked_bytes)
+            draw_dot(self, series, point, PREDICTED, colour);
+    }
+}
+
+static legend legend_of(const size_chart *chart)
+{
+    legend key = {0};
+    for (size_t i = 0; i < chart->count; i++)
+        legend_add(&key, chart->series[i].name, series_colour(i), MARK_LINE);
+    legend_add(&key, "80% interval", chart->count > 1 ? INK : series_colour(0), MARK_BAND);
+    if (has_any(chart->series, EARLIER))
+        legend_add(&key, "before", PALE_INK, MARK_DASHES);
+    if (has_any(chart->series, MEASURED))
+        legend_add(&key, "measured", INK, MARK_DOT);
+    return key;
+}
+
+static void draw_plot(drawing *self)
+{
+    const size_chart *chart = self->chart;
+    for (size_t i = 0; i < chart->count; i++)
+        include_series(self, &chart->series[i]);
+    axis_lay_out(&self->sizes, self->area.left, self->area.left + self->area.width);
+    axis_lay_out(&self->values, self->area.top + self->area.height, self->area.top);
+    axis_draw_below(self->out, &self->sizes, self->area);
+    axis_draw_left(self->out, &self->values, self->area);
+    for (size_t i = 0; i < chart->count; i++)
+        draw_series(self, &chart->series[i], series_colour(i));
+}
+
+void size_chart_draw(FILE *out, const size_chart *chart)
+{
+    const char *quantity = chart->shows_time ? "Time" : "Bus bandwidth";
+    double width = chart->is_half_width ? PAGE_WIDTH / 2.0 : PAGE_WIDTH;
+    legend key = legend_of(chart);
+    box key_place = {LEFT_MARGIN, LINE_HEIGHT, width - LEFT_MARGIN, 0};
+    drawing self = {out,
+                    chart,
+                    {.kind = AXIS_BYTES},
+                    .values.kind = chart->shows_time ? AXIS_LOG_TIME : AXIS_RATE,
+                    .area = {LEFT_MARGIN, key_place.top + legend_height(&key, key_place.width) + 8,
+                             width - LEFT_MARGIN - RIGHT_MARGIN, chart->is_half_width ? 180 : 280}};
+    double strips_top = self.area.top + self.area.height + TICKS_HEIGHT;
+    size_t strips = chart->series->is_link ? 0 : chart->count;
+    char title[64];
+    snprintf(title, sizeof title, "%s against size", quantity);
+
+    svg_start(out, width, strips_top + (double)strips * STRIP_HEIGHT + 4, title);
+    svg_text(out, (text_place){LEFT_MARGIN, LINE_HEIGHT / 2.0, ANCHOR_START, FAINT_INK, 0}, title);
+    legend_draw(out, &key, key_place);
+    draw_plot(&self);
+    if (strips > 0)
+        svg_text(out, (text_place){LEFT_MARGIN - 6, strips_top + 9, ANCHOR_END, FAINT_INK, 0},
+                 "algorithm");
+    for (size_t i = 0; i < strips; i++)
+        algorithm_strip_draw(out, &chart->series[i], &self.sizes,
+                             strips_top + (double)i * STRIP_HEIGHT, series_colour(i));
+    svg_end(out);
+}

@@ -1,0 +1,36 @@
+/* One query over sizes: what was predicted and, perhaps, what was measured. */
+#ifndef FLITWISE_REPORT_SIZE_SERIES_H
+#define FLITWISE_REPORT_SIZE_SERIES_H
+
+#include <flitwise/model.h>
+
+typedef struct size_point {
+    double bytes;
+    double predicted_s;
+    double low_s;
+    double high_s;
+    double measured_s; /* 0 if there is none, like `earlier_s` */
+    double earlier_s;  /* the prediction before a calibration */
+    model_algorithm algorithm;
+    model_protocol protocol;
+} size_point;
+
+typedef struct size_series {
+    const char *name;
+    double bus_factor;
+    bool is_link;       /* so no algorithm runs */
+    size_point *points; /* by size */
+    size_t count;
+} size_series;
+
+static inline size_point size_point_of(int64_t bytes, const model_prediction *prediction)
+{
+    return (size_point){.bytes = (double)bytes,
+                        .predicted_s = prediction->time_s,
+                        .low_s = prediction->low_s,
+                        .high_s = prediction->high_s,
+                        .algorithm = prediction->algorithm,
+                        .protocol = prediction->protocol};
+}
+
+#endif

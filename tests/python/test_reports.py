@@ -1,0 +1,120 @@
+"""The pages of --report, read as a browser would."""
+
+import math
+import re
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+
+SVG = "{http://www.w3.org/2000/svg}"
+MARKUP = "<script>a()</script><img src=x onerror='b()'>&amp;"
+PREDICT = ["flitwise", "predict", "--op", "all_reduce", "--ranks", "64"]
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        source = path.read_text()
+        self.text = ""
+        self.feed(source)
+        self.charts = [ElementTree.fromstring(s) for s in re.findall("<svg.*?</svg>", source, re.S)]
+        assert self.charts
+        assert not re.search(r"\b(nan|inf)\b", source)
+
+    def handle_starttag(self, tag, attributes):
+        assert tag not in ("script", "img", "link", "iframe", "a")
+        assert not [name for name, _ in attributes if name in ("src", "href") or name[:2] == "on"]
+
+    def handle_data(self, text):
+        self.text += text
+
+    def chart(self, words):
+        return next(chart for chart in self.charts if words in chart.get("aria-label"))
+
+
+@pytest.fixture
+def page_of(run, tmp_path):
+    def write_page(*words, **options):
+        run(*words, "--report", "page.html", **options)
+        return Page(tmp_path / "page.html")
+
+    return write_page
+
+
+def labels(chart):
+    return {text.text: text for text in chart.iter(f"{SVG}text")}
+
+
+def timings(system, run_name="night", slowdown=1.1):
+    rows = ["run,system,op,ranks,bytes,time_us"]
+    for size in (4**power for power in range(3, 17)):
+        time_us = system.predict("all_reduce", 16, size).time_s * 1e6 * slowdown
+        rows.append(f'"{run_name}",dgx-h100,all_reduce,16,{size},{time_us}')
+    return "\n".join(rows)
+
+
+def test_a_mark_stands_where_the_axes_say(page_of, h100):
+    chart = page_of(*PREDICT, "--system", "dgx-h100", "--bytes", "512MiB").chart("Bus bandwidth")
+    ticks = labels(chart)
+    mark = next(chart.iter(f"{SVG}circle"))
+    left, right = (float(ticks[label].get("x")) for label in ("256 MiB", "1 GiB"))
+    zero, hundred = (float(ticks[label].get("y")) - 4 for label in ("0", "100 GB/s"))
+    assert float(mark.get("cx")) == pytest.approx((left + right) / 2, abs=0.2)
+    assert (float(mark.get("cy")) - zero) / (hundred - zero) * 100e9 == pytest.approx(
+        h100.predict("all_reduce", 64, "512MiB").bus_bandwidth_bytes_per_s, rel=0.01
+    )
+
+
+def test_the_algorithms_and_the_limiting_tier_are_named(page_of, h100):
+    page = page_of(*PREDICT, "--system", "dgx-h100", "--bytes", "1GiB")
+    small = h100.predict("all_reduce", 64, 1024)
+    assert f"{small.algorithm} {small.protocol}" in labels(page.chart("Bus bandwidth"))
+    lines = list(labels(page.chart("tier")))
+    limit = next(i for i, line in enumerate(lines) if line.startswith("the limit"))
+    assert lines[limit - 2].startswith(h100.predict("all_reduce", 64, "1GiB").limiting_tier)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--system dgx-h100 --ranks 1 --bytes 1",
+        "--system dgx-h100 --ranks 8 --bytes 1024TiB",
+        "--system dgx-h100 --ranks 8 --min-bytes 1 --max-bytes 2",
+        "--system tpu-v5p --system dgx-h100 --ranks 64 --format json",
+    ],
+)
+def test_any_question_has_a_page_and_prints_the_same(page_of, run, flags):
+    words = ["flitwise", "predict", "--op", "all_reduce", *flags.split()]
+    assert page_of(*words).chart("Time") is not None
+    assert run(*words, "--report", "page.html").stdout == run(*words).stdout
+
+
+@pytest.mark.parametrize("command", ["flitwise validate", "flitwise predict --batch"])
+def test_each_timing_is_drawn_and_its_names_stay_text(page_of, h100, command):
+    page = page_of(*command.split(), "-", stdin=timings(h100, MARKUP))
+    assert MARKUP in page.text
+    chart = page.chart("Measured over predicted")
+    heights = [float(tip.find(f"{SVG}circle").get("cy")) for tip in chart.iter(f"{SVG}g")]
+    one, more = (float(labels(chart)[label].get("y")) - 4 for label in ("1 x", "1.1 x"))
+    assert [math.pow(1.1, (y - one) / (more - one)) for y in heights] == pytest.approx(
+        [1.1] * 14, rel=0.001
+    )
+
+
+def test_a_file_name_stays_text(page_of, tmp_path):
+    name = MARKUP.replace("/", "") + ".yaml"
+    (tmp_path / name).write_text("format: 1\nextends: dgx-h100\n")
+    assert name in page_of(*PREDICT, "--system", name).text
+
+
+def test_a_forgotten_page_name_costs_no_input(run, tmp_path, h100):
+    (tmp_path / "a.csv").write_text(timings(h100))
+    assert ".html" in run("flitwise", "validate", "--report", "a.csv", "a.csv", status=2).stderr
+    assert (tmp_path / "a.csv").read_text() == timings(h100)
+
+
+def test_a_folder_that_is_not_there_is_refused_first(run):
+    done = run(*PREDICT, "--system", "dgx-h100", "--report", "no/page.html", status=2)
+    assert "cannot write no/page.html" in done.stderr
+    assert not done.stdout
