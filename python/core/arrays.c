@@ -12,7 +12,7 @@ enum {
     SLOTS = 1 << 13,
     MAX_KNOWN_GROUPS = SLOTS / 4,
     ROWS_TO_REPAY_PREPARING = 32,
-    ROWS_BETWEEN_SIGNALS = 1 << 20
+    BLOCK_ROWS = 512
 };
 
 typedef struct known_group {
@@ -47,13 +47,21 @@ static bool read_group(const array_call *call, size_t row, known_group *group)
     return true;
 }
 
-/* Once the table is full, its last entry serves each new group in turn. */
-static known_group *group_of(array_call *call, size_t row)
+static bool has_keys_of(const array_call *call, const known_group *group, size_t row)
 {
-    size_t slot = columns_hash(&call->columns, row) % SLOTS;
+    for (size_t i = 0; i < call->columns.key_count; i++)
+        if (!cells_match(&call->columns.keys[i], row, group->first_row))
+            return false;
+    return true;
+}
+
+/* Once the table is full, its last entry serves each new group in turn. */
+static known_group *group_of(array_call *call, size_t row, uint32_t hash)
+{
+    size_t slot = hash % SLOTS;
     for (; call->slots[slot]; slot = (slot + 1) % SLOTS) {
         known_group *group = &call->known[call->slots[slot] - 1];
-        if (columns_match(&call->columns, row, group->first_row))
+        if (has_keys_of(call, group, row))
             return group;
     }
     known_group *group = &call->known[call->known_count];
@@ -65,7 +73,7 @@ static known_group *group_of(array_call *call, size_t row)
 }
 
 /* The row's whole size if it is a plain number in range, and otherwise 0. */
-static int64_t plain_size(const array_call *call, const known_group *group, size_t row)
+static inline int64_t plain_size(const array_call *call, const known_group *group, size_t row)
 {
     const column *sizes = &call->columns.sizes;
     int64_t bytes = group->asked.query.bytes;
@@ -122,20 +130,15 @@ static bool predict_whole(const array_call *call, known_group *group, int64_t by
     return true;
 }
 
-static bool predict_row(array_call *call, size_t row, double *value)
+static bool predict_row(array_call *call, size_t row, uint32_t hash, double *value)
 {
-    known_group *group = group_of(call, row);
+    known_group *group = group_of(call, row, hash);
     if (!group)
         return false;
     int64_t bytes = group->uses++ ? plain_size(call, group, row) : 0;
     if (!bytes)
         bytes = checked_size(call, group, row);
-    if (!bytes)
-        return false;
-    if (!group->prepared || call->wanted->offset != offsetof(model_prediction, time_s))
-        return predict_whole(call, group, bytes, value);
-    *value = model_group_time_s(group->prepared, bytes);
-    return true;
+    return bytes && predict_whole(call, group, bytes, value);
 }
 
 static bool name_row_in_exception(size_t row)
@@ -151,14 +154,48 @@ static bool name_row_in_exception(size_t row)
     return false;
 }
 
+/* For each row, its group if that is prepared and stands in the first slot tried; else NULL. */
+static void find_prepared(const array_call *call, size_t first_row, size_t count,
+                          const uint32_t *hashes, const known_group **groups)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t number = call->slots[hashes[i] % SLOTS];
+        groups[i] = number && call->known[number - 1].prepared ? &call->known[number - 1] : NULL;
+    }
+    for (size_t key = 0; key < call->columns.key_count; key++) {
+        const column keys = call->columns.keys[key];
+        for (size_t i = 0; i < count; i++)
+            if (groups[i] && !cells_match(&keys, first_row + i, groups[i]->first_row))
+                groups[i] = NULL;
+    }
+}
+
+/* A short loop for each step over many rows is twice as fast as all the steps for each row. */
+static bool predict_block(array_call *call, size_t first_row, size_t count, double *values)
+{
+    uint32_t hashes[BLOCK_ROWS];
+    const known_group *groups[BLOCK_ROWS];
+    int64_t sizes[BLOCK_ROWS];
+    columns_hash(&call->columns, first_row, count, hashes);
+    find_prepared(call, first_row, count, hashes, groups);
+    bool wants_time = call->wanted->offset == offsetof(model_prediction, time_s);
+    for (size_t i = 0; i < count; i++)
+        sizes[i] = groups[i] && wants_time ? plain_size(call, groups[i], first_row + i) : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (sizes[i])
+            values[i] = model_group_time_s(groups[i]->prepared, sizes[i]);
+        else if (!predict_row(call, first_row + i, hashes[i], &values[i]))
+            return name_row_in_exception(first_row + i);
+    }
+    return true;
+}
+
 static bool predict_rows(array_call *call, double *values, size_t row_count)
 {
-    for (size_t row = 0; row < row_count; row++) {
-        if (row % ROWS_BETWEEN_SIGNALS == 0 && PyErr_CheckSignals() < 0)
+    for (size_t row = 0; row < row_count; row += BLOCK_ROWS)
+        if (PyErr_CheckSignals() < 0 ||
+            !predict_block(call, row, Py_MIN(row_count - row, BLOCK_ROWS), values + row))
             return false;
-        if (!predict_row(call, row, &values[row]))
-            return name_row_in_exception(row);
-    }
     return true;
 }
 

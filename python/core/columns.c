@@ -54,3 +54,26 @@ bool column_read(const column *self, size_t row, request *asked)
     Py_XDECREF(value);
     return is_read;
 }
+
+/* Cells are whole words of 4 bytes. Summing them by two weights needs no multiply. */
+static inline uint32_t hash_cell(uint32_t hash, const uint32_t *words, size_t word_count)
+{
+    uint32_t sum = 0;
+    uint32_t weighted = 0;
+    for (size_t i = 0; i < word_count; i++)
+        weighted += sum += words[i];
+    hash = (hash + sum + (weighted << 12)) * 0x9e3779b1U;
+    return hash ^ hash >> 16;
+}
+
+void columns_hash(const column_set *self, size_t first_row, size_t count, uint32_t *hashes)
+{
+    memset(hashes, 0, count * sizeof *hashes);
+    for (const column *key = self->keys; key < self->keys + self->key_count; key++) {
+        const uint32_t *words = (const uint32_t *)column_cell(key, first_row);
+        size_t word_count = (size_t)key->cells.itemsize / 4;
+        for (size_t i = 0; i < count; i++)
+            hashes[i] = word_count == 2 ? hash_cell(hashes[i], words + 2 * i, 2)
+                                        : hash_cell(hashes[i], words + word_count * i, word_count);
+    }
+}

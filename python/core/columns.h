@@ -28,32 +28,16 @@ static inline const char *column_cell(const column *self, size_t row)
     return (const char *)self->cells.buf + row * (size_t)self->cells.itemsize;
 }
 
-/* Cells are whole words of 4 bytes. Summing them by two weights keeps the multiplies apart. */
-static inline uint64_t columns_hash(const column_set *self, size_t row)
-{
-    uint64_t hash = 0;
-    for (const column *key = self->keys; key < self->keys + self->key_count; key++) {
-        const uint32_t *words = (const uint32_t *)column_cell(key, row);
-        uint64_t sum = 0;
-        uint64_t weighted = 0;
-        for (Py_ssize_t i = 0; i < key->cells.itemsize / 4; i++)
-            weighted += sum += words[i];
-        hash = (hash + sum + (weighted << 24)) * UINT64_C(0x9e3779b97f4a7c15);
-        hash ^= hash >> 32;
-    }
-    return hash;
-}
+/* Hashes the keys of `count` rows. */
+void columns_hash(const column_set *self, size_t first_row, size_t count, uint32_t *hashes);
 
-static inline bool columns_match(const column_set *self, size_t row, size_t other_row)
+static inline bool cells_match(const column *self, size_t row, size_t other_row)
 {
-    for (const column *key = self->keys; key < self->keys + self->key_count; key++) {
-        const char *cell = column_cell(key, row);
-        const char *other = column_cell(key, other_row);
-        if (key->cells.itemsize == 8 ? memcmp(cell, other, 8) != 0
-                                     : memcmp(cell, other, (size_t)key->cells.itemsize) != 0)
-            return false;
-    }
-    return true;
+    if (self->type == 'w')
+        return memcmp(column_cell(self, row), column_cell(self, other_row),
+                      (size_t)self->cells.itemsize) == 0;
+    const int64_t *cells = self->cells.buf;
+    return cells[row] == cells[other_row];
 }
 
 #endif

@@ -63,7 +63,7 @@ class Group(_core.GroupBase):
         return Placement(**self._placement())
 
     @overload
-    def predict(  # type: ignore[overload-overlap]
+    def predict(
         self, bytes: Size | None = None, *, shard_bytes: Size | None = None
     ) -> _core.Prediction: ...
 

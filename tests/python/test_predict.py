@@ -1,0 +1,107 @@
+"""Single predictions and prepared groups."""
+
+import gc
+
+import numpy as np
+import pytest
+
+import flitwise
+
+GIB = 1 << 30
+
+
+@pytest.mark.parametrize(
+    ("system", "op", "options"),
+    [
+        ("dgx-h100", "all_reduce", {"ranks": 64}),
+        ("dgx-h100", "all_reduce", {"ranks": 16, "nodes": 4, "algorithm": "tree"}),
+        ("dgx-h100", "all_gather", {"ranks": 12, "stride": 8, "siblings": 2, "protocol": "ll128"}),
+        ("dgx-b200", "all_reduce", {"ranks": 8, "datatype": "fp8", "launch": "graph"}),
+        ("dgx-h100", "reduce_scatter", {"ranks": 8, "max_channels": 2}),
+        ("dgx-h100", "p2p", {"ranks": 16, "source": 3, "destination": 5}),
+        ("gb200-nvl72", "alltoall", {"ranks": 64, "ranks_per_domain": 32, "skew": 1.5}),
+        ("dgx-h100", "alltoall", {"ranks": 64, "copies_per_token": 8, "domains_per_token": 4}),
+    ],
+)
+def test_each_option_means_what_its_flag_does(json_of, system, op, options):
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    printed = json_of("flitwise", "predict", "--system", system, "--op", op, "--bytes", GIB, *flags)
+    expected = printed["predictions"][0]
+    answer = flitwise.System(system).predict(op, bytes=GIB, **options)
+    assert [answer.time_s, answer.low_s, answer.high_s] == pytest.approx(
+        [expected[key] / 1e6 for key in ("predicted_us", "low_us", "high_us")], rel=1e-9
+    )
+    for key in ("algorithm", "protocol", "limiting_tier", "evidence"):
+        assert getattr(answer, key) == expected[key]
+    assert answer.tier_bytes == pytest.approx(
+        {tier["name"]: tier["bytes_per_rank"] for tier in expected["tiers"]}
+    )
+
+
+def test_a_torus_takes_its_slice_and_axes():
+    group = flitwise.System("tpu-v5p").group("all_gather", 4, slice=(4, 4, 8), axes="x")
+    assert group.placement.slice == (4, 4, 8)
+    assert group.placement.wrapped_axes == "xyz"
+
+
+@pytest.mark.parametrize("size", ["1GiB", "1 G", float(GIB), np.int64(GIB), np.float32(GIB)])
+def test_a_size_may_be_written_in_many_ways(h100, size):
+    assert h100.predict("AllReduce", np.int32(8), size) == h100.predict("all_reduce", 8, GIB)
+
+
+@pytest.mark.parametrize(("op", "shards"), [("all_gather", 8), ("all_reduce", 1)])
+def test_a_shard_gives_the_whole_buffer(h100, op, shards):
+    assert h100.predict(op, 8, shard_bytes=GIB) == h100.predict(op, 8, shards * GIB)
+
+
+@pytest.mark.parametrize(
+    ("dimension", "ranks", "stride"), [("tp", 4, 1), ("dp", 6, 4), (("pp", "dp"), 12, 4)]
+)
+def test_a_mesh_is_ordered_from_the_outermost(h100, dimension, ranks, stride):
+    mesh = {"pp": 2, "dp": 6, "tp": 4}
+    assert h100.predict("all_reduce", bytes=GIB, mesh=mesh, dimension=dimension) == h100.predict(
+        "all_reduce", ranks, GIB, stride=stride, siblings=48 // ranks
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "exception", "words"),
+    [
+        ({"op": "all_redcue"}, flitwise.ArgumentError, "all_reduce"),
+        ({"bytes": 0}, flitwise.ArgumentError, "bytes"),
+        ({"bytes": 1.5}, flitwise.ArgumentError, "whole number"),
+        ({"bytes": float("nan")}, flitwise.ArgumentError, "whole number"),
+        ({"ranks": 2**32 + 8}, flitwise.ArgumentError, "out of range"),
+        ({"ranks": 64, "nodes": 2}, flitwise.PlacementError, "node"),
+        ({"algorithm": "torus"}, flitwise.UnsupportedError, "torus"),
+        ({"ranks": "8"}, TypeError, "number"),
+        ({"ranks": None}, TypeError, "ranks is required"),
+        ({"strides": 2}, TypeError, "did you mean 'stride'"),
+        ({"shard_bytes": 8}, TypeError, "either"),
+        ({"ranks": None, "mesh": {"dp": 4}, "dimension": "tp"}, flitwise.ArgumentError, "'tp'"),
+    ],
+)
+def test_a_bad_query_names_its_cause(h100, changes, exception, words):
+    with pytest.raises(exception, match=words):
+        h100.predict(**{"op": "all_reduce", "ranks": 8, "bytes": GIB, **changes})
+
+
+def test_a_group_answers_as_its_system_does_and_outlives_it():
+    system = flitwise.System("dgx-a100")
+    expected = system.predict("all_reduce", 24, GIB)
+    group = system.group("all_reduce", 24)
+    del system
+    gc.collect()
+    assert group.predict(GIB) == expected
+    [chosen] = [candidate for candidate in group.candidates(GIB) if candidate.chosen]
+    assert chosen.time_s == pytest.approx(expected.time_s)
+
+
+def test_a_group_takes_its_members_and_their_traffic(h100):
+    assert h100.group("all_reduce", accelerators=[0, 8, 16]).placement.nodes == 3
+    hot = np.ones((8, 8))
+    even = h100.group("alltoall", traffic=hot)
+    hot[:, 0] = 8
+    assert h100.group("alltoall", traffic=hot).predict(GIB).time_s > 2 * even.predict(GIB).time_s
+    with pytest.raises(flitwise.ArgumentError, match="each of the 4 ranks"):
+        h100.group("all_reduce", 4, accelerators=[0, 1])

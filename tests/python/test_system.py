@@ -1,0 +1,86 @@
+"""Opening, changing and pickling systems."""
+
+import multiprocessing
+import pickle
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import flitwise
+
+
+def answers(system):
+    """A few predictions, with the message of each that the system refuses."""
+    results = []
+    for op, ranks, size in [("all_reduce", 2, 8), ("all_gather", 8, 1e9), ("alltoall", 128, 1e7)]:
+        try:
+            results.append(system.predict(op, ranks, size))
+        except flitwise.PlacementError as refusal:
+            results.append(str(refusal))
+    return results
+
+
+def test_an_unknown_name_gets_the_nearest():
+    with pytest.raises(flitwise.NotFoundError, match="dgx-h100"):
+        flitwise.System("dgx-h10O")
+
+
+def test_a_path_object_is_never_a_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("dgx-h100").write_text("format: 1\nextends: dgx-a100\nname: ours\n")
+    assert flitwise.System(Path("dgx-h100")).name == "ours"
+
+
+def test_overrides_leave_their_base_alone(h100):
+    faster = h100.derive({"network.link.rate": "800 Gb/s"})
+    assert faster.tiers[-1].link.line_rate_bytes_per_s == 100e9
+    assert h100.tiers[-1].link.line_rate_bytes_per_s == 50e9
+    assert faster.parameter("network.link.rate").origin == "override"
+    assert answers(flitwise.System("dgx-h100", {"network.link.rate": "800 Gb/s"})) == answers(
+        faster
+    )
+
+
+def test_a_rate_needs_its_unit(h100):
+    with pytest.raises(flitwise.DescriptionError, match="unit"):
+        h100.derive({"network.link.rate": 400})
+
+
+@pytest.mark.parametrize("name", flitwise.systems())
+def test_a_pickle_gives_the_same_answers(name):
+    system = flitwise.System(name)
+    assert answers(pickle.loads(pickle.dumps(system))) == answers(system)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [{"network.nics": 4}],
+        [{"network.link": "ib-hdr"}],
+        [{"network.link.rate": "100 Gb/s"}, {"network.link.lanes": 2}],
+        [{"name": 'a "b": \\ é \U0001f680'}],
+    ],
+)
+def test_a_pickle_keeps_overrides(h100, steps):
+    system = h100
+    for overrides in steps:
+        system = system.derive(overrides)
+    copy = pickle.loads(pickle.dumps(system))
+    assert (copy.name, copy.tiers, answers(copy)) == (system.name, system.tiers, answers(system))
+
+
+def test_a_worker_needs_no_file(tmp_path):
+    path = tmp_path / "ours.yaml"
+    path.write_text("format: 1\nextends: dgx-h100\ntiers.network.nics: 2\n")
+    system = flitwise.System(path)
+    group = system.group("all_reduce", accelerators=range(0, 32, 2))
+    path.unlink()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        assert pool.submit(system.predict, "reduce", 16, 1e9).result() == system.predict(
+            "reduce", 16, 1e9
+        )
+        many = pool.submit(group.predict, [1e6, 1e9]).result()
+        assert many.high_s[1] == group.predict(1e9).high_s
+        with pytest.raises(flitwise.ArgumentError, match="bytes"):
+            pool.submit(group.predict, 0).result()
