@@ -1,5 +1,6 @@
 #include "commands.h"
 
+#include "plan_page.h"
 #include "plan_result.h"
 #include "plan_tables.h"
 
@@ -11,9 +12,9 @@ int plan_command(int argc, char **argv)
         return status;
     model_error error;
     json_t *result = plan_result(&request, &error);
-    if (!result)
-        return complain("%s", error.message);
-    print_plan(result, request.format);
+    bool ok = result && (!request.report || plan_page_write(request.report, result, &error));
+    if (ok)
+        print_plan(result, request.format);
     json_decref(result);
-    return STATUS_OK;
+    return ok ? STATUS_OK : complain("%s", error.message);
 }

@@ -4,6 +4,7 @@
 #include "common/errors.h"
 #include "common/systems.h"
 #include "common/words.h"
+#include "report/page.h"
 
 #include <string.h>
 
@@ -113,7 +114,7 @@ static bool parse_texts(const plan_texts *texts, plan_request *request, model_er
     if (texts->imbalance && !parse_positive(texts->imbalance, &request->job.imbalance, error))
         return error_prefix(error, "--imbalance: ");
     if (!parse_memory_limit(texts->memory_limit, &request->job.memory_limit_bytes, error) ||
-        !parse_top(texts->top, &request->top, error) ||
+        !page_check_path(request->report, error) || !parse_top(texts->top, &request->top, error) ||
         !output_format_parse(texts->format, &request->format, error))
         return false;
     return !request->explain || request->format != FORMAT_CSV ||
@@ -143,6 +144,7 @@ bool plan_request_parse(plan_request *request, int argc, char **argv, int *exit_
         {"top", "N", "layouts to show for each system, or all (10)", .value = &texts.top},
         {"explain", "", "list the best layout's collectives", .flag = &request->explain},
         FORMAT_OPTION(&texts.format),
+        REPORT_OPTION(&request->report),
     };
     option_spec options[COUNT_OF(first) + COUNT_OF(fields) + COUNT_OF(last)];
     memcpy(options, first, sizeof first);

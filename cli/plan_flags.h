@@ -10,6 +10,7 @@ typedef struct plan_request {
     option_values settings;
     option_values what_ifs;
     const char *model;
+    const char *report;
     model_job job;
     model_layout given;
     size_t top; /* layouts to show for each system */

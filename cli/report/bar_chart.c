@@ -10,7 +10,7 @@ enum {
     ROW_HEIGHT = 38,
     BAR_HEIGHT = 20,
     MAX_LABEL_WIDTH = 360,
-    MAX_NOTE_WIDTH = 240,
+    MAX_NOTE_WIDTH = 250,
     GAP = 10
 };
 

@@ -5,7 +5,7 @@ static PyObject *raise_message(model_status status, PyObject *message)
     static const char *const class_names[] = {
         [MODEL_ERROR_ARGUMENT] = "ArgumentError",       [MODEL_ERROR_NOT_FOUND] = "NotFoundError",
         [MODEL_ERROR_DESCRIPTION] = "DescriptionError", [MODEL_ERROR_PLACEMENT] = "PlacementError",
-        [MODEL_ERROR_UNSUPPORTED] = "UnsupportedError",
+        [MODEL_ERROR_UNSUPPORTED] = "UnsupportedError", [MODEL_ERROR_LAYOUT] = "LayoutError",
     };
     PyObject *module = message ? PyImport_ImportModule("flitwise.errors") : NULL;
     PyObject *class = module ? PyObject_GetAttrString(module, class_names[status]) : NULL;

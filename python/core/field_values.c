@@ -14,7 +14,7 @@ static void dict_take(PyObject **dict, const char *key, PyObject *value)
     Py_XDECREF(value);
 }
 
-static PyObject *text_value(const char *text)
+PyObject *text_value(const char *text)
 {
     return text ? PyUnicode_FromFormat("%s", text) : Py_NewRef(Py_None);
 }
@@ -48,6 +48,14 @@ static PyObject *each_tier_value(const double *values, PyObject *tier_names)
     return dict;
 }
 
+static PyObject *each_dimension_value(const double *values)
+{
+    PyObject *dict = PyDict_New();
+    for (int i = 0; dict && model_word(MODEL_WORDS_DIMENSION, i); i++)
+        dict_take(&dict, model_word(MODEL_WORDS_DIMENSION, i), PyFloat_FromDouble(values[i]));
+    return dict;
+}
+
 PyObject *field_value(const field *spec, const void *record, PyObject *tier_names)
 {
     const void *source = (const char *)record + spec->offset;
@@ -73,6 +81,8 @@ PyObject *field_value(const field *spec, const void *record, PyObject *tier_name
         return axes_value(*(const unsigned *)source);
     case FIELD_TIER:
         return tier_value(*(const int *)source, tier_names);
+    case FIELD_EACH_DIMENSION:
+        return each_dimension_value(source);
     default:
         return each_tier_value(source, tier_names);
     }

@@ -12,12 +12,13 @@ typedef enum field_kind {
     FIELD_DOUBLE,
     FIELD_BOOL,
     FIELD_WORD,
-    FIELD_TEXT,     /* a pointer */
-    FIELD_CHARS,    /* an array */
-    FIELD_SLICE,    /* (4, 4, 8) */
-    FIELD_AXES,     /* "xy" */
-    FIELD_TIER,     /* an index, given to Python as a name */
-    FIELD_EACH_TIER /* doubles, given to Python by the tiers' names */
+    FIELD_TEXT,      /* a pointer */
+    FIELD_CHARS,     /* an array */
+    FIELD_SLICE,     /* (4, 4, 8) */
+    FIELD_AXES,      /* "xy" */
+    FIELD_TIER,      /* an index, given to Python as a name */
+    FIELD_EACH_TIER, /* doubles, given to Python by the tiers' names */
+    FIELD_EACH_DIMENSION
 } field_kind;
 
 typedef struct field {
@@ -38,6 +39,9 @@ typedef struct field {
 
 /* A str's UTF-8, which must hold no NUL. `what` names it in an exception. */
 const char *text_of(PyObject *value, const char *what);
+
+/* A str, or None for NULL. What is not UTF-8 is replaced. */
+PyObject *text_value(const char *text);
 
 /* Raises TypeError, with the nearest name, if there is no such field. */
 const field *field_named(const field *table, PyObject *name);

@@ -2,7 +2,9 @@
 #include "arrays.h"
 #include "fields.h"
 #include "group.h"
+#include "plan.h"
 #include "prediction.h"
+#include "transformer.h"
 
 static PyObject *list_systems(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
@@ -44,6 +46,8 @@ PyMODINIT_FUNC PyInit__core(void)
     if (module &&
         (PyModule_AddType(module, &system_type) < 0 || PyModule_AddType(module, &group_type) < 0 ||
          PyModule_AddType(module, &prediction_type) < 0 ||
+         PyModule_AddFunctions(module, transformer_functions) < 0 ||
+         PyModule_AddFunctions(module, plan_functions) < 0 ||
          PyModule_AddStringConstant(module, "version", model_version()) < 0))
         Py_CLEAR(module);
     return module;

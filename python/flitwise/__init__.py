@@ -12,31 +12,41 @@ from .errors import (
     ArgumentError,
     DescriptionError,
     Error,
+    LayoutError,
     NotFoundError,
     PlacementError,
     UnsupportedError,
 )
 from .group import Group
-from .records import Candidate, Link, Parameter, Placement, Tier
+from .plan import Plan
+from .records import Candidate, Collective, Layout, Link, Parameter, Placement, Shape, Tier, Upgrade
 from .system import System
+from .transformer import Transformer
 
 __version__ = _core.version
 
 __all__ = [
     "ArgumentError",
     "Candidate",
+    "Collective",
     "DescriptionError",
     "Error",
     "Group",
+    "Layout",
+    "LayoutError",
     "Link",
     "NotFoundError",
     "Parameter",
     "Placement",
     "PlacementError",
+    "Plan",
     "Prediction",
     "Predictions",
+    "Shape",
     "System",
     "Tier",
+    "Transformer",
     "UnsupportedError",
+    "Upgrade",
     "systems",
 ]

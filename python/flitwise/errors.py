@@ -18,7 +18,11 @@ class DescriptionError(Error, ValueError):
 
 
 class PlacementError(Error, ValueError):
-    """The group or the layout does not fit the system."""
+    """The group does not fit the system."""
+
+
+class LayoutError(Error, ValueError):
+    """A layout breaks a rule, such as heads not divisible by tp."""
 
 
 class UnsupportedError(Error, ValueError):

@@ -1,4 +1,4 @@
-"""The keywords of a query, for type checkers. flitwise/model.h documents each."""
+"""The keywords of a query and of a plan. flitwise/model.h documents each."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypedDict
@@ -58,4 +58,44 @@ class ArrayOptions(_Shapes, total=False):
     domains_per_token: ArrayLike | None
 
 
+class JobOptions(TypedDict, total=False):
+    """Never searched. None stands for the default."""
+
+    precision: str | None
+    attention: str | None
+    overlap: bool | str | None
+    fp8_dispatch: bool | str | None
+    order: str | None
+    imbalance: float | None
+    memory_limit_bytes: float | None
+
+
+class GivenLayout(TypedDict, total=False):
+    """What is left out, or None, is searched."""
+
+    tp: Count | None
+    pp: Count | None
+    vp: Count | None
+    cp: Count | None
+    ep: Count | None
+    dp: Count | None
+    micro_batch: Count | None
+    zero: Count | str | None
+    recompute: str | None
+    sequence_parallel: bool | str | None
+    cp_exchange: str | None
+    dispatch: str | None
+    schedule: str | None
+
+
+class PlanOptions(JobOptions, GivenLayout, total=False):
+    pass
+
+
 Overrides = Mapping[str, str | float | bool]
+
+
+def setting_text(value: str | float | bool) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "on" if value else "off"
+    return str(value)

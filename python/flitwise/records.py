@@ -1,6 +1,6 @@
 """Plain copies of the library's structs. flitwise/model.h documents each field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,3 +78,96 @@ class Candidate:
     sharing: float
     attained_rate_bytes_per_s: float
     traffic_factor: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shape:
+    """A language model's sizes."""
+
+    model_type: str
+    parameters: int
+    active_parameters: int
+    layers: int
+    expert_layers: int
+    hidden_size: int
+    heads: int
+    kv_heads: int
+    vocabulary: int
+    experts: int
+    experts_per_token: int
+    gated_mlp: bool
+    latent_attention: bool
+    tied_embeddings: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Collective:
+    """One kind of call that a rank makes during a step."""
+
+    purpose: str
+    dimension: str
+    op: str
+    algorithm: str
+    ranks: int
+    stride: int
+    tier_name: str
+    bytes: int
+    count: int
+    time_s: float
+    total_s: float
+    exposed_s: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """How a job is spread, and the step that it gives. Dicts are by dimension, such as "tp"."""
+
+    tp: int
+    pp: int
+    vp: int
+    cp: int
+    ep: int
+    dp: int
+    micro_batch: int
+    zero: int
+    recompute: str
+    sequence_parallel: bool
+    cp_exchange: str
+    dispatch: str
+    schedule: str
+
+    step_s: float
+    expected_error: float
+    tokens_per_s: float
+    mfu: float
+    micro_batches: int
+    compute_s: float
+    optimizer_s: float
+    host_s: float
+    bubble_s: float
+    exposed_s: dict[str, float]
+    traffic_s: dict[str, float]
+    sent_bytes: dict[str, float]
+    memory_bytes: float
+    weights_bytes: float
+    gradients_bytes: float
+    optimizer_bytes: float
+    activations_bytes: float
+    memory_limit_bytes: float
+    excess_bytes: float
+    fits: bool
+    tied: bool
+
+    megatron_flags: str
+    notes: tuple[str, ...]
+    collectives: tuple[Collective, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Upgrade:
+    """What one better link would give. `saving` is a share of the best layout's step."""
+
+    name: str
+    change: str
+    step_s: float
+    saving: float

@@ -7,14 +7,15 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
 from .arrays import Predictions
 from .group import Group
-from .options import Count, Options, Overrides
+from .options import Count, Options, Overrides, PlanOptions, setting_text
+from .plan import Plan
 from .records import Link, Parameter, Tier
+from .transformer import Config, Transformer
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -46,7 +47,7 @@ class System(_core.SystemBase):
 
         Rates and times need their unit: `{"network.link.rate": "800 Gb/s", "network.nics": 4}`.
         """
-        return self._derive([(name, _setting_text(value)) for name, value in overrides.items()])
+        return self._derive([(name, setting_text(value)) for name, value in overrides.items()])
 
     @property
     def name(self) -> str:
@@ -81,6 +82,20 @@ class System(_core.SystemBase):
         """
         return Group(self, {"op": op, "ranks": ranks, **options}, accelerators, traffic)
 
+    def plan(
+        self,
+        model: Transformer | Config,
+        *,
+        gpus: Count,
+        global_batch: Count,
+        seq: Count,
+        **options: Unpack[PlanOptions],
+    ) -> Plan:
+        """Ranks the layouts of a training job. The options are the flags of `flitwise plan`."""
+        transformer = model if isinstance(model, Transformer) else Transformer(model)
+        job = {"gpus": gpus, "global_batch": global_batch, "seq": seq}
+        return Plan(self, transformer, {**job, **options})
+
     def _predict_arrays(
         self, op: Any = None, ranks: Any = None, bytes: Any = None, **options: Any
     ) -> Predictions:
@@ -102,12 +117,6 @@ class System(_core.SystemBase):
             if parameter.origin != "default" or _is_only_record_of_rate(self, parameter)
         }
         return json.dumps({"format": 1, **entries}, ensure_ascii=False, indent=0)
-
-
-def _setting_text(value: str | float | bool) -> str:
-    if isinstance(value, bool | np.bool_):
-        return "on" if value else "off"
-    return str(value)
 
 
 def _is_only_record_of_rate(system: System, parameter: Parameter) -> bool:

@@ -30,3 +30,19 @@ def run(tmp_path):
 @pytest.fixture
 def json_of(run):
     return lambda *words: json.loads(run(*words, "--format", "json").stdout)
+
+
+@pytest.fixture
+def config_path(tmp_path):
+    config = {
+        "model_type": "llama",
+        "hidden_size": 4096,
+        "intermediate_size": 14336,
+        "num_hidden_layers": 32,
+        "num_attention_heads": 32,
+        "num_key_value_heads": 8,
+        "vocab_size": 128256,
+    }
+    path = tmp_path / "config.json"
+    path.write_text(json.dumps(config))
+    return path

@@ -118,3 +118,15 @@ def test_a_folder_that_is_not_there_is_refused_first(run):
     done = run(*PREDICT, "--system", "dgx-h100", "--report", "no/page.html", status=2)
     assert "cannot write no/page.html" in done.stderr
     assert not done.stdout
+
+
+def test_a_layouts_parts_add_up_to_its_step(page_of, h100, config_path):
+    job = ["--model", config_path, "--gpus=64", "--global-batch=64", "--seq=8192", "--top=5"]
+    page = page_of("flitwise", "plan", "--system=dgx-h100", *job)
+    widths = {}
+    for tip in page.chart("step").iter(f"{SVG}g"):
+        part = tip.find(f"{SVG}rect")
+        widths[part.get("y")] = widths.get(part.get("y"), 0) + float(part.get("width"))
+    plan = h100.plan(config_path, gpus=64, global_batch=64, seq=8192)
+    scales = [width / row.step_s for width, row in zip(widths.values(), plan[:5], strict=True)]
+    assert scales == pytest.approx([scales[0]] * 5, rel=0.005)

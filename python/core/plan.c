@@ -1,0 +1,112 @@
+#include "plan.h"
+
+#include "plan_fields.h"
+#include "system.h"
+#include "transformer.h"
+
+static const char capsule_name[] = "flitwise.plan";
+
+static void close_plan(PyObject *capsule)
+{
+    model_plan_close(PyCapsule_GetPointer(capsule, capsule_name));
+    Py_XDECREF(PyCapsule_GetContext(capsule));
+}
+
+/* (capsule, layouts ranked, layouts weighed) */
+static PyObject *adopt(model_plan *plan, PyObject *kept_alive)
+{
+    PyObject *capsule = PyCapsule_New(plan, capsule_name, close_plan);
+    if (!capsule) {
+        model_plan_close(plan);
+        return NULL;
+    }
+    PyCapsule_SetContext(capsule, Py_NewRef(kept_alive));
+    return Py_BuildValue("Nnn", capsule, (Py_ssize_t)model_plan_count(plan),
+                         (Py_ssize_t)model_plan_searched(plan));
+}
+
+static PyObject *search(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    system_object *owner = NULL;
+    PyObject *model = NULL;
+    PyObject *job_values = NULL;
+    PyObject *layout_values = NULL;
+    model_job job = MODEL_JOB_INIT;
+    model_layout given = MODEL_LAYOUT_INIT;
+    if (!PyArg_ParseTuple(arguments, "O!OO!O!", &system_type, &owner, &model, &PyDict_Type,
+                          &job_values, &PyDict_Type, &layout_values))
+        return NULL;
+    const model_transformer *transformer = transformer_of(model);
+    if (!transformer || !fields_read(job_fields, job_values, &job) ||
+        !fields_read(layout_fields, layout_values, &given))
+        return NULL;
+    model_plan *plan = NULL;
+    model_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    model_status status =
+        model_plan_search(owner->system, transformer, &job, &given, &plan, &error);
+    PyEval_RestoreThread(thread);
+    return status == MODEL_OK ? adopt(plan, arguments) : raise_status(status, &error);
+}
+
+static PyObject *megatron_flags(const model_plan *plan, size_t index)
+{
+    size_t capacity_bytes = model_plan_megatron_flags(plan, index, NULL, 0) + 1;
+    char *text = PyMem_Malloc(capacity_bytes);
+    if (!text)
+        return PyErr_NoMemory();
+    model_plan_megatron_flags(plan, index, text, capacity_bytes);
+    PyObject *flags = text_value(text);
+    PyMem_Free(text);
+    return flags;
+}
+
+/* (layout, step, flags, notes, collectives) */
+static PyObject *describe_layout(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *capsule = NULL;
+    Py_ssize_t position = 0;
+    if (!PyArg_ParseTuple(arguments, "On", &capsule, &position))
+        return NULL;
+    const model_plan *plan = PyCapsule_GetPointer(capsule, capsule_name);
+    size_t index = (size_t)position;
+    model_layout layout = MODEL_LAYOUT_INIT;
+    model_step step = MODEL_STEP_INIT;
+    if (model_plan_layout(plan, index, &layout, &step) != MODEL_OK)
+        return plan ? PyErr_Format(PyExc_IndexError, "the plan has no such layout") : NULL;
+    PyObject *notes = PyList_New(0);
+    for (size_t i = 0; notes && model_plan_note(plan, index, i); i++)
+        list_take(&notes, text_value(model_plan_note(plan, index, i)));
+    PyObject *calls = PyList_New(0);
+    model_collective call = MODEL_COLLECTIVE_INIT;
+    for (size_t i = 0; calls && model_plan_collective(plan, index, i, &call) == MODEL_OK; i++)
+        list_take(&calls, fields_dict(collective_fields, &call, NULL));
+    return Py_BuildValue("NNNNN", fields_dict(layout_fields, &layout, NULL),
+                         fields_dict(step_fields, &step, NULL), megatron_flags(plan, index), notes,
+                         calls);
+}
+
+/* An upgrade that the system's limits forbid is left out. */
+static PyObject *list_upgrades(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    const model_plan *plan = PyCapsule_GetPointer(capsule, capsule_name);
+    PyObject *list = plan ? PyList_New(0) : NULL;
+    for (size_t i = 0; list && i < model_plan_upgrade_count(plan); i++) {
+        model_upgrade upgrade = MODEL_UPGRADE_INIT;
+        PyThreadState *thread = PyEval_SaveThread();
+        model_status status = model_plan_upgrade(plan, i, &upgrade, NULL);
+        PyEval_RestoreThread(thread);
+        if (status == MODEL_OK)
+            list_take(&list, fields_dict(upgrade_fields, &upgrade, NULL));
+        else if (status == MODEL_ERROR_MEMORY)
+            list_take(&list, PyErr_NoMemory());
+    }
+    return list;
+}
+
+PyMethodDef plan_functions[] = {
+    {"plan_search", search, METH_VARARGS, NULL},
+    {"plan_layout", describe_layout, METH_VARARGS, NULL},
+    {"plan_upgrades", list_upgrades, METH_O, NULL},
+    {0},
+};

@@ -1,0 +1,75 @@
+"""The ranked layouts of a training job."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, overload
+
+from . import _core
+from .options import GivenLayout, JobOptions, setting_text
+from .records import Collective, Layout, Upgrade
+from .transformer import Transformer
+
+_WORDS_GIVEN_AS_VALUES = ("zero", "overlap", "fp8_dispatch", "sequence_parallel")
+_LAYOUT_KEYWORDS = GivenLayout.__annotations__.keys()
+_KEYWORDS = ("gpus", "global_batch", "seq", *JobOptions.__annotations__, *_LAYOUT_KEYWORDS)
+
+
+class Plan(Sequence[Layout]):
+    """Made by `System.plan()`: the layouts that fit, quickest first, or else the nearest misses.
+
+    It is never empty. `searched` counts the layouts that were weighed.
+    """
+
+    def __init__(
+        self, system: _core.SystemBase, model: Transformer, options: Mapping[str, Any]
+    ) -> None:
+        job: dict[str, Any] = {}
+        given: dict[str, Any] = {}
+        for name, value in options.items():
+            if name not in _KEYWORDS:
+                raise TypeError(f"unknown argument {name!r}; choose from {', '.join(_KEYWORDS)}")
+            if value is not None and name in _WORDS_GIVEN_AS_VALUES:
+                value = setting_text(value)
+            (given if name in _LAYOUT_KEYWORDS else job)[name] = value
+        self._handle, self._count, self.searched = _core.plan_search(
+            system, model._handle, job, given
+        )
+        self._arguments = (system, model, dict(options))
+        self.model = model
+
+    def __len__(self) -> int:
+        return self._count
+
+    @overload
+    def __getitem__(self, index: int) -> Layout: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Layout]: ...
+
+    def __getitem__(self, index: int | slice) -> Layout | list[Layout]:
+        if isinstance(index, slice):
+            return [self[position] for position in range(self._count)[index]]
+        layout, step, flags, notes, calls = _core.plan_layout(
+            self._handle, range(self._count)[index]
+        )
+        layout["zero"] = int(layout["zero"])
+        layout["sequence_parallel"] = layout["sequence_parallel"] == "on"
+        return Layout(
+            **layout,
+            **step,
+            megatron_flags=flags,
+            notes=tuple(notes),
+            collectives=tuple(Collective(**call) for call in calls),
+        )
+
+    def upgrades(self) -> list[Upgrade]:
+        """What each better link would give, the greatest saving first. Each costs a search."""
+        upgrades = [Upgrade(**fields) for fields in _core.plan_upgrades(self._handle)]
+        return sorted(upgrades, key=lambda upgrade: upgrade.saving, reverse=True)
+
+    def __repr__(self) -> str:
+        return f"<Plan of {self._count} layouts, first {self[0]!r}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Plan, self._arguments
