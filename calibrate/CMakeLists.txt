@@ -6,7 +6,7 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 # Everything but main(), so that tests and fuzzers can link it.
 add_library(calibrate_core STATIC
   common/input_file.c common/line_prefix.c common/line_reader.c common/line_words.c
-  common/text_format.c common/yaml_writer.c
+  common/system_path.c common/text_format.c common/yaml_writer.c
 
   check/causes.c check/check.c check/check_command.c check/faults.c check/verdict.c
 
@@ -14,6 +14,11 @@ add_library(calibrate_core STATIC
   fit/fit.c fit/fit_command.c fit/fit_report.c fit/least_squares.c fit/lineage.c fit/objective.c
   fit/parallel.c fit/parameter_text.c fit/problem.c fit/samples.c fit/selection.c
   fit/size_correction.c fit/size_curve.c
+
+  run/buffer.c run/cluster.c run/collective.c run/conclusion.c run/description.c
+  run/dynamic_library.c run/folder.c run/inventory.c run/overview.c run/pci_place.c run/plan.c
+  run/probe.c run/record.c run/run.c run/run_command.c run/screening.c run/sweep.c run/team.c
+  run/thread_team.c run/timing.c run/watchdog.c run/world.c
 
   refit/database.c refit/refit_command.c refit/refit_report.c refit/rewrite.c refit/sources.c
   refit/stock_fit.c
@@ -32,7 +37,8 @@ add_library(calibrate_core STATIC
 target_include_directories(calibrate_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(calibrate_core PUBLIC flitwise_cli_common
                                      PRIVATE PkgConfig::EXPAT PkgConfig::GSL PkgConfig::YAML
-                                             Threads::Threads)
+                                             Threads::Threads ${CMAKE_DL_LIBS})
+include(probes/probes.cmake)
 
 add_executable(calibrate main.c)
 target_link_libraries(calibrate PRIVATE calibrate_core)

@@ -2,6 +2,7 @@
 #ifndef CALIBRATE_COMMANDS_H
 #define CALIBRATE_COMMANDS_H
 
+int run_command(int argc, char **argv);
 int import_command(int argc, char **argv);
 int topology_command(int argc, char **argv);
 int fit_command(int argc, char **argv);

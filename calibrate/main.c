@@ -6,6 +6,7 @@
 int main(int argc, char **argv)
 {
     static const subcommand subcommands[] = {
+        {"run", "measure this machine or cluster, then check it and fit a system", run_command},
         {"import", "turn benchmark logs into measurement CSV", import_command},
         {"topology", "turn a node's topology into a system file", topology_command},
         {"fit", "fit a system to timings", fit_command},

@@ -46,12 +46,12 @@ static void note_cause(row_predictor *self, const measurement *row, const char *
 static const model_system *system_for(row_predictor *self, const measurement *row,
                                       model_error *error)
 {
-    if (!measurement_is_predictable(row, error))
-        return NULL;
+    const model_system *system = NULL;
     if (row->system[0])
-        return system_cache_get(self->systems, row->system, error);
-    error_set(error, "no system is named; add a system column, or pass --system");
-    return NULL;
+        system = system_cache_get(self->systems, row->system, error);
+    else
+        error_set(error, "no system is named; add a system column, or pass --system");
+    return system && measurement_is_predictable(row, system, error) ? system : NULL;
 }
 
 const model_system *row_predictor_predict(row_predictor *self, measurement *row,

@@ -75,7 +75,7 @@ static json_t *cause_rows(const cause_list *causes)
         json_put_text(row, "cause", item->what->key);
         json_put_text(row, "title", item->what->title);
         json_put_text(row, "detail", item->detail);
-        json_put_number(row, "error_left", expm1(item->misfit));
+        json_put_number(row, "error_left_fraction", expm1(item->misfit));
         json_put_text(row, "look_at", item->what->look_at);
     }
     return rows;
@@ -85,7 +85,7 @@ static void print_causes(const cause_list *causes)
 {
     static const table_column columns[] = {{"title", "cause", STYLE_TEXT},
                                            {"detail", "as if", STYLE_TEXT},
-                                           {"error_left", "error left", STYLE_PERCENT}};
+                                           {"error_left_fraction", "error left", STYLE_PERCENT}};
     print_section("Likely causes, best first", columns, COUNT_OF(columns), cause_rows(causes));
     if (causes->count == 0 || causes->items->misfit > LARGEST_CONVINCING_MISFIT)
         puts(

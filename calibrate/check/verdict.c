@@ -2,10 +2,12 @@
 
 #include "common/allocate.h"
 #include "common/units.h"
+#include "fit/parameter_text.h"
 
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char *const health_words[] = {"healthy", "degraded", "unknown"};
 
@@ -108,6 +110,10 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
             curve.health = HEALTH_DEGRADED;
     }
     free(compared);
+    if (self->lacks_norm && !sample_is_link(samples.items)) {
+        curve.health = HEALTH_UNKNOWN;
+        curve.is_slow = curve.hides_doubt = false;
+    }
     self->curves = grow(self->curves, self->curve_count, sizeof curve);
     self->curves[self->curve_count++] = curve;
     if (self->health != HEALTH_DEGRADED && curve.health != HEALTH_UNKNOWN)
@@ -124,9 +130,16 @@ static double limit_in_widths(sample_span sorted)
     return LIMIT_IN_WIDTHS + WIDTHS_PER_DOUBLING_OF_CURVES * log2(curves);
 }
 
+/* Healthy hosts differ tenfold under MPI, so only an earlier calibration is a norm for one. */
+static bool lacks_norm(const model_system *system)
+{
+    return layer_of_system(system) == LAYER_MPI &&
+           strcmp(parameter_given_text(system, "evidence.basis"), "specification") == 0;
+}
+
 verdict verdict_reach(const model_system *system, evidence timings)
 {
-    verdict self = {HEALTH_UNKNOWN, limit_in_widths(timings.collectives),
+    verdict self = {HEALTH_UNKNOWN, limit_in_widths(timings.collectives), lacks_norm(system),
                     .pooled.items = allocate(timings.all.count + 1, sizeof(sample))};
     model_system *bare = system_without_software(system);
     for (size_t first = 0; first < timings.all.count;) {
@@ -211,7 +224,8 @@ static void print_healthy(const verdict *self, FILE *out)
     fputs(verdict_has_slow_curve(self) ? "healthy, though in part slower than usual." : "healthy.",
           out);
     if (unjudged > 0)
-        fprintf(out, " Too few or too small to judge: %s.",
+        fprintf(out, " %s: %s.",
+                self->lacks_norm ? "Without a norm to judge by" : "Too few or too small to judge",
                 count_text((double)unjudged, "timing").text);
     fputc('\n', out);
 }
@@ -224,6 +238,10 @@ void verdict_print_sentence(const verdict *self, FILE *out)
         print_healthy(self, out);
     else if (self->curve_count == 0)
         fputs("too little data to say: every timing was left out, for the reasons given.\n", out);
+    else if (self->lacks_norm && !sample_is_link(self->curves->samples.items))
+        fputs("too little data to say. No preset knows what is normal for MPI on a host; check "
+              "later runs against a fitted system.\n",
+              out);
     else if (self->curves[self->curve_count - 1].hides_doubt)
         fputs("too little data to say. A group with only one or two timings is slow; sweep its "
               "sizes.\n",

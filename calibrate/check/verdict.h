@@ -39,6 +39,7 @@ typedef struct curve_verdict {
 typedef struct verdict {
     health health;
     double limit_in_widths; /* of the system's interval */
+    bool lacks_norm;        /* the system cannot say what is normal for its collectives */
     curve_verdict *curves;
     size_t curve_count;
     sample_span pooled;

@@ -1,13 +1,11 @@
 #include "fit/evidence.h"
 
 #include "common/json_values.h"
-#include "common/line_words.h"
 #include "common/systems.h"
 #include "common/units.h"
 #include "common/words.h"
 #include "fit/estimates.h"
 #include "fit/lineage.h"
-#include "fit/parameter_text.h"
 
 #include <math.h>
 #include <string.h>
@@ -51,8 +49,11 @@ static const char *link_objection(const measurement *timing)
     if (timing->layer == LAYER_CUDA && timing->mode == MODE_SINGLE &&
         timing->query.bytes < LEAST_COPIED_BYTES)
         return "single copies below 16 MiB show the cost of starting a copy, not the link";
-    if (timing->layer == LAYER_VERBS && timing->query.nodes == 1)
+    if (timing->layer == LAYER_VERBS && timing->query.nodes == 1 &&
+        timing->query.source == timing->query.destination)
         return "RDMA within one host may not have crossed the network";
+    if (timing->layer == LAYER_VERBS && timing->query.siblings > 1)
+        return "several rails at once show the host's limits, not a link's";
     if (timing->mode != MODE_SINGLE && timing->query.bytes < LEAST_STREAMED_BYTES)
         return "streams of messages below 64 KiB show the adapter's message rate, not the link";
     return NULL;
@@ -68,16 +69,6 @@ static bool has_several_systems(const sample_list *timings)
         first = name[0] ? name : first;
     }
     return false;
-}
-
-/* The layer that the system's library is named after; LAYER_OWN if none. */
-static measurement_layer layer_of(const model_system *system)
-{
-    const char *library = parameter_given_text(system, "library");
-    measurement_layer layer = LAYER_HCCL;
-    while (layer != LAYER_OWN && !starts_with(library, layer_words[layer]))
-        layer--;
-    return layer;
 }
 
 typedef struct timing_filter {
@@ -104,18 +95,20 @@ static bool is_usable(const sample *item, const timing_filter *filter, model_err
                          model_system_name(filter->system));
     if (timing->query.ranks == 1)
         return error_set(why_not, "one rank communicates with nobody");
+    if (timing->layer == LAYER_CUDA && filter->layer == LAYER_MPI)
+        return error_set(why_not, "they are of cuda, but the system's ranks use host memory");
     if (sample_is_link(item))
         return !link_objection(timing) || error_set(why_not, "%s", link_objection(timing));
     if (timing->layer != LAYER_OWN && timing->layer <= LAYER_HCCL && filter->layer != LAYER_OWN &&
         timing->layer != filter->layer)
         return error_set(why_not, "they are of %s, but the system's library is %s",
                          layer_words[timing->layer], layer_words[filter->layer]);
-    return measurement_is_predictable(timing, why_not);
+    return measurement_is_predictable(timing, filter->system, why_not);
 }
 
 static void keep_usable(sample_list *timings, const model_system *system)
 {
-    timing_filter filter = {system, layer_of(system),
+    timing_filter filter = {system, layer_of_system(system),
                             has_several_systems(timings) ? json_object() : NULL};
     json_t *counts = json_object();
     size_t kept = 0;
@@ -165,9 +158,9 @@ static bool place_curve(const model_system *system, sample_span curve, model_err
     const measurement *first = &curve.items->timing;
     model_query query = first->query;
     bool is_rdma = first->layer == LAYER_VERBS;
+    int span = query.nodes > 2 ? query.nodes : 2;
     if (is_rdma)
-        query =
-            (model_query){sizeof query, MODEL_P2P, .ranks = 2, .nodes = 2, .ranks_per_domain = 1};
+        query = (model_query){sizeof query, MODEL_P2P, span, .nodes = span, .ranks_per_domain = 1};
     model_group *group = NULL;
     if (model_group_prepare(system, &query, NULL, &group, error) != MODEL_OK)
         return error_prefix(error, "%s:%ld: this timing does not fit %s: ", first->file,

@@ -1,13 +1,13 @@
 #include "fit/fit.h"
 
 #include "common/allocate.h"
+#include "common/system_path.h"
 #include "fit/calibrated_file.h"
 #include "fit/fit_report.h"
 #include "fit/lineage.h"
 #include "fit/parameter_text.h"
 
 #include <libgen.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,28 +33,19 @@ static bool goes_to_file(const fit_request *request)
     return request->output.path && strcmp(request->output.path, "-") != 0;
 }
 
-static bool is_path(const char *name)
+void fit_base_reference(const char *name, const char *output_path, char reference[PATH_MAX])
 {
-    const char *suffix = strrchr(name, '.');
-    return strchr(name, '/') ||
-           (suffix && (strcmp(suffix, ".yaml") == 0 || strcmp(suffix, ".yml") == 0));
-}
-
-/* A base below the output's folder is named from there, so that the two can move together. */
-static void refer_to_base(fit_job *job)
-{
-    const fit_request *request = job->request;
     char base[PATH_MAX];
     char output[PATH_MAX];
-    bool is_file = is_path(request->base) && realpath(request->base, base);
-    snprintf(job->base_reference, PATH_MAX, "%s", is_file ? base : request->base);
-    if (!is_file || !goes_to_file(request))
+    bool is_file = names_a_path(name) && realpath(name, base);
+    snprintf(reference, PATH_MAX, "%s", is_file ? base : name);
+    if (!is_file || !output_path)
         return;
-    char *copy = must_have(strdup(request->output.path));
+    char *copy = must_have(strdup(output_path));
     size_t length = realpath(dirname(copy), output) ? strlen(output) : 0;
     free(copy);
     if (length > 0 && strncmp(base, output, length) == 0 && base[length] == '/')
-        snprintf(job->base_reference, PATH_MAX, ".%s", base + length);
+        snprintf(reference, PATH_MAX, ".%s", base + length);
 }
 
 static bool spares_its_sources(const fit_job *job, const sample_list *timings, model_error *error)
@@ -136,12 +127,13 @@ bool fit_timings(const fit_request *request, sample_list *timings, model_error *
     if (model_system_open(request->base, &base, error) != MODEL_OK)
         return false;
     fit_job job = {.request = request, .base = base};
-    refer_to_base(&job);
+    fit_base_reference(request->base, goes_to_file(request) ? request->output.path : NULL,
+                       job.base_reference);
     bool ok = spares_its_sources(&job, timings, error) &&
               evidence_gather(&job.timings, base, timings, request->run, error) &&
               has_enough(job.timings, error) &&
               output_write_whole(request->output, fit_and_write, &job, error);
-    if (ok && goes_to_file(request))
+    if (ok && goes_to_file(request) && !request->omits_report)
         print_findings(request->format, &job.found);
     findings_free(&job.found);
     model_system_close(base);

@@ -6,16 +6,23 @@
 #include "common/whole_output.h"
 #include "fit/samples.h"
 
+#include <limits.h>
+
 typedef struct fit_request {
     const char *base; /* a name or a path */
     const char *run;  /* NULL for every run */
     output_target output;
     output_format format;
     bool omits_correction;
+    bool omits_report;
 } fit_request;
 
 /* Writes the calibrated system, and prints a report unless the system itself went to standard
  * output. Timings that are of no use are removed from the list. */
 bool fit_timings(const fit_request *request, sample_list *timings, model_error *error);
+
+/* How a file at `output_path`, which may be NULL, names its base. One below its folder is named
+ * from there, so that the two can move together. */
+void fit_base_reference(const char *name, const char *output_path, char reference[PATH_MAX]);
 
 #endif

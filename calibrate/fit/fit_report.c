@@ -15,7 +15,7 @@ static const char *const fate_words[] = {"moved", "confirmed", "unidentified"};
 static const table_column data_columns[] = {
     {"name", NULL, STYLE_TEXT},    {"fate", NULL, STYLE_TEXT},
     {"unit", NULL, STYLE_TEXT},    {"base_value", NULL, STYLE_NUMBER},
-    {"value", NULL, STYLE_NUMBER}, {"uncertainty", NULL, STYLE_PERCENT}};
+    {"value", NULL, STYLE_NUMBER}, {"uncertainty_fraction", NULL, STYLE_PERCENT}};
 
 static json_t *data_rows(const findings *found)
 {
@@ -28,7 +28,7 @@ static json_t *data_rows(const findings *found)
         json_put_text(row, "unit", item->which->unit);
         json_put_number(row, "base_value", item->base_value);
         json_put_number(row, "value", item->value);
-        json_put_number(row, "uncertainty", item->uncertainty);
+        json_put_number(row, "uncertainty_fraction", item->uncertainty);
     }
     return rows;
 }
@@ -38,9 +38,9 @@ static void print_json(const findings *found, json_t *rows)
     json_t *document = json_object();
     json_put_text(document, "verdict", health_words[found->against_base.health]);
     json_put_integer(document, "timings", (json_int_t)found->timings.all.count);
-    json_put_number(document, "error_before", found->errors.base);
-    json_put_number(document, "error_without_correction", found->errors.physical);
-    json_put_number(document, "error_after", found->errors.calibrated);
+    json_put_number(document, "error_before_fraction", found->errors.base);
+    json_put_number(document, "error_without_correction_fraction", found->errors.physical);
+    json_put_number(document, "error_after_fraction", found->errors.calibrated);
     const model_query *sweep = &found->next.sweep;
     if (sweep->ranks > 0)
         json_object_set_new(document, "measure_next",
@@ -56,7 +56,7 @@ static void print_moved(const findings *found)
     static const table_column columns[] = {{"name", "parameter", STYLE_TEXT},
                                            {"was", "was", STYLE_TEXT},
                                            {"is", "is", STYLE_TEXT},
-                                           {"uncertainty", "to within", STYLE_PERCENT}};
+                                           {"uncertainty_fraction", "to within", STYLE_PERCENT}};
     json_t *rows = json_array();
     for (size_t i = 0; i < found->constant_count; i++) {
         const constant_finding *item = &found->constants[i];
@@ -66,7 +66,7 @@ static void print_moved(const findings *found)
         json_put_text(row, "name", item->which->name);
         json_put_text(row, "was", quantity_text(item->base_value, item->which->unit).text);
         json_put_text(row, "is", quantity_text(item->value, item->which->unit).text);
-        json_put_number(row, "uncertainty", item->uncertainty);
+        json_put_number(row, "uncertainty_fraction", item->uncertainty);
     }
     if (json_array_size(rows) == 0)
         puts("\nNo parameter moved.");

@@ -9,11 +9,11 @@ static const table_column columns[] = {
     {"by", NULL, STYLE_TEXT},
     {"name", "of", STYLE_TEXT},
     {"timings", "timings", STYLE_NUMBER},
-    {"mean_error", "mean\nerror", STYLE_PERCENT},
-    {"small_error", "up to\n128 KiB", STYLE_PERCENT},
-    {"middle_error", "middle", STYLE_PERCENT},
-    {"large_error", "from\n64 MiB", STYLE_PERCENT},
-    {"coverage", "inside\ninterval", STYLE_PERCENT},
+    {"mean_error_fraction", "mean\nerror", STYLE_PERCENT},
+    {"small_error_fraction", "up to\n128 KiB", STYLE_PERCENT},
+    {"middle_error_fraction", "middle", STYLE_PERCENT},
+    {"large_error_fraction", "from\n64 MiB", STYLE_PERCENT},
+    {"coverage_fraction", "inside\ninterval", STYLE_PERCENT},
     {"median_high_over_low", "median\nhigh/low", STYLE_TWO_DECIMALS},
 };
 
@@ -30,12 +30,12 @@ static void add_rows(json_t *rows, const char *kind, const estimate_list *list,
         json_put_text(row, "by", grouping_words[grouping]);
         json_put_text(row, "name", group->name);
         json_put_integer(row, "timings", (json_int_t)group->timings);
-        json_put_number(row, "mean_error", group->mean_error);
-        json_put_number(row, "small_error", group->band_error[BAND_SMALL]);
-        json_put_number(row, "middle_error", group->band_error[BAND_MIDDLE]);
-        json_put_number(row, "large_error", group->band_error[BAND_LARGE]);
+        json_put_number(row, "mean_error_fraction", group->mean_error);
+        json_put_number(row, "small_error_fraction", group->band_error[BAND_SMALL]);
+        json_put_number(row, "middle_error_fraction", group->band_error[BAND_MIDDLE]);
+        json_put_number(row, "large_error_fraction", group->band_error[BAND_LARGE]);
         if (widths) {
-            json_put_number(row, "coverage", group->coverage);
+            json_put_number(row, "coverage_fraction", group->coverage);
             json_put_number(row, "median_high_over_low", group->median_high_over_low);
         }
     }

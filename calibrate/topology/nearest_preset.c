@@ -13,6 +13,7 @@
 #define FAMILY_WEIGHT       100.0 /* PCIe against direct links */
 #define LINKS_WEIGHT        40.0
 #define GENERATION_WEIGHT   12.0
+#define MODEL_WEIGHT        8.0
 #define SHAPE_WEIGHT        6.0
 #define NETWORK_KIND_WEIGHT 4.0
 #define GPUS_WEIGHT         3.0
@@ -41,6 +42,12 @@ bool library_fits(const node_profile *node, const preset *candidate)
     const char *generation = node->library != NULL ? strchr(node->library, '-') : NULL;
     return node->library == NULL || strcmp(node->library, candidate->library) == 0 ||
            (generation != NULL && contains(candidate->library, generation));
+}
+
+bool accelerator_fits(const node_profile *node, const preset *candidate)
+{
+    const char *shown = node->gpus->accelerator;
+    return shown == NULL || strcmp(shown, candidate->accelerator) == 0;
 }
 
 bool reads_as_mesh(const node_profile *node, const preset *candidate)
@@ -102,6 +109,7 @@ static double distance(const node_profile *node, const preset *candidate)
     bool slots_known = gpus->slot.generation > 0 && candidate->slot.generation > 0;
     return (vendor_fits ? 0 : VENDOR_WEIGHT) + wiring_distance(node, candidate) +
            (library_fits(node, candidate) ? 0 : GENERATION_WEIGHT) +
+           (accelerator_fits(node, candidate) ? 0 : MODEL_WEIGHT) +
            GPUS_WEIGHT *
                doublings_between(gpus->count > 0 ? gpus->count : USUAL_GPUS, candidate->per_node) +
            (slots_known ? SLOT_WEIGHT * abs(gpus->slot.generation - candidate->slot.generation)

@@ -11,6 +11,7 @@ const char *nearest_preset(const node_profile *node, name_list *ties);
 
 /* Whether the preset's library profile is for the node's generation of GPUs, if that is shown. */
 bool library_fits(const node_profile *node, const preset *candidate);
+bool accelerator_fits(const node_profile *node, const preset *candidate);
 
 /* nvidia-smi prints a switch and a full mesh alike. This is the reading that suits the preset. */
 bool reads_as_mesh(const node_profile *node, const preset *candidate);

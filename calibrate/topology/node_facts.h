@@ -26,6 +26,9 @@ typedef struct gpu_facts {
     int compute_capability; /* 90 for 9.0 */
     char amd_target[16];    /* "gfx950" */
     pcie_slot slot;
+    const char *accelerator; /* the stock entry for their model; NULL if that is not shown */
+    bool shows_peer_access;
+    bool has_peer_access; /* between some two of them */
 } gpu_facts;
 
 typedef enum port_kind {
@@ -49,6 +52,8 @@ typedef struct node_facts {
     gpu_facts gpus;
     port_facts ports[NODE_MAX_PORTS];
     int port_count;
+    int host_ranks;            /* if set, ranks are this many processes on host memory */
+    double sockets_bits_per_s; /* of the fastest interface, for such a node without RDMA */
 } node_facts;
 
 /* The `target` of a topology's text_format. */

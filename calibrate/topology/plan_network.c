@@ -102,14 +102,19 @@ static void plan_slot(system_plan *plan)
         plan->network.slot = slot;
 }
 
+void plan_ports(system_plan *plan)
+{
+    plan_nics(plan);
+    plan_link(plan);
+}
+
 void plan_network(system_plan *plan)
 {
     if (plan->base->network == NULL) {
         plan_assume(plan, "there is no network, as in the base");
         return;
     }
-    plan_nics(plan);
-    plan_link(plan);
+    plan_ports(plan);
     plan_slot(plan);
     plan_assume(plan, "GPUDirect, rails, oversubscription and routing are as in the base");
 }

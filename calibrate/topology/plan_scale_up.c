@@ -53,8 +53,9 @@ static void add_pcie_tiers(system_plan *plan)
     add_pcie_tier(plan, "switch", gpus->per_pcie_switch, lanes);
     add_pcie_tier(plan, "root", per_socket, lanes);
     add_pcie_tier(plan, "sockets", gpus->count, lanes);
-    plan_assume(plan, "the GPUs have peer access over PCIe; if not, as on GeForce cards, set "
-                      "peer_access: off in each tier");
+    if (!gpus->shows_peer_access)
+        plan_assume(plan, "the GPUs have peer access over PCIe; if not, as on GeForce cards, set "
+                          "peer_access: off in each tier");
 }
 
 static void add_bridges(system_plan *plan)

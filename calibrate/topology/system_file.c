@@ -1,6 +1,7 @@
 #include "topology/system_file.h"
 
 #include "common/allocate.h"
+#include "common/system_path.h"
 #include "common/yaml_writer.h"
 #include "topology/nearest_preset.h"
 #include "topology/system_plan.h"
@@ -9,6 +10,7 @@
 #include <string.h>
 
 #define MAX_NAMES_LISTED 8
+#define HOST_PRESET      "cpu-host"
 
 /* The caller frees the text. */
 static char *joined(const char *opening, const name_list *items, const char *joint, size_t most)
@@ -47,8 +49,16 @@ static bool same_matrix(const gpu_facts *gpus, const char *matrix)
     return true;
 }
 
+static bool is_staged(const system_plan *plan, const tier_outline *tier)
+{
+    const gpu_facts *gpus = plan->node->gpus;
+    return tier->is_pcie && gpus->shows_peer_access && !gpus->has_peer_access;
+}
+
 static bool tier_is_inherited(const system_plan *plan, const tier_outline *tier)
 {
+    if (is_staged(plan, tier))
+        return false;
     const preset *base = plan->base;
     const tier_outline *stock = tier_named(base->tiers, base->tier_count, tier->name);
     if (plan->node->wiring == WIRING_NOT_SHOWN && plan->per_node == base->per_node)
@@ -98,6 +108,8 @@ static void write_tier(yaml_writer *yaml, const system_plan *plan, const tier_ou
         if (!tier->is_pcie)
             yaml_write_value(yaml, "links", "%g", tier->links);
     }
+    if (is_staged(plan, tier))
+        yaml_write_value(yaml, "peer_access", "off");
     yaml_end_mapping(yaml);
 }
 
@@ -163,21 +175,31 @@ static void write_tiers(yaml_writer *yaml, const system_plan *plan)
         yaml_end_mapping(yaml);
 }
 
-static bool write_yaml(FILE *out, const system_plan *plan, const char *extends,
-                       const name_list *sources, model_error *error)
+static const char *accelerator_of(const system_plan *plan)
 {
-    char *source = joined("the topology in ", sources, ", ", MAX_NAMES_LISTED);
+    const char *shown = plan->node->gpus->accelerator;
+    return shown != NULL ? shown : plan->base->accelerator;
+}
+
+static bool write_yaml(FILE *out, const system_plan *plan, const char *extends,
+                       const system_request *request, model_error *error)
+{
+    char *source = joined("the topology in ", request->sources, ", ", MAX_NAMES_LISTED);
     char *note = joined("Assumed, since the topology does not show it:\n- ", &plan->assumptions,
                         "\n- ", SIZE_MAX);
     yaml_writer *yaml = yaml_writer_open(out);
     yaml_write_value(yaml, "format", "1");
-    if (strchr(extends, '/') != NULL)
+    if (names_a_path(extends))
         yaml_write_text(yaml, "extends", extends);
     else
         yaml_write_value(yaml, "extends", "%s", extends);
+    if (request->is_of_a_run)
+        yaml_write_value(yaml, "name", "%s-as-found", model_system_name(plan->base->system));
     yaml_write_value(yaml, "title", "Nodes of %d x %s, based on %s", plan->per_node,
-                     plan->base->accelerator, model_system_name(plan->base->system));
+                     accelerator_of(plan), model_system_name(plan->base->system));
     yaml_write_text(yaml, "source", source);
+    if (!accelerator_fits(plan->node, plan->base))
+        yaml_write_value(yaml, "accelerator", "%s", accelerator_of(plan));
     if (!library_fits(plan->node, plan->base))
         yaml_write_value(yaml, "library", "%s", plan->node->library);
     if (plan->per_node != plan->base->per_node)
@@ -190,12 +212,12 @@ static bool write_yaml(FILE *out, const system_plan *plan, const char *extends,
 }
 
 static bool write_if_it_opens(FILE *out, const system_plan *plan, const char *extends,
-                              const name_list *sources, model_error *error)
+                              const system_request *request, model_error *error)
 {
     char *text = NULL;
     size_t length = 0;
     FILE *draft = must_have(open_memstream(&text, &length));
-    bool ok = write_yaml(draft, plan, extends, sources, error);
+    bool ok = write_yaml(draft, plan, extends, request, error);
     fclose(draft);
     model_system *system = NULL;
     if (ok && model_system_open_text(text, length, &system, error) != MODEL_OK)
@@ -211,40 +233,62 @@ static void assume_base(system_plan *plan, const name_list *ties)
 {
     char *others = joined("", ties, ", ", MAX_NAMES_LISTED);
     plan_assume(plan, "the base is %s, with the accelerator %s%s%s%s",
-                model_system_name(plan->base->system), plan->base->accelerator,
+                model_system_name(plan->base->system), accelerator_of(plan),
                 ties->count > 0 ? "; these fit as well: " : "", others,
                 ties->count > 0 ? " (choose with --base)" : "");
     free(others);
 }
 
-static bool write_on_base(FILE *out, const node_profile *node, const char *extends,
-                          const name_list *ties, const name_list *sources, model_error *error)
+static void plan_host(system_plan *plan, const node_facts *node)
+{
+    const preset *base = plan->base;
+    plan->per_node = node->host_ranks;
+    plan->tier_count = 1;
+    plan->tiers[0] = base->tiers[0];
+    plan->tiers[0].size = plan->per_node;
+    if (plan->node->network.nics > 0) {
+        plan_ports(plan);
+        return;
+    }
+    plan_assume(plan, "nodes are joined by TCP on one interface");
+    plan->network.rate_bits_per_s = node->sockets_bits_per_s;
+    if (node->sockets_bits_per_s > 0)
+        snprintf(plan->network.link, sizeof plan->network.link, "%s", base->network_link.name);
+}
+
+static bool write_on_base(FILE *out, const system_request *request, const node_profile *node,
+                          const char *extends, const name_list *ties, model_error *error)
 {
     preset base;
     if (!preset_open(extends, &base, error))
         return false;
     system_plan plan = {.node = node, .base = &base};
     assume_base(&plan, ties);
-    plan_scale_up(&plan);
-    plan_network(&plan);
-    bool ok = write_if_it_opens(out, &plan, extends, sources, error);
-    for (size_t i = 0; ok && i < plan.assumptions.count; i++)
+    if (request->node->host_ranks > 0) {
+        plan_host(&plan, request->node);
+    } else {
+        plan_scale_up(&plan);
+        plan_network(&plan);
+    }
+    bool ok = write_if_it_opens(out, &plan, extends, request, error);
+    for (size_t i = 0; ok && !request->is_of_a_run && i < plan.assumptions.count; i++)
         warn_user("assumed: %s", plan.assumptions.names[i]);
     name_list_clear(&plan.assumptions);
     preset_close(&base);
     return ok;
 }
 
-bool system_file_write(FILE *out, const node_facts *node, const char *base,
-                       const name_list *sources, model_error *error)
+bool system_file_write(FILE *out, const system_request *request, model_error *error)
 {
+    const node_facts *node = request->node;
+    const char *base = request->base;
     node_profile profile = node_profile_of(node);
     name_list ties = {0};
     /* A relative path would be read from wherever the new file is put. */
-    char *path = base != NULL && strpbrk(base, "/.") != NULL ? realpath(base, NULL) : NULL;
+    char *path = base != NULL && names_a_path(base) ? realpath(base, NULL) : NULL;
     if (base == NULL)
-        base = nearest_preset(&profile, &ties);
-    bool ok = write_on_base(out, &profile, path != NULL ? path : base, &ties, sources, error);
+        base = node->host_ranks > 0 ? HOST_PRESET : nearest_preset(&profile, &ties);
+    bool ok = write_on_base(out, request, &profile, path != NULL ? path : base, &ties, error);
     free(path);
     name_list_clear(&ties);
     return ok;

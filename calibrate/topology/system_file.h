@@ -5,9 +5,15 @@
 #include "common/names.h"
 #include "topology/node_facts.h"
 
-/* The file extends `base`, a name or a path, or for NULL the nearest stock system. It credits
- * `sources`, and is known to open. What was assumed goes into its note, and is warned of. */
-bool system_file_write(FILE *out, const node_facts *node, const char *base,
-                       const name_list *sources, model_error *error);
+typedef struct system_request {
+    const node_facts *node;
+    const char *base;         /* a name or a path; NULL for the nearest stock system */
+    const name_list *sources; /* to credit */
+    bool is_of_a_run;         /* it is then named after its base, and nothing is printed */
+} system_request;
+
+/* The file extends the base, and is known to open. What was assumed goes into its note, and is
+ * warned of. */
+bool system_file_write(FILE *out, const system_request *request, model_error *error);
 
 #endif

@@ -35,4 +35,7 @@ bool pcie_link_name(pcie_slot slot, char name[PRESET_NAME_BYTES]);
 void plan_scale_up(system_plan *plan);
 void plan_network(system_plan *plan);
 
+/* The part of that which holds without GPUs too: the number of NICs, and their link. */
+void plan_ports(system_plan *plan);
+
 #endif

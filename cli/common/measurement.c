@@ -6,9 +6,25 @@
 #include "measurement_columns.h"
 #include "measurement_reader.h"
 
-bool measurement_is_predictable(const measurement *row, model_error *why_not)
+#include <string.h>
+
+measurement_layer layer_of_system(const model_system *system)
 {
-    if (row->layer > LAYER_HCCL)
+    model_parameter library = MODEL_PARAMETER_INIT;
+    library.text = "";
+    model_system_find_parameter(system, "library", &library, NULL);
+    measurement_layer layer = LAYER_MPI;
+    while (layer != LAYER_OWN &&
+           strncmp(library.text, layer_words[layer], strlen(layer_words[layer])) != 0)
+        layer--;
+    return layer;
+}
+
+bool measurement_is_predictable(const measurement *row, const model_system *system,
+                                model_error *why_not)
+{
+    bool is_own_mpi = row->layer == LAYER_MPI && system && layer_of_system(system) == LAYER_MPI;
+    if (row->layer > LAYER_HCCL && !is_own_mpi)
         return error_set(why_not, "the layer '%s' is not the system's own collective library",
                          layer_words[row->layer]);
     if (row->mode != MODE_SINGLE)

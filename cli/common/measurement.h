@@ -53,8 +53,13 @@ typedef struct measurement {
         .run = "", .system = "", .query = MODEL_QUERY_INIT, .file = ""                             \
     }
 
-/* Whether model_predict() answers for this row: single calls of the system's own library. */
-bool measurement_is_predictable(const measurement *row, model_error *why_not);
+/* The layer that the system's library is named after; LAYER_OWN if none. */
+measurement_layer layer_of_system(const model_system *system);
+
+/* Whether model_predict() answers for this row: single calls of the system's own library.
+ * `system` may be NULL, for one whose library is not MPI. */
+bool measurement_is_predictable(const measurement *row, const model_system *system,
+                                model_error *why_not);
 
 /* `row` and its strings last only for the call. Return false, with the cause, to stop reading;
  * the reader adds the file and the line. */

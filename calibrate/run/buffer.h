@@ -1,0 +1,37 @@
+/* Floats in host or GPU memory, filled with a pattern that shows whether the right ones arrived. */
+#ifndef CALIBRATE_BUFFER_H
+#define CALIBRATE_BUFFER_H
+
+#include "run/machine.h"
+
+typedef struct buffer {
+    float *values;
+    int64_t bytes;
+    const gpu_memory *memory; /* NULL for the host's */
+    int gpu;
+} buffer;
+
+/* Value i is scale x ((first + i) mod a prime) + offset: a small whole number, and never 0. */
+typedef struct pattern {
+    int64_t first;
+    float scale;
+    float offset;
+} pattern;
+
+/* What a rank sends, and the sum of what all ranks send, from index `first` on. */
+pattern pattern_of_rank(int rank, int64_t first);
+pattern pattern_of_sum(int ranks, int64_t first);
+
+/* These end the run if there is too little memory. */
+buffer buffer_on_host(int64_t bytes);
+buffer buffer_on_gpu(const gpu_memory *memory, int gpu, int64_t bytes);
+void buffer_free(buffer *self);
+
+/* A view, which is not freed. */
+buffer buffer_part(const buffer *whole, int64_t offset_bytes, int64_t bytes);
+
+void buffer_fill(buffer part, pattern content);
+void buffer_clear(buffer part);
+bool buffer_holds(buffer part, pattern content);
+
+#endif

@@ -1,0 +1,150 @@
+#include "run/conclusion.h"
+
+#include "check/check.h"
+#include "common/units.h"
+#include "common/whole_output.h"
+#include "common/yaml_writer.h"
+#include "fit/fit.h"
+#include "run/overview.h"
+#include "run/watchdog.h"
+
+typedef struct base_request {
+    const description *found;
+    bool of_gpus;
+} base_request;
+
+static bool write_base(FILE *out, void *context, model_error *error)
+{
+    const base_request *request = context;
+    return description_write(out, request->found, request->of_gpus, error) ||
+           error_append(error, "; name a system with --base");
+}
+
+static bool add_described(fit_targets *self, fit_target target, base_request request,
+                          model_error *error)
+{
+    self->items[self->count++] = target;
+    return output_write_whole((output_target){target.base.text, true}, write_base, &request, error);
+}
+
+static bool is_of_mpi(const char *name)
+{
+    model_system *system = NULL;
+    bool is_mpi =
+        model_system_open(name, &system, NULL) == MODEL_OK && layer_of_system(system) == LAYER_MPI;
+    model_system_close(system);
+    return is_mpi;
+}
+
+bool targets_write_bases(fit_targets *self, const session *run, const description *found,
+                         model_error *error)
+{
+    const char *folder = run->options->folder;
+    fit_target own = {path_in(folder, BASE_FILE), path_in(folder, SYSTEM_FILE)};
+    fit_target hosts = {path_in(folder, MPI_BASE_FILE), path_in(folder, MPI_SYSTEM_FILE)};
+    if (run->options->base) {
+        snprintf(own.base.text, sizeof own.base.text, "%s", run->options->base);
+        self->items[self->count++] = own;
+    } else if (!add_described(self, own, (base_request){found, found->has_gpus}, error)) {
+        return false;
+    }
+    return !run->runs[PROBE_MPI] || is_of_mpi(own.base.text) ||
+           add_described(self, hosts, (base_request){found, false}, error);
+}
+
+typedef struct unfitted_system {
+    const char *extends;
+    const char *reason;
+} unfitted_system;
+
+static bool write_unfitted(FILE *out, void *context, model_error *error)
+{
+    const unfitted_system *self = context;
+    model_error note;
+    error_set(&note, "Not calibrated: %s", self->reason);
+    yaml_writer *yaml = yaml_writer_open(out);
+    yaml_write_value(yaml, "format", "1");
+    yaml_write_text(yaml, "extends", self->extends);
+    yaml_write_text(yaml, "note", note.message);
+    return yaml_writer_close(yaml, error);
+}
+
+static bool leave_unfitted(const fit_target *target, model_error *error)
+{
+    model_error reason = *error;
+    warn_user("%s is not calibrated, and only extends its base: %s", target->output.text,
+              reason.message);
+    file_path reference;
+    fit_base_reference(target->base.text, target->output.text, reference.text);
+    return output_write_whole((output_target){target->output.text, true}, write_unfitted,
+                              &(unfitted_system){reference.text, reason.message}, error);
+}
+
+/* Where there are two systems, neither need be told of the other's timings. */
+static void keep_timings(sample_list *timings, bool of_mpi)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < timings->count; i++)
+        if ((timings->items[i].timing.layer == LAYER_MPI) == of_mpi)
+            timings->items[kept++] = timings->items[i];
+    timings->count = kept;
+}
+
+/* Where the timings do not suit the system at all, the verdict is that of no timings. */
+static bool check(const fit_target *target, sample_list *timings, output_format format,
+                  model_error *error)
+{
+    model_system *base = NULL;
+    if (model_system_open(target->base.text, &base, error) != MODEL_OK)
+        return false;
+    evidence usable = {0};
+    bool ok = evidence_gather(&usable, base, timings, NULL, error);
+    if (ok || format != FORMAT_TABLE)
+        check_timings(base, usable, format);
+    model_system_close(base);
+    return ok;
+}
+
+static bool check_and_fit(const run_options *options, const fit_targets *targets, size_t index,
+                          model_error *error)
+{
+    const fit_target *target = &targets->items[index];
+    bool is_main = index == 0;
+    file_path measurements = path_in(options->folder, MEASUREMENTS_FILE);
+    fit_request request = {target->base.text, .output = {target->output.text, true},
+                           .omits_report = !is_main || options->format != FORMAT_TABLE};
+    sample_list timings = {0};
+    bool ok =
+        sample_list_read(&timings, (char *[]){measurements.text}, 1, (import_hints){0}, error);
+    if (targets->count > 1)
+        keep_timings(&timings, !is_main);
+    ok = ok && (!is_main || check(target, &timings, options->format, error));
+    if (ok && !request.omits_report)
+        putchar('\n');
+    ok = ok && fit_timings(&request, &timings, error);
+    sample_list_clear(&timings);
+    return ok || leave_unfitted(target, error);
+}
+
+int conclude(const run_options *options, const record *results, const fit_targets *targets)
+{
+    if (results->timings == 0) {
+        complain("nothing was measured, for the reasons above");
+        return STATUS_RUN_FAILED;
+    }
+    if (options->format == FORMAT_TABLE)
+        overview_print_results(results);
+    model_error error;
+    for (size_t i = 0; i < targets->count; i++)
+        if (!check_and_fit(options, targets, i, &error))
+            return complain("%s", error.message);
+    if (options->format != FORMAT_TABLE)
+        return STATUS_OK;
+    overview_print_slow(results);
+    printf("\nWrote %s to %s, and the system to %s.\n",
+           count_text((double)results->timings, "timing").text,
+           path_in(options->folder, MEASUREMENTS_FILE).text, targets->items->output.text);
+    if (targets->count > 1)
+        printf("MPI on host memory has a system of its own, %s.\n", targets->items[1].output.text);
+    return STATUS_OK;
+}

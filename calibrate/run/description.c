@@ -1,0 +1,168 @@
+#include "run/description.h"
+
+#include "common/allocate.h"
+#include "common/line_words.h"
+#include "run/watchdog.h"
+#include "topology/system_file.h"
+#include "topology/topology.h"
+
+#include <glob.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The first entry whose words are both in the name that CUDA gives. */
+static const struct known_gpu {
+    const char *family;
+    const char *variant;
+    const char *accelerator;
+    bool is_on_a_board; /* whose wiring its presets know */
+} known_gpus[] = {
+    {"GB300", "", "gb300", true},       {"GB200", "", "gb200", true},
+    {"GH200", "", "gh200", true},       {"B300", "", "b300", true},
+    {"B200", "", "b200", true},         {"H200", "NVL", NULL, false},
+    {"H200", "", "h200-sxm", true},     {"H100", "PCI", "h100-pcie", false},
+    {"H100", "NVL", "h100-nvl", false}, {"H100", "", "h100-sxm", true},
+    {"H800", "PCI", NULL, false},       {"H800", "", "h800-sxm", true},
+    {"H20", "", "h20", true},           {"A100", "SXM4-40GB", "a100-sxm-40gb", true},
+    {"A100", "SXM", "a100-sxm", true},  {"A100", "PCI", "a100-pcie", false},
+    {"A800", "SXM", "a800-sxm", true},  {"V100", "SXM", "v100-sxm", true},
+    {"P100", "SXM", "p100-sxm", true},  {"", "", NULL, false},
+};
+
+static const struct known_gpu *look_up(const char *model)
+{
+    const struct known_gpu *entry = known_gpus;
+    while (!contains(model, entry->family) || !contains(model, entry->variant))
+        entry++;
+    return entry;
+}
+
+/* The CUDA Runtime does not count NVLinks. */
+static bool ask_nvidia_smi(node_facts *node)
+{
+    FILE *answer = popen("nvidia-smi topo -m 2>/dev/null", "r");
+    if (!answer)
+        return false;
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", fileno(answer));
+    name_list sources = {0};
+    model_error ignored;
+    bool ok = topology_read((char *[]){path}, 1, node, &sources, &ignored);
+    name_list_clear(&sources);
+    pclose(answer);
+    return ok;
+}
+
+static int count_within(const machine *here, pci_distance distance)
+{
+    int count = 1;
+    for (int i = 1; i < here->gpu_count; i++)
+        count += pci_distance_between(&here->gpus->place, &here->gpus[i].place) <= distance;
+    return count;
+}
+
+static void describe_gpus(description *self, const session *run)
+{
+    const machine *here = &run->here;
+    gpu_facts *gpus = &self->node.gpus;
+    int count = (int)fmax(here->gpu_count, run->nodes.nodes[run->nodes.own_node].seats[SEAT_GPU]);
+    memcpy(self->gpu_model, here->gpus->model, sizeof self->gpu_model);
+    self->asked_nvidia_smi = ask_nvidia_smi(&self->node) && gpus->count >= count;
+    if (!self->asked_nvidia_smi && look_up(self->gpu_model)->is_on_a_board)
+        *gpus = (gpu_facts){0};
+    else if (!self->asked_nvidia_smi)
+        *gpus = (gpu_facts){count, .shows_links = true,
+                            .per_pcie_switch = count_within(here, PCI_SAME_SWITCH),
+                            .per_numa_node = count_within(here, PCI_SAME_NUMA_NODE)};
+    gpus->is_nvidia = true;
+    gpus->compute_capability = here->gpus->compute_capability;
+    gpus->slot = here->gpus->place.slot;
+    gpus->shows_peer_access = here->gpu_count > 1;
+    for (int i = 0; i < here->gpu_count; i++)
+        gpus->has_peer_access |= here->gpus[i].peers != 0;
+}
+
+/* Of the interfaces that are real devices; 0 if none states its speed. */
+static double fastest_interface_bits_per_s(void)
+{
+    glob_t devices = {0};
+    double fastest = 0;
+    glob("/sys/class/net/*/device", 0, NULL, &devices);
+    for (size_t i = 0; i < devices.gl_pathc; i++) {
+        *strrchr(devices.gl_pathv[i], '/') = '\0';
+        fastest = fmax(fastest, 1e6 * sysfs_number(devices.gl_pathv[i], "speed"));
+    }
+    globfree(&devices);
+    return fastest;
+}
+
+static void describe_node(description *self, const session *run)
+{
+    const machine *here = &run->here;
+    self->has_gpus = here->gpu_count > 0 &&
+                     (run->runs[PROBE_CUDA] || run->runs[PROBE_NCCL] || run->runs[PROBE_VERBS]);
+    if (self->has_gpus)
+        describe_gpus(self, run);
+    self->node.port_count = here->port_count;
+    for (int i = 0; i < here->port_count; i++) {
+        self->node.ports[i] = here->ports[i].facts;
+        self->node.ports[i].slot = here->ports[i].place.slot;
+    }
+    /* One host alone holds as many ranks as it has processors. */
+    bool is_alone = run->nodes.node_count == 1;
+    double ranks = fmax(cluster_fewest_seats(&run->nodes, SEAT_PROCESS), 2);
+    self->host_ranks = (int)fmax(ranks, is_alone ? (double)sysconf(_SC_NPROCESSORS_ONLN) : 0);
+    self->node.sockets_bits_per_s = is_alone ? 0 : fastest_interface_bits_per_s();
+}
+
+static void warn_of_gaps(const description *self, const session *run)
+{
+    int seats = cluster_fewest_seats(&run->nodes, SEAT_GPU);
+    int used = (int)fmax(run->here.gpu_count, seats);
+    if (!self->asked_nvidia_smi && used > 1)
+        record_warning(run->results,
+                       "`nvidia-smi topo -m` does not show the node's GPUs, so their links are "
+                       "assumed; read the note in " BASE_FILE ", or name a system with --base");
+    if (self->node.gpus.count > used)
+        record_warning(run->results,
+                       "only %d of the node's %d GPUs are visible, and are taken to be its first",
+                       used, self->node.gpus.count);
+    if (!look_up(self->gpu_model)->accelerator)
+        record_warning(run->results,
+                       "the database has no %s, so the system keeps its preset's memory and "
+                       "compute figures",
+                       self->gpu_model);
+}
+
+description *description_make(session *run)
+{
+    int describer = cluster_node_at(&run->nodes, 0)->first_rank;
+    description *self = allocate(1, sizeof *self);
+    if (run->world->rank == describer)
+        describe_node(self, run);
+    team_rest(run->world);
+    team_broadcast(run->world, self, sizeof *self, describer);
+    if (self->has_gpus && !run->options->base)
+        warn_of_gaps(self, run);
+    return self;
+}
+
+bool description_write(FILE *out, const description *self, bool of_gpus, model_error *error)
+{
+    node_facts *node = allocate(1, sizeof *node);
+    *node = self->node;
+    if (of_gpus) {
+        node->gpus.accelerator = look_up(self->gpu_model)->accelerator;
+    } else {
+        node->gpus = (gpu_facts){0};
+        node->host_ranks = self->host_ranks;
+    }
+    name_list sources = {0};
+    name_list_position(&sources, RECORD_FILE);
+    bool ok = system_file_write(out, &(system_request){node, NULL, &sources, true}, error);
+    name_list_clear(&sources);
+    free(node);
+    return ok;
+}

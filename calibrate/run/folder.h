@@ -1,0 +1,29 @@
+/* The folder that a run writes to. */
+#ifndef CALIBRATE_FOLDER_H
+#define CALIBRATE_FOLDER_H
+
+#include <flitwise/model.h>
+#include <limits.h>
+
+#define MEASUREMENTS_FILE "measurements.csv"
+#define RECORD_FILE       "run.json"
+#define BASE_FILE         "base.yaml"
+#define SYSTEM_FILE       "system.yaml"
+
+/* Of MPI on host memory, where the two above are of the GPUs. */
+#define MPI_BASE_FILE   "mpi-base.yaml"
+#define MPI_SYSTEM_FILE "mpi-system.yaml"
+
+typedef struct file_path {
+    char text[PATH_MAX];
+} file_path;
+
+file_path path_in(const char *folder, const char *file);
+
+/* Whether a run may write there. It changes nothing. `base` may be NULL. */
+bool folder_is_free(const char *folder, bool force, const model_system *base, model_error *error);
+
+/* Makes it and its parents, and removes an earlier run's files. */
+bool folder_make_ready(const char *folder, model_error *error);
+
+#endif

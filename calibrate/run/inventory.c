@@ -1,0 +1,116 @@
+#include "run/inventory.h"
+
+#include "common/allocate.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern char **environ;
+
+typedef struct rank_summary {
+    char gpu_model[GPU_MODEL_BYTES];
+    int active_ports;
+    uint64_t settings_hash;
+} rank_summary;
+
+/* FNV-1a of each NCCL_* setting, summed so that their order does not matter. */
+static uint64_t hash_of_settings(void)
+{
+    uint64_t sum = 0;
+    for (char **entry = environ; *entry; entry++) {
+        uint64_t hash = UINT64_C(0xcbf29ce484222325);
+        for (const char *letter = *entry; *letter; letter++)
+            hash = (hash ^ (unsigned char)*letter) * UINT64_C(0x100000001b3);
+        sum += strncmp(*entry, "NCCL_", strlen("NCCL_")) == 0 ? hash : 0;
+    }
+    return sum;
+}
+
+static rank_summary summarise(const machine *here)
+{
+    rank_summary mine = {.settings_hash = hash_of_settings()};
+    memcpy(mine.gpu_model, here->gpus->model, sizeof mine.gpu_model);
+    for (int i = 0; i < here->port_count; i++)
+        mine.active_ports += !here->ports[i].facts.is_down;
+    return mine;
+}
+
+/* NULL if they are alike. */
+static const char *difference(const session *run, const cluster_node *node, const rank_summary *all)
+{
+    const cluster_node *first = run->nodes.nodes;
+    const rank_summary *summary = &all[node->first_rank];
+    if (memcmp(node->seats, first->seats, sizeof node->seats) != 0)
+        return "its number of ranks or GPUs; the fewest are used on every node";
+    if (strcmp(summary->gpu_model, all->gpu_model) != 0)
+        return "its model of GPU; measure each kind of node on its own";
+    if (run->runs[PROBE_NCCL] && summary->settings_hash != all->settings_hash)
+        return "its NCCL_* settings; pass them to every rank, as with `mpirun -x NAME`";
+    return NULL;
+}
+
+static void record_nodes(session *run, const rank_summary *all)
+{
+    bool has_warned = false;
+    for (int i = 0; i < run->nodes.node_count; i++) {
+        const cluster_node *node = &run->nodes.nodes[i];
+        json_t *row = record_add(run->results, "nodes");
+        json_put_text(row, "node", node->name);
+        json_put_integer(row, "ranks", node->seats[SEAT_PROCESS]);
+        json_put_integer(row, "active_ports", all[node->first_rank].active_ports);
+        const char *how = has_warned ? NULL : difference(run, node, all);
+        if (how)
+            record_warning(run->results, "%s differs from %s in %s", node->name,
+                           run->nodes.nodes->name, how);
+        has_warned |= how != NULL;
+    }
+}
+
+static void put_place(json_t *row, const pci_place *place)
+{
+    json_put_text(row, "pcie", NULL);
+    if (place->slot.lanes > 0)
+        json_put_formatted(row, "pcie", "Gen%d x%d", place->slot.generation, place->slot.lanes);
+    json_object_set_new(row, "numa_node",
+                        place->numa_node >= 0 ? json_integer(place->numa_node) : json_null());
+}
+
+static void record_gpu(record *results, const found_gpu *gpu, int number)
+{
+    json_t *row = record_add(results, "gpus");
+    json_put_integer(row, "gpu", number);
+    json_put_text(row, "model", gpu->model);
+    json_put_text(row, "bus_id", gpu->bus_id);
+    json_put_integer(row, "memory_bytes", gpu->memory_bytes);
+    json_put_integer(row, "peers", __builtin_popcountll(gpu->peers));
+    put_place(row, &gpu->place);
+}
+
+static void record_port(record *results, const found_port *port)
+{
+    static const char *const kind_words[] = {NULL, "InfiniBand", "Ethernet", "EFA"};
+    json_t *row = record_add(results, "ports");
+    json_put_text(row, "device", port->facts.device);
+    json_put_integer(row, "port", port->facts.number);
+    json_put_text(row, "state", port->facts.is_down ? "down" : "active");
+    json_put_text(row, "link_layer", kind_words[port->facts.kind]);
+    json_put_number(row, "rate_bytes_per_s",
+                    port->facts.rate_bits_per_s > 0 ? port->facts.rate_bits_per_s / 8 : NAN);
+    json_put_integer(row, "mtu_bytes", port->facts.mtu_bytes);
+    put_place(row, &port->place);
+}
+
+void inventory_record(session *run)
+{
+    rank_summary mine = summarise(&run->here);
+    rank_summary *all = team_gather(run->world, &mine, sizeof mine);
+    if (run->results) {
+        record_nodes(run, all);
+        for (int i = 0; i < run->here.gpu_count; i++)
+            record_gpu(run->results, &run->here.gpus[i], i);
+        for (int i = 0; i < run->here.port_count; i++)
+            record_port(run->results, &run->here.ports[i]);
+    }
+    free(all);
+}

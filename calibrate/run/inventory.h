@@ -1,0 +1,11 @@
+/* The hardware that a run found, as its record lists it. */
+#ifndef CALIBRATE_INVENTORY_H
+#define CALIBRATE_INVENTORY_H
+
+#include "run/session.h"
+
+/* Adds every node, and the GPUs and ports that rank 0 sees. Warns if the nodes differ, in their
+ * hardware or their NCCL_* settings. All ranks call it together. */
+void inventory_record(session *run);
+
+#endif

@@ -1,0 +1,45 @@
+/* What one rank finds in its own node. */
+#ifndef CALIBRATE_MACHINE_H
+#define CALIBRATE_MACHINE_H
+
+#include "run/pci_place.h"
+
+enum {
+    BUS_ID_BYTES = 24,
+    GPU_MODEL_BYTES = 96
+};
+
+typedef struct found_gpu {
+    char model[GPU_MODEL_BYTES];
+    char bus_id[BUS_ID_BYTES];
+    int compute_capability; /* 90 for 9.0 */
+    int64_t memory_bytes;
+    bool is_exclusive; /* only one process may use it */
+    pci_place place;
+    uint64_t peers;                          /* a bit for each GPU whose memory it can reach */
+    unsigned char peer_ranks[NODE_MAX_GPUS]; /* CUDA's rank of each link; lower is faster */
+} found_gpu;
+
+typedef struct found_port {
+    port_facts facts;
+    pci_place place;
+} found_port;
+
+/* GPU memory, for code that is built without CUDA too. Each call has finished when it returns. */
+typedef struct gpu_memory {
+    void *(*allocate)(int gpu, size_t bytes); /* NULL if there is too little */
+    void (*release)(int gpu, void *data);
+    void (*copy)(int gpu, void *to, const void *from, size_t bytes); /* to or from the host */
+    void (*zero)(int gpu, void *data, size_t bytes);
+    int (*export_dmabuf)(int gpu, void *data, size_t bytes); /* a descriptor, or -1 */
+} gpu_memory;
+
+typedef struct machine {
+    found_gpu gpus[NODE_MAX_GPUS]; /* those that this process may use */
+    int gpu_count;
+    const gpu_memory *memory; /* NULL without GPUs */
+    found_port ports[NODE_MAX_PORTS];
+    int port_count;
+} machine;
+
+#endif

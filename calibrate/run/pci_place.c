@@ -1,0 +1,99 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for processor affinity */
+#include "run/pci_place.h"
+
+#include <limits.h>
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LINE_BYTES = 1024,
+    /* "/sys/devices/pci0000:00/0000:00:01.0/": devices that share a root port share a switch. */
+    SLASHES_THROUGH_ROOT_PORT = 5
+};
+
+static cpu_set_t allowed;
+
+static bool read_line(const char *folder, const char *file, char line[LINE_BYTES])
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, file);
+    FILE *stream = fopen(path, "r");
+    bool ok = stream && fgets(line, LINE_BYTES, stream);
+    if (stream)
+        fclose(stream);
+    return ok;
+}
+
+double sysfs_number(const char *folder, const char *file)
+{
+    char line[LINE_BYTES];
+    char *end = line;
+    double number = read_line(folder, file, line) ? strtod(line, &end) : NAN;
+    return end == line ? NAN : number;
+}
+
+/* An idle GPU slows its link, so the speed is the most that both ends can do. */
+static pcie_slot slot_at(const char *folder)
+{
+    double gigatransfers_per_s =
+        fmin(sysfs_number(folder, "max_link_speed"), sysfs_number(folder, "../max_link_speed"));
+    double lanes = sysfs_number(folder, "current_link_width");
+    if (!(gigatransfers_per_s >= 2 && lanes >= 1 && lanes <= 32))
+        return (pcie_slot){0};
+    /* 2.5, 5, 8, 16, 32, ... GT/s */
+    return (pcie_slot){(int)lround(log2(gigatransfers_per_s)), (int)lanes};
+}
+
+pci_place pci_place_at(const char *folder)
+{
+    pci_place place = {.numa_node = -1};
+    char *path = realpath(folder, NULL);
+    if (path) {
+        snprintf(place.path, sizeof place.path, "%s", path);
+        place.numa_node = (int)fmax(sysfs_number(path, "numa_node"), -1);
+        place.slot = slot_at(path);
+    }
+    free(path);
+    return place;
+}
+
+pci_distance pci_distance_between(const pci_place *first, const pci_place *second)
+{
+    int shared_slashes = 0;
+    for (size_t i = 0; first->path[i] && first->path[i] == second->path[i]; i++)
+        shared_slashes += first->path[i] == '/';
+    if (shared_slashes >= SLASHES_THROUGH_ROOT_PORT)
+        return PCI_SAME_SWITCH;
+    return first->numa_node == second->numa_node ? PCI_SAME_NUMA_NODE : PCI_ACROSS_NUMA_NODES;
+}
+
+int allowed_processors(void)
+{
+    if (CPU_COUNT(&allowed) == 0)
+        sched_getaffinity(0, sizeof allowed, &allowed);
+    return CPU_COUNT(&allowed);
+}
+
+/* "0-55,112-167" */
+static void add_processors(cpu_set_t *set, char *list)
+{
+    for (char *rest = list; *rest >= '0' && *rest <= '9'; rest += *rest == ',') {
+        long first = strtol(rest, &rest, 10);
+        long last = *rest == '-' ? strtol(rest + 1, &rest, 10) : first;
+        for (long processor = first; processor <= last && processor < CPU_SETSIZE; processor++)
+            CPU_SET((size_t)processor, set);
+    }
+}
+
+void run_beside(const pci_place *place)
+{
+    cpu_set_t near;
+    CPU_ZERO(&near);
+    char list[LINE_BYTES];
+    if (place && place->path[0] && read_line(place->path, "local_cpulist", list))
+        add_processors(&near, list);
+    CPU_AND(&near, &near, &allowed);
+    sched_setaffinity(0, sizeof near, CPU_COUNT(&near) > 0 ? &near : &allowed);
+}

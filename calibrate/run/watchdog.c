@@ -1,0 +1,220 @@
+#include "run/watchdog.h"
+
+#include "common/allocate.h"
+#include "common/units.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    TICKS_PER_S = 10,
+    SETTING_UP_PATIENCE = 4,
+    BAR_COLUMNS = 20,
+    STATUS_SIGNAL_BASE = 128,
+    /* Two ranks report a signal, since it may be rank 0's death that caused it. */
+    REPORTING_RANKS = 2
+};
+
+/* Other ranks wait longer, so that one stall gives one message. */
+static const double GRACE_S = 3;
+
+static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+static atomic_int caught_signal;
+static atomic_int silent_ticks; /* counted, so that time spent suspended is no silence */
+static atomic_bool is_watching;
+static pthread_t watcher;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `state` and standard error */
+static struct {
+    double timeout_s;
+    int rank;
+    char speaker[160];
+    void (*end_others)(void);
+    stage_kind kind;
+    char stage[256];
+    char *advice;
+    bool draws_bar;
+    double done_fraction;
+} state;
+
+static void erase_bar(void)
+{
+    if (state.draws_bar)
+        fputs("\r\033[K", stderr);
+}
+
+static void draw_bar(void)
+{
+    char bar[BAR_COLUMNS + 1] = "";
+    for (int i = 0; i < BAR_COLUMNS; i++)
+        bar[i] = i < state.done_fraction * BAR_COLUMNS ? '#' : '.';
+    fprintf(stderr, "\r[%s] %3.0f%% %.50s\033[K", bar, 100 * state.done_fraction, state.stage);
+}
+
+static void report_end(const char *cause)
+{
+    erase_bar();
+    state.draws_bar = false;
+    complain("%s%s: %s", state.speaker, state.stage, cause);
+    if (state.advice)
+        complain("%s", state.advice);
+}
+
+static _Noreturn void end_on_signal(int number)
+{
+    if (state.rank < REPORTING_RANKS)
+        report_end(number == SIGINT || !state.end_others
+                       ? "interrupted; for a shorter run, lower --time-budget"
+                       : "stopped by the launcher, as after Ctrl-C, at the job's time limit, or "
+                         "when another rank dies; the launcher's own message names such a rank, "
+                         "so check its node");
+    _exit(STATUS_SIGNAL_BASE + number);
+}
+
+static void end_if_stalled(void)
+{
+    double limit_s = state.timeout_s * (state.kind == STAGE_SETTING_UP ? SETTING_UP_PATIENCE : 1);
+    if (++silent_ticks < (limit_s + (state.rank > 0 ? GRACE_S : 0)) * TICKS_PER_S)
+        return;
+    model_error cause;
+    error_set(&cause,
+              "no answer for %s, so a peer or a device has died or hangs; check the nodes, their "
+              "ports and dmesg, or raise --timeout",
+              time_text(limit_s).text);
+    report_end(cause.message);
+    _exit(STATUS_RUN_FAILED);
+}
+
+static void *watch(void *unused)
+{
+    while (is_watching) {
+        nanosleep(&(struct timespec){.tv_nsec = 1000000000 / TICKS_PER_S}, NULL);
+        pthread_mutex_lock(&lock);
+        if (caught_signal)
+            end_on_signal(caught_signal);
+        end_if_stalled();
+        if (state.draws_bar)
+            draw_bar();
+        pthread_mutex_unlock(&lock);
+    }
+    return unused;
+}
+
+static void note_signal(int number)
+{
+    caught_signal = number;
+}
+
+/* Under nohup, a hang-up stays ignored. */
+static void handle_signals(void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
+        struct sigaction before;
+        sigaction(ending_signals[i], &action, &before);
+        if (ending_signals[i] == SIGHUP && before.sa_handler == SIG_IGN)
+            sigaction(SIGHUP, &before, NULL);
+    }
+}
+
+void watchdog_start(double timeout_s)
+{
+    state.timeout_s = timeout_s;
+    watchdog_stage(STAGE_SETTING_UP, "starting");
+    is_watching = true;
+    int cause = pthread_create(&watcher, NULL, watch, NULL);
+    if (cause != 0)
+        run_fail("cannot start a thread: %s; raise `ulimit -u`", strerror(cause));
+    handle_signals(note_signal);
+}
+
+void watchdog_stop(void)
+{
+    handle_signals(SIG_DFL);
+    is_watching = false;
+    pthread_join(watcher, NULL);
+    erase_bar();
+    free(state.advice);
+    memset(&state, 0, sizeof state);
+}
+
+void watchdog_set_rank(int rank, const char *node, void (*end_others)(void))
+{
+    pthread_mutex_lock(&lock);
+    state.rank = rank;
+    state.end_others = end_others;
+    snprintf(state.speaker, sizeof state.speaker, "rank %d on %s, ", rank, node);
+    pthread_mutex_unlock(&lock);
+}
+
+void watchdog_set_advice(const char *advice)
+{
+    pthread_mutex_lock(&lock);
+    free(state.advice);
+    state.advice = must_have(strdup(advice));
+    pthread_mutex_unlock(&lock);
+}
+
+#define FORMAT_INTO(buffer, format)                                                                \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        vsnprintf(buffer, sizeof(buffer), format, arguments);                                      \
+        va_end(arguments);                                                                         \
+    } while (0)
+
+void watchdog_stage(stage_kind kind, const char *format, ...)
+{
+    pthread_mutex_lock(&lock);
+    state.kind = kind;
+    FORMAT_INTO(state.stage, format);
+    silent_ticks = 0;
+    pthread_mutex_unlock(&lock);
+}
+
+void watchdog_note_life(void)
+{
+    silent_ticks = 0;
+}
+
+bool watchdog_show_progress(double done_fraction)
+{
+    bool is_terminal = isatty(STDERR_FILENO);
+    pthread_mutex_lock(&lock);
+    state.draws_bar = is_terminal;
+    state.done_fraction = done_fraction;
+    pthread_mutex_unlock(&lock);
+    return is_terminal;
+}
+
+void run_say(const char *format, ...)
+{
+    model_error line;
+    FORMAT_INTO(line.message, format);
+    pthread_mutex_lock(&lock);
+    erase_bar();
+    complain("%s", line.message);
+    pthread_mutex_unlock(&lock);
+}
+
+/* It keeps the lock, so that of several threads that fail only one reports. */
+void run_fail(const char *format, ...)
+{
+    const unsigned longest_goodbye_s = 5;
+    model_error cause;
+    FORMAT_INTO(cause.message, format);
+    pthread_mutex_lock(&lock);
+    report_end(cause.message);
+    alarm(longest_goodbye_s);
+    if (state.end_others)
+        state.end_others();
+    _exit(STATUS_RUN_FAILED);
+}

@@ -1,0 +1,98 @@
+#include "run/world.h"
+
+#include "common/allocate.h"
+#include "common/errors.h"
+#include "common/units.h"
+#include "common/words.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#ifndef HAVE_MPI
+team *mpi_join(model_error *error)
+{
+    error_set(error, "this build has no MPI");
+    return NULL;
+}
+
+void mpi_abort(void)
+{
+}
+
+const char *mpi_version(void)
+{
+    return "";
+}
+#endif
+
+/* 0 if it is not set to one. */
+static int count_in(const char *variable)
+{
+    const char *text = getenv(variable);
+    int count = 0;
+    model_error ignored;
+    return text && parse_integer(text, 1, INT_MAX, &count, &ignored) ? count : 0;
+}
+
+static int launcher_ranks(void)
+{
+    int ranks = count_in("OMPI_COMM_WORLD_SIZE");
+    return ranks > 0 ? ranks : count_in("PMI_SIZE");
+}
+
+static int slurm_tasks(void)
+{
+    int tasks = count_in("SLURM_STEP_NUM_TASKS");
+    return tasks > 0 ? tasks : count_in("SLURM_NTASKS");
+}
+
+/* Started on its own, MPI would set up a daemon and its sockets for nothing. */
+static bool has_peers_to_find(void)
+{
+    static const char *const signs[] = {"PMIX_RANK", "PMI_RANK", "PMI_FD", "PALS_RANKID"};
+    if (launcher_ranks() > 0)
+        return launcher_ranks() > 1;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (getenv(signs[i]))
+            return slurm_tasks() != 1;
+    return false;
+}
+
+team *world_join(model_error *error)
+{
+    team *world = has_peers_to_find() ? mpi_join(error) : team_of_one();
+    if (!world)
+        error_prefix(error, "a launcher started several ranks, which need MPI to meet: ");
+    return world;
+}
+
+/* Within a job, mpirun starts its daemons as a step with one task on each node. */
+static bool step_is_of_daemons(const team *world)
+{
+    int tasks = count_in("SLURM_STEP_NUM_TASKS");
+    return tasks > 0 && tasks == count_in("SLURM_STEP_NUM_NODES") && world->size > 1 &&
+           world->size >= tasks;
+}
+
+static bool counts_agree(const team *world, model_error *error)
+{
+    if (slurm_tasks() > 0 && slurm_tasks() != world->size && !step_is_of_daemons(world))
+        return error_set(error,
+                         "Slurm has %s, but MPI's world has %s; start it with `srun --mpi=pmix` "
+                         "or another plugin that this MPI supports (see `srun --mpi=list`), and "
+                         "with as many tasks as ranks",
+                         count_text(slurm_tasks(), "task").text,
+                         count_text(world->size, "rank").text);
+    if (launcher_ranks() > 0 && launcher_ranks() != world->size)
+        return error_set(error,
+                         "the launcher started %d ranks, but MPI's world has %d; use the mpirun "
+                         "of the MPI that calibrate was built with",
+                         launcher_ranks(), world->size);
+    return world->size <= MOST_RANKS ||
+           error_set(error, "%d ranks are more than the %d that it takes", world->size, MOST_RANKS);
+}
+
+bool world_is_whole(team *world, model_error *error)
+{
+    return team_agrees(world, world->rank > 0 || counts_agree(world, error), error);
+}
