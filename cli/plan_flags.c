@@ -53,7 +53,7 @@ static const plan_field fields[] = {
     {"overlap", "SWITCH", "on or off: hide TP, DP and PP traffic behind compute (on)",
      WORD(job.overlap, TOGGLE)},
     {"cp-exchange", "KIND", "ring or alltoall (the quicker)", WORD(given.cp_exchange, CP_EXCHANGE)},
-    {"dispatch", "KIND", "alltoall, or fan_out: one send to each node (the quicker)",
+    {"dispatch", "KIND", "alltoall, or fan_out: one send to each node (the quicker, with overlap)",
      WORD(given.dispatch, DISPATCH)},
     {"fp8-dispatch", "SWITCH", "on or off: send tokens to experts in FP8 (on with fp8)",
      WORD(job.fp8_dispatch, TOGGLE)},

@@ -95,9 +95,9 @@ static void print_layouts(FILE *out, const json_t *system, const json_t *layouts
         out, "aside", "The first %zu, of %s weighed. Traffic counts where it is not hidden.",
         json_array_size(bars), count_text(json_number_at(system, "searched"), "layout").text);
     if (ties > 1)
-        html_element(out, "aside", "%lld tie for first: they are within the model's error of %s.",
-                     ties,
-                     percent_text(json_number_at(json_array_get(bars, 0), "expected_error")).text);
+        html_element(
+            out, "aside", "%lld tie for first: they are within the model's error of %s.", ties,
+            percent_text(json_number_at(json_array_get(bars, 0), "expected_error_fraction")).text);
     print_bars(out, bars);
 }
 
@@ -106,7 +106,7 @@ static void print_details(FILE *out, const json_t *system)
     static const table_column upgrade_columns[] = {{"link", "upgrade", STYLE_TEXT},
                                                    {"change", "change", STYLE_TEXT},
                                                    {"step_s", "step", STYLE_SECONDS},
-                                                   {"saving", "saves", STYLE_PERCENT}};
+                                                   {"saving_fraction", "saves", STYLE_PERCENT}};
     const json_t *best = json_object_get(system, "best");
     page_table(out, NULL, upgrade_columns, COUNT_OF(upgrade_columns),
                json_object_get(system, "upgrades"));

@@ -90,7 +90,7 @@ static void put_step(json_t *row, const model_step *step)
     put_bytes(row, "memory_bytes", step->memory_bytes);
     json_object_set_new(row, "fits", json_boolean(step->fits));
     json_object_set_new(row, "tied", json_boolean(step->tied));
-    json_put_number(row, "expected_error", step->expected_error);
+    json_put_number(row, "expected_error_fraction", step->expected_error);
     json_put_integer(row, "micro_batches", step->micro_batches);
     json_put_number(row, "compute_s", step->compute_s);
     json_put_number(row, "optimizer_s", step->optimizer_s);
@@ -172,11 +172,11 @@ static json_t *upgrades_json(const model_plan *plan)
         }
         size_t place = 0;
         while (place < json_array_size(rows) &&
-               json_number_at(json_array_get(rows, place), "saving") >= upgrade.saving)
+               json_number_at(json_array_get(rows, place), "saving_fraction") >= upgrade.saving)
             place++;
         json_array_insert_new(rows, place,
                               json_pack("{so ss sf sf}", "link", json_text(upgrade.name), "change",
-                                        upgrade.change, "step_s", upgrade.step_s, "saving",
+                                        upgrade.change, "step_s", upgrade.step_s, "saving_fraction",
                                         upgrade.saving));
     }
     return rows;

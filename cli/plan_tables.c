@@ -121,7 +121,7 @@ static void print_verdict(const json_t *system)
     else if (json_int_at(system, "tied") > 1)
         printf("  = %d layouts tie for first: they are within the model's error of %s.\n",
                (int)json_int_at(system, "tied"),
-               percent_text(json_number_at(best, "expected_error")).text);
+               percent_text(json_number_at(best, "expected_error_fraction")).text);
     printf("  Memory of the first: weights %s, gradients %s, optimiser %s, activations %s.\n",
            bytes_at(best, "weights_bytes").text, bytes_at(best, "gradients_bytes").text,
            bytes_at(best, "optimizer_bytes").text, bytes_at(best, "activations_bytes").text);
@@ -147,7 +147,7 @@ static void print_upgrades(const json_t *system)
     static const table_column columns[] = {{"link", "link", STYLE_TEXT},
                                            {"change", "change", STYLE_TEXT},
                                            {"step_s", "step", STYLE_SECONDS},
-                                           {"saving", "saves", STYLE_PERCENT}};
+                                           {"saving_fraction", "saves", STYLE_PERCENT}};
     print_section("What an upgrade would give", columns, COUNT_OF(columns),
                   json_incref(json_object_get(system, "upgrades")));
 }

@@ -217,9 +217,11 @@ typedef struct training_description {
     double kernel_s;
     double host_s;
     double overlap_cost;
+    double sharding_copies;
     double speed_spread;
     double usable_memory;
-    double expected_error;
+    double dense_error;
+    double expert_error;
 } training_description;
 
 typedef struct accelerator_description {

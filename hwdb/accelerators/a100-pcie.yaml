@@ -1,8 +1,16 @@
 format: 1
 title: NVIDIA A100 PCIe, 80 GB
+extends: a100-sxm
 standing: published
 source: ArthurChiao/arthurchiao.github.io:_posts/2023-10-25-gpu-data-sheets.md
 bf16: 312 TFLOP/s
 fp16: 312 TFLOP/s
 memory: 80 GiB
 memory_rate: 1.935 TB/s
+training:
+  standing: assumed
+  source: no training run; a related chip, with another power limit
+  matmul_efficiency: 0.78
+  attention_efficiency: 0.5
+  error: 0.1
+  expert_error: 0.15

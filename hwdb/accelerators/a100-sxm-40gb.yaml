@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA A100 SXM, 40 GB
+extends: a100-sxm
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
 bf16: 312 TFLOP/s

@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA A800 SXM
+extends: a100-sxm
 standing: published
 source: ArthurChiao/arthurchiao.github.io:_posts/2023-10-25-gpu-data-sheets.md
 bf16: {value: 312 TFLOP/s, standing: assumed, source: "unverified"}

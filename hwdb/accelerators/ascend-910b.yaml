@@ -6,3 +6,8 @@ bf16: {value: 320 TFLOP/s, standing: assumed, source: "unverified"}
 fp16: 320 TFLOP/s
 memory: 64 GiB
 memory_rate: {value: 1.6 TB/s, standing: assumed, source: "unverified"}
+training:
+  standing: assumed
+  source: no training run
+  matmul_efficiency: 0.7
+  attention_efficiency: 0.4

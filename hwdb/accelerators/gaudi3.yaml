@@ -7,3 +7,10 @@ fp16: 1677 TFLOP/s
 fp8: 1677 TFLOP/s
 memory: 128 GiB
 memory_rate: 3.7 TB/s
+training:
+  standing: assumed
+  source: no training run; steps are compiled whole
+  matmul_efficiency: 0.7
+  fp8_efficiency: 0.7
+  attention_efficiency: 0.3
+  host: 0 us

@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA GB200, one GPU
+extends: b200
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
 bf16: 2500 TFLOP/s
@@ -7,3 +8,8 @@ fp16: 2500 TFLOP/s
 fp8: 5000 TFLOP/s
 memory: 186 GiB
 memory_rate: 8 TB/s
+training:
+  standing: tuned
+  source: the training runs listed in docs/accuracy.md
+  matmul_efficiency: {value: 0.549, prior: 0.6}
+  fp8_efficiency: {value: 0.486, prior: 0.55}

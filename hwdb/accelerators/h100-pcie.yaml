@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA H100 PCIe
+extends: h100-sxm
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
 bf16: 756 TFLOP/s
@@ -7,3 +8,11 @@ fp16: 756 TFLOP/s
 fp8: 1513 TFLOP/s
 memory: 80 GiB
 memory_rate: 2.0 TB/s
+training:
+  standing: assumed
+  source: no training run; a related chip, with another power limit
+  matmul_efficiency: 0.58
+  fp8_efficiency: 0.58
+  attention_efficiency: 0.55
+  error: 0.15
+  expert_error: 0.2

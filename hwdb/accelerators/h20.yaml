@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA H20
+extends: h100-sxm
 standing: published
 source: ArthurChiao/arthurchiao.github.io:_posts/2023-10-25-gpu-data-sheets.md
 bf16: 148 TFLOP/s
@@ -7,3 +8,11 @@ fp16: 148 TFLOP/s
 fp8: 296 TFLOP/s
 memory: 96 GiB
 memory_rate: 4.0 TB/s
+training:
+  standing: assumed
+  source: no training run; its peak is too low to meet the power limit
+  matmul_efficiency: 0.92
+  fp8_efficiency: 0.92
+  attention_efficiency: 0.8
+  error: 0.15
+  expert_error: 0.2

@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA H200 SXM
+extends: h100-sxm
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
 bf16: 989 TFLOP/s

@@ -6,3 +6,8 @@ bf16: 191.5 TFLOP/s
 fp16: 191.5 TFLOP/s
 memory: 64 GiB
 memory_rate: 1.64 TB/s
+training:
+  standing: assumed
+  source: no training run
+  matmul_efficiency: 0.65
+  attention_efficiency: 0.4

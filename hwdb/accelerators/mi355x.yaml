@@ -7,3 +7,9 @@ fp16: 2500 TFLOP/s
 fp8: 5000 TFLOP/s
 memory: 288 GiB
 memory_rate: 8 TB/s
+training:
+  standing: assumed
+  source: no training run
+  matmul_efficiency: 0.5
+  fp8_efficiency: 0.47
+  attention_efficiency: 0.3

@@ -5,3 +5,8 @@ source: ArthurChiao/arthurchiao.github.io:_posts/2023-10-25-gpu-data-sheets.md
 fp16: 125 TFLOP/s
 memory: 32 GiB
 memory_rate: 0.9 TB/s
+training:
+  standing: assumed
+  source: no training run
+  matmul_efficiency: 0.75
+  attention_efficiency: 0.3

@@ -13,7 +13,8 @@ model_status evaluate(const training_job *job, const model_layout *layout, evalu
     step_basis basis = {job, layout, &result->costs, &result->split};
     result->step = (model_step)MODEL_STEP_INIT;
     step_memory(&basis, &result->step);
-    step_time(&basis, &result->step, &result->book);
+    pace found = find_pace(&basis);
+    step_time(&basis, &found, &result->step, &result->book);
     const model_query *refused = &result->book.calls.refused;
     return refused->ranks ? model_query_check(job->system, refused, error) : MODEL_OK;
 }

@@ -1,5 +1,6 @@
 #include "job.h"
 
+#include "models/arithmetic.h"
 #include "sized.h"
 #include "spelling.h"
 #include "system.h"
@@ -11,10 +12,6 @@
 enum {
     MAX_COUNT = 1 << 24
 };
-
-static const model_dimension usual_order[DIMENSIONS] = {MODEL_DIMENSION_TP, MODEL_DIMENSION_CP,
-                                                        MODEL_DIMENSION_EP, MODEL_DIMENSION_DP,
-                                                        MODEL_DIMENSION_PP};
 
 static model_status import_sized(const void *callers, void *ours, const char *what,
                                  const char *start, model_error *error)
@@ -48,12 +45,42 @@ static const char *job_fault(const model_job *job)
     return NULL;
 }
 
-/* Dimensions that the text leaves out follow in their usual order. */
+/* `count` if it is not among the first `count`. */
+static int place_of(const model_dimension *order, int count, model_dimension dimension)
+{
+    int place = 0;
+    while (place < count && order[place] != dimension)
+        place++;
+    return place;
+}
+
+static void insert_if_absent(model_dimension *order, int *count, model_dimension dimension,
+                             int place)
+{
+    if (place_of(order, *count, dimension) < *count)
+        return;
+    memmove(order + place + 1, order + place, (size_t)((*count)++ - place) * sizeof *order);
+    order[place] = dimension;
+}
+
+/* tp, dp and pp go outside those that are named; cp stays next to tp, and ep inside dp. */
+static void complete_order(model_dimension *order, int count)
+{
+    insert_if_absent(order, &count, MODEL_DIMENSION_TP, count);
+    insert_if_absent(order, &count, MODEL_DIMENSION_DP, count);
+    insert_if_absent(order, &count, MODEL_DIMENSION_PP, count);
+    insert_if_absent(order, &count, MODEL_DIMENSION_CP,
+                     place_of(order, count, MODEL_DIMENSION_TP) + 1);
+    insert_if_absent(order, &count, MODEL_DIMENSION_EP,
+                     fewer(place_of(order, count, MODEL_DIMENSION_CP) + 1,
+                           place_of(order, count, MODEL_DIMENSION_DP)));
+}
+
 static model_status read_order(const char *text, model_dimension *order, model_error *error)
 {
     static const char separators[] = "-, ";
     int count = 0;
-    unsigned named = 0;
+
     while (*(text += strspn(text, separators))) {
         char word[LIST_WORD_CAPACITY] = "";
         size_t length = strcspn(text, separators);
@@ -64,14 +91,12 @@ static model_status read_order(const char *text, model_dimension *order, model_e
             error_prepend(error, "order: ");
             return MODEL_ERROR_ARGUMENT;
         }
-        if (named & 1U << dimension)
+        if (place_of(order, count, (model_dimension)dimension) < count)
             return FAIL(error, MODEL_ERROR_ARGUMENT, "order names %s twice", word);
-        named |= 1U << dimension;
+
         order[count++] = (model_dimension)dimension;
     }
-    for (int i = 0; i < DIMENSIONS; i++)
-        if (!(named & 1U << usual_order[i]))
-            order[count++] = usual_order[i];
+    complete_order(order, count);
     return MODEL_OK;
 }
 

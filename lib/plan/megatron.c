@@ -74,12 +74,15 @@ static void put_degrees(flag_writer *out)
     if (layout->cp > 1)
         put(out, " --context-parallel-size %d --cp-comm-type %s", layout->cp,
             layout->cp_exchange == MODEL_CP_EXCHANGE_RING ? "p2p" : "a2a");
-    if (out->job->model->experts)
-        put(out,
-            " --expert-model-parallel-size %d --expert-tensor-parallel-size 1 --moe-grouped-gemm"
-            " --moe-permute-fusion --moe-token-dispatcher-type %s",
-            layout->ep,
-            layout->dispatch == MODEL_DISPATCH_FAN_OUT ? "flex --moe-enable-deepep" : "alltoall");
+    if (!out->job->model->experts)
+        return;
+    put(out, " --expert-model-parallel-size %d --expert-tensor-parallel-size 1", layout->ep);
+    put(out, " --moe-grouped-gemm --moe-permute-fusion --moe-token-dispatcher-type");
+    if (layout->dispatch == MODEL_DISPATCH_FAN_OUT) /* only HybridEP spans hosts within a domain */
+        put(out, " flex --moe-flex-dispatcher-backend %s",
+            out->job->per_domain > out->job->per_node ? "hybridep" : "deepep");
+    else
+        put(out, " alltoall");
 }
 
 static void put_memory_savers(flag_writer *out)
@@ -130,7 +133,8 @@ size_t model_plan_megatron_flags(const model_plan *plan, size_t index, char *tex
         asked->global_batch, asked->seq);
     put(&out, asked->precision == MODEL_PRECISION_FP16 ? " --fp16" : " --bf16");
     if (job_is_fp8(&plan->job))
-        put(&out, " --fp8-format hybrid");
+        put(&out, " --fp8-format hybrid%s",
+            layout->zero == MODEL_ZERO_REPLICATED ? "" : " --fp8-param-gather");
     if (asked->attention == MODEL_ATTENTION_PLAIN)
         put(&out, " --attention-backend unfused");
     put_memory_savers(&out);

@@ -22,7 +22,7 @@ model_status model_plan_search(const model_system *system, const model_transform
     if (status == MODEL_OK)
         status = layout_import(given, &fresh->given, error);
     if (status == MODEL_OK)
-        status = search_layouts(&fresh->job, &fresh->given, SEARCH_RANKING, &fresh->found, error);
+        status = search_layouts(&fresh->job, &fresh->given, &fresh->found, error);
     if (status != MODEL_OK) {
         model_plan_close(fresh);
         return status;
@@ -35,8 +35,7 @@ model_status model_plan_search(const model_system *system, const model_transform
 
 void model_plan_close(model_plan *plan)
 {
-    if (plan)
-        free(plan->found.layouts);
+
     free(plan);
 }
 

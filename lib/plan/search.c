@@ -1,6 +1,7 @@
 /* The loops nest by what each choice changes: the pipeline's splits, then the mesh, then the costs
- * of the parts, and last what only sums those up. Two bounds prune them, and neither changes the
- * result: memory grows with the micro-batch, and a step takes at least its parts' time. */
+ * of the parts, and last what only sums those up. They are pruned by bounds that leave the result
+ * as it is: a larger micro-batch needs more memory and no more time for each token, and a step
+ * takes at least its parts' time and its bubble. */
 #include "search.h"
 
 #include "error.h"
@@ -12,7 +13,8 @@
 #include <stdlib.h>
 
 enum {
-    MAX_DIVISORS = 512, /* of a number up to 2^24 */
+    REFUSED_DEPTH = 100, /* of a layout that keeps every rule, but that the system cannot run */
+    MAX_DIVISORS = 512,  /* of a number up to 2^24 */
     /* Interleaving is tried where the chunks come out even, or only the ends' and one more don't.
      */
     MOST_SPARE_SLOTS = END_SLOTS + 1
@@ -26,17 +28,17 @@ typedef struct choices {
 typedef struct search {
     const training_job *job;
     const model_layout *given;
-    search_scope scope;
     bool keeps_variants;
     ranking *found;
-    size_t capacity;
+    size_t most;
     bool out_of_memory;
 
     choices tp, pp, cp, ep, micro_batch;
     stage_list *splits; /* of the pp in hand */
     int split_count;
     device_mesh mesh;
-    ranked_layout best; /* of the degrees in hand; an infinite excess before the first */
+    ranked_layout to_beat; /* the best of the degrees in hand, or else what would keep them out */
+    bool has_beaten;
 
     /* The layout that came nearest to being possible, in case none is. */
     model_layout failed;
@@ -71,71 +73,60 @@ static bool keeps_rules(search *self, const model_layout *layout)
 {
     if (layout_check(self->job, layout, NULL) == MODEL_OK)
         return true;
-    remember_failure(self, layout,
-                     1 + !!layout->tp + !!layout->cp + !!layout->ep + !!layout->micro_batch);
+    remember_failure(self, layout, 1 + !!layout->tp + !!layout->ep + !!layout->micro_batch);
     return false;
 }
 
-static void keep(search *self, const ranked_layout *weighed)
-{
-    ranking *found = self->found;
-    if (found->count == self->capacity) {
-        ranked_layout *grown = realloc(found->layouts, (2 * found->count + 64) * sizeof *grown);
-        self->out_of_memory |= !grown;
-        if (!grown)
-            return;
-        found->layouts = grown;
-        self->capacity = 2 * found->count + 64;
-    }
-    found->layouts[found->count++] = *weighed;
-}
-
-static int compare_merit(const ranked_layout *left, const ranked_layout *right)
+static bool is_better(const ranked_layout *left, const ranked_layout *right)
 {
     if (left->excess_bytes != right->excess_bytes)
-        return left->excess_bytes < right->excess_bytes ? -1 : 1;
-    return (left->step_s > right->step_s) - (left->step_s < right->step_s);
+        return left->excess_bytes < right->excess_bytes;
+    return left->step_s < right->step_s;
 }
 
-/* Equal layouts go simplest first, so that the order is the same with any qsort(). */
-static int compare_ranked(const void *left, const void *right)
+/* What a layout must beat to be ranked. Once one fits, those that do not are of no interest. */
+static ranked_layout entry_bar(const search *self)
 {
-    const model_layout *a = &((const ranked_layout *)left)->layout;
-    const model_layout *b = &((const ranked_layout *)right)->layout;
-    const int differences[] = {compare_merit(left, right),
-                               a->pp - b->pp,
-                               a->tp - b->tp,
-                               a->cp - b->cp,
-                               a->ep - b->ep,
-                               a->micro_batch - b->micro_batch,
-                               (int)a->recompute - (int)b->recompute,
-                               a->vp - b->vp};
-    for (size_t i = 0; i < COUNT_OF(differences); i++)
-        if (differences[i])
-            return differences[i];
-    return (int)a->zero - (int)b->zero;
+    const ranking *found = self->found;
+    if (found->count == self->most)
+        return found->layouts[found->count - 1];
+    bool any_fits = found->count > 0 && found->layouts[0].excess_bytes == 0;
+    return (ranked_layout){.excess_bytes = any_fits ? 0 : INFINITY, .step_s = INFINITY};
 }
 
-/* Returns by how much the layout misses the memory limit. */
-static double weigh(search *self, const step_basis *basis)
+/* `weighed` beats the bar. It goes after its equals, which were tried first and so are simpler. */
+static void rank(search *self, const ranked_layout *weighed)
+{
+    ranking *found = self->found;
+    if (weighed->excess_bytes == 0 && found->count > 0 && found->layouts[0].excess_bytes > 0)
+        found->count = 0;
+    found->count += found->count < self->most;
+    size_t place = found->count - 1;
+    for (; place > 0 && is_better(weighed, &found->layouts[place - 1]); place--)
+        found->layouts[place] = found->layouts[place - 1];
+    found->layouts[place] = *weighed;
+}
+
+/* Returns whether the layout fits. */
+static bool weigh(search *self, const step_basis *basis, const pace *found)
 {
     model_step step = MODEL_STEP_INIT;
-    self->found->searched++;
     step_memory(basis, &step);
-    if (step.excess_bytes > self->best.excess_bytes && !self->keeps_variants)
-        return step.excess_bytes;
+    if (step.excess_bytes > self->to_beat.excess_bytes)
+        return false;
     ledger book;
-    step_time(basis, &step, &book);
-    if (book.calls.refused.ranks) {
-        remember_failure(self, basis->layout, DIMENSIONS + 1);
-        return step.excess_bytes;
-    }
+    step_time(basis, found, &step, &book);
     ranked_layout weighed = {*basis->layout, step.excess_bytes, step.step_s};
-    if (self->keeps_variants)
-        keep(self, &weighed);
-    else if (compare_merit(&weighed, &self->best) < 0)
-        self->best = weighed;
-    return step.excess_bytes;
+    if (book.calls.refused.ranks) {
+        remember_failure(self, basis->layout, REFUSED_DEPTH);
+    } else if (is_better(&weighed, &self->to_beat) && self->keeps_variants) {
+        rank(self, &weighed);
+        self->to_beat = entry_bar(self);
+    } else if (is_better(&weighed, &self->to_beat)) {
+        self->to_beat = weighed;
+        self->has_beaten = true;
+    }
+    return step.fits;
 }
 
 /* Sharding among one rank changes nothing, and frameworks do not shard a pipeline's stages fully.
@@ -149,9 +140,15 @@ static bool tries_zero(const search *self, const model_layout *layout)
     return layout->zero != MODEL_ZERO_FULL || layout->pp == 1;
 }
 
-static double search_splits(search *self, model_layout layout, const part_costs *costs)
+static bool cannot_win(const search *self, double floor_s)
 {
-    double least_excess_bytes = INFINITY;
+    return self->to_beat.excess_bytes == 0 && floor_s > self->to_beat.step_s;
+}
+
+/* Returns false if it is sure that none of them fits. */
+static bool search_splits(search *self, model_layout layout, const part_costs *costs)
+{
+    bool may_fit = false;
     bool fills_rounds = micro_batch_count(self->job, &layout) % layout.pp == 0;
     for (const stage_list *split = self->splits; split < self->splits + self->split_count;
          split++) {
@@ -159,33 +156,54 @@ static double search_splits(search *self, model_layout layout, const part_costs 
         if (layout.vp > 1 && !fills_rounds && !self->given->vp)
             break;
         step_basis basis = {self->job, &layout, costs, split};
-        for (layout.zero = MODEL_ZERO_REPLICATED; layout.zero <= MODEL_ZERO_FULL; layout.zero++)
-            if (tries_zero(self, &layout))
-                least_excess_bytes = smaller(least_excess_bytes, weigh(self, &basis));
+        pace found = find_pace(&basis);
+        bool loses = cannot_win(self, step_floor_s(&basis, &found));
+        for (layout.zero = MODEL_ZERO_REPLICATED; layout.zero <= MODEL_ZERO_FULL; layout.zero++) {
+            if (tries_zero(self, &layout)) {
+                self->found->searched++;
+                may_fit |= loses || weigh(self, &basis, &found);
+            }
+        }
     }
-    return least_excess_bytes;
+    return may_fit;
+}
+
+/* The step if its parts were spread evenly over the pipeline, with no bubble. */
+static double even_work_s(const search *self, const model_layout *layout, const part_costs *costs)
+{
+    pace found = find_pace(&(step_basis){self->job, layout, costs, self->splits});
+    return found.batches * found.all_ranks_s / layout->pp;
+}
+
+/* The least of those over all micro-batches. A calibrated curve may have a slight knee. */
+static double least_work_s(const search *self, model_layout layout)
+{
+    static const double knee_margin = 0.95;
+    layout.micro_batch = self->job->asked.global_batch / layout.dp;
+    layout.recompute = layout.recompute ? layout.recompute : MODEL_RECOMPUTE_NONE;
+    part_costs costs;
+    parts_cost(self->job, &layout, &self->mesh, &costs);
+    return knee_margin * even_work_s(self, &layout, &costs);
 }
 
 /* Returns whether a larger micro-batch could still do better. */
 static bool search_recomputation(search *self, model_layout layout)
 {
-    bool has_room = false;
-    for (model_recompute kind = MODEL_RECOMPUTE_NONE; kind <= MODEL_RECOMPUTE_FULL; kind++) {
-        if (self->given->recompute && kind != self->given->recompute)
-            continue;
-        model_layout chosen = layout;
-        chosen.recompute = kind;
-        part_costs costs;
-        parts_cost(self->job, &chosen, &self->mesh, &costs);
-        chosen.cp_exchange = costs.cp_exchange;
-        chosen.dispatch = costs.dispatch;
-        step_basis basis = {self->job, &chosen, &costs, self->splits};
-        if (!self->keeps_variants && self->best.excess_bytes == 0 &&
-            step_floor_s(&basis) > self->best.step_s)
-            return true; /* and more recomputation is slower still */
-        has_room |= search_splits(self, chosen, &costs) == 0;
+    model_recompute given = layout.recompute;
+    layout.recompute = given ? given : MODEL_RECOMPUTE_NONE;
+    part_costs costs;
+    parts_cost(self->job, &layout, &self->mesh, &costs);
+    layout.cp_exchange = costs.cp_exchange;
+    layout.dispatch = costs.dispatch;
+    bool may_fit = false;
+    while (!cannot_win(self, even_work_s(self, &layout, &costs))) {
+        may_fit |= search_splits(self, layout, &costs);
+        if (given || layout.recompute == MODEL_RECOMPUTE_FULL)
+            return may_fit;
+        layout.recompute++;
+        parts_cost_again(self->job, &layout, &costs);
     }
-    return has_room;
+    return true; /* more recomputation would be slower still */
 }
 
 static void search_degrees(search *self, model_layout layout)
@@ -193,34 +211,35 @@ static void search_degrees(search *self, model_layout layout)
     model_layout open = layout;
     layout_complete(self->job, &layout);
     mesh_place(self->job, &layout, &self->mesh);
-    if (self->scope == SEARCH_RANKING)
-        self->best.excess_bytes = INFINITY;
+    self->to_beat = entry_bar(self);
+    self->has_beaten = false;
+    double work_s = least_work_s(self, layout);
     int per_replica = self->job->asked.global_batch / layout.dp;
+    double bubble_per_sequence =
+        (layout.pp - 1.0) / self->splits[self->split_count - 1].vp / per_replica;
     for (int i = 0; i < self->micro_batch.count; i++) {
         open.micro_batch = layout.micro_batch = self->micro_batch.values[i];
-        if (layout.micro_batch > per_replica)
+        if (layout.micro_batch > per_replica ||
+            cannot_win(self, work_s * (1 + bubble_per_sequence * layout.micro_batch)))
             break;
         if (keeps_rules(self, &open) && !search_recomputation(self, layout))
             break;
     }
-    if (self->scope == SEARCH_RANKING && isfinite(self->best.excess_bytes))
-        keep(self, &self->best);
+    if (self->has_beaten)
+        rank(self, &self->to_beat);
 }
 
 static void search_stage(search *self, model_layout layout)
 {
     for (int t = 0; t < self->tp.count; t++) {
-        model_layout tensor = layout;
-        tensor.tp = self->tp.values[t];
-        for (int c = 0; c < self->cp.count && keeps_rules(self, &tensor); c++) {
-            model_layout context = tensor;
-            context.cp = self->cp.values[c];
-            for (int e = 0; e < self->ep.count && keeps_rules(self, &context); e++) {
-                model_layout whole = context;
-                whole.ep = self->ep.values[e];
-                if (keeps_rules(self, &whole))
-                    search_degrees(self, whole);
-            }
+        layout.tp = self->tp.values[t];
+        layout.ep = self->given->ep;
+        if (!keeps_rules(self, &layout))
+            continue;
+        for (int e = 0; e < self->ep.count; e++) {
+            layout.ep = self->ep.values[e];
+            if (keeps_rules(self, &layout))
+                search_degrees(self, layout);
         }
     }
 }
@@ -253,54 +272,64 @@ static void search_pipeline(search *self, model_layout layout)
 
 static void search_all(search *self)
 {
-    self->found->count = self->found->searched = 0;
-    self->best.excess_bytes = INFINITY;
-    for (int p = 0; p < self->pp.count; p++) {
-        model_layout layout = *self->given;
-        layout.pp = self->pp.values[p];
-        if (keeps_rules(self, &layout))
-            search_pipeline(self, layout);
+    const training_job *job = self->job;
+    const model_layout *given = self->given;
+    list_choices(&self->tp, given->tp, job->model->heads);
+    list_choices(&self->pp, given->pp, job->asked.gpus);
+    list_choices(&self->cp, given->cp, job->asked.gpus);
+    list_choices(&self->ep, given->ep, more(job->model->experts, 1));
+    list_choices(&self->micro_batch, given->micro_batch, job->asked.global_batch);
+    self->found->searched = 0;
+
+    /* Most good layouts have little cp, and the sooner they are found the more they prune. */
+    model_layout layout = *given;
+    for (int c = 0; c < self->cp.count; c++) {
+        layout.cp = self->cp.values[c];
+        for (int p = 0; p < self->pp.count; p++) {
+            layout.pp = self->pp.values[p];
+            if (keeps_rules(self, &layout))
+                search_pipeline(self, layout);
+        }
     }
-    if (self->scope == SEARCH_BEST && isfinite(self->best.excess_bytes))
-        keep(self, &self->best);
 }
 
 static model_status explain_failure(const search *self, model_error *error)
 {
     const model_layout *failed = &self->failed;
     evaluation unused;
-    if (self->failed_depth > DIMENSIONS)
+    if (self->failed_depth == REFUSED_DEPTH)
         return evaluate(self->job, failed, &unused, error);
     layout_check(self->job, failed, error);
     error_prepend(error, "no layout of %d GPUs keeps every rule; with tp %d, cp %d and pp %d, ",
-                  self->job->asked.gpus, more(failed->tp, 1), more(failed->cp, 1), failed->pp);
+                  self->job->asked.gpus, more(failed->tp, 1), failed->cp, failed->pp);
     return MODEL_ERROR_LAYOUT;
 }
 
-model_status search_layouts(const training_job *job, const model_layout *given, search_scope scope,
-                            ranking *found, model_error *error)
+model_status search_layouts(const training_job *job, const model_layout *given, ranking *found,
+                            model_error *error)
 {
-    *found = (ranking){.layouts = NULL};
     model_status status = layout_check(job, given, error);
     if (status != MODEL_OK)
         return status;
-    search self = {.job = job, .given = given, .scope = scope, .found = found};
-    list_choices(&self.tp, given->tp, job->model->heads);
-    list_choices(&self.pp, given->pp, job->asked.gpus);
-    list_choices(&self.cp, given->cp, job->asked.gpus);
-    list_choices(&self.ep, given->ep, more(job->model->experts, 1));
-    list_choices(&self.micro_batch, given->micro_batch, job->asked.global_batch);
+    search self = {.job = job, .given = given, .found = found, .most = MODEL_MAX_LAYOUTS};
+    found->count = 0;
     search_all(&self);
-    if (found->count == 1 && scope == SEARCH_RANKING) {
+    if (found->count == 1) {
         self.keeps_variants = true;
+        found->count = 0;
         search_all(&self);
     }
     if (self.out_of_memory)
         return FAIL_NO_MEMORY(error);
-    if (found->count == 0)
-        return explain_failure(&self, error);
-    qsort(found->layouts, found->count, sizeof *found->layouts, compare_ranked);
-    while (found->layouts[0].excess_bytes == 0 && found->layouts[found->count - 1].excess_bytes > 0)
-        found->count--;
-    return MODEL_OK;
+    return found->count ? MODEL_OK : explain_failure(&self, error);
+}
+
+double search_best_s(const training_job *job, const model_layout *given, const model_layout *start)
+{
+    evaluation first;
+    evaluate(job, start, &first, NULL);
+    ranking found = {.layouts = {{*start, first.step.excess_bytes, first.step.step_s}}, .count = 1};
+    search self = {.job = job, .given = given, .found = &found, .most = 1};
+    search_all(&self);
+    return self.out_of_memory ? NAN : found.layouts[0].step_s;
 }

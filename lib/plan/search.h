@@ -10,18 +10,17 @@ typedef struct ranked_layout {
     double step_s;
 } ranked_layout;
 
+/* As model_plan_search() describes. */
 typedef struct ranking {
-    ranked_layout *layouts; /* the caller frees them, whether or not the search succeeds */
+    ranked_layout layouts[MODEL_MAX_LAYOUTS];
     size_t count;
     size_t searched;
 } ranking;
 
-typedef enum search_scope {
-    SEARCH_RANKING, /* as model_plan_search() describes */
-    SEARCH_BEST     /* quicker, and only the first is right */
-} search_scope;
+model_status search_layouts(const training_job *job, const model_layout *given, ranking *found,
+                            model_error *error);
 
-model_status search_layouts(const training_job *job, const model_layout *given, search_scope scope,
-                            ranking *found, model_error *error);
+/* The first layout's time alone, which is much quicker to find. `start` is a possible layout. */
+double search_best_s(const training_job *job, const model_layout *given, const model_layout *start);
 
 #endif

@@ -6,8 +6,8 @@
 #include "sized.h"
 #include "system.h"
 
+#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum {
     MOST_CHANGES = 2,
@@ -80,19 +80,6 @@ static model_status derive_upgraded(const model_system *base, possible_upgrade u
     return model_system_derive(base, overrides, count, upgraded, error);
 }
 
-static model_status best_step_s(const model_plan *plan, const model_system *system, double *step_s,
-                                model_error *error)
-{
-    training_job job = plan->job;
-    job.system = system;
-    ranking found;
-    model_status status = search_layouts(&job, &plan->given, SEARCH_BEST, &found, error);
-    if (status == MODEL_OK)
-        *step_s = found.layouts[0].step_s;
-    free(found.layouts);
-    return status;
-}
-
 model_status model_plan_upgrade(const model_plan *plan, size_t which, model_upgrade *upgrade,
                                 model_error *error)
 {
@@ -105,11 +92,14 @@ model_status model_plan_upgrade(const model_plan *plan, size_t which, model_upgr
         .size = sizeof whole, .change = chosen.kind->change, .tier = chosen.tier};
     model_system *upgraded = NULL;
     model_status status = derive_upgraded(plan->job.system, chosen, &upgraded, error);
-    if (status == MODEL_OK)
-        status = best_step_s(plan, upgraded, &whole.step_s, error);
-    model_system_close(upgraded);
     if (status != MODEL_OK)
         return status;
+    training_job job = plan->job;
+    job.system = upgraded;
+    whole.step_s = search_best_s(&job, &plan->given, plan_layout_at(plan, 0));
+    model_system_close(upgraded);
+    if (isnan(whole.step_s))
+        return FAIL_NO_MEMORY(error);
     (void)snprintf(whole.name, sizeof whole.name, "%s%s",
                    plan->job.system->state.tier_names[chosen.tier], chosen.kind->suffix);
     whole.saving = 1 - whole.step_s / plan->found.layouts[0].step_s;

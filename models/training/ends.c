@@ -20,9 +20,10 @@ void add_head(work *sum, const micro_batch *batch)
     add_tensor_entry(
         sum, batch,
         add_linear(sum, batch, (linear){1, batch->tokens, model->hidden, words, false}));
-    /* The loss widens the logits to FP32, and takes their maximum, exponential and sum. */
+    /* The loss widens the logits to FP32 and turns them into probabilities. On the way back it
+     * scales those and narrows them. */
     double logits = batch->tokens * words;
-    add_stream(sum, batch, 22 * logits, 14 * logits);
+    add_stream(sum, batch, 14 * logits, 10 * logits);
     add_calls(sum, batch, FORWARD, TP_LOSS, 3, 0);
     sum->saved_bytes += 4 * values + 4 * logits;
 }

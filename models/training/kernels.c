@@ -8,6 +8,8 @@
 static const double OVERHEAD_KEYS = 256;
 /* The softmax of a score takes as long as this many operations of the matrix units. */
 static const double SOFTMAX_FLOPS = 128;
+/* Those of a score whose key and value are 128 wide, which attention_efficiency is stated for. */
+static const double REFERENCE_FLOPS = 512;
 
 double peak_flops_per_s(const accelerator_description *accelerator, model_precision precision)
 {
@@ -52,7 +54,8 @@ double matmul_s(const kernel_rates *rates, matmul shape)
 
 double flash_attention_s(const kernel_rates *rates, double queries, double keys, double widths)
 {
-    double flops = queries * (keys + OVERHEAD_KEYS) * (2 * widths + SOFTMAX_FLOPS);
+    double flops = queries * (keys + OVERHEAD_KEYS) * (2 * widths + SOFTMAX_FLOPS) *
+                   REFERENCE_FLOPS / (REFERENCE_FLOPS + SOFTMAX_FLOPS);
     return rates->kernel_s +
            larger(flops * rates->attention_s_per_flop, 4 * queries * widths * rates->s_per_byte);
 }

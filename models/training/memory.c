@@ -9,27 +9,6 @@ enum {
     OPTIMIZER_BYTES = 12 /* an FP32 copy and two moments */
 };
 
-weights stage_weights(const step_basis *basis, const pipeline_stage *held)
-{
-    const architecture *model = basis->job->model;
-    weights sum = {0, 0};
-    for (int kind = 0; kind < PART_KINDS; kind++) {
-        sum.dense += held->parts[kind] * basis->costs->parts[kind].held.dense;
-        sum.routed += held->parts[kind] * basis->costs->parts[kind].held.routed;
-    }
-    if (model->tied && basis->layout->pp == 1)
-        sum.dense -= (double)model->vocabulary * model->hidden / basis->layout->tp;
-    return sum;
-}
-
-double owned_weights(const step_basis *basis, weights held)
-{
-    const mesh_group *groups = basis->costs->calls.mesh->groups;
-    if (basis->layout->zero == MODEL_ZERO_REPLICATED)
-        return held.dense + held.routed;
-    return held.dense / groups[GROUP_DATA].ranks + held.routed / groups[GROUP_EXPERT_DATA].ranks;
-}
-
 /* Forward passes that a rank runs before its first backward pass, in whole micro-batches. */
 static double batches_in_flight(const step_basis *basis, int rank)
 {
@@ -65,8 +44,12 @@ static void stage_memory(const step_basis *basis, const pipeline_stage *held, mo
         double whole = layer.dense + layer.routed;
         step->weights_bytes = WEIGHT_BYTES * (owned + 2 * whole + table);
         step->gradients_bytes = GRADIENT_BYTES * owned + 2 * (whole + table);
-    } else { /* a layer's and a table's gradients also pass through 16-bit buffers */
-        step->weights_bytes = WEIGHT_BYTES * (all.dense + all.routed);
+    } else {
+        /* With no distributed optimiser to cast them, FP8 weights are a copy beside the 16-bit
+         * ones. */
+        int copies = 1 + (job_is_fp8(basis->job) && basis->layout->zero == MODEL_ZERO_REPLICATED);
+        step->weights_bytes = copies * WEIGHT_BYTES * (all.dense + all.routed);
+        /* A layer's and a table's gradients also pass through 16-bit buffers. */
         step->gradients_bytes =
             GRADIENT_BYTES * (all.dense + all.routed) + 2 * (layer.dense + table);
     }

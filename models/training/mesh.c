@@ -118,7 +118,6 @@ void mesh_place(const training_job *job, const model_layout *layout, device_mesh
     groups[GROUP_EXPERT_DATA] =
         group_in_stage(job, pp, run, copies, experts_inside ? layout->ep : 1);
     groups[GROUP_PIPELINE] = group_along(job, pp, run);
-    groups[GROUP_ENDS] = (mesh_group){.ranks = fewer(pp, 2),
-                                      .stride = run * divide_up(pp, 2),
-                                      .siblings = groups[GROUP_PIPELINE].siblings};
+    groups[GROUP_ENDS] = (mesh_group){
+        .ranks = fewer(pp, 2), .stride = run * pp / 2, .siblings = groups[GROUP_PIPELINE].siblings};
 }

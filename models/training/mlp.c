@@ -62,9 +62,12 @@ static void add_routing(work *sum, const micro_batch *batch)
     double tokens = batch->tokens / batch->layout->tp;
     add_linear(sum, batch, (linear){1, tokens, model->hidden, model->experts, false});
     sum->saved_bytes += 8 * tokens * model->experts;
-    /* Rows are sorted by rank and then by expert, and the same on the way back. */
+    /* Rows are sorted by rank and then by expert, and the same on the way back. A fan-out reads
+     * its rows where they lie. */
     double sorted_bytes = 4 * batch->routed_rows * model->hidden;
-    for (int sort = 0; sort < (batch->layout->ep > 1 ? 4 : 2); sort++)
+    int ep = batch->layout->ep;
+    bool sorts_twice = ep > 1 && ep < model->experts && !batch->fans_out;
+    for (int sort = 0; sort < (sorts_twice ? 4 : 2); sort++)
         add_stream(sum, batch, sorted_bytes, sorted_bytes);
     for (int pass = 0; pass < PASSES; pass++) {
         add_calls(sum, batch, pass, EP_DISPATCH, 1, 0);

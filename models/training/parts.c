@@ -45,10 +45,21 @@ static double work_s(const pass_work *pass)
     return sum_s;
 }
 
+/* Attention's core as it is with no recomputation. */
+static work kept_core(const micro_batch *batch, model_cp_exchange exchange)
+{
+    model_layout keeping = *batch->layout;
+    keeping.recompute = MODEL_RECOMPUTE_NONE;
+    micro_batch kept = *batch;
+    kept.layout = &keeping;
+    work core = {.saved_bytes = 0};
+    add_attention_core(&core, &kept, 0, exchange);
+    return core;
+}
+
 static double attention_core_s(const micro_batch *batch, model_cp_exchange exchange)
 {
-    work core = {.saved_bytes = 0};
-    add_attention_core(&core, batch, 0, exchange);
+    work core = kept_core(batch, exchange);
     return work_s(&core.passes[FORWARD]) + work_s(&core.passes[BACKWARD]);
 }
 
@@ -81,12 +92,21 @@ static double imbalance_of(const training_job *job, int ep, double rows)
     return smaller(asked > 0 ? asked : 1 + sqrt(2 * log(ep) / rows), ep);
 }
 
-/* A router that picks groups_per_token of its groups of experts reaches only their domains. */
-static int domains_per_token(const architecture *model, int domains)
+/* A router that picks groups_per_token of its groups of experts reaches only the domains, or the
+ * ranks, that hold them. 0 if there is no such limit. */
+static int places_per_token(const architecture *model, int places)
 {
     if (!model->groups_per_token)
         return 0;
-    return model->groups_per_token * divide_up(domains, model->expert_groups);
+    return model->groups_per_token * divide_up(places, model->expert_groups);
+}
+
+/* A token's k copies reach m (1 - (1 - 1/m)^k) of the m ranks that it may use. */
+static double distinct_share(const architecture *model, int ep)
+{
+    int limit = places_per_token(model, ep);
+    double ranks = limit ? fewer(limit, ep) : ep;
+    return ranks * (1 - pow(1 - 1 / ranks, model->experts_per_token)) / model->experts_per_token;
 }
 
 static model_query routing_query(const traffic *calls, double bytes, double skew, bool fans_out)
@@ -94,43 +114,52 @@ static model_query routing_query(const traffic *calls, double bytes, double skew
     const architecture *model = calls->job->model;
     model_query query = traffic_query(calls, EP_DISPATCH, MODEL_ALLTOALL, bytes);
     query.skew = skew;
-    if (fans_out) {
+    const mesh_group *group = &calls->mesh->groups[GROUP_EXPERT];
+    if (fans_out && group->domains == 1) {
+        query.bytes = (int64_t)ceil((double)query.bytes * distinct_share(model, group->ranks));
+    } else if (fans_out) {
         query.algorithm = MODEL_ALGORITHM_FAN_OUT;
         query.copies_per_token = model->experts_per_token;
-        query.domains_per_token =
-            domains_per_token(model, calls->mesh->groups[GROUP_EXPERT].domains);
+        query.domains_per_token = places_per_token(model, group->domains);
     }
     return query;
 }
 
 static bool fan_out_is_quicker(traffic *calls, double bytes, double skew)
 {
-    if (calls->mesh->groups[GROUP_EXPERT].domains == 1)
-        return false;
     model_query once = routing_query(calls, bytes, skew, true);
     model_query to_each = routing_query(calls, bytes, skew, false);
     return traffic_try(calls, EP_DISPATCH, &once) && traffic_try(calls, EP_COMBINE, &to_each) &&
            calls->transfers[EP_DISPATCH].time_s < calls->transfers[EP_COMBINE].time_s;
 }
 
-static model_dispatch size_expert_calls(traffic *calls, micro_batch *batch)
+static model_dispatch size_expert_calls(part_costs *costs, const micro_batch *batch)
 {
+    traffic *calls = &costs->calls;
     const training_job *job = batch->job;
     const model_layout *layout = batch->layout;
     if (!job->model->experts)
         return layout->dispatch ? layout->dispatch : MODEL_DISPATCH_ALLTOALL;
     double rows = batch->tokens / layout->tp * job->model->experts_per_token;
     double skew = imbalance_of(job, layout->ep, rows);
-    batch->routed_rows = rows * skew;
+    costs->routed_rows = rows * skew;
     double values = rows * job->model->hidden;
-    bool fans_out = layout->dispatch ? layout->dispatch == MODEL_DISPATCH_FAN_OUT
-                                     : fan_out_is_quicker(calls, 2 * values, skew);
+    bool fans_out = layout->dispatch
+                        ? layout->dispatch == MODEL_DISPATCH_FAN_OUT
+                        : job_overlaps(job) && fan_out_is_quicker(calls, 2 * values, skew);
+
     double sent_bytes = job->asked.fp8_dispatch == MODEL_TOGGLE_ON ? FP8_DISPATCH_BYTES : 2;
     model_query dispatch = routing_query(calls, sent_bytes * values, skew, fans_out);
     model_query combine = routing_query(calls, 2 * values, skew, fans_out);
     traffic_ask(calls, EP_DISPATCH, &dispatch);
     traffic_ask(calls, EP_COMBINE, &combine);
     return fans_out ? MODEL_DISPATCH_FAN_OUT : MODEL_DISPATCH_ALLTOALL;
+}
+
+/* (a^4 + b^4)^(1/4) */
+static double soft_larger(double a, double b)
+{
+    return sqrt(sqrt(a * a * a * a + b * b * b * b));
 }
 
 /* The host issues work while the accelerator runs it. The queue between them is short and the
@@ -143,8 +172,7 @@ static void finish_part(part_cost *part, const micro_batch *batch, int kind)
         const pass_work *done = &part->done.passes[pass];
         double busy_s = work_s(done);
         double issuing_s = done->operations * operation_s;
-        part->pass_s[pass] =
-            sqrt(busy_s * busy_s + issuing_s * issuing_s) + done->waited_operations * operation_s;
+        part->pass_s[pass] = soft_larger(busy_s, issuing_s) + done->waited_operations * operation_s;
         part->host_s += part->pass_s[pass] - busy_s;
     }
     part->held = part_weights(job->model, kind, batch->layout->tp, batch->layout->ep);
@@ -167,40 +195,46 @@ static void cost_layer(part_costs *costs, const micro_batch *batch, int kind, co
     finish_part(&costs->parts[kind], batch, kind);
 }
 
-/* What selective recomputation brings back for one layer at a time. */
-static double recomputed_bytes(const micro_batch *batch, model_cp_exchange exchange)
+static micro_batch batch_of(const training_job *job, const model_layout *layout,
+                            const part_costs *costs)
 {
-    model_layout keeping = *batch->layout;
-    keeping.recompute = MODEL_RECOMPUTE_NONE;
-    micro_batch kept = *batch;
-    kept.layout = &keeping;
-    work core = {.saved_bytes = 0};
-    add_attention_core(&core, &kept, 0, exchange);
-    return core.saved_bytes;
+    double tokens = (double)layout->micro_batch * job->asked.seq / layout->cp;
+    bool is_split = layout->sequence_parallel == MODEL_TOGGLE_ON;
+    return (micro_batch){job,
+                         layout,
+                         &costs->calls,
+                         tokens,
+                         is_split ? tokens / layout->tp : tokens,
+                         costs->routed_rows,
+                         costs->dispatch == MODEL_DISPATCH_FAN_OUT};
 }
 
 void parts_cost(const training_job *job, const model_layout *layout, const device_mesh *mesh,
                 part_costs *costs)
 {
-    memset(costs, 0, sizeof *costs);
-    costs->calls.job = job;
-    costs->calls.mesh = mesh;
-    double tokens = (double)layout->micro_batch * job->asked.seq / layout->cp;
-    bool is_split = layout->sequence_parallel == MODEL_TOGGLE_ON;
-    micro_batch batch = {
-        job, layout, &costs->calls, tokens, is_split ? tokens / layout->tp : tokens, 0};
+    costs->calls = (traffic){.job = job, .mesh = mesh};
+    costs->routed_rows = 0;
+    costs->dispatch = layout->dispatch;
+    micro_batch batch = batch_of(job, layout, costs);
     size_tensor_calls(&costs->calls, &batch);
     size_pipeline_calls(&costs->calls, &batch);
     costs->cp_exchange = size_context_calls(&costs->calls, &batch);
-    costs->dispatch = size_expert_calls(&costs->calls, &batch);
+    costs->dispatch = size_expert_calls(costs, &batch);
+    parts_cost_again(job, layout, costs);
+}
 
+void parts_cost_again(const training_job *job, const model_layout *layout, part_costs *costs)
+{
+    memset(costs->parts, 0, sizeof costs->parts);
+    costs->working_bytes = 0;
+    micro_batch batch = batch_of(job, layout, costs);
     work projections = {.saved_bytes = 0};
     add_attention_projections(&projections, &batch);
     for (int kind = 0; kind < LAYER_KINDS; kind++)
         if (memchr(job->model->kinds, kind, (size_t)job->model->layers))
             cost_layer(costs, &batch, kind, &projections);
     if (layout->recompute == MODEL_RECOMPUTE_SELECTIVE)
-        costs->working_bytes = recomputed_bytes(&batch, costs->cp_exchange);
+        costs->working_bytes = kept_core(&batch, costs->cp_exchange).saved_bytes;
     add_embedding(&costs->parts[PART_EMBEDDING].done, &batch);
     add_head(&costs->parts[PART_HEAD].done, &batch);
     for (int kind = PART_EMBEDDING; kind < PART_KINDS; kind++)

@@ -18,11 +18,15 @@ typedef struct part_costs {
     traffic calls;        /* those within the parts, and between stages */
     model_cp_exchange cp_exchange;
     model_dispatch dispatch;
+    double routed_rows;
 } part_costs;
 
 /* `mesh` must outlive the costs. */
 void parts_cost(const training_job *job, const model_layout *layout, const device_mesh *mesh,
                 part_costs *costs);
+
+/* The same for a layout that differs from the last only in `recompute`, so that its calls stand. */
+void parts_cost_again(const training_job *job, const model_layout *layout, part_costs *costs);
 
 /* An all-to-all gives each context rank whole heads. */
 static inline bool can_swap_heads(const architecture *model, const model_layout *layout)

@@ -31,6 +31,7 @@ typedef struct micro_batch {
     double tokens;       /* that its tensor group has */
     double outer_tokens; /* that it has itself, outside the tensor-split blocks */
     double routed_rows;  /* that its experts receive, if it is the busiest */
+    bool fans_out;       /* its tokens go to their experts by MODEL_DISPATCH_FAN_OUT */
 } micro_batch;
 
 /* A weight matrix, or a batch of them, and the tokens that pass through each. */

@@ -519,9 +519,10 @@ typedef enum model_cp_exchange {
 } model_cp_exchange;
 
 typedef enum model_dispatch {
-    MODEL_DISPATCH_AUTO, /**< the quicker across scale-up domains; all-to-all within one */
+    MODEL_DISPATCH_AUTO, /**< the quicker if the job overlaps; otherwise an all-to-all */
     MODEL_DISPATCH_ALLTOALL,
-    MODEL_DISPATCH_FAN_OUT /**< one send to each domain that a token is routed to */
+    MODEL_DISPATCH_FAN_OUT /**< one send to each domain, or within one to each rank, that a token is
+                              routed to */
 } model_dispatch;
 
 typedef enum model_schedule {
@@ -587,14 +588,16 @@ MODEL_API model_status model_step_predict(const model_system *system,
 
 /* ---- Plans -------------------------------------------------------------------------------- */
 
+#define MODEL_MAX_LAYOUTS 100 /**< in a plan; a later library may rank more */
+
 /** Layouts, ranked. */
 typedef struct model_plan model_plan;
 
 /** Searches what `given`, which may be NULL, leaves open. The plan has the quickest layout that
- *  fits for each tp, pp, cp and ep, quickest first; if only one such set is possible, it has each
- * of its variants that fits. When nothing fits it has the nearest misses, nearest first. So it is
- *  never empty, and a layout given in full is always its first. The system and the transformer must
- *  stay open until the plan is closed. */
+ *  fits for each tp, pp, cp and ep, quickest first, up to MODEL_MAX_LAYOUTS. If only one such set
+ *  is possible, it has each of its variants that fits. When nothing fits it has the nearest misses,
+ *  nearest first. So it is never empty, and a layout given in full is always its first. The system
+ *  and the transformer must stay open until the plan is closed. */
 MODEL_API model_status model_plan_search(const model_system *system,
                                          const model_transformer *transformer, const model_job *job,
                                          const model_layout *given, model_plan **plan,
