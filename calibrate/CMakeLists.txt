@@ -9,6 +9,7 @@ add_library(calibrate_core STATIC
   common/system_path.c common/text_format.c common/yaml_writer.c
 
   check/causes.c check/check.c check/check_command.c check/faults.c check/verdict.c
+  check/check_page.c fit/fit_page.c fit/sample_curves.c
 
   fit/advice.c fit/calibrated_file.c fit/calibration.c fit/estimates.c fit/evidence.c fit/findings.c
   fit/fit.c fit/fit_command.c fit/fit_report.c fit/least_squares.c fit/lineage.c fit/objective.c
@@ -35,7 +36,7 @@ add_library(calibrate_core STATIC
   topology/system_file.c topology/system_plan.c topology/topology.c topology/topology_command.c)
 # "common/NAME.h" is found here or in cli/, so the two folders share no file name.
 target_include_directories(calibrate_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(calibrate_core PUBLIC flitwise_cli_common
+target_link_libraries(calibrate_core PUBLIC flitwise_report
                                      PRIVATE PkgConfig::EXPAT PkgConfig::GSL PkgConfig::YAML
                                              Threads::Threads ${CMAKE_DL_LIBS})
 include(probes/probes.cmake)

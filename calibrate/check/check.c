@@ -3,9 +3,11 @@
 #include "check/causes.h"
 #include "common/aligned_table.h"
 #include "common/allocate.h"
+#include "report/page.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_CAUSES_ADVISED = 3
@@ -118,4 +120,32 @@ health check_timings(const model_system *system, evidence timings, output_format
     free(causes.items);
     verdict_free(&judged);
     return judged.health;
+}
+
+static bool is_one_run(const json_t *rows)
+{
+    for (size_t i = 1; i < json_array_size(rows); i++)
+        if (strcmp(json_text_at(json_array_get(rows, i), "run"),
+                   json_text_at(json_array_get(rows, 0), "run")) != 0)
+            return false;
+    return true;
+}
+
+void check_print_page_tables(FILE *out, const model_system *system, const verdict *judged)
+{
+    static const table_column cause_columns[] = {
+        {"title", "cause", STYLE_TEXT},
+        {"detail", "as if", STYLE_TEXT},
+        {"error_left_fraction", "error left", STYLE_PERCENT},
+        {"look_at", "what to look at next", STYLE_TEXT}};
+    cause_list causes = causes_rank(system, judged);
+    json_t *rows = cause_rows(&causes);
+    page_table(out, "Likely causes, best first", cause_columns, COUNT_OF(cause_columns), rows);
+    json_decref(rows);
+    free(causes.items);
+    rows = curve_rows(system, judged);
+    size_t first = is_one_run(rows) ? 2 : 0; /* "run" and "line" would crowd the rest */
+    page_table(out, "Each curve's time over what was expected", curve_columns + first,
+               COUNT_OF(curve_columns) - first, rows);
+    json_decref(rows);
 }

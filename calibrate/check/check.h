@@ -9,4 +9,7 @@
  * the likely causes. */
 health check_timings(const model_system *system, evidence timings, output_format format);
 
+/* The likely causes and the table of curves, as sections of a page. */
+void check_print_page_tables(FILE *out, const model_system *system, const verdict *judged);
+
 #endif

@@ -1,8 +1,10 @@
 #include "commands.h"
 
 #include "check/check.h"
+#include "check/check_page.h"
 #include "common/allocate.h"
 #include "common/systems.h"
+#include "report/page.h"
 
 enum {
     STATUS_TOO_LITTLE_DATA = 3
@@ -16,6 +18,7 @@ int check_command(int argc, char **argv)
     const char *name = NULL;
     const char *run = NULL;
     const char *format_name = NULL;
+    const char *report = NULL;
     option_values settings = {0};
     import_hints hints = {0};
     const option_spec options[] = {
@@ -23,6 +26,7 @@ int check_command(int argc, char **argv)
         SET_OPTION(&settings),
         RUN_OPTION(&run),
         FORMAT_OPTION(&format_name),
+        REPORT_OPTION(&report),
         IMPORT_HINT_OPTIONS(&hints)};
     command_line line = {
         .usage = "calibrate check --system SYSTEM [OPTION]... FILE...",
@@ -43,8 +47,10 @@ int check_command(int argc, char **argv)
     evidence usable;
     model_system *system = system_open_with(name, &settings, &error);
     bool ok = system && output_format_parse(format_name, &format, &error) &&
+              page_check_path(report, &error) &&
               sample_list_read(&timings, line.operands, line.operand_count, hints, &error) &&
-              evidence_gather(&usable, system, &timings, run, &error);
+              evidence_gather(&usable, system, &timings, run, &error) &&
+              (!report || check_page_write(report, system, usable, &error));
     int status =
         ok ? statuses[check_timings(system, usable, format)] : complain("%s", error.message);
     sample_list_clear(&timings);

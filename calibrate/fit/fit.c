@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "common/system_path.h"
 #include "fit/calibrated_file.h"
+#include "fit/fit_page.h"
 #include "fit/fit_report.h"
 #include "fit/lineage.h"
 #include "fit/parameter_text.h"
@@ -109,7 +110,9 @@ static bool fit_and_write(FILE *out, void *context, model_error *error)
     fit_job *job = context;
     job->found = findings_create(job->base, job->timings, !job->request->omits_correction);
     warn_of_doubts(job);
-    return calibrated_file_write(out, &job->found, job->base_reference, error);
+    const char *page = job->request->page;
+    return calibrated_file_write(out, &job->found, job->base_reference, error) &&
+           (!page || fit_page_write(page, &job->found, job->request->base, error));
 }
 
 static bool has_enough(evidence timings, model_error *error)

@@ -11,6 +11,7 @@
 typedef struct fit_request {
     const char *base; /* a name or a path */
     const char *run;  /* NULL for every run */
+    const char *page; /* the path of --report, or NULL */
     output_target output;
     output_format format;
     bool omits_correction;

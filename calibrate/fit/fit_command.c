@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "common/options.h"
 #include "fit/fit.h"
+#include "report/page.h"
 
 int fit_command(int argc, char **argv)
 {
@@ -17,6 +18,7 @@ int fit_command(int argc, char **argv)
         {"no-correction", NULL, "fit only the physical parameters",
          .flag = &request.omits_correction},
         FORMAT_OPTION(&format),
+        REPORT_OPTION(&request.page),
         IMPORT_HINT_OPTIONS(&hints)};
     command_line line = {
         .usage = "calibrate fit --base SYSTEM --output FILE.yaml [OPTION]... FILE...",
@@ -32,6 +34,7 @@ int fit_command(int argc, char **argv)
     model_error error;
     sample_list timings = {0};
     bool ok = output_format_parse(format, &request.format, &error) &&
+              page_check_path(request.page, &error) &&
               sample_list_read(&timings, line.operands, line.operand_count, hints, &error) &&
               fit_timings(&request, &timings, &error);
     sample_list_clear(&timings);

@@ -51,12 +51,14 @@ static void print_json(const findings *found, json_t *rows)
     json_decref(document);
 }
 
-static void print_moved(const findings *found)
+const table_column moved_columns[MOVED_COLUMN_COUNT] = {
+    {"name", "parameter", STYLE_TEXT},
+    {"was", "was", STYLE_TEXT},
+    {"is", "is", STYLE_TEXT},
+    {"uncertainty_fraction", "to within", STYLE_PERCENT}};
+
+json_t *moved_rows(const findings *found)
 {
-    static const table_column columns[] = {{"name", "parameter", STYLE_TEXT},
-                                           {"was", "was", STYLE_TEXT},
-                                           {"is", "is", STYLE_TEXT},
-                                           {"uncertainty_fraction", "to within", STYLE_PERCENT}};
     json_t *rows = json_array();
     for (size_t i = 0; i < found->constant_count; i++) {
         const constant_finding *item = &found->constants[i];
@@ -68,9 +70,15 @@ static void print_moved(const findings *found)
         json_put_text(row, "is", quantity_text(item->value, item->which->unit).text);
         json_put_number(row, "uncertainty_fraction", item->uncertainty);
     }
+    return rows;
+}
+
+static void print_moved(const findings *found)
+{
+    json_t *rows = moved_rows(found);
     if (json_array_size(rows) == 0)
         puts("\nNo parameter moved.");
-    print_section("Moved", columns, COUNT_OF(columns), rows);
+    print_section("Moved", moved_columns, COUNT_OF(moved_columns), rows);
 }
 
 /* A line for each part: "library.ll.*: base step". */

@@ -5,6 +5,14 @@
 #include "common/table.h"
 #include "fit/findings.h"
 
+enum {
+    MOVED_COLUMN_COUNT = 4
+};
+extern const table_column moved_columns[MOVED_COLUMN_COUNT];
+
+/* The parameters that moved, as people read them. */
+json_t *moved_rows(const findings *found);
+
 void print_findings(output_format format, const findings *found);
 
 #endif

@@ -1,6 +1,7 @@
 #include "run/conclusion.h"
 
 #include "check/check.h"
+#include "check/check_page.h"
 #include "common/units.h"
 #include "common/whole_output.h"
 #include "common/yaml_writer.h"
@@ -90,8 +91,9 @@ static void keep_timings(sample_list *timings, bool of_mpi)
     timings->count = kept;
 }
 
-/* Where the timings do not suit the system at all, the verdict is that of no timings. */
-static bool check(const fit_target *target, sample_list *timings, output_format format,
+/* Where the timings do not suit the system at all, the verdict is that of no timings. The page
+ * stands only if the fit does not then write its own. */
+static bool check(const fit_target *target, sample_list *timings, const run_options *options,
                   model_error *error)
 {
     model_system *base = NULL;
@@ -99,8 +101,9 @@ static bool check(const fit_target *target, sample_list *timings, output_format 
         return false;
     evidence usable = {0};
     bool ok = evidence_gather(&usable, base, timings, NULL, error);
-    if (ok || format != FORMAT_TABLE)
-        check_timings(base, usable, format);
+    if (ok || options->format != FORMAT_TABLE)
+        check_timings(base, usable, options->format);
+    ok = ok && (!options->page || check_page_write(options->page, base, usable, error));
     model_system_close(base);
     return ok;
 }
@@ -111,14 +114,15 @@ static bool check_and_fit(const run_options *options, const fit_targets *targets
     const fit_target *target = &targets->items[index];
     bool is_main = index == 0;
     file_path measurements = path_in(options->folder, MEASUREMENTS_FILE);
-    fit_request request = {target->base.text, .output = {target->output.text, true},
+    fit_request request = {target->base.text, .page = is_main ? options->page : NULL,
+                           .output = {target->output.text, true},
                            .omits_report = !is_main || options->format != FORMAT_TABLE};
     sample_list timings = {0};
     bool ok =
         sample_list_read(&timings, (char *[]){measurements.text}, 1, (import_hints){0}, error);
     if (targets->count > 1)
         keep_timings(&timings, !is_main);
-    ok = ok && (!is_main || check(target, &timings, options->format, error));
+    ok = ok && (!is_main || check(target, &timings, options, error));
     if (ok && !request.omits_report)
         putchar('\n');
     ok = ok && fit_timings(&request, &timings, error);

@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 #include "common/units.h"
+#include "report/page.h"
 #include "run/conclusion.h"
 #include "run/description.h"
 #include "run/inventory.h"
@@ -60,8 +61,9 @@ static bool open_folder(session *self, const description *found, fit_targets *ta
     if (!self->results)
         return true;
     const char *folder = self->options->folder;
-    if (!folder_make_ready(folder, error) || !targets_write_bases(targets, self, found, error) ||
-        !record_open(self->results, error) || !record_save(self->results, error))
+    if (!folder_make_ready(folder, error) || !page_check_path(self->options->page, error) ||
+        !targets_write_bases(targets, self, found, error) || !record_open(self->results, error) ||
+        !record_save(self->results, error))
         return false;
     model_error advice;
     error_set(&advice, "the timings so far can be fitted: calibrate fit --base %s --output %s %s",

@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "common/options.h"
 #include "common/words.h"
+#include "report/page.h"
 #include "run/run.h"
 
 #include <stdlib.h>
@@ -91,7 +92,8 @@ int run_command(int argc, char **argv)
          .value = &run.rdma_devices},
         {"dry-run", NULL, "print what would run and about how long it would take",
          .flag = &run.is_dry},
-        FORMAT_OPTION(&texts.format)};
+        FORMAT_OPTION(&texts.format),
+        REPORT_OPTION(&run.page)};
     command_line line = {
         .usage = "calibrate run --output DIR [OPTION]...",
         .description =

@@ -34,7 +34,7 @@ static const char head[] =
     ".table { overflow-x: auto; margin: 8px 0 }\n"
     "table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }\n"
     "th, td { padding: 3px 8px; text-align: left; border-bottom: 1px solid #e4e7eb }\n"
-    "th { vertical-align: bottom; border-color: #9aa5b1 }\n"
+    "th { white-space: nowrap; vertical-align: bottom; border-color: #9aa5b1 }\n"
     ".number { text-align: right }\n"
     "td.number { white-space: nowrap }\n"
     "</style>\n";
@@ -101,6 +101,14 @@ static bool has_any_cell(const table_column *column, const json_t *rows)
     return false;
 }
 
+static void print_heading(FILE *out, const char *heading)
+{
+    const char *newline = strchr(heading, '\n');
+    if (newline)
+        html_element(out, "div", "%.*s", (int)(newline - heading), heading);
+    html_text(out, newline ? newline + 1 : heading);
+}
+
 /* The headings, if `row` is NULL. */
 static void print_row(FILE *out, const table_column *columns, size_t count, const json_t *row)
 {
@@ -109,7 +117,10 @@ static void print_row(FILE *out, const table_column *columns, size_t count, cons
     for (const table_column *column = columns; column < columns + count; column++) {
         short_text buffer;
         fprintf(out, "<%s%s>", tag, column->style == STYLE_TEXT ? "" : " class='number'");
-        html_text(out, row ? table_cell_text(column, row, &buffer) : column->heading);
+        if (row)
+            html_text(out, table_cell_text(column, row, &buffer));
+        else
+            print_heading(out, column->heading);
         fprintf(out, "</%s>", tag);
     }
     fputs("</tr>\n", out);

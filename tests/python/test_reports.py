@@ -130,3 +130,21 @@ def test_a_layouts_parts_add_up_to_its_step(page_of, h100, config_path):
     plan = h100.plan(config_path, gpus=64, global_batch=64, seq=8192)
     scales = [width / row.step_s for width, row in zip(widths.values(), plan[:5], strict=True)]
     assert scales == pytest.approx([scales[0]] * 5, rel=0.005)
+
+
+def test_a_check_shows_its_verdict_and_causes(page_of, h100):
+    slow = timings(h100, MARKUP, slowdown=5)
+    page = page_of("calibrate", "check", "--system=dgx-h100", "-", stdin=slow, status=1)
+    for words in ("Verdict: degraded", "Likely causes", MARKUP):
+        assert words in page.text
+
+
+def test_a_fit_is_drawn_through_its_timings(page_of, h100):
+    words = ["calibrate", "fit", "--base=dgx-h100", "--output=ours.yaml", "-"]
+    chart = page_of(*words, stdin=timings(h100, slowdown=1.3)).chart("Bus bandwidth")
+    measured = [float(circle.get("cy")) for circle in chart.findall(f"{SVG}g/{SVG}circle")]
+    before, after = (
+        [float(point.split(",")[1]) for point in line.get("points").split()]
+        for line in chart.iter(f"{SVG}polyline")
+    )
+    assert math.dist(after, measured) < math.dist(before, measured) / 3

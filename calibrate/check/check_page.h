@@ -1,0 +1,10 @@
+/* The page of `calibrate check --report`. */
+#ifndef CALIBRATE_CHECK_PAGE_H
+#define CALIBRATE_CHECK_PAGE_H
+
+#include "fit/evidence.h"
+
+bool check_page_write(const char *path, const model_system *system, evidence timings,
+                      model_error *error);
+
+#endif

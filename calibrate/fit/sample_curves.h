@@ -1,0 +1,11 @@
+/* Timings beside their predictions, for a page's charts. */
+#ifndef CALIBRATE_SAMPLE_CURVES_H
+#define CALIBRATE_SAMPLE_CURVES_H
+
+#include "fit/evidence.h"
+#include "report/curve_book.h"
+
+/* A sorted book, which the caller clears. `earlier` is the base of a calibration, or NULL. */
+curve_book sample_curves(const model_system *system, const model_system *earlier, evidence timings);
+
+#endif
