@@ -197,13 +197,10 @@ static model_status open_part(model_part part, const char *name_or_path, model_s
 {
     if (part == MODEL_PART_SYSTEM)
         return model_system_open(name_or_path, holder, error);
-    model_system *blank = *holder = malloc(sizeof *blank);
+    model_system *blank = *holder = blank_system();
     if (!blank)
         return FAIL_NO_MEMORY(error);
-    blank->ready = NULL;
     int section = section_for(part);
-    blank->corrected_by = NULL;
-    draft_start(&blank->state);
     draft_add_tier(&blank->state, "tier");
     model_status status = load_entry(&blank->state, section, name_or_path, NULL, error);
     list_parameters(&blank->state, section,

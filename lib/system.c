@@ -39,11 +39,14 @@ static model_status finish(model_system *fresh, model_status status, const model
     return MODEL_OK;
 }
 
-static model_system *blank_system(void)
+model_system *blank_system(void)
 {
     model_system *fresh = malloc(sizeof *fresh);
-    if (fresh)
-        draft_start(&fresh->state);
+    if (!fresh)
+        return NULL;
+    fresh->ready = NULL;
+    fresh->corrected_by = NULL;
+    draft_start(&fresh->state);
     return fresh;
 }
 

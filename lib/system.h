@@ -19,6 +19,9 @@ struct model_system {
     slot_list parameters;
 };
 
+/* A system with an empty draft, which can be closed. NULL if memory ran out. */
+model_system *blank_system(void);
+
 /* The parameters of the sections from `first` up to `end`. */
 void list_parameters(const draft *state, int first, int end, slot_list *list);
 

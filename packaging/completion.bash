@@ -14,6 +14,14 @@ _flitwise_values() {
     --protocol) echo ll ll128 simple ;;
     --datatype) echo bf16 fp16 fp32 fp64 fp8 int8 int32 int64 ;;
     --launch) echo eager graph ;;
+    --precision) echo bf16 fp16 fp8 ;;
+    --recompute) echo none selective full ;;
+    --attention) echo flash plain ;;
+    --zero) echo 0 1 3 ;;
+    --overlap | --sequence-parallel | --fp8-dispatch) echo on off ;;
+    --cp-exchange) echo ring alltoall ;;
+    --dispatch) echo alltoall fan_out ;;
+    --probe) echo cuda nccl verbs mpi ;;
     esac
 }
 

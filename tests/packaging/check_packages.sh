@@ -41,7 +41,7 @@ print(system.predict("all_reduce", ranks=64, bytes=1 << 30).time_s,
       importlib.resources.files(flitwise).joinpath("py.typed").is_file())'
     local needed
     needed=$(objdump -p "$1/bin/flitwise" "$1"/lib/*/site-packages/flitwise/*.so | grep NEEDED)
-    [ -z "$(grep -v ' lib[cm]\.so\| ld-' <<<"$needed")" ]
+    [ -z "$(sed '/ lib[cm]\.so\| ld-/d' <<<"$needed")" ]
 }
 
 check_wheel() {
