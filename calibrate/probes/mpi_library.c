@@ -120,7 +120,7 @@ static void read_version(void)
 
 team *mpi_join(model_error *error)
 {
-#define ENTRY(name) {TEXT_OF(name), &mpi.name, false},
+#define ENTRY(name) {TEXT_OF(name), &mpi.name},
     const library_function functions[] = {MPI_FUNCTIONS(ENTRY)};
     library = library_load(MPI_FILE, MPI_FOLDER, functions, COUNT_OF(functions), error);
     if (!library)

@@ -123,7 +123,7 @@ static void try_pair(session *self, team *pair, double allowance_s, rail_trial *
     team *group = team_split(pair, self->nodes.own_seat[SEAT_PROCESS] == 0 ? 0 : NO_COLOUR, 0);
     if (!group)
         return;
-    collective part = open_group(group, TRIAL_BYTES);
+    collective part = open_group(group, bytes_up_to(self->options, TRIAL_BYTES));
     trials->rate_bytes_per_s = try_all_reduce(&part, timed_calls, allowance_s);
     close_group(&part);
     team_close(group);

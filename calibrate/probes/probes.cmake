@@ -30,6 +30,45 @@ function(header_has folder header pattern result)
   set(${result} "${lines}" PARENT_SCOPE)
 endfunction()
 
+if(FLITWISE_CUDA)
+  # Not FindCUDAToolkit, which asks for nvcc: NVIDIA's wheels and runtime packages have none.
+  set(cuda_hints ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH}
+                 /usr/local/cuda)
+  find_path(CUDA_INCLUDE_DIR cuda_runtime_api.h HINTS ${cuda_hints} PATH_SUFFIXES include)
+  find_library(CUDA_LIBRARY NAMES cudart libcudart.so.13 libcudart.so.12 NAMES_PER_DIR
+               HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
+  header_has("${CUDA_INCLUDE_DIR}" cuda_runtime_api.h "define CUDART_VERSION +(1[2-9]|[2-9].)...$"
+             cuda_version_line)
+  if(cuda_version_line AND EXISTS ${CUDA_INCLUDE_DIR}/crt/host_config.h)
+    string(REGEX REPLACE ".* ([0-9]+)...$" "libcudart.so.\\1" cuda_file "${cuda_version_line}")
+    set(CUDA_FILE ${cuda_file} CACHE INTERNAL "")
+    add_probe(cuda "${CUDA_LIBRARY}" INCLUDES ${CUDA_INCLUDE_DIR}
+              SOURCES cuda_library.c cuda_probe.c cuda_timing.c)
+    set_property(SOURCE probes/cuda_library.c APPEND PROPERTY COMPILE_DEFINITIONS
+                 CUDA_FILE="${CUDA_FILE}")
+  endif()
+endif()
+
+if(FLITWISE_NCCL AND cuda IN_LIST built_probes)
+  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${NCCL_ROOT} $ENV{NCCL_ROOT} $ENV{NCCL_HOME}
+            ${CUDA_INCLUDE_DIR} PATH_SUFFIXES include)
+  find_library(NCCL_LIBRARY libnccl.so.2 HINTS ${NCCL_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
+  header_has("${NCCL_INCLUDE_DIR}" nccl.h "ncclGetLastError" nccl_is_recent)
+  if(nccl_is_recent)
+    add_probe(nccl "${NCCL_LIBRARY}" INCLUDES ${NCCL_INCLUDE_DIR} SOURCES nccl_probe.c)
+  endif()
+endif()
+
+if(FLITWISE_VERBS)
+  find_path(VERBS_INCLUDE_DIR infiniband/verbs.h)
+  find_library(VERBS_LIBRARY ibverbs)
+  header_has("${VERBS_INCLUDE_DIR}" infiniband/verbs.h "ibv_reg_dmabuf_mr" verbs_is_recent)
+  if(verbs_is_recent)
+    add_probe(verbs "${VERBS_LIBRARY}" INCLUDES ${VERBS_INCLUDE_DIR}
+              SOURCES verbs_end.c verbs_library.c verbs_probe.c verbs_rails.c verbs_traffic.c)
+  endif()
+endif()
+
 if(FLITWISE_MPI)
   find_package(MPI QUIET COMPONENTS C)
   set(mpi_libraries ${MPI_C_LIBRARIES})

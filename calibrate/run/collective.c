@@ -19,12 +19,6 @@ static void add_group(plan *tasks, const session *run, probe_id id, int nodes, i
              count_text(nodes, "node").text);
 }
 
-/* 2, 4, 8, ... and then `most` itself; past that, more than `most`. */
-static int next_count(int count, int most)
-{
-    return count < most && 2 * count > most ? most : 2 * count;
-}
-
 void plan_groups(plan *tasks, const session *run, probe_id id, int seats, pace in_node,
                  pace across_nodes)
 {

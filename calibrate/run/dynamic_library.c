@@ -1,10 +1,12 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dlinfo() */
 #include "run/dynamic_library.h"
 
 #include "common/errors.h"
 
 #include <dlfcn.h>
-#include <limits.h>
+#include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Plugins of MPI and NCCL look for their host's symbols globally. */
@@ -18,17 +20,26 @@ void *library_load(const char *file, const char *folder, const library_function 
     void *library = dlopen(file, OPEN_FLAGS);
     if (!library) {
         error_set(error, "%s; install it, or add its folder to LD_LIBRARY_PATH", dlerror());
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/%s", folder, file);
-        library = dlopen(path, OPEN_FLAGS);
+        library = folder[0] ? dlopen(path_in(folder, file).text, OPEN_FLAGS) : NULL;
     }
     for (size_t i = 0; library && i < count; i++) {
         void *address = dlsym(library, functions[i].name);
-        if (!address && !functions[i].is_optional) {
+        if (!address) {
             error_set(error, "%s is too old: it lacks %s", file, functions[i].name);
             return NULL;
         }
         memcpy(functions[i].pointer, &address, sizeof address);
     }
     return library;
+}
+
+file_path library_file_name(void *library)
+{
+    struct link_map *loaded = NULL;
+    file_path name = {""};
+    char *path = dlinfo(library, RTLD_DI_LINKMAP, &loaded) == 0 ? realpath(loaded->l_name, NULL) : NULL;
+    if (path)
+        snprintf(name.text, sizeof name.text, "%s", strrchr(path, '/') + 1);
+    free(path);
+    return name;
 }

@@ -3,7 +3,7 @@
 #ifndef CALIBRATE_DYNAMIC_LIBRARY_H
 #define CALIBRATE_DYNAMIC_LIBRARY_H
 
-#include <flitwise/model.h>
+#include "run/folder.h"
 
 /* A struct member for a function, with the type that its header declares. */
 #define FUNCTION_POINTER(name) __typeof__(name) *(name);
@@ -15,12 +15,14 @@
 typedef struct library_function {
     const char *name;
     void *pointer; /* where its address goes */
-    bool is_optional;
 } library_function;
 
 /* Looks where the system's loader does, and then in `folder`, where the build found it. Returns
  * the handle, which is never closed, or NULL. */
 void *library_load(const char *file, const char *folder, const library_function *functions,
                    size_t count, model_error *error);
+
+/* With the links to it followed, so that it shows the version. */
+file_path library_file_name(void *library);
 
 #endif

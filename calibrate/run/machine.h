@@ -23,6 +23,7 @@ typedef struct found_gpu {
 typedef struct found_port {
     port_facts facts;
     pci_place place;
+    bool takes_rc; /* queue pairs that need no connection manager, unlike EFA and iWARP */
 } found_port;
 
 /* GPU memory, for code that is built without CUDA too. Each call has finished when it returns. */

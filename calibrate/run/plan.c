@@ -24,6 +24,16 @@ void plan_add(plan *self, const session *run, task job, pace guess, const char *
     self->tasks[self->count++] = job;
 }
 
+int next_count(int count, int most)
+{
+    return count < most && 2 * count > most ? most : 2 * count;
+}
+
+int64_t bytes_up_to(const run_options *options, int64_t usual_bytes)
+{
+    return options->max_bytes > 0 && options->max_bytes < usual_bytes ? options->max_bytes : usual_bytes;
+}
+
 double plan_expected_s(const plan *self)
 {
     double total_s = 0;

@@ -37,6 +37,12 @@ typedef struct pace {
 PRINTF_LIKE(5)
 void plan_add(plan *self, const session *run, task job, pace guess, const char *label_format, ...);
 
+/* Doubles it, but stops once at `most` itself. */
+int next_count(int count, int most);
+
+/* `usual_bytes`, or --max-bytes if that is less. */
+int64_t bytes_up_to(const run_options *options, int64_t usual_bytes);
+
 /* Every rank gets the same plan, and frees its tasks. It also chooses the `size_step`. */
 plan plan_make(session *run, double budget_s);
 

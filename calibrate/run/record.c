@@ -132,16 +132,27 @@ void record_warning(record *self, const char *format, ...)
     run_say("warning: %s", warning.message);
 }
 
+static json_t *add_curve(record *self, const char *probe, const char *label, double latency_s)
+{
+    json_t *curve = record_add(self, "curves");
+    json_put_text(curve, "probe", probe);
+    json_put_text(curve, "curve", label);
+    json_put_number(curve, "latency_s", latency_s);
+    return curve;
+}
+
+void record_latency(record *self, const char *probe, const char *label, double latency_s)
+{
+    if (self)
+        add_curve(self, probe, label, latency_s);
+}
+
 static void start_curve(record *self, const measurement *row, const char *label)
 {
     const int64_t largest_latency_bytes = 1024;
-    json_t *curve = record_add(self, "curves");
-    json_put_text(curve, "probe", layer_words[row->layer]);
-    json_put_text(curve, "curve", label);
+    json_t *curve = add_curve(self, layer_words[row->layer], label, row->query.bytes <= largest_latency_bytes ? row->time_s : NAN);
     json_put_integer(curve, "ranks", row->query.ranks);
     json_put_text(curve, "memory", memory_words[row->memory]);
-    json_put_number(curve, "latency_s",
-                    row->query.bytes <= largest_latency_bytes ? row->time_s : NAN);
     json_put_number(curve, "peak_bytes_per_s", 0);
 }
 

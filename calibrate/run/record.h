@@ -39,6 +39,9 @@ void record_slow(record *self, const char *node, const char *device, double rate
 void record_skipped(record *self, const char *probe, const char *reason);
 PRINTF_LIKE(2) void record_warning(record *self, const char *format, ...);
 
+/* Of something that moves no bytes, and so has no row. */
+void record_latency(record *self, const char *probe, const char *label, double latency_s);
+
 /* The row is on disk when this returns. A curve's sizes come in rising order. */
 void record_timing(record *self, const measurement *row, const char *curve, bool starts_curve);
 

@@ -62,6 +62,8 @@ static bool parse_texts(const option_texts *texts, run_options *options, model_e
     for (size_t i = 0; i < texts->probes.count; i++)
         if (!parse_probes(texts->probes.items[i], options, error))
             return false;
+    if (options->rdma_devices && !options->names_probes)
+        options->is_named[PROBE_VERBS] = true;
     if (options->folder ? !options->folder[0] || strcmp(options->folder, "-") == 0
                         : !options->is_dry)
         return error_set(error, "run needs --output, the folder for its results");

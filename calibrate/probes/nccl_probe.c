@@ -1,0 +1,255 @@
+/* NCCL's collectives, timed as nccl-tests does: out of place, on floats, by the host's clock
+ * around 20 calls and the wait for them, and averaged over the ranks.
+ *
+ * A rank is a process under MPI. Otherwise it is a thread, since one thread that launched on every
+ * GPU in turn would add its own cost to each call. */
+#include "probes/cuda_library.h"
+
+#include "common/allocate.h"
+#include "run/collective.h"
+#include "run/watchdog.h"
+
+#include <math.h>
+#include <nccl.h>
+#include <sched.h>
+
+static const int64_t USUAL_MAX_BYTES = 1 << 30;
+static const int64_t TRIAL_BYTES = 256 << 20;
+
+/* clang-format off */
+#define NCCL_FUNCTIONS(X)                                                                          \
+    X(ncclAllGather) X(ncclAllReduce) X(ncclBroadcast) X(ncclCommDestroy) X(ncclCommGetAsyncError) \
+    X(ncclCommInitRank) X(ncclGetErrorString) X(ncclGetLastError) X(ncclGetUniqueId)               \
+    X(ncclGetVersion) X(ncclGroupEnd) X(ncclGroupStart) X(ncclRecv) X(ncclReduce)                  \
+    X(ncclReduceScatter) X(ncclSend)
+/* clang-format on */
+
+static struct {
+    NCCL_FUNCTIONS(FUNCTION_POINTER)
+} nccl;
+
+#define NCCL_MUST(function, ...) nccl_require(nccl.function(__VA_ARGS__), #function)
+
+static void nccl_require(ncclResult_t result, const char *what)
+{
+    if (result == ncclSuccess)
+        return;
+    const char *detail = nccl.ncclGetLastError(NULL);
+    run_fail("%s failed: %.100s%s%.200s; %s", what, nccl.ncclGetErrorString(result),
+             detail[0] ? ": " : "", detail,
+             result == ncclRemoteError
+                 ? "a peer has died or a port is down, so check the other nodes and ibstat"
+                 : "NCCL_DEBUG=WARN shows more. Check free GPU memory, `ulimit -l` and /dev/shm");
+}
+
+typedef struct nccl_rank {
+    collective base;
+    ncclComm_t communicator;
+    cudaStream_t stream;
+} nccl_rank;
+
+/* As a group of sends and receives, which every version has. */
+static void exchange(const nccl_rank *self, const float *sent, float *received, size_t share)
+{
+    model_op op = self->base.op;
+    bool is_root = self->base.group->rank == 0;
+    nccl_require(nccl.ncclGroupStart(), "ncclGroupStart");
+    for (int peer = 0; peer < self->base.group->size; peer++) {
+        size_t offset = (size_t)peer * share;
+        if (op == MODEL_ALLTOALL || (op == MODEL_SCATTER ? is_root : peer == 0))
+            NCCL_MUST(ncclSend, sent + offset, share, ncclFloat, peer, self->communicator,
+                      self->stream);
+        if (op == MODEL_ALLTOALL || (op == MODEL_GATHER ? is_root : peer == 0))
+            NCCL_MUST(ncclRecv, received + offset, share, ncclFloat, peer, self->communicator,
+                      self->stream);
+    }
+    nccl_require(nccl.ncclGroupEnd(), "ncclGroupEnd");
+}
+
+static void pass_on(const nccl_rank *self, const float *sent, float *received, size_t count)
+{
+    int rank = self->base.group->rank;
+    int ranks = self->base.group->size;
+    nccl_require(nccl.ncclGroupStart(), "ncclGroupStart");
+    NCCL_MUST(ncclSend, sent, count, ncclFloat, (rank + 1) % ranks, self->communicator, self->stream);
+    NCCL_MUST(ncclRecv, received, count, ncclFloat, (rank + ranks - 1) % ranks, self->communicator,
+              self->stream);
+    nccl_require(nccl.ncclGroupEnd(), "ncclGroupEnd");
+}
+
+static void enqueue(const nccl_rank *self, int64_t offset_bytes, int64_t bytes)
+{
+    const float *sent = buffer_part(&self->base.sent, offset_bytes, bytes).values;
+    float *received = buffer_part(&self->base.received, offset_bytes, bytes).values;
+    size_t whole = (size_t)bytes / sizeof(float);
+    size_t share = share_count(&self->base, bytes);
+    ncclComm_t group = self->communicator;
+    switch (self->base.op) {
+    case MODEL_ALL_REDUCE:
+        NCCL_MUST(ncclAllReduce, sent, received, whole, ncclFloat, ncclSum, group, self->stream);
+        break;
+    case MODEL_ALL_GATHER:
+        NCCL_MUST(ncclAllGather, sent, received, share, ncclFloat, group, self->stream);
+        break;
+    case MODEL_REDUCE_SCATTER:
+        NCCL_MUST(ncclReduceScatter, sent, received, share, ncclFloat, ncclSum, group, self->stream);
+        break;
+    case MODEL_BROADCAST:
+        NCCL_MUST(ncclBroadcast, sent, received, whole, ncclFloat, 0, group, self->stream);
+        break;
+    case MODEL_REDUCE:
+        NCCL_MUST(ncclReduce, sent, received, whole, ncclFloat, ncclSum, 0, group, self->stream);
+        break;
+    case MODEL_SENDRECV:
+        pass_on(self, sent, received, whole);
+        break;
+    default:
+        exchange(self, sent, received, share);
+    }
+}
+
+/* After a failure in the network the stream never finishes, and only NCCL knows why. */
+static void wait_for_stream(const nccl_rank *self)
+{
+    cudaError_t state;
+    while ((state = cuda.cudaStreamQuery(self->stream)) == cudaErrorNotReady) {
+        ncclResult_t failure = ncclSuccess;
+        NCCL_MUST(ncclCommGetAsyncError, self->communicator, &failure);
+        nccl_require(failure, "the collective");
+        sched_yield();
+    }
+    cuda_require(state, "the collective");
+}
+
+/* Each call moves on through the buffers, so that it does not find its bytes in the GPU's cache. */
+static double time_calls(void *context, int64_t bytes, int calls)
+{
+    const nccl_rank *self = context;
+    int64_t places = self->base.sent.bytes / bytes;
+    double start_s = clock_s();
+    for (int i = 0; i < calls; i++)
+        enqueue(self, i % places * bytes, bytes);
+    wait_for_stream(self);
+    return (clock_s() - start_s) / calls;
+}
+
+static const experiment timed_calls = {.time_s = time_calls, .takes_mean = true, .has_usual_batch = true};
+
+static nccl_rank open_rank(const machine *here, team *group, int gpu, int64_t bytes)
+{
+    nccl_rank self = {.base.group = group};
+    if (!group)
+        return self;
+    run_beside(&here->gpus[gpu].place);
+    self.base.sent = buffer_on_gpu(here->memory, gpu, bytes);
+    self.base.received = buffer_on_gpu(here->memory, gpu, bytes);
+    CUDA_MUST(cudaSetDevice, gpu);
+    CUDA_MUST(cudaStreamCreateWithFlags, &self.stream, cudaStreamNonBlocking);
+    ncclUniqueId id = {{0}};
+    if (group->rank == 0)
+        NCCL_MUST(ncclGetUniqueId, &id);
+    team_broadcast(group, &id, sizeof id, 0);
+    NCCL_MUST(ncclCommInitRank, &self.communicator, group->size, id, group->rank);
+    return self;
+}
+
+static void close_rank(nccl_rank *self)
+{
+    if (!self->base.group)
+        return;
+    watchdog_stage(STAGE_SETTING_UP, "nccl: closing a communicator");
+    team_barrier(self->base.group);
+    NCCL_MUST(ncclCommDestroy, self->communicator);
+    CUDA_MUST(cudaStreamDestroy, self->stream);
+    buffer_free(&self->base.sent);
+    buffer_free(&self->base.received);
+    run_beside(NULL);
+}
+
+static void sweep_on_gpu(session *run, const task *job, team *everyone, team *group, int gpu)
+{
+    nccl_rank self = open_rank(&run->here, group, gpu, job->max_bytes);
+    sweep_collectives(run, everyone, job, &self.base, timed_calls);
+    close_rank(&self);
+}
+
+typedef struct shared_task {
+    session *run;
+    const task *job;
+} shared_task;
+
+static void drive_gpu(team *threads, void *context)
+{
+    const shared_task *shared = context;
+    sweep_on_gpu(shared->run, shared->job, threads, threads, threads->rank);
+}
+
+static void run_task(session *run, const task *job)
+{
+    if (run->world->size == 1) {
+        team_run_threads(job->per_node, drive_gpu, &(shared_task){run, job});
+        return;
+    }
+    team *group = cluster_group(&run->nodes, run->world, SEAT_GPU, job->nodes, job->per_node);
+    sweep_on_gpu(run, job, run->world, group, run->nodes.own_gpu);
+    team_close(group);
+}
+
+static int seats_in_node(const session *run)
+{
+    return run->world->size == 1 ? run->here.gpu_count : cluster_fewest_seats(&run->nodes, SEAT_GPU);
+}
+
+static void try_pair(session *run, team *pair, double allowance_s, rail_trial *trials)
+{
+    int seat = run->nodes.own_seat[SEAT_GPU];
+    bool takes_part = seat != NO_SEAT && seat < seats_in_node(run);
+    team *group = team_split(pair, takes_part ? 0 : NO_COLOUR, run->nodes.own_node);
+    if (!group)
+        return;
+    int64_t bytes = run->max_bytes[PROBE_NCCL] < TRIAL_BYTES ? run->max_bytes[PROBE_NCCL] : TRIAL_BYTES;
+    nccl_rank self = open_rank(&run->here, group, run->nodes.own_gpu, bytes);
+    trials->rate_bytes_per_s = try_all_reduce(&self.base, timed_calls, allowance_s);
+    close_rank(&self);
+    team_close(group);
+}
+
+static void plan_tasks(const session *run, plan *tasks)
+{
+    plan_groups(tasks, run, PROBE_NCCL, seats_in_node(run), (pace){3, 2e-5, 2e11},
+                (pace){6, 6e-5, 5e10});
+}
+
+static readiness prepare(session *run, model_error *why_not)
+{
+    int seats = seats_in_node(run);
+    /* Between nodes, NCCL adds a thread that polls the network. */
+    int busy_threads = run->world->size == 1 ? seats : run->nodes.node_count > 1 ? 2 : 1;
+    if (allowed_processors() < busy_threads)
+        record_warning(run->results,
+                       "%d busy threads share fewer processors, which inflates NCCL's latency; "
+                       "allow more, as with `mpirun --bind-to none` or `srun --cpus-per-task`",
+                       busy_threads);
+    if (seats < run->here.gpu_count)
+        record_warning(run->results, "NCCL uses %d of a node's %d GPUs; start a rank for each",
+                       seats, run->here.gpu_count);
+    int64_t max_bytes = run->options->max_bytes;
+    return cuda_make_room(run, PROBE_NCCL, max_bytes ? max_bytes : USUAL_MAX_BYTES, why_not);
+}
+
+static bool discover(session *run, model_error *why_not)
+{
+#define ENTRY(name) {TEXT_OF(name), &nccl.name},
+    const library_function functions[] = {NCCL_FUNCTIONS(ENTRY)};
+    if (!cuda_discover(run, why_not) ||
+        !library_load("libnccl.so.2", NCCL_FOLDER, functions, COUNT_OF(functions), why_not))
+        return false;
+    int version = 0;
+    char text[48];
+    NCCL_MUST(ncclGetVersion, &version);
+    snprintf(text, sizeof text, "%d.%d.%d", version / 10000, version / 100 % 100, version % 100);
+    record_version(run->results, "nccl", text);
+    return true;
+}
+
+const probe nccl_probe = {discover, prepare, plan_tasks, run_task, try_pair};

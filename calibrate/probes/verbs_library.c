@@ -1,0 +1,116 @@
+#include "probes/verbs_library.h"
+
+#include "common/allocate.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    AMAZON_VENDOR_ID = 0x1d0f
+};
+
+verbs_library verbs;
+
+struct ibv_context *verbs_open_device(const char *name)
+{
+    struct ibv_device **devices = verbs.ibv_get_device_list(NULL);
+    struct ibv_context *opened = NULL;
+    int cause = ENODEV;
+    for (size_t i = 0; devices && devices[i]; i++) {
+        if (strcmp(devices[i]->name, name) == 0) {
+            opened = verbs.ibv_open_device(devices[i]);
+            cause = errno;
+        }
+    }
+    if (devices)
+        verbs.ibv_free_device_list(devices);
+    errno = cause;
+    return opened;
+}
+
+struct ibv_port_attr verbs_port_state(struct ibv_context *device, int port)
+{
+    struct ibv_port_attr state = {0};
+    if (verbs.ibv_query_port(device, (uint8_t)port, (struct _compat_ibv_port_attr *)&state) != 0)
+        return (struct ibv_port_attr){0};
+    return state;
+}
+
+port_name name_of_port(const found_port *port)
+{
+    port_name name;
+    snprintf(name.text, sizeof name.text, "%s:%d", port->facts.device, port->facts.number);
+    return name;
+}
+
+bool error_port_is_down(model_error *error, const found_port *port)
+{
+    return error_set(error, "the port %s is down; check %s", name_of_port(port).text,
+                     port->facts.kind == PORT_KIND_INFINIBAND
+                         ? "its cable and the subnet manager, with ibstat"
+                         : "its cable and its interface, with `rdma link` and `ip link`");
+}
+
+static found_port describe_port(struct ibv_context *device, uint32_t vendor, int number)
+{
+    struct ibv_port_attr state = verbs_port_state(device, number);
+    const char *folder = device->device->ibdev_path;
+    char rate_file[32];
+    snprintf(rate_file, sizeof rate_file, "ports/%d/rate", number);
+    found_port port = {
+        .facts = {.number = number,
+                  .is_down = state.state != IBV_PORT_ACTIVE,
+                  .kind = vendor == AMAZON_VENDOR_ID                    ? PORT_KIND_EFA
+                          : state.link_layer == IBV_LINK_LAYER_ETHERNET ? PORT_KIND_ETHERNET
+                                                                        : PORT_KIND_INFINIBAND,
+                  .rate_bits_per_s = 1e9 * fmax(sysfs_number(folder, rate_file), 0),
+                  .mtu_bytes = state.active_mtu >= IBV_MTU_256 ? 128 << state.active_mtu : 0},
+        .place = pci_place_at(path_in(folder, "device").text),
+        .takes_rc = device->device->transport_type == IBV_TRANSPORT_IB};
+    snprintf(port.facts.device, sizeof port.facts.device, "%s", device->device->name);
+    return port;
+}
+
+static void add_ports(machine *here, struct ibv_device *which, model_error *why_not)
+{
+    struct ibv_context *device = verbs.ibv_open_device(which);
+    struct ibv_device_attr attributes = {0};
+    if (!device || verbs.ibv_query_device(device, &attributes) != 0)
+        error_set(why_not, "cannot open %s: %s; give the job or the container /dev/infiniband",
+                  which->name, strerror(errno));
+    for (int port = 1; device && port <= attributes.phys_port_cnt && here->port_count < NODE_MAX_PORTS; port++)
+        here->ports[here->port_count++] = describe_port(device, attributes.vendor_id, port);
+    if (device)
+        verbs.ibv_close_device(device);
+}
+
+/* Nodes of one kind may name their devices differently, but have them in the same slots. */
+static int by_place(const void *first, const void *second)
+{
+    const found_port *left = first;
+    const found_port *right = second;
+    int order = strcmp(left->place.path, right->place.path);
+    return order != 0 ? order : strcmp(name_of_port(left).text, name_of_port(right).text);
+}
+
+bool verbs_discover(session *run, model_error *why_not)
+{
+#define ENTRY(name) {TEXT_OF(name), &verbs.name},
+    const library_function functions[] = {VERBS_FUNCTIONS(ENTRY)};
+    void *library =
+        library_load("libibverbs.so.1", VERBS_FOLDER, functions, COUNT_OF(functions), why_not);
+    if (!library)
+        return false;
+    machine *here = &run->here;
+    error_set(why_not, "there is no RDMA device");
+    struct ibv_device **devices = verbs.ibv_get_device_list(NULL);
+    for (size_t i = 0; devices && devices[i]; i++)
+        add_ports(here, devices[i], why_not);
+    if (devices)
+        verbs.ibv_free_device_list(devices);
+    qsort(here->ports, (size_t)here->port_count, sizeof *here->ports, by_place);
+    record_version(run->results, "verbs", library_file_name(library).text);
+    return here->port_count > 0;
+}

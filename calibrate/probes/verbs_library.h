@@ -1,0 +1,46 @@
+/* libibverbs, loaded at run time, and the ports that it finds. Posting and polling are inline in
+ * its header, and go straight to the device's provider. */
+#ifndef CALIBRATE_VERBS_LIBRARY_H
+#define CALIBRATE_VERBS_LIBRARY_H
+
+#include "run/dynamic_library.h"
+#include "run/probe.h"
+
+#include <infiniband/verbs.h>
+
+/* The header wraps it in a function that would have to be linked. */
+#undef ibv_query_port
+
+/* clang-format off */
+#define VERBS_FUNCTIONS(X)                                                                         \
+    X(_ibv_query_gid_ex) X(ibv_alloc_pd) X(ibv_close_device) X(ibv_create_cq) X(ibv_create_qp)     \
+    X(ibv_dealloc_pd) X(ibv_dereg_mr) X(ibv_destroy_cq) X(ibv_destroy_qp) X(ibv_free_device_list)  \
+    X(ibv_get_device_list) X(ibv_modify_qp) X(ibv_open_device) X(ibv_query_device)                 \
+    X(ibv_query_port) X(ibv_reg_dmabuf_mr) X(ibv_reg_mr_iova2) X(ibv_wc_status_str)
+/* clang-format on */
+
+typedef struct verbs_library {
+    VERBS_FUNCTIONS(FUNCTION_POINTER)
+} verbs_library;
+
+extern verbs_library verbs;
+
+/* Loads the library and lists the ports, in order of their place on PCIe. */
+bool verbs_discover(session *run, model_error *why_not);
+
+/* NULL, with errno, on failure. */
+struct ibv_context *verbs_open_device(const char *name);
+
+/* All zeros, which is no active state, on failure. */
+struct ibv_port_attr verbs_port_state(struct ibv_context *device, int port);
+
+/* "mlx5_0:1", as NCCL writes it. */
+typedef struct port_name {
+    char text[RAIL_NAME_BYTES];
+} port_name;
+port_name name_of_port(const found_port *port);
+
+/* Says that it is down, and what to do. Returns false. */
+bool error_port_is_down(model_error *error, const found_port *port);
+
+#endif

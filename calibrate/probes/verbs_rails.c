@@ -1,0 +1,152 @@
+#include "probes/verbs_rails.h"
+
+#include "common/allocate.h"
+#include "topology/node_profile.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_named(const found_port *port, const char *name)
+{
+    return strcmp(name, port->facts.device) == 0 || strcmp(name, name_of_port(port).text) == 0;
+}
+
+static bool refuse_name(const machine *here, const char *name, model_error *error)
+{
+    const char *devices[NODE_MAX_PORTS];
+    for (int i = 0; i < here->port_count; i++)
+        devices[i] = here->ports[i].facts.device;
+    return error_unknown_word(error, "RDMA device", name, devices, (size_t)here->port_count);
+}
+
+static bool mark_named(const machine *here, const char *list, bool *is_chosen, model_error *error)
+{
+    char *names = must_have(strdup(list));
+    bool ok = list[strspn(list, ", ")] || error_set(error, "--rdma-devices names no device");
+    for (char *name = strtok(names, ", "); ok && name; name = strtok(NULL, ", ")) {
+        const found_port *found = NULL;
+        bool has_active = false;
+        for (int i = 0; i < here->port_count; i++) {
+            if (!is_named(&here->ports[i], name))
+                continue;
+            found = &here->ports[i];
+            is_chosen[i] = !found->facts.is_down;
+            has_active |= is_chosen[i];
+        }
+        ok = has_active || (found ? error_port_is_down(error, found) : refuse_name(here, name, error));
+    }
+    free(names);
+    return ok;
+}
+
+static void mark_fastest(const machine *here, bool *is_chosen)
+{
+    node_facts *node = allocate(1, sizeof *node);
+    for (; node->port_count < here->port_count; node->port_count++)
+        node->ports[node->port_count] = here->ports[node->port_count].facts;
+    port_facts usual = node_profile_of(node).network.port;
+    for (int i = 0; i < here->port_count; i++)
+        is_chosen[i] = !node->ports[i].is_down && node->ports[i].kind == usual.kind &&
+                       node->ports[i].rate_bits_per_s == usual.rate_bits_per_s;
+    free(node);
+}
+
+static bool explain_too_few(const machine *here, model_error *why_not)
+{
+    for (const found_port *port = here->ports; port < here->ports + here->port_count; port++)
+        if (!port->takes_rc)
+            return error_set(why_not, "%s is neither InfiniBand nor RoCE; the nccl probe measures "
+                             "such a network through its plugin", port->facts.device);
+    for (const found_port *port = here->ports; port < here->ports + here->port_count; port++)
+        if (port->facts.is_down)
+            return error_port_is_down(why_not, port);
+    return error_set(why_not, "on one node it takes two ports of the same kind; name two with "
+                              "--rdma-devices, or start it on two nodes");
+}
+
+static bool list_own_rails(session *run, model_error *why_not)
+{
+    const machine *here = &run->here;
+    bool is_chosen[NODE_MAX_PORTS] = {0};
+    if (!run->options->rdma_devices)
+        mark_fastest(here, is_chosen);
+    else if (!mark_named(here, run->options->rdma_devices, is_chosen, why_not))
+        return false;
+    for (int i = 0; i < here->port_count; i++)
+        if (is_chosen[i] && here->ports[i].takes_rc)
+            run->rail_ports[run->rail_count++] = i;
+    return run->rail_count >= (run->nodes.node_count > 1 ? 1 : 2) || explain_too_few(here, why_not);
+}
+
+/* A node with fewer rails than the fullest has a port that is down or slow. Names tell which. */
+static void line_up_rails(session *run)
+{
+    team *world = run->world;
+    int most = (int)team_max(world, run->rail_count);
+    int fullest = (int)team_max(world, run->rail_count == most ? world->rank : 0);
+    port_name *names = allocate((size_t)most + 1, sizeof *names);
+    for (int rail = 0; rail < run->rail_count; rail++)
+        names[rail] = name_of_port(rail_port(run, rail));
+    team_broadcast(world, names, (size_t)most * sizeof *names, fullest);
+    for (int rail = 0; run->rail_count < most && rail < most; rail++) {
+        run->rail_ports[rail] = -1;
+        for (int i = 0; i < run->here.port_count; i++)
+            if (is_named(&run->here.ports[i], names[rail].text))
+                run->rail_ports[rail] = i;
+    }
+    run->rail_count = most;
+    free(names);
+}
+
+bool rails_choose(session *run, model_error *why_not)
+{
+    bool has_own = list_own_rails(run, why_not);
+    line_up_rails(run);
+    /* Among many nodes, one whose ports are down is named and left out later. */
+    bool others_suffice = run->nodes.node_count > 2 && run->rail_count > 0 && !run->options->rdma_devices;
+    return has_own || others_suffice;
+}
+
+const found_port *rail_port(const session *run, int rail)
+{
+    return run->rail_ports[rail] >= 0 ? &run->here.ports[run->rail_ports[rail]] : NULL;
+}
+
+int rail_from(const session *run, int rail)
+{
+    while (rail < run->rail_count && run->is_rail_left_out[rail])
+        rail++;
+    return rail;
+}
+
+/* Among equals, the one with the fewest ports so far. */
+static int nearest_gpu(const session *run, const found_port *port, int *uses)
+{
+    const machine *here = &run->here;
+    /* A GPU that this process cannot see may be the port's true neighbour. */
+    bool sees_all = here->gpu_count >= run->nodes.nodes[run->nodes.own_node].seats[SEAT_GPU];
+    int best = NO_GPU;
+    int best_cost = INT_MAX;
+    for (int gpu = 0; port && gpu < here->gpu_count; gpu++) {
+        pci_distance distance = pci_distance_between(&port->place, &here->gpus[gpu].place);
+        int cost = (int)distance * 2 * NODE_MAX_PORTS + uses[gpu];
+        if (cost < best_cost && distance <= (sees_all ? PCI_SAME_NUMA_NODE : PCI_SAME_SWITCH)) {
+            best = gpu;
+            best_cost = cost;
+        }
+    }
+    if (best == NO_GPU || !cluster_lends_gpu(&run->nodes, here, best))
+        return NO_GPU;
+    uses[best]++;
+    return best;
+}
+
+void routes_add_gpus(const session *run, rdma_route *routes, int count)
+{
+    for (int side = 0; side < 2; side++) {
+        int uses[NODE_MAX_GPUS] = {0};
+        for (int i = 0; i < count; i++)
+            routes[i].gpus[side] = nearest_gpu(run, routes[i].ports[side], uses);
+    }
+}
