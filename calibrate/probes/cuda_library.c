@@ -82,8 +82,10 @@ static double least_free_bytes(const session *run, model_error *why_not)
         if (result == cudaSuccess)
             result = cuda.cudaMemGetInfo(&free_bytes, &total_bytes);
         if (result != cudaSuccess) {
-            error_set(why_not, "GPU %d cannot be used: %s; stop the processes that nvidia-smi shows "
-                      "on it, or hide it with CUDA_VISIBLE_DEVICES", gpu, cuda.cudaGetErrorString(result));
+            error_set(why_not,
+                      "GPU %d cannot be used: %s; stop the processes that nvidia-smi shows "
+                      "on it, or hide it with CUDA_VISIBLE_DEVICES",
+                      gpu, cuda.cudaGetErrorString(result));
             return -1;
         }
         if ((double)free_bytes < least_bytes)
@@ -177,7 +179,8 @@ static bool count_gpus(session *run, int *count, model_error *why_not)
         return error_set(why_not, "no GPU is visible; check CUDA_VISIBLE_DEVICES, and that the "
                                   "job or the container was given GPUs");
     if (result != cudaSuccess)
-        return error_set(why_not, "CUDA does not start: %s; check nvidia-smi and the fabric manager",
+        return error_set(why_not,
+                         "CUDA does not start: %s; check nvidia-smi and the fabric manager",
                          cuda.cudaGetErrorString(result));
     CUDA_MUST(cudaRuntimeGetVersion, &runtime);
     note_version(run->results, "cuda_runtime", runtime);

@@ -279,8 +279,8 @@ static void plan_pairs(const session *run, plan *tasks, int count)
     for (int from = 0; from < count; from++) {
         for (int to = from + 1; to < count; to++) {
             pci_distance distance = pci_distance_between(&gpus[from].place, &gpus[to].place);
-            task job = {PROBE_CUDA, .curves = 2, .kind = TASK_PAIR, .per_node = count,
-                        .source = from, .destination = to};
+            task job = {PROBE_CUDA,        .curves = 2,    .kind = TASK_PAIR,
+                        .per_node = count, .source = from, .destination = to};
             if (is_new_kind(&kinds, staged, distance))
                 plan_add(tasks, run, job, OVER_PCIE, "GPU %d to %d without peer access", from, to);
             job.reaches_peer = (gpus[from].peers >> to & 1) && (gpus[to].peers >> from & 1);
@@ -295,10 +295,12 @@ static void plan_tasks(const session *run, plan *tasks)
 {
     int count = usable_gpus(run);
     int64_t max_bytes = run->max_bytes[PROBE_CUDA];
-    plan_add(tasks, run, (task){PROBE_CUDA, .curves = 1, .least_bytes = max_bytes, .kind = TASK_LAUNCH},
+    plan_add(tasks, run,
+             (task){PROBE_CUDA, .curves = 1, .least_bytes = max_bytes, .kind = TASK_LAUNCH},
              (pace){0.5, 5e-6, INFINITY}, "launching a kernel");
-    plan_add(tasks, run, (task){PROBE_CUDA, .curves = 3, .kind = TASK_HOST_SWEEP, .per_node = count},
-             OVER_PCIE, "GPU 0 and pinned memory");
+    plan_add(tasks, run,
+             (task){PROBE_CUDA, .curves = 3, .kind = TASK_HOST_SWEEP, .per_node = count}, OVER_PCIE,
+             "GPU 0 and pinned memory");
     if (count > 1)
         plan_add(tasks, run,
                  (task){PROBE_CUDA, .curves = 2 * count, .least_bytes = max_bytes,

@@ -59,7 +59,8 @@ static double time_launches(void *context, int64_t bytes, int calls)
         CUresult result =
             cuda.cuLaunchKernel(self->kernel, 1, 1, 1, 1, 1, 1, 0, self->queue.stream, NULL, NULL);
         if (result != CUDA_SUCCESS)
-            run_fail("cuLaunchKernel failed with error %d; look for Xid errors in dmesg", (int)result);
+            run_fail("cuLaunchKernel failed with error %d; look for Xid errors in dmesg",
+                     (int)result);
     }
     return timed_stream_stop_s(&self->queue) / calls;
 }

@@ -71,7 +71,8 @@ static void pass_on(const nccl_rank *self, const float *sent, float *received, s
     int rank = self->base.group->rank;
     int ranks = self->base.group->size;
     nccl_require(nccl.ncclGroupStart(), "ncclGroupStart");
-    NCCL_MUST(ncclSend, sent, count, ncclFloat, (rank + 1) % ranks, self->communicator, self->stream);
+    NCCL_MUST(ncclSend, sent, count, ncclFloat, (rank + 1) % ranks, self->communicator,
+              self->stream);
     NCCL_MUST(ncclRecv, received, count, ncclFloat, (rank + ranks - 1) % ranks, self->communicator,
               self->stream);
     nccl_require(nccl.ncclGroupEnd(), "ncclGroupEnd");
@@ -92,7 +93,8 @@ static void enqueue(const nccl_rank *self, int64_t offset_bytes, int64_t bytes)
         NCCL_MUST(ncclAllGather, sent, received, share, ncclFloat, group, self->stream);
         break;
     case MODEL_REDUCE_SCATTER:
-        NCCL_MUST(ncclReduceScatter, sent, received, share, ncclFloat, ncclSum, group, self->stream);
+        NCCL_MUST(ncclReduceScatter, sent, received, share, ncclFloat, ncclSum, group,
+                  self->stream);
         break;
     case MODEL_BROADCAST:
         NCCL_MUST(ncclBroadcast, sent, received, whole, ncclFloat, 0, group, self->stream);
@@ -133,7 +135,8 @@ static double time_calls(void *context, int64_t bytes, int calls)
     return (clock_s() - start_s) / calls;
 }
 
-static const experiment timed_calls = {.time_s = time_calls, .takes_mean = true, .has_usual_batch = true};
+static const experiment timed_calls = {
+    .time_s = time_calls, .takes_mean = true, .has_usual_batch = true};
 
 static nccl_rank open_rank(const machine *here, team *group, int gpu, int64_t bytes)
 {
@@ -197,7 +200,8 @@ static void run_task(session *run, const task *job)
 
 static int seats_in_node(const session *run)
 {
-    return run->world->size == 1 ? run->here.gpu_count : cluster_fewest_seats(&run->nodes, SEAT_GPU);
+    return run->world->size == 1 ? run->here.gpu_count
+                                 : cluster_fewest_seats(&run->nodes, SEAT_GPU);
 }
 
 static void try_pair(session *run, team *pair, double allowance_s, rail_trial *trials)
@@ -207,7 +211,8 @@ static void try_pair(session *run, team *pair, double allowance_s, rail_trial *t
     team *group = team_split(pair, takes_part ? 0 : NO_COLOUR, run->nodes.own_node);
     if (!group)
         return;
-    int64_t bytes = run->max_bytes[PROBE_NCCL] < TRIAL_BYTES ? run->max_bytes[PROBE_NCCL] : TRIAL_BYTES;
+    int64_t bytes =
+        run->max_bytes[PROBE_NCCL] < TRIAL_BYTES ? run->max_bytes[PROBE_NCCL] : TRIAL_BYTES;
     nccl_rank self = open_rank(&run->here, group, run->nodes.own_gpu, bytes);
     trials->rate_bytes_per_s = try_all_reduce(&self.base, timed_calls, allowance_s);
     close_rank(&self);

@@ -31,7 +31,8 @@ static int nccl_setting(const char *name, int most, int otherwise)
     return text && parse_integer(text, 0, most, &value, &ignored) ? value : otherwise;
 }
 
-/* RoCE v2 is routed, so its best GID is an IPv4 address, then an IPv6 one, then a link-local one. */
+/* RoCE v2 is routed, so its best GID is an IPv4 address, then an IPv6 one, then a link-local one.
+ */
 static int gid_merit(const struct ibv_gid_entry *entry)
 {
     static const uint8_t ipv4_prefix[12] = {[10] = 0xff, 0xff};
@@ -60,7 +61,8 @@ static bool choose_gid(rdma_end *self, int table_length, model_error *error)
         self->own.gid = entry.gid;
     }
     return best_merit > 0 ||
-           error_set(error, "%s has no GID%s; compare `ibv_devinfo -v` with its interface's addresses",
+           error_set(error,
+                     "%s has no GID%s; compare `ibv_devinfo -v` with its interface's addresses",
                      name_of_port(self->port).text, forced >= 0 ? " at NCCL_IB_GID_INDEX" : "");
 }
 
@@ -85,17 +87,20 @@ static bool create_queues(rdma_end *self)
 {
     self->domain = verbs.ibv_alloc_pd(self->device);
     if (self->domain)
-        self->completions = verbs.ibv_create_cq(self->device, MOST_IN_FLIGHT + RECEIVES, NULL, NULL, 0);
+        self->completions =
+            verbs.ibv_create_cq(self->device, MOST_IN_FLIGHT + RECEIVES, NULL, NULL, 0);
     /* Not every device copies small messages into the request. */
     for (int tries = 0; self->completions && !self->queues && tries < 2; tries++) {
         self->inline_bytes = tries == 0 ? INLINE_BYTES : 0;
-        struct ibv_qp_init_attr wanted = {
-            .send_cq = self->completions,
-            .recv_cq = self->completions,
-            .cap = {.max_send_wr = MOST_IN_FLIGHT, .max_recv_wr = RECEIVES, .max_send_sge = 1,
-                    .max_recv_sge = 1, .max_inline_data = self->inline_bytes},
-            .qp_type = IBV_QPT_RC,
-            .sq_sig_all = 1};
+        struct ibv_qp_init_attr wanted = {.send_cq = self->completions,
+                                          .recv_cq = self->completions,
+                                          .cap = {.max_send_wr = MOST_IN_FLIGHT,
+                                                  .max_recv_wr = RECEIVES,
+                                                  .max_send_sge = 1,
+                                                  .max_recv_sge = 1,
+                                                  .max_inline_data = self->inline_bytes},
+                                          .qp_type = IBV_QPT_RC,
+                                          .sq_sig_all = 1};
         self->queues = verbs.ibv_create_qp(self->domain, &wanted);
     }
     return self->queues != NULL;
@@ -105,7 +110,8 @@ static bool create_queues(rdma_end *self)
  * Relaxed ordering, which perftest and NCCL also ask for, is ignored where it is not supported. */
 static bool register_memory(rdma_end *self)
 {
-    const int access = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_RELAXED_ORDERING;
+    const int access =
+        IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_RELAXED_ORDERING;
     const buffer *whole = &self->whole;
     uint64_t address = (uintptr_t)whole->values;
     size_t bytes = (size_t)whole->bytes;
@@ -149,8 +155,9 @@ readiness rdma_end_open(rdma_end *self, const machine *here, const found_port *p
         return explain_failure(self, "register memory", error);
     self->needs_gid =
         state.link_layer == IBV_LINK_LAYER_ETHERNET || (state.flags & IBV_QPF_GRH_REQUIRED);
-    self->own = (rdma_address){self->own.gid,        state.lid,          state.active_mtu,
-                               self->queues->qp_num, self->region->rkey, (uintptr_t)self->received.values};
+    self->own =
+        (rdma_address){self->own.gid,        state.lid,          state.active_mtu,
+                       self->queues->qp_num, self->region->rkey, (uintptr_t)self->received.values};
     return PROBE_READY;
 }
 
@@ -196,12 +203,11 @@ bool rdma_end_connect(rdma_end *self, model_error *error)
     static const struct {
         enum ibv_qp_state state;
         int mask;
-    } steps[] = {
-        {IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS},
-        {IBV_QPS_RTR, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
-                          IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER},
-        {IBV_QPS_RTS, IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
-                          IBV_QP_RNR_RETRY}};
+    } steps[] = {{IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS},
+                 {IBV_QPS_RTR, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
+                                   IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER},
+                 {IBV_QPS_RTS, IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_TIMEOUT |
+                                   IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY}};
     struct ibv_qp_attr settings = {
         .path_mtu = self->own.mtu < self->peer.mtu ? self->own.mtu : self->peer.mtu,
         .dest_qp_num = self->peer.queue_pair,
@@ -222,7 +228,8 @@ bool rdma_end_connect(rdma_end *self, model_error *error)
     }
     for (int i = 0; cause == 0 && i < RECEIVES / 2; i++)
         cause = post_receive(self);
-    return cause == 0 || error_set(error, "%s cannot reach its peer: %s; check the addresses and "
+    return cause == 0 || error_set(error,
+                                   "%s cannot reach its peer: %s; check the addresses and "
                                    "routes of both, or set NCCL_IB_GID_INDEX",
                                    name_of_port(self->port).text, strerror(cause));
 }

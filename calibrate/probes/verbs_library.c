@@ -80,7 +80,8 @@ static void add_ports(machine *here, struct ibv_device *which, model_error *why_
     if (!device || verbs.ibv_query_device(device, &attributes) != 0)
         error_set(why_not, "cannot open %s: %s; give the job or the container /dev/infiniband",
                   which->name, strerror(errno));
-    for (int port = 1; device && port <= attributes.phys_port_cnt && here->port_count < NODE_MAX_PORTS; port++)
+    for (int port = 1;
+         device && port <= attributes.phys_port_cnt && here->port_count < NODE_MAX_PORTS; port++)
         here->ports[here->port_count++] = describe_port(device, attributes.vendor_id, port);
     if (device)
         verbs.ibv_close_device(device);

@@ -188,7 +188,8 @@ static bool ports_meet(const session *run, model_error *why_not)
 {
     rdma_route route = route_of_rail(run, 0);
     rdma_traffic traffic;
-    bool ok = rdma_traffic_open(&traffic, team_of_one(), &run->here, &route, 1, SMALLEST_BYTES, why_not);
+    bool ok =
+        rdma_traffic_open(&traffic, team_of_one(), &run->here, &route, 1, SMALLEST_BYTES, why_not);
     rdma_traffic_close(&traffic);
     return ok;
 }
@@ -201,7 +202,8 @@ static readiness prepare(session *run, model_error *why_not)
     if (run->nodes.own_seat[SEAT_PROCESS] > 0)
         return PROBE_READY;
     readiness state = try_registering(run, why_not);
-    if (state == PROBE_READY && is_one_node(run) && !run->options->is_dry && !ports_meet(run, why_not))
+    if (state == PROBE_READY && is_one_node(run) && !run->options->is_dry &&
+        !ports_meet(run, why_not))
         return PROBE_UNABLE;
     return state;
 }

@@ -34,7 +34,8 @@ static bool mark_named(const machine *here, const char *list, bool *is_chosen, m
             is_chosen[i] = !found->facts.is_down;
             has_active |= is_chosen[i];
         }
-        ok = has_active || (found ? error_port_is_down(error, found) : refuse_name(here, name, error));
+        ok = has_active ||
+             (found ? error_port_is_down(error, found) : refuse_name(here, name, error));
     }
     free(names);
     return ok;
@@ -56,8 +57,10 @@ static bool explain_too_few(const machine *here, model_error *why_not)
 {
     for (const found_port *port = here->ports; port < here->ports + here->port_count; port++)
         if (!port->takes_rc)
-            return error_set(why_not, "%s is neither InfiniBand nor RoCE; the nccl probe measures "
-                             "such a network through its plugin", port->facts.device);
+            return error_set(why_not,
+                             "%s is neither InfiniBand nor RoCE; the nccl probe measures "
+                             "such a network through its plugin",
+                             port->facts.device);
     for (const found_port *port = here->ports; port < here->ports + here->port_count; port++)
         if (port->facts.is_down)
             return error_port_is_down(why_not, port);
@@ -104,7 +107,8 @@ bool rails_choose(session *run, model_error *why_not)
     bool has_own = list_own_rails(run, why_not);
     line_up_rails(run);
     /* Among many nodes, one whose ports are down is named and left out later. */
-    bool others_suffice = run->nodes.node_count > 2 && run->rail_count > 0 && !run->options->rdma_devices;
+    bool others_suffice =
+        run->nodes.node_count > 2 && run->rail_count > 0 && !run->options->rdma_devices;
     return has_own || others_suffice;
 }
 

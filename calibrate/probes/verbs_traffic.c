@@ -197,7 +197,8 @@ static bool connect_ends(rdma_traffic *self, model_error *error)
     rdma_address *all = team_gather(self->group, mine, count * sizeof *mine);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        self->ends[i].peer = self->side_count == 2 ? all[i ^ 1] : all[self->first_side ? i : count + i];
+        self->ends[i].peer =
+            self->side_count == 2 ? all[i ^ 1] : all[self->first_side ? i : count + i];
         ok = rdma_end_connect(&self->ends[i], error);
     }
     free(mine);
@@ -213,8 +214,10 @@ static bool greet(rdma_traffic *self, rdma_end *end, model_error *error)
         while (end->in_flight > 0) {
             if (!poll_all(self, error))
                 return false;
-            if (self->idle_polls % POLLS_BETWEEN_LOOKS == 0 && clock_s() > start_s + GREETING_PATIENCE_S)
-                return error_set(error, "%s gets no answer from its peer; check that a network "
+            if (self->idle_polls % POLLS_BETWEEN_LOOKS == 0 &&
+                clock_s() > start_s + GREETING_PATIENCE_S)
+                return error_set(error,
+                                 "%s gets no answer from its peer; check that a network "
                                  "joins them and, on RoCE, their addresses, routes and MTUs",
                                  name_of_port(end->port).text);
         }
@@ -235,8 +238,12 @@ bool rdma_traffic_open(rdma_traffic *self, team *group, const machine *here,
                        const rdma_route *routes, int count, int64_t bytes, model_error *error)
 {
     int side_count = group->size == 1 ? 2 : 1;
-    *self = (rdma_traffic){group, allocate((size_t)count * (size_t)side_count, sizeof(rdma_end)),
-                           count * side_count, group->rank, side_count, .is_on_gpus = true,
+    *self = (rdma_traffic){group,
+                           allocate((size_t)count * (size_t)side_count, sizeof(rdma_end)),
+                           count * side_count,
+                           group->rank,
+                           side_count,
+                           .is_on_gpus = true,
                            .round_trip_s = INFINITY};
     if (!team_agrees(group, open_ends(self, here, routes, bytes, error), error)) {
         self->is_on_gpus = false;

@@ -37,7 +37,8 @@ file_path library_file_name(void *library)
 {
     struct link_map *loaded = NULL;
     file_path name = {""};
-    char *path = dlinfo(library, RTLD_DI_LINKMAP, &loaded) == 0 ? realpath(loaded->l_name, NULL) : NULL;
+    char *path =
+        dlinfo(library, RTLD_DI_LINKMAP, &loaded) == 0 ? realpath(loaded->l_name, NULL) : NULL;
     if (path)
         snprintf(name.text, sizeof name.text, "%s", strrchr(path, '/') + 1);
     free(path);

@@ -31,7 +31,8 @@ int next_count(int count, int most)
 
 int64_t bytes_up_to(const run_options *options, int64_t usual_bytes)
 {
-    return options->max_bytes > 0 && options->max_bytes < usual_bytes ? options->max_bytes : usual_bytes;
+    return options->max_bytes > 0 && options->max_bytes < usual_bytes ? options->max_bytes
+                                                                      : usual_bytes;
 }
 
 double plan_expected_s(const plan *self)

@@ -150,7 +150,8 @@ void record_latency(record *self, const char *probe, const char *label, double l
 static void start_curve(record *self, const measurement *row, const char *label)
 {
     const int64_t largest_latency_bytes = 1024;
-    json_t *curve = add_curve(self, layer_words[row->layer], label, row->query.bytes <= largest_latency_bytes ? row->time_s : NAN);
+    json_t *curve = add_curve(self, layer_words[row->layer], label,
+                              row->query.bytes <= largest_latency_bytes ? row->time_s : NAN);
     json_put_integer(curve, "ranks", row->query.ranks);
     json_put_text(curve, "memory", memory_words[row->memory]);
     json_put_number(curve, "peak_bytes_per_s", 0);

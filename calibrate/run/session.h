@@ -24,7 +24,7 @@ typedef struct run_options {
     const char *rdma_devices; /* names with commas between; NULL for all */
     bool is_named[PROBE_COUNT]; /* so that it must run */
     bool names_probes;          /* so that no other runs */
-    int64_t max_bytes; /* 0 leaves it to each probe */
+    int64_t max_bytes;          /* 0 leaves it to each probe */
     double budget_s;
     double timeout_s;
     output_format format;

@@ -1,12 +1,30 @@
-add_library(calibrate_test_support STATIC imported.c scratch.c synthetic.c)
+list(JOIN FLITWISE_PROBES " " probes)
+# The tests pass Open MPI's options, and take a rank's node from its variables.
+if(mpi IN_LIST FLITWISE_PROBES)
+  execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE mpi_version ERROR_QUIET)
+  if(mpi_version MATCHES "open-mpi")
+    set(open_mpirun ${MPIEXEC_EXECUTABLE})
+  endif()
+endif()
+
+add_library(calibrate_test_support STATIC imported.c launch.c scratch.c synthetic.c)
 target_compile_definitions(calibrate_test_support PRIVATE
-  CALIBRATE="$<TARGET_FILE:calibrate>" FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}")
+  CALIBRATE="$<TARGET_FILE:calibrate>" FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}"
+  PROBES="${probes}" MPIRUN="${open_mpirun}")
 target_link_libraries(calibrate_test_support PUBLIC calibrate_core flitwise_test_main)
 add_dependencies(calibrate_test_support calibrate)
 
-foreach(name log_formats nccl_tests import_command topology published_samples fit check refit)
+foreach(name log_formats nccl_tests import_command topology published_samples fit check refit run
+             run_mpi run_gpu)
   flitwise_add_suite(calibrate_${name} SOURCES test_${name}.c LIBRARIES calibrate_test_support)
 endforeach()
+
+target_compile_definitions(calibrate_run_gpu_suite PRIVATE
+  DOUBLE="${PROJECT_BINARY_DIR}/tests/gpu_double/lib")
+if(nccl IN_LIST FLITWISE_PROBES)
+  add_subdirectory(../gpu_double ${PROJECT_BINARY_DIR}/tests/gpu_double)
+  add_dependencies(calibrate_run_gpu_suite gpu_double)
+endif()
 
 set(FLITWISE_SAMPLES ${PROJECT_SOURCE_DIR}/../shared/samples CACHE PATH
     "Published logs to test the importers on; that test is skipped without them")

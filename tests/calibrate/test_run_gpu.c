@@ -1,0 +1,245 @@
+/* The CUDA and NCCL probes, against the double in tests/gpu_double. */
+#include "calibrate/launch.h"
+
+#include "common/allocate.h"
+#include "gpu_double/planted.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define SMALL "--max-bytes 4KiB "
+
+/* Links so slow that 1 MiB reaches the plateau. */
+#define SLOW_LINKS "extends: dgx-h100\nnvlink.link.efficiency: 0.002\n"
+
+static const char *with_double(const char *fault, const char *system)
+{
+    return text_printf("GPU_DOUBLE_FAULT=%s GPU_DOUBLE_SYSTEM=%s PATH='" DOUBLE "':\"$PATH\" "
+                       "LD_LIBRARY_PATH='" DOUBLE "' LD_PRELOAD=libgpu_double.so "
+                       "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0",
+                       fault, system);
+}
+
+static outcome run_on_double(const char *fault, launch how)
+{
+    how.settings = with_double(fault, "dgx-h100");
+    return launched(how);
+}
+
+/* Every timing must be the one that was planted. Returns how many groups there were. */
+static size_t assert_collectives_are(const char *name)
+{
+    const sample_list *all = measured();
+    model_system *system = NULL;
+    ck_assert_int_eq(model_system_open(name, &system, NULL), MODEL_OK);
+    for (const sample *item = all->items; item < all->items + all->count; item++)
+        ASSERT_WITHIN(item->timing.time_s, sample_time_s(system, item), 1e-3);
+    model_system_close(system);
+    return json_array_size(recorded("curves")) / 9;
+}
+
+START_TEST(a_dry_run_lists_the_gpus_and_the_plan)
+{
+    outcome result = run_on_double("", (launch){.arguments = "--probe cuda,nccl --dry-run"});
+    ASSERT_HAS(result.out, "sees 8 GPUs");
+    ASSERT_HAS(result.out, "NVIDIA H100 80GB HBM3  fffe:21:00.0");
+    ASSERT_HAS(result.out, "GPU 0 to 4 with peer access");
+    ASSERT_HAS(result.out, "8 ranks on 1 node");
+    ASSERT_HAS(result.out, "The base would be dgx-h100-as-found");
+}
+END_TEST
+
+START_TEST(one_process_times_every_collective_without_its_own_launches)
+{
+    run_on_double("", (launch){.arguments = "--probe nccl " SMALL});
+    ck_assert_uint_eq(assert_collectives_are("dgx-h100"), 3);
+    ck_assert_double_eq(prediction_of("out/base.yaml", MODEL_ALL_REDUCE, 16, 1 << 30).time_s,
+                        prediction_of("dgx-h100", MODEL_ALL_REDUCE, 16, 1 << 30).time_s);
+    ASSERT_HAS(json_text_at(recorded("versions"), "nccl"), "2.");
+}
+END_TEST
+
+START_TEST(a_planted_machine_is_judged_and_recovered)
+{
+    write_text("expected.yaml", SLOW_LINKS);
+    write_text("true.yaml", _i ? SLOW_LINKS "nvlink.links: 6" : SLOW_LINKS "library.launch: 9 us");
+    outcome result = launched((launch){"--probe nccl --max-bytes 1MiB --base expected.yaml",
+                                       .settings = with_double("", "true.yaml")});
+    ASSERT_HAS(result.out, _i ? "against expected: degraded" : "against expected: healthy");
+    if (_i)
+        ASSERT_HAS(result.out, "a slow scale-up link");
+    for (int64_t bytes = 3000; bytes < 1 << 20; bytes *= 7)
+        ASSERT_WITHIN(prediction_of("out/system.yaml", MODEL_ALL_GATHER, 8, bytes).time_s,
+                      prediction_of("true.yaml", MODEL_ALL_GATHER, 8, bytes).time_s, 0.05);
+}
+END_TEST
+
+static double copy_rate(measurement_memory memory, measurement_mode mode, int destination)
+{
+    const int64_t bytes = 1 << 20;
+    measurement wanted = {.query = {.op = MODEL_P2P,
+                                    .ranks = 8,
+                                    .bytes = bytes,
+                                    .nodes = 1,
+                                    .destination = destination},
+                          .layer = LAYER_CUDA,
+                          .mode = mode,
+                          .memory = memory};
+    return (double)bytes / (timing_of(measured(), wanted)->time_s - PLANTED_COPY_START_S);
+}
+
+START_TEST(copies_and_launches_take_their_planted_times)
+{
+    run_on_double("", (launch){.arguments = "--probe cuda --max-bytes 1MiB"});
+    ASSERT_WITHIN(copy_rate(MEMORY_HOST_TO_DEVICE, MODE_STREAM, 0), PLANTED_IN_BYTES_PER_S, 0.01);
+    ASSERT_WITHIN(copy_rate(MEMORY_DEVICE_TO_HOST, MODE_STREAM, 7), PLANTED_OUT_BYTES_PER_S, 0.01);
+    ASSERT_WITHIN(copy_rate(MEMORY_HOST_TO_DEVICE, MODE_DUPLEX, 0), PLANTED_OUT_BYTES_PER_S, 0.01);
+    ASSERT_WITHIN(copy_rate(MEMORY_HOST, MODE_STREAM, 1), PLANTED_STAGED_BYTES_PER_S, 0.01);
+    ASSERT_WITHIN(copy_rate(MEMORY_DEVICE, MODE_DUPLEX, 4),
+                  copy_rate(MEMORY_DEVICE, MODE_STREAM, 1), 0.02);
+    ck_assert_double_gt(copy_rate(MEMORY_DEVICE, MODE_STREAM, 1), 400e9);
+    ASSERT_WITHIN(json_number_at(json_array_get(recorded("curves"), 0), "latency_s"),
+                  PLANTED_KERNEL_S, 0.01);
+    ck_assert_uint_eq(json_array_size(recorded("slow")), 0);
+}
+END_TEST
+
+static const struct {
+    const char *fault;
+    const char *probes;
+    const char *says;
+    const char *base_has;
+} odd_machines[] = {
+    {"slow_slot", "cuda --max-bytes 1MiB", "GPU 5 of ", "extends: dgx-h100"},
+    {"no_peers", "cuda " SMALL, "the database has no NVIDIA GeForce RTX 4090", "peer_access: off"},
+    {"no_nvidia_smi", "cuda " SMALL, "their links are assumed", "extends: dgx-h100"},
+    {"no_compiler", "cuda " SMALL, "no launch was timed", "extends: dgx-h100"},
+    {"one_gpu", "cuda,nccl " SMALL, "nccl: 1 rank on 1 node", "per_node: 1"},
+};
+
+START_TEST(an_odd_machine_is_measured_and_described)
+{
+    const char *arguments = text_printf("--probe %s", odd_machines[_i].probes);
+    ASSERT_HAS(run_on_double(odd_machines[_i].fault, (launch){.arguments = arguments}).err,
+               odd_machines[_i].says);
+    ASSERT_HAS(read_text("out/base.yaml"), odd_machines[_i].base_has);
+    ck_assert_double_gt(prediction_of("out/system.yaml", MODEL_ALL_REDUCE, 8, 1 << 20).time_s, 0);
+}
+END_TEST
+
+static const struct {
+    const char *fault;
+    const char *probe;
+    int status;
+    const char *cause;
+    const char *remedy;
+    bool leaves_a_fit;
+} failures[] = {
+    {"no_driver", "nccl", 2, "there is no NVIDIA driver", "", false},
+    {"old_driver", "cuda", 2, "the driver is for CUDA 11", "update", false},
+    {"no_gpu", "cuda", 2, "no GPU is visible", "CUDA_VISIBLE_DEVICES", false},
+    {"full_gpu", "nccl", 2, "GPU 3 has only 900 MiB of free memory", "stop the processes", false},
+    {"ecc", "cuda", 1, "uncorrectable ECC error", "dmesg", false},
+    {"short_copy", "cuda", 1, "wrong bytes arrived at a size of 4 KiB", "error counters", false},
+    {"filling_gpu", "nccl", 1, "too little free memory on GPU 3", "lower --max-bytes", true},
+    {"wrong_sum", "nccl", 1, "wrong bytes arrived", "error counters", true},
+    {"lost_port", "nccl", 1, "there was a network error", "ibstat", true},
+    {"silent_peer", "nccl --timeout 3s", 1, "no answer for 3 s", "check the nodes", true},
+    {"ctrl_c", "nccl", 130, "interrupted", "--time-budget", true},
+};
+
+static void assert_timings_can_be_fitted(const char *advice)
+{
+    const char *command = "fit --base out/base.yaml --output out/system.yaml out/measurements.csv";
+    ASSERT_HAS(advice, command);
+    ck_assert_str_eq(expect_status(0, command).err, "");
+    assert_collectives_are("dgx-h100");
+}
+
+START_TEST(a_failure_ends_the_run_with_its_cause_and_remedy)
+{
+    const char *arguments = text_printf(SMALL "--probe %s", failures[_i].probe);
+    outcome result =
+        run_on_double(failures[_i].fault, (launch){arguments, .status = failures[_i].status});
+    ASSERT_HAS(result.err, failures[_i].cause);
+    ASSERT_HAS(result.err, failures[_i].remedy);
+    if (failures[_i].leaves_a_fit)
+        assert_timings_can_be_fitted(result.err);
+}
+END_TEST
+
+/* The double's clock runs only as it works, so the budget is met or missed exactly. */
+START_TEST(the_time_budget_drops_the_largest_sizes)
+{
+    write_text("true.yaml", "extends: dgx-h100\nnvlink.link.efficiency: 0.00001\n");
+    outcome result = launched((launch){"--probe nccl --max-bytes 4MiB --time-budget 2s",
+                                       .settings = with_double("", "true.yaml")});
+    ASSERT_HAS(result.err, "raise --time-budget");
+    ck_assert_uint_eq(assert_collectives_are("true.yaml"), 3);
+    const sample_list *all = measured();
+    double least_spent_s = 0;
+    for (size_t i = 0; i < all->count; i++)
+        least_spent_s += 5 * all->items[i].timing.time_s;
+    ck_assert_double_le(least_spent_s, 2);
+}
+END_TEST
+
+START_TEST(under_mpi_each_rank_has_a_gpu)
+{
+    run_on_double("", (launch){"--probe nccl --max-bytes 64", .ranks = 4, .ranks_per_node = 2});
+    ck_assert_uint_eq(assert_collectives_are("dgx-h100"), 3);
+    timing_of(measured(),
+              (measurement){.query = {.op = MODEL_ALLTOALL, .ranks = 4, .bytes = 64, .nodes = 2},
+                            .layer = LAYER_NCCL,
+                            .memory = MEMORY_DEVICE});
+}
+END_TEST
+
+START_TEST(a_slow_node_is_named_and_kept_out)
+{
+    outcome result = run_on_double(
+        "slow_node", (launch){"--probe nccl --max-bytes 64", .ranks = 3, .ranks_per_node = 1});
+    ASSERT_HAS(result.err, "node0 is slow");
+    ASSERT_HAS(result.out, "Slow or down");
+    ck_assert_uint_eq(json_array_size(recorded("slow")), 1);
+    ck_assert_uint_eq(assert_collectives_are("dgx-h100"), 1);
+}
+END_TEST
+
+START_TEST(no_rank_outlives_a_peer_that_fails)
+{
+    static const char *const cases[][2] = {{"dying_peer", "when another rank dies"},
+                                           {"silent_peer", "no answer for 3 s"},
+                                           {"lost_port", "rank 1 on node1"}};
+    outcome result =
+        run_on_double(cases[_i][0], (launch){"--probe nccl --timeout 3s " SMALL, ANY_FAILURE,
+                                             .ranks = 2, .ranks_per_node = 1});
+    ASSERT_HAS(result.err, cases[_i][1]);
+    assert_timings_can_be_fitted(result.err);
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    if (!has_probe("nccl"))
+        skip_suite("it needs the headers of the CUDA Runtime and of NCCL");
+    Suite *suite = suite_create("run on GPUs");
+    TCase *tests = scratch_case(suite, "alone");
+    tcase_add_test(tests, a_dry_run_lists_the_gpus_and_the_plan);
+    tcase_add_test(tests, one_process_times_every_collective_without_its_own_launches);
+    tcase_add_loop_test(tests, a_planted_machine_is_judged_and_recovered, 0, 2);
+    tcase_add_test(tests, copies_and_launches_take_their_planted_times);
+    tcase_add_loop_test(tests, an_odd_machine_is_measured_and_described, 0, COUNT_OF(odd_machines));
+    tcase_add_loop_test(tests, a_failure_ends_the_run_with_its_cause_and_remedy, 0,
+                        COUNT_OF(failures));
+    tcase_add_test(tests, the_time_budget_drops_the_largest_sizes);
+    if (!has_mpirun()) {
+        puts("Skipped the tests with several ranks: they need Open MPI");
+        return suite;
+    }
+    tests = scratch_case(suite, "ranks");
+    tcase_add_test(tests, under_mpi_each_rank_has_a_gpu);
+    tcase_add_test(tests, a_slow_node_is_named_and_kept_out);
+    tcase_add_loop_test(tests, no_rank_outlives_a_peer_that_fails, 0, 3);
+    return suite;
+}

@@ -1,0 +1,41 @@
+/* A test double of the CUDA Runtime, the driver and NCCL, with 8 GPUs. It moves real bytes, refuses
+ * calls that the real libraries would, and takes planted times on a clock of its own.
+ *
+ * GPU_DOUBLE_SYSTEM names the system whose predictions are planted; dgx-h100 by default.
+ * GPU_DOUBLE_FAULT names one of the faults that the sources ask has_fault() about. */
+#ifndef TESTS_GPU_DOUBLE_H
+#define TESTS_GPU_DOUBLE_H
+
+#include "gpu_double/planted.h"
+
+#include <cuda_runtime_api.h>
+#include <flitwise/model.h>
+
+bool has_fault(const char *name);
+int gpu_count(void);
+int current_gpu(void);
+
+/* The calling thread's time. If the double is preloaded, CLOCK_MONOTONIC_RAW reads it too. */
+extern _Thread_local double now_s;
+
+/* With the system's own library, or on bare links. */
+model_prediction planted(model_query query, bool on_bare_links);
+
+/* The bytes behind a range of that GPU's memory; NULL if no allocation holds all of it. */
+void *device_bytes(int gpu, const void *address, size_t bytes);
+
+struct CUstream_st {
+    int gpu;
+    double done_s; /* when its work so far will have finished */
+    bool hangs;
+    const void *last_target; /* of a copy since the last event, which need not be made again */
+
+    /* Moves a collective's bytes, when the stream is next asked about. */
+    void (*finish)(void *context);
+    void *context;
+};
+
+/* Queues work, which costs the calling thread its launch. */
+void stream_add_work(cudaStream_t stream, double duration_s);
+
+#endif
