@@ -71,7 +71,7 @@ static double time_fit(const model_system *base, size_t count)
     evidence usable;
     if (!evidence_gather(&usable, base, &timings, NULL, &error))
         exit(complain("%s", error.message));
-    findings found = findings_create(base, usable, true);
+    findings found = findings_create(base, usable, true, false);
     if (!calibrated_file_write(out, &found, model_system_name(base), &error))
         exit(complain("%s", error.message));
     double processor_s = seconds_on(CLOCK_PROCESS_CPUTIME_ID) - start_s;

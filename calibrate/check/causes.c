@@ -239,22 +239,26 @@ static cause_list rank_faults(const model_system *system, const verdict *judged,
     return list;
 }
 
-cause_list causes_rank(const model_system *system, const verdict *judged)
+static bool has_convincing_cause(const cause_list *list)
 {
-    return rank_faults(system, judged, false);
+    for (size_t i = 0; i < list->count; i++)
+        if (is_definite(list->items[i].what))
+            return list->items[i].misfit < CONVINCING_MISFIT_LEFT * list->misfit_without;
+    return false;
 }
 
-verdict diagnose(const model_system *system, evidence timings)
+verdict diagnose(const model_system *system, evidence timings, cause_list *causes)
 {
     verdict judged = verdict_reach(system, timings);
-    if (judged.health == HEALTH_DEGRADED)
-        return judged;
-    cause_list definite = rank_faults(system, &judged, true);
-    bool is_convincing = definite.count > 0 &&
-                         definite.items->misfit < CONVINCING_MISFIT_LEFT * definite.misfit_without;
+    bool is_open = judged.health != HEALTH_DEGRADED;
+    cause_list ranked = causes || is_open ? rank_faults(system, &judged, !causes) : (cause_list){0};
+    bool is_convincing = is_open && has_convincing_cause(&ranked);
     for (size_t i = 0; is_convincing && i < judged.curve_count; i++)
         if (judged.curves[i].is_slow)
             judged.health = judged.curves[i].health = HEALTH_DEGRADED;
-    free(definite.items);
+    if (causes)
+        *causes = ranked;
+    else
+        free(ranked.items);
     return judged;
 }

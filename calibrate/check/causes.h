@@ -18,12 +18,11 @@ typedef struct cause_list {
     double misfit_without; /* with no fault */
 } cause_list;
 
-/* Weighs every timing of the sweeps that have a slow curve, since a fault must also leave the
- * healthy curves alone. Faults that explain little are left out. */
-cause_list causes_rank(const model_system *system, const verdict *judged);
-
 /* The verdict by the limits, but also "degraded" where timings are slow by just what a definite
- * fault would cost, such as NVLS off or half of the NICs. */
-verdict diagnose(const model_system *system, evidence timings);
+ * fault would cost, such as NVLS off or half of the NICs.
+ *
+ * `causes` may be NULL. They weigh every timing of the sweeps that have a slow curve, since a fault
+ * must also leave the healthy curves alone. Faults that explain little are left out. */
+verdict diagnose(const model_system *system, evidence timings, cause_list *causes);
 
 #endif

@@ -1,6 +1,5 @@
 #include "check/check.h"
 
-#include "check/causes.h"
 #include "common/aligned_table.h"
 #include "common/allocate.h"
 #include "report/page.h"
@@ -101,8 +100,8 @@ static void print_causes(const cause_list *causes)
 
 health check_timings(const model_system *system, evidence timings, output_format format)
 {
-    verdict judged = diagnose(system, timings);
-    cause_list causes = causes_rank(system, &judged);
+    cause_list causes;
+    verdict judged = diagnose(system, timings, &causes);
     json_t *document = json_pack("{sssoso}", "verdict", health_words[judged.health], "causes",
                                  cause_rows(&causes), "curves", curve_rows(system, &judged));
     if (format == FORMAT_JSON)
@@ -131,18 +130,17 @@ static bool is_one_run(const json_t *rows)
     return true;
 }
 
-void check_print_page_tables(FILE *out, const model_system *system, const verdict *judged)
+void check_print_page_tables(FILE *out, const model_system *system, const verdict *judged,
+                             const cause_list *causes)
 {
     static const table_column cause_columns[] = {
         {"title", "cause", STYLE_TEXT},
         {"detail", "as if", STYLE_TEXT},
         {"error_left_fraction", "error left", STYLE_PERCENT},
         {"look_at", "what to look at next", STYLE_TEXT}};
-    cause_list causes = causes_rank(system, judged);
-    json_t *rows = cause_rows(&causes);
+    json_t *rows = cause_rows(causes);
     page_table(out, "Likely causes, best first", cause_columns, COUNT_OF(cause_columns), rows);
     json_decref(rows);
-    free(causes.items);
     rows = curve_rows(system, judged);
     size_t first = is_one_run(rows) ? 2 : 0; /* "run" and "line" would crowd the rest */
     page_table(out, "Each curve's time over what was expected", curve_columns + first,

@@ -2,7 +2,7 @@
 #ifndef CALIBRATE_CHECK_H
 #define CALIBRATE_CHECK_H
 
-#include "check/verdict.h"
+#include "check/causes.h"
 #include "common/table.h"
 
 /* Prints each curve against what the system should give, the verdict and, if that is "degraded",
@@ -10,6 +10,7 @@
 health check_timings(const model_system *system, evidence timings, output_format format);
 
 /* The likely causes and the table of curves, as sections of a page. */
-void check_print_page_tables(FILE *out, const model_system *system, const verdict *judged);
+void check_print_page_tables(FILE *out, const model_system *system, const verdict *judged,
+                             const cause_list *causes);
 
 #endif

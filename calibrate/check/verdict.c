@@ -40,6 +40,28 @@ typedef struct comparison {
     bool shows_bandwidth;
 } comparison;
 
+/* The outermost that carries any bytes. */
+static int crossed_tier(const model_prediction *prediction)
+{
+    int tier = MODEL_MAX_TIERS - 1;
+    while (tier > 0 && prediction->tier_bytes[tier] == 0)
+        tier--;
+    return tier;
+}
+
+static double link_latency_limit(const model_system *system, int tier_index)
+{
+    model_tier tier = MODEL_TIER_INIT;
+    model_parameter latency = MODEL_PARAMETER_INIT;
+    char name[128];
+    model_system_tier(system, tier_index, &tier, NULL);
+    snprintf(name, sizeof name, "tiers.%s.link.latency", tier.name);
+    model_system_find_parameter(system, name, &latency, NULL);
+    /* Only RDMA fits a latency, so only the network's has been measured by the same means. */
+    bool is_measured = latency.standing == MODEL_STANDING_FITTED && tier.accelerators == 0;
+    return is_measured ? LINK_TRANSFER_LIMIT : LINK_LATENCY_LIMIT;
+}
+
 static comparison compare(const model_system *system, const sample *item, double widths)
 {
     model_prediction expected = MODEL_PREDICTION_INIT;
@@ -48,7 +70,9 @@ static comparison compare(const model_system *system, const sample *item, double
         item->timing.mode == MODE_SINGLE ? expected.latency_s / expected.time_s : 0;
     double limit =
         sample_is_link(item)
-            ? LINK_TRANSFER_LIMIT + (LINK_LATENCY_LIMIT - LINK_TRANSFER_LIMIT) * latency_share
+            ? LINK_TRANSFER_LIMIT +
+                  (link_latency_limit(system, crossed_tier(&expected)) - LINK_TRANSFER_LIMIT) *
+                      latency_share
             : fmin(fmax(1 + widths * (expected.high_s / expected.time_s - 1), LOWEST_LIMIT),
                    HIGHEST_LIMIT);
     sample longest = *item;
@@ -177,7 +201,10 @@ curve_label curve_verdict_label(const curve_verdict *curve)
     const measurement *timing = &first->timing;
     const model_query *query = &timing->query;
     curve_label label = {"the scattered timings"};
-    if (timing->layer == LAYER_CUDA)
+    if (sample_is_host_copy(first))
+        snprintf(label.text, sizeof label.text, "cuda %s on %d", memory_words[timing->memory],
+                 query->source);
+    else if (timing->layer == LAYER_CUDA)
         snprintf(label.text, sizeof label.text, "cuda %s from %d to %d", mode_words[timing->mode],
                  query->source,
                  query->source || query->destination ? query->destination : query->ranks - 1);

@@ -6,6 +6,7 @@
 #include "common/words.h"
 #include "fit/estimates.h"
 #include "fit/lineage.h"
+#include "fit/parameter_text.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 static const int64_t LEAST_STREAMED_BYTES = 64 << 10;
 
 /* Below this, starting one copy between accelerators is more than a trace of its time. */
-static const int64_t LEAST_COPIED_BYTES = 16 << 20;
+static const int64_t LEAST_COPIED_BYTES = 64 << 20;
 
 /* Links' latencies are often estimates, so only a time far below them is impossible. */
 static const double LEAST_SHARE_OF_LINK_LATENCY = 0.25;
@@ -40,15 +41,33 @@ evidence evidence_of(sample_span sorted)
     return (evidence){sorted, {sorted.items, count}, {sorted.items + count, sorted.count - count}};
 }
 
-static const char *link_objection(const measurement *timing)
+/* The innermost tier of PCIe, which stands for each GPU's own slot; -1 if there is none. */
+static int slot_tier(const model_system *system)
 {
+    for (int index = 0; index < model_system_tier_count(system); index++) {
+        model_tier tier = MODEL_TIER_INIT;
+        char name[128];
+        model_system_tier(system, index, &tier, NULL);
+        snprintf(name, sizeof name, "tiers.%s.link.role", tier.name);
+        if (tier.accelerators > 1 && strcmp(parameter_given_text(system, name), "host") == 0)
+            return index;
+    }
+    return -1;
+}
+
+static const char *link_objection(const sample *item, bool has_slots)
+{
+    const measurement *timing = &item->timing;
     if (timing->query.op != MODEL_P2P)
         return "only p2p timings describe a link";
-    if (timing->layer == LAYER_CUDA && timing->memory > MEMORY_DEVICE)
-        return "copies to, from or through host memory are not modelled";
-    if (timing->layer == LAYER_CUDA && timing->mode == MODE_SINGLE &&
-        timing->query.bytes < LEAST_COPIED_BYTES)
-        return "single copies below 16 MiB show the cost of starting a copy, not the link";
+    if (timing->layer == LAYER_CUDA && timing->memory == MEMORY_HOST)
+        return "copies without peer access show how CUDA stages them, not a link";
+    if (sample_is_host_copy(item) && !has_slots)
+        return "copies to and from the host cross no link between this system's accelerators";
+    if (sample_is_host_copy(item) && timing->mode == MODE_DUPLEX)
+        return "copies to and from the host at once show the host's limits, not a link's";
+    if (timing->layer == LAYER_CUDA && timing->query.bytes < LEAST_COPIED_BYTES)
+        return "copies below 64 MiB show the cost of starting a copy, not the link";
     if (timing->layer == LAYER_VERBS && timing->query.nodes == 1 &&
         timing->query.source == timing->query.destination)
         return "RDMA within one host may not have crossed the network";
@@ -74,6 +93,7 @@ static bool has_several_systems(const sample_list *timings)
 typedef struct timing_filter {
     const model_system *system;
     measurement_layer layer;
+    bool has_slots;
     json_t *is_own; /* by a system's name; NULL if the timings' names for it do not matter */
 } timing_filter;
 
@@ -97,8 +117,10 @@ static bool is_usable(const sample *item, const timing_filter *filter, model_err
         return error_set(why_not, "one rank communicates with nobody");
     if (timing->layer == LAYER_CUDA && filter->layer == LAYER_MPI)
         return error_set(why_not, "they are of cuda, but the system's ranks use host memory");
-    if (sample_is_link(item))
-        return !link_objection(timing) || error_set(why_not, "%s", link_objection(timing));
+    if (sample_is_link(item)) {
+        const char *objection = link_objection(item, filter->has_slots);
+        return !objection || error_set(why_not, "%s", objection);
+    }
     if (timing->layer != LAYER_OWN && timing->layer <= LAYER_HCCL && filter->layer != LAYER_OWN &&
         timing->layer != filter->layer)
         return error_set(why_not, "they are of %s, but the system's library is %s",
@@ -108,7 +130,7 @@ static bool is_usable(const sample *item, const timing_filter *filter, model_err
 
 static void keep_usable(sample_list *timings, const model_system *system)
 {
-    timing_filter filter = {system, layer_of_system(system),
+    timing_filter filter = {system, layer_of_system(system), slot_tier(system) >= 0,
                             has_several_systems(timings) ? json_object() : NULL};
     json_t *counts = json_object();
     size_t kept = 0;
@@ -152,6 +174,37 @@ static double links_in_use(const model_group *group, int64_t bytes)
     return candidate.links;
 }
 
+/* A copy to or from the host is predicted as one to the nearest GPU across the slot's tier. */
+static model_query query_across_slot(const model_system *system, int gpu)
+{
+    model_tier tier = MODEL_TIER_INIT;
+    model_tier inner = {sizeof inner, .accelerators = 1};
+    int index = slot_tier(system);
+    model_system_tier(system, index, &tier, NULL);
+    if (index > 0)
+        model_system_tier(system, index - 1, &inner, NULL);
+    int first = gpu - gpu % tier.accelerators;
+    return (model_query){sizeof(model_query),
+                         MODEL_P2P,
+                         (int)parameter_value(system, "per_node"),
+                         .nodes = 1,
+                         .source = gpu,
+                         .destination = first + (gpu + inner.accelerators) % tier.accelerators};
+}
+
+/* That leaves the link itself, without what staging or sharing would cost two GPUs. */
+static double slot_scale(const model_system *system, model_query query)
+{
+    model_link link = MODEL_LINK_INIT;
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    query.bytes = MODEL_MAX_BYTES;
+    model_system_tier(system, slot_tier(system), NULL, &link);
+    model_predict(system, &query, &prediction);
+    double bytes = (double)query.bytes;
+    return bytes / (link.line_rate_bytes_per_s * model_link_efficiency(&link, bytes)) /
+           prediction.transfer_s;
+}
+
 /* RDMA joins one port to another, even where the two hosts share a scale-up domain. */
 static bool place_curve(const model_system *system, sample_span curve, model_error *error)
 {
@@ -161,13 +214,17 @@ static bool place_curve(const model_system *system, sample_span curve, model_err
     int span = query.nodes > 2 ? query.nodes : 2;
     if (is_rdma)
         query = (model_query){sizeof query, MODEL_P2P, span, .nodes = span, .ranks_per_domain = 1};
+    if (sample_is_host_copy(curve.items))
+        query = query_across_slot(system, query.source);
     model_group *group = NULL;
     if (model_group_prepare(system, &query, NULL, &group, error) != MODEL_OK)
         return error_prefix(error, "%s:%ld: this timing does not fit %s: ", first->file,
                             first->line, model_system_name(system));
     model_placement placed = MODEL_PLACEMENT_INIT;
     model_group_placement(group, &placed);
-    double link_scale = is_rdma ? links_in_use(group, first->query.bytes) : 1;
+    double link_scale = is_rdma                            ? links_in_use(group, first->query.bytes)
+                        : sample_is_host_copy(curve.items) ? slot_scale(system, query)
+                                                           : 1;
     model_group_close(group);
     for (sample *item = curve.items; item < curve.items + curve.count; item++) {
         query.bytes = item->timing.query.bytes;

@@ -1,6 +1,5 @@
 #include "fit/findings.h"
 
-#include "check/causes.h"
 #include "common/allocate.h"
 #include "common/line_words.h"
 #include "common/units.h"
@@ -78,9 +77,11 @@ static void examine_stage(findings *self, int stage)
     normal_equations_free(&information);
 }
 
-findings findings_create(const model_system *base, evidence timings, bool corrects)
+findings findings_create(const model_system *base, evidence timings, bool corrects,
+                         bool with_causes)
 {
-    findings self = {.base = base, .timings = timings, .against_base = diagnose(base, timings)};
+    findings self = {.base = base, .timings = timings};
+    self.against_base = diagnose(base, timings, with_causes ? &self.causes : NULL);
     bool correction_gains = cross_validate(&self, corrects);
     self.fitted = calibration_fit(base, timings, correction_gains);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
@@ -91,6 +92,7 @@ findings findings_create(const model_system *base, evidence timings, bool correc
 void findings_free(findings *self)
 {
     verdict_free(&self->against_base);
+    free(self->causes.items);
     calibration_free(&self->fitted);
     free(self->constants);
 }
@@ -113,6 +115,11 @@ void findings_print_summary(const findings *self, FILE *out)
     verdict_print_sentence(&self->against_base, out);
     if (contains(parameter_given_text(self->base, "note"), ": degraded"))
         fputs("Verdict on the timings behind that base: degraded.\n", out);
+    findings_print_gains(self, out);
+}
+
+void findings_print_gains(const findings *self, FILE *out)
+{
     fprintf(out, "Mean error on timings left out of the fit: %s before, %s after",
             percent_text(self->errors.base).text, percent_text(self->errors.calibrated).text);
     if (self->fitted.correction)

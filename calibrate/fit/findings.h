@@ -2,7 +2,7 @@
 #ifndef CALIBRATE_FINDINGS_H
 #define CALIBRATE_FINDINGS_H
 
-#include "check/verdict.h"
+#include "check/causes.h"
 #include "fit/advice.h"
 #include "fit/calibration.h"
 
@@ -31,6 +31,7 @@ typedef struct findings {
     const model_system *base;
     evidence timings;
     verdict against_base;
+    cause_list causes; /* of what is slow in that, if they were asked for */
     calibration fitted;
     validated_errors errors;
     interval_widths widths; /* of use only if there are collectives */
@@ -40,10 +41,14 @@ typedef struct findings {
 } findings;
 
 /* Checks, cross-validates and fits. */
-findings findings_create(const model_system *base, evidence timings, bool corrects);
+findings findings_create(const model_system *base, evidence timings, bool corrects,
+                         bool with_causes);
 void findings_free(findings *self);
 
 /* Sentences on the verdict, the errors and the next measurement, a line each. */
 void findings_print_summary(const findings *self, FILE *out);
+
+/* The same without the verdict. */
+void findings_print_gains(const findings *self, FILE *out);
 
 #endif

@@ -108,7 +108,8 @@ static void warn_of_doubts(const fit_job *job)
 static bool fit_and_write(FILE *out, void *context, model_error *error)
 {
     fit_job *job = context;
-    job->found = findings_create(job->base, job->timings, !job->request->omits_correction);
+    job->found = findings_create(job->base, job->timings, !job->request->omits_correction,
+                                 job->request->page != NULL);
     warn_of_doubts(job);
     const char *page = job->request->page;
     return calibrated_file_write(out, &job->found, job->base_reference, error) &&
@@ -137,7 +138,7 @@ bool fit_timings(const fit_request *request, sample_list *timings, model_error *
               has_enough(job.timings, error) &&
               output_write_whole(request->output, fit_and_write, &job, error);
     if (ok && goes_to_file(request) && !request->omits_report)
-        print_findings(request->format, &job.found);
+        print_findings(request->format, &job.found, !request->omits_verdict);
     findings_free(&job.found);
     model_system_close(base);
     return ok;

@@ -16,6 +16,7 @@ typedef struct fit_request {
     output_format format;
     bool omits_correction;
     bool omits_report;
+    bool omits_verdict; /* from the report, as the caller has printed it */
 } fit_request;
 
 /* Writes the calibrated system, and prints a report unless the system itself went to standard

@@ -105,7 +105,7 @@ static void print_names(const findings *found, constant_fate fate, const char *t
         putchar('\n');
 }
 
-void print_findings(output_format format, const findings *found)
+void print_findings(output_format format, const findings *found, bool with_verdict)
 {
     json_t *rows = data_rows(found);
     if (format == FORMAT_JSON) {
@@ -113,7 +113,10 @@ void print_findings(output_format format, const findings *found)
     } else if (format == FORMAT_CSV) {
         table_print(stdout, format, data_columns, COUNT_OF(data_columns), rows);
     } else {
-        findings_print_summary(found, stdout);
+        if (with_verdict)
+            findings_print_summary(found, stdout);
+        else
+            findings_print_gains(found, stdout);
         print_moved(found);
         print_names(found, FATE_UNIDENTIFIED, "Not identified by these timings, and held");
     }

@@ -13,6 +13,6 @@ extern const table_column moved_columns[MOVED_COLUMN_COUNT];
 /* The parameters that moved, as people read them. */
 json_t *moved_rows(const findings *found);
 
-void print_findings(output_format format, const findings *found);
+void print_findings(output_format format, const findings *found, bool with_verdict);
 
 #endif

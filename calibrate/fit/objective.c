@@ -132,18 +132,21 @@ static void weigh_rows(jacobian_chunk *chunk, const fit_loss *loss)
     }
 }
 
-/* A stretch is rising sizes of one query that one candidate wins, known by its latency. */
+/* A stretch is rising sizes of one query that one candidate wins. Those of one algorithm and
+ * protocol differ in their latency. */
 static void find_stretches(jacobian_chunk *chunk)
 {
-    double next_latency_s = NAN;
+    model_prediction next = {.latency_s = NAN};
     for (size_t row = chunk->samples.count; row-- > 0;) {
         const sample *item = &chunk->samples.items[row];
         model_prediction prediction = MODEL_PREDICTION_INIT;
         model_predict(chunk->system, &item->timing.query, &prediction);
-        chunk->ends_stretch[row] = prediction.latency_s != next_latency_s ||
+        chunk->ends_stretch[row] = prediction.algorithm != next.algorithm ||
+                                   prediction.protocol != next.protocol ||
+                                   prediction.latency_s != next.latency_s ||
                                    item[1].timing.query.bytes < item->timing.query.bytes ||
                                    !samples_share_curve(item, item + 1);
-        next_latency_s = prediction.latency_s;
+        next = prediction;
     }
 }
 

@@ -41,6 +41,11 @@ bool sample_is_link(const sample *item)
     return item->timing.layer == LAYER_VERBS || item->timing.layer == LAYER_CUDA;
 }
 
+bool sample_is_host_copy(const sample *item)
+{
+    return item->timing.layer == LAYER_CUDA && item->timing.memory >= MEMORY_HOST_TO_DEVICE;
+}
+
 double sample_time_s(const model_system *system, const sample *item)
 {
     model_prediction prediction = MODEL_PREDICTION_INIT;

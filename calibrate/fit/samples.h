@@ -45,6 +45,9 @@ bool sample_list_read(sample_list *list, char *const *paths, size_t count, impor
 /* Whether it timed a bare link, which is predicted on the library `ideal`. */
 bool sample_is_link(const sample *item);
 
+/* Whether it timed a copy between the host and the GPU that is its `source`. */
+bool sample_is_host_copy(const sample *item);
+
 /* NaN if the system cannot run it. */
 double sample_time_s(const model_system *system, const sample *item);
 

@@ -116,7 +116,8 @@ static bool check_and_fit(const run_options *options, const fit_targets *targets
     file_path measurements = path_in(options->folder, MEASUREMENTS_FILE);
     fit_request request = {target->base.text, .page = is_main ? options->page : NULL,
                            .output = {target->output.text, true},
-                           .omits_report = !is_main || options->format != FORMAT_TABLE};
+                           .omits_report = !is_main || options->format != FORMAT_TABLE,
+                           .omits_verdict = true};
     sample_list timings = {0};
     bool ok =
         sample_list_read(&timings, (char *[]){measurements.text}, 1, (import_hints){0}, error);

@@ -159,6 +159,57 @@ START_TEST(a_port_is_held_to_its_own_rate)
 }
 END_TEST
 
+START_TEST(a_doubled_latency_is_degraded_against_a_calibration)
+{
+    const char *slow = "extends: dgx-h100\nnetwork.link.latency: 12 us";
+    const sweep across = {"all_reduce all_gather", {16, 32}, 8, 32, .noise = 0.02};
+    write_sweep("good.csv", "dgx-h100", across);
+    write_sweep("slow.csv", slow, across);
+    ck_assert_double_le(prediction_of(slow, MODEL_ALL_REDUCE, 32, 256).time_s,
+                        2 * prediction_of("dgx-h100", MODEL_ALL_REDUCE, 32, 256).time_s);
+    expect_status(0, "fit --base dgx-h100 --output cluster.yaml good.csv");
+    expect_status(0, CHECK "good.csv");
+    ASSERT_HAS(expect_status(1, CHECK "slow.csv").out, "latency alone, in the network");
+}
+END_TEST
+
+START_TEST(a_fitted_link_latency_is_held_closely)
+{
+    write_text(
+        "t.csv",
+        "op,ranks,nodes,bytes,time_us,layer\np2p,2,2,8,5,verbs\np2p,2,2,8388608,175,verbs\n");
+    write_cluster("network.link.latency: 2 us\n");
+    expect_status(0, CHECK "t.csv");
+    write_cluster("network.link.latency: {value: 2 us, standing: fitted}\n");
+    expect_status(1, CHECK "t.csv");
+}
+END_TEST
+
+static void write_host_copies(double usual_bytes_per_s, double of_gpu_5_bytes_per_s)
+{
+    const char *rows = "op,ranks,nodes,bytes,time_us,layer,mode,memory,source,destination\n";
+    for (int i = 0; i < 16; i++)
+        rows = text_printf("%sp2p,8,1,1000000000,%f,cuda,stream,%s,%d,%d\n", rows,
+                           1e15 / (i / 2 == 5 ? of_gpu_5_bytes_per_s : usual_bytes_per_s),
+                           i % 2 ? "host_to_device" : "device_to_host", i / 2, i / 2);
+    write_text("t.csv", rows);
+}
+
+START_TEST(host_copies_describe_the_slots_of_pcie_gpus)
+{
+    write_text("cluster.yaml",
+               _i ? "extends: pcie-gen4\nroot.peer_access: off" : "extends: pcie-a100-bridged");
+    write_host_copies(25e9, 12e9);
+    ASSERT_HAS(expect_status(1, CHECK "t.csv").out,
+               "on 2 of 16 curves. At worst, cuda host_to_device on 5");
+    ASSERT_HAS(expect_status(3, "check --system dgx-h100 t.csv").err, "cross no link");
+    write_host_copies(23e9, 23e9);
+    expect_status(0, "fit --base cluster.yaml --output fitted.yaml t.csv");
+    const double packed_bytes_per_s = 16 * 2e9 * 128 / 130 * 256 / 280;
+    ASSERT_WITHIN(value_of("fitted.yaml", "root.link.efficiency"), 23e9 / packed_bytes_per_s, 0.01);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("check");
@@ -167,6 +218,9 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_planted_fault_is_ranked_first, 0, sizeof faults / sizeof *faults);
     tcase_add_test(tests, one_bad_run_among_good_ones_is_found);
     tcase_add_test(tests, too_little_data_is_not_called_healthy);
+    tcase_add_test(tests, a_doubled_latency_is_degraded_against_a_calibration);
+    tcase_add_test(tests, a_fitted_link_latency_is_held_closely);
+    tcase_add_loop_test(tests, host_copies_describe_the_slots_of_pcie_gpus, 0, 2);
     tcase_add_test(tests, a_port_is_held_to_its_own_rate);
     tcase_add_test(tests, one_bad_table_among_good_ones_in_a_file_is_found);
     tcase_add_test(tests, a_collapse_at_the_largest_sizes_is_found);
