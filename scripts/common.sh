@@ -6,6 +6,8 @@ jobs=$(getconf _NPROCESSORS_ONLN)
 
 build_packages=(build-essential cmake pkg-config libyaml-dev libcsv-dev libjansson-dev check
                 libgsl-dev libexpat1-dev)
+# For the verbs and MPI probes of `calibrate run`.
+probe_packages=(libibverbs-dev libopenmpi-dev openmpi-bin)
 
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then

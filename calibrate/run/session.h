@@ -19,9 +19,9 @@ extern const char *const probe_words[PROBE_COUNT];
 
 typedef struct run_options {
     const char *folder;
-    const char *page;         /* the path of --report, or NULL */
-    const char *base;         /* NULL to describe what is found */
-    const char *rdma_devices; /* names with commas between; NULL for all */
+    const char *page;           /* the path of --report, or NULL */
+    const char *base;           /* NULL to describe what is found */
+    const char *rdma_devices;   /* names with commas between; NULL for all */
     bool is_named[PROBE_COUNT]; /* so that it must run */
     bool names_probes;          /* so that no other runs */
     int64_t max_bytes;          /* 0 leaves it to each probe */

@@ -171,7 +171,7 @@ END_TEST
 /* The double's clock runs only as it works, so the budget is met or missed exactly. */
 START_TEST(the_time_budget_drops_the_largest_sizes)
 {
-    write_text("true.yaml", "extends: dgx-h100\nnvlink.link.efficiency: 0.00001\n");
+    write_text("true.yaml", "extends: dgx-h100\nnvlink.link.efficiency: 0.0001\n");
     outcome result = launched((launch){"--probe nccl --max-bytes 4MiB --time-budget 2s",
                                        .settings = with_double("", "true.yaml")});
     ASSERT_HAS(result.err, "raise --time-budget");

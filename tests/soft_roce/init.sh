@@ -18,6 +18,7 @@ mkdir -p "$build"
 mount -t 9p -o $options usr /usr
 mount -t 9p -o $options build "$build"
 
+hostname guest
 ulimit -l unlimited
 ip link set lo up
 cd /tmp || exit

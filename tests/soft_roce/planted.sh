@@ -3,7 +3,7 @@ source /tests/common.sh
 add_cable 0
 shape_cable 0 delay 1ms rate 100mbit
 
-exits 0 calibrate run --probe verbs --max-bytes 256KiB --time-budget 5s --output out
+exits 0 calibrate run --probe verbs --max-bytes 256KiB --time-budget 4s --output out
 cat log
 says 'a0 +1 +active +Ethernet .* 4 KiB'
 says 'one message +host'

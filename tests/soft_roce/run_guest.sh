@@ -9,7 +9,7 @@ here=$(dirname "$(realpath "$0")")
 build=$(realpath "$1")
 
 if [ ! -f "${FLITWISE_GUEST:-}/vmlinuz" ]; then
-    echo "Skipped: it needs QEMU and a kernel for the guest; \`.ci/run roce\` fetches them and runs it"
+    echo "Skipped: it needs QEMU and a kernel for the guest; \`.ci/run probes\` fetches them and runs it"
     exit 77
 fi
 
