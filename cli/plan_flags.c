@@ -48,14 +48,14 @@ static const plan_field fields[] = {
     {"recompute", "WHAT", "none, selective or full", WORD(given.recompute, RECOMPUTE)},
     {"precision", "TYPE", "bf16, fp16 or fp8 (bf16)", WORD(job.precision, PRECISION)},
     {"attention", "KIND", "flash or plain (flash)", WORD(job.attention, ATTENTION)},
-    {"sequence-parallel", "SWITCH", "on or off (on where tp is above 1)",
+    {"sequence-parallel", "STATE", "on or off (on where tp is above 1)",
      WORD(given.sequence_parallel, TOGGLE)},
-    {"overlap", "SWITCH", "on or off: hide TP, DP and PP traffic behind compute (on)",
+    {"overlap", "STATE", "on or off: hide TP, DP and PP traffic behind compute (on)",
      WORD(job.overlap, TOGGLE)},
     {"cp-exchange", "KIND", "ring or alltoall (the quicker)", WORD(given.cp_exchange, CP_EXCHANGE)},
     {"dispatch", "KIND", "alltoall, or fan_out: one send to each node (the quicker, with overlap)",
      WORD(given.dispatch, DISPATCH)},
-    {"fp8-dispatch", "SWITCH", "on or off: send tokens to experts in FP8 (on with fp8)",
+    {"fp8-dispatch", "STATE", "on or off: send tokens to experts in FP8 (on with fp8)",
      WORD(job.fp8_dispatch, TOGGLE)},
 };
 

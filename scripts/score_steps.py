@@ -2,8 +2,8 @@
 """Scores `flitwise plan` against measured training steps.
 
 The runs are a CSV file with a column for each flag in FLAGS, and run, group, model, step_s and
-peak_gib. A run's model is models/MODEL.json beside that file. Errors are |predicted / measured - 1|,
-averaged within each group and then over groups.
+peak_gib. A run's model is models/MODEL.json beside that file. A run's error is
+|predicted / measured - 1|, averaged within each group and then over groups.
 """
 
 import argparse
@@ -17,9 +17,9 @@ from statistics import fmean
 from typing import Any
 
 FLAGS = (
-    "system gpus tp pp vp cp ep zero global_batch micro_batch seq precision recompute attention "
-    "sequence_parallel overlap"
-).split()
+    *("system", "gpus", "global_batch", "seq", "precision", "attention", "overlap"),
+    *("tp", "pp", "vp", "cp", "ep", "zero", "micro_batch", "recompute", "sequence_parallel"),
+)
 
 Run = dict[str, str]
 

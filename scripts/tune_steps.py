@@ -124,7 +124,7 @@ def main() -> None:
     arguments = parser.parse_args()
     runs = read_runs(arguments.runs)
     tuner = Tuner(arguments.flitwise, find_constants())
-    for constant, logarithm in zip(tuner.constants, tuner.fit(runs)):
+    for constant, logarithm in zip(tuner.constants, tuner.fit(runs), strict=True):
         write_value(constant, float(np.exp(logarithm)))
     if arguments.cross_validate:
         errors = tuner.left_out_errors(runs)

@@ -22,6 +22,7 @@ function(add_script_test name script)
 endfunction()
 
 add_subdirectory(library)
+add_subdirectory(planning)
 add_subdirectory(abi)
 add_subdirectory(packaging)
 if(FLITWISE_COMMANDS)

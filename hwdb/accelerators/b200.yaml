@@ -19,4 +19,4 @@ training:
   sharding_copies: {value: 7.66, prior: 4}
   speed_spread: {value: 0.0179, prior: 0.015}
   error: {value: 0.04, standing: derived}
-  expert_error: {value: 0.09, standing: derived}
+  expert_error: {value: 0.1, standing: derived}

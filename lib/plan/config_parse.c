@@ -106,7 +106,7 @@ static void take_root(json_walk *walk, const yaml_event_t *event)
     if (walk->has_root || event->type != YAML_MAPPING_START_EVENT ||
         event->data.mapping_start.style != YAML_FLOW_MAPPING_STYLE)
         fail_at(walk->file, event->start_mark.line + 1,
-                "not a config.json, which is one JSON object in { }", "");
+                "not a config.json, which is one JSON object in { } with no comments", "");
     walk->has_root = true;
     walk->depth = 1;
 }
@@ -149,7 +149,9 @@ static void fail_parsing(json_walk *walk, const yaml_parser_t *parser)
                             "%s: byte %zu: %s; save the file as UTF-8 text", file->label,
                             parser->problem_offset, parser->problem);
     else
-        fail_syntax(walk, parser->problem_mark.line + 1, parser->problem);
+        fail_syntax(walk, parser->problem_mark.line + 1,
+                    walk->depth ? parser->problem
+                                : "there is text outside the { }, such as a Markdown fence");
 }
 
 void config_parse(config *file, const char *json, size_t length_bytes)

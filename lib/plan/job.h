@@ -23,7 +23,8 @@ model_status layout_check(const training_job *job, const model_layout *layout, m
 /* Sets each open degree but dp, and an open micro-batch, to 1. */
 void layout_close_degrees(model_layout *layout);
 
-/* Sets dp and sequence_parallel in a layout whose tp, pp and cp are set and keep the rules. */
-void layout_complete(const training_job *job, model_layout *layout);
+/* Sets dp, sequence_parallel and cp_exchange in a layout whose tp, pp and cp are set and keep the
+ * rules. An open exchange becomes a ring. Returns whether an all-to-all should be tried too. */
+bool layout_complete(const training_job *job, model_layout *layout);
 
 #endif

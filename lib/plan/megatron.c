@@ -2,6 +2,7 @@
 #include "plan.h"
 
 #include "error.h"
+#include "models/training/mesh.h"
 #include "models/training/stages.h"
 
 #include <stdarg.h>
@@ -116,7 +117,9 @@ static void put_overlap(flag_writer *out)
     put(out, " --overlap-grad-reduce");
     if (layout->zero != MODEL_ZERO_REPLICATED)
         put(out, " --overlap-param-gather");
-    if (layout->sequence_parallel == MODEL_TOGGLE_ON)
+    device_mesh mesh;
+    mesh_place(out->job, layout, &mesh);
+    if (layout->sequence_parallel == MODEL_TOGGLE_ON && mesh.groups[GROUP_TENSOR].domains == 1)
         put(out, " --tp-comm-overlap");
 }
 

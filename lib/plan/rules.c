@@ -3,7 +3,7 @@
 
 #include "error.h"
 #include "models/arithmetic.h"
-#include "models/training/parts.h"
+
 #include "models/training/stages.h"
 
 #define BROKEN(...) FAIL(error, MODEL_ERROR_LAYOUT, __VA_ARGS__)
@@ -21,6 +21,12 @@ static model_status check_tensor(const architecture *model, int tp, model_error 
         return BROKEN("the shared experts' width of %d is not divisible by tp %d",
                       model->shared_width, tp);
     return MODEL_OK;
+}
+
+/* An all-to-all gives each context rank whole heads. */
+static bool can_swap_heads(const architecture *model, const model_layout *layout)
+{
+    return model->heads / layout->tp % layout->cp == 0;
 }
 
 static model_status check_sequence(const training_job *job, const model_layout *layout,
@@ -114,7 +120,7 @@ void layout_close_degrees(model_layout *layout)
         *degrees[i] = more(*degrees[i], 1);
 }
 
-void layout_complete(const training_job *job, model_layout *layout)
+bool layout_complete(const training_job *job, model_layout *layout)
 {
     layout->dp = job->asked.gpus / (layout->tp * layout->cp * layout->pp);
     if (layout->tp == 1)
@@ -122,4 +128,8 @@ void layout_complete(const training_job *job, model_layout *layout)
     else if (!layout->sequence_parallel)
         layout->sequence_parallel =
             job->asked.seq / layout->cp % layout->tp ? MODEL_TOGGLE_OFF : MODEL_TOGGLE_ON;
+    bool is_open = !layout->cp_exchange;
+    if (is_open)
+        layout->cp_exchange = MODEL_CP_EXCHANGE_RING;
+    return is_open && layout->cp > 1 && can_swap_heads(job->model, layout);
 }

@@ -15,8 +15,7 @@
 enum {
     REFUSED_DEPTH = 100, /* of a layout that keeps every rule, but that the system cannot run */
     MAX_DIVISORS = 512,  /* of a number up to 2^24 */
-    /* Interleaving is tried where the chunks come out even, or only the ends' and one more don't.
-     */
+    /* Interleaving is tried only where the chunks come out nearly even. */
     MOST_SPARE_SLOTS = END_SLOTS + 1
 };
 
@@ -30,7 +29,6 @@ typedef struct search {
     const model_layout *given;
     bool keeps_variants;
     ranking *found;
-    size_t most;
     bool out_of_memory;
 
     choices tp, pp, cp, ep, micro_batch;
@@ -73,38 +71,13 @@ static bool keeps_rules(search *self, const model_layout *layout)
 {
     if (layout_check(self->job, layout, NULL) == MODEL_OK)
         return true;
-    remember_failure(self, layout, 1 + !!layout->tp + !!layout->ep + !!layout->micro_batch);
+    remember_failure(self, layout, 1 + !!layout->tp + !!layout->ep);
     return false;
 }
 
-static bool is_better(const ranked_layout *left, const ranked_layout *right)
+static bool is_second_exchange(const search *self, const model_layout *layout)
 {
-    if (left->excess_bytes != right->excess_bytes)
-        return left->excess_bytes < right->excess_bytes;
-    return left->step_s < right->step_s;
-}
-
-/* What a layout must beat to be ranked. Once one fits, those that do not are of no interest. */
-static ranked_layout entry_bar(const search *self)
-{
-    const ranking *found = self->found;
-    if (found->count == self->most)
-        return found->layouts[found->count - 1];
-    bool any_fits = found->count > 0 && found->layouts[0].excess_bytes == 0;
-    return (ranked_layout){.excess_bytes = any_fits ? 0 : INFINITY, .step_s = INFINITY};
-}
-
-/* `weighed` beats the bar. It goes after its equals, which were tried first and so are simpler. */
-static void rank(search *self, const ranked_layout *weighed)
-{
-    ranking *found = self->found;
-    if (weighed->excess_bytes == 0 && found->count > 0 && found->layouts[0].excess_bytes > 0)
-        found->count = 0;
-    found->count += found->count < self->most;
-    size_t place = found->count - 1;
-    for (; place > 0 && is_better(weighed, &found->layouts[place - 1]); place--)
-        found->layouts[place] = found->layouts[place - 1];
-    found->layouts[place] = *weighed;
+    return layout->cp_exchange == MODEL_CP_EXCHANGE_ALLTOALL && !self->given->cp_exchange;
 }
 
 /* Returns whether the layout fits. */
@@ -120,8 +93,8 @@ static bool weigh(search *self, const step_basis *basis, const pace *found)
     if (book.calls.refused.ranks) {
         remember_failure(self, basis->layout, REFUSED_DEPTH);
     } else if (is_better(&weighed, &self->to_beat) && self->keeps_variants) {
-        rank(self, &weighed);
-        self->to_beat = entry_bar(self);
+        ranking_add_variant(self->found, &weighed);
+        self->to_beat = ranking_bar(self->found);
     } else if (is_better(&weighed, &self->to_beat)) {
         self->to_beat = weighed;
         self->has_beaten = true;
@@ -129,14 +102,12 @@ static bool weigh(search *self, const step_basis *basis, const pace *found)
     return step.fits;
 }
 
-/* Sharding among one rank changes nothing, and frameworks do not shard a pipeline's stages fully.
- */
+/* Few frameworks shard a pipeline's stages fully. */
 static bool tries_zero(const search *self, const model_layout *layout)
 {
     if (self->given->zero)
         return layout->zero == self->given->zero;
-    if (layout->dp * layout->cp == 1 && layout->tp == layout->ep)
-        return layout->zero == MODEL_ZERO_REPLICATED;
+
     return layout->zero != MODEL_ZERO_FULL || layout->pp == 1;
 }
 
@@ -148,6 +119,7 @@ static bool cannot_win(const search *self, double floor_s)
 /* Returns false if it is sure that none of them fits. */
 static bool search_splits(search *self, model_layout layout, const part_costs *costs)
 {
+    layout.dispatch = costs->dispatch;
     bool may_fit = false;
     bool fills_rounds = micro_batch_count(self->job, &layout) % layout.pp == 0;
     for (const stage_list *split = self->splits; split < self->splits + self->split_count;
@@ -160,7 +132,7 @@ static bool search_splits(search *self, model_layout layout, const part_costs *c
         bool loses = cannot_win(self, step_floor_s(&basis, &found));
         for (layout.zero = MODEL_ZERO_REPLICATED; layout.zero <= MODEL_ZERO_FULL; layout.zero++) {
             if (tries_zero(self, &layout)) {
-                self->found->searched++;
+                self->found->searched += !is_second_exchange(self, &layout);
                 may_fit |= loses || weigh(self, &basis, &found);
             }
         }
@@ -193,8 +165,7 @@ static bool search_recomputation(search *self, model_layout layout)
     layout.recompute = given ? given : MODEL_RECOMPUTE_NONE;
     part_costs costs;
     parts_cost(self->job, &layout, &self->mesh, &costs);
-    layout.cp_exchange = costs.cp_exchange;
-    layout.dispatch = costs.dispatch;
+
     bool may_fit = false;
     while (!cannot_win(self, even_work_s(self, &layout, &costs))) {
         may_fit |= search_splits(self, layout, &costs);
@@ -206,27 +177,34 @@ static bool search_recomputation(search *self, model_layout layout)
     return true; /* more recomputation would be slower still */
 }
 
-static void search_degrees(search *self, model_layout layout)
+static void search_micro_batches(search *self, model_layout layout)
 {
-    model_layout open = layout;
-    layout_complete(self->job, &layout);
-    mesh_place(self->job, &layout, &self->mesh);
-    self->to_beat = entry_bar(self);
-    self->has_beaten = false;
     double work_s = least_work_s(self, layout);
     int per_replica = self->job->asked.global_batch / layout.dp;
     double bubble_per_sequence =
         (layout.pp - 1.0) / self->splits[self->split_count - 1].vp / per_replica;
     for (int i = 0; i < self->micro_batch.count; i++) {
-        open.micro_batch = layout.micro_batch = self->micro_batch.values[i];
+        layout.micro_batch = self->micro_batch.values[i];
         if (layout.micro_batch > per_replica ||
             cannot_win(self, work_s * (1 + bubble_per_sequence * layout.micro_batch)))
             break;
-        if (keeps_rules(self, &open) && !search_recomputation(self, layout))
+        if (per_replica % layout.micro_batch == 0 && !search_recomputation(self, layout))
             break;
     }
+}
+
+static void search_degrees(search *self, model_layout layout)
+{
+    bool may_swap = layout_complete(self->job, &layout);
+    mesh_place(self->job, &layout, &self->mesh);
+    self->to_beat = ranking_bar(self->found);
+    self->has_beaten = false;
+    search_micro_batches(self, layout);
+    layout.cp_exchange = MODEL_CP_EXCHANGE_ALLTOALL;
+    if (may_swap)
+        search_micro_batches(self, layout);
     if (self->has_beaten)
-        rank(self, &self->to_beat);
+        ranking_add(self->found, &self->to_beat);
 }
 
 static void search_stage(search *self, model_layout layout)
@@ -311,7 +289,8 @@ model_status search_layouts(const training_job *job, const model_layout *given, 
     model_status status = layout_check(job, given, error);
     if (status != MODEL_OK)
         return status;
-    search self = {.job = job, .given = given, .found = found, .most = MODEL_MAX_LAYOUTS};
+    search self = {.job = job, .given = given, .found = found};
+    found->most = MODEL_MAX_LAYOUTS;
     found->count = 0;
     search_all(&self);
     if (found->count == 1) {
@@ -328,8 +307,9 @@ double search_best_s(const training_job *job, const model_layout *given, const m
 {
     evaluation first;
     evaluate(job, start, &first, NULL);
-    ranking found = {.layouts = {{*start, first.step.excess_bytes, first.step.step_s}}, .count = 1};
-    search self = {.job = job, .given = given, .found = &found, .most = 1};
+    ranking found = {
+        .layouts = {{*start, first.step.excess_bytes, first.step.step_s}}, .count = 1, .most = 1};
+    search self = {.job = job, .given = given, .found = &found};
     search_all(&self);
     return self.out_of_memory ? NAN : found.layouts[0].step_s;
 }

@@ -3,20 +3,9 @@
 #define LIB_PLAN_SEARCH_H
 
 #include "models/training/job.h"
-
-typedef struct ranked_layout {
-    model_layout layout;
-    double excess_bytes;
-    double step_s;
-} ranked_layout;
+#include "ranking.h"
 
 /* As model_plan_search() describes. */
-typedef struct ranking {
-    ranked_layout layouts[MODEL_MAX_LAYOUTS];
-    size_t count;
-    size_t searched;
-} ranking;
-
 model_status search_layouts(const training_job *job, const model_layout *given, ranking *found,
                             model_error *error);
 

@@ -48,10 +48,12 @@ static void add_latent_inputs(work *sum, const micro_batch *batch)
         add_stream(&expansion, batch, 4 * values, 4 * values);
     work_add(sum, &expansion);
     add_tensor_entry(sum, batch, product);
-    if (recomputes_small_operations(batch))
+    if (recomputes_small_operations(batch)) {
         work_recompute(sum, &expansion);
-    else
+        sum->recomputed_bytes += 2 * values;
+    } else {
         sum->saved_bytes += 2 * values;
+    }
 }
 
 void add_attention_projections(work *sum, const micro_batch *batch)
@@ -105,16 +107,19 @@ static void add_plain(work *core, const micro_batch *batch)
     add_stream(core, batch, 4 * scores, 6 * scores);
     if (model->dropout)
         add_stream(core, batch, 5 * scores, 5 * scores);
-    if (batch->layout->recompute == MODEL_RECOMPUTE_SELECTIVE)
+    double kept_bytes = (model->dropout ? 5 : 2) * scores;
+    if (batch->layout->recompute == MODEL_RECOMPUTE_SELECTIVE) {
         work_recompute(core, core);
-    else
-        core->saved_bytes += (model->dropout ? 5 : 2) * scores;
+        core->recomputed_bytes += kept_bytes;
+    } else {
+        core->saved_bytes += kept_bytes;
+    }
 }
 
-void add_attention_core(work *sum, const micro_batch *batch, int kind, model_cp_exchange exchange)
+void add_attention_core(work *sum, const micro_batch *batch, int kind)
 {
     int cp = batch->layout->cp;
-    bool by_ring = exchange == MODEL_CP_EXCHANGE_RING;
+    bool by_ring = batch->layout->cp_exchange == MODEL_CP_EXCHANGE_RING;
     work core = {.saved_bytes = 0};
     if (batch->job->asked.attention == MODEL_ATTENTION_FLASH)
         add_flash(&core, batch, kind, by_ring ? cp : 1);

@@ -8,10 +8,14 @@
 void add_attention_projections(work *sum, const micro_batch *batch);
 
 /* The scores and their use, with the traffic of context parallelism. */
-void add_attention_core(work *sum, const micro_batch *batch, int kind, model_cp_exchange exchange);
+void add_attention_core(work *sum, const micro_batch *batch, int kind);
 
 void add_dense_mlp(work *sum, const micro_batch *batch);
 void add_routed_mlp(work *sum, const micro_batch *batch);
+
+/* The part of a routed MLP that depends on how its tokens are dispatched. */
+void add_sorting(work *sum, const micro_batch *batch);
+
 void add_embedding(work *sum, const micro_batch *batch);
 
 /* The last norm, the logits and the loss. */

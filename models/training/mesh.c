@@ -69,6 +69,8 @@ static mesh_group group_of(const training_job *job, const axis_list *list)
         return group;
     if (list->count == 1) {
         group.nodes = nodes_when_misaligned(job, *outer);
+        if (group.nodes && job->per_domain <= job->per_node)
+            group.domains = more(group.domains, group.nodes);
     } else {
         group.nodes = divide_up(group.ranks, in_node);
         group.ranks_per_domain = job->per_domain > job->per_node ? in_domain : 0;

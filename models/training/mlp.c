@@ -54,6 +54,18 @@ static void add_experts(work *sum, const micro_batch *batch)
         sum->saved_bytes += kept_input_bytes(batch) * values;
 }
 
+/* Rows are sorted by rank and then by expert, and the same on the way back. A fan-out reads its
+ * rows where they lie. */
+void add_sorting(work *sum, const micro_batch *batch)
+{
+    const architecture *model = batch->job->model;
+    double sorted_bytes = 4 * batch->routed_rows * model->hidden;
+    int ep = batch->layout->ep;
+    bool sorts_twice = ep > 1 && ep < model->experts && !batch->fans_out;
+    for (int sort = 0; sort < (sorts_twice ? 4 : 2); sort++)
+        add_stream(sum, batch, sorted_bytes, sorted_bytes);
+}
+
 /* The host must read the router's counts before it can size the dispatch and the experts' products,
  * so it cannot run ahead of the accelerator there. */
 static void add_routing(work *sum, const micro_batch *batch)
@@ -62,13 +74,7 @@ static void add_routing(work *sum, const micro_batch *batch)
     double tokens = batch->tokens / batch->layout->tp;
     add_linear(sum, batch, (linear){1, tokens, model->hidden, model->experts, false});
     sum->saved_bytes += 8 * tokens * model->experts;
-    /* Rows are sorted by rank and then by expert, and the same on the way back. A fan-out reads
-     * its rows where they lie. */
-    double sorted_bytes = 4 * batch->routed_rows * model->hidden;
-    int ep = batch->layout->ep;
-    bool sorts_twice = ep > 1 && ep < model->experts && !batch->fans_out;
-    for (int sort = 0; sort < (sorts_twice ? 4 : 2); sort++)
-        add_stream(sum, batch, sorted_bytes, sorted_bytes);
+    add_sorting(sum, batch);
     for (int pass = 0; pass < PASSES; pass++) {
         add_calls(sum, batch, pass, EP_DISPATCH, 1, 0);
         add_calls(sum, batch, pass, EP_COMBINE, 1, 0);

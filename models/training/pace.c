@@ -33,8 +33,7 @@ pace find_pace(const step_basis *basis)
     for (const pipeline_stage *held = stages; held < stages + basis->split->count; held++) {
         double time_s = 0;
         for (int kind = 0; kind < PART_KINDS; kind++)
-            time_s +=
-                held->parts[kind] * (parts[kind].pass_s[FORWARD] + parts[kind].pass_s[BACKWARD]);
+            time_s += held->parts[kind] * part_s(&parts[kind]);
         found.all_ranks_s += held->ranks * time_s;
         if (time_s > found.slowest_s) {
             found.slowest = held;

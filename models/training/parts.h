@@ -16,7 +16,7 @@ typedef struct part_costs {
     part_cost parts[PART_KINDS];
     double working_bytes; /* activations of the one layer that is being run */
     traffic calls;        /* those within the parts, and between stages */
-    model_cp_exchange cp_exchange;
+
     model_dispatch dispatch;
     double routed_rows;
 } part_costs;
@@ -28,10 +28,9 @@ void parts_cost(const training_job *job, const model_layout *layout, const devic
 /* The same for a layout that differs from the last only in `recompute`, so that its calls stand. */
 void parts_cost_again(const training_job *job, const model_layout *layout, part_costs *costs);
 
-/* An all-to-all gives each context rank whole heads. */
-static inline bool can_swap_heads(const architecture *model, const model_layout *layout)
+static inline double part_s(const part_cost *part)
 {
-    return model->heads / layout->tp % layout->cp == 0;
+    return part->pass_s[FORWARD] + part->pass_s[BACKWARD];
 }
 
 #endif

@@ -16,6 +16,7 @@ void work_add(work *sum, const work *more_work)
     for (int pass = 0; pass < PASSES; pass++)
         pass_add(&sum->passes[pass], &more_work->passes[pass]);
     sum->saved_bytes += more_work->saved_bytes;
+    sum->recomputed_bytes += more_work->recomputed_bytes;
 }
 
 void work_recompute(work *sum, const work *again)
@@ -82,10 +83,12 @@ void add_norm_and_residual(work *sum, const micro_batch *batch)
     }
 }
 
-/* A product is cut into tp pieces, and the first has nothing to wait for. */
+/* A product is cut into tp pieces, and the first has nothing to wait for. The pieces are written
+ * straight into the peers' memory, which needs one scale-up domain. */
 static double pipelined_share(const micro_batch *batch)
 {
-    return job_overlaps(batch->job) ? 1 - 1.0 / batch->layout->tp : 0;
+    bool is_local = batch->calls->mesh->groups[GROUP_TENSOR].domains == 1;
+    return job_overlaps(batch->job) && is_local ? 1 - 1.0 / batch->layout->tp : 0;
 }
 
 void add_tensor_entry(work *sum, const micro_batch *batch, window product)

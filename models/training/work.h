@@ -20,7 +20,8 @@ typedef struct pass_work {
 
 typedef struct work {
     pass_work passes[PASSES];
-    double saved_bytes; /* from the forward pass for the backward pass */
+    double saved_bytes;      /* from the forward pass for the backward pass */
+    double recomputed_bytes; /* dropped, and brought back for one layer at a time */
 } work;
 
 /* A micro-batch on one rank. */

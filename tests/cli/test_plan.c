@@ -1,0 +1,164 @@
+/* flitwise plan, as a user types it. */
+#include "command.h"
+
+#define MODELS "../../../examples/plan/"
+#define JOB    "--model " MODELS "llama3.1-70b.json --gpus 64 --global-batch 128 --seq 8192 "
+#define PLAN   "plan --system dgx-h100 " JOB
+#define IN_FULL                                                                                    \
+    "--pp 4 --vp 5 --cp 2 --ep 1 --zero 1 --micro-batch 1 --precision fp8 --recompute none "       \
+    "--attention flash --sequence-parallel on --overlap off "
+
+static size_t length_of(const json_t *object, const char *key)
+{
+    return json_array_size(json_object_get(object, key));
+}
+
+START_TEST(a_layout_comes_back_under_its_flags_names_with_the_librarys_figures)
+{
+    const json_t *result = json_of(PLAN IN_FULL "--tp 4", NULL);
+    ck_assert_uint_eq(length_of(result, "layouts"), 1);
+    const json_t *row = element(result, "layouts", 0);
+    json_t *expected =
+        json_pack("{si si si si si si si si ss ss ss ss ss}", "tp", 4, "pp", 4, "vp", 5, "cp", 2,
+                  "ep", 1, "dp", 2, "zero", 1, "micro_batch", 1, "precision", "fp8", "recompute",
+                  "none", "attention", "flash", "sequence_parallel", "on", "overlap", "off");
+    for (void *at = json_object_iter(expected); at; at = json_object_iter_next(expected, at)) {
+        const char *key = json_object_iter_key(at);
+        ck_assert_msg(json_equal(json_object_get(row, key), json_object_iter_value(at)), "%s", key);
+    }
+    json_decref(expected);
+
+    model_system *system = NULL;
+    model_transformer *model = NULL;
+    model_system_open("dgx-h100", &system, NULL);
+    model_transformer_open(EXAMPLES "/llama3.1-70b.json", &model, NULL);
+    model_job job = {.size = sizeof job,
+                     .gpus = 64,
+                     .global_batch = 128,
+                     .seq = 8192,
+                     .precision = MODEL_PRECISION_FP8,
+                     .overlap = MODEL_TOGGLE_OFF};
+    model_layout layout = {.size = sizeof layout, .tp = 4, .pp = 4, .vp = 5, .cp = 2};
+    model_step step = MODEL_STEP_INIT;
+    ck_assert_int_eq(model_step_predict(system, model, &job, &layout, &step, NULL), MODEL_OK);
+    ASSERT_CLOSE(json_number_at(row, "step_s"), step.step_s);
+    ASSERT_CLOSE(json_number_at(row, "memory_bytes"), step.memory_bytes);
+    model_transformer_close(model);
+    model_system_close(system);
+}
+END_TEST
+
+START_TEST(the_collectives_and_the_compute_add_up_to_the_step)
+{
+    const json_t *row = element(json_of(PLAN IN_FULL "--tp 4 --explain", NULL), "layouts", 0);
+    double sum_s = json_number_at(row, "compute_s") + json_number_at(row, "bubble_s");
+    for (size_t i = 0; i < length_of(row, "collectives"); i++) {
+        const json_t *call = element(row, "collectives", i);
+        ASSERT_CLOSE(json_number_at(call, "total_s"),
+                     json_number_at(call, "count") * json_number_at(call, "time_s"));
+        sum_s += json_number_at(call, "exposed_s");
+    }
+    ASSERT_CLOSE(sum_s, json_number_at(row, "step_s"));
+}
+END_TEST
+
+static const char *const pages[][2] = {
+    {PLAN, "llama, 70.6 billion parameters, on 64 GPUs"},
+    {PLAN, "layouts tie for first"},
+    {PLAN, "--tensor-model-parallel-size"},
+    {PLAN, "What an upgrade would give"},
+    {PLAN "--explain --tp 8", "gather activations"},
+    {PLAN IN_FULL "--tp 1", "This layout does not fit"},
+    {PLAN "--memory-limit 8GiB", "Nothing fits. The nearest miss needs"},
+    {PLAN "--system dgx-b200", "Side by side"},
+    {PLAN "--format csv", "system,rank,tp,pp,vp,cp,ep,dp,zero,micro_batch,recompute,"},
+};
+
+START_TEST(the_page_says_what_was_asked)
+{
+    ASSERT_SAYS(output_of(pages[_i][0], NULL), pages[_i][1]);
+}
+END_TEST
+
+START_TEST(top_limits_the_layouts_of_each_system)
+{
+    ck_assert_uint_eq(length_of(json_of(PLAN "--system dgx-b200 --top 3", NULL), "layouts"), 6);
+    const json_t *result = json_of(PLAN "--top all", NULL);
+    ck_assert_int_eq(length_of(result, "layouts"),
+                     json_int_at(element(result, "systems", 0), "ranked"));
+}
+END_TEST
+
+START_TEST(a_name_set_twice_is_compared_and_the_others_apply_to_all)
+{
+    double alone_s = json_number_at(
+        element(json_of(PLAN "--set network.nics=1 --set nvlink.links=4", NULL), "layouts", 0),
+        "step_s");
+    const json_t *result = json_of(PLAN "--set network.nics=8 --set nvlink.links=4 "
+                                        "--set tiers.network.nics=1 --what-if nvlink.links=18",
+                                   NULL);
+    static const char *const labels[] = {
+        "dgx-h100 network.nics=8", "dgx-h100 network.nics=8 nvlink.links=18",
+        "dgx-h100 tiers.network.nics=1", "dgx-h100 tiers.network.nics=1 nvlink.links=18"};
+    ck_assert_uint_eq(length_of(result, "systems"), COUNT_OF(labels));
+    double best_s[COUNT_OF(labels)];
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        const json_t *system = element(result, "systems", i);
+        ck_assert_str_eq(json_text_at(system, "system"), labels[i]);
+        best_s[i] = json_number_at(json_object_get(system, "best"), "step_s");
+    }
+    ASSERT_CLOSE(best_s[2], alone_s);
+    ck_assert(best_s[1] < best_s[0] && best_s[0] < best_s[2] && best_s[3] < best_s[2]);
+}
+END_TEST
+
+START_TEST(a_models_notes_reach_each_format)
+{
+    const char *config = "{'model_type': 'gpt2', 'n_layer': 2, 'n_embd': 64, 'n_head': 2,"
+                         "'n_positions': 64, 'vocab_size': 9, 'new_idea': 1}";
+#define PIPED "plan --system dgx-h100 --model /dev/stdin --gpus 1 --global-batch 1 --seq 64"
+    ASSERT_SAYS(output_of(PIPED, config), "Note: not modelled: new_idea");
+    ASSERT_SAYS(run_flitwise(PIPED " --format csv", config)->err, "new_idea");
+    ck_assert_uint_eq(length_of(json_object_get(json_of(PIPED, config), "model"), "notes"), 1);
+}
+END_TEST
+
+static const char *const refusals[][2] = {
+    {"plan " JOB, "needs --system"},
+    {"plan --system dgx-h100 --gpus 8", "needs --model"},
+    {"plan --system dgx-h100 --model x --gpus 8 --seq 8", "needs --global-batch"},
+    {"plan --system dgx-h100 --model x --gpus 8 --seq 8 --global-batch 8", "cannot read x"},
+    {"plan --system dgx-h100 --model cluster.yaml --gpus 8 --seq 8 --global-batch 8",
+     "not a config.json"},
+    {PLAN "--tp 0", "--tp: '0' is not a whole number"},
+    {PLAN "--tp 3", "64 attention heads are not divisible by tp 3"},
+    {PLAN "--zero 2", "--zero: unknown ZeRO stage"},
+    {PLAN "--recompute ful", "\"full\""},
+    {PLAN "--memory-limit 80", "give a unit"},
+    {PLAN "--what-if network.nic=1", "nics"},
+    {PLAN "--what-if nics", "not NAME=VALUE"},
+    {PLAN "--explain --format csv", "does not fit in CSV"},
+};
+
+START_TEST(bad_input_exits_with_2_and_names_the_cause)
+{
+    const command_result *result = run_flitwise(refusals[_i][0], NULL);
+    ck_assert_int_eq(result->status, 2);
+    ck_assert_str_eq(result->out, "");
+    ASSERT_SAYS(result->err, refusals[_i][1]);
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    TCase *tests = NULL;
+    Suite *suite = suite_with_case("plan", &tests);
+    tcase_add_test(tests, a_layout_comes_back_under_its_flags_names_with_the_librarys_figures);
+    tcase_add_test(tests, the_collectives_and_the_compute_add_up_to_the_step);
+    tcase_add_loop_test(tests, the_page_says_what_was_asked, 0, COUNT_OF(pages));
+    tcase_add_test(tests, top_limits_the_layouts_of_each_system);
+    tcase_add_test(tests, a_name_set_twice_is_compared_and_the_others_apply_to_all);
+    tcase_add_test(tests, a_models_notes_reach_each_format);
+    tcase_add_loop_test(tests, bad_input_exits_with_2_and_names_the_cause, 0, COUNT_OF(refusals));
+    return suite;
+}
