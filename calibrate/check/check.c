@@ -106,7 +106,7 @@ health check_timings(const model_system *system, evidence timings, output_format
                                  cause_rows(&causes), "curves", curve_rows(system, &judged));
     if (format == FORMAT_JSON)
         json_print(stdout, document);
-    else
+    else if (format == FORMAT_CSV || judged.curve_count > 0)
         table_print(stdout, format, curve_columns, COUNT_OF(curve_columns),
                     json_object_get(document, "curves"));
     if (format == FORMAT_TABLE) {

@@ -4,6 +4,7 @@
 #include "common/json_values.h"
 #include "common/words.h"
 #include "import/log_formats.h"
+#include "run/folder.h"
 #include "topology/topology.h"
 
 /* CSV comes last: it reads the file afresh when the others have found no table. */
@@ -44,6 +45,8 @@ static void reject_without_timings(input_file *input, const text_format *format)
 
 static void import_file(input_file *input, void *context)
 {
+    if (input->in_folder && is_beside_timings_of_a_run(input->name))
+        return;
     import_job *job = context;
     json_t *utf8_name = json_text(input->name);
     timing_log log = {.input = input,

@@ -8,7 +8,8 @@
 #include <math.h>
 #include <unistd.h>
 
-static const int64_t USUAL_MAX_BYTES = 64 << 20; /* past any cache */
+static const int64_t USUAL_MAX_BYTES = 64 << 20;      /* past any cache */
+static const int64_t MAX_BYTES_BESIDE_NCCL = 1 << 20; /* which needs the time more */
 static const int64_t LARGEST_COUNTABLE_BYTES = INT64_C(4) << 30;
 static const int64_t TRIAL_BYTES = 4 << 20;
 
@@ -93,6 +94,8 @@ static readiness prepare(session *self, model_error *why_not)
     room_bytes = -team_max(self->world, -fmin(room_bytes, (double)LARGEST_COUNTABLE_BYTES));
     int64_t limit_bytes = INT64_C(1) << ilogb(room_bytes);
     int64_t wanted_bytes = self->options->max_bytes ? self->options->max_bytes : USUAL_MAX_BYTES;
+    if (self->runs[PROBE_NCCL])
+        wanted_bytes = bytes_up_to(self->options, MAX_BYTES_BESIDE_NCCL);
     self->max_bytes[PROBE_MPI] = wanted_bytes < limit_bytes ? wanted_bytes : limit_bytes;
     if (wanted_bytes > limit_bytes)
         record_warning(self->results, "the mpi probe stops at %s, for want of host memory",

@@ -2,6 +2,8 @@
 #include "probes/verbs_rails.h"
 
 #include "common/allocate.h"
+#include "common/units.h"
+#include "run/screening.h"
 #include "run/sweep.h"
 #include "run/watchdog.h"
 
@@ -60,8 +62,9 @@ static bool open_rails(const session *run, team *group, int count, rdma_traffic 
     return ok;
 }
 
-static void sweep_traffic(session *run, const task *job, rdma_traffic *traffic,
-                          measurement_mode mode)
+/* Returns each rail's rate at the largest size. */
+static double sweep_traffic(session *run, const task *job, rdma_traffic *traffic,
+                            measurement_mode mode)
 {
     static const char *const names[] = {"one message", "a stream one way", "a stream both ways"};
     traffic->mode = mode;
@@ -76,7 +79,21 @@ static void sweep_traffic(session *run, const task *job, rdma_traffic *traffic,
     row->query.ranks = job->nodes > 2 ? job->nodes : 2;
     row->query.destination = job->nodes == 1; /* two ports, and not a loop within one */
     row->query.siblings = job->per_node > 1 ? job->per_node : 0;
-    sweep_sizes(run, run->world, traffic->group, &request);
+    return sweep_sizes(run, run->world, traffic->group, &request);
+}
+
+static void sweep_streams(session *run, const task *job, rdma_traffic *traffic)
+{
+    double rate_bytes_per_s = sweep_traffic(run, job, traffic, MODE_STREAM);
+    sweep_traffic(run, job, traffic, MODE_DUPLEX);
+    if (job->per_node == 1)
+        run->rail_bytes_per_s = rate_bytes_per_s;
+    else if (rate_bytes_per_s <= LEAST_SHARE_OF_USUAL * run->rail_bytes_per_s)
+        record_warning(run->results,
+                       "with %d at once, a rail carries %s, against %s alone; look for NICs that "
+                       "share a PCIe link, and for an oversubscribed switch",
+                       job->per_node, rate_text(rate_bytes_per_s).text,
+                       rate_text(run->rail_bytes_per_s).text);
 }
 
 static void run_task(session *run, const task *job)
@@ -92,8 +109,7 @@ static void run_task(session *run, const task *job)
     } else if (job->kind == TASK_LATENCY) {
         sweep_traffic(run, job, &traffic, MODE_SINGLE);
     } else {
-        sweep_traffic(run, job, &traffic, MODE_STREAM);
-        sweep_traffic(run, job, &traffic, MODE_DUPLEX);
+        sweep_streams(run, job, &traffic);
     }
     rdma_traffic_close(&traffic);
     team_close(group);

@@ -76,6 +76,7 @@ static void describe_gpus(description *self, const session *run)
         *gpus = (gpu_facts){count, .shows_links = true,
                             .per_pcie_switch = count_within(here, PCI_SAME_SWITCH),
                             .per_numa_node = count_within(here, PCI_SAME_NUMA_NODE)};
+    gpus->shows_links &= gpus->count > 1; /* one alone may be part of any board */
     gpus->is_nvidia = true;
     gpus->compute_capability = here->gpus->compute_capability;
     gpus->slot = here->gpus->place.slot;

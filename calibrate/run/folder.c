@@ -21,6 +21,18 @@ file_path path_in(const char *folder, const char *file)
     return path;
 }
 
+bool is_beside_timings_of_a_run(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    file_path timings;
+    snprintf(timings.text, sizeof timings.text, "%.*s" MEASUREMENTS_FILE, (int)(name - path), path);
+    for (size_t i = 0; i < COUNT_OF(run_files); i++)
+        if (strcmp(name, run_files[i]) == 0)
+            return strcmp(name, MEASUREMENTS_FILE) != 0 && access(timings.text, F_OK) == 0;
+    return false;
+}
+
 bool folder_is_free(const char *folder, bool force, const model_system *base, model_error *error)
 {
     if (strlen(folder) + sizeof "/" MEASUREMENTS_FILE > PATH_MAX)

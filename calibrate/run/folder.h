@@ -20,6 +20,9 @@ typedef struct file_path {
 
 file_path path_in(const char *folder, const char *file);
 
+/* Whether it is one of the files that a run left beside its measurements.csv. */
+bool is_beside_timings_of_a_run(const char *path);
+
 /* Whether a run may write there. It changes nothing. `base` may be NULL. */
 bool folder_is_free(const char *folder, bool force, const model_system *base, model_error *error);
 

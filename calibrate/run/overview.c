@@ -19,6 +19,23 @@ static json_t *list_of(const record *results, const char *key)
     return json_object_get(results->document, key);
 }
 
+static void print_pairs(const char *title, json_t *pairs)
+{
+    const char *name = NULL;
+    json_t *value = NULL;
+    const char *separator = title;
+    json_object_foreach(pairs, name, value)
+    {
+        fputs(separator, stdout);
+        print_plain(stdout, name);
+        putchar('=');
+        print_plain(stdout, json_string_value(value));
+        separator = ", ";
+    }
+    if (separator != title)
+        putchar('\n');
+}
+
 static void print_hardware(const record *results)
 {
     static const table_column gpu_columns[] = {{"gpu", "GPU", STYLE_NUMBER},
@@ -44,6 +61,8 @@ static void print_hardware(const record *results)
            count_text((double)json_array_size(nodes), "node").text,
            count_text((double)json_array_size(list_of(results, "gpus")), "GPU").text,
            count_text((double)json_array_size(list_of(results, "ports")), "RDMA port").text);
+    print_pairs("Versions: ", list_of(results, "versions"));
+    print_pairs("Settings: ", list_of(results, "settings"));
     print_section("GPUs", gpu_columns, COUNT_OF(gpu_columns),
                   json_incref(list_of(results, "gpus")));
     print_section("RDMA ports", port_columns, COUNT_OF(port_columns),

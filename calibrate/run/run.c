@@ -155,11 +155,12 @@ int run_probes(const run_options *options)
         run_say("%s", error.message);
     watchdog_stage(STAGE_SETTING_UP, "leaving MPI");
     team_close(self->world);
-    watchdog_stop();
 
+    watchdog_stage(STAGE_CONCLUDING, "fitting");
     int status = ok ? STATUS_OK : STATUS_BAD_INPUT;
     if (ok && self->results && !options->is_dry)
         status = conclude(options, self->results, &targets);
+    watchdog_stop();
     record_free(self->results);
     cluster_free(&self->nodes);
     free(self);

@@ -53,6 +53,7 @@ typedef struct session {
     int rail_ports[NODE_MAX_PORTS]; /* each rail's place among this node's ports; -1 if it has none
                                      */
     bool is_rail_left_out[NODE_MAX_PORTS];
+    double rail_bytes_per_s; /* of one rail's stream, as last timed */
     time_budget budget;
     record *results; /* NULL on all but rank 0 */
 } session;

@@ -82,7 +82,8 @@ static _Noreturn void end_on_signal(int number)
 static void end_if_stalled(void)
 {
     double limit_s = state.timeout_s * (state.kind == STAGE_SETTING_UP ? SETTING_UP_PATIENCE : 1);
-    if (++silent_ticks < (limit_s + (state.rank > 0 ? GRACE_S : 0)) * TICKS_PER_S)
+    if (state.kind == STAGE_CONCLUDING ||
+        ++silent_ticks < (limit_s + (state.rank > 0 ? GRACE_S : 0)) * TICKS_PER_S)
         return;
     model_error cause;
     error_set(&cause,
@@ -175,6 +176,10 @@ void watchdog_stage(stage_kind kind, const char *format, ...)
 {
     pthread_mutex_lock(&lock);
     state.kind = kind;
+    if (kind == STAGE_CONCLUDING) {
+        erase_bar();
+        state.draws_bar = false;
+    }
     FORMAT_INTO(state.stage, format);
     silent_ticks = 0;
     pthread_mutex_unlock(&lock);

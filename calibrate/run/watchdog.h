@@ -13,7 +13,8 @@ enum {
 
 typedef enum stage_kind {
     STAGE_TIMING,
-    STAGE_SETTING_UP /* may be silent for four times as long */
+    STAGE_SETTING_UP, /* may be silent for four times as long */
+    STAGE_CONCLUDING  /* waits for nobody, and draws no bar */
 } stage_kind;
 
 void watchdog_start(double timeout_s);

@@ -6,7 +6,9 @@
 #include "run/pci_place.h"
 #include "run/screening.h"
 #include "run/timing.h"
+#include "run/watchdog.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -185,6 +187,22 @@ START_TEST(devices_below_one_root_port_share_a_switch)
 }
 END_TEST
 
+START_TEST(progress_is_a_bar_on_a_terminal)
+{
+    int screen = posix_openpt(O_RDWR | O_NOCTTY);
+    ck_assert(screen >= 0 && grantpt(screen) == 0 && unlockpt(screen) == 0);
+    ck_assert_int_eq(dup2(open(ptsname(screen), O_WRONLY | O_NOCTTY), STDERR_FILENO),
+                     STDERR_FILENO);
+    watchdog_start(1000);
+    watchdog_stage(STAGE_TIMING, "nccl: gather");
+    ck_assert(watchdog_show_progress(0.25));
+    char shown[256] = "";
+    ck_assert_int_gt(read(screen, shown, sizeof shown - 1), 0);
+    watchdog_stop();
+    ASSERT_HAS(shown, "\r[#####...............]  25% nccl: gather");
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("run");
@@ -201,5 +219,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, one_wrong_value_anywhere_is_seen);
     tcase_add_test(tests, a_slot_is_as_fast_as_its_slower_end);
     tcase_add_test(tests, devices_below_one_root_port_share_a_switch);
+    tcase_add_test(tests, progress_is_a_bar_on_a_terminal);
     return suite;
 }
