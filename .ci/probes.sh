@@ -8,7 +8,8 @@ install_probe_libraries() {
     if [ ! -d "$wheels/nvidia/nccl" ]; then
         /usr/bin/python3 -m venv "$ci_dir/pip"
         "$ci_dir/pip/bin/pip" install --quiet --no-deps --target "$wheels" \
-            nvidia-cuda-runtime==13.0.96 nvidia-cuda-crt==13.0.88 nvidia-nccl-cu13==2.28.9
+            nvidia-cuda-runtime==13.0.96 nvidia-cuda-crt==13.0.88 nvidia-cuda-cccl==13.0.85 \
+            nvidia-nccl-cu13==2.28.9
     fi
     export CUDA_HOME=$wheels/nvidia/cu13 NCCL_HOME=$wheels/nvidia/nccl
 }

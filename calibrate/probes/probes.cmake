@@ -1,11 +1,12 @@
 # The probes of `calibrate run`. Each is built if its library's headers are found. None is linked:
 # the library is loaded at run time, so the program starts where it is not installed.
-option(FLITWISE_CUDA "Build the CUDA probe, if the CUDA Runtime 12 or later is found" ON)
+option(FLITWISE_CUDA "Build the CUDA probe, if the CUDA Runtime 12.1 or later is found" ON)
 option(FLITWISE_NCCL "Build the NCCL probe, if NCCL is found too" ON)
 option(FLITWISE_VERBS "Build the verbs probe, if libibverbs is found" ON)
 option(FLITWISE_MPI "Build the MPI probe and runs on several nodes, if MPI is found" ON)
 option(FLITWISE_ALL_PROBES "Fail unless all four are found" OFF)
 
+include(CheckSymbolExists)
 set(built_probes "")
 
 # `library` is only where to look if the system's loader does not find it.
@@ -21,13 +22,15 @@ macro(add_probe name library)
   list(APPEND built_probes ${name})
 endmacro()
 
-# Sets `result` if the header has a line that matches.
-function(header_has folder header pattern result)
-  set(lines "")
-  if(EXISTS "${folder}/${header}")
-    file(STRINGS "${folder}/${header}" lines REGEX "${pattern}" LIMIT_COUNT 1)
+# Sets `result` if the header, with all that it includes, is there and declares the function.
+function(header_declares header name result)
+  set(CMAKE_REQUIRED_INCLUDES ${ARGN})
+  set(CMAKE_REQUIRED_QUIET ON)
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  if(NOT ${result} AND NOT "${ARGN}" MATCHES NOTFOUND)
+    unset(${result} CACHE) # it may have been installed since
+    check_symbol_exists(${name} ${header} ${result})
   endif()
-  set(${result} "${lines}" PARENT_SCOPE)
 endfunction()
 
 if(FLITWISE_CUDA)
@@ -37,9 +40,10 @@ if(FLITWISE_CUDA)
   find_path(CUDA_INCLUDE_DIR cuda_runtime_api.h HINTS ${cuda_hints} PATH_SUFFIXES include)
   find_library(CUDA_LIBRARY NAMES cudart libcudart.so.13 libcudart.so.12 NAMES_PER_DIR
                HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
-  header_has("${CUDA_INCLUDE_DIR}" cuda_runtime_api.h "define CUDART_VERSION +(1[2-9]|[2-9].)...$"
-             cuda_version_line)
-  if(cuda_version_line AND EXISTS ${CUDA_INCLUDE_DIR}/crt/host_config.h)
+  header_declares(cuda_runtime_api.h cudaGetKernel HAS_CUDA_12_1 ${CUDA_INCLUDE_DIR})
+  if(HAS_CUDA_12_1)
+    file(STRINGS ${CUDA_INCLUDE_DIR}/cuda_runtime_api.h cuda_version_line
+         REGEX "define CUDART_VERSION +[0-9]+$")
     string(REGEX REPLACE ".* ([0-9]+)...$" "libcudart.so.\\1" cuda_file "${cuda_version_line}")
     set(CUDA_FILE ${cuda_file} CACHE INTERNAL "")
     add_probe(cuda "${CUDA_LIBRARY}" INCLUDES ${CUDA_INCLUDE_DIR}
@@ -53,8 +57,8 @@ if(FLITWISE_NCCL AND cuda IN_LIST built_probes)
   find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${NCCL_ROOT} $ENV{NCCL_ROOT} $ENV{NCCL_HOME}
             ${CUDA_INCLUDE_DIR} PATH_SUFFIXES include)
   find_library(NCCL_LIBRARY libnccl.so.2 HINTS ${NCCL_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
-  header_has("${NCCL_INCLUDE_DIR}" nccl.h "ncclGetLastError" nccl_is_recent)
-  if(nccl_is_recent)
+  header_declares(nccl.h ncclGetLastError HAS_NCCL_2_13 ${NCCL_INCLUDE_DIR} ${CUDA_INCLUDE_DIR})
+  if(HAS_NCCL_2_13)
     add_probe(nccl "${NCCL_LIBRARY}" INCLUDES ${NCCL_INCLUDE_DIR} SOURCES nccl_probe.c)
   endif()
 endif()
@@ -62,8 +66,8 @@ endif()
 if(FLITWISE_VERBS)
   find_path(VERBS_INCLUDE_DIR infiniband/verbs.h)
   find_library(VERBS_LIBRARY ibverbs)
-  header_has("${VERBS_INCLUDE_DIR}" infiniband/verbs.h "ibv_reg_dmabuf_mr" verbs_is_recent)
-  if(verbs_is_recent)
+  header_declares(infiniband/verbs.h ibv_reg_dmabuf_mr HAS_VERBS_34 ${VERBS_INCLUDE_DIR})
+  if(HAS_VERBS_34)
     add_probe(verbs "${VERBS_LIBRARY}" INCLUDES ${VERBS_INCLUDE_DIR}
               SOURCES verbs_end.c verbs_library.c verbs_probe.c verbs_rails.c verbs_traffic.c)
   endif()

@@ -4,6 +4,7 @@
 #include "common/errors.h"
 #include "fit/lineage.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,6 +20,21 @@ file_path path_in(const char *folder, const char *file)
     bool has_slash = folder[0] && folder[strlen(folder) - 1] == '/';
     snprintf(path.text, sizeof path.text, "%s%s%s", folder, has_slash ? "" : "/", file);
     return path;
+}
+
+file_path shell_word(const char *path)
+{
+    file_path word = {""};
+    bool is_plain = true;
+    for (const char *letter = path; *letter; letter++)
+        is_plain &= isalnum((unsigned char)*letter) || strchr("+,-./:@_", *letter);
+    FILE *out = must_have(fmemopen(word.text, sizeof word.text - 1, "w"));
+    fputs(is_plain ? "" : "'", out);
+    for (const char *letter = path; *letter; letter++)
+        fprintf(out, *letter == '\'' ? "'\\%c'" : "%c", *letter);
+    fputs(is_plain ? "" : "'", out);
+    fclose(out);
+    return word;
 }
 
 bool is_beside_timings_of_a_run(const char *path)

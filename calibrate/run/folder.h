@@ -20,6 +20,9 @@ typedef struct file_path {
 
 file_path path_in(const char *folder, const char *file);
 
+/* Quoted if a shell would split or expand it. */
+file_path shell_word(const char *path);
+
 /* Whether it is one of the files that a run left beside its measurements.csv. */
 bool is_beside_timings_of_a_run(const char *path);
 

@@ -54,21 +54,23 @@ static bool has_work(const session *self, const plan *tasks, model_error *error)
                             "run ...` needs no GPU and no NIC");
 }
 
-/* From here on, an early end leaves timings that can be fitted. */
+/* From here on, an early end leaves timings that can be fitted, and any rank can say how. */
 static bool open_folder(session *self, const description *found, fit_targets *targets,
                         model_error *error)
 {
-    if (!self->results)
-        return true;
     const char *folder = self->options->folder;
-    if (!folder_make_ready(folder, error) || !page_check_path(self->options->page, error) ||
-        !targets_write_bases(targets, self, found, error) || !record_open(self->results, error) ||
-        !record_save(self->results, error))
+    bool ok =
+        !self->results ||
+        (folder_make_ready(folder, error) && targets_write_bases(targets, self, found, error) &&
+         record_open(self->results, error) && record_save(self->results, error));
+    if (!team_agrees(self->world, ok, error))
         return false;
-    model_error advice;
+    model_error advice = {0};
     error_set(&advice, "the timings so far can be fitted: calibrate fit --base %s --output %s %s",
-              targets->items->base.text, targets->items->output.text,
-              path_in(folder, MEASUREMENTS_FILE).text);
+              shell_word(targets->items->base.text).text,
+              shell_word(targets->items->output.text).text,
+              shell_word(path_in(folder, MEASUREMENTS_FILE).text).text);
+    team_broadcast(self->world, &advice, sizeof advice, 0);
     watchdog_set_advice(advice.message);
     return true;
 }
@@ -131,7 +133,7 @@ static bool measure(session *self, fit_targets *targets, model_error *error)
     if (ok && options->is_dry && self->results)
         overview_print_plan(self, found, screening_s + plan_expected_s(&tasks));
     if (ok && !options->is_dry) {
-        ok = team_agrees(self->world, open_folder(self, found, targets, error), error);
+        ok = open_folder(self, found, targets, error);
         if (ok)
             run_tasks(self, &tasks);
     }

@@ -4,6 +4,7 @@
 #include "common/units.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -15,6 +16,8 @@
 
 enum {
     TICKS_PER_S = 10,
+    SECOND_NS = 1000000000,
+    LINGERING_NS = 300000000,
     SETTING_UP_PATIENCE = 4,
     BAR_COLUMNS = 20,
     STATUS_SIGNAL_BASE = 128,
@@ -31,6 +34,7 @@ static atomic_int caught_signal;
 static atomic_int silent_ticks; /* counted, so that time spent suspended is no silence */
 static atomic_bool is_watching;
 static pthread_t watcher;
+static sem_t alarm_bell; /* cuts its tick short */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `state` and standard error */
 static struct {
@@ -76,6 +80,9 @@ static _Noreturn void end_on_signal(int number)
                        : "stopped by the launcher, as after Ctrl-C, at the job's time limit, or "
                          "when another rank dies; the launcher's own message names such a rank, "
                          "so check its node");
+    /* Once one rank has gone, mpirun may kill the others before they have spoken. */
+    if (state.rank > 0)
+        nanosleep(&(struct timespec){.tv_nsec = LINGERING_NS}, NULL);
     _exit(STATUS_SIGNAL_BASE + number);
 }
 
@@ -94,10 +101,19 @@ static void end_if_stalled(void)
     _exit(STATUS_RUN_FAILED);
 }
 
+static void wait_a_tick(void)
+{
+    struct timespec end;
+    clock_gettime(CLOCK_REALTIME, &end);
+    long end_ns = end.tv_nsec + SECOND_NS / TICKS_PER_S;
+    sem_timedwait(&alarm_bell,
+                  &(struct timespec){end.tv_sec + end_ns / SECOND_NS, end_ns % SECOND_NS});
+}
+
 static void *watch(void *unused)
 {
     while (is_watching) {
-        nanosleep(&(struct timespec){.tv_nsec = 1000000000 / TICKS_PER_S}, NULL);
+        wait_a_tick();
         pthread_mutex_lock(&lock);
         if (caught_signal)
             end_on_signal(caught_signal);
@@ -112,6 +128,7 @@ static void *watch(void *unused)
 static void note_signal(int number)
 {
     caught_signal = number;
+    sem_post(&alarm_bell);
 }
 
 /* Under nohup, a hang-up stays ignored. */
@@ -130,6 +147,7 @@ void watchdog_start(double timeout_s)
 {
     state.timeout_s = timeout_s;
     watchdog_stage(STAGE_SETTING_UP, "starting");
+    sem_init(&alarm_bell, 0, 0);
     is_watching = true;
     int cause = pthread_create(&watcher, NULL, watch, NULL);
     if (cause != 0)
@@ -141,7 +159,9 @@ void watchdog_stop(void)
 {
     handle_signals(SIG_DFL);
     is_watching = false;
+    sem_post(&alarm_bell);
     pthread_join(watcher, NULL);
+    sem_destroy(&alarm_bell);
     erase_bar();
     free(state.advice);
     memset(&state, 0, sizeof state);

@@ -187,6 +187,13 @@ START_TEST(devices_below_one_root_port_share_a_switch)
 }
 END_TEST
 
+START_TEST(an_advised_command_can_be_pasted)
+{
+    ck_assert_str_eq(shell_word("runs/a-1.yaml").text, "runs/a-1.yaml");
+    ck_assert_str_eq(shell_word("Ann's $runs").text, "'Ann'\\''s $runs'");
+}
+END_TEST
+
 START_TEST(progress_is_a_bar_on_a_terminal)
 {
     int screen = posix_openpt(O_RDWR | O_NOCTTY);
@@ -220,5 +227,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_slot_is_as_fast_as_its_slower_end);
     tcase_add_test(tests, devices_below_one_root_port_share_a_switch);
     tcase_add_test(tests, progress_is_a_bar_on_a_terminal);
+    tcase_add_test(tests, an_advised_command_can_be_pasted);
     return suite;
 }
