@@ -26,7 +26,7 @@ static pattern pattern_from(const rdma_traffic *self, const rdma_end *end, int s
 }
 
 #define FOR_EACH_END(end, self)                                                                    \
-    for (rdma_end *end = (self)->ends; (end) < (self)->ends + (self)->end_count; (end)++)
+    for (rdma_end * (end) = (self)->ends; (end) < (self)->ends + (self)->end_count; (end)++)
 
 /* ---- Waiting ------------------------------------------------------------------------------ */
 

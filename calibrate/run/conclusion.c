@@ -125,8 +125,8 @@ static bool check_and_fit(const run_options *options, const fit_targets *targets
         keep_timings(&timings, !is_main);
     ok = ok && (!is_main || check(target, &timings, options, error));
     ok = ok && (timings.count > 0 ||
-                error_set(error, "no timing shows how its ranks communicate; that takes two GPUs "
-                                 "or two nodes"));
+                error_set(error, "every timing was left out; a fit takes collectives on two GPUs "
+                                 "or more, or RDMA or large copies"));
     if (ok && !request.omits_report)
         putchar('\n');
     ok = ok && fit_timings(&request, &timings, error);

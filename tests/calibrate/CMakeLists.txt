@@ -26,6 +26,12 @@ if(nccl IN_LIST FLITWISE_PROBES)
   add_dependencies(calibrate_run_gpu_suite gpu_double)
 endif()
 
+if(verbs IN_LIST FLITWISE_PROBES)
+  flitwise_add_suite(calibrate_run_rails SOURCES test_run_rails.c LIBRARIES calibrate_test_support)
+  target_include_directories(calibrate_run_rails_suite SYSTEM PRIVATE ${VERBS_INCLUDE_DIR})
+  set_tests_properties(calibrate_run_rails PROPERTIES LABELS threads)
+endif()
+
 set(FLITWISE_SAMPLES ${PROJECT_SOURCE_DIR}/../shared/samples CACHE PATH
     "Published logs to test the importers on; that test is skipped without them")
 target_compile_definitions(calibrate_published_samples_suite PRIVATE SAMPLES="${FLITWISE_SAMPLES}")

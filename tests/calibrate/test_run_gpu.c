@@ -131,21 +131,21 @@ static const struct {
     const char *fault;
     const char *probe;
     int status;
+    bool leaves_a_fit;
     const char *cause;
     const char *remedy;
-    bool leaves_a_fit;
 } failures[] = {
-    {"no_driver", "nccl", 2, "there is no NVIDIA driver", "", false},
-    {"old_driver", "cuda", 2, "the driver is for CUDA 11", "update", false},
-    {"no_gpu", "cuda", 2, "no GPU is visible", "CUDA_VISIBLE_DEVICES", false},
-    {"full_gpu", "nccl", 2, "GPU 3 has only 900 MiB of free memory", "stop the processes", false},
-    {"ecc", "cuda", 1, "uncorrectable ECC error", "dmesg", false},
-    {"short_copy", "cuda", 1, "wrong bytes arrived at a size of 4 KiB", "error counters", false},
-    {"filling_gpu", "nccl", 1, "too little free memory on GPU 3", "lower --max-bytes", true},
-    {"wrong_sum", "nccl", 1, "wrong bytes arrived", "error counters", true},
-    {"lost_port", "nccl", 1, "there was a network error", "ibstat", true},
-    {"silent_peer", "nccl --timeout 3s", 1, "no answer for 3 s", "check the nodes", true},
-    {"ctrl_c", "nccl", 130, "interrupted", "--time-budget", true},
+    {"no_driver", "nccl", 2, false, "there is no NVIDIA driver", ""},
+    {"old_driver", "cuda", 2, false, "the driver is for CUDA 11", "update"},
+    {"no_gpu", "cuda", 2, false, "no GPU is visible", "CUDA_VISIBLE_DEVICES"},
+    {"full_gpu", "nccl", 2, false, "GPU 3 has only 900 MiB of free memory", "stop the processes"},
+    {"ecc", "cuda", 1, false, "uncorrectable ECC error", "dmesg"},
+    {"short_copy", "cuda", 1, false, "wrong bytes arrived at a size of 4 KiB", "error counters"},
+    {"filling_gpu", "nccl", 1, true, "too little free memory on GPU 3", "lower --max-bytes"},
+    {"wrong_sum", "nccl", 1, true, "wrong bytes arrived", "error counters"},
+    {"lost_port", "nccl", 1, true, "there was a network error", "ibstat"},
+    {"silent_peer", "nccl --timeout 3s", 1, true, "no answer for 3 s", "check the nodes"},
+    {"ctrl_c", "nccl", 130, true, "interrupted", "--time-budget"},
 };
 
 static void assert_timings_can_be_fitted(const char *advice)

@@ -1,0 +1,114 @@
+/* Which ports the verbs probe takes, and whose memory. Threads stand in for the nodes. */
+#include "calibrate/scratch.h"
+
+#include "common/allocate.h"
+#include "probes/verbs_rails.h"
+
+#include <stdlib.h>
+
+enum {
+    NODES = 4,
+    PORTS = 5,
+    STORAGE_PORT = 2
+};
+
+static pci_place place_below(int root_port, int device)
+{
+    pci_place place = {.numa_node = root_port / 2};
+    snprintf(place.path, sizeof place.path, "/sys/devices/pci0000:00/0000:00:0%d.0/0000:%d%d:00.0",
+             root_port, root_port, device);
+    return place;
+}
+
+/* Four GPUs, each with a 400G port on its switch; and a slower port among those. */
+static session *node_with(const run_options *options, cluster_node *self, int node_count)
+{
+    session *run = allocate(1, sizeof *run);
+    run->options = options;
+    run->world = team_of_one();
+    run->nodes = (cluster){self, .node_count = node_count};
+    run->here.port_count = PORTS;
+    run->here.gpu_count = self->seats[SEAT_GPU] = 4;
+    for (int i = 0; i < PORTS; i++) {
+        int gpu = i - (i > STORAGE_PORT);
+        found_port *port = &run->here.ports[i];
+        *port = (found_port){{.number = 1,
+                              .kind = PORT_KIND_INFINIBAND,
+                              .rate_bits_per_s = i == STORAGE_PORT ? 1e11 : 4e11},
+                             place_below(gpu, 1),
+                             true};
+        snprintf(port->facts.device, sizeof port->facts.device, "mlx5_%d", i);
+        run->here.gpus[gpu].place = place_below(gpu, 0);
+    }
+    return run;
+}
+
+static void choose_rails(team *world, void *runs)
+{
+    session *run = ((session **)runs)[world->rank];
+    model_error why_not;
+    run->world = world;
+    run->runs[PROBE_VERBS] = rails_choose(run, &why_not);
+}
+
+START_TEST(a_port_that_is_down_or_slow_keeps_its_rail)
+{
+    const int expected[] = {0, 1, 3, 4};
+    const run_options options = {0};
+    cluster_node node = {0};
+    session *runs[NODES];
+    for (int i = 0; i < NODES; i++)
+        runs[i] = node_with(&options, &node, NODES);
+    runs[0]->here.ports[1].facts.is_down = true;
+    runs[1]->here.ports[3].facts.rate_bits_per_s /= 2;
+    for (int i = 0; i < PORTS; i++)
+        runs[2]->here.ports[i].facts.is_down = true;
+    team_run_threads(NODES, choose_rails, runs);
+    for (int i = 0; i < NODES; i++) {
+        ck_assert(runs[i]->runs[PROBE_VERBS] && runs[i]->rail_count == 4);
+        ck_assert_mem_eq(runs[i]->rail_ports, expected, sizeof expected);
+        free(runs[i]);
+    }
+}
+END_TEST
+
+START_TEST(named_devices_must_be_there_and_enough)
+{
+    static const char *const cases[][2] = {{"mlx5_0,mlx_3", "did you mean 'mlx5_3'"},
+                                           {"mlx5_0:1", "takes two ports"},
+                                           {" ", "names no device"}};
+    cluster_node node = {0};
+    run_options options = {.rdma_devices = cases[_i][0]};
+    session *run = node_with(&options, &node, 1);
+    model_error why_not;
+    ck_assert(!rails_choose(run, &why_not));
+    ASSERT_HAS(why_not.message, cases[_i][1]);
+    free(run);
+}
+END_TEST
+
+START_TEST(a_port_uses_only_the_memory_of_a_gpu_beside_it)
+{
+    cluster_node node = {.seats = {4}};
+    session *run = node_with(&(run_options){0}, &node, 2);
+    rdma_route routes[] = {{.ports = {&run->here.ports[0]}},
+                           {.ports = {&run->here.ports[1]}},
+                           {.ports = {&run->here.ports[4]}}};
+    routes_add_gpus(run, routes, COUNT_OF(routes));
+    ck_assert(routes[0].gpus[0] == 0 && routes[1].gpus[0] == 1 && routes[2].gpus[0] == 3);
+    run->here.gpu_count = 1; /* as when each task sees only its own */
+    routes_add_gpus(run, routes, COUNT_OF(routes));
+    ck_assert(routes[0].gpus[0] == 0 && routes[1].gpus[0] == NO_GPU && routes[2].gpus[0] == NO_GPU);
+    free(run);
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("rails");
+    TCase *tests = scratch_case(suite, "rails");
+    tcase_add_test(tests, a_port_that_is_down_or_slow_keeps_its_rail);
+    tcase_add_loop_test(tests, named_devices_must_be_there_and_enough, 0, 3);
+    tcase_add_test(tests, a_port_uses_only_the_memory_of_a_gpu_beside_it);
+    return suite;
+}
