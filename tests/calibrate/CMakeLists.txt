@@ -4,6 +4,7 @@ if(mpi IN_LIST FLITWISE_PROBES)
   execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE mpi_version ERROR_QUIET)
   if(mpi_version MATCHES "open-mpi")
     set(open_mpirun ${MPIEXEC_EXECUTABLE})
+    set(OPEN_MPIRUN ${open_mpirun} PARENT_SCOPE)
   endif()
 endif()
 

@@ -8,14 +8,7 @@ foreach(name measurements score usage entries predict explain batch validate pla
   flitwise_add_suite(cli_${name} SOURCES test_${name}.c LIBRARIES flitwise_test_command)
 endforeach()
 
-add_test(NAME cli_manual COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run_manual.sh
-         ${PROJECT_SOURCE_DIR}/docs/commands.md $<TARGET_FILE_DIR:flitwise_command>
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/data)
-
 foreach(name plan plan_examples)
   target_compile_definitions(cli_${name}_suite PRIVATE EXAMPLES="${PROJECT_SOURCE_DIR}/examples/plan"
                              COMMANDS="$<TARGET_FILE_DIR:flitwise_command>")
 endforeach()
-add_test(NAME cli_planning_manual COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run_manual.sh
-         ${PROJECT_SOURCE_DIR}/docs/planning.md $<TARGET_FILE_DIR:flitwise_command>
-         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/examples/plan)

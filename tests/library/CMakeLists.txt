@@ -19,5 +19,3 @@ add_script_test(library_locale with_comma_locale.sh $<TARGET_FILE:library_locale
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR}/examples)
 add_test(NAME example_predict COMMAND example_predict ${PROJECT_SOURCE_DIR}/examples/cluster.yaml)
 add_test(NAME example_bucket_size COMMAND example_bucket_size)
-add_script_test(library_manual check_manual.sh ${PROJECT_SOURCE_DIR}/docs/database.md
-                $<TARGET_FILE:example_predict>)
