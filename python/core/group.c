@@ -42,9 +42,10 @@ static const field placement_fields[] = {
 static bool check_lengths(size_t ranks, const Py_buffer *accelerators, const Py_buffer *traffic)
 {
     if (accelerators->buf && (size_t)accelerators->len != ranks * sizeof(int))
-        return raise_argument("accelerators must list each of the %zu ranks", ranks);
+        return raise_argument("accelerators must list each of the %d ranks", (int)ranks);
     if (traffic->buf && (size_t)traffic->len != ranks * ranks * sizeof(double))
-        return raise_argument("traffic must have a row and a column for each of %zu ranks", ranks);
+        return raise_argument("traffic must have a row and a column for each of %d ranks",
+                              (int)ranks);
     return true;
 }
 

@@ -100,29 +100,41 @@ static bool pick_dimension(PyObject *mesh, PyObject *name, unsigned *spanned)
     return raise_argument("the mesh %R has no dimension %R", mesh, name);
 }
 
-static bool span_mesh(request *self)
+static bool span_dict(request *self, PyObject *mesh)
 {
-    if (!self->mesh || !self->dimension || !PyDict_Check(self->mesh))
-        return refuse_arguments("give a mesh with a dimension: mesh={'dp': 8, 'tp': 4}, "
-                                "dimension='dp'");
-    if (request_has(self, REQUEST_RANKS) || request_has(self, REQUEST_STRIDE))
-        return refuse_arguments("a mesh sets ranks and stride; leave them out");
     int lengths[MODEL_MAX_MESH] = {0};
     unsigned spanned = 0;
     bool is_several = PyTuple_Check(self->dimension) || PyList_Check(self->dimension);
     PyObject **names = is_several ? PySequence_Fast_ITEMS(self->dimension) : &self->dimension;
     for (Py_ssize_t i = 0; i < (is_several ? Py_SIZE(self->dimension) : 1); i++)
-        if (!pick_dimension(self->mesh, names[i], &spanned))
+        if (!pick_dimension(mesh, names[i], &spanned))
             return false;
-    if (!read_lengths(self->mesh, lengths))
+    if (!read_lengths(mesh, lengths))
         return false;
     int siblings = self->query.siblings;
     model_error error;
-    model_status status = model_query_span_mesh(&self->query, lengths,
-                                                (size_t)PyDict_Size(self->mesh), spanned, &error);
+    model_status status =
+        model_query_span_mesh(&self->query, lengths, (size_t)PyDict_Size(mesh), spanned, &error);
     if (siblings)
         self->query.siblings = siblings;
     return status == MODEL_OK || raise_status(status, &error);
+}
+
+static bool span_mesh(request *self)
+{
+    if (!self->mesh || !self->dimension ||
+        !PyType_HasFeature(Py_TYPE(self->mesh), Py_TPFLAGS_MAPPING))
+        return refuse_arguments("give a mesh with a dimension: mesh={'dp': 8, 'tp': 4}, "
+                                "dimension='dp'");
+    if (request_has(self, REQUEST_RANKS) || request_has(self, REQUEST_STRIDE))
+        return refuse_arguments("a mesh sets ranks and stride; leave them out");
+    if (PyDict_CheckExact(self->mesh))
+        return span_dict(self, self->mesh);
+    /* An OrderedDict's order need not be that of the dict beneath it. */
+    PyObject *copy = PyObject_CallOneArg((PyObject *)&PyDict_Type, self->mesh);
+    bool is_spanned = copy && span_dict(self, copy);
+    Py_XDECREF(copy);
+    return is_spanned;
 }
 
 bool request_resolve_group(request *self)

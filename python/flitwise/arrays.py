@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from .errors import ArgumentError
 
 Floats = NDArray[np.float64]
 Words = NDArray[np.str_]
@@ -21,9 +22,21 @@ def is_array(value: object) -> bool:
     return not isinstance(value, int | float | str | np.generic | None)
 
 
+def snapshot(value: object) -> object:
+    """A copy that pickles, which a read-only view of a mesh does not."""
+    return dict(value) if isinstance(value, Mapping) else copy(value)
+
+
+def plain_array(name: str, values: object) -> NDArray[Any]:
+    """np.asarray() alone would read what lies under a mask."""
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        raise ArgumentError(f"{name} has masked elements; fill them or leave them out")
+    return np.asarray(values)
+
+
 def _typed_column(name: str, values: object) -> NDArray[Any]:
     """An array of one of the three types that the extension reads."""
-    array = np.asarray(values)
+    array = plain_array(name, values)
     if array.dtype.kind in "OT":  # how pandas holds words
         array = np.array(array.tolist())
     if array.dtype.kind == "U":
@@ -54,7 +67,7 @@ class Predictions:
         self._subject = subject
         self._tier_names = tuple(tier_names)
         # Copies, since the caller may change the arguments before the last field is read.
-        self._scalars = {k: copy(v) for k, v in arguments.items() if k not in columns}
+        self._scalars = {k: snapshot(v) for k, v in arguments.items() if k not in columns}
         self._columns = {k: np.broadcast_to(v, self.shape).flatten() for k, v in columns.items()}
         self.time_s: Floats = self._numbers("time_s")
 

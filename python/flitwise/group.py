@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from copy import deepcopy
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from .arrays import Predictions, is_array
+from .arrays import Predictions, is_array, plain_array, snapshot
 from .errors import ArgumentError
 from .options import Size
 from .records import Candidate, Placement
@@ -20,14 +19,14 @@ if TYPE_CHECKING:
 
 
 def _rank_list(accelerators: ArrayLike) -> NDArray[np.intc]:
-    given = np.asarray(accelerators)
+    given = plain_array("accelerators", accelerators)
     if given.ndim != 1 or given.dtype.kind not in "iu" or (given.astype(np.intc) != given).any():
         raise ArgumentError("accelerators must be a flat list of accelerator numbers")
     return given.astype(np.intc)
 
 
 def _square_matrix(traffic: ArrayLike) -> NDArray[np.float64]:
-    matrix = np.array(traffic, dtype=np.float64, order="C")
+    matrix = plain_array("traffic", traffic).astype(np.float64, order="C")
     if matrix.ndim != 2 or len(matrix) != len(matrix.T):
         raise ArgumentError(f"traffic must be a square matrix, and its shape is {matrix.shape}")
     return matrix
@@ -45,7 +44,7 @@ class Group(_core.GroupBase):
         accelerators: ArrayLike | None,
         traffic: ArrayLike | None,
     ) -> Group:
-        query = deepcopy(dict(options))
+        query = {name: snapshot(value) for name, value in options.items()}
         rank_list = None if accelerators is None else _rank_list(accelerators)
         matrix = None if traffic is None else _square_matrix(traffic)
         for members in (rank_list, matrix):
@@ -54,6 +53,11 @@ class Group(_core.GroupBase):
         self = cls._prepare(system, query, rank_list, matrix)
         self._arguments = (system, query, rank_list, matrix)
         return self
+
+    def __repr__(self) -> str:
+        system, query = self._arguments[:2]
+        given = {name: value for name, value in query.items() if value is not None}
+        return f"<Group {given} of {system!r}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Group, self._arguments

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Count = int | np.integer[Any]
-Size = Count | float | str
+Size = Count | float | np.floating[Any] | str
 
 
 class _Shapes(TypedDict, total=False):
-    mesh: dict[Any, int] | None
+    mesh: Mapping[Any, Count] | None
     dimension: Hashable | list[Any] | None
     slice: Sequence[int] | None
 
@@ -92,10 +92,13 @@ class PlanOptions(JobOptions, GivenLayout, total=False):
     pass
 
 
-Overrides = Mapping[str, str | float | bool]
+Setting = str | float | np.generic | Sequence[str | int] | None
+Overrides = Mapping[str, Setting]
 
 
-def setting_text(value: str | float | bool) -> str:
+def setting_text(value: Setting) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(str, value))}]"
     if isinstance(value, bool | np.bool_):
         return "on" if value else "off"
     return str(value)

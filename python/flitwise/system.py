@@ -106,7 +106,8 @@ class System(_core.SystemBase):
         return f"<System {self.name!r}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self).from_yaml, (self._whole_file,)
+        subclass_state = {k: v for k, v in vars(self).items() if k not in vars(System)}
+        return type(self).from_yaml, (self._whole_file,), subclass_state
 
     @cached_property
     def _whole_file(self) -> str:

@@ -66,3 +66,16 @@ def test_a_bad_element_is_named(h100, bad):
     sizes[2500] = bad
     with pytest.raises(flitwise.ArgumentError, match="element 2500"):
         h100.predict("all_reduce", 8, sizes)
+
+
+def test_what_lies_under_a_mask_is_not_read(h100):
+    masked = np.ma.masked_equal([[8, 16], [16, 8]], 16)
+    for ask in (
+        lambda: h100.predict("all_reduce", 8, masked),
+        lambda: h100.predict("all_reduce", 8, 1e6, stride=masked[0, 1]),
+        lambda: h100.group("alltoall", traffic=masked),
+        lambda: h100.group("alltoall", accelerators=masked[0]),
+    ):
+        with pytest.raises(flitwise.ArgumentError, match="masked"):
+            ask()
+    assert h100.predict("all_reduce", 8, masked[0, :1]).time_s.shape == (1,)

@@ -1,6 +1,9 @@
 """Single predictions and prepared groups."""
 
 import gc
+import pickle
+from collections import OrderedDict, UserDict
+from types import MappingProxyType
 
 import numpy as np
 import pytest
@@ -105,3 +108,23 @@ def test_a_group_takes_its_members_and_their_traffic(h100):
     assert h100.group("alltoall", traffic=hot).predict(GIB).time_s > 2 * even.predict(GIB).time_s
     with pytest.raises(flitwise.ArgumentError, match="each of the 4 ranks"):
         h100.group("all_reduce", 4, accelerators=[0, 1])
+
+
+@pytest.mark.parametrize("kind", [lambda mesh: mesh, MappingProxyType, UserDict])
+def test_any_mapping_is_a_mesh_in_its_own_order(h100, kind):
+    reordered = OrderedDict(tp=8, dp=4)
+    reordered.move_to_end("tp")
+    along = {"mesh": kind(reordered), "dimension": "dp"}
+    expected = h100.predict("all_reduce", 4, GIB, stride=8)
+    assert h100.predict("all_reduce", bytes=GIB, **along) == expected
+    assert h100.predict("all_reduce", bytes=[GIB], **along).high_s[0] == expected.high_s
+    assert pickle.loads(pickle.dumps(h100.group("all_reduce", **along))).predict(GIB) == expected
+
+
+def test_a_group_says_what_it_is(h100):
+    assert (
+        repr(h100.group("reduce", 8))
+        == "<Group {'op': 'reduce', 'ranks': 8} of <System 'dgx-h100'>>"
+    )
+    with pytest.raises(flitwise.ArgumentError, match="the -1 ranks"):
+        h100.group("reduce", -1, accelerators=[0])

@@ -84,3 +84,20 @@ def test_a_worker_needs_no_file(tmp_path):
         assert many.high_s[1] == group.predict(1e9).high_s
         with pytest.raises(flitwise.ArgumentError, match="bytes"):
             pool.submit(group.predict, 0).result()
+
+
+class PricedSystem(flitwise.System):
+    price = 0
+
+
+def test_a_pickle_keeps_a_subclass_and_its_attributes():
+    system = PricedSystem("dgx-h100")
+    system.price = 3
+    copy = pickle.loads(pickle.dumps(system))
+    assert (type(copy), copy.price) == (PricedSystem, 3)
+
+
+def test_an_override_may_be_a_list_or_none(h100):
+    assert h100.derive({"algorithms": ["tree"]}).predict("all_reduce", 64, 1e9).algorithm == "tree"
+    assert flitwise.System("tpu-v4", {"ici.shape": (4, 4, 8)}).tiers[0].accelerators == 128
+    assert [tier.name for tier in h100.derive({"network": None}).tiers] == ["nvlink"]
