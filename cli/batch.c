@@ -3,6 +3,7 @@
 #include "batch_output.h"
 #include "common/errors.h"
 #include "common/measurement_reader.h"
+#include "common/units.h"
 #include "report/curve_sections.h"
 #include "report/page.h"
 #include "row_predictor.h"
@@ -42,10 +43,14 @@ static bool predict_file(const char *path, row_predictor *predictor, output_form
     return ok;
 }
 
-static void print_page_body(FILE *out, const void *curves)
+static void print_page_body(FILE *out, const void *context)
 {
-    print_residual_section(out, curves);
-    print_curves_section(out, curves);
+    const row_predictor *predictor = context;
+    if (predictor->unpredicted_rows > 0)
+        html_element(out, "p", "%s could not be predicted.",
+                     count_text((double)predictor->unpredicted_rows, "row").text);
+    print_residual_section(out, predictor->curves);
+    print_curves_section(out, predictor->curves);
 }
 
 int batch_predict(const predict_flags *flags, output_format format)
@@ -58,7 +63,7 @@ int batch_predict(const predict_flags *flags, output_format format)
     ok = ok && predict_file(flags->batch, &predictor, format, &error);
     curve_book_sort(&curves);
     if (ok && flags->report)
-        ok = page_write(flags->report, "Predictions", print_page_body, &curves, &error);
+        ok = page_write(flags->report, "Predictions", print_page_body, &predictor, &error);
     row_predictor_complain(&predictor);
     int status = predictor.unpredicted_rows > 0 ? STATUS_BAD_INPUT : STATUS_OK;
     row_predictor_finish(&predictor);

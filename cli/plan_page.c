@@ -91,6 +91,8 @@ static void print_layouts(FILE *out, const json_t *system, const json_t *layouts
             json_array_append_new(bars, bar_of(json_array_get(layouts, *next), ties > 1));
     } while (json_int_at(json_array_get(layouts, ++*next), "rank") > 1);
     html_element(out, "h2", "Layouts on %s", json_text_at(system, "system"));
+    if (!is_true_at(json_object_get(system, "best"), "fits"))
+        html_element(out, "p", "Nothing fits in memory. These are the nearest misses.");
     html_element(
         out, "aside", "The first %zu, of %s weighed. Traffic counts where it is not hidden.",
         json_array_size(bars), count_text(json_number_at(system, "searched"), "layout").text);
@@ -111,7 +113,7 @@ static void print_details(FILE *out, const json_t *system)
     page_table(out, NULL, upgrade_columns, COUNT_OF(upgrade_columns),
                json_object_get(system, "upgrades"));
     html_element(out, "h3", "Megatron-LM flags of the first layout");
-    html_element(out, "pre", "%s", json_text_at(best, "megatron_flags"));
+    page_command(out, json_text_at(best, "megatron_flags"));
     print_notes(out, best);
 }
 

@@ -19,9 +19,18 @@ typedef struct residual_chart {
     residual dots[MAX_DOTS];
     size_t count;
     size_t stride; /* one point in this many is drawn */
+    bool lacks_an_interval;
     axis sizes;
     axis ratios;
 } residual_chart;
+
+/* One of every `stride` in turn, at a scattered place among them: every nth point of curves that
+ * are equally long would show only a few of their sizes. */
+static bool is_sampled(size_t position, size_t stride)
+{
+    uint32_t scattered = (uint32_t)(position / stride) * 0x9e3779b1U;
+    return position % stride == (scattered >> 16) % stride;
+}
 
 static void gather_dots(residual_chart *chart, const curve_book *book)
 {
@@ -29,9 +38,10 @@ static void gather_dots(residual_chart *chart, const curve_book *book)
     for (const booked_curve *curve = book->curves; curve < book->curves + book->count; curve++)
         for (size_t i = 0; i < curve->series.count; i++) {
             const size_point *point = &curve->series.points[i];
-            if (seen++ % chart->stride != 0 || point->measured_s <= 0)
+            if (!is_sampled(seen++, chart->stride) || point->measured_s <= 0)
                 continue;
             chart->dots[chart->count++] = (residual){curve, point};
+            chart->lacks_an_interval |= !has_interval(point);
             axis_include(&chart->sizes, point->bytes);
             axis_include(&chart->ratios, point->measured_s / point->predicted_s);
         }
@@ -45,7 +55,9 @@ static void draw_residual(FILE *out, const residual_chart *chart, residual dot)
     svg_start_tip(out, "%.2f x at %s: %s; %.200s", ratio, bytes_text(point->bytes).text,
                   dot.curve->title, dot.curve->detail);
     svg_dot(out, axis_px(&chart->sizes, point->bytes), axis_px(&chart->ratios, ratio), 2.5,
-            is_covered ? series_colour(0) : ALERT_INK);
+            !has_interval(point) ? INK
+            : is_covered         ? series_colour(0)
+                                 : ALERT_INK);
     svg_end_tip(out);
 }
 
@@ -55,6 +67,8 @@ static void draw_residuals(FILE *out, residual_chart *chart)
     legend key = {0};
     legend_add(&key, "within its 80% interval", series_colour(0), MARK_DOT);
     legend_add(&key, "outside it", ALERT_INK, MARK_DOT);
+    if (chart->lacks_an_interval)
+        legend_add(&key, "has no interval", INK, MARK_DOT);
     axis_include(&chart->ratios, 1);
     axis_lay_out(&chart->sizes, area.left, area.left + area.width);
     axis_lay_out(&chart->ratios, area.top + area.height, area.top);
@@ -70,6 +84,13 @@ static void draw_residuals(FILE *out, residual_chart *chart)
     svg_end(out);
 }
 
+static void print_unbooked(FILE *out, const curve_book *book)
+{
+    if (book->unbooked_rows > 0)
+        html_element(out, "aside", "%s did not fit in the charts.",
+                     count_text((double)book->unbooked_rows, "row").text);
+}
+
 void print_residual_section(FILE *out, const curve_book *book)
 {
     residual_chart chart = {.stride = book->point_count / MAX_DOTS + 1,
@@ -82,6 +103,7 @@ void print_residual_section(FILE *out, const curve_book *book)
     html_element(out, "aside", "Above the line, the cluster was slower than predicted.");
     if (chart.stride > 1)
         html_element(out, "aside", "One timing in %zu is drawn.", chart.stride);
+    print_unbooked(out, book);
     draw_residuals(out, &chart);
 }
 
@@ -109,9 +131,7 @@ void print_curves_section(FILE *out, const curve_book *book)
                  book->curves->mean_error > 0 ? ", from the furthest off its prediction" : "");
     if (book->count > MAX_DRAWN_CURVES)
         html_element(out, "aside", "The first %d of %zu curves.", MAX_DRAWN_CURVES, book->count);
-    if (book->unbooked_rows > 0)
-        html_element(out, "aside", "%s did not fit in the charts.",
-                     count_text((double)book->unbooked_rows, "row").text);
+    print_unbooked(out, book);
     for (size_t i = 0; i < book->count && i < MAX_DRAWN_CURVES; i++)
         print_curve(out, &book->curves[i]);
 }

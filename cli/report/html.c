@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void escape_span(FILE *out, const char *start, const char *end)
+void html_part(FILE *out, const char *start, const char *end)
 {
     for (const char *c = start; c < end; c++) {
         if (strchr("&<>\"'", *c))
@@ -18,7 +18,7 @@ static void escape_span(FILE *out, const char *start, const char *end)
 
 void html_text(FILE *out, const char *text)
 {
-    escape_span(out, text, text + strlen(text));
+    html_part(out, text, text + strlen(text));
 }
 
 static const char *skip_characters(const char *text, size_t count)
@@ -34,7 +34,7 @@ void html_short_text(FILE *out, const char *text, size_t limit)
     size_t count = character_count(text, strlen(text));
     if (count > limit) {
         size_t head = limit / 3;
-        escape_span(out, text, skip_characters(text, head));
+        html_part(out, text, skip_characters(text, head));
         fputs("&#8230;", out);
         text = skip_characters(text, count - (limit - head - 1));
     }

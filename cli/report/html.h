@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 void html_text(FILE *out, const char *text);
+void html_part(FILE *out, const char *start, const char *end);
 
 /* At most `limit` characters. A longer text loses its middle, since names differ at their ends. */
 void html_short_text(FILE *out, const char *text, size_t limit);

@@ -10,7 +10,8 @@
 #include <strings.h>
 
 enum {
-    MAX_TABLE_ROWS = 500
+    MAX_TABLE_ROWS = 500,
+    LONG_CELL_BYTES = 24
 };
 
 static const char head[] =
@@ -27,16 +28,19 @@ static const char head[] =
     "p { margin: 4px 0 }\n"
     "blockquote { margin: 0 24px }\n"
     "pre { color: #5b6773; font-size: 12px; white-space: pre-wrap }\n"
+    "pre span { display: inline-block; max-width: 100% }\n"
     "aside, footer { color: #5b6773; font-size: 13px; margin: 2px 0 }\n"
     "footer { margin-top: 40px }\n"
     "svg { max-width: 100%; height: auto; vertical-align: top; margin: 6px 0 }\n"
     "figure { display: flex; flex-wrap: wrap; margin: 0; break-inside: avoid }\n"
-    ".table { overflow-x: auto; margin: 8px 0 }\n"
-    "table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }\n"
+    ".scroll { overflow-x: auto; max-width: 100% }\n"
+    "table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums;\n"
+    "        margin: 8px 0 }\n"
     "th, td { padding: 3px 8px; text-align: left; border-bottom: 1px solid #e4e7eb }\n"
     "th { white-space: nowrap; vertical-align: bottom; border-color: #9aa5b1 }\n"
     ".number { text-align: right }\n"
     "td.number { white-space: nowrap }\n"
+    ".long { overflow-wrap: anywhere; min-width: 9em }\n"
     "</style>\n";
 
 typedef struct page {
@@ -56,6 +60,20 @@ bool page_check_path(const char *path, model_error *error)
     return output_check((output_target){path, .force = true}, error);
 }
 
+/* Each word is a span, since a browser would also break a line at the hyphens of a flag. */
+void page_command(FILE *out, const char *command)
+{
+    fputs("<pre>", out);
+    while (*command) {
+        size_t length = strcspn(command, " ");
+        fputs("<span>", out);
+        html_part(out, command, command + length);
+        fputs(command[length] ? "</span> " : "</span>", out);
+        command += length + (command[length] != '\0');
+    }
+    fputs("</pre>\n", out);
+}
+
 static bool print_page(FILE *out, void *context, model_error *error)
 {
     (void)error;
@@ -64,7 +82,7 @@ static bool print_page(FILE *out, void *context, model_error *error)
     html_element(out, "title", "%s", self->title);
     fputs("</head>\n<body>\n", out);
     html_element(out, "h1", "%s", self->title);
-    html_element(out, "pre", "%s", program_command_line());
+    page_command(out, program_command_line());
     self->body(out, self->context);
     html_element(out, "footer", "Flitwise %s. Point at a mark to see its figures.",
                  model_version());
@@ -116,9 +134,11 @@ static void print_row(FILE *out, const table_column *columns, size_t count, cons
     fputs("<tr>", out);
     for (const table_column *column = columns; column < columns + count; column++) {
         short_text buffer;
-        fprintf(out, "<%s%s>", tag, column->style == STYLE_TEXT ? "" : " class='number'");
+        const char *text = row ? table_cell_text(column, row, &buffer) : "";
+        const char *class = strlen(text) > LONG_CELL_BYTES ? " class='long'" : "";
+        fprintf(out, "<%s%s>", tag, column->style == STYLE_TEXT ? class : " class='number'");
         if (row)
-            html_text(out, table_cell_text(column, row, &buffer));
+            html_text(out, text);
         else
             print_heading(out, column->heading);
         fprintf(out, "</%s>", tag);
@@ -138,7 +158,7 @@ void page_table(FILE *out, const char *title, const table_column *columns, size_
             shown[count++] = columns[i];
     if (title)
         html_element(out, "h2", "%s", title);
-    fputs("<div class='table'><table>\n", out);
+    fputs("<div class='scroll'><table>\n", out);
     print_row(out, shown, count, NULL);
     for (size_t i = 0; i < json_array_size(rows) && i < MAX_TABLE_ROWS; i++)
         print_row(out, shown, count, json_array_get(rows, i));

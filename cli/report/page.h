@@ -20,6 +20,9 @@ typedef void page_printer(FILE *out, const void *context);
 bool page_write(const char *path, const char *title, page_printer *body, const void *context,
                 model_error *error);
 
+/* A command line, or a part of one, to be copied. */
+void page_command(FILE *out, const char *command);
+
 /* Makes a paragraph of each line that `printer` prints as plain text. */
 void page_paragraphs(FILE *out, page_printer *printer, const void *context);
 

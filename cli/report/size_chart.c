@@ -7,6 +7,7 @@
 
 enum {
     LEFT_MARGIN = 76,
+    NAME_WIDTH = 112, /* of a system, beside its strip */
     RIGHT_MARGIN = 24,
     TICKS_HEIGHT = 26
 };
@@ -97,8 +98,9 @@ static void draw_interval(const drawing *self, const size_series *series, const 
 static void draw_line(const drawing *self, const size_series *series, reading which,
                       const char *colour)
 {
+    bool is_dashed = which == EARLIER || series - self->chart->series >= SERIES_COLOURS;
     fprintf(self->out, "<polyline fill='none' stroke='%s' stroke-width='2' %spoints='", colour,
-            which == EARLIER ? "stroke-dasharray='4 3' " : "");
+            is_dashed ? "stroke-dasharray='4 3' " : "");
     trace(self, series, which, false);
     fputs("'/>\n", self->out);
 }
@@ -135,8 +137,10 @@ static legend legend_of(const size_chart *chart)
 {
     legend key = {0};
     for (size_t i = 0; i < chart->count; i++)
-        legend_add(&key, chart->series[i].name, series_colour(i), MARK_LINE);
-    legend_add(&key, "80% interval", chart->count > 1 ? INK : series_colour(0), MARK_BAND);
+        legend_add(&key, chart->series[i].name, series_colour(i),
+                   i < SERIES_COLOURS ? MARK_LINE : MARK_DASHES);
+    if (has_interval(chart->series->points))
+        legend_add(&key, "80% interval", chart->count > 1 ? INK : series_colour(0), MARK_BAND);
     if (has_any(chart->series, EARLIER))
         legend_add(&key, "before", PALE_INK, MARK_DASHES);
     if (has_any(chart->series, MEASURED))
@@ -161,28 +165,29 @@ void size_chart_draw(FILE *out, const size_chart *chart)
 {
     const char *quantity = chart->shows_time ? "Time" : "Bus bandwidth";
     double width = chart->is_half_width ? PAGE_WIDTH / 2.0 : PAGE_WIDTH;
+    double left = chart->count > 1 ? NAME_WIDTH + 20 : LEFT_MARGIN;
     legend key = legend_of(chart);
-    box key_place = {LEFT_MARGIN, LINE_HEIGHT, width - LEFT_MARGIN, 0};
+    box key_place = {left, LINE_HEIGHT, width - left, 0};
     drawing self = {out,
                     chart,
                     {.kind = AXIS_BYTES},
                     .values.kind = chart->shows_time ? AXIS_LOG_TIME : AXIS_RATE,
-                    .area = {LEFT_MARGIN, key_place.top + legend_height(&key, key_place.width) + 8,
-                             width - LEFT_MARGIN - RIGHT_MARGIN, chart->is_half_width ? 180 : 280}};
+                    .area = {left, key_place.top + legend_height(&key, key_place.width) + 8,
+                             width - left - RIGHT_MARGIN, chart->is_half_width ? 180 : 280}};
     double strips_top = self.area.top + self.area.height + TICKS_HEIGHT;
     size_t strips = chart->series->is_link ? 0 : chart->count;
     char title[64];
     snprintf(title, sizeof title, "%s against size", quantity);
 
     svg_start(out, width, strips_top + (double)strips * STRIP_HEIGHT + 4, title);
-    svg_text(out, (text_place){LEFT_MARGIN, LINE_HEIGHT / 2.0, ANCHOR_START, FAINT_INK, 0}, title);
+    svg_text(out, (text_place){left, LINE_HEIGHT / 2.0, ANCHOR_START, FAINT_INK, 0}, title);
     legend_draw(out, &key, key_place);
     draw_plot(&self);
-    if (strips > 0)
-        svg_text(out, (text_place){LEFT_MARGIN - 6, strips_top + 9, ANCHOR_END, FAINT_INK, 0},
-                 "algorithm");
-    for (size_t i = 0; i < strips; i++)
-        algorithm_strip_draw(out, &chart->series[i], &self.sizes,
-                             strips_top + (double)i * STRIP_HEIGHT, series_colour(i));
+    for (size_t i = 0; i < strips; i++) {
+        double top = strips_top + (double)i * STRIP_HEIGHT;
+        svg_text(out, (text_place){left - 6, top + 9, ANCHOR_END, FAINT_INK, NAME_WIDTH},
+                 strips > 1 ? chart->series[i].name : "algorithm");
+        algorithm_strip_draw(out, &chart->series[i], &self.sizes, top, series_colour(i));
+    }
     svg_end(out);
 }

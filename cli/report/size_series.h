@@ -23,6 +23,12 @@ typedef struct size_series {
     size_t count;
 } size_series;
 
+/* A bare link's prediction has none. */
+static inline bool has_interval(const size_point *point)
+{
+    return point->high_s > point->low_s;
+}
+
 static inline size_point size_point_of(int64_t bytes, const model_prediction *prediction)
 {
     return (size_point){.bytes = (double)bytes,

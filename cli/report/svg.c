@@ -1,6 +1,5 @@
 #include "report/svg.h"
 
-#include "common/allocate.h"
 #include "common/words.h"
 
 #include <string.h>
@@ -8,18 +7,20 @@
 /* Okabe and Ito's palette, "Color Universal Design" (2008), and then darker tones. */
 const char *series_colour(size_t index)
 {
-    static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9",
-                                          "#d55e00", "#f0e442", "#5d4a9c", "#8c6d31", "#52606d"};
-    return colours[index % COUNT_OF(colours)];
+    static const char *const colours[SERIES_COLOURS] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
+                                                        "#56b4e9", "#d55e00", "#f0e442", "#5d4a9c",
+                                                        "#8c6d31", "#52606d"};
+    return colours[index % SERIES_COLOURS];
 }
 
 void svg_start(FILE *out, double width, double height, const char *description)
 {
     fprintf(out,
-            "<svg xmlns='http://www.w3.org/2000/svg' width='%.0f' height='%.0f' "
+            "<div class='scroll'><svg style='min-width: %.0fpx' "
+            "xmlns='http://www.w3.org/2000/svg' width='%.0f' height='%.0f' "
             "viewBox='0 0 %.0f %.0f' font-family='system-ui, sans-serif' font-size='12' "
             "role='img' aria-label='",
-            width, height, width, height);
+            0.75 * width, width, height, width, height);
     html_text(out, description);
     fputs("'>\n", out);
     svg_box(out, (box){0, 0, width, height}, "#fff", 1);
@@ -27,7 +28,7 @@ void svg_start(FILE *out, double width, double height, const char *description)
 
 void svg_end(FILE *out)
 {
-    fputs("</svg>\n", out);
+    fputs("</svg></div>\n", out);
 }
 
 void svg_start_tip(FILE *out, const char *format, ...)
@@ -65,16 +66,24 @@ void svg_dot(FILE *out, double x, double y, double radius, const char *colour)
 void svg_text(FILE *out, text_place place, const char *text)
 {
     static const char *const anchors[] = {"start", "middle", "end"};
-    bool is_cut = place.room > 0 && svg_text_width(text) > place.room;
+    double width = svg_text_width(text);
+    bool is_cut = place.room > 0 && width > place.room;
+    double characters = (double)character_count(text, strlen(text));
     fprintf(out, "<text x='%.1f' y='%.1f' text-anchor='%s' fill='%s'>", place.x, place.y + 4,
             anchors[place.anchor], place.colour);
     if (is_cut)
         html_element(out, "title", "%s", text);
-    html_short_text(out, text, is_cut ? (size_t)(place.room / CHARACTER_WIDTH) + 1 : SIZE_MAX);
+    html_short_text(out, text, is_cut ? (size_t)(characters * place.room / width) + 1 : SIZE_MAX);
     fputs("</text>\n", out);
 }
 
+/* Characters from U+3000 on, whose UTF-8 starts at 0xe3, are mostly East Asian and twice as wide.
+ */
 double svg_text_width(const char *text)
 {
-    return CHARACTER_WIDTH * (double)character_count(text, strlen(text));
+    double width = 0;
+    for (; *text; text++)
+        if (starts_character(*text))
+            width += (unsigned char)*text >= 0xe3 ? 2 * CHARACTER_WIDTH : CHARACTER_WIDTH;
+    return width;
 }

@@ -14,7 +14,8 @@
 enum {
     PAGE_WIDTH = 960,
     CHARACTER_WIDTH = 7, /* of an average one, generously */
-    LINE_HEIGHT = 20
+    LINE_HEIGHT = 20,
+    SERIES_COLOURS = 10
 };
 
 typedef struct box {
@@ -39,10 +40,11 @@ typedef struct text_place {
     double room; /* the text is shortened to this width; 0 for any */
 } text_place;
 
-/* Colours that people with colour blindness can tell apart. They repeat after ten. */
+/* Colours that people with colour blindness can tell apart. They repeat after SERIES_COLOURS. */
 const char *series_colour(size_t index);
 
-/* `description` is read out in place of the drawing. */
+/* `description` is read out in place of the drawing. In a narrow window the drawing scrolls, once
+ * shrinking would make it hard to read. */
 void svg_start(FILE *out, double width, double height, const char *description);
 void svg_end(FILE *out);
 

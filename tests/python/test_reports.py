@@ -148,3 +148,59 @@ def test_a_fit_is_drawn_through_its_timings(page_of, h100):
         for line in chart.iter(f"{SVG}polyline")
     )
     assert math.dist(after, measured) < math.dist(before, measured) / 3
+
+
+def test_a_sample_of_many_timings_keeps_every_size(page_of, h100):
+    header, *rows = timings(h100, "RUN").splitlines()
+    runs = [row.replace("RUN", f"run{run}") for run in range(800) for row in rows]
+    page = page_of("flitwise", "validate", "-", stdin="\n".join([header, *runs]))
+    assert "One timing in 2 is drawn" in page.text
+    dots = page.chart("Measured over predicted").findall(f"{SVG}g/{SVG}circle")
+    assert (len(dots), len({dot.get("cx") for dot in dots})) == (len(runs) / 2, len(rows))
+
+
+def test_a_links_timings_are_not_outside_an_interval_that_it_lacks(page_of):
+    rows = [f"p2p,2,2,verbs,{2**power},{2 + 2**power / 48e3}" for power in range(10, 24)]
+    stdin = "\n".join(["op,ranks,nodes,layer,bytes,time_us", *rows])
+    page = page_of("calibrate", "check", "--system=dgx-h100", "-", stdin=stdin)
+    chart = page.chart("Measured over predicted")
+    assert "has no interval" in labels(chart)
+    key = chart.findall(f"{SVG}circle")[-1].get("fill")
+    assert {dot.get("fill") for dot in chart.findall(f"{SVG}g/{SVG}circle")} == {key}
+    assert "80% interval" not in labels(page.chart("Bus bandwidth"))
+
+
+def test_a_batch_counts_the_rows_that_it_does_not_draw(page_of, h100):
+    stdin = timings(h100) + "\nnight,nonesuch,all_reduce,16,8,20\n"
+    page = page_of("flitwise", "predict", "--batch", "-", stdin=stdin, status=2)
+    assert "1 row could not be predicted" in page.text
+
+
+def test_a_plan_says_when_nothing_fits(page_of, config_path):
+    job = ["--model", config_path, "--gpus=1", "--global-batch=1", "--seq=8192"]
+    assert "Nothing fits" in page_of("flitwise", "plan", "--system=dgx-h100", *job).text
+
+
+def test_many_systems_are_told_apart(page_of, tmp_path):
+    names = [f"{number}.yaml" for number in range(12)]
+    for name in names:
+        (tmp_path / name).write_text("format: 1\nextends: dgx-h100\n")
+    chart = page_of(*PREDICT, *(f"--system={name}" for name in names)).chart("Time")
+    lines = chart.iter(f"{SVG}polyline")
+    assert len({(line.get("stroke"), line.get("stroke-dasharray")) for line in lines}) == 12
+    assert [text.text for text in chart.findall(f"{SVG}text[@text-anchor='end']")][-12:] == names
+
+
+def test_wide_characters_get_their_room(page_of, tmp_path):
+    name = "東" * 12 + ".yaml"
+    (tmp_path / name).write_text("format: 1\nextends: dgx-h100\n")
+    texts = page_of(*PREDICT, "--system", name).chart("Time").findall(f"{SVG}text")
+    x = {text.text: float(text.get("x")) for text in texts}
+    assert x["80% interval"] - x[name] > 12 * 12 + 5 * 6 + 24
+
+
+def test_a_command_wraps_between_words_and_a_chart_scrolls(page_of, tmp_path):
+    page = page_of(*PREDICT, "--system", "dgx-h100")
+    assert " ".join(PREDICT) in page.text
+    assert "<span>--ranks</span>" in (tmp_path / "page.html").read_text()
+    assert page.chart("Time").get("style") == "min-width: 720px"
