@@ -11,6 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A table is aligned this many rows at a time, which bounds its memory. */
+enum {
+    ROWS_OF_A_PAGE = 1000
+};
+
 static const table_column added_columns[] = {
     {"predicted_us", "predicted_us", STYLE_TWO_DECIMALS},
     {"low_us", "low_us", STYLE_TWO_DECIMALS},
@@ -152,6 +157,21 @@ static void add_answers(json_t *object, const model_prediction *prediction)
         json_object_set_new(object, added_columns[i].key, json_number_or_null(times_s[i] * 1e6));
 }
 
+static void print_page(batch_output *self)
+{
+    table_print(stdout, FORMAT_TABLE, self->columns, column_count(self), self->table_rows);
+    json_array_clear(self->table_rows);
+}
+
+static void add_to_table(batch_output *self, json_t *row)
+{
+    if (json_array_size(self->table_rows) == ROWS_OF_A_PAGE) {
+        print_page(self);
+        putchar('\n');
+    }
+    json_array_append(self->table_rows, row);
+}
+
 bool batch_output_add(batch_output *self, const csv_row *cells, const measurement *row,
                       const model_prediction *prediction, model_error *error)
 {
@@ -166,7 +186,7 @@ bool batch_output_add(batch_output *self, const csv_row *cells, const measuremen
         fputs(self->row_count++ ? ",\n  " : "\n  ", stdout);
         json_dumpf(object, stdout, JSON_REAL_PRECISION(OUTPUT_DIGITS));
     } else if (ok) {
-        json_array_append(self->table_rows, object);
+        add_to_table(self, object);
     }
     json_decref(object);
     return ok;
@@ -177,7 +197,7 @@ void batch_output_finish(batch_output *self, bool is_complete)
     if (self->format == FORMAT_JSON)
         puts(is_complete ? "\n]}" : "");
     else if (self->format == FORMAT_TABLE && is_complete)
-        table_print(stdout, FORMAT_TABLE, self->columns, column_count(self), self->table_rows);
+        print_page(self);
     json_decref(self->table_rows);
     name_list_clear(&self->keys);
     free(self->columns);

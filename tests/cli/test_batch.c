@@ -55,6 +55,21 @@ START_TEST(a_malformed_row_leaves_no_valid_json)
 }
 END_TEST
 
+START_TEST(a_long_table_repeats_its_heading_and_loses_no_row)
+{
+    char input[16 * 1024] = "op,ranks,bytes\n";
+    size_t length = strlen(input);
+    for (int row = 0; row < 1001; row++)
+        length += (size_t)snprintf(input + length, sizeof input - length, "reduce,8,8\n");
+    const char *output = output_of(BATCH "--system dgx-h100", input);
+    int rows = 0;
+    for (const char *found = output; (found = strstr(found, "\nreduce")); found++)
+        rows++;
+    ck_assert_int_eq(rows, 1001);
+    ASSERT_SAYS(output, "\n\nop ");
+}
+END_TEST
+
 START_TEST(text_stays_text)
 {
     const char *input = "op,ranks,bytes,x,x,,y\nreduce,8,8,=A1,007,-5,\"\033[0m\"\"\"\n";
@@ -84,6 +99,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_flag_overrides_the_system_column);
     tcase_add_test(tests, a_row_that_cannot_be_predicted_stays_empty);
     tcase_add_test(tests, a_malformed_row_leaves_no_valid_json);
+    tcase_add_test(tests, a_long_table_repeats_its_heading_and_loses_no_row);
     tcase_add_test(tests, text_stays_text);
     tcase_add_test(tests, a_misspelt_column_is_pointed_out);
     return suite;
