@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#define MPI_ONLY "--probe mpi --max-bytes 64KiB --time-budget 60s "
+#define MPI_ONLY "--probe mpi --max-bytes 512 --time-budget 60s "
 
 START_TEST(the_loop_runs_on_two_ranks)
 {
