@@ -8,13 +8,13 @@ add_library(calibrate_core STATIC
   common/input_file.c common/line_prefix.c common/line_reader.c common/line_words.c
   common/system_path.c common/text_format.c common/yaml_writer.c
 
-  check/causes.c check/check.c check/check_command.c check/faults.c check/verdict.c
-  check/check_page.c fit/fit_page.c fit/sample_curves.c
+  check/causes.c check/check.c check/check_command.c check/check_page.c check/faults.c
+  check/verdict.c
 
   fit/advice.c fit/calibrated_file.c fit/calibration.c fit/estimates.c fit/evidence.c fit/findings.c
-  fit/fit.c fit/fit_command.c fit/fit_report.c fit/least_squares.c fit/lineage.c fit/objective.c
-  fit/parallel.c fit/parameter_text.c fit/problem.c fit/samples.c fit/selection.c
-  fit/size_correction.c fit/size_curve.c
+  fit/fit.c fit/fit_command.c fit/fit_page.c fit/fit_report.c fit/least_squares.c fit/lineage.c
+  fit/objective.c fit/parallel.c fit/parameter_text.c fit/problem.c fit/sample_curves.c
+  fit/samples.c fit/selection.c fit/size_correction.c fit/size_curve.c
 
   run/buffer.c run/cluster.c run/collective.c run/conclusion.c run/description.c
   run/dynamic_library.c run/folder.c run/inventory.c run/overview.c run/pci_place.c run/plan.c

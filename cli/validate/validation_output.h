@@ -4,7 +4,7 @@
 
 #include "common/score.h"
 #include "common/table.h"
-#include "row_predictor.h"
+#include "predict/row_predictor.h"
 
 typedef struct validation_style {
     output_format format;
