@@ -13,8 +13,9 @@
 #include <stdlib.h>
 
 enum {
-    REFUSED_DEPTH = 100, /* of a layout that keeps every rule, but that the system cannot run */
-    MAX_DIVISORS = 512,  /* of a number up to 2^24 */
+    REFUSED_DEPTH = 100,    /* of a layout that keeps every rule, but that the system cannot run */
+    MOST_CHOICES = 4000000, /* of the degrees and the micro-batch: several seconds */
+    MAX_DIVISORS = 512,     /* of a number up to 2^24 */
     /* Interleaving is tried only where the chunks come out nearly even. */
     MOST_SPARE_SLOTS = END_SLOTS + 1
 };
@@ -56,6 +57,14 @@ static void list_choices(choices *list, int given, int whole)
     for (int i = list->count - 1; i >= 0; i--)
         if (list->values[i] * list->values[i] != whole)
             list->values[list->count++] = whole / list->values[i];
+}
+
+static size_t count_divisors(const choices *list, int whole)
+{
+    size_t count = 0;
+    for (int i = 0; i < list->count; i++)
+        count += whole % list->values[i] == 0;
+    return count;
 }
 
 static void remember_failure(search *self, const model_layout *layout, int depth)
@@ -107,7 +116,6 @@ static bool tries_zero(const search *self, const model_layout *layout)
 {
     if (self->given->zero)
         return layout->zero == self->given->zero;
-
     return layout->zero != MODEL_ZERO_FULL || layout->pp == 1;
 }
 
@@ -248,19 +256,57 @@ static void search_pipeline(search *self, model_layout layout)
     free(self->splits);
 }
 
+static search start_search(const training_job *job, const model_layout *given, ranking *found)
+{
+    search fresh = {.job = job, .given = given, .found = found};
+    list_choices(&fresh.tp, given->tp, job->model->heads);
+    list_choices(&fresh.pp, given->pp, job->asked.gpus);
+    list_choices(&fresh.cp, given->cp, job->asked.gpus);
+    list_choices(&fresh.ep, given->ep, more(job->model->experts, 1));
+    list_choices(&fresh.micro_batch, given->micro_batch, job->asked.global_batch);
+    return fresh;
+}
+
+/* The choices of ep and the micro-batch, once the other degrees are set. */
+static size_t inner_choices(const search *self, model_layout layout)
+{
+    if (layout_check(self->job, &layout, NULL) != MODEL_OK)
+        return 0;
+    layout_complete(self->job, &layout);
+    int stage_gpus = self->job->asked.gpus / layout.pp;
+    int per_replica = self->job->asked.global_batch / layout.dp;
+    return count_divisors(&self->ep, stage_gpus) * count_divisors(&self->micro_batch, per_replica);
+}
+
+static model_status check_size(const search *self, model_error *error)
+{
+    size_t count = 0;
+    model_layout layout = *self->given;
+    for (int i = 0; i < self->cp.count * self->pp.count; i++) {
+        layout.cp = self->cp.values[i / self->pp.count];
+        layout.pp = self->pp.values[i % self->pp.count];
+        layout.tp = self->given->tp;
+        if (layout_check(self->job, &layout, NULL) != MODEL_OK)
+            continue;
+        for (int t = 0; t < self->tp.count; t++) {
+            layout.tp = self->tp.values[t];
+            count += inner_choices(self, layout);
+        }
+    }
+    if (count <= MOST_CHOICES)
+        return MODEL_OK;
+    return FAIL(
+        error, MODEL_ERROR_UNSUPPORTED,
+        "tp, pp, cp, ep and the micro-batch can be chosen in %zu ways, and a search takes at "
+        "most %d; give one of them",
+        count, MOST_CHOICES);
+}
+
 static void search_all(search *self)
 {
-    const training_job *job = self->job;
-    const model_layout *given = self->given;
-    list_choices(&self->tp, given->tp, job->model->heads);
-    list_choices(&self->pp, given->pp, job->asked.gpus);
-    list_choices(&self->cp, given->cp, job->asked.gpus);
-    list_choices(&self->ep, given->ep, more(job->model->experts, 1));
-    list_choices(&self->micro_batch, given->micro_batch, job->asked.global_batch);
     self->found->searched = 0;
-
     /* Most good layouts have little cp, and the sooner they are found the more they prune. */
-    model_layout layout = *given;
+    model_layout layout = *self->given;
     for (int c = 0; c < self->cp.count; c++) {
         layout.cp = self->cp.values[c];
         for (int p = 0; p < self->pp.count; p++) {
@@ -286,10 +332,12 @@ static model_status explain_failure(const search *self, model_error *error)
 model_status search_layouts(const training_job *job, const model_layout *given, ranking *found,
                             model_error *error)
 {
+    search self = start_search(job, given, found);
     model_status status = layout_check(job, given, error);
+    if (status == MODEL_OK)
+        status = check_size(&self, error);
     if (status != MODEL_OK)
         return status;
-    search self = {.job = job, .given = given, .found = found};
     found->most = MODEL_MAX_LAYOUTS;
     found->count = 0;
     search_all(&self);
@@ -309,7 +357,7 @@ double search_best_s(const training_job *job, const model_layout *given, const m
     evaluate(job, start, &first, NULL);
     ranking found = {
         .layouts = {{*start, first.step.excess_bytes, first.step.step_s}}, .count = 1, .most = 1};
-    search self = {.job = job, .given = given, .found = &found};
+    search self = start_search(job, given, &found);
     search_all(&self);
     return self.out_of_memory ? NAN : found.layouts[0].step_s;
 }
