@@ -11,5 +11,5 @@ memory_rate: 8 TB/s
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.549, prior: 0.6}
-  fp8_efficiency: {value: 0.486, prior: 0.55}
+  matmul_efficiency: {value: 0.553, prior: 0.6}
+  fp8_efficiency: {value: 0.492, prior: 0.55}

@@ -10,13 +10,13 @@ memory_rate: 3.35 TB/s
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.685, prior: 0.7}
-  fp8_efficiency: {value: 0.677, prior: 0.65}
+  matmul_efficiency: {value: 0.689, prior: 0.7}
+  fp8_efficiency: {value: 0.683, prior: 0.65}
   attention_efficiency: {value: 0.62, standing: assumed, source: "no run spends long in it"}
-  memory_efficiency: {value: 0.78, prior: 0.8}
-  host: {value: 97.8 us, prior: 80 us}
-  overlap_cost: {value: 0.126, prior: 0.2}
-  sharding_copies: {value: 7.66, prior: 4}
-  speed_spread: {value: 0.0179, prior: 0.015}
+  memory_efficiency: {value: 0.782, prior: 0.8}
+  host: {value: 98.2 us, prior: 80 us}
+  overlap_cost: {value: 1.83, prior: 2}
+  sharding_copies: {value: 6.89, prior: 4}
+  speed_spread: {value: 0.0168, prior: 0.015}
   error: {value: 0.04, standing: derived}
-  expert_error: {value: 0.1, standing: derived}
+  expert_error: {value: 0.08, standing: derived}

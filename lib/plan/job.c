@@ -80,7 +80,6 @@ static model_status read_order(const char *text, model_dimension *order, model_e
 {
     static const char separators[] = "-, ";
     int count = 0;
-
     while (*(text += strspn(text, separators))) {
         char word[LIST_WORD_CAPACITY] = "";
         size_t length = strcspn(text, separators);
@@ -93,7 +92,6 @@ static model_status read_order(const char *text, model_dimension *order, model_e
         }
         if (place_of(order, count, (model_dimension)dimension) < count)
             return FAIL(error, MODEL_ERROR_ARGUMENT, "order names %s twice", word);
-
         order[count++] = (model_dimension)dimension;
     }
     complete_order(order, count);

@@ -35,7 +35,6 @@ model_status model_plan_search(const model_system *system, const model_transform
 
 void model_plan_close(model_plan *plan)
 {
-
     free(plan);
 }
 
@@ -104,8 +103,8 @@ static size_t list_collectives(const model_plan *plan, size_t index,
             .tier_name = one->tier < 0 ? "" : plan->job.system->state.tier_names[one->tier],
             .bytes = one->bytes,
             .count = llround(book->counts[why]),
-            .time_s = one->time_s,
-            .total_s = book->counts[why] * one->time_s,
+            .time_s = one->each.time_s,
+            .total_s = booked(book, why).time_s,
             .exposed_s = book->exposed_s[why],
         };
     }

@@ -3,7 +3,6 @@
 
 #include "error.h"
 #include "models/arithmetic.h"
-
 #include "models/training/stages.h"
 
 #define BROKEN(...) FAIL(error, MODEL_ERROR_LAYOUT, __VA_ARGS__)

@@ -109,7 +109,7 @@ static double size_routing(traffic *calls, const micro_batch *batch, double rows
     }
     work sorting = {.saved_bytes = 0};
     add_sorting(&sorting, batch);
-    return transfers[EP_DISPATCH].time_s + transfers[EP_COMBINE].time_s +
+    return transfers[EP_DISPATCH].each.time_s + transfers[EP_COMBINE].each.time_s +
            sorting.passes[FORWARD].compute_s;
 }
 

@@ -23,7 +23,7 @@ static double free_links_s(const step_basis *basis, const pipeline_stage *held, 
         double free_s = part->pass_s[pass];
         for (purpose why = 0; why < LAYER_PURPOSES; why++)
             if ((groups[purpose_group(why)].domains > 1) == leaves_domain)
-                free_s -= part->done.passes[pass].calls[why] * calls->transfers[why].time_s;
+                free_s -= part->done.passes[pass].calls[why] * calls->transfers[why].each.time_s;
         sum_s += held->parts[kind] * larger(free_s, 0);
     }
     return sum_s;
@@ -48,13 +48,13 @@ static void size_data_calls(const step_basis *basis, purpose gather, double held
 }
 
 /* One layer's traffic has nothing to hide behind: the first gather, or the last reduction. */
-static double exposed_by_layer(const training_job *job, double traffic_s, double window_s,
-                               int layers)
+static double exposed_by_layer(const training_job *job, load calls, double window_s, int layers)
 {
     if (!job_overlaps(job))
-        return traffic_s;
+        return calls.time_s;
     double rest = 1 - 1.0 / more(layers, 1);
-    return traffic_s * (1 - rest) + exposed_beside(job, traffic_s * rest, window_s * rest);
+    return calls.time_s * (1 - rest) +
+           exposed_beside(job, load_times(calls, rest), window_s * rest);
 }
 
 static double bucket_count(const step_basis *basis, group_kind group, double held)
@@ -64,13 +64,25 @@ static double bucket_count(const step_basis *basis, group_kind group, double hel
     return job_overlaps(basis->job) ? ceil(held / bucket) : 1;
 }
 
-static void share_exposure(ledger *book, purpose dense, purpose routed, double exposed_s)
+/* `dense` is DP_WEIGHTS or DP_GRADIENTS. */
+static purpose for_experts(purpose dense)
 {
-    double traffic_s = booked_s(book, dense) + booked_s(book, routed);
-    if (traffic_s > 0) {
-        book->exposed_s[dense] += exposed_s * booked_s(book, dense) / traffic_s;
-        book->exposed_s[routed] += exposed_s * booked_s(book, routed) / traffic_s;
-    }
+    return dense == DP_WEIGHTS ? DP_EXPERT_WEIGHTS : DP_EXPERT_GRADIENTS;
+}
+
+static load booked_with_experts(const ledger *book, purpose dense)
+{
+    return load_sum(booked(book, dense), booked(book, for_experts(dense)));
+}
+
+static void share_exposure(ledger *book, purpose dense, double exposed_s)
+{
+    double traffic_s = booked_with_experts(book, dense).time_s;
+    if (traffic_s == 0)
+        return;
+    purpose routed = for_experts(dense);
+    book->exposed_s[dense] = exposed_s * booked(book, dense).time_s / traffic_s;
+    book->exposed_s[routed] = exposed_s * booked(book, routed).time_s / traffic_s;
 }
 
 /* Weights are gathered during the first forward pass, and gradients summed during the last backward
@@ -83,12 +95,11 @@ void book_once_a_step(const step_basis *basis, const pace *found, ledger *book)
     size_data_calls(basis, DP_EXPERT_WEIGHTS, held.routed,
                     bucket_count(basis, GROUP_EXPERT_DATA, held.routed), book);
     int vp = basis->layout->vp;
-    double stretch = (1 + (vp - 1.0) * fewer(found->batches, basis->layout->pp)) / vp;
+    double stretch = (1 + (vp - 1.0) * round_batches(basis)) / vp;
     for (int pass = 0; pass < PASSES; pass++) {
-        purpose dense = DP_WEIGHTS + pass;
-        purpose routed = DP_EXPERT_WEIGHTS + pass;
-        share_exposure(book, dense, routed,
-                       exposed_by_layer(basis->job, booked_s(book, dense) + booked_s(book, routed),
+        purpose dense = pass == FORWARD ? DP_WEIGHTS : DP_GRADIENTS;
+        share_exposure(book, dense,
+                       exposed_by_layer(basis->job, booked_with_experts(book, dense),
                                         stretch * free_links_s(basis, found->heaviest, pass),
                                         stage_layers(found->heaviest)));
     }
@@ -104,32 +115,35 @@ static double copying_s(const step_basis *basis, weights held)
     return 4 * copies * sharded * basis->job->rates.s_per_byte;
 }
 
-/* Each layer is gathered for each pass, and its gradients scattered. */
+/* Each layer is gathered for each pass, and its gradients scattered. An interleaved chunk stays
+ * whole for its round of micro-batches. */
 double book_fully_sharded(const step_basis *basis, const pace *found, model_step *step,
                           ledger *book)
 {
-    int batches = found->batches;
     const short *parts = found->heaviest->parts;
     int units = stage_layers(found->heaviest) + (parts[PART_EMBEDDING] || parts[PART_HEAD]);
     size_data_calls(basis, DP_WEIGHTS, found->most_held.dense, units, book);
     size_data_calls(basis, DP_EXPERT_WEIGHTS, found->most_held.routed,
                     parts[LAYER_ROUTED] + parts[LAYER_ROUTED | LAYER_LOCAL], book);
-    double gather_s = booked_s(book, DP_WEIGHTS) + booked_s(book, DP_EXPERT_WEIGHTS);
-    double reduce_s = booked_s(book, DP_GRADIENTS) + booked_s(book, DP_EXPERT_GRADIENTS);
-    if (gather_s == 0)
+    load gathers = booked_with_experts(book, DP_WEIGHTS);
+    load reductions = booked_with_experts(book, DP_GRADIENTS);
+    if (gathers.time_s == 0)
         return 0;
 
-    double forward_s = exposed_by_layer(basis->job, gather_s,
-                                        free_links_s(basis, found->heaviest, FORWARD), units);
-    double backward_s = exposed_by_layer(basis->job, gather_s + reduce_s,
-                                         free_links_s(basis, found->heaviest, BACKWARD), units);
-    double reducing_s = backward_s * reduce_s / (gather_s + reduce_s);
-    share_exposure(book, DP_WEIGHTS, DP_EXPERT_WEIGHTS,
-                   batches * (forward_s + backward_s - reducing_s));
-    share_exposure(book, DP_GRADIENTS, DP_EXPERT_GRADIENTS, batches * reducing_s);
+    int rounds = divide_up(found->batches, round_batches(basis));
+    double per_round = (double)found->batches / rounds;
+    const load calls[PASSES] = {gathers, load_sum(gathers, reductions)};
+    double exposed_s[PASSES];
+    for (int pass = 0; pass < PASSES; pass++)
+        exposed_s[pass] = exposed_by_layer(
+            basis->job, calls[pass], per_round * free_links_s(basis, found->heaviest, pass), units);
+    double round_s = exposed_s[FORWARD] + exposed_s[BACKWARD];
+    double reducing_s = exposed_s[BACKWARD] * reductions.time_s / calls[BACKWARD].time_s;
+    share_exposure(book, DP_WEIGHTS, rounds * (round_s - reducing_s));
+    share_exposure(book, DP_GRADIENTS, rounds * reducing_s);
     for (purpose why = DP_WEIGHTS; why <= DP_EXPERT_GRADIENTS; why++)
-        book->counts[why] *= (why == DP_WEIGHTS || why == DP_EXPERT_WEIGHTS ? 2.0 : 1) * batches;
+        book->counts[why] *= (why == DP_WEIGHTS || why == DP_EXPERT_WEIGHTS ? 2.0 : 1) * rounds;
     double copies_s = copying_s(basis, found->most_held);
-    step->compute_s += batches * copies_s;
-    return forward_s + backward_s + copies_s;
+    step->compute_s += rounds * copies_s;
+    return (round_s + copies_s) / per_round;
 }

@@ -18,41 +18,54 @@ static double batches_in_flight(const step_basis *basis, int rank)
     return smaller(batches, vp == 1 ? pp - rank : (2.0 * (pp - rank - 1) + (vp - 1) * pp + 1) / vp);
 }
 
-static void stage_memory(const step_basis *basis, const pipeline_stage *held, model_step *step)
+static weights largest_layer(const step_basis *basis, const pipeline_stage *held)
 {
     const part_cost *parts = basis->costs->parts;
-    double saved_bytes = 0;
     weights layer = {0, 0};
-    for (int kind = 0; kind < LAYER_KINDS; kind++) {
-        saved_bytes += held->parts[kind] * parts[kind].done.saved_bytes;
+    for (int kind = 0; kind < LAYER_KINDS; kind++)
         if (held->parts[kind])
             layer = (weights){larger(layer.dense, parts[kind].held.dense),
                               larger(layer.routed, parts[kind].held.routed)};
-    }
-    /* The loss is gone before the first layer is recomputed. */
-    step->activations_bytes = saved_bytes * batches_in_flight(basis, held->first_rank) +
-                              larger(basis->costs->working_bytes,
-                                     held->parts[PART_HEAD] * parts[PART_HEAD].done.saved_bytes);
+    return layer;
+}
 
+static double activations_bytes(const step_basis *basis, const pipeline_stage *held)
+{
+    const part_cost *parts = basis->costs->parts;
+    double saved_bytes = 0;
+    for (int kind = 0; kind < LAYER_KINDS; kind++)
+        saved_bytes += held->parts[kind] * parts[kind].done.saved_bytes;
+    /* The loss is gone before the first layer is recomputed. */
+    return saved_bytes * batches_in_flight(basis, held->first_rank) +
+           larger(basis->costs->working_bytes,
+                  held->parts[PART_HEAD] * parts[PART_HEAD].done.saved_bytes);
+}
+
+static void stage_memory(const step_basis *basis, const pipeline_stage *held, model_step *step)
+{
+    const model_layout *layout = basis->layout;
+    weights layer = largest_layer(basis, held);
     weights all = stage_weights(basis, held);
     double owned = owned_weights(basis, all);
     bool has_table = held->parts[PART_HEAD] || held->parts[PART_EMBEDDING];
-    double table = has_table ? parts[PART_HEAD].held.dense : 0;
-    step->optimizer_bytes = OPTIMIZER_BYTES * owned;
-    if (basis->layout->zero ==
-        MODEL_ZERO_FULL) { /* the layer in use is whole, and so is the next */
-        double whole = layer.dense + layer.routed;
+    double table = has_table ? basis->costs->parts[PART_HEAD].held.dense : 0;
+    if (layout->zero == MODEL_ZERO_FULL) {
+        /* The layer or the interleaved chunk in use is whole, and so is the next. */
+        int layers = layout->vp > 1 ? divide_up(stage_layers(held), layout->vp) : 1;
+        double whole = layers * (layer.dense + layer.routed);
         step->weights_bytes = WEIGHT_BYTES * (owned + 2 * whole + table);
         step->gradients_bytes = GRADIENT_BYTES * owned + 2 * (whole + table);
     } else {
         /* With no distributed optimiser to cast them, FP8 weights are a copy beside the 16-bit
          * ones. */
-        int copies = 1 + (job_is_fp8(basis->job) && basis->layout->zero == MODEL_ZERO_REPLICATED);
+        int copies = 1 + (job_is_fp8(basis->job) && layout->zero == MODEL_ZERO_REPLICATED);
         step->weights_bytes = copies * WEIGHT_BYTES * (all.dense + all.routed);
         /* A layer's and a table's gradients also pass through 16-bit buffers. */
         step->gradients_bytes =
             GRADIENT_BYTES * (all.dense + all.routed) + 2 * (layer.dense + table);
     }
+    step->optimizer_bytes = OPTIMIZER_BYTES * owned;
+    step->activations_bytes = activations_bytes(basis, held);
     step->memory_bytes = step->weights_bytes + step->gradients_bytes + step->optimizer_bytes +
                          step->activations_bytes;
 }

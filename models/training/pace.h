@@ -2,6 +2,7 @@
 #ifndef MODELS_TRAINING_PACE_H
 #define MODELS_TRAINING_PACE_H
 
+#include "models/arithmetic.h"
 #include "parts.h"
 #include "stages.h"
 
@@ -12,6 +13,13 @@ typedef struct step_basis {
     const part_costs *costs;
     const stage_list *split;
 } step_basis;
+
+/* The micro-batches that pass through a chunk in a row. */
+static inline int round_batches(const step_basis *basis)
+{
+    const model_layout *layout = basis->layout;
+    return layout->vp > 1 ? fewer(micro_batch_count(basis->job, layout), layout->pp) : 1;
+}
 
 /* It does not depend on the sharding. */
 typedef struct pace {

@@ -1,7 +1,6 @@
 #include "step.h"
 
 #include "data_parallel.h"
-#include "models/prediction.h"
 
 #include <string.h>
 
@@ -27,8 +26,9 @@ static void book_parts(const step_basis *basis, const pipeline_stage *held, mode
     step->compute_s += step->host_s;
 }
 
-/* Without interleaving, a stage has nothing else to do while it waits. Returns what a micro-batch
- * is delayed on each rank. */
+/* Without interleaving, a stage has nothing else to do while it waits. Nor has it while the
+ * pipeline fills and drains, when each chunk but the first waits for a round of micro-batches to
+ * come round the ranks. Returns what a micro-batch is then delayed on each rank. */
 static double book_pipeline(const step_basis *basis, const model_step *step, ledger *book)
 {
     int batches = step->micro_batches;
@@ -37,16 +37,17 @@ static double book_pipeline(const step_basis *basis, const model_step *step, led
     if (layout->pp == 1)
         return 0;
     double sends = 2 * layout->vp - (layout->pp == 2);
+    load sent = load_times(transfers[PP_SEND].each, sends);
     bool hides = job_overlaps(basis->job) && layout->vp > 1;
-    double window_s = hides ? step->compute_s / batches : 0;
-    double send_s = exposed_beside(basis->job, sends * transfers[PP_SEND].time_s, window_s);
-    double gather_s = sends * transfers[PP_GATHER].time_s;
+    double steady_s = exposed_beside(basis->job, sent, hides ? step->compute_s / batches : 0);
+    double unsteady = round_batches(basis) * (1 - 1.0 / layout->vp);
+    double gather_s = sends * transfers[PP_GATHER].each.time_s;
     book->counts[PP_SEND] = book->counts[PP_GATHER] = sends * batches;
-    book->exposed_s[PP_SEND] = send_s * batches;
+    book->exposed_s[PP_SEND] = sent.time_s * unsteady + steady_s * (batches - unsteady);
     book->exposed_s[PP_GATHER] = gather_s * batches;
     book->counts[PP_TIED] = 1;
-    book->exposed_s[PP_TIED] = transfers[PP_TIED].time_s;
-    return send_s + gather_s;
+    book->exposed_s[PP_TIED] = transfers[PP_TIED].each.time_s;
+    return sent.time_s + gather_s;
 }
 
 static double optimizer_s(const step_basis *basis, weights held)
@@ -61,16 +62,11 @@ static void sum_up(const step_basis *basis, const ledger *book, model_step *step
     const training_job *job = basis->job;
     step->step_s = step->compute_s + step->bubble_s;
     for (purpose why = 0; why < PURPOSES; why++) {
-        const transfer *one = &book->calls.transfers[why];
-        if (!one->bytes)
-            continue;
         model_dimension dimension = purpose_dimension(why);
-        int ranks = book->calls.mesh->groups[purpose_group(why)].ranks;
         step->step_s += book->exposed_s[why];
         step->exposed_s[dimension] += book->exposed_s[why];
-        step->traffic_s[dimension] += booked_s(book, why);
-        step->sent_bytes[dimension] +=
-            book->counts[why] * (double)one->bytes * bus_factor(one->op, ranks);
+        step->traffic_s[dimension] += booked(book, why).time_s;
+        step->sent_bytes[dimension] += booked(book, why).sent_bytes;
     }
     step->tokens_per_s = (double)job->asked.global_batch * job->asked.seq / step->step_s;
     step->mfu = step->tokens_per_s * job->flops_per_token /

@@ -11,9 +11,9 @@ typedef struct ledger {
     double exposed_s[PURPOSES];
 } ledger;
 
-static inline double booked_s(const ledger *book, purpose why)
+static inline load booked(const ledger *book, purpose why)
 {
-    return book->counts[why] * book->calls.transfers[why].time_s;
+    return load_times(book->calls.transfers[why].each, book->counts[why]);
 }
 
 /* Each fills in its own fields of `step`. */

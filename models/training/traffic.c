@@ -1,6 +1,7 @@
 #include "traffic.h"
 
 #include "models/arithmetic.h"
+#include "models/prediction.h"
 
 #include <math.h>
 
@@ -57,23 +58,19 @@ model_query traffic_query(const traffic *calls, purpose why, model_op op, double
     };
 }
 
-bool traffic_try(traffic *calls, purpose why, const model_query *query)
+void traffic_ask(traffic *calls, purpose why, const model_query *query)
 {
     calls->transfers[why] = (transfer){.bytes = 0};
     if (query->ranks == 1 || query->bytes == 0)
-        return true;
+        return;
     model_prediction prediction = MODEL_PREDICTION_INIT;
-    if (calls->job->predict(calls->job->system, query, &prediction) != MODEL_OK)
-        return false;
-    calls->transfers[why] = (transfer){query->op, prediction.algorithm, prediction.limiting_tier,
-                                       query->bytes, prediction.time_s};
-    return true;
-}
-
-void traffic_ask(traffic *calls, purpose why, const model_query *query)
-{
-    if (!traffic_try(calls, why, query) && !calls->refused.ranks)
+    if (calls->job->predict(calls->job->system, query, &prediction) == MODEL_OK) {
+        load each = {prediction.time_s, (double)query->bytes * bus_factor(query->op, query->ranks)};
+        calls->transfers[why] = (transfer){query->op, prediction.algorithm,
+                                           prediction.limiting_tier, query->bytes, each};
+    } else if (!calls->refused.ranks) {
         calls->refused = *query;
+    }
 }
 
 void traffic_add(traffic *calls, purpose why, model_op op, double bytes)
@@ -82,8 +79,14 @@ void traffic_add(traffic *calls, purpose why, model_op op, double bytes)
     traffic_ask(calls, why, &query);
 }
 
-double exposed_beside(const training_job *job, double traffic_s, double window_s)
+/* Hidden calls take memory bandwidth and processors from the compute. That goes by their bytes, so
+ * a trickle over a slow link costs little. */
+double exposed_beside(const training_job *job, load calls, double window_s)
 {
-    double hidden_s = smaller(traffic_s, window_s);
-    return traffic_s - hidden_s * (1 - job->accelerator->training.overlap_cost);
+    if (window_s == 0 || calls.time_s == 0)
+        return calls.time_s;
+    double cost_s =
+        job->accelerator->training.overlap_cost * calls.sent_bytes * job->rates.s_per_byte;
+    double hidden_share = smaller(window_s / calls.time_s, 1);
+    return calls.time_s - hidden_share * larger(calls.time_s - cost_s, 0);
 }

@@ -25,12 +25,18 @@ typedef enum purpose {
     PURPOSES
 } purpose;
 
+/* What some calls take on one rank, if nothing hides them. */
+typedef struct load {
+    double time_s;
+    double sent_bytes;
+} load;
+
 typedef struct transfer {
     model_op op;
     model_algorithm algorithm;
     int tier;
     int64_t bytes; /* 0 if the layout has no such call */
-    double time_s;
+    load each;
 } transfer;
 
 typedef struct traffic {
@@ -47,14 +53,21 @@ group_kind purpose_group(purpose why);
 /* A query for a purpose's group. */
 model_query traffic_query(const traffic *calls, purpose why, model_op op, double bytes);
 
-/* Sets a purpose's transfer, which is empty in a group of one. False if the system refuses. */
-bool traffic_try(traffic *calls, purpose why, const model_query *query);
-
-/* The same, but a refusal is kept. */
+/* These set a purpose's transfer, which is empty in a group of one or if the system refuses. */
 void traffic_ask(traffic *calls, purpose why, const model_query *query);
 void traffic_add(traffic *calls, purpose why, model_op op, double bytes);
 
-/* What `traffic_s` adds when it may run beside `window_s` of compute, which it slows. */
-double exposed_beside(const training_job *job, double traffic_s, double window_s);
+static inline load load_times(load one, double count)
+{
+    return (load){count * one.time_s, count * one.sent_bytes};
+}
+
+static inline load load_sum(load left, load right)
+{
+    return (load){left.time_s + right.time_s, left.sent_bytes + right.sent_bytes};
+}
+
+/* What `calls` add when they may run beside `window_s` of compute, which they slow. */
+double exposed_beside(const training_job *job, load calls, double window_s);
 
 #endif

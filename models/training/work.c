@@ -63,7 +63,7 @@ void add_calls(work *sum, const micro_batch *batch, int pass, purpose why, doubl
     pass_work *during = &sum->passes[pass];
     during->calls[why] += count;
     during->operations += count;
-    during->exposed_s[why] += exposed_beside(batch->job, count * one->time_s, window_s);
+    during->exposed_s[why] += exposed_beside(batch->job, load_times(one->each, count), window_s);
 }
 
 void add_norm_and_residual(work *sum, const micro_batch *batch)

@@ -59,6 +59,22 @@ START_TEST(overlap_hides_traffic_at_a_cost)
 }
 END_TEST
 
+/* Halving the network's rate adds only to the sends of the 4 x (1 - 1/5) micro-batches that fill
+ * and drain the pipeline. */
+START_TEST(a_slow_link_costs_nothing_more_while_it_stays_hidden)
+{
+    scenario asked = {"extends: dgx-h100\ntiers.network.via.lanes: 2", LLAMA_70B, JOB(32, 64, 8192),
+                      LAYOUT(.tp = 8, .pp = 4, .vp = 5)};
+    model_step quick = step_of(&asked);
+    asked.system = "extends: dgx-h100\ntiers.network.via.lanes: 1";
+    model_step slow = step_of(&asked);
+    model_dimension pp = MODEL_DIMENSION_PP;
+    ck_assert_double_gt(slow.traffic_s[pp], 1.5 * quick.traffic_s[pp]);
+    assert_close(slow.exposed_s[pp] - quick.exposed_s[pp],
+                 (slow.traffic_s[pp] - quick.traffic_s[pp]) * 4 * (1 - 1.0 / 5) / 64);
+}
+END_TEST
+
 START_TEST(imbalance_slows_the_experts_and_their_traffic)
 {
     scenario asked = {"dgx-h100", MIXTRAL, JOB(8, 64, 4096, .imbalance = 1), LAYOUT(.ep = 8)};
@@ -162,6 +178,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, an_ideal_accelerator_does_six_flops_for_each_weight_and_token);
     tcase_add_test(tests, small_products_are_less_efficient);
     tcase_add_test(tests, overlap_hides_traffic_at_a_cost);
+    tcase_add_test(tests, a_slow_link_costs_nothing_more_while_it_stays_hidden);
     tcase_add_test(tests, imbalance_slows_the_experts_and_their_traffic);
     tcase_add_loop_test(tests, sharding_divides_the_state, 0, 3);
     add_table_test(tests, the_first_stage_keeps_the_published_activations, activations);

@@ -74,6 +74,16 @@ START_TEST(data_parallelism_moves_the_weights_by_its_stage)
 }
 END_TEST
 
+START_TEST(an_interleaved_chunk_is_gathered_once_for_each_round)
+{
+    scenario asked = {"dgx-h100", LLAMA_8B, JOB(32, 8 * 12, 4096),
+                      LAYOUT(.pp = 4, .zero = MODEL_ZERO_FULL)};
+    double plain_bytes = sent(&asked, MODEL_DIMENSION_DP);
+    asked.layout.vp = 2;
+    assert_bytes(sent(&asked, MODEL_DIMENSION_DP), plain_bytes / 4);
+}
+END_TEST
+
 START_TEST(context_ranks_share_their_weights_too)
 {
     scenario asked = {"dgx-h100", LLAMA_8B, JOB(32, 8, 4096), LAYOUT(.cp = 4)};
@@ -195,6 +205,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_pipeline_sends_each_chunk_forward_and_back, 1, 3);
     tcase_add_test(tests, tied_embeddings_are_summed_between_the_ends);
     tcase_add_test(tests, data_parallelism_moves_the_weights_by_its_stage);
+    tcase_add_test(tests, an_interleaved_chunk_is_gathered_once_for_each_round);
     tcase_add_test(tests, context_ranks_share_their_weights_too);
     tcase_add_test(tests, experts_are_replicated_over_fewer_ranks);
     tcase_add_test(tests, context_parallelism_passes_keys_or_swaps_heads);
