@@ -2,11 +2,9 @@
 
 #include "common/allocate.h"
 #include "common/units.h"
-#include "common/words.h"
 #include "run/watchdog.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -21,15 +19,6 @@ enum {
     RECEIVER_NOT_READY_TIMER = 12, /* 0.64 ms */
     HOP_LIMIT = 255
 };
-
-/* The network is set up for NCCL's traffic, so its settings hold here too. */
-static int nccl_setting(const char *name, int most, int otherwise)
-{
-    const char *text = getenv(name);
-    int value = 0;
-    model_error ignored;
-    return text && parse_integer(text, 0, most, &value, &ignored) ? value : otherwise;
-}
 
 /* RoCE v2 is routed, so its best GID is an IPv4 address, then an IPv6 one, then a link-local one.
  */

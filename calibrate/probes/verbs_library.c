@@ -38,6 +38,14 @@ struct ibv_port_attr verbs_port_state(struct ibv_context *device, int port)
     return state;
 }
 
+int nccl_setting(const char *name, int most, int otherwise)
+{
+    const char *text = getenv(name);
+    char *end = NULL;
+    long value = text ? strtol(text, &end, 0) : 0;
+    return end != text && value >= 0 && value <= most ? (int)value : otherwise;
+}
+
 port_name name_of_port(const found_port *port)
 {
     port_name name;

@@ -34,6 +34,10 @@ struct ibv_context *verbs_open_device(const char *name);
 /* All zeros, which is no active state, on failure. */
 struct ibv_port_attr verbs_port_state(struct ibv_context *device, int port);
 
+/* The network is set up for NCCL's traffic, so its settings hold here too. They are read as NCCL
+ * reads them, so 0x6a is 106. Returns `otherwise` unless it is set to a number from 0 to `most`. */
+int nccl_setting(const char *name, int most, int otherwise);
+
 /* "mlx5_0:1", as NCCL writes it. */
 typedef struct port_name {
     char text[RAIL_NAME_BYTES];

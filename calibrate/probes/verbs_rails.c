@@ -124,18 +124,24 @@ int rail_from(const session *run, int rail)
     return rail;
 }
 
+/* Through the processor, GPUDirect is often far slower than the port, which would get the blame. */
+static pci_distance farthest_for_gpudirect(const session *run, const found_port *port)
+{
+    /* A GPU that this process cannot see may be the port's true neighbour. */
+    bool sees_all = run->here.gpu_count >= run->nodes.nodes[run->nodes.own_node].seats[SEAT_GPU];
+    return sees_all && !pci_shows_bridges(&port->place) ? PCI_SAME_NUMA_NODE : PCI_SAME_SWITCH;
+}
+
 /* Among equals, the one with the fewest ports so far. */
 static int nearest_gpu(const session *run, const found_port *port, int *uses)
 {
     const machine *here = &run->here;
-    /* A GPU that this process cannot see may be the port's true neighbour. */
-    bool sees_all = here->gpu_count >= run->nodes.nodes[run->nodes.own_node].seats[SEAT_GPU];
     int best = NO_GPU;
     int best_cost = INT_MAX;
     for (int gpu = 0; port && gpu < here->gpu_count; gpu++) {
         pci_distance distance = pci_distance_between(&port->place, &here->gpus[gpu].place);
         int cost = (int)distance * 2 * NODE_MAX_PORTS + uses[gpu];
-        if (cost < best_cost && distance <= (sees_all ? PCI_SAME_NUMA_NODE : PCI_SAME_SWITCH)) {
+        if (cost < best_cost && distance <= farthest_for_gpudirect(run, port)) {
             best = gpu;
             best_cost = cost;
         }

@@ -8,9 +8,7 @@
 #include <string.h>
 
 enum {
-    LINE_BYTES = 1024,
-    /* "/sys/devices/pci0000:00/0000:00:01.0/": devices that share a root port share a switch. */
-    SLASHES_THROUGH_ROOT_PORT = 5
+    LINE_BYTES = 1024
 };
 
 static cpu_set_t allowed;
@@ -59,12 +57,29 @@ pci_place pci_place_at(const char *folder)
     return place;
 }
 
+/* Of ".../pci0000:00/0000:00:01.0/", or 0. Hyper-V and many Arm hosts put more folders before it.
+ */
+static size_t length_through_root_port(const char *path)
+{
+    for (const char *root = strstr(path, "/pci"); root; root = strstr(root + 1, "/pci")) {
+        int length = 0;
+        sscanf(root, "/pci%*[0-9a-f]:%*[0-9a-f]/%*[^/]/%n", &length);
+        if (length > 0)
+            return (size_t)(root - path) + (size_t)length;
+    }
+    return 0;
+}
+
+bool pci_shows_bridges(const pci_place *place)
+{
+    return length_through_root_port(place->path) > 0;
+}
+
+/* Devices that share a root port share a switch. */
 pci_distance pci_distance_between(const pci_place *first, const pci_place *second)
 {
-    int shared_slashes = 0;
-    for (size_t i = 0; first->path[i] && first->path[i] == second->path[i]; i++)
-        shared_slashes += first->path[i] == '/';
-    if (shared_slashes >= SLASHES_THROUGH_ROOT_PORT)
+    size_t length = length_through_root_port(first->path);
+    if (length > 0 && strncmp(first->path, second->path, length) == 0)
         return PCI_SAME_SWITCH;
     return first->numa_node == second->numa_node ? PCI_SAME_NUMA_NODE : PCI_ACROSS_NUMA_NODES;
 }

@@ -20,6 +20,9 @@ typedef enum pci_distance {
 pci_place pci_place_at(const char *folder);
 pci_distance pci_distance_between(const pci_place *first, const pci_place *second);
 
+/* If not, a device that seems only to share its NUMA node may share its switch too. */
+bool pci_shows_bridges(const pci_place *place);
+
 /* The number that a file starts with; NaN if there is none. */
 double sysfs_number(const char *folder, const char *file);
 

@@ -13,8 +13,10 @@ enum {
 /* Expected times are guesses, and most curves finish early, so one may overdraw its share. */
 static const double LARGEST_OVERDRAFT = 3;
 
-/* Ranks that only wait hear nothing until a size is done. */
+/* Ranks that only wait hear nothing until a size is done. So a size gets a part of the timeout,
+ * and one whose fewest calls need more is waited for longer. */
 static const double LONGEST_SHARE_OF_TIMEOUT = 0.25;
+static const double PATIENCE_IN_CALLS = 2 * FEWEST_CALLS;
 
 /* Largest first. They end on the largest power of two, and on the limit itself. */
 static size_t list_sizes(const session *run, const sweep_request *request, int64_t *sizes)
@@ -49,6 +51,14 @@ static curve_clock take_share(time_budget *budget)
                          now_s + left_s * fmin(LARGEST_OVERDRAFT * share, 1)};
 }
 
+/* NCCL connects an operation's ranks at its first call, and again for each new algorithm. On many
+ * nodes that outlasts a curve's share, so all the curves that follow pay for it. */
+static curve_clock postpone(curve_clock limits, double delay_s, const time_budget *budget)
+{
+    return (curve_clock){fmin(limits.share_end_s + delay_s, budget->end_s),
+                         fmin(limits.last_end_s + delay_s, budget->end_s)};
+}
+
 /* Rank 0's clock decides. Returns the time that the next size may take, or -1 to stop. */
 static double next_allowance_s(team *everyone, curve_clock limits, size_t sizes_left, double call_s)
 {
@@ -63,12 +73,12 @@ static double next_allowance_s(team *everyone, curve_clock limits, size_t sizes_
 /* Gives every rank the group's timing. */
 static timing share_timing(team *everyone, const team *group, timing mine)
 {
-    double values[] = {mine.time_s, mine.spread};
+    double values[] = {mine.time_s, mine.spread, mine.connecting_s};
     if (!group || group->size < everyone->size)
         team_rest(everyone);
     team_reduce(everyone, values, COUNT_OF(values), REDUCE_MAX);
     watchdog_note_life();
-    return (timing){values[0], values[1]};
+    return (timing){values[0], values[1], values[2]};
 }
 
 double sweep_sizes(session *run, team *everyone, team *group, const sweep_request *request)
@@ -85,7 +95,9 @@ double sweep_sizes(session *run, team *everyone, team *group, const sweep_reques
         /* The first call of an operation may have to connect the ranks. */
         watchdog_stage(left == count ? STAGE_SETTING_UP : STAGE_TIMING, "%s: %s",
                        probe_words[job->probe], label);
-        double allowance_s = next_allowance_s(everyone, limits, left, run->size_step * row.time_s);
+        double expected_call_s = run->size_step * row.time_s;
+        watchdog_wait_at_least(PATIENCE_IN_CALLS * expected_call_s);
+        double allowance_s = next_allowance_s(everyone, limits, left, expected_call_s);
         if (allowance_s < 0) {
             if (records)
                 run->budget.sizes_dropped += (int)left;
@@ -97,6 +109,7 @@ double sweep_sizes(session *run, team *everyone, team *group, const sweep_reques
         if (group)
             result = time_steadily(group, &request->what, row.query.bytes, allowance_s);
         result = share_timing(everyone, group, result);
+        limits = postpone(limits, result.connecting_s, &run->budget);
         row.time_s = result.time_s;
         row.spread = result.spread;
         if (records)

@@ -18,7 +18,8 @@ enum {
     MOST_BATCHES = 41
 };
 
-/* A batch should dwarf the skew with which ranks start it, but need not last longer than this. */
+/* A batch should dwarf the skew with which ranks start it and the wait at its end, however little
+ * time is left. */
 static const double SHORTEST_BATCH_S = 1e-3;
 static const double LONGEST_BATCH_S = 0.05;
 
@@ -68,7 +69,7 @@ static timing summarise(double *times_s, size_t count)
     double median_s = gsl_stats_median_from_sorted_data(times_s, 1, count);
     double range_s = gsl_stats_quantile_from_sorted_data(times_s, 1, count, 0.75) -
                      gsl_stats_quantile_from_sorted_data(times_s, 1, count, 0.25);
-    return (timing){median_s, range_s / median_s};
+    return (timing){median_s, .spread = range_s / median_s};
 }
 
 static bool is_steady(timing so_far, size_t batches)
@@ -79,13 +80,13 @@ static bool is_steady(timing so_far, size_t batches)
 
 timing time_steadily(team *group, const experiment *what, int64_t bytes, double allowance_s)
 {
-    double end_s = clock_s() + allowance_s;
-    double longest_s = fmin(LONGEST_BATCH_S, allowance_s / USUAL_BATCHES);
+    double longest_s = fmax(SHORTEST_BATCH_S, fmin(LONGEST_BATCH_S, allowance_s / USUAL_BATCHES));
     if (what->clear_target)
         what->clear_target(what->context, bytes);
     /* The first call may set up connections, so it says little about the next. */
-    double call_s = time_batch(group, what, bytes, 1);
-    call_s = time_batch(group, what, bytes, calls_within(longest_s, call_s, WARM_UP_CALLS));
+    double first_s = time_batch(group, what, bytes, 1);
+    double end_s = clock_s() + allowance_s;
+    double call_s = time_batch(group, what, bytes, calls_within(longest_s, first_s, WARM_UP_CALLS));
 
     double times_s[MOST_BATCHES];
     timing result = {.time_s = call_s};
@@ -102,5 +103,6 @@ timing time_steadily(team *group, const experiment *what, int64_t bytes, double 
         run_fail("wrong bytes arrived at a size of %s, so that timing was discarded; check the "
                  "links' error counters, ECC errors in dmesg, and ACS and the IOMMU",
                  bytes_text((double)bytes).text);
+    result.connecting_s = fmax(first_s - result.time_s, 0);
     return result;
 }

@@ -17,8 +17,9 @@ typedef struct experiment {
 } experiment;
 
 typedef struct timing {
-    double time_s; /* the median batch's, for one call */
-    double spread; /* the batches' interquartile range, over that */
+    double time_s;       /* the median batch's, for one call */
+    double spread;       /* the batches' interquartile range, over that */
+    double connecting_s; /* by which the first call was slower */
 } timing;
 
 /* Every rank of the group gets the same result. Wrong bytes end the run. */

@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "common/units.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -43,6 +44,7 @@ static struct {
     char speaker[160];
     void (*end_others)(void);
     stage_kind kind;
+    double limit_s; /* of silence in this stage */
     char stage[256];
     char *advice;
     bool draws_bar;
@@ -88,15 +90,14 @@ static _Noreturn void end_on_signal(int number)
 
 static void end_if_stalled(void)
 {
-    double limit_s = state.timeout_s * (state.kind == STAGE_SETTING_UP ? SETTING_UP_PATIENCE : 1);
     if (state.kind == STAGE_CONCLUDING ||
-        ++silent_ticks < (limit_s + (state.rank > 0 ? GRACE_S : 0)) * TICKS_PER_S)
+        ++silent_ticks < (state.limit_s + (state.rank > 0 ? GRACE_S : 0)) * TICKS_PER_S)
         return;
     model_error cause;
     error_set(&cause,
               "no answer for %s, so a peer or a device has died or hangs; check the nodes, their "
               "ports and dmesg, or raise --timeout",
-              time_text(limit_s).text);
+              time_text(state.limit_s).text);
     report_end(cause.message);
     _exit(STATUS_RUN_FAILED);
 }
@@ -196,6 +197,7 @@ void watchdog_stage(stage_kind kind, const char *format, ...)
 {
     pthread_mutex_lock(&lock);
     state.kind = kind;
+    state.limit_s = state.timeout_s * (kind == STAGE_SETTING_UP ? SETTING_UP_PATIENCE : 1);
     if (kind == STAGE_CONCLUDING) {
         erase_bar();
         state.draws_bar = false;
@@ -208,6 +210,13 @@ void watchdog_stage(stage_kind kind, const char *format, ...)
 void watchdog_note_life(void)
 {
     silent_ticks = 0;
+}
+
+void watchdog_wait_at_least(double silence_s)
+{
+    pthread_mutex_lock(&lock);
+    state.limit_s = fmax(state.limit_s, silence_s);
+    pthread_mutex_unlock(&lock);
 }
 
 bool watchdog_show_progress(double done_fraction)

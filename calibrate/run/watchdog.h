@@ -30,6 +30,9 @@ void watchdog_set_advice(const char *advice);
 PRINTF_LIKE(2) void watchdog_stage(stage_kind kind, const char *format, ...);
 void watchdog_note_life(void);
 
+/* For a stage that is known to be slow, whatever the timeout. */
+void watchdog_wait_at_least(double silence_s);
+
 /* Draws a bar from now on, if standard error is a terminal. Returns whether it is one. */
 bool watchdog_show_progress(double done_fraction);
 

@@ -142,6 +142,20 @@ START_TEST(timing_repeats_until_the_median_is_steady)
 }
 END_TEST
 
+/* Calls of 30 us, and 10 us to wait for the last. */
+static double time_with_wait_s(void *context, int64_t bytes, int calls)
+{
+    (void)context, (void)bytes;
+    return 30e-6 + 10e-6 / calls;
+}
+
+START_TEST(haste_does_not_add_the_wait_to_each_call)
+{
+    const experiment what = {.time_s = time_with_wait_s, .has_usual_batch = true};
+    ASSERT_WITHIN(time_steadily(team_of_one(), &what, 8, 0).time_s, 30.5e-6, 1e-9);
+}
+END_TEST
+
 START_TEST(one_wrong_value_anywhere_is_seen)
 {
     buffer whole = buffer_on_host(100000);
@@ -187,6 +201,22 @@ START_TEST(devices_below_one_root_port_share_a_switch)
 }
 END_TEST
 
+#define HYPER_V "/sys/devices/LNXSYSTM:00/LNXSYBUS:00/ACPI0004:00/VMBUS:00/"
+#define ARM     "/sys/devices/platform/bus/pcie@14100000/pci0001:00/"
+
+START_TEST(folders_above_the_root_are_no_switch)
+{
+    const pci_place gpu = {HYPER_V "0001-aa/pci0001:00/0001:00:00.0", .numa_node = 0};
+    const pci_place nic = {HYPER_V "0105-aa/pci0105:00/0105:00:00.0", .numa_node = 1};
+    ck_assert_int_eq(pci_distance_between(&gpu, &nic), PCI_ACROSS_NUMA_NODES);
+    const pci_place first = {.path = ARM "0001:00:01.0/0001:01:00.0/0001:02:00.0/0001:03:00.0"};
+    const pci_place beside = {.path = ARM "0001:00:01.0/0001:01:00.0/0001:02:01.0/0001:04:00.0"};
+    const pci_place apart = {.path = ARM "0001:00:02.0/0001:05:00.0"};
+    ck_assert_int_eq(pci_distance_between(&first, &beside), PCI_SAME_SWITCH);
+    ck_assert_int_eq(pci_distance_between(&first, &apart), PCI_SAME_NUMA_NODE);
+}
+END_TEST
+
 START_TEST(an_advised_command_can_be_pasted)
 {
     ck_assert_str_eq(shell_word("runs/a-1.yaml").text, "runs/a-1.yaml");
@@ -223,9 +253,11 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, each_node_meets_both_of_its_neighbours, 2, 12);
     tcase_add_test(tests, a_slow_port_is_told_from_a_slow_rail);
     tcase_add_test(tests, timing_repeats_until_the_median_is_steady);
+    tcase_add_test(tests, haste_does_not_add_the_wait_to_each_call);
     tcase_add_test(tests, one_wrong_value_anywhere_is_seen);
     tcase_add_test(tests, a_slot_is_as_fast_as_its_slower_end);
     tcase_add_test(tests, devices_below_one_root_port_share_a_switch);
+    tcase_add_test(tests, folders_above_the_root_are_no_switch);
     tcase_add_test(tests, progress_is_a_bar_on_a_terminal);
     tcase_add_test(tests, an_advised_command_can_be_pasted);
     return suite;

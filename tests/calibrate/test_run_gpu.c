@@ -184,6 +184,27 @@ START_TEST(the_time_budget_drops_the_largest_sizes)
 }
 END_TEST
 
+START_TEST(a_curve_is_not_cut_short_for_the_time_that_nccl_takes_to_connect)
+{
+    run_on_double("slow_to_connect",
+                  (launch){.arguments = "--probe nccl --time-budget 20s " SMALL});
+    ck_assert_uint_eq(assert_collectives_are("dgx-h100"), 3);
+    for (size_t i = 0; i < json_array_size(recorded("curves")); i++)
+        ck_assert_double_eq(json_number_at(json_array_get(recorded("curves"), i), "largest_bytes"),
+                            4096);
+}
+END_TEST
+
+/* Twice the time of six calls, each twice as long as the last size's. */
+START_TEST(calls_that_are_known_to_be_slow_are_waited_for)
+{
+    write_text("true.yaml", "extends: dgx-h100\nlibrary.launch: 62.5 ms\n");
+    outcome result = launched((launch){"--probe nccl --timeout 1s --time-budget 1h " SMALL, 1,
+                                       .settings = with_double("silent_peer", "true.yaml")});
+    ASSERT_HAS(result.err, "no answer for 1.5 s");
+}
+END_TEST
+
 START_TEST(under_mpi_each_rank_has_a_gpu)
 {
     run_on_double("", (launch){"--probe nccl --max-bytes 64", .ranks = 4, .ranks_per_node = 2});
@@ -233,6 +254,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_failure_ends_the_run_with_its_cause_and_remedy, 0,
                         COUNT_OF(failures));
     tcase_add_test(tests, the_time_budget_drops_the_largest_sizes);
+    tcase_add_test(tests, a_curve_is_not_cut_short_for_the_time_that_nccl_takes_to_connect);
+    tcase_add_test(tests, calls_that_are_known_to_be_slow_are_waited_for);
     if (!has_mpirun()) {
         puts("Skipped the tests with several ranks: they need Open MPI");
         return suite;

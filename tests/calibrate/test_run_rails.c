@@ -103,6 +103,37 @@ START_TEST(a_port_uses_only_the_memory_of_a_gpu_beside_it)
 }
 END_TEST
 
+START_TEST(gpu_memory_is_not_reached_through_the_processor)
+{
+    cluster_node node = {.seats = {4}};
+    session *run = node_with(&(run_options){0}, &node, 2);
+    rdma_route route = {.ports = {run->here.ports}};
+    run->here.ports->place = place_below(7, 1);
+    run->here.ports->place.numa_node = 1;
+    routes_add_gpus(run, &route, 1);
+    ck_assert_int_eq(route.gpus[0], NO_GPU);
+    run->here.ports->place = (pci_place){"/sys/devices/pci0000:00/0000:00:09.0", .numa_node = 1};
+    routes_add_gpus(run, &route, 1); /* a virtual machine that hides its switches */
+    ck_assert_int_eq(route.gpus[0], 2);
+    free(run);
+}
+END_TEST
+
+START_TEST(settings_are_read_as_nccl_reads_them)
+{
+    static const struct {
+        const char *text;
+        int value;
+    } cases[] = {{"106", 106}, {"0x6a", 106}, {"0", 0}, {"-1", 7}, {"256", 7}, {"", 7}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        setenv("NCCL_IB_TC", cases[i].text, 1);
+        ck_assert_int_eq(nccl_setting("NCCL_IB_TC", 255, 7), cases[i].value);
+    }
+    unsetenv("NCCL_IB_TC");
+    ck_assert_int_eq(nccl_setting("NCCL_IB_TC", 255, 7), 7);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("rails");
@@ -110,5 +141,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_port_that_is_down_or_slow_keeps_its_rail);
     tcase_add_loop_test(tests, named_devices_must_be_there_and_enough, 0, 3);
     tcase_add_test(tests, a_port_uses_only_the_memory_of_a_gpu_beside_it);
+    tcase_add_test(tests, gpu_memory_is_not_reached_through_the_processor);
+    tcase_add_test(tests, settings_are_read_as_nccl_reads_them);
     return suite;
 }

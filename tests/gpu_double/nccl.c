@@ -61,6 +61,7 @@ struct ncclComm {
     int gpu;
     double slowdown;
     int waits;
+    bool has_all_connections;
     ncclResult_t failure;
     call first;
 };
@@ -240,6 +241,10 @@ static ncclResult_t queue(const call *what, ncclComm_t self, cudaStream_t stream
 {
     if (stream->gpu != self->gpu || what->whole_count > MOST_FLOATS)
         return ncclInvalidArgument;
+    if (what->op == MODEL_ALLTOALL && !self->has_all_connections && has_fault("slow_to_connect")) {
+        now_s += PLANTED_CONNECTING_S;
+        self->has_all_connections = true;
+    }
     stream_add_work(stream, self->slowdown * planted(query_of(self, what), false).time_s);
     if (stream->finish)
         return ncclSuccess;
