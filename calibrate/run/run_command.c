@@ -41,8 +41,9 @@ static bool parse_duration(const char *flag, const char *text, double *time_s, m
 {
     if (!text)
         return true;
-    if (model_parse_quantity(MODEL_QUANTITY_TIME, text, time_s, error) != MODEL_OK)
-        return error_prefix(error, "%s: ", flag);
+    if (model_parse_quantity(MODEL_QUANTITY_TIME, text, time_s, NULL) != MODEL_OK)
+        return error_set(error, "%s: '%.80s' is not a time with a unit, such as 90s or 10min", flag,
+                         text);
     return (*time_s >= SHORTEST_DURATION_S && *time_s <= LONGEST_DURATION_S) ||
            error_set(error, "%s: '%s' is not from 1 s to 168 h", flag, text);
 }

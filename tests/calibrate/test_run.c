@@ -19,7 +19,7 @@
 static const char *const bad_flags[][2] = {
     {"--probe nccl,verb", "did you mean 'verbs'"},
     {"--probe ,", "names no probe"},
-    {"--time-budget 300", "--time-budget: "},
+    {"--time-budget 300", "--time-budget: '300' is not a time with a unit, such as 90s"},
     {"--time-budget 5ms", "not from 1 s"},
     {"--timeout soon", "--timeout: "},
     {"--max-bytes 8", "below 64 B"},
