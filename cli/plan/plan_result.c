@@ -200,8 +200,10 @@ static void add_plan(json_t *result, const plan_request *request, const model_pl
     json_put_integer(summary, "searched", (json_int_t)model_plan_searched(plan));
     json_put_integer(summary, "ranked", (json_int_t)count);
     json_put_integer(summary, "tied", (json_int_t)ties);
-    json_object_set(summary, "best", json_array_get(layouts, first));
-    json_object_set_new(summary, "upgrades", upgrades_json(plan));
+    json_t *best = json_array_get(layouts, first);
+    json_object_set(summary, "best", best);
+    bool fits = json_is_true(json_object_get(best, "fits"));
+    json_object_set_new(summary, "upgrades", fits ? upgrades_json(plan) : json_array());
 }
 
 static bool add_case(json_t *result, const plan_request *request, const model_transformer *model,

@@ -80,6 +80,12 @@ START_TEST(the_page_says_what_was_asked)
 }
 END_TEST
 
+START_TEST(no_upgrade_is_offered_for_a_job_that_does_not_fit)
+{
+    ck_assert_ptr_null(strstr(output_of(PLAN "--memory-limit 8GiB", NULL), "upgrade"));
+}
+END_TEST
+
 START_TEST(top_limits_the_layouts_of_each_system)
 {
     ck_assert_uint_eq(length_of(json_of(PLAN "--system dgx-b200 --top 3", NULL), "layouts"), 6);
@@ -156,6 +162,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_layout_comes_back_under_its_flags_names_with_the_librarys_figures);
     tcase_add_test(tests, the_collectives_and_the_compute_add_up_to_the_step);
     tcase_add_loop_test(tests, the_page_says_what_was_asked, 0, COUNT_OF(pages));
+    tcase_add_test(tests, no_upgrade_is_offered_for_a_job_that_does_not_fit);
     tcase_add_test(tests, top_limits_the_layouts_of_each_system);
     tcase_add_test(tests, a_name_set_twice_is_compared_and_the_others_apply_to_all);
     tcase_add_test(tests, a_models_notes_reach_each_format);
