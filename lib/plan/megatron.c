@@ -79,8 +79,9 @@ static void put_degrees(flag_writer *out)
         return;
     put(out, " --expert-model-parallel-size %d --expert-tensor-parallel-size 1", layout->ep);
     put(out, " --moe-grouped-gemm --moe-permute-fusion --moe-token-dispatcher-type");
-    if (layout->dispatch == MODEL_DISPATCH_FAN_OUT) /* only HybridEP spans hosts within a domain */
-        put(out, " flex --moe-flex-dispatcher-backend %s",
+    /* Flex refuses a group of one, and only HybridEP spans hosts within a domain. */
+    if (layout->dispatch == MODEL_DISPATCH_FAN_OUT && layout->ep > 1)
+        put(out, " flex --moe-flex-dispatcher-backend %s --moe-router-dtype fp32",
             out->job->per_domain > out->job->per_node ? "hybridep" : "deepep");
     else
         put(out, " alltoall");
@@ -135,8 +136,8 @@ size_t model_plan_megatron_flags(const model_plan *plan, size_t index, char *tex
     put(&out, " --micro-batch-size %d --global-batch-size %d --seq-length %d", layout->micro_batch,
         asked->global_batch, asked->seq);
     put(&out, asked->precision == MODEL_PRECISION_FP16 ? " --fp16" : " --bf16");
-    if (job_is_fp8(&plan->job))
-        put(&out, " --fp8-format hybrid%s",
+    if (job_is_fp8(&plan->job)) /* the default recipe refuses to recompute norms and activations */
+        put(&out, " --fp8-format hybrid --fp8-recipe tensorwise%s",
             layout->zero == MODEL_ZERO_REPLICATED ? "" : " --fp8-param-gather");
     if (asked->attention == MODEL_ATTENTION_PLAIN)
         put(&out, " --attention-backend unfused");
@@ -157,6 +158,9 @@ const char *model_plan_note(const model_plan *plan, size_t index, size_t which)
     } notes[] = {
         {strcmp(plan->order, USUAL_ORDER) != 0 && strcmp(plan->order, PIPELINE_INSIDE_ORDER) != 0,
          "Megatron-LM has no flag for this order of the dimensions"},
+        {strcmp(plan->order, PIPELINE_INSIDE_ORDER) == 0 && job->model->experts && layout->pp > 1 &&
+             layout->ep != layout->tp * layout->cp,
+         "with pp inside dp, Megatron-LM needs ep to equal tp x cp"},
         {layout->tp > job->model->kv_heads,
          "tp is above the key-value heads, which are copied; older Megatron-LM refuses that"},
         {layout->vp > 1 && micro_batch_count(job, layout) % layout->pp != 0,

@@ -22,8 +22,11 @@ static const struct {
      "--pipeline-model-parallel-layout 'Et*3|(t*4|)*13t*3|t*3L' --expert-model-parallel-size 16",
      "account"},
     {{"dgx-h100", DEEPSEEK, JOB(64, 64, 4096), LAYOUT(.ep = 64)},
-     "flex --moe-flex-dispatcher-backend deepep",
+     "flex --moe-flex-dispatcher-backend deepep --moe-router-dtype fp32",
      "alltoall"},
+    {{"dgx-h100", DEEPSEEK, JOB(64, 64, 4096), LAYOUT(.ep = 1, .dispatch = MODEL_DISPATCH_FAN_OUT)},
+     "--moe-token-dispatcher-type alltoall",
+     "flex"},
     {{"dgx-h100", DEEPSEEK, JOB(64, 64, 4096, .overlap = OFF), LAYOUT(.ep = 64)},
      "--moe-token-dispatcher-type alltoall",
      "--overlap"},
@@ -33,7 +36,7 @@ static const struct {
     {{"dgx-h100", LLAMA_8B, JOB(8, 8, 4096, .precision = MODEL_PRECISION_FP8, .order = "tp-pp-dp"),
       LAYOUT(.recompute = MODEL_RECOMPUTE_FULL, .zero = MODEL_ZERO_REPLICATED)},
      "--use-tp-pp-dp-mapping --micro-batch-size 1 --global-batch-size 8 --seq-length 4096 --bf16 "
-     "--fp8-format hybrid --recompute-granularity full",
+     "--fp8-format hybrid --fp8-recipe tensorwise --recompute-granularity full",
      "param-gather"},
     {{"dgx-h100", LLAMA_8B, JOB(8, 8, 4096), LAYOUT(.zero = MODEL_ZERO_FULL)},
      "--data-parallel-sharding-strategy optim_grads_params",
@@ -71,6 +74,16 @@ START_TEST(what_the_flags_cannot_say_is_noted)
 }
 END_TEST
 
+START_TEST(experts_need_the_pipeline_outermost_unless_ep_matches_tp)
+{
+    scenario asked = {"dgx-h100", MIXTRAL, JOB(16, 16, 4096, .order = "tp-pp-dp"),
+                      LAYOUT(.tp = 2, .pp = 2, .ep = 4)};
+    assert_mentions(model_plan_note(fixed_plan(&asked), 0, 0), "needs ep to equal tp x cp");
+    asked.layout.ep = 2;
+    ck_assert_ptr_null(model_plan_note(fixed_plan(&asked), 0, 0));
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests;
@@ -78,5 +91,6 @@ Suite *make_suite(void)
     add_table_test(tests, the_flags_say_what_the_layout_is, flags);
     tcase_add_test(tests, a_short_buffer_gets_the_start_and_the_whole_length);
     tcase_add_test(tests, what_the_flags_cannot_say_is_noted);
+    tcase_add_test(tests, experts_need_the_pipeline_outermost_unless_ep_matches_tp);
     return suite;
 }
