@@ -50,7 +50,7 @@ const config_entry *config_find(config *file, const char *keys)
     for (size_t i = 0; i < file->count; i++) {
         config_entry *entry = &file->entries[i];
         const char *key = config_key(file, entry);
-        if (!key || !is_among(key, keys))
+        if (!key || !is_among(key, keys) || (found && !entry->line))
             continue;
         entry->was_read = true;
         if (!found || found->kind == CONFIG_NULL)
@@ -77,8 +77,11 @@ void config_refuse(config *file, const char *keys, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    if (entry)
+    if (entry && entry->line)
         error_set(file->error, "%s:%d: %s %s", file->label, entry->line,
+                  text_of(&file->texts, entry->key), cause);
+    else if (entry)
+        error_set(file->error, "%s: %s is missing, and its default %s", file->label,
                   text_of(&file->texts, entry->key), cause);
     else
         error_set(file->error, "%s: %s%.*s %s", file->label, file->scope, (int)strcspn(keys, " "),

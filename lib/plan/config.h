@@ -20,7 +20,7 @@ typedef struct config_entry {
     text_id key;
     text_id text;
     config_kind kind;
-    int line;
+    int line; /* 0 for a default */
     bool was_read;
 } config_entry;
 
@@ -29,6 +29,7 @@ typedef struct config {
     text_pool texts;
     config_entry *entries;
     size_t count;
+    size_t capacity;
     const char *label; /* the file's name */
     const char *scope; /* "text_config." or "", in front of each key that is read */
     model_status status;
@@ -38,6 +39,9 @@ typedef struct config {
 /* Free the config whether or not this succeeds. */
 void config_parse(config *file, const char *json, size_t length_bytes);
 void config_free(config *file);
+
+/* Adds "key=value key=value" to the scope. Each is found only if the file has no synonym of it. */
+void config_add_defaults(config *file, const char *defaults);
 
 /* In these, `keys` are synonyms with spaces between them, the usual one first. */
 

@@ -14,7 +14,6 @@ enum {
 
 typedef struct json_walk {
     config *file;
-    size_t capacity;
     int depth;
     int skipped_from; /* the depth of the list or deep object that is open; 0 if there is none */
     bool has_key;
@@ -36,22 +35,28 @@ static void fail_syntax(json_walk *walk, size_t line, const char *problem)
         error_append(walk->file->error, " (the last key read is %.100s)", walk->path);
 }
 
-static void add_entry(json_walk *walk, const yaml_event_t *event, config_kind kind,
-                      const char *text)
+static void append_entry(config *file, const char *path, const char *text, config_kind kind,
+                         int line)
 {
-    config *file = walk->file;
-    if (file->count == walk->capacity) {
-        walk->capacity = 2 * walk->capacity + 64;
-        config_entry *grown = realloc(file->entries, walk->capacity * sizeof *grown);
+    if (file->count == file->capacity) {
+        size_t capacity = 2 * file->capacity + 64;
+        config_entry *grown = realloc(file->entries, capacity * sizeof *grown);
         if (!grown) {
             file->status = FAIL_NO_MEMORY(file->error);
             return;
         }
         file->entries = grown;
+        file->capacity = capacity;
     }
-    text_id key = text_pool_add(&file->texts, walk->path);
-    file->entries[file->count++] = (config_entry){key, text_pool_add(&file->texts, text), kind,
-                                                  (int)event->start_mark.line + 1, false};
+    text_id key = text_pool_add(&file->texts, path);
+    file->entries[file->count++] =
+        (config_entry){key, text_pool_add(&file->texts, text), kind, line, false};
+}
+
+static void add_entry(json_walk *walk, const yaml_event_t *event, config_kind kind,
+                      const char *text)
+{
+    append_entry(walk->file, walk->path, text, kind, (int)event->start_mark.line + 1);
     walk->has_key = false;
 }
 
@@ -182,6 +187,19 @@ void config_parse(config *file, const char *json, size_t length_bytes)
     if (file->status == MODEL_OK && !walk.has_root)
         file->status =
             FAIL(file->error, MODEL_ERROR_DESCRIPTION, "%s: the file is empty", file->label);
+}
+
+void config_add_defaults(config *file, const char *defaults)
+{
+    char key[64];
+    char value[64];
+    for (int used; sscanf(defaults, " %63[^=]=%63s%n", key, value, &used) == 2; defaults += used) {
+        char path[PATH_CAPACITY];
+        (void)snprintf(path, sizeof path, "%s%s", file->scope, key);
+        append_entry(file, path, value, CONFIG_SCALAR, 0);
+    }
+    if (file->texts.out_of_memory)
+        file->status = FAIL_NO_MEMORY(file->error);
 }
 
 void config_free(config *file)

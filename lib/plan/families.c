@@ -4,39 +4,59 @@
 #include "models/arithmetic.h"
 
 enum {
-    GPT = PLAIN_MLP | BIASES | DROPOUT
+    GPT = PLAIN_MLP | BIASES,
+    FINE_EXPERTS = EXPERTS | NARROW_EXPERTS
 };
 
+#define WINDOW_4096 "sliding_window=4096"
+#define QWEN_WINDOW WINDOW_4096 " max_window_layers=28"
+
 static const family families[] = {
-    {"llama mistral ministral phi3 olmo granite glm glm4 internlm2 stablelm", 0, 0, 0},
-    {"olmo2", QK_NORM, 0, 0},
-    {"qwen2 qwen2_vl qwen2_vl_text qwen2_5_vl qwen2_5_vl_text", WINDOW_ON_REQUEST, 0, 0},
-    {"qwen3 qwen3_vl_text", QK_NORM | WINDOW_ON_REQUEST, 128, 0},
-    {"cohere", TIED, 0, 0},
-    {"cohere2", TIED, 0, 4},
-    {"gemma", TIED, 256, 0},
-    {"gemma2", TIED, 256, 2},
-    {"gemma3 gemma3_text", TIED | QK_NORM, 256, 6},
+    {"llama phi3 olmo granite internlm2 stablelm bitnet", 0, 0, 0, ""},
+    {"mistral ministral", 0, 0, 0, WINDOW_4096},
+    {"glm glm4 ministral3 seed_oss internlm3", 0, 128, 0, ""},
+    {"olmo2", QK_NORM, 0, 0, ""},
+    {"olmo3 exaone4", QK_NORM, 0, 4, WINDOW_4096},
+    {"smollm3", TIED | WINDOW_ON_REQUEST, 0, 0, ""},
+    {"ernie4_5", TIED, 128, 0, ""},
+    {"qwen2 qwen2_vl qwen2_vl_text qwen2_5_vl qwen2_5_vl_text", WINDOW_ON_REQUEST, 0, 0,
+     QWEN_WINDOW},
+    {"qwen3 qwen3_vl_text", QK_NORM | WINDOW_ON_REQUEST, 128, 0, QWEN_WINDOW},
+    {"cohere", TIED | PARALLEL_BLOCKS, 0, 0, ""},
+    {"cohere2", TIED | PARALLEL_BLOCKS, 0, 4, WINDOW_4096},
+    {"gemma", TIED, 256, 0, ""},
+    {"gemma2 vaultgemma", TIED, 256, 2, WINDOW_4096},
+    /* Its multimodal files leave out the sizes that equal these. */
+    {"gemma3 gemma3_text", TIED | QK_NORM, 256, 6,
+     WINDOW_4096 " vocab_size=262208 num_attention_heads=8 num_key_value_heads=4"},
 
-    {"mixtral phimoe granitemoe dbrx", EXPERTS, 0, 0},
-    {"olmoe", EXPERTS | QK_NORM, 0, 0},
-    {"gpt_oss", EXPERTS | BIASES, 64, 2},
-    {"llama4 llama4_text", EXPERTS | SHARED_EXPERT, 128, 4},
-    {"qwen2_moe", EXPERTS | NARROW_EXPERTS | WINDOW_ON_REQUEST, 0, 0},
-    {"qwen3_moe qwen3_vl_moe_text", EXPERTS | NARROW_EXPERTS | QK_NORM | WINDOW_ON_REQUEST, 0, 0},
-    {"deepseek glm4_moe", EXPERTS | NARROW_EXPERTS, 0, 0},
-    {"deepseek_v2 deepseek_v3 kimi_k2", EXPERTS | NARROW_EXPERTS | LATENT, 0, 0},
+    {"mixtral phimoe granitemoe granitemoeshared dbrx", EXPERTS, 0, 0, ""},
+    {"olmoe flex_olmo", EXPERTS | QK_NORM, 0, 0, ""},
+    {"minimax_m2", EXPERTS | QK_NORM, 128, 0, ""},
+    {"gpt_oss", EXPERTS | BIASES, 64, 2, "sliding_window=128"},
+    {"llama4 llama4_text", EXPERTS | SHARED_EXPERT | QK_NORM, 128, 4, "attention_chunk_size=8192"},
+    {"qwen2_moe", FINE_EXPERTS | WINDOW_ON_REQUEST, 0, 0, "shared_expert_intermediate_size=5632"},
+    {"qwen3_moe qwen3_vl_moe_text", FINE_EXPERTS | QK_NORM | WINDOW_ON_REQUEST, 0, 0, ""},
+    {"ernie4_5_moe", FINE_EXPERTS | TIED, 0, 0, "moe_num_shared_experts=2 moe_layer_start_index=1"},
+    {"glm4_moe", FINE_EXPERTS, 0, 0, "n_shared_experts=1 first_k_dense_replace=1"},
+    {"glm4_moe_lite", FINE_EXPERTS | LATENT, 0, 0, "first_k_dense_replace=1"},
+    {"deepseek", FINE_EXPERTS, 0, 0, ""},
+    {"deepseek_v2 kimi_k2 glm_moe_dsa", FINE_EXPERTS | LATENT, 0, 0, ""},
+    {"deepseek_v3 deepseek_v32", FINE_EXPERTS | LATENT, 0, 0, "n_group=8 topk_group=4"},
 
-    {"gpt_neox phi", GPT, 0, 0},
-    {"gptj", GPT | FOURFOLD_MLP, 0, 0},
-    {"gpt2", GPT | TIED | LEARNED_POSITIONS | FOURFOLD_MLP, 0, 0},
-    {"gpt_bigcode", GPT | TIED | LEARNED_POSITIONS | FOURFOLD_MLP | MULTI_QUERY, 0, 0},
-    {"opt", GPT | TIED | LEARNED_POSITIONS, 0, 0},
-    {"bloom", GPT | TIED | FOURFOLD_MLP, 0, 0},
-    {"starcoder2", GPT | TIED, 0, 0},
-    {"falcon", PLAIN_MLP | TIED | FOURFOLD_MLP | MULTI_QUERY, 0, 0},
-    {"mpt", PLAIN_MLP | TIED | FOURFOLD_MLP, 0, 0},
-    {"nemotron", PLAIN_MLP, 0, 0},
+    {"gpt_neox", GPT | DROPOUT, 0, 0, ""}, /* also the usual stand-in for Megatron-LM's GPTs */
+    {"phi", GPT | PARALLEL_BLOCKS, 0, 0, ""},
+    {"gptj codegen", GPT | PARALLEL_BLOCKS | FOURFOLD_MLP, 0, 0, ""},
+    {"gpt2", GPT | DROPOUT | TIED | LEARNED_POSITIONS | FOURFOLD_MLP, 0, 0, ""},
+    {"gpt_bigcode", GPT | DROPOUT | TIED | LEARNED_POSITIONS | FOURFOLD_MLP | MULTI_QUERY, 0, 0,
+     ""},
+    {"opt", GPT | DROPOUT | TIED | LEARNED_POSITIONS, 0, 0, ""},
+    {"bloom", GPT | TIED | FOURFOLD_MLP, 0, 0, ""},
+    {"starcoder2", GPT | TIED, 0, 0, "num_key_value_heads=2"},
+    {"falcon", PLAIN_MLP | TIED | FOURFOLD_MLP | MULTI_QUERY | PARALLEL_BLOCKS, 0, 0, ""},
+    {"mpt", PLAIN_MLP | TIED | FOURFOLD_MLP, 0, 0, ""},
+    {"nemotron arcee", PLAIN_MLP, 0, 0, ""},
+    {"apertus", PLAIN_MLP | QK_NORM, 0, 0, ""},
 };
 
 const family *family_find(const char *model_type)

@@ -18,9 +18,10 @@ static const key_meaning refused[] = {
     {"is_encoder_decoder add_cross_attention cross_attention_layers", "cross-attention"},
     {"ssm_cfg state_size mamba_d_state ssm_state_size hybrid_override_pattern attn_layer_period",
      "state-space layers"},
-    {"linear_num_key_heads linear_attn_config attn_type_list full_attention_interval",
-     "linear attention"},
-    {"block_configs", "layers that each have their own shape"},
+    {"linear_num_key_heads linear_attn_config full_attention_interval", "linear attention"},
+    {"conv_L_cache lru_width", "convolutional or recurrent layers"},
+    {"block_configs per_layer_config", "layers that each have their own shape"},
+    {"hidden_size_per_layer_input", "an embedding for each layer"},
     {"num_kv_shared_layers cla_share_factor", "layers that share their keys"},
 };
 
@@ -30,8 +31,6 @@ static const key_meaning named[] = {
     {"vision_config audio_config", "only the language model is planned"},
     {"quantization_config", "it describes the checkpoint; training uses the job's precision"},
     {"index_topk", "sparse attention is costed as full attention"},
-    {"parallel_attn use_parallel_residual",
-     "attention and the MLP are costed one after the other, each with its own TP traffic"},
 };
 
 /* These change no size and no amount of work that the model can see. */
@@ -43,17 +42,25 @@ static const char *const harmless_keys =
     "ep_size norm_topk_prob scoring_func topk_method output_router_logits seq_aux aux_loss_alpha "
     "swiglu_limit cache_implementation query_pre_attn_scalar no_rope_layers attn_config ffn_config "
     "task_specific_params id2label label2id tokenizer_class tokenizer_name clip_qkv alibi "
-    "attn_temperature_tuning gradient_checkpointing do_layer_norm_before prefix layerdrop";
-static const char *const harmless_parts[] = {
-    "token_id", "token_index", "rope_",   "rotary", "_eps",    "initializer", "router_",
-    "summary_", "_scal",       "softcap", "pdrop",  "dropout", "_multiplier"};
+    "attn_temperature_tuning gradient_checkpointing do_layer_norm_before prefix layerdrop "
+    "swiglu_alpha scale_attn_weights attention_softmax_in_fp32 scale_attention_softmax_in_fp32 "
+    "init_std init_device attention_multiplier embedding_multiplier residual_multiplier "
+    "moe_norm_min";
+
+/* These are left unread only where a list of the layers, or a switch, overrides them. */
+static const char *const overridden_keys =
+    "sliding_window sliding_window_pattern max_window_layers first_k_dense_replace "
+    "num_dense_layers moe_layer_freq decoder_sparse_step interleave_moe_layer_step";
+static const char *const harmless_parts[] = {"token_id", "token_index", "rope_",   "rotary",
+                                             "_eps",     "initializer", "router_", "summary_",
+                                             "_scal",    "softcap",     "pdrop",   "dropout"};
 
 static bool is_harmless(const char *key)
 {
     for (size_t i = 0; i < COUNT_OF(harmless_parts); i++)
         if (strstr(key, harmless_parts[i]))
             return true;
-    return key[0] == '_' || is_among(key, harmless_keys);
+    return key[0] == '_' || is_among(key, harmless_keys) || is_among(key, overridden_keys);
 }
 
 static bool is_set(const config *file, const config_entry *entry)
@@ -105,7 +112,8 @@ static void note_unread_keys(const config *file, model_transformer *read)
         const config_entry *entry = &file->entries[i];
         const char *key = config_key(file, entry);
         key = key ? key : text_of(&file->texts, entry->key);
-        if (entry->was_read || strchr(key, '.') || !is_set(file, entry) || is_harmless(key))
+        if (entry->was_read || !entry->line || strchr(key, '.') || !is_set(file, entry) ||
+            is_harmless(key))
             continue;
         if (count == 0)
             error_set(note = next_note(read), "not modelled: %.60s", key);
@@ -117,8 +125,25 @@ static void note_unread_keys(const config *file, model_transformer *read)
         error_append(note, " and %d more keys", count - MOST_NAMED_KEYS);
 }
 
+static void note_defaults(const config *file, model_transformer *read)
+{
+    model_error *note = NULL;
+    const char *separator = "";
+    for (size_t i = 0; i < file->count; i++) {
+        const config_entry *entry = &file->entries[i];
+        if (entry->line || !entry->was_read)
+            continue;
+        if (!*separator)
+            error_set(note = next_note(read), "missing, so set as transformers would: ");
+        error_append(note, "%s%s %s", separator, config_key(file, entry),
+                     text_of(&file->texts, entry->text));
+        separator = ", ";
+    }
+}
+
 void note_leftovers(config *file, model_transformer *read)
 {
+    note_defaults(file, read);
     for (size_t i = 0; i < COUNT_OF(named); i++) {
         const char *key = first_set(file, named[i].keys);
         if (key)

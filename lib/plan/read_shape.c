@@ -5,6 +5,7 @@
 #include "models/arithmetic.h"
 #include "spelling.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,11 +21,13 @@ static const char LAYERS[] = "num_hidden_layers n_layer n_layers num_layers";
 static const char HIDDEN[] = "hidden_size n_embd n_embed d_model";
 static const char HEADS[] = "num_attention_heads n_head n_heads";
 static const char KV_HEADS[] = "num_key_value_heads num_kv_heads n_head_kv attn_config.kv_n_heads";
+static const char HEAD_WIDTH[] = "head_dim kv_channels";
 static const char MLP_WIDTH[] =
     "intermediate_size n_inner ffn_dim ffn_hidden_size ffn_config.ffn_hidden_size";
 static const char EXPERT_COUNT[] =
     "num_local_experts n_routed_experts num_experts moe_num_experts ffn_config.moe_num_experts";
 static const char TOP_K[] = "num_experts_per_tok experts_per_token moe_k ffn_config.moe_top_k";
+static const char DENSE_COUNT[] = "first_k_dense_replace moe_layer_start_index num_dense_layers";
 static const char SHARED_COUNT[] = "n_shared_experts num_shared_experts moe_num_shared_experts";
 static const char SHARED_WIDTH[] = "shared_expert_intermediate_size shared_intermediate_size";
 
@@ -45,19 +48,24 @@ static int size_or(config *file, const char *keys, int most, int fallback)
     return config_value(file, keys) || !fallback ? config_size(file, keys, most) : fallback;
 }
 
-static family find_family(config *file, model_transformer *read)
+static family guess_family(config *file, model_transformer *read)
 {
-    if (!*read->model_type)
-        config_missing(file, "model_type");
-    const family *known = family_find(read->model_type);
-    if (known)
-        return *known;
     const char *activation = config_text(file, "hidden_act hidden_activation", "silu");
     bool gated = strstr(activation, "glu") || is_among(activation, "silu swish");
     error_set(next_note(read),
               "model_type \"%s\" is not known: its layers are taken to be Llama's, with a %s MLP",
               read->model_type, gated ? "gated" : "plain");
-    return (family){"", gated ? 0 : PLAIN_MLP, 0, 0};
+    /* At the top of a file, transformers leaves this key out only when it is true. */
+    bool tied = !*file->scope && config_value(file, "transformers_version");
+    return (family){"", gated ? 0 : PLAIN_MLP, 0, 0, tied ? "tie_word_embeddings=true" : ""};
+}
+
+static family find_family(config *file, model_transformer *read)
+{
+    if (!*read->model_type)
+        config_missing(file, "model_type");
+    const family *known = family_find(read->model_type);
+    return known ? *known : guess_family(file, read);
 }
 
 static bool read_tied(const reader *self)
@@ -93,6 +101,12 @@ static void read_outline(const reader *self)
     model->gated = !has(self, PLAIN_MLP);
     model->biases = config_flag(file, "mlp_bias use_bias enable_bias bias", has(self, BIASES));
     model->dropout = read_dropout(self);
+    if (config_flag(file, "parallel_attn use_parallel_residual", has(self, PARALLEL_BLOCKS)))
+        error_set(next_note(self->read), "parallel blocks: attention and the MLP are costed one "
+                                         "after the other, each with its own TP traffic");
+    if (size_or(file, "word_embed_proj_dim", MAX_WIDTH, model->hidden) != model->hidden)
+        error_set(next_note(self->read),
+                  "word_embed_proj_dim: the embedding is counted as if it were hidden_size wide");
 }
 
 static int read_kv_heads(const reader *self)
@@ -100,8 +114,11 @@ static int read_kv_heads(const reader *self)
     config *file = self->file;
     int heads = self->model->heads;
     bool shares_one = config_flag(file, "multi_query", has(self, MULTI_QUERY));
-    if (!config_flag(file, "new_decoder_architecture", false) && shares_one)
+    if (!config_flag(file, "new_decoder_architecture", false) && shares_one) {
+        config_find(file, "num_key_value_heads"); /* multi_query overrides these */
+        config_find(file, "num_kv_heads");
         return 1;
+    }
     if (!config_find(file, KV_HEADS) && self->model->gated)
         error_set(next_note(self->read),
                   "num_key_value_heads is missing: each of the %d heads is given its own keys",
@@ -143,10 +160,10 @@ static void read_attention(const reader *self)
     int implied = self->kin.head_width;
     if (!implied && model->hidden % model->heads == 0)
         implied = model->hidden / model->heads;
-    if (!implied && !config_value(file, "head_dim"))
+    if (!implied && !config_value(file, HEAD_WIDTH))
         config_refuse(file, HEADS, "is %d, which does not divide hidden_size %d; give head_dim",
                       model->heads, model->hidden);
-    model->key_width = size_or(file, "head_dim", MAX_HEADS, implied);
+    model->key_width = size_or(file, HEAD_WIDTH, MAX_HEADS, implied);
     model->value_width = size_or(file, "v_head_dim", MAX_HEADS, model->key_width);
     model->qk_norm = config_flag(file, "use_qk_norm qk_layernorm", has(self, QK_NORM));
 }
@@ -187,46 +204,78 @@ static void mark_by_number(const reader *self, const char *key, int bit, bool gi
     }
 }
 
+/* These lists do no harm while they say that all layers are alike. */
+static void refuse_unlike_layers(const reader *self)
+{
+    char heads[16];
+    (void)snprintf(heads, sizeof heads, "%d", self->model->heads);
+    mark_by_list(self, "num_attention_heads_per_layer", "", heads, 0);
+    mark_by_list(self, "attn_type_list", "", "1", 0); /* 0 is linear attention */
+}
+
+static void mark_local_layers(const reader *self)
+{
+    static const char PATTERN[] = "sliding_window_pattern _sliding_window_pattern";
+    config *file = self->file;
+    architecture *model = self->model;
+    if (mark_by_list(self, "layer_types", "sliding_attention chunked_attention",
+                     "full_attention attention indexed_attention", LAYER_LOCAL) ||
+        (model->chunked && mark_by_list(self, "no_rope_layers", "1", "0", LAYER_LOCAL)) ||
+        !model->window)
+        return;
+    int first = config_count(file, "max_window_layers", MAX_TOKENS, 0);
+    int global_every = config_count(file, model->chunked ? "no_rope_layer_interval" : PATTERN,
+                                    MAX_LAYERS, self->kin.global_every);
+    for (int layer = first; layer < model->layers; layer++)
+        if (!global_every || (layer + 1) % global_every)
+            model->kinds[layer] |= LAYER_LOCAL;
+}
+
 static void read_windows(const reader *self)
 {
     config *file = self->file;
     architecture *model = self->model;
-    int chunk = config_count(file, "attention_chunk_size", MAX_TOKENS, 0);
-    int sliding = config_count(file, "sliding_window", MAX_TOKENS, 0);
-    bool slides = config_flag(file, "use_sliding_window", !has(self, WINDOW_ON_REQUEST));
-    int first = config_count(file, "max_window_layers", MAX_TOKENS, 0);
-    int global_every = config_count(file, "sliding_window_pattern _sliding_window_pattern",
-                                    MAX_LAYERS, self->kin.global_every);
-    model->chunked = chunk > 0;
-    model->window = chunk ? chunk : slides ? sliding : 0;
-    bool is_listed = mark_by_list(self, "layer_types", "sliding_attention chunked_attention",
-                                  "full_attention attention", LAYER_LOCAL) ||
-                     (chunk && mark_by_list(self, "no_rope_layers", "1", "0", LAYER_LOCAL));
-    for (int layer = 0; layer < model->layers; layer++) {
-        if (!is_listed && model->window && layer >= first &&
-            (!global_every || (layer + 1) % global_every))
-            model->kinds[layer] |= LAYER_LOCAL;
-        if (model->kinds[layer] & LAYER_LOCAL && !model->window)
-            config_refuse(file, "sliding_window", "is needed by the layers in layer_types");
-    }
+    model->window = config_count(file, "attention_chunk_size", MAX_TOKENS, 0);
+    model->chunked = model->window > 0;
+    if (config_flag(file, "use_sliding_window", !has(self, WINDOW_ON_REQUEST)) && !model->chunked)
+        model->window = config_count(file, "sliding_window", MAX_TOKENS, 0);
+    mark_local_layers(self);
+    if (!model->window && memchr(model->kinds, LAYER_LOCAL, (size_t)model->layers))
+        config_refuse(file, "sliding_window", "is needed by the layers in layer_types");
+}
+
+static int last_routed_layer(const reader *self)
+{
+    int last = self->model->layers - 1;
+    if (strcmp(config_text(self->file, "moe_layer_end_index", "-1"), "-1") == 0)
+        return last;
+    return (int)smaller(last, config_count(self->file, "moe_layer_end_index", MAX_TOKENS, last));
+}
+
+static void mark_routed_by_rule(const reader *self)
+{
+    config *file = self->file;
+    if (has(self, LATENT) && !config_find(file, DENSE_COUNT))
+        config_missing(file, DENSE_COUNT);
+    int first = config_count(file, DENSE_COUNT, MAX_TOKENS, 0);
+    int last = last_routed_layer(self);
+    int period = size_or(file, "moe_layer_freq", MAX_LAYERS, 1);
+    int step = size_or(file, "decoder_sparse_step interleave_moe_layer_step moe_layer_interval",
+                       MAX_LAYERS, 1);
+    for (int layer = first; layer <= last; layer++)
+        if (layer % period == 0 && (layer + 1) % step == 0)
+            self->model->kinds[layer] |= LAYER_ROUTED;
 }
 
 static void mark_routed_layers(const reader *self)
 {
-    config *file = self->file;
-    if (has(self, LATENT) && !config_find(file, "first_k_dense_replace"))
-        config_missing(file, "first_k_dense_replace");
-    int first = config_count(file, "first_k_dense_replace moe_layer_start_index", MAX_TOKENS, 0);
-    if (mark_by_list(self, "moe_layer_freq", "1", "0", LAYER_ROUTED))
+    if (mark_by_list(self, "mlp_layer_types", "sparse", "dense", LAYER_ROUTED) ||
+        mark_by_list(self, "moe_layer_freq", "1", "0", LAYER_ROUTED))
         return;
-    int period = size_or(file, "moe_layer_freq", MAX_LAYERS, 1);
-    int step = size_or(file, "decoder_sparse_step interleave_moe_layer_step moe_layer_interval",
-                       MAX_LAYERS, 1);
-    bool is_listed = config_value(file, "moe_layers");
-    for (int layer = first; layer < self->model->layers && !is_listed; layer++)
-        if (layer % period == 0 && (layer + 1) % step == 0)
-            self->model->kinds[layer] |= LAYER_ROUTED;
-    mark_by_number(self, "moe_layers", LAYER_ROUTED, true);
+    if (config_value(self->file, "moe_layers"))
+        mark_by_number(self, "moe_layers", LAYER_ROUTED, true);
+    else
+        mark_routed_by_rule(self);
     mark_by_number(self, "mlp_only_layers", LAYER_ROUTED, false);
 }
 
@@ -271,8 +320,9 @@ static void read_mlp(const reader *self)
 {
     config *file = self->file;
     architecture *model = self->model;
-    if (has(self, EXPERTS) || config_count(file, EXPERT_COUNT, MAX_EXPERTS, 0) > 1 ||
-        config_count(file, TOP_K, MAX_EXPERTS, 0) > 1)
+    bool has_experts = has(self, EXPERTS) || config_count(file, EXPERT_COUNT, MAX_EXPERTS, 0) > 1 ||
+                       config_count(file, TOP_K, MAX_EXPERTS, 0) > 1;
+    if (config_flag(file, "is_moe", has_experts))
         read_experts(self);
     const char *keys = has(self, SHARED_EXPERT) ? "intermediate_size_mlp" : MLP_WIDTH;
     int routed_layers = transformer_routed_layers(model);
@@ -289,8 +339,10 @@ static void read_mlp(const reader *self)
 void read_shape(config *file, model_transformer *read)
 {
     reader self = {file, read, &read->shape, find_family(file, read)};
+    config_add_defaults(file, self.kin.defaults);
     read_outline(&self);
     read_attention(&self);
+    refuse_unlike_layers(&self);
     read_windows(&self);
     read_mlp(&self);
 }

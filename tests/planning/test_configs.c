@@ -14,6 +14,15 @@
     "'num_attention_heads': 64, 'num_key_value_heads': 4, 'vocab_size': 151936, 'num_experts': "   \
     "128"
 #define QWEN_235B QWEN_MOE ", 'num_experts_per_tok': 8, 'moe_intermediate_size': 1536"
+#define SMALL(type)                                                                                \
+    "'model_type': '" type "', 'num_hidden_layers': 8, 'hidden_size': 1024, 'vocab_size': 1000,"   \
+    "'intermediate_size': 4096, 'num_attention_heads': 16, 'num_key_value_heads': 4"
+#define SMALL_MOE(type)                                                                            \
+    SMALL(type) ", 'num_experts': 16, 'num_experts_per_tok': 4, 'moe_intermediate_size': 256"
+#define LATENT                                                                                     \
+    "'q_lora_rank': 64, 'kv_lora_rank': 64, 'qk_nope_head_dim': 64, 'qk_rope_head_dim': 32,"       \
+    "'v_head_dim': 64, 'n_shared_experts': 1"
+#define EIGHT(item) "[" item "," item "," item "," item "," item "," item "," item "," item "]"
 
 static model_shape shape_of(const char *json)
 {
@@ -64,6 +73,9 @@ static const struct {
      "'attn_config': {'kv_n_heads': 8},"
      "'ffn_config': {'ffn_hidden_size': 10752, 'moe_num_experts': 16, 'moe_top_k': 4}}",
      132, 36},
+    {"{'model_type': 'gemma3', 'text_config': {'model_type': 'gemma3_text', 'hidden_size': 2560,"
+     "'intermediate_size': 10240, 'num_hidden_layers': 34, 'sliding_window': 1024}}",
+     3.88, 0},
 };
 
 START_TEST(parameters_match_the_published_counts)
@@ -90,6 +102,47 @@ static const char *const same_as_llama[] = {
 START_TEST(other_spellings_give_the_same_model)
 {
     ck_assert_int_eq(shape_of(same_as_llama[_i]).parameters, 8030261248);
+}
+END_TEST
+
+/* A file, and one that spells out the same model. */
+static const char *const equivalent[][2] = {
+    {"{" SMALL("glm4") "}", "{" SMALL("llama") ", 'head_dim': 128}"},
+    {"{" SMALL("llama") ", 'kv_channels': 128}", "{" SMALL("llama") ", 'head_dim': 128}"},
+    {"{" SMALL("mistral") "}", "{" SMALL("llama") ", 'sliding_window': 4096}"},
+    {"{" SMALL("mistral") ", 'sliding_window': null}", "{" SMALL("llama") "}"},
+    {"{" SMALL("gemma2") "}", "{" SMALL("gemma2") ", 'sliding_window': 4096}"},
+    {"{" SMALL("olmo3") "}",
+     "{" SMALL("olmo2") ", 'sliding_window': 4096, 'sliding_window_pattern': 4}"},
+    {"{" SMALL("exaone4") ", 'sliding_window_pattern': 'G', 'layer_types': " EIGHT(
+         "'full_attention'") "}",
+     "{" SMALL("olmo2") "}"},
+    {"{" SMALL("llama") ", 'attn_type_list': " EIGHT("1") "}", "{" SMALL("llama") "}"},
+    {"{" SMALL("llama") ", 'layer_types': " EIGHT("'indexed_attention'") "}",
+     "{" SMALL("llama") "}"},
+    {"{" SMALL("new") ", 'transformers_version': '4.50.0'}",
+     "{" SMALL("llama") ", 'tie_word_embeddings': true}"},
+    {"{" SMALL("new") "}", "{" SMALL("llama") "}"},
+    {"{" SMALL_MOE("new") ", 'is_moe': false}", "{" SMALL("llama") "}"},
+    {"{" SMALL("phi") "}", "{" SMALL("phi") ", 'resid_pdrop': 0}"},
+    {"{" SMALL_MOE("qwen2_moe") "}",
+     "{" SMALL_MOE("qwen2_moe") ", 'shared_expert_intermediate_size': 5632}"},
+    {"{" SMALL_MOE("glm4_moe") "}",
+     "{" SMALL_MOE("deepseek") ", 'n_shared_experts': 1, 'first_k_dense_replace': 1}"},
+    {"{" SMALL_MOE("glm4_moe") ", 'num_shared_experts': 0, 'num_dense_layers': 0}",
+     "{" SMALL_MOE("deepseek") "}"},
+    {"{" SMALL_MOE("deepseek_v2") ", " LATENT ", 'mlp_layer_types': ['dense', 'dense', 'sparse',"
+                                  "'sparse', 'sparse', 'sparse', 'sparse', 'sparse']}",
+     "{" SMALL_MOE("deepseek_v2") ", " LATENT ", 'first_k_dense_replace': 2}"},
+};
+
+START_TEST(a_family_and_its_defaults_give_the_model_that_is_spelled_out)
+{
+    scenario implied = {"dgx-h100", equivalent[_i][0], JOB(1, 1, 65536), MODEL_LAYOUT_INIT};
+    scenario spelled = implied;
+    spelled.model = equivalent[_i][1];
+    ck_assert_int_eq(shape_of(implied.model).parameters, shape_of(spelled.model).parameters);
+    assert_close(step_of(&implied).step_s, step_of(&spelled).step_s);
 }
 END_TEST
 
@@ -126,6 +179,13 @@ static const char *const broken[][2] = {
     {"{" LLAMA ", 'layer_types': ['linear_attention']}", "\"linear_attention\", a kind of layer"},
     {"{" LLAMA ", 'mamba_d_state': 16}", "mamba_d_state means state-space layers"},
     {"{'is_encoder_decoder': true, 'text_config': {" LLAMA "}}", "is_encoder_decoder means"},
+    {"{" LLAMA ", 'attn_type_list': [0, 1]}", "attn_type_list has \"0\", a kind of layer"},
+    {"{" LLAMA ", 'num_attention_heads_per_layer': [32, 64]}", "has \"64\", a kind of layer"},
+    {"{" LLAMA ", 'per_layer_config': {'5': {'head_dim': 512}}}", "their own shape"},
+    {"{" LLAMA ", 'hidden_size_per_layer_input': 256}", "an embedding for each layer"},
+    {"{" LLAMA ", 'conv_L_cache': 3}", "convolutional or recurrent"},
+    {"{" SMALL_MOE("deepseek_v3") ", " LATENT ", 'n_group': 2}",
+     "topk_group is missing, and its default is 4, but n_group is 2"},
     {"{'model_type': 'bert'}", "not a decoder-only model"},
     {"{" QWEN_MOE ", 'moe_intermediate_size': 1536}", "num_experts_per_tok is missing"},
     {"{" QWEN_MOE ", 'num_experts_per_tok': 8}", "moe_intermediate_size is missing"},
@@ -152,6 +212,13 @@ static const char *const noted[][2] = {
     {"{" LLAMA ", 'tie_word_embedings': true, 'rope_theta': 1e4}",
      "not modelled: tie_word_embedings"},
     {"{" LLAMA_BUT_HEADS ", 'num_attention_heads': 32}", "num_key_value_heads is missing"},
+    {"{" SMALL("mistral") "}", "missing, so set as transformers would: sliding_window 4096"},
+    {"{" SMALL_MOE("deepseek_v3") ", " LATENT ", 'first_k_dense_replace': 1}",
+     "n_group 8, topk_group 4"},
+    {"{" SMALL("cohere") "}", "parallel blocks"},
+    {"{" SMALL("gpt_neox") ", 'use_parallel_residual': true}", "parallel blocks"},
+    {"{" LLAMA ", 'word_embed_proj_dim': 512}", "as if it were hidden_size wide"},
+    {"{" LLAMA ", 'ffn_dim_multiplier': 1.3}", "not modelled: ffn_dim_multiplier"},
     {"{'vision_config': {}, 'text_config': {" LLAMA "}}", "only the language model"},
     {"{'model_type': 'new', 'n_layer': 2, 'd_model': 64, 'n_head': 4, 'n_inner': 256,"
      "'vocab_size': 10, 'hidden_act': 'gelu'}",
@@ -176,6 +243,8 @@ START_TEST(dense_layers_are_found_by_each_rule)
     ck_assert_int_eq(shape_of(WITH_DENSE "'decoder_sparse_step': 3}").expert_layers, 31);
     ck_assert_int_eq(shape_of(WITH_DENSE "'moe_layer_freq': 3}").expert_layers, 32);
     ck_assert_int_eq(shape_of(WITH_DENSE "'moe_layers': [1, 2]}").expert_layers, 2);
+    ck_assert_int_eq(shape_of(WITH_DENSE "'moe_layer_end_index': 9}").expert_layers, 10);
+    ck_assert_int_eq(shape_of(WITH_DENSE "'moe_layer_end_index': -1}").expert_layers, 94);
 }
 END_TEST
 
@@ -239,6 +308,7 @@ Suite *make_suite(void)
     Suite *suite = suite_of("configs", &tests);
     add_table_test(tests, parameters_match_the_published_counts, published);
     add_table_test(tests, other_spellings_give_the_same_model, same_as_llama);
+    add_table_test(tests, a_family_and_its_defaults_give_the_model_that_is_spelled_out, equivalent);
     add_table_test(tests, a_broken_config_names_its_fault, broken);
     add_table_test(tests, what_is_left_out_is_named, noted);
     tcase_add_test(tests, dense_layers_are_found_by_each_rule);
