@@ -87,6 +87,16 @@ static bool read_dropout(const reader *self)
     return most < 0 ? has(self, DROPOUT) : most > 0;
 }
 
+/* MPT names its MLP's class. */
+static bool read_gated(const reader *self)
+{
+    static const char key[] = "ffn_config.ffn_type";
+    const char *type = config_text(self->file, key, "");
+    if (*type && !is_among(type, "mptmlp te_ln_mlp mptglu"))
+        config_refuse(self->file, key, "is \"%.60s\", which Flitwise does not model", type);
+    return is_among(type, "mptglu") || !has(self, PLAIN_MLP);
+}
+
 static void read_outline(const reader *self)
 {
     config *file = self->file;
@@ -98,7 +108,7 @@ static void read_outline(const reader *self)
         model->learned_positions =
             config_size(file, "max_position_embeddings n_positions", MAX_TOKENS);
     model->tied = read_tied(self);
-    model->gated = !has(self, PLAIN_MLP);
+    model->gated = read_gated(self);
     model->biases = config_flag(file, "mlp_bias use_bias enable_bias bias", has(self, BIASES));
     model->dropout = read_dropout(self);
     if (config_flag(file, "parallel_attn use_parallel_residual", has(self, PARALLEL_BLOCKS)))
@@ -113,7 +123,9 @@ static int read_kv_heads(const reader *self)
 {
     config *file = self->file;
     int heads = self->model->heads;
-    bool shares_one = config_flag(file, "multi_query", has(self, MULTI_QUERY));
+    bool shares_one =
+        config_flag(file, "multi_query", has(self, MULTI_QUERY)) ||
+        is_among(config_text(file, "attn_config.attn_type", ""), "multiquery_attention");
     if (!config_flag(file, "new_decoder_architecture", false) && shares_one) {
         config_find(file, "num_key_value_heads"); /* multi_query overrides these */
         config_find(file, "num_kv_heads");

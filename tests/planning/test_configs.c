@@ -124,6 +124,10 @@ static const char *const equivalent[][2] = {
      "{" SMALL("llama") ", 'tie_word_embeddings': true}"},
     {"{" SMALL("new") "}", "{" SMALL("llama") "}"},
     {"{" SMALL_MOE("new") ", 'is_moe': false}", "{" SMALL("llama") "}"},
+    {"{" SMALL("mpt") ", 'attn_config': {'attn_type': 'multiquery_attention'}}",
+     "{" SMALL("mpt") ", 'multi_query': true}"},
+    {"{" SMALL("mpt") ", 'ffn_config': {'ffn_type': 'mptglu'}}",
+     "{" SMALL("llama") ", 'tie_word_embeddings': true}"},
     {"{" SMALL("phi") "}", "{" SMALL("phi") ", 'resid_pdrop': 0}"},
     {"{" SMALL_MOE("qwen2_moe") "}",
      "{" SMALL_MOE("qwen2_moe") ", 'shared_expert_intermediate_size': 5632}"},
@@ -148,6 +152,7 @@ END_TEST
 
 static const char *const broken[][2] = {
     {"", "empty"},
+    {"{" SMALL("mpt") ", 'ffn_config': {'ffn_type': 'mb_dmoe'}}", "ffn_config.ffn_type is"},
     {"[1, 2]", "one JSON object"},
     {"model_type: llama", "one JSON object"},
     {"```json\n{" LLAMA "}\n```", "Markdown fence"},
