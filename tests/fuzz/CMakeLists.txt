@@ -1,6 +1,12 @@
 # A libFuzzer target for each parser, built with Clang and
 # -DFLITWISE_SANITIZE=fuzzer-no-link,address,undefined. CTest runs each over its seeds.
 if(NOT FLITWISE_SANITIZE MATCHES fuzzer-no-link)
+  # Other builds only compile the sources, which also gives clang-tidy their flags.
+  add_library(fuzz_sources OBJECT fuzz_input.c fuzz_log.c fuzz_topology.c)
+  set_property(SOURCE fuzz_log.c PROPERTY COMPILE_DEFINITIONS FUZZED_FORMAT=nccl_tests_format)
+  set_property(SOURCE fuzz_topology.c PROPERTY COMPILE_DEFINITIONS FUZZED_FORMAT=nvidia_smi_format)
+  target_include_directories(fuzz_sources PRIVATE ..)
+  target_link_libraries(fuzz_sources PRIVATE calibrate_core)
   return()
 endif()
 

@@ -22,7 +22,9 @@ void fuzz_input(input_file *input, size_t size_bytes)
     if (survey.found_any && !input->failed) {
         FILE *out = must_have(fopen("/dev/null", "w"));
         model_error error;
-        require(system_file_write(out, survey.node, base_for(size_bytes), &(name_list){0}, &error));
+        system_request request = {
+            .node = survey.node, .base = base_for(size_bytes), .sources = &(name_list){0}};
+        require(system_file_write(out, &request, &error));
         fclose(out);
     }
     free(survey.node);
