@@ -41,6 +41,8 @@ static const char *const harmless_keys =
     "max_seq_len seq_length initial_context_length original_max_position_embeddings pretraining_tp "
     "ep_size norm_topk_prob scoring_func topk_method output_router_logits seq_aux aux_loss_alpha "
     "swiglu_limit cache_implementation query_pre_attn_scalar no_rope_layers attn_config ffn_config "
+    "attn_impl attn_uses_sequence_id alibi_bias_max fused_qkv rope nope ffn_act_fn moe_loss_weight "
+    "moe_normalize_expert_weights "
     "task_specific_params id2label label2id tokenizer_class tokenizer_name clip_qkv alibi "
     "attn_temperature_tuning gradient_checkpointing do_layer_norm_before prefix layerdrop "
     "swiglu_alpha scale_attn_weights attention_softmax_in_fp32 scale_attention_softmax_in_fp32 "
@@ -54,6 +56,16 @@ static const char *const overridden_keys =
 static const char *const harmless_parts[] = {"token_id", "token_index", "rope_",   "rotary",
                                              "_eps",     "initializer", "router_", "summary_",
                                              "_scal",    "softcap",     "pdrop",   "dropout"};
+
+/* MPT and DBRX keep sizes inside these objects, so each key in them is judged by itself. */
+static const char *without_group(const char *key)
+{
+    static const char *const groups[] = {"attn_config.", "ffn_config."};
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        if (strncmp(key, groups[i], strlen(groups[i])) == 0)
+            return key + strlen(groups[i]);
+    return key;
+}
 
 static bool is_harmless(const char *key)
 {
@@ -112,8 +124,9 @@ static void note_unread_keys(const config *file, model_transformer *read)
         const config_entry *entry = &file->entries[i];
         const char *key = config_key(file, entry);
         key = key ? key : text_of(&file->texts, entry->key);
-        if (entry->was_read || !entry->line || strchr(key, '.') || !is_set(file, entry) ||
-            is_harmless(key))
+        const char *name = without_group(key);
+        if (entry->was_read || !entry->line || strchr(name, '.') || !is_set(file, entry) ||
+            is_harmless(name))
             continue;
         if (count == 0)
             error_set(note = next_note(read), "not modelled: %.60s", key);

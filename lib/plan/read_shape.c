@@ -243,6 +243,14 @@ static void mark_local_layers(const reader *self)
             model->kinds[layer] |= LAYER_LOCAL;
 }
 
+static int read_sliding_window(config *file)
+{
+    static const char MPT_WINDOW[] = "attn_config.sliding_window_size"; /* -1 is none */
+    if (strcmp(config_text(file, MPT_WINDOW, "-1"), "-1") != 0)
+        return config_count(file, MPT_WINDOW, MAX_TOKENS, 0);
+    return config_count(file, "sliding_window", MAX_TOKENS, 0);
+}
+
 static void read_windows(const reader *self)
 {
     config *file = self->file;
@@ -250,7 +258,7 @@ static void read_windows(const reader *self)
     model->window = config_count(file, "attention_chunk_size", MAX_TOKENS, 0);
     model->chunked = model->window > 0;
     if (config_flag(file, "use_sliding_window", !has(self, WINDOW_ON_REQUEST)) && !model->chunked)
-        model->window = config_count(file, "sliding_window", MAX_TOKENS, 0);
+        model->window = read_sliding_window(file);
     mark_local_layers(self);
     if (!model->window && memchr(model->kinds, LAYER_LOCAL, (size_t)model->layers))
         config_refuse(file, "sliding_window", "is needed by the layers in layer_types");
