@@ -48,6 +48,12 @@ static int size_or(config *file, const char *keys, int most, int fallback)
     return config_value(file, keys) || !fallback ? config_size(file, keys, most) : fallback;
 }
 
+/* Some families write -1 for a limit that they do not have. */
+static bool sets_limit(config *file, const char *key)
+{
+    return strcmp(config_text(file, key, "-1"), "-1") != 0;
+}
+
 static family guess_family(config *file, model_transformer *read)
 {
     const char *activation = config_text(file, "hidden_act hidden_activation", "silu");
@@ -245,10 +251,9 @@ static void mark_local_layers(const reader *self)
 
 static int read_sliding_window(config *file)
 {
-    static const char MPT_WINDOW[] = "attn_config.sliding_window_size"; /* -1 is none */
-    if (strcmp(config_text(file, MPT_WINDOW, "-1"), "-1") != 0)
-        return config_count(file, MPT_WINDOW, MAX_TOKENS, 0);
-    return config_count(file, "sliding_window", MAX_TOKENS, 0);
+    static const char MPT_WINDOW[] = "attn_config.sliding_window_size";
+    const char *key = sets_limit(file, MPT_WINDOW) ? MPT_WINDOW : "sliding_window";
+    return config_count(file, key, MAX_TOKENS, 0);
 }
 
 static void read_windows(const reader *self)
@@ -267,7 +272,7 @@ static void read_windows(const reader *self)
 static int last_routed_layer(const reader *self)
 {
     int last = self->model->layers - 1;
-    if (strcmp(config_text(self->file, "moe_layer_end_index", "-1"), "-1") == 0)
+    if (!sets_limit(self->file, "moe_layer_end_index"))
         return last;
     return (int)smaller(last, config_count(self->file, "moe_layer_end_index", MAX_TOKENS, last));
 }
