@@ -1,7 +1,7 @@
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 
 set(hwdb ${PROJECT_SOURCE_DIR}/hwdb)
-set(embed_script ${CMAKE_CURRENT_SOURCE_DIR}/embed_hwdb.cmake)
+set(embed_script ${CMAKE_CURRENT_SOURCE_DIR}/database/embed_hwdb.cmake)
 file(GLOB hwdb_files CONFIGURE_DEPENDS ${hwdb}/*/*.yaml)
 add_custom_command(
   OUTPUT stock_files.c
@@ -9,8 +9,7 @@ add_custom_command(
   DEPENDS ${hwdb_files} ${embed_script}
   COMMENT "Embedding the hardware database")
 
-file(GLOB sources CONFIGURE_DEPENDS *.c plan/*.c ${PROJECT_SOURCE_DIR}/models/*.c
-     ${PROJECT_SOURCE_DIR}/models/training/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/models/*.c)
 # models/hot_path.c includes these.
 list(FILTER sources EXCLUDE REGEX "/models/(candidate|placement|prediction|schedule|view)\\.c$")
 add_library(flitwise_objects OBJECT ${sources} stock_files.c)

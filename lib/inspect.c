@@ -1,10 +1,10 @@
 /* Looking inside systems and entries: their parameters, tiers and links. */
-#include "consistency.h"
+#include "database/consistency.h"
+#include "database/field_value.h"
+#include "database/loader.h"
+#include "database/names.h"
 #include "error.h"
-#include "field_value.h"
-#include "loader.h"
 #include "models/link.h"
-#include "names.h"
 #include "sized.h"
 #include "system.h"
 

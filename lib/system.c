@@ -1,10 +1,10 @@
 /* Opening, deriving and closing systems. */
 #include "system.h"
 
-#include "consistency.h"
-#include "correction_text.h"
+#include "database/consistency.h"
+#include "database/correction_text.h"
+#include "database/loader.h"
 #include "error.h"
-#include "loader.h"
 
 #include <stdlib.h>
 

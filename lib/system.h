@@ -2,7 +2,7 @@
 #ifndef LIB_SYSTEM_H
 #define LIB_SYSTEM_H
 
-#include "draft.h"
+#include "database/draft.h"
 #include "models/correction.h"
 #include "models/shelf.h"
 

@@ -2,8 +2,8 @@
 #ifndef LIB_PLAN_CONFIG_H
 #define LIB_PLAN_CONFIG_H
 
+#include "database/text_pool.h"
 #include "error.h"
-#include "text_pool.h"
 
 enum {
     CONFIG_MAX_BYTES = 8 << 20

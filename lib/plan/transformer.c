@@ -1,7 +1,7 @@
 /* Opening a transformer, and looking at it. */
 #include "transformer.h"
 
-#include "entry_file.h"
+#include "database/entry_file.h"
 #include "sized.h"
 
 #include <limits.h>
