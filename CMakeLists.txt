@@ -31,6 +31,8 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_definitions(_XOPEN_SOURCE=700)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -Wformat=2 -Wvla)
+# Tables are tied to their enums by a switch, so a value without a row stops the build.
+add_compile_options(-Werror=switch)
 if(FLITWISE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -11,7 +11,7 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/models/*.c)
 # models/hot_path.c includes these.
-list(FILTER sources EXCLUDE REGEX "/models/(candidate|placement|prediction|schedule|view)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/models/(fabric|collective)/(candidate|placement|prediction|schedule|view)\\.c$")
 add_library(flitwise_objects OBJECT ${sources} stock_files.c)
 set_target_properties(flitwise_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                   C_VISIBILITY_PRESET hidden)

@@ -1,9 +1,9 @@
 /* Prepared groups. */
 #include "error.h"
 #include "members.h"
-#include "models/envelope.h"
-#include "models/explanation.h"
-#include "models/prediction.h"
+#include "models/collective/envelope.h"
+#include "models/collective/explanation.h"
+#include "models/collective/prediction.h"
 #include "query.h"
 #include "sized.h"
 #include "system.h"

@@ -4,7 +4,7 @@
 #include "database/loader.h"
 #include "database/names.h"
 #include "error.h"
-#include "models/link.h"
+#include "models/fabric/link.h"
 #include "sized.h"
 #include "system.h"
 

@@ -1,8 +1,8 @@
 #include "members.h"
 
 #include "error.h"
-#include "models/prediction.h"
-#include "models/traffic_matrix.h"
+#include "models/collective/prediction.h"
+#include "models/fabric/traffic_matrix.h"
 #include "query.h"
 #include "sized.h"
 #include "system.h"

@@ -1,6 +1,6 @@
 /* model_predict(), and the checks on what it is given. */
 #include "error.h"
-#include "models/prediction.h"
+#include "models/collective/prediction.h"
 #include "query.h"
 #include "sized.h"
 #include "system.h"

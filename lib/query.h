@@ -2,7 +2,7 @@
 #ifndef LIB_QUERY_H
 #define LIB_QUERY_H
 
-#include "models/refusal.h"
+#include "models/fabric/refusal.h"
 
 #include <flitwise/model.h>
 

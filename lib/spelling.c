@@ -81,9 +81,10 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
                 row[j] = i + j;
                 continue;
             }
-            row[j] = fewer(fewer(above[j], row[j - 1]) + 1, above[j - 1] + (a[i - 1] != b[j - 1]));
+            row[j] =
+                min_int(min_int(above[j], row[j - 1]) + 1, above[j - 1] + (a[i - 1] != b[j - 1]));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = fewer(row[j], rows[(i + 1) % 3][j - 2] + 1);
+                row[j] = min_int(row[j], rows[(i + 1) % 3][j - 2] + 1);
         }
     }
     return rows[a_length % 3][b_length];
@@ -102,8 +103,8 @@ bool suggestion_offer(suggestion *nearest, const char *word)
     int meant_length = letters_of(word, meant);
     int distance = edit_distance(typed, typed_length, meant, meant_length);
     bool is_part =
-        fewer(typed_length, meant_length) >= 3 && (strstr(meant, typed) || strstr(typed, meant));
-    bool is_close = distance <= fewer(4, (more(typed_length, meant_length) + 1) / 3);
+        min_int(typed_length, meant_length) >= 3 && (strstr(meant, typed) || strstr(typed, meant));
+    bool is_close = distance <= min_int(4, (max_int(typed_length, meant_length) + 1) / 3);
     if (!(is_part || is_close) || distance >= nearest->distance)
         return false;
     nearest->distance = distance;

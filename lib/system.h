@@ -3,8 +3,8 @@
 #define LIB_SYSTEM_H
 
 #include "database/draft.h"
-#include "models/correction.h"
-#include "models/shelf.h"
+#include "models/collective/correction.h"
+#include "models/collective/shelf.h"
 
 typedef struct slot_list {
     size_t count;

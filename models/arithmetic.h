@@ -7,22 +7,22 @@
 /* Keeps a function out of the path that is inlined for speed. */
 #define RARE __attribute__((noinline))
 
-static inline double smaller(double a, double b)
+static inline double min(double a, double b)
 {
     return a < b ? a : b;
 }
 
-static inline double larger(double a, double b)
+static inline double max(double a, double b)
 {
     return a > b ? a : b;
 }
 
-static inline int fewer(int a, int b)
+static inline int min_int(int a, int b)
 {
     return a < b ? a : b;
 }
 
-static inline int more(int a, int b)
+static inline int max_int(int a, int b)
 {
     return a > b ? a : b;
 }

@@ -1,7 +1,7 @@
 #include "consistency.h"
 
 #include "error.h"
-#include "models/fabric.h"
+#include "models/fabric/fabric.h"
 #include "names.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "draft.h"
 
 #include "field_value.h"
-#include "models/fabric.h"
+#include "models/fabric/fabric.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "field_value.h"
 
 #include "error.h"
-#include "models/graph.h"
-#include "models/link.h"
-#include "models/torus.h"
+#include "models/fabric/graph.h"
+#include "models/fabric/link.h"
+#include "models/fabric/torus.h"
 #include "spelling.h"
 
 #include <math.h>

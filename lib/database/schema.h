@@ -2,7 +2,7 @@
 #ifndef LIB_SCHEMA_H
 #define LIB_SCHEMA_H
 
-#include "models/description.h"
+#include "models/collective/description.h"
 
 enum {
     FORMAT_VERSION = 1,

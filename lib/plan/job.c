@@ -72,8 +72,8 @@ static void complete_order(model_dimension *order, int count)
     insert_if_absent(order, &count, MODEL_DIMENSION_CP,
                      place_of(order, count, MODEL_DIMENSION_TP) + 1);
     insert_if_absent(order, &count, MODEL_DIMENSION_EP,
-                     fewer(place_of(order, count, MODEL_DIMENSION_CP) + 1,
-                           place_of(order, count, MODEL_DIMENSION_DP)));
+                     min_int(place_of(order, count, MODEL_DIMENSION_CP) + 1,
+                             place_of(order, count, MODEL_DIMENSION_DP)));
 }
 
 static model_status read_order(const char *text, model_dimension *order, model_error *error)

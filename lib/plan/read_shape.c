@@ -89,7 +89,7 @@ static bool read_dropout(const reader *self)
                                        "attn_pdrop",        "resid_pdrop",    "dropout"};
     double most = -1;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        most = larger(most, config_number(self->file, keys[i], -1));
+        most = max(most, config_number(self->file, keys[i], -1));
     return most < 0 ? has(self, DROPOUT) : most > 0;
 }
 
@@ -274,7 +274,7 @@ static int last_routed_layer(const reader *self)
     int last = self->model->layers - 1;
     if (!sets_limit(self->file, "moe_layer_end_index"))
         return last;
-    return (int)smaller(last, config_count(self->file, "moe_layer_end_index", MAX_TOKENS, last));
+    return (int)min(last, config_count(self->file, "moe_layer_end_index", MAX_TOKENS, last));
 }
 
 static void mark_routed_by_rule(const reader *self)
@@ -356,7 +356,7 @@ static void read_mlp(const reader *self)
         return;
     }
     double ratio = config_number(file, "expansion_ratio", has(self, FOURFOLD_MLP) ? 4 : 0);
-    model->mlp_width = size_or(file, keys, MAX_WIDTH, (int)smaller(ratio * model->hidden, 1 << 30));
+    model->mlp_width = size_or(file, keys, MAX_WIDTH, (int)min(ratio * model->hidden, 1 << 30));
     if (routed_layers == 0)
         model->experts = model->experts_per_token = 0;
 }

@@ -87,7 +87,7 @@ static model_status check_batch(const training_job *job, const model_layout *lay
     if (layout->dp && (is_placed ? rest != layout->dp : rest % layout->dp))
         return BROKEN("tp %d x cp %d x pp %d x dp %d does not make the %d GPUs", layout->tp,
                       layout->cp, layout->pp, layout->dp, gpus);
-    int dp = is_placed ? rest : more(layout->dp, 1);
+    int dp = is_placed ? rest : max_int(layout->dp, 1);
     if (job->asked.global_batch % ((int64_t)dp * layout->micro_batch) == 0)
         return MODEL_OK;
     if (dp == 1)
@@ -116,7 +116,7 @@ void layout_close_degrees(model_layout *layout)
     int *const degrees[] = {&layout->tp, &layout->pp, &layout->vp,
                             &layout->cp, &layout->ep, &layout->micro_batch};
     for (size_t i = 0; i < COUNT_OF(degrees); i++)
-        *degrees[i] = more(*degrees[i], 1);
+        *degrees[i] = max_int(*degrees[i], 1);
 }
 
 bool layout_complete(const training_job *job, model_layout *layout)

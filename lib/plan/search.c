@@ -262,7 +262,7 @@ static search start_search(const training_job *job, const model_layout *given, r
     list_choices(&fresh.tp, given->tp, job->model->heads);
     list_choices(&fresh.pp, given->pp, job->asked.gpus);
     list_choices(&fresh.cp, given->cp, job->asked.gpus);
-    list_choices(&fresh.ep, given->ep, more(job->model->experts, 1));
+    list_choices(&fresh.ep, given->ep, max_int(job->model->experts, 1));
     list_choices(&fresh.micro_batch, given->micro_batch, job->asked.global_batch);
     return fresh;
 }
@@ -325,7 +325,7 @@ static model_status explain_failure(const search *self, model_error *error)
         return evaluate(self->job, failed, &unused, error);
     layout_check(self->job, failed, error);
     error_prepend(error, "no layout of %d GPUs keeps every rule; with tp %d, cp %d and pp %d, ",
-                  self->job->asked.gpus, more(failed->tp, 1), failed->cp, failed->pp);
+                  self->job->asked.gpus, max_int(failed->tp, 1), failed->cp, failed->pp);
     return MODEL_ERROR_LAYOUT;
 }
 

@@ -74,7 +74,7 @@ static model_status derive_upgraded(const model_system *base, possible_upgrade u
         model_status status = model_system_find_parameter(base, names[count], &now, error);
         if (status != MODEL_OK)
             return status;
-        double value = upgrade.kind->doubles ? smaller(2 * now.value, now.maximum) : now.minimum;
+        double value = upgrade.kind->doubles ? min(2 * now.value, now.maximum) : now.minimum;
         overrides[count] = (model_override){names[count], NULL, value};
     }
     return model_system_derive(base, overrides, count, upgraded, error);

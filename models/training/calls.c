@@ -49,7 +49,7 @@ static void size_context_calls(traffic *calls, const micro_batch *batch)
         traffic_add(calls, CP_RING, MODEL_SENDRECV, pair_bytes * kv_heads);
     } else {
         traffic_add(calls, CP_QUERIES, MODEL_ALLTOALL, pair_bytes / 2 * model->heads / layout->tp);
-        traffic_add(calls, CP_KEYS, MODEL_ALLTOALL, pair_bytes / 2 * more(kv_heads, layout->cp));
+        traffic_add(calls, CP_KEYS, MODEL_ALLTOALL, pair_bytes / 2 * max_int(kv_heads, layout->cp));
     }
 }
 
@@ -57,7 +57,7 @@ static void size_context_calls(traffic *calls, const micro_batch *batch)
 static double imbalance_of(const training_job *job, int ep, double rows)
 {
     double asked = job->asked.imbalance;
-    return smaller(asked > 0 ? asked : 1 + sqrt(2 * log(ep) / rows), ep);
+    return min(asked > 0 ? asked : 1 + sqrt(2 * log(ep) / rows), ep);
 }
 
 /* A router that picks groups_per_token of its groups of experts reaches only the domains, or the
@@ -73,7 +73,7 @@ static int places_per_token(const architecture *model, int places)
 static double distinct_share(const architecture *model, int ep)
 {
     int limit = places_per_token(model, ep);
-    double ranks = limit ? fewer(limit, ep) : ep;
+    double ranks = limit ? min_int(limit, ep) : ep;
     return ranks * (1 - pow(1 - 1 / ranks, model->experts_per_token)) / model->experts_per_token;
 }
 

@@ -24,7 +24,7 @@ static double free_links_s(const step_basis *basis, const pipeline_stage *held, 
         for (purpose why = 0; why < LAYER_PURPOSES; why++)
             if ((groups[purpose_group(why)].domains > 1) == leaves_domain)
                 free_s -= part->done.passes[pass].calls[why] * calls->transfers[why].each.time_s;
-        sum_s += held->parts[kind] * larger(free_s, 0);
+        sum_s += held->parts[kind] * max(free_s, 0);
     }
     return sum_s;
 }
@@ -52,7 +52,7 @@ static double exposed_by_layer(const training_job *job, load calls, double windo
 {
     if (!job_overlaps(job))
         return calls.time_s;
-    double rest = 1 - 1.0 / more(layers, 1);
+    double rest = 1 - 1.0 / max_int(layers, 1);
     return calls.time_s * (1 - rest) +
            exposed_beside(job, load_times(calls, rest), window_s * rest);
 }
@@ -60,7 +60,7 @@ static double exposed_by_layer(const training_job *job, load calls, double windo
 static double bucket_count(const step_basis *basis, group_kind group, double held)
 {
     double bucket =
-        larger(LEAST_BUCKET, BUCKET_PER_RANK * basis->costs->calls.mesh->groups[group].ranks);
+        max(LEAST_BUCKET, BUCKET_PER_RANK * basis->costs->calls.mesh->groups[group].ranks);
     return job_overlaps(basis->job) ? ceil(held / bucket) : 1;
 }
 

@@ -26,7 +26,7 @@ kernel_rates kernel_rates_for(const accelerator_description *accelerator, model_
     double slowest = 1 + attained->speed_spread * sqrt(2 * log(gpus));
     double peak = peak_flops_per_s(accelerator, precision);
     double wide_peak = precision == MODEL_PRECISION_FP8
-                           ? larger(accelerator->bf16_flops_per_s, accelerator->fp16_flops_per_s)
+                           ? max(accelerator->bf16_flops_per_s, accelerator->fp16_flops_per_s)
                            : peak;
     return (kernel_rates){
         .matmul_s_per_flop = slowest / (wide_peak * attained->matmul_efficiency),
@@ -47,8 +47,8 @@ double matmul_s(const kernel_rates *rates, matmul shape)
     double inputs = shape.batch * (shape.rows + shape.columns) * shape.depth;
     double read_bytes = inputs * (shape.fp8 ? 1 : 2) + (shape.accumulates ? 4 * outputs : 0);
     double written_bytes = outputs * (shape.accumulates ? 4 : 2);
-    return larger(flops * (shape.fp8 ? rates->fp8_s_per_flop : rates->matmul_s_per_flop),
-                  read_bytes * rates->s_per_byte) +
+    return max(flops * (shape.fp8 ? rates->fp8_s_per_flop : rates->matmul_s_per_flop),
+               read_bytes * rates->s_per_byte) +
            stream_s(rates, written_bytes);
 }
 
@@ -57,5 +57,5 @@ double flash_attention_s(const kernel_rates *rates, double queries, double keys,
     double flops = queries * (keys + OVERHEAD_KEYS) * (2 * widths + SOFTMAX_FLOPS) *
                    REFERENCE_FLOPS / (REFERENCE_FLOPS + SOFTMAX_FLOPS);
     return rates->kernel_s +
-           larger(flops * rates->attention_s_per_flop, 4 * queries * widths * rates->s_per_byte);
+           max(flops * rates->attention_s_per_flop, 4 * queries * widths * rates->s_per_byte);
 }

@@ -2,7 +2,7 @@
 #ifndef MODELS_TRAINING_KERNELS_H
 #define MODELS_TRAINING_KERNELS_H
 
-#include "models/description.h"
+#include "models/collective/description.h"
 
 /* What the slowest accelerator of a job sustains. */
 typedef struct kernel_rates {

@@ -15,7 +15,7 @@ static double batches_in_flight(const step_basis *basis, int rank)
     int pp = basis->layout->pp;
     int vp = basis->layout->vp;
     double batches = micro_batch_count(basis->job, basis->layout);
-    return smaller(batches, vp == 1 ? pp - rank : (2.0 * (pp - rank - 1) + (vp - 1) * pp + 1) / vp);
+    return min(batches, vp == 1 ? pp - rank : (2.0 * (pp - rank - 1) + (vp - 1) * pp + 1) / vp);
 }
 
 static weights largest_layer(const step_basis *basis, const pipeline_stage *held)
@@ -24,8 +24,8 @@ static weights largest_layer(const step_basis *basis, const pipeline_stage *held
     weights layer = {0, 0};
     for (int kind = 0; kind < LAYER_KINDS; kind++)
         if (held->parts[kind])
-            layer = (weights){larger(layer.dense, parts[kind].held.dense),
-                              larger(layer.routed, parts[kind].held.routed)};
+            layer = (weights){max(layer.dense, parts[kind].held.dense),
+                              max(layer.routed, parts[kind].held.routed)};
     return layer;
 }
 
@@ -37,8 +37,8 @@ static double activations_bytes(const step_basis *basis, const pipeline_stage *h
         saved_bytes += held->parts[kind] * parts[kind].done.saved_bytes;
     /* The loss is gone before the first layer is recomputed. */
     return saved_bytes * batches_in_flight(basis, held->first_rank) +
-           larger(basis->costs->working_bytes,
-                  held->parts[PART_HEAD] * parts[PART_HEAD].done.saved_bytes);
+           max(basis->costs->working_bytes,
+               held->parts[PART_HEAD] * parts[PART_HEAD].done.saved_bytes);
 }
 
 static void stage_memory(const step_basis *basis, const pipeline_stage *held, model_step *step)
@@ -85,6 +85,6 @@ void step_memory(const step_basis *basis, model_step *step)
     if (fullest != basis->split->count - 1)
         stage_memory(basis, &stages[fullest], step);
     step->memory_limit_bytes = basis->job->asked.memory_limit_bytes;
-    step->excess_bytes = larger(step->memory_bytes - step->memory_limit_bytes, 0);
+    step->excess_bytes = max(step->memory_bytes - step->memory_limit_bytes, 0);
     step->fits = step->excess_bytes == 0;
 }

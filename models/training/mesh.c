@@ -38,7 +38,7 @@ static int members_within(const axis_list *list, int accelerators)
 {
     int members = 1;
     for (int i = 0; i < list->count; i++)
-        members *= fewer(list->axes[i].length, divide_up(accelerators, list->axes[i].stride));
+        members *= min_int(list->axes[i].length, divide_up(accelerators, list->axes[i].stride));
     return members;
 }
 
@@ -49,7 +49,7 @@ static int nodes_when_misaligned(const training_job *job, mesh_axis axis)
     int node = job->per_node;
     if (span == job->asked.gpus || job->asked.gpus <= node || span % node == 0 || node % span == 0)
         return 0;
-    return fewer(axis.length, divide_up(span + node - common_divisor(span, node), node));
+    return min_int(axis.length, divide_up(span + node - common_divisor(span, node), node));
 }
 
 static mesh_group group_of(const training_job *job, const axis_list *list)
@@ -70,7 +70,7 @@ static mesh_group group_of(const training_job *job, const axis_list *list)
     if (list->count == 1) {
         group.nodes = nodes_when_misaligned(job, *outer);
         if (group.nodes && job->per_domain <= job->per_node)
-            group.domains = more(group.domains, group.nodes);
+            group.domains = max_int(group.domains, group.nodes);
     } else {
         group.nodes = divide_up(group.ranks, in_node);
         group.ranks_per_domain = job->per_domain > job->per_node ? in_domain : 0;
@@ -120,6 +120,7 @@ void mesh_place(const training_job *job, const model_layout *layout, device_mesh
     groups[GROUP_EXPERT_DATA] =
         group_in_stage(job, pp, run, copies, experts_inside ? layout->ep : 1);
     groups[GROUP_PIPELINE] = group_along(job, pp, run);
-    groups[GROUP_ENDS] = (mesh_group){
-        .ranks = fewer(pp, 2), .stride = run * pp / 2, .siblings = groups[GROUP_PIPELINE].siblings};
+    groups[GROUP_ENDS] = (mesh_group){.ranks = min_int(pp, 2),
+                                      .stride = run * pp / 2,
+                                      .siblings = groups[GROUP_PIPELINE].siblings};
 }

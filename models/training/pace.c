@@ -55,6 +55,6 @@ double bubble_s(const step_basis *basis, const pace *found, double delay_s)
         return 0;
     double slowest_s = found->slowest_s + delay_s;
     double others_s = found->all_ranks_s - found->slowest_s + (layout->pp - 1) * delay_s;
-    return larger(others_s / layout->vp,
-                  others_s - (found->batches - 1) * slowest_s * (1 - 1.0 / layout->vp));
+    return max(others_s / layout->vp,
+               others_s - (found->batches - 1) * slowest_s * (1 - 1.0 / layout->vp));
 }

@@ -18,7 +18,7 @@ typedef struct step_basis {
 static inline int round_batches(const step_basis *basis)
 {
     const model_layout *layout = basis->layout;
-    return layout->vp > 1 ? fewer(micro_batch_count(basis->job, layout), layout->pp) : 1;
+    return layout->vp > 1 ? min_int(micro_batch_count(basis->job, layout), layout->pp) : 1;
 }
 
 /* It does not depend on the sharding. */

@@ -53,7 +53,7 @@ static void cost_layer(part_costs *costs, const micro_batch *batch, int kind,
         layer->recomputed_bytes = layer->saved_bytes;
         layer->saved_bytes = 2 * batch->outer_tokens * batch->job->model->hidden;
     }
-    costs->working_bytes = larger(costs->working_bytes, layer->recomputed_bytes);
+    costs->working_bytes = max(costs->working_bytes, layer->recomputed_bytes);
     finish_part(&costs->parts[kind], batch, kind);
 }
 

@@ -1,7 +1,7 @@
 #include "traffic.h"
 
 #include "models/arithmetic.h"
-#include "models/prediction.h"
+#include "models/collective/prediction.h"
 
 #include <math.h>
 
@@ -50,7 +50,7 @@ model_query traffic_query(const traffic *calls, purpose why, model_op op, double
         .size = sizeof(model_query),
         .op = op,
         .ranks = group->ranks,
-        .bytes = (int64_t)ceil(smaller(bytes, 2.0 * MODEL_MAX_BYTES)),
+        .bytes = (int64_t)ceil(min(bytes, 2.0 * MODEL_MAX_BYTES)),
         .nodes = group->nodes,
         .ranks_per_domain = group->ranks_per_domain,
         .stride = group->stride,
@@ -87,6 +87,6 @@ double exposed_beside(const training_job *job, load calls, double window_s)
         return calls.time_s;
     double cost_s =
         job->accelerator->training.overlap_cost * calls.sent_bytes * job->rates.s_per_byte;
-    double hidden_share = smaller(window_s / calls.time_s, 1);
-    return calls.time_s - hidden_share * larger(calls.time_s - cost_s, 0);
+    double hidden_share = min(window_s / calls.time_s, 1);
+    return calls.time_s - hidden_share * max(calls.time_s - cost_s, 0);
 }

@@ -1,7 +1,7 @@
 /* Placement by count and stride. Ranks are spread evenly over nodes and over the fewest domains. */
 #include "placement.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 
 #include <limits.h>
 
@@ -57,15 +57,15 @@ RARE static spread spread_within_nodes(const placement *placed, int size)
     int in_other_node = containers_touched(nodes->fewest, placed->stride, size);
     return (spread){
         .count = full_nodes * in_full_node + (nodes->count - full_nodes) * in_other_node,
-        .most = fewer(nodes->most, divide_up(size, placed->stride)),
-        .fewest = nodes->fewest / more(in_other_node, 1),
+        .most = min_int(nodes->most, divide_up(size, placed->stride)),
+        .fewest = nodes->fewest / max_int(in_other_node, 1),
     };
 }
 
 /* Containers of whole nodes. Beyond a node, a stride also spaces the group's nodes apart. */
 static inline int containers_of_nodes(const fabric *system, const placement *placed, int64_t size)
 {
-    return containers_of_last_group(placed->nodes.count, more(placed->stride, system->per_node),
+    return containers_of_last_group(placed->nodes.count, max_int(placed->stride, system->per_node),
                                     size);
 }
 
@@ -133,7 +133,7 @@ static int fewest_slices(const model_query *query, int stride, int slice_chips)
 {
     int members = divide_up(slice_chips, stride);
     return divide_up(query->ranks,
-                     query->ranks_per_domain ? fewer(members, query->ranks_per_domain) : members);
+                     query->ranks_per_domain ? min_int(members, query->ranks_per_domain) : members);
 }
 
 static refusal span_stride(const model_query *query, placement *placed)
@@ -156,8 +156,7 @@ RARE static refusal place_on_slices(const fabric *system, const model_query *que
     const torus *pod = &system->torus;
     int slices = query->nodes ? query->nodes : fewest_slices(query, placed->stride, pod->chips);
     double chips = (double)divide_up(query->ranks, slices) * placed->stride;
-    refusal refused =
-        torus_choose_slice(pod, query, (int)smaller(chips, pod->chips), &placed->torus);
+    refusal refused = torus_choose_slice(pod, query, (int)min(chips, pod->chips), &placed->torus);
     if (!refused)
         refused = query->axes ? span_axes(query, placed) : span_stride(query, placed);
     if (refused)
@@ -165,7 +164,7 @@ RARE static refusal place_on_slices(const fabric *system, const model_query *que
     const spread *domains = &placed->tiers[0];
     int hosts =
         domains->count * containers_touched(domains->most, placed->stride, system->per_node);
-    placed->nodes = spread_evenly(query->ranks, fewer(hosts, query->ranks));
+    placed->nodes = spread_evenly(query->ranks, min_int(hosts, query->ranks));
     return REFUSAL_NONE;
 }
 
@@ -176,7 +175,7 @@ static inline void place_on_network(const fabric *system, int domains, placement
     for (int layer = 0; layer < SWITCH_LAYERS; layer++) {
         int count = containers_of_nodes(system, placed,
                                         (int64_t)system->layers[layer].nodes * system->per_node);
-        placed->layers[layer] = spread_evenly(placed->ranks, fewer(count, domains));
+        placed->layers[layer] = spread_evenly(placed->ranks, min_int(count, domains));
     }
 }
 
@@ -185,7 +184,7 @@ refusal place_by_count(const fabric *system, const model_query *query, placement
     if (query->nodes > query->ranks)
         return REFUSAL_TOO_MANY_NODES;
     placed->ranks = query->ranks;
-    placed->stride = more(query->stride, 1);
+    placed->stride = max_int(query->stride, 1);
     placed->siblings = query->siblings ? query->siblings : placed->stride;
 
     refusal refused = fabric_has_torus(system) ? place_on_slices(system, query, placed)
@@ -232,7 +231,7 @@ static int64_t accelerator_of(const fabric *system, const placement *placed, int
 {
     int node = container_of(placed->nodes, placed->ranks, &rank);
     int64_t in_node = (int64_t)rank * placed->stride;
-    int64_t node_stride = (int64_t)more(placed->stride / system->per_node, 1) * system->per_node;
+    int64_t node_stride = (int64_t)max_int(placed->stride / system->per_node, 1) * system->per_node;
     int outermost = system->scale_up_tiers - 1;
     if (outermost < 0 || node_stride >= system->tiers[outermost].size)
         return node * node_stride + in_node;

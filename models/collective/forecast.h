@@ -27,14 +27,14 @@ static inline void forecast_fill(const forecast *restrict basis, double bytes, d
 {
     const curve *cost = &basis->cost;
     double bytes_per_s = bytes / time_s;
-    double transfer_share = smaller(bytes_per_s * cost->s_per_byte, 1);
+    double transfer_share = min(bytes_per_s * cost->s_per_byte, 1);
     double ratio =
         1 + basis->latency_width + (basis->transfer_width - basis->latency_width) * transfer_share;
 
     prediction->time_s = time_s;
-    prediction->low_s = larger(time_s / ratio, smaller(bytes * basis->line_s_per_byte, time_s));
+    prediction->low_s = max(time_s / ratio, min(bytes * basis->line_s_per_byte, time_s));
     prediction->high_s = time_s * ratio;
-    prediction->latency_s = smaller(basis->latency_s, time_s);
+    prediction->latency_s = min(basis->latency_s, time_s);
     prediction->transfer_s = time_s - prediction->latency_s;
     prediction->algorithm_bandwidth_bytes_per_s = bytes_per_s;
     prediction->bus_bandwidth_bytes_per_s = bytes_per_s * basis->bus_factor;

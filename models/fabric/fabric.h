@@ -2,8 +2,8 @@
 #ifndef MODELS_FABRIC_H
 #define MODELS_FABRIC_H
 
-#include "description.h"
 #include "graph.h"
+#include "models/collective/description.h"
 #include "torus.h"
 
 /* A method is costed in four lanes side by side: each protocol, and LL on a single channel. */

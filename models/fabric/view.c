@@ -1,6 +1,6 @@
 #include "view.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 
 static inline void set_uniform_load(level *built, double links)
 {
@@ -11,8 +11,8 @@ static inline void set_uniform_load(level *built, double links)
 /* A mesh gives k units only k - 1 of their sets of links. */
 static inline void view_mesh(level *built, int fewest_units)
 {
-    double pair_links = built->tier->links / more(built->tier->branches - 1, 1);
-    set_uniform_load(built, pair_links * more(built->fanout - 1, 1));
+    double pair_links = built->tier->links / max_int(built->tier->branches - 1, 1);
+    set_uniform_load(built, pair_links * max_int(built->fanout - 1, 1));
     built->pair_load = 1 / pair_links;
     if (fewest_units > 1)
         built->ring_load = built->pair_load / (fewest_units - 1);
@@ -22,7 +22,7 @@ static inline void view_mesh(level *built, int fewest_units)
 RARE static void view_tree(level *built, const placement *placed)
 {
     const fabric_tier *tier = built->tier;
-    int sharers = fewer(placed->siblings, tier->size / tier->branches / built->unit_ranks);
+    int sharers = min_int(placed->siblings, tier->size / tier->branches / built->unit_ranks);
     built->links = tier->links * built->per_unit;
     built->root_load = built->pair_load = sharers / tier->links;
     built->ring_load = built->exchange_load = sharers / built->links;
@@ -49,8 +49,8 @@ RARE static void view_torus(level *built, const placement *placed)
     torus_capacity capacity = torus_span_capacity(&placed->torus, placed->siblings);
     built->links = capacity.links * tier->links;
     built->ring_load = built->root_load = 1 / (capacity.rings * tier->links);
-    built->exchange_load = larger(built->ring_load, capacity.exchange_load * built->fanout /
-                                                        ((built->fanout - 1) * tier->links));
+    built->exchange_load = max(built->ring_load, capacity.exchange_load * built->fanout /
+                                                     ((built->fanout - 1) * tier->links));
     built->pair_load = capacity.neighbour_load / tier->links;
     built->hops = capacity.hops;
     built->farthest_s = (capacity.hops - 1) * tier->hop_s;
@@ -63,8 +63,8 @@ static inline double nics_owned(const fabric *system, const placement *placed, i
     int per_node = system->per_node;
     if (nics >= per_node)
         return nics == per_node ? ranks : (double)ranks * nics / per_node;
-    int positions = fewer(per_node, ranks * fewer(placed->stride, per_node));
-    return fewer(ranks, divide_up(positions * nics, per_node));
+    int positions = min_int(per_node, ranks * min_int(placed->stride, per_node));
+    return min_int(ranks, divide_up(positions * nics, per_node));
 }
 
 /* Loads on the uplinks of racks and pods, in NICs' worth. */
@@ -75,16 +75,15 @@ RARE static void view_uplinks(level *built, const fabric *system, const placemen
     for (int layer = 0; layer < SWITCH_LAYERS && placed->layers[layer].count > 1; layer++) {
         const switch_layer *switches = &system->layers[layer];
         double inside = placed->layers[layer].most;
-        double nodes_used = larger(1, inside / placed->nodes.most);
-        double sharers =
-            smaller((double)placed->siblings / node_sharers, switches->nodes / nodes_used);
-        double uplinks = nics_per_node * larger(switches->nodes, nodes_used) *
-                         switches->uplink_share / larger(sharers, 1);
+        double nodes_used = max(1, inside / placed->nodes.most);
+        double sharers = min((double)placed->siblings / node_sharers, switches->nodes / nodes_used);
+        double uplinks = nics_per_node * max(switches->nodes, nodes_used) * switches->uplink_share /
+                         max(sharers, 1);
         double leaving = inside * (ranks - inside) / (ranks - built->unit_ranks);
-        built->ring_load = larger(built->ring_load, 1 / (built->per_unit * uplinks));
-        built->exchange_load = larger(built->exchange_load, leaving / uplinks);
-        built->pair_load = larger(built->pair_load, 1 / uplinks);
-        built->root_load = larger(built->root_load, 1 / uplinks);
+        built->ring_load = max(built->ring_load, 1 / (built->per_unit * uplinks));
+        built->exchange_load = max(built->exchange_load, leaving / uplinks);
+        built->pair_load = max(built->pair_load, 1 / uplinks);
+        built->root_load = max(built->root_load, 1 / uplinks);
     }
 }
 
@@ -95,16 +94,17 @@ static inline void view_network(level *built, const fabric *system, const placem
     const fabric_tier *tier = built->tier;
     int nics = (int)tier->links;
     int node_ranks = placed->nodes.most;
-    int sharers = placed->siblings > 1 ? fewer(placed->siblings, system->per_node / node_ranks) : 1;
+    int sharers =
+        placed->siblings > 1 ? min_int(placed->siblings, system->per_node / node_ranks) : 1;
     double owned = nics_owned(system, placed, nics, node_ranks);
-    double node_nics = sharers > 1 ? smaller(owned, tier->links / sharers) : owned;
+    double node_nics = sharers > 1 ? min(owned, tier->links / sharers) : owned;
     double own_nics = nics_owned(system, placed, nics, 1);
 
     built->links = owned / node_ranks;
     built->exchange_load = built->ring_load = node_ranks / node_nics;
     if (units->fewest != units->most)
         built->ring_load /= built->per_unit * units->fewest;
-    built->root_load = built->pair_load = 1 / smaller(own_nics, node_nics);
+    built->root_load = built->pair_load = 1 / min(own_nics, node_nics);
 
     int racks = placed->layers[0].count;
     if (racks == 1)

@@ -1,6 +1,6 @@
 #include "correction.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 #include "prediction.h"
 
 /* A curve has no say this many octaves away. */
@@ -39,7 +39,7 @@ static double scaled_bytes(const correction_curve *measured, double bytes)
     if (multiple <= 1)
         return measured->factors[0] * bytes;
     int last = measured->factor_count - 1;
-    int octave = fewer(ilogb(multiple), last);
+    int octave = min_int(ilogb(multiple), last);
     double from_bytes = measured->first_bytes * (double)(INT64_C(1) << octave);
     double slope =
         octave < last ? 2 * measured->factors[octave + 1] - measured->factors[octave] : 1;
@@ -71,15 +71,15 @@ static double line_time_s(const collective *call, const candidate *which, double
     double s_per_byte = 0;
     for (int i = 0; i < call->group.level_count; i++)
         s_per_byte =
-            larger(s_per_byte, which->stages[i].load * call->group.levels[i].tier->line_s_per_byte);
+            max(s_per_byte, which->stages[i].load * call->group.levels[i].tier->line_s_per_byte);
     return bytes * s_per_byte;
 }
 
 double corrected_time_s(const collective *call, const candidate *which, remapping mapped,
                         double bytes)
 {
-    return larger(mapped.scale * curve_time_s(&which->cost, mapped.bytes),
-                  line_time_s(call, which, bytes));
+    return max(mapped.scale * curve_time_s(&which->cost, mapped.bytes),
+               line_time_s(call, which, bytes));
 }
 
 bool corrected_is_cheaper(const collective *call, const candidate *first, const candidate *second,
@@ -100,7 +100,7 @@ void corrected_fill(const forecast *basis, remapping mapped, double bytes, doubl
     scaled.cost.s_per_byte *= mapped.scale * mapped.bytes / bytes;
     forecast_fill(&scaled, bytes, time_s, prediction);
     for (int tier = 0; tier < MODEL_MAX_TIERS; tier++)
-        prediction->tier_busy_s[tier] = smaller(prediction->tier_busy_s[tier], prediction->time_s);
+        prediction->tier_busy_s[tier] = min(prediction->tier_busy_s[tier], prediction->time_s);
 }
 
 /* The cheapest at the mapped size stays so, unless its links' line rate holds it back. */

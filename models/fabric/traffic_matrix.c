@@ -1,6 +1,6 @@
 #include "traffic_matrix.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 
 #include <string.h>
 
@@ -27,7 +27,7 @@ static grouping grouping_of(const fabric *system, const placement *placed, const
     if (tier->topology == TOPOLOGY_TREE)
         sizes.port_size = sizes.unit_size;
     if (tier->topology == TOPOLOGY_FAT_TREE)
-        sizes.port_size = more(system->per_node / (int)tier->links, 1);
+        sizes.port_size = max_int(system->per_node / (int)tier->links, 1);
     return sizes;
 }
 
@@ -50,7 +50,7 @@ static double busiest_port(const traffic_matrix *matrix, int ranks, int port_siz
                 sharers++;
             }
         }
-        busiest = larger(busiest, sum / more(sharers, 1));
+        busiest = max(busiest, sum / max_int(sharers, 1));
     }
     return busiest;
 }
@@ -69,11 +69,11 @@ static level_traffic measure_level(const traffic_matrix *matrix, int ranks, grou
             sent[from] += weight;
             received[to] += weight;
             found.total += weight;
-            found.busiest_pair = larger(found.busiest_pair, weight);
+            found.busiest_pair = max(found.busiest_pair, weight);
         }
     }
-    found.busiest_port = larger(busiest_port(matrix, ranks, sizes.port_size, sent),
-                                busiest_port(matrix, ranks, sizes.port_size, received));
+    found.busiest_port = max(busiest_port(matrix, ranks, sizes.port_size, sent),
+                             busiest_port(matrix, ranks, sizes.port_size, received));
     return found;
 }
 
@@ -87,9 +87,9 @@ static void apply_to_level(level *on, level_traffic found, double total, int ran
         return;
     double load = found.busiest_port * bytes_per_weight * on->exchange_load;
     if (on->unit_ranks == 1 && on->tier->topology == TOPOLOGY_MESH)
-        load = larger(load, found.busiest_pair * bytes_per_weight * on->pair_load);
+        load = max(load, found.busiest_pair * bytes_per_weight * on->pair_load);
     if (on->tier->topology == TOPOLOGY_GRAPH)
-        load = larger(load, found.busiest_pair * bytes_per_weight / on->tier->links);
+        load = max(load, found.busiest_pair * bytes_per_weight / on->tier->links);
     on->exchange_load = load / on->peer_share;
 }
 
@@ -119,8 +119,8 @@ static double crossing_ratio(const traffic_matrix *matrix, int ranks, int unit_s
                 pairs += crosses;
             }
         }
-        busiest = larger(busiest, larger(sent, received));
-        most_pairs = larger(most_pairs, pairs);
+        busiest = max(busiest, max(sent, received));
+        most_pairs = max(most_pairs, pairs);
     }
     return most_pairs > 0 ? busiest / (most_pairs * mean_weight) : 1;
 }
@@ -146,8 +146,8 @@ static double uplink_load(const level *network, const fabric *system, const plac
         double even_load = load_up_to(system, *placed, layer + 1);
         int64_t size = (int64_t)system->layers[layer].nodes * system->per_node;
         if (even_load > load_up_to(system, *placed, layer))
-            load = larger(load,
-                          even_load * network->peer_share *
+            load =
+                max(load, even_load * network->peer_share *
                               crossing_ratio(matrix, placed->ranks, unit_size, size, mean_weight));
     }
     return load;
@@ -162,7 +162,7 @@ void view_apply_traffic(view *group, const fabric *system, const placement *plac
     for (size_t cell = 0; cell < (size_t)ranks * ranks; cell++)
         total += matrix->weights[cell];
     for (int rank = 0; rank < ranks; rank++)
-        kept = larger(kept, matrix->weights[(size_t)rank * ranks + rank]);
+        kept = max(kept, matrix->weights[(size_t)rank * ranks + rank]);
     for (int i = 0; i < group->level_count; i++) {
         level *on = &group->levels[i];
         level_traffic found = measure_level(matrix, ranks, grouping_of(system, placed, on->tier));
@@ -173,7 +173,7 @@ void view_apply_traffic(view *group, const fabric *system, const placement *plac
         }
         apply_to_level(on, found, total, ranks);
         if (on_uplinks > 0 && on->peer_share > 0)
-            on->exchange_load = larger(on->exchange_load, on_uplinks / on->peer_share);
+            on->exchange_load = max(on->exchange_load, on_uplinks / on->peer_share);
     }
     level_traffic all = measure_level(matrix, ranks, (grouping){1, 0, 1});
     group->sent_share = all.busiest_port * ranks / total;

@@ -1,6 +1,6 @@
 #include "candidate.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 
 #include <string.h>
 
@@ -69,10 +69,10 @@ static inline void cost_kernel(const collective *call, method which, const sched
     if (channels && channels < library->channels) {
         scale = (double)library->channels / channels;
         floor_s_per_byte =
-            larger(floor_s_per_byte, 1 / (channels * library->channel_rate_bytes_per_s));
+            max(floor_s_per_byte, 1 / (channels * library->channel_rate_bytes_per_s));
     }
     for (int lane = 0; lane < LANES; lane++)
-        s_per_byte[lane] = larger(ceiling_s_per_byte[lane] * scale, floor_s_per_byte) *
+        s_per_byte[lane] = max(ceiling_s_per_byte[lane] * scale, floor_s_per_byte) *
                            (plan->kernel_bytes * plan->copy_scale);
 }
 
@@ -96,14 +96,13 @@ static inline void cost_schedule(const collective *call, method which, const sch
             plan->stages[i].load * (tier->topology == TOPOLOGY_FAT_TREE ? 1 : plan->copy_scale);
         for (int lane = 0; lane < LANES; lane++) {
             steps_s[lane] += plan->stages[i].steps * costs->step_s[lane];
-            slowest[lane] = larger(slowest[lane], load * costs->link_s_per_byte[lane]);
+            slowest[lane] = max(slowest[lane], load * costs->link_s_per_byte[lane]);
             in_turn[lane] += load * costs->link_s_per_byte[lane];
         }
     }
     for (int lane = 0; lane < LANES; lane++) {
         curves->latency_s[lane] = outermost->base_s[lane] + steps_s[lane];
-        curves->s_per_byte[lane] =
-            plan->phased ? larger(slowest[lane], in_turn[lane]) : slowest[lane];
+        curves->s_per_byte[lane] = plan->phased ? max(slowest[lane], in_turn[lane]) : slowest[lane];
         curves->fill_s[lane] = outermost->ramp_squared[lane] *
                                (outermost->base_s[lane] + steps_s[lane] * plan->pipelined_share);
     }
@@ -178,7 +177,7 @@ static inline double try_method(const collective *call, method which, double byt
         curve cost = curve_of(call, which, &curves, lowest_bit(usable));
         double time_s = curve_time_s(&cost, bytes);
         best_lane = time_s < best_s ? lowest_bit(usable) : best_lane;
-        best_s = smaller(time_s, best_s);
+        best_s = min(time_s, best_s);
     }
     if (best_lane >= 0)
         set_candidate(call, which, best_lane, &plan, &curves, cheapest);

@@ -1,6 +1,6 @@
 #include "graph.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 #include "ring_packing.h"
 
 enum {
@@ -62,7 +62,7 @@ static int route(const link_matrix *matrix, unsigned senders, int target, double
     for (int vertex = 0; vertex < matrix->size; vertex++) {
         if (senders >> vertex & 1U) {
             pending_bytes[vertex] = bytes;
-            farthest = more(farthest, hops[vertex]);
+            farthest = max_int(farthest, hops[vertex]);
         }
     }
     for (int distance = farthest; distance > 0; distance--)
@@ -77,7 +77,7 @@ static double busiest(const edge_loads *loads)
     double most_bytes = 0;
     for (int from = 0; from < GRAPH_MAX_SIZE; from++)
         for (int to = 0; to < GRAPH_MAX_SIZE; to++)
-            most_bytes = larger(most_bytes, loads->bytes[from][to]);
+            most_bytes = max(most_bytes, loads->bytes[from][to]);
     return most_bytes;
 }
 
@@ -104,7 +104,7 @@ graph_capacity graph_subset_capacity(const link_matrix *matrix, unsigned members
     edge_loads neighbours = {0};
     for (int i = 0; i < count; i++) {
         int hops = route(matrix, members, vertices[i], 1.0 / (count - 1), &exchange);
-        capacity.hops = more(capacity.hops, hops);
+        capacity.hops = max_int(capacity.hops, hops);
         if (i == 0)
             capacity.root_load = busiest(&exchange);
         route(matrix, 1U << vertices[i], vertices[(i + 1) % count], 1, &neighbours);

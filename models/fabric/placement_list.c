@@ -1,7 +1,7 @@
 /* Placement on a list of accelerators. */
 #include "placement.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 
 #include <stdlib.h>
 
@@ -20,19 +20,19 @@ static spread spread_over(const int *accelerators, int count, int64_t size)
     for (int start = 0, end; start < count; start = end) {
         end = run_end(accelerators, count, start, size);
         containers.count++;
-        containers.most = more(containers.most, end - start);
-        containers.fewest = fewer(containers.fewest, end - start);
+        containers.most = max_int(containers.most, end - start);
+        containers.fewest = min_int(containers.fewest, end - start);
     }
     return containers;
 }
 
 static void keep_worst(graph_capacity *worst, graph_capacity other)
 {
-    worst->rings = smaller(worst->rings, other.rings);
-    worst->exchange_load = larger(worst->exchange_load, other.exchange_load);
-    worst->root_load = larger(worst->root_load, other.root_load);
-    worst->neighbour_load = larger(worst->neighbour_load, other.neighbour_load);
-    worst->hops = more(worst->hops, other.hops);
+    worst->rings = min(worst->rings, other.rings);
+    worst->exchange_load = max(worst->exchange_load, other.exchange_load);
+    worst->root_load = max(worst->root_load, other.root_load);
+    worst->neighbour_load = max(worst->neighbour_load, other.neighbour_load);
+    worst->hops = max_int(worst->hops, other.hops);
 }
 
 static graph_capacity worst_graph_capacity(const link_matrix *matrix, const int *accelerators,
@@ -68,13 +68,13 @@ static void span_axis(torus_span *span, int axis, int unit, const int *chips, in
         int position = chips[i] / unit % length;
         distinct += !used[position];
         used[position] = true;
-        lowest = fewer(lowest, position);
-        highest = more(highest, position);
+        lowest = min_int(lowest, position);
+        highest = max_int(highest, position);
     }
     int extent = highest - lowest;
     if (distinct == 2 && (span->wrapped_axes >> axis & 1U))
-        extent = fewer(extent, length - extent);
-    span->length[axis] = more(distinct, 1);
+        extent = min_int(extent, length - extent);
+    span->length[axis] = max_int(distinct, 1);
     span->spacing[axis] = distinct > 1 ? divide_up(extent, distinct - 1) : 1;
 }
 
@@ -95,7 +95,7 @@ static void span_fullest_slice(placement *placed, const int *chips, int count)
 static int smallest_gap(const int *accelerators, int count, int limit)
 {
     for (int i = 1; i < count; i++)
-        limit = fewer(limit, accelerators[i] - accelerators[i - 1]);
+        limit = min_int(limit, accelerators[i] - accelerators[i - 1]);
     return limit;
 }
 
@@ -134,7 +134,7 @@ static refusal spread_list(const fabric *system, const int *accelerators, int co
 refusal place_by_list(const fabric *system, const model_query *query, const int *accelerators,
                       int count, placement *placed)
 {
-    placed->siblings = more(query->siblings, 1);
+    placed->siblings = max_int(query->siblings, 1);
     refusal refused = names_a_slice(query) ? REFUSAL_NO_TORUS : REFUSAL_NONE;
     if (fabric_has_torus(system))
         refused =
@@ -146,6 +146,6 @@ refusal place_pair(const fabric *system, int first, int second, placement *place
 {
     if (first < 0 || second < 0)
         return REFUSAL_BEYOND_LAST_ACCELERATOR;
-    int ends[2] = {fewer(first, second), more(first, second)};
+    int ends[2] = {min_int(first, second), max_int(first, second)};
     return spread_list(system, ends, 2, placed);
 }

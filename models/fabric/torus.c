@@ -1,13 +1,13 @@
 #include "torus.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 
 #include <string.h>
 
 void shape_sort(int *shape)
 {
-    int shortest = fewer(shape[0], fewer(shape[1], shape[2]));
-    int longest = more(shape[0], more(shape[1], shape[2]));
+    int shortest = min_int(shape[0], min_int(shape[1], shape[2]));
+    int longest = max_int(shape[0], max_int(shape[1], shape[2]));
     shape[1] = shape[0] + shape[1] + shape[2] - shortest - longest;
     shape[0] = shortest;
     shape[2] = longest;
@@ -52,7 +52,7 @@ static void grow_by_doubling(const torus *fabric, int chips, int *slice)
     slice[0] = slice[1] = slice[2] = 1;
     for (int axis = MODEL_MAX_AXES - 1; shape_chips(slice) < chips;
          axis = axis ? axis - 1 : MODEL_MAX_AXES - 1)
-        slice[axis] = fewer(2 * slice[axis], pod[axis]);
+        slice[axis] = min_int(2 * slice[axis], pod[axis]);
 }
 
 static void usual_slice(const torus *fabric, int chips, int *slice)
@@ -81,7 +81,7 @@ static bool is_whole_cubes(const torus *fabric, const int *slice)
 static bool pod_holds(const torus *fabric, const int *slice)
 {
     if ((double)slice[0] * slice[1] * slice[2] > fabric->chips ||
-        more(slice[0], more(slice[1], slice[2])) > TORUS_MAX_AXIS)
+        max_int(slice[0], max_int(slice[1], slice[2])) > TORUS_MAX_AXIS)
         return false;
     int sorted[MODEL_MAX_AXES] = {slice[0], slice[1], slice[2]};
     shape_sort(sorted);
@@ -121,13 +121,13 @@ refusal torus_choose_slice(const torus *fabric, const model_query *query, int ch
 {
     if (query->slice[0] | query->slice[1] | query->slice[2]) {
         for (int axis = 0; axis < MODEL_MAX_AXES; axis++)
-            span->slice[axis] = more(query->slice[axis], 1);
+            span->slice[axis] = max_int(query->slice[axis], 1);
         if (!pod_holds(fabric, span->slice))
             return REFUSAL_SLICE_TOO_LARGE;
     } else {
         if (query->axes)
             return REFUSAL_AXES_WITHOUT_SLICE;
-        usual_slice(fabric, fewer(chips, fabric->chips), span->slice);
+        usual_slice(fabric, min_int(chips, fabric->chips), span->slice);
     }
     if (query->twisted && !can_twist(fabric, span->slice))
         return REFUSAL_CANNOT_TWIST;
@@ -141,10 +141,10 @@ void torus_span_stride(torus_span *span, int members, int stride)
 {
     for (int axis = 0; axis < MODEL_MAX_AXES; axis++) {
         int chips = span->slice[axis];
-        span->spacing[axis] = fewer(stride, chips);
-        span->length[axis] = fewer(members, divide_up(chips, stride));
+        span->spacing[axis] = min_int(stride, chips);
+        span->length[axis] = min_int(members, divide_up(chips, stride));
         members = divide_up(members, span->length[axis]);
-        stride = more(stride / chips, 1);
+        stride = max_int(stride / chips, 1);
     }
 }
 
@@ -178,13 +178,13 @@ torus_capacity torus_span_capacity(const torus_span *span, int siblings)
             continue;
         bool wraps = (span->wrapped_axes >> axis & 1U) && length * spacing >= span->slice[axis];
         double directions = wraps ? 2 : 1; /* the end of a line has one link */
-        double sharers = fewer(siblings, spacing);
+        double sharers = min_int(siblings, spacing);
         int near_half = length / 2;
         double bisection_load = (double)near_half * (length - near_half) / (length * directions);
         capacity.links += directions;
         capacity.rings += directions / sharers;
-        capacity.exchange_load = larger(capacity.exchange_load, bisection_load * sharers);
-        capacity.neighbour_load = larger(capacity.neighbour_load, sharers);
+        capacity.exchange_load = max(capacity.exchange_load, bisection_load * sharers);
+        capacity.neighbour_load = max(capacity.neighbour_load, sharers);
         capacity.hops += spacing * (wraps ? near_half : length - 1);
         capacity.neighbour_hops = spacing;
     }

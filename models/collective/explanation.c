@@ -1,6 +1,6 @@
 #include "explanation.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 #include "prediction.h"
 
 static void explain_rate(const collective *call, const candidate *which, double bytes,
@@ -43,6 +43,6 @@ void explain_candidate(const collective *call, const candidate *which, double by
     parts->time_s = curve_time_s(&which->cost, bytes);
     parts->launch_s = which->cost.launch_s;
     parts->steps_s = which->cost.latency_s - plateau_s(call, which);
-    parts->kernel_s = larger(bytes * which->cost.s_per_byte - parts->wire_s, 0);
+    parts->kernel_s = max(bytes * which->cost.s_per_byte - parts->wire_s, 0);
     parts->ramp_s = curve_ramp_s(&which->cost, bytes) + plateau_s(call, which);
 }

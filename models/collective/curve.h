@@ -2,7 +2,7 @@
 #ifndef MODELS_CURVE_H
 #define MODELS_CURVE_H
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 
 #include <math.h>
 
@@ -24,16 +24,15 @@ typedef struct curve {
 static inline double curve_ramp_s(const curve *cost, double bytes)
 {
     double transfer_s = bytes * cost->s_per_byte;
-    return sqrt(cost->fill_s * transfer_s) - cost->overlap * smaller(cost->latency_s, transfer_s);
+    return sqrt(cost->fill_s * transfer_s) - cost->overlap * min(cost->latency_s, transfer_s);
 }
 
 /* Summed so that rounding cannot make the time fall as the size grows. */
 static inline double curve_time_s(const curve *cost, double bytes)
 {
     double transfer_s = bytes * cost->s_per_byte;
-    return cost->launch_s + larger(cost->latency_s, transfer_s) +
-           (1 - cost->overlap) * smaller(cost->latency_s, transfer_s) +
-           sqrt(cost->fill_s * transfer_s);
+    return cost->launch_s + max(cost->latency_s, transfer_s) +
+           (1 - cost->overlap) * min(cost->latency_s, transfer_s) + sqrt(cost->fill_s * transfer_s);
 }
 
 #endif

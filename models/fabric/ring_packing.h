@@ -2,7 +2,7 @@
 #ifndef MODELS_RING_PACKING_H
 #define MODELS_RING_PACKING_H
 
-#include "description.h"
+#include "models/collective/description.h"
 
 /* The most one-link, one-way rings through every vertex of `matrix`; rings may take fractions of
  * a link. 0 if there is no such ring. Exact up to 8 vertices; beyond that the search for rings is

@@ -1,8 +1,8 @@
 #include "fabric.h"
 
-#include "arithmetic.h"
 #include "link.h"
-#include "method.h"
+#include "models/arithmetic.h"
+#include "models/collective/method.h"
 
 #include <string.h>
 
@@ -39,16 +39,16 @@ static double network_path_efficiency(const tier_description *tier, int per_node
     double load = network->background_load;
     double efficiency = (1 - load) * (1 - tier->link.congestion_cost * load);
     if (network->bond > 1)
-        efficiency *= larger(network->bond_efficiency, 1.0 / network->bond);
+        efficiency *= max(network->bond_efficiency, 1.0 / network->bond);
     if (!tier->via.lanes)
         return efficiency;
     /* An accelerator with several NICs feeds them all through its one host link. */
     double slot_bytes_per_s = payload_rate_bytes_per_s(&tier->via) *
-                              smaller(1, (double)per_node / network->nics) *
+                              min(1, (double)per_node / network->nics) *
                               (network->through_root ? tier->via.root_efficiency : 1) *
                               (network->gpudirect ? 1 : tier->via.staging_efficiency);
     double nic_bytes_per_s = payload_rate_bytes_per_s(&tier->link) * network->bond;
-    return smaller(efficiency, slot_bytes_per_s / nic_bytes_per_s);
+    return min(efficiency, slot_bytes_per_s / nic_bytes_per_s);
 }
 
 /* Mean wait of an M/D/1 queue, over its service time. */
@@ -134,7 +134,7 @@ static int widest_pair(const link_matrix *matrix)
     int links = 0;
     for (int from = 0; from < matrix->size; from++)
         for (int to = 0; to < from; to++)
-            links = more(links, matrix->links[from][to]);
+            links = max_int(links, matrix->links[from][to]);
     return links;
 }
 
@@ -163,7 +163,7 @@ static double detour_links(const fabric_tier *built, const tier_description *tie
                               protocol_efficiency(library, &tier->via, PROTOCOL_SIMPLE);
     double link_bytes_per_s = built->line_rate_bytes_per_s * built->packet_efficiency *
                               built->path_efficiency * built->protocol_efficiency[PROTOCOL_SIMPLE];
-    return smaller(1, host_bytes_per_s / link_bytes_per_s);
+    return min(1, host_bytes_per_s / link_bytes_per_s);
 }
 
 static void build_tier(fabric_tier *built, const system_description *description, int index)
@@ -178,7 +178,7 @@ static void build_tier(fabric_tier *built, const system_description *description
     built->index = index;
     built->topology = (topology)tier->topology;
     built->size = tier_size(description, tier);
-    built->branches = built->size / (index ? more(tier_size(description, described - 1), 1) : 1);
+    built->branches = built->size / (index ? max_int(tier_size(description, described - 1), 1) : 1);
     built->reduction = tier->reduction;
     built->carries_outer =
         index + 1 < description->tier_count && described[1].topology == TOPOLOGY_TREE;
@@ -209,7 +209,7 @@ static void build_method_costs(method_costs *built, const library_description *l
         unsigned bit = lanes_of(scales->protocols) & 1U << lane;
         built->kernel_s_per_byte[lane] =
             reciprocal_or_zero(protocol.max_rate_bytes_per_s * scales->rate_scale);
-        built->overlap[lane] = larger(protocol.overlap, scales->overlap);
+        built->overlap[lane] = max(protocol.overlap, scales->overlap);
         built->lanes |= protocol.use == USE_ON ? bit : 0;
         built->forceable_lanes |= protocol.use != USE_OFF ? bit : 0;
     }
@@ -229,20 +229,21 @@ static void build_automatic_methods(fabric *built, const library_description *li
 static void build_switch_layers(fabric *built, const tier_description *tier)
 {
     const network_description *network = &tier->network;
-    int ports_down = more(tier->link.radix / 2, 1);
-    int rack_nodes = network->rails ? ports_down : more(ports_down / network->nics, 1);
-    int domain_nodes = built->scale_up_tiers && !fabric_has_torus(built)
-                           ? more(built->tiers[built->scale_up_tiers - 1].size / built->per_node, 1)
-                           : 1;
-    rack_nodes = more(rack_nodes / domain_nodes, 1) * domain_nodes; /* whole scale-up domains */
+    int ports_down = max_int(tier->link.radix / 2, 1);
+    int rack_nodes = network->rails ? ports_down : max_int(ports_down / network->nics, 1);
+    int domain_nodes =
+        built->scale_up_tiers && !fabric_has_torus(built)
+            ? max_int(built->tiers[built->scale_up_tiers - 1].size / built->per_node, 1)
+            : 1;
+    rack_nodes = max_int(rack_nodes / domain_nodes, 1) * domain_nodes; /* whole scale-up domains */
     if (network->rack_nodes)
         rack_nodes = network->rack_nodes;
-    int pod_nodes = (int)smaller((double)rack_nodes * ports_down, MODEL_MAX_RANKS);
+    int pod_nodes = (int)min((double)rack_nodes * ports_down, MODEL_MAX_RANKS);
     if (network->pod_nodes)
         pod_nodes = network->pod_nodes;
     double share = network->routing == ROUTING_STATIC ? network->static_routing_efficiency : 1;
     share /= network->oversubscription;
-    built->layers[0] = (switch_layer){fewer(rack_nodes, pod_nodes), share};
+    built->layers[0] = (switch_layer){min_int(rack_nodes, pod_nodes), share};
     built->layers[1] = (switch_layer){pod_nodes, share / network->pod_oversubscription};
     built->blocking = built->layers[1].uplink_share < 1;
     built->rails = network->rails;

@@ -1,6 +1,6 @@
 #include "envelope.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 
 #include <flitwise/model.h>
 
@@ -25,11 +25,11 @@ static int cheapest(const curve *curves, int count, int64_t bytes)
 /* A curve bends where its transfer time overtakes its latency. */
 static int64_t next_probe_bytes(const curve *curves, int count, int64_t bytes)
 {
-    double next_bytes = smaller((double)bytes * PROBE_RATIO + 1, (double)MODEL_MAX_BYTES);
+    double next_bytes = min((double)bytes * PROBE_RATIO + 1, (double)MODEL_MAX_BYTES);
     for (int i = 0; i < count; i++) {
         double bend_bytes = curves[i].latency_s / curves[i].s_per_byte + 1;
         if (bend_bytes >= (double)(bytes + 1))
-            next_bytes = smaller(next_bytes, bend_bytes);
+            next_bytes = min(next_bytes, bend_bytes);
     }
     return (int64_t)next_bytes;
 }

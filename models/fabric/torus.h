@@ -2,7 +2,7 @@
 #ifndef MODELS_TORUS_H
 #define MODELS_TORUS_H
 
-#include "description.h"
+#include "models/collective/description.h"
 #include "refusal.h"
 
 enum {

@@ -1,8 +1,8 @@
 #include "schedule.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 
-#include <math.h>
+#include "routing.h"
 
 /* An all-reduce is a reduce-scatter and then an all-gather. */
 static inline double passes_of(model_op op)
@@ -201,7 +201,7 @@ static void halving_doubling(const view *group, model_op op, schedule *built)
         double traffic = passes * level_traffic(on);
         double folded = folds ? passes * on->per_unit / 2 : 0;
         double partner_load =
-            on->unit_ranks == 1 ? larger(on->pair_load, on->ring_load) : on->ring_load;
+            on->unit_ranks == 1 ? max(on->pair_load, on->ring_load) : on->ring_load;
         built->stages[i] =
             (stage){passes * log2_up(on->fanout), traffic, (traffic + folded) * partner_load};
         built->extra_s += passes * on->farthest_s;
@@ -246,8 +246,9 @@ static inline void exchange(const view *group, const library_description *librar
     const method_description *costs = &library->methods[METHOD_EXCHANGE];
     bool is_alltoall = query->op == MODEL_ALLTOALL;
     if (!group->has_network)
-        built->extra_s += more(group->ranks - library->channels / 2, 0) * costs->queued_message_s;
-    all_pairs(group, costs, 1, is_alltoall ? larger(query->skew, 1) : 1, built);
+        built->extra_s +=
+            max_int(group->ranks - library->channels / 2, 0) * costs->queued_message_s;
+    all_pairs(group, costs, 1, is_alltoall ? max(query->skew, 1) : 1, built);
     for (int i = 0; !is_alltoall && i < group->level_count; i++) {
         stage *from_root = &built->stages[i];
         from_root->load = from_root->traffic * group->levels[i].root_load;
@@ -260,16 +261,16 @@ static inline void exchange(const view *group, const library_description *librar
 static void fan_out(const view *group, const method_description *costs, const model_query *query,
                     schedule *built)
 {
-    double skew = larger(query->skew, 1);
+    double skew = max(query->skew, 1);
     all_pairs(group, costs, 1, skew, built);
     if (!group->has_network)
         return;
     int last = group->level_count - 1;
     const level *network = &group->levels[last];
-    int copies = more(query->copies_per_token, 1);
-    double domains = query->domains_per_token ? fewer(query->domains_per_token, network->fanout)
+    int copies = max_int(query->copies_per_token, 1);
+    double domains = query->domains_per_token ? min_int(query->domains_per_token, network->fanout)
                                               : network->fanout;
-    double sent_share = domains * (1 - pow(1 - 1 / domains, copies)) / copies;
+    double sent_share = expected_targets(domains, copies) / copies;
     built->stages[last].traffic *= sent_share;
     built->stages[last].load *= sent_share;
     built->extra_s =
@@ -300,7 +301,7 @@ static inline void send(const view *group, model_op op, schedule *built)
 static inline void narrow_send(const view *group, const library_description *library, model_op op,
                                schedule *built)
 {
-    int channels = more(library->channels / group->ranks, 1);
+    int channels = max_int(library->channels / group->ranks, 1);
     send(group, op, built);
     built->kernel_s_per_byte = 1 / (channels * library->channel_rate_bytes_per_s);
 }
@@ -316,7 +317,7 @@ static inline double passing_load(const view *group, const level *on, const mode
     case MODEL_SCATTER:
         return group->ranks * on->root_load;
     default:
-        return larger(query->skew, 1) * on->ring_load;
+        return max(query->skew, 1) * on->ring_load;
     }
 }
 

@@ -1,6 +1,6 @@
 #include "link.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 
 #include <math.h>
 
@@ -48,6 +48,6 @@ double link_stream_efficiency(const link_description *link)
     model_link summary = link_summary(link);
     double payload_bytes = link->max_payload_bytes;
     if (link->transport.payload_bytes > 0)
-        payload_bytes = smaller(payload_bytes, link->transport.payload_bytes);
+        payload_bytes = min(payload_bytes, link->transport.payload_bytes);
     return link_message_efficiency(&summary, payload_bytes);
 }

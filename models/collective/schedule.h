@@ -3,7 +3,7 @@
 #define MODELS_SCHEDULE_H
 
 #include "method.h"
-#include "view.h"
+#include "models/fabric/view.h"
 
 /* Traffic and loads are for each byte of the collective's size. */
 typedef struct stage {

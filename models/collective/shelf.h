@@ -3,8 +3,8 @@
 #ifndef MODELS_SHELF_H
 #define MODELS_SHELF_H
 
-#include "fabric.h"
 #include "forecast.h"
+#include "models/fabric/fabric.h"
 
 enum {
     SHELF_DOUBLINGS = 20,
@@ -54,7 +54,7 @@ static inline void shelf_predict(const shelf *ready, const shelved_group *group,
     for (const forecast *next = cheapest, *end = next + group->count; next < end; next++) {
         double time_s = curve_time_s(&next->cost, bytes);
         cheapest = time_s < best_s ? next : cheapest;
-        best_s = smaller(time_s, best_s);
+        best_s = min(time_s, best_s);
     }
     forecast_fill(cheapest, bytes, best_s, prediction);
 }

@@ -2,7 +2,7 @@
 #ifndef MODELS_LINK_H
 #define MODELS_LINK_H
 
-#include "description.h"
+#include "models/collective/description.h"
 
 double link_line_rate_bytes_per_s(const link_description *link);
 

@@ -1,6 +1,6 @@
 #include "prediction.h"
 
-#include "arithmetic.h"
+#include "models/arithmetic.h"
 
 #include <string.h>
 
@@ -115,7 +115,7 @@ static inline void set_tiers(const collective *call, const candidate *chosen, fo
         built->tier_traffic[tier->index] = chosen->stages[i].traffic;
         built->tier_s_per_byte[tier->index] = busy_s_per_byte(call, chosen, i);
         built->line_s_per_byte =
-            larger(built->line_s_per_byte, chosen->stages[i].load * tier->line_s_per_byte);
+            max(built->line_s_per_byte, chosen->stages[i].load * tier->line_s_per_byte);
     }
     built->limiting_tier =
         group->level_count ? group->levels[limiting_level(call, chosen)].tier->index : -1;

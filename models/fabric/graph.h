@@ -2,7 +2,7 @@
 #ifndef MODELS_GRAPH_H
 #define MODELS_GRAPH_H
 
-#include "description.h"
+#include "models/collective/description.h"
 
 /* A load is the bytes on the busiest single link. */
 typedef struct graph_capacity {
