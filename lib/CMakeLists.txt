@@ -33,7 +33,11 @@ add_library(flitwise SHARED $<TARGET_OBJECTS:flitwise_objects>)
 add_library(flitwise_static STATIC ${merged})
 add_library(flitwise::flitwise ALIAS flitwise)
 add_library(flitwise::flitwise_static ALIAS flitwise_static)
-set_target_properties(flitwise PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/flitwise.map)
+set_target_properties(flitwise PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                                          LINK_DEPENDS ${version_script})
+target_link_options(flitwise PRIVATE "LINKER:--version-script=${version_script}"
+                                     LINKER:--no-undefined-version)
 set_target_properties(flitwise_static PROPERTIES OUTPUT_NAME flitwise LINKER_LANGUAGE C)
 foreach(library flitwise flitwise_static)
   target_include_directories(${library} PUBLIC

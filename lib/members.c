@@ -133,11 +133,11 @@ model_status resolve_members(collective *call, const model_system *system, const
                              const model_members *members, model_error *error)
 {
     model_members ours = MODEL_MEMBERS_INIT;
-    if (members && !sized_is_valid(members))
-        return FAIL(error, MODEL_ERROR_ARGUMENT, "members must start from MODEL_MEMBERS_INIT");
-    if (members)
-        sized_copy(&ours, members);
-    model_status status = ours.traffic ? check_traffic(query, ours.traffic, error) : MODEL_OK;
+    model_status status =
+        members ? sized_import(&ours, members, "members struct", "MODEL_MEMBERS_INIT", error)
+                : MODEL_OK;
+    if (status == MODEL_OK && ours.traffic)
+        status = check_traffic(query, ours.traffic, error);
     if (status == MODEL_OK)
         status = ours.accelerators ? resolve_list(call, system, query, ours.accelerators, error)
                                    : resolve(call, system, query, NULL, NULL, error);

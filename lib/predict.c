@@ -64,13 +64,10 @@ const char *query_fault(const model_query *query)
 
 model_status query_import(const model_query *callers, model_query *ours, model_error *error)
 {
-    if (!sized_is_valid(callers))
-        return FAIL(error, MODEL_ERROR_ARGUMENT, "a query must start from MODEL_QUERY_INIT");
     *ours = (model_query)MODEL_QUERY_INIT;
-    sized_copy(ours, callers);
-    if (sized_sets_more(callers, sizeof *ours))
-        return FAIL(error, MODEL_ERROR_UNSUPPORTED,
-                    "the query sets a field that Flitwise " MODEL_VERSION " does not have");
+    model_status status = sized_import(ours, callers, "query", "MODEL_QUERY_INIT", error);
+    if (status != MODEL_OK)
+        return status;
     const char *fault = query_fault(ours);
     return fault ? FAIL(error, MODEL_ERROR_ARGUMENT, "%s", fault) : MODEL_OK;
 }

@@ -13,18 +13,6 @@ enum {
     MAX_COUNT = 1 << 24
 };
 
-static model_status import_sized(const void *callers, void *ours, const char *what,
-                                 const char *start, model_error *error)
-{
-    if (!sized_is_valid(callers))
-        return FAIL(error, MODEL_ERROR_ARGUMENT, "a %s must start from %s", what, start);
-    if (sized_sets_more(callers, sized_bytes(ours)))
-        return FAIL(error, MODEL_ERROR_UNSUPPORTED,
-                    "the %s sets a field that Flitwise " MODEL_VERSION " does not have", what);
-    sized_copy(ours, callers);
-    return MODEL_OK;
-}
-
 static const char *job_fault(const model_job *job)
 {
     if (job->gpus < 1 || job->gpus > MAX_COUNT)
@@ -156,7 +144,7 @@ model_status job_import(const model_system *system, const model_transformer *mod
                           .model = &model->shape,
                           .system = system,
                           .accelerator = &system->state.description.accelerator};
-    model_status status = import_sized(callers, &job->asked, "job", "MODEL_JOB_INIT", error);
+    model_status status = sized_import(&job->asked, callers, "job", "MODEL_JOB_INIT", error);
     if (status != MODEL_OK)
         return status;
     const char *fault = job_fault(&job->asked);
@@ -174,7 +162,7 @@ model_status layout_import(const model_layout *callers, model_layout *layout, mo
 {
     *layout = (model_layout)MODEL_LAYOUT_INIT;
     model_status status =
-        callers ? import_sized(callers, layout, "layout", "MODEL_LAYOUT_INIT", error) : MODEL_OK;
+        callers ? sized_import(layout, callers, "layout", "MODEL_LAYOUT_INIT", error) : MODEL_OK;
     if (status != MODEL_OK)
         return status;
     const int counts[] = {layout->tp, layout->pp, layout->vp,         layout->cp,

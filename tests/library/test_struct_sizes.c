@@ -42,6 +42,24 @@ START_TEST(a_longer_query_works_until_it_sets_a_later_field)
 }
 END_TEST
 
+START_TEST(longer_members_work_until_they_set_a_later_field)
+{
+    model_system *system = open_system("dgx-h100");
+    struct {
+        model_members known;
+        const void *later;
+    } longer = {{.size = sizeof longer}, NULL};
+    model_group *group = NULL;
+    ck_assert_int_eq(model_group_prepare(system, &plain_query, &longer.known, &group, NULL),
+                     MODEL_OK);
+    model_group_close(group);
+    longer.later = &longer;
+    ck_assert_int_eq(model_group_prepare(system, &plain_query, &longer.known, &group, NULL),
+                     MODEL_ERROR_UNSUPPORTED);
+    model_system_close(system);
+}
+END_TEST
+
 typedef union any_output {
     size_t size;
     model_prediction prediction;
@@ -117,6 +135,7 @@ Suite *make_suite(void)
     Suite *suite = suite_of("struct sizes", &tests);
     tcase_add_test(tests, a_shorter_query_takes_defaults_for_the_rest);
     tcase_add_test(tests, a_longer_query_works_until_it_sets_a_later_field);
+    tcase_add_test(tests, longer_members_work_until_they_set_a_later_field);
     add_table_test(tests, an_output_is_written_only_as_far_as_both_sides_know_it, output_sizes);
     add_table_test(tests, an_output_that_was_not_initialised_is_refused, output_sizes);
     tcase_add_test(tests, a_query_that_was_not_initialised_is_told_how);

@@ -5,7 +5,9 @@
  *          takes a model_error, which may be NULL, it also puts the cause there in words.
  * Threads  Systems, groups, transformers and plans are immutable: threads may share them.
  * Growth   A struct that starts with `size` may gain fields at its end. Start it from its _INIT
- *          macro, and it keeps working with later libraries. Enums only gain values.
+ *          macro, and it keeps working with later libraries. An input that sets a field which the
+ *          library does not have gives MODEL_ERROR_UNSUPPORTED. Members named `reserved` fill what
+ *          would be padding, and never get a meaning. Enums only gain values.
  * Strings  UTF-8. One that the library returns lives as long as the handle it came from.
  *
  * The library never prints, exits or depends on the locale.
@@ -359,6 +361,9 @@ typedef struct model_parameter {
     const char *origin_key; /**< its key there */
     double prior;           /**< without measurements: its `prior`, or the value it replaced */
     const char *prior_origin; /**< where the replaced value was set; "" if it states a prior */
+#if UINTPTR_MAX == UINT32_MAX
+    int reserved;
+#endif
 } model_parameter;
 #define MODEL_PARAMETER_INIT MODEL_SIZED(model_parameter)
 
@@ -437,6 +442,7 @@ typedef struct model_shape {
     bool gated_mlp;
     bool latent_attention;
     bool tied_embeddings;
+    char reserved[5];
 } model_shape;
 #define MODEL_SHAPE_INIT MODEL_SIZED(model_shape)
 
@@ -547,6 +553,7 @@ typedef struct model_layout {
     model_cp_exchange cp_exchange;
     model_dispatch dispatch;
     model_schedule schedule;
+    int reserved;
 } model_layout;
 #define MODEL_LAYOUT_INIT MODEL_SIZED(model_layout)
 
@@ -577,6 +584,7 @@ typedef struct model_step {
     double excess_bytes; /**< by how much it misses the limit; 0 if it fits */
     bool fits;
     bool tied; /**< in a plan: it fits, and is within expected_error of the best, or is the best */
+    char reserved[6];
 } model_step;
 #define MODEL_STEP_INIT MODEL_SIZED(model_step)
 

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# check_padding.sh HEADER: no struct ends in padding, and no field added since the first release has
+# padding before it. Padding holds garbage: a field that moved into it would read that garbage from
+# an old caller, and an old library would take a new caller's garbage for a field that is set.
+set -euo pipefail
+first_release=$(dirname "$0")/released/0.1/flitwise/model.h
+
+compile() {
+    LC_ALL=C "${CC:-cc}" -x c -ffreestanding -fsyntax-only -Wpadded "$@" 2>&1
+}
+padding() {
+    compile "$@" | sed -n 's/.*warning: padding/padding/p'
+}
+
+# On x86 the last two give the layouts of i386, and of 32-bit machines that align doubles, as Arm does.
+for flags in "" "-m32" "-m32 -malign-double"; do
+    if [ -n "$flags" ] && ! compile $flags "$first_release" >/dev/null; then
+        echo "Not checked: the compiler does not take $flags"
+        continue
+    fi
+    released=$(padding $flags "$first_release")
+    [ -n "$released" ]
+    if ! diff <(grep -v "alignment boundary" <<<"$released") <(padding $flags "$1"); then
+        compile $flags "$1"
+        echo "Reorder the new fields, or fill the gap with a member named reserved (flags: $flags)"
+        exit 1
+    fi
+done
