@@ -51,6 +51,7 @@ endif()
 
 add_subdirectory(lib)
 if(FLITWISE_COMMANDS)
+  add_subdirectory(measure)
   add_subdirectory(cli)
 endif()
 if(FLITWISE_COMMANDS AND FLITWISE_CALIBRATE)

@@ -1,7 +1,8 @@
 /* The time of `calibrate fit`, with its cross-validation, on 1,500 and 15,000 timings, and of a
  * prediction on the system that it writes. Exits with 1 if it misses a target. */
-#include "common/allocate.h"
+#include "common/messages.h"
 #include "fit/calibrated_file.h"
+#include "measure/support/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -89,7 +90,7 @@ int main(void)
 {
     model_system *base = NULL;
     model_error error;
-    errors_set_program("benchmark_fit");
+    messages_start("benchmark_fit");
     if (model_system_open("dgx-h100", &base, &error) != MODEL_OK)
         return complain("%s", error.message);
     double small_s = time_fit(base, SWEEP_TIMINGS);

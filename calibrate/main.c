@@ -1,7 +1,7 @@
 #include "commands.h"
 
-#include "common/allocate.h"
 #include "common/program.h"
+#include "measure/support/allocate.h"
 
 int main(int argc, char **argv)
 {

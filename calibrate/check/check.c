@@ -1,7 +1,7 @@
 #include "check/check.h"
 
 #include "common/aligned_table.h"
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 #include "report/page.h"
 
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef CALIBRATE_CHECK_H
 #define CALIBRATE_CHECK_H
 
-#include "check/causes.h"
 #include "common/table.h"
+#include "measure/check/causes.h"
 
 /* Prints each curve against what the system should give, the verdict and, if that is "degraded",
  * the likely causes. */

@@ -2,8 +2,9 @@
 
 #include "check/check.h"
 #include "check/check_page.h"
-#include "common/allocate.h"
+#include "common/messages.h"
 #include "common/systems.h"
+#include "measure/support/allocate.h"
 #include "report/page.h"
 
 enum {

@@ -1,8 +1,8 @@
 #include "check/check_page.h"
 
-#include "check/causes.h"
 #include "check/check.h"
 #include "fit/sample_curves.h"
+#include "measure/check/causes.h"
 #include "report/curve_sections.h"
 #include "report/page.h"
 

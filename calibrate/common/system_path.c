@@ -1,6 +1,6 @@
 #include "common/system_path.h"
 
-#include "common/words.h"
+#include "measure/support/words.h"
 
 #include <string.h>
 

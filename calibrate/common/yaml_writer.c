@@ -1,7 +1,7 @@
 #include "common/yaml_writer.h"
 
-#include "common/allocate.h"
-#include "common/json_values.h"
+#include "measure/support/allocate.h"
+#include "measure/support/json_values.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

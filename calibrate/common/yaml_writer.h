@@ -2,7 +2,7 @@
 #ifndef CALIBRATE_YAML_WRITER_H
 #define CALIBRATE_YAML_WRITER_H
 
-#include "common/errors.h"
+#include "measure/support/errors.h"
 
 #include <stdio.h>
 

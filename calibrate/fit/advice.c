@@ -1,8 +1,8 @@
 #include "fit/advice.h"
 
-#include "common/allocate.h"
 #include "fit/least_squares.h"
 #include "fit/parameter_text.h"
+#include "measure/support/allocate.h"
 
 #include <gsl/gsl_linalg.h>
 #include <math.h>

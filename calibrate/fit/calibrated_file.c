@@ -1,9 +1,9 @@
 #include "fit/calibrated_file.h"
 
-#include "common/allocate.h"
-#include "common/line_words.h"
 #include "common/yaml_writer.h"
 #include "fit/parameter_text.h"
+#include "measure/support/allocate.h"
+#include "measure/text/line_words.h"
 
 #include <math.h>
 #include <stdlib.h>

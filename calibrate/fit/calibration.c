@@ -1,13 +1,13 @@
 #include "fit/calibration.h"
 
-#include "common/allocate.h"
-#include "common/line_words.h"
 #include "common/systems.h"
 #include "fit/least_squares.h"
 #include "fit/parallel.h"
 #include "fit/parameter_text.h"
 #include "fit/selection.h"
 #include "fit/size_correction.h"
+#include "measure/support/allocate.h"
+#include "measure/text/line_words.h"
 
 #include <stdlib.h>
 #include <string.h>

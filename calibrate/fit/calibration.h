@@ -3,8 +3,8 @@
 #define CALIBRATE_CALIBRATION_H
 
 #include "fit/estimates.h"
-#include "fit/evidence.h"
 #include "fit/problem.h"
+#include "measure/check/evidence.h"
 
 enum {
     STAGE_LINKS,

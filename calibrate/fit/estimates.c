@@ -1,18 +1,14 @@
 #include "fit/estimates.h"
 
-#include "common/allocate.h"
 #include "common/systems.h"
+#include "measure/support/allocate.h"
 
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 #include <stdlib.h>
 
-const char *const width_names[WIDTH_COUNT] = {
-    "library.interval.latency", "library.interval.transfer", "library.interval.network"};
-
 static const double COVERAGE = 0.8;
-static const double WIDEST = 1000;
 static const double NETWORK_RATIOS[] = {0, 0.25, 0.5, 0.75, 1, 1.5, 2}; /* to the latency width */
 
 /* The transfer width is sought from 1/8 to 2 times the latency width, in quarters of an octave. */
@@ -20,14 +16,6 @@ enum {
     FIRST_RATIO_STEP = -12,
     LAST_RATIO_STEP = 4
 };
-
-model_system *system_with_widest_interval(const model_system *system, int width)
-{
-    model_override overrides[WIDTH_COUNT];
-    for (int each = 0; each < WIDTH_COUNT; each++)
-        overrides[each] = (model_override){width_names[each], NULL, each == width ? WIDEST : 0};
-    return system_must_derive(system, overrides, COUNT_OF(overrides));
-}
 
 static void add_estimate(estimate_list *list, estimate added)
 {

@@ -2,17 +2,9 @@
 #ifndef CALIBRATE_ESTIMATES_H
 #define CALIBRATE_ESTIMATES_H
 
-#include "common/score.h"
-#include "fit/samples.h"
-
-/* library.interval.latency, .transfer and .network */
-enum {
-    WIDTH_LATENCY,
-    WIDTH_TRANSFER,
-    WIDTH_NETWORK,
-    WIDTH_COUNT
-};
-extern const char *const width_names[WIDTH_COUNT];
+#include "measure/check/samples.h"
+#include "measure/systems/parameters.h"
+#include "measure/timings/score.h"
 
 typedef struct interval_widths {
     double of[WIDTH_COUNT];
@@ -44,8 +36,5 @@ interval_widths estimates_fit_widths(const estimate_list *list);
 
 /* The caller frees the score. */
 score *estimates_score(const estimate_list *list, interval_widths widths);
-
-/* The system with one width so great that low_s is the time at line rate, and the others zero. */
-model_system *system_with_widest_interval(const model_system *system, int width);
 
 #endif

@@ -1,10 +1,10 @@
 #include "fit/findings.h"
 
-#include "common/allocate.h"
-#include "common/line_words.h"
-#include "common/units.h"
 #include "fit/parameter_text.h"
 #include "fit/selection.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
+#include "measure/text/line_words.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #ifndef CALIBRATE_FINDINGS_H
 #define CALIBRATE_FINDINGS_H
 
-#include "check/causes.h"
 #include "fit/advice.h"
 #include "fit/calibration.h"
+#include "measure/check/causes.h"
 
 typedef enum constant_fate {
     FATE_MOVED,

@@ -1,12 +1,13 @@
 #include "fit/fit.h"
 
-#include "common/allocate.h"
+#include "common/messages.h"
 #include "common/system_path.h"
 #include "fit/calibrated_file.h"
 #include "fit/fit_page.h"
 #include "fit/fit_report.h"
-#include "fit/lineage.h"
 #include "fit/parameter_text.h"
+#include "measure/support/allocate.h"
+#include "measure/systems/lineage.h"
 
 #include <libgen.h>
 #include <math.h>

@@ -4,7 +4,7 @@
 
 #include "common/table.h"
 #include "common/whole_output.h"
-#include "fit/samples.h"
+#include "measure/check/samples.h"
 
 #include <limits.h>
 

@@ -1,8 +1,9 @@
 #include "commands.h"
 
-#include "common/allocate.h"
+#include "common/messages.h"
 #include "common/options.h"
 #include "fit/fit.h"
+#include "measure/support/allocate.h"
 #include "report/page.h"
 
 int fit_command(int argc, char **argv)

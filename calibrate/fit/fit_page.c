@@ -1,10 +1,10 @@
 #include "fit/fit_page.h"
 
 #include "check/check.h"
-#include "common/allocate.h"
 #include "fit/calibrated_file.h"
 #include "fit/fit_report.h"
 #include "fit/sample_curves.h"
+#include "measure/support/allocate.h"
 #include "report/curve_sections.h"
 #include "report/page.h"
 

@@ -1,6 +1,6 @@
 #include "fit/least_squares.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_errno.h>

@@ -24,18 +24,6 @@ short_text parameter_text(double value, const char *unit, int digits)
     return rounded_text(value, digits, strcmp(unit, "B") == 0 ? " B" : "");
 }
 
-double parameter_value(const model_system *system, const char *name)
-{
-    model_parameter found = MODEL_PARAMETER_INIT;
-    return model_system_find_parameter(system, name, &found, NULL) == MODEL_OK ? found.value : NAN;
-}
-
-const char *parameter_given_text(const model_system *system, const char *name)
-{
-    model_parameter found = MODEL_PARAMETER_INIT;
-    return model_system_find_parameter(system, name, &found, NULL) == MODEL_OK ? found.text : "";
-}
-
 bool is_fitted_cost(const model_parameter *parameter)
 {
     return parameter->standing == MODEL_STANDING_FITTED && parameter->value > 0 &&

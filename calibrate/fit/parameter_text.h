@@ -2,18 +2,13 @@
 #ifndef CALIBRATE_PARAMETER_TEXT_H
 #define CALIBRATE_PARAMETER_TEXT_H
 
-#include "common/units.h"
+#include "measure/support/units.h"
+#include "measure/systems/parameters.h"
 
 #include <flitwise/model.h>
 
 /* A value in a model_parameter's unit, to that many significant digits: "4.12 us", "350 GB/s". */
 short_text parameter_text(double value, const char *unit, int digits);
-
-/* NaN if the system has no such number. */
-double parameter_value(const model_system *system, const char *name);
-
-/* The text that was given for it; "" if none was. */
-const char *parameter_given_text(const model_system *system, const char *name);
 
 /* Whether it is a software or hardware cost that was fitted, as against the interval's widths. */
 bool is_fitted_cost(const model_parameter *parameter);

@@ -1,6 +1,6 @@
 #include "fit/problem.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

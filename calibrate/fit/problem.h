@@ -2,7 +2,7 @@
 #ifndef CALIBRATE_PROBLEM_H
 #define CALIBRATE_PROBLEM_H
 
-#include "fit/samples.h"
+#include "measure/check/samples.h"
 
 #define NO_PARENT SIZE_MAX
 

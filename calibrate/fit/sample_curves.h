@@ -2,7 +2,7 @@
 #ifndef CALIBRATE_SAMPLE_CURVES_H
 #define CALIBRATE_SAMPLE_CURVES_H
 
-#include "fit/evidence.h"
+#include "measure/check/evidence.h"
 #include "report/curve_book.h"
 
 /* A sorted book, which the caller clears. `earlier` is the base of a calibration, or NULL. */

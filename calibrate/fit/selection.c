@@ -1,7 +1,7 @@
 #include "fit/selection.h"
 
-#include "common/allocate.h"
 #include "fit/least_squares.h"
+#include "measure/support/allocate.h"
 
 #include <gsl/gsl_statistics.h>
 #include <math.h>

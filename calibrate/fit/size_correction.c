@@ -1,8 +1,8 @@
 #include "fit/size_correction.h"
 
-#include "common/allocate.h"
 #include "fit/parameter_text.h"
 #include "fit/size_curve.h"
+#include "measure/support/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

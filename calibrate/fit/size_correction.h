@@ -2,7 +2,7 @@
 #ifndef CALIBRATE_SIZE_CORRECTION_H
 #define CALIBRATE_SIZE_CORRECTION_H
 
-#include "fit/samples.h"
+#include "measure/check/samples.h"
 
 /* The text of library.correction.curves, which the caller frees; NULL if no curve has enough
  * timings. `sorted` is sorted by curve. */

@@ -1,6 +1,6 @@
 #include "fit/size_curve.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 
 #include <gsl/gsl_statistics.h>
 #include <math.h>

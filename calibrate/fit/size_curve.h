@@ -2,7 +2,7 @@
 #ifndef CALIBRATE_SIZE_CURVE_H
 #define CALIBRATE_SIZE_CURVE_H
 
-#include "fit/samples.h"
+#include "measure/check/samples.h"
 
 enum {
     MAX_KNOTS = 51

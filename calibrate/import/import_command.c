@@ -1,9 +1,10 @@
 #include "commands.h"
 
-#include "common/allocate.h"
+#include "common/messages.h"
 #include "common/options.h"
 #include "common/whole_output.h"
-#include "import/import.h"
+#include "measure/import/import.h"
+#include "measure/support/allocate.h"
 
 typedef struct import_request {
     const command_line *line;

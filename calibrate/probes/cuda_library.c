@@ -1,7 +1,7 @@
 #include "probes/cuda_library.h"
 
-#include "common/allocate.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 #include "run/watchdog.h"
 
 #include <ctype.h>

@@ -2,9 +2,9 @@
  * of one node makes them. */
 #include "probes/cuda_timing.h"
 
-#include "common/allocate.h"
-#include "common/names.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/names.h"
+#include "measure/support/units.h"
 #include "run/buffer.h"
 #include "run/screening.h"
 #include "run/sweep.h"

@@ -1,6 +1,6 @@
 #include "probes/mpi_library.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 #include "run/watchdog.h"
 #include "run/world.h"
 

@@ -1,7 +1,7 @@
 /* MPI's collectives on host memory. */
 #include "run/collective.h"
 
-#include "common/units.h"
+#include "measure/support/units.h"
 #include "probes/mpi_library.h"
 #include "run/watchdog.h"
 

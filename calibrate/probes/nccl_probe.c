@@ -5,7 +5,7 @@
  * GPU in turn would add its own cost to each call. */
 #include "probes/cuda_library.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 #include "run/collective.h"
 #include "run/watchdog.h"
 

@@ -1,7 +1,7 @@
 #include "probes/verbs_end.h"
 
-#include "common/allocate.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 #include "run/watchdog.h"
 
 #include <errno.h>

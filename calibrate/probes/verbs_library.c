@@ -1,6 +1,6 @@
 #include "probes/verbs_library.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* RDMA writes between the first ranks of two nodes or, on one node, between two of its ports. */
 #include "probes/verbs_rails.h"
 
-#include "common/allocate.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 #include "run/screening.h"
 #include "run/sweep.h"
 #include "run/watchdog.h"

@@ -1,7 +1,7 @@
 #include "probes/verbs_rails.h"
 
-#include "common/allocate.h"
-#include "topology/node_profile.h"
+#include "measure/support/allocate.h"
+#include "measure/topology/node_profile.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "probes/verbs_traffic.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 #include "run/watchdog.h"
 
 #include <math.h>

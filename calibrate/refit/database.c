@@ -1,8 +1,8 @@
 #include "refit/database.h"
 
-#include "common/allocate.h"
-#include "common/line_words.h"
 #include "fit/parameter_text.h"
+#include "measure/support/allocate.h"
+#include "measure/text/line_words.h"
 
 #include <glob.h>
 #include <limits.h>

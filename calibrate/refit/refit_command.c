@@ -1,6 +1,7 @@
 #include "commands.h"
 
-#include "common/allocate.h"
+#include "common/messages.h"
+#include "measure/support/allocate.h"
 #include "refit/refit_report.h"
 #include "refit/rewrite.h"
 #include "refit/sources.h"

@@ -1,6 +1,6 @@
 #include "refit/refit_report.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "refit/rewrite.h"
 
-#include "common/allocate.h"
-#include "common/line_words.h"
 #include "common/whole_output.h"
 #include "fit/parameter_text.h"
+#include "measure/support/allocate.h"
+#include "measure/text/line_words.h"
 
 #include <errno.h>
 #include <limits.h>

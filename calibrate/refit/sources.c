@@ -1,9 +1,9 @@
 #include "refit/sources.h"
 
-#include "common/csv_reader.h"
-#include "common/json_values.h"
-#include "common/line_words.h"
-#include "common/words.h"
+#include "measure/csv/csv_reader.h"
+#include "measure/support/json_values.h"
+#include "measure/support/words.h"
+#include "measure/text/line_words.h"
 
 #include <string.h>
 

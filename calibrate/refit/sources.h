@@ -3,7 +3,7 @@
 #ifndef CALIBRATE_SOURCES_H
 #define CALIBRATE_SOURCES_H
 
-#include "fit/samples.h"
+#include "measure/check/samples.h"
 
 /* Sets each sample's fold to its source's position in `sources`. `path` is NULL, or CSV with the
  * columns `run` and `source`. Where that names no repository or address, the run is its own. */

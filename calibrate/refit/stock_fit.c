@@ -1,8 +1,8 @@
 #include "refit/stock_fit.h"
 
-#include "common/allocate.h"
 #include "fit/least_squares.h"
 #include "fit/parallel.h"
+#include "measure/support/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "run/buffer.h"
 
-#include "common/allocate.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 #include "run/watchdog.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "run/cluster.h"
 
-#include "common/allocate.h"
-#include "common/names.h"
+#include "measure/support/allocate.h"
+#include "measure/support/names.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "run/collective.h"
 
-#include "common/allocate.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 
 static const model_op ops[] = {MODEL_ALL_REDUCE, MODEL_ALL_GATHER, MODEL_REDUCE_SCATTER,
                                MODEL_ALLTOALL,   MODEL_SENDRECV,   MODEL_BROADCAST,

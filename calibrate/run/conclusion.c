@@ -2,10 +2,11 @@
 
 #include "check/check.h"
 #include "check/check_page.h"
-#include "common/units.h"
+#include "common/messages.h"
 #include "common/whole_output.h"
 #include "common/yaml_writer.h"
 #include "fit/fit.h"
+#include "measure/support/units.h"
 #include "run/overview.h"
 #include "run/watchdog.h"
 

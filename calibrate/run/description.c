@@ -1,10 +1,10 @@
 #include "run/description.h"
 
-#include "common/allocate.h"
-#include "common/line_words.h"
+#include "measure/support/allocate.h"
+#include "measure/text/line_words.h"
+#include "measure/topology/topology.h"
 #include "run/watchdog.h"
 #include "topology/system_file.h"
-#include "topology/topology.h"
 
 #include <glob.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dlinfo() */
 #include "run/dynamic_library.h"
 
-#include "common/errors.h"
+#include "measure/support/errors.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,8 +1,8 @@
 #include "run/folder.h"
 
-#include "common/allocate.h"
-#include "common/errors.h"
-#include "fit/lineage.h"
+#include "measure/support/allocate.h"
+#include "measure/support/errors.h"
+#include "measure/systems/lineage.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -10,9 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static const char *const run_files[] = {MEASUREMENTS_FILE, RECORD_FILE,   BASE_FILE,
-                                        SYSTEM_FILE,       MPI_BASE_FILE, MPI_SYSTEM_FILE};
 
 file_path path_in(const char *folder, const char *file)
 {
@@ -35,18 +32,6 @@ file_path shell_word(const char *path)
     fputs(is_plain ? "" : "'", out);
     fclose(out);
     return word;
-}
-
-bool is_beside_timings_of_a_run(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    file_path timings;
-    snprintf(timings.text, sizeof timings.text, "%.*s" MEASUREMENTS_FILE, (int)(name - path), path);
-    for (size_t i = 0; i < COUNT_OF(run_files); i++)
-        if (strcmp(name, run_files[i]) == 0)
-            return strcmp(name, MEASUREMENTS_FILE) != 0 && access(timings.text, F_OK) == 0;
-    return false;
 }
 
 bool folder_is_free(const char *folder, bool force, const model_system *base, model_error *error)

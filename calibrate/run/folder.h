@@ -2,17 +2,10 @@
 #ifndef CALIBRATE_FOLDER_H
 #define CALIBRATE_FOLDER_H
 
+#include "measure/import/run_files.h"
+
 #include <flitwise/model.h>
 #include <limits.h>
-
-#define MEASUREMENTS_FILE "measurements.csv"
-#define RECORD_FILE       "run.json"
-#define BASE_FILE         "base.yaml"
-#define SYSTEM_FILE       "system.yaml"
-
-/* Of MPI on host memory, where the two above are of the GPUs. */
-#define MPI_BASE_FILE   "mpi-base.yaml"
-#define MPI_SYSTEM_FILE "mpi-system.yaml"
 
 typedef struct file_path {
     char text[PATH_MAX];
@@ -22,9 +15,6 @@ file_path path_in(const char *folder, const char *file);
 
 /* Quoted if a shell would split or expand it. */
 file_path shell_word(const char *path);
-
-/* Whether it is one of the files that a run left beside its measurements.csv. */
-bool is_beside_timings_of_a_run(const char *path);
 
 /* Whether a run may write there. It changes nothing. `base` may be NULL. */
 bool folder_is_free(const char *folder, bool force, const model_system *base, model_error *error);

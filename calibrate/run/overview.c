@@ -1,8 +1,8 @@
 #include "run/overview.h"
 
 #include "common/aligned_table.h"
-#include "common/allocate.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef CALIBRATE_PCI_PLACE_H
 #define CALIBRATE_PCI_PLACE_H
 
-#include "topology/node_facts.h"
+#include "measure/topology/node_facts.h"
 
 typedef struct pci_place {
     char path[512]; /* through every bridge above it; "" if it is not shown */

@@ -1,6 +1,6 @@
 #include "run/plan.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 #include "run/probe.h"
 #include "run/timing.h"
 

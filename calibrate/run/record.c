@@ -1,8 +1,8 @@
 #include "run/record.h"
 
-#include "common/allocate.h"
-#include "common/line_words.h"
 #include "common/whole_output.h"
+#include "measure/support/allocate.h"
+#include "measure/text/line_words.h"
 #include "run/watchdog.h"
 
 #include <errno.h>

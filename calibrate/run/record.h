@@ -3,9 +3,9 @@
 #ifndef CALIBRATE_RECORD_H
 #define CALIBRATE_RECORD_H
 
-#include "common/errors.h"
-#include "common/json_values.h"
-#include "common/measurement.h"
+#include "measure/support/errors.h"
+#include "measure/support/json_values.h"
+#include "measure/timings/measurement.h"
 #include "run/folder.h"
 
 typedef struct record {

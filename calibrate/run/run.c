@@ -1,7 +1,8 @@
 #include "run/run.h"
 
-#include "common/allocate.h"
-#include "common/units.h"
+#include "common/messages.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 #include "report/page.h"
 #include "run/conclusion.h"
 #include "run/description.h"

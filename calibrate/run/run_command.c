@@ -1,8 +1,9 @@
 #include "commands.h"
 
-#include "common/allocate.h"
+#include "common/messages.h"
 #include "common/options.h"
-#include "common/words.h"
+#include "measure/support/allocate.h"
+#include "measure/support/words.h"
 #include "report/page.h"
 #include "run/run.h"
 

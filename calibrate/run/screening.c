@@ -1,7 +1,7 @@
 #include "run/screening.h"
 
-#include "common/allocate.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 #include "run/probe.h"
 #include "run/watchdog.h"
 

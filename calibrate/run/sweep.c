@@ -1,6 +1,6 @@
 #include "run/sweep.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 #include "run/watchdog.h"
 
 #include <math.h>

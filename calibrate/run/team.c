@@ -1,6 +1,6 @@
 #include "run/team.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 
 #include <string.h>
 

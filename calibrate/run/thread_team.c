@@ -1,7 +1,7 @@
 /* A team of threads, so that one process can drive each GPU from a thread of its own. */
 #include "run/team.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 #include "run/pci_place.h"
 #include "run/watchdog.h"
 

@@ -1,6 +1,6 @@
 #include "run/timing.h"
 
-#include "common/units.h"
+#include "measure/support/units.h"
 #include "run/watchdog.h"
 
 #include <gsl/gsl_sort.h>

@@ -1,7 +1,8 @@
 #include "run/watchdog.h"
 
-#include "common/allocate.h"
-#include "common/units.h"
+#include "common/messages.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -185,14 +186,6 @@ void watchdog_set_advice(const char *advice)
     pthread_mutex_unlock(&lock);
 }
 
-#define FORMAT_INTO(buffer, format)                                                                \
-    do {                                                                                           \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        vsnprintf(buffer, sizeof(buffer), format, arguments);                                      \
-        va_end(arguments);                                                                         \
-    } while (0)
-
 void watchdog_stage(stage_kind kind, const char *format, ...)
 {
     pthread_mutex_lock(&lock);
@@ -202,7 +195,7 @@ void watchdog_stage(stage_kind kind, const char *format, ...)
         erase_bar();
         state.draws_bar = false;
     }
-    FORMAT_INTO(state.stage, format);
+    FORMAT_INTO(state.stage, sizeof state.stage, format);
     silent_ticks = 0;
     pthread_mutex_unlock(&lock);
 }
@@ -232,7 +225,7 @@ bool watchdog_show_progress(double done_fraction)
 void run_say(const char *format, ...)
 {
     model_error line;
-    FORMAT_INTO(line.message, format);
+    FORMAT_INTO(line.message, sizeof line.message, format);
     pthread_mutex_lock(&lock);
     erase_bar();
     complain("%s", line.message);
@@ -244,7 +237,7 @@ void run_fail(const char *format, ...)
 {
     const unsigned longest_goodbye_s = 5;
     model_error cause;
-    FORMAT_INTO(cause.message, format);
+    FORMAT_INTO(cause.message, sizeof cause.message, format);
     pthread_mutex_lock(&lock);
     report_end(cause.message);
     alarm(longest_goodbye_s);

@@ -5,7 +5,7 @@
 #ifndef CALIBRATE_WATCHDOG_H
 #define CALIBRATE_WATCHDOG_H
 
-#include "common/errors.h"
+#include "measure/support/errors.h"
 
 enum {
     STATUS_RUN_FAILED = 1

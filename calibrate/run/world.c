@@ -1,9 +1,9 @@
 #include "run/world.h"
 
-#include "common/allocate.h"
-#include "common/errors.h"
-#include "common/units.h"
-#include "common/words.h"
+#include "measure/support/allocate.h"
+#include "measure/support/errors.h"
+#include "measure/support/units.h"
+#include "measure/support/words.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The tiers within a node. */
 #include "topology/system_plan.h"
 
-#include "topology/nearest_preset.h"
+#include "measure/topology/nearest_preset.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef CALIBRATE_SYSTEM_FILE_H
 #define CALIBRATE_SYSTEM_FILE_H
 
-#include "common/names.h"
-#include "topology/node_facts.h"
+#include "measure/support/names.h"
+#include "measure/topology/node_facts.h"
 
 typedef struct system_request {
     const node_facts *node;

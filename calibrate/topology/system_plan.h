@@ -2,9 +2,9 @@
 #ifndef CALIBRATE_SYSTEM_PLAN_H
 #define CALIBRATE_SYSTEM_PLAN_H
 
-#include "common/names.h"
-#include "topology/node_profile.h"
-#include "topology/preset.h"
+#include "measure/support/names.h"
+#include "measure/topology/node_profile.h"
+#include "measure/topology/preset.h"
 
 /* Zero, or "", leaves a setting as the base has it. */
 typedef struct network_changes {

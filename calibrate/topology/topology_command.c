@@ -1,10 +1,11 @@
 #include "commands.h"
 
-#include "common/allocate.h"
+#include "common/messages.h"
 #include "common/options.h"
 #include "common/whole_output.h"
+#include "measure/support/allocate.h"
+#include "measure/topology/topology.h"
 #include "topology/system_file.h"
-#include "topology/topology.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
-#include "aligned_table.h"
+#include "common/aligned_table.h"
 
-#include "allocate.h"
-#include "words.h"
+#include "measure/support/allocate.h"
+#include "measure/support/words.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef FLITWISE_CLI_ALIGNED_TABLE_H
 #define FLITWISE_CLI_ALIGNED_TABLE_H
 
-#include "table.h"
-#include "units.h"
+#include "common/table.h"
+#include "measure/support/units.h"
 
 /* A cell as people read it, perhaps written in `buffer`. */
 const char *table_cell_text(const table_column *column, const json_t *row, short_text *buffer);

@@ -1,6 +1,6 @@
-#include "options.h"
+#include "common/options.h"
 
-#include "errors.h"
+#include "common/messages.h"
 
 #include <assert.h>
 #include <getopt.h>

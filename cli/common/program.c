@@ -1,7 +1,7 @@
-#include "program.h"
+#include "common/program.h"
 
-#include "allocate.h"
-#include "errors.h"
+#include "common/messages.h"
+#include "measure/support/allocate.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -83,7 +83,7 @@ static void *allocate_for_json(size_t bytes)
 
 int program_main(const program *self, int argc, char **argv)
 {
-    errors_set_program(self->name);
+    messages_start(self->name);
     keep_command_line(self, argc, argv);
     json_set_alloc_funcs(allocate_for_json, free);
     int status = dispatch(self, argc, argv);

@@ -1,8 +1,8 @@
-#include "systems.h"
+#include "common/systems.h"
 
-#include "allocate.h"
-#include "errors.h"
-#include "names.h"
+#include "measure/support/allocate.h"
+#include "measure/support/errors.h"
+#include "measure/support/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,14 +63,6 @@ model_system *system_open_with(const char *name_or_path, const option_values *se
         error_prefix(error, "--set on %s: ", name_or_path);
     model_system_close(base);
     return derived;
-}
-
-model_system *system_must_derive(const model_system *base, const model_override *overrides,
-                                 size_t count)
-{
-    model_system *derived = NULL;
-    model_system_derive(base, overrides, count, &derived, NULL);
-    return must_have(derived);
 }
 
 system_cache *system_cache_create(const option_values *settings)

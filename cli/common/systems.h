@@ -2,7 +2,8 @@
 #ifndef FLITWISE_CLI_SYSTEMS_H
 #define FLITWISE_CLI_SYSTEMS_H
 
-#include "options.h"
+#include "common/options.h"
+#include "measure/systems/parameters.h"
 
 #include <flitwise/model.h>
 
@@ -16,10 +17,6 @@
 /* Opens a system and applies `settings`, each "name=value". NULL on failure. */
 model_system *system_open_with(const char *name_or_path, const option_values *settings,
                                model_error *error);
-
-/* For overrides that every system accepts, so that only memory can run out. */
-model_system *system_must_derive(const model_system *base, const model_override *overrides,
-                                 size_t count);
 
 /* Opens each system once, however many rows name it. */
 typedef struct system_cache system_cache;

@@ -1,9 +1,9 @@
-#include "table.h"
+#include "common/table.h"
 
-#include "aligned_table.h"
-#include "allocate.h"
-#include "csv_writer.h"
-#include "words.h"
+#include "common/aligned_table.h"
+#include "measure/csv/csv_writer.h"
+#include "measure/support/allocate.h"
+#include "measure/support/words.h"
 
 bool output_format_parse(const char *text, output_format *format, model_error *error)
 {

@@ -3,7 +3,7 @@
 #ifndef FLITWISE_CLI_TABLE_H
 #define FLITWISE_CLI_TABLE_H
 
-#include "json_values.h"
+#include "measure/support/json_values.h"
 
 #include <flitwise/model.h>
 #include <stdio.h>

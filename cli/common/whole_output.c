@@ -1,7 +1,7 @@
 #include "common/whole_output.h"
 
-#include "common/allocate.h"
-#include "common/errors.h"
+#include "measure/support/allocate.h"
+#include "measure/support/errors.h"
 
 #include <errno.h>
 #include <libgen.h>

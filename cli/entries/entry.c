@@ -1,9 +1,9 @@
 #include "entry.h"
 
-#include "common/allocate.h"
-#include "common/json_values.h"
 #include "common/systems.h"
-#include "common/words.h"
+#include "measure/support/allocate.h"
+#include "measure/support/json_values.h"
+#include "measure/support/words.h"
 
 #include <string.h>
 

@@ -1,8 +1,9 @@
 #include "commands.h"
 
-#include "common/allocate.h"
+#include "common/messages.h"
 #include "common/table.h"
 #include "entry.h"
+#include "measure/support/allocate.h"
 
 static const table_column system_columns[] = {
     {"name", "name", STYLE_TEXT},

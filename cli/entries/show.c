@@ -1,10 +1,11 @@
 #include "commands.h"
 
-#include "common/allocate.h"
+#include "common/messages.h"
 #include "common/systems.h"
 #include "common/table.h"
 #include "entry.h"
 #include "entry_page.h"
+#include "measure/support/allocate.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "commands.h"
 
+#include "common/messages.h"
 #include "plan_page.h"
 #include "plan_result.h"
 #include "plan_tables.h"

@@ -1,8 +1,8 @@
 #include "plan_cases.h"
 
-#include "common/allocate.h"
-#include "common/errors.h"
-#include "common/words.h"
+#include "measure/support/allocate.h"
+#include "measure/support/errors.h"
+#include "measure/support/words.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "plan_flags.h"
 
-#include "common/allocate.h"
-#include "common/errors.h"
+#include "common/messages.h"
 #include "common/systems.h"
-#include "common/words.h"
+#include "measure/support/allocate.h"
+#include "measure/support/words.h"
 #include "report/page.h"
 
 #include <string.h>

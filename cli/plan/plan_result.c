@@ -1,8 +1,8 @@
 #include "plan_result.h"
 
-#include "common/allocate.h"
-#include "common/errors.h"
+#include "common/messages.h"
 #include "common/systems.h"
+#include "measure/support/allocate.h"
 #include "plan_cases.h"
 
 #include <stdlib.h>

@@ -1,8 +1,9 @@
 #include "plan_tables.h"
 
 #include "common/aligned_table.h"
-#include "common/allocate.h"
-#include "common/units.h"
+#include "common/messages.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "answer.h"
 
-#include "common/allocate.h"
 #include "common/table.h"
+#include "measure/support/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

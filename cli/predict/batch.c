@@ -1,9 +1,9 @@
 #include "batch.h"
 
 #include "batch_output.h"
-#include "common/errors.h"
-#include "common/measurement_reader.h"
-#include "common/units.h"
+#include "common/messages.h"
+#include "measure/support/units.h"
+#include "measure/timings/measurement_reader.h"
 #include "report/curve_sections.h"
 #include "report/page.h"
 #include "row_predictor.h"

@@ -1,11 +1,11 @@
 #include "batch_output.h"
 
-#include "common/allocate.h"
-#include "common/csv_writer.h"
-#include "common/errors.h"
-#include "common/measurement_columns.h"
-#include "common/names.h"
-#include "common/words.h"
+#include "measure/csv/csv_writer.h"
+#include "measure/support/allocate.h"
+#include "measure/support/errors.h"
+#include "measure/support/names.h"
+#include "measure/support/words.h"
+#include "measure/timings/measurement_columns.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
 #ifndef FLITWISE_CLI_BATCH_OUTPUT_H
 #define FLITWISE_CLI_BATCH_OUTPUT_H
 
-#include "common/csv_reader.h"
-#include "common/measurement.h"
 #include "common/table.h"
+#include "measure/csv/csv_reader.h"
+#include "measure/timings/measurement.h"
 
 typedef struct batch_output batch_output;
 

@@ -1,9 +1,9 @@
 #include "explain.h"
 
 #include "common/aligned_table.h"
-#include "common/allocate.h"
-#include "common/names.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/names.h"
+#include "measure/support/units.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -2,10 +2,10 @@
 
 #include "answer.h"
 #include "batch.h"
-#include "common/allocate.h"
-#include "common/errors.h"
+#include "common/messages.h"
 #include "common/systems.h"
 #include "explain.h"
+#include "measure/support/allocate.h"
 #include "predict_page.h"
 #include "prediction_tables.h"
 #include "question.h"

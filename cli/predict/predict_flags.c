@@ -1,8 +1,8 @@
 #include "predict_flags.h"
 
-#include "common/allocate.h"
-#include "common/errors.h"
+#include "common/messages.h"
 #include "common/systems.h"
+#include "measure/support/allocate.h"
 #include "report/page.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #define FLITWISE_CLI_PREDICT_FLAGS_H
 
 #include "common/options.h"
-#include "common/query_fields.h"
+#include "measure/timings/query_fields.h"
 
 /* As typed; NULL where not given. */
 typedef struct predict_flags {

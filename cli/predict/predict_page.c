@@ -1,7 +1,7 @@
 #include "predict_page.h"
 
-#include "common/allocate.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 #include "prediction_tables.h"
 #include "report/algorithm_strip.h"
 #include "report/page.h"

@@ -1,7 +1,7 @@
 #include "question.h"
 
-#include "common/errors.h"
-#include "common/words.h"
+#include "measure/support/errors.h"
+#include "measure/support/words.h"
 #include "members.h"
 
 #include <stdlib.h>

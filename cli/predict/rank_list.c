@@ -1,7 +1,7 @@
 #include "members.h"
 
-#include "common/allocate.h"
-#include "common/errors.h"
+#include "measure/support/allocate.h"
+#include "measure/support/errors.h"
 
 #include <ctype.h>
 #include <limits.h>

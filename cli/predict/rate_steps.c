@@ -1,7 +1,7 @@
 #include "rate_steps.h"
 
-#include "common/json_values.h"
-#include "common/units.h"
+#include "measure/support/json_values.h"
+#include "measure/support/units.h"
 
 #include <math.h>
 #include <stdarg.h>

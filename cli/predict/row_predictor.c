@@ -1,8 +1,8 @@
 #include "row_predictor.h"
 
-#include "common/errors.h"
+#include "common/messages.h"
 #include "common/table.h"
-#include "common/units.h"
+#include "measure/support/units.h"
 
 enum {
     MAX_LISTED_CAUSES = 200

@@ -2,9 +2,9 @@
 #ifndef FLITWISE_CLI_ROW_PREDICTOR_H
 #define FLITWISE_CLI_ROW_PREDICTOR_H
 
-#include "common/measurement.h"
-#include "common/names.h"
 #include "common/systems.h"
+#include "measure/support/names.h"
+#include "measure/timings/measurement.h"
 #include "report/curve_book.h"
 
 typedef struct row_predictor {

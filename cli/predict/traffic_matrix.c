@@ -1,9 +1,9 @@
 #include "members.h"
 
-#include "common/allocate.h"
-#include "common/csv_numbers.h"
-#include "common/csv_reader.h"
-#include "common/errors.h"
+#include "measure/csv/csv_numbers.h"
+#include "measure/csv/csv_reader.h"
+#include "measure/support/allocate.h"
+#include "measure/support/errors.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,3 @@
-add_library(flitwise_report STATIC
-  algorithm_strip.c axis.c bar_chart.c curve_book.c curve_sections.c html.c legend.c page.c
-  size_chart.c svg.c tier_chart.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(flitwise_report STATIC ${sources})
 target_link_libraries(flitwise_report PUBLIC flitwise_cli_common)

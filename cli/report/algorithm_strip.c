@@ -1,6 +1,6 @@
 #include "report/algorithm_strip.h"
 
-#include "common/units.h"
+#include "measure/support/units.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "report/bar_chart.h"
 
-#include "common/units.h"
+#include "measure/support/units.h"
 #include "report/axis.h"
 #include "report/legend.h"
 

@@ -2,7 +2,7 @@
 #ifndef FLITWISE_REPORT_BAR_CHART_H
 #define FLITWISE_REPORT_BAR_CHART_H
 
-#include "common/json_values.h"
+#include "measure/support/json_values.h"
 
 typedef struct bar_part {
     const char *key; /* of a time in seconds */

@@ -1,8 +1,8 @@
 #include "report/curve_book.h"
 
-#include "common/allocate.h"
-#include "common/measurement_columns.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
+#include "measure/timings/measurement_columns.h"
 
 #include <math.h>
 #include <stdlib.h>

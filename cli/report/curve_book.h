@@ -2,8 +2,8 @@
 #ifndef FLITWISE_REPORT_CURVE_BOOK_H
 #define FLITWISE_REPORT_CURVE_BOOK_H
 
-#include "common/measurement.h"
-#include "common/names.h"
+#include "measure/support/names.h"
+#include "measure/timings/measurement.h"
 #include "report/size_series.h"
 
 typedef struct booked_curve {

@@ -1,6 +1,6 @@
 #include "report/curve_sections.h"
 
-#include "common/units.h"
+#include "measure/support/units.h"
 #include "report/axis.h"
 #include "report/legend.h"
 #include "report/size_chart.h"

@@ -1,7 +1,7 @@
 #include "report/html.h"
 
-#include "common/allocate.h"
-#include "common/words.h"
+#include "measure/support/allocate.h"
+#include "measure/support/words.h"
 
 #include <stdlib.h>
 #include <string.h>

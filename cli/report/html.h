@@ -2,7 +2,7 @@
 #ifndef FLITWISE_REPORT_HTML_H
 #define FLITWISE_REPORT_HTML_H
 
-#include "common/errors.h"
+#include "measure/support/errors.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "report/legend.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "report/page.h"
 
 #include "common/aligned_table.h"
-#include "common/allocate.h"
 #include "common/program.h"
 #include "common/whole_output.h"
+#include "measure/support/allocate.h"
 
 #include <stdlib.h>
 #include <string.h>

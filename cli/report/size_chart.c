@@ -1,7 +1,7 @@
 #include "report/size_chart.h"
 
-#include "common/allocate.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 #include "report/algorithm_strip.h"
 #include "report/legend.h"
 

@@ -1,6 +1,6 @@
 #include "report/svg.h"
 
-#include "common/words.h"
+#include "measure/support/words.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "report/tier_chart.h"
 
-#include "common/units.h"
+#include "measure/support/units.h"
 #include "report/bar_chart.h"
 
 static void add_tier(json_t *bars, const model_system *system, const model_prediction *prediction,

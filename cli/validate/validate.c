@@ -1,9 +1,9 @@
 #include "commands.h"
 
-#include "common/allocate.h"
-#include "common/errors.h"
-#include "common/units.h"
-#include "common/words.h"
+#include "common/messages.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
+#include "measure/support/words.h"
 #include "report/page.h"
 #include "validation_output.h"
 

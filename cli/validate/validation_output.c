@@ -1,9 +1,9 @@
 #include "validation_output.h"
 
 #include "common/aligned_table.h"
-#include "common/allocate.h"
-#include "common/units.h"
-#include "common/words.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
+#include "measure/support/words.h"
 #include "report/curve_sections.h"
 #include "report/page.h"
 

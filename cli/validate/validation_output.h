@@ -2,8 +2,8 @@
 #ifndef FLITWISE_CLI_VALIDATION_OUTPUT_H
 #define FLITWISE_CLI_VALIDATION_OUTPUT_H
 
-#include "common/score.h"
 #include "common/table.h"
+#include "measure/timings/score.h"
 #include "predict/row_predictor.h"
 
 typedef struct validation_style {

@@ -3,7 +3,7 @@
 #define TESTS_CALIBRATE_IMPORTED_H
 
 #include "calibrate/scratch.h"
-#include "import/import.h"
+#include "measure/import/import.h"
 
 typedef struct imported {
     bool ok;

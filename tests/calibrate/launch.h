@@ -3,8 +3,8 @@
 #define TESTS_CALIBRATE_LAUNCH_H
 
 #include "calibrate/synthetic.h"
-#include "common/json_values.h"
-#include "fit/samples.h"
+#include "measure/check/samples.h"
+#include "measure/support/json_values.h"
 
 typedef struct launch {
     const char *arguments; /* after `calibrate run --output out` */

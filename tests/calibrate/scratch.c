@@ -1,6 +1,6 @@
 #include "calibrate/scratch.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 
 #include <ftw.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* Each tool's log gives the right values, however it was captured and wherever it is cut. */
 #include "calibrate/imported.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 
 static const struct {
     const char *name;

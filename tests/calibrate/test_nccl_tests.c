@@ -1,7 +1,7 @@
 /* What an nccl-tests log shows of its operation, ranks and nodes, and what it leaves open. */
 #include "calibrate/imported.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 
 typedef struct printed_op {
     const char *reduction;

@@ -1,8 +1,8 @@
 /* Real logs, from a folder that is not part of the project. FLITWISE_SAMPLES in CMake names it. */
 #include "calibrate/imported.h"
 
-#include "common/allocate.h"
-#include "common/csv_reader.h"
+#include "measure/csv/csv_reader.h"
+#include "measure/support/allocate.h"
 
 #include <glob.h>
 #include <stdlib.h>

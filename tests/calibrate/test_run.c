@@ -1,7 +1,7 @@
 /* The parts of `calibrate run` that need none of its libraries. */
 #include "calibrate/launch.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 #include "run/buffer.h"
 #include "run/pci_place.h"
 #include "run/screening.h"

@@ -1,8 +1,8 @@
 /* The CUDA and NCCL probes, against the double in tests/gpu_double. */
 #include "calibrate/launch.h"
 
-#include "common/allocate.h"
 #include "gpu_double/planted.h"
+#include "measure/support/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

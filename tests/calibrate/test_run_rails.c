@@ -1,7 +1,7 @@
 /* Which ports the verbs probe takes, and whose memory. Threads stand in for the nodes. */
 #include "calibrate/scratch.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 #include "probes/verbs_rails.h"
 
 #include <stdlib.h>

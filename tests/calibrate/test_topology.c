@@ -1,7 +1,7 @@
 /* `calibrate topology`, judged by the system that its file opens as. */
 #include "calibrate/scratch.h"
 
-#include "common/allocate.h"
+#include "measure/support/allocate.h"
 
 #include <flitwise/model.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #ifndef TESTS_CLI_COMMAND_H
 #define TESTS_CLI_COMMAND_H
 
-#include "common/allocate.h"
-#include "common/json_values.h"
+#include "measure/support/allocate.h"
+#include "measure/support/json_values.h"
 #include "support/suite.h"
 
 #include <string.h>

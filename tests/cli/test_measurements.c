@@ -1,6 +1,6 @@
 /* Measurement CSV as people save and type it. */
 #include "command.h"
-#include "common/measurement.h"
+#include "measure/timings/measurement.h"
 
 #include <stdlib.h>
 

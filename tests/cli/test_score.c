@@ -1,6 +1,6 @@
 /* The error measure, against figures worked out by hand. */
 #include "command.h"
-#include "common/score.h"
+#include "measure/timings/score.h"
 
 #include <math.h>
 #include <stdlib.h>

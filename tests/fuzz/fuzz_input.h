@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_INPUT_H
 #define TESTS_FUZZ_INPUT_H
 
-#include "common/text_format.h"
+#include "measure/text/text_format.h"
 
 /* The build defines this as the name of one parser. */
 extern const text_format FUZZED_FORMAT;

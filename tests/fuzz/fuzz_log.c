@@ -1,6 +1,6 @@
 /* A libFuzzer target for the parser of timings that FUZZED_FORMAT names. */
 #include "fuzz/fuzz_input.h"
-#include "import/timing_log.h"
+#include "measure/import/timing_log.h"
 
 #include <math.h>
 

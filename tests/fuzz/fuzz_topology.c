@@ -1,7 +1,7 @@
 /* A libFuzzer target for the parser of topologies that FUZZED_FORMAT names, and for the system
  * file that is made of what it read. */
-#include "common/allocate.h"
 #include "fuzz/fuzz_input.h"
+#include "measure/support/allocate.h"
 #include "topology/system_file.h"
 
 #include <stdlib.h>

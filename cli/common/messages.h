@@ -1,0 +1,22 @@
+/* A command's exit statuses, and its messages on standard error. */
+#ifndef FLITWISE_CLI_MESSAGES_H
+#define FLITWISE_CLI_MESSAGES_H
+
+#include "measure/support/errors.h"
+
+enum {
+    STATUS_OK = 0,
+    STATUS_CHECK_FAILED = 1,
+    STATUS_BAD_INPUT = 2
+};
+
+/* Names the program in later messages, and from now on prints the notices of measure/ too. */
+void messages_start(const char *name);
+
+/* Prints "program: message". Returns STATUS_BAD_INPUT. */
+PRINTF_LIKE(1) int complain(const char *format, ...);
+
+/* Prints "program: warning: message". */
+PRINTF_LIKE(1) void warn_user(const char *format, ...);
+
+#endif

@@ -1,0 +1,353 @@
+#include "measure/check/evidence.h"
+
+#include "measure/support/json_values.h"
+#include "measure/support/units.h"
+#include "measure/support/words.h"
+#include "measure/systems/lineage.h"
+#include "measure/systems/parameters.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Below this, a stream shows how many messages an adapter can start, and not the link's rate. */
+static const int64_t LEAST_STREAMED_BYTES = 64 << 10;
+
+/* Below this, starting one copy between accelerators is more than a trace of its time. */
+static const int64_t LEAST_COPIED_BYTES = 64 << 20;
+
+/* Links' latencies are often estimates, so only a time far below them is impossible. */
+static const double LEAST_SHARE_OF_LINK_LATENCY = 0.25;
+
+/* Leaves room for rounded figures and for clocks. */
+static const double LEAST_SHARE_OF_LINE_TIME = 0.95;
+
+/* If a curve's largest sizes all beat the links, no stray timing is to blame. */
+enum {
+    TAIL_TIMINGS = 3
+};
+
+model_system *system_without_software(const model_system *system)
+{
+    return system_must_derive(system, &(model_override){"library", "ideal", 0}, 1);
+}
+
+evidence evidence_of(sample_span sorted)
+{
+    size_t count = 0;
+    while (count < sorted.count && !sample_is_link(&sorted.items[count]))
+        count++;
+    return (evidence){sorted, {sorted.items, count}, {sorted.items + count, sorted.count - count}};
+}
+
+/* The innermost tier of PCIe, which stands for each GPU's own slot; -1 if there is none. */
+static int slot_tier(const model_system *system)
+{
+    for (int index = 0; index < model_system_tier_count(system); index++) {
+        model_tier tier = MODEL_TIER_INIT;
+        char name[128];
+        model_system_tier(system, index, &tier, NULL);
+        snprintf(name, sizeof name, "tiers.%s.link.role", tier.name);
+        if (tier.accelerators > 1 && strcmp(parameter_given_text(system, name), "host") == 0)
+            return index;
+    }
+    return -1;
+}
+
+static const char *link_objection(const sample *item, bool has_slots)
+{
+    const measurement *timing = &item->timing;
+    if (timing->query.op != MODEL_P2P)
+        return "only p2p timings describe a link";
+    if (timing->layer == LAYER_CUDA && timing->memory == MEMORY_HOST)
+        return "copies without peer access show how CUDA stages them, not a link";
+    if (sample_is_host_copy(item) && !has_slots)
+        return "copies to and from the host cross no link between this system's accelerators";
+    if (sample_is_host_copy(item) && timing->mode == MODE_DUPLEX)
+        return "copies to and from the host at once show the host's limits, not a link's";
+    if (timing->layer == LAYER_CUDA && timing->query.bytes < LEAST_COPIED_BYTES)
+        return "copies below 64 MiB show the cost of starting a copy, not the link";
+    if (timing->layer == LAYER_VERBS && timing->query.nodes == 1 &&
+        timing->query.source == timing->query.destination)
+        return "RDMA within one host may not have crossed the network";
+    if (timing->layer == LAYER_VERBS && timing->query.siblings > 1)
+        return "several rails at once show the host's limits, not a link's";
+    if (timing->mode != MODE_SINGLE && timing->query.bytes < LEAST_STREAMED_BYTES)
+        return "streams of messages below 64 KiB show the adapter's message rate, not the link";
+    return NULL;
+}
+
+static bool has_several_systems(const sample_list *timings)
+{
+    const char *first = NULL;
+    for (size_t i = 0; i < timings->count; i++) {
+        const char *name = timings->items[i].timing.system;
+        if (first && name[0] && !same_word(first, name))
+            return true;
+        first = name[0] ? name : first;
+    }
+    return false;
+}
+
+typedef struct timing_filter {
+    const model_system *system;
+    measurement_layer layer;
+    bool has_slots;
+    json_t *is_own; /* by a system's name; NULL if the timings' names for it do not matter */
+} timing_filter;
+
+static bool names_other_system(const timing_filter *filter, const char *name)
+{
+    if (!filter->is_own || !name[0])
+        return false;
+    if (!json_object_get(filter->is_own, name))
+        json_object_set_new_nocheck(filter->is_own, name,
+                                    json_boolean(lineage_has_name(filter->system, name)));
+    return json_is_false(json_object_get(filter->is_own, name));
+}
+
+static bool is_usable(const sample *item, const timing_filter *filter, model_error *why_not)
+{
+    const measurement *timing = &item->timing;
+    if (names_other_system(filter, timing->system))
+        return error_set(why_not, "they name other systems than %s",
+                         model_system_name(filter->system));
+    if (timing->query.ranks == 1)
+        return error_set(why_not, "one rank communicates with nobody");
+    if (timing->layer == LAYER_CUDA && filter->layer == LAYER_MPI)
+        return error_set(why_not, "they are of cuda, but the system's ranks use host memory");
+    if (sample_is_link(item)) {
+        const char *objection = link_objection(item, filter->has_slots);
+        return !objection || error_set(why_not, "%s", objection);
+    }
+    if (timing->layer != LAYER_OWN && timing->layer <= LAYER_HCCL && filter->layer != LAYER_OWN &&
+        timing->layer != filter->layer)
+        return error_set(why_not, "they are of %s, but the system's library is %s",
+                         layer_words[timing->layer], layer_words[filter->layer]);
+    return measurement_is_predictable(timing, filter->system, why_not);
+}
+
+static void keep_usable(sample_list *timings, const model_system *system)
+{
+    timing_filter filter = {system, layer_of_system(system), slot_tier(system) >= 0,
+                            has_several_systems(timings) ? json_object() : NULL};
+    json_t *counts = json_object();
+    size_t kept = 0;
+    for (size_t i = 0; i < timings->count; i++) {
+        model_error why_not;
+        if (is_usable(&timings->items[i], &filter, &why_not))
+            timings->items[kept++] = timings->items[i];
+        else
+            json_put_integer(counts, why_not.message, json_int_at(counts, why_not.message) + 1);
+    }
+    timings->count = kept;
+    const char *reason = NULL;
+    json_t *count = NULL;
+    json_object_foreach(counts, reason, count) notify_warning(
+        "%s left out: %s", count_text(json_number_value(count), "timing").text, reason);
+    json_decref(counts);
+    json_decref(filter.is_own);
+}
+
+static bool keep_run(sample_list *timings, const char *run, model_error *error)
+{
+    name_list others = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < timings->count; i++)
+        if (strcmp(timings->items[i].timing.run, run) == 0)
+            timings->items[kept++] = timings->items[i];
+        else
+            name_list_position(&others, timings->items[i].timing.run);
+    timings->count = kept;
+    bool ok = kept > 0 || error_unknown_word(error, "run", run, (const char *const *)others.names,
+                                             others.count);
+    name_list_clear(&others);
+    return ok;
+}
+
+static double links_in_use(const model_group *group, int64_t bytes)
+{
+    model_candidate candidate = MODEL_CANDIDATE_INIT;
+    for (size_t i = 0; !candidate.chosen && i < model_group_candidate_count(group); i++)
+        model_group_candidate(group, i, bytes, &candidate);
+    return candidate.links;
+}
+
+/* A copy to or from the host is predicted as one to the nearest GPU across the slot's tier. */
+static model_query query_across_slot(const model_system *system, int gpu)
+{
+    model_tier tier = MODEL_TIER_INIT;
+    model_tier inner = {sizeof inner, .accelerators = 1};
+    int index = slot_tier(system);
+    model_system_tier(system, index, &tier, NULL);
+    if (index > 0)
+        model_system_tier(system, index - 1, &inner, NULL);
+    int first = gpu - gpu % tier.accelerators;
+    return (model_query){sizeof(model_query),
+                         MODEL_P2P,
+                         (int)parameter_value(system, "per_node"),
+                         .nodes = 1,
+                         .source = gpu,
+                         .destination = first + (gpu + inner.accelerators) % tier.accelerators};
+}
+
+/* That leaves the link itself, without what staging or sharing would cost two GPUs. */
+static double slot_scale(const model_system *system, model_query query)
+{
+    model_link link = MODEL_LINK_INIT;
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    query.bytes = MODEL_MAX_BYTES;
+    model_system_tier(system, slot_tier(system), NULL, &link);
+    model_predict(system, &query, &prediction);
+    double bytes = (double)query.bytes;
+    return bytes / (link.line_rate_bytes_per_s * model_link_efficiency(&link, bytes)) /
+           prediction.transfer_s;
+}
+
+/* RDMA joins one port to another, even where the two hosts share a scale-up domain. */
+static bool place_curve(const model_system *system, sample_span curve, model_error *error)
+{
+    const measurement *first = &curve.items->timing;
+    model_query query = first->query;
+    bool is_rdma = first->layer == LAYER_VERBS;
+    int span = query.nodes > 2 ? query.nodes : 2;
+    if (is_rdma)
+        query = (model_query){sizeof query, MODEL_P2P, span, .nodes = span, .ranks_per_domain = 1};
+    if (sample_is_host_copy(curve.items))
+        query = query_across_slot(system, query.source);
+    model_group *group = NULL;
+    if (model_group_prepare(system, &query, NULL, &group, error) != MODEL_OK)
+        return error_prefix(error, "%s:%ld: this timing does not fit %s: ", first->file,
+                            first->line, model_system_name(system));
+    model_placement placed = MODEL_PLACEMENT_INIT;
+    model_group_placement(group, &placed);
+    double link_scale = is_rdma                            ? links_in_use(group, first->query.bytes)
+                        : sample_is_host_copy(curve.items) ? slot_scale(system, query)
+                                                           : 1;
+    model_group_close(group);
+    for (sample *item = curve.items; item < curve.items + curve.count; item++) {
+        query.bytes = item->timing.query.bytes;
+        item->timing.query = query;
+        item->nodes = placed.nodes;
+        item->crosses_network = placed.domains > 1;
+        item->link_scale = link_scale;
+    }
+    return true;
+}
+
+/* At line rate, by whichever algorithm sends least, even one that is off by default. */
+static double least_s_per_byte(const model_system *widest, const sample *item)
+{
+    model_query query = item->timing.query;
+    query.bytes = MODEL_MAX_BYTES;
+    double least_s = INFINITY;
+    for (int algorithm = 0; model_word(MODEL_WORDS_ALGORITHM, algorithm); algorithm++) {
+        model_prediction prediction = MODEL_PREDICTION_INIT;
+        query.algorithm = (model_algorithm)algorithm;
+        if (model_predict(widest, &query, &prediction) == MODEL_OK)
+            least_s = fmin(least_s, prediction.low_s);
+    }
+    return least_s * item->link_scale / (double)query.bytes;
+}
+
+static bool refuse_as_too_fast(const model_system *system, const measurement *timing,
+                               double s_per_byte, model_error *error)
+{
+    const model_query *query = &timing->query;
+    double factor = model_bus_factor(query->op, query->ranks);
+    return error_set(
+        error,
+        "%s:%ld: %s of %s on %s reached %s of bus bandwidth, but the links of %s allow "
+        "at most %s; the timings are of another system, or of other ranks or nodes",
+        timing->file, timing->line, model_word(MODEL_WORDS_OP, query->op),
+        bytes_text((double)query->bytes).text, count_text(query->ranks, "rank").text,
+        rate_text(factor * (double)query->bytes / timing->time_s).text, model_system_name(system),
+        rate_text(factor / s_per_byte).text);
+}
+
+static double least_latency_s(const model_system *system)
+{
+    double least_s = INFINITY;
+    for (int tier = 0; tier < model_system_tier_count(system); tier++) {
+        model_link link = MODEL_LINK_INIT;
+        model_system_tier(system, tier, NULL, &link);
+        least_s = fmin(least_s, link.latency_s);
+    }
+    return LEAST_SHARE_OF_LINK_LATENCY * least_s;
+}
+
+/* Gives a weight of zero to stray timings that beat the links. */
+static bool check_line_rate(const model_system *widest, sample_span curve, model_error *error)
+{
+    double s_per_byte = least_s_per_byte(widest, curve.items);
+    double latency_s = least_latency_s(widest);
+    size_t in_tail = 0;
+    for (sample *item = curve.items; item < curve.items + curve.count; item++) {
+        const measurement *timing = &item->timing;
+        if (timing->time_s < latency_s && timing->mode == MODE_SINGLE)
+            return error_set(error,
+                             "%s:%ld: %s is less than it takes to cross any link of %s; is the "
+                             "time in microseconds?",
+                             timing->file, timing->line, time_text(timing->time_s).text,
+                             model_system_name(widest));
+        bool too_fast =
+            timing->time_s < LEAST_SHARE_OF_LINE_TIME * s_per_byte * (double)timing->query.bytes;
+        item->weight = too_fast ? 0 : 1;
+        in_tail = too_fast ? in_tail + 1 : 0;
+    }
+    return (in_tail < TAIL_TIMINGS && in_tail < curve.count) ||
+           refuse_as_too_fast(widest, &curve.items[curve.count - 1].timing, s_per_byte, error);
+}
+
+static bool check_curves(const model_system *system, sample_span samples, model_error *error)
+{
+    model_system *widest = system_with_widest_interval(system, WIDTH_TRANSFER);
+    bool ok = true;
+    for (size_t first = 0; ok && first < samples.count;) {
+        sample_span curve = curve_at(samples, first, true);
+        ok = place_curve(system, curve, error) && check_line_rate(widest, curve, error);
+        first += curve.count;
+    }
+    model_system_close(widest);
+    return ok;
+}
+
+static void drop_strays(sample_list *timings)
+{
+    size_t kept = 0;
+    measurement stray = MEASUREMENT_INIT;
+    for (size_t i = 0; i < timings->count; i++)
+        if (timings->items[i].weight > 0)
+            timings->items[kept++] = timings->items[i];
+        else
+            stray = timings->items[i].timing;
+    if (kept < timings->count)
+        notify_warning("%s left out as faster than the links allow, such as %s:%ld",
+                       count_text((double)(timings->count - kept), "timing").text, stray.file,
+                       stray.line);
+    timings->count = kept;
+}
+
+static evidence sorted_evidence(sample_list *timings)
+{
+    sample_span all = {timings->items, timings->count};
+    samples_sort_by_curve(all);
+    return evidence_of(all);
+}
+
+bool evidence_gather(evidence *gathered, const model_system *system, sample_list *timings,
+                     const char *run, model_error *error)
+{
+    if (run && !keep_run(timings, run, error))
+        return false;
+    keep_usable(timings, system);
+    evidence usable = sorted_evidence(timings);
+    model_system *bare = system_without_software(system);
+    bool ok =
+        check_curves(system, usable.collectives, error) && check_curves(bare, usable.links, error);
+    model_system_close(bare);
+    if (ok) {
+        drop_strays(timings);
+        *gathered = sorted_evidence(timings);
+    }
+    return ok;
+}

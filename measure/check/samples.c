@@ -1,0 +1,186 @@
+#include "measure/check/samples.h"
+
+#include "measure/support/allocate.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void sample_list_add(sample_list *list, const measurement *timing)
+{
+    list->items = grow(list->items, list->count, sizeof *list->items);
+    sample *added = &list->items[list->count++];
+    *added = (sample){.timing = *timing, .weight = 1, .link_scale = 1, .order = list->count};
+    added->timing.run = name_list_keep(&list->texts, timing->run[0] ? timing->run : timing->file);
+    added->timing.system = name_list_keep(&list->texts, timing->system);
+    added->timing.file = name_list_keep(&list->texts, timing->file);
+}
+
+void sample_list_clear(sample_list *list)
+{
+    free(list->items);
+    name_list_clear(&list->texts);
+    *list = (sample_list){0};
+}
+
+static bool add_row(const measurement *row, void *list, model_error *error)
+{
+    (void)error;
+    sample_list_add(list, row);
+    return true;
+}
+
+bool sample_list_read(sample_list *list, char *const *paths, size_t count, import_hints hints,
+                      model_error *error)
+{
+    return import_measurements(paths, count, hints, add_row, list, error);
+}
+
+bool sample_is_link(const sample *item)
+{
+    return item->timing.layer == LAYER_VERBS || item->timing.layer == LAYER_CUDA;
+}
+
+bool sample_is_host_copy(const sample *item)
+{
+    return item->timing.layer == LAYER_CUDA && item->timing.memory >= MEMORY_HOST_TO_DEVICE;
+}
+
+double sample_time_s(const model_system *system, const sample *item)
+{
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    if (model_predict(system, &item->timing.query, &prediction) != MODEL_OK)
+        return NAN;
+    if (!sample_is_link(item))
+        return prediction.time_s;
+    /* Messages in flight together hide each other's latency. */
+    double latency_s = item->timing.mode == MODE_SINGLE ? prediction.latency_s : 0;
+    return latency_s + prediction.transfer_s * item->link_scale;
+}
+
+double sample_excess(const model_system *system, const sample *item)
+{
+    return log(item->timing.time_s / sample_time_s(system, item));
+}
+
+sample_span samples_of_fold(sample_span all, size_t fold, bool inside)
+{
+    sample_span part = {allocate(all.count + 1, sizeof(sample)), 0};
+    for (size_t i = 0; i < all.count; i++)
+        if ((all.items[i].fold == fold) == inside)
+            part.items[part.count++] = all.items[i];
+    return part;
+}
+
+#define ORDER_BY(left, right, member)                                                              \
+    if ((left)->member != (right)->member)                                                         \
+    return (left)->member < (right)->member ? -1 : 1
+
+static int compare_placements(const model_query *left, const model_query *right)
+{
+    ORDER_BY(left, right, ranks_per_domain);
+    ORDER_BY(left, right, stride);
+    ORDER_BY(left, right, siblings);
+    ORDER_BY(left, right, source);
+    ORDER_BY(left, right, destination);
+    ORDER_BY(left, right, axes);
+    ORDER_BY(left, right, twisted);
+    return memcmp(left->slice, right->slice, sizeof left->slice);
+}
+
+/* Defaults are zeros, so the plainest query of a group comes first. */
+static int compare_queries(const model_query *left, const model_query *right)
+{
+    ORDER_BY(left, right, op);
+    ORDER_BY(left, right, nodes);
+    ORDER_BY(left, right, ranks);
+    ORDER_BY(left, right, algorithm);
+    ORDER_BY(left, right, protocol);
+    ORDER_BY(left, right, datatype);
+    ORDER_BY(left, right, launch);
+    ORDER_BY(left, right, max_channels);
+    ORDER_BY(left, right, skew);
+    ORDER_BY(left, right, copies_per_token);
+    ORDER_BY(left, right, domains_per_token);
+    return compare_placements(left, right);
+}
+
+static int compare_curves(const sample *left, const sample *right)
+{
+    if (sample_is_link(left) != sample_is_link(right))
+        return sample_is_link(left) ? 1 : -1;
+    if (sample_is_link(left)) {
+        ORDER_BY(left, right, timing.layer);
+        ORDER_BY(left, right, timing.mode);
+        ORDER_BY(left, right, timing.memory);
+    }
+    return compare_queries(&left->timing.query, &right->timing.query);
+}
+
+static int compare_runs(const sample *left, const sample *right)
+{
+    int order = compare_curves(left, right);
+    return order != 0 ? order : strcmp(left->timing.run, right->timing.run);
+}
+
+static int as_read(const void *first, const void *second)
+{
+    const sample *left = first;
+    const sample *right = second;
+    int order = compare_runs(left, right);
+    return order != 0 ? order : (left->order > right->order) - (left->order < right->order);
+}
+
+static int by_sweep_and_size(const void *first, const void *second)
+{
+    const sample *left = first;
+    const sample *right = second;
+    int order = compare_runs(left, right);
+    if (order != 0)
+        return order;
+    ORDER_BY(left, right, sweep);
+    ORDER_BY(left, right, timing.query.bytes);
+    ORDER_BY(left, right, order);
+    return 0;
+}
+
+/* One log may hold many tables, such as a scan of pairs of nodes. A new one starts where the sizes
+ * come back to the first. */
+static void number_sweeps(sample_span in_order)
+{
+    const sample *first = in_order.items;
+    for (sample *item = in_order.items; item < in_order.items + in_order.count; item++) {
+        if (compare_runs(first, item) != 0)
+            first = item;
+        int64_t bytes = item->timing.query.bytes;
+        item->sweep = item == first ? 0
+                                    : item[-1].sweep + (bytes == first->timing.query.bytes &&
+                                                        bytes != item[-1].timing.query.bytes);
+    }
+}
+
+void samples_sort_by_curve(sample_span samples)
+{
+    if (samples.count == 0)
+        return;
+    qsort(samples.items, samples.count, sizeof(sample), as_read);
+    number_sweeps(samples);
+    qsort(samples.items, samples.count, sizeof(sample), by_sweep_and_size);
+}
+
+bool samples_share_curve(const sample *left, const sample *right)
+{
+    return compare_curves(left, right) == 0;
+}
+
+sample_span curve_at(sample_span sorted, size_t first, bool one_sweep)
+{
+    sample_span curve = {sorted.items + first, 1};
+    for (; first + curve.count < sorted.count; curve.count++) {
+        const sample *next = &curve.items[curve.count];
+        if (one_sweep ? compare_runs(curve.items, next) != 0 || next->sweep != curve.items->sweep
+                      : !samples_share_curve(curve.items, next))
+            break;
+    }
+    return curve;
+}

@@ -1,0 +1,68 @@
+/* Timings, kept in memory in the form in which a system predicts them. */
+#ifndef MEASURE_SAMPLES_H
+#define MEASURE_SAMPLES_H
+
+#include "measure/import/import.h"
+#include "measure/support/names.h"
+
+typedef struct sample {
+    measurement timing;
+    double weight;
+    double link_scale; /* links that the model would use, over those that the timing used */
+    int nodes;         /* that the system places it on */
+    bool crosses_network;
+    size_t order; /* in which it was read */
+    size_t sweep; /* counts its run's passes over the same query */
+    size_t fold;  /* of a cross-validation */
+} sample;
+
+/* Starts as all zeros. It owns its timings' strings. */
+typedef struct sample_list {
+    sample *items;
+    size_t count;
+    name_list texts;
+} sample_list;
+
+/* A part of a list. */
+typedef struct sample_span {
+    sample *items;
+    size_t count;
+} sample_span;
+
+/* The option_spec of --run, given a `const char **`. */
+#define RUN_OPTION(target)                                                                         \
+    {                                                                                              \
+        "run", "NAME", "use only this run's timings", .value = (target)                            \
+    }
+
+void sample_list_add(sample_list *list, const measurement *timing);
+void sample_list_clear(sample_list *list);
+
+/* Adds every timing in logs, CSV files and folders. */
+bool sample_list_read(sample_list *list, char *const *paths, size_t count, import_hints hints,
+                      model_error *error);
+
+/* Whether it timed a bare link, which is predicted on the library `ideal`. */
+bool sample_is_link(const sample *item);
+
+/* Whether it timed a copy between the host and the GPU that is its `source`. */
+bool sample_is_host_copy(const sample *item);
+
+/* NaN if the system cannot run it. */
+double sample_time_s(const model_system *system, const sample *item);
+
+/* log(measured / predicted) */
+double sample_excess(const model_system *system, const sample *item);
+
+/* A copy, to be freed, of the samples that are in a fold or else of those that are not. */
+sample_span samples_of_fold(sample_span all, size_t fold, bool inside);
+
+/* A curve is the timings of one query at several sizes. Sorting puts each in one piece, in order
+ * of run, of sweep and then of size. */
+void samples_sort_by_curve(sample_span samples);
+bool samples_share_curve(const sample *left, const sample *right);
+
+/* The curve that starts at `first`. With `one_sweep`, it ends where the run or the sweep does. */
+sample_span curve_at(sample_span sorted, size_t first, bool one_sweep);
+
+#endif

@@ -1,0 +1,167 @@
+#include "measure/csv/csv_numbers.h"
+
+#include "measure/support/allocate.h"
+#include "measure/support/errors.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_MARKS = 8
+};
+
+/* A number's runs of digits, and the marks between them. */
+typedef struct numeral {
+    size_t run_digits[MAX_MARKS + 1];
+    char marks[MAX_MARKS]; /* '.', ',', or ' ' for any that can only separate thousands */
+    size_t mark_count;
+    const char *rest; /* an exponent or a unit */
+} numeral;
+
+/* The length of the mark at `text`, if a digit follows it; else 0. */
+static size_t mark_bytes(const char *text)
+{
+    static const char *const marks[] = {".",      ",",      " ",      "'",     "_",
+                                        "\u00a0", "\u202f", "\u2009", "\u2019"};
+    for (size_t i = 0; *text && i < COUNT_OF(marks); i++) {
+        size_t length = strlen(marks[i]);
+        if (strncmp(text, marks[i], length) == 0)
+            return isdigit((unsigned char)text[length]) ? length : 0;
+    }
+    return 0;
+}
+
+static numeral split(const char *text)
+{
+    numeral number = {0};
+    for (;;) {
+        size_t digits = strspn(text, "0123456789");
+        number.run_digits[number.mark_count] = digits;
+        text += digits;
+        size_t length = mark_bytes(text);
+        if (!length || number.mark_count == MAX_MARKS)
+            break;
+        number.marks[number.mark_count++] = strchr(".,", *text) ? *text : (char)' ';
+        text += length;
+    }
+    number.rest = text;
+    return number;
+}
+
+/* Whether the first `count` marks separate thousands, or lakhs as in 1,00,000. */
+static bool is_grouped(const numeral *number, size_t count, const char *cell)
+{
+    if (count == 0)
+        return true;
+    for (size_t i = 1; i < count; i++)
+        if (number->marks[i] != number->marks[0] || number->run_digits[i] < 2 ||
+            number->run_digits[i] > 3)
+            return false;
+    return cell[0] != '0' && number->run_digits[0] >= 1 && number->run_digits[0] <= 3 &&
+           number->run_digits[count] == 3;
+}
+
+static char other_mark(char mark)
+{
+    return mark == '.' ? ',' : '.';
+}
+
+static bool note_decimal_mark(number_style *style, char mark, const char *cell, model_error *error)
+{
+    if (style->trusted_mark == other_mark(mark))
+        return error_set(error,
+                         "'%.80s' has '%c' as its decimal mark, but an earlier number was read "
+                         "with '%c'; write them all alike, without thousands separators",
+                         cell, mark, style->trusted_mark);
+    *(mark == '.' ? &style->has_decimal_point : &style->has_decimal_comma) = true;
+    return true;
+}
+
+/* The decimal mark by which to read a number such as 1,234 or 1.234; 0 if there is no telling. */
+static char likely_decimal_mark(const number_style *style, char mark)
+{
+    if (style->has_decimal_point != style->has_decimal_comma)
+        return style->has_decimal_point ? '.' : ',';
+    char usual = style->separator == ';' ? ',' : '.';
+    return !style->has_decimal_point && mark == usual ? usual : '\0';
+}
+
+/* Decides whether the one mark of a number such as 1,234 is its decimal mark. */
+static bool settle(number_style *style, const char *cell, bool whole, bool *has_fraction,
+                   model_error *error)
+{
+    const char *mark = strpbrk(cell, ".,");
+    char decimal_mark = likely_decimal_mark(style, *mark);
+    bool is_round = strncmp(mark + 1, "000", 3) == 0;
+    if (whole && (!is_round || (!decimal_mark && *mark == style->separator))) {
+        *has_fraction = false;
+        return true;
+    }
+    if (!decimal_mark)
+        return error_set(error,
+                         "'%.80s' is ambiguous: '%c' may mark decimals or thousands; drop the "
+                         "separator, or add a fourth decimal",
+                         cell, *mark);
+    style->trusted_mark = decimal_mark;
+    *has_fraction = decimal_mark == *mark;
+    return true;
+}
+
+static bool find_fraction(number_style *style, const numeral *number, const char *cell, bool whole,
+                          bool *has_fraction, model_error *error)
+{
+    size_t count = number->mark_count;
+    char last = number->marks[count - 1];
+    bool may_be_thousands = is_grouped(number, count, cell) && tolower(*number->rest) != 'e';
+    bool may_be_fraction = last != ' ' && is_grouped(number, count - 1, cell) &&
+                           (count == 1 || number->marks[0] != last);
+    if (may_be_thousands && may_be_fraction)
+        return settle(style, cell, whole && !*number->rest, has_fraction, error);
+    if (!may_be_thousands && !may_be_fraction)
+        return error_set(error, "'%.80s' has a misplaced separator", cell);
+    *has_fraction = may_be_fraction;
+    if (may_be_fraction)
+        return note_decimal_mark(style, last, cell, error);
+    return last == ' ' || note_decimal_mark(style, other_mark(last), cell, error);
+}
+
+/* Spreadsheets save 1073741824 as 1.07E+09 when the column is narrow. */
+static bool has_lost_digits(const numeral *number)
+{
+    return strncmp(number->rest, "E+", 2) == 0 &&
+           strtol(number->rest + 2, NULL, 10) > (long)number->run_digits[number->mark_count];
+}
+
+static void rewrite(char *cell, const numeral *number, bool has_fraction)
+{
+    const char *from = cell;
+    for (size_t run = 0; run <= number->mark_count; run++) {
+        size_t skipped = run > 0 ? mark_bytes(from) : 0;
+        from += skipped;
+        if (has_fraction && run == number->mark_count)
+            *cell++ = '.';
+        memmove(cell, from, number->run_digits[run]);
+        cell += number->run_digits[run];
+        from += number->run_digits[run];
+    }
+    memmove(cell, from, strlen(from) + 1);
+}
+
+bool number_make_plain(number_style *style, char *cell, bool whole, model_error *error)
+{
+    cell += *cell == '+' || *cell == '-';
+    numeral number = split(cell);
+    if (number.mark_count == 0)
+        return true;
+    bool has_fraction = false;
+    if (!find_fraction(style, &number, cell, whole, &has_fraction, error))
+        return false;
+    if (whole && has_lost_digits(&number))
+        return error_set(error,
+                         "'%.80s' has been rounded by a spreadsheet; format the column as a "
+                         "number, or write sizes such as 1GiB",
+                         cell);
+    rewrite(cell, &number, has_fraction);
+    return true;
+}

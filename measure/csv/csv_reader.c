@@ -1,0 +1,224 @@
+#include "measure/csv/csv_reader.h"
+
+#include "measure/csv/csv_writer.h"
+#include "measure/support/allocate.h"
+#include "measure/support/errors.h"
+
+#include <csv.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    MAX_ROW_BYTES = 1 << 20
+};
+
+static const char byte_order_mark[] = "\xef\xbb\xbf";
+
+struct csv_reader {
+    FILE *file;
+    const char *name;
+    struct csv_parser parser;
+    bool keeps_separator;
+    long line_number;
+    char line[MAX_ROW_BYTES + 2];
+    char cell_text[MAX_ROW_BYTES + 2];
+    size_t cell_text_bytes;
+    char **cells;
+    size_t cell_count;
+    size_t cell_capacity;
+    bool row_has_ended;
+};
+
+FILE *input_open(const char *path, model_error *error)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    if (!file)
+        error_set(error, "%s: %s", path, strerror(errno));
+    return file;
+}
+
+void input_close(FILE *file)
+{
+    if (file != stdin)
+        fclose(file);
+}
+
+const char *input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+csv_reader *csv_reader_open(FILE *file, const char *name)
+{
+    csv_reader *reader = allocate(1, sizeof *reader);
+    reader->file = file;
+    reader->name = name;
+    csv_init(&reader->parser, CSV_STRICT);
+    csv_set_blk_size(&reader->parser, MAX_ROW_BYTES);
+    return reader;
+}
+
+void csv_reader_close(csv_reader *reader)
+{
+    csv_free(&reader->parser);
+    free(reader->cells);
+    free(reader);
+}
+
+char csv_reader_keep_separator(csv_reader *reader)
+{
+    reader->keeps_separator = true;
+    return (char)csv_get_delim(&reader->parser);
+}
+
+static bool is_space(char c)
+{
+    return c == ' ' || c == '\t' || c == '\n';
+}
+
+static bool is_no_break_space(const char *text)
+{
+    return text[0] == '\xc2' && text[1] == '\xa0';
+}
+
+static char *trim(char *text, char *end)
+{
+    while (is_space(*text) || is_no_break_space(text))
+        text += is_space(*text) ? 1 : 2;
+    while (end > text && (is_space(end[-1]) || (end - text >= 2 && is_no_break_space(end - 2))))
+        end -= is_space(end[-1]) ? 1 : 2;
+    *end = '\0';
+    return text;
+}
+
+static void add_cell(void *text, size_t length, void *context)
+{
+    csv_reader *reader = context;
+    char *cell = reader->cell_text + reader->cell_text_bytes;
+    if (length)
+        memcpy(cell, text, length);
+    cell[length] = '\0';
+    reader->cell_text_bytes += length + 1;
+    if (reader->cell_count == reader->cell_capacity)
+        reader->cells = grow(reader->cells, reader->cell_capacity++, sizeof *reader->cells);
+    cell = trim(cell, cell + length);
+    reader->cells[reader->cell_count++] = cell + (cell[0] == '\'' && csv_is_formula(cell + 1));
+}
+
+static void end_row(int terminator, void *context)
+{
+    (void)terminator;
+    ((csv_reader *)context)->row_has_ended = true;
+}
+
+static bool refuse_binary(const csv_reader *reader, model_error *error)
+{
+    if (strncmp(reader->line, "PK\3\4", 4) == 0)
+        return error_set(error, "this is a workbook or a zip file; save it as CSV");
+    if (strncmp(reader->line, "\x1f\x8b", 2) == 0)
+        return error_set(error, "the file is compressed; pipe it through zcat, and pass -");
+    return error_set(error, "the file is UTF-16 or binary; save it as CSV UTF-8");
+}
+
+/* Reads a line that ends in LF, CRLF or CR, and ends it with LF. At the end, it is "". */
+static bool read_line(csv_reader *reader, size_t room_bytes, model_error *error)
+{
+    size_t length = 0;
+    int c = 0;
+    while ((c = getc_unlocked(reader->file)) != EOF && c != '\n' && c != '\r') {
+        if (length >= room_bytes)
+            return error_set(error, "the row is longer than 1 MiB; is a quote left open?");
+        reader->line[length++] = (char)c;
+        if (c == '\0')
+            return refuse_binary(reader, error);
+    }
+    if (ferror(reader->file))
+        return error_set(error, "%s", strerror(errno));
+    int next = c == '\r' ? getc_unlocked(reader->file) : '\n';
+    if (next != '\n')
+        ungetc(next, reader->file);
+    if (c != EOF || length > 0)
+        reader->line[length++] = '\n';
+    reader->line[length] = '\0';
+    reader->line_number++;
+    return true;
+}
+
+static unsigned char commonest_separator(const char *line)
+{
+    size_t commas = 0, semicolons = 0, tabs = 0;
+    bool is_quoted = false;
+    for (const char *c = line; *c; c++) {
+        is_quoted ^= *c == '"';
+        commas += !is_quoted && *c == ',';
+        semicolons += !is_quoted && *c == ';';
+        tabs += !is_quoted && *c == '\t';
+    }
+    if (tabs > commas && tabs > semicolons)
+        return '\t';
+    return semicolons > commas ? ';' : ',';
+}
+
+/* Returns the part of a row's first line that holds cells. */
+static const char *start_row(csv_reader *reader)
+{
+    const char *text = reader->line;
+    if (strncmp(text, byte_order_mark, 3) == 0)
+        text += 3;
+    if (strncasecmp(text, "sep=", 4) == 0 && text[4] != '\n') {
+        csv_set_delim(&reader->parser, (unsigned char)text[4]);
+        reader->keeps_separator = true;
+        return "";
+    }
+    if (!reader->keeps_separator)
+        csv_set_delim(&reader->parser, commonest_separator(text));
+    return text;
+}
+
+/* Reads one row, which may be blank. A quoted cell may span lines. */
+static bool read_row(csv_reader *reader, bool *at_end, model_error *error)
+{
+    reader->cell_count = reader->cell_text_bytes = 0;
+    reader->row_has_ended = false;
+    for (size_t row_bytes = 0; !reader->row_has_ended;) {
+        if (row_bytes > MAX_ROW_BYTES)
+            return error_set(error, "the row is longer than 1 MiB; is a quote left open?");
+        if (!read_line(reader, MAX_ROW_BYTES - row_bytes, error))
+            return false;
+        *at_end = !reader->line[0];
+        if (*at_end)
+            return row_bytes == 0 || error_set(error, "a quote is never closed");
+        const char *text = row_bytes ? reader->line : start_row(reader);
+        if (row_bytes == 0 && !text[strspn(text, " \t\n")])
+            return true;
+        size_t length = strlen(text);
+        if (csv_parse(&reader->parser, text, length, add_cell, end_row, reader) != length)
+            return error_set(error, "a stray quote; quote the whole cell, and double those in it");
+        row_bytes += length;
+    }
+    return true;
+}
+
+/* A row that starts with '#' and has other cells is data: a run may well be called "#1". */
+static bool holds_data(const csv_reader *reader)
+{
+    for (size_t i = 0; i < reader->cell_count; i++)
+        if (reader->cells[i][0] && (i > 0 || reader->cells[i][0] != '#'))
+            return true;
+    return false;
+}
+
+bool csv_reader_next(csv_reader *reader, csv_row *row, model_error *error)
+{
+    bool at_end = false;
+    do {
+        row->line = reader->line_number + 1;
+        if (!read_row(reader, &at_end, error))
+            return error_prefix(error, "%s:%ld: ", reader->name, row->line);
+    } while (!at_end && !holds_data(reader));
+    row->cells = reader->cells;
+    row->count = reader->cell_count;
+    return true;
+}

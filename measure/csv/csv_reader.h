@@ -1,0 +1,35 @@
+/* Rows of a CSV file as people and spreadsheets save it, in constant memory. */
+#ifndef MEASURE_CSV_READER_H
+#define MEASURE_CSV_READER_H
+
+#include <flitwise/model.h>
+#include <stdio.h>
+
+/* Cells are trimmed. They last until the next row, and may be shortened in place. */
+typedef struct csv_row {
+    char **cells;
+    size_t count;
+    long line; /* where the row starts */
+} csv_row;
+
+typedef struct csv_reader csv_reader;
+
+/* Opens a path, or standard input for "-". NULL on failure. */
+FILE *input_open(const char *path, model_error *error);
+void input_close(FILE *file);
+
+/* What messages call that path. */
+const char *input_name(const char *path);
+
+/* The separator is a comma, a semicolon or a tab. `name` is for messages. */
+csv_reader *csv_reader_open(FILE *file, const char *name);
+void csv_reader_close(csv_reader *reader);
+
+/* Reads the next row that is not blank or a comment. At the end, row->count is 0. */
+bool csv_reader_next(csv_reader *reader, csv_row *row, model_error *error);
+
+/* Keeps the last row's separator for the rest of the file, and returns it. Until then each row
+ * is split at its commonest one, so that a title above the header does not decide. */
+char csv_reader_keep_separator(csv_reader *reader);
+
+#endif

@@ -1,0 +1,103 @@
+#include "measure/import/import.h"
+
+#include "measure/import/log_formats.h"
+#include "measure/import/run_files.h"
+#include "measure/support/allocate.h"
+#include "measure/support/json_values.h"
+#include "measure/support/words.h"
+#include "measure/topology/topology.h"
+
+/* CSV comes last: it reads the file afresh when the others have found no table. */
+static const text_format *const formats[] = {
+    &nccl_tests_format,
+    &hccl_test_format,
+    &osu_format,
+    &perftest_format,
+    &nvbandwidth_json_format,
+    &nvbandwidth_text_format,
+    &p2p_bandwidth_latency_format,
+    &measurement_csv_format,
+};
+
+typedef struct import_job {
+    fact_flag flags[FACT_COUNT];
+    measurement_visitor *visit;
+    void *context;
+    long rows;
+} import_job;
+
+static void reject_without_timings(input_file *input, const text_format *format)
+{
+    model_error cause;
+    if (format != NULL)
+        error_set(&cause,
+                  "this output of %s holds no whole row of timings; the run failed, or the file "
+                  "is cut off",
+                  format->name);
+    else if (topology_is_in(input))
+        error_set(&cause, "this is a topology, with no timings; pass it to `calibrate topology`");
+    else
+        error_set(&cause, "unknown format: no table of nccl-tests, rccl-tests, hccl_test, OSU, "
+                          "perftest, nvbandwidth or p2pBandwidthLatencyTest, and no CSV header "
+                          "with op, ranks, bytes and time_us");
+    input_reject(input, cause.message);
+}
+
+static void import_file(input_file *input, void *context)
+{
+    if (input->in_folder && is_beside_timings_of_a_run(input->name))
+        return;
+    import_job *job = context;
+    json_t *utf8_name = json_text(input->name);
+    timing_log log = {.input = input,
+                      .run = json_string_value(utf8_name),
+                      .flags = job->flags,
+                      .visit = job->visit,
+                      .context = job->context};
+    const text_format *format = formats_read(input, formats, COUNT_OF(formats), &log);
+    log_report_left_out(&log);
+    if (!input->failed && log.rows == 0 && !log.left_any_out)
+        reject_without_timings(input, format);
+    job->rows += log.rows;
+    json_decref(utf8_name);
+}
+
+static bool parse_hints(import_hints hints, fact_flag flags[FACT_COUNT], model_error *error)
+{
+    const char *const texts[FACT_COUNT] = {hints.op, hints.ranks, hints.nodes};
+    for (int fact = 0; fact < FACT_COUNT; fact++) {
+        int *value = &flags[fact].value;
+        *value = NOT_SHOWN;
+        if (texts[fact] != NULL &&
+            !(fact == FACT_OP
+                  ? model_parse_word(MODEL_WORDS_OP, texts[fact], value, error) == MODEL_OK
+                  : parse_integer(texts[fact], 1, MODEL_MAX_RANKS, value, error)))
+            return error_prefix(error, "%s: ", fact_flag_names[fact]);
+    }
+    return true;
+}
+
+/* A flag that some table needed was meant for that table. One that none needed is a mistake. */
+static bool check_disputes(const fact_flag flags[FACT_COUNT], model_error *error)
+{
+    for (int fact = 0; fact < FACT_COUNT; fact++) {
+        const char *dispute = flags[fact].dispute.message;
+        if (dispute[0] != '\0' && !flags[fact].needed)
+            return error_set(error, "%s; leave the flag out", dispute);
+        if (dispute[0] != '\0')
+            notify_warning("%s; the flag applies only to tables that do not say", dispute);
+    }
+    return true;
+}
+
+bool import_measurements(char *const *paths, size_t count, import_hints hints,
+                         measurement_visitor *visit, void *context, model_error *error)
+{
+    import_job job = {.visit = visit, .context = context};
+    if (count == 0)
+        return error_set(error, "name a log, a folder of them, or - for standard input");
+    if (!parse_hints(hints, job.flags, error) ||
+        !inputs_visit(paths, count, import_file, &job, error) || !check_disputes(job.flags, error))
+        return false;
+    return job.rows > 0 || error_set(error, "no usable timings are left");
+}

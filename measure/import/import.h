@@ -1,0 +1,29 @@
+/* Timings from benchmark logs and measurement CSV: the input of `import`, `fit` and `check`. */
+#ifndef MEASURE_IMPORT_H
+#define MEASURE_IMPORT_H
+
+#include "measure/text/input_file.h"
+#include "measure/timings/measurement.h"
+
+/* What the user says about tables that do not say it themselves, as typed; NULL if not given. */
+typedef struct import_hints {
+    const char *op;
+    const char *ranks;
+    const char *nodes;
+} import_hints;
+
+/* The three option_specs, given an `import_hints *`. */
+/* clang-format off */
+#define IMPORT_HINT_OPTIONS(hints)                                                                 \
+    {"op", "OP", "the operation, where a log does not show it", .value = &(hints)->op},            \
+    {"ranks", "N", "the number of ranks, likewise", .value = &(hints)->ranks},                     \
+    {"nodes", "M", "the number of nodes, likewise", .value = &(hints)->nodes}
+/* clang-format on */
+
+/* Visits every timing in the files, the folders and, for "-", standard input, in bounded memory.
+ * Warnings go to the notice handler. Finding no timing is a failure. A failure may come after some
+ * rows were visited; discard them. */
+bool import_measurements(char *const *paths, size_t count, import_hints hints,
+                         measurement_visitor *visit, void *context, model_error *error);
+
+#endif

@@ -1,0 +1,240 @@
+#include "measure/import/nccl_row.h"
+
+#include "measure/support/allocate.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#define MAX_FIELD_BYTES 16
+
+static const nccl_type types[] = {
+    {"float", 4, MODEL_DATATYPE_FP32, 1e-5},   {"double", 8, MODEL_DATATYPE_FP64, 1e-12},
+    {"half", 2, MODEL_DATATYPE_FP16, 1e-2},    {"bfloat16", 2, MODEL_DATATYPE_BF16, 1e-2},
+    {"f8e4m3", 1, MODEL_DATATYPE_FP8, 1e-2},   {"f8e5m2", 1, MODEL_DATATYPE_FP8, 1e-2},
+    {"fp8_e4m3", 1, MODEL_DATATYPE_FP8, 1e-2}, {"fp8_e5m2", 1, MODEL_DATATYPE_FP8, 1e-2},
+    {"int8", 1, MODEL_DATATYPE_INT8, 0},       {"uint8", 1, MODEL_DATATYPE_INT8, 0},
+    {"char", 1, MODEL_DATATYPE_INT8, 0},       {"int", 4, MODEL_DATATYPE_INT32, 0},
+    {"int32", 4, MODEL_DATATYPE_INT32, 0},     {"uint32", 4, MODEL_DATATYPE_INT32, 0},
+    {"int64", 8, MODEL_DATATYPE_INT64, 0},     {"uint64", 8, MODEL_DATATYPE_INT64, 0},
+};
+
+static const struct {
+    const char *name;
+    nccl_column column;
+} headings[] = {
+    {"redop", NCCL_COLUMN_REDUCTION},     {"op", NCCL_COLUMN_REDUCTION},
+    {"root", NCCL_COLUMN_ROOT},           {"time", NCCL_COLUMN_TIME},
+    {"cputime", NCCL_COLUMN_TIME},        {"algbw", NCCL_COLUMN_ALGORITHM_BANDWIDTH},
+    {"busbw", NCCL_COLUMN_BUS_BANDWIDTH}, {"#wrong", NCCL_COLUMN_CHECK},
+    {"wrong", NCCL_COLUMN_CHECK},         {"error", NCCL_COLUMN_CHECK},
+    {"res", NCCL_COLUMN_CHECK},
+};
+
+static nccl_column column_of(word heading)
+{
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        if (word_is(heading, headings[i].name))
+            return headings[i].column;
+    return NCCL_COLUMN_UNUSED;
+}
+
+/* Returns the set of columns seen. The second of each kind belongs to the in-place run. */
+static unsigned read_headings(const char *text, nccl_layout *layout)
+{
+    unsigned seen = 0;
+    word heading = next_word(&text);
+    for (int i = 0; i < NCCL_MAX_COLUMNS && heading.length > 0; i++, heading = next_word(&text)) {
+        nccl_column column = column_of(heading);
+        if (column != NCCL_COLUMN_UNUSED)
+            layout->column_count = i + 1;
+        if ((seen & 1U << column) != 0)
+            column = column == NCCL_COLUMN_CHECK ? NCCL_COLUMN_IN_PLACE_CHECK : NCCL_COLUMN_UNUSED;
+        seen |= 1U << column;
+        layout->columns[i] = column;
+        layout->has_in_place_check |= column == NCCL_COLUMN_IN_PLACE_CHECK;
+        layout->host_time |= word_is(heading, "cputime");
+        layout->checks_are_errors |= word_is(heading, "error") || word_is(heading, "res");
+        if (word_is(heading, "res")) /* only versions before 2019, which printed milliseconds */
+            layout->time_unit_s = 1e-3;
+    }
+    return seen;
+}
+
+/* A prefix may run straight into the first field, as in "<stdout>:1024". */
+static word without_prefix(word first)
+{
+    size_t at = first.length;
+    while (at > 0 && strchr(":]>)#", first.start[at - 1]) == NULL)
+        at--;
+    return (word){first.start + at, first.length - at};
+}
+
+const char *nccl_read_header(const char *text, nccl_layout *layout)
+{
+    const unsigned needed = 1U << NCCL_COLUMN_TIME | 1U << NCCL_COLUMN_ALGORITHM_BANDWIDTH |
+                            1U << NCCL_COLUMN_BUS_BANDWIDTH;
+    if (!contains(text, "busbw"))
+        return NULL;
+    word size = next_word(&text);
+    word count = next_word(&text);
+    for (word type = next_word(&text); type.length > 0; type = next_word(&text)) {
+        if (word_is(type, "type")) {
+            *layout = (nccl_layout){.time_unit_s = 1e-6};
+            bool whole = (read_headings(text, layout) & needed) == needed;
+            return whole ? without_prefix(size).start : NULL;
+        }
+        size = count;
+        count = type;
+    }
+    return NULL;
+}
+
+static bool read_reduction(word field, nccl_reduction *reduction)
+{
+    static const char *const names[] = {"none", "sum", "prod", "max", "min", "avg", "mulsum"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (word_is(field, names[i])) {
+            *reduction = i == 0 ? NCCL_REDUCTION_NONE : NCCL_REDUCTION_NAMED;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_check(word field, double *check)
+{
+    printed_number number;
+    if (word_to_number(field, &number))
+        *check = number.value;
+    else if (word_is(field, "N/A"))
+        *check = NCCL_UNCHECKED;
+    else if (word_is(field, "inf") || word_is(field, "nan") || word_is(field, "-nan") ||
+             field.start[field.length - 1] == '*') /* rccl-tests' mark of a failure */
+        *check = HUGE_VAL;
+    else
+        return false;
+    return true;
+}
+
+static bool read_field(word field, nccl_column column, nccl_row *row)
+{
+    int64_t root = 0;
+    switch (column) {
+    case NCCL_COLUMN_REDUCTION:
+        return read_reduction(field, &row->reduction);
+    case NCCL_COLUMN_ROOT:
+        row->rooted = word_to_count(field, &root);
+        return row->rooted || word_is(field, "-1");
+    case NCCL_COLUMN_TIME:
+        return word_to_number(field, &row->time);
+    case NCCL_COLUMN_ALGORITHM_BANDWIDTH:
+        return word_to_number(field, &row->algorithm_gb_per_s);
+    case NCCL_COLUMN_BUS_BANDWIDTH:
+        return word_to_number(field, &row->bus_gb_per_s);
+    case NCCL_COLUMN_CHECK:
+        return read_check(field, &row->check);
+    case NCCL_COLUMN_IN_PLACE_CHECK:
+        return read_check(field, &row->in_place_check);
+    default:
+        return isdigit((unsigned char)*field.start) || word_is(field, "N/A");
+    }
+}
+
+static bool ends_piece(nccl_column column)
+{
+    return column == NCCL_COLUMN_REDUCTION || column == NCCL_COLUMN_ROOT ||
+           column == NCCL_COLUMN_CHECK || column == NCCL_COLUMN_IN_PLACE_CHECK;
+}
+
+/* Debug output runs straight on from a piece's last field, as in "-1node7:12:12 [0] NCCL INFO". */
+static bool read_interrupted_field(word field, nccl_column column, nccl_row *row)
+{
+    size_t length = field.length <= MAX_FIELD_BYTES ? field.length - 1 : MAX_FIELD_BYTES;
+    for (; ends_piece(column) && length > 0; length--)
+        if (read_field((word){field.start, length}, column, row))
+            return true;
+    return false;
+}
+
+static void read_fields(const char *text, const nccl_layout *layout, nccl_row *row)
+{
+    word field = next_word(&text);
+    while (field.length > 0 && row->columns_read < layout->column_count) {
+        nccl_column column = layout->columns[row->columns_read];
+        if (read_field(field, column, row)) {
+            field = next_word(&text);
+        } else if (column == NCCL_COLUMN_REDUCTION && !isalpha((unsigned char)*field.start)) {
+            row->reduction = NCCL_REDUCTION_BLANK;
+        } else {
+            row->columns_read += read_interrupted_field(field, column, row) ? 1 : 0;
+            return;
+        }
+        row->columns_read++;
+    }
+}
+
+static const nccl_type *type_named(word name)
+{
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (word_is(name, types[i].name))
+            return &types[i];
+    return NULL;
+}
+
+/* Two counts and a data type mark a row's start, whatever stands before them. Returns what
+ * follows them, or NULL. */
+static const char *read_row_start(const char *text, nccl_row *row)
+{
+    *row = (nccl_row){.check = NCCL_UNCHECKED, .in_place_check = NCCL_UNCHECKED};
+    word size = next_word(&text);
+    word count = next_word(&text);
+    for (word type = next_word(&text); type.length > 0; type = next_word(&text)) {
+        if (isalpha((unsigned char)*type.start) && isdigit((unsigned char)*count.start) &&
+            word_to_count(count, &row->elements) &&
+            word_to_count(without_prefix(size), &row->bytes) &&
+            (row->type = type_named(type)) != NULL)
+            return text;
+        size = count;
+        count = type;
+    }
+    return NULL;
+}
+
+bool nccl_start_row(const char *text, const nccl_layout *layout, nccl_row *row)
+{
+    const char *fields = read_row_start(text, row);
+    if (fields != NULL)
+        read_fields(fields, layout, row);
+    return fields != NULL;
+}
+
+bool nccl_continue_row(const char *text, const nccl_layout *layout, nccl_row *row)
+{
+    nccl_row longer = *row;
+    read_fields(text, layout, &longer);
+    bool is_piece = longer.columns_read > row->columns_read &&
+                    (longer.columns_read == layout->column_count ||
+                     layout->columns[longer.columns_read - 1] == NCCL_COLUMN_CHECK);
+    if (is_piece)
+        *row = longer;
+    return is_piece;
+}
+
+bool nccl_layout_from_row(const char *text, nccl_layout *layout)
+{
+    static const char *const headers[] = {
+        "size count type redop root time algbw busbw #wrong time algbw busbw #wrong",
+        "size count type redop time algbw busbw error time algbw busbw error",
+    };
+    nccl_row row;
+    const char *fields = read_row_start(text, &row);
+    for (size_t i = 0; fields != NULL && i < COUNT_OF(headers); i++) {
+        nccl_row tried = row;
+        nccl_read_header(headers[i], layout);
+        read_fields(fields, layout, &tried);
+        if (tried.columns_read == layout->column_count && tried.reduction != NCCL_REDUCTION_BLANK)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,74 @@
+/* The header and the rows of an nccl-tests table, whose columns differ by version and operation. */
+#ifndef MEASURE_NCCL_ROW_H
+#define MEASURE_NCCL_ROW_H
+
+#include "measure/text/line_words.h"
+
+#include <flitwise/model.h>
+
+#define NCCL_MAX_COLUMNS 32
+
+typedef enum nccl_column {
+    NCCL_COLUMN_REDUCTION,
+    NCCL_COLUMN_ROOT,
+    NCCL_COLUMN_TIME,
+    NCCL_COLUMN_ALGORITHM_BANDWIDTH,
+    NCCL_COLUMN_BUS_BANDWIDTH,
+    NCCL_COLUMN_CHECK,
+    NCCL_COLUMN_IN_PLACE_CHECK,
+    NCCL_COLUMN_UNUSED
+} nccl_column;
+
+typedef struct nccl_layout {
+    nccl_column columns[NCCL_MAX_COLUMNS]; /* those after the data type */
+    int column_count;
+    double time_unit_s;
+    bool checks_are_errors; /* the largest error, in old logs, and not a count of wrong values */
+    bool has_in_place_check;
+    bool host_time; /* -C 1 prints the CPU's time in place of the collective's */
+} nccl_layout;
+
+typedef enum nccl_reduction {
+    NCCL_REDUCTION_NO_COLUMN,
+    NCCL_REDUCTION_BLANK,
+    NCCL_REDUCTION_NONE,
+    NCCL_REDUCTION_NAMED
+} nccl_reduction;
+
+#define NCCL_UNCHECKED (-1.0)
+
+typedef struct nccl_type {
+    const char *name;
+    int bytes;
+    model_datatype datatype;
+    double error_per_rank; /* what nccl-tests tolerates */
+} nccl_type;
+
+typedef struct nccl_row {
+    int64_t bytes;
+    int64_t elements;
+    const nccl_type *type;
+    nccl_reduction reduction;
+    bool rooted;
+    printed_number time; /* in the layout's unit */
+    printed_number algorithm_gb_per_s;
+    printed_number bus_gb_per_s;
+    double check; /* wrong values, an error, or NCCL_UNCHECKED */
+    double in_place_check;
+    int columns_read;
+} nccl_row;
+
+/* Returns where the header's own text starts; NULL if the line is no header. */
+const char *nccl_read_header(const char *text, nccl_layout *layout);
+
+/* Finds the layout of a whole row that has lost its header. */
+bool nccl_layout_from_row(const char *text, nccl_layout *layout);
+
+/* Reads as many columns as the line holds. Returns false if it starts no row. */
+bool nccl_start_row(const char *text, const nccl_layout *layout, nccl_row *row);
+
+/* nccl-tests prints a row in three pieces, and debug output lands between them. Returns false,
+ * and leaves the row alone, if `text` is not its next piece. */
+bool nccl_continue_row(const char *text, const nccl_layout *layout, nccl_row *row);
+
+#endif

@@ -1,0 +1,136 @@
+/* p2pBandwidthLatencyTest, from the CUDA samples. */
+#include "measure/import/log_formats.h"
+
+#include "measure/import/device_matrix.h"
+
+#include <string.h>
+
+/* The tool does not print its sizes. These are its defaults. */
+#define BANDWIDTH_BYTES 160000000
+#define LATENCY_BYTES   16
+
+typedef enum peer_access {
+    PEER_ACCESS_UNKNOWN,
+    PEER_ACCESS_NO,
+    PEER_ACCESS_YES
+} peer_access;
+
+typedef struct p2p_state {
+    long title_line;
+    bool awaits_header;
+    bool is_connectivity;
+    bool enabled; /* "P2P=Enabled", which is printed even for pairs without peer access */
+    bool reads;   /* the row's device fetches from the column's */
+    measurement_mode mode;
+    device_matrix matrix;
+    measurement copy;
+    unsigned char access[MATRIX_MAX_DEVICES][MATRIX_MAX_DEVICES];
+} p2p_state;
+
+static void read_title(p2p_state *p2p, const text_line *line, timing_log *log)
+{
+    const char *text = line->text;
+    matrix_close(&p2p->matrix, p2p->title_line, log);
+    p2p->title_line = line->number;
+    p2p->awaits_header = true;
+    p2p->is_connectivity = contains(text, "Connectivity");
+    p2p->enabled = contains(text, "P2P=Enabled");
+    p2p->reads = contains(text, "P2P Reads");
+    p2p->mode = MODE_SINGLE;
+    if (contains(text, "Bandwidth"))
+        p2p->mode = contains(text, "Bidirectional") ? MODE_DUPLEX : MODE_STREAM;
+}
+
+/* A latency's second matrix, headed "CPU", times the call and not the copy. */
+static bool read_header(p2p_state *p2p, const text_line *line, timing_log *log)
+{
+    const char *corner = strstr(line->text, "D\\D ");
+    if (corner == NULL)
+        corner = strstr(line->text, "GPU ");
+    if (corner == NULL || !matrix_open(&p2p->matrix, line, corner, corner + 3, log))
+        return false;
+    p2p->awaits_header = false;
+    p2p->copy = device_copy(p2p->matrix.devices, line->number, log);
+    p2p->copy.mode = p2p->mode;
+    p2p->copy.query.bytes = p2p->mode == MODE_SINGLE ? LATENCY_BYTES : BANDWIDTH_BYTES;
+    return true;
+}
+
+/* Without peer access, a copy passes through host memory. */
+static measurement_memory memory_of(const p2p_state *p2p, int row, int column)
+{
+    peer_access access = p2p->enabled ? p2p->access[row][column] : PEER_ACCESS_NO;
+    if (access == PEER_ACCESS_UNKNOWN)
+        return MEMORY_UNSTATED;
+    return access == PEER_ACCESS_YES ? MEMORY_DEVICE : MEMORY_HOST;
+}
+
+static void add_cell(const p2p_state *p2p, int row, int column, word cell, long line,
+                     timing_log *log)
+{
+    printed_number figure;
+    if (!word_to_number(cell, &figure) || figure.value == 0) {
+        log_leave_out_row(log, line, reason_cut_off);
+        return;
+    }
+    measurement copy = p2p->copy;
+    copy.query.source = p2p->reads ? column : row;
+    copy.query.destination = p2p->reads ? row : column;
+    copy.memory = memory_of(p2p, row, column);
+    double directions = copy.mode == MODE_DUPLEX ? 2 : 1;
+    copy.time_s = copy.mode == MODE_SINGLE ? figure.value * 1e-6
+                                           : directions * BANDWIDTH_BYTES / (figure.value * 1e9);
+    log_add_row(log, line, copy);
+}
+
+static void add_row(p2p_state *p2p, const table_row *row, long line, timing_log *log)
+{
+    int device = (int)row->key;
+    for (int peer = 0; peer < p2p->matrix.devices; peer++) {
+        word cell = row->fields[peer + 1];
+        if (p2p->is_connectivity)
+            p2p->access[device][peer] = word_is(cell, "1") ? PEER_ACCESS_YES : PEER_ACCESS_NO;
+        else if (peer != device)
+            add_cell(p2p, device, peer, cell, line, log);
+    }
+}
+
+static bool read_access(p2p_state *p2p, const char *text)
+{
+    int peer = count_after(text, "Access Peer Device=");
+    int device = peer >= 0 ? count_after(text, "Device=") : -1;
+    if (device < 0 || device >= MATRIX_MAX_DEVICES || peer >= MATRIX_MAX_DEVICES)
+        return false;
+    p2p->access[device][peer] = contains(text, "CANNOT") ? PEER_ACCESS_NO : PEER_ACCESS_YES;
+    return true;
+}
+
+static bool read_line(void *state, const text_line *line, void *log)
+{
+    p2p_state *p2p = state;
+    table_row row;
+    if (matrix_read_row(&p2p->matrix, line, &row, log)) {
+        add_row(p2p, &row, line->number, log);
+        return true;
+    }
+    if (p2p->awaits_header && read_header(p2p, line, log))
+        return true;
+    if (p2p->matrix.rows_left > 0 && contains(line->text, "CPU "))
+        matrix_close(&p2p->matrix, p2p->title_line, log);
+    const char *title = strstr(line->text, "P2P");
+    if (title != NULL && contains(title, " Matrix") &&
+        (starts_with(title, "P2P=") || starts_with(title, "P2P Connectivity"))) {
+        read_title(p2p, line, log);
+        return true;
+    }
+    return read_access(p2p, line->text);
+}
+
+static void finish(void *state, void *log)
+{
+    p2p_state *p2p = state;
+    matrix_close(&p2p->matrix, p2p->title_line, log);
+}
+
+const text_format p2p_bandwidth_latency_format = {"p2pBandwidthLatencyTest", sizeof(p2p_state),
+                                                  read_line, finish};

@@ -1,0 +1,60 @@
+#include "measure/support/errors.h"
+
+#include <string.h>
+
+static notice_handler *current_handler;
+
+void notice_handler_set(notice_handler *handler)
+{
+    current_handler = handler;
+}
+
+void notify(notice_level level, const char *message)
+{
+    if (current_handler)
+        current_handler(level, message);
+}
+
+void notify_warning(const char *format, ...)
+{
+    char message[MAX_NOTICE_BYTES];
+    FORMAT_INTO(message, sizeof message, format);
+    notify(NOTICE_WARNING, message);
+}
+
+bool error_set(model_error *error, const char *format, ...)
+{
+    FORMAT_INTO(error->message, sizeof error->message, format);
+    return false;
+}
+
+bool error_append(model_error *error, const char *format, ...)
+{
+    size_t used = strlen(error->message);
+    FORMAT_INTO(error->message + used, sizeof error->message - used, format);
+    return false;
+}
+
+bool error_prefix(model_error *error, const char *format, ...)
+{
+    model_error cause = *error;
+    FORMAT_INTO(error->message, sizeof error->message, format);
+    return error_append(error, "%s", cause.message);
+}
+
+bool error_unknown_word(model_error *error, const char *kind, const char *text,
+                        const char *const *words, size_t count)
+{
+    error_set(error, "unknown %s '%.80s'", kind, text);
+    const char *nearest = model_nearest_word(text, words, count);
+    if (nearest)
+        return error_append(error, "; did you mean '%s'?", nearest);
+    const char *joint = "; choose from ";
+    for (size_t i = 0; i < count; i++) {
+        if (words[i][0]) {
+            error_append(error, "%s%s", joint, words[i]);
+            joint = ", ";
+        }
+    }
+    return false;
+}

@@ -1,0 +1,22 @@
+/* Numbers distinct names in the order in which they are met. */
+#ifndef MEASURE_NAMES_H
+#define MEASURE_NAMES_H
+
+#include <jansson.h>
+
+/* Starts as all zeros. */
+typedef struct name_list {
+    char **names;
+    size_t count;
+    json_t *positions;
+} name_list;
+
+/* The position of `name`. A new one is copied to the end of the list. */
+size_t name_list_position(name_list *list, const char *name);
+
+/* The list's own copy of `name`, which lasts until the list is cleared. */
+const char *name_list_keep(name_list *list, const char *name);
+
+void name_list_clear(name_list *list);
+
+#endif

@@ -1,0 +1,76 @@
+#include "measure/systems/lineage.h"
+
+#include "measure/support/words.h"
+#include "measure/text/line_words.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+typedef bool system_test(const model_system *system, const char *text);
+
+bool is_same_file(const char *first, const char *second)
+{
+    struct stat left;
+    struct stat right;
+    return stat(first, &left) == 0 && stat(second, &right) == 0 && left.st_dev == right.st_dev &&
+           left.st_ino == right.st_ino;
+}
+
+/* Every file sets its name, so the name that it replaced is its parent's. NULL past the first
+ * stock system, whose own ancestors are other hardware. */
+static model_system *open_parent(const model_system *system)
+{
+    static const char stock_folder[] = "systems/";
+    model_parameter name = MODEL_PARAMETER_INIT;
+    model_system_find_parameter(system, "name", &name, NULL);
+    const char *origin = name.prior_origin;
+    if (!strchr(origin, '.') && starts_with(origin, stock_folder))
+        origin += strlen(stock_folder);
+    model_system *parent = NULL;
+    if (origin[0] && strcmp(origin, "default") != 0 && !starts_with(name.origin, stock_folder))
+        model_system_open(origin, &parent, NULL);
+    return parent;
+}
+
+static bool any_passes(const model_system *system, system_test *test, const char *text)
+{
+    enum {
+        MOST_ANCESTORS = 16 /* a file named like the stock system that it extends opens itself */
+    };
+    bool passes = test(system, text);
+    model_system *ancestor = open_parent(system);
+    for (int depth = 0; ancestor && !passes && depth < MOST_ANCESTORS; depth++) {
+        passes = test(ancestor, text);
+        model_system *next = open_parent(ancestor);
+        model_system_close(ancestor);
+        ancestor = next;
+    }
+    model_system_close(ancestor);
+    return passes;
+}
+
+static bool has_name(const model_system *system, const char *name)
+{
+    return same_word(model_system_name(system), name);
+}
+
+static bool reads_file(const model_system *system, const char *path)
+{
+    for (size_t i = 0; i < model_system_parameter_count(system); i++) {
+        model_parameter parameter = MODEL_PARAMETER_INIT;
+        model_system_parameter(system, i, &parameter);
+        if (is_same_file(parameter.origin, path))
+            return true;
+    }
+    return false;
+}
+
+bool lineage_has_name(const model_system *system, const char *name)
+{
+    return any_passes(system, has_name, name);
+}
+
+bool lineage_has_file(const model_system *system, const char *path)
+{
+    return any_passes(system, reads_file, path);
+}

@@ -1,0 +1,16 @@
+/* A system and the systems that it extends. */
+#ifndef MEASURE_LINEAGE_H
+#define MEASURE_LINEAGE_H
+
+#include <flitwise/model.h>
+
+/* Whether one of them has that name. */
+bool lineage_has_name(const model_system *system, const char *name);
+
+/* Whether one of them, or of the parts that they name, is read from that file. */
+bool lineage_has_file(const model_system *system, const char *path);
+
+/* Whether both paths lead to one file that exists. */
+bool is_same_file(const char *first, const char *second);
+
+#endif

@@ -1,0 +1,201 @@
+#include "measure/text/input_file.h"
+
+#include "measure/csv/csv_reader.h"
+#include "measure/support/allocate.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define MAX_INPUT_BYTES  (INT64_C(2) << 30)
+#define MAX_WARNINGS     20
+#define MAX_FOLDER_DEPTH 32
+#define OPENING_BYTES    512
+
+static const char too_large[] = "the file is larger than the limit of 2 GiB";
+
+typedef struct input_walk {
+    input_visitor *visit;
+    void *context;
+    bool failed;
+    model_error *error;
+} input_walk;
+
+__attribute__((format(printf, 3, 0))) static model_error
+located_message(const input_file *input, long line, const char *format, va_list arguments)
+{
+    model_error message;
+    vsnprintf(message.message, sizeof message.message, format, arguments);
+    if (line > 0)
+        error_prefix(&message, "%s:%ld: ", input->name, line);
+    else
+        error_prefix(&message, "%s: ", input->name);
+    return message;
+}
+
+void input_warn(input_file *input, long line, const char *format, ...)
+{
+    if (input->failed || input->warnings++ >= MAX_WARNINGS)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    notify_warning("%s", located_message(input, line, format, arguments).message);
+    va_end(arguments);
+}
+
+bool input_fail(input_file *input, long line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!input->failed)
+        input->error = located_message(input, line, format, arguments);
+    va_end(arguments);
+    input->failed = true;
+    return false;
+}
+
+void input_reject(input_file *input, const char *cause)
+{
+    if (input->in_folder)
+        input_warn(input, 0, "skipped: %s", cause);
+    else
+        input_fail(input, 0, "%s", cause);
+}
+
+/* A stray NUL or two may be in any log. */
+static bool is_binary(const char *bytes, size_t count)
+{
+    int nuls = 0;
+    for (size_t i = 0; i < count && i < OPENING_BYTES; i++)
+        nuls += bytes[i] == '\0' ? 1 : 0;
+    return nuls > 2;
+}
+
+/* A pipe is read from a copy, since a file may be read more than once. */
+static FILE *copy_of_pipe(input_file *input, FILE *pipe)
+{
+    FILE *copy = tmpfile();
+    char block[1 << 16];
+    size_t count = 0;
+    int64_t total_bytes = 0;
+    while (copy != NULL && !ferror(copy) && total_bytes <= MAX_INPUT_BYTES &&
+           (count = fread(block, 1, sizeof block, pipe)) > 0) {
+        total_bytes += (int64_t)fwrite(block, 1, count, copy);
+        if (total_bytes == (int64_t)count && is_binary(block, count))
+            break;
+    }
+    if (copy == NULL || fflush(copy) != 0 || ferror(copy))
+        input_fail(input, 0, "cannot keep a temporary copy: %s", strerror(errno));
+    else if (ferror(pipe))
+        input_fail(input, 0, "%s", strerror(errno));
+    else if (total_bytes > MAX_INPUT_BYTES)
+        input_fail(input, 0, "%s", too_large);
+    return copy;
+}
+
+static void visit_if_text(input_walk *walk, input_file *input)
+{
+    char opening[OPENING_BYTES];
+    rewind(input->stream);
+    size_t count = fread(opening, 1, sizeof opening, input->stream);
+    if (ferror(input->stream))
+        input_fail(input, 0, "%s", strerror(errno));
+    else if (count == 0)
+        input_reject(input, "the file is empty");
+    else if (is_binary(opening, count))
+        input_reject(input, "the file is UTF-16, compressed or binary; save it as UTF-8 text");
+    else
+        walk->visit(input, walk->context);
+}
+
+static void visit_stream(input_walk *walk, input_file *input, FILE *stream)
+{
+    struct stat status;
+    bool in_place =
+        fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) && ftell(stream) == 0;
+    input->stream = in_place ? stream : copy_of_pipe(input, stream);
+    if (in_place && status.st_size > MAX_INPUT_BYTES)
+        input_reject(input, too_large);
+    else if (!input->failed)
+        visit_if_text(walk, input);
+    if (!in_place && input->stream != NULL)
+        fclose(input->stream);
+}
+
+static void visit_file(input_walk *walk, input_file *input, const char *path)
+{
+    FILE *stream = input_open(path, &input->error);
+    input->failed = stream == NULL;
+    if (stream != NULL) {
+        visit_stream(walk, input, stream);
+        input_close(stream);
+    }
+    if (input->warnings > MAX_WARNINGS)
+        notify_warning("%s: %d more warnings", input->name, input->warnings - MAX_WARNINGS);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static void visit_path(input_walk *walk, const char *path, int depth);
+
+static void visit_folder(input_walk *walk, input_file *folder, int depth)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder->name, &entries, is_visible, alphasort);
+    if (count < 0)
+        input_fail(folder, 0, "%s", strerror(errno));
+    else if (count == 0)
+        input_reject(folder, "the folder is empty");
+    const char *slash = folder->name[strlen(folder->name) - 1] == '/' ? "" : "/";
+    for (int i = 0; i < count; i++) {
+        size_t size = strlen(folder->name) + strlen(entries[i]->d_name) + 2;
+        char *path = allocate(size, 1);
+        snprintf(path, size, "%s%s%s", folder->name, slash, entries[i]->d_name);
+        visit_path(walk, path, depth + 1);
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+static bool is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+static void visit_path(input_walk *walk, const char *path, int depth)
+{
+    input_file input = {.name = input_name(path), .in_folder = depth > 0};
+    struct stat status;
+    bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
+    if (depth > MAX_FOLDER_DEPTH)
+        input_fail(&input, 0, "more than %d folders deep", MAX_FOLDER_DEPTH);
+    else if (exists && S_ISDIR(status.st_mode) && (depth == 0 || !is_link(path)))
+        visit_folder(walk, &input, depth);
+    else if (depth == 0 || (exists && S_ISREG(status.st_mode)))
+        visit_file(walk, &input, path);
+    else
+        input_reject(&input, "not a plain file or folder");
+    if (!input.failed)
+        return;
+    if (walk->failed)
+        notify(NOTICE_ERROR, walk->error->message);
+    walk->failed = true;
+    *walk->error = input.error;
+}
+
+bool inputs_visit(char *const *paths, size_t count, input_visitor *visit, void *context,
+                  model_error *error)
+{
+    input_walk walk = {.visit = visit, .context = context, .error = error};
+    for (size_t i = 0; i < count; i++)
+        visit_path(&walk, paths[i], 0);
+    return !walk.failed;
+}

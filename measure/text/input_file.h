@@ -1,0 +1,36 @@
+/* The files that a command was given, and the messages about each. */
+#ifndef MEASURE_INPUT_FILE_H
+#define MEASURE_INPUT_FILE_H
+
+#include "measure/support/errors.h"
+
+#include <stdio.h>
+
+typedef struct input_file {
+    const char *name;
+    FILE *stream;   /* can be rewound */
+    bool in_folder; /* found in a folder, and not named by the user */
+    int warnings;
+    bool failed;
+    model_error error;
+} input_file;
+
+/* Messages start with "name:line: ", or with "name: " for line 0. */
+PRINTF_LIKE(3) void input_warn(input_file *input, long line, const char *format, ...);
+
+/* Only the first failure is kept. Returns false. */
+PRINTF_LIKE(3) bool input_fail(input_file *input, long line, const char *format, ...);
+
+/* For a file that is not what the command reads: a failure, but only a warning in a folder. */
+void input_reject(input_file *input, const char *cause);
+
+/* Reports failure through input_fail(). */
+typedef void input_visitor(input_file *input, void *context);
+
+/* Visits text files, the files below folders in order of name, and standard input for "-". It
+ * goes on after a failure, so that one run names every bad file: the last cause is put in `error`
+ * and earlier ones are printed. */
+bool inputs_visit(char *const *paths, size_t count, input_visitor *visit, void *context,
+                  model_error *error);
+
+#endif

@@ -1,0 +1,152 @@
+#include "measure/text/line_words.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MAX_DIGITS       18
+#define MAX_COUNT_DIGITS 9 /* fits an int */
+
+static bool is_separator(char letter)
+{
+    return letter == ' ' || letter == '|' || letter == '`';
+}
+
+word next_word(const char **cursor)
+{
+    const char *at = *cursor;
+    while (is_separator(*at))
+        at++;
+    const char *start = at;
+    while (*at != '\0' && !is_separator(*at))
+        at++;
+    *cursor = at;
+    return (word){start, (size_t)(at - start)};
+}
+
+size_t split_words(const char *text, word *words, size_t capacity)
+{
+    size_t count = 0;
+    while (count < capacity && (words[count] = next_word(&text)).length > 0)
+        count++;
+    return count;
+}
+
+bool word_is(word candidate, const char *text)
+{
+    size_t at = 0;
+    while (at < candidate.length && candidate.start[at] == text[at])
+        at++;
+    return at == candidate.length && text[at] == '\0';
+}
+
+void word_copy(word from, char *to, size_t capacity)
+{
+    size_t length = from.length < capacity ? from.length : capacity - 1;
+    memcpy(to, from.start, length);
+    to[length] = '\0';
+}
+
+/* Moves the leading digits of `rest` onto the end of `value`, and returns how many they were. */
+static int take_digits(word *rest, uint64_t *value)
+{
+    int count = 0;
+    for (; rest->length > 0 && *rest->start >= '0' && *rest->start <= '9'; count++) {
+        *value = *value * 10 + (uint64_t)(*rest->start++ - '0');
+        rest->length--;
+    }
+    return count;
+}
+
+static bool take_letter(word *rest, char letter)
+{
+    if (rest->length == 0 || *rest->start != letter)
+        return false;
+    rest->start++;
+    rest->length--;
+    return true;
+}
+
+bool word_to_count(word digits, int64_t *count)
+{
+    uint64_t value = 0;
+    int length = take_digits(&digits, &value);
+    if (length == 0 || length > MAX_DIGITS || digits.length > 0)
+        return false;
+    *count = (int64_t)value;
+    return true;
+}
+
+static bool take_exponent(word *rest, int *exponent)
+{
+    if (!take_letter(rest, 'e') && !take_letter(rest, 'E'))
+        return true;
+    bool negative = !take_letter(rest, '+') && take_letter(rest, '-');
+    uint64_t size = 0;
+    int length = take_digits(rest, &size);
+    if (length == 0 || length > 2)
+        return false;
+    *exponent += negative ? -(int)size : (int)size;
+    return true;
+}
+
+/* strtod() would not say which digit was the last printed, and the cross-checks rest on that. */
+bool word_to_number(word decimal, printed_number *number)
+{
+    uint64_t digits = 0;
+    int whole = take_digits(&decimal, &digits);
+    int decimals = take_letter(&decimal, '.') ? take_digits(&decimal, &digits) : 0;
+    int exponent = -decimals;
+    if (whole == 0 || whole + decimals > MAX_DIGITS || !take_exponent(&decimal, &exponent) ||
+        decimal.length > 0)
+        return false;
+    double power = 1;
+    for (int step = exponent < 0 ? -exponent : exponent; step > 0; step--)
+        power *= 10;
+    number->value = exponent < 0 ? (double)digits / power : (double)digits * power;
+    number->rounding = exponent < 0 ? 0.5 / power : 0.5 * power;
+    return true;
+}
+
+bool contains(const char *text, const char *part)
+{
+    return strstr(text, part) != NULL;
+}
+
+bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+const char *text_after(const char *text, const char *part)
+{
+    const char *found = strstr(text, part);
+    return found != NULL ? found + strlen(part) : NULL;
+}
+
+int count_after(const char *text, const char *label)
+{
+    const char *after = text_after(text, label);
+    if (after == NULL)
+        return -1;
+    after += strspn(after, " :");
+    word digits = {after, strspn(after, "0123456789")};
+    int64_t count = 0;
+    return digits.length <= MAX_COUNT_DIGITS && word_to_count(digits, &count) ? (int)count : -1;
+}
+
+bool numbers_agree(printed_number first, printed_number second, double tolerance)
+{
+    return fabs(first.value - second.value) <=
+           first.rounding + second.rounding + tolerance * first.value;
+}
+
+printed_number number_quotient(double dividend, printed_number divisor)
+{
+    double value = dividend / divisor.value;
+    return (printed_number){value, dividend / (divisor.value - divisor.rounding) - value};
+}
+
+printed_number number_scaled(printed_number number, double factor)
+{
+    return (printed_number){number.value * factor, number.rounding * factor};
+}

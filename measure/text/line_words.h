@@ -1,0 +1,55 @@
+/* The words and numbers of a line of tool output. */
+#ifndef MEASURE_LINE_WORDS_H
+#define MEASURE_LINE_WORDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A view into a line. */
+typedef struct word {
+    const char *start;
+    size_t length; /* 0 past the last word */
+} word;
+
+/* A number, and how far the true value may lie from it, given the digits printed. */
+typedef struct printed_number {
+    double value;
+    double rounding;
+} printed_number;
+
+/* Words are parted by spaces, table rules (|) and Markdown's backticks. */
+word next_word(const char **cursor);
+
+/* Returns the number of words stored, at most `capacity`. */
+size_t split_words(const char *text, word *words, size_t capacity);
+
+bool word_is(word candidate, const char *text);
+
+/* Copies as much as fits, and terminates it. */
+void word_copy(word from, char *to, size_t capacity);
+
+/* Digits alone, at most 18 of them. */
+bool word_to_count(word digits, int64_t *count);
+
+/* A finite decimal that is not negative, such as 12, 0.50 or 1.2e+07. */
+bool word_to_number(word decimal, printed_number *number);
+
+bool contains(const char *text, const char *part);
+bool starts_with(const char *text, const char *start);
+
+/* What follows the first `part`; NULL if there is none. */
+const char *text_after(const char *text, const char *part);
+
+/* The count that follows `label`, as in "nGpus 8" or "Rate: 400"; -1 if there is none. */
+int count_after(const char *text, const char *label);
+
+/* Whether two figures can be the same but for their rounding and a relative `tolerance`. */
+bool numbers_agree(printed_number first, printed_number second, double tolerance);
+
+/* `dividend` / `divisor`, with the rounding that it inherits. The divisor must be positive. */
+printed_number number_quotient(double dividend, printed_number divisor);
+
+printed_number number_scaled(printed_number number, double factor);
+
+#endif

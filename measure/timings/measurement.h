@@ -1,0 +1,80 @@
+/* One timing, and the CSV files that hold them. */
+#ifndef MEASURE_MEASUREMENT_H
+#define MEASURE_MEASUREMENT_H
+
+#include <flitwise/model.h>
+#include <stdio.h>
+
+typedef enum measurement_layer {
+    LAYER_OWN, /* the system's own collective library */
+    LAYER_NCCL,
+    LAYER_RCCL,
+    LAYER_HCCL,
+    LAYER_MPI,
+    LAYER_VERBS,
+    LAYER_CUDA,
+    LAYER_COUNT
+} measurement_layer;
+
+typedef enum measurement_mode {
+    MODE_SINGLE, /* one call or message at a time */
+    MODE_STREAM, /* many in flight, one way */
+    MODE_DUPLEX, /* many in flight, both ways */
+    MODE_COUNT
+} measurement_mode;
+
+typedef enum measurement_memory {
+    MEMORY_UNSTATED,
+    MEMORY_DEVICE,
+    MEMORY_HOST,
+    MEMORY_HOST_TO_DEVICE,
+    MEMORY_DEVICE_TO_HOST,
+    MEMORY_COUNT
+} measurement_memory;
+
+extern const char *const layer_words[LAYER_COUNT];
+extern const char *const mode_words[MODE_COUNT];
+extern const char *const memory_words[MEMORY_COUNT];
+
+typedef struct measurement {
+    const char *run; /* "" if not stated, like `system` */
+    const char *system;
+    model_query query;
+    double time_s;
+    double spread; /* of the repeats, as a share of the time; 0 if not stated */
+    measurement_layer layer;
+    measurement_mode mode;
+    measurement_memory memory;
+    const char *file; /* where it was read */
+    long line;
+} measurement;
+#define MEASUREMENT_INIT                                                                           \
+    {                                                                                              \
+        .run = "", .system = "", .query = MODEL_QUERY_INIT, .file = ""                             \
+    }
+
+/* The layer that the system's library is named after; LAYER_OWN if none. */
+measurement_layer layer_of_system(const model_system *system);
+
+/* Whether model_predict() answers for this row: single calls of the system's own library.
+ * `system` may be NULL, for one whose library is not MPI. */
+bool measurement_is_predictable(const measurement *row, const model_system *system,
+                                model_error *why_not);
+
+/* `row` and its strings last only for the call. Return false, with the cause, to stop reading;
+ * the reader adds the file and the line. */
+typedef bool measurement_visitor(const measurement *row, void *context, model_error *error);
+
+/* Visits each row in turn, in constant memory. A file with no rows is an error. */
+bool measurements_read(FILE *file, const char *name, measurement_visitor *visit, void *context,
+                       model_error *error);
+
+/* The same for a path, or standard input for "-". */
+bool measurements_read_path(const char *path, measurement_visitor *visit, void *context,
+                            model_error *error);
+
+/* Every column is always written, so that rows can be streamed and files joined. */
+void measurements_write_header(FILE *out);
+void measurement_write(FILE *out, const measurement *row);
+
+#endif

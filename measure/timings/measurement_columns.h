@@ -1,0 +1,38 @@
+/* The columns of measurement CSV: those of query_fields, and then these. */
+#ifndef MEASURE_MEASUREMENT_COLUMNS_H
+#define MEASURE_MEASUREMENT_COLUMNS_H
+
+#include "measure/csv/csv_numbers.h"
+#include "measure/timings/measurement.h"
+#include "measure/timings/query_fields.h"
+
+enum {
+    COLUMN_RUN = QUERY_FIELD_COUNT,
+    COLUMN_SYSTEM,
+    COLUMN_TIME,
+    COLUMN_LAYER,
+    COLUMN_MODE,
+    COLUMN_MEMORY,
+    COLUMN_SPREAD,
+    COLUMN_COUNT,
+    COLUMN_UNKNOWN = -1
+};
+
+const char *column_name(int column);
+
+/* COLUMN_UNKNOWN if the heading names none. */
+int column_find(const char *heading);
+
+bool column_is_number(int column);
+
+/* Whether a cell leaves its column at the default. */
+bool column_cell_is_empty(int column, const char *cell);
+
+/* Reads a cell that is not empty. A number in it is made plain; `row` may point into it. */
+bool column_parse(int column, char *cell, number_style *style, measurement *row,
+                  model_error *error);
+
+/* The cell for a column, which may be written in `buffer`. */
+const char *column_format(int column, const measurement *row, char buffer[QUERY_FIELD_TEXT_BYTES]);
+
+#endif

@@ -1,0 +1,228 @@
+#include "measure/timings/score.h"
+
+#include "measure/support/allocate.h"
+#include "measure/support/names.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MIN_TIMINGS_IN_RUN = 3
+};
+
+typedef struct scored_timing {
+    double signed_error;
+    double high_over_low;
+    unsigned group; /* in the grouping being summarised */
+    unsigned run;
+    unsigned system;
+    unsigned char op;
+    unsigned char band;
+    bool is_covered;
+} scored_timing;
+
+struct score {
+    scored_timing *timings;
+    size_t count;
+    name_list runs;
+    name_list systems;
+    size_t *timings_in_run;
+};
+
+typedef struct mean {
+    double sum;
+    size_t count;
+} mean;
+
+typedef struct error_means {
+    mean absolute;
+    mean with_sign;
+    mean band[BAND_COUNT];
+} error_means;
+
+size_band size_band_of(int64_t bytes)
+{
+    if (bytes <= 128 << 10)
+        return BAND_SMALL;
+    return bytes >= 64 << 20 ? BAND_LARGE : BAND_MIDDLE;
+}
+
+score *score_create(void)
+{
+    return allocate(1, sizeof(score));
+}
+
+void score_free(score *self)
+{
+    name_list_clear(&self->runs);
+    name_list_clear(&self->systems);
+    free(self->timings_in_run);
+    free(self->timings);
+    free(self);
+}
+
+static unsigned count_in_run(score *self, const measurement *row)
+{
+    char unnamed[1024];
+    if (!row->run[0])
+        snprintf(unnamed, sizeof unnamed, "%s (%s)", row->file, row->system);
+    size_t known = self->runs.count;
+    size_t run = name_list_position(&self->runs, row->run[0] ? row->run : unnamed);
+    if (run == known) {
+        self->timings_in_run = grow(self->timings_in_run, known, sizeof *self->timings_in_run);
+        self->timings_in_run[run] = 0;
+    }
+    self->timings_in_run[run]++;
+    return (unsigned)run;
+}
+
+void score_add(score *self, const measurement *row, const model_prediction *prediction)
+{
+    self->timings = grow(self->timings, self->count, sizeof *self->timings);
+    self->timings[self->count++] = (scored_timing){
+        .signed_error = prediction->time_s / row->time_s - 1,
+        .high_over_low = prediction->high_s / prediction->low_s,
+        .run = count_in_run(self, row),
+        .system = (unsigned)name_list_position(&self->systems, row->system),
+        .op = (unsigned char)row->query.op,
+        .band = (unsigned char)size_band_of(row->query.bytes),
+        .is_covered = prediction->low_s <= row->time_s && row->time_s <= prediction->high_s,
+    };
+}
+
+static void mean_add(mean *self, double value)
+{
+    if (!isnan(value)) {
+        self->sum += value;
+        self->count++;
+    }
+}
+
+static double mean_value(mean self)
+{
+    return self.count ? self.sum / (double)self.count : NAN;
+}
+
+static void add_run(error_means *over_runs, const scored_timing *timings, size_t count)
+{
+    error_means run = {0};
+    for (size_t i = 0; i < count; i++) {
+        mean_add(&run.absolute, fabs(timings[i].signed_error));
+        mean_add(&run.with_sign, timings[i].signed_error);
+        mean_add(&run.band[timings[i].band], fabs(timings[i].signed_error));
+    }
+    mean_add(&over_runs->absolute, mean_value(run.absolute));
+    mean_add(&over_runs->with_sign, mean_value(run.with_sign));
+    for (int band = 0; band < BAND_COUNT; band++)
+        mean_add(&over_runs->band[band], mean_value(run.band[band]));
+}
+
+/* `timings` are sorted by run. */
+static void summarise_errors(const score *self, const scored_timing *timings,
+                             score_summary *summary)
+{
+    error_means full_runs = {0};
+    error_means short_runs = {0};
+    for (size_t start = 0, end = 0; start < summary->timings; start = end) {
+        while (end < summary->timings && timings[end].run == timings[start].run)
+            end++;
+        bool is_full = self->timings_in_run[timings[start].run] >= MIN_TIMINGS_IN_RUN;
+        add_run(is_full ? &full_runs : &short_runs, timings + start, end - start);
+    }
+    summary->runs = full_runs.absolute.count;
+    const error_means *means = summary->runs ? &full_runs : &short_runs;
+    summary->mean_error = mean_value(means->absolute);
+    summary->bias = mean_value(means->with_sign);
+    for (int band = 0; band < BAND_COUNT; band++)
+        summary->band_error[band] = mean_value(means->band[band]);
+}
+
+static int by_interval_width(const void *left, const void *right)
+{
+    const scored_timing *a = left;
+    const scored_timing *b = right;
+    return (a->high_over_low > b->high_over_low) - (a->high_over_low < b->high_over_low);
+}
+
+static score_summary summarise(const score *self, const char *name, scored_timing *timings,
+                               size_t count)
+{
+    score_summary summary = {
+        .name = name, .timings = count, .worst_error = NAN, .median_high_over_low = NAN};
+    summarise_errors(self, timings, &summary);
+    mean coverage = {0};
+    for (size_t i = 0; i < count; i++) {
+        mean_add(&coverage, timings[i].is_covered);
+        summary.worst_error = fmax(summary.worst_error, fabs(timings[i].signed_error));
+    }
+    summary.coverage = mean_value(coverage);
+    if (count > 0) {
+        qsort(timings, count, sizeof *timings, by_interval_width);
+        summary.median_high_over_low =
+            (timings[(count - 1) / 2].high_over_low + timings[count / 2].high_over_low) / 2;
+    }
+    return summary;
+}
+
+static int by_group_and_run(const void *left, const void *right)
+{
+    const scored_timing *a = left;
+    const scored_timing *b = right;
+    if (a->group != b->group)
+        return a->group < b->group ? -1 : 1;
+    return (a->run > b->run) - (a->run < b->run);
+}
+
+static void sort_into_groups(score *self, score_grouping grouping)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        scored_timing *timing = &self->timings[i];
+        const unsigned groups[] = {[SCORE_OVERALL] = 0,
+                                   [SCORE_BY_RUN] = timing->run,
+                                   [SCORE_BY_SYSTEM] = timing->system,
+                                   [SCORE_BY_OP] = timing->op,
+                                   [SCORE_BY_BAND] = timing->band};
+        timing->group = groups[grouping];
+    }
+    if (self->count > 0)
+        qsort(self->timings, self->count, sizeof *self->timings, by_group_and_run);
+}
+
+static const char *group_name(const score *self, score_grouping grouping, unsigned group)
+{
+    static const char *const band_words[] = {"small", "middle", "large"};
+    switch (grouping) {
+    case SCORE_BY_RUN:
+        return self->runs.names[group];
+    case SCORE_BY_SYSTEM:
+        return self->systems.names[group];
+    case SCORE_BY_OP:
+        return model_word(MODEL_WORDS_OP, (int)group);
+    case SCORE_BY_BAND:
+        return band_words[group];
+    default:
+        return "all";
+    }
+}
+
+score_summary score_overall(score *self)
+{
+    sort_into_groups(self, SCORE_OVERALL);
+    return summarise(self, group_name(self, SCORE_OVERALL, 0), self->timings, self->count);
+}
+
+score_summary *score_groups(score *self, score_grouping grouping, size_t *count)
+{
+    sort_into_groups(self, grouping);
+    score_summary *summaries = NULL;
+    *count = 0;
+    for (size_t start = 0, end = 0; start < self->count; start = end) {
+        unsigned group = self->timings[start].group;
+        while (end < self->count && self->timings[end].group == group)
+            end++;
+        summaries = grow(summaries, *count, sizeof *summaries);
+        summaries[(*count)++] =
+            summarise(self, group_name(self, grouping, group), self->timings + start, end - start);
+    }
+    return summaries;
+}

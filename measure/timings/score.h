@@ -1,0 +1,55 @@
+/* Predictions against measurements.
+ *
+ * A timing's error is |predicted / measured - 1|. Errors are averaged within each run and then
+ * over runs, so that each run counts once. Runs of one or two timings stay out of that mean,
+ * unless there are no others. */
+#ifndef MEASURE_SCORE_H
+#define MEASURE_SCORE_H
+
+#include "measure/timings/measurement.h"
+
+typedef enum size_band {
+    BAND_SMALL, /* up to 128 KiB */
+    BAND_MIDDLE,
+    BAND_LARGE, /* from 64 MiB */
+    BAND_COUNT
+} size_band;
+
+size_band size_band_of(int64_t bytes);
+
+typedef enum score_grouping {
+    SCORE_OVERALL,
+    SCORE_BY_RUN,
+    SCORE_BY_SYSTEM,
+    SCORE_BY_OP,
+    SCORE_BY_BAND
+} score_grouping;
+
+/* Errors are fractions, and NaN where there is no timing. */
+typedef struct score_summary {
+    const char *name; /* lasts as long as the score */
+    size_t timings;
+    size_t runs; /* of three timings or more */
+    double mean_error;
+    double band_error[BAND_COUNT];
+    double bias;        /* the mean of predicted / measured - 1 */
+    double worst_error; /* of one timing */
+    double coverage;    /* the share of timings between low_s and high_s */
+    double median_high_over_low;
+} score_summary;
+
+typedef struct score score;
+
+score *score_create(void);
+void score_free(score *self);
+
+/* Rows that name no run count as one run for each file and system. */
+void score_add(score *self, const measurement *row, const model_prediction *prediction);
+
+score_summary score_overall(score *self);
+
+/* One summary a group, in an array that the caller frees. Runs and systems come in the order in
+ * which they were added. */
+score_summary *score_groups(score *self, score_grouping grouping, size_t *count);
+
+#endif

@@ -1,0 +1,199 @@
+#include "measure/topology/nccl_xml_tree.h"
+
+#include "measure/support/allocate.h"
+#include "measure/text/line_words.h"
+
+#include <limits.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *attribute(const char **attributes, const char *name)
+{
+    for (; attributes[0] != NULL; attributes += 2)
+        if (strcmp(attributes[0], name) == 0)
+            return attributes[1];
+    return "";
+}
+
+/* The number that an attribute starts with, as in "16.0 GT/s PCIe"; 0 if there is none. */
+static double figure(const char **attributes, const char *name)
+{
+    const char *text = attribute(attributes, name);
+    printed_number number;
+    return word_to_number(next_word(&text), &number) ? number.value : 0;
+}
+
+static int small_count(const char **attributes, const char *name)
+{
+    double count = figure(attributes, name);
+    return count <= UCHAR_MAX ? (int)count : 0;
+}
+
+static pcie_slot slot_of(const char **attributes)
+{
+    static const double gigatransfers_per_s[] = {2.5, 5, 8, 16, 32, 64, 128};
+    pcie_slot slot = {.lanes = small_count(attributes, "link_width")};
+    for (size_t i = 0; i < COUNT_OF(gigatransfers_per_s); i++)
+        if (figure(attributes, "link_speed") == gigatransfers_per_s[i])
+            slot.generation = (int)i + 1;
+    return slot;
+}
+
+/* A dump from a multi-node NVLink domain holds every host in it. */
+static void enter_cpu(xml_tree *tree, xml_scope *scope, const char **attributes)
+{
+    const char *host = attribute(attributes, "host_hash");
+    if (tree->host[0] == '\0')
+        snprintf(tree->host, sizeof tree->host, "%s", host);
+    scope->on_other_host = strncmp(host, tree->host, sizeof tree->host - 1) != 0;
+    scope->cpu = tree->elements;
+}
+
+static void add_gpu(xml_tree *tree, xml_scope *scope, const char *address)
+{
+    gpu_facts *gpus = &tree->node.gpus;
+    if (gpus->count == NODE_MAX_GPUS) {
+        tree->refusal = "more than 64 GPUs";
+        return;
+    }
+    xml_gpu *gpu = &tree->gpus[gpus->count];
+    scope->gpu_number = ++gpus->count;
+    gpus->slot = scope->slot;
+    gpu->scope = *scope;
+    snprintf(gpu->address, sizeof gpu->address, "%s", address);
+}
+
+static port_facts *add_port(xml_tree *tree, const xml_scope *scope)
+{
+    if (tree->node.port_count == NODE_MAX_PORTS) {
+        tree->refusal = "more than 256 ports";
+        return NULL;
+    }
+    port_facts *port = &tree->node.ports[tree->node.port_count++];
+    *port = (port_facts){.kind = scope->port_kind, .slot = scope->slot};
+    return port;
+}
+
+/* PCI classes: 03 display, 12 accelerator, 0207 InfiniBand, and other 02s Ethernet. */
+static void enter_pci(xml_tree *tree, xml_scope *scope, const char **attributes)
+{
+    const char *class = attribute(attributes, "class");
+    scope->slot = slot_of(attributes);
+    if (scope->pcie_root == 0)
+        scope->pcie_root = tree->elements;
+    if (starts_with(class, "0x03") || starts_with(class, "0x12")) {
+        tree->node.gpus.is_nvidia |= strcmp(attribute(attributes, "vendor"), "0x10de") == 0;
+        add_gpu(tree, scope, attribute(attributes, "busid"));
+    } else if (starts_with(class, "0x02")) {
+        scope->port_kind = starts_with(class, "0x0207") ? PORT_KIND_INFINIBAND : PORT_KIND_ETHERNET;
+        if (starts_with(attribute(attributes, "device"), "0xefa"))
+            scope->port_kind = PORT_KIND_EFA;
+        add_port(tree, scope);
+        scope->port_number = tree->node.port_count;
+    }
+}
+
+/* A card's first <net> names the port that its <pci> added. */
+static void enter_net(xml_tree *tree, const xml_scope *scope, const char **attributes)
+{
+    port_facts *port = scope->port_number > 0 ? &tree->node.ports[scope->port_number - 1] : NULL;
+    if (port == NULL || port->device[0] != '\0')
+        port = add_port(tree, scope);
+    if (port == NULL)
+        return;
+    snprintf(port->device, sizeof port->device, "%s", attribute(attributes, "name"));
+    port->number = 1; /* NCCL's own "port" counts a card's devices too */
+    port->rate_bits_per_s = figure(attributes, "speed") * 1e6;
+    for (const port_facts *earlier = tree->node.ports; earlier < port; earlier++)
+        port->number += strcmp(earlier->device, port->device) == 0 ? 1 : 0;
+}
+
+/* Only a dump has <gpu> elements, and it lists their links. RCCL's "sm" counts compute units. */
+static void enter_gpu(xml_tree *tree, const char **attributes)
+{
+    gpu_facts *gpus = &tree->node.gpus;
+    const char *gcn = attribute(attributes, "gcn");
+    gpus->shows_links = gpus->of_one_job = true;
+    gpus->is_nvidia = gcn[0] == '\0';
+    if (gpus->is_nvidia)
+        gpus->compute_capability = small_count(attributes, "sm");
+    else
+        snprintf(gpus->amd_target, sizeof gpus->amd_target, "%s%.8s",
+                 starts_with(gcn, "gfx") ? "" : "gfx", gcn);
+}
+
+static void enter_link(xml_tree *tree, const xml_scope *scope, const char **attributes)
+{
+    int count = small_count(attributes, "count");
+    if (starts_with(attribute(attributes, "tclass"), "0x0680")) { /* an NVSwitch */
+        tree->gpus[scope->gpu_number - 1].switch_links += count;
+    } else if (tree->link_count == XML_MAX_LINKS) {
+        tree->refusal = "more than 4096 links";
+    } else {
+        xml_link *link = &tree->links[tree->link_count++];
+        *link = (xml_link){.gpu = scope->gpu_number - 1, .count = count};
+        snprintf(link->target, sizeof link->target, "%s", attribute(attributes, "target"));
+    }
+}
+
+void xml_tree_enter(xml_tree *tree, const char *name, const char **attributes)
+{
+    if (tree->depth == XML_MAX_DEPTH) {
+        tree->refusal = "the XML is nested more than 32 deep";
+        return;
+    }
+    xml_scope *scope = &tree->scopes[++tree->depth];
+    *scope = scope[-1];
+    tree->elements++;
+    if (scope->on_other_host)
+        return;
+    if (strcmp(name, "cpu") == 0)
+        enter_cpu(tree, scope, attributes);
+    else if (strcmp(name, "pci") == 0)
+        enter_pci(tree, scope, attributes);
+    else if (strcmp(name, "net") == 0)
+        enter_net(tree, scope, attributes);
+    else if (scope->gpu_number > 0 && strcmp(name, "gpu") == 0)
+        enter_gpu(tree, attributes);
+    else if (scope->gpu_number > 0 && (strcmp(name, "nvlink") == 0 || strcmp(name, "xgmi") == 0))
+        enter_link(tree, scope, attributes);
+}
+
+static void join_gpus(gpu_facts *gpus, int from, int to, int links)
+{
+    if (from != to && links > gpus->links[from][to])
+        gpus->links[from][to] = gpus->links[to][from] =
+            (unsigned char)(links < UCHAR_MAX ? links : UCHAR_MAX);
+}
+
+static void describe_gpus(xml_tree *tree)
+{
+    gpu_facts *gpus = &tree->node.gpus;
+    gpus->links_are_direct = tree->link_count > 0 && tree->gpus[0].switch_links == 0;
+    for (int to = 0; to < gpus->count; to++) {
+        const xml_gpu *gpu = &tree->gpus[to];
+        for (int i = 0; i < tree->link_count; i++)
+            if (strcasecmp(tree->links[i].target, gpu->address) == 0)
+                join_gpus(gpus, tree->links[i].gpu, to, tree->links[i].count);
+        for (int from = 0; from < gpus->count; from++)
+            if (tree->gpus[from].switch_links > 0)
+                join_gpus(gpus, from, to, gpu->switch_links);
+        gpus->per_numa_node += gpu->scope.cpu == tree->gpus[0].scope.cpu ? 1 : 0;
+        gpus->per_pcie_switch += gpu->scope.pcie_root == tree->gpus[0].scope.pcie_root ? 1 : 0;
+    }
+}
+
+void xml_tree_report(xml_tree *tree, long line, node_survey *survey)
+{
+    if (tree->node.gpus.count == 0 && tree->node.port_count == 0)
+        input_fail(survey->input, line, "this XML holds no GPU and no NIC");
+    describe_gpus(tree);
+    if (tree->node.gpus.count > 0)
+        survey_add_gpus(survey, line, &tree->node.gpus);
+    for (int i = 0; i < tree->node.port_count; i++) {
+        port_facts *port = &tree->node.ports[i];
+        if (port->device[0] == '\0')
+            port->number = i + 1;
+        survey_add_port(survey, line, port);
+    }
+}

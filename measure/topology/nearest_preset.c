@@ -1,0 +1,170 @@
+#include "measure/topology/nearest_preset.h"
+
+#include "measure/support/allocate.h"
+#include "measure/text/line_words.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A difference weighs by how much of the preset it makes wrong. Counts and rates are per
+ * doubling. */
+#define VENDOR_WEIGHT       1000.0
+#define FAMILY_WEIGHT       100.0 /* PCIe against direct links */
+#define LINKS_WEIGHT        40.0
+#define GENERATION_WEIGHT   12.0
+#define MODEL_WEIGHT        8.0
+#define SHAPE_WEIGHT        6.0
+#define NETWORK_KIND_WEIGHT 4.0
+#define GPUS_WEIGHT         3.0
+#define SLOT_WEIGHT         2.0
+#define NETWORK_WEIGHT      1.0
+#define TIE_MARGIN          0.01
+
+/* What most nodes have, for what is not shown. */
+#define USUAL_GPUS            8
+#define USUAL_PCIE_GENERATION 4
+
+/* 0 if either is unknown. */
+static double doublings_between(double first, double second)
+{
+    return first > 0 && second > 0 ? fabs(log2(first / second)) : 0;
+}
+
+static bool has_topology(const preset *candidate, const char *topology)
+{
+    return candidate->tier_count > 0 && strcmp(candidate->tiers[0].topology, topology) == 0;
+}
+
+bool library_fits(const node_profile *node, const preset *candidate)
+{
+    /* "nccl-grace-blackwell" suits "nccl-blackwell". */
+    const char *generation = node->library != NULL ? strchr(node->library, '-') : NULL;
+    return node->library == NULL || strcmp(node->library, candidate->library) == 0 ||
+           (generation != NULL && contains(candidate->library, generation));
+}
+
+bool accelerator_fits(const node_profile *node, const preset *candidate)
+{
+    const char *shown = node->gpus->accelerator;
+    return shown == NULL || strcmp(shown, candidate->accelerator) == 0;
+}
+
+bool reads_as_mesh(const node_profile *node, const preset *candidate)
+{
+    double links = candidate->tiers[0].links;
+    bool suits_switch = has_topology(candidate, "switch") && node->pair_links == links;
+    return node->gpus->links_are_direct || (node->summed_links <= links && !suits_switch);
+}
+
+static double all_pairs_distance(const node_profile *node, const preset *candidate)
+{
+    const tier_outline *tier = &candidate->tiers[0];
+    bool is_mesh = reads_as_mesh(node, candidate);
+    double shape = has_topology(candidate, is_mesh ? "mesh" : "switch") ? 0 : SHAPE_WEIGHT;
+    if (is_mesh && has_topology(candidate, "mesh"))
+        return LINKS_WEIGHT * doublings_between(node->pair_links, tier->links / (tier->size - 1));
+    return shape + LINKS_WEIGHT * doublings_between(is_mesh ? node->summed_links : node->pair_links,
+                                                    tier->links);
+}
+
+static double wiring_distance(const node_profile *node, const preset *candidate)
+{
+    bool uses_pcie = candidate->tiers[candidate->tier_count - 1].is_pcie;
+    bool has_islands = uses_pcie && !candidate->tiers[0].is_pcie;
+    switch (node->wiring) {
+    case WIRING_NOT_SHOWN:
+        return 0;
+    case WIRING_ALL_PAIRS:
+        return uses_pcie ? FAMILY_WEIGHT : all_pairs_distance(node, candidate);
+    case WIRING_GRAPH:
+        return uses_pcie ? FAMILY_WEIGHT
+                         : (has_topology(candidate, "graph") ? 0 : SHAPE_WEIGHT) +
+                               LINKS_WEIGHT *
+                                   doublings_between(node->summed_links, candidate->tiers[0].links);
+    default:
+        return (uses_pcie ? 0 : FAMILY_WEIGHT) +
+               (has_islands == (node->wiring == WIRING_ISLANDS) ? 0 : SHAPE_WEIGHT);
+    }
+}
+
+static double network_distance(const network_profile *network, const preset *candidate)
+{
+    port_kind kind = network->port.kind;
+    bool kind_fits =
+        kind == PORT_KIND_UNKNOWN || kind == port_kind_of_link(candidate->network_link.name);
+    return (kind_fits ? 0 : NETWORK_KIND_WEIGHT) +
+           NETWORK_WEIGHT * (doublings_between(network->nics, candidate->nics) +
+                             doublings_between(network->port.rate_bits_per_s / 8,
+                                               candidate->network_link.line_rate_bytes_per_s));
+}
+
+static double distance(const node_profile *node, const preset *candidate)
+{
+    const gpu_facts *gpus = node->gpus;
+    bool is_nvidia = starts_with(candidate->library, "nccl");
+    if (candidate->tier_count == 0 || (!is_nvidia && !starts_with(candidate->library, "rccl")))
+        return HUGE_VAL;
+    bool vendor_fits = is_nvidia ? gpus->amd_target[0] == '\0' : !gpus->is_nvidia;
+    bool slots_known = gpus->slot.generation > 0 && candidate->slot.generation > 0;
+    return (vendor_fits ? 0 : VENDOR_WEIGHT) + wiring_distance(node, candidate) +
+           (library_fits(node, candidate) ? 0 : GENERATION_WEIGHT) +
+           (accelerator_fits(node, candidate) ? 0 : MODEL_WEIGHT) +
+           GPUS_WEIGHT *
+               doublings_between(gpus->count > 0 ? gpus->count : USUAL_GPUS, candidate->per_node) +
+           (slots_known ? SLOT_WEIGHT * abs(gpus->slot.generation - candidate->slot.generation)
+                        : 0) +
+           network_distance(&node->network, candidate);
+}
+
+/* Among equals: the commoner vendor, a system before its variants, the more widely measured one,
+ * and the commoner slot. */
+static double preference(const preset *candidate)
+{
+    model_parameter name = MODEL_PARAMETER_INIT;
+    model_parameter per_node = MODEL_PARAMETER_INIT;
+    model_parameter ranks = MODEL_PARAMETER_INIT;
+    model_system_find_parameter(candidate->system, "name", &name, NULL);
+    model_system_find_parameter(candidate->system, "per_node", &per_node, NULL);
+    model_system_find_parameter(candidate->system, "evidence.ranks", &ranks, NULL);
+    int standing = (starts_with(candidate->library, "nccl") ? 2 : 0) +
+                   (strcmp(name.origin, per_node.origin) == 0 ? 1 : 0);
+    return (double)standing * MODEL_MAX_RANKS + ranks.value +
+           (candidate->slot.generation == USUAL_PCIE_GENERATION ? 0.5 : 0);
+}
+
+typedef struct ranked_preset {
+    const char *name;
+    double distance;
+    double preference;
+} ranked_preset;
+
+static bool is_better(const ranked_preset *candidate, const ranked_preset *best)
+{
+    return fabs(candidate->distance - best->distance) < TIE_MARGIN
+               ? candidate->preference > best->preference
+               : candidate->distance < best->distance;
+}
+
+const char *nearest_preset(const node_profile *node, name_list *ties)
+{
+    ranked_preset best = {model_stock_name(MODEL_PART_SYSTEM, 0), HUGE_VAL, 0};
+    ranked_preset *ranked = NULL;
+    size_t count = 0;
+    for (const char *name; (name = model_stock_name(MODEL_PART_SYSTEM, count)) != NULL; count++) {
+        preset candidate;
+        ranked = grow(ranked, count, sizeof *ranked);
+        ranked[count] = (ranked_preset){name, HUGE_VAL, 0};
+        if (preset_open(name, &candidate, NULL))
+            ranked[count] =
+                (ranked_preset){name, distance(node, &candidate), preference(&candidate)};
+        preset_close(&candidate);
+        if (is_better(&ranked[count], &best))
+            best = ranked[count];
+    }
+    for (size_t i = 0; i < count; i++)
+        if (ranked[i].name != best.name && ranked[i].distance < best.distance + TIE_MARGIN)
+            name_list_position(ties, ranked[i].name);
+    free(ranked);
+    return best.name;
+}

@@ -1,0 +1,102 @@
+#include "measure/topology/node_facts.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MIN_PORT_BITS_PER_S 1e6
+#define MAX_PORT_BITS_PER_S 1e14
+
+#define KEEP_KNOWN(known, shown) ((known) = (known) != 0 ? (known) : (shown))
+
+static const char one_node_only[] = "pass the output of one node";
+
+/* Tools number the GPUs differently, so only what does not depend on that is compared. */
+static int total_links(const gpu_facts *gpus)
+{
+    int total = 0;
+    for (int from = 0; from < gpus->count; from++)
+        for (int to = 0; to < gpus->count; to++)
+            total += gpus->links[from][to];
+    return total;
+}
+
+static void fill_in_gpus(gpu_facts *known, const gpu_facts *shown)
+{
+    if (known->count == shown->count) {
+        if (!known->shows_links)
+            memcpy(known->links, shown->links, sizeof known->links);
+        known->shows_links |= shown->shows_links;
+        known->links_are_direct |= shown->links_are_direct;
+        known->of_one_job &= shown->of_one_job;
+        KEEP_KNOWN(known->per_pcie_switch, shown->per_pcie_switch);
+        KEEP_KNOWN(known->per_numa_node, shown->per_numa_node);
+        KEEP_KNOWN(known->nearby_nics, shown->nearby_nics);
+    }
+    KEEP_KNOWN(known->slot.generation, shown->slot.generation);
+    KEEP_KNOWN(known->slot.lanes, shown->slot.lanes);
+    known->is_nvidia |= shown->is_nvidia;
+    KEEP_KNOWN(known->compute_capability, shown->compute_capability);
+    if (known->amd_target[0] == '\0')
+        memcpy(known->amd_target, shown->amd_target, sizeof known->amd_target);
+}
+
+void survey_add_gpus(node_survey *survey, long line, const gpu_facts *gpus)
+{
+    gpu_facts *known = &survey->node->gpus;
+    survey->found_any = true;
+    if (known->count == gpus->count && known->shows_links && gpus->shows_links &&
+        total_links(known) != total_links(gpus)) {
+        input_fail(survey->input, line, "these GPUs' links differ from those shown before; %s",
+                   one_node_only);
+        return;
+    }
+    if (known->count > 0 && known->count != gpus->count)
+        input_warn(survey->input, line, "%d GPUs here and %d before; took the larger number",
+                   gpus->count, known->count);
+    gpu_facts other = gpus->count > known->count ? *known : *gpus;
+    if (gpus->count > known->count)
+        *known = *gpus;
+    fill_in_gpus(known, &other);
+}
+
+/* ibstat rounds the rate down to whole Gb/s. */
+static bool ports_differ(const port_facts *known, const port_facts *shown)
+{
+    bool both_rated = known->rate_bits_per_s > 0 && shown->rate_bits_per_s > 0;
+    return known->is_down != shown->is_down ||
+           (both_rated && fabs(known->rate_bits_per_s - shown->rate_bits_per_s) >= 1e9);
+}
+
+static port_facts *find_port(node_facts *node, const port_facts *port)
+{
+    for (int i = 0; i < node->port_count; i++)
+        if (strcmp(node->ports[i].device, port->device) == 0 &&
+            node->ports[i].number == port->number)
+            return &node->ports[i];
+    return NULL;
+}
+
+void survey_add_port(node_survey *survey, long line, const port_facts *port)
+{
+    node_facts *node = survey->node;
+    port_facts *known = find_port(node, port);
+    survey->found_any = true;
+    double rate = port->rate_bits_per_s;
+    if (rate != 0 && (rate < MIN_PORT_BITS_PER_S || rate > MAX_PORT_BITS_PER_S)) {
+        input_fail(survey->input, line, "a port's rate of %g Gb/s is not from 0.001 to 100000",
+                   rate / 1e9);
+    } else if (known == NULL && node->port_count == NODE_MAX_PORTS) {
+        input_fail(survey->input, line, "more than %d ports; %s", NODE_MAX_PORTS, one_node_only);
+    } else if (known == NULL) {
+        node->ports[node->port_count++] = *port;
+    } else if (ports_differ(known, port)) {
+        input_fail(survey->input, line, "port %d of %s had another state or rate before; %s",
+                   port->number, port->device, one_node_only);
+    } else {
+        KEEP_KNOWN(known->kind, port->kind);
+        KEEP_KNOWN(known->rate_bits_per_s, port->rate_bits_per_s);
+        KEEP_KNOWN(known->mtu_bytes, port->mtu_bytes);
+        KEEP_KNOWN(known->slot.generation, port->slot.generation);
+        KEEP_KNOWN(known->slot.lanes, port->slot.lanes);
+    }
+}

@@ -1,0 +1,70 @@
+/* What tools show of one node's GPUs and network ports. Zero and "" stand for "not shown". */
+#ifndef MEASURE_NODE_FACTS_H
+#define MEASURE_NODE_FACTS_H
+
+#include "measure/text/input_file.h"
+
+#define NODE_MAX_GPUS  64
+#define NODE_MAX_PORTS 256
+
+typedef struct pcie_slot {
+    int generation;
+    int lanes;
+} pcie_slot;
+
+typedef struct gpu_facts {
+    int count;
+    bool shows_links; /* so that none shown means none there */
+    /* NVLink or xGMI links between two GPUs. Behind a switch, each pair has all of a GPU's. */
+    unsigned char links[NODE_MAX_GPUS][NODE_MAX_GPUS];
+    bool links_are_direct; /* known not to pass through a switch */
+    bool of_one_job;       /* the node may have more */
+    int per_pcie_switch;
+    int per_numa_node;
+    int nearby_nics;
+    bool is_nvidia;
+    int compute_capability; /* 90 for 9.0 */
+    char amd_target[16];    /* "gfx950" */
+    pcie_slot slot;
+    const char *accelerator; /* the stock entry for their model; NULL if that is not shown */
+    bool shows_peer_access;
+    bool has_peer_access; /* between some two of them */
+} gpu_facts;
+
+typedef enum port_kind {
+    PORT_KIND_UNKNOWN,
+    PORT_KIND_INFINIBAND,
+    PORT_KIND_ETHERNET,
+    PORT_KIND_EFA
+} port_kind;
+
+typedef struct port_facts {
+    char device[64];
+    int number;
+    bool is_down;
+    port_kind kind;
+    double rate_bits_per_s;
+    int mtu_bytes;
+    pcie_slot slot;
+} port_facts;
+
+typedef struct node_facts {
+    gpu_facts gpus;
+    port_facts ports[NODE_MAX_PORTS];
+    int port_count;
+    int host_ranks;            /* if set, ranks are this many processes on host memory */
+    double sockets_bits_per_s; /* of the fastest interface, for such a node without RDMA */
+} node_facts;
+
+/* The `target` of a topology's text_format. */
+typedef struct node_survey {
+    input_file *input;
+    node_facts *node;
+    bool found_any;
+} node_survey;
+
+/* These add to what other tools showed, and fail the input where they contradict it. */
+void survey_add_gpus(node_survey *survey, long line, const gpu_facts *gpus);
+void survey_add_port(node_survey *survey, long line, const port_facts *port);
+
+#endif

@@ -1,0 +1,150 @@
+#include "measure/topology/node_profile.h"
+
+#include "measure/support/allocate.h"
+#include "measure/text/line_words.h"
+
+#include <string.h>
+
+/* A bit for the GPU and for each that it is linked to. */
+static uint64_t neighbourhood(const gpu_facts *gpus, int gpu)
+{
+    uint64_t members = UINT64_C(1) << gpu;
+    for (int peer = 0; peer < gpus->count; peer++)
+        members |= gpus->links[gpu][peer] > 0 ? UINT64_C(1) << peer : 0;
+    return members;
+}
+
+static bool is_connected(const gpu_facts *gpus)
+{
+    uint64_t reached = 1;
+    for (uint64_t before = 0; reached != before;) {
+        before = reached;
+        for (int gpu = 0; gpu < gpus->count; gpu++)
+            reached |= (before >> gpu & 1) != 0 ? neighbourhood(gpus, gpu) : 0;
+    }
+    return __builtin_popcountll(reached) == gpus->count;
+}
+
+static bool is_equal_islands(const node_profile *profile)
+{
+    const gpu_facts *gpus = profile->gpus;
+    for (int gpu = 0; gpu < gpus->count; gpu++) {
+        uint64_t island = neighbourhood(gpus, gpu);
+        if (__builtin_popcountll(island) != profile->island_gpus)
+            return false;
+        for (int peer = 0; peer < gpus->count; peer++)
+            if (gpus->links[gpu][peer] > 0 && (gpus->links[gpu][peer] != profile->pair_links ||
+                                               neighbourhood(gpus, peer) != island))
+                return false;
+    }
+    return true;
+}
+
+static void count_links(node_profile *profile)
+{
+    const gpu_facts *gpus = profile->gpus;
+    for (int gpu = 0; gpu < gpus->count; gpu++) {
+        int sum = 0;
+        for (int peer = 0; peer < gpus->count; peer++) {
+            sum += gpus->links[gpu][peer];
+            if (gpus->links[gpu][peer] > profile->pair_links)
+                profile->pair_links = gpus->links[gpu][peer];
+        }
+        if (sum > profile->summed_links)
+            profile->summed_links = sum;
+    }
+    profile->island_gpus = __builtin_popcountll(neighbourhood(gpus, 0));
+}
+
+/* Two NVIDIA GPUs on their own are likelier a bridged pair than part of a larger board. */
+static bool is_bridged_pair(const node_profile *profile)
+{
+    const gpu_facts *gpus = profile->gpus;
+    return gpus->count == 2 && gpus->is_nvidia && profile->pair_links <= LINKS_IN_FULL_BRIDGE;
+}
+
+static wiring wiring_of(const node_profile *profile)
+{
+    if (!profile->gpus->shows_links)
+        return WIRING_NOT_SHOWN;
+    if (profile->pair_links == 0)
+        return WIRING_PCIE;
+    if (is_bridged_pair(profile))
+        return WIRING_ISLANDS;
+    if (is_equal_islands(profile))
+        return profile->island_gpus == profile->gpus->count ? WIRING_ALL_PAIRS : WIRING_ISLANDS;
+    return is_connected(profile->gpus) ? WIRING_GRAPH : WIRING_PARTIAL;
+}
+
+static const char *library_of(const gpu_facts *gpus)
+{
+    static const struct {
+        int first_compute_capability;
+        const char *library;
+    } generations[] = {{100, "nccl-blackwell"},
+                       {90, "nccl-hopper"},
+                       {80, "nccl-ampere"},
+                       {70, "nccl-volta"},
+                       {1, "nccl-pascal"}};
+    if (gpus->amd_target[0] != '\0')
+        return starts_with(gpus->amd_target, "gfx95") ? "rccl-cdna4" : "rccl";
+    for (size_t i = 0; i < COUNT_OF(generations); i++)
+        if (gpus->compute_capability >= generations[i].first_compute_capability)
+            return generations[i].library;
+    return NULL;
+}
+
+/* A hand-written XML file has ports without names, which another tool may list again. */
+static bool is_counted(const node_facts *node, const port_facts *port)
+{
+    for (int i = 0; port->device[0] == '\0' && i < node->port_count; i++)
+        if (node->ports[i].device[0] != '\0')
+            return false;
+    return true;
+}
+
+static int count_active_like(const node_facts *node, const port_facts *model)
+{
+    int count = 0;
+    for (const port_facts *port = node->ports; port < node->ports + node->port_count; port++)
+        count += !port->is_down && port->kind == model->kind &&
+                 port->rate_bits_per_s == model->rate_bits_per_s && is_counted(node, port);
+    return count;
+}
+
+/* Ports of unknown rate are compared by number, and InfiniBand wins a tie. */
+static double weight_of(const port_facts *port, int count)
+{
+    return count * (port->rate_bits_per_s + 1) + (port->kind == PORT_KIND_INFINIBAND ? 0.5 : 0);
+}
+
+static network_profile network_of(const node_facts *node)
+{
+    network_profile network = {0};
+    for (const port_facts *port = node->ports; port < node->ports + node->port_count; port++) {
+        if (!is_counted(node, port))
+            continue;
+        *(port->is_down ? &network.ports_down : &network.other_ports) += 1;
+        int count = port->is_down ? 0 : count_active_like(node, port);
+        if (count > 0 && weight_of(port, count) > weight_of(&network.port, network.nics)) {
+            network.nics = count;
+            network.port = *port;
+        }
+    }
+    network.other_ports -= network.nics;
+    for (const port_facts *port = node->ports; port < node->ports + node->port_count; port++)
+        if (network.port.slot.generation == 0 && port->kind == network.port.kind)
+            network.port.slot = port->slot;
+    if (network.nics == 0)
+        network.nics = node->gpus.nearby_nics;
+    return network;
+}
+
+node_profile node_profile_of(const node_facts *node)
+{
+    node_profile profile = {
+        .gpus = &node->gpus, .library = library_of(&node->gpus), .network = network_of(node)};
+    count_links(&profile);
+    profile.wiring = wiring_of(&profile);
+    return profile;
+}

@@ -1,0 +1,194 @@
+/* nvidia-smi topo -m. Only the GPUs' rows are needed, since the matrix is symmetric. */
+#include "measure/topology/topology_formats.h"
+
+#include "measure/support/allocate.h"
+#include "measure/text/line_prefix.h"
+#include "measure/text/line_words.h"
+
+#include <limits.h>
+#include <string.h>
+
+/* Nearest first. */
+typedef enum pcie_path {
+    PATH_SWITCH,
+    PATH_HOST_BRIDGE,
+    PATH_NUMA_NODE,
+    PATH_SYSTEM,
+    PATH_COUNT
+} pcie_path;
+
+typedef struct matrix_state {
+    long header_line; /* 0 outside a matrix */
+    line_prefix prefix;
+    bool has_affinity;
+    int nics;
+    int rows;
+    gpu_facts gpus;
+    int nearest_gpu_path[NODE_MAX_PORTS];
+} matrix_state;
+
+static bool read_path(word cell, pcie_path *path)
+{
+    static const struct {
+        const char *name;
+        pcie_path path;
+    } paths[] = {{"PIX", PATH_SWITCH},     {"PXB", PATH_SWITCH}, {"PHB", PATH_HOST_BRIDGE},
+                 {"NODE", PATH_NUMA_NODE}, {"SYS", PATH_SYSTEM}, {"SOC", PATH_SYSTEM},
+                 {"C2C", PATH_HOST_BRIDGE}};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (word_is(cell, paths[i].name)) {
+            *path = paths[i].path;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The 12 of "NV12" or the 3 of "GPU3"; -1 for any other word. */
+static int number_after(word cell, const char *letters)
+{
+    size_t length = strlen(letters);
+    int64_t number = 0;
+    bool matches = cell.length > length && starts_with(cell.start, letters) &&
+                   word_to_count((word){cell.start + length, cell.length - length}, &number);
+    return matches && number <= UCHAR_MAX ? (int)number : -1;
+}
+
+/* `nvidia-smi topo -p2p` prints a header too, but no affinity. People also trim that column. */
+static bool is_topology(const matrix_state *matrix)
+{
+    return matrix->header_line > 0 && (matrix->has_affinity || matrix->rows > 0);
+}
+
+static void refuse_unfinished(const matrix_state *matrix, node_survey *survey)
+{
+    if (is_topology(matrix))
+        input_fail(survey->input, matrix->header_line,
+                   "this matrix is cut off: it has rows for %d of its %d GPUs", matrix->rows,
+                   matrix->gpus.count);
+}
+
+static bool read_header(matrix_state *matrix, const text_line *line, node_survey *survey)
+{
+    const char *own_text = strstr(line->text, "GPU0 ");
+    if (own_text == NULL)
+        return false;
+    const char *after = own_text + strlen("GPU0");
+    bool has_affinity = contains(after, "CPU Affinity");
+    if (!has_affinity && !word_is(next_word(&after), "GPU1"))
+        return false;
+    refuse_unfinished(matrix, survey);
+    *matrix = (matrix_state){.header_line = line->number,
+                             .has_affinity = has_affinity,
+                             .gpus = {.shows_links = true, .is_nvidia = true}};
+    line_prefix_learn(&matrix->prefix, line->text, own_text);
+    for (word heading = next_word(&own_text); heading.length > 0 && !word_is(heading, "CPU");
+         heading = next_word(&own_text)) {
+        if (number_after(heading, "GPU") >= 0)
+            matrix->gpus.count++;
+        else
+            matrix->nics++;
+    }
+    if (matrix->gpus.count > NODE_MAX_GPUS || matrix->nics > NODE_MAX_PORTS)
+        return !input_fail(survey->input, line->number, "more than %d GPUs or %d NICs",
+                           NODE_MAX_GPUS, NODE_MAX_PORTS);
+    for (int nic = 0; nic < matrix->nics; nic++)
+        matrix->nearest_gpu_path[nic] = PATH_SYSTEM;
+    return true;
+}
+
+static void keep_larger(int *known, int shown)
+{
+    *known = shown > *known ? shown : *known;
+}
+
+/* NVLink hides a pair's PCIe path. Such a pair is taken to share a NUMA node, and no switch. */
+static bool read_gpu_cells(matrix_state *matrix, const char **cursor)
+{
+    int peers[PATH_COUNT] = {0};
+    for (int peer = 0; peer < matrix->gpus.count; peer++) {
+        word cell = next_word(cursor);
+        int links = number_after(cell, "NV");
+        pcie_path path = PATH_NUMA_NODE;
+        if (peer == matrix->rows ? !word_is(cell, "X") : links < 0 && !read_path(cell, &path))
+            return false;
+        matrix->gpus.links[matrix->rows][peer] = links > 0 ? (unsigned char)links : 0;
+        peers[peer == matrix->rows ? PATH_SWITCH : path]++;
+    }
+    keep_larger(&matrix->gpus.per_pcie_switch, peers[PATH_SWITCH]);
+    keep_larger(&matrix->gpus.per_numa_node, matrix->gpus.count - peers[PATH_SYSTEM]);
+    return true;
+}
+
+static bool read_nic_cells(matrix_state *matrix, const char **cursor)
+{
+    for (int nic = 0; nic < matrix->nics; nic++) {
+        pcie_path path = PATH_SYSTEM;
+        if (!read_path(next_word(cursor), &path))
+            return false;
+        if ((int)path < matrix->nearest_gpu_path[nic])
+            matrix->nearest_gpu_path[nic] = (int)path;
+    }
+    return true;
+}
+
+/* NCCL prefers the NICs nearest to the GPUs. The rest are for storage and management. */
+static int count_nearest_nics(const matrix_state *matrix)
+{
+    int counts[PATH_COUNT] = {0};
+    for (int nic = 0; nic < matrix->nics; nic++)
+        counts[matrix->nearest_gpu_path[nic]]++;
+    for (int path = 0; path < PATH_COUNT; path++)
+        if (counts[path] > 0)
+            return counts[path];
+    return 0;
+}
+
+static bool is_symmetric(const gpu_facts *gpus)
+{
+    for (int from = 0; from < gpus->count; from++)
+        for (int to = 0; to < from; to++)
+            if (gpus->links[from][to] != gpus->links[to][from])
+                return false;
+    return true;
+}
+
+static void close_matrix(matrix_state *matrix, node_survey *survey)
+{
+    matrix->gpus.nearby_nics = count_nearest_nics(matrix);
+    if (is_symmetric(&matrix->gpus))
+        survey_add_gpus(survey, matrix->header_line, &matrix->gpus);
+    else
+        input_fail(survey->input, matrix->header_line, "this matrix's NVLinks are not symmetric");
+    matrix->header_line = 0;
+}
+
+static bool read_line(void *state, const text_line *line, void *target)
+{
+    matrix_state *matrix = state;
+    node_survey *survey = target;
+    if (read_header(matrix, line, survey))
+        return true;
+    const char *cursor = line_prefix_skip(&matrix->prefix, line->text);
+    if (matrix->header_line == 0 || number_after(next_word(&cursor), "GPU") < 0)
+        return false;
+    bool is_whole = read_gpu_cells(matrix, &cursor) && read_nic_cells(matrix, &cursor);
+    if (!is_whole && !is_topology(matrix))
+        matrix->header_line = 0;
+    else if (!is_whole)
+        input_fail(survey->input, line->number,
+                   "expected the row of GPU%d, with %d cells such as X, NV4, PIX or SYS; is the "
+                   "file cut off?",
+                   matrix->rows, matrix->gpus.count + matrix->nics);
+    else if (++matrix->rows == matrix->gpus.count)
+        close_matrix(matrix, survey);
+    return true;
+}
+
+static void finish(void *state, void *survey)
+{
+    refuse_unfinished(state, survey);
+}
+
+const text_format nvidia_smi_format = {"nvidia-smi topo -m", sizeof(matrix_state), read_line,
+                                       finish};
