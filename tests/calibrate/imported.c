@@ -1,5 +1,7 @@
 #include "calibrate/imported.h"
 
+#include "common/messages.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -38,6 +40,7 @@ imported import_text(const char *text, import_hints hints)
     write_text("log", text);
 
     model_error error = {""};
+    messages_start("calibrate");
     dup2(fileno(messages), STDERR_FILENO);
     result.ok = import_measurements((char *[]){"log"}, 1, hints, describe_row, &into, &error);
     dup2(terminal, STDERR_FILENO);
