@@ -7,11 +7,11 @@
 #include <ctype.h>
 #include <math.h>
 
-/* For NCCL's own buffers, which grow with its channels and peers. */
+/* GPU memory left free for NCCL's own buffers, which grow with its channels and peers. */
 static const double RESERVED_BYTES = 1 << 30;
 
-/* Below this, no curve reaches its plateau. */
-static const double LEAST_USEFUL_BYTES = 64 << 20;
+/* With smaller buffers, no transfer reaches its peak bandwidth. */
+static const double MIN_USEFUL_BYTES = 64 << 20;
 
 cuda_library cuda;
 
@@ -68,13 +68,15 @@ static int export_dmabuf(int gpu, void *data, size_t bytes)
     return result == CUDA_SUCCESS ? descriptor : -1;
 }
 
-/* The least on the GPUs that this rank answers for; -1 if one cannot be used. */
-static double least_free_bytes(const session *run, model_error *why_not)
+/* The minimum free memory over the GPUs that this rank uses; -1 if one cannot be used. `why_not`
+ * names that GPU, in case the caller finds that it is too little. */
+static double min_free_bytes(const session *run, model_error *why_not)
 {
-    bool is_alone = run->nodes.nodes[run->nodes.own_node].seats[SEAT_PROCESS] == 1;
-    double least_bytes = INFINITY;
+    bool is_alone = cluster_local_size(&run->nodes, ALL_RANKS) == 1;
+    double min_bytes = INFINITY;
     for (int gpu = 0; gpu < run->here.gpu_count; gpu++) {
-        if (!is_alone && (gpu != run->nodes.own_gpu || run->nodes.own_seat[SEAT_GPU] == NO_SEAT))
+        if (!is_alone &&
+            (gpu != run->nodes.own_gpu || run->nodes.local_rank[GPU_RANKS] == NO_LOCAL_RANK))
             continue;
         size_t free_bytes = 0;
         size_t total_bytes = 0;
@@ -88,34 +90,35 @@ static double least_free_bytes(const session *run, model_error *why_not)
                       gpu, cuda.cudaGetErrorString(result));
             return -1;
         }
-        if ((double)free_bytes < least_bytes)
+        if ((double)free_bytes < min_bytes)
             error_set(why_not, "GPU %d has only %s of free memory", gpu,
                       bytes_text((double)free_bytes).text);
-        least_bytes = fmin(least_bytes, (double)free_bytes);
-        watchdog_note_life();
+        min_bytes = fmin(min_bytes, (double)free_bytes);
+        watchdog_heartbeat();
     }
-    return least_bytes;
+    return min_bytes;
 }
 
-readiness cuda_make_room(session *run, probe_id id, int64_t wanted_bytes, model_error *why_not)
+readiness cuda_fit_buffers(session *run, const char *probe_word, int64_t wanted_bytes,
+                           int64_t *max_bytes, model_error *why_not)
 {
-    double free_bytes = least_free_bytes(run, why_not);
+    double free_bytes = min_free_bytes(run, why_not);
     double room_bytes = (free_bytes - RESERVED_BYTES) / 2;
-    double least_room_bytes = -team_max(run->world, -room_bytes);
-    double needed_bytes = run->options->max_bytes ? (double)wanted_bytes : LEAST_USEFUL_BYTES;
+    double min_room_bytes = -team_max(run->world, -room_bytes);
+    double needed_bytes = run->options->max_bytes ? (double)wanted_bytes : MIN_USEFUL_BYTES;
     if (free_bytes >= 0 && room_bytes < needed_bytes)
         error_append(why_not,
                      ", and two buffers of %s take %s with the libraries' own; lower --max-bytes, "
                      "or stop the processes that nvidia-smi shows on it",
                      bytes_text(needed_bytes).text,
                      bytes_text(2 * needed_bytes + RESERVED_BYTES).text);
-    if (least_room_bytes < needed_bytes)
+    if (min_room_bytes < needed_bytes)
         return room_bytes < needed_bytes ? PROBE_BLOCKED : PROBE_READY;
-    run->max_bytes[id] = wanted_bytes;
-    if (least_room_bytes < (double)wanted_bytes) {
-        run->max_bytes[id] = INT64_C(1) << ilogb(least_room_bytes);
+    *max_bytes = wanted_bytes;
+    if (min_room_bytes < (double)wanted_bytes) {
+        *max_bytes = INT64_C(1) << ilogb(min_room_bytes);
         record_warning(run->results, "the %s probe stops at %s, for want of free GPU memory",
-                       probe_words[id], bytes_text((double)run->max_bytes[id]).text);
+                       probe_word, bytes_text((double)*max_bytes).text);
     }
     return PROBE_READY;
 }
@@ -133,11 +136,11 @@ static void find_peers(found_gpu *self, int gpu, int count)
             continue;
         CUDA_MUST(cudaDeviceGetP2PAttribute, &rank, cudaDevP2PAttrPerformanceRank, gpu, peer);
         self->peers |= UINT64_C(1) << peer;
-        self->peer_ranks[peer] = (unsigned char)rank;
+        self->peer_link_ranks[peer] = (unsigned char)rank;
     }
 }
 
-/* None of this makes a context, which would take memory on another rank's GPU. */
+/* None of these calls creates a CUDA context, which would take memory on another rank's GPU. */
 static void describe_gpu(found_gpu *self, int gpu)
 {
     struct cudaDeviceProp properties;
@@ -151,7 +154,7 @@ static void describe_gpu(found_gpu *self, int gpu)
     self->is_exclusive = mode != cudaComputeModeDefault;
     for (char *digit = self->bus_id; *digit; digit++)
         *digit = (char)tolower((unsigned char)*digit); /* as sysfs writes it */
-    self->place = pci_place_at(path_in("/sys/bus/pci/devices", self->bus_id).text);
+    self->location = pci_location_at(path_in("/sys/bus/pci/devices", self->bus_id).text);
 }
 
 static void note_version(record *results, const char *library, int version)
@@ -161,7 +164,7 @@ static void note_version(record *results, const char *library, int version)
     record_version(results, library, text);
 }
 
-/* Without a driver, the runtime says that it is too old, and leaves the count unwritten. */
+/* The driver is checked first, because without one cudaGetDeviceCount reports an old driver. */
 static bool count_gpus(session *run, int *count, model_error *why_not)
 {
     int driver = 0;

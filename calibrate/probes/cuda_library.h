@@ -19,7 +19,7 @@
     X(cudaMemset) X(cudaRuntimeGetVersion) X(cudaSetDevice) X(cudaStreamCreateWithFlags)           \
     X(cudaStreamDestroy) X(cudaStreamQuery) X(cudaStreamWaitEvent)
 
-/* For what the runtime offers only to code that nvcc compiled, or not at all. */
+/* The driver API, for launching a kernel without nvcc and for exporting a DMA-BUF. */
 #define CUDA_DRIVER_FUNCTIONS(X)                                                                   \
     X(cuLaunchKernel) X(cuMemGetHandleForAddressRange) X(cuModuleGetFunction) X(cuModuleLoadData)  \
     X(cuModuleUnload)
@@ -39,8 +39,9 @@ void cuda_require(cudaError_t result, const char *function);
 /* Loads the runtime and lists the GPUs. A later call gives the same answer. */
 bool cuda_discover(session *run, model_error *why_not);
 
-/* Sets the probe's `max_bytes` so that two such buffers fit on every GPU. That is `wanted_bytes`,
- * or less if the user did not ask for it. All ranks call it together. */
-readiness cuda_make_room(session *run, probe_id id, int64_t wanted_bytes, model_error *why_not);
+/* Sets `*max_bytes` to `wanted_bytes`, or lowers it so that two such buffers fit on every GPU. A
+ * size from --max-bytes is never lowered: the probe is blocked. All ranks call it together. */
+readiness cuda_fit_buffers(session *run, const char *probe_word, int64_t wanted_bytes,
+                           int64_t *max_bytes, model_error *why_not);
 
 #endif

@@ -1,25 +1,24 @@
-/* Copies between the host and a GPU and between two GPUs, and the launch of a kernel. One process
- * of one node makes them. */
+/* Times copies between the host and a GPU, copies between two GPUs, and kernel launches. Only the
+ * first rank of the first node in use does the work. */
 #include "probes/cuda_timing.h"
 
 #include "measure/support/allocate.h"
 #include "measure/support/names.h"
 #include "measure/support/units.h"
 #include "run/buffer.h"
-#include "run/screening.h"
 #include "run/sweep.h"
 #include "run/watchdog.h"
 
 #include <math.h>
 
-static const int64_t USUAL_MAX_BYTES = 256 << 20;
-static const pace OVER_PCIE = {0.5, 5e-6, 2e10};
-static const pace BETWEEN_PEERS = {0.5, 5e-6, 1e11};
+static const int64_t DEFAULT_MAX_BYTES = 256 << 20;
+static const speed_estimate OVER_PCIE = {0.5, 5e-6, 2e10};
+static const speed_estimate BETWEEN_PEERS = {0.5, 5e-6, 1e11};
 
 enum {
     TASK_LAUNCH,
-    TASK_HOST_SWEEP,
-    TASK_HOST_SCAN, /* every GPU, at the largest size */
+    TASK_HOST_SWEEP, /* GPU 0, at every size */
+    TASK_HOST_SCAN,  /* every GPU, at the largest size */
     TASK_PAIR
 };
 
@@ -27,19 +26,20 @@ enum {
     HOST = -1 /* in place of a GPU */
 };
 
-/* Copies one way, one after the other. */
-typedef struct lane {
+/* The stream and the buffers of one direction. */
+typedef struct direction {
     timed_stream queue;
     buffer from;
     buffer to;
-} lane;
+} direction;
 
-/* A lane there and a lane back, of which `count` are in use from `first` on. */
-typedef struct copier {
-    lane lanes[2];
+/* Copies between two ends. Direction 0 is from source to destination, and 1 is back. A timing uses
+ * `count` directions, starting with `first`. */
+typedef struct copy_state {
+    direction directions[2];
     int first;
     int count;
-} copier;
+} copy_state;
 
 static buffer open_buffer(const machine *here, int gpu, int64_t bytes)
 {
@@ -60,13 +60,13 @@ static void close_buffer(buffer *self)
         CUDA_MUST(cudaFreeHost, self->values);
 }
 
-static copier open_copier(const machine *here, int source, int destination, int64_t bytes)
+static copy_state open_copies(const machine *here, int source, int destination, int64_t bytes)
 {
     const int ends[] = {source, destination};
-    copier self = {0};
-    run_beside(&here->gpus[destination].place);
+    copy_state self = {0};
+    bind_thread_near(&here->gpus[destination].location);
     for (int way = 0; way < 2; way++) {
-        lane *item = &self.lanes[way];
+        direction *item = &self.directions[way];
         item->queue = timed_stream_open(ends[way] == HOST ? destination : ends[way]);
         item->from = open_buffer(here, ends[way], bytes);
         item->to = open_buffer(here, ends[1 - way], bytes);
@@ -75,17 +75,17 @@ static copier open_copier(const machine *here, int source, int destination, int6
     return self;
 }
 
-static void close_copier(copier *self)
+static void close_copies(copy_state *self)
 {
-    for (lane *item = self->lanes; item < self->lanes + 2; item++) {
+    for (direction *item = self->directions; item < self->directions + 2; item++) {
         close_buffer(&item->from);
         close_buffer(&item->to);
         timed_stream_close(&item->queue);
     }
-    run_beside(NULL);
+    bind_thread_near(NULL);
 }
 
-static void enqueue(const lane *self, size_t bytes)
+static void enqueue(const direction *self, size_t bytes)
 {
     const buffer *from = &self->from;
     const buffer *to = &self->to;
@@ -98,17 +98,18 @@ static void enqueue(const lane *self, size_t bytes)
                   to->memory ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost, self->queue.stream);
 }
 
-/* Only events of one GPU can be compared, so the first lane's events enclose the second's work. */
+/* CUDA can subtract only events of one GPU. So when both directions run, the second stream waits
+ * for the first's start event, and the first waits for the second to finish. */
 static double time_copies(void *context, int64_t bytes, int calls)
 {
-    const copier *self = context;
-    const timed_stream *outer = &self->lanes[self->first].queue;
-    const timed_stream *inner = self->count == 2 ? &self->lanes[1].queue : NULL;
+    const copy_state *self = context;
+    const timed_stream *outer = &self->directions[self->first].queue;
+    const timed_stream *inner = self->count == 2 ? &self->directions[1].queue : NULL;
     timed_stream_start(outer);
     if (inner)
         CUDA_MUST(cudaStreamWaitEvent, inner->stream, outer->start, 0);
     for (int i = 0; i < calls * self->count; i++)
-        enqueue(&self->lanes[self->first + i % self->count], (size_t)bytes);
+        enqueue(&self->directions[self->first + i % self->count], (size_t)bytes);
     if (inner) {
         CUDA_MUST(cudaEventRecord, inner->stop, inner->stream);
         CUDA_MUST(cudaStreamWaitEvent, outer->stream, inner->stop, 0);
@@ -118,16 +119,17 @@ static double time_copies(void *context, int64_t bytes, int calls)
 
 static void clear_target(void *context, int64_t bytes)
 {
-    const copier *self = context;
+    const copy_state *self = context;
     for (int way = self->first; way < self->first + self->count; way++)
-        buffer_clear(buffer_part(&self->lanes[way].to, 0, bytes));
+        buffer_clear(buffer_part(&self->directions[way].to, 0, bytes));
 }
 
-static bool has_arrived(void *context, int64_t bytes)
+static bool verify_target(void *context, int64_t bytes)
 {
-    const copier *self = context;
+    const copy_state *self = context;
     for (int way = self->first; way < self->first + self->count; way++)
-        if (!buffer_holds(buffer_part(&self->lanes[way].to, 0, bytes), pattern_of_rank(way, 0)))
+        if (!buffer_holds(buffer_part(&self->directions[way].to, 0, bytes),
+                          pattern_of_rank(way, 0)))
             return false;
     return true;
 }
@@ -137,19 +139,20 @@ static const cluster_node *working_node(const session *run)
     return cluster_node_at(&run->nodes, 0);
 }
 
-static bool works_here(const session *run)
+static bool is_working_rank(const session *run)
 {
     return run->world->rank == working_node(run)->first_rank;
 }
 
-/* `job` gives the two ends. Returns the rate at the largest size. */
-static double sweep_copies(session *run, const task *job, copier *self, measurement_memory memory,
-                           measurement_mode mode, const char *name)
+/* Sweeps copies between the task's source and destination. Returns bytes/s at the largest size. */
+static double sweep_copies(session *run, const task *job, copy_state *self,
+                           measurement_memory memory, measurement_mode mode, const char *name)
 {
     self->first = memory == MEMORY_DEVICE_TO_HOST;
     self->count = mode == MODE_DUPLEX ? 2 : 1;
-    sweep_request request = {job, name, MEASUREMENT_INIT,
-                             .what = {self, time_copies, clear_target, .has_arrived = has_arrived}};
+    sweep_request request = {
+        job, name, MEASUREMENT_INIT,
+        .bench = {self, time_copies, clear_target, .verify_target = verify_target}};
     request.row.layer = LAYER_CUDA;
     request.row.mode = mode;
     request.row.memory = memory;
@@ -158,24 +161,27 @@ static double sweep_copies(session *run, const task *job, copier *self, measurem
     request.row.query.nodes = 1;
     request.row.query.source = job->source;
     request.row.query.destination = job->destination;
-    return sweep_sizes(run, run->world, works_here(run) ? team_of_one() : NULL, &request);
+    return sweep_sizes(run, run->world, is_working_rank(run) ? team_of_one() : NULL, &request);
 }
 
-/* Returns the rate of the slower way. */
+/* Returns the peak rate of the slower direction. */
 static double run_host_copies(session *run, const task *job)
 {
-    copier part = {0};
-    if (works_here(run))
-        part = open_copier(&run->here, HOST, job->destination, job->max_bytes);
-    double in = sweep_copies(run, job, &part, MEMORY_HOST_TO_DEVICE, MODE_STREAM, "from the host");
-    double out = sweep_copies(run, job, &part, MEMORY_DEVICE_TO_HOST, MODE_STREAM, "to the host");
+    copy_state copies = {0};
+    if (is_working_rank(run))
+        copies = open_copies(&run->here, HOST, job->destination, job->max_bytes);
+    double to_gpu =
+        sweep_copies(run, job, &copies, MEMORY_HOST_TO_DEVICE, MODE_STREAM, "from the host");
+    double to_host =
+        sweep_copies(run, job, &copies, MEMORY_DEVICE_TO_HOST, MODE_STREAM, "to the host");
     if (job->kind == TASK_HOST_SWEEP)
-        sweep_copies(run, job, &part, MEMORY_HOST_TO_DEVICE, MODE_DUPLEX, "both ways");
-    if (works_here(run))
-        close_copier(&part);
-    return fmin(in, out);
+        sweep_copies(run, job, &copies, MEMORY_HOST_TO_DEVICE, MODE_DUPLEX, "both ways");
+    if (is_working_rank(run))
+        close_copies(&copies);
+    return fmin(to_gpu, to_host);
 }
 
+/* Times host copies on each GPU, and reports any that is much slower than the fastest. */
 static void scan_gpus(session *run, const task *job)
 {
     double rates[NODE_MAX_GPUS];
@@ -189,7 +195,7 @@ static void scan_gpus(session *run, const task *job)
         best = fmax(best, rates[gpu]);
     }
     for (int gpu = 0; gpu < job->per_node; gpu++) {
-        if (!(rates[gpu] <= LEAST_SHARE_OF_USUAL * best))
+        if (!(rates[gpu] <= SLOW_RATE_RATIO * best))
             continue;
         char name[32];
         snprintf(name, sizeof name, "GPU %d", gpu);
@@ -205,7 +211,7 @@ static void scan_gpus(session *run, const task *job)
 static void set_peer_access(const task *job, bool is_on)
 {
     const int ends[] = {job->source, job->destination};
-    for (int way = 0; job->reaches_peer && way < 2; way++) {
+    for (int way = 0; job->has_peer_access && way < 2; way++) {
         CUDA_MUST(cudaSetDevice, ends[way]);
         if (is_on)
             CUDA_MUST(cudaDeviceEnablePeerAccess, ends[1 - way], 0);
@@ -217,28 +223,28 @@ static void set_peer_access(const task *job, bool is_on)
 /* Without peer access, the runtime passes the bytes through host memory. */
 static void run_pair(session *run, const task *job)
 {
-    measurement_memory memory = job->reaches_peer ? MEMORY_DEVICE : MEMORY_HOST;
-    copier part = {0};
-    if (works_here(run)) {
+    measurement_memory memory = job->has_peer_access ? MEMORY_DEVICE : MEMORY_HOST;
+    copy_state copies = {0};
+    if (is_working_rank(run)) {
         set_peer_access(job, true);
-        part = open_copier(&run->here, job->source, job->destination, job->max_bytes);
+        copies = open_copies(&run->here, job->source, job->destination, job->max_bytes);
     }
-    sweep_copies(run, job, &part, memory, MODE_STREAM, "one way");
-    sweep_copies(run, job, &part, memory, MODE_DUPLEX, "both ways");
-    if (works_here(run)) {
-        close_copier(&part);
+    sweep_copies(run, job, &copies, memory, MODE_STREAM, "one way");
+    sweep_copies(run, job, &copies, memory, MODE_DUPLEX, "both ways");
+    if (is_working_rank(run)) {
+        close_copies(&copies);
         set_peer_access(job, false);
     }
 }
 
 static void run_launches(session *run, const task *job)
 {
-    double latency_s = works_here(run) ? cuda_launch_latency_s(0, job->expected_s) : 0;
+    double latency_s = is_working_rank(run) ? cuda_launch_latency_s(0, job->expected_s) : 0;
     team_broadcast(run->world, &latency_s, sizeof latency_s, working_node(run)->first_rank);
     if (isnan(latency_s))
         record_warning(run->results, "the driver cannot compile PTX, so no launch was timed");
     else
-        record_latency(run->results, probe_words[PROBE_CUDA], job->label, latency_s);
+        record_latency(run->results, layer_words[LAYER_CUDA], job->label, latency_s);
 }
 
 static void run_task(session *run, const task *job)
@@ -249,19 +255,19 @@ static void run_task(session *run, const task *job)
         run_host_copies(run, job);
     else if (job->kind == TASK_HOST_SCAN)
         scan_gpus(run, job);
-    else
+    else if (job->kind == TASK_PAIR)
         run_pair(run, job);
 }
 
 static int usable_gpus(const session *run)
 {
     int count = 1;
-    while (count < run->here.gpu_count && cluster_lends_gpu(&run->nodes, &run->here, count))
+    while (count < run->here.gpu_count && cluster_may_use_gpu(&run->nodes, &run->here, count))
         count++;
     return count;
 }
 
-/* Whether no pair like this one is in `kinds`, to which it is added. */
+/* Adds this combination of link and PCIe distance to `kinds`, and returns whether it is new. */
 static bool is_new_kind(name_list *kinds, int link, pci_distance distance)
 {
     char key[32];
@@ -270,21 +276,23 @@ static bool is_new_kind(name_list *kinds, int link, pci_distance distance)
     return name_list_position(kinds, key) == known;
 }
 
-/* Pairs are alike if CUDA ranks their links alike and they are as far apart on PCIe. */
+/* Times one pair of GPUs of each kind, with and without peer access. Two pairs are of one kind if
+ * their links have the same CUDA performance rank and they are equally far apart on PCIe. */
 static void plan_pairs(const session *run, plan *tasks, int count)
 {
-    const int staged = -1;
+    const int no_peer_access = -1;
     const found_gpu *gpus = run->here.gpus;
     name_list kinds = {0};
     for (int from = 0; from < count; from++) {
         for (int to = from + 1; to < count; to++) {
-            pci_distance distance = pci_distance_between(&gpus[from].place, &gpus[to].place);
+            pci_distance distance = pci_distance_between(&gpus[from].location, &gpus[to].location);
             task job = {PROBE_CUDA,        .curves = 2,    .kind = TASK_PAIR,
                         .per_node = count, .source = from, .destination = to};
-            if (is_new_kind(&kinds, staged, distance))
+            if (is_new_kind(&kinds, no_peer_access, distance))
                 plan_add(tasks, run, job, OVER_PCIE, "GPU %d to %d without peer access", from, to);
-            job.reaches_peer = (gpus[from].peers >> to & 1) && (gpus[to].peers >> from & 1);
-            if (job.reaches_peer && is_new_kind(&kinds, gpus[from].peer_ranks[to], distance))
+            job.has_peer_access = (gpus[from].peers >> to & 1) && (gpus[to].peers >> from & 1);
+            if (job.has_peer_access &&
+                is_new_kind(&kinds, gpus[from].peer_link_ranks[to], distance))
                 plan_add(tasks, run, job, BETWEEN_PEERS, "GPU %d to %d with peer access", from, to);
         }
     }
@@ -296,14 +304,14 @@ static void plan_tasks(const session *run, plan *tasks)
     int count = usable_gpus(run);
     int64_t max_bytes = run->max_bytes[PROBE_CUDA];
     plan_add(tasks, run,
-             (task){PROBE_CUDA, .curves = 1, .least_bytes = max_bytes, .kind = TASK_LAUNCH},
-             (pace){0.5, 5e-6, INFINITY}, "launching a kernel");
+             (task){PROBE_CUDA, .curves = 1, .min_bytes = max_bytes, .kind = TASK_LAUNCH},
+             (speed_estimate){0.5, 5e-6, INFINITY}, "launching a kernel");
     plan_add(tasks, run,
              (task){PROBE_CUDA, .curves = 3, .kind = TASK_HOST_SWEEP, .per_node = count}, OVER_PCIE,
              "GPU 0 and pinned memory");
     if (count > 1)
         plan_add(tasks, run,
-                 (task){PROBE_CUDA, .curves = 2 * count, .least_bytes = max_bytes,
+                 (task){PROBE_CUDA, .curves = 2 * count, .min_bytes = max_bytes,
                         .kind = TASK_HOST_SCAN, .per_node = count},
                  OVER_PCIE, "each of %d GPUs and pinned memory", count);
     plan_pairs(run, tasks, count);
@@ -311,11 +319,12 @@ static void plan_tasks(const session *run, plan *tasks)
 
 static readiness prepare(session *run, model_error *why_not)
 {
-    if (run->nodes.nodes->seats[SEAT_GPU] > usable_gpus(run))
+    if (run->nodes.nodes->rank_count[GPU_RANKS] > usable_gpus(run))
         record_warning(run->results,
                        "rank 0 may use only its own GPU, so no copy between GPUs is timed; let "
                        "each task see all GPUs, as with `srun --gpus-per-node`");
-    return cuda_make_room(run, PROBE_CUDA, bytes_up_to(run->options, USUAL_MAX_BYTES), why_not);
+    return cuda_fit_buffers(run, "cuda", bytes_up_to(run->options, DEFAULT_MAX_BYTES),
+                            &run->max_bytes[PROBE_CUDA], why_not);
 }
 
 const probe cuda_probe = {cuda_discover, prepare, plan_tasks, run_task, NULL};

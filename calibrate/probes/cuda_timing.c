@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* The driver compiles it for whatever GPU there is, so the build needs no nvcc. */
+/* An empty kernel in PTX, which the driver compiles for any GPU, so the build needs no nvcc. */
 static const char empty_kernel[] = ".version 6.0\n"
                                    ".target sm_50\n"
                                    ".address_size 64\n"
@@ -66,15 +66,15 @@ static double time_launches(void *context, int64_t bytes, int calls)
 }
 
 /* The driver's calls use the context that the runtime made current. */
-double cuda_launch_latency_s(int gpu, double allowance_s)
+double cuda_launch_latency_s(int gpu, double time_limit_s)
 {
     launcher self = {.queue = timed_stream_open(gpu)};
     CUmodule module = NULL;
     double latency_s = NAN;
     if (cuda.cuModuleLoadData(&module, empty_kernel) == CUDA_SUCCESS) {
-        experiment launches = {&self, .time_s = time_launches};
+        benchmark launches = {&self, .time_s = time_launches};
         if (cuda.cuModuleGetFunction(&self.kernel, module, "nothing") == CUDA_SUCCESS)
-            latency_s = time_steadily(team_of_one(), &launches, 0, allowance_s).time_s;
+            latency_s = benchmark_time(team_of_one(), &launches, 0, time_limit_s).time_s;
         cuda.cuModuleUnload(module);
     }
     timed_stream_close(&self.queue);

@@ -15,11 +15,11 @@ typedef struct timed_stream {
 timed_stream timed_stream_open(int gpu);
 void timed_stream_close(timed_stream *self);
 
-/* These make its GPU the current one. The second waits for the work. */
+/* Both make the stream's GPU current. Stopping waits for the work, and returns its seconds. */
 void timed_stream_start(const timed_stream *self);
 double timed_stream_stop_s(const timed_stream *self);
 
-/* From the launch of one empty kernel to the next; NaN if the driver cannot compile one. */
-double cuda_launch_latency_s(int gpu, double allowance_s);
+/* The time per launch of an empty kernel, back to back; NaN if the driver cannot compile it. */
+double cuda_launch_latency_s(int gpu, double time_limit_s);
 
 #endif

@@ -1,4 +1,4 @@
-/* MPI, loaded at run time. Its handles must not be named before mpi_join() has succeeded. */
+/* MPI, loaded at run time. Handles such as MPI_FLOAT are valid only after mpi_join() succeeds. */
 #ifndef CALIBRATE_MPI_LIBRARY_H
 #define CALIBRATE_MPI_LIBRARY_H
 
@@ -18,8 +18,9 @@
 
 typedef struct mpi_library {
     MPI_FUNCTIONS(FUNCTION_POINTER)
-    MPI_Datatype float_type;
-    MPI_Op sum;
+    MPI_Comm world;
+    MPI_Datatype byte_type, float_type, double_type;
+    MPI_Op sum, max;
 } mpi_library;
 
 extern mpi_library mpi;
@@ -28,7 +29,7 @@ extern mpi_library mpi;
 #define MPI_MUST(function, ...) mpi_require(mpi.function(__VA_ARGS__), #function)
 void mpi_require(int result, const char *function);
 
-/* Of a team that was split from the world. */
+/* The communicator of the world, or of a team that was split from it. */
 MPI_Comm mpi_communicator(const team *group);
 
 #endif

@@ -13,8 +13,8 @@
 #include <nccl.h>
 #include <sched.h>
 
-static const int64_t USUAL_MAX_BYTES = 1 << 30;
-static const int64_t TRIAL_BYTES = 256 << 20;
+static const int64_t DEFAULT_MAX_BYTES = 1 << 30;
+static const int64_t SCREENING_BYTES = 256 << 20;
 
 /* clang-format off */
 #define NCCL_FUNCTIONS(X)                                                                          \
@@ -48,25 +48,26 @@ typedef struct nccl_rank {
     cudaStream_t stream;
 } nccl_rank;
 
-/* As a group of sends and receives, which every version has. */
-static void exchange(const nccl_rank *self, const float *sent, float *received, size_t share)
+/* All-to-all, gather or scatter as grouped sends and receives, which every NCCL version has. */
+static void exchange_shards(const nccl_rank *self, const float *sent, float *received, size_t shard)
 {
     model_op op = self->base.op;
     bool is_root = self->base.group->rank == 0;
     nccl_require(nccl.ncclGroupStart(), "ncclGroupStart");
     for (int peer = 0; peer < self->base.group->size; peer++) {
-        size_t offset = (size_t)peer * share;
+        size_t offset = (size_t)peer * shard;
         if (op == MODEL_ALLTOALL || (op == MODEL_SCATTER ? is_root : peer == 0))
-            NCCL_MUST(ncclSend, sent + offset, share, ncclFloat, peer, self->communicator,
+            NCCL_MUST(ncclSend, sent + offset, shard, ncclFloat, peer, self->communicator,
                       self->stream);
         if (op == MODEL_ALLTOALL || (op == MODEL_GATHER ? is_root : peer == 0))
-            NCCL_MUST(ncclRecv, received + offset, share, ncclFloat, peer, self->communicator,
+            NCCL_MUST(ncclRecv, received + offset, shard, ncclFloat, peer, self->communicator,
                       self->stream);
     }
     nccl_require(nccl.ncclGroupEnd(), "ncclGroupEnd");
 }
 
-static void pass_on(const nccl_rank *self, const float *sent, float *received, size_t count)
+static void send_to_next_rank(const nccl_rank *self, const float *sent, float *received,
+                              size_t count)
 {
     int rank = self->base.group->rank;
     int ranks = self->base.group->size;
@@ -82,31 +83,36 @@ static void enqueue(const nccl_rank *self, int64_t offset_bytes, int64_t bytes)
 {
     const float *sent = buffer_part(&self->base.sent, offset_bytes, bytes).values;
     float *received = buffer_part(&self->base.received, offset_bytes, bytes).values;
-    size_t whole = (size_t)bytes / sizeof(float);
-    size_t share = share_count(&self->base, bytes);
+    size_t count = (size_t)bytes / sizeof(float);
+    size_t shard = shard_elements(&self->base, bytes);
     ncclComm_t group = self->communicator;
     switch (self->base.op) {
     case MODEL_ALL_REDUCE:
-        NCCL_MUST(ncclAllReduce, sent, received, whole, ncclFloat, ncclSum, group, self->stream);
+        NCCL_MUST(ncclAllReduce, sent, received, count, ncclFloat, ncclSum, group, self->stream);
         break;
     case MODEL_ALL_GATHER:
-        NCCL_MUST(ncclAllGather, sent, received, share, ncclFloat, group, self->stream);
+        NCCL_MUST(ncclAllGather, sent, received, shard, ncclFloat, group, self->stream);
         break;
     case MODEL_REDUCE_SCATTER:
-        NCCL_MUST(ncclReduceScatter, sent, received, share, ncclFloat, ncclSum, group,
+        NCCL_MUST(ncclReduceScatter, sent, received, shard, ncclFloat, ncclSum, group,
                   self->stream);
         break;
     case MODEL_BROADCAST:
-        NCCL_MUST(ncclBroadcast, sent, received, whole, ncclFloat, 0, group, self->stream);
+        NCCL_MUST(ncclBroadcast, sent, received, count, ncclFloat, 0, group, self->stream);
         break;
     case MODEL_REDUCE:
-        NCCL_MUST(ncclReduce, sent, received, whole, ncclFloat, ncclSum, 0, group, self->stream);
+        NCCL_MUST(ncclReduce, sent, received, count, ncclFloat, ncclSum, 0, group, self->stream);
         break;
     case MODEL_SENDRECV:
-        pass_on(self, sent, received, whole);
+        send_to_next_rank(self, sent, received, count);
+        break;
+    case MODEL_ALLTOALL:
+    case MODEL_GATHER:
+    case MODEL_SCATTER:
+        exchange_shards(self, sent, received, shard);
         break;
     default:
-        exchange(self, sent, received, share);
+        run_fail("the nccl probe cannot time %s", model_word(MODEL_WORDS_OP, (int)self->base.op));
     }
 }
 
@@ -123,27 +129,27 @@ static void wait_for_stream(const nccl_rank *self)
     cuda_require(state, "the collective");
 }
 
-/* Each call moves on through the buffers, so that it does not find its bytes in the GPU's cache. */
+/* Each call uses the next part of the buffers, so that its data is not in the GPU's cache. */
 static double time_calls(void *context, int64_t bytes, int calls)
 {
     const nccl_rank *self = context;
-    int64_t places = self->base.sent.bytes / bytes;
+    int64_t parts = self->base.sent.bytes / bytes;
     double start_s = clock_s();
     for (int i = 0; i < calls; i++)
-        enqueue(self, i % places * bytes, bytes);
+        enqueue(self, i % parts * bytes, bytes);
     wait_for_stream(self);
     return (clock_s() - start_s) / calls;
 }
 
-static const experiment timed_calls = {
-    .time_s = time_calls, .takes_mean = true, .has_usual_batch = true};
+static const benchmark timed_calls = {
+    .time_s = time_calls, .takes_mean = true, .has_fixed_batch = true};
 
 static nccl_rank open_rank(const machine *here, team *group, int gpu, int64_t bytes)
 {
     nccl_rank self = {.base.group = group};
     if (!group)
         return self;
-    run_beside(&here->gpus[gpu].place);
+    bind_thread_near(&here->gpus[gpu].location);
     self.base.sent = buffer_on_gpu(here->memory, gpu, bytes);
     self.base.received = buffer_on_gpu(here->memory, gpu, bytes);
     CUDA_MUST(cudaSetDevice, gpu);
@@ -166,7 +172,7 @@ static void close_rank(nccl_rank *self)
     CUDA_MUST(cudaStreamDestroy, self->stream);
     buffer_free(&self->base.sent);
     buffer_free(&self->base.received);
-    run_beside(NULL);
+    bind_thread_near(NULL);
 }
 
 static void sweep_on_gpu(session *run, const task *job, team *everyone, team *group, int gpu)
@@ -181,7 +187,7 @@ typedef struct shared_task {
     const task *job;
 } shared_task;
 
-static void drive_gpu(team *threads, void *context)
+static void run_gpu_thread(team *threads, void *context)
 {
     const shared_task *shared = context;
     sweep_on_gpu(shared->run, shared->job, threads, threads, threads->rank);
@@ -190,56 +196,57 @@ static void drive_gpu(team *threads, void *context)
 static void run_task(session *run, const task *job)
 {
     if (run->world->size == 1) {
-        team_run_threads(job->per_node, drive_gpu, &(shared_task){run, job});
+        team_run_threads(job->per_node, run_gpu_thread, &(shared_task){run, job});
         return;
     }
-    team *group = cluster_group(&run->nodes, run->world, SEAT_GPU, job->nodes, job->per_node);
+    team *group = cluster_group(&run->nodes, run->world, GPU_RANKS, job->nodes, job->per_node);
     sweep_on_gpu(run, job, run->world, group, run->nodes.own_gpu);
     team_close(group);
 }
 
-static int seats_in_node(const session *run)
+static int gpu_ranks_per_node(const session *run)
 {
-    return run->world->size == 1 ? run->here.gpu_count
-                                 : cluster_fewest_seats(&run->nodes, SEAT_GPU);
+    return run->world->size == 1 ? run->here.gpu_count : cluster_min_ranks(&run->nodes, GPU_RANKS);
 }
 
-static void try_pair(session *run, team *pair, double allowance_s, rail_trial *trials)
+static void screen_pair(session *run, team *pair, double time_limit_s, rail_rate *results_by_rail)
 {
-    int seat = run->nodes.own_seat[SEAT_GPU];
-    bool takes_part = seat != NO_SEAT && seat < seats_in_node(run);
+    int local_rank = run->nodes.local_rank[GPU_RANKS];
+    bool takes_part = local_rank != NO_LOCAL_RANK && local_rank < gpu_ranks_per_node(run);
     team *group = team_split(pair, takes_part ? 0 : NO_COLOUR, run->nodes.own_node);
     if (!group)
         return;
     int64_t bytes =
-        run->max_bytes[PROBE_NCCL] < TRIAL_BYTES ? run->max_bytes[PROBE_NCCL] : TRIAL_BYTES;
+        run->max_bytes[PROBE_NCCL] < SCREENING_BYTES ? run->max_bytes[PROBE_NCCL] : SCREENING_BYTES;
     nccl_rank self = open_rank(&run->here, group, run->nodes.own_gpu, bytes);
-    trials->rate_bytes_per_s = try_all_reduce(&self.base, timed_calls, allowance_s);
+    results_by_rail->rate_bytes_per_s =
+        all_reduce_bytes_per_s(&self.base, timed_calls, time_limit_s);
     close_rank(&self);
     team_close(group);
 }
 
 static void plan_tasks(const session *run, plan *tasks)
 {
-    plan_groups(tasks, run, PROBE_NCCL, seats_in_node(run), (pace){3, 2e-5, 2e11},
-                (pace){6, 6e-5, 5e10});
+    plan_groups(tasks, run, PROBE_NCCL, gpu_ranks_per_node(run), (speed_estimate){3, 2e-5, 2e11},
+                (speed_estimate){6, 6e-5, 5e10});
 }
 
 static readiness prepare(session *run, model_error *why_not)
 {
-    int seats = seats_in_node(run);
+    int gpu_ranks = gpu_ranks_per_node(run);
     /* Between nodes, NCCL adds a thread that polls the network. */
-    int busy_threads = run->world->size == 1 ? seats : run->nodes.node_count > 1 ? 2 : 1;
+    int busy_threads = run->world->size == 1 ? gpu_ranks : run->nodes.node_count > 1 ? 2 : 1;
     if (allowed_processors() < busy_threads)
         record_warning(run->results,
                        "%d busy threads share fewer processors, which inflates NCCL's latency; "
                        "allow more, as with `mpirun --bind-to none` or `srun --cpus-per-task`",
                        busy_threads);
-    if (seats < run->here.gpu_count)
+    if (gpu_ranks < run->here.gpu_count)
         record_warning(run->results, "NCCL uses %d of a node's %d GPUs; start a rank for each",
-                       seats, run->here.gpu_count);
+                       gpu_ranks, run->here.gpu_count);
     int64_t max_bytes = run->options->max_bytes;
-    return cuda_make_room(run, PROBE_NCCL, max_bytes ? max_bytes : USUAL_MAX_BYTES, why_not);
+    return cuda_fit_buffers(run, "nccl", max_bytes ? max_bytes : DEFAULT_MAX_BYTES,
+                            &run->max_bytes[PROBE_NCCL], why_not);
 }
 
 static bool discover(session *run, model_error *why_not)
@@ -257,4 +264,4 @@ static bool discover(session *run, model_error *why_not)
     return true;
 }
 
-const probe nccl_probe = {discover, prepare, plan_tasks, run_task, try_pair};
+const probe nccl_probe = {discover, prepare, plan_tasks, run_task, screen_pair};

@@ -38,12 +38,12 @@ struct ibv_port_attr verbs_port_state(struct ibv_context *device, int port)
     return state;
 }
 
-int nccl_setting(const char *name, int most, int otherwise)
+int nccl_setting(const char *name, int max, int otherwise)
 {
     const char *text = getenv(name);
     char *end = NULL;
     long value = text ? strtol(text, &end, 0) : 0;
-    return end != text && value >= 0 && value <= most ? (int)value : otherwise;
+    return end != text && value >= 0 && value <= max ? (int)value : otherwise;
 }
 
 port_name name_of_port(const found_port *port)
@@ -75,8 +75,9 @@ static found_port describe_port(struct ibv_context *device, uint32_t vendor, int
                                                                         : PORT_KIND_INFINIBAND,
                   .rate_bits_per_s = 1e9 * fmax(sysfs_number(folder, rate_file), 0),
                   .mtu_bytes = state.active_mtu >= IBV_MTU_256 ? 128 << state.active_mtu : 0},
-        .place = pci_place_at(path_in(folder, "device").text),
-        .takes_rc = device->device->transport_type == IBV_TRANSPORT_IB};
+        .location = pci_location_at(path_in(folder, "device").text),
+        .supports_rc = device->device->transport_type == IBV_TRANSPORT_IB};
+    port.facts.slot = port.location.slot;
     snprintf(port.facts.device, sizeof port.facts.device, "%s", device->device->name);
     return port;
 }
@@ -95,12 +96,12 @@ static void add_ports(machine *here, struct ibv_device *which, model_error *why_
         verbs.ibv_close_device(device);
 }
 
-/* Nodes of one kind may name their devices differently, but have them in the same slots. */
-static int by_place(const void *first, const void *second)
+/* Identical nodes may name their devices differently, so ports are sorted by PCIe path first. */
+static int by_location(const void *first, const void *second)
 {
     const found_port *left = first;
     const found_port *right = second;
-    int order = strcmp(left->place.path, right->place.path);
+    int order = strcmp(left->location.path, right->location.path);
     return order != 0 ? order : strcmp(name_of_port(left).text, name_of_port(right).text);
 }
 
@@ -119,7 +120,7 @@ bool verbs_discover(session *run, model_error *why_not)
         add_ports(here, devices[i], why_not);
     if (devices)
         verbs.ibv_free_device_list(devices);
-    qsort(here->ports, (size_t)here->port_count, sizeof *here->ports, by_place);
+    qsort(here->ports, (size_t)here->port_count, sizeof *here->ports, by_location);
     record_version(run->results, "verbs", library_file_name(library).text);
     return here->port_count > 0;
 }

@@ -8,7 +8,7 @@
 
 #include <infiniband/verbs.h>
 
-/* The header wraps it in a function that would have to be linked. */
+/* The header's macro calls an inline wrapper, which would need libibverbs at link time. */
 #undef ibv_query_port
 
 /* clang-format off */
@@ -31,12 +31,13 @@ bool verbs_discover(session *run, model_error *why_not);
 /* NULL, with errno, on failure. */
 struct ibv_context *verbs_open_device(const char *name);
 
-/* All zeros, which is no active state, on failure. */
+/* On failure the result is all zeros, so the port does not count as active. */
 struct ibv_port_attr verbs_port_state(struct ibv_context *device, int port);
 
-/* The network is set up for NCCL's traffic, so its settings hold here too. They are read as NCCL
- * reads them, so 0x6a is 106. Returns `otherwise` unless it is set to a number from 0 to `most`. */
-int nccl_setting(const char *name, int most, int otherwise);
+/* Reads an integer setting such as NCCL_IB_TC, in decimal or hex as NCCL does. The fabric is
+ * configured for NCCL's traffic, so the probe follows it. Returns `otherwise` unless it is 0 to
+ * `max`. */
+int nccl_setting(const char *name, int max, int otherwise);
 
 /* "mlx5_0:1", as NCCL writes it. */
 typedef struct port_name {
@@ -44,7 +45,7 @@ typedef struct port_name {
 } port_name;
 port_name name_of_port(const found_port *port);
 
-/* Says that it is down, and what to do. Returns false. */
+/* Sets a message that names the port and what to check. Returns false. */
 bool error_port_is_down(model_error *error, const found_port *port);
 
 #endif

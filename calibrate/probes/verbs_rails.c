@@ -46,17 +46,17 @@ static void mark_fastest(const machine *here, bool *is_chosen)
     node_facts *node = allocate(1, sizeof *node);
     for (; node->port_count < here->port_count; node->port_count++)
         node->ports[node->port_count] = here->ports[node->port_count].facts;
-    port_facts usual = node_profile_of(node).network.port;
+    port_facts fastest = node_profile_of(node).network.port;
     for (int i = 0; i < here->port_count; i++)
-        is_chosen[i] = !node->ports[i].is_down && node->ports[i].kind == usual.kind &&
-                       node->ports[i].rate_bits_per_s == usual.rate_bits_per_s;
+        is_chosen[i] = !node->ports[i].is_down && node->ports[i].kind == fastest.kind &&
+                       node->ports[i].rate_bits_per_s == fastest.rate_bits_per_s;
     free(node);
 }
 
 static bool explain_too_few(const machine *here, model_error *why_not)
 {
     for (const found_port *port = here->ports; port < here->ports + here->port_count; port++)
-        if (!port->takes_rc)
+        if (!port->supports_rc)
             return error_set(why_not,
                              "%s is neither InfiniBand nor RoCE; the nccl probe measures "
                              "such a network through its plugin",
@@ -77,36 +77,37 @@ static bool list_own_rails(session *run, model_error *why_not)
     else if (!mark_named(here, run->options->rdma_devices, is_chosen, why_not))
         return false;
     for (int i = 0; i < here->port_count; i++)
-        if (is_chosen[i] && here->ports[i].takes_rc)
+        if (is_chosen[i] && here->ports[i].supports_rc)
             run->rail_ports[run->rail_count++] = i;
     return run->rail_count >= (run->nodes.node_count > 1 ? 1 : 2) || explain_too_few(here, why_not);
 }
 
-/* A node with fewer rails than the fullest has a port that is down or slow. Names tell which. */
-static void line_up_rails(session *run)
+/* Numbers the rails alike on all nodes. A node with a down or slow port has chosen fewer, so it
+ * matches its ports by name to those of the node with the most. */
+static void align_rails(session *run)
 {
     team *world = run->world;
-    int most = (int)team_max(world, run->rail_count);
-    int fullest = (int)team_max(world, run->rail_count == most ? world->rank : 0);
-    port_name *names = allocate((size_t)most + 1, sizeof *names);
+    int max_rails = (int)team_max(world, run->rail_count);
+    int reference_rank = (int)team_max(world, run->rail_count == max_rails ? world->rank : 0);
+    port_name *names = allocate((size_t)max_rails + 1, sizeof *names);
     for (int rail = 0; rail < run->rail_count; rail++)
         names[rail] = name_of_port(rail_port(run, rail));
-    team_broadcast(world, names, (size_t)most * sizeof *names, fullest);
-    for (int rail = 0; run->rail_count < most && rail < most; rail++) {
+    team_broadcast(world, names, (size_t)max_rails * sizeof *names, reference_rank);
+    for (int rail = 0; run->rail_count < max_rails && rail < max_rails; rail++) {
         run->rail_ports[rail] = -1;
         for (int i = 0; i < run->here.port_count; i++)
             if (is_named(&run->here.ports[i], names[rail].text))
                 run->rail_ports[rail] = i;
     }
-    run->rail_count = most;
+    run->rail_count = max_rails;
     free(names);
 }
 
 bool rails_choose(session *run, model_error *why_not)
 {
     bool has_own = list_own_rails(run, why_not);
-    line_up_rails(run);
-    /* Among many nodes, one whose ports are down is named and left out later. */
+    align_rails(run);
+    /* With three nodes or more, a node whose ports are down is reported and left out later. */
     bool others_suffice =
         run->nodes.node_count > 2 && run->rail_count > 0 && !run->options->rdma_devices;
     return has_own || others_suffice;
@@ -117,36 +118,37 @@ const found_port *rail_port(const session *run, int rail)
     return run->rail_ports[rail] >= 0 ? &run->here.ports[run->rail_ports[rail]] : NULL;
 }
 
-int rail_from(const session *run, int rail)
+int next_rail_in_use(const session *run, int rail)
 {
     while (rail < run->rail_count && run->is_rail_left_out[rail])
         rail++;
     return rail;
 }
 
-/* Through the processor, GPUDirect is often far slower than the port, which would get the blame. */
+/* GPUDirect through the CPU's root complex is often far slower than the port, so the GPU must share
+ * the port's PCIe switch. Where sysfs hides switches, the same NUMA node will do. */
 static pci_distance farthest_for_gpudirect(const session *run, const found_port *port)
 {
     /* A GPU that this process cannot see may be the port's true neighbour. */
-    bool sees_all = run->here.gpu_count >= run->nodes.nodes[run->nodes.own_node].seats[SEAT_GPU];
-    return sees_all && !pci_shows_bridges(&port->place) ? PCI_SAME_NUMA_NODE : PCI_SAME_SWITCH;
+    bool sees_all = run->here.gpu_count >= cluster_local_size(&run->nodes, GPU_RANKS);
+    return sees_all && !pci_shows_bridges(&port->location) ? PCI_SAME_NUMA_NODE : PCI_SAME_SWITCH;
 }
 
-/* Among equals, the one with the fewest ports so far. */
+/* The GPU nearest to the port, or NO_GPU. Ties go to the GPU with the fewest `uses` so far. */
 static int nearest_gpu(const session *run, const found_port *port, int *uses)
 {
     const machine *here = &run->here;
     int best = NO_GPU;
     int best_cost = INT_MAX;
     for (int gpu = 0; port && gpu < here->gpu_count; gpu++) {
-        pci_distance distance = pci_distance_between(&port->place, &here->gpus[gpu].place);
+        pci_distance distance = pci_distance_between(&port->location, &here->gpus[gpu].location);
         int cost = (int)distance * 2 * NODE_MAX_PORTS + uses[gpu];
         if (cost < best_cost && distance <= farthest_for_gpudirect(run, port)) {
             best = gpu;
             best_cost = cost;
         }
     }
-    if (best == NO_GPU || !cluster_lends_gpu(&run->nodes, here, best))
+    if (best == NO_GPU || !cluster_may_use_gpu(&run->nodes, here, best))
         return NO_GPU;
     uses[best]++;
     return best;

@@ -4,15 +4,15 @@
 
 #include "probes/verbs_traffic.h"
 
-/* Sets the run's rails: the ports that --rdma-devices names, or else the active ones of the kind
- * and rate with most bandwidth. All ranks call it together. */
+/* Chooses the run's rails: the ports that --rdma-devices names, or else the active ports of the one
+ * link layer and rate with the most total bandwidth. All ranks call it together. */
 bool rails_choose(session *run, model_error *why_not);
 
-/* NULL if this node lacks it. */
+/* This node's port on that rail; NULL if it has none. */
 const found_port *rail_port(const session *run, int rail);
 
-/* The first that is not left out from `rail` on; `rail_count` if there is none. */
-int rail_from(const session *run, int rail);
+/* The first rail from `rail` on that was not left out as slow; `rail_count` if there is none. */
+int next_rail_in_use(const session *run, int rail);
 
 /* Gives each port of the routes the nearest GPU, unless that is so far that NCCL would not use
  * GPUDirect either. */

@@ -7,40 +7,40 @@
 #include <stdlib.h>
 
 enum {
-    GREETINGS = 5,
-    POLLS_BETWEEN_LOOKS = 4096 /* at the clock, which would otherwise slow the polling */
+    TEST_WRITES = 5,
+    POLLS_PER_CLOCK_READ = 4096 /* reading the clock at every poll would slow the polling */
 };
 
-static const double GREETING_PATIENCE_S = 3;
+static const double TEST_WRITE_TIMEOUT_S = 3;
 static const double QUIET_BEFORE_PORT_CHECK_S = 0.25;
 
-static int side_of(const rdma_traffic *self, const rdma_end *end)
+static int side_of(const rdma_traffic *self, const rdma_endpoint *end)
 {
     return self->first_side + (int)(end - self->ends) % self->side_count;
 }
 
-/* Each connection and side has bytes of its own. */
-static pattern pattern_from(const rdma_traffic *self, const rdma_end *end, int side)
+/* The test pattern that `side` sends on this endpoint's connection. Each pair has its own. */
+static pattern pattern_from(const rdma_traffic *self, const rdma_endpoint *end, int side)
 {
     return pattern_of_rank((int)(end - self->ends) / self->side_count * 2 + side, 0);
 }
 
 #define FOR_EACH_END(end, self)                                                                    \
-    for (rdma_end * (end) = (self)->ends; (end) < (self)->ends + (self)->end_count; (end)++)
+    for (rdma_endpoint * (end) = (self)->ends; (end) < (self)->ends + (self)->end_count; (end)++)
 
 /* ---- Waiting ------------------------------------------------------------------------------ */
 
-/* A port that goes down is seen long before the retries run out. */
-static bool look_around(rdma_traffic *self, model_error *error)
+/* Checks the ports' state during a long wait, which finds a dead port before RC's retries do. */
+static bool check_ports_if_idle(rdma_traffic *self, model_error *error)
 {
     double now_s = clock_s();
-    if (self->idle_polls == POLLS_BETWEEN_LOOKS)
+    if (self->idle_polls == POLLS_PER_CLOCK_READ)
         self->idle_since_s = now_s;
     if (now_s - self->idle_since_s < QUIET_BEFORE_PORT_CHECK_S)
         return true;
     self->idle_since_s = now_s;
     FOR_EACH_END (end, self)
-        if (!rdma_end_is_up(end, error))
+        if (!rdma_endpoint_is_up(end, error))
             return false;
     return true;
 }
@@ -49,13 +49,13 @@ static bool poll_all(rdma_traffic *self, model_error *error)
 {
     self->idle_polls++;
     FOR_EACH_END (end, self) {
-        int count = rdma_end_poll(end, error);
+        int count = rdma_endpoint_poll(end, error);
         if (count < 0)
             return false;
         if (count > 0)
             self->idle_polls = 1;
     }
-    return self->idle_polls % POLLS_BETWEEN_LOOKS != 0 || look_around(self, error);
+    return self->idle_polls % POLLS_PER_CLOCK_READ != 0 || check_ports_if_idle(self, error);
 }
 
 static void must_poll(rdma_traffic *self)
@@ -72,7 +72,7 @@ static void drain(rdma_traffic *self)
             must_poll(self);
 }
 
-static void take_signal(rdma_traffic *self, rdma_end *end)
+static void wait_for_signal(rdma_traffic *self, rdma_endpoint *end)
 {
     while (end->signals == 0)
         must_poll(self);
@@ -81,25 +81,25 @@ static void take_signal(rdma_traffic *self, rdma_end *end)
 
 /* ---- Timing ------------------------------------------------------------------------------- */
 
-static void signal_peer(rdma_traffic *self, rdma_end *end, int64_t bytes)
+static void post_write(rdma_traffic *self, rdma_endpoint *end, int64_t bytes, bool signals)
 {
-    while (end->in_flight == MOST_IN_FLIGHT)
+    while (end->in_flight == MAX_IN_FLIGHT)
         must_poll(self);
-    rdma_end_write(end, bytes, true);
+    rdma_endpoint_write(end, bytes, signals);
 }
 
-/* A message from side 0, and one back when it has arrived. Its completion tells of the arrival,
- * since the processor cannot watch GPU memory. */
+/* Side 0 writes, and side 1 replies once that has arrived. Arrival is detected by a completion,
+ * since the CPU cannot poll GPU memory. */
 static void ping_pong(rdma_traffic *self, int64_t bytes)
 {
     FOR_EACH_END (end, self) {
         if (side_of(self, end) == 1)
-            take_signal(self, end);
-        signal_peer(self, end, bytes);
+            wait_for_signal(self, end);
+        post_write(self, end, bytes, true);
     }
     FOR_EACH_END (end, self)
         if (side_of(self, end) == 0)
-            take_signal(self, end);
+            wait_for_signal(self, end);
 }
 
 static bool sends(const rdma_traffic *self, int side)
@@ -109,18 +109,14 @@ static bool sends(const rdma_traffic *self, int side)
 
 static void stream(rdma_traffic *self, int64_t bytes, int messages)
 {
-    for (int i = 0; i < messages; i++) {
-        FOR_EACH_END (end, self) {
-            while (end->in_flight == MOST_IN_FLIGHT)
-                must_poll(self);
+    for (int i = 0; i < messages; i++)
+        FOR_EACH_END (end, self)
             if (sends(self, side_of(self, end)))
-                rdma_end_write(end, bytes, false);
-        }
-    }
+                post_write(self, end, bytes, false);
     drain(self);
 }
 
-/* An empty exchange first lines the two sides up, more closely than a barrier does. */
+/* An empty ping-pong first synchronises the two sides, more closely than a barrier would. */
 static double time_messages(void *context, int64_t bytes, int calls)
 {
     rdma_traffic *self = context;
@@ -137,7 +133,8 @@ static double time_messages(void *context, int64_t bytes, int calls)
     drain(self);
     if (self->mode == MODE_SINGLE)
         return elapsed_s / 2 / calls;
-    /* A stream pays for the way there and for the last acknowledgement only once. */
+    /* The elapsed time includes one round trip, which is latency and not part of the stream's
+     * rate. */
     return fmax(elapsed_s - self->round_trip_s, elapsed_s / 2) / calls;
 }
 
@@ -148,7 +145,7 @@ static void clear_target(void *context, int64_t bytes)
         buffer_clear(buffer_part(&end->received, 0, bytes));
 }
 
-static bool has_arrived(void *context, int64_t bytes)
+static bool verify_target(void *context, int64_t bytes)
 {
     const rdma_traffic *self = context;
     FOR_EACH_END (end, self) {
@@ -160,9 +157,9 @@ static bool has_arrived(void *context, int64_t bytes)
     return true;
 }
 
-experiment rdma_traffic_experiment(rdma_traffic *self)
+benchmark rdma_traffic_benchmark(rdma_traffic *self)
 {
-    return (experiment){self, time_messages, clear_target, .has_arrived = has_arrived};
+    return (benchmark){self, time_messages, clear_target, .verify_target = verify_target};
 }
 
 /* ---- Connecting --------------------------------------------------------------------------- */
@@ -171,17 +168,17 @@ static bool open_ends(rdma_traffic *self, const machine *here, const rdma_route 
                       int64_t bytes, model_error *error)
 {
     FOR_EACH_END (end, self)
-        rdma_end_close(end);
+        rdma_endpoint_close(end);
     bool ok = true;
     for (int i = 0; ok && i < self->end_count; i++) {
-        rdma_end *end = &self->ends[i];
+        rdma_endpoint *end = &self->ends[i];
         int side = side_of(self, end);
         const found_port *port = routes[i / self->side_count].ports[side];
         int gpu = self->is_on_gpus ? routes[i / self->side_count].gpus[side] : NO_GPU;
         if (!port || (self->is_on_gpus && gpu == NO_GPU))
             return error_set(error, "a node lacks a port that the others have");
-        run_beside(&port->place);
-        ok = rdma_end_open(end, here, port, gpu, bytes, error) == PROBE_READY;
+        bind_thread_near(&port->location);
+        ok = rdma_endpoint_open(end, here, port, gpu, bytes, error) == PROBE_READY;
         if (ok)
             buffer_fill(end->sent, pattern_from(self, end, side));
     }
@@ -197,25 +194,27 @@ static bool connect_ends(rdma_traffic *self, model_error *error)
     rdma_address *all = team_gather(self->group, mine, count * sizeof *mine);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
+        /* The peer is this rank's neighbouring endpoint, or the other rank's at the same index. */
         self->ends[i].peer =
             self->side_count == 2 ? all[i ^ 1] : all[self->first_side ? i : count + i];
-        ok = rdma_end_connect(&self->ends[i], error);
+        ok = rdma_endpoint_connect(&self->ends[i], error);
     }
     free(mine);
     free(all);
     return ok;
 }
 
-static bool greet(rdma_traffic *self, rdma_end *end, model_error *error)
+/* Checks that writes complete, and keeps the shortest round trip. */
+static bool test_connection(rdma_traffic *self, rdma_endpoint *end, model_error *error)
 {
-    for (int i = 0; i < GREETINGS; i++) {
+    for (int i = 0; i < TEST_WRITES; i++) {
         double start_s = clock_s();
-        rdma_end_write(end, SMALLEST_BYTES, false);
+        rdma_endpoint_write(end, SMALLEST_BYTES, false);
         while (end->in_flight > 0) {
             if (!poll_all(self, error))
                 return false;
-            if (self->idle_polls % POLLS_BETWEEN_LOOKS == 0 &&
-                clock_s() > start_s + GREETING_PATIENCE_S)
+            if (self->idle_polls % POLLS_PER_CLOCK_READ == 0 &&
+                clock_s() > start_s + TEST_WRITE_TIMEOUT_S)
                 return error_set(error,
                                  "%s gets no answer from its peer; check that a network "
                                  "joins them and, on RoCE, their addresses, routes and MTUs",
@@ -226,10 +225,10 @@ static bool greet(rdma_traffic *self, rdma_end *end, model_error *error)
     return true;
 }
 
-static bool greet_all(rdma_traffic *self, model_error *error)
+static bool test_connections(rdma_traffic *self, model_error *error)
 {
     FOR_EACH_END (end, self)
-        if (!greet(self, end, error))
+        if (!test_connection(self, end, error))
             return false;
     return true;
 }
@@ -239,20 +238,20 @@ bool rdma_traffic_open(rdma_traffic *self, team *group, const machine *here,
 {
     int side_count = group->size == 1 ? 2 : 1;
     *self = (rdma_traffic){group,
-                           allocate((size_t)count * (size_t)side_count, sizeof(rdma_end)),
+                           allocate((size_t)count * (size_t)side_count, sizeof(rdma_endpoint)),
                            count * side_count,
                            group->rank,
                            side_count,
                            .is_on_gpus = true,
                            .round_trip_s = INFINITY};
-    if (!team_agrees(group, open_ends(self, here, routes, bytes, error), error)) {
+    if (!team_all_ok(group, open_ends(self, here, routes, bytes, error), error)) {
         self->is_on_gpus = false;
-        if (!team_agrees(group, open_ends(self, here, routes, bytes, error), error))
+        if (!team_all_ok(group, open_ends(self, here, routes, bytes, error), error))
             return false;
     }
-    run_beside(&self->ends->port->place);
-    return team_agrees(group, connect_ends(self, error), error) &&
-           team_agrees(group, greet_all(self, error), error);
+    bind_thread_near(&self->ends->port->location);
+    return team_all_ok(group, connect_ends(self, error), error) &&
+           team_all_ok(group, test_connections(self, error), error);
 }
 
 void rdma_traffic_close(rdma_traffic *self)
@@ -261,7 +260,7 @@ void rdma_traffic_close(rdma_traffic *self)
         return;
     team_barrier(self->group); /* the peer may still be owed an acknowledgement */
     FOR_EACH_END (end, self)
-        rdma_end_close(end);
+        rdma_endpoint_close(end);
     free(self->ends);
-    run_beside(NULL);
+    bind_thread_near(NULL);
 }

@@ -1,12 +1,12 @@
-/* RDMA writes over one or several connections at once. Each joins side 0 to side 1. A group of two
- * ranks has a side each, and a group of one has both. */
+/* RDMA writes over one or several connections at once. Each connection has a side 0 and a side 1.
+ * In a group of two ranks, rank r owns side r. A single rank owns both, on two of its ports. */
 #ifndef CALIBRATE_VERBS_TRAFFIC_H
 #define CALIBRATE_VERBS_TRAFFIC_H
 
-#include "probes/verbs_end.h"
+#include "probes/verbs_endpoint.h"
 #include "run/timing.h"
 
-/* What it says of the other rank's side is not read. */
+/* The two sides of one connection. A rank reads only the sides that it owns. */
 typedef struct rdma_route {
     const found_port *ports[2]; /* NULL if this node lacks it */
     int gpus[2];                /* whose memory to use, or NO_GPU */
@@ -14,24 +14,24 @@ typedef struct rdma_route {
 
 typedef struct rdma_traffic {
     team *group;
-    rdma_end *ends; /* this rank's: the sides of a connection are next to each other */
+    rdma_endpoint *ends; /* this rank's endpoints, by connection and then by side */
     int end_count;
-    int first_side;
+    int first_side; /* this rank owns `side_count` sides, starting with this one */
     int side_count;
     bool is_on_gpus;
     measurement_mode mode;
     double round_trip_s; /* from posting a small write to its completion */
-    unsigned idle_polls;
+    unsigned idle_polls; /* since the last completion */
     double idle_since_s;
 } rdma_traffic;
 
-/* Connects, and sees that every end is answered. It uses GPU memory if that registers at every
- * end, and otherwise host memory. The ranks get the same result. Close it after a failure too. */
+/* Connects the routes and tests each with a few writes. It uses GPU memory if that registers at
+ * every endpoint, and otherwise host memory. All ranks get one result. Close it even on failure. */
 bool rdma_traffic_open(rdma_traffic *self, team *group, const machine *here,
                        const rdma_route *routes, int count, int64_t bytes, model_error *error);
 void rdma_traffic_close(rdma_traffic *self);
 
-/* Times one message one way, or one of a stream, by the traffic's `mode`. */
-experiment rdma_traffic_experiment(rdma_traffic *self);
+/* A benchmark of one-way latency or of the time per streamed message, according to `mode`. */
+benchmark rdma_traffic_benchmark(rdma_traffic *self);
 
 #endif

@@ -10,9 +10,9 @@
 
 enum {
     PERIOD = 251,
-    /* Whole periods, so that one block or chunk serves for all. */
+    /* Both are multiples of the period, so every block or chunk of a buffer is the same. */
     BLOCK_BYTES = 16 * PERIOD * sizeof(float),
-    CHUNK_BYTES = 256 * BLOCK_BYTES
+    CHUNK_BYTES = 256 * BLOCK_BYTES /* copied to or from a GPU at once */
 };
 
 pattern pattern_of_rank(int rank, int64_t first)
@@ -62,7 +62,7 @@ buffer buffer_part(const buffer *whole, int64_t offset_bytes, int64_t bytes)
                     whole->gpu};
 }
 
-static size_t at_most(int64_t bytes, int64_t limit_bytes)
+static size_t min_bytes(int64_t bytes, int64_t limit_bytes)
 {
     return (size_t)(bytes < limit_bytes ? bytes : limit_bytes);
 }
@@ -81,11 +81,11 @@ void buffer_fill(buffer part, pattern content)
         write_pattern(part.values, (size_t)part.bytes, content);
         return;
     }
-    float *chunk = must_have(malloc(at_most(part.bytes, CHUNK_BYTES)));
-    write_pattern(chunk, at_most(part.bytes, CHUNK_BYTES), content);
+    float *chunk = must_have(malloc(min_bytes(part.bytes, CHUNK_BYTES)));
+    write_pattern(chunk, min_bytes(part.bytes, CHUNK_BYTES), content);
     for (int64_t done = 0; done < part.bytes; done += CHUNK_BYTES)
         part.memory->copy(part.gpu, (char *)part.values + done, chunk,
-                          at_most(part.bytes - done, CHUNK_BYTES));
+                          min_bytes(part.bytes - done, CHUNK_BYTES));
     free(chunk);
 }
 
@@ -100,10 +100,10 @@ void buffer_clear(buffer part)
 static bool host_holds(const void *data, int64_t bytes, pattern content)
 {
     float block[BLOCK_BYTES / sizeof(float)];
-    write_pattern(block, at_most(bytes, BLOCK_BYTES), content);
+    write_pattern(block, min_bytes(bytes, BLOCK_BYTES), content);
     for (int64_t done = 0; done < bytes; done += BLOCK_BYTES)
         if (memcmp((const char *)data + done, (const char *)block,
-                   at_most(bytes - done, BLOCK_BYTES)) != 0)
+                   min_bytes(bytes - done, BLOCK_BYTES)) != 0)
             return false;
     return true;
 }
@@ -112,10 +112,10 @@ bool buffer_holds(buffer part, pattern content)
 {
     if (!part.memory)
         return host_holds(part.values, part.bytes, content);
-    void *chunk = must_have(malloc(at_most(part.bytes, CHUNK_BYTES)));
+    void *chunk = must_have(malloc(min_bytes(part.bytes, CHUNK_BYTES)));
     bool holds = true;
     for (int64_t done = 0; holds && done < part.bytes; done += CHUNK_BYTES) {
-        size_t bytes = at_most(part.bytes - done, CHUNK_BYTES);
+        size_t bytes = min_bytes(part.bytes - done, CHUNK_BYTES);
         part.memory->copy(part.gpu, chunk, (const char *)part.values + done, bytes);
         holds = host_holds(chunk, (int64_t)bytes, content);
     }

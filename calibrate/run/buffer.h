@@ -1,4 +1,4 @@
-/* Floats in host or GPU memory, filled with a pattern that shows whether the right ones arrived. */
+/* Buffers of floats in host or GPU memory, and the test pattern that verifies a transfer. */
 #ifndef CALIBRATE_BUFFER_H
 #define CALIBRATE_BUFFER_H
 
@@ -7,18 +7,18 @@
 typedef struct buffer {
     float *values;
     int64_t bytes;
-    const gpu_memory *memory; /* NULL for the host's */
+    const gpu_memory *memory; /* NULL for host memory */
     int gpu;
 } buffer;
 
-/* Value i is scale x ((first + i) mod a prime) + offset: a small whole number, and never 0. */
+/* Element i is scale * ((first + i) mod 251) + offset, a small integer that is never 0. */
 typedef struct pattern {
     int64_t first;
     float scale;
     float offset;
 } pattern;
 
-/* What a rank sends, and the sum of what all ranks send, from index `first` on. */
+/* The pattern that a rank sends, and its sum over all ranks, from element `first` on. */
 pattern pattern_of_rank(int rank, int64_t first);
 pattern pattern_of_sum(int ranks, int64_t first);
 
@@ -27,7 +27,7 @@ buffer buffer_on_host(int64_t bytes);
 buffer buffer_on_gpu(const gpu_memory *memory, int gpu, int64_t bytes);
 void buffer_free(buffer *self);
 
-/* A view, which is not freed. */
+/* A view into `whole`, which must not be freed. */
 buffer buffer_part(const buffer *whole, int64_t offset_bytes, int64_t bytes);
 
 void buffer_fill(buffer part, pattern content);

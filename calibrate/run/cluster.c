@@ -10,7 +10,7 @@
 
 typedef struct rank_address {
     char node[NODE_NAME_BYTES];
-    char host[NODE_NAME_BYTES]; /* some launchers copy Slurm's variables to every node */
+    char host[NODE_NAME_BYTES]; /* needed too: some launchers copy Slurm's name to every node */
 } rank_address;
 
 void own_node_name(char name[NODE_NAME_BYTES])
@@ -43,9 +43,9 @@ static void find_nodes(cluster *self, team *world)
         }
         if (rank == world->rank) {
             self->own_node = index;
-            self->own_seat[SEAT_PROCESS] = node->seats[SEAT_PROCESS];
+            self->local_rank[ALL_RANKS] = node->rank_count[ALL_RANKS];
         }
-        node->seats[SEAT_PROCESS]++;
+        node->rank_count[ALL_RANKS]++;
     }
     name_list_clear(&keys);
     free(all);
@@ -56,14 +56,14 @@ typedef struct gpu_claim {
     char bus_id[BUS_ID_BYTES];
 } gpu_claim;
 
-/* A rank may see all of its node's GPUs, or only its own. Of ranks that share one, the first gets
- * it. */
-static void seat_at_gpus(cluster *self, team *world, const machine *here)
+/* A rank may see all of its node's GPUs or only its own, so ranks compare PCI bus IDs. If several
+ * pick the same GPU, the lowest rank owns it. */
+static void assign_gpus(cluster *self, team *world, const machine *here)
 {
     gpu_claim mine = {.node = self->own_node};
-    self->own_seat[SEAT_GPU] = NO_SEAT;
+    self->local_rank[GPU_RANKS] = NO_LOCAL_RANK;
     if (here->gpu_count > 0) {
-        self->own_gpu = self->own_seat[SEAT_PROCESS] % here->gpu_count;
+        self->own_gpu = self->local_rank[ALL_RANKS] % here->gpu_count;
         memcpy(mine.bus_id, here->gpus[self->own_gpu].bus_id, sizeof mine.bus_id);
     }
     gpu_claim *all = team_gather(world, &mine, sizeof mine);
@@ -74,19 +74,19 @@ static void seat_at_gpus(cluster *self, team *world, const machine *here)
         size_t known = taken.count;
         if (!all[rank].bus_id[0] || name_list_position(&taken, key) < known)
             continue;
-        int seat = self->nodes[all[rank].node].seats[SEAT_GPU]++;
+        int local_rank = self->nodes[all[rank].node].rank_count[GPU_RANKS]++;
         if (rank == world->rank)
-            self->own_seat[SEAT_GPU] = seat;
+            self->local_rank[GPU_RANKS] = local_rank;
     }
     name_list_clear(&taken);
     free(all);
 }
 
-cluster cluster_survey(team *world, const machine *here)
+cluster cluster_discover(team *world, const machine *here)
 {
     cluster self = {0};
     find_nodes(&self, world);
-    seat_at_gpus(&self, world, here);
+    assign_gpus(&self, world, here);
     return self;
 }
 
@@ -95,13 +95,18 @@ void cluster_free(cluster *self)
     free(self->nodes);
 }
 
-bool cluster_lends_gpu(const cluster *self, const machine *here, int gpu)
+int cluster_local_size(const cluster *self, rank_set kind)
 {
-    return gpu == self->own_gpu || !here->gpus[gpu].is_exclusive ||
-           self->nodes[self->own_node].seats[SEAT_PROCESS] == 1;
+    return self->nodes[self->own_node].rank_count[kind];
 }
 
-static int kept_before(const cluster *self, int end)
+bool cluster_may_use_gpu(const cluster *self, const machine *here, int gpu)
+{
+    return gpu == self->own_gpu || !here->gpus[gpu].is_exclusive ||
+           cluster_local_size(self, ALL_RANKS) == 1;
+}
+
+static int nodes_in_use_before(const cluster *self, int end)
 {
     int count = 0;
     for (int i = 0; i < end; i++)
@@ -111,7 +116,7 @@ static int kept_before(const cluster *self, int end)
 
 int cluster_size(const cluster *self)
 {
-    return kept_before(self, self->node_count);
+    return nodes_in_use_before(self, self->node_count);
 }
 
 const cluster_node *cluster_node_at(const cluster *self, int position)
@@ -124,22 +129,29 @@ const cluster_node *cluster_node_at(const cluster *self, int position)
 
 int cluster_own_position(const cluster *self)
 {
-    return self->nodes[self->own_node].is_left_out ? -1 : kept_before(self, self->own_node);
+    return self->nodes[self->own_node].is_left_out ? -1 : nodes_in_use_before(self, self->own_node);
 }
 
-int cluster_fewest_seats(const cluster *self, seating kind)
+int cluster_min_ranks(const cluster *self, rank_set kind)
 {
-    int fewest = INT_MAX;
+    int min_ranks = INT_MAX;
     for (const cluster_node *node = self->nodes; node < self->nodes + self->node_count; node++)
-        if (!node->is_left_out && node->seats[kind] < fewest)
-            fewest = node->seats[kind];
-    return fewest;
+        if (!node->is_left_out && node->rank_count[kind] < min_ranks)
+            min_ranks = node->rank_count[kind];
+    return min_ranks;
 }
 
-team *cluster_group(const cluster *self, team *world, seating kind, int nodes, int per_node)
+team *cluster_node_leaders(const cluster *self, team *ranks)
+{
+    return team_split(ranks, self->local_rank[ALL_RANKS] == 0 ? 0 : NO_COLOUR, self->own_node);
+}
+
+team *cluster_group(const cluster *self, team *world, rank_set kind, int nodes, int per_node)
 {
     int position = cluster_own_position(self);
-    int seat = self->own_seat[kind];
-    bool is_member = position >= 0 && position < nodes && seat != NO_SEAT && seat < per_node;
-    return team_split(world, is_member ? 0 : NO_COLOUR, is_member ? position * per_node + seat : 0);
+    int local_rank = self->local_rank[kind];
+    bool is_member =
+        position >= 0 && position < nodes && local_rank != NO_LOCAL_RANK && local_rank < per_node;
+    return team_split(world, is_member ? 0 : NO_COLOUR,
+                      is_member ? position * per_node + local_rank : 0);
 }

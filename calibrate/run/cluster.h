@@ -1,4 +1,4 @@
-/* Which ranks share a node, and which of them have a GPU to themselves. Every rank has a copy. */
+/* Which ranks share a node, and which GPU each rank owns. Every rank has a copy. */
 #ifndef CALIBRATE_CLUSTER_H
 #define CALIBRATE_CLUSTER_H
 
@@ -7,47 +7,53 @@
 
 enum {
     NODE_NAME_BYTES = 72,
-    NO_SEAT = -1
+    NO_LOCAL_RANK = -1
 };
 
-/* What a node's ranks are numbered by. */
-typedef enum seating {
-    SEAT_PROCESS,
-    SEAT_GPU,
-    SEATING_COUNT
-} seating;
+/* A node's ranks are counted and numbered in two ways. */
+typedef enum rank_set {
+    ALL_RANKS,
+    GPU_RANKS, /* only those that own a GPU; a rank that shares one with a lower rank does not */
+    RANK_SET_COUNT
+} rank_set;
 
 typedef struct cluster_node {
     char name[NODE_NAME_BYTES];
-    int first_rank;
-    int seats[SEATING_COUNT];
-    bool is_left_out; /* as slow */
+    int first_rank; /* the lowest MPI rank on it */
+    int rank_count[RANK_SET_COUNT];
+    bool is_left_out; /* it was found to be slow, so it takes no part in the timings */
 } cluster_node;
 
 typedef struct cluster {
     cluster_node *nodes;
     int node_count;
-    int own_node;
-    int own_seat[SEATING_COUNT];
-    int own_gpu; /* as CUDA numbers it in this process */
+    int own_node;                   /* the index of this rank's node */
+    int local_rank[RANK_SET_COUNT]; /* NO_LOCAL_RANK if this rank is not in that set */
+    int own_gpu;                    /* this rank's CUDA device number */
 } cluster;
 
 /* Slurm's name for this node, or else the host's. */
 void own_node_name(char name[NODE_NAME_BYTES]);
 
-cluster cluster_survey(team *world, const machine *here);
+cluster cluster_discover(team *world, const machine *here);
 void cluster_free(cluster *self);
 
-/* Whether this process may work on that GPU, which it may not if another has it exclusively. */
-bool cluster_lends_gpu(const cluster *self, const machine *here, int gpu);
+/* The number of ranks on this rank's node. */
+int cluster_local_size(const cluster *self, rank_set kind);
 
-/* From here on, nodes that are left out do not count. */
+/* False if the GPU is in exclusive-process mode and may belong to another rank of the node. */
+bool cluster_may_use_gpu(const cluster *self, const machine *here, int gpu);
+
+/* These skip the nodes that are left out. A position is an index among the remaining nodes. */
 int cluster_size(const cluster *self);
 const cluster_node *cluster_node_at(const cluster *self, int position);
-int cluster_own_position(const cluster *self); /* -1 if this node is left out */
-int cluster_fewest_seats(const cluster *self, seating kind);
+int cluster_own_position(const cluster *self);             /* -1 if this node is left out */
+int cluster_min_ranks(const cluster *self, rank_set kind); /* on any one node */
 
-/* The first `per_node` seats of the first `nodes` nodes; NULL on other ranks. */
-team *cluster_group(const cluster *self, team *world, seating kind, int nodes, int per_node);
+/* Splits off the first rank of each node in `ranks`, in order of node. Others get NULL. */
+team *cluster_node_leaders(const cluster *self, team *ranks);
+
+/* Splits off the first `per_node` ranks of each of the first `nodes` nodes. Others get NULL. */
+team *cluster_group(const cluster *self, team *world, rank_set kind, int nodes, int per_node);
 
 #endif

@@ -3,44 +3,61 @@
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 
-static const model_op ops[] = {MODEL_ALL_REDUCE, MODEL_ALL_GATHER, MODEL_REDUCE_SCATTER,
-                               MODEL_ALLTOALL,   MODEL_SENDRECV,   MODEL_BROADCAST,
-                               MODEL_REDUCE,     MODEL_GATHER,     MODEL_SCATTER};
+/* Whose data a rank holds after the operation. */
+typedef enum data_source {
+    FROM_ROOT,
+    FROM_PREVIOUS_RANK,
+    FROM_EACH_RANK, /* one shard from each, in order of rank */
+    SUM_OF_RANKS
+} data_source;
+
+/* The operations that the probes time, in this order, and the result that each must leave. */
+static const struct timed_op {
+    model_op op;
+    data_source source;
+    bool splits_input; /* rank r receives only shard r of what is sent */
+    bool only_root_receives;
+} ops[] = {
+    {MODEL_ALL_REDUCE, .source = SUM_OF_RANKS},
+    {MODEL_ALL_GATHER, .source = FROM_EACH_RANK},
+    {MODEL_REDUCE_SCATTER, SUM_OF_RANKS, .splits_input = true},
+    {MODEL_ALLTOALL, FROM_EACH_RANK, .splits_input = true},
+    {MODEL_SENDRECV, .source = FROM_PREVIOUS_RANK},
+    {MODEL_BROADCAST, .source = FROM_ROOT},
+    {MODEL_REDUCE, SUM_OF_RANKS, .only_root_receives = true},
+    {MODEL_GATHER, FROM_EACH_RANK, .only_root_receives = true},
+    {MODEL_SCATTER, FROM_ROOT, .splits_input = true},
+};
 
 enum {
-    SHARE_ALIGNMENT_BYTES = 16 /* as in nccl-tests */
+    SHARD_ALIGNMENT_BYTES = 16 /* as in nccl-tests */
 };
 
 static void add_group(plan *tasks, const session *run, probe_id id, int nodes, int per_node,
-                      pace guess)
+                      speed_estimate guess)
 {
     task job = {id, .curves = COUNT_OF(ops), .nodes = nodes, .per_node = per_node};
     plan_add(tasks, run, job, guess, "%s on %s", count_text(nodes * per_node, "rank").text,
              count_text(nodes, "node").text);
 }
 
-void plan_groups(plan *tasks, const session *run, probe_id id, int seats, pace in_node,
-                 pace across_nodes)
+void plan_groups(plan *tasks, const session *run, probe_id id, int ranks_per_node,
+                 speed_estimate in_node, speed_estimate across_nodes)
 {
-    int most_nodes = cluster_size(&run->nodes);
-    if (seats == 1 && most_nodes == 1)
+    int max_nodes = cluster_size(&run->nodes);
+    if (ranks_per_node == 1 && max_nodes == 1)
         add_group(tasks, run, id, 1, 1, in_node);
-    for (int per_node = 2; per_node <= seats; per_node = next_count(per_node, seats))
+    for (int per_node = 2; per_node <= ranks_per_node;
+         per_node = next_count(per_node, ranks_per_node))
         add_group(tasks, run, id, 1, per_node, in_node);
-    for (int nodes = 2; nodes <= most_nodes; nodes = next_count(nodes, most_nodes)) {
+    for (int nodes = 2; nodes <= max_nodes; nodes = next_count(nodes, max_nodes)) {
         add_group(tasks, run, id, nodes, 1, across_nodes);
-        if (seats > 1)
-            add_group(tasks, run, id, nodes, seats, across_nodes);
+        if (ranks_per_node > 1)
+            add_group(tasks, run, id, nodes, ranks_per_node, across_nodes);
     }
 }
 
-static bool is_in_shares(model_op op)
-{
-    return op == MODEL_ALL_GATHER || op == MODEL_REDUCE_SCATTER || op == MODEL_ALLTOALL ||
-           op == MODEL_GATHER || op == MODEL_SCATTER;
-}
-
-size_t share_count(const collective *self, int64_t bytes)
+size_t shard_elements(const collective *self, int64_t bytes)
 {
     return (size_t)(bytes / self->group->size) / sizeof(float);
 }
@@ -51,78 +68,68 @@ static void clear_target(void *context, int64_t bytes)
     buffer_clear(buffer_part(&self->received, 0, bytes));
 }
 
-static bool holds_a_share_of_each(const collective *self, int64_t share_bytes, int64_t first)
+static bool holds_a_shard_of_each_rank(const collective *self, int64_t shard_bytes, int64_t first)
 {
     for (int rank = 0; rank < self->group->size; rank++)
-        if (!buffer_holds(buffer_part(&self->received, rank * share_bytes, share_bytes),
+        if (!buffer_holds(buffer_part(&self->received, rank * shard_bytes, shard_bytes),
                           pattern_of_rank(rank, first)))
             return false;
     return true;
 }
 
-static bool has_arrived(void *context, int64_t bytes)
+static bool verify_target(void *context, int64_t bytes)
 {
     const collective *self = context;
+    const struct timed_op *op = ops;
+    while (op->op != self->op)
+        op++;
     int rank = self->group->rank;
     int ranks = self->group->size;
-    int64_t own_first = rank * (int64_t)share_count(self, bytes);
-    buffer whole = buffer_part(&self->received, 0, bytes);
-    buffer share = buffer_part(&self->received, 0, bytes / ranks);
-    switch (self->op) {
-    case MODEL_ALL_GATHER:
-        return holds_a_share_of_each(self, share.bytes, 0);
-    case MODEL_GATHER:
-        return rank > 0 || holds_a_share_of_each(self, share.bytes, 0);
-    case MODEL_ALLTOALL:
-        return holds_a_share_of_each(self, share.bytes, own_first);
-    case MODEL_REDUCE_SCATTER:
-        return buffer_holds(share, pattern_of_sum(ranks, own_first));
-    case MODEL_SCATTER:
-        return buffer_holds(share, pattern_of_rank(0, own_first));
-    case MODEL_BROADCAST:
-        return (rank == 0 && self->root_keeps_broadcast) ||
-               buffer_holds(whole, pattern_of_rank(0, 0));
-    case MODEL_SENDRECV:
-        return buffer_holds(whole, pattern_of_rank((rank + ranks - 1) % ranks, 0));
-    case MODEL_REDUCE:
-        return rank > 0 || buffer_holds(whole, pattern_of_sum(ranks, 0));
-    default:
-        return buffer_holds(whole, pattern_of_sum(ranks, 0));
-    }
+    if (rank > 0 ? op->only_root_receives
+                 : self->op == MODEL_BROADCAST && self->root_keeps_broadcast)
+        return true;
+    int64_t first = op->splits_input ? rank * (int64_t)shard_elements(self, bytes) : 0;
+    if (op->source == FROM_EACH_RANK)
+        return holds_a_shard_of_each_rank(self, bytes / ranks, first);
+    int sender = op->source == FROM_ROOT ? 0 : (rank + ranks - 1) % ranks;
+    return buffer_holds(buffer_part(&self->received, 0, op->splits_input ? bytes / ranks : bytes),
+                        op->source == SUM_OF_RANKS ? pattern_of_sum(ranks, first)
+                                                   : pattern_of_rank(sender, first));
 }
 
-static experiment set_up(collective *self, experiment how)
+static benchmark with_verification(collective *self, benchmark bench)
 {
     if (self->group)
         buffer_fill(self->sent, pattern_of_rank(self->group->rank, 0));
-    how.context = self;
-    how.clear_target = clear_target;
-    how.has_arrived = has_arrived;
-    return how;
+    bench.context = self;
+    bench.clear_target = clear_target;
+    bench.verify_target = verify_target;
+    return bench;
 }
 
 void sweep_collectives(session *run, team *everyone, const task *job, collective *self,
-                       experiment how)
+                       benchmark bench)
 {
     int ranks = job->nodes * job->per_node;
-    sweep_request request = {job, .row = MEASUREMENT_INIT, .what = set_up(self, how)};
+    sweep_request request = {job, .row = MEASUREMENT_INIT, .bench = with_verification(self, bench)};
     request.row.layer = job->probe == PROBE_MPI ? LAYER_MPI : LAYER_NCCL;
     request.row.memory = job->probe == PROBE_MPI ? MEMORY_HOST : MEMORY_DEVICE;
     request.row.query.ranks = ranks;
     request.row.query.nodes = job->nodes;
     request.row.query.datatype = MODEL_DATATYPE_FP32;
     for (size_t i = 0; i < COUNT_OF(ops); i++) {
-        request.row.query.op = self->op = ops[i];
-        request.name = model_word(MODEL_WORDS_OP, (int)ops[i]);
-        request.unit_bytes = is_in_shares(ops[i]) ? ranks * SHARE_ALIGNMENT_BYTES : 0;
+        request.row.query.op = self->op = ops[i].op;
+        request.name = model_word(MODEL_WORDS_OP, (int)self->op);
+        bool is_sharded = ops[i].splits_input || ops[i].source == FROM_EACH_RANK;
+        request.unit_bytes = is_sharded ? ranks * SHARD_ALIGNMENT_BYTES : 0;
         sweep_sizes(run, everyone, self->group, &request);
     }
 }
 
-double try_all_reduce(collective *self, experiment how, double allowance_s)
+double all_reduce_bytes_per_s(collective *self, benchmark bench, double time_limit_s)
 {
     self->op = MODEL_ALL_REDUCE;
-    experiment what = set_up(self, how);
+    bench = with_verification(self, bench);
     return (double)self->sent.bytes /
-           time_steadily(self->group, &what, self->sent.bytes, allowance_s).time_s;
+           benchmark_time(self->group, &bench, self->sent.bytes, time_limit_s).time_s;
 }

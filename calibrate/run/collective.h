@@ -7,27 +7,28 @@
 #include "run/probe.h"
 #include "run/sweep.h"
 
-/* One rank's part. A probe's own state starts with it. */
+/* One rank's state in a collective. A probe's own struct starts with this one. */
 typedef struct collective {
     team *group; /* NULL on a rank that only waits */
     model_op op;
     buffer sent;
     buffer received;
-    bool root_keeps_broadcast; /* in `sent`, and receives nothing */
+    bool root_keeps_broadcast; /* as in MPI_Bcast, the root's `received` stays empty */
 } collective;
 
-/* Adds groups of 2, 4, ... and all seats in a node, and of one and all over 2, 4, ... nodes. */
-void plan_groups(plan *tasks, const session *run, probe_id id, int seats, pace in_node,
-                 pace across_nodes);
+/* Adds a task for 2, 4, ... and all ranks of one node, and for one rank and all ranks on each of 2,
+ * 4, ... and all nodes. */
+void plan_groups(plan *tasks, const session *run, probe_id id, int ranks_per_node,
+                 speed_estimate in_node, speed_estimate across_nodes);
 
-/* Fills `sent`, and times each operation. `how` needs no context and no checks. */
+/* Sweeps each operation over its sizes. `bench` needs only its timing function and options. */
 void sweep_collectives(session *run, team *everyone, const task *job, collective *self,
-                       experiment how);
+                       benchmark bench);
 
-/* The rate of one all-reduce of the whole buffer, on the two nodes that `self->group` spans. */
-double try_all_reduce(collective *self, experiment how, double allowance_s);
+/* Times an all-reduce of the whole buffer, and returns its algorithm bandwidth in bytes/s. */
+double all_reduce_bytes_per_s(collective *self, benchmark bench, double time_limit_s);
 
-/* The floats in one rank's share of that size. */
-size_t share_count(const collective *self, int64_t bytes);
+/* The number of floats in one rank's shard of a buffer of that size. */
+size_t shard_elements(const collective *self, int64_t bytes);
 
 #endif

@@ -71,6 +71,7 @@ static bool write_unfitted(FILE *out, void *context, model_error *error)
     return yaml_writer_close(yaml, error);
 }
 
+/* After a failed fit, warns with the cause in `error` and writes a file that extends the base. */
 static bool leave_unfitted(const fit_target *target, model_error *error)
 {
     model_error reason = *error;
@@ -82,7 +83,7 @@ static bool leave_unfitted(const fit_target *target, model_error *error)
                               &(unfitted_system){reference.text, reason.message}, error);
 }
 
-/* Where there are two systems, neither need be told of the other's timings. */
+/* Keeps only MPI's timings, or only the others, so that neither fit warns of the other's rows. */
 static void keep_timings(sample_list *timings, bool of_mpi)
 {
     size_t kept = 0;
@@ -92,8 +93,8 @@ static void keep_timings(sample_list *timings, bool of_mpi)
     timings->count = kept;
 }
 
-/* Where the timings do not suit the system at all, the verdict is that of no timings. The page
- * stands only if the fit does not then write its own. */
+/* Prints the verdict of `check`. If no timing is usable, CSV and JSON still get an empty verdict.
+ * The fit overwrites the --report page if it succeeds. */
 static bool check(const fit_target *target, sample_list *timings, const run_options *options,
                   model_error *error)
 {
@@ -135,14 +136,16 @@ static bool check_and_fit(const run_options *options, const fit_targets *targets
     return ok || leave_unfitted(target, error);
 }
 
-int conclude(const run_options *options, const record *results, const fit_targets *targets)
+int conclude(const session *run, const fit_targets *targets)
 {
+    const run_options *options = run->options;
+    const record *results = run->results;
     if (results->timings == 0) {
         complain("nothing was measured, for the reasons above");
         return STATUS_RUN_FAILED;
     }
     if (options->format == FORMAT_TABLE)
-        overview_print_results(results);
+        overview_print_results(run);
     model_error error;
     for (size_t i = 0; i < targets->count; i++)
         if (!check_and_fit(options, targets, i, &error))

@@ -1,26 +1,27 @@
-/* From a run's timings to its verdict and its fitted systems. Only rank 0 does this. */
+/* The end of a run, on rank 0: checks the timings for faults, and fits system files to them. */
 #ifndef CALIBRATE_CONCLUSION_H
 #define CALIBRATE_CONCLUSION_H
 
 #include "run/description.h"
 
 typedef struct fit_target {
-    file_path base; /* or a name */
+    file_path base; /* the system that the fit starts from, as a path or a name */
     file_path output;
 } fit_target;
 
-/* The machine's own system; and, if that is not MPI's but MPI is measured, one of the hosts. */
+/* The first is the machine's main system. A second describes MPI on host memory, if that was
+ * measured and the main system's library is not MPI. */
 typedef struct fit_targets {
     fit_target items[2];
     size_t count;
 } fit_targets;
 
-/* Chooses them, and writes the bases that --base does not name. */
+/* Fills in the targets, and writes a base file for each one that --base does not cover. */
 bool targets_write_bases(fit_targets *self, const session *run, const description *found,
                          model_error *error);
 
 /* Prints the results. Where the timings do not allow a fit, it says why and writes a system that
  * only extends its base. Returns the exit status. */
-int conclude(const run_options *options, const record *results, const fit_targets *targets);
+int conclude(const session *run, const fit_targets *targets);
 
 #endif

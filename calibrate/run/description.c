@@ -12,12 +12,13 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The first entry whose words are both in the name that CUDA gives. */
+/* From CUDA's device name to the database's accelerator. The first row whose family and variant
+ * both occur in the name wins, so the last row matches any GPU. */
 static const struct known_gpu {
     const char *family;
     const char *variant;
-    const char *accelerator;
-    bool is_on_a_board; /* whose wiring its presets know */
+    const char *accelerator; /* NULL if the database lacks it */
+    bool is_on_a_board;      /* SXM and the like, so the preset knows its NVLinks */
 } known_gpus[] = {
     {"GB300", "", "gb300", true},       {"GB200", "", "gb200", true},
     {"GH200", "", "gh200", true},       {"B300", "", "b300", true},
@@ -31,7 +32,7 @@ static const struct known_gpu {
     {"P100", "SXM", "p100-sxm", true},  {"", "", NULL, false},
 };
 
-static const struct known_gpu *look_up(const char *model)
+static const struct known_gpu *known_gpu_named(const char *model)
 {
     const struct known_gpu *entry = known_gpus;
     while (!contains(model, entry->family) || !contains(model, entry->variant))
@@ -39,7 +40,7 @@ static const struct known_gpu *look_up(const char *model)
     return entry;
 }
 
-/* The CUDA Runtime does not count NVLinks. */
+/* The CUDA Runtime does not report NVLinks, so they are read from nvidia-smi. */
 static bool ask_nvidia_smi(node_facts *node)
 {
     FILE *answer = popen("nvidia-smi topo -m 2>/dev/null", "r");
@@ -55,11 +56,12 @@ static bool ask_nvidia_smi(node_facts *node)
     return ok;
 }
 
-static int count_within(const machine *here, pci_distance distance)
+/* The number of GPUs, GPU 0 included, that are at most that far from GPU 0 on PCIe. */
+static int count_gpus_within(const machine *here, pci_distance distance)
 {
     int count = 1;
     for (int i = 1; i < here->gpu_count; i++)
-        count += pci_distance_between(&here->gpus->place, &here->gpus[i].place) <= distance;
+        count += pci_distance_between(&here->gpus->location, &here->gpus[i].location) <= distance;
     return count;
 }
 
@@ -67,25 +69,25 @@ static void describe_gpus(description *self, const session *run)
 {
     const machine *here = &run->here;
     gpu_facts *gpus = &self->node.gpus;
-    int count = (int)fmax(here->gpu_count, run->nodes.nodes[run->nodes.own_node].seats[SEAT_GPU]);
+    int count = (int)fmax(here->gpu_count, cluster_local_size(&run->nodes, GPU_RANKS));
     memcpy(self->gpu_model, here->gpus->model, sizeof self->gpu_model);
-    self->asked_nvidia_smi = ask_nvidia_smi(&self->node) && gpus->count >= count;
-    if (!self->asked_nvidia_smi && look_up(self->gpu_model)->is_on_a_board)
+    self->has_nvidia_smi_topology = ask_nvidia_smi(&self->node) && gpus->count >= count;
+    if (!self->has_nvidia_smi_topology && known_gpu_named(self->gpu_model)->is_on_a_board)
         *gpus = (gpu_facts){0};
-    else if (!self->asked_nvidia_smi)
+    else if (!self->has_nvidia_smi_topology)
         *gpus = (gpu_facts){count, .shows_links = true,
-                            .per_pcie_switch = count_within(here, PCI_SAME_SWITCH),
-                            .per_numa_node = count_within(here, PCI_SAME_NUMA_NODE)};
-    gpus->shows_links &= gpus->count > 1; /* one alone may be part of any board */
+                            .per_pcie_switch = count_gpus_within(here, PCI_SAME_SWITCH),
+                            .per_numa_node = count_gpus_within(here, PCI_SAME_NUMA_NODE)};
+    gpus->shows_links &= gpus->count > 1; /* a single GPU says nothing about its board */
     gpus->is_nvidia = true;
     gpus->compute_capability = here->gpus->compute_capability;
-    gpus->slot = here->gpus->place.slot;
+    gpus->slot = here->gpus->location.slot;
     gpus->shows_peer_access = here->gpu_count > 1;
     for (int i = 0; i < here->gpu_count; i++)
         gpus->has_peer_access |= here->gpus[i].peers != 0;
 }
 
-/* Of the interfaces that are real devices; 0 if none states its speed. */
+/* The speed of the fastest physical network interface; 0 if none states one. */
 static double fastest_interface_bits_per_s(void)
 {
     glob_t devices = {0};
@@ -107,22 +109,19 @@ static void describe_node(description *self, const session *run)
     if (self->has_gpus)
         describe_gpus(self, run);
     self->node.port_count = here->port_count;
-    for (int i = 0; i < here->port_count; i++) {
+    for (int i = 0; i < here->port_count; i++)
         self->node.ports[i] = here->ports[i].facts;
-        self->node.ports[i].slot = here->ports[i].place.slot;
-    }
-    /* One host alone holds as many ranks as it has processors. */
+    /* On a single host, the system should allow a rank for each processor. */
     bool is_alone = run->nodes.node_count == 1;
-    double ranks = fmax(cluster_fewest_seats(&run->nodes, SEAT_PROCESS), 2);
+    double ranks = fmax(cluster_min_ranks(&run->nodes, ALL_RANKS), 2);
     self->host_ranks = (int)fmax(ranks, is_alone ? (double)sysconf(_SC_NPROCESSORS_ONLN) : 0);
     self->node.sockets_bits_per_s = is_alone ? 0 : fastest_interface_bits_per_s();
 }
 
-static void warn_of_gaps(const description *self, const session *run)
+static void warn_of_assumptions(const description *self, const session *run)
 {
-    int seats = cluster_fewest_seats(&run->nodes, SEAT_GPU);
-    int used = (int)fmax(run->here.gpu_count, seats);
-    if (!self->asked_nvidia_smi && used > 1)
+    int used = (int)fmax(run->here.gpu_count, cluster_min_ranks(&run->nodes, GPU_RANKS));
+    if (!self->has_nvidia_smi_topology && used > 1)
         record_warning(run->results,
                        "`nvidia-smi topo -m` does not show the node's GPUs, so their links are "
                        "assumed; read the note in " BASE_FILE ", or name a system with --base");
@@ -130,7 +129,7 @@ static void warn_of_gaps(const description *self, const session *run)
         record_warning(run->results,
                        "only %d of the node's %d GPUs are visible, and are taken to be its first",
                        used, self->node.gpus.count);
-    if (!look_up(self->gpu_model)->accelerator)
+    if (!known_gpu_named(self->gpu_model)->accelerator)
         record_warning(run->results,
                        "the database has no %s, so the system keeps its preset's memory and "
                        "compute figures",
@@ -143,10 +142,10 @@ description *description_make(session *run)
     description *self = allocate(1, sizeof *self);
     if (run->world->rank == describer)
         describe_node(self, run);
-    team_rest(run->world);
+    team_sleeping_barrier(run->world);
     team_broadcast(run->world, self, sizeof *self, describer);
     if (self->has_gpus && !run->options->base)
-        warn_of_gaps(self, run);
+        warn_of_assumptions(self, run);
     return self;
 }
 
@@ -155,7 +154,7 @@ bool description_write(FILE *out, const description *self, bool of_gpus, model_e
     node_facts *node = allocate(1, sizeof *node);
     *node = self->node;
     if (of_gpus) {
-        node->gpus.accelerator = look_up(self->gpu_model)->accelerator;
+        node->gpus.accelerator = known_gpu_named(self->gpu_model)->accelerator;
     } else {
         node->gpus = (gpu_facts){0};
         node->host_ranks = self->host_ranks;

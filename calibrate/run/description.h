@@ -1,19 +1,18 @@
-/* What a run found, in the terms of a system file. */
+/* One node's hardware as the run discovered it, from which the base system file is written. */
 #ifndef CALIBRATE_DESCRIPTION_H
 #define CALIBRATE_DESCRIPTION_H
 
 #include "run/session.h"
 
 typedef struct description {
-    node_facts node; /* it is sent between ranks, so its `accelerator` is not set */
+    node_facts node; /* is broadcast, so its `accelerator` pointer stays NULL */
     char gpu_model[GPU_MODEL_BYTES];
-    bool has_gpus;         /* that this run measures */
-    bool asked_nvidia_smi; /* and was answered */
-    int host_ranks;
+    bool has_gpus;                /* and some probe of this run uses them */
+    bool has_nvidia_smi_topology; /* `nvidia-smi topo -m` listed all of the GPUs */
+    int host_ranks;               /* ranks per node, in a system of MPI on host memory */
 } description;
 
-/* Describes the first node that is not left out. All ranks call it together, and free the result.
- */
+/* Describes the first node in use. All ranks call it together, and each frees its copy. */
 description *description_make(session *run);
 
 /* Writes a system that extends the nearest preset: of the GPUs, or else of MPI on the hosts. */

@@ -8,7 +8,7 @@
 /* A struct member for a function, with the type that its header declares. */
 #define FUNCTION_POINTER(name) __typeof__(name) *(name);
 
-/* Expands its argument first, as headers rename functions with macros. */
+/* A function's name as a string, after macros: CUDA's headers map names to versions like _v2. */
 #define TEXT_OF(name)        TEXT_OF_TOKEN(name)
 #define TEXT_OF_TOKEN(token) #token
 
@@ -17,12 +17,12 @@ typedef struct library_function {
     void *pointer; /* where its address goes */
 } library_function;
 
-/* Looks where the system's loader does, and then in `folder`, where the build found it. Returns
- * the handle, which is never closed, or NULL. */
+/* Loads `file` from the loader's search path or else from `folder`, where the build found it, and
+ * resolves the functions. Returns the handle, which is never closed, or NULL. */
 void *library_load(const char *file, const char *folder, const library_function *functions,
                    size_t count, model_error *error);
 
-/* With the links to it followed, so that it shows the version. */
+/* The library's file name after following symbolic links, which shows its version. */
 file_path library_file_name(void *library);
 
 #endif

@@ -36,12 +36,12 @@ static rank_summary summarise(const machine *here)
     return mine;
 }
 
-/* NULL if they are alike. */
+/* Says how the node differs from the first node, and what to do; NULL if it does not. */
 static const char *difference(const session *run, const cluster_node *node, const rank_summary *all)
 {
     const cluster_node *first = run->nodes.nodes;
     const rank_summary *summary = &all[node->first_rank];
-    if (memcmp(node->seats, first->seats, sizeof node->seats) != 0)
+    if (memcmp(node->rank_count, first->rank_count, sizeof node->rank_count) != 0)
         return "its number of ranks or GPUs; the fewest are used on every node";
     if (strcmp(summary->gpu_model, all->gpu_model) != 0)
         return "its model of GPU; measure each kind of node on its own";
@@ -57,23 +57,24 @@ static void record_nodes(session *run, const rank_summary *all)
         const cluster_node *node = &run->nodes.nodes[i];
         json_t *row = record_add(run->results, "nodes");
         json_put_text(row, "node", node->name);
-        json_put_integer(row, "ranks", node->seats[SEAT_PROCESS]);
+        json_put_integer(row, "ranks", node->rank_count[ALL_RANKS]);
         json_put_integer(row, "active_ports", all[node->first_rank].active_ports);
-        const char *how = has_warned ? NULL : difference(run, node, all);
-        if (how)
+        const char *bench = has_warned ? NULL : difference(run, node, all);
+        if (bench)
             record_warning(run->results, "%s differs from %s in %s", node->name,
-                           run->nodes.nodes->name, how);
-        has_warned |= how != NULL;
+                           run->nodes.nodes->name, bench);
+        has_warned |= bench != NULL;
     }
 }
 
-static void put_place(json_t *row, const pci_place *place)
+static void put_location(json_t *row, const pci_location *location)
 {
     json_put_text(row, "pcie", NULL);
-    if (place->slot.lanes > 0)
-        json_put_formatted(row, "pcie", "Gen%d x%d", place->slot.generation, place->slot.lanes);
+    if (location->slot.lanes > 0)
+        json_put_formatted(row, "pcie", "Gen%d x%d", location->slot.generation,
+                           location->slot.lanes);
     json_object_set_new(row, "numa_node",
-                        place->numa_node >= 0 ? json_integer(place->numa_node) : json_null());
+                        location->numa_node >= 0 ? json_integer(location->numa_node) : json_null());
 }
 
 static void record_gpu(record *results, const found_gpu *gpu, int number)
@@ -84,21 +85,35 @@ static void record_gpu(record *results, const found_gpu *gpu, int number)
     json_put_text(row, "bus_id", gpu->bus_id);
     json_put_integer(row, "memory_bytes", gpu->memory_bytes);
     json_put_integer(row, "peers", __builtin_popcountll(gpu->peers));
-    put_place(row, &gpu->place);
+    put_location(row, &gpu->location);
+}
+
+static const char *port_kind_word(port_kind kind)
+{
+    switch (kind) {
+    case PORT_KIND_INFINIBAND:
+        return "InfiniBand";
+    case PORT_KIND_ETHERNET:
+        return "Ethernet";
+    case PORT_KIND_EFA:
+        return "EFA";
+    case PORT_KIND_UNKNOWN:
+        break;
+    }
+    return NULL;
 }
 
 static void record_port(record *results, const found_port *port)
 {
-    static const char *const kind_words[] = {NULL, "InfiniBand", "Ethernet", "EFA"};
     json_t *row = record_add(results, "ports");
     json_put_text(row, "device", port->facts.device);
     json_put_integer(row, "port", port->facts.number);
     json_put_text(row, "state", port->facts.is_down ? "down" : "active");
-    json_put_text(row, "link_layer", kind_words[port->facts.kind]);
+    json_put_text(row, "link_layer", port_kind_word(port->facts.kind));
     json_put_number(row, "rate_bytes_per_s",
                     port->facts.rate_bits_per_s > 0 ? port->facts.rate_bits_per_s / 8 : NAN);
     json_put_integer(row, "mtu_bytes", port->facts.mtu_bytes);
-    put_place(row, &port->place);
+    put_location(row, &port->location);
 }
 
 void inventory_record(session *run)

@@ -1,4 +1,4 @@
-/* The hardware that a run found, as its record lists it. */
+/* Lists the discovered hardware in run.json. */
 #ifndef CALIBRATE_INVENTORY_H
 #define CALIBRATE_INVENTORY_H
 

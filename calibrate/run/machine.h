@@ -1,8 +1,8 @@
-/* What one rank finds in its own node. */
+/* The GPUs and RDMA ports that one rank discovers in its own node. */
 #ifndef CALIBRATE_MACHINE_H
 #define CALIBRATE_MACHINE_H
 
-#include "run/pci_place.h"
+#include "run/pci_location.h"
 
 enum {
     BUS_ID_BYTES = 24,
@@ -14,19 +14,20 @@ typedef struct found_gpu {
     char bus_id[BUS_ID_BYTES];
     int compute_capability; /* 90 for 9.0 */
     int64_t memory_bytes;
-    bool is_exclusive; /* only one process may use it */
-    pci_place place;
-    uint64_t peers;                          /* a bit for each GPU whose memory it can reach */
-    unsigned char peer_ranks[NODE_MAX_GPUS]; /* CUDA's rank of each link; lower is faster */
+    bool is_exclusive; /* in exclusive-process compute mode */
+    pci_location location;
+    uint64_t peers; /* a bit for each GPU that it has peer access to */
+    unsigned char
+        peer_link_ranks[NODE_MAX_GPUS]; /* cudaDevP2PAttrPerformanceRank; lower is faster */
 } found_gpu;
 
 typedef struct found_port {
     port_facts facts;
-    pci_place place;
-    bool takes_rc; /* queue pairs that need no connection manager, unlike EFA and iWARP */
+    pci_location location;
+    bool supports_rc; /* RC queue pairs work without rdma_cm: false for EFA and iWARP */
 } found_port;
 
-/* GPU memory, for code that is built without CUDA too. Each call has finished when it returns. */
+/* Operations on GPU memory, for code that must also build without CUDA. All are synchronous. */
 typedef struct gpu_memory {
     void *(*allocate)(int gpu, size_t bytes); /* NULL if there is too little */
     void (*release)(int gpu, void *data);

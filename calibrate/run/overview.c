@@ -36,7 +36,7 @@ static void print_pairs(const char *title, json_t *pairs)
         putchar('\n');
 }
 
-static void print_hardware(const record *results)
+static void print_hardware(const session *run)
 {
     static const table_column gpu_columns[] = {{"gpu", "GPU", STYLE_NUMBER},
                                                {"model", "model", STYLE_TEXT},
@@ -53,14 +53,11 @@ static void print_hardware(const record *results)
                                                 {"mtu_bytes", "MTU", STYLE_BYTES},
                                                 {"pcie", "PCIe", STYLE_TEXT},
                                                 {"numa_node", "NUMA node", STYLE_NUMBER}};
-    const json_t *nodes = list_of(results, "nodes");
-    double ranks = 0;
-    for (size_t i = 0; i < json_array_size(nodes); i++)
-        ranks += json_number_at(json_array_get(nodes, i), "ranks");
-    printf("%s on %s. Rank 0 sees %s and %s.\n", count_text(ranks, "rank").text,
-           count_text((double)json_array_size(nodes), "node").text,
-           count_text((double)json_array_size(list_of(results, "gpus")), "GPU").text,
-           count_text((double)json_array_size(list_of(results, "ports")), "RDMA port").text);
+    const record *results = run->results;
+    printf("%s on %s. Rank 0 sees %s and %s.\n", count_text(run->world_size, "rank").text,
+           count_text(run->nodes.node_count, "node").text,
+           count_text(run->here.gpu_count, "GPU").text,
+           count_text(run->here.port_count, "RDMA port").text);
     print_pairs("Versions: ", list_of(results, "versions"));
     print_pairs("Settings: ", list_of(results, "settings"));
     print_section("GPUs", gpu_columns, COUNT_OF(gpu_columns),
@@ -90,10 +87,11 @@ static model_error base_name(const session *run, const description *found)
     return name;
 }
 
-void overview_print_plan(const session *run, const description *found, double expected_s)
+void overview_print_plan(const session *run, const description *found, const plan *tasks,
+                         double expected_s)
 {
     const run_options *options = run->options;
-    json_t *tasks = list_of(run->results, "plan");
+    json_t *rows = list_of(run->results, "plan");
     model_error base = base_name(run, found);
     if (options->format == FORMAT_JSON) {
         json_put_text(run->results->document, "base", base.message);
@@ -102,12 +100,12 @@ void overview_print_plan(const session *run, const description *found, double ex
         return;
     }
     if (options->format == FORMAT_CSV) {
-        table_print(stdout, FORMAT_CSV, plan_columns, COUNT_OF(plan_columns), tasks);
+        table_print(stdout, FORMAT_CSV, plan_columns, COUNT_OF(plan_columns), rows);
         return;
     }
-    print_hardware(run->results);
-    print_section("Would run", plan_columns, COUNT_OF(plan_columns), json_incref(tasks));
-    if (json_array_size(tasks) == 0)
+    print_hardware(run);
+    print_section("Would run", plan_columns, COUNT_OF(plan_columns), json_incref(rows));
+    if (tasks->count == 0)
         puts("\nNo probe can run here, so nothing would be measured.");
     else if (expected_s <= options->budget_s)
         printf("\nThat would take about %.0f s. The base would be %s.\n", ceil(expected_s),
@@ -119,25 +117,16 @@ void overview_print_plan(const session *run, const description *found, double ex
             options->budget_s, expected_s, base.message);
 }
 
-void overview_print_results(const record *results)
+void overview_print_results(const session *run)
 {
     static const table_column columns[] = {{"probe", "probe", STYLE_TEXT},
                                            {"curve", "curve", STYLE_TEXT},
                                            {"memory", "memory", STYLE_TEXT},
                                            {"latency_s", "latency", STYLE_SECONDS},
                                            {"peak_bytes_per_s", "peak, one way", STYLE_RATE}};
-    print_hardware(results);
-    json_t *rows = json_array();
-    size_t index = 0;
-    json_t *curve = NULL;
-    json_array_foreach(list_of(results, "curves"), index, curve)
-    {
-        const char *layer = json_text_at(curve, "probe");
-        if (strcmp(layer, layer_words[LAYER_CUDA]) == 0 ||
-            strcmp(layer, layer_words[LAYER_VERBS]) == 0 || json_int_at(curve, "ranks") == 1)
-            json_array_append(rows, curve);
-    }
-    print_section("Links and launches", columns, COUNT_OF(columns), rows);
+    print_hardware(run);
+    print_section("Links and launches", columns, COUNT_OF(columns),
+                  json_incref(run->results->link_curves));
     putchar('\n');
 }
 

@@ -4,22 +4,27 @@
 
 #include "run/session.h"
 
-/* Curves that share one set-up. It is sent between ranks, so it holds no pointer. */
+enum {
+    SMALLEST_BYTES = 8
+};
+
+/* Curves of time against size that share one set-up, such as all collectives on one communicator.
+ * Tasks are broadcast to every rank, so they hold no pointer. */
 typedef struct task {
     probe_id probe;
     char label[200];
     int curves;
-    int64_t least_bytes; /* 0 for SMALLEST_BYTES */
+    int64_t min_bytes; /* 0 for SMALLEST_BYTES */
     int64_t max_bytes;
     double expected_s;
 
-    /* For the probe's own use. */
-    int kind;
+    /* Only the task's probe reads these. */
+    int kind; /* one of that probe's TASK_ values */
     int nodes;
-    int per_node;
-    int source;
+    int per_node; /* ranks, GPUs or rails */
+    int source;   /* the GPUs of a copy */
     int destination;
-    bool reaches_peer;
+    bool has_peer_access;
 } task;
 
 typedef struct plan {
@@ -27,28 +32,24 @@ typedef struct plan {
     size_t count;
 } plan;
 
-/* A rough guess at a probe's speed, which only shares out the time. */
-typedef struct pace {
+/* A rough estimate of a task's speed. It is used only to divide the time budget among tasks. */
+typedef struct speed_estimate {
     double set_up_s;
     double latency_s;
     double rate_bytes_per_s;
-} pace;
+} speed_estimate;
 
+/* Appends the task, and fills in its label, its largest size and its expected time. */
 PRINTF_LIKE(5)
-void plan_add(plan *self, const session *run, task job, pace guess, const char *label_format, ...);
+void plan_add(plan *self, const session *run, task job, speed_estimate guess,
+              const char *label_format, ...);
 
-/* Doubles it, but stops once at `most` itself. */
-int next_count(int count, int most);
+/* The next value in the sequence 2, 4, 8, ..., `max`. After `max` it returns something larger. */
+int next_count(int count, int max);
 
-/* `usual_bytes`, or --max-bytes if that is less. */
-int64_t bytes_up_to(const run_options *options, int64_t usual_bytes);
-
-/* Every rank gets the same plan, and frees its tasks. It also chooses the `size_step`. */
-plan plan_make(session *run, double budget_s);
+/* `default_bytes`, or --max-bytes if that is less. */
+int64_t bytes_up_to(const run_options *options, int64_t default_bytes);
 
 double plan_expected_s(const plan *self);
-
-/* Adds it to the record, as "plan". */
-void plan_record(const plan *self, record *results);
 
 #endif

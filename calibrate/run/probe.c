@@ -1,48 +1,34 @@
 #include "run/probe.h"
 
+#include "measure/support/allocate.h"
 #include "run/watchdog.h"
-#include "run/world.h"
 
-const char *const probe_words[] = {"cuda", "verbs", "nccl", "mpi"};
+#include <stdlib.h>
 
-const probe *probe_at(probe_id id)
-{
-    static const probe *const built[PROBE_COUNT + 1] = {
-#ifdef HAVE_CUDA
-        [PROBE_CUDA] = &cuda_probe,
-#endif
-#ifdef HAVE_VERBS
-        [PROBE_VERBS] = &verbs_probe,
-#endif
-#ifdef HAVE_NCCL
-        [PROBE_NCCL] = &nccl_probe,
-#endif
-#ifdef HAVE_MPI
-        [PROBE_MPI] = &mpi_probe,
-#endif
-        [PROBE_COUNT] = NULL};
-    return built[id];
-}
+/* The build defines each macro as the address of the probe, or as NULL. */
+const probe_entry probe_table[] = {[PROBE_CUDA] = {"cuda", "the CUDA toolkit", CUDA_PROBE},
+                                   [PROBE_VERBS] = {"verbs", "libibverbs", VERBS_PROBE},
+                                   [PROBE_NCCL] = {"nccl", "NCCL", NCCL_PROBE},
+                                   [PROBE_MPI] = {"mpi", "MPI", MPI_PROBE}};
+_Static_assert(COUNT_OF(probe_table) == PROBE_COUNT, "each probe needs a row");
 
 static bool discover(session *self, probe_id id, model_error *why_not)
 {
-    static const char *const libraries[] = {"the CUDA toolkit", "libibverbs", "NCCL", "MPI"};
-    const probe *which = probe_at(id);
+    const probe *which = probe_table[id].probe;
     if (!which)
         return error_set(why_not, "calibrate was built without %s; install it and build again",
-                         libraries[id]);
+                         probe_table[id].library);
     return !which->discover || which->discover(self, why_not);
 }
 
-/* The worst of the ranks' answers, with its reason. That names the node, unless all say the same.
- */
-static readiness agree(session *self, readiness mine, model_error *why_not)
+/* Gives every rank the worst readiness and its reason, which names the node if ranks differ. */
+static readiness worst_readiness(session *self, readiness mine, model_error *why_not)
 {
     readiness worst = (readiness)team_max(self->world, mine);
     if (team_max(self->world, mine != worst) > 0 && mine == worst)
         error_prefix(why_not, "on %s, ", self->nodes.nodes[self->nodes.own_node].name);
     if (worst != PROBE_READY)
-        team_agrees(self->world, mine != worst, why_not);
+        team_all_ok(self->world, mine != worst, why_not);
     return worst;
 }
 
@@ -54,24 +40,67 @@ bool probes_prepare(session *self, model_error *error)
     watchdog_stage(STAGE_SETTING_UP, "discovering the hardware");
     for (probe_id id = 0; id < PROBE_COUNT; id++)
         is_found[id] = discover(self, id, &reasons[id]);
-    self->nodes = cluster_survey(self->world, &self->here);
-    if (mpi_version()[0])
-        record_version(self->results, "mpi", mpi_version());
+    self->nodes = cluster_discover(self->world, &self->here);
+    if (self->world->operations)
+        record_version(self->results, "mpi", self->world->operations->version);
 
     for (probe_id id = 0; id < PROBE_COUNT; id++) {
         if (options->names_probes && !options->is_named[id])
             continue;
-        watchdog_stage(STAGE_SETTING_UP, "preparing the %s probe", probe_words[id]);
+        watchdog_stage(STAGE_SETTING_UP, "preparing the %s probe", probe_table[id].word);
         model_error *why_not = &reasons[id];
-        readiness state = agree(self, is_found[id] ? PROBE_READY : PROBE_UNABLE, why_not);
+        readiness state = worst_readiness(self, is_found[id] ? PROBE_READY : PROBE_UNABLE, why_not);
         if (state == PROBE_READY)
-            state = agree(self, probe_at(id)->prepare(self, why_not), why_not);
+            state = worst_readiness(self, probe_table[id].probe->prepare(self, why_not), why_not);
         if (state == PROBE_BLOCKED || (state == PROBE_UNABLE && options->is_named[id]))
-            return error_set(error, "the %s probe cannot run: %s", probe_words[id],
+            return error_set(error, "the %s probe cannot run: %s", probe_table[id].word,
                              why_not->message);
         self->runs[id] = state == PROBE_READY;
         if (!self->runs[id])
-            record_skipped(self->results, probe_words[id], why_not->message);
+            record_skipped(self->results, probe_table[id].word, why_not->message);
     }
     return true;
+}
+
+static plan plan_with_step(session *self, int size_step)
+{
+    plan tasks = {0};
+    self->size_step = size_step;
+    for (probe_id id = 0; id < PROBE_COUNT; id++)
+        if (self->runs[id])
+            probe_table[id].probe->plan(self, &tasks);
+    return tasks;
+}
+
+static void record_task(record *results, const task *job)
+{
+    json_t *row = record_add(results, "plan");
+    json_put_text(row, "probe", probe_table[job->probe].word);
+    json_put_text(row, "task", job->label);
+    json_put_integer(row, "curves", job->curves);
+    json_put_integer(row, "largest_bytes", job->max_bytes);
+    json_put_number(row, "expected_s", job->expected_s);
+}
+
+plan probes_plan(session *self)
+{
+    /* Fewer repeats can fit a plan of up to 3 budgets. A longer plan skips every other size. */
+    const double max_plan_s = 3 * self->options->budget_s;
+    int planner = cluster_node_at(&self->nodes, 0)->first_rank;
+    plan tasks = {0};
+    if (self->world->rank == planner) {
+        tasks = plan_with_step(self, 2);
+        if (plan_expected_s(&tasks) > max_plan_s) {
+            free(tasks.tasks);
+            tasks = plan_with_step(self, 4);
+        }
+    }
+    team_broadcast(self->world, &self->size_step, sizeof self->size_step, planner);
+    team_broadcast(self->world, &tasks.count, sizeof tasks.count, planner);
+    if (!tasks.tasks)
+        tasks.tasks = allocate(tasks.count + 1, sizeof(task));
+    team_broadcast(self->world, tasks.tasks, tasks.count * sizeof(task), planner);
+    for (size_t i = 0; self->results && i < tasks.count; i++)
+        record_task(self->results, &tasks.tasks[i]);
+    return tasks;
 }

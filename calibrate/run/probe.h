@@ -1,54 +1,66 @@
-/* A family of microbenchmarks. Each is one file, and none is built without its library. */
+/* A probe is the set of microbenchmarks for one library, and is built only if that library's
+ * headers are found. This is the interface that each implements, and the table of them. */
 #ifndef CALIBRATE_PROBE_H
 #define CALIBRATE_PROBE_H
 
 #include "run/plan.h"
 
 enum {
-    SMALLEST_BYTES = 8,
     RAIL_NAME_BYTES = 80
 };
 
+/* A device is slow at this share of its peers' rate, or less. A link that trained one step down
+ * gives 0.5. */
+#define SLOW_RATE_RATIO 0.7
+
+/* From best to worst. */
 typedef enum readiness {
     PROBE_READY,
     PROBE_UNABLE, /* it is skipped, unless it was asked for by name */
-    PROBE_BLOCKED /* by something that the user should mend first */
+    PROBE_BLOCKED /* the run stops, for a cause that the user can fix, like a low memlock limit */
 } readiness;
 
-/* What the pass over all nodes shows of one path out of this node. */
-typedef struct rail_trial {
+/* The rate of one network port, or of a whole node, in the search for slow nodes. */
+typedef struct rail_rate {
     char name[RAIL_NAME_BYTES]; /* "" for the node as a whole */
     double rate_bytes_per_s;    /* 0 if it is down or does not answer; NaN if it was not tried */
-} rail_trial;
+} rail_rate;
 
 typedef struct probe {
-    /* Adds this node's devices to `self->here`. It runs whichever probes were asked for, and may
-     * be NULL. */
+    /* Adds this node's devices to `self->here`. It is called even if --probe leaves this probe out.
+     * May be NULL. */
     bool (*discover)(session *self, model_error *why_not);
 
-    /* Sets its `max_bytes`. All ranks call it together, and the worst answer counts. */
+    /* Checks that the probe can run, and sets its entry of `self->max_bytes`. All ranks call it
+     * together, and the worst answer counts. */
     readiness (*prepare)(session *self, model_error *why_not);
 
-    /* Called on the first rank of the first node that is not left out. */
+    /* Adds the probe's tasks. Only the first rank of the first node in use calls it. */
     void (*plan)(const session *self, plan *tasks);
 
-    /* All ranks call it together. */
+    /* Times one task. All ranks call it together. */
     void (*run)(session *self, const task *job);
 
-    /* Called by all the ranks of two nodes, while all other pairs do the same. On each node's
-     * first rank it fills a trial for each rail, or one in all. May be NULL. */
-    void (*try_pair)(session *self, team *pair, double allowance_s, rail_trial *trials);
+    /* Measures the rate between the two nodes of `pair`, to find slow ones. On each node's first
+     * rank it fills in one result for each rail, or one for the node. May be NULL. */
+    void (*screen_pair)(session *self, team *pair, double time_limit_s, rail_rate *results_by_rail);
 } probe;
 
-extern const probe cuda_probe;
-extern const probe verbs_probe;
-extern const probe nccl_probe;
-extern const probe mpi_probe;
+extern const probe cuda_probe, verbs_probe, nccl_probe, mpi_probe;
 
-/* NULL if it was not built. */
-const probe *probe_at(probe_id id);
+typedef struct probe_entry {
+    const char *word;    /* as --probe names it */
+    const char *library; /* what the build needs for it */
+    const probe *probe;  /* NULL if it was not built */
+} probe_entry;
 
-/* Discovers the hardware, and sets `runs`. Says what is skipped, and why. */
+/* By probe_id. */
+extern const probe_entry probe_table[];
+
+/* Discovers the hardware, decides which probes run, and says why the others are skipped. */
 bool probes_prepare(session *self, model_error *error);
+
+/* Lists the tasks of all probes in run.json, and gives every rank a copy, which it frees. */
+plan probes_plan(session *self);
 
 #endif

@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -37,6 +36,7 @@ record *record_create(const char *folder, const char *node)
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ",
              gmtime_r(&(time_t){time(NULL)}, &parts));
     self->folder = folder;
+    self->link_curves = json_array();
     json_t *name = json_text(node);
     snprintf(self->run, sizeof self->run, "%s %s", json_string_value(name), started);
     json_decref(name);
@@ -55,6 +55,7 @@ void record_free(record *self)
     if (self->rows)
         fclose(self->rows);
     json_decref(self->document);
+    json_decref(self->link_curves);
     free(self);
 }
 
@@ -116,7 +117,7 @@ void record_skipped(record *self, const char *probe, const char *reason)
     json_t *row = record_add(self, "skipped");
     json_put_text(row, "probe", probe);
     json_put_text(row, "reason", reason);
-    run_say("skipped %s: %s", probe, reason);
+    run_print("skipped %s: %s", probe, reason);
 }
 
 void record_warning(record *self, const char *format, ...)
@@ -124,12 +125,9 @@ void record_warning(record *self, const char *format, ...)
     if (!self)
         return;
     model_error warning;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(warning.message, sizeof warning.message, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(warning.message, sizeof warning.message, format);
     json_array_append_new(json_object_get(self->document, "warnings"), json_text(warning.message));
-    run_say("warning: %s", warning.message);
+    run_print("warning: %s", warning.message);
 }
 
 static json_t *add_curve(record *self, const char *probe, const char *label, double latency_s)
@@ -144,17 +142,21 @@ static json_t *add_curve(record *self, const char *probe, const char *label, dou
 void record_latency(record *self, const char *probe, const char *label, double latency_s)
 {
     if (self)
-        add_curve(self, probe, label, latency_s);
+        json_array_append(self->link_curves, add_curve(self, probe, label, latency_s));
 }
 
 static void start_curve(record *self, const measurement *row, const char *label)
 {
+    /* The first size's time counts as the latency only if that size is small. */
     const int64_t largest_latency_bytes = 1024;
     json_t *curve = add_curve(self, layer_words[row->layer], label,
                               row->query.bytes <= largest_latency_bytes ? row->time_s : NAN);
     json_put_integer(curve, "ranks", row->query.ranks);
     json_put_text(curve, "memory", memory_words[row->memory]);
-    json_put_number(curve, "peak_bytes_per_s", 0);
+    if (row->query.op == MODEL_P2P || row->query.ranks == 1)
+        json_array_append(self->link_curves, curve);
+    self->curve = curve;
+    self->peak_bytes_per_s = 0;
 }
 
 void record_timing(record *self, const measurement *row, const char *curve, bool starts_curve)
@@ -170,13 +172,11 @@ void record_timing(record *self, const measurement *row, const char *curve, bool
 
     if (starts_curve)
         start_curve(self, row, curve);
-    const json_t *curves = json_object_get(self->document, "curves");
-    json_t *summary = json_array_get(curves, json_array_size(curves) - 1);
     const model_query *query = &row->query;
-    double factor = query->ranks > 1 ? model_bus_factor(query->op, query->ranks) : 1;
+    double bus_factor = query->ranks > 1 ? model_bus_factor(query->op, query->ranks) : 1;
     double rate_bytes_per_s =
-        factor * fmax(query->siblings, 1) * (double)query->bytes / row->time_s;
-    json_put_number(summary, "peak_bytes_per_s",
-                    fmax(rate_bytes_per_s, json_number_at(summary, "peak_bytes_per_s")));
-    json_put_integer(summary, "largest_bytes", query->bytes);
+        bus_factor * fmax(query->siblings, 1) * (double)query->bytes / row->time_s;
+    self->peak_bytes_per_s = fmax(self->peak_bytes_per_s, rate_bytes_per_s);
+    json_put_number(self->curve, "peak_bytes_per_s", self->peak_bytes_per_s);
+    json_put_integer(self->curve, "largest_bytes", query->bytes);
 }

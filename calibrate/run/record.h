@@ -1,5 +1,5 @@
-/* What a run leaves in its folder: measurements.csv, a row at a time, and run.json, with all else
- * that it learned. Only rank 0 has a record; these do nothing with NULL. */
+/* The files that a run writes: measurements.csv, one row at a time, and run.json, with everything
+ * else. Only rank 0 has a record, and functions that all ranks call do nothing with NULL. */
 #ifndef CALIBRATE_RECORD_H
 #define CALIBRATE_RECORD_H
 
@@ -10,9 +10,12 @@
 
 typedef struct record {
     const char *folder;
-    char run[128]; /* its name in the rows: a node and a time */
-    json_t *document;
-    FILE *rows; /* NULL until it is opened */
+    char run[128];           /* the `run` column: a node's name and the start time */
+    json_t *document;        /* the contents of run.json */
+    json_t *link_curves;     /* those of its curves that time no collective, to print as a table */
+    json_t *curve;           /* the one being timed */
+    double peak_bytes_per_s; /* of that curve */
+    FILE *rows;              /* measurements.csv; NULL until it is opened */
     size_t timings;
 } record;
 
@@ -26,23 +29,23 @@ bool record_open(record *self, model_error *error);
 /* Writes run.json as it stands. */
 bool record_save(record *self, model_error *error);
 
-/* A new object at the end of one of the document's lists. `self` is not NULL. */
+/* Appends an empty object to a list in run.json, such as "nodes". `self` must not be NULL. */
 json_t *record_add(record *self, const char *list);
 
 void record_version(record *self, const char *library, const char *version);
 
-/* `device` is NULL for a node as a whole. */
+/* Lists a slow GPU or port, or a whole node if `device` is NULL. */
 void record_slow(record *self, const char *node, const char *device, double rate_bytes_per_s,
                  double usual_bytes_per_s);
 
-/* These two also tell the user. */
+/* These two also print a line on standard error. */
 void record_skipped(record *self, const char *probe, const char *reason);
 PRINTF_LIKE(2) void record_warning(record *self, const char *format, ...);
 
-/* Of something that moves no bytes, and so has no row. */
+/* Records a timing that moves no bytes, such as a kernel launch. It gets no row in the CSV. */
 void record_latency(record *self, const char *probe, const char *label, double latency_s);
 
-/* The row is on disk when this returns. A curve's sizes come in rising order. */
+/* Writes and flushes the row, and updates its curve's summary. Sizes come in rising order. */
 void record_timing(record *self, const measurement *row, const char *curve, bool starts_curve);
 
 #endif

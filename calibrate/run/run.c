@@ -17,7 +17,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool request_is_sound(const run_options *options, model_error *error)
+static bool check_base_and_folder(const run_options *options, model_error *error)
 {
     model_system *base = NULL;
     bool ok = (!options->base || model_system_open(options->base, &base, error) == MODEL_OK) &&
@@ -30,17 +30,18 @@ static bool begin(session *self, model_error *error)
 {
     char node[NODE_NAME_BYTES];
     own_node_name(node);
+    self->world_size = self->world->size;
     if (self->world->size > 1)
-        watchdog_set_rank(self->world->rank, node, mpi_abort);
+        watchdog_set_rank(self->world->rank, node, self->world->operations->abort);
     if (self->world->rank == 0)
         self->results = record_create(self->options->folder, node);
-    return world_is_whole(self->world, error) &&
-           team_agrees(self->world, !self->results || request_is_sound(self->options, error),
+    return world_check_size(self->world, error) &&
+           team_all_ok(self->world, !self->results || check_base_and_folder(self->options, error),
                        error) &&
            probes_prepare(self, error);
 }
 
-/* Only the pass over all nodes can leave a probe that was ready with nothing to do. */
+/* A verbs probe that was ready can still have no task, if every rail was found to be down. */
 static bool has_work(const session *self, const plan *tasks, model_error *error)
 {
     bool is_planned[PROBE_COUNT] = {0};
@@ -55,7 +56,8 @@ static bool has_work(const session *self, const plan *tasks, model_error *error)
                             "run ...` needs no GPU and no NIC");
 }
 
-/* From here on, an early end leaves timings that can be fitted, and any rank can say how. */
+/* Creates the output files. From then on, a run that ends early prints the command that fits the
+ * timings so far. */
 static bool open_folder(session *self, const description *found, fit_targets *targets,
                         model_error *error)
 {
@@ -64,7 +66,7 @@ static bool open_folder(session *self, const description *found, fit_targets *ta
         !self->results ||
         (folder_make_ready(folder, error) && targets_write_bases(targets, self, found, error) &&
          record_open(self->results, error) && record_save(self->results, error));
-    if (!team_agrees(self->world, ok, error))
+    if (!team_all_ok(self->world, ok, error))
         return false;
     model_error advice = {0};
     error_set(&advice, "the timings so far can be fitted: calibrate fit --base %s --output %s %s",
@@ -76,19 +78,20 @@ static bool open_folder(session *self, const description *found, fit_targets *ta
     return true;
 }
 
-/* Returns whether there is time left for it. */
+/* Announces the task, and returns whether the budget has time left for it. */
 static bool start_task(session *self, const plan *tasks, size_t index)
 {
     const task *job = &tasks->tasks[index];
+    const char *word = probe_table[job->probe].word;
     time_budget *budget = &self->budget;
     budget->planned_left_s = plan_expected_s(&(plan){tasks->tasks + index, tasks->count - index});
     budget->planned_curve_s = job->expected_s / job->curves;
     bool has_time = index == 0 || clock_s() < budget->end_s;
     team_broadcast(self->world, &has_time, sizeof has_time, 0);
-    watchdog_stage(STAGE_SETTING_UP, "%s: %s", probe_words[job->probe], job->label);
+    watchdog_stage(STAGE_SETTING_UP, "%s: %s", word, job->label);
     if (has_time && self->results &&
         !watchdog_show_progress(1 - budget->planned_left_s / budget->planned_s))
-        run_say("[%zu/%zu] %s: %s", index + 1, tasks->count, probe_words[job->probe], job->label);
+        run_print("[%zu/%zu] %s: %s", index + 1, tasks->count, word, job->label);
     return has_time;
 }
 
@@ -104,8 +107,8 @@ static void run_tasks(session *self, const plan *tasks)
     self->budget.planned_s = plan_expected_s(tasks);
     size_t done = 0;
     for (; done < tasks->count && start_task(self, tasks, done); done++) {
-        probe_at(tasks->tasks[done].probe)->run(self, &tasks->tasks[done]);
-        team_rest(self->world);
+        probe_table[tasks->tasks[done].probe].probe->run(self, &tasks->tasks[done]);
+        team_sleeping_barrier(self->world);
         save(self->results);
     }
     if (self->budget.sizes_dropped > 0)
@@ -124,16 +127,15 @@ static bool measure(session *self, fit_targets *targets, model_error *error)
     inventory_record(self);
     self->budget.end_s = clock_s() + options->budget_s;
     double screening_s = screening_expected_s(self);
-    if (!options->is_dry)
+    if (!options->is_dry_run)
         screen_nodes(self);
     watchdog_stage(STAGE_SETTING_UP, "describing the machine");
     description *found = description_make(self);
-    plan tasks = plan_make(self, options->budget_s);
-    plan_record(&tasks, self->results);
-    bool ok = options->is_dry || has_work(self, &tasks, error);
-    if (ok && options->is_dry && self->results)
-        overview_print_plan(self, found, screening_s + plan_expected_s(&tasks));
-    if (ok && !options->is_dry) {
+    plan tasks = probes_plan(self);
+    bool ok = options->is_dry_run || has_work(self, &tasks, error);
+    if (ok && options->is_dry_run && self->results)
+        overview_print_plan(self, found, &tasks, screening_s + plan_expected_s(&tasks));
+    if (ok && !options->is_dry_run) {
         ok = open_folder(self, found, targets, error);
         if (ok)
             run_tasks(self, &tasks);
@@ -146,23 +148,23 @@ static bool measure(session *self, fit_targets *targets, model_error *error)
 int run_probes(const run_options *options)
 {
     model_error error;
-    allowed_processors();
+    allowed_processors(); /* saves the launcher's binding */
     watchdog_start(options->timeout_s);
     session *self = allocate(1, sizeof *self);
     fit_targets targets = {0};
     self->options = options;
     self->world = world_join(&error);
     bool ok = self->world && begin(self, &error) && measure(self, &targets, &error);
-    /* A launcher stops every rank once one has failed, so the cause comes before any leaves. */
+    /* A launcher kills every rank once one has failed, so print the cause before any rank exits. */
     if (!ok && (!self->world || self->world->rank == 0))
-        run_say("%s", error.message);
+        run_print("%s", error.message);
     watchdog_stage(STAGE_SETTING_UP, "leaving MPI");
     team_close(self->world);
 
     watchdog_stage(STAGE_CONCLUDING, "fitting");
     int status = ok ? STATUS_OK : STATUS_BAD_INPUT;
-    if (ok && self->results && !options->is_dry)
-        status = conclude(options, self->results, &targets);
+    if (ok && self->results && !options->is_dry_run)
+        status = conclude(self, &targets);
     watchdog_stop();
     record_free(self->results);
     cluster_free(&self->nodes);

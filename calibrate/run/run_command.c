@@ -5,16 +5,17 @@
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"
 #include "report/page.h"
+#include "run/probe.h"
 #include "run/run.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const double USUAL_BUDGET_S = 300;
-static const double USUAL_TIMEOUT_S = 30;
-static const double SHORTEST_DURATION_S = 1;
-static const double LONGEST_DURATION_S = 7 * 24 * 3600;
-static const int64_t LEAST_MAX_BYTES = 64;
+static const double DEFAULT_BUDGET_S = 300;
+static const double DEFAULT_TIMEOUT_S = 30;
+static const double MIN_DURATION_S = 1;
+static const double MAX_DURATION_S = 7 * 24 * 3600;
+static const int64_t LOWEST_MAX_BYTES = 64;
 
 typedef struct option_texts {
     option_values probes;
@@ -26,6 +27,9 @@ typedef struct option_texts {
 
 static bool parse_probes(const char *list, run_options *options, model_error *error)
 {
+    const char *probe_words[PROBE_COUNT];
+    for (probe_id id = 0; id < PROBE_COUNT; id++)
+        probe_words[id] = probe_table[id].word;
     char *words = must_have(strdup(list));
     bool ok = list[strspn(list, ", ")] || error_set(error, "it names no probe");
     for (char *word = strtok(words, ", "); ok && word; word = strtok(NULL, ", ")) {
@@ -45,7 +49,7 @@ static bool parse_duration(const char *flag, const char *text, double *time_s, m
     if (model_parse_quantity(MODEL_QUANTITY_TIME, text, time_s, NULL) != MODEL_OK)
         return error_set(error, "%s: '%.80s' is not a time with a unit, such as 90s or 10min", flag,
                          text);
-    return (*time_s >= SHORTEST_DURATION_S && *time_s <= LONGEST_DURATION_S) ||
+    return (*time_s >= MIN_DURATION_S && *time_s <= MAX_DURATION_S) ||
            error_set(error, "%s: '%s' is not from 1 s to 168 h", flag, text);
 }
 
@@ -56,7 +60,7 @@ static bool parse_max_bytes(const char *text, int64_t *bytes, model_error *error
     if (!parse_bytes(text, bytes, error))
         return error_prefix(error, "--max-bytes: ");
     *bytes -= *bytes % (int64_t)sizeof(float);
-    return *bytes >= LEAST_MAX_BYTES || error_set(error, "--max-bytes: '%s' is below 64 B", text);
+    return *bytes >= LOWEST_MAX_BYTES || error_set(error, "--max-bytes: '%s' is below 64 B", text);
 }
 
 static bool parse_texts(const option_texts *texts, run_options *options, model_error *error)
@@ -67,7 +71,7 @@ static bool parse_texts(const option_texts *texts, run_options *options, model_e
     if (options->rdma_devices && !options->names_probes)
         options->is_named[PROBE_VERBS] = true;
     if (options->folder ? !options->folder[0] || strcmp(options->folder, "-") == 0
-                        : !options->is_dry)
+                        : !options->is_dry_run)
         return error_set(error, "run needs --output, the folder for its results");
     return parse_max_bytes(texts->max_bytes, &options->max_bytes, error) &&
            parse_duration("--time-budget", texts->budget, &options->budget_s, error) &&
@@ -77,7 +81,7 @@ static bool parse_texts(const option_texts *texts, run_options *options, model_e
 
 int run_command(int argc, char **argv)
 {
-    run_options run = {.budget_s = USUAL_BUDGET_S, .timeout_s = USUAL_TIMEOUT_S};
+    run_options run = {.budget_s = DEFAULT_BUDGET_S, .timeout_s = DEFAULT_TIMEOUT_S};
     option_texts texts = {0};
     const option_spec options[] = {
         {"output", "DIR", "the folder for measurements.csv, system.yaml and run.json",
@@ -95,7 +99,7 @@ int run_command(int argc, char **argv)
         {"rdma-devices", "LIST", "use only these, such as mlx5_0,mlx5_1 (all)",
          .value = &run.rdma_devices},
         {"dry-run", NULL, "print what would run and about how long it would take",
-         .flag = &run.is_dry},
+         .flag = &run.is_dry_run},
         FORMAT_OPTION(&texts.format),
         REPORT_OPTION(&run.page)};
     command_line line = {

@@ -9,8 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double SHARE_OF_BUDGET = 0.1;
-static const double LONGEST_TRIAL_S = 1;
+static const double SHARE_OF_BUDGET = 0.1; /* of --time-budget, for each probe */
+static const double MAX_TRIAL_S = 1;
 static const double EXPECTED_ROUND_S = 3;
 
 int screening_rounds(int nodes)
@@ -21,6 +21,7 @@ int screening_rounds(int nodes)
 int screening_partner(int node, int nodes, int round)
 {
     int last = nodes - 1;
+    /* With an odd number of nodes, a third round pairs the last node with the first. */
     if (round == 2)
         return node == 0 || node == last ? last - node : -1;
     int partner = (node + round) % 2 == 0 ? node + 1 : node - 1;
@@ -29,8 +30,8 @@ int screening_partner(int node, int nodes, int round)
     return partner <= last ? partner : -1;
 }
 
-/* The upper median, so that of two rails the faster counts. */
-static double usual_rate(const double *rates, size_t count)
+/* The upper median of the rates above zero, so that of two rails the faster is the reference. */
+static double median_rate(const double *rates, size_t count)
 {
     double *working = allocate(count + 1, sizeof *working);
     size_t kept = 0;
@@ -38,32 +39,33 @@ static double usual_rate(const double *rates, size_t count)
         if (rates[i] > 0)
             working[kept++] = rates[i];
     gsl_sort(working, 1, kept);
-    double usual = working[kept / 2];
+    double median_bytes_per_s = working[kept / 2];
     free(working);
-    return usual;
+    return median_bytes_per_s;
 }
 
 double screening_judge(const double *rates, int nodes, int rails, rail_state *states)
 {
-    double usual = usual_rate(rates, (size_t)nodes * (size_t)rails);
+    double median_bytes_per_s = median_rate(rates, (size_t)nodes * (size_t)rails);
     for (int rail = 0; rail < rails; rail++) {
         int normal = 0;
         for (int node = 0; node < nodes; node++)
-            normal += rates[node * rails + rail] > LEAST_SHARE_OF_USUAL * usual;
+            normal += rates[node * rails + rail] > SLOW_RATE_RATIO * median_bytes_per_s;
         for (int node = 0; node < nodes; node++) {
-            bool is_slow = rates[node * rails + rail] <= LEAST_SHARE_OF_USUAL * usual;
+            bool is_slow = rates[node * rails + rail] <= SLOW_RATE_RATIO * median_bytes_per_s;
             states[node * rails + rail] = !is_slow      ? RAIL_NORMAL
                                           : normal >= 2 ? RAIL_SLOW_HERE
                                                         : RAIL_SLOW_EVERYWHERE;
         }
     }
-    return usual;
+    return median_bytes_per_s;
 }
 
-/* The rails are tried bare, and the nodes with the library that matters most. */
-static bool screens(const session *run, probe_id id)
+/* Whether this probe takes part. Verbs tests each rail. From three nodes up, where a slow node can
+ * be told from its partner, NCCL tests whole nodes; MPI does so only if neither of those runs. */
+static bool is_used_to_screen(const session *run, probe_id id)
 {
-    return run->nodes.node_count > 1 && run->runs[id] && probe_at(id)->try_pair &&
+    return run->nodes.node_count > 1 && run->runs[id] && probe_table[id].probe->screen_pair &&
            (id == PROBE_VERBS || run->nodes.node_count > 2) &&
            (id != PROBE_MPI || !(run->runs[PROBE_NCCL] || run->runs[PROBE_VERBS]));
 }
@@ -72,49 +74,50 @@ double screening_expected_s(const session *run)
 {
     double total_s = 0;
     for (probe_id id = 0; id < PROBE_COUNT; id++)
-        if (screens(run, id))
+        if (is_used_to_screen(run, id))
             total_s += EXPECTED_ROUND_S * screening_rounds(run->nodes.node_count);
     return total_s;
 }
 
-/* A slow partner spoils one of a node's two trials, and a fault of its own spoils both. */
-static void try_neighbours(session *run, probe_id id, int rails, rail_trial *best)
+/* Keeps each rail's better rate with the two neighbours. A slow neighbour lowers only one of them,
+ * while a fault in this node lowers both. */
+static void measure_with_neighbours(session *run, probe_id id, int rails, rail_rate *best)
 {
     int nodes = cluster_size(&run->nodes);
     int position = cluster_own_position(&run->nodes);
     int rounds = screening_rounds(nodes);
-    double allowance_s =
-        fmin(LONGEST_TRIAL_S, SHARE_OF_BUDGET * run->options->budget_s / (rounds * rails));
+    double time_limit_s =
+        fmin(MAX_TRIAL_S, SHARE_OF_BUDGET * run->options->budget_s / (rounds * rails));
     for (int rail = 0; rail < rails; rail++)
         best[rail].rate_bytes_per_s = NAN;
-    rail_trial *trials = allocate((size_t)rails, sizeof *trials);
+    rail_rate *results_by_rail = allocate((size_t)rails, sizeof *results_by_rail);
     for (int round = 0; round < rounds; round++) {
-        watchdog_stage(STAGE_SETTING_UP, "%s: looking for slow nodes", probe_words[id]);
+        watchdog_stage(STAGE_SETTING_UP, "%s: looking for slow nodes", probe_table[id].word);
         int partner = position < 0 ? -1 : screening_partner(position, nodes, round);
         int colour = partner < 0 ? NO_COLOUR : partner < position ? partner : position;
         team *pair = team_split(run->world, colour, position);
         if (pair)
-            probe_at(id)->try_pair(run, pair, allowance_s, trials);
+            probe_table[id].probe->screen_pair(run, pair, time_limit_s, results_by_rail);
         for (int rail = 0; pair && rail < rails; rail++)
-            if (!(trials[rail].rate_bytes_per_s <= best[rail].rate_bytes_per_s) &&
-                !isnan(trials[rail].rate_bytes_per_s))
-                best[rail] = trials[rail];
-        team_rest(run->world);
+            if (!(results_by_rail[rail].rate_bytes_per_s <= best[rail].rate_bytes_per_s) &&
+                !isnan(results_by_rail[rail].rate_bytes_per_s))
+                best[rail] = results_by_rail[rail];
+        team_sleeping_barrier(run->world);
         team_close(pair);
     }
-    free(trials);
+    free(results_by_rail);
 }
 
-static void report(session *run, const cluster_node *node, const rail_trial *trial, double usual,
-                   rail_state state)
+static void report_slow(session *run, const cluster_node *node, const rail_rate *trial,
+                        double median_bytes_per_s, rail_state state)
 {
     record_slow(run->results, node->name, trial->name[0] ? trial->name : NULL,
-                trial->rate_bytes_per_s, usual);
+                trial->rate_bytes_per_s, median_bytes_per_s);
     model_error text;
     error_set(&text, "%s%s%s ", trial->name, trial->name[0] ? " of " : "", node->name);
     if (trial->rate_bytes_per_s > 0)
         error_append(&text, "is slow: %s, where %s is usual",
-                     rate_text(trial->rate_bytes_per_s).text, rate_text(usual).text);
+                     rate_text(trial->rate_bytes_per_s).text, rate_text(median_bytes_per_s).text);
     else
         error_append(&text, "is down or does not answer");
     record_warning(run->results, "%s; check it with ibstat and `lspci -vv`. %s", text.message,
@@ -124,27 +127,26 @@ static void report(session *run, const cluster_node *node, const rail_trial *tri
                                     : "Too few other nodes remain to leave it out");
 }
 
-/* Each node's trials, from its first rank. The caller frees them. */
-static rail_trial *gather_trials(session *run, const rail_trial *mine, int rails)
+/* Gives every rank the results of each node's first rank. The caller frees them. */
+static rail_rate *gather_rates(session *run, const rail_rate *mine, int rails)
 {
     size_t row_bytes = (size_t)rails * sizeof *mine;
-    bool speaks = run->nodes.own_seat[SEAT_PROCESS] == 0;
-    team *speakers = team_split(run->world, speaks ? 0 : NO_COLOUR, run->nodes.own_node);
-    rail_trial *all = speakers ? team_gather(speakers, mine, row_bytes)
-                               : allocate((size_t)run->nodes.node_count, row_bytes);
-    team_close(speakers);
+    team *leaders = cluster_node_leaders(&run->nodes, run->world);
+    rail_rate *all = leaders ? team_gather(leaders, mine, row_bytes)
+                             : allocate((size_t)run->nodes.node_count, row_bytes);
+    team_close(leaders);
     team_broadcast(run->world, all, (size_t)run->nodes.node_count * row_bytes, 0);
     return all;
 }
 
-static void leave_out(session *run, const rail_trial *all, int rails)
+static void leave_out_slow(session *run, const rail_rate *all, int rails)
 {
     int count = run->nodes.node_count * rails;
     double *rates = allocate((size_t)count, sizeof *rates);
     rail_state *states = allocate((size_t)count, sizeof *states);
     for (int i = 0; i < count; i++)
         rates[i] = all[i].rate_bytes_per_s;
-    double usual = screening_judge(rates, run->nodes.node_count, rails, states);
+    double median_bytes_per_s = screening_judge(rates, run->nodes.node_count, rails, states);
     for (int i = 0; i < count; i++) {
         cluster_node *node = &run->nodes.nodes[i / rails];
         if (states[i] == RAIL_SLOW_HERE && !node->is_left_out && cluster_size(&run->nodes) <= 2)
@@ -152,7 +154,7 @@ static void leave_out(session *run, const rail_trial *all, int rails)
         node->is_left_out |= states[i] == RAIL_SLOW_HERE;
         run->is_rail_left_out[i % rails] |= states[i] == RAIL_SLOW_EVERYWHERE && all[i].name[0];
         if (states[i] != RAIL_NORMAL)
-            report(run, node, &all[i], usual, states[i]);
+            report_slow(run, node, &all[i], median_bytes_per_s, states[i]);
     }
     free(rates);
     free(states);
@@ -161,13 +163,13 @@ static void leave_out(session *run, const rail_trial *all, int rails)
 void screen_nodes(session *run)
 {
     for (probe_id id = 0; id < PROBE_COUNT; id++) {
-        if (!screens(run, id))
+        if (!is_used_to_screen(run, id))
             continue;
         int rails = id == PROBE_VERBS ? run->rail_count : 1;
-        rail_trial *mine = allocate((size_t)rails, sizeof *mine);
-        try_neighbours(run, id, rails, mine);
-        rail_trial *all = gather_trials(run, mine, rails);
-        leave_out(run, all, rails);
+        rail_rate *mine = allocate((size_t)rails, sizeof *mine);
+        measure_with_neighbours(run, id, rails, mine);
+        rail_rate *all = gather_rates(run, mine, rails);
+        leave_out_slow(run, all, rails);
         free(all);
         free(mine);
     }

@@ -1,28 +1,25 @@
-/* One parallel pass over all nodes, which finds a slow node or rail and keeps it out of the rest.
- */
+/* Before the main timings, tests all nodes in pairs to find slow nodes and rails, and leaves those
+ * out. A rail is the same network port on every node. */
 #ifndef CALIBRATE_SCREENING_H
 #define CALIBRATE_SCREENING_H
 
 #include "run/session.h"
 
-/* A link or a slot that trained one step down gives half. */
-#define LEAST_SHARE_OF_USUAL 0.7
-
-/* The nodes stand in a ring, and each meets both of its neighbours in two rounds, or in three if
- * their number is odd. */
+/* The nodes form a ring, and each is paired with both of its neighbours. That takes two rounds, or
+ * three if the number of nodes is odd. */
 int screening_rounds(int nodes);
 
-/* -1 if the node sits that round out. */
+/* The node's partner in that round; -1 if it has none. */
 int screening_partner(int node, int nodes, int round);
 
 typedef enum rail_state {
     RAIL_NORMAL,
     RAIL_SLOW_HERE,
-    RAIL_SLOW_EVERYWHERE /* or on so many nodes that fewer than two are left */
+    RAIL_SLOW_EVERYWHERE /* slow here, and fewer than two nodes are normal on this rail */
 } rail_state;
 
-/* `rates` has each node's better rate of the two on each rail, a row for each node, and NaN where
- * there is none. Fills `states` likewise, and returns the usual rate. */
+/* Classifies each rail of each node. `rates` and `states` are nodes x rails, row-major, and a rate
+ * is NaN if it was not measured. Returns the median rate. */
 double screening_judge(const double *rates, int nodes, int rails, rail_state *states);
 
 double screening_expected_s(const session *run);

@@ -1,4 +1,4 @@
-/* One `calibrate run`, as each of its ranks sees it. */
+/* The options and the state of one `calibrate run`. Each rank has its own copy. */
 #ifndef CALIBRATE_SESSION_H
 #define CALIBRATE_SESSION_H
 
@@ -15,45 +15,44 @@ typedef enum probe_id {
     PROBE_COUNT
 } probe_id;
 
-extern const char *const probe_words[PROBE_COUNT];
-
 typedef struct run_options {
     const char *folder;
     const char *page;           /* the path of --report, or NULL */
-    const char *base;           /* NULL to describe what is found */
+    const char *base;           /* NULL to derive it from the hardware */
     const char *rdma_devices;   /* names with commas between; NULL for all */
-    bool is_named[PROBE_COUNT]; /* so that it must run */
-    bool names_probes;          /* so that no other runs */
+    bool is_named[PROBE_COUNT]; /* by --probe, so it is an error if it cannot run */
+    bool names_probes;          /* --probe was given, so only those run */
     int64_t max_bytes;          /* 0 leaves it to each probe */
     double budget_s;
     double timeout_s;
     output_format format;
     bool force;
-    bool is_dry;
+    bool is_dry_run;
 } run_options;
 
-/* Each curve may take its share, by expected time, of what is left. Only rank 0's copy counts. */
+/* Each curve gets a share of the remaining time, in proportion to its expected time. Only rank 0's
+ * copy is used. */
 typedef struct time_budget {
-    double end_s;
-    double planned_s;
-    double planned_left_s;
-    double planned_curve_s; /* of each curve of the task at hand */
+    double end_s;           /* the deadline, on the clock of clock_s() */
+    double planned_s;       /* the expected time of all tasks */
+    double planned_left_s;  /* of the curves that have not started */
+    double planned_curve_s; /* of one curve of the current task */
     int sizes_dropped;
 } time_budget;
 
 typedef struct session {
     const run_options *options;
-    team *world;
+    team *world; /* closed before the fit starts */
+    int world_size;
     machine here;
     cluster nodes;
     bool runs[PROBE_COUNT];
     int64_t max_bytes[PROBE_COUNT];
-    int size_step; /* from one size to the next: 2, or 4 when time is short */
-    int rail_count;
-    int rail_ports[NODE_MAX_PORTS]; /* each rail's place among this node's ports; -1 if it has none
-                                     */
+    int size_step;  /* the factor from one size to the next: 2, or 4 when time is short */
+    int rail_count; /* a rail is the same RDMA port on every node */
+    int rail_ports[NODE_MAX_PORTS]; /* indices into `here.ports`; -1 if this node lacks one */
     bool is_rail_left_out[NODE_MAX_PORTS];
-    double rail_bytes_per_s; /* of one rail's stream, as last timed */
+    double rail_bytes_per_s; /* the latest bandwidth of one rail on its own */
     time_budget budget;
     record *results; /* NULL on all but rank 0 */
 } session;

@@ -6,27 +6,27 @@
 #include <math.h>
 
 enum {
-    MOST_SIZES = 64,
-    FEWEST_CALLS = 6 /* that a timing takes, with its warm-up and its check */
+    MAX_SIZES = 64,
+    MIN_CALLS = 6 /* the minimum for one size, with its warm-up */
 };
 
-/* Expected times are guesses, and most curves finish early, so one may overdraw its share. */
-static const double LARGEST_OVERDRAFT = 3;
+/* Expected times are rough and most curves finish early, so a curve may take 3 times its share. */
+static const double MAX_OVERRUN = 3;
 
-/* Ranks that only wait hear nothing until a size is done. So a size gets a part of the timeout,
- * and one whose fewest calls need more is waited for longer. */
-static const double LONGEST_SHARE_OF_TIMEOUT = 0.25;
-static const double PATIENCE_IN_CALLS = 2 * FEWEST_CALLS;
+/* Idle ranks get no heartbeat until a size is done. So one size may take only a quarter of
+ * --timeout, and the timeout is raised if even the minimum number of calls would exceed it. */
+static const double MAX_SHARE_OF_TIMEOUT = 0.25;
+static const double MIN_TIMEOUT_IN_CALLS = 2 * MIN_CALLS;
 
-/* Largest first. They end on the largest power of two, and on the limit itself. */
+/* Lists the sizes, largest first: the task's maximum, and then powers of two below it. */
 static size_t list_sizes(const session *run, const sweep_request *request, int64_t *sizes)
 {
     int64_t unit_bytes = request->unit_bytes > 0 ? request->unit_bytes : (int64_t)sizeof(float);
-    int64_t most_bytes = request->job->max_bytes;
-    int64_t least_bytes = request->job->least_bytes;
-    int64_t next_bytes = INT64_C(1) << ilogb((double)most_bytes);
+    int64_t max_bytes = request->job->max_bytes;
+    int64_t min_bytes = request->job->min_bytes;
+    int64_t next_bytes = INT64_C(1) << ilogb((double)max_bytes);
     size_t count = 0;
-    for (int64_t bytes = most_bytes; bytes >= unit_bytes && (count == 0 || bytes >= least_bytes);
+    for (int64_t bytes = max_bytes; bytes >= unit_bytes && (count == 0 || bytes >= min_bytes);
          bytes = next_bytes, next_bytes /= run->size_step) {
         int64_t rounded = bytes - bytes % unit_bytes;
         if (count == 0 || rounded != sizes[count - 1])
@@ -35,49 +35,50 @@ static size_t list_sizes(const session *run, const sweep_request *request, int64
     return count;
 }
 
-typedef struct curve_clock {
-    double share_end_s;
-    double last_end_s;
-} curve_clock;
+typedef struct curve_deadlines {
+    double soft_s; /* when the curve should be done */
+    double hard_s; /* when its remaining sizes are dropped */
+} curve_deadlines;
 
-static curve_clock take_share(time_budget *budget)
+static curve_deadlines start_curve(time_budget *budget)
 {
     double now_s = clock_s();
     double left_s = budget->end_s - now_s;
     double share = budget->planned_curve_s / fmax(budget->planned_left_s, budget->planned_curve_s);
     watchdog_show_progress(1 - budget->planned_left_s / budget->planned_s);
     budget->planned_left_s -= budget->planned_curve_s;
-    return (curve_clock){now_s + left_s * share,
-                         now_s + left_s * fmin(LARGEST_OVERDRAFT * share, 1)};
+    return (curve_deadlines){now_s + left_s * share, now_s + left_s * fmin(MAX_OVERRUN * share, 1)};
 }
 
-/* NCCL connects an operation's ranks at its first call, and again for each new algorithm. On many
- * nodes that outlasts a curve's share, so all the curves that follow pay for it. */
-static curve_clock postpone(curve_clock limits, double delay_s, const time_budget *budget)
+/* NCCL connects ranks at an operation's first call, and again for each new algorithm. On many nodes
+ * that can exceed a curve's share, so it is charged to the whole budget instead. */
+static curve_deadlines postpone(curve_deadlines deadlines, double delay_s,
+                                const time_budget *budget)
 {
-    return (curve_clock){fmin(limits.share_end_s + delay_s, budget->end_s),
-                         fmin(limits.last_end_s + delay_s, budget->end_s)};
+    return (curve_deadlines){fmin(deadlines.soft_s + delay_s, budget->end_s),
+                             fmin(deadlines.hard_s + delay_s, budget->end_s)};
 }
 
-/* Rank 0's clock decides. Returns the time that the next size may take, or -1 to stop. */
-static double next_allowance_s(team *everyone, curve_clock limits, size_t sizes_left, double call_s)
+/* The time that the next size may take, by rank 0's clock; -1 if the curve must stop. */
+static double next_time_limit_s(team *everyone, curve_deadlines deadlines, size_t sizes_left,
+                                double call_s)
 {
     double now_s = clock_s();
-    double allowance_s = now_s + FEWEST_CALLS * call_s > limits.last_end_s
-                             ? -1
-                             : fmax(limits.share_end_s - now_s, 0) / (double)sizes_left;
-    team_broadcast(everyone, &allowance_s, sizeof allowance_s, 0);
-    return allowance_s;
+    double time_limit_s = now_s + MIN_CALLS * call_s > deadlines.hard_s
+                              ? -1
+                              : fmax(deadlines.soft_s - now_s, 0) / (double)sizes_left;
+    team_broadcast(everyone, &time_limit_s, sizeof time_limit_s, 0);
+    return time_limit_s;
 }
 
-/* Gives every rank the group's timing. */
+/* Passes the group's timing to the idle ranks, whose own is all zeros. */
 static timing share_timing(team *everyone, const team *group, timing mine)
 {
     double values[] = {mine.time_s, mine.spread, mine.connecting_s};
     if (!group || group->size < everyone->size)
-        team_rest(everyone);
+        team_sleeping_barrier(everyone);
     team_reduce(everyone, values, COUNT_OF(values), REDUCE_MAX);
-    watchdog_note_life();
+    watchdog_heartbeat();
     return (timing){values[0], values[1], values[2]};
 }
 
@@ -85,8 +86,8 @@ double sweep_sizes(session *run, team *everyone, team *group, const sweep_reques
 {
     const task *job = request->job;
     bool records = everyone->rank == 0;
-    curve_clock limits = records ? take_share(&run->budget) : (curve_clock){0};
-    int64_t sizes[MOST_SIZES];
+    curve_deadlines deadlines = records ? start_curve(&run->budget) : (curve_deadlines){0};
+    int64_t sizes[MAX_SIZES];
     size_t count = list_sizes(run, request, sizes);
     measurement row = request->row;
     char label[sizeof job->label + 128];
@@ -94,22 +95,22 @@ double sweep_sizes(session *run, team *everyone, team *group, const sweep_reques
     for (size_t left = count; left > 0; left--) {
         /* The first call of an operation may have to connect the ranks. */
         watchdog_stage(left == count ? STAGE_SETTING_UP : STAGE_TIMING, "%s: %s",
-                       probe_words[job->probe], label);
+                       layer_words[row.layer], label);
         double expected_call_s = run->size_step * row.time_s;
-        watchdog_wait_at_least(PATIENCE_IN_CALLS * expected_call_s);
-        double allowance_s = next_allowance_s(everyone, limits, left, expected_call_s);
-        if (allowance_s < 0) {
+        watchdog_raise_timeout(MIN_TIMEOUT_IN_CALLS * expected_call_s);
+        double time_limit_s = next_time_limit_s(everyone, deadlines, left, expected_call_s);
+        if (time_limit_s < 0) {
             if (records)
                 run->budget.sizes_dropped += (int)left;
             return NAN;
         }
-        allowance_s = fmin(allowance_s, LONGEST_SHARE_OF_TIMEOUT * run->options->timeout_s);
+        time_limit_s = fmin(time_limit_s, MAX_SHARE_OF_TIMEOUT * run->options->timeout_s);
         row.query.bytes = sizes[left - 1];
         timing result = {0};
         if (group)
-            result = time_steadily(group, &request->what, row.query.bytes, allowance_s);
+            result = benchmark_time(group, &request->bench, row.query.bytes, time_limit_s);
         result = share_timing(everyone, group, result);
-        limits = postpone(limits, result.connecting_s, &run->budget);
+        deadlines = postpone(deadlines, result.connecting_s, &run->budget);
         row.time_s = result.time_s;
         row.spread = result.spread;
         if (records)

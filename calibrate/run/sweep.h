@@ -1,4 +1,4 @@
-/* Times one curve over its sizes, within its share of the time, and records each timing at once. */
+/* Times one benchmark at each size, within its share of the time budget, and records the rows. */
 #ifndef CALIBRATE_SWEEP_H
 #define CALIBRATE_SWEEP_H
 
@@ -8,13 +8,13 @@
 typedef struct sweep_request {
     const task *job;
     const char *name;   /* of the curve, within its task */
-    measurement row;    /* all but the size, the time and the spread */
-    int64_t unit_bytes; /* each size is rounded down to a multiple of this; 0 for a float's */
-    experiment what;
+    measurement row;    /* the sweep fills in the size, the time and the spread */
+    int64_t unit_bytes; /* sizes are rounded down to a multiple of this; 0 means a float */
+    benchmark bench;
 } sweep_request;
 
-/* All of `everyone` call it, and its rank 0 is the run's. `group` does the timing, and is NULL on
- * the other ranks. Returns the rate at the largest size, or NaN if the time ran out before it. */
+/* All ranks of `everyone` call it, and rank 0 records. `group` is the ranks that run the benchmark,
+ * and is NULL on the rest. Returns bytes/s at the largest size, or NaN if time ran out. */
 double sweep_sizes(session *run, team *everyone, team *group, const sweep_request *request);
 
 #endif

@@ -43,18 +43,19 @@ void team_barrier(team *self)
     team_max(self, 0);
 }
 
-bool team_agrees(team *self, bool ok, model_error *error)
+bool team_all_ok(team *self, bool ok, model_error *error)
 {
+    /* The maximum of size - rank over the failed ranks identifies the lowest of them. */
     int first_failed = self->size - (int)team_max(self, ok ? 0 : self->size - self->rank);
     if (first_failed < self->size)
         team_broadcast(self, error, sizeof *error, first_failed);
     return ok && first_failed == self->size;
 }
 
-void team_rest(team *self)
+void team_sleeping_barrier(team *self)
 {
     if (self->size > 1)
-        self->operations->rest(self);
+        self->operations->sleeping_barrier(self);
 }
 
 team *team_split(team *self, int colour, int key)

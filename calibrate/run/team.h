@@ -1,5 +1,5 @@
-/* Ranks that act in step: processes under MPI, or threads of this process. Every rank of a team
- * makes the same calls in the same order. A call that fails ends the run. */
+/* A team is like an MPI communicator, over either MPI processes or this process's threads. All of
+ * its ranks make the same calls in the same order. A call that fails ends the run. */
 #ifndef CALIBRATE_TEAM_H
 #define CALIBRATE_TEAM_H
 
@@ -16,9 +16,11 @@ typedef struct team_operations {
     void (*gather)(team *self, const void *mine, void *all, size_t bytes);
     void (*broadcast)(team *self, void *data, size_t bytes, int root);
     void (*reduce)(team *self, double *values, size_t count, reduction how);
-    void (*rest)(team *self);
+    void (*sleeping_barrier)(team *self);
     team *(*split)(team *self, int colour, int key);
     void (*close)(team *self);
+    void (*abort)(void); /* kills the other processes */
+    const char *version; /* of the MPI library */
 } team_operations;
 
 struct team {
@@ -34,22 +36,22 @@ enum {
 /* A team of the caller alone. */
 team *team_of_one(void);
 
-/* Every rank gets every rank's `bytes`, in order of rank. The caller frees them. */
+/* Like MPI_Allgather. The caller frees the result. */
 void *team_gather(team *self, const void *mine, size_t bytes);
 void team_broadcast(team *self, void *data, size_t bytes, int root);
 
-/* Every rank gets the result. */
+/* Like MPI_Allreduce, in place. */
 void team_reduce(team *self, double *values, size_t count, reduction how);
 double team_max(team *self, double value);
 void team_barrier(team *self);
 
 /* Whether every rank is `ok`. If not, all get the error of the first that is not. */
-bool team_agrees(team *self, bool ok, model_error *error);
+bool team_all_ok(team *self, bool ok, model_error *error);
 
-/* A barrier for long waits, which leaves the processor to the ranks at work. */
-void team_rest(team *self);
+/* A barrier for long waits. It sleeps, to leave the processors to the ranks that are timing. */
+void team_sleeping_barrier(team *self);
 
-/* The ranks of one colour, in order of key; NULL for NO_COLOUR. Not for a team of threads. */
+/* Like MPI_Comm_split. Returns NULL for NO_COLOUR. A team of threads cannot be split. */
 team *team_split(team *self, int colour, int key);
 
 /* NULL is allowed. */

@@ -2,7 +2,7 @@
 #include "run/team.h"
 
 #include "measure/support/allocate.h"
-#include "run/pci_place.h"
+#include "run/pci_location.h"
 #include "run/watchdog.h"
 
 #include <math.h>
@@ -12,63 +12,63 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct meeting_place {
+typedef struct shared_state {
     bool spins;
-    pthread_barrier_t sleepers;
-    atomic_int arrived;
-    atomic_uint round;
-    const void **offers; /* by rank */
+    pthread_barrier_t sleeping_barrier;
+    atomic_int arrived; /* these two make the spinning barrier */
+    atomic_uint generation;
+    const void **buffers; /* each rank's buffer in the current operation */
     team_job *job;
     void *context;
-} meeting_place;
+} shared_state;
 
 typedef struct thread_team {
     team base;
-    meeting_place *place;
+    shared_state *shared;
     pthread_t thread;
 } thread_team;
 
-/* It spins if each thread has a processor, since threads that slept would start a batch tens of
- * microseconds apart. */
-static void meet(team *self)
+/* Spins if each thread has a processor of its own. Threads that slept would wake tens of
+ * microseconds apart, and skew the timing. */
+static void barrier(team *self)
 {
-    meeting_place *place = ((thread_team *)self)->place;
-    if (!place->spins) {
-        pthread_barrier_wait(&place->sleepers);
+    shared_state *shared = ((thread_team *)self)->shared;
+    if (!shared->spins) {
+        pthread_barrier_wait(&shared->sleeping_barrier);
         return;
     }
-    unsigned round = place->round;
-    if (++place->arrived == self->size) {
-        place->arrived = 0;
-        place->round++;
+    unsigned generation = shared->generation;
+    if (++shared->arrived == self->size) {
+        shared->arrived = 0;
+        shared->generation++;
     }
-    while (place->round == round)
+    while (shared->generation == generation)
         sched_yield();
 }
 
-/* The offers can be read until the next meeting. */
-static const void **offer(team *self, const void *mine)
+/* Returns every rank's pointer. They stay valid until the next barrier. */
+static const void **exchange_pointers(team *self, const void *mine)
 {
-    const void **offers = ((thread_team *)self)->place->offers;
-    offers[self->rank] = mine;
-    meet(self);
-    return offers;
+    const void **buffers = ((thread_team *)self)->shared->buffers;
+    buffers[self->rank] = mine;
+    barrier(self);
+    return buffers;
 }
 
 static void gather(team *self, const void *mine, void *all, size_t bytes)
 {
-    const void **offers = offer(self, mine);
+    const void **buffers = exchange_pointers(self, mine);
     for (int rank = 0; rank < self->size; rank++)
-        memcpy((char *)all + (size_t)rank * bytes, offers[rank], bytes);
-    meet(self);
+        memcpy((char *)all + (size_t)rank * bytes, buffers[rank], bytes);
+    barrier(self);
 }
 
 static void broadcast(team *self, void *data, size_t bytes, int root)
 {
-    const void **offers = offer(self, data);
+    const void **buffers = exchange_pointers(self, data);
     if (self->rank != root)
-        memcpy(data, offers[root], bytes);
-    meet(self);
+        memcpy(data, buffers[root], bytes);
+    barrier(self);
 }
 
 static void reduce(team *self, double *values, size_t count, reduction how)
@@ -82,32 +82,33 @@ static void reduce(team *self, double *values, size_t count, reduction how)
     free(all);
 }
 
-static void *work(void *member)
+static void *thread_main(void *member)
 {
     thread_team *self = member;
-    self->place->job(&self->base, self->place->context);
+    self->shared->job(&self->base, self->shared->context);
     return NULL;
 }
 
 void team_run_threads(int count, team_job *job, void *context)
 {
-    static const team_operations operations = {gather, broadcast, reduce, .rest = meet};
-    meeting_place place = {count < allowed_processors(),
-                           .offers = allocate((size_t)count, sizeof(void *)), .job = job,
+    static const team_operations operations = {gather, broadcast, reduce,
+                                               .sleeping_barrier = barrier};
+    shared_state shared = {count < allowed_processors(),
+                           .buffers = allocate((size_t)count, sizeof(void *)), .job = job,
                            .context = context};
-    pthread_barrier_init(&place.sleepers, NULL, (unsigned)count);
+    pthread_barrier_init(&shared.sleeping_barrier, NULL, (unsigned)count);
     thread_team *members = allocate((size_t)count, sizeof *members);
     for (int rank = 0; rank < count; rank++) {
-        members[rank] = (thread_team){{&operations, rank, count}, .place = &place};
+        members[rank] = (thread_team){{&operations, rank, count}, .shared = &shared};
         int cause =
-            rank > 0 ? pthread_create(&members[rank].thread, NULL, work, &members[rank]) : 0;
+            rank > 0 ? pthread_create(&members[rank].thread, NULL, thread_main, &members[rank]) : 0;
         if (cause != 0)
             run_fail("cannot start a thread for each GPU: %s; raise `ulimit -u`", strerror(cause));
     }
-    work(members);
+    thread_main(members);
     for (int rank = 1; rank < count; rank++)
         pthread_join(members[rank].thread, NULL);
-    pthread_barrier_destroy(&place.sleepers);
+    pthread_barrier_destroy(&shared.sleeping_barrier);
     free(members);
-    free(place.offers);
+    free(shared.buffers);
 }

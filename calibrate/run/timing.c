@@ -9,25 +9,24 @@
 #include <time.h>
 
 enum {
-    WARM_UP_CALLS = 5, /* these two are nccl-tests' */
-    USUAL_CALLS = 20,
-    MOST_CALLS = 200, /* well within a CUDA stream's queue */
-    FEWEST_BATCHES = 3,
-    FEWEST_STEADY_BATCHES = 5,
-    USUAL_BATCHES = 8,
-    MOST_BATCHES = 41
+    WARM_UP_CALLS = 5, /* this and the next are the defaults of nccl-tests */
+    DEFAULT_CALLS = 20,
+    MAX_CALLS = 200, /* well within a CUDA stream's queue */
+    MIN_BATCHES = 3,
+    MIN_STEADY_BATCHES = 5,
+    TYPICAL_BATCHES = 8, /* assumed when estimating durations */
+    MAX_BATCHES = 41
 };
 
-/* A batch should dwarf the skew with which ranks start it and the wait at its end, however little
- * time is left. */
-static const double SHORTEST_BATCH_S = 1e-3;
-static const double LONGEST_BATCH_S = 0.05;
+/* However short time is, a batch must be much longer than the ranks' skew and the final sync. */
+static const double MIN_BATCH_S = 1e-3;
+static const double MAX_BATCH_S = 0.05;
 
 /* The median's standard error is 1.253 sigma / sqrt(n), and the quartiles are 1.349 sigma apart. */
 static const double ERROR_PER_SPREAD = 1.253 / 1.349;
-static const double STEADY_ERROR = 0.01;
+static const double STEADY_ERROR = 0.01; /* the target for that error, over the median */
 
-static const double CLOCK_STEP_S = 1e-9;
+static const double CLOCK_STEP_S = 1e-9; /* a floor, so that no time is 0 */
 
 double clock_s(void)
 {
@@ -36,31 +35,31 @@ double clock_s(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static int calls_within(double duration_s, double call_s, double most)
+static int calls_within(double duration_s, double call_s, double max_calls)
 {
-    return (int)fmax(1, fmin(duration_s / call_s, most));
+    return (int)fmax(1, fmin(duration_s / call_s, max_calls));
 }
 
-static int calls_in_batch(double call_s, double longest_s, int most)
+static int calls_in_batch(double call_s, double max_batch_s, int max_calls)
 {
-    double wanted = fmax(USUAL_CALLS, calls_within(SHORTEST_BATCH_S, call_s, most));
-    return calls_within(longest_s, call_s, wanted);
+    double wanted = fmax(DEFAULT_CALLS, calls_within(MIN_BATCH_S, call_s, max_calls));
+    return calls_within(max_batch_s, call_s, wanted);
 }
 
 double expected_duration_s(double call_s)
 {
-    return call_s * (1 + calls_within(LONGEST_BATCH_S, call_s, WARM_UP_CALLS) +
-                     USUAL_BATCHES * calls_in_batch(call_s, LONGEST_BATCH_S, MOST_CALLS));
+    return call_s * (1 + calls_within(MAX_BATCH_S, call_s, WARM_UP_CALLS) +
+                     TYPICAL_BATCHES * calls_in_batch(call_s, MAX_BATCH_S, MAX_CALLS));
 }
 
-/* The ranks meet before it, and agree on its time after it. */
-static double time_batch(team *group, const experiment *what, int64_t bytes, int calls)
+/* Times a batch after a barrier. Every rank returns the same time for one call. */
+static double time_batch(team *group, const benchmark *bench, int64_t bytes, int calls)
 {
     team_barrier(group);
-    double time_s = what->time_s(what->context, bytes, calls);
-    team_reduce(group, &time_s, 1, what->takes_mean ? REDUCE_SUM : REDUCE_MAX);
-    watchdog_note_life();
-    return fmax(what->takes_mean ? time_s / group->size : time_s, CLOCK_STEP_S);
+    double time_s = bench->time_s(bench->context, bytes, calls);
+    team_reduce(group, &time_s, 1, bench->takes_mean ? REDUCE_SUM : REDUCE_MAX);
+    watchdog_heartbeat();
+    return fmax(bench->takes_mean ? time_s / group->size : time_s, CLOCK_STEP_S);
 }
 
 static timing summarise(double *times_s, size_t count)
@@ -74,32 +73,33 @@ static timing summarise(double *times_s, size_t count)
 
 static bool is_steady(timing so_far, size_t batches)
 {
-    return batches >= FEWEST_STEADY_BATCHES &&
+    return batches >= MIN_STEADY_BATCHES &&
            ERROR_PER_SPREAD * so_far.spread <= STEADY_ERROR * sqrt((double)batches);
 }
 
-timing time_steadily(team *group, const experiment *what, int64_t bytes, double allowance_s)
+timing benchmark_time(team *group, const benchmark *bench, int64_t bytes, double time_limit_s)
 {
-    double longest_s = fmax(SHORTEST_BATCH_S, fmin(LONGEST_BATCH_S, allowance_s / USUAL_BATCHES));
-    if (what->clear_target)
-        what->clear_target(what->context, bytes);
+    double max_batch_s = fmax(MIN_BATCH_S, fmin(MAX_BATCH_S, time_limit_s / TYPICAL_BATCHES));
+    if (bench->clear_target)
+        bench->clear_target(bench->context, bytes);
     /* The first call may set up connections, so it says little about the next. */
-    double first_s = time_batch(group, what, bytes, 1);
-    double end_s = clock_s() + allowance_s;
-    double call_s = time_batch(group, what, bytes, calls_within(longest_s, first_s, WARM_UP_CALLS));
+    double first_s = time_batch(group, bench, bytes, 1);
+    double end_s = clock_s() + time_limit_s;
+    double call_s =
+        time_batch(group, bench, bytes, calls_within(max_batch_s, first_s, WARM_UP_CALLS));
 
-    double times_s[MOST_BATCHES];
+    double times_s[MAX_BATCHES];
     timing result = {.time_s = call_s};
-    for (size_t count = 1; count <= MOST_BATCHES; count++) {
-        int calls = calls_in_batch(result.time_s, longest_s,
-                                   what->has_usual_batch ? USUAL_CALLS : MOST_CALLS);
-        times_s[count - 1] = time_batch(group, what, bytes, calls);
+    for (size_t count = 1; count <= MAX_BATCHES; count++) {
+        int calls = calls_in_batch(result.time_s, max_batch_s,
+                                   bench->has_fixed_batch ? DEFAULT_CALLS : MAX_CALLS);
+        times_s[count - 1] = time_batch(group, bench, bytes, calls);
         result = summarise(times_s, count);
         bool is_late = team_max(group, clock_s() + calls * result.time_s - end_s) > 0;
-        if (is_steady(result, count) || (is_late && count >= FEWEST_BATCHES))
+        if (is_steady(result, count) || (is_late && count >= MIN_BATCHES))
             break;
     }
-    if (what->has_arrived && !what->has_arrived(what->context, bytes))
+    if (bench->verify_target && !bench->verify_target(bench->context, bytes))
         run_fail("wrong bytes arrived at a size of %s, so that timing was discarded; check the "
                  "links' error counters, ECC errors in dmesg, and ACS and the IOMMU",
                  bytes_text((double)bytes).text);

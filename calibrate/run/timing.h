@@ -1,34 +1,34 @@
-/* Times one thing at one size: a warm-up, batches until their median is steady, and a check of the
- * bytes that arrived. */
+/* Times one benchmark at one size: a warm-up, then batches of calls until their median is steady,
+ * then a check of the received bytes. */
 #ifndef CALIBRATE_TIMING_H
 #define CALIBRATE_TIMING_H
 
 #include "run/team.h"
 
-typedef struct experiment {
+typedef struct benchmark {
     void *context;
     /* Makes `calls` calls back to back, and returns the seconds that each took on this rank. */
     double (*time_s)(void *context, int64_t bytes, int calls);
-    /* These two may be NULL if no bytes move. */
+    /* Clear and verify the receive buffer. Both may be NULL if no bytes move. */
     void (*clear_target)(void *context, int64_t bytes);
-    bool (*has_arrived)(void *context, int64_t bytes);
-    bool takes_mean;      /* over the ranks, and not the slowest's time */
-    bool has_usual_batch; /* of nccl-tests' 20 calls, however short they are */
-} experiment;
+    bool (*verify_target)(void *context, int64_t bytes);
+    bool takes_mean;      /* average over the ranks; otherwise the slowest rank counts */
+    bool has_fixed_batch; /* at most 20 calls in a batch, as in nccl-tests, however short */
+} benchmark;
 
 typedef struct timing {
-    double time_s;       /* the median batch's, for one call */
-    double spread;       /* the batches' interquartile range, over that */
-    double connecting_s; /* by which the first call was slower */
+    double time_s;       /* of one call, in the median batch */
+    double spread;       /* the interquartile range of the batches, over the median */
+    double connecting_s; /* how much longer the first call took */
 } timing;
 
 /* Every rank of the group gets the same result. Wrong bytes end the run. */
-timing time_steadily(team *group, const experiment *what, int64_t bytes, double allowance_s);
+timing benchmark_time(team *group, const benchmark *bench, int64_t bytes, double time_limit_s);
 
-/* About how long that takes, given all the time it wants. */
+/* Estimates how long benchmark_time() takes without a time limit, for calls of that length. */
 double expected_duration_s(double call_s);
 
-/* Monotonic, and never slewed. */
+/* Seconds on a monotonic clock that NTP does not adjust. */
 double clock_s(void);
 
 #endif

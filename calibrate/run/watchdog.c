@@ -8,9 +8,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -19,33 +17,33 @@
 enum {
     TICKS_PER_S = 10,
     SECOND_NS = 1000000000,
-    LINGERING_NS = 300000000,
-    SETTING_UP_PATIENCE = 4,
+    EXIT_DELAY_NS = 300000000,
+    SET_UP_TIMEOUT_FACTOR = 4,
     BAR_COLUMNS = 20,
     STATUS_SIGNAL_BASE = 128,
     /* Two ranks report a signal, since it may be rank 0's death that caused it. */
     REPORTING_RANKS = 2
 };
 
-/* Other ranks wait longer, so that one stall gives one message. */
+/* Ranks other than 0 wait this much longer, so that one stall gives one message. */
 static const double GRACE_S = 3;
 
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 static atomic_int caught_signal;
-static atomic_int silent_ticks; /* counted, so that time spent suspended is no silence */
+static atomic_int silent_ticks; /* since the last heartbeat; a suspended process counts none */
 static atomic_bool is_watching;
 static pthread_t watcher;
-static sem_t alarm_bell; /* cuts its tick short */
+static sem_t wake_up; /* wakes the watchdog thread early */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `state` and standard error */
 static struct {
     double timeout_s;
     int rank;
-    char speaker[160];
+    char rank_prefix[160];
     void (*end_others)(void);
     stage_kind kind;
-    double limit_s; /* of silence in this stage */
+    double limit_s; /* the timeout of the current stage */
     char stage[256];
     char *advice;
     bool draws_bar;
@@ -70,7 +68,7 @@ static void report_end(const char *cause)
 {
     erase_bar();
     state.draws_bar = false;
-    complain("%s%s: %s", state.speaker, state.stage, cause);
+    complain("%s%s: %s", state.rank_prefix, state.stage, cause);
     if (state.advice)
         complain("%s", state.advice);
 }
@@ -83,9 +81,9 @@ static _Noreturn void end_on_signal(int number)
                        : "stopped by the launcher, as after Ctrl-C, at the job's time limit, or "
                          "when another rank dies; the launcher's own message names such a rank, "
                          "so check its node");
-    /* Once one rank has gone, mpirun may kill the others before they have spoken. */
+    /* Once one rank exits, mpirun may kill the rest, so give rank 0 time to print its message. */
     if (state.rank > 0)
-        nanosleep(&(struct timespec){.tv_nsec = LINGERING_NS}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = EXIT_DELAY_NS}, NULL);
     _exit(STATUS_SIGNAL_BASE + number);
 }
 
@@ -108,7 +106,7 @@ static void wait_a_tick(void)
     struct timespec end;
     clock_gettime(CLOCK_REALTIME, &end);
     long end_ns = end.tv_nsec + SECOND_NS / TICKS_PER_S;
-    sem_timedwait(&alarm_bell,
+    sem_timedwait(&wake_up,
                   &(struct timespec){end.tv_sec + end_ns / SECOND_NS, end_ns % SECOND_NS});
 }
 
@@ -130,7 +128,7 @@ static void *watch(void *unused)
 static void note_signal(int number)
 {
     caught_signal = number;
-    sem_post(&alarm_bell);
+    sem_post(&wake_up);
 }
 
 /* Under nohup, a hang-up stays ignored. */
@@ -149,7 +147,7 @@ void watchdog_start(double timeout_s)
 {
     state.timeout_s = timeout_s;
     watchdog_stage(STAGE_SETTING_UP, "starting");
-    sem_init(&alarm_bell, 0, 0);
+    sem_init(&wake_up, 0, 0);
     is_watching = true;
     int cause = pthread_create(&watcher, NULL, watch, NULL);
     if (cause != 0)
@@ -161,9 +159,9 @@ void watchdog_stop(void)
 {
     handle_signals(SIG_DFL);
     is_watching = false;
-    sem_post(&alarm_bell);
+    sem_post(&wake_up);
     pthread_join(watcher, NULL);
-    sem_destroy(&alarm_bell);
+    sem_destroy(&wake_up);
     erase_bar();
     free(state.advice);
     memset(&state, 0, sizeof state);
@@ -174,7 +172,7 @@ void watchdog_set_rank(int rank, const char *node, void (*end_others)(void))
     pthread_mutex_lock(&lock);
     state.rank = rank;
     state.end_others = end_others;
-    snprintf(state.speaker, sizeof state.speaker, "rank %d on %s, ", rank, node);
+    snprintf(state.rank_prefix, sizeof state.rank_prefix, "rank %d on %s, ", rank, node);
     pthread_mutex_unlock(&lock);
 }
 
@@ -190,7 +188,7 @@ void watchdog_stage(stage_kind kind, const char *format, ...)
 {
     pthread_mutex_lock(&lock);
     state.kind = kind;
-    state.limit_s = state.timeout_s * (kind == STAGE_SETTING_UP ? SETTING_UP_PATIENCE : 1);
+    state.limit_s = state.timeout_s * (kind == STAGE_SETTING_UP ? SET_UP_TIMEOUT_FACTOR : 1);
     if (kind == STAGE_CONCLUDING) {
         erase_bar();
         state.draws_bar = false;
@@ -200,12 +198,12 @@ void watchdog_stage(stage_kind kind, const char *format, ...)
     pthread_mutex_unlock(&lock);
 }
 
-void watchdog_note_life(void)
+void watchdog_heartbeat(void)
 {
     silent_ticks = 0;
 }
 
-void watchdog_wait_at_least(double silence_s)
+void watchdog_raise_timeout(double silence_s)
 {
     pthread_mutex_lock(&lock);
     state.limit_s = fmax(state.limit_s, silence_s);
@@ -222,7 +220,7 @@ bool watchdog_show_progress(double done_fraction)
     return is_terminal;
 }
 
-void run_say(const char *format, ...)
+void run_print(const char *format, ...)
 {
     model_error line;
     FORMAT_INTO(line.message, sizeof line.message, format);
@@ -235,12 +233,12 @@ void run_say(const char *format, ...)
 /* It keeps the lock, so that of several threads that fail only one reports. */
 void run_fail(const char *format, ...)
 {
-    const unsigned longest_goodbye_s = 5;
+    const unsigned abort_timeout_s = 5;
     model_error cause;
     FORMAT_INTO(cause.message, sizeof cause.message, format);
     pthread_mutex_lock(&lock);
     report_end(cause.message);
-    alarm(longest_goodbye_s);
+    alarm(abort_timeout_s); /* in case MPI_Abort hangs */
     if (state.end_others)
         state.end_others();
     _exit(STATUS_RUN_FAILED);

@@ -13,33 +13,34 @@ enum {
 
 typedef enum stage_kind {
     STAGE_TIMING,
-    STAGE_SETTING_UP, /* may be silent for four times as long */
-    STAGE_CONCLUDING  /* waits for nobody, and draws no bar */
+    STAGE_SETTING_UP, /* may go four times as long without a heartbeat */
+    STAGE_CONCLUDING  /* the fit: no timeout, and no progress bar */
 } stage_kind;
 
 void watchdog_start(double timeout_s);
 void watchdog_stop(void);
 
-/* For a rank among several. `end_others` is called by run_fail(). */
+/* Names this rank in messages. run_fail() calls `end_others` to kill the other ranks. */
 void watchdog_set_rank(int rank, const char *node, void (*end_others)(void));
 
-/* Printed after the cause of any early end. */
+/* Sets a line to print after the cause, if the run ends early. */
 void watchdog_set_advice(const char *advice);
 
-/* Says what is going on, for the progress bar and for messages. It is a sign of life too. */
+/* Names the current activity, for the progress bar and for messages. Both of these restart the
+ * timeout. */
 PRINTF_LIKE(2) void watchdog_stage(stage_kind kind, const char *format, ...);
-void watchdog_note_life(void);
+void watchdog_heartbeat(void);
 
-/* For a stage that is known to be slow, whatever the timeout. */
-void watchdog_wait_at_least(double silence_s);
+/* Raises the timeout of the current stage to at least this. */
+void watchdog_raise_timeout(double silence_s);
 
-/* Draws a bar from now on, if standard error is a terminal. Returns whether it is one. */
+/* Updates the progress bar. Returns false, and draws none, if standard error is no terminal. */
 bool watchdog_show_progress(double done_fraction);
 
 /* Prints a line on standard error without tearing the bar. */
-PRINTF_LIKE(1) void run_say(const char *format, ...);
+PRINTF_LIKE(1) void run_print(const char *format, ...);
 
-/* Give the cause and the remedy. */
+/* Prints the message, which should give the cause and the remedy, and ends the whole run. */
 PRINTF_LIKE(1) _Noreturn void run_fail(const char *format, ...);
 
 #endif

@@ -8,24 +8,18 @@
 #include <limits.h>
 #include <stdlib.h>
 
+/* Up to this many ranks, the sum of the test pattern over all ranks is exact in a float. */
+static const int MAX_RANKS = 32768;
+
 #ifndef HAVE_MPI
 team *mpi_join(model_error *error)
 {
     error_set(error, "this build has no MPI");
     return NULL;
 }
-
-void mpi_abort(void)
-{
-}
-
-const char *mpi_version(void)
-{
-    return "";
-}
 #endif
 
-/* 0 if it is not set to one. */
+/* The positive integer in an environment variable; 0 if it holds none. */
 static int count_in(const char *variable)
 {
     const char *text = getenv(variable);
@@ -46,27 +40,30 @@ static int slurm_tasks(void)
     return tasks > 0 ? tasks : count_in("SLURM_NTASKS");
 }
 
-/* Started on its own, MPI would set up a daemon and its sockets for nothing. */
-static bool has_peers_to_find(void)
+/* Whether a launcher started several ranks. A lone process skips MPI_Init, which would start a
+ * daemon and open sockets for nothing. */
+static bool has_several_ranks(void)
 {
-    static const char *const signs[] = {"PMIX_RANK", "PMI_RANK", "PMI_FD", "PALS_RANKID"};
+    static const char *const launcher_variables[] = {"PMIX_RANK", "PMI_RANK", "PMI_FD",
+                                                     "PALS_RANKID"};
     if (launcher_ranks() > 0)
         return launcher_ranks() > 1;
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (getenv(signs[i]))
+    for (size_t i = 0; i < COUNT_OF(launcher_variables); i++)
+        if (getenv(launcher_variables[i]))
             return slurm_tasks() != 1;
     return false;
 }
 
 team *world_join(model_error *error)
 {
-    team *world = has_peers_to_find() ? mpi_join(error) : team_of_one();
+    team *world = has_several_ranks() ? mpi_join(error) : team_of_one();
     if (!world)
         error_prefix(error, "a launcher started several ranks, which need MPI to meet: ");
     return world;
 }
 
-/* Within a job, mpirun starts its daemons as a step with one task on each node. */
+/* Under Slurm, mpirun starts its daemons as a job step with one task on each node. The step's task
+ * count then says nothing about the number of ranks. */
 static bool step_is_of_daemons(const team *world)
 {
     int tasks = count_in("SLURM_STEP_NUM_TASKS");
@@ -88,11 +85,11 @@ static bool counts_agree(const team *world, model_error *error)
                          "the launcher started %d ranks, but MPI's world has %d; use the mpirun "
                          "of the MPI that calibrate was built with",
                          launcher_ranks(), world->size);
-    return world->size <= MOST_RANKS ||
-           error_set(error, "%d ranks are more than the %d that it takes", world->size, MOST_RANKS);
+    return world->size <= MAX_RANKS ||
+           error_set(error, "%d ranks are more than the %d that it takes", world->size, MAX_RANKS);
 }
 
-bool world_is_whole(team *world, model_error *error)
+bool world_check_size(team *world, model_error *error)
 {
-    return team_agrees(world, world->rank > 0 || counts_agree(world, error), error);
+    return team_all_ok(world, world->rank > 0 || counts_agree(world, error), error);
 }

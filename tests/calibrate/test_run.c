@@ -3,7 +3,7 @@
 
 #include "measure/support/allocate.h"
 #include "run/buffer.h"
-#include "run/pci_place.h"
+#include "run/pci_location.h"
 #include "run/screening.h"
 #include "run/timing.h"
 #include "run/watchdog.h"
@@ -131,9 +131,9 @@ START_TEST(timing_repeats_until_the_median_is_steady)
     script calm = {0};
     script restless = {.wobble = 0.03};
     timing first =
-        time_steadily(team_of_one(), &(experiment){&calm, .time_s = scripted_time_s}, 8, 1e3);
+        benchmark_time(team_of_one(), &(benchmark){&calm, .time_s = scripted_time_s}, 8, 1e3);
     timing second =
-        time_steadily(team_of_one(), &(experiment){&restless, .time_s = scripted_time_s}, 8, 1e3);
+        benchmark_time(team_of_one(), &(benchmark){&restless, .time_s = scripted_time_s}, 8, 1e3);
     ASSERT_WITHIN(first.time_s, 1e-5, 1e-9);
     ASSERT_WITHIN(second.time_s, 1e-5, 1e-9);
     ck_assert_double_eq(first.spread, 0);
@@ -151,8 +151,8 @@ static double time_with_wait_s(void *context, int64_t bytes, int calls)
 
 START_TEST(haste_does_not_add_the_wait_to_each_call)
 {
-    const experiment what = {.time_s = time_with_wait_s, .has_usual_batch = true};
-    ASSERT_WITHIN(time_steadily(team_of_one(), &what, 8, 0).time_s, 30.5e-6, 1e-9);
+    const benchmark bench = {.time_s = time_with_wait_s, .has_fixed_batch = true};
+    ASSERT_WITHIN(benchmark_time(team_of_one(), &bench, 8, 0).time_s, 30.5e-6, 1e-9);
 }
 END_TEST
 
@@ -177,24 +177,24 @@ START_TEST(a_slot_is_as_fast_as_its_slower_end)
     write_text("link/max_link_speed", "32.0 GT/s PCIe\n");
     write_text("link/current_link_width", "8\n");
     write_text("link/numa_node", "1\n");
-    pci_place place = pci_place_at("link");
-    ck_assert(place.slot.generation == 4 && place.slot.lanes == 8 && place.numa_node == 1);
+    pci_location location = pci_location_at("link");
+    ck_assert(location.slot.generation == 4 && location.slot.lanes == 8 && location.numa_node == 1);
     write_text("link/current_link_width", "255\n"); /* as a virtual function shows */
-    ck_assert_int_eq(pci_place_at("link").slot.lanes, 0);
-    ck_assert_int_eq(pci_place_at("nowhere").numa_node, -1);
+    ck_assert_int_eq(pci_location_at("link").slot.lanes, 0);
+    ck_assert_int_eq(pci_location_at("nowhere").numa_node, -1);
 }
 END_TEST
 
 START_TEST(devices_below_one_root_port_share_a_switch)
 {
-    const pci_place gpu = {
+    const pci_location gpu = {
         "/sys/devices/pci0000:15/0000:15:01.0/0000:16:00.0/0000:17:00.0/0000:18:00.0",
         .numa_node = 0};
-    const pci_place nic = {
+    const pci_location nic = {
         "/sys/devices/pci0000:15/0000:15:01.0/0000:16:00.0/0000:17:01.0/0000:19:00.0",
         .numa_node = 0};
-    const pci_place near = {"/sys/devices/pci0000:15/0000:15:02.0/0000:2a:00.0", .numa_node = 0};
-    const pci_place far = {"/sys/devices/pci0000:97/0000:97:01.0/0000:98:00.0", .numa_node = 1};
+    const pci_location near = {"/sys/devices/pci0000:15/0000:15:02.0/0000:2a:00.0", .numa_node = 0};
+    const pci_location far = {"/sys/devices/pci0000:97/0000:97:01.0/0000:98:00.0", .numa_node = 1};
     ck_assert_int_eq(pci_distance_between(&gpu, &nic), PCI_SAME_SWITCH);
     ck_assert_int_eq(pci_distance_between(&gpu, &near), PCI_SAME_NUMA_NODE);
     ck_assert_int_eq(pci_distance_between(&gpu, &far), PCI_ACROSS_NUMA_NODES);
@@ -206,12 +206,12 @@ END_TEST
 
 START_TEST(folders_above_the_root_are_no_switch)
 {
-    const pci_place gpu = {HYPER_V "0001-aa/pci0001:00/0001:00:00.0", .numa_node = 0};
-    const pci_place nic = {HYPER_V "0105-aa/pci0105:00/0105:00:00.0", .numa_node = 1};
+    const pci_location gpu = {HYPER_V "0001-aa/pci0001:00/0001:00:00.0", .numa_node = 0};
+    const pci_location nic = {HYPER_V "0105-aa/pci0105:00/0105:00:00.0", .numa_node = 1};
     ck_assert_int_eq(pci_distance_between(&gpu, &nic), PCI_ACROSS_NUMA_NODES);
-    const pci_place first = {.path = ARM "0001:00:01.0/0001:01:00.0/0001:02:00.0/0001:03:00.0"};
-    const pci_place beside = {.path = ARM "0001:00:01.0/0001:01:00.0/0001:02:01.0/0001:04:00.0"};
-    const pci_place apart = {.path = ARM "0001:00:02.0/0001:05:00.0"};
+    const pci_location first = {.path = ARM "0001:00:01.0/0001:01:00.0/0001:02:00.0/0001:03:00.0"};
+    const pci_location beside = {.path = ARM "0001:00:01.0/0001:01:00.0/0001:02:01.0/0001:04:00.0"};
+    const pci_location apart = {.path = ARM "0001:00:02.0/0001:05:00.0"};
     ck_assert_int_eq(pci_distance_between(&first, &beside), PCI_SAME_SWITCH);
     ck_assert_int_eq(pci_distance_between(&first, &apart), PCI_SAME_NUMA_NODE);
 }

@@ -20,10 +20,10 @@ static const char *with_double(const char *fault, const char *system)
                        fault, system);
 }
 
-static outcome run_on_double(const char *fault, launch how)
+static outcome run_on_double(const char *fault, launch bench)
 {
-    how.settings = with_double(fault, "dgx-h100");
-    return launched(how);
+    bench.settings = with_double(fault, "dgx-h100");
+    return launched(bench);
 }
 
 /* Every timing must be the one that was planted. Returns how many groups there were. */

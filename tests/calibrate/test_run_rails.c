@@ -12,12 +12,12 @@ enum {
     STORAGE_PORT = 2
 };
 
-static pci_place place_below(int root_port, int device)
+static pci_location location_below(int root_port, int device)
 {
-    pci_place place = {.numa_node = root_port / 2};
-    snprintf(place.path, sizeof place.path, "/sys/devices/pci0000:00/0000:00:0%d.0/0000:%d%d:00.0",
-             root_port, root_port, device);
-    return place;
+    pci_location location = {.numa_node = root_port / 2};
+    snprintf(location.path, sizeof location.path,
+             "/sys/devices/pci0000:00/0000:00:0%d.0/0000:%d%d:00.0", root_port, root_port, device);
+    return location;
 }
 
 /* Four GPUs, each with a 400G port on its switch; and a slower port among those. */
@@ -28,17 +28,17 @@ static session *node_with(const run_options *options, cluster_node *self, int no
     run->world = team_of_one();
     run->nodes = (cluster){self, .node_count = node_count};
     run->here.port_count = PORTS;
-    run->here.gpu_count = self->seats[SEAT_GPU] = 4;
+    run->here.gpu_count = self->rank_count[GPU_RANKS] = 4;
     for (int i = 0; i < PORTS; i++) {
         int gpu = i - (i > STORAGE_PORT);
         found_port *port = &run->here.ports[i];
         *port = (found_port){{.number = 1,
                               .kind = PORT_KIND_INFINIBAND,
                               .rate_bits_per_s = i == STORAGE_PORT ? 1e11 : 4e11},
-                             place_below(gpu, 1),
+                             location_below(gpu, 1),
                              true};
         snprintf(port->facts.device, sizeof port->facts.device, "mlx5_%d", i);
-        run->here.gpus[gpu].place = place_below(gpu, 0);
+        run->here.gpus[gpu].location = location_below(gpu, 0);
     }
     return run;
 }
@@ -89,7 +89,7 @@ END_TEST
 
 START_TEST(a_port_uses_only_the_memory_of_a_gpu_beside_it)
 {
-    cluster_node node = {.seats = {4}};
+    cluster_node node = {.rank_count = {4}};
     session *run = node_with(&(run_options){0}, &node, 2);
     rdma_route routes[] = {{.ports = {&run->here.ports[0]}},
                            {.ports = {&run->here.ports[1]}},
@@ -105,14 +105,15 @@ END_TEST
 
 START_TEST(gpu_memory_is_not_reached_through_the_processor)
 {
-    cluster_node node = {.seats = {4}};
+    cluster_node node = {.rank_count = {4}};
     session *run = node_with(&(run_options){0}, &node, 2);
     rdma_route route = {.ports = {run->here.ports}};
-    run->here.ports->place = place_below(7, 1);
-    run->here.ports->place.numa_node = 1;
+    run->here.ports->location = location_below(7, 1);
+    run->here.ports->location.numa_node = 1;
     routes_add_gpus(run, &route, 1);
     ck_assert_int_eq(route.gpus[0], NO_GPU);
-    run->here.ports->place = (pci_place){"/sys/devices/pci0000:00/0000:00:09.0", .numa_node = 1};
+    run->here.ports->location =
+        (pci_location){"/sys/devices/pci0000:00/0000:00:09.0", .numa_node = 1};
     routes_add_gpus(run, &route, 1); /* a virtual machine that hides its switches */
     ck_assert_int_eq(route.gpus[0], 2);
     free(run);

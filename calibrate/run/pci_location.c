@@ -1,7 +1,8 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for processor affinity */
-#include "run/pci_place.h"
+#include "run/pci_location.h"
 
-#include <limits.h>
+#include "run/folder.h"
+
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -11,13 +12,11 @@ enum {
     LINE_BYTES = 1024
 };
 
-static cpu_set_t allowed;
+static cpu_set_t allowed; /* the binding that the launcher gave this process */
 
 static bool read_line(const char *folder, const char *file, char line[LINE_BYTES])
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder, file);
-    FILE *stream = fopen(path, "r");
+    FILE *stream = fopen(path_in(folder, file).text, "r");
     bool ok = stream && fgets(line, LINE_BYTES, stream);
     if (stream)
         fclose(stream);
@@ -32,7 +31,7 @@ double sysfs_number(const char *folder, const char *file)
     return end == line ? NAN : number;
 }
 
-/* An idle GPU slows its link, so the speed is the most that both ends can do. */
+/* An idle GPU slows its link, so this takes the maximum speed that both ends support. */
 static pcie_slot slot_at(const char *folder)
 {
     double gigatransfers_per_s =
@@ -40,25 +39,25 @@ static pcie_slot slot_at(const char *folder)
     double lanes = sysfs_number(folder, "current_link_width");
     if (!(gigatransfers_per_s >= 2 && lanes >= 1 && lanes <= 32))
         return (pcie_slot){0};
-    /* 2.5, 5, 8, 16, 32, ... GT/s */
+    /* Generations 1, 2, 3, 4, 5 run at 2.5, 5, 8, 16, 32 GT/s, which is about 2^generation. */
     return (pcie_slot){(int)lround(log2(gigatransfers_per_s)), (int)lanes};
 }
 
-pci_place pci_place_at(const char *folder)
+pci_location pci_location_at(const char *folder)
 {
-    pci_place place = {.numa_node = -1};
+    pci_location location = {.numa_node = -1};
     char *path = realpath(folder, NULL);
     if (path) {
-        snprintf(place.path, sizeof place.path, "%s", path);
-        place.numa_node = (int)fmax(sysfs_number(path, "numa_node"), -1);
-        place.slot = slot_at(path);
+        snprintf(location.path, sizeof location.path, "%s", path);
+        location.numa_node = (int)fmax(sysfs_number(path, "numa_node"), -1);
+        location.slot = slot_at(path);
     }
     free(path);
-    return place;
+    return location;
 }
 
-/* Of ".../pci0000:00/0000:00:01.0/", or 0. Hyper-V and many Arm hosts put more folders before it.
- */
+/* The length of the path up to its root port, as in ".../pci0000:00/0000:00:01.0/"; 0 if it has
+ * none. Hyper-V and many Arm hosts put more folders before it. */
 static size_t length_through_root_port(const char *path)
 {
     for (const char *root = strstr(path, "/pci"); root; root = strstr(root + 1, "/pci")) {
@@ -70,13 +69,13 @@ static size_t length_through_root_port(const char *path)
     return 0;
 }
 
-bool pci_shows_bridges(const pci_place *place)
+bool pci_shows_bridges(const pci_location *location)
 {
-    return length_through_root_port(place->path) > 0;
+    return length_through_root_port(location->path) > 0;
 }
 
 /* Devices that share a root port share a switch. */
-pci_distance pci_distance_between(const pci_place *first, const pci_place *second)
+pci_distance pci_distance_between(const pci_location *first, const pci_location *second)
 {
     size_t length = length_through_root_port(first->path);
     if (length > 0 && strncmp(first->path, second->path, length) == 0)
@@ -91,7 +90,7 @@ int allowed_processors(void)
     return CPU_COUNT(&allowed);
 }
 
-/* "0-55,112-167" */
+/* Parses a list such as "0-55,112-167". */
 static void add_processors(cpu_set_t *set, char *list)
 {
     for (char *rest = list; *rest >= '0' && *rest <= '9'; rest += *rest == ',') {
@@ -102,12 +101,12 @@ static void add_processors(cpu_set_t *set, char *list)
     }
 }
 
-void run_beside(const pci_place *place)
+void bind_thread_near(const pci_location *location)
 {
     cpu_set_t near;
     CPU_ZERO(&near);
     char list[LINE_BYTES];
-    if (place && place->path[0] && read_line(place->path, "local_cpulist", list))
+    if (location && location->path[0] && read_line(location->path, "local_cpulist", list))
         add_processors(&near, list);
     CPU_AND(&near, &near, &allowed);
     sched_setaffinity(0, sizeof near, CPU_COUNT(&near) > 0 ? &near : &allowed);

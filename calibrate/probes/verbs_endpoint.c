@@ -1,4 +1,4 @@
-#include "probes/verbs_end.h"
+#include "probes/verbs_endpoint.h"
 
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum {
-    RECEIVES = 8,
+    RECEIVE_QUEUE_DEPTH = 8,
     INLINE_BYTES = 220,       /* as perftest asks for */
     GPU_PAGE_BYTES = 2 << 20, /* DMA-BUF takes whole pages, and a smaller buffer may share one */
     HOST_PAGE_BYTES = 4096,
@@ -20,9 +20,9 @@ enum {
     HOP_LIMIT = 255
 };
 
-/* RoCE v2 is routed, so its best GID is an IPv4 address, then an IPv6 one, then a link-local one.
- */
-static int gid_merit(const struct ibv_gid_entry *entry)
+/* Higher is better: RoCE v2 before v1, a routable address before a link-local one, and then IPv4
+ * before IPv6. */
+static int gid_preference(const struct ibv_gid_entry *entry)
 {
     static const uint8_t ipv4_prefix[12] = {[10] = 0xff, 0xff};
     const uint8_t *raw = entry->gid.raw;
@@ -33,30 +33,30 @@ static int gid_merit(const struct ibv_gid_entry *entry)
     return raw[0] == 0xfe && (raw[1] & 0xc0) == 0x80 ? 2 : 4;
 }
 
-static bool choose_gid(rdma_end *self, int table_length, model_error *error)
+static bool choose_gid(rdma_endpoint *self, int table_length, model_error *error)
 {
     int forced = nccl_setting("NCCL_IB_GID_INDEX", UINT8_MAX, -1);
-    int best_merit = 0;
+    int best_preference = 0;
     for (int index = 0; index < table_length && index <= UINT8_MAX; index++) {
         struct ibv_gid_entry entry = {0};
         bool is_roce = self->port->facts.kind == PORT_KIND_ETHERNET;
         if ((is_roce && forced >= 0 && index != forced) ||
             verbs._ibv_query_gid_ex(self->device, (uint32_t)self->port->facts.number,
                                     (uint32_t)index, &entry, 0, sizeof entry) != 0 ||
-            gid_merit(&entry) <= best_merit)
+            gid_preference(&entry) <= best_preference)
             continue;
-        best_merit = gid_merit(&entry);
+        best_preference = gid_preference(&entry);
         self->gid_index = index;
         self->own.gid = entry.gid;
     }
-    return best_merit > 0 ||
+    return best_preference > 0 ||
            error_set(error,
                      "%s has no GID%s; compare `ibv_devinfo -v` with its interface's addresses",
                      name_of_port(self->port).text, forced >= 0 ? " at NCCL_IB_GID_INDEX" : "");
 }
 
-/* Queues are locked in memory, like the buffers. */
-static readiness explain_failure(const rdma_end *self, const char *action, model_error *error)
+/* Explains errno. Queues and buffers are both pinned, so either can hit the memlock limit. */
+static readiness explain_failure(const rdma_endpoint *self, const char *action, model_error *error)
 {
     int cause = errno;
     struct rlimit limit = {0};
@@ -72,19 +72,19 @@ static readiness explain_failure(const rdma_end *self, const char *action, model
     return PROBE_BLOCKED;
 }
 
-static bool create_queues(rdma_end *self)
+static bool create_queues(rdma_endpoint *self)
 {
     self->domain = verbs.ibv_alloc_pd(self->device);
     if (self->domain)
         self->completions =
-            verbs.ibv_create_cq(self->device, MOST_IN_FLIGHT + RECEIVES, NULL, NULL, 0);
-    /* Not every device copies small messages into the request. */
+            verbs.ibv_create_cq(self->device, MAX_IN_FLIGHT + RECEIVE_QUEUE_DEPTH, NULL, NULL, 0);
+    /* Not every device supports inline data, so the second try asks for none. */
     for (int tries = 0; self->completions && !self->queues && tries < 2; tries++) {
         self->inline_bytes = tries == 0 ? INLINE_BYTES : 0;
         struct ibv_qp_init_attr wanted = {.send_cq = self->completions,
                                           .recv_cq = self->completions,
-                                          .cap = {.max_send_wr = MOST_IN_FLIGHT,
-                                                  .max_recv_wr = RECEIVES,
+                                          .cap = {.max_send_wr = MAX_IN_FLIGHT,
+                                                  .max_recv_wr = RECEIVE_QUEUE_DEPTH,
                                                   .max_send_sge = 1,
                                                   .max_recv_sge = 1,
                                                   .max_inline_data = self->inline_bytes},
@@ -97,7 +97,7 @@ static bool create_queues(rdma_end *self)
 
 /* GPU memory registers directly if nvidia-peermem is loaded, and otherwise perhaps as a DMA-BUF.
  * Relaxed ordering, which perftest and NCCL also ask for, is ignored where it is not supported. */
-static bool register_memory(rdma_end *self)
+static bool register_memory(rdma_endpoint *self)
 {
     const int access =
         IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_RELAXED_ORDERING;
@@ -115,7 +115,7 @@ static bool register_memory(rdma_end *self)
     return self->region != NULL;
 }
 
-static void allocate_buffers(rdma_end *self, const machine *here, int gpu, int64_t bytes)
+static void allocate_buffers(rdma_endpoint *self, const machine *here, int gpu, int64_t bytes)
 {
     int64_t page_bytes = gpu == NO_GPU ? HOST_PAGE_BYTES : GPU_PAGE_BYTES;
     int64_t half_bytes = (bytes + page_bytes - 1) / page_bytes * page_bytes;
@@ -124,18 +124,18 @@ static void allocate_buffers(rdma_end *self, const machine *here, int gpu, int64
     self->sent = buffer_part(&self->whole, 0, bytes);
     self->received = buffer_part(&self->whole, half_bytes, bytes);
     if (gpu != NO_GPU)
-        self->inline_bytes = 0; /* the processor would have to read them */
+        self->inline_bytes = 0; /* the CPU copies inline data, and cannot read GPU memory */
 }
 
-readiness rdma_end_open(rdma_end *self, const machine *here, const found_port *port, int gpu,
-                        int64_t bytes, model_error *error)
+readiness rdma_endpoint_open(rdma_endpoint *self, const machine *here, const found_port *port,
+                             int gpu, int64_t bytes, model_error *error)
 {
     self->port = port;
     self->device = verbs_open_device(port->facts.device);
     if (!self->device)
         return explain_failure(self, "open the device", error);
     struct ibv_port_attr state = verbs_port_state(self->device, port->facts.number);
-    if (!rdma_end_is_up(self, error) || !choose_gid(self, state.gid_tbl_len, error))
+    if (!rdma_endpoint_is_up(self, error) || !choose_gid(self, state.gid_tbl_len, error))
         return PROBE_UNABLE;
     if (!create_queues(self))
         return explain_failure(self, "create a queue pair", error);
@@ -150,7 +150,7 @@ readiness rdma_end_open(rdma_end *self, const machine *here, const found_port *p
     return PROBE_READY;
 }
 
-void rdma_end_close(rdma_end *self)
+void rdma_endpoint_close(rdma_endpoint *self)
 {
     if (self->queues)
         verbs.ibv_destroy_qp(self->queues);
@@ -163,10 +163,10 @@ void rdma_end_close(rdma_end *self)
     if (self->device)
         verbs.ibv_close_device(self->device);
     buffer_free(&self->whole);
-    *self = (rdma_end){0};
+    *self = (rdma_endpoint){0};
 }
 
-static struct ibv_ah_attr route_to_peer(const rdma_end *self)
+static struct ibv_ah_attr route_to_peer(const rdma_endpoint *self)
 {
     bool leaves_subnet = self->own.gid.global.subnet_prefix != self->peer.gid.global.subnet_prefix;
     return (struct ibv_ah_attr){
@@ -180,14 +180,14 @@ static struct ibv_ah_attr route_to_peer(const rdma_end *self)
         .port_num = (uint8_t)self->port->facts.number};
 }
 
-static int post_receive(const rdma_end *self)
+static int post_receive(const rdma_endpoint *self)
 {
     struct ibv_recv_wr request = {0};
-    struct ibv_recv_wr *refused = NULL;
-    return ibv_post_recv(self->queues, &request, &refused);
+    struct ibv_recv_wr *bad_request = NULL;
+    return ibv_post_recv(self->queues, &request, &bad_request);
 }
 
-bool rdma_end_connect(rdma_end *self, model_error *error)
+bool rdma_endpoint_connect(rdma_endpoint *self, model_error *error)
 {
     static const struct {
         enum ibv_qp_state state;
@@ -215,7 +215,7 @@ bool rdma_end_connect(rdma_end *self, model_error *error)
         settings.qp_state = steps[i].state;
         cause = verbs.ibv_modify_qp(self->queues, &settings, IBV_QP_STATE | steps[i].mask);
     }
-    for (int i = 0; cause == 0 && i < RECEIVES / 2; i++)
+    for (int i = 0; cause == 0 && i < RECEIVE_QUEUE_DEPTH / 2; i++)
         cause = post_receive(self);
     return cause == 0 || error_set(error,
                                    "%s cannot reach its peer: %s; check the addresses and "
@@ -223,7 +223,7 @@ bool rdma_end_connect(rdma_end *self, model_error *error)
                                    name_of_port(self->port).text, strerror(cause));
 }
 
-void rdma_end_write(rdma_end *self, int64_t bytes, bool signals)
+void rdma_endpoint_write(rdma_endpoint *self, int64_t bytes, bool signals)
 {
     struct ibv_sge source = {(uintptr_t)self->sent.values, (uint32_t)bytes, self->region->lkey};
     struct ibv_send_wr request = {
@@ -232,9 +232,10 @@ void rdma_end_write(rdma_end *self, int64_t bytes, bool signals)
         .opcode = signals ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE,
         .send_flags = bytes > 0 && bytes <= self->inline_bytes ? IBV_SEND_INLINE : 0,
         .wr.rdma = {self->peer.target, self->peer.key}};
-    struct ibv_send_wr *refused = NULL;
-    int cause = ibv_post_send(self->queues, &request, &refused);
-    /* The answer will use up a receive. Posted now, it delays nothing. */
+    struct ibv_send_wr *bad_request = NULL;
+    int cause = ibv_post_send(self->queues, &request, &bad_request);
+    /* The peer's reply will consume a receive. Posting it after the send keeps it off the
+     * latency. */
     if (cause == 0 && signals)
         cause = post_receive(self);
     if (cause != 0)
@@ -243,9 +244,10 @@ void rdma_end_write(rdma_end *self, int64_t bytes, bool signals)
     self->in_flight++;
 }
 
-static int explain_completion(const rdma_end *self, enum ibv_wc_status status, model_error *error)
+static int explain_completion(const rdma_endpoint *self, enum ibv_wc_status status,
+                              model_error *error)
 {
-    if (rdma_end_is_up(self, error))
+    if (rdma_endpoint_is_up(self, error))
         error_set(error, "a write on %s failed: %s; %s", name_of_port(self->port).text,
                   verbs.ibv_wc_status_str(status),
                   status == IBV_WC_RETRY_EXC_ERR
@@ -254,7 +256,7 @@ static int explain_completion(const rdma_end *self, enum ibv_wc_status status, m
     return -1;
 }
 
-int rdma_end_poll(rdma_end *self, model_error *error)
+int rdma_endpoint_poll(rdma_endpoint *self, model_error *error)
 {
     struct ibv_wc done[16];
     int count = ibv_poll_cq(self->completions, COUNT_OF(done), done);
@@ -271,7 +273,7 @@ int rdma_end_poll(rdma_end *self, model_error *error)
     return count;
 }
 
-bool rdma_end_is_up(const rdma_end *self, model_error *error)
+bool rdma_endpoint_is_up(const rdma_endpoint *self, model_error *error)
 {
     return verbs_port_state(self->device, self->port->facts.number).state == IBV_PORT_ACTIVE ||
            error_port_is_down(error, self->port);
