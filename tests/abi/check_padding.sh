@@ -5,8 +5,10 @@
 set -euo pipefail
 first_release=$(dirname "$0")/released/0.1/flitwise/model.h
 
+# compile HEADER [FLAG]... Clang lays out, and so warns of, only the structs that are used.
 compile() {
-    LC_ALL=C "${CC:-cc}" -x c -ffreestanding -fsyntax-only -Wpadded "$@" 2>&1
+    sed -n 's/^typedef struct \(.*\) {$/\1 a_\1;/p' "$1" |
+        LC_ALL=C "${CC:-cc}" -ffreestanding -S -o - -Wpadded -include "$@" -x c - 2>&1 >/dev/null
 }
 padding() {
     compile "$@" | sed -n 's/.*warning: padding/padding/p'
@@ -14,14 +16,14 @@ padding() {
 
 # On x86 the last two give the layouts of i386, and of 32-bit machines that align doubles, as Arm does.
 for flags in "" "-m32" "-m32 -malign-double"; do
-    if [ -n "$flags" ] && ! compile $flags "$first_release" >/dev/null; then
+    if [ -n "$flags" ] && ! compile "$first_release" $flags >/dev/null; then
         echo "Not checked: the compiler does not take $flags"
         continue
     fi
-    released=$(padding $flags "$first_release")
+    released=$(padding "$first_release" $flags)
     [ -n "$released" ]
-    if ! diff <(grep -v "alignment boundary" <<<"$released") <(padding $flags "$1"); then
-        compile $flags "$1"
+    if ! diff <(grep -v "alignment boundary" <<<"$released") <(padding "$1" $flags); then
+        compile "$1" $flags
         echo "Reorder the new fields, or fill the gap with a member named reserved (flags: $flags)"
         exit 1
     fi
