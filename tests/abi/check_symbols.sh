@@ -19,7 +19,7 @@ diff <(declared "$1") <(defined "$3")
 
 # A release's header declares the functions of its own node and of the earlier ones.
 nodes=""
-for release in $(ls -v "$(dirname "$0")/released"); do
+for release in $(cd "$(dirname "$0")/released" && ls -dv [0-9]*); do
     nodes+="${nodes:+|}FLITWISE_$release"
     diff <(declared "$(dirname "$0")/released/$release/flitwise/model.h") \
         <(sed -En "s/@@($nodes)$//p" <<<"$exported" | sort) ||
