@@ -5,7 +5,8 @@ target_compile_definitions(flitwise_test_library PUBLIC SOURCE_FOLDER="${PROJECT
 target_link_libraries(flitwise_test_library PUBLIC flitwise_test_main Threads::Threads)
 
 foreach(name properties groups closed_forms topologies placements links stock bad_systems bad_queries
-             spellings overrides files struct_sizes threads mutations examples correction sharding)
+             spellings overrides files struct_sizes threads mutations examples correction sharding
+             software_costs)
   flitwise_add_suite(library_${name} SOURCES test_${name}.c LIBRARIES flitwise_test_library)
 endforeach()
 set_tests_properties(library_threads PROPERTIES LABELS threads)

@@ -8,7 +8,7 @@
 #define NIC_HOP_S        5e-6
 #define NIC_BYTES_PER_S  10e9
 
-#define MACHINE(per_node, tiers) "library: ideal\nper_node: " #per_node "\ntiers:\n" tiers
+#define MACHINE(per_node, tiers) "library.extends: ideal\nper_node: " #per_node "\ntiers:\n" tiers
 #define SCALE_UP(name, keys)     "  " name ": {link: {rate: 100 GB/s, latency: 1 us}, " keys "}\n"
 #define NETWORK(keys)                                                                              \
     "  network: {topology: fat-tree, link: {rate: 10 GB/s, latency: 5 us}, " keys "}\n"
