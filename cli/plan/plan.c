@@ -2,7 +2,7 @@
 
 #include "common/messages.h"
 #include "plan_page.h"
-#include "plan_result.h"
+#include "plan_rows.h"
 #include "plan_tables.h"
 
 int plan_command(int argc, char **argv)
@@ -12,10 +12,19 @@ int plan_command(int argc, char **argv)
     if (!plan_request_parse(&request, argc, argv, &status))
         return status;
     model_error error;
-    json_t *result = plan_result(&request, &error);
-    bool ok = result && (!request.report || plan_page_write(request.report, result, &error));
-    if (ok)
-        print_plan(result, request.format);
-    json_decref(result);
-    return ok ? STATUS_OK : complain("%s", error.message);
+    plan_result result;
+    if (!plan_result_compute(&request, &result, &error) ||
+        (request.report && !plan_page_write(request.report, &result, &error))) {
+        status = complain("%s", error.message);
+    } else if (request.format == FORMAT_JSON) {
+        json_t *document = plan_document(&result, request.explain);
+        json_print(stdout, document);
+        json_decref(document);
+    } else if (request.format == FORMAT_CSV) {
+        print_plan_csv(&result);
+    } else {
+        print_plan_tables(&result, request.explain);
+    }
+    plan_result_free(&result);
+    return status;
 }

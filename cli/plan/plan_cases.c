@@ -6,15 +6,11 @@
 
 #include <string.h>
 
-enum {
-    MAX_CASES = 64
-};
-
 typedef struct setting_name {
     char text[160];
 } setting_name;
 
-/* "tiers." may be left off a name. */
+/* The NAME of NAME=VALUE, without the "tiers." that a user may leave off. */
 static setting_name name_of(const char *setting)
 {
     setting_name name;
@@ -26,7 +22,7 @@ static setting_name name_of(const char *setting)
 }
 
 /* How many of the first `end` settings share a name with `setting`. */
-static size_t namesakes(const option_values *settings, size_t end, const char *setting)
+static size_t count_same_name(const option_values *settings, size_t end, const char *setting)
 {
     size_t count = 0;
     for (size_t i = 0; i < end; i++)
@@ -34,14 +30,14 @@ static size_t namesakes(const option_values *settings, size_t end, const char *s
     return count;
 }
 
-/* The combinations of values among the names that first appear before `end`. */
+/* In how many ways one value can be chosen for each name among the first `end` settings. */
 static size_t combinations(const option_values *settings, size_t end)
 {
-    size_t product = 1;
-    for (size_t i = 0; i < end && product <= MAX_CASES; i++)
-        if (namesakes(settings, i, settings->items[i]) == 0)
-            product *= namesakes(settings, settings->count, settings->items[i]);
-    return product;
+    size_t count = 1;
+    for (size_t i = 0; i < end && count <= MAX_CASES; i++)
+        if (count_same_name(settings, i, settings->items[i]) == 0)
+            count *= count_same_name(settings, settings->count, settings->items[i]);
+    return count;
 }
 
 static void add_setting(plan_case *one, const char *setting, bool is_labelled)
@@ -52,7 +48,8 @@ static void add_setting(plan_case *one, const char *setting, bool is_labelled)
     one->settings.items[one->settings.count++] = setting;
 }
 
-/* `combination` is a number with a digit for each name. A what-if replaces its namesake. */
+/* `combination` is a mixed-radix number, with one digit for each name that says which of its values
+ * to take. `what_if`, which may be NULL, replaces any setting of the same name. */
 static void fill_case(plan_case *one, const option_values *settings, size_t combination,
                       const char *what_if)
 {
@@ -60,12 +57,13 @@ static void fill_case(plan_case *one, const option_values *settings, size_t comb
     for (size_t i = 0; i < settings->count; i++) {
         const char *setting = settings->items[i];
         size_t first = 0;
-        while (namesakes(settings, first + 1, setting) == 0)
+        while (count_same_name(settings, first + 1, setting) == 0)
             first++;
-        size_t values = namesakes(settings, settings->count, setting);
+        size_t values = count_same_name(settings, settings->count, setting);
         bool is_replaced = what_if && same_word(name_of(what_if).text, name_of(setting).text);
         if (!is_replaced && values > 0 &&
-            namesakes(settings, i, setting) == combination / combinations(settings, first) % values)
+            count_same_name(settings, i, setting) ==
+                combination / combinations(settings, first) % values)
             add_setting(one, setting, values > 1);
     }
     if (what_if)

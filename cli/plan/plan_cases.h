@@ -1,8 +1,12 @@
-/* The systems that a plan sets side by side. */
+/* The cases that a plan compares: each is a system with some of the --set and --what-if changes. */
 #ifndef FLITWISE_CLI_PLAN_CASES_H
 #define FLITWISE_CLI_PLAN_CASES_H
 
 #include "plan_flags.h"
+
+enum {
+    MAX_CASES = 64
+};
 
 typedef struct plan_case {
     const char *system;
@@ -10,8 +14,8 @@ typedef struct plan_case {
     char label[256]; /* the system, and the settings that not every case has */
 } plan_case;
 
-/* Each system, with each value of a name that is set more than once, first as it is and then with
- * each what-if. The caller frees the array. NULL if there are too many. */
+/* Lists every combination of a --system, one value for each name in --set, and at most one
+ * --what-if. The caller frees the array. Returns NULL if there are too many. */
 plan_case *plan_cases_list(const plan_request *request, size_t *count, model_error *error);
 
 #endif

@@ -1,7 +1,8 @@
 #include "plan_page.h"
 
-#include "measure/support/allocate.h"
-#include "measure/support/units.h"
+#include "common/allocate.h"
+#include "common/units.h"
+#include "plan_rows.h"
 #include "report/bar_chart.h"
 #include "report/page.h"
 
@@ -14,43 +15,35 @@ static const bar_part time_parts[] = {{"compute_s", "compute"}, {"bubble_s", "pi
                                       {"ep_exposed_s", "EP"},   {"dp_exposed_s", "DP"},
                                       {"pp_exposed_s", "PP"}};
 
-static bool is_true_at(const json_t *row, const char *key)
-{
-    return json_is_true(json_object_get(row, key));
-}
-
-/* "tp 8, dp 4, pp 2" */
-static void put_degrees(json_t *bar, const char *key)
+/* Sets `key` to the degrees that are above 1, as in "tp 8, dp 4, pp 2". */
+static void put_degrees(json_t *bar, const char *key, const model_layout *layout)
 {
     static const char *const names[] = {"tp", "cp", "ep", "dp", "pp", "vp"};
-    json_put_text(bar, key, "");
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *so_far = json_text_at(bar, key);
-        if (json_int_at(bar, names[i]) > 1)
-            json_put_formatted(bar, key, "%s%s%s %lld", so_far, so_far[0] ? ", " : "", names[i],
-                               json_int_at(bar, names[i]));
-    }
-    if (!json_text_at(bar, key)[0])
-        json_put_text(bar, key, "one GPU");
+    const int degrees[] = {layout->tp, layout->cp, layout->ep, layout->dp, layout->pp, layout->vp};
+    char text[128];
+    size_t length = 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (degrees[i] > 1)
+            length += (size_t)snprintf(text + length, sizeof text - length, "%s%s %d",
+                                       length ? ", " : "", names[i], degrees[i]);
+    json_put_text(bar, key, length ? text : "one GPU");
 }
 
-static json_t *bar_of(json_t *layout, bool marks_ties)
+/* Appends a layout's bar, which still needs its "label" and "detail". */
+static json_t *add_bar(json_t *bars, const planned_layout *planned, const model_job *job,
+                       bool marks_ties)
 {
-    json_t *bar = json_copy(layout);
-    put_degrees(bar, "label");
-    json_put_formatted(bar, "detail", "micro-batch %lld, zero %lld, recompute %s",
-                       json_int_at(bar, "micro_batch"), json_int_at(bar, "zero"),
-                       json_text_at(bar, "recompute"));
-    short_text step = time_text(json_number_at(bar, "step_s"));
-    if (is_true_at(bar, "fits"))
-        json_put_formatted(bar, "note", "%s, MFU %s, %s%s", step.text,
-                           percent_text(json_number_at(bar, "mfu")).text,
-                           bytes_text(json_number_at(bar, "memory_bytes")).text,
-                           marks_ties && is_true_at(bar, "tied") ? ", tied" : "");
+    const model_step *step = &planned->step;
+    json_t *bar = layout_row(planned, job);
+    if (step->fits)
+        json_put_formatted(bar, "note", "%s, MFU %s, %s%s", time_text(step->step_s).text,
+                           percent_text(step->mfu).text, bytes_text(step->memory_bytes).text,
+                           marks_ties && step->tied ? ", tied" : "");
     else
-        json_put_formatted(bar, "note", "%s; %s too large", step.text,
-                           bytes_text(json_number_at(bar, "excess_bytes")).text);
-    json_object_set_new(bar, "is_marked", json_boolean(!is_true_at(bar, "fits")));
+        json_put_formatted(bar, "note", "%s; %s too large", time_text(step->step_s).text,
+                           bytes_text(step->excess_bytes).text);
+    json_object_set_new(bar, "is_marked", json_boolean(!step->fits));
+    json_array_append_new(bars, bar);
     return bar;
 }
 
@@ -61,81 +54,77 @@ static void print_bars(FILE *out, json_t *bars)
     json_decref(bars);
 }
 
-static void print_notes(FILE *out, const json_t *owner)
-{
-    const json_t *notes = json_object_get(owner, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        html_element(out, "aside", "Note: %s", json_string_value(json_array_get(notes, i)));
-}
-
-static void print_side_by_side(FILE *out, const json_t *systems)
+static void print_side_by_side(FILE *out, const plan_result *result)
 {
     json_t *bars = json_array();
-    for (size_t i = 0; i < json_array_size(systems); i++) {
-        json_t *bar = bar_of(json_object_get(json_array_get(systems, i), "best"), false);
-        put_degrees(bar, "detail");
-        json_put_text(bar, "label", json_text_at(bar, "system"));
-        json_array_append_new(bars, bar);
+    for (size_t i = 0; i < result->system_count; i++) {
+        const planned_layout *best = &result->systems[i].layouts[0];
+        json_t *bar = add_bar(bars, best, &result->job, false);
+        json_put_text(bar, "label", best->system_label);
+        put_degrees(bar, "detail", &best->layout);
     }
     html_element(out, "h2", "Side by side, each with its best layout");
     print_bars(out, bars);
 }
 
-/* Its layouts start at `*next`, which is moved past them. */
-static void print_layouts(FILE *out, const json_t *system, const json_t *layouts, size_t *next)
+static void print_layouts(FILE *out, const system_plan *found, const model_job *job)
 {
+    const planned_layout *best = &found->layouts[0];
+    size_t count = found->layout_count < MAX_BARS ? found->layout_count : MAX_BARS;
     json_t *bars = json_array();
-    json_int_t ties = json_int_at(system, "tied");
-    do {
-        if (json_array_size(bars) < MAX_BARS)
-            json_array_append_new(bars, bar_of(json_array_get(layouts, *next), ties > 1));
-    } while (json_int_at(json_array_get(layouts, ++*next), "rank") > 1);
-    html_element(out, "h2", "Layouts on %s", json_text_at(system, "system"));
-    if (!is_true_at(json_object_get(system, "best"), "fits"))
+    for (size_t i = 0; i < count; i++) {
+        const model_layout *layout = &found->layouts[i].layout;
+        json_t *bar = add_bar(bars, &found->layouts[i], job, found->ties > 1);
+        put_degrees(bar, "label", layout);
+        json_put_formatted(bar, "detail", "micro-batch %d, zero %s, recompute %s",
+                           layout->micro_batch, model_word(MODEL_WORDS_ZERO, layout->zero),
+                           model_word(MODEL_WORDS_RECOMPUTE, layout->recompute));
+    }
+    html_element(out, "h2", "Layouts on %s", best->system_label);
+    if (!best->step.fits)
         html_element(out, "p", "Nothing fits in memory. These are the nearest misses.");
-    html_element(
-        out, "aside", "The first %zu, of %s weighed. Traffic counts where it is not hidden.",
-        json_array_size(bars), count_text(json_number_at(system, "searched"), "layout").text);
-    if (ties > 1)
-        html_element(
-            out, "aside", "%lld tie for first: they are within the model's error of %s.", ties,
-            percent_text(json_number_at(json_array_get(bars, 0), "expected_error_fraction")).text);
+    html_element(out, "aside",
+                 "The first %zu, of %s weighed. Traffic counts where it is not hidden.", count,
+                 count_text((double)model_plan_searched(found->plan), "layout").text);
+    if (found->ties > 1)
+        html_element(out, "aside", "%zu tie for first: they are within the model's error of %s.",
+                     found->ties, percent_text(best->step.expected_error).text);
     print_bars(out, bars);
 }
 
-static void print_details(FILE *out, const json_t *system)
+static void print_upgrades_and_flags(FILE *out, const system_plan *found)
 {
-    static const table_column upgrade_columns[] = {{"link", "upgrade", STYLE_TEXT},
-                                                   {"change", "change", STYLE_TEXT},
-                                                   {"step_s", "step", STYLE_SECONDS},
-                                                   {"saving_fraction", "saves", STYLE_PERCENT}};
-    const json_t *best = json_object_get(system, "best");
-    page_table(out, NULL, upgrade_columns, COUNT_OF(upgrade_columns),
-               json_object_get(system, "upgrades"));
+    static const table_column columns[] = {{"link", "upgrade", STYLE_TEXT},
+                                           {"change", "change", STYLE_TEXT},
+                                           {"step_s", "step", STYLE_SECONDS},
+                                           {"saving_fraction", "saves", STYLE_PERCENT}};
+    json_t *upgrades = upgrade_rows(found);
+    page_table(out, NULL, columns, COUNT_OF(columns), upgrades);
+    json_decref(upgrades);
     html_element(out, "h3", "Megatron-LM flags of the first layout");
-    page_command(out, json_text_at(best, "megatron_flags"));
-    print_notes(out, best);
+    page_command(out, found->layouts[0].megatron_flags);
+    for (size_t i = 0; model_plan_note(found->plan, 0, i); i++)
+        html_element(out, "aside", "Note: %s", model_plan_note(found->plan, 0, i));
 }
 
-static void print_body(FILE *out, const void *result)
+static void print_body(FILE *out, const void *context)
 {
-    const json_t *systems = json_object_get(result, "systems");
-    print_notes(out, json_object_get(result, "model"));
-    if (json_array_size(systems) > 1)
-        print_side_by_side(out, systems);
-    for (size_t i = 0, next = 0; i < json_array_size(systems); i++) {
-        print_layouts(out, json_array_get(systems, i), json_object_get(result, "layouts"), &next);
-        print_details(out, json_array_get(systems, i));
+    const plan_result *result = context;
+    for (size_t i = 0; model_transformer_note(result->model, i); i++)
+        html_element(out, "aside", "Note: %s", model_transformer_note(result->model, i));
+    if (result->system_count > 1)
+        print_side_by_side(out, result);
+    for (size_t i = 0; i < result->system_count; i++) {
+        print_layouts(out, &result->systems[i], &result->job);
+        print_upgrades_and_flags(out, &result->systems[i]);
     }
 }
 
-bool plan_page_write(const char *path, const json_t *result, model_error *error)
+bool plan_page_write(const char *path, const plan_result *result, model_error *error)
 {
-    const json_t *model = json_object_get(result, "model");
     char title[256];
-    snprintf(title, sizeof title, "%.100s, %s billion parameters, on %s",
-             json_text_at(model, "model_type"),
-             number_text(json_number_at(model, "parameters") / 1e9).text,
-             count_text(json_number_at(json_object_get(result, "job"), "gpus"), "GPU").text);
+    snprintf(title, sizeof title, "%.100s, %s billion parameters, on %s", result->shape.model_type,
+             number_text((double)result->shape.parameters / 1e9).text,
+             count_text(result->job.gpus, "GPU").text);
     return page_write(path, title, print_body, result, error);
 }

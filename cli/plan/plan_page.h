@@ -1,10 +1,9 @@
-/* The page of plan --report. */
+/* The HTML page of `flitwise plan --report`. */
 #ifndef FLITWISE_CLI_PLAN_PAGE_H
 #define FLITWISE_CLI_PLAN_PAGE_H
 
-#include "common/table.h"
+#include "plan_result.h"
 
-/* `result` is from plan_result(). */
-bool plan_page_write(const char *path, const json_t *result, model_error *error);
+bool plan_page_write(const char *path, const plan_result *result, model_error *error);
 
 #endif

@@ -1,10 +1,40 @@
-/* A plan's whole result, as the JSON that --format json prints and the other formats draw on. */
+/* Running the searches that `flitwise plan` asks for. Every output format prints this result. */
 #ifndef FLITWISE_CLI_PLAN_RESULT_H
 #define FLITWISE_CLI_PLAN_RESULT_H
 
-#include "plan_flags.h"
+#include "plan_cases.h"
 
-/* {"model", "job", "layouts", "systems"}, as docs/commands.md describes. NULL on failure. */
-json_t *plan_result(const plan_request *request, model_error *error);
+typedef struct planned_layout {
+    const char *system_label;
+    const model_plan *plan;
+    size_t index; /* in the plan, where 0 is the best */
+    model_layout layout;
+    model_step step;
+    char *megatron_flags;
+} planned_layout;
+
+/* The outcome of the search on one of the systems that are compared. */
+typedef struct system_plan {
+    model_system *system;
+    model_plan *plan;
+    planned_layout *layouts; /* the best, up to --top of them; never none */
+    size_t layout_count;
+    size_t ties;             /* layouts within the model's error of the best, which is one */
+    model_upgrade *upgrades; /* the greatest saving first */
+    size_t upgrade_count;
+} system_plan;
+
+typedef struct plan_result {
+    model_transformer *model;
+    model_shape shape;
+    model_job job; /* with its defaults filled in */
+    plan_case *cases;
+    system_plan systems[MAX_CASES]; /* one for each case */
+    size_t system_count;
+} plan_result;
+
+/* Free the result whether or not this succeeds. */
+bool plan_result_compute(const plan_request *request, plan_result *result, model_error *error);
+void plan_result_free(plan_result *result);
 
 #endif

@@ -1,9 +1,13 @@
-/* Printing what plan_result() gives. */
+/* Printing a plan on standard output, as tables for people or as CSV. */
 #ifndef FLITWISE_CLI_PLAN_TABLES_H
 #define FLITWISE_CLI_PLAN_TABLES_H
 
-#include "common/table.h"
+#include "plan_result.h"
 
-void print_plan(const json_t *result, output_format format);
+/* `explains` adds the collectives of each system's best layout. */
+void print_plan_tables(const plan_result *result, bool explains);
+
+/* The notes on the model go to standard error, since CSV has no place for them. */
+void print_plan_csv(const plan_result *result);
 
 #endif

@@ -1,0 +1,179 @@
+#include "plan_rows.h"
+
+#include <stdlib.h>
+
+static void put_word(json_t *row, const char *key, model_vocabulary vocabulary, int value)
+{
+    json_put_text(row, key, model_word(vocabulary, value));
+}
+
+static json_t *model_json(const plan_result *result)
+{
+    const model_shape *shape = &result->shape;
+    json_t *notes = json_array();
+    for (size_t i = 0; model_transformer_note(result->model, i); i++)
+        json_array_append_new(notes, json_text(model_transformer_note(result->model, i)));
+    return json_pack("{so sI sI si si si si si si si si so}", "model_type",
+                     json_text(shape->model_type), "parameters", (json_int_t)shape->parameters,
+                     "active_parameters", (json_int_t)shape->active_parameters, "layers",
+                     shape->layers, "expert_layers", shape->expert_layers, "hidden_size",
+                     shape->hidden_size, "heads", shape->heads, "kv_heads", shape->kv_heads,
+                     "vocabulary", shape->vocabulary, "experts", shape->experts,
+                     "experts_per_token", shape->experts_per_token, "notes", notes);
+}
+
+static void put_job_choices(json_t *row, const model_job *job)
+{
+    put_word(row, "precision", MODEL_WORDS_PRECISION, job->precision);
+    put_word(row, "attention", MODEL_WORDS_ATTENTION, job->attention);
+    put_word(row, "overlap", MODEL_WORDS_TOGGLE, job->overlap);
+}
+
+static json_t *job_json(const model_job *job)
+{
+    json_t *row = json_pack("{si si si ss}", "gpus", job->gpus, "global_batch", job->global_batch,
+                            "seq", job->seq, "order", job->order);
+    put_job_choices(row, job);
+    put_word(row, "fp8_dispatch", MODEL_WORDS_TOGGLE, job->fp8_dispatch);
+    json_object_set_new(row, "imbalance",
+                        job->imbalance > 0 ? json_real(job->imbalance) : json_null());
+    return row;
+}
+
+static void put_layout(json_t *row, const model_layout *layout)
+{
+    json_put_integer(row, "tp", layout->tp);
+    json_put_integer(row, "pp", layout->pp);
+    json_put_integer(row, "vp", layout->vp);
+    json_put_integer(row, "cp", layout->cp);
+    json_put_integer(row, "ep", layout->ep);
+    json_put_integer(row, "dp", layout->dp);
+    json_put_integer(row, "zero", strtol(model_word(MODEL_WORDS_ZERO, layout->zero), NULL, 10));
+    json_put_integer(row, "micro_batch", layout->micro_batch);
+    put_word(row, "recompute", MODEL_WORDS_RECOMPUTE, layout->recompute);
+    put_word(row, "sequence_parallel", MODEL_WORDS_TOGGLE, layout->sequence_parallel);
+    put_word(row, "cp_exchange", MODEL_WORDS_CP_EXCHANGE, layout->cp_exchange);
+    put_word(row, "dispatch", MODEL_WORDS_DISPATCH, layout->dispatch);
+}
+
+static void put_by_dimension(json_t *row, const char *suffix, const double *values)
+{
+    for (int i = 0; model_word(MODEL_WORDS_DIMENSION, i); i++) {
+        char key[32];
+        snprintf(key, sizeof key, "%s_%s", model_word(MODEL_WORDS_DIMENSION, i), suffix);
+        json_put_number(row, key, values[i]);
+    }
+}
+
+/* A whole number, unless it is too large for one. */
+static void put_bytes(json_t *row, const char *key, double bytes)
+{
+    if (bytes < 0x1p62)
+        json_put_integer(row, key, (json_int_t)(bytes + 0.5));
+    else
+        json_put_number(row, key, bytes);
+}
+
+static void put_step(json_t *row, const model_step *step)
+{
+    json_put_number(row, "step_s", step->step_s);
+    json_put_number(row, "tokens_per_s", step->tokens_per_s);
+    json_put_number(row, "mfu", step->mfu);
+    put_bytes(row, "memory_bytes", step->memory_bytes);
+    json_object_set_new(row, "fits", json_boolean(step->fits));
+    json_object_set_new(row, "tied", json_boolean(step->tied));
+    json_put_number(row, "expected_error_fraction", step->expected_error);
+    json_put_integer(row, "micro_batches", step->micro_batches);
+    json_put_number(row, "compute_s", step->compute_s);
+    json_put_number(row, "optimizer_s", step->optimizer_s);
+    json_put_number(row, "host_s", step->host_s);
+    json_put_number(row, "bubble_s", step->bubble_s);
+    put_by_dimension(row, "exposed_s", step->exposed_s);
+    put_by_dimension(row, "traffic_s", step->traffic_s);
+    put_by_dimension(row, "sent_bytes", step->sent_bytes);
+    put_bytes(row, "weights_bytes", step->weights_bytes);
+    put_bytes(row, "gradients_bytes", step->gradients_bytes);
+    put_bytes(row, "optimizer_bytes", step->optimizer_bytes);
+    put_bytes(row, "activations_bytes", step->activations_bytes);
+    put_bytes(row, "memory_limit_bytes", step->memory_limit_bytes);
+    put_bytes(row, "excess_bytes", step->excess_bytes);
+}
+
+json_t *layout_row(const planned_layout *planned, const model_job *job)
+{
+    json_t *row = json_pack("{so sI}", "system", json_text(planned->system_label), "rank",
+                            (json_int_t)planned->index + 1);
+    put_layout(row, &planned->layout);
+    put_job_choices(row, job);
+    put_step(row, &planned->step);
+    json_put_text(row, "megatron_flags", planned->megatron_flags);
+    return row;
+}
+
+json_t *collective_rows(const planned_layout *planned)
+{
+    json_t *rows = json_array();
+    model_collective call = MODEL_COLLECTIVE_INIT;
+    for (size_t i = 0; model_plan_collective(planned->plan, planned->index, i, &call) == MODEL_OK;
+         i++) {
+        json_t *row = json_add_row(rows);
+        put_word(row, "dimension", MODEL_WORDS_DIMENSION, call.dimension);
+        json_put_text(row, "purpose", call.purpose);
+        put_word(row, "op", MODEL_WORDS_OP, call.op);
+        put_word(row, "algorithm", MODEL_WORDS_ALGORITHM, call.algorithm);
+        json_put_integer(row, "ranks", call.ranks);
+        json_put_integer(row, "stride", call.stride);
+        json_put_text(row, "tier", call.tier_name);
+        json_put_integer(row, "bytes", call.bytes);
+        json_put_integer(row, "count", call.count);
+        json_put_number(row, "time_s", call.time_s);
+        json_put_number(row, "total_s", call.total_s);
+        json_put_number(row, "exposed_s", call.exposed_s);
+    }
+    return rows;
+}
+
+json_t *upgrade_rows(const system_plan *found)
+{
+    json_t *rows = json_array();
+    for (size_t i = 0; i < found->upgrade_count; i++) {
+        json_t *row = json_add_row(rows);
+        json_put_text(row, "link", found->upgrades[i].name);
+        json_put_text(row, "change", found->upgrades[i].change);
+        json_put_number(row, "step_s", found->upgrades[i].step_s);
+        json_put_number(row, "saving_fraction", found->upgrades[i].saving);
+    }
+    return rows;
+}
+
+static json_t *layout_json(const planned_layout *planned, const model_job *job, bool explains)
+{
+    json_t *row = layout_row(planned, job);
+    json_t *notes = json_array();
+    for (size_t i = 0; model_plan_note(planned->plan, planned->index, i); i++)
+        json_array_append_new(notes, json_text(model_plan_note(planned->plan, planned->index, i)));
+    json_object_set_new(row, "notes", notes);
+    if (explains)
+        json_object_set_new(row, "collectives", collective_rows(planned));
+    return row;
+}
+
+json_t *plan_document(const plan_result *result, bool explains)
+{
+    json_t *layouts = json_array();
+    json_t *systems = json_array();
+    for (size_t i = 0; i < result->system_count; i++) {
+        const system_plan *found = &result->systems[i];
+        for (size_t j = 0; j < found->layout_count; j++)
+            json_array_append_new(layouts, layout_json(&found->layouts[j], &result->job, explains));
+        json_t *summary = json_add_row(systems);
+        json_put_text(summary, "system", result->cases[i].label);
+        json_put_integer(summary, "searched", (json_int_t)model_plan_searched(found->plan));
+        json_put_integer(summary, "ranked", (json_int_t)model_plan_count(found->plan));
+        json_put_integer(summary, "tied", (json_int_t)found->ties);
+        json_object_set_new(summary, "best", layout_json(found->layouts, &result->job, explains));
+        json_object_set_new(summary, "upgrades", upgrade_rows(found));
+    }
+    return json_pack("{so so so so}", "model", model_json(result), "job", job_json(&result->job),
+                     "layouts", layouts, "systems", systems);
+}
