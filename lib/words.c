@@ -2,7 +2,12 @@
 
 #include "error.h"
 #include "models/arithmetic.h"
+#include "models/training/schedules.h"
 #include "spelling.h"
+
+enum {
+    MAX_WORDS = 64 /* in one vocabulary */
+};
 
 const char *const op_words[] = {
     "all_reduce", "all_gather", "reduce_scatter", "alltoall", "broadcast", "reduce",
@@ -26,12 +31,18 @@ static const char *const zero_words[] = {"auto", "0", "1", "3", NULL};
 static const char *const recompute_words[] = {"auto", "none", "selective", "full", NULL};
 static const char *const cp_exchange_words[] = {"auto", "ring", "alltoall", NULL};
 static const char *const dispatch_words[] = {"auto", "alltoall", "fan_out", NULL};
-static const char *const schedule_words[] = {"1f1b", NULL};
 static const char *const dimension_words[] = {"tp", "cp", "ep", "dp", "pp", NULL};
+
+static const char *schedule_word(int value)
+{
+    const pipeline_schedule *row = schedule_row((model_schedule)value);
+    return row ? row->word : NULL;
+}
 
 static const struct {
     const char *what;
     const char *const *words;
+    const char *(*word_of)(int value); /* in place of `words`, for an enum with a table of rows */
 } vocabularies[] = {
     [MODEL_WORDS_OP] = {"operation", op_words},
     [MODEL_WORDS_ALGORITHM] = {"algorithm", algorithm_words},
@@ -49,7 +60,7 @@ static const struct {
     [MODEL_WORDS_RECOMPUTE] = {"recomputation", recompute_words},
     [MODEL_WORDS_CP_EXCHANGE] = {"exchange", cp_exchange_words},
     [MODEL_WORDS_DISPATCH] = {"dispatch", dispatch_words},
-    [MODEL_WORDS_SCHEDULE] = {"schedule", schedule_words},
+    [MODEL_WORDS_SCHEDULE] = {"schedule", .word_of = schedule_word},
     [MODEL_WORDS_DIMENSION] = {"dimension", dimension_words},
 };
 
@@ -92,6 +103,8 @@ const char *model_word(model_vocabulary vocabulary, int value)
 {
     if ((unsigned)vocabulary >= COUNT_OF(vocabularies) || value < 0)
         return NULL;
+    if (vocabularies[vocabulary].word_of)
+        return vocabularies[vocabulary].word_of(value);
     const char *const *word = vocabularies[vocabulary].words;
     for (; *word && value > 0; value--)
         word++;
@@ -109,8 +122,10 @@ model_status model_parse_word(model_vocabulary vocabulary, const char *text, int
             return MODEL_OK;
         }
     }
-    int found =
-        find_word(text, vocabularies[vocabulary].words, vocabularies[vocabulary].what, error);
+    const char *words[MAX_WORDS + 1] = {NULL};
+    for (int i = 0; i < MAX_WORDS && model_word(vocabulary, i); i++)
+        words[i] = model_word(vocabulary, i);
+    int found = find_word(text, words, vocabularies[vocabulary].what, error);
     if (found < 0)
         return MODEL_ERROR_ARGUMENT;
     *value = found;

@@ -1,7 +1,7 @@
 #include "plan_page.h"
 
-#include "common/allocate.h"
-#include "common/units.h"
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
 #include "plan_rows.h"
 #include "report/bar_chart.h"
 #include "report/page.h"

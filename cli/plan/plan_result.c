@@ -2,6 +2,7 @@
 
 #include "common/messages.h"
 #include "common/systems.h"
+#include "measure/support/allocate.h"
 
 #include <stdlib.h>
 

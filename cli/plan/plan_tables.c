@@ -1,7 +1,8 @@
 #include "plan_tables.h"
 
 #include "common/aligned_table.h"
-#include "common/allocate.h"
+#include "common/messages.h"
+#include "measure/support/allocate.h"
 #include "plan_rows.h"
 
 #include <string.h>
@@ -22,26 +23,29 @@ typedef struct layout_table {
     bool has_share[COUNT_OF(share_headings)];
 } layout_table;
 
-static void print_note(const char *note)
+/* Prints text from a user's file or command line, with '?' for bytes that are not UTF-8. */
+static void print_text(const char *before, const char *text, const char *after)
 {
-    fputs("  Note: ", stdout);
-    print_plain(stdout, note);
-    putchar('\n');
+    json_t *utf8 = json_text(text);
+    fputs(before, stdout);
+    print_plain(stdout, json_string_value(utf8));
+    fputs(after, stdout);
+    json_decref(utf8);
 }
 
 static void print_heading(const plan_result *result)
 {
     const model_shape *shape = &result->shape;
     const model_job *job = &result->job;
-    print_plain(stdout, shape->model_type);
-    printf(", %s billion parameters", number_text((double)shape->parameters / 1e9).text);
+    print_text("", shape->model_type, ", ");
+    printf("%s billion parameters", number_text((double)shape->parameters / 1e9).text);
     if (shape->experts)
         printf(" (%s billion active)", number_text((double)shape->active_parameters / 1e9).text);
     printf(", on %s: %s of %s a step, in %s\n", count_text(job->gpus, "GPU").text,
            count_text(job->global_batch, "sequence").text, count_text(job->seq, "token").text,
            model_word(MODEL_WORDS_PRECISION, job->precision));
     for (size_t i = 0; model_transformer_note(result->model, i); i++)
-        print_note(model_transformer_note(result->model, i));
+        print_text("  Note: ", model_transformer_note(result->model, i), "\n");
 }
 
 static void add_layout(layout_table *table, const planned_layout *planned, const model_job *job,
@@ -152,9 +156,8 @@ static void print_flags(const char *flags)
 static void print_system(const system_plan *found, const model_job *job, bool explains)
 {
     const planned_layout *best = &found->layouts[0];
-    putchar('\n');
-    print_plain(stdout, best->system_label);
-    printf(": %s weighed\n", count_text((double)model_plan_searched(found->plan), "layout").text);
+    print_text("\n", best->system_label, ": ");
+    printf("%s weighed\n", count_text((double)model_plan_searched(found->plan), "layout").text);
     layout_table table = {.rows = json_array()};
     for (size_t i = 0; i < found->layout_count; i++)
         add_layout(&table, &found->layouts[i], job, found->ties > 1);
@@ -166,7 +169,7 @@ static void print_system(const system_plan *found, const model_job *job, bool ex
     print_upgrades(found);
     print_flags(best->megatron_flags);
     for (size_t i = 0; model_plan_note(found->plan, 0, i); i++)
-        print_note(model_plan_note(found->plan, 0, i));
+        print_text("  Note: ", model_plan_note(found->plan, 0, i), "\n");
 }
 
 void print_plan_tables(const plan_result *result, bool explains)

@@ -1,6 +1,7 @@
 #include "report/html.h"
 
 #include "measure/support/allocate.h"
+#include "measure/support/json_values.h"
 #include "measure/support/words.h"
 
 #include <stdlib.h>
@@ -49,7 +50,9 @@ void html_element_of_list(FILE *out, const char *tag, const char *format, va_lis
     vfprintf(draft, format, arguments);
     fclose(draft);
     fprintf(out, "<%s>", tag);
-    html_text(out, must_have(text));
+    json_t *utf8 = json_text(must_have(text));
+    html_text(out, json_string_value(utf8));
+    json_decref(utf8);
     fprintf(out, "</%s>", tag);
     free(text);
 }

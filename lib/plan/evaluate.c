@@ -1,20 +1,24 @@
 #include "evaluate.h"
 
-#include "error.h"
 #include "job.h"
+#include "models/training/schedules.h"
+#include "ranking.h"
+#include "rules.h"
 #include "sized.h"
 
-/* With the mesh and the split that `result` has. */
+#include <math.h>
+
+/* As evaluate(), when `result` already has the mesh and the stages. */
 static model_status evaluate_placed(const training_job *job, const model_layout *layout,
                                     evaluation *result, model_error *error)
 {
-    parts_cost(job, layout, &result->mesh, &result->costs);
-    step_basis basis = {job, layout, &result->costs, &result->split};
+    cost_parts(job, layout, &result->mesh, &result->costs);
+    step_inputs inputs = {job, layout, &result->costs, &result->split};
     result->step = (model_step)MODEL_STEP_INIT;
-    step_memory(&basis, &result->step);
-    pace found = find_pace(&basis);
-    step_time(&basis, &found, &result->step, &result->book);
-    const model_query *refused = &result->book.calls.refused;
+    step_memory(&inputs, &result->step);
+    pipeline_timing timing = time_pipeline(&inputs);
+    step_time(&inputs, &timing, &result->step, &result->totals);
+    const model_query *refused = &result->totals.calls.refused;
     return refused->ranks ? model_query_check(job->system, refused, error) : MODEL_OK;
 }
 
@@ -26,6 +30,36 @@ model_status evaluate(const training_job *job, const model_layout *layout, evalu
     return evaluate_placed(job, layout, result, error);
 }
 
+static void keep_better(model_step *best, const model_step *step)
+{
+    if (is_better(&(ranked_layout){.excess_bytes = step->excess_bytes, .step_s = step->step_s},
+                  &(ranked_layout){.excess_bytes = best->excess_bytes, .step_s = best->step_s}))
+        *best = *step;
+}
+
+/* Tries each schedule and CP exchange that a checked layout leaves open. */
+static model_status find_best_step(const training_job *job, model_layout layout, model_step *best,
+                                   model_error *error)
+{
+    bool tries_alltoall = layout_complete(job, &layout);
+    model_schedule asked = layout.schedule;
+    layout.schedule = first_schedule(asked);
+    do {
+        if (schedule_row(layout.schedule)->broken_rule(&layout))
+            continue;
+        evaluation result;
+        model_status status = evaluate(job, &layout, &result, error);
+        if (status != MODEL_OK)
+            return status;
+        keep_better(best, &result.step);
+        model_layout other = layout;
+        other.cp_exchange = MODEL_CP_EXCHANGE_ALLTOALL;
+        if (tries_alltoall && evaluate_placed(job, &other, &result, NULL) == MODEL_OK)
+            keep_better(best, &result.step);
+    } while (next_schedule(asked, &layout));
+    return MODEL_OK;
+}
+
 model_status model_step_predict(const model_system *system, const model_transformer *transformer,
                                 const model_job *job, const model_layout *layout, model_step *step,
                                 model_error *error)
@@ -33,28 +67,20 @@ model_status model_step_predict(const model_system *system, const model_transfor
     if (!sized_is_valid(step))
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a step must start from MODEL_STEP_INIT");
     training_job checked;
-    model_layout whole;
+    model_layout given;
     model_status status = job_import(system, transformer, job, &checked, error);
     if (status == MODEL_OK)
-        status = layout_import(layout, &whole, error);
+        status = layout_import(layout, &given, error);
     if (status != MODEL_OK)
         return status;
-    layout_close_degrees(&whole);
-    whole.zero = whole.zero ? whole.zero : MODEL_ZERO_OPTIMIZER;
-    whole.recompute = whole.recompute ? whole.recompute : MODEL_RECOMPUTE_NONE;
-    status = layout_check(&checked, &whole, error);
-    if (status != MODEL_OK)
-        return status;
-    bool may_swap = layout_complete(&checked, &whole);
-    evaluation result;
-    status = evaluate(&checked, &whole, &result, error);
-    if (status != MODEL_OK)
-        return status;
-    model_step chosen = result.step;
-    whole.cp_exchange = MODEL_CP_EXCHANGE_ALLTOALL;
-    if (may_swap && evaluate_placed(&checked, &whole, &result, NULL) == MODEL_OK &&
-        result.step.step_s < chosen.step_s)
-        chosen = result.step;
-    sized_copy(step, &chosen);
-    return MODEL_OK;
+    layout_default_degrees(&given);
+    given.zero = given.zero ? given.zero : MODEL_ZERO_OPTIMIZER;
+    given.recompute = given.recompute ? given.recompute : MODEL_RECOMPUTE_NONE;
+    model_step best = {.excess_bytes = INFINITY};
+    status = layout_check(&checked, &given, error);
+    if (status == MODEL_OK)
+        status = find_best_step(&checked, given, &best, error);
+    if (status == MODEL_OK)
+        sized_copy(step, &best);
+    return status;
 }

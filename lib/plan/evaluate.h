@@ -1,19 +1,19 @@
-/* One layout's step, with all that was worked out on the way. */
+/* Predicting the step of one layout. */
 #ifndef LIB_PLAN_EVALUATE_H
 #define LIB_PLAN_EVALUATE_H
 
 #include "models/training/step.h"
 
-/* It points into itself, so it cannot be copied. */
+/* A step and its intermediate results. It points into itself, so it cannot be copied. */
 typedef struct evaluation {
     device_mesh mesh;
     part_costs costs;
     stage_list split;
-    ledger book;
+    collective_totals totals;
     model_step step;
 } evaluation;
 
-/* `layout` keeps the rules and has nothing open. */
+/* `layout` is checked and has every field set. Fails if the system cannot run one of its calls. */
 model_status evaluate(const training_job *job, const model_layout *layout, evaluation *result,
                       model_error *error);
 

@@ -1,10 +1,12 @@
 #include "job.h"
 
+#include "config/transformer.h"
 #include "models/arithmetic.h"
+#include "models/training/schedules.h"
+#include "models/transformer/totals.h"
 #include "sized.h"
 #include "spelling.h"
 #include "system.h"
-#include "transformer.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,7 +35,7 @@ static const char *job_fault(const model_job *job)
     return NULL;
 }
 
-/* `count` if it is not among the first `count`. */
+/* The dimension's index among the first `count` of the order, or `count` if it is not there. */
 static int place_of(const model_dimension *order, int count, model_dimension dimension)
 {
     int place = 0;
@@ -51,7 +53,8 @@ static void insert_if_absent(model_dimension *order, int *count, model_dimension
     order[place] = dimension;
 }
 
-/* tp, dp and pp go outside those that are named; cp stays next to tp, and ep inside dp. */
+/* Adds the dimensions that the user left out. tp, dp and pp go outside those that are named, cp
+ * just outside tp, and ep just outside cp, though never outside dp. */
 static void complete_order(model_dimension *order, int count)
 {
     insert_if_absent(order, &count, MODEL_DIMENSION_TP, count);
@@ -103,9 +106,9 @@ static model_status check_accelerator(const training_job *job, model_error *erro
                     name);
     bool has_bf16 = accelerator->bf16_flops_per_s > 0;
     bool has_fp16 = accelerator->fp16_flops_per_s > 0;
-    if (peak_flops_per_s(accelerator, job->asked.precision) > 0 && (has_bf16 || has_fp16))
+    if (peak_flops_per_s(accelerator, job->settings.precision) > 0 && (has_bf16 || has_fp16))
         return MODEL_OK;
-    const char *word = model_word(MODEL_WORDS_PRECISION, job->asked.precision);
+    const char *word = model_word(MODEL_WORDS_PRECISION, job->settings.precision);
     error_set(error, "%.100s cannot train in %s: ", name, word);
     if (has_bf16 || has_fp16)
         error_append(error, "accelerator.%s is 0; choose the precision %s", word,
@@ -115,21 +118,22 @@ static model_status check_accelerator(const training_job *job, model_error *erro
     return MODEL_ERROR_UNSUPPORTED;
 }
 
-static void fill_in(training_job *job)
+static void fill_in_defaults(training_job *job)
 {
-    model_job *asked = &job->asked;
-    if (!asked->overlap)
-        asked->overlap = MODEL_TOGGLE_ON;
-    if (!asked->fp8_dispatch)
-        asked->fp8_dispatch = job_is_fp8(job) ? MODEL_TOGGLE_ON : MODEL_TOGGLE_OFF;
-    if (asked->memory_limit_bytes == 0)
-        asked->memory_limit_bytes =
+    model_job *settings = &job->settings;
+    if (!settings->overlap)
+        settings->overlap = MODEL_TOGGLE_ON;
+    if (!settings->fp8_dispatch)
+        settings->fp8_dispatch = job_is_fp8(job) ? MODEL_TOGGLE_ON : MODEL_TOGGLE_OFF;
+    if (settings->memory_limit_bytes == 0)
+        settings->memory_limit_bytes =
             job->accelerator->memory_bytes * job->accelerator->training.usable_memory;
-    asked->order = NULL;
+    settings->order = NULL;
     const fabric *built = &job->system->built;
     job->predict = model_predict;
-    job->flops_per_token = transformer_flops_per_token(job->model, asked->seq);
-    job->rates = kernel_rates_for(job->accelerator, asked->precision, asked->gpus);
+    /* The backward pass has twice the FLOPs of the forward pass. */
+    job->flops_per_token = 3 * forward_flops_per_token(job->model, settings->seq);
+    job->rates = slowest_kernel_rates(job->accelerator, settings->precision, settings->gpus);
     job->per_node = built->per_node;
     job->per_domain = built->scale_up_tiers ? built->tiers[built->scale_up_tiers - 1].size : 1;
     job->on_torus = fabric_has_torus(built);
@@ -140,21 +144,21 @@ model_status job_import(const model_system *system, const model_transformer *mod
 {
     if (!system || !model)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a system and a transformer are needed");
-    *job = (training_job){.asked = MODEL_JOB_INIT,
+    *job = (training_job){.settings = MODEL_JOB_INIT,
                           .model = &model->shape,
                           .system = system,
                           .accelerator = &system->state.description.accelerator};
-    model_status status = sized_import(&job->asked, callers, "job", "MODEL_JOB_INIT", error);
+    model_status status = sized_import(&job->settings, callers, "job", "MODEL_JOB_INIT", error);
     if (status != MODEL_OK)
         return status;
-    const char *fault = job_fault(&job->asked);
+    const char *fault = job_fault(&job->settings);
     if (fault)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "%s", fault);
-    status = read_order(job->asked.order ? job->asked.order : "", job->order, error);
+    status = read_order(job->settings.order ? job->settings.order : "", job->order, error);
     if (status == MODEL_OK)
         status = check_accelerator(job, error);
     if (status == MODEL_OK)
-        fill_in(job);
+        fill_in_defaults(job);
     return status;
 }
 
@@ -175,8 +179,7 @@ model_status layout_import(const model_layout *callers, model_layout *layout, mo
         (unsigned)layout->recompute > MODEL_RECOMPUTE_FULL ||
         (unsigned)layout->sequence_parallel > MODEL_TOGGLE_ON ||
         (unsigned)layout->cp_exchange > MODEL_CP_EXCHANGE_ALLTOALL ||
-        (unsigned)layout->dispatch > MODEL_DISPATCH_FAN_OUT ||
-        layout->schedule != MODEL_SCHEDULE_1F1B)
+        (unsigned)layout->dispatch > MODEL_DISPATCH_FAN_OUT || !schedule_row(layout->schedule))
         return FAIL(
             error, MODEL_ERROR_ARGUMENT,
             "unknown zero, recompute, sequence_parallel, cp_exchange, dispatch or schedule");

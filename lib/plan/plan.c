@@ -28,7 +28,7 @@ model_status model_plan_search(const model_system *system, const model_transform
         return status;
     }
     order_text(&fresh->job, fresh->order);
-    fresh->job.asked.order = fresh->order;
+    fresh->job.settings.order = fresh->order;
     *plan = fresh;
     return MODEL_OK;
 }
@@ -52,7 +52,7 @@ model_status model_plan_job(const model_plan *plan, model_job *job)
 {
     if (!plan || !sized_is_valid(job))
         return MODEL_ERROR_ARGUMENT;
-    sized_copy(job, &plan->job.asked);
+    sized_copy(job, &plan->job.settings);
     return MODEL_OK;
 }
 
@@ -67,10 +67,11 @@ model_status model_plan_layout(const model_plan *plan, size_t index, model_layou
     if (step) {
         evaluation result;
         evaluate(&plan->job, chosen, &result, NULL);
-        model_step *whole = &result.step;
-        whole->tied = whole->fits &&
-                      whole->step_s <= plan->found.layouts[0].step_s * (1 + whole->expected_error);
-        sized_copy(step, whole);
+        model_step *predicted = &result.step;
+        predicted->tied =
+            predicted->fits &&
+            predicted->step_s <= plan->found.layouts[0].step_s * (1 + predicted->expected_error);
+        sized_copy(step, predicted);
     }
     return MODEL_OK;
 }
@@ -84,28 +85,28 @@ static size_t list_collectives(const model_plan *plan, size_t index,
         return 0;
     evaluation result;
     evaluate(&plan->job, layout, &result, NULL);
-    const ledger *book = &result.book;
+    const collective_totals *totals = &result.totals;
     size_t count = 0;
-    for (purpose why = 0; why < PURPOSES; why++) {
-        const transfer *one = &book->calls.transfers[why];
-        if (!one->bytes || book->counts[why] == 0)
+    for (call_purpose purpose = 0; purpose < PURPOSES; purpose++) {
+        const predicted_call *call = &totals->calls.of[purpose];
+        if (!call->bytes || totals->counts[purpose] == 0)
             continue;
-        const mesh_group *group = &result.mesh.groups[purpose_group(why)];
+        const mesh_group *group = &result.mesh.groups[purposes[purpose].group];
         list[count++] = (model_collective){
             .size = sizeof *list,
-            .purpose = purpose_text(why),
-            .dimension = purpose_dimension(why),
-            .op = one->op,
-            .algorithm = one->algorithm,
+            .purpose = purposes[purpose].text,
+            .dimension = purposes[purpose].dimension,
+            .op = call->op,
+            .algorithm = call->algorithm,
             .ranks = group->ranks,
             .stride = group->stride,
-            .tier = one->tier,
-            .tier_name = one->tier < 0 ? "" : plan->job.system->state.tier_names[one->tier],
-            .bytes = one->bytes,
-            .count = llround(book->counts[why]),
-            .time_s = one->each.time_s,
-            .total_s = booked(book, why).time_s,
-            .exposed_s = book->exposed_s[why],
+            .tier = call->tier,
+            .tier_name = call->tier < 0 ? "" : plan->job.system->state.tier_names[call->tier],
+            .bytes = call->bytes,
+            .count = llround(totals->counts[purpose]),
+            .time_s = call->cost.time_s,
+            .total_s = total_cost(totals, purpose).time_s,
+            .exposed_s = totals->exposed_s[purpose],
         };
     }
     return count;

@@ -1,4 +1,5 @@
-/* The best layouts so far, in order. Once one fits, those that do not are dropped. */
+/* The best layouts that a search has found so far, in order. As soon as one layout fits in memory,
+ * all that do not are dropped. */
 #ifndef LIB_PLAN_RANKING_H
 #define LIB_PLAN_RANKING_H
 
@@ -6,28 +7,28 @@
 
 typedef struct ranked_layout {
     model_layout layout;
-    double excess_bytes;
+    double excess_bytes; /* over the memory limit */
     double step_s;
 } ranked_layout;
 
 typedef struct ranking {
     ranked_layout layouts[MODEL_MAX_LAYOUTS];
     size_t count;
-    size_t most;
-    size_t searched;
+    size_t capacity;
+    size_t searched; /* how many layouts were considered */
 } ranking;
 
-/* Nearer to fitting, or else quicker. */
+/* Whether `left` is nearer to fitting in memory or, if they are equally near, quicker. */
 bool is_better(const ranked_layout *left, const ranked_layout *right);
 
 /* What a layout must beat to be added. */
-ranked_layout ranking_bar(const ranking *found);
+ranked_layout ranking_threshold(const ranking *found);
 
-/* It goes after its equals, which were tried first and so are simpler. */
-void ranking_add(ranking *found, const ranked_layout *weighed);
+/* The candidate goes after any that equal it, since the search tries simpler layouts first. */
+void ranking_add(ranking *found, const ranked_layout *candidate);
 
-/* For layouts with the same degrees. Of two that differ only in their exchange, the better stands
- * for both. */
-void ranking_add_variant(ranking *found, const ranked_layout *weighed);
+/* For a ranking in which all have the same tp, pp, cp and ep. Of two layouts that differ only in
+ * how they exchange tokens for CP or EP, it keeps the better. */
+void ranking_add_variant(ranking *found, const ranked_layout *candidate);
 
 #endif

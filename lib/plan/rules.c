@@ -1,8 +1,8 @@
-/* The rules that a layout must keep. A field that is open counts as 1, which breaks none. */
-#include "job.h"
+#include "rules.h"
 
 #include "error.h"
 #include "models/arithmetic.h"
+#include "models/training/schedules.h"
 #include "models/training/stages.h"
 
 #define BROKEN(...) FAIL(error, MODEL_ERROR_LAYOUT, __VA_ARGS__)
@@ -22,8 +22,8 @@ static model_status check_tensor(const architecture *model, int tp, model_error 
     return MODEL_OK;
 }
 
-/* An all-to-all gives each context rank whole heads. */
-static bool can_swap_heads(const architecture *model, const model_layout *layout)
+/* Ulysses-style context parallelism gives each CP rank whole heads, by an all-to-all. */
+static bool heads_divide_by_cp(const architecture *model, const model_layout *layout)
 {
     return model->heads / layout->tp % layout->cp == 0;
 }
@@ -31,7 +31,7 @@ static bool can_swap_heads(const architecture *model, const model_layout *layout
 static model_status check_sequence(const training_job *job, const model_layout *layout,
                                    model_error *error)
 {
-    int seq = job->asked.seq;
+    int seq = job->settings.seq;
     int tp = layout->tp;
     int cp = layout->cp;
     if (cp > 1 && seq % (2 * cp))
@@ -41,18 +41,31 @@ static model_status check_sequence(const training_job *job, const model_layout *
     if (layout->sequence_parallel == MODEL_TOGGLE_ON && seq / cp % tp)
         return BROKEN("seq %d is not divisible by tp %d x cp %d, as sequence parallelism needs",
                       seq, tp, cp);
-    if (layout->cp_exchange == MODEL_CP_EXCHANGE_ALLTOALL && !can_swap_heads(job->model, layout))
+    if (layout->cp_exchange == MODEL_CP_EXCHANGE_ALLTOALL &&
+        !heads_divide_by_cp(job->model, layout))
         return BROKEN("the %d attention heads are not divisible by tp %d x cp %d, as an all-to-all "
                       "exchange needs",
                       job->model->heads, tp, cp);
     return MODEL_OK;
 }
 
-static model_status check_pipeline(int layers, const model_layout *layout, bool pp_is_open,
-                                   model_error *error)
+/* With MODEL_SCHEDULE_AUTO, it is enough that one schedule can run the layout. */
+static model_status check_schedule(model_layout layout, model_error *error)
 {
-    if (layout->vp > 1 && layout->pp == 1 && !pp_is_open)
-        return BROKEN("vp %d interleaves a pipeline, so it needs pp above 1", layout->vp);
+    model_schedule asked = layout.schedule;
+    layout.schedule = first_schedule(asked);
+    const char *rule = schedule_row(layout.schedule)->broken_rule(&layout);
+    while (rule && next_schedule(asked, &layout))
+        rule = schedule_row(layout.schedule)->broken_rule(&layout);
+    if (!rule)
+        return MODEL_OK;
+    return BROKEN("schedule %s cannot run pp %d with vp %d: %s",
+                  schedule_row(layout.schedule)->word, max_int(layout.pp, 1), max_int(layout.vp, 1),
+                  rule);
+}
+
+static model_status check_pipeline(int layers, const model_layout *layout, model_error *error)
+{
     if ((int64_t)layout->pp * layout->vp > layers + END_SLOTS)
         return BROKEN("pp %d x vp %d is more stages than the %d layers, the embedding and the loss "
                       "can fill",
@@ -69,41 +82,44 @@ static model_status check_experts(const training_job *job, const model_layout *l
         return BROKEN("ep %d needs experts, and the model is dense", ep);
     if (experts % ep)
         return BROKEN("the %d experts are not divisible by ep %d", experts, ep);
-    if (job->asked.gpus / layout->pp % ep)
+    if (job->settings.gpus / layout->pp % ep)
         return BROKEN("a stage's %d GPUs (gpus %d / pp %d) are not divisible by ep %d",
-                      job->asked.gpus / layout->pp, job->asked.gpus, layout->pp, ep);
+                      job->settings.gpus / layout->pp, job->settings.gpus, layout->pp, ep);
     return MODEL_OK;
 }
 
-static model_status check_batch(const training_job *job, const model_layout *layout, bool is_placed,
+/* `fixes_dp` says that tp, cp and pp are all set, so that dp follows from them. */
+static model_status check_batch(const training_job *job, const model_layout *layout, bool fixes_dp,
                                 model_error *error)
 {
-    int gpus = job->asked.gpus;
+    int gpus = job->settings.gpus;
     double replica = (double)layout->tp * layout->cp * layout->pp;
     if (replica > gpus || gpus % (int)replica)
         return BROKEN("the %d GPUs are not divisible by tp %d x cp %d x pp %d", gpus, layout->tp,
                       layout->cp, layout->pp);
     int rest = gpus / (int)replica;
-    if (layout->dp && (is_placed ? rest != layout->dp : rest % layout->dp))
+    if (layout->dp && (fixes_dp ? rest != layout->dp : rest % layout->dp))
         return BROKEN("tp %d x cp %d x pp %d x dp %d does not make the %d GPUs", layout->tp,
                       layout->cp, layout->pp, layout->dp, gpus);
-    int dp = is_placed ? rest : max_int(layout->dp, 1);
-    if (job->asked.global_batch % ((int64_t)dp * layout->micro_batch) == 0)
+    int dp = fixes_dp ? rest : max_int(layout->dp, 1);
+    if (job->settings.global_batch % ((int64_t)dp * layout->micro_batch) == 0)
         return MODEL_OK;
     if (dp == 1)
         return BROKEN("the global batch of %d is not divisible by micro-batch %d",
-                      job->asked.global_batch, layout->micro_batch);
+                      job->settings.global_batch, layout->micro_batch);
     return BROKEN("the global batch of %d is not divisible by dp %d x micro-batch %d",
-                  job->asked.global_batch, dp, layout->micro_batch);
+                  job->settings.global_batch, dp, layout->micro_batch);
 }
 
 model_status layout_check(const training_job *job, const model_layout *layout, model_error *error)
 {
-    model_layout least = *layout;
-    layout_close_degrees(&least);
+    model_layout least = *layout; /* a degree of 1 breaks none of the divisibility rules */
+    layout_default_degrees(&least);
     model_status status = check_tensor(job->model, least.tp, error);
     if (status == MODEL_OK)
-        status = check_pipeline(job->model->layers, &least, !layout->pp, error);
+        status = check_schedule(*layout, error);
+    if (status == MODEL_OK)
+        status = check_pipeline(job->model->layers, &least, error);
     if (status == MODEL_OK)
         status = check_batch(job, &least, layout->tp && layout->cp && layout->pp, error);
     if (status == MODEL_OK)
@@ -111,7 +127,7 @@ model_status layout_check(const training_job *job, const model_layout *layout, m
     return status == MODEL_OK ? check_experts(job, &least, error) : status;
 }
 
-void layout_close_degrees(model_layout *layout)
+void layout_default_degrees(model_layout *layout)
 {
     int *const degrees[] = {&layout->tp, &layout->pp, &layout->vp,
                             &layout->cp, &layout->ep, &layout->micro_batch};
@@ -121,14 +137,14 @@ void layout_close_degrees(model_layout *layout)
 
 bool layout_complete(const training_job *job, model_layout *layout)
 {
-    layout->dp = job->asked.gpus / (layout->tp * layout->cp * layout->pp);
+    layout->dp = job->settings.gpus / (layout->tp * layout->cp * layout->pp);
     if (layout->tp == 1)
         layout->sequence_parallel = MODEL_TOGGLE_OFF;
     else if (!layout->sequence_parallel)
         layout->sequence_parallel =
-            job->asked.seq / layout->cp % layout->tp ? MODEL_TOGGLE_OFF : MODEL_TOGGLE_ON;
+            job->settings.seq / layout->cp % layout->tp ? MODEL_TOGGLE_OFF : MODEL_TOGGLE_ON;
     bool is_open = !layout->cp_exchange;
     if (is_open)
         layout->cp_exchange = MODEL_CP_EXCHANGE_RING;
-    return is_open && layout->cp > 1 && can_swap_heads(job->model, layout);
+    return is_open && layout->cp > 1 && heads_divide_by_cp(job->model, layout);
 }

@@ -1,23 +1,29 @@
-/* The loops nest by what each choice changes: the pipeline's splits, then the mesh, then the costs
- * of the parts, and last what only sums those up. They are pruned by bounds that leave the result
- * as it is: a larger micro-batch needs more memory and no more time for each token, and a step
- * takes at least its parts' time and its bubble. */
+/* A branch-and-bound search. Its loops nest so that each intermediate result is computed once: cp
+ * and pp (the stages), tp and ep (the mesh), the micro-batch and recomputation (the layers' costs),
+ * and last vp, the schedule and the ZeRO stage. Two bounds prune it without changing the result: a
+ * larger micro-batch needs no less memory and no more time for each token, and a step takes at
+ * least its layers' time plus its bubble. */
 #include "search.h"
 
 #include "error.h"
 #include "evaluate.h"
-#include "job.h"
-#include "models/arithmetic.h"
+#include "models/training/schedules.h"
+#include "rules.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-    REFUSED_DEPTH = 100,    /* of a layout that keeps every rule, but that the system cannot run */
-    MOST_CHOICES = 4000000, /* of the degrees and the micro-batch: several seconds */
-    MAX_DIVISORS = 512,     /* of a number up to 2^24 */
-    /* Interleaving is tried only where the chunks come out nearly even. */
-    MOST_SPARE_SLOTS = END_SLOTS + 1
+    MAX_COMBINATIONS = 4000000, /* of the degrees and the micro-batch; these take several seconds */
+    MAX_DIVISORS = 512,         /* no number up to 2^24 has more */
+    MAX_SHORT_CHUNKS = END_SLOTS + 1 /* interleaving is tried only with nearly even chunks */
+};
+
+/* How far into the loops a layout came before it failed. The deepest failure explains the most. */
+enum {
+    DEPTH_SCHEDULE = 4, /* 1 to 3 are the loops over pp, tp and ep */
+    DEPTH_SYSTEM        /* it keeps every rule, but the system cannot run one of its calls */
 };
 
 typedef struct choices {
@@ -28,16 +34,16 @@ typedef struct choices {
 typedef struct search {
     const training_job *job;
     const model_layout *given;
-    bool keeps_variants;
+    bool ranks_variants; /* false keeps only the best layout for each tp, pp, cp and ep */
     ranking *found;
     bool out_of_memory;
 
     choices tp, pp, cp, ep, micro_batch;
-    stage_list *splits; /* of the pp in hand */
+    stage_list *splits; /* for the current pp, one for each vp that is tried */
     int split_count;
     device_mesh mesh;
-    ranked_layout to_beat; /* the best of the degrees in hand, or else what would keep them out */
-    bool has_beaten;
+    ranked_layout to_beat; /* the best with the current degrees, or the ranking's threshold */
+    bool has_beaten;       /* whether `to_beat` is a real layout */
 
     /* The layout that came nearest to being possible, in case none is. */
     model_layout failed;
@@ -75,7 +81,6 @@ static void remember_failure(search *self, const model_layout *layout, int depth
     }
 }
 
-/* Each level of the loops sets one more field, so the deepest failure says the most. */
 static bool keeps_rules(search *self, const model_layout *layout)
 {
     if (layout_check(self->job, layout, NULL) == MODEL_OK)
@@ -84,34 +89,29 @@ static bool keeps_rules(search *self, const model_layout *layout)
     return false;
 }
 
-static bool is_second_exchange(const search *self, const model_layout *layout)
-{
-    return layout->cp_exchange == MODEL_CP_EXCHANGE_ALLTOALL && !self->given->cp_exchange;
-}
-
-/* Returns whether the layout fits. */
-static bool weigh(search *self, const step_basis *basis, const pace *found)
+/* Keeps the layout if it is among the best so far. Returns whether it fits in memory. */
+static bool consider(search *self, const step_inputs *inputs, const pipeline_timing *timing)
 {
     model_step step = MODEL_STEP_INIT;
-    step_memory(basis, &step);
+    step_memory(inputs, &step);
     if (step.excess_bytes > self->to_beat.excess_bytes)
         return false;
-    ledger book;
-    step_time(basis, found, &step, &book);
-    ranked_layout weighed = {*basis->layout, step.excess_bytes, step.step_s};
-    if (book.calls.refused.ranks) {
-        remember_failure(self, basis->layout, REFUSED_DEPTH);
-    } else if (is_better(&weighed, &self->to_beat) && self->keeps_variants) {
-        ranking_add_variant(self->found, &weighed);
-        self->to_beat = ranking_bar(self->found);
-    } else if (is_better(&weighed, &self->to_beat)) {
-        self->to_beat = weighed;
+    collective_totals totals;
+    step_time(inputs, timing, &step, &totals);
+    ranked_layout candidate = {*inputs->layout, step.excess_bytes, step.step_s};
+    if (totals.calls.refused.ranks) {
+        remember_failure(self, inputs->layout, DEPTH_SYSTEM);
+    } else if (is_better(&candidate, &self->to_beat) && self->ranks_variants) {
+        ranking_add_variant(self->found, &candidate);
+        self->to_beat = ranking_threshold(self->found);
+    } else if (is_better(&candidate, &self->to_beat)) {
+        self->to_beat = candidate;
         self->has_beaten = true;
     }
     return step.fits;
 }
 
-/* Few frameworks shard a pipeline's stages fully. */
+/* Few frameworks combine FSDP (ZeRO-3) with a pipeline, so that is tried only on request. */
 static bool tries_zero(const search *self, const model_layout *layout)
 {
     if (self->given->zero)
@@ -119,60 +119,86 @@ static bool tries_zero(const search *self, const model_layout *layout)
     return layout->zero != MODEL_ZERO_FULL || layout->pp == 1;
 }
 
-static bool cannot_win(const search *self, double floor_s)
+static bool cannot_win(const search *self, double lower_bound_s)
 {
-    return self->to_beat.excess_bytes == 0 && floor_s > self->to_beat.step_s;
+    return self->to_beat.excess_bytes == 0 && lower_bound_s > self->to_beat.step_s;
 }
 
-/* Returns false if it is sure that none of them fits. */
-static bool search_splits(search *self, model_layout layout, const part_costs *costs)
+/* This and search_splits() return false if it is certain that no layout of theirs fits. */
+static bool search_zero(search *self, model_layout *layout, const step_inputs *inputs,
+                        const pipeline_timing *timing)
 {
-    layout.dispatch = costs->dispatch;
+    bool loses =
+        cannot_win(self, timing->micro_batches * timing->slowest_s + bubble_s(inputs, timing, 0));
+    /* A layout that is tried with both CP exchanges counts as one. */
+    bool counts = self->given->cp_exchange || layout->cp_exchange != MODEL_CP_EXCHANGE_ALLTOALL;
     bool may_fit = false;
-    bool fills_rounds = micro_batch_count(self->job, &layout) % layout.pp == 0;
-    for (const stage_list *split = self->splits; split < self->splits + self->split_count;
-         split++) {
-        layout.vp = split->vp;
-        if (layout.vp > 1 && !fills_rounds && !self->given->vp)
-            break;
-        step_basis basis = {self->job, &layout, costs, split};
-        pace found = find_pace(&basis);
-        bool loses = cannot_win(self, step_floor_s(&basis, &found));
-        for (layout.zero = MODEL_ZERO_REPLICATED; layout.zero <= MODEL_ZERO_FULL; layout.zero++) {
-            if (tries_zero(self, &layout)) {
-                self->found->searched += !is_second_exchange(self, &layout);
-                may_fit |= loses || weigh(self, &basis, &found);
-            }
+    for (layout->zero = MODEL_ZERO_REPLICATED; layout->zero <= MODEL_ZERO_FULL; layout->zero++) {
+        if (tries_zero(self, layout)) {
+            self->found->searched += counts;
+            may_fit |= loses || consider(self, inputs, timing);
         }
     }
     return may_fit;
 }
 
-/* The step if its parts were spread evenly over the pipeline, with no bubble. */
+/* Why the search skips a layout with this schedule; NULL if it does not. */
+static const char *schedule_objection(const search *self, const model_layout *layout)
+{
+    const pipeline_schedule *schedule = schedule_row(layout->schedule);
+    const char *rule = schedule->broken_rule(layout);
+    return rule || self->given->vp ? rule
+                                   : schedule->caveat(layout, micro_batch_count(self->job, layout));
+}
+
+static bool search_splits(search *self, model_layout layout, const part_costs *costs)
+{
+    layout.dispatch = costs->batch.dispatch;
+    bool may_fit = false;
+    for (int i = 0; i < self->split_count; i++) {
+        layout.vp = self->splits[i].vp;
+        step_inputs inputs = {self->job, &layout, costs, &self->splits[i]};
+        pipeline_timing timing = {.slowest = NULL};
+        layout.schedule = first_schedule(self->given->schedule);
+        do {
+            if (schedule_objection(self, &layout)) {
+                remember_failure(self, &layout, DEPTH_SCHEDULE);
+                continue;
+            }
+            if (!timing.slowest)
+                timing = time_pipeline(&inputs);
+            may_fit |= search_zero(self, &layout, &inputs, &timing);
+        } while (next_schedule(self->given->schedule, &layout));
+    }
+    return may_fit;
+}
+
+/* A lower bound on the step: its time if the stages were even and there were no bubble. */
 static double even_work_s(const search *self, const model_layout *layout, const part_costs *costs)
 {
-    pace found = find_pace(&(step_basis){self->job, layout, costs, self->splits});
-    return found.batches * found.all_ranks_s / layout->pp;
+    pipeline_timing timing = time_pipeline(&(step_inputs){self->job, layout, costs, self->splits});
+    return timing.micro_batches * timing.all_ranks_s / layout->pp;
 }
 
-/* The least of those over all micro-batches. A calibrated curve may have a slight knee. */
+/* The same bound for all micro-batch sizes. The largest is the most efficient, but for a margin
+ * that allows for a calibrated curve whose bandwidth dips at large sizes. */
 static double least_work_s(const search *self, model_layout layout)
 {
-    static const double knee_margin = 0.95;
-    layout.micro_batch = self->job->asked.global_batch / layout.dp;
+    static const double margin = 0.95;
+    layout.micro_batch = self->job->settings.global_batch / layout.dp;
     layout.recompute = layout.recompute ? layout.recompute : MODEL_RECOMPUTE_NONE;
     part_costs costs;
-    parts_cost(self->job, &layout, &self->mesh, &costs);
-    return knee_margin * even_work_s(self, &layout, &costs);
+    cost_parts(self->job, &layout, &self->mesh, &costs);
+    return margin * even_work_s(self, &layout, &costs);
 }
 
-/* Returns whether a larger micro-batch could still do better. */
+/* Tries ever more recomputation. Returns whether a larger micro-batch could still fit. */
 static bool search_recomputation(search *self, model_layout layout)
 {
     model_recompute given = layout.recompute;
     layout.recompute = given ? given : MODEL_RECOMPUTE_NONE;
     part_costs costs;
-    parts_cost(self->job, &layout, &self->mesh, &costs);
+    cost_parts(self->job, &layout, &self->mesh, &costs);
 
     bool may_fit = false;
     while (!cannot_win(self, even_work_s(self, &layout, &costs))) {
@@ -180,17 +206,29 @@ static bool search_recomputation(search *self, model_layout layout)
         if (given || layout.recompute == MODEL_RECOMPUTE_FULL)
             return may_fit;
         layout.recompute++;
-        parts_cost_again(self->job, &layout, &costs);
+        cost_layers(&layout, &costs);
     }
     return true; /* more recomputation would be slower still */
+}
+
+/* The least bubble of any schedule that is tried, in units of one micro-batch's time on a rank. */
+static double least_bubble(const search *self, model_layout layout)
+{
+    double least = INFINITY;
+    layout.vp = self->splits[self->split_count - 1].vp;
+    layout.schedule = first_schedule(self->given->schedule);
+    do
+        least =
+            min(least, schedule_row(layout.schedule)->bubble_s(&layout, INT_MAX, 1, layout.pp - 1));
+    while (next_schedule(self->given->schedule, &layout));
+    return least;
 }
 
 static void search_micro_batches(search *self, model_layout layout)
 {
     double work_s = least_work_s(self, layout);
-    int per_replica = self->job->asked.global_batch / layout.dp;
-    double bubble_per_sequence =
-        (layout.pp - 1.0) / self->splits[self->split_count - 1].vp / per_replica;
+    int per_replica = self->job->settings.global_batch / layout.dp;
+    double bubble_per_sequence = least_bubble(self, layout) / per_replica;
     for (int i = 0; i < self->micro_batch.count; i++) {
         layout.micro_batch = self->micro_batch.values[i];
         if (layout.micro_batch > per_replica ||
@@ -201,21 +239,21 @@ static void search_micro_batches(search *self, model_layout layout)
     }
 }
 
-static void search_degrees(search *self, model_layout layout)
+static void search_exchanges(search *self, model_layout layout)
 {
-    bool may_swap = layout_complete(self->job, &layout);
+    bool tries_alltoall = layout_complete(self->job, &layout);
     mesh_place(self->job, &layout, &self->mesh);
-    self->to_beat = ranking_bar(self->found);
+    self->to_beat = ranking_threshold(self->found);
     self->has_beaten = false;
     search_micro_batches(self, layout);
     layout.cp_exchange = MODEL_CP_EXCHANGE_ALLTOALL;
-    if (may_swap)
+    if (tries_alltoall)
         search_micro_batches(self, layout);
     if (self->has_beaten)
         ranking_add(self->found, &self->to_beat);
 }
 
-static void search_stage(search *self, model_layout layout)
+static void search_tp_and_ep(search *self, model_layout layout)
 {
     for (int t = 0; t < self->tp.count; t++) {
         layout.tp = self->tp.values[t];
@@ -225,7 +263,7 @@ static void search_stage(search *self, model_layout layout)
         for (int e = 0; e < self->ep.count; e++) {
             layout.ep = self->ep.values[e];
             if (keeps_rules(self, &layout))
-                search_degrees(self, layout);
+                search_exchanges(self, layout);
         }
     }
 }
@@ -235,24 +273,24 @@ static bool tries_vp(const search *self, int pp, int vp)
     if (self->given->vp)
         return vp == self->given->vp;
     return vp == 1 ||
-           (pp > 1 && spare_slots(self->job->model->layers, pp * vp) <= MOST_SPARE_SLOTS);
+           (pp > 1 && short_chunks(self->job->model->layers, pp * vp) <= MAX_SHORT_CHUNKS);
 }
 
 static void search_pipeline(search *self, model_layout layout)
 {
-    int most_vp = (self->job->model->layers + END_SLOTS) / layout.pp;
+    int max_vp = (self->job->model->layers + END_SLOTS) / layout.pp;
     size_t count = 0;
-    for (int vp = 1; vp <= most_vp; vp++)
+    for (int vp = 1; vp <= max_vp; vp++)
         count += tries_vp(self, layout.pp, vp);
     self->splits = count ? malloc(count * sizeof *self->splits) : NULL;
     self->out_of_memory |= !self->splits;
     if (!self->splits)
         return;
     self->split_count = 0;
-    for (int vp = 1; vp <= most_vp; vp++)
+    for (int vp = 1; vp <= max_vp; vp++)
         if (tries_vp(self, layout.pp, vp))
             stages_split(self->job->model, layout.pp, vp, &self->splits[self->split_count++]);
-    search_stage(self, layout);
+    search_tp_and_ep(self, layout);
     free(self->splits);
 }
 
@@ -260,21 +298,21 @@ static search start_search(const training_job *job, const model_layout *given, r
 {
     search fresh = {.job = job, .given = given, .found = found};
     list_choices(&fresh.tp, given->tp, job->model->heads);
-    list_choices(&fresh.pp, given->pp, job->asked.gpus);
-    list_choices(&fresh.cp, given->cp, job->asked.gpus);
+    list_choices(&fresh.pp, given->pp, job->settings.gpus);
+    list_choices(&fresh.cp, given->cp, job->settings.gpus);
     list_choices(&fresh.ep, given->ep, max_int(job->model->experts, 1));
-    list_choices(&fresh.micro_batch, given->micro_batch, job->asked.global_batch);
+    list_choices(&fresh.micro_batch, given->micro_batch, job->settings.global_batch);
     return fresh;
 }
 
-/* The choices of ep and the micro-batch, once the other degrees are set. */
+/* In how many ways ep and the micro-batch can be chosen, once tp, pp and cp are set. */
 static size_t inner_choices(const search *self, model_layout layout)
 {
     if (layout_check(self->job, &layout, NULL) != MODEL_OK)
         return 0;
     layout_complete(self->job, &layout);
-    int stage_gpus = self->job->asked.gpus / layout.pp;
-    int per_replica = self->job->asked.global_batch / layout.dp;
+    int stage_gpus = self->job->settings.gpus / layout.pp;
+    int per_replica = self->job->settings.global_batch / layout.dp;
     return count_divisors(&self->ep, stage_gpus) * count_divisors(&self->micro_batch, per_replica);
 }
 
@@ -293,13 +331,13 @@ static model_status check_size(const search *self, model_error *error)
             count += inner_choices(self, layout);
         }
     }
-    if (count <= MOST_CHOICES)
+    if (count <= MAX_COMBINATIONS)
         return MODEL_OK;
     return FAIL(
         error, MODEL_ERROR_UNSUPPORTED,
         "tp, pp, cp, ep and the micro-batch can be chosen in %zu ways, and a search takes at "
         "most %d; give one of them",
-        count, MOST_CHOICES);
+        count, MAX_COMBINATIONS);
 }
 
 static void search_all(search *self)
@@ -321,11 +359,12 @@ static model_status explain_failure(const search *self, model_error *error)
 {
     const model_layout *failed = &self->failed;
     evaluation unused;
-    if (self->failed_depth == REFUSED_DEPTH)
+    if (self->failed_depth == DEPTH_SYSTEM)
         return evaluate(self->job, failed, &unused, error);
-    layout_check(self->job, failed, error);
+    if (layout_check(self->job, failed, error) == MODEL_OK)
+        error_set(error, "%s", schedule_objection(self, failed));
     error_prepend(error, "no layout of %d GPUs keeps every rule; with tp %d, cp %d and pp %d, ",
-                  self->job->asked.gpus, max_int(failed->tp, 1), failed->cp, failed->pp);
+                  self->job->settings.gpus, max_int(failed->tp, 1), failed->cp, failed->pp);
     return MODEL_ERROR_LAYOUT;
 }
 
@@ -338,11 +377,11 @@ model_status search_layouts(const training_job *job, const model_layout *given, 
         status = check_size(&self, error);
     if (status != MODEL_OK)
         return status;
-    found->most = MODEL_MAX_LAYOUTS;
+    found->capacity = MODEL_MAX_LAYOUTS;
     found->count = 0;
     search_all(&self);
-    if (found->count == 1) {
-        self.keeps_variants = true;
+    if (found->count == 1) { /* Only one set of degrees is left, so rank its variants instead. */
+        self.ranks_variants = true;
         found->count = 0;
         search_all(&self);
     }
@@ -355,8 +394,9 @@ double search_best_s(const training_job *job, const model_layout *given, const m
 {
     evaluation first;
     evaluate(job, start, &first, NULL);
-    ranking found = {
-        .layouts = {{*start, first.step.excess_bytes, first.step.step_s}}, .count = 1, .most = 1};
+    ranking found = {.layouts = {{*start, first.step.excess_bytes, first.step.step_s}},
+                     .count = 1,
+                     .capacity = 1};
     search self = start_search(job, given, &found);
     search_all(&self);
     return self.out_of_memory ? NAN : found.layouts[0].step_s;

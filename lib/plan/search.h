@@ -1,15 +1,16 @@
-/* Weighing every layout that keeps the rules and what is given. */
+/* Searching for the best layouts of a training job. */
 #ifndef LIB_PLAN_SEARCH_H
 #define LIB_PLAN_SEARCH_H
 
 #include "models/training/job.h"
 #include "ranking.h"
 
-/* As model_plan_search() describes. */
+/* Ranks the layouts that keep the fields which are set in `given`, as model_plan_search() says. */
 model_status search_layouts(const training_job *job, const model_layout *given, ranking *found,
                             model_error *error);
 
-/* The first layout's time alone, which is much quicker to find. `start` is a possible layout. */
+/* The best layout's step time alone, which is much quicker to find than a ranking. `start` is any
+ * possible layout, and a good one prunes more. Returns NaN if memory runs out. */
 double search_best_s(const training_job *job, const model_layout *given, const model_layout *start);
 
 #endif

@@ -1,4 +1,4 @@
-/* Which link would repay an upgrade: each is improved in turn, and the search is run again. */
+/* Which link is worth upgrading: each is improved in turn, and the search is run again. */
 #include "plan.h"
 
 #include "error.h"
@@ -10,15 +10,15 @@
 #include <stdio.h>
 
 enum {
-    MOST_CHANGES = 2,
-    MOST_UPGRADES = 3 * MODEL_MAX_TIERS
+    MAX_CHANGES = 2,
+    MAX_UPGRADES = 3 * MODEL_MAX_TIERS
 };
 
 typedef struct upgrade_kind {
-    const char *suffix; /* of its name, after the tier's */
+    const char *suffix; /* follows the tier's name in the upgrade's name */
     const char *change;
-    const char *keys[MOST_CHANGES];
-    bool doubles; /* or else the keys go to their least */
+    const char *keys[MAX_CHANGES]; /* the tier's parameters that change */
+    bool doubles;                  /* true doubles them; false sets them to their minimum */
 } upgrade_kind;
 
 static const upgrade_kind faster_link = {"", "twice the rate", {"link.signalling"}, true};
@@ -36,7 +36,7 @@ typedef struct possible_upgrade {
     int tier;
 } possible_upgrade;
 
-static size_t list_upgrades(const model_plan *plan, possible_upgrade list[MOST_UPGRADES])
+static size_t list_upgrades(const model_plan *plan, possible_upgrade list[MAX_UPGRADES])
 {
     if (!plan)
         return 0;
@@ -45,7 +45,7 @@ static size_t list_upgrades(const model_plan *plan, possible_upgrade list[MOST_U
     for (int i = 0; i < description->tier_count; i++) {
         const tier_description *tier = &description->tiers[i];
         bool is_network = tier->topology == TOPOLOGY_FAT_TREE;
-        bool has_via = tier->via.lanes > 0;
+        bool has_via = tier->via.lanes > 0; /* a host link, such as PCIe, leads to the tier */
         list[count++] = (possible_upgrade){is_network && has_via ? &faster_nics : &faster_link, i};
         if (has_via)
             list[count++] = (possible_upgrade){&faster_host_link, i};
@@ -57,17 +57,17 @@ static size_t list_upgrades(const model_plan *plan, possible_upgrade list[MOST_U
 
 size_t model_plan_upgrade_count(const model_plan *plan)
 {
-    possible_upgrade list[MOST_UPGRADES];
+    possible_upgrade list[MAX_UPGRADES];
     return list_upgrades(plan, list);
 }
 
 static model_status derive_upgraded(const model_system *base, possible_upgrade upgrade,
                                     model_system **upgraded, model_error *error)
 {
-    char names[MOST_CHANGES][128];
-    model_override overrides[MOST_CHANGES];
+    char names[MAX_CHANGES][128];
+    model_override overrides[MAX_CHANGES];
     size_t count = 0;
-    for (; count < MOST_CHANGES && upgrade.kind->keys[count]; count++) {
+    for (; count < MAX_CHANGES && upgrade.kind->keys[count]; count++) {
         (void)snprintf(names[count], sizeof names[count], "tiers.%s.%s",
                        base->state.tier_names[upgrade.tier], upgrade.kind->keys[count]);
         model_parameter now = MODEL_PARAMETER_INIT;
@@ -83,26 +83,26 @@ static model_status derive_upgraded(const model_system *base, possible_upgrade u
 model_status model_plan_upgrade(const model_plan *plan, size_t which, model_upgrade *upgrade,
                                 model_error *error)
 {
-    possible_upgrade list[MOST_UPGRADES];
+    possible_upgrade list[MAX_UPGRADES];
     if (which >= list_upgrades(plan, list) || !sized_is_valid(upgrade))
         return FAIL(error, MODEL_ERROR_ARGUMENT,
                     "a plan, an upgrade's index and an output are needed");
     possible_upgrade chosen = list[which];
-    model_upgrade whole = {
-        .size = sizeof whole, .change = chosen.kind->change, .tier = chosen.tier};
+    model_upgrade result = {
+        .size = sizeof result, .change = chosen.kind->change, .tier = chosen.tier};
     model_system *upgraded = NULL;
     model_status status = derive_upgraded(plan->job.system, chosen, &upgraded, error);
     if (status != MODEL_OK)
         return status;
     training_job job = plan->job;
     job.system = upgraded;
-    whole.step_s = search_best_s(&job, &plan->given, plan_layout_at(plan, 0));
+    result.step_s = search_best_s(&job, &plan->given, plan_layout_at(plan, 0));
     model_system_close(upgraded);
-    if (isnan(whole.step_s))
+    if (isnan(result.step_s))
         return FAIL_NO_MEMORY(error);
-    (void)snprintf(whole.name, sizeof whole.name, "%s%s",
+    (void)snprintf(result.name, sizeof result.name, "%s%s",
                    plan->job.system->state.tier_names[chosen.tier], chosen.kind->suffix);
-    whole.saving = 1 - whole.step_s / plan->found.layouts[0].step_s;
-    sized_copy(upgrade, &whole);
+    result.saving = 1 - result.step_s / plan->found.layouts[0].step_s;
+    sized_copy(upgrade, &result);
     return MODEL_OK;
 }

@@ -1,14 +1,16 @@
-/* The traffic of weights and gradients among a stage's replicas. */
+/* Gathering weights and reducing gradients among the data-parallel replicas of a stage. */
 #ifndef MODELS_TRAINING_DATA_PARALLEL_H
 #define MODELS_TRAINING_DATA_PARALLEL_H
 
-#include "step.h"
+#include "pipeline.h"
 
-/* For replicated weights, with or without a distributed optimiser. */
-void book_once_a_step(const step_basis *basis, const pace *found, ledger *book);
+/* For DDP, with or without a distributed optimiser (ZeRO-0 and ZeRO-1). */
+void add_ddp_calls(const step_inputs *inputs, const pipeline_timing *timing,
+                   collective_totals *totals);
 
-/* Returns what a micro-batch is delayed on each rank. */
-double book_fully_sharded(const step_basis *basis, const pace *found, model_step *step,
-                          ledger *book);
+/* For FSDP (ZeRO-3). Also adds its buffer copies to the step's compute. Returns the time for which
+ * the calls and the copies hold up each micro-batch on each rank. */
+double add_fsdp_calls(const step_inputs *inputs, const pipeline_timing *timing, model_step *step,
+                      collective_totals *totals);
 
 #endif

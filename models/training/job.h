@@ -1,42 +1,49 @@
-/* A checked job on a system: all that no layout changes. */
+/* A checked training job on a system: everything that is the same for all of its layouts. */
 #ifndef MODELS_TRAINING_JOB_H
 #define MODELS_TRAINING_JOB_H
 
-#include "kernels.h"
-#include "transformer.h"
+#include "models/collective/description.h"
+#include "models/transformer/architecture.h"
+#include "models/transformer/roofline.h"
 
 enum {
-    DIMENSIONS = MODEL_DIMENSION_PP + 1
+    DIMENSIONS = 5 /* tp, cp, ep, dp and pp */
 };
 
 typedef struct training_job {
-    model_job asked; /* with its defaults filled in */
-    model_dimension order[DIMENSIONS];
+    model_job settings;                /* the caller's, with the defaults filled in */
+    model_dimension order[DIMENSIONS]; /* innermost first */
     const architecture *model;
-    double flops_per_token;
+    double flops_per_token; /* forward and backward, with nothing recomputed */
 
     const model_system *system;
     model_status (*predict)(const model_system *, const model_query *, model_prediction *);
     const accelerator_description *accelerator;
-    kernel_rates rates;
-    int per_node;
-    int per_domain; /* of the outermost scale-up tier */
+    kernel_rates rates; /* of the slowest accelerator, for which the others wait */
+    int per_node;       /* accelerators in a node */
+    int per_domain;     /* accelerators in the largest scale-up (NVLink) domain */
     bool on_torus;
 } training_job;
 
+/* Returns 0 if the accelerator lacks that precision. */
+double peak_flops_per_s(const accelerator_description *accelerator, model_precision precision);
+
+kernel_rates slowest_kernel_rates(const accelerator_description *accelerator,
+                                  model_precision precision, int gpus);
+
 static inline bool job_overlaps(const training_job *job)
 {
-    return job->asked.overlap == MODEL_TOGGLE_ON;
+    return job->settings.overlap == MODEL_TOGGLE_ON;
 }
 
 static inline bool job_is_fp8(const training_job *job)
 {
-    return job->asked.precision == MODEL_PRECISION_FP8;
+    return job->settings.precision == MODEL_PRECISION_FP8;
 }
 
 static inline int micro_batch_count(const training_job *job, const model_layout *layout)
 {
-    return job->asked.global_batch / layout->dp / layout->micro_batch;
+    return job->settings.global_batch / layout->dp / layout->micro_batch;
 }
 
 #endif

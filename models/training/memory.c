@@ -1,90 +1,84 @@
-/* The peak allocation: mixed precision with Adam, as Megatron-LM keeps it. */
+/* The peak memory of a training step, in mixed precision with Adam, as Megatron-LM allocates it. */
 #include "step.h"
 
-#include "models/arithmetic.h"
+#include "schedules.h"
 
 enum {
-    WEIGHT_BYTES = 2,    /* in FP8, a byte and its transpose */
+    WEIGHT_BYTES = 2,    /* 16 bits, or an FP8 byte and its transposed copy */
     GRADIENT_BYTES = 4,  /* summed in FP32 */
     OPTIMIZER_BYTES = 12 /* an FP32 copy and two moments */
 };
 
-/* Forward passes that a rank runs before its first backward pass, in whole micro-batches. */
-static double batches_in_flight(const step_basis *basis, int rank)
+static weight_count largest_layer(const step_inputs *inputs, const pipeline_stage *stage)
 {
-    int pp = basis->layout->pp;
-    int vp = basis->layout->vp;
-    double batches = micro_batch_count(basis->job, basis->layout);
-    return min(batches, vp == 1 ? pp - rank : (2.0 * (pp - rank - 1) + (vp - 1) * pp + 1) / vp);
-}
-
-static weights largest_layer(const step_basis *basis, const pipeline_stage *held)
-{
-    const part_cost *parts = basis->costs->parts;
-    weights layer = {0, 0};
+    const part_cost *parts = inputs->costs->parts;
+    weight_count layer = {0, 0};
     for (int kind = 0; kind < LAYER_KINDS; kind++)
-        if (held->parts[kind])
-            layer = (weights){max(layer.dense, parts[kind].held.dense),
-                              max(layer.routed, parts[kind].held.routed)};
+        if (stage->parts[kind])
+            layer = (weight_count){max(layer.dense, parts[kind].weights.dense),
+                                   max(layer.routed, parts[kind].weights.routed)};
     return layer;
 }
 
-static double activations_bytes(const step_basis *basis, const pipeline_stage *held)
+static double activations_bytes(const step_inputs *inputs, const pipeline_stage *stage)
 {
-    const part_cost *parts = basis->costs->parts;
+    const part_cost *parts = inputs->costs->parts;
     double saved_bytes = 0;
     for (int kind = 0; kind < LAYER_KINDS; kind++)
-        saved_bytes += held->parts[kind] * parts[kind].done.saved_bytes;
-    /* The loss is gone before the first layer is recomputed. */
-    return saved_bytes * batches_in_flight(basis, held->first_rank) +
-           max(basis->costs->working_bytes,
-               held->parts[PART_HEAD] * parts[PART_HEAD].done.saved_bytes);
+        saved_bytes += stage->parts[kind] * parts[kind].work.saved_bytes;
+    const model_layout *layout = inputs->layout;
+    double in_flight =
+        schedule_row(layout->schedule)
+            ->in_flight(layout, micro_batch_count(inputs->job, layout), stage->first_rank);
+    /* The logits are freed before the first layer is recomputed, so only the larger counts. */
+    return saved_bytes * in_flight +
+           max(inputs->costs->recomputed_bytes,
+               stage->parts[PART_HEAD] * parts[PART_HEAD].work.saved_bytes);
 }
 
-static void stage_memory(const step_basis *basis, const pipeline_stage *held, model_step *step)
+static void stage_memory(const step_inputs *inputs, const pipeline_stage *stage, model_step *step)
 {
-    const model_layout *layout = basis->layout;
-    weights layer = largest_layer(basis, held);
-    weights all = stage_weights(basis, held);
-    double owned = owned_weights(basis, all);
-    bool has_table = held->parts[PART_HEAD] || held->parts[PART_EMBEDDING];
-    double table = has_table ? basis->costs->parts[PART_HEAD].held.dense : 0;
+    const model_layout *layout = inputs->layout;
+    weight_count layer = largest_layer(inputs, stage);
+    weight_count all = stage_weights(inputs, stage);
+    double owned = owned_weights(inputs, all);
+    bool has_vocabulary = stage->parts[PART_HEAD] || stage->parts[PART_EMBEDDING];
+    double vocabulary = has_vocabulary ? inputs->costs->parts[PART_HEAD].weights.dense : 0;
     if (layout->zero == MODEL_ZERO_FULL) {
-        /* The layer or the interleaved chunk in use is whole, and so is the next. */
-        int layers = layout->vp > 1 ? divide_up(stage_layers(held), layout->vp) : 1;
-        double whole = layers * (layer.dense + layer.routed);
-        step->weights_bytes = WEIGHT_BYTES * (owned + 2 * whole + table);
-        step->gradients_bytes = GRADIENT_BYTES * owned + 2 * (whole + table);
+        /* FSDP keeps the current layer, or interleaved chunk, gathered, and prefetches the next. */
+        int layers = layout->vp > 1 ? divide_up(stage_layers(stage), layout->vp) : 1;
+        double gathered = layers * (layer.dense + layer.routed);
+        step->weights_bytes = WEIGHT_BYTES * (owned + 2 * gathered + vocabulary);
+        step->gradients_bytes = GRADIENT_BYTES * owned + 2 * (gathered + vocabulary);
     } else {
-        /* With no distributed optimiser to cast them, FP8 weights are a copy beside the 16-bit
-         * ones. */
-        int copies = 1 + (job_is_fp8(basis->job) && layout->zero == MODEL_ZERO_REPLICATED);
+        /* Without a distributed optimiser, FP8 weights are kept as well as the 16-bit ones. */
+        int copies = 1 + (job_is_fp8(inputs->job) && layout->zero == MODEL_ZERO_REPLICATED);
         step->weights_bytes = copies * WEIGHT_BYTES * (all.dense + all.routed);
-        /* A layer's and a table's gradients also pass through 16-bit buffers. */
+        /* The gradients of one layer and of the vocabulary also pass through 16-bit buffers. */
         step->gradients_bytes =
-            GRADIENT_BYTES * (all.dense + all.routed) + 2 * (layer.dense + table);
+            GRADIENT_BYTES * (all.dense + all.routed) + 2 * (layer.dense + vocabulary);
     }
     step->optimizer_bytes = OPTIMIZER_BYTES * owned;
-    step->activations_bytes = activations_bytes(basis, held);
+    step->activations_bytes = activations_bytes(inputs, stage);
     step->memory_bytes = step->weights_bytes + step->gradients_bytes + step->optimizer_bytes +
                          step->activations_bytes;
 }
 
-void step_memory(const step_basis *basis, model_step *step)
+void step_memory(const step_inputs *inputs, model_step *step)
 {
-    const pipeline_stage *stages = basis->split->stages;
+    const pipeline_stage *stages = inputs->split->stages;
     int fullest = 0;
-    double most_bytes = 0;
-    for (int i = 0; i < basis->split->count; i++) {
-        stage_memory(basis, &stages[i], step);
-        if (step->memory_bytes > most_bytes) {
-            most_bytes = step->memory_bytes;
+    double max_bytes = 0;
+    for (int i = 0; i < inputs->split->count; i++) {
+        stage_memory(inputs, &stages[i], step);
+        if (step->memory_bytes > max_bytes) {
+            max_bytes = step->memory_bytes;
             fullest = i;
         }
     }
-    if (fullest != basis->split->count - 1)
-        stage_memory(basis, &stages[fullest], step);
-    step->memory_limit_bytes = basis->job->asked.memory_limit_bytes;
+    if (fullest != inputs->split->count - 1) /* `step` now holds the last stage's figures */
+        stage_memory(inputs, &stages[fullest], step);
+    step->memory_limit_bytes = inputs->job->settings.memory_limit_bytes;
     step->excess_bytes = max(step->memory_bytes - step->memory_limit_bytes, 0);
     step->fits = step->excess_bytes == 0;
 }

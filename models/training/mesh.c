@@ -1,5 +1,5 @@
-/* A stage's ranks are numbered twice, as in Megatron-LM: by tp, cp and dp for attention, and by ep
- * and the experts' own data dimension for the experts. */
+/* As in Megatron-LM, a pipeline stage's ranks are grouped in two independent ways: into tp, cp and
+ * dp for the dense layers, and into ep and expert data parallelism for the experts. */
 #include "mesh.h"
 
 #include "models/arithmetic.h"
@@ -9,12 +9,13 @@ typedef struct mesh_axis {
     int stride;
 } mesh_axis;
 
-/* A group is the product of its axes, innermost first. */
+/* A process group as a grid of ranks with up to three axes, innermost first. */
 typedef struct axis_list {
     mesh_axis axes[3];
     int count;
 } axis_list;
 
+/* An axis that only continues the last one is merged into it. */
 static void append_axis(axis_list *list, int length, int stride)
 {
     mesh_axis *last = list->count ? &list->axes[list->count - 1] : NULL;
@@ -24,7 +25,7 @@ static void append_axis(axis_list *list, int length, int stride)
         list->axes[list->count++] = (mesh_axis){length, stride};
 }
 
-static int common_divisor(int a, int b)
+static int gcd(int a, int b)
 {
     while (b) {
         int rest = a % b;
@@ -34,6 +35,7 @@ static int common_divisor(int a, int b)
     return a;
 }
 
+/* How many of the group's ranks are among the first `accelerators` of the job. */
 static int members_within(const axis_list *list, int accelerators)
 {
     int members = 1;
@@ -42,20 +44,23 @@ static int members_within(const axis_list *list, int accelerators)
     return members;
 }
 
-/* Blocks that do not tile the nodes drift across their edges, and the worst one sets the pace. */
+/* Groups that do not tile the nodes, such as tp 6 on nodes of 8, straddle their edges. Returns the
+ * nodes of the group that touches the most, which is the slowest; 0 if the groups do tile them. */
 static int nodes_when_misaligned(const training_job *job, mesh_axis axis)
 {
     int span = axis.length * axis.stride;
     int node = job->per_node;
-    if (span == job->asked.gpus || job->asked.gpus <= node || span % node == 0 || node % span == 0)
+    if (span == job->settings.gpus || job->settings.gpus <= node || span % node == 0 ||
+        node % span == 0)
         return 0;
-    return min_int(axis.length, divide_up(span + node - common_divisor(span, node), node));
+    return min_int(axis.length, divide_up(span + node - gcd(span, node), node));
 }
 
 static mesh_group group_of(const training_job *job, const axis_list *list)
 {
-    mesh_group group = {.ranks = members_within(list, job->asked.gpus), .stride = 1, .domains = 1};
-    group.siblings = job->asked.gpus / group.ranks;
+    mesh_group group = {
+        .ranks = members_within(list, job->settings.gpus), .stride = 1, .domains = 1};
+    group.siblings = job->settings.gpus / group.ranks;
     if (list->count == 0)
         return group;
     const mesh_axis *outer = &list->axes[list->count - 1];
@@ -78,11 +83,13 @@ static mesh_group group_of(const training_job *job, const axis_list *list)
     return group;
 }
 
-/* From an axis through one stage's ranks to the job's, where a stage comes in runs of `run`. */
-static mesh_group group_in_stage(const training_job *job, int pp, int run, int length, int stride)
+/* Places a group whose `length` and `stride` count only the ranks of one pipeline stage. In the
+ * job, a stage's ranks come in blocks of `pp_stride`, with the other stages' blocks between. */
+static mesh_group group_in_stage(const training_job *job, int pp, int pp_stride, int length,
+                                 int stride)
 {
     axis_list list = {.count = 0};
-    int inside = stride < run ? common_divisor(length, divide_up(run, stride)) : 1;
+    int inside = stride < pp_stride ? gcd(length, divide_up(pp_stride, stride)) : 1;
     append_axis(&list, inside, stride);
     append_axis(&list, length / inside, stride * inside * pp);
     return group_of(job, &list);
@@ -97,6 +104,7 @@ static mesh_group group_along(const training_job *job, int length, int stride)
 
 void mesh_place(const training_job *job, const model_layout *layout, device_mesh *mesh)
 {
+    /* ep has no axis of its own. Its place in the order says only whether it is inside dp. */
     const int lengths[DIMENSIONS] = {layout->tp, layout->cp, 1, layout->dp, layout->pp};
     int strides[DIMENSIONS] = {0};
     axis_list data = {.count = 0};
@@ -110,17 +118,18 @@ void mesh_place(const training_job *job, const model_layout *layout, device_mesh
             experts_inside = !strides[MODEL_DIMENSION_DP];
     }
     int pp = layout->pp;
-    int run = strides[MODEL_DIMENSION_PP];
-    int copies = job->asked.gpus / pp / layout->ep;
+    int pp_stride = strides[MODEL_DIMENSION_PP];
+    int expert_dp = job->settings.gpus / pp / layout->ep;
     mesh_group *groups = mesh->groups;
     groups[GROUP_TENSOR] = group_along(job, layout->tp, strides[MODEL_DIMENSION_TP]);
     groups[GROUP_CONTEXT] = group_along(job, layout->cp, strides[MODEL_DIMENSION_CP]);
     groups[GROUP_DATA] = group_of(job, &data);
-    groups[GROUP_EXPERT] = group_in_stage(job, pp, run, layout->ep, experts_inside ? 1 : copies);
+    groups[GROUP_EXPERT] =
+        group_in_stage(job, pp, pp_stride, layout->ep, experts_inside ? 1 : expert_dp);
     groups[GROUP_EXPERT_DATA] =
-        group_in_stage(job, pp, run, copies, experts_inside ? layout->ep : 1);
-    groups[GROUP_PIPELINE] = group_along(job, pp, run);
-    groups[GROUP_ENDS] = (mesh_group){.ranks = min_int(pp, 2),
-                                      .stride = run * pp / 2,
-                                      .siblings = groups[GROUP_PIPELINE].siblings};
+        group_in_stage(job, pp, pp_stride, expert_dp, experts_inside ? layout->ep : 1);
+    groups[GROUP_PIPELINE] = group_along(job, pp, pp_stride);
+    groups[GROUP_EMBEDDING] = (mesh_group){.ranks = min_int(pp, 2),
+                                           .stride = pp_stride * pp / 2,
+                                           .siblings = groups[GROUP_PIPELINE].siblings};
 }

@@ -1,4 +1,4 @@
-/* Where each dimension's groups sit, given the order of the dimensions. */
+/* The device mesh: where each process group of a layout sits in the cluster. */
 #ifndef MODELS_TRAINING_MESH_H
 #define MODELS_TRAINING_MESH_H
 
@@ -8,21 +8,21 @@ typedef enum group_kind {
     GROUP_TENSOR,
     GROUP_CONTEXT,
     GROUP_EXPERT,
-    GROUP_DATA,        /* the ranks with the same dense weights: dp x cp */
-    GROUP_EXPERT_DATA, /* those with the same experts */
+    GROUP_DATA,        /* the dp x cp ranks that have the same dense weights */
+    GROUP_EXPERT_DATA, /* the ranks that have the same experts */
     GROUP_PIPELINE,
-    GROUP_ENDS, /* the first and the last stage */
+    GROUP_EMBEDDING, /* the first and the last stage, which share a tied embedding */
     GROUP_KINDS
 } group_kind;
 
-/* As in a model_query. */
+/* All but `domains` become the fields of a model_query that have the same names. */
 typedef struct mesh_group {
     int ranks;
     int stride;
-    int siblings;
-    int nodes;
+    int siblings; /* groups of this kind, which all communicate at once */
+    int nodes;    /* 0 if it follows from the stride */
     int ranks_per_domain;
-    int domains;
+    int domains; /* the scale-up (NVLink) domains that the group spans */
 } mesh_group;
 
 typedef struct device_mesh {

@@ -1,39 +1,39 @@
 #include "parts.h"
 
 #include "blocks.h"
-#include "calls.h"
+#include "call_sizes.h"
 #include "models/arithmetic.h"
 
 #include <math.h>
 #include <string.h>
 
-static double work_s(const pass_work *pass)
+static double accelerator_s(const pass_work *pass)
 {
     double sum_s = pass->compute_s;
-    for (int why = 0; why < LAYER_PURPOSES; why++)
-        sum_s += pass->exposed_s[why];
+    for (int purpose = 0; purpose < LAYER_PURPOSES; purpose++)
+        sum_s += pass->exposed_s[purpose];
     return sum_s;
 }
 
-/* (a^4 + b^4)^(1/4) */
-static double soft_larger(double a, double b)
+/* A smooth maximum: (a^4 + b^4)^(1/4). */
+static double smooth_max(double a, double b)
 {
     return sqrt(sqrt(a * a * a * a + b * b * b * b));
 }
 
-/* The host issues work while the accelerator runs it. The queue between them is short and the
- * kernels uneven, so the slower of the two takes over gradually. */
+/* The host launches kernels while the accelerator runs earlier ones, so a pass lasts as long as the
+ * slower of the two. The queue is short and the kernels are uneven, which blurs the changeover. */
 static void finish_part(part_cost *part, const micro_batch *batch, int kind)
 {
     const training_job *job = batch->job;
-    part->held = part_weights(job->model, kind, batch->layout->tp, batch->layout->ep);
-    double operation_s = job->accelerator->training.host_s;
+    part->weights = part_weights(job->model, kind, batch->layout->tp, batch->layout->ep);
+    double launch_s = job->accelerator->training.host_s;
     part->host_s = 0;
     for (int pass = 0; pass < PASSES; pass++) {
-        const pass_work *done = &part->done.passes[pass];
-        double busy_s = work_s(done);
-        part->pass_s[pass] = soft_larger(busy_s, done->operations * operation_s) +
-                             done->waited_operations * operation_s;
+        const pass_work *during = &part->work.passes[pass];
+        double busy_s = accelerator_s(during);
+        part->pass_s[pass] =
+            smooth_max(busy_s, during->launches * launch_s) + during->blocking_launches * launch_s;
         part->host_s += part->pass_s[pass] - busy_s;
     }
 }
@@ -41,7 +41,7 @@ static void finish_part(part_cost *part, const micro_batch *batch, int kind)
 static void cost_layer(part_costs *costs, const micro_batch *batch, int kind,
                        const work *projections)
 {
-    work *layer = &costs->parts[kind].done;
+    work *layer = &costs->parts[kind].work;
     *layer = *projections;
     add_attention_core(layer, batch, kind);
     if (kind & LAYER_ROUTED)
@@ -51,47 +51,39 @@ static void cost_layer(part_costs *costs, const micro_batch *batch, int kind,
     if (batch->layout->recompute == MODEL_RECOMPUTE_FULL) {
         work_recompute(layer, layer);
         layer->recomputed_bytes = layer->saved_bytes;
-        layer->saved_bytes = 2 * batch->outer_tokens * batch->job->model->hidden;
+        /* Only the layer's input is saved. */
+        layer->saved_bytes = 2 * batch->norm_tokens * batch->job->model->hidden;
     }
-    costs->working_bytes = max(costs->working_bytes, layer->recomputed_bytes);
+    costs->recomputed_bytes = max(costs->recomputed_bytes, layer->recomputed_bytes);
     finish_part(&costs->parts[kind], batch, kind);
 }
 
-static micro_batch batch_of(const training_job *job, const model_layout *layout,
-                            const traffic *calls)
-{
-    double tokens = (double)layout->micro_batch * job->asked.seq / layout->cp;
-    bool is_split = layout->sequence_parallel == MODEL_TOGGLE_ON;
-    return (micro_batch){job, layout, calls, .tokens = tokens,
-                         .outer_tokens = is_split ? tokens / layout->tp : tokens};
-}
-
-void parts_cost(const training_job *job, const model_layout *layout, const device_mesh *mesh,
+void cost_parts(const training_job *job, const model_layout *layout, const device_mesh *mesh,
                 part_costs *costs)
 {
-    costs->calls = (traffic){.job = job, .mesh = mesh};
-    micro_batch batch = batch_of(job, layout, &costs->calls);
-    size_calls(&costs->calls, &batch);
-    costs->routed_rows = batch.routed_rows;
-    costs->dispatch = batch.fans_out ? MODEL_DISPATCH_FAN_OUT : MODEL_DISPATCH_ALLTOALL;
+    double tokens = (double)layout->micro_batch * job->settings.seq / layout->cp;
+    bool is_split = layout->sequence_parallel == MODEL_TOGGLE_ON;
+    micro_batch *batch = &costs->batch;
+    *batch = (micro_batch){job, layout, &costs->calls, .tokens = tokens,
+                           .norm_tokens = is_split ? tokens / layout->tp : tokens};
+    costs->calls = (call_table){.job = job, .mesh = mesh};
+    size_calls(&costs->calls, batch);
     memset(costs->parts, 0, sizeof costs->parts);
-    add_embedding(&costs->parts[PART_EMBEDDING].done, &batch);
-    add_head(&costs->parts[PART_HEAD].done, &batch);
+    add_embedding(&costs->parts[PART_EMBEDDING].work, batch);
+    add_head(&costs->parts[PART_HEAD].work, batch);
     for (int kind = PART_EMBEDDING; kind < PART_KINDS; kind++)
-        finish_part(&costs->parts[kind], &batch, kind);
-    parts_cost_again(job, layout, costs);
+        finish_part(&costs->parts[kind], batch, kind);
+    cost_layers(layout, costs);
 }
 
-void parts_cost_again(const training_job *job, const model_layout *layout, part_costs *costs)
+void cost_layers(const model_layout *layout, part_costs *costs)
 {
-    micro_batch batch = batch_of(job, layout, &costs->calls);
-    batch.routed_rows = costs->routed_rows;
-    batch.fans_out = costs->dispatch == MODEL_DISPATCH_FAN_OUT;
-    costs->working_bytes = 0;
-
+    const architecture *model = costs->batch.job->model;
+    costs->batch.layout = layout;
+    costs->recomputed_bytes = 0;
     work projections = {.saved_bytes = 0};
-    add_attention_projections(&projections, &batch);
+    add_attention_projections(&projections, &costs->batch);
     for (int kind = 0; kind < LAYER_KINDS; kind++)
-        if (memchr(job->model->kinds, kind, (size_t)job->model->layers))
-            cost_layer(costs, &batch, kind, &projections);
+        if (memchr(model->kinds, kind, (size_t)model->layers))
+            cost_layer(costs, &costs->batch, kind, &projections);
 }

@@ -1,36 +1,30 @@
-/* What a micro-batch costs in each kind of layer, in the embedding and in the head. */
+/* What a micro-batch costs in each part of a model: each kind of layer, the embedding, the head. */
 #ifndef MODELS_TRAINING_PARTS_H
 #define MODELS_TRAINING_PARTS_H
 
+#include "models/transformer/totals.h"
 #include "work.h"
 
 typedef struct part_cost {
-    work done;
-    double pass_s[PASSES]; /* compute, exposed traffic and waiting for the host */
-    double host_s;
-    weights held;
+    work work;
+    double pass_s[PASSES]; /* compute, exposed communication and waiting for the host */
+    double host_s;         /* that waiting, in both passes together */
+    weight_count weights;  /* on one rank */
 } part_cost;
 
-/* It depends on neither vp nor the sharding. Parts that the model lacks are zero. */
+/* The same for every vp, schedule and ZeRO stage, so the search computes it once for them all. */
 typedef struct part_costs {
-    part_cost parts[PART_KINDS];
-    double working_bytes; /* activations of the one layer that is being run */
-    traffic calls;        /* those within the parts, and between stages */
-
-    model_dispatch dispatch;
-    double routed_rows;
+    part_cost parts[PART_KINDS]; /* zero for a kind that the model lacks */
+    double recomputed_bytes;     /* the most activations that recomputing one layer brings back */
+    call_table calls;            /* all but the data-parallel ones */
+    micro_batch batch;
 } part_costs;
 
-/* `mesh` must outlive the costs. */
-void parts_cost(const training_job *job, const model_layout *layout, const device_mesh *mesh,
+/* `mesh` must outlive the costs. They also point into themselves, so they cannot be copied. */
+void cost_parts(const training_job *job, const model_layout *layout, const device_mesh *mesh,
                 part_costs *costs);
 
-/* The same for a layout that differs from the last only in `recompute`, so that its calls stand. */
-void parts_cost_again(const training_job *job, const model_layout *layout, part_costs *costs);
-
-static inline double part_s(const part_cost *part)
-{
-    return part->pass_s[FORWARD] + part->pass_s[BACKWARD];
-}
+/* Updates the costs after a change to the layout's `recompute` alone, which alters no call. */
+void cost_layers(const model_layout *layout, part_costs *costs);
 
 #endif

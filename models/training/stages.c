@@ -4,19 +4,20 @@
 
 #include <string.h>
 
-int spare_slots(int layers, int chunks)
+int short_chunks(int layers, int chunks)
 {
     return divide_up(layers, chunks) * chunks - layers;
 }
 
-static bool is_short(int chunks, int spare, int chunk)
+static bool is_short(int chunks, int shortened, int chunk)
 {
-    return spare < END_SLOTS ? chunk >= chunks - spare : chunk == 0 || chunk > chunks - spare;
+    return shortened < END_SLOTS ? chunk >= chunks - shortened
+                                 : chunk == 0 || chunk > chunks - shortened;
 }
 
 int chunk_layers(int layers, int chunks, int chunk)
 {
-    return divide_up(layers, chunks) - is_short(chunks, spare_slots(layers, chunks), chunk);
+    return divide_up(layers, chunks) - is_short(chunks, short_chunks(layers, chunks), chunk);
 }
 
 void stages_split(const architecture *model, int pp, int vp, stage_list *list)
@@ -24,15 +25,17 @@ void stages_split(const architecture *model, int pp, int vp, stage_list *list)
     pipeline_stage *stages = list->stages;
     memset(stages, 0, (size_t)pp * sizeof *stages);
     int chunks = pp * vp;
-    int most = divide_up(model->layers, chunks);
-    int spare = spare_slots(model->layers, chunks);
+    int max_layers = divide_up(model->layers, chunks);
+    int shortened = short_chunks(model->layers, chunks);
     const unsigned char *kind = model->kinds;
-    for (int round = 0; round < vp; round++)
+    for (int virtual_stage = 0; virtual_stage < vp; virtual_stage++)
         for (int rank = 0; rank < pp; rank++)
-            for (int left = most - is_short(chunks, spare, round * pp + rank); left > 0; left--)
+            for (int left = max_layers - is_short(chunks, shortened, virtual_stage * pp + rank);
+                 left > 0; left--)
                 stages[rank].parts[*kind++]++;
     stages[0].parts[PART_EMBEDDING] = stages[pp - 1].parts[PART_HEAD] = 1;
 
+    /* Neighbouring ranks that hold the same parts are merged, in place. */
     list->vp = vp;
     list->count = 0;
     for (int rank = 0; rank < pp; rank++) {
@@ -45,10 +48,10 @@ void stages_split(const architecture *model, int pp, int vp, stage_list *list)
     }
 }
 
-int stage_layers(const pipeline_stage *held)
+int stage_layers(const pipeline_stage *stage)
 {
     int layers = 0;
     for (int kind = 0; kind < LAYER_KINDS; kind++)
-        layers += held->parts[kind];
+        layers += stage->parts[kind];
     return layers;
 }

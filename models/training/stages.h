@@ -1,19 +1,20 @@
-/* Dealing the layers out to a pipeline's ranks. */
+/* Dividing a model's layers among the ranks of a pipeline. The layers are cut into pp x vp chunks
+ * (virtual stages), and chunk c runs on rank c mod pp. */
 #ifndef MODELS_TRAINING_STAGES_H
 #define MODELS_TRAINING_STAGES_H
 
-#include "transformer.h"
+#include "models/transformer/architecture.h"
 
 enum {
-    END_SLOTS = 2, /* the embedding and the head may each take a layer's place */
+    END_SLOTS = 2, /* the embedding and the head may each take a layer's place in a chunk */
     MAX_STAGES = MAX_LAYERS + END_SLOTS
 };
 
-/* Neighbouring pipeline ranks that hold the same. */
+/* A run of neighbouring pipeline ranks that hold the same kinds of layer, and so cost the same. */
 typedef struct pipeline_stage {
     short first_rank;
     short ranks;
-    short parts[PART_KINDS];
+    short parts[PART_KINDS]; /* how many of each kind one of those ranks holds */
 } pipeline_stage;
 
 typedef struct stage_list {
@@ -22,15 +23,14 @@ typedef struct stage_list {
     pipeline_stage stages[MAX_STAGES];
 } stage_list;
 
-/* Places that are left over when each of the pp x vp chunks has room for as many layers. */
-int spare_slots(int layers, int chunks);
+/* How many chunks are one layer short, because the layers do not divide evenly. */
+int short_chunks(int layers, int chunks);
 
-/* Chunk c runs on rank c mod pp. The last chunk, then the first, then those before the last are a
- * layer short. */
+/* The last chunk is shortened first, for the head; then the first; then those before the last. */
 int chunk_layers(int layers, int chunks, int chunk);
 
 void stages_split(const architecture *model, int pp, int vp, stage_list *list);
 
-int stage_layers(const pipeline_stage *held);
+int stage_layers(const pipeline_stage *stage);
 
 #endif

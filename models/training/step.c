@@ -4,91 +4,98 @@
 
 #include <string.h>
 
-/* For each weight that a rank owns: the gradient's norm and clipping, Adam, and the 16-bit copy. */
+/* The optimiser's memory traffic for each weight that a rank owns: the gradient's norm, its
+ * clipping, Adam, and the cast to 16 bits. */
 static const double UPDATE_BYTES = 4 + 8 + 28 + 6;
 
-static void book_parts(const step_basis *basis, const pipeline_stage *held, model_step *step,
-                       ledger *book)
+/* Adds the compute and the calls of every micro-batch in the stage's layers, embedding and head. */
+static void add_parts(const step_inputs *inputs, const pipeline_stage *stage, model_step *step,
+                      collective_totals *totals)
 {
     for (int kind = 0; kind < PART_KINDS; kind++) {
-        const part_cost *part = &basis->costs->parts[kind];
-        double runs = (double)held->parts[kind] * step->micro_batches;
+        const part_cost *part = &inputs->costs->parts[kind];
+        double runs = (double)stage->parts[kind] * step->micro_batches;
         step->host_s += runs * part->host_s;
         for (int pass = 0; pass < PASSES && runs > 0; pass++) {
-            const pass_work *done = &part->done.passes[pass];
-            step->compute_s += runs * done->compute_s;
-            for (int why = 0; why < LAYER_PURPOSES; why++) {
-                book->counts[why] += runs * done->calls[why];
-                book->exposed_s[why] += runs * done->exposed_s[why];
+            const pass_work *during = &part->work.passes[pass];
+            step->compute_s += runs * during->compute_s;
+            for (int purpose = 0; purpose < LAYER_PURPOSES; purpose++) {
+                totals->counts[purpose] += runs * during->calls[purpose];
+                totals->exposed_s[purpose] += runs * during->exposed_s[purpose];
             }
         }
     }
     step->compute_s += step->host_s;
 }
 
-/* Without interleaving, a stage has nothing else to do while it waits. Nor has it while the
- * pipeline fills and drains, when each chunk but the first waits for a round of micro-batches to
- * come round the ranks. Returns what a micro-batch is then delayed on each rank. */
-static double book_pipeline(const step_basis *basis, const model_step *step, ledger *book)
+/* Adds the sends between stages, and returns the time for which they hold up one micro-batch on one
+ * rank if nothing hides them. They overlap with compute only in an interleaved pipeline, where a
+ * rank has another chunk to work on, and only in its steady state: not in warm-up or cool-down. */
+static double add_pipeline_calls(const step_inputs *inputs, const model_step *step,
+                                 collective_totals *totals)
 {
     int batches = step->micro_batches;
-    const model_layout *layout = basis->layout;
-    const transfer *transfers = book->calls.transfers;
+    const model_layout *layout = inputs->layout;
+    const predicted_call *calls = totals->calls.of;
     if (layout->pp == 1)
         return 0;
+    /* Each chunk sends forward and backward, but for the two ends of the pipeline. */
     double sends = 2 * layout->vp - (layout->pp == 2);
-    load sent = load_times(transfers[PP_SEND].each, sends);
-    bool hides = job_overlaps(basis->job) && layout->vp > 1;
-    double steady_s = exposed_beside(basis->job, sent, hides ? step->compute_s / batches : 0);
-    double unsteady = round_batches(basis) * (1 - 1.0 / layout->vp);
-    double gather_s = sends * transfers[PP_GATHER].each.time_s;
-    book->counts[PP_SEND] = book->counts[PP_GATHER] = sends * batches;
-    book->exposed_s[PP_SEND] = sent.time_s * unsteady + steady_s * (batches - unsteady);
-    book->exposed_s[PP_GATHER] = gather_s * batches;
-    book->counts[PP_TIED] = 1;
-    book->exposed_s[PP_TIED] = transfers[PP_TIED].each.time_s;
+    call_cost sent = cost_times(calls[PP_SEND].cost, sends);
+    bool hides = job_overlaps(inputs->job) && layout->vp > 1;
+    double steady_s = exposed_time_s(inputs->job, sent, hides ? step->compute_s / batches : 0);
+    double warm_up_batches = micro_batch_group(inputs) * (1 - 1.0 / layout->vp);
+    double gather_s = sends * calls[PP_GATHER].cost.time_s;
+    totals->counts[PP_SEND] = totals->counts[PP_GATHER] = sends * batches;
+    totals->exposed_s[PP_SEND] =
+        sent.time_s * warm_up_batches + steady_s * (batches - warm_up_batches);
+    totals->exposed_s[PP_GATHER] = gather_s * batches;
+    totals->counts[PP_TIED] = 1;
+    totals->exposed_s[PP_TIED] = calls[PP_TIED].cost.time_s;
     return sent.time_s + gather_s;
 }
 
-static double optimizer_s(const step_basis *basis, weights held)
+static double optimizer_s(const step_inputs *inputs, weight_count weights)
 {
-    double owned = owned_weights(basis, held);
-    double zeroed = basis->layout->zero == MODEL_ZERO_FULL ? owned : held.dense + held.routed;
-    return stream_s(&basis->job->rates, UPDATE_BYTES * owned + 4 * zeroed);
+    double owned = owned_weights(inputs, weights);
+    double zeroed_gradients =
+        inputs->layout->zero == MODEL_ZERO_FULL ? owned : weights.dense + weights.routed;
+    return memory_bound_s(&inputs->job->rates, UPDATE_BYTES * owned + 4 * zeroed_gradients);
 }
 
-static void sum_up(const step_basis *basis, const ledger *book, model_step *step)
+static void sum_up(const step_inputs *inputs, const collective_totals *totals, model_step *step)
 {
-    const training_job *job = basis->job;
+    const training_job *job = inputs->job;
     step->step_s = step->compute_s + step->bubble_s;
-    for (purpose why = 0; why < PURPOSES; why++) {
-        model_dimension dimension = purpose_dimension(why);
-        step->step_s += book->exposed_s[why];
-        step->exposed_s[dimension] += book->exposed_s[why];
-        step->traffic_s[dimension] += booked(book, why).time_s;
-        step->sent_bytes[dimension] += booked(book, why).sent_bytes;
+    for (call_purpose purpose = 0; purpose < PURPOSES; purpose++) {
+        model_dimension dimension = purposes[purpose].dimension;
+        step->step_s += totals->exposed_s[purpose];
+        step->exposed_s[dimension] += totals->exposed_s[purpose];
+        step->traffic_s[dimension] += total_cost(totals, purpose).time_s;
+        step->sent_bytes[dimension] += total_cost(totals, purpose).sent_bytes;
     }
-    step->tokens_per_s = (double)job->asked.global_batch * job->asked.seq / step->step_s;
+    step->tokens_per_s = (double)job->settings.global_batch * job->settings.seq / step->step_s;
     step->mfu = step->tokens_per_s * job->flops_per_token /
-                (job->asked.gpus * peak_flops_per_s(job->accelerator, job->asked.precision));
-    const training_description *attained = &job->accelerator->training;
-    step->expected_error = job->model->experts ? attained->expert_error : attained->dense_error;
+                (job->settings.gpus * peak_flops_per_s(job->accelerator, job->settings.precision));
+    const training_description *tuned = &job->accelerator->training;
+    step->expected_error = job->model->experts ? tuned->expert_error : tuned->dense_error;
 }
 
-void step_time(const step_basis *basis, const pace *found, model_step *step, ledger *book)
+void step_time(const step_inputs *inputs, const pipeline_timing *timing, model_step *step,
+               collective_totals *totals)
 {
-    book->calls = basis->costs->calls;
-    memset(book->counts, 0, sizeof book->counts);
-    memset(book->exposed_s, 0, sizeof book->exposed_s);
-    step->micro_batches = found->batches;
-    book_parts(basis, found->slowest, step, book);
-    double delay_s = book_pipeline(basis, step, book);
-    if (basis->layout->zero == MODEL_ZERO_FULL)
-        delay_s += book_fully_sharded(basis, found, step, book);
+    totals->calls = inputs->costs->calls;
+    memset(totals->counts, 0, sizeof totals->counts);
+    memset(totals->exposed_s, 0, sizeof totals->exposed_s);
+    step->micro_batches = timing->micro_batches;
+    add_parts(inputs, timing->slowest, step, totals);
+    double delay_s = add_pipeline_calls(inputs, step, totals);
+    if (inputs->layout->zero == MODEL_ZERO_FULL)
+        delay_s += add_fsdp_calls(inputs, timing, step, totals);
     else
-        book_once_a_step(basis, found, book);
-    step->bubble_s = bubble_s(basis, found, delay_s);
-    step->optimizer_s = optimizer_s(basis, found->most_held);
+        add_ddp_calls(inputs, timing, totals);
+    step->bubble_s = bubble_s(inputs, timing, delay_s);
+    step->optimizer_s = optimizer_s(inputs, timing->heaviest_weights);
     step->compute_s += step->optimizer_s;
-    sum_up(basis, book, step);
+    sum_up(inputs, totals, step);
 }

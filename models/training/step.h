@@ -1,23 +1,14 @@
-/* A whole training step, from the costs of its parts and their places in the pipeline. */
+/* The time and the peak memory of a whole training step. */
 #ifndef MODELS_TRAINING_STEP_H
 #define MODELS_TRAINING_STEP_H
 
-#include "pace.h"
+#include "pipeline.h"
 
-/* Every call of a step, on the rank that sets the pace. */
-typedef struct ledger {
-    traffic calls;
-    double counts[PURPOSES];
-    double exposed_s[PURPOSES];
-} ledger;
+/* Sets the memory fields of `step`, for the rank that needs the most. */
+void step_memory(const step_inputs *inputs, model_step *step);
 
-static inline load booked(const ledger *book, purpose why)
-{
-    return load_times(book->calls.transfers[why].each, book->counts[why]);
-}
-
-/* Each fills in its own fields of `step`. */
-void step_memory(const step_basis *basis, model_step *step);
-void step_time(const step_basis *basis, const pace *found, model_step *step, ledger *book);
+/* Sets `totals`, and the time fields of `step`, which must be zero to begin with. */
+void step_time(const step_inputs *inputs, const pipeline_timing *timing, model_step *step,
+               collective_totals *totals);
 
 #endif

@@ -1,8 +1,10 @@
-/* What a micro-batch costs in one part of the model, built up operation by operation. */
+/* The compute, communication and activation memory of one micro-batch, in a layer, the embedding
+ * or the head. Each add_ function adds an operation's forward and backward passes to `sum`. */
 #ifndef MODELS_TRAINING_WORK_H
 #define MODELS_TRAINING_WORK_H
 
-#include "traffic.h"
+#include "calls.h"
+#include "models/transformer/operations.h"
 
 enum {
     FORWARD,
@@ -10,77 +12,83 @@ enum {
     PASSES
 };
 
+enum {
+    NORM_BACKWARD_BYTES = 6 /* for each value: it reads an input and a gradient, and writes one */
+};
+
 typedef struct pass_work {
     double compute_s;
-    double operations;        /* that the host issues */
-    double waited_operations; /* those that it cannot issue ahead, since they need a result */
+    double launches;          /* the kernels and collectives that the host launches */
+    double blocking_launches; /* those that it cannot launch ahead, since it needs a result */
     double calls[LAYER_PURPOSES];
-    double exposed_s[LAYER_PURPOSES];
+    double exposed_s[LAYER_PURPOSES]; /* the time of those calls that overlap does not hide */
 } pass_work;
 
 typedef struct work {
     pass_work passes[PASSES];
-    double saved_bytes;      /* from the forward pass for the backward pass */
-    double recomputed_bytes; /* dropped, and brought back for one layer at a time */
+    double saved_bytes;      /* activations that are kept for the backward pass */
+    double recomputed_bytes; /* activations that are dropped, and recomputed a layer at a time */
 } work;
 
 /* A micro-batch on one rank. */
 typedef struct micro_batch {
     const training_job *job;
     const model_layout *layout;
-    const traffic *calls;
-    double tokens;       /* that its tensor group has */
-    double outer_tokens; /* that it has itself, outside the tensor-split blocks */
-    double routed_rows;  /* that its experts receive, if it is the busiest */
-    bool fans_out;       /* its tokens go to their experts by MODEL_DISPATCH_FAN_OUT */
+    const call_table *calls;
+    double tokens;        /* in the tensor-parallel GEMMs */
+    double norm_tokens;   /* in norms and residuals; 1/tp of them with sequence parallelism */
+    double routed_tokens; /* the copies of tokens that the busiest EP rank's experts receive */
+    model_dispatch dispatch;
 } micro_batch;
 
-/* A weight matrix, or a batch of them, and the tokens that pass through each. */
+/* `count` linear layers of one shape, such as a rank's experts, each with `tokens` tokens. */
 typedef struct linear {
-    double batch;
+    double count;
     double tokens;
-    double inputs;
-    double outputs;
+    projection matrix;
     bool fp8;
 } linear;
 
-/* Compute that a collective can hide behind. */
-typedef struct window {
+/* The time of a linear layer's GEMMs in each pass, with which collectives may overlap. */
+typedef struct gemm_times {
     double pass_s[PASSES];
-} window;
+} gemm_times;
 
-void work_add(work *sum, const work *more_work);
+void work_add(work *sum, const work *added);
 
-/* Repeats the forward pass of `again` during the backward pass. */
-void work_recompute(work *sum, const work *again);
+/* Repeats the forward pass of `repeated` during the backward pass of `sum`. */
+void work_recompute(work *sum, const work *repeated);
 
-/* An operation that moves so many bytes in each pass. */
-void add_stream(work *sum, const micro_batch *batch, double forward_bytes, double backward_bytes);
+/* A memory-bound kernel in each pass in which it reads or writes any bytes. */
+void add_elementwise(work *sum, const micro_batch *batch, double forward_bytes,
+                     double backward_bytes);
 
-/* The product and its two gradients. What it saves is left to the caller. */
-window add_linear(work *sum, const micro_batch *batch, linear shape);
+/* The forward GEMM and those of its two gradients. The caller counts the saved activations. */
+gemm_times add_linear(work *sum, const micro_batch *batch, linear layer);
 
-void add_calls(work *sum, const micro_batch *batch, int pass, purpose why, double count,
-               double window_s);
+/* `count` calls in one pass, which can overlap with `compute_s` of compute. */
+void add_calls(work *sum, const micro_batch *batch, int pass, call_purpose purpose, double count,
+               double compute_s);
 
-/* A norm before a block, and the residual sum after it. */
+/* The norm before attention or an MLP, and the residual sum after it. */
 void add_norm_and_residual(work *sum, const micro_batch *batch);
 
-/* The traffic into a block's first product, which is split by columns, and out of its last. */
-void add_tensor_entry(work *sum, const micro_batch *batch, window product);
-void add_tensor_exit(work *sum, const micro_batch *batch, window product);
+/* The TP collectives of a column-parallel or a row-parallel linear layer. */
+void add_column_parallel_calls(work *sum, const micro_batch *batch, gemm_times gemms);
+void add_row_parallel_calls(work *sum, const micro_batch *batch, gemm_times gemms);
 
-/* Of each value that a product keeps of its input. */
-static inline double kept_input_bytes(const micro_batch *batch)
+/* The size of each input value that a linear layer saves for its backward pass. */
+static inline double saved_input_bytes(const micro_batch *batch)
 {
     return job_is_fp8(batch->job) ? 1 : 2;
 }
 
-/* Flash attention recomputes its own scores, so "selective" then turns to the next cheapest. */
-static inline bool recomputes_small_operations(const micro_batch *batch)
+/* Flash attention saves no scores, so selective recomputation then repeats the norms, the experts'
+ * activation function and latent attention's up-projections. */
+static inline bool recomputes_cheap_operations(const micro_batch *batch)
 {
     return batch->layout->recompute == MODEL_RECOMPUTE_SELECTIVE &&
-           batch->job->asked.attention == MODEL_ATTENTION_FLASH;
+           batch->job->settings.attention == MODEL_ATTENTION_FLASH;
 }
 
 #endif

@@ -102,6 +102,35 @@ START_TEST(fixed_degrees_rank_their_variants)
 }
 END_TEST
 
+START_TEST(an_open_schedule_gives_the_best_of_all_schedules)
+{
+    scenario asked = {"dgx-h100", LLAMA_70B, JOB(64, 64, 4096), LAYOUT(.pp = 4)};
+    model_layout layout = MODEL_LAYOUT_INIT;
+    step_at(plan_of(&asked), 0, &layout);
+    ck_assert_int_eq(layout.schedule, MODEL_SCHEDULE_1F1B);
+
+    double best_s = INFINITY;
+    for (int schedule = 0; model_word(MODEL_WORDS_SCHEDULE, schedule); schedule++) {
+        asked.layout.schedule = (model_schedule)schedule;
+        model_step step = step_at(plan_of(&asked), 0, NULL);
+        if (schedule != MODEL_SCHEDULE_AUTO && step.fits)
+            best_s = fmin(best_s, step.step_s);
+    }
+    int automatic = 0;
+    ck_assert_int_eq(model_parse_word(MODEL_WORDS_SCHEDULE, "auto", &automatic, NULL), MODEL_OK);
+    ck_assert_int_eq(automatic, MODEL_SCHEDULE_AUTO);
+    asked.layout.schedule = MODEL_SCHEDULE_AUTO;
+    const model_plan *plan = plan_of(&asked);
+    for (size_t i = 0; i < model_plan_count(plan); i++) {
+        step_at(plan, i, &layout);
+        ck_assert_int_ne(layout.schedule, MODEL_SCHEDULE_AUTO);
+    }
+    assert_close(step_at(plan, 0, &asked.layout).step_s, best_s);
+    asked.layout.schedule = MODEL_SCHEDULE_AUTO;
+    assert_close(step_of(&asked).step_s, best_s);
+}
+END_TEST
+
 START_TEST(ties_are_the_layouts_within_the_models_error)
 {
     const model_plan *plan =
@@ -167,6 +196,8 @@ static const struct {
     {ON_H100(LLAMA_8B, 8, 8, 4096, .pp = 8, .vp = 5), MODEL_ERROR_LAYOUT,
      "more stages than the 32 layers"},
     {ON_H100(LLAMA_8B, 8, 8, 4096, .pp = 1, .vp = 2), MODEL_ERROR_LAYOUT, "needs pp above 1"},
+    {ON_H100(LLAMA_8B, 8, 8, 4096, .schedule = (model_schedule)99), MODEL_ERROR_ARGUMENT,
+     "schedule"},
     {ON_H100(LLAMA_8B, 8, 8, 4100, .cp = 4), MODEL_ERROR_LAYOUT,
      "seq 4100 is not divisible by 2 x cp 4"},
     {ON_H100(LLAMA_8B, 8, 8, 4100, .tp = 8, .sequence_parallel = ON), MODEL_ERROR_LAYOUT,
@@ -258,6 +289,7 @@ Suite *make_suite(void)
     add_table_test(tests, pruning_loses_nothing_against_trying_every_layout, searches);
     tcase_add_test(tests, what_is_given_stays_fixed);
     tcase_add_test(tests, fixed_degrees_rank_their_variants);
+    tcase_add_test(tests, an_open_schedule_gives_the_best_of_all_schedules);
     tcase_add_test(tests, ties_are_the_layouts_within_the_models_error);
     tcase_add_test(tests, a_layout_given_in_full_is_evaluated_though_it_does_not_fit);
     tcase_add_test(tests, the_nearest_miss_is_the_least_memory_that_would_do);

@@ -14,26 +14,26 @@ START_TEST(an_ideal_accelerator_does_six_flops_for_each_weight_and_token)
     scenario asked = {IDEAL, LLAMA_8B, JOB(1, 4, 8192), MODEL_LAYOUT_INIT};
     double head = 128256.0 * 4096;
     double layers = LLAMA_8B_WEIGHTS - 2 * head;
-    double scores = 32 * 8192.0 * 4096; /* causal: half of two products */
-    double s_per_product = 2 * 4 * 8192 / 989e12;
+    double scores = 32 * 8192.0 * 4096; /* causal: half of two GEMMs */
+    double s_per_multiply_add = 2 * 4 * 8192 / 989e12;
     model_step step = step_of(&asked);
-    ck_assert_double_eq_tol(step.step_s / (3 * (layers + head) + 3.5 * scores) / s_per_product, 1,
-                            0.015);
-    ck_assert_double_eq_tol(step.mfu * step.step_s / (3 * (layers + head + scores)) / s_per_product,
-                            1, 1e-3);
+    ck_assert_double_eq_tol(step.step_s / (3 * (layers + head) + 3.5 * scores) / s_per_multiply_add,
+                            1, 0.015);
+    ck_assert_double_eq_tol(
+        step.mfu * step.step_s / (3 * (layers + head + scores)) / s_per_multiply_add, 1, 1e-3);
     assert_close(step.tokens_per_s, 4 * 8192 / step.step_s);
 
     asked.layout.recompute = MODEL_RECOMPUTE_FULL;
     ck_assert_double_eq_tol(
-        (step_of(&asked).step_s - step.step_s) / (layers + scores) / s_per_product, 1, 0.015);
+        (step_of(&asked).step_s - step.step_s) / (layers + scores) / s_per_multiply_add, 1, 0.015);
     asked.layout.recompute = MODEL_RECOMPUTE_NONE;
-    asked.job.precision = MODEL_PRECISION_FP8; /* only the layers' products are twice as quick */
-    ck_assert_double_eq_tol((step.step_s - step_of(&asked).step_s) / (1.5 * layers) / s_per_product,
-                            1, 0.015);
+    asked.job.precision = MODEL_PRECISION_FP8; /* only the layers' GEMMs are twice as quick */
+    ck_assert_double_eq_tol(
+        (step.step_s - step_of(&asked).step_s) / (1.5 * layers) / s_per_multiply_add, 1, 0.015);
 }
 END_TEST
 
-START_TEST(small_products_are_less_efficient)
+START_TEST(small_gemms_are_less_efficient)
 {
     scenario asked = {"dgx-h100", LLAMA_8B, JOB(1, 64, 128), LAYOUT(.micro_batch = 1)};
     double small_mfu = step_of(&asked).mfu;
@@ -176,7 +176,7 @@ Suite *make_suite(void)
     TCase *tests;
     Suite *suite = suite_of("steps", &tests);
     tcase_add_test(tests, an_ideal_accelerator_does_six_flops_for_each_weight_and_token);
-    tcase_add_test(tests, small_products_are_less_efficient);
+    tcase_add_test(tests, small_gemms_are_less_efficient);
     tcase_add_test(tests, overlap_hides_traffic_at_a_cost);
     tcase_add_test(tests, a_slow_link_costs_nothing_more_while_it_stays_hidden);
     tcase_add_test(tests, imbalance_slows_the_experts_and_their_traffic);

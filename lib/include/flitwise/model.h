@@ -471,12 +471,12 @@ typedef enum model_workload {
 typedef enum model_precision {
     MODEL_PRECISION_BF16,
     MODEL_PRECISION_FP16,
-    MODEL_PRECISION_FP8 /**< in the layers' matrix products; the rest stays in 16 bits */
+    MODEL_PRECISION_FP8 /**< in the layers' GEMMs; the rest stays in 16 bits */
 } model_precision;
 
 typedef enum model_attention {
     MODEL_ATTENTION_FLASH,
-    MODEL_ATTENTION_PLAIN /**< writes its scores to memory */
+    MODEL_ATTENTION_PLAIN /**< unfused: it writes its scores to memory */
 } model_attention;
 
 typedef enum model_toggle {
@@ -486,7 +486,7 @@ typedef enum model_toggle {
 } model_toggle;
 
 /** What is to be run; none of it is searched. Set `gpus`, `global_batch` and `seq`. Zero in any
- *  other field means its default. */
+ *  other field means its default, which follows the semicolon in its comment. */
 typedef struct model_job {
     size_t size;
     model_workload workload;
@@ -508,7 +508,7 @@ typedef enum model_zero {
     MODEL_ZERO_AUTO,
     MODEL_ZERO_REPLICATED,
     MODEL_ZERO_OPTIMIZER, /**< a distributed optimiser */
-    MODEL_ZERO_FULL       /**< weights and gradients are sharded too */
+    MODEL_ZERO_FULL       /**< FSDP: weights and gradients are sharded too */
 } model_zero;
 
 typedef enum model_recompute {
@@ -527,12 +527,14 @@ typedef enum model_cp_exchange {
 typedef enum model_dispatch {
     MODEL_DISPATCH_AUTO, /**< the quicker if the job overlaps; otherwise an all-to-all */
     MODEL_DISPATCH_ALLTOALL,
-    MODEL_DISPATCH_FAN_OUT /**< one send to each domain, or within one to each rank, that a token is
-                              routed to */
+    MODEL_DISPATCH_FAN_OUT /**< DeepEP-style: a token is sent once to each NVLink domain that it is
+ routed to or, within one domain, once to each rank */
 } model_dispatch;
 
+/** Zero is 1F1B, so the schedule is searched only on request. */
 typedef enum model_schedule {
-    MODEL_SCHEDULE_1F1B /**< interleaved when vp is above 1 */
+    MODEL_SCHEDULE_1F1B, /**< the default; interleaved when vp is above 1 */
+    MODEL_SCHEDULE_AUTO  /**< tries every schedule; a plan's layouts name the one that was chosen */
 } model_schedule;
 
 /** How a job is spread: gpus = tp x cp x dp x pp. Experts are not tensor-split, so ep divides
@@ -558,7 +560,7 @@ typedef struct model_layout {
 #define MODEL_LAYOUT_INIT MODEL_SIZED(model_layout)
 
 /** step_s = compute_s + bubble_s + the sum of exposed_s, on the slowest pipeline rank.
- *  memory_bytes = weights + gradients + optimizer + activations, on the fullest. */
+ *  memory_bytes = weights + gradients + optimizer + activations, on the fullest rank. */
 typedef struct model_step {
     size_t size;
     double step_s;
@@ -571,7 +573,7 @@ typedef struct model_step {
     double optimizer_s; /**< the part of compute_s that updates the weights */
     double host_s;      /**< the part of compute_s spent waiting for the host to launch work */
     double bubble_s;
-    double exposed_s[MODEL_MAX_DIMENSIONS];  /**< by model_dimension, with what overlap costs */
+    double exposed_s[MODEL_MAX_DIMENSIONS];  /**< by model_dimension: what overlap does not hide */
     double traffic_s[MODEL_MAX_DIMENSIONS];  /**< the same traffic if none were hidden */
     double sent_bytes[MODEL_MAX_DIMENSIONS]; /**< by a rank: size x count x model_bus_factor() */
 
@@ -588,7 +590,8 @@ typedef struct model_step {
 } model_step;
 #define MODEL_STEP_INIT MODEL_SIZED(model_step)
 
-/** Predicts one layout, whether or not it fits, with no lock, allocation or I/O. */
+/** Predicts one layout, whether or not it fits, with no lock, allocation or I/O. With
+ *  MODEL_SCHEDULE_AUTO it gives the quickest schedule that fits, or else the nearest miss. */
 MODEL_API model_status model_step_predict(const model_system *system,
                                           const model_transformer *transformer,
                                           const model_job *job, const model_layout *layout,
@@ -616,7 +619,7 @@ MODEL_API void model_plan_close(model_plan *plan);
 
 MODEL_API size_t model_plan_count(const model_plan *plan);
 
-/** How many layouts the search weighed. */
+/** How many layouts the search considered. */
 MODEL_API size_t model_plan_searched(const model_plan *plan);
 
 /** The job, with its defaults filled in but for `imbalance`, which depends on the layout. */
@@ -635,7 +638,7 @@ typedef struct model_collective {
     model_algorithm algorithm;
     int ranks;
     int stride;
-    int tier; /**< the busiest */
+    int tier; /**< the tier that limits the call */
     const char *tier_name;
     int64_t bytes;    /**< of one call, as in a model_query */
     int64_t count;    /**< calls in a step */

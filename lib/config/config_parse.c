@@ -1,4 +1,5 @@
-/* JSON is YAML's flow style, so libyaml reads it. */
+/* Parsing a config.json into dotted keys. JSON is YAML's flow style, so libyaml reads it, and gives
+ * the line of each key for messages. */
 #include "config.h"
 
 #include <stdio.h>
@@ -8,18 +9,18 @@
 
 enum {
     MAX_DEPTH = 32,
-    KEPT_DEPTH = 3, /* as in text_config.ffn_config.moe_top_k */
+    KEPT_DEPTH = 3, /* the deepest keys that are kept, such as text_config.ffn_config.moe_top_k */
     PATH_CAPACITY = 256
 };
 
 typedef struct json_walk {
     config *file;
     int depth;
-    int skipped_from; /* the depth of the list or deep object that is open; 0 if there is none */
-    bool has_key;
+    int skipped_from; /* the depth of the list or too-deep object that we are in; otherwise 0 */
+    bool has_key;     /* a key has been read, and its value comes next */
     bool has_root;
     char path[PATH_CAPACITY];
-    size_t path_lengths[KEPT_DEPTH + 1];
+    size_t path_lengths[KEPT_DEPTH + 1]; /* of the enclosing object's path, at each depth */
 } json_walk;
 
 static void fail_at(config *file, size_t line, const char *cause, const char *detail)
@@ -60,7 +61,8 @@ static void add_entry(json_walk *walk, const yaml_event_t *event, config_kind ki
     walk->has_key = false;
 }
 
-/* YAML would take a comment and the key after it for one bare word, and so lose the key. */
+/* Keys must be quoted. Otherwise a // comment and the key after it would be read as one bare key.
+ */
 static void take_key(json_walk *walk, const yaml_event_t *event)
 {
     if (event->type != YAML_SCALAR_EVENT || event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE) {
@@ -93,6 +95,7 @@ static void take_value(json_walk *walk, const yaml_event_t *event)
         walk->path_lengths[walk->depth] = strlen(walk->path);
 }
 
+/* Inside a list or a too-deep object, only its own scalars are kept, as its entry's text. */
 static void take_skipped(json_walk *walk, const yaml_event_t *event)
 {
     config *file = walk->file;

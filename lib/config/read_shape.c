@@ -1,8 +1,8 @@
-/* From a config.json's keys to a transformer's shape. */
-#include "transformer.h"
+#include "read_shape.h"
 
 #include "families.h"
 #include "models/arithmetic.h"
+#include "models/transformer/totals.h"
 #include "spelling.h"
 
 #include <stdio.h>
@@ -17,6 +17,7 @@ enum {
     MAX_TOKENS = 1 << 26
 };
 
+/* The synonyms that model families use for a key, with the usual one first. */
 static const char LAYERS[] = "num_hidden_layers n_layer n_layers num_layers";
 static const char HIDDEN[] = "hidden_size n_embd n_embed d_model";
 static const char HEADS[] = "num_attention_heads n_head n_heads";
@@ -33,19 +34,20 @@ static const char SHARED_WIDTH[] = "shared_expert_intermediate_size shared_inter
 
 typedef struct reader {
     config *file;
-    model_transformer *read;
+    model_transformer *transformer;
     architecture *model;
-    family kin;
+    family family;
 } reader;
 
 static bool has(const reader *self, unsigned trait)
 {
-    return self->kin.traits & trait;
+    return self->family.traits & trait;
 }
 
-static int size_or(config *file, const char *keys, int most, int fallback)
+/* A `fallback` of 0 makes the key required. */
+static int size_or(config *file, const char *keys, int maximum, int fallback)
 {
-    return config_value(file, keys) || !fallback ? config_size(file, keys, most) : fallback;
+    return config_value(file, keys) || !fallback ? config_size(file, keys, maximum) : fallback;
 }
 
 /* Some families write -1 for a limit that they do not have. */
@@ -54,26 +56,27 @@ static bool sets_limit(config *file, const char *key)
     return strcmp(config_text(file, key, "-1"), "-1") != 0;
 }
 
-static family guess_family(config *file, model_transformer *read)
+static family guess_family(config *file, model_transformer *transformer)
 {
     const char *activation = config_text(file, "hidden_act hidden_activation", "silu");
     bool gated = strstr(activation, "glu") || is_among(activation, "silu swish");
-    error_set(next_note(read),
+    error_set(next_note(transformer),
               "model_type \"%s\" is not known: its layers are taken to be Llama's, with a %s MLP",
-              read->model_type, gated ? "gated" : "plain");
-    /* At the top of a file, transformers leaves this key out only when it is true. */
+              transformer->model_type, gated ? "gated" : "plain");
+    /* When transformers saves a config, it omits tie_word_embeddings only if that is true. */
     bool tied = !*file->scope && config_value(file, "transformers_version");
     return (family){"", gated ? 0 : PLAIN_MLP, 0, 0, tied ? "tie_word_embeddings=true" : ""};
 }
 
-static family find_family(config *file, model_transformer *read)
+static family find_family(config *file, model_transformer *transformer)
 {
-    if (!*read->model_type)
+    if (!*transformer->model_type)
         config_missing(file, "model_type");
-    const family *known = family_find(read->model_type);
-    return known ? *known : guess_family(file, read);
+    const family *known = family_find(transformer->model_type);
+    return known ? *known : guess_family(file, transformer);
 }
 
+/* A multimodal config may give this key outside its text_config. */
 static bool read_tied(const reader *self)
 {
     config whole = *self->file;
@@ -87,13 +90,13 @@ static bool read_dropout(const reader *self)
 {
     static const char *const keys[] = {"attention_dropout", "hidden_dropout", "residual_dropout",
                                        "attn_pdrop",        "resid_pdrop",    "dropout"};
-    double most = -1;
+    double rate = -1;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        most = max(most, config_number(self->file, keys[i], -1));
-    return most < 0 ? has(self, DROPOUT) : most > 0;
+        rate = max(rate, config_number(self->file, keys[i], -1));
+    return rate < 0 ? has(self, DROPOUT) : rate > 0;
 }
 
-/* MPT names its MLP's class. */
+/* MPT says whether its MLP is gated by naming the MLP's class. */
 static bool read_gated(const reader *self)
 {
     static const char key[] = "ffn_config.ffn_type";
@@ -103,7 +106,7 @@ static bool read_gated(const reader *self)
     return is_among(type, "mptglu") || !has(self, PLAIN_MLP);
 }
 
-static void read_outline(const reader *self)
+static void read_basics(const reader *self)
 {
     config *file = self->file;
     architecture *model = self->model;
@@ -118,10 +121,11 @@ static void read_outline(const reader *self)
     model->biases = config_flag(file, "mlp_bias use_bias enable_bias bias", has(self, BIASES));
     model->dropout = read_dropout(self);
     if (config_flag(file, "parallel_attn use_parallel_residual", has(self, PARALLEL_BLOCKS)))
-        error_set(next_note(self->read), "parallel blocks: attention and the MLP are costed one "
-                                         "after the other, each with its own TP traffic");
+        error_set(next_note(self->transformer),
+                  "parallel blocks: attention and the MLP are costed one "
+                  "after the other, each with its own TP traffic");
     if (size_or(file, "word_embed_proj_dim", MAX_WIDTH, model->hidden) != model->hidden)
-        error_set(next_note(self->read),
+        error_set(next_note(self->transformer),
                   "word_embed_proj_dim: the embedding is counted as if it were hidden_size wide");
 }
 
@@ -129,16 +133,16 @@ static int read_kv_heads(const reader *self)
 {
     config *file = self->file;
     int heads = self->model->heads;
-    bool shares_one =
+    bool is_multi_query =
         config_flag(file, "multi_query", has(self, MULTI_QUERY)) ||
         is_among(config_text(file, "attn_config.attn_type", ""), "multiquery_attention");
-    if (!config_flag(file, "new_decoder_architecture", false) && shares_one) {
-        config_find(file, "num_key_value_heads"); /* multi_query overrides these */
+    if (!config_flag(file, "new_decoder_architecture", false) && is_multi_query) {
+        config_find(file, "num_key_value_heads"); /* mark as read: multi_query overrides them */
         config_find(file, "num_kv_heads");
         return 1;
     }
     if (!config_find(file, KV_HEADS) && self->model->gated)
-        error_set(next_note(self->read),
+        error_set(next_note(self->transformer),
                   "num_key_value_heads is missing: each of the %d heads is given its own keys",
                   heads);
     int kv_heads = size_or(file, KV_HEADS, MAX_HEADS, heads);
@@ -159,7 +163,7 @@ static void read_latent_attention(const reader *self)
     model->key_width = config_size(file, "qk_nope_head_dim", MAX_HEADS) + model->rotary_width;
     model->value_width = config_size(file, "v_head_dim", MAX_HEADS);
     model->kv_heads = model->heads;
-    /* These follow from the above. */
+    /* These keys follow from those above, so they are only marked as read. */
     config_find(file, KV_HEADS);
     config_find(file, "head_dim");
     config_find(file, "qk_head_dim");
@@ -175,7 +179,7 @@ static void read_attention(const reader *self)
         return;
     }
     model->kv_heads = read_kv_heads(self);
-    int implied = self->kin.head_width;
+    int implied = self->family.head_width;
     if (!implied && model->hidden % model->heads == 0)
         implied = model->hidden / model->heads;
     if (!implied && !config_value(file, HEAD_WIDTH))
@@ -186,7 +190,8 @@ static void read_attention(const reader *self)
     model->qk_norm = config_flag(file, "use_qk_norm qk_layernorm", has(self, QK_NORM));
 }
 
-/* Reads a list with an item for each layer. A layer whose item is in `marked` gets `bit`. */
+/* Reads a list with a word for each layer, which must be in `marked` or `unmarked`. A marked layer
+ * gets `bit` in its kind. Returns false if the file has no such list. */
 static bool mark_by_list(const reader *self, const char *key, const char *marked,
                          const char *unmarked, int bit)
 {
@@ -207,8 +212,8 @@ static bool mark_by_list(const reader *self, const char *key, const char *marked
     return true;
 }
 
-/* Reads a list of layers' numbers, and gives those layers `bit` or takes it away. */
-static void mark_by_number(const reader *self, const char *key, int bit, bool gives)
+/* Reads a list of layer indices, and sets or clears `bit` in those layers' kinds. */
+static void mark_by_number(const reader *self, const char *key, int bit, bool sets)
 {
     const config_entry *list = config_value(self->file, key);
     const char *items = list ? text_of(&self->file->texts, list->text) : "";
@@ -218,11 +223,11 @@ static void mark_by_number(const reader *self, const char *key, int bit, bool gi
         if (*end || layer < 0)
             config_refuse(self->file, key, "has \"%s\", which is not a layer's number", word);
         else if (layer < self->model->layers)
-            self->model->kinds[layer] = (self->model->kinds[layer] & ~bit) | (gives ? bit : 0);
+            self->model->kinds[layer] = (self->model->kinds[layer] & ~bit) | (sets ? bit : 0);
     }
 }
 
-/* These lists do no harm while they say that all layers are alike. */
+/* These per-layer lists are accepted only if they say that all layers are alike. */
 static void refuse_unlike_layers(const reader *self)
 {
     char heads[16];
@@ -243,7 +248,7 @@ static void mark_local_layers(const reader *self)
         return;
     int first = config_count(file, "max_window_layers", MAX_TOKENS, 0);
     int global_every = config_count(file, model->chunked ? "no_rope_layer_interval" : PATTERN,
-                                    MAX_LAYERS, self->kin.global_every);
+                                    MAX_LAYERS, self->family.global_every);
     for (int layer = first; layer < model->layers; layer++)
         if (!global_every || (layer + 1) % global_every)
             model->kinds[layer] |= LAYER_LOCAL;
@@ -277,6 +282,7 @@ static int last_routed_layer(const reader *self)
     return (int)min(last, config_count(self->file, "moe_layer_end_index", MAX_TOKENS, last));
 }
 
+/* Without a list of layers, the experts are in every nth layer after the first few dense ones. */
 static void mark_routed_by_rule(const reader *self)
 {
     config *file = self->file;
@@ -304,6 +310,7 @@ static void mark_routed_layers(const reader *self)
     mark_by_number(self, "mlp_only_layers", LAYER_ROUTED, false);
 }
 
+/* In group-limited routing, as in DeepSeek-V3, a token uses only topk_group of n_group groups. */
 static void read_expert_groups(const reader *self)
 {
     config *file = self->file;
@@ -361,11 +368,11 @@ static void read_mlp(const reader *self)
         model->experts = model->experts_per_token = 0;
 }
 
-void read_shape(config *file, model_transformer *read)
+void read_shape(config *file, model_transformer *transformer)
 {
-    reader self = {file, read, &read->shape, find_family(file, read)};
-    config_add_defaults(file, self.kin.defaults);
-    read_outline(&self);
+    reader self = {file, transformer, &transformer->shape, find_family(file, transformer)};
+    config_add_defaults(file, self.family.defaults);
+    read_basics(&self);
     read_attention(&self);
     refuse_unlike_layers(&self);
     read_windows(&self);

@@ -1,20 +1,17 @@
-/* Opening a transformer, and looking at it. */
-#include "transformer.h"
-
+/* The public functions that open a transformer from its config.json, and describe it. */
 #include "database/entry_file.h"
+#include "models/transformer/totals.h"
+#include "read_shape.h"
 #include "sized.h"
+#include "unmodelled.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-model_error *next_note(model_transformer *read)
-{
-    return read->note_count < MAX_NOTES ? &read->notes[read->note_count++] : NULL;
-}
-
-static void read_config(config *file, model_transformer *read)
+/* A multimodal config keeps its language model's keys inside one of two objects. */
+static void read_config(config *file, model_transformer *transformer)
 {
     const char *outer_type = config_text(file, "model_type", NULL);
     if (config_value(file, "text_config"))
@@ -22,27 +19,27 @@ static void read_config(config *file, model_transformer *read)
     else if (config_value(file, "llm_config"))
         file->scope = "llm_config.";
     const char *type = config_text(file, "model_type", outer_type);
-    (void)snprintf(read->model_type, sizeof read->model_type, "%s", type ? type : "");
+    (void)snprintf(transformer->model_type, sizeof transformer->model_type, "%s", type ? type : "");
     refuse_other_architectures(file);
-    read_shape(file, read);
-    note_leftovers(file, read);
+    read_shape(file, transformer);
+    note_unmodelled(file, transformer);
 }
 
 static model_status open_json(const char *json, size_t length_bytes, const char *label,
                               model_transformer **opened, model_error *error)
 {
-    model_transformer *read = calloc(1, sizeof *read);
-    if (!read)
+    model_transformer *transformer = calloc(1, sizeof *transformer);
+    if (!transformer)
         return FAIL_NO_MEMORY(error);
     config file = {.label = label, .scope = "", .error = error};
     config_parse(&file, json, length_bytes);
     if (file.status == MODEL_OK)
-        read_config(&file, read);
+        read_config(&file, transformer);
     config_free(&file);
     if (file.status == MODEL_OK)
-        *opened = read;
+        *opened = transformer;
     else
-        free(read);
+        free(transformer);
     return file.status;
 }
 
@@ -83,8 +80,8 @@ model_status model_transformer_shape(const model_transformer *transformer, model
     if (!transformer || !sized_is_valid(shape))
         return MODEL_ERROR_ARGUMENT;
     const architecture *model = &transformer->shape;
-    model_shape whole = {
-        .size = sizeof whole,
+    model_shape result = {
+        .size = sizeof result,
         .model_type = transformer->model_type,
         .parameters = (int64_t)transformer_parameters(model),
         .active_parameters = (int64_t)transformer_active_parameters(model),
@@ -100,7 +97,7 @@ model_status model_transformer_shape(const model_transformer *transformer, model
         .latent_attention = model->kv_rank > 0,
         .tied_embeddings = model->tied,
     };
-    sized_copy(shape, &whole);
+    sized_copy(shape, &result);
     return MODEL_OK;
 }
 

@@ -26,7 +26,7 @@ static const family families[] = {
     {"cohere2", TIED | PARALLEL_BLOCKS, 0, 4, WINDOW_4096},
     {"gemma", TIED, 256, 0, ""},
     {"gemma2 vaultgemma", TIED, 256, 2, WINDOW_4096},
-    /* Its multimodal files leave out the sizes that equal these. */
+    /* Gemma 3's multimodal configs leave out any size that equals these defaults. */
     {"gemma3 gemma3_text", TIED | QK_NORM, 256, 6,
      WINDOW_4096 " vocab_size=262208 num_attention_heads=8 num_key_value_heads=4"},
 

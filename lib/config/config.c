@@ -26,6 +26,7 @@ const char *config_key(const config *file, const config_entry *entry)
     return strncmp(key, file->scope, length) == 0 ? key + length : NULL;
 }
 
+/* Marks the config as failed. Returns true for its first failure, the only one that is reported. */
 static bool starts_failing(config *file)
 {
     bool is_first = file->status == MODEL_OK;
@@ -34,6 +35,7 @@ static bool starts_failing(config *file)
     return is_first;
 }
 
+/* A file may give a key twice, or under two synonyms, only with the same value. */
 static void check_agreement(config *file, const config_entry *first, const config_entry *second)
 {
     const text_pool *texts = &file->texts;
@@ -129,24 +131,24 @@ bool config_flag(config *file, const char *keys, bool fallback)
     return text ? is_among(text, "true True TRUE 1") : fallback;
 }
 
-static int whole_number(config *file, const char *keys, int least, int most)
+static int whole_number(config *file, const char *keys, int minimum, int maximum)
 {
-    double value = config_number(file, keys, least);
-    if (value >= least && value <= most && value == floor(value))
+    double value = config_number(file, keys, minimum);
+    if (value >= minimum && value <= maximum && value == floor(value))
         return (int)value;
-    config_refuse(file, keys, "must be a whole number from %d to %d, not %.40s", least, most,
+    config_refuse(file, keys, "must be a whole number from %d to %d, not %.40s", minimum, maximum,
                   config_text(file, keys, ""));
-    return least;
+    return minimum;
 }
 
-int config_count(config *file, const char *keys, int most, int fallback)
+int config_count(config *file, const char *keys, int maximum, int fallback)
 {
-    return config_value(file, keys) ? whole_number(file, keys, 0, most) : fallback;
+    return config_value(file, keys) ? whole_number(file, keys, 0, maximum) : fallback;
 }
 
-int config_size(config *file, const char *keys, int most)
+int config_size(config *file, const char *keys, int maximum)
 {
     if (!config_value(file, keys))
         config_missing(file, keys);
-    return whole_number(file, keys, 1, most);
+    return whole_number(file, keys, 1, maximum);
 }

@@ -1,12 +1,11 @@
-/* What a config.json asks for and the step model lacks is refused or named. */
-#include "transformer.h"
+#include "unmodelled.h"
 
 #include "models/arithmetic.h"
 
 #include <string.h>
 
 enum {
-    MOST_NAMED_KEYS = 12
+    MAX_NAMED_KEYS = 12
 };
 
 typedef struct key_meaning {
@@ -25,7 +24,7 @@ static const key_meaning refused[] = {
     {"num_kv_shared_layers cla_share_factor", "layers that share their keys"},
 };
 
-static const key_meaning named[] = {
+static const key_meaning noted[] = {
     {"num_nextn_predict_layers num_mtp_modules mtp_num_layers",
      "multi-token prediction is left out of the parameters, the time and the memory"},
     {"vision_config audio_config", "only the language model is planned"},
@@ -33,7 +32,7 @@ static const key_meaning named[] = {
     {"index_topk", "sparse attention is costed as full attention"},
 };
 
-/* These change no size and no amount of work that the model can see. */
+/* Keys that change neither a size nor any work that the planner counts. */
 static const char *const harmless_keys =
     "architectures auto_map dtype torch_dtype transformers_version use_cache model_type "
     "text_config llm_config tie_word_embeddings hidden_act hidden_activation activation "
@@ -49,15 +48,17 @@ static const char *const harmless_keys =
     "init_std init_device attention_multiplier embedding_multiplier residual_multiplier "
     "moe_norm_min";
 
-/* These are left unread only where a list of the layers, or a switch, overrides them. */
+/* Keys that go unread only when a list of layer types, or a switch, overrides them. */
 static const char *const overridden_keys =
     "sliding_window sliding_window_pattern max_window_layers first_k_dense_replace "
     "num_dense_layers moe_layer_freq decoder_sparse_step interleave_moe_layer_step";
+
+/* A key that contains one of these is harmless too. */
 static const char *const harmless_parts[] = {"token_id", "token_index", "rope_",   "rotary",
                                              "_eps",     "initializer", "router_", "summary_",
                                              "_scal",    "softcap",     "pdrop",   "dropout"};
 
-/* MPT and DBRX keep sizes inside these objects, so each key in them is judged by itself. */
+/* MPT and DBRX keep sizes inside these two objects, so each key in them is judged by itself. */
 static const char *without_group(const char *key)
 {
     static const char *const groups[] = {"attn_config.", "ffn_config."};
@@ -82,7 +83,8 @@ static bool is_set(const config *file, const config_entry *entry)
                                         : entry->kind != CONFIG_NULL;
 }
 
-/* The first of `keys` that is set, within the scope or at the top; NULL if none is. */
+/* Marks `keys` as read, in the scope or outside it. Returns the first that is not 0, false or null;
+ * NULL if there is none. */
 static const char *first_set(config *file, const char *keys)
 {
     const char *first = NULL;
@@ -116,7 +118,7 @@ void refuse_other_architectures(config *file)
                       model_type);
 }
 
-static void note_unread_keys(const config *file, model_transformer *read)
+static void note_unread_keys(const config *file, model_transformer *transformer)
 {
     model_error *note = NULL;
     int count = 0;
@@ -129,16 +131,16 @@ static void note_unread_keys(const config *file, model_transformer *read)
             is_harmless(name))
             continue;
         if (count == 0)
-            error_set(note = next_note(read), "not modelled: %.60s", key);
-        else if (count < MOST_NAMED_KEYS)
+            error_set(note = next_note(transformer), "not modelled: %.60s", key);
+        else if (count < MAX_NAMED_KEYS)
             error_append(note, ", %.60s", key);
         count++;
     }
-    if (count > MOST_NAMED_KEYS)
-        error_append(note, " and %d more keys", count - MOST_NAMED_KEYS);
+    if (count > MAX_NAMED_KEYS)
+        error_append(note, " and %d more keys", count - MAX_NAMED_KEYS);
 }
 
-static void note_defaults(const config *file, model_transformer *read)
+static void note_defaults(const config *file, model_transformer *transformer)
 {
     model_error *note = NULL;
     const char *separator = "";
@@ -147,23 +149,23 @@ static void note_defaults(const config *file, model_transformer *read)
         if (entry->line || !entry->was_read)
             continue;
         if (!*separator)
-            error_set(note = next_note(read), "missing, so set as transformers would: ");
+            error_set(note = next_note(transformer), "missing, so set as transformers would: ");
         error_append(note, "%s%s %s", separator, config_key(file, entry),
                      text_of(&file->texts, entry->text));
         separator = ", ";
     }
 }
 
-void note_leftovers(config *file, model_transformer *read)
+void note_unmodelled(config *file, model_transformer *transformer)
 {
-    note_defaults(file, read);
-    for (size_t i = 0; i < COUNT_OF(named); i++) {
-        const char *key = first_set(file, named[i].keys);
+    note_defaults(file, transformer);
+    for (size_t i = 0; i < COUNT_OF(noted); i++) {
+        const char *key = first_set(file, noted[i].keys);
         if (key)
-            error_set(next_note(read), "%s: %s", key, named[i].meaning);
+            error_set(next_note(transformer), "%s: %s", key, noted[i].meaning);
     }
     if (*file->scope && !first_set(file, "vision_config audio_config"))
-        error_set(next_note(read), "only the language model in %.*s is planned",
+        error_set(next_note(transformer), "only the language model in %.*s is planned",
                   (int)strlen(file->scope) - 1, file->scope);
-    note_unread_keys(file, read);
+    note_unread_keys(file, transformer);
 }

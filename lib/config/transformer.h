@@ -1,0 +1,27 @@
+/* What is behind a model_transformer: a shape, and notes on how its config.json was read. */
+#ifndef LIB_CONFIG_TRANSFORMER_H
+#define LIB_CONFIG_TRANSFORMER_H
+
+#include "models/transformer/architecture.h"
+
+#include <flitwise/model.h>
+
+enum {
+    MAX_NOTES = 12
+};
+
+struct model_transformer {
+    architecture shape;
+    char model_type[64];
+    size_t note_count;
+    model_error notes[MAX_NOTES];
+};
+
+/* A blank note to fill in with error_set(), which also accepts the NULL that says none is left. */
+static inline model_error *next_note(model_transformer *transformer)
+{
+    return transformer->note_count < MAX_NOTES ? &transformer->notes[transformer->note_count++]
+                                               : NULL;
+}
+
+#endif

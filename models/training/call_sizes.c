@@ -1,0 +1,150 @@
+#include "call_sizes.h"
+
+#include "blocks.h"
+#include "models/arithmetic.h"
+#include "models/collective/routing.h"
+
+#include <math.h>
+
+/* The bytes of an FP8 value, with its share of the FP32 scale that every 128 values have. */
+static const double FP8_DISPATCH_BYTES = 1 + 4.0 / 128;
+
+static void size_tensor_calls(call_table *calls, const micro_batch *batch)
+{
+    double values = batch->tokens * batch->job->model->hidden;
+    if (batch->layout->sequence_parallel == MODEL_TOGGLE_ON) {
+        predict_call(calls, TP_GATHER, MODEL_ALL_GATHER, saved_input_bytes(batch) * values);
+        predict_call(calls, TP_SCATTER, MODEL_REDUCE_SCATTER, 2 * values);
+    } else {
+        predict_call(calls, TP_REDUCE, MODEL_ALL_REDUCE, 2 * values);
+    }
+    predict_call(calls, TP_LOSS, MODEL_ALL_REDUCE, 4 * batch->tokens);
+}
+
+/* Each TP rank sends 1/tp of the activations. Without sequence parallelism, the next stage
+ * all-gathers them. */
+static void size_pipeline_calls(call_table *calls, const micro_batch *batch)
+{
+    const architecture *model = batch->job->model;
+    const model_layout *layout = batch->layout;
+    if (layout->pp == 1)
+        return;
+    double bytes = 2 * batch->tokens * model->hidden;
+    predict_call(calls, PP_SEND, MODEL_P2P, bytes / layout->tp);
+    if (layout->sequence_parallel != MODEL_TOGGLE_ON)
+        predict_call(calls, PP_GATHER, MODEL_ALL_GATHER, bytes);
+    if (model->tied)
+        predict_call(calls, PP_TIED, MODEL_ALL_REDUCE,
+                     4.0 * model->vocabulary * model->hidden / layout->tp);
+}
+
+static void size_context_calls(call_table *calls, const micro_batch *batch)
+{
+    const architecture *model = batch->job->model;
+    const model_layout *layout = batch->layout;
+    if (layout->cp == 1)
+        return;
+    /* One head's keys and values. Its queries and outputs are as large, and an all-to-all carries
+     * one of either pair. */
+    double pair_bytes = 2 * batch->tokens * (model->key_width + model->value_width);
+    int kv_heads = kv_heads_on_rank(model, layout->tp);
+    if (layout->cp_exchange == MODEL_CP_EXCHANGE_RING) {
+        predict_call(calls, CP_RING, MODEL_SENDRECV, pair_bytes * kv_heads);
+    } else {
+        predict_call(calls, CP_QUERIES, MODEL_ALLTOALL, pair_bytes / 2 * model->heads / layout->tp);
+        predict_call(calls, CP_KEYS, MODEL_ALLTOALL,
+                     pair_bytes / 2 * max_int(kv_heads, layout->cp));
+    }
+}
+
+/* The busiest EP rank's tokens over the mean. A random router gives each rank a Poisson count, and
+ * the largest of n counts is about sqrt(2 ln n) standard deviations above the mean. */
+static double imbalance_of(const training_job *job, int ep, double mean_tokens)
+{
+    double given = job->settings.imbalance;
+    return min(given > 0 ? given : 1 + sqrt(2 * log(ep) / mean_tokens), ep);
+}
+
+/* With group-limited routing, a token can reach only those of the `targets` (ranks or domains) that
+ * hold its groups of experts. Returns how many those are, or 0 if there is no such limit. */
+static int max_targets(const architecture *model, int targets)
+{
+    if (!model->groups_per_token)
+        return 0;
+    return model->groups_per_token * divide_up(targets, model->expert_groups);
+}
+
+/* The ranks that a token reaches, over its experts: the share of its copies that is sent when
+ * experts on the same rank share one. */
+static double sent_share(const architecture *model, int ep)
+{
+    int limit = max_targets(model, ep);
+    int copies = model->experts_per_token;
+    return expected_targets(limit ? min_int(limit, ep) : ep, copies) / copies;
+}
+
+static model_query routing_query(const call_table *calls, double bytes, double skew,
+                                 model_dispatch dispatch)
+{
+    const architecture *model = calls->job->model;
+    model_query query = call_query(calls, EP_DISPATCH, MODEL_ALLTOALL, bytes);
+    query.skew = skew;
+    const mesh_group *group = &calls->mesh->groups[GROUP_EXPERT];
+    bool fans_out = dispatch == MODEL_DISPATCH_FAN_OUT;
+    if (fans_out && group->domains == 1) {
+        query.bytes = (int64_t)ceil((double)query.bytes * sent_share(model, group->ranks));
+    } else if (fans_out) {
+        query.algorithm = MODEL_ALGORITHM_FAN_OUT;
+        query.copies_per_token = model->experts_per_token;
+        query.domains_per_token = max_targets(model, group->domains);
+    }
+    return query;
+}
+
+/* Predicts the dispatch and the combine. Returns their time in one pass, with their permutations.
+ */
+static double size_routing(call_table *calls, const micro_batch *batch, double mean_tokens)
+{
+    double skew = imbalance_of(batch->job, batch->layout->ep, mean_tokens);
+    double values = mean_tokens * batch->job->model->hidden;
+    model_query combine = routing_query(calls, 2 * values, skew, batch->dispatch);
+    predict_query(calls, EP_COMBINE, &combine);
+    calls->of[EP_DISPATCH] = calls->of[EP_COMBINE];
+    if (batch->job->settings.fp8_dispatch == MODEL_TOGGLE_ON) {
+        model_query dispatch =
+            routing_query(calls, FP8_DISPATCH_BYTES * values, skew, batch->dispatch);
+        predict_query(calls, EP_DISPATCH, &dispatch);
+    }
+    work permutation = {.saved_bytes = 0};
+    add_token_permutation(&permutation, batch);
+    return calls->of[EP_DISPATCH].cost.time_s + calls->of[EP_COMBINE].cost.time_s +
+           permutation.passes[FORWARD].compute_s;
+}
+
+/* An open dispatch is an all-to-all, unless the job overlaps and a DeepEP-style one is quicker. */
+static void size_expert_calls(call_table *calls, micro_batch *batch)
+{
+    const model_layout *layout = batch->layout;
+    double mean_tokens = batch->tokens / layout->tp * batch->job->model->experts_per_token;
+    batch->routed_tokens = mean_tokens * imbalance_of(batch->job, layout->ep, mean_tokens);
+    double first_s = size_routing(calls, batch, mean_tokens);
+    if (layout->dispatch || layout->ep == 1 || !job_overlaps(batch->job))
+        return;
+    call_table other_calls = *calls;
+    micro_batch other = *batch;
+    other.dispatch = MODEL_DISPATCH_FAN_OUT;
+    if (size_routing(&other_calls, &other, mean_tokens) < first_s && !other_calls.refused.ranks) {
+        *calls = other_calls;
+        batch->dispatch = other.dispatch;
+    }
+}
+
+void size_calls(call_table *calls, micro_batch *batch)
+{
+    size_tensor_calls(calls, batch);
+    size_pipeline_calls(calls, batch);
+    size_context_calls(calls, batch);
+    batch->dispatch = batch->layout->dispatch ? batch->layout->dispatch : MODEL_DISPATCH_ALLTOALL;
+    if (batch->job->model->experts)
+        size_expert_calls(calls, batch);
+}

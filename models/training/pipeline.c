@@ -1,0 +1,63 @@
+#include "pipeline.h"
+
+#include "schedules.h"
+
+weight_count stage_weights(const step_inputs *inputs, const pipeline_stage *stage)
+{
+    const architecture *model = inputs->job->model;
+    weight_count sum = {0, 0};
+    for (int kind = 0; kind < PART_KINDS; kind++) {
+        sum.dense += stage->parts[kind] * inputs->costs->parts[kind].weights.dense;
+        sum.routed += stage->parts[kind] * inputs->costs->parts[kind].weights.routed;
+    }
+    if (model->tied && inputs->layout->pp == 1) /* the embedding and the head share one table */
+        sum.dense -= (double)model->vocabulary * model->hidden / inputs->layout->tp;
+    return sum;
+}
+
+double owned_weights(const step_inputs *inputs, weight_count weights)
+{
+    const mesh_group *groups = inputs->costs->calls.mesh->groups;
+    if (inputs->layout->zero == MODEL_ZERO_REPLICATED)
+        return weights.dense + weights.routed;
+    return weights.dense / groups[GROUP_DATA].ranks +
+           weights.routed / groups[GROUP_EXPERT_DATA].ranks;
+}
+
+pipeline_timing time_pipeline(const step_inputs *inputs)
+{
+    const part_cost *parts = inputs->costs->parts;
+    const pipeline_stage *stages = inputs->split->stages;
+    pipeline_timing timing = {.micro_batches = micro_batch_count(inputs->job, inputs->layout),
+                              .slowest = stages,
+                              .heaviest = stages};
+    for (const pipeline_stage *stage = stages; stage < stages + inputs->split->count; stage++) {
+        double time_s = 0;
+        for (int kind = 0; kind < PART_KINDS; kind++)
+            time_s +=
+                stage->parts[kind] * (parts[kind].pass_s[FORWARD] + parts[kind].pass_s[BACKWARD]);
+        timing.all_ranks_s += stage->ranks * time_s;
+        if (time_s > timing.slowest_s) {
+            timing.slowest = stage;
+            timing.slowest_s = time_s;
+        }
+        weight_count weights = stage_weights(inputs, stage);
+        if (weights.dense + weights.routed >
+            timing.heaviest_weights.dense + timing.heaviest_weights.routed) {
+            timing.heaviest = stage;
+            timing.heaviest_weights = weights;
+        }
+    }
+    return timing;
+}
+
+double bubble_s(const step_inputs *inputs, const pipeline_timing *timing, double delay_s)
+{
+    const model_layout *layout = inputs->layout;
+    if (layout->pp == 1)
+        return 0;
+    double slowest_s = timing->slowest_s + delay_s;
+    double others_s = timing->all_ranks_s - timing->slowest_s + (layout->pp - 1) * delay_s;
+    return schedule_row(layout->schedule)
+        ->bubble_s(layout, timing->micro_batches, slowest_s, others_s);
+}

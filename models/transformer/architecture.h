@@ -1,0 +1,55 @@
+/* The shape of a decoder-only language model. */
+#ifndef MODELS_TRANSFORMER_ARCHITECTURE_H
+#define MODELS_TRANSFORMER_ARCHITECTURE_H
+
+#include <stdbool.h>
+
+enum {
+    MAX_LAYERS = 512
+};
+
+/* A model's parts are its layers, its embedding and its head (the last norm and the logits). A
+ * layer's kind is any combination of the first two flags, so 0 is dense with full attention. */
+enum {
+    LAYER_ROUTED = 1, /* its MLP is a mixture of experts */
+    LAYER_LOCAL = 2,  /* it attends only to a window of tokens */
+    LAYER_KINDS = 4,
+    PART_EMBEDDING = LAYER_KINDS,
+    PART_HEAD,
+    PART_KINDS
+};
+
+typedef struct architecture {
+    int layers;
+    int hidden;
+    int vocabulary;
+    int learned_positions; /* rows of the position embedding; 0 if there is none */
+    bool tied;             /* the head shares the embedding's weights */
+    bool gated;            /* the MLP has a gate, as in SwiGLU */
+    bool biases;
+    bool dropout;
+
+    int heads;
+    int kv_heads;
+    int key_width; /* of one head's key, and of its query */
+    int value_width;
+    bool qk_norm;
+    int window;   /* the tokens that a local layer attends to */
+    bool chunked; /* the windows are fixed chunks of the sequence, and do not slide */
+
+    int kv_rank;      /* of multi-head latent attention (MLA); 0 without it */
+    int query_rank;   /* 0 if MLA does not compress the queries */
+    int rotary_width; /* the part of an MLA key that bypasses the compression */
+
+    int mlp_width;
+    int experts; /* routed experts in a layer; 0 in a dense model */
+    int experts_per_token;
+    int expert_width;
+    int shared_width;     /* of all shared experts together */
+    int expert_groups;    /* in group-limited routing, the experts form this many groups, */
+    int groups_per_token; /* and a token may use this many; both are 0 without that limit */
+
+    unsigned char kinds[MAX_LAYERS]; /* of each layer */
+} architecture;
+
+#endif

@@ -1,0 +1,83 @@
+/* The size of each operation of a forward pass, on one of `tp` tensor-parallel ranks. */
+#ifndef MODELS_TRANSFORMER_OPERATIONS_H
+#define MODELS_TRANSFORMER_OPERATIONS_H
+
+#include "architecture.h"
+
+/* The bytes that an elementwise operation reads and writes for each 16-bit value. */
+enum {
+    NORM_BYTES = 4,
+    ROTARY_BYTES = 4,
+    RESIDUAL_BYTES = 6
+};
+
+/* A weight matrix. Each token takes 2 x inputs x outputs FLOPs in it. */
+typedef struct projection {
+    double inputs;
+    double outputs;
+} projection;
+
+static inline double heads_on_rank(const architecture *model, int tp)
+{
+    return (double)model->heads / tp;
+}
+
+/* When there are more ranks than key-value heads, each rank has a copy of one. */
+static inline int kv_heads_on_rank(const architecture *model, int tp)
+{
+    return model->kv_heads > tp ? model->kv_heads / tp : 1;
+}
+
+static inline projection qkv_projection(const architecture *model, int tp)
+{
+    double keys_and_values = kv_heads_on_rank(model, tp) * (model->key_width + model->value_width);
+    return (projection){model->hidden,
+                        heads_on_rank(model, tp) * model->key_width + keys_and_values};
+}
+
+/* Latent attention (MLA) has these three in place of the QKV projection. Every rank has the whole
+ * of the first. */
+static inline projection latent_down_projection(const architecture *model)
+{
+    return (projection){model->hidden, model->query_rank + model->kv_rank + model->rotary_width};
+}
+
+static inline projection query_up_projection(const architecture *model, int tp)
+{
+    return (projection){model->query_rank ? model->query_rank : model->hidden,
+                        heads_on_rank(model, tp) * model->key_width};
+}
+
+static inline projection kv_up_projection(const architecture *model, int tp)
+{
+    int width = model->key_width - model->rotary_width + model->value_width;
+    return (projection){model->kv_rank, heads_on_rank(model, tp) * width};
+}
+
+static inline projection output_projection(const architecture *model, int tp)
+{
+    return (projection){heads_on_rank(model, tp) * model->value_width, model->hidden};
+}
+
+/* `width` is the rank's share of the MLP's. A gate is fused with it, and doubles its outputs. */
+static inline projection mlp_up_projection(const architecture *model, double width)
+{
+    return (projection){model->hidden, (model->gated ? 2 : 1) * width};
+}
+
+/* The bytes that an MLP's activation function reads and writes for each value that it gives. */
+static inline int activation_bytes(const architecture *model)
+{
+    return model->gated ? 6 : 4;
+}
+
+/* The keys that a query attends to, on average, in a causal layer of this kind. */
+static inline double keys_per_query(const architecture *model, int kind, int seq)
+{
+    double window = model->window;
+    if (!(kind & LAYER_LOCAL) || window >= seq)
+        return seq / 2.0;
+    return model->chunked ? window / 2 : window * (1 - window / (2.0 * seq));
+}
+
+#endif

@@ -1,0 +1,94 @@
+#include "totals.h"
+
+#include "operations.h"
+
+static double matrix_weights(projection matrix)
+{
+    return matrix.inputs * matrix.outputs;
+}
+
+static double attention_weights(const architecture *model, int tp)
+{
+    double output = matrix_weights(output_projection(model, tp));
+    if (model->kv_rank)
+        return matrix_weights(latent_down_projection(model)) +
+               matrix_weights(query_up_projection(model, tp)) +
+               matrix_weights(kv_up_projection(model, tp)) + output;
+    projection qkv = qkv_projection(model, tp);
+    return matrix_weights(qkv) + output + (model->biases ? qkv.outputs + model->hidden : 0);
+}
+
+static double mlp_weights(const architecture *model, double width)
+{
+    projection up = mlp_up_projection(model, width);
+    double biases = model->biases && width > 0 ? up.outputs + model->hidden : 0;
+    return matrix_weights(up) + width * model->hidden + biases;
+}
+
+weight_count part_weights(const architecture *model, int kind, int tp, int ep)
+{
+    double hidden = model->hidden;
+    double norm = model->biases && !model->gated ? 2 * hidden : hidden; /* LayerNorm or RMSNorm */
+    double table = hidden * model->vocabulary / tp;
+    if (kind == PART_EMBEDDING)
+        return (weight_count){table + hidden * model->learned_positions, 0};
+    if (kind == PART_HEAD)
+        return (weight_count){table + norm, 0};
+    double common = attention_weights(model, tp) + 2 * norm;
+    if (!(kind & LAYER_ROUTED))
+        return (weight_count){common + mlp_weights(model, (double)model->mlp_width / tp), 0};
+    double router = hidden * model->experts;
+    return (weight_count){common + router + mlp_weights(model, (double)model->shared_width / tp),
+                          mlp_weights(model, model->expert_width) * model->experts / ep};
+}
+
+/* Counts only `routed_share` of the routed experts' weights. */
+static double count_parameters(const architecture *model, double routed_share)
+{
+    double sum = 0;
+    for (int layer = 0; layer < model->layers; layer++) {
+        weight_count weights = part_weights(model, model->kinds[layer], 1, 1);
+        sum += weights.dense + routed_share * weights.routed;
+    }
+    double tied = model->tied ? (double)model->hidden * model->vocabulary : 0;
+    return sum + (part_weights(model, PART_EMBEDDING, 1, 1).dense +
+                  part_weights(model, PART_HEAD, 1, 1).dense - tied);
+}
+
+static double active_share(const architecture *model)
+{
+    return model->experts ? (double)model->experts_per_token / model->experts : 0;
+}
+
+double transformer_parameters(const architecture *model)
+{
+    return count_parameters(model, 1);
+}
+
+double transformer_active_parameters(const architecture *model)
+{
+    return count_parameters(model, active_share(model));
+}
+
+int transformer_routed_layers(const architecture *model)
+{
+    int count = 0;
+    for (int layer = 0; layer < model->layers; layer++)
+        count += model->kinds[layer] & LAYER_ROUTED;
+    return count;
+}
+
+double forward_flops_per_token(const architecture *model, int seq)
+{
+    int layers_of[LAYER_KINDS] = {0};
+    for (int layer = 0; layer < model->layers; layer++)
+        layers_of[model->kinds[layer]]++;
+    double multiply_adds = (double)model->hidden * model->vocabulary;
+    for (int kind = 0; kind < LAYER_KINDS; kind++) {
+        weight_count weights = part_weights(model, kind, 1, 1);
+        double scores = keys_per_query(model, kind, seq) * model->heads;
+        multiply_adds += layers_of[kind] * (weights.dense + active_share(model) * weights.routed +
+                                            scores * (model->key_width + model->value_width));
+    }
+    return 2 * multiply_adds;
+}

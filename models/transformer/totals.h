@@ -1,0 +1,21 @@
+/* A model's weights and FLOPs, summed over its operations. */
+#ifndef MODELS_TRANSFORMER_TOTALS_H
+#define MODELS_TRANSFORMER_TOTALS_H
+
+#include "architecture.h"
+
+typedef struct weight_count {
+    double dense;  /* the weights that every token uses */
+    double routed; /* the weights of routed experts */
+} weight_count;
+
+/* The weights that one rank holds of a layer of this kind, of the embedding or of the head. A tied
+ * head is counted as if it had its own copy. */
+weight_count part_weights(const architecture *model, int kind, int tp, int ep);
+
+double transformer_parameters(const architecture *model);
+double transformer_active_parameters(const architecture *model);
+int transformer_routed_layers(const architecture *model);
+double forward_flops_per_token(const architecture *model, int seq);
+
+#endif
