@@ -12,7 +12,7 @@ typedef struct check_page {
     const model_system *system;
     verdict judged;
     cause_list causes;
-    curve_book curves;
+    curve_set curves;
 } check_page;
 
 static void print_verdict(FILE *out, const void *judged)
@@ -38,7 +38,7 @@ bool check_page_write(const char *path, const model_system *system, evidence tim
     char title[256];
     snprintf(title, sizeof title, "Timings against %.200s", model_system_name(system));
     bool ok = page_write(path, title, print_body, &self, error);
-    curve_book_clear(&self.curves);
+    curve_set_clear(&self.curves);
     free(self.causes.items);
     verdict_free(&self.judged);
     return ok;

@@ -12,7 +12,7 @@
 
 typedef struct fit_page {
     const findings *found;
-    curve_book curves;
+    curve_set curves;
 } fit_page;
 
 /* As users will open it: only the file has the fitted interval. NULL on failure. */
@@ -59,7 +59,7 @@ bool fit_page_write(const char *path, const findings *found, const char *base, m
     char title[256];
     snprintf(title, sizeof title, "A calibration of %.200s", model_system_name(found->base));
     bool ok = page_write(path, title, print_body, &self, error);
-    curve_book_clear(&self.curves);
+    curve_set_clear(&self.curves);
     model_system_close(calibrated);
     return ok;
 }

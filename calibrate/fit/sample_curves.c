@@ -13,25 +13,25 @@ static size_point point_of(const model_system *system, const sample *item)
     return point;
 }
 
-static void add_samples(curve_book *book, const model_system *system, const model_system *earlier,
+static void add_samples(curve_set *curves, const model_system *system, const model_system *earlier,
                         sample_span samples)
 {
     for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
         size_point point = point_of(system, item);
-        point.earlier_s = earlier ? sample_time_s(earlier, item) : 0;
-        curve_book_add(book, &item->timing, point);
+        point.uncalibrated_s = earlier ? sample_time_s(earlier, item) : 0;
+        curve_set_add(curves, &item->timing, point);
     }
 }
 
-curve_book sample_curves(const model_system *system, const model_system *earlier, evidence timings)
+curve_set sample_curves(const model_system *system, const model_system *earlier, evidence timings)
 {
-    curve_book book = {0};
-    add_samples(&book, system, earlier, timings.collectives);
+    curve_set curves = {0};
+    add_samples(&curves, system, earlier, timings.collectives);
     model_system *bare = system_without_software(system);
     model_system *earlier_bare = earlier ? system_without_software(earlier) : NULL;
-    add_samples(&book, bare, earlier_bare, timings.links);
+    add_samples(&curves, bare, earlier_bare, timings.links);
     model_system_close(bare);
     model_system_close(earlier_bare);
-    curve_book_sort(&book);
-    return book;
+    curve_set_sort(&curves);
+    return curves;
 }

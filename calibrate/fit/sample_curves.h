@@ -3,9 +3,9 @@
 #define CALIBRATE_SAMPLE_CURVES_H
 
 #include "measure/check/evidence.h"
-#include "report/curve_book.h"
+#include "report/curve_set.h"
 
 /* A sorted book, which the caller clears. `earlier` is the base of a calibration, or NULL. */
-curve_book sample_curves(const model_system *system, const model_system *earlier, evidence timings);
+curve_set sample_curves(const model_system *system, const model_system *earlier, evidence timings);
 
 #endif

@@ -1,11 +1,9 @@
-/* show, for people. */
+/* The output of `flitwise show` as aligned tables. */
 #ifndef FLITWISE_CLI_ENTRY_PAGE_H
 #define FLITWISE_CLI_ENTRY_PAGE_H
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "entry.h"
 
-/* `entry` is from entry_json(). */
-void print_entry_page(const json_t *entry, bool shows_all);
+void print_entry_page(const entry *shown, bool shows_all);
 
 #endif

@@ -24,34 +24,29 @@ static const table_column other_columns[] = {
     {"title", "title", STYLE_TEXT},
 };
 
-static void add_row(json_t *rows, model_part part, const json_t *entry)
+static void add_row(json_t *rows, const entry *listed)
 {
     json_t *row = json_add_row(rows);
-    json_put_text(row, "name", json_text_at(entry, "name"));
-    json_put_text(row, "title", json_text_at(entry, "title"));
-    if (part == MODEL_PART_SYSTEM) {
-        json_put_integer(row, "per_node",
-                         (json_int_t)json_number_at(entry_parameter(entry, "per_node"), "value"));
-        json_put_text(row, "evidence",
-                      json_text_at(entry_parameter(entry, "evidence.basis"), "text"));
-    } else if (part == MODEL_PART_LINK) {
-        const json_t *link = json_object_get(entry, "link");
-        json_put_number(row, "one_way_bytes_per_s", json_number_at(link, "one_way_bytes_per_s"));
-        json_put_number(row, "both_ways_bytes_per_s",
-                        json_number_at(link, "both_ways_bytes_per_s"));
+    json_put_text(row, "name", entry_parameter(listed, "name").text);
+    json_put_text(row, "title", entry_parameter(listed, "title").text);
+    if (listed->part == MODEL_PART_SYSTEM) {
+        json_put_integer(row, "per_node", (json_int_t)entry_parameter(listed, "per_node").value);
+        json_put_text(row, "evidence", entry_parameter(listed, "evidence.basis").text);
+    } else if (listed->part == MODEL_PART_LINK) {
+        put_rates(row, listed->links->line_rate_bytes_per_s);
     }
 }
 
 static bool add_rows(json_t *rows, model_part part, model_error *error)
 {
-    for (size_t i = 0; model_stock_name(part, i); i++) {
-        json_t *entry = entry_json(part, model_stock_name(part, i), NULL, error);
-        if (!entry)
-            return false;
-        add_row(rows, part, entry);
-        json_decref(entry);
+    bool ok = true;
+    for (size_t i = 0; ok && model_stock_name(part, i); i++) {
+        entry listed;
+        ok = entry_open(&listed, part, model_stock_name(part, i), NULL, error);
+        add_row(rows, &listed);
+        entry_close(&listed);
     }
-    return true;
+    return ok;
 }
 
 static void print_rows(json_t *rows, model_part part, output_format format)

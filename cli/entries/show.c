@@ -27,7 +27,7 @@ static bool refuse_unknown(const char *name, model_error *error)
 {
     const char **names = NULL;
     size_t count = 0;
-    for (model_part part = MODEL_PART_SYSTEM; part <= MODEL_PART_LIBRARY; part++) {
+    for (model_part part = MODEL_PART_SYSTEM; model_stock_name(part, 0); part++) {
         for (size_t i = 0; model_stock_name(part, i); i++) {
             names = grow(names, count, sizeof *names);
             names[count++] = model_stock_name(part, i);
@@ -40,11 +40,12 @@ static bool refuse_unknown(const char *name, model_error *error)
                    : error_append(error, "see `flitwise list`");
 }
 
-/* The first kind as which `name` opens. A file that opens as none gets a system's message. */
+/* Tries `name` as a system, a link and so on, and takes the first kind that opens. If it exists but
+ * opens as none, the error is that of the first attempt that found it. */
 static bool find_part(const char *name, model_part *part, model_error *error)
 {
     bool exists = false;
-    for (*part = MODEL_PART_SYSTEM; *part <= MODEL_PART_LIBRARY; ++*part) {
+    for (*part = MODEL_PART_SYSTEM; model_stock_name(*part, 0); ++*part) {
         model_status status =
             model_part_visit(*part, name, ignore_parameter, NULL, exists ? NULL : error);
         if (status == MODEL_OK)
@@ -54,19 +55,19 @@ static bool find_part(const char *name, model_part *part, model_error *error)
     return !exists && refuse_unknown(name, error);
 }
 
-static void print_entry(const json_t *entry, output_format format, bool shows_all)
+static void print_entry_data(const entry *shown, output_format format)
 {
     static const table_column parameter_columns[] = {
         {.key = "name"},     {.key = "text"},   {.key = "value"},  {.key = "unit"},
         {.key = "standing"}, {.key = "source"}, {.key = "origin"}, {.key = "help"},
     };
+    json_t *document = entry_json(shown);
     if (format == FORMAT_JSON)
-        json_print(stdout, entry);
-    else if (format == FORMAT_CSV)
-        table_print(stdout, format, parameter_columns, COUNT_OF(parameter_columns),
-                    json_object_get(entry, "parameters"));
+        json_print(stdout, document);
     else
-        print_entry_page(entry, shows_all);
+        table_print(stdout, format, parameter_columns, COUNT_OF(parameter_columns),
+                    json_object_get(document, "parameters"));
+    json_decref(document);
 }
 
 static bool show(const char *name, const show_flags *flags, model_error *error)
@@ -79,12 +80,14 @@ static bool show(const char *name, const show_flags *flags, model_error *error)
     if (part != MODEL_PART_SYSTEM && flags->settings.count > 0)
         return error_set(error, "--set changes systems, and %.80s is one of the %s", name,
                          part_plural(part));
-    json_t *entry = entry_json(part, name, &flags->settings, error);
-    if (!entry)
-        return false;
-    print_entry(entry, format, flags->all);
-    json_decref(entry);
-    return true;
+    entry shown;
+    bool ok = entry_open(&shown, part, name, &flags->settings, error);
+    if (ok && format == FORMAT_TABLE)
+        print_entry_page(&shown, flags->all);
+    else if (ok)
+        print_entry_data(&shown, format);
+    entry_close(&shown);
+    return ok;
 }
 
 int show_command(int argc, char **argv)

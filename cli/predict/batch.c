@@ -57,16 +57,16 @@ int batch_predict(const predict_flags *flags, output_format format)
 {
     model_error error;
     row_predictor predictor;
-    curve_book curves = {0};
+    curve_set curves = {0};
     bool ok = row_predictor_start(&predictor, flags->systems.items[0], &flags->settings, &error);
     predictor.curves = flags->report ? &curves : NULL;
     ok = ok && predict_file(flags->batch, &predictor, format, &error);
-    curve_book_sort(&curves);
+    curve_set_sort(&curves);
     if (ok && flags->report)
         ok = page_write(flags->report, "Predictions", print_page_body, &predictor, &error);
     row_predictor_complain(&predictor);
     int status = predictor.unpredicted_rows > 0 ? STATUS_BAD_INPUT : STATUS_OK;
     row_predictor_finish(&predictor);
-    curve_book_clear(&curves);
+    curve_set_clear(&curves);
     return ok ? status : complain("%s", error.message);
 }

@@ -63,7 +63,7 @@ const model_system *row_predictor_predict(row_predictor *self, measurement *row,
     const model_system *system = system_for(self, row, &error);
     if (system && model_predict(system, &row->query, prediction) == MODEL_OK) {
         if (self->curves)
-            curve_book_add(self->curves, row, size_point_of(row->query.bytes, prediction));
+            curve_set_add(self->curves, row, size_point_of(row->query.bytes, prediction));
         return system;
     }
     if (system)

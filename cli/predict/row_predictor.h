@@ -5,7 +5,7 @@
 #include "common/systems.h"
 #include "measure/support/names.h"
 #include "measure/timings/measurement.h"
-#include "report/curve_book.h"
+#include "report/curve_set.h"
 
 typedef struct row_predictor {
     const char *system; /* overrides each row's; may be NULL */
@@ -13,7 +13,7 @@ typedef struct row_predictor {
     size_t unpredicted_rows;
     json_t *causes; /* objects: system, rows, file, line (of the first row) and cause */
     name_list cause_keys;
-    curve_book *curves; /* if set, it takes each row that is predicted */
+    curve_set *curves; /* if set, it takes each row that is predicted */
 } row_predictor;
 
 /* Fails if `system` cannot be opened. Finish the predictor either way. */

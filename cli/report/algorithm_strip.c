@@ -14,7 +14,7 @@ size_t algorithm_range_end(const size_series *series, size_t first)
     return end;
 }
 
-/* Halfway between that point and the one before it. */
+/* The left edge of that point's range: halfway to the previous point, on the logarithmic axis. */
 static double border_px(const size_series *series, const axis *sizes, size_t position)
 {
     if (position == 0)
@@ -29,19 +29,19 @@ static void draw_range(FILE *out, const size_point *first, const size_point *las
                        const char *colour)
 {
     const char *algorithm = model_word(MODEL_WORDS_ALGORITHM, (int)first->algorithm);
-    char both[64];
-    snprintf(both, sizeof both, "%s %s", algorithm,
+    char full_label[64];
+    snprintf(full_label, sizeof full_label, "%s %s", algorithm,
              model_word(MODEL_WORDS_PROTOCOL, (int)first->protocol));
-    const char *label = svg_text_width(both) <= place.width ? both : algorithm;
-    svg_start_tip(out, "%s, from %s to %s", both, bytes_text(first->bytes).text,
-                  bytes_text(last->bytes).text);
+    const char *label = svg_text_width(full_label) <= place.width ? full_label : algorithm;
+    svg_start_tooltip(out, "%s, from %s to %s", full_label, bytes_text(first->bytes).text,
+                      bytes_text(last->bytes).text);
     svg_box(out, place, colour, 0.22);
     if (svg_text_width(label) <= place.width)
         svg_text(out,
                  (text_place){place.left + place.width / 2, place.top + place.height / 2,
-                              ANCHOR_MIDDLE, INK, 0},
+                              ANCHOR_MIDDLE, TEXT_COLOUR, 0},
                  label);
-    svg_end_tip(out);
+    svg_end_tooltip(out);
 }
 
 void algorithm_strip_draw(FILE *out, const size_series *series, const axis *sizes, double top,

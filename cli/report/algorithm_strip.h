@@ -1,4 +1,5 @@
-/* A strip along a size axis that names the algorithm and protocol of each range. */
+/* A strip below a size axis that names the algorithm and protocol chosen for each range of
+ * sizes. */
 #ifndef FLITWISE_REPORT_ALGORITHM_STRIP_H
 #define FLITWISE_REPORT_ALGORITHM_STRIP_H
 
@@ -12,7 +13,7 @@ enum {
 void algorithm_strip_draw(FILE *out, const size_series *series, const axis *sizes, double top,
                           const char *colour);
 
-/* The position after the points, from `first` on, that share an algorithm and a protocol. */
+/* The index just past the run of points, from `first` on, with the same algorithm and protocol. */
 size_t algorithm_range_end(const size_series *series, size_t first);
 
 #endif

@@ -1,4 +1,4 @@
-/* Scales with round ticks, and the grid that two of them make. */
+/* The axis of a chart: maps values to pixels, and draws round ticks with their grid lines. */
 #ifndef FLITWISE_REPORT_AXIS_H
 #define FLITWISE_REPORT_AXIS_H
 
@@ -12,27 +12,28 @@ typedef enum axis_kind {
     AXIS_TIME      /* from 0, in seconds */
 } axis_kind;
 
-/* Start it with its kind, include every value, and then lay it out. */
+/* Set `kind`, call axis_include() for each value, and then draw it. That sets the other fields. */
 typedef struct axis {
     axis_kind kind;
-    double least; /* both 0 until a value is included */
-    double most;
+    double min; /* both 0 until a value is included */
+    double max;
     double step; /* between ticks: a factor if logarithmic, else a difference */
     double start_px;
     double end_px;
 } axis;
 
-/* A value that is not positive and finite is passed over. */
+/* Widens the range to hold the value. One that is not positive and finite is ignored. */
 void axis_include(axis *self, double value);
 
-/* Widens the range to round values, and spreads it over those pixels. */
-void axis_lay_out(axis *self, double start_px, double end_px);
+typedef enum axis_side {
+    AXIS_BELOW,
+    AXIS_LEFT
+} axis_side;
 
-/* Stays within the axis. */
+/* Widens the range to round values, fits it to that side of the plot, and draws the ticks. */
+void axis_draw(FILE *out, axis *self, box plot, axis_side side);
+
+/* The pixel of a value, clamped to the ends of the axis. The axis must have been drawn. */
 double axis_px(const axis *self, double value);
-
-/* Ticks and their lines across `area`: below it, or to its left. */
-void axis_draw_below(FILE *out, const axis *self, box area);
-void axis_draw_left(FILE *out, const axis *self, box area);
 
 #endif

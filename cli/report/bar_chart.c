@@ -60,12 +60,12 @@ static void draw_stack(const drawing *self, const json_t *bar, double middle, bo
             continue;
         double left = axis_px(&self->times, start_s);
         start_s += part_s;
-        svg_start_tip(self->out, "%s: %s", self->parts[i].label, time_text(part_s).text);
+        svg_start_tooltip(self->out, "%s: %s", self->parts[i].label, time_text(part_s).text);
         svg_box(self->out,
                 (box){left, middle - BAR_HEIGHT / 2.0, axis_px(&self->times, start_s) - left,
                       BAR_HEIGHT},
-                is_marked && self->part_count == 1 ? ALERT_INK : series_colour(i), 1);
-        svg_end_tip(self->out);
+                is_marked && self->part_count == 1 ? ALERT_COLOUR : series_colour(i), 1);
+        svg_end_tooltip(self->out);
     }
 }
 
@@ -73,16 +73,16 @@ static void draw_bar(const drawing *self, const json_t *bar, double middle)
 {
     bool is_marked = json_is_true(json_object_get(bar, "is_marked"));
     double room = self->area.left - GAP;
-    svg_text(self->out, (text_place){room, middle - 7, ANCHOR_END, INK, room},
+    svg_text(self->out, (text_place){room, middle - 7, ANCHOR_END, TEXT_COLOUR, room},
              json_text_at(bar, "label"));
-    svg_text(self->out, (text_place){room, middle + 8, ANCHOR_END, FAINT_INK, room},
+    svg_text(self->out, (text_place){room, middle + 8, ANCHOR_END, FAINT_COLOUR, room},
              json_text_at(bar, "detail"));
     draw_stack(self, bar, middle, is_marked);
     double left = axis_px(&self->times, total_s(self, bar)) + GAP / 2.0;
-    svg_text(
-        self->out,
-        (text_place){left, middle, ANCHOR_START, is_marked ? ALERT_INK : INK, PAGE_WIDTH - left},
-        json_text_at(bar, "note"));
+    svg_text(self->out,
+             (text_place){left, middle, ANCHOR_START, is_marked ? ALERT_COLOUR : TEXT_COLOUR,
+                          PAGE_WIDTH - left},
+             json_text_at(bar, "note"));
 }
 
 void bar_chart_draw(FILE *out, const char *description, const bar_part *parts, size_t part_count,
@@ -97,11 +97,10 @@ void bar_chart_draw(FILE *out, const char *description, const bar_part *parts, s
                       (double)json_array_size(bars) * ROW_HEIGHT};
     for (size_t i = 0; i < json_array_size(bars); i++)
         axis_include(&self.times, total_s(&self, json_array_get(bars, i)));
-    axis_lay_out(&self.times, left, right);
 
     svg_start(out, PAGE_WIDTH, self.area.top + self.area.height + LINE_HEIGHT + 4, description);
     legend_draw(out, &key, key_place);
-    axis_draw_below(out, &self.times, self.area);
+    axis_draw(out, &self.times, self.area, AXIS_BELOW);
     for (size_t i = 0; i < json_array_size(bars); i++)
         draw_bar(&self, json_array_get(bars, i), self.area.top + ((double)i + 0.5) * ROW_HEIGHT);
     svg_end(out);

@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct residual {
-    const booked_curve *curve;
+    const titled_curve *curve;
     const size_point *point;
 } residual;
 
@@ -24,18 +24,18 @@ typedef struct residual_chart {
     axis ratios;
 } residual_chart;
 
-/* One of every `stride` in turn, at a scattered place among them: every nth point of curves that
- * are equally long would show only a few of their sizes. */
+/* Picks one point from each block of `stride`, at a pseudo-random offset. A fixed offset would pick
+ * the same few sizes from every curve when curves are equally long. */
 static bool is_sampled(size_t position, size_t stride)
 {
-    uint32_t scattered = (uint32_t)(position / stride) * 0x9e3779b1U;
-    return position % stride == (scattered >> 16) % stride;
+    uint32_t hash = (uint32_t)(position / stride) * 0x9e3779b1U;
+    return position % stride == (hash >> 16) % stride;
 }
 
-static void gather_dots(residual_chart *chart, const curve_book *book)
+static void gather_dots(residual_chart *chart, const curve_set *set)
 {
     size_t seen = 0;
-    for (const booked_curve *curve = book->curves; curve < book->curves + book->count; curve++)
+    for (const titled_curve *curve = set->curves; curve < set->curves + set->count; curve++)
         for (size_t i = 0; i < curve->series.count; i++) {
             const size_point *point = &curve->series.points[i];
             if (!is_sampled(seen++, chart->stride) || point->measured_s <= 0)
@@ -52,62 +52,60 @@ static void draw_residual(FILE *out, const residual_chart *chart, residual dot)
     const size_point *point = dot.point;
     double ratio = point->measured_s / point->predicted_s;
     bool is_covered = point->measured_s >= point->low_s && point->measured_s <= point->high_s;
-    svg_start_tip(out, "%.2f x at %s: %s; %.200s", ratio, bytes_text(point->bytes).text,
-                  dot.curve->title, dot.curve->detail);
+    svg_start_tooltip(out, "%.2f x at %s: %s; %.200s", ratio, bytes_text(point->bytes).text,
+                      dot.curve->title, dot.curve->detail);
     svg_dot(out, axis_px(&chart->sizes, point->bytes), axis_px(&chart->ratios, ratio), 2.5,
-            !has_interval(point) ? INK
+            !has_interval(point) ? TEXT_COLOUR
             : is_covered         ? series_colour(0)
-                                 : ALERT_INK);
-    svg_end_tip(out);
+                                 : ALERT_COLOUR);
+    svg_end_tooltip(out);
 }
 
 static void draw_residuals(FILE *out, residual_chart *chart)
 {
     const box area = {76, 30, PAGE_WIDTH - 100, 260};
-    legend key = {0};
-    legend_add(&key, "within its 80% interval", series_colour(0), MARK_DOT);
-    legend_add(&key, "outside it", ALERT_INK, MARK_DOT);
+    legend chart_legend = {0};
+    legend_add(&chart_legend, "within its 80% interval", series_colour(0), MARK_DOT);
+    legend_add(&chart_legend, "outside it", ALERT_COLOUR, MARK_DOT);
     if (chart->lacks_an_interval)
-        legend_add(&key, "has no interval", INK, MARK_DOT);
+        legend_add(&chart_legend, "has no interval", TEXT_COLOUR, MARK_DOT);
     axis_include(&chart->ratios, 1);
-    axis_lay_out(&chart->sizes, area.left, area.left + area.width);
-    axis_lay_out(&chart->ratios, area.top + area.height, area.top);
 
     svg_start(out, PAGE_WIDTH, area.top + area.height + 26, "Measured over predicted time");
-    legend_draw(out, &key, (box){area.left, 0, area.width, 0});
-    axis_draw_below(out, &chart->sizes, area);
-    axis_draw_left(out, &chart->ratios, area);
-    double exact = axis_px(&chart->ratios, 1);
-    svg_rule(out, area.left, exact, area.left + area.width, exact, INK);
+    legend_draw(out, &chart_legend, (box){area.left, 0, area.width, 0});
+    axis_draw(out, &chart->sizes, area, AXIS_BELOW);
+    axis_draw(out, &chart->ratios, area, AXIS_LEFT);
+    double ratio_1_px = axis_px(&chart->ratios, 1);
+    svg_line(out, area.left, ratio_1_px, area.left + area.width, ratio_1_px, TEXT_COLOUR);
     for (size_t i = 0; i < chart->count; i++)
         draw_residual(out, chart, chart->dots[i]);
     svg_end(out);
 }
 
-static void print_unbooked(FILE *out, const curve_book *book)
+static void print_dropped_rows(FILE *out, const curve_set *set)
 {
-    if (book->unbooked_rows > 0)
+    if (set->dropped_rows > 0)
         html_element(out, "aside", "%s did not fit in the charts.",
-                     count_text((double)book->unbooked_rows, "row").text);
+                     count_text((double)set->dropped_rows, "row").text);
 }
 
-void print_residual_section(FILE *out, const curve_book *book)
+void print_residual_section(FILE *out, const curve_set *set)
 {
-    residual_chart chart = {.stride = book->point_count / MAX_DOTS + 1,
+    residual_chart chart = {.stride = set->point_count / MAX_DOTS + 1,
                             .sizes.kind = AXIS_BYTES,
                             .ratios.kind = AXIS_RATIO};
-    gather_dots(&chart, book);
+    gather_dots(&chart, set);
     if (chart.count == 0)
         return;
     html_element(out, "h2", "Measured over predicted time");
     html_element(out, "aside", "Above the line, the cluster was slower than predicted.");
     if (chart.stride > 1)
         html_element(out, "aside", "One timing in %zu is drawn.", chart.stride);
-    print_unbooked(out, book);
+    print_dropped_rows(out, set);
     draw_residuals(out, &chart);
 }
 
-static void print_curve(FILE *out, const booked_curve *curve)
+static void print_curve(FILE *out, const titled_curve *curve)
 {
     html_element(out, "h3", "%s", curve->title);
     if (curve->mean_error > 0)
@@ -123,15 +121,15 @@ static void print_curve(FILE *out, const booked_curve *curve)
     fputs("</figure>\n", out);
 }
 
-void print_curves_section(FILE *out, const curve_book *book)
+void print_curves_section(FILE *out, const curve_set *set)
 {
-    if (book->count == 0)
+    if (set->count == 0)
         return;
     html_element(out, "h2", "Each curve%s",
-                 book->curves->mean_error > 0 ? ", from the furthest off its prediction" : "");
-    if (book->count > MAX_DRAWN_CURVES)
-        html_element(out, "aside", "The first %d of %zu curves.", MAX_DRAWN_CURVES, book->count);
-    print_unbooked(out, book);
-    for (size_t i = 0; i < book->count && i < MAX_DRAWN_CURVES; i++)
-        print_curve(out, &book->curves[i]);
+                 set->curves->mean_error > 0 ? ", from the furthest off its prediction" : "");
+    if (set->count > MAX_DRAWN_CURVES)
+        html_element(out, "aside", "The first %d of %zu curves.", MAX_DRAWN_CURVES, set->count);
+    print_dropped_rows(out, set);
+    for (size_t i = 0; i < set->count && i < MAX_DRAWN_CURVES; i++)
+        print_curve(out, &set->curves[i]);
 }

@@ -9,12 +9,16 @@
 
 void html_part(FILE *out, const char *start, const char *end)
 {
-    for (const char *c = start; c < end; c++) {
+    char *part = must_have(strndup(start, (size_t)(end - start)));
+    json_t *utf8 = json_text(part); /* a file's name may not be valid UTF-8 */
+    for (const char *c = json_string_value(utf8); *c; c++) {
         if (strchr("&<>\"'", *c))
             fprintf(out, "&#%d;", *c);
         else
             putc((unsigned char)*c < ' ' ? ' ' : *c, out);
     }
+    json_decref(utf8);
+    free(part);
 }
 
 void html_text(FILE *out, const char *text)
@@ -42,26 +46,18 @@ void html_short_text(FILE *out, const char *text, size_t limit)
     html_text(out, text);
 }
 
-void html_element_of_list(FILE *out, const char *tag, const char *format, va_list arguments)
+void html_element(FILE *out, const char *tag, const char *format, ...)
 {
     char *text = NULL;
     size_t length = 0;
-    FILE *draft = must_have(open_memstream(&text, &length));
-    vfprintf(draft, format, arguments);
-    fclose(draft);
-    fprintf(out, "<%s>", tag);
-    json_t *utf8 = json_text(must_have(text));
-    html_text(out, json_string_value(utf8));
-    json_decref(utf8);
-    fprintf(out, "</%s>", tag);
-    free(text);
-}
-
-void html_element(FILE *out, const char *tag, const char *format, ...)
-{
+    FILE *formatted = must_have(open_memstream(&text, &length));
     va_list arguments;
     va_start(arguments, format);
-    html_element_of_list(out, tag, format, arguments);
+    vfprintf(formatted, format, arguments);
     va_end(arguments);
-    putc('\n', out);
+    fclose(formatted);
+    fprintf(out, "<%s>", tag);
+    html_text(out, must_have(text));
+    fprintf(out, "</%s>\n", tag);
+    free(text);
 }

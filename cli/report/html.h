@@ -1,11 +1,8 @@
-/* Text in HTML and SVG. Whatever may come from a user goes through these. */
+/* Writes escaped text into HTML and SVG. Any text that may come from a user goes through these. */
 #ifndef FLITWISE_REPORT_HTML_H
 #define FLITWISE_REPORT_HTML_H
 
 #include "measure/support/errors.h"
-
-#include <stdarg.h>
-#include <stdio.h>
 
 void html_text(FILE *out, const char *text);
 void html_part(FILE *out, const char *start, const char *end);
@@ -15,7 +12,5 @@ void html_short_text(FILE *out, const char *text, size_t limit);
 
 /* <tag>text</tag>, where all of the formatted text is escaped. */
 PRINTF_LIKE(3) void html_element(FILE *out, const char *tag, const char *format, ...);
-__attribute__((format(printf, 3, 0))) void
-html_element_of_list(FILE *out, const char *tag, const char *format, va_list arguments);
 
 #endif

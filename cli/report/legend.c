@@ -18,7 +18,7 @@ void legend_add(legend *self, const char *label, const char *colour, legend_mark
     self->entries[self->count++] = (legend_entry){label, colour, mark};
 }
 
-/* The place after `last`, which starts as all zeros. */
+/* The entry's box, given the previous entry's. For the first entry, `last` is all zeros. */
 static box next_place(box last, const legend_entry *entry, double line_width)
 {
     double width = MARK_WIDTH + MARK_GAP + fmin(svg_text_width(entry->label), MAX_LABEL_WIDTH);
@@ -57,9 +57,10 @@ void legend_draw(FILE *out, legend *self, box place)
         double x = place.left + within.left;
         double y = place.top + within.top + LINE_HEIGHT / 2.0;
         draw_mark(out, entry, x, y);
-        svg_text(out,
-                 (text_place){x + MARK_WIDTH + MARK_GAP, y, ANCHOR_START, INK, MAX_LABEL_WIDTH},
-                 entry->label);
+        svg_text(
+            out,
+            (text_place){x + MARK_WIDTH + MARK_GAP, y, ANCHOR_START, TEXT_COLOUR, MAX_LABEL_WIDTH},
+            entry->label);
     }
     free(self->entries);
     *self = (legend){0};

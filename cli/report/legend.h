@@ -1,4 +1,4 @@
-/* What a chart's colours and marks mean, in as many lines as that takes. */
+/* A chart's legend, which wraps over as many lines as it needs. */
 #ifndef FLITWISE_REPORT_LEGEND_H
 #define FLITWISE_REPORT_LEGEND_H
 
@@ -18,20 +18,20 @@ typedef struct legend_entry {
     legend_mark mark;
 } legend_entry;
 
-/* Starts as all zeros. Labels are borrowed. */
+/* Starts as all zeros. The labels are not copied. */
 typedef struct legend {
     legend_entry *entries;
     size_t count;
 } legend;
 
-/* The opacity of an interval, here and in charts. */
+/* The opacity of the band that shows a prediction's interval, in the legend and in the chart. */
 #define BAND_OPACITY 0.16
 
 void legend_add(legend *self, const char *label, const char *colour, legend_mark mark);
 
 double legend_height(const legend *self, double width);
 
-/* Draws it from the top left of `place`, and frees its entries. */
+/* Draws the legend from the top left corner of `place`, and frees its entries. */
 void legend_draw(FILE *out, legend *self, box place);
 
 #endif

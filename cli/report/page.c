@@ -49,7 +49,8 @@ typedef struct page {
     const void *context;
 } page;
 
-/* The suffix keeps a forgotten file name from costing the input that follows the flag. */
+/* Demanding .html keeps `--report timings.csv`, with the page's name forgotten, from overwriting an
+ * input file. */
 bool page_check_path(const char *path, model_error *error)
 {
     if (!path)
@@ -101,9 +102,9 @@ void page_paragraphs(FILE *out, page_printer *printer, const void *context)
 {
     char *text = NULL;
     size_t length = 0;
-    FILE *draft = must_have(open_memstream(&text, &length));
-    printer(draft, context);
-    fclose(draft);
+    FILE *printed = must_have(open_memstream(&text, &length));
+    printer(printed, context);
+    fclose(printed);
     char *rest = NULL;
     for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
         html_element(out, line[0] == ' ' ? "blockquote" : "p", "%s", line);
@@ -127,7 +128,7 @@ static void print_heading(FILE *out, const char *heading)
     html_text(out, newline ? newline + 1 : heading);
 }
 
-/* The headings, if `row` is NULL. */
+/* Prints a row of cells, or the headings if `row` is NULL. */
 static void print_row(FILE *out, const table_column *columns, size_t count, const json_t *row)
 {
     const char *tag = row ? "td" : "th";

@@ -11,7 +11,7 @@
         "report", "FILE", "also write a page of charts to this .html file", .value = (target)      \
     }
 
-/* Call before the work, so that a wrong path costs no time. NULL asks for no page, and passes. */
+/* Checks the path of --report before any work is done. NULL, for no page, passes. */
 bool page_check_path(const char *path, model_error *error);
 
 typedef void page_printer(FILE *out, const void *context);
@@ -20,7 +20,7 @@ typedef void page_printer(FILE *out, const void *context);
 bool page_write(const char *path, const char *title, page_printer *body, const void *context,
                 model_error *error);
 
-/* A command line, or a part of one, to be copied. */
+/* Shows a command line, or some flags, for the reader to copy. */
 void page_command(FILE *out, const char *command);
 
 /* Makes a paragraph of each line that `printer` prints as plain text. */

@@ -12,14 +12,14 @@ enum {
     TICKS_HEIGHT = 26
 };
 
-/* The times of a point. */
-typedef enum reading {
+/* Selects one of a point's times, by its offset in the struct. */
+typedef enum time_field {
     PREDICTED = offsetof(size_point, predicted_s),
     LOW = offsetof(size_point, low_s),
     HIGH = offsetof(size_point, high_s),
     MEASURED = offsetof(size_point, measured_s),
-    EARLIER = offsetof(size_point, earlier_s)
-} reading;
+    UNCALIBRATED = offsetof(size_point, uncalibrated_s)
+} time_field;
 
 typedef struct drawing {
     FILE *out;
@@ -29,30 +29,30 @@ typedef struct drawing {
     box area;
 } drawing;
 
-static double time_s_of(const size_point *point, reading which)
+static double time_s_of(const size_point *point, time_field which)
 {
     return *(const double *)((const char *)point + which);
 }
 
-static double bus_bytes_per_s(const size_series *series, const size_point *point, reading which)
+static double bus_bytes_per_s(const size_series *series, const size_point *point, time_field which)
 {
     return point->bytes * series->bus_factor / time_s_of(point, which);
 }
 
 static double value_of(const drawing *self, const size_series *series, const size_point *point,
-                       reading which)
+                       time_field which)
 {
     return self->chart->shows_time ? time_s_of(point, which)
                                    : bus_bytes_per_s(series, point, which);
 }
 
 static double y_of(const drawing *self, const size_series *series, const size_point *point,
-                   reading which)
+                   time_field which)
 {
     return axis_px(&self->values, value_of(self, series, point, which));
 }
 
-static bool has_any(const size_series *series, reading which)
+static bool has_any(const size_series *series, time_field which)
 {
     for (size_t i = 0; i < series->count; i++)
         if (time_s_of(&series->points[i], which) > 0)
@@ -62,26 +62,28 @@ static bool has_any(const size_series *series, reading which)
 
 static void include_series(drawing *self, const size_series *series)
 {
-    static const reading readings[] = {LOW, HIGH, MEASURED, EARLIER};
+    static const time_field fields[] = {LOW, HIGH, MEASURED, UNCALIBRATED};
     for (const size_point *point = series->points; point < series->points + series->count;
          point++) {
         axis_include(&self->sizes, point->bytes);
-        for (size_t i = 0; i < COUNT_OF(readings); i++)
-            axis_include(&self->values, value_of(self, series, point, readings[i]));
+        for (size_t i = 0; i < COUNT_OF(fields); i++)
+            axis_include(&self->values, value_of(self, series, point, fields[i]));
     }
 }
 
-/* A series of one size is drawn a little wide, or it would not show. */
-static void trace(const drawing *self, const size_series *series, reading which, bool backwards)
+/* Prints the coordinates of an SVG polyline. A single size becomes a short dash, so that it
+ * shows. */
+static void print_coordinates(const drawing *self, const size_series *series, time_field which,
+                              bool backwards)
 {
     bool is_one_size = series->points[0].bytes == series->points[series->count - 1].bytes;
     for (size_t i = 0; i < series->count; i++) {
         const size_point *point = &series->points[backwards ? series->count - 1 - i : i];
         double x = axis_px(&self->sizes, point->bytes);
         double y = y_of(self, series, point, which);
-        double reach = backwards ? -12 : 12;
+        double half_dash_px = backwards ? -12 : 12;
         if (is_one_size)
-            fprintf(self->out, "%.1f,%.1f %.1f,%.1f ", x - reach, y, x + reach, y);
+            fprintf(self->out, "%.1f,%.1f %.1f,%.1f ", x - half_dash_px, y, x + half_dash_px, y);
         else
             fprintf(self->out, "%.1f,%.1f ", x, y);
     }
@@ -90,44 +92,44 @@ static void trace(const drawing *self, const size_series *series, reading which,
 static void draw_interval(const drawing *self, const size_series *series, const char *colour)
 {
     fprintf(self->out, "<polygon fill='%s' opacity='%g' points='", colour, BAND_OPACITY);
-    trace(self, series, LOW, false);
-    trace(self, series, HIGH, true);
+    print_coordinates(self, series, LOW, false);
+    print_coordinates(self, series, HIGH, true);
     fputs("'/>\n", self->out);
 }
 
-static void draw_line(const drawing *self, const size_series *series, reading which,
+static void draw_line(const drawing *self, const size_series *series, time_field which,
                       const char *colour)
 {
-    bool is_dashed = which == EARLIER || series - self->chart->series >= SERIES_COLOURS;
+    bool is_dashed = which == UNCALIBRATED || series - self->chart->series >= SERIES_COLOURS;
     fprintf(self->out, "<polyline fill='none' stroke='%s' stroke-width='2' %spoints='", colour,
             is_dashed ? "stroke-dasharray='4 3' " : "");
-    trace(self, series, which, false);
+    print_coordinates(self, series, which, false);
     fputs("'/>\n", self->out);
 }
 
 static void draw_dot(const drawing *self, const size_series *series, const size_point *point,
-                     reading which, const char *colour)
+                     time_field which, const char *colour)
 {
-    svg_start_tip(self->out, "%s: %s, %s%s%s", bytes_text(point->bytes).text,
-                  time_text(time_s_of(point, which)).text,
-                  rate_text(bus_bytes_per_s(series, point, which)).text,
-                  which == MEASURED ? "; predicted " : "",
-                  which == MEASURED ? time_text(point->predicted_s).text : "");
+    svg_start_tooltip(self->out, "%s: %s, %s%s%s", bytes_text(point->bytes).text,
+                      time_text(time_s_of(point, which)).text,
+                      rate_text(bus_bytes_per_s(series, point, which)).text,
+                      which == MEASURED ? "; predicted " : "",
+                      which == MEASURED ? time_text(point->predicted_s).text : "");
     svg_dot(self->out, axis_px(&self->sizes, point->bytes), y_of(self, series, point, which),
             which == MEASURED ? 3 : 5, colour);
-    svg_end_tip(self->out);
+    svg_end_tooltip(self->out);
 }
 
 static void draw_series(const drawing *self, const size_series *series, const char *colour)
 {
-    if (has_any(series, EARLIER))
-        draw_line(self, series, EARLIER, PALE_INK);
+    if (has_any(series, UNCALIBRATED))
+        draw_line(self, series, UNCALIBRATED, PALE_COLOUR);
     draw_interval(self, series, colour);
     draw_line(self, series, PREDICTED, colour);
     for (const size_point *point = series->points; point < series->points + series->count;
          point++) {
         if (point->measured_s > 0)
-            draw_dot(self, series, point, MEASURED, INK);
+            draw_dot(self, series, point, MEASURED, TEXT_COLOUR);
         if (point->bytes == self->chart->marked_bytes)
             draw_dot(self, series, point, PREDICTED, colour);
     }
@@ -135,17 +137,18 @@ static void draw_series(const drawing *self, const size_series *series, const ch
 
 static legend legend_of(const size_chart *chart)
 {
-    legend key = {0};
+    legend chart_legend = {0};
     for (size_t i = 0; i < chart->count; i++)
-        legend_add(&key, chart->series[i].name, series_colour(i),
+        legend_add(&chart_legend, chart->series[i].name, series_colour(i),
                    i < SERIES_COLOURS ? MARK_LINE : MARK_DASHES);
     if (has_interval(chart->series->points))
-        legend_add(&key, "80% interval", chart->count > 1 ? INK : series_colour(0), MARK_BAND);
-    if (has_any(chart->series, EARLIER))
-        legend_add(&key, "before", PALE_INK, MARK_DASHES);
+        legend_add(&chart_legend, "80% interval", chart->count > 1 ? TEXT_COLOUR : series_colour(0),
+                   MARK_BAND);
+    if (has_any(chart->series, UNCALIBRATED))
+        legend_add(&chart_legend, "before", PALE_COLOUR, MARK_DASHES);
     if (has_any(chart->series, MEASURED))
-        legend_add(&key, "measured", INK, MARK_DOT);
-    return key;
+        legend_add(&chart_legend, "measured", TEXT_COLOUR, MARK_DOT);
+    return chart_legend;
 }
 
 static void draw_plot(drawing *self)
@@ -153,10 +156,8 @@ static void draw_plot(drawing *self)
     const size_chart *chart = self->chart;
     for (size_t i = 0; i < chart->count; i++)
         include_series(self, &chart->series[i]);
-    axis_lay_out(&self->sizes, self->area.left, self->area.left + self->area.width);
-    axis_lay_out(&self->values, self->area.top + self->area.height, self->area.top);
-    axis_draw_below(self->out, &self->sizes, self->area);
-    axis_draw_left(self->out, &self->values, self->area);
+    axis_draw(self->out, &self->sizes, self->area, AXIS_BELOW);
+    axis_draw(self->out, &self->values, self->area, AXIS_LEFT);
     for (size_t i = 0; i < chart->count; i++)
         draw_series(self, &chart->series[i], series_colour(i));
 }
@@ -166,13 +167,14 @@ void size_chart_draw(FILE *out, const size_chart *chart)
     const char *quantity = chart->shows_time ? "Time" : "Bus bandwidth";
     double width = chart->is_half_width ? PAGE_WIDTH / 2.0 : PAGE_WIDTH;
     double left = chart->count > 1 ? NAME_WIDTH + 20 : LEFT_MARGIN;
-    legend key = legend_of(chart);
-    box key_place = {left, LINE_HEIGHT, width - left, 0};
+    legend chart_legend = legend_of(chart);
+    box legend_box = {left, LINE_HEIGHT, width - left, 0};
     drawing self = {out,
                     chart,
                     {.kind = AXIS_BYTES},
                     .values.kind = chart->shows_time ? AXIS_LOG_TIME : AXIS_RATE,
-                    .area = {left, key_place.top + legend_height(&key, key_place.width) + 8,
+                    .area = {left,
+                             legend_box.top + legend_height(&chart_legend, legend_box.width) + 8,
                              width - left - RIGHT_MARGIN, chart->is_half_width ? 180 : 280}};
     double strips_top = self.area.top + self.area.height + TICKS_HEIGHT;
     size_t strips = chart->series->is_link ? 0 : chart->count;
@@ -180,12 +182,12 @@ void size_chart_draw(FILE *out, const size_chart *chart)
     snprintf(title, sizeof title, "%s against size", quantity);
 
     svg_start(out, width, strips_top + (double)strips * STRIP_HEIGHT + 4, title);
-    svg_text(out, (text_place){left, LINE_HEIGHT / 2.0, ANCHOR_START, FAINT_INK, 0}, title);
-    legend_draw(out, &key, key_place);
+    svg_text(out, (text_place){left, LINE_HEIGHT / 2.0, ANCHOR_START, FAINT_COLOUR, 0}, title);
+    legend_draw(out, &chart_legend, legend_box);
     draw_plot(&self);
     for (size_t i = 0; i < strips; i++) {
         double top = strips_top + (double)i * STRIP_HEIGHT;
-        svg_text(out, (text_place){left - 6, top + 9, ANCHOR_END, FAINT_INK, NAME_WIDTH},
+        svg_text(out, (text_place){left - 6, top + 9, ANCHOR_END, FAINT_COLOUR, NAME_WIDTH},
                  strips > 1 ? chart->series[i].name : "algorithm");
         algorithm_strip_draw(out, &chart->series[i], &self.sizes, top, series_colour(i));
     }

@@ -10,9 +10,9 @@
 typedef struct size_chart {
     const size_series *series;
     size_t count;
-    bool shows_time;     /* and not bus bandwidth */
+    bool shows_time;     /* otherwise it shows bus bandwidth */
     bool is_half_width;  /* so that two stand side by side */
-    double marked_bytes; /* 0 for no mark */
+    double marked_bytes; /* the size to highlight with a dot; 0 for none */
 } size_chart;
 
 void size_chart_draw(FILE *out, const size_chart *chart);

@@ -31,16 +31,16 @@ void svg_end(FILE *out)
     fputs("</svg></div>\n", out);
 }
 
-void svg_start_tip(FILE *out, const char *format, ...)
+void svg_start_tooltip(FILE *out, const char *format, ...)
 {
-    fputs("<g>", out);
-    va_list arguments;
-    va_start(arguments, format);
-    html_element_of_list(out, "title", format, arguments);
-    va_end(arguments);
+    char text[1024];
+    FORMAT_INTO(text, sizeof text, format);
+    fputs("<g><title>", out);
+    html_text(out, text);
+    fputs("</title>", out);
 }
 
-void svg_end_tip(FILE *out)
+void svg_end_tooltip(FILE *out)
 {
     fputs("</g>\n", out);
 }
@@ -52,7 +52,7 @@ void svg_box(FILE *out, box place, const char *colour, double opacity)
             opacity);
 }
 
-void svg_rule(FILE *out, double x1, double y1, double x2, double y2, const char *colour)
+void svg_line(FILE *out, double x1, double y1, double x2, double y2, const char *colour)
 {
     fprintf(out, "<path d='M%.1f %.1fL%.1f %.1f' stroke='%s'/>\n", x1, y1, x2, y2, colour);
 }
@@ -65,20 +65,19 @@ void svg_dot(FILE *out, double x, double y, double radius, const char *colour)
 
 void svg_text(FILE *out, text_place place, const char *text)
 {
-    static const char *const anchors[] = {"start", "middle", "end"};
     double width = svg_text_width(text);
-    bool is_cut = place.room > 0 && width > place.room;
+    bool is_cut = place.max_width > 0 && width > place.max_width;
     double characters = (double)character_count(text, strlen(text));
     fprintf(out, "<text x='%.1f' y='%.1f' text-anchor='%s' fill='%s'>", place.x, place.y + 4,
-            anchors[place.anchor], place.colour);
+            place.anchor, place.colour);
     if (is_cut)
         html_element(out, "title", "%s", text);
-    html_short_text(out, text, is_cut ? (size_t)(characters * place.room / width) + 1 : SIZE_MAX);
+    html_short_text(out, text,
+                    is_cut ? (size_t)(characters * place.max_width / width) + 1 : SIZE_MAX);
     fputs("</text>\n", out);
 }
 
-/* Characters from U+3000 on, whose UTF-8 starts at 0xe3, are mostly East Asian and twice as wide.
- */
+/* An estimate. From U+3000 on (a UTF-8 lead byte of 0xe3), most characters are double-width. */
 double svg_text_width(const char *text)
 {
     double width = 0;

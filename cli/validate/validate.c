@@ -130,7 +130,7 @@ static int validate(const validate_flags *flags, const command_line *line)
         !parse_limit("--max-large-error", flags->max_large_error, &limits.max_large_error, &error))
         return complain("%s", error.message);
     validation self = {.score = score_create()};
-    curve_book curves = {0};
+    curve_set curves = {0};
     bool ok = row_predictor_start(&self.predictor, flags->system, &flags->settings, &error);
     self.predictor.curves = flags->report ? &curves : NULL;
     ok = ok && score_files(&self, line, &error) &&
@@ -140,7 +140,7 @@ static int validate(const validate_flags *flags, const command_line *line)
         print_validation(&style, self.score, &self.predictor);
     int status = ok ? apply_gate(&limits, &self) : complain("%s", error.message);
     row_predictor_finish(&self.predictor);
-    curve_book_clear(&curves);
+    curve_set_clear(&curves);
     score_free(self.score);
     return status;
 }

@@ -201,6 +201,6 @@ bool write_validation_page(const char *path, const validation_style *style, scor
                            const row_predictor *predictor, model_error *error)
 {
     validation_view view = {style, scores, predictor};
-    curve_book_sort(predictor->curves);
+    curve_set_sort(predictor->curves);
     return page_write(path, "Predictions against measurements", print_page_body, &view, error);
 }

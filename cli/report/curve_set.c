@@ -1,4 +1,4 @@
-#include "report/curve_book.h"
+#include "report/curve_set.h"
 
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
@@ -28,7 +28,7 @@ static bool is_detail(int column)
     return column > QUERY_FIELD_NODES && column != COLUMN_TIME && column != COLUMN_SPREAD;
 }
 
-/* The title, a newline and the detail. The caller frees it. */
+/* The key of the row's curve: its title, a newline and its detail. The caller frees it. */
 static char *key_of(const measurement *row)
 {
     char *key = NULL;
@@ -38,7 +38,7 @@ static char *key_of(const measurement *row)
     putc('\n', out);
     const char *separator = "";
     for (int i = 0; i < COLUMN_COUNT; i++) {
-        int column = (COLUMN_RUN + i) % COLUMN_COUNT;
+        int column = (COLUMN_RUN + i) % COLUMN_COUNT; /* the run comes first */
         char buffer[QUERY_FIELD_TEXT_BYTES];
         const char *cell = is_detail(column) ? column_format(column, row, buffer) : "";
         if (!cell[0] || (column == COLUMN_MODE && row->mode == MODE_SINGLE))
@@ -50,7 +50,7 @@ static char *key_of(const measurement *row)
     return must_have(key);
 }
 
-static void start_curve(curve_book *self, const measurement *row, const char *key)
+static void start_curve(curve_set *self, const measurement *row, const char *key)
 {
     char *title = must_have(strdup(key));
     char *detail = strchr(title, '\n');
@@ -59,11 +59,11 @@ static void start_curve(curve_book *self, const measurement *row, const char *ke
                           .bus_factor = model_bus_factor(row->query.op, row->query.ranks),
                           .is_link = row->layer == LAYER_VERBS || row->layer == LAYER_CUDA};
     self->curves = grow(self->curves, self->count, sizeof *self->curves);
-    self->curves[self->count++] = (booked_curve){title, detail, series, 0};
+    self->curves[self->count++] = (titled_curve){title, detail, series, 0};
 }
 
-/* NULL if there is no room. */
-static size_series *series_of(curve_book *self, const measurement *row)
+/* The series that the row belongs to, which may be new; NULL if a limit has been reached. */
+static size_series *series_of(curve_set *self, const measurement *row)
 {
     if (self->count == MAX_CURVES || self->point_count == MAX_POINTS)
         return NULL;
@@ -76,11 +76,11 @@ static size_series *series_of(curve_book *self, const measurement *row)
     return series->count < MAX_POINTS_OF_A_CURVE ? series : NULL;
 }
 
-void curve_book_add(curve_book *self, const measurement *row, size_point point)
+void curve_set_add(curve_set *self, const measurement *row, size_point point)
 {
     size_series *series = series_of(self, row);
     if (!series) {
-        self->unbooked_rows++;
+        self->dropped_rows++;
         return;
     }
     point.measured_s = row->time_s;
@@ -96,11 +96,11 @@ static int by_size(const void *left, const void *right)
     return (a->bytes > b->bytes) - (a->bytes < b->bytes);
 }
 
-/* Whole sweeps come before stray timings. */
-static int by_interest(const void *left, const void *right)
+/* The largest error comes first, except that curves of one or two points go last. */
+static int by_falling_error(const void *left, const void *right)
 {
-    const booked_curve *a = left;
-    const booked_curve *b = right;
+    const titled_curve *a = left;
+    const titled_curve *b = right;
     if ((a->series.count > 2) != (b->series.count > 2))
         return a->series.count > 2 ? -1 : 1;
     if (a->mean_error != b->mean_error)
@@ -121,7 +121,7 @@ static double mean_error(const size_series *series)
     return count ? sum / (double)count : 0;
 }
 
-void curve_book_sort(curve_book *self)
+void curve_set_sort(curve_set *self)
 {
     for (size_t i = 0; i < self->count; i++) {
         size_series *series = &self->curves[i].series;
@@ -129,10 +129,10 @@ void curve_book_sort(curve_book *self)
         self->curves[i].mean_error = mean_error(series);
     }
     if (self->count > 0)
-        qsort(self->curves, self->count, sizeof *self->curves, by_interest);
+        qsort(self->curves, self->count, sizeof *self->curves, by_falling_error);
 }
 
-void curve_book_clear(curve_book *self)
+void curve_set_clear(curve_set *self)
 {
     for (size_t i = 0; i < self->count; i++) {
         free(self->curves[i].title);
@@ -140,5 +140,5 @@ void curve_book_clear(curve_book *self)
     }
     free(self->curves);
     name_list_clear(&self->keys);
-    *self = (curve_book){0};
+    *self = (curve_set){0};
 }
