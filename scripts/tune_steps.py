@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Fits the accelerators' `tuned` constants to measured training steps, and writes them to hwdb/.
 
-The runs are as for score_steps.py. Each fit starts from the priors and is held towards them. Each
-group weighs the same, and a residual far above NOISE counts by its size and not by its square.
+The runs are as for score_steps.py. The fit is Gauss-Newton on logarithms, regularised towards the
+priors. Each group weighs the same, and a pseudo-Huber loss limits residuals far above NOISE.
 """
 
 import argparse
@@ -23,11 +23,11 @@ ACCELERATORS = Path(__file__).parent.parent / "hwdb" / "accelerators"
 LINE = re.compile(r"^  (\w+): \{value: [\d.]+( \w+|), prior: ([\d.]+)\2\}$", re.MULTILINE)
 # These describe the software and not the chip, so all accelerators share one value.
 SHARED = {"memory_efficiency", "host", "overlap_cost", "sharding_copies", "speed_spread"}
-# Standard deviations of a logarithm.
+# Standard deviations, in logarithms: of a measured step, and of the two kinds of prior.
 NOISE = 0.015
 EFFICIENCY_WIDTH = 0.15
 COST_WIDTH = 0.5
-NUDGE = 1e-3
+DELTA = 1e-3  # the step of the finite differences
 ROUNDS = 8
 
 Vector = NDArray[np.float64]
@@ -75,10 +75,10 @@ class Tuner:
         """log(predicted / measured), and its slope in each constant's logarithm."""
         used = [i for i, one in enumerate(self.constants) if self.reaches(one, run["system"])]
         options = [f"--set={self.constants[i].setting(point[i])}" for i in used]
-        options += [f"--what-if={self.constants[i].setting(point[i] - NUDGE)}" for i in used]
+        options += [f"--what-if={self.constants[i].setting(point[i] - DELTA)}" for i in used]
         logs = np.log([layout["step_s"] for layout in plan(self.flitwise, run, options)])
         slopes = np.zeros(len(point))
-        slopes[used] = (logs[0] - logs[1:]) / NUDGE
+        slopes[used] = (logs[0] - logs[1:]) / DELTA
         return float(logs[0] - np.log(float(run["step_s"]))), slopes
 
     def fit(self, runs: list[Run]) -> Vector:
@@ -90,10 +90,11 @@ class Tuner:
         point = priors
         for _ in range(ROUNDS):
             rows = [self.residual(run, point) for run in runs]
-            misses, slopes = np.array([row[0] for row in rows]), np.array([row[1] for row in rows])
-            weights = np.sqrt(shares / np.hypot(1, misses / (2 * NOISE))) / NOISE
+            residuals = np.array([row[0] for row in rows])
+            slopes = np.array([row[1] for row in rows])
+            weights = np.sqrt(shares / np.hypot(1, residuals / (2 * NOISE))) / NOISE
             matrix = np.vstack([slopes * weights[:, None], np.diag(1 / widths)])
-            target = np.concatenate([-misses * weights, (priors - point) / widths])
+            target = np.concatenate([-residuals * weights, (priors - point) / widths])
             point = point + np.linalg.lstsq(matrix, target, rcond=None)[0]
         return point
 

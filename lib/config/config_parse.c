@@ -61,8 +61,7 @@ static void add_entry(json_walk *walk, const yaml_event_t *event, config_kind ki
     walk->has_key = false;
 }
 
-/* Keys must be quoted. Otherwise a // comment and the key after it would be read as one bare key.
- */
+/* Keys must be quoted, or a // comment and the key after it would be read as one bare key. */
 static void take_key(json_walk *walk, const yaml_event_t *event)
 {
     if (event->type != YAML_SCALAR_EVENT || event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE) {

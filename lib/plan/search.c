@@ -81,6 +81,7 @@ static void remember_failure(search *self, const model_layout *layout, int depth
     }
 }
 
+/* Checks a layout whose later fields may still be open, and remembers a failure. */
 static bool keeps_rules(search *self, const model_layout *layout)
 {
     if (layout_check(self->job, layout, NULL) == MODEL_OK)
@@ -111,33 +112,29 @@ static bool consider(search *self, const step_inputs *inputs, const pipeline_tim
     return step.fits;
 }
 
-/* Few frameworks combine FSDP (ZeRO-3) with a pipeline, so that is tried only on request. */
-static bool tries_zero(const search *self, const model_layout *layout)
-{
-    if (self->given->zero)
-        return layout->zero == self->given->zero;
-    return layout->zero != MODEL_ZERO_FULL || layout->pp == 1;
-}
-
+/* A slower layout could still win by fitting, so time prunes only once some layout fits. */
 static bool cannot_win(const search *self, double lower_bound_s)
 {
     return self->to_beat.excess_bytes == 0 && lower_bound_s > self->to_beat.step_s;
 }
 
-/* This and search_splits() return false if it is certain that no layout of theirs fits. */
+/* Tries each ZeRO stage. Returns false if it is certain that none of them fits in memory. */
 static bool search_zero(search *self, model_layout *layout, const step_inputs *inputs,
                         const pipeline_timing *timing)
 {
+    static const model_zero stages[] = {MODEL_ZERO_REPLICATED, MODEL_ZERO_OPTIMIZER,
+                                        MODEL_ZERO_FULL};
+    /* Few frameworks combine FSDP with a pipeline, so that is tried only on request. */
+    size_t count = self->given->zero ? 1 : COUNT_OF(stages) - (layout->pp > 1);
     bool loses =
         cannot_win(self, timing->micro_batches * timing->slowest_s + bubble_s(inputs, timing, 0));
     /* A layout that is tried with both CP exchanges counts as one. */
-    bool counts = self->given->cp_exchange || layout->cp_exchange != MODEL_CP_EXCHANGE_ALLTOALL;
-    bool may_fit = false;
-    for (layout->zero = MODEL_ZERO_REPLICATED; layout->zero <= MODEL_ZERO_FULL; layout->zero++) {
-        if (tries_zero(self, layout)) {
-            self->found->searched += counts;
-            may_fit |= loses || consider(self, inputs, timing);
-        }
+    if (self->given->cp_exchange || layout->cp_exchange != MODEL_CP_EXCHANGE_ALLTOALL)
+        self->found->searched += count;
+    bool may_fit = loses;
+    for (size_t i = 0; i < count && !loses; i++) {
+        layout->zero = self->given->zero ? self->given->zero : stages[i];
+        may_fit |= consider(self, inputs, timing);
     }
     return may_fit;
 }
@@ -147,10 +144,12 @@ static const char *schedule_objection(const search *self, const model_layout *la
 {
     const pipeline_schedule *schedule = schedule_row(layout->schedule);
     const char *rule = schedule->broken_rule(layout);
-    return rule || self->given->vp ? rule
-                                   : schedule->caveat(layout, micro_batch_count(self->job, layout));
+    if (rule || self->given->vp)
+        return rule;
+    return schedule->caveat(layout, micro_batch_count(self->job, layout));
 }
 
+/* Tries each vp and schedule. Returns false if it is certain that none of them fits in memory. */
 static bool search_splits(search *self, model_layout layout, const part_costs *costs)
 {
     layout.dispatch = costs->batch.dispatch;
@@ -180,8 +179,8 @@ static double even_work_s(const search *self, const model_layout *layout, const 
     return timing.micro_batches * timing.all_ranks_s / layout->pp;
 }
 
-/* The same bound for all micro-batch sizes. The largest is the most efficient, but for a margin
- * that allows for a calibrated curve whose bandwidth dips at large sizes. */
+/* A lower bound on the step at any micro-batch size. The largest size is the most efficient, and
+ * the margin allows for a calibrated link whose bandwidth dips at large sizes. */
 static double least_work_s(const search *self, model_layout layout)
 {
     static const double margin = 0.95;
@@ -239,7 +238,8 @@ static void search_micro_batches(search *self, model_layout layout)
     }
 }
 
-static void search_exchanges(search *self, model_layout layout)
+/* Searches all that is left once tp, pp, cp and ep are set, and ranks the best of it. */
+static void search_variants(search *self, model_layout layout)
 {
     bool tries_alltoall = layout_complete(self->job, &layout);
     mesh_place(self->job, &layout, &self->mesh);
@@ -263,7 +263,7 @@ static void search_tp_and_ep(search *self, model_layout layout)
         for (int e = 0; e < self->ep.count; e++) {
             layout.ep = self->ep.values[e];
             if (keeps_rules(self, &layout))
-                search_exchanges(self, layout);
+                search_variants(self, layout);
         }
     }
 }
@@ -279,10 +279,7 @@ static bool tries_vp(const search *self, int pp, int vp)
 static void search_pipeline(search *self, model_layout layout)
 {
     int max_vp = (self->job->model->layers + END_SLOTS) / layout.pp;
-    size_t count = 0;
-    for (int vp = 1; vp <= max_vp; vp++)
-        count += tries_vp(self, layout.pp, vp);
-    self->splits = count ? malloc(count * sizeof *self->splits) : NULL;
+    self->splits = malloc((size_t)max_vp * sizeof *self->splits);
     self->out_of_memory |= !self->splits;
     if (!self->splits)
         return;
@@ -316,6 +313,7 @@ static size_t inner_choices(const search *self, model_layout layout)
     return count_divisors(&self->ep, stage_gpus) * count_divisors(&self->micro_batch, per_replica);
 }
 
+/* Refuses a search that would take too long. */
 static model_status check_size(const search *self, model_error *error)
 {
     size_t count = 0;

@@ -74,8 +74,7 @@ static int max_targets(const architecture *model, int targets)
     return model->groups_per_token * divide_up(targets, model->expert_groups);
 }
 
-/* The ranks that a token reaches, over its experts: the share of its copies that is sent when
- * experts on the same rank share one. */
+/* The share of a token's top-k copies that is sent, when one send serves a rank's experts. */
 static double sent_share(const architecture *model, int ep)
 {
     int limit = max_targets(model, ep);
@@ -83,6 +82,8 @@ static double sent_share(const architecture *model, int ep)
     return expected_targets(limit ? min_int(limit, ep) : ep, copies) / copies;
 }
 
+/* DeepEP-style dispatch sends a token once to each NVLink domain that it is routed to. Within one
+ * domain, it is an all-to-all that leaves out the duplicates. */
 static model_query routing_query(const call_table *calls, double bytes, double skew,
                                  model_dispatch dispatch)
 {
@@ -101,8 +102,7 @@ static model_query routing_query(const call_table *calls, double bytes, double s
     return query;
 }
 
-/* Predicts the dispatch and the combine. Returns their time in one pass, with their permutations.
- */
+/* Predicts the dispatch and the combine. Returns their time in a pass, permutations included. */
 static double size_routing(call_table *calls, const micro_batch *batch, double mean_tokens)
 {
     double skew = imbalance_of(batch->job, batch->layout->ep, mean_tokens);

@@ -31,6 +31,7 @@ model_query call_query(const call_table *calls, call_purpose purpose, model_op o
         .size = sizeof(model_query),
         .op = op,
         .ranks = group->ranks,
+        /* The cap keeps the cast defined, and is still large enough to be refused. */
         .bytes = (int64_t)ceil(min(bytes, 2.0 * MODEL_MAX_BYTES)),
         .nodes = group->nodes,
         .ranks_per_domain = group->ranks_per_domain,

@@ -34,14 +34,15 @@ static void size_data_calls(const step_inputs *inputs, call_purpose gather, doub
 {
     model_zero zero = inputs->layout->zero;
     call_purpose reduce = gather == DP_WEIGHTS ? DP_GRADIENTS : DP_EXPERT_GRADIENTS;
+    int weight_bytes = job_is_fp8(inputs->job) ? 1 : 2;
+    int gradient_bytes = zero == MODEL_ZERO_FULL ? 2 : 4;
     if (weights == 0)
         return;
     if (zero != MODEL_ZERO_REPLICATED)
-        predict_call(&totals->calls, gather, MODEL_ALL_GATHER,
-                     (job_is_fp8(inputs->job) ? 1 : 2) * weights / pieces);
+        predict_call(&totals->calls, gather, MODEL_ALL_GATHER, weight_bytes * weights / pieces);
     predict_call(&totals->calls, reduce,
                  zero == MODEL_ZERO_REPLICATED ? MODEL_ALL_REDUCE : MODEL_REDUCE_SCATTER,
-                 (zero == MODEL_ZERO_FULL ? 2 : 4) * weights / pieces);
+                 gradient_bytes * weights / pieces);
     totals->counts[gather] = totals->counts[reduce] = pieces;
 }
 
@@ -97,6 +98,7 @@ void add_ddp_calls(const step_inputs *inputs, const pipeline_timing *timing,
     size_data_calls(inputs, DP_EXPERT_WEIGHTS, weights.routed,
                     bucket_count(inputs, GROUP_EXPERT_DATA, weights.routed), totals);
     int vp = inputs->layout->vp;
+    /* How many passes of a whole micro-batch the calls can overlap with. */
     double passes = (1 + (vp - 1.0) * micro_batch_group(inputs)) / vp;
     for (int pass = 0; pass < PASSES; pass++) {
         call_purpose dense = pass == FORWARD ? DP_WEIGHTS : DP_GRADIENTS;

@@ -56,6 +56,8 @@ static int nodes_when_misaligned(const training_job *job, mesh_axis axis)
     return min_int(axis.length, divide_up(span + node - gcd(span, node), node));
 }
 
+/* A query has only one stride. A grid with several axes is therefore given by its node count or,
+ * on a torus or with one rank in each node, by its mean stride. */
 static mesh_group group_of(const training_job *job, const axis_list *list)
 {
     mesh_group group = {
@@ -129,6 +131,7 @@ void mesh_place(const training_job *job, const model_layout *layout, device_mesh
     groups[GROUP_EXPERT_DATA] =
         group_in_stage(job, pp, pp_stride, expert_dp, experts_inside ? layout->ep : 1);
     groups[GROUP_PIPELINE] = group_along(job, pp, pp_stride);
+    /* The first and the last stage are costed as a pair that is half the pipeline apart. */
     groups[GROUP_EMBEDDING] = (mesh_group){.ranks = min_int(pp, 2),
                                            .stride = pp_stride * pp / 2,
                                            .siblings = groups[GROUP_PIPELINE].siblings};

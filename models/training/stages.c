@@ -9,30 +9,22 @@ int short_chunks(int layers, int chunks)
     return divide_up(layers, chunks) * chunks - layers;
 }
 
-static bool is_short(int chunks, int shortened, int chunk)
-{
-    return shortened < END_SLOTS ? chunk >= chunks - shortened
-                                 : chunk == 0 || chunk > chunks - shortened;
-}
-
 int chunk_layers(int layers, int chunks, int chunk)
 {
-    return divide_up(layers, chunks) - is_short(chunks, short_chunks(layers, chunks), chunk);
+    int shortened = short_chunks(layers, chunks);
+    bool is_short = shortened < END_SLOTS ? chunk >= chunks - shortened
+                                          : chunk == 0 || chunk > chunks - shortened;
+    return divide_up(layers, chunks) - is_short;
 }
 
 void stages_split(const architecture *model, int pp, int vp, stage_list *list)
 {
     pipeline_stage *stages = list->stages;
     memset(stages, 0, (size_t)pp * sizeof *stages);
-    int chunks = pp * vp;
-    int max_layers = divide_up(model->layers, chunks);
-    int shortened = short_chunks(model->layers, chunks);
     const unsigned char *kind = model->kinds;
-    for (int virtual_stage = 0; virtual_stage < vp; virtual_stage++)
-        for (int rank = 0; rank < pp; rank++)
-            for (int left = max_layers - is_short(chunks, shortened, virtual_stage * pp + rank);
-                 left > 0; left--)
-                stages[rank].parts[*kind++]++;
+    for (int chunk = 0; chunk < pp * vp; chunk++)
+        for (int left = chunk_layers(model->layers, pp * vp, chunk); left > 0; left--)
+            stages[chunk % pp].parts[*kind++]++;
     stages[0].parts[PART_EMBEDDING] = stages[pp - 1].parts[PART_HEAD] = 1;
 
     /* Neighbouring ranks that hold the same parts are merged, in place. */

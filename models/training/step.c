@@ -39,7 +39,7 @@ static double add_pipeline_calls(const step_inputs *inputs, const model_step *st
     const predicted_call *calls = totals->calls.of;
     if (layout->pp == 1)
         return 0;
-    /* Each chunk sends forward and backward, but for the two ends of the pipeline. */
+    /* Each chunk sends forward and backward. With pp 2 both ranks are ends, and send once less. */
     double sends = 2 * layout->vp - (layout->pp == 2);
     call_cost sent = cost_times(calls[PP_SEND].cost, sends);
     bool hides = job_overlaps(inputs->job) && layout->vp > 1;

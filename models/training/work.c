@@ -80,8 +80,8 @@ void add_norm_and_residual(work *sum, const micro_batch *batch)
         add_elementwise(sum, batch, 0, NORM_BYTES * values);
     else
         sum->saved_bytes += saved_input_bytes(batch) * values;
-    if (model
-            ->dropout) { /* It is fused with the forward sum, and saves a mask of a byte a value. */
+    /* Dropout is fused with the forward residual sum, and saves a mask of one byte a value. */
+    if (model->dropout) {
         add_elementwise(sum, batch, 0, 5 * values);
         sum->saved_bytes += values;
     }

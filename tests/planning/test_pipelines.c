@@ -1,12 +1,12 @@
-/* The closed form of a pipeline's time, against playing Megatron-LM's schedule pass by pass. */
+/* The closed form of a pipeline's time, against simulating Megatron-LM's schedule pass by pass. */
 #include "plans.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum {
-    MOST_CHUNKS = 128,
-    MOST_BATCHES = 64
+    MAX_CHUNKS = 128,
+    MAX_BATCHES = 64
 };
 
 typedef struct pipeline {
@@ -18,52 +18,52 @@ typedef struct pipeline {
     double tolerance;
 } pipeline;
 
-typedef struct playback {
+typedef struct simulation {
     const pipeline *shape;
-    double chunk_s[MOST_CHUNKS];                 /* both passes */
-    double ends_s[2][MOST_CHUNKS][MOST_BATCHES]; /* forward and backward; 0 until it has run */
-    double clock_s[MOST_CHUNKS];
-    int done[2][MOST_CHUNKS];
-} playback;
+    double chunk_s[MAX_CHUNKS];                /* both passes */
+    double ends_s[2][MAX_CHUNKS][MAX_BATCHES]; /* forward and backward; 0 until it has run */
+    double clock_s[MAX_CHUNKS];
+    int done[2][MAX_CHUNKS];
+} simulation;
 
 /* Runs a rank's next pass, unless it must wait for a neighbour. */
-static bool advance(playback *play, int rank)
+static bool advance(simulation *state, int rank)
 {
-    int pp = play->shape->pp;
-    int vp = play->shape->vp;
-    int passes = play->shape->batches * vp;
+    int pp = state->shape->pp;
+    int vp = state->shape->vp;
+    int passes = state->shape->batches * vp;
     int warm_up = vp == 1 ? pp - rank - 1 : 2 * (pp - rank - 1) + (vp - 1) * pp;
-    if (play->done[1][rank] == passes)
+    if (state->done[1][rank] == passes)
         return false;
     bool back =
-        play->done[0][rank] == passes || play->done[0][rank] - play->done[1][rank] > warm_up;
-    int turn = play->done[back][rank];
+        state->done[0][rank] == passes || state->done[0][rank] - state->done[1][rank] > warm_up;
+    int turn = state->done[back][rank];
     int batch = turn / (pp * vp) * pp + turn % pp;
     int chunk = (back ? vp - 1 - turn / pp % vp : turn / pp % vp) * pp + rank;
     bool is_start = chunk == (back ? pp * vp - 1 : 0);
-    double ready_s = is_start ? 0 : play->ends_s[back][back ? chunk + 1 : chunk - 1][batch];
+    double ready_s = is_start ? 0 : state->ends_s[back][back ? chunk + 1 : chunk - 1][batch];
     if (!is_start && ready_s == 0)
         return false;
-    play->clock_s[rank] =
-        fmax(play->clock_s[rank], ready_s) + play->chunk_s[chunk] * (1 + back) / 3;
-    play->ends_s[back][chunk][batch] = play->clock_s[rank];
-    play->done[back][rank]++;
+    state->clock_s[rank] =
+        fmax(state->clock_s[rank], ready_s) + state->chunk_s[chunk] * (1 + back) / 3;
+    state->ends_s[back][chunk][batch] = state->clock_s[rank];
+    state->done[back][rank]++;
     return true;
 }
 
-static double played_s(playback *play)
+static double simulated_s(simulation *state)
 {
     for (bool moved = true; moved;) {
         moved = false;
-        for (int rank = 0; rank < play->shape->pp; rank++)
-            moved |= advance(play, rank);
+        for (int rank = 0; rank < state->shape->pp; rank++)
+            moved |= advance(state, rank);
     }
-    ck_assert_int_eq(play->done[1][0], play->shape->batches * play->shape->vp);
-    return play->clock_s[0];
+    ck_assert_int_eq(state->done[1][0], state->shape->batches * state->shape->vp);
+    return state->clock_s[0];
 }
 
 /* A step with no traffic or optimiser to speak of. */
-static model_step bare_step(pipeline shape)
+static model_step compute_only_step(pipeline shape)
 {
     char json[256];
     snprintf(
@@ -97,20 +97,21 @@ static const pipeline pipelines[] = {
 START_TEST(the_closed_form_matches_the_schedule)
 {
     const pipeline *shape = &pipelines[_i];
-    double one_s = bare_step((pipeline){1, shape->vocabulary, 1, 1, 1, 0}).step_s;
-    double layer_s = bare_step((pipeline){2, shape->vocabulary, 1, 1, 1, 0}).step_s - one_s;
-    static playback play;
-    memset(&play, 0, sizeof play);
-    play.shape = shape;
+    double one_s = compute_only_step((pipeline){1, shape->vocabulary, 1, 1, 1, 0}).step_s;
+    double layer_s = compute_only_step((pipeline){2, shape->vocabulary, 1, 1, 1, 0}).step_s - one_s;
+    static simulation state;
+    memset(&state, 0, sizeof state);
+    state.shape = shape;
     int chunks = shape->pp * shape->vp;
-    int most = (shape->layers + chunks - 1) / chunks;
+    int max_layers = (shape->layers + chunks - 1) / chunks;
     for (int chunk = 0; chunk < chunks; chunk++)
-        play.chunk_s[chunk] = most * layer_s;
-    for (int spare = 0; spare < most * chunks - shape->layers; spare++)
-        play.chunk_s[spare == 0 ? chunks - 1 : spare == 1 ? 0 : chunks - spare] -= layer_s;
-    play.chunk_s[0] += 1e-9 * layer_s; /* the embedding */
-    play.chunk_s[chunks - 1] += one_s - layer_s;
-    ck_assert_double_eq_tol(bare_step(*shape).step_s / played_s(&play), 1, shape->tolerance);
+        state.chunk_s[chunk] = max_layers * layer_s;
+    for (int spare = 0; spare < max_layers * chunks - shape->layers; spare++)
+        state.chunk_s[spare == 0 ? chunks - 1 : spare == 1 ? 0 : chunks - spare] -= layer_s;
+    state.chunk_s[0] += 1e-9 * layer_s; /* the embedding */
+    state.chunk_s[chunks - 1] += one_s - layer_s;
+    ck_assert_double_eq_tol(compute_only_step(*shape).step_s / simulated_s(&state), 1,
+                            shape->tolerance);
 }
 END_TEST
 

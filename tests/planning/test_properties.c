@@ -9,12 +9,12 @@ enum {
     TRIALS = 300
 };
 
-/* Another rank may come to set the pace, and the dispatch is chosen by its own cost alone.
- */
-static const double ROUGHNESS = 0.003;
+/* A faster link may slow a step by this fraction, since another pipeline rank may become the
+ * slowest, and the dispatch is chosen by its own cost and not by the whole step's. */
+static const double TOLERANCE = 0.003;
 
 /* The nth preset that has an accelerator to train on; NULL past the last. */
-static const char *trainer(int index)
+static const char *training_preset(int index)
 {
     for (int i = 0; i < stock_count(MODEL_PART_SYSTEM); i++) {
         const char *name = model_stock_name(MODEL_PART_SYSTEM, (size_t)i);
@@ -30,9 +30,9 @@ typedef struct random_case {
     char text[256];
 } random_case;
 
-static int random_degree(int most_power)
+static int random_degree(int max_power)
 {
-    return (1 << random_int(0, most_power)) * (one_in(6) ? 3 : 1);
+    return (1 << random_int(0, max_power)) * (one_in(6) ? 3 : 1);
 }
 
 static random_case random_layout(const model_system *system, bool has_experts)
@@ -89,7 +89,7 @@ static model_system *with_faster_link(const model_system *system, int index)
 START_TEST(a_step_adds_up_and_a_faster_link_never_slows_it)
 {
     random_start(_i);
-    model_system *system = open_system(trainer(_i));
+    model_system *system = open_system(training_preset(_i));
     model_system *faster =
         with_faster_link(system, random_int(0, model_system_tier_count(system) - 1));
     model_transformer *models[] = {open_model(GPT3), open_model(DEEPSEEK)};
@@ -107,7 +107,7 @@ START_TEST(a_step_adds_up_and_a_faster_link_never_slows_it)
         predicted++;
         require_parts_add_up(&step, one.text);
         double faster_s = step_on(faster, model, &one.job, &one.layout).step_s;
-        require(faster_s <= step.step_s * (1 + ROUGHNESS), "%s: %.9g s became %.9g s", one.text,
+        require(faster_s <= step.step_s * (1 + TOLERANCE), "%s: %.9g s became %.9g s", one.text,
                 step.step_s, faster_s);
     }
     ck_assert_int_gt(predicted, TRIALS / 3);
@@ -121,7 +121,7 @@ END_TEST
 START_TEST(every_preset_has_a_plan_and_upgrades)
 {
     const model_plan *plan = NULL;
-    scenario asked = {trainer(_i), LLAMA_8B, JOB(32, 32, 2048), MODEL_LAYOUT_INIT};
+    scenario asked = {training_preset(_i), LLAMA_8B, JOB(32, 32, 2048), MODEL_LAYOUT_INIT};
     if (try_plan(&asked, &plan, NULL) == MODEL_ERROR_UNSUPPORTED)
         asked.job.precision = MODEL_PRECISION_FP16;
     plan = plan_of(&asked);
@@ -140,8 +140,8 @@ Suite *make_suite(void)
 {
     TCase *tests;
     Suite *suite = suite_of("properties", &tests);
-    int trainers = stock_count(MODEL_PART_SYSTEM) - 1;
-    tcase_add_loop_test(tests, a_step_adds_up_and_a_faster_link_never_slows_it, 0, trainers);
-    tcase_add_loop_test(tests, every_preset_has_a_plan_and_upgrades, 0, trainers);
+    int presets = stock_count(MODEL_PART_SYSTEM) - 1;
+    tcase_add_loop_test(tests, a_step_adds_up_and_a_faster_link_never_slows_it, 0, presets);
+    tcase_add_loop_test(tests, every_preset_has_a_plan_and_upgrades, 0, presets);
     return suite;
 }

@@ -10,7 +10,7 @@ static model_step step_at(const model_plan *plan, size_t index, model_layout *la
     return step;
 }
 
-/* As docs/planning.md lists them, for a model of 32 layers. */
+/* Whether the search would offer this layout of a 32-layer model, by docs/planning.md. */
 static bool is_searched(const model_layout *layout, const model_step *step)
 {
     int chunks = layout->pp * layout->vp;

@@ -48,11 +48,11 @@ START_TEST(overlap_hides_traffic_at_a_cost)
                       LAYOUT(.tp = 4, .pp = 4, .vp = 5, .sequence_parallel = OFF)};
     model_step hidden = step_of(&asked);
     asked.job.overlap = OFF;
-    model_step bare = step_of(&asked);
+    model_step exposed = step_of(&asked);
     static const model_dimension hiding[] = {MODEL_DIMENSION_TP, MODEL_DIMENSION_DP,
                                              MODEL_DIMENSION_PP};
     for (int i = 0; i < COUNT_OF(hiding); i++) {
-        assert_close(bare.exposed_s[hiding[i]], bare.traffic_s[hiding[i]]);
+        assert_close(exposed.exposed_s[hiding[i]], exposed.traffic_s[hiding[i]]);
         ck_assert_double_lt(hidden.exposed_s[hiding[i]], 0.9 * hidden.traffic_s[hiding[i]]);
         ck_assert_double_gt(hidden.exposed_s[hiding[i]], 0.05 * hidden.traffic_s[hiding[i]]);
     }
@@ -122,13 +122,13 @@ START_TEST(the_first_stage_keeps_the_published_activations)
                       LAYOUT(.tp = 8, .pp = 8, .recompute = activations[_i].recompute,
                              .sequence_parallel = activations[_i].sequence_parallel)};
     double layer_bytes = activations[_i].kept * 2048 * 12288;
-    double working_bytes = step_of(&asked).activations_bytes - 96 * layer_bytes;
-    ck_assert(working_bytes > -1 && working_bytes <= activations[0].kept * 2048 * 12288 + 1);
+    double recomputed_bytes = step_of(&asked).activations_bytes - 96 * layer_bytes;
+    ck_assert(recomputed_bytes > -1 && recomputed_bytes <= activations[0].kept * 2048 * 12288 + 1);
 
     /* Interleaving holds 1 + (p - 1) / (p v) times as much. */
     asked.layout.vp = 3;
     assert_close(step_of(&asked).activations_bytes,
-                 96 * layer_bytes * (1 + 7.0 / 24) + working_bytes);
+                 96 * layer_bytes * (1 + 7.0 / 24) + recomputed_bytes);
 }
 END_TEST
 

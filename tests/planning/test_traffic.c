@@ -74,7 +74,7 @@ START_TEST(data_parallelism_moves_the_weights_by_its_stage)
 }
 END_TEST
 
-START_TEST(an_interleaved_chunk_is_gathered_once_for_each_round)
+START_TEST(fsdp_gathers_an_interleaved_chunk_once_for_pp_micro_batches)
 {
     scenario asked = {"dgx-h100", LLAMA_8B, JOB(32, 8 * 12, 4096),
                       LAYOUT(.pp = 4, .zero = MODEL_ZERO_FULL)};
@@ -205,7 +205,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_pipeline_sends_each_chunk_forward_and_back, 1, 3);
     tcase_add_test(tests, tied_embeddings_are_summed_between_the_ends);
     tcase_add_test(tests, data_parallelism_moves_the_weights_by_its_stage);
-    tcase_add_test(tests, an_interleaved_chunk_is_gathered_once_for_each_round);
+    tcase_add_test(tests, fsdp_gathers_an_interleaved_chunk_once_for_pp_micro_batches);
     tcase_add_test(tests, context_ranks_share_their_weights_too);
     tcase_add_test(tests, experts_are_replicated_over_fewer_ranks);
     tcase_add_test(tests, context_parallelism_passes_keys_or_swaps_heads);
