@@ -3,7 +3,6 @@
 #include "measure/support/allocate.h"
 #include "measure/support/json_values.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <yaml.h>
 
@@ -13,7 +12,7 @@ struct yaml_writer {
     bool failed;
 };
 
-/* Takes the result of initialising writer->event. */
+/* Emits writer->event. `initialised` is what libyaml returned when it filled that event in. */
 static void emit(yaml_writer *writer, int initialised)
 {
     if (initialised != 0 && writer->failed)
@@ -93,10 +92,7 @@ void yaml_end_list(yaml_writer *writer)
 void yaml_write_value(yaml_writer *writer, const char *key, const char *format, ...)
 {
     char text[256];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(text, sizeof text, format);
     emit_key(writer, key);
     emit_scalar(writer, text, YAML_PLAIN_SCALAR_STYLE);
 }

@@ -4,8 +4,6 @@
 
 #include "measure/support/errors.h"
 
-#include <stdio.h>
-
 typedef struct yaml_writer yaml_writer;
 
 typedef enum yaml_layout {
@@ -13,10 +11,10 @@ typedef enum yaml_layout {
     LAYOUT_ONE_LINE /* {key: value, ...} or [a, b] */
 } yaml_layout;
 
-/* Starts the document's own mapping. */
+/* Starts a document and its top-level mapping. */
 yaml_writer *yaml_writer_open(FILE *out);
 
-/* Ends it, and frees the writer. Failures on the way are reported here. */
+/* Ends the document and frees the writer. Any earlier failure to write is reported here. */
 bool yaml_writer_close(yaml_writer *writer, model_error *error);
 
 /* In all of these, `key` is NULL for an item of a list. */
@@ -25,13 +23,13 @@ void yaml_end_mapping(yaml_writer *writer);
 void yaml_begin_list(yaml_writer *writer, const char *key, yaml_layout layout);
 void yaml_end_list(yaml_writer *writer);
 
-/* A word or a quantity of our own making, quoted only if it must be. */
+/* Writes a word or a quantity that this program made, quoted only if YAML requires it. */
 PRINTF_LIKE(3) void yaml_write_value(yaml_writer *writer, const char *key, const char *format, ...);
 
-/* Text from anywhere, always quoted. Bytes that are not UTF-8 become '?'. */
+/* Writes any text, such as a user's, always quoted. Bytes that are not UTF-8 become '?'. */
 void yaml_write_text(yaml_writer *writer, const char *key, const char *text);
 
-/* The same for several lines, each shown on its own where YAML allows. */
+/* Writes text of several lines as a literal block, where YAML allows one. */
 void yaml_write_lines(yaml_writer *writer, const char *key, const char *text);
 
 #endif

@@ -6,13 +6,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
     PERIOD = 251,
-    /* Both are multiples of the period, so every block or chunk of a buffer is the same. */
-    BLOCK_BYTES = 16 * PERIOD * sizeof(float),
-    CHUNK_BYTES = 256 * BLOCK_BYTES /* copied to or from a GPU at once */
+    /* Buffers are filled and checked in chunks of whole periods, so all chunks are equal. */
+    CHUNK_BYTES = PERIOD * sizeof(float) * 4096
 };
 
 pattern pattern_of_rank(int rank, int64_t first)
@@ -62,30 +62,32 @@ buffer buffer_part(const buffer *whole, int64_t offset_bytes, int64_t bytes)
                     whole->gpu};
 }
 
-static size_t min_bytes(int64_t bytes, int64_t limit_bytes)
+/* The first chunk of the pattern, in host memory that the caller frees. */
+static float *first_chunk(int64_t bytes, pattern content)
 {
-    return (size_t)(bytes < limit_bytes ? bytes : limit_bytes);
+    int64_t count = MIN(bytes, CHUNK_BYTES) / (int64_t)sizeof(float);
+    float *values = allocate((size_t)count + 1, sizeof(float));
+    for (int64_t i = 0; i < count; i++)
+        values[i] = i >= PERIOD
+                        ? values[i - PERIOD]
+                        : content.scale * (float)((content.first + i) % PERIOD) + content.offset;
+    return values;
 }
 
-static void write_pattern(float *values, size_t bytes, pattern content)
+/* Copies between the buffer and host memory, in either direction. */
+static void copy(buffer part, void *to, const void *from, size_t bytes)
 {
-    for (size_t i = 0; i < bytes / sizeof(float); i++)
-        values[i] = i >= PERIOD ? values[i - PERIOD]
-                                : content.scale * (float)((content.first + (int64_t)i) % PERIOD) +
-                                      content.offset;
+    if (part.memory)
+        part.memory->copy(part.gpu, to, from, bytes);
+    else
+        memcpy(to, from, bytes);
 }
 
 void buffer_fill(buffer part, pattern content)
 {
-    if (!part.memory) {
-        write_pattern(part.values, (size_t)part.bytes, content);
-        return;
-    }
-    float *chunk = must_have(malloc(min_bytes(part.bytes, CHUNK_BYTES)));
-    write_pattern(chunk, min_bytes(part.bytes, CHUNK_BYTES), content);
+    float *chunk = first_chunk(part.bytes, content);
     for (int64_t done = 0; done < part.bytes; done += CHUNK_BYTES)
-        part.memory->copy(part.gpu, (char *)part.values + done, chunk,
-                          min_bytes(part.bytes - done, CHUNK_BYTES));
+        copy(part, (char *)part.values + done, chunk, (size_t)MIN(part.bytes - done, CHUNK_BYTES));
     free(chunk);
 }
 
@@ -97,28 +99,17 @@ void buffer_clear(buffer part)
         memset(part.values, 0, (size_t)part.bytes);
 }
 
-static bool host_holds(const void *data, int64_t bytes, pattern content)
-{
-    float block[BLOCK_BYTES / sizeof(float)];
-    write_pattern(block, min_bytes(bytes, BLOCK_BYTES), content);
-    for (int64_t done = 0; done < bytes; done += BLOCK_BYTES)
-        if (memcmp((const char *)data + done, (const char *)block,
-                   min_bytes(bytes - done, BLOCK_BYTES)) != 0)
-            return false;
-    return true;
-}
-
 bool buffer_holds(buffer part, pattern content)
 {
-    if (!part.memory)
-        return host_holds(part.values, part.bytes, content);
-    void *chunk = must_have(malloc(min_bytes(part.bytes, CHUNK_BYTES)));
+    char *expected = (char *)first_chunk(part.bytes, content);
+    char *found = allocate((size_t)MIN(part.bytes, CHUNK_BYTES) + 1, 1);
     bool holds = true;
     for (int64_t done = 0; holds && done < part.bytes; done += CHUNK_BYTES) {
-        size_t bytes = min_bytes(part.bytes - done, CHUNK_BYTES);
-        part.memory->copy(part.gpu, chunk, (const char *)part.values + done, bytes);
-        holds = host_holds(chunk, (int64_t)bytes, content);
+        size_t bytes = (size_t)MIN(part.bytes - done, CHUNK_BYTES);
+        copy(part, found, (const char *)part.values + done, bytes);
+        holds = memcmp(found, expected, bytes) == 0;
     }
-    free(chunk);
+    free(expected);
+    free(found);
     return holds;
 }

@@ -1,6 +1,6 @@
 #include "run/inventory.h"
 
-#include "measure/support/allocate.h"
+#include "measure/text/line_words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,16 +14,13 @@ typedef struct rank_summary {
     uint64_t settings_hash;
 } rank_summary;
 
-/* FNV-1a of each NCCL_* setting, summed so that their order does not matter. */
+/* The sum of the hashes of all NCCL_* settings, so that their order does not matter. */
 static uint64_t hash_of_settings(void)
 {
     uint64_t sum = 0;
-    for (char **entry = environ; *entry; entry++) {
-        uint64_t hash = UINT64_C(0xcbf29ce484222325);
-        for (const char *letter = *entry; *letter; letter++)
-            hash = (hash ^ (unsigned char)*letter) * UINT64_C(0x100000001b3);
-        sum += strncmp(*entry, "NCCL_", strlen("NCCL_")) == 0 ? hash : 0;
-    }
+    for (char **entry = environ; *entry; entry++)
+        if (starts_with(*entry, "NCCL_"))
+            sum += word_hash((word){*entry, strlen(*entry)});
     return sum;
 }
 

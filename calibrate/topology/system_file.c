@@ -13,20 +13,21 @@
 #define MAX_NAMES_LISTED 8
 #define HOST_PRESET      "cpu-host"
 
-/* The caller frees the text. */
-static char *joined(const char *opening, const name_list *items, const char *joint, size_t most)
+/* Joins at most `max_items` names after `opening`. The caller frees the text. */
+static char *joined(const char *opening, const name_list *items, const char *separator,
+                    size_t max_items)
 {
     char *text = NULL;
     size_t length = 0;
     FILE *out = must_have(open_memstream(&text, &length));
     fputs(opening, out);
-    for (size_t i = 0; i < items->count && i <= most; i++)
-        fprintf(out, "%s%s", i > 0 ? joint : "", i < most ? items->names[i] : "and more");
+    for (size_t i = 0; i < items->count && i <= max_items; i++)
+        fprintf(out, "%s%s", i > 0 ? separator : "", i < max_items ? items->names[i] : "and more");
     fclose(out);
     return must_have(text);
 }
 
-static const tier_outline *tier_named(const tier_outline *tiers, int count, const char *name)
+static const tier_summary *tier_named(const tier_summary *tiers, int count, const char *name)
 {
     for (int i = 0; i < count; i++)
         if (strcmp(tiers[i].name, name) == 0)
@@ -34,7 +35,7 @@ static const tier_outline *tier_named(const tier_outline *tiers, int count, cons
     return NULL;
 }
 
-static bool is_graph(const tier_outline *tier)
+static bool is_graph(const tier_summary *tier)
 {
     return strcmp(tier->topology, "graph") == 0;
 }
@@ -50,23 +51,25 @@ static bool same_matrix(const gpu_facts *gpus, const char *matrix)
     return true;
 }
 
-static bool is_staged(const system_plan *plan, const tier_outline *tier)
+/* Whether the GPUs are known to lack peer access on this tier, so copies go through the host. */
+static bool lacks_peer_access(const system_plan *plan, const tier_summary *tier)
 {
     const gpu_facts *gpus = plan->node->gpus;
     return tier->is_pcie && gpus->shows_peer_access && !gpus->has_peer_access;
 }
 
-static bool tier_is_inherited(const system_plan *plan, const tier_outline *tier)
+static bool tier_is_inherited(const system_plan *plan, const tier_summary *tier)
 {
-    if (is_staged(plan, tier))
+    if (lacks_peer_access(plan, tier))
         return false;
     const preset *base = plan->base;
-    const tier_outline *stock = tier_named(base->tiers, base->tier_count, tier->name);
+    const tier_summary *base_tier = tier_named(base->tiers, base->tier_count, tier->name);
     if (plan->node->wiring == WIRING_NOT_SHOWN && plan->per_node == base->per_node)
         return true;
-    return stock != NULL && plan->per_node == base->per_node && stock->size == tier->size &&
-           stock->links == tier->links && tier->lanes == 0 &&
-           strcmp(stock->topology, tier->topology) == 0 && strcmp(stock->link, tier->link) == 0 &&
+    return base_tier != NULL && plan->per_node == base->per_node && base_tier->size == tier->size &&
+           base_tier->links == tier->links && tier->lanes == 0 &&
+           strcmp(base_tier->topology, tier->topology) == 0 &&
+           strcmp(base_tier->link, tier->link) == 0 &&
            (!is_graph(tier) || same_matrix(plan->node->gpus, base->matrix));
 }
 
@@ -94,13 +97,14 @@ static void write_matrix(yaml_writer *yaml, const gpu_facts *gpus)
     yaml_end_list(yaml);
 }
 
-/* Naming the base's link again would drop what a calibrated base has changed in it. */
-static void write_tier(yaml_writer *yaml, const system_plan *plan, const tier_outline *tier)
+/* The link is written only if it differs: naming it again would drop a base's fitted values. */
+static void write_tier(yaml_writer *yaml, const system_plan *plan, const tier_summary *tier)
 {
-    const tier_outline *stock = tier_named(plan->base->tiers, plan->base->tier_count, tier->name);
+    const tier_summary *base_tier =
+        tier_named(plan->base->tiers, plan->base->tier_count, tier->name);
     yaml_begin_mapping(yaml, tier->name, is_graph(tier) ? LAYOUT_BLOCK : LAYOUT_ONE_LINE);
     yaml_write_value(yaml, "topology", "%s", tier->topology);
-    if (stock == NULL || strcmp(stock->link, tier->link) != 0 || tier->lanes > 0)
+    if (base_tier == NULL || strcmp(base_tier->link, tier->link) != 0 || tier->lanes > 0)
         write_link(yaml, "link", tier->link, tier->lanes);
     if (is_graph(tier)) {
         write_matrix(yaml, plan->node->gpus);
@@ -109,7 +113,7 @@ static void write_tier(yaml_writer *yaml, const system_plan *plan, const tier_ou
         if (!tier->is_pcie)
             yaml_write_value(yaml, "links", "%g", tier->links);
     }
-    if (is_staged(plan, tier))
+    if (lacks_peer_access(plan, tier))
         yaml_write_value(yaml, "peer_access", "off");
     yaml_end_mapping(yaml);
 }
@@ -151,7 +155,7 @@ static void write_network(yaml_writer *yaml, const system_plan *plan)
     yaml_end_mapping(yaml);
 }
 
-/* A mapping may not be empty, so `tiers` starts with its first entry. */
+/* Opens the `tiers` mapping at its first entry, since a system file may not have an empty one. */
 static yaml_writer *in_tiers(yaml_writer *yaml, bool *has_begun)
 {
     if (!*has_begun)
@@ -217,9 +221,9 @@ static bool write_if_it_opens(FILE *out, const system_plan *plan, const char *ex
 {
     char *text = NULL;
     size_t length = 0;
-    FILE *draft = must_have(open_memstream(&text, &length));
-    bool ok = write_yaml(draft, plan, extends, request, error);
-    fclose(draft);
+    FILE *in_memory = must_have(open_memstream(&text, &length));
+    bool ok = write_yaml(in_memory, plan, extends, request, error);
+    fclose(in_memory);
     model_system *system = NULL;
     if (ok && model_system_open_text(text, length, &system, error) != MODEL_OK)
         ok = error_prefix(error, "this topology makes no valid system on %s: ", extends);
@@ -240,23 +244,6 @@ static void assume_base(system_plan *plan, const name_list *ties)
     free(others);
 }
 
-static void plan_host(system_plan *plan, const node_facts *node)
-{
-    const preset *base = plan->base;
-    plan->per_node = node->host_ranks;
-    plan->tier_count = 1;
-    plan->tiers[0] = base->tiers[0];
-    plan->tiers[0].size = plan->per_node;
-    if (plan->node->network.nics > 0) {
-        plan_ports(plan);
-        return;
-    }
-    plan_assume(plan, "nodes are joined by TCP on one interface");
-    plan->network.rate_bits_per_s = node->sockets_bits_per_s;
-    if (node->sockets_bits_per_s > 0)
-        snprintf(plan->network.link, sizeof plan->network.link, "%s", base->network_link.name);
-}
-
 static bool write_on_base(FILE *out, const system_request *request, const node_profile *node,
                           const char *extends, const name_list *ties, model_error *error)
 {
@@ -265,12 +252,7 @@ static bool write_on_base(FILE *out, const system_request *request, const node_p
         return false;
     system_plan plan = {.node = node, .base = &base};
     assume_base(&plan, ties);
-    if (request->node->host_ranks > 0) {
-        plan_host(&plan, request->node);
-    } else {
-        plan_scale_up(&plan);
-        plan_network(&plan);
-    }
+    plan_system(&plan, request->node);
     bool ok = write_if_it_opens(out, &plan, extends, request, error);
     for (size_t i = 0; ok && !request->is_of_a_run && i < plan.assumptions.count; i++)
         warn_user("assumed: %s", plan.assumptions.names[i]);

@@ -8,12 +8,12 @@
 typedef struct system_request {
     const node_facts *node;
     const char *base;         /* a name or a path; NULL for the nearest stock system */
-    const name_list *sources; /* to credit */
-    bool is_of_a_run;         /* it is then named after its base, and nothing is printed */
+    const name_list *sources; /* the input files, named in the file's `source` */
+    bool is_of_a_run; /* for `calibrate run`: name it BASE-as-found, and print no warnings */
 } system_request;
 
-/* The file extends the base, and is known to open. What was assumed goes into its note, and is
- * warned of. */
+/* Writes a file that extends the base, after checking that it opens. The assumptions go into its
+ * `note`, and are printed as warnings. */
 bool system_file_write(FILE *out, const system_request *request, model_error *error);
 
 #endif

@@ -13,29 +13,27 @@ typedef struct network_changes {
     int mtu_bytes;
     int nics;
     pcie_slot slot;
-    bool drops_reduction;
+    bool drops_reduction; /* the base has SHARP, and this network does not */
 } network_changes;
 
 typedef struct system_plan {
     const node_profile *node;
     const preset *base;
     int per_node;
-    tier_outline tiers[MODEL_MAX_TIERS]; /* within the scale-up domain, changed or not */
+    tier_summary tiers[MODEL_MAX_TIERS]; /* all tiers within the scale-up domain, changed or not */
     int tier_count;
-    char pcie_link[PRESET_NAME_BYTES]; /* which `tiers` may point to */
+    char pcie_link[PRESET_NAME_BYTES]; /* storage for the link name of the PCIe tiers */
     network_changes network;
     name_list assumptions;
 } system_plan;
 
+/* Adds a line to the list of assumptions. */
 PRINTF_LIKE(2) void plan_assume(system_plan *plan, const char *format, ...);
 
 /* Whether the stock database has a link for that slot; its name goes to `name`. */
 bool pcie_link_name(pcie_slot slot, char name[PRESET_NAME_BYTES]);
 
-void plan_scale_up(system_plan *plan);
-void plan_network(system_plan *plan);
-
-/* The part of that which holds without GPUs too: the number of NICs, and their link. */
-void plan_ports(system_plan *plan);
+/* Fills in the rest of a plan whose `node` and `base` are set. */
+void plan_system(system_plan *plan, const node_facts *node);
 
 #endif

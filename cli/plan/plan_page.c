@@ -6,79 +6,80 @@
 #include "report/bar_chart.h"
 #include "report/page.h"
 
+#include <stdlib.h>
+
 enum {
     MAX_BARS = 50
 };
 
-static const bar_part time_parts[] = {{"compute_s", "compute"}, {"bubble_s", "pipeline bubble"},
-                                      {"tp_exposed_s", "TP"},   {"cp_exposed_s", "CP"},
-                                      {"ep_exposed_s", "EP"},   {"dp_exposed_s", "DP"},
-                                      {"pp_exposed_s", "PP"}};
+/* In the order of layout_bar()'s `parts_s`. */
+static const char *const time_parts[] = {"compute", "pipeline bubble", "TP", "CP", "EP", "DP",
+                                         "PP"};
 
-/* Sets `key` to the degrees that are above 1, as in "tp 8, dp 4, pp 2". */
-static void put_degrees(json_t *bar, const char *key, const model_layout *layout)
+/* Writes the degrees that are above 1, as in "tp 8, dp 4, pp 2". */
+static void format_degrees(char *text, size_t size, const model_layout *layout)
 {
     static const char *const names[] = {"tp", "cp", "ep", "dp", "pp", "vp"};
     const int degrees[] = {layout->tp, layout->cp, layout->ep, layout->dp, layout->pp, layout->vp};
-    char text[128];
+    snprintf(text, size, "one GPU");
     size_t length = 0;
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (degrees[i] > 1)
-            length += (size_t)snprintf(text + length, sizeof text - length, "%s%s %d",
-                                       length ? ", " : "", names[i], degrees[i]);
-    json_put_text(bar, key, length ? text : "one GPU");
+            length += (size_t)snprintf(text + length, size - length, "%s%s %d", length ? ", " : "",
+                                       names[i], degrees[i]);
 }
 
-/* Appends a layout's bar, which still needs its "label" and "detail". */
-static json_t *add_bar(json_t *bars, const planned_layout *planned, const model_job *job,
-                       bool marks_ties)
+/* A layout's bar, which still needs its label and detail. */
+static bar layout_bar(const model_step *step, bool marks_ties)
 {
-    const model_step *step = &planned->step;
-    json_t *bar = layout_row(planned, job);
+    const double *exposed_s = step->exposed_s;
+    bar self = {.parts_s = {step->compute_s, step->bubble_s, exposed_s[MODEL_DIMENSION_TP],
+                            exposed_s[MODEL_DIMENSION_CP], exposed_s[MODEL_DIMENSION_EP],
+                            exposed_s[MODEL_DIMENSION_DP], exposed_s[MODEL_DIMENSION_PP]},
+                .is_marked = !step->fits};
     if (step->fits)
-        json_put_formatted(bar, "note", "%s, MFU %s, %s%s", time_text(step->step_s).text,
-                           percent_text(step->mfu).text, bytes_text(step->memory_bytes).text,
-                           marks_ties && step->tied ? ", tied" : "");
+        snprintf(self.note, sizeof self.note, "%s, MFU %s, %s%s", time_text(step->step_s).text,
+                 percent_text(step->mfu).text, bytes_text(step->memory_bytes).text,
+                 marks_ties && step->tied ? ", tied" : "");
     else
-        json_put_formatted(bar, "note", "%s; %s too large", time_text(step->step_s).text,
-                           bytes_text(step->excess_bytes).text);
-    json_object_set_new(bar, "is_marked", json_boolean(!step->fits));
-    json_array_append_new(bars, bar);
-    return bar;
+        snprintf(self.note, sizeof self.note, "%s; %s too large", time_text(step->step_s).text,
+                 bytes_text(step->excess_bytes).text);
+    return self;
 }
 
-/* Releases `bars`. */
-static void print_bars(FILE *out, json_t *bars)
+/* Frees `bars`. */
+static void print_bars(FILE *out, bar *bars, size_t count)
 {
-    bar_chart_draw(out, "The time of a step, in parts", time_parts, COUNT_OF(time_parts), bars);
-    json_decref(bars);
+    bar_chart_draw(out, "The time of a step, in parts", time_parts, COUNT_OF(time_parts), bars,
+                   count);
+    free(bars);
 }
 
 static void print_side_by_side(FILE *out, const plan_result *result)
 {
-    json_t *bars = json_array();
+    bar *bars = allocate(result->system_count, sizeof *bars);
     for (size_t i = 0; i < result->system_count; i++) {
         const planned_layout *best = &result->systems[i].layouts[0];
-        json_t *bar = add_bar(bars, best, &result->job, false);
-        json_put_text(bar, "label", best->system_label);
-        put_degrees(bar, "detail", &best->layout);
+        bars[i] = layout_bar(&best->step, false);
+        snprintf(bars[i].label, sizeof bars[i].label, "%s", best->system_label);
+        format_degrees(bars[i].detail, sizeof bars[i].detail, &best->layout);
     }
     html_element(out, "h2", "Side by side, each with its best layout");
-    print_bars(out, bars);
+    print_bars(out, bars, result->system_count);
 }
 
-static void print_layouts(FILE *out, const system_plan *found, const model_job *job)
+static void print_layouts(FILE *out, const system_plan *found)
 {
     const planned_layout *best = &found->layouts[0];
     size_t count = found->layout_count < MAX_BARS ? found->layout_count : MAX_BARS;
-    json_t *bars = json_array();
+    bar *bars = allocate(count, sizeof *bars);
     for (size_t i = 0; i < count; i++) {
         const model_layout *layout = &found->layouts[i].layout;
-        json_t *bar = add_bar(bars, &found->layouts[i], job, found->ties > 1);
-        put_degrees(bar, "label", layout);
-        json_put_formatted(bar, "detail", "micro-batch %d, zero %s, recompute %s",
-                           layout->micro_batch, model_word(MODEL_WORDS_ZERO, layout->zero),
-                           model_word(MODEL_WORDS_RECOMPUTE, layout->recompute));
+        bars[i] = layout_bar(&found->layouts[i].step, found->ties > 1);
+        format_degrees(bars[i].label, sizeof bars[i].label, layout);
+        snprintf(bars[i].detail, sizeof bars[i].detail, "micro-batch %d, zero %s, recompute %s",
+                 layout->micro_batch, model_word(MODEL_WORDS_ZERO, layout->zero),
+                 model_word(MODEL_WORDS_RECOMPUTE, layout->recompute));
     }
     html_element(out, "h2", "Layouts on %s", best->system_label);
     if (!best->step.fits)
@@ -89,7 +90,7 @@ static void print_layouts(FILE *out, const system_plan *found, const model_job *
     if (found->ties > 1)
         html_element(out, "aside", "%zu tie for first: they are within the model's error of %s.",
                      found->ties, percent_text(best->step.expected_error).text);
-    print_bars(out, bars);
+    print_bars(out, bars, count);
 }
 
 static void print_upgrades_and_flags(FILE *out, const system_plan *found)
@@ -115,7 +116,7 @@ static void print_body(FILE *out, const void *context)
     if (result->system_count > 1)
         print_side_by_side(out, result);
     for (size_t i = 0; i < result->system_count; i++) {
-        print_layouts(out, &result->systems[i], &result->job);
+        print_layouts(out, &result->systems[i]);
         print_upgrades_and_flags(out, &result->systems[i]);
     }
 }

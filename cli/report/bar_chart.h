@@ -2,17 +2,21 @@
 #ifndef FLITWISE_REPORT_BAR_CHART_H
 #define FLITWISE_REPORT_BAR_CHART_H
 
-#include "measure/support/json_values.h"
+#include <stdbool.h>
+#include <stdio.h>
 
-typedef struct bar_part {
-    const char *key; /* of a time in seconds */
-    const char *label;
-} bar_part;
+#define MAX_BAR_PARTS 16
 
-/* A bar is an object with its parts' times, and with "label" and "detail" to stand before it and
- * "note" after it. "is_marked" sets it apart: by its colour if it has one part, else by its note's.
- * A part that no bar has stays out of the legend. */
-void bar_chart_draw(FILE *out, const char *description, const bar_part *parts, size_t part_count,
-                    const json_t *bars);
+typedef struct bar {
+    char label[512]; /* these two lines stand to its left */
+    char detail[256];
+    char note[192]; /* stands to its right */
+    double parts_s[MAX_BAR_PARTS];
+    bool is_marked; /* its note is highlighted; so is the bar, if the chart has one part */
+} bar;
+
+/* A part that is zero in every bar stays out of the legend. */
+void bar_chart_draw(FILE *out, const char *description, const char *const *part_names,
+                    size_t part_count, const bar *bars, size_t bar_count);
 
 #endif

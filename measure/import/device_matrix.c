@@ -1,6 +1,6 @@
 #include "measure/import/device_matrix.h"
 
-bool matrix_open(device_matrix *matrix, const text_line *line, const char *own_text,
+bool matrix_open(device_matrix *matrix, const text_line *line, const char *tool_text,
                  const char *numbers, timing_log *log)
 {
     int devices = 0;
@@ -11,8 +11,9 @@ bool matrix_open(device_matrix *matrix, const text_line *line, const char *own_t
     }
     if (devices == 0)
         return false;
+    matrix->awaits_header = false;
     matrix->devices = matrix->rows_left = devices;
-    table_open(&matrix->table, line, own_text, (size_t)devices + 1, log);
+    table_open(&matrix->table, line, tool_text, (size_t)devices + 1, log);
     return true;
 }
 
@@ -25,20 +26,21 @@ bool matrix_read_row(device_matrix *matrix, const text_line *line, table_row *ro
     return true;
 }
 
-void matrix_close(device_matrix *matrix, long line, timing_log *log)
+void matrix_close(void *matrix, void *log)
 {
-    if (matrix->rows_left > 0)
-        input_warn(log->input, line, "this matrix is cut off: %d of its rows are missing",
-                   matrix->rows_left);
-    matrix->rows_left = 0;
+    device_matrix *self = matrix;
+    if (self->rows_left > 0)
+        input_warn(((timing_log *)log)->input, self->title_line,
+                   "this matrix is cut off: %d of its rows are missing", self->rows_left);
+    self->rows_left = 0;
 }
 
 measurement device_copy(int devices, long line, timing_log *log)
 {
     measurement copy = MEASUREMENT_INIT;
     copy.layer = LAYER_CUDA;
-    copy.query.op = (model_op)log_settle(log, line, FACT_OP, MODEL_P2P);
+    copy.query.op = (model_op)log_shown_or_flag(log, line, FACT_OP, MODEL_P2P);
     copy.query.ranks = devices > 2 ? devices : 2;
-    copy.query.nodes = log_settle(log, line, FACT_NODES, 1);
+    copy.query.nodes = log_shown_or_flag(log, line, FACT_NODES, 1);
     return copy;
 }

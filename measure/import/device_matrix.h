@@ -1,4 +1,4 @@
-/* A printed matrix with a numbered column and row for each device, and the copies that it times. */
+/* Reads a printed matrix of copies between devices, whose rows and columns are numbered from 0. */
 #ifndef MEASURE_DEVICE_MATRIX_H
 #define MEASURE_DEVICE_MATRIX_H
 
@@ -8,21 +8,25 @@
 
 typedef struct device_matrix {
     plain_table table;
+    long title_line;
+    bool awaits_header; /* a title has been read, and the column numbers have not */
     int devices;
     int rows_left;
 } device_matrix;
 
-/* Opens the matrix if `numbers`, which points into the line, reads "0 1 2 ...". */
-bool matrix_open(device_matrix *matrix, const text_line *line, const char *own_text,
+/* Opens the matrix if `numbers`, a part of the line, reads "0 1 2 ...".
+ * `tool_text` is where the line starts after any launcher's prefix. */
+bool matrix_open(device_matrix *matrix, const text_line *line, const char *tool_text,
                  const char *numbers, timing_log *log);
 
-/* The row's key is less than `devices`, and its fields follow from index 1. */
+/* Whether the line is a row. Its `key` is then the device, and its cells are `fields[1]` on. */
 bool matrix_read_row(device_matrix *matrix, const text_line *line, table_row *row, timing_log *log);
 
-/* Reports rows that never came. */
-void matrix_close(device_matrix *matrix, long line, timing_log *log);
+/* Warns if rows are missing. It is also the `finish` of a parser whose state starts with a matrix.
+ */
+void matrix_close(void *matrix, void *log);
 
-/* A copy within one node of that many devices, to be given its ends, size and time. */
+/* A row for a copy within a node of that many devices. The caller adds its ends, size and time. */
 measurement device_copy(int devices, long line, timing_log *log);
 
 #endif

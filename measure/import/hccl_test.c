@@ -13,8 +13,8 @@ enum {
 
 typedef struct hccl_state {
     plain_table table;
-    size_t check_column; /* 0 if there is none */
-    unsigned ops_named;  /* in a command line since the last table */
+    size_t check_column; /* of "check_result"; 0 if there is none */
+    unsigned ops_named;  /* a bit for each model_op named in the text since the last table */
     measurement row;
 } hccl_state;
 

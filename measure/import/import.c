@@ -7,7 +7,8 @@
 #include "measure/support/words.h"
 #include "measure/topology/topology.h"
 
-/* CSV comes last: it reads the file afresh when the others have found no table. */
+/* CSV comes last, because its `finish` reads the file again only if no other parser found a
+ * table. */
 static const text_format *const formats[] = {
     &nccl_tests_format,
     &hccl_test_format,
@@ -77,15 +78,16 @@ static bool parse_hints(import_hints hints, fact_flag flags[FACT_COUNT], model_e
     return true;
 }
 
-/* A flag that some table needed was meant for that table. One that none needed is a mistake. */
-static bool check_disputes(const fact_flag flags[FACT_COUNT], model_error *error)
+/* A flag may contradict a log. That is a warning if another table needed the flag, and otherwise an
+ * error. */
+static bool check_conflicts(const fact_flag flags[FACT_COUNT], model_error *error)
 {
     for (int fact = 0; fact < FACT_COUNT; fact++) {
-        const char *dispute = flags[fact].dispute.message;
-        if (dispute[0] != '\0' && !flags[fact].needed)
-            return error_set(error, "%s; leave the flag out", dispute);
-        if (dispute[0] != '\0')
-            notify_warning("%s; the flag applies only to tables that do not say", dispute);
+        const char *conflict = flags[fact].conflict.message;
+        if (conflict[0] != '\0' && !flags[fact].needed)
+            return error_set(error, "%s; leave the flag out", conflict);
+        if (conflict[0] != '\0')
+            notify_warning("%s; the flag applies only to tables that do not say", conflict);
     }
     return true;
 }
@@ -97,7 +99,7 @@ bool import_measurements(char *const *paths, size_t count, import_hints hints,
     if (count == 0)
         return error_set(error, "name a log, a folder of them, or - for standard input");
     if (!parse_hints(hints, job.flags, error) ||
-        !inputs_visit(paths, count, import_file, &job, error) || !check_disputes(job.flags, error))
+        !inputs_visit(paths, count, import_file, &job, error) || !check_conflicts(job.flags, error))
         return false;
     return job.rows > 0 || error_set(error, "no usable timings are left");
 }

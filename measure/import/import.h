@@ -5,7 +5,7 @@
 #include "measure/text/input_file.h"
 #include "measure/timings/measurement.h"
 
-/* What the user says about tables that do not say it themselves, as typed; NULL if not given. */
+/* The text of --op, --ranks and --nodes, for logs that do not show them; NULL if not given. */
 typedef struct import_hints {
     const char *op;
     const char *ranks;

@@ -1,4 +1,4 @@
-/* Measurement CSV. Its own reader does the work; this only spots the header. */
+/* Measurement CSV. This file only recognises the header; measurements_read() parses the rows. */
 #include "measure/import/log_formats.h"
 
 #include "measure/text/line_words.h"
@@ -13,7 +13,7 @@ typedef struct csv_state {
     long unterminated_line; /* 0 if the last line is whole */
 } csv_state;
 
-/* All but one of the required columns will do: the reader then names the one that is missing. */
+/* A header may lack one required column, so that the CSV reader gets to name the missing one. */
 static bool is_header(const char *text)
 {
     static const char separators[] = ",; \"";
@@ -43,14 +43,14 @@ static bool read_line(void *state, const text_line *line, void *target)
 static bool pass_row(const measurement *row, void *context, model_error *error)
 {
     timing_log *log = context;
-    measurement settled = *row;
-    log_settle(log, row->line, FACT_OP, (int)row->query.op);
-    log_settle(log, row->line, FACT_RANKS, row->query.ranks);
+    measurement resolved = *row;
+    log_shown_or_flag(log, row->line, FACT_OP, (int)row->query.op);
+    log_shown_or_flag(log, row->line, FACT_RANKS, row->query.ranks);
     int nodes = row->query.nodes > 0 ? row->query.nodes : NOT_SHOWN;
-    nodes = log_settle(log, row->line, FACT_NODES, nodes);
-    settled.query.nodes = nodes != NOT_SHOWN ? nodes : 0;
+    nodes = log_shown_or_flag(log, row->line, FACT_NODES, nodes);
+    resolved.query.nodes = nodes != NOT_SHOWN ? nodes : 0;
     log->rows++;
-    return log->visit(&settled, log->context, error);
+    return log->visit(&resolved, log->context, error);
 }
 
 static void finish(void *state, void *target)

@@ -1,34 +1,50 @@
 #include "measure/import/nccl_evidence.h"
 
+#include "measure/support/allocate.h"
+
 #include <math.h>
 
 #define BIT(op)            (1U << (op))
 #define TIME_TOLERANCE     0.02
 #define ROUNDING_ALLOWANCE 1.001 /* for a value that lay just halfway between two printed ones */
-#define ANY_BUS_FACTOR     4.0
+#define ANY_BUS_FACTOR     4.0   /* above that of any operation */
 
-#define ROOTED_OPS                                                                                 \
-    (BIT(MODEL_BROADCAST) | BIT(MODEL_REDUCE) | BIT(MODEL_GATHER) | BIT(MODEL_SCATTER))
-#define SHARED_OUT_OPS                                                                             \
-    (BIT(MODEL_ALL_GATHER) | BIT(MODEL_REDUCE_SCATTER) | BIT(MODEL_ALLTOALL) | BIT(MODEL_GATHER) | \
-     BIT(MODEL_SCATTER))
-#define REDUCING_OPS     (BIT(MODEL_ALL_REDUCE) | BIT(MODEL_REDUCE_SCATTER) | BIT(MODEL_REDUCE))
-#define OUT_OF_PLACE_OPS (BIT(MODEL_ALLTOALL) | BIT(MODEL_SENDRECV))
-#define ALL_OPS          (BIT(MODEL_P2P) - 1)
+static const struct {
+    model_op op;
+    unsigned traits;
+} nccl_ops[] = {
+    {MODEL_ALL_REDUCE, NCCL_REDUCES},
+    {MODEL_ALL_GATHER, NCCL_IS_SHARDED},
+    {MODEL_REDUCE_SCATTER, NCCL_REDUCES | NCCL_IS_SHARDED},
+    {MODEL_ALLTOALL, NCCL_IS_SHARDED | NCCL_NEVER_IN_PLACE},
+    {MODEL_SENDRECV, NCCL_NEVER_IN_PLACE},
+    {MODEL_BROADCAST, NCCL_HAS_ROOT},
+    {MODEL_REDUCE, NCCL_HAS_ROOT | NCCL_REDUCES},
+    {MODEL_GATHER, NCCL_HAS_ROOT | NCCL_IS_SHARDED},
+    {MODEL_SCATTER, NCCL_HAS_ROOT | NCCL_IS_SHARDED},
+};
 
 typedef struct rank_range {
-    int least;
-    int most; /* below `least` if there is no such count */
+    int min;
+    int max; /* below `min` if the range is empty */
 } rank_range;
 
-/* One table's facts, as they are settled. */
-typedef struct inquiry {
+/* What is needed while one table's operation, ranks and nodes are inferred. */
+typedef struct inference {
     const nccl_evidence *evidence;
     rank_summary list;
     long line;
     timing_log *log;
-    model_error doubt;
-} inquiry;
+    model_error ambiguity; /* why the log is not enough, for the error message */
+} inference;
+
+unsigned nccl_ops_with(unsigned traits)
+{
+    unsigned ops = 0;
+    for (size_t i = 0; i < COUNT_OF(nccl_ops); i++)
+        ops |= (nccl_ops[i].traits & traits) == traits ? BIT(nccl_ops[i].op) : 0;
+    return ops;
+}
 
 bool nccl_check_fails(double check, const nccl_type *type, const nccl_layout *layout, int ranks)
 {
@@ -40,22 +56,22 @@ static void narrow_bus_factor(nccl_evidence *evidence, printed_number bus, print
 {
     double bus_slack = bus.rounding * ROUNDING_ALLOWANCE;
     double slack = algorithm.rounding * ROUNDING_ALLOWANCE;
-    double least = (bus.value - bus_slack) / (algorithm.value + slack);
-    evidence->min_bus_factor = fmax(evidence->min_bus_factor, least);
+    double min = (bus.value - bus_slack) / (algorithm.value + slack);
+    evidence->min_bus_factor = fmax(evidence->min_bus_factor, min);
     if (algorithm.value > slack)
         evidence->max_bus_factor =
             fmin(evidence->max_bus_factor, (bus.value + bus_slack) / (algorithm.value - slack));
 }
 
 static void add_columns(nccl_evidence *evidence, const nccl_row *row, const nccl_layout *layout,
-                        int64_t shares)
+                        int64_t shards)
 {
     if (evidence->rows++ == 0) {
-        evidence->shares = shares;
+        evidence->shards = shards;
         evidence->max_bus_factor = ANY_BUS_FACTOR;
     }
-    if (shares != evidence->shares)
-        evidence->shares = NOT_SHOWN;
+    if (shards != evidence->shards)
+        evidence->shards = NOT_SHOWN;
     evidence->reduction = row->reduction;
     evidence->rooted = row->rooted;
     if (row->in_place_check != NCCL_UNCHECKED)
@@ -69,45 +85,46 @@ bool nccl_evidence_add_row(nccl_evidence *evidence, const nccl_row *row, const n
 {
     if (row->time.value == 0 || row->elements == 0)
         return false;
-    int64_t shares = row->bytes / row->type->bytes / row->elements;
-    printed_number timed =
+    int64_t shards = row->bytes / row->type->bytes / row->elements;
+    printed_number size_over_time =
         number_quotient((double)row->bytes * 1e-9 / layout->time_unit_s, row->time);
-    bool as_today = numbers_agree(timed, row->algorithm_gb_per_s, TIME_TOLERANCE);
+    bool matches_algbw = numbers_agree(size_over_time, row->algorithm_gb_per_s, TIME_TOLERANCE);
     /* Until 2020, all_gather and reduce_scatter printed the bus bandwidth in both columns. */
-    bool as_of_old = layout->checks_are_errors && shares > 1 &&
-                     row->bus_gb_per_s.value == row->algorithm_gb_per_s.value &&
-                     numbers_agree(number_scaled(timed, 1 - 1 / (double)shares), row->bus_gb_per_s,
-                                   TIME_TOLERANCE);
-    if (!as_today && !as_of_old)
+    bool is_old_busbw = layout->checks_are_errors && shards > 1 &&
+                        row->bus_gb_per_s.value == row->algorithm_gb_per_s.value &&
+                        numbers_agree(number_scaled(size_over_time, 1 - 1 / (double)shards),
+                                      row->bus_gb_per_s, TIME_TOLERANCE);
+    if (!matches_algbw && !is_old_busbw)
         return false;
     add_columns(evidence, row, layout,
-                shares > 0 && shares <= MODEL_MAX_RANKS ? shares : NOT_SHOWN);
-    if (as_of_old)
+                shards > 0 && shards <= MODEL_MAX_RANKS ? shards : NOT_SHOWN);
+    if (is_old_busbw)
         return true;
     narrow_bus_factor(evidence, row->bus_gb_per_s, row->algorithm_gb_per_s);
-    if (numbers_agree(timed, row->algorithm_gb_per_s, 0))
-        narrow_bus_factor(evidence, row->bus_gb_per_s, timed);
+    if (numbers_agree(size_over_time, row->algorithm_gb_per_s, 0))
+        narrow_bus_factor(evidence, row->bus_gb_per_s, size_over_time);
     return true;
 }
 
-/* The fewest ranks whose bus factor passes `factor`. No factor falls as ranks are added. */
+/* The smallest rank count whose bus factor exceeds `factor`. Bus factors never fall as ranks are
+ * added, so bisection finds it. */
 static int first_ranks_above(model_op op, double factor)
 {
-    int least = 2;
-    int most = MODEL_MAX_RANKS + 1;
-    while (least < most) {
-        int middle = least + (most - least) / 2;
+    int min = 2;
+    int max = MODEL_MAX_RANKS + 1;
+    while (min < max) {
+        int middle = min + (max - min) / 2;
         if (model_bus_factor(op, middle) > factor)
-            most = middle;
+            max = middle;
         else
-            least = middle + 1;
+            min = middle + 1;
     }
-    return least;
+    return min;
 }
 
 static bool range_holds(rank_range range, int ranks)
 {
-    return ranks >= range.least && ranks <= range.most;
+    return ranks >= range.min && ranks <= range.max;
 }
 
 /* The rank counts with which `op` would have printed these rows. */
@@ -115,151 +132,157 @@ static rank_range ranks_that_fit(const nccl_evidence *evidence, model_op op)
 {
     rank_range range = {first_ranks_above(op, evidence->min_bus_factor),
                         first_ranks_above(op, evidence->max_bus_factor) - 1};
-    int shares = (int)evidence->shares;
-    if (shares <= 1)
+    int shards = (int)evidence->shards;
+    if (shards <= 1)
         return range;
-    bool fits = (BIT(op) & SHARED_OUT_OPS) != 0 && range_holds(range, shares);
-    return (rank_range){shares, fits ? shares : 0};
+    bool fits = (BIT(op) & nccl_ops_with(NCCL_IS_SHARDED)) != 0 && range_holds(range, shards);
+    return (rank_range){shards, fits ? shards : 0};
+}
+
+/* The operations that could have printed this redop column. */
+static unsigned ops_that_fit_reduction(nccl_reduction reduction)
+{
+    unsigned reducing = nccl_ops_with(NCCL_REDUCES);
+    switch (reduction) {
+    case NCCL_REDUCTION_NO_COLUMN: /* only in old versions, whose alltoall always has the column */
+        return ~reducing & ~BIT(MODEL_ALLTOALL);
+    case NCCL_REDUCTION_BLANK:
+        return ~reducing & ~BIT(MODEL_ALL_GATHER);
+    case NCCL_REDUCTION_NONE:
+        return ~reducing;
+    case NCCL_REDUCTION_NAMED: /* sendrecv prints "sum", though it reduces nothing */
+        return reducing | BIT(MODEL_SENDRECV);
+    }
+    return 0;
 }
 
 static unsigned ops_that_fit_columns(const nccl_evidence *evidence, const nccl_layout *layout)
 {
-    static const unsigned by_reduction[] = {
-        [NCCL_REDUCTION_NO_COLUMN] = ~REDUCING_OPS,
-        [NCCL_REDUCTION_BLANK] = ~REDUCING_OPS & ~BIT(MODEL_ALL_GATHER),
-        [NCCL_REDUCTION_NONE] = ~REDUCING_OPS,
-        [NCCL_REDUCTION_NAMED] = REDUCING_OPS | BIT(MODEL_SENDRECV),
-    };
-    unsigned ops = ALL_OPS & by_reduction[evidence->reduction];
-    ops &= evidence->rooted ? ROOTED_OPS : ~ROOTED_OPS;
-    if (evidence->shares != NOT_SHOWN)
-        ops &= evidence->shares > 1 ? SHARED_OUT_OPS : ~SHARED_OUT_OPS;
-    /* Only old versions gave each operation its own header, and alltoall's has a redop. */
-    if (evidence->reduction == NCCL_REDUCTION_NO_COLUMN)
-        ops &= ~BIT(MODEL_ALLTOALL);
+    unsigned ops = nccl_ops_with(0) & ops_that_fit_reduction(evidence->reduction);
+    ops &= evidence->rooted ? nccl_ops_with(NCCL_HAS_ROOT) : ~nccl_ops_with(NCCL_HAS_ROOT);
+    if (evidence->shards != NOT_SHOWN)
+        ops &=
+            evidence->shards > 1 ? nccl_ops_with(NCCL_IS_SHARDED) : ~nccl_ops_with(NCCL_IS_SHARDED);
     if (evidence->in_place_skips > 0)
-        ops &= OUT_OF_PLACE_OPS;
+        ops &= nccl_ops_with(NCCL_NEVER_IN_PLACE);
     else if (evidence->in_place_passes > (layout->checks_are_errors ? evidence->rows - 1 : 0))
-        ops &= ~OUT_OF_PLACE_OPS;
+        ops &= ~nccl_ops_with(NCCL_NEVER_IN_PLACE);
     return ops;
 }
 
 /* Those of `ops` that fit the bandwidths, with at least that many ranks. */
-static unsigned ops_that_fit_ranks(const nccl_evidence *evidence, unsigned ops, int least_ranks)
+static unsigned ops_that_fit_ranks(const nccl_evidence *evidence, unsigned ops, int min_ranks)
 {
-    for (model_op op = 0; op < MODEL_P2P; op++) {
+    for (model_op op = 0; ops >> op != 0; op++) {
         if ((ops & BIT(op)) == 0)
             continue;
         rank_range range = ranks_that_fit(evidence, op);
-        if (range.most < range.least || range.most < least_ranks)
+        if (range.max < range.min || range.max < min_ranks)
             ops &= ~BIT(op);
     }
     return ops;
 }
 
-static unsigned narrowed(unsigned ops, unsigned preferred)
+static void add_ambiguity(inference *table, const char *ambiguity)
 {
-    return (ops & preferred) != 0 ? ops & preferred : ops;
+    error_append(&table->ambiguity, "%s%s", table->ambiguity.message[0] != '\0' ? ", and " : "",
+                 ambiguity);
 }
 
-static void add_doubt(inquiry *table, const char *doubt)
+static void explain_ambiguous_op(inference *table, unsigned ops)
 {
-    error_append(&table->doubt, "%s%s", table->doubt.message[0] != '\0' ? ", and " : "", doubt);
-}
-
-static void doubt_op(inquiry *table, unsigned ops)
-{
-    add_doubt(table, ops != 0 ? "the table could be" : "the bandwidths contradict the operation");
-    for (int op = 0, listed = 0; op < MODEL_P2P; op++)
+    add_ambiguity(table,
+                  ops != 0 ? "the table could be" : "the bandwidths contradict the operation");
+    for (int op = 0, listed = 0; ops >> op != 0; op++)
         if ((ops & BIT(op)) != 0)
-            error_append(&table->doubt, "%s %s", listed++ > 0 ? " or" : "",
+            error_append(&table->ambiguity, "%s %s", listed++ > 0 ? " or" : "",
                          model_word(MODEL_WORDS_OP, op));
 }
 
-static int settle_op(inquiry *table, const nccl_layout *layout)
+static int infer_op(inference *table, const nccl_layout *layout)
 {
     const nccl_evidence *evidence = table->evidence;
     unsigned ops = evidence->ops_announced != 0 ? evidence->ops_announced
                                                 : ops_that_fit_columns(evidence, layout);
     ops = ops_that_fit_ranks(evidence, ops, 0);
     int flagged_ranks = table->log->flags[FACT_RANKS].value;
-    if (sole_op(ops) == NOT_SHOWN)
-        ops = narrowed(
-            ops, ops_that_fit_ranks(evidence, ops,
-                                    table->list.ranks > 0 ? table->list.ranks : flagged_ranks));
+    int known_ranks = table->list.ranks > 0 ? table->list.ranks : flagged_ranks;
+    unsigned likely = ops_that_fit_ranks(evidence, ops, known_ranks);
+    ops = likely != 0 ? likely : ops;
     int shown = sole_op(ops);
     if (shown == NOT_SHOWN)
         shown = log_op_from_mention(table->log, table->line, ops, evidence->ops_mentioned);
-    int op = log_settle(table->log, table->line, FACT_OP, shown);
-    if (op != NOT_SHOWN && (BIT(op) & (ops != 0 ? ops : ALL_OPS)) != 0)
+    int op = log_shown_or_flag(table->log, table->line, FACT_OP, shown);
+    if (op != NOT_SHOWN && (BIT(op) & (ops != 0 ? ops : nccl_ops_with(0))) != 0)
         return op;
     if (op != NOT_SHOWN)
-        add_doubt(table, "the operation given does not fit");
-    doubt_op(table, ops);
+        add_ambiguity(table, "the operation given does not fit");
+    explain_ambiguous_op(table, ops);
     return NOT_SHOWN;
 }
 
-static int ranks_shown(const inquiry *table, rank_range range)
+/* The rank count, if the bandwidths, the debug lines or the rank list settle it; else NOT_SHOWN. */
+static int ranks_shown(const inference *table, rank_range range)
 {
     int listed = table->list.ranks;
-    if (range.most < range.least || listed > range.most)
+    if (range.max < range.min || listed > range.max)
         return NOT_SHOWN;
-    if (range.least == range.most)
-        return range.least;
+    if (range.min == range.max)
+        return range.min;
     if (range_holds(range, table->evidence->debug_ranks) && table->evidence->debug_ranks >= listed)
         return table->evidence->debug_ranks;
-    return range_holds(range, listed) && !table->list.may_go_on ? listed : NOT_SHOWN;
+    return range_holds(range, listed) && !table->list.may_continue ? listed : NOT_SHOWN;
 }
 
-static void doubt_ranks(inquiry *table, rank_range range)
+static void explain_ambiguous_ranks(inference *table, rank_range range)
 {
-    add_doubt(table, "the bandwidths fit ");
-    if (range.most < range.least)
-        error_append(&table->doubt, "no number of ranks");
-    else if (range.most == MODEL_MAX_RANKS)
-        error_append(&table->doubt, "%d ranks or more", range.least);
-    else if (range.least == range.most)
-        error_append(&table->doubt, "%d ranks", range.least);
+    add_ambiguity(table, "the bandwidths fit ");
+    if (range.max < range.min)
+        error_append(&table->ambiguity, "no number of ranks");
+    else if (range.max == MODEL_MAX_RANKS)
+        error_append(&table->ambiguity, "%d ranks or more", range.min);
+    else if (range.min == range.max)
+        error_append(&table->ambiguity, "%d ranks", range.min);
     else
-        error_append(&table->doubt, "%d to %d ranks", range.least, range.most);
+        error_append(&table->ambiguity, "%d to %d ranks", range.min, range.max);
     if (table->list.ranks > 0)
-        error_append(&table->doubt, " while the rank list reaches %d", table->list.ranks);
+        error_append(&table->ambiguity, " while the rank list reaches %d", table->list.ranks);
 }
 
-/* Where the log contradicts itself, the flag may side with either part of it. */
-static int settle_ranks(inquiry *table, int op)
+/* If the bandwidths and the rank list contradict each other, --ranks may agree with either. */
+static int infer_ranks(inference *table, int op)
 {
     rank_range range = {2, MODEL_MAX_RANKS};
     if (op != NOT_SHOWN)
         range = ranks_that_fit(table->evidence, (model_op)op);
-    else if (table->evidence->shares > 1)
-        range.least = range.most = (int)table->evidence->shares;
+    else if (table->evidence->shards > 1)
+        range.min = range.max = (int)table->evidence->shards;
     int shown = ranks_shown(table, range);
-    int ranks = log_settle(table->log, table->line, FACT_RANKS, shown);
-    if (shown != NOT_SHOWN && table->list.has_gaps && range.least < range.most &&
+    int ranks = log_shown_or_flag(table->log, table->line, FACT_RANKS, shown);
+    if (shown != NOT_SHOWN && table->list.has_gaps && range.min < range.max &&
         shown != table->evidence->debug_ranks)
         input_warn(table->log->input, table->line,
                    "the rank list has gaps; took its last rank for the last of %d", ranks);
-    if (ranks != NOT_SHOWN && (range_holds(range, ranks) || range.most < range.least ||
-                               (ranks == table->list.ranks && ranks > range.most)))
+    if (ranks != NOT_SHOWN && (range_holds(range, ranks) || range.max < range.min ||
+                               (ranks == table->list.ranks && ranks > range.max)))
         return ranks;
     if (ranks != NOT_SHOWN)
-        add_doubt(table, "the number of ranks given does not fit");
-    doubt_ranks(table, range);
+        add_ambiguity(table, "the number of ranks given does not fit");
+    explain_ambiguous_ranks(table, range);
     return NOT_SHOWN;
 }
 
-static int nodes_shown(const inquiry *table, int ranks)
+static int nodes_shown(const inference *table, int ranks)
 {
     const nccl_evidence *evidence = table->evidence;
-    bool list_says = table->list.ranks == ranks && table->list.nodes > 0;
-    if (list_says && !table->list.has_gaps)
+    bool list_shows_nodes = table->list.ranks == ranks && table->list.nodes > 0;
+    if (list_shows_nodes && !table->list.has_gaps)
         return table->list.nodes;
     if (evidence->debug_ranks == ranks && evidence->debug_nodes > 0)
         return evidence->debug_nodes;
     if (evidence->ranks_per_process == ranks && table->list.siblings == 0)
         return 1;
-    if (!list_says || table->log->flags[FACT_NODES].value != NOT_SHOWN)
+    if (!list_shows_nodes || table->log->flags[FACT_NODES].value != NOT_SHOWN)
         return NOT_SHOWN;
     input_warn(table->log->input, table->line,
                "the rank list has gaps; its last device suggests %d nodes (--nodes overrides)",
@@ -267,47 +290,48 @@ static int nodes_shown(const inquiry *table, int ranks)
     return table->list.nodes;
 }
 
-static int settle_nodes(inquiry *table, int ranks)
+static int infer_nodes(inference *table, int ranks)
 {
     int shown = ranks != NOT_SHOWN ? nodes_shown(table, ranks) : NOT_SHOWN;
-    int nodes = log_settle(table->log, table->line, FACT_NODES, shown);
+    int nodes = log_shown_or_flag(table->log, table->line, FACT_NODES, shown);
     if (nodes != NOT_SHOWN)
         return nodes;
-    /* A whole list will give the nodes once the ranks are settled. */
-    if (ranks == NOT_SHOWN && table->list.nodes > 0 && !table->list.may_go_on &&
+    /* A complete rank list shows the nodes, so the error should ask only for --ranks. */
+    if (ranks == NOT_SHOWN && table->list.nodes > 0 && !table->list.may_continue &&
         !table->list.has_gaps)
         return table->list.nodes;
-    add_doubt(table, "the log does not show how many nodes held the ");
+    add_ambiguity(table, "the log does not show how many nodes held the ");
     if (ranks != NOT_SHOWN)
-        error_append(&table->doubt, "%d ", ranks);
-    error_append(&table->doubt, "ranks");
+        error_append(&table->ambiguity, "%d ", ranks);
+    error_append(&table->ambiguity, "ranks");
     return NOT_SHOWN;
 }
 
-/* One rank moves nothing over a link: its bus bandwidth is 0, or the list says so. */
-static bool has_one_rank(const inquiry *table)
+/* A single rank prints a bus bandwidth of 0 for most operations. For the rest, the rank list
+ * tells. */
+static bool has_one_rank(const inference *table)
 {
     const nccl_evidence *evidence = table->evidence;
     return evidence->max_bus_factor < 0.25 ||
-           (table->list.ranks == 1 && !table->list.may_go_on && evidence->shares == 1 &&
+           (table->list.ranks == 1 && !table->list.may_continue && evidence->shards == 1 &&
             evidence->min_bus_factor <= 1 && table->log->flags[FACT_RANKS].value < 2);
 }
 
-bool nccl_evidence_settle(nccl_evidence *evidence, const nccl_layout *layout, long line,
-                          model_query *query, timing_log *log)
+bool nccl_evidence_infer(nccl_evidence *evidence, const nccl_layout *layout, long line,
+                         model_query *query, timing_log *log)
 {
-    inquiry table = {evidence, rank_list_summarise(&evidence->listed), line, log, {""}};
+    inference table = {evidence, rank_list_summarise(&evidence->listed), line, log, {""}};
     if (has_one_rank(&table)) {
         log_leave_out_table(log, line, "a single rank does not communicate");
         return false;
     }
     int facts[FACT_COUNT];
-    facts[FACT_OP] = settle_op(&table, layout);
-    facts[FACT_RANKS] = settle_ranks(&table, facts[FACT_OP]);
-    facts[FACT_NODES] = settle_nodes(&table, facts[FACT_RANKS]);
+    facts[FACT_OP] = infer_op(&table, layout);
+    facts[FACT_RANKS] = infer_ranks(&table, facts[FACT_OP]);
+    facts[FACT_NODES] = infer_nodes(&table, facts[FACT_RANKS]);
     if (facts[FACT_RANKS] == table.list.ranks) {
         query->siblings = table.list.siblings;
         query->stride = table.list.stride;
     }
-    return log_require_facts(log, line, facts, table.doubt.message, query);
+    return log_require_facts(log, line, facts, table.ambiguity.message, query);
 }

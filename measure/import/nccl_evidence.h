@@ -1,4 +1,5 @@
-/* Works out an nccl-tests table's operation, ranks and nodes from all that its log shows. */
+/* Infers an nccl-tests table's operation, ranks and nodes. Logs often do not state them, so the
+ * table's columns and its ratio of bus to algorithm bandwidth serve as evidence too. */
 #ifndef MEASURE_NCCL_EVIDENCE_H
 #define MEASURE_NCCL_EVIDENCE_H
 
@@ -8,32 +9,42 @@
 
 /* Starts as all zeros. */
 typedef struct nccl_evidence {
-    unsigned ops_announced; /* by "Collective test starting"; a bit for each */
+    /* From the text around the table. A set of operations has a bit for each model_op. */
+    unsigned ops_announced; /* by "Collective test starting" */
     unsigned ops_mentioned; /* by a command line or the like */
-    int ranks_per_process;
-    int debug_ranks; /* from NCCL_DEBUG=INFO */
+    int ranks_per_process;  /* nThread x nGpus */
+    int debug_ranks;        /* from NCCL_DEBUG=INFO */
     int debug_nodes;
     rank_list listed;
 
+    /* From its rows. */
     long rows;
     nccl_reduction reduction;
     bool rooted;
-    int64_t shares; /* the size over the count's bytes: the ranks, or 1; NOT_SHOWN if it varies */
+    int64_t shards; /* size / (count x element size): the ranks, or 1; NOT_SHOWN if it varies */
     long in_place_passes;
-    long in_place_skips; /* rows checked out of place, and not in place */
-    double min_bus_factor;
+    long in_place_skips;   /* rows that were validated out of place, but not in place */
+    double min_bus_factor; /* bounds on busbw / algbw */
     double max_bus_factor;
 } nccl_evidence;
 
-/* Whether a check's value is a failure, for that many ranks. */
+/* The operations that nccl-tests times and that have all of these traits; every one, for 0. */
+typedef enum nccl_trait {
+    NCCL_HAS_ROOT = 1,
+    NCCL_REDUCES = 2,
+    NCCL_IS_SHARDED = 4, /* the count column is one rank's part of the size */
+    NCCL_NEVER_IN_PLACE = 8
+} nccl_trait;
+unsigned nccl_ops_with(unsigned traits);
+
+/* Whether a value in the #wrong or error column means that validation failed. */
 bool nccl_check_fails(double check, const nccl_type *type, const nccl_layout *layout, int ranks);
 
 /* Returns false, and ignores the row, if its size, time and bandwidth contradict each other. */
 bool nccl_evidence_add_row(nccl_evidence *evidence, const nccl_row *row, const nccl_layout *layout);
 
-/* Fills in the query's operation and placement. Returns false, having failed the log or left the
- * table out, if it cannot. */
-bool nccl_evidence_settle(nccl_evidence *evidence, const nccl_layout *layout, long line,
-                          model_query *query, timing_log *log);
+/* Fills in the query's operation and placement. If it cannot, it reports why and returns false. */
+bool nccl_evidence_infer(nccl_evidence *evidence, const nccl_layout *layout, long line,
+                         model_query *query, timing_log *log);
 
 #endif

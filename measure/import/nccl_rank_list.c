@@ -6,28 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
-
-static uint64_t fnv1a_hash(word text)
-{
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < text.length; i++)
-        hash = (hash ^ (unsigned char)text.start[i]) * UINT64_C(0x100000001b3);
-    return hash;
-}
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 
 bool nccl_read_rank(const char *text, listed_rank *rank)
 {
-    const char *own_text = strstr(text, "Rank ");
-    const char *host = own_text != NULL ? text_after(own_text, " on ") : NULL;
+    const char *tool_text = strstr(text, "Rank ");
+    const char *host = tool_text != NULL ? text_after(tool_text, " on ") : NULL;
     const char *device = host != NULL ? strstr(host, " device ") : NULL;
-    if (device == NULL || !(contains(own_text, " Pid ") || contains(device, " [")))
+    if (device == NULL || !(contains(tool_text, " Pid ") || contains(device, " [")))
         return false;
-    rank->rank = count_after(own_text, "Rank ");
-    rank->group = count_after(own_text, " Group ");
+    rank->rank = count_after(tool_text, "Rank ");
+    rank->group = count_after(tool_text, " Group ");
     rank->device = count_after(device, " device ");
-    rank->host_hash = fnv1a_hash(next_word(&host));
-    rank->device_hash = fnv1a_hash((word){device, strcspn(device, "]")});
+    rank->host_hash = word_hash(next_word(&host));
+    rank->device_hash = word_hash((word){device, strcspn(device, "]")});
     return rank->rank >= 0 && rank->device >= 0;
 }
 
@@ -43,15 +35,15 @@ bool rank_list_add(rank_list *list, listed_rank rank)
 
 static int by_rank(const void *left, const void *right)
 {
-    return ORDER(((const listed_rank *)left)->rank, ((const listed_rank *)right)->rank);
+    return COMPARE(((const listed_rank *)left)->rank, ((const listed_rank *)right)->rank);
 }
 
 static int by_host_and_device(const void *left, const void *right)
 {
     const listed_rank *first = left;
     const listed_rank *second = right;
-    return first->host_hash != second->host_hash ? ORDER(first->host_hash, second->host_hash)
-                                                 : ORDER(first->device_hash, second->device_hash);
+    return first->host_hash != second->host_hash ? COMPARE(first->host_hash, second->host_hash)
+                                                 : COMPARE(first->device_hash, second->device_hash);
 }
 
 static void sort_without_repeats(rank_list *list)
@@ -74,7 +66,7 @@ static void keep_first_group(rank_list *list)
     list->count = kept;
 }
 
-/* Containers may all have one host name. Then a device shows twice, and the count is unknown. */
+/* Returns 0 if a host lists one device twice, as when containers all have the same host name. */
 static int count_hosts(rank_list *list)
 {
     qsort(list->ranks, list->count, sizeof *list->ranks, by_host_and_device);
@@ -87,8 +79,8 @@ static int count_hosts(rank_list *list)
     return hosts;
 }
 
-/* The last rank sits on its host's last device. That gives the ranks per host, if every other
- * rank listed is where that would put it. */
+/* Counts the hosts of a list with gaps. The last rank is taken to use its host's last device, which
+ * gives the ranks per host. Returns 0 unless every listed rank agrees with that. */
 static int hosts_from_last_device(const rank_list *list, int ranks)
 {
     int per_host = list->ranks[list->count - 1].device + 1;
@@ -112,11 +104,11 @@ rank_summary rank_list_summarise(rank_list *list)
     sort_without_repeats(list);
     int listed = (int)list->count;
     rank_summary summary = {.ranks = list->ranks[listed - 1].rank + 1,
-                            .may_go_on = list->ends_in_ellipsis};
+                            .may_continue = list->ends_in_ellipsis};
     summary.has_gaps = listed < summary.ranks;
     keep_first_group(list);
     if ((int)list->count < listed) {
-        if (summary.has_gaps || summary.may_go_on)
+        if (summary.has_gaps || summary.may_continue)
             return (rank_summary){0};
         summary.ranks = (int)list->count;
         summary.siblings = listed / summary.ranks;

@@ -1,4 +1,4 @@
-/* The "Rank 3 Group 0 Pid 77 on host device 3" lines, which people often shorten. */
+/* Reads nccl-tests' "Rank 3 Group 0 Pid 77 on host device 3" lines. People often cut some out. */
 #ifndef MEASURE_NCCL_RANK_LIST_H
 #define MEASURE_NCCL_RANK_LIST_H
 
@@ -13,7 +13,7 @@ typedef struct listed_rank {
     int group;
     int device;
     uint64_t host_hash;
-    uint64_t device_hash; /* of its number and bus address */
+    uint64_t device_hash; /* of the device's number and PCI address */
 } listed_rank;
 
 typedef struct rank_list {
@@ -22,13 +22,13 @@ typedef struct rank_list {
     bool ends_in_ellipsis;
 } rank_list;
 
-/* What a list says about rank 0's group. Zero stands for "it does not say". */
+/* What the list shows of the communicator that rank 0 is in. A field is 0 if it does not show. */
 typedef struct rank_summary {
-    int ranks;      /* up to the last one listed, so there may be more */
-    bool may_go_on; /* it ends in an ellipsis */
+    int ranks;         /* the highest rank listed, plus 1 */
+    bool may_continue; /* the list ends in an ellipsis, so there may be more ranks */
     bool has_gaps;
-    int nodes; /* if `ranks` is all of them */
-    int siblings;
+    int nodes;    /* valid only if there are no more ranks */
+    int siblings; /* the number of communicators, under NCCL_TESTS_SPLIT */
     int stride;
 } rank_summary;
 
@@ -37,7 +37,7 @@ bool nccl_read_rank(const char *text, listed_rank *rank);
 /* Returns false past NCCL_MAX_LISTED_RANKS. */
 bool rank_list_add(rank_list *list, listed_rank rank);
 
-/* Reorders the list. */
+/* Sorts and prunes the list as it goes. */
 rank_summary rank_list_summarise(rank_list *list);
 
 #endif

@@ -39,7 +39,8 @@ static nccl_column column_of(word heading)
     return NCCL_COLUMN_UNUSED;
 }
 
-/* Returns the set of columns seen. The second of each kind belongs to the in-place run. */
+/* Returns a bit for each nccl_column seen. A heading's second occurrence is the in-place run's, of
+ * which only the check is used. */
 static unsigned read_headings(const char *text, nccl_layout *layout)
 {
     unsigned seen = 0;
@@ -61,7 +62,7 @@ static unsigned read_headings(const char *text, nccl_layout *layout)
     return seen;
 }
 
-/* A prefix may run straight into the first field, as in "<stdout>:1024". */
+/* A launcher's prefix may run straight into the first field, as in "<stdout>:1024". */
 static word without_prefix(word first)
 {
     size_t at = first.length;
@@ -136,22 +137,20 @@ static bool read_field(word field, nccl_column column, nccl_row *row)
         return read_check(field, &row->check);
     case NCCL_COLUMN_IN_PLACE_CHECK:
         return read_check(field, &row->in_place_check);
-    default:
-        return isdigit((unsigned char)*field.start) || word_is(field, "N/A");
+    case NCCL_COLUMN_UNUSED:
+        break;
     }
+    return isdigit((unsigned char)*field.start) || word_is(field, "N/A");
 }
 
-static bool ends_piece(nccl_column column)
-{
-    return column == NCCL_COLUMN_REDUCTION || column == NCCL_COLUMN_ROOT ||
-           column == NCCL_COLUMN_CHECK || column == NCCL_COLUMN_IN_PLACE_CHECK;
-}
-
-/* Debug output runs straight on from a piece's last field, as in "-1node7:12:12 [0] NCCL INFO". */
+/* nccl-tests prints a row in several calls, so debug output may run straight on from the last field
+ * of one, as in "-1node7:12:12 [0] NCCL INFO". This reads the longest start that parses. */
 static bool read_interrupted_field(word field, nccl_column column, nccl_row *row)
 {
+    bool ends_piece = column == NCCL_COLUMN_REDUCTION || column == NCCL_COLUMN_ROOT ||
+                      column == NCCL_COLUMN_CHECK || column == NCCL_COLUMN_IN_PLACE_CHECK;
     size_t length = field.length <= MAX_FIELD_BYTES ? field.length - 1 : MAX_FIELD_BYTES;
-    for (; ends_piece(column) && length > 0; length--)
+    for (; ends_piece && length > 0; length--)
         if (read_field((word){field.start, length}, column, row))
             return true;
     return false;
@@ -182,8 +181,8 @@ static const nccl_type *type_named(word name)
     return NULL;
 }
 
-/* Two counts and a data type mark a row's start, whatever stands before them. Returns what
- * follows them, or NULL. */
+/* A row starts with a size, a count and a data type, after any prefix. Returns the text that
+ * follows those, or NULL. */
 static const char *read_row_start(const char *text, nccl_row *row)
 {
     *row = (nccl_row){.check = NCCL_UNCHECKED, .in_place_check = NCCL_UNCHECKED};

@@ -14,7 +14,7 @@ typedef enum nccl_column {
     NCCL_COLUMN_TIME,
     NCCL_COLUMN_ALGORITHM_BANDWIDTH,
     NCCL_COLUMN_BUS_BANDWIDTH,
-    NCCL_COLUMN_CHECK,
+    NCCL_COLUMN_CHECK, /* "#wrong" or "error", of the out-of-place run */
     NCCL_COLUMN_IN_PLACE_CHECK,
     NCCL_COLUMN_UNUSED
 } nccl_column;
@@ -23,11 +23,12 @@ typedef struct nccl_layout {
     nccl_column columns[NCCL_MAX_COLUMNS]; /* those after the data type */
     int column_count;
     double time_unit_s;
-    bool checks_are_errors; /* the largest error, in old logs, and not a count of wrong values */
+    bool checks_are_errors; /* old logs print the largest error, not a count of wrong values */
     bool has_in_place_check;
     bool host_time; /* -C 1 prints the CPU's time in place of the collective's */
 } nccl_layout;
 
+/* What the redop column holds: it is absent, empty, "none", or an operator such as "sum". */
 typedef enum nccl_reduction {
     NCCL_REDUCTION_NO_COLUMN,
     NCCL_REDUCTION_BLANK,
@@ -41,7 +42,7 @@ typedef struct nccl_type {
     const char *name;
     int bytes;
     model_datatype datatype;
-    double error_per_rank; /* what nccl-tests tolerates */
+    double error_per_rank; /* the numerical error that nccl-tests tolerates */
 } nccl_type;
 
 typedef struct nccl_row {
@@ -55,13 +56,13 @@ typedef struct nccl_row {
     printed_number bus_gb_per_s;
     double check; /* wrong values, an error, or NCCL_UNCHECKED */
     double in_place_check;
-    int columns_read;
+    int columns_read; /* fewer than the layout has, while the row is incomplete */
 } nccl_row;
 
-/* Returns where the header's own text starts; NULL if the line is no header. */
+/* Parses a header. Returns where it starts, after any launcher's prefix; NULL if it is none. */
 const char *nccl_read_header(const char *text, nccl_layout *layout);
 
-/* Finds the layout of a whole row that has lost its header. */
+/* Guesses the layout from a complete row, for a table whose header was cut off. */
 bool nccl_layout_from_row(const char *text, nccl_layout *layout);
 
 /* Reads as many columns as the line holds. Returns false if it starts no row. */

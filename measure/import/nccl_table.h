@@ -1,4 +1,4 @@
-/* One run of nccl-tests. Its rows wait here until the evidence says what they timed. */
+/* One table of nccl-tests. Its rows are held back until its operation and ranks can be inferred. */
 #ifndef MEASURE_NCCL_TABLE_H
 #define MEASURE_NCCL_TABLE_H
 
@@ -10,30 +10,28 @@ typedef struct held_row held_row;
 typedef struct nccl_table {
     nccl_evidence evidence;
     measurement_layer layer;
-    model_algorithm algorithm;
-    model_protocol protocol;
-    model_launch launch;
-    const char *refusal; /* why the table is of no use; NULL if it is */
+    model_query query;           /* what all of its rows share */
+    const char *unusable_reason; /* why the table cannot be used; NULL if it can */
 
     long header_line; /* 0 until there is one */
     nccl_layout layout;
     bool has_rows;
     held_row *held;
     size_t held_count;
-    bool is_settled;
+    bool is_inferred; /* the inference has run; `query.ranks` is 0 if it failed */
     bool has_failed_rows;
-    model_query query;
 } nccl_table;
 
-typedef enum nccl_verdict {
-    NCCL_VERDICT_NONE,
-    NCCL_VERDICT_OK,
-    NCCL_VERDICT_FAILED
-} nccl_verdict;
+/* What the "Out of bounds values" line below the table says, if there is one. */
+typedef enum nccl_footer {
+    NCCL_FOOTER_MISSING,
+    NCCL_FOOTER_OK,
+    NCCL_FOOTER_FAILED
+} nccl_footer;
 
 void nccl_table_add_row(nccl_table *table, const nccl_row *row, long line, timing_log *log);
 
-/* Passes the rows on, and leaves the table all zeros. */
-void nccl_table_close(nccl_table *table, nccl_verdict verdict, timing_log *log);
+/* Passes the valid rows to the log, and resets the table to all zeros. */
+void nccl_table_close(nccl_table *table, nccl_footer footer, timing_log *log);
 
 #endif

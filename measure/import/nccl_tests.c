@@ -1,4 +1,4 @@
-/* nccl-tests and rccl-tests: which line is which. */
+/* The text output of nccl-tests and rccl-tests. This file tells the kinds of line apart. */
 #include "measure/import/log_formats.h"
 
 #include "measure/import/nccl_table.h"
@@ -9,11 +9,11 @@
 typedef struct nccl_state {
     nccl_table table;
     line_prefix prefix;
-    nccl_row partial_row;
+    nccl_row partial_row;   /* the start of a row that debug output has interrupted */
     long partial_row_line;  /* 0 if there is none */
-    unsigned ops_mentioned; /* since the last header */
-    bool after_rank;
-    bool has_settings; /* the "nThread" line of this table was seen */
+    unsigned ops_mentioned; /* a bit for each model_op named since the last header */
+    bool after_rank;        /* the previous line was one of the rank list */
+    bool has_settings;      /* the "nThread" line of this table was seen */
 } nccl_state;
 
 static void drop_partial_row(nccl_state *nccl, timing_log *log)
@@ -23,18 +23,18 @@ static void drop_partial_row(nccl_state *nccl, timing_log *log)
     nccl->partial_row_line = 0;
 }
 
-static void close_table(nccl_state *nccl, nccl_verdict verdict, timing_log *log)
+static void close_table(nccl_state *nccl, nccl_footer footer, timing_log *log)
 {
     drop_partial_row(nccl, log);
-    nccl_table_close(&nccl->table, verdict, log);
+    nccl_table_close(&nccl->table, footer, log);
     nccl->has_settings = false;
 }
 
-/* Anything that opens a run ends one that lost its footer. */
+/* Closes a table that has no footer, once the next run's output starts. */
 static void end_earlier_table(nccl_state *nccl, timing_log *log)
 {
     if (nccl->table.header_line > 0)
-        close_table(nccl, NCCL_VERDICT_NONE, log);
+        close_table(nccl, NCCL_FOOTER_MISSING, log);
 }
 
 static bool read_row(nccl_state *nccl, const text_line *line, timing_log *log)
@@ -66,17 +66,17 @@ static void open_table(nccl_state *nccl, const nccl_layout *layout, long line, t
     nccl->table.evidence.ops_mentioned |= nccl->ops_mentioned;
     nccl->ops_mentioned = 0;
     if (layout->host_time)
-        nccl->table.refusal = "with -C 1 it shows the CPU's time, and not the collective's";
+        nccl->table.unusable_reason = "with -C 1 it shows the CPU's time, and not the collective's";
     log->tables++;
 }
 
 static bool read_header(nccl_state *nccl, const text_line *line, timing_log *log)
 {
     nccl_layout layout;
-    const char *own_text = nccl_read_header(line->text, &layout);
-    if (own_text == NULL)
+    const char *tool_text = nccl_read_header(line->text, &layout);
+    if (tool_text == NULL)
         return false;
-    line_prefix_learn(&nccl->prefix, line->text, own_text);
+    line_prefix_learn(&nccl->prefix, line->text, tool_text);
     open_table(nccl, &layout, line->number, log);
     return true;
 }
@@ -92,17 +92,18 @@ static bool read_row_without_header(nccl_state *nccl, const text_line *line, tim
 
 static bool read_footer(nccl_state *nccl, const text_line *line, timing_log *log)
 {
-    const char *verdict = text_after(line->text, "Out of bounds values");
-    if (verdict == NULL)
+    const char *footer = text_after(line->text, "Out of bounds values");
+    if (footer == NULL)
         return false;
-    if (contains(verdict, "FAILED") || count_after(verdict, ":") > 0)
-        close_table(nccl, NCCL_VERDICT_FAILED, log);
+    if (contains(footer, "FAILED") || count_after(footer, ":") > 0)
+        close_table(nccl, NCCL_FOOTER_FAILED, log);
     else
-        close_table(nccl, contains(verdict, "OK") ? NCCL_VERDICT_OK : NCCL_VERDICT_NONE, log);
+        close_table(nccl, contains(footer, "OK") ? NCCL_FOOTER_OK : NCCL_FOOTER_MISSING, log);
     return true;
 }
 
-/* Leaves `value` alone unless the setting is one word of the vocabulary. */
+/* Reads the value of a setting such as NCCL_ALGO. A list or an unknown word leaves `value`
+ * alone. */
 static void read_forced(const char *text, const char *setting, model_vocabulary vocabulary,
                         int *value)
 {
@@ -114,8 +115,8 @@ static void read_forced(const char *text, const char *setting, model_vocabulary 
     model_parse_word(vocabulary, name, value, NULL);
 }
 
-/* Other communicators' sizes show in other lines, and nNodes counts a multi-node NVLink domain
- * as one node. */
+/* Reads an NCCL_DEBUG=INFO line. Only two kinds give a reliable rank count. With MNNVL, nNodes
+ * counts a whole NVLink domain as one node, so that line is skipped. */
 static bool read_debug_line(nccl_table *table, const char *text)
 {
     const char *message = text_after(text, "NCCL INFO ");
@@ -123,9 +124,9 @@ static bool read_debug_line(nccl_table *table, const char *text)
         return false;
     if (starts_with(message, "NCCL_")) {
         read_forced(message, "NCCL_ALGO set by environment to", MODEL_WORDS_ALGORITHM,
-                    (int *)&table->algorithm);
+                    (int *)&table->query.algorithm);
         read_forced(message, "NCCL_PROTO set by environment to", MODEL_WORDS_PROTOCOL,
-                    (int *)&table->protocol);
+                    (int *)&table->query.protocol);
     } else if (contains(message, " nRanks ") && count_after(message, " MNNVL ") <= 0) {
         table->evidence.debug_ranks = count_after(message, " nRanks ");
         table->evidence.debug_nodes = count_after(message, " nNodes ");
@@ -155,11 +156,11 @@ static bool read_rank(nccl_state *nccl, const text_line *line, timing_log *log)
     return true;
 }
 
-/* What was gathered for a run that died before its table must not pass to the next. */
+/* Starts afresh, so that the lines of a run that died before its table do not apply to the next. */
 static void start_run(nccl_state *nccl, timing_log *log)
 {
     if (nccl->table.header_line > 0 || nccl->has_settings)
-        close_table(nccl, NCCL_VERDICT_NONE, log);
+        close_table(nccl, NCCL_FOOTER_MISSING, log);
 }
 
 static bool read_settings(nccl_state *nccl, const text_line *line, timing_log *log)
@@ -173,7 +174,7 @@ static bool read_settings(nccl_state *nccl, const text_line *line, timing_log *l
     if (gpus <= MODEL_MAX_RANKS / threads)
         nccl->table.evidence.ranks_per_process = threads * gpus;
     if (count_after(line->text, " graph:") > 0)
-        nccl->table.launch = MODEL_LAUNCH_GRAPH;
+        nccl->table.query.launch = MODEL_LAUNCH_GRAPH;
     return true;
 }
 
@@ -185,10 +186,10 @@ static bool read_test_name(nccl_state *nccl, const text_line *line, timing_log *
     if (!starts_with(name, "starting"))
         return true;
     start_run(nccl, log);
-    unsigned ops = ops_named_in(name, "_perf");
+    unsigned ops = ops_named_in(name, "_perf") & nccl_ops_with(0);
     nccl->table.evidence.ops_announced = ops;
     bool is_other_test = ops == 0 && contains(name, "_perf");
-    nccl->table.refusal = is_other_test ? "its test times no operation of the model" : NULL;
+    nccl->table.unusable_reason = is_other_test ? "its test times no operation of the model" : NULL;
     return true;
 }
 
@@ -222,7 +223,7 @@ static bool read_line(void *state, const text_line *line, void *log)
 
 static void finish(void *state, void *log)
 {
-    close_table(state, NCCL_VERDICT_NONE, log);
+    close_table(state, NCCL_FOOTER_MISSING, log);
 }
 
 const text_format nccl_tests_format = {"nccl-tests", sizeof(nccl_state), read_line, finish};

@@ -1,4 +1,4 @@
-/* nvbandwidth --json. The object is lifted out of whatever surrounds it and given to Jansson. */
+/* nvbandwidth --json. The JSON object is cut out of any surrounding text and given to Jansson. */
 #include "measure/import/log_formats.h"
 
 #include "measure/import/nvbandwidth_test.h"
@@ -16,7 +16,7 @@ typedef struct json_state {
     size_t length;
     long first_line;
     long last_line;
-    long depth;
+    long depth; /* of open braces */
     line_prefix prefix;
 } json_state;
 
@@ -35,7 +35,7 @@ static void add_matrix(const nvbandwidth_test *test, const json_t *matrix, long 
             char number[32];
             snprintf(number, sizeof number, "%.9g", json_number_value(cell));
             const char *text = json_is_string(cell) ? json_string_value(cell) : number;
-            nvbandwidth_add_cell(test, (matrix_place){(int)devices, (int)row, (int)column},
+            nvbandwidth_add_cell(test, (matrix_position){(int)devices, (int)row, (int)column},
                                  (word){text, strlen(text)}, line, log);
         }
     }
@@ -106,16 +106,16 @@ static bool read_line(void *state, const text_line *line, void *log)
         append(json, line_prefix_skip(&json->prefix, line->text), line->number, log);
         return true;
     }
-    const char *own_text = strstr(line->text, key);
-    const char *value = own_text != NULL ? own_text + strlen(key) : "";
+    const char *tool_text = strstr(line->text, key);
+    const char *value = tool_text != NULL ? tool_text + strlen(key) : "";
     value += strspn(value, " ");
     if (*value != ':')
         return false;
     *json = (json_state){.first_line = line->number, .last_line = line->number};
     json->text = must_have(malloc(MAX_JSON_BYTES));
-    while (own_text > line->text && strchr("{ ", own_text[-1]) != NULL)
-        own_text--;
-    line_prefix_learn(&json->prefix, line->text, own_text);
+    while (tool_text > line->text && strchr("{ ", tool_text[-1]) != NULL)
+        tool_text--;
+    line_prefix_learn(&json->prefix, line->text, tool_text);
     append(json, value + 1, line->number, log);
     return true;
 }

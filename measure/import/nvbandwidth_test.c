@@ -39,12 +39,12 @@ bool nvbandwidth_describe(const char *name, const char *description, long line,
     return false;
 }
 
-void nvbandwidth_add_cell(const nvbandwidth_test *test, matrix_place place, word cell, long line,
-                          timing_log *log)
+void nvbandwidth_add_cell(const nvbandwidth_test *test, matrix_position position, word cell,
+                          long line, timing_log *log)
 {
     bool between_devices = test->memory == MEMORY_DEVICE;
     printed_number gb_per_s;
-    if (word_is(cell, "N/A") || (between_devices && place.row == place.column))
+    if (word_is(cell, "N/A") || (between_devices && position.row == position.column))
         return;
     if (!word_to_number(cell, &gb_per_s)) {
         log_leave_out_row(log, line, reason_cut_off);
@@ -52,11 +52,11 @@ void nvbandwidth_add_cell(const nvbandwidth_test *test, matrix_place place, word
     }
     if (gb_per_s.value == 0) /* older versions' N/A */
         return;
-    measurement copy = device_copy(place.devices, line, log);
+    measurement copy = device_copy(position.devices, line, log);
     copy.memory = test->memory;
     copy.mode = test->mode;
-    copy.query.source = between_devices && !test->column_sends ? place.row : place.column;
-    copy.query.destination = between_devices && test->column_sends ? place.row : place.column;
+    copy.query.source = between_devices && !test->column_sends ? position.row : position.column;
+    copy.query.destination = between_devices && test->column_sends ? position.row : position.column;
     copy.query.bytes = BUFFER_BYTES;
     copy.time_s = (test->sums_directions ? 2.0 : 1.0) * BUFFER_BYTES / (gb_per_s.value * 1e9);
     log_add_row(log, line, copy);

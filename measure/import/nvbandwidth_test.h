@@ -7,22 +7,22 @@
 typedef struct nvbandwidth_test {
     measurement_memory memory;
     measurement_mode mode;
-    bool column_sends;
-    bool sums_directions;
+    bool column_sends;    /* the column's device is the source */
+    bool sums_directions; /* a cell is the sum of both directions */
 } nvbandwidth_test;
 
-/* Returns false, having reported why, if the matrix does not time one copy at a time. `name` is
- * "" if it was lost. */
+/* Fills in `test` from a test's name, or "" if that is missing, and the line that describes its
+ * matrix. Returns false for a test that does not time one copy over one link. */
 bool nvbandwidth_describe(const char *name, const char *description, long line,
                           nvbandwidth_test *test, timing_log *log);
 
-typedef struct matrix_place {
+typedef struct matrix_position {
     int devices;
     int row;
     int column;
-} matrix_place;
+} matrix_position;
 
-void nvbandwidth_add_cell(const nvbandwidth_test *test, matrix_place place, word cell, long line,
-                          timing_log *log);
+void nvbandwidth_add_cell(const nvbandwidth_test *test, matrix_position position, word cell,
+                          long line, timing_log *log);
 
 #endif

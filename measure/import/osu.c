@@ -30,11 +30,11 @@ static const osu_test tests[] = {
 
 typedef struct osu_state {
     bool has_title;
-    bool title_is_spent;  /* on a table; only a "Datatype" line lends it to another */
+    bool title_is_used;   /* a table used it; a "Datatype:" line makes it valid again */
     const osu_test *test; /* NULL for a title that is not in `tests` */
     measurement row;
     plain_table table;
-    size_t check_column; /* 0 if there is none */
+    size_t check_column; /* of "Validation"; 0 if there is none */
 } osu_state;
 
 /* `title` follows "OSU ", as in "MPI-CUDA Bandwidth Test v7.5". */
@@ -66,14 +66,12 @@ static measurement_memory memory_of(const char *buffers)
     return from_host ? MEMORY_HOST_TO_DEVICE : MEMORY_DEVICE;
 }
 
-/* The size, each heading that ends in a unit, and the two that have none. */
+/* Headings contain spaces, so this counts the size, each unit in brackets, and the two headings
+ * without a unit. */
 static size_t count_columns(const char *header)
 {
-    size_t count = 1;
-    for (const char *unit = strchr(header, ')'); unit != NULL; unit = strchr(unit + 1, ')'))
-        count++;
-    return count + (contains(header, "Iterations") ? 1 : 0) +
-           (contains(header, "Validation") ? 1 : 0);
+    return 1 + count_character(header, ')') + contains(header, "Iterations") +
+           contains(header, "Validation");
 }
 
 static size_t find_check_column(const char *header)
@@ -82,11 +80,11 @@ static size_t find_check_column(const char *header)
     return heading != NULL ? count_columns(header) - count_columns(heading) + 1 : 0;
 }
 
-static void settle_pair(osu_state *osu, long line, timing_log *log)
+static void describe_point_to_point(osu_state *osu, long line, timing_log *log)
 {
-    int nodes = log_settle(log, line, FACT_NODES, NOT_SHOWN);
-    osu->row.query.op = (model_op)log_settle(log, line, FACT_OP, MODEL_P2P);
-    osu->row.query.ranks = log_settle(log, line, FACT_RANKS, 2);
+    int nodes = log_shown_or_flag(log, line, FACT_NODES, NOT_SHOWN);
+    osu->row.query.op = (model_op)log_shown_or_flag(log, line, FACT_OP, MODEL_P2P);
+    osu->row.query.ranks = log_shown_or_flag(log, line, FACT_RANKS, 2);
     osu->row.query.nodes = nodes == 1 || nodes == 2 ? nodes : 0;
     if (osu->row.query.nodes == 0)
         input_warn(log->input, line,
@@ -94,22 +92,22 @@ static void settle_pair(osu_state *osu, long line, timing_log *log)
                    "empty; pass --nodes 1 or --nodes 2");
 }
 
-static bool settle_untitled(osu_state *osu, bool is_bandwidth, long line, timing_log *log)
+static bool describe_untitled(osu_state *osu, bool is_bandwidth, long line, timing_log *log)
 {
-    static const char doubt[] = "this OSU table has lost its title";
+    static const char ambiguity[] = "this OSU table has lost its title";
     osu->row = (measurement)MEASUREMENT_INIT;
     osu->row.layer = LAYER_MPI;
     if (is_bandwidth) {
-        input_warn(log->input, line, "%s; taken as osu_bw, and not osu_bibw", doubt);
+        input_warn(log->input, line, "%s; taken as osu_bw, and not osu_bibw", ambiguity);
         osu->row.mode = MODE_STREAM;
-    } else if (log_settle(log, line, FACT_OP, NOT_SHOWN) != MODEL_P2P) {
-        return log_require_flags(log, line, NOT_SHOWN, doubt, &osu->row.query);
+    } else if (log_shown_or_flag(log, line, FACT_OP, NOT_SHOWN) != MODEL_P2P) {
+        return log_require_flags(log, line, NOT_SHOWN, ambiguity, &osu->row.query);
     }
-    settle_pair(osu, line, log);
+    describe_point_to_point(osu, line, log);
     return true;
 }
 
-static bool settle_titled(osu_state *osu, bool is_bandwidth, long line, timing_log *log)
+static bool describe_titled(osu_state *osu, bool is_bandwidth, long line, timing_log *log)
 {
     if (osu->test == NULL || is_bandwidth != (osu->test->mode != MODE_SINGLE)) {
         log_leave_out_table(log, line, "this OSU test times no operation of the model");
@@ -120,7 +118,7 @@ static bool settle_titled(osu_state *osu, bool is_bandwidth, long line, timing_l
         return log_require_flags(log, line, (int)osu->test->op,
                                  "OSU does not print the number of ranks or of nodes",
                                  &osu->row.query);
-    settle_pair(osu, line, log);
+    describe_point_to_point(osu, line, log);
     return true;
 }
 
@@ -130,17 +128,17 @@ static bool read_header(osu_state *osu, const text_line *line, const char *heade
     bool is_bandwidth =
         starts_with(first, "Bandwidth (MB/s)") || starts_with(first, "Bi-Bandwidth (MB/s)");
     bool is_latency = starts_with(first, "Latency (us)") || starts_with(first, "Avg Latency(us)");
-    bool titled = osu->has_title && !osu->title_is_spent;
+    bool titled = osu->has_title && !osu->title_is_used;
     if (!is_bandwidth && !is_latency) {
         if (!titled || !(contains(first, "(us)") || contains(first, "MB/s")))
             return false;
         osu->test = NULL;
     }
-    osu->title_is_spent = true;
+    osu->title_is_used = true;
     osu->table.columns = 0;
     osu->check_column = find_check_column(header);
-    if (titled ? settle_titled(osu, is_bandwidth, line->number, log)
-               : settle_untitled(osu, is_bandwidth, line->number, log))
+    if (titled ? describe_titled(osu, is_bandwidth, line->number, log)
+               : describe_untitled(osu, is_bandwidth, line->number, log))
         table_open(&osu->table, line, header, count_columns(header), log);
     return true;
 }
@@ -154,20 +152,20 @@ static bool size_is_per_rank(model_op op)
 
 static void add_row(osu_state *osu, const table_row *row, const text_line *line, timing_log *log)
 {
-    printed_number figure;
+    printed_number value;
     measurement timing = osu->row;
     if (osu->check_column > 0 && !word_is(row->fields[osu->check_column], "Pass")) {
         log_leave_out_row(log, line->number, reason_failed_validation);
         return;
     }
-    if (!table_read_number(row, 1, line, &figure, log))
+    if (!table_read_number(row, 1, line, &value, log))
         return;
-    int64_t shares = size_is_per_rank(timing.query.op) ? timing.query.ranks : 1;
-    timing.query.bytes = row->key <= MODEL_MAX_BYTES / shares ? row->key * shares : INT64_MAX;
+    int64_t shards = size_is_per_rank(timing.query.op) ? timing.query.ranks : 1;
+    timing.query.bytes = row->key <= MODEL_MAX_BYTES / shards ? row->key * shards : INT64_MAX;
     double directions = timing.mode == MODE_DUPLEX ? 2 : 1;
     timing.time_s = timing.mode == MODE_SINGLE
-                        ? figure.value * 1e-6
-                        : directions * (double)row->key / (figure.value * 1e6);
+                        ? value.value * 1e-6
+                        : directions * (double)row->key / (value.value * 1e6);
     log_add_row(log, line->number, timing);
 }
 
@@ -188,7 +186,7 @@ static bool read_line(void *state, const text_line *line, void *log)
     if (osu->has_title && contains(line->text, "Send Buffer on"))
         osu->row.memory = memory_of(line->text);
     if (osu->has_title && contains(line->text, "Datatype:"))
-        osu->title_is_spent = false;
+        osu->title_is_used = false;
     const char *header = strstr(line->text, "Size ");
     return header != NULL && read_header(osu, line, header, log);
 }

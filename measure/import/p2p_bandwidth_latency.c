@@ -16,23 +16,21 @@ typedef enum peer_access {
 } peer_access;
 
 typedef struct p2p_state {
-    long title_line;
-    bool awaits_header;
-    bool is_connectivity;
-    bool enabled; /* "P2P=Enabled", which is printed even for pairs without peer access */
-    bool reads;   /* the row's device fetches from the column's */
+    device_matrix matrix; /* first, for matrix_close() */
+    bool is_connectivity; /* the matrix shows peer access, and no timings */
+    bool enabled;         /* "P2P=Enabled", which is printed even for pairs without peer access */
+    bool reads;           /* the row's device fetches from the column's */
     measurement_mode mode;
-    device_matrix matrix;
     measurement copy;
-    unsigned char access[MATRIX_MAX_DEVICES][MATRIX_MAX_DEVICES];
+    unsigned char access[MATRIX_MAX_DEVICES][MATRIX_MAX_DEVICES]; /* each a peer_access */
 } p2p_state;
 
 static void read_title(p2p_state *p2p, const text_line *line, timing_log *log)
 {
     const char *text = line->text;
-    matrix_close(&p2p->matrix, p2p->title_line, log);
-    p2p->title_line = line->number;
-    p2p->awaits_header = true;
+    matrix_close(&p2p->matrix, log);
+    p2p->matrix.title_line = line->number;
+    p2p->matrix.awaits_header = true;
     p2p->is_connectivity = contains(text, "Connectivity");
     p2p->enabled = contains(text, "P2P=Enabled");
     p2p->reads = contains(text, "P2P Reads");
@@ -41,7 +39,8 @@ static void read_title(p2p_state *p2p, const text_line *line, timing_log *log)
         p2p->mode = contains(text, "Bidirectional") ? MODE_DUPLEX : MODE_STREAM;
 }
 
-/* A latency's second matrix, headed "CPU", times the call and not the copy. */
+/* Latencies come as a "GPU" and a "CPU" matrix. The second times only the API call, and is
+ * skipped. */
 static bool read_header(p2p_state *p2p, const text_line *line, timing_log *log)
 {
     const char *corner = strstr(line->text, "D\\D ");
@@ -49,7 +48,6 @@ static bool read_header(p2p_state *p2p, const text_line *line, timing_log *log)
         corner = strstr(line->text, "GPU ");
     if (corner == NULL || !matrix_open(&p2p->matrix, line, corner, corner + 3, log))
         return false;
-    p2p->awaits_header = false;
     p2p->copy = device_copy(p2p->matrix.devices, line->number, log);
     p2p->copy.mode = p2p->mode;
     p2p->copy.query.bytes = p2p->mode == MODE_SINGLE ? LATENCY_BYTES : BANDWIDTH_BYTES;
@@ -68,8 +66,8 @@ static measurement_memory memory_of(const p2p_state *p2p, int row, int column)
 static void add_cell(const p2p_state *p2p, int row, int column, word cell, long line,
                      timing_log *log)
 {
-    printed_number figure;
-    if (!word_to_number(cell, &figure) || figure.value == 0) {
+    printed_number value;
+    if (!word_to_number(cell, &value) || value.value == 0) {
         log_leave_out_row(log, line, reason_cut_off);
         return;
     }
@@ -78,8 +76,8 @@ static void add_cell(const p2p_state *p2p, int row, int column, word cell, long 
     copy.query.destination = p2p->reads ? row : column;
     copy.memory = memory_of(p2p, row, column);
     double directions = copy.mode == MODE_DUPLEX ? 2 : 1;
-    copy.time_s = copy.mode == MODE_SINGLE ? figure.value * 1e-6
-                                           : directions * BANDWIDTH_BYTES / (figure.value * 1e9);
+    copy.time_s = copy.mode == MODE_SINGLE ? value.value * 1e-6
+                                           : directions * BANDWIDTH_BYTES / (value.value * 1e9);
     log_add_row(log, line, copy);
 }
 
@@ -113,10 +111,10 @@ static bool read_line(void *state, const text_line *line, void *log)
         add_row(p2p, &row, line->number, log);
         return true;
     }
-    if (p2p->awaits_header && read_header(p2p, line, log))
+    if (p2p->matrix.awaits_header && read_header(p2p, line, log))
         return true;
     if (p2p->matrix.rows_left > 0 && contains(line->text, "CPU "))
-        matrix_close(&p2p->matrix, p2p->title_line, log);
+        matrix_close(&p2p->matrix, log);
     const char *title = strstr(line->text, "P2P");
     if (title != NULL && contains(title, " Matrix") &&
         (starts_with(title, "P2P=") || starts_with(title, "P2P Connectivity"))) {
@@ -126,11 +124,5 @@ static bool read_line(void *state, const text_line *line, void *log)
     return read_access(p2p, line->text);
 }
 
-static void finish(void *state, void *log)
-{
-    p2p_state *p2p = state;
-    matrix_close(&p2p->matrix, p2p->title_line, log);
-}
-
 const text_format p2p_bandwidth_latency_format = {"p2pBandwidthLatencyTest", sizeof(p2p_state),
-                                                  read_line, finish};
+                                                  read_line, matrix_close};

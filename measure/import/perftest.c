@@ -14,60 +14,47 @@
 typedef struct perftest_setup {
     bool has_title;
     bool both_ways;
-    bool round_trip; /* reads and atomics; other latencies are printed halved */
+    bool round_trip; /* true for reads and atomics; other latencies are already halved */
     bool two_ports;
-    bool repeats_one_side; /* --report-both follows the sum with its two parts */
+    bool repeats_one_side; /* --report-both: the table is one direction of the total before it */
     bool device_memory;
     int64_t local_lid;
     bool loopback;
 } perftest_setup;
 
 typedef struct perftest_state {
-    perftest_setup next;
-    perftest_setup setup;
+    perftest_setup next;  /* being read, for the next table */
+    perftest_setup setup; /* of the open table */
     bool awaits_rows;
     plain_table table;
-    size_t figure_column;
+    size_t value_column;        /* the bandwidth or the latency */
     size_t message_rate_column; /* 0 if there is none */
     double unit_bytes_per_s;    /* 0 for a latency */
-    double request_s;           /* of a read */
+    double request_s;           /* the one-way time of a read's request */
     measurement row;
 } perftest_state;
 
-/* After the size and the iterations, every heading ends in a unit. Returns 0 if it is absent. */
+/* A heading's column, or 0 if it is absent. After #bytes and #iterations, each ends in "[unit]". */
 static size_t column_of(const char *header, const char *heading)
 {
     const char *found = strstr(header, heading);
-    if (found == NULL)
-        return 0;
-    size_t column = 2;
-    for (const char *at = header; at < found; at++)
-        column += *at == ']' ? 1 : 0;
-    return column;
+    return found != NULL ? 2 + count_character(header, ']') - count_character(found, ']') : 0;
 }
 
-static size_t count_columns(const char *header)
-{
-    size_t count = contains(header, "tps average") ? 3 : 2;
-    for (const char *unit = strchr(header, ']'); unit != NULL; unit = strchr(unit + 1, ']'))
-        count++;
-    return count;
-}
-
-static bool find_figure(perftest_state *perftest, const char *header)
+static bool find_value_column(perftest_state *perftest, const char *header)
 {
     static const struct {
         const char *heading;
         double unit_bytes_per_s;
-    } figures[] = {
+    } value_headings[] = {
         {"BW average[Gb/sec]", 1e9 / 8}, {"BW average[MiB/sec]", 1 << 20},
         {"BW average[MB/sec]", 1 << 20}, /* older versions' name for MiB */
         {"t_typical[usec]", 0},          {"t_avg[usec]", 0},
     };
-    for (size_t i = 0; i < COUNT_OF(figures); i++) {
-        perftest->figure_column = column_of(header, figures[i].heading);
-        perftest->unit_bytes_per_s = figures[i].unit_bytes_per_s;
-        if (perftest->figure_column > 0)
+    for (size_t i = 0; i < COUNT_OF(value_headings); i++) {
+        perftest->value_column = column_of(header, value_headings[i].heading);
+        perftest->unit_bytes_per_s = value_headings[i].unit_bytes_per_s;
+        if (perftest->value_column > 0)
             return true;
     }
     return false;
@@ -79,11 +66,11 @@ static void describe_rows(perftest_state *perftest, long line, timing_log *log)
     measurement *row = &perftest->row;
     *row = (measurement)MEASUREMENT_INIT;
     row->layer = LAYER_VERBS;
-    row->query.op = (model_op)log_settle(log, line, FACT_OP, MODEL_P2P);
-    row->query.ranks = log_settle(log, line, FACT_RANKS, 2);
+    row->query.op = (model_op)log_shown_or_flag(log, line, FACT_OP, MODEL_P2P);
+    row->query.ranks = log_shown_or_flag(log, line, FACT_RANKS, 2);
     /* Two adapters in one host look like two hosts, so only the user can say that it was one. */
     bool one_host = setup->loopback || log->flags[FACT_NODES].value == 1;
-    row->query.nodes = log_settle(log, line, FACT_NODES, one_host ? 1 : 2);
+    row->query.nodes = log_shown_or_flag(log, line, FACT_NODES, one_host ? 1 : 2);
     if (perftest->unit_bytes_per_s > 0)
         row->mode = setup->both_ways ? MODE_DUPLEX : MODE_STREAM;
     if (setup->has_title)
@@ -105,24 +92,26 @@ static void open_table(perftest_state *perftest, const text_line *line, const ch
     perftest->message_rate_column = column_of(header, "MsgRate[Mpps]");
     if (perftest->setup.repeats_one_side)
         return;
-    if (!find_figure(perftest, header)) {
+    if (!find_value_column(perftest, header)) {
         log_leave_out_table(log, line->number, "it has no average bandwidth or time in usec");
     } else if (perftest->setup.two_ports) {
         log_leave_out_table(log, line->number, "a dual-port run adds up two links");
     } else {
         describe_rows(perftest, line->number, log);
-        table_open(&perftest->table, line, header, count_columns(header), log);
+        size_t columns = 2 + count_character(header, ']') + contains(header, "tps average");
+        table_open(&perftest->table, line, header, columns, log);
         if (perftest->message_rate_column + 1 == perftest->table.columns)
             perftest->table.last_field_decimals = MESSAGE_RATE_DECIMALS;
     }
 }
 
-/* Small sizes print few digits of bandwidth, and large ones few of message rate. */
+/* Uses the bandwidth or the message rate, whichever was printed with more significant digits.
+ * Returns false if the two disagree. */
 static bool read_message_time(const perftest_state *perftest, const table_row *row, double *time_s)
 {
     printed_number bandwidth;
     printed_number rate;
-    if (!word_to_number(row->fields[perftest->figure_column], &bandwidth))
+    if (!word_to_number(row->fields[perftest->value_column], &bandwidth))
         return false;
     printed_number per_s = number_scaled(bandwidth, perftest->unit_bytes_per_s / (double)row->key);
     if (perftest->message_rate_column > 0) {
@@ -139,8 +128,8 @@ static bool read_message_time(const perftest_state *perftest, const table_row *r
 }
 
 /* A read is a request and then the data. The request takes half of a small read's time. */
-static bool take_off_request(perftest_state *perftest, const table_row *row, const text_line *line,
-                             double *time_s, timing_log *log)
+static bool subtract_request_time(perftest_state *perftest, const table_row *row,
+                                  const text_line *line, double *time_s, timing_log *log)
 {
     if (perftest->request_s == 0 && row->key > MAX_SMALL_READ_BYTES) {
         log_leave_out_row(log, line->number,
@@ -166,10 +155,10 @@ static bool read_time(perftest_state *perftest, const table_row *row, const text
             log_leave_out_row(log, line->number, reason_inconsistent);
         return consistent;
     }
-    if (!table_read_number(row, perftest->figure_column, line, &time_us, log))
+    if (!table_read_number(row, perftest->value_column, line, &time_us, log))
         return false;
     *time_s = time_us.value * 1e-6;
-    return !perftest->setup.round_trip || take_off_request(perftest, row, line, time_s, log);
+    return !perftest->setup.round_trip || subtract_request_time(perftest, row, line, time_s, log);
 }
 
 static void add_row(perftest_state *perftest, const table_row *row, const text_line *line,
@@ -192,7 +181,7 @@ static bool is_on(const char *text, const char *setting)
     return value != NULL && starts_with(value + strspn(value, " :"), "ON");
 }
 
-/* RoCE has no LIDs, and prints 0. */
+/* Detects a loopback by equal local and remote LIDs. RoCE has none, and prints 0. */
 static void read_address(perftest_setup *setup, const char *text)
 {
     const char *lid_text = text_after(text, " address: LID ");

@@ -9,7 +9,7 @@
 #define BASE_FILE         "base.yaml"
 #define SYSTEM_FILE       "system.yaml"
 
-/* Of MPI on host memory, where the two above are of the GPUs. */
+/* For MPI on host memory, when the two files above describe the GPUs. */
 #define MPI_BASE_FILE   "mpi-base.yaml"
 #define MPI_SYSTEM_FILE "mpi-system.yaml"
 
@@ -18,7 +18,7 @@ enum {
 };
 extern const char *const run_files[RUN_FILE_COUNT];
 
-/* Whether it is one of the files that a run left beside its measurements.csv. */
+/* Whether this is run.json or a system file in a run's folder, which an import passes over. */
 bool is_beside_timings_of_a_run(const char *path);
 
 #endif

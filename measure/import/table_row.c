@@ -3,10 +3,10 @@
 #include <ctype.h>
 #include <string.h>
 
-void table_open(plain_table *table, const text_line *header, const char *own_text, size_t columns,
+void table_open(plain_table *table, const text_line *header, const char *tool_text, size_t columns,
                 timing_log *log)
 {
-    line_prefix_learn(&table->prefix, header->text, own_text);
+    line_prefix_learn(&table->prefix, header->text, tool_text);
     table->columns = columns <= TABLE_MAX_COLUMNS ? columns : 0;
     table->last_field_decimals = 2;
     log->tables++;
@@ -14,7 +14,7 @@ void table_open(plain_table *table, const text_line *header, const char *own_tex
         input_fail(log->input, header->number, "more than %d columns", TABLE_MAX_COLUMNS);
 }
 
-static bool is_figure(word field)
+static bool is_numeric(word field)
 {
     return isdigit((unsigned char)*field.start) || word_is(field, "N/A") || word_is(field, "inf") ||
            word_is(field, "nan") || word_is(field, "-nan");
@@ -26,9 +26,8 @@ static size_t decimals_of(word field)
     return point != NULL ? (size_t)(field.start + field.length - point) - 1 : 0;
 }
 
-/* A file may end in the middle of a number. Tools print a fixed number of decimals, so that
- * shows. */
-static bool ends_whole(plain_table *table, const text_line *line, word last)
+/* Detects a file that ends in the middle of a number: tools print a fixed number of decimals. */
+static bool last_field_is_complete(plain_table *table, const text_line *line, word last)
 {
     if (!isdigit((unsigned char)*last.start))
         return true;
@@ -47,9 +46,9 @@ bool table_read_row(plain_table *table, const text_line *line, table_row *row, t
     if (!word_to_count(row->fields[0] = next_word(&text), &row->key))
         return false;
     size_t count = 1 + split_words(text, row->fields + 1, table->columns);
-    if (count > 1 ? !is_figure(row->fields[1]) : !line->unterminated)
+    if (count > 1 ? !is_numeric(row->fields[1]) : !line->unterminated)
         return false;
-    if (count == table->columns && ends_whole(table, line, row->fields[count - 1]))
+    if (count == table->columns && last_field_is_complete(table, line, row->fields[count - 1]))
         return true;
     log_leave_out_row(log, line->number, reason_cut_off);
     return false;

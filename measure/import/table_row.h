@@ -1,4 +1,4 @@
-/* A row of a plain table: a count, then fields that the header has numbered. */
+/* Reads the rows of a table of space-separated fields, the first of which is an integer. */
 #ifndef MEASURE_TABLE_ROW_H
 #define MEASURE_TABLE_ROW_H
 
@@ -11,7 +11,7 @@
 typedef struct plain_table {
     line_prefix prefix;
     size_t columns;             /* 0 while no table is open */
-    size_t last_field_decimals; /* as in the row before; 2 for the first, unless the parser knows */
+    size_t last_field_decimals; /* in the previous row, to detect a cut-off number; 2 at first */
 } plain_table;
 
 typedef struct table_row {
@@ -19,15 +19,14 @@ typedef struct table_row {
     word fields[TABLE_MAX_COLUMNS + 1];
 } table_row;
 
-/* `own_text` is as for line_prefix_learn(). */
-void table_open(plain_table *table, const text_line *header, const char *own_text, size_t columns,
+/* `tool_text` points to where the header starts, after any launcher's prefix. */
+void table_open(plain_table *table, const text_line *header, const char *tool_text, size_t columns,
                 timing_log *log);
 
-/* Returns whether the line is a whole row. One that starts like a row and is not whole is
- * reported; any other line is text around the table. */
+/* Returns whether the line is a complete row. It warns of one that is cut off or garbled. */
 bool table_read_row(plain_table *table, const text_line *line, table_row *row, timing_log *log);
 
-/* Reads a field as a number above zero, or reports the row. */
+/* Reads a field as a number above zero. Otherwise it warns that the row is left out. */
 bool table_read_number(const table_row *row, size_t column, const text_line *line,
                        printed_number *number, timing_log *log);
 

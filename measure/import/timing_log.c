@@ -58,18 +58,18 @@ void log_leave_out_table(timing_log *log, long line, const char *reason)
     log->left_any_out = true;
 }
 
-static void record_dispute(timing_log *log, long line, table_fact fact, int shown)
+static void record_conflict(timing_log *log, long line, table_fact fact, int shown)
 {
-    model_error *dispute = &log->flags[fact].dispute;
-    error_set(dispute, "%s:%ld: %s contradicts the log, which shows ", log->input->name, line,
+    model_error *conflict = &log->flags[fact].conflict;
+    error_set(conflict, "%s:%ld: %s contradicts the log, which shows ", log->input->name, line,
               fact_flag_names[fact]);
     if (fact == FACT_OP)
-        error_append(dispute, "%s", model_word(MODEL_WORDS_OP, shown));
+        error_append(conflict, "%s", model_word(MODEL_WORDS_OP, shown));
     else
-        error_append(dispute, "%d", shown);
+        error_append(conflict, "%d", shown);
 }
 
-int log_settle(timing_log *log, long line, table_fact fact, int shown)
+int log_shown_or_flag(timing_log *log, long line, table_fact fact, int shown)
 {
     fact_flag *flag = &log->flags[fact];
     if (fact == FACT_NODES)
@@ -78,12 +78,12 @@ int log_settle(timing_log *log, long line, table_fact fact, int shown)
         flag->needed = true;
         return flag->value;
     }
-    if (flag->value != NOT_SHOWN && flag->value != shown && flag->dispute.message[0] == '\0')
-        record_dispute(log, line, fact, shown);
+    if (flag->value != NOT_SHOWN && flag->value != shown && flag->conflict.message[0] == '\0')
+        record_conflict(log, line, fact, shown);
     return shown;
 }
 
-static void note_use_of_nodes_flag(timing_log *log, long line, int ranks)
+static void warn_if_nodes_flag_is_reused(timing_log *log, long line, int ranks)
 {
     fact_flag *flag = &log->flags[FACT_NODES];
     if (flag->first_ranks > 0 && flag->first_ranks != ranks) {
@@ -95,8 +95,8 @@ static void note_use_of_nodes_flag(timing_log *log, long line, int ranks)
         flag->first_ranks = ranks;
 }
 
-bool log_require_facts(timing_log *log, long line, const int facts[FACT_COUNT], const char *doubt,
-                       model_query *query)
+bool log_require_facts(timing_log *log, long line, const int facts[FACT_COUNT],
+                       const char *ambiguity, model_query *query)
 {
     model_error missing;
     missing.message[0] = '\0';
@@ -105,26 +105,26 @@ bool log_require_facts(timing_log *log, long line, const int facts[FACT_COUNT], 
             error_append(&missing, "%s%s", missing.message[0] != '\0' ? " and " : "",
                          fact_flag_names[fact]);
     if (missing.message[0] != '\0')
-        return input_fail(log->input, line, "%s; pass %s", doubt, missing.message);
+        return input_fail(log->input, line, "%s; pass %s", ambiguity, missing.message);
     if (facts[FACT_RANKS] < 2 || facts[FACT_NODES] > facts[FACT_RANKS])
         return input_fail(log->input, line,
                           "%d ranks cannot communicate over %d nodes; check --ranks and --nodes",
                           facts[FACT_RANKS], facts[FACT_NODES]);
     if (log->took_nodes_from_flag)
-        note_use_of_nodes_flag(log, line, facts[FACT_RANKS]);
+        warn_if_nodes_flag_is_reused(log, line, facts[FACT_RANKS]);
     query->op = (model_op)facts[FACT_OP];
     query->ranks = facts[FACT_RANKS];
     query->nodes = facts[FACT_NODES];
     return true;
 }
 
-bool log_require_flags(timing_log *log, long line, int shown_op, const char *doubt,
+bool log_require_flags(timing_log *log, long line, int shown_op, const char *ambiguity,
                        model_query *query)
 {
     int facts[FACT_COUNT];
     for (table_fact fact = FACT_OP; fact < FACT_COUNT; fact++)
-        facts[fact] = log_settle(log, line, fact, fact == FACT_OP ? shown_op : NOT_SHOWN);
-    return log_require_facts(log, line, facts, doubt, query);
+        facts[fact] = log_shown_or_flag(log, line, fact, fact == FACT_OP ? shown_op : NOT_SHOWN);
+    return log_require_facts(log, line, facts, ambiguity, query);
 }
 
 unsigned ops_named_in(const char *text, const char *suffix)
@@ -146,10 +146,7 @@ unsigned ops_named_in(const char *text, const char *suffix)
 
 int sole_op(unsigned ops)
 {
-    for (int op = 0; op <= MODEL_P2P; op++)
-        if (ops == 1U << op)
-            return op;
-    return NOT_SHOWN;
+    return __builtin_popcount(ops) == 1 ? __builtin_ctz(ops) : NOT_SHOWN;
 }
 
 int log_op_from_mention(timing_log *log, long line, unsigned possible, unsigned mentioned)

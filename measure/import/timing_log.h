@@ -1,4 +1,5 @@
-/* What the parser of a benchmark's log reports to: the `target` of its text_format. */
+/* What all parsers of benchmark logs share. They pass rows and warnings to a timing_log, and it
+ * supplies --op, --ranks and --nodes where a table does not show them. */
 #ifndef MEASURE_TIMING_LOG_H
 #define MEASURE_TIMING_LOG_H
 
@@ -15,25 +16,25 @@ typedef enum table_fact {
     FACT_COUNT
 } table_fact;
 
-/* One of --op, --ranks and --nodes, over all the files. */
+/* One of those three flags, and how it has been used over all the files. */
 typedef struct fact_flag {
-    int value; /* or NOT_SHOWN */
-    bool needed;
-    int first_ranks;     /* of the first table that needed it; -1 once another count was reported */
-    model_error dispute; /* the first table that shows another value; "" if none does */
+    int value;            /* or NOT_SHOWN */
+    bool needed;          /* some table did not show the value */
+    int first_ranks;      /* for --nodes: the ranks of the first table to use it; -1 once warned */
+    model_error conflict; /* the first contradiction with a table; "" if there is none */
 } fact_flag;
 
 typedef struct timing_log {
     input_file *input;
-    const char *run;
+    const char *run;  /* the `run` column: the file's name */
     fact_flag *flags; /* FACT_COUNT of them */
     measurement_visitor *visit;
     void *context;
 
     long rows;
     long tables;
-    bool left_any_out;
-    bool took_nodes_from_flag; /* the table being settled */
+    bool left_any_out;         /* for a reason other than being cut off */
+    bool took_nodes_from_flag; /* for the current table */
     struct {
         const char *reason;
         long first_line;
@@ -48,35 +49,36 @@ extern const char reason_failed_validation[];
 extern const char reason_cut_off[];
 extern const char reason_inconsistent[];
 
-/* Fills in the row's origin and passes it on. A size of 0 carries no timing, and is dropped. */
+/* Adds the run, file and line to the row, and passes it to the visitor. Size 0 is dropped. */
 void log_add_row(timing_log *log, long line, measurement row);
 
-/* Neighbouring rows with the same `reason`, which must be a constant, share one warning. */
+/* Consecutive rows with the same `reason`, compared by address, share one warning.
+ * log_report_left_out() prints the one that is pending. */
 void log_leave_out_row(timing_log *log, long line, const char *reason);
 void log_report_left_out(timing_log *log);
 
 void log_leave_out_table(timing_log *log, long line, const char *reason);
 
-/* The value that the table shows or, if that is NOT_SHOWN, the flag's, which may be too. */
-int log_settle(timing_log *log, long line, table_fact fact, int shown);
+/* Returns `shown`, the table's own value. If that is NOT_SHOWN, returns the flag's or NOT_SHOWN. */
+int log_shown_or_flag(timing_log *log, long line, table_fact fact, int shown);
 
-/* Puts settled facts in a query. Fails, naming the flags, if any is NOT_SHOWN. `doubt` says why
- * the log does not settle it. */
-bool log_require_facts(timing_log *log, long line, const int facts[FACT_COUNT], const char *doubt,
+/* Copies the operation, ranks and nodes to the query. If any is NOT_SHOWN, it fails with
+ * `ambiguity`, which says why the log is not enough, and names the flags to pass. */
+bool log_require_facts(timing_log *log, long line, const int facts[FACT_COUNT],
+                       const char *ambiguity, model_query *query);
+
+/* The same for a tool that shows at most the operation, so that the rest must come from flags. */
+bool log_require_flags(timing_log *log, long line, int shown_op, const char *ambiguity,
                        model_query *query);
 
-/* Settles and requires all three facts, for a tool that shows at most the operation. */
-bool log_require_flags(timing_log *log, long line, int shown_op, const char *doubt,
-                       model_query *query);
-
-/* The operations whose programs the text names, as in "all_gather" + `suffix`, a bit for each. */
+/* A bit for each model_op whose program the text names, as in "all_gather" + `suffix`. */
 unsigned ops_named_in(const char *text, const char *suffix);
 
 /* The one operation in a set, or NOT_SHOWN. */
 int sole_op(unsigned ops);
 
-/* The operation, if the text above a table `mentioned` just one, it is `possible` and --op was not
- * given; or else NOT_SHOWN. The text may be about another run, so the user is told. */
+/* Guesses the operation, with a warning, if --op was not given and the text above the table
+ * `mentioned` exactly one of those that are `possible`. Otherwise returns NOT_SHOWN. */
 int log_op_from_mention(timing_log *log, long line, unsigned possible, unsigned mentioned);
 
 #endif

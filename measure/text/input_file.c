@@ -5,7 +5,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -24,11 +23,8 @@ typedef struct input_walk {
     model_error *error;
 } input_walk;
 
-__attribute__((format(printf, 3, 0))) static model_error
-located_message(const input_file *input, long line, const char *format, va_list arguments)
+static model_error with_location(const input_file *input, long line, model_error message)
 {
-    model_error message;
-    vsnprintf(message.message, sizeof message.message, format, arguments);
     if (line > 0)
         error_prefix(&message, "%s:%ld: ", input->name, line);
     else
@@ -40,19 +36,17 @@ void input_warn(input_file *input, long line, const char *format, ...)
 {
     if (input->failed || input->warnings++ >= MAX_WARNINGS)
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    notify_warning("%s", located_message(input, line, format, arguments).message);
-    va_end(arguments);
+    model_error warning;
+    FORMAT_INTO(warning.message, sizeof warning.message, format);
+    notify_warning("%s", with_location(input, line, warning).message);
 }
 
 bool input_fail(input_file *input, long line, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    if (!input->failed)
-        input->error = located_message(input, line, format, arguments);
-    va_end(arguments);
+    if (input->failed)
+        return false;
+    FORMAT_INTO(input->error.message, sizeof input->error.message, format);
+    input->error = with_location(input, line, input->error);
     input->failed = true;
     return false;
 }
@@ -65,7 +59,7 @@ void input_reject(input_file *input, const char *cause)
         input_fail(input, 0, "%s", cause);
 }
 
-/* A stray NUL or two may be in any log. */
+/* Judges by the file's first bytes. A text log may hold a stray NUL or two. */
 static bool is_binary(const char *bytes, size_t count)
 {
     int nuls = 0;
@@ -74,7 +68,8 @@ static bool is_binary(const char *bytes, size_t count)
     return nuls > 2;
 }
 
-/* A pipe is read from a copy, since a file may be read more than once. */
+/* Parsers may rewind, so a pipe is copied to a temporary file. The copy stops early if it is
+ * binary. */
 static FILE *copy_of_pipe(input_file *input, FILE *pipe)
 {
     FILE *copy = tmpfile();
@@ -114,14 +109,14 @@ static void visit_if_text(input_walk *walk, input_file *input)
 static void visit_stream(input_walk *walk, input_file *input, FILE *stream)
 {
     struct stat status;
-    bool in_place =
+    bool is_seekable =
         fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) && ftell(stream) == 0;
-    input->stream = in_place ? stream : copy_of_pipe(input, stream);
-    if (in_place && status.st_size > MAX_INPUT_BYTES)
+    input->stream = is_seekable ? stream : copy_of_pipe(input, stream);
+    if (is_seekable && status.st_size > MAX_INPUT_BYTES)
         input_reject(input, too_large);
     else if (!input->failed)
         visit_if_text(walk, input);
-    if (!in_place && input->stream != NULL)
+    if (!is_seekable && input->stream != NULL)
         fclose(input->stream);
 }
 
@@ -164,7 +159,7 @@ static void visit_folder(input_walk *walk, input_file *folder, int depth)
     free(entries);
 }
 
-static bool is_link(const char *path)
+static bool is_symbolic_link(const char *path)
 {
     struct stat status;
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
@@ -177,7 +172,7 @@ static void visit_path(input_walk *walk, const char *path, int depth)
     bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
     if (depth > MAX_FOLDER_DEPTH)
         input_fail(&input, 0, "more than %d folders deep", MAX_FOLDER_DEPTH);
-    else if (exists && S_ISDIR(status.st_mode) && (depth == 0 || !is_link(path)))
+    else if (exists && S_ISDIR(status.st_mode) && (depth == 0 || !is_symbolic_link(path)))
         visit_folder(walk, &input, depth);
     else if (depth == 0 || (exists && S_ISREG(status.st_mode)))
         visit_file(walk, &input, path);

@@ -1,10 +1,8 @@
-/* The files that a command was given, and the messages about each. */
+/* Walks the input files that a command was given, and reports warnings and errors in each. */
 #ifndef MEASURE_INPUT_FILE_H
 #define MEASURE_INPUT_FILE_H
 
 #include "measure/support/errors.h"
-
-#include <stdio.h>
 
 typedef struct input_file {
     const char *name;
@@ -21,10 +19,10 @@ PRINTF_LIKE(3) void input_warn(input_file *input, long line, const char *format,
 /* Only the first failure is kept. Returns false. */
 PRINTF_LIKE(3) bool input_fail(input_file *input, long line, const char *format, ...);
 
-/* For a file that is not what the command reads: a failure, but only a warning in a folder. */
+/* Rejects a file of the wrong kind. That is an error, or only a warning if it was in a folder. */
 void input_reject(input_file *input, const char *cause);
 
-/* Reports failure through input_fail(). */
+/* Reads one file, and reports failure through input_fail(). */
 typedef void input_visitor(input_file *input, void *context);
 
 /* Visits text files, the files below folders in order of name, and standard input for "-". It

@@ -1,17 +1,17 @@
-/* What a launcher or a logger puts before each line: "[1,0]<stdout>:", " 3: ", a time stamp.
+/* Removes what a launcher or logger puts before each line: "[1,0]<stdout>:", " 3: ", a time.
  *
- * No list of launchers is kept. A parser learns the prefix from a line whose own start it knows,
- * such as a table's header, and later lines lose whatever has the same punctuation. */
+ * There is no list of launchers. A parser learns the prefix from a line that it recognises, such as
+ * a table's header. A later line has that prefix if it starts with the same punctuation. */
 #ifndef MEASURE_LINE_PREFIX_H
 #define MEASURE_LINE_PREFIX_H
 
 typedef struct line_prefix {
-    char shape[256]; /* its punctuation, with one letter for each run of letters and digits */
+    char shape[256]; /* "[1,0]<stdout>:" is stored as "[w,w]<w>:" */
 } line_prefix;
 
-/* `own_text` points into `line`, at the tool's first word. A comment mark before that is the
- * tool's too. */
-void line_prefix_learn(line_prefix *prefix, const char *line, const char *own_text);
+/* Learns the prefix as whatever comes before `tool_text`, which points to the tool's own first word
+ * in `line`. A '#' just before that word belongs to the tool. */
+void line_prefix_learn(line_prefix *prefix, const char *line, const char *tool_text);
 
 /* The line without the prefix, or all of it if it does not start with one. */
 const char *line_prefix_skip(const line_prefix *prefix, const char *line);

@@ -19,13 +19,15 @@ typedef struct line_reader {
     char text[LINE_MAX_BYTES + 1];
 } line_reader;
 
+/* The length of `start` if the text starts with it, and otherwise 0. */
 static size_t match_length(const char *text, const char *start)
 {
     size_t length = strlen(start);
     return strncmp(text, start, length) == 0 ? length : 0;
 }
 
-/* Pasting into a web page drops the escape character, or leaves ^[ or U+FFFD in its place. */
+/* The length of the ANSI escape sequence that the text starts with, or 0. Pasting into a web page
+ * drops the escape character, or leaves ^[ or U+FFFD in its place. */
 static size_t colour_code_length(const char *text)
 {
     bool escaped = text[0] == '\033';
@@ -40,18 +42,20 @@ static size_t colour_code_length(const char *text)
     return is_code ? at + parameters + 2 : 0;
 }
 
+/* A byte order mark, a zero-width space or a colour code. */
 static size_t invisible_length(const char *text)
 {
     size_t marks = match_length(text, "\xEF\xBB\xBF") + match_length(text, "\xE2\x80\x8B");
     return marks > 0 ? marks : colour_code_length(text);
 }
 
-static size_t wide_space_length(const char *text)
+/* U+00A0 or U+202F. */
+static size_t no_break_space_length(const char *text)
 {
     return match_length(text, "\xC2\xA0") + match_length(text, "\xE2\x80\xAF");
 }
 
-static void clean(char *text)
+static void strip_formatting(char *text)
 {
     static const char special[] = "\033[^\xC2\xE2\xEF";
     char *to = text;
@@ -63,7 +67,7 @@ static void clean(char *text)
         if (*from == '\0')
             break;
         size_t invisible = invisible_length(from);
-        size_t space = wide_space_length(from);
+        size_t space = no_break_space_length(from);
         if (space > 0)
             *to++ = ' ';
         else if (invisible == 0)
@@ -78,7 +82,7 @@ static void end_line(line_reader *reader)
     reader->line.number++;
     if (reader->length > 0) {
         reader->text[reader->line.too_long ? 0 : reader->length] = '\0';
-        clean(reader->text);
+        strip_formatting(reader->text);
         if (reader->line.too_long || reader->text[strspn(reader->text, " ")] != '\0')
             reader->stopped = !reader->visit(&reader->line, reader->context);
     }
@@ -97,17 +101,17 @@ static void append(line_reader *reader, const char *bytes, size_t count)
     reader->after_carriage_return &= count == 0;
 }
 
-static void take_control(line_reader *reader, char control)
+static void read_control_character(line_reader *reader, char control)
 {
-    bool same_ending = control == '\n' && reader->after_carriage_return;
+    bool is_lf_of_crlf = control == '\n' && reader->after_carriage_return;
     if (control != '\n' && control != '\r')
         append(reader, control == '\033' ? "\033" : " ", 1);
-    else if (!same_ending)
+    else if (!is_lf_of_crlf)
         end_line(reader);
     reader->after_carriage_return = control == '\r';
 }
 
-static void take_block(line_reader *reader, size_t count)
+static void read_block(line_reader *reader, size_t count)
 {
     for (size_t at = 0; at < count && !reader->stopped; at++) {
         size_t start = at;
@@ -115,7 +119,7 @@ static void take_block(line_reader *reader, size_t count)
             at++;
         append(reader, reader->block + start, at - start);
         if (at < count)
-            take_control(reader, reader->block[at]);
+            read_control_character(reader, reader->block[at]);
     }
 }
 
@@ -129,7 +133,7 @@ bool read_lines(FILE *stream, line_visitor *visit, void *context)
 
     size_t count = 0;
     while (!reader->stopped && (count = fread(reader->block, 1, BLOCK_BYTES, stream)) > 0)
-        take_block(reader, count);
+        read_block(reader, count);
     reader->line.unterminated = true;
     if (!reader->stopped)
         end_line(reader);

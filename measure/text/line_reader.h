@@ -1,4 +1,4 @@
-/* Reads terminal output line by line, in constant memory, as it looked on the screen. */
+/* Reads captured terminal output line by line, in constant memory. */
 #ifndef MEASURE_LINE_READER_H
 #define MEASURE_LINE_READER_H
 
@@ -9,7 +9,7 @@
 #define LINE_MAX_BYTES (1 << 20)
 
 typedef struct text_line {
-    const char *text; /* without colour codes, and with every kind of blank as a space */
+    const char *text; /* without colour codes; tabs and no-break spaces become spaces */
     long number;
     bool unterminated; /* the file ends inside it, so it may have been cut */
     bool too_long;     /* past LINE_MAX_BYTES; its text is empty */

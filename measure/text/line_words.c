@@ -89,7 +89,7 @@ static bool take_exponent(word *rest, int *exponent)
     return true;
 }
 
-/* strtod() would not say which digit was the last printed, and the cross-checks rest on that. */
+/* Not strtod(), which does not tell how many digits were printed. The rounding depends on that. */
 bool word_to_number(word decimal, printed_number *number)
 {
     uint64_t digits = 0;
@@ -107,6 +107,14 @@ bool word_to_number(word decimal, printed_number *number)
     return true;
 }
 
+uint64_t word_hash(word text)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < text.length; i++)
+        hash = (hash ^ (unsigned char)text.start[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
 bool contains(const char *text, const char *part)
 {
     return strstr(text, part) != NULL;
@@ -115,6 +123,14 @@ bool contains(const char *text, const char *part)
 bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
+}
+
+size_t count_character(const char *text, char wanted)
+{
+    size_t count = 0;
+    for (; *text != '\0'; text++)
+        count += *text == wanted;
+    return count;
 }
 
 const char *text_after(const char *text, const char *part)

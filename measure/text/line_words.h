@@ -12,13 +12,13 @@ typedef struct word {
     size_t length; /* 0 past the last word */
 } word;
 
-/* A number, and how far the true value may lie from it, given the digits printed. */
+/* A printed number. The true value is within `rounding` of it: half a unit of the last digit. */
 typedef struct printed_number {
     double value;
     double rounding;
 } printed_number;
 
-/* Words are parted by spaces, table rules (|) and Markdown's backticks. */
+/* Advances the cursor past one word. Spaces, '|' and Markdown's backticks separate words. */
 word next_word(const char **cursor);
 
 /* Returns the number of words stored, at most `capacity`. */
@@ -29,14 +29,19 @@ bool word_is(word candidate, const char *text);
 /* Copies as much as fits, and terminates it. */
 void word_copy(word from, char *to, size_t capacity);
 
-/* Digits alone, at most 18 of them. */
+/* Parses a word of 1 to 18 digits and nothing else. */
 bool word_to_count(word digits, int64_t *count);
 
-/* A finite decimal that is not negative, such as 12, 0.50 or 1.2e+07. */
+/* Parses a finite decimal that is not negative, such as 12, 0.50 or 1.2e+07. */
 bool word_to_number(word decimal, printed_number *number);
+
+/* The 64-bit FNV-1a hash of the word. */
+uint64_t word_hash(word text);
 
 bool contains(const char *text, const char *part);
 bool starts_with(const char *text, const char *start);
+
+size_t count_character(const char *text, char wanted);
 
 /* What follows the first `part`; NULL if there is none. */
 const char *text_after(const char *text, const char *part);
@@ -44,7 +49,7 @@ const char *text_after(const char *text, const char *part);
 /* The count that follows `label`, as in "nGpus 8" or "Rate: 400"; -1 if there is none. */
 int count_after(const char *text, const char *label);
 
-/* Whether two figures can be the same but for their rounding and a relative `tolerance`. */
+/* Whether two numbers are equal to within their rounding plus a relative `tolerance`. */
 bool numbers_agree(printed_number first, printed_number second, double tolerance);
 
 /* `dividend` / `divisor`, with the rounding that it inherits. The divisor must be positive. */

@@ -5,7 +5,8 @@
 #include "measure/text/input_file.h"
 #include "measure/text/line_reader.h"
 
-/* A parser. Its state starts as zeros, and `target` is where it puts what it finds. */
+/* The parser of one tool's output. Its `state` is `state_bytes` of zeros at the start of each file,
+ * and `target` receives what it finds. */
 typedef struct text_format {
     const char *name;
     size_t state_bytes;

@@ -24,7 +24,7 @@ static void XMLCALL start_element(void *state, const char *name, const char **at
 {
     xml_state *xml = state;
     xml_tree_enter(&xml->tree, name, attributes);
-    if (xml->tree.refusal != NULL)
+    if (xml->tree.limit_error != NULL)
         XML_StopParser(xml->parser, XML_FALSE);
 }
 
@@ -32,23 +32,24 @@ static void XMLCALL end_element(void *state, const char *name)
 {
     xml_state *xml = state;
     (void)name;
-    if (xml->tree.refusal == NULL && --xml->tree.depth == 0)
+    if (xml->tree.limit_error == NULL && --xml->tree.depth == 0)
         XML_StopParser(xml->parser, XML_FALSE);
 }
 
-/* Reaching </system> stops the parser, so it ends with an error either way. */
+/* Gives Expat one line. The handler of </system> stops the parser, so success, too, ends in an
+ * error code: XML_ERROR_ABORTED. */
 static void feed(xml_state *xml, const char *text, long line, bool is_last, node_survey *survey)
 {
     size_t length = strlen(text);
     xml->bytes += length + 1;
     if (xml->bytes > MAX_XML_BYTES)
-        xml->tree.refusal = "the XML is longer than the limit of 4 MiB";
+        xml->tree.limit_error = "the XML is longer than the limit of 4 MiB";
     else if (XML_Parse(xml->parser, text, (int)length, XML_FALSE) == XML_STATUS_OK &&
              XML_Parse(xml->parser, "\n", 1, is_last) == XML_STATUS_OK)
         return;
     enum XML_Error cause = XML_GetErrorCode(xml->parser);
-    if (xml->tree.refusal != NULL)
-        input_fail(survey->input, line, "%s", xml->tree.refusal);
+    if (xml->tree.limit_error != NULL)
+        input_fail(survey->input, line, "%s", xml->tree.limit_error);
     else if (cause == XML_ERROR_ABORTED)
         xml_tree_report(&xml->tree, xml->first_line, survey);
     else

@@ -16,30 +16,30 @@ static const char *attribute(const char **attributes, const char *name)
 }
 
 /* The number that an attribute starts with, as in "16.0 GT/s PCIe"; 0 if there is none. */
-static double figure(const char **attributes, const char *name)
+static double number_attribute(const char **attributes, const char *name)
 {
     const char *text = attribute(attributes, name);
     printed_number number;
     return word_to_number(next_word(&text), &number) ? number.value : 0;
 }
 
-static int small_count(const char **attributes, const char *name)
+static int count_attribute(const char **attributes, const char *name)
 {
-    double count = figure(attributes, name);
+    double count = number_attribute(attributes, name);
     return count <= UCHAR_MAX ? (int)count : 0;
 }
 
 static pcie_slot slot_of(const char **attributes)
 {
     static const double gigatransfers_per_s[] = {2.5, 5, 8, 16, 32, 64, 128};
-    pcie_slot slot = {.lanes = small_count(attributes, "link_width")};
+    pcie_slot slot = {.lanes = count_attribute(attributes, "link_width")};
     for (size_t i = 0; i < COUNT_OF(gigatransfers_per_s); i++)
-        if (figure(attributes, "link_speed") == gigatransfers_per_s[i])
+        if (number_attribute(attributes, "link_speed") == gigatransfers_per_s[i])
             slot.generation = (int)i + 1;
     return slot;
 }
 
-/* A dump from a multi-node NVLink domain holds every host in it. */
+/* A dump from a multi-node NVLink domain lists every host in it. Only the first is read. */
 static void enter_cpu(xml_tree *tree, xml_scope *scope, const char **attributes)
 {
     const char *host = attribute(attributes, "host_hash");
@@ -53,7 +53,7 @@ static void add_gpu(xml_tree *tree, xml_scope *scope, const char *address)
 {
     gpu_facts *gpus = &tree->node.gpus;
     if (gpus->count == NODE_MAX_GPUS) {
-        tree->refusal = "more than 64 GPUs";
+        tree->limit_error = "more than 64 GPUs";
         return;
     }
     xml_gpu *gpu = &tree->gpus[gpus->count];
@@ -66,7 +66,7 @@ static void add_gpu(xml_tree *tree, xml_scope *scope, const char *address)
 static port_facts *add_port(xml_tree *tree, const xml_scope *scope)
 {
     if (tree->node.port_count == NODE_MAX_PORTS) {
-        tree->refusal = "more than 256 ports";
+        tree->limit_error = "more than 256 ports";
         return NULL;
     }
     port_facts *port = &tree->node.ports[tree->node.port_count++];
@@ -93,7 +93,7 @@ static void enter_pci(xml_tree *tree, xml_scope *scope, const char **attributes)
     }
 }
 
-/* A card's first <net> names the port that its <pci> added. */
+/* A NIC's first <net> describes the port that its <pci> added. Each later one adds a port. */
 static void enter_net(xml_tree *tree, const xml_scope *scope, const char **attributes)
 {
     port_facts *port = scope->port_number > 0 ? &tree->node.ports[scope->port_number - 1] : NULL;
@@ -102,21 +102,22 @@ static void enter_net(xml_tree *tree, const xml_scope *scope, const char **attri
     if (port == NULL)
         return;
     snprintf(port->device, sizeof port->device, "%s", attribute(attributes, "name"));
-    port->number = 1; /* NCCL's own "port" counts a card's devices too */
-    port->rate_bits_per_s = figure(attributes, "speed") * 1e6;
+    port->number = 1; /* the "port" attribute is unusable: it also counts the card's devices */
+    port->rate_bits_per_s = number_attribute(attributes, "speed") * 1e6;
     for (const port_facts *earlier = tree->node.ports; earlier < port; earlier++)
         port->number += strcmp(earlier->device, port->device) == 0 ? 1 : 0;
 }
 
-/* Only a dump has <gpu> elements, and it lists their links. RCCL's "sm" counts compute units. */
+/* Only a file from NCCL_TOPO_DUMP_FILE has <gpu> elements and links. In RCCL's, "sm" counts compute
+ * units, and "gcn" names the architecture. */
 static void enter_gpu(xml_tree *tree, const char **attributes)
 {
     gpu_facts *gpus = &tree->node.gpus;
     const char *gcn = attribute(attributes, "gcn");
-    gpus->shows_links = gpus->of_one_job = true;
+    gpus->shows_links = gpus->may_be_partial = true;
     gpus->is_nvidia = gcn[0] == '\0';
     if (gpus->is_nvidia)
-        gpus->compute_capability = small_count(attributes, "sm");
+        gpus->compute_capability = count_attribute(attributes, "sm");
     else
         snprintf(gpus->amd_target, sizeof gpus->amd_target, "%s%.8s",
                  starts_with(gcn, "gfx") ? "" : "gfx", gcn);
@@ -124,11 +125,11 @@ static void enter_gpu(xml_tree *tree, const char **attributes)
 
 static void enter_link(xml_tree *tree, const xml_scope *scope, const char **attributes)
 {
-    int count = small_count(attributes, "count");
+    int count = count_attribute(attributes, "count");
     if (starts_with(attribute(attributes, "tclass"), "0x0680")) { /* an NVSwitch */
         tree->gpus[scope->gpu_number - 1].switch_links += count;
     } else if (tree->link_count == XML_MAX_LINKS) {
-        tree->refusal = "more than 4096 links";
+        tree->limit_error = "more than 4096 links";
     } else {
         xml_link *link = &tree->links[tree->link_count++];
         *link = (xml_link){.gpu = scope->gpu_number - 1, .count = count};
@@ -139,7 +140,7 @@ static void enter_link(xml_tree *tree, const xml_scope *scope, const char **attr
 void xml_tree_enter(xml_tree *tree, const char *name, const char **attributes)
 {
     if (tree->depth == XML_MAX_DEPTH) {
-        tree->refusal = "the XML is nested more than 32 deep";
+        tree->limit_error = "the XML is nested more than 32 deep";
         return;
     }
     xml_scope *scope = &tree->scopes[++tree->depth];

@@ -2,30 +2,31 @@
 
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
+#include "measure/timings/measurement.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A difference weighs by how much of the preset it makes wrong. Counts and rates are per
- * doubling. */
+/* The distance from a node to a preset is a sum of these penalties, each sized by how much of the
+ * preset the difference makes wrong. For counts and rates, the penalty is per factor of 2. */
 #define VENDOR_WEIGHT       1000.0
-#define FAMILY_WEIGHT       100.0 /* PCIe against direct links */
+#define INTERCONNECT_WEIGHT 100.0 /* PCIe against direct links */
 #define LINKS_WEIGHT        40.0
 #define GENERATION_WEIGHT   12.0
 #define MODEL_WEIGHT        8.0
-#define SHAPE_WEIGHT        6.0
+#define TOPOLOGY_WEIGHT     6.0
 #define NETWORK_KIND_WEIGHT 4.0
 #define GPUS_WEIGHT         3.0
 #define SLOT_WEIGHT         2.0
 #define NETWORK_WEIGHT      1.0
 #define TIE_MARGIN          0.01
 
-/* What most nodes have, for what is not shown. */
+/* Assumed where the topology does not show them. */
 #define USUAL_GPUS            8
 #define USUAL_PCIE_GENERATION 4
 
-/* 0 if either is unknown. */
+/* |log2(first / second)|; 0 if either is unknown. */
 static double doublings_between(double first, double second)
 {
     return first > 0 && second > 0 ? fabs(log2(first / second)) : 0;
@@ -59,13 +60,15 @@ bool reads_as_mesh(const node_profile *node, const preset *candidate)
 
 static double all_pairs_distance(const node_profile *node, const preset *candidate)
 {
-    const tier_outline *tier = &candidate->tiers[0];
+    const tier_summary *tier = &candidate->tiers[0];
     bool is_mesh = reads_as_mesh(node, candidate);
-    double shape = has_topology(candidate, is_mesh ? "mesh" : "switch") ? 0 : SHAPE_WEIGHT;
+    double topology_penalty =
+        has_topology(candidate, is_mesh ? "mesh" : "switch") ? 0 : TOPOLOGY_WEIGHT;
     if (is_mesh && has_topology(candidate, "mesh"))
         return LINKS_WEIGHT * doublings_between(node->pair_links, tier->links / (tier->size - 1));
-    return shape + LINKS_WEIGHT * doublings_between(is_mesh ? node->summed_links : node->pair_links,
-                                                    tier->links);
+    return topology_penalty +
+           LINKS_WEIGHT *
+               doublings_between(is_mesh ? node->summed_links : node->pair_links, tier->links);
 }
 
 static double wiring_distance(const node_profile *node, const preset *candidate)
@@ -76,16 +79,19 @@ static double wiring_distance(const node_profile *node, const preset *candidate)
     case WIRING_NOT_SHOWN:
         return 0;
     case WIRING_ALL_PAIRS:
-        return uses_pcie ? FAMILY_WEIGHT : all_pairs_distance(node, candidate);
+        return uses_pcie ? INTERCONNECT_WEIGHT : all_pairs_distance(node, candidate);
     case WIRING_GRAPH:
-        return uses_pcie ? FAMILY_WEIGHT
-                         : (has_topology(candidate, "graph") ? 0 : SHAPE_WEIGHT) +
+        return uses_pcie ? INTERCONNECT_WEIGHT
+                         : (has_topology(candidate, "graph") ? 0 : TOPOLOGY_WEIGHT) +
                                LINKS_WEIGHT *
                                    doublings_between(node->summed_links, candidate->tiers[0].links);
-    default:
-        return (uses_pcie ? 0 : FAMILY_WEIGHT) +
-               (has_islands == (node->wiring == WIRING_ISLANDS) ? 0 : SHAPE_WEIGHT);
+    case WIRING_PCIE:
+    case WIRING_ISLANDS:
+    case WIRING_PARTIAL:
+        break;
     }
+    return (uses_pcie ? 0 : INTERCONNECT_WEIGHT) +
+           (has_islands == (node->wiring == WIRING_ISLANDS) ? 0 : TOPOLOGY_WEIGHT);
 }
 
 static double network_distance(const network_profile *network, const preset *candidate)
@@ -102,8 +108,9 @@ static double network_distance(const network_profile *network, const preset *can
 static double distance(const node_profile *node, const preset *candidate)
 {
     const gpu_facts *gpus = node->gpus;
-    bool is_nvidia = starts_with(candidate->library, "nccl");
-    if (candidate->tier_count == 0 || (!is_nvidia && !starts_with(candidate->library, "rccl")))
+    bool is_nvidia = layer_of_system(candidate->system) == LAYER_NCCL;
+    if (candidate->tier_count == 0 ||
+        (!is_nvidia && layer_of_system(candidate->system) != LAYER_RCCL))
         return HUGE_VAL;
     bool vendor_fits = is_nvidia ? gpus->amd_target[0] == '\0' : !gpus->is_nvidia;
     bool slots_known = gpus->slot.generation > 0 && candidate->slot.generation > 0;
@@ -117,19 +124,16 @@ static double distance(const node_profile *node, const preset *candidate)
            network_distance(&node->network, candidate);
 }
 
-/* Among equals: the commoner vendor, a system before its variants, the more widely measured one,
- * and the commoner slot. */
+/* Breaks ties; higher wins. In order of weight: NVIDIA, a preset that sets its own `per_node` and
+ * so is no variant of another, the most ranks measured, and PCIe 4. */
 static double preference(const preset *candidate)
 {
-    model_parameter name = MODEL_PARAMETER_INIT;
-    model_parameter per_node = MODEL_PARAMETER_INIT;
-    model_parameter ranks = MODEL_PARAMETER_INIT;
-    model_system_find_parameter(candidate->system, "name", &name, NULL);
-    model_system_find_parameter(candidate->system, "per_node", &per_node, NULL);
-    model_system_find_parameter(candidate->system, "evidence.ranks", &ranks, NULL);
-    int standing = (starts_with(candidate->library, "nccl") ? 2 : 0) +
-                   (strcmp(name.origin, per_node.origin) == 0 ? 1 : 0);
-    return (double)standing * MODEL_MAX_RANKS + ranks.value +
+    const model_system *system = candidate->system;
+    bool is_variant = strcmp(preset_parameter(system, "", "name").origin,
+                             preset_parameter(system, "", "per_node").origin) != 0;
+    int priority = 2 * (layer_of_system(system) == LAYER_NCCL) + !is_variant;
+    return (double)priority * MODEL_MAX_RANKS +
+           preset_parameter(system, "evidence", "ranks").value +
            (candidate->slot.generation == USUAL_PCIE_GENERATION ? 0.5 : 0);
 }
 

@@ -6,14 +6,16 @@
 #include "measure/topology/node_profile.h"
 #include "measure/topology/preset.h"
 
-/* Returns its name, and adds those that fit as well to `ties`. */
+/* Returns the preset's name, and adds to `ties` the others that match equally well. */
 const char *nearest_preset(const node_profile *node, name_list *ties);
 
-/* Whether the preset's library profile is for the node's generation of GPUs, if that is shown. */
+/* Whether the preset's library profile, or its accelerator, is the node's. True if the node's is
+ * not known. */
 bool library_fits(const node_profile *node, const preset *candidate);
 bool accelerator_fits(const node_profile *node, const preset *candidate);
 
-/* nvidia-smi prints a switch and a full mesh alike. This is the reading that suits the preset. */
+/* nvidia-smi prints an NVSwitch and a full mesh alike. This picks whichever suits the preset's
+ * links. */
 bool reads_as_mesh(const node_profile *node, const preset *candidate);
 
 #endif

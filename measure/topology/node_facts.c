@@ -6,11 +6,12 @@
 #define MIN_PORT_BITS_PER_S 1e6
 #define MAX_PORT_BITS_PER_S 1e14
 
-#define KEEP_KNOWN(known, shown) ((known) = (known) != 0 ? (known) : (shown))
+/* Takes the new value only if none is known yet. */
+#define FILL_IF_UNKNOWN(known, shown) ((known) = (known) != 0 ? (known) : (shown))
 
 static const char one_node_only[] = "pass the output of one node";
 
-/* Tools number the GPUs differently, so only what does not depend on that is compared. */
+/* Tools number the GPUs differently, so two tools' links are compared only by their total. */
 static int total_links(const gpu_facts *gpus)
 {
     int total = 0;
@@ -27,15 +28,15 @@ static void fill_in_gpus(gpu_facts *known, const gpu_facts *shown)
             memcpy(known->links, shown->links, sizeof known->links);
         known->shows_links |= shown->shows_links;
         known->links_are_direct |= shown->links_are_direct;
-        known->of_one_job &= shown->of_one_job;
-        KEEP_KNOWN(known->per_pcie_switch, shown->per_pcie_switch);
-        KEEP_KNOWN(known->per_numa_node, shown->per_numa_node);
-        KEEP_KNOWN(known->nearby_nics, shown->nearby_nics);
+        known->may_be_partial &= shown->may_be_partial;
+        FILL_IF_UNKNOWN(known->per_pcie_switch, shown->per_pcie_switch);
+        FILL_IF_UNKNOWN(known->per_numa_node, shown->per_numa_node);
+        FILL_IF_UNKNOWN(known->nearby_nics, shown->nearby_nics);
     }
-    KEEP_KNOWN(known->slot.generation, shown->slot.generation);
-    KEEP_KNOWN(known->slot.lanes, shown->slot.lanes);
+    FILL_IF_UNKNOWN(known->slot.generation, shown->slot.generation);
+    FILL_IF_UNKNOWN(known->slot.lanes, shown->slot.lanes);
     known->is_nvidia |= shown->is_nvidia;
-    KEEP_KNOWN(known->compute_capability, shown->compute_capability);
+    FILL_IF_UNKNOWN(known->compute_capability, shown->compute_capability);
     if (known->amd_target[0] == '\0')
         memcpy(known->amd_target, shown->amd_target, sizeof known->amd_target);
 }
@@ -93,10 +94,10 @@ void survey_add_port(node_survey *survey, long line, const port_facts *port)
         input_fail(survey->input, line, "port %d of %s had another state or rate before; %s",
                    port->number, port->device, one_node_only);
     } else {
-        KEEP_KNOWN(known->kind, port->kind);
-        KEEP_KNOWN(known->rate_bits_per_s, port->rate_bits_per_s);
-        KEEP_KNOWN(known->mtu_bytes, port->mtu_bytes);
-        KEEP_KNOWN(known->slot.generation, port->slot.generation);
-        KEEP_KNOWN(known->slot.lanes, port->slot.lanes);
+        FILL_IF_UNKNOWN(known->kind, port->kind);
+        FILL_IF_UNKNOWN(known->rate_bits_per_s, port->rate_bits_per_s);
+        FILL_IF_UNKNOWN(known->mtu_bytes, port->mtu_bytes);
+        FILL_IF_UNKNOWN(known->slot.generation, port->slot.generation);
+        FILL_IF_UNKNOWN(known->slot.lanes, port->slot.lanes);
     }
 }

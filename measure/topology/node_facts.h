@@ -14,19 +14,19 @@ typedef struct pcie_slot {
 
 typedef struct gpu_facts {
     int count;
-    bool shows_links; /* so that none shown means none there */
+    bool shows_links; /* the tool lists links, so a 0 in `links` means that there is none */
     /* NVLink or xGMI links between two GPUs. Behind a switch, each pair has all of a GPU's. */
     unsigned char links[NODE_MAX_GPUS][NODE_MAX_GPUS];
     bool links_are_direct; /* known not to pass through a switch */
-    bool of_one_job;       /* the node may have more */
-    int per_pcie_switch;
+    bool may_be_partial;   /* from one job's NCCL dump, so the node may have more GPUs */
+    int per_pcie_switch;   /* GPUs below one */
     int per_numa_node;
-    int nearby_nics;
+    int nearby_nics; /* those nearest to the GPUs, according to nvidia-smi */
     bool is_nvidia;
     int compute_capability; /* 90 for 9.0 */
     char amd_target[16];    /* "gfx950" */
     pcie_slot slot;
-    const char *accelerator; /* the stock entry for their model; NULL if that is not shown */
+    const char *accelerator; /* their name in the database */
     bool shows_peer_access;
     bool has_peer_access; /* between some two of them */
 } gpu_facts;
@@ -52,11 +52,11 @@ typedef struct node_facts {
     gpu_facts gpus;
     port_facts ports[NODE_MAX_PORTS];
     int port_count;
-    int host_ranks;            /* if set, ranks are this many processes on host memory */
-    double sockets_bits_per_s; /* of the fastest interface, for such a node without RDMA */
+    int host_ranks;            /* for a system of MPI on host memory: processes per node */
+    double sockets_bits_per_s; /* for such a system without RDMA: its fastest interface */
 } node_facts;
 
-/* The `target` of a topology's text_format. */
+/* What a topology parser reports to, while it reads one file. */
 typedef struct node_survey {
     input_file *input;
     node_facts *node;

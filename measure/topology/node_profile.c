@@ -4,6 +4,7 @@
 #include "measure/text/line_words.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* A bit for the GPU and for each that it is linked to. */
 static uint64_t neighbourhood(const gpu_facts *gpus, int gpu)
@@ -47,11 +48,9 @@ static void count_links(node_profile *profile)
         int sum = 0;
         for (int peer = 0; peer < gpus->count; peer++) {
             sum += gpus->links[gpu][peer];
-            if (gpus->links[gpu][peer] > profile->pair_links)
-                profile->pair_links = gpus->links[gpu][peer];
+            profile->pair_links = MAX(profile->pair_links, gpus->links[gpu][peer]);
         }
-        if (sum > profile->summed_links)
-            profile->summed_links = sum;
+        profile->summed_links = MAX(profile->summed_links, sum);
     }
     profile->island_gpus = __builtin_popcountll(neighbourhood(gpus, 0));
 }
@@ -94,7 +93,8 @@ static const char *library_of(const gpu_facts *gpus)
     return NULL;
 }
 
-/* A hand-written XML file has ports without names, which another tool may list again. */
+/* A hand-written XML file has unnamed ports. They are ignored if another tool named any, since they
+ * would count twice. */
 static bool is_counted(const node_facts *node, const port_facts *port)
 {
     for (int i = 0; port->device[0] == '\0' && i < node->port_count; i++)
@@ -103,17 +103,18 @@ static bool is_counted(const node_facts *node, const port_facts *port)
     return true;
 }
 
-static int count_active_like(const node_facts *node, const port_facts *model)
+static int count_active_like(const node_facts *node, const port_facts *example)
 {
     int count = 0;
     for (const port_facts *port = node->ports; port < node->ports + node->port_count; port++)
-        count += !port->is_down && port->kind == model->kind &&
-                 port->rate_bits_per_s == model->rate_bits_per_s && is_counted(node, port);
+        count += !port->is_down && port->kind == example->kind &&
+                 port->rate_bits_per_s == example->rate_bits_per_s && is_counted(node, port);
     return count;
 }
 
-/* Ports of unknown rate are compared by number, and InfiniBand wins a tie. */
-static double weight_of(const port_facts *port, int count)
+/* The total rate of `count` such ports. The +1 ranks unknown rates by count; InfiniBand wins
+ * ties. */
+static double total_rate_score(const port_facts *port, int count)
 {
     return count * (port->rate_bits_per_s + 1) + (port->kind == PORT_KIND_INFINIBAND ? 0.5 : 0);
 }
@@ -126,7 +127,8 @@ static network_profile network_of(const node_facts *node)
             continue;
         *(port->is_down ? &network.ports_down : &network.other_ports) += 1;
         int count = port->is_down ? 0 : count_active_like(node, port);
-        if (count > 0 && weight_of(port, count) > weight_of(&network.port, network.nics)) {
+        if (count > 0 &&
+            total_rate_score(port, count) > total_rate_score(&network.port, network.nics)) {
             network.nics = count;
             network.port = *port;
         }

@@ -1,35 +1,35 @@
-/* A node's facts, reduced to what a system file can say. */
+/* Summarises a node's GPUs and ports in the terms of a system file. */
 #ifndef MEASURE_NODE_PROFILE_H
 #define MEASURE_NODE_PROFILE_H
 
 #include "measure/topology/node_facts.h"
 
-#define LINKS_IN_FULL_BRIDGE 12
+#define LINKS_IN_FULL_BRIDGE 12 /* NVLinks between two PCIe cards with all bridges fitted */
 
 typedef enum wiring {
     WIRING_NOT_SHOWN,
     WIRING_PCIE,      /* no direct links */
-    WIRING_ISLANDS,   /* equal groups, each fully linked, as bridges make */
+    WIRING_ISLANDS,   /* equal groups, each fully linked inside, as NVLink bridges make */
     WIRING_ALL_PAIRS, /* a switch or a full mesh */
     WIRING_GRAPH,     /* any other way that joins every GPU */
     WIRING_PARTIAL    /* links that join only some of the GPUs */
 } wiring;
 
-/* The ports that carry collectives: the active ones of one kind and rate, with the most in all. */
+/* The ports that carry collectives: the active ones of the kind and rate with most bandwidth. */
 typedef struct network_profile {
     int nics;
-    port_facts port; /* as they all are */
+    port_facts port; /* one of them */
     int ports_down;
-    int other_ports;
+    int other_ports; /* active, but of another kind or rate */
 } network_profile;
 
 typedef struct node_profile {
     const gpu_facts *gpus;
     wiring wiring;
-    int island_gpus;
-    int pair_links;      /* between two linked GPUs; the most, in a graph */
-    int summed_links;    /* over one GPU's peers */
-    const char *library; /* the stock profile for the GPUs' generation; NULL if that is not shown */
+    int island_gpus;     /* GPU 0 and the GPUs linked to it */
+    int pair_links;      /* the most links between any two GPUs */
+    int summed_links;    /* the most links of one GPU, summed over its peers */
+    const char *library; /* the library profile for the GPUs' generation; NULL if unknown */
     network_profile network;
 } node_profile;
 

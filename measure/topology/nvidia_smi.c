@@ -7,8 +7,9 @@
 
 #include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
-/* Nearest first. */
+/* The PCIe path between two devices, nearest first. */
 typedef enum pcie_path {
     PATH_SWITCH,
     PATH_HOST_BRIDGE,
@@ -24,7 +25,7 @@ typedef struct matrix_state {
     int nics;
     int rows;
     gpu_facts gpus;
-    int nearest_gpu_path[NODE_MAX_PORTS];
+    int nearest_gpu_path[NODE_MAX_PORTS]; /* for each NIC, a pcie_path */
 } matrix_state;
 
 static bool read_path(word cell, pcie_path *path)
@@ -54,13 +55,14 @@ static int number_after(word cell, const char *letters)
     return matches && number <= UCHAR_MAX ? (int)number : -1;
 }
 
-/* `nvidia-smi topo -p2p` prints a header too, but no affinity. People also trim that column. */
+/* `nvidia-smi topo -p2p` has a similar header, without the affinity column. People also trim that
+ * column from a real topology, so one valid row is proof too. */
 static bool is_topology(const matrix_state *matrix)
 {
     return matrix->header_line > 0 && (matrix->has_affinity || matrix->rows > 0);
 }
 
-static void refuse_unfinished(const matrix_state *matrix, node_survey *survey)
+static void fail_if_cut_off(const matrix_state *matrix, node_survey *survey)
 {
     if (is_topology(matrix))
         input_fail(survey->input, matrix->header_line,
@@ -70,20 +72,20 @@ static void refuse_unfinished(const matrix_state *matrix, node_survey *survey)
 
 static bool read_header(matrix_state *matrix, const text_line *line, node_survey *survey)
 {
-    const char *own_text = strstr(line->text, "GPU0 ");
-    if (own_text == NULL)
+    const char *tool_text = strstr(line->text, "GPU0 ");
+    if (tool_text == NULL)
         return false;
-    const char *after = own_text + strlen("GPU0");
+    const char *after = tool_text + strlen("GPU0");
     bool has_affinity = contains(after, "CPU Affinity");
     if (!has_affinity && !word_is(next_word(&after), "GPU1"))
         return false;
-    refuse_unfinished(matrix, survey);
+    fail_if_cut_off(matrix, survey);
     *matrix = (matrix_state){.header_line = line->number,
                              .has_affinity = has_affinity,
                              .gpus = {.shows_links = true, .is_nvidia = true}};
-    line_prefix_learn(&matrix->prefix, line->text, own_text);
-    for (word heading = next_word(&own_text); heading.length > 0 && !word_is(heading, "CPU");
-         heading = next_word(&own_text)) {
+    line_prefix_learn(&matrix->prefix, line->text, tool_text);
+    for (word heading = next_word(&tool_text); heading.length > 0 && !word_is(heading, "CPU");
+         heading = next_word(&tool_text)) {
         if (number_after(heading, "GPU") >= 0)
             matrix->gpus.count++;
         else
@@ -97,12 +99,7 @@ static bool read_header(matrix_state *matrix, const text_line *line, node_survey
     return true;
 }
 
-static void keep_larger(int *known, int shown)
-{
-    *known = shown > *known ? shown : *known;
-}
-
-/* NVLink hides a pair's PCIe path. Such a pair is taken to share a NUMA node, and no switch. */
+/* A cell with NVLinks hides the pair's PCIe path, which is taken to be NODE: one NUMA node. */
 static bool read_gpu_cells(matrix_state *matrix, const char **cursor)
 {
     int peers[PATH_COUNT] = {0};
@@ -115,8 +112,9 @@ static bool read_gpu_cells(matrix_state *matrix, const char **cursor)
         matrix->gpus.links[matrix->rows][peer] = links > 0 ? (unsigned char)links : 0;
         peers[peer == matrix->rows ? PATH_SWITCH : path]++;
     }
-    keep_larger(&matrix->gpus.per_pcie_switch, peers[PATH_SWITCH]);
-    keep_larger(&matrix->gpus.per_numa_node, matrix->gpus.count - peers[PATH_SYSTEM]);
+    matrix->gpus.per_pcie_switch = MAX(matrix->gpus.per_pcie_switch, peers[PATH_SWITCH]);
+    matrix->gpus.per_numa_node =
+        MAX(matrix->gpus.per_numa_node, matrix->gpus.count - peers[PATH_SYSTEM]);
     return true;
 }
 
@@ -187,7 +185,7 @@ static bool read_line(void *state, const text_line *line, void *target)
 
 static void finish(void *state, void *survey)
 {
-    refuse_unfinished(state, survey);
+    fail_if_cut_off(state, survey);
 }
 
 const text_format nvidia_smi_format = {"nvidia-smi topo -m", sizeof(matrix_state), read_line,

@@ -1,6 +1,18 @@
-#include "measure/topology/port_listing.h"
+/* Reads RDMA ports from the output of ibstat and ibv_devinfo. Both print each device, then its
+ * ports, and under each port one setting on each line. */
+#include "measure/topology/topology_formats.h"
+
+#include "measure/text/line_words.h"
 
 #include <string.h>
+
+typedef struct port_listing {
+    long device_line; /* 0 before the first device */
+    long port_line;   /* 0 outside a port */
+    bool has_port;    /* the current device has listed one */
+    port_facts port;
+    int lanes; /* from ibv_devinfo's active_width */
+} port_listing;
 
 static void end_port(port_listing *listing, node_survey *survey)
 {
@@ -13,21 +25,24 @@ static void end_port(port_listing *listing, node_survey *survey)
     listing->port_line = 0;
 }
 
-void listing_finish(port_listing *listing, node_survey *survey)
+/* Fails the input if the last device or port was cut off. */
+static void end_device(void *state, void *target)
 {
+    port_listing *listing = state;
+    node_survey *survey = target;
     end_port(listing, survey);
     if (listing->device_line > 0 && !listing->has_port)
         input_fail(survey->input, listing->device_line, "this device is cut off before its ports");
 }
 
-void listing_start_device(port_listing *listing, word name, long line, node_survey *survey)
+static void start_device(port_listing *listing, word name, long line, node_survey *survey)
 {
-    listing_finish(listing, survey);
+    end_device(listing, survey);
     *listing = (port_listing){.device_line = line};
     word_copy(name, listing->port.device, sizeof listing->port.device);
 }
 
-void listing_start_port(port_listing *listing, int number, long line, node_survey *survey)
+static void start_port(port_listing *listing, int number, long line, node_survey *survey)
 {
     end_port(listing, survey);
     port_facts port = {.number = number};
@@ -35,9 +50,11 @@ void listing_start_port(port_listing *listing, int number, long line, node_surve
     listing->port = port;
     listing->port_line = line;
     listing->has_port = true;
+    listing->lanes = 0;
 }
 
-void listing_set_link_layer(port_listing *listing, const char *value)
+/* Both tools print the link layer after the other settings, so a port that has one is complete. */
+static void set_link_layer(port_listing *listing, const char *value)
 {
     word layer = next_word(&value);
     if (word_is(layer, "InfiniBand") || word_is(layer, "IB"))
@@ -47,3 +64,89 @@ void listing_set_link_layer(port_listing *listing, const char *value)
     else if (word_is(layer, "Unspecified") || word_is(layer, "Unknown"))
         listing->port.kind = PORT_KIND_EFA;
 }
+
+/* ---- ibstat ------------------------------------------------------------------------------- */
+
+static bool read_ibstat_setting(port_listing *listing, const char *text)
+{
+    const char *value = NULL;
+    printed_number gigabits_per_s;
+    if ((value = text_after(text, "State:")) != NULL)
+        listing->port.is_down = !word_is(next_word(&value), "Active");
+    else if ((value = text_after(text, "Link layer:")) != NULL)
+        set_link_layer(listing, value);
+    else if ((value = text_after(text, "Rate:")) != NULL &&
+             word_to_number(next_word(&value), &gigabits_per_s))
+        listing->port.rate_bits_per_s = gigabits_per_s.value * 1e9;
+    return value != NULL;
+}
+
+static bool read_ibstat_line(void *state, const text_line *line, void *survey)
+{
+    port_listing *listing = state;
+    const char *name = text_after(line->text, "CA '");
+    if (name != NULL) {
+        start_device(listing, (word){name, strcspn(name, "'")}, line->number, survey);
+        return true;
+    }
+    int port = listing->device_line > 0 ? count_after(line->text, "Port ") : -1;
+    const char *last_colon = strrchr(line->text, ':');
+    if (port >= 0 && last_colon != NULL && last_colon[strspn(last_colon, ": ")] == '\0') {
+        start_port(listing, port, line->number, survey);
+        return true;
+    }
+    bool in_port = listing->port_line > 0 && listing->port.kind == PORT_KIND_UNKNOWN;
+    return in_port && read_ibstat_setting(listing, line->text);
+}
+
+const text_format ibstat_format = {"ibstat", sizeof(port_listing), read_ibstat_line, end_device};
+
+/* ---- ibv_devinfo -------------------------------------------------------------------------- */
+
+/* Only `ibv_devinfo -v` prints the rate, as a number of lanes and the speed of each. */
+static void read_speed(port_listing *listing, const char *value)
+{
+    printed_number lane_gigabits_per_s;
+    if (listing->lanes > 0 && word_to_number(next_word(&value), &lane_gigabits_per_s) &&
+        word_is(next_word(&value), "Gbps"))
+        listing->port.rate_bits_per_s = listing->lanes * lane_gigabits_per_s.value * 1e9;
+}
+
+static bool read_devinfo_setting(port_listing *listing, const char *text)
+{
+    port_facts *port = &listing->port;
+    const char *value = NULL;
+    if ((value = text_after(text, "link_layer:")) != NULL)
+        set_link_layer(listing, value);
+    else if ((value = text_after(text, "state:")) != NULL && contains(value, "PORT_"))
+        port->is_down = !contains(value, "PORT_ACTIVE");
+    else if ((value = text_after(text, "active_mtu")) != NULL && count_after(value, ":") > 0)
+        port->mtu_bytes = count_after(value, ":");
+    else if ((value = text_after(text, "active_width")) != NULL)
+        listing->lanes = count_after(value, ":");
+    else if ((value = text_after(text, "active_speed:")) != NULL)
+        read_speed(listing, value);
+    return value != NULL;
+}
+
+static bool read_devinfo_line(void *state, const text_line *line, void *survey)
+{
+    port_listing *listing = state;
+    const char *name = text_after(line->text, "hca_id:");
+    if (name != NULL) {
+        start_device(listing, next_word(&name), line->number, survey);
+        return true;
+    }
+    /* "transport:" ends the same way, but no number follows it. */
+    const char *number = listing->device_line > 0 ? text_after(line->text, "port:") : NULL;
+    int64_t port = 0;
+    if (number != NULL && word_to_count(next_word(&number), &port) && port <= NODE_MAX_PORTS &&
+        next_word(&number).length == 0) {
+        start_port(listing, (int)port, line->number, survey);
+        return true;
+    }
+    return listing->port_line > 0 && read_devinfo_setting(listing, line->text);
+}
+
+const text_format ibv_devinfo_format = {"ibv_devinfo", sizeof(port_listing), read_devinfo_line,
+                                        end_device};

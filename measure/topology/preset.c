@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An absent parameter has the text "" and the value 0. */
-static model_parameter parameter_of(const model_system *system, const char *tier, const char *key)
+model_parameter preset_parameter(const model_system *system, const char *tier, const char *key)
 {
     char name[2 * PRESET_NAME_BYTES];
     model_parameter parameter = MODEL_PARAMETER_INIT;
@@ -21,9 +20,9 @@ static pcie_slot slot_of(const model_system *system, const char *tier, const cha
 {
     char key[PRESET_NAME_BYTES];
     snprintf(key, sizeof key, "%s.name", link);
-    int generation = count_after(parameter_of(system, tier, key).text, "pcie");
+    int generation = count_after(preset_parameter(system, tier, key).text, "pcie");
     snprintf(key, sizeof key, "%s.lanes", link);
-    return generation > 0 ? (pcie_slot){generation, (int)parameter_of(system, tier, key).value}
+    return generation > 0 ? (pcie_slot){generation, (int)preset_parameter(system, tier, key).value}
                           : (pcie_slot){0};
 }
 
@@ -41,15 +40,15 @@ static double links_in_first_row(const char *matrix)
 static void read_scale_up_tier(preset *self, const model_tier *tier)
 {
     const model_system *system = self->system;
-    const char *matrix = parameter_of(system, tier->name, "matrix").text;
-    self->tiers[self->tier_count++] = (tier_outline){
+    const char *matrix = preset_parameter(system, tier->name, "matrix").text;
+    self->tiers[self->tier_count++] = (tier_summary){
         .name = tier->name,
         .topology = tier->topology,
-        .link = parameter_of(system, tier->name, "link.name").text,
+        .link = preset_parameter(system, tier->name, "link.name").text,
         .size = tier->accelerators,
         .links = matrix[0] != '\0' ? links_in_first_row(matrix)
-                                   : parameter_of(system, tier->name, "links").value,
-        .is_pcie = strcmp(parameter_of(system, tier->name, "link.role").text, "host") == 0};
+                                   : preset_parameter(system, tier->name, "links").value,
+        .is_pcie = strcmp(preset_parameter(system, tier->name, "link.role").text, "host") == 0};
     if (matrix[0] != '\0')
         self->matrix = matrix;
     if (self->slot.generation == 0)
@@ -61,9 +60,9 @@ static void read_network(preset *self, const model_tier *tier, const model_link 
     pcie_slot slot = slot_of(self->system, tier->name, "via");
     self->network = tier->name;
     self->network_link = *link;
-    self->nics = (int)lround(parameter_of(self->system, tier->name, "nics").value);
+    self->nics = (int)lround(preset_parameter(self->system, tier->name, "nics").value);
     self->network_reduces =
-        strcmp(parameter_of(self->system, tier->name, "reduction").text, "on") == 0;
+        strcmp(preset_parameter(self->system, tier->name, "reduction").text, "on") == 0;
     if (slot.generation > 0)
         self->slot = slot;
 }
@@ -73,9 +72,9 @@ bool preset_open(const char *name_or_path, preset *opened, model_error *error)
     *opened = (preset){.matrix = ""};
     if (model_system_open(name_or_path, &opened->system, error) != MODEL_OK)
         return false;
-    opened->per_node = (int)parameter_of(opened->system, "", "per_node").value;
-    opened->accelerator = parameter_of(opened->system, "accelerator", "name").text;
-    opened->library = parameter_of(opened->system, "library", "name").text;
+    opened->per_node = (int)preset_parameter(opened->system, "", "per_node").value;
+    opened->accelerator = preset_parameter(opened->system, "accelerator", "name").text;
+    opened->library = preset_parameter(opened->system, "library", "name").text;
     for (int i = 0; i < model_system_tier_count(opened->system); i++) {
         model_tier tier = MODEL_TIER_INIT;
         model_link link = MODEL_LINK_INIT;

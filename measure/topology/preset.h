@@ -1,4 +1,4 @@
-/* A system, described in the terms in which a node is compared with it. */
+/* The parts of a system that are compared with a discovered node. */
 #ifndef MEASURE_PRESET_H
 #define MEASURE_PRESET_H
 
@@ -6,37 +6,40 @@
 
 #define PRESET_NAME_BYTES 64
 
-/* Its strings live as long as the system that it describes or changes. */
-typedef struct tier_outline {
+/* One tier within the scale-up domain. It does not own its strings. */
+typedef struct tier_summary {
     const char *name;
     const char *topology;
     const char *link;
-    int size;
+    int size;     /* accelerators in one domain of the tier */
     double links; /* of one accelerator */
-    int lanes;    /* 0 leaves the link as it is */
+    int lanes;    /* overrides the link's lanes, unless it is 0 */
     bool is_pcie;
-} tier_outline;
+} tier_summary;
 
 typedef struct preset {
     model_system *system;
     int per_node;
     const char *accelerator;
     const char *library;
-    tier_outline tiers[MODEL_MAX_TIERS]; /* within the scale-up domain */
+    tier_summary tiers[MODEL_MAX_TIERS]; /* within the scale-up domain */
     int tier_count;
     const char *matrix; /* of the innermost tier; "" unless it is a graph */
 
     const char *network; /* the tier's name; NULL if there is none */
     int nics;
     model_link network_link;
-    bool network_reduces;
-    pcie_slot slot; /* of a NIC, or else of a GPU */
+    bool network_reduces; /* in its switches, as with SHARP */
+    pcie_slot slot;       /* of a NIC, or else of a GPU */
 } preset;
+
+/* The parameter "tier.key", or "key" if `tier` is "". An absent one has the text "" and value 0. */
+model_parameter preset_parameter(const model_system *system, const char *tier, const char *key);
 
 bool preset_open(const char *name_or_path, preset *opened, model_error *error);
 void preset_close(preset *opened);
 
-/* By the names of the stock links: "ib-ndr", "roce-400g", "efa-v2". */
+/* The kind of port that a stock link is for, by its name: "ib-ndr", "roce-400g", "efa-v2". */
 port_kind port_kind_of_link(const char *name);
 
 #endif

@@ -5,8 +5,8 @@
 #include "measure/support/names.h"
 #include "measure/topology/node_facts.h"
 
-/* Adds to `node`, and to `sources` the name of each file that told something. Both start as
- * zeros. Paths are as for inputs_visit(). */
+/* Reads files, folders or "-" into `node`, and lists in `sources` the files that held a topology.
+ * Both start as all zeros. */
 bool topology_read(char *const *paths, size_t count, node_facts *node, name_list *sources,
                    model_error *error);
 
