@@ -2,7 +2,6 @@
  * first rank of the first node in use does the work. */
 #include "probes/cuda_timing.h"
 
-#include "measure/support/allocate.h"
 #include "measure/support/names.h"
 #include "measure/support/units.h"
 #include "run/buffer.h"
@@ -117,19 +116,11 @@ static double time_copies(void *context, int64_t bytes, int calls)
     return timed_stream_stop_s(outer) / calls;
 }
 
-static void clear_target(void *context, int64_t bytes)
+static bool visit_targets(void *context, int64_t bytes, target_visitor *visit)
 {
     const copy_state *self = context;
     for (int way = self->first; way < self->first + self->count; way++)
-        buffer_clear(buffer_part(&self->directions[way].to, 0, bytes));
-}
-
-static bool verify_target(void *context, int64_t bytes)
-{
-    const copy_state *self = context;
-    for (int way = self->first; way < self->first + self->count; way++)
-        if (!buffer_holds(buffer_part(&self->directions[way].to, 0, bytes),
-                          pattern_of_rank(way, 0)))
+        if (!visit(buffer_part(&self->directions[way].to, 0, bytes), pattern_of_rank(way, 0)))
             return false;
     return true;
 }
@@ -150,9 +141,8 @@ static double sweep_copies(session *run, const task *job, copy_state *self,
 {
     self->first = memory == MEMORY_DEVICE_TO_HOST;
     self->count = mode == MODE_DUPLEX ? 2 : 1;
-    sweep_request request = {
-        job, name, MEASUREMENT_INIT,
-        .bench = {self, time_copies, clear_target, .verify_target = verify_target}};
+    sweep_request request = {job, name, MEASUREMENT_INIT,
+                             .bench = {self, time_copies, .visit_targets = visit_targets}};
     request.row.layer = LAYER_CUDA;
     request.row.mode = mode;
     request.row.memory = memory;

@@ -9,7 +9,6 @@
 #include "run/collective.h"
 #include "run/watchdog.h"
 
-#include <math.h>
 #include <nccl.h>
 #include <sched.h>
 

@@ -234,8 +234,7 @@ void rdma_endpoint_write(rdma_endpoint *self, int64_t bytes, bool signals)
         .wr.rdma = {self->peer.target, self->peer.key}};
     struct ibv_send_wr *bad_request = NULL;
     int cause = ibv_post_send(self->queues, &request, &bad_request);
-    /* The peer's reply will consume a receive. Posting it after the send keeps it off the
-     * latency. */
+    /* The peer's reply will consume a receive. Posted after the send, it adds no latency. */
     if (cause == 0 && signals)
         cause = post_receive(self);
     if (cause != 0)

@@ -34,9 +34,8 @@ struct ibv_context *verbs_open_device(const char *name);
 /* On failure the result is all zeros, so the port does not count as active. */
 struct ibv_port_attr verbs_port_state(struct ibv_context *device, int port);
 
-/* Reads an integer setting such as NCCL_IB_TC, in decimal or hex as NCCL does. The fabric is
- * configured for NCCL's traffic, so the probe follows it. Returns `otherwise` unless it is 0 to
- * `max`. */
+/* Reads a setting such as NCCL_IB_TC, in decimal or hex, since the fabric is configured for NCCL's
+ * traffic. Returns `otherwise` unless it is set to a number from 0 to `max`. */
 int nccl_setting(const char *name, int max, int otherwise);
 
 /* "mlx5_0:1", as NCCL writes it. */

@@ -5,7 +5,6 @@
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "run/sweep.h"
-#include "run/watchdog.h"
 
 #include <stdlib.h>
 
@@ -113,8 +112,7 @@ static void run_task(session *run, const task *job)
     team_close(group);
 }
 
-/* The rail's rate, or 0 if it fails. It uses host memory, so that a slow GPU is not blamed on
- * it. */
+/* The rail's rate, or 0 on failure. Host memory keeps a slow GPU from lowering it. */
 static double rail_bytes_per_s(const session *run, team *group, int rail, double time_limit_s)
 {
     int64_t bytes = bytes_up_to(run->options, SCREENING_BYTES);

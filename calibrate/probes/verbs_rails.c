@@ -43,14 +43,13 @@ static bool mark_named(const machine *here, const char *list, bool *is_chosen, m
 
 static void mark_fastest(const machine *here, bool *is_chosen)
 {
-    node_facts *node = allocate(1, sizeof *node);
-    for (; node->port_count < here->port_count; node->port_count++)
-        node->ports[node->port_count] = here->ports[node->port_count].facts;
-    port_facts fastest = node_profile_of(node).network.port;
+    node_facts node = {.port_count = here->port_count};
     for (int i = 0; i < here->port_count; i++)
-        is_chosen[i] = !node->ports[i].is_down && node->ports[i].kind == fastest.kind &&
-                       node->ports[i].rate_bits_per_s == fastest.rate_bits_per_s;
-    free(node);
+        node.ports[i] = here->ports[i].facts;
+    port_facts fastest = node_profile_of(&node).network.port;
+    for (int i = 0; i < here->port_count; i++)
+        is_chosen[i] = !node.ports[i].is_down && node.ports[i].kind == fastest.kind &&
+                       node.ports[i].rate_bits_per_s == fastest.rate_bits_per_s;
 }
 
 static bool explain_too_few(const machine *here, model_error *why_not)

@@ -133,25 +133,17 @@ static double time_messages(void *context, int64_t bytes, int calls)
     drain(self);
     if (self->mode == MODE_SINGLE)
         return elapsed_s / 2 / calls;
-    /* The elapsed time includes one round trip, which is latency and not part of the stream's
-     * rate. */
+    /* One round trip of the elapsed time is latency, and not part of the stream's rate. */
     return fmax(elapsed_s - self->round_trip_s, elapsed_s / 2) / calls;
 }
 
-static void clear_target(void *context, int64_t bytes)
-{
-    const rdma_traffic *self = context;
-    FOR_EACH_END (end, self)
-        buffer_clear(buffer_part(&end->received, 0, bytes));
-}
-
-static bool verify_target(void *context, int64_t bytes)
+static bool visit_targets(void *context, int64_t bytes, target_visitor *visit)
 {
     const rdma_traffic *self = context;
     FOR_EACH_END (end, self) {
         int sender = 1 - side_of(self, end);
         if (sends(self, sender) &&
-            !buffer_holds(buffer_part(&end->received, 0, bytes), pattern_from(self, end, sender)))
+            !visit(buffer_part(&end->received, 0, bytes), pattern_from(self, end, sender)))
             return false;
     }
     return true;
@@ -159,7 +151,7 @@ static bool verify_target(void *context, int64_t bytes)
 
 benchmark rdma_traffic_benchmark(rdma_traffic *self)
 {
-    return (benchmark){self, time_messages, clear_target, .verify_target = verify_target};
+    return (benchmark){self, time_messages, .visit_targets = visit_targets};
 }
 
 /* ---- Connecting --------------------------------------------------------------------------- */
@@ -225,14 +217,6 @@ static bool test_connection(rdma_traffic *self, rdma_endpoint *end, model_error 
     return true;
 }
 
-static bool test_connections(rdma_traffic *self, model_error *error)
-{
-    FOR_EACH_END (end, self)
-        if (!test_connection(self, end, error))
-            return false;
-    return true;
-}
-
 bool rdma_traffic_open(rdma_traffic *self, team *group, const machine *here,
                        const rdma_route *routes, int count, int64_t bytes, model_error *error)
 {
@@ -250,8 +234,12 @@ bool rdma_traffic_open(rdma_traffic *self, team *group, const machine *here,
             return false;
     }
     bind_thread_near(&self->ends->port->location);
-    return team_all_ok(group, connect_ends(self, error), error) &&
-           team_all_ok(group, test_connections(self, error), error);
+    if (!team_all_ok(group, connect_ends(self, error), error))
+        return false;
+    bool ok = true;
+    FOR_EACH_END (end, self)
+        ok = ok && test_connection(self, end, error);
+    return team_all_ok(group, ok, error);
 }
 
 void rdma_traffic_close(rdma_traffic *self)

@@ -62,22 +62,7 @@ size_t shard_elements(const collective *self, int64_t bytes)
     return (size_t)(bytes / self->group->size) / sizeof(float);
 }
 
-static void clear_target(void *context, int64_t bytes)
-{
-    const collective *self = context;
-    buffer_clear(buffer_part(&self->received, 0, bytes));
-}
-
-static bool holds_a_shard_of_each_rank(const collective *self, int64_t shard_bytes, int64_t first)
-{
-    for (int rank = 0; rank < self->group->size; rank++)
-        if (!buffer_holds(buffer_part(&self->received, rank * shard_bytes, shard_bytes),
-                          pattern_of_rank(rank, first)))
-            return false;
-    return true;
-}
-
-static bool verify_target(void *context, int64_t bytes)
+static bool visit_targets(void *context, int64_t bytes, target_visitor *visit)
 {
     const collective *self = context;
     const struct timed_op *op = ops;
@@ -89,12 +74,18 @@ static bool verify_target(void *context, int64_t bytes)
                  : self->op == MODEL_BROADCAST && self->root_keeps_broadcast)
         return true;
     int64_t first = op->splits_input ? rank * (int64_t)shard_elements(self, bytes) : 0;
-    if (op->source == FROM_EACH_RANK)
-        return holds_a_shard_of_each_rank(self, bytes / ranks, first);
+    int64_t shard_bytes = bytes / ranks;
+    if (op->source == FROM_EACH_RANK) {
+        bool ok = true;
+        for (int sender = 0; ok && sender < ranks; sender++)
+            ok = visit(buffer_part(&self->received, sender * shard_bytes, shard_bytes),
+                       pattern_of_rank(sender, first));
+        return ok;
+    }
     int sender = op->source == FROM_ROOT ? 0 : (rank + ranks - 1) % ranks;
-    return buffer_holds(buffer_part(&self->received, 0, op->splits_input ? bytes / ranks : bytes),
-                        op->source == SUM_OF_RANKS ? pattern_of_sum(ranks, first)
-                                                   : pattern_of_rank(sender, first));
+    return visit(buffer_part(&self->received, 0, op->splits_input ? shard_bytes : bytes),
+                 op->source == SUM_OF_RANKS ? pattern_of_sum(ranks, first)
+                                            : pattern_of_rank(sender, first));
 }
 
 static benchmark with_verification(collective *self, benchmark bench)
@@ -102,8 +93,7 @@ static benchmark with_verification(collective *self, benchmark bench)
     if (self->group)
         buffer_fill(self->sent, pattern_of_rank(self->group->rank, 0));
     bench.context = self;
-    bench.clear_target = clear_target;
-    bench.verify_target = verify_target;
+    bench.visit_targets = visit_targets;
     return bench;
 }
 

@@ -16,8 +16,7 @@ typedef struct collective {
     bool root_keeps_broadcast; /* as in MPI_Bcast, the root's `received` stays empty */
 } collective;
 
-/* Adds a task for 2, 4, ... and all ranks of one node, and for one rank and all ranks on each of 2,
- * 4, ... and all nodes. */
+/* Plans groups of 2, 4, ... ranks in a node, then of one and all ranks on 2, 4, ... nodes. */
 void plan_groups(plan *tasks, const session *run, probe_id id, int ranks_per_node,
                  speed_estimate in_node, speed_estimate across_nodes);
 

@@ -10,23 +10,17 @@
 #include "run/overview.h"
 #include "run/watchdog.h"
 
-typedef struct base_request {
-    const description *found;
-    bool of_gpus;
-} base_request;
-
-static bool write_base(FILE *out, void *context, model_error *error)
+static bool write_base(FILE *out, void *found, model_error *error)
 {
-    const base_request *request = context;
-    return description_write(out, request->found, request->of_gpus, error) ||
+    return description_write(out, found, error) ||
            error_append(error, "; name a system with --base");
 }
 
-static bool add_described(fit_targets *self, fit_target target, base_request request,
+static bool add_described(fit_targets *self, fit_target target, description found,
                           model_error *error)
 {
     self->items[self->count++] = target;
-    return output_write_whole((output_target){target.base.text, true}, write_base, &request, error);
+    return output_write_whole((output_target){target.base.text, true}, write_base, &found, error);
 }
 
 static bool is_of_mpi(const char *name)
@@ -47,11 +41,13 @@ bool targets_write_bases(fit_targets *self, const session *run, const descriptio
     if (run->options->base) {
         snprintf(own.base.text, sizeof own.base.text, "%s", run->options->base);
         self->items[self->count++] = own;
-    } else if (!add_described(self, own, (base_request){found, found->has_gpus}, error)) {
+    } else if (!add_described(self, own, *found, error)) {
         return false;
     }
+    description without_gpus = *found;
+    without_gpus.has_gpus = false;
     return !run->runs[PROBE_MPI] || is_of_mpi(own.base.text) ||
-           add_described(self, hosts, (base_request){found, false}, error);
+           add_described(self, hosts, without_gpus, error);
 }
 
 typedef struct unfitted_system {

@@ -3,7 +3,6 @@
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
 #include "measure/topology/topology.h"
-#include "run/watchdog.h"
 #include "topology/system_file.h"
 
 #include <glob.h>
@@ -149,20 +148,18 @@ description *description_make(session *run)
     return self;
 }
 
-bool description_write(FILE *out, const description *self, bool of_gpus, model_error *error)
+bool description_write(FILE *out, void *found, model_error *error)
 {
-    node_facts *node = allocate(1, sizeof *node);
-    *node = self->node;
-    if (of_gpus) {
-        node->gpus.accelerator = known_gpu_named(self->gpu_model)->accelerator;
-    } else {
-        node->gpus = (gpu_facts){0};
-        node->host_ranks = self->host_ranks;
+    const description *self = found;
+    node_facts node = self->node;
+    node.gpus.accelerator = known_gpu_named(self->gpu_model)->accelerator;
+    if (!self->has_gpus) {
+        node.gpus = (gpu_facts){0};
+        node.host_ranks = self->host_ranks;
     }
     name_list sources = {0};
     name_list_position(&sources, RECORD_FILE);
-    bool ok = system_file_write(out, &(system_request){node, NULL, &sources, true}, error);
+    bool ok = system_file_write(out, &(system_request){&node, NULL, &sources, true}, error);
     name_list_clear(&sources);
-    free(node);
     return ok;
 }

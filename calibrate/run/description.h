@@ -15,7 +15,8 @@ typedef struct description {
 /* Describes the first node in use. All ranks call it together, and each frees its copy. */
 description *description_make(session *run);
 
-/* Writes a system that extends the nearest preset: of the GPUs, or else of MPI on the hosts. */
-bool description_write(FILE *out, const description *self, bool of_gpus, model_error *error);
+/* An output_writer for a description. It writes a system that extends the nearest preset: of the
+ * GPUs if `has_gpus` is set, and otherwise of MPI on host memory. */
+bool description_write(FILE *out, void *found, model_error *error);
 
 #endif

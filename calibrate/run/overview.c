@@ -77,7 +77,7 @@ static model_error base_name(const session *run, const description *found)
     char *text = NULL;
     size_t length = 0;
     FILE *out = must_have(open_memstream(&text, &length));
-    bool ok = description_write(out, found, found->has_gpus, &name);
+    bool ok = description_write(out, (void *)found, &name);
     fclose(out);
     model_system *system = NULL;
     if (ok && model_system_open_text(text, length, &system, &name) == MODEL_OK)

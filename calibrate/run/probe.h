@@ -9,8 +9,7 @@ enum {
     RAIL_NAME_BYTES = 80
 };
 
-/* A device is slow at this share of its peers' rate, or less. A link that trained one step down
- * gives 0.5. */
+/* A device is slow at this ratio to its peers' rate. A link that trained down gives 0.5. */
 #define SLOW_RATE_RATIO 0.7
 
 /* From best to worst. */
@@ -27,8 +26,7 @@ typedef struct rail_rate {
 } rail_rate;
 
 typedef struct probe {
-    /* Adds this node's devices to `self->here`. It is called even if --probe leaves this probe out.
-     * May be NULL. */
+    /* Adds this node's devices to `self->here`, whatever --probe says. May be NULL. */
     bool (*discover)(session *self, model_error *why_not);
 
     /* Checks that the probe can run, and sets its entry of `self->max_bytes`. All ranks call it

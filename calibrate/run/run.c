@@ -3,7 +3,6 @@
 #include "common/messages.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
-#include "report/page.h"
 #include "run/conclusion.h"
 #include "run/description.h"
 #include "run/inventory.h"
@@ -14,7 +13,6 @@
 #include "run/watchdog.h"
 #include "run/world.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static bool check_base_and_folder(const run_options *options, model_error *error)
@@ -56,8 +54,7 @@ static bool has_work(const session *self, const plan *tasks, model_error *error)
                             "run ...` needs no GPU and no NIC");
 }
 
-/* Creates the output files. From then on, a run that ends early prints the command that fits the
- * timings so far. */
+/* Creates the output files, and sets the advice to print if the run then ends early. */
 static bool open_folder(session *self, const description *found, fit_targets *targets,
                         model_error *error)
 {

@@ -30,8 +30,7 @@ typedef struct run_options {
     bool is_dry_run;
 } run_options;
 
-/* Each curve gets a share of the remaining time, in proportion to its expected time. Only rank 0's
- * copy is used. */
+/* Rank 0 gives each curve a share of the remaining time, in proportion to its expected time. */
 typedef struct time_budget {
     double end_s;           /* the deadline, on the clock of clock_s() */
     double planned_s;       /* the expected time of all tasks */

@@ -3,15 +3,18 @@
 #ifndef CALIBRATE_TIMING_H
 #define CALIBRATE_TIMING_H
 
+#include "run/buffer.h"
 #include "run/team.h"
+
+typedef bool target_visitor(buffer target, pattern expected);
 
 typedef struct benchmark {
     void *context;
     /* Makes `calls` calls back to back, and returns the seconds that each took on this rank. */
     double (*time_s)(void *context, int64_t bytes, int calls);
-    /* Clear and verify the receive buffer. Both may be NULL if no bytes move. */
-    void (*clear_target)(void *context, int64_t bytes);
-    bool (*verify_target)(void *context, int64_t bytes);
+    /* Visits each buffer that one call should fill on this rank, to clear it or to verify it. Stops
+     * and returns false if a visit does. May be NULL if no bytes move. */
+    bool (*visit_targets)(void *context, int64_t bytes, target_visitor *visit);
     bool takes_mean;      /* average over the ranks; otherwise the slowest rank counts */
     bool has_fixed_batch; /* at most 20 calls in a batch, as in nccl-tests, however short */
 } benchmark;

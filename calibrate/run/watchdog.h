@@ -26,8 +26,7 @@ void watchdog_set_rank(int rank, const char *node, void (*end_others)(void));
 /* Sets a line to print after the cause, if the run ends early. */
 void watchdog_set_advice(const char *advice);
 
-/* Names the current activity, for the progress bar and for messages. Both of these restart the
- * timeout. */
+/* Both restart the timeout. The first also names the activity, for the bar and for messages. */
 PRINTF_LIKE(2) void watchdog_stage(stage_kind kind, const char *format, ...);
 void watchdog_heartbeat(void);
 

@@ -5,25 +5,6 @@
 #include "entry.h"
 #include "measure/support/allocate.h"
 
-static const table_column system_columns[] = {
-    {"name", "name", STYLE_TEXT},
-    {"per_node", "per node", STYLE_NUMBER},
-    {"evidence", "evidence", STYLE_TEXT},
-    {"title", "title", STYLE_TEXT},
-};
-
-static const table_column link_columns[] = {
-    {"name", "name", STYLE_TEXT},
-    {"one_way_bytes_per_s", "one way", STYLE_RATE},
-    {"both_ways_bytes_per_s", "both ways", STYLE_RATE},
-    {"title", "title", STYLE_TEXT},
-};
-
-static const table_column other_columns[] = {
-    {"name", "name", STYLE_TEXT},
-    {"title", "title", STYLE_TEXT},
-};
-
 static void add_row(json_t *rows, const entry *listed)
 {
     json_t *row = json_add_row(rows);
@@ -51,13 +32,17 @@ static bool add_rows(json_t *rows, model_part part, model_error *error)
 
 static void print_rows(json_t *rows, model_part part, output_format format)
 {
-    const char *key = part_plural(part);
-    if (part == MODEL_PART_SYSTEM)
-        table_print_named(stdout, format, key, system_columns, COUNT_OF(system_columns), rows);
-    else if (part == MODEL_PART_LINK)
-        table_print_named(stdout, format, key, link_columns, COUNT_OF(link_columns), rows);
-    else
-        table_print_named(stdout, format, key, other_columns, COUNT_OF(other_columns), rows);
+    table_column columns[4] = {{"name", "name", STYLE_TEXT}};
+    size_t count = 1;
+    if (part == MODEL_PART_SYSTEM) {
+        columns[count++] = (table_column){"per_node", "per node", STYLE_NUMBER};
+        columns[count++] = (table_column){"evidence", "evidence", STYLE_TEXT};
+    } else if (part == MODEL_PART_LINK) {
+        columns[count++] = (table_column){"one_way_bytes_per_s", "one way", STYLE_RATE};
+        columns[count++] = (table_column){"both_ways_bytes_per_s", "both ways", STYLE_RATE};
+    }
+    columns[count++] = (table_column){"title", "title", STYLE_TEXT};
+    table_print_named(stdout, format, part_plural(part), columns, count, rows);
 }
 
 int list_command(int argc, char **argv)

@@ -3,7 +3,6 @@
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "prediction_tables.h"
-#include "report/algorithm_strip.h"
 #include "report/page.h"
 #include "report/size_chart.h"
 #include "report/tier_chart.h"

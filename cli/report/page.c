@@ -49,8 +49,7 @@ typedef struct page {
     const void *context;
 } page;
 
-/* Demanding .html keeps `--report timings.csv`, with the page's name forgotten, from overwriting an
- * input file. */
+/* The suffix is required so that a slip like `--report timings.csv` cannot overwrite an input. */
 bool page_check_path(const char *path, model_error *error)
 {
     if (!path)

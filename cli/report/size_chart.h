@@ -17,4 +17,7 @@ typedef struct size_chart {
 
 void size_chart_draw(FILE *out, const size_chart *chart);
 
+/* The index just past the run of points, from `first` on, with the same algorithm and protocol. */
+size_t algorithm_range_end(const size_series *series, size_t first);
+
 #endif

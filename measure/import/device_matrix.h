@@ -22,8 +22,7 @@ bool matrix_open(device_matrix *matrix, const text_line *line, const char *tool_
 /* Whether the line is a row. Its `key` is then the device, and its cells are `fields[1]` on. */
 bool matrix_read_row(device_matrix *matrix, const text_line *line, table_row *row, timing_log *log);
 
-/* Warns if rows are missing. It is also the `finish` of a parser whose state starts with a matrix.
- */
+/* Warns if rows are missing. A parser whose state starts with a matrix uses it as `finish`. */
 void matrix_close(void *matrix, void *log);
 
 /* A row for a copy within a node of that many devices. The caller adds its ends, size and time. */

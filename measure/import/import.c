@@ -7,8 +7,7 @@
 #include "measure/support/words.h"
 #include "measure/topology/topology.h"
 
-/* CSV comes last, because its `finish` reads the file again only if no other parser found a
- * table. */
+/* CSV comes last: its `finish` reads the file again if no other parser found a table. */
 static const text_format *const formats[] = {
     &nccl_tests_format,
     &hccl_test_format,
@@ -78,8 +77,7 @@ static bool parse_hints(import_hints hints, fact_flag flags[FACT_COUNT], model_e
     return true;
 }
 
-/* A flag may contradict a log. That is a warning if another table needed the flag, and otherwise an
- * error. */
+/* A flag that contradicts a log is an error, or only a warning if another table needed it. */
 static bool check_conflicts(const fact_flag flags[FACT_COUNT], model_error *error)
 {
     for (int fact = 0; fact < FACT_COUNT; fact++) {

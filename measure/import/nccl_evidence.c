@@ -307,8 +307,7 @@ static int infer_nodes(inference *table, int ranks)
     return NOT_SHOWN;
 }
 
-/* A single rank prints a bus bandwidth of 0 for most operations. For the rest, the rank list
- * tells. */
+/* One rank shows as a bus bandwidth of 0 or, where the bus factor is 1, in the rank list. */
 static bool has_one_rank(const inference *table)
 {
     const nccl_evidence *evidence = table->evidence;

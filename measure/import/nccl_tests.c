@@ -4,8 +4,6 @@
 #include "measure/import/nccl_table.h"
 #include "measure/text/line_prefix.h"
 
-#include <string.h>
-
 typedef struct nccl_state {
     nccl_table table;
     line_prefix prefix;
@@ -102,8 +100,7 @@ static bool read_footer(nccl_state *nccl, const text_line *line, timing_log *log
     return true;
 }
 
-/* Reads the value of a setting such as NCCL_ALGO. A list or an unknown word leaves `value`
- * alone. */
+/* Reads a setting such as NCCL_ALGO. A list or an unknown word leaves `value` alone. */
 static void read_forced(const char *text, const char *setting, model_vocabulary vocabulary,
                         int *value)
 {

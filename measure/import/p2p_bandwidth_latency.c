@@ -9,12 +9,6 @@
 #define BANDWIDTH_BYTES 160000000
 #define LATENCY_BYTES   16
 
-typedef enum peer_access {
-    PEER_ACCESS_UNKNOWN,
-    PEER_ACCESS_NO,
-    PEER_ACCESS_YES
-} peer_access;
-
 typedef struct p2p_state {
     device_matrix matrix; /* first, for matrix_close() */
     bool is_connectivity; /* the matrix shows peer access, and no timings */
@@ -22,7 +16,8 @@ typedef struct p2p_state {
     bool reads;           /* the row's device fetches from the column's */
     measurement_mode mode;
     measurement copy;
-    unsigned char access[MATRIX_MAX_DEVICES][MATRIX_MAX_DEVICES]; /* each a peer_access */
+    /* A measurement_memory for each pair. Without peer access, a copy passes through the host's. */
+    unsigned char memory[MATRIX_MAX_DEVICES][MATRIX_MAX_DEVICES];
 } p2p_state;
 
 static void read_title(p2p_state *p2p, const text_line *line, timing_log *log)
@@ -39,8 +34,7 @@ static void read_title(p2p_state *p2p, const text_line *line, timing_log *log)
         p2p->mode = contains(text, "Bidirectional") ? MODE_DUPLEX : MODE_STREAM;
 }
 
-/* Latencies come as a "GPU" and a "CPU" matrix. The second times only the API call, and is
- * skipped. */
+/* Latencies come as a "GPU" and a "CPU" matrix. The second, of the API call, is skipped. */
 static bool read_header(p2p_state *p2p, const text_line *line, timing_log *log)
 {
     const char *corner = strstr(line->text, "D\\D ");
@@ -54,15 +48,6 @@ static bool read_header(p2p_state *p2p, const text_line *line, timing_log *log)
     return true;
 }
 
-/* Without peer access, a copy passes through host memory. */
-static measurement_memory memory_of(const p2p_state *p2p, int row, int column)
-{
-    peer_access access = p2p->enabled ? p2p->access[row][column] : PEER_ACCESS_NO;
-    if (access == PEER_ACCESS_UNKNOWN)
-        return MEMORY_UNSTATED;
-    return access == PEER_ACCESS_YES ? MEMORY_DEVICE : MEMORY_HOST;
-}
-
 static void add_cell(const p2p_state *p2p, int row, int column, word cell, long line,
                      timing_log *log)
 {
@@ -74,7 +59,7 @@ static void add_cell(const p2p_state *p2p, int row, int column, word cell, long 
     measurement copy = p2p->copy;
     copy.query.source = p2p->reads ? column : row;
     copy.query.destination = p2p->reads ? row : column;
-    copy.memory = memory_of(p2p, row, column);
+    copy.memory = p2p->enabled ? p2p->memory[row][column] : MEMORY_HOST;
     double directions = copy.mode == MODE_DUPLEX ? 2 : 1;
     copy.time_s = copy.mode == MODE_SINGLE ? value.value * 1e-6
                                            : directions * BANDWIDTH_BYTES / (value.value * 1e9);
@@ -87,7 +72,7 @@ static void add_row(p2p_state *p2p, const table_row *row, long line, timing_log 
     for (int peer = 0; peer < p2p->matrix.devices; peer++) {
         word cell = row->fields[peer + 1];
         if (p2p->is_connectivity)
-            p2p->access[device][peer] = word_is(cell, "1") ? PEER_ACCESS_YES : PEER_ACCESS_NO;
+            p2p->memory[device][peer] = word_is(cell, "1") ? MEMORY_DEVICE : MEMORY_HOST;
         else if (peer != device)
             add_cell(p2p, device, peer, cell, line, log);
     }
@@ -99,7 +84,7 @@ static bool read_access(p2p_state *p2p, const char *text)
     int device = peer >= 0 ? count_after(text, "Device=") : -1;
     if (device < 0 || device >= MATRIX_MAX_DEVICES || peer >= MATRIX_MAX_DEVICES)
         return false;
-    p2p->access[device][peer] = contains(text, "CANNOT") ? PEER_ACCESS_NO : PEER_ACCESS_YES;
+    p2p->memory[device][peer] = contains(text, "CANNOT") ? MEMORY_HOST : MEMORY_DEVICE;
     return true;
 }
 

@@ -68,8 +68,7 @@ static bool is_binary(const char *bytes, size_t count)
     return nuls > 2;
 }
 
-/* Parsers may rewind, so a pipe is copied to a temporary file. The copy stops early if it is
- * binary. */
+/* Parsers may rewind, so a pipe is copied to a temporary file, unless it starts as binary. */
 static FILE *copy_of_pipe(input_file *input, FILE *pipe)
 {
     FILE *copy = tmpfile();

@@ -9,13 +9,11 @@
 /* Returns the preset's name, and adds to `ties` the others that match equally well. */
 const char *nearest_preset(const node_profile *node, name_list *ties);
 
-/* Whether the preset's library profile, or its accelerator, is the node's. True if the node's is
- * not known. */
+/* Whether the preset has the node's library profile, or its accelerator. True if unknown. */
 bool library_fits(const node_profile *node, const preset *candidate);
 bool accelerator_fits(const node_profile *node, const preset *candidate);
 
-/* nvidia-smi prints an NVSwitch and a full mesh alike. This picks whichever suits the preset's
- * links. */
+/* nvidia-smi prints an NVSwitch and a full mesh alike, so the preset's links decide. */
 bool reads_as_mesh(const node_profile *node, const preset *candidate);
 
 #endif

@@ -3,7 +3,6 @@
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 /* A bit for the GPU and for each that it is linked to. */
@@ -112,8 +111,7 @@ static int count_active_like(const node_facts *node, const port_facts *example)
     return count;
 }
 
-/* The total rate of `count` such ports. The +1 ranks unknown rates by count; InfiniBand wins
- * ties. */
+/* The ports' total rate. The +1 ranks unknown rates by count, and InfiniBand wins a tie. */
 static double total_rate_score(const port_facts *port, int count)
 {
     return count * (port->rate_bits_per_s + 1) + (port->kind == PORT_KIND_INFINIBAND ? 0.5 : 0);
