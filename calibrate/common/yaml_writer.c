@@ -21,19 +21,16 @@ static void emit(yaml_writer *writer, int initialised)
         writer->failed = true;
 }
 
+/* Emits nothing for NULL, which is the key of a list's item. */
 static void emit_scalar(yaml_writer *writer, const char *text, yaml_scalar_style_t style)
 {
+    if (text == NULL)
+        return;
     json_t *utf8 = json_text(text);
     emit(writer, yaml_scalar_event_initialize(&writer->event, NULL, NULL,
                                               (const yaml_char_t *)json_string_value(utf8), -1, 1,
                                               1, style));
     json_decref(utf8);
-}
-
-static void emit_key(yaml_writer *writer, const char *key)
-{
-    if (key != NULL)
-        emit_scalar(writer, key, YAML_PLAIN_SCALAR_STYLE);
 }
 
 yaml_writer *yaml_writer_open(FILE *out)
@@ -64,7 +61,7 @@ bool yaml_writer_close(yaml_writer *writer, model_error *error)
 
 void yaml_begin_mapping(yaml_writer *writer, const char *key, yaml_layout layout)
 {
-    emit_key(writer, key);
+    emit_scalar(writer, key, YAML_PLAIN_SCALAR_STYLE);
     emit(writer, yaml_mapping_start_event_initialize(
                      &writer->event, NULL, NULL, 1,
                      layout == LAYOUT_BLOCK ? YAML_BLOCK_MAPPING_STYLE : YAML_FLOW_MAPPING_STYLE));
@@ -77,7 +74,7 @@ void yaml_end_mapping(yaml_writer *writer)
 
 void yaml_begin_list(yaml_writer *writer, const char *key, yaml_layout layout)
 {
-    emit_key(writer, key);
+    emit_scalar(writer, key, YAML_PLAIN_SCALAR_STYLE);
     emit(writer,
          yaml_sequence_start_event_initialize(&writer->event, NULL, NULL, 1,
                                               layout == LAYOUT_BLOCK ? YAML_BLOCK_SEQUENCE_STYLE
@@ -93,18 +90,18 @@ void yaml_write_value(yaml_writer *writer, const char *key, const char *format, 
 {
     char text[256];
     FORMAT_INTO(text, sizeof text, format);
-    emit_key(writer, key);
+    emit_scalar(writer, key, YAML_PLAIN_SCALAR_STYLE);
     emit_scalar(writer, text, YAML_PLAIN_SCALAR_STYLE);
 }
 
 void yaml_write_text(yaml_writer *writer, const char *key, const char *text)
 {
-    emit_key(writer, key);
+    emit_scalar(writer, key, YAML_PLAIN_SCALAR_STYLE);
     emit_scalar(writer, text, YAML_DOUBLE_QUOTED_SCALAR_STYLE);
 }
 
 void yaml_write_lines(yaml_writer *writer, const char *key, const char *text)
 {
-    emit_key(writer, key);
+    emit_scalar(writer, key, YAML_PLAIN_SCALAR_STYLE);
     emit_scalar(writer, text, YAML_LITERAL_SCALAR_STYLE);
 }

@@ -1,7 +1,6 @@
 #include "fit/fit.h"
 
 #include "common/messages.h"
-#include "common/system_path.h"
 #include "fit/calibrated_file.h"
 #include "fit/fit_page.h"
 #include "fit/fit_report.h"

@@ -16,7 +16,7 @@ static const double QUIET_BEFORE_PORT_CHECK_S = 0.25;
 
 static int side_of(const rdma_traffic *self, const rdma_endpoint *end)
 {
-    return self->first_side + (int)(end - self->ends) % self->side_count;
+    return self->group->rank + (int)(end - self->ends) % self->side_count;
 }
 
 /* The test pattern that `side` sends on this endpoint's connection. Each pair has its own. */
@@ -188,7 +188,7 @@ static bool connect_ends(rdma_traffic *self, model_error *error)
     for (size_t i = 0; ok && i < count; i++) {
         /* The peer is this rank's neighbouring endpoint, or the other rank's at the same index. */
         self->ends[i].peer =
-            self->side_count == 2 ? all[i ^ 1] : all[self->first_side ? i : count + i];
+            self->side_count == 2 ? all[i ^ 1] : all[self->group->rank ? i : count + i];
         ok = rdma_endpoint_connect(&self->ends[i], error);
     }
     free(mine);
@@ -224,7 +224,6 @@ bool rdma_traffic_open(rdma_traffic *self, team *group, const machine *here,
     *self = (rdma_traffic){group,
                            allocate((size_t)count * (size_t)side_count, sizeof(rdma_endpoint)),
                            count * side_count,
-                           group->rank,
                            side_count,
                            .is_on_gpus = true,
                            .round_trip_s = INFINITY};

@@ -16,8 +16,7 @@ typedef struct rdma_traffic {
     team *group;
     rdma_endpoint *ends; /* this rank's endpoints, by connection and then by side */
     int end_count;
-    int first_side; /* this rank owns `side_count` sides, starting with this one */
-    int side_count;
+    int side_count; /* the sides that this rank owns: 1 or 2 */
     bool is_on_gpus;
     measurement_mode mode;
     double round_trip_s; /* from posting a small write to its completion */

@@ -51,22 +51,22 @@ static void find_nodes(cluster *self, team *world)
     free(all);
 }
 
-typedef struct gpu_claim {
+typedef struct chosen_gpu {
     int node;
     char bus_id[BUS_ID_BYTES];
-} gpu_claim;
+} chosen_gpu;
 
 /* A rank may see all of its node's GPUs or only its own, so ranks compare PCI bus IDs. If several
  * pick the same GPU, the lowest rank owns it. */
 static void assign_gpus(cluster *self, team *world, const machine *here)
 {
-    gpu_claim mine = {.node = self->own_node};
+    chosen_gpu mine = {.node = self->own_node};
     self->local_rank[GPU_RANKS] = NO_LOCAL_RANK;
     if (here->gpu_count > 0) {
         self->own_gpu = self->local_rank[ALL_RANKS] % here->gpu_count;
         memcpy(mine.bus_id, here->gpus[self->own_gpu].bus_id, sizeof mine.bus_id);
     }
-    gpu_claim *all = team_gather(world, &mine, sizeof mine);
+    chosen_gpu *all = team_gather(world, &mine, sizeof mine);
     name_list taken = {0};
     for (int rank = 0; rank < world->size; rank++) {
         char key[2 * BUS_ID_BYTES];

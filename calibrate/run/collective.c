@@ -73,7 +73,8 @@ static bool visit_targets(void *context, int64_t bytes, target_visitor *visit)
     if (rank > 0 ? op->only_root_receives
                  : self->op == MODEL_BROADCAST && self->root_keeps_broadcast)
         return true;
-    int64_t first = op->splits_input ? rank * (int64_t)shard_elements(self, bytes) : 0;
+    int64_t first =
+        op->splits_input ? rank * (int64_t)shard_elements(self, bytes) : 0; /* an element's index */
     int64_t shard_bytes = bytes / ranks;
     if (op->source == FROM_EACH_RANK) {
         bool ok = true;

@@ -1,4 +1,4 @@
-/* What the NCCL and MPI probes share: the groups, the operations, and what each must deliver.
+/* What the NCCL and MPI probes share: the groups, the operations, and their expected results.
  * Sizes are as nccl-tests counts them, the values are floats, and the root is rank 0. */
 #ifndef CALIBRATE_COLLECTIVE_H
 #define CALIBRATE_COLLECTIVE_H

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 static const double SHARE_OF_BUDGET = 0.1; /* of --time-budget, for each probe */
-static const double MAX_TRIAL_S = 1;
+static const double MAX_TIME_LIMIT_S = 1;  /* for one rail in one round */
 static const double EXPECTED_ROUND_S = 3;
 
 int screening_rounds(int nodes)
@@ -87,7 +87,7 @@ static void measure_with_neighbours(session *run, probe_id id, int rails, rail_r
     int position = cluster_own_position(&run->nodes);
     int rounds = screening_rounds(nodes);
     double time_limit_s =
-        fmin(MAX_TRIAL_S, SHARE_OF_BUDGET * run->options->budget_s / (rounds * rails));
+        fmin(MAX_TIME_LIMIT_S, SHARE_OF_BUDGET * run->options->budget_s / (rounds * rails));
     for (int rail = 0; rail < rails; rail++)
         best[rail].rate_bytes_per_s = NAN;
     rail_rate *results_by_rail = allocate((size_t)rails, sizeof *results_by_rail);
@@ -108,23 +108,25 @@ static void measure_with_neighbours(session *run, probe_id id, int rails, rail_r
     free(results_by_rail);
 }
 
-static void report_slow(session *run, const cluster_node *node, const rail_rate *trial,
+static void report_slow(session *run, const cluster_node *node, const rail_rate *measured,
                         double median_bytes_per_s, rail_state state)
 {
-    record_slow(run->results, node->name, trial->name[0] ? trial->name : NULL,
-                trial->rate_bytes_per_s, median_bytes_per_s);
+    record_slow(run->results, node->name, measured->name[0] ? measured->name : NULL,
+                measured->rate_bytes_per_s, median_bytes_per_s);
     model_error text;
-    error_set(&text, "%s%s%s ", trial->name, trial->name[0] ? " of " : "", node->name);
-    if (trial->rate_bytes_per_s > 0)
+    error_set(&text, "%s%s%s ", measured->name, measured->name[0] ? " of " : "", node->name);
+    if (measured->rate_bytes_per_s > 0)
         error_append(&text, "is slow: %s, where %s is usual",
-                     rate_text(trial->rate_bytes_per_s).text, rate_text(median_bytes_per_s).text);
+                     rate_text(measured->rate_bytes_per_s).text,
+                     rate_text(median_bytes_per_s).text);
     else
         error_append(&text, "is down or does not answer");
     record_warning(run->results, "%s; check it with ibstat and `lspci -vv`. %s", text.message,
                    state == RAIL_SLOW_HERE ? "The node is left out"
-                   : trial->name[0] ? "The rail is left out of the verbs timings, but collectives "
-                                      "may still use it"
-                                    : "Too few other nodes remain to leave it out");
+                   : measured->name[0]
+                       ? "The rail is left out of the verbs timings, but collectives "
+                         "may still use it"
+                       : "Too few other nodes remain to leave it out");
 }
 
 /* Gives every rank the results of each node's first rank. The caller frees them. */

@@ -1,9 +1,9 @@
 #include "topology/system_file.h"
 
 #include "common/messages.h"
-#include "common/system_path.h"
 #include "common/yaml_writer.h"
 #include "measure/support/allocate.h"
+#include "measure/systems/lineage.h"
 #include "measure/topology/nearest_preset.h"
 #include "topology/system_plan.h"
 

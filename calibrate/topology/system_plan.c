@@ -23,8 +23,8 @@ bool pcie_link_name(pcie_slot slot, char name[PRESET_NAME_BYTES])
 
 #define MAX_GRAPH_GPUS  16
 #define FULL_PCIE_LANES 16
-#define USUAL_PCIE      ((pcie_slot){4, FULL_PCIE_LANES})
-#define USUAL_NVLINK    "nvlink3" /* 25 GB/s, like the generations on either side */
+#define DEFAULT_PCIE    ((pcie_slot){4, FULL_PCIE_LANES})
+#define DEFAULT_NVLINK  "nvlink3" /* 25 GB/s, like the generations on either side */
 
 static void add_pcie_tier(system_plan *plan, const char *name, int size, int lanes)
 {
@@ -48,7 +48,7 @@ static int choose_pcie_link(system_plan *plan)
     pcie_slot slot = plan->node->gpus->slot;
     if (!pcie_link_name(slot, plan->pcie_link)) {
         if (!pcie_link_name(plan->base->slot, plan->pcie_link))
-            pcie_link_name(USUAL_PCIE, plan->pcie_link);
+            pcie_link_name(DEFAULT_PCIE, plan->pcie_link);
         plan_assume(plan, "the GPUs' slots are %s", plan->pcie_link);
     }
     return slot.lanes != FULL_PCIE_LANES ? slot.lanes : 0;
@@ -82,11 +82,11 @@ static void add_bridges(system_plan *plan)
     bool matches_base = plan->base->tier_count > 1 && !base_tier->is_pcie &&
                         base_tier->size == node->island_gpus &&
                         node->summed_links == LINKS_IN_FULL_BRIDGE;
-    tier_summary bridge = {"bridge",           "mesh", USUAL_NVLINK, node->island_gpus,
+    tier_summary bridge = {"bridge",           "mesh", DEFAULT_NVLINK, node->island_gpus,
                            node->summed_links, 0,      false};
     plan->tiers[plan->tier_count++] = matches_base ? *base_tier : bridge;
     if (!matches_base)
-        plan_assume(plan, "each link of a bridge is %s", USUAL_NVLINK);
+        plan_assume(plan, "each link of a bridge is %s", DEFAULT_NVLINK);
     for (int gpu = 1; gpu < node->gpus->count; gpu++)
         if (gpu % node->island_gpus != 0 && node->gpus->links[gpu][gpu - 1] == 0)
             plan_assume(plan, "ranks are ordered so that bridged GPUs are neighbours, which by "
@@ -111,7 +111,7 @@ static void add_peer_tier(system_plan *plan)
     tier_summary *tier = &plan->tiers[plan->tier_count++];
     *tier = (tier_summary){.name = keeps_tier ? base_tier->name : topology,
                            .topology = topology,
-                           .link = base_has_tier ? base_tier->link : USUAL_NVLINK,
+                           .link = base_has_tier ? base_tier->link : DEFAULT_NVLINK,
                            .size = plan->per_node,
                            .links = strcmp(topology, "switch") == 0 ? node->pair_links
                                                                     : node->summed_links};

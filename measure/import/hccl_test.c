@@ -1,6 +1,4 @@
 /* Huawei's hccl_test. Its bandwidth is in GB/s or GiB/s by version, so only the time is read. */
-#include "measure/import/log_formats.h"
-
 #include "measure/import/table_row.h"
 #include "measure/support/allocate.h"
 

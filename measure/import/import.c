@@ -1,11 +1,20 @@
 #include "measure/import/import.h"
 
-#include "measure/import/log_formats.h"
 #include "measure/import/run_files.h"
+#include "measure/import/timing_log.h"
 #include "measure/support/allocate.h"
 #include "measure/support/json_values.h"
 #include "measure/support/words.h"
 #include "measure/topology/topology.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The parsers, each defined in its tool's file. Their `target` is a timing_log. */
+extern const text_format nccl_tests_format, hccl_test_format, osu_format, perftest_format,
+    nvbandwidth_text_format, nvbandwidth_json_format, p2p_bandwidth_latency_format,
+    measurement_csv_format;
 
 /* CSV comes last: its `finish` reads the file again if no other parser found a table. */
 static const text_format *const formats[] = {
@@ -18,13 +27,6 @@ static const text_format *const formats[] = {
     &p2p_bandwidth_latency_format,
     &measurement_csv_format,
 };
-
-typedef struct import_job {
-    fact_flag flags[FACT_COUNT];
-    measurement_visitor *visit;
-    void *context;
-    long rows;
-} import_job;
 
 static void reject_without_timings(input_file *input, const text_format *format)
 {
@@ -43,16 +45,27 @@ static void reject_without_timings(input_file *input, const text_format *format)
     input_reject(input, cause.message);
 }
 
+/* Whether this is run.json or a system file in the folder of a `calibrate run`. */
+static bool is_beside_timings_of_a_run(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    char timings[PATH_MAX];
+    snprintf(timings, sizeof timings, "%.*s" MEASUREMENTS_FILE, (int)(name - path), path);
+    for (size_t i = 0; i < COUNT_OF(run_files); i++)
+        if (strcmp(name, run_files[i]) == 0)
+            return strcmp(name, MEASUREMENTS_FILE) != 0 && access(timings, F_OK) == 0;
+    return false;
+}
+
+/* `context` is a timing_log with what all files share. It also sums their rows. */
 static void import_file(input_file *input, void *context)
 {
     if (input->in_folder && is_beside_timings_of_a_run(input->name))
         return;
-    import_job *job = context;
+    timing_log *job = context;
     json_t *utf8_name = json_text(input->name);
-    timing_log log = {.input = input,
-                      .run = json_string_value(utf8_name),
-                      .flags = job->flags,
-                      .visit = job->visit,
+    timing_log log = {input, json_string_value(utf8_name), job->flags, job->visit,
                       .context = job->context};
     const text_format *format = formats_read(input, formats, COUNT_OF(formats), &log);
     log_report_left_out(&log);
@@ -93,11 +106,12 @@ static bool check_conflicts(const fact_flag flags[FACT_COUNT], model_error *erro
 bool import_measurements(char *const *paths, size_t count, import_hints hints,
                          measurement_visitor *visit, void *context, model_error *error)
 {
-    import_job job = {.visit = visit, .context = context};
+    fact_flag flags[FACT_COUNT] = {0};
+    timing_log job = {.flags = flags, .visit = visit, .context = context};
     if (count == 0)
         return error_set(error, "name a log, a folder of them, or - for standard input");
-    if (!parse_hints(hints, job.flags, error) ||
-        !inputs_visit(paths, count, import_file, &job, error) || !check_conflicts(job.flags, error))
+    if (!parse_hints(hints, flags, error) ||
+        !inputs_visit(paths, count, import_file, &job, error) || !check_conflicts(flags, error))
         return false;
     return job.rows > 0 || error_set(error, "no usable timings are left");
 }

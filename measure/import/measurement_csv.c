@@ -1,6 +1,5 @@
 /* Measurement CSV. This file only recognises the header; measurements_read() parses the rows. */
-#include "measure/import/log_formats.h"
-
+#include "measure/import/timing_log.h"
 #include "measure/text/line_words.h"
 #include "measure/timings/measurement_columns.h"
 

@@ -1,6 +1,4 @@
 /* The text output of nccl-tests and rccl-tests. This file tells the kinds of line apart. */
-#include "measure/import/log_formats.h"
-
 #include "measure/import/nccl_table.h"
 #include "measure/text/line_prefix.h"
 

@@ -1,6 +1,4 @@
 /* nvbandwidth, whose text and JSON outputs hold the same matrices of copy rates. */
-#include "measure/import/log_formats.h"
-
 #include "measure/import/device_matrix.h"
 #include "measure/support/allocate.h"
 #include "measure/support/json_values.h"
@@ -62,8 +60,8 @@ static bool describe_test(const char *name, const char *description, long line,
     return false;
 }
 
-static void add_cell(const nvbandwidth_test *test, matrix_position position, word cell,
-                          long line, timing_log *log)
+static void add_cell(const nvbandwidth_test *test, matrix_position position, word cell, long line,
+                     timing_log *log)
 {
     bool between_devices = test->memory == MEMORY_DEVICE;
     printed_number gb_per_s;
@@ -139,8 +137,7 @@ static bool read_text_line(void *context, const text_line *line, void *log)
     if (matrix_read_row(&state->matrix, line, &row, log)) {
         matrix_position position = {state->matrix.devices, (int)row.key, 0};
         for (; position.column < position.devices; position.column++)
-            add_cell(&state->test, position, row.fields[position.column + 1],
-                                 line->number, log);
+            add_cell(&state->test, position, row.fields[position.column + 1], line->number, log);
         return true;
     }
     if (state->matrix.awaits_header && read_header(state, line, log))
@@ -185,7 +182,7 @@ static void add_matrix(const nvbandwidth_test *test, const json_t *matrix, long 
             snprintf(number, sizeof number, "%.9g", json_number_value(cell));
             const char *text = json_is_string(cell) ? json_string_value(cell) : number;
             add_cell(test, (matrix_position){(int)devices, (int)row, (int)column},
-                                 (word){text, strlen(text)}, line, log);
+                     (word){text, strlen(text)}, line, log);
         }
     }
 }
@@ -201,8 +198,7 @@ static void add_test(const json_t *result, long line, timing_log *log)
         error_set(&reason, "%.80s did not pass", json_text_at(result, "name"));
         log_leave_out_table(log, line, reason.message);
     } else if (describe_test(json_text_at(result, "name"),
-                                    json_text_at(result, "bandwidth_description"), line, &test,
-                                    log)) {
+                             json_text_at(result, "bandwidth_description"), line, &test, log)) {
         add_matrix(&test, json_object_get(result, "bandwidth_matrix"), line, log);
     }
 }
@@ -276,4 +272,5 @@ static void finish_json(void *state, void *log)
         parse_object(json, log);
 }
 
-const text_format nvbandwidth_json_format = {"nvbandwidth", sizeof(json_state), read_json_line, finish_json};
+const text_format nvbandwidth_json_format = {"nvbandwidth", sizeof(json_state), read_json_line,
+                                             finish_json};

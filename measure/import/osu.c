@@ -1,6 +1,4 @@
 /* The OSU micro-benchmarks: latency, bandwidth and the blocking collectives. */
-#include "measure/import/log_formats.h"
-
 #include "measure/import/table_row.h"
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
@@ -143,7 +141,7 @@ static bool read_header(osu_state *osu, const text_line *line, const char *heade
     return true;
 }
 
-/* OSU prints each rank's share for these, where nccl-tests prints the whole buffer. */
+/* OSU prints one rank's shard for these, where nccl-tests prints the whole buffer. */
 static bool size_is_per_rank(model_op op)
 {
     return op == MODEL_ALL_GATHER || op == MODEL_ALLTOALL || op == MODEL_GATHER ||

@@ -1,6 +1,4 @@
 /* p2pBandwidthLatencyTest, from the CUDA samples. */
-#include "measure/import/log_formats.h"
-
 #include "measure/import/device_matrix.h"
 
 #include <string.h>

@@ -1,6 +1,4 @@
 /* perftest: ib_write_bw, ib_send_lat and their kin. */
-#include "measure/import/log_formats.h"
-
 #include "measure/import/table_row.h"
 #include "measure/support/allocate.h"
 

@@ -13,12 +13,7 @@
 #define MPI_BASE_FILE   "mpi-base.yaml"
 #define MPI_SYSTEM_FILE "mpi-system.yaml"
 
-enum {
-    RUN_FILE_COUNT = 6
-};
-extern const char *const run_files[RUN_FILE_COUNT];
-
-/* Whether this is run.json or a system file in a run's folder, which an import passes over. */
-bool is_beside_timings_of_a_run(const char *path);
+static const char *const run_files[] = {MEASUREMENTS_FILE, RECORD_FILE,   BASE_FILE,
+                                        SYSTEM_FILE,       MPI_BASE_FILE, MPI_SYSTEM_FILE};
 
 #endif

@@ -3,8 +3,7 @@
 #ifndef MEASURE_TIMING_LOG_H
 #define MEASURE_TIMING_LOG_H
 
-#include "measure/text/input_file.h"
-#include "measure/text/line_reader.h"
+#include "measure/text/text_format.h"
 #include "measure/timings/measurement.h"
 
 #define NOT_SHOWN (-1)

@@ -8,6 +8,13 @@
 
 typedef bool system_test(const model_system *system, const char *text);
 
+bool names_a_path(const char *name_or_path)
+{
+    const char *suffix = strrchr(name_or_path, '.');
+    return strchr(name_or_path, '/') ||
+           (suffix && (same_word(suffix, ".yaml") || same_word(suffix, ".yml")));
+}
+
 bool is_same_file(const char *first, const char *second)
 {
     struct stat left;

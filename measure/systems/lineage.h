@@ -10,6 +10,9 @@ bool lineage_has_name(const model_system *system, const char *name);
 /* Whether one of them, or of the parts that they name, is read from that file. */
 bool lineage_has_file(const model_system *system, const char *path);
 
+/* As model_system_open() decides it: a path holds a slash, or ends in .yaml or .yml. */
+bool names_a_path(const char *name_or_path);
+
 /* Whether both paths lead to one file that exists. */
 bool is_same_file(const char *first, const char *second);
 

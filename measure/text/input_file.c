@@ -158,20 +158,16 @@ static void visit_folder(input_walk *walk, input_file *folder, int depth)
     free(entries);
 }
 
-static bool is_symbolic_link(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-}
-
 static void visit_path(input_walk *walk, const char *path, int depth)
 {
     input_file input = {.name = input_name(path), .in_folder = depth > 0};
     struct stat status;
     bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
+    struct stat link;
+    bool is_link = exists && lstat(path, &link) == 0 && S_ISLNK(link.st_mode);
     if (depth > MAX_FOLDER_DEPTH)
         input_fail(&input, 0, "more than %d folders deep", MAX_FOLDER_DEPTH);
-    else if (exists && S_ISDIR(status.st_mode) && (depth == 0 || !is_symbolic_link(path)))
+    else if (exists && S_ISDIR(status.st_mode) && (depth == 0 || !is_link))
         visit_folder(walk, &input, depth);
     else if (depth == 0 || (exists && S_ISREG(status.st_mode)))
         visit_file(walk, &input, path);

@@ -23,8 +23,8 @@
 #define TIE_MARGIN          0.01
 
 /* Assumed where the topology does not show them. */
-#define USUAL_GPUS            8
-#define USUAL_PCIE_GENERATION 4
+#define DEFAULT_GPUS            8
+#define DEFAULT_PCIE_GENERATION 4
 
 /* |log2(first / second)|; 0 if either is unknown. */
 static double doublings_between(double first, double second)
@@ -117,8 +117,8 @@ static double distance(const node_profile *node, const preset *candidate)
     return (vendor_fits ? 0 : VENDOR_WEIGHT) + wiring_distance(node, candidate) +
            (library_fits(node, candidate) ? 0 : GENERATION_WEIGHT) +
            (accelerator_fits(node, candidate) ? 0 : MODEL_WEIGHT) +
-           GPUS_WEIGHT *
-               doublings_between(gpus->count > 0 ? gpus->count : USUAL_GPUS, candidate->per_node) +
+           GPUS_WEIGHT * doublings_between(gpus->count > 0 ? gpus->count : DEFAULT_GPUS,
+                                           candidate->per_node) +
            (slots_known ? SLOT_WEIGHT * abs(gpus->slot.generation - candidate->slot.generation)
                         : 0) +
            network_distance(&node->network, candidate);
@@ -134,7 +134,7 @@ static double preference(const preset *candidate)
     int priority = 2 * (layer_of_system(system) == LAYER_NCCL) + !is_variant;
     return (double)priority * MODEL_MAX_RANKS +
            preset_parameter(system, "evidence", "ranks").value +
-           (candidate->slot.generation == USUAL_PCIE_GENERATION ? 0.5 : 0);
+           (candidate->slot.generation == DEFAULT_PCIE_GENERATION ? 0.5 : 0);
 }
 
 typedef struct ranked_preset {

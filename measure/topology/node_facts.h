@@ -2,7 +2,7 @@
 #ifndef MEASURE_NODE_FACTS_H
 #define MEASURE_NODE_FACTS_H
 
-#include "measure/text/input_file.h"
+#include "measure/text/text_format.h"
 
 #define NODE_MAX_GPUS  64
 #define NODE_MAX_PORTS 256

@@ -1,9 +1,8 @@
 /* nvidia-smi topo -m. Only the GPUs' rows are needed, since the matrix is symmetric. */
-#include "measure/topology/topology_formats.h"
-
 #include "measure/support/allocate.h"
 #include "measure/text/line_prefix.h"
 #include "measure/text/line_words.h"
+#include "measure/topology/node_facts.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,8 +1,7 @@
 /* Reads RDMA ports from the output of ibstat and ibv_devinfo. Both print each device, then its
  * ports, and under each port one setting on each line. */
-#include "measure/topology/topology_formats.h"
-
 #include "measure/text/line_words.h"
+#include "measure/topology/node_facts.h"
 
 #include <string.h>
 

@@ -8,7 +8,7 @@
 
 model_parameter preset_parameter(const model_system *system, const char *tier, const char *key)
 {
-    char name[2 * PRESET_NAME_BYTES];
+    char name[3 * PRESET_NAME_BYTES];
     model_parameter parameter = MODEL_PARAMETER_INIT;
     parameter.text = "";
     snprintf(name, sizeof name, "%s%s%s", tier, tier[0] != '\0' ? "." : "", key);
@@ -16,14 +16,14 @@ model_parameter preset_parameter(const model_system *system, const char *tier, c
     return parameter;
 }
 
+/* The PCIe slot of a tier's "link" or "via"; all zeros if that is not PCIe. */
 static pcie_slot slot_of(const model_system *system, const char *tier, const char *link)
 {
-    char key[PRESET_NAME_BYTES];
-    snprintf(key, sizeof key, "%s.name", link);
-    int generation = count_after(preset_parameter(system, tier, key).text, "pcie");
-    snprintf(key, sizeof key, "%s.lanes", link);
-    return generation > 0 ? (pcie_slot){generation, (int)preset_parameter(system, tier, key).value}
-                          : (pcie_slot){0};
+    char prefix[2 * PRESET_NAME_BYTES];
+    snprintf(prefix, sizeof prefix, "%s.%s", tier, link);
+    int generation = count_after(preset_parameter(system, prefix, "name").text, "pcie");
+    int lanes = (int)preset_parameter(system, prefix, "lanes").value;
+    return generation > 0 ? (pcie_slot){generation, lanes} : (pcie_slot){0};
 }
 
 static double links_in_first_row(const char *matrix)

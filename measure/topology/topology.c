@@ -1,9 +1,11 @@
 #include "measure/topology/topology.h"
 
 #include "measure/support/allocate.h"
-#include "measure/topology/topology_formats.h"
 
 #include <stdlib.h>
+
+/* The parsers, each defined in its tool's file. Their `target` is a node_survey. */
+extern const text_format nvidia_smi_format, nccl_xml_format, ibstat_format, ibv_devinfo_format;
 
 static const text_format *const formats[] = {&nvidia_smi_format, &nccl_xml_format, &ibstat_format,
                                              &ibv_devinfo_format};
@@ -37,9 +39,9 @@ bool topology_read(char *const *paths, size_t count, node_facts *node, name_list
 
 bool topology_is_in(const input_file *input)
 {
-    input_file trial = *input;
-    node_survey survey = {.input = &trial, .node = allocate(1, sizeof(node_facts))};
-    bool recognised = formats_read(&trial, formats, COUNT_OF(formats), &survey) != NULL;
+    input_file copy = *input;
+    node_survey survey = {.input = &copy, .node = allocate(1, sizeof(node_facts))};
+    bool recognised = formats_read(&copy, formats, COUNT_OF(formats), &survey) != NULL;
     free(survey.node);
     return recognised;
 }

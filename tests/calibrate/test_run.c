@@ -113,7 +113,7 @@ START_TEST(a_slow_port_is_told_from_a_slow_rail)
 END_TEST
 
 typedef struct script {
-    double wobble; /* as a share of the time */
+    double jitter; /* as a share of the time */
     int batches;
 } script;
 
@@ -123,13 +123,13 @@ static double scripted_time_s(void *context, int64_t bytes, int calls)
     script *self = context;
     (void)bytes, (void)calls;
     int batch = self->batches++;
-    return batch == 0 || batch == 4 ? 1e-3 : 1e-5 * (1 + self->wobble * (batch % 3 - 1));
+    return batch == 0 || batch == 4 ? 1e-3 : 1e-5 * (1 + self->jitter * (batch % 3 - 1));
 }
 
 START_TEST(timing_repeats_until_the_median_is_steady)
 {
     script calm = {0};
-    script restless = {.wobble = 0.03};
+    script restless = {.jitter = 0.03};
     timing first =
         benchmark_time(team_of_one(), &(benchmark){&calm, .time_s = scripted_time_s}, 8, 1e3);
     timing second =

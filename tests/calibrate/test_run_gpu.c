@@ -9,7 +9,7 @@
 
 #define SMALL "--max-bytes 4KiB "
 
-/* Links so slow that 1 MiB reaches the plateau. */
+/* Links so slow that 1 MiB reaches the peak bandwidth. */
 #define SLOW_LINKS "extends: dgx-h100\nnvlink.link.efficiency: 0.002\n"
 
 static const char *with_double(const char *fault, const char *system)
@@ -195,7 +195,7 @@ START_TEST(a_curve_is_not_cut_short_for_the_time_that_nccl_takes_to_connect)
 }
 END_TEST
 
-/* Twice the time of six calls, each twice as long as the last size's. */
+/* The timeout is raised to twice the time of six calls, each twice as long as the last size's. */
 START_TEST(calls_that_are_known_to_be_slow_are_waited_for)
 {
     write_text("true.yaml", "extends: dgx-h100\nlibrary.launch: 62.5 ms\n");
