@@ -69,8 +69,8 @@ static double time_fit(const model_system *base, size_t count)
     double start_s = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
     double wall_start_s = seconds_on(CLOCK_MONOTONIC);
     model_error error;
-    evidence usable;
-    if (!evidence_gather(&usable, base, &timings, NULL, &error))
+    sample_set usable;
+    if (!sample_set_select(&usable, base, &timings, NULL, &error))
         exit(complain("%s", error.message));
     findings found = findings_create(base, usable, true, false);
     if (!calibrated_file_write(out, &found, model_system_name(base), &error))

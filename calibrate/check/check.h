@@ -1,16 +1,20 @@
-/* `calibrate check`, for any command that holds timings. */
+/* A diagnosis as tables, JSON or a page. */
 #ifndef CALIBRATE_CHECK_H
 #define CALIBRATE_CHECK_H
 
 #include "common/table.h"
-#include "measure/check/causes.h"
+#include "measure/check/diagnosis.h"
 
-/* Prints each curve against what the system should give, the verdict and, if that is "degraded",
- * the likely causes. */
-health check_timings(const model_system *system, evidence timings, output_format format);
+/* The option_spec of --run, given a `const char **`. */
+#define RUN_OPTION(target) {"run", "NAME", "use only this run's timings", .value = (target)}
+
+/* Prints each curve against what the system should give, the verdict and the likely causes. */
+void check_print(const model_system *system, const diagnosis *result, output_format format);
+
+/* Writes the page of --report. */
+bool check_page_write(const char *path, const model_system *system, sample_set timings, const diagnosis *result, model_error *error);
 
 /* The likely causes and the table of curves, as sections of a page. */
-void check_print_page_tables(FILE *out, const model_system *system, const verdict *judged,
-                             const cause_list *causes);
+void check_print_page_tables(FILE *out, const diagnosis *result);
 
 #endif

@@ -1,7 +1,6 @@
 #include "commands.h"
 
 #include "check/check.h"
-#include "check/check_page.h"
 #include "common/messages.h"
 #include "common/systems.h"
 #include "measure/support/allocate.h"
@@ -45,15 +44,18 @@ int check_command(int argc, char **argv)
     model_error error;
     output_format format;
     sample_list timings = {0};
-    evidence usable;
+    sample_set usable;
     model_system *system = system_open_with(name, &settings, &error);
     bool ok = system && output_format_parse(format_name, &format, &error) &&
               page_check_path(report, &error) &&
               sample_list_read(&timings, line.operands, line.operand_count, hints, &error) &&
-              evidence_gather(&usable, system, &timings, run, &error) &&
-              (!report || check_page_write(report, system, usable, &error));
-    int status =
-        ok ? statuses[check_timings(system, usable, format)] : complain("%s", error.message);
+              sample_set_select(&usable, system, &timings, run, &error);
+    diagnosis result = ok ? diagnose(system, usable, true) : (diagnosis){0};
+    ok = ok && (!report || check_page_write(report, system, usable, &result, &error));
+    if (ok)
+        check_print(system, &result, format);
+    int status = ok ? statuses[result.judged.health] : complain("%s", error.message);
+    diagnosis_free(&result);
     sample_list_clear(&timings);
     model_system_close(system);
     return status;

@@ -64,7 +64,7 @@ advice advise(const fit_problem *problem, const normal_equations *information)
     static const model_op ops[] = {MODEL_ALL_REDUCE, MODEL_ALL_GATHER, MODEL_ALLTOALL,
                                    MODEL_SENDRECV};
     sample_span samples = problem->blocks->samples;
-    double per_node = parameter_value(problem->blocks->system, "per_node");
+    double per_node = parameter_named(problem->blocks->system, "per_node").value;
     int most_nodes = 1;
     for (size_t i = 0; i < samples.count; i++)
         most_nodes = samples.items[i].nodes > most_nodes ? samples.items[i].nodes : most_nodes;

@@ -73,11 +73,11 @@ static void write_interval(yaml_writer *yaml, const findings *found)
     for (int width = 0; width < WIDTH_COUNT; width++) {
         yaml_write_value(yaml, strrchr(width_names[width], '.') + 1, "%s",
                          parameter_text(found->widths.of[width], "", WIDTH_DIGITS).text);
-        base_sum += parameter_value(found->base, width_names[width]);
+        base_sum += parameter_named(found->base, width_names[width]).value;
         own_sum += found->widths.of[width];
     }
     double scale =
-        parameter_value(found->base, "library.interval.extrapolated") * fmax(base_sum / own_sum, 1);
+        parameter_named(found->base, "library.interval.extrapolated").value * fmax(base_sum / own_sum, 1);
     yaml_write_value(yaml, "extrapolated", "%s",
                      parameter_text(fmin(scale, 1000), "", WIDTH_DIGITS).text);
     yaml_write_value(yaml, "source", "errors on timings left out of the fit");

@@ -58,7 +58,7 @@ static void lock_constants_of_one_node(fit_problem *problem)
 {
     sample probes[(MODEL_P2P + 1) * PROBE_SIZES * 2];
     fit_block block = *problem->blocks;
-    int per_node = (int)parameter_value(block.system, "per_node");
+    int per_node = (int)parameter_named(block.system, "per_node").value;
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
         model_query query = {sizeof query, (model_op)(i / 2 / PROBE_SIZES), i % 2 ? per_node : 2,
                              .bytes = INT64_C(8) << 3 * (i / 2 % PROBE_SIZES), .nodes = 1};
@@ -108,7 +108,7 @@ static model_system *with_correction(const model_system *system, const char *cur
     return system_must_derive(system, overrides, curves ? 2 : 1);
 }
 
-calibration calibration_fit(const model_system *base, evidence timings, bool corrects)
+calibration calibration_fit(const model_system *base, sample_set timings, bool corrects)
 {
     calibration self = {0};
     model_system *uncorrected = with_correction(base, NULL);
@@ -152,12 +152,12 @@ static void assign_folds(sample_span sorted)
 
 typedef struct cross_validation {
     const model_system *base;
-    evidence timings;
+    sample_set timings;
     bool corrects;
     validation by_fold[FOLD_COUNT];
 } cross_validation;
 
-static void add_estimates(estimate_list *list, const model_system *system, evidence unseen,
+static void add_estimates(estimate_list *list, const model_system *system, sample_set unseen,
                           bool of_links)
 {
     model_system *bare = of_links ? system_without_software(system) : NULL;
@@ -169,8 +169,8 @@ static void add_estimates(estimate_list *list, const model_system *system, evide
 static void predict_fold(size_t fold, void *context)
 {
     cross_validation *self = context;
-    evidence seen = evidence_of(samples_of_fold(self->timings.all, fold, false));
-    evidence unseen = evidence_of(samples_of_fold(self->timings.all, fold, true));
+    sample_set seen = sample_set_split(samples_of_fold(self->timings.all, fold, false));
+    sample_set unseen = sample_set_split(samples_of_fold(self->timings.all, fold, true));
     calibration fitted = calibration_fit(self->base, seen, self->corrects);
     bool of_links = self->timings.collectives.count == 0;
     add_estimates(&self->by_fold[fold].base, self->base, unseen, of_links);
@@ -181,7 +181,7 @@ static void predict_fold(size_t fold, void *context)
     free(unseen.all.items);
 }
 
-validation calibration_cross_validate(const model_system *base, evidence timings, bool corrects)
+validation calibration_cross_validate(const model_system *base, sample_set timings, bool corrects)
 {
     assign_folds(timings.all);
     cross_validation self = {.base = base, .timings = timings, .corrects = corrects};

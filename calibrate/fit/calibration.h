@@ -4,7 +4,7 @@
 
 #include "fit/estimates.h"
 #include "fit/problem.h"
-#include "measure/check/evidence.h"
+#include "measure/check/sample_set.h"
 
 enum {
     STAGE_LINKS,
@@ -21,7 +21,7 @@ typedef struct calibration {
 } calibration;
 
 /* It keeps pointing into `timings`, whose weights it sets. */
-calibration calibration_fit(const model_system *base, evidence timings, bool corrects);
+calibration calibration_fit(const model_system *base, sample_set timings, bool corrects);
 void calibration_free(calibration *self);
 
 /* Predictions of timings by fits that did not see them. */
@@ -33,7 +33,7 @@ typedef struct validation {
 
 /* Leaves out every fourth size of each curve in turn. Link timings are predicted only if there
  * are no collectives. It sets the timings' folds. */
-validation calibration_cross_validate(const model_system *base, evidence timings, bool corrects);
+validation calibration_cross_validate(const model_system *base, sample_set timings, bool corrects);
 void validation_free(validation *self);
 
 #endif

@@ -47,7 +47,7 @@ void estimates_add(estimate_list *list, const model_system *system,
         for (int width = 0; width < WIDTH_COUNT; width++) {
             model_prediction prediction = MODEL_PREDICTION_INIT;
             model_predict(widest[width], &item->timing.query, &prediction);
-            added.levers[width] = (prediction.high_s / prediction.time_s - 1) / WIDEST;
+            added.levers[width] = (prediction.high_s / prediction.time_s - 1) / MAX_WIDTH;
             added.line_s = fmin(added.line_s, prediction.low_s);
         }
         add_estimate(list, added);
@@ -86,7 +86,7 @@ static interval_widths scaled_to_cover(const estimate_list *list, interval_width
         gsl_stats_select(needed, 1, list->count, (size_t)ceil(COVERAGE * (double)list->count) - 1);
     free(needed);
     for (int width = 0; width < WIDTH_COUNT; width++)
-        shape.of[width] = fmin(shape.of[width] * scale, WIDEST);
+        shape.of[width] = fmin(shape.of[width] * scale, MAX_WIDTH);
     return shape;
 }
 

@@ -45,7 +45,7 @@ static bool cross_validate(findings *self, bool corrects)
     for (int width = 0; width < WIDTH_COUNT; width++)
         self->widths.of[width] = shows_width(kept, width)
                                      ? fmax(self->widths.of[width], NARROWEST_WIDTH)
-                                     : parameter_value(self->base, width_names[width]);
+                                     : parameter_named(self->base, width_names[width]).value;
     validation_free(&unseen);
     return gains;
 }
@@ -77,11 +77,11 @@ static void examine_stage(findings *self, int stage)
     normal_equations_free(&information);
 }
 
-findings findings_create(const model_system *base, evidence timings, bool corrects,
+findings findings_create(const model_system *base, sample_set timings, bool corrects,
                          bool with_causes)
 {
     findings self = {.base = base, .timings = timings};
-    self.against_base = diagnose(base, timings, with_causes ? &self.causes : NULL);
+    self.against_base = diagnose(base, timings, with_causes);
     bool correction_gains = cross_validate(&self, corrects);
     self.fitted = calibration_fit(base, timings, correction_gains);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
@@ -91,8 +91,7 @@ findings findings_create(const model_system *base, evidence timings, bool correc
 
 void findings_free(findings *self)
 {
-    verdict_free(&self->against_base);
-    free(self->causes.items);
+    diagnosis_free(&self->against_base);
     calibration_free(&self->fitted);
     free(self->constants);
 }
@@ -112,8 +111,8 @@ static void print_advice(const findings *self, FILE *out)
 void findings_print_summary(const findings *self, FILE *out)
 {
     fprintf(out, "Verdict against %s: ", model_system_name(self->base));
-    verdict_print_sentence(&self->against_base, out);
-    if (contains(parameter_given_text(self->base, "note"), ": degraded"))
+    verdict_print_sentence(&self->against_base.judged, out);
+    if (contains(parameter_named(self->base, "note").text, ": degraded"))
         fputs("Verdict on the timings behind that base: degraded.\n", out);
     findings_print_gains(self, out);
 }

@@ -4,7 +4,7 @@
 
 #include "fit/advice.h"
 #include "fit/calibration.h"
-#include "measure/check/causes.h"
+#include "measure/check/diagnosis.h"
 
 typedef enum constant_fate {
     FATE_MOVED,
@@ -29,9 +29,8 @@ typedef struct validated_errors {
 
 typedef struct findings {
     const model_system *base;
-    evidence timings;
-    verdict against_base;
-    cause_list causes; /* of what is slow in that, if they were asked for */
+    sample_set timings;
+    diagnosis against_base;
     calibration fitted;
     validated_errors errors;
     interval_widths widths; /* of use only if there are collectives */
@@ -41,7 +40,7 @@ typedef struct findings {
 } findings;
 
 /* Checks, cross-validates and fits. */
-findings findings_create(const model_system *base, evidence timings, bool corrects,
+findings findings_create(const model_system *base, sample_set timings, bool corrects,
                          bool with_causes);
 void findings_free(findings *self);
 

@@ -25,7 +25,7 @@ typedef struct fit_job {
     const fit_request *request;
     const model_system *base;
     char base_reference[PATH_MAX];
-    evidence timings;
+    sample_set timings;
     findings found;
 } fit_job;
 
@@ -71,7 +71,7 @@ static const sample *first_unfollowed(const model_system *system, sample_span cu
     size_t missed = 0;
     bool missed_last_widely = false;
     for (const sample *item = curve.items; item < curve.items + curve.count; item++) {
-        double miss = exp(fabs(sample_excess(system, item)));
+        double miss = exp(fabs(sample_residual(system, item)));
         if (miss > WORST_MISS_OF_NEIGHBOURS && missed_last_widely)
             return item - 1;
         missed_last_widely = miss > WORST_MISS_OF_NEIGHBOURS;
@@ -82,11 +82,11 @@ static const sample *first_unfollowed(const model_system *system, sample_span cu
 
 static void warn_of_doubts(const fit_job *job)
 {
-    if (job->found.against_base.health == HEALTH_DEGRADED)
+    if (job->found.against_base.judged.health == HEALTH_DEGRADED)
         warn_user("these timings are degraded against %s, so the calibration describes a fault; "
                   "`calibrate check` ranks its likely causes",
                   job->request->base);
-    if (parameter_given_text(job->base, "library.correction.curves")[0])
+    if (parameter_named(job->base, "library.correction.curves").text[0])
         warn_user("the base's own correction over size is dropped; to keep it, fit all the timings "
                   "together");
     size_t curves = 0;
@@ -116,7 +116,7 @@ static bool fit_and_write(FILE *out, void *context, model_error *error)
            (!page || fit_page_write(page, &job->found, job->request->base, error));
 }
 
-static bool has_enough(evidence timings, model_error *error)
+static bool has_enough(sample_set timings, model_error *error)
 {
     return timings.all.count >= LEAST_TIMINGS ||
            error_set(error,
@@ -134,7 +134,7 @@ bool fit_timings(const fit_request *request, sample_list *timings, model_error *
     fit_base_reference(request->base, goes_to_file(request) ? request->output.path : NULL,
                        job.base_reference);
     bool ok = spares_its_sources(&job, timings, error) &&
-              evidence_gather(&job.timings, base, timings, request->run, error) &&
+              sample_set_select(&job.timings, base, timings, request->run, error) &&
               has_enough(job.timings, error) &&
               output_write_whole(request->output, fit_and_write, &job, error);
     if (ok && goes_to_file(request) && !request->omits_report)

@@ -1,5 +1,6 @@
 #include "commands.h"
 
+#include "check/check.h"
 #include "common/messages.h"
 #include "common/options.h"
 #include "fit/fit.h"

@@ -42,8 +42,7 @@ static void print_body(FILE *out, const void *context)
     html_element(out, "aside",
                  "The charts show timings that the fit has seen, so it follows them "
                  "more closely than that.");
-    check_print_page_tables(out, self->found->base, &self->found->against_base,
-                            &self->found->causes);
+    check_print_page_tables(out, &self->found->against_base);
     json_t *moved = moved_rows(self->found);
     page_table(out, "Parameters that moved", moved_columns, COUNT_OF(moved_columns), moved);
     json_decref(moved);

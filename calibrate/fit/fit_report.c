@@ -36,7 +36,7 @@ static json_t *data_rows(const findings *found)
 static void print_json(const findings *found, json_t *rows)
 {
     json_t *document = json_object();
-    json_put_text(document, "verdict", health_words[found->against_base.health]);
+    json_put_text(document, "verdict", health_words[found->against_base.judged.health]);
     json_put_integer(document, "timings", (json_int_t)found->timings.all.count);
     json_put_number(document, "error_before_fraction", found->errors.base);
     json_put_number(document, "error_without_correction_fraction", found->errors.physical);

@@ -16,7 +16,7 @@ static const double UNPREDICTED_MISS = 50;
 /* log(predicted / measured) */
 static double miss_of(const model_system *system, const sample *item)
 {
-    double miss = -sample_excess(system, item);
+    double miss = -sample_residual(system, item);
     return isnan(miss) ? UNPREDICTED_MISS : miss;
 }
 

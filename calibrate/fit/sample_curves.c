@@ -23,7 +23,7 @@ static void add_samples(curve_set *curves, const model_system *system, const mod
     }
 }
 
-curve_set sample_curves(const model_system *system, const model_system *earlier, evidence timings)
+curve_set sample_curves(const model_system *system, const model_system *earlier, sample_set timings)
 {
     curve_set curves = {0};
     add_samples(&curves, system, earlier, timings.collectives);

@@ -41,7 +41,7 @@ static scatter scatter_of(const fit_problem *problem)
     double *excesses = allocate(samples.count, sizeof *excesses);
     double *misses = allocate(samples.count, sizeof *misses);
     for (size_t i = 0; i < samples.count; i++) {
-        excesses[i] = sample_excess(system, &samples.items[i]);
+        excesses[i] = sample_residual(system, &samples.items[i]);
         misses[i] = fabs(excesses[i]);
     }
     double typical = fmax(gsl_stats_median(misses, 1, samples.count), LEAST_TYPICAL_MISS);

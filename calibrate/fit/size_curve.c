@@ -54,7 +54,7 @@ static void measure_knots(size_curve *curve, const model_system *physical, sampl
         size_t count = 0;
         for (size_t i = 0; i < samples.count; i++)
             if (nearest_knot(curve, &samples.items[i]) == knot)
-                excesses[count++] = sample_excess(physical, &samples.items[i]);
+                excesses[count++] = sample_residual(physical, &samples.items[i]);
         curve->physical_s[knot] = size_curve_physical_s(curve, physical, knot_bytes(curve, knot));
         curve->is_measured[knot] = count > 0;
         if (count > 0) {

@@ -1,7 +1,6 @@
 #include "run/conclusion.h"
 
 #include "check/check.h"
-#include "check/check_page.h"
 #include "common/messages.h"
 #include "common/whole_output.h"
 #include "common/yaml_writer.h"
@@ -97,11 +96,13 @@ static bool check(const fit_target *target, sample_list *timings, const run_opti
     model_system *base = NULL;
     if (model_system_open(target->base.text, &base, error) != MODEL_OK)
         return false;
-    evidence usable = {0};
-    bool ok = evidence_gather(&usable, base, timings, NULL, error);
+    sample_set usable = {0};
+    bool ok = sample_set_select(&usable, base, timings, NULL, error);
+    diagnosis result = diagnose(base, usable, true);
     if (ok || options->format != FORMAT_TABLE)
-        check_timings(base, usable, options->format);
-    ok = ok && (!options->page || check_page_write(options->page, base, usable, error));
+        check_print(base, &result, options->format);
+    ok = ok && (!options->page || check_page_write(options->page, base, usable, &result, error));
+    diagnosis_free(&result);
     model_system_close(base);
     return ok;
 }

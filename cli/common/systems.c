@@ -85,7 +85,7 @@ const model_system *system_cache_get(system_cache *cache, const char *name_or_pa
                                      model_error *error)
 {
     size_t known = cache->names.count;
-    if (known == MAX_CACHED_SYSTEMS && !json_object_get(cache->names.positions, name_or_path)) {
+    if (known == MAX_CACHED_SYSTEMS && !name_list_has(&cache->names, name_or_path)) {
         error_set(error, "more than %d different systems are named", MAX_CACHED_SYSTEMS);
         return NULL;
     }

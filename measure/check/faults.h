@@ -6,37 +6,37 @@
 
 enum {
     MAX_FAULT_SETTINGS = 5,
-    MAX_FAULT_DIALS = 2
+    MAX_FAULT_PARAMETERS = 2
 };
 
 typedef enum fault_place {
-    PLACE_NETWORK,  /* its names are those below the network tier */
-    PLACE_SCALE_UP, /* below each other tier in turn */
-    PLACE_SYSTEM
+    PLACE_NETWORK,  /* the fault's keys are those of the network tier */
+    PLACE_SCALE_UP, /* those of each other tier in turn */
+    PLACE_SYSTEM    /* they are whole names */
 } fault_place;
 
-typedef enum dial_kind {
-    DIAL_NONE,
-    DIAL_FEWER,   /* any smaller count */
-    DIAL_HALVED,  /* a half, a quarter, an eighth or a sixteenth */
-    DIAL_LOWERED, /* by any factor */
-    DIAL_RAISED
-} dial_kind;
+/* The values that are tried for a fault parameter, given its healthy value. */
+typedef enum value_search {
+    SEARCH_LOWER_COUNTS,
+    SEARCH_HALVINGS, /* a half, a quarter, an eighth or a sixteenth */
+    SEARCH_LOWER,    /* continuous: lower by any factor */
+    SEARCH_HIGHER    /* continuous: higher by any factor */
+} value_search;
 
-/* A parameter whose value under the fault has to be found. */
-typedef struct fault_dial {
+/* A parameter whose value under the fault is fitted to the timings. */
+typedef struct fault_parameter {
     const char *name;
-    dial_kind kind;
-} fault_dial;
+    value_search search;
+} fault_parameter;
 
 typedef struct fault {
     const char *key; /* for scripts */
     const char *title;
-    const char *look_at;
+    const char *look_at; /* advice on confirming it */
     fault_place place;
     bool spares_verbs; /* an RDMA benchmark on host memory cannot show it */
-    model_override settings[MAX_FAULT_SETTINGS];
-    fault_dial dials[MAX_FAULT_DIALS];
+    model_override settings[MAX_FAULT_SETTINGS]; /* what it always changes; unused ones have no name */
+    fault_parameter parameters[MAX_FAULT_PARAMETERS];
 } fault;
 
 /* Ends with a NULL key. */

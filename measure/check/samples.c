@@ -38,19 +38,26 @@ bool sample_list_read(sample_list *list, char *const *paths, size_t count, impor
 
 bool sample_is_link(const sample *item)
 {
-    return item->timing.layer == LAYER_VERBS || item->timing.layer == LAYER_CUDA;
+    return layer_is_link(item->timing.layer);
 }
 
 bool sample_is_host_copy(const sample *item)
 {
-    return item->timing.layer == LAYER_CUDA && item->timing.memory >= MEMORY_HOST_TO_DEVICE;
+    measurement_memory memory = item->timing.memory;
+    return item->timing.layer == LAYER_CUDA && (memory == MEMORY_HOST_TO_DEVICE || memory == MEMORY_DEVICE_TO_HOST);
+}
+
+model_prediction sample_prediction(const model_system *system, const sample *item)
+{
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    if (model_predict(system, &item->timing.query, &prediction) != MODEL_OK)
+        prediction.time_s = prediction.transfer_s = NAN;
+    return prediction;
 }
 
 double sample_time_s(const model_system *system, const sample *item)
 {
-    model_prediction prediction = MODEL_PREDICTION_INIT;
-    if (model_predict(system, &item->timing.query, &prediction) != MODEL_OK)
-        return NAN;
+    model_prediction prediction = sample_prediction(system, item);
     if (!sample_is_link(item))
         return prediction.time_s;
     /* Messages in flight together hide each other's latency. */
@@ -58,7 +65,7 @@ double sample_time_s(const model_system *system, const sample *item)
     return latency_s + prediction.transfer_s * item->link_scale;
 }
 
-double sample_excess(const model_system *system, const sample *item)
+double sample_residual(const model_system *system, const sample *item)
 {
     return log(item->timing.time_s / sample_time_s(system, item));
 }
@@ -72,6 +79,7 @@ sample_span samples_of_fold(sample_span all, size_t fold, bool inside)
     return part;
 }
 
+/* Returns from a qsort() comparison if the two differ in that member. */
 #define ORDER_BY(left, right, member)                                                              \
     if ((left)->member != (right)->member)                                                         \
     return (left)->member < (right)->member ? -1 : 1

@@ -1,19 +1,20 @@
-/* Timings, kept in memory in the form in which a system predicts them. */
+/* Timings held in memory. A sample is a timing with what the check and the fit know about it. */
 #ifndef MEASURE_SAMPLES_H
 #define MEASURE_SAMPLES_H
 
 #include "measure/import/import.h"
 #include "measure/support/names.h"
+#include "measure/systems/parameters.h"
 
 typedef struct sample {
     measurement timing;
-    double weight;
-    double link_scale; /* links that the model would use, over those that the timing used */
-    int nodes;         /* that the system places it on */
+    double weight;     /* in a fit */
+    double link_scale; /* multiplies a link's predicted transfer time: 8 if it used 1 NIC of 8 */
+    int nodes;         /* the number that the system places its ranks on */
     bool crosses_network;
-    size_t order; /* in which it was read */
-    size_t sweep; /* counts its run's passes over the same query */
-    size_t fold;  /* of a cross-validation */
+    size_t order; /* its position in the input */
+    size_t sweep; /* 0 the first time that its run sweeps this query over sizes, 1 the second, ... */
+    size_t fold;  /* the fold of a cross-validation that leaves it out */
 } sample;
 
 /* Starts as all zeros. It owns its timings' strings. */
@@ -29,11 +30,6 @@ typedef struct sample_span {
     size_t count;
 } sample_span;
 
-/* The option_spec of --run, given a `const char **`. */
-#define RUN_OPTION(target)                                                                         \
-    {                                                                                              \
-        "run", "NAME", "use only this run's timings", .value = (target)                            \
-    }
 
 void sample_list_add(sample_list *list, const measurement *timing);
 void sample_list_clear(sample_list *list);
@@ -48,11 +44,14 @@ bool sample_is_link(const sample *item);
 /* Whether it timed a copy between the host and the GPU that is its `source`. */
 bool sample_is_host_copy(const sample *item);
 
-/* NaN if the system cannot run it. */
+/* The prediction for its query, whose time_s is NaN if the system cannot run it. */
+model_prediction sample_prediction(const model_system *system, const sample *item);
+
+/* The time to compare with the measured one, which for a link is not that of a whole call. */
 double sample_time_s(const model_system *system, const sample *item);
 
 /* log(measured / predicted) */
-double sample_excess(const model_system *system, const sample *item);
+double sample_residual(const model_system *system, const sample *item);
 
 /* A copy, to be freed, of the samples that are in a fold or else of those that are not. */
 sample_span samples_of_fold(sample_span all, size_t fold, bool inside);

@@ -3,110 +3,98 @@
 #include "measure/support/allocate.h"
 #include "measure/support/median.h"
 #include "measure/support/units.h"
-#include "measure/systems/parameters.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-const char *const health_words[] = {"healthy", "degraded", "unknown"};
+const char *const health_words[] = {[HEALTH_HEALTHY] = "healthy", [HEALTH_DEGRADED] = "degraded", [HEALTH_UNKNOWN] = "unknown"};
 
-/* A link's figure is a mean over many copies of the same thing, so one is enough. */
+/* A link's timing is already a mean over many copies, so one of those is enough to judge. */
 enum {
     LEAST_COLLECTIVE_TIMINGS = 3
 };
 
-/* A tenth of healthy timings lie above the interval, so the limit is several of its widths, and
- * more where many curves each have a chance to pass it. A tight calibration must still allow for
- * another day, and a loose model must not excuse everything. */
+/* A tenth of healthy timings lie above the 80% interval, so the limit is several times its width,
+ * and more where many curves each have a chance to exceed it. The limit is then clamped: a tight
+ * calibration must allow for day-to-day drift, and a wide interval must not excuse everything. */
 static const double LIMIT_IN_WIDTHS = 3.5;
 static const double WIDTHS_PER_DOUBLING_OF_CURVES = 0.25;
 static const double LOWEST_LIMIT = 1.2;
 static const double HIGHEST_LIMIT = 2.5;
-static const double LEAST_SLOW = 1.1;
+static const double MIN_SLOWDOWN = 1.1; /* a smaller slowdown is never called slow */
 
-/* A size shows the bandwidth if it attains this share of the most that any does. */
+/* A size is large enough to test the bandwidth if it should attain this share of the peak. */
 static const double LEAST_SHARE_OF_PLATEAU = 0.6;
 
 /* Data sheets give a link's rate closely, and its latency without the cost of starting a copy. */
 static const double LINK_TRANSFER_LIMIT = 1.5;
 static const double LINK_LATENCY_LIMIT = 10;
 
+/* One timing against its prediction. The first three are ratios to the predicted time. */
 typedef struct comparison {
     double slowdown;
-    double limit;
-    double usual; /* the top of the interval */
-    int stretch;
-    bool shows_bandwidth;
+    double limit; /* above this it is degraded */
+    double usual; /* above this it is slow */
+    bool is_latency_bound;
 } comparison;
 
-/* The outermost that carries any bytes. */
-static int crossed_tier(const model_prediction *prediction)
+static double link_latency_limit(const model_system *system, const model_prediction *prediction)
 {
     int tier = MODEL_MAX_TIERS - 1;
     while (tier > 0 && prediction->tier_bytes[tier] == 0)
-        tier--;
-    return tier;
+        tier--; /* to the outermost that carries any bytes */
+    /* Only the network's latency is ever fitted to timings like these, which are of RDMA. */
+    bool is_measured = link_parameter(system, tier, "latency").standing == MODEL_STANDING_FITTED &&
+                       tier_at(system, tier).accelerators == 0;
+    return is_measured ? LINK_TRANSFER_LIMIT : LINK_LATENCY_LIMIT;
 }
 
-static double link_latency_limit(const model_system *system, int tier_index)
+static bool shows_bandwidth(const model_system *system, const sample *item)
 {
-    model_tier tier = MODEL_TIER_INIT;
-    model_parameter latency = MODEL_PARAMETER_INIT;
-    char name[128];
-    model_system_tier(system, tier_index, &tier, NULL);
-    snprintf(name, sizeof name, "tiers.%s.link.latency", tier.name);
-    model_system_find_parameter(system, name, &latency, NULL);
-    /* Only RDMA fits a latency, so only the network's has been measured by the same means. */
-    bool is_measured = latency.standing == MODEL_STANDING_FITTED && tier.accelerators == 0;
-    return is_measured ? LINK_TRANSFER_LIMIT : LINK_LATENCY_LIMIT;
+    sample longest = *item;
+    longest.timing.query.bytes = MODEL_MAX_BYTES;
+    double at_peak_s = sample_time_s(system, &longest) * (double)item->timing.query.bytes /
+                       (double)MODEL_MAX_BYTES;
+    return at_peak_s >= LEAST_SHARE_OF_PLATEAU * sample_time_s(system, item);
 }
 
 static comparison compare(const model_system *system, const sample *item, double widths)
 {
-    model_prediction expected = MODEL_PREDICTION_INIT;
-    model_predict(system, &item->timing.query, &expected);
-    double latency_share =
-        item->timing.mode == MODE_SINGLE ? expected.latency_s / expected.time_s : 0;
-    double limit =
-        sample_is_link(item)
-            ? LINK_TRANSFER_LIMIT +
-                  (link_latency_limit(system, crossed_tier(&expected)) - LINK_TRANSFER_LIMIT) *
-                      latency_share
-            : fmin(fmax(1 + widths * (expected.high_s / expected.time_s - 1), LOWEST_LIMIT),
-                   HIGHEST_LIMIT);
-    sample longest = *item;
-    longest.timing.query.bytes = MODEL_MAX_BYTES;
-    double plateau_s = sample_time_s(system, &longest) * (double)item->timing.query.bytes /
-                       (double)MODEL_MAX_BYTES;
-    return (comparison){exp(sample_excess(system, item)), limit,
-                        sample_is_link(item) ? limit
-                                             : fmax(expected.high_s / expected.time_s, LEAST_SLOW),
-                        latency_share > 0.5 ? STRETCH_LATENCY : STRETCH_TRANSFER,
-                        plateau_s >= LEAST_SHARE_OF_PLATEAU * sample_time_s(system, item)};
+    model_prediction expected = sample_prediction(system, item);
+    double latency_share = item->timing.mode == MODE_SINGLE ? expected.latency_s / expected.time_s : 0;
+    comparison result = {exp(sample_residual(system, item)), .is_latency_bound = latency_share > 0.5};
+    if (sample_is_link(item)) {
+        double latency_limit = link_latency_limit(system, &expected);
+        result.limit = LINK_TRANSFER_LIMIT + (latency_limit - LINK_TRANSFER_LIMIT) * latency_share;
+        result.usual = result.limit;
+    } else {
+        double high_ratio = expected.high_s / expected.time_s;
+        result.limit = fmin(fmax(1 + widths * (high_ratio - 1), LOWEST_LIMIT), HIGHEST_LIMIT);
+        result.usual = fmax(high_ratio, MIN_SLOWDOWN);
+    }
+    return result;
 }
 
-static stretch judge_stretch(const comparison *compared, size_t count, int which, size_t least)
+static range_verdict judge_range(const comparison *compared, size_t count, int which, size_t least)
 {
     double *slowdowns = allocate(count, sizeof *slowdowns);
     double *over_limit = allocate(count, sizeof *over_limit);
-    stretch result = {0};
+    size_t timings = 0;
     size_t slow = 0;
     for (size_t i = 0; i < count; i++) {
-        slowdowns[result.timings] = compared[i].slowdown;
-        over_limit[result.timings] = compared[i].slowdown / compared[i].limit;
-        bool is_top = i + least >= count && compared[i].stretch == STRETCH_TRANSFER;
-        bool belongs =
-            which == STRETCH_TOP ? is_top : which == STRETCH_WHOLE || which == compared[i].stretch;
-        result.timings += belongs;
-        slow += belongs && compared[i].slowdown > compared[i].usual;
+        bool is_transfer_bound = !compared[i].is_latency_bound;
+        const bool is_in[RANGE_COUNT] = {[RANGE_LATENCY] = !is_transfer_bound, [RANGE_TRANSFER] = is_transfer_bound, [RANGE_TOP] = is_transfer_bound && i + least >= count, [RANGE_WHOLE] = true};
+        if (!is_in[which])
+            continue;
+        slowdowns[timings] = compared[i].slowdown;
+        over_limit[timings++] = compared[i].slowdown / compared[i].limit;
+        slow += compared[i].slowdown > compared[i].usual;
     }
-    if (result.timings >= least) {
-        result.is_slow = 2 * slow > result.timings;
-        result.slowdown = median(slowdowns, result.timings);
-        result.limit = result.slowdown / median(over_limit, result.timings);
-    } else {
-        result.timings = 0;
+    range_verdict result = {.slowdown = NAN};
+    if (timings >= least) {
+        double slowdown = median(slowdowns, timings);
+        result = (range_verdict){slowdown, slowdown / median(over_limit, timings), 2 * slow > timings};
     }
     free(slowdowns);
     free(over_limit);
@@ -119,31 +107,32 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
 {
     comparison *compared = allocate(samples.count, sizeof *compared);
     curve_verdict curve = {samples, is_pooled, .health = HEALTH_UNKNOWN};
+    curve.last_expected_s = sample_time_s(system, &samples.items[samples.count - 1]);
     size_t least = sample_is_link(samples.items) ? 1 : LEAST_COLLECTIVE_TIMINGS;
     for (size_t i = 0; i < samples.count; i++) {
         compared[i] = compare(system, &samples.items[i], self->limit_in_widths);
-        curve.hides_doubt |= samples.count < least && compared[i].slowdown > compared[i].limit;
-        if (compared[i].shows_bandwidth && samples.count >= least)
+        curve.has_unjudged_outlier |= samples.count < least && compared[i].slowdown > compared[i].limit;
+        if (samples.count >= least && shows_bandwidth(system, &samples.items[i]))
             curve.health = HEALTH_HEALTHY;
     }
-    for (int which = 0; which < STRETCH_COUNT; which++) {
-        stretch judged = curve.stretches[which] =
-            judge_stretch(compared, samples.count, which, least);
+    for (int which = 0; which < RANGE_COUNT; which++) {
+        range_verdict judged = curve.ranges[which] =
+            judge_range(compared, samples.count, which, least);
         curve.is_slow |= judged.is_slow || judged.slowdown > judged.limit;
         if (judged.slowdown > judged.limit)
             curve.health = HEALTH_DEGRADED;
     }
     free(compared);
-    if (self->lacks_norm && !sample_is_link(samples.items)) {
+    if (self->lacks_baseline && !sample_is_link(samples.items)) {
         curve.health = HEALTH_UNKNOWN;
-        curve.is_slow = curve.hides_doubt = false;
+        curve.is_slow = curve.has_unjudged_outlier = false;
     }
     self->curves = grow(self->curves, self->curve_count, sizeof curve);
     self->curves[self->curve_count++] = curve;
     if (self->health != HEALTH_DEGRADED && curve.health != HEALTH_UNKNOWN)
         self->health = curve.health;
-    if (self->health == HEALTH_HEALTHY && curve.hides_doubt)
-        self->health = HEALTH_UNKNOWN; /* only the pooled curve can, and it comes last */
+    if (self->health == HEALTH_HEALTHY && curve.has_unjudged_outlier)
+        self->health = HEALTH_UNKNOWN; /* only the pooled curve is that short, and it is added last */
 }
 
 static double limit_in_widths(sample_span sorted)
@@ -154,16 +143,16 @@ static double limit_in_widths(sample_span sorted)
     return LIMIT_IN_WIDTHS + WIDTHS_PER_DOUBLING_OF_CURVES * log2(curves);
 }
 
-/* Healthy hosts differ tenfold under MPI, so only an earlier calibration is a norm for one. */
-static bool lacks_norm(const model_system *system)
+/* Healthy hosts differ tenfold under MPI, so only an earlier calibration says what is normal. */
+static bool lacks_baseline(const model_system *system)
 {
     return layer_of_system(system) == LAYER_MPI &&
-           strcmp(parameter_given_text(system, "evidence.basis"), "specification") == 0;
+           strcmp(parameter_named(system, "evidence.basis").text, "specification") == 0;
 }
 
-verdict verdict_reach(const model_system *system, evidence timings)
+verdict verdict_reach(const model_system *system, sample_set timings)
 {
-    verdict self = {HEALTH_UNKNOWN, limit_in_widths(timings.collectives), lacks_norm(system),
+    verdict self = {HEALTH_UNKNOWN, limit_in_widths(timings.collectives), lacks_baseline(system),
                     .pooled.items = allocate(timings.all.count + 1, sizeof(sample))};
     model_system *bare = system_without_software(system);
     for (size_t first = 0; first < timings.all.count;) {
@@ -181,11 +170,6 @@ verdict verdict_reach(const model_system *system, evidence timings)
     return self;
 }
 
-void verdict_free(verdict *self)
-{
-    free(self->curves);
-    free(self->pooled.items);
-}
 
 bool verdict_has_slow_curve(const verdict *self)
 {
@@ -220,27 +204,26 @@ curve_label curve_verdict_label(const curve_verdict *curve)
 
 static void print_worst(const verdict *self, FILE *out)
 {
-    static const char *const places[] = {" at small sizes", " at large sizes",
-                                         " at the largest sizes", ""};
+    static const char *const places[] = {[RANGE_LATENCY] = " at small sizes", [RANGE_TRANSFER] = " at large sizes", [RANGE_TOP] = " at the largest sizes", [RANGE_WHOLE] = ""};
     const curve_verdict *worst_curve = self->curves;
-    int worst_stretch = 0;
+    int worst_range = 0;
     double worst = 0;
     size_t degraded = 0;
     for (const curve_verdict *curve = self->curves; curve < self->curves + self->curve_count;
          curve++) {
         degraded += curve->health == HEALTH_DEGRADED;
-        for (int which = 0; which < STRETCH_COUNT; which++) {
-            stretch judged = curve->stretches[which];
+        for (int which = 0; which < RANGE_COUNT; which++) {
+            range_verdict judged = curve->ranges[which];
             if (curve->health == HEALTH_DEGRADED && judged.slowdown > worst) {
                 worst = judged.slowdown;
                 worst_curve = curve;
-                worst_stretch = which;
+                worst_range = which;
             }
         }
     }
     fprintf(out, "degraded, on %zu of %s. At worst, %s takes %.1f times as long as expected%s.\n",
             degraded, count_text((double)self->curve_count, "curve").text,
-            curve_verdict_label(worst_curve).text, worst, places[worst_stretch]);
+            curve_verdict_label(worst_curve).text, worst, places[worst_range]);
 }
 
 static void print_healthy(const verdict *self, FILE *out)
@@ -252,7 +235,7 @@ static void print_healthy(const verdict *self, FILE *out)
           out);
     if (unjudged > 0)
         fprintf(out, " %s: %s.",
-                self->lacks_norm ? "Without a norm to judge by" : "Too few or too small to judge",
+                self->lacks_baseline ? "Without a norm to judge by" : "Too few or too small to judge",
                 count_text((double)unjudged, "timing").text);
     fputc('\n', out);
 }
@@ -265,11 +248,11 @@ void verdict_print_sentence(const verdict *self, FILE *out)
         print_healthy(self, out);
     else if (self->curve_count == 0)
         fputs("too little data to say: every timing was left out, for the reasons given.\n", out);
-    else if (self->lacks_norm && !sample_is_link(self->curves->samples.items))
+    else if (self->lacks_baseline && !sample_is_link(self->curves->samples.items))
         fputs("too little data to say. No preset knows what is normal for MPI on a host; check "
               "later runs against a fitted system.\n",
               out);
-    else if (self->curves[self->curve_count - 1].hides_doubt)
+    else if (self->curves[self->curve_count - 1].has_unjudged_outlier)
         fputs("too little data to say. A group with only one or two timings is slow; sweep its "
               "sizes.\n",
               out);

@@ -1,8 +1,9 @@
-/* Whether timings are what a system should give. */
+/* Whether timings are what a system should give. Each curve, which is one query timed at several
+ * sizes, is compared with its prediction. */
 #ifndef MEASURE_VERDICT_H
 #define MEASURE_VERDICT_H
 
-#include "measure/check/evidence.h"
+#include "measure/check/sample_set.h"
 
 typedef enum health {
     HEALTH_HEALTHY,
@@ -11,48 +12,47 @@ typedef enum health {
 } health;
 extern const char *const health_words[];
 
-/* Part of a curve. One slow timing proves nothing, so a stretch is judged by its median. */
-typedef struct stretch {
-    size_t timings;  /* too few to judge if 0 */
-    double slowdown; /* measured / expected */
+/* A range of a curve's sizes. One slow timing proves nothing, so it is judged by its median. */
+typedef struct range_verdict {
+    double slowdown; /* measured / expected; NaN if there are too few timings to judge */
     double limit;    /* the slowdown above which it is degraded */
-    bool is_slow;
-} stretch;
+    bool is_slow;    /* most of its timings lie above the prediction's 80% interval */
+} range_verdict;
 
 enum {
-    STRETCH_LATENCY,  /* the sizes at which latency is most of the time */
-    STRETCH_TRANSFER, /* the others */
-    STRETCH_TOP,      /* the largest of those, where healthy clusters differ least */
-    STRETCH_WHOLE,
-    STRETCH_COUNT
+    RANGE_LATENCY,  /* the sizes at which latency is most of the time */
+    RANGE_TRANSFER, /* the others */
+    RANGE_TOP,      /* the largest of those, where healthy clusters differ least */
+    RANGE_WHOLE,
+    RANGE_COUNT
 };
 
 typedef struct curve_verdict {
     sample_span samples;
     bool is_pooled; /* all the curves that are too short to judge alone */
-    stretch stretches[STRETCH_COUNT];
+    range_verdict ranges[RANGE_COUNT];
+    double last_expected_s; /* the prediction for its last sample */
     health health;
-    bool is_slow;     /* some stretch lies above the interval */
-    bool hides_doubt; /* it is too short to judge, but has a timing beyond the limit */
+    bool is_slow; /* in some range of sizes */
+    bool has_unjudged_outlier; /* it is too short to judge, but has a timing beyond the limit */
 } curve_verdict;
 
 typedef struct verdict {
     health health;
-    double limit_in_widths; /* of the system's interval */
-    bool lacks_norm;        /* the system cannot say what is normal for its collectives */
+    double limit_in_widths; /* the limit is 1 + this x (high_s / time_s - 1) */
+    bool lacks_baseline;        /* the system cannot say what is normal for its collectives */
     curve_verdict *curves;
     size_t curve_count;
-    sample_span pooled;
+    sample_span pooled; /* the samples of the pooled curve */
 } verdict;
 
-/* By the limits alone; diagnose() also tries the known faults. It keeps pointing into `timings`. */
-verdict verdict_reach(const model_system *system, evidence timings);
-void verdict_free(verdict *self);
+/* The first half of diagnose(), which frees it too. It keeps pointing into `timings`. */
+verdict verdict_reach(const model_system *system, sample_set timings);
 
 /* Whether any curve is degraded, or only slower than most healthy clusters'. */
 bool verdict_has_slow_curve(const verdict *self);
 
-/* "degraded: all_reduce on 16 ranks over 2 nodes takes 3.1 times as long as expected.\n" */
+/* Writes a line such as "degraded, on 1 of 2 curves. At worst, ..." to the caller's stream. */
 void verdict_print_sentence(const verdict *self, FILE *out);
 
 /* "all_reduce on 16 ranks over 2 nodes" */

@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool name_list_has(const name_list *list, const char *name)
+{
+    return json_object_get(list->positions, name) != NULL;
+}
+
 size_t name_list_position(name_list *list, const char *name)
 {
     if (!list->positions)

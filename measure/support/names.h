@@ -8,8 +8,10 @@
 typedef struct name_list {
     char **names;
     size_t count;
-    json_t *positions;
+    json_t *positions; /* serves as a hash table from a name to its position */
 } name_list;
+
+bool name_list_has(const name_list *list, const char *name);
 
 /* The position of `name`. A new one is copied to the end of the list. */
 size_t name_list_position(name_list *list, const char *name);

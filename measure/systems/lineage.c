@@ -1,7 +1,7 @@
 #include "measure/systems/lineage.h"
 
 #include "measure/support/words.h"
-#include "measure/text/line_words.h"
+#include "measure/systems/parameters.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -23,18 +23,17 @@ bool is_same_file(const char *first, const char *second)
            left.st_ino == right.st_ino;
 }
 
-/* Every file sets its name, so the name that it replaced is its parent's. NULL past the first
- * stock system, whose own ancestors are other hardware. */
+/* Opens the system that this one extends. Every file sets `name`, so the file of the value that it
+ * replaced is the parent. NULL for a stock system, whose own parent is other hardware. */
 static model_system *open_parent(const model_system *system)
 {
     static const char stock_folder[] = "systems/";
-    model_parameter name = MODEL_PARAMETER_INIT;
-    model_system_find_parameter(system, "name", &name, NULL);
+    model_parameter name = parameter_named(system, "name");
     const char *origin = name.prior_origin;
-    if (!strchr(origin, '.') && starts_with(origin, stock_folder))
+    if (!strchr(origin, '.') && strstr(origin, stock_folder) == origin)
         origin += strlen(stock_folder);
     model_system *parent = NULL;
-    if (origin[0] && strcmp(origin, "default") != 0 && !starts_with(name.origin, stock_folder))
+    if (origin[0] && strcmp(origin, "default") != 0 && strstr(name.origin, stock_folder) != name.origin)
         model_system_open(origin, &parent, NULL);
     return parent;
 }
@@ -63,12 +62,9 @@ static bool has_name(const model_system *system, const char *name)
 
 static bool reads_file(const model_system *system, const char *path)
 {
-    for (size_t i = 0; i < model_system_parameter_count(system); i++) {
-        model_parameter parameter = MODEL_PARAMETER_INIT;
-        model_system_parameter(system, i, &parameter);
-        if (is_same_file(parameter.origin, path))
+    for (size_t i = 0; i < model_system_parameter_count(system); i++)
+        if (is_same_file(parameter_at(system, i).origin, path))
             return true;
-    }
     return false;
 }
 

@@ -3,6 +3,8 @@
 #include "measure/support/allocate.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 model_system *system_must_derive(const model_system *base, const model_override *overrides,
                                  size_t count)
@@ -12,25 +14,51 @@ model_system *system_must_derive(const model_system *base, const model_override 
     return must_have(derived);
 }
 
-double parameter_value(const model_system *system, const char *name)
+model_parameter parameter_named(const model_system *system, const char *name)
 {
-    model_parameter found = MODEL_PARAMETER_INIT;
-    return model_system_find_parameter(system, name, &found, NULL) == MODEL_OK ? found.value : NAN;
+    model_parameter found = {sizeof found, .text = "", .value = NAN, .origin = "", .prior_origin = ""};
+    model_system_find_parameter(system, name, &found, NULL);
+    return found;
 }
 
-const char *parameter_given_text(const model_system *system, const char *name)
+model_parameter parameter_at(const model_system *system, size_t index)
 {
     model_parameter found = MODEL_PARAMETER_INIT;
-    return model_system_find_parameter(system, name, &found, NULL) == MODEL_OK ? found.text : "";
+    model_system_parameter(system, index, &found);
+    return found;
 }
 
-const char *const width_names[WIDTH_COUNT] = {
-    "library.interval.latency", "library.interval.transfer", "library.interval.network"};
+model_tier tier_at(const model_system *system, int index)
+{
+    model_tier tier = MODEL_TIER_INIT;
+    model_system_tier(system, index, &tier, NULL);
+    return tier;
+}
+
+bool parameter_is_stock(const model_system *system, const char *name)
+{
+    const char *origin = parameter_named(system, name).origin;
+    return strstr(origin, "libraries/") == origin && !strchr(origin, '.');
+}
+
+model_parameter link_parameter(const model_system *system, int tier, const char *key)
+{
+    char name[128];
+    snprintf(name, sizeof name, "tiers.%s.link.%s", tier_at(system, tier).name, key);
+    return parameter_named(system, name);
+}
+
+model_system *system_without_software(const model_system *system)
+{
+    return system_must_derive(system, &(model_override){"library", "ideal", 0}, 1);
+}
+
+const char *const width_names[WIDTH_COUNT] = {[WIDTH_LATENCY] = "library.interval.latency", [WIDTH_TRANSFER] = "library.interval.transfer", [WIDTH_NETWORK] = "library.interval.network"};
 
 model_system *system_with_widest_interval(const model_system *system, int width)
 {
     model_override overrides[WIDTH_COUNT];
     for (int each = 0; each < WIDTH_COUNT; each++)
-        overrides[each] = (model_override){width_names[each], NULL, each == width ? WIDEST : 0};
+        overrides[each] = (model_override){width_names[each], NULL, each == width ? MAX_WIDTH : 0};
     return system_must_derive(system, overrides, COUNT_OF(overrides));
 }

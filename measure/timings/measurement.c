@@ -3,28 +3,40 @@
 #include "measure/csv/csv_writer.h"
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"
+#include "measure/systems/parameters.h"
 #include "measure/timings/measurement_columns.h"
 #include "measure/timings/measurement_reader.h"
 
 #include <string.h>
 
+bool layer_is_accelerator_library(measurement_layer layer)
+{
+    return layer == LAYER_NCCL || layer == LAYER_RCCL || layer == LAYER_HCCL;
+}
+
+bool layer_is_link(measurement_layer layer)
+{
+    return layer == LAYER_VERBS || layer == LAYER_CUDA;
+}
+
 measurement_layer layer_of_system(const model_system *system)
 {
-    model_parameter library = MODEL_PARAMETER_INIT;
-    library.text = "";
-    model_system_find_parameter(system, "library", &library, NULL);
-    measurement_layer layer = LAYER_MPI;
-    while (layer != LAYER_OWN &&
-           strncmp(library.text, layer_words[layer], strlen(layer_words[layer])) != 0)
-        layer--;
-    return layer;
+    model_parameter kind = parameter_named(system, "library.kind");
+    /* Release 0.1 had no such key, and had a library's name start with its kind. That still holds
+     * for a file that neither states nor inherits one. */
+    bool is_unstated = strcmp(kind.origin, "default") == 0;
+    const char *word = is_unstated ? parameter_named(system, "library").text : kind.text;
+    for (measurement_layer layer = 0; layer < LAYER_COUNT; layer++)
+        if (layer != LAYER_OWN && !layer_is_link(layer) && strstr(word, layer_words[layer]) == word)
+            return layer;
+    return LAYER_OWN;
 }
 
 bool measurement_is_predictable(const measurement *row, const model_system *system,
                                 model_error *why_not)
 {
-    bool is_own_mpi = row->layer == LAYER_MPI && system && layer_of_system(system) == LAYER_MPI;
-    if (row->layer > LAYER_HCCL && !is_own_mpi)
+    bool is_foreign_mpi = row->layer == LAYER_MPI && (!system || layer_of_system(system) != LAYER_MPI);
+    if (layer_is_link(row->layer) || is_foreign_mpi)
         return error_set(why_not, "the layer '%s' is not the system's own collective library",
                          layer_words[row->layer]);
     if (row->mode != MODE_SINGLE)

@@ -5,8 +5,9 @@
 #include <flitwise/model.h>
 #include <stdio.h>
 
+/* The software that was timed. */
 typedef enum measurement_layer {
-    LAYER_OWN, /* the system's own collective library */
+    LAYER_OWN, /* not stated, so taken to be the system's own collective library */
     LAYER_NCCL,
     LAYER_RCCL,
     LAYER_HCCL,
@@ -23,6 +24,7 @@ typedef enum measurement_mode {
     MODE_COUNT
 } measurement_mode;
 
+/* Where the buffers were. */
 typedef enum measurement_memory {
     MEMORY_UNSTATED,
     MEMORY_DEVICE,
@@ -53,7 +55,11 @@ typedef struct measurement {
         .run = "", .system = "", .query = MODEL_QUERY_INIT, .file = ""                             \
     }
 
-/* The layer that the system's library is named after; LAYER_OWN if none. */
+/* Whether it is NCCL, RCCL or HCCL; and whether it times a bare link, with no collective library. */
+bool layer_is_accelerator_library(measurement_layer layer);
+bool layer_is_link(measurement_layer layer);
+
+/* The layer that the system's `library.kind` names; LAYER_OWN for any other kind. */
 measurement_layer layer_of_system(const model_system *system);
 
 /* Whether model_predict() answers for this row: single calls of the system's own library.

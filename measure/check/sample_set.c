@@ -1,12 +1,12 @@
-#include "measure/check/evidence.h"
+#include "measure/check/sample_set.h"
 
-#include "measure/support/json_values.h"
+#include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "measure/support/words.h"
 #include "measure/systems/lineage.h"
-#include "measure/systems/parameters.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Below this, a stream shows how many messages an adapter can start, and not the link's rate. */
@@ -21,38 +21,30 @@ static const double LEAST_SHARE_OF_LINK_LATENCY = 0.25;
 /* Leaves room for rounded figures and for clocks. */
 static const double LEAST_SHARE_OF_LINE_TIME = 0.95;
 
-/* If a curve's largest sizes all beat the links, no stray timing is to blame. */
+/* If a curve's largest sizes all beat the links, no outlier timing is to blame. */
 enum {
     TAIL_TIMINGS = 3
 };
 
-model_system *system_without_software(const model_system *system)
-{
-    return system_must_derive(system, &(model_override){"library", "ideal", 0}, 1);
-}
 
-evidence evidence_of(sample_span sorted)
+sample_set sample_set_split(sample_span sorted)
 {
     size_t count = 0;
     while (count < sorted.count && !sample_is_link(&sorted.items[count]))
         count++;
-    return (evidence){sorted, {sorted.items, count}, {sorted.items + count, sorted.count - count}};
+    return (sample_set){sorted, {sorted.items, count}, {sorted.items + count, sorted.count - count}};
 }
 
 /* The innermost tier of PCIe, which stands for each GPU's own slot; -1 if there is none. */
 static int slot_tier(const model_system *system)
 {
-    for (int index = 0; index < model_system_tier_count(system); index++) {
-        model_tier tier = MODEL_TIER_INIT;
-        char name[128];
-        model_system_tier(system, index, &tier, NULL);
-        snprintf(name, sizeof name, "tiers.%s.link.role", tier.name);
-        if (tier.accelerators > 1 && strcmp(parameter_given_text(system, name), "host") == 0)
+    for (int index = 0; index < model_system_tier_count(system); index++)
+        if (tier_at(system, index).accelerators > 1 && strcmp(link_parameter(system, index, "role").text, "host") == 0)
             return index;
-    }
     return -1;
 }
 
+/* Why a link's timing cannot be used; NULL if it can. */
 static const char *link_objection(const sample *item, bool has_slots)
 {
     const measurement *timing = &item->timing;
@@ -90,22 +82,35 @@ static bool has_several_systems(const sample_list *timings)
 
 typedef struct timing_filter {
     const model_system *system;
-    measurement_layer layer;
+    measurement_layer layer; /* of the system's library; LAYER_OWN accepts NCCL, RCCL and HCCL */
     bool has_slots;
-    json_t *is_own; /* by a system's name; NULL if the timings' names for it do not matter */
+    bool checks_names; /* only timings of several systems are told apart by name */
+    name_list own_names; /* these two remember the answers of lineage_has_name() */
+    name_list other_names;
 } timing_filter;
 
-static bool names_other_system(const timing_filter *filter, const char *name)
+static bool names_other_system(timing_filter *filter, const char *name)
 {
-    if (!filter->is_own || !name[0])
+    if (!filter->checks_names || !name[0] || name_list_has(&filter->own_names, name))
         return false;
-    if (!json_object_get(filter->is_own, name))
-        json_object_set_new_nocheck(filter->is_own, name,
-                                    json_boolean(lineage_has_name(filter->system, name)));
-    return json_is_false(json_object_get(filter->is_own, name));
+    bool is_other = name_list_has(&filter->other_names, name) || !lineage_has_name(filter->system, name);
+    name_list_position(is_other ? &filter->other_names : &filter->own_names, name);
+    return is_other;
 }
 
-static bool is_usable(const sample *item, const timing_filter *filter, model_error *why_not)
+/* A profile of RCCL or HCCL often starts from NCCL's. So a user's library that only inherits its
+ * kind from a stock one is held to it only if some of the timings are of that kind. */
+static measurement_layer expected_layer(const model_system *system, const sample_list *timings)
+{
+    measurement_layer layer = layer_of_system(system);
+    bool is_inherited = parameter_is_stock(system, "library.kind") && !parameter_is_stock(system, "library");
+    for (size_t i = 0; i < timings->count; i++)
+        if (timings->items[i].timing.layer == layer)
+            return layer;
+    return is_inherited && layer_is_accelerator_library(layer) ? LAYER_OWN : layer;
+}
+
+static bool is_usable(const sample *item, timing_filter *filter, model_error *why_not)
 {
     const measurement *timing = &item->timing;
     if (names_other_system(filter, timing->system))
@@ -119,33 +124,34 @@ static bool is_usable(const sample *item, const timing_filter *filter, model_err
         const char *objection = link_objection(item, filter->has_slots);
         return !objection || error_set(why_not, "%s", objection);
     }
-    if (timing->layer != LAYER_OWN && timing->layer <= LAYER_HCCL && filter->layer != LAYER_OWN &&
+    if (layer_is_accelerator_library(timing->layer) && filter->layer != LAYER_OWN &&
         timing->layer != filter->layer)
         return error_set(why_not, "they are of %s, but the system's library is %s",
                          layer_words[timing->layer], layer_words[filter->layer]);
     return measurement_is_predictable(timing, filter->system, why_not);
 }
 
+/* Removes the other timings, with one warning for each reason. */
 static void keep_usable(sample_list *timings, const model_system *system)
 {
-    timing_filter filter = {system, layer_of_system(system), slot_tier(system) >= 0,
-                            has_several_systems(timings) ? json_object() : NULL};
-    json_t *counts = json_object();
+    timing_filter filter = {system, expected_layer(system, timings), slot_tier(system) >= 0, .checks_names = has_several_systems(timings)};
+    name_list reasons = {0};
+    double *counts = allocate(timings->count, sizeof *counts);
     size_t kept = 0;
     for (size_t i = 0; i < timings->count; i++) {
         model_error why_not;
         if (is_usable(&timings->items[i], &filter, &why_not))
             timings->items[kept++] = timings->items[i];
         else
-            json_put_integer(counts, why_not.message, json_int_at(counts, why_not.message) + 1);
+            counts[name_list_position(&reasons, why_not.message)]++;
     }
     timings->count = kept;
-    const char *reason = NULL;
-    json_t *count = NULL;
-    json_object_foreach(counts, reason, count) notify_warning(
-        "%s left out: %s", count_text(json_number_value(count), "timing").text, reason);
-    json_decref(counts);
-    json_decref(filter.is_own);
+    for (size_t i = 0; i < reasons.count; i++)
+        notify_warning("%s left out: %s", count_text(counts[i], "timing").text, reasons.names[i]);
+    free(counts);
+    name_list_clear(&reasons);
+    name_list_clear(&filter.own_names);
+    name_list_clear(&filter.other_names);
 }
 
 static bool keep_run(sample_list *timings, const char *run, model_error *error)
@@ -175,22 +181,20 @@ static double links_in_use(const model_group *group, int64_t bytes)
 /* A copy to or from the host is predicted as one to the nearest GPU across the slot's tier. */
 static model_query query_across_slot(const model_system *system, int gpu)
 {
-    model_tier tier = MODEL_TIER_INIT;
-    model_tier inner = {sizeof inner, .accelerators = 1};
     int index = slot_tier(system);
-    model_system_tier(system, index, &tier, NULL);
-    if (index > 0)
-        model_system_tier(system, index - 1, &inner, NULL);
+    model_tier tier = tier_at(system, index);
+    int inner_gpus = index > 0 ? tier_at(system, index - 1).accelerators : 1;
     int first = gpu - gpu % tier.accelerators;
     return (model_query){sizeof(model_query),
                          MODEL_P2P,
-                         (int)parameter_value(system, "per_node"),
+                         (int)parameter_named(system, "per_node").value,
                          .nodes = 1,
                          .source = gpu,
-                         .destination = first + (gpu + inner.accelerators) % tier.accelerators};
+                         .destination = first + (gpu + inner_gpus) % tier.accelerators};
 }
 
-/* That leaves the link itself, without what staging or sharing would cost two GPUs. */
+/* The link_scale of a copy to or from the host. It takes out of the prediction for two GPUs what
+ * staging and sharing cost them, which leaves the PCIe link alone. */
 static double slot_scale(const model_system *system, model_query query)
 {
     model_link link = MODEL_LINK_INIT;
@@ -203,7 +207,8 @@ static double slot_scale(const model_system *system, model_query query)
            prediction.transfer_s;
 }
 
-/* RDMA joins one port to another, even where the two hosts share a scale-up domain. */
+/* Gives a curve's samples the query that predicts them, and their place on the system. An RDMA
+ * benchmark uses one port of each host, even where the two share a scale-up domain. */
 static bool place_curve(const model_system *system, sample_span curve, model_error *error)
 {
     const measurement *first = &curve.items->timing;
@@ -234,7 +239,7 @@ static bool place_curve(const model_system *system, sample_span curve, model_err
     return true;
 }
 
-/* At line rate, by whichever algorithm sends least, even one that is off by default. */
+/* The library's time at line rate, by whichever algorithm sends least, even one that is off by default. */
 static double least_s_per_byte(const model_system *widest, const sample *item)
 {
     model_query query = item->timing.query;
@@ -275,7 +280,7 @@ static double least_latency_s(const model_system *system)
     return LEAST_SHARE_OF_LINK_LATENCY * least_s;
 }
 
-/* Gives a weight of zero to stray timings that beat the links. */
+/* Gives a weight of zero to outliers that beat the links, and fails if the largest sizes all do. */
 static bool check_line_rate(const model_system *widest, sample_span curve, model_error *error)
 {
     double s_per_byte = least_s_per_byte(widest, curve.items);
@@ -311,43 +316,43 @@ static bool check_curves(const model_system *system, sample_span samples, model_
     return ok;
 }
 
-static void drop_strays(sample_list *timings)
+static void drop_outliers(sample_list *timings)
 {
     size_t kept = 0;
-    measurement stray = MEASUREMENT_INIT;
+    measurement outlier = MEASUREMENT_INIT;
     for (size_t i = 0; i < timings->count; i++)
         if (timings->items[i].weight > 0)
             timings->items[kept++] = timings->items[i];
         else
-            stray = timings->items[i].timing;
+            outlier = timings->items[i].timing;
     if (kept < timings->count)
         notify_warning("%s left out as faster than the links allow, such as %s:%ld",
-                       count_text((double)(timings->count - kept), "timing").text, stray.file,
-                       stray.line);
+                       count_text((double)(timings->count - kept), "timing").text, outlier.file,
+                       outlier.line);
     timings->count = kept;
 }
 
-static evidence sorted_evidence(sample_list *timings)
+static sample_set sorted_set(sample_list *timings)
 {
     sample_span all = {timings->items, timings->count};
     samples_sort_by_curve(all);
-    return evidence_of(all);
+    return sample_set_split(all);
 }
 
-bool evidence_gather(evidence *gathered, const model_system *system, sample_list *timings,
+bool sample_set_select(sample_set *gathered, const model_system *system, sample_list *timings,
                      const char *run, model_error *error)
 {
     if (run && !keep_run(timings, run, error))
         return false;
     keep_usable(timings, system);
-    evidence usable = sorted_evidence(timings);
+    sample_set usable = sorted_set(timings);
     model_system *bare = system_without_software(system);
     bool ok =
         check_curves(system, usable.collectives, error) && check_curves(bare, usable.links, error);
     model_system_close(bare);
     if (ok) {
-        drop_strays(timings);
-        *gathered = sorted_evidence(timings);
+        drop_outliers(timings);
+        *gathered = sorted_set(timings);
     }
     return ok;
 }

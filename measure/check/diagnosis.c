@@ -1,0 +1,263 @@
+#include "measure/check/diagnosis.h"
+
+#include "measure/support/allocate.h"
+#include "measure/support/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    NAME_BYTES = 128,
+    PASS_NAME_BYTES = 1024,
+    MOST_TIMINGS = 1000, /* more are thinned evenly */
+    HALVINGS = 4,
+    STEPS_PER_OCTAVE = 6,
+    OCTAVES = 10
+};
+
+/* A continuous parameter fits by luck more often than one with a few values, so it must fit better. */
+static const double CONTINUOUS_PENALTY = 1.15;
+
+/* A fault is listed if it leaves less than the first share of the residual. One with no continuous
+ * parameter that leaves less than the second is taken to be present. */
+static const double LISTED_RESIDUAL_SHARE = 0.8;
+static const double CONVINCING_RESIDUAL_SHARE = 0.5;
+
+/* One fault on one tier, while its parameters are being fitted. */
+typedef struct hypothesis {
+    const fault *what;
+    char prefix[NAME_BYTES / 2]; /* the tier's name and a dot, or "" */
+    sample_span samples;
+    model_parameter starts[MAX_FAULT_PARAMETERS]; /* the parameters before the search */
+    char names[MAX_FAULT_PARAMETERS][NAME_BYTES];
+    model_override values[MAX_FAULT_PARAMETERS];
+    size_t value_count;
+} hypothesis;
+
+/* The mean of |log(measured / predicted)|; NaN if the system cannot run every sample. */
+static double mean_residual(const model_system *system, sample_span samples)
+{
+    model_system *bare = NULL;
+    double sum = 0;
+    for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
+        if (sample_is_link(item) && !bare)
+            bare = system_without_software(system);
+        sum += fabs(sample_residual(sample_is_link(item) ? bare : system, item));
+    }
+    model_system_close(bare);
+    return sum / (double)samples.count;
+}
+
+static double residual_with_values(const hypothesis *self, const model_system *faulty)
+{
+    model_system *trial = NULL;
+    if (model_system_derive(faulty, self->values, self->value_count, &trial, NULL) != MODEL_OK)
+        return NAN;
+    double residual = mean_residual(trial, self->samples);
+    model_system_close(trial);
+    return residual;
+}
+
+/* The value to try at a step of the search, counted from 0; NaN past the last. */
+static double trial_value(value_search search, double start, int step)
+{
+    double octaves = (double)step / STEPS_PER_OCTAVE;
+    switch (search) {
+    case SEARCH_LOWER_COUNTS:
+        return step + 1 < start ? step + 1 : NAN;
+    case SEARCH_HALVINGS:
+        return step < HALVINGS ? ldexp(start, -1 - step) : NAN;
+    case SEARCH_LOWER:
+        return octaves <= OCTAVES ? start * exp2(-octaves) : NAN;
+    case SEARCH_HIGHER:
+        return octaves <= OCTAVES ? start * exp2(octaves) : NAN;
+    }
+    return NAN;
+}
+
+static int continuous_parameter_count(const fault *what)
+{
+    int count = 0;
+    for (size_t i = 0; i < MAX_FAULT_PARAMETERS; i++)
+        count += what->parameters[i].search == SEARCH_LOWER || what->parameters[i].search == SEARCH_HIGHER;
+    return count;
+}
+
+/* A grid search that leaves one parameter at its best value, and returns the residual there. */
+static double fit_parameter(hypothesis *self, const model_system *faulty, size_t index)
+{
+    double *value = &self->values[index].value;
+    double best_value = *value;
+    double best = INFINITY;
+    for (int step = 0;; step++) {
+        *value = trial_value(self->what->parameters[index].search, self->starts[index].value, step);
+        if (isnan(*value))
+            break;
+        double residual = residual_with_values(self, faulty);
+        if (residual < best) {
+            best = residual;
+            best_value = *value;
+        }
+    }
+    *value = best_value;
+    return best;
+}
+
+/* The system with the fault's fixed settings; NULL if it cannot have this fault. */
+static model_system *with_settings(const hypothesis *self, const model_system *healthy)
+{
+    char names[MAX_FAULT_SETTINGS][NAME_BYTES];
+    model_override settings[MAX_FAULT_SETTINGS];
+    size_t count = 0;
+    for (; count < MAX_FAULT_SETTINGS && self->what->settings[count].name; count++) {
+        snprintf(names[count], NAME_BYTES, "%s%s", self->prefix, self->what->settings[count].name);
+        settings[count] = (model_override){names[count], self->what->settings[count].text, 0};
+    }
+    model_system *faulty = NULL;
+    model_system_derive(healthy, settings, count, &faulty, NULL);
+    return faulty;
+}
+
+/* False if the system lacks one of the fault's parameters. */
+static bool find_parameters(hypothesis *self, const model_system *faulty)
+{
+    for (size_t i = 0; i < MAX_FAULT_PARAMETERS && self->what->parameters[i].name; i++) {
+        snprintf(self->names[i], NAME_BYTES, "%s%s", self->prefix, self->what->parameters[i].name);
+        self->starts[i] = parameter_named(faulty, self->names[i]);
+        if (isnan(self->starts[i].value))
+            return false;
+        self->values[self->value_count++] = (model_override){self->names[i], NULL, self->starts[i].value};
+    }
+    return true;
+}
+
+static cause cause_of(const hypothesis *self, double residual)
+{
+    cause found = {self->what, "", residual, residual * pow(CONTINUOUS_PENALTY, continuous_parameter_count(self->what))};
+    const model_parameter *start = &self->starts[0];
+    if (self->value_count > 0 && self->values[0].value != start->value)
+        snprintf(found.detail, sizeof found.detail, "%s %s, not %s", self->names[0],
+                 quantity_text(self->values[0].value, start->unit).text,
+                 quantity_text(start->value, start->unit).text);
+    return found;
+}
+
+static void test_hypothesis(hypothesis *self, const model_system *healthy, diagnosis *result)
+{
+    model_system *faulty = with_settings(self, healthy);
+    double residual = faulty && find_parameters(self, faulty) ? residual_with_values(self, faulty) : NAN;
+    /* Where two parameters depend on each other, each is fitted twice. */
+    for (size_t turn = 0; isfinite(residual) && turn < self->value_count * self->value_count; turn++)
+        residual = fit_parameter(self, faulty, turn % self->value_count);
+    if (residual < LISTED_RESIDUAL_SHARE * result->residual_without_fault) {
+        result->causes = grow(result->causes, result->cause_count, sizeof(cause));
+        result->causes[result->cause_count++] = cause_of(self, residual);
+    }
+    model_system_close(faulty);
+}
+
+/* Of the faults that spare RDMA on host memory, RDMA on device memory shows a lack of GPUDirect,
+ * but not sockets (the one with parameters): no RDMA benchmark would have run over those. */
+static bool could_show(const fault *what, sample_span samples)
+{
+    for (const sample *item = samples.items; item < samples.items + samples.count; item++)
+        if (!sample_is_link(item) || (item->timing.memory == MEMORY_DEVICE && !what->parameters[0].name))
+            return true;
+    return !what->spares_verbs;
+}
+
+static void test_fault(const model_system *system, const fault *what, sample_span samples, diagnosis *result)
+{
+    if (what->place == PLACE_SYSTEM)
+        test_hypothesis(&(hypothesis){what, .samples = samples}, system, result);
+    for (int index = 0; index < model_system_tier_count(system); index++) {
+        model_tier tier = tier_at(system, index);
+        hypothesis here = {what, .samples = samples};
+        snprintf(here.prefix, sizeof here.prefix, "%s.", tier.name);
+        if (what->place == (tier.accelerators ? PLACE_SCALE_UP : PLACE_NETWORK))
+            test_hypothesis(&here, system, result);
+    }
+}
+
+/* Names the run that a curve belongs to, and which of that run's passes over its queries. */
+static const char *pass_name(const curve_verdict *curve, char name[PASS_NAME_BYTES])
+{
+    const sample *first = curve->samples.items;
+    snprintf(name, PASS_NAME_BYTES, "%zu %s", first->sweep, first->timing.run);
+    return name;
+}
+
+/* Every sample of each pass that has a degraded curve or, if none has, a slow one. Its healthy
+ * curves count too, since the right fault must leave those alone. The caller frees the items. */
+static sample_span samples_to_explain(const verdict *judged)
+{
+    const curve_verdict *end = judged->curves + judged->curve_count;
+    char name[PASS_NAME_BYTES];
+    name_list passes = {0};
+    for (const curve_verdict *curve = judged->curves; curve < end; curve++)
+        if (judged->health == HEALTH_DEGRADED ? curve->health == HEALTH_DEGRADED : curve->is_slow)
+            name_list_position(&passes, pass_name(curve, name));
+    sample_span kept = {0};
+    for (const curve_verdict *curve = judged->curves; curve < end; curve++) {
+        size_t count = name_list_has(&passes, pass_name(curve, name)) ? curve->samples.count : 0;
+        for (size_t i = 0; i < count; i++) {
+            kept.items = grow(kept.items, kept.count, sizeof(sample));
+            kept.items[kept.count++] = curve->samples.items[i];
+        }
+    }
+    name_list_clear(&passes);
+    for (size_t i = 0; kept.count > MOST_TIMINGS && i < MOST_TIMINGS; i++)
+        kept.items[i] = kept.items[i * kept.count / MOST_TIMINGS];
+    kept.count = kept.count > MOST_TIMINGS ? MOST_TIMINGS : kept.count;
+    return kept;
+}
+
+static int by_score(const void *first, const void *second)
+{
+    const cause *left = first;
+    const cause *right = second;
+    if (left->score != right->score)
+        return left->score < right->score ? -1 : 1;
+    return (left->what > right->what) - (left->what < right->what);
+}
+
+static void rank_faults(diagnosis *self, const model_system *system, bool tries_all)
+{
+    sample_span samples = samples_to_explain(&self->judged);
+    self->residual_without_fault = mean_residual(system, samples);
+    for (const fault *what = known_faults; what->key; what++)
+        if ((tries_all || continuous_parameter_count(what) == 0) && could_show(what, samples))
+            test_fault(system, what, samples, self);
+    if (self->cause_count > 0)
+        qsort(self->causes, self->cause_count, sizeof(cause), by_score);
+    free(samples.items);
+}
+
+static bool has_convincing_cause(const diagnosis *self)
+{
+    for (const cause *item = self->causes; item < self->causes + self->cause_count; item++)
+        if (continuous_parameter_count(item->what) == 0)
+            return item->residual < CONVINCING_RESIDUAL_SHARE * self->residual_without_fault;
+    return false;
+}
+
+diagnosis diagnose(const model_system *system, sample_set timings, bool tries_all_faults)
+{
+    diagnosis self = {.judged = verdict_reach(system, timings)};
+    verdict *judged = &self.judged;
+    bool is_within_limits = judged->health != HEALTH_DEGRADED;
+    if (verdict_has_slow_curve(judged) && (tries_all_faults || is_within_limits))
+        rank_faults(&self, system, tries_all_faults);
+    if (is_within_limits && has_convincing_cause(&self))
+        for (size_t i = 0; i < judged->curve_count; i++)
+            if (judged->curves[i].is_slow)
+                judged->health = judged->curves[i].health = HEALTH_DEGRADED;
+    return self;
+}
+
+void diagnosis_free(diagnosis *self)
+{
+    free(self->judged.curves);
+    free(self->judged.pooled.items);
+    free(self->causes);
+}
