@@ -1,8 +1,8 @@
 #include "check/check.h"
 
 #include "common/aligned_table.h"
-#include "measure/support/allocate.h"
 #include "fit/sample_curves.h"
+#include "measure/support/allocate.h"
 #include "report/curve_sections.h"
 #include "report/page.h"
 
@@ -32,15 +32,17 @@ static const table_column curve_columns[] = {
 };
 
 /* Pages show the advice in a column, and a terminal shows it below the table. */
-static const table_column cause_columns[] = {
-    {"title", "cause", STYLE_TEXT},
-    {"detail", "as if", STYLE_TEXT},
-    {"error_left_fraction", "error left", STYLE_PERCENT},
-    {"look_at", "what to look at next", STYLE_TEXT}};
+static const table_column cause_columns[] = {{"title", "cause", STYLE_TEXT},
+                                             {"detail", "as if", STYLE_TEXT},
+                                             {"error_left_fraction", "error left", STYLE_PERCENT},
+                                             {"look_at", "what to look at next", STYLE_TEXT}};
 
 static void add_curve_row(json_t *rows, const curve_verdict *curve)
 {
-    static const char *const keys[RANGE_COUNT] = {[RANGE_LATENCY] = "small_slowdown", [RANGE_TRANSFER] = "large_slowdown", [RANGE_TOP] = "top_slowdown", [RANGE_WHOLE] = "slowdown"};
+    static const char *const keys[RANGE_COUNT] = {[RANGE_LATENCY] = "small_slowdown",
+                                                  [RANGE_TRANSFER] = "large_slowdown",
+                                                  [RANGE_TOP] = "top_slowdown",
+                                                  [RANGE_WHOLE] = "slowdown"};
     const sample *last = &curve->samples.items[curve->samples.count - 1];
     const model_query *query = &last->timing.query;
     json_t *row = json_add_row(rows);
@@ -48,8 +50,7 @@ static void add_curve_row(json_t *rows, const curve_verdict *curve)
     json_put_text(row, "curve", curve_verdict_label(curve).text);
     json_put_integer(row, "timings", (json_int_t)curve->samples.count);
     for (int which = 0; which < RANGE_COUNT; which++)
-        json_put_number(row, keys[which],
-                        curve->ranges[which].slowdown);
+        json_put_number(row, keys[which], curve->ranges[which].slowdown);
     if (!curve->is_pooled) {
         double bus_bytes = (double)query->bytes * model_bus_factor(query->op, query->ranks);
         json_put_integer(row, "line", curve->samples.items->timing.line);
@@ -87,7 +88,8 @@ static json_t *cause_rows(const diagnosis *result)
 
 static void print_causes(const diagnosis *result)
 {
-    print_section("Likely causes, best first", cause_columns, COUNT_OF(cause_columns) - 1, cause_rows(result));
+    print_section("Likely causes, best first", cause_columns, COUNT_OF(cause_columns) - 1,
+                  cause_rows(result));
     if (result->cause_count == 0 || result->causes->residual > MAX_CONVINCING_RESIDUAL)
         puts(
             "\nNo one cause explains all of it. Compare the library's version and settings with a\n"
@@ -102,7 +104,8 @@ void check_print(const model_system *system, const diagnosis *result, output_for
 {
     const verdict *judged = &result->judged;
     json_t *curves = curve_rows(judged);
-    json_t *document = json_pack("{sssoso}", "verdict", health_words[judged->health], "causes", cause_rows(result), "curves", curves);
+    json_t *document = json_pack("{sssoso}", "verdict", health_words[judged->health], "causes",
+                                 cause_rows(result), "curves", curves);
     if (format == FORMAT_JSON)
         json_print(stdout, document);
     else if (format == FORMAT_CSV || judged->curve_count > 0)
@@ -119,7 +122,8 @@ void check_print(const model_system *system, const diagnosis *result, output_for
 static bool is_one_run(const verdict *judged)
 {
     for (size_t i = 1; i < judged->curve_count; i++)
-        if (judged->curves[i].is_pooled || strcmp(judged->curves[i].samples.items->timing.run, judged->curves->samples.items->timing.run) != 0)
+        if (judged->curves[i].is_pooled || strcmp(judged->curves[i].samples.items->timing.run,
+                                                  judged->curves->samples.items->timing.run) != 0)
             return false;
     return true;
 }
@@ -131,7 +135,8 @@ void check_print_page_tables(FILE *out, const diagnosis *result)
     json_decref(rows);
     rows = curve_rows(&result->judged);
     size_t first = is_one_run(&result->judged) ? 2 : 0; /* "run" and "line" would crowd the rest */
-    page_table(out, "Each curve's time over what was expected", curve_columns + first, COUNT_OF(curve_columns) - first, rows);
+    page_table(out, "Each curve's time over what was expected", curve_columns + first,
+               COUNT_OF(curve_columns) - first, rows);
     json_decref(rows);
 }
 
@@ -155,7 +160,8 @@ static void print_page_body(FILE *out, const void *context)
     print_curves_section(out, &page->curves);
 }
 
-bool check_page_write(const char *path, const model_system *system, sample_set timings, const diagnosis *result, model_error *error)
+bool check_page_write(const char *path, const model_system *system, sample_set timings,
+                      const diagnosis *result, model_error *error)
 {
     check_page page = {result, sample_curves(system, NULL, timings)};
     char title[256];

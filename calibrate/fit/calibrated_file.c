@@ -76,8 +76,8 @@ static void write_interval(yaml_writer *yaml, const findings *found)
         base_sum += parameter_named(found->base, width_names[width]).value;
         own_sum += found->widths.of[width];
     }
-    double scale =
-        parameter_named(found->base, "library.interval.extrapolated").value * fmax(base_sum / own_sum, 1);
+    double scale = parameter_named(found->base, "library.interval.extrapolated").value *
+                   fmax(base_sum / own_sum, 1);
     yaml_write_value(yaml, "extrapolated", "%s",
                      parameter_text(fmin(scale, 1000), "", WIDTH_DIGITS).text);
     yaml_write_value(yaml, "source", "errors on timings left out of the fit");

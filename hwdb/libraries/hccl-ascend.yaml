@@ -3,6 +3,7 @@ title: Huawei's HCCL
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
+kind: {value: hccl, standing: assumed, source: by definition}
 launch: 1.8 us
 link_efficiency: 0.901
 protocols:

@@ -3,6 +3,7 @@ title: Intel's HCCL
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
+kind: {value: hccl, standing: assumed, source: by definition}
 link_efficiency: 0.973
 protocols:
   standing: assumed

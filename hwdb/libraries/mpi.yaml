@@ -3,6 +3,7 @@ title: MPI on host memory, as a start for `calibrate run`
 note: LL stands for the eager protocol, and Simple for the rendezvous.
 standing: assumed
 source: round figures for a modest CPU; libraries and hosts differ severalfold
+kind: {value: mpi, standing: assumed, source: by definition}
 pays_transport: false # those costs are NCCL's
 launch: 0.2 us
 graph_launch: 0.2 us

@@ -2,6 +2,7 @@ format: 1
 title: NCCL, on a generation of GPU that has no profile of its own
 standing: fitted
 source: the runs listed in docs/accuracy.md
+kind: {value: nccl, standing: assumed, source: by definition}
 launch: {value: 4.27 us, prior: 4 us}
 graph_launch: {value: 2 us, standing: assumed, source: "no measurement; a replayed graph skips the enqueue"}
 link_efficiency: {value: 0.959, prior: 0.9}

@@ -3,6 +3,7 @@ title: RCCL on MI200 and MI300
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
+kind: {value: rccl, standing: assumed, source: by definition}
 launch: 4 us
 link_efficiency: 0.954
 algorithms:

@@ -10,6 +10,7 @@ const char *const library_section_words[] = {
     "exchange", "send",         "wide_send",        NULL};
 static const char *const role_words[] = {"peer", "host", "network", NULL};
 static const char *const routing_words[] = {"adaptive", "static", NULL};
+static const char *const library_kind_words[] = {"other", "nccl", "rccl", "hccl", "mpi", NULL};
 static const char *const use_words[] = {"off", "on", "on-request", NULL};
 
 /* A type with its range. The ranges keep every prediction finite and positive. */
@@ -81,6 +82,7 @@ static const field accelerator_fields[] = {
 #define SECTION library_description
 static const field library_fields[] = {
     ENTRY_ROWS,
+    ROW("kind", kind, WORD(library_kind_words), .help = "which library it is, and so whose timings describe it"),
     ROW("pays_transport", pays_transport, FIELD_FLAG, .fallback = 1, .help = "whether each link's transport costs apply"),
     ROW("launch", launch_s, TIME, .help = "starting a call"),
     ROW("graph_launch", graph_launch_s, TIME, .help = "starting a call that is captured in a graph"),

@@ -15,7 +15,8 @@ enum {
     OCTAVES = 10
 };
 
-/* A continuous parameter fits by luck more often than one with a few values, so it must fit better. */
+/* A continuous parameter fits by luck more often than one with a few values, so it must fit better.
+ */
 static const double CONTINUOUS_PENALTY = 1.15;
 
 /* A fault is listed if it leaves less than the first share of the residual. One with no continuous
@@ -79,7 +80,8 @@ static int continuous_parameter_count(const fault *what)
 {
     int count = 0;
     for (size_t i = 0; i < MAX_FAULT_PARAMETERS; i++)
-        count += what->parameters[i].search == SEARCH_LOWER || what->parameters[i].search == SEARCH_HIGHER;
+        count += what->parameters[i].search == SEARCH_LOWER ||
+                 what->parameters[i].search == SEARCH_HIGHER;
     return count;
 }
 
@@ -126,14 +128,16 @@ static bool find_parameters(hypothesis *self, const model_system *faulty)
         self->starts[i] = parameter_named(faulty, self->names[i]);
         if (isnan(self->starts[i].value))
             return false;
-        self->values[self->value_count++] = (model_override){self->names[i], NULL, self->starts[i].value};
+        self->values[self->value_count++] =
+            (model_override){self->names[i], NULL, self->starts[i].value};
     }
     return true;
 }
 
 static cause cause_of(const hypothesis *self, double residual)
 {
-    cause found = {self->what, "", residual, residual * pow(CONTINUOUS_PENALTY, continuous_parameter_count(self->what))};
+    cause found = {self->what, "", residual,
+                   residual * pow(CONTINUOUS_PENALTY, continuous_parameter_count(self->what))};
     const model_parameter *start = &self->starts[0];
     if (self->value_count > 0 && self->values[0].value != start->value)
         snprintf(found.detail, sizeof found.detail, "%s %s, not %s", self->names[0],
@@ -145,9 +149,11 @@ static cause cause_of(const hypothesis *self, double residual)
 static void test_hypothesis(hypothesis *self, const model_system *healthy, diagnosis *result)
 {
     model_system *faulty = with_settings(self, healthy);
-    double residual = faulty && find_parameters(self, faulty) ? residual_with_values(self, faulty) : NAN;
+    double residual =
+        faulty && find_parameters(self, faulty) ? residual_with_values(self, faulty) : NAN;
     /* Where two parameters depend on each other, each is fitted twice. */
-    for (size_t turn = 0; isfinite(residual) && turn < self->value_count * self->value_count; turn++)
+    for (size_t turn = 0; isfinite(residual) && turn < self->value_count * self->value_count;
+         turn++)
         residual = fit_parameter(self, faulty, turn % self->value_count);
     if (residual < LISTED_RESIDUAL_SHARE * result->residual_without_fault) {
         result->causes = grow(result->causes, result->cause_count, sizeof(cause));
@@ -161,12 +167,14 @@ static void test_hypothesis(hypothesis *self, const model_system *healthy, diagn
 static bool could_show(const fault *what, sample_span samples)
 {
     for (const sample *item = samples.items; item < samples.items + samples.count; item++)
-        if (!sample_is_link(item) || (item->timing.memory == MEMORY_DEVICE && !what->parameters[0].name))
+        if (!sample_is_link(item) ||
+            (item->timing.memory == MEMORY_DEVICE && !what->parameters[0].name))
             return true;
     return !what->spares_verbs;
 }
 
-static void test_fault(const model_system *system, const fault *what, sample_span samples, diagnosis *result)
+static void test_fault(const model_system *system, const fault *what, sample_span samples,
+                       diagnosis *result)
 {
     if (what->place == PLACE_SYSTEM)
         test_hypothesis(&(hypothesis){what, .samples = samples}, system, result);

@@ -35,7 +35,8 @@ typedef struct fault {
     const char *look_at; /* advice on confirming it */
     fault_place place;
     bool spares_verbs; /* an RDMA benchmark on host memory cannot show it */
-    model_override settings[MAX_FAULT_SETTINGS]; /* what it always changes; unused ones have no name */
+    model_override
+        settings[MAX_FAULT_SETTINGS]; /* what it always changes; unused ones have no name */
     fault_parameter parameters[MAX_FAULT_PARAMETERS];
 } fault;
 

@@ -26,20 +26,21 @@ enum {
     TAIL_TIMINGS = 3
 };
 
-
 sample_set sample_set_split(sample_span sorted)
 {
     size_t count = 0;
     while (count < sorted.count && !sample_is_link(&sorted.items[count]))
         count++;
-    return (sample_set){sorted, {sorted.items, count}, {sorted.items + count, sorted.count - count}};
+    return (sample_set){
+        sorted, {sorted.items, count}, {sorted.items + count, sorted.count - count}};
 }
 
 /* The innermost tier of PCIe, which stands for each GPU's own slot; -1 if there is none. */
 static int slot_tier(const model_system *system)
 {
     for (int index = 0; index < model_system_tier_count(system); index++)
-        if (tier_at(system, index).accelerators > 1 && strcmp(link_parameter(system, index, "role").text, "host") == 0)
+        if (tier_at(system, index).accelerators > 1 &&
+            strcmp(link_parameter(system, index, "role").text, "host") == 0)
             return index;
     return -1;
 }
@@ -84,7 +85,7 @@ typedef struct timing_filter {
     const model_system *system;
     measurement_layer layer; /* of the system's library; LAYER_OWN accepts NCCL, RCCL and HCCL */
     bool has_slots;
-    bool checks_names; /* only timings of several systems are told apart by name */
+    bool checks_names;   /* only timings of several systems are told apart by name */
     name_list own_names; /* these two remember the answers of lineage_has_name() */
     name_list other_names;
 } timing_filter;
@@ -93,7 +94,8 @@ static bool names_other_system(timing_filter *filter, const char *name)
 {
     if (!filter->checks_names || !name[0] || name_list_has(&filter->own_names, name))
         return false;
-    bool is_other = name_list_has(&filter->other_names, name) || !lineage_has_name(filter->system, name);
+    bool is_other =
+        name_list_has(&filter->other_names, name) || !lineage_has_name(filter->system, name);
     name_list_position(is_other ? &filter->other_names : &filter->own_names, name);
     return is_other;
 }
@@ -103,7 +105,8 @@ static bool names_other_system(timing_filter *filter, const char *name)
 static measurement_layer expected_layer(const model_system *system, const sample_list *timings)
 {
     measurement_layer layer = layer_of_system(system);
-    bool is_inherited = parameter_is_stock(system, "library.kind") && !parameter_is_stock(system, "library");
+    bool is_inherited =
+        parameter_is_stock(system, "library.kind") && !parameter_is_stock(system, "library");
     for (size_t i = 0; i < timings->count; i++)
         if (timings->items[i].timing.layer == layer)
             return layer;
@@ -134,7 +137,8 @@ static bool is_usable(const sample *item, timing_filter *filter, model_error *wh
 /* Removes the other timings, with one warning for each reason. */
 static void keep_usable(sample_list *timings, const model_system *system)
 {
-    timing_filter filter = {system, expected_layer(system, timings), slot_tier(system) >= 0, .checks_names = has_several_systems(timings)};
+    timing_filter filter = {system, expected_layer(system, timings), slot_tier(system) >= 0,
+                            .checks_names = has_several_systems(timings)};
     name_list reasons = {0};
     double *counts = allocate(timings->count, sizeof *counts);
     size_t kept = 0;
@@ -239,7 +243,8 @@ static bool place_curve(const model_system *system, sample_span curve, model_err
     return true;
 }
 
-/* The library's time at line rate, by whichever algorithm sends least, even one that is off by default. */
+/* The library's time at line rate, by whichever algorithm sends least, even one that is off by
+ * default. */
 static double least_s_per_byte(const model_system *widest, const sample *item)
 {
     model_query query = item->timing.query;
@@ -340,7 +345,7 @@ static sample_set sorted_set(sample_list *timings)
 }
 
 bool sample_set_select(sample_set *gathered, const model_system *system, sample_list *timings,
-                     const char *run, model_error *error)
+                       const char *run, model_error *error)
 {
     if (run && !keep_run(timings, run, error))
         return false;

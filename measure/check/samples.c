@@ -44,7 +44,8 @@ bool sample_is_link(const sample *item)
 bool sample_is_host_copy(const sample *item)
 {
     measurement_memory memory = item->timing.memory;
-    return item->timing.layer == LAYER_CUDA && (memory == MEMORY_HOST_TO_DEVICE || memory == MEMORY_DEVICE_TO_HOST);
+    return item->timing.layer == LAYER_CUDA &&
+           (memory == MEMORY_HOST_TO_DEVICE || memory == MEMORY_DEVICE_TO_HOST);
 }
 
 model_prediction sample_prediction(const model_system *system, const sample *item)

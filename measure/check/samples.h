@@ -13,8 +13,9 @@ typedef struct sample {
     int nodes;         /* the number that the system places its ranks on */
     bool crosses_network;
     size_t order; /* its position in the input */
-    size_t sweep; /* 0 the first time that its run sweeps this query over sizes, 1 the second, ... */
-    size_t fold;  /* the fold of a cross-validation that leaves it out */
+    size_t
+        sweep;   /* 0 the first time that its run sweeps this query over sizes, 1 the second, ... */
+    size_t fold; /* the fold of a cross-validation that leaves it out */
 } sample;
 
 /* Starts as all zeros. It owns its timings' strings. */
@@ -29,7 +30,6 @@ typedef struct sample_span {
     sample *items;
     size_t count;
 } sample_span;
-
 
 void sample_list_add(sample_list *list, const measurement *timing);
 void sample_list_clear(sample_list *list);

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const health_words[] = {[HEALTH_HEALTHY] = "healthy", [HEALTH_DEGRADED] = "degraded", [HEALTH_UNKNOWN] = "unknown"};
+const char *const health_words[] = {
+    [HEALTH_HEALTHY] = "healthy", [HEALTH_DEGRADED] = "degraded", [HEALTH_UNKNOWN] = "unknown"};
 
 /* A link's timing is already a mean over many copies, so one of those is enough to judge. */
 enum {
@@ -62,8 +63,10 @@ static bool shows_bandwidth(const model_system *system, const sample *item)
 static comparison compare(const model_system *system, const sample *item, double widths)
 {
     model_prediction expected = sample_prediction(system, item);
-    double latency_share = item->timing.mode == MODE_SINGLE ? expected.latency_s / expected.time_s : 0;
-    comparison result = {exp(sample_residual(system, item)), .is_latency_bound = latency_share > 0.5};
+    double latency_share =
+        item->timing.mode == MODE_SINGLE ? expected.latency_s / expected.time_s : 0;
+    comparison result = {exp(sample_residual(system, item)),
+                         .is_latency_bound = latency_share > 0.5};
     if (sample_is_link(item)) {
         double latency_limit = link_latency_limit(system, &expected);
         result.limit = LINK_TRANSFER_LIMIT + (latency_limit - LINK_TRANSFER_LIMIT) * latency_share;
@@ -84,7 +87,10 @@ static range_verdict judge_range(const comparison *compared, size_t count, int w
     size_t slow = 0;
     for (size_t i = 0; i < count; i++) {
         bool is_transfer_bound = !compared[i].is_latency_bound;
-        const bool is_in[RANGE_COUNT] = {[RANGE_LATENCY] = !is_transfer_bound, [RANGE_TRANSFER] = is_transfer_bound, [RANGE_TOP] = is_transfer_bound && i + least >= count, [RANGE_WHOLE] = true};
+        const bool is_in[RANGE_COUNT] = {[RANGE_LATENCY] = !is_transfer_bound,
+                                         [RANGE_TRANSFER] = is_transfer_bound,
+                                         [RANGE_TOP] = is_transfer_bound && i + least >= count,
+                                         [RANGE_WHOLE] = true};
         if (!is_in[which])
             continue;
         slowdowns[timings] = compared[i].slowdown;
@@ -94,7 +100,8 @@ static range_verdict judge_range(const comparison *compared, size_t count, int w
     range_verdict result = {.slowdown = NAN};
     if (timings >= least) {
         double slowdown = median(slowdowns, timings);
-        result = (range_verdict){slowdown, slowdown / median(over_limit, timings), 2 * slow > timings};
+        result =
+            (range_verdict){slowdown, slowdown / median(over_limit, timings), 2 * slow > timings};
     }
     free(slowdowns);
     free(over_limit);
@@ -111,7 +118,8 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
     size_t least = sample_is_link(samples.items) ? 1 : LEAST_COLLECTIVE_TIMINGS;
     for (size_t i = 0; i < samples.count; i++) {
         compared[i] = compare(system, &samples.items[i], self->limit_in_widths);
-        curve.has_unjudged_outlier |= samples.count < least && compared[i].slowdown > compared[i].limit;
+        curve.has_unjudged_outlier |=
+            samples.count < least && compared[i].slowdown > compared[i].limit;
         if (samples.count >= least && shows_bandwidth(system, &samples.items[i]))
             curve.health = HEALTH_HEALTHY;
     }
@@ -132,7 +140,8 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
     if (self->health != HEALTH_DEGRADED && curve.health != HEALTH_UNKNOWN)
         self->health = curve.health;
     if (self->health == HEALTH_HEALTHY && curve.has_unjudged_outlier)
-        self->health = HEALTH_UNKNOWN; /* only the pooled curve is that short, and it is added last */
+        self->health =
+            HEALTH_UNKNOWN; /* only the pooled curve is that short, and it is added last */
 }
 
 static double limit_in_widths(sample_span sorted)
@@ -170,7 +179,6 @@ verdict verdict_reach(const model_system *system, sample_set timings)
     return self;
 }
 
-
 bool verdict_has_slow_curve(const verdict *self)
 {
     for (size_t i = 0; i < self->curve_count; i++)
@@ -204,7 +212,10 @@ curve_label curve_verdict_label(const curve_verdict *curve)
 
 static void print_worst(const verdict *self, FILE *out)
 {
-    static const char *const places[] = {[RANGE_LATENCY] = " at small sizes", [RANGE_TRANSFER] = " at large sizes", [RANGE_TOP] = " at the largest sizes", [RANGE_WHOLE] = ""};
+    static const char *const places[] = {[RANGE_LATENCY] = " at small sizes",
+                                         [RANGE_TRANSFER] = " at large sizes",
+                                         [RANGE_TOP] = " at the largest sizes",
+                                         [RANGE_WHOLE] = ""};
     const curve_verdict *worst_curve = self->curves;
     int worst_range = 0;
     double worst = 0;
@@ -235,7 +246,8 @@ static void print_healthy(const verdict *self, FILE *out)
           out);
     if (unjudged > 0)
         fprintf(out, " %s: %s.",
-                self->lacks_baseline ? "Without a norm to judge by" : "Too few or too small to judge",
+                self->lacks_baseline ? "Without a norm to judge by"
+                                     : "Too few or too small to judge",
                 count_text((double)unjudged, "timing").text);
     fputc('\n', out);
 }

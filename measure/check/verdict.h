@@ -33,14 +33,14 @@ typedef struct curve_verdict {
     range_verdict ranges[RANGE_COUNT];
     double last_expected_s; /* the prediction for its last sample */
     health health;
-    bool is_slow; /* in some range of sizes */
+    bool is_slow;              /* in some range of sizes */
     bool has_unjudged_outlier; /* it is too short to judge, but has a timing beyond the limit */
 } curve_verdict;
 
 typedef struct verdict {
     health health;
     double limit_in_widths; /* the limit is 1 + this x (high_s / time_s - 1) */
-    bool lacks_baseline;        /* the system cannot say what is normal for its collectives */
+    bool lacks_baseline;    /* the system cannot say what is normal for its collectives */
     curve_verdict *curves;
     size_t curve_count;
     sample_span pooled; /* the samples of the pooled curve */

@@ -3,6 +3,7 @@
 #define MEASURE_NAMES_H
 
 #include <jansson.h>
+#include <stdbool.h>
 
 /* Starts as all zeros. */
 typedef struct name_list {

@@ -33,7 +33,8 @@ static model_system *open_parent(const model_system *system)
     if (!strchr(origin, '.') && strstr(origin, stock_folder) == origin)
         origin += strlen(stock_folder);
     model_system *parent = NULL;
-    if (origin[0] && strcmp(origin, "default") != 0 && strstr(name.origin, stock_folder) != name.origin)
+    if (origin[0] && strcmp(origin, "default") != 0 &&
+        strstr(name.origin, stock_folder) != name.origin)
         model_system_open(origin, &parent, NULL);
     return parent;
 }

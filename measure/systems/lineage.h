@@ -7,7 +7,8 @@
 /* Whether the system or one that it extends has that name. */
 bool lineage_has_name(const model_system *system, const char *name);
 
-/* Whether any of those, or a link, library or accelerator that they name, is read from that file. */
+/* Whether any of those, or a link, library or accelerator that they name, is read from that file.
+ */
 bool lineage_has_file(const model_system *system, const char *path);
 
 /* As model_system_open() decides it: a path holds a slash, or ends in .yaml or .yml. */

@@ -16,7 +16,8 @@ model_system *system_must_derive(const model_system *base, const model_override 
 
 model_parameter parameter_named(const model_system *system, const char *name)
 {
-    model_parameter found = {sizeof found, .text = "", .value = NAN, .origin = "", .prior_origin = ""};
+    model_parameter found = {sizeof found, .text = "", .value = NAN, .origin = "",
+                             .prior_origin = ""};
     model_system_find_parameter(system, name, &found, NULL);
     return found;
 }
@@ -53,7 +54,9 @@ model_system *system_without_software(const model_system *system)
     return system_must_derive(system, &(model_override){"library", "ideal", 0}, 1);
 }
 
-const char *const width_names[WIDTH_COUNT] = {[WIDTH_LATENCY] = "library.interval.latency", [WIDTH_TRANSFER] = "library.interval.transfer", [WIDTH_NETWORK] = "library.interval.network"};
+const char *const width_names[WIDTH_COUNT] = {[WIDTH_LATENCY] = "library.interval.latency",
+                                              [WIDTH_TRANSFER] = "library.interval.transfer",
+                                              [WIDTH_NETWORK] = "library.interval.network"};
 
 model_system *system_with_widest_interval(const model_system *system, int width)
 {

@@ -19,7 +19,6 @@ bool parameter_is_stock(const model_system *system, const char *name);
 /* A parameter of a tier's link, by a key such as "latency". */
 model_parameter link_parameter(const model_system *system, int tier, const char *key);
 
-
 /* The system with the library `ideal`, on which bare links are predicted. The caller closes it. */
 model_system *system_without_software(const model_system *system);
 

@@ -35,7 +35,8 @@ measurement_layer layer_of_system(const model_system *system)
 bool measurement_is_predictable(const measurement *row, const model_system *system,
                                 model_error *why_not)
 {
-    bool is_foreign_mpi = row->layer == LAYER_MPI && (!system || layer_of_system(system) != LAYER_MPI);
+    bool is_foreign_mpi =
+        row->layer == LAYER_MPI && (!system || layer_of_system(system) != LAYER_MPI);
     if (layer_is_link(row->layer) || is_foreign_mpi)
         return error_set(why_not, "the layer '%s' is not the system's own collective library",
                          layer_words[row->layer]);

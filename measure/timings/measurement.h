@@ -55,7 +55,8 @@ typedef struct measurement {
         .run = "", .system = "", .query = MODEL_QUERY_INIT, .file = ""                             \
     }
 
-/* Whether it is NCCL, RCCL or HCCL; and whether it times a bare link, with no collective library. */
+/* Whether it is NCCL, RCCL or HCCL; and whether it times a bare link, with no collective library.
+ */
 bool layer_is_accelerator_library(measurement_layer layer);
 bool layer_is_link(measurement_layer layer);
 

@@ -10,9 +10,16 @@
 #include <string.h>
 #include <strings.h>
 
-const char *const layer_words[] = {[LAYER_OWN] = "", [LAYER_NCCL] = "nccl", [LAYER_RCCL] = "rccl", [LAYER_HCCL] = "hccl", [LAYER_MPI] = "mpi", [LAYER_VERBS] = "verbs", [LAYER_CUDA] = "cuda"};
-const char *const mode_words[] = {[MODE_SINGLE] = "single", [MODE_STREAM] = "stream", [MODE_DUPLEX] = "duplex"};
-const char *const memory_words[] = {[MEMORY_UNSTATED] = "", [MEMORY_DEVICE] = "device", [MEMORY_HOST] = "host", [MEMORY_HOST_TO_DEVICE] = "host_to_device", [MEMORY_DEVICE_TO_HOST] = "device_to_host"};
+const char *const layer_words[] = {
+    [LAYER_OWN] = "",    [LAYER_NCCL] = "nccl",   [LAYER_RCCL] = "rccl", [LAYER_HCCL] = "hccl",
+    [LAYER_MPI] = "mpi", [LAYER_VERBS] = "verbs", [LAYER_CUDA] = "cuda"};
+const char *const mode_words[] = {
+    [MODE_SINGLE] = "single", [MODE_STREAM] = "stream", [MODE_DUPLEX] = "duplex"};
+const char *const memory_words[] = {[MEMORY_UNSTATED] = "",
+                                    [MEMORY_DEVICE] = "device",
+                                    [MEMORY_HOST] = "host",
+                                    [MEMORY_HOST_TO_DEVICE] = "host_to_device",
+                                    [MEMORY_DEVICE_TO_HOST] = "device_to_host"};
 
 const char *column_name(int column)
 {

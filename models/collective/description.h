@@ -191,6 +191,7 @@ typedef struct interval_description {
 } interval_description;
 
 typedef struct library_description {
+    int kind;           /* which library it is; no prediction depends on it */
     int pays_transport; /* false: it sees the links as bare hardware */
     double launch_s;
     double graph_launch_s;
