@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    MOST_CAUSES_ADVISED = 3
+    MAX_CAUSES_ADVISED = 3
 };
 
 /* If even the best cause leaves a mean residual above this, it is only part of the story. */
@@ -96,7 +96,7 @@ static void print_causes(const diagnosis *result)
             "healthy cluster's, and time one node, then pairs of nodes.");
     if (result->cause_count > 0)
         puts("\nWhat to look at next");
-    for (size_t i = 0; i < result->cause_count && i < MOST_CAUSES_ADVISED; i++)
+    for (size_t i = 0; i < result->cause_count && i < MAX_CAUSES_ADVISED; i++)
         printf("  %zu. %s\n", i + 1, result->causes[i].what->look_at);
 }
 

@@ -1,7 +1,6 @@
 #include "fit/advice.h"
 
 #include "fit/least_squares.h"
-#include "fit/parameter_text.h"
 #include "measure/support/allocate.h"
 
 #include <gsl/gsl_linalg.h>
@@ -23,7 +22,8 @@ static double log_determinant(gsl_matrix *matrix)
     return sum;
 }
 
-/* Of the curvature, had `count` sizes of the sweep been measured too. NaN if it cannot run. */
+/* The log determinant of the information matrix, had `count` sizes of the sweep been measured too
+ * and come out as predicted. NaN if the system cannot run the sweep. */
 static double log_determinant_after(const fit_problem *problem, const normal_equations *information,
                                     model_query sweep, size_t count)
 {
@@ -43,9 +43,9 @@ static double log_determinant_after(const fit_problem *problem, const normal_equ
     imagined.blocks = &block;
     imagined.loss.prior_weight = 0; /* `information` has the priors already */
     normal_equations added = normal_equations_create(&imagined, true);
-    normal_equations_fill(&added, &imagined, -SLOPE_STEP);
-    gsl_matrix_add(added.curvature, information->curvature);
-    double result = log_determinant(added.curvature);
+    normal_equations_fill(&added, &imagined, -DIFFERENCE_STEP);
+    gsl_matrix_add(added.hessian, information->hessian);
+    double result = log_determinant(added.hessian);
     normal_equations_free(&added);
     return result;
 }
@@ -59,7 +59,7 @@ static bool was_swept(sample_span samples, model_query sweep)
     return count >= SWEEP_SIZES;
 }
 
-advice advise(const fit_problem *problem, const normal_equations *information)
+model_query advise_sweep(const fit_problem *problem, const normal_equations *information)
 {
     static const model_op ops[] = {MODEL_ALL_REDUCE, MODEL_ALL_GATHER, MODEL_ALLTOALL,
                                    MODEL_SENDRECV};
@@ -70,8 +70,8 @@ advice advise(const fit_problem *problem, const normal_equations *information)
         most_nodes = samples.items[i].nodes > most_nodes ? samples.items[i].nodes : most_nodes;
     const int node_counts[] = {1, 2, 4 * most_nodes};
 
-    advice best = {MODEL_QUERY_INIT, 0};
-    double before = log_determinant_after(problem, information, best.sweep, 0);
+    model_query best = MODEL_QUERY_INIT;
+    double most_information = log_determinant_after(problem, information, best, 0);
     for (size_t i = 0; i < COUNT_OF(ops) * COUNT_OF(node_counts); i++) {
         int nodes = node_counts[i / COUNT_OF(ops)];
         int ranks = (int)fmin(nodes * per_node, MODEL_MAX_RANKS);
@@ -79,9 +79,10 @@ advice advise(const fit_problem *problem, const normal_equations *information)
         if (was_swept(samples, sweep))
             continue;
         double after = log_determinant_after(problem, information, sweep, SWEEP_SIZES);
-        double gain_bits = (after - before) / (2 * M_LN2);
-        if (gain_bits > best.gain_bits)
-            best = (advice){sweep, gain_bits};
+        if (after > most_information) {
+            most_information = after;
+            best = sweep;
+        }
     }
     return best;
 }

@@ -4,13 +4,9 @@
 
 #include "fit/objective.h"
 
-typedef struct advice {
-    model_query sweep; /* no ranks if there is nothing to advise */
-    double gain_bits;  /* of information about the constants */
-} advice;
-
-/* Compares sweeps over size of the main operations, on up to four times the nodes measured.
- * `information` is what the problem's own timings have shown about all its constants. */
-advice advise(const fit_problem *problem, const normal_equations *information);
+/* Compares sweeps over size of the main operations, on up to four times the nodes measured, and
+ * returns the query of the one that would add most information (D-optimal design); it has no ranks
+ * if none would. `information` is what the problem's own timings show about all its constants. */
+model_query advise_sweep(const fit_problem *problem, const normal_equations *information);
 
 #endif

@@ -13,7 +13,7 @@ enum {
     MOVED_DIGITS = 4,
     WIDTH_DIGITS = 3,
     HELD_DIGITS = 9,
-    MOST_RUNS_NAMED = 12
+    MAX_RUNS_NAMED = 12
 };
 
 static void print_origins(const findings *found, FILE *out)
@@ -23,15 +23,15 @@ static void print_origins(const findings *found, FILE *out)
     fprintf(out, "Fitted to %s from:\n", count_text((double)all.count, "timing").text);
     for (const sample *item = all.items; item < all.items + all.count; item++) {
         size_t known = runs.count;
-        if (name_list_position(&runs, item->timing.run) != known || known >= MOST_RUNS_NAMED)
+        if (name_list_position(&runs, item->timing.run) != known || known >= MAX_RUNS_NAMED)
             continue;
         fprintf(out, "- %.300s", item->timing.file);
         if (strcmp(item->timing.run, item->timing.file) != 0)
             fprintf(out, ", run %.300s", item->timing.run);
         fputc('\n', out);
     }
-    if (runs.count > MOST_RUNS_NAMED)
-        fprintf(out, "- and %zu more\n", runs.count - MOST_RUNS_NAMED);
+    if (runs.count > MAX_RUNS_NAMED)
+        fprintf(out, "- and %zu more\n", runs.count - MAX_RUNS_NAMED);
     name_list_clear(&runs);
 }
 
@@ -41,7 +41,7 @@ static void write_note(yaml_writer *yaml, const findings *found)
     size_t length = 0;
     FILE *out = must_have(open_memstream(&note, &length));
     print_origins(found, out);
-    findings_print_summary(found, out);
+    findings_print_summary(found, true, out);
     fclose(out);
     yaml_write_lines(yaml, "note", must_have(note));
     free(note);
@@ -64,7 +64,8 @@ static void write_moved(yaml_writer *yaml, const findings *found)
     }
 }
 
-/* Beyond the timings, the interval is about as wide as the base's is there. */
+/* `extrapolated` is scaled so that, for groups that were not measured, the interval stays about as
+ * wide as the base's. */
 static void write_interval(yaml_writer *yaml, const findings *found)
 {
     yaml_begin_mapping(yaml, "library.interval", LAYOUT_ONE_LINE);
@@ -120,13 +121,13 @@ static bool has_moved(const findings *found, const char *name)
     return false;
 }
 
-/* The base's other fitted constants below `top`, a line for each part that has any. */
+/* Repeats the base's fitted constants that did not move and whose names start with `top`. Those
+ * that share all but their last word, such as library.ll.*, share a line. */
 static void write_held(yaml_writer *yaml, const findings *found, const char *top)
 {
     char part[128] = "";
     for (size_t i = 0; i < model_system_parameter_count(found->base); i++) {
-        model_parameter held = MODEL_PARAMETER_INIT;
-        model_system_parameter(found->base, i, &held);
+        model_parameter held = parameter_at(found->base, i);
         if (!starts_with(held.name, top) || !is_fitted_cost(&held) || has_moved(found, held.name))
             continue;
         if (!part[0]) {

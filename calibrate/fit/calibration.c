@@ -1,6 +1,5 @@
 #include "fit/calibration.h"
 
-#include "common/systems.h"
 #include "fit/least_squares.h"
 #include "fit/parallel.h"
 #include "fit/parameter_text.h"
@@ -14,10 +13,11 @@
 
 enum {
     FOLD_COUNT = 4,
-    PROBE_SIZES = 12 /* from 8 B, in steps of eight */
+    TRIAL_SIZES = 12 /* from 8 B, in steps of eight */
 };
 
-/* Standard deviations of a logarithm. A link is timed directly, so its data sheet counts little. */
+/* The priors' standard deviations, in the logarithm of the value. A link is timed directly, so its
+ * data sheet counts for little. */
 static const double LINK_PRIOR_WIDTH = 4;
 static const double COST_PRIOR_WIDTH = 0.7;
 static const double SHARE_PRIOR_WIDTH = 0.3;
@@ -33,7 +33,8 @@ static bool is_link_property(const model_parameter *parameter)
                                     ends_with(parameter->name, ".link.efficiency"));
 }
 
-/* What was fitted before, and the software's times, rates and shares that a file only assumes. */
+/* The constants that collectives may move: those that were fitted before, and any time, rate or
+ * efficiency of the software that a file marks as assumed. */
 static bool is_software_cost(const model_parameter *parameter)
 {
     bool is_software =
@@ -53,25 +54,30 @@ static bool all_cross_network(sample_span samples)
 }
 
 /* Timings across a network cannot tell a slow network from slow links inside a node, and to blame
- * the wrong one would spoil every prediction for one node. So lock whatever those depend on. */
+ * the wrong one would spoil every prediction for one node. So this locks every constant on
+ * which a prediction within one node depends, as found by trying every operation and size. */
 static void lock_constants_of_one_node(fit_problem *problem)
 {
-    sample probes[(MODEL_P2P + 1) * PROBE_SIZES * 2];
+    size_t count = 0;
+    for (int op = 0; model_word(MODEL_WORDS_OP, op); op++)
+        count += (size_t)TRIAL_SIZES * 2; /* on two ranks, and on a full node */
+    sample *trials = allocate(count, sizeof *trials);
     fit_block block = *problem->blocks;
     int per_node = (int)parameter_named(block.system, "per_node").value;
-    for (size_t i = 0; i < COUNT_OF(probes); i++) {
-        model_query query = {sizeof query, (model_op)(i / 2 / PROBE_SIZES), i % 2 ? per_node : 2,
-                             .bytes = INT64_C(8) << 3 * (i / 2 % PROBE_SIZES), .nodes = 1};
-        probes[i] = (sample){.timing = {.query = query, .time_s = 1}, .weight = 1};
+    for (size_t i = 0; i < count; i++) {
+        model_query query = {sizeof query, (model_op)(i / 2 / TRIAL_SIZES), i % 2 ? per_node : 2,
+                             .bytes = INT64_C(8) << 3 * (i / 2 % TRIAL_SIZES), .nodes = 1};
+        trials[i] = (sample){.timing = {.query = query, .time_s = 1}, .weight = 1};
     }
-    block.samples = (sample_span){probes, COUNT_OF(probes)};
+    block.samples = (sample_span){trials, count};
     fit_problem one_node = {problem->constants, problem->constant_count, &block, 1,
                             .loss.softness = 1};
-    normal_equations slopes = normal_equations_create(&one_node, true);
-    normal_equations_fill(&slopes, &one_node, -SLOPE_STEP);
-    for (size_t i = 0; i < slopes.count; i++)
-        problem->constants[i].is_locked = gsl_matrix_get(slopes.curvature, i, i) > 0;
-    normal_equations_free(&slopes);
+    normal_equations equations = normal_equations_create(&one_node, true);
+    normal_equations_fill(&equations, &one_node, -DIFFERENCE_STEP);
+    for (size_t i = 0; i < equations.count; i++)
+        problem->constants[i].is_locked = gsl_matrix_get(equations.hessian, i, i) > 0;
+    normal_equations_free(&equations);
+    free(trials);
 }
 
 static void fit_stage(calibration *self, int stage, model_system *start, sample_span samples)
@@ -80,8 +86,7 @@ static void fit_stage(calibration *self, int stage, model_system *start, sample_
     self->starts[stage] = start;
     fit_block *block = problem_add_block(problem, start, samples);
     for (size_t i = 0; samples.count > 0 && i < model_system_parameter_count(start); i++) {
-        model_parameter parameter = MODEL_PARAMETER_INIT;
-        model_system_parameter(start, i, &parameter);
+        model_parameter parameter = parameter_at(start, i);
         double width = stage == STAGE_LINKS             ? LINK_PRIOR_WIDTH
                        : parameter_is_share(&parameter) ? SHARE_PRIOR_WIDTH
                                                         : COST_PRIOR_WIDTH;
@@ -111,14 +116,14 @@ static model_system *with_correction(const model_system *system, const char *cur
 calibration calibration_fit(const model_system *base, sample_set timings, bool corrects)
 {
     calibration self = {0};
-    model_system *uncorrected = with_correction(base, NULL);
+    model_system *plain_base = with_correction(base, NULL);
     fit_stage(&self, STAGE_LINKS, system_without_software(base), timings.links);
-    fit_stage(&self, STAGE_LIBRARY, with_stage(&self, STAGE_LINKS, uncorrected),
+    fit_stage(&self, STAGE_LIBRARY, with_stage(&self, STAGE_LINKS, plain_base),
               timings.collectives);
-    model_system_close(uncorrected);
-    self.physical = with_stage(&self, STAGE_LIBRARY, self.starts[STAGE_LIBRARY]);
-    self.correction = corrects ? size_correction_fit(self.physical, timings.collectives) : NULL;
-    self.system = with_correction(self.physical, self.correction);
+    model_system_close(plain_base);
+    self.uncorrected = with_stage(&self, STAGE_LIBRARY, self.starts[STAGE_LIBRARY]);
+    self.correction = corrects ? size_correction_fit(self.uncorrected, timings.collectives) : NULL;
+    self.system = with_correction(self.uncorrected, self.correction);
     return self;
 }
 
@@ -128,7 +133,7 @@ void calibration_free(calibration *self)
         problem_clear(&self->stages[stage]);
         model_system_close(self->starts[stage]);
     }
-    model_system_close(self->physical);
+    model_system_close(self->uncorrected);
     model_system_close(self->system);
     free(self->correction);
 }
@@ -154,17 +159,8 @@ typedef struct cross_validation {
     const model_system *base;
     sample_set timings;
     bool corrects;
-    validation by_fold[FOLD_COUNT];
+    held_out_list by_fold[FOLD_COUNT][VARIANT_COUNT];
 } cross_validation;
-
-static void add_estimates(estimate_list *list, const model_system *system, sample_set unseen,
-                          bool of_links)
-{
-    model_system *bare = of_links ? system_without_software(system) : NULL;
-    estimates_add(list, of_links ? bare : system, NULL,
-                  of_links ? unseen.links : unseen.collectives);
-    model_system_close(bare);
-}
 
 static void predict_fold(size_t fold, void *context)
 {
@@ -173,31 +169,27 @@ static void predict_fold(size_t fold, void *context)
     sample_set unseen = sample_set_split(samples_of_fold(self->timings.all, fold, true));
     calibration fitted = calibration_fit(self->base, seen, self->corrects);
     bool of_links = self->timings.collectives.count == 0;
-    add_estimates(&self->by_fold[fold].base, self->base, unseen, of_links);
-    add_estimates(&self->by_fold[fold].physical, fitted.physical, unseen, of_links);
-    add_estimates(&self->by_fold[fold].calibrated, fitted.system, unseen, of_links);
+    const model_system *systems[] = {[VARIANT_BASE] = self->base,
+                                     [VARIANT_UNCORRECTED] = fitted.uncorrected,
+                                     [VARIANT_FINAL] = fitted.system};
+    for (int variant = 0; variant < VARIANT_COUNT; variant++) {
+        model_system *bare = of_links ? system_without_software(systems[variant]) : NULL;
+        held_out_add(&self->by_fold[fold][variant], of_links ? bare : systems[variant], NULL,
+                     of_links ? unseen.links : unseen.collectives);
+        model_system_close(bare);
+    }
     calibration_free(&fitted);
     free(seen.all.items);
     free(unseen.all.items);
 }
 
-validation calibration_cross_validate(const model_system *base, sample_set timings, bool corrects)
+void calibration_cross_validate(const model_system *base, sample_set timings, bool corrects,
+                                held_out_list unseen[VARIANT_COUNT])
 {
     assign_folds(timings.all);
     cross_validation self = {.base = base, .timings = timings, .corrects = corrects};
     parallel_run(FOLD_COUNT, predict_fold, &self);
-    validation all = {0};
-    for (size_t fold = 0; fold < FOLD_COUNT; fold++) {
-        estimates_move(&all.base, &self.by_fold[fold].base);
-        estimates_move(&all.physical, &self.by_fold[fold].physical);
-        estimates_move(&all.calibrated, &self.by_fold[fold].calibrated);
-    }
-    return all;
-}
-
-void validation_free(validation *self)
-{
-    free(self->base.items);
-    free(self->physical.items);
-    free(self->calibrated.items);
+    for (size_t fold = 0; fold < FOLD_COUNT; fold++)
+        for (int variant = 0; variant < VARIANT_COUNT; variant++)
+            held_out_move(&unseen[variant], &self.by_fold[fold][variant]);
 }

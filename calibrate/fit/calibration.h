@@ -2,7 +2,7 @@
 #ifndef CALIBRATE_CALIBRATION_H
 #define CALIBRATE_CALIBRATION_H
 
-#include "fit/estimates.h"
+#include "fit/held_out.h"
 #include "fit/problem.h"
 #include "measure/check/sample_set.h"
 
@@ -14,26 +14,29 @@ enum {
 
 typedef struct calibration {
     fit_problem stages[STAGE_COUNT];   /* each with one block */
-    model_system *starts[STAGE_COUNT]; /* the systems of those blocks */
-    model_system *physical;            /* with the constants that moved */
+    model_system *starts[STAGE_COUNT]; /* the system that each stage starts from */
+    model_system *uncorrected;         /* the base with the fitted constants */
     char *correction;                  /* library.correction.curves, a line each; or NULL */
-    model_system *system;              /* with that too */
+    model_system *system;              /* the final system, with the correction too */
 } calibration;
 
-/* It keeps pointing into `timings`, whose weights it sets. */
+/* `corrects` asks for the correction. The result keeps pointing into `timings`, whose weights it
+ * sets. */
 calibration calibration_fit(const model_system *base, sample_set timings, bool corrects);
 void calibration_free(calibration *self);
 
-/* Predictions of timings by fits that did not see them. */
-typedef struct validation {
-    estimate_list base;
-    estimate_list physical;
-    estimate_list calibrated;
-} validation;
+/* The systems whose errors a cross-validation compares. */
+enum {
+    VARIANT_BASE,
+    VARIANT_UNCORRECTED,
+    VARIANT_FINAL,
+    VARIANT_COUNT
+};
 
-/* Leaves out every fourth size of each curve in turn. Link timings are predicted only if there
- * are no collectives. It sets the timings' folds. */
-validation calibration_cross_validate(const model_system *base, sample_set timings, bool corrects);
-void validation_free(validation *self);
+/* Leaves out every fourth size of each curve in turn, and adds each variant's predictions of those
+ * to `unseen`. Link timings are predicted only if there are no collectives. It sets the timings'
+ * folds. */
+void calibration_cross_validate(const model_system *base, sample_set timings, bool corrects,
+                                held_out_list unseen[VARIANT_COUNT]);
 
 #endif

@@ -1,59 +1,63 @@
 #include "fit/findings.h"
 
-#include "fit/parameter_text.h"
 #include "fit/selection.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
-#include "measure/text/line_words.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-static const double LARGEST_CONFIRMING_UNCERTAINTY = 0.15;
+/* A constant that did not move counts as confirmed if it is known to within this share. */
+static const double MAX_CONFIRMING_UNCERTAINTY = 0.15;
 
-static const double LEAST_SHOWING_LEVER = 0.4;
+/* A width is fitted only if some timing's interval is at least this sensitive to it. */
+static const double MIN_SENSITIVITY = 0.4;
 
 /* No cluster repeats itself more closely, whatever one sweep suggests. */
 static const double NARROWEST_WIDTH = 0.01;
 
-static double mean_error(const estimate_list *list)
+static double mean_error(const held_out_list *list)
 {
-    score *scores = estimates_score(list, (interval_widths){{0}});
+    score *scores = held_out_score(list, (interval_widths){{0}});
     double error = score_overall(scores).mean_error;
     score_free(scores);
     return error;
 }
 
-/* Whether that width makes up much of some timing's interval. */
-static bool shows_width(const estimate_list *list, int width)
+static bool identifies_width(const held_out_list *list, int width)
 {
     for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].levers[width] >= LEAST_SHOWING_LEVER)
+        if (list->items[i].sensitivities[width] >= MIN_SENSITIVITY)
             return true;
     return false;
 }
 
-/* Returns whether to correct: where the physics misses only noise, a correction would copy it. */
+/* Sets the errors and the widths. Returns whether the correction over size lowers the error: where
+ * the residuals are only noise, a correction would copy the noise. */
 static bool cross_validate(findings *self, bool corrects)
 {
-    validation unseen = calibration_cross_validate(self->base, self->timings, corrects);
-    bool gains = mean_error(&unseen.calibrated) < mean_error(&unseen.physical);
-    const estimate_list *kept = gains ? &unseen.calibrated : &unseen.physical;
-    self->errors = (validated_errors){mean_error(&unseen.base), mean_error(&unseen.physical),
-                                      mean_error(kept)};
-    self->widths = estimates_fit_widths(kept);
+    held_out_list unseen[VARIANT_COUNT] = {{0}};
+    calibration_cross_validate(self->base, self->timings, corrects, unseen);
+    for (int variant = 0; variant < VARIANT_COUNT; variant++)
+        self->errors[variant] = mean_error(&unseen[variant]);
+    bool gains = self->errors[VARIANT_FINAL] < self->errors[VARIANT_UNCORRECTED];
+    int best = gains ? VARIANT_FINAL : VARIANT_UNCORRECTED;
+    self->errors[VARIANT_FINAL] = self->errors[best];
+    self->widths = held_out_fit_widths(&unseen[best]);
     for (int width = 0; width < WIDTH_COUNT; width++)
-        self->widths.of[width] = shows_width(kept, width)
+        self->widths.of[width] = identifies_width(&unseen[best], width)
                                      ? fmax(self->widths.of[width], NARROWEST_WIDTH)
                                      : parameter_named(self->base, width_names[width]).value;
-    validation_free(&unseen);
+    for (int variant = 0; variant < VARIANT_COUNT; variant++)
+        free(unseen[variant].items);
     return gains;
 }
 
 static void add_constant(findings *self, const constant *which, double uncertainty)
 {
     constant_fate fate = which->is_free ? FATE_MOVED
-                         : !which->is_locked && uncertainty <= LARGEST_CONFIRMING_UNCERTAINTY
+                         : !which->is_locked && uncertainty <= MAX_CONFIRMING_UNCERTAINTY
                              ? FATE_CONFIRMED
                              : FATE_UNIDENTIFIED;
     self->constants = grow(self->constants, self->constant_count, sizeof *self->constants);
@@ -72,7 +76,7 @@ static void examine_stage(findings *self, int stage)
     for (size_t i = 0; i < problem->constant_count; i++)
         add_constant(self, &problem->constants[i], uncertainties[i]);
     if (stage == STAGE_LIBRARY)
-        self->next = advise(problem, &information);
+        self->next_sweep = advise_sweep(problem, &information);
     free(uncertainties);
     normal_equations_free(&information);
 }
@@ -98,7 +102,7 @@ void findings_free(findings *self)
 
 static void print_advice(const findings *self, FILE *out)
 {
-    const model_query *sweep = &self->next.sweep;
+    const model_query *sweep = &self->next_sweep;
     if (self->timings.collectives.count == 0)
         fputs("Measure next: any collective, since links say nothing of the library's costs.\n",
               out);
@@ -108,21 +112,21 @@ static void print_advice(const findings *self, FILE *out)
                 count_text(sweep->nodes, "node").text);
 }
 
-void findings_print_summary(const findings *self, FILE *out)
+void findings_print_summary(const findings *self, bool with_verdict, FILE *out)
 {
-    fprintf(out, "Verdict against %s: ", model_system_name(self->base));
-    verdict_print_sentence(&self->against_base.judged, out);
-    if (contains(parameter_named(self->base, "note").text, ": degraded"))
-        fputs("Verdict on the timings behind that base: degraded.\n", out);
-    findings_print_gains(self, out);
-}
-
-void findings_print_gains(const findings *self, FILE *out)
-{
+    if (with_verdict) {
+        fprintf(out, "Verdict against %s: ", model_system_name(self->base));
+        verdict_print_sentence(&self->against_base.judged, out);
+        /* A calibrated base records its own verdict nowhere but in its note. */
+        if (strstr(parameter_named(self->base, "note").text, ": degraded"))
+            fputs("Verdict on the timings behind that base: degraded.\n", out);
+    }
     fprintf(out, "Mean error on timings left out of the fit: %s before, %s after",
-            percent_text(self->errors.base).text, percent_text(self->errors.calibrated).text);
+            percent_text(self->errors[VARIANT_BASE]).text,
+            percent_text(self->errors[VARIANT_FINAL]).text);
     if (self->fitted.correction)
-        fprintf(out, " (%s without the correction)", percent_text(self->errors.physical).text);
+        fprintf(out, " (%s without the correction)",
+                percent_text(self->errors[VARIANT_UNCORRECTED]).text);
     fputs(".\n", out);
     print_advice(self, out);
 }

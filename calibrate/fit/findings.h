@@ -6,10 +6,11 @@
 #include "fit/calibration.h"
 #include "measure/check/diagnosis.h"
 
+/* What the fit did with a constant. */
 typedef enum constant_fate {
     FATE_MOVED,
-    FATE_CONFIRMED, /* the timings pin it down, near the base's value */
-    FATE_UNIDENTIFIED
+    FATE_CONFIRMED,   /* the timings pin it down, near the base's value */
+    FATE_UNIDENTIFIED /* they do not, so it keeps the base's value */
 } constant_fate;
 
 typedef struct constant_finding {
@@ -20,34 +21,25 @@ typedef struct constant_finding {
     double uncertainty; /* one standard deviation, as a share of the value */
 } constant_finding;
 
-/* Mean errors on timings left out of the fit. */
-typedef struct validated_errors {
-    double base;
-    double physical;
-    double calibrated;
-} validated_errors;
-
 typedef struct findings {
     const model_system *base;
     sample_set timings;
     diagnosis against_base;
     calibration fitted;
-    validated_errors errors;
-    interval_widths widths; /* of use only if there are collectives */
+    double errors[VARIANT_COUNT]; /* mean errors on timings left out of the fit */
+    interval_widths widths;       /* of use only if there are collectives */
     constant_finding *constants;
     size_t constant_count;
-    advice next;
+    model_query next_sweep; /* what to measure next; it has no ranks if there is no advice */
 } findings;
 
-/* Checks, cross-validates and fits. */
+/* Checks the timings against the base, cross-validates and fits. `corrects` allows a correction
+ * over size. `with_causes` ranks every fault in the check, which takes longer. */
 findings findings_create(const model_system *base, sample_set timings, bool corrects,
                          bool with_causes);
 void findings_free(findings *self);
 
 /* Sentences on the verdict, the errors and the next measurement, a line each. */
-void findings_print_summary(const findings *self, FILE *out);
-
-/* The same without the verdict. */
-void findings_print_gains(const findings *self, FILE *out);
+void findings_print_summary(const findings *self, bool with_verdict, FILE *out);
 
 #endif

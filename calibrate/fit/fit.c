@@ -2,10 +2,9 @@
 
 #include "common/messages.h"
 #include "fit/calibrated_file.h"
-#include "fit/fit_page.h"
 #include "fit/fit_report.h"
-#include "fit/parameter_text.h"
 #include "measure/support/allocate.h"
+#include "measure/support/units.h"
 #include "measure/systems/lineage.h"
 
 #include <libgen.h>
@@ -14,12 +13,13 @@
 #include <string.h>
 
 enum {
-    LEAST_TIMINGS = 10
+    MIN_TIMINGS = 10
 };
 
-/* A robust fit passes over timings that it cannot follow, and must say so if they are no strays. */
-static const double WORST_MISS_OF_NEIGHBOURS = 2;
-static const double WORST_MISS_OF_A_CURVE = 1.25;
+/* A robust fit ignores outliers, so it must warn where whole parts of a curve were ignored: two
+ * neighbouring sizes that are off by the first factor, or every size by the second. */
+static const double MAX_NEIGHBOUR_FACTOR = 2;
+static const double MAX_CURVE_FACTOR = 1.25;
 
 typedef struct fit_job {
     const fit_request *request;
@@ -28,11 +28,6 @@ typedef struct fit_job {
     sample_set timings;
     findings found;
 } fit_job;
-
-static bool goes_to_file(const fit_request *request)
-{
-    return request->output.path && strcmp(request->output.path, "-") != 0;
-}
 
 void fit_base_reference(const char *name, const char *output_path, char reference[PATH_MAX])
 {
@@ -49,10 +44,11 @@ void fit_base_reference(const char *name, const char *output_path, char referenc
         snprintf(reference, PATH_MAX, ".%s", base + length);
 }
 
-static bool spares_its_sources(const fit_job *job, const sample_list *timings, model_error *error)
+static bool check_output_is_no_input(const fit_job *job, const sample_list *timings,
+                                     model_error *error)
 {
     const char *path = job->request->output.path;
-    if (!goes_to_file(job->request))
+    if (!output_is_file(job->request->output))
         return true;
     if (lineage_has_file(job->base, path))
         return error_set(error, "%s is the base or a file that it needs; name another output",
@@ -65,22 +61,22 @@ static bool spares_its_sources(const fit_job *job, const sample_list *timings, m
     return true;
 }
 
-/* The first timing of a part of the curve that the system misses; NULL if there is none. */
-static const sample *first_unfollowed(const model_system *system, sample_span curve)
+/* The first timing of such a part of the curve; NULL if there is none. */
+static const sample *first_badly_fitted(const model_system *system, sample_span curve)
 {
-    size_t missed = 0;
-    bool missed_last_widely = false;
+    size_t poor = 0;
+    bool last_was_far_off = false;
     for (const sample *item = curve.items; item < curve.items + curve.count; item++) {
-        double miss = exp(fabs(sample_residual(system, item)));
-        if (miss > WORST_MISS_OF_NEIGHBOURS && missed_last_widely)
+        double factor = exp(fabs(sample_residual(system, item)));
+        if (factor > MAX_NEIGHBOUR_FACTOR && last_was_far_off)
             return item - 1;
-        missed_last_widely = miss > WORST_MISS_OF_NEIGHBOURS;
-        missed += miss > WORST_MISS_OF_A_CURVE;
+        last_was_far_off = factor > MAX_NEIGHBOUR_FACTOR;
+        poor += factor > MAX_CURVE_FACTOR;
     }
-    return missed == curve.count && missed > 1 ? curve.items : NULL;
+    return poor == curve.count && poor > 1 ? curve.items : NULL;
 }
 
-static void warn_of_doubts(const fit_job *job)
+static void print_warnings(const fit_job *job)
 {
     if (job->found.against_base.judged.health == HEALTH_DEGRADED)
         warn_user("these timings are degraded against %s, so the calibration describes a fault; "
@@ -93,9 +89,9 @@ static void warn_of_doubts(const fit_job *job)
     const sample *example = NULL;
     for (size_t first = 0; first < job->timings.collectives.count;) {
         sample_span curve = curve_at(job->timings.collectives, first, true);
-        const sample *missed = first_unfollowed(job->found.fitted.system, curve);
-        curves += missed != NULL;
-        example = example ? example : missed;
+        const sample *poor = first_badly_fitted(job->found.fitted.system, curve);
+        curves += poor != NULL;
+        example = example ? example : poor;
         first += curve.count;
     }
     if (example)
@@ -110,7 +106,7 @@ static bool fit_and_write(FILE *out, void *context, model_error *error)
     fit_job *job = context;
     job->found = findings_create(job->base, job->timings, !job->request->omits_correction,
                                  job->request->page != NULL);
-    warn_of_doubts(job);
+    print_warnings(job);
     const char *page = job->request->page;
     return calibrated_file_write(out, &job->found, job->base_reference, error) &&
            (!page || fit_page_write(page, &job->found, job->request->base, error));
@@ -118,11 +114,11 @@ static bool fit_and_write(FILE *out, void *context, model_error *error)
 
 static bool has_enough(sample_set timings, model_error *error)
 {
-    return timings.all.count >= LEAST_TIMINGS ||
+    return timings.all.count >= MIN_TIMINGS ||
            error_set(error,
                      "too few timings to fit: %zu can be used, and it takes %d; sweep more "
                      "sizes",
-                     timings.all.count, LEAST_TIMINGS);
+                     timings.all.count, MIN_TIMINGS);
 }
 
 bool fit_timings(const fit_request *request, sample_list *timings, model_error *error)
@@ -131,13 +127,13 @@ bool fit_timings(const fit_request *request, sample_list *timings, model_error *
     if (model_system_open(request->base, &base, error) != MODEL_OK)
         return false;
     fit_job job = {.request = request, .base = base};
-    fit_base_reference(request->base, goes_to_file(request) ? request->output.path : NULL,
+    fit_base_reference(request->base, output_is_file(request->output) ? request->output.path : NULL,
                        job.base_reference);
-    bool ok = spares_its_sources(&job, timings, error) &&
+    bool ok = check_output_is_no_input(&job, timings, error) &&
               sample_set_select(&job.timings, base, timings, request->run, error) &&
               has_enough(job.timings, error) &&
               output_write_whole(request->output, fit_and_write, &job, error);
-    if (ok && goes_to_file(request) && !request->omits_report)
+    if (ok && output_is_file(request->output) && !request->omits_report)
         print_findings(request->format, &job.found, !request->omits_verdict);
     findings_free(&job.found);
     model_system_close(base);

@@ -23,8 +23,8 @@ typedef struct fit_request {
  * output. Timings that are of no use are removed from the list. */
 bool fit_timings(const fit_request *request, sample_list *timings, model_error *error);
 
-/* How a file at `output_path`, which may be NULL, names its base. One below its folder is named
- * from there, so that the two can move together. */
+/* The `extends` by which a file at `output_path`, which may be NULL, names the base `name`. A base
+ * in or below the same folder gets a relative path, so that the two can move together. */
 void fit_base_reference(const char *name, const char *output_path, char reference[PATH_MAX]);
 
 #endif

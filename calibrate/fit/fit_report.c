@@ -1,16 +1,23 @@
 #include "fit/fit_report.h"
 
+#include "check/check.h"
 #include "common/aligned_table.h"
+#include "fit/calibrated_file.h"
+#include "fit/sample_curves.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
+#include "report/curve_sections.h"
+#include "report/page.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     LINE_COLUMNS = 100
 };
 
-static const char *const fate_words[] = {"moved", "confirmed", "unidentified"};
+static const char *const fate_words[] = {
+    [FATE_MOVED] = "moved", [FATE_CONFIRMED] = "confirmed", [FATE_UNIDENTIFIED] = "unidentified"};
 
 static const table_column data_columns[] = {
     {"name", NULL, STYLE_TEXT},    {"fate", NULL, STYLE_TEXT},
@@ -38,10 +45,11 @@ static void print_json(const findings *found, json_t *rows)
     json_t *document = json_object();
     json_put_text(document, "verdict", health_words[found->against_base.judged.health]);
     json_put_integer(document, "timings", (json_int_t)found->timings.all.count);
-    json_put_number(document, "error_before_fraction", found->errors.base);
-    json_put_number(document, "error_without_correction_fraction", found->errors.physical);
-    json_put_number(document, "error_after_fraction", found->errors.calibrated);
-    const model_query *sweep = &found->next.sweep;
+    json_put_number(document, "error_before_fraction", found->errors[VARIANT_BASE]);
+    json_put_number(document, "error_without_correction_fraction",
+                    found->errors[VARIANT_UNCORRECTED]);
+    json_put_number(document, "error_after_fraction", found->errors[VARIANT_FINAL]);
+    const model_query *sweep = &found->next_sweep;
     if (sweep->ranks > 0)
         json_object_set_new(document, "measure_next",
                             json_pack("{sssisi}", "op", model_word(MODEL_WORDS_OP, sweep->op),
@@ -51,13 +59,12 @@ static void print_json(const findings *found, json_t *rows)
     json_decref(document);
 }
 
-const table_column moved_columns[MOVED_COLUMN_COUNT] = {
-    {"name", "parameter", STYLE_TEXT},
-    {"was", "was", STYLE_TEXT},
-    {"is", "is", STYLE_TEXT},
-    {"uncertainty_fraction", "to within", STYLE_PERCENT}};
+static const table_column moved_columns[] = {{"name", "parameter", STYLE_TEXT},
+                                             {"was", "was", STYLE_TEXT},
+                                             {"is", "is", STYLE_TEXT},
+                                             {"uncertainty_fraction", "to within", STYLE_PERCENT}};
 
-json_t *moved_rows(const findings *found)
+static json_t *moved_rows(const findings *found)
 {
     json_t *rows = json_array();
     for (size_t i = 0; i < found->constant_count; i++) {
@@ -81,19 +88,19 @@ static void print_moved(const findings *found)
     print_section("Moved", moved_columns, COUNT_OF(moved_columns), rows);
 }
 
-/* A line for each part: "library.ll.*: base step". */
-static void print_names(const findings *found, constant_fate fate, const char *title)
+/* Names that share a prefix share a line: "library.ll.*: base step". */
+static void print_unidentified(const findings *found)
 {
     const char *previous = NULL;
     int column = 0;
     for (size_t i = 0; i < found->constant_count; i++) {
-        if (found->constants[i].fate != fate)
+        if (found->constants[i].fate != FATE_UNIDENTIFIED)
             continue;
         const char *name = found->constants[i].which->name;
         const char *dot = strrchr(name, '.');
         int part_length = dot ? (int)(dot + 1 - name) : 0;
         if (!previous)
-            printf("\n%s", title);
+            printf("\nNot identified by these timings, and held");
         if (!previous || strncmp(previous, name, (size_t)part_length) != 0 ||
             strchr(previous + part_length, '.') ||
             column + (int)strlen(name + part_length) >= LINE_COLUMNS)
@@ -113,12 +120,62 @@ void print_findings(output_format format, const findings *found, bool with_verdi
     } else if (format == FORMAT_CSV) {
         table_print(stdout, format, data_columns, COUNT_OF(data_columns), rows);
     } else {
-        if (with_verdict)
-            findings_print_summary(found, stdout);
-        else
-            findings_print_gains(found, stdout);
+        findings_print_summary(found, with_verdict, stdout);
         print_moved(found);
-        print_names(found, FATE_UNIDENTIFIED, "Not identified by these timings, and held");
+        print_unidentified(found);
     }
     json_decref(rows);
+}
+
+typedef struct fit_page {
+    const findings *found;
+    curve_set curves;
+} fit_page;
+
+/* Opens the calibration from the text of its file, since only that has the fitted interval. */
+static model_system *open_calibrated(const findings *found, const char *base, model_error *error)
+{
+    char *yaml = NULL;
+    size_t length_bytes = 0;
+    FILE *draft = must_have(open_memstream(&yaml, &length_bytes));
+    bool is_written = calibrated_file_write(draft, found, base, error);
+    fclose(draft);
+    model_system *system = NULL;
+    if (is_written)
+        model_system_open_text(yaml, length_bytes, &system, error);
+    free(yaml);
+    return system;
+}
+
+static void print_summary(FILE *out, const void *found)
+{
+    findings_print_summary(found, true, out);
+}
+
+static void print_body(FILE *out, const void *context)
+{
+    const fit_page *self = context;
+    page_paragraphs(out, print_summary, self->found);
+    html_element(out, "aside",
+                 "The charts show timings that the fit has seen, so it follows them "
+                 "more closely than that.");
+    check_print_page_tables(out, &self->found->against_base);
+    json_t *moved = moved_rows(self->found);
+    page_table(out, "Parameters that moved", moved_columns, COUNT_OF(moved_columns), moved);
+    json_decref(moved);
+    print_curves_section(out, &self->curves);
+}
+
+bool fit_page_write(const char *path, const findings *found, const char *base, model_error *error)
+{
+    model_system *calibrated = open_calibrated(found, base, error);
+    if (!calibrated)
+        return false;
+    fit_page self = {found, sample_curves(calibrated, found->base, found->timings)};
+    char title[256];
+    snprintf(title, sizeof title, "A calibration of %.200s", model_system_name(found->base));
+    bool ok = page_write(path, title, print_body, &self, error);
+    curve_set_clear(&self.curves);
+    model_system_close(calibrated);
+    return ok;
 }

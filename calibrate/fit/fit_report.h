@@ -1,18 +1,13 @@
-/* What `calibrate fit` prints. */
+/* What `calibrate fit` prints, and its page. */
 #ifndef CALIBRATE_FIT_REPORT_H
 #define CALIBRATE_FIT_REPORT_H
 
 #include "common/table.h"
 #include "fit/findings.h"
 
-enum {
-    MOVED_COLUMN_COUNT = 4
-};
-extern const table_column moved_columns[MOVED_COLUMN_COUNT];
-
-/* The parameters that moved, as people read them. */
-json_t *moved_rows(const findings *found);
-
 void print_findings(output_format format, const findings *found, bool with_verdict);
+
+/* Writes the page of --report. `base` is the name or the path by which the base was opened. */
+bool fit_page_write(const char *path, const findings *found, const char *base, model_error *error);
 
 #endif

@@ -11,16 +11,17 @@ enum {
     MAX_ITERATIONS = 60
 };
 
-static const double PROBE_JUMPS[] = {0.35, -0.35, 0.9, -0.9};
-static const double LEAST_PROBE_GAIN = 1e-4;
+static const double JUMPS[] = {0.35, -0.35, 0.9, -0.9};
+static const double MIN_JUMP_GAIN = 1e-4;
 
-/* Reweighting overstates the curvature of an absolute error, and halving it doubles the steps. */
-static const double CURVATURE_SCALE = 0.5;
+/* Iterative reweighting overstates the Hessian of an absolute error; halving it doubles the steps.
+ */
+static const double HESSIAN_SCALE = 0.5;
 
 typedef struct solver {
     fit_problem *problem;
     normal_equations equations;
-    double slope_step;
+    double difference_step;
 } solver;
 
 static void move_to(solver *self, const gsl_vector *point)
@@ -41,18 +42,18 @@ static int evaluate(const gsl_vector *point, void *context, gsl_vector *residual
 /* Plain Levenberg-Marquardt asks only for J^T f and J^T J, and for both at once. */
 static int differentiate(CBLAS_TRANSPOSE_t transpose, const gsl_vector *point,
                          const gsl_vector *residuals, void *context, gsl_vector *gradient,
-                         gsl_matrix *curvature)
+                         gsl_matrix *hessian)
 {
     (void)residuals;
     solver *self = context;
-    if (transpose != CblasTrans || !gradient || !curvature)
+    if (transpose != CblasTrans || !gradient || !hessian)
         return GSL_EUNIMPL;
     move_to(self, point);
-    self->slope_step = -self->slope_step; /* look to both sides of a kink in turn */
-    normal_equations_fill(&self->equations, self->problem, self->slope_step);
+    self->difference_step = -self->difference_step; /* look to both sides of a kink in turn */
+    normal_equations_fill(&self->equations, self->problem, self->difference_step);
     gsl_vector_memcpy(gradient, self->equations.gradient);
-    gsl_matrix_memcpy(curvature, self->equations.curvature);
-    return gsl_matrix_scale(curvature, CURVATURE_SCALE);
+    gsl_matrix_memcpy(hessian, self->equations.hessian);
+    return gsl_matrix_scale(hessian, HESSIAN_SCALE);
 }
 
 static double cost_of(const gsl_multilarge_nlinear_workspace *workspace)
@@ -77,7 +78,7 @@ static double iterate(gsl_multilarge_nlinear_workspace *workspace, double tolera
 
 double least_squares_solve(fit_problem *problem, double tolerance)
 {
-    solver self = {problem, normal_equations_create(problem, false), SLOPE_STEP};
+    solver self = {problem, normal_equations_create(problem, false), DIFFERENCE_STEP};
     gsl_multilarge_nlinear_fdf function = {.f = evaluate,
                                            .df = differentiate,
                                            .n = objective_residual_count(problem),
@@ -108,6 +109,7 @@ typedef struct block_state {
     double cost;
 } block_state;
 
+/* The block's state once the constant at `index` has its new coordinate. */
 static block_state jumped_state(const fit_problem *problem, const fit_block *block,
                                 block_state from, size_t index)
 {
@@ -136,7 +138,7 @@ static void try_jump(fit_problem *problem, block_state *states, size_t index, do
         jumped[i] = jumped_state(problem, &problem->blocks[i], states[i], index);
         gain += states[i].cost - jumped[i].cost;
     }
-    bool keeps = gain > LEAST_PROBE_GAIN;
+    bool keeps = gain > MIN_JUMP_GAIN;
     if (!keeps)
         problem->constants[index].coordinate -= jump;
     for (size_t i = 0; i < problem->block_count; i++) {
@@ -148,7 +150,7 @@ static void try_jump(fit_problem *problem, block_state *states, size_t index, do
     free(jumped);
 }
 
-void least_squares_probe(fit_problem *problem)
+void least_squares_jump(fit_problem *problem)
 {
     block_state *states = allocate(problem->block_count, sizeof *states);
     for (size_t i = 0; i < problem->block_count; i++) {
@@ -156,8 +158,8 @@ void least_squares_probe(fit_problem *problem)
         states[i].cost = samples_cost(&problem->loss, states[i].system, problem->blocks[i].samples);
     }
     for (size_t index = 0; index < problem->constant_count; index++)
-        for (size_t i = 0; problem->constants[index].is_free && i < COUNT_OF(PROBE_JUMPS); i++)
-            try_jump(problem, states, index, PROBE_JUMPS[i]);
+        for (size_t i = 0; problem->constants[index].is_free && i < COUNT_OF(JUMPS); i++)
+            try_jump(problem, states, index, JUMPS[i]);
     for (size_t i = 0; i < problem->block_count; i++)
         model_system_close(states[i].system);
     free(states);

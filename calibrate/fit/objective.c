@@ -11,18 +11,18 @@ enum {
 };
 
 /* Stands in for a timing that a trial point cannot predict, so that the point is rejected. */
-static const double UNPREDICTED_MISS = 50;
+static const double UNPREDICTED_LOG_RATIO = 50;
 
 /* log(predicted / measured) */
-static double miss_of(const model_system *system, const sample *item)
+static double log_ratio_of(const model_system *system, const sample *item)
 {
-    double miss = -sample_residual(system, item);
-    return isnan(miss) ? UNPREDICTED_MISS : miss;
+    double log_ratio = -sample_residual(system, item);
+    return isnan(log_ratio) ? UNPREDICTED_LOG_RATIO : log_ratio;
 }
 
-static double skewed(const fit_loss *loss, double miss)
+static double skewed(const fit_loss *loss, double log_ratio)
 {
-    return loss->skew > 0 ? expm1(loss->skew * miss) / loss->skew : miss;
+    return loss->skew > 0 ? expm1(loss->skew * log_ratio) / loss->skew : log_ratio;
 }
 
 static double softened(const fit_loss *loss, double error)
@@ -32,7 +32,8 @@ static double softened(const fit_loss *loss, double error)
 
 static double sample_cost(const fit_loss *loss, const model_system *system, const sample *item)
 {
-    return item->weight * (softened(loss, skewed(loss, miss_of(system, item))) - loss->softness);
+    return item->weight *
+           (softened(loss, skewed(loss, log_ratio_of(system, item))) - loss->softness);
 }
 
 double samples_cost(const fit_loss *loss, const model_system *system, sample_span samples)
@@ -86,7 +87,7 @@ normal_equations normal_equations_create(const fit_problem *problem, bool all)
     for (size_t i = 0; i < problem->constant_count; i++)
         if (all || problem->constants[i].is_free)
             equations.constants[equations.count++] = i;
-    equations.curvature = must_have(gsl_matrix_calloc(equations.count, equations.count));
+    equations.hessian = must_have(gsl_matrix_calloc(equations.count, equations.count));
     equations.gradient = must_have(gsl_vector_calloc(equations.count));
     return equations;
 }
@@ -94,7 +95,7 @@ normal_equations normal_equations_create(const fit_problem *problem, bool all)
 void normal_equations_free(normal_equations *equations)
 {
     free(equations->constants);
-    gsl_matrix_free(equations->curvature);
+    gsl_matrix_free(equations->hessian);
     gsl_vector_free(equations->gradient);
 }
 
@@ -111,37 +112,37 @@ static size_t position_of(const normal_equations *equations, size_t index)
 typedef struct jacobian_chunk {
     const model_system *system;
     sample_span samples;
-    double misses[CHUNK_SAMPLES];
-    double scales[CHUNK_SAMPLES];    /* the root of each row's weight in J^T J */
-    double residuals[CHUNK_SAMPLES]; /* scaled to match */
-    bool ends_stretch[CHUNK_SAMPLES];
+    double log_ratios[CHUNK_SAMPLES]; /* log(predicted / measured) */
+    double scales[CHUNK_SAMPLES];     /* the root of each row's weight in J^T J */
+    double residuals[CHUNK_SAMPLES];  /* each row's error, times the root of its weight */
+    bool ends_segment[CHUNK_SAMPLES]; /* see find_segments() */
     double (*columns)[CHUNK_SAMPLES];
     size_t *positions; /* of each column in the equations */
     size_t column_count;
 } jacobian_chunk;
 
+/* Iteratively reweighted least squares: a row's weight falls as its error grows. */
 static void weigh_rows(jacobian_chunk *chunk, const fit_loss *loss)
 {
     for (size_t row = 0; row < chunk->samples.count; row++) {
         const sample *item = &chunk->samples.items[row];
-        chunk->misses[row] = miss_of(chunk->system, item);
-        double error = skewed(loss, chunk->misses[row]);
+        chunk->log_ratios[row] = log_ratio_of(chunk->system, item);
+        double error = skewed(loss, chunk->log_ratios[row]);
         double root_weight = sqrt(item->weight / softened(loss, error));
         chunk->scales[row] = root_weight * (1 + loss->skew * error);
         chunk->residuals[row] = root_weight * error;
     }
 }
 
-/* A stretch is rising sizes of one query that one candidate wins. Those of one algorithm and
- * protocol differ in their latency. */
-static void find_stretches(jacobian_chunk *chunk)
+/* A segment is consecutive, rising sizes of one query for which one candidate is the fastest. Two
+ * candidates with the same algorithm and protocol are told apart by their latency. */
+static void find_segments(jacobian_chunk *chunk)
 {
     model_prediction next = {.latency_s = NAN};
     for (size_t row = chunk->samples.count; row-- > 0;) {
         const sample *item = &chunk->samples.items[row];
-        model_prediction prediction = MODEL_PREDICTION_INIT;
-        model_predict(chunk->system, &item->timing.query, &prediction);
-        chunk->ends_stretch[row] = prediction.algorithm != next.algorithm ||
+        model_prediction prediction = sample_prediction(chunk->system, item);
+        chunk->ends_segment[row] = prediction.algorithm != next.algorithm ||
                                    prediction.protocol != next.protocol ||
                                    prediction.latency_s != next.latency_s ||
                                    item[1].timing.query.bytes < item->timing.query.bytes ||
@@ -150,27 +151,28 @@ static void find_stretches(jacobian_chunk *chunk)
     }
 }
 
-static double slope_at(const jacobian_chunk *chunk, const model_system *moved, size_t row,
-                       double step)
+static double derivative_at(const jacobian_chunk *chunk, const model_system *moved, size_t row,
+                            double step)
 {
-    return chunk->scales[row] * (miss_of(moved, &chunk->samples.items[row]) - chunk->misses[row]) /
-           step;
+    return chunk->scales[row] *
+           (log_ratio_of(moved, &chunk->samples.items[row]) - chunk->log_ratios[row]) / step;
 }
 
-/* Most constants touch few candidates, and one that moves neither end of a stretch moves none of
- * it. That spares most of a fit's predictions. Returns whether any slope is not zero. */
+/* Fills a column of the Jacobian, and returns whether any of it is not zero. A constant that
+ * changes neither end of a segment changes nothing between them, which saves most of a fit's
+ * predictions. */
 static bool fill_column(const jacobian_chunk *chunk, const model_system *moved, double step,
                         double *column)
 {
     bool has_effect = false;
     for (size_t first = 0, last = 0; first < chunk->samples.count; first = ++last) {
-        while (!chunk->ends_stretch[last])
+        while (!chunk->ends_segment[last])
             last++;
-        column[first] = slope_at(chunk, moved, first, step);
-        column[last] = last > first ? slope_at(chunk, moved, last, step) : column[first];
+        column[first] = derivative_at(chunk, moved, first, step);
+        column[last] = last > first ? derivative_at(chunk, moved, last, step) : column[first];
         bool moves = column[first] != 0 || column[last] != 0;
         for (size_t row = first + 1; row < last; row++)
-            column[row] = moves ? slope_at(chunk, moved, row, step) : 0;
+            column[row] = moves ? derivative_at(chunk, moved, row, step) : 0;
         has_effect |= moves;
     }
     return has_effect;
@@ -185,34 +187,34 @@ static void add_column(jacobian_chunk *chunk, model_override stepped, double ste
     model_system_close(moved);
 }
 
-/* A row has few slopes that are not zero, so this beats a dense product. */
+/* A row has few derivatives that are not zero, so this beats a dense product. */
 static void add_products(normal_equations *equations, const jacobian_chunk *chunk)
 {
-    double *slopes = allocate(chunk->column_count + 1, sizeof *slopes);
+    double *derivatives = allocate(chunk->column_count + 1, sizeof *derivatives);
     size_t *positions = allocate(chunk->column_count + 1, sizeof *positions);
     for (size_t row = 0; row < chunk->samples.count; row++) {
         size_t count = 0;
         for (size_t i = 0; i < chunk->column_count; i++) {
-            slopes[count] = chunk->columns[i][row];
+            derivatives[count] = chunk->columns[i][row];
             positions[count] = chunk->positions[i];
-            count += slopes[count] != 0;
+            count += derivatives[count] != 0;
         }
         for (size_t i = 0; i < count; i++) {
-            double *curvatures = gsl_matrix_ptr(equations->curvature, positions[i], 0);
-            equations->gradient->data[positions[i]] += slopes[i] * chunk->residuals[row];
+            double *hessian_row = gsl_matrix_ptr(equations->hessian, positions[i], 0);
+            equations->gradient->data[positions[i]] += derivatives[i] * chunk->residuals[row];
             for (size_t j = 0; j < count; j++)
-                curvatures[positions[j]] += slopes[i] * slopes[j];
+                hessian_row[positions[j]] += derivatives[i] * derivatives[j];
         }
     }
     free(positions);
-    free(slopes);
+    free(derivatives);
 }
 
 static void add_chunk(normal_equations *equations, const fit_problem *problem,
                       const fit_block *block, jacobian_chunk *chunk, double step)
 {
     weigh_rows(chunk, &problem->loss);
-    find_stretches(chunk);
+    find_segments(chunk);
     chunk->column_count = 0;
     for (size_t i = 0; i < block->binding_count; i++) {
         const binding *bound = &block->bindings[i];
@@ -251,22 +253,22 @@ static void add_prior(normal_equations *equations, const fit_problem *problem, s
     size_t index = equations->constants[position];
     const constant *which = &problem->constants[index];
     double weight = problem->loss.prior_weight / which->prior_width;
-    double slope = weight * problem_prior_distance(problem, index);
-    double curvature = weight / which->prior_width;
-    *gsl_vector_ptr(equations->gradient, position) += slope;
-    *gsl_matrix_ptr(equations->curvature, position, position) += curvature;
+    double derivative = weight * problem_prior_distance(problem, index);
+    double hessian = weight / which->prior_width;
+    *gsl_vector_ptr(equations->gradient, position) += derivative;
+    *gsl_matrix_ptr(equations->hessian, position, position) += hessian;
     size_t parent = position_of(equations, which->parent);
     if (parent == equations->count)
         return;
-    *gsl_vector_ptr(equations->gradient, parent) -= slope;
-    *gsl_matrix_ptr(equations->curvature, parent, parent) += curvature;
-    *gsl_matrix_ptr(equations->curvature, parent, position) -= curvature;
-    *gsl_matrix_ptr(equations->curvature, position, parent) -= curvature;
+    *gsl_vector_ptr(equations->gradient, parent) -= derivative;
+    *gsl_matrix_ptr(equations->hessian, parent, parent) += hessian;
+    *gsl_matrix_ptr(equations->hessian, parent, position) -= hessian;
+    *gsl_matrix_ptr(equations->hessian, position, parent) -= hessian;
 }
 
 void normal_equations_fill(normal_equations *equations, const fit_problem *problem, double step)
 {
-    gsl_matrix_set_zero(equations->curvature);
+    gsl_matrix_set_zero(equations->hessian);
     gsl_vector_set_zero(equations->gradient);
     for (size_t i = 0; i < problem->block_count; i++)
         add_block(equations, problem, &problem->blocks[i], step);

@@ -1,9 +1,8 @@
-/* Parameters' names and values as a system file writes them. */
+/* Parameters' values as a system file writes them. */
 #ifndef CALIBRATE_PARAMETER_TEXT_H
 #define CALIBRATE_PARAMETER_TEXT_H
 
 #include "measure/support/units.h"
-#include "measure/systems/parameters.h"
 
 #include <flitwise/model.h>
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A share of 1 has no logit, and one very near it could never be moved away. */
-static const double LARGEST_STARTING_SHARE = 0.998;
+static const double MAX_STARTING_SHARE = 0.998;
 
 /* A share's logit moves further than its logarithm for the same effect. */
 static const double SHARE_WIDTH_SCALE = 1.5;
@@ -21,7 +21,7 @@ double constant_coordinate(const constant *which, double value)
 {
     if (!which->is_logit)
         return log(value);
-    double share = fmin(value, LARGEST_STARTING_SHARE);
+    double share = fmin(value, MAX_STARTING_SHARE);
     return log(share / (1 - share));
 }
 
@@ -63,22 +63,6 @@ void block_bind(fit_block *block, const char *parameter, size_t index)
     binding *added = &block->bindings[block->binding_count++];
     snprintf(added->name, sizeof added->name, "%s", parameter);
     added->constant = index;
-}
-
-fit_problem problem_copy(const fit_problem *problem)
-{
-    fit_problem copy = {.loss = problem->loss, .uses_logits = problem->uses_logits};
-    for (; copy.constant_count < problem->constant_count; copy.constant_count++) {
-        copy.constants = grow(copy.constants, copy.constant_count, sizeof(constant));
-        copy.constants[copy.constant_count] = problem->constants[copy.constant_count];
-    }
-    for (size_t i = 0; i < problem->block_count; i++) {
-        const fit_block *from = &problem->blocks[i];
-        fit_block *to = problem_add_block(&copy, from->system, from->samples);
-        for (size_t j = 0; j < from->binding_count; j++)
-            block_bind(to, from->bindings[j].name, from->bindings[j].constant);
-    }
-    return copy;
 }
 
 void problem_clear(fit_problem *problem)

@@ -1,4 +1,5 @@
-/* What is fitted to what: constants, the systems that read them, and those systems' timings. */
+/* A least-squares problem: the constants to fit, the systems that read them, and those systems'
+ * timings. */
 #ifndef CALIBRATE_PROBLEM_H
 #define CALIBRATE_PROBLEM_H
 
@@ -6,20 +7,21 @@
 
 #define NO_PARENT SIZE_MAX
 
-/* Its coordinate is the logarithm of its value, so that a step means much the same for every
- * constant, or else the logit of a share, so that no step passes 1. */
+/* A model parameter to fit. The solver moves its coordinate: the logarithm of its value, so that a
+ * step means much the same for every constant, or the logit of an efficiency, so that it stays
+ * below 1. */
 typedef struct constant {
     char name[128];
     const char *unit;
     double minimum;
     double maximum;
     double coordinate;
-    double prior;       /* a coordinate, unless it has a parent */
+    double prior;       /* the prior's mean, as a coordinate; unused if it has a parent */
     size_t parent;      /* the constant whose value is its prior */
     double prior_width; /* one standard deviation of the coordinate */
     bool is_logit;
     bool is_locked; /* a calibration may not free it */
-    bool is_free;   /* otherwise the systems keep their own value */
+    bool is_free;   /* being fitted; otherwise it is held at the systems' own value */
 } constant;
 
 /* A system's parameter that is one of the constants. */
@@ -28,6 +30,7 @@ typedef struct binding {
     size_t constant;
 } binding;
 
+/* One system, with its timings and the constants that it reads. */
 typedef struct fit_block {
     const model_system *system;
     binding *bindings;
@@ -35,9 +38,10 @@ typedef struct fit_block {
     sample_span samples;
 } fit_block;
 
-/* With r = log(predicted / measured) and e = (exp(skew r) - 1) / skew, a timing costs
- * weight x (sqrt(e^2 + softness^2) - softness): an outlier pulls no harder than a near miss.
- * A constant d prior widths from its prior costs prior_weight x d^2 / 2. */
+/* A pseudo-Huber loss. With r = log(predicted / measured) and e = (exp(skew r) - 1) / skew, a
+ * timing costs weight x (sqrt(e^2 + softness^2) - softness), so an outlier pulls no harder than a
+ * small error. A constant that is d standard deviations from its prior costs prior_weight x d^2
+ * / 2. */
 typedef struct fit_loss {
     double softness;
     double skew;
@@ -51,7 +55,7 @@ typedef struct fit_problem {
     fit_block *blocks;
     size_t block_count;
     fit_loss loss;
-    bool uses_logits; /* for its shares */
+    bool uses_logits; /* as the coordinates of efficiencies */
 } fit_problem;
 
 /* Adds a constant, held at `parameter`'s value, which is also its prior. Returns its index. */
@@ -62,9 +66,9 @@ size_t problem_add_constant(fit_problem *problem, const model_parameter *paramet
 fit_block *problem_add_block(fit_problem *problem, const model_system *system, sample_span samples);
 void block_bind(fit_block *block, const char *parameter, size_t index);
 
-fit_problem problem_copy(const fit_problem *problem);
 void problem_clear(fit_problem *problem);
 
+/* Whether it is a fraction from 0 to 1, such as an efficiency. */
 bool parameter_is_share(const model_parameter *parameter);
 double constant_coordinate(const constant *which, double value);
 double constant_value(const constant *which, double coordinate);

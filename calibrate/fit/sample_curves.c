@@ -3,8 +3,7 @@
 /* A link's timing is not always of one whole call, so its interval is scaled with its time. */
 static size_point point_of(const model_system *system, const sample *item)
 {
-    model_prediction prediction = MODEL_PREDICTION_INIT;
-    model_predict(system, &item->timing.query, &prediction);
+    model_prediction prediction = sample_prediction(system, item);
     double scale = sample_time_s(system, item) / prediction.time_s;
     size_point point = size_point_of(item->timing.query.bytes, &prediction);
     point.predicted_s *= scale;

@@ -5,7 +5,7 @@
 #include "measure/check/sample_set.h"
 #include "report/curve_set.h"
 
-/* A sorted book, which the caller clears. `earlier` is the base of a calibration, or NULL. */
+/* Sorted curves, which the caller clears. `earlier` is the base of a calibration, or NULL. */
 curve_set sample_curves(const model_system *system, const model_system *earlier,
                         sample_set timings);
 

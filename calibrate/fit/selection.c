@@ -9,28 +9,30 @@
 #include <string.h>
 
 static const double TOLERANCE = 4e-3;
-static const double LEAST_TYPICAL_MISS = 0.01;
-static const double LARGEST_CORRELATION = 0.9;
+static const double MIN_MEDIAN_RESIDUAL = 0.01;
+static const double MAX_CORRELATION = 0.9;
 
-static const double MOST_HELD_AT_ONCE = 0.5;
-static const double LARGEST_GROWTH_OF_MISS = 2;
+/* One round of elimination holds at most this share of the free constants, and is undone if the
+ * median residual grows by more than this factor. */
+static const double MAX_HELD_AT_ONCE = 0.5;
+static const double MAX_RESIDUAL_GROWTH = 2;
 
-/* Noise averages out over many timings, but the model's own errors do not. So far as the misses
- * are those, the priors keep their say. */
+/* Noise averages out over many timings, but the model's own errors do not. So where the residuals
+ * are correlated, the priors' weight grows with the number of timings. */
 static const double PRIOR_WEIGHT_PER_TIMING = 0.04;
 
-static const double LEAST_GAIN_PER_TIMING = 0.005;
+static const double MIN_GAIN_PER_TIMING = 0.005;
 
-/* What moving a constant must gain: more than chance could, and a part of the whole cost. */
-static double least_gain(const fit_problem *problem)
+/* How far freeing a constant must lower the cost: a penalty like BIC's, or a share of the whole. */
+static double min_gain(const fit_problem *problem)
 {
     double timings = (double)problem->blocks->samples.count;
-    return fmax(1 + log(timings), LEAST_GAIN_PER_TIMING * timings);
+    return fmax(1 + log(timings), MIN_GAIN_PER_TIMING * timings);
 }
 
 /* How the timings scatter about the fit. */
 typedef struct scatter {
-    double typical_miss;
+    double median_residual; /* of |log(measured / predicted)| */
     double correlation; /* of neighbouring sizes: 0 for noise, near 1 for the model's own errors */
 } scatter;
 
@@ -38,46 +40,45 @@ static scatter scatter_of(const fit_problem *problem)
 {
     sample_span samples = problem->blocks->samples;
     model_system *system = block_derive(problem, problem->blocks, NULL);
-    double *excesses = allocate(samples.count, sizeof *excesses);
-    double *misses = allocate(samples.count, sizeof *misses);
+    double *residuals = allocate(samples.count, sizeof *residuals);
+    double *magnitudes = allocate(samples.count, sizeof *magnitudes);
     for (size_t i = 0; i < samples.count; i++) {
-        excesses[i] = sample_residual(system, &samples.items[i]);
-        misses[i] = fabs(excesses[i]);
+        residuals[i] = sample_residual(system, &samples.items[i]);
+        magnitudes[i] = fabs(residuals[i]);
     }
-    double typical = fmax(gsl_stats_median(misses, 1, samples.count), LEAST_TYPICAL_MISS);
+    double typical = fmax(gsl_stats_median(magnitudes, 1, samples.count), MIN_MEDIAN_RESIDUAL);
     for (size_t i = 0; i < samples.count; i++)
-        excesses[i] = tanh(excesses[i] / (2 * typical)); /* so that outliers do not decide */
-    double correlation = gsl_stats_lag1_autocorrelation_m(excesses, 1, samples.count, 0);
-    free(excesses);
-    free(misses);
+        residuals[i] = tanh(residuals[i] / (2 * typical)); /* so that outliers do not decide */
+    double correlation = gsl_stats_lag1_autocorrelation_m(residuals, 1, samples.count, 0);
+    free(residuals);
+    free(magnitudes);
     model_system_close(system);
-    /* Misses that are too small to matter count as noise. */
-    correlation = typical > LEAST_TYPICAL_MISS ? fmax(correlation, 0) : 0;
-    return (scatter){typical, fmin(correlation, LARGEST_CORRELATION)};
+    /* Residuals that are too small to matter count as noise. */
+    correlation = typical > MIN_MEDIAN_RESIDUAL ? fmax(correlation, 0) : 0;
+    return (scatter){typical, fmin(correlation, MAX_CORRELATION)};
 }
 
-/* Makes the cost a negative log-likelihood, in which a timing counts as `share` of one on average.
- * Where the model cannot suit every group, it should suit the largest, which it extrapolates from.
- */
+/* Sets the loss and the weights so that the cost is a negative log-likelihood, in which a timing
+ * counts as `share` of an independent one. The more the residuals are the model's own errors, the
+ * more the largest groups count, since predictions extrapolate from those. */
 static void weigh(fit_problem *problem, scatter spread, double share, double prior_weight)
 {
     sample_span samples = problem->blocks->samples;
-    problem->loss = (fit_loss){.softness = spread.typical_miss, .prior_weight = prior_weight};
+    problem->loss = (fit_loss){.softness = spread.median_residual, .prior_weight = prior_weight};
     double total = 0;
     for (sample *item = samples.items; item < samples.items + samples.count; item++) {
         item->weight = pow(item->timing.query.ranks, spread.correlation);
         total += item->weight;
     }
     for (size_t i = 0; i < samples.count; i++)
-        samples.items[i].weight *= share * (double)samples.count / (total * spread.typical_miss);
+        samples.items[i].weight *= share * (double)samples.count / (total * spread.median_residual);
 }
 
-/* The sweep operator. It makes the other constants' entries those that hold when this one follows
- * them to its best value, and this one's diagonal minus its variance. A second sweep
- * holds it again. */
-static void sweep(normal_equations *equations, size_t pivot)
+/* The sweep operator of stepwise regression. Afterwards the pivot's diagonal is minus its variance,
+ * and the other entries are conditional on the pivot being refitted. Sweeping again undoes that. */
+static void sweep_on(normal_equations *equations, size_t pivot)
 {
-    gsl_matrix *matrix = equations->curvature;
+    gsl_matrix *matrix = equations->hessian;
     double *gradient = equations->gradient->data;
     double *pivot_row = gsl_matrix_ptr(matrix, pivot, 0);
     double diagonal = pivot_row[pivot];
@@ -101,7 +102,7 @@ static void sweep_free_constants(normal_equations *equations, const fit_problem 
 {
     for (size_t i = 0; i < equations->count; i++)
         if (problem->constants[equations->constants[i]].is_free)
-            sweep(equations, i);
+            sweep_on(equations, i);
 }
 
 static bool has_free_constant(const fit_problem *problem)
@@ -129,14 +130,14 @@ static void fit_free_constants(fit_problem *problem)
 static double loss_of_holding(const normal_equations *swept, const constant *which, size_t position)
 {
     double moved = which->coordinate - which->prior;
-    return moved * moved / (-2 * gsl_matrix_get(swept->curvature, position, position));
+    return moved * moved / (-2 * gsl_matrix_get(swept->hessian, position, position));
 }
 
-/* swept->count if each would be missed. */
+/* The position of the free constant that lowers the cost least; swept->count if all are needed. */
 static size_t least_needed(const fit_problem *problem, const normal_equations *swept)
 {
     size_t weakest = swept->count;
-    double least_loss = least_gain(problem);
+    double least_loss = min_gain(problem);
     for (size_t i = 0; i < swept->count; i++) {
         const constant *which = &problem->constants[swept->constants[i]];
         if (which->is_free && loss_of_holding(swept, which, i) < least_loss) {
@@ -147,28 +148,27 @@ static size_t least_needed(const fit_problem *problem, const normal_equations *s
     return weakest;
 }
 
-/* Puts a constant back, and moves the other free ones to make up for it. */
+/* Holds a constant at its prior, and moves the other free ones to make up for it. */
 static void hold(fit_problem *problem, normal_equations *swept, size_t position)
 {
     constant *held = &problem->constants[swept->constants[position]];
     double per_covariance =
-        (held->prior - held->coordinate) / gsl_matrix_get(swept->curvature, position, position);
+        (held->prior - held->coordinate) / gsl_matrix_get(swept->hessian, position, position);
     held->is_free = false;
     held->coordinate = held->prior;
     for (size_t i = 0; i < swept->count; i++) {
         constant *other = &problem->constants[swept->constants[i]];
         if (other->is_free)
-            other->coordinate += per_covariance * gsl_matrix_get(swept->curvature, i, position);
+            other->coordinate += per_covariance * gsl_matrix_get(swept->hessian, i, position);
     }
-    sweep(swept, position);
+    sweep_on(swept, position);
 }
 
-/* Holds at least one, if any is unneeded, and at most `share` of the free ones. Returns how many.
- */
+/* Holds unneeded constants, up to `share` of the free ones. Returns how many. */
 static size_t hold_unneeded(fit_problem *problem, double share)
 {
     normal_equations swept = normal_equations_create(problem, false);
-    normal_equations_fill(&swept, problem, -SLOPE_STEP); /* a share may stand at 1 */
+    normal_equations_fill(&swept, problem, -DIFFERENCE_STEP); /* downward: an efficiency may be 1 */
     sweep_free_constants(&swept, problem);
     size_t held = 0;
     for (; held == 0 || (double)held < share * (double)swept.count; held++) {
@@ -181,21 +181,21 @@ static size_t hold_unneeded(fit_problem *problem, double share)
     return held;
 }
 
-/* Slopes hold only nearby, and another algorithm may take over on the way back to a prior. So it
- * goes in steps, and undoes one that spoils the fit. */
+/* The linearisation is only local, and another algorithm may take over on the way back to a prior.
+ * So this eliminates in rounds, and undoes a round that spoils the fit. */
 static void hold_all_unneeded(fit_problem *problem)
 {
     size_t bytes = problem->constant_count * sizeof(constant);
     constant *before = allocate(1, bytes);
-    double largest_miss = LARGEST_GROWTH_OF_MISS * scatter_of(problem).typical_miss;
-    for (double share = MOST_HELD_AT_ONCE; has_free_constant(problem);) {
+    double max_residual = MAX_RESIDUAL_GROWTH * scatter_of(problem).median_residual;
+    for (double share = MAX_HELD_AT_ONCE; has_free_constant(problem);) {
         fit_loss loss = problem->loss;
         memcpy(before, problem->constants, bytes);
         size_t held = hold_unneeded(problem, share);
         if (held == 0)
             break;
         fit_free_constants(problem);
-        if (scatter_of(problem).typical_miss <= largest_miss)
+        if (scatter_of(problem).median_residual <= max_residual)
             continue;
         memcpy(problem->constants, before, bytes);
         weigh(problem, scatter_of(problem), 1, loss.prior_weight);
@@ -212,7 +212,7 @@ static double prior_pull(const fit_problem *problem)
     return problem->loss.prior_weight * problem->loss.softness * problem->loss.softness;
 }
 
-/* Freeing them all first finds a better valley than adding them one at a time. */
+/* Freeing them all first finds a better local minimum than adding them one at a time. */
 void selection_fit(fit_problem *problem)
 {
     if (problem->constant_count == 0)
@@ -233,18 +233,18 @@ normal_equations selection_information(fit_problem *problem)
     scatter spread = scatter_of(problem);
     weigh(problem, spread, (1 - spread.correlation) / (1 + spread.correlation), 1);
     normal_equations equations = normal_equations_create(problem, true);
-    normal_equations_fill(&equations, problem, -SLOPE_STEP);
+    normal_equations_fill(&equations, problem, -DIFFERENCE_STEP);
     return equations;
 }
 
 double *selection_uncertainties(const fit_problem *problem, const normal_equations *information)
 {
     normal_equations swept = normal_equations_create(problem, true);
-    gsl_matrix_memcpy(swept.curvature, information->curvature);
+    gsl_matrix_memcpy(swept.hessian, information->hessian);
     sweep_free_constants(&swept, problem);
     double *deviations = allocate(swept.count, sizeof *deviations);
     for (size_t i = 0; i < swept.count; i++) {
-        double diagonal = gsl_matrix_get(swept.curvature, i, i);
+        double diagonal = gsl_matrix_get(swept.hessian, i, i);
         deviations[i] = sqrt(problem->constants[i].is_free ? -diagonal : 1 / diagonal);
     }
     normal_equations_free(&swept);

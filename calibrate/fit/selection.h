@@ -1,5 +1,6 @@
-/* A fit that moves only the constants which the timings show to be wrong. Refitting them all on a
- * few nodes would trade one against another, and spoil the predictions for many. */
+/* Backward elimination: a fit that moves only the constants which the timings show to be wrong.
+ * Refitting them all on a few nodes would trade one against another, and spoil predictions for
+ * many. */
 #ifndef CALIBRATE_SELECTION_H
 #define CALIBRATE_SELECTION_H
 
@@ -8,8 +9,8 @@
 /* Frees and fits constants of a problem with one block, and sets its loss and its weights. */
 void selection_fit(fit_problem *problem);
 
-/* The equations over all constants, with the timings weighted by what they can really tell:
- * neighbouring sizes that miss alike count as fewer. The caller frees them. */
+/* The Fisher information of all the constants, as normal equations that the caller frees. Timings
+ * whose residuals are correlated count as fewer. */
 normal_equations selection_information(fit_problem *problem);
 
 /* Each constant's standard deviation, as a share of its value, if the free ones are fitted with

@@ -10,21 +10,21 @@
 enum {
     DIGITS = 3,
     BISECTIONS = 20,
-    MOST_CURVES = 500 /* keeps the file within what the library reads */
+    MAX_CURVES = 500 /* keeps the file within what the library reads */
 };
 
 /* The size at which the model takes `time_s`, and no less than `least_bytes`. Where the model is
  * flat, it is the one nearest to the true size. */
-static double bytes_taking(const size_curve *curve, const model_system *physical, double time_s,
+static double bytes_taking(const size_curve *curve, const model_system *uncorrected, double time_s,
                            double true_bytes, double least_bytes)
 {
     double start = fmax(true_bytes, least_bytes);
-    bool must_grow = size_curve_physical_s(curve, physical, start) < time_s;
+    bool must_grow = size_curve_model_s(curve, uncorrected, start) < time_s;
     double near = start;
     double far = must_grow ? (double)MODEL_MAX_BYTES : least_bytes;
     for (int i = 0; i < BISECTIONS; i++) {
         double middle = sqrt(near * far);
-        double middle_s = size_curve_physical_s(curve, physical, middle);
+        double middle_s = size_curve_model_s(curve, uncorrected, middle);
         if (must_grow ? middle_s < time_s : middle_s > time_s)
             near = middle;
         else
@@ -33,26 +33,28 @@ static double bytes_taking(const size_curve *curve, const model_system *physical
     return near;
 }
 
-/* The latency takes its share of the smallest size's excess, and must leave that time in reach. */
-static double latency_scale(const size_curve *curve, const model_system *physical)
+/* The factor on the model's latency. It takes latency's share of the residual at the smallest size,
+ * but never so much that the latency alone exceeds that timing. */
+static double latency_scale(const size_curve *curve, const model_system *uncorrected)
 {
-    double latency_s = size_curve_physical_s(curve, physical, 1);
-    double scale = pow(curve->time_s[0] / curve->physical_s[0], latency_s / curve->physical_s[0]);
+    double latency_s = size_curve_model_s(curve, uncorrected, 1);
+    double scale = pow(curve->time_s[0] / curve->model_s[0], latency_s / curve->model_s[0]);
     return fmin(fmax(fmin(scale, curve->time_s[0] / latency_s), 1e-6), 1e6);
 }
 
-static void print_curve(FILE *out, const size_curve *curve, const model_system *physical)
+/* Writes one line of library.correction.curves, whose format docs/database.md gives. */
+static void print_curve(FILE *out, const size_curve *curve, const model_system *uncorrected)
 {
     const model_query *query = &curve->like.timing.query;
-    double scale = latency_scale(curve, physical);
+    double scale = latency_scale(curve, uncorrected);
     fprintf(out, "%s ranks=%d nodes=%d scale=%s from=%lld", model_word(MODEL_WORDS_OP, query->op),
             query->ranks, curve->like.nodes, parameter_text(scale, "", DIGITS + 1).text,
             (long long)curve->first_bytes);
     double mapped_bytes = 1;
     for (int knot = 0; knot < curve->knot_count; knot++) {
         double bytes = ldexp((double)curve->first_bytes, knot);
-        mapped_bytes =
-            bytes_taking(curve, physical, curve->time_s[knot] / scale, bytes / scale, mapped_bytes);
+        mapped_bytes = bytes_taking(curve, uncorrected, curve->time_s[knot] / scale, bytes / scale,
+                                    mapped_bytes);
         fprintf(out, " %s", parameter_text(scale * mapped_bytes / bytes, "", DIGITS).text);
     }
     fputc('\n', out);
@@ -68,23 +70,24 @@ static bool has_group(const size_curve *curves, size_t count, const sample *item
     return false;
 }
 
-/* A group has one correction, whatever else a query asks. It comes from the plainest query. */
-char *size_correction_fit(const model_system *physical, sample_span sorted)
+/* A group (an operation, ranks and nodes) has one correction, whatever else a query sets. It comes
+ * from the query with the most defaults, which sorts first. */
+char *size_correction_fit(const model_system *uncorrected, sample_span sorted)
 {
-    size_curve *curves = allocate(MOST_CURVES, sizeof *curves);
+    size_curve *curves = allocate(MAX_CURVES, sizeof *curves);
     size_t count = 0;
-    for (size_t first = 0; first < sorted.count && count < MOST_CURVES;) {
+    for (size_t first = 0; first < sorted.count && count < MAX_CURVES;) {
         sample_span samples = curve_at(sorted, first, false);
         first += samples.count;
         if (!has_group(curves, count, samples.items))
-            count += size_curve_build(&curves[count], physical, samples);
+            count += size_curve_build(&curves[count], uncorrected, samples);
     }
     char *text = NULL;
     size_t length = 0;
     FILE *out = count > 0 ? must_have(open_memstream(&text, &length)) : NULL;
     for (size_t i = 0; i < count; i++) {
         size_curve refined = size_curve_refine(curves, count, i);
-        print_curve(out, &refined, physical);
+        print_curve(out, &refined, uncorrected);
     }
     if (out)
         fclose(out);

@@ -1,39 +1,41 @@
 #include "fit/size_curve.h"
 
 #include "measure/support/allocate.h"
+#include "measure/support/median.h"
 
-#include <gsl/gsl_statistics.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-    LEAST_MEASURED_KNOTS = 3
+    MIN_MEASURED_KNOTS = 3
 };
 
-/* Of two timings that fall by more than this as the size grows, one is a stray. */
-static const double LARGEST_FALL = 1.5;
+/* Of two timings that fall by more than this as the size grows, one is an outlier. */
+static const double MAX_FALL = 1.5;
 
-/* Between two timings, a straight line misses the bends and the model misplaces them. A mixture
- * of the two, and of the bends that similar groups show, beats each. */
+/* An unmeasured knot mixes, in log time, a straight line between its measured neighbours, the
+ * model's own shape, and the curvature that similar groups show there. The mixture beats each
+ * alone. */
 static const double MODEL_SHARE = 0.4;
 static const double NEIGHBOUR_SHARE = 0.3;
-static const double NO_NEIGHBOUR_WEIGHT = 0.3;
-static const double NEIGHBOUR_REACH_OCTAVES = 2;
+static const double NO_NEIGHBOUR_WEIGHT = 0.3; /* shrinks the curvature of few or distant groups */
+static const double NEIGHBOUR_REACH_OCTAVES =
+    2; /* a group this far in ranks and nodes weighs 1/e */
 
-/* Where the timings step, and it is unknown at which size, too long is the greater relative error.
- */
-static const double LEAN_PER_STEP = 0.06;
+/* Where the time jumps at an unknown size between two timings, guessing too long is the greater
+ * relative error. So the guess is lowered by this share of the jump. */
+static const double DISCOUNT_PER_JUMP = 0.06;
 
 static double knot_bytes(const size_curve *curve, int knot)
 {
     return ldexp((double)curve->first_bytes, knot);
 }
 
-double size_curve_physical_s(const size_curve *curve, const model_system *physical, double bytes)
+double size_curve_model_s(const size_curve *curve, const model_system *uncorrected, double bytes)
 {
     sample sized = curve->like;
     sized.timing.query.bytes = llround(fmin(fmax(bytes, 1), (double)MODEL_MAX_BYTES));
-    return sample_time_s(physical, &sized);
+    return sample_time_s(uncorrected, &sized);
 }
 
 static int nearest_knot(const size_curve *curve, const sample *item)
@@ -41,29 +43,28 @@ static int nearest_knot(const size_curve *curve, const sample *item)
     return (int)lround(log2((double)item->timing.query.bytes / (double)curve->first_bytes));
 }
 
-static double excess_at(const size_curve *curve, int knot)
+static double residual_at(const size_curve *curve, int knot)
 {
-    return log(curve->time_s[knot] / curve->physical_s[knot]);
+    return log(curve->time_s[knot] / curve->model_s[knot]);
 }
 
-/* Each knot takes the median of the timings nearest to it, carried there along the model. */
-static void measure_knots(size_curve *curve, const model_system *physical, sample_span samples)
+/* Each knot takes the model's time, scaled by the median residual of the timings nearest to it. */
+static void measure_knots(size_curve *curve, const model_system *uncorrected, sample_span samples)
 {
-    double *excesses = allocate(samples.count, sizeof *excesses);
+    double *residuals = allocate(samples.count, sizeof *residuals);
     for (int knot = 0; knot < MAX_KNOTS; knot++) {
         size_t count = 0;
         for (size_t i = 0; i < samples.count; i++)
             if (nearest_knot(curve, &samples.items[i]) == knot)
-                excesses[count++] = sample_residual(physical, &samples.items[i]);
-        curve->physical_s[knot] = size_curve_physical_s(curve, physical, knot_bytes(curve, knot));
+                residuals[count++] = sample_residual(uncorrected, &samples.items[i]);
+        curve->model_s[knot] = size_curve_model_s(curve, uncorrected, knot_bytes(curve, knot));
         curve->is_measured[knot] = count > 0;
         if (count > 0) {
-            curve->time_s[knot] =
-                curve->physical_s[knot] * exp(gsl_stats_median(excesses, 1, count));
+            curve->time_s[knot] = curve->model_s[knot] * exp(median(residuals, count));
             curve->knot_count = knot + 1;
         }
     }
-    free(excesses);
+    free(residuals);
 }
 
 /* The next measured knot in that direction; -1 if there is none. */
@@ -75,36 +76,37 @@ static int measured_beside(const size_curve *curve, int knot, int direction)
     return -1;
 }
 
-static void drop_strays(size_curve *curve)
+static void drop_outliers(size_curve *curve)
 {
     for (int knot = 1; knot < curve->knot_count; knot++) {
         int before = measured_beside(curve, knot, -1);
         if (curve->is_measured[knot] && before >= 0 &&
-            curve->time_s[before] > LARGEST_FALL * curve->time_s[knot])
-            curve->is_measured[fabs(excess_at(curve, knot)) > fabs(excess_at(curve, before))
+            curve->time_s[before] > MAX_FALL * curve->time_s[knot])
+            curve->is_measured[fabs(residual_at(curve, knot)) > fabs(residual_at(curve, before))
                                    ? knot
                                    : before] = false;
     }
 }
 
 /* The time at a knot, on the straight line in bytes between two others. */
-static double line_s(const size_curve *curve, int below, int knot, int above)
+static double straight_line_s(const size_curve *curve, int below, int knot, int above)
 {
     double share = (exp2(knot - below) - 1) / (exp2(above - below) - 1);
     return curve->time_s[below] + share * (curve->time_s[above] - curve->time_s[below]);
 }
 
-static double filled_s(const size_curve *curve, int knot)
+static double interpolated_s(const size_curve *curve, int knot)
 {
     int below = measured_beside(curve, knot, -1);
     int above = measured_beside(curve, knot, 1);
     if (below < 0 || above < 0)
-        return curve->physical_s[knot] * exp(excess_at(curve, below < 0 ? above : below));
-    double step = excess_at(curve, above) - excess_at(curve, below);
-    double model_s = curve->physical_s[knot] *
-                     exp(excess_at(curve, below) + step * (knot - below) / (above - below));
-    return pow(model_s, MODEL_SHARE) * pow(line_s(curve, below, knot, above), 1 - MODEL_SHARE) *
-           exp(-LEAN_PER_STEP * fabs(step));
+        return curve->model_s[knot] * exp(residual_at(curve, below < 0 ? above : below));
+    double step = residual_at(curve, above) - residual_at(curve, below);
+    double model_s = curve->model_s[knot] *
+                     exp(residual_at(curve, below) + step * (knot - below) / (above - below));
+    return pow(model_s, MODEL_SHARE) *
+           pow(straight_line_s(curve, below, knot, above), 1 - MODEL_SHARE) *
+           exp(-DISCOUNT_PER_JUMP * fabs(step));
 }
 
 /* The knots pass through the largest size, since the smallest are often padded or rounded. */
@@ -119,23 +121,24 @@ static int64_t first_knot_bytes(sample_span samples)
     return llround(ldexp(most, -(int)lround(log2(most / least))));
 }
 
-bool size_curve_build(size_curve *curve, const model_system *physical, sample_span samples)
+bool size_curve_build(size_curve *curve, const model_system *uncorrected, sample_span samples)
 {
     *curve = (size_curve){.like = *samples.items, .first_bytes = first_knot_bytes(samples)};
-    measure_knots(curve, physical, samples);
-    drop_strays(curve);
+    measure_knots(curve, uncorrected, samples);
+    drop_outliers(curve);
     int measured = 0;
     for (int knot = 0; knot < curve->knot_count; knot++)
         measured += curve->is_measured[knot];
-    for (int knot = 0; measured >= LEAST_MEASURED_KNOTS && knot < curve->knot_count; knot++)
+    for (int knot = 0; measured >= MIN_MEASURED_KNOTS && knot < curve->knot_count; knot++)
         if (!curve->is_measured[knot])
-            curve->time_s[knot] = filled_s(curve, knot);
-    return measured >= LEAST_MEASURED_KNOTS;
+            curve->time_s[knot] = interpolated_s(curve, knot);
+    return measured >= MIN_MEASURED_KNOTS;
 }
 
-static double bend(const size_curve *curve, int below, int knot, int above)
+/* How far the time at a knot lies above the straight line between two others, in log time. */
+static double curvature_at(const size_curve *curve, int below, int knot, int above)
 {
-    return log(curve->time_s[knot] / line_s(curve, below, knot, above));
+    return log(curve->time_s[knot] / straight_line_s(curve, below, knot, above));
 }
 
 /* An all-gather and a reduce-scatter are one schedule, run in opposite directions. */
@@ -145,9 +148,10 @@ static model_op family_of(const size_curve *curve)
     return op == MODEL_REDUCE_SCATTER ? MODEL_ALL_GATHER : op;
 }
 
-/* Libraries change protocol at a size for each rank, so other groups are compared at that. */
-static double neighbours_bend(const size_curve *curves, size_t count, const size_curve *own,
-                              int knot)
+/* The weighted mean of how much more the other groups curve at this knot than `own` does. Libraries
+ * change protocol at a size per rank, so groups are compared at equal bytes per rank. */
+static double neighbours_curvature(const size_curve *curves, size_t count, const size_curve *own,
+                                   int knot)
 {
     int below = measured_beside(own, knot, -1);
     int above = measured_beside(own, knot, 1);
@@ -163,15 +167,15 @@ static double neighbours_bend(const size_curve *curves, size_t count, const size
             continue;
         double distance = hypot(ranks, log2((double)other->like.nodes / own->like.nodes));
         double weight = exp(-distance / NEIGHBOUR_REACH_OCTAVES);
-        sum += weight * (bend(other, below + shift, knot + shift, above + shift) -
-                         bend(own, below, knot, above));
+        sum += weight * (curvature_at(other, below + shift, knot + shift, above + shift) -
+                         curvature_at(own, below, knot, above));
         weights += weight;
     }
     return sum / weights;
 }
 
-/* The nearest times that never fall: each is the greatest, over earlier starts, of the least
- * geometric mean from that start to a later end. */
+/* Isotonic regression in log time, by its min-max formula: each is the greatest, over earlier
+ * starts, of the least geometric mean from that start to a later end. */
 static void make_monotone(size_curve *curve)
 {
     double log_sums[MAX_KNOTS + 1] = {0};
@@ -195,7 +199,7 @@ size_curve size_curve_refine(const size_curve *curves, size_t count, size_t inde
     for (int knot = 0; knot < refined.knot_count; knot++)
         if (!refined.is_measured[knot])
             refined.time_s[knot] *=
-                exp(NEIGHBOUR_SHARE * neighbours_bend(curves, count, &curves[index], knot));
+                exp(NEIGHBOUR_SHARE * neighbours_curvature(curves, count, &curves[index], knot));
     make_monotone(&refined);
     return refined;
 }

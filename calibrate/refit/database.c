@@ -30,6 +30,8 @@ static size_t add_constant(database *self, const model_parameter *parameter)
     return index;
 }
 
+/* Records a fitted value, if it is written in the file being read and not in one that it extends.
+ */
 static void note_parameter(const model_parameter *parameter, void *context)
 {
     database *self = context;
@@ -105,8 +107,7 @@ bool database_add_system(database *self, sample_span samples, model_error *error
         return error_prefix(error, "%s:%ld: ", first->file, first->line);
     fit_block *block = problem_add_block(&self->problem, system, samples);
     for (size_t i = 0; i < model_system_parameter_count(system); i++) {
-        model_parameter parameter = MODEL_PARAMETER_INIT;
-        model_system_parameter(system, i, &parameter);
+        model_parameter parameter = parameter_at(system, i);
         size_t index = find_constant(self, parameter.origin, parameter.origin_key);
         if (index != NO_CONSTANT)
             block_bind(block, parameter.name, index);
@@ -146,6 +147,7 @@ static bool hold_other_entries(database *self, const option_values *entries, mod
     return true;
 }
 
+/* The prior of its furthest free ancestor, or the value of the first ancestor that is held. */
 static double inherited_prior(const constant *constants, const constant *which)
 {
     while (which->is_free && which->parent != NO_PARENT)
@@ -153,7 +155,7 @@ static double inherited_prior(const constant *constants, const constant *which)
     return which->is_free ? which->prior : which->coordinate;
 }
 
-bool database_free_constants(database *self, const option_values *entries, model_error *error)
+bool database_select_constants(database *self, const option_values *entries, model_error *error)
 {
     fit_problem *problem = &self->problem;
     constant *constants = problem->constants;

@@ -3,16 +3,16 @@
 #define CALIBRATE_DATABASE_H
 
 #include "common/options.h"
-#include "fit/estimates.h"
+#include "fit/held_out.h"
 #include "fit/problem.h"
 
-/* Where a value is written. */
+/* Where a fitted value is written in the database. */
 typedef struct value_place {
     const char *file;
     const char *key;
-    const char *prior_file; /* of the value that it replaced */
+    const char *prior_file; /* holds the value that this one overrides, which is its prior */
     size_t constant;        /* NO_CONSTANT for an interval's width */
-    int width;              /* which one */
+    int width;              /* then WIDTH_LATENCY or the like */
 } value_place;
 #define NO_CONSTANT SIZE_MAX
 
@@ -21,8 +21,8 @@ typedef struct database {
     fit_problem problem; /* a block for each system that has timings */
     value_place *places;
     size_t place_count;
-    name_list files;
-    name_list texts;
+    name_list files; /* every YAML file in the folder */
+    name_list texts; /* owns the strings of the places and the constants */
 } database;
 
 /* Finds the constants. From here on, names are sought in `folder` before anywhere else. */
@@ -32,8 +32,8 @@ void database_close(database *self);
 /* Adds a block for the timings of one system, which the samples name. */
 bool database_add_system(database *self, sample_span samples, model_error *error);
 
-/* Frees the constants that the blocks read, and those that they inherit their priors from, and
- * puts each at its prior. With `entries`, such as "libraries/nccl", only those files' are freed. */
-bool database_free_constants(database *self, const option_values *entries, model_error *error);
+/* Marks as free to fit the constants that the blocks read, and their parents, and puts each at its
+ * prior. With `entries`, such as "libraries/nccl", only the constants of those files are marked. */
+bool database_select_constants(database *self, const option_values *entries, model_error *error);
 
 #endif

@@ -103,18 +103,18 @@ static bool prepare(refit_job *job, const refit_flags *flags, const command_line
     if ((flags->leave_out || flags->cross_validate) && job->sources.count < 2)
         return error_set(error, "the timings have one source, so none can be left out");
     return add_systems(&job->stock, all, error) &&
-           database_free_constants(&job->stock, &flags->only, error) &&
+           database_select_constants(&job->stock, &flags->only, error) &&
            can_derive(&job->stock.problem, error);
 }
 
 static bool refit(refit_job *job, const refit_flags *flags, output_format format,
                   model_error *error)
 {
-    estimate_list seen = {0};
-    estimate_list unseen = {0};
+    held_out_list seen = {0};
+    held_out_list unseen = {0};
     if (flags->cross_validate)
         unseen = stock_cross_validate(&job->stock.problem, job->sources.count);
-    interval_widths fitted_widths = estimates_fit_widths(&unseen);
+    interval_widths fitted_widths = held_out_fit_widths(&unseen);
     const interval_widths *widths = flags->cross_validate ? &fitted_widths : NULL;
     stock_fit(&job->stock.problem, job->left_out, &seen, &unseen);
     bool ok = database_rewrite(&job->stock, widths, flags->output, flags->force, error);

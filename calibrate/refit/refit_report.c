@@ -17,17 +17,16 @@ static const table_column columns[] = {
     {"median_high_over_low", "median\nhigh/low", STYLE_TWO_DECIMALS},
 };
 
-static void add_rows(json_t *rows, const char *kind, const estimate_list *list,
+static void add_rows(json_t *rows, const char *kind, const held_out_list *list,
                      score_grouping grouping, const interval_widths *widths)
 {
-    static const char *const grouping_words[] = {"all", "run", "system"};
-    score *scores = estimates_score(list, widths ? *widths : (interval_widths){{0}});
+    score *scores = held_out_score(list, widths ? *widths : (interval_widths){{0}});
     size_t count = 0;
     score_summary *groups = score_groups(scores, grouping, &count);
     for (const score_summary *group = groups; count > 0; group++, count--) {
         json_t *row = json_add_row(rows);
         json_put_text(row, "timings_are", kind);
-        json_put_text(row, "by", grouping_words[grouping]);
+        json_put_text(row, "by", grouping == SCORE_OVERALL ? "all" : grouping_words[grouping]);
         json_put_text(row, "name", group->name);
         json_put_integer(row, "timings", (json_int_t)group->timings);
         json_put_number(row, "mean_error_fraction", group->mean_error);
@@ -43,7 +42,7 @@ static void add_rows(json_t *rows, const char *kind, const estimate_list *list,
     score_free(scores);
 }
 
-void print_refit(output_format format, const estimate_list *seen, const estimate_list *unseen,
+void print_refit(output_format format, const held_out_list *seen, const held_out_list *unseen,
                  const interval_widths *widths)
 {
     json_t *rows = json_array();

@@ -55,6 +55,7 @@ static short_text value_text(const rewriter *self, const value_place *place)
     return parameter_text(constant_value(which, which->coordinate), which->unit, STOCK_DIGITS);
 }
 
+/* Moves on through the old text to a character's index, and copies or skips what lies between. */
 static void advance_to(rewriter *self, size_t character, bool copies)
 {
     const char *start = self->copied_to;

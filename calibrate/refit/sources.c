@@ -1,10 +1,11 @@
 #include "refit/sources.h"
 
 #include "measure/csv/csv_reader.h"
-#include "measure/support/json_values.h"
+#include "measure/support/allocate.h"
 #include "measure/support/words.h"
 #include "measure/text/line_words.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* "owner/repository@commit:file" and "https://github.com/owner/repository/issues/1" are both
@@ -31,7 +32,20 @@ static size_t column_named(const csv_row *header, const char *name)
     return column;
 }
 
-static bool read_rows(csv_reader *reader, const char *path, json_t *by_run, model_error *error)
+typedef struct run_table {
+    name_list runs;
+    const char **repositories; /* of each run; NULL where it names none */
+    name_list texts;
+} run_table;
+
+static void add_run(run_table *table, const char *run, const char *repository)
+{
+    table->repositories = grow(table->repositories, table->runs.count, sizeof(char *));
+    table->repositories[name_list_position(&table->runs, run)] =
+        repository ? name_list_keep(&table->texts, repository) : NULL;
+}
+
+static bool read_rows(csv_reader *reader, const char *path, run_table *by_run, model_error *error)
 {
     csv_row row;
     if (!csv_reader_next(reader, &row, error))
@@ -45,12 +59,12 @@ static bool read_rows(csv_reader *reader, const char *path, json_t *by_run, mode
         if (row.count == 0)
             return true;
         if (run < row.count && source < row.count)
-            json_put_text(by_run, row.cells[run], repository_of(row.cells[source]));
+            add_run(by_run, row.cells[run], repository_of(row.cells[source]));
     }
     return false;
 }
 
-static bool read_sources(const char *path, json_t *by_run, model_error *error)
+static bool read_sources(const char *path, run_table *by_run, model_error *error)
 {
     FILE *file = input_open(path, error);
     if (!file)
@@ -64,16 +78,19 @@ static bool read_sources(const char *path, json_t *by_run, model_error *error)
 
 bool sources_assign(sample_span samples, const char *path, name_list *sources, model_error *error)
 {
-    json_t *by_run = json_object();
-    bool ok = !path || read_sources(path, by_run, error);
+    run_table table = {0};
+    bool ok = !path || read_sources(path, &table, error);
     for (sample *item = samples.items; ok && item < samples.items + samples.count; item++) {
         const char *run = item->timing.run;
-        const char *source = json_text_at(by_run, run);
-        item->fold = name_list_position(sources, source[0] ? source : run);
-        if (path && !json_object_get(by_run, run))
-            ok = error_set(error, "%s: no row for the run '%.200s'", path, run);
+        bool is_listed = name_list_has(&table.runs, run);
+        const char *source =
+            is_listed ? table.repositories[name_list_position(&table.runs, run)] : NULL;
+        item->fold = name_list_position(sources, source ? source : run);
+        ok = !path || is_listed || error_set(error, "%s: no row for the run '%.200s'", path, run);
     }
-    json_decref(by_run);
+    name_list_clear(&table.runs);
+    name_list_clear(&table.texts);
+    free(table.repositories);
     return ok;
 }
 

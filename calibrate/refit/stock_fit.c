@@ -6,12 +6,14 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Close to the mean of |predicted / measured - 1|, by which predictions are judged. */
 static const fit_loss STOCK_LOSS = {.softness = 0.03, .skew = 0.7, .prior_weight = 0.007};
 static const double TOLERANCE = 2e-4;
 
-/* A run of a few timings has less than a full say, and one that sweeps many groups has more. */
+/* A run's weights sum to 1, but to less for a shorter run than the first, and to more for a longer
+ * one than the second. */
 static const double SHORT_RUN_TIMINGS = 8;
 static const double LONG_RUN_TIMINGS = 100;
 static const double LARGE_SIZE_WEIGHT = 1.3;
@@ -32,55 +34,59 @@ void stock_weigh(sample_span samples)
     name_list_clear(&runs);
 }
 
-static void add_estimates(estimate_list *list, const fit_problem *problem, size_t fold, bool inside)
+static void add_predictions(held_out_list *list, const fit_problem *problem, size_t fold,
+                            bool inside)
 {
     for (size_t i = 0; list && i < problem->block_count; i++) {
         sample_span part = samples_of_fold(problem->blocks[i].samples, fold, inside);
         model_system *system = must_have(block_derive(problem, &problem->blocks[i], NULL));
-        estimates_add(list, system, problem->blocks[i].system, part);
+        held_out_add(list, system, problem->blocks[i].system, part);
         model_system_close(system);
         free(part.items);
     }
 }
 
-void stock_fit(fit_problem *problem, size_t left_out, estimate_list *seen, estimate_list *unseen)
+void stock_fit(fit_problem *problem, size_t left_out, held_out_list *seen, held_out_list *unseen)
 {
-    fit_problem training = problem_copy(problem);
+    fit_problem training = *problem; /* shares the constants, so the fit moves the problem's own */
     training.loss = STOCK_LOSS;
-    for (size_t i = 0; i < training.block_count; i++)
+    training.blocks = allocate(problem->block_count, sizeof(fit_block));
+    for (size_t i = 0; i < training.block_count; i++) {
+        training.blocks[i] = problem->blocks[i];
         training.blocks[i].samples = samples_of_fold(problem->blocks[i].samples, left_out, false);
+    }
     least_squares_solve(&training, TOLERANCE);
-    least_squares_probe(&training);
+    least_squares_jump(&training);
     least_squares_solve(&training, TOLERANCE);
-    for (size_t i = 0; i < problem->constant_count; i++)
-        problem->constants[i].coordinate = training.constants[i].coordinate;
     for (size_t i = 0; i < training.block_count; i++)
         free(training.blocks[i].samples.items);
-    problem_clear(&training);
-    add_estimates(seen, problem, left_out, false);
-    add_estimates(unseen, problem, left_out, true);
+    free(training.blocks);
+    add_predictions(seen, problem, left_out, false);
+    add_predictions(unseen, problem, left_out, true);
 }
 
 typedef struct cross_validation {
     const fit_problem *problem;
-    estimate_list *by_fold;
+    held_out_list *by_fold;
 } cross_validation;
 
 static void predict_fold(size_t fold, void *context)
 {
     const cross_validation *self = context;
-    fit_problem problem = problem_copy(self->problem);
+    fit_problem problem = *self->problem;
+    size_t bytes = problem.constant_count * sizeof(constant);
+    problem.constants = memcpy(allocate(1, bytes), self->problem->constants, bytes);
     stock_fit(&problem, fold, NULL, &self->by_fold[fold]);
-    problem_clear(&problem);
+    free(problem.constants);
 }
 
-estimate_list stock_cross_validate(const fit_problem *problem, size_t fold_count)
+held_out_list stock_cross_validate(const fit_problem *problem, size_t fold_count)
 {
-    cross_validation self = {problem, allocate(fold_count, sizeof(estimate_list))};
+    cross_validation self = {problem, allocate(fold_count, sizeof(held_out_list))};
     parallel_run(fold_count, predict_fold, &self);
-    estimate_list all = {0};
+    held_out_list all = {0};
     for (size_t fold = 0; fold < fold_count; fold++)
-        estimates_move(&all, &self.by_fold[fold]);
+        held_out_move(&all, &self.by_fold[fold]);
     free(self.by_fold);
     return all;
 }

@@ -48,9 +48,11 @@ static short_text styled_number(double value, column_style style)
         return time_text(value / 1e6);
     case STYLE_RATE:
         return rate_text(value);
-    default:
-        return number_text(value);
+    case STYLE_TEXT:
+    case STYLE_NUMBER:
+        break;
     }
+    return number_text(value);
 }
 
 const char *table_cell_text(const table_column *column, const json_t *row, short_text *buffer)
@@ -64,7 +66,7 @@ const char *table_cell_text(const table_column *column, const json_t *row, short
     return buffer->text;
 }
 
-/* A heading of one line sits on the lower. */
+/* Headings have two lines. One without a newline leaves the upper line empty. */
 static text_span heading_text(const table_column *column, size_t line)
 {
     const char *newline = strchr(column->heading, '\n');
@@ -110,10 +112,10 @@ static size_t column_width(const table_column *column, const json_t *rows)
     return widest;
 }
 
-/* Spaces are owed until text follows them, so that no line ends in any. */
+/* Padding is printed only once text follows it, so that no line ends in spaces. */
 static void print_line(const layout *table, const json_t *rows, size_t line)
 {
-    size_t owed_spaces = 0;
+    size_t pending_spaces = 0;
     bool has_text = false;
     for (size_t i = 0; i < table->column_count; i++) {
         const table_column *column = &table->columns[i];
@@ -124,14 +126,14 @@ static void print_line(const layout *table, const json_t *rows, size_t line)
         size_t width = character_count(text.start, text.bytes);
         size_t padding = table->widths[i] > width ? table->widths[i] - width : 0;
         size_t leading = column->style == STYLE_TEXT ? 0 : padding;
-        owed_spaces += leading;
+        pending_spaces += leading;
         if (text.bytes > 0) {
-            fprintf(table->out, "%s%*s", has_text ? "" : table->indent, (int)owed_spaces, "");
+            fprintf(table->out, "%s%*s", has_text ? "" : table->indent, (int)pending_spaces, "");
             print_span(table->out, text);
-            owed_spaces = 0;
+            pending_spaces = 0;
             has_text = true;
         }
-        owed_spaces += padding - leading + COLUMN_GAP;
+        pending_spaces += padding - leading + COLUMN_GAP;
     }
     if (has_text)
         putc('\n', table->out);

@@ -31,10 +31,3 @@ int complain(const char *format, ...)
     print_notice(NOTICE_ERROR, message);
     return STATUS_BAD_INPUT;
 }
-
-void warn_user(const char *format, ...)
-{
-    char message[MAX_NOTICE_BYTES];
-    FORMAT_INTO(message, sizeof message, format);
-    print_notice(NOTICE_WARNING, message);
-}

@@ -10,13 +10,10 @@ enum {
     STATUS_BAD_INPUT = 2
 };
 
-/* Names the program in later messages, and from now on prints the notices of measure/ too. */
+/* Names the program in later messages, and prints every notice from now on, warn_user()'s too. */
 void messages_start(const char *name);
 
 /* Prints "program: message". Returns STATUS_BAD_INPUT. */
 PRINTF_LIKE(1) int complain(const char *format, ...);
-
-/* Prints "program: warning: message". */
-PRINTF_LIKE(1) void warn_user(const char *format, ...);
 
 #endif

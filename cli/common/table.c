@@ -7,7 +7,8 @@
 
 bool output_format_parse(const char *text, output_format *format, model_error *error)
 {
-    static const char *const words[] = {"table", "csv", "json"};
+    static const char *const words[] = {
+        [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
     int index = FORMAT_TABLE;
     if (text && !parse_choice("format", text, words, COUNT_OF(words), &index, error))
         return false;

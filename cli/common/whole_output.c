@@ -37,7 +37,7 @@ static bool copy_and_close(FILE *draft, FILE *file)
     return fclose(file) == 0 && copied;
 }
 
-/* Those of the file that is replaced, or else those of any new file. */
+/* The permissions of the file that is replaced, or else those of any new file. */
 static mode_t permissions_for(const char *path)
 {
     struct stat status;
@@ -100,20 +100,20 @@ static bool can_publish(output_target target)
     return writable;
 }
 
-static bool is_file(output_target target)
+bool output_is_file(output_target target)
 {
     return target.path != NULL && strcmp(target.path, "-") != 0;
 }
 
 bool output_check(output_target target, model_error *error)
 {
-    return !is_file(target) || can_publish(target) || fail_to_write(target.path, error);
+    return !output_is_file(target) || can_publish(target) || fail_to_write(target.path, error);
 }
 
 bool output_write_whole(output_target target, output_writer *writer, void *context,
                         model_error *error)
 {
-    bool to_file = is_file(target);
+    bool to_file = output_is_file(target);
     const char *name = to_file ? target.path : "standard output";
     if (!output_check(target, error))
         return false;

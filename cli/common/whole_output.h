@@ -21,6 +21,8 @@ typedef struct output_target {
         "force", NULL, "replace the file if it exists", .flag = &(target)->force                   \
     }
 
+bool output_is_file(output_target target);
+
 /* Whether the target could be written now. */
 bool output_check(output_target target, model_error *error);
 

@@ -23,7 +23,7 @@ typedef struct validate_flags {
     bool require_all;
 } validate_flags;
 
-/* NaN is no limit. */
+/* What the errors must meet for the command to succeed. NaN is no limit. */
 typedef struct gate {
     double max_error;
     double max_large_error;
@@ -87,23 +87,25 @@ static bool score_row(const measurement *row, void *context, model_error *error)
     return true;
 }
 
-/* A slip in a run's name splits the run, which changes the mean. */
+/* A typo in a run's name splits the run, which changes the mean. */
 static void warn_of_similar_runs(score *scores)
 {
     size_t count = 0;
     score_summary *runs = score_groups(scores, SCORE_BY_RUN, &count);
-    json_t *by_folded_name = json_object();
+    name_list folded_names = {0}; /* in lower case, and without a final full stop */
+    const char **last_spelling = allocate(count, sizeof *last_spelling);
     for (size_t i = 0; i < count; i++) {
         char *folded = must_have(strdup(runs[i].name));
         for (char *c = folded; *c; c++)
             *c = (char)(*c == '.' && !c[1] ? '\0' : tolower((unsigned char)*c));
-        const char *similar = json_text_at(by_folded_name, folded);
-        if (similar[0])
-            warn_user("'%.80s' and '%.80s' are scored as different runs", similar, runs[i].name);
-        json_put_text(by_folded_name, folded, runs[i].name);
+        const char **similar = &last_spelling[name_list_position(&folded_names, folded)];
+        if (*similar)
+            warn_user("'%.80s' and '%.80s' are scored as different runs", *similar, runs[i].name);
+        *similar = runs[i].name;
         free(folded);
     }
-    json_decref(by_folded_name);
+    name_list_clear(&folded_names);
+    free(last_spelling);
     free(runs);
 }
 

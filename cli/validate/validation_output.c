@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const grouping_words[] = {"overall", "run", "system", "op", "band"};
-
 enum {
     NAME_COLUMN = 1,
     FIRST_BAND_COLUMN = 5
@@ -77,7 +75,7 @@ static void print_as_json(const validation_style *style, score *scores,
 {
     json_t *overall = summary_rows(scores, SCORE_OVERALL);
     json_t *document = json_pack("{sO}", "overall", json_array_get(overall, 0));
-    for (score_grouping grouping = SCORE_BY_RUN; grouping <= SCORE_BY_BAND; grouping++) {
+    for (score_grouping grouping = SCORE_BY_RUN; grouping < SCORE_GROUPING_COUNT; grouping++) {
         char key[32];
         snprintf(key, sizeof key, "by_%s", grouping_words[grouping]);
         if (style->shows[grouping])
@@ -94,7 +92,7 @@ static void print_as_csv(const validation_style *style, score *scores,
                          const row_predictor *predictor)
 {
     json_t *rows = summary_rows(scores, SCORE_OVERALL);
-    for (score_grouping grouping = SCORE_BY_RUN; grouping <= SCORE_BY_BAND; grouping++) {
+    for (score_grouping grouping = SCORE_BY_RUN; grouping < SCORE_GROUPING_COUNT; grouping++) {
         json_t *more = style->shows[grouping] ? summary_rows(scores, grouping) : json_array();
         json_array_extend(rows, more);
         json_decref(more);
@@ -132,7 +130,7 @@ static void print_tables(FILE *out, const validation_view *view, table_printer *
         {"file", "first in", STYLE_TEXT},        {"line", "line", STYLE_NUMBER},
         {"cause", "cause", STYLE_TEXT},
     };
-    for (score_grouping grouping = SCORE_BY_RUN; grouping <= SCORE_BY_BAND; grouping++)
+    for (score_grouping grouping = SCORE_BY_RUN; grouping < SCORE_GROUPING_COUNT; grouping++)
         if (view->style->shows[grouping])
             print_grouping(out, view->scores, grouping, print);
     if (view->predictor->unpredicted_rows > 0)
@@ -141,8 +139,9 @@ static void print_tables(FILE *out, const validation_view *view, table_printer *
 
 static void print_conclusion(FILE *out, const void *context)
 {
-    static const char *const bands[] = {"up to 128 KiB (small)", "at middle sizes",
-                                        "from 64 MiB (large)"};
+    static const char *const bands[] = {[BAND_SMALL] = "up to 128 KiB (small)",
+                                        [BAND_MIDDLE] = "at middle sizes",
+                                        [BAND_LARGE] = "from 64 MiB (large)"};
     const validation_view *view = context;
     score_summary overall = score_overall(view->scores);
     fprintf(out, "Mean error %s, on %s", percent_text(overall.mean_error).text,

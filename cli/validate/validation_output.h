@@ -8,7 +8,7 @@
 
 typedef struct validation_style {
     output_format format;
-    bool shows[SCORE_BY_BAND + 1];
+    bool shows[SCORE_GROUPING_COUNT]; /* which groupings get a table */
 } validation_style;
 
 /* From the values of --format and --by. */

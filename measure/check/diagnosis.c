@@ -9,7 +9,7 @@
 enum {
     NAME_BYTES = 128,
     PASS_NAME_BYTES = 1024,
-    MOST_TIMINGS = 1000, /* more are thinned evenly */
+    MAX_TIMINGS = 1000, /* more are thinned evenly */
     HALVINGS = 4,
     STEPS_PER_OCTAVE = 6,
     OCTAVES = 10
@@ -214,9 +214,9 @@ static sample_span samples_to_explain(const verdict *judged)
         }
     }
     name_list_clear(&passes);
-    for (size_t i = 0; kept.count > MOST_TIMINGS && i < MOST_TIMINGS; i++)
-        kept.items[i] = kept.items[i * kept.count / MOST_TIMINGS];
-    kept.count = kept.count > MOST_TIMINGS ? MOST_TIMINGS : kept.count;
+    for (size_t i = 0; kept.count > MAX_TIMINGS && i < MAX_TIMINGS; i++)
+        kept.items[i] = kept.items[i * kept.count / MAX_TIMINGS];
+    kept.count = kept.count > MAX_TIMINGS ? MAX_TIMINGS : kept.count;
     return kept;
 }
 

@@ -10,16 +10,16 @@
 #include <string.h>
 
 /* Below this, a stream shows how many messages an adapter can start, and not the link's rate. */
-static const int64_t LEAST_STREAMED_BYTES = 64 << 10;
+static const int64_t MIN_STREAMED_BYTES = 64 << 10;
 
 /* Below this, starting one copy between accelerators is more than a trace of its time. */
-static const int64_t LEAST_COPIED_BYTES = 64 << 20;
+static const int64_t MIN_COPIED_BYTES = 64 << 20;
 
 /* Links' latencies are often estimates, so only a time far below them is impossible. */
-static const double LEAST_SHARE_OF_LINK_LATENCY = 0.25;
+static const double MIN_SHARE_OF_LINK_LATENCY = 0.25;
 
 /* Leaves room for rounded figures and for clocks. */
-static const double LEAST_SHARE_OF_LINE_TIME = 0.95;
+static const double MIN_SHARE_OF_LINE_TIME = 0.95;
 
 /* If a curve's largest sizes all beat the links, no outlier timing is to blame. */
 enum {
@@ -57,14 +57,14 @@ static const char *link_objection(const sample *item, bool has_slots)
         return "copies to and from the host cross no link between this system's accelerators";
     if (sample_is_host_copy(item) && timing->mode == MODE_DUPLEX)
         return "copies to and from the host at once show the host's limits, not a link's";
-    if (timing->layer == LAYER_CUDA && timing->query.bytes < LEAST_COPIED_BYTES)
+    if (timing->layer == LAYER_CUDA && timing->query.bytes < MIN_COPIED_BYTES)
         return "copies below 64 MiB show the cost of starting a copy, not the link";
     if (timing->layer == LAYER_VERBS && timing->query.nodes == 1 &&
         timing->query.source == timing->query.destination)
         return "RDMA within one host may not have crossed the network";
     if (timing->layer == LAYER_VERBS && timing->query.siblings > 1)
         return "several rails at once show the host's limits, not a link's";
-    if (timing->mode != MODE_SINGLE && timing->query.bytes < LEAST_STREAMED_BYTES)
+    if (timing->mode != MODE_SINGLE && timing->query.bytes < MIN_STREAMED_BYTES)
         return "streams of messages below 64 KiB show the adapter's message rate, not the link";
     return NULL;
 }
@@ -151,7 +151,7 @@ static void keep_usable(sample_list *timings, const model_system *system)
     }
     timings->count = kept;
     for (size_t i = 0; i < reasons.count; i++)
-        notify_warning("%s left out: %s", count_text(counts[i], "timing").text, reasons.names[i]);
+        warn_user("%s left out: %s", count_text(counts[i], "timing").text, reasons.names[i]);
     free(counts);
     name_list_clear(&reasons);
     name_list_clear(&filter.own_names);
@@ -282,7 +282,7 @@ static double least_latency_s(const model_system *system)
         model_system_tier(system, tier, NULL, &link);
         least_s = fmin(least_s, link.latency_s);
     }
-    return LEAST_SHARE_OF_LINK_LATENCY * least_s;
+    return MIN_SHARE_OF_LINK_LATENCY * least_s;
 }
 
 /* Gives a weight of zero to outliers that beat the links, and fails if the largest sizes all do. */
@@ -300,7 +300,7 @@ static bool check_line_rate(const model_system *widest, sample_span curve, model
                              timing->file, timing->line, time_text(timing->time_s).text,
                              model_system_name(widest));
         bool too_fast =
-            timing->time_s < LEAST_SHARE_OF_LINE_TIME * s_per_byte * (double)timing->query.bytes;
+            timing->time_s < MIN_SHARE_OF_LINE_TIME * s_per_byte * (double)timing->query.bytes;
         item->weight = too_fast ? 0 : 1;
         in_tail = too_fast ? in_tail + 1 : 0;
     }
@@ -331,9 +331,9 @@ static void drop_outliers(sample_list *timings)
         else
             outlier = timings->items[i].timing;
     if (kept < timings->count)
-        notify_warning("%s left out as faster than the links allow, such as %s:%ld",
-                       count_text((double)(timings->count - kept), "timing").text, outlier.file,
-                       outlier.line);
+        warn_user("%s left out as faster than the links allow, such as %s:%ld",
+                  count_text((double)(timings->count - kept), "timing").text, outlier.file,
+                  outlier.line);
     timings->count = kept;
 }
 

@@ -13,7 +13,7 @@ const char *const health_words[] = {
 
 /* A link's timing is already a mean over many copies, so one of those is enough to judge. */
 enum {
-    LEAST_COLLECTIVE_TIMINGS = 3
+    MIN_COLLECTIVE_TIMINGS = 3
 };
 
 /* A tenth of healthy timings lie above the 80% interval, so the limit is several times its width,
@@ -21,12 +21,12 @@ enum {
  * calibration must allow for day-to-day drift, and a wide interval must not excuse everything. */
 static const double LIMIT_IN_WIDTHS = 3.5;
 static const double WIDTHS_PER_DOUBLING_OF_CURVES = 0.25;
-static const double LOWEST_LIMIT = 1.2;
-static const double HIGHEST_LIMIT = 2.5;
+static const double MIN_LIMIT = 1.2;
+static const double MAX_LIMIT = 2.5;
 static const double MIN_SLOWDOWN = 1.1; /* a smaller slowdown is never called slow */
 
 /* A size is large enough to test the bandwidth if it should attain this share of the peak. */
-static const double LEAST_SHARE_OF_PLATEAU = 0.6;
+static const double MIN_SHARE_OF_PLATEAU = 0.6;
 
 /* Data sheets give a link's rate closely, and its latency without the cost of starting a copy. */
 static const double LINK_TRANSFER_LIMIT = 1.5;
@@ -57,7 +57,7 @@ static bool shows_bandwidth(const model_system *system, const sample *item)
     longest.timing.query.bytes = MODEL_MAX_BYTES;
     double at_peak_s = sample_time_s(system, &longest) * (double)item->timing.query.bytes /
                        (double)MODEL_MAX_BYTES;
-    return at_peak_s >= LEAST_SHARE_OF_PLATEAU * sample_time_s(system, item);
+    return at_peak_s >= MIN_SHARE_OF_PLATEAU * sample_time_s(system, item);
 }
 
 static comparison compare(const model_system *system, const sample *item, double widths)
@@ -73,7 +73,7 @@ static comparison compare(const model_system *system, const sample *item, double
         result.usual = result.limit;
     } else {
         double high_ratio = expected.high_s / expected.time_s;
-        result.limit = fmin(fmax(1 + widths * (high_ratio - 1), LOWEST_LIMIT), HIGHEST_LIMIT);
+        result.limit = fmin(fmax(1 + widths * (high_ratio - 1), MIN_LIMIT), MAX_LIMIT);
         result.usual = fmax(high_ratio, MIN_SLOWDOWN);
     }
     return result;
@@ -115,7 +115,7 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
     comparison *compared = allocate(samples.count, sizeof *compared);
     curve_verdict curve = {samples, is_pooled, .health = HEALTH_UNKNOWN};
     curve.last_expected_s = sample_time_s(system, &samples.items[samples.count - 1]);
-    size_t least = sample_is_link(samples.items) ? 1 : LEAST_COLLECTIVE_TIMINGS;
+    size_t least = sample_is_link(samples.items) ? 1 : MIN_COLLECTIVE_TIMINGS;
     for (size_t i = 0; i < samples.count; i++) {
         compared[i] = compare(system, &samples.items[i], self->limit_in_widths);
         curve.has_unjudged_outlier |=
@@ -167,7 +167,7 @@ verdict verdict_reach(const model_system *system, sample_set timings)
     for (size_t first = 0; first < timings.all.count;) {
         sample_span curve = curve_at(timings.all, first, true);
         first += curve.count;
-        if (sample_is_link(curve.items) || curve.count >= LEAST_COLLECTIVE_TIMINGS)
+        if (sample_is_link(curve.items) || curve.count >= MIN_COLLECTIVE_TIMINGS)
             add_curve(&self, sample_is_link(curve.items) ? bare : system, curve, false);
         else
             for (size_t i = 0; i < curve.count; i++)

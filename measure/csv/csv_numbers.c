@@ -67,6 +67,7 @@ static char other_mark(char mark)
     return mark == '.' ? ',' : '.';
 }
 
+/* Records a number's decimal mark, and fails if an ambiguous one was read with the other mark. */
 static bool note_decimal_mark(number_style *style, char mark, const char *cell, model_error *error)
 {
     if (style->trusted_mark == other_mark(mark))
@@ -88,8 +89,8 @@ static char likely_decimal_mark(const number_style *style, char mark)
 }
 
 /* Decides whether the one mark of a number such as 1,234 is its decimal mark. */
-static bool settle(number_style *style, const char *cell, bool whole, bool *has_fraction,
-                   model_error *error)
+static bool resolve_ambiguous_mark(number_style *style, const char *cell, bool whole,
+                                   bool *has_fraction, model_error *error)
 {
     const char *mark = strpbrk(cell, ".,");
     char decimal_mark = likely_decimal_mark(style, *mark);
@@ -108,6 +109,7 @@ static bool settle(number_style *style, const char *cell, bool whole, bool *has_
     return true;
 }
 
+/* Decides whether the number's last mark is its decimal mark. */
 static bool find_fraction(number_style *style, const numeral *number, const char *cell, bool whole,
                           bool *has_fraction, model_error *error)
 {
@@ -117,7 +119,7 @@ static bool find_fraction(number_style *style, const numeral *number, const char
     bool may_be_fraction = last != ' ' && is_grouped(number, count - 1, cell) &&
                            (count == 1 || number->marks[0] != last);
     if (may_be_thousands && may_be_fraction)
-        return settle(style, cell, whole && !*number->rest, has_fraction, error);
+        return resolve_ambiguous_mark(style, cell, whole && !*number->rest, has_fraction, error);
     if (!may_be_thousands && !may_be_fraction)
         return error_set(error, "'%.80s' has a misplaced separator", cell);
     *has_fraction = may_be_fraction;

@@ -9,7 +9,7 @@ typedef struct number_style {
     char separator; /* between cells */
     bool has_decimal_point;
     bool has_decimal_comma;
-    char trusted_mark; /* the decimal mark that such a number was read with; 0 before any */
+    char trusted_mark; /* the decimal mark assumed for an earlier ambiguous number; 0 if none was */
 } number_style;
 
 /* Rewrites the number that `cell` starts with, in place, with a decimal point and no thousands

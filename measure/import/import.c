@@ -98,7 +98,7 @@ static bool check_conflicts(const fact_flag flags[FACT_COUNT], model_error *erro
         if (conflict[0] != '\0' && !flags[fact].needed)
             return error_set(error, "%s; leave the flag out", conflict);
         if (conflict[0] != '\0')
-            notify_warning("%s; the flag applies only to tables that do not say", conflict);
+            warn_user("%s; the flag applies only to tables that do not say", conflict);
     }
     return true;
 }

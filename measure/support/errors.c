@@ -15,7 +15,7 @@ void notify(notice_level level, const char *message)
         current_handler(level, message);
 }
 
-void notify_warning(const char *format, ...)
+void warn_user(const char *format, ...)
 {
     char message[MAX_NOTICE_BYTES];
     FORMAT_INTO(message, sizeof message, format);

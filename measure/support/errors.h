@@ -35,7 +35,7 @@ typedef void notice_handler(notice_level level, const char *message);
 void notice_handler_set(notice_handler *handler);
 
 void notify(notice_level level, const char *message);
-PRINTF_LIKE(1) void notify_warning(const char *format, ...);
+PRINTF_LIKE(1) void warn_user(const char *format, ...);
 
 /* These set a message, or add to its start or its end. All return false. */
 PRINTF_LIKE(2) bool error_set(model_error *error, const char *format, ...);

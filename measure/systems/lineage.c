@@ -42,11 +42,11 @@ static model_system *open_parent(const model_system *system)
 static bool any_passes(const model_system *system, system_test *test, const char *text)
 {
     enum {
-        MOST_ANCESTORS = 16 /* a file named like the stock system that it extends opens itself */
+        MAX_ANCESTORS = 16 /* a file named like the stock system that it extends opens itself */
     };
     bool passes = test(system, text);
     model_system *ancestor = open_parent(system);
-    for (int depth = 0; ancestor && !passes && depth < MOST_ANCESTORS; depth++) {
+    for (int depth = 0; ancestor && !passes && depth < MAX_ANCESTORS; depth++) {
         passes = test(ancestor, text);
         model_system *next = open_parent(ancestor);
         model_system_close(ancestor);

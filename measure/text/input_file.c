@@ -38,7 +38,7 @@ void input_warn(input_file *input, long line, const char *format, ...)
         return;
     model_error warning;
     FORMAT_INTO(warning.message, sizeof warning.message, format);
-    notify_warning("%s", with_location(input, line, warning).message);
+    warn_user("%s", with_location(input, line, warning).message);
 }
 
 bool input_fail(input_file *input, long line, const char *format, ...)
@@ -128,7 +128,7 @@ static void visit_file(input_walk *walk, input_file *input, const char *path)
         input_close(stream);
     }
     if (input->warnings > MAX_WARNINGS)
-        notify_warning("%s: %d more warnings", input->name, input->warnings - MAX_WARNINGS);
+        warn_user("%s: %d more warnings", input->name, input->warnings - MAX_WARNINGS);
 }
 
 static int is_visible(const struct dirent *entry)

@@ -93,7 +93,7 @@ static bool is_everyday_heading(const char *heading)
     return false;
 }
 
-/* A heading that may be a slip for an absent column; NULL if there is none. */
+/* A heading that may be a typo for an absent column; NULL if there is none. */
 static const char *misspelt_heading(const measurement_reader *reader, int column)
 {
     const char *name = column_name(column);
@@ -111,14 +111,14 @@ static bool check_absent_columns(const measurement_reader *reader, model_error *
     for (int column = 0; column < COLUMN_COUNT; column++) {
         if (reader->has_column[column])
             continue;
-        const char *slip = misspelt_heading(reader, column);
+        const char *typo = misspelt_heading(reader, column);
         if (is_required(reader, column)) {
             error_set(error, "the column '%s' is missing", column_name(column));
-            return slip && error_append(error, "; there is one called '%.80s'", slip);
+            return typo && error_append(error, "; there is one called '%.80s'", typo);
         }
-        if (slip)
-            notify_warning("%s:%ld: the column '%.80s' is not read; did you mean '%s'?",
-                           reader->name, reader->header.line, slip, column_name(column));
+        if (typo)
+            warn_user("%s:%ld: the column '%.80s' is not read; did you mean '%s'?", reader->name,
+                      reader->header.line, typo, column_name(column));
     }
     return true;
 }

@@ -1,6 +1,7 @@
 #include "measure/timings/score.h"
 
 #include "measure/support/allocate.h"
+#include "measure/support/median.h"
 #include "measure/support/names.h"
 
 #include <math.h>
@@ -9,6 +10,12 @@
 enum {
     MIN_TIMINGS_IN_RUN = 3
 };
+
+const char *const grouping_words[] = {[SCORE_OVERALL] = "overall",
+                                      [SCORE_BY_RUN] = "run",
+                                      [SCORE_BY_SYSTEM] = "system",
+                                      [SCORE_BY_OP] = "op",
+                                      [SCORE_BY_BAND] = "band"};
 
 typedef struct scored_timing {
     double signed_error;
@@ -61,6 +68,7 @@ void score_free(score *self)
     free(self);
 }
 
+/* Counts the row in its run, and returns the run's index. */
 static unsigned count_in_run(score *self, const measurement *row)
 {
     char unnamed[1024];
@@ -137,30 +145,21 @@ static void summarise_errors(const score *self, const scored_timing *timings,
         summary->band_error[band] = mean_value(means->band[band]);
 }
 
-static int by_interval_width(const void *left, const void *right)
-{
-    const scored_timing *a = left;
-    const scored_timing *b = right;
-    return (a->high_over_low > b->high_over_low) - (a->high_over_low < b->high_over_low);
-}
-
 static score_summary summarise(const score *self, const char *name, scored_timing *timings,
                                size_t count)
 {
-    score_summary summary = {
-        .name = name, .timings = count, .worst_error = NAN, .median_high_over_low = NAN};
+    score_summary summary = {.name = name, .timings = count, .worst_error = NAN};
     summarise_errors(self, timings, &summary);
     mean coverage = {0};
+    double *widths = allocate(count, sizeof *widths);
     for (size_t i = 0; i < count; i++) {
         mean_add(&coverage, timings[i].is_covered);
         summary.worst_error = fmax(summary.worst_error, fabs(timings[i].signed_error));
+        widths[i] = timings[i].high_over_low;
     }
     summary.coverage = mean_value(coverage);
-    if (count > 0) {
-        qsort(timings, count, sizeof *timings, by_interval_width);
-        summary.median_high_over_low =
-            (timings[(count - 1) / 2].high_over_low + timings[count / 2].high_over_low) / 2;
-    }
+    summary.median_high_over_low = median(widths, count);
+    free(widths);
     return summary;
 }
 
@@ -190,7 +189,8 @@ static void sort_into_groups(score *self, score_grouping grouping)
 
 static const char *group_name(const score *self, score_grouping grouping, unsigned group)
 {
-    static const char *const band_words[] = {"small", "middle", "large"};
+    static const char *const band_words[] = {
+        [BAND_SMALL] = "small", [BAND_MIDDLE] = "middle", [BAND_LARGE] = "large"};
     switch (grouping) {
     case SCORE_BY_RUN:
         return self->runs.names[group];
@@ -200,9 +200,11 @@ static const char *group_name(const score *self, score_grouping grouping, unsign
         return model_word(MODEL_WORDS_OP, (int)group);
     case SCORE_BY_BAND:
         return band_words[group];
-    default:
-        return "all";
+    case SCORE_OVERALL:
+    case SCORE_GROUPING_COUNT:
+        break;
     }
+    return "all";
 }
 
 score_summary score_overall(score *self)

@@ -22,8 +22,10 @@ typedef enum score_grouping {
     SCORE_BY_RUN,
     SCORE_BY_SYSTEM,
     SCORE_BY_OP,
-    SCORE_BY_BAND
+    SCORE_BY_BAND,
+    SCORE_GROUPING_COUNT
 } score_grouping;
+extern const char *const grouping_words[SCORE_GROUPING_COUNT];
 
 /* Errors are fractions, and NaN where there is no timing. */
 typedef struct score_summary {
@@ -32,10 +34,10 @@ typedef struct score_summary {
     size_t runs; /* of three timings or more */
     double mean_error;
     double band_error[BAND_COUNT];
-    double bias;        /* the mean of predicted / measured - 1 */
-    double worst_error; /* of one timing */
-    double coverage;    /* the share of timings between low_s and high_s */
-    double median_high_over_low;
+    double bias;                 /* the mean of predicted / measured - 1 */
+    double worst_error;          /* of one timing */
+    double coverage;             /* the share of timings between low_s and high_s */
+    double median_high_over_low; /* the interval's width, as high_s / low_s */
 } score_summary;
 
 typedef struct score score;

@@ -15,7 +15,7 @@ static void write_cluster(const char *more)
                            more));
 }
 
-START_TEST(noise_and_stray_timings_are_healthy)
+START_TEST(noise_and_outliers_are_healthy)
 {
     write_cluster("");
     write_sweep("t.csv", "cluster.yaml", NOISY);
@@ -210,11 +210,38 @@ START_TEST(host_copies_describe_the_slots_of_pcie_gpus)
 }
 END_TEST
 
+static const struct {
+    const char *file;
+    const char *library;
+    const char *layer;
+    bool is_used;
+} kinds[] = {
+    {"ours", "extends: nccl\nkind: rccl", "rccl", true},
+    {"nccl-ours", "extends: nccl\nkind: rccl", "nccl", false},
+    {"ours", "extends: mpi", "mpi", true},
+    {"mpi-ours", "extends: nccl", "mpi", false},
+    /* Files of release 0.1, which had no such key. */
+    {"ours", "extends: nccl", "hccl", true},
+    {"mpi-ours", "protocols: {simple: on}\nalgorithms: {ring: on}", "mpi", true},
+    {"ours", "protocols: {simple: on}\nalgorithms: {ring: on}", "mpi", false},
+};
+
+START_TEST(the_kind_of_a_library_decides_whose_timings_count)
+{
+    write_text(text_printf("%s.yaml", kinds[_i].file), kinds[_i].library);
+    write_cluster(text_printf("library: ./%s.yaml\n", kinds[_i].file));
+    write_text("t.csv", text_printf("op,ranks,bytes,time_us,layer\nall_reduce,8,1GiB,90000,%s\n",
+                                    kinds[_i].layer));
+    outcome checked = expect_status(3, CHECK "t.csv");
+    ck_assert_int_eq(strstr(checked.out, "every timing was left out") == NULL, kinds[_i].is_used);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("check");
     TCase *tests = scratch_case(suite, "check");
-    tcase_add_test(tests, noise_and_stray_timings_are_healthy);
+    tcase_add_test(tests, noise_and_outliers_are_healthy);
     tcase_add_loop_test(tests, a_planted_fault_is_ranked_first, 0, sizeof faults / sizeof *faults);
     tcase_add_test(tests, one_bad_run_among_good_ones_is_found);
     tcase_add_test(tests, too_little_data_is_not_called_healthy);
@@ -227,5 +254,7 @@ Suite *make_suite(void)
     tcase_add_test(tests,
                    a_slowdown_within_the_limit_is_degraded_only_if_a_definite_fault_explains_it);
     tcase_add_loop_test(tests, timings_that_say_nothing_of_the_system_are_left_out, 0, 3);
+    tcase_add_loop_test(tests, the_kind_of_a_library_decides_whose_timings_count, 0,
+                        sizeof kinds / sizeof *kinds);
     return suite;
 }

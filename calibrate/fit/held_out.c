@@ -1,9 +1,7 @@
-#include "fit/estimates.h"
+#include "fit/held_out.h"
 
-#include "common/systems.h"
 #include "measure/support/allocate.h"
 
-#include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 #include <stdlib.h>
@@ -17,7 +15,7 @@ enum {
     LAST_RATIO_STEP = 4
 };
 
-static void add_estimate(estimate_list *list, estimate added)
+static void append(held_out_list *list, held_out added)
 {
     list->items = grow(list->items, list->count, sizeof *list->items);
     list->items[list->count++] = added;
@@ -25,17 +23,15 @@ static void add_estimate(estimate_list *list, estimate added)
 
 static model_system *with_evidence(const model_system *system, const model_system *evidence_from)
 {
-    model_parameter basis = MODEL_PARAMETER_INIT;
-    basis.text = "measured";
-    if (evidence_from)
-        model_system_find_parameter(evidence_from, "evidence.basis", &basis, NULL);
-    const model_override overrides[] = {{"evidence.basis", basis.text, 0},
+    const char *basis =
+        evidence_from ? parameter_named(evidence_from, "evidence.basis").text : "measured";
+    const model_override overrides[] = {{"evidence.basis", basis, 0},
                                         {"library.interval.extrapolated", NULL, 1}};
     return system_must_derive(system, overrides, evidence_from ? 1 : 2);
 }
 
-void estimates_add(estimate_list *list, const model_system *system,
-                   const model_system *evidence_from, sample_span samples)
+void held_out_add(held_out_list *list, const model_system *system,
+                  const model_system *evidence_from, sample_span samples)
 {
     model_system *restated = with_evidence(system, evidence_from);
     model_system *widest[WIDTH_COUNT];
@@ -43,45 +39,45 @@ void estimates_add(estimate_list *list, const model_system *system,
         widest[width] = system_with_widest_interval(restated, width);
     model_system_close(restated);
     for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
-        estimate added = {item->timing, sample_time_s(system, item), .line_s = INFINITY};
+        held_out added = {item->timing, sample_time_s(system, item), .line_s = INFINITY};
         for (int width = 0; width < WIDTH_COUNT; width++) {
-            model_prediction prediction = MODEL_PREDICTION_INIT;
-            model_predict(widest[width], &item->timing.query, &prediction);
-            added.levers[width] = (prediction.high_s / prediction.time_s - 1) / MAX_WIDTH;
+            model_prediction prediction = sample_prediction(widest[width], item);
+            added.sensitivities[width] = (prediction.high_s / prediction.time_s - 1) / MAX_WIDTH;
             added.line_s = fmin(added.line_s, prediction.low_s);
         }
-        add_estimate(list, added);
+        append(list, added);
     }
     for (int width = 0; width < WIDTH_COUNT; width++)
         model_system_close(widest[width]);
 }
 
-void estimates_move(estimate_list *to, estimate_list *from)
+void held_out_move(held_out_list *to, held_out_list *from)
 {
     for (size_t i = 0; i < from->count; i++)
-        add_estimate(to, from->items[i]);
+        append(to, from->items[i]);
     free(from->items);
-    *from = (estimate_list){0};
+    *from = (held_out_list){0};
 }
 
-static double width_at(const estimate *item, interval_widths widths)
+static double width_at(const held_out *item, interval_widths widths)
 {
     double sum = 0;
     for (int width = 0; width < WIDTH_COUNT; width++)
-        sum += item->levers[width] * widths.of[width];
+        sum += item->sensitivities[width] * widths.of[width];
     return sum;
 }
 
-static double log_miss(const estimate *item)
+static double absolute_residual(const held_out *item)
 {
     return fabs(log(item->timing.time_s / item->time_s));
 }
 
-static interval_widths scaled_to_cover(const estimate_list *list, interval_widths shape)
+/* Scales the three widths together, until the interval covers 80% of the timings. */
+static interval_widths scaled_to_cover(const held_out_list *list, interval_widths shape)
 {
     double *needed = allocate(list->count, sizeof *needed);
     for (size_t i = 0; i < list->count; i++)
-        needed[i] = expm1(log_miss(&list->items[i])) / width_at(&list->items[i], shape);
+        needed[i] = expm1(absolute_residual(&list->items[i])) / width_at(&list->items[i], shape);
     double scale =
         gsl_stats_select(needed, 1, list->count, (size_t)ceil(COVERAGE * (double)list->count) - 1);
     free(needed);
@@ -90,18 +86,19 @@ static interval_widths scaled_to_cover(const estimate_list *list, interval_width
     return shape;
 }
 
-/* The interval score: the half-width, and each miss over the share that may miss. */
-static double interval_score(const estimate_list *list, interval_widths widths)
+/* Winkler's interval score in log time: the half-width, plus a penalty for each timing outside. */
+static double interval_score(const held_out_list *list, interval_widths widths)
 {
     double total = 0;
     for (size_t i = 0; i < list->count; i++) {
         double half_width = log1p(width_at(&list->items[i], widths));
-        total += half_width + fmax(log_miss(&list->items[i]) - half_width, 0) / (1 - COVERAGE);
+        total +=
+            half_width + fmax(absolute_residual(&list->items[i]) - half_width, 0) / (1 - COVERAGE);
     }
     return total;
 }
 
-interval_widths estimates_fit_widths(const estimate_list *list)
+interval_widths held_out_fit_widths(const held_out_list *list)
 {
     interval_widths best = {{0}};
     double best_score = INFINITY;
@@ -119,10 +116,10 @@ interval_widths estimates_fit_widths(const estimate_list *list)
     return best;
 }
 
-score *estimates_score(const estimate_list *list, interval_widths widths)
+score *held_out_score(const held_out_list *list, interval_widths widths)
 {
     score *scores = score_create();
-    for (const estimate *item = list->items; item < list->items + list->count; item++) {
+    for (const held_out *item = list->items; item < list->items + list->count; item++) {
         double ratio = 1 + width_at(item, widths);
         model_prediction prediction = MODEL_PREDICTION_INIT;
         prediction.time_s = item->time_s;
