@@ -4,6 +4,7 @@
 
 #include "common/table.h"
 #include "measure/check/diagnosis.h"
+#include "report/curve_set.h"
 
 /* The option_spec of --run, given a `const char **`. */
 #define RUN_OPTION(target)                                                                         \
@@ -20,5 +21,10 @@ bool check_page_write(const char *path, const model_system *system, sample_set t
 
 /* The likely causes and the table of curves, as sections of a page. */
 void check_print_page_tables(FILE *out, const diagnosis *result);
+
+/* Timings beside their predictions, for charts; the caller clears them. `earlier` is the base of a
+ * calibration, or NULL. */
+curve_set sample_curves(const model_system *system, const model_system *earlier,
+                        sample_set timings);
 
 #endif

@@ -16,6 +16,7 @@ enum {
     MAX_RUNS_NAMED = 12
 };
 
+/* Lists the files and runs that the timings came from. */
 static void print_origins(const findings *found, FILE *out)
 {
     name_list runs = {0};

@@ -1,6 +1,5 @@
 #include "fit/fit.h"
 
-#include "common/messages.h"
 #include "fit/calibrated_file.h"
 #include "fit/fit_report.h"
 #include "measure/support/allocate.h"

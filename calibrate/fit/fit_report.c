@@ -3,7 +3,6 @@
 #include "check/check.h"
 #include "common/aligned_table.h"
 #include "fit/calibrated_file.h"
-#include "fit/sample_curves.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "report/curve_sections.h"

@@ -2,6 +2,7 @@
 
 #include "fit/least_squares.h"
 #include "measure/support/allocate.h"
+#include "measure/support/median.h"
 
 #include <gsl/gsl_statistics.h>
 #include <math.h>
@@ -46,7 +47,7 @@ static scatter scatter_of(const fit_problem *problem)
         residuals[i] = sample_residual(system, &samples.items[i]);
         magnitudes[i] = fabs(residuals[i]);
     }
-    double typical = fmax(gsl_stats_median(magnitudes, 1, samples.count), MIN_MEDIAN_RESIDUAL);
+    double typical = fmax(median(magnitudes, samples.count), MIN_MEDIAN_RESIDUAL);
     for (size_t i = 0; i < samples.count; i++)
         residuals[i] = tanh(residuals[i] / (2 * typical)); /* so that outliers do not decide */
     double correlation = gsl_stats_lag1_autocorrelation_m(residuals, 1, samples.count, 0);

@@ -3,6 +3,7 @@
 #include "common/whole_output.h"
 #include "fit/parameter_text.h"
 #include "measure/support/allocate.h"
+#include "measure/support/words.h"
 #include "measure/text/line_words.h"
 
 #include <errno.h>
@@ -60,7 +61,7 @@ static void advance_to(rewriter *self, size_t character, bool copies)
 {
     const char *start = self->copied_to;
     for (; self->characters_copied < character && *self->copied_to; self->characters_copied++)
-        while ((*++self->copied_to & 0xC0) == 0x80) /* the rest of a UTF-8 character */
+        while (!starts_character(*++self->copied_to))
             ;
     if (copies)
         fwrite(start, 1, (size_t)(self->copied_to - start), self->out);

@@ -35,6 +35,7 @@ static void print_help(FILE *out, const program *self)
             self->name);
 }
 
+/* Complains of an unknown subcommand, and suggests the nearest. */
 static int refuse_unknown(const program *self, const char *name)
 {
     const char **names = allocate(self->subcommand_count + 2, sizeof *names);

@@ -46,11 +46,11 @@ bool validation_style_parse(validation_style *style, const char *format,
     return output_format_parse(format, &style->format, error);
 }
 
-static json_t *summary_rows(score *scores, score_grouping grouping)
+/* Appends a row for each group to `rows`, and returns that array. */
+static json_t *add_summaries(json_t *rows, score *scores, score_grouping grouping)
 {
     size_t count = 0;
     score_summary *summaries = score_groups(scores, grouping, &count);
-    json_t *rows = json_array();
     for (const score_summary *summary = summaries; summary < summaries + count; summary++) {
         json_t *row = json_add_row(rows);
         json_put_text(row, "grouping", grouping_words[grouping]);
@@ -73,13 +73,13 @@ static json_t *summary_rows(score *scores, score_grouping grouping)
 static void print_as_json(const validation_style *style, score *scores,
                           const row_predictor *predictor)
 {
-    json_t *overall = summary_rows(scores, SCORE_OVERALL);
+    json_t *overall = add_summaries(json_array(), scores, SCORE_OVERALL);
     json_t *document = json_pack("{sO}", "overall", json_array_get(overall, 0));
     for (score_grouping grouping = SCORE_BY_RUN; grouping < SCORE_GROUPING_COUNT; grouping++) {
         char key[32];
         snprintf(key, sizeof key, "by_%s", grouping_words[grouping]);
         if (style->shows[grouping])
-            json_object_set_new(document, key, summary_rows(scores, grouping));
+            json_object_set_new(document, key, add_summaries(json_array(), scores, grouping));
     }
     json_put_integer(document, "unpredicted_rows", (json_int_t)predictor->unpredicted_rows);
     json_object_set(document, "unpredicted", predictor->causes);
@@ -91,12 +91,10 @@ static void print_as_json(const validation_style *style, score *scores,
 static void print_as_csv(const validation_style *style, score *scores,
                          const row_predictor *predictor)
 {
-    json_t *rows = summary_rows(scores, SCORE_OVERALL);
-    for (score_grouping grouping = SCORE_BY_RUN; grouping < SCORE_GROUPING_COUNT; grouping++) {
-        json_t *more = style->shows[grouping] ? summary_rows(scores, grouping) : json_array();
-        json_array_extend(rows, more);
-        json_decref(more);
-    }
+    json_t *rows = json_array();
+    for (score_grouping grouping = 0; grouping < SCORE_GROUPING_COUNT; grouping++)
+        if (grouping == SCORE_OVERALL || style->shows[grouping])
+            add_summaries(rows, scores, grouping);
     table_print(stdout, FORMAT_CSV, summary_columns, COUNT_OF(summary_columns), rows);
     json_decref(rows);
     row_predictor_complain(predictor);
@@ -118,7 +116,7 @@ static void print_grouping(FILE *out, score *scores, score_grouping grouping, ta
     columns[NAME_COLUMN].heading = grouping_words[grouping];
     for (int band = 0; grouping == SCORE_BY_BAND && band < BAND_COUNT; band++)
         columns[FIRST_BAND_COLUMN + band].heading = NULL;
-    json_t *rows = summary_rows(scores, grouping);
+    json_t *rows = add_summaries(json_array(), scores, grouping);
     print(out, columns, COUNT_OF(columns), rows);
     json_decref(rows);
 }

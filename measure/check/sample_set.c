@@ -18,10 +18,11 @@ static const int64_t MIN_COPIED_BYTES = 64 << 20;
 /* Links' latencies are often estimates, so only a time far below them is impossible. */
 static const double MIN_SHARE_OF_LINK_LATENCY = 0.25;
 
-/* Leaves room for rounded figures and for clocks. */
+/* A timing beats the links if it is below this share of the time at line rate. The margin allows
+ * for rounded figures and inexact clocks. */
 static const double MIN_SHARE_OF_LINE_TIME = 0.95;
 
-/* If a curve's largest sizes all beat the links, no outlier timing is to blame. */
+/* If this many of a curve's largest sizes all beat the links, they are no outliers. */
 enum {
     TAIL_TIMINGS = 3
 };
@@ -344,7 +345,7 @@ static sample_set sorted_set(sample_list *timings)
     return sample_set_split(all);
 }
 
-bool sample_set_select(sample_set *gathered, const model_system *system, sample_list *timings,
+bool sample_set_select(sample_set *selected, const model_system *system, sample_list *timings,
                        const char *run, model_error *error)
 {
     if (run && !keep_run(timings, run, error))
@@ -357,7 +358,7 @@ bool sample_set_select(sample_set *gathered, const model_system *system, sample_
     model_system_close(bare);
     if (ok) {
         drop_outliers(timings);
-        *gathered = sorted_set(timings);
+        *selected = sorted_set(timings);
     }
     return ok;
 }

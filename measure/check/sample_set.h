@@ -10,10 +10,10 @@ typedef struct sample_set {
     sample_span links;       /* these show the links' own rates and latencies */
 } sample_set;
 
-/* Warns of the timings that it leaves out, and removes them from `timings`, which the result
- * points into. With `run`, only that run's are kept. Fails if timings do not fit the system or
- * beat its links, since then it is the wrong system. */
-bool sample_set_select(sample_set *gathered, const model_system *system, sample_list *timings,
+/* Removes from `timings` those that it cannot use, with a warning; the result points into the rest.
+ * With `run`, only that run's are kept. Fails if a group does not fit the system or timings beat
+ * its line rate, since then it is the wrong system. */
+bool sample_set_select(sample_set *selected, const model_system *system, sample_list *timings,
                        const char *run, model_error *error);
 
 /* Splits samples that are sorted by curve. */
