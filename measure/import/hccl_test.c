@@ -1,4 +1,5 @@
 /* Huawei's hccl_test. Its bandwidth is in GB/s or GiB/s by version, so only the time is read. */
+#include "measure/import/nccl_evidence.h"
 #include "measure/import/table_row.h"
 #include "measure/support/allocate.h"
 
@@ -23,7 +24,8 @@ static void open_table(hccl_state *hccl, const text_line *line, const char *head
     hccl->check_column = contains(header, "check_result") ? count - 1 : 0;
     hccl->row = (measurement)MEASUREMENT_INIT;
     hccl->row.layer = LAYER_HCCL;
-    int op = log_op_from_mention(log, line->number, ~0U, hccl->ops_named);
+    /* The operations that are read from hccl_test are those of nccl-tests. */
+    int op = log_op_from_mention(log, line->number, nccl_ops_with(0), hccl->ops_named);
     hccl->ops_named = 0;
     if (count > BANDWIDTH_COLUMN &&
         log_require_flags(log, line->number, op, "hccl_test does not print what it ran, or where",
