@@ -10,8 +10,11 @@ add_custom_command(
   COMMENT "Embedding the hardware database")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/models/*.c)
-# models/hot_path.c includes these.
-list(FILTER sources EXCLUDE REGEX "/models/(fabric|collective)/(candidate|placement|prediction|schedule|view)\\.c$")
+set(hot_path ${PROJECT_SOURCE_DIR}/models/collective/hot_path.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${hot_path})
+file(STRINGS ${hot_path} included_sources REGEX "^#include")
+list(TRANSFORM included_sources REPLACE "#include \"(.*)\"" "${PROJECT_SOURCE_DIR}/\\1")
+list(REMOVE_ITEM sources ${included_sources})
 add_library(flitwise_objects OBJECT ${sources} stock_files.c)
 set_target_properties(flitwise_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                   C_VISIBILITY_PRESET hidden)

@@ -1,88 +1,81 @@
-/* Prepared groups. */
+/* Prepared groups: a collective that is resolved once, and then asked about many sizes. */
 #include "error.h"
 #include "members.h"
 #include "models/collective/envelope.h"
 #include "models/collective/explanation.h"
-#include "models/collective/prediction.h"
 #include "query.h"
+#include "refusal.h"
 #include "sized.h"
 #include "system.h"
 
 #include <stdlib.h>
 
-enum {
-    MAX_CANDIDATES = METHOD_COUNT * LANES
-};
-
-/* Contenders that differ only in their channels are one candidate to a caller. */
-typedef struct contender {
-    candidate built;
-    forecast basis;
-    refusal refused;
-    int listed_as;
-} contender;
+/* What a caller knows as one candidate: an algorithm with a protocol. Several of ours may stand
+ * behind it, which differ only in how many channels they use. */
+typedef struct listed_candidate {
+    model_algorithm algorithm;
+    model_protocol protocol;
+    refusal refused; /* why the first of them cannot run */
+} listed_candidate;
 
 struct model_group {
-    const correction *corrected_by;
-    envelope cheapest; /* its winners index `contenders` */
+    const correction *correction;
+    envelope cheapest; /* of `curves` */
     model_query query;
     collective call;
-    int count;
+    int count; /* of the candidates that can run, and of their curves */
+    candidate candidates[MAX_CANDIDATES];
+    cost_curve curves[MAX_CANDIDATES];
     int listed_count;
-    contender contenders[MAX_CANDIDATES];
+    listed_candidate listed[MAX_CANDIDATES];
 };
 
-static bool look_alike(const candidate *first, const candidate *second)
+static bool is_listed_as(const listed_candidate *listed, const candidate *which)
 {
-    return method_algorithm(first->method) == method_algorithm(second->method) &&
-           lane_protocol(first->lane) == lane_protocol(second->lane);
+    return listed->algorithm == algorithms[which->algorithm].public_name &&
+           listed->protocol == variant_public_protocol(which->variant);
 }
 
-static void add_contender(model_group *group, method which, int lane)
+static void add_candidate(model_group *group, const candidate *built, refusal refused)
 {
-    contender *next = &group->contenders[group->count++];
-    next->refused = candidate_build(&group->call, which, lane, &next->built);
-    const contender *alike = group->contenders;
-    while (!look_alike(&alike->built, &next->built))
-        alike++;
-    next->listed_as = alike == next ? group->listed_count++ : alike->listed_as;
+    int place = 0;
+    while (place < group->listed_count && !is_listed_as(&group->listed[place], built))
+        place++;
+    if (place == group->listed_count)
+        group->listed[group->listed_count++] =
+            (listed_candidate){algorithms[built->algorithm].public_name,
+                               variant_public_protocol(built->variant), refused};
+    if (refused)
+        return;
+    group->candidates[group->count] = *built;
+    cost_curve_build(&group->call, built, &group->curves[group->count++]);
 }
 
-static void add_contenders(model_group *group)
+/* Adds each algorithm that does the operation, under each protocol that it has. */
+static void add_all_candidates(model_group *group)
 {
-    const library_description *library = &group->call.system->description->library;
-    for (method which = 0; which < METHOD_COUNT; which++)
-        for (int lane = 0; lane < LANES; lane++)
-            if ((methods_for_op(group->query.op) >> which & 1U) &&
-                (lanes_of(library->methods[which].protocols) >> lane & 1U))
-                add_contender(group, which, lane);
+    for (int which = 0; which < ALGORITHM_COUNT; which++) {
+        unsigned variants = variants_of(library_of(&group->call)->algorithms[which].protocols);
+        for (int variant = 0; variant < VARIANT_COUNT; variant++) {
+            candidate built;
+            if (algorithm_does(which, group->query.op) && (variants >> variant & 1U))
+                add_candidate(group, &built, candidate_build(&group->call, which, variant, &built));
+        }
+    }
 }
 
-static refusal rank_contenders(model_group *group)
+static refusal find_candidates(model_group *group)
 {
+    candidate any;
+    refusal refused = cheapest_candidate(&group->call, 1, &any);
+    if (refused)
+        return refused;
     group->count = group->listed_count = 0;
-    if (group->call.group.level_count) {
-        candidate any;
-        refusal refused = cheapest_candidate(&group->call, 1, &any);
-        if (refused)
-            return refused;
-        add_contenders(group);
-    } else {
-        group->contenders[group->count++] = (contender){.built = lone_rank_candidate(&group->call)};
-        group->listed_count = 1;
-    }
-    curve curves[MAX_CANDIDATES];
-    int labels[MAX_CANDIDATES];
-    int runnable = 0;
-    for (int i = 0; i < group->count; i++) {
-        contender *entry = &group->contenders[i];
-        if (entry->refused)
-            continue;
-        forecast_build(&group->call, &entry->built, &entry->basis);
-        curves[runnable] = entry->built.cost;
-        labels[runnable++] = i;
-    }
-    envelope_build(&group->cheapest, curves, labels, runnable);
+    if (group->call.group.level_count)
+        add_all_candidates(group);
+    else
+        add_candidate(group, &any, REFUSAL_NONE);
+    envelope_build(&group->cheapest, group->curves, group->count);
     return REFUSAL_NONE;
 }
 
@@ -95,11 +88,11 @@ model_status model_group_prepare(const model_system *system, const model_query *
     model_group *fresh = malloc(sizeof *fresh);
     if (!fresh)
         return FAIL_NO_MEMORY(error);
-    fresh->corrected_by = system->corrected_by;
+    fresh->correction = system->correction;
     model_status status = query_import(query, &fresh->query, error);
     if (status == MODEL_OK)
         status = resolve_members(&fresh->call, system, &fresh->query, members, error);
-    refusal refused = status == MODEL_OK ? rank_contenders(fresh) : REFUSAL_NONE;
+    refusal refused = status == MODEL_OK ? find_candidates(fresh) : REFUSAL_NONE;
     if (refused)
         status = refuse(system, &fresh->query, refused, error);
     if (status == MODEL_OK)
@@ -114,58 +107,45 @@ void model_group_close(model_group *group)
     free(group);
 }
 
-enum {
-    ANY_LISTING = -1
-};
-
-/* The cheapest contender with that place in the list, and its time. */
-typedef struct choice {
-    const contender *entry;
-    remapping mapped;
-    double time_s;
-} choice;
-
-RARE static choice choose(const model_group *group, int listed_as, int64_t bytes)
+static remapping remap(const model_group *group, double bytes)
 {
-    choice best = {group->contenders, {1, (double)bytes}, INFINITY};
-    if (group->corrected_by)
-        best.mapped = correction_remap(group->corrected_by, &group->call, (double)bytes);
-    bool can_run = false; /* a contender that cannot is still listed */
-    for (int i = group->count - 1; i >= 0; i--) {
-        const contender *at = &group->contenders[i];
-        if ((listed_as != ANY_LISTING && at->listed_as != listed_as) || (can_run && at->refused))
-            continue;
-        if (!can_run || !corrected_is_cheaper(&group->call, &best.entry->built, &at->built,
-                                              best.mapped, (double)bytes))
-            best.entry = at;
-        can_run = !at->refused;
-    }
-    if (can_run)
-        best.time_s =
-            corrected_time_s(&group->call, &best.entry->built, best.mapped, (double)bytes);
-    return best;
+    return group->correction ? correction_remap(group->correction, &group->call, bytes)
+                             : (remapping){1, bytes};
+}
+
+/* The index of the cheapest candidate. */
+static inline int winner_at(const model_group *group, remapping mapped, int64_t bytes)
+{
+    return group->correction
+               ? corrected_cheapest(group->curves, group->count, mapped, (double)bytes)
+               : envelope_range(&group->cheapest, bytes)->winner;
 }
 
 static inline void fill_prediction(const model_group *group, int64_t bytes,
                                    model_prediction *prediction)
 {
-    if (group->corrected_by) {
-        choice best = choose(group, ANY_LISTING, bytes);
-        corrected_fill(&best.entry->basis, best.mapped, (double)bytes, best.time_s, prediction);
-    } else {
-        const forecast *basis =
-            &group->contenders[envelope_piece(&group->cheapest, bytes)->winner].basis;
-        forecast_fill(basis, (double)bytes, curve_time_s(&basis->cost, (double)bytes), prediction);
-    }
+    remapping mapped = remap(group, (double)bytes);
+    const cost_curve *curve = &group->curves[winner_at(group, mapped, bytes)];
+    if (group->correction)
+        corrected_predict(curve, mapped, (double)bytes, prediction);
+    else
+        cost_curve_predict(curve, (double)bytes, alpha_beta_time_s(&curve->cost, (double)bytes),
+                           prediction);
+}
+
+RARE static double corrected_group_time_s(const model_group *group, int64_t bytes)
+{
+    remapping mapped = remap(group, (double)bytes);
+    return corrected_time_s(&group->curves[winner_at(group, mapped, bytes)], mapped, (double)bytes);
 }
 
 double model_group_time_s(const model_group *group, int64_t bytes)
 {
     if (!group || !bytes_in_range(bytes))
         return NAN;
-    if (group->corrected_by)
-        return choose(group, ANY_LISTING, bytes).time_s;
-    return curve_time_s(&envelope_piece(&group->cheapest, bytes)->cost, (double)bytes);
+    if (group->correction)
+        return corrected_group_time_s(group, bytes);
+    return alpha_beta_time_s(&envelope_range(&group->cheapest, bytes)->cost, (double)bytes);
 }
 
 model_status model_group_predict(const model_group *group, int64_t bytes,
@@ -187,29 +167,41 @@ size_t model_group_candidate_count(const model_group *group)
     return group ? (size_t)group->listed_count : 0;
 }
 
+/* The index of the cheapest of our candidates behind a listed one; -1 if none can run. */
+static int cheapest_listed_as(const model_group *group, const listed_candidate *listed,
+                              remapping mapped, double bytes)
+{
+    int best = -1;
+    for (int i = 0; i < group->count; i++)
+        if (is_listed_as(listed, &group->candidates[i]) &&
+            (best < 0 ||
+             corrected_is_cheaper(&group->curves[i], &group->curves[best], mapped, bytes)))
+            best = i;
+    return best;
+}
+
 model_status model_group_candidate(const model_group *group, size_t index, int64_t bytes,
                                    model_candidate *described)
 {
     if (index >= model_group_candidate_count(group) || !bytes_in_range(bytes) ||
         !sized_is_valid(described))
         return MODEL_ERROR_ARGUMENT;
-    choice listed = choose(group, (int)index, bytes);
-    const contender *entry = listed.entry;
-    const contender *winner =
-        group->corrected_by ? choose(group, ANY_LISTING, bytes).entry
-                            : &group->contenders[envelope_piece(&group->cheapest, bytes)->winner];
+    const listed_candidate *listed = &group->listed[index];
+    remapping mapped = remap(group, (double)bytes);
+    int best = cheapest_listed_as(group, listed, mapped, (double)bytes);
     model_candidate whole = {
         .size = sizeof whole,
-        .algorithm = method_algorithm(entry->built.method),
-        .protocol = (model_protocol)(MODEL_PROTOCOL_LL + lane_protocol(entry->built.lane)),
-        .refusal = refusal_reason(entry->refused),
-        .chosen = winner->listed_as == (int)index,
+        .algorithm = listed->algorithm,
+        .protocol = listed->protocol,
+        .refusal = best < 0 ? refusal_reason(listed->refused) : NULL,
+        .chosen = is_listed_as(listed, &group->candidates[winner_at(group, mapped, bytes)]),
     };
-    if (!entry->refused)
-        explain_candidate(&group->call, &entry->built, (double)bytes, &whole);
-    if (!entry->refused && group->corrected_by) {
-        whole.correction_s = listed.time_s - whole.time_s;
-        whole.time_s = listed.time_s;
+    if (best >= 0)
+        explain_candidate(&group->call, &group->candidates[best], (double)bytes, &whole);
+    if (best >= 0 && group->correction) {
+        double time_s = corrected_time_s(&group->curves[best], mapped, (double)bytes);
+        whole.correction_s = time_s - whole.time_s;
+        whole.time_s = time_s;
     }
     sized_copy(described, &whole);
     return MODEL_OK;
@@ -219,7 +211,7 @@ model_status model_group_placement(const model_group *group, model_placement *de
 {
     if (!group || !sized_is_valid(described))
         return MODEL_ERROR_ARGUMENT;
-    const fabric *system = group->call.system;
+    const fabric *system = &group->call.system->fabric;
     const placement *placed = &group->call.placed;
     const spread *nodes = placed_nodes(system, placed);
     model_placement whole = {

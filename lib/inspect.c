@@ -120,7 +120,7 @@ const char *model_system_name(const model_system *system)
 
 int model_system_tier_count(const model_system *system)
 {
-    return system ? system->built.tier_count : 0;
+    return system ? system->model.fabric.tier_count : 0;
 }
 
 static double links_per_accelerator(const system_description *description, const fabric_tier *built)
@@ -159,7 +159,7 @@ model_status model_system_tier(const model_system *system, int index, model_tier
     if (index < 0 || index >= model_system_tier_count(system) || (tier && !sized_is_valid(tier)) ||
         (link && !sized_is_valid(link)))
         return MODEL_ERROR_ARGUMENT;
-    const fabric_tier *built = &system->built.tiers[index];
+    const fabric_tier *built = &system->model.fabric.tiers[index];
     model_tier whole = {
         .size = sizeof whole,
         .name = system->state.tier_names[index],

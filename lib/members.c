@@ -1,9 +1,8 @@
 #include "members.h"
 
 #include "error.h"
-#include "models/collective/prediction.h"
 #include "models/fabric/traffic_matrix.h"
-#include "query.h"
+#include "refusal.h"
 #include "sized.h"
 #include "system.h"
 
@@ -21,7 +20,8 @@ static int ascending(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-/* How many accelerators there are to choose from. */
+/* How many accelerators a rank list may choose from: those of the query's nodes if it gives their
+ * number, and otherwise all that the system can join. */
 static int64_t accelerator_limit(const fabric *built, const model_query *query)
 {
     int64_t node_size = built->per_node;
@@ -60,7 +60,7 @@ static model_status check_list(const fabric *built, const model_query *query, co
 static model_status resolve(collective *call, const model_system *system, const model_query *query,
                             const int *accelerators, const int *sorted, model_error *error)
 {
-    refusal refused = collective_resolve(call, &system->built, query, accelerators, sorted);
+    refusal refused = collective_resolve(call, &system->model, query, accelerators, sorted);
     return refused ? refuse(system, query, refused, error) : MODEL_OK;
 }
 
@@ -74,7 +74,7 @@ static model_status resolve_list(collective *call, const model_system *system,
         return FAIL_NO_MEMORY(error);
     memcpy(sorted, accelerators, count * sizeof *sorted);
     qsort(sorted, count, sizeof *sorted, ascending);
-    model_status status = check_list(&system->built, query, sorted, error);
+    model_status status = check_list(&system->model.fabric, query, sorted, error);
     if (status == MODEL_OK)
         status = resolve(call, system, query, accelerators, sorted, error);
     free(sorted);
@@ -85,7 +85,7 @@ static model_status check_traffic(const model_query *query, const double *traffi
                                   model_error *error)
 {
     size_t ranks = (size_t)query->ranks;
-    if (query->op != MODEL_ALLTOALL || query->skew > 1 ||
+    if (pattern_of(query->op) != PATTERN_ALL_PAIRS || query->skew > 1 ||
         query->algorithm == MODEL_ALGORITHM_FAN_OUT)
         return FAIL(error, MODEL_ERROR_ARGUMENT,
                     "a traffic matrix is for a direct alltoall, and takes the place of skew");
@@ -116,14 +116,14 @@ static model_status apply_traffic(collective *call, const model_members *members
     for (int rank = 0; status == MODEL_OK && rank < ranks; rank++) {
         accelerators[rank] = members->accelerators
                                  ? members->accelerators[rank]
-                                 : placed_accelerator(call->system, &call->placed, rank);
+                                 : placed_accelerator(&call->system->fabric, &call->placed, rank);
         if (accelerators[rank] < 0)
             status = FAIL(error, MODEL_ERROR_PLACEMENT, "%s",
                           refusal_reason(REFUSAL_BEYOND_LAST_ACCELERATOR));
     }
     if (status == MODEL_OK)
-        view_apply_traffic(&call->group, call->system, &call->placed,
-                           &(traffic_matrix){members->traffic, accelerators, scratch});
+        group_links_apply_traffic(&call->group, &call->system->fabric, &call->placed,
+                                  &(traffic_matrix){members->traffic, accelerators, scratch});
     free(accelerators);
     free(scratch);
     return status;

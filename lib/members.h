@@ -2,7 +2,7 @@
 #ifndef LIB_MEMBERS_H
 #define LIB_MEMBERS_H
 
-#include "models/collective/candidate.h"
+#include "models/collective/collective.h"
 
 /* `query` must outlive `call`; `members` may be NULL. */
 model_status resolve_members(collective *call, const model_system *system, const model_query *query,

@@ -1,87 +1,70 @@
 /* model_predict(), and the checks on what it is given. */
 #include "error.h"
+#include "field_check.h"
 #include "models/collective/prediction.h"
 #include "query.h"
+#include "refusal.h"
 #include "sized.h"
 #include "system.h"
 
-static inline bool is_count(int value)
+/* What is wrong among fields that are each valid alone; NULL if nothing is. */
+static inline const char *query_conflict(const model_query *query)
 {
-    return (unsigned)value <= MODEL_MAX_RANKS;
-}
-
-static const char *count_fault(const model_query *query)
-{
-#define FAULT_IN(field)                                                                            \
-    if (!is_count(query->field))                                                                   \
-    return #field " must be from 1 to 16777216, or 0 for its default"
-    FAULT_IN(nodes);
-    FAULT_IN(ranks_per_domain);
-    FAULT_IN(stride);
-    FAULT_IN(siblings);
-    FAULT_IN(slice[0]);
-    FAULT_IN(slice[1]);
-    FAULT_IN(slice[2]);
-    FAULT_IN(max_channels);
-    FAULT_IN(copies_per_token);
-    FAULT_IN(domains_per_token);
-    return NULL;
-#undef FAULT_IN
-}
-
-static const char *option_fault(const model_query *query)
-{
-    if ((unsigned)query->algorithm > MODEL_ALGORITHM_FAN_OUT ||
-        (unsigned)query->protocol > MODEL_PROTOCOL_SIMPLE ||
-        (unsigned)query->datatype > MODEL_DATATYPE_INT64 ||
-        (unsigned)query->launch > MODEL_LAUNCH_GRAPH)
-        return "unknown algorithm, protocol, data type or launch";
-    if (query->axes >> MODEL_MAX_AXES)
-        return "a torus has only the axes x, y and z";
-    if ((unsigned)query->source >= (unsigned)query->ranks ||
-        (unsigned)query->destination >= (unsigned)query->ranks)
+    traffic_pattern pattern = pattern_of(query->op);
+    if (query->source >= query->ranks || query->destination >= query->ranks)
         return "source and destination must be ranks of the group, from 0 to ranks - 1";
     if (query->source && query->source == query->destination)
         return "source and destination are the same rank";
-    if (query->skew > 1 && query->op != MODEL_ALLTOALL)
+    if (query->skew > 1 && pattern != PATTERN_ALL_PAIRS)
         return "skew is for an alltoall";
-    if ((query->source || query->destination) && query->op != MODEL_P2P &&
-        query->op != MODEL_SENDRECV)
+    if ((query->source || query->destination) && !(pattern & SENDS))
         return "source and destination are the ends of a p2p";
-    if (query->skew != 0 && !(query->skew >= 1 && query->skew <= query->ranks))
+    if (query->skew > query->ranks)
         return "skew must be from 1 to the number of ranks";
-    return count_fault(query);
-}
-
-const char *query_fault(const model_query *query)
-{
-    if ((unsigned)query->op > MODEL_P2P)
-        return "unknown operation";
-    if (query->ranks < 1 || query->ranks > MODEL_MAX_RANKS)
-        return "ranks must be from 1 to 16777216";
-    return option_fault(query);
+    return NULL;
 }
 
 model_status query_import(const model_query *callers, model_query *ours, model_error *error)
 {
     *ours = (model_query)MODEL_QUERY_INIT;
     model_status status = sized_import(ours, callers, "query", "MODEL_QUERY_INIT", error);
-    if (status != MODEL_OK)
-        return status;
-    const char *fault = query_fault(ours);
-    return fault ? FAIL(error, MODEL_ERROR_ARGUMENT, "%s", fault) : MODEL_OK;
+    if (status == MODEL_OK)
+        status = fields_check(query_fields, ours, error);
+    const char *conflict = status == MODEL_OK ? query_conflict(ours) : NULL;
+    return conflict ? FAIL(error, MODEL_ERROR_ARGUMENT, "%s", conflict) : status;
+}
+
+/* The checks of query_import(), quickly and without a message. */
+static inline bool query_is_valid(const model_query *query)
+{
+#pragma GCC unroll 64 /* so that each row is known at compile time */
+    for (int i = 0; i < QUERY_FIELD_COUNT; i++)
+        if (!field_is_valid(&query_fields[i], query))
+            return false;
+    return !query_conflict(query);
+}
+
+/* Whether the fields that the cache of groups does not look at are all at their defaults. */
+static inline bool cache_may_answer(const model_query *query)
+{
+#pragma GCC unroll 64
+    for (int i = 0; i < QUERY_FIELD_COUNT; i++)
+        if (!query_fields[i].is_in_cache_key && !field_is_default(&query_fields[i], query))
+            return false;
+    return true;
 }
 
 static inline refusal predict_on(const model_system *system, const model_query *query,
                                  model_prediction *prediction)
 {
-    return system->corrected_by
-               ? predict_corrected(&system->built, system->corrected_by, query, prediction)
-               : predict(&system->built, query, prediction);
+    return system->correction
+               ? predict_corrected(&system->model, system->correction, query, prediction)
+               : predict(&system->model, query, prediction);
 }
 
-static model_status predict_with_words(const model_system *system, const model_query *query,
-                                       model_prediction *prediction, model_error *error)
+/* The slow way, which takes structs of any release's size and puts a failure in words. */
+static model_status predict_checked(const model_system *system, const model_query *query,
+                                    model_prediction *prediction, model_error *error)
 {
     if (!system || !sized_is_valid(prediction))
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a system is needed");
@@ -106,27 +89,28 @@ model_status model_predict(const model_system *system, const model_query *query,
     bool same_header = system && query && prediction && query->size == sizeof *query &&
                        prediction->size == sizeof *prediction;
     if (!same_header)
-        return predict_with_words(system, query, prediction, NULL);
+        return predict_checked(system, query, prediction, NULL);
     if (!bytes_in_range(query->bytes))
         return MODEL_ERROR_ARGUMENT;
-    const shelved_group *shelved = system->ready ? shelf_find(system->ready, query) : NULL;
-    if (shelved) {
-        shelf_predict(system->ready, shelved, (double)query->bytes, prediction);
+    const cached_group *cached = system->cache ? group_cache_find(system->cache, query) : NULL;
+    if (cached && cache_may_answer(query)) {
+        group_cache_predict(system->cache, cached, (double)query->bytes, prediction);
         return MODEL_OK;
     }
-    if (query_fault(query))
+    if (!query_is_valid(query))
         return MODEL_ERROR_ARGUMENT;
-    return refusal_status(predict_on(system, query, prediction));
+    refusal refused = predict_on(system, query, prediction);
+    return refused ? refusal_status(refused) : MODEL_OK;
 }
 
 model_status model_query_check(const model_system *system, const model_query *query,
                                model_error *error)
 {
     model_prediction unused = MODEL_PREDICTION_INIT;
-    return predict_with_words(system, query, &unused, error);
+    return predict_checked(system, query, &unused, error);
 }
 
 double model_bus_factor(model_op op, int ranks)
 {
-    return (unsigned)op <= MODEL_P2P && ranks > 0 ? bus_factor(op, ranks) : NAN;
+    return (unsigned)op < OP_COUNT && ranks > 0 ? bus_factor(pattern_of(op), 1.0 / ranks) : NAN;
 }

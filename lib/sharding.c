@@ -1,5 +1,6 @@
 /* Queries in the terms of sharded arrays: device meshes, and one rank's shard. */
 #include "error.h"
+#include "models/collective/operation.h"
 #include "query.h"
 #include "sized.h"
 
@@ -50,10 +51,9 @@ model_status model_query_span_mesh(model_query *query, const int *lengths, size_
 
 int64_t model_whole_bytes(model_op op, int ranks, int64_t shard_bytes)
 {
-    if ((unsigned)op > MODEL_P2P || ranks < 1 || !bytes_in_range(shard_bytes))
+    if ((unsigned)op >= OP_COUNT || ranks < 1 || !bytes_in_range(shard_bytes))
         return 0;
-    bool is_split = op == MODEL_ALL_GATHER || op == MODEL_REDUCE_SCATTER || op == MODEL_GATHER ||
-                    op == MODEL_SCATTER;
+    bool is_split = pattern_of(op) & (PATTERN_ONE_PASS | PATTERN_ROOT_SHARDS);
     int shards = is_split ? ranks : 1;
     return (double)shard_bytes * shards <= (double)MODEL_MAX_BYTES ? shard_bytes * shards : 0;
 }

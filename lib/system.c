@@ -20,20 +20,20 @@ static model_status finish(model_system *fresh, model_status status, const model
         draft_default_roles(state);
         status = check_system(state, error);
     }
-    fresh->corrected_by = NULL;
+    fresh->correction = NULL;
     if (status == MODEL_OK)
-        status = correction_read(state, &fresh->corrected_by, error);
-    bool has_shelf = status == MODEL_OK && !base && !fresh->corrected_by;
-    fresh->ready = has_shelf ? malloc(sizeof *fresh->ready) : NULL;
-    if (has_shelf && !fresh->ready)
+        status = correction_read(state, &fresh->correction, error);
+    bool has_cache = status == MODEL_OK && !base && !fresh->correction;
+    fresh->cache = has_cache ? malloc(sizeof *fresh->cache) : NULL;
+    if (has_cache && !fresh->cache)
         status = FAIL_NO_MEMORY(error);
     if (status != MODEL_OK) {
         model_system_close(fresh);
         return status;
     }
-    fabric_build(&fresh->built, &state->description, base ? &base->built : NULL);
-    if (fresh->ready)
-        shelf_build(fresh->ready, &fresh->built);
+    cost_model_build(&fresh->model, &state->description, base ? &base->model : NULL);
+    if (fresh->cache)
+        group_cache_build(fresh->cache, &fresh->model);
     list_parameters(state, 0, SECTION_COUNT, &fresh->parameters);
     *system = fresh;
     return MODEL_OK;
@@ -44,8 +44,8 @@ model_system *blank_system(void)
     model_system *fresh = malloc(sizeof *fresh);
     if (!fresh)
         return NULL;
-    fresh->ready = NULL;
-    fresh->corrected_by = NULL;
+    fresh->cache = NULL;
+    fresh->correction = NULL;
     draft_start(&fresh->state);
     return fresh;
 }
@@ -95,8 +95,8 @@ void model_system_close(model_system *system)
 {
     if (!system)
         return;
-    free(system->ready);
-    free(system->corrected_by);
+    free(system->cache);
+    free(system->correction);
     free(system->state.texts.bytes);
     free(system);
 }

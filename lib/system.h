@@ -4,7 +4,7 @@
 
 #include "database/draft.h"
 #include "models/collective/correction.h"
-#include "models/collective/shelf.h"
+#include "models/collective/group_cache.h"
 
 typedef struct slot_list {
     size_t count;
@@ -12,9 +12,9 @@ typedef struct slot_list {
 } slot_list;
 
 struct model_system {
-    shelf *ready; /* NULL in a derived system, since a fit makes thousands and asks each little */
-    correction *corrected_by; /* NULL unless it is calibrated; then it has no shelf */
-    fabric built;
+    group_cache *cache; /* NULL in a derived system: a fit makes thousands, and asks each little */
+    correction *correction; /* NULL unless it is calibrated; then it has no cache */
+    cost_model model;
     draft state;
     slot_list parameters;
 };

@@ -2,66 +2,83 @@
 
 #include "error.h"
 #include "models/arithmetic.h"
+#include "models/collective/algorithm.h"
+#include "models/collective/protocol.h"
 #include "models/training/schedules.h"
 #include "spelling.h"
 
-enum {
-    MAX_WORDS = 64 /* in one vocabulary */
-};
+/* ROW(value, word). Where a value has more to it than a word, its table is in models/. */
+/* clang-format off */
+#define ALGORITHM_WORDS(ROW) ROW(MODEL_ALGORITHM_AUTO, "auto", "the cheapest that is switched on") PUBLIC_ALGORITHMS(ROW)
+#define PROTOCOL_WORDS(ROW) ROW(MODEL_PROTOCOL_AUTO, "auto") PROTOCOLS(ROW)
+#define LAUNCH_WORDS(ROW) ROW(MODEL_LAUNCH_EAGER, "eager") ROW(MODEL_LAUNCH_GRAPH, "graph")
+#define EVIDENCE_WORDS(ROW) ROW(MODEL_EVIDENCE_SPECIFICATION, "specification") \
+    ROW(MODEL_EVIDENCE_EXTRAPOLATED, "extrapolated") ROW(MODEL_EVIDENCE_MEASURED, "measured")
+#define STANDING_WORDS(ROW) ROW(MODEL_STANDING_GIVEN, "given") ROW(MODEL_STANDING_PUBLISHED, "published") \
+    ROW(MODEL_STANDING_DERIVED, "derived") ROW(MODEL_STANDING_FITTED, "fitted") \
+    ROW(MODEL_STANDING_ASSUMED, "assumed") ROW(MODEL_STANDING_TUNED, "tuned")
+#define PART_WORDS(ROW) ROW(MODEL_PART_SYSTEM, "system") ROW(MODEL_PART_LINK, "link") \
+    ROW(MODEL_PART_ACCELERATOR, "accelerator") ROW(MODEL_PART_LIBRARY, "library")
+#define WORKLOAD_WORDS(ROW) ROW(MODEL_WORKLOAD_TRAINING, "training")
+#define PRECISION_WORDS(ROW) ROW(MODEL_PRECISION_BF16, "bf16") ROW(MODEL_PRECISION_FP16, "fp16") \
+    ROW(MODEL_PRECISION_FP8, "fp8")
+#define ATTENTION_WORDS(ROW) ROW(MODEL_ATTENTION_FLASH, "flash") ROW(MODEL_ATTENTION_PLAIN, "plain")
+#define TOGGLE_WORDS(ROW) ROW(MODEL_TOGGLE_AUTO, "auto") ROW(MODEL_TOGGLE_OFF, "off") ROW(MODEL_TOGGLE_ON, "on")
+#define ZERO_WORDS(ROW) ROW(MODEL_ZERO_AUTO, "auto") ROW(MODEL_ZERO_REPLICATED, "0") \
+    ROW(MODEL_ZERO_OPTIMIZER, "1") ROW(MODEL_ZERO_FULL, "3")
+#define RECOMPUTE_WORDS(ROW) ROW(MODEL_RECOMPUTE_AUTO, "auto") ROW(MODEL_RECOMPUTE_NONE, "none") \
+    ROW(MODEL_RECOMPUTE_SELECTIVE, "selective") ROW(MODEL_RECOMPUTE_FULL, "full")
+#define CP_EXCHANGE_WORDS(ROW) ROW(MODEL_CP_EXCHANGE_AUTO, "auto") ROW(MODEL_CP_EXCHANGE_RING, "ring") \
+    ROW(MODEL_CP_EXCHANGE_ALLTOALL, "alltoall")
+#define DISPATCH_WORDS(ROW) ROW(MODEL_DISPATCH_AUTO, "auto") ROW(MODEL_DISPATCH_ALLTOALL, "alltoall") \
+    ROW(MODEL_DISPATCH_FAN_OUT, "fan_out")
+#define DIMENSION_WORDS(ROW) ROW(MODEL_DIMENSION_TP, "tp") ROW(MODEL_DIMENSION_CP, "cp") \
+    ROW(MODEL_DIMENSION_EP, "ep") ROW(MODEL_DIMENSION_DP, "dp") ROW(MODEL_DIMENSION_PP, "pp")
 
-const char *const op_words[] = {
-    "all_reduce", "all_gather", "reduce_scatter", "alltoall", "broadcast", "reduce",
-    "gather",     "scatter",    "sendrecv",       "p2p",      NULL};
-const char *const algorithm_words[] = {
-    "auto", "ring",  "tree",  "nvls",    "nvls_tree", "direct", "hierarchical", "halving_doubling",
-    "pat",  "sharp", "torus", "fan_out", NULL};
-const char *const protocol_words[] = {"auto", "ll", "ll128", "simple", NULL};
-const char *const evidence_words[] = {"specification", "extrapolated", "measured", NULL};
-const char *const standing_words[] = {"given",   "published", "derived", "fitted",
-                                      "assumed", "tuned",     NULL};
-const char *const part_words[] = {"system", "link", "accelerator", "library", NULL};
-static const char *const datatype_words[] = {"bf16", "fp16",  "fp32",  "fp64", "fp8",
-                                             "int8", "int32", "int64", NULL};
-static const char *const launch_words[] = {"eager", "graph", NULL};
-static const char *const workload_words[] = {"training", NULL};
-static const char *const precision_words[] = {"bf16", "fp16", "fp8", NULL};
-static const char *const attention_words[] = {"flash", "plain", NULL};
-static const char *const toggle_words[] = {"auto", "off", "on", NULL};
-static const char *const zero_words[] = {"auto", "0", "1", "3", NULL};
-static const char *const recompute_words[] = {"auto", "none", "selective", "full", NULL};
-static const char *const cp_exchange_words[] = {"auto", "ring", "alltoall", NULL};
-static const char *const dispatch_words[] = {"auto", "alltoall", "fan_out", NULL};
-static const char *const dimension_words[] = {"tp", "cp", "ep", "dp", "pp", NULL};
+/* ROW(value, the enum's name after "model_", what a message calls its words, their table) */
+#define VOCABULARIES(ROW) \
+    ROW(MODEL_WORDS_OP, op, "operation", OPERATIONS) \
+    ROW(MODEL_WORDS_ALGORITHM, algorithm, "algorithm", ALGORITHM_WORDS) \
+    ROW(MODEL_WORDS_PROTOCOL, protocol, "protocol", PROTOCOL_WORDS) \
+    ROW(MODEL_WORDS_DATATYPE, datatype, "data type", DATATYPES) \
+    ROW(MODEL_WORDS_LAUNCH, launch, "launch", LAUNCH_WORDS) \
+    ROW(MODEL_WORDS_EVIDENCE, evidence, "evidence", EVIDENCE_WORDS) \
+    ROW(MODEL_WORDS_STANDING, standing, "standing", STANDING_WORDS) \
+    ROW(MODEL_WORDS_PART, part, "part", PART_WORDS) \
+    ROW(MODEL_WORDS_WORKLOAD, workload, "workload", WORKLOAD_WORDS) \
+    ROW(MODEL_WORDS_PRECISION, precision, "precision", PRECISION_WORDS) \
+    ROW(MODEL_WORDS_ATTENTION, attention, "kind of attention", ATTENTION_WORDS) \
+    ROW(MODEL_WORDS_TOGGLE, toggle, "setting", TOGGLE_WORDS) \
+    ROW(MODEL_WORDS_ZERO, zero, "ZeRO stage", ZERO_WORDS) \
+    ROW(MODEL_WORDS_RECOMPUTE, recompute, "recomputation", RECOMPUTE_WORDS) \
+    ROW(MODEL_WORDS_CP_EXCHANGE, cp_exchange, "exchange", CP_EXCHANGE_WORDS) \
+    ROW(MODEL_WORDS_DISPATCH, dispatch, "dispatch", DISPATCH_WORDS) \
+    ROW(MODEL_WORDS_SCHEDULE, schedule, "schedule", SCHEDULES) \
+    ROW(MODEL_WORDS_DIMENSION, dimension, "dimension", DIMENSION_WORDS)
 
-static const char *schedule_word(int value)
-{
-    const pipeline_schedule *row = schedule_row((model_schedule)value);
-    return row ? row->word : NULL;
-}
+// NOLINTBEGIN(bugprone-macro-parentheses): these build declarations
+#define WORD_ENTRY(value, ...) [value] = ROW_AS_WORD(value, __VA_ARGS__)
+#define HELP_ENTRY(value, word, ...) WORD_ENTRY(value, __VA_ARGS__)
+#define DEFINE_WORDS(value, name, what, TABLE) REQUIRE_EVERY_ROW(model_##name, TABLE) \
+    const char *const name##_words[ROW_COUNT(TABLE) + 1] = {TABLE(WORD_ENTRY)};
+#define VOCABULARY_ENTRY(value, name, what, TABLE) [value] = {what, name##_words, ROW_COUNT(TABLE)},
+// NOLINTEND(bugprone-macro-parentheses)
+
+REQUIRE_EVERY_ROW(model_vocabulary, VOCABULARIES)
+VOCABULARIES(DEFINE_WORDS)
+/* clang-format on */
 
 static const struct {
     const char *what;
     const char *const *words;
-    const char *(*word_of)(int value); /* in place of `words`, for an enum with a table of rows */
-} vocabularies[] = {
-    [MODEL_WORDS_OP] = {"operation", op_words},
-    [MODEL_WORDS_ALGORITHM] = {"algorithm", algorithm_words},
-    [MODEL_WORDS_PROTOCOL] = {"protocol", protocol_words},
-    [MODEL_WORDS_DATATYPE] = {"data type", datatype_words},
-    [MODEL_WORDS_LAUNCH] = {"launch", launch_words},
-    [MODEL_WORDS_EVIDENCE] = {"evidence", evidence_words},
-    [MODEL_WORDS_STANDING] = {"standing", standing_words},
-    [MODEL_WORDS_PART] = {"part", part_words},
-    [MODEL_WORDS_WORKLOAD] = {"workload", workload_words},
-    [MODEL_WORDS_PRECISION] = {"precision", precision_words},
-    [MODEL_WORDS_ATTENTION] = {"kind of attention", attention_words},
-    [MODEL_WORDS_TOGGLE] = {"setting", toggle_words},
-    [MODEL_WORDS_ZERO] = {"ZeRO stage", zero_words},
-    [MODEL_WORDS_RECOMPUTE] = {"recomputation", recompute_words},
-    [MODEL_WORDS_CP_EXCHANGE] = {"exchange", cp_exchange_words},
-    [MODEL_WORDS_DISPATCH] = {"dispatch", dispatch_words},
-    [MODEL_WORDS_SCHEDULE] = {"schedule", .word_of = schedule_word},
-    [MODEL_WORDS_DIMENSION] = {"dimension", dimension_words},
+    unsigned count;
+} vocabularies[] = {VOCABULARIES(VOCABULARY_ENTRY)};
+
+/* The vocabularies whose rows have a line of help after the word. */
+static const char *const *const helps[COUNT_OF(vocabularies)] = {
+    [MODEL_WORDS_OP] = (const char *const[]){OPERATIONS(HELP_ENTRY)},
+    [MODEL_WORDS_ALGORITHM] = (const char *const[]){ALGORITHM_WORDS(HELP_ENTRY)},
+    [MODEL_WORDS_SCHEDULE] = (const char *const[]){SCHEDULES(HELP_ENTRY)},
 };
 
 /* What NCCL, MPI and PyTorch call the same things. */
@@ -101,14 +118,14 @@ static const struct {
 
 const char *model_word(model_vocabulary vocabulary, int value)
 {
-    if ((unsigned)vocabulary >= COUNT_OF(vocabularies) || value < 0)
-        return NULL;
-    if (vocabularies[vocabulary].word_of)
-        return vocabularies[vocabulary].word_of(value);
-    const char *const *word = vocabularies[vocabulary].words;
-    for (; *word && value > 0; value--)
-        word++;
-    return *word;
+    bool exists = (unsigned)vocabulary < COUNT_OF(vocabularies) &&
+                  (unsigned)value < vocabularies[vocabulary].count;
+    return exists ? vocabularies[vocabulary].words[value] : NULL;
+}
+
+const char *model_word_help(model_vocabulary vocabulary, int value)
+{
+    return model_word(vocabulary, value) && helps[vocabulary] ? helps[vocabulary][value] : NULL;
 }
 
 model_status model_parse_word(model_vocabulary vocabulary, const char *text, int *value,
@@ -122,10 +139,8 @@ model_status model_parse_word(model_vocabulary vocabulary, const char *text, int
             return MODEL_OK;
         }
     }
-    const char *words[MAX_WORDS + 1] = {NULL};
-    for (int i = 0; i < MAX_WORDS && model_word(vocabulary, i); i++)
-        words[i] = model_word(vocabulary, i);
-    int found = find_word(text, words, vocabularies[vocabulary].what, error);
+    int found =
+        find_word(text, vocabularies[vocabulary].words, vocabularies[vocabulary].what, error);
     if (found < 0)
         return MODEL_ERROR_ARGUMENT;
     *value = found;

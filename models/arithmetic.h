@@ -4,7 +4,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Keeps a function out of the path that is inlined for speed. */
+/* Marks a function that few queries need, which keeps it out of the inlined path of the rest. */
 #define RARE __attribute__((noinline))
 
 static inline double min(double a, double b)

@@ -7,21 +7,11 @@ _flitwise_values() {
     --kind) echo system link accelerator library ;;
     --format) echo table csv json ;;
     --by) echo run system op band ;;
-    --op) echo all_reduce all_gather reduce_scatter alltoall broadcast reduce gather scatter \
-        sendrecv p2p ;;
-    --algorithm) echo ring tree nvls nvls_tree direct hierarchical halving_doubling pat sharp \
-        torus fan_out ;;
-    --protocol) echo ll ll128 simple ;;
-    --datatype) echo bf16 fp16 fp32 fp64 fp8 int8 int32 int64 ;;
-    --launch) echo eager graph ;;
-    --precision) echo bf16 fp16 fp8 ;;
-    --recompute) echo none selective full ;;
-    --attention) echo flash plain ;;
-    --zero) echo 0 1 3 ;;
-    --overlap | --sequence-parallel | --fp8-dispatch) echo on off ;;
-    --cp-exchange) echo ring alltoall ;;
-    --dispatch) echo alltoall fan_out ;;
     --probe) echo cuda nccl verbs mpi ;;
+    --*[!a-z0-9-]*) ;;
+    # The help has a table of a flag's words, or lists them at the end of the flag's line.
+    --*) "$2" "${COMP_WORDS[1]}" --help 2>/dev/null |
+        sed -n "/^Words for $1:/,/^$/s/^  \([^ ]*\).*/\1/p; /^  $1 .*|/{s/.*: //; s/|/ /gp}" ;;
     esac
 }
 
@@ -34,7 +24,7 @@ _flitwise() {
     elif [[ $typed == -* ]]; then
         words=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(--[a-z0-9-]*\).*/\1/p')
     else
-        words=$(_flitwise_values "$previous")
+        words=$(_flitwise_values "$previous" "$program")
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$typed")
 }

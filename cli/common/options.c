@@ -12,16 +12,47 @@ enum {
     FLAG_TEXT_BYTES = 80
 };
 
+static bool takes_words(const option_spec *option)
+{
+    return option->field && option->field->kind == INPUT_WORD;
+}
+
+/* Words that have help of their own get a table. Others follow the option's help. */
+static bool has_word_table(const option_spec *option)
+{
+    return takes_words(option) && model_word_help(option->field->vocabulary, 0);
+}
+
+static void print_word_table(const option_spec *option)
+{
+    model_vocabulary words = option->field->vocabulary;
+    printf("\nWords for --%s:\n", option->name);
+    for (int i = 0; model_word(words, i); i++)
+        printf("  %-17s %s\n", model_word(words, i), model_word_help(words, i));
+}
+
+static void print_option(const option_spec *option)
+{
+    char flag[FLAG_TEXT_BYTES];
+    snprintf(flag, sizeof flag, "--%s %s", option->name, option->flag ? "" : option->placeholder);
+    printf("  %-25s %s", flag, option->help);
+    if (option->field && option->field->default_text)
+        printf(" (%s)", option->field->default_text);
+    if (takes_words(option) && !has_word_table(option))
+        for (int i = 0; model_word(option->field->vocabulary, i); i++)
+            printf("%s%s", i ? "|" : ": ", model_word(option->field->vocabulary, i));
+    putchar('\n');
+}
+
 static void print_help(const command_line *line)
 {
-    printf("Usage: %s\n\n%s\n\nOptions:\n", line->usage, line->description);
-    for (size_t i = 0; i < line->option_count; i++) {
-        const option_spec *option = &line->options[i];
-        char flag[FLAG_TEXT_BYTES];
-        snprintf(flag, sizeof flag, "--%s %s", option->name,
-                 option->flag ? "" : option->placeholder);
-        printf("  %-25s %s\n", flag, option->help);
-    }
+    printf("Usage: %s\n\n%s\n", line->usage, line->description);
+    for (size_t i = 0; i < line->option_count; i++)
+        if (has_word_table(&line->options[i]))
+            print_word_table(&line->options[i]);
+    puts("\nOptions:");
+    for (size_t i = 0; i < line->option_count; i++)
+        print_option(&line->options[i]);
     printf("  %-25s %s\n", "--help", "show this help");
 }
 

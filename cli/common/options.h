@@ -2,8 +2,7 @@
 #ifndef FLITWISE_CLI_OPTIONS_H
 #define FLITWISE_CLI_OPTIONS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "lib/fields.h"
 
 enum {
     MAX_OPTIONS = 64,
@@ -21,8 +20,9 @@ typedef struct option_spec {
     const char *placeholder; /* stands for the value in the help */
     const char *help;
     bool *flag;
-    const char **value;    /* may be given once */
-    option_values *values; /* may be repeated */
+    const char **value;       /* may be given once */
+    option_values *values;    /* may be repeated */
+    const input_field *field; /* if it sets one, which gives the help its default and its words */
 } option_spec;
 
 typedef struct command_line {

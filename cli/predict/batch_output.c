@@ -128,7 +128,7 @@ static json_t *cell_value(int column, const char *cell, const measurement *row)
         return cell[0] ? json_string(cell) : json_null();
     if (column_cell_is_empty(column, cell))
         return json_null();
-    char buffer[QUERY_FIELD_TEXT_BYTES];
+    char buffer[FIELD_TEXT_BYTES];
     const char *text = column_format(column, row, buffer);
     if (column_is_number(column))
         return json_loads(text[0] ? text : "0", JSON_DECODE_ANY, NULL);

@@ -30,17 +30,6 @@ static int check_batch(const predict_flags *flags, const option_spec *options, s
     return STATUS_OK;
 }
 
-static option_spec field_option(predict_flags *flags, bool *switches, size_t index)
-{
-    const query_field *field = &query_fields[index];
-    option_spec option = {field->flag, field->placeholder, field->help, NULL, NULL, NULL};
-    if (field->kind == FIELD_SWITCH)
-        option.flag = &switches[index];
-    else
-        option.value = &flags->fields[index];
-    return option;
-}
-
 bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_status)
 {
     const option_spec general[] = {
@@ -65,11 +54,8 @@ bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_
     };
     option_spec options[COUNT_OF(general) + QUERY_FIELD_COUNT + COUNT_OF(specific)];
     option_spec *asking = options + COUNT_OF(general);
-    bool switches[QUERY_FIELD_COUNT] = {0};
     memcpy(options, general, sizeof general);
-    for (size_t i = 0; i < QUERY_FIELD_COUNT; i++)
-        asking[i] = field_option(flags, switches, i);
-    memcpy(asking + QUERY_FIELD_COUNT, specific, sizeof specific);
+    memcpy(field_flags_declare(&flags->query, query_fields, asking), specific, sizeof specific);
 
     command_line line = {.usage = "flitwise predict --system NAME --op OP --ranks N [OPTION]...",
                          .description = description,
@@ -77,9 +63,6 @@ bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_
                          .option_count = COUNT_OF(options)};
     bool proceeds = options_parse(&line, argc, argv);
     *exit_status = line.exit_status;
-    for (size_t i = 0; i < QUERY_FIELD_COUNT; i++)
-        if (switches[i])
-            flags->fields[i] = "true";
     if (proceeds && flags->batch)
         *exit_status = check_batch(flags, asking, COUNT_OF(options) - COUNT_OF(general));
     return proceeds && *exit_status == STATUS_OK;

@@ -2,14 +2,13 @@
 #ifndef FLITWISE_CLI_PREDICT_FLAGS_H
 #define FLITWISE_CLI_PREDICT_FLAGS_H
 
-#include "common/options.h"
-#include "measure/timings/query_fields.h"
+#include "common/field_flags.h"
 
 /* As typed; NULL where not given. */
 typedef struct predict_flags {
     option_values systems;
     option_values settings;
-    const char *fields[QUERY_FIELD_COUNT];
+    field_flags query;
     const char *min_bytes;
     const char *max_bytes;
     const char *step_factor;

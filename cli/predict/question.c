@@ -14,14 +14,12 @@ static const int64_t sweep_max_bytes = INT64_C(8) << 30;
 
 static bool read_fields(question *self, const predict_flags *flags, model_error *error)
 {
-    for (size_t i = 0; i < QUERY_FIELD_COUNT; i++)
-        if (flags->fields[i] &&
-            !query_field_parse(&query_fields[i], flags->fields[i], &self->query, error))
-            return error_prefix(error, "--%s: ", query_fields[i].flag);
-    if (!flags->fields[QUERY_FIELD_OP])
+    if (!field_flags_read(&flags->query, &self->query, error))
+        return false;
+    if (!flags->query.texts[QUERY_FIELD_OP])
         return error_set(error, "--op is required, such as --op all_reduce");
-    bool has_source = flags->fields[QUERY_FIELD_SOURCE] != NULL;
-    if (has_source != (flags->fields[QUERY_FIELD_DESTINATION] != NULL))
+    bool has_source = flags->query.texts[QUERY_FIELD_SOURCE] != NULL;
+    if (has_source != (flags->query.texts[QUERY_FIELD_DESTINATION] != NULL))
         return error_set(error, "--source and --destination go together");
     if (has_source && self->query.source == self->query.destination)
         return error_set(error, "--source and --destination are the same rank");

@@ -39,7 +39,7 @@ static char *key_of(const measurement *row)
     const char *separator = "";
     for (int i = 0; i < COLUMN_COUNT; i++) {
         int column = (COLUMN_RUN + i) % COLUMN_COUNT; /* the run comes first */
-        char buffer[QUERY_FIELD_TEXT_BYTES];
+        char buffer[FIELD_TEXT_BYTES];
         const char *cell = is_detail(column) ? column_format(column, row, buffer) : "";
         if (!cell[0] || (column == COLUMN_MODE && row->mode == MODE_SINGLE))
             continue;

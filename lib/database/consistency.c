@@ -137,8 +137,8 @@ static model_status blame_size(const draft *state, int tier, model_error *error)
 static model_status check_size(const draft *state, int tier, model_error *error)
 {
     const system_description *description = &state->description;
-    int size = tier_size(description, &description->tiers[tier]);
-    int inner = tier ? tier_size(description, &description->tiers[tier - 1]) : 1;
+    int size = tier_size(&description->tiers[tier], description->per_node);
+    int inner = tier ? tier_size(&description->tiers[tier - 1], description->per_node) : 1;
     const char *name = state->tier_names[tier];
     if (tier && (size == inner || size % inner)) {
         error_set(error,
@@ -175,8 +175,8 @@ static model_status check_mesh(const draft *state, int tier, model_error *error)
     const system_description *description = &state->description;
     const tier_description *mesh = &description->tiers[tier];
     int section = tier_section(tier, TIER_ITSELF);
-    int size = tier_size(description, mesh);
-    int inner = tier ? tier_size(description, mesh - 1) : 1;
+    int size = tier_size(mesh, description->per_node);
+    int inner = tier ? tier_size(mesh - 1, description->per_node) : 1;
     int peers = size / inner - 1;
     const provenance *links = draft_setting(state, section, "links");
     const provenance *node = draft_setting(state, SECTION_SYSTEM, "per_node");
@@ -236,7 +236,8 @@ static model_status check_node_is_joined(const draft *state, model_error *error)
     const system_description *description = &state->description;
     int outermost = description->tier_count - 1;
     outermost -= description->tiers[outermost].topology == TOPOLOGY_FAT_TREE;
-    int joined = outermost < 0 ? 1 : tier_size(description, &description->tiers[outermost]);
+    int joined =
+        outermost < 0 ? 1 : tier_size(&description->tiers[outermost], description->per_node);
     if (joined >= description->per_node)
         return MODEL_OK;
     error_set(error, "a node has %d accelerators, but no scale-up tier joins more than %d",

@@ -101,7 +101,8 @@ void draft_remove_tier(draft *state, int tier)
 static int sort_key(const system_description *description, int tier)
 {
     const tier_description *described = &description->tiers[tier];
-    return described->topology == TOPOLOGY_FAT_TREE ? INT_MAX : tier_size(description, described);
+    return described->topology == TOPOLOGY_FAT_TREE ? INT_MAX
+                                                    : tier_size(described, description->per_node);
 }
 
 void draft_sort_tiers(draft *state)

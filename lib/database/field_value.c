@@ -179,7 +179,7 @@ static model_status set_shape(int *shape, const char *text, model_error *error)
     int count = read_counts(&text, "xX*;,[] \u00d7", TORUS_MAX_AXIS, axes, MODEL_MAX_AXES);
     if (count < 1 || *text || shape_chips(axes) < 2 || shape_chips(axes) > MODEL_MAX_RANKS)
         return BAD(error, "must be one to three lengths of 1 to %d, such as 16x16", TORUS_MAX_AXIS);
-    shape_sort(axes);
+    shape_sort(axes, axes);
     memcpy(shape, axes, sizeof axes);
     return MODEL_OK;
 }

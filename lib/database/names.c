@@ -65,7 +65,7 @@ static bool find_switch(const char *name, slot *found)
     char first[NAME_CAPACITY];
     int section = find_library_section(split_name(name, first));
     return section >= 0 &&
-           same_word(first, section < SECTION_METHODS ? "protocols" : "algorithms") &&
+           same_word(first, section < SECTION_ALGORITHMS ? "protocols" : "algorithms") &&
            find_in_section(section, "use", found);
 }
 
@@ -158,7 +158,7 @@ static void offer_slot(name_search *search, const draft *state, slot place)
     }
     if (strcmp(spec->key, "use") == 0) {
         (void)snprintf(name, sizeof name, "%s.%s",
-                       place.section < SECTION_METHODS ? "protocols" : "algorithms",
+                       place.section < SECTION_ALGORITHMS ? "protocols" : "algorithms",
                        library_section_words[place.section - SECTION_PROTOCOLS]);
         offer_name(search, name);
     }

@@ -4,10 +4,7 @@
 #include "words.h"
 
 const char *const topology_words[] = {"switch", "mesh", "tree", "graph", "torus", "fat-tree", NULL};
-const char *const library_section_words[] = {
-    "ll",       "ll128",        "simple",           "ring", "tree",  "nvls",  "nvls_tree",
-    "direct",   "hierarchical", "halving_doubling", "pat",  "sharp", "torus", "fan_out",
-    "exchange", "send",         "wide_send",        NULL};
+const char *const library_section_words[] = {PROTOCOLS(ROW_AS_WORD) ALGORITHMS(ROW_AS_WORD) NULL};
 static const char *const role_words[] = {"peer", "host", "network", NULL};
 static const char *const routing_words[] = {"adaptive", "static", NULL};
 static const char *const library_kind_words[] = {"other", "nccl", "rccl", "hccl", "mpi", NULL};
@@ -124,8 +121,8 @@ static const field protocol_fields[] = {
 };
 #undef SECTION
 
-#define SECTION method_description
-static const field method_fields[] = {
+#define SECTION algorithm_description
+static const field algorithm_fields[] = {
     ROW("use", use, WORD(use_words), .fallback = USE_ON_REQUEST, .help = "on, off, or only when a query forces it"),
     ROW("protocols", protocols, WORDS(protocol_words + 1), .fallback = (1 << PROTOCOL_COUNT) - 1, .help = "the protocols that it can use"),
     ROW("base", base_s, TIME, .help = "setting it up, once a call"),
@@ -217,7 +214,7 @@ const field *section_fields(int section)
     if (section < SECTION_PROTOCOLS)
         return single[section];
     if (section < SECTION_TIERS)
-        return section < SECTION_METHODS ? protocol_fields : method_fields;
+        return section < SECTION_ALGORITHMS ? protocol_fields : algorithm_fields;
     return section_member(section) == TIER_ITSELF ? tier_fields : link_fields;
 }
 
@@ -229,12 +226,12 @@ size_t section_offset(int section)
                                      offsetof(tier_description, via)};
     if (section < SECTION_PROTOCOLS)
         return single[section];
-    if (section < SECTION_METHODS)
+    if (section < SECTION_ALGORITHMS)
         return offsetof(system_description, library.protocols) +
                (size_t)(section - SECTION_PROTOCOLS) * sizeof(protocol_description);
     if (section < SECTION_TIERS)
-        return offsetof(system_description, library.methods) +
-               (size_t)(section - SECTION_METHODS) * sizeof(method_description);
+        return offsetof(system_description, library.algorithms) +
+               (size_t)(section - SECTION_ALGORITHMS) * sizeof(algorithm_description);
     return offsetof(system_description, tiers) +
            (size_t)section_tier(section) * sizeof(tier_description) +
            in_tier[section_member(section)];

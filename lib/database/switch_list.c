@@ -22,9 +22,13 @@ static int section_of(model_vocabulary kind, int value)
 /* As in NCCL, a list of algorithms leaves all-to-all and point-to-point transfers alone. */
 static void switch_all_off(model_vocabulary kind, const char **uses)
 {
-    for (int value = 1; model_word(kind, value); value++)
-        if (kind != MODEL_WORDS_ALGORITHM || value != MODEL_ALGORITHM_FAN_OUT)
-            uses[section_of(kind, value)] = "off";
+    for (int value = 1; model_word(kind, value); value++) {
+        int section = section_of(kind, value);
+        if (section < SECTION_ALGORITHMS ||
+            (algorithms[section - SECTION_ALGORITHMS].usual_patterns &
+             ~(PATTERN_ALL_PAIRS | SENDS)))
+            uses[section] = "off";
+    }
 }
 
 model_status switch_list_parse(model_vocabulary kind, const char *text, const char **uses,

@@ -1,39 +1,14 @@
 #include "job.h"
 
 #include "config/transformer.h"
+#include "field_check.h"
 #include "models/arithmetic.h"
-#include "models/training/schedules.h"
 #include "models/transformer/totals.h"
 #include "sized.h"
 #include "spelling.h"
 #include "system.h"
 
-#include <math.h>
 #include <string.h>
-
-enum {
-    MAX_COUNT = 1 << 24
-};
-
-static const char *job_fault(const model_job *job)
-{
-    if (job->gpus < 1 || job->gpus > MAX_COUNT)
-        return "gpus must be from 1 to 16777216";
-    if (job->global_batch < 1 || job->global_batch > MAX_COUNT)
-        return "global_batch must be from 1 to 16777216 sequences";
-    if (job->seq < 1 || job->seq > MAX_COUNT)
-        return "seq must be from 1 to 16777216 tokens";
-    if (job->workload != MODEL_WORKLOAD_TRAINING ||
-        (unsigned)job->precision > MODEL_PRECISION_FP8 ||
-        (unsigned)job->attention > MODEL_ATTENTION_PLAIN ||
-        (unsigned)job->overlap > MODEL_TOGGLE_ON || (unsigned)job->fp8_dispatch > MODEL_TOGGLE_ON)
-        return "unknown workload, precision, attention, overlap or fp8_dispatch";
-    if (job->imbalance != 0 && !(job->imbalance >= 1 && isfinite(job->imbalance)))
-        return "imbalance is the busiest rank's tokens over the mean, so it must be 1 or more";
-    if (!(job->memory_limit_bytes >= 0 && isfinite(job->memory_limit_bytes)))
-        return "the memory limit must be above 0";
-    return NULL;
-}
 
 /* The dimension's index among the first `count` of the order, or `count` if it is not there. */
 static int place_of(const model_dimension *order, int count, model_dimension dimension)
@@ -129,7 +104,7 @@ static void fill_in_defaults(training_job *job)
         settings->memory_limit_bytes =
             job->accelerator->memory_bytes * job->accelerator->training.usable_memory;
     settings->order = NULL;
-    const fabric *built = &job->system->built;
+    const fabric *built = &job->system->model.fabric;
     job->predict = model_predict;
     /* The backward pass has twice the FLOPs of the forward pass. */
     job->flops_per_token = 3 * forward_flops_per_token(job->model, settings->seq);
@@ -149,12 +124,10 @@ model_status job_import(const model_system *system, const model_transformer *mod
                           .system = system,
                           .accelerator = &system->state.description.accelerator};
     model_status status = sized_import(&job->settings, callers, "job", "MODEL_JOB_INIT", error);
-    if (status != MODEL_OK)
-        return status;
-    const char *fault = job_fault(&job->settings);
-    if (fault)
-        return FAIL(error, MODEL_ERROR_ARGUMENT, "%s", fault);
-    status = read_order(job->settings.order ? job->settings.order : "", job->order, error);
+    if (status == MODEL_OK)
+        status = fields_check(job_fields, &job->settings, error);
+    if (status == MODEL_OK)
+        status = read_order(job->settings.order ? job->settings.order : "", job->order, error);
     if (status == MODEL_OK)
         status = check_accelerator(job, error);
     if (status == MODEL_OK)
@@ -167,21 +140,5 @@ model_status layout_import(const model_layout *callers, model_layout *layout, mo
     *layout = (model_layout)MODEL_LAYOUT_INIT;
     model_status status =
         callers ? sized_import(layout, callers, "layout", "MODEL_LAYOUT_INIT", error) : MODEL_OK;
-    if (status != MODEL_OK)
-        return status;
-    const int counts[] = {layout->tp, layout->pp, layout->vp,         layout->cp,
-                          layout->ep, layout->dp, layout->micro_batch};
-    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
-        if ((unsigned)counts[i] > MAX_COUNT)
-            return FAIL(error, MODEL_ERROR_ARGUMENT,
-                        "degrees and the micro-batch must be from 1 to 16777216, or 0 if open");
-    if ((unsigned)layout->zero > MODEL_ZERO_FULL ||
-        (unsigned)layout->recompute > MODEL_RECOMPUTE_FULL ||
-        (unsigned)layout->sequence_parallel > MODEL_TOGGLE_ON ||
-        (unsigned)layout->cp_exchange > MODEL_CP_EXCHANGE_ALLTOALL ||
-        (unsigned)layout->dispatch > MODEL_DISPATCH_FAN_OUT || !schedule_row(layout->schedule))
-        return FAIL(
-            error, MODEL_ERROR_ARGUMENT,
-            "unknown zero, recompute, sequence_parallel, cp_exchange, dispatch or schedule");
-    return MODEL_OK;
+    return status == MODEL_OK ? fields_check(layout_fields, layout, error) : status;
 }

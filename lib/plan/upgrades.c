@@ -49,7 +49,7 @@ static size_t list_upgrades(const model_plan *plan, possible_upgrade list[MAX_UP
         list[count++] = (possible_upgrade){is_network && has_via ? &faster_nics : &faster_link, i};
         if (has_via)
             list[count++] = (possible_upgrade){&faster_host_link, i};
-        if (is_network && plan->job.system->built.blocking)
+        if (is_network && plan->job.system->model.fabric.blocking)
             list[count++] = (possible_upgrade){&more_uplinks, i};
     }
     return count;

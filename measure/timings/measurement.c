@@ -103,7 +103,7 @@ void measurements_write_header(FILE *out)
 
 void measurement_write(FILE *out, const measurement *row)
 {
-    char buffer[QUERY_FIELD_TEXT_BYTES];
+    char buffer[FIELD_TEXT_BYTES];
     for (int i = 0; i < COLUMN_COUNT; i++)
         csv_write_cell(out, (size_t)i, column_format(column_written_at(i), row, buffer));
     putc('\n', out);

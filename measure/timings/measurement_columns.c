@@ -25,7 +25,7 @@ const char *column_name(int column)
 {
     static const char *const names[] = {"run",  "system", "time_us", "layer",
                                         "mode", "memory", "spread"};
-    return column < QUERY_FIELD_COUNT ? query_fields[column].column
+    return column < QUERY_FIELD_COUNT ? query_fields[column].name
                                       : names[column - QUERY_FIELD_COUNT];
 }
 
@@ -41,15 +41,15 @@ static bool column_is_whole(int column)
 {
     if (column < 0 || column >= QUERY_FIELD_COUNT)
         return false;
-    field_kind kind = query_fields[column].kind;
-    return kind == FIELD_COUNT || kind == FIELD_INDEX || kind == FIELD_BYTES;
+    input_kind kind = query_fields[column].kind;
+    return kind == INPUT_COUNT || kind == INPUT_RANK || kind == INPUT_BYTES;
 }
 
 bool column_is_number(int column)
 {
     if (column < 0 || column >= QUERY_FIELD_COUNT)
         return column == COLUMN_TIME || column == COLUMN_SPREAD;
-    return column_is_whole(column) || query_fields[column].kind == FIELD_RATIO;
+    return column_is_whole(column) || query_fields[column].kind == INPUT_RATIO;
 }
 
 bool column_cell_is_empty(int column, const char *cell)
@@ -111,15 +111,15 @@ bool column_parse(int column, char *cell, number_style *style, measurement *row,
     case COLUMN_SPREAD:
         return model_parse_quantity(MODEL_QUANTITY_NUMBER, cell, &row->spread, error) == MODEL_OK;
     default:
-        return query_field_parse(&query_fields[column], cell, &row->query, error);
+        return field_parse(&query_fields[column], cell, &row->query, error);
     }
 }
 
 /* Ten significant digits. snprintf() would take a third of an import's time. */
-static void format_time(double time_us, char buffer[QUERY_FIELD_TEXT_BYTES])
+static void format_time(double time_us, char buffer[FIELD_TEXT_BYTES])
 {
     if (!(time_us >= 1e-3 && time_us < 1e10)) {
-        snprintf(buffer, QUERY_FIELD_TEXT_BYTES, "%.10g", time_us);
+        snprintf(buffer, FIELD_TEXT_BYTES, "%.10g", time_us);
         return;
     }
     int decimals = 0;
@@ -129,7 +129,7 @@ static void format_time(double time_us, char buffer[QUERY_FIELD_TEXT_BYTES])
     format_fixed((uint64_t)llround(time_us * scale), decimals, buffer);
 }
 
-const char *column_format(int column, const measurement *row, char buffer[QUERY_FIELD_TEXT_BYTES])
+const char *column_format(int column, const measurement *row, char buffer[FIELD_TEXT_BYTES])
 {
     switch (column) {
     case COLUMN_RUN:
@@ -148,9 +148,9 @@ const char *column_format(int column, const measurement *row, char buffer[QUERY_
     case COLUMN_SPREAD:
         if (row->spread == 0)
             return "";
-        snprintf(buffer, QUERY_FIELD_TEXT_BYTES, "%.4g", row->spread);
+        snprintf(buffer, FIELD_TEXT_BYTES, "%.4g", row->spread);
         return buffer;
     default:
-        return query_field_format(&query_fields[column], &row->query, buffer);
+        return field_format(&query_fields[column], &row->query, buffer);
     }
 }

@@ -3,8 +3,8 @@
 #define MEASURE_MEASUREMENT_COLUMNS_H
 
 #include "measure/csv/csv_numbers.h"
+#include "measure/timings/field_text.h"
 #include "measure/timings/measurement.h"
-#include "measure/timings/query_fields.h"
 
 enum {
     COLUMN_RUN = QUERY_FIELD_COUNT,
@@ -33,6 +33,6 @@ bool column_parse(int column, char *cell, number_style *style, measurement *row,
                   model_error *error);
 
 /* The cell for a column, which may be written in `buffer`. */
-const char *column_format(int column, const measurement *row, char buffer[QUERY_FIELD_TEXT_BYTES]);
+const char *column_format(int column, const measurement *row, char buffer[FIELD_TEXT_BYTES]);
 
 #endif

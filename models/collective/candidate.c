@@ -1,146 +1,153 @@
 #include "candidate.h"
 
-#include "models/arithmetic.h"
+#include "algorithms/build.h"
 
 #include <string.h>
 
-/* A method's curves, by lane. */
-typedef struct method_curves {
-    double latency_s[LANES];
-    double s_per_byte[LANES];
-    double fill_s[LANES];
-} method_curves;
+/* The terms of an algorithm's alpha_beta, as arrays so that all variants are costed at once. */
+typedef struct variant_costs {
+    double latency_s[VARIANT_COUNT];
+    double s_per_byte[VARIANT_COUNT];
+    double fill_s[VARIANT_COUNT];
+} variant_costs;
 
-static refusal method_refusal(const collective *call, method which)
+static inline double launch_s(const collective *call)
+{
+    const library_description *library = library_of(call);
+    return call->query->launch == MODEL_LAUNCH_GRAPH ? library->graph_launch_s : library->launch_s;
+}
+
+/* Whether the query and the library's settings let the algorithm be used. */
+static refusal algorithm_refusal(const collective *call, algorithm_id which)
 {
     model_algorithm forced = call->query->algorithm;
-    if (forced && forced != method_algorithm(which))
+    if (forced && forced != algorithms[which].public_name)
         return REFUSAL_OTHER_FORCED;
-    if (call->system->description->library.methods[which].use == USE_OFF)
+    if (library_of(call)->algorithms[which].use == USE_OFF)
         return REFUSAL_ALGORITHM_OFF;
-    bool is_automatic = call->system->automatic_methods[call->query->op] >> which & 1U;
-    return forced || is_automatic ? REFUSAL_NONE : REFUSAL_ONLY_ON_REQUEST;
+    bool is_usual = call->system->usual_algorithms[call->query->op] >> which & 1U;
+    return forced || is_usual ? REFUSAL_NONE : REFUSAL_ONLY_ON_REQUEST;
 }
 
-static inline unsigned methods_to_try(const collective *call)
+unsigned algorithms_to_try(const collective *call)
 {
     if (!call->query->algorithm)
-        return call->system->automatic_methods[call->query->op];
-    unsigned methods = 0;
-    for (unsigned left = methods_for_op(call->query->op); left; left &= left - 1)
-        methods |= method_refusal(call, (method)lowest_bit(left)) ? 0 : left & -left;
-    return methods;
+        return call->system->usual_algorithms[call->query->op];
+    unsigned tried = 0;
+    for (int which = 0; which < ALGORITHM_COUNT; which++)
+        if (algorithm_does(which, call->query->op) && !algorithm_refusal(call, which))
+            tried |= 1U << which;
+    return tried;
 }
 
-static inline unsigned usable_lanes(const collective *call, method which)
+static inline unsigned usable_variants(const collective *call, algorithm_id which)
 {
-    const method_costs *costs = &call->system->methods[which];
+    const kernel_costs *kernel = &call->system->kernels[which];
     model_protocol forced = call->query->protocol;
     unsigned enabled = forced
-                           ? costs->forceable_lanes & lanes_of(1U << (forced - MODEL_PROTOCOL_LL))
-                           : costs->lanes;
-    return enabled & call->group.lanes;
+                           ? kernel->forceable_variants & variants_of(1U << PROTOCOL_INDEX(forced))
+                           : kernel->usual_variants;
+    return enabled & call->variants;
 }
 
-static refusal lane_refusal(const collective *call, method which, int lane)
+static refusal variant_refusal(const collective *call, algorithm_id which, int variant)
 {
-    const library_description *library = &call->system->description->library;
-    if (usable_lanes(call, which) >> lane & 1U)
+    if (usable_variants(call, which) >> variant & 1U)
         return REFUSAL_NONE;
-    if (!(library->methods[which].protocols >> lane_protocol(lane) & 1U))
+    if (!(library_of(call)->algorithms[which].protocols >> variant_protocol(variant) & 1U))
         return REFUSAL_PROTOCOL_NOT_FOR_ALGORITHM;
-    if (!(call->system->methods[which].forceable_lanes >> lane & 1U))
+    if (!(call->system->kernels[which].forceable_variants >> variant & 1U))
         return REFUSAL_PROTOCOL_OFF;
-    if (!(call->group.lanes >> lane & 1U))
+    if (!(call->variants >> variant & 1U))
         return REFUSAL_PROTOCOL_NOT_FOR_LINK;
     return call->query->protocol ? REFUSAL_OTHER_FORCED : REFUSAL_ONLY_ON_REQUEST;
 }
 
 /* How fast a rank's kernel can go. With fewer channels than the library would use, each
- * protocol's ceiling falls in proportion. */
-static inline void cost_kernel(const collective *call, method which, const schedule *plan,
+ * protocol's highest rate falls in proportion. */
+static inline void cost_kernel(const collective *call, algorithm_id which, const schedule *plan,
                                double *s_per_byte)
 {
-    const library_description *library = &call->system->description->library;
-    const double *ceiling_s_per_byte = call->system->methods[which].kernel_s_per_byte;
+    const library_description *library = library_of(call);
+    const double *protocol_s_per_byte = call->system->kernels[which].kernel_s_per_byte;
     int channels = call->query->max_channels;
     double scale = 1;
-    double floor_s_per_byte = plan->kernel_s_per_byte;
+    double channels_s_per_byte = plan->kernel_s_per_byte;
     if (channels && channels < library->channels) {
         scale = (double)library->channels / channels;
-        floor_s_per_byte =
-            max(floor_s_per_byte, 1 / (channels * library->channel_rate_bytes_per_s));
+        channels_s_per_byte =
+            max(channels_s_per_byte, 1 / (channels * library->channel_rate_bytes_per_s));
     }
-    for (int lane = 0; lane < LANES; lane++)
-        s_per_byte[lane] = max(ceiling_s_per_byte[lane] * scale, floor_s_per_byte) *
-                           (plan->kernel_bytes * plan->copy_scale);
+    for (int variant = 0; variant < VARIANT_COUNT; variant++)
+        s_per_byte[variant] = max(protocol_s_per_byte[variant] * scale, channels_s_per_byte) *
+                              (plan->kernel_bytes * plan->copy_scale);
 }
 
-/* The slowest of the kernel and the levels sets the pace, unless the levels take turns. The local
- * copy holds up the kernel and the links that it drives, but not a NIC. */
-static inline void cost_schedule(const collective *call, method which, const schedule *plan,
-                                 method_curves *curves)
+/* The slowest of the kernel and the levels sets the rate, unless the levels take turns. A rank's
+ * copy of its own shard holds up the kernel and the links that it drives, but not a NIC. */
+static inline void cost_schedule(const collective *call, algorithm_id which, const schedule *plan,
+                                 variant_costs *terms)
 {
-    const view *group = &call->group;
-    const tier_costs *outermost = &group->levels[group->level_count - 1].tier->costs[which];
-    double steps_s[LANES];
-    double slowest[LANES];
-    double in_turn[LANES] = {0};
+    const group_links *group = &call->group;
+    const link_costs *outermost = &level_costs(call, group->level_count - 1)->algorithms[which];
+    double steps_s[VARIANT_COUNT];
+    double slowest[VARIANT_COUNT];
+    double in_turn[VARIANT_COUNT] = {0};
     cost_kernel(call, which, plan, slowest);
-    for (int lane = 0; lane < LANES; lane++)
-        steps_s[lane] = plan->extra_s + plan->local_steps * outermost->posting_s[lane];
+    for (int v = 0; v < VARIANT_COUNT; v++)
+        steps_s[v] = plan->extra_s + plan->local_steps * outermost->posting_s[v];
     for (int i = 0; i < group->level_count; i++) {
-        const fabric_tier *tier = group->levels[i].tier;
-        const tier_costs *costs = &tier->costs[which];
-        double load =
-            plan->stages[i].load * (tier->topology == TOPOLOGY_FAT_TREE ? 1 : plan->copy_scale);
-        for (int lane = 0; lane < LANES; lane++) {
-            steps_s[lane] += plan->stages[i].steps * costs->step_s[lane];
-            slowest[lane] = max(slowest[lane], load * costs->link_s_per_byte[lane]);
-            in_turn[lane] += load * costs->link_s_per_byte[lane];
+        const link_costs *costs = &level_costs(call, i)->algorithms[which];
+        bool is_network = group->levels[i].tier->topology == TOPOLOGY_FAT_TREE;
+        double load = plan->stages[i].load * (is_network ? 1 : plan->copy_scale);
+        for (int v = 0; v < VARIANT_COUNT; v++) {
+            steps_s[v] += plan->stages[i].steps * costs->step_s[v];
+            slowest[v] = max(slowest[v], load * costs->link_s_per_byte[v]);
+            in_turn[v] += load * costs->link_s_per_byte[v];
         }
     }
-    for (int lane = 0; lane < LANES; lane++) {
-        curves->latency_s[lane] = outermost->base_s[lane] + steps_s[lane];
-        curves->s_per_byte[lane] = plan->phased ? max(slowest[lane], in_turn[lane]) : slowest[lane];
-        curves->fill_s[lane] = outermost->ramp_squared[lane] *
-                               (outermost->base_s[lane] + steps_s[lane] * plan->pipelined_share);
+    for (int v = 0; v < VARIANT_COUNT; v++) {
+        terms->latency_s[v] = outermost->base_s[v] + steps_s[v];
+        terms->s_per_byte[v] = plan->phased ? max(slowest[v], in_turn[v]) : slowest[v];
+        terms->fill_s[v] = outermost->ramp_squared[v] *
+                           (outermost->base_s[v] + steps_s[v] * plan->pipelined_share);
     }
 }
 
-static inline curve curve_of(const collective *call, method which, const method_curves *curves,
-                             int lane)
+static inline alpha_beta cost_of(const collective *call, algorithm_id which,
+                                 const variant_costs *terms, int variant)
 {
-    return (curve){launch_s(call), curves->latency_s[lane], curves->s_per_byte[lane],
-                   curves->fill_s[lane], call->system->methods[which].overlap[lane]};
+    return (alpha_beta){launch_s(call), terms->latency_s[variant], terms->s_per_byte[variant],
+                        terms->fill_s[variant], call->system->kernels[which].overlap[variant]};
 }
 
-static inline void set_candidate(const collective *call, method which, int lane,
-                                 const schedule *plan, const method_curves *curves,
-                                 candidate *built)
+static inline void set_candidate(const collective *call, algorithm_id which, int variant,
+                                 const schedule *plan, const variant_costs *terms, candidate *built)
 {
-    built->method = which;
-    built->lane = lane;
-    built->cost = curve_of(call, which, curves, lane);
+    built->algorithm = which;
+    built->variant = variant;
+    built->cost = cost_of(call, which, terms, variant);
     memcpy(built->stages, plan->stages, sizeof built->stages);
 }
 
-refusal candidate_build(const collective *call, method which, int lane, candidate *built)
+refusal candidate_build(const collective *call, algorithm_id which, int variant, candidate *built)
 {
-    built->method = which;
-    built->lane = lane;
+    built->algorithm = which;
+    built->variant = variant;
+    if (!algorithm_does(which, call->query->op))
+        return REFUSAL_NOT_FOR_OP;
     /* What the hardware rules out is a better reason than what the settings do. */
     schedule plan;
-    refusal refused = schedule_build(call->system, &call->group, call->query, which, &plan);
+    refusal refused = schedule_build(call, which, &plan);
     if (!refused)
-        refused = method_refusal(call, which);
+        refused = algorithm_refusal(call, which);
     if (!refused)
-        refused = lane_refusal(call, which, lane);
+        refused = variant_refusal(call, which, variant);
     if (refused)
         return refused;
-    method_curves curves;
-    cost_schedule(call, which, &plan, &curves);
-    set_candidate(call, which, lane, &plan, &curves, built);
+    variant_costs terms;
+    cost_schedule(call, which, &plan, &terms);
+    set_candidate(call, which, variant, &plan, &terms, built);
     return REFUSAL_NONE;
 }
 
@@ -149,48 +156,63 @@ RARE static refusal why_no_candidate(const collective *call)
 {
     const model_query *query = call->query;
     refusal cause = query->algorithm ? REFUSAL_NOT_FOR_OP : REFUSAL_NO_CANDIDATE;
-    for (unsigned left = methods_for_op(query->op); left; left &= left - 1) {
-        method which = (method)lowest_bit(left);
-        refusal refused = method_refusal(call, which);
+    for (int which = 0; which < ALGORITHM_COUNT; which++) {
+        if (!algorithm_does(which, query->op))
+            continue;
+        refusal refused = algorithm_refusal(call, which);
         schedule plan;
         if (!refused)
-            refused = schedule_build(call->system, &call->group, query, which, &plan);
+            refused = schedule_build(call, which, &plan);
         if (!refused && query->protocol)
-            return lane_refusal(call, which, (int)query->protocol - MODEL_PROTOCOL_LL);
-        if (query->algorithm == method_algorithm(which) && cause == REFUSAL_NOT_FOR_OP)
+            return variant_refusal(call, which, PROTOCOL_INDEX(query->protocol));
+        if (query->algorithm == algorithms[which].public_name && cause == REFUSAL_NOT_FOR_OP)
             cause = refused ? refused : REFUSAL_NO_CANDIDATE;
     }
     return cause;
 }
 
-/* Returns the cheaper of `best_s` and this method's best time. */
-static inline double try_method(const collective *call, method which, double bytes, double best_s,
-                                candidate *cheapest)
+/* Replaces `cheapest` if a variant of this algorithm beats `best_s`. Returns the lower time. */
+static inline double try_algorithm(const collective *call, algorithm_id which, double bytes,
+                                   double best_s, candidate *cheapest)
 {
     schedule plan;
-    if (schedule_build(call->system, &call->group, call->query, which, &plan))
+    if (schedule_build(call, which, &plan))
         return best_s;
-    method_curves curves;
-    cost_schedule(call, which, &plan, &curves);
-    int best_lane = -1;
-    for (unsigned usable = usable_lanes(call, which); usable; usable &= usable - 1) {
-        curve cost = curve_of(call, which, &curves, lowest_bit(usable));
-        double time_s = curve_time_s(&cost, bytes);
-        best_lane = time_s < best_s ? lowest_bit(usable) : best_lane;
-        best_s = min(time_s, best_s);
+    variant_costs terms;
+    cost_schedule(call, which, &plan, &terms);
+    cheapest_cost best = {-1, best_s};
+    for (unsigned usable = usable_variants(call, which); usable; usable &= usable - 1) {
+        alpha_beta cost = cost_of(call, which, &terms, lowest_bit(usable));
+        offer_cost(&best, lowest_bit(usable), &cost, bytes);
     }
-    if (best_lane >= 0)
-        set_candidate(call, which, best_lane, &plan, &curves, cheapest);
-    return best_s;
+    if (best.index >= 0)
+        set_candidate(call, which, best.index, &plan, &terms, cheapest);
+    return best.time_s;
+}
+
+/* A copy within one accelerator reads and writes each byte. */
+static inline candidate local_copy(const collective *call)
+{
+    double memory_bytes_per_s = call->system->description->accelerator.memory_rate_bytes_per_s;
+    return (candidate){
+        .algorithm = ALGORITHM_SEND,
+        .variant = PROTOCOL_SIMPLE,
+        .cost = {.launch_s = launch_s(call), .s_per_byte = 2 / memory_bytes_per_s},
+    };
 }
 
 refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest)
 {
+    if (!call->group.level_count) {
+        *cheapest = local_copy(call);
+        return REFUSAL_NONE;
+    }
     double best_s = INFINITY;
-    unsigned methods = methods_to_try(call);
-#pragma GCC unroll 16 /* so that each method's code is specialised */
-    for (method which = 0; which < METHOD_COUNT; which++)
-        if (methods >> which & 1U)
-            best_s = try_method(call, which, bytes, best_s, cheapest);
+    cheapest->variant = 0;
+    unsigned tried = algorithms_to_try(call);
+#pragma GCC unroll 32 /* so that the compiler specialises the code for each algorithm */
+    for (int which = 0; which < ALGORITHM_COUNT; which++)
+        if (tried >> which & 1U)
+            best_s = try_algorithm(call, which, bytes, best_s, cheapest);
     return best_s < INFINITY ? REFUSAL_NONE : why_no_candidate(call);
 }

@@ -1,42 +1,38 @@
-/* Candidates: a method's schedule, costed under each protocol. */
-#ifndef MODELS_CANDIDATE_H
-#define MODELS_CANDIDATE_H
+/* A candidate is one algorithm under one protocol variant. The cheapest is the prediction. */
+#ifndef MODELS_COLLECTIVE_CANDIDATE_H
+#define MODELS_COLLECTIVE_CANDIDATE_H
 
-#include "curve.h"
-#include "schedule.h"
+#include "algorithms/schedule.h"
+#include "alpha_beta.h"
 
-/* A group and an operation, resolved against a system. */
-typedef struct collective {
-    const fabric *system;
-    const model_query *query;
-    placement placed;
-    view group;
-} collective;
+enum {
+    MAX_CANDIDATES = ALGORITHM_COUNT * VARIANT_COUNT
+};
 
 typedef struct candidate {
-    method method;
-    int lane;
+    algorithm_id algorithm;
+    int variant;
     stage stages[MODEL_MAX_TIERS];
-    curve cost;
+    alpha_beta cost;
 } candidate;
 
-static inline double launch_s(const collective *call)
+/* A send gets every channel only once it has lasted a while. That wait is in its latency, but it
+ * is spent on moving bytes, so it is reported as transfer. */
+static inline double wide_send_wait_s(const collective *call, const candidate *which)
 {
-    const library_description *library = &call->system->description->library;
-    return call->query->launch == MODEL_LAUNCH_GRAPH ? library->graph_launch_s : library->launch_s;
+    return which->algorithm == ALGORITHM_WIDE_SEND
+               ? library_of(call)->algorithms[ALGORITHM_WIDE_SEND].base_s
+               : 0;
 }
 
-/* A wide send's base is the time that a narrow one has reached by then, so it is no latency. */
-static inline double plateau_s(const collective *call, const candidate *which)
-{
-    const library_description *library = &call->system->description->library;
-    return which->method == METHOD_WIDE_SEND ? library->methods[METHOD_WIDE_SEND].base_s : 0;
-}
+/* A bit for each algorithm that the query and the library's settings allow. */
+unsigned algorithms_to_try(const collective *call);
 
-/* Builds one candidate. Its method and lane are set even when it cannot run or would not be tried.
- */
-refusal candidate_build(const collective *call, method which, int lane, candidate *built);
+/* Builds one candidate for a group of several ranks. Its algorithm and variant are set even when it
+ * is refused. */
+refusal candidate_build(const collective *call, algorithm_id which, int variant, candidate *built);
 
+/* A group of one rank has one candidate, which copies the buffer. */
 refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest);
 
 #endif

@@ -1,9 +1,6 @@
 #include "correction.h"
 
-#include "models/arithmetic.h"
-#include "prediction.h"
-
-/* A curve has no say this many octaves away. */
+/* A curve has no weight this many octaves of nodes or ranks away from its own group. */
 static const double REACH_OCTAVES = 5;
 
 /* The weight of no correction at all, which is about that of a curve 1.5 octaves away. */
@@ -12,7 +9,8 @@ static const double UNCORRECTED_WEIGHT = 0.2;
 /* Keeps a curve's weight finite on its own group. */
 static const double LEAST_SQUARED_DISTANCE = 1e-9;
 
-/* What was measured inside one node says nothing about several. */
+/* What was measured inside one node says nothing about several, so two nodes are put a whole
+ * REACH_OCTAVES away from one. */
 group_position group_position_of(int ranks, int nodes)
 {
     return (group_position){nodes > 1 ? log2(nodes) + REACH_OCTAVES - 1 : 0,
@@ -48,8 +46,7 @@ static double scaled_bytes(const correction_curve *measured, double bytes)
 
 remapping correction_remap(const correction *table, const collective *call, double bytes)
 {
-    int nodes = placed_nodes(call->system, &call->placed)->count;
-    group_position here = group_position_of(call->query->ranks, nodes);
+    group_position here = group_position_of(call->query->ranks, collective_nodes(call));
     double weights = UNCORRECTED_WEIGHT;
     remapping sum = {UNCORRECTED_WEIGHT, UNCORRECTED_WEIGHT * bytes};
     for (const correction_curve *at = table->curves; at < table->curves + table->count; at++) {
@@ -57,8 +54,7 @@ remapping correction_remap(const correction *table, const collective *call, doub
         if (weight > 0) {
             weights += weight;
             sum.scale += weight * at->scale;
-            /* Libraries change protocol at a size for each rank, so the bends move with the ranks.
-             */
+            /* Libraries change protocol at a size per rank, so a curve stretches with ranks. */
             double stretch = call->query->ranks / at->ranks;
             sum.bytes += weight * stretch * scaled_bytes(at, bytes / stretch);
         }
@@ -66,62 +62,45 @@ remapping correction_remap(const correction *table, const collective *call, doub
     return (remapping){sum.scale / weights, sum.bytes / sum.scale};
 }
 
-static double line_time_s(const collective *call, const candidate *which, double bytes)
+double corrected_time_s(const cost_curve *curve, remapping mapped, double bytes)
 {
-    double s_per_byte = 0;
-    for (int i = 0; i < call->group.level_count; i++)
-        s_per_byte =
-            max(s_per_byte, which->stages[i].load * call->group.levels[i].tier->line_s_per_byte);
-    return bytes * s_per_byte;
+    return max(mapped.scale * alpha_beta_time_s(&curve->cost, mapped.bytes),
+               line_rate_time_s(curve, bytes));
 }
 
-double corrected_time_s(const collective *call, const candidate *which, remapping mapped,
-                        double bytes)
+bool corrected_is_cheaper(const cost_curve *first, const cost_curve *second, remapping mapped,
+                          double bytes)
 {
-    return max(mapped.scale * curve_time_s(&which->cost, mapped.bytes),
-               line_time_s(call, which, bytes));
-}
-
-bool corrected_is_cheaper(const collective *call, const candidate *first, const candidate *second,
-                          remapping mapped, double bytes)
-{
-    double first_s = corrected_time_s(call, first, mapped, bytes);
-    double second_s = corrected_time_s(call, second, mapped, bytes);
+    double first_s = corrected_time_s(first, mapped, bytes);
+    double second_s = corrected_time_s(second, mapped, bytes);
     if (first_s != second_s)
         return first_s < second_s;
-    return curve_time_s(&first->cost, mapped.bytes) < curve_time_s(&second->cost, mapped.bytes);
+    return alpha_beta_time_s(&first->cost, mapped.bytes) <
+           alpha_beta_time_s(&second->cost, mapped.bytes);
 }
 
-void corrected_fill(const forecast *basis, remapping mapped, double bytes, double time_s,
-                    model_prediction *prediction)
+int corrected_cheapest(const cost_curve *curves, int count, remapping mapped, double bytes)
 {
-    forecast scaled = *basis;
+    int best = 0;
+    for (int i = 1; i < count; i++)
+        if (corrected_is_cheaper(&curves[i], &curves[best], mapped, bytes))
+            best = i;
+    return best;
+}
+
+void corrected_predict(const cost_curve *curve, remapping mapped, double bytes,
+                       model_prediction *prediction)
+{
+    cost_curve scaled = *curve;
     scaled.latency_s *= mapped.scale;
     scaled.cost.s_per_byte *= mapped.scale * mapped.bytes / bytes;
-    forecast_fill(&scaled, bytes, time_s, prediction);
+    cost_curve_predict(&scaled, bytes, corrected_time_s(curve, mapped, bytes), prediction);
     for (int tier = 0; tier < MODEL_MAX_TIERS; tier++)
         prediction->tier_busy_s[tier] = min(prediction->tier_busy_s[tier], prediction->time_s);
 }
 
-/* The cheapest at the mapped size stays so, unless its links' line rate holds it back. */
-static void reconsider(const collective *call, remapping mapped, double bytes, candidate *chosen)
-{
-    if (line_time_s(call, chosen, bytes) <=
-        mapped.scale * curve_time_s(&chosen->cost, mapped.bytes))
-        return;
-    for (method which = 0; which < METHOD_COUNT; which++) {
-        for (int lane = 0; lane < LANES && (methods_for_op(call->query->op) >> which & 1U);
-             lane++) {
-            candidate other;
-            if (!candidate_build(call, which, lane, &other) &&
-                corrected_is_cheaper(call, &other, chosen, mapped, bytes))
-                *chosen = other;
-        }
-    }
-}
-
-refusal predict_corrected(const fabric *system, const correction *table, const model_query *query,
-                          model_prediction *prediction)
+refusal predict_corrected(const cost_model *system, const correction *table,
+                          const model_query *query, model_prediction *prediction)
 {
     collective call;
     refusal refused = collective_resolve(&call, system, query, NULL, NULL);
@@ -129,15 +108,17 @@ refusal predict_corrected(const fabric *system, const correction *table, const m
         return refused;
     double bytes = (double)query->bytes;
     remapping mapped = correction_remap(table, &call, bytes);
-    candidate chosen = lone_rank_candidate(&call);
-    if (call.group.level_count)
-        refused = cheapest_candidate(&call, mapped.bytes, &chosen);
+    candidate chosen;
+    refused = cheapest_candidate(&call, mapped.bytes, &chosen);
     if (refused)
         return refused;
-    reconsider(&call, mapped, bytes, &chosen);
-    forecast basis;
-    forecast_build(&call, &chosen, &basis);
-    corrected_fill(&basis, mapped, bytes, corrected_time_s(&call, &chosen, mapped, bytes),
-                   prediction);
+    cost_curve curves[MAX_CANDIDATES];
+    cost_curve_build(&call, &chosen, &curves[0]);
+    /* The cheapest at the mapped size stays so, unless its links' line rate holds it back. */
+    int best = 0;
+    if (line_rate_time_s(&curves[0], bytes) >
+        mapped.scale * alpha_beta_time_s(&chosen.cost, mapped.bytes))
+        best = corrected_cheapest(curves, cost_curves_build(&call, curves), mapped, bytes);
+    corrected_predict(&curves[best], mapped, bytes, prediction);
     return REFUSAL_NONE;
 }

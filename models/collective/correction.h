@@ -1,20 +1,19 @@
 /* A calibration's correction over size, for what the physics misses:
  *
- *     time = max(scale x curve(mapped bytes), time at line rate)
+ *     time = max(scale x alpha_beta_time(mapped bytes), time at line rate)
  *
  * The mapped size never falls as the size grows, and depends on no hardware. So a corrected time
- * rises with the size and falls with better hardware, as the curve itself does. */
-#ifndef MODELS_CORRECTION_H
-#define MODELS_CORRECTION_H
+ * rises with the size and falls with better hardware, as an uncorrected one does. */
+#ifndef MODELS_COLLECTIVE_CORRECTION_H
+#define MODELS_COLLECTIVE_CORRECTION_H
 
-#include "candidate.h"
-#include "forecast.h"
+#include "cost_curve.h"
 
 enum {
     CORRECTION_MAX_FACTORS = 51
 };
 
-/* Where a group lies among the others, in octaves. */
+/* A group's size as logarithms to base 2, in which distances between groups are measured. */
 typedef struct group_position {
     double nodes;
     double ranks_per_node;
@@ -39,6 +38,7 @@ typedef struct correction {
 
 group_position group_position_of(int ranks, int nodes);
 
+/* The `scale` and the mapped bytes of the formula above, for one group and size. */
 typedef struct remapping {
     double scale;
     double bytes;
@@ -47,17 +47,19 @@ typedef struct remapping {
 /* Blends the curves of nearby groups. Far from them all, it changes nothing. */
 remapping correction_remap(const correction *table, const collective *call, double bytes);
 
-double corrected_time_s(const collective *call, const candidate *which, remapping mapped,
-                        double bytes);
+double corrected_time_s(const cost_curve *curve, remapping mapped, double bytes);
 
 /* Of two that the line rate holds to the same time, the one that would be faster is cheaper. */
-bool corrected_is_cheaper(const collective *call, const candidate *first, const candidate *second,
-                          remapping mapped, double bytes);
+bool corrected_is_cheaper(const cost_curve *first, const cost_curve *second, remapping mapped,
+                          double bytes);
 
-void corrected_fill(const forecast *basis, remapping mapped, double bytes, double time_s,
-                    model_prediction *prediction);
+/* The index of the cheapest curve after the correction. */
+int corrected_cheapest(const cost_curve *curves, int count, remapping mapped, double bytes);
 
-refusal predict_corrected(const fabric *system, const correction *table, const model_query *query,
-                          model_prediction *prediction);
+void corrected_predict(const cost_curve *curve, remapping mapped, double bytes,
+                       model_prediction *prediction);
+
+refusal predict_corrected(const cost_model *system, const correction *table,
+                          const model_query *query, model_prediction *prediction);
 
 #endif

@@ -1,34 +1,32 @@
-/* Which of some curves is cheapest, over which sizes. */
-#ifndef MODELS_ENVELOPE_H
-#define MODELS_ENVELOPE_H
+/* The lower envelope of some cost curves: which of them is the cheapest over which sizes. */
+#ifndef MODELS_COLLECTIVE_ENVELOPE_H
+#define MODELS_COLLECTIVE_ENVELOPE_H
 
-#include "curve.h"
-
-#include <stdint.h>
+#include "cost_curve.h"
 
 enum {
-    ENVELOPE_MAX_PIECES = 64,
+    ENVELOPE_MAX_RANGES = 64,
     SIZE_OCTAVES = 51
 };
 
-typedef struct piece {
+/* The sizes after the last range's and up to `last_bytes`. */
+typedef struct size_range {
     int64_t last_bytes;
-    int winner;
-    curve cost;
-} piece;
+    int winner;      /* the index of the cheapest curve */
+    alpha_beta cost; /* a copy of its cost, which saves a load */
+} size_range;
 
 typedef struct envelope {
-    unsigned char first_piece[SIZE_OCTAVES]; /* by floor(log2(bytes)) */
-    piece pieces[ENVELOPE_MAX_PIECES];
+    unsigned char first_range[SIZE_OCTAVES]; /* indexed by floor(log2(bytes)) */
+    size_range ranges[ENVELOPE_MAX_RANGES];
 } envelope;
 
-/* A piece's `winner` is its curve's label. */
-void envelope_build(envelope *built, const curve *curves, const int *labels, int count);
+void envelope_build(envelope *built, const cost_curve *curves, int count);
 
 /* For 1 <= bytes <= MODEL_MAX_BYTES. */
-static inline const piece *envelope_piece(const envelope *table, int64_t bytes)
+static inline const size_range *envelope_range(const envelope *table, int64_t bytes)
 {
-    const piece *found = &table->pieces[table->first_piece[63 - __builtin_clzll(bytes)]];
+    const size_range *found = &table->ranges[table->first_range[63 - __builtin_clzll(bytes)]];
     while (bytes > found->last_bytes)
         found++;
     return found;

@@ -1,6 +1,6 @@
 /* A candidate's time, taken apart. */
-#ifndef MODELS_EXPLANATION_H
-#define MODELS_EXPLANATION_H
+#ifndef MODELS_COLLECTIVE_EXPLANATION_H
+#define MODELS_COLLECTIVE_EXPLANATION_H
 
 #include "candidate.h"
 

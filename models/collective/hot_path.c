@@ -1,8 +1,14 @@
-/* The stages of a prediction are compiled as one unit, so that predict() can inline them all. */
+/* The steps of a prediction are compiled as one unit, so that predict() can inline them all.
+ * lib/CMakeLists.txt does not compile the files named here a second time. */
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "candidate.c"
+#include "models/collective/algorithms/build.c"
+#include "models/collective/algorithms/direct.c"
+#include "models/collective/algorithms/in_switch.c"
+#include "models/collective/algorithms/ring_and_tree.c"
+#include "models/collective/candidate.c"
+#include "models/collective/collective.c"
+#include "models/collective/cost_curve.c"
+#include "models/collective/prediction.c"
+#include "models/fabric/group_links.c"
 #include "models/fabric/placement.c"
-#include "models/fabric/view.c"
-#include "prediction.c"
-#include "schedule.c"
 // NOLINTEND(bugprone-suspicious-include)

@@ -2,34 +2,24 @@
 
 #include "link.h"
 #include "models/arithmetic.h"
-#include "models/collective/method.h"
 
 #include <string.h>
 
-int tier_size(const system_description *description, const tier_description *tier)
+int tier_size(const tier_description *tier, int per_node)
 {
-    switch (tier->topology) {
+    switch ((topology)tier->topology) {
     case TOPOLOGY_FAT_TREE:
         return 0;
     case TOPOLOGY_TORUS:
         return shape_chips(tier->torus.shape);
     case TOPOLOGY_GRAPH:
         return tier->matrix.size;
-    default:
-        return tier->size ? tier->size : description->per_node;
+    case TOPOLOGY_SWITCH:
+    case TOPOLOGY_MESH:
+    case TOPOLOGY_TREE:
+        break;
     }
-}
-
-double method_efficiency(const system_description *description, int tier, method which)
-{
-    const method_description *costs = &description->library.methods[which];
-    bool is_network = description->tiers[tier].link.role == LINK_NETWORK;
-    return is_network ? costs->network_efficiency : costs->efficiency;
-}
-
-static double payload_rate_bytes_per_s(const link_description *link)
-{
-    return link_line_rate_bytes_per_s(link) * link_stream_efficiency(link);
+    return tier->size ? tier->size : per_node;
 }
 
 /* What the slot behind a NIC, and other jobs' traffic, leave of the NIC's rate. */
@@ -43,11 +33,11 @@ static double network_path_efficiency(const tier_description *tier, int per_node
     if (!tier->via.lanes)
         return efficiency;
     /* An accelerator with several NICs feeds them all through its one host link. */
-    double slot_bytes_per_s = payload_rate_bytes_per_s(&tier->via) *
+    double slot_bytes_per_s = link_payload_rate_bytes_per_s(&tier->via) *
                               min(1, (double)per_node / network->nics) *
                               (network->through_root ? tier->via.root_efficiency : 1) *
                               (network->gpudirect ? 1 : tier->via.staging_efficiency);
-    double nic_bytes_per_s = payload_rate_bytes_per_s(&tier->link) * network->bond;
+    double nic_bytes_per_s = link_payload_rate_bytes_per_s(&tier->link) * network->bond;
     return min(efficiency, slot_bytes_per_s / nic_bytes_per_s);
 }
 
@@ -64,69 +54,6 @@ static double hardware_step_s(const tier_description *tier)
     return (tier->link.latency_s + tier->link.switch_latency_s) *
                queueing_scale(tier->network.background_load) +
            (tier->network.gpudirect ? 0 : tier->via.staging_latency_s);
-}
-
-static double protocol_efficiency(const library_description *library, const link_description *link,
-                                  protocol_index index)
-{
-    const protocol_description *protocol = &library->protocols[index];
-    double attained = link->role == LINK_PEER   ? library->link_efficiency * protocol->efficiency
-                      : link->role == LINK_HOST ? protocol->host_efficiency
-                                                : protocol->network_efficiency;
-    return protocol->data_share * attained * link->transport.efficiency;
-}
-
-/* LL128 counts on 128-byte stores arriving whole, which a host link does not promise. */
-static unsigned allowed_protocols(const library_description *library, const tier_description *tier)
-{
-    bool crosses_host = tier->link.role == LINK_HOST ||
-                        (tier->topology == TOPOLOGY_FAT_TREE && !tier->network.gpudirect);
-    unsigned allowed = 0;
-    for (int protocol = 0; protocol < PROTOCOL_COUNT; protocol++)
-        if (!crosses_host || library->protocols[protocol].over_host_links)
-            allowed |= 1U << protocol;
-    return allowed;
-}
-
-static protocol_description lane_description(const library_description *library, int lane)
-{
-    protocol_description protocol = library->protocols[lane_protocol(lane)];
-    if (lane != LANE_SINGLE_CHANNEL)
-        return protocol;
-    const single_channel_description *single = &library->single_channel;
-    return (protocol_description){
-        .use = single->rate_bytes_per_s > 0 ? protocol.use : USE_OFF,
-        .step_s = protocol.step_s * single->step_scale,
-        .transport_steps = single->transport_steps,
-        .max_rate_bytes_per_s = single->rate_bytes_per_s,
-    };
-}
-
-static void build_tier_costs(fabric_tier *built, const system_description *description,
-                             const tier_description *tier, method which)
-{
-    const transport_description *transport = &tier->link.transport;
-    const method_description *scales = &description->library.methods[which];
-    bool is_network = tier->link.role == LINK_NETWORK;
-    double rate_bytes_per_s = built->line_rate_bytes_per_s * built->packet_efficiency *
-                              built->path_efficiency *
-                              method_efficiency(description, built->index, which);
-    double step_scale = is_network ? scales->network_step_scale : scales->step_scale;
-    double ramp_scale = is_network ? scales->network_ramp_scale : scales->ramp_scale;
-    tier_costs *costs = &built->costs[which];
-    for (int lane = 0; lane < LANES; lane++) {
-        protocol_description protocol = lane_description(&description->library, lane);
-        double software_s = protocol.step_s + protocol.transport_steps * transport->step_s +
-                            (protocol.flushes ? transport->flush_s : 0);
-        double ramp =
-            (is_network ? protocol.network_ramp : protocol.ramp) * ramp_scale * transport->ramp;
-        costs->step_s[lane] = hardware_step_s(tier) + software_s * step_scale;
-        costs->link_s_per_byte[lane] =
-            1 / (rate_bytes_per_s * built->protocol_efficiency[lane_protocol(lane)]);
-        costs->base_s[lane] = protocol.base_s + scales->base_s + transport->base_s;
-        costs->posting_s[lane] = protocol.transport_steps * transport->posting_s;
-        costs->ramp_squared[lane] = ramp * ramp;
-    }
 }
 
 static int widest_pair(const link_matrix *matrix)
@@ -154,74 +81,27 @@ static void build_links(fabric_tier *built, const tier_description *tier, int pe
     }
 }
 
-static double detour_links(const fabric_tier *built, const tier_description *tier,
-                           const library_description *library)
+/* `tiers` are those of the whole system, of which this builds the one at `index`. */
+static void build_tier(fabric *system, const tier_description *tiers, int index,
+                       bool with_transport)
 {
-    if (tier->topology != TOPOLOGY_GRAPH || !tier->via.lanes)
-        return 0;
-    double host_bytes_per_s = payload_rate_bytes_per_s(&tier->via) *
-                              protocol_efficiency(library, &tier->via, PROTOCOL_SIMPLE);
-    double link_bytes_per_s = built->line_rate_bytes_per_s * built->packet_efficiency *
-                              built->path_efficiency * built->protocol_efficiency[PROTOCOL_SIMPLE];
-    return min(1, host_bytes_per_s / link_bytes_per_s);
-}
-
-static void build_tier(fabric_tier *built, const system_description *description, int index)
-{
-    const library_description *library = &description->library;
-    const tier_description *described = &description->tiers[index];
-    tier_description as_used = *described;
-    if (!library->pays_transport)
-        as_used.link.transport = as_used.via.transport =
+    fabric_tier *built = &system->tiers[index];
+    tier_description *tier = &built->described;
+    *tier = tiers[index];
+    if (!with_transport)
+        tier->link.transport = tier->via.transport =
             (transport_description){.efficiency = 1, .ramp = 1};
-    const tier_description *tier = &as_used;
     built->index = index;
     built->topology = (topology)tier->topology;
-    built->size = tier_size(description, tier);
-    built->branches = built->size / (index ? max_int(tier_size(description, described - 1), 1) : 1);
+    built->size = tier_size(tier, system->per_node);
+    built->branches = built->size / (index ? max_int(system->tiers[index - 1].size, 1) : 1);
     built->reduction = tier->reduction;
     built->carries_outer =
-        index + 1 < description->tier_count && described[1].topology == TOPOLOGY_TREE;
+        index + 1 < system->tier_count && tiers[index + 1].topology == TOPOLOGY_TREE;
     built->carries_network = tier->topology == TOPOLOGY_SWITCH && tier->link.role == LINK_HOST;
-    built->lanes = lanes_of(allowed_protocols(library, tier));
-    built->message_s = tier->link.transport.message_s;
-    build_links(built, tier, description->per_node);
+    built->step_s = hardware_step_s(tier);
+    build_links(built, tier, system->per_node);
     built->line_s_per_byte = 1 / built->line_rate_bytes_per_s;
-    for (int protocol = 0; protocol < PROTOCOL_COUNT; protocol++)
-        built->protocol_efficiency[protocol] = protocol_efficiency(library, &tier->link, protocol);
-    built->detour_links = detour_links(built, tier, library);
-    for (int which = 0; which < METHOD_COUNT; which++)
-        build_tier_costs(built, description, tier, which);
-}
-
-static double reciprocal_or_zero(double rate)
-{
-    return rate > 0 ? 1 / rate : 0;
-}
-
-static void build_method_costs(method_costs *built, const library_description *library,
-                               method which)
-{
-    const method_description *scales = &library->methods[which];
-    built->lanes = built->forceable_lanes = 0;
-    for (int lane = 0; lane < LANES; lane++) {
-        protocol_description protocol = lane_description(library, lane);
-        unsigned bit = lanes_of(scales->protocols) & 1U << lane;
-        built->kernel_s_per_byte[lane] =
-            reciprocal_or_zero(protocol.max_rate_bytes_per_s * scales->rate_scale);
-        built->overlap[lane] = max(protocol.overlap, scales->overlap);
-        built->lanes |= protocol.use == USE_ON ? bit : 0;
-        built->forceable_lanes |= protocol.use != USE_OFF ? bit : 0;
-    }
-}
-
-static void build_automatic_methods(fabric *built, const library_description *library)
-{
-    unsigned switched_on = 0;
-    for (int which = 0; which < METHOD_COUNT; which++)
-        switched_on |= library->methods[which].use == USE_ON ? 1U << which : 0;
-    for (int op = 0; op < OP_COUNT; op++)
-        built->automatic_methods[op] = switched_on & usual_methods_for_op((model_op)op);
 }
 
 /* Half of a leaf's ports face down, and a pod has as many leaves as a spine has ports down. With
@@ -249,14 +129,15 @@ static void build_switch_layers(fabric *built, const tier_description *tier)
     built->rails = network->rails;
 }
 
+/* Packing rings into a graph is slow, so that is copied from `similar` if its graph is the same. */
 static void build_innermost_tables(fabric *built, const fabric *similar)
 {
-    const tier_description *tier = &built->description->tiers[0];
+    const tier_description *tier = &built->tiers[0].described;
     if (tier->topology == TOPOLOGY_TORUS)
         torus_build(&built->torus, &tier->torus);
     if (tier->topology != TOPOLOGY_GRAPH)
         return;
-    const tier_description *known = similar ? &similar->description->tiers[0] : NULL;
+    const tier_description *known = similar ? &similar->tiers[0].described : NULL;
     if (known && known->topology == TOPOLOGY_GRAPH && known->matrix.size == tier->matrix.size &&
         memcmp(known->matrix.links, tier->matrix.links, sizeof tier->matrix.links) == 0)
         built->graph = similar->graph;
@@ -264,19 +145,16 @@ static void build_innermost_tables(fabric *built, const fabric *similar)
         graph_table_build(&built->graph, &tier->matrix);
 }
 
-void fabric_build(fabric *built, const system_description *description, const fabric *similar)
+void fabric_build(fabric *built, const tier_description *tiers, int tier_count, int per_node,
+                  bool with_transport, const fabric *similar)
 {
-    const tier_description *outermost = &description->tiers[description->tier_count - 1];
+    const tier_description *outermost = &tiers[tier_count - 1];
     bool has_network = outermost->topology == TOPOLOGY_FAT_TREE;
-    built->description = description;
-    built->per_node = description->per_node;
-    built->tier_count = description->tier_count;
-    built->scale_up_tiers = description->tier_count - has_network;
-    build_automatic_methods(built, &description->library);
-    for (int which = 0; which < METHOD_COUNT; which++)
-        build_method_costs(&built->methods[which], &description->library, which);
-    for (int index = 0; index < description->tier_count; index++)
-        build_tier(&built->tiers[index], description, index);
+    built->per_node = per_node;
+    built->tier_count = tier_count;
+    built->scale_up_tiers = tier_count - has_network;
+    for (int index = 0; index < tier_count; index++)
+        build_tier(built, tiers, index, with_transport);
     if (has_network)
         build_switch_layers(built, outermost);
     build_innermost_tables(built, similar);

@@ -1,8 +1,8 @@
 /* What a subset of the accelerators in a link matrix can do with its links. */
-#ifndef MODELS_GRAPH_H
-#define MODELS_GRAPH_H
+#ifndef MODELS_FABRIC_GRAPH_H
+#define MODELS_FABRIC_GRAPH_H
 
-#include "models/collective/description.h"
+#include "description.h"
 
 /* A load is the bytes on the busiest single link. */
 typedef struct graph_capacity {

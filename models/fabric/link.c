@@ -51,3 +51,8 @@ double link_stream_efficiency(const link_description *link)
         payload_bytes = min(payload_bytes, link->transport.payload_bytes);
     return link_message_efficiency(&summary, payload_bytes);
 }
+
+double link_payload_rate_bytes_per_s(const link_description *link)
+{
+    return link_line_rate_bytes_per_s(link) * link_stream_efficiency(link);
+}

@@ -1,8 +1,8 @@
 /* A link's rate and packet efficiency. */
-#ifndef MODELS_LINK_H
-#define MODELS_LINK_H
+#ifndef MODELS_FABRIC_LINK_H
+#define MODELS_FABRIC_LINK_H
 
-#include "models/collective/description.h"
+#include "description.h"
 
 double link_line_rate_bytes_per_s(const link_description *link);
 
@@ -14,5 +14,8 @@ double link_message_efficiency(const model_link *link, double message_bytes);
 
 /* The same for a long stream of the packets that collective libraries send. */
 double link_stream_efficiency(const link_description *link);
+
+/* The line rate times that efficiency. */
+double link_payload_rate_bytes_per_s(const link_description *link);
 
 #endif

@@ -48,7 +48,8 @@ static inline int fewest_nodes(const fabric *system, const model_query *query, i
                containers_touched(domains.fewest, stride, system->per_node);
 }
 
-/* A node's ranks take its first accelerators. */
+/* Spreads the ranks over domains of `size` accelerators, which are smaller than a node. A node's
+ * ranks take its first accelerators. */
 RARE static spread spread_within_nodes(const placement *placed, int size)
 {
     const spread *nodes = &placed->nodes;
@@ -69,6 +70,7 @@ static inline int containers_of_nodes(const fabric *system, const placement *pla
                                     size);
 }
 
+/* Spreads the ranks over more domains, if the fullest holds more than ranks_per_domain. */
 RARE static refusal cap_domains(const fabric *system, const model_query *query, placement *placed)
 {
     spread *domains = &placed->tiers[system->scale_up_tiers - 1];
@@ -108,6 +110,7 @@ static inline refusal place_on_nodes(const fabric *system, const model_query *qu
     return refused;
 }
 
+/* On each slice of a torus, the group is the chips along the query's axes. */
 static refusal span_axes(const model_query *query, placement *placed)
 {
     if (query->stride > 1)
@@ -136,6 +139,7 @@ static int fewest_slices(const model_query *query, int stride, int slice_chips)
                      query->ranks_per_domain ? min_int(members, query->ranks_per_domain) : members);
 }
 
+/* On each slice of a torus, the group is every stride-th chip. */
 static refusal span_stride(const model_query *query, placement *placed)
 {
     int chips = shape_chips(placed->torus.slice);

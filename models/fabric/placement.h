@@ -1,26 +1,26 @@
 /* Where a group's ranks sit: how many domains of each tier they touch, and how evenly. */
-#ifndef MODELS_PLACEMENT_H
-#define MODELS_PLACEMENT_H
+#ifndef MODELS_FABRIC_PLACEMENT_H
+#define MODELS_FABRIC_PLACEMENT_H
 
 #include "fabric.h"
-#include "refusal.h"
+#include "models/refusal.h"
 
-/* The group's ranks over some kind of container: nodes, domains, racks. */
+/* How a group's ranks are spread over one kind of container: nodes, domains, racks or pods. */
 typedef struct spread {
-    int count; /* containers touched */
-    int most;  /* ranks in the fullest */
-    int fewest;
+    int count;  /* the containers that hold any of them */
+    int most;   /* the ranks in the fullest */
+    int fewest; /* the ranks in the emptiest */
 } spread;
 
 typedef struct placement {
     int ranks;
-    int siblings;
-    int stride;
+    int siblings; /* groups like this one that run at once, itself included */
+    int stride;   /* accelerators from one rank to the next */
 
     spread nodes;
     spread tiers[MODEL_MAX_TIERS];
-    spread layers[SWITCH_LAYERS];
-    union { /* on the innermost tier */
+    spread layers[SWITCH_LAYERS]; /* over racks, and over pods */
+    union {                       /* on the innermost tier */
         graph_capacity graph;
         torus_span torus;
     };
@@ -33,7 +33,7 @@ refusal place_by_count(const fabric *system, const model_query *query, placement
 refusal place_by_list(const fabric *system, const model_query *query, const int *accelerators,
                       int count, placement *placed);
 
-/* The accelerator that a rank of a counted placement has; -1 past the last that can be numbered. */
+/* The accelerator of a rank that was placed by count and stride; -1 if no int can number it. */
 int placed_accelerator(const fabric *system, const placement *placed, int rank);
 
 /* Narrows a placement to two of its accelerators. */

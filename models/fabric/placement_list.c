@@ -26,6 +26,7 @@ static spread spread_over(const int *accelerators, int count, int64_t size)
     return containers;
 }
 
+/* A collective waits for its slowest domain. */
 static void keep_worst(graph_capacity *worst, graph_capacity other)
 {
     worst->rings = min(worst->rings, other.rings);
@@ -115,7 +116,7 @@ static refusal spread_list(const fabric *system, const int *accelerators, int co
     }
     if (system->tiers[0].topology == TOPOLOGY_GRAPH)
         placed->graph =
-            worst_graph_capacity(&system->description->tiers[0].matrix, accelerators, count);
+            worst_graph_capacity(&system->tiers[0].described.matrix, accelerators, count);
     if (fabric_has_torus(system))
         span_fullest_slice(placed, accelerators, count);
     if (system->scale_up_tiers == system->tier_count)

@@ -1,8 +1,8 @@
 /* How many rings a set of accelerators can run at once over the links among them. */
-#ifndef MODELS_RING_PACKING_H
-#define MODELS_RING_PACKING_H
+#ifndef MODELS_FABRIC_RING_PACKING_H
+#define MODELS_FABRIC_RING_PACKING_H
 
-#include "models/collective/description.h"
+#include "description.h"
 
 /* The most one-link, one-way rings through every vertex of `matrix`; rings may take fractions of
  * a link. 0 if there is no such ring. Exact up to 8 vertices; beyond that the search for rings is

@@ -4,13 +4,13 @@
 
 #include <string.h>
 
-void shape_sort(int *shape)
+void shape_sort(const int *shape, int *sorted)
 {
     int shortest = min_int(shape[0], min_int(shape[1], shape[2]));
     int longest = max_int(shape[0], max_int(shape[1], shape[2]));
-    shape[1] = shape[0] + shape[1] + shape[2] - shortest - longest;
-    shape[0] = shortest;
-    shape[2] = longest;
+    sorted[1] = shape[0] + shape[1] + shape[2] - shortest - longest;
+    sorted[0] = shortest;
+    sorted[2] = longest;
 }
 
 static void keep_if_more_compact(unsigned short *best, const unsigned short *shape)
@@ -46,23 +46,23 @@ void torus_build(torus *built, const torus_description *pod)
 }
 
 /* Doubles the shortest axis that can grow: 1x2, 2x2, 2x4, 4x4, ... */
-static void grow_by_doubling(const torus *fabric, int chips, int *slice)
+static void grow_by_doubling(const torus *whole, int chips, int *slice)
 {
-    const int *pod = fabric->pod.shape;
+    const int *pod = whole->pod.shape;
     slice[0] = slice[1] = slice[2] = 1;
     for (int axis = MODEL_MAX_AXES - 1; shape_chips(slice) < chips;
          axis = axis ? axis - 1 : MODEL_MAX_AXES - 1)
         slice[axis] = min_int(2 * slice[axis], pod[axis]);
 }
 
-static void usual_slice(const torus *fabric, int chips, int *slice)
+static void usual_slice(const torus *whole, int chips, int *slice)
 {
-    if (!fabric->pod.cube || chips < fabric->cube_chips) {
-        grow_by_doubling(fabric, chips, slice);
+    if (!whole->pod.cube || chips < whole->cube_chips) {
+        grow_by_doubling(whole, chips, slice);
     } else {
-        const unsigned short *cubes = fabric->compact_cubes[divide_up(chips, fabric->cube_chips)];
+        const unsigned short *cubes = whole->compact_cubes[divide_up(chips, whole->cube_chips)];
         for (int axis = 0; axis < MODEL_MAX_AXES; axis++)
-            slice[axis] = cubes[axis] * fabric->pod.cube;
+            slice[axis] = cubes[axis] * whole->pod.cube;
     }
     for (int missing = 0; missing < MODEL_MAX_AXES - 1 && slice[0] == 1; missing++) {
         slice[0] = slice[1]; /* 2x4x1, as it is written, and not 1x2x4 */
@@ -71,34 +71,34 @@ static void usual_slice(const torus *fabric, int chips, int *slice)
     }
 }
 
-static bool is_whole_cubes(const torus *fabric, const int *slice)
+static bool is_whole_cubes(const torus *whole, const int *slice)
 {
-    int cube = fabric->pod.cube;
+    int cube = whole->pod.cube;
     return cube && slice[0] % cube == 0 && slice[1] % cube == 0 && slice[2] % cube == 0;
 }
 
 /* Optical switches join whole cubes in any shape; any other slice is cut out of the pod. */
-static bool pod_holds(const torus *fabric, const int *slice)
+static bool pod_holds(const torus *whole, const int *slice)
 {
-    if ((double)slice[0] * slice[1] * slice[2] > fabric->chips ||
+    if ((double)slice[0] * slice[1] * slice[2] > whole->chips ||
         max_int(slice[0], max_int(slice[1], slice[2])) > TORUS_MAX_AXIS)
         return false;
-    int sorted[MODEL_MAX_AXES] = {slice[0], slice[1], slice[2]};
-    shape_sort(sorted);
-    const int *pod = fabric->pod.shape;
-    return is_whole_cubes(fabric, slice) ||
+    int sorted[MODEL_MAX_AXES];
+    shape_sort(slice, sorted);
+    const int *pod = whole->pod.shape;
+    return is_whole_cubes(whole, slice) ||
            (sorted[0] <= pod[0] && sorted[1] <= pod[1] && sorted[2] <= pod[2]);
 }
 
-static unsigned wrapped_axes(const torus *fabric, const int *slice)
+static unsigned wrapped_axes(const torus *whole, const int *slice)
 {
-    if (fabric->pod.cube)
-        return is_whole_cubes(fabric, slice) ? (1U << MODEL_MAX_AXES) - 1 : 0;
+    if (whole->pod.cube)
+        return is_whole_cubes(whole, slice) ? (1U << MODEL_MAX_AXES) - 1 : 0;
     /* Each axis of the pod lends its wraparound to one axis of the same length. */
     unsigned wrapped = 0;
     for (int pod_axis = 0; pod_axis < MODEL_MAX_AXES; pod_axis++) {
         for (int axis = 0; axis < MODEL_MAX_AXES; axis++) {
-            if (slice[axis] > 2 && slice[axis] == fabric->pod.shape[pod_axis] &&
+            if (slice[axis] > 2 && slice[axis] == whole->pod.shape[pod_axis] &&
                 !(wrapped >> axis & 1U)) {
                 wrapped |= 1U << axis;
                 break;
@@ -108,32 +108,32 @@ static unsigned wrapped_axes(const torus *fabric, const int *slice)
     return wrapped;
 }
 
-static bool can_twist(const torus *fabric, const int *slice)
+static bool can_twist(const torus *whole, const int *slice)
 {
-    int sorted[MODEL_MAX_AXES] = {slice[0], slice[1], slice[2]};
-    shape_sort(sorted);
-    return fabric->pod.twist && is_whole_cubes(fabric, slice) && sorted[2] == 2 * sorted[0] &&
+    int sorted[MODEL_MAX_AXES];
+    shape_sort(slice, sorted);
+    return whole->pod.twist && is_whole_cubes(whole, slice) && sorted[2] == 2 * sorted[0] &&
            (sorted[1] == sorted[0] || sorted[1] == sorted[2]);
 }
 
-refusal torus_choose_slice(const torus *fabric, const model_query *query, int chips,
+refusal torus_choose_slice(const torus *whole, const model_query *query, int chips,
                            torus_span *span)
 {
     if (query->slice[0] | query->slice[1] | query->slice[2]) {
         for (int axis = 0; axis < MODEL_MAX_AXES; axis++)
             span->slice[axis] = max_int(query->slice[axis], 1);
-        if (!pod_holds(fabric, span->slice))
+        if (!pod_holds(whole, span->slice))
             return REFUSAL_SLICE_TOO_LARGE;
     } else {
         if (query->axes)
             return REFUSAL_AXES_WITHOUT_SLICE;
-        usual_slice(fabric, min_int(chips, fabric->chips), span->slice);
+        usual_slice(whole, min_int(chips, whole->chips), span->slice);
     }
-    if (query->twisted && !can_twist(fabric, span->slice))
+    if (query->twisted && !can_twist(whole, span->slice))
         return REFUSAL_CANNOT_TWIST;
     span->twisted = query->twisted;
     span->sparse = false;
-    span->wrapped_axes = wrapped_axes(fabric, span->slice);
+    span->wrapped_axes = wrapped_axes(whole, span->slice);
     return REFUSAL_NONE;
 }
 
@@ -160,8 +160,8 @@ void torus_span_axes(torus_span *span, unsigned axes)
  * The mean distance is exact for an even k, the length of the short axis. */
 static void apply_twist(const torus_span *span, torus_capacity *capacity)
 {
-    int sorted[MODEL_MAX_AXES] = {span->slice[0], span->slice[1], span->slice[2]};
-    shape_sort(sorted);
+    int sorted[MODEL_MAX_AXES];
+    shape_sort(span->slice, sorted);
     int k = sorted[0];
     double mean_hops = (sorted[1] == k ? 7.0 / 8 : 35.0 / 32) * k - 0.25 / k;
     capacity->exchange_load = mean_hops / (2 * MODEL_MAX_AXES);

@@ -1,9 +1,9 @@
 /* Slices of a torus: their shapes, which axes wrap, and what a group on one can use. */
-#ifndef MODELS_TORUS_H
-#define MODELS_TORUS_H
+#ifndef MODELS_FABRIC_TORUS_H
+#define MODELS_FABRIC_TORUS_H
 
-#include "models/collective/description.h"
-#include "refusal.h"
+#include "description.h"
+#include "models/refusal.h"
 
 enum {
     TORUS_MAX_CUBES = 1024,
@@ -14,7 +14,7 @@ typedef struct torus {
     torus_description pod;
     int chips;
     int cube_chips;
-    unsigned short compact_cubes[TORUS_MAX_CUBES + 1][MODEL_MAX_AXES]; /* by number of cubes */
+    unsigned short compact_cubes[TORUS_MAX_CUBES + 1][MODEL_MAX_AXES]; /* a slice for each count */
 } torus;
 
 /* A group within one slice. */
@@ -29,7 +29,7 @@ typedef struct torus_span {
 
 typedef struct torus_capacity {
     double links;          /* out of the worst-placed member */
-    double rings;          /* what sibling groups leave of them */
+    double rings;          /* those of them that the other groups on the slice leave to a ring */
     double exchange_load;  /* bytes on the busiest link, for each byte of an all-to-all's size */
     double neighbour_load; /* the same when each member sends a byte to the next */
     int hops;              /* between the farthest members */
@@ -41,12 +41,13 @@ static inline int shape_chips(const int *shape)
     return shape[0] * shape[1] * shape[2];
 }
 
-void shape_sort(int *shape);
+/* Puts the shortest axis first. `sorted` may be `shape` itself. */
+void shape_sort(const int *shape, int *sorted);
 
 void torus_build(torus *built, const torus_description *pod);
 
 /* Takes the slice that the query names, or the smallest usual one that holds `chips`. */
-refusal torus_choose_slice(const torus *fabric, const model_query *query, int chips,
+refusal torus_choose_slice(const torus *whole, const model_query *query, int chips,
                            torus_span *span);
 
 /* Lays out `members` chips, `stride` apart, counting through the slice with x fastest. */

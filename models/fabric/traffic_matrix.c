@@ -4,18 +4,19 @@
 
 #include <string.h>
 
-/* How the accelerators of one level are grouped. */
+/* How a tier groups the accelerators, as counts of consecutive accelerator numbers. */
 typedef struct grouping {
-    int unit_size;
-    int domain_size; /* 0: the whole system */
-    int port_size;   /* accelerators that share the same links */
+    int unit_size;   /* in a domain of the next tier in */
+    int domain_size; /* in a domain of this tier; 0 for the whole system */
+    int port_size;   /* behind one port, and so sharing the same links */
 } grouping;
 
-typedef struct level_traffic {
+/* The matrix's weights between the ranks that meet on one tier. */
+typedef struct tier_weights {
     double total;
     double busiest_port; /* sent or received, over the ranks behind that port */
     double busiest_pair;
-} level_traffic;
+} tier_weights;
 
 static grouping grouping_of(const fabric *system, const placement *placed, const fabric_tier *tier)
 {
@@ -55,9 +56,9 @@ static double busiest_port(const traffic_matrix *matrix, int ranks, int port_siz
     return busiest;
 }
 
-static level_traffic measure_level(const traffic_matrix *matrix, int ranks, grouping sizes)
+static tier_weights measure_level(const traffic_matrix *matrix, int ranks, grouping sizes)
 {
-    level_traffic found = {0};
+    tier_weights found = {0};
     double *sent = matrix->scratch;
     double *received = matrix->scratch + ranks;
     memset(matrix->scratch, 0, 2 * (size_t)ranks * sizeof *matrix->scratch);
@@ -77,9 +78,9 @@ static level_traffic measure_level(const traffic_matrix *matrix, int ranks, grou
     return found;
 }
 
-/* The busiest port's excess over the mean scales the even load. Where each pair has links of its
+/* The busiest port's traffic over the mean scales the even load. Where each pair has links of its
  * own, the busiest pair must fit too. */
-static void apply_to_level(level *on, level_traffic found, double total, int ranks)
+static void apply_to_level(level *on, tier_weights found, double total, int ranks)
 {
     double bytes_per_weight = ranks / total;
     on->peer_share = found.total / total;
@@ -130,8 +131,8 @@ static double load_up_to(const fabric *system, placement placed, int layers)
 {
     for (int layer = layers; layer < SWITCH_LAYERS; layer++)
         placed.layers[layer].count = 1;
-    view narrowed;
-    view_build(system, &placed, &narrowed);
+    group_links narrowed;
+    group_links_build(system, &placed, &narrowed);
     return narrowed.levels[narrowed.level_count - 1].exchange_load;
 }
 
@@ -153,8 +154,8 @@ static double uplink_load(const level *network, const fabric *system, const plac
     return load;
 }
 
-void view_apply_traffic(view *group, const fabric *system, const placement *placed,
-                        const traffic_matrix *matrix)
+void group_links_apply_traffic(group_links *group, const fabric *system, const placement *placed,
+                               const traffic_matrix *matrix)
 {
     int ranks = group->ranks;
     double total = 0;
@@ -165,7 +166,7 @@ void view_apply_traffic(view *group, const fabric *system, const placement *plac
         kept = max(kept, matrix->weights[(size_t)rank * ranks + rank]);
     for (int i = 0; i < group->level_count; i++) {
         level *on = &group->levels[i];
-        level_traffic found = measure_level(matrix, ranks, grouping_of(system, placed, on->tier));
+        tier_weights found = measure_level(matrix, ranks, grouping_of(system, placed, on->tier));
         double on_uplinks = 0;
         if (on->tier->topology == TOPOLOGY_FAT_TREE) {
             on_uplinks = uplink_load(on, system, placed, matrix, total / ranks / ranks);
@@ -175,7 +176,7 @@ void view_apply_traffic(view *group, const fabric *system, const placement *plac
         if (on_uplinks > 0 && on->peer_share > 0)
             on->exchange_load = max(on->exchange_load, on_uplinks / on->peer_share);
     }
-    level_traffic all = measure_level(matrix, ranks, (grouping){1, 0, 1});
+    tier_weights all = measure_level(matrix, ranks, (grouping){1, 0, 1});
     group->sent_share = all.busiest_port * ranks / total;
     group->kept_share = kept * ranks / total;
 }

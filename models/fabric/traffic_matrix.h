@@ -1,8 +1,8 @@
 /* An all-to-all whose pairs exchange different amounts. */
-#ifndef MODELS_TRAFFIC_MATRIX_H
-#define MODELS_TRAFFIC_MATRIX_H
+#ifndef MODELS_FABRIC_TRAFFIC_MATRIX_H
+#define MODELS_FABRIC_TRAFFIC_MATRIX_H
 
-#include "view.h"
+#include "group_links.h"
 
 typedef struct traffic_matrix {
     const double *weights;   /* ranks x ranks, a row for each sender; not all zero */
@@ -10,8 +10,8 @@ typedef struct traffic_matrix {
     double *scratch;         /* room for 2 x ranks */
 } traffic_matrix;
 
-/* Replaces the view's even all-to-all traffic and loads with the matrix's. */
-void view_apply_traffic(view *group, const fabric *system, const placement *placed,
-                        const traffic_matrix *matrix);
+/* Replaces the group's even all-to-all traffic and loads with the matrix's. */
+void group_links_apply_traffic(group_links *group, const fabric *system, const placement *placed,
+                               const traffic_matrix *matrix);
 
 #endif

@@ -1,7 +1,7 @@
 #include "calls.h"
 
 #include "models/arithmetic.h"
-#include "models/collective/prediction.h"
+#include "models/collective/operation.h"
 
 #include <math.h>
 
@@ -48,7 +48,8 @@ void predict_query(call_table *calls, call_purpose purpose, const model_query *q
     model_prediction prediction = MODEL_PREDICTION_INIT;
     if (calls->job->predict(calls->job->system, query, &prediction) == MODEL_OK) {
         call_cost cost = {prediction.time_s,
-                          (double)query->bytes * bus_factor(query->op, query->ranks)};
+                          (double)query->bytes *
+                              bus_factor(pattern_of(query->op), 1.0 / query->ranks)};
         calls->of[purpose] = (predicted_call){query->op, prediction.algorithm,
                                               prediction.limiting_tier, query->bytes, cost};
     } else if (!calls->refused.ranks) {

@@ -32,28 +32,10 @@ static const char *one_f_one_b_caveat(const model_layout *layout, int micro_batc
     return "the micro-batches are not a multiple of pp, which interleaving in Megatron-LM expects";
 }
 
-static const pipeline_schedule one_f_one_b = {
-    .word = "1f1b",
-    .help = "one forward pass, then one backward pass; interleaved when vp is above 1",
-    .megatron_flags = "",
-    .bubble_s = one_f_one_b_bubble_s,
-    .in_flight = one_f_one_b_in_flight,
-    .broken_rule = one_f_one_b_broken_rule,
-    .caveat = one_f_one_b_caveat,
-};
-
-static const pipeline_schedule automatic = {.word = "auto", .help = "try every schedule"};
-
-/* There is no default case, so that a schedule without a row fails the build. */
 const pipeline_schedule *schedule_row(model_schedule schedule)
 {
-    switch (schedule) {
-    case MODEL_SCHEDULE_1F1B:
-        return &one_f_one_b;
-    case MODEL_SCHEDULE_AUTO:
-        return &automatic;
-    }
-    return NULL;
+    static const pipeline_schedule rows[] = {SCHEDULES(ROW_AS_ENTRY)};
+    return (unsigned)schedule < COUNT_OF(rows) ? &rows[schedule] : NULL;
 }
 
 model_schedule first_schedule(model_schedule asked)

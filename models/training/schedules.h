@@ -2,6 +2,8 @@
 #ifndef MODELS_TRAINING_SCHEDULES_H
 #define MODELS_TRAINING_SCHEDULES_H
 
+#include "models/enum_table.h"
+
 #include <flitwise/model.h>
 
 typedef struct pipeline_schedule {
@@ -23,7 +25,15 @@ typedef struct pipeline_schedule {
     const char *(*caveat)(const model_layout *layout, int micro_batches);
 } pipeline_schedule;
 
-/* Returns NULL for an unknown value. The row of MODEL_SCHEDULE_AUTO has only a word and help. */
+/* A row's functions are in schedules.c. */
+/* clang-format off */
+#define SCHEDULES(ROW) \
+    ROW(MODEL_SCHEDULE_1F1B, "1f1b", "one forward pass, then one backward pass; interleaved when vp is above 1", \
+        "", one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_broken_rule, one_f_one_b_caveat) \
+    ROW(MODEL_SCHEDULE_AUTO, "auto", "try every schedule", .megatron_flags = NULL)
+/* clang-format on */
+
+/* Returns NULL for an unknown value. */
 const pipeline_schedule *schedule_row(model_schedule schedule);
 
 /* These visit the schedule that was asked for or, for MODEL_SCHEDULE_AUTO, each schedule in turn.

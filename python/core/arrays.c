@@ -93,7 +93,8 @@ static inline int64_t plain_size(const array_call *call, const known_group *grou
     return bytes >= 1 && bytes <= MODEL_MAX_BYTES ? bytes : 0;
 }
 
-/* The way of a single call, which says what is wrong. 0 on failure. */
+/* Reads the row's size as a single call would, and so raises what is wrong with it. 0 on failure.
+ */
 static int64_t checked_size(const array_call *call, known_group *group, size_t row)
 {
     request asked = group->asked;
@@ -232,14 +233,14 @@ PyObject *predict_columns(PyObject *Py_UNUSED(module), PyObject *arguments)
     PyObject *subject = NULL;
     PyObject *scalars = NULL;
     PyObject *arrays = NULL;
-    PyObject *wanted = NULL;
+    const char *wanted = NULL;
     Py_buffer out;
     array_call call = {.scalars = REQUEST_INIT};
-    if (!PyArg_ParseTuple(arguments, "OO!O!Oiw*", &subject, &PyDict_Type, &scalars, &PyDict_Type,
+    if (!PyArg_ParseTuple(arguments, "OO!O!siw*", &subject, &PyDict_Type, &scalars, &PyDict_Type,
                           &arrays, &wanted, &call.tier, &out))
         return NULL;
     call.tier = Py_MAX(0, Py_MIN(call.tier, MODEL_MAX_TIERS - 1));
-    call.wanted = field_named(prediction_fields, wanted);
+    call.wanted = prediction_field(wanted);
     bool is_done = call.wanted && choose_subject(&call, subject) &&
                    request_set_all(&call.scalars, scalars) && run_call(&call, arrays, &out);
     PyBuffer_Release(&out);

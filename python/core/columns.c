@@ -1,6 +1,6 @@
 #include "columns.h"
 
-static bool borrow(column *self, const field *spec, PyObject *array, size_t row_count)
+static bool borrow(column *self, const input_field *spec, PyObject *array, size_t row_count)
 {
     if (PyObject_GetBuffer(array, &self->cells, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0)
         return false;
@@ -16,10 +16,10 @@ bool columns_borrow(column_set *self, PyObject *arrays, size_t row_count)
     PyObject *name = NULL;
     PyObject *array = NULL;
     for (Py_ssize_t position = 0; PyDict_Next(arrays, &position, &name, &array);) {
-        const field *spec = field_named(request_fields, name);
+        const input_field *spec = argument_named(request_fields, name);
         if (!spec)
             return false;
-        bool is_size = spec->kind == FIELD_BYTES && !self->sizes.spec;
+        bool is_size = spec->kind == INPUT_BYTES && !self->sizes.spec;
         if (!borrow(is_size ? &self->sizes : &self->keys[self->key_count++], spec, array,
                     row_count))
             return false;

@@ -5,7 +5,7 @@
 #include "request.h"
 
 typedef struct column {
-    const field *spec;
+    const input_field *spec;
     Py_buffer cells;
     char type; /* the buffer's format: 'd' for float64, 'w' for str, and otherwise int64 */
 } column;

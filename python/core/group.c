@@ -56,7 +56,7 @@ static bool prepare_group(group_object *self, PyObject *options, const Py_buffer
     if (!request_set_all(&asked, options) || !request_resolve_group(&asked) ||
         !check_lengths((size_t)asked.query.ranks, accelerators, traffic))
         return false;
-    if (request_has(&asked, REQUEST_BYTES) || request_has(&asked, REQUEST_SHARD_BYTES))
+    if (request_has(&asked, QUERY_FIELD_BYTES) || request_has(&asked, REQUEST_SHARD_BYTES))
         return PyErr_Format(PyExc_TypeError, "a group has no size; give it to predict()");
     model_members members = MODEL_MEMBERS_INIT;
     members.accelerators = accelerators->buf;
@@ -95,7 +95,7 @@ static int64_t read_size(const group_object *self, PyObject *arguments)
     PyObject *shard_bytes = NULL;
     request asked = {.query = self->query};
     if (!PyArg_UnpackTuple(arguments, "predict", 2, 2, &bytes, &shard_bytes) ||
-        !request_set(&asked, &request_fields[REQUEST_BYTES], bytes) ||
+        !request_set(&asked, &request_fields[QUERY_FIELD_BYTES], bytes) ||
         !request_set(&asked, &request_fields[REQUEST_SHARD_BYTES], shard_bytes) ||
         !request_resolve_size(&asked))
         return 0;

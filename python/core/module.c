@@ -1,6 +1,6 @@
 /* flitwise._core: the library's calls, for the Python package to wrap. */
+#include "arguments.h"
 #include "arrays.h"
-#include "fields.h"
 #include "group.h"
 #include "plan.h"
 #include "prediction.h"
@@ -16,16 +16,35 @@ static PyObject *list_systems(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(i
 
 static PyObject *list_words(PyObject *Py_UNUSED(module), PyObject *name)
 {
-    const field *spec = field_named(prediction_fields, name);
+    const char *text = text_of(name, "a field's name");
+    const field *spec = text ? prediction_field(text) : NULL;
     PyObject *list = spec ? PyList_New(0) : NULL;
     for (int i = 0; list && model_word(spec->vocabulary, i); i++)
         list_take(&list, PyUnicode_FromString(model_word(spec->vocabulary, i)));
     return list;
 }
 
+/* For each optional field: its name, its flag's placeholder, its help, and what None means. */
+static PyObject *describe_keywords(const input_field *table)
+{
+    PyObject *list = PyList_New(0);
+    for (const input_field *spec = table; list && spec->name; spec++)
+        if (!spec->is_required)
+            list_take(&list, Py_BuildValue("ssss", spec->name, spec->placeholder, spec->help,
+                                           spec->default_text));
+    return list;
+}
+
+static PyObject *list_keywords(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
+{
+    return Py_BuildValue("{sNsNsN}", "query", describe_keywords(query_fields), "job",
+                         describe_keywords(job_fields), "layout", describe_keywords(layout_fields));
+}
+
 static PyMethodDef functions[] = {
     {"systems", list_systems, METH_NOARGS, "The names of the stock systems."},
     {"words", list_words, METH_O, "The words that a field of a prediction may hold."},
+    {"keywords", list_keywords, METH_NOARGS, "The optional fields of a query, a job and a layout."},
     {"predict_columns", predict_columns, METH_VARARGS, NULL},
     {0},
 };

@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include "arguments.h"
 #include "plan_fields.h"
 #include "system.h"
 #include "transformer.h"
@@ -12,7 +13,7 @@ static void close_plan(PyObject *capsule)
     Py_XDECREF(PyCapsule_GetContext(capsule));
 }
 
-/* (capsule, layouts ranked, layouts weighed) */
+/* (capsule, layouts ranked, layouts considered) */
 static PyObject *adopt(model_plan *plan, PyObject *kept_alive)
 {
     PyObject *capsule = PyCapsule_New(plan, capsule_name, close_plan);
@@ -37,8 +38,8 @@ static PyObject *search(PyObject *Py_UNUSED(module), PyObject *arguments)
                           &job_values, &PyDict_Type, &layout_values))
         return NULL;
     const model_transformer *transformer = transformer_of(model);
-    if (!transformer || !fields_read(job_fields, job_values, &job) ||
-        !fields_read(layout_fields, layout_values, &given))
+    if (!transformer || !arguments_read(job_fields, job_values, &job) ||
+        !arguments_read(layout_fields, layout_values, &given))
         return NULL;
     model_plan *plan = NULL;
     model_error error;
@@ -81,7 +82,7 @@ static PyObject *describe_layout(PyObject *Py_UNUSED(module), PyObject *argument
     model_collective call = MODEL_COLLECTIVE_INIT;
     for (size_t i = 0; calls && model_plan_collective(plan, index, i, &call) == MODEL_OK; i++)
         list_take(&calls, fields_dict(collective_fields, &call, NULL));
-    return Py_BuildValue("NNNNN", fields_dict(layout_fields, &layout, NULL),
+    return Py_BuildValue("NNNNN", input_fields_dict(layout_fields, &layout),
                          fields_dict(step_fields, &step, NULL), megatron_flags(plan, index), notes,
                          calls);
 }

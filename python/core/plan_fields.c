@@ -1,36 +1,5 @@
 #include "plan_fields.h"
 
-const field job_fields[] = {
-    FIELD(model_job, gpus, INT),
-    FIELD(model_job, global_batch, INT),
-    FIELD(model_job, seq, INT),
-    WORD(model_job, precision, PRECISION),
-    WORD(model_job, attention, ATTENTION),
-    WORD(model_job, overlap, TOGGLE),
-    WORD(model_job, fp8_dispatch, TOGGLE),
-    FIELD(model_job, order, TEXT),
-    FIELD(model_job, imbalance, DOUBLE),
-    FIELD(model_job, memory_limit_bytes, DOUBLE),
-    {0},
-};
-
-const field layout_fields[] = {
-    FIELD(model_layout, tp, INT),
-    FIELD(model_layout, pp, INT),
-    FIELD(model_layout, vp, INT),
-    FIELD(model_layout, cp, INT),
-    FIELD(model_layout, ep, INT),
-    FIELD(model_layout, dp, INT),
-    FIELD(model_layout, micro_batch, INT),
-    WORD(model_layout, zero, ZERO),
-    WORD(model_layout, recompute, RECOMPUTE),
-    WORD(model_layout, sequence_parallel, TOGGLE),
-    WORD(model_layout, cp_exchange, CP_EXCHANGE),
-    WORD(model_layout, dispatch, DISPATCH),
-    WORD(model_layout, schedule, SCHEDULE),
-    {0},
-};
-
 const field step_fields[] = {
     FIELD(model_step, step_s, DOUBLE),
     FIELD(model_step, expected_error, DOUBLE),

@@ -2,10 +2,8 @@
 #ifndef FLITWISE_PYTHON_PLAN_FIELDS_H
 #define FLITWISE_PYTHON_PLAN_FIELDS_H
 
-#include "fields.h"
+#include "results.h"
 
-extern const field job_fields[];
-extern const field layout_fields[];
 extern const field step_fields[];
 extern const field collective_fields[];
 extern const field upgrade_fields[];

@@ -6,7 +6,7 @@ typedef struct prediction_object {
     model_prediction values;
 } prediction_object;
 
-const field prediction_fields[] = {
+static const field prediction_fields[] = {
     FIELD(model_prediction, time_s, DOUBLE),
     FIELD(model_prediction, low_s, DOUBLE),
     FIELD(model_prediction, high_s, DOUBLE),
@@ -24,6 +24,15 @@ const field prediction_fields[] = {
 };
 
 static PyGetSetDef attributes[sizeof prediction_fields / sizeof *prediction_fields];
+
+const field *prediction_field(const char *name)
+{
+    for (const field *spec = prediction_fields; spec->name; spec++)
+        if (strcmp(spec->name, name) == 0)
+            return spec;
+    PyErr_SetString(PyExc_AttributeError, name);
+    return NULL;
+}
 
 PyObject *prediction_new(const model_prediction *values, PyObject *tier_names)
 {

@@ -2,9 +2,10 @@
 #ifndef FLITWISE_PYTHON_PREDICTION_H
 #define FLITWISE_PYTHON_PREDICTION_H
 
-#include "fields.h"
+#include "results.h"
 
-extern const field prediction_fields[];
+/* The attribute of a prediction with that name. Raises AttributeError if there is none. */
+const field *prediction_field(const char *name);
 extern PyTypeObject prediction_type;
 
 PyObject *prediction_new(const model_prediction *values, PyObject *tier_names);

@@ -1,43 +1,26 @@
 #include "request.h"
 
 /* The query comes first in a request, so its offsets hold for both. */
-const field request_fields[] = {
-    [REQUEST_OP] = WORD(model_query, op, OP),
-    [REQUEST_RANKS] = FIELD(model_query, ranks, INT),
-    [REQUEST_BYTES] = FIELD(model_query, bytes, BYTES),
-    [REQUEST_SHARD_BYTES] = FIELD(request, shard_bytes, BYTES),
-    [REQUEST_MESH] = {.name = "mesh"},
-    [REQUEST_DIMENSION] = {.name = "dimension"},
-    [REQUEST_STRIDE] = FIELD(model_query, stride, INT),
-    [REQUEST_SIBLINGS] = FIELD(model_query, siblings, INT),
-    FIELD(model_query, nodes, INT),
-    WORD(model_query, algorithm, ALGORITHM),
-    WORD(model_query, protocol, PROTOCOL),
-    WORD(model_query, datatype, DATATYPE),
-    WORD(model_query, launch, LAUNCH),
-    FIELD(model_query, ranks_per_domain, INT),
-    FIELD(model_query, source, INT),
-    FIELD(model_query, destination, INT),
-    FIELD(model_query, slice, SLICE),
-    FIELD(model_query, axes, AXES),
-    FIELD(model_query, twisted, BOOL),
-    FIELD(model_query, max_channels, INT),
-    FIELD(model_query, skew, DOUBLE),
-    FIELD(model_query, copies_per_token, INT),
-    FIELD(model_query, domains_per_token, INT),
+const input_field request_fields[] = {
+    /* clang-format off */
+    QUERY_FIELDS(QUERY_ROW)
+    {"shard_bytes", offsetof(request, shard_bytes), .kind = INPUT_BYTES},
+    {.name = "mesh"},
+    {.name = "dimension"},
     {0},
+    /* clang-format on */
 };
 _Static_assert(Py_ARRAY_LENGTH(request_fields) <= REQUEST_MAX_FIELDS, "a bit for each field");
 
-bool is_column(const field *spec, PyObject *value)
+bool is_column(const input_field *spec, PyObject *value)
 {
     if (PyLong_Check(value) || PyUnicode_Check(value) || !PySequence_Check(value))
         return false;
     ptrdiff_t position = spec - request_fields;
-    return spec->kind != FIELD_SLICE && position != REQUEST_MESH && position != REQUEST_DIMENSION;
+    return spec->kind != INPUT_SLICE && position != REQUEST_MESH && position != REQUEST_DIMENSION;
 }
 
-bool request_set(request *self, const field *spec, PyObject *value)
+bool request_set(request *self, const input_field *spec, PyObject *value)
 {
     int position = (int)(spec - request_fields);
     if (value == Py_None)
@@ -46,13 +29,13 @@ bool request_set(request *self, const field *spec, PyObject *value)
         PyErr_Format(PyExc_TypeError, "%s is given twice", spec->name);
         return false;
     }
-    self->given |= 1U << position;
+    self->given |= UINT64_C(1) << position;
     if (position == REQUEST_MESH)
         self->mesh = value;
     else if (position == REQUEST_DIMENSION)
         self->dimension = value;
     else
-        return field_read(spec, value, self);
+        return argument_read(spec, value, self);
     return true;
 }
 
@@ -61,7 +44,7 @@ bool request_set_all(request *self, PyObject *values)
     PyObject *name = NULL;
     PyObject *value = NULL;
     for (Py_ssize_t position = 0; PyDict_Next(values, &position, &name, &value);) {
-        const field *spec = field_named(request_fields, name);
+        const input_field *spec = argument_named(request_fields, name);
         if (!spec || !request_set(self, spec, value))
             return false;
     }
@@ -76,12 +59,12 @@ static bool refuse_arguments(const char *message)
 
 static bool read_lengths(PyObject *mesh, int lengths[MODEL_MAX_MESH])
 {
-    static const field length = {.name = "a mesh's length", .kind = FIELD_INT};
+    static const input_field length = {.name = "a mesh's length", .kind = INPUT_COUNT};
     PyObject *value = NULL;
     size_t count = 0;
     for (Py_ssize_t position = 0;
          count < MODEL_MAX_MESH && PyDict_Next(mesh, &position, NULL, &value);)
-        if (!field_read(&length, value, &lengths[count++]))
+        if (!argument_read(&length, value, &lengths[count++]))
             return false;
     return true;
 }
@@ -126,7 +109,7 @@ static bool span_mesh(request *self)
         !PyType_HasFeature(Py_TYPE(self->mesh), Py_TPFLAGS_MAPPING))
         return refuse_arguments("give a mesh with a dimension: mesh={'dp': 8, 'tp': 4}, "
                                 "dimension='dp'");
-    if (request_has(self, REQUEST_RANKS) || request_has(self, REQUEST_STRIDE))
+    if (request_has(self, QUERY_FIELD_RANKS) || request_has(self, QUERY_FIELD_STRIDE))
         return refuse_arguments("a mesh sets ranks and stride; leave them out");
     if (PyDict_CheckExact(self->mesh))
         return span_dict(self, self->mesh);
@@ -139,11 +122,11 @@ static bool span_mesh(request *self)
 
 bool request_resolve_group(request *self)
 {
-    if (!request_has(self, REQUEST_OP))
+    if (!request_has(self, QUERY_FIELD_OP))
         return refuse_arguments("op is required, such as 'all_reduce'");
     if (self->mesh || self->dimension)
         return span_mesh(self);
-    if (request_has(self, REQUEST_RANKS))
+    if (request_has(self, QUERY_FIELD_RANKS))
         return true;
     self->query.ranks = 2;
     return self->query.op == MODEL_P2P || refuse_arguments("ranks is required, or else a mesh");
@@ -151,9 +134,9 @@ bool request_resolve_group(request *self)
 
 bool request_resolve_size(request *self)
 {
-    if (request_has(self, REQUEST_BYTES) == request_has(self, REQUEST_SHARD_BYTES))
+    if (request_has(self, QUERY_FIELD_BYTES) == request_has(self, REQUEST_SHARD_BYTES))
         return refuse_arguments("give either bytes or shard_bytes");
-    if (request_has(self, REQUEST_BYTES))
+    if (request_has(self, QUERY_FIELD_BYTES))
         return true;
     self->query.bytes = model_whole_bytes(self->query.op, self->query.ranks, self->shard_bytes);
     return self->query.bytes || self->query.ranks < 1 ||

@@ -2,29 +2,24 @@
 #ifndef FLITWISE_PYTHON_REQUEST_H
 #define FLITWISE_PYTHON_REQUEST_H
 
-#include "fields.h"
+#include "arguments.h"
 
-/* Positions in request_fields. The first three may be given without their names. */
+/* Positions in request_fields, which begins with the rows of query_fields. */
 enum {
-    REQUEST_OP,
-    REQUEST_RANKS,
-    REQUEST_BYTES,
-    REQUEST_SHARD_BYTES,
+    REQUEST_SHARD_BYTES = QUERY_FIELD_COUNT,
     REQUEST_MESH,
     REQUEST_DIMENSION,
-    REQUEST_STRIDE,
-    REQUEST_SIBLINGS,
-    REQUEST_MAX_FIELDS = 32
+    REQUEST_MAX_FIELDS = 64
 };
 
-extern const field request_fields[];
+extern const input_field request_fields[];
 
 typedef struct request {
     model_query query;
     int64_t shard_bytes;
     PyObject *mesh; /* borrowed, like `dimension` */
     PyObject *dimension;
-    uint32_t given; /* a bit for each of request_fields */
+    uint64_t given; /* a bit for each of request_fields */
 } request;
 #define REQUEST_INIT                                                                               \
     {                                                                                              \
@@ -36,11 +31,11 @@ static inline bool request_has(const request *self, int position)
     return self->given >> position & 1U;
 }
 
-/* Whether this field's value is an array of them. */
-bool is_column(const field *spec, PyObject *value);
+/* Whether `value` is an array of values for the field, and not a single one. */
+bool is_column(const input_field *spec, PyObject *value);
 
-/* None leaves the default. */
-bool request_set(request *self, const field *spec, PyObject *value);
+/* A value of None leaves the field at its default. */
+bool request_set(request *self, const input_field *spec, PyObject *value);
 bool request_set_all(request *self, PyObject *values);
 
 /* Completes the query's group from the mesh, and checks that nothing is missing. */

@@ -54,13 +54,13 @@ static PyObject *predict(PyObject *object, PyObject *const *values, Py_ssize_t c
                          PyObject *names)
 {
     const system_object *self = (system_object *)object;
-    if (count > REQUEST_BYTES + 1)
+    if (count > QUERY_FIELD_BYTES + 1)
         return PyErr_Format(PyExc_TypeError, "arguments after op, ranks and bytes need names");
     request asked = REQUEST_INIT;
     for (Py_ssize_t i = 0; i < count + (names ? PyTuple_GET_SIZE(names) : 0); i++) {
-        const field *spec = i < count
-                                ? &request_fields[i]
-                                : field_named(request_fields, PyTuple_GET_ITEM(names, i - count));
+        const input_field *spec =
+            i < count ? &request_fields[i]
+                      : argument_named(request_fields, PyTuple_GET_ITEM(names, i - count));
         if (spec && is_column(spec, values[i]))
             return predict_arrays(object, values, count, names);
         if (!spec || !request_set(&asked, spec, values[i]))

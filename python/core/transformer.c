@@ -1,6 +1,6 @@
 #include "transformer.h"
 
-#include "fields.h"
+#include "results.h"
 
 static const char capsule_name[] = "flitwise.transformer";
 

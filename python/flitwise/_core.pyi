@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self, Unpack
 
 from .arrays import Predictions
-from .options import ArrayOptions, Count, Options, Size
+from .keywords import Count
+from .options import ArrayOptions, Options, Size
 
 version: str
 
@@ -85,6 +86,7 @@ class GroupBase:
 
 def systems() -> list[str]: ...
 def words(field: str, /) -> list[str]: ...
+def keywords() -> dict[str, list[tuple[str, str, str, str | None]]]: ...
 def predict_columns(
     subject: SystemBase | GroupBase,
     scalars: dict[str, Any],

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,9 +13,6 @@ from .arrays import Predictions, is_array, plain_array, snapshot
 from .errors import ArgumentError
 from .options import Size
 from .records import Candidate, Placement
-
-if TYPE_CHECKING:
-    from .system import System
 
 
 def _rank_list(accelerators: ArrayLike) -> NDArray[np.intc]:
@@ -35,11 +32,11 @@ def _square_matrix(traffic: ArrayLike) -> NDArray[np.float64]:
 class Group(_core.GroupBase):
     """Made by `System.group()`, to be asked about many sizes."""
 
-    _arguments: tuple[System, dict[str, Any], ArrayLike | None, ArrayLike | None]
+    _arguments: tuple[_core.SystemBase, dict[str, Any], ArrayLike | None, ArrayLike | None]
 
     def __new__(
         cls,
-        system: System,
+        system: _core.SystemBase,
         options: Mapping[str, Any],
         accelerators: ArrayLike | None,
         traffic: ArrayLike | None,
@@ -82,7 +79,7 @@ class Group(_core.GroupBase):
         """Predicts one size, or an array of them."""
         if not is_array(shard_bytes if bytes is None else bytes):
             return self._predict(bytes, shard_bytes)
-        tier_names = [tier.name for tier in self._arguments[0].tiers]
+        tier_names = [tier["name"] for tier, _ in self._arguments[0]._tiers()]
         return Predictions(self, tier_names, {"bytes": bytes, "shard_bytes": shard_bytes})
 
     def candidates(

@@ -6,19 +6,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any, overload
 
 from . import _core
-from .options import GivenLayout, JobOptions, setting_text
 from .records import Collective, Layout, Upgrade
 from .transformer import Transformer
 
-_WORDS_GIVEN_AS_VALUES = ("zero", "overlap", "fp8_dispatch", "sequence_parallel")
-_LAYOUT_KEYWORDS = GivenLayout.__annotations__.keys()
-_KEYWORDS = ("gpus", "global_batch", "seq", *JobOptions.__annotations__, *_LAYOUT_KEYWORDS)
+_JOB_KEYWORDS = ("gpus", "global_batch", "seq", *(name for name, *_ in _core.keywords()["job"]))
+_LAYOUT_KEYWORDS = tuple(name for name, *_ in _core.keywords()["layout"])
+_KEYWORDS = _JOB_KEYWORDS + _LAYOUT_KEYWORDS
 
 
 class Plan(Sequence[Layout]):
     """Made by `System.plan()`: the layouts that fit, quickest first, or else the nearest misses.
 
-    It is never empty. `searched` counts the layouts that were weighed.
+    It is never empty. `searched` counts the layouts that were considered.
     """
 
     def __init__(
@@ -29,8 +28,6 @@ class Plan(Sequence[Layout]):
         for name, value in options.items():
             if name not in _KEYWORDS:
                 raise TypeError(f"unknown argument {name!r}; choose from {', '.join(_KEYWORDS)}")
-            if value is not None and name in _WORDS_GIVEN_AS_VALUES:
-                value = setting_text(value)
             (given if name in _LAYOUT_KEYWORDS else job)[name] = value
         self._handle, self._count, self.searched = _core.plan_search(
             system, model._handle, job, given

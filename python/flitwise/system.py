@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from . import _core
 from .arrays import Predictions
 from .group import Group
-from .options import Count, Options, Overrides, PlanOptions, setting_text
+from .keywords import Count
+from .options import Options, Overrides, PlanOptions, setting_text
 from .plan import Plan
 from .records import Link, Parameter, Tier
 from .transformer import Config, Transformer

@@ -21,7 +21,7 @@ static const struct {
     {"dgx-h100", QUERY(ALL_REDUCE, 8, 0), ARGUMENT, "bytes must be from 1"},
     {"dgx-h100", QUERY(ALL_REDUCE, 8, INT64_MIN), ARGUMENT, "bytes must be from 1"},
     {"dgx-h100", QUERY(ALL_REDUCE, 8, MODEL_MAX_BYTES + 1), ARGUMENT, "bytes must be from 1"},
-    {"dgx-h100", QUERY(P2P + 1, 8, GIB), ARGUMENT, "unknown operation"},
+    {"dgx-h100", QUERY(P2P + 1, 8, GIB), ARGUMENT, "unknown op"},
     {"dgx-h100", QUERY(ALL_REDUCE, 8, GIB, .algorithm = (model_algorithm)99), ARGUMENT, "unknown algorithm"},
     {"dgx-h100", QUERY(ALL_REDUCE, 8, GIB, .protocol = (model_protocol)-1), ARGUMENT, "protocol"},
     {"dgx-h100", QUERY(ALL_REDUCE, 8, GIB, .nodes = -1), ARGUMENT, "nodes must be"},

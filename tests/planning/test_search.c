@@ -212,7 +212,7 @@ static const struct {
      "global batch of 8 is not divisible by dp 37"},
     {ON_H100(DEEPSEEK, 887040, 14414400, 1441440, .tp = 0), MODEL_ERROR_UNSUPPORTED,
      "give one of them"},
-    {ON_H100(LLAMA_8B, 8, 8, 4096, .tp = -1), MODEL_ERROR_ARGUMENT, "degrees"},
+    {ON_H100(LLAMA_8B, 8, 8, 4096, .tp = -1), MODEL_ERROR_ARGUMENT, "tp must be from 1"},
     {WITH_JOB("dgx-h100", 8, 8, 0), MODEL_ERROR_ARGUMENT, "seq must be"},
     {WITH_JOB("dgx-h100", 8, 8, 8, .imbalance = 0.5), MODEL_ERROR_ARGUMENT, "1 or more"},
     {WITH_JOB("dgx-h100", 8, 8, 8, .order = "tp-tp"), MODEL_ERROR_ARGUMENT, "names tp twice"},

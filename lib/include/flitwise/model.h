@@ -108,7 +108,7 @@ typedef enum model_algorithm {
     MODEL_ALGORITHM_PAT,   /**< parallel aggregated trees */
     MODEL_ALGORITHM_SHARP, /**< reduction in the network's switches */
     MODEL_ALGORITHM_TORUS,
-    MODEL_ALGORITHM_FAN_OUT /**< all-to-all that sends a token once to each domain */
+    MODEL_ALGORITHM_FAN_OUT /**< DeepEP-style dispatch: a token crosses to each domain once */
 } model_algorithm;
 
 typedef enum model_protocol {
@@ -705,6 +705,9 @@ typedef enum model_vocabulary {
 
 /** The word for an enum's value; NULL past the last. */
 MODEL_API const char *model_word(model_vocabulary vocabulary, int value);
+
+/** What an operation, an algorithm or a schedule is, in a line; NULL for any other word. */
+MODEL_API const char *model_word_help(model_vocabulary vocabulary, int value);
 
 /** Case, spaces, hyphens and underscores do not matter: "AllReduce" is "all_reduce". */
 MODEL_API model_status model_parse_word(model_vocabulary vocabulary, const char *text, int *value,

@@ -1,4 +1,4 @@
-#include "fields.h"
+#include "arguments.h"
 
 #include <math.h>
 
@@ -24,7 +24,7 @@ const char *text_of(PyObject *value, const char *what)
     return NULL;
 }
 
-static void refuse_name(const field *table, const char *name)
+static void refuse_name(const input_field *table, const char *name)
 {
     const char *names[MAX_FIELDS];
     size_t count = 0;
@@ -37,12 +37,12 @@ static void refuse_name(const field *table, const char *name)
         PyErr_Format(PyExc_TypeError, "unknown argument '%s'", name);
 }
 
-const field *field_named(const field *table, PyObject *name)
+const input_field *argument_named(const input_field *table, PyObject *name)
 {
     const char *text = text_of(name, "an argument's name");
     if (!text)
         return NULL;
-    for (const field *spec = table; spec->name; spec++)
+    for (const input_field *spec = table; spec->name; spec++)
         if (spec->name[0] == text[0] && strcmp(spec->name, text) == 0)
             return spec;
     refuse_name(table, text);
@@ -105,7 +105,7 @@ static bool read_bool(const char *name, PyObject *value, bool *target)
     return number == 0 || number == 1 || raise_argument("%s must be True or False", name);
 }
 
-static bool read_word(const field *spec, PyObject *value, int *target)
+static bool read_str_word(const input_field *spec, PyObject *value, int *target)
 {
     const char *text = text_of(value, spec->name);
     if (!text)
@@ -118,6 +118,17 @@ static bool read_word(const field *spec, PyObject *value, int *target)
     model_error error;
     return model_parse_word(spec->vocabulary, text, target, &error) == MODEL_OK ||
            raise_status(MODEL_ERROR_ARGUMENT, &error);
+}
+
+/* A toggle may be given as True or False, and a ZeRO stage as a number. */
+static bool read_word(const input_field *spec, PyObject *value, int *target)
+{
+    if (spec->vocabulary != MODEL_WORDS_TOGGLE && spec->vocabulary != MODEL_WORDS_ZERO)
+        return read_str_word(spec, value, target);
+    PyObject *word = PyObject_Str(value);
+    bool is_read = word && read_str_word(spec, word, target);
+    Py_XDECREF(word);
+    return is_read;
 }
 
 static bool read_slice(const char *name, PyObject *value, int *lengths)
@@ -147,42 +158,40 @@ static bool read_axes(const char *name, PyObject *value, unsigned *axes)
     return true;
 }
 
-bool field_read(const field *spec, PyObject *value, void *record)
+bool argument_read(const input_field *spec, PyObject *value, void *record)
 {
     void *target = (char *)record + spec->offset;
     switch (spec->kind) {
-    case FIELD_INT:
+    case INPUT_COUNT:
+    case INPUT_RANK:
         return read_int(spec->name, value, target);
-    case FIELD_INT64:
-        return read_whole(spec->name, value, 0x1p53, target);
-    case FIELD_BYTES:
+    case INPUT_BYTES:
         return read_bytes(spec->name, value, target);
-    case FIELD_DOUBLE:
+    case INPUT_MEMORY:
+    case INPUT_RATIO:
         return read_double(spec->name, value, target);
-    case FIELD_BOOL:
+    case INPUT_SWITCH:
         return read_bool(spec->name, value, target);
-    case FIELD_WORD:
+    case INPUT_WORD:
         return read_word(spec, value, target);
-    case FIELD_TEXT:
-        *(const char **)target = text_of(value, spec->name);
-        return *(const char **)target;
-    case FIELD_SLICE:
+    case INPUT_SLICE:
         return read_slice(spec->name, value, target);
-    case FIELD_AXES:
+    case INPUT_AXES:
         return read_axes(spec->name, value, target);
-    default:
-        PyErr_Format(PyExc_TypeError, "%s is a result, and cannot be given", spec->name);
-        return false;
+    case INPUT_TEXT:
+        break;
     }
+    *(const char **)target = text_of(value, spec->name);
+    return *(const char **)target;
 }
 
-bool fields_read(const field *table, PyObject *values, void *record)
+bool arguments_read(const input_field *table, PyObject *values, void *record)
 {
     PyObject *name = NULL;
     PyObject *value = NULL;
     for (Py_ssize_t position = 0; PyDict_Next(values, &position, &name, &value);) {
-        const field *spec = field_named(table, name);
-        if (!spec || (value != Py_None && !field_read(spec, value, record)))
+        const input_field *spec = argument_named(table, name);
+        if (!spec || (value != Py_None && !argument_read(spec, value, record)))
             return false;
     }
     return true;

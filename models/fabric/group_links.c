@@ -1,4 +1,4 @@
-#include "view.h"
+#include "group_links.h"
 
 #include "models/arithmetic.h"
 
@@ -8,8 +8,9 @@ static inline void set_uniform_load(level *built, double links)
     built->ring_load = built->exchange_load = built->root_load = built->pair_load = 1 / links;
 }
 
-/* A mesh gives k units only k - 1 of their sets of links. */
-static inline void view_mesh(level *built, int fewest_units)
+/* In a full mesh each pair has links of its own, so k units use only k - 1 of their sets of links.
+ * A ring is limited by the domain that holds the fewest, `fewest_units`; 0 if that is not known. */
+static inline void load_mesh(level *built, int fewest_units)
 {
     double pair_links = built->tier->links / max_int(built->tier->branches - 1, 1);
     set_uniform_load(built, pair_links * max_int(built->fanout - 1, 1));
@@ -19,7 +20,7 @@ static inline void view_mesh(level *built, int fewest_units)
 }
 
 /* A branch has one uplink for all its ranks, and for those of sibling groups. */
-RARE static void view_tree(level *built, const placement *placed)
+RARE static void load_tree(level *built, const placement *placed)
 {
     const fabric_tier *tier = built->tier;
     int sharers = min_int(placed->siblings, tier->size / tier->branches / built->unit_ranks);
@@ -28,7 +29,8 @@ RARE static void view_tree(level *built, const placement *placed)
     built->ring_load = built->exchange_load = sharers / built->links;
 }
 
-RARE static void view_graph(level *built, const graph_capacity *capacity)
+/* Where the members' own links form no ring, it takes the host link, or else is relayed. */
+RARE static void load_graph(level *built, const graph_capacity *capacity)
 {
     const fabric_tier *tier = built->tier;
     built->links = capacity->links;
@@ -43,7 +45,7 @@ RARE static void view_graph(level *built, const graph_capacity *capacity)
     built->neighbour_s = capacity->rings > 0 ? 0 : built->farthest_s;
 }
 
-RARE static void view_torus(level *built, const placement *placed)
+RARE static void load_torus(level *built, const placement *placed)
 {
     const fabric_tier *tier = built->tier;
     torus_capacity capacity = torus_span_capacity(&placed->torus, placed->siblings);
@@ -57,8 +59,10 @@ RARE static void view_torus(level *built, const placement *placed)
     built->neighbour_s = (capacity.neighbour_hops - 1) * tier->hop_s;
 }
 
-/* A rank reaches the NICs beside it, which it shares with its neighbours if they are scarce. */
-static inline double nics_owned(const fabric *system, const placement *placed, int nics, int ranks)
+/* The NICs that `ranks` ranks of one node can use. A rank reaches only the NICs beside it, and
+ * shares one with its neighbours if the node has fewer NICs than accelerators. */
+static inline double reachable_nics(const fabric *system, const placement *placed, int nics,
+                                    int ranks)
 {
     int per_node = system->per_node;
     if (nics >= per_node)
@@ -67,8 +71,9 @@ static inline double nics_owned(const fabric *system, const placement *placed, i
     return min_int(ranks, divide_up(positions * nics, per_node));
 }
 
-/* Loads on the uplinks of racks and pods, in NICs' worth. */
-RARE static void view_uplinks(level *built, const fabric *system, const placement *placed,
+/* Raises the level's loads to those on the uplinks of racks and pods, where these are the narrower.
+ * Uplinks are counted in NICs of the same rate. `node_sharers` groups share each node. */
+RARE static void load_uplinks(level *built, const fabric *system, const placement *placed,
                               double nics_per_node, int node_sharers)
 {
     int ranks = placed->ranks;
@@ -87,8 +92,8 @@ RARE static void view_uplinks(level *built, const fabric *system, const placemen
     }
 }
 
-/* A ring leaves a unit through every NIC that its ranks own, so the emptiest unit limits it. */
-static inline void view_network(level *built, const fabric *system, const placement *placed,
+/* A ring leaves a unit through all the NICs beside its ranks, so the emptiest unit limits it. */
+static inline void load_network(level *built, const fabric *system, const placement *placed,
                                 const spread *units)
 {
     const fabric_tier *tier = built->tier;
@@ -96,9 +101,9 @@ static inline void view_network(level *built, const fabric *system, const placem
     int node_ranks = placed->nodes.most;
     int sharers =
         placed->siblings > 1 ? min_int(placed->siblings, system->per_node / node_ranks) : 1;
-    double owned = nics_owned(system, placed, nics, node_ranks);
+    double owned = reachable_nics(system, placed, nics, node_ranks);
     double node_nics = sharers > 1 ? min(owned, tier->links / sharers) : owned;
-    double own_nics = nics_owned(system, placed, nics, 1);
+    double own_nics = reachable_nics(system, placed, nics, 1);
 
     built->links = owned / node_ranks;
     built->exchange_load = built->ring_load = node_ranks / node_nics;
@@ -114,11 +119,11 @@ static inline void view_network(level *built, const fabric *system, const placem
     built->farthest_s = (pods > 1 ? 4 : 2) * tier->hop_s;
     built->neighbour_s = 2 * tier->hop_s * (racks + pods - 2) / (built->fanout - 1);
     if (system->blocking)
-        view_uplinks(built, system, placed, system->rails ? node_nics : tier->links / sharers,
+        load_uplinks(built, system, placed, system->rails ? node_nics : tier->links / sharers,
                      sharers);
 }
 
-static inline void view_links(level *built, const fabric *system, const placement *placed,
+static inline void load_links(level *built, const fabric *system, const placement *placed,
                               const spread *units, const spread *domains)
 {
     built->hops = 1;
@@ -132,19 +137,19 @@ static inline void view_links(level *built, const fabric *system, const placemen
         set_uniform_load(built, built->tier->links);
         break;
     case TOPOLOGY_MESH:
-        view_mesh(built, units->most == 1 ? domains->fewest : 0);
+        load_mesh(built, units->most == 1 ? domains->fewest : 0);
         break;
     case TOPOLOGY_TREE:
-        view_tree(built, placed);
+        load_tree(built, placed);
         break;
     case TOPOLOGY_GRAPH:
-        view_graph(built, &placed->graph);
+        load_graph(built, &placed->graph);
         break;
     case TOPOLOGY_TORUS:
-        view_torus(built, placed);
+        load_torus(built, placed);
         break;
     case TOPOLOGY_FAT_TREE:
-        view_network(built, system, placed, units);
+        load_network(built, system, placed, units);
         break;
     }
 }
@@ -158,7 +163,7 @@ static inline bool is_passed_through(const fabric *system, const placement *plac
     return false;
 }
 
-void view_build(const fabric *system, const placement *placed, view *built)
+void group_links_build(const fabric *system, const placement *placed, group_links *built)
 {
     double per_rank = 1.0 / placed->ranks;
     built->ranks = placed->ranks;
@@ -166,7 +171,6 @@ void view_build(const fabric *system, const placement *placed, view *built)
     built->sent_share = 1 - per_rank;
     built->kept_share = per_rank;
     built->level_count = 0;
-    built->lanes = ~0U;
     built->has_network = false;
     spread units = {placed->ranks, 1, 1};
     for (int tier = 0; units.count > 1; units = placed->tiers[tier++]) {
@@ -185,8 +189,7 @@ void view_build(const fabric *system, const placement *placed, view *built)
         next->per_unit = units.count * per_rank;
         next->ring_share = (next->ring_steps + closes_ring) * per_rank;
         next->peer_share = (domains->most - (closes_ring ? units.fewest : units.most)) * per_rank;
-        view_links(next, system, placed, &units, domains);
-        built->lanes &= next->tier->lanes;
+        load_links(next, system, placed, &units, domains);
         built->has_network = next->tier->topology == TOPOLOGY_FAT_TREE;
     }
 }

@@ -1,4 +1,4 @@
-#include "fields.h"
+#include "results.h"
 
 void list_take(PyObject **list, PyObject *item)
 {
@@ -63,7 +63,6 @@ PyObject *field_value(const field *spec, const void *record, PyObject *tier_name
     case FIELD_INT:
         return PyLong_FromLong(*(const int *)source);
     case FIELD_INT64:
-    case FIELD_BYTES:
         return PyLong_FromLongLong(*(const int64_t *)source);
     case FIELD_DOUBLE:
         return PyFloat_FromDouble(*(const double *)source);
@@ -83,9 +82,10 @@ PyObject *field_value(const field *spec, const void *record, PyObject *tier_name
         return tier_value(*(const int *)source, tier_names);
     case FIELD_EACH_DIMENSION:
         return each_dimension_value(source);
-    default:
-        return each_tier_value(source, tier_names);
+    case FIELD_EACH_TIER:
+        break;
     }
+    return each_tier_value(source, tier_names);
 }
 
 PyObject *fields_dict(const field *table, const void *record, PyObject *tier_names)
@@ -93,5 +93,40 @@ PyObject *fields_dict(const field *table, const void *record, PyObject *tier_nam
     PyObject *dict = PyDict_New();
     for (const field *spec = table; dict && spec->name; spec++)
         dict_take(&dict, spec->name, field_value(spec, record, tier_names));
+    return dict;
+}
+
+static field_kind result_kind(input_kind kind)
+{
+    switch (kind) {
+    case INPUT_COUNT:
+    case INPUT_RANK:
+        return FIELD_INT;
+    case INPUT_BYTES:
+        return FIELD_INT64;
+    case INPUT_MEMORY:
+    case INPUT_RATIO:
+        return FIELD_DOUBLE;
+    case INPUT_SWITCH:
+        return FIELD_BOOL;
+    case INPUT_WORD:
+        return FIELD_WORD;
+    case INPUT_SLICE:
+        return FIELD_SLICE;
+    case INPUT_AXES:
+        return FIELD_AXES;
+    case INPUT_TEXT:
+        break;
+    }
+    return FIELD_TEXT;
+}
+
+PyObject *input_fields_dict(const input_field *table, const void *record)
+{
+    PyObject *dict = PyDict_New();
+    for (const input_field *input = table; dict && input->name; input++) {
+        field spec = {input->name, input->offset, result_kind(input->kind), input->vocabulary};
+        dict_take(&dict, spec.name, field_value(&spec, record, NULL));
+    }
     return dict;
 }

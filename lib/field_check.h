@@ -1,0 +1,59 @@
+/* Checks a caller's query, job or layout against its rows in fields.h. The checks are inline, so
+ * that on a row that is known at compile time they shrink to a comparison. */
+#ifndef LIB_FIELD_CHECK_H
+#define LIB_FIELD_CHECK_H
+
+#include "fields.h"
+
+#include <string.h>
+
+static inline bool number_is_valid(const input_field *field, double value)
+{
+    return (value == 0 && !field->is_required) ||
+           (value >= field->minimum && value <= field->maximum);
+}
+
+static inline bool count_is_valid(const input_field *field, int value)
+{
+    return (value == 0 && !field->is_required) ||
+           (value >= (int)field->minimum && value <= (int)field->maximum);
+}
+
+/* `record` is the struct that the field belongs to. */
+static inline bool field_is_valid(const input_field *field, const void *record)
+{
+    const void *value = (const char *)record + field->offset;
+    const int *integer = value;
+    switch (field->kind) {
+    case INPUT_WORD:
+        return !*integer || model_word(field->vocabulary, *integer);
+    case INPUT_COUNT:
+    case INPUT_RANK:
+    case INPUT_AXES:
+        return count_is_valid(field, *integer);
+    case INPUT_SLICE:
+        return count_is_valid(field, integer[0]) && count_is_valid(field, integer[1]) &&
+               count_is_valid(field, integer[2]);
+    case INPUT_MEMORY:
+    case INPUT_RATIO:
+        return number_is_valid(field, *(const double *)value);
+    case INPUT_BYTES: /* a prepared group has no size, so this is checked where it is used */
+    case INPUT_SWITCH:
+    case INPUT_TEXT:
+        break;
+    }
+    return true;
+}
+
+static inline bool field_is_default(const input_field *field, const void *record)
+{
+    static const int zeros[MODEL_MAX_AXES];
+    const void *value = (const char *)record + field->offset;
+    return field->default_count ? *(const unsigned *)value <= (unsigned)field->default_count
+                                : memcmp(value, zeros, field->size_bytes) == 0;
+}
+
+/* Gives MODEL_ERROR_ARGUMENT for the first of `fields` that is not valid, with its range. */
+model_status fields_check(const input_field *fields, const void *record, model_error *error);
+
+#endif

@@ -1,0 +1,139 @@
+/* The fields of a query, a job and a layout: one row for each. The library's range checks and its
+ * cache of groups, the flags and their help, the CSV columns and Python's keywords all come from
+ * these rows. A member of those structs that has no row stops the build. */
+#ifndef LIB_FIELDS_H
+#define LIB_FIELDS_H
+
+#include <flitwise/model.h>
+#include <float.h>
+
+typedef enum input_kind {
+    INPUT_WORD,   /* an enum, written as a word of its vocabulary */
+    INPUT_COUNT,  /* an int */
+    INPUT_RANK,   /* an int, in which 0 is the first rank and not the default */
+    INPUT_BYTES,  /* an int64_t, written like "1GiB" */
+    INPUT_MEMORY, /* a double, written the same way */
+    INPUT_RATIO,  /* a double */
+    INPUT_SLICE,  /* an int for each axis, written like "4x4x8" */
+    INPUT_AXES,   /* a bit for each axis, written like "xy" */
+    INPUT_SWITCH, /* a bool */
+    INPUT_TEXT    /* a pointer to a string */
+} input_kind;
+
+typedef struct input_field {
+    const char *name; /* as a column and a keyword; NULL after a table's last row */
+    size_t offset;
+    size_t size_bytes;
+    input_kind kind;
+    model_vocabulary vocabulary;
+    const char *placeholder; /* stands for the value in a flag's help */
+    double minimum;          /* 0 is valid too, as the default of a field that is not required */
+    double maximum;
+    const char *help;
+    const char *default_text; /* what 0 means, for the help */
+    const char *flag;         /* NULL if it is the name, with hyphens */
+    int default_count;        /* a count that means the same as 0, if there is one */
+    bool is_required;
+    bool is_in_cache_key; /* the cache of groups answers only if every other field is its default */
+} input_field;
+
+/* clang-format off */
+#define AS_WORD(words, shown) INPUT_WORD, MODEL_WORDS_##words, .placeholder = (shown)
+#define AS_COUNT    INPUT_COUNT, .placeholder = "N", 1, MODEL_MAX_RANKS
+#define AS_RANK     INPUT_RANK, .placeholder = "RANK", 0, MODEL_MAX_RANKS - 1
+#define AS_BYTES    INPUT_BYTES, .placeholder = "SIZE", 1, (double)MODEL_MAX_BYTES
+#define AS_MEMORY   INPUT_MEMORY, .placeholder = "SIZE", 0, DBL_MAX
+#define AS_RATIO    INPUT_RATIO, .placeholder = "RATIO", 1, DBL_MAX
+#define AS_SLICE    INPUT_SLICE, .placeholder = "XxYxZ", 1, MODEL_MAX_RANKS
+#define AS_AXES     INPUT_AXES, .placeholder = "AXES", 1, (1 << MODEL_MAX_AXES) - 1
+#define AS_SWITCH   INPUT_SWITCH, .placeholder = ""
+#define AS_LIST     INPUT_TEXT, .placeholder = "LIST"
+
+/* ROW(NAME, member, kind and range, help, default_text, ...). The order is that of the columns in
+ * measurement CSV, so a new row goes last. */
+#define QUERY_FIELDS(ROW) \
+    ROW(OP, op, AS_WORD(OP, "WORD"), "the operation", NULL, .is_required = true, .is_in_cache_key = true) \
+    ROW(RANKS, ranks, AS_COUNT, "accelerators in the group", NULL, .is_required = true, .is_in_cache_key = true) \
+    ROW(BYTES, bytes, AS_BYTES, "the whole buffer: 1G and 1GiB are 2^30, 1GB 10^9", NULL, .is_required = true, .is_in_cache_key = true) \
+    ROW(NODES, nodes, AS_COUNT, "hosts or torus slices to spread over", "the fewest", .is_in_cache_key = true) \
+    ROW(ALGORITHM, algorithm, AS_WORD(ALGORITHM, "WORD"), "force an algorithm", "the cheapest") \
+    ROW(PROTOCOL, protocol, AS_WORD(PROTOCOL, "WORD"), "force a protocol", "the cheapest") \
+    ROW(DATATYPE, datatype, AS_WORD(DATATYPE, "WORD"), "the data type", "bf16", .is_in_cache_key = true) \
+    ROW(LAUNCH, launch, AS_WORD(LAUNCH, "WORD"), "how the call is started", "eager") \
+    ROW(MAX_CHANNELS, max_channels, AS_COUNT, "a cap on the library's channels", "none") \
+    ROW(RANKS_PER_DOMAIN, ranks_per_domain, AS_COUNT, "most ranks in one scale-up domain", "as many as fit") \
+    ROW(STRIDE, stride, AS_COUNT, "accelerators from one rank to the next", "1", .default_count = 1) \
+    ROW(SIBLINGS, siblings, AS_COUNT, "groups like this that run at once", "the stride", .default_count = 1) \
+    ROW(SOURCE, source, AS_RANK, "the sender of a p2p", "the first rank") \
+    ROW(DESTINATION, destination, AS_RANK, "its receiver; give both or neither", "the last rank") \
+    ROW(SLICE, slice, AS_SLICE, "the shape of a torus slice", "the most compact") \
+    ROW(AXES, axes, AS_AXES, "the slice's axes that the group spans, such as xy", "all") \
+    ROW(TWISTED, twisted, AS_SWITCH, "the slice is a twisted torus", NULL) \
+    ROW(SKEW, skew, AS_RATIO, "alltoall: the busiest rank's traffic over the mean", "1") \
+    ROW(COPIES_PER_TOKEN, copies_per_token, AS_COUNT, "fan_out: the router's top-k", "1") \
+    ROW(DOMAINS_PER_TOKEN, domains_per_token, AS_COUNT, "fan_out: most domains that a token goes to", "any")
+
+#define JOB_FIELDS(ROW) \
+    ROW(GPUS, gpus, AS_COUNT, "accelerators in the job", NULL, .is_required = true) \
+    ROW(GLOBAL_BATCH, global_batch, AS_COUNT, "sequences in a step", NULL, .is_required = true) \
+    ROW(SEQ, seq, AS_COUNT, "tokens in a sequence", NULL, .is_required = true) \
+    ROW(WORKLOAD, workload, AS_WORD(WORKLOAD, "KIND"), "what the job does", "training") \
+    ROW(PRECISION, precision, AS_WORD(PRECISION, "TYPE"), "the precision of the GEMMs", "bf16") \
+    ROW(ATTENTION, attention, AS_WORD(ATTENTION, "KIND"), "the attention kernel", "flash") \
+    ROW(OVERLAP, overlap, AS_WORD(TOGGLE, "STATE"), "hide TP, DP and PP traffic behind compute", "on") \
+    ROW(FP8_DISPATCH, fp8_dispatch, AS_WORD(TOGGLE, "STATE"), "send tokens to experts in FP8", "on with fp8") \
+    ROW(IMBALANCE, imbalance, AS_RATIO, "the busiest EP rank's tokens over the mean", "a random router's") \
+    ROW(ORDER, order, AS_LIST, "the dimensions, innermost first", "tp-cp-ep-dp-pp") \
+    ROW(MEMORY_LIMIT, memory_limit_bytes, AS_MEMORY, "what a rank may allocate", "the accelerator's usable memory", .flag = "memory-limit")
+
+#define LAYOUT_FIELDS(ROW) \
+    ROW(TP, tp, AS_COUNT, "tensor parallel degree", "searched") \
+    ROW(PP, pp, AS_COUNT, "pipeline parallel degree", "searched") \
+    ROW(VP, vp, AS_COUNT, "virtual stages on each pipeline rank", "searched") \
+    ROW(CP, cp, AS_COUNT, "context parallel degree", "searched") \
+    ROW(EP, ep, AS_COUNT, "expert parallel degree", "searched") \
+    ROW(DP, dp, AS_COUNT, "data parallel degree", "gpus / (tp x cp x pp)") \
+    ROW(MICRO_BATCH, micro_batch, AS_COUNT, "sequences in a micro-batch", "searched") \
+    ROW(ZERO, zero, AS_WORD(ZERO, "STAGE"), "0 replicated, 1 distributed optimiser, 3 FSDP", "searched") \
+    ROW(RECOMPUTE, recompute, AS_WORD(RECOMPUTE, "WHAT"), "the activations to recompute", "searched") \
+    ROW(SEQUENCE_PARALLEL, sequence_parallel, AS_WORD(TOGGLE, "STATE"), "sequence parallelism", "on where tp is above 1") \
+    ROW(CP_EXCHANGE, cp_exchange, AS_WORD(CP_EXCHANGE, "KIND"), "how context ranks share keys and values", "the quicker") \
+    ROW(DISPATCH, dispatch, AS_WORD(DISPATCH, "KIND"), "fan_out is DeepEP-style", "the quicker, with overlap") \
+    ROW(SCHEDULE, schedule, AS_WORD(SCHEDULE, "WORD"), "the pipeline schedule", "1f1b")
+
+// NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): these build declarations
+#define MEMBER_BYTES(type, member) sizeof(((type *)0)->member)
+#define INPUT_ROW(type, member, kind, what, ...) \
+    {#member, offsetof(type, member), MEMBER_BYTES(type, member), kind, .help = what, __VA_ARGS__},
+#define SPREAD(...) __VA_ARGS__
+#define QUERY_ROW(NAME, member, kind, ...)  INPUT_ROW(model_query, member, SPREAD(kind), __VA_ARGS__)
+#define JOB_ROW(NAME, member, kind, ...)    INPUT_ROW(model_job, member, SPREAD(kind), __VA_ARGS__)
+#define LAYOUT_ROW(NAME, member, kind, ...) INPUT_ROW(model_layout, member, SPREAD(kind), __VA_ARGS__)
+#define QUERY_BYTES(NAME, member, ...)      +MEMBER_BYTES(model_query, member)
+#define JOB_BYTES(NAME, member, ...)        +MEMBER_BYTES(model_job, member)
+#define LAYOUT_BYTES(NAME, member, ...)     +MEMBER_BYTES(model_layout, member)
+#define QUERY_POSITION(NAME, ...)           QUERY_FIELD_##NAME,
+/* clang-format on */
+
+static const input_field query_fields[] = {QUERY_FIELDS(QUERY_ROW){0}};
+static const input_field job_fields[] = {JOB_FIELDS(JOB_ROW){0}};
+static const input_field layout_fields[] = {LAYOUT_FIELDS(LAYOUT_ROW){0}};
+
+enum { /* the positions in query_fields */
+    QUERY_FIELDS(QUERY_POSITION)
+};
+enum {
+    QUERY_REQUIRED_FIELD_COUNT = QUERY_FIELD_BYTES + 1, /* they come first */
+    QUERY_FIELD_COUNT = sizeof query_fields / sizeof(input_field) - 1,
+    JOB_FIELD_COUNT = sizeof job_fields / sizeof(input_field) - 1,
+    LAYOUT_FIELD_COUNT = sizeof layout_fields / sizeof(input_field) - 1
+};
+
+/* The numbers are the bytes that need no row: `size`, padding and reserved members. */
+_Static_assert(8 + 3 QUERY_FIELDS(QUERY_BYTES) >= sizeof(model_query), "a query field has no row");
+_Static_assert(8 JOB_FIELDS(JOB_BYTES) >= sizeof(model_job), "a job field has no row");
+_Static_assert(8 + 4 LAYOUT_FIELDS(LAYOUT_BYTES) >= sizeof(model_layout),
+               "a layout field has no row");
+// NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression)
+
+#endif

@@ -1,0 +1,149 @@
+#include "measure/timings/field_text.h"
+
+#include "measure/support/allocate.h"
+#include "measure/support/errors.h"
+#include "measure/support/words.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char axis_letters[] = "xyz";
+
+static bool parse_slice(const char *text, int slice[MODEL_MAX_AXES], model_error *error)
+{
+    const char *rest = text;
+    for (int axis = 0; axis < MODEL_MAX_AXES; axis++) {
+        char *end = NULL;
+        long chips = strtol(rest, &end, 10);
+        if (chips < 1 || chips > MODEL_MAX_RANKS)
+            break;
+        slice[axis] = (int)chips;
+        rest = end + strspn(end, " ");
+        if (!*rest)
+            return true;
+        if (strncmp(rest, "\u00d7", 2) == 0)
+            rest += 2;
+        else if (strchr("xX*,", *rest))
+            rest++;
+    }
+    return error_set(error, "'%.80s' is not a shape such as 4x4x8 or 16x16", text);
+}
+
+static bool parse_axes(const char *text, unsigned *axes, model_error *error)
+{
+    *axes = 0;
+    for (const char *c = text; *c; c++) {
+        const char *letter = strchr(axis_letters, tolower((unsigned char)*c));
+        if (letter) {
+            *axes |= 1U << (letter - axis_letters);
+        } else if (!strchr(", ", *c)) {
+            *axes = 0;
+            break;
+        }
+    }
+    return *axes || error_set(error, "'%.80s' is not a set of axes such as x or xz", text);
+}
+
+static bool parse_switch(const char *text, bool *value, model_error *error)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+    int index = 0;
+    if (!parse_choice("value", text, words, COUNT_OF(words), &index, error))
+        return false;
+    *value = index % 2;
+    return true;
+}
+
+/* A limit on memory without a unit is nearly always meant in GiB, so a tiny one is refused. */
+static bool parse_memory(const char *text, double *memory_bytes, model_error *error)
+{
+    int64_t bytes = 0;
+    if (!parse_bytes(text, &bytes, error))
+        return false;
+    *memory_bytes = (double)bytes;
+    return bytes >= 1 << 20 ||
+           error_set(error, "'%.80s' is under 1 MiB; give a unit, as in 72GiB", text);
+}
+
+bool field_parse(const input_field *field, const char *text, void *record, model_error *error)
+{
+    void *target = (char *)record + field->offset;
+    switch (field->kind) {
+    case INPUT_WORD:
+        return model_parse_word(field->vocabulary, text, target, error) == MODEL_OK;
+    case INPUT_COUNT:
+    case INPUT_RANK:
+        return parse_integer(text, (int)field->minimum, (int)field->maximum, target, error);
+    case INPUT_BYTES:
+        return parse_bytes(text, target, error);
+    case INPUT_MEMORY:
+        return parse_memory(text, target, error);
+    case INPUT_RATIO:
+        return parse_positive(text, target, error);
+    case INPUT_SLICE:
+        return parse_slice(text, target, error);
+    case INPUT_AXES:
+        return parse_axes(text, target, error);
+    case INPUT_SWITCH:
+        return parse_switch(text, target, error);
+    case INPUT_TEXT:
+        *(const char **)target = text;
+        break;
+    }
+    return true;
+}
+
+static void format_slice(const int slice[MODEL_MAX_AXES], char *text)
+{
+    size_t used = 0;
+    for (int axis = 0; axis < MODEL_MAX_AXES && slice[axis]; axis++)
+        used += (size_t)snprintf(text + used, FIELD_TEXT_BYTES - used, "%s%d", axis ? "x" : "",
+                                 slice[axis]);
+}
+
+static void format_axes(unsigned axes, char *text)
+{
+    for (int axis = 0; axis < MODEL_MAX_AXES; axis++)
+        if (axes & (1U << axis))
+            *text++ = axis_letters[axis];
+    *text = '\0';
+}
+
+const char *field_format(const input_field *field, const void *record,
+                         char buffer[FIELD_TEXT_BYTES])
+{
+    const void *source = (const char *)record + field->offset;
+    const int *integer = source;
+    const model_query *query = record; /* only a query has ranks, which come as a pair */
+    buffer[0] = '\0';
+    switch (field->kind) {
+    case INPUT_WORD:
+        return *integer || field->is_required ? model_word(field->vocabulary, *integer) : "";
+    case INPUT_COUNT:
+    case INPUT_RANK:
+        if (*integer || (field->kind == INPUT_RANK && (query->source || query->destination)))
+            format_fixed((uint64_t)*integer, 0, buffer);
+        break;
+    case INPUT_BYTES:
+        format_fixed(*(const uint64_t *)source, 0, buffer);
+        break;
+    case INPUT_MEMORY:
+    case INPUT_RATIO:
+        if (*(const double *)source != 0)
+            snprintf(buffer, FIELD_TEXT_BYTES, "%.10g", *(const double *)source);
+        break;
+    case INPUT_SLICE:
+        format_slice(source, buffer);
+        break;
+    case INPUT_AXES:
+        format_axes(*(const unsigned *)source, buffer);
+        break;
+    case INPUT_SWITCH:
+        return *(const bool *)source ? "true" : "";
+    case INPUT_TEXT:
+        return *(const char *const *)source ? *(const char *const *)source : "";
+    }
+    return buffer;
+}

@@ -1,0 +1,51 @@
+/* A system's fabric, with what its collective library costs on each tier. It holds all that does
+ * not depend on the query, and never changes once it is built. */
+#ifndef MODELS_COLLECTIVE_COST_MODEL_H
+#define MODELS_COLLECTIVE_COST_MODEL_H
+
+#include "description.h"
+#include "models/fabric/fabric.h"
+
+/* The costs of one algorithm on one tier, for each protocol variant. */
+typedef struct link_costs {
+    double step_s[VARIANT_COUNT];
+    double link_s_per_byte[VARIANT_COUNT];
+    /* These apply only when the tier is the outermost that a group uses. */
+    double base_s[VARIANT_COUNT];
+    double posting_s[VARIANT_COUNT];
+    double ramp_squared[VARIANT_COUNT];
+} link_costs;
+
+typedef struct tier_costs {
+    unsigned variants; /* a bit for each protocol variant that may cross its links */
+    double protocol_efficiency[PROTOCOL_COUNT];
+    link_costs algorithms[ALGORITHM_COUNT];
+} tier_costs;
+
+/* The costs of one algorithm that are the same on every tier, for each protocol variant. */
+typedef struct kernel_costs {
+    double kernel_s_per_byte[VARIANT_COUNT];
+    double overlap[VARIANT_COUNT];
+    unsigned usual_variants;     /* a bit for each that the library may pick by itself */
+    unsigned forceable_variants; /* those, and the ones that a query may force */
+} kernel_costs;
+
+typedef struct cost_model {
+    const system_description *description;
+    unsigned usual_algorithms[OP_COUNT]; /* a bit for each that is tried when none is forced */
+    kernel_costs kernels[ALGORITHM_COUNT];
+    tier_costs tiers[MODEL_MAX_TIERS];
+    fabric fabric;
+} cost_model;
+
+/* `description` must outlive the model. `similar`, if not NULL, may save repeating work. */
+void cost_model_build(cost_model *built, const system_description *description,
+                      const cost_model *similar);
+
+/* The share of a link's rate that an algorithm attains, on top of its protocol's efficiency. */
+static inline double algorithm_efficiency(const algorithm_description *costs, link_role role)
+{
+    return role == LINK_NETWORK ? costs->network_efficiency : costs->efficiency;
+}
+
+#endif

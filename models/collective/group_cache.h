@@ -1,0 +1,48 @@
+/* A cache of precomputed groups: those of 2, 4, 8, ... ranks with every option at its default.
+ * It only saves time. A query gets the same answer whether or not its group is in the cache. */
+#ifndef MODELS_COLLECTIVE_GROUP_CACHE_H
+#define MODELS_COLLECTIVE_GROUP_CACHE_H
+
+#include "cost_curve.h"
+
+enum {
+    CACHE_MAX_LOG2_RANKS = 20,
+    CACHE_MAX_CURVES = 1280
+};
+
+typedef struct cached_group {
+    int nodes;
+    unsigned short first_curve;
+    unsigned short curve_count; /* 0 if the group is not in the cache */
+} cached_group;
+
+typedef struct group_cache {
+    cached_group groups[OP_COUNT][CACHE_MAX_LOG2_RANKS + 1];
+    cost_curve curves[CACHE_MAX_CURVES];
+} group_cache;
+
+void group_cache_build(group_cache *built, const cost_model *system);
+
+/* The query's group, or NULL if it is not in the cache. This looks only at `op`, `ranks`, `nodes`
+ * and `datatype`, which need not be valid. The caller sees to it that no other option is set. */
+static inline const cached_group *group_cache_find(const group_cache *cache,
+                                                   const model_query *query)
+{
+    unsigned ranks = (unsigned)query->ranks;
+    if (ranks - 1 >= 1U << CACHE_MAX_LOG2_RANKS || (ranks & (ranks - 1)) ||
+        (unsigned)query->op >= OP_COUNT || (unsigned)query->datatype >= DATATYPE_COUNT ||
+        !datatypes[query->datatype].reduces_in_switch)
+        return NULL;
+    const cached_group *found = &cache->groups[query->op][lowest_bit(ranks)];
+    return found->curve_count && (!query->nodes || query->nodes == found->nodes) ? found : NULL;
+}
+
+static inline void group_cache_predict(const group_cache *cache, const cached_group *group,
+                                       double bytes, model_prediction *prediction)
+{
+    const cost_curve *curves = &cache->curves[group->first_curve];
+    cheapest_cost best = cheapest_curve(curves, group->curve_count, bytes);
+    cost_curve_predict(&curves[best.index], bytes, best.time_s, prediction);
+}
+
+#endif

@@ -1,0 +1,79 @@
+"""The optional keywords of a query and of a plan. None stands for the default.
+
+scripts/write_keywords.py writes this file from lib/fields.h.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Count = int | np.integer[Any]
+
+
+class QueryKeywords(TypedDict, total=False):
+    nodes: Count | None  # hosts or torus slices to spread over (the fewest)
+    algorithm: str | None  # force an algorithm (the cheapest)
+    protocol: str | None  # force a protocol (the cheapest)
+    datatype: str | None  # the data type (bf16)
+    launch: str | None  # how the call is started (eager)
+    max_channels: Count | None  # a cap on the library's channels (none)
+    ranks_per_domain: Count | None  # most ranks in one scale-up domain (as many as fit)
+    stride: Count | None  # accelerators from one rank to the next (1)
+    siblings: Count | None  # groups like this that run at once (the stride)
+    source: Count | None  # the sender of a p2p (the first rank)
+    destination: Count | None  # its receiver; give both or neither (the last rank)
+    slice: Sequence[int] | None  # the shape of a torus slice (the most compact)
+    axes: str | None  # the slice's axes that the group spans, such as xy (all)
+    twisted: bool | None  # the slice is a twisted torus
+    skew: float | None  # alltoall: the busiest rank's traffic over the mean (1)
+    copies_per_token: Count | None  # fan_out: the router's top-k (1)
+    domains_per_token: Count | None  # fan_out: most domains that a token goes to (any)
+
+
+class ArrayQueryKeywords(TypedDict, total=False):
+    nodes: ArrayLike | None
+    algorithm: ArrayLike | None
+    protocol: ArrayLike | None
+    datatype: ArrayLike | None
+    launch: ArrayLike | None
+    max_channels: ArrayLike | None
+    ranks_per_domain: ArrayLike | None
+    stride: ArrayLike | None
+    siblings: ArrayLike | None
+    source: ArrayLike | None
+    destination: ArrayLike | None
+    slice: Sequence[int] | None
+    axes: ArrayLike | None
+    twisted: ArrayLike | None
+    skew: ArrayLike | None
+    copies_per_token: ArrayLike | None
+    domains_per_token: ArrayLike | None
+
+
+class JobOptions(TypedDict, total=False):
+    workload: str | None  # what the job does (training)
+    precision: str | None  # the precision of the GEMMs (bf16)
+    attention: str | None  # the attention kernel (flash)
+    overlap: bool | str | None  # hide TP, DP and PP traffic behind compute (on)
+    fp8_dispatch: bool | str | None  # send tokens to experts in FP8 (on with fp8)
+    imbalance: float | None  # the busiest EP rank's tokens over the mean (a random router's)
+    order: str | None  # the dimensions, innermost first (tp-cp-ep-dp-pp)
+    memory_limit_bytes: float | None  # what a rank may allocate (the accelerator's usable memory)
+
+
+class GivenLayout(TypedDict, total=False):
+    tp: Count | None  # tensor parallel degree (searched)
+    pp: Count | None  # pipeline parallel degree (searched)
+    vp: Count | None  # virtual stages on each pipeline rank (searched)
+    cp: Count | None  # context parallel degree (searched)
+    ep: Count | None  # expert parallel degree (searched)
+    dp: Count | None  # data parallel degree (gpus / (tp x cp x pp))
+    micro_batch: Count | None  # sequences in a micro-batch (searched)
+    zero: Count | str | None  # 0 replicated, 1 distributed optimiser, 3 FSDP (searched)
+    recompute: str | None  # the activations to recompute (searched)
+    sequence_parallel: bool | str | None  # sequence parallelism (on where tp is above 1)
+    cp_exchange: str | None  # how context ranks share keys and values (the quicker)
+    dispatch: str | None  # fan_out is DeepEP-style (the quicker, with overlap)
+    schedule: str | None  # the pipeline schedule (1f1b)
