@@ -14,7 +14,7 @@ static size_t character_bytes(const unsigned char *text)
     return *text <= 0xf4 ? length : 0;
 }
 
-/* Quoting only the start of a long text can cut a character in two. */
+/* Messages quote only the start of a long text, which can cut a UTF-8 character in two. */
 static void replace_broken_characters(char *text)
 {
     for (; *text; text += character_bytes((unsigned char *)text))
@@ -64,17 +64,19 @@ void error_prepend(model_error *error, const char *format, ...)
 
 const char *model_status_message(model_status status)
 {
-    static const char *const messages[] = {
-        [MODEL_OK] = "no error",
-        [MODEL_ERROR_ARGUMENT] = "an argument is missing or out of range",
-        [MODEL_ERROR_NOT_FOUND] = "no such name or file",
-        [MODEL_ERROR_DESCRIPTION] = "the system's description is wrong",
-        [MODEL_ERROR_PLACEMENT] = "the group does not fit the system",
-        [MODEL_ERROR_UNSUPPORTED] = "the system cannot run that algorithm or protocol here",
-        [MODEL_ERROR_MEMORY] = "out of memory",
-        [MODEL_ERROR_LAYOUT] = "the layout breaks a rule",
-    };
-    return (unsigned)status <= MODEL_ERROR_LAYOUT ? messages[status] : "unknown status";
+    /* clang-format off */
+    switch (status) {
+    case MODEL_OK: return "no error";
+    case MODEL_ERROR_ARGUMENT: return "an argument is missing or out of range";
+    case MODEL_ERROR_NOT_FOUND: return "no such name or file";
+    case MODEL_ERROR_DESCRIPTION: return "the system's description is wrong";
+    case MODEL_ERROR_PLACEMENT: return "the group does not fit the system";
+    case MODEL_ERROR_UNSUPPORTED: return "the system cannot run that algorithm or protocol here";
+    case MODEL_ERROR_MEMORY: return "out of memory";
+    case MODEL_ERROR_LAYOUT: return "the layout breaks a rule";
+    }
+    /* clang-format on */
+    return "unknown status";
 }
 
 const char *model_version(void)

@@ -1,4 +1,4 @@
-/* Writing a model_error. Every function here accepts a NULL one. */
+/* Writing the message of a model_error. Every function here does nothing if `error` is NULL. */
 #ifndef LIB_ERROR_H
 #define LIB_ERROR_H
 
@@ -9,12 +9,15 @@
 void error_set(model_error *error, const char *format, ...) PRINTF_LIKE(2);
 void error_append(model_error *error, const char *format, ...) PRINTF_LIKE(2);
 
-/* Does nothing if that would push the cause off the end. */
+/* Puts context, such as a file and line, before the message, unless the two would not fit. */
 void error_prepend(model_error *error, const char *format, ...) PRINTF_LIKE(2);
 
-/* Sets the message and yields the status. */
+/* An expression that sets the message and has the value `status`. */
 #define FAIL(error, status, ...) (error_set(error, __VA_ARGS__), status)
 
 #define FAIL_NO_MEMORY(error) FAIL(error, MODEL_ERROR_MEMORY, "out of memory")
+
+/* For a mistake in a user's file or override. */
+#define REJECT(error, ...) FAIL(error, MODEL_ERROR_DESCRIPTION, __VA_ARGS__)
 
 #endif

@@ -1,54 +1,39 @@
-/* Looking inside systems and entries: their parameters, tiers and links. */
+/* The public functions that list the parameters, tiers and links of systems and their parts. */
 #include "database/consistency.h"
 #include "database/field_value.h"
 #include "database/loader.h"
 #include "database/names.h"
 #include "error.h"
+#include "models/arithmetic.h"
 #include "models/fabric/link.h"
 #include "sized.h"
 #include "system.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-void list_parameters(const draft *state, int first, int end, slot_list *list)
+/* A link's rate = lanes x signalling x encoding. So its signalling is derived if the rate was set
+ * after it, and its rate is derived if any of the three factors was set after it. */
+static bool is_derived(const draft *state, field_id id)
 {
-    list->count = 0;
-    for (slot place = {(unsigned char)first, 0}; place.section < end; place.section++) {
-        const field *fields = section_fields(place.section);
-        for (place.field = 0; fields[place.field].key; place.field++) {
-            field_type type = fields[place.field].type;
-            bool is_set = state->settings[place.section][place.field].origin;
-            if ((type < FIELD_TEXT || (type == FIELD_TEXT && is_set)) &&
-                draft_has_slot(state, place))
-                list->slots[list->count++] = place;
-        }
-    }
-}
-
-/* A link's rate and its signalling are one figure. Of the two, the one that was not set last
- * follows from the other keys. */
-static bool is_implied(const draft *state, slot place)
-{
-    if (place.section < SECTION_TIERS || section_member(place.section) == TIER_ITSELF)
+    if (id.section < SECTION_TIERS || section_member(id.section) == TIER_ITSELF)
         return false;
-    const provenance *settings = state->settings[place.section];
-    int signalling = find_field(place.section, "signalling");
-    int rate = find_field(place.section, "rate");
-    if (place.field == signalling)
-        return settings[rate].order > settings[signalling].order;
-    int order = settings[rate].order;
-    return place.field == rate && (settings[signalling].order > order ||
-                                   settings[find_field(place.section, "lanes")].order > order ||
-                                   settings[find_field(place.section, "encoding")].order > order);
+    const provenance *provenances = state->provenances[id.section];
+    int signalling = find_field(id.section, "signalling");
+    int rate = find_field(id.section, "rate");
+    if (id.field == signalling)
+        return provenances[rate].order > provenances[signalling].order;
+    int order = provenances[rate].order;
+    return id.field == rate && (provenances[signalling].order > order ||
+                                provenances[find_field(id.section, "lanes")].order > order ||
+                                provenances[find_field(id.section, "encoding")].order > order);
 }
 
-static model_parameter describe(const draft *state, slot place)
+static model_parameter describe_parameter(const draft *state, field_id id)
 {
-    const field *spec = slot_field(place);
-    const void *section = draft_section(state, place.section);
-    const provenance *set = &state->settings[place.section][place.field];
+    const field *spec = field_spec(id);
+    const void *section = draft_section(state, id.section);
+    const provenance *set = &state->provenances[id.section][id.field];
     model_parameter parameter = {
         .size = sizeof parameter,
         .help = spec->help,
@@ -64,8 +49,8 @@ static model_parameter describe(const draft *state, slot place)
         .prior = field_number(spec, section),
         .prior_origin = "",
     };
-    slot_name(state, place, parameter.name);
-    if (is_implied(state, place)) {
+    field_full_name(state, id, parameter.name);
+    if (is_derived(state, id)) {
         parameter.standing = MODEL_STANDING_DERIVED;
         parameter.source = "rate = lanes x signalling x encoding";
     } else if (set->origin) {
@@ -75,7 +60,8 @@ static model_parameter describe(const draft *state, slot place)
         parameter.origin = text_of(&state->texts, set->origin);
         parameter.origin_key = text_of(&state->texts, set->origin_key);
         parameter.prior = set->prior;
-        parameter.prior_origin = text_of(&state->texts, set->prior_origin);
+        parameter.prior_origin =
+            set->replaced_default ? "default" : text_of(&state->texts, set->prior_origin);
     }
     return parameter;
 }
@@ -90,8 +76,8 @@ model_status model_system_parameter(const model_system *system, size_t index,
 {
     if (index >= model_system_parameter_count(system) || !sized_is_valid(parameter))
         return MODEL_ERROR_ARGUMENT;
-    model_parameter whole = describe(&system->state, system->parameters.slots[index]);
-    sized_copy(parameter, &whole);
+    model_parameter full = describe_parameter(&system->state, system->parameters.ids[index]);
+    sized_copy(parameter, &full);
     return MODEL_OK;
 }
 
@@ -100,16 +86,16 @@ model_status model_system_find_parameter(const model_system *system, const char 
 {
     if (!system || !name || !sized_is_valid(parameter))
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a system, a name and an output are needed");
-    slot place;
-    if (!find_slot(&system->state, name, &place) || !draft_has_slot(&system->state, place) ||
-        slot_field(place)->type == FIELD_FORMAT) {
+    field_id id;
+    if (!find_field_by_name(&system->state, name, &id) || !draft_has_field(&system->state, id) ||
+        field_spec(id)->type == FIELD_FORMAT) {
         explain_unknown_name(&system->state, name, "", error);
         return MODEL_ERROR_NOT_FOUND;
     }
-    if (slot_field(place)->type == FIELD_EXTENDS)
-        place = slot_named(place.section, "name");
-    model_parameter whole = describe(&system->state, place);
-    sized_copy(parameter, &whole);
+    if (field_spec(id)->type == FIELD_EXTENDS)
+        id = field_id_of(id.section, "name");
+    model_parameter full = describe_parameter(&system->state, id);
+    sized_copy(parameter, &full);
     return MODEL_OK;
 }
 
@@ -141,16 +127,18 @@ static double links_per_accelerator(const system_description *description, const
             for (int to = 0; to < built->size; to++)
                 links += tier->matrix.links[from][to];
         return links / built->size;
-    default:
-        return built->links;
+    case TOPOLOGY_SWITCH:
+    case TOPOLOGY_MESH:
+        break;
     }
+    return built->links;
 }
 
 static void describe_link(const draft *state, int section, model_link *link)
 {
-    model_link whole = link_summary(draft_section(state, section));
-    (void)snprintf(whole.name, sizeof whole.name, "%s", draft_text(state, section, "name"));
-    sized_copy(link, &whole);
+    model_link full = link_summary(draft_section(state, section));
+    (void)snprintf(full.name, sizeof full.name, "%s", draft_text(state, section, "name"));
+    sized_copy(link, &full);
 }
 
 model_status model_system_tier(const model_system *system, int index, model_tier *tier,
@@ -160,15 +148,15 @@ model_status model_system_tier(const model_system *system, int index, model_tier
         (link && !sized_is_valid(link)))
         return MODEL_ERROR_ARGUMENT;
     const fabric_tier *built = &system->model.fabric.tiers[index];
-    model_tier whole = {
-        .size = sizeof whole,
+    model_tier full = {
+        .size = sizeof full,
         .name = system->state.tier_names[index],
         .topology = topology_words[built->topology],
         .accelerators = built->size,
         .links_per_accelerator = links_per_accelerator(&system->state.description, built),
     };
     if (tier)
-        sized_copy(tier, &whole);
+        sized_copy(tier, &full);
     if (link)
         describe_link(&system->state, tier_section(index, TIER_LINK), link);
     return MODEL_OK;
@@ -176,22 +164,19 @@ model_status model_system_tier(const model_system *system, int index, model_tier
 
 double model_link_efficiency(const model_link *link, double message_bytes)
 {
-    if (!sized_is_valid(link) || !(message_bytes > 0) || isinf(message_bytes))
+    model_link full = MODEL_LINK_INIT;
+    if (sized_import(&full, link, "link", "MODEL_LINK_INIT", NULL) != MODEL_OK ||
+        !(message_bytes > 0) || isinf(message_bytes))
         return NAN;
-    model_link whole = MODEL_LINK_INIT;
-    sized_copy(&whole, link);
-    return link_message_efficiency(&whole, message_bytes);
+    return link_message_efficiency(&full, message_bytes);
 }
 
-static int section_for(model_part part)
-{
-    static const int sections[] = {SECTION_SYSTEM, SECTION_TIERS + TIER_LINK, SECTION_ACCELERATOR,
-                                   SECTION_LIBRARY};
-    return sections[part];
-}
+/* By model_part: the section that such an entry fills. A lone link goes to the first tier. */
+static const int part_sections[] = {SECTION_SYSTEM, SECTION_TIERS + TIER_LINK, SECTION_ACCELERATOR,
+                                    SECTION_LIBRARY};
 
-/* A part by itself is read into an otherwise blank system, which only model_system_close() and
- * the functions on drafts may be given. */
+/* A link, an accelerator or a library is loaded into an otherwise empty system. That `holder` is
+ * never built, so it cannot predict: only read its draft, and close it even after an error. */
 static model_status open_part(model_part part, const char *name_or_path, model_system **holder,
                               model_error *error)
 {
@@ -200,25 +185,24 @@ static model_status open_part(model_part part, const char *name_or_path, model_s
     model_system *blank = *holder = blank_system();
     if (!blank)
         return FAIL_NO_MEMORY(error);
-    int section = section_for(part);
+    int section = part_sections[part];
     draft_add_tier(&blank->state, "tier");
     model_status status = load_entry(&blank->state, section, name_or_path, NULL, error);
-    list_parameters(&blank->state, section,
-                    part == MODEL_PART_LIBRARY ? SECTION_TIERS : section + 1, &blank->parameters);
+    draft_list_parameters(&blank->state, section, &blank->parameters);
     return blank->state.texts.out_of_memory ? FAIL_NO_MEMORY(error) : status;
 }
 
 model_status model_part_visit(model_part part, const char *name_or_path,
                               model_parameter_visitor *visit, void *context, model_error *error)
 {
-    if ((unsigned)part > MODEL_PART_LIBRARY || !name_or_path || !visit)
+    if ((unsigned)part >= COUNT_OF(part_sections) || !name_or_path || !visit)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a part, a name and a visitor are needed");
     model_system *holder = NULL;
     model_status status = open_part(part, name_or_path, &holder, error);
     for (size_t i = 0; status == MODEL_OK && i < holder->parameters.count; i++) {
         char prefix[NAME_CAPACITY];
-        section_prefix(&holder->state, section_for(part), prefix);
-        model_parameter parameter = describe(&holder->state, holder->parameters.slots[i]);
+        section_prefix(&holder->state, part_sections[part], prefix);
+        model_parameter parameter = describe_parameter(&holder->state, holder->parameters.ids[i]);
         const char *own_name = parameter.name + strlen(prefix);
         memmove(parameter.name, own_name, strlen(own_name) + 1);
         visit(&parameter, context);
@@ -234,9 +218,9 @@ model_status model_link_find(const char *name_or_path, model_link *link, model_e
     model_system *holder = NULL;
     model_status status = open_part(MODEL_PART_LINK, name_or_path, &holder, error);
     if (status == MODEL_OK)
-        status = check_link(&holder->state, section_for(MODEL_PART_LINK), error);
+        status = check_link(&holder->state, part_sections[MODEL_PART_LINK], error);
     if (status == MODEL_OK)
-        describe_link(&holder->state, section_for(MODEL_PART_LINK), link);
+        describe_link(&holder->state, part_sections[MODEL_PART_LINK], link);
     model_system_close(holder);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Numbers with units. */
+/* Parsing numbers with units, such as "4 KiB", "1.2 us" and "400 Gb/s". */
 #include "error.h"
 #include "models/arithmetic.h"
 #include "spelling.h"
@@ -53,17 +53,17 @@ static const struct {
     [MODEL_QUANTITY_FLOPS] = {flop_units, "989 TFLOP/s"},
 };
 
-/* Reads a decimal number whatever the locale; NULL if there is none. */
+/* Reads a decimal number whatever the locale. Returns what follows it, or NULL if there is none. */
 static const char *read_decimal(const char *text, double *value)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!c_locale)
         return NULL;
-    locale_t callers = uselocale(plain);
+    locale_t callers_locale = uselocale(c_locale);
     char *end;
     *value = strtod(text, &end);
-    uselocale(callers);
-    freelocale(plain);
+    uselocale(callers_locale);
+    freelocale(c_locale);
     bool is_decimal = end > text && strspn(text, "+-.0123456789eE") >= (size_t)(end - text);
     return is_decimal ? end : NULL;
 }
@@ -82,20 +82,20 @@ static const char *read_number(model_quantity quantity, const char *text, double
     return skip_blanks(rest);
 }
 
-/* Case matters in one place only: a "B" that ends a prefix is bytes, and a "b" is bits. Returns
- * what follows the symbol, or NULL. */
+/* If `text` starts with the unit `symbol`, returns what follows; otherwise NULL. Case is ignored,
+ * except in the letter that tells bytes from bits, as in "GB/s" and "Gb/s". */
 static const char *after_unit(const char *text, const char *symbol)
 {
     for (size_t i = 0; symbol[i]; i++, text++) {
-        bool tells_bits = ascii_lower(symbol[i]) == 'b' && symbol[i + 1] != 'i' &&
-                          symbol[i + 1] != 'y' && (i == 0 || symbol[i - 1] != 'i');
-        if (tells_bits ? *text != symbol[i] : ascii_lower(*text) != ascii_lower(symbol[i]))
+        bool case_matters = ascii_lower(symbol[i]) == 'b' && symbol[i + 1] != 'i' &&
+                            symbol[i + 1] != 'y' && (i == 0 || symbol[i - 1] != 'i');
+        if (case_matters ? *text != symbol[i] : ascii_lower(*text) != ascii_lower(symbol[i]))
             return NULL;
     }
     return skip_blanks(text);
 }
 
-/* What turns a rate with these words after it into a one-way rate; 0 for other words. */
+/* The factor that makes a rate one-way, given the words after its unit; 0 for unknown words. */
 static double one_way_share(const char *words)
 {
     static const unit directions[] = {{"one-way", 1},       {"1-way", 1},     {"each way", 1},
@@ -107,7 +107,7 @@ static double one_way_share(const char *words)
     return 0;
 }
 
-/* 0 if the text is no unit of that quantity. */
+/* The value of a unit in bytes, seconds, bytes/s or FLOP/s; 0 if the quantity has no such unit. */
 static double unit_scale(model_quantity quantity, const char *text)
 {
     for (const unit *known = quantities[quantity].units; known->symbol; known++) {
@@ -122,14 +122,14 @@ static double unit_scale(model_quantity quantity, const char *text)
 
 /* "gb/s" and "GBPS" are in one case throughout, so they say nothing about bits or bytes, and
  * "Gib/s" is meant as either. "gbps" is always bits. */
-static bool hides_bits_or_bytes(const char *text)
+static bool could_be_bits_or_bytes(const char *text)
 {
     return (text[0] && strchr("gmt", text[0]) && strncmp(text + 1, "b/", 2) == 0) ||
            strstr(text, "BPS") || strstr(text, "ib/");
 }
 
 /* Vendors use these words both for the sum of the directions and for each. */
-static bool hides_direction(const char *text)
+static bool has_ambiguous_direction(const char *text)
 {
     static const char *const words[] = {"bidi", "bi-di", "duplex", "both"};
     for (; *text; text++)
@@ -139,12 +139,12 @@ static bool hides_direction(const char *text)
     return false;
 }
 
-static model_status check_rate_is_clear(const char *text, const char *symbol, model_error *error)
+static model_status reject_ambiguous_rate(const char *text, const char *symbol, model_error *error)
 {
-    if (hides_bits_or_bytes(symbol))
+    if (could_be_bits_or_bytes(symbol))
         return FAIL(error, MODEL_ERROR_ARGUMENT,
                     "\"%.80s\" could be bits or bytes: write it as in 400 Gb/s or 50 GB/s", text);
-    if (hides_direction(symbol))
+    if (has_ambiguous_direction(symbol))
         return FAIL(error, MODEL_ERROR_ARGUMENT,
                     "\"%.80s\" could be each direction or their sum: write it as in 450 GB/s "
                     "one-way or 900 GB/s two-way",
@@ -182,7 +182,7 @@ model_status model_parse_quantity(model_quantity quantity, const char *text, dou
     if (!symbol)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "\"%.80s\" is not a number such as %s", text,
                     quantities[quantity].example);
-    if (quantity == MODEL_QUANTITY_RATE && check_rate_is_clear(text, symbol, error) != MODEL_OK)
+    if (quantity == MODEL_QUANTITY_RATE && reject_ambiguous_rate(text, symbol, error) != MODEL_OK)
         return MODEL_ERROR_ARGUMENT;
     double scale = unit_scale(quantity, symbol);
     if (scale == 0)
@@ -204,7 +204,7 @@ model_status model_parse_bytes(const char *text, int64_t *bytes, model_error *er
         return MODEL_ERROR_ARGUMENT;
     if (size < 1 || size > (double)MODEL_MAX_BYTES)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "'%.80s' is not a size from 1 B to 1 PiB", text);
-    /* 0.1 GiB is a fair thing to ask for; 1.5 bytes is a slip. */
+    /* "0.1 GiB" is rounded to whole bytes, but "1.5" is surely a mistake. */
     bool has_multiplier = strpbrk(text, "kKmMgGtTpP") != NULL;
     if (size != floor(size) && !has_multiplier)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "'%.80s' is not a whole number of bytes", text);

@@ -60,7 +60,7 @@ bool same_word(const char *first, const char *second)
     }
 }
 
-static int letters_of(const char *text, char *letters)
+static int normalise(const char *text, char *letters)
 {
     int count = 0;
     for (; *(text = skip_separators(text)) && count < MAX_LETTERS; text++)
@@ -69,7 +69,7 @@ static int letters_of(const char *text, char *letters)
     return count;
 }
 
-/* Insertions, deletions, substitutions and swaps of neighbours. */
+/* The fewest insertions, deletions, substitutions and swaps of neighbours that turn a into b. */
 static int edit_distance(const char *a, int a_length, const char *b, int b_length)
 {
     int rows[3][MAX_LETTERS + 1] = {{0}};
@@ -99,13 +99,13 @@ bool suggestion_offer(suggestion *nearest, const char *word)
 {
     char typed[MAX_LETTERS + 1];
     char meant[MAX_LETTERS + 1];
-    int typed_length = letters_of(nearest->text, typed);
-    int meant_length = letters_of(word, meant);
+    int typed_length = normalise(nearest->text, typed);
+    int meant_length = normalise(word, meant);
     int distance = edit_distance(typed, typed_length, meant, meant_length);
-    bool is_part =
+    bool is_substring =
         min_int(typed_length, meant_length) >= 3 && (strstr(meant, typed) || strstr(typed, meant));
     bool is_close = distance <= min_int(4, (max_int(typed_length, meant_length) + 1) / 3);
-    if (!(is_part || is_close) || distance >= nearest->distance)
+    if (!(is_substring || is_close) || distance >= nearest->distance)
         return false;
     nearest->distance = distance;
     (void)snprintf(nearest->word, sizeof nearest->word, "%s", word);
@@ -135,7 +135,7 @@ int find_word(const char *text, const char *const *words, const char *what, mode
         if (same_word(text, words[i]))
             return i;
     suggestion nearest = suggestion_for(text);
-    for (int i = 0; words[i]; i++)
+    for (int i = 0; error && words[i]; i++)
         suggestion_offer(&nearest, words[i]);
     error_set(error, "unknown %s \"%.80s\"", what, text);
     if (!suggestion_append(&nearest, error))

@@ -22,10 +22,10 @@ enum {
 /* Takes the first word off "a, b" or "[a, b]"; false if none is left. */
 bool next_list_word(const char **text, char *word);
 
-/* Equal but for case, spaces, hyphens and underscores. */
+/* Whether two words are equal when you ignore case, spaces, hyphens and underscores. */
 bool same_word(const char *first, const char *second);
 
-/* Keeps the nearest of the words offered to it. */
+/* For "did you mean": keeps the nearest to `text`, by edit distance, of the words offered to it. */
 typedef struct suggestion {
     const char *text;
     char word[128]; /* empty until one is close enough */

@@ -8,9 +8,11 @@
 
 #include <stdlib.h>
 
-/* Publishes a system whose draft has loaded, or frees one that has not. */
-static model_status finish(model_system *fresh, model_status status, const model_system *base,
-                           model_system **system, model_error *error)
+/* Checks and builds a system after loading it gave `status`. Hands it to the caller through
+ * `system`, or frees it on any error. `base` is the system that it was derived from, or NULL. */
+static model_status build_or_free(model_system *fresh, model_status status,
+                                  const model_system *base, model_system **system,
+                                  model_error *error)
 {
     draft *state = &fresh->state;
     if (status == MODEL_OK && state->texts.out_of_memory)
@@ -34,19 +36,16 @@ static model_status finish(model_system *fresh, model_status status, const model
     cost_model_build(&fresh->model, &state->description, base ? &base->model : NULL);
     if (fresh->cache)
         group_cache_build(fresh->cache, &fresh->model);
-    list_parameters(state, 0, SECTION_COUNT, &fresh->parameters);
+    draft_list_parameters(state, SECTION_SYSTEM, &fresh->parameters);
     *system = fresh;
     return MODEL_OK;
 }
 
 model_system *blank_system(void)
 {
-    model_system *fresh = malloc(sizeof *fresh);
-    if (!fresh)
-        return NULL;
-    fresh->cache = NULL;
-    fresh->correction = NULL;
-    draft_start(&fresh->state);
+    model_system *fresh = calloc(1, sizeof *fresh);
+    if (fresh)
+        draft_init(&fresh->state);
     return fresh;
 }
 
@@ -58,7 +57,7 @@ model_status model_system_open(const char *name_or_path, model_system **system, 
     if (!fresh)
         return FAIL_NO_MEMORY(error);
     model_status status = load_entry(&fresh->state, SECTION_SYSTEM, name_or_path, NULL, error);
-    return finish(fresh, status, NULL, system, error);
+    return build_or_free(fresh, status, NULL, system, error);
 }
 
 model_status model_system_open_text(const char *yaml, size_t length_bytes, model_system **system,
@@ -71,8 +70,8 @@ model_status model_system_open_text(const char *yaml, size_t length_bytes, model
         return FAIL_NO_MEMORY(error);
     entry_file file = {
         .label = "text", .yaml = (const unsigned char *)yaml, .length_bytes = length_bytes};
-    return finish(fresh, load_file(&fresh->state, SECTION_SYSTEM, &file, error), NULL, system,
-                  error);
+    return build_or_free(fresh, load_file(&fresh->state, SECTION_SYSTEM, &file, error), NULL,
+                         system, error);
 }
 
 model_status model_system_derive(const model_system *base, const model_override *overrides,
@@ -88,7 +87,7 @@ model_status model_system_derive(const model_system *base, const model_override 
     model_status status = text_pool_copy(&fresh->state.texts, &base->state.texts)
                               ? load_overrides(&fresh->state, overrides, count, error)
                               : FAIL_NO_MEMORY(error);
-    return finish(fresh, status, base, derived, error);
+    return build_or_free(fresh, status, base, derived, error);
 }
 
 void model_system_close(model_system *system)

@@ -1,24 +1,24 @@
 #include "correction_text.h"
 
 #include "error.h"
+#include "names.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define BAD(error, ...) FAIL(error, MODEL_ERROR_DESCRIPTION, __VA_ARGS__)
 
 enum {
     MAX_CURVES = 1024,
     WORD_CAPACITY = 48
 };
 
-/* A list's items arrive joined by semicolons. */
+/* Curves are lines of one text, or items of a YAML list, which reach here joined by semicolons. */
 static const char CURVE_ENDS[] = ";\n";
 static const char BLANKS[] = " \t\r";
 
-/* A factor may be this share of half the last one, which rounding to three digits can cause. */
-static const double ROUNDING = 0.98;
+/* Each factor must be at least half the one before. Files round them to three digits, so one that
+ * is within 2% of that limit is raised to it, and not refused. */
+static const double ROUNDING_TOLERANCE = 0.98;
 
 /* False at the end of the curve. A word that is too long reads as "...", which nothing accepts. */
 static bool next_word(const char **text, char *word)
@@ -34,43 +34,42 @@ static bool next_word(const char **text, char *word)
     return length > 0;
 }
 
-static bool read_number(const char *word, double least, double most, double *value)
+static bool read_number(const char *word, double minimum, double maximum, double *value)
 {
     return model_parse_quantity(MODEL_QUANTITY_NUMBER, word, value, NULL) == MODEL_OK &&
-           *value >= least && *value <= most;
+           *value >= minimum && *value <= maximum;
 }
 
-static bool read_labelled(const char **text, const char *label, double least, double most,
+static bool read_labelled(const char **text, const char *label, double minimum, double maximum,
                           double *value)
 {
     char word[WORD_CAPACITY];
     return next_word(text, word) && strncmp(word, label, strlen(label)) == 0 &&
-           read_number(word + strlen(label), least, most, value);
+           read_number(word + strlen(label), minimum, maximum, value);
 }
 
-static model_status read_factors(const char **text, correction_curve *curve_read,
-                                 model_error *error)
+static model_status read_factors(const char **text, correction_curve *parsed, model_error *error)
 {
     char word[WORD_CAPACITY];
-    double least = 0;
-    for (curve_read->factor_count = 0; next_word(text, word); curve_read->factor_count++) {
+    double minimum = 0;
+    for (parsed->factor_count = 0; next_word(text, word); parsed->factor_count++) {
         double factor;
-        if (curve_read->factor_count == CORRECTION_MAX_FACTORS)
-            return BAD(error, "has more than %d factors", CORRECTION_MAX_FACTORS);
+        if (parsed->factor_count == CORRECTION_MAX_FACTORS)
+            return REJECT(error, "has more than %d factors", CORRECTION_MAX_FACTORS);
         if (!read_number(word, 1e-18, 1e18, &factor))
-            return BAD(error, "\"%s\" is not a factor above 0", word);
-        if (factor < least * ROUNDING)
-            return BAD(error,
-                       "%s is less than half the factor before it, so that the time would "
-                       "fall as the size grows",
-                       word);
-        curve_read->factors[curve_read->factor_count] = fmax(factor, least);
-        least = fmax(factor, least) / 2;
+            return REJECT(error, "\"%s\" is not a factor above 0", word);
+        if (factor < minimum * ROUNDING_TOLERANCE)
+            return REJECT(error,
+                          "%s is less than half the factor before it, so that the time would "
+                          "fall as the size grows",
+                          word);
+        parsed->factors[parsed->factor_count] = fmax(factor, minimum);
+        minimum = fmax(factor, minimum) / 2;
     }
-    return curve_read->factor_count ? MODEL_OK : BAD(error, "has no factors");
+    return parsed->factor_count ? MODEL_OK : REJECT(error, "has no factors");
 }
 
-static model_status read_curve(const char **text, correction_curve *curve_read, model_error *error)
+static model_status read_curve(const char **text, correction_curve *parsed, model_error *error)
 {
     char word[WORD_CAPACITY];
     int op = 0;
@@ -81,13 +80,13 @@ static model_status read_curve(const char **text, correction_curve *curve_read, 
         return MODEL_ERROR_DESCRIPTION;
     if (!read_labelled(text, "ranks=", 1, MODEL_MAX_RANKS, &ranks) ||
         !read_labelled(text, "nodes=", 1, ranks, &nodes) || ranks != floor(ranks) ||
-        nodes != floor(nodes) || !read_labelled(text, "scale=", 1e-6, 1e6, &curve_read->scale) ||
-        !read_labelled(text, "from=", 1, (double)MODEL_MAX_BYTES, &curve_read->first_bytes))
-        return BAD(error, "must start like \"all_reduce ranks=16 nodes=2 scale=1.1 from=4096\"");
-    curve_read->op = (model_op)op;
-    curve_read->ranks = ranks;
-    curve_read->position = group_position_of((int)ranks, (int)nodes);
-    return read_factors(text, curve_read, error);
+        nodes != floor(nodes) || !read_labelled(text, "scale=", 1e-6, 1e6, &parsed->scale) ||
+        !read_labelled(text, "from=", 1, (double)MODEL_MAX_BYTES, &parsed->first_bytes))
+        return REJECT(error, "must start like \"all_reduce ranks=16 nodes=2 scale=1.1 from=4096\"");
+    parsed->op = (model_op)op;
+    parsed->ranks = ranks;
+    parsed->position = group_position_of((int)ranks, (int)nodes);
+    return read_factors(text, parsed, error);
 }
 
 static const char *next_curve(const char *text)
@@ -101,7 +100,7 @@ static model_status read_curves(const char *text, correction **table, model_erro
     for (const char *at = text; *at; at = next_curve(at + strcspn(at, CURVE_ENDS)))
         count++;
     if (count > MAX_CURVES)
-        return BAD(error, "more than %d curves", MAX_CURVES);
+        return REJECT(error, "more than %d curves", MAX_CURVES);
     correction *fresh = *table = malloc(sizeof *fresh + (size_t)count * sizeof(correction_curve));
     if (!fresh)
         return FAIL_NO_MEMORY(error);
@@ -117,9 +116,7 @@ static model_status read_curves(const char *text, correction **table, model_erro
 model_status correction_read(const draft *state, correction **table, model_error *error)
 {
     static const char key[] = "correction.curves";
-    const provenance *set =
-        &state->settings[SECTION_LIBRARY][slot_named(SECTION_LIBRARY, key).field];
-    const char *text = next_curve(text_of(&state->texts, set->text));
+    const char *text = next_curve(draft_text(state, SECTION_LIBRARY, key));
     *table = NULL;
     if (!*text || !state->description.library.is_corrected)
         return MODEL_OK;
@@ -128,8 +125,6 @@ model_status correction_read(const draft *state, correction **table, model_error
         return MODEL_OK;
     free(*table);
     *table = NULL;
-    error_prepend(error, "library.%s: ", key);
-    if (set->line)
-        error_prepend(error, "%s:%d: ", text_of(&state->texts, set->origin), set->line);
+    error_at_key(state, SECTION_LIBRARY, key, error);
     return status;
 }

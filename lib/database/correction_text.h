@@ -1,6 +1,7 @@
-/* Reading library.correction.curves. */
-#ifndef LIB_CORRECTION_TEXT_H
-#define LIB_CORRECTION_TEXT_H
+/* Parsing library.correction.curves, a calibration's correction over size. It has a line for each
+ * group, such as "all_reduce ranks=16 nodes=2 scale=1.1 from=4096 1.1 1.3 1.2". */
+#ifndef LIB_DATABASE_CORRECTION_TEXT_H
+#define LIB_DATABASE_CORRECTION_TEXT_H
 
 #include "draft.h"
 #include "models/collective/correction.h"

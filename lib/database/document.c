@@ -33,7 +33,7 @@ static int line_at(const unsigned char *yaml, size_t length_bytes, size_t offset
     return line;
 }
 
-/* libyaml says what it expected; these are the usual reasons why it found something else. */
+/* libyaml's messages say only what it expected. Adds the usual cause, if the file shows one. */
 static void append_likely_cause(const unsigned char *yaml, size_t length_bytes, model_error *error)
 {
     static const struct {
@@ -68,23 +68,23 @@ static model_status syntax_error(const yaml_parser_t *parser, const unsigned cha
     if (parser->error == YAML_MEMORY_ERROR)
         return FAIL_NO_MEMORY(error);
     if (parser->error == YAML_READER_ERROR)
-        return FAIL(error, MODEL_ERROR_DESCRIPTION, "%s:%d: %s; save the file as UTF-8 text", label,
-                    line_at(yaml, length_bytes, parser->problem_offset), parser->problem);
+        return REJECT(error, "%s:%d: %s; save the file as UTF-8 text", label,
+                      line_at(yaml, length_bytes, parser->problem_offset), parser->problem);
     error_set(error, "%s:%zu: not valid YAML: %s", label, parser->problem_mark.line + 1,
               parser->problem);
     append_likely_cause(yaml, length_bytes, error);
     return MODEL_ERROR_DESCRIPTION;
 }
 
-typedef struct census {
+typedef struct event_counts {
     int depth;
     int aliases;
     int roots;
     int nodes;
-} census;
+} event_counts;
 
-/* The limit that this event breaks, or NULL. */
-static const char *count_event(census *seen, const yaml_event_t *event)
+/* Counts a parser event. Returns the message for a limit that it breaks, or NULL. */
+static const char *count_event(event_counts *seen, const yaml_event_t *event)
 {
     bool opens =
         event->type == YAML_MAPPING_START_EVENT || event->type == YAML_SEQUENCE_START_EVENT;
@@ -109,23 +109,22 @@ static model_status check_limits(const unsigned char *yaml, size_t length_bytes,
                                  model_error *error)
 {
     if (length_bytes > DOCUMENT_MAX_BYTES)
-        return FAIL(error, MODEL_ERROR_DESCRIPTION, "%s: larger than the limit of 256 KiB", label);
+        return REJECT(error, "%s: larger than the limit of 256 KiB", label);
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
         return FAIL_NO_MEMORY(error);
     yaml_parser_set_input_string(&parser, yaml, length_bytes);
     model_status status = MODEL_OK;
-    census seen = {0};
+    event_counts seen = {0};
     for (bool ended = false; !ended && status == MODEL_OK;) {
         yaml_event_t event;
         if (!yaml_parser_parse(&parser, &event)) {
             status = syntax_error(&parser, yaml, length_bytes, label, error);
             break;
         }
-        const char *broken = count_event(&seen, &event);
-        if (broken)
-            status = FAIL(error, MODEL_ERROR_DESCRIPTION, "%s:%zu: %s", label,
-                          event.start_mark.line + 1, broken);
+        const char *broken_limit = count_event(&seen, &event);
+        if (broken_limit)
+            status = REJECT(error, "%s:%zu: %s", label, event.start_mark.line + 1, broken_limit);
         ended = event.type == YAML_STREAM_END_EVENT;
         yaml_event_delete(&event);
     }
@@ -133,15 +132,17 @@ static model_status check_limits(const unsigned char *yaml, size_t length_bytes,
     return status;
 }
 
-static model_status located(const flattener *state, const yaml_node_t *node)
+static model_status error_at_node(const flattener *state, const yaml_node_t *node)
 {
     error_prepend(state->error, "%s:%zu: ", state->label, node->start_mark.line + 1);
     return MODEL_ERROR_DESCRIPTION;
 }
 
-#define FAIL_AT(state, node, ...) (error_set((state)->error, __VA_ARGS__), located(state, node))
+#define FAIL_AT(state, node, ...)                                                                  \
+    (error_set((state)->error, __VA_ARGS__), error_at_node(state, node))
 
-static model_status spend_node(flattener *state, const yaml_node_t *node, int depth)
+/* Aliases can expand a small file into a huge one, so the limits are checked again on each node. */
+static model_status count_node(flattener *state, const yaml_node_t *node, int depth)
 {
     if (depth > MAX_DEPTH || --state->nodes_left < 0 ||
         state->flat->texts.used_bytes > MAX_TEXT_BYTES)
@@ -159,10 +160,10 @@ static yaml_node_t *node_at(const flattener *state, int index)
     return yaml_document_get_node(state->tree, index);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): lists nest two deep
+/* Appends a scalar, a list or a list of lists to the text of the last entry. */
 static model_status append_text(flattener *state, const yaml_node_t *node, int list_depth)
 {
-    model_status status = spend_node(state, node, 0);
+    model_status status = count_node(state, node, 0);
     if (status == MODEL_OK && scalar_text(node))
         text_pool_extend(&state->flat->texts, scalar_text(node));
     if (status != MODEL_OK || scalar_text(node))
@@ -202,11 +203,11 @@ static bool is_annotation(const char *key)
     return same_word(key, "standing") || same_word(key, "source") || same_word(key, "prior");
 }
 
-/* A mapping's standing and source cover every figure below it. */
+/* Reads a mapping's `prior`, and the `standing` and `source` that all values below it inherit. */
 static model_status read_annotations(flattener *state, const yaml_node_t *mapping,
-                                     document_entry *notes)
+                                     document_entry *annotations)
 {
-    notes->prior = 0;
+    annotations->prior = 0;
     for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
          pair < mapping->data.mapping.pairs.top; pair++) {
         const char *key = scalar_text(node_at(state, pair->key));
@@ -218,19 +219,21 @@ static model_status read_annotations(flattener *state, const yaml_node_t *mappin
         if (same_word(key, "standing")) {
             int standing = find_word(scalar_text(value), standing_words, "standing", state->error);
             if (standing < 0)
-                return located(state, value);
-            notes->standing = (model_standing)standing;
+                return error_at_node(state, value);
+            annotations->standing = (model_standing)standing;
         } else {
-            text_id *note = same_word(key, "source") ? &notes->source : &notes->prior;
-            *note = text_pool_add(&state->flat->texts, scalar_text(value));
+            text_id *annotation =
+                same_word(key, "source") ? &annotations->source : &annotations->prior;
+            *annotation = text_pool_add(&state->flat->texts, scalar_text(value));
         }
-        if (spend_node(state, value, 0) != MODEL_OK)
+        if (count_node(state, value, 0) != MODEL_OK)
             return MODEL_ERROR_DESCRIPTION;
     }
     return MODEL_OK;
 }
 
-/* `value` is the figure itself, written beside its annotations, so it adds nothing to the key. */
+/* Joins a key to its prefix with a dot. In `latency: {value: 1 us, source: ...}` the key `value`
+ * stands for `latency` itself, so it adds nothing. */
 static model_status join_key(const flattener *state, const yaml_node_t *key, const char *prefix,
                              char *joined)
 {
@@ -241,35 +244,36 @@ static model_status join_key(const flattener *state, const yaml_node_t *key, con
         return FAIL_AT(state, key, "a no-break space in or before a key; type a plain one");
     if (strcmp(word, "<<") == 0)
         return FAIL_AT(state, key, "YAML's << is not read; use `extends`");
-    bool is_figure = *prefix && same_word(word, "value");
+    bool is_value_key = *prefix && same_word(word, "value");
     size_t length = strlen(prefix);
     if (length + strlen(word) + 2 > KEY_CAPACITY)
         return FAIL_AT(state, key, "the key \"%.60s\" is too long", word);
     char *end = stpcpy(joined, prefix);
-    if (!is_figure)
+    if (!is_value_key)
         stpcpy(stpcpy(end, length ? "." : ""), word);
     return MODEL_OK;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
+/* Adds an entry for each value under a mapping. It recurses at most MAX_DEPTH deep. */
 static model_status flatten(flattener *state, const yaml_node_t *mapping, const char *prefix,
-                            int depth, document_entry notes)
+                            int depth, document_entry annotations)
 {
-    model_status status = read_annotations(state, mapping, &notes);
+    model_status status = read_annotations(state, mapping, &annotations);
     size_t count_before = state->flat->count;
     for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
          status == MODEL_OK && pair < mapping->data.mapping.pairs.top; pair++) {
         const yaml_node_t *key = node_at(state, pair->key);
         const yaml_node_t *value = node_at(state, pair->value);
         char joined[KEY_CAPACITY];
-        status = spend_node(state, key, depth);
+        status = count_node(state, key, depth);
         if (status == MODEL_OK)
             status = join_key(state, key, prefix, joined);
         if (status != MODEL_OK || is_annotation(scalar_text(key)))
             continue;
-        notes.line = (int)key->start_mark.line + 1;
-        status = value->type == YAML_MAPPING_NODE ? flatten(state, value, joined, depth + 1, notes)
-                                                  : add_entry(state, joined, value, notes);
+        annotations.line = (int)key->start_mark.line + 1;
+        status = value->type == YAML_MAPPING_NODE
+                     ? flatten(state, value, joined, depth + 1, annotations)
+                     : add_entry(state, joined, value, annotations);
     }
     if (status == MODEL_OK && state->flat->count == count_before)
         return FAIL_AT(state, mapping, "%s has no value", *prefix ? prefix : "the file");
@@ -280,7 +284,7 @@ static model_status flatten_root(flattener *state)
 {
     const yaml_node_t *root = yaml_document_get_root_node(state->tree);
     if (!root)
-        return FAIL(state->error, MODEL_ERROR_DESCRIPTION, "%s: the file is empty", state->label);
+        return REJECT(state->error, "%s: the file is empty", state->label);
     if (root->type != YAML_MAPPING_NODE)
         return FAIL_AT(state, root, "expected `key: value` lines, with a space after each colon");
     model_status status = flatten(state, root, "", 1, (document_entry){0});
@@ -291,7 +295,7 @@ model_status document_parse(document *parsed, const unsigned char *yaml, size_t 
                             const char *label, bool is_stock, model_error *error)
 {
     *parsed = (document){0};
-    /* The pass over the limits takes as long as the parse, and the tests open every stock file. */
+    /* Checking the limits doubles the time, and stock files are known to be within them. */
     model_status status = is_stock ? MODEL_OK : check_limits(yaml, length_bytes, label, error);
     if (status != MODEL_OK)
         return status;

@@ -1,6 +1,6 @@
 /* A YAML file, flattened into a list of dotted keys and their texts. */
-#ifndef LIB_DOCUMENT_H
-#define LIB_DOCUMENT_H
+#ifndef LIB_DATABASE_DOCUMENT_H
+#define LIB_DATABASE_DOCUMENT_H
 
 #include "text_pool.h"
 
@@ -12,9 +12,9 @@ enum {
 };
 
 typedef struct document_entry {
-    text_id key;  /* such as "tiers.network.nics" */
-    text_id text; /* a list's items are joined by semicolons; an inner list's by spaces */
-    text_id source;
+    text_id key;    /* such as "tiers.network.nics" */
+    text_id text;   /* a list's items are joined by semicolons; an inner list's by spaces */
+    text_id source; /* this and the next two are the annotations that apply to the value */
     text_id prior;
     model_standing standing;
     int line;

@@ -11,17 +11,22 @@ static void reset_one_section(draft *state, int section)
 {
     for (const field *spec = section_fields(section); spec->key; spec++)
         field_reset(spec, draft_section(state, section));
-    memset(state->settings[section], 0, sizeof state->settings[section]);
+    memset(state->provenances[section], 0, sizeof state->provenances[section]);
+}
+
+/* The library includes the sections of its protocols and algorithms, which follow its own. */
+static int section_end(int section)
+{
+    return section == SECTION_LIBRARY ? SECTION_TIERS : section + 1;
 }
 
 void draft_reset_section(draft *state, int section)
 {
-    int end = section == SECTION_LIBRARY ? SECTION_TIERS : section + 1;
-    for (; section < end; section++)
+    for (int end = section_end(section); section < end; section++)
         reset_one_section(state, section);
 }
 
-void draft_start(draft *state)
+void draft_init(draft *state)
 {
     memset(state, 0, sizeof *state);
     for (int section = 0; section < SECTION_TIERS; section++)
@@ -31,7 +36,7 @@ void draft_start(draft *state)
 void draft_remove_via(draft *state, int tier)
 {
     reset_one_section(state, tier_section(tier, TIER_VIA));
-    state->description.tiers[tier].via.lanes = 0;
+    state->description.tiers[tier].via.lanes = 0; /* which marks the link as absent */
 }
 
 int draft_add_tier(draft *state, const char *name)
@@ -47,10 +52,10 @@ int draft_add_tier(draft *state, const char *name)
 void draft_drop_inapplicable(draft *state, int tier)
 {
     int section = tier_section(tier, TIER_ITSELF);
-    for (slot place = {(unsigned char)section, 0}; slot_field(place)->key; place.field++) {
-        if (!draft_has_slot(state, place)) {
-            field_reset(slot_field(place), draft_section(state, section));
-            state->settings[section][place.field] = (provenance){0};
+    for (field_id id = {(unsigned char)section, 0}; field_spec(id)->key; id.field++) {
+        if (!draft_has_field(state, id)) {
+            field_reset(field_spec(id), draft_section(state, section));
+            state->provenances[section][id.field] = (provenance){0};
         }
     }
     if (!topology_has_via(state->description.tiers[tier].topology))
@@ -59,7 +64,7 @@ void draft_drop_inapplicable(draft *state, int tier)
 
 static void default_role(draft *state, int section, link_role role)
 {
-    if (!draft_setting(state, section, "role")->origin)
+    if (!draft_provenance(state, section, "role")->origin)
         ((link_description *)draft_section(state, section))->role = role;
 }
 
@@ -72,23 +77,22 @@ void draft_default_roles(draft *state)
     }
 }
 
-static void swap_bytes(void *first, void *second, size_t length_bytes)
+/* Swaps the `length_bytes` at `first` with those that follow them. */
+static void swap_adjacent(void *first, size_t length_bytes)
 {
-    for (char *a = first, *b = second; length_bytes-- > 0; a++, b++) {
-        char held = *a;
+    for (char *a = first, *b = a + length_bytes; length_bytes-- > 0; a++, b++) {
+        char saved = *a;
         *a = *b;
-        *b = held;
+        *b = saved;
     }
 }
 
 static void swap_with_next(draft *state, int tier)
 {
-    tier_description *tiers = state->description.tiers;
-    swap_bytes(&tiers[tier], &tiers[tier + 1], sizeof *tiers);
-    swap_bytes(state->tier_names[tier], state->tier_names[tier + 1], TIER_NAME_CAPACITY);
-    for (int member = 0; member < SECTIONS_PER_TIER; member++)
-        swap_bytes(state->settings[tier_section(tier, member)],
-                   state->settings[tier_section(tier + 1, member)], sizeof state->settings[0]);
+    swap_adjacent(&state->description.tiers[tier], sizeof(tier_description));
+    swap_adjacent(&state->tier_names[tier], TIER_NAME_CAPACITY);
+    swap_adjacent(&state->provenances[tier_section(tier, 0)],
+                  SECTIONS_PER_TIER * sizeof state->provenances[0]);
 }
 
 void draft_remove_tier(draft *state, int tier)
@@ -114,30 +118,47 @@ void draft_sort_tiers(draft *state)
             swap_with_next(state, tier - 1);
 }
 
-bool draft_has_slot(const draft *state, slot place)
+bool draft_has_field(const draft *state, field_id id)
 {
-    if (place.section < SECTION_TIERS)
+    if (id.section < SECTION_TIERS)
         return true;
-    if (section_tier(place.section) >= state->description.tier_count)
+    if (section_tier(id.section) >= state->description.tier_count)
         return false;
-    const tier_description *tier = &state->description.tiers[section_tier(place.section)];
-    if (section_member(place.section) == TIER_VIA)
+    const tier_description *tier = &state->description.tiers[section_tier(id.section)];
+    if (section_member(id.section) == TIER_VIA)
         return tier->via.lanes > 0;
-    unsigned topologies = slot_field(place)->topologies;
+    unsigned topologies = field_spec(id)->topologies;
     return !topologies || (topologies >> tier->topology & 1U);
 }
 
-slot slot_named(int section, const char *key)
+field_id field_id_of(int section, const char *key)
 {
-    return (slot){(unsigned char)section, (unsigned char)find_field(section, key)};
+    return (field_id){(unsigned char)section, (unsigned char)find_field(section, key)};
 }
 
-const provenance *draft_setting(const draft *state, int section, const char *key)
+const provenance *draft_provenance(const draft *state, int section, const char *key)
 {
-    return &state->settings[section][slot_named(section, key).field];
+    return &state->provenances[section][field_id_of(section, key).field];
 }
 
 const char *draft_text(const draft *state, int section, const char *key)
 {
-    return text_of(&state->texts, draft_setting(state, section, key)->text);
+    return text_of(&state->texts, draft_provenance(state, section, key)->text);
+}
+
+void draft_list_parameters(const draft *state, int section, field_list *list)
+{
+    int end = section == SECTION_SYSTEM ? SECTION_COUNT : section_end(section);
+    list->count = 0;
+    for (field_id id = {(unsigned char)section, 0}; id.section < end; id.section++) {
+        const field *fields = section_fields(id.section);
+        for (id.field = 0; fields[id.field].key; id.field++) {
+            field_type type = fields[id.field].type;
+            bool is_unset_text =
+                type == FIELD_TEXT && !state->provenances[id.section][id.field].origin;
+            bool is_directive = type == FIELD_EXTENDS || type == FIELD_FORMAT;
+            if (!is_unset_text && !is_directive && draft_has_field(state, id))
+                list->ids[list->count++] = id;
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 #include "document.h"
 #include "error.h"
+#include "models/arithmetic.h"
 #include "spelling.h"
 #include "stock.h"
 #include "words.h"
@@ -15,8 +16,39 @@
 #include <sys/stat.h>
 
 enum {
-    MAX_CHAIN = 16
+    MAX_EXTENDS_DEPTH = 16
 };
+
+/* NULL if `part` is out of range. */
+static const char *part_folder(model_part part)
+{
+    static const char *const folders[] = {"systems", "links", "accelerators", "libraries"};
+    return (unsigned)part < COUNT_OF(folders) ? folders[part] : NULL;
+}
+
+/* Turns "links/ib-ndr" into "ib-ndr". NULL if the file is in another part's folder. */
+static const char *name_in_folder(const stock_file *file, model_part part)
+{
+    const char *folder = part_folder(part);
+    bool is_inside = folder && strncmp(file->entry, folder, strlen(folder)) == 0;
+    return is_inside ? file->entry + strlen(folder) + 1 : NULL;
+}
+
+static const stock_file *stock_find(model_part part, const char *name)
+{
+    for (const stock_file *file = stock_files; file->entry; file++)
+        if (name_in_folder(file, part) && same_word(name_in_folder(file, part), name))
+            return file;
+    return NULL;
+}
+
+const char *model_stock_name(model_part part, size_t index)
+{
+    for (const stock_file *file = stock_files; file->entry; file++)
+        if (name_in_folder(file, part) && index-- == 0)
+            return name_in_folder(file, part);
+    return NULL;
+}
 
 static bool is_path(const char *name)
 {
@@ -27,11 +59,11 @@ static bool is_path(const char *name)
 
 static model_status unreadable(const char *path, int cause, model_error *error)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!c_locale)
         return FAIL_NO_MEMORY(error);
-    error_set(error, "cannot read %.600s: %s", path, strerror_l(cause, plain));
-    freelocale(plain);
+    error_set(error, "cannot read %.600s: %s", path, strerror_l(cause, c_locale));
+    freelocale(c_locale);
     return MODEL_ERROR_NOT_FOUND;
 }
 
@@ -64,11 +96,12 @@ static model_status read_path(entry_file *file, const char *path, model_error *e
 
 static model_status read_beside_parent(entry_file *file, const char *path, model_error *error)
 {
-    const char *beside = file->parent && path[0] != '/' ? file->parent->path : NULL;
-    const char *slash = beside ? strrchr(beside, '/') : NULL;
+    const char *parent_path = file->parent && path[0] != '/' ? file->parent->path : NULL;
+    const char *slash = parent_path ? strrchr(parent_path, '/') : NULL;
     char joined[PATH_MAX];
-    int length = snprintf(joined, sizeof joined, "%.*s%s", slash ? (int)(slash + 1 - beside) : 0,
-                          slash ? beside : "", path);
+    int length =
+        snprintf(joined, sizeof joined, "%.*s%s", slash ? (int)(slash + 1 - parent_path) : 0,
+                 slash ? parent_path : "", path);
     return length < PATH_MAX ? read_path(file, joined, error)
                              : unreadable(path, ENAMETOOLONG, error);
 }
@@ -81,17 +114,19 @@ static bool is_open_already(const entry_file *chain, const char *real_path)
     return false;
 }
 
-/* A file that is named like a stock entry may extend that entry. */
-static bool is_usable(const char *path, const entry_file *passed_over)
+/* Skips the files that are being read, so that a user's dgx-h100.yaml can extend the stock
+ * dgx-h100. */
+static bool is_usable(const char *path, const entry_file *being_read)
 {
     struct stat info;
     char real_path[PATH_MAX];
     return stat(path, &info) == 0 && !S_ISDIR(info.st_mode) &&
-           !is_open_already(passed_over, realpath(path, real_path));
+           !is_open_already(being_read, realpath(path, real_path));
 }
 
 /* Tries FOLDER/links/NAME.yaml, FOLDER/NAME.yaml and the same with .yml, folder by folder. */
-static bool search(model_part part, const char *name, const entry_file *passed_over, char *path)
+static bool find_on_search_path(model_part part, const char *name, const entry_file *being_read,
+                                char *path)
 {
     const char *folders = getenv("FLITWISE_PATH");
     while (folders && *(folders += strspn(folders, ":"))) {
@@ -101,7 +136,7 @@ static bool search(model_part part, const char *name, const entry_file *passed_o
             int written = snprintf(path, PATH_MAX, "%.*s/%s%s%s.%s", length, folders,
                                    nested ? part_folder(part) : "", nested ? "/" : "", name,
                                    form % 2 ? "yml" : "yaml");
-            if (written < PATH_MAX && is_usable(path, passed_over))
+            if (written < PATH_MAX && is_usable(path, being_read))
                 return true;
         }
         folders += length;
@@ -120,14 +155,15 @@ static model_status unknown_name(model_part part, const char *name, model_error 
     return MODEL_ERROR_NOT_FOUND;
 }
 
-/* Stock entries name only each other, so that a user's files cannot change a preset unseen. */
+/* Looks in FLITWISE_PATH and then in the stock database. A name within a stock entry skips the
+ * path, so that a user's files cannot silently change a preset. */
 static model_status find_by_name(entry_file *file, model_part part, const char *name,
                                  model_error *error)
 {
     const stock_file *stock = stock_find(part, name);
     bool from_stock = file->parent && file->parent->is_stock;
     char path[PATH_MAX];
-    if (!from_stock && search(part, name, stock ? file->parent : NULL, path))
+    if (!from_stock && find_on_search_path(part, name, stock ? file->parent : NULL, path))
         return read_path(file, path, error);
     if (!stock)
         return unknown_name(part, name, error);
@@ -138,16 +174,15 @@ static model_status find_by_name(entry_file *file, model_part part, const char *
     return MODEL_OK;
 }
 
-static model_status check_chain(const entry_file *file, model_error *error)
+static model_status check_extends_chain(const entry_file *file, model_error *error)
 {
     if (is_open_already(file->parent, file->real_path))
-        return FAIL(error, MODEL_ERROR_DESCRIPTION,
-                    "a cycle of extends: %.400s is already being read", file->label);
+        return REJECT(error, "a cycle of extends: %.400s is already being read", file->label);
     int length = 0;
     for (const entry_file *link = file; link; link = link->parent)
         length++;
-    if (length > MAX_CHAIN)
-        return FAIL(error, MODEL_ERROR_DESCRIPTION, "a chain of more than %d extends", MAX_CHAIN);
+    if (length > MAX_EXTENDS_DEPTH)
+        return REJECT(error, "a chain of more than %d extends", MAX_EXTENDS_DEPTH);
     return MODEL_OK;
 }
 
@@ -157,7 +192,7 @@ model_status entry_file_open(entry_file *file, model_part part, const char *name
     *file = (entry_file){.parent = parent};
     model_status status = is_path(name_or_path) ? read_beside_parent(file, name_or_path, error)
                                                 : find_by_name(file, part, name_or_path, error);
-    return status == MODEL_OK ? check_chain(file, error) : status;
+    return status == MODEL_OK ? check_extends_chain(file, error) : status;
 }
 
 void entry_file_close(entry_file *file)

@@ -1,6 +1,6 @@
-/* Finding and reading the file behind a name or a path. */
-#ifndef LIB_ENTRY_FILE_H
-#define LIB_ENTRY_FILE_H
+/* Finding and reading the YAML of a system, link, accelerator or library, by name or by path. */
+#ifndef LIB_DATABASE_ENTRY_FILE_H
+#define LIB_DATABASE_ENTRY_FILE_H
 
 #include <flitwise/model.h>
 
@@ -11,7 +11,7 @@ typedef struct entry_file {
     size_t length_bytes;
     bool is_stock;
     char *path;      /* owned; NULL unless it is on disk */
-    char *real_path; /* owned; the same file by any path has the same one */
+    char *real_path; /* owned; canonical, to detect a cycle of `extends` */
     void *buffer;    /* owned */
 } entry_file;
 
@@ -21,8 +21,8 @@ model_status entry_file_open(entry_file *file, model_part part, const char *name
 
 void entry_file_close(entry_file *file);
 
-/* Reads a byte more than the limit, which is enough to refuse a file. Free `bytes` whether or not
- * this succeeds. */
+/* Reads at most `limit_bytes` + 1 bytes, so that the caller can tell a file that is too long. Free
+ * `bytes` whether or not this succeeds. */
 model_status read_up_to(const char *path, size_t limit_bytes, char **bytes, size_t *length_bytes,
                         model_error *error);
 

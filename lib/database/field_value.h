@@ -1,13 +1,8 @@
-/* Reading and writing one field of a description. `section` is the struct that holds it. */
-#ifndef LIB_FIELD_VALUE_H
-#define LIB_FIELD_VALUE_H
+/* Reading and writing one field of a system_description. `section` is the struct that holds it. */
+#ifndef LIB_DATABASE_FIELD_VALUE_H
+#define LIB_DATABASE_FIELD_VALUE_H
 
 #include "schema.h"
-
-static inline bool field_is_numeric(const field *spec)
-{
-    return spec->type <= FIELD_COUNT;
-}
 
 /* "s", "B", "B/s", "FLOP/s" or "". */
 const char *field_unit(const field *spec);
@@ -18,13 +13,14 @@ double field_number(const field *spec, const void *section);
 /* The word for a flag or a choice; "" for any other field. */
 const char *field_word(const field *spec, const void *section);
 
+/* Gives the field its default. */
 void field_reset(const field *spec, void *section);
 
 model_status field_parse_number(const field *spec, const char *text, double *value,
                                 model_error *error);
 
+/* These two refuse a value of the wrong type or out of the field's range. */
 model_status field_set_number(const field *spec, void *section, double value, model_error *error);
-
 model_status field_set_text(const field *spec, void *section, const char *text, model_error *error);
 
 #endif

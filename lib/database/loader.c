@@ -10,29 +10,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-static model_part part_of(int section)
-{
-    return section == SECTION_SYSTEM        ? MODEL_PART_SYSTEM
-           : section == SECTION_ACCELERATOR ? MODEL_PART_ACCELERATOR
-           : section == SECTION_LIBRARY     ? MODEL_PART_LIBRARY
-                                            : MODEL_PART_LINK;
-}
-
 static load_stage stage_of(const setting *item)
 {
-    const char *dot = strrchr(item->key, '.');
-    const char *last = dot ? dot + 1 : item->key;
+    const char *last = last_word_of(item->key);
     if (same_word(last, "format"))
         return STAGE_FORMAT;
     if (same_word(last, "extends"))
-        return dot ? STAGE_PARTS : STAGE_EXTENDS;
+        return last == item->key ? STAGE_EXTENDS : STAGE_PARTS;
     if (same_word(last, "topology"))
         return STAGE_ADD_TIERS;
     if (same_word(last, "link") || same_word(last, "via") || same_word(item->key, "library") ||
         same_word(item->key, "accelerator"))
         return STAGE_PARTS;
     if (same_word(last, "algorithms") || same_word(last, "protocols"))
-        return STAGE_SWITCH_LISTS;
+        return STAGE_ENABLE_LISTS;
     if (item->text && same_word(item->text, "none"))
         return STAGE_REMOVE_TIERS;
     if (same_word(last, "rate"))
@@ -40,43 +31,47 @@ static load_stage stage_of(const setting *item)
     return same_word(last, "basis") ? STAGE_EVIDENCE : STAGE_VALUES;
 }
 
-static model_status apply_trimmed(batch *from, setting item)
+static model_status apply_one(load_context *load, setting item)
 {
     char *text = item.text ? trimmed_copy(item.text) : NULL;
     if (item.text && !text)
-        return FAIL_NO_MEMORY(from->error);
+        return FAIL_NO_MEMORY(load->error);
     item.text = text;
-    model_status status = setting_apply(from, &item);
+    model_status status = setting_apply(load, &item);
+    if (status == MODEL_OK && load->section_to_load >= 0) {
+        status = load_entry(load->state, load->section_to_load, text, load->file, load->error);
+        if (status != MODEL_OK)
+            error_prepend(load->error, "%.100s: ", item.key);
+    }
     free(text);
     return status;
 }
 
 /* An entry that states no name is named after its file, and not after what it extends. */
-static void name_after_file(batch *from, int section)
+static void name_after_file(load_context *load, int section)
 {
-    slot place = slot_named(section, "name");
-    if (from->line_of[place.section][place.field])
+    field_id id = field_id_of(section, "name");
+    if (load->line_of[id.section][id.field])
         return;
-    const char *slash = strrchr(from->file->label, '/');
+    const char *slash = strrchr(load->file->label, '/');
     char stem[NAME_CAPACITY];
-    (void)snprintf(stem, sizeof stem, "%s", slash ? slash + 1 : from->file->label);
+    (void)snprintf(stem, sizeof stem, "%s", slash ? slash + 1 : load->file->label);
     char *suffix = strrchr(stem, '.');
-    if (suffix && from->file->path)
+    if (suffix && load->file->path)
         *suffix = '\0';
-    setting_record(from, place, &(setting){"name", stem, .source = "", .prior = ""}, NAN);
+    setting_record(load, id, &(setting){"name", stem, .source = "", .prior = ""}, NAN);
 }
 
-static model_status apply_all(batch *from, setting *items, size_t count)
+static model_status apply_all(load_context *load, setting *items, size_t count)
 {
-    from->origin = text_pool_add(&from->state->texts, from->file ? from->file->label : "override");
+    load->origin = text_pool_add(&load->state->texts, load->file ? load->file->label : "override");
     for (size_t i = 0; i < count; i++)
         items[i].stage = stage_of(&items[i]);
     for (load_stage stage = 0; stage < STAGE_COUNT; stage++) {
         for (size_t i = 0; i < count; i++) {
-            model_status status =
-                items[i].stage == stage ? apply_trimmed(from, items[i]) : MODEL_OK;
-            if (status != MODEL_OK && from->file)
-                error_prepend(from->error, "%s:%d: ", from->file->label, items[i].line);
+            model_status status = items[i].stage == stage ? apply_one(load, items[i]) : MODEL_OK;
+            if (status != MODEL_OK && load->file)
+                error_prepend(load->error, "%s:%d: ", load->file->label, items[i].line);
             if (status != MODEL_OK)
                 return status;
         }
@@ -84,7 +79,7 @@ static model_status apply_all(batch *from, setting *items, size_t count)
     return MODEL_OK;
 }
 
-static setting setting_from(const document *parsed, const document_entry *entry)
+static setting setting_of_entry(const document *parsed, const document_entry *entry)
 {
     const text_pool *texts = &parsed->texts;
     return (setting){
@@ -104,12 +99,12 @@ model_status load_file(draft *state, int section, const entry_file *file, model_
         document_parse(&parsed, file->yaml, file->length_bytes, file->label, file->is_stock, error);
     setting *items = status == MODEL_OK ? calloc(parsed.count + 1, sizeof *items) : NULL;
     if (items) {
-        batch from = {.state = state, .file = file, .error = error};
-        section_prefix(state, section, from.prefix);
+        load_context load = {.state = state, .file = file, .error = error};
+        section_prefix(state, section, load.prefix);
         for (size_t i = 0; i < parsed.count; i++)
-            items[i] = setting_from(&parsed, &parsed.entries[i]);
-        status = apply_all(&from, items, parsed.count);
-        name_after_file(&from, section);
+            items[i] = setting_of_entry(&parsed, &parsed.entries[i]);
+        status = apply_all(&load, items, parsed.count);
+        name_after_file(&load, section);
     } else if (status == MODEL_OK) {
         status = FAIL_NO_MEMORY(error);
     }
@@ -121,8 +116,12 @@ model_status load_file(draft *state, int section, const entry_file *file, model_
 model_status load_entry(draft *state, int section, const char *name_or_path,
                         const entry_file *parent, model_error *error)
 {
+    model_part part = section == SECTION_SYSTEM        ? MODEL_PART_SYSTEM
+                      : section == SECTION_ACCELERATOR ? MODEL_PART_ACCELERATOR
+                      : section == SECTION_LIBRARY     ? MODEL_PART_LIBRARY
+                                                       : MODEL_PART_LINK;
     entry_file file;
-    model_status status = entry_file_open(&file, part_of(section), name_or_path, parent, error);
+    model_status status = entry_file_open(&file, part, name_or_path, parent, error);
     if (status == MODEL_OK) {
         draft_reset_section(state, section);
         status = load_file(state, section, &file, error);
@@ -143,8 +142,8 @@ model_status load_overrides(draft *state, const model_override *overrides, size_
     for (size_t i = 0; i < count; i++)
         items[i] = (setting){overrides[i].name, overrides[i].text, overrides[i].value, .source = "",
                              .prior = ""};
-    batch from = {.state = state, .error = error};
-    model_status status = apply_all(&from, items, count);
+    load_context load = {.state = state, .error = error};
+    model_status status = apply_all(&load, items, count);
     free(items);
     return status;
 }

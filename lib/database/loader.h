@@ -1,11 +1,13 @@
-/* Applying files and overrides to a draft. Both are lists of settings, and take the same path. */
-#ifndef LIB_LOADER_H
-#define LIB_LOADER_H
+/* Loading YAML files and overrides into a draft, a system that is not yet checked or built. Both
+ * become lists of settings, so an override means just what the same line in a file would. */
+#ifndef LIB_DATABASE_LOADER_H
+#define LIB_DATABASE_LOADER_H
 
 #include "draft.h"
 #include "entry_file.h"
 
-/* Replaces a section with the entry of that name or path. `parent` may be NULL. */
+/* Resets a section, such as the library or a tier's link, and fills it from the entry of that name
+ * or path. `parent` is the file that named the entry, or NULL. */
 model_status load_entry(draft *state, int section, const char *name_or_path,
                         const entry_file *parent, model_error *error);
 

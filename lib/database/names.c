@@ -10,9 +10,9 @@ static const char *const tier_member_prefixes[] = {"", "link.", "via."};
 
 void section_prefix(const draft *state, int section, char *prefix)
 {
-    static const char *const single[] = {"", "accelerator.", "library."};
+    static const char *const by_section[] = {"", "accelerator.", "library."};
     if (section < SECTION_PROTOCOLS)
-        (void)snprintf(prefix, NAME_CAPACITY, "%s", single[section]);
+        (void)snprintf(prefix, NAME_CAPACITY, "%s", by_section[section]);
     else if (section < SECTION_TIERS)
         (void)snprintf(prefix, NAME_CAPACITY, "library.%s.",
                        library_section_words[section - SECTION_PROTOCOLS]);
@@ -22,10 +22,10 @@ void section_prefix(const draft *state, int section, char *prefix)
                        tier_member_prefixes[section_member(section)]);
 }
 
-void slot_name(const draft *state, slot place, char *name)
+void field_full_name(const draft *state, field_id id, char *name)
 {
-    section_prefix(state, place.section, name);
-    stpcpy(name + strlen(name), slot_field(place)->key);
+    section_prefix(state, id.section, name);
+    stpcpy(name + strlen(name), field_spec(id)->key);
 }
 
 const char *split_name(const char *name, char *first)
@@ -37,6 +37,12 @@ const char *split_name(const char *name, char *first)
     return name + length + (name[length] == '.');
 }
 
+const char *last_word_of(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
 int find_tier(const draft *state, const char *name)
 {
     for (int tier = 0; tier < state->description.tier_count; tier++)
@@ -45,22 +51,22 @@ int find_tier(const draft *state, const char *name)
     return -1;
 }
 
-static bool find_in_section(int section, const char *key, slot *found)
+/* An empty key, as in `library: nccl`, stands for the section's `extends`. */
+static bool find_in_section(int section, const char *key, field_id *found)
 {
     int index = find_field(section, *key ? key : "extends");
-    *found = (slot){(unsigned char)section, (unsigned char)index};
+    *found = (field_id){(unsigned char)section, (unsigned char)index};
     return index >= 0;
 }
 
-static int find_library_section(const char *word)
+int find_library_section(const char *word)
 {
-    for (int i = 0; library_section_words[i]; i++)
-        if (same_word(word, library_section_words[i]))
-            return SECTION_PROTOCOLS + i;
-    return -1;
+    int index = find_word(word, library_section_words, "", NULL);
+    return index < 0 ? -1 : SECTION_PROTOCOLS + index;
 }
 
-static bool find_switch(const char *name, slot *found)
+/* "algorithms.nvls" and "protocols.ll" are short for "library.nvls.use" and "library.ll.use". */
+static bool find_use_field(const char *name, field_id *found)
 {
     char first[NAME_CAPACITY];
     int section = find_library_section(split_name(name, first));
@@ -69,17 +75,17 @@ static bool find_switch(const char *name, slot *found)
            find_in_section(section, "use", found);
 }
 
-static bool find_in_library(const char *key, slot *found)
+static bool find_in_library(const char *key, field_id *found)
 {
     char first[NAME_CAPACITY];
     const char *rest = split_name(key, first);
     int section = find_library_section(first);
     if (section >= 0)
         return find_in_section(section, *rest ? rest : "use", found);
-    return find_switch(key, found) || find_in_section(SECTION_LIBRARY, key, found);
+    return find_use_field(key, found) || find_in_section(SECTION_LIBRARY, key, found);
 }
 
-static bool find_in_tiers(const draft *state, const char *key, slot *found)
+static bool find_in_tiers(const draft *state, const char *key, field_id *found)
 {
     char first[NAME_CAPACITY];
     key = split_name(key, first);
@@ -93,7 +99,7 @@ static bool find_in_tiers(const draft *state, const char *key, slot *found)
     return find_in_section(tier_section(tier, TIER_ITSELF), key, found);
 }
 
-bool find_slot(const draft *state, const char *name, slot *found)
+bool find_field_by_name(const draft *state, const char *name, field_id *found)
 {
     char first[NAME_CAPACITY];
     const char *rest = split_name(name, first);
@@ -103,23 +109,18 @@ bool find_slot(const draft *state, const char *name, slot *found)
         return find_in_section(SECTION_ACCELERATOR, rest, found);
     if (same_word(first, "tiers"))
         return find_in_tiers(state, rest, found);
-    return *name && (find_in_section(SECTION_SYSTEM, name, found) || find_switch(name, found) ||
+    return *name && (find_in_section(SECTION_SYSTEM, name, found) || find_use_field(name, found) ||
                      find_in_tiers(state, name, found));
 }
 
+/* The search for the name that a user meant to type. */
 typedef struct name_search {
-    const char *skipped;
-    const char *last_word; /* of what was typed */
-    suggestion nearest;
-    char same_ending[NAME_CAPACITY]; /* the right key, perhaps in the wrong place */
-    size_t shared_start;
+    const char *skipped;             /* only names with this prefix are offered, and without it */
+    const char *last_word;           /* of what was typed */
+    suggestion nearest;              /* by spelling */
+    char same_ending[NAME_CAPACITY]; /* a name with the same last word, under another prefix */
+    size_t shared_start; /* 1 + the length of the start that it shares with what was typed */
 } name_search;
-
-static const char *last_word_of(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return dot ? dot + 1 : name;
-}
 
 static void offer_name(name_search *search, const char *name)
 {
@@ -140,11 +141,12 @@ static void offer_name(name_search *search, const char *name)
     }
 }
 
-static void offer_slot(name_search *search, const draft *state, slot place)
+/* Offers every spelling of a field's name. */
+static void offer_field(name_search *search, const draft *state, field_id id)
 {
-    const field *spec = slot_field(place);
+    const field *spec = field_spec(id);
     char name[2 * NAME_CAPACITY];
-    section_prefix(state, place.section, name);
+    section_prefix(state, id.section, name);
     char *end = name + strlen(name);
     stpcpy(end, spec->key);
     offer_name(search, name);
@@ -158,8 +160,8 @@ static void offer_slot(name_search *search, const draft *state, slot place)
     }
     if (strcmp(spec->key, "use") == 0) {
         (void)snprintf(name, sizeof name, "%s.%s",
-                       place.section < SECTION_ALGORITHMS ? "protocols" : "algorithms",
-                       library_section_words[place.section - SECTION_PROTOCOLS]);
+                       id.section < SECTION_ALGORITHMS ? "protocols" : "algorithms",
+                       library_section_words[id.section - SECTION_PROTOCOLS]);
         offer_name(search, name);
     }
 }
@@ -169,10 +171,10 @@ void explain_unknown_name(const draft *state, const char *name, const char *skip
 {
     name += strlen(skipped);
     name_search search = {skipped, last_word_of(name), suggestion_for(name), "", 0};
-    for (slot place = {0}; place.section < SECTION_COUNT; place.section++)
-        for (place.field = 0; slot_field(place)->key; place.field++)
-            if (draft_has_slot(state, place))
-                offer_slot(&search, state, place);
+    for (field_id id = {0}; id.section < SECTION_COUNT; id.section++)
+        for (id.field = 0; field_spec(id)->key; id.field++)
+            if (draft_has_field(state, id))
+                offer_field(&search, state, id);
     if (search.same_ending[0] && search.nearest.distance > 1)
         memcpy(search.nearest.word, search.same_ending, NAME_CAPACITY);
     error_set(error, "unknown key \"%.100s\"", name);
@@ -181,4 +183,18 @@ void explain_unknown_name(const draft *state, const char *name, const char *skip
     if (same_word(tier, "tiers") && *split_name(rest, tier) && find_tier(state, tier) < 0)
         error_append(error, " (a new tier needs a topology)");
     suggestion_append(&search.nearest, error);
+}
+
+model_status error_at_key(const draft *state, int section, const char *key, model_error *error)
+{
+    char name[NAME_CAPACITY];
+    field_full_name(state, field_id_of(section, key), name);
+    error_prepend(error, "%s: ", name);
+    const provenance *set = draft_provenance(state, section, key);
+    text_id system_file = draft_provenance(state, SECTION_SYSTEM, "name")->origin;
+    if (set->line)
+        error_prepend(error, "%s:%d: ", text_of(&state->texts, set->origin), set->line);
+    else if (!set->origin && system_file)
+        error_prepend(error, "%s: ", text_of(&state->texts, system_file));
+    return MODEL_ERROR_DESCRIPTION;
 }

@@ -11,26 +11,29 @@ static const char *const library_kind_words[] = {"other", "nccl", "rccl", "hccl"
 static const char *const use_words[] = {"off", "on", "on-request", NULL};
 
 /* A type with its range. The ranges keep every prediction finite and positive. */
+#define NUMBER(kind) FIELD_NUMBER, .quantity = MODEL_QUANTITY_##kind
 #define SHARE        FIELD_NUMBER, .minimum = 1e-4, .maximum = 1
 #define FRACTION     FIELD_NUMBER, .maximum = 1
 #define SCALE        FIELD_NUMBER, .maximum = 1e3
 #define RATIO        FIELD_NUMBER, .minimum = 1, .maximum = 1e3
-#define TIME         FIELD_TIME, .maximum = 10
-#define RATE         FIELD_RATE, .minimum = 1e3, .maximum = 1e16
-#define FLOPS        FIELD_FLOPS, .maximum = 1e21
-#define PACKET       FIELD_BYTES, .maximum = 1 << 24
+#define TIME         NUMBER(TIME), .maximum = 10
+#define RATE         NUMBER(RATE), .minimum = 1e3, .maximum = 1e16
+#define FLOPS        NUMBER(FLOPS), .maximum = 1e21
+#define PACKET       NUMBER(BYTES), .maximum = 1 << 24
 #define COUNT(most)  FIELD_COUNT, .minimum = 1, .maximum = (most)
 #define WORD(list)   FIELD_WORD, .words = (list)
 #define WORDS(list)  FIELD_WORDS, .words = (list)
 #define ON(topology) (1U << TOPOLOGY_##topology)
 #define NETWORK      .topologies = ON(FAT_TREE)
 
+/* One key: its name, its member of the struct SECTION, its type, then any members of `field`. */
 #define ROW(name, member, ...)                                                                     \
     {                                                                                              \
         .key = (name), .offset = offsetof(SECTION, member), .type = __VA_ARGS__                    \
     }
 
 /* clang-format off */
+/* The keys that every file of the database may have. */
 #define ENTRY_ROWS                                                                                 \
     {.key = "format", .type = FIELD_FORMAT},                                                       \
     {.key = "extends", .type = FIELD_EXTENDS},                                                     \
@@ -57,7 +60,7 @@ static const field accelerator_fields[] = {
     ROW("bf16", bf16_flops_per_s, FLOPS, .help = "dense BF16 peak; 0 if it has none"),
     ROW("fp16", fp16_flops_per_s, FLOPS, .help = "dense FP16 peak; 0 if it has none"),
     ROW("fp8", fp8_flops_per_s, FLOPS, .help = "dense FP8 peak; 0 if it has none"),
-    ROW("memory", memory_bytes, FIELD_BYTES, .minimum = 1 << 20, .maximum = 1e15, .help = "its own memory"),
+    ROW("memory", memory_bytes, NUMBER(BYTES), .minimum = 1 << 20, .maximum = 1e15, .help = "its own memory"),
     ROW("memory_rate", memory_rate_bytes_per_s, RATE, .fallback = 1e12, .help = "that memory's bandwidth"),
     ROW("training.matmul_efficiency", training.matmul_efficiency, SHARE, .fallback = 0.65, .help = "share of the 16-bit peak that a large matrix product sustains"),
     ROW("training.fp8_efficiency", training.fp8_efficiency, SHARE, .fallback = 0.6, .help = "the same for the FP8 peak"),
@@ -177,7 +180,7 @@ static const field link_fields[] = {
     ROW("lanes", lanes, COUNT(1024), .fallback = 1, .help = "lanes each way", .synonym = "width"),
     ROW("signalling", signalling_bytes_per_s, RATE, .help = "of one lane, before encoding", .synonym = "signaling"),
     ROW("encoding", encoding, SHARE, .fallback = 1, .help = "what line coding and error correction leave"),
-    {.key = "rate", .type = FIELD_LINK_RATE, .minimum = 1e3, .maximum = 1e16, .help = "one way, net of encoding"},
+    {.key = "rate", .type = FIELD_LINK_RATE, .quantity = MODEL_QUANTITY_RATE, .minimum = 1e3, .maximum = 1e16, .help = "one way, net of encoding"},
     ROW("max_payload", max_payload_bytes, PACKET, .help = "the most payload in a packet; 0 if no format is known", .synonym = "mtu"),
     ROW("largest_mtu", largest_mtu_bytes, PACKET, .help = "if set, max_payload is a power of two up to this"),
     ROW("header", header_bytes, PACKET, .help = "all that a packet adds to its payload"),
@@ -210,9 +213,9 @@ _Static_assert(sizeof link_fields / sizeof(field) <= MAX_SECTION_FIELDS,
 
 const field *section_fields(int section)
 {
-    static const field *const single[] = {system_fields, accelerator_fields, library_fields};
+    static const field *const by_section[] = {system_fields, accelerator_fields, library_fields};
     if (section < SECTION_PROTOCOLS)
-        return single[section];
+        return by_section[section];
     if (section < SECTION_TIERS)
         return section < SECTION_ALGORITHMS ? protocol_fields : algorithm_fields;
     return section_member(section) == TIER_ITSELF ? tier_fields : link_fields;
@@ -220,12 +223,12 @@ const field *section_fields(int section)
 
 size_t section_offset(int section)
 {
-    static const size_t single[] = {0, offsetof(system_description, accelerator),
-                                    offsetof(system_description, library)};
+    static const size_t by_section[] = {0, offsetof(system_description, accelerator),
+                                        offsetof(system_description, library)};
     static const size_t in_tier[] = {0, offsetof(tier_description, link),
                                      offsetof(tier_description, via)};
     if (section < SECTION_PROTOCOLS)
-        return single[section];
+        return by_section[section];
     if (section < SECTION_ALGORITHMS)
         return offsetof(system_description, library.protocols) +
                (size_t)(section - SECTION_PROTOCOLS) * sizeof(protocol_description);

@@ -1,6 +1,6 @@
-/* Every key of the database: its type, range, default, meaning, and place in a description. */
-#ifndef LIB_SCHEMA_H
-#define LIB_SCHEMA_H
+/* Every key of the YAML files: its type, range, default, help and member of system_description. */
+#ifndef LIB_DATABASE_SCHEMA_H
+#define LIB_DATABASE_SCHEMA_H
 
 #include "models/collective/description.h"
 
@@ -10,37 +10,35 @@ enum {
 };
 
 typedef enum field_type {
-    FIELD_NUMBER = MODEL_QUANTITY_NUMBER,
-    FIELD_BYTES = MODEL_QUANTITY_BYTES,
-    FIELD_TIME = MODEL_QUANTITY_TIME,
-    FIELD_RATE = MODEL_QUANTITY_RATE,
-    FIELD_FLOPS = MODEL_QUANTITY_FLOPS,
+    FIELD_NUMBER,    /* a double, in the unit of `quantity` */
     FIELD_LINK_RATE, /* lanes x signalling x encoding; setting it sets the signalling */
     FIELD_COUNT,     /* an int */
     FIELD_FLAG,
-    FIELD_WORD,  /* an index into `words` */
-    FIELD_WORDS, /* a bit for each of `words` */
-    FIELD_SHAPE,
-    FIELD_MATRIX,
-    FIELD_TEXT, /* kept as it is written: not in the description */
-    FIELD_EXTENDS,
-    FIELD_FORMAT
+    FIELD_WORD,    /* an index into `words` */
+    FIELD_WORDS,   /* a bit for each of `words` */
+    FIELD_SHAPE,   /* the lengths of a torus */
+    FIELD_MATRIX,  /* the links between each pair of accelerators */
+    FIELD_TEXT,    /* kept as written, outside the system_description */
+    FIELD_EXTENDS, /* names the entry that a section starts from */
+    FIELD_FORMAT   /* the version of the file format */
 } field_type;
 
 typedef struct field {
     const char *key;
     field_type type;
+    model_quantity quantity;
     size_t offset; /* within the section's struct */
     double minimum;
     double maximum;
-    double fallback;
+    double fallback; /* the default */
     const char *help;
     const char *const *words;
     unsigned topologies; /* a bit for each that a tier's field applies to; 0 for all */
-    const char *synonym;
+    const char *synonym; /* another spelling of the key, or NULL */
 } field;
 
-/* A section is one struct of a description, and the keys under one prefix. */
+/* A section is one struct within a system_description, whose keys share a prefix such as
+ * "library.ring.". Each protocol and each algorithm has one, and each tier has three. */
 enum {
     SECTION_SYSTEM,
     SECTION_ACCELERATOR,
@@ -53,7 +51,7 @@ enum {
 enum {
     TIER_ITSELF,
     TIER_LINK,
-    TIER_VIA,
+    TIER_VIA, /* the host link behind the tier's own, such as a NIC's PCIe slot */
     SECTIONS_PER_TIER
 };
 
@@ -62,7 +60,7 @@ static inline int tier_section(int tier, int member)
     return SECTION_TIERS + SECTIONS_PER_TIER * tier + member;
 }
 
-/* For a section from SECTION_TIERS on. */
+/* This and section_member() invert tier_section(). */
 static inline int section_tier(int section)
 {
     return (section - SECTION_TIERS) / SECTIONS_PER_TIER;
@@ -79,12 +77,12 @@ const field *section_fields(int section);
 /* Where a section's struct starts within a system_description. */
 size_t section_offset(int section);
 
-/* The index of a key among a section's fields; -1 if it has none such. */
+/* The index of a key among a section's fields, or -1. */
 int find_field(int section, const char *key);
 
 extern const char *const topology_words[];
 
-/* The keys under "library" of the sections from SECTION_PROTOCOLS to SECTION_TIERS. */
+/* The names of the protocols' and algorithms' sections, such as "ll" and "ring", in order. */
 extern const char *const library_section_words[];
 
 #endif

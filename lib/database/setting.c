@@ -1,229 +1,219 @@
 #include "setting.h"
 
+#include "enable_list.h"
 #include "error.h"
 #include "field_value.h"
-#include "loader.h"
 #include "spelling.h"
-#include "switch_list.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-#define BAD(error, ...) FAIL(error, MODEL_ERROR_DESCRIPTION, __VA_ARGS__)
 
 static model_status check_format(const char *text, model_error *error)
 {
     double version = 0;
     if (!text || model_parse_quantity(MODEL_QUANTITY_NUMBER, text, &version, NULL) != MODEL_OK ||
         version < 1)
-        return BAD(error, "must be %d", FORMAT_VERSION);
+        return REJECT(error, "must be %d", FORMAT_VERSION);
     if (version > FORMAT_VERSION)
-        return BAD(error, "%.20s is newer than this Flitwise reads, which is %d; upgrade it", text,
-                   FORMAT_VERSION);
+        return REJECT(error, "%.20s is newer than this Flitwise reads, which is %d; upgrade it",
+                      text, FORMAT_VERSION);
     return MODEL_OK;
 }
 
-void setting_record(batch *from, slot place, const setting *item, double prior)
+void setting_record(load_context *load, field_id id, const setting *item, double prior)
 {
-    text_pool *texts = &from->state->texts;
-    provenance *kept = &from->state->settings[place.section][place.field];
-    if (strcmp(item->source, text_of(texts, from->last_source)) != 0)
-        from->last_source = text_pool_add(texts, item->source);
-    text_id replaced_origin = kept->origin ? kept->origin : text_pool_add(texts, "default");
-    *kept = (provenance){
-        .origin = from->origin,
+    text_pool *texts = &load->state->texts;
+    provenance *record = &load->state->provenances[id.section][id.field];
+    if (strcmp(item->source, text_of(texts, load->last_source)) != 0)
+        load->last_source = text_pool_add(texts, item->source);
+    *record = (provenance){
+        .origin = load->origin,
         .origin_key = text_pool_add(texts, item->key),
         .text = item->text ? text_pool_add(texts, item->text) : 0,
-        .source = from->last_source,
-        .prior_origin = *item->prior ? 0 : replaced_origin,
+        .source = load->last_source,
+        .prior_origin = *item->prior ? 0 : record->origin,
+        .replaced_default = !*item->prior && !record->origin,
         .line = item->line,
-        .order = ++from->state->settings_made,
+        .order = ++load->state->setting_count,
         .standing = item->standing,
         .prior = prior,
     };
 }
 
-/* The measurements behind a preset were not of hardware that a user has changed. */
-static void note_changed_hardware(batch *from)
+/* A preset's measurements say less about a system that a user has changed. */
+static void downgrade_evidence(load_context *load)
 {
-    evidence_description *evidence = &from->state->description.evidence;
-    if ((from->file && from->file->is_stock) || evidence->basis != MODEL_EVIDENCE_MEASURED)
+    evidence_description *evidence = &load->state->description.evidence;
+    if ((load->file && load->file->is_stock) || evidence->basis != MODEL_EVIDENCE_MEASURED)
         return;
     evidence->basis = MODEL_EVIDENCE_EXTRAPOLATED;
     setting downgrade = {"evidence.basis", "extrapolated", .source = "the hardware was changed",
                          .prior = "", .standing = MODEL_STANDING_DERIVED};
-    setting_record(from, slot_named(SECTION_SYSTEM, downgrade.key), &downgrade, NAN);
+    setting_record(load, field_id_of(SECTION_SYSTEM, downgrade.key), &downgrade, NAN);
 }
 
-static model_status set_part(batch *from, int section, const char *name)
+/* Refuses a key that the tier's topology lacks. The first key under `via` creates that link. */
+static model_status require_field(const load_context *load, field_id id)
 {
-    draft *state = from->state;
-    if (!name || !*name)
-        return BAD(from->error, "needs a name or a path");
-    if (section == SECTION_SYSTEM && !from->file)
-        return BAD(from->error, "belongs in a file; open that system instead");
-    if (section >= SECTION_TIERS && section_member(section) == TIER_VIA) {
-        topology wiring = state->description.tiers[section_tier(section)].topology;
-        if (same_word(name, "none")) {
-            draft_remove_via(state, section_tier(section));
-            return MODEL_OK;
-        }
-        if (!topology_has_via(wiring))
-            return BAD(from->error, "does not apply to a %s", topology_words[wiring]);
-    }
-    if (section != SECTION_SYSTEM)
-        note_changed_hardware(from);
-    return load_entry(state, section, name, from->file, from->error);
-}
-
-/* A rate is applied last, so the one that it replaced is what a signalling beside it gave. */
-static model_status check_rates_agree(const batch *from, slot place, double replaced_bytes_per_s)
-{
-    static const double rounding = 0.005; /* a data sheet's 63 GB/s is 63.015 */
-    double stated_bytes_per_s =
-        field_number(slot_field(place), draft_section(from->state, place.section));
-    if (draft_setting(from->state, place.section, "signalling")->origin != from->origin ||
-        fabs(stated_bytes_per_s / replaced_bytes_per_s - 1) <= rounding)
+    if (draft_has_field(load->state, id))
         return MODEL_OK;
-    return BAD(from->error,
-               "disagrees with lanes x signalling x encoding, which is %.0f Mb/s; give the rate or "
-               "the signalling",
-               replaced_bytes_per_s * 8 / 1e6);
+    tier_description *tier = &load->state->description.tiers[section_tier(id.section)];
+    if (section_member(id.section) != TIER_VIA || !topology_has_via(tier->topology))
+        return REJECT(load->error, "does not apply to a %s", topology_words[tier->topology]);
+    draft_reset_section(load->state, id.section);
+    return MODEL_OK;
 }
 
-static model_status set_value(batch *from, slot place, const setting *item)
+/* Checks a setting that names another entry, such as `link: ib-ndr`, for the caller to load. */
+static model_status request_load(load_context *load, field_id id, const char *name)
 {
-    const field *spec = slot_field(place);
-    void *section = draft_section(from->state, place.section);
-    const system_description *description = &from->state->description;
-    int former_per_node = description->per_node;
-    unsigned char former_tiers[sizeof description->tiers];
-    memcpy(former_tiers, description->tiers, sizeof former_tiers);
+    if (!name || !*name)
+        return REJECT(load->error, "needs a name or a path");
+    if (id.section == SECTION_SYSTEM && !load->file)
+        return REJECT(load->error, "belongs in a file; open that system instead");
+    bool is_via = id.section >= SECTION_TIERS && section_member(id.section) == TIER_VIA;
+    if (is_via && same_word(name, "none")) {
+        draft_remove_via(load->state, section_tier(id.section));
+        return MODEL_OK;
+    }
+    if (id.section != SECTION_SYSTEM)
+        downgrade_evidence(load);
+    load->section_to_load = id.section;
+    return require_field(load, id);
+}
+
+/* A file that gives both `rate` and `signalling` must agree with itself. The rate is applied
+ * later, so `replaced_bytes_per_s` is what the signalling gave. */
+static model_status check_rates_agree(const load_context *load, field_id id,
+                                      double replaced_bytes_per_s)
+{
+    static const double tolerance = 0.005; /* a data sheet's 63 GB/s is 63.015 */
+    double stated_bytes_per_s =
+        field_number(field_spec(id), draft_section(load->state, id.section));
+    if (draft_provenance(load->state, id.section, "signalling")->origin != load->origin ||
+        fabs(stated_bytes_per_s / replaced_bytes_per_s - 1) <= tolerance)
+        return MODEL_OK;
+    return REJECT(load->error,
+                  "disagrees with lanes x signalling x encoding, which is %.0f Mb/s; "
+                  "give the rate or the signalling",
+                  replaced_bytes_per_s * 8 / 1e6);
+}
+
+static model_status set_value(load_context *load, field_id id, const setting *item)
+{
+    const field *spec = field_spec(id);
+    void *section = draft_section(load->state, id.section);
+    const system_description *description = &load->state->description;
+    int old_per_node = description->per_node;
+    unsigned char old_tiers[sizeof description->tiers];
+    memcpy(old_tiers, description->tiers, sizeof old_tiers);
     double prior = field_number(spec, section);
-    model_status status = item->text ? field_set_text(spec, section, item->text, from->error)
-                                     : field_set_number(spec, section, item->number, from->error);
+    model_status status = item->text ? field_set_text(spec, section, item->text, load->error)
+                                     : field_set_number(spec, section, item->number, load->error);
     if (status == MODEL_OK && spec->type == FIELD_LINK_RATE)
-        status = check_rates_agree(from, place, prior);
+        status = check_rates_agree(load, id, prior);
     if (status == MODEL_OK && *item->prior)
-        status = field_parse_number(spec, item->prior, &prior, from->error);
+        status = field_parse_number(spec, item->prior, &prior, load->error);
     if (status != MODEL_OK)
         return status;
-    setting_record(from, place, item, prior);
+    setting_record(load, id, item, prior);
     if (item->stage == STAGE_ADD_TIERS)
-        draft_drop_inapplicable(from->state, section_tier(place.section));
-    if (former_per_node != description->per_node ||
-        memcmp(former_tiers, (const unsigned char *)description->tiers, sizeof former_tiers) != 0)
-        note_changed_hardware(from);
+        draft_drop_inapplicable(load->state, section_tier(id.section));
+    if (old_per_node != description->per_node ||
+        memcmp(old_tiers, (const unsigned char *)description->tiers, sizeof old_tiers) != 0)
+        downgrade_evidence(load);
     return MODEL_OK;
 }
 
-/* A key under `via` gives a tier that link, if it can have one. */
-static model_status ensure_slot(const batch *from, slot place)
+static model_status set_field(load_context *load, field_id id, const setting *item)
 {
-    if (draft_has_slot(from->state, place))
-        return MODEL_OK;
-    tier_description *tier = &from->state->description.tiers[section_tier(place.section)];
-    if (section_member(place.section) != TIER_VIA || !topology_has_via(tier->topology))
-        return BAD(from->error, "does not apply to a %s", topology_words[tier->topology]);
-    draft_reset_section(from->state, place.section);
-    return MODEL_OK;
-}
-
-static model_status set_slot(batch *from, slot place, const setting *item)
-{
-    int *line = &from->line_of[place.section][place.field];
+    int *line = &load->line_of[id.section][id.field];
     if (*line)
-        return BAD(from->error, "is already set on line %d", *line);
+        return REJECT(load->error, "is already set on line %d", *line);
     *line = item->line;
-    switch (slot_field(place)->type) {
-    case FIELD_FORMAT:
-        return check_format(item->text, from->error);
-    case FIELD_EXTENDS:
-        return set_part(from, place.section, item->text);
-    default:
-        return ensure_slot(from, place) == MODEL_OK ? set_value(from, place, item)
-                                                    : MODEL_ERROR_DESCRIPTION;
-    }
+    if (field_spec(id)->type == FIELD_FORMAT)
+        return check_format(item->text, load->error);
+    if (field_spec(id)->type == FIELD_EXTENDS)
+        return request_load(load, id, item->text);
+    model_status status = require_field(load, id);
+    return status == MODEL_OK ? set_value(load, id, item) : status;
 }
 
-static model_status set_switches(batch *from, model_vocabulary kind, const setting *item)
+static model_status apply_enable_list(load_context *load, model_vocabulary kind,
+                                      const setting *item)
 {
     const char *uses[SECTION_TIERS] = {NULL};
-    model_status status = switch_list_parse(kind, item->text ? item->text : "", uses, from->error);
+    model_status status = enable_list_parse(kind, item->text ? item->text : "", uses, load->error);
     for (int section = 0; status == MODEL_OK && section < SECTION_TIERS; section++) {
-        setting one = *item;
-        one.text = uses[section];
-        if (one.text)
-            status = set_slot(from, slot_named(section, "use"), &one);
+        setting expanded = *item;
+        expanded.text = uses[section];
+        if (expanded.text)
+            status = set_field(load, field_id_of(section, "use"), &expanded);
     }
     return status;
 }
 
-/* Splits "tiers.NAME.rest" or "NAME.rest"; returns the rest. */
+/* Splits "tiers.NAME.rest" or "NAME.rest": copies NAME to `tier`, and returns the rest. */
 static const char *split_tier_name(const char *name, char *tier)
 {
     const char *rest = split_name(name, tier);
     return same_word(tier, "tiers") ? split_name(rest, tier) : rest;
 }
 
-static bool is_reserved(const char *name)
+static model_status add_tier_if_new(load_context *load, const char *name)
 {
-    static const char *const words[] = {"library",  "accelerator", "algorithms", "protocols",
-                                        "evidence", "tiers",       NULL};
-    return find_word(name, words, "", NULL) >= 0;
-}
-
-static model_status add_tier_if_new(batch *from, const char *name)
-{
+    static const char *const reserved[] = {"library",  "accelerator", "algorithms", "protocols",
+                                           "evidence", "tiers",       NULL};
     char tier[NAME_CAPACITY];
-    if (!same_word(split_tier_name(name, tier), "topology") || find_tier(from->state, tier) >= 0)
+    if (!same_word(split_tier_name(name, tier), "topology") || find_tier(load->state, tier) >= 0)
         return MODEL_OK;
-    if (!*tier || strlen(tier) >= TIER_NAME_CAPACITY || is_reserved(tier))
-        return BAD(from->error, "\"%s\" is too long for a tier's name, or is a key", tier);
-    if (from->state->description.tier_count == MODEL_MAX_TIERS)
-        return BAD(from->error, "a system has at most %d tiers", MODEL_MAX_TIERS);
-    draft_add_tier(from->state, tier);
+    if (!*tier || strlen(tier) >= TIER_NAME_CAPACITY || find_word(tier, reserved, "", NULL) >= 0)
+        return REJECT(load->error, "\"%s\" is too long for a tier's name, or is a key", tier);
+    if (load->state->description.tier_count == MODEL_MAX_TIERS)
+        return REJECT(load->error, "a system has at most %d tiers", MODEL_MAX_TIERS);
+    draft_add_tier(load->state, tier);
     return MODEL_OK;
 }
 
-/* The tier that a name stands for as a whole; -1 if none. */
-static int whole_tier(const draft *state, const char *name)
+/* The tier named by "tiers.NAME" or "NAME" with no key after it; otherwise -1. */
+static int tier_named_alone(const draft *state, const char *name)
 {
     char tier[NAME_CAPACITY];
     return *split_tier_name(name, tier) ? -1 : find_tier(state, tier);
 }
 
-static model_status remove_tier(batch *from, int tier, const setting *item)
+static model_status remove_tier(load_context *load, int tier, const setting *item)
 {
     if (item->stage != STAGE_REMOVE_TIERS)
-        return BAD(from->error,
-                   "a tier takes keys, such as `link: ib-ndr`, or `none` to remove it");
-    draft_remove_tier(from->state, tier);
-    note_changed_hardware(from);
+        return REJECT(load->error,
+                      "a tier takes keys, such as `link: ib-ndr`, or `none` to remove it");
+    draft_remove_tier(load->state, tier);
+    downgrade_evidence(load);
     return MODEL_OK;
 }
 
-model_status setting_apply(batch *from, const setting *item)
+model_status setting_apply(load_context *load, const setting *item)
 {
+    load->section_to_load = -1;
     char name[2 * NAME_CAPACITY];
-    (void)snprintf(name, sizeof name, "%s%.*s", from->prefix, NAME_CAPACITY - 1, item->key);
-    model_status status = item->stage == STAGE_ADD_TIERS ? add_tier_if_new(from, name) : MODEL_OK;
+    (void)snprintf(name, sizeof name, "%s%.*s", load->prefix, NAME_CAPACITY - 1, item->key);
+    model_status status = item->stage == STAGE_ADD_TIERS ? add_tier_if_new(load, name) : MODEL_OK;
     if (status != MODEL_OK)
         return status;
-    slot place;
+    field_id id;
     model_vocabulary kind;
-    if (find_slot(from->state, name, &place)) {
-        status = set_slot(from, place, item);
-    } else if (is_switch_list(name, &kind)) {
-        status = set_switches(from, kind, item);
-    } else if (whole_tier(from->state, name) >= 0) {
-        status = remove_tier(from, whole_tier(from->state, name), item);
+    if (find_field_by_name(load->state, name, &id)) {
+        status = set_field(load, id, item);
+    } else if (is_enable_list(name, &kind)) {
+        status = apply_enable_list(load, kind, item);
+    } else if (tier_named_alone(load->state, name) >= 0) {
+        status = remove_tier(load, tier_named_alone(load->state, name), item);
     } else {
-        explain_unknown_name(from->state, name, from->prefix, from->error);
+        explain_unknown_name(load->state, name, load->prefix, load->error);
         return MODEL_ERROR_DESCRIPTION;
     }
     if (status != MODEL_OK)
-        error_prepend(from->error, "%.100s: ", item->key);
+        error_prepend(load->error, "%.100s: ", item->key);
     return status;
 }

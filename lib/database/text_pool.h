@@ -1,6 +1,6 @@
-/* Strings in one block, known by offset so that the block can grow and be copied whole. */
-#ifndef LIB_TEXT_POOL_H
-#define LIB_TEXT_POOL_H
+/* Strings in one block, referred to by offset so that the block can grow and be copied whole. */
+#ifndef LIB_DATABASE_TEXT_POOL_H
+#define LIB_DATABASE_TEXT_POOL_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -12,7 +12,7 @@ typedef struct text_pool {
     char *bytes;
     size_t used_bytes;
     size_t capacity_bytes;
-    bool out_of_memory; /* from then on, what is added reads as empty */
+    bool out_of_memory; /* once set, every string added reads as empty */
 } text_pool;
 
 text_id text_pool_add(text_pool *pool, const char *text);

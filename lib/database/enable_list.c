@@ -1,29 +1,23 @@
-#include "switch_list.h"
+#include "enable_list.h"
 
 #include "error.h"
+#include "names.h"
 #include "spelling.h"
 
 #include <string.h>
 
-bool is_switch_list(const char *name, model_vocabulary *kind)
+bool is_enable_list(const char *name, model_vocabulary *kind)
 {
     bool of_protocols = same_word(name, "protocols") || same_word(name, "library.protocols");
     *kind = of_protocols ? MODEL_WORDS_PROTOCOL : MODEL_WORDS_ALGORITHM;
     return of_protocols || same_word(name, "algorithms") || same_word(name, "library.algorithms");
 }
 
-/* -1 for "auto", which is no section. */
-static int section_of(model_vocabulary kind, int value)
-{
-    int index = find_word(model_word(kind, value), library_section_words, "", NULL);
-    return index < 0 ? -1 : SECTION_PROTOCOLS + index;
-}
-
 /* As in NCCL, a list of algorithms leaves all-to-all and point-to-point transfers alone. */
 static void switch_all_off(model_vocabulary kind, const char **uses)
 {
     for (int value = 1; model_word(kind, value); value++) {
-        int section = section_of(kind, value);
+        int section = find_library_section(model_word(kind, value));
         if (section < SECTION_ALGORITHMS ||
             (algorithms[section - SECTION_ALGORITHMS].usual_patterns &
              ~(PATTERN_ALL_PAIRS | SENDS)))
@@ -31,12 +25,12 @@ static void switch_all_off(model_vocabulary kind, const char **uses)
     }
 }
 
-model_status switch_list_parse(model_vocabulary kind, const char *text, const char **uses,
+model_status enable_list_parse(model_vocabulary kind, const char *text, const char **uses,
                                model_error *error)
 {
     if (strchr(text, ':'))
-        return FAIL(error, MODEL_ERROR_DESCRIPTION,
-                    "one list serves every operation; force a choice in the query instead");
+        return REJECT(error,
+                      "one list serves every operation; force a choice in the query instead");
     text += strspn(text, "[ ");
     bool excludes = *text == '^';
     if (!excludes)
@@ -47,11 +41,10 @@ model_status switch_list_parse(model_vocabulary kind, const char *text, const ch
         int value;
         if (model_parse_word(kind, word + (excludes && *word == '^'), &value, error) != MODEL_OK)
             return MODEL_ERROR_DESCRIPTION;
-        if (section_of(kind, value) < 0)
-            return FAIL(error, MODEL_ERROR_DESCRIPTION, "leave the key out to mean auto");
-        uses[section_of(kind, value)] = excludes ? "off" : "on";
+        int section = find_library_section(model_word(kind, value));
+        if (section < 0)
+            return REJECT(error, "leave the key out to mean auto");
+        uses[section] = excludes ? "off" : "on";
     }
-    return count ? MODEL_OK
-                 : FAIL(error, MODEL_ERROR_DESCRIPTION,
-                        "list those to use, or after ^ those not to use");
+    return count ? MODEL_OK : REJECT(error, "list those to use, or after ^ those not to use");
 }
