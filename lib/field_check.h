@@ -45,12 +45,12 @@ static inline bool field_is_valid(const input_field *field, const void *record)
     return true;
 }
 
-static inline bool field_is_default(const input_field *field, const void *record)
+/* 0 if the field is at its default. These can be combined with `|`, which needs no branch. */
+static inline unsigned bits_beyond_default(const input_field *field, const void *record)
 {
-    static const int zeros[MODEL_MAX_AXES];
-    const void *value = (const char *)record + field->offset;
-    return field->default_count ? *(const unsigned *)value <= (unsigned)field->default_count
-                                : memcmp(value, zeros, field->size_bytes) == 0;
+    unsigned words[MODEL_MAX_AXES] = {0}; /* a slice is the largest field */
+    memcpy(words, (const char *)record + field->offset, field->size_bytes);
+    return (words[0] >> field->one_is_default) | words[1] | words[2];
 }
 
 /* Gives MODEL_ERROR_ARGUMENT for the first of `fields` that is not valid, with its range. */

@@ -32,7 +32,7 @@ typedef struct input_field {
     const char *help;
     const char *default_text; /* what 0 means, for the help */
     const char *flag;         /* NULL if it is the name, with hyphens */
-    int default_count;        /* a count that means the same as 0, if there is one */
+    bool one_is_default;      /* 1 means the same as 0, while the other fields are 0 too */
     bool is_required;
     bool is_in_cache_key; /* the cache of groups answers only if every other field is its default */
 } input_field;
@@ -62,8 +62,8 @@ typedef struct input_field {
     ROW(LAUNCH, launch, AS_WORD(LAUNCH, "WORD"), "how the call is started", "eager") \
     ROW(MAX_CHANNELS, max_channels, AS_COUNT, "a cap on the library's channels", "none") \
     ROW(RANKS_PER_DOMAIN, ranks_per_domain, AS_COUNT, "most ranks in one scale-up domain", "as many as fit") \
-    ROW(STRIDE, stride, AS_COUNT, "accelerators from one rank to the next", "1", .default_count = 1) \
-    ROW(SIBLINGS, siblings, AS_COUNT, "groups like this that run at once", "the stride", .default_count = 1) \
+    ROW(STRIDE, stride, AS_COUNT, "accelerators from one rank to the next", "1", .one_is_default = true) \
+    ROW(SIBLINGS, siblings, AS_COUNT, "groups like this that run at once", "the stride", .one_is_default = true) \
     ROW(SOURCE, source, AS_RANK, "the sender of a p2p", "the first rank") \
     ROW(DESTINATION, destination, AS_RANK, "its receiver; give both or neither", "the last rank") \
     ROW(SLICE, slice, AS_SLICE, "the shape of a torus slice", "the most compact") \

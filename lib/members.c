@@ -37,19 +37,20 @@ static int64_t accelerator_limit(const fabric *built, const model_query *query)
     return MODEL_MAX_RANKS;
 }
 
-static model_status check_list(const fabric *built, const model_query *query, const int *sorted,
-                               model_error *error)
+static model_status check_list(const model_system *system, const model_query *query,
+                               const int *sorted, model_error *error)
 {
     if (query->stride > 1 || query->ranks_per_domain || query->axes)
         return FAIL(
             error, MODEL_ERROR_ARGUMENT,
             "a rank list says where ranks are, so it takes no stride, axes or ranks_per_domain");
-    int64_t limit = accelerator_limit(built, query);
+    int64_t limit = accelerator_limit(&system->model.fabric, query);
     int stray = sorted[0] < 0 ? sorted[0] : sorted[query->ranks - 1];
     if (stray < 0 || stray >= limit)
-        return FAIL(error, MODEL_ERROR_PLACEMENT,
-                    "the rank list has accelerator %d, which is out of the range 0 to %lld", stray,
-                    (long long)limit - 1);
+        return FAIL(
+            error, MODEL_ERROR_PLACEMENT,
+            "the rank list has accelerator %d, which is out of the range 0 to %lld on %.100s",
+            stray, (long long)limit - 1, model_system_name(system));
     for (int i = 1; i < query->ranks; i++)
         if (sorted[i] == sorted[i - 1])
             return FAIL(error, MODEL_ERROR_PLACEMENT,
@@ -74,7 +75,7 @@ static model_status resolve_list(collective *call, const model_system *system,
         return FAIL_NO_MEMORY(error);
     memcpy(sorted, accelerators, count * sizeof *sorted);
     qsort(sorted, count, sizeof *sorted, ascending);
-    model_status status = check_list(&system->model.fabric, query, sorted, error);
+    model_status status = check_list(system, query, sorted, error);
     if (status == MODEL_OK)
         status = resolve(call, system, query, accelerators, sorted, error);
     free(sorted);

@@ -47,11 +47,12 @@ static inline bool query_is_valid(const model_query *query)
 /* Whether the fields that the cache of groups does not look at are all at their defaults. */
 static inline bool cache_may_answer(const model_query *query)
 {
+    unsigned bits = 0;
 #pragma GCC unroll 64
     for (int i = 0; i < QUERY_FIELD_COUNT; i++)
-        if (!query_fields[i].is_in_cache_key && !field_is_default(&query_fields[i], query))
-            return false;
-    return true;
+        if (!query_fields[i].is_in_cache_key)
+            bits |= bits_beyond_default(&query_fields[i], query);
+    return !bits;
 }
 
 static inline refusal predict_on(const model_system *system, const model_query *query,

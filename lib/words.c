@@ -12,8 +12,10 @@
 #define ALGORITHM_WORDS(ROW) ROW(MODEL_ALGORITHM_AUTO, "auto", "the cheapest that is switched on") PUBLIC_ALGORITHMS(ROW)
 #define PROTOCOL_WORDS(ROW) ROW(MODEL_PROTOCOL_AUTO, "auto") PROTOCOLS(ROW)
 #define LAUNCH_WORDS(ROW) ROW(MODEL_LAUNCH_EAGER, "eager") ROW(MODEL_LAUNCH_GRAPH, "graph")
-#define EVIDENCE_WORDS(ROW) ROW(MODEL_EVIDENCE_SPECIFICATION, "specification") \
-    ROW(MODEL_EVIDENCE_EXTRAPOLATED, "extrapolated") ROW(MODEL_EVIDENCE_MEASURED, "measured")
+#define EVIDENCE_WORDS(ROW) \
+    ROW(MODEL_EVIDENCE_SPECIFICATION, "specification", "data sheets alone, with no timings of this hardware") \
+    ROW(MODEL_EVIDENCE_EXTRAPOLATED, "extrapolated", "from timings of related hardware, operations or scales") \
+    ROW(MODEL_EVIDENCE_MEASURED, "measured", "timings of this system and operation, up to this scale")
 #define STANDING_WORDS(ROW) ROW(MODEL_STANDING_GIVEN, "given") ROW(MODEL_STANDING_PUBLISHED, "published") \
     ROW(MODEL_STANDING_DERIVED, "derived") ROW(MODEL_STANDING_FITTED, "fitted") \
     ROW(MODEL_STANDING_ASSUMED, "assumed") ROW(MODEL_STANDING_TUNED, "tuned")
@@ -78,6 +80,7 @@ static const struct {
 static const char *const *const helps[COUNT_OF(vocabularies)] = {
     [MODEL_WORDS_OP] = (const char *const[]){OPERATIONS(HELP_ENTRY)},
     [MODEL_WORDS_ALGORITHM] = (const char *const[]){ALGORITHM_WORDS(HELP_ENTRY)},
+    [MODEL_WORDS_EVIDENCE] = (const char *const[]){EVIDENCE_WORDS(HELP_ENTRY)},
     [MODEL_WORDS_SCHEDULE] = (const char *const[]){SCHEDULES(HELP_ENTRY)},
 };
 

@@ -25,7 +25,7 @@ static json_t *placement_json(const model_placement *placement)
                      wraps);
 }
 
-static json_t *tiers_json(const answer *self)
+json_t *answer_tiers_json(const answer *self)
 {
     json_t *tiers = json_array();
     for (int i = 0; i < model_system_tier_count(self->system); i++)
@@ -57,11 +57,11 @@ json_t *answer_json(const answer *self)
     json_put_text(row, "limiting_tier", tier_name(self->system, prediction->limiting_tier));
     json_put_text(row, "evidence", model_word(MODEL_WORDS_EVIDENCE, (int)prediction->evidence));
     json_object_set_new(row, "placement", placement_json(&self->placement));
-    json_object_set_new(row, "tiers", tiers_json(self));
+    json_object_set_new(row, "tiers", answer_tiers_json(self));
     return row;
 }
 
-static json_t *candidate_json(const answer *self, const model_candidate *candidate)
+json_t *candidate_json(const answer *self, const model_candidate *candidate)
 {
     json_t *row = json_object();
     json_put_text(row, "algorithm", model_word(MODEL_WORDS_ALGORITHM, (int)candidate->algorithm));
@@ -84,7 +84,7 @@ static json_t *candidate_json(const answer *self, const model_candidate *candida
     return row;
 }
 
-static int by_merit(const void *left, const void *right)
+static int chosen_then_fastest(const void *left, const void *right)
 {
     const model_candidate *a = left;
     const model_candidate *b = right;
@@ -99,18 +99,14 @@ static int by_merit(const void *left, const void *right)
     return (int)a->protocol - (int)b->protocol;
 }
 
-json_t *answer_candidates_json(const answer *self)
+model_candidate *answer_candidates(const answer *self, size_t *count)
 {
-    size_t count = model_group_candidate_count(self->group);
-    model_candidate *candidates = allocate(count, sizeof *candidates);
-    for (size_t i = 0; i < count; i++) {
+    *count = model_group_candidate_count(self->group);
+    model_candidate *candidates = allocate(*count, sizeof *candidates);
+    for (size_t i = 0; i < *count; i++) {
         candidates[i] = (model_candidate)MODEL_CANDIDATE_INIT;
         model_group_candidate(self->group, i, self->query.bytes, &candidates[i]);
     }
-    qsort(candidates, count, sizeof *candidates, by_merit);
-    json_t *rows = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(rows, candidate_json(self, &candidates[i]));
-    free(candidates);
-    return rows;
+    qsort(candidates, *count, sizeof *candidates, chosen_then_fastest);
+    return candidates;
 }

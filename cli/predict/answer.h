@@ -19,8 +19,12 @@ const char *tier_name(const model_system *system, int index);
 
 /* The answer as a row of output, with its placement and tiers. */
 json_t *answer_json(const answer *self);
+json_t *answer_tiers_json(const answer *self);
 
-/* Every candidate: those that can run from fastest to slowest, then the others. */
-json_t *answer_candidates_json(const answer *self);
+/* Returns every candidate: the chosen one, the others that can run from fastest to slowest, and
+ * then those that cannot. The caller frees them. */
+model_candidate *answer_candidates(const answer *self, size_t *count);
+
+json_t *candidate_json(const answer *self, const model_candidate *candidate);
 
 #endif

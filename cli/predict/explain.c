@@ -4,9 +4,11 @@
 #include "measure/support/allocate.h"
 #include "measure/support/names.h"
 #include "measure/support/units.h"
+#include "rate_steps.h"
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* "one_direction" becomes "One direction". */
@@ -19,20 +21,20 @@ static short_text label_of(const char *step)
     return label;
 }
 
-static void add_step_line(json_t *lines, json_t *step)
+static void add_step_line(json_t *lines, const rate_step *step)
 {
     const double unnoticeable = 5e-4;
-    double factor = json_number_at(step, "factor");
-    if (fabs(factor - 1) < unnoticeable)
+    if (fabs(step->factor - 1) < unnoticeable)
         return;
-    json_t *line = json_add_row(lines);
-    json_object_update(line, step);
-    json_put_text(line, "step", label_of(json_text_at(step, "step")).text);
-    if (factor > 0)
-        json_put_formatted(line, "factor", factor < 0.001 ? "x %.0e" : "x %.3f", factor);
+    json_t *line = json_pack("{ss sf so}", "step", label_of(step->name).text, "rate_bytes_per_s",
+                             step->rate_bytes_per_s, "reason", json_text(step->reason));
+    if (step->factor > 0)
+        json_put_formatted(line, "factor", step->factor < 0.001 ? "x %.0e" : "x %.3f",
+                           step->factor);
+    json_array_append_new(lines, line);
 }
 
-static void print_rate_steps(const json_t *row)
+static void print_rate_steps(const answer *result, const model_candidate *chosen)
 {
     static const table_column columns[] = {
         {"step", "", STYLE_TEXT},
@@ -40,25 +42,24 @@ static void print_rate_steps(const json_t *row)
         {"rate_bytes_per_s", "", STYLE_RATE},
         {"reason", "", STYLE_TEXT},
     };
-    const json_t *steps = json_object_get(row, "rate_steps");
-    if (json_array_size(steps) == 0)
+    rate_step steps[MAX_RATE_STEPS];
+    size_t count = rate_steps_of(result, chosen, steps);
+    if (count == 0)
         return;
-    double bus_bytes_per_s = json_number_at(row, "bus_bandwidth_bytes_per_s");
+    double bus_bytes_per_s = result->prediction.bus_bandwidth_bytes_per_s;
     char title[256];
     snprintf(title, sizeof title, "Why %s, when a rank has %s on the %s tier",
-             rate_text(bus_bytes_per_s).text,
-             rate_text(json_number_at(json_array_get(steps, 0), "rate_bytes_per_s")).text,
-             json_text_at(row, "limiting_tier"));
+             rate_text(bus_bytes_per_s).text, rate_text(steps[0].rate_bytes_per_s).text,
+             tier_name(result->system, chosen->limiting_tier));
     json_t *lines = json_array();
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        add_step_line(lines, json_array_get(steps, i));
-    json_array_append_new(lines,
-                          json_pack("{ss sf ss}", "step", "Bus bandwidth", "rate_bytes_per_s",
-                                    bus_bytes_per_s, "reason", "the busbw column of nccl-tests"));
+    for (size_t i = 0; i < count; i++)
+        add_step_line(lines, &steps[i]);
+    add_step_line(lines, &(rate_step){"bus_bandwidth", NAN, bus_bytes_per_s,
+                                      "the busbw column of nccl-tests"});
     print_section(title, columns, COUNT_OF(columns), lines);
 }
 
-static void print_tiers(const json_t *row)
+static void print_tiers(const answer *result)
 {
     static const table_column columns[] = {
         {"name", "tier", STYLE_TEXT},
@@ -66,35 +67,31 @@ static void print_tiers(const json_t *row)
         {"busy_us", "busy for", STYLE_MICROSECONDS},
         {"share", "of the time", STYLE_PERCENT},
     };
-    json_t *lines = json_deep_copy(json_object_get(row, "tiers"));
-    for (size_t i = 0; i < json_array_size(lines); i++) {
-        json_t *line = json_array_get(lines, i);
-        json_put_number(line, "share",
-                        json_number_at(line, "busy_us") / json_number_at(row, "predicted_us"));
-    }
+    json_t *lines = answer_tiers_json(result);
+    for (size_t i = 0; i < json_array_size(lines); i++)
+        json_put_number(json_array_get(lines, i), "share",
+                        result->prediction.tier_busy_s[i] / result->prediction.time_s);
     print_section("What each tier carries", columns, COUNT_OF(columns), lines);
 }
 
-static double latency_us(const json_t *candidate)
+static double latency_s(const model_candidate *candidate)
 {
-    return json_number_at(candidate, "launch_us") + json_number_at(candidate, "steps_us");
+    return candidate->launch_s + candidate->steps_s;
 }
 
-static void add_verdict(json_t *line, const json_t *chosen)
+static void put_verdict(json_t *line, const model_candidate *candidate,
+                        const model_candidate *chosen)
 {
-    double chosen_us = json_number_at(chosen, "predicted_us");
-    double lost_us = json_number_at(line, "predicted_us") - chosen_us;
-    double lost_to_latency_us = latency_us(line) - latency_us(chosen);
-    if (json_is_true(json_object_get(line, "chosen")))
-        json_put_text(line, "verdict", "chosen");
-    else if (lost_us < 0.005 * chosen_us)
-        json_put_text(line, "verdict", "about as fast");
+    double lost_s = candidate->time_s - chosen->time_s;
+    double lost_to_latency_s = latency_s(candidate) - latency_s(chosen);
+    if (candidate->chosen || lost_s < 0.005 * chosen->time_s)
+        json_put_text(line, "verdict", candidate->chosen ? "chosen" : "about as fast");
     else
-        json_put_formatted(line, "verdict", "%.2f x as long, from %s", 1 + lost_us / chosen_us,
-                           lost_to_latency_us > lost_us / 2 ? "more latency" : "slower transfer");
+        json_put_formatted(line, "verdict", "%.2f x as long, from %s", 1 + lost_s / chosen->time_s,
+                           lost_to_latency_s > lost_s / 2 ? "more latency" : "slower transfer");
 }
 
-static void print_runnable(const json_t *candidates)
+static void print_runnable(const answer *result, const model_candidate *candidates, size_t count)
 {
     static const table_column columns[] = {
         {"algorithm", "algorithm", STYLE_TEXT},
@@ -106,73 +103,79 @@ static void print_runnable(const json_t *candidates)
         {"verdict", "", STYLE_TEXT},
     };
     json_t *lines = json_array();
-    for (size_t i = 0; i < json_array_size(candidates); i++) {
-        json_t *candidate = json_array_get(candidates, i);
-        if (json_text_at(candidate, "refusal")[0])
-            break;
-        json_t *line = json_add_row(lines);
-        json_object_update(line, candidate);
-        json_put_number(line, "latency_us", latency_us(candidate));
-        add_verdict(line, json_array_get(candidates, 0));
+    for (size_t i = 0; i < count && !candidates[i].refusal; i++) {
+        json_t *line = candidate_json(result, &candidates[i]);
+        json_put_number(line, "latency_us", latency_s(&candidates[i]) * 1e6);
+        put_verdict(line, &candidates[i], &candidates[0]);
+        json_array_append_new(lines, line);
     }
     print_section("What the library could run", columns, COUNT_OF(columns), lines);
 }
 
-static bool is_refused_for(const json_t *candidate, const char *refusal)
+/* Whether the algorithm of `refused` is refused for the same reason under every protocol. The
+ * library has one string for each reason, so equal reasons are equal pointers. */
+static bool refuses_algorithm(const model_candidate *candidates, size_t count,
+                              const model_candidate *refused)
 {
-    return strcmp(json_text_at(candidate, "refusal"), refusal) == 0;
-}
-
-/* Whether each of an algorithm's protocols has that refusal. */
-static bool refuses_algorithm(const json_t *candidates, const char *algorithm, const char *refusal)
-{
-    for (size_t i = 0; i < json_array_size(candidates); i++) {
-        const json_t *candidate = json_array_get(candidates, i);
-        if (strcmp(json_text_at(candidate, "algorithm"), algorithm) == 0 &&
-            !is_refused_for(candidate, refusal))
+    for (size_t i = 0; i < count; i++)
+        if (candidates[i].algorithm == refused->algorithm &&
+            candidates[i].refusal != refused->refusal)
             return false;
-    }
     return true;
 }
 
-/* Adds a name to the line for its refusal. `refusals` numbers the lines. */
-static void add_refused(json_t *lines, name_list *refusals, const char *refusal,
-                        const char *algorithm, const char *protocol)
-{
-    size_t position = name_list_position(refusals, refusal);
-    if (position == json_array_size(lines))
-        json_put_text(json_add_row(lines), "refusal", refusal);
-    json_t *line = json_array_get(lines, position);
-    const char *names = json_text_at(line, "names");
-    json_put_formatted(line, "names", "%s%s%s%s%s", names, names[0] ? ", " : "", algorithm,
-                       protocol[0] ? "/" : "", protocol);
-}
-
-static void print_refused(const json_t *candidates)
+/* One line for each reason, with the algorithms or the protocols that it rules out. */
+static void print_refused(const model_candidate *candidates, size_t count)
 {
     static const table_column columns[] = {{"names", "", STYLE_TEXT}, {"refusal", "", STYLE_TEXT}};
     json_t *lines = json_array();
-    name_list refusals = {0};
-    const char *last_whole = "";
-    for (size_t i = 0; i < json_array_size(candidates); i++) {
-        const json_t *candidate = json_array_get(candidates, i);
-        const char *algorithm = json_text_at(candidate, "algorithm");
-        const char *refusal = json_text_at(candidate, "refusal");
-        if (!refusal[0] || strcmp(algorithm, last_whole) == 0)
+    name_list reasons = {0};
+    for (const model_candidate *at = candidates; at < candidates + count; at++) {
+        bool is_whole = refuses_algorithm(candidates, count, at);
+        if (!at->refusal || (is_whole && at[-1].algorithm == at->algorithm))
             continue;
-        bool is_whole = refuses_algorithm(candidates, algorithm, refusal);
-        last_whole = is_whole ? algorithm : "";
-        add_refused(lines, &refusals, refusal, algorithm,
-                    is_whole ? "" : json_text_at(candidate, "protocol"));
+        size_t position = name_list_position(&reasons, at->refusal);
+        if (position == json_array_size(lines))
+            json_put_text(json_add_row(lines), "refusal", at->refusal);
+        json_t *line = json_array_get(lines, position);
+        const char *names = json_text_at(line, "names");
+        json_put_formatted(line, "names", "%s%s%s%s%s", names, names[0] ? ", " : "",
+                           model_word(MODEL_WORDS_ALGORITHM, (int)at->algorithm),
+                           is_whole ? "" : "/",
+                           is_whole ? "" : model_word(MODEL_WORDS_PROTOCOL, (int)at->protocol));
     }
     print_section("What it could not", columns, COUNT_OF(columns), lines);
-    name_list_clear(&refusals);
+    name_list_clear(&reasons);
 }
 
-void print_explanation(const json_t *row)
+void print_explanation(const answer *result)
 {
-    print_rate_steps(row);
-    print_tiers(row);
-    print_runnable(json_object_get(row, "candidates"));
-    print_refused(json_object_get(row, "candidates"));
+    size_t count = 0;
+    model_candidate *candidates = answer_candidates(result, &count);
+    print_rate_steps(result, &candidates[0]);
+    print_tiers(result);
+    print_runnable(result, candidates, count);
+    print_refused(candidates, count);
+    free(candidates);
+}
+
+void put_explanation(json_t *row, const answer *result)
+{
+    size_t count = 0;
+    model_candidate *candidates = answer_candidates(result, &count);
+    rate_step steps[MAX_RATE_STEPS];
+    json_t *step_rows = json_array();
+    for (size_t i = 0, step_count = rate_steps_of(result, candidates, steps); i < step_count; i++) {
+        json_t *step = json_add_row(step_rows);
+        json_put_text(step, "step", steps[i].name);
+        json_put_number(step, "factor", steps[i].factor);
+        json_put_number(step, "rate_bytes_per_s", steps[i].rate_bytes_per_s);
+        json_put_text(step, "reason", steps[i].reason);
+    }
+    json_t *candidate_rows = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(candidate_rows, candidate_json(result, &candidates[i]));
+    json_object_set_new(row, "rate_steps", step_rows);
+    json_object_set_new(row, "candidates", candidate_rows);
+    free(candidates);
 }

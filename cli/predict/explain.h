@@ -1,10 +1,12 @@
-/* predict --explain, for people. */
+/* What --explain adds to an answer. */
 #ifndef FLITWISE_CLI_EXPLAIN_H
 #define FLITWISE_CLI_EXPLAIN_H
 
-#include <jansson.h>
+#include "answer.h"
 
-/* `row` is from answer_json(), with "rate_steps" and "candidates" added. */
-void print_explanation(const json_t *row);
+void print_explanation(const answer *result);
+
+/* Adds the same to the answer's row of JSON. */
+void put_explanation(json_t *row, const answer *result);
 
 #endif

@@ -4,12 +4,10 @@
 #include "batch.h"
 #include "common/messages.h"
 #include "common/systems.h"
-#include "explain.h"
 #include "measure/support/allocate.h"
 #include "predict_page.h"
 #include "prediction_tables.h"
 #include "question.h"
-#include "rate_steps.h"
 #include "report/page.h"
 
 #include <stdlib.h>
@@ -32,8 +30,9 @@ static bool prepare(prepared_system *self, const question *asked, const option_v
     members.traffic = asked->traffic;
     if (model_group_prepare(self->system, &asked->query, &members, &self->group, error) == MODEL_OK)
         return true;
-    bool names_system = strncmp(error->message, self->name, strlen(self->name)) == 0;
-    return !names_system && error_prefix(error, "%s: ", self->name);
+    /* The library calls a system by its own name, which two files may share. */
+    bool is_own_name = strcmp(self->name, model_system_name(self->system)) == 0;
+    return !is_own_name && error_prefix(error, "%s: ", self->name);
 }
 
 static answer answer_for(const prepared_system *prepared, const question *asked, int64_t bytes)
@@ -50,44 +49,20 @@ static answer answer_for(const prepared_system *prepared, const question *asked,
     return result;
 }
 
-/* A row for each system in turn, and within it for each size. */
-static json_t *predict_rows(const prepared_system *systems, size_t count, const question *asked,
-                            bool explains)
+static void predict_and_print(const prepared_system *systems, size_t system_count,
+                              const question *asked, bool explains, output_format format)
 {
-    json_t *rows = json_array();
-    for (size_t i = 0; i < count; i++) {
+    answer *answers = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < system_count; i++) {
         for (int64_t bytes = asked->min_bytes; bytes <= asked->max_bytes;
              bytes *= asked->step_factor) {
-            answer result = answer_for(&systems[i], asked, bytes);
-            json_t *row = answer_json(&result);
-            if (explains) {
-                json_object_set_new(row, "rate_steps", rate_steps_json(&result));
-                json_object_set_new(row, "candidates", answer_candidates_json(&result));
-            }
-            json_array_append_new(rows, row);
+            answers = grow(answers, count, sizeof *answers);
+            answers[count++] = answer_for(&systems[i], asked, bytes);
         }
     }
-    return rows;
-}
-
-static void print_rows(json_t *rows, size_t system_count, bool explains, output_format format)
-{
-    if (format != FORMAT_TABLE) {
-        print_predictions_for_programs(rows, format);
-    } else if (explains || json_array_size(rows) == 1) {
-        for (size_t i = 0; i < system_count; i++) {
-            fputs(i > 0 ? "\n\n" : "", stdout);
-            print_summary(json_array_get(rows, i));
-            if (explains)
-                print_explanation(json_array_get(rows, i));
-        }
-    } else if (system_count == 1) {
-        print_sweep(rows);
-    } else if (json_array_size(rows) == system_count) {
-        print_comparison(rows);
-    } else {
-        print_sweeps_side_by_side(rows, system_count);
-    }
+    print_answers(answers, count, system_count, explains, format);
+    free(answers);
 }
 
 static bool write_page(const char *path, const prepared_system *systems, size_t count,
@@ -112,11 +87,8 @@ static bool answer_question(const predict_flags *flags, const question *asked, o
         ok = prepare(&systems[i], asked, &flags->settings, error);
     }
     ok = ok && (!flags->report || write_page(flags->report, systems, count, asked, error));
-    if (ok) {
-        json_t *rows = predict_rows(systems, count, asked, flags->explain);
-        print_rows(rows, count, flags->explain, format);
-        json_decref(rows);
-    }
+    if (ok)
+        predict_and_print(systems, count, asked, flags->explain, format);
     for (size_t i = 0; i < count; i++) {
         model_group_close(systems[i].group);
         model_system_close(systems[i].system);

@@ -32,7 +32,7 @@ static void add_point(size_series *series, const answer *result, int64_t bytes)
     series->points[series->count++] = size_point_of(bytes, &prediction);
 }
 
-/* It passes through the size that was answered. */
+/* The points of a system's line in the chart, of which one is at the size that was answered. */
 static size_series series_of(const answer *result, const question *asked)
 {
     size_series series = {.name = result->system_name,
@@ -68,13 +68,9 @@ static void print_ranges(FILE *out, const size_series *all, size_t count)
     json_decref(rows);
 }
 
-static void print_answers(FILE *out, const predict_page *self)
+static void print_comparison(FILE *out, const predict_page *self)
 {
-    json_t *rows = json_array();
-    for (size_t i = 0; i < self->count; i++)
-        json_array_append_new(rows, answer_json(&self->answers[i]));
-    if (self->count > 1)
-        compare_with_best(rows);
+    json_t *rows = comparison_rows(self->answers, self->count);
     html_element(out, "aside", "At %s. 80%% of healthy clusters should fall between low and high.",
                  bytes_text((double)self->answers->query.bytes).text);
     page_table(out, NULL, comparison_columns, COUNT_OF(comparison_columns), rows);
@@ -99,7 +95,7 @@ static void print_body(FILE *out, const void *context)
     for (size_t i = 0; i < self->count; i++)
         series[i] = series_of(&self->answers[i], self->asked);
     size_chart chart = {series, self->count, .marked_bytes = (double)self->answers->query.bytes};
-    print_answers(out, self);
+    print_comparison(out, self);
     html_element(out, "h2", "Over sizes");
     size_chart_draw(out, &chart);
     chart.shows_time = true;

@@ -1,6 +1,7 @@
 #include "prediction_tables.h"
 
 #include "common/aligned_table.h"
+#include "explain.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 
@@ -8,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-void print_predictions_for_programs(json_t *rows, output_format format)
+static void print_for_programs(const answer *answers, size_t count, bool explains,
+                               output_format format)
 {
     static const table_column columns[] = {
         {.key = "system"},
@@ -28,92 +30,86 @@ void print_predictions_for_programs(json_t *rows, output_format format)
         {.key = "limiting_tier"},
         {.key = "evidence"},
     };
+    json_t *rows = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(rows, answer_json(&answers[i]));
+        if (explains)
+            put_explanation(json_array_get(rows, i), &answers[i]);
+    }
     table_print_named(stdout, format, "predictions", columns, COUNT_OF(columns), rows);
+    json_decref(rows);
 }
 
-static void print_title(const json_t *row, bool with_size, bool with_system)
+static void print_title(const answer *result, bool with_size, bool with_system)
 {
-    fputs(json_text_at(row, "op"), stdout);
+    fputs(model_word(MODEL_WORDS_OP, (int)result->query.op), stdout);
     if (with_size)
-        printf(" of %s", bytes_text(json_number_at(row, "bytes")).text);
-    printf(" over %s", count_text(json_number_at(row, "ranks"), "rank").text);
+        printf(" of %s", bytes_text((double)result->query.bytes).text);
+    printf(" over %s", count_text(result->query.ranks, "rank").text);
     if (with_system) {
         fputs(" on ", stdout);
-        print_plain(stdout, json_text_at(row, "system"));
+        print_plain(stdout, result->system_name);
     }
     fputs("\n\n", stdout);
 }
 
-static void print_slice(const json_t *placement)
+static void print_slices(const model_placement *placed)
 {
-    const json_t *slice = json_object_get(placement, "slice");
     char wrapped[MODEL_MAX_AXES + 1] = "";
-    for (size_t axis = 0; axis < json_array_size(slice); axis++) {
-        printf("%s%lld", axis ? "x" : " of ", json_integer_value(json_array_get(slice, axis)));
-        if (json_is_true(json_array_get(json_object_get(placement, "wraps"), axis)))
+    fputs(count_text(placed->nodes, "slice").text, stdout);
+    for (int axis = 0; axis < MODEL_MAX_AXES && placed->slice[axis]; axis++) {
+        printf("%s%d", axis ? "x" : " of ", placed->slice[axis]);
+        if (placed->wrapped_axes >> axis & 1U)
             wrapped[strlen(wrapped)] = "xyz"[axis];
     }
     printf(", %s%s", wrapped[0] ? "wrapping around on " : "with no wraparound", wrapped);
 }
 
-static void print_placement(const json_t *row)
+static void print_placement(const answer *result)
 {
-    const json_t *placement = json_object_get(row, "placement");
-    double nodes = json_number_at(row, "nodes");
+    const model_placement *placed = &result->placement;
+    bool is_uneven = (int64_t)placed->ranks_per_node * placed->nodes > result->query.ranks;
     fputs("  Placement   ", stdout);
-    if (json_array_size(json_object_get(placement, "slice")) > 0) {
-        fputs(count_text(nodes, "slice").text, stdout);
-        print_slice(placement);
-    } else {
-        double fullest = json_number_at(placement, "ranks_per_node");
-        printf("%s of %s%s, in %s", count_text(nodes, "node").text,
-               fullest * nodes > json_number_at(row, "ranks") ? "up to " : "",
-               count_text(fullest, "rank").text,
-               count_text(json_number_at(placement, "domains"), "scale-up domain").text);
-    }
-    if (json_int_at(placement, "siblings") > 1)
-        printf("; %lld such groups run at once", json_int_at(placement, "siblings"));
+    if (placed->slice[0])
+        print_slices(placed);
+    else
+        printf("%s of %s%s, in %s", count_text(placed->nodes, "node").text,
+               is_uneven ? "up to " : "", count_text(placed->ranks_per_node, "rank").text,
+               count_text(placed->domains, "scale-up domain").text);
+    if (placed->siblings > 1)
+        printf("; %d such groups run at once", placed->siblings);
     putchar('\n');
 }
 
-static void print_evidence(const json_t *row)
+static void print_evidence(const answer *result)
 {
-    static const char *const meanings[] = {
-        [MODEL_EVIDENCE_SPECIFICATION] = "data sheets alone, with no timings of this hardware",
-        [MODEL_EVIDENCE_EXTRAPOLATED] = "from timings of related hardware, operations or scales",
-        [MODEL_EVIDENCE_MEASURED] = "timings of this system and operation, up to this scale",
-    };
-    const char *word = json_text_at(row, "evidence");
-    int evidence = 0;
-    model_parse_word(MODEL_WORDS_EVIDENCE, word, &evidence, NULL);
-    printf("  Evidence    %s: %s\n", word, meanings[evidence]);
+    int evidence = (int)result->prediction.evidence;
+    printf("  Evidence    %s: %s\n", model_word(MODEL_WORDS_EVIDENCE, evidence),
+           model_word_help(MODEL_WORDS_EVIDENCE, evidence));
 }
 
-static short_text time_at(const json_t *row, const char *key_us)
+static void print_summary(const answer *result)
 {
-    return time_text(json_number_at(row, key_us) / 1e6);
-}
-
-void print_summary(const json_t *row)
-{
-    print_title(row, true, true);
+    const model_prediction *prediction = &result->prediction;
+    print_title(result, true, true);
     printf("  Time        %s; %s to %s on 80%% of healthy clusters\n",
-           time_at(row, "predicted_us").text, time_at(row, "low_us").text,
-           time_at(row, "high_us").text);
-    printf("  Made of     %s of latency and %s of transfer\n", time_at(row, "latency_us").text,
-           time_at(row, "transfer_us").text);
+           time_text(prediction->time_s).text, time_text(prediction->low_s).text,
+           time_text(prediction->high_s).text);
+    printf("  Made of     %s of latency and %s of transfer\n",
+           time_text(prediction->latency_s).text, time_text(prediction->transfer_s).text);
     printf("  Bandwidth   %s busbw, %s algbw\n",
-           rate_text(json_number_at(row, "bus_bandwidth_bytes_per_s")).text,
-           rate_text(json_number_at(row, "algorithm_bandwidth_bytes_per_s")).text);
-    printf("  Algorithm   %s, with the %s protocol\n", json_text_at(row, "algorithm"),
-           json_text_at(row, "protocol"));
-    if (json_text_at(row, "limiting_tier")[0])
-        printf("  Limited by  %s\n", json_text_at(row, "limiting_tier"));
-    print_placement(row);
-    print_evidence(row);
+           rate_text(prediction->bus_bandwidth_bytes_per_s).text,
+           rate_text(prediction->algorithm_bandwidth_bytes_per_s).text);
+    printf("  Algorithm   %s, with the %s protocol\n",
+           model_word(MODEL_WORDS_ALGORITHM, (int)prediction->algorithm),
+           model_word(MODEL_WORDS_PROTOCOL, (int)prediction->protocol));
+    if (prediction->limiting_tier >= 0)
+        printf("  Limited by  %s\n", tier_name(result->system, prediction->limiting_tier));
+    print_placement(result);
+    print_evidence(result);
 }
 
-void print_sweep(const json_t *rows)
+static void print_sweep(const answer *answers, size_t count)
 {
     static const table_column columns[] = {
         {"bytes", "size\n(B)", STYLE_NUMBER},
@@ -126,12 +122,13 @@ void print_sweep(const json_t *rows)
         {"protocol", "protocol", STYLE_TEXT},
         {"limiting_tier", "limited by", STYLE_TEXT},
     };
-    const json_t *first = json_array_get(rows, 0);
-    print_title(first, false, true);
-    print_placement(first);
-    print_evidence(first);
+    print_title(answers, false, true);
+    print_placement(answers);
+    print_evidence(answers);
     putchar('\n');
+    json_t *rows = comparison_rows(answers, count);
     aligned_table_print(stdout, "  ", columns, COUNT_OF(columns), rows);
+    json_decref(rows);
 }
 
 const table_column comparison_columns[COMPARISON_COLUMN_COUNT] = {
@@ -147,62 +144,82 @@ const table_column comparison_columns[COMPARISON_COLUMN_COUNT] = {
     {"evidence", "evidence", STYLE_TEXT},
 };
 
-void compare_with_best(json_t *rows)
+json_t *comparison_rows(const answer *answers, size_t count)
 {
-    double best_us = INFINITY;
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        best_us = fmin(best_us, json_number_at(json_array_get(rows, i), "predicted_us"));
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        json_put_number(row, "over_best", json_number_at(row, "predicted_us") / best_us);
+    double best_s = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        best_s = fmin(best_s, answers[i].prediction.time_s);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(rows, answer_json(&answers[i]));
+        if (count > 1)
+            json_put_number(json_array_get(rows, i), "over_best",
+                            answers[i].prediction.time_s / best_s);
     }
+    return rows;
 }
 
-void print_comparison(json_t *rows)
+static void print_comparison(const answer *answers, size_t count)
 {
-    compare_with_best(rows);
-    print_title(json_array_get(rows, 0), true, false);
-    aligned_table_print(stdout, "  ", comparison_columns, COUNT_OF(comparison_columns), rows);
+    json_t *rows = comparison_rows(answers, count);
+    print_title(answers, true, false);
+    aligned_table_print(stdout, "  ", comparison_columns, COMPARISON_COLUMN_COUNT, rows);
+    json_decref(rows);
 }
 
-/* Copies one column of a system's rows into `merged`. `labels` owns its strings. */
-static table_column merge_column(json_t *merged, const json_t *rows, size_t first_row,
-                                 table_column source, json_t *labels)
-{
-    json_t *label = json_add_row(labels);
-    const char *system = json_text_at(json_array_get(rows, first_row), "system");
-    json_put_formatted(label, "key", "%zu", json_array_size(labels));
-    json_put_formatted(label, "heading", "%s\n%s", source.style == STYLE_TWO_DECIMALS ? system : "",
-                       source.heading);
-    const char *key = json_text_at(label, "key");
-    for (size_t i = 0; i < json_array_size(merged); i++)
-        json_object_set(json_array_get(merged, i), key,
-                        json_object_get(json_array_get(rows, first_row + i), source.key));
-    return (table_column){key, json_text_at(label, "heading"), source.style};
-}
+/* The keys and the heading of one system's two columns. */
+typedef struct system_columns {
+    char time_key[32];
+    char rate_key[32];
+    char heading[512];
+} system_columns;
 
-void print_sweeps_side_by_side(const json_t *rows, size_t system_count)
+static void print_sweeps_side_by_side(const answer *answers, size_t size_count, size_t system_count)
 {
-    static const table_column for_each_system[] = {
-        {"predicted_us", "time (us)", STYLE_TWO_DECIMALS},
-        {"bus_bandwidth_bytes_per_s", "busbw (GB/s)", STYLE_GIGABYTES_PER_S},
-    };
-    size_t size_count = json_array_size(rows) / system_count;
-    json_t *merged = json_array();
-    json_t *labels = json_array();
-    for (size_t i = 0; i < size_count; i++)
-        json_put_integer(json_add_row(merged), "bytes",
-                         json_int_at(json_array_get(rows, i), "bytes"));
-    table_column *columns = allocate(1 + system_count * COUNT_OF(for_each_system), sizeof *columns);
-    size_t count = 0;
-    columns[count++] = (table_column){"bytes", "size (B)", STYLE_NUMBER};
-    for (size_t system = 0; system < system_count; system++)
-        for (size_t i = 0; i < COUNT_OF(for_each_system); i++)
-            columns[count++] =
-                merge_column(merged, rows, system * size_count, for_each_system[i], labels);
-    print_title(json_array_get(rows, 0), false, false);
-    aligned_table_print(stdout, "  ", columns, count, merged);
+    system_columns *texts = allocate(system_count, sizeof *texts);
+    table_column *columns = allocate(1 + 2 * system_count, sizeof *columns);
+    columns[0] = (table_column){"bytes", "size (B)", STYLE_NUMBER};
+    json_t *rows = json_array();
+    for (size_t size = 0; size < size_count; size++)
+        json_put_integer(json_add_row(rows), "bytes", answers[size].query.bytes);
+    for (size_t i = 0; i < system_count; i++) {
+        const answer *sweep = &answers[i * size_count];
+        system_columns *own = &texts[i];
+        snprintf(own->time_key, sizeof own->time_key, "time%zu", i);
+        snprintf(own->rate_key, sizeof own->rate_key, "rate%zu", i);
+        snprintf(own->heading, sizeof own->heading, "%.480s\ntime (us)", sweep->system_name);
+        columns[1 + 2 * i] = (table_column){own->time_key, own->heading, STYLE_TWO_DECIMALS};
+        columns[2 + 2 * i] = (table_column){own->rate_key, "\nbusbw (GB/s)", STYLE_GIGABYTES_PER_S};
+        for (size_t size = 0; size < size_count; size++) {
+            json_t *row = json_array_get(rows, size);
+            json_put_number(row, own->time_key, sweep[size].prediction.time_s * 1e6);
+            json_put_number(row, own->rate_key, sweep[size].prediction.bus_bandwidth_bytes_per_s);
+        }
+    }
+    print_title(answers, false, false);
+    aligned_table_print(stdout, "  ", columns, 1 + 2 * system_count, rows);
+    json_decref(rows);
     free(columns);
-    json_decref(labels);
-    json_decref(merged);
+    free(texts);
+}
+
+void print_answers(const answer *answers, size_t count, size_t system_count, bool explains,
+                   output_format format)
+{
+    if (format != FORMAT_TABLE) {
+        print_for_programs(answers, count, explains, format);
+    } else if (explains || count == 1) {
+        for (size_t i = 0; i < count; i++) {
+            fputs(i > 0 ? "\n\n" : "", stdout);
+            print_summary(&answers[i]);
+            if (explains)
+                print_explanation(&answers[i]);
+        }
+    } else if (system_count == 1) {
+        print_sweep(answers, count);
+    } else if (count == system_count) {
+        print_comparison(answers, count);
+    } else {
+        print_sweeps_side_by_side(answers, count / system_count, system_count);
+    }
 }

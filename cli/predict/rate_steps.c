@@ -1,36 +1,36 @@
 #include "rate_steps.h"
 
-#include "measure/support/json_values.h"
+#include "measure/support/errors.h"
 #include "measure/support/units.h"
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdio.h>
 
-typedef struct descent {
+typedef struct step_list {
     const answer *answer;
     model_candidate chosen;
     model_tier tier;
     model_link link;
-    json_t *steps;
-    double rate_bytes_per_s;
-} descent;
+    rate_step *steps;
+    size_t count;
+    double rate_bytes_per_s; /* after the steps so far */
+} step_list;
 
 PRINTF_LIKE(4)
-static void add_step(descent *self, const char *name, double factor, const char *reason, ...)
+static void add_step(step_list *self, const char *name, double factor, const char *reason, ...)
 {
     self->rate_bytes_per_s *= factor;
-    json_t *step = json_add_row(self->steps);
-    json_put_text(step, "step", name);
-    json_put_number(step, "factor", json_array_size(self->steps) > 1 ? factor : NAN);
-    json_put_number(step, "rate_bytes_per_s", self->rate_bytes_per_s);
+    rate_step *step = &self->steps[self->count++];
+    *step = (rate_step){name, step > self->steps ? factor : NAN, self->rate_bytes_per_s, ""};
     va_list arguments;
     va_start(arguments, reason);
-    json_object_set_new(step, "reason", json_vsprintf(reason, arguments));
+    vsnprintf(step->reason, sizeof step->reason, reason, arguments);
     va_end(arguments);
 }
 
 /* Kernels may send less in a packet than the link allows. */
-static double payload_bytes(const descent *self)
+static double payload_bytes(const step_list *self)
 {
     model_parameter sent = MODEL_PARAMETER_INIT;
     char name[sizeof sent.name];
@@ -40,7 +40,7 @@ static double payload_bytes(const descent *self)
     return sent.value > 0 ? fmin(sent.value, most_bytes) : most_bytes;
 }
 
-static void add_packet_step(descent *self)
+static void add_packet_step(step_list *self)
 {
     const model_link *link = &self->link;
     double factor = self->chosen.packet_efficiency;
@@ -51,7 +51,7 @@ static void add_packet_step(descent *self)
         add_step(self, "packets", factor, "the link's overhead; its packet format is not public");
 }
 
-static void add_link_steps(descent *self)
+static void add_link_steps(step_list *self)
 {
     const model_candidate *chosen = &self->chosen;
     double links = self->tier.links_per_accelerator;
@@ -66,7 +66,7 @@ static void add_link_steps(descent *self)
              "a NIC's slot, staging in the host, background load");
 }
 
-static void add_software_steps(descent *self)
+static void add_software_steps(step_list *self)
 {
     const model_candidate *chosen = &self->chosen;
     const model_query *query = &self->answer->query;
@@ -84,8 +84,8 @@ static void add_software_steps(descent *self)
              algorithm, number_text(chosen->traffic_factor).text);
 }
 
-/* Each adds to the time so far, and lowers the rate in proportion. */
-static void add_time_steps(descent *self)
+/* Each of these steps adds to the time so far, and lowers the rate in proportion. */
+static void add_time_steps(step_list *self)
 {
     const model_candidate *chosen = &self->chosen;
     double working_s = chosen->wire_s + chosen->kernel_s;
@@ -106,30 +106,15 @@ static void add_time_steps(descent *self)
                  chosen->correction_s < 0 ? "taken away" : "added");
 }
 
-static bool find_chosen(descent *self)
+size_t rate_steps_of(const answer *result, const model_candidate *chosen,
+                     rate_step steps[MAX_RATE_STEPS])
 {
-    const answer *result = self->answer;
-    for (size_t i = 0; i < model_group_candidate_count(result->group); i++) {
-        model_group_candidate(result->group, i, result->query.bytes, &self->chosen);
-        if (self->chosen.chosen)
-            return true;
+    step_list list = {result, *chosen, MODEL_TIER_INIT, MODEL_LINK_INIT, .steps = steps};
+    if (chosen->wire_s > 0 && model_system_tier(result->system, chosen->limiting_tier, &list.tier,
+                                                &list.link) == MODEL_OK) {
+        add_link_steps(&list);
+        add_software_steps(&list);
+        add_time_steps(&list);
     }
-    return false;
-}
-
-json_t *rate_steps_json(const answer *self)
-{
-    descent way = {.answer = self,
-                   .chosen = MODEL_CANDIDATE_INIT,
-                   .tier = MODEL_TIER_INIT,
-                   .link = MODEL_LINK_INIT,
-                   .steps = json_array()};
-    if (find_chosen(&way) && way.chosen.wire_s > 0 &&
-        model_system_tier(self->system, way.chosen.limiting_tier, &way.tier, &way.link) ==
-            MODEL_OK) {
-        add_link_steps(&way);
-        add_software_steps(&way);
-        add_time_steps(&way);
-    }
-    return way.steps;
+    return list.count;
 }

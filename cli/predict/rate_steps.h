@@ -4,8 +4,20 @@
 
 #include "answer.h"
 
-/* Objects with step, factor, rate_bytes_per_s (after the step) and reason. Every step is there,
- * even with a factor of 1; but there are none for a group that uses no link. */
-json_t *rate_steps_json(const answer *self);
+enum {
+    MAX_RATE_STEPS = 16
+};
+
+typedef struct rate_step {
+    const char *name;
+    double factor;           /* NaN for the first step, which is the advertised rate */
+    double rate_bytes_per_s; /* after this step */
+    char reason[160];
+} rate_step;
+
+/* Lists every step of the chosen candidate, even one with a factor of 1, and returns their count.
+ * A group that uses no link has none. */
+size_t rate_steps_of(const answer *result, const model_candidate *chosen,
+                     rate_step steps[MAX_RATE_STEPS]);
 
 #endif

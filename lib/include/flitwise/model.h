@@ -706,7 +706,7 @@ typedef enum model_vocabulary {
 /** The word for an enum's value; NULL past the last. */
 MODEL_API const char *model_word(model_vocabulary vocabulary, int value);
 
-/** What an operation, an algorithm or a schedule is, in a line; NULL for any other word. */
+/** What an operation, an algorithm, a schedule or an evidence level is, in a line; else NULL. */
 MODEL_API const char *model_word_help(model_vocabulary vocabulary, int value);
 
 /** Case, spaces, hyphens and underscores do not matter: "AllReduce" is "all_reduce". */
