@@ -93,8 +93,8 @@ typedef struct input_field {
     ROW(CP, cp, AS_COUNT, "context parallel degree", "searched") \
     ROW(EP, ep, AS_COUNT, "expert parallel degree", "searched") \
     ROW(DP, dp, AS_COUNT, "data parallel degree", "gpus / (tp x cp x pp)") \
-    ROW(MICRO_BATCH, micro_batch, AS_COUNT, "sequences in a micro-batch", "searched") \
     ROW(ZERO, zero, AS_WORD(ZERO, "STAGE"), "0 replicated, 1 distributed optimiser, 3 FSDP", "searched") \
+    ROW(MICRO_BATCH, micro_batch, AS_COUNT, "sequences in a micro-batch", "searched") \
     ROW(RECOMPUTE, recompute, AS_WORD(RECOMPUTE, "WHAT"), "the activations to recompute", "searched") \
     ROW(SEQUENCE_PARALLEL, sequence_parallel, AS_WORD(TOGGLE, "STATE"), "sequence parallelism", "on where tp is above 1") \
     ROW(CP_EXCHANGE, cp_exchange, AS_WORD(CP_EXCHANGE, "KIND"), "how context ranks share keys and values", "the quicker") \

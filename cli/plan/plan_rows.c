@@ -1,5 +1,7 @@
 #include "plan_rows.h"
 
+#include "measure/timings/field_text.h"
+
 #include <stdlib.h>
 
 static void put_word(json_t *row, const char *key, model_vocabulary vocabulary, int value)
@@ -40,20 +42,22 @@ static json_t *job_json(const model_job *job)
     return row;
 }
 
-static void put_layout(json_t *row, const model_layout *layout)
+/* The fields from `schedule` on are the `late` ones. They end a row, so that the columns of earlier
+ * releases keep their places in CSV. */
+static void put_layout(json_t *row, const model_layout *layout, bool late)
 {
-    json_put_integer(row, "tp", layout->tp);
-    json_put_integer(row, "pp", layout->pp);
-    json_put_integer(row, "vp", layout->vp);
-    json_put_integer(row, "cp", layout->cp);
-    json_put_integer(row, "ep", layout->ep);
-    json_put_integer(row, "dp", layout->dp);
-    json_put_integer(row, "zero", strtol(model_word(MODEL_WORDS_ZERO, layout->zero), NULL, 10));
-    json_put_integer(row, "micro_batch", layout->micro_batch);
-    put_word(row, "recompute", MODEL_WORDS_RECOMPUTE, layout->recompute);
-    put_word(row, "sequence_parallel", MODEL_WORDS_TOGGLE, layout->sequence_parallel);
-    put_word(row, "cp_exchange", MODEL_WORDS_CP_EXCHANGE, layout->cp_exchange);
-    put_word(row, "dispatch", MODEL_WORDS_DISPATCH, layout->dispatch);
+    for (const input_field *field = layout_fields; field->name; field++) {
+        if (late != (field->offset >= offsetof(model_layout, schedule)))
+            continue;
+        char buffer[FIELD_TEXT_BYTES];
+        const char *text = field_format(field, layout, buffer);
+        bool is_word = field->kind == INPUT_WORD;
+        if (field->kind == INPUT_COUNT || (is_word && field->vocabulary == MODEL_WORDS_ZERO))
+            json_put_integer(row, field->name, strtol(text, NULL, 10));
+        else
+            json_put_text(row, field->name,
+                          is_word && !*text ? model_word(field->vocabulary, 0) : text);
+    }
 }
 
 static void put_by_dimension(json_t *row, const char *suffix, const double *values)
@@ -103,10 +107,11 @@ json_t *layout_row(const planned_layout *planned, const model_job *job)
 {
     json_t *row = json_pack("{so sI}", "system", json_text(planned->system_label), "rank",
                             (json_int_t)planned->index + 1);
-    put_layout(row, &planned->layout);
+    put_layout(row, &planned->layout, false);
     put_job_choices(row, job);
     put_step(row, &planned->step);
     json_put_text(row, "megatron_flags", planned->megatron_flags);
+    put_layout(row, &planned->layout, true);
     return row;
 }
 

@@ -18,10 +18,10 @@ START_TEST(a_layout_comes_back_under_its_flags_names_with_the_librarys_figures)
     const json_t *result = json_of(PLAN IN_FULL "--tp 4", NULL);
     ck_assert_uint_eq(length_of(result, "layouts"), 1);
     const json_t *row = element(result, "layouts", 0);
-    json_t *expected =
-        json_pack("{si si si si si si si si ss ss ss ss ss}", "tp", 4, "pp", 4, "vp", 5, "cp", 2,
-                  "ep", 1, "dp", 2, "zero", 1, "micro_batch", 1, "precision", "fp8", "recompute",
-                  "none", "attention", "flash", "sequence_parallel", "on", "overlap", "off");
+    json_t *expected = json_pack("{si si si si si si si si ss ss ss ss ss ss}", "tp", 4, "pp", 4,
+                                 "vp", 5, "cp", 2, "ep", 1, "dp", 2, "zero", 1, "micro_batch", 1,
+                                 "precision", "fp8", "recompute", "none", "attention", "flash",
+                                 "sequence_parallel", "on", "overlap", "off", "schedule", "1f1b");
     for (void *at = json_object_iter(expected); at; at = json_object_iter_next(expected, at)) {
         const char *key = json_object_iter_key(at);
         ck_assert_msg(json_equal(json_object_get(row, key), json_object_iter_value(at)), "%s", key);
