@@ -82,7 +82,7 @@ bool sources_assign(sample_span samples, const char *path, name_list *sources, m
     bool ok = !path || read_sources(path, &table, error);
     for (sample *item = samples.items; ok && item < samples.items + samples.count; item++) {
         const char *run = item->timing.run;
-        bool is_listed = name_list_has(&table.runs, run);
+        bool is_listed = table.repositories && name_list_has(&table.runs, run);
         const char *source =
             is_listed ? table.repositories[name_list_position(&table.runs, run)] : NULL;
         item->fold = name_list_position(sources, source ? source : run);

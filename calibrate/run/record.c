@@ -3,6 +3,7 @@
 #include "common/whole_output.h"
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
+#include "measure/timings/measurement_columns.h"
 #include "run/watchdog.h"
 
 #include <errno.h>

@@ -1,6 +1,7 @@
 #include "measure/check/samples.h"
 
 #include "measure/support/allocate.h"
+#include "measure/timings/field_text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -85,19 +86,8 @@ sample_span samples_of_fold(sample_span all, size_t fold, bool inside)
     if ((left)->member != (right)->member)                                                         \
     return (left)->member < (right)->member ? -1 : 1
 
-static int compare_placements(const model_query *left, const model_query *right)
-{
-    ORDER_BY(left, right, ranks_per_domain);
-    ORDER_BY(left, right, stride);
-    ORDER_BY(left, right, siblings);
-    ORDER_BY(left, right, source);
-    ORDER_BY(left, right, destination);
-    ORDER_BY(left, right, axes);
-    ORDER_BY(left, right, twisted);
-    return memcmp(left->slice, right->slice, sizeof left->slice);
-}
-
-/* Defaults are zeros, so the plainest query of a group comes first. */
+/* Orders two queries by everything but their size. Defaults are zeros, so the plainest query of a
+ * group comes first. The fields named here set the order of the output; any others follow. */
 static int compare_queries(const model_query *left, const model_query *right)
 {
     ORDER_BY(left, right, op);
@@ -111,7 +101,19 @@ static int compare_queries(const model_query *left, const model_query *right)
     ORDER_BY(left, right, skew);
     ORDER_BY(left, right, copies_per_token);
     ORDER_BY(left, right, domains_per_token);
-    return compare_placements(left, right);
+    ORDER_BY(left, right, ranks_per_domain);
+    ORDER_BY(left, right, stride);
+    ORDER_BY(left, right, siblings);
+    ORDER_BY(left, right, source);
+    ORDER_BY(left, right, destination);
+    ORDER_BY(left, right, axes);
+    ORDER_BY(left, right, twisted);
+    int order = 0;
+    for (const input_field *field = query_fields; order == 0 && field->name; field++)
+        if (field != &query_fields[QUERY_FIELD_BYTES])
+            order = memcmp((const char *)left + field->offset, (const char *)right + field->offset,
+                           field->size_bytes);
+    return order;
 }
 
 static int compare_curves(const sample *left, const sample *right)

@@ -2,6 +2,7 @@
 #include "measure/import/timing_log.h"
 #include "measure/text/line_words.h"
 #include "measure/timings/measurement_columns.h"
+#include "measure/timings/measurement_reader.h"
 
 #include <string.h>
 

@@ -1,13 +1,20 @@
 #include "measure/timings/measurement.h"
 
-#include "measure/csv/csv_writer.h"
-#include "measure/support/allocate.h"
 #include "measure/support/errors.h"
 #include "measure/systems/parameters.h"
-#include "measure/timings/measurement_columns.h"
-#include "measure/timings/measurement_reader.h"
 
 #include <string.h>
+
+const char *const layer_words[] = {
+    [LAYER_OWN] = "",    [LAYER_NCCL] = "nccl",   [LAYER_RCCL] = "rccl", [LAYER_HCCL] = "hccl",
+    [LAYER_MPI] = "mpi", [LAYER_VERBS] = "verbs", [LAYER_CUDA] = "cuda"};
+const char *const mode_words[] = {
+    [MODE_SINGLE] = "single", [MODE_STREAM] = "stream", [MODE_DUPLEX] = "duplex"};
+const char *const memory_words[] = {[MEMORY_UNSTATED] = "",
+                                    [MEMORY_DEVICE] = "device",
+                                    [MEMORY_HOST] = "host",
+                                    [MEMORY_HOST_TO_DEVICE] = "host_to_device",
+                                    [MEMORY_DEVICE_TO_HOST] = "device_to_host"};
 
 bool layer_is_accelerator_library(measurement_layer layer)
 {
@@ -44,67 +51,4 @@ bool measurement_is_predictable(const measurement *row, const model_system *syst
         return error_set(why_not, "the mode is '%s', and only single calls are predicted",
                          mode_words[row->mode]);
     return true;
-}
-
-static bool visit_rows(measurement_reader *reader, const char *name, measurement_visitor *visit,
-                       void *context, model_error *error)
-{
-    for (bool has_rows = false;; has_rows = true) {
-        measurement row;
-        csv_row cells;
-        if (!measurement_reader_next(reader, &row, &cells, error))
-            return false;
-        if (cells.count == 0)
-            return has_rows || error_set(error, "%s: no timings follow the header", name);
-        if (!visit(&row, context, error))
-            return error_prefix(error, "%s:%ld: ", name, row.line);
-    }
-}
-
-bool measurements_read(FILE *file, const char *name, measurement_visitor *visit, void *context,
-                       model_error *error)
-{
-    measurement_reader *reader = measurement_reader_open(file, name, true, error);
-    if (!reader)
-        return false;
-    bool ok = visit_rows(reader, name, visit, context, error);
-    measurement_reader_close(reader);
-    return ok;
-}
-
-bool measurements_read_path(const char *path, measurement_visitor *visit, void *context,
-                            model_error *error)
-{
-    FILE *file = input_open(path, error);
-    if (!file)
-        return false;
-    bool ok = measurements_read(file, input_name(path), visit, context, error);
-    input_close(file);
-    return ok;
-}
-
-/* The column written at a position: the usual eight, what was measured, then the other fields. */
-static int column_written_at(int position)
-{
-    static const int leading[] = {COLUMN_RUN,        COLUMN_SYSTEM,     QUERY_FIELD_OP,
-                                  QUERY_FIELD_RANKS, QUERY_FIELD_NODES, QUERY_FIELD_ALGORITHM,
-                                  QUERY_FIELD_BYTES, COLUMN_TIME,       COLUMN_LAYER,
-                                  COLUMN_MODE,       COLUMN_MEMORY,     COLUMN_SPREAD};
-    int count = (int)COUNT_OF(leading);
-    return position < count ? leading[position] : QUERY_FIELD_ALGORITHM + 1 + position - count;
-}
-
-void measurements_write_header(FILE *out)
-{
-    for (int i = 0; i < COLUMN_COUNT; i++)
-        csv_write_cell(out, (size_t)i, column_name(column_written_at(i)));
-    putc('\n', out);
-}
-
-void measurement_write(FILE *out, const measurement *row)
-{
-    char buffer[FIELD_TEXT_BYTES];
-    for (int i = 0; i < COLUMN_COUNT; i++)
-        csv_write_cell(out, (size_t)i, column_format(column_written_at(i), row, buffer));
-    putc('\n', out);
 }

@@ -1,4 +1,4 @@
-/* One timing, and the CSV files that hold them. */
+/* One timing of one query. */
 #ifndef MEASURE_MEASUREMENT_H
 #define MEASURE_MEASUREMENT_H
 
@@ -71,17 +71,5 @@ bool measurement_is_predictable(const measurement *row, const model_system *syst
 /* `row` and its strings last only for the call. Return false, with the cause, to stop reading;
  * the reader adds the file and the line. */
 typedef bool measurement_visitor(const measurement *row, void *context, model_error *error);
-
-/* Visits each row in turn, in constant memory. A file with no rows is an error. */
-bool measurements_read(FILE *file, const char *name, measurement_visitor *visit, void *context,
-                       model_error *error);
-
-/* The same for a path, or standard input for "-". */
-bool measurements_read_path(const char *path, measurement_visitor *visit, void *context,
-                            model_error *error);
-
-/* Every column is always written, so that rows can be streamed and files joined. */
-void measurements_write_header(FILE *out);
-void measurement_write(FILE *out, const measurement *row);
 
 #endif

@@ -1,5 +1,6 @@
 #include "measure/timings/measurement_columns.h"
 
+#include "measure/csv/csv_writer.h"
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"
 #include "measure/support/words.h"
@@ -10,23 +11,13 @@
 #include <string.h>
 #include <strings.h>
 
-const char *const layer_words[] = {
-    [LAYER_OWN] = "",    [LAYER_NCCL] = "nccl",   [LAYER_RCCL] = "rccl", [LAYER_HCCL] = "hccl",
-    [LAYER_MPI] = "mpi", [LAYER_VERBS] = "verbs", [LAYER_CUDA] = "cuda"};
-const char *const mode_words[] = {
-    [MODE_SINGLE] = "single", [MODE_STREAM] = "stream", [MODE_DUPLEX] = "duplex"};
-const char *const memory_words[] = {[MEMORY_UNSTATED] = "",
-                                    [MEMORY_DEVICE] = "device",
-                                    [MEMORY_HOST] = "host",
-                                    [MEMORY_HOST_TO_DEVICE] = "host_to_device",
-                                    [MEMORY_DEVICE_TO_HOST] = "device_to_host"};
-
 const char *column_name(int column)
 {
-    static const char *const names[] = {"run",  "system", "time_us", "layer",
-                                        "mode", "memory", "spread"};
-    return column < QUERY_FIELD_COUNT ? query_fields[column].name
-                                      : names[column - QUERY_FIELD_COUNT];
+    static const char *const names[] = {
+        [COLUMN_RUN] = "run",      [COLUMN_SYSTEM] = "system", [COLUMN_TIME] = "time_us",
+        [COLUMN_LAYER] = "layer",  [COLUMN_MODE] = "mode",     [COLUMN_MEMORY] = "memory",
+        [COLUMN_SPREAD] = "spread"};
+    return column < QUERY_FIELD_COUNT ? query_fields[column].name : names[column];
 }
 
 int column_find(const char *heading)
@@ -153,4 +144,31 @@ const char *column_format(int column, const measurement *row, char buffer[FIELD_
     default:
         return field_format(&query_fields[column], &row->query, buffer);
     }
+}
+
+/* The column that is written at a position: first those listed here, then the query's other fields.
+ */
+static int column_written_at(int position)
+{
+    static const int leading[] = {COLUMN_RUN,        COLUMN_SYSTEM,     QUERY_FIELD_OP,
+                                  QUERY_FIELD_RANKS, QUERY_FIELD_NODES, QUERY_FIELD_ALGORITHM,
+                                  QUERY_FIELD_BYTES, COLUMN_TIME,       COLUMN_LAYER,
+                                  COLUMN_MODE,       COLUMN_MEMORY,     COLUMN_SPREAD};
+    int count = (int)COUNT_OF(leading);
+    return position < count ? leading[position] : QUERY_FIELD_ALGORITHM + 1 + position - count;
+}
+
+void measurements_write_header(FILE *out)
+{
+    for (int i = 0; i < COLUMN_COUNT; i++)
+        csv_write_cell(out, (size_t)i, column_name(column_written_at(i)));
+    putc('\n', out);
+}
+
+void measurement_write(FILE *out, const measurement *row)
+{
+    char buffer[FIELD_TEXT_BYTES];
+    for (int i = 0; i < COLUMN_COUNT; i++)
+        csv_write_cell(out, (size_t)i, column_format(column_written_at(i), row, buffer));
+    putc('\n', out);
 }

@@ -1,4 +1,5 @@
-/* The columns of measurement CSV: those of query_fields, and then these. */
+/* The columns of measurement CSV, which are a query's fields and then those below, and its writer.
+ */
 #ifndef MEASURE_MEASUREMENT_COLUMNS_H
 #define MEASURE_MEASUREMENT_COLUMNS_H
 
@@ -34,5 +35,9 @@ bool column_parse(int column, char *cell, number_style *style, measurement *row,
 
 /* The cell for a column, which may be written in `buffer`. */
 const char *column_format(int column, const measurement *row, char buffer[FIELD_TEXT_BYTES]);
+
+/* Every column is always written, so that rows can be streamed and files joined. */
+void measurements_write_header(FILE *out);
+void measurement_write(FILE *out, const measurement *row);
 
 #endif

@@ -214,3 +214,40 @@ bool measurement_reader_next(measurement_reader *reader, measurement *row, csv_r
     return (drop_spare_cells(reader, cells, error) && parse_cells(reader, cells, row, error)) ||
            error_prefix(error, "%s:%ld: ", reader->name, cells->line);
 }
+
+static bool visit_rows(measurement_reader *reader, const char *name, measurement_visitor *visit,
+                       void *context, model_error *error)
+{
+    for (bool has_rows = false;; has_rows = true) {
+        measurement row;
+        csv_row cells;
+        if (!measurement_reader_next(reader, &row, &cells, error))
+            return false;
+        if (cells.count == 0)
+            return has_rows || error_set(error, "%s: no timings follow the header", name);
+        if (!visit(&row, context, error))
+            return error_prefix(error, "%s:%ld: ", name, row.line);
+    }
+}
+
+bool measurements_read(FILE *file, const char *name, measurement_visitor *visit, void *context,
+                       model_error *error)
+{
+    measurement_reader *reader = measurement_reader_open(file, name, true, error);
+    if (!reader)
+        return false;
+    bool ok = visit_rows(reader, name, visit, context, error);
+    measurement_reader_close(reader);
+    return ok;
+}
+
+bool measurements_read_path(const char *path, measurement_visitor *visit, void *context,
+                            model_error *error)
+{
+    FILE *file = input_open(path, error);
+    if (!file)
+        return false;
+    bool ok = measurements_read(file, input_name(path), visit, context, error);
+    input_close(file);
+    return ok;
+}

@@ -1,4 +1,4 @@
-/* Measurement CSV, row by row, for callers that need the cells as well as their meaning. */
+/* Reads measurement CSV, row by row or through a visitor. */
 #ifndef MEASURE_MEASUREMENT_READER_H
 #define MEASURE_MEASUREMENT_READER_H
 
@@ -18,5 +18,13 @@ const csv_row *measurement_reader_header(const measurement_reader *reader);
 /* Reads a row, whose `cells` may be fewer than the header's. At the end, cells->count is 0. */
 bool measurement_reader_next(measurement_reader *reader, measurement *row, csv_row *cells,
                              model_error *error);
+
+/* Visits each row in turn, in constant memory. A file with no rows is an error. */
+bool measurements_read(FILE *file, const char *name, measurement_visitor *visit, void *context,
+                       model_error *error);
+
+/* The same for a path, or standard input for "-". */
+bool measurements_read_path(const char *path, measurement_visitor *visit, void *context,
+                            model_error *error);
 
 #endif
