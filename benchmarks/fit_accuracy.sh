@@ -23,7 +23,7 @@ system_of() {
 # error_of SYSTEM ROWS: the mean error, in percent
 error_of() {
     { echo "$header"; cat "$2"; } | "$bin/flitwise" predict --batch - --system "$1" --format csv |
-        awk -F, 'NR > 1 { miss = $9 / $8 - 1; sum += miss < 0 ? -miss : miss }
+        awk -F, 'NR > 1 { residual = $9 / $8 - 1; sum += residual < 0 ? -residual : residual }
                  END { printf "%.2f", 100 * sum / (NR - 1) }'
 }
 
@@ -43,8 +43,8 @@ split_by_size() {
         { curve = $3 FS $4 FS $5; place = curve == last ? place + 1 : 0; last = curve }
         place % 2 { held = $0; held_bytes = $7; held_us = $8; next }
         place {
-            miss = (us + ($8 - us) * (held_bytes - bytes) / ($7 - bytes)) / held_us - 1
-            sum += miss < 0 ? -miss : miss; count++
+            residual = (us + ($8 - us) * (held_bytes - bytes) / ($7 - bytes)) / held_us - 1
+            sum += residual < 0 ? -residual : residual; count++
             print held >unseen
         }
         { print >seen; bytes = $7; us = $8 }

@@ -9,12 +9,12 @@
 #include <limits.h>
 
 typedef struct fit_request {
-    const char *base; /* a name or a path */
+    const char *base; /* the name or path of the system that the fit starts from */
     const char *run;  /* NULL for every run */
     const char *page; /* the path of --report, or NULL */
     output_target output;
     output_format format;
-    bool omits_correction;
+    bool omits_correction; /* fits the parameters alone, with no correction over size */
     bool omits_report;
     bool omits_verdict; /* from the report, as the caller has printed it */
 } fit_request;

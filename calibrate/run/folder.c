@@ -19,6 +19,7 @@ file_path path_in(const char *folder, const char *file)
     return path;
 }
 
+/* Inside single quotes, a quote is written as '\''. */
 file_path shell_word(const char *path)
 {
     file_path word = {""};

@@ -34,7 +34,8 @@ static rank_summary summarise(const machine *here)
 }
 
 /* Says how the node differs from the first node, and what to do; NULL if it does not. */
-static const char *difference(const session *run, const cluster_node *node, const rank_summary *all)
+static const char *describe_mismatch(const session *run, const cluster_node *node,
+                                     const rank_summary *all)
 {
     const cluster_node *first = run->nodes.nodes;
     const rank_summary *summary = &all[node->first_rank];
@@ -56,11 +57,11 @@ static void record_nodes(session *run, const rank_summary *all)
         json_put_text(row, "node", node->name);
         json_put_integer(row, "ranks", node->rank_count[ALL_RANKS]);
         json_put_integer(row, "active_ports", all[node->first_rank].active_ports);
-        const char *bench = has_warned ? NULL : difference(run, node, all);
-        if (bench)
+        const char *mismatch = has_warned ? NULL : describe_mismatch(run, node, all);
+        if (mismatch)
             record_warning(run->results, "%s differs from %s in %s", node->name,
-                           run->nodes.nodes->name, bench);
-        has_warned |= bench != NULL;
+                           run->nodes.nodes->name, mismatch);
+        has_warned |= mismatch != NULL;
     }
 }
 

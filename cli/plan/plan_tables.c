@@ -12,14 +12,14 @@ enum {
     MAX_COLUMNS = 64
 };
 
-/* Compute, the bubble, and then each model_dimension's exposed traffic. Each heading is its key. */
+/* Shares of a step: compute, bubble, each dimension's exposed traffic. Also the keys in a row. */
 static const char *const share_headings[] = {"compute\n%", "bubble\n%", "tp\n%", "cp\n%",
                                              "ep\n%",      "dp\n%",     "pp\n%"};
 
 /* The rows of a table of layouts, and which of its optional columns some row fills. */
 typedef struct layout_table {
     json_t *rows;
-    bool has_excess;
+    bool has_over_limit;
     bool has_share[COUNT_OF(share_headings)];
 } layout_table;
 
@@ -64,7 +64,7 @@ static void add_layout(layout_table *table, const planned_layout *planned, const
     }
     if (!step->fits)
         json_put_text(row, "over", bytes_text(step->excess_bytes).text);
-    table->has_excess |= !step->fits;
+    table->has_over_limit |= !step->fits;
     json_array_append_new(table->rows, row);
 }
 
@@ -89,7 +89,7 @@ static void print_layouts(const char *title, table_column first, const layout_ta
     table_column columns[MAX_COLUMNS] = {first};
     memcpy(columns + 1, fixed, sizeof fixed);
     size_t count = 1 + COUNT_OF(fixed);
-    if (table->has_excess)
+    if (table->has_over_limit)
         columns[count++] = (table_column){"over", "does not\nfit by", STYLE_NUMBER};
     for (size_t i = 0; i < COUNT_OF(share_headings); i++)
         if (table->has_share[i])

@@ -50,7 +50,7 @@ typedef struct nccl_row {
     int64_t elements;
     const nccl_type *type;
     nccl_reduction reduction;
-    bool rooted;
+    bool rooted;         /* its root column names a rank */
     printed_number time; /* in the layout's unit */
     printed_number algorithm_gb_per_s;
     printed_number bus_gb_per_s;
@@ -59,7 +59,7 @@ typedef struct nccl_row {
     int columns_read; /* fewer than the layout has, while the row is incomplete */
 } nccl_row;
 
-/* Parses a header. Returns where it starts, after any launcher's prefix; NULL if it is none. */
+/* Parses a header. Returns where it starts, after any launcher's prefix; NULL if there is none. */
 const char *nccl_read_header(const char *text, nccl_layout *layout);
 
 /* Guesses the layout from a complete row, for a table whose header was cut off. */

@@ -3,9 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#define MAX_DIGITS       18
-#define MAX_COUNT_DIGITS 9 /* fits an int */
+#define MAX_DIGITS       18 /* fits an int64_t */
+#define MAX_COUNT_DIGITS 9  /* fits an int */
 
+/* Bars and backticks surround the cells of a table that was pasted from Markdown. */
 static bool is_separator(char letter)
 {
     return letter == ' ' || letter == '|' || letter == '`';
@@ -107,6 +108,7 @@ bool word_to_number(word decimal, printed_number *number)
     return true;
 }
 
+/* FNV-1a. */
 uint64_t word_hash(word text)
 {
     uint64_t hash = UINT64_C(0xcbf29ce484222325);

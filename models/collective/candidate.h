@@ -11,13 +11,13 @@ enum {
 
 typedef struct candidate {
     algorithm_id algorithm;
-    int variant;
-    stage stages[MODEL_MAX_TIERS];
+    int variant;                   /* a protocol, or LL on a single channel */
+    stage stages[MODEL_MAX_TIERS]; /* the steps and traffic on each level of the group */
     alpha_beta cost;
 } candidate;
 
-/* A send gets every channel only once it has lasted a while. That wait is in its latency, but it
- * is spent on moving bytes, so it is reported as transfer. */
+/* A wide send is a send on all channels, which only a long one gets. The model charges that delay
+ * as latency, but bytes move during it, so it is reported as transfer. */
 static inline double wide_send_wait_s(const collective *call, const candidate *which)
 {
     return which->algorithm == ALGORITHM_WIDE_SEND

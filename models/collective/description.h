@@ -16,35 +16,35 @@ typedef enum availability {
 } availability;
 
 typedef struct protocol_description {
-    int use; /* an availability */
-    int over_host_links;
-    double data_share;
-    double base_s;
-    double step_s;
-    double transport_steps;
-    int flushes;
-    double efficiency;
+    int use;                /* an availability */
+    int over_host_links;    /* whether it may cross PCIe */
+    double data_share;      /* data, as against flags, in what it sends */
+    double base_s;          /* setup, once a call */
+    double step_s;          /* synchronisation in each step */
+    double transport_steps; /* times that a step pays the link's transport cost */
+    int flushes;            /* whether a step waits for its bytes to land */
+    double efficiency;      /* share of the rate attained on peer links, such as NVLink */
     double host_efficiency;
     double network_efficiency;
     double max_rate_bytes_per_s; /* 0 for no limit */
-    double ramp;
+    double ramp;                 /* how slowly the rate nears its peak as the size grows */
     double network_ramp;
-    double overlap;
+    double overlap; /* how much latency and transfer hide of each other */
 } protocol_description;
 
 typedef struct algorithm_description {
-    int use;
+    int use;            /* an availability */
     unsigned protocols; /* a bit for each protocol_index */
-    double base_s;
-    double step_scale;
+    double base_s;      /* setup, once a call */
+    double step_scale;  /* each scale multiplies the protocol's figure of that name */
     double network_step_scale;
     double efficiency;
     double network_efficiency;
     double rate_scale;
-    double copy_cost;
-    double message_s;
-    double queued_message_s;
-    double overlap;
+    double copy_cost;        /* copying a rank's own share, relative to sending it */
+    double message_s;        /* for each peer that it addresses */
+    double queued_message_s; /* for each peer that must wait for a channel */
+    double overlap;          /* a floor for the protocol's overlap */
     double ramp_scale;
     double network_ramp_scale;
 } algorithm_description;
@@ -57,11 +57,11 @@ typedef struct single_channel_description {
 } single_channel_description;
 
 typedef struct interval_description {
-    double latency_width;
-    double transfer_width;
-    double network_width;
-    double extrapolated_scale;
-    double specification_scale;
+    double latency_width;       /* high / time - 1, when latency is all of the time */
+    double transfer_width;      /* the same when transfer is all of it */
+    double network_width;       /* added to latency_width across a network */
+    double extrapolated_scale;  /* widens the interval beyond what was measured */
+    double specification_scale; /* widens it where nothing was measured */
 } interval_description;
 
 typedef struct library_description {
@@ -72,7 +72,7 @@ typedef struct library_description {
     double link_efficiency;
     int channels;
     double channel_rate_bytes_per_s;
-    double nvls_heads;
+    double nvls_heads; /* the most ranks of a domain that share the reducing in NVLS */
     protocol_description protocols[PROTOCOL_COUNT];
     algorithm_description algorithms[ALGORITHM_COUNT];
     single_channel_description single_channel;
@@ -88,15 +88,15 @@ typedef struct training_description {
     double fp8_efficiency;
     double attention_efficiency;
     double memory_efficiency;
-    int wave_outputs;
-    double kernel_s;
-    double host_s;
-    double overlap_cost;
-    double sharding_copies;
-    double speed_spread;
-    double usable_memory;
-    double dense_error;
-    double expert_error;
+    int wave_outputs;       /* outputs of a GEMM that are computed at once */
+    double kernel_s;        /* the least that a kernel takes */
+    double host_s;          /* the host's time to issue an operation */
+    double overlap_cost;    /* memory traffic that compute loses for each byte sent beside it */
+    double sharding_copies; /* times that FSDP copies a weight whenever it gathers it */
+    double speed_spread;    /* standard deviation of speed among accelerators */
+    double usable_memory;   /* share left by the runtime and fragmentation */
+    double dense_error;     /* mean relative error of a predicted step */
+    double expert_error;    /* the same for a mixture of experts */
 } training_description;
 
 typedef struct accelerator_description {
@@ -110,14 +110,14 @@ typedef struct accelerator_description {
 
 typedef struct evidence_description {
     int basis; /* a model_evidence */
-    int ranks;
+    int ranks; /* the most that were measured, like `nodes` */
     int nodes;
-    int least_nodes;
-    unsigned ops; /* a bit for each model_op */
+    int least_nodes; /* the fewest that were measured */
+    unsigned ops;    /* a bit for each model_op */
 } evidence_description;
 
 typedef struct system_description {
-    int per_node;
+    int per_node; /* accelerators in a node */
     evidence_description evidence;
     accelerator_description accelerator;
     library_description library;

@@ -29,16 +29,18 @@ weight_count part_weights(const architecture *model, int kind, int tp, int ep)
 {
     double hidden = model->hidden;
     double norm = model->biases && !model->gated ? 2 * hidden : hidden; /* LayerNorm or RMSNorm */
-    double table = hidden * model->vocabulary / tp;
+    double embedding = hidden * model->vocabulary / tp;
     if (kind == PART_EMBEDDING)
-        return (weight_count){table + hidden * model->learned_positions, 0};
+        return (weight_count){embedding + hidden * model->learned_positions, 0};
     if (kind == PART_HEAD)
-        return (weight_count){table + norm, 0};
-    double common = attention_weights(model, tp) + 2 * norm;
+        return (weight_count){embedding + norm, 0};
+    double attention_and_norms = attention_weights(model, tp) + 2 * norm;
     if (!(kind & LAYER_ROUTED))
-        return (weight_count){common + mlp_weights(model, (double)model->mlp_width / tp), 0};
+        return (weight_count){
+            attention_and_norms + mlp_weights(model, (double)model->mlp_width / tp), 0};
     double router = hidden * model->experts;
-    return (weight_count){common + router + mlp_weights(model, (double)model->shared_width / tp),
+    return (weight_count){attention_and_norms + router +
+                              mlp_weights(model, (double)model->shared_width / tp),
                           mlp_weights(model, model->expert_width) * model->experts / ep};
 }
 
@@ -50,9 +52,9 @@ static double count_parameters(const architecture *model, double routed_share)
         weight_count weights = part_weights(model, model->kinds[layer], 1, 1);
         sum += weights.dense + routed_share * weights.routed;
     }
-    double tied = model->tied ? (double)model->hidden * model->vocabulary : 0;
+    double tied_weights = model->tied ? (double)model->hidden * model->vocabulary : 0;
     return sum + (part_weights(model, PART_EMBEDDING, 1, 1).dense +
-                  part_weights(model, PART_HEAD, 1, 1).dense - tied);
+                  part_weights(model, PART_HEAD, 1, 1).dense - tied_weights);
 }
 
 static double active_share(const architecture *model)

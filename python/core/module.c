@@ -60,7 +60,7 @@ PyMODINIT_FUNC PyInit__core(void);
 
 PyMODINIT_FUNC PyInit__core(void)
 {
-    prediction_type_complete();
+    prediction_type_add_attributes();
     PyObject *module = PyModule_Create(&definition);
     if (module &&
         (PyModule_AddType(module, &system_type) < 0 || PyModule_AddType(module, &group_type) < 0 ||

@@ -122,7 +122,7 @@ PyTypeObject prediction_type = {
     .tp_getset = attributes,
 };
 
-void prediction_type_complete(void)
+void prediction_type_add_attributes(void)
 {
     for (size_t i = 0; prediction_fields[i].name; i++)
         attributes[i] = (PyGetSetDef){prediction_fields[i].name, attribute,

@@ -11,6 +11,6 @@ extern PyTypeObject prediction_type;
 PyObject *prediction_new(const model_prediction *values, PyObject *tier_names);
 
 /* Call before the type is first used. */
-void prediction_type_complete(void);
+void prediction_type_add_attributes(void);
 
 #endif
