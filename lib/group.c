@@ -1,10 +1,8 @@
 /* Prepared groups: a collective that is resolved once, and then asked about many sizes. */
 #include "error.h"
-#include "members.h"
+#include "models/collective/candidate.h"
 #include "models/collective/envelope.h"
-#include "models/collective/explanation.h"
 #include "query.h"
-#include "refusal.h"
 #include "sized.h"
 #include "system.h"
 

@@ -1,5 +1,4 @@
 /* The public functions that list the parameters, tiers and links of systems and their parts. */
-#include "database/consistency.h"
 #include "database/field_value.h"
 #include "database/loader.h"
 #include "database/names.h"

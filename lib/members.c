@@ -1,8 +1,7 @@
-#include "members.h"
 
 #include "error.h"
 #include "models/fabric/traffic_matrix.h"
-#include "refusal.h"
+#include "query.h"
 #include "sized.h"
 #include "system.h"
 

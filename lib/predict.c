@@ -3,7 +3,6 @@
 #include "field_check.h"
 #include "models/collective/prediction.h"
 #include "query.h"
-#include "refusal.h"
 #include "sized.h"
 #include "system.h"
 

@@ -1,8 +1,8 @@
-/* Checking a caller's query. */
+/* Checking and resolving a caller's query, and saying why it is refused. */
 #ifndef LIB_QUERY_H
 #define LIB_QUERY_H
 
-#include <flitwise/model.h>
+#include "models/collective/collective.h"
 
 static inline bool bytes_in_range(int64_t bytes)
 {
@@ -11,5 +11,20 @@ static inline bool bytes_in_range(int64_t bytes)
 
 /* Copies a caller's query of any release's size into ours, and checks all but its `bytes`. */
 model_status query_import(const model_query *callers, model_query *ours, model_error *error);
+
+/* The status for the model's reason to refuse a query. */
+model_status refusal_status(refusal cause);
+
+/* NULL for REFUSAL_NONE. */
+const char *refusal_reason(refusal cause);
+
+/* Returns the status, and puts the reason in `error` with the query's and the system's figures. */
+model_status refuse(const model_system *system, const model_query *query, refusal cause,
+                    model_error *error);
+
+/* Resolves a collective whose ranks or traffic are given one by one. `query` must outlive `call`;
+ * `members` may be NULL. */
+model_status resolve_members(collective *call, const model_system *system, const model_query *query,
+                             const model_members *members, model_error *error);
 
 #endif

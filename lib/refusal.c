@@ -1,4 +1,4 @@
-#include "refusal.h"
+#include "query.h"
 
 #include "error.h"
 #include "system.h"

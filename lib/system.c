@@ -1,7 +1,6 @@
 /* Opening, deriving and closing systems. */
 #include "system.h"
 
-#include "database/consistency.h"
 #include "database/correction_text.h"
 #include "database/loader.h"
 #include "error.h"

@@ -2,7 +2,7 @@
 
 #include "common/aligned_table.h"
 #include "measure/support/allocate.h"
-#include "report/curve_sections.h"
+#include "report/curve_set.h"
 #include "report/page.h"
 
 #include <math.h>

@@ -5,7 +5,7 @@
 #include "fit/calibrated_file.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
-#include "report/curve_sections.h"
+#include "report/curve_set.h"
 #include "report/page.h"
 
 #include <stdlib.h>

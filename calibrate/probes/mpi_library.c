@@ -1,8 +1,8 @@
 #include "probes/mpi_library.h"
 
 #include "measure/support/allocate.h"
+#include "run/team.h"
 #include "run/watchdog.h"
-#include "run/world.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,9 +1,10 @@
-/* One node's hardware as the run discovered it, from which the base system file is written. */
+/* The hardware that a run discovered, for run.json and for the base system file. */
 #ifndef CALIBRATE_DESCRIPTION_H
 #define CALIBRATE_DESCRIPTION_H
 
 #include "run/session.h"
 
+/* One node. */
 typedef struct description {
     node_facts node; /* is broadcast, so its `accelerator` pointer stays NULL */
     char gpu_model[GPU_MODEL_BYTES];
@@ -18,5 +19,9 @@ description *description_make(session *run);
 /* An output_writer for a description. It writes a system that extends the nearest preset: of the
  * GPUs if `has_gpus` is set, and otherwise of MPI on host memory. */
 bool description_write(FILE *out, void *found, model_error *error);
+
+/* Lists in run.json every node, and the GPUs and ports that rank 0 sees. Warns if the nodes differ,
+ * in their hardware or their NCCL_* settings. All ranks call it together. */
+void inventory_record(session *run);
 
 #endif

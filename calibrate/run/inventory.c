@@ -1,4 +1,4 @@
-#include "run/inventory.h"
+#include "run/description.h"
 
 #include "measure/text/line_words.h"
 

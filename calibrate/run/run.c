@@ -1,17 +1,16 @@
-#include "run/run.h"
+#include "run/session.h"
 
 #include "common/messages.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "run/conclusion.h"
 #include "run/description.h"
-#include "run/inventory.h"
 #include "run/overview.h"
 #include "run/probe.h"
 #include "run/screening.h"
+#include "run/team.h"
 #include "run/timing.h"
 #include "run/watchdog.h"
-#include "run/world.h"
 
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@
 #include "measure/support/words.h"
 #include "report/page.h"
 #include "run/probe.h"
-#include "run/run.h"
+#include "run/session.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -56,4 +56,8 @@ typedef struct session {
     record *results; /* NULL on all but rank 0 */
 } session;
 
+/* All of `calibrate run`, from joining the other ranks to the fitted system. Returns the exit
+ * status. Only rank 0 prints. */
+int run_probes(const run_options *options);
+
 #endif

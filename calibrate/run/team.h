@@ -62,4 +62,14 @@ typedef void team_job(team *self, void *context);
 /* Runs `job` on a team of threads, whose rank 0 is the caller. */
 void team_run_threads(int count, team_job *job, void *context);
 
+/* The team of all ranks of a run, like MPI_COMM_WORLD. Starts MPI if a launcher started several
+ * ranks, and otherwise returns a team of one. NULL on failure. Closing the team finalises MPI. */
+team *world_join(model_error *error);
+
+/* Checks that MPI's world has as many ranks as the launcher and Slurm say were started. */
+bool world_check_size(team *world, model_error *error);
+
+/* Loads and initialises MPI. It is defined with the MPI probe, and only if that is built. */
+team *mpi_join(model_error *error);
+
 #endif

@@ -1,4 +1,4 @@
-#include "run/world.h"
+#include "run/team.h"
 
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"

@@ -44,4 +44,7 @@ static const int PAYLOAD_BYTES[] = {16, 32, 64, 128, 256, 1 << 10, 4 << 10, 1 <<
 /* The whole entry, for --format json. */
 json_t *entry_json(const entry *self);
 
+/* The same as aligned tables. */
+void print_entry_page(const entry *shown, bool shows_all);
+
 #endif

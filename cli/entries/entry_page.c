@@ -1,4 +1,4 @@
-#include "entry_page.h"
+#include "entry.h"
 
 #include "common/aligned_table.h"
 #include "measure/support/allocate.h"

@@ -4,7 +4,6 @@
 #include "common/systems.h"
 #include "common/table.h"
 #include "entry.h"
-#include "entry_page.h"
 #include "measure/support/allocate.h"
 
 #include <stdlib.h>

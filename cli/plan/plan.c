@@ -1,9 +1,7 @@
 #include "commands.h"
 
 #include "common/messages.h"
-#include "plan_page.h"
-#include "plan_rows.h"
-#include "plan_tables.h"
+#include "plan_output.h"
 
 int plan_command(int argc, char **argv)
 {

@@ -1,4 +1,4 @@
-#include "plan_cases.h"
+#include "plan_flags.h"
 
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"

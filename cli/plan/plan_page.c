@@ -1,8 +1,7 @@
-#include "plan_page.h"
 
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
-#include "plan_rows.h"
+#include "plan_output.h"
 #include "report/bar_chart.h"
 #include "report/page.h"
 

@@ -2,7 +2,7 @@
 #ifndef FLITWISE_CLI_PLAN_RESULT_H
 #define FLITWISE_CLI_PLAN_RESULT_H
 
-#include "plan_cases.h"
+#include "plan_flags.h"
 
 typedef struct planned_layout {
     const char *system_label;

@@ -1,4 +1,4 @@
-#include "plan_rows.h"
+#include "plan_output.h"
 
 #include "measure/timings/field_text.h"
 

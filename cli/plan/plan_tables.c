@@ -1,9 +1,8 @@
-#include "plan_tables.h"
 
 #include "common/aligned_table.h"
 #include "common/messages.h"
 #include "measure/support/allocate.h"
-#include "plan_rows.h"
+#include "plan_output.h"
 
 #include <string.h>
 

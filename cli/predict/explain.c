@@ -1,4 +1,4 @@
-#include "explain.h"
+#include "answer_output.h"
 
 #include "common/aligned_table.h"
 #include "measure/support/allocate.h"

@@ -1,12 +1,11 @@
 #include "commands.h"
 
 #include "answer.h"
+#include "answer_output.h"
 #include "batch.h"
 #include "common/messages.h"
 #include "common/systems.h"
 #include "measure/support/allocate.h"
-#include "predict_page.h"
-#include "prediction_tables.h"
 #include "question.h"
 #include "report/page.h"
 

@@ -1,11 +1,10 @@
-#include "predict_page.h"
 
+#include "answer_output.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
-#include "prediction_tables.h"
+#include "report/bar_chart.h"
 #include "report/page.h"
 #include "report/size_chart.h"
-#include "report/tier_chart.h"
 
 #include <math.h>
 #include <stdlib.h>

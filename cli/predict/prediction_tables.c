@@ -1,7 +1,6 @@
-#include "prediction_tables.h"
+#include "answer_output.h"
 
 #include "common/aligned_table.h"
-#include "explain.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 

@@ -2,7 +2,7 @@
 #ifndef FLITWISE_REPORT_BAR_CHART_H
 #define FLITWISE_REPORT_BAR_CHART_H
 
-#include <stdbool.h>
+#include <flitwise/model.h>
 #include <stdio.h>
 
 #define MAX_BAR_PARTS 16
@@ -18,5 +18,8 @@ typedef struct bar {
 /* A part that is zero in every bar stays out of the legend. */
 void bar_chart_draw(FILE *out, const char *description, const char *const *part_names,
                     size_t part_count, const bar *bars, size_t bar_count);
+
+/* A bar for each tier: how long a collective keeps it busy, and whether it is the limit. */
+void tier_chart_draw(FILE *out, const model_system *system, const model_prediction *prediction);
 
 #endif

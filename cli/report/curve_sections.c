@@ -1,4 +1,4 @@
-#include "report/curve_sections.h"
+#include "report/curve_set.h"
 
 #include "measure/support/units.h"
 #include "report/axis.h"

@@ -6,6 +6,8 @@
 #include "measure/timings/measurement.h"
 #include "report/size_series.h"
 
+#include <stdio.h>
+
 typedef struct titled_curve {
     char *title;        /* "all_reduce on 16 ranks over 2 nodes" */
     const char *detail; /* its other columns: "system dgx-h100, run night, stride 8" */
@@ -29,5 +31,11 @@ void curve_set_add(curve_set *self, const measurement *row, size_point point);
 void curve_set_sort(curve_set *self);
 
 void curve_set_clear(curve_set *self);
+
+/* A section of a page that charts measured over predicted time against size. Sort first. */
+void print_residual_section(FILE *out, const curve_set *curves);
+
+/* One that charts bandwidth and time against size, for each curve up to a limit. */
+void print_curves_section(FILE *out, const curve_set *curves);
 
 #endif

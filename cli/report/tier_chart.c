@@ -1,4 +1,3 @@
-#include "report/tier_chart.h"
 
 #include "measure/support/units.h"
 #include "report/bar_chart.h"

@@ -4,7 +4,7 @@
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "measure/support/words.h"
-#include "report/curve_sections.h"
+#include "report/curve_set.h"
 #include "report/page.h"
 
 #include <math.h>

@@ -3,7 +3,6 @@
 #include "models/transformer/totals.h"
 #include "read_shape.h"
 #include "sized.h"
-#include "unmodelled.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* From the keys of a config.json to a transformer's shape. */
+/* From the keys of a config.json to a transformer's shape, and notes on what is not modelled. */
 #ifndef LIB_CONFIG_READ_SHAPE_H
 #define LIB_CONFIG_READ_SHAPE_H
 
@@ -7,5 +7,11 @@
 
 /* The transformer's `model_type` must be set. A failure is left in the file's `status`. */
 void read_shape(config *file, model_transformer *transformer);
+
+/* Refuses a model that is not a decoder-only transformer. */
+void refuse_other_architectures(config *file);
+
+/* Call it last. It notes the defaults that were used, and each unread key that may matter. */
+void note_unmodelled(config *file, model_transformer *transformer);
 
 #endif

@@ -1,4 +1,4 @@
-#include "unmodelled.h"
+#include "read_shape.h"
 
 #include "models/arithmetic.h"
 

@@ -1,4 +1,4 @@
-#include "consistency.h"
+#include "loader.h"
 
 #include "error.h"
 #include "models/fabric/fabric.h"

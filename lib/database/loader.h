@@ -16,4 +16,10 @@ model_status load_file(draft *state, int section, const entry_file *file, model_
 model_status load_overrides(draft *state, const model_override *overrides, size_t count,
                             model_error *error);
 
+/* These check the rules that span several keys, such as that each tier's size divides the next. */
+model_status check_link(const draft *state, int section, model_error *error);
+
+/* The tiers must already be sorted, innermost first. */
+model_status check_system(const draft *state, model_error *error);
+
 #endif

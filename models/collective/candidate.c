@@ -1,6 +1,6 @@
 #include "candidate.h"
 
-#include "algorithms/build.h"
+#include "algorithms/schedule.h"
 
 #include <string.h>
 

@@ -35,4 +35,8 @@ refusal candidate_build(const collective *call, algorithm_id which, int variant,
 /* A group of one rank has one candidate, which copies the buffer. */
 refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest);
 
+/* Takes a candidate's time apart, and fills in the chain from line rate to attained rate. */
+void explain_candidate(const collective *call, const candidate *which, double bytes,
+                       model_candidate *parts);
+
 #endif

@@ -1,4 +1,4 @@
-#include "explanation.h"
+#include "candidate.h"
 
 #include "cost_curve.h"
 

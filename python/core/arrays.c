@@ -1,8 +1,7 @@
-#include "arrays.h"
 
 #include "columns.h"
-#include "group.h"
 #include "prediction.h"
+#include "system.h"
 
 #include <math.h>
 

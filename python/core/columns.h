@@ -40,4 +40,8 @@ static inline bool cells_match(const column *self, size_t row, size_t other_row)
     return cells[row] == cells[other_row];
 }
 
+/* predict_columns(system or group, scalars, arrays, field, tier, out) fills `out`, of float64, with
+ * one field of each row's prediction. A word or a tier is given as its number. */
+PyObject *predict_columns(PyObject *module, PyObject *arguments);
+
 #endif

@@ -1,4 +1,4 @@
-#include "group.h"
+#include "system.h"
 
 #include "prediction.h"
 #include "request.h"

@@ -1,10 +1,9 @@
 /* flitwise._core: the library's calls, for the Python package to wrap. */
 #include "arguments.h"
-#include "arrays.h"
-#include "group.h"
-#include "plan.h"
+#include "columns.h"
+#include "planning.h"
 #include "prediction.h"
-#include "transformer.h"
+#include "system.h"
 
 static PyObject *list_systems(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {

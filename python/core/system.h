@@ -16,4 +16,14 @@ extern PyTypeObject system_type;
 /* Raises the library's reason for refusing `query`. */
 PyObject *raise_refusal(const system_object *self, const model_query *query);
 
+/* The base of flitwise.Group: a prepared group, which keeps its system open. */
+typedef struct group_object {
+    PyObject ob_base;
+    system_object *owner;
+    model_group *group;
+    model_query query;
+} group_object;
+
+extern PyTypeObject group_type;
+
 #endif

@@ -1,4 +1,4 @@
-#include "transformer.h"
+#include "planning.h"
 
 #include "results.h"
 

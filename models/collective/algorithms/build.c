@@ -1,4 +1,4 @@
-#include "build.h"
+#include "schedule.h"
 
 /* The load on a level's busiest link, when each rank passes a byte through it on average. */
 static inline double passing_load(const collective *call, const level *on)

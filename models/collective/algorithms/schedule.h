@@ -54,4 +54,7 @@ static inline stage double_tree_stage(const level *on, double passes, schedule *
     return ring_stage(on, passes * log2_up(on->fanout), passes * level_traffic(on));
 }
 
+/* Calls the function that the algorithm's row names. */
+refusal schedule_build(const collective *call, algorithm_id which, schedule *built);
+
 #endif

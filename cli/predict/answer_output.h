@@ -1,9 +1,10 @@
 /* Prints answers. With several systems and sizes, each system's answers come together. */
-#ifndef FLITWISE_CLI_PREDICTION_TABLES_H
-#define FLITWISE_CLI_PREDICTION_TABLES_H
+#ifndef FLITWISE_CLI_ANSWER_OUTPUT_H
+#define FLITWISE_CLI_ANSWER_OUTPUT_H
 
 #include "answer.h"
 #include "common/table.h"
+#include "question.h"
 
 void print_answers(const answer *answers, size_t count, size_t system_count, bool explains,
                    output_format format);
@@ -15,5 +16,15 @@ extern const table_column comparison_columns[COMPARISON_COLUMN_COUNT];
 
 /* A row for each answer. If there are several, each has its time over the least. */
 json_t *comparison_rows(const answer *answers, size_t count);
+
+/* Prints what --explain adds to an answer. */
+void print_explanation(const answer *result);
+
+/* Adds the same to the answer's row of JSON. */
+void put_explanation(json_t *row, const answer *result);
+
+/* Writes the page of --report. `answers` holds one for each system, at the largest size asked. */
+bool predict_page_write(const char *path, const question *asked, const answer *answers,
+                        size_t count, model_error *error);
 
 #endif

@@ -1,0 +1,25 @@
+/* Printing a plan. Each format starts from JSON rows, whose fields docs/commands.md lists. */
+#ifndef FLITWISE_CLI_PLAN_OUTPUT_H
+#define FLITWISE_CLI_PLAN_OUTPUT_H
+
+#include "plan_result.h"
+
+/* One row, with every field that has a single value. */
+json_t *layout_row(const planned_layout *planned, const model_job *job);
+
+json_t *collective_rows(const planned_layout *planned);
+json_t *upgrade_rows(const system_plan *found);
+
+/* All that --format json prints. `explains` adds each layout's collectives. */
+json_t *plan_document(const plan_result *result, bool explains);
+
+/* Prints tables for people. `explains` adds the collectives of each system's best layout. */
+void print_plan_tables(const plan_result *result, bool explains);
+
+/* The notes on the model go to standard error, since CSV has no place for them. */
+void print_plan_csv(const plan_result *result);
+
+/* Writes the HTML page of --report. */
+bool plan_page_write(const char *path, const plan_result *result, model_error *error);
+
+#endif

@@ -1,0 +1,15 @@
+/* Models and plans, which Python holds in capsules. */
+#ifndef FLITWISE_PYTHON_PLANNING_H
+#define FLITWISE_PYTHON_PLANNING_H
+
+#include "errors.h"
+
+extern PyMethodDef transformer_functions[];
+
+/* NULL if `capsule` holds none. */
+model_transformer *transformer_of(PyObject *capsule);
+
+/* A plan's capsule keeps its system and its model open. */
+extern PyMethodDef plan_functions[];
+
+#endif
