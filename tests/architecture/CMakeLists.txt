@@ -1,0 +1,2 @@
+add_script_test(architecture_includes check_includes.sh ${PROJECT_SOURCE_DIR})
+add_script_test(architecture_detects_faults check_detects_faults.sh)
