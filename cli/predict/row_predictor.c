@@ -2,7 +2,10 @@
 
 #include "common/messages.h"
 #include "common/table.h"
+#include "measure/support/allocate.h"
 #include "measure/support/units.h"
+
+#include <stdlib.h>
 
 enum {
     MAX_LISTED_CAUSES = 200
@@ -11,15 +14,14 @@ enum {
 bool row_predictor_start(row_predictor *self, const char *system, const option_values *settings,
                          model_error *error)
 {
-    *self = (row_predictor){
-        .system = system, .systems = system_cache_create(settings), .causes = json_array()};
+    *self = (row_predictor){.system = system, .systems = system_cache_create(settings)};
     return !system || system_cache_get(self->systems, system, error);
 }
 
 void row_predictor_finish(row_predictor *self)
 {
     system_cache_free(self->systems);
-    json_decref(self->causes);
+    free(self->causes);
     name_list_clear(&self->cause_keys);
 }
 
@@ -33,14 +35,15 @@ static void note_cause(row_predictor *self, const measurement *row, const char *
     }
     char key[2 * sizeof(model_error)];
     snprintf(key, sizeof key, "%s\n%s", cause, system);
+    size_t count = self->cause_keys.count;
     size_t position = name_list_position(&self->cause_keys, key);
-    if (position == json_array_size(self->causes))
-        json_array_append_new(self->causes,
-                              json_pack("{so si so sI so}", "system", json_text(system), "rows", 0,
-                                        "file", json_text(row->file), "line", (json_int_t)row->line,
-                                        "cause", json_text(cause)));
-    json_t *rows = json_object_get(json_array_get(self->causes, position), "rows");
-    json_integer_set(rows, json_integer_value(rows) + 1);
+    if (position == count) {
+        self->causes = grow(self->causes, count, sizeof *self->causes);
+        self->causes[count] = (unpredicted){.file = row->file, .line = row->line};
+        snprintf(self->causes[count].system, sizeof self->causes->system, "%s", system);
+        error_set(&self->causes[count].cause, "%s", cause);
+    }
+    self->causes[position].rows++;
 }
 
 static const model_system *system_for(row_predictor *self, const measurement *row,
@@ -72,12 +75,24 @@ const model_system *row_predictor_predict(row_predictor *self, measurement *row,
     return NULL;
 }
 
+json_t *row_predictor_causes_json(const row_predictor *self)
+{
+    json_t *rows = json_array();
+    for (size_t i = 0; i < self->cause_keys.count; i++) {
+        const unpredicted *at = &self->causes[i];
+        json_array_append_new(rows, json_pack("{so sI so sI so}", "system", json_text(at->system),
+                                              "rows", (json_int_t)at->rows, "file",
+                                              json_text(at->file), "line", (json_int_t)at->line,
+                                              "cause", json_text(at->cause.message)));
+    }
+    return rows;
+}
+
 void row_predictor_complain(const row_predictor *self)
 {
-    for (size_t i = 0; i < json_array_size(self->causes); i++) {
-        const json_t *cause = json_array_get(self->causes, i);
-        complain("%s:%lld: %s (%s not predicted)", json_text_at(cause, "file"),
-                 json_int_at(cause, "line"), json_text_at(cause, "cause"),
-                 count_text(json_number_at(cause, "rows"), "row").text);
+    for (size_t i = 0; i < self->cause_keys.count; i++) {
+        const unpredicted *at = &self->causes[i];
+        complain("%s:%ld: %s (%s not predicted)", at->file, at->line, at->cause.message,
+                 count_text((double)at->rows, "row").text);
     }
 }

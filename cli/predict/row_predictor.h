@@ -7,13 +7,22 @@
 #include "measure/timings/measurement.h"
 #include "report/curve_set.h"
 
+/* Rows of one system that could not be predicted, all for the same cause. */
+typedef struct unpredicted {
+    const char *file; /* of the first of them */
+    long line;
+    char system[256];
+    model_error cause;
+    size_t rows;
+} unpredicted;
+
 typedef struct row_predictor {
     const char *system; /* overrides each row's; may be NULL */
     system_cache *systems;
     size_t unpredicted_rows;
-    json_t *causes; /* objects: system, rows, file, line (of the first row) and cause */
-    name_list cause_keys;
-    curve_set *curves; /* if set, it takes each row that is predicted */
+    unpredicted *causes;
+    name_list cause_keys; /* one for each of `causes` */
+    curve_set *curves;    /* if set, it takes each row that is predicted */
 } row_predictor;
 
 /* Fails if `system` cannot be opened. Finish the predictor either way. */
@@ -25,6 +34,8 @@ void row_predictor_finish(row_predictor *self);
  * and returns NULL. */
 const model_system *row_predictor_predict(row_predictor *self, measurement *row,
                                           model_prediction *prediction);
+
+json_t *row_predictor_causes_json(const row_predictor *self);
 
 /* Prints each cause on standard error. */
 void row_predictor_complain(const row_predictor *self);

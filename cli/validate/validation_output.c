@@ -82,7 +82,7 @@ static void print_as_json(const validation_style *style, score *scores,
             json_object_set_new(document, key, add_summaries(json_array(), scores, grouping));
     }
     json_put_integer(document, "unpredicted_rows", (json_int_t)predictor->unpredicted_rows);
-    json_object_set(document, "unpredicted", predictor->causes);
+    json_object_set_new(document, "unpredicted", row_predictor_causes_json(predictor));
     json_print(stdout, document);
     json_decref(document);
     json_decref(overall);
@@ -131,8 +131,10 @@ static void print_tables(FILE *out, const validation_view *view, table_printer *
     for (score_grouping grouping = SCORE_BY_RUN; grouping < SCORE_GROUPING_COUNT; grouping++)
         if (view->style->shows[grouping])
             print_grouping(out, view->scores, grouping, print);
+    json_t *causes = row_predictor_causes_json(view->predictor);
     if (view->predictor->unpredicted_rows > 0)
-        print(out, unpredicted_columns, COUNT_OF(unpredicted_columns), view->predictor->causes);
+        print(out, unpredicted_columns, COUNT_OF(unpredicted_columns), causes);
+    json_decref(causes);
 }
 
 static void print_conclusion(FILE *out, const void *context)

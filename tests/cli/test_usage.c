@@ -42,7 +42,7 @@ static const char *const mistakes[][2] = {
     {ON_H100 "--ranks -4", "--ranks: '-4'"},
     {ON_H100 "--ranks 4294967304", "--ranks: "},
     {ON_H100 "--ranks 64 --nodes 2", "dgx-h100 cannot run all_reduce on 64 ranks over 2 nodes"},
-    {ON_H100 "--rank-list 0,1,1", "dgx-h100: "},
+    {ON_H100 "--rank-list 0,1,1", "accelerator 1 is in it twice"},
     {ON_H100 "--rank-list 3-1", "cannot read '3-1'"},
     {ON_H100 "--rank-list 0-2000000000", "more than"},
     {EIGHT "--rank-list 0-3", "--rank-list has 4 ranks, but the group has 8"},
