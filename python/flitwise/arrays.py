@@ -1,9 +1,9 @@
 """Predictions for arrays of sizes, or of whole queries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from .errors import ArgumentError
 
 Floats = NDArray[np.float64]
 Words = NDArray[np.str_]
+_Value = TypeVar("_Value")
 
 # Each of these is one value, though it is a sequence.
 _NEVER_ARRAYS = ("slice", "mesh", "dimension")
@@ -44,6 +45,10 @@ def _typed_column(name: str, values: object) -> NDArray[Any]:
     if array.dtype.kind not in "biuf":
         raise TypeError(f"{name} must hold only numbers or only words")
     return array.astype(np.int64 if np.can_cast(array.dtype, np.int64) else np.float64, copy=False)
+
+
+def _on_first_read(compute: Callable[[Any, str], _Value], field: str) -> cached_property[_Value]:
+    return cached_property(lambda predictions: compute(predictions, field))
 
 
 class Predictions:
@@ -85,51 +90,19 @@ class Predictions:
     def _each_tier(self, field: str) -> dict[str, Floats]:
         return {name: self._numbers(field, tier) for tier, name in enumerate(self._tier_names)}
 
-    @cached_property
-    def low_s(self) -> Floats:
-        return self._numbers("low_s")
-
-    @cached_property
-    def high_s(self) -> Floats:
-        return self._numbers("high_s")
-
-    @cached_property
-    def latency_s(self) -> Floats:
-        return self._numbers("latency_s")
-
-    @cached_property
-    def transfer_s(self) -> Floats:
-        return self._numbers("transfer_s")
-
-    @cached_property
-    def algorithm_bandwidth_bytes_per_s(self) -> Floats:
-        return self._numbers("algorithm_bandwidth_bytes_per_s")
-
-    @cached_property
-    def bus_bandwidth_bytes_per_s(self) -> Floats:
-        return self._numbers("bus_bandwidth_bytes_per_s")
-
-    @cached_property
-    def algorithm(self) -> Words:
-        return self._words("algorithm")
-
-    @cached_property
-    def protocol(self) -> Words:
-        return self._words("protocol")
-
-    @cached_property
-    def evidence(self) -> Words:
-        return self._words("evidence")
+    low_s = _on_first_read(_numbers, "low_s")
+    high_s = _on_first_read(_numbers, "high_s")
+    latency_s = _on_first_read(_numbers, "latency_s")
+    transfer_s = _on_first_read(_numbers, "transfer_s")
+    algorithm_bandwidth_bytes_per_s = _on_first_read(_numbers, "algorithm_bandwidth_bytes_per_s")
+    bus_bandwidth_bytes_per_s = _on_first_read(_numbers, "bus_bandwidth_bytes_per_s")
+    algorithm = _on_first_read(_words, "algorithm")
+    protocol = _on_first_read(_words, "protocol")
+    evidence = _on_first_read(_words, "evidence")
+    tier_bytes = _on_first_read(_each_tier, "tier_bytes")
+    tier_busy_s = _on_first_read(_each_tier, "tier_busy_s")
 
     @cached_property
     def limiting_tier(self) -> Words:
         """Empty for a group of one rank, whose tier is numbered -1."""
         return self._words("limiting_tier", (*self._tier_names, ""))
-
-    @cached_property
-    def tier_bytes(self) -> dict[str, Floats]:
-        return self._each_tier("tier_bytes")
-
-    @cached_property
-    def tier_busy_s(self) -> dict[str, Floats]:
-        return self._each_tier("tier_busy_s")
