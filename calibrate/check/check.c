@@ -2,7 +2,6 @@
 
 #include "common/aligned_table.h"
 #include "measure/support/allocate.h"
-#include "report/curve_set.h"
 #include "report/page.h"
 
 #include <math.h>

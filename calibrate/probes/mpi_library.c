@@ -1,7 +1,6 @@
 #include "probes/mpi_library.h"
 
 #include "measure/support/allocate.h"
-#include "run/team.h"
 #include "run/watchdog.h"
 
 #include <dlfcn.h>

@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const table_column plan_columns[] = {{"probe", "probe", STYLE_TEXT},
                                             {"task", "task", STYLE_TEXT},

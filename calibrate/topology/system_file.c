@@ -1,6 +1,5 @@
 #include "topology/system_file.h"
 
-#include "common/messages.h"
 #include "common/yaml_writer.h"
 #include "measure/support/allocate.h"
 #include "measure/systems/lineage.h"

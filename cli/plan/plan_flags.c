@@ -2,7 +2,6 @@
 
 #include "common/field_flags.h"
 #include "common/messages.h"
-#include "common/systems.h"
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"
 #include "report/page.h"

@@ -1,6 +1,5 @@
 #include "plan_result.h"
 
-#include "common/messages.h"
 #include "common/systems.h"
 #include "measure/support/allocate.h"
 

@@ -1,6 +1,5 @@
 
 #include "common/aligned_table.h"
-#include "common/messages.h"
 #include "measure/support/allocate.h"
 #include "plan_output.h"
 

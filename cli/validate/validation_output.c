@@ -1,6 +1,5 @@
 #include "validation_output.h"
 
-#include "common/aligned_table.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "measure/support/words.h"

@@ -7,7 +7,6 @@
 #include "spelling.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 /* Pairs of false and true, so a word's value is its index modulo 2. */

@@ -1,7 +1,5 @@
 #include "candidate.h"
 
-#include "algorithms/schedule.h"
-
 #include <string.h>
 
 /* The terms of an algorithm's alpha_beta, as arrays so that all variants are costed at once. */

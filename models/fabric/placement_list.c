@@ -3,8 +3,6 @@
 
 #include "models/arithmetic.h"
 
-#include <stdlib.h>
-
 /* The end of the run of accelerators that share a container with the one at `start`. */
 static int run_end(const int *accelerators, int count, int start, int64_t size)
 {

@@ -3,8 +3,6 @@
 #include "prediction.h"
 #include "system.h"
 
-#include <math.h>
-
 /* Planners ask about few groups at many sizes. So each distinct group is read once, and is prepared
  * when it has come up often enough to repay that. */
 enum {
