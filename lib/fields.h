@@ -62,7 +62,7 @@ typedef struct input_field {
     ROW(LAUNCH, launch, AS_WORD(LAUNCH, "WORD"), "how the call is started", "eager") \
     ROW(MAX_CHANNELS, max_channels, AS_COUNT, "a cap on the library's channels", "none") \
     ROW(RANKS_PER_DOMAIN, ranks_per_domain, AS_COUNT, "most ranks in one scale-up domain", "as many as fit") \
-    ROW(STRIDE, stride, AS_COUNT, "accelerators from one rank to the next", "1", .one_is_default = true) \
+    ROW(STRIDE, stride, AS_COUNT, "the group is accelerators 0, N, 2N, ...", "spread evenly", .one_is_default = true) \
     ROW(SIBLINGS, siblings, AS_COUNT, "groups like this that run at once", "the stride", .one_is_default = true) \
     ROW(SOURCE, source, AS_RANK, "the sender of a p2p", "the first rank") \
     ROW(DESTINATION, destination, AS_RANK, "its receiver; give both or neither", "the last rank") \

@@ -2,6 +2,7 @@
 #include "error.h"
 #include "models/collective/candidate.h"
 #include "models/collective/envelope.h"
+#include "models/collective/prediction.h"
 #include "query.h"
 #include "sized.h"
 #include "system.h"
@@ -16,7 +17,10 @@ typedef struct listed_candidate {
     refusal refused; /* why the first of them cannot run */
 } listed_candidate;
 
+/* Where the query's siblings lie on the fabric in several ways, a group is a list with one of each.
+ */
 struct model_group {
+    model_group *next_sibling;
     const correction *correction;
     envelope cheapest; /* of `curves` */
     model_query query;
@@ -77,32 +81,56 @@ static refusal find_candidates(model_group *group)
     return REFUSAL_NONE;
 }
 
-model_status model_group_prepare(const model_system *system, const model_query *query,
-                                 const model_members *members, model_group **group,
+/* Puts one sibling at the head of the list, even if it fails. */
+static model_status add_sibling(model_group **list, const model_system *system,
+                                const model_query *query, const model_members *members,
+                                int64_t first, model_error *error)
+{
+    model_group *fresh = malloc(sizeof *fresh);
+    if (!fresh)
+        return FAIL_NO_MEMORY(error);
+    fresh->next_sibling = *list;
+    fresh->correction = system->correction;
+    fresh->query = *query;
+    *list = fresh;
+    model_status status =
+        resolve_members(&fresh->call, system, &fresh->query, members, first, error);
+    refusal refused = status == MODEL_OK ? find_candidates(fresh) : REFUSAL_NONE;
+    return refused ? refuse(system, query, refused, error) : status;
+}
+
+model_status model_group_prepare(const model_system *system, const model_query *callers_query,
+                                 const model_members *callers_members, model_group **group,
                                  model_error *error)
 {
     if (!system || !group)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a system and an output are needed");
-    model_group *fresh = malloc(sizeof *fresh);
-    if (!fresh)
-        return FAIL_NO_MEMORY(error);
-    fresh->correction = system->correction;
-    model_status status = query_import(query, &fresh->query, error);
+    model_query query;
+    model_members members = MODEL_MEMBERS_INIT;
+    model_status status = query_import(callers_query, &query, error);
+    if (status == MODEL_OK && callers_members)
+        status =
+            sized_import(&members, callers_members, "members struct", "MODEL_MEMBERS_INIT", error);
+    if (status != MODEL_OK)
+        return status;
+    int64_t firsts[MAX_DISTINCT_SIBLINGS] = {0};
+    int count = members.accelerators ? 1 : distinct_siblings(&system->model, &query, firsts);
+    model_group *list = NULL;
+    while (status == MODEL_OK && count > 0)
+        status = add_sibling(&list, system, &query, &members, firsts[--count], error);
     if (status == MODEL_OK)
-        status = resolve_members(&fresh->call, system, &fresh->query, members, error);
-    refusal refused = status == MODEL_OK ? find_candidates(fresh) : REFUSAL_NONE;
-    if (refused)
-        status = refuse(system, &fresh->query, refused, error);
-    if (status == MODEL_OK)
-        *group = fresh;
+        *group = list;
     else
-        free(fresh);
+        model_group_close(list);
     return status;
 }
 
 void model_group_close(model_group *group)
 {
-    free(group);
+    for (model_group *next; group; group = next) {
+        next = group->next_sibling;
+        free(group);
+    }
 }
 
 static remapping remap(const model_group *group, double bytes)
@@ -119,7 +147,7 @@ static inline int winner_at(const model_group *group, remapping mapped, int64_t 
                : envelope_range(&group->cheapest, bytes)->winner;
 }
 
-static inline void fill_prediction(const model_group *group, int64_t bytes,
+static inline void predict_sibling(const model_group *group, int64_t bytes,
                                    model_prediction *prediction)
 {
     remapping mapped = remap(group, (double)bytes);
@@ -137,13 +165,38 @@ RARE static double corrected_group_time_s(const model_group *group, int64_t byte
     return corrected_time_s(&group->curves[winner_at(group, mapped, bytes)], mapped, (double)bytes);
 }
 
+static inline double sibling_time_s(const model_group *group, int64_t bytes)
+{
+    if (group->correction)
+        return corrected_group_time_s(group, bytes);
+    return alpha_beta_time_s(&envelope_range(&group->cheapest, bytes)->cost, (double)bytes);
+}
+
+RARE static const model_group *slowest_sibling(const model_group *group, int64_t bytes)
+{
+    const model_group *slowest = group;
+    for (const model_group *at = group->next_sibling; at; at = at->next_sibling)
+        if (sibling_time_s(at, bytes) > sibling_time_s(slowest, bytes))
+            slowest = at;
+    return slowest;
+}
+
 double model_group_time_s(const model_group *group, int64_t bytes)
 {
     if (!group || !bytes_in_range(bytes))
         return NAN;
-    if (group->correction)
-        return corrected_group_time_s(group, bytes);
-    return alpha_beta_time_s(&envelope_range(&group->cheapest, bytes)->cost, (double)bytes);
+    return sibling_time_s(group->next_sibling ? slowest_sibling(group, bytes) : group, bytes);
+}
+
+static inline void fill_prediction(const model_group *group, int64_t bytes,
+                                   model_prediction *prediction)
+{
+    predict_sibling(group, bytes, prediction);
+    for (const model_group *at = group->next_sibling; at; at = at->next_sibling) {
+        model_prediction other = MODEL_PREDICTION_INIT;
+        predict_sibling(at, bytes, &other);
+        keep_slower(prediction, &other);
+    }
 }
 
 model_status model_group_predict(const model_group *group, int64_t bytes,
@@ -184,6 +237,7 @@ model_status model_group_candidate(const model_group *group, size_t index, int64
     if (index >= model_group_candidate_count(group) || !bytes_in_range(bytes) ||
         !sized_is_valid(described))
         return MODEL_ERROR_ARGUMENT;
+    group = slowest_sibling(group, bytes);
     const listed_candidate *listed = &group->listed[index];
     remapping mapped = remap(group, (double)bytes);
     int best = cheapest_listed_as(group, listed, mapped, (double)bytes);
@@ -209,6 +263,7 @@ model_status model_group_placement(const model_group *group, model_placement *de
 {
     if (!group || !sized_is_valid(described))
         return MODEL_ERROR_ARGUMENT;
+    group = slowest_sibling(group, MODEL_MAX_BYTES);
     const fabric *system = &group->call.system->fabric;
     const placement *placed = &group->call.placed;
     const spread *nodes = placed_nodes(system, placed);

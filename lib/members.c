@@ -2,11 +2,11 @@
 #include "error.h"
 #include "models/fabric/traffic_matrix.h"
 #include "query.h"
-#include "sized.h"
 #include "system.h"
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_MATRIX_RANKS = 16384
@@ -58,9 +58,9 @@ static model_status check_list(const model_system *system, const model_query *qu
 }
 
 static model_status resolve(collective *call, const model_system *system, const model_query *query,
-                            const int *accelerators, const int *sorted, model_error *error)
+                            const group_members *members, model_error *error)
 {
-    refusal refused = collective_resolve(call, &system->model, query, accelerators, sorted);
+    refusal refused = collective_resolve(call, &system->model, query, members);
     return refused ? refuse(system, query, refused, error) : MODEL_OK;
 }
 
@@ -76,7 +76,7 @@ static model_status resolve_list(collective *call, const model_system *system,
     qsort(sorted, count, sizeof *sorted, ascending);
     model_status status = check_list(system, query, sorted, error);
     if (status == MODEL_OK)
-        status = resolve(call, system, query, accelerators, sorted, error);
+        status = resolve(call, system, query, &(group_members){accelerators, sorted, 0}, error);
     free(sorted);
     return status;
 }
@@ -106,7 +106,7 @@ static model_status check_traffic(const model_query *query, const double *traffi
     return MODEL_OK;
 }
 
-static model_status apply_traffic(collective *call, const model_members *members,
+static model_status apply_traffic(collective *call, const model_members *members, int64_t first,
                                   model_error *error)
 {
     int ranks = call->query->ranks;
@@ -114,9 +114,8 @@ static model_status apply_traffic(collective *call, const model_members *members
     double *scratch = malloc(2 * (size_t)ranks * sizeof *scratch);
     model_status status = accelerators && scratch ? MODEL_OK : FAIL_NO_MEMORY(error);
     for (int rank = 0; status == MODEL_OK && rank < ranks; rank++) {
-        accelerators[rank] = members->accelerators
-                                 ? members->accelerators[rank]
-                                 : placed_accelerator(&call->system->fabric, &call->placed, rank);
+        accelerators[rank] = collective_accelerator(
+            call, &(group_members){members->accelerators, .first = first}, rank);
         if (accelerators[rank] < 0)
             status = FAIL(error, MODEL_ERROR_PLACEMENT, "%s",
                           refusal_reason(REFUSAL_BEYOND_LAST_ACCELERATOR));
@@ -130,16 +129,14 @@ static model_status apply_traffic(collective *call, const model_members *members
 }
 
 model_status resolve_members(collective *call, const model_system *system, const model_query *query,
-                             const model_members *members, model_error *error)
+                             const model_members *members, int64_t first, model_error *error)
 {
-    model_members ours = MODEL_MEMBERS_INIT;
     model_status status =
-        members ? sized_import(&ours, members, "members struct", "MODEL_MEMBERS_INIT", error)
-                : MODEL_OK;
-    if (status == MODEL_OK && ours.traffic)
-        status = check_traffic(query, ours.traffic, error);
+        members->traffic ? check_traffic(query, members->traffic, error) : MODEL_OK;
     if (status == MODEL_OK)
-        status = ours.accelerators ? resolve_list(call, system, query, ours.accelerators, error)
-                                   : resolve(call, system, query, NULL, NULL, error);
-    return status == MODEL_OK && ours.traffic ? apply_traffic(call, &ours, error) : status;
+        status = members->accelerators
+                     ? resolve_list(call, system, query, members->accelerators, error)
+                     : resolve(call, system, query, &(group_members){.first = first}, error);
+    return status == MODEL_OK && members->traffic ? apply_traffic(call, members, first, error)
+                                                  : status;
 }

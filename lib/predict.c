@@ -54,12 +54,39 @@ static inline bool cache_may_answer(const model_query *query)
     return !bits;
 }
 
+static inline refusal predict_sibling(const model_system *system, const model_query *query,
+                                      int64_t first, model_prediction *prediction)
+{
+    group_members members = {.first = first};
+    return system->correction
+               ? predict_corrected(&system->model, system->correction, query, &members, prediction)
+               : predict(&system->model, query, &members, prediction);
+}
+
+RARE static refusal predict_slowest_sibling(const model_system *system, const model_query *query,
+                                            model_prediction *prediction)
+{
+    int64_t firsts[MAX_DISTINCT_SIBLINGS];
+    int count = distinct_siblings(&system->model, query, firsts);
+    if (count == 1)
+        return predict_sibling(system, query, 0, prediction);
+    model_prediction slowest = MODEL_PREDICTION_INIT;
+    for (int i = 0; i < count; i++) {
+        model_prediction next = MODEL_PREDICTION_INIT;
+        refusal refused = predict_sibling(system, query, firsts[i], &next);
+        if (refused)
+            return refused;
+        keep_slower(&slowest, &next);
+    }
+    *prediction = slowest;
+    return REFUSAL_NONE;
+}
+
 static inline refusal predict_on(const model_system *system, const model_query *query,
                                  model_prediction *prediction)
 {
-    return system->correction
-               ? predict_corrected(&system->model, system->correction, query, prediction)
-               : predict(&system->model, query, prediction);
+    return fixes_accelerators(query) ? predict_slowest_sibling(system, query, prediction)
+                                     : predict_sibling(system, query, 0, prediction);
 }
 
 /* The slow way, which takes structs of any release's size and puts a failure in words. */

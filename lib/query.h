@@ -22,9 +22,9 @@ const char *refusal_reason(refusal cause);
 model_status refuse(const model_system *system, const model_query *query, refusal cause,
                     model_error *error);
 
-/* Resolves a collective whose ranks or traffic are given one by one. `query` must outlive `call`;
- * `members` may be NULL. */
+/* Resolves a collective whose ranks or traffic are given one by one. `query` must outlive `call`.
+ * Without a rank list, `first` picks one of distinct_siblings(). */
 model_status resolve_members(collective *call, const model_system *system, const model_query *query,
-                             const model_members *members, model_error *error);
+                             const model_members *members, int64_t first, model_error *error);
 
 #endif

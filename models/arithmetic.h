@@ -2,6 +2,9 @@
 #ifndef MODELS_ARITHMETIC_H
 #define MODELS_ARITHMETIC_H
 
+#include <stdbool.h>
+#include <stdint.h>
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Marks a function that few queries need, which keeps it out of the inlined path of the rest. */
@@ -31,6 +34,21 @@ static inline int max_int(int a, int b)
 static inline int divide_up(int dividend, int divisor)
 {
     return (int)((unsigned)(dividend + divisor - 1) / (unsigned)divisor);
+}
+
+static inline int64_t gcd(int64_t a, int64_t b)
+{
+    while (b) {
+        int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+static inline bool one_divides_other(int64_t a, int64_t b)
+{
+    return (a < b ? b % a : a % b) == 0;
 }
 
 static inline int lowest_bit(unsigned bits)

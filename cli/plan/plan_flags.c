@@ -39,7 +39,7 @@ static bool parse_top(const char *text, size_t *top, model_error *error)
 
 static bool parse_texts(const plan_texts *texts, plan_request *request, model_error *error)
 {
-    if (request->systems.count == 0)
+    if (request->systems.names.count == 0)
         return error_set(error, "plan needs --system; `flitwise list` names them");
     if (!request->model)
         return error_set(error, "plan needs --model, the path of a Hugging Face config.json");
@@ -62,14 +62,13 @@ bool plan_request_parse(plan_request *request, int argc, char **argv, int *exit_
     plan_texts texts = {0};
     const option_spec first[] = {
         {"system", "NAME", "a stock system or a YAML file; repeat it to compare",
-         .values = &request->systems},
+         .values = &request->systems.names},
         {"model", "FILE", "a Hugging Face config.json, or its folder", .value = &request->model},
     };
     const option_spec last[] = {
         {"set", "NAME=VALUE", "change a parameter; repeat a name to compare its values",
-         .values = &request->settings},
-        {"what-if", "NAME=VALUE", "compare with this one change; repeatable",
-         .values = &request->what_ifs},
+         .values = &request->systems.settings},
+        WHAT_IF_OPTION(&request->systems.what_ifs),
         {"top", "N", "layouts to show for each system, or all (10)", .value = &texts.top},
         {"explain", "", "list the best layout's collectives", .flag = &request->explain},
         FORMAT_OPTION(&texts.format),

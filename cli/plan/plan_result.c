@@ -48,9 +48,9 @@ bool plan_result_compute(const plan_request *request, plan_result *result, model
         return false;
     model_transformer_shape(result->model, &result->shape);
     size_t count = 0;
-    result->cases = plan_cases_list(request, &count, error);
+    result->cases = system_cases_list(&request->systems, true, MAX_CASES, &count, error);
     for (size_t i = 0; result->cases && i < count; i++) {
-        const plan_case *asked = &result->cases[i];
+        const system_case *asked = &result->cases[i];
         system_plan *found = &result->systems[result->system_count++];
         found->system = system_open_with(asked->system, &asked->settings, error);
         if (!found->system || model_plan_search(found->system, result->model, &request->job,

@@ -4,6 +4,10 @@
 
 #include "plan_flags.h"
 
+enum {
+    MAX_CASES = 64
+};
+
 typedef struct planned_layout {
     const char *system_label;
     const model_plan *plan;
@@ -28,7 +32,7 @@ typedef struct plan_result {
     model_transformer *model;
     model_shape shape;
     model_job job; /* with its defaults filled in */
-    plan_case *cases;
+    system_case *cases;
     system_plan systems[MAX_CASES]; /* one for each case */
     size_t system_count;
 } plan_result;

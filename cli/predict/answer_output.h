@@ -1,4 +1,4 @@
-/* Prints answers. With several systems and sizes, each system's answers come together. */
+/* Prints answers, which are ordered by the count of ranks, then by system, then by size. */
 #ifndef FLITWISE_CLI_ANSWER_OUTPUT_H
 #define FLITWISE_CLI_ANSWER_OUTPUT_H
 
@@ -6,8 +6,8 @@
 #include "common/table.h"
 #include "question.h"
 
-void print_answers(const answer *answers, size_t count, size_t system_count, bool explains,
-                   output_format format);
+void print_answers(const answer *answers, size_t count, size_t group_count, size_t system_count,
+                   bool explains, output_format format);
 
 enum {
     COMPARISON_COLUMN_COUNT = 10

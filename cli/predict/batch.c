@@ -58,7 +58,8 @@ int batch_predict(const predict_flags *flags, output_format format)
     model_error error;
     row_predictor predictor;
     curve_set curves = {0};
-    bool ok = row_predictor_start(&predictor, flags->systems.items[0], &flags->settings, &error);
+    bool ok = row_predictor_start(&predictor, flags->systems.names.items[0],
+                                  &flags->systems.settings, &error);
     predictor.curves = flags->report ? &curves : NULL;
     ok = ok && predict_file(flags->batch, &predictor, format, &error);
     curve_set_sort(&curves);

@@ -12,34 +12,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct prepared_system {
+/* One of the systems that are compared, with one of the counts of ranks. */
+typedef struct prepared_group {
     const char *name;
     model_system *system;
+    model_query query;
     model_group *group;
-} prepared_system;
+} prepared_group;
 
-static bool prepare(prepared_system *self, const question *asked, const option_values *settings,
+static bool prepare(prepared_group *self, const system_case *on, const question *asked, int ranks,
                     model_error *error)
 {
-    self->system = system_open_with(self->name, settings, error);
+    *self = (prepared_group){on->label, system_open_with(on->system, &on->settings, error),
+                             asked->query, NULL};
+    self->query.ranks = ranks;
     if (!self->system)
         return false;
     model_members members = MODEL_MEMBERS_INIT;
     members.accelerators = asked->accelerators;
     members.traffic = asked->traffic;
-    if (model_group_prepare(self->system, &asked->query, &members, &self->group, error) == MODEL_OK)
+    if (model_group_prepare(self->system, &self->query, &members, &self->group, error) == MODEL_OK)
         return true;
     /* The library calls a system by its own name, which two files may share. */
     bool is_own_name = strcmp(self->name, model_system_name(self->system)) == 0;
     return !is_own_name && error_prefix(error, "%s: ", self->name);
 }
 
-static answer answer_for(const prepared_system *prepared, const question *asked, int64_t bytes)
+static answer answer_for(const prepared_group *prepared, int64_t bytes)
 {
     answer result = {.system_name = prepared->name,
                      .system = prepared->system,
                      .group = prepared->group,
-                     .query = asked->query,
+                     .query = prepared->query,
                      .placement = MODEL_PLACEMENT_INIT,
                      .prediction = MODEL_PREDICTION_INIT};
     result.query.bytes = bytes;
@@ -48,28 +52,28 @@ static answer answer_for(const prepared_system *prepared, const question *asked,
     return result;
 }
 
-static void predict_and_print(const prepared_system *systems, size_t system_count,
+static void predict_and_print(const prepared_group *groups, size_t system_count,
                               const question *asked, bool explains, output_format format)
 {
     answer *answers = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < system_count; i++) {
+    for (size_t i = 0; i < asked->group_count * system_count; i++) {
         for (int64_t bytes = asked->min_bytes; bytes <= asked->max_bytes;
              bytes *= asked->step_factor) {
             answers = grow(answers, count, sizeof *answers);
-            answers[count++] = answer_for(&systems[i], asked, bytes);
+            answers[count++] = answer_for(&groups[i], bytes);
         }
     }
-    print_answers(answers, count, system_count, explains, format);
+    print_answers(answers, count, asked->group_count, system_count, explains, format);
     free(answers);
 }
 
-static bool write_page(const char *path, const prepared_system *systems, size_t count,
+static bool write_page(const char *path, const prepared_group *groups, size_t count,
                        const question *asked, model_error *error)
 {
     answer *answers = allocate(count, sizeof *answers);
     for (size_t i = 0; i < count; i++)
-        answers[i] = answer_for(&systems[i], asked, asked->max_bytes);
+        answers[i] = answer_for(&groups[i], asked->max_bytes);
     bool ok = predict_page_write(path, asked, answers, count, error);
     free(answers);
     return ok;
@@ -78,21 +82,26 @@ static bool write_page(const char *path, const prepared_system *systems, size_t 
 static bool answer_question(const predict_flags *flags, const question *asked, output_format format,
                             model_error *error)
 {
-    size_t count = flags->systems.count;
-    prepared_system *systems = allocate(count, sizeof *systems);
+    size_t system_count = 0;
+    system_case *cases =
+        system_cases_list(&flags->systems, false, MAX_REPEATS, &system_count, error);
+    if (!cases)
+        return false;
+    size_t count = asked->group_count * system_count;
+    prepared_group *groups = allocate(count, sizeof *groups);
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        systems[i].name = flags->systems.items[i];
-        ok = prepare(&systems[i], asked, &flags->settings, error);
-    }
-    ok = ok && (!flags->report || write_page(flags->report, systems, count, asked, error));
+    for (size_t i = 0; ok && i < count; i++)
+        ok = prepare(&groups[i], &cases[i % system_count], asked,
+                     asked->group_sizes[i / system_count], error);
+    ok = ok && (!flags->report || write_page(flags->report, groups, count, asked, error));
     if (ok)
-        predict_and_print(systems, count, asked, flags->explain, format);
+        predict_and_print(groups, system_count, asked, flags->explain, format);
     for (size_t i = 0; i < count; i++) {
-        model_group_close(systems[i].group);
-        model_system_close(systems[i].system);
+        model_group_close(groups[i].group);
+        model_system_close(groups[i].system);
     }
-    free(systems);
+    free(cases);
+    free(groups);
     return ok;
 }
 

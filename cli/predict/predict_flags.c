@@ -10,7 +10,8 @@
 static const char description[] =
     "Predicts one size or, without --bytes, a sweep. Defaults are in parentheses.\n"
     "  flitwise predict --system dgx-h100 --op all_reduce --ranks 8 --bytes 1GiB --explain\n"
-    "  flitwise predict --system dgx-b200 --system gb200-nvl72 --op alltoall --ranks 64\n"
+    "  flitwise predict --system dgx-b200 --system gb200-nvl72 --op alltoall --ranks 16,64\n"
+    "  flitwise predict --system dgx-h100 --op all_gather --mesh dp=4,tp=8 --dimension dp\n"
     "  flitwise predict --batch queries.csv --format csv";
 
 static bool is_given(const option_spec *option)
@@ -21,8 +22,10 @@ static bool is_given(const option_spec *option)
 /* `options` are those that describe one question, which a batch's rows do instead. */
 static int check_batch(const predict_flags *flags, const option_spec *options, size_t count)
 {
-    if (flags->systems.count > 1)
+    if (flags->systems.names.count > 1)
         return complain("--batch takes one --system; name several in a system column");
+    if (flags->systems.what_ifs.count > 0)
+        return complain("--what-if does not go with --batch; run it again with --set");
     for (size_t i = 0; i < count; i++)
         if (is_given(&options[i]))
             return complain("--%s does not go with --batch, whose rows hold the queries",
@@ -34,14 +37,19 @@ bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_
 {
     const option_spec general[] = {
         {"system", "NAME", "a stock system or a YAML file; repeat it to compare",
-         .values = &flags->systems},
-        SET_OPTION(&flags->settings),
+         .values = &flags->systems.names},
+        SET_OPTION(&flags->systems.settings),
+        WHAT_IF_OPTION(&flags->systems.what_ifs),
         FORMAT_OPTION(&flags->format),
         REPORT_OPTION(&flags->report),
         {"batch", "FILE", "predict each row of a CSV file; - is standard input",
          .value = &flags->batch},
     };
     const option_spec specific[] = {
+        {"mesh", "LIST", "in place of --ranks: a device mesh, outermost first, such as dp=4,tp=8",
+         .value = &flags->mesh},
+        {"dimension", "NAME", "the mesh's dimension that the groups span, or several with commas",
+         .value = &flags->dimension},
         {"rank-list", "LIST", "the group's accelerators, such as 0-3,8,16-64:8",
          .value = &flags->rank_list},
         {"traffic", "FILE", "alltoall: a CSV matrix of weights, a row for each sender",

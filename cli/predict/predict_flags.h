@@ -3,15 +3,17 @@
 #define FLITWISE_CLI_PREDICT_FLAGS_H
 
 #include "common/field_flags.h"
+#include "common/system_cases.h"
 
 /* As typed; NULL where not given. */
 typedef struct predict_flags {
-    option_values systems;
-    option_values settings;
+    system_flags systems;
     field_flags query;
     const char *min_bytes;
     const char *max_bytes;
     const char *step_factor;
+    const char *mesh;
+    const char *dimension;
     const char *rank_list;
     const char *traffic;
     const char *batch;

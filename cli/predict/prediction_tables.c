@@ -67,6 +67,8 @@ static void print_slices(const model_placement *placed)
 static void print_placement(const answer *result)
 {
     const model_placement *placed = &result->placement;
+    const model_query *query = &result->query;
+    bool is_mesh = query->stride && !query->nodes && !query->ranks_per_domain && !query->axes;
     bool is_uneven = (int64_t)placed->ranks_per_node * placed->nodes > result->query.ranks;
     fputs("  Placement   ", stdout);
     if (placed->slice[0])
@@ -76,7 +78,8 @@ static void print_placement(const answer *result)
                is_uneven ? "up to " : "", count_text(placed->ranks_per_node, "rank").text,
                count_text(placed->domains, "scale-up domain").text);
     if (placed->siblings > 1)
-        printf("; %d such groups run at once", placed->siblings);
+        printf("; %d such groups run at once%s", placed->siblings,
+               is_mesh ? ", and this is the slowest" : "");
     putchar('\n');
 }
 
@@ -202,12 +205,22 @@ static void print_sweeps_side_by_side(const answer *answers, size_t size_count, 
     free(texts);
 }
 
-void print_answers(const answer *answers, size_t count, size_t system_count, bool explains,
-                   output_format format)
+/* One row for each count of ranks and each system, at one size. */
+static void print_scaling(const answer *answers, size_t count)
 {
-    if (format != FORMAT_TABLE) {
-        print_for_programs(answers, count, explains, format);
-    } else if (explains || count == 1) {
+    table_column columns[1 + COMPARISON_COLUMN_COUNT] = {{"ranks", "ranks", STYLE_NUMBER}};
+    memcpy(columns + 1, comparison_columns, sizeof comparison_columns);
+    json_t *rows = comparison_rows(answers, count);
+    printf("%s of %s\n\n", model_word(MODEL_WORDS_OP, (int)answers->query.op),
+           bytes_text((double)answers->query.bytes).text);
+    aligned_table_print(stdout, "  ", columns, COUNT_OF(columns), rows);
+    json_decref(rows);
+}
+
+/* The answers for one count of ranks. */
+static void print_group(const answer *answers, size_t count, size_t system_count, bool explains)
+{
+    if (explains || count == 1) {
         for (size_t i = 0; i < count; i++) {
             fputs(i > 0 ? "\n\n" : "", stdout);
             print_summary(&answers[i]);
@@ -220,5 +233,21 @@ void print_answers(const answer *answers, size_t count, size_t system_count, boo
         print_comparison(answers, count);
     } else {
         print_sweeps_side_by_side(answers, count / system_count, system_count);
+    }
+}
+
+void print_answers(const answer *answers, size_t count, size_t group_count, size_t system_count,
+                   bool explains, output_format format)
+{
+    size_t per_group = count / group_count;
+    if (format != FORMAT_TABLE) {
+        print_for_programs(answers, count, explains, format);
+    } else if (group_count > 1 && per_group == system_count && !explains) {
+        print_scaling(answers, count);
+    } else {
+        for (size_t i = 0; i < group_count; i++) {
+            fputs(i > 0 ? "\n\n" : "", stdout);
+            print_group(answers + i * per_group, per_group, system_count, explains);
+        }
     }
 }

@@ -2,9 +2,12 @@
 
 #include "measure/support/errors.h"
 #include "measure/support/words.h"
+#include "measure/timings/field_text.h"
 #include "members.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SWEEP_MIN_BYTES = 8,
@@ -12,10 +15,47 @@ enum {
 };
 static const int64_t sweep_max_bytes = INT64_C(8) << 30;
 
+/* Reads --ranks 8, or a list such as --ranks 8,16,32. */
+static bool read_group_sizes(question *self, const char *text, model_error *error)
+{
+    for (const char *next = text; next; self->group_count++) {
+        char item[FIELD_TEXT_BYTES];
+        int length = (int)strcspn(next, ",");
+        snprintf(item, sizeof item, "%.*s", length, next);
+        if (next > text && item[0] == '0')
+            return error_set(error, "a comma parts two counts; write '%.80s' without it", text);
+        if (self->group_count == MAX_GROUPS)
+            return error_set(error, "a list has at most %d counts; use --batch for more",
+                             MAX_GROUPS);
+        if (!field_parse(&query_fields[QUERY_FIELD_RANKS], item, &self->query, error))
+            return false;
+        self->group_sizes[self->group_count] = self->query.ranks;
+        next = next[length] ? next + length + 1 : NULL;
+    }
+    self->query.ranks = self->group_sizes[0];
+    return true;
+}
+
+/* Points to --batch, if the flag that could not be read holds a list. */
+static bool mention_batch(const field_flags *flags, model_error *error)
+{
+    model_query unused = MODEL_QUERY_INIT;
+    model_error ignored;
+    for (size_t i = 0; i < QUERY_FIELD_COUNT; i++)
+        if (flags->texts[i] && !field_parse(&query_fields[i], flags->texts[i], &unused, &ignored))
+            return strchr(flags->texts[i], ',') &&
+                   error_append(error, "; only --ranks takes a list, so use --batch for several");
+    return false;
+}
+
 static bool read_fields(question *self, const predict_flags *flags, model_error *error)
 {
-    if (!field_flags_read(&flags->query, &self->query, error))
-        return false;
+    field_flags others = flags->query;
+    others.texts[QUERY_FIELD_RANKS] = NULL;
+    if (!read_group_sizes(self, flags->query.texts[QUERY_FIELD_RANKS], error))
+        return error_prefix(error, "--ranks: ");
+    if (!field_flags_read(&others, &self->query, error))
+        return mention_batch(&others, error);
     if (!flags->query.texts[QUERY_FIELD_OP])
         return error_set(error, "--op is required, such as --op all_reduce");
     bool has_source = flags->query.texts[QUERY_FIELD_SOURCE] != NULL;
@@ -35,8 +75,23 @@ static bool agree_on_ranks(question *self, const char *flag, int ranks, model_er
     return true;
 }
 
+static bool read_mesh(question *self, const predict_flags *flags, model_error *error)
+{
+    if (!flags->mesh || !flags->dimension)
+        return error_set(error,
+                         "--mesh and --dimension go together: --mesh dp=4,tp=8 --dimension dp");
+    if (self->query.ranks || self->query.stride || flags->rank_list)
+        return error_set(error,
+                         "--mesh gives the group, so leave out --ranks, --stride and --rank-list");
+    return mesh_parse(flags->mesh, flags->dimension, &self->query, error);
+}
+
 static bool read_members(question *self, const predict_flags *flags, model_error *error)
 {
+    if (self->group_count > 1 && (flags->rank_list || flags->traffic || flags->report))
+        return error_set(error, "--rank-list, --traffic and --report take one count of --ranks");
+    if ((flags->mesh || flags->dimension) && !read_mesh(self, flags, error))
+        return false;
     int ranks = 0;
     if (flags->rank_list) {
         if (!rank_list_parse(flags->rank_list, &self->accelerators, &ranks, error))
@@ -49,6 +104,8 @@ static bool read_members(question *self, const predict_flags *flags, model_error
         return false;
     if (!self->query.ranks && self->query.op == MODEL_P2P)
         self->query.ranks = 2;
+    if (!self->group_count)
+        self->group_sizes[self->group_count++] = self->query.ranks;
     return self->query.ranks > 0 || error_set(error, "--ranks is required, such as --ranks 8");
 }
 
@@ -83,7 +140,7 @@ bool question_from_flags(question *self, const predict_flags *flags, model_error
                        .min_bytes = SWEEP_MIN_BYTES,
                        .max_bytes = sweep_max_bytes,
                        .step_factor = 2};
-    if (flags->systems.count == 0)
+    if (flags->systems.names.count == 0)
         return error_set(error, "--system is required; `flitwise list` names the stock ones");
     return read_fields(self, flags, error) && read_members(self, flags, error) &&
            read_sizes(self, flags, error);

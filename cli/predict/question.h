@@ -4,9 +4,15 @@
 
 #include "predict_flags.h"
 
-/* One group, over sizes from min_bytes to max_bytes. */
+enum {
+    MAX_GROUPS = 64
+};
+
+/* A group at one or more counts of ranks, over sizes from min_bytes to max_bytes. */
 typedef struct question {
-    model_query query;
+    model_query query;           /* with the first of the counts */
+    int group_sizes[MAX_GROUPS]; /* in ranks */
+    size_t group_count;
     int *accelerators; /* NULL, or as in model_members, like `traffic` */
     double *traffic;
     int64_t min_bytes;

@@ -14,10 +14,27 @@ typedef struct collective {
     group_links group;
 } collective;
 
-/* Places the query's group. `accelerators` lists its members in rank order and `sorted` in
- * ascending order; both are NULL for a group that is given by its count and stride. */
+/* Which accelerators a group has, beyond what its query says. */
+typedef struct group_members {
+    const int *accelerators; /* in rank order; NULL unless they are listed */
+    const int *sorted;       /* the same, in ascending order */
+    int64_t first; /* where the query fixes them by a stride: the first one of this sibling */
+} group_members;
+
 refusal collective_resolve(collective *call, const cost_model *system, const model_query *query,
-                           const int *accelerators, const int *sorted);
+                           const group_members *members);
+
+/* The accelerator of one of a resolved group's ranks; -1 if no int can number it. */
+int collective_accelerator(const collective *call, const group_members *members, int rank);
+
+enum {
+    MAX_DISTINCT_SIBLINGS = 64
+};
+
+/* Lists the `first` of one sibling for each way in which the query's siblings lie on the fabric,
+ * and returns how many there are. Siblings run together, so they cost what the slowest does. */
+int distinct_siblings(const cost_model *system, const model_query *query,
+                      int64_t firsts[MAX_DISTINCT_SIBLINGS]);
 
 static inline const library_description *library_of(const collective *call)
 {

@@ -100,10 +100,11 @@ void corrected_predict(const cost_curve *curve, remapping mapped, double bytes,
 }
 
 refusal predict_corrected(const cost_model *system, const correction *table,
-                          const model_query *query, model_prediction *prediction)
+                          const model_query *query, const group_members *members,
+                          model_prediction *prediction)
 {
     collective call;
-    refusal refused = collective_resolve(&call, system, query, NULL, NULL);
+    refusal refused = collective_resolve(&call, system, query, members);
     if (refused)
         return refused;
     double bytes = (double)query->bytes;

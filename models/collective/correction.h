@@ -60,6 +60,7 @@ void corrected_predict(const cost_curve *curve, remapping mapped, double bytes,
                        model_prediction *prediction);
 
 refusal predict_corrected(const cost_model *system, const correction *table,
-                          const model_query *query, model_prediction *prediction);
+                          const model_query *query, const group_members *members,
+                          model_prediction *prediction);
 
 #endif

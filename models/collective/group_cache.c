@@ -8,7 +8,7 @@ static cached_group cache_group(group_cache *cache, int first_curve, const cost_
 {
     collective call;
     cost_curve curves[MAX_CANDIDATES];
-    if (query->ranks == 1 || collective_resolve(&call, system, query, NULL, NULL))
+    if (query->ranks == 1 || collective_resolve(&call, system, query, &(group_members){0}))
         return (cached_group){0};
     int count = cost_curves_build(&call, curves);
     if (first_curve + count > CACHE_MAX_CURVES)
@@ -19,8 +19,23 @@ static cached_group cache_group(group_cache *cache, int first_curve, const cost_
     return (cached_group){nodes, (unsigned short)first_curve, (unsigned short)count};
 }
 
+/* Whether ranks that are spread evenly lie as those on accelerators 0, 1, 2, ... do. */
+static bool packs_evenly(const fabric *system, int ranks)
+{
+    model_query query = {.size = sizeof query, .ranks = ranks};
+    placement even;
+    placement packed;
+    return !place_by_count(system, &query, &even) &&
+           !place_members(system, &query, &(member_set){.count = ranks, .stride = 1}, &packed) &&
+           placements_match(system, &even, &packed);
+}
+
 void group_cache_build(group_cache *built, const cost_model *system)
 {
+    built->max_packed_ranks = 1;
+    while (built->max_packed_ranks < 1 << CACHE_MAX_LOG2_RANKS &&
+           packs_evenly(&system->fabric, 2 * built->max_packed_ranks))
+        built->max_packed_ranks *= 2;
     int used = 0;
     for (int op = 0; op < OP_COUNT; op++) {
         for (int log2_ranks = 0; log2_ranks <= CACHE_MAX_LOG2_RANKS; log2_ranks++) {

@@ -17,6 +17,7 @@ typedef struct cached_group {
 } cached_group;
 
 typedef struct group_cache {
+    int max_packed_ranks; /* up to this count, a stride of 1 makes no difference */
     cached_group groups[OP_COUNT][CACHE_MAX_LOG2_RANKS + 1];
     cost_curve curves[CACHE_MAX_CURVES];
 } group_cache;
@@ -24,14 +25,16 @@ typedef struct group_cache {
 void group_cache_build(group_cache *built, const cost_model *system);
 
 /* The query's group, or NULL if it is not in the cache. This looks only at `op`, `ranks`, `nodes`
- * and `datatype`, which need not be valid. The caller sees to it that no other option is set. */
+ * and `datatype`, which need not be valid. The caller sees to it that no other option is set, but
+ * for a stride or siblings of 1. */
 static inline const cached_group *group_cache_find(const group_cache *cache,
                                                    const model_query *query)
 {
     unsigned ranks = (unsigned)query->ranks;
     if (ranks - 1 >= 1U << CACHE_MAX_LOG2_RANKS || (ranks & (ranks - 1)) ||
         (unsigned)query->op >= OP_COUNT || (unsigned)query->datatype >= DATATYPE_COUNT ||
-        !datatypes[query->datatype].reduces_in_switch)
+        !datatypes[query->datatype].reduces_in_switch ||
+        (query->stride && query->ranks > cache->max_packed_ranks))
         return NULL;
     const cached_group *found = &cache->groups[query->op][lowest_bit(ranks)];
     return found->curve_count && (!query->nodes || query->nodes == found->nodes) ? found : NULL;

@@ -2,9 +2,13 @@
 #ifndef MODELS_COLLECTIVE_PREDICTION_H
 #define MODELS_COLLECTIVE_PREDICTION_H
 
-#include "cost_model.h"
-#include "models/refusal.h"
+#include "collective.h"
 
-refusal predict(const cost_model *system, const model_query *query, model_prediction *prediction);
+refusal predict(const cost_model *system, const model_query *query, const group_members *members,
+                model_prediction *prediction);
+
+/* Makes `slowest` the prediction of two groups that run together: that of the slower. Each bound is
+ * the later of the two, so that it cannot fall where they change places. */
+void keep_slower(model_prediction *slowest, const model_prediction *other);
 
 #endif

@@ -65,6 +65,12 @@ static inline double tier_payload_rate_bytes_per_s(const fabric_tier *tier)
     return tier->line_rate_bytes_per_s * tier->packet_efficiency * tier->path_efficiency;
 }
 
+/* The accelerators in one rack (layer 0) or one pod (layer 1). */
+static inline int64_t layer_size(const fabric *system, int layer)
+{
+    return (int64_t)system->layers[layer].nodes * system->per_node;
+}
+
 static inline bool fabric_has_torus(const fabric *system)
 {
     return system->tiers[0].topology == TOPOLOGY_TORUS;

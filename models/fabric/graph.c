@@ -118,11 +118,15 @@ graph_capacity graph_subset_capacity(const link_matrix *matrix, unsigned members
 
 void graph_table_build(graph_table *table, const link_matrix *matrix)
 {
-    for (int stride = 1; stride < matrix->size; stride++) {
-        unsigned members = 1;
-        for (int count = 2; (count - 1) * stride < matrix->size; count++) {
-            members |= 1U << (count - 1) * stride;
-            table->strided[stride][count] = graph_subset_capacity(matrix, members);
+    unsigned short count = 0;
+    for (int first = 0; first < matrix->size; first++) {
+        for (int stride = 1; first + stride < matrix->size; stride++) {
+            unsigned members = 1U << first;
+            table->pair_index[first][stride] = count;
+            for (int last = first + stride; last < matrix->size; last += stride) {
+                members |= 1U << last;
+                table->subsets[count++] = graph_subset_capacity(matrix, members);
+            }
         }
     }
 }

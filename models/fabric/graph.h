@@ -14,10 +14,23 @@ typedef struct graph_capacity {
     int hops;              /* between the farthest members */
 } graph_capacity;
 
-/* Capacities of the subsets 0, stride, 2 stride, ..., by [stride][count]. */
+enum {
+    GRAPH_MAX_STRIDED_SUBSETS = 314 /* of two or more evenly spaced vertices, among 16 */
+};
+_Static_assert(GRAPH_MAX_SIZE == 16, "count the strided subsets again");
+
+/* The capacity of each subset first, first + stride, first + 2 stride, ... */
 typedef struct graph_table {
-    graph_capacity strided[GRAPH_MAX_SIZE][GRAPH_MAX_SIZE + 1];
+    unsigned short pair_index[GRAPH_MAX_SIZE][GRAPH_MAX_SIZE]; /* by first and stride */
+    graph_capacity subsets[GRAPH_MAX_STRIDED_SUBSETS]; /* each pair, then its longer subsets */
 } graph_table;
+
+/* `count` is at least 2, and all the members are vertices of the graph. */
+static inline graph_capacity graph_strided_capacity(const graph_table *table, int first, int stride,
+                                                    int count)
+{
+    return table->subsets[table->pair_index[first][stride] + count - 2];
+}
 
 /* A vertex that vertex 0 cannot reach; -1 if there is none. */
 int graph_unreachable_vertex(const link_matrix *matrix);

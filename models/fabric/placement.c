@@ -1,4 +1,5 @@
-/* Placement by count and stride. Ranks are spread evenly over nodes and over the fewest domains. */
+/* Placement of a group whose accelerators are left open. Its ranks are spread evenly over the nodes
+ * and over the fewest domains. */
 #include "placement.h"
 
 #include "models/arithmetic.h"
@@ -106,7 +107,8 @@ static inline refusal place_on_nodes(const fabric *system, const model_query *qu
         refused = cap_domains(system, query, placed);
     if (system->scale_up_tiers > 0 && system->tiers[0].topology == TOPOLOGY_GRAPH &&
         placed->tiers[0].most > 1)
-        placed->graph = system->graph.strided[placed->stride][placed->tiers[0].most];
+        placed->graph =
+            graph_strided_capacity(&system->graph, 0, placed->stride, placed->tiers[0].most);
     return refused;
 }
 
@@ -177,8 +179,7 @@ static inline void place_on_network(const fabric *system, int domains, placement
 {
     placed->tiers[system->scale_up_tiers] = spread_evenly(placed->ranks, 1);
     for (int layer = 0; layer < SWITCH_LAYERS; layer++) {
-        int count = containers_of_nodes(system, placed,
-                                        (int64_t)system->layers[layer].nodes * system->per_node);
+        int count = containers_of_nodes(system, placed, layer_size(system, layer));
         placed->layers[layer] = spread_evenly(placed->ranks, min_int(count, domains));
     }
 }
@@ -188,8 +189,8 @@ refusal place_by_count(const fabric *system, const model_query *query, placement
     if (query->nodes > query->ranks)
         return REFUSAL_TOO_MANY_NODES;
     placed->ranks = query->ranks;
-    placed->stride = max_int(query->stride, 1);
-    placed->siblings = query->siblings ? query->siblings : placed->stride;
+    placed->stride = stride_of(query);
+    placed->siblings = siblings_of(query);
 
     refusal refused = fabric_has_torus(system) ? place_on_slices(system, query, placed)
                       : names_a_slice(query)   ? REFUSAL_NO_TORUS

@@ -26,14 +26,48 @@ typedef struct placement {
     };
 } placement;
 
-/* Places the query's ranks by count and stride, in constant time. */
+/* A group's accelerators in ascending order, either listed or evenly spaced. */
+typedef struct member_set {
+    int count;
+    const int *list; /* NULL for first, first + stride, first + 2 stride, ... */
+    int64_t first;
+    int stride;
+} member_set;
+
+static inline int64_t member_at(const member_set *members, int index)
+{
+    return members->list ? members->list[index] : members->first + (int64_t)index * members->stride;
+}
+
+/* Whether the query says which accelerators the group has: it gives a stride, as a dimension of a
+ * device mesh does, and nothing that asks for the ranks to be spread. */
+static inline bool fixes_accelerators(const model_query *query)
+{
+    return query->stride && !query->nodes && !query->ranks_per_domain && !query->axes;
+}
+
+static inline int stride_of(const model_query *query)
+{
+    return query->stride ? query->stride : 1;
+}
+
+static inline int siblings_of(const model_query *query)
+{
+    return query->siblings ? query->siblings : stride_of(query);
+}
+
+/* Spreads the query's ranks evenly, in constant time. */
 refusal place_by_count(const fabric *system, const model_query *query, placement *placed);
 
-/* Places the ranks on the given accelerators, which are distinct and in ascending order. */
-refusal place_by_list(const fabric *system, const model_query *query, const int *accelerators,
-                      int count, placement *placed);
+/* Places the ranks on the given accelerators. Evenly spaced ones take constant time, except where
+ * they lie askew to the axes of a torus. */
+refusal place_members(const fabric *system, const model_query *query, const member_set *members,
+                      placement *placed);
 
-/* The accelerator of a rank that was placed by count and stride; -1 if no int can number it. */
+/* Whether two placements of the same query give a collective the same links. */
+bool placements_match(const fabric *system, const placement *first, const placement *second);
+
+/* The accelerator of a rank that place_by_count() placed; -1 if no int can number it. */
 int placed_accelerator(const fabric *system, const placement *placed, int rank);
 
 /* Narrows a placement to two of its accelerators. */

@@ -145,7 +145,7 @@ static double uplink_load(const level *network, const fabric *system, const plac
     int unit_size = grouping_of(system, placed, network->tier).unit_size;
     for (int layer = 0; layer < SWITCH_LAYERS; layer++) {
         double even_load = load_up_to(system, *placed, layer + 1);
-        int64_t size = (int64_t)system->layers[layer].nodes * system->per_node;
+        int64_t size = layer_size(system, layer);
         if (even_load > load_up_to(system, *placed, layer))
             load =
                 max(load, even_load * network->peer_share *

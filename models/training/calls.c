@@ -34,7 +34,8 @@ model_query call_query(const call_table *calls, call_purpose purpose, model_op o
         /* The cap keeps the cast defined, and is still large enough to be refused. */
         .bytes = (int64_t)ceil(min(bytes, 2.0 * MODEL_MAX_BYTES)),
         .nodes = group->nodes,
-        .ranks_per_domain = group->ranks_per_domain,
+        /* Any cap asks for the fewest domains, which is how a scheduler places such groups. */
+        .ranks_per_domain = group->ranks_per_domain ? group->ranks_per_domain : MODEL_MAX_RANKS,
         .stride = group->stride,
         .siblings = group->siblings,
     };

@@ -25,16 +25,6 @@ static void append_axis(axis_list *list, int length, int stride)
         list->axes[list->count++] = (mesh_axis){length, stride};
 }
 
-static int gcd(int a, int b)
-{
-    while (b) {
-        int rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* How many of the group's ranks are among the first `accelerators` of the job. */
 static int members_within(const axis_list *list, int accelerators)
 {
@@ -53,7 +43,7 @@ static int nodes_when_misaligned(const training_job *job, mesh_axis axis)
     if (span == job->settings.gpus || job->settings.gpus <= node || span % node == 0 ||
         node % span == 0)
         return 0;
-    return min_int(axis.length, divide_up(span + node - gcd(span, node), node));
+    return min_int(axis.length, divide_up(span + node - (int)gcd(span, node), node));
 }
 
 /* A query has only one stride. A grid with several axes is therefore given by its node count or,
@@ -91,7 +81,7 @@ static mesh_group group_in_stage(const training_job *job, int pp, int pp_stride,
                                  int stride)
 {
     axis_list list = {.count = 0};
-    int inside = stride < pp_stride ? gcd(length, divide_up(pp_stride, stride)) : 1;
+    int inside = stride < pp_stride ? (int)gcd(length, divide_up(pp_stride, stride)) : 1;
     append_axis(&list, inside, stride);
     append_axis(&list, length / inside, stride * inside * pp);
     return group_of(job, &list);

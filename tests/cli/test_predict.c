@@ -34,6 +34,12 @@ static const struct {
     {"dgx-h100",
      "--op all_reduce --ranks 8 --bytes 1G --stride 4 --siblings 2",
      {.ranks = 8, .bytes = GIB, .stride = 4, .siblings = 2}},
+    {"dgx-h100",
+     "--op all_reduce --mesh 'pp=2, dp=4, tp=8' --dimension DP --bytes 1G",
+     {.ranks = 4, .bytes = GIB, .stride = 8, .siblings = 16}},
+    {"dgx-h100",
+     "--op all_reduce --mesh pp=2,dp=3,tp=2 --dimension dp,tp --bytes 1G",
+     {.ranks = 6, .bytes = GIB, .stride = 1, .siblings = 2}},
     {"gb200-nvl72",
      "--op all_reduce --ranks 64 --bytes 1G --ranks-per-domain 16",
      {.ranks = 64, .bytes = GIB, .ranks_per_domain = 16}},
@@ -170,6 +176,25 @@ START_TEST(a_bad_matrix_is_named)
 }
 END_TEST
 
+START_TEST(each_count_of_ranks_and_each_what_if_has_a_row)
+{
+    json_t *answers =
+        json_of(ON_H100 "--op all_reduce --bytes 1G --ranks 16,64 --set network.nics=1 "
+                        "--set network.nics=4 --what-if network.nics=2",
+                NULL);
+    ck_assert_uint_eq(json_array_size(json_object_get(answers, "predictions")), 4);
+    for (size_t i = 0; i < 4; i++) {
+        json_t *row = element(answers, "predictions", i);
+        model_override nics = {"network.nics", i % 2 ? "2" : "4", 0};
+        model_query query = query_of(MODEL_ALL_REDUCE, i < 2 ? 16 : 64, GIB);
+        ck_assert_str_eq(json_text_at(row, "system"),
+                         i % 2 ? "dgx-h100 network.nics=2" : "dgx-h100");
+        ASSERT_CLOSE(json_number_at(row, "predicted_us"),
+                     library_prediction("dgx-h100", query, &nics).time_s * 1e6);
+    }
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests = NULL;
@@ -182,5 +207,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_rank_list_places_the_group);
     tcase_add_test(tests, a_matrix_weights_the_traffic);
     tcase_add_loop_test(tests, a_bad_matrix_is_named, 0, COUNT_OF(bad_matrices));
+    tcase_add_test(tests, each_count_of_ranks_and_each_what_if_has_a_row);
     return suite;
 }

@@ -68,7 +68,7 @@ static trial regular_trial(const model_system *system)
         query->op = any.op;
         query->algorithm = any.algorithm;
         query->stride = query->ranks <= 8 ? 1 << random_int(0, 3) : 1;
-        query->siblings = random_int(1, query->stride);
+        query->siblings = 1;
     } while (model_query_check(system, query, NULL) != MODEL_OK);
     for (int rank = 0; rank < query->ranks; rank++)
         asked.accelerators[rank] = rank * query->stride;

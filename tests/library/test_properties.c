@@ -140,6 +140,13 @@ static void check_less_sharing(const model_system *system, int trials)
     while (trials-- > 0) {
         trial shared = random_trial(system);
         shared.query.siblings = random_int(2, 80);
+        /* More siblings may straddle an edge that the forced algorithm cannot cross. On a torus
+         * they may take a larger slice, which is other hardware. */
+        bool is_placed = shared.listed || shared.query.stride;
+        if (is_placed && !shared.query.slice[0] && has_torus(system))
+            continue;
+        if (!shared.listed && model_query_check(system, &shared.query, NULL) != MODEL_OK)
+            continue;
         trial freer = shared;
         freer.query.siblings = random_int(1, shared.query.siblings - 1);
         if (shared.query.skew > 1)

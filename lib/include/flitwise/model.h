@@ -134,7 +134,12 @@ typedef enum model_launch {
     MODEL_LAUNCH_GRAPH
 } model_launch;
 
-/** One collective. Set `op`, `ranks` and `bytes`; zero in any other field means its default. */
+/** One collective. Set `op`, `ranks` and `bytes`; zero in any other field means its default.
+ *
+ *  The ranks are spread evenly over the nodes and the fewest domains. But if `stride` is set, even
+ *  to 1, and none of `nodes`, `ranks_per_domain` and `axes` is, the group is accelerators 0,
+ * stride, 2 x stride, ... Its siblings then lie as in a device mesh, and the slowest of them
+ * decides. */
 typedef struct model_query {
     size_t size;
     model_op op;
@@ -143,7 +148,7 @@ typedef struct model_query {
 
     int nodes;            /**< hosts to spread the ranks over, or slices of a torus; the fewest */
     int ranks_per_domain; /**< most ranks in one scale-up domain; as many as fit */
-    int stride;           /**< accelerators from one rank to the next, as in a device mesh; 1 */
+    int stride;           /**< accelerators from one rank to the next, as in a device mesh */
     int siblings;         /**< groups like this that run at once, this one included; `stride` */
     int source;           /**< the ends of a p2p, as ranks of the group; */
     int destination;      /**< when both are 0, the first and the last */
@@ -200,7 +205,8 @@ typedef struct model_prediction {
 } model_prediction;
 #define MODEL_PREDICTION_INIT MODEL_SIZED(model_prediction)
 
-/** Predicts one collective in constant time, with no lock, allocation or I/O. */
+/** Predicts one collective, with no lock, allocation or I/O. It takes constant time, but longer for
+ *  siblings that do not line up with the nodes, domains or axes, since each may then differ. */
 MODEL_API model_status model_predict(const model_system *system, const model_query *query,
                                      model_prediction *prediction);
 
@@ -285,7 +291,8 @@ MODEL_API size_t model_group_candidate_count(const model_group *group);
 MODEL_API model_status model_group_candidate(const model_group *group, size_t index, int64_t bytes,
                                              model_candidate *candidate);
 
-/** Where a group's ranks ended up. */
+/** Where a group's ranks ended up. Of siblings that lie differently, it is the one that is slowest
+ * at large sizes. */
 typedef struct model_placement {
     size_t size;
     int nodes;

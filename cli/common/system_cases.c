@@ -1,9 +1,10 @@
-#include "plan_flags.h"
+#include "system_cases.h"
 
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"
 #include "measure/support/words.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct setting_name {
@@ -34,13 +35,13 @@ static size_t count_same_name(const option_values *settings, size_t end, const c
 static size_t combinations(const option_values *settings, size_t end)
 {
     size_t count = 1;
-    for (size_t i = 0; i < end && count <= MAX_CASES; i++)
+    for (size_t i = 0; i < end && count <= MAX_REPEATS; i++)
         if (count_same_name(settings, i, settings->items[i]) == 0)
             count *= count_same_name(settings, settings->count, settings->items[i]);
     return count;
 }
 
-static void add_setting(plan_case *one, const char *setting, bool is_labelled)
+static void add_setting(system_case *one, const char *setting, bool is_labelled)
 {
     size_t length = strlen(one->label);
     if (is_labelled)
@@ -50,7 +51,7 @@ static void add_setting(plan_case *one, const char *setting, bool is_labelled)
 
 /* `combination` is a mixed-radix number, with one digit for each name that says which of its values
  * to take. `what_if`, which may be NULL, replaces any setting of the same name. */
-static void fill_case(plan_case *one, const option_values *settings, size_t combination,
+static void fill_case(system_case *one, const option_values *settings, size_t combination,
                       const char *what_if)
 {
     snprintf(one->label, sizeof one->label, "%s", one->system);
@@ -70,23 +71,36 @@ static void fill_case(plan_case *one, const option_values *settings, size_t comb
         add_setting(one, what_if, true);
 }
 
-plan_case *plan_cases_list(const plan_request *request, size_t *count, model_error *error)
+/* Leaves each name only its last value. */
+static option_values last_values(const option_values *settings)
 {
-    const option_values *settings = &request->settings;
-    size_t per_system = combinations(settings, settings->count);
-    size_t per_combination = 1 + request->what_ifs.count;
-    *count = request->systems.count * per_system * per_combination;
-    if (*count > MAX_CASES || settings->count > MAX_CASES) {
-        error_set(error, "plan takes at most %d settings, and compares at most %d systems",
-                  MAX_CASES, MAX_CASES);
+    option_values last = {.count = 0};
+    for (size_t i = 0; i < settings->count; i++)
+        if (count_same_name(settings, i + 1, settings->items[i]) ==
+            count_same_name(settings, settings->count, settings->items[i]))
+            last.items[last.count++] = settings->items[i];
+    return last;
+}
+
+system_case *system_cases_list(const system_flags *flags, bool compares_values, size_t max_count,
+                               size_t *count, model_error *error)
+{
+    option_values settings = compares_values ? flags->settings : last_values(&flags->settings);
+    size_t per_system = combinations(&settings, settings.count);
+    size_t per_combination = 1 + flags->what_ifs.count;
+    *count = flags->names.count * per_system * per_combination;
+    if (*count > max_count || settings.count + (per_combination > 1) > max_count) {
+        error_set(error,
+                  "too many to compare: give at most %zu settings, which make at most %zu systems",
+                  max_count, max_count);
         return NULL;
     }
-    plan_case *cases = allocate(*count, sizeof *cases);
+    system_case *cases = allocate(*count, sizeof *cases);
     for (size_t i = 0; i < *count; i++) {
         size_t what_if = i % per_combination;
-        cases[i].system = request->systems.items[i / per_combination / per_system];
-        fill_case(&cases[i], settings, i / per_combination % per_system,
-                  what_if ? request->what_ifs.items[what_if - 1] : NULL);
+        cases[i].system = flags->names.items[i / per_combination / per_system];
+        fill_case(&cases[i], &settings, i / per_combination % per_system,
+                  what_if ? flags->what_ifs.items[what_if - 1] : NULL);
     }
     return cases;
 }

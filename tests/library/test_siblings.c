@@ -1,0 +1,142 @@
+/* One group has one answer, whether it is given by a stride, a mesh or a rank list, and groups that
+ * run together cost what the slowest does. */
+#include "harness.h"
+
+#include <math.h>
+
+enum {
+    MESHES_PER_SYSTEM = 30,
+    MAX_DEVICES = 640
+};
+
+static const char CURVE[] = "all_reduce ranks=16 nodes=2 scale=1.2 from=1048576 2 2 3 2";
+
+static unsigned next_random(unsigned *state, unsigned count)
+{
+    *state = *state * 1664525U + 1013904223U;
+    return (*state >> 8) % count;
+}
+
+static model_status predict_prepared(const model_system *system, const model_query *query,
+                                     const int *accelerators, model_prediction *prediction)
+{
+    model_group *group = NULL;
+    model_status status = try_prepare(system, query, accelerators, NULL, &group, NULL);
+    if (status == MODEL_OK) {
+        model_group_predict(group, query->bytes, prediction);
+        ck_assert_double_eq(model_group_time_s(group, query->bytes), prediction->time_s);
+    }
+    model_group_close(group);
+    return status;
+}
+
+/* The slowest of the mesh's groups, each given as a rank list. Its time is NaN if one is refused.
+ */
+static model_prediction slowest_listed(const model_system *system, const model_query *by_mesh)
+{
+    model_query query = *by_mesh;
+    query.stride = 0;
+    model_prediction slowest = MODEL_PREDICTION_INIT;
+    for (int sibling = 0; sibling < by_mesh->siblings; sibling++) {
+        int stride = by_mesh->stride;
+        int accelerators[MAX_DEVICES];
+        for (int rank = 0; rank < query.ranks; rank++)
+            accelerators[rank] =
+                (sibling / stride * query.ranks + rank) * stride + sibling % stride;
+        model_prediction one = MODEL_PREDICTION_INIT;
+        if (predict_prepared(system, &query, accelerators, &one) != MODEL_OK)
+            return (model_prediction){.time_s = NAN};
+        slowest.time_s = fmax(slowest.time_s, one.time_s);
+        slowest.high_s = fmax(slowest.high_s, one.high_s);
+    }
+    return slowest;
+}
+
+static model_query random_mesh_query(unsigned *state)
+{
+    static const int choices[] = {1, 2, 2, 3, 4, 4, 5, 6, 8, 8, 12, 16, 24, 64};
+    int lengths[3];
+    do
+        for (int i = 0; i < 3; i++)
+            lengths[i] = choices[next_random(state, COUNT_OF(choices))];
+    while (lengths[1] == 1 || lengths[0] * lengths[2] > 32 ||
+           lengths[0] * lengths[1] * lengths[2] > MAX_DEVICES);
+    model_query query = MODEL_QUERY_INIT;
+    query.op = (model_op)next_random(state, MODEL_P2P + 1);
+    query.bytes = INT64_C(1) << next_random(state, 32);
+    ck_assert_int_eq(model_query_span_mesh(&query, lengths, 3, 0x2, NULL), MODEL_OK);
+    return query;
+}
+
+static void check_meshes(const model_system *system, unsigned seed)
+{
+    for (int i = 0; i < MESHES_PER_SYSTEM; i++) {
+        model_query query = random_mesh_query(&seed);
+        model_prediction listed = slowest_listed(system, &query);
+        model_prediction direct = MODEL_PREDICTION_INIT;
+        model_prediction prepared = MODEL_PREDICTION_INIT;
+        ck_assert_int_eq(model_predict(system, &query, &direct) != MODEL_OK,
+                         isnan(listed.time_s) != 0);
+        if (isnan(listed.time_s))
+            continue;
+        ck_assert_int_eq(predict_prepared(system, &query, NULL, &prepared), MODEL_OK);
+        /* A prepared group may miss a candidate that wins by under a part in a thousand. */
+        ck_assert_msg(fabs(direct.time_s / listed.time_s - 1) < 1e-3 &&
+                          fabs(prepared.time_s / listed.time_s - 1) < 1e-9 &&
+                          fabs(prepared.high_s / listed.high_s - 1) < 1e-9,
+                      "%s: op %d of %lld on %d ranks, stride %d, %d siblings: %g, %g and %g s",
+                      model_system_name(system), query.op, (long long)query.bytes, query.ranks,
+                      query.stride, query.siblings, direct.time_s, prepared.time_s, listed.time_s);
+    }
+}
+
+START_TEST(a_mesh_costs_what_the_slowest_of_its_rank_lists_does)
+{
+    model_system *stock = open_preset(_i);
+    model_system *calibrated = derive(stock, "library.correction.curves", CURVE);
+    check_meshes(stock, 2 * (unsigned)_i);
+    check_meshes(calibrated, 2 * (unsigned)_i + 1);
+    model_system_close(calibrated);
+    model_system_close(stock);
+}
+END_TEST
+
+/* The siblings, and the first accelerator of the one that must decide. */
+static const struct {
+    const char *system;
+    model_op op;
+    int ranks, stride, siblings, slowest_first;
+} meshes[] = {
+    {"gb200-nvl72", MODEL_ALLTOALL, 64, 1, 2, 64},   /* the second straddles two racks */
+    {"gb200-nvl72", MODEL_ALL_REDUCE, 2, 64, 1, 0},  /* alone, it stays in one */
+    {"gb200-nvl72", MODEL_ALL_GATHER, 128, 1, 1, 0}, /* 72 and 56, though the cache has 2 x 64 */
+    {"dgx-h100", MODEL_ALL_GATHER, 6, 1, 4, 6},
+    {"dgx-h100", MODEL_ALL_GATHER, 6, 1, 1 << 20, 8190}, /* it straddles two pods */
+};
+
+START_TEST(the_group_that_straddles_most_decides)
+{
+    model_system *system = open_system(meshes[_i].system);
+    model_query query = {sizeof query, meshes[_i].op, meshes[_i].ranks, GIB,
+                         .siblings = meshes[_i].siblings};
+    int accelerators[128];
+    for (int rank = 0; rank < query.ranks; rank++)
+        accelerators[rank] = meshes[_i].slowest_first + rank * meshes[_i].stride;
+    model_prediction listed = MODEL_PREDICTION_INIT;
+    model_prediction strided = MODEL_PREDICTION_INIT;
+    ck_assert_int_eq(predict_prepared(system, &query, accelerators, &listed), MODEL_OK);
+    query.stride = meshes[_i].stride;
+    ck_assert_int_eq(model_predict(system, &query, &strided), MODEL_OK);
+    ck_assert_double_eq_tol(strided.time_s / listed.time_s, 1, 1e-9);
+    model_system_close(system);
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    TCase *tests;
+    Suite *suite = suite_of("siblings", &tests);
+    add_preset_test(tests, a_mesh_costs_what_the_slowest_of_its_rank_lists_does);
+    add_table_test(tests, the_group_that_straddles_most_decides, meshes);
+    return suite;
+}
