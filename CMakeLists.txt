@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(flitwise VERSION 0.1.0 LANGUAGES C
+project(flitwise VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Predicts the time of collective communication on accelerator clusters")
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

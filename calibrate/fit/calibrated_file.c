@@ -122,17 +122,20 @@ static bool has_moved(const findings *found, const char *name)
     return false;
 }
 
-/* Repeats the base's fitted constants that did not move and whose names start with `top`. Those
- * that share all but their last word, such as library.ll.*, share a line. */
-static void write_held(yaml_writer *yaml, const findings *found, const char *top)
+/* Repeats the base's constants of one standing that did not move and whose names start with `top`.
+ * Those that share all but their last word, such as library.ll.*, share a line. */
+static void write_held(yaml_writer *yaml, const findings *found, const char *top,
+                       model_standing standing)
 {
     char part[128] = "";
     for (size_t i = 0; i < model_system_parameter_count(found->base); i++) {
         model_parameter held = parameter_at(found->base, i);
-        if (!starts_with(held.name, top) || !is_fitted_cost(&held) || has_moved(found, held.name))
+        if (!starts_with(held.name, top) || held.standing != standing || isnan(held.value) ||
+            strstr(held.name, "interval.") || has_moved(found, held.name))
             continue;
         if (!part[0]) {
             yaml_begin_mapping(yaml, top, LAYOUT_BLOCK);
+            yaml_write_value(yaml, "standing", "%s", model_word(MODEL_WORDS_STANDING, standing));
             yaml_write_value(yaml, "source",
                              "the base; repeated so that a refit of it changes nothing here");
         }
@@ -165,6 +168,7 @@ bool calibrated_file_write(FILE *out, const findings *found, const char *base, m
 {
     yaml_writer *yaml = yaml_writer_open(out);
     yaml_write_value(yaml, "format", "1");
+    yaml_write_value(yaml, "flitwise_version", "%s", model_version());
     yaml_write_text(yaml, "extends", base);
     yaml_write_value(yaml, "title", "%.200s, calibrated", model_system_name(found->base));
     write_note(yaml, found);
@@ -175,8 +179,9 @@ bool calibrated_file_write(FILE *out, const findings *found, const char *base, m
         write_interval(yaml, found);
         write_evidence(yaml, found->timings.collectives);
     }
-    write_held(yaml, found, "library");
-    write_held(yaml, found, "tiers");
+    write_held(yaml, found, "accelerator", MODEL_STANDING_TUNED);
+    write_held(yaml, found, "library", MODEL_STANDING_FITTED);
+    write_held(yaml, found, "tiers", MODEL_STANDING_FITTED);
     write_correction(yaml, found->fitted.correction);
     return yaml_writer_close(yaml, error);
 }

@@ -7,6 +7,12 @@
 #include <stdio.h>
 #include <string.h>
 
+void draft_reset_field(draft *state, field_id id)
+{
+    field_reset(field_spec(id), draft_section(state, id.section));
+    state->provenances[id.section][id.field] = (provenance){0};
+}
+
 static void reset_one_section(draft *state, int section)
 {
     for (const field *spec = section_fields(section); spec->key; spec++)
@@ -52,12 +58,9 @@ int draft_add_tier(draft *state, const char *name)
 void draft_drop_inapplicable(draft *state, int tier)
 {
     int section = tier_section(tier, TIER_ITSELF);
-    for (field_id id = {(unsigned char)section, 0}; field_spec(id)->key; id.field++) {
-        if (!draft_has_field(state, id)) {
-            field_reset(field_spec(id), draft_section(state, section));
-            state->provenances[section][id.field] = (provenance){0};
-        }
-    }
+    for (field_id id = {(unsigned char)section, 0}; field_spec(id)->key; id.field++)
+        if (!draft_has_field(state, id))
+            draft_reset_field(state, id);
     if (!topology_has_via(state->description.tiers[tier].topology))
         draft_remove_via(state, tier);
 }

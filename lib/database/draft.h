@@ -30,6 +30,7 @@ typedef struct provenance {
     text_id prior_origin;   /* the file that set the value it replaced; 0 if it states a `prior` */
     unsigned char standing; /* a model_standing */
     bool replaced_default;  /* it states no `prior`, and no file had set a value */
+    bool is_from_user;      /* set by an override, or by a file outside the stock database */
     double prior;           /* its stated `prior`, or else the value that it replaced */
 } provenance;
 
@@ -42,6 +43,8 @@ typedef struct draft {
 } draft;
 
 void draft_init(draft *state);
+
+void draft_reset_field(draft *state, field_id id);
 
 /* Gives a section its defaults again. The library's includes its protocols and algorithms. */
 void draft_reset_section(draft *state, int section);

@@ -189,7 +189,7 @@ static model_status check_extends_chain(const entry_file *file, model_error *err
 model_status entry_file_open(entry_file *file, model_part part, const char *name_or_path,
                              const entry_file *parent, model_error *error)
 {
-    *file = (entry_file){.parent = parent};
+    *file = (entry_file){.parent = parent, .migration = parent ? parent->migration : NULL};
     model_status status = is_path(name_or_path) ? read_beside_parent(file, name_or_path, error)
                                                 : find_by_name(file, part, name_or_path, error);
     return status == MODEL_OK ? check_extends_chain(file, error) : status;

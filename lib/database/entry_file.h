@@ -10,9 +10,10 @@ typedef struct entry_file {
     const unsigned char *yaml;
     size_t length_bytes;
     bool is_stock;
-    char *path;      /* owned; NULL unless it is on disk */
-    char *real_path; /* owned; canonical, to detect a cycle of `extends` */
-    void *buffer;    /* owned */
+    const struct document *migration; /* NULL unless an old calibration is, or names, this file */
+    char *path;                       /* owned; NULL unless it is on disk */
+    char *real_path;                  /* owned; canonical, to detect a cycle of `extends` */
+    void *buffer;                     /* owned */
 } entry_file;
 
 /* A relative path starts from the parent's folder. Close the file whether or not this succeeds. */

@@ -2,6 +2,7 @@
 
 #include "document.h"
 #include "error.h"
+#include "migration.h"
 #include "setting.h"
 #include "spelling.h"
 
@@ -92,23 +93,88 @@ static setting setting_of_entry(const document *parsed, const document_entry *en
     };
 }
 
+static model_status parse_file(document *parsed, const entry_file *file, model_error *error)
+{
+    return document_parse(parsed, file->yaml, file->length_bytes, file->label, file->is_stock,
+                          error);
+}
+
+/* Applies the lines of a file. Of the migration, applies only those for the entry `restored`. */
+static model_status apply_document(load_context *load, int section, const document *parsed,
+                                   const char *restored)
+{
+    setting *items = calloc(parsed->count + 1, sizeof *items);
+    if (!items)
+        return FAIL_NO_MEMORY(load->error);
+    size_t count = 0;
+    for (size_t i = 0; i < parsed->count; i++) {
+        setting item = setting_of_entry(parsed, &parsed->entries[i]);
+        item.key = restored ? key_restored_in(item.key, restored) : item.key;
+        if (item.key)
+            items[count++] = item;
+    }
+    section_prefix(load->state, section, load->prefix);
+    model_status status = apply_all(load, items, count);
+    free(items);
+    return status;
+}
+
+static model_status load_document(draft *state, int section, const entry_file *file,
+                                  const document *parsed, model_error *error)
+{
+    load_context load = {.state = state, .file = file, .error = error};
+    model_status status = apply_document(&load, section, parsed, NULL);
+    name_after_file(&load, section);
+    if (status != MODEL_OK || !file->migration || !file->is_stock)
+        return status;
+    entry_file migration = migration_file(file);
+    load = (load_context){.state = state, .file = &migration, .error = error};
+    return apply_document(&load, section, file->migration, file->label);
+}
+
+/* Gives each key that is newer than a calibration its neutral value, unless the user has set it. */
+static model_status set_neutral_values(draft *state, int section, const entry_file *migration,
+                                       model_error *error)
+{
+    const document *lines = migration->migration;
+    load_context load = {.state = state, .file = migration, .error = error};
+    model_status status = MODEL_OK;
+    for (size_t i = 0; status == MODEL_OK && i < lines->count; i++) {
+        setting item = setting_of_entry(lines, &lines->entries[i]);
+        item.key = key_neutral_in(item.key, section);
+        if (!item.key || !draft_has_field(state, field_id_of(section, item.key)) ||
+            draft_provenance(state, section, item.key)->is_from_user)
+            continue;
+        section_prefix(state, section, load.prefix);
+        status = apply_all(&load, &item, 1);
+    }
+    return status;
+}
+
+/* Loads a calibration from Flitwise 0.1. The files that it names inherit the migration. */
+static model_status load_migrated(draft *state, entry_file file, const document *parsed,
+                                  model_error *error)
+{
+    document lines;
+    file.migration = &lines;
+    entry_file migration = migration_file(&file);
+    model_status status = parse_file(&lines, &migration, error);
+    if (status == MODEL_OK)
+        status = load_document(state, SECTION_SYSTEM, &file, parsed, error);
+    for (int section = 0; status == MODEL_OK && section < SECTION_COUNT; section++)
+        status = set_neutral_values(state, section, &migration, error);
+    document_free(&lines);
+    return status;
+}
+
 model_status load_file(draft *state, int section, const entry_file *file, model_error *error)
 {
     document parsed;
-    model_status status =
-        document_parse(&parsed, file->yaml, file->length_bytes, file->label, file->is_stock, error);
-    setting *items = status == MODEL_OK ? calloc(parsed.count + 1, sizeof *items) : NULL;
-    if (items) {
-        load_context load = {.state = state, .file = file, .error = error};
-        section_prefix(state, section, load.prefix);
-        for (size_t i = 0; i < parsed.count; i++)
-            items[i] = setting_of_entry(&parsed, &parsed.entries[i]);
-        status = apply_all(&load, items, parsed.count);
-        name_after_file(&load, section);
-    } else if (status == MODEL_OK) {
-        status = FAIL_NO_MEMORY(error);
-    }
-    free(items);
+    model_status status = parse_file(&parsed, file, error);
+    if (status == MODEL_OK)
+        status = section == SECTION_SYSTEM && needs_migration(&parsed)
+                     ? load_migrated(state, *file, &parsed, error)
+                     : load_document(state, section, file, &parsed, error);
     document_free(&parsed);
     return status;
 }

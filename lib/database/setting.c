@@ -21,6 +21,11 @@ static model_status check_format(const char *text, model_error *error)
     return MODEL_OK;
 }
 
+static bool is_stock(const load_context *load)
+{
+    return load->file && load->file->is_stock;
+}
+
 void setting_record(load_context *load, field_id id, const setting *item, double prior)
 {
     text_pool *texts = &load->state->texts;
@@ -34,6 +39,7 @@ void setting_record(load_context *load, field_id id, const setting *item, double
         .source = load->last_source,
         .prior_origin = *item->prior ? 0 : record->origin,
         .replaced_default = !*item->prior && !record->origin,
+        .is_from_user = !is_stock(load),
         .line = item->line,
         .order = ++load->state->setting_count,
         .standing = item->standing,
@@ -45,7 +51,7 @@ void setting_record(load_context *load, field_id id, const setting *item, double
 static void downgrade_evidence(load_context *load)
 {
     evidence_description *evidence = &load->state->description.evidence;
-    if ((load->file && load->file->is_stock) || evidence->basis != MODEL_EVIDENCE_MEASURED)
+    if (is_stock(load) || evidence->basis != MODEL_EVIDENCE_MEASURED)
         return;
     evidence->basis = MODEL_EVIDENCE_EXTRAPOLATED;
     setting downgrade = {"evidence.basis", "extrapolated", .source = "the hardware was changed",
@@ -136,6 +142,11 @@ static model_status set_field(load_context *load, field_id id, const setting *it
         return check_format(item->text, load->error);
     if (field_spec(id)->type == FIELD_EXTENDS)
         return request_load(load, id, item->text);
+    /* The migration undoes a stock value with this word, since no number can unset a limit. */
+    if (is_stock(load) && same_word(item->text, "default")) {
+        draft_reset_field(load->state, id);
+        return MODEL_OK;
+    }
     model_status status = require_field(load, id);
     return status == MODEL_OK ? set_value(load, id, item) : status;
 }

@@ -23,6 +23,10 @@ target_link_libraries(released_caller PRIVATE unversioned)
 add_script_test(abi_released_caller check_released_caller.sh $<TARGET_FILE:released_caller>
                 $<TARGET_FILE_DIR:flitwise>)
 
+if(TARGET flitwise_command)
+  add_script_test(abi_migration check_migration.sh $<TARGET_FILE:flitwise_command>)
+endif()
+
 if(TARGET calibrate)
   add_executable(print_parameters print_parameters.c)
   target_link_libraries(print_parameters PRIVATE flitwise m)

@@ -35,7 +35,7 @@ extern "C" {
 #define MODEL_API
 #endif
 
-#define MODEL_VERSION   "0.1.0"
+#define MODEL_VERSION   "0.2.0"
 #define MODEL_MAX_TIERS 6
 #define MODEL_MAX_AXES  3
 #define MODEL_MAX_MESH  16 /**< dimensions of a device mesh */
