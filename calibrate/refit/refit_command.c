@@ -13,11 +13,11 @@
 
 typedef struct refit_flags {
     const char *hwdb;
-    const char *runs;
     const char *system;
     const char *leave_out;
     const char *output;
     const char *format;
+    option_values runs;
     option_values only;
     import_hints hints;
     bool cross_validate;
@@ -96,7 +96,7 @@ static bool prepare(refit_job *job, const refit_flags *flags, const command_line
         return false;
     sample_span all = {job->timings.items, job->timings.count};
     stock_weigh(all);
-    if (!sources_assign(all, flags->runs, &job->sources, error) ||
+    if (!sources_assign(all, &flags->runs, &job->sources, error) ||
         (flags->leave_out &&
          !sources_find(all, &job->sources, flags->leave_out, &job->left_out, error)))
         return false;
@@ -148,8 +148,8 @@ int refit_command(int argc, char **argv)
         {"only", "ENTRY", "fit only this file's, such as libraries/rccl; repeatable",
          .values = &flags.only},
         {"system", "NAME", "the system of timings that name none", .value = &flags.system},
-        {"runs", "FILE", "CSV that gives each run's source; else each is its own",
-         .value = &flags.runs},
+        {"runs", "FILE", "CSV that gives each run's source, else its own; repeatable",
+         .values = &flags.runs},
         {"cross-validate", NULL, "also leave out each source in turn, and set the interval",
          .flag = &flags.cross_validate},
         {"leave-out", "SOURCE", "fit without this source, or this run's",

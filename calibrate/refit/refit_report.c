@@ -4,6 +4,11 @@
 
 #include <stdlib.h>
 
+/* Only a cross-validation fills the last columns. */
+enum {
+    CROSS_VALIDATION_COLUMNS = 4
+};
+
 static const table_column columns[] = {
     {"timings_are", "timings are", STYLE_TEXT},
     {"by", NULL, STYLE_TEXT},
@@ -15,6 +20,8 @@ static const table_column columns[] = {
     {"large_error_fraction", "from\n64 MiB", STYLE_PERCENT},
     {"coverage_fraction", "inside\ninterval", STYLE_PERCENT},
     {"median_high_over_low", "median\nhigh/low", STYLE_TWO_DECIMALS},
+    {"many_nodes_error_fraction", "from\n4 nodes", STYLE_PERCENT},
+    {"bias_across_nodes_fraction", "bias across\nnodes", STYLE_SIGNED_PERCENT},
 };
 
 static void add_rows(json_t *rows, const char *kind, const held_out_list *list,
@@ -36,6 +43,8 @@ static void add_rows(json_t *rows, const char *kind, const held_out_list *list,
         if (widths) {
             json_put_number(row, "coverage_fraction", group->coverage);
             json_put_number(row, "median_high_over_low", group->median_high_over_low);
+            json_put_number(row, "many_nodes_error_fraction", group->many_nodes_error);
+            json_put_number(row, "bias_across_nodes_fraction", group->bias_across_nodes);
         }
     }
     free(groups);
@@ -54,7 +63,7 @@ void print_refit(output_format format, const held_out_list *seen, const held_out
         add_rows(rows, "fitted", seen, SCORE_BY_RUN, widths);
         add_rows(rows, "left out", unseen, SCORE_BY_RUN, widths);
     }
-    table_print_named(stdout, format, "errors", columns, COUNT_OF(columns) - (widths ? 0 : 2),
-                      rows);
+    table_print_named(stdout, format, "errors", columns,
+                      COUNT_OF(columns) - (widths ? 0 : CROSS_VALIDATION_COLUMNS), rows);
     json_decref(rows);
 }

@@ -76,17 +76,21 @@ static bool read_sources(const char *path, run_table *by_run, model_error *error
     return ok;
 }
 
-bool sources_assign(sample_span samples, const char *path, name_list *sources, model_error *error)
+bool sources_assign(sample_span samples, const option_values *paths, name_list *sources,
+                    model_error *error)
 {
     run_table table = {0};
-    bool ok = !path || read_sources(path, &table, error);
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths->count; i++)
+        ok = read_sources(paths->items[i], &table, error);
     for (sample *item = samples.items; ok && item < samples.items + samples.count; item++) {
         const char *run = item->timing.run;
         bool is_listed = table.repositories && name_list_has(&table.runs, run);
         const char *source =
             is_listed ? table.repositories[name_list_position(&table.runs, run)] : NULL;
         item->fold = name_list_position(sources, source ? source : run);
-        ok = !path || is_listed || error_set(error, "%s: no row for the run '%.200s'", path, run);
+        ok = paths->count == 0 || is_listed ||
+             error_set(error, "--runs: no row for the run '%.200s'", run);
     }
     name_list_clear(&table.runs);
     name_list_clear(&table.texts);

@@ -3,11 +3,13 @@
 #ifndef CALIBRATE_SOURCES_H
 #define CALIBRATE_SOURCES_H
 
+#include "common/options.h"
 #include "measure/check/samples.h"
 
-/* Sets each sample's fold to its source's position in `sources`. `path` is NULL, or CSV with the
- * columns `run` and `source`. Where that names no repository or address, the run is its own. */
-bool sources_assign(sample_span samples, const char *path, name_list *sources, model_error *error);
+/* Sets each sample's fold to its source's position in `sources`. Each of `paths` is CSV with the
+ * columns `run` and `source`. Where they name no repository or address, the run is its own. */
+bool sources_assign(sample_span samples, const option_values *paths, name_list *sources,
+                    model_error *error);
 
 /* The fold of the source, or of the run, with that name. */
 bool sources_find(sample_span samples, const name_list *sources, const char *name, size_t *fold,

@@ -21,6 +21,7 @@ typedef struct validate_flags {
     const char *report;
     const char *max_error;
     const char *max_large_error;
+    const char *max_many_nodes_error;
     bool require_all;
 } validate_flags;
 
@@ -28,6 +29,7 @@ typedef struct validate_flags {
 typedef struct gate {
     double max_error;
     double max_large_error;
+    double max_many_nodes_error;
     bool requires_all;
 } gate;
 
@@ -65,6 +67,8 @@ static int apply_gate(const gate *limits, validation *self)
     bool passes = meets_limit("the mean error", overall.mean_error, limits->max_error);
     passes &= meets_limit("the mean error from 64 MiB", overall.band_error[BAND_LARGE],
                           limits->max_large_error);
+    passes &= meets_limit("the mean error from four nodes up", overall.many_nodes_error,
+                          limits->max_many_nodes_error);
     if (limits->requires_all && self->predictor.unpredicted_rows > 0) {
         complain("%s could not be predicted",
                  count_text((double)self->predictor.unpredicted_rows, "row").text);
@@ -130,7 +134,10 @@ static int validate(const validate_flags *flags, const command_line *line)
     if (!validation_style_parse(&style, flags->format, &flags->groupings, &error) ||
         !page_check_path(flags->report, &error) ||
         !parse_limit("--max-error", flags->max_error, &limits.max_error, &error) ||
-        !parse_limit("--max-large-error", flags->max_large_error, &limits.max_large_error, &error))
+        !parse_limit("--max-large-error", flags->max_large_error, &limits.max_large_error,
+                     &error) ||
+        !parse_limit("--max-many-nodes-error", flags->max_many_nodes_error,
+                     &limits.max_many_nodes_error, &error))
         return complain("%s", error.message);
     validation self = {.score = score_create()};
     curve_set curves = {0};
@@ -162,6 +169,8 @@ int validate_command(int argc, char **argv)
          .value = &flags.max_error},
         {"max-large-error", "PERCENT", "likewise for sizes from 64 MiB",
          .value = &flags.max_large_error},
+        {"max-many-nodes-error", "PERCENT", "likewise for rows with 4 or more in `nodes`",
+         .value = &flags.max_many_nodes_error},
         {"require-all", "", "exit with 1 if any row was not predicted", .flag = &flags.require_all},
     };
     command_line line = {

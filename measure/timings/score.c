@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    MIN_TIMINGS_IN_RUN = 3
+    MIN_TIMINGS_IN_RUN = 3,
+    MANY_NODES = 4
 };
 
 const char *const grouping_words[] = {[SCORE_OVERALL] = "overall",
@@ -23,6 +24,7 @@ typedef struct scored_timing {
     unsigned group; /* in the grouping being summarised */
     unsigned run;
     unsigned system;
+    int nodes; /* 0 if the row does not say */
     unsigned char op;
     unsigned char band;
     bool is_covered;
@@ -44,6 +46,8 @@ typedef struct mean {
 typedef struct error_means {
     mean absolute;
     mean with_sign;
+    mean many_nodes;
+    mean with_sign_across_nodes;
     mean band[BAND_COUNT];
 } error_means;
 
@@ -92,6 +96,7 @@ void score_add(score *self, const measurement *row, const model_prediction *pred
         .high_over_low = prediction->high_s / prediction->low_s,
         .run = count_in_run(self, row),
         .system = (unsigned)name_list_position(&self->systems, row->system),
+        .nodes = row->query.nodes,
         .op = (unsigned char)row->query.op,
         .band = (unsigned char)size_band_of(row->query.bytes),
         .is_covered = prediction->low_s <= row->time_s && row->time_s <= prediction->high_s,
@@ -118,9 +123,15 @@ static void add_run(error_means *over_runs, const scored_timing *timings, size_t
         mean_add(&run.absolute, fabs(timings[i].signed_error));
         mean_add(&run.with_sign, timings[i].signed_error);
         mean_add(&run.band[timings[i].band], fabs(timings[i].signed_error));
+        if (timings[i].nodes >= MANY_NODES)
+            mean_add(&run.many_nodes, fabs(timings[i].signed_error));
+        if (timings[i].nodes > 1)
+            mean_add(&run.with_sign_across_nodes, timings[i].signed_error);
     }
     mean_add(&over_runs->absolute, mean_value(run.absolute));
     mean_add(&over_runs->with_sign, mean_value(run.with_sign));
+    mean_add(&over_runs->many_nodes, mean_value(run.many_nodes));
+    mean_add(&over_runs->with_sign_across_nodes, mean_value(run.with_sign_across_nodes));
     for (int band = 0; band < BAND_COUNT; band++)
         mean_add(&over_runs->band[band], mean_value(run.band[band]));
 }
@@ -141,6 +152,8 @@ static void summarise_errors(const score *self, const scored_timing *timings,
     const error_means *means = summary->runs ? &full_runs : &short_runs;
     summary->mean_error = mean_value(means->absolute);
     summary->bias = mean_value(means->with_sign);
+    summary->many_nodes_error = mean_value(means->many_nodes);
+    summary->bias_across_nodes = mean_value(means->with_sign_across_nodes);
     for (int band = 0; band < BAND_COUNT; band++)
         summary->band_error[band] = mean_value(means->band[band]);
 }

@@ -34,7 +34,9 @@ typedef struct score_summary {
     size_t runs; /* of three timings or more */
     double mean_error;
     double band_error[BAND_COUNT];
+    double many_nodes_error;     /* of the rows that give four nodes or more */
     double bias;                 /* the mean of predicted / measured - 1 */
+    double bias_across_nodes;    /* the same, of the rows that give two nodes or more */
     double worst_error;          /* of one timing */
     double coverage;             /* the share of timings between low_s and high_s */
     double median_high_over_low; /* the interval's width, as high_s / low_s */

@@ -67,6 +67,28 @@ START_TEST(a_run_of_one_timing_is_still_reported)
 }
 END_TEST
 
+START_TEST(errors_across_nodes_count_only_those_rows)
+{
+    static const struct {
+        int nodes;
+        double predicted_s;
+    } rows[] = {{1, 3}, {2, 0.5}, {4, 0.8}, {64, 1.4}};
+    score *scores = score_create();
+    for (int i = 0; i < 4; i++) {
+        measurement row = MEASUREMENT_INIT;
+        row.run = "run";
+        row.query.nodes = rows[i].nodes;
+        row.time_s = 1;
+        score_add(scores, &row,
+                  &(model_prediction){.time_s = rows[i].predicted_s, .low_s = 1, .high_s = 1});
+    }
+    score_summary overall = score_overall(scores);
+    ASSERT_CLOSE(overall.many_nodes_error, (0.2 + 0.4) / 2);
+    ASSERT_CLOSE(overall.bias_across_nodes, (-0.5 - 0.2 + 0.4) / 3);
+    score_free(scores);
+}
+END_TEST
+
 START_TEST(bands_include_their_edges)
 {
     ck_assert_int_eq(size_band_of(SMALL), BAND_SMALL);
@@ -82,6 +104,7 @@ Suite *make_suite(void)
     Suite *suite = suite_with_case("score", &tests);
     tcase_add_test(tests, each_full_run_counts_once);
     tcase_add_test(tests, a_run_of_one_timing_is_still_reported);
+    tcase_add_test(tests, errors_across_nodes_count_only_those_rows);
     tcase_add_test(tests, bands_include_their_edges);
     return suite;
 }

@@ -82,6 +82,7 @@ static const struct {
     {"validate - --max-error 21% --max-large-error 0.11 --require-all", "", 0},
     {"validate - --max-error 19%", "", 1},
     {"validate - --max-large-error 9%", "", 1},
+    {"validate - --max-many-nodes-error 99%", "", 1}, /* no row gives its nodes */
     {"validate - --max-error 21%", UNPREDICTABLE, 0},
     {"validate - --require-all", UNPREDICTABLE, 1},
 };
