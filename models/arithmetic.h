@@ -61,4 +61,10 @@ static inline int log2_up(int count)
     return count <= 1 ? 0 : 32 - __builtin_clz((unsigned)count - 1);
 }
 
+/* The time for a byte at a rate, where a rate of 0 means no limit. */
+static inline double s_per_byte_at(double rate_bytes_per_s)
+{
+    return rate_bytes_per_s > 0 ? 1 / rate_bytes_per_s : 0;
+}
+
 #endif

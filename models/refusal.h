@@ -24,6 +24,8 @@
     ROW(NO_SWITCH_REDUCTION, UNSUPPORTED, "it needs ranks that share a scale-up switch that reduces") \
     ROW(NO_NETWORK_REDUCTION, UNSUPPORTED, "across domains it needs a network that reduces, with sharp on") \
     ROW(DATATYPE, UNSUPPORTED, "switches cannot reduce 8-bit types") \
+    ROW(TOO_MANY_SHARDS, UNSUPPORTED, "a domain has more ranks than the library's nvls_shard_ranks") \
+    ROW(RING_FOR_FP8, UNSUPPORTED, "the library avoids reducing FP8 round so long a ring") \
     ROW(ONE_DOMAIN, UNSUPPORTED, "it needs ranks in several scale-up domains") \
     ROW(SEVERAL_DOMAINS, UNSUPPORTED, "it needs all ranks in one scale-up domain") \
     ROW(SEVERAL_RANKS_PER_DOMAIN, UNSUPPORTED, "it needs one rank in each scale-up domain") \

@@ -2,3 +2,9 @@
 # no version, and holds corrections to the formulas and the stock values of 0.1.
 # docs/database.md says how to add a line, and tests/abi/check_migration.sh finds those that lack.
 format: 1
+neutral:
+  library: {tree_rate: default, fp8_ring_ranks: default, nvls_shard_ranks: default}
+  protocol: {through_root: default}
+  algorithm: {network_protocols: default}
+  tier: {rack_follows_nics: on}
+  link: {staging.rate: default, transport.lone_efficiency: default}

@@ -6,7 +6,7 @@
 
 enum {
     FORMAT_VERSION = 1,
-    MAX_SECTION_FIELDS = 36
+    MAX_SECTION_FIELDS = 40
 };
 
 typedef enum field_type {

@@ -15,6 +15,35 @@ static inline double launch_s(const collective *call)
     return call->query->launch == MODEL_LAUNCH_GRAPH ? library->graph_launch_s : library->launch_s;
 }
 
+static inline unsigned usable_variants(const collective *call, algorithm_id which)
+{
+    const kernel_costs *kernel = &call->system->kernels[which];
+    model_protocol forced = call->query->protocol;
+    unsigned usual = call->group.has_network ? kernel->network_variants : kernel->usual_variants;
+    unsigned enabled =
+        forced ? kernel->forceable_variants & variants_of(1U << PROTOCOL_INDEX(forced)) : usual;
+    return enabled & call->variants;
+}
+
+RARE static bool has_alternative_to_ring(const collective *call)
+{
+    unsigned others = call->system->usual_algorithms[call->query->op] & ~(1U << ALGORITHM_RING);
+    for (; others; others &= others - 1) {
+        algorithm_id other = lowest_bit(others);
+        schedule plan;
+        if (usable_variants(call, other) && !schedule_build(call, other, &plan))
+            return true;
+    }
+    return false;
+}
+
+/* A long ring rounds an FP8 sum at every hop, so any other algorithm that can run is preferred. */
+static inline bool avoids_ring(const collective *call)
+{
+    return call->query->datatype == MODEL_DATATYPE_FP8 && operations[call->query->op].reduces &&
+           call->group.ranks > library_of(call)->fp8_ring_ranks && has_alternative_to_ring(call);
+}
+
 /* Whether the query and the library's settings let the algorithm be used. */
 static refusal algorithm_refusal(const collective *call, algorithm_id which)
 {
@@ -23,6 +52,8 @@ static refusal algorithm_refusal(const collective *call, algorithm_id which)
         return REFUSAL_OTHER_FORCED;
     if (library_of(call)->algorithms[which].use == USE_OFF)
         return REFUSAL_ALGORITHM_OFF;
+    if (!forced && which == ALGORITHM_RING && avoids_ring(call))
+        return REFUSAL_RING_FOR_FP8;
     bool is_usual = call->system->usual_algorithms[call->query->op] >> which & 1U;
     return forced || is_usual ? REFUSAL_NONE : REFUSAL_ONLY_ON_REQUEST;
 }
@@ -30,22 +61,13 @@ static refusal algorithm_refusal(const collective *call, algorithm_id which)
 unsigned algorithms_to_try(const collective *call)
 {
     if (!call->query->algorithm)
-        return call->system->usual_algorithms[call->query->op];
+        return call->system->usual_algorithms[call->query->op] &
+               ~((unsigned)avoids_ring(call) << ALGORITHM_RING);
     unsigned tried = 0;
     for (int which = 0; which < ALGORITHM_COUNT; which++)
         if (algorithm_does(which, call->query->op) && !algorithm_refusal(call, which))
             tried |= 1U << which;
     return tried;
-}
-
-static inline unsigned usable_variants(const collective *call, algorithm_id which)
-{
-    const kernel_costs *kernel = &call->system->kernels[which];
-    model_protocol forced = call->query->protocol;
-    unsigned enabled = forced
-                           ? kernel->forceable_variants & variants_of(1U << PROTOCOL_INDEX(forced))
-                           : kernel->usual_variants;
-    return enabled & call->variants;
 }
 
 static refusal variant_refusal(const collective *call, algorithm_id which, int variant)
@@ -98,9 +120,10 @@ static inline void cost_schedule(const collective *call, algorithm_id which, con
         const link_costs *costs = &level_costs(call, i)->algorithms[which];
         bool is_network = group->levels[i].tier->topology == TOPOLOGY_FAT_TREE;
         double load = plan->stages[i].load * (is_network ? 1 : plan->copy_scale);
+        double staging_s_per_byte = plan->stages[i].traffic * group->levels[i].staging_s_per_byte;
         for (int v = 0; v < VARIANT_COUNT; v++) {
             steps_s[v] += plan->stages[i].steps * costs->step_s[v];
-            slowest[v] = max(slowest[v], load * costs->link_s_per_byte[v]);
+            slowest[v] = max(slowest[v], max(load * costs->link_s_per_byte[v], staging_s_per_byte));
             in_turn[v] += load * costs->link_s_per_byte[v];
         }
     }

@@ -14,15 +14,18 @@ static double protocol_efficiency(const library_description *library, const link
     return protocol->data_share * attained * link->transport.efficiency;
 }
 
-/* LL128 counts on 128-byte stores arriving whole, which a host link does not promise. */
+/* LL128 counts on 128-byte stores arriving whole, which a host link or a CPU does not promise. */
 static unsigned allowed_protocols(const library_description *library, const tier_description *tier)
 {
     bool crosses_host = tier->link.role == LINK_HOST ||
                         (tier->topology == TOPOLOGY_FAT_TREE && !tier->network.gpudirect);
     unsigned allowed = 0;
-    for (int protocol = 0; protocol < PROTOCOL_COUNT; protocol++)
-        if (!crosses_host || library->protocols[protocol].over_host_links)
-            allowed |= 1U << protocol;
+    for (protocol_index index = 0; index < PROTOCOL_COUNT; index++) {
+        const protocol_description *protocol = &library->protocols[index];
+        if ((!crosses_host || protocol->over_host_links) &&
+            (!tier->network.through_root || protocol->through_root))
+            allowed |= 1U << index;
+    }
     return allowed;
 }
 
@@ -101,12 +104,14 @@ static void build_kernel_costs(kernel_costs *built, const library_description *l
     for (int variant = 0; variant < VARIANT_COUNT; variant++) {
         protocol_description protocol = variant_description(library, variant);
         unsigned bit = variants_of(scales->protocols) & 1U << variant;
-        double max_bytes_per_s = protocol.max_rate_bytes_per_s * scales->rate_scale;
-        built->kernel_s_per_byte[variant] = max_bytes_per_s > 0 ? 1 / max_bytes_per_s : 0;
+        built->kernel_s_per_byte[variant] =
+            s_per_byte_at(protocol.max_rate_bytes_per_s * scales->rate_scale);
         built->overlap[variant] = max(protocol.overlap, scales->overlap);
         built->usual_variants |= protocol.use == USE_ON ? bit : 0;
         built->forceable_variants |= protocol.use != USE_OFF ? bit : 0;
     }
+    unsigned preferred = built->usual_variants & variants_of(scales->network_protocols);
+    built->network_variants = preferred ? preferred : built->usual_variants;
 }
 
 static unsigned usual_algorithms(const library_description *library, model_op op)

@@ -27,7 +27,8 @@ typedef struct kernel_costs {
     double kernel_s_per_byte[VARIANT_COUNT];
     double overlap[VARIANT_COUNT];
     unsigned usual_variants;     /* a bit for each that the library may pick by itself */
-    unsigned forceable_variants; /* those, and the ones that a query may force */
+    unsigned network_variants;   /* the same, across a network */
+    unsigned forceable_variants; /* the usual ones, and those that a query may force */
 } kernel_costs;
 
 typedef struct cost_model {

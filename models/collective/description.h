@@ -18,6 +18,7 @@ typedef enum availability {
 typedef struct protocol_description {
     int use;                /* an availability */
     int over_host_links;    /* whether it may cross PCIe */
+    int through_root;       /* whether it may reach a NIC through a CPU */
     double data_share;      /* data, as against flags, in what it sends */
     double base_s;          /* setup, once a call */
     double step_s;          /* synchronisation in each step */
@@ -33,10 +34,11 @@ typedef struct protocol_description {
 } protocol_description;
 
 typedef struct algorithm_description {
-    int use;            /* an availability */
-    unsigned protocols; /* a bit for each protocol_index */
-    double base_s;      /* setup, once a call */
-    double step_scale;  /* each scale multiplies the protocol's figure of that name */
+    int use;                    /* an availability */
+    unsigned protocols;         /* a bit for each protocol_index */
+    unsigned network_protocols; /* those that it picks across a network */
+    double base_s;              /* setup, once a call */
+    double step_scale;          /* each scale multiplies the protocol's figure of that name */
     double network_step_scale;
     double efficiency;
     double network_efficiency;
@@ -72,7 +74,10 @@ typedef struct library_description {
     double link_efficiency;
     int channels;
     double channel_rate_bytes_per_s;
-    double nvls_heads; /* the most ranks of a domain that share the reducing in NVLS */
+    double tree_rate_bytes_per_s; /* of one tree through a rank; 0 for no limit */
+    int fp8_ring_ranks;           /* on more ranks, a ring is the last choice for an FP8 sum */
+    int nvls_shard_ranks; /* the most ranks of a domain that NVLS gathers or scatters among */
+    double nvls_heads;    /* the most ranks of a domain that share the reducing in NVLS */
     protocol_description protocols[PROTOCOL_COUNT];
     algorithm_description algorithms[ALGORITHM_COUNT];
     single_channel_description single_channel;

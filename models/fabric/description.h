@@ -21,6 +21,7 @@ typedef enum link_role {
 typedef struct transport_description {
     double payload_bytes; /* of the packets that they send; 0 for full ones */
     double efficiency;
+    double lone_efficiency; /* of a node's only rank, when its traffic crosses the CPU */
     double base_s;
     double step_s;
     double flush_s;
@@ -48,6 +49,7 @@ typedef struct link_description {
     double root_efficiency;
     double staging_efficiency;
     double staging_latency_s;
+    double staging_rate_bytes_per_s; /* of the host memory that a domain shares; 0 for no limit */
     transport_description transport;
 } link_description;
 
@@ -81,6 +83,7 @@ typedef struct network_description {
     int rails;
     int rack_nodes; /* 0 if it follows from the switches' radix, as may pod_nodes */
     int pod_nodes;
+    int rack_follows_nics;
     double oversubscription;
     double pod_oversubscription;
     int routing;

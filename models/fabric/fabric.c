@@ -41,6 +41,13 @@ static double network_path_efficiency(const tier_description *tier, int per_node
     return min(efficiency, slot_bytes_per_s / nic_bytes_per_s);
 }
 
+/* One rank has too few channels to keep a path through the CPU busy. */
+static double lone_rank_efficiency(const tier_description *tier)
+{
+    bool crosses_cpu = tier->network.through_root || !tier->network.gpudirect;
+    return tier->via.lanes && crosses_cpu ? tier->via.transport.lone_efficiency : 1;
+}
+
 /* Mean wait of an M/D/1 queue, over its service time. */
 static double queueing_scale(double load)
 {
@@ -73,6 +80,7 @@ static void build_links(fabric_tier *built, const tier_description *tier, int pe
         built->links = tier->network.nics;
         built->line_rate_bytes_per_s *= tier->network.bond;
         built->path_efficiency = network_path_efficiency(tier, per_node);
+        built->lone_efficiency = lone_rank_efficiency(tier);
         built->hop_s = tier->link.switch_latency_s * queueing_scale(tier->network.background_load);
     } else {
         built->links = tier->topology == TOPOLOGY_GRAPH ? widest_pair(&tier->matrix) : tier->links;
@@ -90,7 +98,7 @@ static void build_tier(fabric *system, const tier_description *tiers, int index,
     *tier = tiers[index];
     if (!with_transport)
         tier->link.transport = tier->via.transport =
-            (transport_description){.efficiency = 1, .ramp = 1};
+            (transport_description){.efficiency = 1, .lone_efficiency = 1, .ramp = 1};
     built->index = index;
     built->topology = (topology)tier->topology;
     built->size = tier_size(tier, system->per_node);
@@ -100,17 +108,21 @@ static void build_tier(fabric *system, const tier_description *tiers, int index,
         index + 1 < system->tier_count && tiers[index + 1].topology == TOPOLOGY_TREE;
     built->carries_network = tier->topology == TOPOLOGY_SWITCH && tier->link.role == LINK_HOST;
     built->step_s = hardware_step_s(tier);
+    bool is_staged = tier->topology == TOPOLOGY_SWITCH && !tier->peer_access;
+    built->staging_s_per_byte = is_staged ? s_per_byte_at(tier->link.staging_rate_bytes_per_s) : 0;
     build_links(built, tier, system->per_node);
     built->line_s_per_byte = 1 / built->line_rate_bytes_per_s;
 }
 
 /* Half of a leaf's ports face down, and a pod has as many leaves as a spine has ports down. With
- * rails, each of a node's NICs has a leaf of its own. */
+ * rails, each of a node's NICs has a leaf of its own. Without, a node is given a port for each
+ * accelerator, so that losing NICs does not move it to a larger rack. */
 static void build_switch_layers(fabric *built, const tier_description *tier)
 {
     const network_description *network = &tier->network;
     int ports_down = max_int(tier->link.radix / 2, 1);
-    int rack_nodes = network->rails ? ports_down : max_int(ports_down / network->nics, 1);
+    int node_ports = network->rack_follows_nics ? network->nics : built->per_node;
+    int rack_nodes = network->rails ? ports_down : max_int(ports_down / node_ports, 1);
     int domain_nodes =
         built->scale_up_tiers && !fabric_has_torus(built)
             ? max_int(built->tiers[built->scale_up_tiers - 1].size / built->per_node, 1)

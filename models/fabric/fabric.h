@@ -22,8 +22,10 @@ typedef struct fabric_tier {
 
     double line_rate_bytes_per_s;
     double line_s_per_byte;
-    double packet_efficiency; /* payload over bytes on the wire */
-    double path_efficiency;   /* what a NIC's slot, staging and background load leave */
+    double packet_efficiency;  /* payload over bytes on the wire */
+    double path_efficiency;    /* what a NIC's slot, staging and background load leave */
+    double lone_efficiency;    /* what the only rank of a node attains of its NICs */
+    double staging_s_per_byte; /* of the host memory that a domain shares; 0 if that is no limit */
     tier_description described;
 } fabric_tier;
 

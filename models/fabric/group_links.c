@@ -106,7 +106,8 @@ static inline void load_network(level *built, const fabric *system, const placem
     double own_nics = reachable_nics(system, placed, nics, 1);
 
     built->links = owned / node_ranks;
-    built->exchange_load = built->ring_load = node_ranks / node_nics;
+    double attained = node_ranks == 1 ? tier->lone_efficiency : 1;
+    built->exchange_load = built->ring_load = node_ranks / (node_nics * attained);
     if (units->fewest != units->most)
         built->ring_load /= built->per_unit * units->fewest;
     built->root_load = built->pair_load = 1 / min(own_nics, node_nics);
@@ -154,6 +155,15 @@ static inline void load_links(level *built, const fabric *system, const placemen
     }
 }
 
+/* Without peer access, the ranks of a domain and of its sibling groups share one host memory. */
+static inline double staging_s_per_byte(const fabric_tier *tier, const placement *placed,
+                                        const spread *domains)
+{
+    if (tier->staging_s_per_byte == 0)
+        return 0;
+    return min((double)domains->most * placed->siblings, tier->size) * tier->staging_s_per_byte;
+}
+
 /* Whether traffic to a tier farther out crosses this tier's links. */
 static inline bool is_passed_through(const fabric *system, const placement *placed, int tier)
 {
@@ -189,6 +199,7 @@ void group_links_build(const fabric *system, const placement *placed, group_link
         next->per_unit = units.count * per_rank;
         next->ring_share = (next->ring_steps + closes_ring) * per_rank;
         next->peer_share = (domains->most - (closes_ring ? units.fewest : units.most)) * per_rank;
+        next->staging_s_per_byte = staging_s_per_byte(next->tier, placed, domains);
         load_links(next, system, placed, &units, domains);
         built->has_network = next->tier->topology == TOPOLOGY_FAT_TREE;
     }

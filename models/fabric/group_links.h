@@ -25,6 +25,8 @@ typedef struct level {
     double root_load;     /* one rank sends a byte, spread over all other units */
     double pair_load;     /* one rank in each unit sends a byte to the next unit */
 
+    double staging_s_per_byte; /* in host memory, when each rank sends a byte, on average */
+
     double neighbour_s; /* the latency beyond the first hop, to the next unit on average */
     double farthest_s;  /* the same, to the farthest unit */
     int hops;           /* to the farthest unit */

@@ -77,6 +77,7 @@ static bool improve(const model_parameter *parameter, model_override *better)
         {".links", 2, NULL},
         {".lanes", 2, NULL},
         {".bond", 2, NULL},
+        {".nics", 2, NULL},
         {"efficiency", 1.5, NULL},
         {".header", 0.5, NULL},
         {"oversubscription", 0.5, NULL},

@@ -17,6 +17,8 @@ static inline refusal reduce_in_domain(const collective *call, schedule *built)
     if (!switches_can_reduce(call->query))
         return REFUSAL_DATATYPE;
     bool multicasts = call->pattern == PATTERN_TWO_PASSES;
+    if (!multicasts && on->fanout > library_of(call)->nvls_shard_ranks)
+        return REFUSAL_TOO_MANY_SHARDS;
     double heads = library_of(call)->nvls_heads;
     double shard = group->has_network ? group->levels[1].per_unit : group->per_rank;
     built->stages[0] = ring_stage(on, 1, multicasts ? 1 + shard : 1);

@@ -40,7 +40,8 @@ refusal ring_schedule(const collective *call, schedule *built)
     return REFUSAL_NONE;
 }
 
-/* A chain within each domain, and trees between the domains. */
+/* A chain within each domain, and trees between the domains. Each NIC has one tree, so a domain
+ * with few NICs is held to the rate of a few chains. */
 refusal tree_schedule(const collective *call, schedule *built)
 {
     const group_links *group = &call->group;
@@ -56,6 +57,8 @@ refusal tree_schedule(const collective *call, schedule *built)
     if (group->has_network) {
         const level *network = &group->levels[chained];
         built->stages[chained] = double_tree_stage(network, passes, built);
+        double trees = max(network->links * network->unit_ranks, 1);
+        built->kernel_s_per_byte = s_per_byte_at(trees * library_of(call)->tree_rate_bytes_per_s);
         if (call->pattern == PATTERN_ROOT_BUFFER) /* every other unit needs the whole buffer */
             built->stages[chained].load = network->per_unit * network->ring_load;
     }
