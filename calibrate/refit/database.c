@@ -12,6 +12,9 @@
 /* In the logarithm: a constant is expected within a factor of about 1.8 of its prior. */
 static const double PRIOR_WIDTH = 0.6;
 
+/* The same constant of a related entry is a better guess than a round figure. */
+static const double INHERITED_WIDTH_SCALE = 0.5;
+
 static size_t find_constant(const database *self, const char *file, const char *key)
 {
     for (const value_place *place = self->places; place < self->places + self->place_count; place++)
@@ -67,6 +70,17 @@ static bool read_part(database *self, model_part part, const char *subfolder, mo
     return ok;
 }
 
+/* Ties a constant to the same one in the entry that its file extends, if that is its prior. */
+static void link_to_parent(database *self, const value_place *place)
+{
+    if (place->constant == NO_CONSTANT)
+        return;
+    constant *child = &self->problem.constants[place->constant];
+    child->parent = find_constant(self, place->prior_file, place->key);
+    if (child->parent != NO_PARENT)
+        child->prior_width *= INHERITED_WIDTH_SCALE;
+}
+
 bool database_open(database *self, const char *folder, model_error *error)
 {
     *self = (database){.folder = folder, .problem.uses_logits = true};
@@ -78,10 +92,8 @@ bool database_open(database *self, const char *folder, model_error *error)
         !read_part(self, MODEL_PART_LINK, "links", error) ||
         !read_part(self, MODEL_PART_SYSTEM, "systems", error))
         return false;
-    for (const value_place *place = self->places; place < self->places + self->place_count; place++)
-        if (place->constant != NO_CONSTANT)
-            self->problem.constants[place->constant].parent =
-                find_constant(self, place->prior_file, place->key);
+    for (size_t i = 0; i < self->place_count; i++)
+        link_to_parent(self, &self->places[i]);
     return self->problem.constant_count > 0 ||
            error_set(error,
                      "%s: no YAML file in its libraries/, links/ or systems/ has a value "

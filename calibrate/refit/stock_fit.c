@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Close to the mean of |predicted / measured - 1|, by which predictions are judged. */
-static const fit_loss STOCK_LOSS = {.softness = 0.03, .skew = 0.7, .prior_weight = 0.007};
+/* Close to the mean of |predicted / measured - 1|, by which predictions are judged. That measure
+ * itself, a skew of 1, rewards optimism. */
+static const fit_loss STOCK_LOSS = {.softness = 0.05, .skew = 0.4, .prior_weight = 0.009};
 static const double TOLERANCE = 2e-4;
 
 /* A run's weights sum to 1, but to less for a shorter run than the first, and to more for a longer
