@@ -5,8 +5,9 @@ source: stas00/ml-engineering:compute/accelerator/README.md
 bf16: 2250 TFLOP/s
 fp16: 2250 TFLOP/s
 fp8: 4500 TFLOP/s
-memory: 180 GiB
-memory_rate: 7.7 TB/s
+fp4: {value: 9000 TFLOP/s, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/b200_sxm.yaml"}
+memory: {value: 183359 MiB, standing: published, source: "nvidia-smi in public logs"}
+memory_rate: {value: 7.7 TB/s, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/b200_sxm.yaml"}
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md

@@ -6,10 +6,12 @@ source: stas00/ml-engineering:compute/accelerator/README.md
 bf16: 2250 TFLOP/s
 fp16: 2250 TFLOP/s
 fp8: 4500 TFLOP/s
-memory: 288 GiB
-memory_rate: 7.75 TB/s
+fp4: {value: 13500 TFLOP/s, standing: published, source: "NVIDIA's HGX page as others quote it: 108 PFLOP/s a board"}
+memory: {value: 275040 MiB, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/b300_sxm.yaml"}
+memory_rate: {value: 7.75 TB/s, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/b300_sxm.yaml"}
 training:
   standing: assumed
   source: no training run; a related chip, with another power limit
+  attention_efficiency: {value: 0.501, standing: assumed, source: "unverified; 1.15 times b200's, as gb300 gains over gb200"}
   error: 0.1
   expert_error: 0.15

@@ -3,7 +3,7 @@ title: Intel Gaudi 3
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
 bf16: 1677 TFLOP/s
-fp16: 1677 TFLOP/s
+fp16: {value: 419 TFLOP/s, standing: assumed, source: "unverified; 459 at the announced clock, scaled as bf16 is; stas00/ml-engineering:compute/accelerator/README.md"}
 fp8: 1677 TFLOP/s
 memory: 128 GiB
 memory_rate: 3.7 TB/s

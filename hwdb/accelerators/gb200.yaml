@@ -6,7 +6,8 @@ source: stas00/ml-engineering:compute/accelerator/README.md
 bf16: 2500 TFLOP/s
 fp16: 2500 TFLOP/s
 fp8: 5000 TFLOP/s
-memory: 186 GiB
+fp4: {value: 10000 TFLOP/s, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/gb200.yaml"}
+memory: {value: 189471 MiB, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/gb200.yaml"}
 memory_rate: 8 TB/s
 training:
   standing: tuned

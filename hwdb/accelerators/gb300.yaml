@@ -6,10 +6,12 @@ source: stas00/ml-engineering:compute/accelerator/README.md
 bf16: 2500 TFLOP/s
 fp16: 2500 TFLOP/s
 fp8: 5000 TFLOP/s
-memory: {value: 288 GiB, standing: assumed, source: "unverified"}
+fp4: {value: 15000 TFLOP/s, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/gb300.yaml"}
+memory: {value: 284208 MiB, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/gb300.yaml"}
 memory_rate: 8 TB/s
 training:
   standing: assumed
   source: no training run; a related chip, with another power limit
+  attention_efficiency: {value: 0.501, standing: derived, source: "1.15 times gb200's, as exponentials are twice as fast; NVIDIA/cudnn-frontend:benchmark/sdpa_benchmark_training/results/llama3.1/"}
   error: 0.1
   expert_error: 0.15

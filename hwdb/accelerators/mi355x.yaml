@@ -5,6 +5,7 @@ source: stas00/ml-engineering:compute/accelerator/README.md
 bf16: 2500 TFLOP/s
 fp16: 2500 TFLOP/s
 fp8: 5000 TFLOP/s
+fp4: {value: 10100 TFLOP/s, standing: published, source: "stas00/ml-engineering:compute/accelerator/README.md"}
 memory: 288 GiB
 memory_rate: 8 TB/s
 training:

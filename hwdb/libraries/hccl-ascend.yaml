@@ -4,8 +4,7 @@ extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
 kind: {value: hccl, standing: assumed, source: by definition}
-launch: 1.8 us
-link_efficiency: 0.901
+launch: 2.34 us
 protocols:
   standing: assumed
   source: judged from published timings
@@ -18,22 +17,18 @@ algorithms:
   direct: on
   halving_doubling: on
 ll:
-  max_rate: {value: 135 GB/s, prior: 200 GB/s}
+  max_rate: {value: 122 GB/s, prior: 200 GB/s}
   data_share: {value: 1, standing: assumed, source: "judged from published timings"}
-  base: 0.759 us
+  base: 1.23 us
 simple:
-  step: 5.79 us
-  base: 6.25 us
+  step: 6.59 us
 ring:
   protocols: {value: [simple], standing: assumed, source: "judged from published timings"}
-  copy_cost: 0.422
 direct:
   protocols: {value: [ll], standing: assumed, source: "judged from published timings"}
-  message: {value: 0.236 us, prior: 0.2 us}
-  rate_scale: {value: 0.652, prior: 1}
+  message: {value: 0.2 us, standing: assumed, source: "judged from published timings"}
+  rate_scale: {value: 0.785, prior: 1}
 halving_doubling:
   protocols: {value: [simple], standing: assumed, source: "judged from published timings"}
 exchange:
   protocols: {value: [ll], standing: assumed, source: "judged from published timings"}
-  message: 0.405 us
-  efficiency: 0.951

@@ -4,7 +4,6 @@ extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
 kind: {value: hccl, standing: assumed, source: by definition}
-link_efficiency: 0.973
 protocols:
   standing: assumed
   source: judged from published timings
@@ -21,4 +20,4 @@ algorithms:
 simple:
   ramp: {value: 0, standing: assumed, source: "its collectives are scheduled by hardware, and reach the link rate by 32 MiB"}
   network_ramp: {value: 0, standing: assumed, source: "its collectives are scheduled by hardware, and reach the link rate by 32 MiB"}
-  step: 1.34 us
+  step: 3.82 us

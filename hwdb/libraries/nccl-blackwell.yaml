@@ -3,17 +3,18 @@ title: NCCL on Blackwell
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 6.44 us
-link_efficiency: 0.921
+launch: 6.09 us
+link_efficiency: 0.931
+fp8_ring_ranks: {value: 8, standing: published, source: "NVIDIA/nccl:src/enqueue.cc"}
 ll:
-  step: 0.981 us
-  max_rate: {value: 264 GB/s, prior: 282 GB/s}
+  step: 0.969 us
+  max_rate: {value: 282 GB/s, prior: 282 GB/s}
 simple:
-  step: 4.99 us
-  ramp: 0.479
+  step: 7.4 us
+  ramp: 0.626
 nvls:
-  base: 19.2 us
-  ramp_scale: 4.2
-  efficiency: {value: 0.743, prior: 0.74}
+  base: 21.2 us
+  ramp_scale: 3.19
+  efficiency: {value: 0.745, prior: 0.74}
 exchange:
-  copy_cost: 0.779
+  copy_cost: 0.542

@@ -3,17 +3,18 @@ title: NCCL on Hopper
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 3.98 us
-link_efficiency: 0.966
+launch: 3.68 us
+link_efficiency: 0.969
+fp8_ring_ranks: {value: 8, standing: published, source: "NVIDIA/nccl:src/enqueue.cc"}
 ll:
-  step: 0.51 us
-  max_rate: {value: 159 GB/s, prior: 141 GB/s}
+  step: 0.493 us
+  max_rate: {value: 173 GB/s, prior: 141 GB/s}
 simple:
-  step: 1.83 us
-  ramp: 0.506
+  step: 3.65 us
+  ramp: 0.544
 nvls:
-  base: 12.6 us
-  ramp_scale: 2.23
-  efficiency: {value: 0.832, prior: 0.85}
+  base: 15.6 us
+  ramp_scale: 2.21
+  efficiency: {value: 0.844, prior: 0.85}
 exchange:
-  copy_cost: 0.251
+  copy_cost: 0.298

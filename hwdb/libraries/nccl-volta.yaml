@@ -3,9 +3,10 @@ title: NCCL on Volta
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 5.25 us
+launch: 4.8 us
+tree_rate: {value: 15.2 GB/s, prior: 18.5 GB/s}
 ll:
-  max_rate: {value: 37.1 GB/s, prior: 39 GB/s}
+  max_rate: {value: 39 GB/s, standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
 simple:
-  step: 5.19 us
-  ramp: 0.291
+  step: 7.15 us
+  ramp: 0.466

@@ -3,12 +3,14 @@ title: NCCL, on a generation of GPU that has no profile of its own
 standing: fitted
 source: the runs listed in docs/accuracy.md
 kind: {value: nccl, standing: assumed, source: by definition}
-launch: {value: 4.27 us, prior: 4 us}
+launch: {value: 4.31 us, prior: 4 us}
 graph_launch: {value: 2 us, standing: assumed, source: "no measurement; a replayed graph skips the enqueue"}
-link_efficiency: {value: 0.959, prior: 0.9}
-nvls_heads: {value: 8.23, prior: 16}
+link_efficiency: {value: 0.96, prior: 0.9}
+nvls_heads: {value: 8, standing: assumed, source: "one for each GPU of an HGX board; runs on 72 GPUs agree"}
+nvls_shard_ranks: {value: 32, standing: published, source: "NVIDIA/nccl:src/enqueue.cc"}
 channels: {value: 32, standing: assumed, source: "16 to 64, by generation and topology"}
-channel_rate: {value: 25.1 GB/s, prior: 25 GB/s}
+channel_rate: {value: 26.1 GB/s, prior: 25 GB/s}
+tree_rate: {value: 45.4 GB/s, prior: 40 GB/s}
 protocols:
   standing: published
   source: NVIDIA/nccl:src/graph/tuning.cc
@@ -29,59 +31,62 @@ algorithms:
   send: on
 ll:
   data_share: {value: 4/8, standing: published, source: "NVIDIA/nccl:src/include/device.h"}
-  base: {value: 1.42 us, prior: 2 us}
-  step: {value: 0.466 us, prior: 0.4 us}
-  host_efficiency: {value: 0.503, prior: 0.5}
-  network_efficiency: {value: 0.282, prior: 0.5}
-  max_rate: {value: 127 GB/s, prior: 100 GB/s}
-  ramp: {value: 0.321, prior: 0.2}
-  network_ramp: {value: 0.326, prior: 0.3}
-  overlap: {value: 0.451, prior: 0.5}
+  base: {value: 1.6 us, prior: 2 us}
+  step: {value: 0.624 us, prior: 0.4 us}
+  host_efficiency: {value: 0.541, prior: 0.5}
+  network_efficiency: {value: 0.279, prior: 0.5}
+  max_rate: {value: 149 GB/s, prior: 100 GB/s}
+  ramp: {value: 0.317, prior: 0.2}
+  network_ramp: {value: 0.333, prior: 0.3}
+  overlap: {value: 0.268, prior: 0.5}
 single_channel:
-  step_scale: {value: 0.828, prior: 0.7}
-  rate: {value: 2.02 GB/s, prior: 5 GB/s}
-  transport_steps: {value: 0.528, prior: 0.7}
+  step_scale: {value: 0.814, prior: 0.7}
+  rate: {value: 0.987 GB/s, prior: 5 GB/s}
+  transport_steps: {value: 0.509, prior: 0.7}
 ll128:
+  through_root: {value: false, standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
   over_host_links: {value: false, standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
   data_share: {value: 120/128, standing: published, source: "NVIDIA/nccl:src/include/device.h"}
-  base: {value: 16.3 us, prior: 9 us}
-  step: {value: 1.01 us, prior: 1.4 us}
+  base: {value: 12.6 us, prior: 9 us}
+  step: {value: 0.783 us, prior: 1.4 us}
   transport_steps: {value: 1.5, standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
-  efficiency: {value: 0.694, prior: 0.9}
-  network_efficiency: {value: 0.889, prior: 0.9}
-  ramp: {value: 0.341, prior: 0.2}
-  network_ramp: {value: 0.517, prior: 0.3}
-  overlap: {value: 0.343, prior: 0.5}
+  efficiency: {value: 0.633, prior: 0.9}
+  network_efficiency: {value: 0.847, prior: 0.9}
+  ramp: {value: 0.392, prior: 0.2}
+  network_ramp: {value: 0.59, prior: 0.3}
+  overlap: {value: 0.347, prior: 0.5}
 simple:
   flushes: {value: true, standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
-  base: {value: 5.3 us, prior: 5 us}
-  step: {value: 2.39 us, prior: 3 us}
-  transport_steps: {value: 1.2, prior: 1.5}
-  ramp: {value: 0.434, prior: 0.3}
-  network_ramp: {value: 0.44, prior: 0.3}
-  overlap: {value: 0.24, prior: 0.5}
+  base: {value: 5.49 us, prior: 5 us}
+  step: {value: 5.32 us, prior: 3 us}
+  transport_steps: {value: 5.5, prior: 3} # NCCL triples the host's posting cost for Simple
+  ramp: {value: 0.555, prior: 0.3}
+  network_ramp: {value: 0.299, prior: 0.3}
+  overlap: {value: 0.603, prior: 0.5}
 ring:
-  copy_cost: {value: 0.5, prior: 0.4}
+  copy_cost: {value: 0.495, prior: 0.4}
 tree:
-  step_scale: {value: 0.834, prior: 1}
-  network_step_scale: {value: 2.7, prior: 1.8}
-  efficiency: {value: 0.599, prior: 0.85}
-  network_efficiency: {value: 0.846, prior: 0.85}
-  rate_scale: {value: 0.538, prior: 0.6}
+  step_scale: {value: 1.1, prior: 1}
+  network_step_scale: {value: 3.02, prior: 1.8}
+  efficiency: {value: 0.608, prior: 0.85}
+  network_efficiency: {value: 0.936, prior: 0.85}
+  rate_scale: {value: 0.586, prior: 0.6}
   ramp_scale: {value: 1.5, standing: assumed, source: "trees lose most at middle sizes in NVIDIA/nccl:src/graph/tuning.cc"}
-  network_ramp_scale: {value: 0.807, prior: 1.5}
+  network_ramp_scale: {value: 1.12, prior: 1.5}
+  overlap: {value: 0.427, prior: 0.6}
+  base: {value: 0.916 us, prior: 2 us}
 nvls:
   protocols: {value: [simple], standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
-  base: {value: 15.3 us, prior: 15 us}
+  base: {value: 17.8 us, prior: 15 us}
   efficiency: {value: 0.8, standing: assumed, source: "between Hopper and Blackwell"}
-  ramp_scale: {value: 2.68, prior: 2}
+  ramp_scale: {value: 2.58, prior: 2}
 nvls_tree:
   protocols: {value: [simple], standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
-  base: {value: 13.5 us, prior: 15 us}
-  network_step_scale: {value: 2.02, prior: 1.5}
-  efficiency: {value: 0.79, prior: 0.8}
-  network_efficiency: {value: 0.983, prior: 0.95}
-  network_ramp_scale: {value: 1.32, prior: 1}
+  base: {value: 12.9 us, prior: 15 us}
+  network_step_scale: {value: 5.37, prior: 1.5}
+  efficiency: {value: 0.78, prior: 0.8}
+  network_efficiency: {value: 0.942, prior: 0.95}
+  network_ramp_scale: {value: 0.855, prior: 1}
 pat:
   message: {value: 2.8 us, standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
   protocols: {value: [simple], standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
@@ -91,31 +96,36 @@ sharp:
   network_efficiency: {value: 0.85, standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
   base: {value: 15 us, standing: assumed, source: "as NVLS; no measurement"}
 exchange:
-  copy_cost: {value: 0.394, prior: 0.4}
-  message: {value: 0.262 us, prior: 0.3 us}
-  queued_message: {value: 0.237 us, prior: 0.3 us}
+  network_protocols: {value: [simple], standing: published, source: "NVIDIA/nccl:src/transport/net.cc"}
+  copy_cost: {value: 0.371, prior: 0.4}
+  message: {value: 0.29 us, prior: 0.3 us}
+  queued_message: {value: 0.272 us, prior: 0.3 us}
   protocols: {value: [ll, simple], standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
-  base: {value: 1.37 us, prior: 1 us}
-  step_scale: {value: 0.514, prior: 1}
-  network_step_scale: {value: 0.757, prior: 1}
-  efficiency: {value: 0.935, prior: 0.9}
-  network_efficiency: {value: 0.956, prior: 0.9}
-  rate_scale: {value: 0.778, prior: 0.5}
-  ramp_scale: {value: 1.37, prior: 1}
-  network_ramp_scale: {value: 0.473, prior: 1}
+  base: {value: 1.36 us, prior: 1 us}
+  step_scale: {value: 0.605, prior: 1}
+  network_step_scale: {value: 0.564, prior: 1}
+  efficiency: {value: 0.943, prior: 0.9}
+  network_efficiency: {value: 0.952, prior: 0.9}
+  rate_scale: {value: 0.857, prior: 0.5}
+  ramp_scale: {value: 1.51, prior: 1}
+  network_ramp_scale: {value: 1.25, prior: 1}
 send:
+  network_protocols: {value: [simple], standing: published, source: "NVIDIA/nccl:src/transport/net.cc"}
+  network_step_scale: {value: 0.632, prior: 1}
   protocols: {value: [ll, simple], standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
-  efficiency: {value: 0.935, prior: 0.9}
-  network_efficiency: {value: 0.959, prior: 0.9}
+  efficiency: {value: 0.925, prior: 0.9}
+  network_efficiency: {value: 0.939, prior: 0.9}
+  rate_scale: {value: 0.0798, prior: 0.1}
+  step_scale: {value: 1.21, prior: 1}
 wide_send:
   protocols: {value: [simple], standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
-  base: {value: 737 us, prior: 700 us}
+  base: {value: 735 us, prior: 700 us}
   overlap: {value: 1, standing: derived, source: "the time is flat until then"}
   ramp_scale: {value: 0, standing: derived, source: "the time is flat until then"}
-  efficiency: {value: 0.926, prior: 0.9}
+  efficiency: {value: 0.917, prior: 0.9}
 interval:
-  latency: {value: 0.26, standing: fitted, source: errors on runs left out of the fit}
-  transfer: {value: 0.154, standing: fitted, source: errors on runs left out of the fit}
-  network: {value: 0.519, standing: fitted, source: errors on runs left out of the fit}
+  latency: {value: 0.278, standing: fitted, source: errors on runs left out of the fit}
+  transfer: {value: 0.139, standing: fitted, source: errors on runs left out of the fit}
+  network: {value: 0.278, standing: fitted, source: errors on runs left out of the fit}
   extrapolated: {value: 1.5, standing: assumed, source: "judgement"}
   specification: {value: 2.5, standing: assumed, source: "judgement"}

@@ -2,7 +2,7 @@ format: 1
 title: XLA on TPUs
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: {value: 4.11 us, prior: 4 us}
+launch: {value: 4 us, standing: assumed, source: "as NCCL; no small size was timed"}
 graph_launch: {value: 4 us, standing: assumed, source: "XLA always runs compiled programs"}
 protocols:
   standing: assumed
@@ -29,10 +29,10 @@ exchange:
   message: {value: 0.1 us, standing: assumed, source: "no measurement"}
   efficiency: {value: 0.8, standing: assumed, source: "no measurement"}
 send:
-  efficiency: {value: 0.944, prior: 0.95}
+  efficiency: {value: 0.95, standing: assumed, source: "judged from published timings"}
 interval:
-  latency: {value: 0.26, standing: fitted, source: errors on runs left out of the fit}
-  transfer: {value: 0.154, standing: fitted, source: errors on runs left out of the fit}
-  network: {value: 0.519, standing: fitted, source: errors on runs left out of the fit}
+  latency: {value: 0.278, standing: fitted, source: errors on runs left out of the fit}
+  transfer: {value: 0.139, standing: fitted, source: errors on runs left out of the fit}
+  network: {value: 0.278, standing: fitted, source: errors on runs left out of the fit}
   extrapolated: {value: 1.5, standing: assumed, source: "judgement"}
   specification: {value: 2.5, standing: assumed, source: "judgement"}

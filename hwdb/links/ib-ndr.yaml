@@ -17,10 +17,10 @@ congestion_cost: {value: 0.1, standing: assumed, source: "no measurement; credit
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: {value: 0.979, prior: 0.96}
-  step: {value: 3.28 us, prior: 2 us}
-  base: {value: 1.71 us, prior: 4 us}
-  flush: {value: 2.94 us, prior: 4 us}
-  posting: {value: 0.29 us, prior: 0.5 us}
-  message: {value: 1.38 us, prior: 0.7 us}
-  ramp: {value: 2.09, prior: 1}
+  efficiency: {value: 0.972, prior: 0.96}
+  step: {value: 2.31 us, prior: 2 us}
+  base: {value: 2.49 us, prior: 4 us}
+  flush: {value: 2.26 us, prior: 4 us}
+  posting: {value: 0.425 us, prior: 0.5 us}
+  message: {value: 1.05 us, prior: 0.7 us}
+  ramp: {value: 1.93, prior: 1}

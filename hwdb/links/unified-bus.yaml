@@ -10,4 +10,4 @@ latency: {value: 1.2 us, standing: assumed, source: "unverified"}
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: {value: 0.745, prior: 0.8}
+  efficiency: {value: 0.7, prior: 0.8}

@@ -8,3 +8,11 @@ neutral:
   algorithm: {network_protocols: default}
   tier: {rack_follows_nics: on}
   link: {staging.rate: default, transport.lone_efficiency: default}
+libraries/nccl:
+  tree.base: default
+  tree.overlap: default
+  send.rate_scale: default
+  send.step_scale: default
+  send.network_step_scale: default
+systems/pcie-a100-bridged: {root.peer_access: default, sockets.peer_access: default}
+systems/pcie-h100-bridged: {root.peer_access: default, sockets.peer_access: default}

@@ -24,4 +24,7 @@ tiers:
 evidence:
   standing: derived
   source: the runs listed in docs/accuracy.md
-  basis: specification
+  basis: measured
+  ranks: 32
+  nodes: 4
+  ops: [all_reduce, all_gather]

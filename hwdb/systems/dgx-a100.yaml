@@ -13,6 +13,6 @@ evidence:
   standing: derived
   source: the runs listed in docs/accuracy.md
   basis: measured
-  ranks: 32
-  nodes: 4
+  ranks: 128
+  nodes: 16
   ops: [all_reduce, all_gather, reduce_scatter, alltoall, broadcast, reduce]

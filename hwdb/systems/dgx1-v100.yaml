@@ -26,6 +26,6 @@ evidence:
   standing: derived
   source: the runs listed in docs/accuracy.md
   basis: measured
-  ranks: 8
-  nodes: 1
+  ranks: 16
+  nodes: 2
   ops: [all_reduce]

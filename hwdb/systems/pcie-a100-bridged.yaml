@@ -4,9 +4,15 @@ title: 8 A100 PCIe in NVLink-bridged pairs, otherwise as pcie-gen4
 extends: pcie-gen4
 standing: assumed
 source: a typical two-socket server, not one product
+note: Between pairs NCCL goes through host memory, unless NCCL_P2P_LEVEL is raised.
 tiers:
+  root: {peer_access: off}
+  sockets: {peer_access: off}
   bridge: {topology: mesh, size: 2, link: nvlink-bridge}
 evidence:
   standing: derived
   source: the runs listed in docs/accuracy.md
-  basis: extrapolated
+  basis: measured
+  ranks: 4
+  nodes: 1
+  ops: [all_reduce]

@@ -16,5 +16,5 @@ evidence:
   source: the runs listed in docs/accuracy.md
   basis: measured
   ranks: 8
-  nodes: 1
+  nodes: 2
   ops: [all_reduce, all_gather, reduce_scatter, alltoall, broadcast, sendrecv]

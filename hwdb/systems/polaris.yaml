@@ -9,4 +9,7 @@ tiers:
 evidence:
   standing: derived
   source: the runs listed in docs/accuracy.md
-  basis: extrapolated
+  basis: measured
+  ranks: 1024
+  nodes: 256
+  ops: [all_reduce, all_gather, alltoall]

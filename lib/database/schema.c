@@ -61,6 +61,7 @@ static const field accelerator_fields[] = {
     ROW("bf16", bf16_flops_per_s, FLOPS, .help = "dense BF16 peak; 0 if it has none"),
     ROW("fp16", fp16_flops_per_s, FLOPS, .help = "dense FP16 peak; 0 if it has none"),
     ROW("fp8", fp8_flops_per_s, FLOPS, .help = "dense FP8 peak; 0 if it has none"),
+    ROW("fp4", fp4_flops_per_s, FLOPS, .help = "dense FP4 peak; 0 if it has none"),
     ROW("memory", memory_bytes, NUMBER(BYTES), .minimum = 1 << 20, .maximum = 1e15, .help = "its own memory"),
     ROW("memory_rate", memory_rate_bytes_per_s, RATE, .fallback = 1e12, .help = "that memory's bandwidth"),
     ROW("training.matmul_efficiency", training.matmul_efficiency, SHARE, .fallback = 0.65, .help = "share of the 16-bit peak that a large GEMM sustains"),

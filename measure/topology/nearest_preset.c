@@ -132,8 +132,10 @@ static double preference(const preset *candidate)
     bool is_variant = strcmp(preset_parameter(system, "", "name").origin,
                              preset_parameter(system, "", "per_node").origin) != 0;
     int priority = 2 * (layer_of_system(system) == LAYER_NCCL) + !is_variant;
-    return (double)priority * MODEL_MAX_RANKS +
-           preset_parameter(system, "evidence", "ranks").value +
+    /* A preset that was not measured inherits its parent's count of ranks. */
+    bool is_measured = strcmp(preset_parameter(system, "evidence", "basis").text, "measured") == 0;
+    double measured_ranks = is_measured ? preset_parameter(system, "evidence", "ranks").value : 0;
+    return (double)priority * MODEL_MAX_RANKS + measured_ranks +
            (candidate->slot.generation == DEFAULT_PCIE_GENERATION ? 0.5 : 0);
 }
 

@@ -108,6 +108,7 @@ typedef struct accelerator_description {
     double bf16_flops_per_s;
     double fp16_flops_per_s;
     double fp8_flops_per_s;
+    double fp4_flops_per_s;
     double memory_bytes;
     double memory_rate_bytes_per_s;
     training_description training;

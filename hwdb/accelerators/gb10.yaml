@@ -1,0 +1,16 @@
+format: 1
+title: NVIDIA GB10, its GPU
+standing: published
+source: NVIDIA's DGX Spark page, as others quote it
+bf16: {value: 125 TFLOP/s, standing: assumed, source: "unverified; a quarter of fp4"}
+fp16: {value: 125 TFLOP/s, standing: assumed, source: "unverified; a quarter of fp4"}
+fp8: {value: 250 TFLOP/s, standing: assumed, source: "unverified; half of fp4"}
+fp4: {value: 500 TFLOP/s, standing: derived, source: "half of the 1 PFLOP/s with sparsity"}
+memory: {value: 122502 MiB, standing: published, source: "the least in public CUDA logs; the CPU shares it"}
+memory_rate: 273 GB/s
+training:
+  standing: assumed
+  source: no training run
+  matmul_efficiency: {value: 0.74, standing: derived, source: "92 TFLOP/s in https://github.com/huggingface/kernels/pull/283"}
+  fp8_efficiency: 0.65
+  attention_efficiency: 0.5

@@ -1,0 +1,10 @@
+format: 1
+title: NVIDIA H200 NVL
+extends: h100-nvl
+standing: published
+source: NVIDIA's H200 page, as others quote it
+bf16: 835.5 TFLOP/s
+fp16: 835.5 TFLOP/s
+fp8: 1670.5 TFLOP/s
+memory: {value: 143771 MiB, standing: published, source: "nvidia-smi in public logs"}
+memory_rate: 4.8 TB/s

@@ -1,0 +1,16 @@
+format: 1
+title: NVIDIA RTX PRO 6000 Blackwell Server Edition
+standing: published
+source: ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/rtx_pro_6000_server.yaml
+bf16: 467.8 TFLOP/s
+fp16: 467.8 TFLOP/s
+fp8: 935.6 TFLOP/s
+fp4: 1871 TFLOP/s
+memory: {value: 97887 MiB, standing: published, source: "nvidia-smi in public logs"}
+memory_rate: {value: 1597 GB/s, standing: published, source: "NVIDIA's data sheet, as others quote it"}
+training:
+  standing: assumed
+  source: no training run
+  matmul_efficiency: 0.7
+  fp8_efficiency: 0.65
+  attention_efficiency: 0.5
