@@ -161,7 +161,7 @@ END_TEST
 
 START_TEST(a_doubled_latency_is_degraded_against_a_calibration)
 {
-    const char *slow = "extends: dgx-h100\nnetwork.link.latency: 12 us";
+    const char *slow = "extends: dgx-h100\nnetwork.link.latency: 10 us";
     const sweep across = {"all_reduce all_gather", {16, 32}, 8, 32, .noise = 0.02};
     write_sweep("good.csv", "dgx-h100", across);
     write_sweep("slow.csv", slow, across);
