@@ -11,7 +11,7 @@ enum {
     MAX_CAUSES_ADVISED = 3
 };
 
-/* If even the best cause leaves a mean residual above this, it is only part of the story. */
+/* If the best cause leaves a mean residual above this, we say that no one cause explains it. */
 static const double MAX_CONVINCING_RESIDUAL = 0.25;
 
 static const table_column curve_columns[] = {
@@ -138,7 +138,7 @@ void check_print_page_tables(FILE *out, const diagnosis *result)
     json_decref(rows);
 }
 
-/* A link's timing is not always of one whole call, so its interval is scaled with its time. */
+/* A link's timing may be per streamed message, so the interval is scaled as the time is. */
 static size_point point_of(const model_system *system, const sample *item)
 {
     model_prediction prediction = sample_prediction(system, item);
@@ -150,25 +150,25 @@ static size_point point_of(const model_system *system, const sample *item)
     return point;
 }
 
-static void add_samples(curve_set *curves, const model_system *system, const model_system *earlier,
+static void add_samples(curve_set *curves, const model_system *system, const model_system *base,
                         sample_span samples)
 {
     for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
         size_point point = point_of(system, item);
-        point.uncalibrated_s = earlier ? sample_time_s(earlier, item) : 0;
+        point.uncalibrated_s = base ? sample_time_s(base, item) : 0;
         curve_set_add(curves, &item->timing, point);
     }
 }
 
-curve_set sample_curves(const model_system *system, const model_system *earlier, sample_set timings)
+curve_set sample_curves(const model_system *system, const model_system *base, sample_set timings)
 {
     curve_set curves = {0};
-    add_samples(&curves, system, earlier, timings.collectives);
-    model_system *bare = system_without_software(system);
-    model_system *earlier_bare = earlier ? system_without_software(earlier) : NULL;
-    add_samples(&curves, bare, earlier_bare, timings.links);
-    model_system_close(bare);
-    model_system_close(earlier_bare);
+    add_samples(&curves, system, base, timings.collectives);
+    model_system *hardware_only = system_without_software(system);
+    model_system *base_hardware_only = base ? system_without_software(base) : NULL;
+    add_samples(&curves, hardware_only, base_hardware_only, timings.links);
+    model_system_close(hardware_only);
+    model_system_close(base_hardware_only);
     curve_set_sort(&curves);
     return curves;
 }

@@ -1,4 +1,4 @@
-/* A diagnosis as tables, JSON or a page. */
+/* Prints the result of `calibrate check` as tables, as JSON or as an HTML page. */
 #ifndef CALIBRATE_CHECK_H
 #define CALIBRATE_CHECK_H
 
@@ -22,9 +22,8 @@ bool check_page_write(const char *path, const model_system *system, sample_set t
 /* The likely causes and the table of curves, as sections of a page. */
 void check_print_page_tables(FILE *out, const diagnosis *result);
 
-/* Timings beside their predictions, for charts; the caller clears them. `earlier` is the base of a
- * calibration, or NULL. */
-curve_set sample_curves(const model_system *system, const model_system *earlier,
-                        sample_set timings);
+/* Pairs each timing with its prediction, for charts. The caller clears the result. `base` is the
+ * system before calibration, or NULL. */
+curve_set sample_curves(const model_system *system, const model_system *base, sample_set timings);
 
 #endif

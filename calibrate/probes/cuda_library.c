@@ -69,7 +69,7 @@ static int export_dmabuf(int gpu, void *data, size_t bytes)
 }
 
 /* The minimum free memory over the GPUs that this rank uses; -1 if one cannot be used. `why_not`
- * names that GPU, in case the caller finds that it is too little. */
+ * always names the GPU with the least, so that the caller can report it if that is not enough. */
 static double min_free_bytes(const session *run, model_error *why_not)
 {
     bool is_alone = cluster_local_size(&run->nodes, ALL_RANKS) == 1;
@@ -128,15 +128,15 @@ readiness cuda_fit_buffers(session *run, const char *probe_word, int64_t wanted_
 static void find_peers(found_gpu *self, int gpu, int count)
 {
     for (int peer = 0; peer < count; peer++) {
-        int can_reach = 0;
-        int rank = 0;
+        int has_access = 0;
+        int link_rank = 0;
         if (peer != gpu)
-            CUDA_MUST(cudaDeviceCanAccessPeer, &can_reach, gpu, peer);
-        if (!can_reach)
+            CUDA_MUST(cudaDeviceCanAccessPeer, &has_access, gpu, peer);
+        if (!has_access)
             continue;
-        CUDA_MUST(cudaDeviceGetP2PAttribute, &rank, cudaDevP2PAttrPerformanceRank, gpu, peer);
+        CUDA_MUST(cudaDeviceGetP2PAttribute, &link_rank, cudaDevP2PAttrPerformanceRank, gpu, peer);
         self->peers |= UINT64_C(1) << peer;
-        self->peer_link_ranks[peer] = (unsigned char)rank;
+        self->peer_link_ranks[peer] = (unsigned char)link_rank;
     }
 }
 

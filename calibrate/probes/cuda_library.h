@@ -39,8 +39,8 @@ void cuda_require(cudaError_t result, const char *function);
 /* Loads the runtime and lists the GPUs. A later call gives the same answer. */
 bool cuda_discover(session *run, model_error *why_not);
 
-/* Sets `*max_bytes` to `wanted_bytes`, or lowers it so that two such buffers fit on every GPU. A
- * size from --max-bytes is never lowered: the probe is blocked. All ranks call it together. */
+/* Sets `*max_bytes` to `wanted_bytes`, lowered until two such buffers fit on every GPU. If a size
+ * from --max-bytes does not fit, it returns PROBE_BLOCKED. All ranks call it together. */
 readiness cuda_fit_buffers(session *run, const char *probe_word, int64_t wanted_bytes,
                            int64_t *max_bytes, model_error *why_not);
 

@@ -16,13 +16,13 @@ static const speed_estimate BETWEEN_PEERS = {0.5, 5e-6, 1e11};
 
 enum {
     TASK_LAUNCH,
-    TASK_HOST_SWEEP, /* GPU 0, at every size */
-    TASK_HOST_SCAN,  /* every GPU, at the largest size */
-    TASK_PAIR
+    TASK_HOST_SWEEP, /* host copies on GPU 0, at every size */
+    TASK_HOST_SCAN,  /* host copies on every GPU, at the largest size */
+    TASK_PAIR        /* copies between two GPUs */
 };
 
 enum {
-    HOST = -1 /* in place of a GPU */
+    HOST = -1 /* stands for host memory where a GPU number is expected */
 };
 
 /* The stream and the buffers of one direction. */
@@ -32,8 +32,8 @@ typedef struct direction {
     buffer to;
 } direction;
 
-/* Copies between two ends. Direction 0 is from source to destination, and 1 is back. A timing uses
- * `count` directions, starting with `first`. */
+/* Copies between two sides: 0 is the source and 1 the destination. directions[i] sends from side i.
+ * A timing uses `count` directions, starting with `first`. */
 typedef struct copy_state {
     direction directions[2];
     int first;
@@ -64,12 +64,12 @@ static copy_state open_copies(const machine *here, int source, int destination, 
     const int ends[] = {source, destination};
     copy_state self = {0};
     bind_thread_near(&here->gpus[destination].location);
-    for (int way = 0; way < 2; way++) {
-        direction *item = &self.directions[way];
-        item->queue = timed_stream_open(ends[way] == HOST ? destination : ends[way]);
-        item->from = open_buffer(here, ends[way], bytes);
-        item->to = open_buffer(here, ends[1 - way], bytes);
-        buffer_fill(item->from, pattern_of_rank(way, 0));
+    for (int side = 0; side < 2; side++) {
+        direction *item = &self.directions[side];
+        item->queue = timed_stream_open(ends[side] == HOST ? destination : ends[side]);
+        item->from = open_buffer(here, ends[side], bytes);
+        item->to = open_buffer(here, ends[1 - side], bytes);
+        buffer_fill(item->from, pattern_of_rank(side, 0));
     }
     return self;
 }
@@ -119,8 +119,8 @@ static double time_copies(void *context, int64_t bytes, int calls)
 static bool visit_targets(void *context, int64_t bytes, target_visitor *visit)
 {
     const copy_state *self = context;
-    for (int way = self->first; way < self->first + self->count; way++)
-        if (!visit(buffer_part(&self->directions[way].to, 0, bytes), pattern_of_rank(way, 0)))
+    for (int side = self->first; side < self->first + self->count; side++)
+        if (!visit(buffer_part(&self->directions[side].to, 0, bytes), pattern_of_rank(side, 0)))
             return false;
     return true;
 }
@@ -176,12 +176,12 @@ static void scan_gpus(session *run, const task *job)
 {
     double rates[NODE_MAX_GPUS];
     double best = 0;
-    task one = *job;
+    task on_gpu = *job;
     for (int gpu = 0; gpu < job->per_node; gpu++) {
-        one.source = one.destination = gpu;
-        snprintf(one.label, sizeof one.label, "GPU %d at %s", gpu,
+        on_gpu.source = on_gpu.destination = gpu;
+        snprintf(on_gpu.label, sizeof on_gpu.label, "GPU %d at %s", gpu,
                  bytes_text((double)job->max_bytes).text);
-        rates[gpu] = run_host_copies(run, &one);
+        rates[gpu] = run_host_copies(run, &on_gpu);
         best = fmax(best, rates[gpu]);
     }
     for (int gpu = 0; gpu < job->per_node; gpu++) {
@@ -201,12 +201,12 @@ static void scan_gpus(session *run, const task *job)
 static void set_peer_access(const task *job, bool is_on)
 {
     const int ends[] = {job->source, job->destination};
-    for (int way = 0; job->has_peer_access && way < 2; way++) {
-        CUDA_MUST(cudaSetDevice, ends[way]);
+    for (int side = 0; job->has_peer_access && side < 2; side++) {
+        CUDA_MUST(cudaSetDevice, ends[side]);
         if (is_on)
-            CUDA_MUST(cudaDeviceEnablePeerAccess, ends[1 - way], 0);
+            CUDA_MUST(cudaDeviceEnablePeerAccess, ends[1 - side], 0);
         else
-            CUDA_MUST(cudaDeviceDisablePeerAccess, ends[1 - way]);
+            CUDA_MUST(cudaDeviceDisablePeerAccess, ends[1 - side]);
     }
 }
 

@@ -65,7 +65,7 @@ static double time_launches(void *context, int64_t bytes, int calls)
     return timed_stream_stop_s(&self->queue) / calls;
 }
 
-/* The driver's calls use the context that the runtime made current. */
+/* Driver API calls use the current context, which timed_stream_open() sets. */
 double cuda_launch_latency_s(int gpu, double time_limit_s)
 {
     launcher self = {.queue = timed_stream_open(gpu)};

@@ -9,14 +9,14 @@
 #include <unistd.h>
 
 static const int64_t DEFAULT_MAX_BYTES = 64 << 20;           /* larger than any cache */
-static const int64_t MAX_BYTES_BESIDE_NCCL = 1 << 20;        /* leaves most of the budget to NCCL */
+static const int64_t MAX_BYTES_WITH_NCCL = 1 << 20;          /* leaves most of the budget to NCCL */
 static const int64_t MAX_COUNTABLE_BYTES = INT64_C(4) << 30; /* MPI's counts are ints */
 static const int64_t SCREENING_BYTES = 4 << 20;
 
 /* Our two buffers, and as much again for the library, should fit in half of the memory. */
 static const double MEMORY_PER_BUFFER_BYTE = 8;
 
-static void call(const collective *self, int64_t bytes)
+static void run_collective(const collective *self, int64_t bytes)
 {
     MPI_Comm group = mpi_communicator(self->group);
     MPI_Datatype type = mpi.float_type;
@@ -64,7 +64,7 @@ static double time_calls(void *context, int64_t bytes, int calls)
 {
     double start_s = clock_s();
     for (int i = 0; i < calls; i++)
-        call(context, bytes);
+        run_collective(context, bytes);
     return (clock_s() - start_s) / calls;
 }
 
@@ -98,7 +98,7 @@ static readiness prepare(session *self, model_error *why_not)
     int64_t limit_bytes = INT64_C(1) << ilogb(room_bytes);
     int64_t wanted_bytes = self->options->max_bytes ? self->options->max_bytes : DEFAULT_MAX_BYTES;
     if (self->runs[PROBE_NCCL])
-        wanted_bytes = bytes_up_to(self->options, MAX_BYTES_BESIDE_NCCL);
+        wanted_bytes = bytes_up_to(self->options, MAX_BYTES_WITH_NCCL);
     self->max_bytes[PROBE_MPI] = wanted_bytes < limit_bytes ? wanted_bytes : limit_bytes;
     if (wanted_bytes > limit_bytes)
         record_warning(self->results, "the mpi probe stops at %s, for want of host memory",

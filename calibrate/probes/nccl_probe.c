@@ -1,5 +1,5 @@
-/* NCCL's collectives, timed as nccl-tests does: out of place, on floats, by the host's clock
- * around 20 calls and the wait for them, and averaged over the ranks.
+/* Times NCCL's collectives as nccl-tests does: out of place, on floats, and averaged over the
+ * ranks. The host's clock measures 20 calls and the wait for them to finish.
  *
  * A rank is a process under MPI. Otherwise it is a thread, since one thread that launched on every
  * GPU in turn would add its own cost to each call. */

@@ -79,7 +79,7 @@ static bool create_queues(rdma_endpoint *self)
         self->completions =
             verbs.ibv_create_cq(self->device, MAX_IN_FLIGHT + RECEIVE_QUEUE_DEPTH, NULL, NULL, 0);
     /* Not every device supports inline data, so the second try asks for none. */
-    for (int tries = 0; self->completions && !self->queues && tries < 2; tries++) {
+    for (int tries = 0; self->completions && !self->queue_pair && tries < 2; tries++) {
         self->inline_bytes = tries == 0 ? INLINE_BYTES : 0;
         struct ibv_qp_init_attr wanted = {.send_cq = self->completions,
                                           .recv_cq = self->completions,
@@ -90,9 +90,9 @@ static bool create_queues(rdma_endpoint *self)
                                                   .max_inline_data = self->inline_bytes},
                                           .qp_type = IBV_QPT_RC,
                                           .sq_sig_all = 1};
-        self->queues = verbs.ibv_create_qp(self->domain, &wanted);
+        self->queue_pair = verbs.ibv_create_qp(self->domain, &wanted);
     }
-    return self->queues != NULL;
+    return self->queue_pair != NULL;
 }
 
 /* GPU memory registers directly if nvidia-peermem is loaded, and otherwise perhaps as a DMA-BUF.
@@ -144,16 +144,16 @@ readiness rdma_endpoint_open(rdma_endpoint *self, const machine *here, const fou
         return explain_failure(self, "register memory", error);
     self->needs_gid =
         state.link_layer == IBV_LINK_LAYER_ETHERNET || (state.flags & IBV_QPF_GRH_REQUIRED);
-    self->own =
-        (rdma_address){self->own.gid,        state.lid,          state.active_mtu,
-                       self->queues->qp_num, self->region->rkey, (uintptr_t)self->received.values};
+    self->own = (rdma_address){self->own.gid,      state.lid,
+                               state.active_mtu,   self->queue_pair->qp_num,
+                               self->region->rkey, (uintptr_t)self->received.values};
     return PROBE_READY;
 }
 
 void rdma_endpoint_close(rdma_endpoint *self)
 {
-    if (self->queues)
-        verbs.ibv_destroy_qp(self->queues);
+    if (self->queue_pair)
+        verbs.ibv_destroy_qp(self->queue_pair);
     if (self->region)
         verbs.ibv_dereg_mr(self->region);
     if (self->completions)
@@ -184,7 +184,7 @@ static int post_receive(const rdma_endpoint *self)
 {
     struct ibv_recv_wr request = {0};
     struct ibv_recv_wr *bad_request = NULL;
-    return ibv_post_recv(self->queues, &request, &bad_request);
+    return ibv_post_recv(self->queue_pair, &request, &bad_request);
 }
 
 bool rdma_endpoint_connect(rdma_endpoint *self, model_error *error)
@@ -199,7 +199,7 @@ bool rdma_endpoint_connect(rdma_endpoint *self, model_error *error)
                                    IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY}};
     struct ibv_qp_attr settings = {
         .path_mtu = self->own.mtu < self->peer.mtu ? self->own.mtu : self->peer.mtu,
-        .dest_qp_num = self->peer.queue_pair,
+        .dest_qp_num = self->peer.queue_pair_number,
         .qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
         .ah_attr = route_to_peer(self),
         .pkey_index = (uint16_t)nccl_setting("NCCL_IB_PKEY", UINT16_MAX, 0),
@@ -213,7 +213,7 @@ bool rdma_endpoint_connect(rdma_endpoint *self, model_error *error)
     int cause = 0;
     for (size_t i = 0; cause == 0 && i < COUNT_OF(steps); i++) {
         settings.qp_state = steps[i].state;
-        cause = verbs.ibv_modify_qp(self->queues, &settings, IBV_QP_STATE | steps[i].mask);
+        cause = verbs.ibv_modify_qp(self->queue_pair, &settings, IBV_QP_STATE | steps[i].mask);
     }
     for (int i = 0; cause == 0 && i < RECEIVE_QUEUE_DEPTH / 2; i++)
         cause = post_receive(self);
@@ -223,19 +223,19 @@ bool rdma_endpoint_connect(rdma_endpoint *self, model_error *error)
                                    name_of_port(self->port).text, strerror(cause));
 }
 
-void rdma_endpoint_write(rdma_endpoint *self, int64_t bytes, bool signals)
+void rdma_endpoint_write(rdma_endpoint *self, int64_t bytes, bool notifies_peer)
 {
     struct ibv_sge source = {(uintptr_t)self->sent.values, (uint32_t)bytes, self->region->lkey};
     struct ibv_send_wr request = {
         .sg_list = &source,
         .num_sge = bytes > 0,
-        .opcode = signals ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE,
+        .opcode = notifies_peer ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE,
         .send_flags = bytes > 0 && bytes <= self->inline_bytes ? IBV_SEND_INLINE : 0,
-        .wr.rdma = {self->peer.target, self->peer.key}};
+        .wr.rdma = {self->peer.buffer_address, self->peer.rkey}};
     struct ibv_send_wr *bad_request = NULL;
-    int cause = ibv_post_send(self->queues, &request, &bad_request);
+    int cause = ibv_post_send(self->queue_pair, &request, &bad_request);
     /* The peer's reply will consume a receive. Posted after the send, it adds no latency. */
-    if (cause == 0 && signals)
+    if (cause == 0 && notifies_peer)
         cause = post_receive(self);
     if (cause != 0)
         run_fail("%s refused a write: %s; look for its driver in dmesg",
@@ -265,7 +265,7 @@ int rdma_endpoint_poll(rdma_endpoint *self, model_error *error)
         if (done[i].status != IBV_WC_SUCCESS)
             return explain_completion(self, done[i].status, error);
         if (done[i].opcode & IBV_WC_RECV)
-            self->signals++;
+            self->notifications++;
         else
             self->in_flight--;
     }

@@ -28,14 +28,14 @@ extern verbs_library verbs;
 /* Loads the library and lists the ports, in order of their place on PCIe. */
 bool verbs_discover(session *run, model_error *why_not);
 
-/* NULL, with errno, on failure. */
+/* Returns NULL and sets errno on failure. */
 struct ibv_context *verbs_open_device(const char *name);
 
 /* On failure the result is all zeros, so the port does not count as active. */
 struct ibv_port_attr verbs_port_state(struct ibv_context *device, int port);
 
-/* Reads a setting such as NCCL_IB_TC, in decimal or hex, since the fabric is configured for NCCL's
- * traffic. Returns `otherwise` unless it is set to a number from 0 to `max`. */
+/* Reads an environment variable such as NCCL_IB_TC, in decimal or hex, so that the probe uses the
+ * fabric as NCCL does. Returns `otherwise` unless it holds a number from 0 to `max`. */
 int nccl_setting(const char *name, int max, int otherwise);
 
 /* "mlx5_0:1", as NCCL writes it. */

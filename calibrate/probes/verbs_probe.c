@@ -25,8 +25,8 @@ static bool is_one_node(const session *run)
 /* On one node, each port sends to the next. */
 static rdma_route route_of_rail(const session *run, int rail)
 {
-    int far_rail = is_one_node(run) ? (rail + 1) % run->rail_count : rail;
-    return (rdma_route){{rail_port(run, rail), rail_port(run, far_rail)}, {NO_GPU, NO_GPU}};
+    int peer_rail = is_one_node(run) ? (rail + 1) % run->rail_count : rail;
+    return (rdma_route){{rail_port(run, rail), rail_port(run, peer_rail)}, {NO_GPU, NO_GPU}};
 }
 
 static int rails_in_use(const session *run)
@@ -38,7 +38,7 @@ static int rails_in_use(const session *run)
 }
 
 /* Splits off the first rank of node 0 and of node `nodes` - 1. Other ranks get NULL. */
-static team *join_far_nodes(const session *run, int nodes)
+static team *first_and_last_node(const session *run, int nodes)
 {
     int position = cluster_own_position(&run->nodes);
     bool is_member =
@@ -74,7 +74,7 @@ static double sweep_traffic(session *run, const task *job, rdma_traffic *traffic
     row->query.op = MODEL_P2P;
     row->query.nodes = job->nodes;
     row->query.ranks = job->nodes > 2 ? job->nodes : 2;
-    row->query.destination = job->nodes == 1; /* on one node: the second port, and not a loopback */
+    row->query.destination = job->nodes == 1; /* on one node, 1 marks it as no loopback */
     row->query.siblings = job->per_node > 1 ? job->per_node : 0;
     return sweep_sizes(run, run->world, traffic->group, &request);
 }
@@ -95,12 +95,12 @@ static void sweep_streams(session *run, const task *job, rdma_traffic *traffic)
 
 static void run_task(session *run, const task *job)
 {
-    team *group = join_far_nodes(run, job->nodes);
+    team *group = first_and_last_node(run, job->nodes);
     rdma_traffic traffic = {0};
     model_error error;
     bool ok = !group || open_rails(run, group, job->per_node, &traffic, &error);
     team_sleeping_barrier(run->world);
-    /* The search for slow nodes paired only neighbours, and a higher switch may not pass RDMA. */
+    /* Connecting can still fail here: only neighbouring nodes were tested before. */
     if (!team_all_ok(run->world, ok, &error)) {
         record_warning(run->results, "%s is not timed: %s", job->label, error.message);
     } else if (job->kind == TASK_LATENCY) {
@@ -112,7 +112,7 @@ static void run_task(session *run, const task *job)
     team_close(group);
 }
 
-/* The rail's rate, or 0 on failure. Host memory keeps a slow GPU from lowering it. */
+/* The rail's rate, or 0 on failure. It uses host memory, so that a slow GPU cannot lower it. */
 static double rail_bytes_per_s(const session *run, team *group, int rail, double time_limit_s)
 {
     int64_t bytes = bytes_up_to(run->options, SCREENING_BYTES);

@@ -12,7 +12,7 @@ static bool is_named(const found_port *port, const char *name)
     return strcmp(name, port->facts.device) == 0 || strcmp(name, name_of_port(port).text) == 0;
 }
 
-static bool refuse_name(const machine *here, const char *name, model_error *error)
+static bool error_unknown_device(const machine *here, const char *name, model_error *error)
 {
     const char *devices[NODE_MAX_PORTS];
     for (int i = 0; i < here->port_count; i++)
@@ -35,7 +35,7 @@ static bool mark_named(const machine *here, const char *list, bool *is_chosen, m
             has_active |= is_chosen[i];
         }
         ok = has_active ||
-             (found ? error_port_is_down(error, found) : refuse_name(here, name, error));
+             (found ? error_port_is_down(error, found) : error_unknown_device(here, name, error));
     }
     free(names);
     return ok;
@@ -81,8 +81,8 @@ static bool list_own_rails(session *run, model_error *why_not)
     return run->rail_count >= (run->nodes.node_count > 1 ? 1 : 2) || explain_too_few(here, why_not);
 }
 
-/* Numbers the rails alike on all nodes. A node with a down or slow port has chosen fewer, so it
- * matches its ports by name to those of the node with the most. */
+/* Gives each rail the same number on all nodes. A node with a down or slow port has chosen fewer
+ * rails, so it matches its ports by name to those of the node with the most rails. */
 static void align_rails(session *run)
 {
     team *world = run->world;

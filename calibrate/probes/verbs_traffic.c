@@ -12,14 +12,14 @@ enum {
 };
 
 static const double TEST_WRITE_TIMEOUT_S = 3;
-static const double QUIET_BEFORE_PORT_CHECK_S = 0.25;
+static const double IDLE_BEFORE_PORT_CHECK_S = 0.25;
 
 static int side_of(const rdma_traffic *self, const rdma_endpoint *end)
 {
     return self->group->rank + (int)(end - self->ends) % self->side_count;
 }
 
-/* The test pattern that `side` sends on this endpoint's connection. Each pair has its own. */
+/* The test pattern that `side` sends on this endpoint's connection. No two senders share one. */
 static pattern pattern_from(const rdma_traffic *self, const rdma_endpoint *end, int side)
 {
     return pattern_of_rank((int)(end - self->ends) / self->side_count * 2 + side, 0);
@@ -36,7 +36,7 @@ static bool check_ports_if_idle(rdma_traffic *self, model_error *error)
     double now_s = clock_s();
     if (self->idle_polls == POLLS_PER_CLOCK_READ)
         self->idle_since_s = now_s;
-    if (now_s - self->idle_since_s < QUIET_BEFORE_PORT_CHECK_S)
+    if (now_s - self->idle_since_s < IDLE_BEFORE_PORT_CHECK_S)
         return true;
     self->idle_since_s = now_s;
     FOR_EACH_END (end, self)
@@ -72,20 +72,20 @@ static void drain(rdma_traffic *self)
             must_poll(self);
 }
 
-static void wait_for_signal(rdma_traffic *self, rdma_endpoint *end)
+static void wait_for_peer(rdma_traffic *self, rdma_endpoint *end)
 {
-    while (end->signals == 0)
+    while (end->notifications == 0)
         must_poll(self);
-    end->signals--;
+    end->notifications--;
 }
 
 /* ---- Timing ------------------------------------------------------------------------------- */
 
-static void post_write(rdma_traffic *self, rdma_endpoint *end, int64_t bytes, bool signals)
+static void post_write(rdma_traffic *self, rdma_endpoint *end, int64_t bytes, bool notifies_peer)
 {
     while (end->in_flight == MAX_IN_FLIGHT)
         must_poll(self);
-    rdma_endpoint_write(end, bytes, signals);
+    rdma_endpoint_write(end, bytes, notifies_peer);
 }
 
 /* Side 0 writes, and side 1 replies once that has arrived. Arrival is detected by a completion,
@@ -94,12 +94,12 @@ static void ping_pong(rdma_traffic *self, int64_t bytes)
 {
     FOR_EACH_END (end, self) {
         if (side_of(self, end) == 1)
-            wait_for_signal(self, end);
+            wait_for_peer(self, end);
         post_write(self, end, bytes, true);
     }
     FOR_EACH_END (end, self)
         if (side_of(self, end) == 0)
-            wait_for_signal(self, end);
+            wait_for_peer(self, end);
 }
 
 static bool sends(const rdma_traffic *self, int side)

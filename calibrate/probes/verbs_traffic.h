@@ -8,19 +8,19 @@
 
 /* The two sides of one connection. A rank reads only the sides that it owns. */
 typedef struct rdma_route {
-    const found_port *ports[2]; /* NULL if this node lacks it */
-    int gpus[2];                /* whose memory to use, or NO_GPU */
+    const found_port *ports[2]; /* NULL if this node lacks the port */
+    int gpus[2];                /* the GPU that holds the buffers; NO_GPU for host memory */
 } rdma_route;
 
 typedef struct rdma_traffic {
     team *group;
     rdma_endpoint *ends; /* this rank's endpoints, by connection and then by side */
     int end_count;
-    int side_count; /* the sides that this rank owns: 1 or 2 */
-    bool is_on_gpus;
+    int side_count;  /* the sides that this rank owns: 1 or 2 */
+    bool is_on_gpus; /* the buffers are in GPU memory (GPUDirect RDMA) */
     measurement_mode mode;
     double round_trip_s; /* from posting a small write to its completion */
-    unsigned idle_polls; /* since the last completion */
+    unsigned idle_polls; /* polls since the last completion */
     double idle_since_s;
 } rdma_traffic;
 

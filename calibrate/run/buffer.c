@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum {
-    PERIOD = 251,
+    PERIOD = 251, /* of the test pattern, in elements; a prime, so shifted data does not match */
     /* Buffers are filled and checked in chunks of whole periods, so all chunks are equal. */
     CHUNK_BYTES = PERIOD * sizeof(float) * 4096
 };
@@ -74,7 +74,7 @@ static float *first_chunk(int64_t bytes, pattern content)
     return values;
 }
 
-/* Copies between the buffer and host memory, in either direction. */
+/* Copies to or from host memory. `part` only says whether a GPU is involved, and which. */
 static void copy(buffer part, void *to, const void *from, size_t bytes)
 {
     if (part.memory)

@@ -10,7 +10,7 @@
 
 typedef struct rank_address {
     char node[NODE_NAME_BYTES];
-    char host[NODE_NAME_BYTES]; /* needed too: some launchers copy Slurm's name to every node */
+    char host[NODE_NAME_BYTES]; /* some launchers copy one SLURMD_NODENAME to every node */
 } rank_address;
 
 void own_node_name(char name[NODE_NAME_BYTES])

@@ -13,7 +13,7 @@ enum {
 /* A node's ranks are counted and numbered in two ways. */
 typedef enum rank_set {
     ALL_RANKS,
-    GPU_RANKS, /* only those that own a GPU; a rank that shares one with a lower rank does not */
+    GPU_RANKS, /* the ranks that own a GPU; of several that share one, only the lowest */
     RANK_SET_COUNT
 } rank_set;
 
@@ -44,7 +44,7 @@ int cluster_local_size(const cluster *self, rank_set kind);
 /* False if the GPU is in exclusive-process mode and may belong to another rank of the node. */
 bool cluster_may_use_gpu(const cluster *self, const machine *here, int gpu);
 
-/* These skip the nodes that are left out. A position is an index among the remaining nodes. */
+/* The next four ignore nodes that are left out. A position is an index among the other nodes. */
 int cluster_size(const cluster *self);
 const cluster_node *cluster_node_at(const cluster *self, int position);
 int cluster_own_position(const cluster *self);             /* -1 if this node is left out */

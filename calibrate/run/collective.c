@@ -11,7 +11,7 @@ typedef enum data_source {
     SUM_OF_RANKS
 } data_source;
 
-/* The operations that the probes time, in this order, and the result that each must leave. */
+/* The operations that the probes time, in this order, and the result that each must produce. */
 static const struct timed_op {
     model_op op;
     data_source source;
@@ -73,20 +73,19 @@ static bool visit_targets(void *context, int64_t bytes, target_visitor *visit)
     if (rank > 0 ? op->only_root_receives
                  : self->op == MODEL_BROADCAST && self->root_keeps_broadcast)
         return true;
-    int64_t first =
-        op->splits_input ? rank * (int64_t)shard_elements(self, bytes) : 0; /* an element's index */
+    int64_t first_element = op->splits_input ? rank * (int64_t)shard_elements(self, bytes) : 0;
     int64_t shard_bytes = bytes / ranks;
     if (op->source == FROM_EACH_RANK) {
         bool ok = true;
         for (int sender = 0; ok && sender < ranks; sender++)
             ok = visit(buffer_part(&self->received, sender * shard_bytes, shard_bytes),
-                       pattern_of_rank(sender, first));
+                       pattern_of_rank(sender, first_element));
         return ok;
     }
     int sender = op->source == FROM_ROOT ? 0 : (rank + ranks - 1) % ranks;
     return visit(buffer_part(&self->received, 0, op->splits_input ? shard_bytes : bytes),
-                 op->source == SUM_OF_RANKS ? pattern_of_sum(ranks, first)
-                                            : pattern_of_rank(sender, first));
+                 op->source == SUM_OF_RANKS ? pattern_of_sum(ranks, first_element)
+                                            : pattern_of_rank(sender, first_element));
 }
 
 static benchmark with_verification(collective *self, benchmark bench)

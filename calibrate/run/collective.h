@@ -16,7 +16,7 @@ typedef struct collective {
     bool root_keeps_broadcast; /* as in MPI_Bcast, the root's `received` stays empty */
 } collective;
 
-/* Plans groups of 2, 4, ... ranks in a node, then of one and all ranks on 2, 4, ... nodes. */
+/* Plans groups of 2, 4, ... ranks in a node, then on 2, 4, ... nodes with one or all ranks each. */
 void plan_groups(plan *tasks, const session *run, probe_id id, int ranks_per_node,
                  speed_estimate in_node, speed_estimate across_nodes);
 

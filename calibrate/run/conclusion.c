@@ -15,14 +15,14 @@ static bool write_base(FILE *out, void *found, model_error *error)
            error_append(error, "; name a system with --base");
 }
 
-static bool add_described(fit_targets *self, fit_target target, description found,
+static bool add_with_base(fit_targets *self, fit_target target, description found,
                           model_error *error)
 {
     self->items[self->count++] = target;
     return output_write_whole((output_target){target.base.text, true}, write_base, &found, error);
 }
 
-static bool is_of_mpi(const char *name)
+static bool is_mpi_system(const char *name)
 {
     model_system *system = NULL;
     bool is_mpi =
@@ -35,18 +35,18 @@ bool targets_write_bases(fit_targets *self, const session *run, const descriptio
                          model_error *error)
 {
     const char *folder = run->options->folder;
-    fit_target own = {path_in(folder, BASE_FILE), path_in(folder, SYSTEM_FILE)};
-    fit_target hosts = {path_in(folder, MPI_BASE_FILE), path_in(folder, MPI_SYSTEM_FILE)};
+    fit_target main_target = {path_in(folder, BASE_FILE), path_in(folder, SYSTEM_FILE)};
+    fit_target mpi_target = {path_in(folder, MPI_BASE_FILE), path_in(folder, MPI_SYSTEM_FILE)};
     if (run->options->base) {
-        snprintf(own.base.text, sizeof own.base.text, "%s", run->options->base);
-        self->items[self->count++] = own;
-    } else if (!add_described(self, own, *found, error)) {
+        snprintf(main_target.base.text, sizeof main_target.base.text, "%s", run->options->base);
+        self->items[self->count++] = main_target;
+    } else if (!add_with_base(self, main_target, *found, error)) {
         return false;
     }
     description without_gpus = *found;
     without_gpus.has_gpus = false;
-    return !run->runs[PROBE_MPI] || is_of_mpi(own.base.text) ||
-           add_described(self, hosts, without_gpus, error);
+    return !run->runs[PROBE_MPI] || is_mpi_system(main_target.base.text) ||
+           add_with_base(self, mpi_target, without_gpus, error);
 }
 
 typedef struct unfitted_system {
@@ -79,11 +79,11 @@ static bool leave_unfitted(const fit_target *target, model_error *error)
 }
 
 /* Keeps only MPI's timings, or only the others, so that neither fit warns of the other's rows. */
-static void keep_timings(sample_list *timings, bool of_mpi)
+static void keep_timings(sample_list *timings, bool keeps_mpi)
 {
     size_t kept = 0;
     for (size_t i = 0; i < timings->count; i++)
-        if ((timings->items[i].timing.layer == LAYER_MPI) == of_mpi)
+        if ((timings->items[i].timing.layer == LAYER_MPI) == keeps_mpi)
             timings->items[kept++] = timings->items[i];
     timings->count = kept;
 }

@@ -9,8 +9,8 @@ typedef struct fit_target {
     file_path output;
 } fit_target;
 
-/* The first is the machine's main system. A second describes MPI on host memory, if that was
- * measured and the main system's library is not MPI. */
+/* items[0] is the machine's main system. items[1] describes MPI on host memory, and exists only if
+ * MPI was measured and the main system's library is not MPI. */
 typedef struct fit_targets {
     fit_target items[2];
     size_t count;

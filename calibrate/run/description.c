@@ -16,7 +16,7 @@ static const struct known_gpu {
     const char *family;
     const char *variant;
     const char *accelerator; /* NULL if the database lacks it */
-    bool is_on_a_board;      /* SXM and the like, so the preset knows its NVLinks */
+    bool is_on_a_board;      /* an SXM or similar module, whose NVLinks the stock system knows */
 } known_gpus[] = {
     {"GB300", "", "gb300", true},       {"GB200", "", "gb200", true},
     {"GH200", "", "gh200", true},       {"B300", "", "b300", true},
@@ -54,7 +54,7 @@ static bool ask_nvidia_smi(node_facts *node)
     return ok;
 }
 
-/* The number of GPUs, GPU 0 included, that are at most that far from GPU 0 on PCIe. */
+/* The number of GPUs, GPU 0 included, that are within `distance` of GPU 0 on PCIe. */
 static int count_gpus_within(const machine *here, pci_distance distance)
 {
     int count = 1;

@@ -4,11 +4,11 @@
 
 #include "run/session.h"
 
-/* One node. */
+/* The hardware of one node, which stands for all nodes of the run. */
 typedef struct description {
-    node_facts node; /* is broadcast, so its `accelerator` pointer stays NULL */
+    node_facts node; /* copied between ranks, so its `accelerator` pointer stays NULL */
     char gpu_model[GPU_MODEL_BYTES];
-    bool has_gpus;                /* and some probe of this run uses them */
+    bool has_gpus;                /* the node has GPUs, and a probe of this run uses them */
     bool has_nvidia_smi_topology; /* `nvidia-smi topo -m` listed all of the GPUs */
     int host_ranks;               /* ranks per node, in a system of MPI on host memory */
 } description;
@@ -16,8 +16,8 @@ typedef struct description {
 /* Describes the first node in use. All ranks call it together, and each frees its copy. */
 description *description_make(session *run);
 
-/* An output_writer for a description. It writes a system that extends the nearest preset: of the
- * GPUs if `has_gpus` is set, and otherwise of MPI on host memory. */
+/* An output_writer; `found` is a description. It writes a system file that extends the nearest
+ * stock system: one with GPUs if `has_gpus` is set, and otherwise one for MPI on host memory. */
 bool description_write(FILE *out, void *found, model_error *error);
 
 /* Lists in run.json every node, and the GPUs and ports that rank 0 sees. Warns if the nodes differ,

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Plugins of MPI and NCCL look for their host's symbols globally. */
+/* Plugins of MPI and NCCL look up those libraries' symbols globally, so they need RTLD_GLOBAL. */
 enum {
     OPEN_FLAGS = RTLD_NOW | RTLD_GLOBAL
 };

@@ -14,7 +14,7 @@
 
 typedef struct library_function {
     const char *name;
-    void *pointer; /* where its address goes */
+    void *pointer; /* the function pointer to fill in */
 } library_function;
 
 /* Loads `file` from the loader's search path or else from `folder`, where the build found it, and

@@ -33,7 +33,7 @@ static rank_summary summarise(const machine *here)
     return mine;
 }
 
-/* Says how the node differs from the first node, and what to do; NULL if it does not. */
+/* Completes "A differs from B in ...", with a remedy; NULL if the node matches the first node. */
 static const char *describe_mismatch(const session *run, const cluster_node *node,
                                      const rank_summary *all)
 {

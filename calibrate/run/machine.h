@@ -17,8 +17,8 @@ typedef struct found_gpu {
     bool is_exclusive; /* in exclusive-process compute mode */
     pci_location location;
     uint64_t peers; /* a bit for each GPU that it has peer access to */
-    unsigned char
-        peer_link_ranks[NODE_MAX_GPUS]; /* cudaDevP2PAttrPerformanceRank; lower is faster */
+    /* The cudaDevP2PAttrPerformanceRank of the link to each GPU. Lower is faster. */
+    unsigned char peer_link_ranks[NODE_MAX_GPUS];
 } found_gpu;
 
 typedef struct found_port {
@@ -29,7 +29,7 @@ typedef struct found_port {
 
 /* Operations on GPU memory, for code that must also build without CUDA. All are synchronous. */
 typedef struct gpu_memory {
-    void *(*allocate)(int gpu, size_t bytes); /* NULL if there is too little */
+    void *(*allocate)(int gpu, size_t bytes); /* NULL if out of memory */
     void (*release)(int gpu, void *data);
     void (*copy)(int gpu, void *to, const void *from, size_t bytes); /* to or from the host */
     void (*zero)(int gpu, void *data, size_t bytes);
@@ -37,7 +37,7 @@ typedef struct gpu_memory {
 } gpu_memory;
 
 typedef struct machine {
-    found_gpu gpus[NODE_MAX_GPUS]; /* those that this process may use */
+    found_gpu gpus[NODE_MAX_GPUS]; /* the GPUs that are visible to this process */
     int gpu_count;
     const gpu_memory *memory; /* NULL without GPUs */
     found_port ports[NODE_MAX_PORTS];

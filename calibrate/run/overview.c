@@ -13,7 +13,7 @@ static const table_column plan_columns[] = {{"probe", "probe", STYLE_TEXT},
                                             {"largest_bytes", "up to", STYLE_BYTES},
                                             {"expected_s", "about", STYLE_SECONDS}};
 
-static json_t *list_of(const record *results, const char *key)
+static json_t *record_field(const record *results, const char *key)
 {
     return json_object_get(results->document, key);
 }
@@ -57,12 +57,12 @@ static void print_hardware(const session *run)
            count_text(run->nodes.node_count, "node").text,
            count_text(run->here.gpu_count, "GPU").text,
            count_text(run->here.port_count, "RDMA port").text);
-    print_pairs("Versions: ", list_of(results, "versions"));
-    print_pairs("Settings: ", list_of(results, "settings"));
+    print_pairs("Versions: ", record_field(results, "versions"));
+    print_pairs("Settings: ", record_field(results, "settings"));
     print_section("GPUs", gpu_columns, COUNT_OF(gpu_columns),
-                  json_incref(list_of(results, "gpus")));
+                  json_incref(record_field(results, "gpus")));
     print_section("RDMA ports", port_columns, COUNT_OF(port_columns),
-                  json_incref(list_of(results, "ports")));
+                  json_incref(record_field(results, "ports")));
 }
 
 /* The name of the system that the run would start from, or why there is none. */
@@ -90,7 +90,7 @@ void overview_print_plan(const session *run, const description *found, const pla
                          double expected_s)
 {
     const run_options *options = run->options;
-    json_t *rows = list_of(run->results, "plan");
+    json_t *rows = record_field(run->results, "plan");
     model_error base = base_name(run, found);
     if (options->format == FORMAT_JSON) {
         json_put_text(run->results->document, "base", base.message);
@@ -136,5 +136,5 @@ void overview_print_slow(const record *results)
                                            {"rate_bytes_per_s", "rate", STYLE_RATE},
                                            {"usual_bytes_per_s", "usual", STYLE_RATE}};
     print_section("Slow or down, whatever the verdict on the rest", columns, COUNT_OF(columns),
-                  json_incref(list_of(results, "slow")));
+                  json_incref(record_field(results, "slow")));
 }

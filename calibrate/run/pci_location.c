@@ -12,7 +12,7 @@ enum {
     LINE_BYTES = 1024
 };
 
-static cpu_set_t allowed; /* the binding that the launcher gave this process */
+static cpu_set_t launcher_binding; /* the processors that the launcher allows this process */
 
 static bool read_line(const char *folder, const char *file, char line[LINE_BYTES])
 {
@@ -85,13 +85,13 @@ pci_distance pci_distance_between(const pci_location *first, const pci_location 
 
 int allowed_processors(void)
 {
-    if (CPU_COUNT(&allowed) == 0)
-        sched_getaffinity(0, sizeof allowed, &allowed);
-    return CPU_COUNT(&allowed);
+    if (CPU_COUNT(&launcher_binding) == 0)
+        sched_getaffinity(0, sizeof launcher_binding, &launcher_binding);
+    return CPU_COUNT(&launcher_binding);
 }
 
 /* Parses a list such as "0-55,112-167". */
-static void add_processors(cpu_set_t *set, char *list)
+static void parse_processor_list(cpu_set_t *set, char *list)
 {
     for (char *rest = list; *rest >= '0' && *rest <= '9'; rest += *rest == ',') {
         long first = strtol(rest, &rest, 10);
@@ -107,7 +107,7 @@ void bind_thread_near(const pci_location *location)
     CPU_ZERO(&near);
     char list[LINE_BYTES];
     if (location && location->path[0] && read_line(location->path, "local_cpulist", list))
-        add_processors(&near, list);
-    CPU_AND(&near, &near, &allowed);
-    sched_setaffinity(0, sizeof near, CPU_COUNT(&near) > 0 ? &near : &allowed);
+        parse_processor_list(&near, list);
+    CPU_AND(&near, &near, &launcher_binding);
+    sched_setaffinity(0, sizeof near, CPU_COUNT(&near) > 0 ? &near : &launcher_binding);
 }

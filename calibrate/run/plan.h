@@ -13,16 +13,16 @@ enum {
 typedef struct task {
     probe_id probe;
     char label[200];
-    int curves;
+    int curves;        /* how many curves the task measures */
     int64_t min_bytes; /* 0 for SMALLEST_BYTES */
     int64_t max_bytes;
     double expected_s;
 
     /* Only the task's probe reads these. */
-    int kind; /* one of that probe's TASK_ values */
+    int kind; /* a value of the probe's own TASK_ enum */
     int nodes;
-    int per_node; /* ranks, GPUs or rails */
-    int source;   /* the GPUs of a copy */
+    int per_node; /* how many ranks, GPUs or RDMA ports of each node take part */
+    int source;   /* the GPUs at the two ends of a copy */
     int destination;
     bool has_peer_access;
 } task;
@@ -44,7 +44,7 @@ PRINTF_LIKE(5)
 void plan_add(plan *self, const session *run, task job, speed_estimate guess,
               const char *label_format, ...);
 
-/* The next value in the sequence 2, 4, 8, ..., `max`. After `max` it returns something larger. */
+/* The value after `count` in 2, 4, 8, ..., `max`. After `max` it returns something larger. */
 int next_count(int count, int max);
 
 /* `default_bytes`, or --max-bytes if that is less. */

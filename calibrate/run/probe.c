@@ -14,11 +14,11 @@ _Static_assert(COUNT_OF(probe_table) == PROBE_COUNT, "each probe needs a row");
 
 static bool discover(session *self, probe_id id, model_error *why_not)
 {
-    const probe *which = probe_table[id].probe;
-    if (!which)
+    const probe *implementation = probe_table[id].probe;
+    if (!implementation)
         return error_set(why_not, "calibrate was built without %s; install it and build again",
                          probe_table[id].library);
-    return !which->discover || which->discover(self, why_not);
+    return !implementation->discover || implementation->discover(self, why_not);
 }
 
 /* Gives every rank the worst readiness and its reason, which names the node if ranks differ. */
@@ -84,7 +84,7 @@ static void record_task(record *results, const task *job)
 
 plan probes_plan(session *self)
 {
-    /* Fewer repeats can fit a plan of up to 3 budgets. A longer plan skips every other size. */
+    /* Fewer repeats can shrink a plan 3-fold. A plan that is longer skips every other size. */
     const double max_plan_s = 3 * self->options->budget_s;
     int planner = cluster_node_at(&self->nodes, 0)->first_rank;
     plan tasks = {0};

@@ -9,13 +9,13 @@ enum {
     RAIL_NAME_BYTES = 80
 };
 
-/* A device is slow at this ratio to its peers' rate. A link that trained down gives 0.5. */
+/* A device is slow at or below this fraction of the usual rate. A half-speed link gives 0.5. */
 #define SLOW_RATE_RATIO 0.7
 
-/* From best to worst. */
+/* Whether a probe can run, from best to worst. */
 typedef enum readiness {
     PROBE_READY,
-    PROBE_UNABLE, /* it is skipped, unless it was asked for by name */
+    PROBE_UNABLE, /* the probe is skipped, unless --probe names it */
     PROBE_BLOCKED /* the run stops, for a cause that the user can fix, like a low memlock limit */
 } readiness;
 
@@ -39,8 +39,8 @@ typedef struct probe {
     /* Times one task. All ranks call it together. */
     void (*run)(session *self, const task *job);
 
-    /* Measures the rate between the two nodes of `pair`, to find slow ones. On each node's first
-     * rank it fills in one result for each rail, or one for the node. May be NULL. */
+    /* Measures the rate between the two nodes of `pair`, to find slow nodes. Each node's first rank
+     * fills in a result for each RDMA port (rail), or one for the whole node. May be NULL. */
     void (*screen_pair)(session *self, team *pair, double time_limit_s, rail_rate *results_by_rail);
 } probe;
 
@@ -52,7 +52,7 @@ typedef struct probe_entry {
     const probe *probe;  /* NULL if it was not built */
 } probe_entry;
 
-/* By probe_id. */
+/* Indexed by probe_id. */
 extern const probe_entry probe_table[];
 
 /* Discovers the hardware, decides which probes run, and says why the others are skipped. */

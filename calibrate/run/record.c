@@ -20,8 +20,9 @@ static json_t *settings_in_environment(void)
     json_t *settings = json_object();
     for (char **entry = environ; *entry; entry++) {
         size_t length = strcspn(*entry, "=");
-        bool matters = starts_with(*entry, "NCCL_") || starts_with(*entry, "CUDA_VISIBLE_DEVICES=");
-        if (matters && (*entry)[length])
+        bool is_relevant =
+            starts_with(*entry, "NCCL_") || starts_with(*entry, "CUDA_VISIBLE_DEVICES=");
+        if (is_relevant && (*entry)[length])
             json_object_setn_new(settings, *entry, length, json_text(*entry + length + 1));
     }
     return settings;

@@ -1,5 +1,5 @@
 /* The files that a run writes: measurements.csv, one row at a time, and run.json, with everything
- * else. Only rank 0 has a record, and functions that all ranks call do nothing with NULL. */
+ * else. Only rank 0 has a record. Other ranks pass NULL, and the call then does nothing. */
 #ifndef CALIBRATE_RECORD_H
 #define CALIBRATE_RECORD_H
 
@@ -12,18 +12,18 @@ typedef struct record {
     const char *folder;
     char run[128];           /* the `run` column: a node's name and the start time */
     json_t *document;        /* the contents of run.json */
-    json_t *link_curves;     /* those of its curves that time no collective, to print as a table */
-    json_t *curve;           /* the one being timed */
-    double peak_bytes_per_s; /* of that curve */
+    json_t *link_curves;     /* the curves of copies, RDMA writes and launches, for a table */
+    json_t *curve;           /* the entry in run.json of the curve being timed */
+    double peak_bytes_per_s; /* the highest rate on that curve so far */
     FILE *rows;              /* measurements.csv; NULL until it is opened */
-    size_t timings;
+    size_t timings;          /* the number of rows written */
 } record;
 
 /* Notes the time and the NCCL_* settings. Nothing is written yet. */
 record *record_create(const char *folder, const char *node);
 void record_free(record *self);
 
-/* Starts measurements.csv. The folder must exist. */
+/* Creates measurements.csv, on rank 0 only. The folder must exist. */
 bool record_open(record *self, model_error *error);
 
 /* Writes run.json as it stands. */
@@ -38,14 +38,14 @@ void record_version(record *self, const char *library, const char *version);
 void record_slow(record *self, const char *node, const char *device, double rate_bytes_per_s,
                  double usual_bytes_per_s);
 
-/* These two also print a line on standard error. */
+/* record_skipped() and record_warning() also print a line on standard error. */
 void record_skipped(record *self, const char *probe, const char *reason);
 PRINTF_LIKE(2) void record_warning(record *self, const char *format, ...);
 
 /* Records a timing that moves no bytes, such as a kernel launch. It gets no row in the CSV. */
 void record_latency(record *self, const char *probe, const char *label, double latency_s);
 
-/* Writes and flushes the row, and updates its curve's summary. Sizes come in rising order. */
+/* Writes the row and updates its curve's summary. Rank 0 only; sizes come in rising order. */
 void record_timing(record *self, const measurement *row, const char *curve, bool starts_curve);
 
 #endif

@@ -23,7 +23,7 @@ static bool check_base_and_folder(const run_options *options, model_error *error
     return ok;
 }
 
-static bool begin(session *self, model_error *error)
+static bool prepare_session(session *self, model_error *error)
 {
     char node[NODE_NAME_BYTES];
     own_node_name(node);
@@ -91,7 +91,7 @@ static bool start_task(session *self, const plan *tasks, size_t index)
     return has_time;
 }
 
-static void save(record *results)
+static void save_or_fail(record *results)
 {
     model_error error;
     if (!record_save(results, &error))
@@ -105,7 +105,7 @@ static void run_tasks(session *self, const plan *tasks)
     for (; done < tasks->count && start_task(self, tasks, done); done++) {
         probe_table[tasks->tasks[done].probe].probe->run(self, &tasks->tasks[done]);
         team_sleeping_barrier(self->world);
-        save(self->results);
+        save_or_fail(self->results);
     }
     if (self->budget.sizes_dropped > 0)
         record_warning(self->results,
@@ -114,7 +114,7 @@ static void run_tasks(session *self, const plan *tasks)
     if (done < tasks->count)
         record_warning(self->results, "no time was left for the last %s; raise --time-budget",
                        count_text((double)(tasks->count - done), "task").text);
-    save(self->results);
+    save_or_fail(self->results);
 }
 
 static bool measure(session *self, fit_targets *targets, model_error *error)
@@ -150,7 +150,7 @@ int run_probes(const run_options *options)
     fit_targets targets = {0};
     self->options = options;
     self->world = world_join(&error);
-    bool ok = self->world && begin(self, &error) && measure(self, &targets, &error);
+    bool ok = self->world && prepare_session(self, &error) && measure(self, &targets, &error);
     /* A launcher kills every rank once one has failed, so print the cause before any rank exits. */
     if (!ok && (!self->world || self->world->rank == 0))
         run_print("%s", error.message);

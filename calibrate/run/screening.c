@@ -9,8 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double SHARE_OF_BUDGET = 0.1; /* of --time-budget, for each probe */
-static const double MAX_TIME_LIMIT_S = 1;  /* for one rail in one round */
+static const double MAX_SHARE_OF_BUDGET = 0.1; /* of --time-budget, for screening with one probe */
+static const double MAX_TIME_LIMIT_S = 1;      /* for one rail in one round */
 static const double EXPECTED_ROUND_S = 3;
 
 int screening_rounds(int nodes)
@@ -33,14 +33,14 @@ int screening_partner(int node, int nodes, int round)
 /* The upper median of the rates above zero, so that of two rails the faster is the reference. */
 static double median_rate(const double *rates, size_t count)
 {
-    double *working = allocate(count + 1, sizeof *working);
+    double *positive = allocate(count + 1, sizeof *positive);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (rates[i] > 0)
-            working[kept++] = rates[i];
-    gsl_sort(working, 1, kept);
-    double median_bytes_per_s = working[kept / 2];
-    free(working);
+            positive[kept++] = rates[i];
+    gsl_sort(positive, 1, kept);
+    double median_bytes_per_s = positive[kept / 2];
+    free(positive);
     return median_bytes_per_s;
 }
 
@@ -48,21 +48,21 @@ double screening_judge(const double *rates, int nodes, int rails, rail_state *st
 {
     double median_bytes_per_s = median_rate(rates, (size_t)nodes * (size_t)rails);
     for (int rail = 0; rail < rails; rail++) {
-        int normal = 0;
+        int normal_nodes = 0;
         for (int node = 0; node < nodes; node++)
-            normal += rates[node * rails + rail] > SLOW_RATE_RATIO * median_bytes_per_s;
+            normal_nodes += rates[node * rails + rail] > SLOW_RATE_RATIO * median_bytes_per_s;
         for (int node = 0; node < nodes; node++) {
             bool is_slow = rates[node * rails + rail] <= SLOW_RATE_RATIO * median_bytes_per_s;
-            states[node * rails + rail] = !is_slow      ? RAIL_NORMAL
-                                          : normal >= 2 ? RAIL_SLOW_HERE
-                                                        : RAIL_SLOW_EVERYWHERE;
+            states[node * rails + rail] = !is_slow            ? RAIL_NORMAL
+                                          : normal_nodes >= 2 ? RAIL_SLOW_HERE
+                                                              : RAIL_SLOW_EVERYWHERE;
         }
     }
     return median_bytes_per_s;
 }
 
-/* Whether this probe takes part. Verbs tests each rail. From three nodes up, where a slow node can
- * be told from its partner, NCCL tests whole nodes; MPI does so only if neither of those runs. */
+/* Whether this probe is used to find slow nodes. Verbs tests each rail. NCCL tests whole nodes,
+ * which takes three nodes to tell a slow one from its partner. MPI stands in if neither runs. */
 static bool is_used_to_screen(const session *run, probe_id id)
 {
     return run->nodes.node_count > 1 && run->runs[id] && probe_table[id].probe->screen_pair &&
@@ -79,15 +79,15 @@ double screening_expected_s(const session *run)
     return total_s;
 }
 
-/* Keeps each rail's better rate with the two neighbours. A slow neighbour lowers only one of them,
- * while a fault in this node lowers both. */
+/* Times each rail against both neighbours in the ring, and keeps the higher rate. A slow neighbour
+ * lowers only one of the two rates, while a fault in this node lowers both. */
 static void measure_with_neighbours(session *run, probe_id id, int rails, rail_rate *best)
 {
     int nodes = cluster_size(&run->nodes);
     int position = cluster_own_position(&run->nodes);
     int rounds = screening_rounds(nodes);
     double time_limit_s =
-        fmin(MAX_TIME_LIMIT_S, SHARE_OF_BUDGET * run->options->budget_s / (rounds * rails));
+        fmin(MAX_TIME_LIMIT_S, MAX_SHARE_OF_BUDGET * run->options->budget_s / (rounds * rails));
     for (int rail = 0; rail < rails; rail++)
         best[rail].rate_bytes_per_s = NAN;
     rail_rate *results_by_rail = allocate((size_t)rails, sizeof *results_by_rail);

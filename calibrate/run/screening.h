@@ -14,7 +14,7 @@ int screening_partner(int node, int nodes, int round);
 
 typedef enum rail_state {
     RAIL_NORMAL,
-    RAIL_SLOW_HERE,
+    RAIL_SLOW_HERE,      /* slow on this node, and normal on at least two others */
     RAIL_SLOW_EVERYWHERE /* slow here, and fewer than two nodes are normal on this rail */
 } rail_state;
 
@@ -24,7 +24,7 @@ double screening_judge(const double *rates, int nodes, int rails, rail_state *st
 
 double screening_expected_s(const session *run);
 
-/* All ranks call it together. */
+/* Finds, reports and leaves out slow nodes and rails. All ranks call it together. */
 void screen_nodes(session *run);
 
 #endif

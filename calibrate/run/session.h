@@ -16,15 +16,15 @@ typedef enum probe_id {
 } probe_id;
 
 typedef struct run_options {
-    const char *folder;
+    const char *folder;         /* --output */
     const char *page;           /* the path of --report, or NULL */
-    const char *base;           /* NULL to derive it from the hardware */
-    const char *rdma_devices;   /* names with commas between; NULL for all */
-    bool is_named[PROBE_COUNT]; /* by --probe, so it is an error if it cannot run */
-    bool names_probes;          /* --probe was given, so only those run */
-    int64_t max_bytes;          /* 0 leaves it to each probe */
-    double budget_s;
-    double timeout_s;
+    const char *base;           /* the system to fit; NULL to derive it from the hardware */
+    const char *rdma_devices;   /* a comma-separated list; NULL for all */
+    bool is_named[PROBE_COUNT]; /* the user asked for this probe, so it must run */
+    bool names_probes;          /* --probe was given, so only the named probes run */
+    int64_t max_bytes;          /* the largest message; 0 for each probe's default */
+    double budget_s;            /* --time-budget */
+    double timeout_s;           /* how long a peer or a device may stay silent */
     output_format format;
     bool force;
     bool is_dry_run;
@@ -34,24 +34,24 @@ typedef struct run_options {
 typedef struct time_budget {
     double end_s;           /* the deadline, on the clock of clock_s() */
     double planned_s;       /* the expected time of all tasks */
-    double planned_left_s;  /* of the curves that have not started */
-    double planned_curve_s; /* of one curve of the current task */
-    int sizes_dropped;
+    double planned_left_s;  /* the expected time of the curves that have not started */
+    double planned_curve_s; /* the expected time of one curve of the current task */
+    int sizes_dropped;      /* message sizes that were skipped for lack of time */
 } time_budget;
 
 typedef struct session {
     const run_options *options;
-    team *world; /* closed before the fit starts */
+    team *world; /* all ranks; closed before the fit starts */
     int world_size;
-    machine here;
+    machine here; /* the GPUs and RDMA ports that this rank sees */
     cluster nodes;
-    bool runs[PROBE_COUNT];
-    int64_t max_bytes[PROBE_COUNT];
+    bool runs[PROBE_COUNT];         /* whether each probe takes part in this run */
+    int64_t max_bytes[PROBE_COUNT]; /* each probe's largest message */
     int size_step;  /* the factor from one size to the next: 2, or 4 when time is short */
     int rail_count; /* a rail is the same RDMA port on every node */
     int rail_ports[NODE_MAX_PORTS]; /* indices into `here.ports`; -1 if this node lacks one */
-    bool is_rail_left_out[NODE_MAX_PORTS];
-    double rail_bytes_per_s; /* the latest bandwidth of one rail on its own */
+    bool is_rail_left_out[NODE_MAX_PORTS]; /* the rail was found to be slow, so it is not timed */
+    double rail_bytes_per_s; /* last measured on one rail alone, to compare with all at once */
     time_budget budget;
     record *results; /* NULL on all but rank 0 */
 } session;

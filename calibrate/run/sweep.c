@@ -7,10 +7,10 @@
 
 enum {
     MAX_SIZES = 64,
-    MIN_CALLS = 6 /* the minimum for one size, with its warm-up */
+    MIN_CALLS = 6 /* the fewest calls that timing one size takes, warm-up included */
 };
 
-/* Expected times are rough and most curves finish early, so a curve may take 3 times its share. */
+/* Estimates are rough and most curves end early, so a curve may take 3 times its time share. */
 static const double MAX_OVERRUN = 3;
 
 /* Idle ranks get no heartbeat until a size is done. So one size may take only a quarter of
@@ -51,7 +51,7 @@ static curve_deadlines start_curve(time_budget *budget)
 }
 
 /* NCCL connects ranks at an operation's first call, and again for each new algorithm. On many nodes
- * that can exceed a curve's share, so it is charged to the whole budget instead. */
+ * that delay can exceed the curve's time share, so it moves the curve's deadlines back. */
 static curve_deadlines postpone(curve_deadlines deadlines, double delay_s,
                                 const time_budget *budget)
 {
@@ -85,8 +85,8 @@ static timing share_timing(team *everyone, const team *group, timing mine)
 double sweep_sizes(session *run, team *everyone, team *group, const sweep_request *request)
 {
     const task *job = request->job;
-    bool records = everyone->rank == 0;
-    curve_deadlines deadlines = records ? start_curve(&run->budget) : (curve_deadlines){0};
+    bool is_recorder = everyone->rank == 0;
+    curve_deadlines deadlines = is_recorder ? start_curve(&run->budget) : (curve_deadlines){0};
     int64_t sizes[MAX_SIZES];
     size_t count = list_sizes(run, request, sizes);
     measurement row = request->row;
@@ -100,7 +100,7 @@ double sweep_sizes(session *run, team *everyone, team *group, const sweep_reques
         watchdog_raise_timeout(MIN_TIMEOUT_IN_CALLS * expected_call_s);
         double time_limit_s = next_time_limit_s(everyone, deadlines, left, expected_call_s);
         if (time_limit_s < 0) {
-            if (records)
+            if (is_recorder)
                 run->budget.sizes_dropped += (int)left;
             return NAN;
         }
@@ -113,7 +113,7 @@ double sweep_sizes(session *run, team *everyone, team *group, const sweep_reques
         deadlines = postpone(deadlines, result.connecting_s, &run->budget);
         row.time_s = result.time_s;
         row.spread = result.spread;
-        if (records)
+        if (is_recorder)
             record_timing(run->results, &row, label, left == count);
     }
     return (double)row.query.bytes / row.time_s;

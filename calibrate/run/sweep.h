@@ -7,8 +7,8 @@
 
 typedef struct sweep_request {
     const task *job;
-    const char *name;   /* of the curve, within its task */
-    measurement row;    /* the sweep fills in the size, the time and the spread */
+    const char *name;   /* the curve's name within its task */
+    measurement row;    /* a template; the sweep fills in the size, time and spread */
     int64_t unit_bytes; /* sizes are rounded down to a multiple of this; 0 means a float */
     benchmark bench;
 } sweep_request;

@@ -13,11 +13,11 @@
 #include <string.h>
 
 typedef struct shared_state {
-    bool spins;
+    bool spins; /* whether barriers spin, or use `sleeping_barrier` */
     pthread_barrier_t sleeping_barrier;
-    atomic_int arrived; /* these two make the spinning barrier */
-    atomic_uint generation;
-    const void **buffers; /* each rank's buffer in the current operation */
+    atomic_int arrived;     /* the number of threads waiting in the spinning barrier */
+    atomic_uint generation; /* the number of spinning barriers completed */
+    const void **buffers;   /* each rank's buffer in the current operation */
     team_job *job;
     void *context;
 } shared_state;

@@ -9,7 +9,7 @@
 #include <time.h>
 
 enum {
-    WARM_UP_CALLS = 5, /* this and the next are the defaults of nccl-tests */
+    WARM_UP_CALLS = 5, /* this and DEFAULT_CALLS are nccl-tests' -w and -n defaults */
     DEFAULT_CALLS = 20,
     MAX_CALLS = 200, /* well within a CUDA stream's queue */
     MIN_BATCHES = 3,
@@ -18,15 +18,15 @@ enum {
     MAX_BATCHES = 41
 };
 
-/* However short time is, a batch must be much longer than the ranks' skew and the final sync. */
+/* Even when time is short, a batch must far outlast the skew between ranks and the final sync. */
 static const double MIN_BATCH_S = 1e-3;
 static const double MAX_BATCH_S = 0.05;
 
 /* The median's standard error is 1.253 sigma / sqrt(n), and the quartiles are 1.349 sigma apart. */
 static const double ERROR_PER_SPREAD = 1.253 / 1.349;
-static const double STEADY_ERROR = 0.01; /* the target for that error, over the median */
+static const double TARGET_ERROR = 0.01; /* stop once that error is 1% of the median */
 
-static const double CLOCK_STEP_S = 1e-9; /* a floor, so that no time is 0 */
+static const double MIN_TIME_S = 1e-9; /* so that no measured time is 0 */
 
 double clock_s(void)
 {
@@ -59,22 +59,22 @@ static double time_batch(team *group, const benchmark *bench, int64_t bytes, int
     double time_s = bench->time_s(bench->context, bytes, calls);
     team_reduce(group, &time_s, 1, bench->takes_mean ? REDUCE_SUM : REDUCE_MAX);
     watchdog_heartbeat();
-    return fmax(bench->takes_mean ? time_s / group->size : time_s, CLOCK_STEP_S);
+    return fmax(bench->takes_mean ? time_s / group->size : time_s, MIN_TIME_S);
 }
 
 static timing summarise(double *times_s, size_t count)
 {
     gsl_sort(times_s, 1, count);
     double median_s = gsl_stats_median_from_sorted_data(times_s, 1, count);
-    double range_s = gsl_stats_quantile_from_sorted_data(times_s, 1, count, 0.75) -
-                     gsl_stats_quantile_from_sorted_data(times_s, 1, count, 0.25);
-    return (timing){median_s, .spread = range_s / median_s};
+    double interquartile_s = gsl_stats_quantile_from_sorted_data(times_s, 1, count, 0.75) -
+                             gsl_stats_quantile_from_sorted_data(times_s, 1, count, 0.25);
+    return (timing){median_s, .spread = interquartile_s / median_s};
 }
 
 static bool is_steady(timing so_far, size_t batches)
 {
     return batches >= MIN_STEADY_BATCHES &&
-           ERROR_PER_SPREAD * so_far.spread <= STEADY_ERROR * sqrt((double)batches);
+           ERROR_PER_SPREAD * so_far.spread <= TARGET_ERROR * sqrt((double)batches);
 }
 
 static bool clear_target(buffer target, pattern expected)
@@ -89,7 +89,7 @@ timing benchmark_time(team *group, const benchmark *bench, int64_t bytes, double
     double max_batch_s = fmax(MIN_BATCH_S, fmin(MAX_BATCH_S, time_limit_s / TYPICAL_BATCHES));
     if (bench->visit_targets)
         bench->visit_targets(bench->context, bytes, clear_target);
-    /* The first call may set up connections, so it says little about the next. */
+    /* The first call may set up connections, so it is timed apart from the rest. */
     double first_s = time_batch(group, bench, bytes, 1);
     double end_s = clock_s() + time_limit_s;
     double call_s =

@@ -6,6 +6,7 @@
 #include "run/buffer.h"
 #include "run/team.h"
 
+/* Clears or verifies one receive buffer, which should end up holding the `expected` pattern. */
 typedef bool target_visitor(buffer target, pattern expected);
 
 typedef struct benchmark {
@@ -22,13 +23,13 @@ typedef struct benchmark {
 typedef struct timing {
     double time_s;       /* of one call, in the median batch */
     double spread;       /* the interquartile range of the batches, over the median */
-    double connecting_s; /* how much longer the first call took */
+    double connecting_s; /* the first call's extra time, spent on setting up connections */
 } timing;
 
-/* Every rank of the group gets the same result. Wrong bytes end the run. */
+/* Every rank of the group gets the same result. If wrong data arrives, the run ends. */
 timing benchmark_time(team *group, const benchmark *bench, int64_t bytes, double time_limit_s);
 
-/* Estimates how long benchmark_time() takes without a time limit, for calls of that length. */
+/* Estimates how long benchmark_time() takes without a time limit, if one call takes `call_s`. */
 double expected_duration_s(double call_s);
 
 /* Seconds on a monotonic clock that NTP does not adjust. */

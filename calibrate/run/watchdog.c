@@ -21,7 +21,7 @@ enum {
     SET_UP_TIMEOUT_FACTOR = 4,
     BAR_COLUMNS = 20,
     STATUS_SIGNAL_BASE = 128,
-    /* Two ranks report a signal, since it may be rank 0's death that caused it. */
+    /* Rank 1 reports a signal too, since the cause may be that rank 0 has died. */
     REPORTING_RANKS = 2
 };
 
@@ -31,7 +31,7 @@ static const double GRACE_S = 3;
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 static atomic_int caught_signal;
-static atomic_int silent_ticks; /* since the last heartbeat; a suspended process counts none */
+static atomic_int silent_ticks; /* since the last heartbeat; stands still under Ctrl-Z */
 static atomic_bool is_watching;
 static pthread_t watcher;
 static sem_t wake_up; /* wakes the watchdog thread early */
@@ -41,11 +41,11 @@ static struct {
     double timeout_s;
     int rank;
     char rank_prefix[160];
-    void (*end_others)(void);
+    void (*abort_all_ranks)(void);
     stage_kind kind;
-    double limit_s; /* the timeout of the current stage */
-    char stage[256];
-    char *advice;
+    double limit_s;  /* the timeout of the current stage */
+    char stage[256]; /* the current activity, for messages and the progress bar */
+    char *advice;    /* printed after the cause, if the run ends early */
     bool draws_bar;
     double done_fraction;
 } state;
@@ -76,7 +76,7 @@ static void report_end(const char *cause)
 static _Noreturn void end_on_signal(int number)
 {
     if (state.rank < REPORTING_RANKS)
-        report_end(number == SIGINT || !state.end_others
+        report_end(number == SIGINT || !state.abort_all_ranks
                        ? "interrupted; for a shorter run, lower --time-budget"
                        : "stopped by the launcher, as after Ctrl-C, at the job's time limit, or "
                          "when another rank dies; the launcher's own message names such a rank, "
@@ -167,11 +167,11 @@ void watchdog_stop(void)
     memset(&state, 0, sizeof state);
 }
 
-void watchdog_set_rank(int rank, const char *node, void (*end_others)(void))
+void watchdog_set_rank(int rank, const char *node, void (*abort_all_ranks)(void))
 {
     pthread_mutex_lock(&lock);
     state.rank = rank;
-    state.end_others = end_others;
+    state.abort_all_ranks = abort_all_ranks;
     snprintf(state.rank_prefix, sizeof state.rank_prefix, "rank %d on %s, ", rank, node);
     pthread_mutex_unlock(&lock);
 }
@@ -230,7 +230,7 @@ void run_print(const char *format, ...)
     pthread_mutex_unlock(&lock);
 }
 
-/* It keeps the lock, so that of several threads that fail only one reports. */
+/* The lock is never released, so if several threads fail, only one reports. */
 void run_fail(const char *format, ...)
 {
     const unsigned abort_timeout_s = 5;
@@ -239,7 +239,7 @@ void run_fail(const char *format, ...)
     pthread_mutex_lock(&lock);
     report_end(cause.message);
     alarm(abort_timeout_s); /* in case MPI_Abort hangs */
-    if (state.end_others)
-        state.end_others();
+    if (state.abort_all_ranks)
+        state.abort_all_ranks();
     _exit(STATUS_RUN_FAILED);
 }

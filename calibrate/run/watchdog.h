@@ -20,23 +20,23 @@ typedef enum stage_kind {
 void watchdog_start(double timeout_s);
 void watchdog_stop(void);
 
-/* Names this rank in messages. run_fail() calls `end_others` to kill the other ranks. */
-void watchdog_set_rank(int rank, const char *node, void (*end_others)(void));
+/* Names this rank in messages. run_fail() calls `abort_all_ranks`. */
+void watchdog_set_rank(int rank, const char *node, void (*abort_all_ranks)(void));
 
 /* Sets a line to print after the cause, if the run ends early. */
 void watchdog_set_advice(const char *advice);
 
-/* Both restart the timeout. The first also names the activity, for the bar and for messages. */
+/* Both restart the timeout. watchdog_stage() also names the activity for the bar and messages. */
 PRINTF_LIKE(2) void watchdog_stage(stage_kind kind, const char *format, ...);
 void watchdog_heartbeat(void);
 
-/* Raises the timeout of the current stage to at least this. */
+/* Raises the timeout of the current stage to at least `silence_s`. */
 void watchdog_raise_timeout(double silence_s);
 
 /* Updates the progress bar. Returns false, and draws none, if standard error is no terminal. */
 bool watchdog_show_progress(double done_fraction);
 
-/* Prints a line on standard error without tearing the bar. */
+/* Prints a line on standard error without garbling the progress bar. */
 PRINTF_LIKE(1) void run_print(const char *format, ...);
 
 /* Prints the message, which should give the cause and the remedy, and ends the whole run. */

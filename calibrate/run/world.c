@@ -20,7 +20,7 @@ team *mpi_join(model_error *error)
 #endif
 
 /* The positive integer in an environment variable; 0 if it holds none. */
-static int count_in(const char *variable)
+static int count_from_environment(const char *variable)
 {
     const char *text = getenv(variable);
     int count = 0;
@@ -30,14 +30,14 @@ static int count_in(const char *variable)
 
 static int launcher_ranks(void)
 {
-    int ranks = count_in("OMPI_COMM_WORLD_SIZE");
-    return ranks > 0 ? ranks : count_in("PMI_SIZE");
+    int ranks = count_from_environment("OMPI_COMM_WORLD_SIZE");
+    return ranks > 0 ? ranks : count_from_environment("PMI_SIZE");
 }
 
 static int slurm_tasks(void)
 {
-    int tasks = count_in("SLURM_STEP_NUM_TASKS");
-    return tasks > 0 ? tasks : count_in("SLURM_NTASKS");
+    int tasks = count_from_environment("SLURM_STEP_NUM_TASKS");
+    return tasks > 0 ? tasks : count_from_environment("SLURM_NTASKS");
 }
 
 /* Whether a launcher started several ranks. A lone process skips MPI_Init, which would start a
@@ -64,16 +64,16 @@ team *world_join(model_error *error)
 
 /* Under Slurm, mpirun starts its daemons as a job step with one task on each node. The step's task
  * count then says nothing about the number of ranks. */
-static bool step_is_of_daemons(const team *world)
+static bool step_runs_mpirun_daemons(const team *world)
 {
-    int tasks = count_in("SLURM_STEP_NUM_TASKS");
-    return tasks > 0 && tasks == count_in("SLURM_STEP_NUM_NODES") && world->size > 1 &&
-           world->size >= tasks;
+    int tasks = count_from_environment("SLURM_STEP_NUM_TASKS");
+    return tasks > 0 && tasks == count_from_environment("SLURM_STEP_NUM_NODES") &&
+           world->size > 1 && world->size >= tasks;
 }
 
 static bool counts_agree(const team *world, model_error *error)
 {
-    if (slurm_tasks() > 0 && slurm_tasks() != world->size && !step_is_of_daemons(world))
+    if (slurm_tasks() > 0 && slurm_tasks() != world->size && !step_runs_mpirun_daemons(world))
         return error_set(error,
                          "Slurm has %s, but MPI's world has %s; start it with `srun --mpi=pmix` "
                          "or another plugin that this MPI supports (see `srun --mpi=list`), and "

@@ -181,8 +181,8 @@ static void write_tiers(yaml_writer *yaml, const system_plan *plan)
 
 static const char *accelerator_of(const system_plan *plan)
 {
-    const char *shown = plan->node->gpus->accelerator;
-    return shown != NULL ? shown : plan->base->accelerator;
+    const char *found = plan->node->gpus->accelerator;
+    return found != NULL ? found : plan->base->accelerator;
 }
 
 static bool write_yaml(FILE *out, const system_plan *plan, const char *extends,
@@ -197,7 +197,7 @@ static bool write_yaml(FILE *out, const system_plan *plan, const char *extends,
         yaml_write_text(yaml, "extends", extends);
     else
         yaml_write_value(yaml, "extends", "%s", extends);
-    if (request->is_of_a_run)
+    if (request->is_for_run)
         yaml_write_value(yaml, "name", "%s-as-found", model_system_name(plan->base->system));
     yaml_write_value(yaml, "title", "Nodes of %d x %s, based on %s", plan->per_node,
                      accelerator_of(plan), model_system_name(plan->base->system));
@@ -253,7 +253,7 @@ static bool write_on_base(FILE *out, const system_request *request, const node_p
     assume_base(&plan, ties);
     plan_system(&plan, request->node);
     bool ok = write_if_it_opens(out, &plan, extends, request, error);
-    for (size_t i = 0; ok && !request->is_of_a_run && i < plan.assumptions.count; i++)
+    for (size_t i = 0; ok && !request->is_for_run && i < plan.assumptions.count; i++)
         warn_user("assumed: %s", plan.assumptions.names[i]);
     name_list_clear(&plan.assumptions);
     preset_close(&base);

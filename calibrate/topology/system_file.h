@@ -1,4 +1,4 @@
-/* Writes a node's facts as a system file. */
+/* Writes a system file that describes the GPUs, links and NICs found in one node. */
 #ifndef CALIBRATE_SYSTEM_FILE_H
 #define CALIBRATE_SYSTEM_FILE_H
 
@@ -9,7 +9,7 @@ typedef struct system_request {
     const node_facts *node;
     const char *base;         /* a name or a path; NULL for the nearest stock system */
     const name_list *sources; /* the input files, named in the file's `source` */
-    bool is_of_a_run; /* for `calibrate run`: name it BASE-as-found, and print no warnings */
+    bool is_for_run; /* for `calibrate run`: name it BASE-as-found, and print no warnings */
 } system_request;
 
 /* Writes a file that extends the base, after checking that it opens. The assumptions go into its

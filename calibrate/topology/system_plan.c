@@ -24,7 +24,7 @@ bool pcie_link_name(pcie_slot slot, char name[PRESET_NAME_BYTES])
 #define MAX_GRAPH_GPUS  16
 #define FULL_PCIE_LANES 16
 #define DEFAULT_PCIE    ((pcie_slot){4, FULL_PCIE_LANES})
-#define DEFAULT_NVLINK  "nvlink3" /* 25 GB/s, like the generations on either side */
+#define DEFAULT_NVLINK  "nvlink3" /* 25 GB/s per link, as in NVLink 2 and 4 */
 
 static void add_pcie_tier(system_plan *plan, const char *name, int size, int lanes)
 {
@@ -42,7 +42,7 @@ static void add_pcie_tier(system_plan *plan, const char *name, int size, int lan
         name, shares_links ? "tree" : "switch", plan->pcie_link, size, 1, lanes, true};
 }
 
-/* Sets `pcie_link` to the GPUs' slots. Returns their lanes, or 0 for a full x16 slot. */
+/* Sets `pcie_link` to the link of the GPUs' slots. Returns their lanes, or 0 for a full x16. */
 static int choose_pcie_link(system_plan *plan)
 {
     pcie_slot slot = plan->node->gpus->slot;
@@ -100,7 +100,8 @@ static const char *peer_topology(const system_plan *plan)
     return reads_as_mesh(plan->node, plan->base) ? "mesh" : "switch";
 }
 
-/* A tier of another topology gets a new name, so that it inherits none of the old one's keys. */
+/* Adds the tier of direct GPU links. If its topology differs from the base's, it gets a new name,
+ * so that it inherits none of the base tier's keys. */
 static void add_peer_tier(system_plan *plan)
 {
     const node_profile *node = plan->node;
@@ -158,7 +159,7 @@ static void plan_scale_up(system_plan *plan)
 
 #define RATE_TOLERANCE 0.02
 
-/* Up to FDR, InfiniBand's nominal rates count the line code too. */
+/* Up to FDR, InfiniBand's nominal rates include the overhead of 8b/10b or 64b/66b encoding. */
 static double data_rate_bits_per_s(const port_facts *port)
 {
     double rate = port->rate_bits_per_s;
@@ -254,19 +255,14 @@ static void plan_slot(system_plan *plan)
         plan->network.slot = slot;
 }
 
-static void plan_ports(system_plan *plan)
-{
-    plan_nics(plan);
-    plan_link(plan);
-}
-
 static void plan_network(system_plan *plan)
 {
     if (plan->base->network == NULL) {
         plan_assume(plan, "there is no network, as in the base");
         return;
     }
-    plan_ports(plan);
+    plan_nics(plan);
+    plan_link(plan);
     plan_slot(plan);
     plan_assume(plan, "GPUDirect, rails, oversubscription and routing are as in the base");
 }
@@ -280,7 +276,8 @@ static void plan_host(system_plan *plan, const node_facts *node)
     plan->tiers[0] = base->tiers[0];
     plan->tiers[0].size = plan->per_node;
     if (plan->node->network.nics > 0) {
-        plan_ports(plan);
+        plan_nics(plan);
+        plan_link(plan);
         return;
     }
     plan_assume(plan, "nodes are joined by TCP on one interface");

@@ -6,7 +6,7 @@
 #include "measure/topology/node_profile.h"
 #include "measure/topology/preset.h"
 
-/* Zero, or "", leaves a setting as the base has it. */
+/* The network settings that differ from the base. Zero or "" keeps the base's value. */
 typedef struct network_changes {
     char link[PRESET_NAME_BYTES];
     double rate_bits_per_s;
@@ -18,8 +18,8 @@ typedef struct network_changes {
 
 typedef struct system_plan {
     const node_profile *node;
-    const preset *base;
-    int per_node;
+    const preset *base;                  /* the system that the file extends */
+    int per_node;                        /* GPUs in a node, or MPI ranks if it has no GPUs */
     tier_summary tiers[MODEL_MAX_TIERS]; /* all tiers within the scale-up domain, changed or not */
     int tier_count;
     char pcie_link[PRESET_NAME_BYTES]; /* storage for the link name of the PCIe tiers */
