@@ -20,9 +20,8 @@ static json_t *settings_in_environment(void)
     json_t *settings = json_object();
     for (char **entry = environ; *entry; entry++) {
         size_t length = strcspn(*entry, "=");
-        bool is_relevant =
-            starts_with(*entry, "NCCL_") || starts_with(*entry, "CUDA_VISIBLE_DEVICES=");
-        if (is_relevant && (*entry)[length])
+        bool is_kept = starts_with(*entry, "NCCL_") || starts_with(*entry, "CUDA_VISIBLE_DEVICES=");
+        if (is_kept && (*entry)[length])
             json_object_setn_new(settings, *entry, length, json_text(*entry + length + 1));
     }
     return settings;

@@ -9,18 +9,17 @@
 enum {
     NAME_BYTES = 128,
     PASS_NAME_BYTES = 1024,
-    MAX_TIMINGS = 1000, /* more are thinned evenly */
+    MAX_SAMPLES = 1000, /* a longer list is subsampled evenly */
     HALVINGS = 4,
-    STEPS_PER_OCTAVE = 6,
+    STEPS_PER_OCTAVE = 6, /* of the grid search; an octave is a factor of 2 */
     OCTAVES = 10
 };
 
-/* A continuous parameter fits by luck more often than one with a few values, so it must fit better.
- */
+/* A continuous parameter can fit by luck, so each one multiplies a fault's score by this. */
 static const double CONTINUOUS_PENALTY = 1.15;
 
-/* A fault is listed if it leaves less than the first share of the residual. One with no continuous
- * parameter that leaves less than the second is taken to be present. */
+/* A fault is listed if it cuts the residual to below 80% of the healthy system's. If it has no
+ * continuous parameter and cuts the residual to below half, it is taken to be present. */
 static const double LISTED_RESIDUAL_SHARE = 0.8;
 static const double CONVINCING_RESIDUAL_SHARE = 0.5;
 
@@ -38,14 +37,14 @@ typedef struct hypothesis {
 /* The mean of |log(measured / predicted)|; NaN if the system cannot run every sample. */
 static double mean_residual(const model_system *system, sample_span samples)
 {
-    model_system *bare = NULL;
+    model_system *hardware_only = NULL;
     double sum = 0;
     for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
-        if (sample_is_link(item) && !bare)
-            bare = system_without_software(system);
-        sum += fabs(sample_residual(sample_is_link(item) ? bare : system, item));
+        if (sample_is_link(item) && !hardware_only)
+            hardware_only = system_without_software(system);
+        sum += fabs(sample_residual(sample_is_link(item) ? hardware_only : system, item));
     }
-    model_system_close(bare);
+    model_system_close(hardware_only);
     return sum / (double)samples.count;
 }
 
@@ -162,15 +161,15 @@ static void test_hypothesis(hypothesis *self, const model_system *healthy, diagn
     model_system_close(faulty);
 }
 
-/* Of the faults that spare RDMA on host memory, RDMA on device memory shows a lack of GPUDirect,
- * but not sockets (the one with parameters): no RDMA benchmark would have run over those. */
+/* Whether these samples could reveal the fault. RDMA benchmarks never run over sockets (the only
+ * `hidden_on_host_rdma` fault with parameters), and show missing GPUDirect only on GPU memory. */
 static bool could_show(const fault *what, sample_span samples)
 {
     for (const sample *item = samples.items; item < samples.items + samples.count; item++)
         if (!sample_is_link(item) ||
             (item->timing.memory == MEMORY_DEVICE && !what->parameters[0].name))
             return true;
-    return !what->spares_verbs;
+    return !what->hidden_on_host_rdma;
 }
 
 static void test_fault(const model_system *system, const fault *what, sample_span samples,
@@ -187,7 +186,7 @@ static void test_fault(const model_system *system, const fault *what, sample_spa
     }
 }
 
-/* Names the run that a curve belongs to, and which of that run's passes over its queries. */
+/* A key for the curve's pass: its run, and how many times that run had swept the query before. */
 static const char *pass_name(const curve_verdict *curve, char name[PASS_NAME_BYTES])
 {
     const sample *first = curve->samples.items;
@@ -195,8 +194,8 @@ static const char *pass_name(const curve_verdict *curve, char name[PASS_NAME_BYT
     return name;
 }
 
-/* Every sample of each pass that has a degraded curve or, if none has, a slow one. Its healthy
- * curves count too, since the right fault must leave those alone. The caller frees the items. */
+/* Every sample of each pass that has a degraded curve or, if there is none, a slow one. Its healthy
+ * curves count too: the right fault must not slow them. The caller frees `items`. */
 static sample_span samples_to_explain(const verdict *judged)
 {
     const curve_verdict *end = judged->curves + judged->curve_count;
@@ -214,9 +213,9 @@ static sample_span samples_to_explain(const verdict *judged)
         }
     }
     name_list_clear(&passes);
-    for (size_t i = 0; kept.count > MAX_TIMINGS && i < MAX_TIMINGS; i++)
-        kept.items[i] = kept.items[i * kept.count / MAX_TIMINGS];
-    kept.count = kept.count > MAX_TIMINGS ? MAX_TIMINGS : kept.count;
+    for (size_t i = 0; kept.count > MAX_SAMPLES && i < MAX_SAMPLES; i++)
+        kept.items[i] = kept.items[i * kept.count / MAX_SAMPLES];
+    kept.count = kept.count > MAX_SAMPLES ? MAX_SAMPLES : kept.count;
     return kept;
 }
 
@@ -251,7 +250,7 @@ static bool has_convincing_cause(const diagnosis *self)
 
 diagnosis diagnose(const model_system *system, sample_set timings, bool tries_all_faults)
 {
-    diagnosis self = {.judged = verdict_reach(system, timings)};
+    diagnosis self = {.judged = judge_timings(system, timings)};
     verdict *judged = &self.judged;
     bool is_within_limits = judged->health != HEALTH_DEGRADED;
     if (verdict_has_slow_curve(judged) && (tries_all_faults || is_within_limits))

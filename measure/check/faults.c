@@ -7,7 +7,7 @@ const fault known_faults[] = {
      PLACE_NETWORK,
      .settings = {{"link", "tcp-100g", 0}, {"nics", "1", 0}, {"reduction", "off", 0}},
      .parameters = {{"link.rate", SEARCH_LOWER}, {"link.transport.step", SEARCH_HIGHER}},
-     .spares_verbs = true},
+     .hidden_on_host_rdma = true},
     {"nics", "only some NICs in use",
      "Check with ibstat that every port is active on every node, and that NCCL_IB_HCA and the "
      "container list them all.",
@@ -19,7 +19,7 @@ const fault known_faults[] = {
     {"gpudirect", "no GPUDirect RDMA",
      "With NCCL_DEBUG=INFO, look for GDRDMA on each channel. Check nvidia-peermem or DMA-BUF, "
      "NCCL_NET_GDR_LEVEL, ACS and the IOMMU.",
-     PLACE_NETWORK, .settings = {{"gpudirect", "off", 0}}, .spares_verbs = true},
+     PLACE_NETWORK, .settings = {{"gpudirect", "off", 0}}, .hidden_on_host_rdma = true},
     {"network", "a slow or congested network",
      "Check each port's rate and error counters, and time pairs of nodes with ib_write_bw.",
      PLACE_NETWORK, .parameters = {{"link.efficiency", SEARCH_LOWER}}},

@@ -1,4 +1,4 @@
-/* The faults that a cluster may have, each as a change to its system. */
+/* The faults that a cluster may have. Each is modelled as a change to the system's parameters. */
 #ifndef MEASURE_FAULTS_H
 #define MEASURE_FAULTS_H
 
@@ -10,17 +10,17 @@ enum {
 };
 
 typedef enum fault_place {
-    PLACE_NETWORK,  /* the fault's keys are those of the network tier */
-    PLACE_SCALE_UP, /* those of each other tier in turn */
-    PLACE_SYSTEM    /* they are whole names */
+    PLACE_NETWORK,  /* its parameter names are relative to the network tier */
+    PLACE_SCALE_UP, /* relative to a scale-up tier; each tier is tried in turn */
+    PLACE_SYSTEM    /* they are full names, such as library.launch */
 } fault_place;
 
 /* The values that are tried for a fault parameter, given its healthy value. */
 typedef enum value_search {
-    SEARCH_LOWER_COUNTS,
-    SEARCH_HALVINGS, /* a half, a quarter, an eighth or a sixteenth */
-    SEARCH_LOWER,    /* continuous: lower by any factor */
-    SEARCH_HIGHER    /* continuous: higher by any factor */
+    SEARCH_LOWER_COUNTS, /* every integer from 1 to one below the healthy value */
+    SEARCH_HALVINGS,     /* a half, a quarter, an eighth or a sixteenth */
+    SEARCH_LOWER,        /* continuous: lower by any factor */
+    SEARCH_HIGHER        /* continuous: higher by any factor */
 } value_search;
 
 /* A parameter whose value under the fault is fitted to the timings. */
@@ -30,17 +30,16 @@ typedef struct fault_parameter {
 } fault_parameter;
 
 typedef struct fault {
-    const char *key; /* for scripts */
+    const char *key; /* a short stable name, printed in JSON */
     const char *title;
     const char *look_at; /* advice on confirming it */
     fault_place place;
-    bool spares_verbs; /* an RDMA benchmark on host memory cannot show it */
-    model_override
-        settings[MAX_FAULT_SETTINGS]; /* what it always changes; unused ones have no name */
+    bool hidden_on_host_rdma; /* an RDMA benchmark on host memory cannot show it */
+    model_override settings[MAX_FAULT_SETTINGS]; /* fixed changes; unused ones have no name */
     fault_parameter parameters[MAX_FAULT_PARAMETERS];
 } fault;
 
-/* Ends with a NULL key. */
+/* The last entry has a NULL key. */
 extern const fault known_faults[];
 
 #endif

@@ -12,17 +12,17 @@
 /* Below this, a stream shows how many messages an adapter can start, and not the link's rate. */
 static const int64_t MIN_STREAMED_BYTES = 64 << 10;
 
-/* Below this, starting one copy between accelerators is more than a trace of its time. */
+/* Below this size, the cost of starting a copy is a noticeable part of its time. */
 static const int64_t MIN_COPIED_BYTES = 64 << 20;
 
 /* Links' latencies are often estimates, so only a time far below them is impossible. */
 static const double MIN_SHARE_OF_LINK_LATENCY = 0.25;
 
-/* A timing beats the links if it is below this share of the time at line rate. The margin allows
+/* A timing is impossibly fast if it is below this share of the time at line rate. The margin allows
  * for rounded figures and inexact clocks. */
 static const double MIN_SHARE_OF_LINE_TIME = 0.95;
 
-/* If this many of a curve's largest sizes all beat the links, they are no outliers. */
+/* If this many of a curve's largest sizes are all impossibly fast, the system is the wrong one. */
 enum {
     TAIL_TIMINGS = 3
 };
@@ -47,7 +47,7 @@ static int slot_tier(const model_system *system)
 }
 
 /* Why a link's timing cannot be used; NULL if it can. */
-static const char *link_objection(const sample *item, bool has_slots)
+static const char *why_link_is_unusable(const sample *item, bool has_slots)
 {
     const measurement *timing = &item->timing;
     if (timing->query.op != MODEL_P2P)
@@ -85,9 +85,9 @@ static bool has_several_systems(const sample_list *timings)
 typedef struct timing_filter {
     const model_system *system;
     measurement_layer layer; /* of the system's library; LAYER_OWN accepts NCCL, RCCL and HCCL */
-    bool has_slots;
-    bool checks_names;   /* only timings of several systems are told apart by name */
-    name_list own_names; /* these two remember the answers of lineage_has_name() */
+    bool has_slots;          /* the system has a PCIe tier, which host copies can describe */
+    bool checks_names;       /* the timings name several systems, so filter by name */
+    name_list own_names;     /* with `other_names`, a cache of lineage_has_name() */
     name_list other_names;
 } timing_filter;
 
@@ -101,8 +101,8 @@ static bool names_other_system(timing_filter *filter, const char *name)
     return is_other;
 }
 
-/* A profile of RCCL or HCCL often starts from NCCL's. So a user's library that only inherits its
- * kind from a stock one is held to it only if some of the timings are of that kind. */
+/* The layer whose timings to accept. Users often derive an RCCL or HCCL library from the stock
+ * NCCL. So an inherited kind counts only if some timing is of that kind; otherwise any will do. */
 static measurement_layer expected_layer(const model_system *system, const sample_list *timings)
 {
     measurement_layer layer = layer_of_system(system);
@@ -125,8 +125,8 @@ static bool is_usable(const sample *item, timing_filter *filter, model_error *wh
     if (timing->layer == LAYER_CUDA && filter->layer == LAYER_MPI)
         return error_set(why_not, "they are of cuda, but the system's ranks use host memory");
     if (sample_is_link(item)) {
-        const char *objection = link_objection(item, filter->has_slots);
-        return !objection || error_set(why_not, "%s", objection);
+        const char *reason = why_link_is_unusable(item, filter->has_slots);
+        return !reason || error_set(why_not, "%s", reason);
     }
     if (layer_is_accelerator_library(timing->layer) && filter->layer != LAYER_OWN &&
         timing->layer != filter->layer)
@@ -135,7 +135,7 @@ static bool is_usable(const sample *item, timing_filter *filter, model_error *wh
     return measurement_is_predictable(timing, filter->system, why_not);
 }
 
-/* Removes the other timings, with one warning for each reason. */
+/* Removes the unusable timings, with one warning for each reason. */
 static void keep_usable(sample_list *timings, const model_system *system)
 {
     timing_filter filter = {system, expected_layer(system, timings), slot_tier(system) >= 0,
@@ -198,8 +198,8 @@ static model_query query_across_slot(const model_system *system, int gpu)
                          .destination = first + (gpu + inner_gpus) % tier.accelerators};
 }
 
-/* The link_scale of a copy to or from the host. It takes out of the prediction for two GPUs what
- * staging and sharing cost them, which leaves the PCIe link alone. */
+/* The link_scale of a copy to or from the host: the PCIe link's own time over the predicted time
+ * between two GPUs, which also includes staging and shared links. */
 static double slot_scale(const model_system *system, model_query query)
 {
     model_link link = MODEL_LINK_INIT;
@@ -244,20 +244,20 @@ static bool place_curve(const model_system *system, sample_span curve, model_err
     return true;
 }
 
-/* The library's time at line rate, by whichever algorithm sends least, even one that is off by
- * default. */
-static double least_s_per_byte(const model_system *widest, const sample *item)
+/* The time per byte at line rate, with whichever algorithm sends least, even one that is off by
+ * default. On `at_line_rate`, a prediction's low_s is the time at line rate. */
+static double min_s_per_byte(const model_system *at_line_rate, const sample *item)
 {
     model_query query = item->timing.query;
     query.bytes = MODEL_MAX_BYTES;
-    double least_s = INFINITY;
+    double min_s = INFINITY;
     for (int algorithm = 0; model_word(MODEL_WORDS_ALGORITHM, algorithm); algorithm++) {
         model_prediction prediction = MODEL_PREDICTION_INIT;
         query.algorithm = (model_algorithm)algorithm;
-        if (model_predict(widest, &query, &prediction) == MODEL_OK)
-            least_s = fmin(least_s, prediction.low_s);
+        if (model_predict(at_line_rate, &query, &prediction) == MODEL_OK)
+            min_s = fmin(min_s, prediction.low_s);
     }
-    return least_s * item->link_scale / (double)query.bytes;
+    return min_s * item->link_scale / (double)query.bytes;
 }
 
 static bool refuse_as_too_fast(const model_system *system, const measurement *timing,
@@ -275,23 +275,23 @@ static bool refuse_as_too_fast(const model_system *system, const measurement *ti
         rate_text(factor / s_per_byte).text);
 }
 
-static double least_latency_s(const model_system *system)
+static double min_latency_s(const model_system *system)
 {
-    double least_s = INFINITY;
+    double min_s = INFINITY;
     for (int tier = 0; tier < model_system_tier_count(system); tier++) {
         model_link link = MODEL_LINK_INIT;
         model_system_tier(system, tier, NULL, &link);
-        least_s = fmin(least_s, link.latency_s);
+        min_s = fmin(min_s, link.latency_s);
     }
-    return MIN_SHARE_OF_LINK_LATENCY * least_s;
+    return MIN_SHARE_OF_LINK_LATENCY * min_s;
 }
 
-/* Gives a weight of zero to outliers that beat the links, and fails if the largest sizes all do. */
-static bool check_line_rate(const model_system *widest, sample_span curve, model_error *error)
+/* Gives zero weight to outliers faster than line rate, and fails if the largest sizes all are. */
+static bool check_line_rate(const model_system *at_line_rate, sample_span curve, model_error *error)
 {
-    double s_per_byte = least_s_per_byte(widest, curve.items);
-    double latency_s = least_latency_s(widest);
-    size_t in_tail = 0;
+    double s_per_byte = min_s_per_byte(at_line_rate, curve.items);
+    double latency_s = min_latency_s(at_line_rate);
+    size_t fast_in_a_row = 0;
     for (sample *item = curve.items; item < curve.items + curve.count; item++) {
         const measurement *timing = &item->timing;
         if (timing->time_s < latency_s && timing->mode == MODE_SINGLE)
@@ -299,26 +299,27 @@ static bool check_line_rate(const model_system *widest, sample_span curve, model
                              "%s:%ld: %s is less than it takes to cross any link of %s; is the "
                              "time in microseconds?",
                              timing->file, timing->line, time_text(timing->time_s).text,
-                             model_system_name(widest));
+                             model_system_name(at_line_rate));
         bool too_fast =
             timing->time_s < MIN_SHARE_OF_LINE_TIME * s_per_byte * (double)timing->query.bytes;
         item->weight = too_fast ? 0 : 1;
-        in_tail = too_fast ? in_tail + 1 : 0;
+        fast_in_a_row = too_fast ? fast_in_a_row + 1 : 0;
     }
-    return (in_tail < TAIL_TIMINGS && in_tail < curve.count) ||
-           refuse_as_too_fast(widest, &curve.items[curve.count - 1].timing, s_per_byte, error);
+    return (fast_in_a_row < TAIL_TIMINGS && fast_in_a_row < curve.count) ||
+           refuse_as_too_fast(at_line_rate, &curve.items[curve.count - 1].timing, s_per_byte,
+                              error);
 }
 
 static bool check_curves(const model_system *system, sample_span samples, model_error *error)
 {
-    model_system *widest = system_with_widest_interval(system, WIDTH_TRANSFER);
+    model_system *at_line_rate = system_with_widest_interval(system, WIDTH_TRANSFER);
     bool ok = true;
     for (size_t first = 0; ok && first < samples.count;) {
         sample_span curve = curve_at(samples, first, true);
-        ok = place_curve(system, curve, error) && check_line_rate(widest, curve, error);
+        ok = place_curve(system, curve, error) && check_line_rate(at_line_rate, curve, error);
         first += curve.count;
     }
-    model_system_close(widest);
+    model_system_close(at_line_rate);
     return ok;
 }
 
@@ -352,10 +353,10 @@ bool sample_set_select(sample_set *selected, const model_system *system, sample_
         return false;
     keep_usable(timings, system);
     sample_set usable = sorted_set(timings);
-    model_system *bare = system_without_software(system);
-    bool ok =
-        check_curves(system, usable.collectives, error) && check_curves(bare, usable.links, error);
-    model_system_close(bare);
+    model_system *hardware_only = system_without_software(system);
+    bool ok = check_curves(system, usable.collectives, error) &&
+              check_curves(hardware_only, usable.links, error);
+    model_system_close(hardware_only);
     if (ok) {
         drop_outliers(timings);
         *selected = sorted_set(timings);

@@ -1,4 +1,4 @@
-/* Selects the timings that say something about a system, and places them on it. */
+/* Selects the timings that are usable for a system, and maps their ranks onto its nodes. */
 #ifndef MEASURE_SAMPLE_SET_H
 #define MEASURE_SAMPLE_SET_H
 
@@ -6,8 +6,8 @@
 
 typedef struct sample_set {
     sample_span all;         /* sorted by curve: the collectives, and then the links */
-    sample_span collectives; /* these show the software's costs */
-    sample_span links;       /* these show the links' own rates and latencies */
+    sample_span collectives; /* NCCL, MPI and the like, which show the software's costs */
+    sample_span links;       /* RDMA and CUDA copies, which show the links' rate and latency */
 } sample_set;
 
 /* Removes from `timings` those that it cannot use, with a warning; the result points into the rest.

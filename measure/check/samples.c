@@ -134,7 +134,7 @@ static int compare_runs(const sample *left, const sample *right)
     return order != 0 ? order : strcmp(left->timing.run, right->timing.run);
 }
 
-static int as_read(const void *first, const void *second)
+static int by_input_order(const void *first, const void *second)
 {
     const sample *left = first;
     const sample *right = second;
@@ -155,8 +155,8 @@ static int by_sweep_and_size(const void *first, const void *second)
     return 0;
 }
 
-/* One log may hold many tables, such as a scan of pairs of nodes. A new one starts where the sizes
- * come back to the first. */
+/* One log may repeat a sweep, as in a scan of pairs of nodes. A new sweep starts where the size
+ * returns to the first size. */
 static void number_sweeps(sample_span in_order)
 {
     const sample *first = in_order.items;
@@ -174,7 +174,7 @@ void samples_sort_by_curve(sample_span samples)
 {
     if (samples.count == 0)
         return;
-    qsort(samples.items, samples.count, sizeof(sample), as_read);
+    qsort(samples.items, samples.count, sizeof(sample), by_input_order);
     number_sweeps(samples);
     qsort(samples.items, samples.count, sizeof(sample), by_sweep_and_size);
 }

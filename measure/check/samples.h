@@ -8,14 +8,13 @@
 
 typedef struct sample {
     measurement timing;
-    double weight;     /* in a fit */
+    double weight;     /* its weight in a least-squares fit */
     double link_scale; /* multiplies a link's predicted transfer time: 8 if it used 1 NIC of 8 */
-    int nodes;         /* the number that the system places its ranks on */
+    int nodes;         /* the number of nodes that its ranks occupy on the system */
     bool crosses_network;
     size_t order; /* its position in the input */
-    size_t
-        sweep;   /* 0 the first time that its run sweeps this query over sizes, 1 the second, ... */
-    size_t fold; /* the fold of a cross-validation that leaves it out */
+    size_t sweep; /* how many times its run had already swept this query over sizes */
+    size_t fold;  /* the fold of a cross-validation that leaves it out */
 } sample;
 
 /* Starts as all zeros. It owns its timings' strings. */
@@ -38,7 +37,7 @@ void sample_list_clear(sample_list *list);
 bool sample_list_read(sample_list *list, char *const *paths, size_t count, import_hints hints,
                       model_error *error);
 
-/* Whether it timed a bare link, which is predicted on the library `ideal`. */
+/* Whether it timed a link with no collective library. Predict it on system_without_software(). */
 bool sample_is_link(const sample *item);
 
 /* Whether it timed a copy between the host and the GPU that is its `source`. */
@@ -47,17 +46,17 @@ bool sample_is_host_copy(const sample *item);
 /* The prediction for its query, whose time_s is NaN if the system cannot run it. */
 model_prediction sample_prediction(const model_system *system, const sample *item);
 
-/* The time to compare with the measured one, which for a link is not that of a whole call. */
+/* The predicted counterpart of the measured time. For a stream, that leaves out the latency. */
 double sample_time_s(const model_system *system, const sample *item);
 
 /* log(measured / predicted) */
 double sample_residual(const model_system *system, const sample *item);
 
-/* A copy, to be freed, of the samples that are in a fold or else of those that are not. */
+/* Copies the samples that are `inside` the fold, or else outside it. The caller frees `items`. */
 sample_span samples_of_fold(sample_span all, size_t fold, bool inside);
 
-/* A curve is the timings of one query at several sizes. Sorting puts each in one piece, in order
- * of run, of sweep and then of size. */
+/* A curve is the timings of one query at several sizes. Sorting makes each curve contiguous, and
+ * orders it by run, then by sweep, then by size. */
 void samples_sort_by_curve(sample_span samples);
 bool samples_share_curve(const sample *left, const sample *right);
 

@@ -11,14 +11,14 @@
 const char *const health_words[] = {
     [HEALTH_HEALTHY] = "healthy", [HEALTH_DEGRADED] = "degraded", [HEALTH_UNKNOWN] = "unknown"};
 
-/* A link's timing is already a mean over many copies, so one of those is enough to judge. */
+/* The timings needed to judge a collective. A link needs one, as that is already a mean. */
 enum {
     MIN_COLLECTIVE_TIMINGS = 3
 };
 
-/* A tenth of healthy timings lie above the 80% interval, so the limit is several times its width,
- * and more where many curves each have a chance to exceed it. The limit is then clamped: a tight
- * calibration must allow for day-to-day drift, and a wide interval must not excuse everything. */
+/* A curve is degraded if measured / predicted exceeds a limit. A tenth of healthy timings lie above
+ * the 80% interval, so the limit is several interval widths, and more if there are many curves. It
+ * is clamped, since a narrow interval must allow for drift and a wide one must not hide faults. */
 static const double LIMIT_IN_WIDTHS = 3.5;
 static const double WIDTHS_PER_DOUBLING_OF_CURVES = 0.25;
 static const double MIN_LIMIT = 1.2;
@@ -26,17 +26,17 @@ static const double MAX_LIMIT = 2.5;
 static const double MIN_SLOWDOWN = 1.1; /* a smaller slowdown is never called slow */
 
 /* A size is large enough to test the bandwidth if it should attain this share of the peak. */
-static const double MIN_SHARE_OF_PLATEAU = 0.6;
+static const double MIN_SHARE_OF_PEAK = 0.6;
 
-/* Data sheets give a link's rate closely, and its latency without the cost of starting a copy. */
+/* Limits for links. Data sheets give the rate closely, but a latency that omits start-up costs. */
 static const double LINK_TRANSFER_LIMIT = 1.5;
 static const double LINK_LATENCY_LIMIT = 10;
 
 /* One timing against its prediction. The first three are ratios to the predicted time. */
 typedef struct comparison {
     double slowdown;
-    double limit; /* above this it is degraded */
-    double usual; /* above this it is slow */
+    double limit;      /* above this the timing is degraded */
+    double slow_above; /* above this the timing is slow, but not yet degraded */
     bool is_latency_bound;
 } comparison;
 
@@ -45,7 +45,7 @@ static double link_latency_limit(const model_system *system, const model_predict
     int tier = MODEL_MAX_TIERS - 1;
     while (tier > 0 && prediction->tier_bytes[tier] == 0)
         tier--; /* to the outermost that carries any bytes */
-    /* Only the network's latency is ever fitted to timings like these, which are of RDMA. */
+    /* Only the network's latency is ever fitted to link timings, which come from RDMA. */
     bool is_measured = link_parameter(system, tier, "latency").standing == MODEL_STANDING_FITTED &&
                        tier_at(system, tier).accelerators == 0;
     return is_measured ? LINK_TRANSFER_LIMIT : LINK_LATENCY_LIMIT;
@@ -57,7 +57,7 @@ static bool shows_bandwidth(const model_system *system, const sample *item)
     longest.timing.query.bytes = MODEL_MAX_BYTES;
     double at_peak_s = sample_time_s(system, &longest) * (double)item->timing.query.bytes /
                        (double)MODEL_MAX_BYTES;
-    return at_peak_s >= MIN_SHARE_OF_PLATEAU * sample_time_s(system, item);
+    return at_peak_s >= MIN_SHARE_OF_PEAK * sample_time_s(system, item);
 }
 
 static comparison compare(const model_system *system, const sample *item, double widths)
@@ -70,16 +70,17 @@ static comparison compare(const model_system *system, const sample *item, double
     if (sample_is_link(item)) {
         double latency_limit = link_latency_limit(system, &expected);
         result.limit = LINK_TRANSFER_LIMIT + (latency_limit - LINK_TRANSFER_LIMIT) * latency_share;
-        result.usual = result.limit;
+        result.slow_above = result.limit;
     } else {
         double high_ratio = expected.high_s / expected.time_s;
         result.limit = fmin(fmax(1 + widths * (high_ratio - 1), MIN_LIMIT), MAX_LIMIT);
-        result.usual = fmax(high_ratio, MIN_SLOWDOWN);
+        result.slow_above = fmax(high_ratio, MIN_SLOWDOWN);
     }
     return result;
 }
 
-static range_verdict judge_range(const comparison *compared, size_t count, int which, size_t least)
+static range_verdict judge_range(const comparison *compared, size_t count, int range,
+                                 size_t min_timings)
 {
     double *slowdowns = allocate(count, sizeof *slowdowns);
     double *over_limit = allocate(count, sizeof *over_limit);
@@ -89,16 +90,17 @@ static range_verdict judge_range(const comparison *compared, size_t count, int w
         bool is_transfer_bound = !compared[i].is_latency_bound;
         const bool is_in[RANGE_COUNT] = {[RANGE_LATENCY] = !is_transfer_bound,
                                          [RANGE_TRANSFER] = is_transfer_bound,
-                                         [RANGE_TOP] = is_transfer_bound && i + least >= count,
+                                         [RANGE_TOP] =
+                                             is_transfer_bound && i + min_timings >= count,
                                          [RANGE_WHOLE] = true};
-        if (!is_in[which])
+        if (!is_in[range])
             continue;
         slowdowns[timings] = compared[i].slowdown;
         over_limit[timings++] = compared[i].slowdown / compared[i].limit;
-        slow += compared[i].slowdown > compared[i].usual;
+        slow += compared[i].slowdown > compared[i].slow_above;
     }
     range_verdict result = {.slowdown = NAN};
-    if (timings >= least) {
+    if (timings >= min_timings) {
         double slowdown = median(slowdowns, timings);
         result =
             (range_verdict){slowdown, slowdown / median(over_limit, timings), 2 * slow > timings};
@@ -115,17 +117,17 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
     comparison *compared = allocate(samples.count, sizeof *compared);
     curve_verdict curve = {samples, is_pooled, .health = HEALTH_UNKNOWN};
     curve.last_expected_s = sample_time_s(system, &samples.items[samples.count - 1]);
-    size_t least = sample_is_link(samples.items) ? 1 : MIN_COLLECTIVE_TIMINGS;
+    size_t min_timings = sample_is_link(samples.items) ? 1 : MIN_COLLECTIVE_TIMINGS;
     for (size_t i = 0; i < samples.count; i++) {
         compared[i] = compare(system, &samples.items[i], self->limit_in_widths);
         curve.has_unjudged_outlier |=
-            samples.count < least && compared[i].slowdown > compared[i].limit;
-        if (samples.count >= least && shows_bandwidth(system, &samples.items[i]))
+            samples.count < min_timings && compared[i].slowdown > compared[i].limit;
+        if (samples.count >= min_timings && shows_bandwidth(system, &samples.items[i]))
             curve.health = HEALTH_HEALTHY;
     }
-    for (int which = 0; which < RANGE_COUNT; which++) {
-        range_verdict judged = curve.ranges[which] =
-            judge_range(compared, samples.count, which, least);
+    for (int range = 0; range < RANGE_COUNT; range++) {
+        range_verdict judged = curve.ranges[range] =
+            judge_range(compared, samples.count, range, min_timings);
         curve.is_slow |= judged.is_slow || judged.slowdown > judged.limit;
         if (judged.slowdown > judged.limit)
             curve.health = HEALTH_DEGRADED;
@@ -139,9 +141,9 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
     self->curves[self->curve_count++] = curve;
     if (self->health != HEALTH_DEGRADED && curve.health != HEALTH_UNKNOWN)
         self->health = curve.health;
+    /* Only the pooled curve can be too short to judge, and no later curve overwrites this. */
     if (self->health == HEALTH_HEALTHY && curve.has_unjudged_outlier)
-        self->health =
-            HEALTH_UNKNOWN; /* only the pooled curve is that short, and it is added last */
+        self->health = HEALTH_UNKNOWN;
 }
 
 static double limit_in_widths(sample_span sorted)
@@ -159,23 +161,23 @@ static bool lacks_baseline(const model_system *system)
            strcmp(parameter_named(system, "evidence.basis").text, "specification") == 0;
 }
 
-verdict verdict_reach(const model_system *system, sample_set timings)
+verdict judge_timings(const model_system *system, sample_set timings)
 {
     verdict self = {HEALTH_UNKNOWN, limit_in_widths(timings.collectives), lacks_baseline(system),
                     .pooled.items = allocate(timings.all.count + 1, sizeof(sample))};
-    model_system *bare = system_without_software(system);
+    model_system *hardware_only = system_without_software(system);
     for (size_t first = 0; first < timings.all.count;) {
         sample_span curve = curve_at(timings.all, first, true);
         first += curve.count;
         if (sample_is_link(curve.items) || curve.count >= MIN_COLLECTIVE_TIMINGS)
-            add_curve(&self, sample_is_link(curve.items) ? bare : system, curve, false);
+            add_curve(&self, sample_is_link(curve.items) ? hardware_only : system, curve, false);
         else
             for (size_t i = 0; i < curve.count; i++)
                 self.pooled.items[self.pooled.count++] = curve.items[i];
     }
     if (self.pooled.count > 0)
         add_curve(&self, system, self.pooled, true);
-    model_system_close(bare);
+    model_system_close(hardware_only);
     return self;
 }
 
@@ -223,12 +225,12 @@ static void print_worst(const verdict *self, FILE *out)
     for (const curve_verdict *curve = self->curves; curve < self->curves + self->curve_count;
          curve++) {
         degraded += curve->health == HEALTH_DEGRADED;
-        for (int which = 0; which < RANGE_COUNT; which++) {
-            range_verdict judged = curve->ranges[which];
+        for (int range = 0; range < RANGE_COUNT; range++) {
+            range_verdict judged = curve->ranges[range];
             if (curve->health == HEALTH_DEGRADED && judged.slowdown > worst) {
                 worst = judged.slowdown;
                 worst_curve = curve;
-                worst_range = which;
+                worst_range = range;
             }
         }
     }

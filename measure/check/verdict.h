@@ -21,15 +21,15 @@ typedef struct range_verdict {
 
 enum {
     RANGE_LATENCY,  /* the sizes at which latency is most of the time */
-    RANGE_TRANSFER, /* the others */
-    RANGE_TOP,      /* the largest of those, where healthy clusters differ least */
+    RANGE_TRANSFER, /* the sizes at which transfer is most of the time */
+    RANGE_TOP,      /* the largest such sizes, where healthy clusters differ least */
     RANGE_WHOLE,
     RANGE_COUNT
 };
 
 typedef struct curve_verdict {
     sample_span samples;
-    bool is_pooled; /* all the curves that are too short to judge alone */
+    bool is_pooled; /* it merges all curves that are too short to judge alone */
     range_verdict ranges[RANGE_COUNT];
     double last_expected_s; /* the prediction for its last sample */
     health health;
@@ -39,15 +39,15 @@ typedef struct curve_verdict {
 
 typedef struct verdict {
     health health;
-    double limit_in_widths; /* the limit is 1 + this x (high_s / time_s - 1) */
+    double limit_in_widths; /* degraded above a slowdown of 1 + this x (high_s / time_s - 1) */
     bool lacks_baseline;    /* the system cannot say what is normal for its collectives */
     curve_verdict *curves;
     size_t curve_count;
     sample_span pooled; /* the samples of the pooled curve */
 } verdict;
 
-/* The first half of diagnose(), which frees it too. It keeps pointing into `timings`. */
-verdict verdict_reach(const model_system *system, sample_set timings);
+/* Compares each curve with its prediction, for diagnose(). The result points into `timings`. */
+verdict judge_timings(const model_system *system, sample_set timings);
 
 /* Whether any curve is degraded, or only slower than most healthy clusters'. */
 bool verdict_has_slow_curve(const verdict *self);

@@ -11,7 +11,7 @@ enum {
     MAX_MARKS = 8
 };
 
-/* A number's runs of digits, and the marks between them. */
+/* A number as runs of digits and the marks between them: 1,234.5 has 3 runs and 2 marks. */
 typedef struct numeral {
     size_t run_digits[MAX_MARKS + 1];
     char marks[MAX_MARKS]; /* '.', ',', or ' ' for any that can only separate thousands */
@@ -70,11 +70,11 @@ static char other_mark(char mark)
 /* Records a number's decimal mark, and fails if an ambiguous one was read with the other mark. */
 static bool note_decimal_mark(number_style *style, char mark, const char *cell, model_error *error)
 {
-    if (style->trusted_mark == other_mark(mark))
+    if (style->assumed_mark == other_mark(mark))
         return error_set(error,
                          "'%.80s' has '%c' as its decimal mark, but an earlier number was read "
                          "with '%c'; write them all alike, without thousands separators",
-                         cell, mark, style->trusted_mark);
+                         cell, mark, style->assumed_mark);
     *(mark == '.' ? &style->has_decimal_point : &style->has_decimal_comma) = true;
     return true;
 }
@@ -89,13 +89,13 @@ static char likely_decimal_mark(const number_style *style, char mark)
 }
 
 /* Decides whether the one mark of a number such as 1,234 is its decimal mark. */
-static bool resolve_ambiguous_mark(number_style *style, const char *cell, bool whole,
+static bool resolve_ambiguous_mark(number_style *style, const char *cell, bool is_integer,
                                    bool *has_fraction, model_error *error)
 {
     const char *mark = strpbrk(cell, ".,");
     char decimal_mark = likely_decimal_mark(style, *mark);
-    bool is_round = strncmp(mark + 1, "000", 3) == 0;
-    if (whole && (!is_round || (!decimal_mark && *mark == style->separator))) {
+    bool ends_in_zeros = strncmp(mark + 1, "000", 3) == 0;
+    if (is_integer && (!ends_in_zeros || (!decimal_mark && *mark == style->separator))) {
         *has_fraction = false;
         return true;
     }
@@ -104,14 +104,14 @@ static bool resolve_ambiguous_mark(number_style *style, const char *cell, bool w
                          "'%.80s' is ambiguous: '%c' may mark decimals or thousands; drop the "
                          "separator, or add a fourth decimal",
                          cell, *mark);
-    style->trusted_mark = decimal_mark;
+    style->assumed_mark = decimal_mark;
     *has_fraction = decimal_mark == *mark;
     return true;
 }
 
 /* Decides whether the number's last mark is its decimal mark. */
-static bool find_fraction(number_style *style, const numeral *number, const char *cell, bool whole,
-                          bool *has_fraction, model_error *error)
+static bool find_fraction(number_style *style, const numeral *number, const char *cell,
+                          bool is_integer, bool *has_fraction, model_error *error)
 {
     size_t count = number->mark_count;
     char last = number->marks[count - 1];
@@ -119,7 +119,8 @@ static bool find_fraction(number_style *style, const numeral *number, const char
     bool may_be_fraction = last != ' ' && is_grouped(number, count - 1, cell) &&
                            (count == 1 || number->marks[0] != last);
     if (may_be_thousands && may_be_fraction)
-        return resolve_ambiguous_mark(style, cell, whole && !*number->rest, has_fraction, error);
+        return resolve_ambiguous_mark(style, cell, is_integer && !*number->rest, has_fraction,
+                                      error);
     if (!may_be_thousands && !may_be_fraction)
         return error_set(error, "'%.80s' has a misplaced separator", cell);
     *has_fraction = may_be_fraction;
@@ -135,7 +136,7 @@ static bool has_lost_digits(const numeral *number)
            strtol(number->rest + 2, NULL, 10) > (long)number->run_digits[number->mark_count];
 }
 
-static void rewrite(char *cell, const numeral *number, bool has_fraction)
+static void remove_separators(char *cell, const numeral *number, bool has_fraction)
 {
     const char *from = cell;
     for (size_t run = 0; run <= number->mark_count; run++) {
@@ -150,20 +151,20 @@ static void rewrite(char *cell, const numeral *number, bool has_fraction)
     memmove(cell, from, strlen(from) + 1);
 }
 
-bool number_make_plain(number_style *style, char *cell, bool whole, model_error *error)
+bool number_make_plain(number_style *style, char *cell, bool is_integer, model_error *error)
 {
     cell += *cell == '+' || *cell == '-';
     numeral number = split(cell);
     if (number.mark_count == 0)
         return true;
     bool has_fraction = false;
-    if (!find_fraction(style, &number, cell, whole, &has_fraction, error))
+    if (!find_fraction(style, &number, cell, is_integer, &has_fraction, error))
         return false;
-    if (whole && has_lost_digits(&number))
+    if (is_integer && has_lost_digits(&number))
         return error_set(error,
                          "'%.80s' has been rounded by a spreadsheet; format the column as a "
                          "number, or write sizes such as 1GiB",
                          cell);
-    rewrite(cell, &number, has_fraction);
+    remove_separators(cell, &number, has_fraction);
     return true;
 }

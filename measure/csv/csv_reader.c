@@ -122,7 +122,7 @@ static bool refuse_binary(const csv_reader *reader, model_error *error)
     return error_set(error, "the file is UTF-16 or binary; save it as CSV UTF-8");
 }
 
-/* Reads a line that ends in LF, CRLF or CR, and ends it with LF. At the end, it is "". */
+/* Reads a line that ends in LF, CRLF or CR, and stores it with LF. At end of file it stores "". */
 static bool read_line(csv_reader *reader, size_t room_bytes, model_error *error)
 {
     size_t length = 0;

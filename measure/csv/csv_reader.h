@@ -1,4 +1,4 @@
-/* Rows of a CSV file as people and spreadsheets save it, in constant memory. */
+/* Reads the rows of a CSV file as people and spreadsheets save it, in constant memory. */
 #ifndef MEASURE_CSV_READER_H
 #define MEASURE_CSV_READER_H
 
@@ -18,7 +18,7 @@ typedef struct csv_reader csv_reader;
 FILE *input_open(const char *path, model_error *error);
 void input_close(FILE *file);
 
-/* What messages call that path. */
+/* The name of the path in messages: "standard input" for "-". */
 const char *input_name(const char *path);
 
 /* The separator is a comma, a semicolon or a tab. `name` is for messages. */
@@ -28,8 +28,8 @@ void csv_reader_close(csv_reader *reader);
 /* Reads the next row that is not blank or a comment. At the end, row->count is 0. */
 bool csv_reader_next(csv_reader *reader, csv_row *row, model_error *error);
 
-/* Keeps the last row's separator for the rest of the file, and returns it. Until then each row
- * is split at its commonest one, so that a title above the header does not decide. */
+/* Fixes the last row's separator for the rest of the file, and returns it. Before this call each
+ * row is split at its own commonest separator, so a title above the header cannot set it. */
 char csv_reader_keep_separator(csv_reader *reader);
 
 #endif

@@ -1,4 +1,4 @@
-/* Writing CSV. */
+/* Writes CSV cells, quoted where needed and safe to open in a spreadsheet. */
 #ifndef MEASURE_CSV_WRITER_H
 #define MEASURE_CSV_WRITER_H
 

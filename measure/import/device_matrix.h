@@ -19,13 +19,13 @@ typedef struct device_matrix {
 bool matrix_open(device_matrix *matrix, const text_line *line, const char *tool_text,
                  const char *numbers, timing_log *log);
 
-/* Whether the line is a row. Its `key` is then the device, and its cells are `fields[1]` on. */
+/* Whether the line is a row. If so, row->key is its device, and cells start at fields[1]. */
 bool matrix_read_row(device_matrix *matrix, const text_line *line, table_row *row, timing_log *log);
 
-/* Warns if rows are missing. A parser whose state starts with a matrix uses it as `finish`. */
+/* Warns if rows are missing. Usable as `finish` by a parser whose state starts with a matrix. */
 void matrix_close(void *matrix, void *log);
 
-/* A row for a copy within a node of that many devices. The caller adds its ends, size and time. */
+/* Starts a timing of a copy in a node of `devices`. The caller adds the two ends, size and time. */
 measurement device_copy(int devices, long line, timing_log *log);
 
 #endif

@@ -1,4 +1,4 @@
-/* Huawei's hccl_test. Its bandwidth is in GB/s or GiB/s by version, so only the time is read. */
+/* Parses Huawei's hccl_test. Only the time is read: bandwidth is GB/s or GiB/s by version. */
 #include "measure/import/nccl_evidence.h"
 #include "measure/import/table_row.h"
 #include "measure/support/allocate.h"
@@ -12,7 +12,7 @@ enum {
 
 typedef struct hccl_state {
     plain_table table;
-    size_t check_column; /* of "check_result"; 0 if there is none */
+    size_t check_column; /* the index of "check_result"; 0 if there is none */
     unsigned ops_named;  /* a bit for each model_op named in the text since the last table */
     measurement row;
 } hccl_state;

@@ -45,8 +45,8 @@ static void reject_without_timings(input_file *input, const text_format *format)
     input_reject(input, cause.message);
 }
 
-/* Whether this is run.json or a system file in the folder of a `calibrate run`. */
-static bool is_beside_timings_of_a_run(const char *path)
+/* Whether this is run.json or a system file that `calibrate run` left beside its timings. */
+static bool is_other_output_of_a_run(const char *path)
 {
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
@@ -58,20 +58,20 @@ static bool is_beside_timings_of_a_run(const char *path)
     return false;
 }
 
-/* `context` is a timing_log with what all files share. It also sums their rows. */
+/* `context` is a timing_log with the flags and the visitor. It counts the rows of all files. */
 static void import_file(input_file *input, void *context)
 {
-    if (input->in_folder && is_beside_timings_of_a_run(input->name))
+    if (input->in_folder && is_other_output_of_a_run(input->name))
         return;
-    timing_log *job = context;
+    timing_log *all_files = context;
     json_t *utf8_name = json_text(input->name);
-    timing_log log = {input, json_string_value(utf8_name), job->flags, job->visit,
-                      .context = job->context};
+    timing_log log = {input, json_string_value(utf8_name), all_files->flags, all_files->visit,
+                      .context = all_files->context};
     const text_format *format = formats_read(input, formats, COUNT_OF(formats), &log);
     log_report_left_out(&log);
-    if (!input->failed && log.rows == 0 && !log.left_any_out)
+    if (!input->failed && log.rows == 0 && !log.has_rejected_any)
         reject_without_timings(input, format);
-    job->rows += log.rows;
+    all_files->rows += log.rows;
     json_decref(utf8_name);
 }
 
@@ -107,11 +107,12 @@ bool import_measurements(char *const *paths, size_t count, import_hints hints,
                          measurement_visitor *visit, void *context, model_error *error)
 {
     fact_flag flags[FACT_COUNT] = {0};
-    timing_log job = {.flags = flags, .visit = visit, .context = context};
+    timing_log all_files = {.flags = flags, .visit = visit, .context = context};
     if (count == 0)
         return error_set(error, "name a log, a folder of them, or - for standard input");
     if (!parse_hints(hints, flags, error) ||
-        !inputs_visit(paths, count, import_file, &job, error) || !check_conflicts(flags, error))
+        !inputs_visit(paths, count, import_file, &all_files, error) ||
+        !check_conflicts(flags, error))
         return false;
-    return job.rows > 0 || error_set(error, "no usable timings are left");
+    return all_files.rows > 0 || error_set(error, "no usable timings are left");
 }

@@ -1,4 +1,4 @@
-/* Timings from benchmark logs and measurement CSV: the input of `import`, `fit` and `check`. */
+/* Reads timings from benchmark logs and measurement CSV, for `import`, `fit` and `check`. */
 #ifndef MEASURE_IMPORT_H
 #define MEASURE_IMPORT_H
 

@@ -6,11 +6,11 @@
 
 #include <string.h>
 
-#define LAST_HEADER_LINE 64
+#define MAX_HEADER_LINE 64
 
 typedef struct csv_state {
     bool has_header;
-    long unterminated_line; /* 0 if the last line is whole */
+    long unterminated_line; /* the last line's number if it has no line end; otherwise 0 */
 } csv_state;
 
 /* A header may lack one required column, so that the CSV reader gets to name the missing one. */
@@ -34,7 +34,7 @@ static bool read_line(void *state, const text_line *line, void *target)
 {
     csv_state *csv = state;
     (void)target;
-    if (!csv->has_header && line->number <= LAST_HEADER_LINE)
+    if (!csv->has_header && line->number <= MAX_HEADER_LINE)
         csv->has_header = is_header(line->text);
     csv->unterminated_line = line->unterminated ? line->number : 0;
     return false;

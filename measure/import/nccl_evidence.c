@@ -5,9 +5,9 @@
 #include <math.h>
 
 #define BIT(op)            (1U << (op))
-#define TIME_TOLERANCE     0.02
+#define TIME_TOLERANCE     0.02  /* how far size / time may differ from the printed algbw */
 #define ROUNDING_ALLOWANCE 1.001 /* for a value that lay just halfway between two printed ones */
-#define ANY_BUS_FACTOR     4.0   /* above that of any operation */
+#define MAX_BUS_FACTOR     4.0   /* an upper bound on busbw / algbw for every operation */
 
 static const struct {
     model_op op;
@@ -48,7 +48,7 @@ unsigned nccl_ops_with(unsigned traits)
 
 bool nccl_check_fails(double check, const nccl_type *type, const nccl_layout *layout, int ranks)
 {
-    return check > (layout->checks_are_errors ? type->error_per_rank * ranks : 0);
+    return check > (layout->prints_max_error ? type->error_per_rank * ranks : 0);
 }
 
 /* Each row bounds busbw / algbw, to within the rounding of the two. */
@@ -68,7 +68,7 @@ static void add_columns(nccl_evidence *evidence, const nccl_row *row, const nccl
 {
     if (evidence->rows++ == 0) {
         evidence->shards = shards;
-        evidence->max_bus_factor = ANY_BUS_FACTOR;
+        evidence->max_bus_factor = MAX_BUS_FACTOR;
     }
     if (shards != evidence->shards)
         evidence->shards = NOT_SHOWN;
@@ -90,7 +90,7 @@ bool nccl_evidence_add_row(nccl_evidence *evidence, const nccl_row *row, const n
         number_quotient((double)row->bytes * 1e-9 / layout->time_unit_s, row->time);
     bool matches_algbw = numbers_agree(size_over_time, row->algorithm_gb_per_s, TIME_TOLERANCE);
     /* Until 2020, all_gather and reduce_scatter printed the bus bandwidth in both columns. */
-    bool is_old_busbw = layout->checks_are_errors && shards > 1 &&
+    bool is_old_busbw = layout->prints_max_error && shards > 1 &&
                         row->bus_gb_per_s.value == row->algorithm_gb_per_s.value &&
                         numbers_agree(number_scaled(size_over_time, 1 - 1 / (double)shards),
                                       row->bus_gb_per_s, TIME_TOLERANCE);
@@ -165,12 +165,12 @@ static unsigned ops_that_fit_columns(const nccl_evidence *evidence, const nccl_l
             evidence->shards > 1 ? nccl_ops_with(NCCL_IS_SHARDED) : ~nccl_ops_with(NCCL_IS_SHARDED);
     if (evidence->in_place_skips > 0)
         ops &= nccl_ops_with(NCCL_NEVER_IN_PLACE);
-    else if (evidence->in_place_passes > (layout->checks_are_errors ? evidence->rows - 1 : 0))
+    else if (evidence->in_place_passes > (layout->prints_max_error ? evidence->rows - 1 : 0))
         ops &= ~nccl_ops_with(NCCL_NEVER_IN_PLACE);
     return ops;
 }
 
-/* Those of `ops` that fit the bandwidths, with at least that many ranks. */
+/* The subset of `ops` that would print these bandwidths with `min_ranks` ranks or more. */
 static unsigned ops_that_fit_ranks(const nccl_evidence *evidence, unsigned ops, int min_ranks)
 {
     for (model_op op = 0; ops >> op != 0; op++) {
@@ -307,7 +307,7 @@ static int infer_nodes(inference *table, int ranks)
     return NOT_SHOWN;
 }
 
-/* One rank shows as a bus bandwidth of 0 or, where the bus factor is 1, in the rank list. */
+/* A one-rank run has a bus bandwidth of 0 or, where the bus factor is 1, a rank list of one. */
 static bool has_one_rank(const inference *table)
 {
     const nccl_evidence *evidence = table->evidence;

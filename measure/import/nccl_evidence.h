@@ -10,31 +10,31 @@
 /* Starts as all zeros. */
 typedef struct nccl_evidence {
     /* From the text around the table. A set of operations has a bit for each model_op. */
-    unsigned ops_announced; /* by "Collective test starting" */
-    unsigned ops_mentioned; /* by a command line or the like */
+    unsigned ops_announced; /* named by "Collective test starting" */
+    unsigned ops_mentioned; /* named elsewhere, such as in a command line */
     int ranks_per_process;  /* nThread x nGpus */
-    int debug_ranks;        /* from NCCL_DEBUG=INFO */
-    int debug_nodes;
+    int debug_ranks;        /* the number of ranks in NCCL_DEBUG=INFO lines */
+    int debug_nodes;        /* the number of nodes in those lines */
     rank_list listed;
 
-    /* From its rows. */
+    /* From the table's rows. */
     long rows;
     nccl_reduction reduction;
     bool rooted;
     int64_t shards; /* size / (count x element size): the ranks, or 1; NOT_SHOWN if it varies */
-    long in_place_passes;
+    long in_place_passes;  /* rows that passed validation in place */
     long in_place_skips;   /* rows that were validated out of place, but not in place */
     double min_bus_factor; /* bounds on busbw / algbw */
     double max_bus_factor;
 } nccl_evidence;
 
-/* The operations that nccl-tests times and that have all of these traits; every one, for 0. */
 typedef enum nccl_trait {
     NCCL_HAS_ROOT = 1,
     NCCL_REDUCES = 2,
     NCCL_IS_SHARDED = 4, /* the count column is one rank's part of the size */
     NCCL_NEVER_IN_PLACE = 8
 } nccl_trait;
+/* The set of nccl-tests' operations that have all of the `traits`; with 0, all operations. */
 unsigned nccl_ops_with(unsigned traits);
 
 /* Whether a value in the #wrong or error column means that validation failed. */

@@ -10,13 +10,13 @@
 
 bool nccl_read_rank(const char *text, listed_rank *rank)
 {
-    const char *tool_text = strstr(text, "Rank ");
-    const char *host = tool_text != NULL ? text_after(tool_text, " on ") : NULL;
+    const char *entry = strstr(text, "Rank ");
+    const char *host = entry != NULL ? text_after(entry, " on ") : NULL;
     const char *device = host != NULL ? strstr(host, " device ") : NULL;
-    if (device == NULL || !(contains(tool_text, " Pid ") || contains(device, " [")))
+    if (device == NULL || !(contains(entry, " Pid ") || contains(device, " [")))
         return false;
-    rank->rank = count_after(tool_text, "Rank ");
-    rank->group = count_after(tool_text, " Group ");
+    rank->rank = count_after(entry, "Rank ");
+    rank->group = count_after(entry, " Group ");
     rank->device = count_after(device, " device ");
     rank->host_hash = word_hash(next_word(&host));
     rank->device_hash = word_hash((word){device, strcspn(device, "]")});
@@ -56,7 +56,7 @@ static void sort_without_repeats(rank_list *list)
     list->count = kept;
 }
 
-/* NCCL_TESTS_SPLIT runs several groups at once. Rank 0's prints the table. */
+/* NCCL_TESTS_SPLIT runs several groups at once. The table is that of rank 0's group. */
 static void keep_first_group(rank_list *list)
 {
     size_t kept = 1;

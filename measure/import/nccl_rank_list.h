@@ -22,22 +22,22 @@ typedef struct rank_list {
     bool ends_in_ellipsis;
 } rank_list;
 
-/* What the list shows of the communicator that rank 0 is in. A field is 0 if it does not show. */
+/* What the list says about rank 0's communicator. A field is 0 if the list does not say. */
 typedef struct rank_summary {
     int ranks;         /* the highest rank listed, plus 1 */
     bool may_continue; /* the list ends in an ellipsis, so there may be more ranks */
-    bool has_gaps;
-    int nodes;    /* valid only if there are no more ranks */
-    int siblings; /* the number of communicators, under NCCL_TESTS_SPLIT */
-    int stride;
+    bool has_gaps;     /* some ranks below the highest are missing from the list */
+    int nodes;         /* valid only if the list reaches the last rank */
+    int siblings;      /* the number of communicators, under NCCL_TESTS_SPLIT */
+    int stride;        /* the step between the ranks of rank 0's communicator */
 } rank_summary;
 
 bool nccl_read_rank(const char *text, listed_rank *rank);
 
-/* Returns false past NCCL_MAX_LISTED_RANKS. */
+/* Returns false if the list already holds NCCL_MAX_LISTED_RANKS. */
 bool rank_list_add(rank_list *list, listed_rank rank);
 
-/* Sorts and prunes the list as it goes. */
+/* Also sorts the list, and removes repeats and the ranks of other communicators. */
 rank_summary rank_list_summarise(rank_list *list);
 
 #endif

@@ -39,8 +39,8 @@ static nccl_column column_of(word heading)
     return NCCL_COLUMN_UNUSED;
 }
 
-/* Returns a bit for each nccl_column seen. A heading's second occurrence is the in-place run's, of
- * which only the check is used. */
+/* Returns a bit for each nccl_column seen. Headings repeat for the in-place run, of which only the
+ * validation column is used. */
 static unsigned read_headings(const char *text, nccl_layout *layout)
 {
     unsigned seen = 0;
@@ -54,8 +54,8 @@ static unsigned read_headings(const char *text, nccl_layout *layout)
         seen |= 1U << column;
         layout->columns[i] = column;
         layout->has_in_place_check |= column == NCCL_COLUMN_IN_PLACE_CHECK;
-        layout->host_time |= word_is(heading, "cputime");
-        layout->checks_are_errors |= word_is(heading, "error") || word_is(heading, "res");
+        layout->has_cpu_time |= word_is(heading, "cputime");
+        layout->prints_max_error |= word_is(heading, "error") || word_is(heading, "res");
         if (word_is(heading, "res")) /* only versions before 2019, which printed milliseconds */
             layout->time_unit_s = 1e-3;
     }
@@ -82,8 +82,8 @@ const char *nccl_read_header(const char *text, nccl_layout *layout)
     for (word type = next_word(&text); type.length > 0; type = next_word(&text)) {
         if (word_is(type, "type")) {
             *layout = (nccl_layout){.time_unit_s = 1e-6};
-            bool whole = (read_headings(text, layout) & needed) == needed;
-            return whole ? without_prefix(size).start : NULL;
+            bool has_needed = (read_headings(text, layout) & needed) == needed;
+            return has_needed ? without_prefix(size).start : NULL;
         }
         size = count;
         count = type;
@@ -143,8 +143,8 @@ static bool read_field(word field, nccl_column column, nccl_row *row)
     return isdigit((unsigned char)*field.start) || word_is(field, "N/A");
 }
 
-/* nccl-tests prints a row in several calls, so debug output may run straight on from the last field
- * of one, as in "-1node7:12:12 [0] NCCL INFO". This reads the longest start that parses. */
+/* nccl-tests prints a row with several printf calls, so debug output can directly follow a field,
+ * as in "-1node7:12:12 [0] NCCL INFO". This reads the longest prefix of the field that parses. */
 static bool read_interrupted_field(word field, nccl_column column, nccl_row *row)
 {
     bool ends_piece = column == NCCL_COLUMN_REDUCTION || column == NCCL_COLUMN_ROOT ||

@@ -20,12 +20,12 @@ typedef enum nccl_column {
 } nccl_column;
 
 typedef struct nccl_layout {
-    nccl_column columns[NCCL_MAX_COLUMNS]; /* those after the data type */
+    nccl_column columns[NCCL_MAX_COLUMNS]; /* the columns after the data type */
     int column_count;
     double time_unit_s;
-    bool checks_are_errors; /* old logs print the largest error, not a count of wrong values */
+    bool prints_max_error; /* old logs print the largest error, not a count of wrong values */
     bool has_in_place_check;
-    bool host_time; /* -C 1 prints the CPU's time in place of the collective's */
+    bool has_cpu_time; /* -C 1 prints the CPU's time in place of the collective's */
 } nccl_layout;
 
 /* What the redop column holds: it is absent, empty, "none", or an operator such as "sum". */
@@ -50,11 +50,11 @@ typedef struct nccl_row {
     int64_t elements;
     const nccl_type *type;
     nccl_reduction reduction;
-    bool rooted;         /* its root column names a rank */
+    bool rooted;         /* the root column names a rank, and is not -1 */
     printed_number time; /* in the layout's unit */
     printed_number algorithm_gb_per_s;
     printed_number bus_gb_per_s;
-    double check; /* wrong values, an error, or NCCL_UNCHECKED */
+    double check; /* the #wrong or error column; NCCL_UNCHECKED if it is absent or N/A */
     double in_place_check;
     int columns_read; /* fewer than the layout has, while the row is incomplete */
 } nccl_row;

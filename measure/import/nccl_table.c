@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Past this many rows, the inference runs on those so far, so that memory stays bounded. */
+/* After this many rows, the operation and ranks are inferred early, to keep memory bounded. */
 #define MAX_HELD_ROWS (1 << 16)
 
 struct held_row {
@@ -19,7 +19,7 @@ struct held_row {
 static bool row_failed(const nccl_table *table, const held_row *row, nccl_footer footer)
 {
     const model_query *query = &table->query;
-    if (footer == NCCL_FOOTER_OK && table->layout.checks_are_errors)
+    if (footer == NCCL_FOOTER_OK && table->layout.prints_max_error)
         return false;
     /* Old versions print an in-place error even for operations that cannot run in place. */
     return nccl_check_fails(row->check, row->type, &table->layout, query->ranks) ||

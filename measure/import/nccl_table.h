@@ -13,10 +13,10 @@ typedef struct nccl_table {
     model_query query;           /* what all of its rows share */
     const char *unusable_reason; /* why the table cannot be used; NULL if it can */
 
-    long header_line; /* 0 until there is one */
+    long header_line; /* 0 until a header has been read */
     nccl_layout layout;
     bool has_rows;
-    held_row *held;
+    held_row *held; /* the rows that wait for the inference */
     size_t held_count;
     bool is_inferred; /* the inference has run; `query.ranks` is 0 if it failed */
     bool has_failed_rows;

@@ -1,4 +1,4 @@
-/* The text output of nccl-tests and rccl-tests. This file tells the kinds of line apart. */
+/* Parses the text output of nccl-tests and rccl-tests: classifies each line and passes it on. */
 #include "measure/import/nccl_table.h"
 #include "measure/text/line_prefix.h"
 
@@ -61,7 +61,7 @@ static void open_table(nccl_state *nccl, const nccl_layout *layout, long line, t
     nccl->table.layout = *layout;
     nccl->table.evidence.ops_mentioned |= nccl->ops_mentioned;
     nccl->ops_mentioned = 0;
-    if (layout->host_time)
+    if (layout->has_cpu_time)
         nccl->table.unusable_reason = "with -C 1 it shows the CPU's time, and not the collective's";
     log->tables++;
 }
@@ -110,8 +110,8 @@ static void read_forced(const char *text, const char *setting, model_vocabulary 
     model_parse_word(vocabulary, name, value, NULL);
 }
 
-/* Reads an NCCL_DEBUG=INFO line. Only two kinds give a reliable rank count. With MNNVL, nNodes
- * counts a whole NVLink domain as one node, so that line is skipped. */
+/* Reads an NCCL_DEBUG=INFO line. Only "nRanks" and "Init COMPLETE" lines give a reliable rank
+ * count. With MNNVL, nNodes counts an NVLink domain as one node, so such a line is skipped. */
 static bool read_debug_line(nccl_table *table, const char *text)
 {
     const char *message = text_after(text, "NCCL INFO ");

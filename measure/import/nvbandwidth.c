@@ -1,4 +1,4 @@
-/* nvbandwidth, whose text and JSON outputs hold the same matrices of copy rates. */
+/* Parses nvbandwidth, whose text and JSON outputs hold the same matrices of copy rates. */
 #include "measure/import/device_matrix.h"
 #include "measure/support/allocate.h"
 #include "measure/support/json_values.h"
@@ -71,7 +71,7 @@ static void add_cell(const nvbandwidth_test *test, matrix_position position, wor
         log_leave_out_row(log, line, reason_cut_off);
         return;
     }
-    if (gb_per_s.value == 0) /* older versions' N/A */
+    if (gb_per_s.value == 0) /* older versions print 0 for N/A */
         return;
     measurement copy = device_copy(position.devices, line, log);
     copy.memory = test->memory;
@@ -162,7 +162,7 @@ typedef struct json_state {
     size_t length;
     long first_line;
     long last_line;
-    long depth; /* of open braces */
+    long depth; /* the number of braces that are open */
     line_prefix prefix;
 } json_state;
 

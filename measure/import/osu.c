@@ -1,4 +1,4 @@
-/* The OSU micro-benchmarks: latency, bandwidth and the blocking collectives. */
+/* Parses the OSU micro-benchmarks: latency, bandwidth and the blocking collectives. */
 #include "measure/import/table_row.h"
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
@@ -28,11 +28,11 @@ static const osu_test tests[] = {
 
 typedef struct osu_state {
     bool has_title;
-    bool title_is_used;   /* a table used it; a "Datatype:" line makes it valid again */
+    bool title_is_used;   /* a table has taken the title; a "Datatype:" line frees it again */
     const osu_test *test; /* NULL for a title that is not in `tests` */
     measurement row;
     plain_table table;
-    size_t check_column; /* of "Validation"; 0 if there is none */
+    size_t check_column; /* the index of "Validation"; 0 if there is none */
 } osu_state;
 
 /* `title` follows "OSU ", as in "MPI-CUDA Bandwidth Test v7.5". */
@@ -64,8 +64,8 @@ static measurement_memory memory_of(const char *buffers)
     return from_host ? MEMORY_HOST_TO_DEVICE : MEMORY_DEVICE;
 }
 
-/* Headings contain spaces, so this counts the size, each unit in brackets, and the two headings
- * without a unit. */
+/* Headings contain spaces, so words cannot be counted. There is one column for the size, one for
+ * each "(unit)", and one each for "Iterations" and "Validation". */
 static size_t count_columns(const char *header)
 {
     return 1 + count_character(header, ')') + contains(header, "Iterations") +
@@ -141,7 +141,7 @@ static bool read_header(osu_state *osu, const text_line *line, const char *heade
     return true;
 }
 
-/* OSU prints one rank's shard for these, where nccl-tests prints the whole buffer. */
+/* For these operations OSU's size is one rank's shard, while nccl-tests' is the whole buffer. */
 static bool size_is_per_rank(model_op op)
 {
     return op == MODEL_ALL_GATHER || op == MODEL_ALLTOALL || op == MODEL_GATHER ||

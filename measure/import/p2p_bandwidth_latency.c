@@ -1,4 +1,4 @@
-/* p2pBandwidthLatencyTest, from the CUDA samples. */
+/* Parses the output of p2pBandwidthLatencyTest, from the CUDA samples. */
 #include "measure/import/device_matrix.h"
 
 #include <string.h>
@@ -10,11 +10,11 @@
 typedef struct p2p_state {
     device_matrix matrix; /* first, for matrix_close() */
     bool is_connectivity; /* the matrix shows peer access, and no timings */
-    bool enabled;         /* "P2P=Enabled", which is printed even for pairs without peer access */
+    bool p2p_enabled;     /* the title says so, even for pairs without peer access */
     bool reads;           /* the row's device fetches from the column's */
     measurement_mode mode;
     measurement copy;
-    /* A measurement_memory for each pair. Without peer access, a copy passes through the host's. */
+    /* For each pair, MEMORY_DEVICE if it has peer access, and MEMORY_HOST if it does not. */
     unsigned char memory[MATRIX_MAX_DEVICES][MATRIX_MAX_DEVICES];
 } p2p_state;
 
@@ -25,14 +25,14 @@ static void read_title(p2p_state *p2p, const text_line *line, timing_log *log)
     p2p->matrix.title_line = line->number;
     p2p->matrix.awaits_header = true;
     p2p->is_connectivity = contains(text, "Connectivity");
-    p2p->enabled = contains(text, "P2P=Enabled");
+    p2p->p2p_enabled = contains(text, "P2P=Enabled");
     p2p->reads = contains(text, "P2P Reads");
     p2p->mode = MODE_SINGLE;
     if (contains(text, "Bandwidth"))
         p2p->mode = contains(text, "Bidirectional") ? MODE_DUPLEX : MODE_STREAM;
 }
 
-/* Latencies come as a "GPU" and a "CPU" matrix. The second, of the API call, is skipped. */
+/* Latencies come as a "GPU" and a "CPU" matrix. The latter times the API call, and is skipped. */
 static bool read_header(p2p_state *p2p, const text_line *line, timing_log *log)
 {
     const char *corner = strstr(line->text, "D\\D ");
@@ -57,7 +57,7 @@ static void add_cell(const p2p_state *p2p, int row, int column, word cell, long 
     measurement copy = p2p->copy;
     copy.query.source = p2p->reads ? column : row;
     copy.query.destination = p2p->reads ? row : column;
-    copy.memory = p2p->enabled ? p2p->memory[row][column] : MEMORY_HOST;
+    copy.memory = p2p->p2p_enabled ? p2p->memory[row][column] : MEMORY_HOST;
     double directions = copy.mode == MODE_DUPLEX ? 2 : 1;
     copy.time_s = copy.mode == MODE_SINGLE ? value.value * 1e-6
                                            : directions * BANDWIDTH_BYTES / (value.value * 1e9);

@@ -1,4 +1,4 @@
-/* perftest: ib_write_bw, ib_send_lat and their kin. */
+/* Parses the output of perftest: ib_write_bw, ib_send_lat and the like. */
 #include "measure/import/table_row.h"
 #include "measure/support/allocate.h"
 
@@ -14,15 +14,15 @@ typedef struct perftest_setup {
     bool both_ways;
     bool round_trip; /* true for reads and atomics; other latencies are already halved */
     bool two_ports;
-    bool repeats_one_side; /* --report-both: the table is one direction of the total before it */
+    bool repeats_one_side; /* --report-both: one direction of the previous table's total */
     bool device_memory;
     int64_t local_lid;
     bool loopback;
 } perftest_setup;
 
 typedef struct perftest_state {
-    perftest_setup next;  /* being read, for the next table */
-    perftest_setup setup; /* of the open table */
+    perftest_setup next;  /* the settings read so far for the next table */
+    perftest_setup setup; /* the settings of the open table */
     bool awaits_rows;
     plain_table table;
     size_t value_column;        /* the bandwidth or the latency */
@@ -111,17 +111,18 @@ static bool read_message_time(const perftest_state *perftest, const table_row *r
     printed_number rate;
     if (!word_to_number(row->fields[perftest->value_column], &bandwidth))
         return false;
-    printed_number per_s = number_scaled(bandwidth, perftest->unit_bytes_per_s / (double)row->key);
+    printed_number messages_per_s =
+        number_scaled(bandwidth, perftest->unit_bytes_per_s / (double)row->key);
     if (perftest->message_rate_column > 0) {
         if (!word_to_number(row->fields[perftest->message_rate_column], &rate))
             return false;
         rate = number_scaled(rate, 1e6);
-        if (!numbers_agree(per_s, rate, 0.01))
+        if (!numbers_agree(messages_per_s, rate, 0.01))
             return false;
-        per_s = rate.rounding < per_s.rounding ? rate : per_s;
+        messages_per_s = rate.rounding < messages_per_s.rounding ? rate : messages_per_s;
     }
     double directions = perftest->setup.both_ways ? 2 : 1;
-    *time_s = per_s.value > 0 ? directions / per_s.value : 0;
+    *time_s = messages_per_s.value > 0 ? directions / messages_per_s.value : 0;
     return true;
 }
 

@@ -23,7 +23,7 @@ typedef struct table_row {
 void table_open(plain_table *table, const text_line *header, const char *tool_text, size_t columns,
                 timing_log *log);
 
-/* Returns whether the line is a complete row. It warns of one that is cut off or garbled. */
+/* Returns whether the line is a complete row. A row that is cut off or garbled draws a warning. */
 bool table_read_row(plain_table *table, const text_line *line, table_row *row, timing_log *log);
 
 /* Reads a field as a number above zero. Otherwise it warns that the row is left out. */

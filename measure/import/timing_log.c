@@ -49,13 +49,13 @@ void log_leave_out_row(timing_log *log, long line, const char *reason)
     if (log->left_out.rows++ == 0)
         log->left_out.first_line = line;
     log->left_out.reason = reason;
-    log->left_any_out |= reason != reason_cut_off;
+    log->has_rejected_any |= reason != reason_cut_off;
 }
 
 void log_leave_out_table(timing_log *log, long line, const char *reason)
 {
     input_warn(log->input, line, "left out this table: %s", reason);
-    log->left_any_out = true;
+    log->has_rejected_any = true;
 }
 
 static void record_conflict(timing_log *log, long line, table_fact fact, int shown)

@@ -6,7 +6,7 @@
 #include "measure/text/text_format.h"
 #include "measure/timings/measurement.h"
 
-#define NOT_SHOWN (-1)
+#define NOT_SHOWN (-1) /* a value that the log does not state, or a flag that was not given */
 
 typedef enum table_fact {
     FACT_OP,
@@ -15,7 +15,7 @@ typedef enum table_fact {
     FACT_COUNT
 } table_fact;
 
-/* One of those three flags, and how it has been used over all the files. */
+/* The value of --op, --ranks or --nodes, and how it has been used over all the files. */
 typedef struct fact_flag {
     int value;            /* or NOT_SHOWN */
     bool needed;          /* some table did not show the value */
@@ -31,14 +31,14 @@ typedef struct timing_log {
     void *context;
 
     long rows;
-    long tables;
-    bool left_any_out;         /* for a reason other than being cut off */
-    bool took_nodes_from_flag; /* for the current table */
+    long tables;               /* the number of tables found so far */
+    bool has_rejected_any;     /* a row or table was left out, and not for being cut off */
+    bool took_nodes_from_flag; /* the current table's node count came from --nodes */
     struct {
         const char *reason;
         long first_line;
         long rows;
-    } left_out;
+    } left_out; /* the rows that the next warning will report */
 } timing_log;
 
 extern const char *const fact_flag_names[FACT_COUNT];
@@ -58,7 +58,7 @@ void log_report_left_out(timing_log *log);
 
 void log_leave_out_table(timing_log *log, long line, const char *reason);
 
-/* Returns `shown`, the table's own value. If that is NOT_SHOWN, returns the flag's or NOT_SHOWN. */
+/* Returns `shown`, the value in the log, or else the flag's value; NOT_SHOWN if both are. */
 int log_shown_or_flag(timing_log *log, long line, table_fact fact, int shown);
 
 /* Copies the operation, ranks and nodes to the query. If any is NOT_SHOWN, it fails with
@@ -66,7 +66,7 @@ int log_shown_or_flag(timing_log *log, long line, table_fact fact, int shown);
 bool log_require_facts(timing_log *log, long line, const int facts[FACT_COUNT],
                        const char *ambiguity, model_query *query);
 
-/* The same for a tool that shows at most the operation, so that the rest must come from flags. */
+/* log_require_facts() for a tool that prints at most the operation; flags supply the rest. */
 bool log_require_flags(timing_log *log, long line, int shown_op, const char *ambiguity,
                        model_query *query);
 

@@ -30,8 +30,7 @@ typedef enum notice_level {
 
 typedef void notice_handler(notice_level level, const char *message);
 
-/* Sets the handler for the whole process, before any thread starts. Without one, notices are lost.
- */
+/* Sets the process's handler. Call it before any thread starts. Without one, notices are lost. */
 void notice_handler_set(notice_handler *handler);
 
 void notify(notice_level level, const char *message);

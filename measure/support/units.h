@@ -16,7 +16,7 @@ short_text rate_text(double bytes_per_s); /* "367 GB/s" */
 /* "1 node", "8 nodes" */
 short_text count_text(double count, const char *noun);
 
-/* By a model_parameter's unit: "s", "B", "B/s", "FLOP/s" or "". */
+/* Formats a value whose `unit` is that of a model_parameter: "s", "B", "B/s", "FLOP/s" or "". */
 short_text quantity_text(double value, const char *unit);
 
 #endif

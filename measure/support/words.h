@@ -1,4 +1,4 @@
-/* Words and numbers as text. */
+/* Compares words, parses numbers, and counts UTF-8 characters. */
 #ifndef MEASURE_WORDS_H
 #define MEASURE_WORDS_H
 
@@ -14,7 +14,7 @@ size_t character_count(const char *text, size_t length_bytes);
 /* Whether the two differ only in case, spaces and punctuation: "Time (us)" is "time_us". */
 bool same_word(const char *left, const char *right);
 
-/* Finds `text` among `words`. `kind` names them in the message. */
+/* Finds `text` among `words`, ignoring case. An error reads "unknown KIND 'text'". */
 bool parse_choice(const char *kind, const char *text, const char *const *words, size_t count,
                   int *index, model_error *error);
 

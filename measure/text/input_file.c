@@ -12,7 +12,7 @@
 #define MAX_INPUT_BYTES  (INT64_C(2) << 30)
 #define MAX_WARNINGS     20
 #define MAX_FOLDER_DEPTH 32
-#define OPENING_BYTES    512
+#define SNIFFED_BYTES    512
 
 static const char too_large[] = "the file is larger than the limit of 2 GiB";
 
@@ -63,7 +63,7 @@ void input_reject(input_file *input, const char *cause)
 static bool is_binary(const char *bytes, size_t count)
 {
     int nuls = 0;
-    for (size_t i = 0; i < count && i < OPENING_BYTES; i++)
+    for (size_t i = 0; i < count && i < SNIFFED_BYTES; i++)
         nuls += bytes[i] == '\0' ? 1 : 0;
     return nuls > 2;
 }
@@ -92,14 +92,14 @@ static FILE *copy_of_pipe(input_file *input, FILE *pipe)
 
 static void visit_if_text(input_walk *walk, input_file *input)
 {
-    char opening[OPENING_BYTES];
+    char first_bytes[SNIFFED_BYTES];
     rewind(input->stream);
-    size_t count = fread(opening, 1, sizeof opening, input->stream);
+    size_t count = fread(first_bytes, 1, sizeof first_bytes, input->stream);
     if (ferror(input->stream))
         input_fail(input, 0, "%s", strerror(errno));
     else if (count == 0)
         input_reject(input, "the file is empty");
-    else if (is_binary(opening, count))
+    else if (is_binary(first_bytes, count))
         input_reject(input, "the file is UTF-16, compressed or binary; save it as UTF-8 text");
     else
         walk->visit(input, walk->context);

@@ -6,7 +6,7 @@
 
 typedef struct input_file {
     const char *name;
-    FILE *stream;   /* can be rewound */
+    FILE *stream;   /* always seekable: a pipe is copied to a temporary file */
     bool in_folder; /* found in a folder, and not named by the user */
     int warnings;
     bool failed;

@@ -18,15 +18,15 @@ void line_prefix_learn(line_prefix *prefix, const char *line, const char *tool_t
     while (tool_text > line && (tool_text[-1] == ' ' || tool_text[-1] == '#'))
         tool_text--;
     size_t length = 0;
-    while ((line += strspn(line, " ")) < tool_text && length + 1 < sizeof prefix->shape)
-        prefix->shape[length++] = next_token(&line);
-    prefix->shape[length] = '\0';
+    while ((line += strspn(line, " ")) < tool_text && length + 1 < sizeof prefix->pattern)
+        prefix->pattern[length++] = next_token(&line);
+    prefix->pattern[length] = '\0';
 }
 
 const char *line_prefix_skip(const line_prefix *prefix, const char *line)
 {
     const char *cursor = line;
-    for (const char *expected = prefix->shape; *expected != '\0'; expected++) {
+    for (const char *expected = prefix->pattern; *expected != '\0'; expected++) {
         cursor += strspn(cursor, " ");
         if (next_token(&cursor) != *expected)
             return line;

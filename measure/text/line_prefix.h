@@ -6,7 +6,7 @@
 #define MEASURE_LINE_PREFIX_H
 
 typedef struct line_prefix {
-    char shape[256]; /* "[1,0]<stdout>:" is stored as "[w,w]<w>:" */
+    char pattern[256]; /* "[1,0]<stdout>:" is stored as "[w,w]<w>:" */
 } line_prefix;
 
 /* Learns the prefix as whatever comes before `tool_text`, which points to the tool's own first word

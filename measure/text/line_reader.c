@@ -42,14 +42,14 @@ static size_t colour_code_length(const char *text)
     return is_code ? at + parameters + 2 : 0;
 }
 
-/* A byte order mark, a zero-width space or a colour code. */
+/* The length of a leading byte order mark, zero-width space or colour code; 0 if there is none. */
 static size_t invisible_length(const char *text)
 {
     size_t marks = match_length(text, "\xEF\xBB\xBF") + match_length(text, "\xE2\x80\x8B");
     return marks > 0 ? marks : colour_code_length(text);
 }
 
-/* U+00A0 or U+202F. */
+/* The length of a leading U+00A0 or U+202F; 0 if there is none. */
 static size_t no_break_space_length(const char *text)
 {
     return match_length(text, "\xC2\xA0") + match_length(text, "\xE2\x80\xAF");

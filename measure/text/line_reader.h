@@ -11,7 +11,7 @@
 typedef struct text_line {
     const char *text; /* without colour codes; tabs and no-break spaces become spaces */
     long number;
-    bool unterminated; /* the file ends inside it, so it may have been cut */
+    bool unterminated; /* the last line has no line end, so it may be cut off */
     bool too_long;     /* past LINE_MAX_BYTES; its text is empty */
 } text_line;
 

@@ -90,15 +90,15 @@ static bool take_exponent(word *rest, int *exponent)
     return true;
 }
 
-/* Not strtod(), which does not tell how many digits were printed. The rounding depends on that. */
+/* strtod() will not do: `rounding` depends on how many digits were printed. */
 bool word_to_number(word decimal, printed_number *number)
 {
     uint64_t digits = 0;
-    int whole = take_digits(&decimal, &digits);
+    int integer_digits = take_digits(&decimal, &digits);
     int decimals = take_letter(&decimal, '.') ? take_digits(&decimal, &digits) : 0;
     int exponent = -decimals;
-    if (whole == 0 || whole + decimals > MAX_DIGITS || !take_exponent(&decimal, &exponent) ||
-        decimal.length > 0)
+    if (integer_digits == 0 || integer_digits + decimals > MAX_DIGITS ||
+        !take_exponent(&decimal, &exponent) || decimal.length > 0)
         return false;
     double power = 1;
     for (int step = exponent < 0 ? -exponent : exponent; step > 0; step--)
@@ -108,7 +108,6 @@ bool word_to_number(word decimal, printed_number *number)
     return true;
 }
 
-/* FNV-1a. */
 uint64_t word_hash(word text)
 {
     uint64_t hash = UINT64_C(0xcbf29ce484222325);

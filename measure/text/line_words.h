@@ -43,7 +43,7 @@ bool starts_with(const char *text, const char *start);
 
 size_t count_character(const char *text, char wanted);
 
-/* What follows the first `part`; NULL if there is none. */
+/* The text after the first occurrence of `part`; NULL if it does not occur. */
 const char *text_after(const char *text, const char *part);
 
 /* The count that follows `label`, as in "nGpus 8" or "Rate: 400"; -1 if there is none. */

@@ -11,7 +11,7 @@ typedef struct format_scan {
     const text_format *const *formats;
     void **states;
     size_t count;
-    size_t current;
+    size_t current; /* the index of the format that took the latest line */
     bool recognised;
     void *target;
 } format_scan;

@@ -16,8 +16,8 @@ typedef struct text_format {
     void (*finish)(void *state, void *target);
 } text_format;
 
-/* Offers each line, from the file's start, to the parser that took the last one and then to the
- * others. Stops when the input fails. Returns the last parser that took a line, or NULL. */
+/* Offers each line to the parser that took the previous line, and then to the others until one
+ * takes it. Stops when the input fails. Returns the last parser that took a line, or NULL. */
 const text_format *formats_read(input_file *input, const text_format *const *formats, size_t count,
                                 void *target);
 

@@ -116,7 +116,7 @@ const char *field_format(const input_field *field, const void *record,
 {
     const void *source = (const char *)record + field->offset;
     const int *integer = source;
-    const model_query *query = record; /* only a query has ranks, which come as a pair */
+    const model_query *query = record; /* used only for INPUT_RANK, which only a query has */
     buffer[0] = '\0';
     switch (field->kind) {
     case INPUT_WORD:

@@ -1,4 +1,4 @@
-/* The fields of a query, a job or a layout as text, for flags and CSV cells. */
+/* Parses and formats one field of a query, a job or a layout, for flags and CSV cells. */
 #ifndef FLITWISE_MEASURE_FIELD_TEXT_H
 #define FLITWISE_MEASURE_FIELD_TEXT_H
 
@@ -11,7 +11,7 @@ enum {
 /* Sets the field in `record`, the struct that it belongs to. A text field points into `text`. */
 bool field_parse(const input_field *field, const char *text, void *record, model_error *error);
 
-/* What field_parse() reads, perhaps written in `buffer`; "" for an optional field that is 0. */
+/* The field as text that field_parse() reads; "" if it is optional and 0. May use `buffer`. */
 const char *field_format(const input_field *field, const void *record,
                          char buffer[FIELD_TEXT_BYTES]);
 

@@ -29,8 +29,8 @@ bool layer_is_link(measurement_layer layer)
 measurement_layer layer_of_system(const model_system *system)
 {
     model_parameter kind = parameter_named(system, "library.kind");
-    /* Release 0.1 had no such key, and had a library's name start with its kind. That still holds
-     * for a file that neither states nor inherits one. */
+    /* In release 0.1, a library's name started with its kind, and there was no `library.kind`. A
+     * file that neither sets nor inherits that key is still read this way. */
     bool is_unstated = strcmp(kind.origin, "default") == 0;
     const char *word = is_unstated ? parameter_named(system, "library").text : kind.text;
     for (measurement_layer layer = 0; layer < LAYER_COUNT; layer++)

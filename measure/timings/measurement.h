@@ -1,4 +1,4 @@
-/* One timing of one query. */
+/* A measurement: the measured time of one operation, on one group of ranks, at one size. */
 #ifndef MEASURE_MEASUREMENT_H
 #define MEASURE_MEASUREMENT_H
 
@@ -39,15 +39,15 @@ extern const char *const mode_words[MODE_COUNT];
 extern const char *const memory_words[MEMORY_COUNT];
 
 typedef struct measurement {
-    const char *run; /* "" if not stated, like `system` */
-    const char *system;
+    const char *run;    /* the name of the benchmark run; "" if not stated */
+    const char *system; /* the name of the system that was measured; "" if not stated */
     model_query query;
     double time_s;
-    double spread; /* of the repeats, as a share of the time; 0 if not stated */
+    double spread; /* the spread of the repeats as a fraction of the time; 0 if not stated */
     measurement_layer layer;
     measurement_mode mode;
     measurement_memory memory;
-    const char *file; /* where it was read */
+    const char *file; /* the file and line that the row was read from */
     long line;
 } measurement;
 #define MEASUREMENT_INIT                                                                           \
@@ -55,16 +55,14 @@ typedef struct measurement {
         .run = "", .system = "", .query = MODEL_QUERY_INIT, .file = ""                             \
     }
 
-/* Whether it is NCCL, RCCL or HCCL; and whether it times a bare link, with no collective library.
- */
-bool layer_is_accelerator_library(measurement_layer layer);
-bool layer_is_link(measurement_layer layer);
+bool layer_is_accelerator_library(measurement_layer layer); /* NCCL, RCCL or HCCL */
+bool layer_is_link(measurement_layer layer); /* verbs or CUDA: no collective library */
 
 /* The layer that the system's `library.kind` names; LAYER_OWN for any other kind. */
 measurement_layer layer_of_system(const model_system *system);
 
-/* Whether model_predict() answers for this row: single calls of the system's own library.
- * `system` may be NULL, for one whose library is not MPI. */
+/* Whether model_predict() can predict this row, which must be a single call of the system's own
+ * library. A NULL `system` stands for any system whose library is not MPI. */
 bool measurement_is_predictable(const measurement *row, const model_system *system,
                                 model_error *why_not);
 

@@ -28,7 +28,7 @@ int column_find(const char *heading)
     return COLUMN_UNKNOWN;
 }
 
-static bool column_is_whole(int column)
+static bool column_is_integer(int column)
 {
     if (column < 0 || column >= QUERY_FIELD_COUNT)
         return false;
@@ -40,7 +40,7 @@ bool column_is_number(int column)
 {
     if (column < 0 || column >= QUERY_FIELD_COUNT)
         return column == COLUMN_TIME || column == COLUMN_SPREAD;
-    return column_is_whole(column) || query_fields[column].kind == INPUT_RATIO;
+    return column_is_integer(column) || query_fields[column].kind == INPUT_RATIO;
 }
 
 bool column_cell_is_empty(int column, const char *cell)
@@ -84,7 +84,8 @@ static bool parse_time(const char *cell, double *time_s, model_error *error)
 
 bool column_parse(int column, char *cell, number_style *style, measurement *row, model_error *error)
 {
-    if (column_is_number(column) && !number_make_plain(style, cell, column_is_whole(column), error))
+    if (column_is_number(column) &&
+        !number_make_plain(style, cell, column_is_integer(column), error))
         return false;
     switch (column) {
     case COLUMN_RUN:
@@ -146,8 +147,7 @@ const char *column_format(int column, const measurement *row, char buffer[FIELD_
     }
 }
 
-/* The column that is written at a position: first those listed here, then the query's other fields.
- */
+/* The column at a position in the output: first those listed here, then other query fields. */
 static int column_written_at(int position)
 {
     static const int leading[] = {COLUMN_RUN,        COLUMN_SYSTEM,     QUERY_FIELD_OP,

@@ -1,5 +1,4 @@
-/* The columns of measurement CSV, which are a query's fields and then those below, and its writer.
- */
+/* Parses and writes measurement CSV's columns: first a query's fields, then those below. */
 #ifndef MEASURE_MEASUREMENT_COLUMNS_H
 #define MEASURE_MEASUREMENT_COLUMNS_H
 
@@ -21,7 +20,7 @@ enum {
 
 const char *column_name(int column);
 
-/* COLUMN_UNKNOWN if the heading names none. */
+/* The column with that heading; COLUMN_UNKNOWN if there is none. */
 int column_find(const char *heading);
 
 bool column_is_number(int column);
@@ -29,11 +28,11 @@ bool column_is_number(int column);
 /* Whether a cell leaves its column at the default. */
 bool column_cell_is_empty(int column, const char *cell);
 
-/* Reads a cell that is not empty. A number in it is made plain; `row` may point into it. */
+/* Parses a non-empty cell into `row`, which may point into it. A number is rewritten in place. */
 bool column_parse(int column, char *cell, number_style *style, measurement *row,
                   model_error *error);
 
-/* The cell for a column, which may be written in `buffer`. */
+/* The text of the row's cell in that column. It may be stored in `buffer`. */
 const char *column_format(int column, const measurement *row, char buffer[FIELD_TEXT_BYTES]);
 
 /* Every column is always written, so that rows can be streamed and files joined. */

@@ -19,7 +19,7 @@ struct measurement_reader {
     bool needs_time;
     number_style style;
     csv_row header;
-    int column_at[MAX_COLUMNS];
+    int column_at[MAX_COLUMNS]; /* for each heading, its COLUMN_ value or query field */
     bool has_column[COLUMN_COUNT];
 };
 
@@ -52,8 +52,8 @@ static bool find_header(measurement_reader *reader, csv_row *row, model_error *e
                      reader->name, reader->needs_time ? ", time_us" : "");
 }
 
-/* These are flags of `predict`, so a row that had one would be answered as another question. */
-static bool names_a_flag(const char *heading)
+/* These options of `predict` have no column. To ignore one would predict the wrong group. */
+static bool is_flag_only_option(const char *heading)
 {
     return same_word(heading, "rank_list") || same_word(heading, "traffic");
 }
@@ -69,7 +69,7 @@ static bool map_columns(measurement_reader *reader, const csv_row *row, model_er
     for (size_t i = 0; i < count; i++) {
         reader->header.cells[reader->header.count++] = must_have(strdup(row->cells[i]));
         int column = reader->column_at[i] = column_find(row->cells[i]);
-        if (names_a_flag(row->cells[i]))
+        if (is_flag_only_option(row->cells[i]))
             return error_set(error,
                              "the column '%s' cannot be read; ask `flitwise predict` for such a "
                              "group by its flag",
@@ -171,7 +171,8 @@ static bool repeats_header(const measurement_reader *reader, const csv_row *cell
     return true;
 }
 
-static bool drop_spare_cells(const measurement_reader *reader, csv_row *cells, model_error *error)
+static bool drop_trailing_empty_cells(const measurement_reader *reader, csv_row *cells,
+                                      model_error *error)
 {
     for (; cells->count > reader->header.count; cells->count--)
         if (cells->cells[cells->count - 1][0])
@@ -211,12 +212,13 @@ bool measurement_reader_next(measurement_reader *reader, measurement *row, csv_r
     *row = (measurement)MEASUREMENT_INIT;
     row->file = reader->name;
     row->line = cells->line;
-    return (drop_spare_cells(reader, cells, error) && parse_cells(reader, cells, row, error)) ||
+    return (drop_trailing_empty_cells(reader, cells, error) &&
+            parse_cells(reader, cells, row, error)) ||
            error_prefix(error, "%s:%ld: ", reader->name, cells->line);
 }
 
-static bool visit_rows(measurement_reader *reader, const char *name, measurement_visitor *visit,
-                       void *context, model_error *error)
+static bool visit_rows(measurement_reader *reader, measurement_visitor *visit, void *context,
+                       model_error *error)
 {
     for (bool has_rows = false;; has_rows = true) {
         measurement row;
@@ -224,9 +226,9 @@ static bool visit_rows(measurement_reader *reader, const char *name, measurement
         if (!measurement_reader_next(reader, &row, &cells, error))
             return false;
         if (cells.count == 0)
-            return has_rows || error_set(error, "%s: no timings follow the header", name);
+            return has_rows || error_set(error, "%s: no timings follow the header", reader->name);
         if (!visit(&row, context, error))
-            return error_prefix(error, "%s:%ld: ", name, row.line);
+            return error_prefix(error, "%s:%ld: ", reader->name, row.line);
     }
 }
 
@@ -236,7 +238,7 @@ bool measurements_read(FILE *file, const char *name, measurement_visitor *visit,
     measurement_reader *reader = measurement_reader_open(file, name, true, error);
     if (!reader)
         return false;
-    bool ok = visit_rows(reader, name, visit, context, error);
+    bool ok = visit_rows(reader, visit, context, error);
     measurement_reader_close(reader);
     return ok;
 }

@@ -21,7 +21,7 @@ const char *const grouping_words[] = {[SCORE_OVERALL] = "overall",
 typedef struct scored_timing {
     double signed_error;
     double high_over_low;
-    unsigned group; /* in the grouping being summarised */
+    unsigned group; /* the index of its group in the current score_grouping */
     unsigned run;
     unsigned system;
     int nodes; /* 0 if the row does not say */

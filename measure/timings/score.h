@@ -1,4 +1,4 @@
-/* Predictions against measurements.
+/* Scores predictions against measurements.
  *
  * A timing's error is |predicted / measured - 1|. Errors are averaged within each run and then
  * over runs, so that each run counts once. Runs of one or two timings stay out of that mean,
@@ -31,13 +31,13 @@ extern const char *const grouping_words[SCORE_GROUPING_COUNT];
 typedef struct score_summary {
     const char *name; /* lasts as long as the score */
     size_t timings;
-    size_t runs; /* of three timings or more */
+    size_t runs; /* the number of runs with three timings or more */
     double mean_error;
     double band_error[BAND_COUNT];
     double many_nodes_error;     /* of the rows that give four nodes or more */
     double bias;                 /* the mean of predicted / measured - 1 */
     double bias_across_nodes;    /* the same, of the rows that give two nodes or more */
-    double worst_error;          /* of one timing */
+    double worst_error;          /* the largest error of any one timing */
     double coverage;             /* the share of timings between low_s and high_s */
     double median_high_over_low; /* the interval's width, as high_s / low_s */
 } score_summary;
@@ -52,8 +52,8 @@ void score_add(score *self, const measurement *row, const model_prediction *pred
 
 score_summary score_overall(score *self);
 
-/* One summary a group, in an array that the caller frees. Runs and systems come in the order in
- * which they were added. */
+/* One summary for each group, in an array that the caller frees. Runs and systems come in the order
+ * in which they were added. */
 score_summary *score_groups(score *self, score_grouping grouping, size_t *count);
 
 #endif
