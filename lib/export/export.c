@@ -1,19 +1,6 @@
-/* The table of exporters, and the public functions that give them a layout. */
+/* The public functions that write a layout of a plan as a framework's flags. */
 #include "exporter.h"
 #include "plan/plan.h"
-
-#include <string.h>
-
-static const exporter *const exporters[] = {&megatron_exporter, NULL};
-
-/* Returns NULL for an unknown word. */
-static const exporter *find_exporter(const char *word)
-{
-    const exporter *const *row = exporters;
-    while (*row && strcmp((*row)->word, word) != 0)
-        row++;
-    return *row;
-}
 
 static size_t export_flags(const exporter *format, const model_plan *plan, size_t index, char *text,
                            size_t capacity_bytes)
@@ -29,11 +16,11 @@ static size_t export_flags(const exporter *format, const model_plan *plan, size_
 size_t model_plan_megatron_flags(const model_plan *plan, size_t index, char *text,
                                  size_t capacity_bytes)
 {
-    return export_flags(find_exporter("megatron"), plan, index, text, capacity_bytes);
+    return export_flags(&megatron_exporter, plan, index, text, capacity_bytes);
 }
 
 const char *model_plan_note(const model_plan *plan, size_t index, size_t which)
 {
     const model_layout *layout = plan_layout_at(plan, index);
-    return layout ? find_exporter("megatron")->note(&plan->job, layout, which) : NULL;
+    return layout ? megatron_exporter.note(&plan->job, layout, which) : NULL;
 }

@@ -17,15 +17,14 @@ typedef struct flag_writer {
 } flag_writer;
 
 typedef struct exporter {
-    const char *word;
-    const char *help;
     void (*write_flags)(flag_writer *out);
-    /* Counts from 0, and returns NULL past the last note that applies to the layout. */
+    /* Returns the layout's note number `which`, counting from 0; NULL past the last.  */
     const char *(*note)(const training_job *job, const model_layout *layout, size_t which);
 } exporter;
 
 extern const exporter megatron_exporter;
 
+/* Appends formatted text to the flags. */
 PRINTF_LIKE(2) static inline void put(flag_writer *out, const char *format, ...)
 {
     size_t room = out->length < out->capacity_bytes ? out->capacity_bytes - out->length : 0;

@@ -63,8 +63,7 @@ static void put_degrees(flag_writer *out)
         return;
     put(out, " --expert-model-parallel-size %d --expert-tensor-parallel-size 1", layout->ep);
     put(out, " --moe-grouped-gemm --moe-permute-fusion --moe-token-dispatcher-type");
-    /* The flex dispatcher refuses ep 1. Of its backends, only HybridEP uses NVLink between hosts.
-     */
+    /* The flex dispatcher refuses ep 1. Only its HybridEP backend uses NVLink between hosts. */
     if (layout->dispatch == MODEL_DISPATCH_FAN_OUT && layout->ep > 1)
         put(out, " flex --moe-flex-dispatcher-backend %s --moe-router-dtype fp32",
             out->job->per_domain > out->job->per_node ? "hybridep" : "deepep");
@@ -156,4 +155,4 @@ static const char *find_note(const training_job *job, const model_layout *layout
     return NULL;
 }
 
-const exporter megatron_exporter = {"megatron", "Megatron-LM's flags", put_flags, find_note};
+const exporter megatron_exporter = {put_flags, find_note};
