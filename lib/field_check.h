@@ -45,7 +45,7 @@ static inline bool field_is_valid(const input_field *field, const void *record)
     return true;
 }
 
-/* 0 if the field is at its default. These can be combined with `|`, which needs no branch. */
+/* Returns 0 only if the field is at its default. OR-ing the results tests many with no branch. */
 static inline unsigned bits_beyond_default(const input_field *field, const void *record)
 {
     unsigned words[MODEL_MAX_AXES] = {0}; /* a slice is the largest field */
@@ -53,7 +53,7 @@ static inline unsigned bits_beyond_default(const input_field *field, const void 
     return (words[0] >> field->one_is_default) | words[1] | words[2];
 }
 
-/* Gives MODEL_ERROR_ARGUMENT for the first of `fields` that is not valid, with its range. */
+/* Fails at the first of `fields` that is not valid in `record`, and says what its range is. */
 model_status fields_check(const input_field *fields, const void *record, model_error *error);
 
 #endif

@@ -12,7 +12,7 @@ typedef enum input_kind {
     INPUT_COUNT,  /* an int */
     INPUT_RANK,   /* an int, in which 0 is the first rank and not the default */
     INPUT_BYTES,  /* an int64_t, written like "1GiB" */
-    INPUT_MEMORY, /* a double, written the same way */
+    INPUT_MEMORY, /* a double, also written like "1GiB" */
     INPUT_RATIO,  /* a double */
     INPUT_SLICE,  /* an int for each axis, written like "4x4x8" */
     INPUT_AXES,   /* a bit for each axis, written like "xy" */
@@ -31,10 +31,10 @@ typedef struct input_field {
     double maximum;
     const char *help;
     const char *default_text; /* what 0 means, for the help */
-    const char *flag;         /* NULL if it is the name, with hyphens */
+    const char *flag;         /* the flag's name; NULL if that is `name` with hyphens */
     bool one_is_default;      /* 1 means the same as 0, while the other fields are 0 too */
     bool is_required;
-    bool is_in_cache_key; /* the cache of groups answers only if every other field is its default */
+    bool is_in_cache_key; /* a query is cached only if all fields without this are defaults */
 } input_field;
 
 /* clang-format off */
@@ -123,7 +123,7 @@ enum { /* the positions in query_fields */
     QUERY_FIELDS(QUERY_POSITION)
 };
 enum {
-    QUERY_REQUIRED_FIELD_COUNT = QUERY_FIELD_BYTES + 1, /* they come first */
+    QUERY_REQUIRED_FIELD_COUNT = QUERY_FIELD_BYTES + 1, /* op, ranks and bytes come first */
     QUERY_FIELD_COUNT = sizeof query_fields / sizeof(input_field) - 1,
     JOB_FIELD_COUNT = sizeof job_fields / sizeof(input_field) - 1,
     LAYOUT_FIELD_COUNT = sizeof layout_fields / sizeof(input_field) - 1

@@ -1,3 +1,4 @@
+/* Resolves a group that has a rank list or a traffic matrix, after checking them. */
 
 #include "error.h"
 #include "models/fabric/traffic_matrix.h"
@@ -44,12 +45,12 @@ static model_status check_list(const model_system *system, const model_query *qu
             error, MODEL_ERROR_ARGUMENT,
             "a rank list says where ranks are, so it takes no stride, axes or ranks_per_domain");
     int64_t limit = accelerator_limit(&system->model.fabric, query);
-    int stray = sorted[0] < 0 ? sorted[0] : sorted[query->ranks - 1];
-    if (stray < 0 || stray >= limit)
+    int extreme = sorted[0] < 0 ? sorted[0] : sorted[query->ranks - 1];
+    if (extreme < 0 || extreme >= limit)
         return FAIL(
             error, MODEL_ERROR_PLACEMENT,
             "the rank list has accelerator %d, which is out of the range 0 to %lld on %.100s",
-            stray, (long long)limit - 1, model_system_name(system));
+            extreme, (long long)limit - 1, model_system_name(system));
     for (int i = 1; i < query->ranks; i++)
         if (sorted[i] == sorted[i - 1])
             return FAIL(error, MODEL_ERROR_PLACEMENT,

@@ -31,7 +31,7 @@ model_status model_query_span_mesh(model_query *query, const int *lengths, size_
         return MODEL_ERROR_ARGUMENT;
     int ranks = 1;
     int stride = 1;
-    int inside = 1; /* devices in the dimensions passed, from the innermost */
+    int inside = 1; /* devices in the dimensions inside dimension i */
     for (size_t i = count; i-- > 0; inside *= lengths[i]) {
         if (!(spanned >> i & 1U) || lengths[i] == 1)
             continue;

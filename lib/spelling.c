@@ -60,7 +60,7 @@ bool same_word(const char *first, const char *second)
     }
 }
 
-static int normalise(const char *text, char *letters)
+static int fold_letters(const char *text, char *letters)
 {
     int count = 0;
     for (; *(text = skip_separators(text)) && count < MAX_LETTERS; text++)
@@ -99,8 +99,8 @@ bool suggestion_offer(suggestion *nearest, const char *word)
 {
     char typed[MAX_LETTERS + 1];
     char meant[MAX_LETTERS + 1];
-    int typed_length = normalise(nearest->text, typed);
-    int meant_length = normalise(word, meant);
+    int typed_length = fold_letters(nearest->text, typed);
+    int meant_length = fold_letters(word, meant);
     int distance = edit_distance(typed, typed_length, meant, meant_length);
     bool is_substring =
         min_int(typed_length, meant_length) >= 3 && (strstr(meant, typed) || strstr(typed, meant));

@@ -7,7 +7,7 @@
 #include "models/training/schedules.h"
 #include "spelling.h"
 
-/* ROW(value, word). Where a value has more to it than a word, its table is in models/. */
+/* The words of the public enums, as ROW(value, word). Tables with more columns are in models/. */
 /* clang-format off */
 #define ALGORITHM_WORDS(ROW) ROW(MODEL_ALGORITHM_AUTO, "auto", "the cheapest that is switched on") PUBLIC_ALGORITHMS(ROW)
 #define PROTOCOL_WORDS(ROW) ROW(MODEL_PROTOCOL_AUTO, "auto") PROTOCOLS(ROW)

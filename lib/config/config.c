@@ -35,7 +35,7 @@ static bool starts_failing(config *file)
     return is_first;
 }
 
-/* A file may give a key twice, or under two synonyms, only with the same value. */
+/* A key that is given twice, or under two synonyms, must have the same value both times. */
 static void check_agreement(config *file, const config_entry *first, const config_entry *second)
 {
     const text_pool *texts = &file->texts;

@@ -21,8 +21,8 @@ typedef struct config_entry {
     text_id key;
     text_id text;
     config_kind kind;
-    int line; /* 0 for a default, which is not in the file */
-    bool was_read;
+    int line;      /* 0 for a default, which is not in the file */
+    bool was_read; /* keys that are never read are reported as not modelled */
 } config_entry;
 
 /* The first failure stays in `status` and `error`, so a caller reads on and checks once. */
@@ -49,7 +49,7 @@ void config_add_defaults(config *file, const char *defaults);
 /* Marks the entry as read and returns it, even if it is null. Returns NULL if there is none. */
 const config_entry *config_find(config *file, const char *keys);
 
-/* The same, but null counts as absent. */
+/* As config_find(), but a null value counts as absent. */
 const config_entry *config_value(config *file, const char *keys);
 
 const char *config_text(config *file, const char *keys, const char *fallback);

@@ -19,7 +19,7 @@ typedef struct json_walk {
     int skipped_from; /* the depth of the list or too-deep object that we are in; otherwise 0 */
     bool has_key;     /* a key has been read, and its value comes next */
     bool has_root;
-    char path[PATH_CAPACITY];
+    char path[PATH_CAPACITY];            /* the dotted key that was read last */
     size_t path_lengths[KEPT_DEPTH + 1]; /* of the enclosing object's path, at each depth */
 } json_walk;
 

@@ -5,7 +5,7 @@
 
 enum {
     GPT = PLAIN_MLP | BIASES,
-    FINE_EXPERTS = EXPERTS | NARROW_EXPERTS
+    FINE_MOE = EXPERTS | NARROW_EXPERTS /* many narrow experts, as in DeepSeekMoE */
 };
 
 #define WINDOW_4096 "sliding_window=4096"
@@ -35,14 +35,14 @@ static const family families[] = {
     {"minimax_m2", EXPERTS | QK_NORM, 128, 0, ""},
     {"gpt_oss", EXPERTS | BIASES, 64, 2, "sliding_window=128"},
     {"llama4 llama4_text", EXPERTS | SHARED_EXPERT | QK_NORM, 128, 4, "attention_chunk_size=8192"},
-    {"qwen2_moe", FINE_EXPERTS | WINDOW_ON_REQUEST, 0, 0, "shared_expert_intermediate_size=5632"},
-    {"qwen3_moe qwen3_vl_moe_text", FINE_EXPERTS | QK_NORM | WINDOW_ON_REQUEST, 0, 0, ""},
-    {"ernie4_5_moe", FINE_EXPERTS | TIED, 0, 0, "moe_num_shared_experts=2 moe_layer_start_index=1"},
-    {"glm4_moe", FINE_EXPERTS, 0, 0, "n_shared_experts=1 first_k_dense_replace=1"},
-    {"glm4_moe_lite", FINE_EXPERTS | LATENT, 0, 0, "first_k_dense_replace=1"},
-    {"deepseek", FINE_EXPERTS, 0, 0, ""},
-    {"deepseek_v2 kimi_k2 glm_moe_dsa", FINE_EXPERTS | LATENT, 0, 0, ""},
-    {"deepseek_v3 deepseek_v32", FINE_EXPERTS | LATENT, 0, 0, "n_group=8 topk_group=4"},
+    {"qwen2_moe", FINE_MOE | WINDOW_ON_REQUEST, 0, 0, "shared_expert_intermediate_size=5632"},
+    {"qwen3_moe qwen3_vl_moe_text", FINE_MOE | QK_NORM | WINDOW_ON_REQUEST, 0, 0, ""},
+    {"ernie4_5_moe", FINE_MOE | TIED, 0, 0, "moe_num_shared_experts=2 moe_layer_start_index=1"},
+    {"glm4_moe", FINE_MOE, 0, 0, "n_shared_experts=1 first_k_dense_replace=1"},
+    {"glm4_moe_lite", FINE_MOE | LATENT, 0, 0, "first_k_dense_replace=1"},
+    {"deepseek", FINE_MOE, 0, 0, ""},
+    {"deepseek_v2 kimi_k2 glm_moe_dsa", FINE_MOE | LATENT, 0, 0, ""},
+    {"deepseek_v3 deepseek_v32", FINE_MOE | LATENT, 0, 0, "n_group=8 topk_group=4"},
 
     {"gpt_neox", GPT | DROPOUT, 0, 0, ""}, /* also the usual stand-in for Megatron-LM's GPTs */
     {"phi", GPT | PARALLEL_BLOCKS, 0, 0, ""},

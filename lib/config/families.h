@@ -21,10 +21,10 @@ enum {
 
 typedef struct family {
     const char *model_types; /* with spaces between them */
-    unsigned traits;
-    int head_width;       /* the default head_dim; 0 means hidden_size / heads */
-    int global_every;     /* every nth layer has full attention, not a window; 0 if none has */
-    const char *defaults; /* transformers' values for absent keys: "key=value key=value" */
+    unsigned traits;         /* the flags above */
+    int head_width;          /* the default head_dim; 0 means hidden_size / heads */
+    int global_every;        /* every nth layer has full attention, not a window; 0 if none has */
+    const char *defaults;    /* transformers' values for absent keys: "key=value key=value" */
 } family;
 
 /* Returns NULL if the type is not known. */

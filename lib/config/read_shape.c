@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Together these keep a count of parameters within an int64_t. */
+/* Limits on a config's sizes. Together they keep the number of parameters within an int64_t. */
 enum {
     MAX_WIDTH = 1 << 18,
     MAX_HEADS = 1 << 12,
@@ -190,8 +190,8 @@ static void read_attention(const reader *self)
     model->qk_norm = config_flag(file, "use_qk_norm qk_layernorm", has(self, QK_NORM));
 }
 
-/* Reads a list with a word for each layer, which must be in `marked` or `unmarked`. A marked layer
- * gets `bit` in its kind. Returns false if the file has no such list. */
+/* Reads a list that has one word for each layer. A word in `marked` sets `bit` in that layer's
+ * kind, and any other must be in `unmarked`. Returns false if the file has no such list. */
 static bool mark_by_list(const reader *self, const char *key, const char *marked,
                          const char *unmarked, int bit)
 {

@@ -11,7 +11,7 @@ void read_shape(config *file, model_transformer *transformer);
 /* Refuses a model that is not a decoder-only transformer. */
 void refuse_other_architectures(config *file);
 
-/* Call it last. It notes the defaults that were used, and each unread key that may matter. */
+/* Notes the defaults used and the unread keys that may matter. Call it after read_shape(). */
 void note_unmodelled(config *file, model_transformer *transformer);
 
 #endif

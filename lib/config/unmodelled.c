@@ -13,7 +13,7 @@ typedef struct key_meaning {
     const char *meaning;
 } key_meaning;
 
-static const key_meaning refused[] = {
+static const key_meaning refused_keys[] = {
     {"is_encoder_decoder add_cross_attention cross_attention_layers", "cross-attention"},
     {"ssm_cfg state_size mamba_d_state ssm_state_size hybrid_override_pattern attn_layer_period",
      "state-space layers"},
@@ -24,7 +24,7 @@ static const key_meaning refused[] = {
     {"num_kv_shared_layers cla_share_factor", "layers that share their keys"},
 };
 
-static const key_meaning noted[] = {
+static const key_meaning noted_keys[] = {
     {"num_nextn_predict_layers num_mtp_modules mtp_num_layers",
      "multi-token prediction is left out of the parameters, the time and the memory"},
     {"vision_config audio_config", "only the language model is planned"},
@@ -107,10 +107,11 @@ static bool is_encoder(const char *model_type)
 
 void refuse_other_architectures(config *file)
 {
-    for (size_t i = 0; i < COUNT_OF(refused); i++) {
-        const char *key = first_set(file, refused[i].keys);
+    for (size_t i = 0; i < COUNT_OF(refused_keys); i++) {
+        const char *key = first_set(file, refused_keys[i].keys);
         if (key)
-            config_refuse(file, key, "means %s, which Flitwise does not model", refused[i].meaning);
+            config_refuse(file, key, "means %s, which Flitwise does not model",
+                          refused_keys[i].meaning);
     }
     const char *model_type = config_text(file, "model_type", "");
     if (is_encoder(model_type))
@@ -159,10 +160,10 @@ static void note_defaults(const config *file, model_transformer *transformer)
 void note_unmodelled(config *file, model_transformer *transformer)
 {
     note_defaults(file, transformer);
-    for (size_t i = 0; i < COUNT_OF(noted); i++) {
-        const char *key = first_set(file, noted[i].keys);
+    for (size_t i = 0; i < COUNT_OF(noted_keys); i++) {
+        const char *key = first_set(file, noted_keys[i].keys);
         if (key)
-            error_set(next_note(transformer), "%s: %s", key, noted[i].meaning);
+            error_set(next_note(transformer), "%s: %s", key, noted_keys[i].meaning);
     }
     if (*file->scope && !first_set(file, "vision_config audio_config"))
         error_set(next_note(transformer), "only the language model in %.*s is planned",

@@ -30,7 +30,7 @@ model_status evaluate(const training_job *job, const model_layout *layout, evalu
     return evaluate_placed(job, layout, result, error);
 }
 
-/* Fitting in memory comes first, and then speed. */
+/* Keeps the step that is nearer to fitting in memory or, if they are equally near, quicker. */
 static void keep_better(model_step *best, const model_step *step)
 {
     if (is_better(&(ranked_layout){.excess_bytes = step->excess_bytes, .step_s = step->step_s},

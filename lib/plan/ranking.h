@@ -14,7 +14,7 @@ typedef struct ranked_layout {
 typedef struct ranking {
     ranked_layout layouts[MODEL_MAX_LAYOUTS];
     size_t count;
-    size_t capacity;
+    size_t capacity; /* how many to keep */
     size_t searched; /* how many layouts were considered */
 } ranking;
 

@@ -113,18 +113,18 @@ static model_status check_batch(const training_job *job, const model_layout *lay
 
 model_status layout_check(const training_job *job, const model_layout *layout, model_error *error)
 {
-    model_layout least = *layout; /* a degree of 1 breaks none of the divisibility rules */
-    layout_default_degrees(&least);
-    model_status status = check_tensor(job->model, least.tp, error);
+    model_layout filled = *layout; /* a degree of 1 breaks none of the divisibility rules */
+    layout_default_degrees(&filled);
+    model_status status = check_tensor(job->model, filled.tp, error);
     if (status == MODEL_OK)
         status = check_schedule(*layout, error);
     if (status == MODEL_OK)
-        status = check_pipeline(job->model->layers, &least, error);
+        status = check_pipeline(job->model->layers, &filled, error);
     if (status == MODEL_OK)
-        status = check_batch(job, &least, layout->tp && layout->cp && layout->pp, error);
+        status = check_batch(job, &filled, layout->tp && layout->cp && layout->pp, error);
     if (status == MODEL_OK)
-        status = check_sequence(job, &least, error);
-    return status == MODEL_OK ? check_experts(job, &least, error) : status;
+        status = check_sequence(job, &filled, error);
+    return status == MODEL_OK ? check_experts(job, &filled, error) : status;
 }
 
 void layout_default_degrees(model_layout *layout)

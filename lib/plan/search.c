@@ -15,8 +15,8 @@
 #include <stdlib.h>
 
 enum {
-    MAX_COMBINATIONS = 4000000, /* of the degrees and the micro-batch; these take several seconds */
-    MAX_DIVISORS = 512,         /* no number up to 2^24 has more */
+    MAX_COMBINATIONS = 4000000,      /* of degrees and micro-batch: a search of several seconds */
+    MAX_DIVISORS = 512,              /* no number up to 2^24 has more */
     MAX_SHORT_CHUNKS = END_SLOTS + 1 /* interleaving is tried only with nearly even chunks */
 };
 
@@ -38,12 +38,12 @@ typedef struct search {
     ranking *found;
     bool out_of_memory;
 
-    choices tp, pp, cp, ep, micro_batch;
-    stage_list *splits; /* for the current pp, one for each vp that is tried */
+    choices tp, pp, cp, ep, micro_batch; /* the values to try */
+    stage_list *splits;                  /* for the current pp, one for each vp that is tried */
     int split_count;
     device_mesh mesh;
     ranked_layout to_beat; /* the best with the current degrees, or the ranking's threshold */
-    bool has_beaten;       /* whether `to_beat` is a real layout */
+    bool found_better;     /* `to_beat` is a layout with the current degrees */
 
     /* The layout that came nearest to being possible, in case none is. */
     model_layout failed;
@@ -107,7 +107,7 @@ static bool consider(search *self, const step_inputs *inputs, const pipeline_tim
         self->to_beat = ranking_threshold(self->found);
     } else if (is_better(&candidate, &self->to_beat)) {
         self->to_beat = candidate;
-        self->has_beaten = true;
+        self->found_better = true;
     }
     return step.fits;
 }
@@ -126,13 +126,13 @@ static bool search_zero(search *self, model_layout *layout, const step_inputs *i
                                         MODEL_ZERO_FULL};
     /* Few frameworks combine FSDP with a pipeline, so that is tried only on request. */
     size_t count = self->given->zero ? 1 : COUNT_OF(stages) - (layout->pp > 1);
-    bool loses =
+    bool is_pruned =
         cannot_win(self, timing->micro_batches * timing->slowest_s + bubble_s(inputs, timing, 0));
     /* A layout that is tried with both CP exchanges counts as one. */
     if (self->given->cp_exchange || layout->cp_exchange != MODEL_CP_EXCHANGE_ALLTOALL)
         self->found->searched += count;
-    bool may_fit = loses;
-    for (size_t i = 0; i < count && !loses; i++) {
+    bool may_fit = is_pruned;
+    for (size_t i = 0; i < count && !is_pruned; i++) {
         layout->zero = self->given->zero ? self->given->zero : stages[i];
         may_fit |= consider(self, inputs, timing);
     }
@@ -181,7 +181,7 @@ static double even_work_s(const search *self, const model_layout *layout, const 
 
 /* A lower bound on the step at any micro-batch size. The largest size is the most efficient, and
  * the margin allows for a calibrated link whose bandwidth dips at large sizes. */
-static double least_work_s(const search *self, model_layout layout)
+static double min_work_s(const search *self, model_layout layout)
 {
     static const double margin = 0.95;
     layout.micro_batch = self->job->settings.global_batch / layout.dp;
@@ -191,7 +191,7 @@ static double least_work_s(const search *self, model_layout layout)
     return margin * even_work_s(self, &layout, &costs);
 }
 
-/* Tries ever more recomputation. Returns whether a larger micro-batch could still fit. */
+/* Tries no, selective and full recomputation. Returns whether a larger micro-batch could fit. */
 static bool search_recomputation(search *self, model_layout layout)
 {
     model_recompute given = layout.recompute;
@@ -211,7 +211,7 @@ static bool search_recomputation(search *self, model_layout layout)
 }
 
 /* The least bubble of any schedule that is tried, in units of one micro-batch's time on a rank. */
-static double least_bubble(const search *self, model_layout layout)
+static double min_bubble(const search *self, model_layout layout)
 {
     double least = INFINITY;
     layout.vp = self->splits[self->split_count - 1].vp;
@@ -225,9 +225,9 @@ static double least_bubble(const search *self, model_layout layout)
 
 static void search_micro_batches(search *self, model_layout layout)
 {
-    double work_s = least_work_s(self, layout);
+    double work_s = min_work_s(self, layout);
     int per_replica = self->job->settings.global_batch / layout.dp;
-    double bubble_per_sequence = least_bubble(self, layout) / per_replica;
+    double bubble_per_sequence = min_bubble(self, layout) / per_replica;
     for (int i = 0; i < self->micro_batch.count; i++) {
         layout.micro_batch = self->micro_batch.values[i];
         if (layout.micro_batch > per_replica ||
@@ -238,18 +238,18 @@ static void search_micro_batches(search *self, model_layout layout)
     }
 }
 
-/* Searches all that is left once tp, pp, cp and ep are set, and ranks the best of it. */
+/* Searches the variants of one tp, pp, cp and ep, which are the choices of all other fields. */
 static void search_variants(search *self, model_layout layout)
 {
     bool tries_alltoall = layout_complete(self->job, &layout);
     mesh_place(self->job, &layout, &self->mesh);
     self->to_beat = ranking_threshold(self->found);
-    self->has_beaten = false;
+    self->found_better = false;
     search_micro_batches(self, layout);
     layout.cp_exchange = MODEL_CP_EXCHANGE_ALLTOALL;
     if (tries_alltoall)
         search_micro_batches(self, layout);
-    if (self->has_beaten)
+    if (self->found_better)
         ranking_add(self->found, &self->to_beat);
 }
 

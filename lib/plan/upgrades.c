@@ -15,8 +15,8 @@ enum {
 };
 
 typedef struct upgrade_kind {
-    const char *suffix; /* follows the tier's name in the upgrade's name */
-    const char *change;
+    const char *suffix;            /* follows the tier's name in the upgrade's name */
+    const char *change;            /* describes the upgrade to the user */
     const char *keys[MAX_CHANGES]; /* the tier's parameters that change */
     bool doubles;                  /* true doubles them; false sets them to their minimum */
 } upgrade_kind;

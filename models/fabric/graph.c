@@ -51,7 +51,7 @@ static void forward(const link_matrix *matrix, const int *hops, int from, double
     }
 }
 
-/* Routes `bytes` from each of `senders` over the shortest paths; returns the longest. */
+/* Routes `bytes` from each of `senders` to `target` by shortest paths. Returns the most hops. */
 static int route(const link_matrix *matrix, unsigned senders, int target, double bytes,
                  edge_loads *loads)
 {

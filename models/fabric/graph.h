@@ -6,10 +6,10 @@
 
 /* A load is the bytes on the busiest single link. */
 typedef struct graph_capacity {
-    double rings;          /* 0 if the subset's own links form no ring */
-    double links;          /* that a member has, on average */
+    double rings;          /* one-link rings that run at once; 0 if the links form no ring */
+    double links;          /* the links of a member, on average */
     double exchange_load;  /* when each member sends a byte, split among the others */
-    double root_load;      /* when the first member alone does */
+    double root_load;      /* when only the first member sends such a byte */
     double neighbour_load; /* when each member sends a byte to the next */
     int hops;              /* between the farthest members */
 } graph_capacity;
@@ -21,7 +21,7 @@ _Static_assert(GRAPH_MAX_SIZE == 16, "count the strided subsets again");
 
 /* The capacity of each subset first, first + stride, first + 2 stride, ... */
 typedef struct graph_table {
-    unsigned short pair_index[GRAPH_MAX_SIZE][GRAPH_MAX_SIZE]; /* by first and stride */
+    unsigned short pair_index[GRAPH_MAX_SIZE][GRAPH_MAX_SIZE]; /* [first][stride] into `subsets` */
     graph_capacity subsets[GRAPH_MAX_STRIDED_SUBSETS]; /* each pair, then its longer subsets */
 } graph_table;
 

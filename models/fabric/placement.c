@@ -1,5 +1,5 @@
-/* Placement of a group whose accelerators are left open. Its ranks are spread evenly over the nodes
- * and over the fewest domains. */
+/* Places a group that is given only by its number of ranks. The ranks are spread evenly over the
+ * nodes and over the fewest domains. A container is a node, a domain, a rack or a pod. */
 #include "placement.h"
 
 #include "models/arithmetic.h"
@@ -14,7 +14,7 @@ static inline spread spread_evenly(int ranks, int count)
     return (spread){count, fewest + (fewest * count < ranks), fewest};
 }
 
-/* Containers of `size` that `count` items touch when they are `step` apart. */
+/* How many containers of `size` items are touched by `count` items that are `step` apart. */
 static inline int containers_touched(int count, int step, int size)
 {
     if (step >= size)
@@ -64,7 +64,7 @@ RARE static spread spread_within_nodes(const placement *placed, int size)
     };
 }
 
-/* Containers of whole nodes. Beyond a node, a stride also spaces the group's nodes apart. */
+/* How many containers of several nodes the group touches. A large stride also skips nodes. */
 static inline int containers_of_nodes(const fabric *system, const placement *placed, int64_t size)
 {
     return containers_of_last_group(placed->nodes.count, max_int(placed->stride, system->per_node),
@@ -205,10 +205,10 @@ refusal place_by_count(const fabric *system, const model_query *query, placement
     return REFUSAL_NONE;
 }
 
-/* Which of `containers` holds an item, the fullest coming first; `item` becomes its place there. */
+/* The index of the container that holds `*item`, which then becomes the item's index within it. */
 static int container_of(spread containers, int items, int *item)
 {
-    int full = items - containers.fewest * containers.count;
+    int full = items - containers.fewest * containers.count; /* the fuller ones come first */
     int in_full = full * containers.most;
     if (*item < in_full) {
         int index = *item / containers.most;

@@ -20,7 +20,7 @@ typedef struct placement {
     spread nodes;
     spread tiers[MODEL_MAX_TIERS];
     spread layers[SWITCH_LAYERS]; /* over racks, and over pods */
-    union {                       /* on the innermost tier */
+    union {                       /* the group's links on the innermost tier */
         graph_capacity graph;
         torus_span torus;
     };
@@ -73,14 +73,14 @@ int placed_accelerator(const fabric *system, const placement *placed, int rank);
 /* Narrows a placement to two of its accelerators. */
 refusal place_pair(const fabric *system, int first, int second, placement *placed);
 
-/* Accelerators that are numbered within one domain of a tier: on a torus, a slice's. */
+/* The accelerators in one domain of a tier. On a torus, that domain is the group's slice. */
 static inline int placed_tier_size(const fabric *system, const placement *placed, int tier)
 {
     return tier == 0 && fabric_has_torus(system) ? shape_chips(placed->torus.slice)
                                                  : system->tiers[tier].size;
 }
 
-/* What a query calls nodes: on a torus, slices. */
+/* The spread over what a query's `nodes` counts: hosts, or the slices of a torus. */
 static inline const spread *placed_nodes(const fabric *system, const placement *placed)
 {
     return fabric_has_torus(system) ? &placed->tiers[0] : &placed->nodes;

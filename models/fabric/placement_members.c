@@ -87,8 +87,7 @@ static graph_capacity worst_listed_capacity(const link_matrix *matrix, const mem
     return worst;
 }
 
-/* The subsets of the domains repeat after `stride` of them, so only those and the two ends count.
- */
+/* The members' positions in a domain repeat every `stride` domains, so the rest are skipped. */
 static graph_capacity worst_strided_capacity(const fabric *system, const member_set *members)
 {
     int size = system->tiers[0].size;
@@ -106,9 +105,9 @@ static graph_capacity worst_strided_capacity(const fabric *system, const member_
     return worst;
 }
 
-/* Takes the members to be evenly spaced between the extremes that they reach on an axis. */
-static void span_axis(torus_span *span, int axis, int unit, const member_set *members, int start,
-                      int count)
+/* Sets the span's length and spacing on one axis, as if the members were evenly spaced along it. */
+static void span_axis(torus_span *span, int axis, int axis_stride, const member_set *members,
+                      int start, int count)
 {
     int length = span->slice[axis];
     bool used[TORUS_MAX_AXIS] = {false};
@@ -116,7 +115,7 @@ static void span_axis(torus_span *span, int axis, int unit, const member_set *me
     int highest = 0;
     int distinct = 0;
     for (int i = 0; i < count; i++) {
-        int position = (int)(member_at(members, start + i) / unit % length);
+        int position = (int)(member_at(members, start + i) / axis_stride % length);
         distinct += !used[position];
         used[position] = true;
         lowest = min_int(lowest, position);
@@ -142,7 +141,7 @@ static bool follows_axes(const torus_span *span, const member_set *members)
     return !members->list;
 }
 
-/* Every slice is taken to be used as the fullest is. */
+/* Sets the torus span from the slice with the most members, which stands for every slice. */
 static void span_fullest_slice(placement *placed, const member_set *members)
 {
     torus_span *span = &placed->torus;
@@ -159,7 +158,7 @@ static void span_fullest_slice(placement *placed, const member_set *members)
     span->sparse = shape_chips(span->length) >= 2 * most;
 }
 
-/* The closest that two ranks are, up to `limit`. It says how many NICs they can reach. */
+/* The smallest distance between two members, up to `limit`. It decides how many NICs they reach. */
 static int smallest_gap(const member_set *members, int limit)
 {
     if (!members->list)
@@ -169,7 +168,7 @@ static int smallest_gap(const member_set *members, int limit)
     return limit;
 }
 
-/* On a torus, `placed` already has its slice. */
+/* Counts the members in each kind of container. On a torus, `placed` must have its slice. */
 static refusal spread_members(const fabric *system, const member_set *members, placement *placed)
 {
     int count = members->count;

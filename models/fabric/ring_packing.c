@@ -17,19 +17,19 @@ typedef struct programme {
     const link_matrix *matrix;
     int edges;
     unsigned char edge_between[GRAPH_MAX_SIZE][GRAPH_MAX_SIZE];
-    double price[MAX_EDGES];
+    double price[MAX_EDGES]; /* the dual variable of each edge */
     double basic_value[MAX_EDGES];
     double basis_inverse[MAX_EDGES][MAX_EDGES];
-    double cycles;
+    double cycles; /* the objective: the sum of x[cycle] */
 } programme;
 
-typedef struct search {
+typedef struct cycle_search {
     const programme *problem;
-    int budget;
+    int budget; /* how many more paths may be tried */
     int path[GRAPH_MAX_SIZE];
     int best_path[GRAPH_MAX_SIZE];
     double best_price;
-} search;
+} cycle_search;
 
 static double edge_price(const programme *problem, int from, int to)
 {
@@ -52,7 +52,7 @@ static int cheapest_neighbour(const programme *problem, int from, unsigned exclu
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most GRAPH_MAX_SIZE deep
-static void extend_path(search *state, int length, unsigned visited, double price)
+static void extend_path(cycle_search *state, int length, unsigned visited, double price)
 {
     const programme *problem = state->problem;
     int last = state->path[length - 1];
@@ -74,7 +74,7 @@ static void extend_path(search *state, int length, unsigned visited, double pric
     }
 }
 
-/* Fills `column` with something worth adding to the basis; returns its gain, or 0. */
+/* Fills `column` with a slack or a cycle that raises the objective. Returns its gain, or 0. */
 static double entering_column(const programme *problem, double *column)
 {
     memset(column, 0, (size_t)problem->edges * sizeof *column);
@@ -84,7 +84,7 @@ static double entering_column(const programme *problem, double *column)
             return -problem->price[edge];
         }
     }
-    search state = {.problem = problem, .budget = SEARCH_BUDGET, .best_price = 1 - TOLERANCE};
+    cycle_search state = {.problem = problem, .budget = SEARCH_BUDGET, .best_price = 1 - TOLERANCE};
     extend_path(&state, 1, 1, 0);
     if (state.best_price >= 1 - TOLERANCE)
         return 0;

@@ -4,15 +4,15 @@
 
 enum {
     MAX_CONTAINER_KINDS = 1 + MODEL_MAX_TIERS + MODEL_MAX_AXES + SWITCH_LAYERS,
-    EDGES_SAMPLED = 4,
+    EDGES_SAMPLED = 4, /* the boundaries that add_edges() samples for each size of container */
     MAX_SCANNED = MAX_SIBLING_STARTS - 2 * EDGES_SAMPLED * MAX_CONTAINER_KINDS
 };
 
 typedef struct mesh_layout {
     int64_t stride;
-    int64_t block; /* ranks x stride */
+    int64_t block_size; /* ranks x stride accelerators, shared by `stride` interleaved siblings */
     int64_t siblings;
-    /* The sizes of the containers in which not every sibling lies alike. */
+    /* The sizes of the containers (nodes, domains, racks) that siblings straddle differently. */
     int64_t sizes[MAX_CONTAINER_KINDS];
     int size_count;
 } mesh_layout;
@@ -23,7 +23,7 @@ static inline void consider_container(mesh_layout *mesh, int64_t size, bool is_g
 {
     if (size <= mesh->stride)
         return;
-    if (is_graph || (size % mesh->block && (mesh->block % size || size % mesh->stride)))
+    if (is_graph || (size % mesh->block_size && (mesh->block_size % size || size % mesh->stride)))
         mesh->sizes[mesh->size_count++] = size;
 }
 
@@ -33,11 +33,12 @@ static void consider_slice(mesh_layout *mesh, const fabric *system, const model_
     torus_span span;
     double chips = min((double)mesh->siblings * query->ranks, system->torus.chips);
     if (torus_choose_slice(&system->torus, query,
-                           (int)max(chips, min((double)mesh->block, system->torus.chips)), &span))
+                           (int)max(chips, min((double)mesh->block_size, system->torus.chips)),
+                           &span))
         return;
     for (int axis = 0, size = 1; axis < MODEL_MAX_AXES; axis++) {
         size *= span.slice[axis];
-        if (!one_divides_other(mesh->stride, size) || !one_divides_other(mesh->block, size))
+        if (!one_divides_other(mesh->stride, size) || !one_divides_other(mesh->block_size, size))
             mesh->sizes[mesh->size_count++] = size;
     }
 }
@@ -61,10 +62,10 @@ static int add_edges(const mesh_layout *mesh, int64_t *starts, int count)
     for (int kind = 0; kind < mesh->size_count; kind++) {
         for (int side = 0; side < 2 * EDGES_SAMPLED; side++) {
             int64_t accelerator = (side / 2 + 1) * mesh->sizes[kind] - side % 2;
-            int64_t block = accelerator / mesh->block;
-            int64_t place = accelerator % mesh->stride;
-            if (block * mesh->stride + place < mesh->siblings)
-                starts[count++] = block * mesh->block + place;
+            int64_t block = accelerator / mesh->block_size;
+            int64_t offset = accelerator % mesh->stride;
+            if (block * mesh->stride + offset < mesh->siblings)
+                starts[count++] = block * mesh->block_size + offset;
         }
     }
     return count;
@@ -77,22 +78,22 @@ int sibling_starts(const fabric *system, const model_query *query,
     mesh_layout mesh = {stride, stride * query->ranks, siblings_of(query), .size_count = 0};
     if (mesh.siblings > 1 && query->ranks > 1)
         find_containers(&mesh, system, query);
-    /* The blocks repeat after `period` of them, and within one, siblings differ `step` apart. */
+    /* Alignments repeat every `period` blocks. Within a block they change every `step` siblings. */
     int64_t period = 1;
     int64_t step =
         system->tiers[0].topology == TOPOLOGY_GRAPH && stride < system->tiers[0].size ? 1 : stride;
     for (int kind = 0; kind < mesh.size_count; kind++) {
-        int64_t blocks = mesh.sizes[kind] / gcd(mesh.sizes[kind], mesh.block);
+        int64_t blocks = mesh.sizes[kind] / gcd(mesh.sizes[kind], mesh.block_size);
         period = period <= MAX_SCANNED ? period / gcd(period, blocks) * blocks : period;
         step = gcd(step, mesh.sizes[kind]);
     }
     int count = 0;
     for (int64_t block = 0; block < period && block * stride < mesh.siblings; block++) {
-        for (int64_t place = 0; place < stride && block * stride + place < mesh.siblings;
-             place += step) {
+        for (int64_t offset = 0; offset < stride && block * stride + offset < mesh.siblings;
+             offset += step) {
             if (count == MAX_SCANNED)
                 return add_edges(&mesh, starts, count);
-            starts[count++] = block * mesh.block + place;
+            starts[count++] = block * mesh.block_size + offset;
         }
     }
     return count;

@@ -10,9 +10,9 @@ enum {
     MAX_SIBLING_STARTS = 256
 };
 
-/* Lists the first accelerator of enough siblings to show each way that one can lie, and returns how
- * many. It is one where they all lie alike. If there are too many ways, it lists those of the first
- * siblings, and of the ones at the first few edges of each kind of container. */
+/* Lists the first accelerators of enough siblings to cover every alignment with the nodes, domains
+ * and racks, and returns their count: 1 if all are aligned alike. If there are too many alignments,
+ * it lists the first siblings, and those at the first few boundaries of each size. */
 int sibling_starts(const fabric *system, const model_query *query,
                    int64_t starts[MAX_SIBLING_STARTS]);
 

@@ -46,23 +46,23 @@ void torus_build(torus *built, const torus_description *pod)
 }
 
 /* Doubles the shortest axis that can grow: 1x2, 2x2, 2x4, 4x4, ... */
-static void grow_by_doubling(const torus *whole, int chips, int *slice)
+static void grow_by_doubling(const torus *machine, int chips, int *slice)
 {
-    const int *pod = whole->pod.shape;
+    const int *pod = machine->pod.shape;
     slice[0] = slice[1] = slice[2] = 1;
     for (int axis = MODEL_MAX_AXES - 1; shape_chips(slice) < chips;
          axis = axis ? axis - 1 : MODEL_MAX_AXES - 1)
         slice[axis] = min_int(2 * slice[axis], pod[axis]);
 }
 
-static void usual_slice(const torus *whole, int chips, int *slice)
+static void usual_slice(const torus *machine, int chips, int *slice)
 {
-    if (!whole->pod.cube || chips < whole->cube_chips) {
-        grow_by_doubling(whole, chips, slice);
+    if (!machine->pod.cube || chips < machine->cube_chips) {
+        grow_by_doubling(machine, chips, slice);
     } else {
-        const unsigned short *cubes = whole->compact_cubes[divide_up(chips, whole->cube_chips)];
+        const unsigned short *cubes = machine->compact_cubes[divide_up(chips, machine->cube_chips)];
         for (int axis = 0; axis < MODEL_MAX_AXES; axis++)
-            slice[axis] = cubes[axis] * whole->pod.cube;
+            slice[axis] = cubes[axis] * machine->pod.cube;
     }
     for (int missing = 0; missing < MODEL_MAX_AXES - 1 && slice[0] == 1; missing++) {
         slice[0] = slice[1]; /* 2x4x1, as it is written, and not 1x2x4 */
@@ -71,34 +71,34 @@ static void usual_slice(const torus *whole, int chips, int *slice)
     }
 }
 
-static bool is_whole_cubes(const torus *whole, const int *slice)
+static bool is_whole_cubes(const torus *machine, const int *slice)
 {
-    int cube = whole->pod.cube;
+    int cube = machine->pod.cube;
     return cube && slice[0] % cube == 0 && slice[1] % cube == 0 && slice[2] % cube == 0;
 }
 
 /* Optical switches join whole cubes in any shape; any other slice is cut out of the pod. */
-static bool pod_holds(const torus *whole, const int *slice)
+static bool pod_holds(const torus *machine, const int *slice)
 {
-    if ((double)slice[0] * slice[1] * slice[2] > whole->chips ||
+    if ((double)slice[0] * slice[1] * slice[2] > machine->chips ||
         max_int(slice[0], max_int(slice[1], slice[2])) > TORUS_MAX_AXIS)
         return false;
     int sorted[MODEL_MAX_AXES];
     shape_sort(slice, sorted);
-    const int *pod = whole->pod.shape;
-    return is_whole_cubes(whole, slice) ||
+    const int *pod = machine->pod.shape;
+    return is_whole_cubes(machine, slice) ||
            (sorted[0] <= pod[0] && sorted[1] <= pod[1] && sorted[2] <= pod[2]);
 }
 
-static unsigned wrapped_axes(const torus *whole, const int *slice)
+static unsigned wrapped_axes(const torus *machine, const int *slice)
 {
-    if (whole->pod.cube)
-        return is_whole_cubes(whole, slice) ? (1U << MODEL_MAX_AXES) - 1 : 0;
+    if (machine->pod.cube)
+        return is_whole_cubes(machine, slice) ? (1U << MODEL_MAX_AXES) - 1 : 0;
     /* Each axis of the pod lends its wraparound to one axis of the same length. */
     unsigned wrapped = 0;
     for (int pod_axis = 0; pod_axis < MODEL_MAX_AXES; pod_axis++) {
         for (int axis = 0; axis < MODEL_MAX_AXES; axis++) {
-            if (slice[axis] > 2 && slice[axis] == whole->pod.shape[pod_axis] &&
+            if (slice[axis] > 2 && slice[axis] == machine->pod.shape[pod_axis] &&
                 !(wrapped >> axis & 1U)) {
                 wrapped |= 1U << axis;
                 break;
@@ -108,32 +108,32 @@ static unsigned wrapped_axes(const torus *whole, const int *slice)
     return wrapped;
 }
 
-static bool can_twist(const torus *whole, const int *slice)
+static bool can_twist(const torus *machine, const int *slice)
 {
     int sorted[MODEL_MAX_AXES];
     shape_sort(slice, sorted);
-    return whole->pod.twist && is_whole_cubes(whole, slice) && sorted[2] == 2 * sorted[0] &&
+    return machine->pod.twist && is_whole_cubes(machine, slice) && sorted[2] == 2 * sorted[0] &&
            (sorted[1] == sorted[0] || sorted[1] == sorted[2]);
 }
 
-refusal torus_choose_slice(const torus *whole, const model_query *query, int chips,
+refusal torus_choose_slice(const torus *machine, const model_query *query, int chips,
                            torus_span *span)
 {
     if (query->slice[0] | query->slice[1] | query->slice[2]) {
         for (int axis = 0; axis < MODEL_MAX_AXES; axis++)
             span->slice[axis] = max_int(query->slice[axis], 1);
-        if (!pod_holds(whole, span->slice))
+        if (!pod_holds(machine, span->slice))
             return REFUSAL_SLICE_TOO_LARGE;
     } else {
         if (query->axes)
             return REFUSAL_AXES_WITHOUT_SLICE;
-        usual_slice(whole, min_int(chips, whole->chips), span->slice);
+        usual_slice(machine, min_int(chips, machine->chips), span->slice);
     }
-    if (query->twisted && !can_twist(whole, span->slice))
+    if (query->twisted && !can_twist(machine, span->slice))
         return REFUSAL_CANNOT_TWIST;
     span->twisted = query->twisted;
     span->sparse = false;
-    span->wrapped_axes = wrapped_axes(whole, span->slice);
+    span->wrapped_axes = wrapped_axes(machine, span->slice);
     return REFUSAL_NONE;
 }
 
@@ -178,13 +178,13 @@ torus_capacity torus_span_capacity(const torus_span *span, int siblings)
             continue;
         bool wraps = (span->wrapped_axes >> axis & 1U) && length * spacing >= span->slice[axis];
         double directions = wraps ? 2 : 1; /* the end of a line has one link */
-        double sharers = min_int(siblings, spacing);
+        double groups_per_link = min_int(siblings, spacing);
         int near_half = length / 2;
         double bisection_load = (double)near_half * (length - near_half) / (length * directions);
         capacity.links += directions;
-        capacity.rings += directions / sharers;
-        capacity.exchange_load = max(capacity.exchange_load, bisection_load * sharers);
-        capacity.neighbour_load = max(capacity.neighbour_load, sharers);
+        capacity.rings += directions / groups_per_link;
+        capacity.exchange_load = max(capacity.exchange_load, bisection_load * groups_per_link);
+        capacity.neighbour_load = max(capacity.neighbour_load, groups_per_link);
         capacity.hops += spacing * (wraps ? near_half : length - 1);
         capacity.neighbour_hops = spacing;
     }

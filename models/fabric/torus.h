@@ -11,29 +11,29 @@ enum {
 };
 
 typedef struct torus {
-    torus_description pod;
+    torus_description pod; /* the whole torus, from which slices are cut */
     int chips;
-    int cube_chips;
-    unsigned short compact_cubes[TORUS_MAX_CUBES + 1][MODEL_MAX_AXES]; /* a slice for each count */
+    int cube_chips; /* in one cube, the unit that optical switches join; 0 without them */
+    unsigned short compact_cubes[TORUS_MAX_CUBES + 1][MODEL_MAX_AXES]; /* the shape for n cubes */
 } torus;
 
 /* A group within one slice. */
 typedef struct torus_span {
-    int slice[MODEL_MAX_AXES];
+    int slice[MODEL_MAX_AXES];   /* the slice's chips along each axis */
     int length[MODEL_MAX_AXES];  /* members along each axis */
-    int spacing[MODEL_MAX_AXES]; /* chips from one to the next */
-    unsigned wrapped_axes;
+    int spacing[MODEL_MAX_AXES]; /* chips from one member to the next */
+    unsigned wrapped_axes;       /* a bit for each axis that has a wraparound link */
     bool twisted;
-    bool sparse; /* the members are scattered through that box, and do not fill it */
+    bool sparse; /* the members fill at most half of the box that `length` describes */
 } torus_span;
 
 typedef struct torus_capacity {
     double links;          /* out of the worst-placed member */
-    double rings;          /* those of them that the other groups on the slice leave to a ring */
+    double rings;          /* of those links, the share that sibling groups leave for rings */
     double exchange_load;  /* bytes on the busiest link, for each byte of an all-to-all's size */
     double neighbour_load; /* the same when each member sends a byte to the next */
     int hops;              /* between the farthest members */
-    int neighbour_hops;
+    int neighbour_hops;    /* from one member to the next */
 } torus_capacity;
 
 static inline int shape_chips(const int *shape)
@@ -47,7 +47,7 @@ void shape_sort(const int *shape, int *sorted);
 void torus_build(torus *built, const torus_description *pod);
 
 /* Takes the slice that the query names, or the smallest usual one that holds `chips`. */
-refusal torus_choose_slice(const torus *whole, const model_query *query, int chips,
+refusal torus_choose_slice(const torus *machine, const model_query *query, int chips,
                            torus_span *span);
 
 /* Lays out `members` chips, `stride` apart, counting through the slice with x fastest. */

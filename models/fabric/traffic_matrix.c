@@ -6,15 +6,15 @@
 
 /* How a tier groups the accelerators, as counts of consecutive accelerator numbers. */
 typedef struct grouping {
-    int unit_size;   /* in a domain of the next tier in */
+    int unit_size;   /* accelerators in a domain of the tier just inside this one */
     int domain_size; /* in a domain of this tier; 0 for the whole system */
-    int port_size;   /* behind one port, and so sharing the same links */
+    int port_size;   /* behind one port, such as a NIC that they share */
 } grouping;
 
 /* The matrix's weights between the ranks that meet on one tier. */
 typedef struct tier_weights {
     double total;
-    double busiest_port; /* sent or received, over the ranks behind that port */
+    double busiest_port; /* the most that a port sends or receives, for each rank behind it */
     double busiest_pair;
 } tier_weights;
 
@@ -32,7 +32,7 @@ static grouping grouping_of(const fabric *system, const placement *placed, const
     return sizes;
 }
 
-static bool meet_on_level(grouping sizes, int first, int second)
+static bool meet_on_tier(grouping sizes, int first, int second)
 {
     return first / sizes.unit_size != second / sizes.unit_size &&
            (!sizes.domain_size || first / sizes.domain_size == second / sizes.domain_size);
@@ -56,7 +56,7 @@ static double busiest_port(const traffic_matrix *matrix, int ranks, int port_siz
     return busiest;
 }
 
-static tier_weights measure_level(const traffic_matrix *matrix, int ranks, grouping sizes)
+static tier_weights sum_tier_weights(const traffic_matrix *matrix, int ranks, grouping sizes)
 {
     tier_weights found = {0};
     double *sent = matrix->scratch;
@@ -64,7 +64,7 @@ static tier_weights measure_level(const traffic_matrix *matrix, int ranks, group
     memset(matrix->scratch, 0, 2 * (size_t)ranks * sizeof *matrix->scratch);
     for (int from = 0; from < ranks; from++) {
         for (int to = 0; to < ranks; to++) {
-            if (!meet_on_level(sizes, matrix->accelerators[from], matrix->accelerators[to]))
+            if (!meet_on_tier(sizes, matrix->accelerators[from], matrix->accelerators[to]))
                 continue;
             double weight = matrix->weights[(size_t)from * ranks + to];
             sent[from] += weight;
@@ -78,8 +78,8 @@ static tier_weights measure_level(const traffic_matrix *matrix, int ranks, group
     return found;
 }
 
-/* The busiest port's traffic over the mean scales the even load. Where each pair has links of its
- * own, the busiest pair must fit too. */
+/* Scales the level's all-to-all load by the busiest port's traffic over the mean. Where each pair
+ * of ranks has links of its own, the busiest pair may be the limit instead. */
 static void apply_to_level(level *on, tier_weights found, double total, int ranks)
 {
     double bytes_per_weight = ranks / total;
@@ -166,7 +166,7 @@ void group_links_apply_traffic(group_links *group, const fabric *system, const p
         kept = max(kept, matrix->weights[(size_t)rank * ranks + rank]);
     for (int i = 0; i < group->level_count; i++) {
         level *on = &group->levels[i];
-        tier_weights found = measure_level(matrix, ranks, grouping_of(system, placed, on->tier));
+        tier_weights found = sum_tier_weights(matrix, ranks, grouping_of(system, placed, on->tier));
         double on_uplinks = 0;
         if (on->tier->topology == TOPOLOGY_FAT_TREE) {
             on_uplinks = uplink_load(on, system, placed, matrix, total / ranks / ranks);
@@ -176,7 +176,7 @@ void group_links_apply_traffic(group_links *group, const fabric *system, const p
         if (on_uplinks > 0 && on->peer_share > 0)
             on->exchange_load = max(on->exchange_load, on_uplinks / on->peer_share);
     }
-    tier_weights all = measure_level(matrix, ranks, (grouping){1, 0, 1});
+    tier_weights all = sum_tier_weights(matrix, ranks, (grouping){1, 0, 1});
     group->sent_share = all.busiest_port * ranks / total;
     group->kept_share = kept * ranks / total;
 }

@@ -11,7 +11,7 @@ static void add_qkv(work *sum, const micro_batch *batch)
     int tp = batch->layout->tp;
     linear qkv = {1, batch->tokens, qkv_projection(model, tp), job_is_fp8(batch->job)};
     add_column_parallel_calls(sum, batch, add_linear(sum, batch, qkv));
-    /* The rotary embedding rewrites Q and K. Going back, all three gradients are concatenated. */
+    /* The rotary embedding rewrites Q and K. The backward pass concatenates dQ, dK and dV. */
     double heads = heads_on_rank(model, tp) + kv_heads_on_rank(model, tp);
     double qk_values = batch->tokens * heads * model->key_width;
     double qkv_values = batch->tokens * qkv.matrix.outputs;
@@ -97,7 +97,7 @@ static void add_unfused_attention(work *core, const micro_batch *batch)
     double pv_s = gemm_s(rates, (gemm){matrices, queries, seq, model->value_width, false, false});
     core->passes[FORWARD].compute_s += qk_s + pv_s;
     core->passes[FORWARD].launches += 2;
-    core->passes[BACKWARD].compute_s += qk_s + 3 * pv_s; /* dP has QK's shape; dQ, dK, dV, PV's */
+    core->passes[BACKWARD].compute_s += qk_s + 3 * pv_s; /* dP is like QK; dQ, dK, dV like PV */
     core->passes[BACKWARD].launches += 4;
     double scores = matrices * queries * seq;
     add_elementwise(core, batch, 4 * scores, 6 * scores); /* the softmax */

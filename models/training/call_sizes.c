@@ -44,8 +44,8 @@ static void size_context_calls(call_table *calls, const micro_batch *batch)
     const model_layout *layout = batch->layout;
     if (layout->cp == 1)
         return;
-    /* One head's keys and values. Its queries and outputs are as large, and an all-to-all carries
-     * one of either pair. */
+    /* The bytes of one head's K and V together. Its Q and output together are as large, and each
+     * all-to-all carries one of these four tensors. */
     double pair_bytes = 2 * batch->tokens * (model->key_width + model->value_width);
     int kv_heads = kv_heads_on_rank(model, layout->tp);
     if (layout->cp_exchange == MODEL_CP_EXCHANGE_RING) {
@@ -121,7 +121,7 @@ static double size_routing(call_table *calls, const micro_batch *batch, double m
            permutation.passes[FORWARD].compute_s;
 }
 
-/* An open dispatch is an all-to-all, unless the job overlaps and a DeepEP-style one is quicker. */
+/* With overlap on, a layout that names no dispatch gets DeepEP-style if that is quicker. */
 static void size_expert_calls(call_table *calls, micro_batch *batch)
 {
     const model_layout *layout = batch->layout;

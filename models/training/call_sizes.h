@@ -4,8 +4,8 @@
 
 #include "work.h"
 
-/* Predicts them into `calls`, to which the batch must point. Also sets the batch's `routed_tokens`,
- * and its `dispatch`, which is chosen here if the layout leaves it open. */
+/* Predicts each call into `calls`, to which the batch must point. Also sets the batch's
+ * `routed_tokens`, and its `dispatch`, which is chosen here if the layout leaves it open. */
 void size_calls(call_table *calls, micro_batch *batch);
 
 #endif

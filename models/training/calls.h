@@ -27,8 +27,8 @@ typedef enum call_purpose {
 } call_purpose;
 
 typedef struct purpose_row {
-    const char *text;
-    model_dimension dimension; /* the one whose share of the step includes these calls */
+    const char *text;          /* what the plan calls this purpose */
+    model_dimension dimension; /* the dimension that these calls' time is reported under */
     group_kind group;
 } purpose_row;
 
@@ -43,7 +43,7 @@ typedef struct call_cost {
 typedef struct predicted_call {
     model_op op;
     model_algorithm algorithm;
-    int tier;
+    int tier;      /* the tier that limits the call */
     int64_t bytes; /* 0 if the layout makes no such call */
     call_cost cost;
 } predicted_call;
@@ -58,7 +58,7 @@ typedef struct call_table {
 /* The collectives of a whole step, on the slowest pipeline rank. */
 typedef struct collective_totals {
     call_table calls;
-    double counts[PURPOSES];
+    double counts[PURPOSES];    /* calls in a step */
     double exposed_s[PURPOSES]; /* the time that they add to the step, after overlap */
 } collective_totals;
 

@@ -15,7 +15,7 @@ typedef struct axis_list {
     int count;
 } axis_list;
 
-/* An axis that only continues the last one is merged into it. */
+/* Adds an outer axis. If it continues the last axis without a gap, the two are merged. */
 static void append_axis(axis_list *list, int length, int stride)
 {
     mesh_axis *last = list->count ? &list->axes[list->count - 1] : NULL;

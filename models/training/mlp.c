@@ -20,7 +20,7 @@ static mlp_times add_mlps(work *sum, const micro_batch *batch, double count, dou
     double values = count * tokens * width;
     gemm_times up =
         add_linear(sum, batch, (linear){count, tokens, mlp_up_projection(model, width), fp8});
-    /* Going back, it reads its inputs and one gradient, and writes a gradient for each input. */
+    /* The activation's backward pass reads its inputs and a gradient, and writes theirs. */
     add_elementwise(sum, batch, activation_bytes(model) * values, (model->gated ? 10 : 6) * values);
     linear down = {count, tokens, {width, model->hidden}, fp8};
     return (mlp_times){up, add_linear(sum, batch, down)};

@@ -8,11 +8,11 @@
 typedef struct part_cost {
     work work;
     double pass_s[PASSES]; /* compute, exposed communication and waiting for the host */
-    double host_s;         /* that waiting, in both passes together */
+    double host_s;         /* the wait for the host, in both passes together */
     weight_count weights;  /* on one rank */
 } part_cost;
 
-/* The same for every vp, schedule and ZeRO stage, so the search computes it once for them all. */
+/* The costs of all parts. They do not depend on vp, the schedule or the ZeRO stage. */
 typedef struct part_costs {
     part_cost parts[PART_KINDS]; /* zero for a kind that the model lacks */
     double recomputed_bytes;     /* the most activations that recomputing one layer brings back */

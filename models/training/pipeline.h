@@ -11,10 +11,10 @@ typedef struct step_inputs {
     const training_job *job;
     const model_layout *layout;
     const part_costs *costs;
-    const stage_list *split;
+    const stage_list *split; /* which layers each pipeline rank holds */
 } step_inputs;
 
-/* The same for every ZeRO stage and schedule, so the search computes it once for them all. */
+/* Stage times and weights. No ZeRO stage or schedule changes them, so a search reuses them. */
 typedef struct pipeline_timing {
     int micro_batches;
     const pipeline_stage *slowest;
@@ -33,7 +33,7 @@ double bubble_s(const step_inputs *inputs, const pipeline_timing *timing, double
 /* The weights that one rank of the stage computes with, before any ZeRO sharding. */
 weight_count stage_weights(const step_inputs *inputs, const pipeline_stage *stage);
 
-/* The number of those weights whose optimiser state the rank owns. */
+/* How many of a rank's `weights` it owns the optimiser state of. */
 double owned_weights(const step_inputs *inputs, weight_count weights);
 
 /* With interleaving, a rank runs a group of this many micro-batches through one of its chunks

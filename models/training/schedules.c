@@ -43,7 +43,7 @@ model_schedule first_schedule(model_schedule asked)
     return asked == MODEL_SCHEDULE_AUTO ? MODEL_SCHEDULE_1F1B : asked;
 }
 
-/* Without a pipeline there is nothing to schedule, so the first stands for all. */
+/* With pp 1 all schedules are alike, so only the first is tried. */
 bool next_schedule(model_schedule asked, model_layout *layout)
 {
     if (asked != MODEL_SCHEDULE_AUTO || layout->pp == 1)

@@ -39,11 +39,11 @@ static double add_pipeline_calls(const step_inputs *inputs, const model_step *st
     const predicted_call *calls = totals->calls.of;
     if (layout->pp == 1)
         return 0;
-    /* Each chunk sends forward and backward. With pp 2 both ranks are ends, and send once less. */
+    /* Each chunk sends once in each pass. With pp 2, both ranks are ends and so skip one send. */
     double sends = 2 * layout->vp - (layout->pp == 2);
     call_cost sent = cost_times(calls[PP_SEND].cost, sends);
-    bool hides = job_overlaps(inputs->job) && layout->vp > 1;
-    double steady_s = exposed_time_s(inputs->job, sent, hides ? step->compute_s / batches : 0);
+    bool overlaps = job_overlaps(inputs->job) && layout->vp > 1;
+    double steady_s = exposed_time_s(inputs->job, sent, overlaps ? step->compute_s / batches : 0);
     double warm_up_batches = micro_batch_group(inputs) * (1 - 1.0 / layout->vp);
     double gather_s = sends * calls[PP_GATHER].cost.time_s;
     totals->counts[PP_SEND] = totals->counts[PP_GATHER] = sends * batches;

@@ -13,14 +13,14 @@ enum {
 };
 
 enum {
-    NORM_BACKWARD_BYTES = 6 /* for each value: it reads an input and a gradient, and writes one */
+    NORM_BACKWARD_BYTES = 6 /* for each value: an input and a gradient in, a gradient out */
 };
 
 typedef struct pass_work {
     double compute_s;
-    double launches;          /* the kernels and collectives that the host launches */
-    double blocking_launches; /* those that it cannot launch ahead, since it needs a result */
-    double calls[LAYER_PURPOSES];
+    double launches;              /* the kernels and collectives that the host launches */
+    double blocking_launches;     /* those that it cannot launch ahead, since it needs a result */
+    double calls[LAYER_PURPOSES]; /* how many collectives of each purpose */
     double exposed_s[LAYER_PURPOSES]; /* the time of those calls that overlap does not hide */
 } pass_work;
 

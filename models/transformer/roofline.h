@@ -9,7 +9,7 @@ typedef struct kernel_rates {
     double gemm_s_per_flop; /* in 16 bits */
     double fp8_s_per_flop;
     double attention_s_per_flop;
-    double s_per_byte;
+    double s_per_byte;   /* of device memory traffic */
     double tail_outputs; /* the outputs that a GEMM wastes in its part-filled last wave of tiles */
     double kernel_s;     /* the fixed cost of any kernel */
 } kernel_rates;
