@@ -76,7 +76,7 @@ static text_span heading_text(const table_column *column, size_t line)
     return (text_span){lower, strlen(lower)};
 }
 
-/* Lines count the headings first, then the rows. */
+/* `line` counts the lines of the headings first, and then the rows. */
 static text_span cell_text(const table_column *column, const json_t *rows, size_t line,
                            short_text *buffer)
 {

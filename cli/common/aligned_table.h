@@ -13,7 +13,7 @@ typedef enum column_style {
     STYLE_NUMBER,
     STYLE_TWO_DECIMALS,
     STYLE_PERCENT,        /* of a fraction */
-    STYLE_SIGNED_PERCENT, /* likewise */
+    STYLE_SIGNED_PERCENT, /* of a fraction, with + or - */
     STYLE_BYTES,
     STYLE_SECONDS,
     STYLE_MICROSECONDS,
@@ -27,7 +27,7 @@ typedef struct table_column {
     column_style style;
 } table_column;
 
-/* A cell as people read it, perhaps written in `buffer`. */
+/* A cell's text for the aligned table. A number is formatted in `buffer`. */
 const char *table_cell_text(const table_column *column, const json_t *row, short_text *buffer);
 
 /* Starts each line with `indent`. If every heading is "", there is no heading line. */

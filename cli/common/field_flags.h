@@ -12,7 +12,7 @@ typedef struct field_flags {
     bool switches[MAX_OPTIONS];
 } field_flags;
 
-/* Writes an option for each of `fields`, which points into `flags`. Returns the end of them. */
+/* Writes into `options` one option for each field, stored in `flags`. Returns the next free one. */
 option_spec *field_flags_declare(field_flags *flags, const input_field *fields,
                                  option_spec *options);
 

@@ -17,7 +17,7 @@ static bool takes_words(const option_spec *option)
     return option->field && option->field->kind == INPUT_WORD;
 }
 
-/* Words that have help of their own get a table. Others follow the option's help. */
+/* If an option's words each have help, they get a table. Otherwise they follow the option. */
 static bool has_word_table(const option_spec *option)
 {
     return takes_words(option) && model_word_help(option->field->vocabulary, 0);

@@ -19,10 +19,10 @@ typedef struct option_spec {
     const char *name;        /* without the dashes */
     const char *placeholder; /* stands for the value in the help */
     const char *help;
-    bool *flag;
+    bool *flag;               /* for an option that takes no value */
     const char **value;       /* may be given once */
     option_values *values;    /* may be repeated */
-    const input_field *field; /* if it sets one, which gives the help its default and its words */
+    const input_field *field; /* the field that it sets, if any; the help shows its default */
 } option_spec;
 
 typedef struct command_line {

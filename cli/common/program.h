@@ -20,7 +20,7 @@ typedef struct program {
 /* Handles --help and --version, runs the subcommand and checks that its output was written. */
 int program_main(const program *self, int argc, char **argv);
 
-/* The command as it was typed, but for its quotes; "" outside program_main(). */
+/* The command line, with quotes round any argument that has a space; "" outside program_main(). */
 const char *program_command_line(void);
 
 #endif

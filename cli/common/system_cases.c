@@ -71,7 +71,7 @@ static void fill_case(system_case *one, const option_values *settings, size_t co
         add_setting(one, what_if, true);
 }
 
-/* Leaves each name only its last value. */
+/* Keeps only the last setting of each name. */
 static option_values last_values(const option_values *settings)
 {
     option_values last = {.count = 0};

@@ -11,8 +11,8 @@
     }
 
 typedef struct system_flags {
-    option_values names;
-    option_values settings;
+    option_values names;    /* of --system */
+    option_values settings; /* of --set */
     option_values what_ifs;
 } system_flags;
 

@@ -48,8 +48,8 @@ static mode_t permissions_for(const char *path)
     return 0666 & ~mask;
 }
 
-/* link() refuses a name that has appeared meanwhile. Not every file system has it. */
-static bool give_name(const char *temporary, const char *path, bool force)
+/* Unlike rename(), link() fails if the path has appeared meanwhile. Some file systems lack it. */
+static bool move_into_place(const char *temporary, const char *path, bool force)
 {
     if (!force && link(temporary, path) == 0)
         return true;
@@ -65,8 +65,8 @@ static bool publish_file(FILE *draft, const char *path, bool force)
     bool published = false;
     if (descriptor >= 0) {
         fchmod(descriptor, permissions_for(path));
-        published =
-            copy_and_close(draft, fdopen(descriptor, "wb")) && give_name(temporary, path, force);
+        published = copy_and_close(draft, fdopen(descriptor, "wb")) &&
+                    move_into_place(temporary, path, force);
         int cause = errno;
         unlink(temporary);
         errno = cause;

@@ -8,14 +8,14 @@
 #include <flitwise/model.h>
 
 typedef struct entry {
-    model_part part;
+    model_part part; /* system, link, accelerator or library */
     model_parameter *parameters;
     size_t parameter_count;
     model_tier tiers[MODEL_MAX_TIERS]; /* of a system */
     int tier_count;
     model_link links[MODEL_MAX_TIERS]; /* one for each tier, or the link that this entry is */
     int link_count;
-    name_list strings; /* owns the text that the above point to */
+    name_list strings; /* owns the strings in `parameters` and `tiers` */
 } entry;
 
 /* Takes the singular or the plural: "link", "libraries". */
@@ -44,7 +44,7 @@ static const int PAYLOAD_BYTES[] = {16, 32, 64, 128, 256, 1 << 10, 4 << 10, 1 <<
 /* The whole entry, for --format json. */
 json_t *entry_json(const entry *self);
 
-/* The same as aligned tables. */
+/* Prints the whole entry as aligned tables. */
 void print_entry_page(const entry *shown, bool shows_all);
 
 #endif

@@ -1,3 +1,4 @@
+/* What `flitwise show` prints for people: an entry's tiers, links, parameters and sources. */
 #include "entry.h"
 
 #include "common/aligned_table.h"
@@ -90,7 +91,7 @@ static bool is_on_short_page(const model_parameter *parameter)
     return strcmp(origin, "default") != 0 || parameter->source[0];
 }
 
-/* Sources are long, so the line has only a number, as of a footnote, from `sources`. */
+/* Sources are long, so a line gives only a footnote number: the source's place in `sources`. */
 static void add_parameter_line(json_t *lines, const model_parameter *parameter, name_list *sources)
 {
     json_t *line = add_parameter_row(lines, parameter);

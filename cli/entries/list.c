@@ -1,3 +1,4 @@
+/* `flitwise list`: the stock entries of the hardware database. */
 #include "commands.h"
 
 #include "common/messages.h"

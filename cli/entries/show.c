@@ -1,3 +1,4 @@
+/* `flitwise show`: one system, link, accelerator or library. */
 #include "commands.h"
 
 #include "common/messages.h"

@@ -21,8 +21,8 @@ const char *tier_name(const model_system *system, int index);
 json_t *answer_json(const answer *self);
 json_t *answer_tiers_json(const answer *self);
 
-/* Returns every candidate: the chosen one, the others that can run from fastest to slowest, and
- * then those that cannot. The caller frees them. */
+/* Returns every algorithm and protocol: the chosen one, the others that can run from fastest to
+ * slowest, and then those that cannot. The caller frees the array. */
 model_candidate *answer_candidates(const answer *self, size_t *count);
 
 json_t *candidate_json(const answer *self, const model_candidate *candidate);

@@ -1,4 +1,4 @@
-/* Prints answers, which are ordered by the count of ranks, then by system, then by size. */
+/* What predict prints. Answers are ordered by number of ranks, then by system, then by size. */
 #ifndef FLITWISE_CLI_ANSWER_OUTPUT_H
 #define FLITWISE_CLI_ANSWER_OUTPUT_H
 
@@ -14,13 +14,13 @@ enum {
 };
 extern const table_column comparison_columns[COMPARISON_COLUMN_COUNT];
 
-/* A row for each answer. If there are several, each has its time over the least. */
+/* A row for each answer. If there are several, each also has its time over the fastest one's. */
 json_t *comparison_rows(const answer *answers, size_t count);
 
 /* Prints what --explain adds to an answer. */
 void print_explanation(const answer *result);
 
-/* Adds the same to the answer's row of JSON. */
+/* Adds what --explain shows to the answer's row of JSON. */
 void put_explanation(json_t *row, const answer *result);
 
 /* Writes the page of --report. `answers` holds one for each system, at the largest size asked. */

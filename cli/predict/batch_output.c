@@ -13,7 +13,7 @@
 
 /* A table is aligned this many rows at a time, which bounds its memory. */
 enum {
-    ROWS_OF_A_PAGE = 1000
+    ROWS_PER_BLOCK = 1000
 };
 
 static const table_column added_columns[] = {
@@ -24,7 +24,7 @@ static const table_column added_columns[] = {
 
 typedef struct kept_column {
     size_t position; /* in the input */
-    int column;
+    int column;      /* from column_find(): a known column, or COLUMN_UNKNOWN */
 } kept_column;
 
 struct batch_output {
@@ -32,12 +32,12 @@ struct batch_output {
     kept_column *kept;
     size_t kept_count;
     table_column *columns; /* the kept ones, then the added ones */
-    name_list keys;
-    json_t *table_rows;
+    name_list keys;        /* the JSON keys of the user's own columns */
+    json_t *table_rows;    /* the block of the aligned table that is not printed yet */
     size_t row_count;
 };
 
-/* An earlier batch's answers are replaced, not repeated. */
+/* Whether this is a column that we add. If the input has one from an earlier run, it is dropped. */
 static bool is_added(const char *heading)
 {
     for (size_t i = 0; i < COUNT_OF(added_columns); i++)
@@ -157,7 +157,7 @@ static void add_answers(json_t *object, const model_prediction *prediction)
         json_object_set_new(object, added_columns[i].key, json_number_or_null(times_s[i] * 1e6));
 }
 
-static void print_page(batch_output *self)
+static void print_block(batch_output *self)
 {
     table_print(stdout, FORMAT_TABLE, self->columns, column_count(self), self->table_rows);
     json_array_clear(self->table_rows);
@@ -165,8 +165,8 @@ static void print_page(batch_output *self)
 
 static void add_to_table(batch_output *self, json_t *row)
 {
-    if (json_array_size(self->table_rows) == ROWS_OF_A_PAGE) {
-        print_page(self);
+    if (json_array_size(self->table_rows) == ROWS_PER_BLOCK) {
+        print_block(self);
         putchar('\n');
     }
     json_array_append(self->table_rows, row);
@@ -197,7 +197,7 @@ void batch_output_finish(batch_output *self, bool is_complete)
     if (self->format == FORMAT_JSON)
         puts(is_complete ? "\n]}" : "");
     else if (self->format == FORMAT_TABLE && is_complete)
-        print_page(self);
+        print_block(self);
     json_decref(self->table_rows);
     name_list_clear(&self->keys);
     free(self->columns);

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One of the systems that are compared, with one of the counts of ranks. */
+/* `flitwise predict` prepares one of these for each system and each number of ranks. */
 typedef struct prepared_group {
     const char *name;
     model_system *system;
@@ -20,10 +20,11 @@ typedef struct prepared_group {
     model_group *group;
 } prepared_group;
 
-static bool prepare(prepared_group *self, const system_case *on, const question *asked, int ranks,
-                    model_error *error)
+static bool prepare(prepared_group *self, const system_case *compared, const question *asked,
+                    int ranks, model_error *error)
 {
-    *self = (prepared_group){on->label, system_open_with(on->system, &on->settings, error),
+    *self = (prepared_group){compared->label,
+                             system_open_with(compared->system, &compared->settings, error),
                              asked->query, NULL};
     self->query.ranks = ranks;
     if (!self->system)

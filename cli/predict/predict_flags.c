@@ -19,7 +19,7 @@ static bool is_given(const option_spec *option)
     return option->flag ? *option->flag : *option->value != NULL;
 }
 
-/* `options` are those that describe one question, which a batch's rows do instead. */
+/* `options` are the flags that describe a single query. A batch takes those from its rows. */
 static int check_batch(const predict_flags *flags, const option_spec *options, size_t count)
 {
     if (flags->systems.names.count > 1)
@@ -61,9 +61,10 @@ bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_
          .flag = &flags->explain},
     };
     option_spec options[COUNT_OF(general) + QUERY_FIELD_COUNT + COUNT_OF(specific)];
-    option_spec *asking = options + COUNT_OF(general);
+    option_spec *query_options = options + COUNT_OF(general);
     memcpy(options, general, sizeof general);
-    memcpy(field_flags_declare(&flags->query, query_fields, asking), specific, sizeof specific);
+    memcpy(field_flags_declare(&flags->query, query_fields, query_options), specific,
+           sizeof specific);
 
     command_line line = {.usage = "flitwise predict --system NAME --op OP --ranks N [OPTION]...",
                          .description = description,
@@ -72,6 +73,6 @@ bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_
     bool proceeds = options_parse(&line, argc, argv);
     *exit_status = line.exit_status;
     if (proceeds && flags->batch)
-        *exit_status = check_batch(flags, asking, COUNT_OF(options) - COUNT_OF(general));
+        *exit_status = check_batch(flags, query_options, COUNT_OF(options) - COUNT_OF(general));
     return proceeds && *exit_status == STATUS_OK;
 }

@@ -1,3 +1,4 @@
+/* The HTML page of `flitwise predict --report`. */
 
 #include "answer_output.h"
 #include "measure/support/allocate.h"
@@ -13,9 +14,9 @@ enum {
     POINTS_PER_DOUBLING = 8
 };
 
-/* The sizes that are drawn around a single one. */
-static const double LEAST_CONTEXT_BYTES = 0x1p10;
-static const double MOST_CONTEXT_BYTES = 0x1p33;
+/* When only one size is asked for, the charts still cover at least this range. */
+static const double CHART_MIN_BYTES = 0x1p10;
+static const double CHART_MAX_BYTES = 0x1p33;
 
 typedef struct predict_page {
     const question *asked;
@@ -38,8 +39,8 @@ static size_series series_of(const answer *result, const question *asked)
                           .bus_factor = model_bus_factor(result->query.op, result->query.ranks)};
     double answered = (double)result->query.bytes;
     bool is_sweep = asked->min_bytes < result->query.bytes;
-    double least = is_sweep ? (double)asked->min_bytes : fmin(answered, LEAST_CONTEXT_BYTES);
-    double most = is_sweep ? answered : fmax(answered, MOST_CONTEXT_BYTES);
+    double least = is_sweep ? (double)asked->min_bytes : fmin(answered, CHART_MIN_BYTES);
+    double most = is_sweep ? answered : fmax(answered, CHART_MAX_BYTES);
     int last = (int)floor(POINTS_PER_DOUBLING * log2(most / answered));
     for (int step = (int)ceil(POINTS_PER_DOUBLING * log2(least / answered)); step <= last; step++)
         add_point(&series, result, llround(answered * exp2((double)step / POINTS_PER_DOUBLING)));

@@ -1,3 +1,4 @@
+/* Prints answers as a summary, a sweep or a comparison, or as CSV or JSON. */
 #include "answer_output.h"
 
 #include "common/aligned_table.h"
@@ -205,7 +206,7 @@ static void print_sweeps_side_by_side(const answer *answers, size_t size_count, 
     free(texts);
 }
 
-/* One row for each count of ranks and each system, at one size. */
+/* One row for each number of ranks and each system, at one size. */
 static void print_scaling(const answer *answers, size_t count)
 {
     table_column columns[1 + COMPARISON_COLUMN_COUNT] = {{"ranks", "ranks", STYLE_NUMBER}};
@@ -217,7 +218,7 @@ static void print_scaling(const answer *answers, size_t count)
     json_decref(rows);
 }
 
-/* The answers for one count of ranks. */
+/* Prints the answers for one number of ranks. */
 static void print_group(const answer *answers, size_t count, size_t system_count, bool explains)
 {
     if (explains || count == 1) {

@@ -36,7 +36,7 @@ static bool read_group_sizes(question *self, const char *text, model_error *erro
     return true;
 }
 
-/* Points to --batch, if the flag that could not be read holds a list. */
+/* If the flag that could not be read holds a list, adds a hint about --batch. Returns false. */
 static bool mention_batch(const field_flags *flags, model_error *error)
 {
     model_query unused = MODEL_QUERY_INIT;

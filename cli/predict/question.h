@@ -8,19 +8,19 @@ enum {
     MAX_GROUPS = 64
 };
 
-/* A group at one or more counts of ranks, over sizes from min_bytes to max_bytes. */
+/* One collective, for one or more numbers of ranks, at sizes from min_bytes to max_bytes. */
 typedef struct question {
-    model_query query;           /* with the first of the counts */
-    int group_sizes[MAX_GROUPS]; /* in ranks */
+    model_query query;           /* its `ranks` is group_sizes[0] */
+    int group_sizes[MAX_GROUPS]; /* the values of --ranks */
     size_t group_count;
-    int *accelerators; /* NULL, or as in model_members, like `traffic` */
-    double *traffic;
+    int *accelerators; /* from --rank-list, or NULL */
+    double *traffic;   /* the matrix of --traffic, or NULL */
     int64_t min_bytes;
     int64_t max_bytes;
     int step_factor;
 } question;
 
-/* Clear the question whether or not this succeeds. */
+/* Call question_clear() afterwards, even if this fails. */
 bool question_from_flags(question *self, const predict_flags *flags, model_error *error);
 void question_clear(question *self);
 

@@ -1,3 +1,4 @@
+/* Reads --rank-list: numbers and ranges FIRST-LAST:STEP. */
 #include "members.h"
 
 #include "measure/support/allocate.h"

@@ -9,7 +9,7 @@
 
 /* Rows of one system that could not be predicted, all for the same cause. */
 typedef struct unpredicted {
-    const char *file; /* of the first of them */
+    const char *file; /* where the first such row is */
     long line;
     char system[256];
     model_error cause;
@@ -22,7 +22,7 @@ typedef struct row_predictor {
     size_t unpredicted_rows;
     unpredicted *causes;
     name_list cause_keys; /* one for each of `causes` */
-    curve_set *curves;    /* if set, it takes each row that is predicted */
+    curve_set *curves;    /* if not NULL, each predicted row is added for --report */
 } row_predictor;
 
 /* Fails if `system` cannot be opened. Finish the predictor either way. */

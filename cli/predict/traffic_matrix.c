@@ -1,3 +1,4 @@
+/* Reads the CSV file of --traffic: how much each rank sends to each other in an all-to-all. */
 #include "members.h"
 
 #include "measure/csv/csv_numbers.h"
@@ -28,7 +29,7 @@ static bool parse_weight(matrix *self, char *cell, bool is_diagonal, double *wei
            model_parse_quantity(MODEL_QUANTITY_NUMBER, cell, weight, error) == MODEL_OK;
 }
 
-/* Rank numbers above and beside a matrix, as pandas writes them, make a square of numbers too. */
+/* Detects pandas' heading row ",0,1,2". With its index column, the file would still look square. */
 static bool is_rank_heading(const csv_row *row)
 {
     if (row->count < 3 || row->cells[0][0])

@@ -60,7 +60,7 @@ static double choose_step(const axis *self, double max_ticks)
     return doublings <= 1 ? 2 : doublings <= 2 ? 4 : doublings <= 5 ? 32 : 1024;
 }
 
-/* A wide range of sizes is left as it is, so that the curves fill the plot. */
+/* Sets the ticks and rounds the range out to them, unless it is a wide range of sizes. */
 static void lay_out(axis *self, double start_px, double end_px)
 {
     if (self->max == 0)

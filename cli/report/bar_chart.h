@@ -8,9 +8,9 @@
 #define MAX_BAR_PARTS 16
 
 typedef struct bar {
-    char label[512]; /* these two lines stand to its left */
-    char detail[256];
-    char note[192]; /* stands to its right */
+    char label[512];  /* to the left of the bar */
+    char detail[256]; /* under the label */
+    char note[192];   /* to the right of the bar */
     double parts_s[MAX_BAR_PARTS];
     bool is_marked; /* its note is highlighted; so is the bar, if the chart has one part */
 } bar;

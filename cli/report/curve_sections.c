@@ -18,8 +18,8 @@ typedef struct residual {
 typedef struct residual_chart {
     residual dots[MAX_DOTS];
     size_t count;
-    size_t stride; /* one point in this many is drawn */
-    bool lacks_an_interval;
+    size_t stride;          /* one point in this many is drawn */
+    bool lacks_an_interval; /* some point has no 80% interval, so the legend needs its colour */
     axis sizes;
     axis ratios;
 } residual_chart;

@@ -28,7 +28,7 @@ static bool is_detail(int column)
     return column > QUERY_FIELD_NODES && column != COLUMN_TIME && column != COLUMN_SPREAD;
 }
 
-/* The key of the row's curve: its title, a newline and its detail. The caller frees it. */
+/* The text that identifies the row's curve: "title\ndetail". The caller frees it. */
 static char *key_of(const measurement *row)
 {
     char *key = NULL;

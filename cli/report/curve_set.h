@@ -20,7 +20,7 @@ typedef struct curve_set {
     titled_curve *curves;
     size_t count;
     size_t point_count;
-    size_t dropped_rows; /* past those limits */
+    size_t dropped_rows; /* rows that came after a limit was reached */
     name_list keys;      /* each curve's title and detail, to find it by */
 } curve_set;
 
@@ -32,10 +32,10 @@ void curve_set_sort(curve_set *self);
 
 void curve_set_clear(curve_set *self);
 
-/* A section of a page that charts measured over predicted time against size. Sort first. */
+/* Prints a section that charts measured over predicted time. Call curve_set_sort() first. */
 void print_residual_section(FILE *out, const curve_set *curves);
 
-/* One that charts bandwidth and time against size, for each curve up to a limit. */
+/* Prints a section that charts bandwidth and time against size, for each curve up to a limit. */
 void print_curves_section(FILE *out, const curve_set *curves);
 
 #endif

@@ -9,7 +9,7 @@
 
 enum {
     LEFT_MARGIN = 76,
-    NAME_WIDTH = 112, /* of a system, beside its strip */
+    NAME_WIDTH = 112, /* for a system's name, beside its strip of algorithms */
     RIGHT_MARGIN = 24,
     TICKS_HEIGHT = 26,
     STRIP_HEIGHT = 21
@@ -147,7 +147,7 @@ size_t algorithm_range_end(const size_series *series, size_t first)
     return end;
 }
 
-/* The left edge of that point's range: halfway to the previous point, on the logarithmic axis. */
+/* The pixel halfway between the point at `position` and the one before, on the logarithmic axis. */
 static double border_px(const size_series *series, const axis *sizes, size_t position)
 {
     if (position == 0)

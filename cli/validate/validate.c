@@ -1,3 +1,4 @@
+/* `flitwise validate`: scores predictions against measured timings. */
 #include "commands.h"
 
 #include "common/messages.h"
@@ -26,12 +27,12 @@ typedef struct validate_flags {
 } validate_flags;
 
 /* What the errors must meet for the command to succeed. NaN is no limit. */
-typedef struct gate {
+typedef struct error_limits {
     double max_error;
     double max_large_error;
     double max_many_nodes_error;
     bool requires_all;
-} gate;
+} error_limits;
 
 typedef struct validation {
     row_predictor predictor;
@@ -61,7 +62,7 @@ static bool meets_limit(const char *what, double mean_error, double limit)
     return false;
 }
 
-static int apply_gate(const gate *limits, validation *self)
+static int check_limits(const error_limits *limits, validation *self)
 {
     score_summary overall = score_overall(self->score);
     bool passes = meets_limit("the mean error", overall.mean_error, limits->max_error);
@@ -130,7 +131,7 @@ static int validate(const validate_flags *flags, const command_line *line)
 {
     model_error error;
     validation_style style;
-    gate limits = {.requires_all = flags->require_all};
+    error_limits limits = {.requires_all = flags->require_all};
     if (!validation_style_parse(&style, flags->format, &flags->groupings, &error) ||
         !page_check_path(flags->report, &error) ||
         !parse_limit("--max-error", flags->max_error, &limits.max_error, &error) ||
@@ -148,7 +149,7 @@ static int validate(const validate_flags *flags, const command_line *line)
           write_validation_page(flags->report, &style, self.score, &self.predictor, &error));
     if (ok)
         print_validation(&style, self.score, &self.predictor);
-    int status = ok ? apply_gate(&limits, &self) : complain("%s", error.message);
+    int status = ok ? check_limits(&limits, &self) : complain("%s", error.message);
     row_predictor_finish(&self.predictor);
     curve_set_clear(&curves);
     score_free(self.score);

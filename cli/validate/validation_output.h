@@ -17,7 +17,7 @@ bool validation_style_parse(validation_style *style, const char *format,
 
 void print_validation(const validation_style *style, score *scores, const row_predictor *predictor);
 
-/* The same with charts of the predictor's curves. */
+/* Writes the same tables as an HTML page, with charts of the predictor's curves. */
 bool write_validation_page(const char *path, const validation_style *style, score *scores,
                            const row_predictor *predictor, model_error *error);
 

@@ -57,7 +57,7 @@ static bool read_double(const char *name, PyObject *value, double *number)
     return *number != -1 || !PyErr_Occurred();
 }
 
-/* 1e9 is as good as 10**9. Every value in range is exact as a double. */
+/* Accepts a whole float, such as 1e9, as well as an int. Up to `limit`, a double is exact. */
 static bool read_whole(const char *name, PyObject *value, double limit, int64_t *whole)
 {
     double number = 0;
@@ -110,7 +110,7 @@ static bool read_str_word(const input_field *spec, PyObject *value, int *target)
     const char *text = text_of(value, spec->name);
     if (!text)
         return false;
-    /* The usual spelling is found several times as fast this way. */
+    /* An exact match is several times as fast as model_parse_word(), so it is tried first. */
     const char *word = NULL;
     for (*target = 0; (word = model_word(spec->vocabulary, *target)); ++*target)
         if (strcmp(word, text) == 0)

@@ -15,7 +15,7 @@ const input_field *argument_named(const input_field *table, PyObject *name);
 /* Sets the field in `record`, the struct that it belongs to. */
 bool argument_read(const input_field *spec, PyObject *value, void *record);
 
-/* Reads a dict of them. A value of None leaves its field alone. */
+/* Sets a field of `record` for each item of the dict `values`. None leaves its field alone. */
 bool arguments_read(const input_field *table, PyObject *values, void *record);
 
 #endif

@@ -3,8 +3,8 @@
 #include "prediction.h"
 #include "system.h"
 
-/* Planners ask about few groups at many sizes. So each distinct group is read once, and is prepared
- * when it has come up often enough to repay that. */
+/* Predictions for arrays. Callers ask about few groups at many sizes, so each distinct group is
+ * read once into a hash table, and is prepared when it has come up often enough to repay that. */
 enum {
     SLOTS = 1 << 13,
     MAX_KNOWN_GROUPS = SLOTS / 4,
@@ -13,21 +13,21 @@ enum {
 };
 
 typedef struct known_group {
-    size_t first_row;
+    size_t first_row; /* later rows are compared with this one */
     size_t uses;
-    model_group *prepared;
+    model_group *prepared; /* NULL until the group has been used often enough */
     request asked;
 } known_group;
 
 typedef struct array_call {
     const system_object *owner;
     const group_object *given_group; /* NULL if a system was asked */
-    request scalars;
+    request scalars;                 /* the arguments that are the same for every row */
     column_set columns;
-    const field *wanted;
-    int tier;
+    const field *wanted; /* the field of each prediction that is returned */
+    int tier;            /* which tier, if that field has a value for each */
 
-    uint16_t slots[SLOTS]; /* an index into `known`, plus 1 */
+    uint16_t slots[SLOTS]; /* the hash table: an index into `known` plus 1, or 0 if empty */
     known_group *known;
     size_t known_count;
 } array_call;
@@ -69,8 +69,8 @@ static known_group *group_of(array_call *call, size_t row, uint32_t hash)
     return group;
 }
 
-/* The row's whole size if it is a plain number in range, and otherwise 0. */
-static inline int64_t plain_size(const array_call *call, const known_group *group, size_t row)
+/* The row's buffer size, read without Python. Returns 0 unless it is a number in range. */
+static inline int64_t quick_size(const array_call *call, const known_group *group, size_t row)
 {
     const column *sizes = &call->columns.sizes;
     int64_t bytes = group->asked.query.bytes;
@@ -90,8 +90,7 @@ static inline int64_t plain_size(const array_call *call, const known_group *grou
     return bytes >= 1 && bytes <= MODEL_MAX_BYTES ? bytes : 0;
 }
 
-/* Reads the row's size as a single call would, and so raises what is wrong with it. 0 on failure.
- */
+/* Reads the row's size as a single call would. Raises and returns 0 if it is wrong. */
 static int64_t checked_size(const array_call *call, known_group *group, size_t row)
 {
     request asked = group->asked;
@@ -113,7 +112,7 @@ static double wanted_value(const array_call *call, const model_prediction *predi
     return ((const double *)source)[call->wanted->kind == FIELD_EACH_TIER ? call->tier : 0];
 }
 
-static bool predict_whole(const array_call *call, known_group *group, int64_t bytes, double *value)
+static bool predict_field(const array_call *call, known_group *group, int64_t bytes, double *value)
 {
     model_query *query = &group->asked.query;
     model_prediction prediction = MODEL_PREDICTION_INIT;
@@ -133,10 +132,10 @@ static bool predict_row(array_call *call, size_t row, uint32_t hash, double *val
     known_group *group = group_of(call, row, hash);
     if (!group)
         return false;
-    int64_t bytes = group->uses++ ? plain_size(call, group, row) : 0;
+    int64_t bytes = group->uses++ ? quick_size(call, group, row) : 0;
     if (!bytes)
         bytes = checked_size(call, group, row);
-    return bytes && predict_whole(call, group, bytes, value);
+    return bytes && predict_field(call, group, bytes, value);
 }
 
 static bool name_row_in_exception(size_t row)
@@ -178,7 +177,7 @@ static bool predict_block(array_call *call, size_t first_row, size_t count, doub
     find_prepared(call, first_row, count, hashes, groups);
     bool wants_time = call->wanted->offset == offsetof(model_prediction, time_s);
     for (size_t i = 0; i < count; i++)
-        sizes[i] = groups[i] && wants_time ? plain_size(call, groups[i], first_row + i) : 0;
+        sizes[i] = groups[i] && wants_time ? quick_size(call, groups[i], first_row + i) : 0;
     for (size_t i = 0; i < count; i++) {
         if (sizes[i])
             values[i] = model_group_time_s(groups[i]->prepared, sizes[i]);

@@ -55,7 +55,7 @@ bool column_read(const column *self, size_t row, request *asked)
     return is_read;
 }
 
-/* Cells are whole words of 4 bytes. Summing them by two weights needs no multiply. */
+/* A Fletcher checksum of the cell's 4-byte words, which needs no multiply for each word. */
 static inline uint32_t hash_cell(uint32_t hash, const uint32_t *words, size_t word_count)
 {
     uint32_t sum = 0;

@@ -12,9 +12,9 @@ typedef struct column {
 
 /* Starts as all zeros. */
 typedef struct column_set {
-    column sizes; /* no `spec` if all rows have one size */
-    column keys[REQUEST_MAX_FIELDS];
-    size_t key_count; /* the other columns, which say what group a row asks about */
+    column sizes; /* the column of bytes or shard_bytes; `spec` is NULL if there is none */
+    column keys[REQUEST_MAX_FIELDS]; /* the other columns, which identify a row's group */
+    size_t key_count;
 } column_set;
 
 /* Borrows the buffers of a dict of arrays. Release them whether or not this succeeds. */

@@ -1,3 +1,4 @@
+/* The C base class of flitwise.Group. */
 #include "system.h"
 
 #include "prediction.h"
@@ -88,7 +89,7 @@ static PyObject *prepare(PyObject *class, PyObject *arguments)
     return (PyObject *)self;
 }
 
-/* From the arguments (bytes, shard_bytes). 0 on failure. */
+/* Reads the buffer size from the arguments (bytes, shard_bytes). Returns 0 on failure. */
 static int64_t read_size(const group_object *self, PyObject *arguments)
 {
     PyObject *bytes = NULL;

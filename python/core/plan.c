@@ -61,8 +61,8 @@ static void close_plan(PyObject *capsule)
     Py_XDECREF(PyCapsule_GetContext(capsule));
 }
 
-/* (capsule, layouts ranked, layouts considered) */
-static PyObject *adopt(model_plan *plan, PyObject *kept_alive)
+/* Takes over the plan. Returns (capsule, layouts ranked, layouts considered). */
+static PyObject *wrap_plan(model_plan *plan, PyObject *kept_alive)
 {
     PyObject *capsule = PyCapsule_New(plan, capsule_name, close_plan);
     if (!capsule) {
@@ -95,7 +95,7 @@ static PyObject *search(PyObject *Py_UNUSED(module), PyObject *arguments)
     model_status status =
         model_plan_search(owner->system, transformer, &job, &given, &plan, &error);
     PyEval_RestoreThread(thread);
-    return status == MODEL_OK ? adopt(plan, arguments) : raise_status(status, &error);
+    return status == MODEL_OK ? wrap_plan(plan, arguments) : raise_status(status, &error);
 }
 
 static PyObject *megatron_flags(const model_plan *plan, size_t index)
@@ -110,7 +110,7 @@ static PyObject *megatron_flags(const model_plan *plan, size_t index)
     return flags;
 }
 
-/* (layout, step, flags, notes, collectives) */
+/* Returns (layout, step, flags, notes, collectives) for the arguments (capsule, index). */
 static PyObject *describe_layout(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *capsule = NULL;

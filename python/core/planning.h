@@ -6,7 +6,7 @@
 
 extern PyMethodDef transformer_functions[];
 
-/* NULL if `capsule` holds none. */
+/* Raises and returns NULL if `capsule` does not hold a transformer. */
 model_transformer *transformer_of(PyObject *capsule);
 
 /* A plan's capsule keeps its system and its model open. */

@@ -1,4 +1,4 @@
-/* flitwise.Prediction, which makes a Python value only of the fields that are read. */
+/* flitwise.Prediction. It holds the C struct, and converts a field only when that is read. */
 #ifndef FLITWISE_PYTHON_PREDICTION_H
 #define FLITWISE_PYTHON_PREDICTION_H
 

@@ -19,7 +19,7 @@ typedef struct request {
     int64_t shard_bytes;
     PyObject *mesh; /* borrowed, like `dimension` */
     PyObject *dimension;
-    uint64_t given; /* a bit for each of request_fields */
+    uint64_t given; /* a bit for each of request_fields that the caller gave */
 } request;
 #define REQUEST_INIT                                                                               \
     {                                                                                              \
@@ -41,7 +41,7 @@ bool request_set_all(request *self, PyObject *values);
 /* Completes the query's group from the mesh, and checks that nothing is missing. */
 bool request_resolve_group(request *self);
 
-/* Completes its size likewise, once the group is known. */
+/* Sets the query's bytes from shard_bytes, if that was given. Call once the group is resolved. */
 bool request_resolve_size(request *self);
 
 #endif

@@ -12,8 +12,8 @@ typedef enum field_kind {
     FIELD_DOUBLE,
     FIELD_BOOL,
     FIELD_WORD,
-    FIELD_TEXT,          /* a pointer */
-    FIELD_CHARS,         /* an array */
+    FIELD_TEXT,          /* a pointer to a string */
+    FIELD_CHARS,         /* an array of char */
     FIELD_SLICE,         /* (4, 4, 8) */
     FIELD_AXES,          /* "xy" */
     FIELD_TIER,          /* an index, given to Python as a name */
@@ -44,10 +44,10 @@ PyObject *text_value(const char *text);
 PyObject *field_value(const field *spec, const void *record, PyObject *tier_names);
 PyObject *fields_dict(const field *table, const void *record, PyObject *tier_names);
 
-/* The same for a struct that is also an input, such as a layout. */
+/* As fields_dict(), for a struct whose table is in lib/fields.h, such as a layout. */
 PyObject *input_fields_dict(const input_field *table, const void *record);
 
-/* Appends a new reference, or the NULL of a failure. If either fails it clears `*list`. */
+/* Appends `item` and releases it. If `item` is NULL or the append fails, `*list` becomes NULL. */
 void list_take(PyObject **list, PyObject *item);
 
 #endif

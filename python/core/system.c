@@ -85,7 +85,7 @@ static PyObject *tier_names_of(const model_system *system)
     return tuple;
 }
 
-static PyObject *adopt(PyObject *class, model_system *system)
+static PyObject *wrap_system(PyObject *class, model_system *system)
 {
     PyObject *tier_names = tier_names_of(system);
     PyObject *object = tier_names ? PyType_GenericAlloc((PyTypeObject *)class, 0) : NULL;
@@ -108,7 +108,7 @@ static PyObject *open_named(PyObject *class, PyObject *name_or_path)
     model_error error;
     model_status status = model_system_open(PyBytes_AS_STRING(encoded), &system, &error);
     Py_DECREF(encoded);
-    return status == MODEL_OK ? adopt(class, system) : raise_status(status, &error);
+    return status == MODEL_OK ? wrap_system(class, system) : raise_status(status, &error);
 }
 
 static PyObject *open_text(PyObject *class, PyObject *arguments)
@@ -120,7 +120,7 @@ static PyObject *open_text(PyObject *class, PyObject *arguments)
     model_system *system = NULL;
     model_error error;
     model_status status = model_system_open_text(yaml, (size_t)length_bytes, &system, &error);
-    return status == MODEL_OK ? adopt(class, system) : raise_status(status, &error);
+    return status == MODEL_OK ? wrap_system(class, system) : raise_status(status, &error);
 }
 
 /* `pairs` is a list of (name, text), which keeps the texts alive. */
@@ -142,7 +142,7 @@ static PyObject *derive(PyObject *self, PyObject *pairs)
     PyMem_Free(overrides);
     if (!is_read)
         return NULL;
-    return status == MODEL_OK ? adopt((PyObject *)Py_TYPE(self), derived)
+    return status == MODEL_OK ? wrap_system((PyObject *)Py_TYPE(self), derived)
                               : raise_status(status, &error);
 }
 

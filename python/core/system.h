@@ -1,5 +1,5 @@
-/* The base of flitwise.System: an open system, and predict(), where a Python frame would cost more
- * than the prediction. */
+/* The C base class of flitwise.System. predict() is in C because a Python call frame would cost
+ * more than the prediction. */
 #ifndef FLITWISE_PYTHON_SYSTEM_H
 #define FLITWISE_PYTHON_SYSTEM_H
 

@@ -32,8 +32,8 @@ static void close_transformer(PyObject *capsule)
     model_transformer_close(transformer_of(capsule));
 }
 
-/* (capsule, shape, notes) */
-static PyObject *describe(model_transformer *transformer)
+/* Takes over the transformer. Returns (capsule, shape, notes). */
+static PyObject *wrap_transformer(model_transformer *transformer)
 {
     PyObject *capsule = PyCapsule_New(transformer, capsule_name, close_transformer);
     if (!capsule) {
@@ -57,7 +57,7 @@ static PyObject *open_path(PyObject *Py_UNUSED(module), PyObject *path)
     model_error error;
     model_status status = model_transformer_open(PyBytes_AS_STRING(encoded), &transformer, &error);
     Py_DECREF(encoded);
-    return status == MODEL_OK ? describe(transformer) : raise_status(status, &error);
+    return status == MODEL_OK ? wrap_transformer(transformer) : raise_status(status, &error);
 }
 
 static PyObject *open_text(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -70,7 +70,7 @@ static PyObject *open_text(PyObject *Py_UNUSED(module), PyObject *arguments)
     model_error error;
     model_status status =
         model_transformer_open_text(json, (size_t)length_bytes, &transformer, &error);
-    return status == MODEL_OK ? describe(transformer) : raise_status(status, &error);
+    return status == MODEL_OK ? wrap_transformer(transformer) : raise_status(status, &error);
 }
 
 PyMethodDef transformer_functions[] = {

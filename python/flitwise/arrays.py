@@ -24,19 +24,19 @@ def is_array(value: object) -> bool:
 
 
 def snapshot(value: object) -> object:
-    """A copy that pickles, which a read-only view of a mesh does not."""
+    """Copies an argument. A mapping becomes a dict, since a read-only view cannot be pickled."""
     return dict(value) if isinstance(value, Mapping) else copy(value)
 
 
 def plain_array(name: str, values: object) -> NDArray[Any]:
-    """np.asarray() alone would read what lies under a mask."""
+    """As np.asarray(), but refuses masked elements, whose hidden values that would read."""
     if isinstance(values, np.ma.MaskedArray) and values.mask.any():
         raise ArgumentError(f"{name} has masked elements; fill them or leave them out")
     return np.asarray(values)
 
 
 def _typed_column(name: str, values: object) -> NDArray[Any]:
-    """An array of one of the three types that the extension reads."""
+    """Converts to int64, float64 or str, the types that the extension reads."""
     array = plain_array(name, values)
     if array.dtype.kind in "OT":  # how pandas holds words
         array = np.array(array.tolist())

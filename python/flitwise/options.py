@@ -16,15 +16,15 @@ class _Mesh(TypedDict, total=False):
 
 
 class Options(QueryKeywords, _Mesh, total=False):
-    pass
+    """The keywords of one query."""
 
 
 class ArrayOptions(ArrayQueryKeywords, _Mesh, total=False):
-    pass
+    """The keywords of an array of queries."""
 
 
 class PlanOptions(JobOptions, GivenLayout, total=False):
-    pass
+    """The keywords of `System.plan()`."""
 
 
 Setting = str | float | np.generic | Sequence[str | int] | None

@@ -15,9 +15,9 @@ _KEYWORDS = _JOB_KEYWORDS + _LAYOUT_KEYWORDS
 
 
 class Plan(Sequence[Layout]):
-    """Made by `System.plan()`: the layouts that fit, quickest first, or else the nearest misses.
+    """Made by `System.plan()`: the layouts that fit in memory, quickest first.
 
-    It is never empty. `searched` counts the layouts that were considered.
+    If none fits, it holds the closest. `searched` counts the layouts that were considered.
     """
 
     def __init__(

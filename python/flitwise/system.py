@@ -56,7 +56,7 @@ class System(_core.SystemBase):
 
     @cached_property
     def tiers(self) -> tuple[Tier, ...]:
-        """From the innermost."""
+        """The levels of the interconnect, innermost first."""
         return tuple(Tier(**tier, link=Link(**link)) for tier, link in self._tiers())
 
     @property
@@ -112,7 +112,7 @@ class System(_core.SystemBase):
 
     @cached_property
     def _whole_file(self) -> str:
-        """A system file that extends nothing. JSON is YAML."""
+        """The whole system as a file with no `extends`, in JSON, which is also valid YAML."""
         entries = {
             name: _entry(parameter)
             for name, parameter in self.parameters.items()
@@ -122,7 +122,7 @@ class System(_core.SystemBase):
 
 
 def _is_only_record_of_rate(system: System, parameter: Parameter) -> bool:
-    """A link whose rate was set, and then its lanes, states neither its rate nor its signalling."""
+    """Setting a link's rate and then its lanes leaves the rate only in its default `signalling`."""
     link, _, key = parameter.name.rpartition(".")
     return key == "signalling" and system.parameter(f"{link}.rate").origin == "default"
 
