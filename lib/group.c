@@ -3,6 +3,8 @@
 #include "models/collective/candidate.h"
 #include "models/collective/envelope.h"
 #include "models/collective/prediction.h"
+#include "models/collective/prepared_interval.h"
+#include "nearest_evidence.h"
 #include "query.h"
 #include "sized.h"
 #include "system.h"
@@ -28,6 +30,8 @@ struct model_group {
     int count; /* of the candidates that can run, and of their curves */
     candidate candidates[MAX_CANDIDATES];
     cost_curve curves[MAX_CANDIDATES];
+    candidate_costs costs; /* of `curves` */
+    prepared_interval interval;
     int listed_count;
     listed_candidate listed[MAX_CANDIDATES];
 };
@@ -69,7 +73,7 @@ static void add_all_candidates(model_group *group)
 static refusal find_candidates(model_group *group)
 {
     candidate any;
-    refusal refused = cheapest_candidate(&group->call, 1, &any);
+    refusal refused = cheapest_candidate(&group->call, 1, &any, &group->costs);
     if (refused)
         return refused;
     group->count = group->listed_count = 0;
@@ -78,6 +82,8 @@ static refusal find_candidates(model_group *group)
     else
         add_candidate(group, &any, REFUSAL_NONE);
     envelope_build(&group->cheapest, group->curves, group->count);
+    prepared_interval_build(&group->interval, &group->call, group->curves, group->count,
+                            &group->costs);
     return REFUSAL_NONE;
 }
 
@@ -152,11 +158,15 @@ static inline void predict_sibling(const model_group *group, int64_t bytes,
 {
     remapping mapped = remap(group, (double)bytes);
     const cost_curve *curve = &group->curves[winner_at(group, mapped, bytes)];
-    if (group->correction)
+    if (group->correction) {
         corrected_predict(curve, mapped, (double)bytes, prediction);
-    else
+        corrected_interval(group->correction, &group->call, &group->interval.interval,
+                           &group->costs, mapped, (double)bytes, prediction);
+    } else {
         cost_curve_predict(curve, (double)bytes, alpha_beta_time_s(&curve->cost, (double)bytes),
                            prediction);
+        prepared_interval_predict(&group->interval, group->curves, bytes, prediction);
+    }
 }
 
 RARE static double corrected_group_time_s(const model_group *group, int64_t bytes)
@@ -211,6 +221,16 @@ model_status model_group_predict(const model_group *group, int64_t bytes,
     if (!same_header)
         sized_copy(prediction, &whole);
     return MODEL_OK;
+}
+
+size_t model_group_nearest_evidence(const model_group *group, int64_t bytes, char *text,
+                                    size_t capacity_bytes)
+{
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    if ((!text && capacity_bytes) || model_group_predict(group, bytes, &prediction) != MODEL_OK)
+        return 0;
+    return describe_nearest_evidence(&slowest_sibling(group, bytes)->call, prediction.evidence,
+                                     text, capacity_bytes);
 }
 
 size_t model_group_candidate_count(const model_group *group)

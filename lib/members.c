@@ -110,6 +110,7 @@ static model_status check_traffic(const model_query *query, const double *traffi
 static model_status apply_traffic(collective *call, const model_members *members, int64_t first,
                                   model_error *error)
 {
+    call->has_traffic_matrix = true;
     int ranks = call->query->ranks;
     int *accelerators = malloc((size_t)ranks * sizeof *accelerators);
     double *scratch = malloc(2 * (size_t)ranks * sizeof *scratch);

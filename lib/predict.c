@@ -121,7 +121,7 @@ model_status model_predict(const model_system *system, const model_query *query,
         return MODEL_ERROR_ARGUMENT;
     const cached_group *cached = system->cache ? group_cache_find(system->cache, query) : NULL;
     if (cached && cache_may_answer(query)) {
-        group_cache_predict(system->cache, cached, (double)query->bytes, prediction);
+        group_cache_predict(system->cache, cached, query->bytes, prediction);
         return MODEL_OK;
     }
     if (!query_is_valid(query))

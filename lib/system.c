@@ -2,6 +2,7 @@
 #include "system.h"
 
 #include "database/correction_text.h"
+#include "database/evidence_text.h"
 #include "database/loader.h"
 #include "error.h"
 
@@ -22,6 +23,10 @@ static model_status build_or_free(model_system *fresh, model_status status,
         status = check_system(state, error);
     }
     fresh->correction = NULL;
+    fresh->timed = NULL;
+    if (status == MODEL_OK)
+        status = evidence_read(state, base ? base->timed : NULL,
+                               base ? base->state.setting_count : 0, &fresh->timed, error);
     if (status == MODEL_OK)
         status = correction_read(state, &fresh->correction, error);
     bool has_cache = status == MODEL_OK && !base && !fresh->correction;
@@ -33,6 +38,7 @@ static model_status build_or_free(model_system *fresh, model_status status,
         return status;
     }
     cost_model_build(&fresh->model, &state->description, base ? &base->model : NULL);
+    fresh->model.timed = fresh->timed;
     if (fresh->cache)
         group_cache_build(fresh->cache, &fresh->model);
     draft_list_parameters(state, SECTION_SYSTEM, &fresh->parameters);
@@ -95,6 +101,7 @@ void model_system_close(model_system *system)
         return;
     free(system->cache);
     free(system->correction);
+    free(system->timed);
     free(system->state.texts.bytes);
     free(system);
 }

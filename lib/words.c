@@ -15,7 +15,7 @@
 #define EVIDENCE_WORDS(ROW) \
     ROW(MODEL_EVIDENCE_SPECIFICATION, "specification", "data sheets alone, with no timings of this hardware") \
     ROW(MODEL_EVIDENCE_EXTRAPOLATED, "extrapolated", "from timings of related hardware, operations or scales") \
-    ROW(MODEL_EVIDENCE_MEASURED, "measured", "timings of this system and operation, up to this scale")
+    ROW(MODEL_EVIDENCE_MEASURED, "measured", "timings of this system and operation, at this scale and size")
 #define STANDING_WORDS(ROW) ROW(MODEL_STANDING_GIVEN, "given") ROW(MODEL_STANDING_PUBLISHED, "published") \
     ROW(MODEL_STANDING_DERIVED, "derived") ROW(MODEL_STANDING_FITTED, "fitted") \
     ROW(MODEL_STANDING_ASSUMED, "assumed") ROW(MODEL_STANDING_TUNED, "tuned")

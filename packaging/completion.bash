@@ -6,7 +6,7 @@ _flitwise_values() {
     list) echo systems links accelerators libraries ;;
     --kind) echo system link accelerator library ;;
     --format) echo table csv json ;;
-    --by) echo run system op band ;;
+    --by) echo run system op band evidence ;;
     --probe) echo cuda nccl verbs mpi ;;
     --*[!a-z0-9-]*) ;;
     # The help has a table of a flag's words, or lists them at the end of the flag's line.

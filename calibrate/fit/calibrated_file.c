@@ -13,6 +13,7 @@ enum {
     MOVED_DIGITS = 4,
     WIDTH_DIGITS = 3,
     HELD_DIGITS = 9,
+    CALIBRATION_REACH = 4,
     MAX_RUNS_NAMED = 12
 };
 
@@ -65,52 +66,48 @@ static void write_moved(yaml_writer *yaml, const findings *found)
     }
 }
 
-/* `extrapolated` is scaled so that, for groups that were not measured, the interval stays about as
- * wide as the base's. */
-static void write_interval(yaml_writer *yaml, const findings *found)
+static const char *width_key(int width)
 {
-    yaml_begin_mapping(yaml, "library.interval", LAYOUT_ONE_LINE);
-    double base_sum = 0;
-    double own_sum = 0;
-    for (int width = 0; width < WIDTH_COUNT; width++) {
-        yaml_write_value(yaml, strrchr(width_names[width], '.') + 1, "%s",
-                         parameter_text(found->widths.of[width], "", WIDTH_DIGITS).text);
-        base_sum += parameter_named(found->base, width_names[width]).value;
-        own_sum += found->widths.of[width];
-    }
-    double scale = parameter_named(found->base, "library.interval.extrapolated").value *
-                   fmax(base_sum / own_sum, 1);
-    yaml_write_value(yaml, "extrapolated", "%s",
-                     parameter_text(fmin(scale, 1000), "", WIDTH_DIGITS).text);
-    yaml_write_value(yaml, "source", "errors on timings left out of the fit");
+    return strrchr(width_names[width], '.') + 1;
+}
+
+/* Far from the timings, the interval is as wide as the base's is far from its own. A base that is
+ * itself a calibration passes on the widths of its own base. */
+static void write_base_interval(yaml_writer *yaml, const model_system *base)
+{
+    bool is_untimed = strcmp(parameter_named(base, "evidence.basis").text, "specification") == 0;
+    int scale = is_untimed ? WIDTH_SPECIFICATION : WIDTH_EXTRAPOLATED;
+    yaml_write_value(yaml, "extrapolated", "%.6g", parameter_named(base, width_names[scale]).value);
+    if (parameter_named(base, "library.interval.base.transfer").value > 0)
+        return;
+    yaml_begin_mapping(yaml, "base", LAYOUT_ONE_LINE);
+    for (int width = 0; width < WIDTH_REACH; width++)
+        yaml_write_value(yaml, width_key(width), "%.6g",
+                         parameter_named(base, width_names[width]).value);
     yaml_end_mapping(yaml);
 }
 
-static void write_evidence(yaml_writer *yaml, sample_span collectives)
+static void write_interval(yaml_writer *yaml, const findings *found)
 {
-    double ranks = 1;
-    double nodes = 1;
-    bool all_cross_nodes = true;
-    unsigned ops = 0;
-    for (const sample *item = collectives.items; item < collectives.items + collectives.count;
-         item++) {
-        ranks = fmax(ranks, item->timing.query.ranks);
-        nodes = fmax(nodes, item->nodes);
-        all_cross_nodes &= item->nodes > 1;
-        ops |= 1U << item->timing.query.op;
-    }
-    yaml_begin_mapping(yaml, "evidence", LAYOUT_ONE_LINE);
-    yaml_write_value(yaml, "basis", "measured");
-    yaml_write_value(yaml, "ranks", "%.0f", ranks);
-    yaml_write_value(yaml, "nodes", "%.0f", nodes);
-    yaml_write_value(yaml, "least_nodes", "%d", all_cross_nodes ? 2 : 1);
-    yaml_begin_list(yaml, "ops", LAYOUT_ONE_LINE);
-    for (int op = 0; model_word(MODEL_WORDS_OP, op); op++)
-        if (ops >> op & 1U)
-            yaml_write_value(yaml, NULL, "%s", model_word(MODEL_WORDS_OP, op));
-    yaml_end_list(yaml);
-    yaml_write_value(yaml, "standing", "derived");
+    yaml_begin_mapping(yaml, "library.interval", LAYOUT_BLOCK);
+    yaml_write_value(yaml, "source", "errors on timings left out of the fit, here and in the base");
+    for (int width = 0; width < WIDTH_REACH; width++)
+        yaml_write_value(yaml, width_key(width), "%s",
+                         parameter_text(found->widths.of[width], "", WIDTH_DIGITS).text);
+    yaml_begin_mapping(yaml, "reach", LAYOUT_ONE_LINE);
+    yaml_write_value(yaml, "value", "%d", CALIBRATION_REACH);
+    yaml_write_value(yaml, "standing", "assumed");
+    yaml_write_value(yaml, "source", "the correction has mostly faded there");
     yaml_end_mapping(yaml);
+    write_base_interval(yaml, found->base);
+    yaml_end_mapping(yaml);
+}
+
+static void write_evidence(yaml_writer *yaml, const findings *found)
+{
+    evidence_record record = evidence_record_of(found->base, found->timings.collectives);
+    evidence_record_write(yaml, &record, "these timings");
+    free(record.timings);
 }
 
 static bool has_moved(const findings *found, const char *name)
@@ -177,7 +174,7 @@ bool calibrated_file_write(FILE *out, const findings *found, const char *base, m
     write_moved(yaml, found);
     if (found->timings.collectives.count > 0) {
         write_interval(yaml, found);
-        write_evidence(yaml, found->timings.collectives);
+        write_evidence(yaml, found);
     }
     write_held(yaml, found, "accelerator", MODEL_STANDING_TUNED);
     write_held(yaml, found, "library", MODEL_STANDING_FITTED);

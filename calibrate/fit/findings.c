@@ -1,5 +1,6 @@
 #include "fit/findings.h"
 
+#include "fit/interval_fit.h"
 #include "fit/selection.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
@@ -11,26 +12,12 @@
 /* A constant that did not move counts as confirmed if it is known to within this share. */
 static const double MAX_CONFIRMING_UNCERTAINTY = 0.15;
 
-/* A width is fitted only if some timing's interval is at least this sensitive to it. */
-static const double MIN_SENSITIVITY = 0.4;
-
-/* No cluster repeats itself more closely, whatever one sweep suggests. */
-static const double NARROWEST_WIDTH = 0.01;
-
 static double mean_error(const held_out_list *list)
 {
     score *scores = held_out_score(list, (interval_widths){{0}});
     double error = score_overall(scores).mean_error;
     score_free(scores);
     return error;
-}
-
-static bool identifies_width(const held_out_list *list, int width)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].sensitivities[width] >= MIN_SENSITIVITY)
-            return true;
-    return false;
 }
 
 /* Sets the errors and the widths. Returns whether the correction over size lowers the error: where
@@ -44,13 +31,10 @@ static bool cross_validate(findings *self, bool corrects)
     bool gains = self->errors[VARIANT_FINAL] < self->errors[VARIANT_UNCORRECTED];
     int best = gains ? VARIANT_FINAL : VARIANT_UNCORRECTED;
     self->errors[VARIANT_FINAL] = self->errors[best];
-    self->widths = held_out_fit_widths(&unseen[best]);
-    for (int width = 0; width < WIDTH_COUNT; width++)
-        self->widths.of[width] = identifies_width(&unseen[best], width)
-                                     ? fmax(self->widths.of[width], NARROWEST_WIDTH)
-                                     : parameter_named(self->base, width_names[width]).value;
+    if (self->timings.collectives.count > 0)
+        self->widths = interval_fit(&unseen[best], &(held_out_list){0}, (1U << WIDTH_REACH) - 1);
     for (int variant = 0; variant < VARIANT_COUNT; variant++)
-        free(unseen[variant].items);
+        held_out_clear(&unseen[variant]);
     return gains;
 }
 

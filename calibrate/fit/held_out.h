@@ -1,39 +1,53 @@
 /* Held-out predictions: those of timings that a fit did not see. They give its error, and the
- * widths of an interval that covers 80% of such timings. */
+ * parameters of an interval that covers 80% of such timings. */
 #ifndef CALIBRATE_HELD_OUT_H
 #define CALIBRATE_HELD_OUT_H
 
-#include "measure/check/samples.h"
+#include "fit/evidence_record.h"
 #include "measure/timings/score.h"
 
+/* The parameters of the interval. A calibration fits those before WIDTH_REACH. */
+enum {
+    WIDTH_LATENCY,
+    WIDTH_TRANSFER,
+    WIDTH_NETWORK,
+    WIDTH_LOW,
+    WIDTH_NETWORK_LOW,
+    WIDTH_REACH,
+    WIDTH_EXTRAPOLATED,
+    WIDTH_SPECIFICATION,
+    WIDTH_COUNT
+};
+extern const char *const width_names[WIDTH_COUNT];
+
+/* A 0 leaves that parameter as each system has it. */
 typedef struct interval_widths {
     double of[WIDTH_COUNT];
 } interval_widths;
 
 typedef struct held_out {
     measurement timing;
-    double time_s;                     /* predicted */
-    double line_s;                     /* at the links' line rate; the interval ends there */
-    double sensitivities[WIDTH_COUNT]; /* high_s / time_s - 1 is the sum of each times its width */
+    double time_s;        /* predicted */
+    model_system *system; /* that predicted it, with the evidence that the fit had */
 } held_out;
 
-/* Starts as all zeros. */
+/* Starts as all zeros. It owns the systems, each of which is shared by a run of items. */
 typedef struct held_out_list {
     held_out *items;
     size_t count;
 } held_out_list;
 
-/* Adds `system`'s prediction of each sample. The interval depends on the system's `evidence.basis`,
- * which the library downgrades when a fit changes a link. So the basis is taken from
- * `evidence_from`; if that is NULL, every sample counts as measured. */
-void held_out_add(held_out_list *list, const model_system *system,
-                  const model_system *evidence_from, sample_span samples);
+/* Adds `system`'s prediction of each sample. `evidence` is that of the timings which the fit saw;
+ * if it is NULL, every sample counts as measured. */
+void held_out_add(held_out_list *list, const model_system *system, const evidence_record *evidence,
+                  sample_span samples);
 
 /* Empties `from`. */
 void held_out_move(held_out_list *to, held_out_list *from);
+void held_out_clear(held_out_list *list);
 
-/* The widths whose interval holds 80% of the timings, with the best interval score. */
-interval_widths held_out_fit_widths(const held_out_list *list);
+/* Each item's prediction with these widths, in an array that the caller frees. */
+model_prediction *held_out_predict(const held_out_list *list, interval_widths widths);
 
 /* The caller frees the score. */
 score *held_out_score(const held_out_list *list, interval_widths widths);

@@ -33,6 +33,13 @@ static size_t add_constant(database *self, const model_parameter *parameter)
     return index;
 }
 
+/* The parameter may be named as in a library's file or as in a system's. */
+static bool is_width(const model_parameter *parameter, int width)
+{
+    const char *key = strstr(parameter->name, "interval.");
+    return key && strcmp(key, strstr(width_names[width], "interval.")) == 0;
+}
+
 /* Records a fitted value, if it is written in the file being read and not in one that it extends.
  */
 static void note_parameter(const model_parameter *parameter, void *context)
@@ -47,7 +54,7 @@ static void note_parameter(const model_parameter *parameter, void *context)
     if (is_fitted_cost(parameter))
         place.constant = add_constant(self, parameter);
     else
-        while (place.width < WIDTH_COUNT && !contains(width_names[place.width], parameter->name))
+        while (place.width < WIDTH_COUNT && !is_width(parameter, place.width))
             place.width++;
     if (place.width == WIDTH_COUNT)
         return;
@@ -99,6 +106,14 @@ bool database_open(database *self, const char *folder, model_error *error)
                      "%s: no YAML file in its libraries/, links/ or systems/ has a value "
                      "whose standing is fitted",
                      folder);
+}
+
+unsigned database_fitted_widths(const database *self)
+{
+    unsigned fitted = 0;
+    for (const value_place *place = self->places; place < self->places + self->place_count; place++)
+        fitted |= place->constant == NO_CONSTANT ? 1U << place->width : 0;
+    return fitted;
 }
 
 void database_close(database *self)

@@ -29,6 +29,9 @@ typedef struct database {
 bool database_open(database *self, const char *folder, model_error *error);
 void database_close(database *self);
 
+/* A bit for each parameter of the interval that some file marks as fitted. */
+unsigned database_fitted_widths(const database *self);
+
 /* Adds a block for the timings of one system, which the samples name. */
 bool database_add_system(database *self, sample_span samples, model_error *error);
 

@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "common/messages.h"
+#include "fit/interval_fit.h"
 #include "measure/support/allocate.h"
 #include "refit/refit_report.h"
 #include "refit/rewrite.h"
@@ -114,14 +115,19 @@ static bool refit(refit_job *job, const refit_flags *flags, output_format format
     held_out_list unseen = {0};
     if (flags->cross_validate)
         unseen = stock_cross_validate(&job->stock.problem, job->sources.count);
-    interval_widths fitted_widths = held_out_fit_widths(&unseen);
-    const interval_widths *widths = flags->cross_validate ? &fitted_widths : NULL;
     stock_fit(&job->stock.problem, job->left_out, &seen, &unseen);
-    bool ok = database_rewrite(&job->stock, widths, flags->output, flags->force, error);
+    interval_widths fitted_widths = {{0}};
+    if (flags->cross_validate)
+        fitted_widths = interval_fit(&unseen, &seen, database_fitted_widths(&job->stock));
+    const interval_widths *widths = flags->cross_validate ? &fitted_widths : NULL;
+    /* With --only, the timings need not be all that the database rests on. */
+    rewrite_request request = {widths, flags->only.count == 0, job->left_out, flags->output,
+                               flags->force};
+    bool ok = database_rewrite(&job->stock, &request, error);
     if (ok)
         print_refit(format, &seen, &unseen, widths);
-    free(seen.items);
-    free(unseen.items);
+    held_out_clear(&seen);
+    held_out_clear(&unseen);
     return ok;
 }
 
@@ -161,7 +167,8 @@ int refit_command(int argc, char **argv)
     command_line line = {.usage = "calibrate refit --hwdb FOLDER [OPTION]... FILE...",
                          .description =
                              "Fits the constants that a database's systems share, and\n"
-                             "rewrites them in place. A FILE is anything that `import` reads.",
+                             "rewrites them in place, with each system's evidence. A FILE is\n"
+                             "anything that `import` reads.",
                          .options = options,
                          .option_count = COUNT_OF(options),
                          .max_operands = SIZE_MAX};

@@ -57,6 +57,7 @@ void print_refit(output_format format, const held_out_list *seen, const held_out
     json_t *rows = json_array();
     add_rows(rows, "fitted", seen, SCORE_OVERALL, widths);
     add_rows(rows, "left out", unseen, SCORE_OVERALL, widths);
+    add_rows(rows, "left out", unseen, SCORE_BY_EVIDENCE, widths);
     add_rows(rows, "fitted", seen, SCORE_BY_SYSTEM, widths);
     add_rows(rows, "left out", unseen, SCORE_BY_SYSTEM, widths);
     if (format != FORMAT_TABLE) {

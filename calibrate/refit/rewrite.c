@@ -5,6 +5,7 @@
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"
 #include "measure/text/line_words.h"
+#include "refit/stock_evidence.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -24,6 +25,7 @@ typedef struct rewriter {
     const interval_widths *widths;
     const char *file;
     char *text;
+    char *evidence; /* the YAML that replaces a system's `evidence`; NULL to leave it */
     const char *copied_to;
     size_t characters_copied; /* libyaml's marks count characters, not bytes */
     size_t values_written;
@@ -82,6 +84,35 @@ static void rewrite_scalar(rewriter *self, const yaml_node_t *node, const char *
     }
 }
 
+static bool is_evidence_key(const char *name)
+{
+    return strcmp(name, "evidence") == 0 || starts_with(name, "evidence.");
+}
+
+/* Skips a key of the top mapping, with all that stands between it and the next key. */
+static void drop_top_key(rewriter *self, const yaml_node_t *root, const yaml_node_pair_t *pair)
+{
+    advance_to(self, yaml_document_get_node(&self->tree, pair->key)->start_mark.index, true);
+    bool is_last = pair + 1 == root->data.mapping.pairs.top;
+    advance_to(self,
+               is_last ? root->end_mark.index
+                       : yaml_document_get_node(&self->tree, pair[1].key)->start_mark.index,
+               false);
+}
+
+/* Adds the evidence as the last key of the top mapping. */
+static bool append_evidence(rewriter *self, const yaml_node_t *root)
+{
+    if (root->data.mapping.style == YAML_FLOW_MAPPING_STYLE || root->start_mark.column > 0)
+        return false;
+    const char *from = self->copied_to;
+    advance_to(self, root->end_mark.index, true);
+    if (self->copied_to > from && self->copied_to[-1] != '\n')
+        fputc('\n', self->out);
+    fputs(self->evidence, self->out);
+    return true;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): the library has refused a file that nests deeply
 static void rewrite_node(rewriter *self, const yaml_node_t *node, const char *key)
 {
@@ -93,6 +124,10 @@ static void rewrite_node(rewriter *self, const yaml_node_t *node, const char *ke
          pair < node->data.mapping.pairs.top; pair++) {
         const char *name =
             (const char *)yaml_document_get_node(&self->tree, pair->key)->data.scalar.value;
+        if (!key[0] && self->evidence && is_evidence_key(name)) {
+            drop_top_key(self, node, pair);
+            continue;
+        }
         char joined[256];
         snprintf(joined, sizeof joined, "%s%s%s", key, key[0] ? "." : "", name);
         rewrite_node(self, yaml_document_get_node(&self->tree, pair->value),
@@ -111,13 +146,20 @@ static bool write_file(FILE *out, void *context, model_error *error)
                                  strlen(self->copied_to));
     bool parsed = yaml_parser_load(&parser, &self->tree);
     yaml_parser_delete(&parser);
+    bool has_evidence = !self->evidence;
     if (parsed) {
         const yaml_node_t *root = yaml_document_get_root_node(&self->tree);
         if (root)
             rewrite_node(self, root, "");
+        has_evidence = has_evidence || (root && append_evidence(self, root));
         yaml_document_delete(&self->tree);
     }
     fputs(self->copied_to, out);
+    if (parsed && !has_evidence)
+        return error_set(error,
+                         "%s: cannot write its evidence; start each top key on a line of its own, "
+                         "with no indent or braces",
+                         self->file);
     return (parsed && self->values_written == count_written(self)) ||
            error_set(error,
                      "%s: cannot find every fitted value; write each as plain UTF-8 text, "
@@ -147,18 +189,40 @@ static const char *make_path_of_copy(const rewriter *self, const char *folder, c
     return path;
 }
 
-bool database_rewrite(const database *self, const interval_widths *widths, const char *folder,
-                      bool force, model_error *error)
+/* Sets `evidence` if the file is a system's. */
+static bool compose_evidence(rewriter *self, size_t left_out, model_error *error)
 {
+    model_system *system = NULL;
+    if (!starts_with(self->file + strlen(self->source->folder), "/systems/"))
+        return true;
+    if (model_system_open(self->file, &system, error) != MODEL_OK)
+        return false;
+    evidence_record record = stock_evidence(&self->source->problem, system, left_out);
+    size_t length = 0;
+    FILE *out = must_have(open_memstream(&self->evidence, &length));
+    yaml_writer *yaml = yaml_writer_open(out);
+    evidence_record_write(yaml, &record, "the timings that the database was fitted to");
+    bool ok = yaml_writer_close(yaml, error);
+    fclose(out);
+    free(record.timings);
+    model_system_close(system);
+    return ok;
+}
+
+bool database_rewrite(const database *self, const rewrite_request *request, model_error *error)
+{
+    const char *folder = request->folder;
     char *text = allocate(MAX_FILE_BYTES + 1, 1);
     bool ok = true;
     for (size_t i = 0; ok && i < self->files.count; i++) {
-        rewriter file = {self, widths, self->files.names[i], text, .out = NULL};
+        rewriter file = {self, request->widths, self->files.names[i], text, .out = NULL};
         char path[PATH_MAX];
         output_target target = {folder ? make_path_of_copy(&file, folder, path) : file.file,
-                                force || !folder};
-        if (folder || count_written(&file) > 0)
+                                request->force || !folder};
+        ok = !request->records_evidence || compose_evidence(&file, request->left_out, error);
+        if (ok && (folder || file.evidence || count_written(&file) > 0))
             ok = read_text(&file, error) && output_write_whole(target, write_file, &file, error);
+        free(file.evidence);
     }
     free(text);
     return ok;

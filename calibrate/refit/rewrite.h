@@ -4,9 +4,15 @@
 
 #include "refit/database.h"
 
-/* Writes the free constants, and `widths` unless it is NULL. If `folder` is not NULL, a copy of
- * the whole database goes there and the original stays. */
-bool database_rewrite(const database *self, const interval_widths *widths, const char *folder,
-                      bool force, model_error *error);
+typedef struct rewrite_request {
+    const interval_widths *widths; /* NULL to leave the interval alone */
+    bool records_evidence;
+    size_t left_out;    /* the fold whose timings are no evidence */
+    const char *folder; /* if not NULL, a copy of the whole database goes there */
+    bool force;
+} rewrite_request;
+
+/* Writes the free constants, and what else is requested. */
+bool database_rewrite(const database *self, const rewrite_request *request, model_error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "fit/least_squares.h"
 #include "fit/parallel.h"
 #include "measure/support/allocate.h"
+#include "refit/stock_evidence.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -40,9 +41,13 @@ static void add_predictions(held_out_list *list, const fit_problem *problem, siz
 {
     for (size_t i = 0; list && i < problem->block_count; i++) {
         sample_span part = samples_of_fold(problem->blocks[i].samples, fold, inside);
-        model_system *system = must_have(block_derive(problem, &problem->blocks[i], NULL));
-        held_out_add(list, system, problem->blocks[i].system, part);
-        model_system_close(system);
+        if (part.count > 0) {
+            model_system *system = must_have(block_derive(problem, &problem->blocks[i], NULL));
+            evidence_record evidence = stock_evidence(problem, system, fold);
+            held_out_add(list, system, &evidence, part);
+            free(evidence.timings);
+            model_system_close(system);
+        }
         free(part.items);
     }
 }

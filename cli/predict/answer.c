@@ -35,6 +35,13 @@ json_t *answer_tiers_json(const answer *self)
     return tiers;
 }
 
+evidence_line answer_nearest_evidence(const answer *self)
+{
+    evidence_line line = {""};
+    model_group_nearest_evidence(self->group, self->query.bytes, line.text, sizeof line.text);
+    return line;
+}
+
 json_t *answer_json(const answer *self)
 {
     const model_prediction *prediction = &self->prediction;
@@ -56,6 +63,7 @@ json_t *answer_json(const answer *self)
     json_put_text(row, "protocol", model_word(MODEL_WORDS_PROTOCOL, (int)prediction->protocol));
     json_put_text(row, "limiting_tier", tier_name(self->system, prediction->limiting_tier));
     json_put_text(row, "evidence", model_word(MODEL_WORDS_EVIDENCE, (int)prediction->evidence));
+    json_put_text(row, "nearest_evidence", answer_nearest_evidence(self).text);
     json_object_set_new(row, "placement", placement_json(&self->placement));
     json_object_set_new(row, "tiers", answer_tiers_json(self));
     return row;

@@ -17,6 +17,12 @@ typedef struct answer {
 /* The name of a tier; NULL for -1. */
 const char *tier_name(const model_system *system, int index);
 
+typedef struct evidence_line {
+    char text[256];
+} evidence_line;
+
+evidence_line answer_nearest_evidence(const answer *self);
+
 /* The answer as a row of output, with its placement and tiers. */
 json_t *answer_json(const answer *self);
 json_t *answer_tiers_json(const answer *self);

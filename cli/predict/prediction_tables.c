@@ -84,11 +84,20 @@ static void print_placement(const answer *result)
     putchar('\n');
 }
 
-static void print_evidence(const answer *result)
+/* A sweep has a line for each run of sizes with one evidence level. */
+static void print_evidence(const answer *answers, size_t count)
 {
-    int evidence = (int)result->prediction.evidence;
-    printf("  Evidence    %s: %s\n", model_word(MODEL_WORDS_EVIDENCE, evidence),
-           model_word_help(MODEL_WORDS_EVIDENCE, evidence));
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        model_evidence level = answers[first].prediction.evidence;
+        while (end < count && answers[end].prediction.evidence == level)
+            end++;
+        printf("  %-10s  %s", first ? "" : "Evidence",
+               model_word(MODEL_WORDS_EVIDENCE, (int)level));
+        if (end - first < count)
+            printf(" %s %s", end - first > 1 ? "from" : "at",
+                   bytes_text((double)answers[first].query.bytes).text);
+        printf(": %s\n", answer_nearest_evidence(&answers[first]).text);
+    }
 }
 
 static void print_summary(const answer *result)
@@ -109,7 +118,7 @@ static void print_summary(const answer *result)
     if (prediction->limiting_tier >= 0)
         printf("  Limited by  %s\n", tier_name(result->system, prediction->limiting_tier));
     print_placement(result);
-    print_evidence(result);
+    print_evidence(result, 1);
 }
 
 static void print_sweep(const answer *answers, size_t count)
@@ -127,7 +136,7 @@ static void print_sweep(const answer *answers, size_t count)
     };
     print_title(answers, false, true);
     print_placement(answers);
-    print_evidence(answers);
+    print_evidence(answers, count);
     putchar('\n');
     json_t *rows = comparison_rows(answers, count);
     aligned_table_print(stdout, "  ", columns, COUNT_OF(columns), rows);

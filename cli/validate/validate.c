@@ -162,7 +162,7 @@ int validate_command(int argc, char **argv)
     const option_spec options[] = {
         {"system", "NAME", "predict every row on this system", .value = &flags.system},
         SET_OPTION(&flags.settings),
-        {"by", "GROUPING", "run, system, op or band; repeatable (all four)",
+        {"by", "GROUPING", "run, system, op, band, evidence; repeatable (the first four)",
          .values = &flags.groupings},
         FORMAT_OPTION(&flags.format),
         REPORT_OPTION(&flags.report),

@@ -124,8 +124,13 @@ wide_send:
   ramp_scale: {value: 0, standing: derived, source: "the time is flat until then"}
   efficiency: {value: 0.917, prior: 0.9}
 interval:
-  latency: {value: 0.278, standing: fitted, source: errors on runs left out of the fit}
-  transfer: {value: 0.139, standing: fitted, source: errors on runs left out of the fit}
-  network: {value: 0.278, standing: fitted, source: errors on runs left out of the fit}
-  extrapolated: {value: 1.5, standing: assumed, source: "judgement"}
-  specification: {value: 2.5, standing: assumed, source: "judgement"}
+  standing: fitted
+  source: errors on runs left out of the fit
+  latency: 0.234
+  transfer: 0.132
+  network: 0.832
+  low: 0.787
+  network_low: 0.0536
+  reach: 5.27
+  extrapolated: 1.31
+  specification: 5.8

@@ -12,8 +12,11 @@ tiers:
   network: {topology: fat-tree, link: slingshot11, nics: 4, via: pcie5}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 8
   nodes: 2
+  least_nodes: 2
   ops: [all_reduce]
+  timings: |
+    all_reduce ranks=8 nodes=2 bytes=8-128MiB

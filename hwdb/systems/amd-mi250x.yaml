@@ -23,8 +23,12 @@ tiers:
   network: {topology: fat-tree, link: slingshot11, nics: 4}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 32
   nodes: 4
+  least_nodes: 4
   ops: [all_reduce, all_gather]
+  timings: |
+    all_reduce ranks=32 nodes=4 bytes=64KiB-4GiB
+    all_gather ranks=32 nodes=4 bytes=64KiB-4GiB

@@ -11,8 +11,12 @@ tiers:
   network: {topology: fat-tree, link: roce-400g, nics: 8, via: pcie5, rails: true}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 16
   nodes: 2
+  least_nodes: 1
   ops: [all_reduce]
+  timings: |
+    all_reduce ranks=8 nodes=1 bytes=8-16GiB
+    all_reduce ranks=16 nodes=2 bytes=1GiB-16GiB

@@ -7,5 +7,5 @@ source: stas00/ml-engineering:network/README.md
 accelerator: mi325x
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: extrapolated

@@ -10,8 +10,14 @@ tiers:
   xgmi: {link: xgmi-mi355x}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 16
   nodes: 2
+  least_nodes: 1
   ops: [all_reduce, alltoall]
+  timings: |
+    all_reduce ranks=8 nodes=1 bytes=1MiB-8GiB
+    all_reduce ranks=16 nodes=2 bytes=16-16GiB
+    alltoall ranks=8 nodes=1 bytes=8MiB-128MiB
+    alltoall ranks=16 nodes=2 bytes=256-16GiB

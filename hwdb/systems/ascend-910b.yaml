@@ -12,8 +12,11 @@ tiers:
   network: {topology: fat-tree, link: roce-200g, nics: {value: 8, standing: assumed, source: unverified}, rails: true}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 8
   nodes: 1
+  least_nodes: 1
   ops: [alltoall]
+  timings: |
+    alltoall ranks=8 nodes=1 bytes=16MiB-256MiB

@@ -11,8 +11,11 @@ tiers:
   network: {topology: fat-tree, link: efa-v1, nics: 4, via: {value: pcie3, standing: assumed, source: "unverified"}}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 16
   nodes: 2
+  least_nodes: 2
   ops: [all_reduce]
+  timings: |
+    all_reduce ranks=16 nodes=2 bytes=8-4GiB

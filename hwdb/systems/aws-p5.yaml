@@ -11,8 +11,11 @@ tiers:
   network: {topology: fat-tree, link: efa-v2, nics: 32, via: pcie5}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 16
   nodes: 2
+  least_nodes: 2
   ops: [all_reduce]
+  timings: |
+    all_reduce ranks=16 nodes=2 bytes=4-16GiB

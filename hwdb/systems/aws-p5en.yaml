@@ -9,5 +9,5 @@ tiers:
   network: {link: efa-v3, nics: 16}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: extrapolated

@@ -11,8 +11,12 @@ tiers:
   network: {topology: fat-tree, link: efa-v4, nics: 8, via: {value: pcie5, standing: assumed, source: "unverified"}}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 32
   nodes: 4
+  least_nodes: 1
   ops: [all_reduce]
+  timings: |
+    all_reduce ranks=8 nodes=1 bytes=8MiB-16GiB
+    all_reduce ranks=32 nodes=4 bytes=64MiB-16GiB

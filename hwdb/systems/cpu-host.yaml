@@ -10,4 +10,7 @@ per_node: 8
 tiers:
   memory: {topology: switch, link: shared-memory}
   network: {topology: fat-tree, link: tcp-100g, nics: 1}
-evidence: {basis: specification}
+evidence:
+  standing: derived
+  source: the timings that the database was fitted to
+  basis: specification

@@ -19,8 +19,12 @@ tiers:
       staging.efficiency: {value: 1, standing: derived, source: "the GPU and the CPU have one memory, so nothing crosses PCIe twice"}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 2
   nodes: 2
+  least_nodes: 2
   ops: [all_reduce, all_gather]
+  timings: |
+    all_reduce ranks=2 nodes=2 bytes=8KiB-64KiB
+    all_gather ranks=2 nodes=2 bytes=8MiB-16GiB

@@ -24,8 +24,16 @@ tiers:
   network: {topology: fat-tree, link: ib-edr, nics: 4, via: pcie3, rails: true}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 8
   nodes: 1
+  least_nodes: 1
   ops: [all_reduce, broadcast, reduce]
+  timings: |
+    all_reduce ranks=2-8 nodes=1 bytes=1GiB
+    all_reduce ranks=8 nodes=1 bytes=8MiB-1GiB
+    broadcast ranks=2-8 nodes=1 bytes=1GiB
+    broadcast ranks=8 nodes=1 bytes=8MiB-1GiB
+    reduce ranks=2-8 nodes=1 bytes=1GiB
+    reduce ranks=8 nodes=1 bytes=8MiB-1GiB

@@ -24,8 +24,12 @@ tiers:
   network: {topology: fat-tree, link: ib-edr, nics: {value: 4, standing: assumed, source: unverified}, via: pcie3, rails: true}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 16
   nodes: 2
+  least_nodes: 1
   ops: [all_reduce]
+  timings: |
+    all_reduce ranks=4-8 nodes=1 bytes=1MiB-1GiB
+    all_reduce ranks=16 nodes=2 bytes=8-4GiB

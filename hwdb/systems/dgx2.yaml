@@ -11,8 +11,13 @@ tiers:
   network: {topology: fat-tree, link: ib-edr, nics: 8, via: pcie3, rails: true}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 12
   nodes: 1
+  least_nodes: 1
   ops: [all_reduce, broadcast, reduce]
+  timings: |
+    all_reduce ranks=12 nodes=1 bytes=8MiB-8GiB
+    broadcast ranks=12 nodes=1 bytes=8MiB-8GiB
+    reduce ranks=12 nodes=1 bytes=8MiB-8GiB

@@ -11,8 +11,12 @@ tiers:
   network: {topology: fat-tree, link: roce-100g, nics: 24}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 16
   nodes: 2
+  least_nodes: 1
   ops: [all_reduce]
+  timings: |
+    all_reduce ranks=8 nodes=1 bytes=32MiB
+    all_reduce ranks=16 nodes=2 bytes=32MiB

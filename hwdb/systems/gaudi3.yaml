@@ -11,5 +11,5 @@ tiers:
   network: {topology: fat-tree, link: roce-200g, nics: 24}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: specification

@@ -13,8 +13,11 @@ tiers:
   network: {topology: fat-tree, link: tcpx, nics: 4, via: pcie5}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 16
   nodes: 2
+  least_nodes: 2
   ops: [all_gather]
+  timings: |
+    all_gather ranks=16 nodes=2 bytes=1MiB-512MiB

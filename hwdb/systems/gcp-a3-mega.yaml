@@ -12,8 +12,12 @@ tiers:
   network: {topology: fat-tree, link: tcpxo, nics: 8, via: pcie5}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 16
   nodes: 2
+  least_nodes: 2
   ops: [all_reduce, all_gather]
+  timings: |
+    all_reduce ranks=16 nodes=2 bytes=8-8GiB
+    all_gather ranks=16 nodes=2 bytes=256-8GiB

@@ -8,8 +8,12 @@ tiers:
   network: {link: roce-100g, nics: 16, reduction: false}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 16
   nodes: 2
+  least_nodes: 2
   ops: [all_reduce]
+  timings: |
+    all_reduce ranks=16 nodes=2 bytes=8-8GiB
+    all_reduce ranks=16 nodes=2 bytes=1GiB-8GiB algorithm=ring

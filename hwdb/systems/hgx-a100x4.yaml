@@ -11,8 +11,11 @@ tiers:
   network: {topology: fat-tree, link: ib-hdr, nics: 4, via: pcie4, rails: true, reduction: true}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 4
   nodes: 1
+  least_nodes: 1
   ops: [all_reduce]
+  timings: |
+    all_reduce ranks=4 nodes=1 bytes=8-16GiB

@@ -8,8 +8,12 @@ tiers:
   network: {link: roce-400g, reduction: false}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 16
   nodes: 2
+  least_nodes: 2
   ops: [all_reduce, all_gather]
+  timings: |
+    all_reduce ranks=16 nodes=2 bytes=8MiB-8GiB
+    all_gather ranks=16 nodes=2 bytes=1KiB-8GiB

@@ -8,8 +8,11 @@ tiers:
   network: {link: roce-400g, reduction: false}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 1024
   nodes: 128
+  least_nodes: 128
   ops: [all_reduce]
+  timings: |
+    all_reduce ranks=1024 nodes=128 bytes=1GiB-16GiB algorithm=ring

@@ -7,5 +7,5 @@ source: ArthurChiao/arthurchiao.github.io:_posts/2023-09-16-gpu-advanced-notes-1
 accelerator: h20
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: extrapolated

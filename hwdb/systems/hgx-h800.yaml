@@ -10,5 +10,5 @@ tiers:
     links: {value: 8, standing: derived, source: "200 GB/s one way, at 25 GB/s a link"}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: extrapolated

@@ -14,8 +14,11 @@ tiers:
   network: {topology: fat-tree, link: ib-edr, nics: 1, via: pcie3}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 8
   nodes: 1
+  least_nodes: 1
   ops: [all_reduce]
+  timings: |
+    all_reduce ranks=2-8 nodes=1 bytes=400000-258000000

@@ -13,8 +13,19 @@ tiers:
   network: {topology: fat-tree, link: ib-ndr, nics: 2, via: pcie5, through_root: true}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 8
   nodes: 1
+  least_nodes: 1
   ops: [all_reduce, all_gather, reduce_scatter, alltoall, broadcast, reduce, sendrecv]
+  timings: |
+    all_reduce ranks=2-4 nodes=1 bytes=16MiB-16GiB
+    all_reduce ranks=2-8 nodes=1 bytes=16MiB-128MiB
+    all_reduce ranks=8 nodes=1 bytes=8MiB-128MiB
+    all_gather ranks=2-4 nodes=1 bytes=16MiB-16GiB
+    reduce_scatter ranks=2-4 nodes=1 bytes=16MiB-16GiB
+    alltoall ranks=2 nodes=1 bytes=16MiB-16GiB
+    broadcast ranks=2-4 nodes=1 bytes=16MiB-16GiB
+    reduce ranks=2-4 nodes=1 bytes=16MiB-16GiB
+    sendrecv ranks=2-4 nodes=1 bytes=16MiB-16GiB

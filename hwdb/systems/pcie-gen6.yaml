@@ -13,5 +13,5 @@ tiers:
   network: {topology: fat-tree, link: ib-xdr, nics: 2, via: pcie6, through_root: true}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: specification

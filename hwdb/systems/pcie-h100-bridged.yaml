@@ -11,5 +11,5 @@ tiers:
   bridge: {topology: mesh, size: 2, link: nvlink-bridge}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: extrapolated

@@ -16,5 +16,5 @@ tiers:
     links: {value: 18, standing: assumed, source: "unverified; 450 GB/s a GPU on NVIDIA's H200 page, as others quote it"}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: extrapolated

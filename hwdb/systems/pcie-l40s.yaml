@@ -11,5 +11,5 @@ tiers:
   sockets: {peer_access: off}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: extrapolated

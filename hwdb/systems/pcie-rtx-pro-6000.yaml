@@ -11,8 +11,17 @@ tiers:
   sockets: {peer_access: off}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 4
   nodes: 1
+  least_nodes: 1
   ops: [all_reduce, all_gather, reduce_scatter, alltoall, broadcast, reduce, sendrecv]
+  timings: |
+    all_reduce ranks=4 nodes=1 bytes=16MiB-16GiB
+    all_gather ranks=4 nodes=1 bytes=16MiB-16GiB
+    reduce_scatter ranks=4 nodes=1 bytes=16MiB-16GiB
+    alltoall ranks=4 nodes=1 bytes=16MiB-16GiB
+    broadcast ranks=4 nodes=1 bytes=16MiB-16GiB
+    reduce ranks=4 nodes=1 bytes=16MiB-16GiB
+    sendrecv ranks=4 nodes=1 bytes=16MiB-16GiB

@@ -12,8 +12,11 @@ tiers:
   network: {gpudirect: off}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 8
   nodes: 1
+  least_nodes: 1
   ops: [all_reduce]
+  timings: |
+    all_reduce ranks=8 nodes=1 bytes=8MiB-128MiB

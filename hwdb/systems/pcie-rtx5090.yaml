@@ -12,5 +12,5 @@ tiers:
   network: {gpudirect: off}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: extrapolated

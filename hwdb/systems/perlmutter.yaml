@@ -12,8 +12,33 @@ tiers:
   network: {topology: fat-tree, link: slingshot11, nics: 4, via: pcie4, through_root: true}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 512
   nodes: 256
+  least_nodes: 1
   ops: [all_reduce, all_gather, reduce_scatter, sendrecv]
+  timings: |
+    all_reduce ranks=2-4 nodes=1 bytes=32KiB-8GiB
+    all_reduce ranks=2-8 nodes=2-8 bytes=32KiB-8GiB
+    all_reduce ranks=2-128 nodes=2-128 bytes=64KiB-8GiB
+    all_reduce ranks=32-128 nodes=32-128 bytes=32KiB-8GiB
+    all_reduce ranks=32-256 nodes=32-256 bytes=32KiB-4GiB
+    all_reduce ranks=4-256 nodes=2-128 bytes=32KiB-8GiB
+    all_reduce ranks=8 nodes=2 bytes=8-8GiB
+    all_reduce ranks=8-512 nodes=2-128 bytes=32KiB-8GiB
+    all_gather ranks=2-4 nodes=1 bytes=32KiB-8GiB
+    all_gather ranks=2-128 nodes=2-128 bytes=32KiB-8GiB
+    all_gather ranks=4-256 nodes=2-128 bytes=32KiB-8GiB
+    all_gather ranks=8 nodes=2 bytes=32KiB-8GiB
+    all_gather ranks=8-512 nodes=2-128 bytes=64KiB-8GiB
+    all_gather ranks=32-512 nodes=8-128 bytes=32KiB-8GiB
+    reduce_scatter ranks=2-4 nodes=1 bytes=32KiB-8GiB
+    reduce_scatter ranks=2-32 nodes=2-32 bytes=32KiB-8GiB
+    reduce_scatter ranks=2-128 nodes=2-128 bytes=64KiB-8GiB
+    reduce_scatter ranks=128 nodes=128 bytes=32KiB-8GiB
+    reduce_scatter ranks=4-256 nodes=2-128 bytes=32KiB-8GiB
+    reduce_scatter ranks=8 nodes=2 bytes=32KiB-8GiB
+    reduce_scatter ranks=8-512 nodes=2-128 bytes=64KiB-8GiB
+    reduce_scatter ranks=32-512 nodes=8-128 bytes=32KiB-8GiB
+    sendrecv ranks=4 nodes=1 bytes=8MiB-8GiB

@@ -17,5 +17,5 @@ tiers:
       rate: 100 Gb/s
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: specification

@@ -17,5 +17,5 @@ tiers:
       rate: {value: 25 Gb/s, standing: assumed, source: "unknown; as v5e"}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: specification

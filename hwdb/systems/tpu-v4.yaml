@@ -16,5 +16,5 @@ tiers:
       rate: {value: 50 Gb/s, standing: published, source: "jax-ml/scaling-book:tpus.md"}
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: specification

@@ -16,8 +16,11 @@ tiers:
       rate: 50 Gb/s
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 4
   nodes: 1
+  least_nodes: 1
   ops: [sendrecv]
+  timings: |
+    sendrecv ranks=4 nodes=1 bytes=1MiB-64MiB

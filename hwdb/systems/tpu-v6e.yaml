@@ -16,8 +16,12 @@ tiers:
       rate: 100 Gb/s
 evidence:
   standing: derived
-  source: the runs listed in docs/accuracy.md
+  source: the timings that the database was fitted to
   basis: measured
   ranks: 256
   nodes: 1
+  least_nodes: 1
   ops: [all_reduce, sendrecv]
+  timings: |
+    all_reduce ranks=256 nodes=1 bytes=578MiB
+    sendrecv ranks=8 nodes=1 bytes=1MiB-64MiB

@@ -54,9 +54,22 @@ static void downgrade_evidence(load_context *load)
     if (is_stock(load) || evidence->basis != MODEL_EVIDENCE_MEASURED)
         return;
     evidence->basis = MODEL_EVIDENCE_EXTRAPOLATED;
-    setting downgrade = {"evidence.basis", "extrapolated", .source = "the hardware was changed",
-                         .prior = "", .standing = MODEL_STANDING_DERIVED};
+    setting downgrade = {"evidence.basis", "extrapolated",
+                         .source = "the hardware or the library was changed", .prior = "",
+                         .standing = MODEL_STANDING_DERIVED};
     setting_record(load, field_id_of(SECTION_SYSTEM, downgrade.key), &downgrade, NAN);
+}
+
+/* Whether a change to the field can change the time of a collective. */
+static bool bears_on_times(const draft *state, field_id id)
+{
+    const field *spec = field_spec(id);
+    if (id.section == SECTION_SYSTEM)
+        return strcmp(spec->key, "per_node") == 0;
+    if (id.section == SECTION_LIBRARY && strstr(spec->key, "correction") == spec->key)
+        return *draft_text(state, SECTION_LIBRARY, "correction.curves") != '\0';
+    return id.section != SECTION_ACCELERATOR && spec->type != FIELD_TEXT &&
+           strcmp(spec->key, "kind") != 0 && strstr(spec->key, "interval.") != spec->key;
 }
 
 /* Refuses a key that the tier's topology lacks. The first key under `via` creates that link. */
@@ -111,9 +124,8 @@ static model_status set_value(load_context *load, field_id id, const setting *it
     const field *spec = field_spec(id);
     void *section = draft_section(load->state, id.section);
     const system_description *description = &load->state->description;
-    int old_per_node = description->per_node;
-    unsigned char old_tiers[sizeof description->tiers];
-    memcpy(old_tiers, description->tiers, sizeof old_tiers);
+    unsigned char old_description[sizeof *description];
+    memcpy(old_description, description, sizeof old_description);
     double prior = field_number(spec, section);
     model_status status = item->text ? field_set_text(spec, section, item->text, load->error)
                                      : field_set_number(spec, section, item->number, load->error);
@@ -126,8 +138,10 @@ static model_status set_value(load_context *load, field_id id, const setting *it
     setting_record(load, id, item, prior);
     if (item->stage == STAGE_ADD_TIERS)
         draft_drop_inapplicable(load->state, section_tier(id.section));
-    if (old_per_node != description->per_node ||
-        memcmp(old_tiers, (const unsigned char *)description->tiers, sizeof old_tiers) != 0)
+    bool has_changed =
+        spec->type == FIELD_TEXT ||
+        memcmp(old_description, (const unsigned char *)description, sizeof old_description) != 0;
+    if (has_changed && bears_on_times(load->state, id))
         downgrade_evidence(load);
     return MODEL_OK;
 }

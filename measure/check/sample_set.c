@@ -312,7 +312,7 @@ static bool check_line_rate(const model_system *at_line_rate, sample_span curve,
 
 static bool check_curves(const model_system *system, sample_span samples, model_error *error)
 {
-    model_system *at_line_rate = system_with_widest_interval(system, WIDTH_TRANSFER);
+    model_system *at_line_rate = system_with_widest_interval(system);
     bool ok = true;
     for (size_t first = 0; ok && first < samples.count;) {
         sample_span curve = curve_at(samples, first, true);

@@ -54,14 +54,9 @@ model_system *system_without_software(const model_system *system)
     return system_must_derive(system, &(model_override){"library", "ideal", 0}, 1);
 }
 
-const char *const width_names[WIDTH_COUNT] = {[WIDTH_LATENCY] = "library.interval.latency",
-                                              [WIDTH_TRANSFER] = "library.interval.transfer",
-                                              [WIDTH_NETWORK] = "library.interval.network"};
-
-model_system *system_with_widest_interval(const model_system *system, int width)
+model_system *system_with_widest_interval(const model_system *system)
 {
-    model_override overrides[WIDTH_COUNT];
-    for (int each = 0; each < WIDTH_COUNT; each++)
-        overrides[each] = (model_override){width_names[each], NULL, each == width ? MAX_WIDTH : 0};
+    const model_override overrides[] = {{"library.interval.transfer", NULL, 1000},
+                                        {"library.interval.low", NULL, 1}};
     return system_must_derive(system, overrides, COUNT_OF(overrides));
 }

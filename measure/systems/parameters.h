@@ -22,19 +22,8 @@ model_parameter link_parameter(const model_system *system, int tier, const char 
 /* The system with the library `ideal`, on which bare links are predicted. The caller closes it. */
 model_system *system_without_software(const model_system *system);
 
-/* The three parameters that set the width of a prediction's 80% interval. */
-enum {
-    WIDTH_LATENCY,
-    WIDTH_TRANSFER,
-    WIDTH_NETWORK,
-    WIDTH_COUNT
-};
-extern const char *const width_names[WIDTH_COUNT];
-
-#define MAX_WIDTH 1000.0
-
-/* The system with one width at MAX_WIDTH and the others at zero. The library never lets low_s fall
- * below the time at line rate, so this system's low_s is that time. */
-model_system *system_with_widest_interval(const model_system *system, int width);
+/* The system with so wide an interval that low_s is the time at line rate, below which the library
+ * never lets it fall. The caller closes it. */
+model_system *system_with_widest_interval(const model_system *system);
 
 #endif

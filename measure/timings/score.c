@@ -12,11 +12,9 @@ enum {
     MANY_NODES = 4
 };
 
-const char *const grouping_words[] = {[SCORE_OVERALL] = "overall",
-                                      [SCORE_BY_RUN] = "run",
-                                      [SCORE_BY_SYSTEM] = "system",
-                                      [SCORE_BY_OP] = "op",
-                                      [SCORE_BY_BAND] = "band"};
+const char *const grouping_words[] = {
+    [SCORE_OVERALL] = "overall", [SCORE_BY_RUN] = "run",   [SCORE_BY_SYSTEM] = "system",
+    [SCORE_BY_OP] = "op",        [SCORE_BY_BAND] = "band", [SCORE_BY_EVIDENCE] = "evidence"};
 
 typedef struct scored_timing {
     double signed_error;
@@ -27,6 +25,7 @@ typedef struct scored_timing {
     int nodes; /* 0 if the row does not say */
     unsigned char op;
     unsigned char band;
+    unsigned char evidence;
     bool is_covered;
 } scored_timing;
 
@@ -93,12 +92,13 @@ void score_add(score *self, const measurement *row, const model_prediction *pred
     self->timings = grow(self->timings, self->count, sizeof *self->timings);
     self->timings[self->count++] = (scored_timing){
         .signed_error = prediction->time_s / row->time_s - 1,
-        .high_over_low = prediction->high_s / prediction->low_s,
+        .high_over_low = prediction->low_s > 0 ? prediction->high_s / prediction->low_s : 1,
         .run = count_in_run(self, row),
         .system = (unsigned)name_list_position(&self->systems, row->system),
         .nodes = row->query.nodes,
         .op = (unsigned char)row->query.op,
         .band = (unsigned char)size_band_of(row->query.bytes),
+        .evidence = (unsigned char)prediction->evidence,
         .is_covered = prediction->low_s <= row->time_s && row->time_s <= prediction->high_s,
     };
 }
@@ -193,7 +193,8 @@ static void sort_into_groups(score *self, score_grouping grouping)
                                    [SCORE_BY_RUN] = timing->run,
                                    [SCORE_BY_SYSTEM] = timing->system,
                                    [SCORE_BY_OP] = timing->op,
-                                   [SCORE_BY_BAND] = timing->band};
+                                   [SCORE_BY_BAND] = timing->band,
+                                   [SCORE_BY_EVIDENCE] = timing->evidence};
         timing->group = groups[grouping];
     }
     if (self->count > 0)
@@ -213,6 +214,8 @@ static const char *group_name(const score *self, score_grouping grouping, unsign
         return model_word(MODEL_WORDS_OP, (int)group);
     case SCORE_BY_BAND:
         return band_words[group];
+    case SCORE_BY_EVIDENCE:
+        return model_word(MODEL_WORDS_EVIDENCE, (int)group);
     case SCORE_OVERALL:
     case SCORE_GROUPING_COUNT:
         break;

@@ -23,6 +23,7 @@ typedef enum score_grouping {
     SCORE_BY_SYSTEM,
     SCORE_BY_OP,
     SCORE_BY_BAND,
+    SCORE_BY_EVIDENCE,
     SCORE_GROUPING_COUNT
 } score_grouping;
 extern const char *const grouping_words[SCORE_GROUPING_COUNT];

@@ -36,6 +36,18 @@ static inline double alpha_beta_time_s(const alpha_beta *cost, double bytes)
            (1 - cost->overlap) * min(cost->latency_s, transfer_s) + sqrt(cost->fill_s * transfer_s);
 }
 
+/* The time with B multiplied by one factor, and all the rest by another. The steps never hide more
+ * than all of the transfer, so this too never falls as the size grows. */
+static inline double alpha_beta_scaled_time_s(const alpha_beta *cost, double bytes,
+                                              double latency_factor, double transfer_factor)
+{
+    double transfer_s = bytes * cost->s_per_byte;
+    double rest_s = cost->launch_s + cost->latency_s + sqrt(cost->fill_s * transfer_s);
+    double overlapped_factor = max(transfer_factor - cost->overlap * latency_factor, 0);
+    return latency_factor * rest_s + overlapped_factor * min(cost->latency_s, transfer_s) +
+           transfer_factor * (max(cost->latency_s, transfer_s) - cost->latency_s);
+}
+
 /* The cheapest of the costs that have been offered so far. */
 typedef struct cheapest_cost {
     int index;

@@ -194,7 +194,7 @@ RARE static refusal why_no_candidate(const collective *call)
 
 /* Replaces `cheapest` if a variant of this algorithm beats `best_s`. Returns the lower time. */
 static inline double try_algorithm(const collective *call, algorithm_id which, double bytes,
-                                   double best_s, candidate *cheapest)
+                                   double best_s, candidate *cheapest, candidate_costs *all)
 {
     schedule plan;
     if (schedule_build(call, which, &plan))
@@ -202,38 +202,35 @@ static inline double try_algorithm(const collective *call, algorithm_id which, d
     variant_costs terms;
     cost_schedule(call, which, &plan, &terms);
     cheapest_cost best = {-1, best_s};
-    for (unsigned usable = usable_variants(call, which); usable; usable &= usable - 1) {
+    unsigned usable = usable_variants(call, which);
+    if (usable)
+        all->line_s_per_byte = min(all->line_s_per_byte, line_s_per_byte(call, plan.stages));
+    for (; usable; usable &= usable - 1) {
         alpha_beta cost = cost_of(call, which, &terms, lowest_bit(usable));
         offer_cost(&best, lowest_bit(usable), &cost, bytes);
+        all->costs[all->count++] = cost;
     }
     if (best.index >= 0)
         set_candidate(call, which, best.index, &plan, &terms, cheapest);
     return best.time_s;
 }
 
-/* A copy within one accelerator reads and writes each byte. */
-static inline candidate local_copy(const collective *call)
-{
-    double memory_bytes_per_s = call->system->description->accelerator.memory_rate_bytes_per_s;
-    return (candidate){
-        .algorithm = ALGORITHM_SEND,
-        .variant = PROTOCOL_SIMPLE,
-        .cost = {.launch_s = launch_s(call), .s_per_byte = 2 / memory_bytes_per_s},
-    };
-}
-
-refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest)
+refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest,
+                           candidate_costs *all)
 {
     if (!call->group.level_count) {
-        *cheapest = local_copy(call);
+        *cheapest = (candidate){.algorithm = ALGORITHM_SEND, .variant = PROTOCOL_SIMPLE};
+        *all = (candidate_costs){.count = 1};
         return REFUSAL_NONE;
     }
     double best_s = INFINITY;
     cheapest->variant = 0;
+    all->count = 0;
+    all->line_s_per_byte = INFINITY;
     unsigned tried = algorithms_to_try(call);
 #pragma GCC unroll 32 /* so that the compiler specialises the code for each algorithm */
     for (int which = 0; which < ALGORITHM_COUNT; which++)
         if (tried >> which & 1U)
-            best_s = try_algorithm(call, which, bytes, best_s, cheapest);
+            best_s = try_algorithm(call, which, bytes, best_s, cheapest, all);
     return best_s < INFINITY ? REFUSAL_NONE : why_no_candidate(call);
 }

@@ -25,6 +25,22 @@ static inline double wide_send_wait_s(const collective *call, const candidate *w
                : 0;
 }
 
+/* The cost of every candidate that can run. */
+typedef struct candidate_costs {
+    int count;
+    double line_s_per_byte; /* the least of any of them */
+    alpha_beta costs[MAX_CANDIDATES];
+} candidate_costs;
+
+/* The time of the busiest link at its line rate, for each byte of the size. */
+static inline double line_s_per_byte(const collective *call, const stage *stages)
+{
+    double most = 0;
+    for (int i = 0; i < call->group.level_count; i++)
+        most = max(most, stages[i].load * call->group.levels[i].tier->line_s_per_byte);
+    return most;
+}
+
 /* A bit for each algorithm that the query and the library's settings allow. */
 unsigned algorithms_to_try(const collective *call);
 
@@ -32,8 +48,9 @@ unsigned algorithms_to_try(const collective *call);
  * is refused. */
 refusal candidate_build(const collective *call, algorithm_id which, int variant, candidate *built);
 
-/* A group of one rank has one candidate, which copies the buffer. */
-refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest);
+/* A group of one rank has one candidate, which costs nothing. */
+refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest,
+                           candidate_costs *all);
 
 /* Takes a candidate's time apart, and fills in the chain from line rate to attained rate. */
 void explain_candidate(const collective *call, const candidate *which, double bytes,

@@ -30,6 +30,7 @@ static inline refusal place(collective *call, const cost_model *system, const mo
     call->system = system;
     call->query = query;
     call->pattern = pattern_of(query->op);
+    call->has_traffic_matrix = false;
     member_set known = {query->ranks, members->sorted, members->first, stride_of(query)};
     refusal refused = members->sorted || fixes_accelerators(query)
                           ? place_members(&system->fabric, query, &known, &call->placed)

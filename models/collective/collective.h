@@ -10,6 +10,7 @@ typedef struct collective {
     const model_query *query;
     traffic_pattern pattern;
     unsigned variants; /* a bit for each protocol variant that all of the group's links allow */
+    bool has_traffic_matrix;
     placement placed;
     group_links group;
 } collective;

@@ -93,10 +93,32 @@ void corrected_predict(const cost_curve *curve, remapping mapped, double bytes,
 {
     cost_curve scaled = *curve;
     scaled.latency_s *= mapped.scale;
-    scaled.cost.s_per_byte *= mapped.scale * mapped.bytes / bytes;
     cost_curve_predict(&scaled, bytes, corrected_time_s(curve, mapped, bytes), prediction);
     for (int tier = 0; tier < MODEL_MAX_TIERS; tier++)
         prediction->tier_busy_s[tier] = min(prediction->tier_busy_s[tier], prediction->time_s);
+}
+
+static time_bounds corrected_bounds(const interval *widths, const candidate_costs *all,
+                                    remapping mapped)
+{
+    time_bounds bounds = interval_bounds(widths, all, mapped.bytes);
+    bounds.low_s *= mapped.scale;
+    bounds.high_s *= mapped.scale;
+    return bounds;
+}
+
+void corrected_interval(const correction *table, const collective *call, const interval *widths,
+                        const candidate_costs *all, remapping mapped, double bytes,
+                        model_prediction *prediction)
+{
+    time_bounds here = corrected_bounds(widths, all, mapped);
+    double edge_bytes = interval_edge_bytes(widths, bytes);
+    if (edge_bytes != bytes) {
+        time_bounds edge = corrected_bounds(widths, all, correction_remap(table, call, edge_bytes));
+        here = interval_widen(widths, bytes, &edge, here);
+    }
+    here.cheapest.time_s = prediction->time_s;
+    interval_predict(widths, bytes, &here, prediction);
 }
 
 refusal predict_corrected(const cost_model *system, const correction *table,
@@ -110,7 +132,8 @@ refusal predict_corrected(const cost_model *system, const correction *table,
     double bytes = (double)query->bytes;
     remapping mapped = correction_remap(table, &call, bytes);
     candidate chosen;
-    refused = cheapest_candidate(&call, mapped.bytes, &chosen);
+    candidate_costs all;
+    refused = cheapest_candidate(&call, mapped.bytes, &chosen, &all);
     if (refused)
         return refused;
     cost_curve curves[MAX_CANDIDATES];
@@ -121,5 +144,8 @@ refusal predict_corrected(const cost_model *system, const correction *table,
         mapped.scale * alpha_beta_time_s(&chosen.cost, mapped.bytes))
         best = corrected_cheapest(curves, cost_curves_build(&call, curves), mapped, bytes);
     corrected_predict(&curves[best], mapped, bytes, prediction);
+    interval widths;
+    interval_build(&widths, &call, all.line_s_per_byte);
+    corrected_interval(table, &call, &widths, &all, mapped, bytes, prediction);
     return REFUSAL_NONE;
 }

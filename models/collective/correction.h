@@ -8,6 +8,7 @@
 #define MODELS_COLLECTIVE_CORRECTION_H
 
 #include "cost_curve.h"
+#include "interval.h"
 
 enum {
     CORRECTION_MAX_FACTORS = 51
@@ -58,6 +59,11 @@ int corrected_cheapest(const cost_curve *curves, int count, remapping mapped, do
 
 void corrected_predict(const cost_curve *curve, remapping mapped, double bytes,
                        model_prediction *prediction);
+
+/* Adds the interval and the evidence to what corrected_predict() gave. */
+void corrected_interval(const correction *table, const collective *call, const interval *widths,
+                        const candidate_costs *all, remapping mapped, double bytes,
+                        model_prediction *prediction);
 
 refusal predict_corrected(const cost_model *system, const correction *table,
                           const model_query *query, const group_members *members,

@@ -2,33 +2,6 @@
 
 #include <string.h>
 
-static inline model_evidence evidence_for(const collective *call, algorithm_id which)
-{
-    const evidence_description *evidence = &call->system->description->evidence;
-    if (evidence->basis != MODEL_EVIDENCE_MEASURED)
-        return (model_evidence)evidence->basis;
-    int nodes = collective_nodes(call);
-    /* Published runs use what the library picks by itself, and that is never SHARP. */
-    unsigned timed = call->system->usual_algorithms[call->query->op] & ~(1U << ALGORITHM_SHARP);
-    bool covered = ((timed >> which & 1U) || !call->group.level_count) &&
-                   (evidence->ops >> call->query->op & 1U) &&
-                   call->placed.ranks <= evidence->ranks && nodes <= evidence->nodes &&
-                   nodes >= evidence->least_nodes;
-    return covered ? MODEL_EVIDENCE_MEASURED : MODEL_EVIDENCE_EXTRAPOLATED;
-}
-
-static inline void set_interval(const collective *call, algorithm_id which, cost_curve *built)
-{
-    const interval_description *interval = &library_of(call)->interval;
-    built->evidence = evidence_for(call, which);
-    double scale = built->evidence == MODEL_EVIDENCE_MEASURED       ? 1
-                   : built->evidence == MODEL_EVIDENCE_EXTRAPOLATED ? interval->extrapolated_scale
-                                                                    : interval->specification_scale;
-    built->latency_width =
-        scale * (interval->latency_width + (call->group.has_network ? interval->network_width : 0));
-    built->transfer_width = scale * interval->transfer_width;
-}
-
 /* How long a level's busiest link is occupied, for each byte of the size. */
 static inline double busy_s_per_byte(const collective *call, const candidate *chosen, int index)
 {
@@ -50,13 +23,11 @@ static inline void set_tiers(const collective *call, const candidate *chosen, co
     const group_links *group = &call->group;
     memset(built->tier_traffic, 0, sizeof built->tier_traffic);
     memset(built->tier_s_per_byte, 0, sizeof built->tier_s_per_byte);
-    built->line_s_per_byte = 0;
+    built->line_s_per_byte = line_s_per_byte(call, chosen->stages);
     for (int i = 0; i < group->level_count; i++) {
         const fabric_tier *tier = group->levels[i].tier;
         built->tier_traffic[tier->index] = chosen->stages[i].traffic;
         built->tier_s_per_byte[tier->index] = busy_s_per_byte(call, chosen, i);
-        built->line_s_per_byte =
-            max(built->line_s_per_byte, chosen->stages[i].load * tier->line_s_per_byte);
     }
     built->limiting_tier =
         group->level_count ? group->levels[limiting_level(call, chosen)].tier->index : -1;
@@ -71,7 +42,6 @@ void cost_curve_build(const collective *call, const candidate *chosen, cost_curv
     built->protocol = variant_public_protocol(chosen->variant);
     built->bus_factor = bus_factor(call->pattern, call->group.per_rank);
     set_tiers(call, chosen, built);
-    set_interval(call, chosen->algorithm, built);
 }
 
 int cost_curves_build(const collective *call, cost_curve built[MAX_CANDIDATES])

@@ -11,11 +11,8 @@ typedef struct cost_curve {
     double tier_s_per_byte[MODEL_MAX_TIERS]; /* on each tier's busiest link */
     double line_s_per_byte;                  /* on the busiest link of all, at its line rate */
     double bus_factor;
-    double latency_width;  /* high / time - 1, when latency is all of the time */
-    double transfer_width; /* the same, when transfer is all of it */
     model_algorithm algorithm;
     model_protocol protocol;
-    model_evidence evidence;
     int limiting_tier;
 } cost_curve;
 
@@ -42,26 +39,18 @@ static inline double line_rate_time_s(const cost_curve *curve, double bytes)
     return bytes * curve->line_s_per_byte;
 }
 
-/* Fills in the prediction for a size that takes `time_s`. Clusters differ more in latency than in
- * bandwidth, so the interval's width follows the share of the time that is transfer. */
+/* Fills in the prediction for a size that takes `time_s`, all but its interval and evidence. */
 static inline void cost_curve_predict(const cost_curve *restrict curve, double bytes, double time_s,
                                       model_prediction *restrict prediction)
 {
-    double bytes_per_s = bytes / time_s;
-    double transfer_share = min(bytes_per_s * curve->cost.s_per_byte, 1);
-    double ratio =
-        1 + curve->latency_width + (curve->transfer_width - curve->latency_width) * transfer_share;
-
+    double bytes_per_s = time_s > 0 ? bytes / time_s : 0;
     prediction->time_s = time_s;
-    prediction->low_s = max(time_s / ratio, min(line_rate_time_s(curve, bytes), time_s));
-    prediction->high_s = time_s * ratio;
     prediction->latency_s = min(curve->latency_s, time_s);
     prediction->transfer_s = time_s - prediction->latency_s;
     prediction->algorithm_bandwidth_bytes_per_s = bytes_per_s;
     prediction->bus_bandwidth_bytes_per_s = bytes_per_s * curve->bus_factor;
     prediction->algorithm = curve->algorithm;
     prediction->protocol = curve->protocol;
-    prediction->evidence = curve->evidence;
     prediction->limiting_tier = curve->limiting_tier;
     for (int tier = 0; tier < MODEL_MAX_TIERS; tier++) {
         prediction->tier_bytes[tier] = bytes * curve->tier_traffic[tier];

@@ -58,12 +58,20 @@ typedef struct single_channel_description {
     double transport_steps;
 } single_channel_description;
 
+typedef struct interval_widths {
+    double latency;
+    double transfer;
+    double network;
+    double low;
+    double network_low;
+} interval_widths;
+
 typedef struct interval_description {
-    double latency_width;       /* high / time - 1, when latency is all of the time */
-    double transfer_width;      /* the same when transfer is all of it */
-    double network_width;       /* added to latency_width across a network */
-    double extrapolated_scale;  /* widens the interval beyond what was measured */
-    double specification_scale; /* widens it where nothing was measured */
+    interval_widths own;
+    interval_widths base; /* of the system that was calibrated; unset on any other */
+    double reach;
+    double extrapolated_scale;
+    double specification_scale;
 } interval_description;
 
 typedef struct library_description {

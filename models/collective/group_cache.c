@@ -16,7 +16,11 @@ static cached_group cache_group(group_cache *cache, int first_curve, const cost_
     memcpy(&cache->curves[first_curve], curves, (size_t)count * sizeof *curves);
     /* A p2p's placement is its two ends, which says nothing of the group's nodes. */
     int nodes = call.pattern == PATTERN_ONE_PAIR ? 0 : collective_nodes(&call);
-    return (cached_group){nodes, (unsigned short)first_curve, (unsigned short)count};
+    cached_group cached = {nodes, (unsigned short)first_curve,
+                           .curve_count = (unsigned short)count};
+    candidate_costs all;
+    prepared_interval_build(&cached.interval, &call, curves, count, &all);
+    return cached;
 }
 
 /* Whether ranks that are spread evenly lie as those on accelerators 0, 1, 2, ... do. */

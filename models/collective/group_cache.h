@@ -3,7 +3,7 @@
 #ifndef MODELS_COLLECTIVE_GROUP_CACHE_H
 #define MODELS_COLLECTIVE_GROUP_CACHE_H
 
-#include "cost_curve.h"
+#include "prepared_interval.h"
 
 enum {
     CACHE_MAX_LOG2_RANKS = 20,
@@ -14,6 +14,7 @@ typedef struct cached_group {
     int nodes;
     unsigned short first_curve;
     unsigned short curve_count; /* 0 if the group is not in the cache */
+    prepared_interval interval;
 } cached_group;
 
 typedef struct group_cache {
@@ -41,11 +42,11 @@ static inline const cached_group *group_cache_find(const group_cache *cache,
 }
 
 static inline void group_cache_predict(const group_cache *cache, const cached_group *group,
-                                       double bytes, model_prediction *prediction)
+                                       int64_t bytes, model_prediction *prediction)
 {
     const cost_curve *curves = &cache->curves[group->first_curve];
-    cheapest_cost best = cheapest_curve(curves, group->curve_count, bytes);
-    cost_curve_predict(&curves[best.index], bytes, best.time_s, prediction);
+    cheapest_cost best = prepared_interval_predict(&group->interval, curves, bytes, prediction);
+    cost_curve_predict(&curves[best.index], (double)bytes, best.time_s, prediction);
 }
 
 #endif

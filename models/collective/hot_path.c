@@ -8,6 +8,8 @@
 #include "models/collective/candidate.c"
 #include "models/collective/collective.c"
 #include "models/collective/cost_curve.c"
+#include "models/collective/evidence.c"
+#include "models/collective/interval.c"
 #include "models/collective/prediction.c"
 #include "models/fabric/group_links.c"
 #include "models/fabric/placement.c"

@@ -132,6 +132,15 @@ static PyObject *list_candidates(PyObject *object, PyObject *arguments)
     return list;
 }
 
+static PyObject *nearest_evidence(PyObject *object, PyObject *arguments)
+{
+    const group_object *self = (group_object *)object;
+    int64_t bytes = read_size(self, arguments);
+    char line[256] = "";
+    model_group_nearest_evidence(self->group, bytes, line, sizeof line);
+    return bytes ? PyUnicode_FromString(line) : NULL;
+}
+
 static PyObject *describe_placement(PyObject *self, PyObject *Py_UNUSED(ignored))
 {
     model_placement placement = MODEL_PLACEMENT_INIT;
@@ -151,6 +160,7 @@ static PyMethodDef methods[] = {
     {"_prepare", prepare, METH_VARARGS | METH_CLASS, NULL},
     {"_predict", predict, METH_VARARGS, NULL},
     {"_candidates", list_candidates, METH_VARARGS, NULL},
+    {"_nearest_evidence", nearest_evidence, METH_VARARGS, NULL},
     {"_placement", describe_placement, METH_NOARGS, NULL},
     {0},
 };

@@ -87,3 +87,9 @@ class Group(_core.GroupBase):
     ) -> list[Candidate]:
         """Every algorithm and protocol, with its time in parts or the reason that it cannot run."""
         return [Candidate(**fields) for fields in self._candidates(bytes, shard_bytes)]
+
+    def nearest_evidence(
+        self, bytes: Size | None = None, *, shard_bytes: Size | None = None
+    ) -> str:
+        """A line that says which timings are nearest to this group and size."""
+        return self._nearest_evidence(bytes, shard_bytes)

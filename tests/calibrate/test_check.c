@@ -9,10 +9,12 @@ static const sweep NOISY = {
 /* The intervals are fixed, so that a refit of the stock ones moves no limit here. */
 static void write_cluster(const char *more)
 {
-    write_text("cluster.yaml",
-               text_printf("extends: dgx-h100\n%s"
-                           "library.interval: {latency: 0.1, transfer: 0.04, extrapolated: 1}\n",
-                           more));
+    write_text(
+        "cluster.yaml",
+        text_printf(
+            "extends: dgx-h100\n%s"
+            "library.interval: {latency: 0.1, transfer: 0.04, network: 0.52, extrapolated: 1}\n",
+            more));
 }
 
 START_TEST(noise_and_outliers_are_healthy)

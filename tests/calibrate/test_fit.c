@@ -163,15 +163,55 @@ START_TEST(a_slow_network_is_not_blamed_on_the_node)
 }
 END_TEST
 
-START_TEST(a_width_with_no_timings_behind_it_stays)
+static double high_over_low(const char *system, model_op op, int ranks, int64_t bytes)
 {
-    write_sweep("t.csv", "dgx-h100", (sweep){"all_reduce", {8}, 3, .last_power = 14});
+    model_prediction got = prediction_of(system, op, ranks, bytes);
+    return got.high_s / got.low_s;
+}
+
+static void assert_as_unsure_as_the_base(model_op op, int ranks, int64_t bytes)
+{
+    ck_assert(prediction_of("out.yaml", op, ranks, bytes).evidence == MODEL_EVIDENCE_EXTRAPOLATED);
+    ck_assert_double_gt(high_over_low("out.yaml", op, ranks, bytes),
+                        0.97 * high_over_low("dgx-h100", op, ranks, bytes));
+}
+
+/* To small sizes, and then to large ones. */
+START_TEST(a_fit_vouches_only_for_what_was_timed)
+{
+    int first_power = _i ? 26 : 10;
+    int64_t timed_bytes = INT64_C(16) << first_power;
+    write_sweep("t.csv", "dgx-h100",
+                (sweep){"all_reduce", {16, 32}, first_power, .last_power = first_power + 7});
     expect_status(0, FIT "t.csv");
-    ck_assert_double_lt(value_of("out.yaml", "library.interval.latency"), 0.02);
-    for (const char *const *name =
-             (const char *const[]){"library.interval.transfer", "library.interval.network", NULL};
-         *name; name++)
-        ASSERT_WITHIN(value_of("out.yaml", *name), value_of("dgx-h100", *name), 0.01);
+    ck_assert(prediction_of("out.yaml", MODEL_ALL_REDUCE, 24, timed_bytes).evidence ==
+              MODEL_EVIDENCE_MEASURED);
+    ck_assert_double_lt(high_over_low("out.yaml", MODEL_ALL_REDUCE, 24, timed_bytes), 1.05);
+    assert_as_unsure_as_the_base(MODEL_ALL_REDUCE, 16, _i ? 1024 : INT64_C(8) << 30);
+    assert_as_unsure_as_the_base(MODEL_ALL_REDUCE, 8, timed_bytes);
+    assert_as_unsure_as_the_base(MODEL_ALL_REDUCE, 512, timed_bytes);
+    assert_as_unsure_as_the_base(MODEL_ALL_GATHER, 16, timed_bytes);
+}
+END_TEST
+
+START_TEST(the_settings_and_sizes_of_each_group_are_recorded)
+{
+    const char *rows = "op,ranks,bytes,time_us,launch,skew,stride,algorithm,datatype\n"
+                       "alltoall,8,1G,7000,graph,2.5,,,\n"
+                       "all_reduce,4,1G,40000,,,8,ring,fp8\n"
+                       "all_reduce,16,1M,70,,,,,\nall_reduce,16,1G,4500,,,,,\n"
+                       "all_reduce,64,64M,750,,,,,\nall_reduce,64,4G,23000,,,,,\n";
+    write_text("t.csv", rows);
+    write_sweep("more.csv", "dgx-h100", (sweep){"broadcast", {8}, 10, .last_power = 20});
+    expect_status(0, FIT "t.csv more.csv");
+    const char *file = read_text("out.yaml");
+    ASSERT_HAS(file, "alltoall ranks=8 nodes=1 bytes=1GiB launch=graph skew=2.5\n");
+    ASSERT_HAS(file, "ranks=4 nodes=4 bytes=1GiB sums_8_bit=on algorithm=ring siblings=8\n");
+    ASSERT_HAS(file, "all_reduce ranks=16 nodes=2 bytes=1MiB-1GiB\n");
+    ASSERT_HAS(file, "all_reduce ranks=16-64 nodes=2-8 bytes=64MiB-1GiB\n");
+    ASSERT_HAS(file, "all_reduce ranks=64 nodes=8 bytes=64MiB-4GiB\n");
+    ck_assert(prediction_of("out.yaml", MODEL_ALLTOALL, 8, 1 << 30).evidence ==
+              MODEL_EVIDENCE_EXTRAPOLATED);
 }
 END_TEST
 
@@ -275,7 +315,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, only_the_timings_of_the_base_are_used);
     tcase_add_test(tests, the_output_replaces_nothing_unasked_and_moves_with_its_base);
     tcase_add_test(tests, a_slow_network_is_not_blamed_on_the_node);
-    tcase_add_test(tests, a_width_with_no_timings_behind_it_stays);
+    tcase_add_loop_test(tests, a_fit_vouches_only_for_what_was_timed, 0, 2);
+    tcase_add_test(tests, the_settings_and_sizes_of_each_group_are_recorded);
     tcase_add_test(tests, repeats_of_one_size_are_followed);
     tcase_add_test(tests, what_a_fit_passes_over_or_drops_is_reported);
     return suite;

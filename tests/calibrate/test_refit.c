@@ -92,6 +92,42 @@ START_TEST(cross_validation_sets_an_interval_that_covers_four_in_five)
 }
 END_TEST
 
+static model_evidence evidence_in(const char *folder, const char *system, model_op op)
+{
+    setenv("FLITWISE_PATH", folder, 1);
+    model_evidence evidence = prediction_of(system, op, 4, 1 << 20).evidence;
+    unsetenv("FLITWISE_PATH");
+    return evidence;
+}
+
+START_TEST(each_system_gets_the_evidence_of_its_own_timings)
+{
+    write_database();
+    write_text("db/systems/box2.yaml",
+               "extends: dgx-h100\nevidence.ranks: 512\nevidence:\n  ops: [all_gather]\n"
+               "library: generation2 # stays");
+    write_text("db/systems/heir.yaml", "extends: box1\n");
+    write_text("db/systems/stranger.yaml", "extends: dgx-a100\n");
+    expect_status(0, "refit --hwdb db t.csv");
+    const char *box2 = read_text("db/systems/box2.yaml");
+    ASSERT_HAS(box2, "extends: dgx-h100\nlibrary: generation2 # stays\nevidence:\n");
+    ASSERT_HAS(box2, "all_reduce ranks=2-8 nodes=1 bytes=8-8GiB\n");
+    ck_assert(evidence_in("db", "box2", MODEL_ALL_REDUCE) == MODEL_EVIDENCE_MEASURED);
+    ck_assert(evidence_in("db", "box2", MODEL_ALL_GATHER) == MODEL_EVIDENCE_EXTRAPOLATED);
+    ck_assert(evidence_in("db", "heir", MODEL_ALL_REDUCE) == MODEL_EVIDENCE_EXTRAPOLATED);
+    ck_assert(evidence_in("db", "stranger", MODEL_ALL_REDUCE) == MODEL_EVIDENCE_SPECIFICATION);
+
+    expect_status(0, "refit --hwdb db t.csv");
+    ck_assert_str_eq(read_text("db/systems/box2.yaml"), box2);
+    expect_status(0, "refit --hwdb db --runs runs.csv --leave-out c --output copy t.csv");
+    ck_assert(evidence_in("copy", "box2", MODEL_ALL_REDUCE) == MODEL_EVIDENCE_EXTRAPOLATED);
+    outcome result =
+        expect_status(0, "refit --hwdb db --runs runs.csv --cross-validate --format csv t.csv");
+    ASSERT_HAS(result.out, "left out,evidence,extrapolated,124,");
+    ASSERT_HAS(result.out, "left out,evidence,measured,124,");
+}
+END_TEST
+
 START_TEST(one_entry_can_be_fitted_alone)
 {
     write_database();
@@ -128,6 +164,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, values_are_rewritten_in_place_and_nothing_else);
     tcase_add_test(tests, a_source_that_is_left_out_leaves_no_trace);
     tcase_add_test(tests, cross_validation_sets_an_interval_that_covers_four_in_five);
+    tcase_add_test(tests, each_system_gets_the_evidence_of_its_own_timings);
     tcase_add_test(tests, one_entry_can_be_fitted_alone);
     tcase_add_test(tests, bad_requests_change_nothing);
     return suite;

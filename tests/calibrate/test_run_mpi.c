@@ -20,7 +20,7 @@ START_TEST(the_loop_runs_on_two_ranks)
     ASSERT_HAS(read_text("out/system.yaml"), text_printf("Fitted to %zu timings", all->count));
     ck_assert_str_eq(expect_status(0, "import out").err, "");
     ck_assert_int_eq(system("mv out moved"), 0);
-    ck_assert_int_eq(prediction_of("moved/system.yaml", MODEL_ALL_REDUCE, 2, 4096).evidence,
+    ck_assert_int_eq(prediction_of("moved/system.yaml", MODEL_ALL_REDUCE, 2, 64).evidence,
                      MODEL_EVIDENCE_MEASURED);
 }
 END_TEST

@@ -68,8 +68,8 @@ static void check_predictions(const model_system *system, const char *yaml)
         model_query query = random_query(system);
         model_prediction got = MODEL_PREDICTION_INIT;
         if (model_predict(system, &query, &got) == MODEL_OK)
-            require(got.time_s > 0 && isfinite(got.high_s), "%s gives %g s on\n%s",
-                    query_text(system, &query), got.time_s, yaml);
+            require((got.time_s > 0) == (query.ranks > 1) && isfinite(got.high_s),
+                    "%s gives %g s on\n%s", query_text(system, &query), got.time_s, yaml);
     }
 }
 

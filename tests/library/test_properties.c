@@ -33,8 +33,8 @@ static void check_finite_and_positive(const model_system *system, int trials)
     while (trials-- > 0) {
         trial asked = random_trial(system);
         model_prediction got = trial_predict(system, &asked);
-        require(got.low_s > 0 && got.low_s <= got.time_s * SLACK && got.time_s <= got.high_s &&
-                    isfinite(got.high_s),
+        require((got.low_s > 0) == (asked.query.ranks > 1) && got.low_s <= got.time_s * SLACK &&
+                    got.time_s <= got.high_s && isfinite(got.high_s),
                 "%s: %g s in %g to %g", trial_text(system, &asked), got.time_s, got.low_s,
                 got.high_s);
         require(got.latency_s >= 0 && got.transfer_s >= 0 &&
@@ -198,11 +198,14 @@ static void check_line_rates(const model_system *system, int trials)
         model_prediction got = trial_predict(system, &asked);
         int ranks = asked.query.op == MODEL_P2P ? 2 : asked.query.ranks;
         int nodes = nodes_used(system, &asked);
+        /* The interval's low end allows for another algorithm, which may send less. */
+        bool has_one_algorithm = asked.query.algorithm != MODEL_ALGORITHM_AUTO;
         for (int tier = 0; tier < model_system_tier_count(system); tier++) {
             double line_s = ranks * got.tier_bytes[tier] /
                             tier_capacity_bytes_per_s(system, tier, ranks, nodes);
             require(line_s >= 0 && line_s <= got.tier_busy_s[tier] * SLACK &&
-                        line_s <= got.low_s * SLACK && got.tier_busy_s[tier] <= got.time_s * SLACK,
+                        (!has_one_algorithm || line_s <= got.low_s * SLACK) &&
+                        got.tier_busy_s[tier] <= got.time_s * SLACK,
                     "%s: tier %d needs %g s at its line rate, and is busy for %g of %g s",
                     trial_text(system, &asked), tier, line_s, got.tier_busy_s[tier], got.time_s);
         }

@@ -184,15 +184,16 @@ MODEL_API int64_t model_whole_bytes(model_op op, int ranks, int64_t shard_bytes)
 typedef enum model_evidence {
     MODEL_EVIDENCE_SPECIFICATION, /**< data sheets alone */
     MODEL_EVIDENCE_EXTRAPOLATED,  /**< measurements of related hardware, operations or scales */
-    MODEL_EVIDENCE_MEASURED /**< measurements of this system and operation, up to this scale */
+    MODEL_EVIDENCE_MEASURED       /**< this system and operation were timed at this scale, size and
+                                     settings */
 } model_evidence;
 
 typedef struct model_prediction {
     size_t size;
-    double time_s;     /**< latency_s + transfer_s */
-    double low_s;      /**< 80% of healthy clusters should fall between */
-    double high_s;     /**< low_s and high_s */
-    double latency_s;  /**< the part that does not grow with the size */
+    double time_s;    /**< latency_s + transfer_s; 0 for a group of one rank, like its bandwidths */
+    double low_s;     /**< 80% of healthy clusters should fall between */
+    double high_s;    /**< low_s and high_s; like the time, neither falls as bytes grow */
+    double latency_s; /**< the part that does not grow with the size */
     double transfer_s; /**< the part that does */
     double algorithm_bandwidth_bytes_per_s;
     double bus_bandwidth_bytes_per_s;
@@ -245,6 +246,11 @@ MODEL_API double model_group_time_s(const model_group *group, int64_t bytes);
 
 MODEL_API model_status model_group_predict(const model_group *group, int64_t bytes,
                                            model_prediction *prediction);
+
+/** Says in a line which timings are nearest to this group and size. As snprintf() does, it returns
+ *  the whole length, and `text` may be NULL if `capacity_bytes` is 0. Returns 0 for a bad size. */
+MODEL_API size_t model_group_nearest_evidence(const model_group *group, int64_t bytes, char *text,
+                                              size_t capacity_bytes);
 
 /** Frees a group. NULL is allowed. */
 MODEL_API void model_group_close(model_group *group);

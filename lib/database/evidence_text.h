@@ -1,0 +1,14 @@
+/* Reading what a system's `evidence` keys say was timed. docs/database.md gives the format. */
+#ifndef LIB_DATABASE_EVIDENCE_TEXT_H
+#define LIB_DATABASE_EVIDENCE_TEXT_H
+
+#include "draft.h"
+#include "models/collective/evidence.h"
+
+/* The caller frees the table, even after a failure. `base` is NULL, or the table of the system that
+ * this one is derived from, which is copied unless an `evidence` key was set after
+ * `base_setting_count` settings. */
+model_status evidence_read(const draft *state, const timed_table *base, int base_setting_count,
+                           timed_table **table, model_error *error);
+
+#endif

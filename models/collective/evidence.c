@@ -1,0 +1,94 @@
+#include "evidence.h"
+
+#include "models/arithmetic.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_usual(const collective *call, model_algorithm forced)
+{
+    unsigned usual = call->system->usual_algorithms[call->query->op];
+    for (; usual; usual &= usual - 1)
+        if (algorithms[lowest_bit(usual)].public_name == forced)
+            return true;
+    return false;
+}
+
+/* A stride counts only through the placement that it gives, so that a group has the same evidence
+ * however it was described. */
+static inline call_settings settings_of(const collective *call)
+{
+    const model_query *query = call->query;
+    const fabric *system = &call->system->fabric;
+    int siblings = call->placed.siblings;
+    if (siblings > 1)
+        siblings = min_int(siblings, system->per_node / placed_nodes(system, &call->placed)->most);
+    return (call_settings){
+        .skew = query->skew > 1 ? query->skew : 0,
+        .algorithm = (int)query->algorithm,
+        .protocol = (int)query->protocol,
+        .launch = (int)query->launch,
+        .max_channels = query->max_channels,
+        .siblings = siblings > 1 ? siblings : 0,
+        .sums_8_bit =
+            !datatypes[query->datatype].reduces_in_switch && operations[query->op].reduces,
+        .copies_per_token = query->copies_per_token > 1 ? query->copies_per_token : 0,
+        .domains_per_token = query->domains_per_token,
+        .slice = {query->slice[0], query->slice[1], query->slice[2]},
+        .axes = (int)query->axes,
+        .twisted = query->twisted,
+        .is_traffic_matrix = call->has_traffic_matrix,
+    };
+}
+
+bool has_settings_of(const timed_range *timed, const collective *call)
+{
+    call_settings asked = settings_of(call);
+    if (timed->is_summary && (!asked.algorithm || is_usual(call, call->query->algorithm)))
+        asked.algorithm = asked.protocol = 0;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a skew is never NaN or -0
+    return memcmp(&asked, &timed->settings, sizeof asked) == 0;
+}
+
+static inline double distance_to(const timed_range *timed, double ranks, double nodes)
+{
+    return max(max(max(timed->ranks.least / ranks, ranks / timed->ranks.most),
+                   max(timed->nodes.least / nodes, nodes / timed->nodes.most)),
+               1);
+}
+
+/* A table lists the widest range of sizes first, so that it wins among those that are as near. */
+nearest_range nearest_like(const collective *call)
+{
+    const timed_table *table = call->system->timed;
+    const timed_range *end = &table->ranges[table->first[call->query->op + 1]];
+    group_scope scope = collective_scope(call);
+    nearest_range nearest = {NULL, INFINITY};
+    for (const timed_range *at = &table->ranges[table->first[call->query->op]];
+         at < end && nearest.distance > 1; at++) {
+        double distance = at->scopes & scope
+                              ? distance_to(at, call->placed.ranks, collective_nodes(call))
+                              : INFINITY;
+        if (distance < nearest.distance && has_settings_of(at, call))
+            nearest = (nearest_range){at, distance};
+    }
+    return nearest;
+}
+
+nearest_range nearest_of_all(const collective *call)
+{
+    const timed_table *table = call->system->timed;
+    nearest_range nearest = {NULL, INFINITY};
+    int best_likeness = 0;
+    for (const timed_range *at = table->ranges; at < table->ranges + table->first[OP_COUNT]; at++) {
+        int likeness = 4 * (at->op == call->query->op) +
+                       2 * ((at->scopes & collective_scope(call)) != 0) + has_settings_of(at, call);
+        double distance = distance_to(at, call->placed.ranks, collective_nodes(call));
+        if (likeness > best_likeness ||
+            (likeness == best_likeness && distance < nearest.distance)) {
+            best_likeness = likeness;
+            nearest = (nearest_range){at, distance};
+        }
+    }
+    return nearest;
+}
