@@ -120,7 +120,9 @@ model_status model_group_prepare(const model_system *system, const model_query *
     if (status != MODEL_OK)
         return status;
     int64_t firsts[MAX_DISTINCT_SIBLINGS] = {0};
-    int count = members.accelerators ? 1 : distinct_siblings(&system->model, &query, firsts);
+    int count = members.accelerators
+                    ? 1
+                    : distinct_siblings(&system->model, &query, members.traffic != NULL, firsts);
     model_group *list = NULL;
     while (status == MODEL_OK && count > 0)
         status = add_sibling(&list, system, &query, &members, firsts[--count], error);

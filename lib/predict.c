@@ -67,7 +67,7 @@ RARE static refusal predict_slowest_sibling(const model_system *system, const mo
                                             model_prediction *prediction)
 {
     int64_t firsts[MAX_DISTINCT_SIBLINGS];
-    int count = distinct_siblings(&system->model, query, firsts);
+    int count = distinct_siblings(&system->model, query, false, firsts);
     if (count == 1)
         return predict_sibling(system, query, 0, prediction);
     model_prediction slowest = MODEL_PREDICTION_INIT;

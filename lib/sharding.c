@@ -40,7 +40,7 @@ model_status model_query_span_mesh(model_query *query, const int *lengths, size_
         if (ranks * stride != inside)
             return FAIL(error, MODEL_ERROR_PLACEMENT,
                         "those dimensions are not neighbours in the mesh, so the group has no "
-                        "stride; list its accelerators in a prepared group");
+                        "stride; give it as a rank list");
         ranks *= lengths[i];
     }
     query->ranks = ranks;

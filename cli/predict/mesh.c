@@ -32,6 +32,8 @@ static bool add_dimension(device_mesh *mesh, const char *item, model_error *erro
 {
     if (mesh->count == MODEL_MAX_MESH)
         return error_set(error, "a mesh has at most %d dimensions", MODEL_MAX_MESH);
+    if (strlen(item) == MAX_ITEM_BYTES - 1)
+        return error_set(error, "'%s...' is too long", item);
     char *name = memcpy(mesh->items[mesh->count], item, MAX_ITEM_BYTES);
     char *equals = strchr(name, '=');
     if (!equals || equals == name)

@@ -20,15 +20,10 @@ typedef struct prepared_group {
     model_group *group;
 } prepared_group;
 
-static bool prepare(prepared_group *self, const system_case *compared, const question *asked,
-                    int ranks, model_error *error)
+static bool prepare(prepared_group *self, const question *asked, int ranks, model_error *error)
 {
-    *self = (prepared_group){compared->label,
-                             system_open_with(compared->system, &compared->settings, error),
-                             asked->query, NULL};
+    self->query = asked->query;
     self->query.ranks = ranks;
-    if (!self->system)
-        return false;
     model_members members = MODEL_MEMBERS_INIT;
     members.accelerators = asked->accelerators;
     members.traffic = asked->traffic;
@@ -91,16 +86,22 @@ static bool answer_question(const predict_flags *flags, const question *asked, o
     size_t count = asked->group_count * system_count;
     prepared_group *groups = allocate(count, sizeof *groups);
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = prepare(&groups[i], &cases[i % system_count], asked,
-                     asked->group_sizes[i / system_count], error);
+    for (size_t i = 0; ok && i < count; i++) {
+        const system_case *compared = &cases[i % system_count];
+        groups[i].name = compared->label;
+        groups[i].system = i < system_count
+                               ? system_open_with(compared->system, &compared->settings, error)
+                               : groups[i % system_count].system;
+        ok = groups[i].system &&
+             prepare(&groups[i], asked, asked->group_sizes[i / system_count], error);
+    }
     ok = ok && (!flags->report || write_page(flags->report, groups, count, asked, error));
     if (ok)
         predict_and_print(groups, system_count, asked, flags->explain, format);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         model_group_close(groups[i].group);
+    for (size_t i = 0; i < system_count; i++)
         model_system_close(groups[i].system);
-    }
     free(cases);
     free(groups);
     return ok;

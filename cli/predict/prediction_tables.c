@@ -216,11 +216,16 @@ static void print_sweeps_side_by_side(const answer *answers, size_t size_count, 
 }
 
 /* One row for each number of ranks and each system, at one size. */
-static void print_scaling(const answer *answers, size_t count)
+static void print_scaling(const answer *answers, size_t count, size_t system_count)
 {
     table_column columns[1 + COMPARISON_COLUMN_COUNT] = {{"ranks", "ranks", STYLE_NUMBER}};
     memcpy(columns + 1, comparison_columns, sizeof comparison_columns);
-    json_t *rows = comparison_rows(answers, count);
+    json_t *rows = json_array();
+    for (size_t first = 0; first < count; first += system_count) {
+        json_t *compared = comparison_rows(answers + first, system_count);
+        json_array_extend(rows, compared);
+        json_decref(compared);
+    }
     printf("%s of %s\n\n", model_word(MODEL_WORDS_OP, (int)answers->query.op),
            bytes_text((double)answers->query.bytes).text);
     aligned_table_print(stdout, "  ", columns, COUNT_OF(columns), rows);
@@ -253,7 +258,7 @@ void print_answers(const answer *answers, size_t count, size_t group_count, size
     if (format != FORMAT_TABLE) {
         print_for_programs(answers, count, explains, format);
     } else if (group_count > 1 && per_group == system_count && !explains) {
-        print_scaling(answers, count);
+        print_scaling(answers, count, system_count);
     } else {
         for (size_t i = 0; i < group_count; i++) {
             fputs(i > 0 ? "\n\n" : "", stdout);

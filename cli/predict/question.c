@@ -15,6 +15,14 @@ enum {
 };
 static const int64_t sweep_max_bytes = INT64_C(8) << 30;
 
+/* Whether the comma before `digits` looks like that of 1,024 or 16,384, and not that of 64,128. */
+static bool may_be_thousands(int before, const char *digits)
+{
+    if (strlen(digits) != 3 || strspn(digits, "0123456789") != 3 || before > 999)
+        return false;
+    return digits[0] == '0' || (before * 1000 + strtol(digits, NULL, 10)) % 1024 == 0;
+}
+
 /* Reads --ranks 8, or a list such as --ranks 8,16,32. */
 static bool read_group_sizes(question *self, const char *text, model_error *error)
 {
@@ -22,8 +30,13 @@ static bool read_group_sizes(question *self, const char *text, model_error *erro
         char item[FIELD_TEXT_BYTES];
         int length = (int)strcspn(next, ",");
         snprintf(item, sizeof item, "%.*s", length, next);
-        if (next > text && item[0] == '0')
-            return error_set(error, "a comma parts two counts; write '%.80s' without it", text);
+        if (length >= FIELD_TEXT_BYTES)
+            return error_set(error, "'%s...' is too long for a count", item);
+        if (next > text && may_be_thousands(self->query.ranks, item))
+            return error_set(
+                error,
+                "'%.80s' may be one count or two; leave out the comma, or put a space after it",
+                text);
         if (self->group_count == MAX_GROUPS)
             return error_set(error, "a list has at most %d counts; use --batch for more",
                              MAX_GROUPS);

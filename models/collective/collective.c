@@ -52,7 +52,7 @@ refusal collective_resolve(collective *call, const cost_model *system, const mod
     return REFUSAL_NONE;
 }
 
-int distinct_siblings(const cost_model *system, const model_query *query,
+int distinct_siblings(const cost_model *system, const model_query *query, bool by_rank,
                       int64_t firsts[MAX_DISTINCT_SIBLINGS])
 {
     int64_t starts[MAX_SIBLING_STARTS];
@@ -68,7 +68,7 @@ int distinct_siblings(const cost_model *system, const model_query *query,
         firsts[count] = starts[i];
         if (place(&call, system, query, &(group_members){.first = starts[i]}))
             return count + 1; /* the caller meets the same refusal */
-        int match = 0;
+        int match = by_rank ? count : 0;
         while (match < count && !placements_match(&system->fabric, &seen[match], &call.placed))
             match++;
         if (match == count)

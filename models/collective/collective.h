@@ -33,8 +33,10 @@ enum {
 };
 
 /* Lists the `first` of one sibling for each way in which the query's siblings lie on the fabric,
- * and returns how many there are. Siblings run together, so they cost what the slowest does. */
-int distinct_siblings(const cost_model *system, const model_query *query,
+ * and returns how many there are. Siblings run together, so they cost what the slowest does.
+ * With `by_rank`, as for a traffic matrix, it matters which ranks share a node and not only how
+ * many. */
+int distinct_siblings(const cost_model *system, const model_query *query, bool by_rank,
                       int64_t firsts[MAX_DISTINCT_SIBLINGS]);
 
 static inline const library_description *library_of(const collective *call)

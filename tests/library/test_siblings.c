@@ -132,11 +132,29 @@ START_TEST(the_group_that_straddles_most_decides)
 }
 END_TEST
 
+/* Siblings 0 and 2 both have 2, 1 and 1 ranks in their nodes, but not the same ranks together. */
+START_TEST(a_traffic_matrix_tells_siblings_of_one_shape_apart)
+{
+    static const double traffic[] = {0, 20, 1, 50, 1, 0, 1, 1, 1, 1, 0, 1, 1, 1, 1, 0};
+    model_system *system = open_system("gaudi3");
+    model_query query = QUERY(ALLTOALL, 4, GIB, .siblings = 6);
+    double slowest_s = 0;
+    for (int first = 0; first < 6; first++) {
+        int accelerators[] = {first, first + 6, first + 12, first + 18};
+        slowest_s = fmax(slowest_s, predict_members(system, &query, accelerators, traffic).time_s);
+    }
+    query.stride = 6;
+    assert_close(predict_members(system, &query, NULL, traffic).time_s, slowest_s);
+    model_system_close(system);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests;
     Suite *suite = suite_of("siblings", &tests);
     add_preset_test(tests, a_mesh_costs_what_the_slowest_of_its_rank_lists_does);
     add_table_test(tests, the_group_that_straddles_most_decides, meshes);
+    tcase_add_test(tests, a_traffic_matrix_tells_siblings_of_one_shape_apart);
     return suite;
 }
