@@ -73,7 +73,8 @@ static double time_fit(const model_system *base, size_t count)
     if (!sample_set_select(&usable, base, &timings, NULL, &error))
         exit(complain("%s", error.message));
     findings found = findings_create(base, usable, true, false);
-    if (!calibrated_file_write(out, &found, model_system_name(base), &error))
+    if (!calibrated_file_write(out, &found, (base_options){model_system_name(base), NULL}, NULL,
+                               &error))
         exit(complain("%s", error.message));
     double processor_s = seconds_on(CLOCK_PROCESS_CPUTIME_ID) - start_s;
     printf("%5zu timings: %5.2f s of processor time, %5.2f s by the clock\n", count, processor_s,

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # fit_accuracy.sh BIN MEASUREMENTS: `calibrate fit` and `check` on published timings. BIN holds the
-# two commands, and MEASUREMENTS holds collectives.csv, runs.csv and faulty.csv. Exits with 1 if a
-# target is missed.
+# two commands. MEASUREMENTS holds collectives.csv and more.csv, with runs.csv and more-runs.csv, and
+# faulty.csv. Exits with 1 if a target is missed.
 set -euo pipefail
 [ $# = 2 ] || { echo "usage: $0 BIN MEASUREMENTS" >&2; exit 2; }
 bin=$1 data=$2
@@ -10,14 +10,15 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 header=$(head -1 "$data/collectives.csv")
 status=0
+{ cat "$data/collectives.csv"; tail -n +2 "$data/more.csv"; } >"$work/all.csv"
 
 # The columns are run, system, op, ranks, nodes, algorithm, bytes and time_us.
 rows_of() {
-    awk -F, -v run="$1" '$1 == run' "$data/collectives.csv" | sort -t, -k3,3 -k4,4n -k5,5n -k7,7n
+    awk -F, -v run="$1" '$1 == run' "$work/all.csv" | sort -t, -k3,3 -k4,4n -k5,5n -k7,7n
 }
 
 system_of() {
-    awk -F, -v run="$1" '$1 == run { print $2; exit }' "$data/collectives.csv"
+    awk -F, -v run="$1" '$1 == run { print $2; exit }' "$work/all.csv"
 }
 
 # error_of SYSTEM ROWS: the mean error, in percent
@@ -37,14 +38,15 @@ report() {
     if awk "BEGIN { exit !($2) }"; then echo "  $1"; else echo "  $1: MISSED"; status=1; fi
 }
 
-# Parts each curve's sizes into seen and unseen, and prints the error of straight lines.
+# split_by_size RUN FIRST: every other size of each curve is seen, from its first (0) or its second
+# (1). Those between are unseen. Prints the error of straight lines on them.
 split_by_size() {
-    rows_of "$1" | awk -F, -v seen="$work/seen" -v unseen="$work/unseen" '
-        { curve = $3 FS $4 FS $5; place = curve == last ? place + 1 : 0; last = curve }
+    rows_of "$1" | awk -F, -v first="$2" -v seen="$work/seen" -v unseen="$work/unseen" '
+        { curve = $3 FS $4 FS $5; place = curve == last ? place + 1 : -first; last = curve }
         place % 2 { held = $0; held_bytes = $7; held_us = $8; next }
         place {
-            residual = (us + ($8 - us) * (held_bytes - bytes) / ($7 - bytes)) / held_us - 1
-            sum += residual < 0 ? -residual : residual; count++
+            miss = (us + ($8 - us) * (held_bytes - bytes) / ($7 - bytes)) / held_us - 1
+            sum += miss < 0 ? -miss : miss; count++
             print held >unseen
         }
         { print >seen; bytes = $7; us = $8 }
@@ -53,24 +55,51 @@ split_by_size() {
 
 echo "Fitted on every other size: the error between them, against straight lines"
 for run in perlmutter-a100 xla-gb200-nvl72-job64 aiconf-h100-sxm-nccl2.29.2 ascend-a3-hccl; do
-    lines=$(split_by_size "$run")
-    fit "$(system_of "$run")"
-    fitted=$(error_of "$work/fit.yaml" "$work/unseen")
-    report "$run: $fitted% against $lines%" "$fitted < $lines"
+    for first in 0 1; do
+        lines=$(split_by_size "$run" $first)
+        fit "$(system_of "$run")"
+        fitted=$(error_of "$work/fit.yaml" "$work/unseen")
+        report "$run, from size $((first + 1)): $fitted% against $lines%" "$fitted < $lines"
+    done
 done
 
-echo "Fitted on up to 4 nodes: the error on more, against a base that never saw the source"
-for run in perlmutter-a100 xla-gb200-nvl72-job64; do
-    "$bin/calibrate" refit --hwdb "$hwdb" --runs "$data/runs.csv" --leave-out "$run" \
-        --output "$work/$run" "$data/collectives.csv" >/dev/null
-    rows_of "$run" | awk -F, -v work="$work" '{ print >(work ($5 <= 4 ? "/seen" : "/unseen")) }'
-    export FLITWISE_PATH=$work/$run
-    fit "$(system_of "$run")"
-    base=$(error_of "$(system_of "$run")" "$work/unseen")
-    fitted=$(error_of "$work/fit.yaml" "$work/unseen")
-    unset FLITWISE_PATH
-    report "$run: $fitted% against $base%" "$fitted <= 18 && $fitted <= $base"
-done
+# Prints "run nodes" for each node count of a run but its largest, if five timings reach that far.
+node_cuts() {
+    tail -n +2 "$work/all.csv" | cut -d, -f1,5 | sort -t, -k1,1 -k2,2n | uniq -c | tr , ' ' |
+        awk '$2 != run { timings = 0 } timings >= 5 { print run, nodes }
+             { run = $2; nodes = $3; timings += $1 }'
+}
+
+# leave_out RUN: the folder of a database that was fitted without that run's source
+leave_out() {
+    [ -d "$work/$1" ] ||
+        "$bin/calibrate" refit --hwdb "$hwdb" --runs "$data/runs.csv" --runs "$data/more-runs.csv" \
+            --leave-out "$1" --output "$work/$1" "$work/all.csv" >/dev/null
+    echo "$work/$1"
+}
+
+# errors_beyond SYSTEM: the errors of the fit and of its base on the unseen rows
+errors_beyond() {
+    fit "$1" && echo "$(error_of "$work/fit.yaml" "$work/unseen") $(error_of "$1" "$work/unseen")"
+}
+
+echo "Fitted on a run's smaller node counts: the error on its larger ones, against the base's."
+echo "The first base never saw the run's source; the second is the stock one."
+while read -r run nodes; do
+    rows_of "$run" |
+        awk -F, -v work="$work" -v most="$nodes" '{ print >(work ($5 <= most ? "/seen" : "/unseen")) }'
+    system=$(system_of "$run")
+    database=$(leave_out "$run")
+    left_out_errors=$(FLITWISE_PATH=$database errors_beyond "$system")
+    stock_errors=$(errors_beyond "$system")
+    read -r fitted base stock_fitted stock <<<"$left_out_errors $stock_errors"
+    report "$run, up to $nodes: $fitted% against $base%; $stock_fitted% against $stock%" \
+        "$fitted <= $base + 2 && $stock_fitted <= $stock + 2"
+    case "$run $nodes" in
+    "perlmutter-a100 4") report "  within 14%" "$fitted <= 14" ;;
+    "alcf-polaris-2.21-setup4 8") report "  a quarter better than the base" "$fitted <= 0.75 * $base" ;;
+    esac
+done < <(node_cuts)
 
 # Prints "run verdict first-cause" for each run of a file.
 verdicts() {

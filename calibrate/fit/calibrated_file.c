@@ -49,6 +49,18 @@ static void write_note(yaml_writer *yaml, const findings *found)
     free(note);
 }
 
+/* A count has no standing of `fitted`, which would let a later fit move it by a fraction. */
+static void write_nics(yaml_writer *yaml, const nic_count *nics)
+{
+    if (!nics->is_proven)
+        return;
+    yaml_begin_mapping(yaml, nics->name, LAYOUT_ONE_LINE);
+    yaml_write_value(yaml, "value", "%d", nics->likely);
+    yaml_write_value(yaml, "standing", "derived");
+    yaml_write_value(yaml, "source", "these timings");
+    yaml_end_mapping(yaml);
+}
+
 static void write_moved(yaml_writer *yaml, const findings *found)
 {
     for (size_t i = 0; i < found->constant_count; i++) {
@@ -161,16 +173,18 @@ static void write_correction(yaml_writer *yaml, const char *curves)
         yaml_write_lines(yaml, "library.correction.curves", curves);
 }
 
-bool calibrated_file_write(FILE *out, const findings *found, const char *base, model_error *error)
+bool calibrated_file_write(FILE *out, const findings *found, base_options base,
+                           const char *output_path, model_error *error)
 {
     yaml_writer *yaml = yaml_writer_open(out);
     yaml_write_value(yaml, "format", "1");
     yaml_write_value(yaml, "flitwise_version", "%s", model_version());
-    yaml_write_text(yaml, "extends", base);
+    base_write(yaml, found->base, base, output_path);
     yaml_write_value(yaml, "title", "%.200s, calibrated", model_system_name(found->base));
     write_note(yaml, found);
     yaml_write_value(yaml, "standing", "fitted");
     yaml_write_value(yaml, "source", "the timings in the note");
+    write_nics(yaml, &found->fitted.nics);
     write_moved(yaml, found);
     if (found->timings.collectives.count > 0) {
         write_interval(yaml, found);

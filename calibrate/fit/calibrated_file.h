@@ -2,9 +2,11 @@
 #ifndef CALIBRATE_CALIBRATED_FILE_H
 #define CALIBRATE_CALIBRATED_FILE_H
 
+#include "fit/base_text.h"
 #include "fit/findings.h"
 
-/* `base` is what the file extends: a name, or a path that is absolute or starts from the file. */
-bool calibrated_file_write(FILE *out, const findings *found, const char *base, model_error *error);
+/* Paths in the file start from `output_path`, or are absolute if that is NULL. */
+bool calibrated_file_write(FILE *out, const findings *found, base_options base,
+                           const char *output_path, model_error *error);
 
 #endif

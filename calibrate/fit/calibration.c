@@ -1,10 +1,13 @@
 #include "fit/calibration.h"
 
 #include "fit/least_squares.h"
+#include "fit/losses.h"
 #include "fit/parallel.h"
 #include "fit/parameter_text.h"
 #include "fit/selection.h"
+#include "fit/shrinkage.h"
 #include "fit/size_correction.h"
+#include "fit/size_curve.h"
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
 
@@ -22,25 +25,30 @@ static const double LINK_PRIOR_WIDTH = 4;
 static const double COST_PRIOR_WIDTH = 0.7;
 static const double SHARE_PRIOR_WIDTH = 0.3;
 
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
-}
-
 static bool is_link_property(const model_parameter *parameter)
 {
     return parameter->value > 0 && (ends_with(parameter->name, ".link.latency") ||
                                     ends_with(parameter->name, ".link.efficiency"));
 }
 
-/* The constants that collectives may move: those that were fitted before, and any time, rate or
- * efficiency of the software that a file marks as assumed. */
-static bool is_software_cost(const model_parameter *parameter)
+/* A common cost, unless it is a peer link's, for which `library.link_efficiency` does the same. */
+static bool is_needed_for_losses(const model_system *system, const char *name)
+{
+    const char *transport = strstr(name, "transport.");
+    char role[128];
+    snprintf(role, sizeof role, "%.*srole", transport ? (int)(transport - name) : 0, name);
+    return is_common_cost(name) && strcmp(parameter_named(system, role).text, "peer") != 0;
+}
+
+/* The constants that collectives may move: those that were fitted before, any time, rate or
+ * efficiency of the software that a file marks as assumed, and common costs that no file sets. */
+static bool is_software_cost(const model_system *system, const model_parameter *parameter)
 {
     bool is_software =
         starts_with(parameter->name, "library.") || contains(parameter->name, ".transport.");
     bool is_guess = parameter->standing == MODEL_STANDING_ASSUMED && parameter->value > 0 &&
-                    strcmp(parameter->origin, "default") != 0 &&
+                    (strcmp(parameter->origin, "default") != 0 ||
+                     is_needed_for_losses(system, parameter->name)) &&
                     (ends_with(parameter->unit, "s") || parameter_is_share(parameter));
     return (is_fitted_cost(parameter) && !is_link_property(parameter)) || (is_software && is_guess);
 }
@@ -80,7 +88,8 @@ static void lock_constants_of_one_node(fit_problem *problem)
     free(trials);
 }
 
-static void fit_stage(calibration *self, int stage, model_system *start, sample_span samples)
+static fit_problem *pose_stage(calibration *self, int stage, model_system *start,
+                               sample_span samples)
 {
     fit_problem *problem = &self->stages[stage];
     self->starts[stage] = start;
@@ -90,12 +99,44 @@ static void fit_stage(calibration *self, int stage, model_system *start, sample_
         double width = stage == STAGE_LINKS             ? LINK_PRIOR_WIDTH
                        : parameter_is_share(&parameter) ? SHARE_PRIOR_WIDTH
                                                         : COST_PRIOR_WIDTH;
-        if (stage == STAGE_LINKS ? is_link_property(&parameter) : is_software_cost(&parameter))
+        if (!parameter_is_override(&parameter) &&
+            (stage == STAGE_LINKS ? is_link_property(&parameter)
+                                  : is_software_cost(start, &parameter)))
             block_bind(block, parameter.name, problem_add_constant(problem, &parameter, width));
     }
-    if (stage == STAGE_LIBRARY && problem->constant_count > 0 && all_cross_network(samples))
+    return problem;
+}
+
+/* Whether a correction over size would follow most of these timings. */
+static bool are_mostly_sweeps(sample_span sorted)
+{
+    size_t swept = 0;
+    for (size_t first = 0; first < sorted.count;) {
+        sample_span curve = curve_at(sorted, first, false);
+        swept += curve.count >= MIN_MEASURED_KNOTS ? curve.count : 0;
+        first += curve.count;
+    }
+    return 2 * swept > sorted.count;
+}
+
+/* From the causes that explain most to those that explain least: the number of NICs, the losses,
+ * and the constants of single algorithms and protocols. */
+static void fit_library(calibration *self, model_system *start, sample_span samples, bool corrects)
+{
+    fit_problem *problem = pose_stage(self, STAGE_LIBRARY, start, samples);
+    if (problem->constant_count == 0)
+        return;
+    if (all_cross_network(samples))
         lock_constants_of_one_node(problem);
+    self->nics = nic_count_fit(problem);
+    if (self->nics.is_proven) {
+        problem->blocks->system = self->starts[STAGE_LIBRARY] =
+            must_have(nic_count_derive(&self->nics, start, self->nics.likely));
+        model_system_close(start);
+    }
+    losses_fit(problem);
     selection_fit(problem);
+    self->needs_correction = corrects && are_mostly_sweeps(samples) && shrinkage_apply(problem);
 }
 
 static model_system *with_stage(const calibration *self, int stage, const model_system *system)
@@ -117,14 +158,21 @@ calibration calibration_fit(const model_system *base, sample_set timings, bool c
 {
     calibration self = {0};
     model_system *plain_base = with_correction(base, NULL);
-    fit_stage(&self, STAGE_LINKS, system_without_software(base), timings.links);
-    fit_stage(&self, STAGE_LIBRARY, with_stage(&self, STAGE_LINKS, plain_base),
-              timings.collectives);
+    selection_fit(pose_stage(&self, STAGE_LINKS, system_without_software(base), timings.links));
+    fit_library(&self, with_stage(&self, STAGE_LINKS, plain_base), timings.collectives, corrects);
     model_system_close(plain_base);
     self.uncorrected = with_stage(&self, STAGE_LIBRARY, self.starts[STAGE_LIBRARY]);
     self.correction = corrects ? size_correction_fit(self.uncorrected, timings.collectives) : NULL;
     self.system = with_correction(self.uncorrected, self.correction);
     return self;
+}
+
+void calibration_drop_correction(calibration *self)
+{
+    free(self->correction);
+    self->correction = NULL;
+    model_system_close(self->system);
+    self->system = with_correction(self->uncorrected, NULL);
 }
 
 void calibration_free(calibration *self)

@@ -9,8 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MIN_TIMINGS_TO_SHOW_NOISE = 100
+};
+
 /* A constant that did not move counts as confirmed if it is known to within this share. */
 static const double MAX_CONFIRMING_UNCERTAINTY = 0.15;
+
+/* A fit with a lower mean error than this needs no correction. */
+static const double NEGLIGIBLE_ERROR = 0.01;
+
+/* Errors closer than this count as equal. */
+static const double MIN_ERROR_DIFFERENCE = 0.001;
 
 static double mean_error(const held_out_list *list)
 {
@@ -20,22 +30,31 @@ static double mean_error(const held_out_list *list)
     return error;
 }
 
-/* Sets the errors and the widths. Returns whether the correction over size lowers the error: where
- * the residuals are only noise, a correction would copy the noise. */
-static bool cross_validate(findings *self, bool corrects)
+/* Where the residuals are only noise, a correction over size would copy the noise and so raise the
+ * error. But a short sweep's real steps, which no neighbour foretells, do that too. */
+static bool keeps_correction(const findings *self)
+{
+    double error = self->errors[VARIANT_UNCORRECTED];
+    bool is_short = self->timings.collectives.count < MIN_TIMINGS_TO_SHOW_NOISE;
+    return self->fitted.needs_correction || self->errors[VARIANT_FINAL] < error ||
+           (is_short && error > NEGLIGIBLE_ERROR);
+}
+
+/* Sets the errors and the widths, and drops a correction that is of no use. */
+static void cross_validate(findings *self, bool corrects)
 {
     held_out_list unseen[VARIANT_COUNT] = {{0}};
     calibration_cross_validate(self->base, self->timings, corrects, unseen);
     for (int variant = 0; variant < VARIANT_COUNT; variant++)
         self->errors[variant] = mean_error(&unseen[variant]);
-    bool gains = self->errors[VARIANT_FINAL] < self->errors[VARIANT_UNCORRECTED];
-    int best = gains ? VARIANT_FINAL : VARIANT_UNCORRECTED;
+    int best = keeps_correction(self) ? VARIANT_FINAL : VARIANT_UNCORRECTED;
+    if (best == VARIANT_UNCORRECTED)
+        calibration_drop_correction(&self->fitted);
     self->errors[VARIANT_FINAL] = self->errors[best];
     if (self->timings.collectives.count > 0)
         self->widths = interval_fit(&unseen[best], &(held_out_list){0}, (1U << WIDTH_REACH) - 1);
     for (int variant = 0; variant < VARIANT_COUNT; variant++)
         held_out_clear(&unseen[variant]);
-    return gains;
 }
 
 static void add_constant(findings *self, const constant *which, double uncertainty)
@@ -70,8 +89,8 @@ findings findings_create(const model_system *base, sample_set timings, bool corr
 {
     findings self = {.base = base, .timings = timings};
     self.against_base = diagnose(base, timings, with_causes);
-    bool correction_gains = cross_validate(&self, corrects);
-    self.fitted = calibration_fit(base, timings, correction_gains);
+    self.fitted = calibration_fit(base, timings, corrects);
+    cross_validate(&self, corrects);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         examine_stage(&self, stage);
     return self;
@@ -82,6 +101,22 @@ void findings_free(findings *self)
     diagnosis_free(&self->against_base);
     calibration_free(&self->fitted);
     free(self->constants);
+}
+
+bool findings_base_is_better(const findings *self)
+{
+    return self->errors[VARIANT_BASE] < self->errors[VARIANT_FINAL] - MIN_ERROR_DIFFERENCE;
+}
+
+static void print_nics(const nic_count *nics, FILE *out)
+{
+    if (nics->is_proven)
+        fprintf(out, "The timings show %s in a node, not %d, so the calibration sets %s.\n",
+                count_text(nics->likely, "NIC").text, nics->stated, nics->name);
+    else if (nics->likely)
+        fprintf(out,
+                "The network is taken to be slow, but it may instead have %s in a node, not %d.\n",
+                count_text(nics->likely, "NIC").text, nics->stated);
 }
 
 static void print_advice(const findings *self, FILE *out)
@@ -112,5 +147,8 @@ void findings_print_summary(const findings *self, bool with_verdict, FILE *out)
         fprintf(out, " (%s without the correction)",
                 percent_text(self->errors[VARIANT_UNCORRECTED]).text);
     fputs(".\n", out);
+    if (findings_base_is_better(self))
+        fputs("The base predicts these timings better than this calibration does.\n", out);
+    print_nics(&self->fitted.nics, out);
     print_advice(self, out);
 }

@@ -39,6 +39,9 @@ findings findings_create(const model_system *base, sample_set timings, bool corr
                          bool with_causes);
 void findings_free(findings *self);
 
+/* Whether the base has the lower error on timings left out of the fit. */
+bool findings_base_is_better(const findings *self);
+
 /* Sentences on the verdict, the errors and the next measurement, a line each. */
 void findings_print_summary(const findings *self, bool with_verdict, FILE *out);
 

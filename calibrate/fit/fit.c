@@ -1,18 +1,18 @@
 #include "fit/fit.h"
 
+#include "common/systems.h"
 #include "fit/calibrated_file.h"
 #include "fit/fit_report.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "measure/systems/lineage.h"
 
-#include <libgen.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MIN_TIMINGS = 10
+    MIN_TIMINGS = 5 /* the sweep from 1 to 16 GiB that cloud guides print */
 };
 
 /* A robust fit ignores outliers, so it must warn where whole parts of a curve were ignored: two
@@ -23,25 +23,9 @@ static const double MAX_CURVE_FACTOR = 1.25;
 typedef struct fit_job {
     const fit_request *request;
     const model_system *base;
-    char base_reference[PATH_MAX];
     sample_set timings;
     findings found;
 } fit_job;
-
-void fit_base_reference(const char *name, const char *output_path, char reference[PATH_MAX])
-{
-    char base[PATH_MAX];
-    char output[PATH_MAX];
-    bool is_file = names_a_path(name) && realpath(name, base);
-    snprintf(reference, PATH_MAX, "%s", is_file ? base : name);
-    if (!is_file || !output_path)
-        return;
-    char *copy = must_have(strdup(output_path));
-    size_t length = realpath(dirname(copy), output) ? strlen(output) : 0;
-    free(copy);
-    if (length > 0 && strncmp(base, output, length) == 0 && base[length] == '/')
-        snprintf(reference, PATH_MAX, ".%s", base + length);
-}
 
 static bool check_output_is_no_input(const fit_job *job, const sample_list *timings,
                                      model_error *error)
@@ -75,15 +59,31 @@ static const sample *first_badly_fitted(const model_system *system, sample_span 
     return poor == curve.count && poor > 1 ? curve.items : NULL;
 }
 
-static void print_warnings(const fit_job *job)
+static void warn_of_base(const fit_job *job)
 {
+    const findings *found = &job->found;
+    const nic_count *nics = &found->fitted.nics;
+    if (nics->likely && !nics->is_proven)
+        warn_user("the base's NICs may be wrong: %s in a node would explain these timings about as "
+                  "well as its %d slowed down, which the fit assumes. If so, add --set %s=%d, and "
+                  "name their link likewise; a sweep with one rank on each node tells which",
+                  count_text(nics->likely, "NIC").text, nics->stated, nics->name, nics->likely);
+    if (findings_base_is_better(found))
+        warn_user("the base predicts these timings better than the fit does, by %s against %s on "
+                  "those left out; keep using %s, or time more sizes and groups",
+                  percent_text(found->errors[VARIANT_BASE]).text,
+                  percent_text(found->errors[VARIANT_FINAL]).text, job->request->base.name);
     if (job->found.against_base.judged.health == HEALTH_DEGRADED)
         warn_user("these timings are degraded against %s, so the calibration describes a fault; "
                   "`calibrate check` ranks its likely causes",
-                  job->request->base);
+                  job->request->base.name);
     if (parameter_named(job->base, "library.correction.curves").text[0])
         warn_user("the base's own correction over size is dropped; to keep it, fit all the timings "
                   "together");
+}
+
+static void warn_of_badly_fitted_curves(const fit_job *job)
+{
     size_t curves = 0;
     const sample *example = NULL;
     for (size_t first = 0; first < job->timings.collectives.count;) {
@@ -105,9 +105,11 @@ static bool fit_and_write(FILE *out, void *context, model_error *error)
     fit_job *job = context;
     job->found = findings_create(job->base, job->timings, !job->request->omits_correction,
                                  job->request->page != NULL);
-    print_warnings(job);
+    warn_of_base(job);
+    warn_of_badly_fitted_curves(job);
     const char *page = job->request->page;
-    return calibrated_file_write(out, &job->found, job->base_reference, error) &&
+    const char *path = output_is_file(job->request->output) ? job->request->output.path : NULL;
+    return calibrated_file_write(out, &job->found, job->request->base, path, error) &&
            (!page || fit_page_write(page, &job->found, job->request->base, error));
 }
 
@@ -122,12 +124,10 @@ static bool has_enough(sample_set timings, model_error *error)
 
 bool fit_timings(const fit_request *request, sample_list *timings, model_error *error)
 {
-    model_system *base = NULL;
-    if (model_system_open(request->base, &base, error) != MODEL_OK)
+    model_system *base = system_open_with(request->base.name, request->base.settings, error);
+    if (!base)
         return false;
     fit_job job = {.request = request, .base = base};
-    fit_base_reference(request->base, output_is_file(request->output) ? request->output.path : NULL,
-                       job.base_reference);
     bool ok = check_output_is_no_input(&job, timings, error) &&
               sample_set_select(&job.timings, base, timings, request->run, error) &&
               has_enough(job.timings, error) &&

@@ -4,12 +4,11 @@
 
 #include "common/table.h"
 #include "common/whole_output.h"
+#include "fit/base_text.h"
 #include "measure/check/samples.h"
 
-#include <limits.h>
-
 typedef struct fit_request {
-    const char *base; /* the name or path of the system that the fit starts from */
+    base_options base;
     const char *run;  /* NULL for every run */
     const char *page; /* the path of --report, or NULL */
     output_target output;
@@ -22,9 +21,5 @@ typedef struct fit_request {
 /* Writes the calibrated system, and prints a report unless the system itself went to standard
  * output. Timings that are of no use are removed from the list. */
 bool fit_timings(const fit_request *request, sample_list *timings, model_error *error);
-
-/* The `extends` by which a file at `output_path`, which may be NULL, names the base `name`. A base
- * in or below the same folder gets a relative path, so that the two can move together. */
-void fit_base_reference(const char *name, const char *output_path, char reference[PATH_MAX]);
 
 #endif

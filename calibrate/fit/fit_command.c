@@ -3,25 +3,29 @@
 #include "check/check.h"
 #include "common/messages.h"
 #include "common/options.h"
+#include "common/systems.h"
 #include "fit/fit.h"
 #include "measure/support/allocate.h"
 #include "report/page.h"
 
 int fit_command(int argc, char **argv)
 {
-    fit_request request = {0};
+    option_values settings = {0};
+    fit_request request = {.base.settings = &settings};
     import_hints hints = {0};
     const char *format = NULL;
-    const option_spec options[] = {
-        {"base", "SYSTEM", "the name or file of the system to start from", .value = &request.base},
-        OUTPUT_OPTION(&request.output),
-        FORCE_OPTION(&request.output),
-        RUN_OPTION(&request.run),
-        {"no-correction", NULL, "fit only the physical parameters",
-         .flag = &request.omits_correction},
-        FORMAT_OPTION(&format),
-        REPORT_OPTION(&request.page),
-        IMPORT_HINT_OPTIONS(&hints)};
+    const option_spec options[] = {{"base", "SYSTEM",
+                                    "the name or file of the system to start from",
+                                    .value = &request.base.name},
+                                   SET_OPTION(&settings),
+                                   OUTPUT_OPTION(&request.output),
+                                   FORCE_OPTION(&request.output),
+                                   RUN_OPTION(&request.run),
+                                   {"no-correction", NULL, "fit only the physical parameters",
+                                    .flag = &request.omits_correction},
+                                   FORMAT_OPTION(&format),
+                                   REPORT_OPTION(&request.page),
+                                   IMPORT_HINT_OPTIONS(&hints)};
     command_line line = {
         .usage = "calibrate fit --base SYSTEM --output FILE.yaml [OPTION]... FILE...",
         .description = "Fits a system to timings, and writes a file that extends it.\n"
@@ -31,7 +35,7 @@ int fit_command(int argc, char **argv)
         .max_operands = SIZE_MAX};
     if (!options_parse(&line, argc, argv))
         return line.exit_status;
-    if (!request.base)
+    if (!request.base.name)
         return complain("fit needs --base, such as a system that `flitwise list` shows");
     model_error error;
     sample_list timings = {0};

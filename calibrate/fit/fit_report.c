@@ -48,6 +48,11 @@ static void print_json(const findings *found, json_t *rows)
     json_put_number(document, "error_without_correction_fraction",
                     found->errors[VARIANT_UNCORRECTED]);
     json_put_number(document, "error_after_fraction", found->errors[VARIANT_FINAL]);
+    const nic_count *nics = &found->fitted.nics;
+    if (nics->likely)
+        json_object_set_new(document, "nics",
+                            json_pack("{sisisb}", "base", nics->stated, "likely", nics->likely,
+                                      "is_applied", nics->is_proven));
     const model_query *sweep = &found->next_sweep;
     if (sweep->ranks > 0)
         json_object_set_new(document, "measure_next",
@@ -82,7 +87,7 @@ static json_t *moved_rows(const findings *found)
 static void print_moved(const findings *found)
 {
     json_t *rows = moved_rows(found);
-    if (json_array_size(rows) == 0)
+    if (json_array_size(rows) == 0 && !found->fitted.nics.is_proven)
         puts("\nNo parameter moved.");
     print_section("Moved", moved_columns, COUNT_OF(moved_columns), rows);
 }
@@ -132,12 +137,12 @@ typedef struct fit_page {
 } fit_page;
 
 /* Opens the calibration from the text of its file, since only that has the fitted interval. */
-static model_system *open_calibrated(const findings *found, const char *base, model_error *error)
+static model_system *open_calibrated(const findings *found, base_options base, model_error *error)
 {
     char *yaml = NULL;
     size_t length_bytes = 0;
     FILE *draft = must_have(open_memstream(&yaml, &length_bytes));
-    bool is_written = calibrated_file_write(draft, found, base, error);
+    bool is_written = calibrated_file_write(draft, found, base, NULL, error);
     fclose(draft);
     model_system *system = NULL;
     if (is_written)
@@ -165,7 +170,7 @@ static void print_body(FILE *out, const void *context)
     print_curves_section(out, &self->curves);
 }
 
-bool fit_page_write(const char *path, const findings *found, const char *base, model_error *error)
+bool fit_page_write(const char *path, const findings *found, base_options base, model_error *error)
 {
     model_system *calibrated = open_calibrated(found, base, error);
     if (!calibrated)

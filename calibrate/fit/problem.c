@@ -74,6 +74,31 @@ void problem_clear(fit_problem *problem)
     *problem = (fit_problem){0};
 }
 
+fit_problem problem_copy_constants(const fit_problem *problem)
+{
+    fit_problem copy = *problem;
+    copy.constants = allocate(problem->constant_count + 1, sizeof(constant));
+    for (size_t i = 0; i < problem->constant_count; i++)
+        copy.constants[i] = problem->constants[i];
+    return copy;
+}
+
+bool problem_has_free_constant(const fit_problem *problem)
+{
+    for (size_t i = 0; i < problem->constant_count; i++)
+        if (problem->constants[i].is_free)
+            return true;
+    return false;
+}
+
+double problem_mean_residual(const fit_problem *problem)
+{
+    model_system *system = block_derive(problem, problem->blocks, NULL);
+    double residual = samples_mean_residual(system, problem->blocks->samples);
+    model_system_close(system);
+    return residual;
+}
+
 double problem_prior_distance(const fit_problem *problem, size_t index)
 {
     const constant *which = &problem->constants[index];

@@ -20,6 +20,7 @@ typedef struct constant {
     size_t parent;      /* the constant whose value is its prior */
     double prior_width; /* one standard deviation of the coordinate */
     bool is_logit;
+    bool is_loss;   /* it alone explains a large error, so it may move by any factor */
     bool is_locked; /* a calibration may not free it */
     bool is_free;   /* being fitted; otherwise it is held at the systems' own value */
 } constant;
@@ -67,6 +68,14 @@ fit_block *problem_add_block(fit_problem *problem, const model_system *system, s
 void block_bind(fit_block *block, const char *parameter, size_t index);
 
 void problem_clear(fit_problem *problem);
+
+/* The same problem with constants of its own, which are all that the caller frees. */
+fit_problem problem_copy_constants(const fit_problem *problem);
+
+bool problem_has_free_constant(const fit_problem *problem);
+
+/* The mean of |log(measured / predicted)| over the first block's samples. */
+double problem_mean_residual(const fit_problem *problem);
 
 /* Whether it is a fraction from 0 to 1, such as an efficiency. */
 bool parameter_is_share(const model_parameter *parameter);

@@ -31,13 +31,7 @@ static double min_gain(const fit_problem *problem)
     return fmax(1 + log(timings), MIN_GAIN_PER_TIMING * timings);
 }
 
-/* How the timings scatter about the fit. */
-typedef struct scatter {
-    double median_residual; /* of |log(measured / predicted)| */
-    double correlation; /* of neighbouring sizes: 0 for noise, near 1 for the model's own errors */
-} scatter;
-
-static scatter scatter_of(const fit_problem *problem)
+scatter selection_scatter(const fit_problem *problem)
 {
     sample_span samples = problem->blocks->samples;
     model_system *system = block_derive(problem, problem->blocks, NULL);
@@ -54,9 +48,16 @@ static scatter scatter_of(const fit_problem *problem)
     free(residuals);
     free(magnitudes);
     model_system_close(system);
-    /* Residuals that are too small to matter count as noise. */
-    correlation = typical > MIN_MEDIAN_RESIDUAL ? fmax(correlation, 0) : 0;
-    return (scatter){typical, fmin(correlation, MAX_CORRELATION)};
+    return (scatter){typical, fmin(fmax(correlation, 0), MAX_CORRELATION)};
+}
+
+/* For the weights, residuals that are mostly too small to matter count as noise. */
+static scatter scatter_to_weigh(const fit_problem *problem)
+{
+    scatter spread = selection_scatter(problem);
+    if (spread.median_residual <= MIN_MEDIAN_RESIDUAL)
+        spread.correlation = 0;
+    return spread;
 }
 
 /* Sets the loss and the weights so that the cost is a negative log-likelihood, in which a timing
@@ -106,20 +107,12 @@ static void sweep_free_constants(normal_equations *equations, const fit_problem 
             sweep_on(equations, i);
 }
 
-static bool has_free_constant(const fit_problem *problem)
-{
-    for (size_t i = 0; i < problem->constant_count; i++)
-        if (problem->constants[i].is_free)
-            return true;
-    return false;
-}
-
 static void fit_free_constants(fit_problem *problem)
 {
-    scatter spread = scatter_of(problem);
+    scatter spread = scatter_to_weigh(problem);
     double timings = (double)problem->blocks->samples.count;
     weigh(problem, spread, 1, fmax(1, PRIOR_WEIGHT_PER_TIMING * timings * spread.correlation));
-    if (has_free_constant(problem))
+    if (problem_has_free_constant(problem))
         least_squares_solve(problem, TOLERANCE);
     for (size_t i = 0; i < problem->constant_count; i++) {
         constant *which = &problem->constants[i];
@@ -188,23 +181,63 @@ static void hold_all_unneeded(fit_problem *problem)
 {
     size_t bytes = problem->constant_count * sizeof(constant);
     constant *before = allocate(1, bytes);
-    double max_residual = MAX_RESIDUAL_GROWTH * scatter_of(problem).median_residual;
-    for (double share = MAX_HELD_AT_ONCE; has_free_constant(problem);) {
+    double max_residual = MAX_RESIDUAL_GROWTH * selection_scatter(problem).median_residual;
+    for (double share = MAX_HELD_AT_ONCE; problem_has_free_constant(problem);) {
         fit_loss loss = problem->loss;
         memcpy(before, problem->constants, bytes);
         size_t held = hold_unneeded(problem, share);
         if (held == 0)
             break;
         fit_free_constants(problem);
-        if (scatter_of(problem).median_residual <= max_residual)
+        if (selection_scatter(problem).median_residual <= max_residual)
             continue;
         memcpy(problem->constants, before, bytes);
-        weigh(problem, scatter_of(problem), 1, loss.prior_weight);
+        weigh(problem, scatter_to_weigh(problem), 1, loss.prior_weight);
         if (held == 1)
             break;
         share /= 2;
     }
     free(before);
+}
+
+static double cost_of(const fit_problem *problem)
+{
+    model_system *system = block_derive(problem, problem->blocks, NULL);
+    double cost = samples_cost(&problem->loss, system, problem->blocks->samples);
+    model_system_close(system);
+    return cost + priors_cost(problem);
+}
+
+/* Holds the constants whose names differ from `name` only in the last word. */
+static void hold_section(fit_problem *problem, const char *name)
+{
+    size_t length = (size_t)(strrchr(name, '.') + 1 - name);
+    for (size_t i = 0; i < problem->constant_count; i++) {
+        constant *which = &problem->constants[i];
+        if (strncmp(which->name, name, length) == 0 && !strchr(which->name + length, '.')) {
+            which->is_free = false;
+            which->coordinate = which->prior;
+        }
+    }
+}
+
+/* The constants of one algorithm can settle where they make up for each other. Each then looks
+ * needed, and only taking them all back at once shows that none is. */
+static void hold_unneeded_sections(fit_problem *problem)
+{
+    double cost = cost_of(problem);
+    for (size_t i = 0; i < problem->constant_count; i++) {
+        if (!problem->constants[i].is_free)
+            continue;
+        fit_problem trial = problem_copy_constants(problem);
+        hold_section(&trial, problem->constants[i].name);
+        if (cost_of(&trial) < cost + min_gain(problem)) {
+            hold_section(problem, problem->constants[i].name);
+            fit_free_constants(problem);
+            cost = cost_of(problem);
+        }
+        free(trial.constants);
+    }
 }
 
 /* How strongly the priors count against one timing. */
@@ -227,11 +260,12 @@ void selection_fit(fit_problem *problem)
         fit_free_constants(problem);
     }
     hold_all_unneeded(problem);
+    hold_unneeded_sections(problem);
 }
 
 normal_equations selection_information(fit_problem *problem)
 {
-    scatter spread = scatter_of(problem);
+    scatter spread = scatter_to_weigh(problem);
     weigh(problem, spread, (1 - spread.correlation) / (1 + spread.correlation), 1);
     normal_equations equations = normal_equations_create(problem, true);
     normal_equations_fill(&equations, problem, -DIFFERENCE_STEP);

@@ -6,6 +6,14 @@
 
 #include "fit/objective.h"
 
+/* How the timings scatter about the fit. */
+typedef struct scatter {
+    double median_residual; /* of |log(measured / predicted)| */
+    double correlation; /* of neighbouring sizes: 0 for noise, near 1 for the model's own errors */
+} scatter;
+
+scatter selection_scatter(const fit_problem *problem);
+
 /* Frees and fits constants of a problem with one block, and sets its loss and its weights. */
 void selection_fit(fit_problem *problem);
 

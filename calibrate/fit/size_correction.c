@@ -1,7 +1,7 @@
 #include "fit/size_correction.h"
 
+#include "fit/curve_scaling.h"
 #include "fit/parameter_text.h"
-#include "fit/size_curve.h"
 #include "measure/support/allocate.h"
 
 #include <math.h>
@@ -10,6 +10,9 @@
 enum {
     DIGITS = 3,
     BISECTIONS = 20,
+    /* The doublings of the nodes over which a curve fades to nothing. What a network does at some
+     * size, it mostly still does in a far larger job. */
+    REACH_OCTAVES = 15,
     MAX_CURVES = 500 /* keeps the file within what the library reads */
 };
 
@@ -43,13 +46,17 @@ static double latency_scale(const size_curve *curve, const model_system *uncorre
 }
 
 /* Writes one line of library.correction.curves, whose format docs/database.md gives. */
-static void print_curve(FILE *out, const size_curve *curve, const model_system *uncorrected)
+static void print_curve(FILE *out, const size_curve *curve, bool follows_total_size,
+                        const model_system *uncorrected)
 {
     const model_query *query = &curve->like.timing.query;
     double scale = latency_scale(curve, uncorrected);
     fprintf(out, "%s ranks=%d nodes=%d scale=%s from=%lld", model_word(MODEL_WORDS_OP, query->op),
             query->ranks, curve->like.nodes, parameter_text(scale, "", DIGITS + 1).text,
             (long long)curve->first_bytes);
+    fprintf(out, " follows=%s", follows_total_size ? "total" : "rank");
+    if (curve->like.nodes > 1)
+        fprintf(out, " reach=%d", REACH_OCTAVES);
     double mapped_bytes = 1;
     for (int knot = 0; knot < curve->knot_count; knot++) {
         double bytes = ldexp((double)curve->first_bytes, knot);
@@ -85,9 +92,12 @@ char *size_correction_fit(const model_system *uncorrected, sample_span sorted)
     char *text = NULL;
     size_t length = 0;
     FILE *out = count > 0 ? must_have(open_memstream(&text, &length)) : NULL;
+    bool follows_total_size = false;
     for (size_t i = 0; i < count; i++) {
+        if (i == 0 || !curves_scale_alike(&curves[i], &curves[i - 1]))
+            follows_total_size = curves_follow_total_size(curves, count, &curves[i]);
         size_curve refined = size_curve_refine(curves, count, i);
-        print_curve(out, &refined, uncorrected);
+        print_curve(out, &refined, follows_total_size, uncorrected);
     }
     if (out)
         fclose(out);

@@ -6,17 +6,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    MIN_MEASURED_KNOTS = 3
-};
-
 /* Of two timings that fall by more than this as the size grows, one is an outlier. */
 static const double MAX_FALL = 1.5;
 
-/* An unmeasured knot mixes, in log time, a straight line between its measured neighbours, the
- * model's own shape, and the curvature that similar groups show there. The mixture beats each
+/* An unmeasured knot mixes, in log time, a straight line between its measured neighbours, a guess
+ * at how the curve bends there, and the curvature that similar groups show. The mixture beats each
  * alone. */
-static const double MODEL_SHARE = 0.4;
+static const double BEND_SHARE = 0.4;
 static const double NEIGHBOUR_SHARE = 0.3;
 static const double NO_NEIGHBOUR_WEIGHT = 0.3; /* shrinks the curvature of few or distant groups */
 static const double NEIGHBOUR_REACH_OCTAVES =
@@ -43,7 +39,7 @@ static int nearest_knot(const size_curve *curve, const sample *item)
     return (int)lround(log2((double)item->timing.query.bytes / (double)curve->first_bytes));
 }
 
-static double residual_at(const size_curve *curve, int knot)
+double size_curve_residual(const size_curve *curve, int knot)
 {
     return log(curve->time_s[knot] / curve->model_s[knot]);
 }
@@ -82,30 +78,45 @@ static void drop_outliers(size_curve *curve)
         int before = measured_beside(curve, knot, -1);
         if (curve->is_measured[knot] && before >= 0 &&
             curve->time_s[before] > MAX_FALL * curve->time_s[knot])
-            curve->is_measured[fabs(residual_at(curve, knot)) > fabs(residual_at(curve, before))
+            curve->is_measured[fabs(size_curve_residual(curve, knot)) >
+                                       fabs(size_curve_residual(curve, before))
                                    ? knot
                                    : before] = false;
     }
 }
 
-/* The time at a knot, on the straight line in bytes between two others. */
-static double straight_line_s(const size_curve *curve, int below, int knot, int above)
+/* The time at a knot, on the straight line in bytes through two others. */
+static double straight_line_s(const size_curve *curve, int first, int knot, int second)
 {
-    double share = (exp2(knot - below) - 1) / (exp2(above - below) - 1);
-    return curve->time_s[below] + share * (curve->time_s[above] - curve->time_s[below]);
+    double share = (exp2(knot - first) - 1) / (exp2(second - first) - 1);
+    return curve->time_s[first] + share * (curve->time_s[second] - curve->time_s[first]);
 }
 
+/* The time at a knot, if the curve went on as it does on one side of the gap. */
+static double continued_s(const size_curve *curve, int below, int knot, int above, int direction)
+{
+    int near = direction < 0 ? below : above;
+    int far = measured_beside(curve, near, direction);
+    if (far < 0)
+        return straight_line_s(curve, below, knot, above);
+    return fmax(straight_line_s(curve, near, knot, far), curve->time_s[below]);
+}
+
+/* The bend is the median of three guesses: the model's own shape, and the curve continued from
+ * either side. So a kink that the model has in the wrong place is outvoted. */
 static double interpolated_s(const size_curve *curve, int knot)
 {
     int below = measured_beside(curve, knot, -1);
     int above = measured_beside(curve, knot, 1);
     if (below < 0 || above < 0)
-        return curve->model_s[knot] * exp(residual_at(curve, below < 0 ? above : below));
-    double step = residual_at(curve, above) - residual_at(curve, below);
-    double model_s = curve->model_s[knot] *
-                     exp(residual_at(curve, below) + step * (knot - below) / (above - below));
-    return pow(model_s, MODEL_SHARE) *
-           pow(straight_line_s(curve, below, knot, above), 1 - MODEL_SHARE) *
+        return curve->model_s[knot] * exp(size_curve_residual(curve, below < 0 ? above : below));
+    double step = size_curve_residual(curve, above) - size_curve_residual(curve, below);
+    double residual = size_curve_residual(curve, below) + step * (knot - below) / (above - below);
+    double guesses_s[] = {curve->model_s[knot] * exp(residual),
+                          continued_s(curve, below, knot, above, -1),
+                          continued_s(curve, below, knot, above, 1)};
+    return pow(median(guesses_s, COUNT_OF(guesses_s)), BEND_SHARE) *
+           pow(straight_line_s(curve, below, knot, above), 1 - BEND_SHARE) *
            exp(-DISCOUNT_PER_JUMP * fabs(step));
 }
 
@@ -141,6 +152,17 @@ static double curvature_at(const size_curve *curve, int below, int knot, int abo
     return log(curve->time_s[knot] / straight_line_s(curve, below, knot, above));
 }
 
+static double rank_octaves(const size_curve *from, const size_curve *to)
+{
+    return log2((double)to->like.timing.query.ranks / from->like.timing.query.ranks);
+}
+
+int size_curve_shift(const size_curve *from, const size_curve *to, bool at_total_size)
+{
+    return (int)lround((at_total_size ? 0 : rank_octaves(from, to)) +
+                       log2((double)from->first_bytes / (double)to->first_bytes));
+}
+
 /* An all-gather and a reduce-scatter are one schedule, run in opposite directions. */
 static model_op family_of(const size_curve *curve)
 {
@@ -159,13 +181,12 @@ static double neighbours_curvature(const size_curve *curves, size_t count, const
     double sum = 0;
     for (const size_curve *other = curves; below >= 0 && above >= 0 && other < curves + count;
          other++) {
-        double ranks = log2((double)other->like.timing.query.ranks / own->like.timing.query.ranks);
-        int shift =
-            (int)lround(ranks + log2((double)own->first_bytes / (double)other->first_bytes));
+        int shift = size_curve_shift(own, other, false);
         if (family_of(other) != family_of(own) || below + shift < 0 ||
             above + shift >= other->knot_count || !other->is_measured[knot + shift])
             continue;
-        double distance = hypot(ranks, log2((double)other->like.nodes / own->like.nodes));
+        double distance =
+            hypot(rank_octaves(own, other), log2((double)other->like.nodes / own->like.nodes));
         double weight = exp(-distance / NEIGHBOUR_REACH_OCTAVES);
         sum += weight * (curvature_at(other, below + shift, knot + shift, above + shift) -
                          curvature_at(own, below, knot, above));

@@ -5,6 +5,7 @@
 #include "measure/check/samples.h"
 
 enum {
+    MIN_MEASURED_KNOTS = 3,
     MAX_KNOTS = 51
 };
 
@@ -20,6 +21,13 @@ typedef struct size_curve {
 
 /* The model's time for the curve's query at any size. */
 double size_curve_model_s(const size_curve *curve, const model_system *uncorrected, double bytes);
+
+/* log(time / the model's time) at a knot. */
+double size_curve_residual(const size_curve *curve, int knot);
+
+/* What to add to a knot of `from` for the knot of `to` at the same total size, or else at the same
+ * size per rank. */
+int size_curve_shift(const size_curve *from, const size_curve *to, bool at_total_size);
 
 /* Fills the knots between the measured ones from the curve's own timings. False if it has too
  * few sizes. */

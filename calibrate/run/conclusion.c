@@ -113,7 +113,8 @@ static bool check_and_fit(const run_options *options, const fit_targets *targets
     const fit_target *target = &targets->items[index];
     bool is_main = index == 0;
     file_path measurements = path_in(options->folder, MEASUREMENTS_FILE);
-    fit_request request = {target->base.text, .page = is_main ? options->page : NULL,
+    fit_request request = {{target->base.text, NULL},
+                           .page = is_main ? options->page : NULL,
                            .output = {target->output.text, true},
                            .omits_report = !is_main || options->format != FORMAT_TABLE,
                            .omits_verdict = true};

@@ -30,23 +30,35 @@ static char *copy_trimmed(const char *start, const char *end)
     return must_have(strndup(start, (size_t)(end - start)));
 }
 
+model_override *overrides_of_settings(const option_values *settings)
+{
+    model_override *overrides = allocate(settings->count + 1, sizeof *overrides);
+    for (size_t i = 0; i < settings->count; i++) {
+        const char *equals = strchr(settings->items[i], '=');
+        overrides[i].name = copy_trimmed(settings->items[i], equals);
+        overrides[i].text = copy_trimmed(equals + 1, equals + strlen(equals));
+    }
+    return overrides;
+}
+
+void overrides_free(model_override *overrides, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        free((char *)overrides[i].name);
+        free((char *)overrides[i].text);
+    }
+    free(overrides);
+}
+
 static bool derive(const model_system *base, const option_values *settings, model_system **derived,
                    model_error *error)
 {
     for (size_t i = 0; i < settings->count; i++)
         if (!strchr(settings->items[i], '='))
             return error_set(error, "'%.80s' is not NAME=VALUE", settings->items[i]);
-    model_override overrides[MAX_REPEATS] = {0};
-    for (size_t i = 0; i < settings->count; i++) {
-        const char *equals = strchr(settings->items[i], '=');
-        overrides[i].name = copy_trimmed(settings->items[i], equals);
-        overrides[i].text = copy_trimmed(equals + 1, equals + strlen(equals));
-    }
+    model_override *overrides = overrides_of_settings(settings);
     model_status status = model_system_derive(base, overrides, settings->count, derived, error);
-    for (size_t i = 0; i < settings->count; i++) {
-        free((char *)overrides[i].name);
-        free((char *)overrides[i].text);
-    }
+    overrides_free(overrides, settings->count);
     return status == MODEL_OK;
 }
 

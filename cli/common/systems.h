@@ -18,6 +18,10 @@
 model_system *system_open_with(const char *name_or_path, const option_values *settings,
                                model_error *error);
 
+/* An override for each setting, which must have an equals sign. */
+model_override *overrides_of_settings(const option_values *settings);
+void overrides_free(model_override *overrides, size_t count);
+
 /* Opens each system once, however many rows name it. */
 typedef struct system_cache system_cache;
 

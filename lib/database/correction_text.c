@@ -9,6 +9,7 @@
 
 enum {
     MAX_CURVES = 1024,
+    MAX_REACH_OCTAVES = 100,
     WORD_CAPACITY = 48
 };
 
@@ -69,6 +70,24 @@ static model_status read_factors(const char **text, correction_curve *parsed, mo
     return parsed->factor_count ? MODEL_OK : REJECT(error, "has no factors");
 }
 
+/* Reads `follows=` and `reach=`, which a curve may state in either order before its factors. */
+static model_status read_options(const char **text, correction_curve *parsed, model_error *error)
+{
+    char word[WORD_CAPACITY];
+    double reach_octaves = CORRECTION_REACH_OCTAVES;
+    parsed->follows_total_size = false;
+    for (const char *rest = *text; next_word(&rest, word) && strchr(word, '='); *text = rest) {
+        bool is_total = strcmp(word, "follows=total") == 0;
+        if (is_total || strcmp(word, "follows=rank") == 0)
+            parsed->follows_total_size = is_total;
+        else if (!read_labelled(text, "reach=", 1, MAX_REACH_OCTAVES, &reach_octaves))
+            return REJECT(error, "\"%s\" is not follows=total, follows=rank or reach=1 to %d", word,
+                          MAX_REACH_OCTAVES);
+    }
+    parsed->node_distance = CORRECTION_REACH_OCTAVES / reach_octaves;
+    return MODEL_OK;
+}
+
 static model_status read_curve(const char **text, correction_curve *parsed, model_error *error)
 {
     char word[WORD_CAPACITY];
@@ -86,7 +105,8 @@ static model_status read_curve(const char **text, correction_curve *parsed, mode
     parsed->op = (model_op)op;
     parsed->ranks = ranks;
     parsed->position = group_position_of((int)ranks, (int)nodes);
-    return read_factors(text, parsed, error);
+    model_status status = read_options(text, parsed, error);
+    return status == MODEL_OK ? read_factors(text, parsed, error) : status;
 }
 
 static const char *next_curve(const char *text)

@@ -34,26 +34,12 @@ typedef struct hypothesis {
     size_t value_count;
 } hypothesis;
 
-/* The mean of |log(measured / predicted)|; NaN if the system cannot run every sample. */
-static double mean_residual(const model_system *system, sample_span samples)
-{
-    model_system *hardware_only = NULL;
-    double sum = 0;
-    for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
-        if (sample_is_link(item) && !hardware_only)
-            hardware_only = system_without_software(system);
-        sum += fabs(sample_residual(sample_is_link(item) ? hardware_only : system, item));
-    }
-    model_system_close(hardware_only);
-    return sum / (double)samples.count;
-}
-
 static double residual_with_values(const hypothesis *self, const model_system *faulty)
 {
     model_system *trial = NULL;
     if (model_system_derive(faulty, self->values, self->value_count, &trial, NULL) != MODEL_OK)
         return NAN;
-    double residual = mean_residual(trial, self->samples);
+    double residual = samples_mean_residual(trial, self->samples);
     model_system_close(trial);
     return residual;
 }
@@ -231,7 +217,7 @@ static int by_score(const void *first, const void *second)
 static void rank_faults(diagnosis *self, const model_system *system, bool tries_all)
 {
     sample_span samples = samples_to_explain(&self->judged);
-    self->residual_without_fault = mean_residual(system, samples);
+    self->residual_without_fault = samples_mean_residual(system, samples);
     for (const fault *what = known_faults; what->key; what++)
         if ((tries_all || continuous_parameter_count(what) == 0) && could_show(what, samples))
             test_fault(system, what, samples, self);

@@ -72,6 +72,19 @@ double sample_residual(const model_system *system, const sample *item)
     return log(item->timing.time_s / sample_time_s(system, item));
 }
 
+double samples_mean_residual(const model_system *system, sample_span samples)
+{
+    model_system *hardware_only = NULL;
+    double sum = 0;
+    for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
+        if (sample_is_link(item) && !hardware_only)
+            hardware_only = system_without_software(system);
+        sum += fabs(sample_residual(sample_is_link(item) ? hardware_only : system, item));
+    }
+    model_system_close(hardware_only);
+    return sum / (double)samples.count;
+}
+
 sample_span samples_of_fold(sample_span all, size_t fold, bool inside)
 {
     sample_span part = {allocate(all.count + 1, sizeof(sample)), 0};

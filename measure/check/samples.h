@@ -52,6 +52,9 @@ double sample_time_s(const model_system *system, const sample *item);
 /* log(measured / predicted) */
 double sample_residual(const model_system *system, const sample *item);
 
+/* The mean of |log(measured / predicted)|; NaN if the system cannot run every sample. */
+double samples_mean_residual(const model_system *system, sample_span samples);
+
 /* Copies the samples that are `inside` the fold, or else outside it. The caller frees `items`. */
 sample_span samples_of_fold(sample_span all, size_t fold, bool inside);
 

@@ -42,6 +42,11 @@ bool parameter_is_stock(const model_system *system, const char *name)
     return strstr(origin, "libraries/") == origin && !strchr(origin, '.');
 }
 
+bool parameter_is_override(const model_parameter *parameter)
+{
+    return strcmp(parameter->origin, "override") == 0;
+}
+
 model_parameter link_parameter(const model_system *system, int tier, const char *key)
 {
     char name[128];

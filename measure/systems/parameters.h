@@ -16,6 +16,9 @@ model_tier tier_at(const model_system *system, int index);
 /* Whether a parameter's value comes from a library of the built-in database. */
 bool parameter_is_stock(const model_system *system, const char *name);
 
+/* Whether its value comes from `--set`, or from model_system_derive(). */
+bool parameter_is_override(const model_parameter *parameter);
+
 /* A parameter of a tier's link, by a key such as "latency". */
 model_parameter link_parameter(const model_system *system, int tier, const char *key);
 

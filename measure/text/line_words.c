@@ -116,6 +116,11 @@ uint64_t word_hash(word text)
     return hash;
 }
 
+bool ends_with(const char *text, const char *end)
+{
+    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
 bool contains(const char *text, const char *part)
 {
     return strstr(text, part) != NULL;

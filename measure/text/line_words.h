@@ -39,6 +39,7 @@ bool word_to_number(word decimal, printed_number *number);
 uint64_t word_hash(word text);
 
 bool contains(const char *text, const char *part);
+bool ends_with(const char *text, const char *end);
 bool starts_with(const char *text, const char *start);
 
 size_t count_character(const char *text, char wanted);

@@ -1,31 +1,27 @@
 #include "correction.h"
 
-/* A curve has no weight this many octaves of nodes or ranks away from its own group. */
-static const double REACH_OCTAVES = 5;
-
 /* The weight of no correction at all, which is about that of a curve 1.5 octaves away. */
 static const double UNCORRECTED_WEIGHT = 0.2;
 
 /* Keeps a curve's weight finite on its own group. */
 static const double LEAST_SQUARED_DISTANCE = 1e-9;
 
-/* What was measured inside one node says nothing about several, so two nodes are put a whole
- * REACH_OCTAVES away from one. */
 group_position group_position_of(int ranks, int nodes)
 {
-    return (group_position){nodes > 1 ? log2(nodes) + REACH_OCTAVES - 1 : 0,
-                            log2((double)ranks / nodes)};
+    return (group_position){log2(nodes), log2((double)ranks / nodes)};
 }
 
-/* Shepard's weight, ((1 - d / reach) / d)^2, passes smoothly through each measured group. */
-static double weight_between(group_position first, group_position second)
+/* Shepard's weight, ((1 - d / reach) / d)^2, passes smoothly through each measured group. What was
+ * measured inside one node says nothing about several, nor the reverse. */
+static double weight_at(const correction_curve *measured, group_position here)
 {
-    double nodes = first.nodes - second.nodes;
-    double ranks = first.ranks_per_node - second.ranks_per_node;
+    double nodes = (here.nodes - measured->position.nodes) * measured->node_distance;
+    double ranks = here.ranks_per_node - measured->position.ranks_per_node;
     double squared = nodes * nodes + ranks * ranks + LEAST_SQUARED_DISTANCE;
-    if (squared >= REACH_OCTAVES * REACH_OCTAVES)
+    if (squared >= CORRECTION_REACH_OCTAVES * CORRECTION_REACH_OCTAVES ||
+        (here.nodes > 0) != (measured->position.nodes > 0))
         return 0;
-    double root = 1 / sqrt(squared) - 1 / REACH_OCTAVES;
+    double root = 1 / sqrt(squared) - 1.0 / CORRECTION_REACH_OCTAVES;
     return root * root;
 }
 
@@ -50,12 +46,11 @@ remapping correction_remap(const correction *table, const collective *call, doub
     double weights = UNCORRECTED_WEIGHT;
     remapping sum = {UNCORRECTED_WEIGHT, UNCORRECTED_WEIGHT * bytes};
     for (const correction_curve *at = table->curves; at < table->curves + table->count; at++) {
-        double weight = at->op == call->query->op ? weight_between(here, at->position) : 0;
+        double weight = at->op == call->query->op ? weight_at(at, here) : 0;
         if (weight > 0) {
             weights += weight;
             sum.scale += weight * at->scale;
-            /* Libraries change protocol at a size per rank, so a curve stretches with ranks. */
-            double stretch = call->query->ranks / at->ranks;
+            double stretch = at->follows_total_size ? 1 : call->query->ranks / at->ranks;
             sum.bytes += weight * stretch * scaled_bytes(at, bytes / stretch);
         }
     }

@@ -11,7 +11,10 @@
 #include "interval.h"
 
 enum {
-    CORRECTION_MAX_FACTORS = 51
+    CORRECTION_MAX_FACTORS = 51,
+    /* A curve has no weight this many doublings of ranks per node away from its own group, nor,
+     * unless it states a reach, this many doublings of nodes. */
+    CORRECTION_REACH_OCTAVES = 5
 };
 
 /* A group's size as logarithms to base 2, in which distances between groups are measured. */
@@ -26,6 +29,8 @@ typedef struct correction_curve {
     model_op op;
     group_position position;
     double ranks;
+    bool follows_total_size; /* on other groups; if not, it follows the size per rank */
+    double node_distance;    /* of a doubling of the nodes: CORRECTION_REACH_OCTAVES / its reach */
     double scale;
     double first_bytes;
     int factor_count;

@@ -15,9 +15,8 @@ static model_system *open_any(const char *system)
     return opened;
 }
 
-static model_prediction predict(const model_system *system, model_op op, int ranks, int64_t bytes)
+static model_prediction predict(const model_system *system, model_query query)
 {
-    model_query query = {sizeof query, op, ranks, .bytes = bytes};
     model_prediction prediction = MODEL_PREDICTION_INIT;
     ck_assert_int_eq(model_predict(system, &query, &prediction), MODEL_OK);
     return prediction;
@@ -37,7 +36,8 @@ static void print_curve(FILE *out, const model_system *system, model_op op, int 
     for (int power = plan.first_power; power <= plan.last_power;
          power += plan.step ? plan.step : 1) {
         int64_t bytes = INT64_C(1) << power;
-        double time_s = predict(system, op, ranks, bytes).time_s * exp(plan.noise * gaussian());
+        model_query query = {sizeof query, op, ranks, .bytes = bytes};
+        double time_s = predict(system, query).time_s * exp(plan.noise * gaussian());
         if (plan.distort)
             time_s = plan.distort(time_s, bytes);
         if (plan.outlier_every && ++timings % plan.outlier_every == 0)
@@ -81,12 +81,17 @@ double value_of(const char *system, const char *parameter)
     return found.value;
 }
 
-model_prediction prediction_of(const char *system, model_op op, int ranks, int64_t bytes)
+model_prediction prediction_for(const char *system, model_query query)
 {
     model_system *opened = open_any(system);
-    model_prediction prediction = predict(opened, op, ranks, bytes);
+    model_prediction prediction = predict(opened, query);
     model_system_close(opened);
     return prediction;
+}
+
+model_prediction prediction_of(const char *system, model_op op, int ranks, int64_t bytes)
+{
+    return prediction_for(system, (model_query){sizeof(model_query), op, ranks, .bytes = bytes});
 }
 
 outcome expect_status(int status, const char *arguments)

@@ -28,6 +28,7 @@ const char *sweep_rows(const char *system, sweep plan);
 void write_sweep(const char *path, const char *system, sweep plan);
 
 double value_of(const char *system, const char *parameter);
+model_prediction prediction_for(const char *system, model_query query);
 model_prediction prediction_of(const char *system, model_op op, int ranks, int64_t bytes);
 
 #define ASSERT_WITHIN(actual, expected, share)                                                     \

@@ -250,8 +250,8 @@ END_TEST
 START_TEST(bad_timings_are_refused_with_the_cause)
 {
     const char *rows = sweep_rows("dgx-h100", SMALL);
-    assert_bad_input(FIT "-", text_printf(SWEEP_HEADER "%s", strchr(rows, '\n') + 1),
-                     "too few timings to fit: 9");
+    const char *four = sweep_rows("dgx-h100", (sweep){"all_reduce", {16}, 30, .last_power = 33});
+    assert_bad_input(FIT "-", text_printf(SWEEP_HEADER "%s", four), "too few timings to fit: 4");
     assert_bad_input("fit --base dgx1-v100 --output out.yaml -",
                      text_printf(SWEEP_HEADER "%s", rows), "the links of dgx1-v100 allow at most");
     assert_bad_input(FIT "-", "op,ranks,nodes,bytes,time_us\nall_reduce,16,1,8,20\n",

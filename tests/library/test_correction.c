@@ -58,6 +58,35 @@ START_TEST(a_neighbour_of_two_slow_groups_is_no_bargain)
 }
 END_TEST
 
+static double slowdown_on_8_nodes(const char *options, int64_t bytes)
+{
+    char curve[128];
+    snprintf(curve, sizeof curve, "all_gather ranks=32 nodes=4 scale=1 from=1073741824 %s 1 2 1 1",
+             options);
+    return slowdown(curve, (model_query)QUERY(ALL_GATHER, 64, bytes));
+}
+
+START_TEST(it_follows_the_size_per_rank_unless_it_names_the_total)
+{
+    assert_close(slowdown_on_8_nodes("", 2 * GIB), 1);
+    ck_assert_double_gt(slowdown_on_8_nodes("", 4 * GIB), 1.6);
+    assert_close(slowdown_on_8_nodes("follows=rank reach=5", 4 * GIB),
+                 slowdown_on_8_nodes("", 4 * GIB));
+    ck_assert_double_gt(slowdown_on_8_nodes("follows=total", 2 * GIB), 1.6);
+    assert_close(slowdown_on_8_nodes("follows=total", 4 * GIB), 1);
+}
+END_TEST
+
+START_TEST(a_longer_reach_carries_to_more_nodes_but_not_into_one)
+{
+    const char *far = "all_reduce ranks=16 nodes=2 scale=2 from=1048576 reach=15 follows=total 2";
+    const char *near = "all_reduce ranks=16 nodes=2 scale=2 from=1048576 follows=total 2";
+    assert_close(slowdown(far, (model_query)QUERY(ALL_REDUCE, 128, 1024)),
+                 slowdown(near, (model_query)QUERY(ALL_REDUCE, 32, 1024)));
+    assert_close(slowdown(far, (model_query)QUERY(ALL_REDUCE, 8, 1024)), 1);
+}
+END_TEST
+
 START_TEST(it_can_be_switched_off_and_goes_with_its_library)
 {
     model_query query = QUERY(ALL_REDUCE, 32, 4 * MIB);
@@ -84,6 +113,8 @@ static const struct {
     {"all_reduce ranks=8 nodes=16 scale=1 from=8 1", "must start like"},
     {"all_reduce ranks=8 nodes=1 scale=0 from=8 1", "must start like"},
     {"all_reduce ranks=8 nodes=1 scale=1 from=8", "has no factors"},
+    {"all_reduce ranks=8 nodes=1 scale=1 from=8 follows=node 1", "is not follows=total"},
+    {"all_reduce ranks=8 nodes=1 scale=1 from=8 reach=0 1", "\"reach=0\" is not"},
     {"all_reduce ranks=8 nodes=1 scale=1 from=8 1 nan", "\"nan\" is not a factor"},
     {"all_reduce ranks=8 nodes=1 scale=1 from=8 1 0.4", "fall as the size grows"},
 };
@@ -108,6 +139,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_factor_multiplies_the_bytes_and_the_scale_the_latency);
     tcase_add_test(tests, it_fades_with_distance_from_what_was_measured);
     tcase_add_test(tests, a_neighbour_of_two_slow_groups_is_no_bargain);
+    tcase_add_test(tests, it_follows_the_size_per_rank_unless_it_names_the_total);
+    tcase_add_test(tests, a_longer_reach_carries_to_more_nodes_but_not_into_one);
     tcase_add_test(tests, it_can_be_switched_off_and_goes_with_its_library);
     add_table_test(tests, a_bad_curve_is_refused_with_its_place, bad_curves);
     return suite;

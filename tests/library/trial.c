@@ -187,6 +187,8 @@ static void print_random_curve(FILE *out)
             model_word(MODEL_WORDS_OP, one_in(5) ? MODEL_ALL_REDUCE : random_int(0, MODEL_P2P)),
             ranks, one_in(2) ? 1 : random_count(ranks), random_magnitude(0.125, 8),
             random_count(1 << 20));
+    if (one_in(2))
+        fprintf(out, " follows=total reach=%d", random_int(1, 30));
     double factor = 0;
     for (int left = random_int(1, 30); left > 0; left--) {
         factor = fmax(factor / 2, random_magnitude(0.125, 8));
