@@ -1,6 +1,6 @@
 #include "fit/calibration.h"
 
-#include "fit/least_squares.h"
+#include "fit/locks.h"
 #include "fit/losses.h"
 #include "fit/parallel.h"
 #include "fit/parameter_text.h"
@@ -15,8 +15,7 @@
 #include <string.h>
 
 enum {
-    FOLD_COUNT = 4,
-    TRIAL_SIZES = 12 /* from 8 B, in steps of eight */
+    FOLD_COUNT = 4
 };
 
 /* The priors' standard deviations, in the logarithm of the value. A link is timed directly, so its
@@ -51,41 +50,6 @@ static bool is_software_cost(const model_system *system, const model_parameter *
                      is_needed_for_losses(system, parameter->name)) &&
                     (ends_with(parameter->unit, "s") || parameter_is_share(parameter));
     return (is_fitted_cost(parameter) && !is_link_property(parameter)) || (is_software && is_guess);
-}
-
-static bool all_cross_network(sample_span samples)
-{
-    for (size_t i = 0; i < samples.count; i++)
-        if (!samples.items[i].crosses_network)
-            return false;
-    return true;
-}
-
-/* Timings across a network cannot tell a slow network from slow links inside a node, and to blame
- * the wrong one would spoil every prediction for one node. So this locks every constant on
- * which a prediction within one node depends, as found by trying every operation and size. */
-static void lock_constants_of_one_node(fit_problem *problem)
-{
-    size_t count = 0;
-    for (int op = 0; model_word(MODEL_WORDS_OP, op); op++)
-        count += (size_t)TRIAL_SIZES * 2; /* on two ranks, and on a full node */
-    sample *trials = allocate(count, sizeof *trials);
-    fit_block block = *problem->blocks;
-    int per_node = (int)parameter_named(block.system, "per_node").value;
-    for (size_t i = 0; i < count; i++) {
-        model_query query = {sizeof query, (model_op)(i / 2 / TRIAL_SIZES), i % 2 ? per_node : 2,
-                             .bytes = INT64_C(8) << 3 * (i / 2 % TRIAL_SIZES), .nodes = 1};
-        trials[i] = (sample){.timing = {.query = query, .time_s = 1}, .weight = 1};
-    }
-    block.samples = (sample_span){trials, count};
-    fit_problem one_node = {problem->constants, problem->constant_count, &block, 1,
-                            .loss.softness = 1};
-    normal_equations equations = normal_equations_create(&one_node, true);
-    normal_equations_fill(&equations, &one_node, -DIFFERENCE_STEP);
-    for (size_t i = 0; i < equations.count; i++)
-        problem->constants[i].is_locked = gsl_matrix_get(equations.hessian, i, i) > 0;
-    normal_equations_free(&equations);
-    free(trials);
 }
 
 static fit_problem *pose_stage(calibration *self, int stage, model_system *start,
@@ -126,8 +90,7 @@ static void fit_library(calibration *self, model_system *start, sample_span samp
     fit_problem *problem = pose_stage(self, STAGE_LIBRARY, start, samples);
     if (problem->constant_count == 0)
         return;
-    if (all_cross_network(samples))
-        lock_constants_of_one_node(problem);
+    lock_constants_of_one_node(problem);
     self->nics = nic_count_fit(problem);
     if (self->nics.is_proven) {
         problem->blocks->system = self->starts[STAGE_LIBRARY] =
@@ -135,6 +98,7 @@ static void fit_library(calibration *self, model_system *start, sample_span samp
         model_system_close(start);
     }
     losses_fit(problem);
+    lock_faint_constants(problem);
     selection_fit(problem);
     self->needs_correction = corrects && are_mostly_sweeps(samples) && shrinkage_apply(problem);
 }

@@ -14,6 +14,10 @@ static const double MAX_SUSPECT_SHARE = 0.8;
 static const double MAX_BETTER_SHARE = 0.6;
 static const double MIN_DIFFERENCE = 0.005;
 
+/* On full nodes, only fine points of the algorithms tell fewer NICs from slower ones. Those are
+ * trusted only if the fit leaves less than this mean residual. */
+static const double MAX_RESIDUAL_ON_FULL_NODES = 0.01;
+
 /* A healthy network may be slower than its base by as much as a third of its NICs would cost. */
 static const double MAX_LIKELY_SHARE_OF_NICS = 2.0 / 3;
 
@@ -64,6 +68,16 @@ static bool is_clearly_lower(double residual, double other)
     return residual < MAX_BETTER_SHARE * other && residual < other - MIN_DIFFERENCE;
 }
 
+static bool has_partly_filled_nodes(const fit_block *block)
+{
+    double per_node = parameter_named(block->system, "per_node").value;
+    for (const sample *item = block->samples.items;
+         item < block->samples.items + block->samples.count; item++)
+        if (item->crosses_network && item->timing.query.ranks < per_node * item->nodes)
+            return true;
+    return false;
+}
+
 nic_count nic_count_fit(const fit_problem *problem)
 {
     const model_system *system = problem->blocks->system;
@@ -79,7 +93,9 @@ nic_count nic_count_fit(const fit_problem *problem)
         return self;
     count_fit fewer = best_lower_count(&self, problem, true);
     double slower_residual = residual_with(&self, problem, self.stated, true);
-    self.is_proven = is_clearly_lower(fewer.residual, slower_residual);
+    self.is_proven =
+        is_clearly_lower(fewer.residual, slower_residual) &&
+        (has_partly_filled_nodes(problem->blocks) || fewer.residual < MAX_RESIDUAL_ON_FULL_NODES);
     if (self.is_proven)
         self.likely = fewer.nics;
     else if (alone.nics <= MAX_LIKELY_SHARE_OF_NICS * self.stated &&

@@ -15,10 +15,11 @@ static const double VARIANCE_RATIO = 1;
 static const double ONE_NODE_VARIANCE_RATIO = 7;
 
 /* A fit is exact below this mean residual. Above it, the residuals are noise if neighbouring sizes
- * hardly agree, unless that is because there are few timings for each constant. */
+ * hardly agree. Neither counts if there are few timings for each constant. */
 static const double MAX_EXACT_RESIDUAL = 0.005;
 static const double MAX_NOISE_CORRELATION = 0.25;
-static const double MIN_TIMINGS_PER_CONSTANT = 10;
+static const double MIN_EXACT_TIMINGS_PER_CONSTANT = 5;
+static const double MIN_NOISY_TIMINGS_PER_CONSTANT = 10;
 
 static const double TOLERANCE = 4e-3;
 
@@ -27,9 +28,11 @@ static bool leaves_only_noise(const fit_problem *problem)
     double free_count = 0;
     for (size_t i = 0; i < problem->constant_count; i++)
         free_count += problem->constants[i].is_free;
-    return problem_mean_residual(problem) < MAX_EXACT_RESIDUAL ||
-           (selection_scatter(problem).correlation < MAX_NOISE_CORRELATION &&
-            (double)problem->blocks->samples.count >= MIN_TIMINGS_PER_CONSTANT * free_count);
+    double timings = (double)problem->blocks->samples.count;
+    if (problem_mean_residual(problem) < MAX_EXACT_RESIDUAL)
+        return timings >= MIN_EXACT_TIMINGS_PER_CONSTANT * free_count;
+    return selection_scatter(problem).correlation < MAX_NOISE_CORRELATION &&
+           timings >= MIN_NOISY_TIMINGS_PER_CONSTANT * free_count;
 }
 
 /* Node counts that round to the same power of two count once. */

@@ -64,6 +64,23 @@ START_TEST(five_large_sizes_fit_the_bandwidth_and_no_latency)
 }
 END_TEST
 
+/* A slope over size that a latency would explain only if it were many times its value. */
+static double slower_at_first(double true_s, int64_t bytes)
+{
+    return true_s * (1 + 0.15 * (double)GIB / (double)bytes);
+}
+
+START_TEST(large_sizes_do_not_bend_a_latency_to_follow_their_slope)
+{
+    write_sweep("t.csv", "dgx-h100",
+                (sweep){"all_gather", {16}, 30, 34, .distort = slower_at_first});
+    expect_status(0, FIT "t.csv");
+    ASSERT_WITHIN(ratio_to("dgx-h100", MODEL_ALL_GATHER, 16, GIB), 1.15, 0.01);
+    ASSERT_WITHIN(ratio_to("dgx-h100", MODEL_ALLTOALL, 16, 1 << 20), 1, 0.03);
+    ASSERT_WITHIN(ratio_to("dgx-h100", MODEL_REDUCE_SCATTER, 512, GIB), 1, 0.05);
+}
+END_TEST
+
 /* Half as slow again at one size, and back to normal two doublings from it. */
 static double slow_stretch(double bytes, double slowest_bytes)
 {
@@ -240,6 +257,7 @@ Suite *make_suite(void)
     ADD_TABLE(a_large_loss_stays_in_larger_jobs_and_other_operations, losses);
     tcase_add_loop_test(tests, five_large_sizes_fit_the_bandwidth_and_no_latency, 0, 2);
     tcase_add_loop_test(tests, a_slow_stretch_follows_the_size_that_the_timings_show, 0, 4);
+    tcase_add_test(tests, large_sizes_do_not_bend_a_latency_to_follow_their_slope);
     tcase_add_test(tests, one_nodes_own_errors_say_little_of_many_nodes);
     ADD_TABLE(the_nics_are_counted_where_a_rank_on_each_node_was_timed_too, fewer_nics);
     ADD_TABLE(full_nodes_alone_give_the_count_or_a_warning_that_says_what_to_set, fewer_nics);
