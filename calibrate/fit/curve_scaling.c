@@ -6,6 +6,13 @@
  * choice only if they leave less than this share of its mismatch. */
 static const double MAX_MISMATCH_SHARE = 0.6;
 
+/* What a network does at some size, it mostly still does in a far larger job. But where the
+ * measured groups' residuals differ by more than about 20%, the reach falls as the variance grows.
+ */
+static const double MAX_REACH_OCTAVES = 15;
+static const double MIN_REACH_OCTAVES = 5;
+static const double MAX_AGREEING_VARIANCE = 0.04;
+
 bool curves_scale_alike(const size_curve *first, const size_curve *second)
 {
     return first->like.timing.query.op == second->like.timing.query.op &&
@@ -36,9 +43,16 @@ static bool usually_follows_total_size(const size_curve *curve)
     return curve->like.timing.query.op == MODEL_ALL_REDUCE && curve->like.nodes > 1;
 }
 
-bool curves_follow_total_size(const size_curve *curves, size_t count, const size_curve *own)
+static int reach_octaves(double variance)
+{
+    double share = MAX_AGREEING_VARIANCE / fmax(variance, MAX_AGREEING_VARIANCE);
+    return (int)lround(fmax(share * MAX_REACH_OCTAVES, MIN_REACH_OCTAVES));
+}
+
+curve_scaling curve_scaling_fit(const size_curve *curves, size_t count, const size_curve *own)
 {
     bool usual = usually_follows_total_size(own);
+    double pairs = 0;
     double usual_mismatch = 0;
     double other_mismatch = 0;
     for (const size_curve *first = curves; first < curves + count; first++) {
@@ -49,10 +63,13 @@ bool curves_follow_total_size(const size_curve *curves, size_t count, const size
             double as_usual = pair_mismatch(first, second, usual);
             double otherwise = pair_mismatch(first, second, !usual);
             if (!isnan(as_usual + otherwise)) {
+                pairs++;
                 usual_mismatch += as_usual;
                 other_mismatch += otherwise;
             }
         }
     }
-    return other_mismatch < MAX_MISMATCH_SHARE * usual_mismatch ? !usual : usual;
+    bool is_overruled = other_mismatch < MAX_MISMATCH_SHARE * usual_mismatch;
+    double variance = (is_overruled ? other_mismatch : usual_mismatch) / fmax(pairs, 1);
+    return (curve_scaling){is_overruled ? !usual : usual, reach_octaves(variance)};
 }

@@ -6,13 +6,17 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
+
+enum {
+    MAX_NODE_OCTAVES = 32,
+    FULL_SWEEP_TIMINGS = 30
+};
 
 /* The variance of a constant between the node counts of one cluster, over that between clusters.
  * With n node counts, a random-effects model keeps n / (n + ratio) of a move. Groups within one
  * node have algorithms and costs of their own, so they say least about the rest. */
 static const double VARIANCE_RATIO = 1;
-static const double ONE_NODE_VARIANCE_RATIO = 7;
+static const double ONE_NODE_VARIANCE_RATIO = 9;
 
 /* A fit is exact below this mean residual. Above it, the residuals are noise if neighbouring sizes
  * hardly agree. Neither counts if there are few timings for each constant. */
@@ -35,15 +39,15 @@ static bool leaves_only_noise(const fit_problem *problem)
            timings >= MIN_NOISY_TIMINGS_PER_CONSTANT * free_count;
 }
 
-/* Node counts that round to the same power of two count once. */
+/* Node counts that round to the same power of two count once, and less if they have few timings. */
 static double kept_share(sample_span samples)
 {
-    uint64_t octaves = 0;
+    double timings[MAX_NODE_OCTAVES] = {0};
     for (size_t i = 0; i < samples.count; i++)
-        octaves |= UINT64_C(1) << lround(log2(samples.items[i].nodes));
+        timings[lround(log2(samples.items[i].nodes))]++;
     double counts = 0;
-    for (octaves >>= 1; octaves; octaves >>= 1)
-        counts += (double)(octaves & 1U);
+    for (int octave = 1; octave < MAX_NODE_OCTAVES; octave++)
+        counts += fmin(timings[octave] / FULL_SWEEP_TIMINGS, 1);
     return counts > 0 ? counts / (counts + VARIANCE_RATIO) : 1 / (1 + ONE_NODE_VARIANCE_RATIO);
 }
 

@@ -10,9 +10,6 @@
 enum {
     DIGITS = 3,
     BISECTIONS = 20,
-    /* The doublings of the nodes over which a curve fades to nothing. What a network does at some
-     * size, it mostly still does in a far larger job. */
-    REACH_OCTAVES = 15,
     MAX_CURVES = 500 /* keeps the file within what the library reads */
 };
 
@@ -46,7 +43,7 @@ static double latency_scale(const size_curve *curve, const model_system *uncorre
 }
 
 /* Writes one line of library.correction.curves, whose format docs/database.md gives. */
-static void print_curve(FILE *out, const size_curve *curve, bool follows_total_size,
+static void print_curve(FILE *out, const size_curve *curve, curve_scaling scaling,
                         const model_system *uncorrected)
 {
     const model_query *query = &curve->like.timing.query;
@@ -54,9 +51,9 @@ static void print_curve(FILE *out, const size_curve *curve, bool follows_total_s
     fprintf(out, "%s ranks=%d nodes=%d scale=%s from=%lld", model_word(MODEL_WORDS_OP, query->op),
             query->ranks, curve->like.nodes, parameter_text(scale, "", DIGITS + 1).text,
             (long long)curve->first_bytes);
-    fprintf(out, " follows=%s", follows_total_size ? "total" : "rank");
+    fprintf(out, " follows=%s", scaling.follows_total_size ? "total" : "rank");
     if (curve->like.nodes > 1)
-        fprintf(out, " reach=%d", REACH_OCTAVES);
+        fprintf(out, " reach=%d", scaling.reach_octaves);
     double mapped_bytes = 1;
     for (int knot = 0; knot < curve->knot_count; knot++) {
         double bytes = ldexp((double)curve->first_bytes, knot);
@@ -92,12 +89,12 @@ char *size_correction_fit(const model_system *uncorrected, sample_span sorted)
     char *text = NULL;
     size_t length = 0;
     FILE *out = count > 0 ? must_have(open_memstream(&text, &length)) : NULL;
-    bool follows_total_size = false;
+    curve_scaling scaling = {0};
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || !curves_scale_alike(&curves[i], &curves[i - 1]))
-            follows_total_size = curves_follow_total_size(curves, count, &curves[i]);
+            scaling = curve_scaling_fit(curves, count, &curves[i]);
         size_curve refined = size_curve_refine(curves, count, i);
-        print_curve(out, &refined, follows_total_size, uncorrected);
+        print_curve(out, &refined, scaling, uncorrected);
     }
     if (out)
         fclose(out);
