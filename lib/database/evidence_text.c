@@ -110,6 +110,9 @@ static model_status read_line(char *line, timed_range *parsed, model_error *erro
     }
     if (!parsed->ranks.most || !parsed->nodes.most || !parsed->bytes.most)
         return REJECT(error, "must be like \"all_reduce ranks=16-64 nodes=2-8 bytes=8-8GiB\"");
+    static const unsigned char zeros[sizeof(call_settings)];
+    parsed->has_defaults =
+        memcmp((const unsigned char *)&parsed->settings, zeros, sizeof zeros) == 0;
     parsed->scopes = group_scope_of(parsed->nodes.least > 1 ? 2 : 1, has_network) |
                      group_scope_of(parsed->nodes.most > 1 ? 2 : 1, has_network);
     return MODEL_OK;
@@ -167,6 +170,7 @@ static model_status read_summary(const evidence_description *summary, timed_tabl
             .nodes = {summary->least_nodes, summary->nodes},
             .bytes = {1, (double)MODEL_MAX_BYTES},
             .is_summary = true,
+            .has_defaults = true,
         };
     return MODEL_OK;
 }

@@ -208,6 +208,7 @@ static inline double try_algorithm(const collective *call, algorithm_id which, d
     for (; usable; usable &= usable - 1) {
         alpha_beta cost = cost_of(call, which, &terms, lowest_bit(usable));
         offer_cost(&best, lowest_bit(usable), &cost, bytes);
+        all->times_s[all->count] = alpha_beta_time_s(&cost, bytes);
         all->costs[all->count++] = cost;
     }
     if (best.index >= 0)

@@ -30,6 +30,7 @@ typedef struct candidate_costs {
     int count;
     double line_s_per_byte; /* the least of any of them */
     alpha_beta costs[MAX_CANDIDATES];
+    double times_s[MAX_CANDIDATES]; /* at the size for which the cheapest was sought */
 } candidate_costs;
 
 /* The time of the busiest link at its line rate, for each byte of the size. */

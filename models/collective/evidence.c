@@ -41,7 +41,7 @@ static inline call_settings settings_of(const collective *call)
     };
 }
 
-bool has_settings_of(const timed_range *timed, const collective *call)
+RARE bool has_settings_of(const timed_range *timed, const collective *call)
 {
     call_settings asked = settings_of(call);
     if (timed->is_summary && (!asked.algorithm || is_usual(call, call->query->algorithm)))
@@ -57,21 +57,42 @@ static inline double distance_to(const timed_range *timed, double ranks, double 
                1);
 }
 
+/* Whether settings_of() is all zeros because the query sets nothing, which is quicker to tell. */
+static inline bool sets_nothing(const collective *call)
+{
+    const model_query *query = call->query;
+    return !((int)(query->algorithm | query->protocol | query->launch) | query->max_channels |
+             query->copies_per_token | query->domains_per_token | (call->placed.siblings >> 1) |
+             names_a_slice(query) | call->has_traffic_matrix) &&
+           query->skew <= 1 && datatypes[query->datatype].reduces_in_switch;
+}
+
+static inline bool is_like(const timed_range *timed, const collective *call, group_scope scope,
+                           bool has_defaults)
+{
+    return (timed->scopes & scope) &&
+           (has_defaults ? timed->has_defaults : has_settings_of(timed, call));
+}
+
 /* A table lists the widest range of sizes first, so that it wins among those that are as near. */
 nearest_range nearest_like(const collective *call)
 {
     const timed_table *table = call->system->timed;
+    const timed_range *first = &table->ranges[table->first[call->query->op]];
     const timed_range *end = &table->ranges[table->first[call->query->op + 1]];
     group_scope scope = collective_scope(call);
+    bool has_defaults = sets_nothing(call);
+    double ranks = call->placed.ranks;
+    double nodes = collective_nodes(call);
+    for (const timed_range *at = first; at < end; at++)
+        if (is_within(ranks, at->ranks) && is_within(nodes, at->nodes) &&
+            is_like(at, call, scope, has_defaults))
+            return (nearest_range){at, 1};
     nearest_range nearest = {NULL, INFINITY};
-    for (const timed_range *at = &table->ranges[table->first[call->query->op]];
-         at < end && nearest.distance > 1; at++) {
-        double distance = at->scopes & scope
-                              ? distance_to(at, call->placed.ranks, collective_nodes(call))
-                              : INFINITY;
-        if (distance < nearest.distance && has_settings_of(at, call))
-            nearest = (nearest_range){at, distance};
-    }
+    for (const timed_range *at = first; at < end; at++)
+        if (is_like(at, call, scope, has_defaults) &&
+            distance_to(at, ranks, nodes) < nearest.distance)
+            nearest = (nearest_range){at, distance_to(at, ranks, nodes)};
     return nearest;
 }
 

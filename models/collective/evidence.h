@@ -27,6 +27,11 @@ typedef struct range {
     double most;
 } range;
 
+static inline bool is_within(double value, range limits)
+{
+    return value <= limits.most && value >= limits.least;
+}
+
 /* The kinds of group. Timings of one kind say little about another, whose links differ. */
 typedef enum group_scope {
     SCOPE_NODE = 1 << 0,
@@ -50,6 +55,7 @@ typedef struct timed_range {
     /* It stands for `evidence.ranks` and the like, which do not say what was forced. It covers any
      * algorithm that the library would pick by itself, under any protocol. */
     bool is_summary;
+    bool has_defaults; /* in all of its settings */
 } timed_range;
 
 typedef struct timed_table {

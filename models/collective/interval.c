@@ -61,7 +61,18 @@ void interval_build(interval *built, const collective *call, double line_s_per_b
     }
 }
 
-time_bounds interval_bounds(const interval *self, const candidate_costs *all, double bytes)
+static inline time_bounds bounds_among(const interval *self, const candidate_costs *all,
+                                       const double *times_s, double cheapest_s, double bytes)
+{
+    double most_s = cheapest_s * interval_rival_ratio(self);
+    time_bounds best = NO_BOUNDS;
+    for (int i = 0; i < all->count; i++)
+        if (times_s[i] <= most_s)
+            offer_bounds(&best, self, i, &all->costs[i], bytes);
+    return best;
+}
+
+RARE time_bounds interval_bounds(const interval *self, const candidate_costs *all, double bytes)
 {
     double times_s[MAX_CANDIDATES];
     double cheapest_s = INFINITY;
@@ -69,12 +80,7 @@ time_bounds interval_bounds(const interval *self, const candidate_costs *all, do
         times_s[i] = alpha_beta_time_s(&all->costs[i], bytes);
         cheapest_s = min(cheapest_s, times_s[i]);
     }
-    double most_s = cheapest_s * interval_rival_ratio(self);
-    time_bounds best = NO_BOUNDS;
-    for (int i = 0; i < all->count; i++)
-        if (times_s[i] <= most_s)
-            offer_bounds(&best, self, i, &all->costs[i], bytes);
-    return best;
+    return bounds_among(self, all, times_s, cheapest_s, bytes);
 }
 
 /* Above the sizes timed, the time that is added beyond the largest has the far width. Below them,
@@ -96,4 +102,28 @@ time_bounds interval_widen(const interval *self, double bytes, const time_bounds
                           here.high_s * (far->high.latency / near->high.latency));
     }
     return here;
+}
+
+/* Whether a size is so far below those timed that the interval is at its widest even if the
+ * smallest of them ran at line rate. The bounds at that size then make no difference. */
+static inline bool is_far_below(const interval *self, const time_bounds *here)
+{
+    double widening = max(self->beyond.high.latency / self->within.high.latency,
+                          self->beyond.low.latency / self->within.low.latency);
+    return here->high_s * widening * widening < self->timed_bytes.least * self->line_s_per_byte;
+}
+
+void interval_of_call(const collective *call, const candidate_costs *all, double bytes,
+                      model_prediction *prediction)
+{
+    interval self;
+    interval_build(&self, call, all->line_s_per_byte);
+    time_bounds here = bounds_among(&self, all, all->times_s, prediction->time_s, bytes);
+    if (!is_within(bytes, self.timed_bytes)) {
+        time_bounds edge = bytes < self.timed_bytes.least && is_far_below(&self, &here)
+                               ? NO_BOUNDS
+                               : interval_bounds(&self, all, interval_edge_bytes(&self, bytes));
+        here = interval_widen(&self, bytes, &edge, here);
+    }
+    interval_predict(&self, bytes, &here, prediction);
 }

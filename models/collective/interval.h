@@ -86,7 +86,11 @@ static inline void interval_predict(const interval *self, double bytes, const ti
     prediction->low_s = min(max(here->low_s, bytes * self->line_s_per_byte), time_s);
     prediction->high_s = max(here->high_s, time_s * min(high->latency, high->transfer));
     prediction->evidence =
-        interval_edge_bytes(self, bytes) == bytes ? self->evidence : MODEL_EVIDENCE_EXTRAPOLATED;
+        is_within(bytes, self->timed_bytes) ? self->evidence : MODEL_EVIDENCE_EXTRAPOLATED;
 }
+
+/* The same from start to end, for a prediction that has its time. `all` was timed at this size. */
+void interval_of_call(const collective *call, const candidate_costs *all, double bytes,
+                      model_prediction *prediction);
 
 #endif

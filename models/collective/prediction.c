@@ -18,16 +18,7 @@ __attribute__((flatten)) refusal predict(const cost_model *system, const model_q
     cost_curve curve;
     cost_curve_build(&call, &chosen, &curve);
     cost_curve_predict(&curve, bytes, alpha_beta_time_s(&curve.cost, bytes), prediction);
-
-    interval widths;
-    interval_build(&widths, &call, all.line_s_per_byte);
-    time_bounds here = interval_bounds(&widths, &all, bytes);
-    double edge_bytes = interval_edge_bytes(&widths, bytes);
-    if (edge_bytes != bytes) {
-        time_bounds edge = interval_bounds(&widths, &all, edge_bytes);
-        here = interval_widen(&widths, bytes, &edge, here);
-    }
-    interval_predict(&widths, bytes, &here, prediction);
+    interval_of_call(&call, &all, bytes, prediction);
     return REFUSAL_NONE;
 }
 

@@ -51,7 +51,7 @@ void prepared_interval_build(prepared_interval *built, const collective *call,
     time_all(&edges[0], all, 1);
     for (int band = 0; band < SIZE_BANDS; band++) {
         int64_t end_bytes =
-            band < SIZE_BANDS - 1 ? INT64_C(4) << (FIRST_BAND_OCTAVE + 2 * band) : MODEL_MAX_BYTES;
+            band < SIZE_BANDS - 1 ? INT64_C(2) << (FIRST_BAND_OCTAVE + band) : MODEL_MAX_BYTES;
         time_all(&edges[(band + 1) % 2], all, (double)end_bytes);
         built->rivals[band] = rivals_between(&edges[band % 2], &edges[(band + 1) % 2], count,
                                              interval_rival_ratio(self));

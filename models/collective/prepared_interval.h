@@ -6,10 +6,10 @@
 #include "cost_curve.h"
 #include "interval.h"
 
-/* A band is two octaves of sizes. The first also has all smaller sizes, and the last all larger. */
+/* A band is an octave of sizes. The first also has all smaller sizes, and the last all larger. */
 enum {
     FIRST_BAND_OCTAVE = 12,
-    SIZE_BANDS = 10
+    SIZE_BANDS = 21
 };
 
 typedef struct prepared_interval {
@@ -32,18 +32,18 @@ static inline cheapest_cost prepared_interval_predict(const prepared_interval *s
                                                       model_prediction *prediction)
 {
     int octave = 63 - __builtin_clzll((uint64_t)whole_bytes | 1U << FIRST_BAND_OCTAVE);
-    uint64_t rivals = self->rivals[min_int((octave - FIRST_BAND_OCTAVE) >> 1, SIZE_BANDS - 1)];
+    uint64_t rivals = self->rivals[min_int(octave - FIRST_BAND_OCTAVE, SIZE_BANDS - 1)];
     double bytes = (double)whole_bytes;
     time_bounds here = NO_BOUNDS;
     for (; rivals; rivals &= rivals - 1) {
         int index = __builtin_ctzll(rivals);
         offer_bounds(&here, &self->interval, index, &curves[index].cost, bytes);
     }
-    double edge_bytes = interval_edge_bytes(&self->interval, bytes);
-    if (edge_bytes != bytes)
-        here =
-            interval_widen(&self->interval, bytes,
-                           bytes < edge_bytes ? &self->at_least_bytes : &self->at_most_bytes, here);
+    if (!is_within(bytes, self->interval.timed_bytes))
+        here = interval_widen(&self->interval, bytes,
+                              bytes < self->interval.timed_bytes.least ? &self->at_least_bytes
+                                                                       : &self->at_most_bytes,
+                              here);
     interval_predict(&self->interval, bytes, &here, prediction);
     return here.cheapest;
 }
