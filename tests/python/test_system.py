@@ -101,3 +101,11 @@ def test_an_override_may_be_a_list_or_none(h100):
     assert h100.derive({"algorithms": ["tree"]}).predict("all_reduce", 64, 1e9).algorithm == "tree"
     assert flitwise.System("tpu-v4", {"ici.shape": (4, 4, 8)}).tiers[0].accelerators == 128
     assert [tier.name for tier in h100.derive({"network": None}).tiers] == ["nvlink"]
+
+
+def test_a_group_says_which_timings_are_nearest(h100):
+    group = h100.group("all_reduce", ranks=8)
+    assert group.nearest_evidence("1MiB").startswith("all_reduce was timed on")
+    assert group.nearest_evidence(shard_bytes=1 << 45).startswith("the nearest timings are of")
+    with pytest.raises(flitwise.ArgumentError):
+        group.nearest_evidence(0)
