@@ -33,11 +33,11 @@ send:
 interval:
   standing: fitted
   source: errors on runs left out of the fit
-  latency: 0.234
-  transfer: 0.132
-  network: 0.832
-  low: 0.787
-  network_low: 0.0536
-  reach: 5.27
-  extrapolated: 1.31
-  specification: 5.8
+  latency: 0.239
+  transfer: 0.11
+  network: 0.414
+  low: 0.78
+  network_low: 0.388
+  reach: 2.11
+  extrapolated: 1.25
+  specification: 5.52
