@@ -28,7 +28,8 @@ static model_status build_or_free(model_system *fresh, model_status status,
         status = evidence_read(state, base ? base->timed : NULL,
                                base ? base->state.setting_count : 0, &fresh->timed, error);
     if (status == MODEL_OK)
-        status = correction_read(state, &fresh->correction, error);
+        status = correction_read(state, base ? base->correction : NULL,
+                                 base ? base->state.setting_count : 0, &fresh->correction, error);
     bool has_cache = status == MODEL_OK && !base && !fresh->correction;
     fresh->cache = has_cache ? malloc(sizeof *fresh->cache) : NULL;
     if (has_cache && !fresh->cache)

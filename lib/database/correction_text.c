@@ -133,13 +133,26 @@ static model_status read_curves(const char *text, correction **table, model_erro
     return MODEL_OK;
 }
 
-model_status correction_read(const draft *state, correction **table, model_error *error)
+static model_status copy_curves(const correction *from, correction **table, model_error *error)
+{
+    size_t bytes = sizeof *from + (size_t)from->count * sizeof(correction_curve);
+    *table = malloc(bytes);
+    if (!*table)
+        return FAIL_NO_MEMORY(error);
+    memcpy(*table, from, bytes);
+    return MODEL_OK;
+}
+
+model_status correction_read(const draft *state, const correction *base, int base_setting_count,
+                             correction **table, model_error *error)
 {
     static const char key[] = "correction.curves";
     const char *text = next_curve(draft_text(state, SECTION_LIBRARY, key));
     *table = NULL;
     if (!*text || !state->description.library.is_corrected)
         return MODEL_OK;
+    if (base && draft_provenance(state, SECTION_LIBRARY, key)->order <= base_setting_count)
+        return copy_curves(base, table, error);
     model_status status = read_curves(text, table, error);
     if (status == MODEL_OK)
         return MODEL_OK;

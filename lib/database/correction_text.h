@@ -6,7 +6,10 @@
 #include "draft.h"
 #include "models/collective/correction.h"
 
-/* Sets `table` to one that the caller frees, or to NULL if the system has none or it is off. */
-model_status correction_read(const draft *state, correction **table, model_error *error);
+/* Sets `table` to one that the caller frees, or to NULL if the system has none or it is off. `base`
+ * is NULL, or the table of the system that this one is derived from, which is copied unless the
+ * curves were set after `base_setting_count` settings. */
+model_status correction_read(const draft *state, const correction *base, int base_setting_count,
+                             correction **table, model_error *error);
 
 #endif

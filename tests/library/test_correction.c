@@ -98,6 +98,13 @@ START_TEST(it_can_be_switched_off_and_goes_with_its_library)
     ck_assert_double_gt(predict(corrected, &query).time_s, stock_s(query.bytes));
     assert_close(predict(off, &query).time_s, stock_s(query.bytes));
     assert_close(predict(swapped, &query).time_s, stock_s(query.bytes));
+    model_system *replaced =
+        derive(corrected, "library.correction.curves", "reduce ranks=2 nodes=1 scale=1 from=8 1");
+    model_system *kept = derive(corrected, "note", "the same curves");
+    assert_close(predict(replaced, &query).time_s, stock_s(query.bytes));
+    assert_close(predict(kept, &query).time_s, predict(corrected, &query).time_s);
+    model_system_close(kept);
+    model_system_close(replaced);
     model_system_close(swapped);
     model_system_close(off);
     model_system_close(corrected);
