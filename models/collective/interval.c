@@ -61,6 +61,15 @@ void interval_build(interval *built, const collective *call, double line_s_per_b
     }
 }
 
+/* A candidate that takes this many times as long as the cheapest sets neither end. */
+static inline double interval_rival_ratio(const interval *self)
+{
+    const time_factors *low = &self->within.low;
+    const time_factors *high = &self->within.high;
+    return 1.001 * max(low->latency / low->transfer,
+                       max(high->latency, high->transfer) / min(high->latency, high->transfer));
+}
+
 static inline time_bounds bounds_among(const interval *self, const candidate_costs *all,
                                        const double *times_s, double cheapest_s, double bytes)
 {

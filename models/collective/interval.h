@@ -40,15 +40,6 @@ typedef struct time_bounds {
 
 void interval_build(interval *built, const collective *call, double line_s_per_byte);
 
-/* A candidate that takes this many times as long as the cheapest sets neither end. */
-static inline double interval_rival_ratio(const interval *self)
-{
-    const time_factors *low = &self->within.low;
-    const time_factors *high = &self->within.high;
-    return 1.001 * max(low->latency / low->transfer,
-                       max(high->latency, high->transfer) / min(high->latency, high->transfer));
-}
-
 /* The low end divides the time by a blend of the two factors, which moves towards the smaller one,
  * that of the transfer, as the size grows. */
 static inline void offer_bounds(time_bounds *best, const interval *self, int index,

@@ -1,35 +1,66 @@
 #include "prepared_interval.h"
 
-/* Every candidate's time at one size. */
-typedef struct size_times {
-    double bytes;
-    double time_s[MAX_CANDIDATES];
-} size_times;
+/* The time and the two ends are each the least of a curve over all candidates. */
+enum {
+    CURVE_TIME,
+    CURVE_HIGH,
+    CURVE_LOW,
+    CURVE_KINDS
+};
 
-static void time_all(size_times *timed, const candidate_costs *all, double bytes)
+/* Every candidate's curves at the size where one band ends and the next begins. */
+typedef struct band_edge {
+    double bytes;
+    double seconds[CURVE_KINDS][MAX_CANDIDATES];
+} band_edge;
+
+static void cost_edge(band_edge *edge, const interval *self, const candidate_costs *all,
+                      double bytes)
 {
-    timed->bytes = bytes;
-    for (int i = 0; i < all->count; i++)
-        timed->time_s[i] = alpha_beta_time_s(&all->costs[i], bytes);
+    edge->bytes = bytes;
+    for (int i = 0; i < all->count; i++) {
+        time_bounds alone = NO_BOUNDS;
+        offer_bounds(&alone, self, i, &all->costs[i], bytes);
+        edge->seconds[CURVE_TIME][i] = alone.cheapest.time_s;
+        edge->seconds[CURVE_HIGH][i] = alone.high_s;
+        edge->seconds[CURVE_LOW][i] = alone.low_s;
+    }
 }
 
-/* As the size grows a time never falls, and the time for each byte never rises. So a candidate is
- * no rival within a band if another is far cheaper at its worst than this one at its best, by
- * either measure. */
-static uint64_t rivals_between(const size_times *from, const size_times *to, int count,
-                               double rival_ratio)
+/* The candidates whose curve may be the least somewhere between two edges. A curve never falls as
+ * the size grows, and its value for each byte rises by at most the factor `rise`. So a candidate is
+ * out if another is cheaper at its worst than this one at its best, by either measure. */
+static uint64_t rivals_between(const band_edge *from, const band_edge *to, int kind, int count,
+                               double rise)
 {
-    double most_s = INFINITY;
-    double most_s_per_byte = INFINITY;
+    const double rounding = 1 + 1e-9;
+    const double *from_s = from->seconds[kind];
+    const double *to_s = to->seconds[kind];
+    double least_from_s = INFINITY;
+    double least_to_s = INFINITY;
     for (int i = 0; i < count; i++) {
-        most_s = min(most_s, rival_ratio * to->time_s[i]);
-        most_s_per_byte = min(most_s_per_byte, rival_ratio * from->time_s[i] / from->bytes);
+        least_from_s = min(least_from_s, from_s[i]);
+        least_to_s = min(least_to_s, to_s[i]);
     }
+    double most_from_s = least_to_s * rounding;
+    double most_to_s = least_from_s * (to->bytes / from->bytes) * rise * rise * rounding;
     uint64_t rivals = 0;
     for (int i = 0; i < count; i++)
-        if (from->time_s[i] <= most_s && to->time_s[i] <= most_s_per_byte * to->bytes)
-            rivals |= UINT64_C(1) << i;
+        rivals |= (uint64_t)(from_s[i] <= most_from_s && to_s[i] <= most_to_s) << i;
     return rivals;
+}
+
+/* The low end is the time over a divisor that falls with the size, so that for each byte it may
+ * rise by as much as the divisor falls. */
+static uint64_t rivals_in_band(const band_edge *from, const band_edge *to, int count)
+{
+    double rise = 1;
+    for (int i = 0; i < count; i++)
+        rise = max(rise, from->seconds[CURVE_TIME][i] * to->seconds[CURVE_LOW][i] /
+                             (to->seconds[CURVE_TIME][i] * from->seconds[CURVE_LOW][i]));
+    return rivals_between(from, to, CURVE_TIME, count, 1) |
+           rivals_between(from, to, CURVE_HIGH, count, 1) |
+           rivals_between(from, to, CURVE_LOW, count, rise);
 }
 
 void prepared_interval_build(prepared_interval *built, const collective *call,
@@ -47,13 +78,12 @@ void prepared_interval_build(prepared_interval *built, const collective *call,
         built->at_least_bytes = interval_bounds(self, all, self->timed_bytes.least);
         built->at_most_bytes = interval_bounds(self, all, self->timed_bytes.most);
     }
-    size_times edges[2];
-    time_all(&edges[0], all, 1);
+    band_edge edges[2];
+    cost_edge(&edges[0], self, all, 1);
     for (int band = 0; band < SIZE_BANDS; band++) {
         int64_t end_bytes =
             band < SIZE_BANDS - 1 ? INT64_C(2) << (FIRST_BAND_OCTAVE + band) : MODEL_MAX_BYTES;
-        time_all(&edges[(band + 1) % 2], all, (double)end_bytes);
-        built->rivals[band] = rivals_between(&edges[band % 2], &edges[(band + 1) % 2], count,
-                                             interval_rival_ratio(self));
+        cost_edge(&edges[(band + 1) % 2], self, all, (double)end_bytes);
+        built->rivals[band] = rivals_in_band(&edges[band % 2], &edges[(band + 1) % 2], count);
     }
 }
