@@ -20,4 +20,4 @@ algorithms:
 simple:
   ramp: {value: 0, standing: assumed, source: "its collectives are scheduled by hardware, and reach the link rate by 32 MiB"}
   network_ramp: {value: 0, standing: assumed, source: "its collectives are scheduled by hardware, and reach the link rate by 32 MiB"}
-  step: 3.82 us
+  step: 3.66 us

@@ -3,18 +3,18 @@ title: NCCL on Blackwell
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 6.09 us
-link_efficiency: 0.931
+launch: 6.13 us
+link_efficiency: 0.928
 fp8_ring_ranks: {value: 8, standing: published, source: "NVIDIA/nccl:src/enqueue.cc"}
 ll:
-  step: 0.969 us
-  max_rate: {value: 282 GB/s, prior: 282 GB/s}
+  step: 0.957 us
+  max_rate: {value: 261 GB/s, prior: 282 GB/s}
 simple:
-  step: 7.4 us
-  ramp: 0.626
+  step: 7.41 us
+  ramp: 0.637
 nvls:
   base: 21.2 us
-  ramp_scale: 3.19
-  efficiency: {value: 0.745, prior: 0.74}
+  ramp_scale: 3.13
+  efficiency: {value: 0.746, prior: 0.74}
 exchange:
-  copy_cost: 0.542
+  copy_cost: 0.551

@@ -3,18 +3,18 @@ title: NCCL on Hopper
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 3.68 us
+launch: 3.74 us
 link_efficiency: 0.969
 fp8_ring_ranks: {value: 8, standing: published, source: "NVIDIA/nccl:src/enqueue.cc"}
 ll:
-  step: 0.493 us
-  max_rate: {value: 173 GB/s, prior: 141 GB/s}
+  step: 0.49 us
+  max_rate: {value: 164 GB/s, prior: 141 GB/s}
 simple:
   step: 3.65 us
-  ramp: 0.544
+  ramp: 0.569
 nvls:
-  base: 15.6 us
-  ramp_scale: 2.21
-  efficiency: {value: 0.844, prior: 0.85}
+  base: 15.4 us
+  ramp_scale: 2.14
+  efficiency: {value: 0.845, prior: 0.85}
 exchange:
-  copy_cost: 0.298
+  copy_cost: 0.299

@@ -3,5 +3,5 @@ title: RCCL on MI350 and MI355
 extends: rccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
-launch: 3.65 us
+launch: 3.58 us
 link_efficiency: 0.971

@@ -4,7 +4,7 @@ extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
 kind: {value: rccl, standing: assumed, source: by definition}
-launch: 3.86 us
+launch: 3.85 us
 link_efficiency: 0.96
 algorithms:
   standing: assumed
@@ -12,13 +12,13 @@ algorithms:
   pat: on-request
   direct: on
 ll:
-  step: 0.767 us
-  max_rate: 164 GB/s
+  step: 0.711 us
+  max_rate: 155 GB/s
 simple:
-  ramp: 0.41
+  ramp: 0.437
 ring:
   copy_cost: {value: 0, standing: derived, source: "2 GPUs reach 47.7 of a link's 48 GB/s; stas00/ml-engineering:network/README.md"}
 direct:
   protocols: {value: [ll], standing: assumed, source: "judged from published timings"}
-  message: {value: 0.371 us, prior: 0.5 us}
-  rate_scale: {value: 0.752, prior: 0.7}
+  message: {value: 0.379 us, prior: 0.5 us}
+  rate_scale: {value: 0.703, prior: 0.7}

@@ -33,11 +33,11 @@ send:
 interval:
   standing: fitted
   source: errors on runs left out of the fit
-  latency: 0.239
-  transfer: 0.11
-  network: 0.414
-  low: 0.78
-  network_low: 0.388
-  reach: 2.11
-  extrapolated: 1.25
-  specification: 5.52
+  latency: 0.238
+  transfer: 0.106
+  network: 0.402
+  low: 0.768
+  network_low: 0.299
+  reach: 8.24
+  extrapolated: 1.27
+  specification: 5.65

@@ -10,4 +10,4 @@ latency: 0.3 us
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: {value: 0.609, prior: 0.8}
+  efficiency: {value: 0.612, prior: 0.8}

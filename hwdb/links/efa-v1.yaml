@@ -7,4 +7,4 @@ rate: 100 Gb/s
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  step: {value: 35.4 us, prior: 30 us}
+  step: {value: 32.9 us, prior: 30 us}

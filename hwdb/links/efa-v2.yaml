@@ -13,5 +13,5 @@ congestion_cost: {value: 0.2, standing: assumed, source: "no measurement; SRD sp
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  step: {value: 5.78 us, prior: 10 us}
+  step: {value: 5.29 us, prior: 10 us}
   message: {value: 2 us, standing: assumed, source: "no measurement"}

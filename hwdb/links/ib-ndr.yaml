@@ -17,10 +17,10 @@ congestion_cost: {value: 0.1, standing: assumed, source: "no measurement; credit
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: {value: 0.972, prior: 0.96}
-  step: {value: 2.31 us, prior: 2 us}
-  base: {value: 2.49 us, prior: 4 us}
-  flush: {value: 2.26 us, prior: 4 us}
-  posting: {value: 0.425 us, prior: 0.5 us}
-  message: {value: 1.05 us, prior: 0.7 us}
-  ramp: {value: 1.93, prior: 1}
+  efficiency: {value: 0.975, prior: 0.96}
+  step: {value: 1.95 us, prior: 2 us}
+  base: {value: 2.68 us, prior: 4 us}
+  flush: {value: 3.27 us, prior: 4 us}
+  posting: {value: 0.418 us, prior: 0.5 us}
+  message: {value: 1.02 us, prior: 0.7 us}
+  ramp: {value: 1.51, prior: 1}

@@ -7,4 +7,4 @@ signalling: 8 GT/s
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: 0.44
+  efficiency: 0.441

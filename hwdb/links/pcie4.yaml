@@ -11,15 +11,15 @@ header: 24 B # framing, sequence number and LCRC 8, and a write's header 16
 max_payload: {value: 256 B, standing: assumed, source: "unverified; typical of GPUs"}
 latency: {value: 0.45 us, standing: published, source: "local-inference-lab/rtx6kpro:hardware/pcie-bandwidth.md"}
 staging:
-  rate: {value: 55.5 GB/s, prior: 60 GB/s, standing: fitted, source: the runs listed in docs/accuracy.md}
+  rate: {value: 55.6 GB/s, prior: 60 GB/s, standing: fitted, source: the runs listed in docs/accuracy.md}
   efficiency: {value: 0.7, standing: assumed, source: "no measurement; the bytes cross the root complex twice"}
   latency: {value: 2 us, standing: assumed, source: "no measurement of a collective; a flag is polled in host memory"}
-root_efficiency: {value: 0.646, prior: 0.75, standing: fitted, source: the runs listed in docs/accuracy.md}
+root_efficiency: {value: 0.645, prior: 0.75, standing: fitted, source: the runs listed in docs/accuracy.md}
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  efficiency: {value: 0.763, prior: 0.7}
-  step: {value: 0.464 us, prior: 0.7 us}
-  flush: {value: 1.54 us, prior: 2 us}
-  ramp: {value: 0.43, prior: 1}
-  lone_efficiency: {value: 0.84, prior: 0.9}
+  efficiency: {value: 0.762, prior: 0.7}
+  step: {value: 0.435 us, prior: 0.7 us}
+  flush: {value: 1.61 us, prior: 2 us}
+  ramp: {value: 0.471, prior: 1}
+  lone_efficiency: {value: 0.845, prior: 0.9}

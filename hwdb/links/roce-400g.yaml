@@ -15,5 +15,5 @@ congestion_cost: {value: 0.4, standing: assumed, source: "no measurement; pauses
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  step: 1.27 us
-  efficiency: 0.98
+  step: 1.22 us
+  efficiency: 0.981

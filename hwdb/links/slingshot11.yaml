@@ -14,9 +14,9 @@ congestion_cost: {value: 0.1, standing: assumed, source: "no measurement; as Inf
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  step: 1.11 us
-  flush: 2.28 us
-  posting: 0.684 us
-  ramp: 3.83
-  base: 1.47 us
-  message: 1.38 us
+  step: 1.04 us
+  flush: 3.59 us
+  posting: 0.653 us
+  ramp: 2.6
+  base: 1.49 us
+  message: 1.36 us

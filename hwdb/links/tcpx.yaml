@@ -8,5 +8,5 @@ rate: 200 Gb/s
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  step: {value: 70.6 us, prior: 15 us}
-  efficiency: {value: 0.858, prior: 0.8}
+  step: {value: 71.7 us, prior: 15 us}
+  efficiency: {value: 0.863, prior: 0.8}

@@ -8,4 +8,4 @@ rate: 200 Gb/s
 transport:
   standing: fitted
   source: the runs listed in docs/accuracy.md
-  step: 6.44 us
+  step: 5.67 us

@@ -3,10 +3,10 @@
 # docs/database.md says how to add a line, and tests/abi/check_migration.sh finds those that lack.
 format: 1
 neutral:
-  library: {tree_rate: default, fp8_ring_ranks: default, nvls_shard_ranks: default,
+  library: {tree_rate: default, balanced_trees: default, fp8_ring_ranks: default, nvls_shard_ranks: default,
             interval.low: default, interval.network_low: default, interval.reach: default}
   protocol: {through_root: default}
-  algorithm: {network_protocols: default}
+  algorithm: {network_protocols: default, simple_step_scale: default}
   tier: {rack_follows_nics: on}
   link: {staging.rate: default, transport.lone_efficiency: default}
 libraries/nccl:

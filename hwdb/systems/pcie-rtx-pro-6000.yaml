@@ -4,7 +4,7 @@ title: 8 RTX PRO 6000 through host memory, otherwise as pcie-gen5
 extends: pcie-gen5
 standing: assumed
 source: a typical two-socket server, not one product
-note: CUDA has peer access, but NCCL goes through host memory across a root unless NCCL_P2P_LEVEL is raised.
+note: CUDA has peer access, but NCCL goes through host memory across a root unless NCCL_P2P_LEVEL is raised. For a job of two GPUs on an AMD host it uses peer access, so set root.peer_access on.
 accelerator: rtx-pro-6000
 tiers:
   root: {peer_access: off}

@@ -44,6 +44,14 @@ static protocol_description variant_description(const library_description *libra
     };
 }
 
+static double step_scale(const algorithm_description *scales, bool is_network, int variant)
+{
+    if (!is_network)
+        return scales->step_scale;
+    return scales->network_step_scale *
+           (variant == PROTOCOL_SIMPLE ? scales->simple_step_scale : 1);
+}
+
 static void build_link_costs(tier_costs *built, const library_description *library,
                              const fabric_tier *tier, algorithm_id which)
 {
@@ -53,7 +61,6 @@ static void build_link_costs(tier_costs *built, const library_description *libra
     bool is_network = link->role == LINK_NETWORK;
     double rate_bytes_per_s =
         tier_payload_rate_bytes_per_s(tier) * algorithm_efficiency(scales, (link_role)link->role);
-    double step_scale = is_network ? scales->network_step_scale : scales->step_scale;
     double ramp_scale = is_network ? scales->network_ramp_scale : scales->ramp_scale;
     link_costs *costs = &built->algorithms[which];
     for (int variant = 0; variant < VARIANT_COUNT; variant++) {
@@ -62,7 +69,8 @@ static void build_link_costs(tier_costs *built, const library_description *libra
                             (protocol.flushes ? transport->flush_s : 0);
         double ramp =
             (is_network ? protocol.network_ramp : protocol.ramp) * ramp_scale * transport->ramp;
-        costs->step_s[variant] = tier->step_s + software_s * step_scale;
+        costs->step_s[variant] =
+            tier->step_s + software_s * step_scale(scales, is_network, variant);
         costs->link_s_per_byte[variant] =
             1 / (rate_bytes_per_s * built->protocol_efficiency[variant_protocol(variant)]);
         costs->base_s[variant] = protocol.base_s + scales->base_s + transport->base_s;

@@ -40,6 +40,7 @@ typedef struct algorithm_description {
     double base_s;              /* setup, once a call */
     double step_scale;          /* each scale multiplies the protocol's figure of that name */
     double network_step_scale;
+    double simple_step_scale; /* multiplies network_step_scale for Simple */
     double efficiency;
     double network_efficiency;
     double rate_scale;
@@ -83,6 +84,7 @@ typedef struct library_description {
     int channels;
     double channel_rate_bytes_per_s;
     double tree_rate_bytes_per_s; /* of one tree through a rank; 0 for no limit */
+    int balanced_trees;           /* whether every domain sends equally in a double tree */
     int fp8_ring_ranks;           /* on more ranks, a ring is the last choice for an FP8 sum */
     int nvls_shard_ranks; /* the most ranks of a domain that NVLS gathers or scatters among */
     double nvls_heads;    /* the most ranks of a domain that share the reducing in NVLS */

@@ -60,6 +60,26 @@ START_TEST(a_tree_has_one_chain_for_each_nic)
 }
 END_TEST
 
+/* What the busiest node sends in both trees together, counted from their shapes. */
+static const struct {
+    int nodes;
+    double halves;
+} double_trees[] = {{2, 2}, {3, 3}, {4, 4}, {64, 4}};
+
+START_TEST(the_busiest_node_limits_a_double_tree)
+{
+    int nodes = double_trees[_i].nodes;
+    double busiest_s = double_trees[_i].halves / 2 * GIB / (8 * NIC_BYTES_PER_S);
+    model_query query = QUERY(ALL_REDUCE, 8 * nodes, GIB, BY(NVLS_TREE));
+    model_prediction got = predict_on(CLUSTER "library.balanced_trees: off\n", &query);
+    assert_close(got.transfer_s, busiest_s);
+    assert_close(got.tier_bytes[1], 2.0 * (nodes - 1) / nodes * GIB / 8);
+    query = (model_query)QUERY(ALL_REDUCE, nodes, GIB, BY(TREE));
+    assert_close(predict_on(FLAT("nics: 1") "library.balanced_trees: off\n", &query).transfer_s,
+                 8 * busiest_s);
+}
+END_TEST
+
 START_TEST(ranks_without_peer_access_share_host_memory)
 {
     static const char machine[] =
@@ -113,6 +133,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_long_ring_is_the_last_choice_for_fp8);
     tcase_add_test(tests, nvls_gathers_from_at_most_32_ranks);
     tcase_add_test(tests, a_tree_has_one_chain_for_each_nic);
+    tcase_add_loop_test(tests, the_busiest_node_limits_a_double_tree, 0, COUNT_OF(double_trees));
     tcase_add_test(tests, ranks_without_peer_access_share_host_memory);
     tcase_add_test(tests, a_lone_rank_loses_only_through_a_cpu);
     tcase_add_test(tests, a_rack_has_a_leaf_port_for_each_accelerator);

@@ -41,6 +41,9 @@ static const software_case latency_terms[] = {
     /* A scale multiplies the software's part of a step, and never the link's latency. */
     {"library: {simple.step: 2 us, ring: {step_scale: 3, network_step_scale: 7}}", NET_RING(SIMPLE),
      27 * (HOP_S + 3 * 2 * US) + 4 * (NIC_HOP_S + 7 * 2 * US), NET_RING_B},
+    {"library: {simple.step: 2 us, ring: {network_step_scale: 7, simple_step_scale: 0.5}}", NET_RING(SIMPLE),
+     27 * (HOP_S + 2 * US) + 4 * (NIC_HOP_S + 0.5 * 7 * 2 * US), NET_RING_B},
+    {LL_IS_ON "library: {ll.step: 2 us, ring.simple_step_scale: 0.5}", NET_RING(WITH(LL)), NET_RING_L + 31 * 2 * US, NET_RING_B},
     {PAYS_TRANSPORT "network.link.transport: {step: 3 us, flush: 11 us}\nlibrary.simple.transport_steps: 1.5",
      NET_RING(SIMPLE), NET_RING_L + 4 * 1.5 * 3 * US, NET_RING_B},
     {PAYS_TRANSPORT "network.link.transport: {step: 3 us, flush: 11 us}\n"

@@ -68,7 +68,7 @@ refusal nvls_tree_schedule(const collective *call, schedule *built)
         return refused;
     const level *network = &call->group.levels[1];
     double heads = library_of(call)->nvls_heads;
-    built->stages[1] = double_tree_stage(network, 2, built);
+    built->stages[1] = double_tree_stage(call, network, built);
     if (network->unit_ranks > heads) /* only that many ranks of a domain drive NICs */
         built->stages[1].load *= network->unit_ranks / heads;
     return REFUSAL_NONE;

@@ -56,7 +56,7 @@ refusal tree_schedule(const collective *call, schedule *built)
     }
     if (group->has_network) {
         const level *network = &group->levels[chained];
-        built->stages[chained] = double_tree_stage(network, passes, built);
+        built->stages[chained] = double_tree_stage(call, network, built);
         double trees = max(network->links * network->unit_ranks, 1);
         built->kernel_s_per_byte = s_per_byte_at(trees * library_of(call)->tree_rate_bytes_per_s);
         if (call->pattern == PATTERN_ROOT_BUFFER) /* every other unit needs the whole buffer */

@@ -47,11 +47,17 @@ static inline double level_traffic(const level *on)
     return (on->fanout - 1.0) / on->fanout * on->per_unit;
 }
 
-/* Two complementary binary trees between the units, which on average send as much as a ring. */
-static inline stage double_tree_stage(const level *on, double passes, schedule *built)
+/* Two complementary binary trees between the units, which on average send as much as a ring. Each
+ * carries half the buffer. From four units up, the busiest has a parent and two children in one
+ * tree and a parent in the other, so an all-reduce sends four halves from it. */
+static inline stage double_tree_stage(const collective *call, const level *on, schedule *built)
 {
+    double passes = passes_of(call);
     built->extra_s += passes * on->farthest_s;
-    return ring_stage(on, passes * log2_up(on->fanout), passes * level_traffic(on));
+    stage trees = ring_stage(on, passes * log2_up(on->fanout), passes * level_traffic(on));
+    if (!library_of(call)->balanced_trees)
+        trees.load = passes * min(on->fanout / 4.0, 1) * on->per_unit * on->ring_load;
+    return trees;
 }
 
 /* Calls the function that the algorithm's row names. */
