@@ -76,7 +76,7 @@ typedef struct input_field {
 #define JOB_FIELDS(ROW) \
     ROW(GPUS, gpus, AS_COUNT, "accelerators in the job", NULL, .is_required = true) \
     ROW(GLOBAL_BATCH, global_batch, AS_COUNT, "sequences in a step", NULL, .is_required = true) \
-    ROW(SEQ, seq, AS_COUNT, "tokens in a sequence", NULL, .is_required = true) \
+    ROW(SEQ, seq, AS_COUNT, "tokens in a sequence: 128k is 131072", NULL, .is_required = true) \
     ROW(WORKLOAD, workload, AS_WORD(WORKLOAD, "KIND"), "what the job does", "training") \
     ROW(PRECISION, precision, AS_WORD(PRECISION, "TYPE"), "the precision of the GEMMs", "bf16") \
     ROW(ATTENTION, attention, AS_WORD(ATTENTION, "KIND"), "the attention kernel", "flash") \

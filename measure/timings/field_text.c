@@ -5,6 +5,7 @@
 #include "measure/support/words.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +68,26 @@ static bool parse_memory(const char *text, double *memory_bytes, model_error *er
            error_set(error, "'%.80s' is under 1 MiB; give a unit, as in 72GiB", text);
 }
 
+/* "128k" is 131072. Only a sequence's length takes M too: a batch of "4M" would be meant in tokens.
+ */
+static bool parse_count(const input_field *field, const char *text, int *count, model_error *error)
+{
+    size_t length = strlen(text);
+    int suffix = length ? toupper((unsigned char)text[length - 1]) : 0;
+    char size[32];
+    if (length < sizeof size &&
+        (suffix == 'K' || (suffix == 'M' && strcmp(field->name, "seq") == 0))) {
+        double number = 0;
+        snprintf(size, sizeof size, "%.*s%c", (int)length - 1, text, suffix);
+        if (model_parse_quantity(MODEL_QUANTITY_BYTES, size, &number, NULL) == MODEL_OK &&
+            number == floor(number) && number >= field->minimum && number <= field->maximum) {
+            *count = (int)number;
+            return true;
+        }
+    }
+    return parse_integer(text, (int)field->minimum, (int)field->maximum, count, error);
+}
+
 bool field_parse(const input_field *field, const char *text, void *record, model_error *error)
 {
     void *target = (char *)record + field->offset;
@@ -74,6 +95,7 @@ bool field_parse(const input_field *field, const char *text, void *record, model
     case INPUT_WORD:
         return model_parse_word(field->vocabulary, text, target, error) == MODEL_OK;
     case INPUT_COUNT:
+        return parse_count(field, text, target, error);
     case INPUT_RANK:
         return parse_integer(text, (int)field->minimum, (int)field->maximum, target, error);
     case INPUT_BYTES:
