@@ -2,6 +2,7 @@
 
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
+#include "measure/topology/preset.h"
 #include "measure/topology/topology.h"
 #include "topology/system_file.h"
 
@@ -10,32 +11,11 @@
 #include <string.h>
 #include <unistd.h>
 
-/* From CUDA's device name to the database's accelerator. The first row whose family and variant
- * both occur in the name wins, so the last row matches any GPU. */
-static const struct known_gpu {
-    const char *family;
-    const char *variant;
-    const char *accelerator; /* NULL if the database lacks it */
-    bool is_on_a_board;      /* an SXM or similar module, whose NVLinks the stock system knows */
-} known_gpus[] = {
-    {"GB300", "", "gb300", true},       {"GB200", "", "gb200", true},
-    {"GH200", "", "gh200", true},       {"B300", "", "b300", true},
-    {"B200", "", "b200", true},         {"H200", "NVL", NULL, false},
-    {"H200", "", "h200-sxm", true},     {"H100", "PCI", "h100-pcie", false},
-    {"H100", "NVL", "h100-nvl", false}, {"H100", "", "h100-sxm", true},
-    {"H800", "PCI", NULL, false},       {"H800", "", "h800-sxm", true},
-    {"H20", "", "h20", true},           {"A100", "SXM4-40GB", "a100-sxm-40gb", true},
-    {"A100", "SXM", "a100-sxm", true},  {"A100", "PCI", "a100-pcie", false},
-    {"A800", "SXM", "a800-sxm", true},  {"V100", "SXM", "v100-sxm", true},
-    {"P100", "SXM", "p100-sxm", true},  {"", "", NULL, false},
-};
-
-static const struct known_gpu *known_gpu_named(const char *model)
+/* Then the preset knows its NVLinks. One that the database lacks may say so in its name. */
+static bool is_on_a_board(const char *device_name)
 {
-    const struct known_gpu *entry = known_gpus;
-    while (!contains(model, entry->family) || !contains(model, entry->variant))
-        entry++;
-    return entry;
+    const char *accelerator = accelerator_of_device(device_name);
+    return accelerator ? accelerator_is_on_a_board(accelerator) : contains(device_name, "SXM");
 }
 
 /* The CUDA Runtime does not report NVLinks, so they are read from nvidia-smi. */
@@ -70,7 +50,7 @@ static void describe_gpus(description *self, const session *run)
     int count = (int)fmax(here->gpu_count, cluster_local_size(&run->nodes, GPU_RANKS));
     memcpy(self->gpu_model, here->gpus->model, sizeof self->gpu_model);
     self->has_nvidia_smi_topology = ask_nvidia_smi(&self->node) && gpus->count >= count;
-    if (!self->has_nvidia_smi_topology && known_gpu_named(self->gpu_model)->is_on_a_board)
+    if (!self->has_nvidia_smi_topology && is_on_a_board(self->gpu_model))
         *gpus = (gpu_facts){0};
     else if (!self->has_nvidia_smi_topology)
         *gpus = (gpu_facts){count, .shows_links = true,
@@ -127,7 +107,7 @@ static void warn_of_assumptions(const description *self, const session *run)
         record_warning(run->results,
                        "only %d of the node's %d GPUs are visible, and are taken to be its first",
                        used, self->node.gpus.count);
-    if (!known_gpu_named(self->gpu_model)->accelerator)
+    if (!accelerator_of_device(self->gpu_model))
         record_warning(run->results,
                        "the database has no %s, so the system keeps its preset's memory and "
                        "compute figures",
@@ -151,7 +131,7 @@ bool description_write(FILE *out, void *found, model_error *error)
 {
     const description *self = found;
     node_facts node = self->node;
-    node.gpus.accelerator = known_gpu_named(self->gpu_model)->accelerator;
+    node.gpus.accelerator = accelerator_of_device(self->gpu_model);
     if (!self->has_gpus) {
         node.gpus = (gpu_facts){0};
         node.host_ranks = self->host_ranks;

@@ -179,16 +179,17 @@ static double rate_mismatch(const model_link *link, double rate_bits_per_s)
 static model_link nearest_link(const preset *base, port_kind kind, double rate_bits_per_s)
 {
     model_link best = base->network_link;
+    bool is_of_kind = base->network_port == kind;
     const char *name = NULL;
     for (size_t i = 0; (name = model_stock_name(MODEL_PART_LINK, i)) != NULL; i++) {
         model_link link = MODEL_LINK_INIT;
         if (kind == PORT_KIND_UNKNOWN || port_kind_of_link(name) != kind ||
             model_link_find(name, &link, NULL) != MODEL_OK)
             continue;
-        if (port_kind_of_link(best.name) != kind ||
-            rate_mismatch(&link, rate_bits_per_s) + RATE_TOLERANCE <
-                rate_mismatch(&best, rate_bits_per_s))
+        if (!is_of_kind || rate_mismatch(&link, rate_bits_per_s) + RATE_TOLERANCE <
+                               rate_mismatch(&best, rate_bits_per_s))
             best = link;
+        is_of_kind = true;
     }
     return best;
 }
@@ -223,7 +224,8 @@ static void plan_link(system_plan *plan)
         plan->network.mtu_bytes > 0)
         snprintf(plan->network.link, sizeof plan->network.link, "%s", link.name);
     plan->network.drops_reduction =
-        base->network_reduces && port_kind_of_link(link.name) != PORT_KIND_INFINIBAND;
+        base->network_reduces &&
+        (port->kind == PORT_KIND_UNKNOWN ? base->network_port : port->kind) != PORT_KIND_INFINIBAND;
 }
 
 static void plan_nics(system_plan *plan)

@@ -3,6 +3,7 @@ title: NVIDIA A100 PCIe, 80 GB
 extends: a100-sxm
 standing: published
 source: ArthurChiao/arthurchiao.github.io:_posts/2023-10-25-gpu-data-sheets.md
+device_names: {value: [NVIDIA A100 80GB PCIe], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: 312 TFLOP/s
 fp16: 312 TFLOP/s
 memory: 80 GiB

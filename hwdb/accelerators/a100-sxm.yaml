@@ -2,6 +2,7 @@ format: 1
 title: NVIDIA A100 SXM, 80 GB
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
+device_names: {value: [NVIDIA A100-SXM4-80GB], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: 312 TFLOP/s
 fp16: 312 TFLOP/s
 memory: 80 GiB

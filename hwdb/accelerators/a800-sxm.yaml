@@ -3,6 +3,7 @@ title: NVIDIA A800 SXM
 extends: a100-sxm
 standing: published
 source: ArthurChiao/arthurchiao.github.io:_posts/2023-10-25-gpu-data-sheets.md
+device_names: {value: [NVIDIA A800-SXM4-80GB], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: {value: 312 TFLOP/s, standing: assumed, source: "unverified"}
 fp16: {value: 312 TFLOP/s, standing: assumed, source: "unverified"}
 memory: 80 GiB

@@ -2,6 +2,7 @@ format: 1
 title: NVIDIA B200
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
+device_names: {value: [NVIDIA B200], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: 2250 TFLOP/s
 fp16: 2250 TFLOP/s
 fp8: 4500 TFLOP/s

@@ -2,6 +2,7 @@ format: 1
 title: NVIDIA GB10, its GPU
 standing: published
 source: NVIDIA's DGX Spark page, as others quote it
+device_names: {value: [NVIDIA GB10], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: {value: 125 TFLOP/s, standing: assumed, source: "unverified; a quarter of fp4"}
 fp16: {value: 125 TFLOP/s, standing: assumed, source: "unverified; a quarter of fp4"}
 fp8: {value: 250 TFLOP/s, standing: assumed, source: "unverified; half of fp4"}

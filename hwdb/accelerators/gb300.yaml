@@ -3,6 +3,7 @@ title: NVIDIA GB300, one GPU
 extends: gb200
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
+device_names: {value: [NVIDIA GB300], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: 2500 TFLOP/s
 fp16: 2500 TFLOP/s
 fp8: 5000 TFLOP/s

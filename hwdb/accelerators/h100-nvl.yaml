@@ -3,6 +3,7 @@ title: NVIDIA H100 NVL
 extends: h100-sxm
 standing: published
 source: https://www.aiminingco.com/gpu/h100-nvl/specs
+device_names: {value: [NVIDIA H100 NVL], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: {value: 835 TFLOP/s, standing: assumed, source: "unverified"}
 fp16: {value: 835 TFLOP/s, standing: assumed, source: "unverified"}
 fp8: {value: 1671 TFLOP/s, standing: assumed, source: "unverified"}

@@ -3,6 +3,7 @@ title: NVIDIA H100 PCIe
 extends: h100-sxm
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
+device_names: {value: [NVIDIA H100 PCIe], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: 756 TFLOP/s
 fp16: 756 TFLOP/s
 fp8: 1513 TFLOP/s

@@ -2,6 +2,7 @@ format: 1
 title: NVIDIA H100 SXM
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
+device_names: {value: [NVIDIA H100 80GB HBM3], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: 989 TFLOP/s
 fp16: 989 TFLOP/s
 fp8: 1979 TFLOP/s

@@ -3,6 +3,7 @@ title: NVIDIA H20
 extends: h100-sxm
 standing: published
 source: ArthurChiao/arthurchiao.github.io:_posts/2023-10-25-gpu-data-sheets.md
+device_names: {value: [NVIDIA H20], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: 148 TFLOP/s
 fp16: 148 TFLOP/s
 fp8: 296 TFLOP/s

@@ -2,6 +2,7 @@ format: 1
 title: AMD MI300X
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
+device_names: {value: [AMD Instinct MI300X], standing: published, source: "public logs"}
 bf16: 1307 TFLOP/s
 fp16: 1307 TFLOP/s
 fp8: 2615 TFLOP/s

@@ -2,6 +2,7 @@ format: 1
 title: AMD MI325X
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
+device_names: {value: [AMD Instinct MI325X], standing: assumed, source: "unverified"}
 bf16: 1307 TFLOP/s
 fp16: 1307 TFLOP/s
 fp8: 2615 TFLOP/s

@@ -2,6 +2,7 @@ format: 1
 title: AMD MI355X
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
+device_names: {value: [AMD Instinct MI355X], standing: published, source: "public logs"}
 bf16: 2500 TFLOP/s
 fp16: 2500 TFLOP/s
 fp8: 5000 TFLOP/s

@@ -2,6 +2,7 @@ format: 1
 title: NVIDIA RTX PRO 6000 Blackwell Server Edition
 standing: published
 source: ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/rtx_pro_6000_server.yaml
+device_names: {value: [NVIDIA RTX PRO 6000 Blackwell Server Edition], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: 467.8 TFLOP/s
 fp16: 467.8 TFLOP/s
 fp8: 935.6 TFLOP/s

@@ -2,6 +2,7 @@ format: 1
 title: NVIDIA GeForce RTX 4090
 standing: published
 source: NVIDIA's Ada white paper, as others quote it
+device_names: {value: [NVIDIA GeForce RTX 4090], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: 165.2 TFLOP/s
 fp16: 165.2 TFLOP/s
 fp8: 330.3 TFLOP/s

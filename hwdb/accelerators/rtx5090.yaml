@@ -2,6 +2,7 @@ format: 1
 title: NVIDIA GeForce RTX 5090
 standing: published
 source: NVIDIA's RTX Blackwell white paper, as others quote it
+device_names: {value: [NVIDIA GeForce RTX 5090], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
 bf16: 209.5 TFLOP/s
 fp16: 209.5 TFLOP/s
 fp8: 419 TFLOP/s

@@ -3,6 +3,7 @@ title: NCCL on Ampere
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
+generation: {value: ampere, standing: assumed, source: by definition}
 launch: 6.91 us
 link_efficiency: 0.957
 tree_rate: {value: 21.4 GB/s, prior: 23.6 GB/s}

@@ -3,6 +3,7 @@ title: NCCL on Blackwell
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
+generation: {value: blackwell, standing: assumed, source: by definition}
 launch: 6.13 us
 link_efficiency: 0.928
 fp8_ring_ranks: {value: 8, standing: published, source: "NVIDIA/nccl:src/enqueue.cc"}

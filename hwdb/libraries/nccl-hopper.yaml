@@ -3,6 +3,7 @@ title: NCCL on Hopper
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
+generation: {value: hopper, standing: assumed, source: by definition}
 launch: 3.74 us
 link_efficiency: 0.969
 fp8_ring_ranks: {value: 8, standing: published, source: "NVIDIA/nccl:src/enqueue.cc"}

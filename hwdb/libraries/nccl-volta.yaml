@@ -3,6 +3,7 @@ title: NCCL on Volta
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
+generation: {value: volta, standing: assumed, source: by definition}
 launch: 4.82 us
 tree_rate: {value: 9.01 GB/s, prior: 18.5 GB/s}
 ll:

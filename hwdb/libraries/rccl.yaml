@@ -3,6 +3,7 @@ title: RCCL on MI200 and MI300
 extends: nccl
 standing: fitted
 source: the runs listed in docs/accuracy.md
+generation: {value: cdna3, standing: assumed, source: by definition}
 kind: {value: rccl, standing: assumed, source: by definition}
 launch: 3.85 us
 link_efficiency: 0.96

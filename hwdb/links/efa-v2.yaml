@@ -3,6 +3,7 @@ title: AWS EFA v2 (p5), 100 Gb/s
 extends: roce-400g
 standing: published
 source: stas00/ml-engineering:network/README.md
+port: {value: efa, standing: assumed, source: by definition}
 note: No packet format is public, so its efficiency is assumed to be RoCE v2's.
 rate: 100 Gb/s
 header: {value: 82 B, standing: assumed, source: "as RoCE v2"}

@@ -2,6 +2,7 @@ format: 1
 title: InfiniBand NDR, 400 Gb/s
 standing: published
 source: linux-rdma/rdma-core:libibmad/dump.c
+port: {value: infiniband, standing: assumed, source: by definition}
 role: network
 lanes: 4
 signalling: 106.25 Gb/s

@@ -3,6 +3,7 @@ title: RoCE v2 on 400G Ethernet
 extends: ib-ndr
 standing: published
 source: torvalds/linux:include/rdma/ib_addr.h
+port: {value: ethernet, standing: assumed, source: by definition}
 lanes: {value: 4, standing: assumed, source: "the usual port"}
 encoding: {value: 1, standing: derived, source: "a port's rate is net of encoding"}
 rate: {value: 400 Gb/s, standing: published, source: "stas00/ml-engineering:network/README.md"}

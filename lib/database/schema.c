@@ -6,6 +6,7 @@
 const char *const topology_words[] = {"switch", "mesh", "tree", "graph", "torus", "fat-tree", NULL};
 const char *const library_section_words[] = {PROTOCOLS(ROW_AS_WORD) ALGORITHMS(ROW_AS_WORD) NULL};
 static const char *const role_words[] = {"peer", "host", "network", NULL};
+static const char *const port_words[] = {"other", "infiniband", "ethernet", "efa", NULL};
 static const char *const routing_words[] = {"adaptive", "static", NULL};
 static const char *const library_kind_words[] = {"other", "nccl", "rccl", "hccl", "mpi", NULL};
 static const char *const use_words[] = {"off", "on", "on-request", NULL};
@@ -59,6 +60,7 @@ static const field system_fields[] = {
 #define SECTION accelerator_description
 static const field accelerator_fields[] = {
     ENTRY_ROWS,
+    {.key = "device_names", .type = FIELD_TEXT, .help = "what CUDA or HIP calls it, by which `calibrate run` knows it"},
     ROW("bf16", bf16_flops_per_s, FLOPS, .help = "dense BF16 peak; 0 if it has none"),
     ROW("fp16", fp16_flops_per_s, FLOPS, .help = "dense FP16 peak; 0 if it has none"),
     ROW("fp8", fp8_flops_per_s, FLOPS, .help = "dense FP8 peak; 0 if it has none"),
@@ -85,7 +87,8 @@ static const field accelerator_fields[] = {
 #define SECTION library_description
 static const field library_fields[] = {
     ENTRY_ROWS,
-    ROW("kind", kind, WORD(library_kind_words), .help = "which library it is, and so whose timings describe it"),
+    ROW("kind", kind, WORD(library_kind_words), .help = "which library it is, and so whose timings describe it", .is_label = true),
+    {.key = "generation", .type = FIELD_TEXT, .help = "the generation of GPUs that it is for, by which `calibrate topology` chooses it"},
     ROW("pays_transport", pays_transport, FIELD_FLAG, .fallback = 1, .help = "whether each link's transport costs apply"),
     ROW("launch", launch_s, TIME, .help = "starting a call"),
     ROW("graph_launch", graph_launch_s, TIME, .help = "starting a call that is captured in a graph"),
@@ -196,6 +199,7 @@ static const field tier_fields[] = {
 static const field link_fields[] = {
     ENTRY_ROWS,
     ROW("role", role, WORD(role_words), .help = "between accelerators, through a host, or between hosts"),
+    ROW("port", port, WORD(port_words), .help = "the kind of RDMA port for which `calibrate topology` chooses it", .is_label = true),
     ROW("lanes", lanes, COUNT(1024), .fallback = 1, .help = "lanes each way", .synonym = "width"),
     ROW("signalling", signalling_bytes_per_s, RATE, .help = "of one lane, before encoding", .synonym = "signaling"),
     ROW("encoding", encoding, SHARE, .fallback = 1, .help = "what line coding and error correction leave"),

@@ -34,6 +34,7 @@ typedef struct field {
     const char *help;
     const char *const *words;
     unsigned topologies; /* a bit for each that a tier's field applies to; 0 for all */
+    bool is_label;       /* `calibrate` reads it, and no prediction does */
     const char *synonym; /* another spelling of the key, or NULL */
 } field;
 

@@ -39,10 +39,9 @@ static bool has_topology(const preset *candidate, const char *topology)
 
 bool library_fits(const node_profile *node, const preset *candidate)
 {
-    /* "nccl-grace-blackwell" suits "nccl-blackwell". */
-    const char *generation = node->library != NULL ? strchr(node->library, '-') : NULL;
-    return node->library == NULL || strcmp(node->library, candidate->library) == 0 ||
-           (generation != NULL && contains(candidate->library, generation));
+    return node->library == NULL ||
+           strcmp(node->generation.text,
+                  preset_parameter(candidate->system, "library", "generation").text) == 0;
 }
 
 bool accelerator_fits(const node_profile *node, const preset *candidate)
@@ -97,8 +96,7 @@ static double wiring_distance(const node_profile *node, const preset *candidate)
 static double network_distance(const network_profile *network, const preset *candidate)
 {
     port_kind kind = network->port.kind;
-    bool kind_fits =
-        kind == PORT_KIND_UNKNOWN || kind == port_kind_of_link(candidate->network_link.name);
+    bool kind_fits = kind == PORT_KIND_UNKNOWN || kind == candidate->network_port;
     return (kind_fits ? 0 : NETWORK_KIND_WEIGHT) +
            NETWORK_WEIGHT * (doublings_between(network->nics, candidate->nics) +
                              doublings_between(network->port.rate_bits_per_s / 8,

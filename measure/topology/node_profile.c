@@ -144,6 +144,8 @@ node_profile node_profile_of(const node_facts *node)
 {
     node_profile profile = {
         .gpus = &node->gpus, .library = library_of(&node->gpus), .network = network_of(node)};
+    if (profile.library != NULL)
+        profile.generation = stock_text_of(MODEL_PART_LIBRARY, profile.library, "generation");
     count_links(&profile);
     profile.wiring = wiring_of(&profile);
     return profile;

@@ -2,7 +2,7 @@
 #ifndef MEASURE_NODE_PROFILE_H
 #define MEASURE_NODE_PROFILE_H
 
-#include "measure/topology/node_facts.h"
+#include "measure/topology/preset.h"
 
 #define LINKS_IN_FULL_BRIDGE 12 /* NVLinks between two PCIe cards with all bridges fitted */
 
@@ -26,10 +26,11 @@ typedef struct network_profile {
 typedef struct node_profile {
     const gpu_facts *gpus;
     wiring wiring;
-    int island_gpus;     /* GPU 0 and the GPUs linked to it */
-    int pair_links;      /* the most links between any two GPUs */
-    int summed_links;    /* the most links of one GPU, summed over its peers */
-    const char *library; /* the library profile for the GPUs' generation; NULL if unknown */
+    int island_gpus;       /* GPU 0 and the GPUs linked to it */
+    int pair_links;        /* the most links between any two GPUs */
+    int summed_links;      /* the most links of one GPU, summed over its peers */
+    const char *library;   /* the library profile for the GPUs' generation; NULL if unknown */
+    stock_text generation; /* that profile's */
     network_profile network;
 } node_profile;
 

@@ -1,10 +1,12 @@
 #include "measure/topology/preset.h"
 
+#include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 model_parameter preset_parameter(const model_system *system, const char *tier, const char *key)
 {
@@ -55,11 +57,25 @@ static void read_scale_up_tier(preset *self, const model_tier *tier)
         self->slot = slot_of(system, tier->name, "link");
 }
 
+static port_kind port_kind_named(const char *text)
+{
+    static const char *const words[] = {[PORT_KIND_UNKNOWN] = "other",
+                                        [PORT_KIND_INFINIBAND] = "infiniband",
+                                        [PORT_KIND_ETHERNET] = "ethernet",
+                                        [PORT_KIND_EFA] = "efa"};
+    for (size_t kind = 0; kind < COUNT_OF(words); kind++)
+        if (strcmp(text, words[kind]) == 0)
+            return (port_kind)kind;
+    return PORT_KIND_UNKNOWN;
+}
+
 static void read_network(preset *self, const model_tier *tier, const model_link *link)
 {
     pcie_slot slot = slot_of(self->system, tier->name, "via");
     self->network = tier->name;
     self->network_link = *link;
+    self->network_port =
+        port_kind_named(preset_parameter(self->system, tier->name, "link.port").text);
     self->nics = (int)lround(preset_parameter(self->system, tier->name, "nics").value);
     self->network_reduces =
         strcmp(preset_parameter(self->system, tier->name, "reduction").text, "on") == 0;
@@ -92,11 +108,76 @@ void preset_close(preset *opened)
     model_system_close(opened->system);
 }
 
+typedef struct key_search {
+    const char *key;
+    stock_text found;
+    char name_origin[PRESET_NAME_BYTES];
+} key_search;
+
+/* An entry's name is listed before its other keys. */
+static void keep_if_sought(const model_parameter *parameter, void *context)
+{
+    key_search *search = context;
+    if (strcmp(parameter->name, "name") == 0)
+        snprintf(search->name_origin, sizeof search->name_origin, "%s", parameter->origin);
+    if (strcmp(parameter->name, search->key) != 0)
+        return;
+    snprintf(search->found.text, sizeof search->found.text, "%s", parameter->text);
+    search->found.is_inherited =
+        strncmp(parameter->origin, search->name_origin, sizeof search->name_origin - 1) != 0;
+}
+
+stock_text stock_text_of(model_part part, const char *name, const char *key)
+{
+    key_search search = {.key = key};
+    model_part_visit(part, name, keep_if_sought, &search, NULL);
+    return search.found;
+}
+
 port_kind port_kind_of_link(const char *name)
 {
-    if (starts_with(name, "ib-"))
-        return PORT_KIND_INFINIBAND;
-    if (starts_with(name, "roce-") && !starts_with(name, "roce-v1"))
-        return PORT_KIND_ETHERNET;
-    return starts_with(name, "efa-") ? PORT_KIND_EFA : PORT_KIND_UNKNOWN;
+    return port_kind_named(stock_text_of(MODEL_PART_LINK, name, "port").text);
+}
+
+/* Older drivers leave out the vendor. */
+static const char *without_vendor(const char *device_name)
+{
+    static const char vendor[] = "NVIDIA ";
+    return starts_with(device_name, vendor) ? device_name + strlen(vendor) : device_name;
+}
+
+static bool lists_device(char *device_names, const char *device_name)
+{
+    char *rest = NULL;
+    for (char *listed = strtok_r(device_names, ";", &rest); listed;
+         listed = strtok_r(NULL, ";", &rest))
+        if (strcasecmp(without_vendor(listed + strspn(listed, " ")), without_vendor(device_name)) ==
+            0)
+            return true;
+    return false;
+}
+
+const char *accelerator_of_device(const char *device_name)
+{
+    const char *name = NULL;
+    for (size_t i = 0; (name = model_stock_name(MODEL_PART_ACCELERATOR, i)) != NULL; i++) {
+        stock_text listed = stock_text_of(MODEL_PART_ACCELERATOR, name, "device_names");
+        if (!listed.is_inherited && lists_device(listed.text, device_name))
+            break;
+    }
+    return name;
+}
+
+bool accelerator_is_on_a_board(const char *accelerator)
+{
+    bool is_on_a_board = false;
+    for (size_t i = 0; !is_on_a_board && model_stock_name(MODEL_PART_SYSTEM, i); i++) {
+        preset candidate;
+        is_on_a_board = preset_open(model_stock_name(MODEL_PART_SYSTEM, i), &candidate, NULL) &&
+                        strcmp(candidate.accelerator, accelerator) == 0 &&
+                        candidate.tier_count > 0 &&
+                        !candidate.tiers[candidate.tier_count - 1].is_pcie;
+        preset_close(&candidate);
+    }
+    return is_on_a_board;
 }

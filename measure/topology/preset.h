@@ -29,6 +29,7 @@ typedef struct preset {
     const char *network; /* the tier's name; NULL if there is none */
     int nics;
     model_link network_link;
+    port_kind network_port;
     bool network_reduces; /* in its switches, as with SHARP */
     pcie_slot slot;       /* of a NIC, or else of a GPU */
 } preset;
@@ -39,7 +40,21 @@ model_parameter preset_parameter(const model_system *system, const char *tier, c
 bool preset_open(const char *name_or_path, preset *opened, model_error *error);
 void preset_close(preset *opened);
 
-/* The kind of port that a stock link is for, by its name: "ib-ndr", "roce-400g", "efa-v2". */
+typedef struct stock_text {
+    char text[256]; /* "" if the entry has no such key */
+    bool is_inherited;
+} stock_text;
+
+stock_text stock_text_of(model_part part, const char *name, const char *key);
+
+/* The kind of port that a stock link is for. */
 port_kind port_kind_of_link(const char *name);
+
+/* The stock accelerator whose own `device_names` hold this name; NULL if there is none. A near name
+ * is often other hardware, so only the whole name counts. */
+const char *accelerator_of_device(const char *device_name);
+
+/* Whether a preset joins a whole node of these with links other than PCIe, as on an SXM board. */
+bool accelerator_is_on_a_board(const char *accelerator);
 
 #endif

@@ -32,6 +32,7 @@ typedef struct transport_description {
 
 typedef struct link_description {
     int role; /* a link_role */
+    int port; /* the kind of RDMA port that it is for; no prediction depends on it */
     int lanes;
     double signalling_bytes_per_s;
     double encoding;

@@ -14,7 +14,7 @@ fi
 # parameters: "name,value,standing,origin" for each parameter of the calibration that steers a time.
 parameters() {
     "$flitwise" show "$work/calibration.yaml" --all --format csv | sed -E 's/"[^"]*"//g' |
-        awk -F, 'NF == 8 && $1 !~ /^name|title|note|evidence\.|interval\.|\.kind$/ &&
+        awk -F, 'NF == 8 && $1 !~ /^name|title|note|evidence\.|interval\.|\.(kind|generation|port)$/ &&
                  ($1 !~ /^accelerator\./ || $1 ~ /memory_rate/) {
                      print $1 "," ($3 == "" ? $2 : $3) "," $5 "," $7 }'
 }

@@ -111,7 +111,8 @@ static const struct {
     const char *base_has;
 } odd_machines[] = {
     {"slow_slot", "cuda --max-bytes 1MiB", "GPU 5 of ", "extends: dgx-h100"},
-    {"no_peers", "cuda " SMALL, "the database has no NVIDIA GeForce RTX 4090", "peer_access: off"},
+    {"no_peers", "cuda " SMALL, "the database has no NVIDIA GeForce RTX 4090 D",
+     "peer_access: off"},
     {"no_nvidia_smi", "cuda " SMALL, "their links are assumed", "extends: dgx-h100"},
     {"no_compiler", "cuda " SMALL, "no launch was timed", "extends: dgx-h100"},
     {"one_gpu", "cuda,nccl " SMALL, "nccl: 1 rank on 1 node", "per_node: 1"},

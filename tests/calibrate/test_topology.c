@@ -2,6 +2,7 @@
 #include "calibrate/scratch.h"
 
 #include "measure/support/allocate.h"
+#include "measure/topology/preset.h"
 
 #include <flitwise/model.h>
 #include <stdio.h>
@@ -245,6 +246,31 @@ START_TEST(a_base_file_is_found_from_anywhere)
 }
 END_TEST
 
+static const struct {
+    const char *device;
+    const char *accelerator; /* NULL for other hardware with a near name */
+    bool is_on_a_board;
+} devices[] = {
+    {"NVIDIA H100 80GB HBM3", "h100-sxm", true},
+    {"A100-SXM4-40GB", "a100-sxm-40gb", true},
+    {"NVIDIA GH200 480GB", "gh200", true},
+    {"NVIDIA H200 NVL", "h200-nvl", false},
+    {"NVIDIA A100 80GB PCIe", "a100-pcie", false},
+    {"AMD Instinct MI250X / MI250", "mi250x-die", true},
+    {.device = "NVIDIA A100-PCIE-40GB"},
+    {.device = "NVIDIA H20-3e"},
+    {.device = "NVIDIA H100"},
+    {.device = ""},
+};
+
+START_TEST(a_device_is_known_by_its_whole_name)
+{
+    const char *accelerator = accelerator_of_device(devices[_i].device);
+    ck_assert_pstr_eq(accelerator, devices[_i].accelerator);
+    ck_assert(!accelerator || accelerator_is_on_a_board(accelerator) == devices[_i].is_on_a_board);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("topology");
@@ -261,5 +287,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, xml_limits_hold_and_entities_are_never_expanded);
     tcase_add_test(tests, a_file_name_stays_text);
     tcase_add_test(tests, a_base_file_is_found_from_anywhere);
+    tcase_add_loop_test(tests, a_device_is_known_by_its_whole_name, 0,
+                        sizeof devices / sizeof *devices);
     return suite;
 }

@@ -63,7 +63,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     *prop = (struct cudaDeviceProp){
         .name = "NVIDIA H100 80GB HBM3", .major = 9, .totalGlobalMem = (size_t)80 << 30};
     if (has_fault("no_peers"))
-        *prop = (struct cudaDeviceProp){.name = "NVIDIA GeForce RTX 4090",
+        *prop = (struct cudaDeviceProp){.name = "NVIDIA GeForce RTX 4090 D",
                                         .major = 8,
                                         .minor = 9,
                                         .totalGlobalMem = (size_t)24 << 30};
