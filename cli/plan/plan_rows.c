@@ -112,6 +112,8 @@ json_t *layout_row(const planned_layout *planned, const model_job *job)
     put_step(row, &planned->step);
     json_put_text(row, "megatron_flags", planned->megatron_flags);
     put_layout(row, &planned->layout, true);
+    json_object_set_new(row, "domains", json_integer(planned->step.domains));
+    json_object_set_new(row, "idle_gpus", json_integer(planned->step.idle_gpus));
     return row;
 }
 

@@ -162,6 +162,10 @@ static void print_system(const system_plan *found, const model_job *job, bool ex
     print_layouts("Layouts, with the share of the step in compute, the bubble and exposed traffic",
                   (table_column){"place", "", STYLE_TEXT}, &table);
     print_verdict(found);
+    for (size_t i = 1; i < found->layout_count; i++)
+        if (found->layouts[i].step.idle_gpus)
+            printf("  Layout %zu takes %d racks, and leaves %d GPUs idle.\n", i + 1,
+                   found->layouts[i].step.domains, found->layouts[i].step.idle_gpus);
     if (explains)
         print_collectives(best);
     print_upgrades(found);

@@ -2,6 +2,7 @@
 
 #include "common/table.h"
 #include "measure/support/allocate.h"
+#include "measure/systems/parameters.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,6 +11,21 @@ const char *tier_name(const model_system *system, int index)
 {
     model_tier tier = MODEL_TIER_INIT;
     return model_system_tier(system, index, &tier, NULL) == MODEL_OK ? tier.name : NULL;
+}
+
+model_parameter limiting_link_parameter(const model_system *system,
+                                        const model_candidate *candidate, const char *key)
+{
+    char name[128];
+    snprintf(name, sizeof name, "tiers.%s.%s.%s", tier_name(system, candidate->limiting_tier),
+             candidate->uses_via ? "via" : "link", key);
+    return parameter_named(system, name);
+}
+
+const char *limit_name(const model_system *system, const model_candidate *candidate)
+{
+    return candidate->uses_via ? limiting_link_parameter(system, candidate, "name").text
+                               : tier_name(system, candidate->limiting_tier);
 }
 
 static json_t *placement_json(const model_placement *placement)
@@ -89,6 +105,8 @@ json_t *candidate_json(const answer *self, const model_candidate *candidate)
                     (double)self->query.bytes / candidate->time_s *
                         model_bus_factor(self->query.op, self->query.ranks));
     json_put_text(row, "limiting_tier", tier_name(self->system, candidate->limiting_tier));
+    json_object_set_new(row, "lacks_ring", json_boolean(candidate->lacks_ring));
+    json_object_set_new(row, "uses_via", json_boolean(candidate->uses_via));
     return row;
 }
 

@@ -17,6 +17,13 @@ typedef struct answer {
 /* The name of a tier; NULL for -1. */
 const char *tier_name(const model_system *system, int index);
 
+/* A parameter of the link that limits a candidate: its tier's own, or the host link beside it. */
+model_parameter limiting_link_parameter(const model_system *system,
+                                        const model_candidate *candidate, const char *key);
+
+/* The name of the tier that limits a candidate, or of the host link if it takes that instead. */
+const char *limit_name(const model_system *system, const model_candidate *candidate);
+
 typedef struct evidence_line {
     char text[256];
 } evidence_line;

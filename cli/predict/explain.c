@@ -48,9 +48,9 @@ static void print_rate_steps(const answer *result, const model_candidate *chosen
         return;
     double bus_bytes_per_s = result->prediction.bus_bandwidth_bytes_per_s;
     char title[256];
-    snprintf(title, sizeof title, "Why %s, when a rank has %s on the %s tier",
+    snprintf(title, sizeof title, "Why %s, when a rank has %s on the %s %s",
              rate_text(bus_bytes_per_s).text, rate_text(steps[0].rate_bytes_per_s).text,
-             tier_name(result->system, chosen->limiting_tier));
+             limit_name(result->system, chosen), chosen->uses_via ? "host link" : "tier");
     json_t *lines = json_array();
     for (size_t i = 0; i < count; i++)
         add_step_line(lines, &steps[i]);
@@ -59,7 +59,7 @@ static void print_rate_steps(const answer *result, const model_candidate *chosen
     print_section(title, columns, COUNT_OF(columns), lines);
 }
 
-static void print_tiers(const answer *result)
+static void print_tiers(const answer *result, const model_candidate *chosen)
 {
     static const table_column columns[] = {
         {"name", "tier", STYLE_TEXT},
@@ -71,6 +71,10 @@ static void print_tiers(const answer *result)
     for (size_t i = 0; i < json_array_size(lines); i++)
         json_put_number(json_array_get(lines, i), "share",
                         result->prediction.tier_busy_s[i] / result->prediction.time_s);
+    if (chosen->uses_via)
+        json_put_formatted(json_array_get(lines, (size_t)chosen->limiting_tier), "name",
+                           "%s, by %s", tier_name(result->system, chosen->limiting_tier),
+                           limit_name(result->system, chosen));
     print_section("What each tier carries", columns, COUNT_OF(columns), lines);
 }
 
@@ -106,6 +110,7 @@ static void print_runnable(const answer *result, const model_candidate *candidat
     for (size_t i = 0; i < count && !candidates[i].refusal; i++) {
         json_t *line = candidate_json(result, &candidates[i]);
         json_put_number(line, "latency_us", latency_s(&candidates[i]) * 1e6);
+        json_put_text(line, "limiting_tier", limit_name(result->system, &candidates[i]));
         put_verdict(line, &candidates[i], &candidates[0]);
         json_array_append_new(lines, line);
     }
@@ -153,7 +158,7 @@ void print_explanation(const answer *result)
     size_t count = 0;
     model_candidate *candidates = answer_candidates(result, &count);
     print_rate_steps(result, &candidates[0]);
-    print_tiers(result);
+    print_tiers(result, &candidates[0]);
     print_runnable(result, candidates, count);
     print_refused(candidates, count);
     free(candidates);

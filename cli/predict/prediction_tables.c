@@ -65,6 +65,20 @@ static void print_slices(const model_placement *placed)
     printf(", %s%s", wrapped[0] ? "wrapping around on " : "with no wraparound", wrapped);
 }
 
+static void print_limit(const answer *result)
+{
+    size_t count = 0;
+    model_candidate *chosen = answer_candidates(result, &count);
+    printf("  Limited by  %s", limit_name(result->system, chosen));
+    if (chosen->uses_via)
+        printf(", the host link: these GPUs form no ring on %s",
+               tier_name(result->system, chosen->limiting_tier));
+    else if (chosen->lacks_ring)
+        printf(", on which these GPUs form no ring, so others relay their traffic");
+    putchar('\n');
+    free(chosen);
+}
+
 static void print_placement(const answer *result)
 {
     const model_placement *placed = &result->placement;
@@ -116,7 +130,7 @@ static void print_summary(const answer *result)
            model_word(MODEL_WORDS_ALGORITHM, (int)prediction->algorithm),
            model_word(MODEL_WORDS_PROTOCOL, (int)prediction->protocol));
     if (prediction->limiting_tier >= 0)
-        printf("  Limited by  %s\n", tier_name(result->system, prediction->limiting_tier));
+        print_limit(result);
     print_placement(result);
     print_evidence(result, 1);
 }

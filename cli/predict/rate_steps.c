@@ -11,7 +11,6 @@ typedef struct step_list {
     const answer *answer;
     model_candidate chosen;
     model_tier tier;
-    model_link link;
     rate_step *steps;
     size_t count;
     double rate_bytes_per_s; /* after the steps so far */
@@ -29,24 +28,21 @@ static void add_step(step_list *self, const char *name, double factor, const cha
     va_end(arguments);
 }
 
-/* Kernels may send less in a packet than the link allows. */
-static double payload_bytes(const step_list *self)
+static model_parameter link_key(const step_list *self, const char *key)
 {
-    model_parameter sent = MODEL_PARAMETER_INIT;
-    char name[sizeof sent.name];
-    snprintf(name, sizeof name, "tiers.%s.link.transport.payload", self->tier.name);
-    model_system_find_parameter(self->answer->system, name, &sent, NULL);
-    double most_bytes = self->link.max_payload_bytes;
-    return sent.value > 0 ? fmin(sent.value, most_bytes) : most_bytes;
+    return limiting_link_parameter(self->answer->system, &self->chosen, key);
 }
 
+/* Kernels may send less in a packet than the link allows. */
 static void add_packet_step(step_list *self)
 {
-    const model_link *link = &self->link;
+    double most_bytes = link_key(self, "max_payload").value;
+    double sent_bytes = link_key(self, "transport.payload").value;
     double factor = self->chosen.packet_efficiency;
-    if (link->max_payload_bytes > 0)
+    if (most_bytes > 0)
         add_step(self, "packets", factor, "%s of header for each %s of payload",
-                 bytes_text(link->header_bytes).text, bytes_text(payload_bytes(self)).text);
+                 bytes_text(link_key(self, "header").value).text,
+                 bytes_text(sent_bytes > 0 ? fmin(sent_bytes, most_bytes) : most_bytes).text);
     else
         add_step(self, "packets", factor, "the link's overhead; its packet format is not public");
 }
@@ -54,10 +50,10 @@ static void add_packet_step(step_list *self)
 static void add_link_steps(step_list *self)
 {
     const model_candidate *chosen = &self->chosen;
-    double links = self->tier.links_per_accelerator;
-    self->rate_bytes_per_s = 2 * links * self->link.line_rate_bytes_per_s;
+    double links = chosen->uses_via ? 1 : self->tier.links_per_accelerator;
+    self->rate_bytes_per_s = 2 * links * link_key(self, "rate").value;
     add_step(self, "both_directions", 1, "as advertised: %s x %s, in and out added up",
-             number_text(links).text, self->link.name);
+             number_text(links).text, link_key(self, "name").text);
     add_step(self, "one_direction", 0.5, "bandwidth counts each byte once");
     add_step(self, "links_in_use", chosen->line_rate_bytes_per_s / self->rate_bytes_per_s,
              "this group has %s for each rank", count_text(chosen->links, "link").text);
@@ -78,7 +74,9 @@ static void add_software_steps(step_list *self)
     add_step(self, "algorithm", chosen->algorithm_efficiency, "how full %s keeps the links",
              algorithm);
     add_step(self, "sharing", chosen->sharing,
-             "left by sibling groups, uplinks, detours and uneven load");
+             chosen->lacks_ring && !chosen->uses_via
+                 ? "these GPUs form no ring, so others relay their traffic"
+                 : "left by sibling groups, uplinks, detours and uneven load");
     add_step(self, "bytes_counted", bus_factor / chosen->traffic_factor,
              "busbw counts %s x the size; %s sends %s x on this tier", number_text(bus_factor).text,
              algorithm, number_text(chosen->traffic_factor).text);
@@ -109,9 +107,9 @@ static void add_time_steps(step_list *self)
 size_t rate_steps_of(const answer *result, const model_candidate *chosen,
                      rate_step steps[MAX_RATE_STEPS])
 {
-    step_list list = {result, *chosen, MODEL_TIER_INIT, MODEL_LINK_INIT, .steps = steps};
-    if (chosen->wire_s > 0 && model_system_tier(result->system, chosen->limiting_tier, &list.tier,
-                                                &list.link) == MODEL_OK) {
+    step_list list = {result, *chosen, MODEL_TIER_INIT, .steps = steps};
+    if (chosen->wire_s > 0 &&
+        model_system_tier(result->system, chosen->limiting_tier, &list.tier, NULL) == MODEL_OK) {
         add_link_steps(&list);
         add_software_steps(&list);
         add_time_steps(&list);

@@ -22,5 +22,10 @@ size_t model_plan_megatron_flags(const model_plan *plan, size_t index, char *tex
 const char *model_plan_note(const model_plan *plan, size_t index, size_t which)
 {
     const model_layout *layout = plan_layout_at(plan, index);
-    return layout ? megatron_exporter.note(&plan->job, layout, which) : NULL;
+    if (!layout)
+        return NULL;
+    const char *of_domains = plan->domain_notes[index];
+    if (*of_domains && which-- == 0)
+        return of_domains;
+    return megatron_exporter.note(&plan->job, layout, which);
 }

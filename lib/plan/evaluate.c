@@ -15,6 +15,8 @@ static model_status evaluate_placed(const training_job *job, const model_layout 
     cost_parts(job, layout, &result->mesh, &result->costs);
     step_inputs inputs = {job, layout, &result->costs, &result->split};
     result->step = (model_step)MODEL_STEP_INIT;
+    result->step.domains = result->mesh.domains;
+    result->step.idle_gpus = result->mesh.idle_gpus;
     step_memory(&inputs, &result->step);
     pipeline_timing timing = time_pipeline(&inputs);
     step_time(&inputs, &timing, &result->step, &result->totals);

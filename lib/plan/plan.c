@@ -3,11 +3,28 @@
 
 #include "error.h"
 #include "evaluate.h"
+#include "models/arithmetic.h"
+#include "models/training/mesh.h"
 #include "sized.h"
 #include "system.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+static void note_extra_domains(model_plan *plan, size_t index)
+{
+    const training_job *job = &plan->job;
+    device_mesh mesh;
+    mesh_place(job, plan_layout_at(plan, index), &mesh);
+    int gpus = job->settings.gpus;
+    if (mesh.idle_gpus)
+        (void)snprintf(plan->domain_notes[index], DOMAIN_NOTE_BYTES,
+                       "this layout takes %d racks of %d and leaves %d GPUs idle, so that no group "
+                       "straddles more racks than it must; %d GPUs would fit in %d",
+                       mesh.domains, job->per_domain, mesh.idle_gpus, gpus,
+                       divide_up(gpus, job->per_domain));
+}
 
 model_status model_plan_search(const model_system *system, const model_transformer *transformer,
                                const model_job *job, const model_layout *given, model_plan **plan,
@@ -29,6 +46,8 @@ model_status model_plan_search(const model_system *system, const model_transform
     }
     order_text(&fresh->job, fresh->order);
     fresh->job.settings.order = fresh->order;
+    for (size_t i = 0; i < fresh->found.count; i++)
+        note_extra_domains(fresh, i);
     *plan = fresh;
     return MODEL_OK;
 }

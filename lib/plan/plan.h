@@ -5,11 +5,16 @@
 #include "job.h"
 #include "search.h"
 
+enum {
+    DOMAIN_NOTE_BYTES = 256
+};
+
 struct model_plan {
     training_job job;
     model_layout given;
     char order[ORDER_TEXT_BYTES]; /* the job's `settings.order` points here */
     ranking found;
+    char domain_notes[MODEL_MAX_LAYOUTS][DOMAIN_NOTE_BYTES]; /* "" if it takes no extra domain */
 };
 
 /* Returns NULL for a bad plan or index. */

@@ -1,6 +1,28 @@
 #include "candidate.h"
 
 #include "cost_curve.h"
+#include "models/fabric/link.h"
+
+/* The algorithms that send straight to their peers need no ring. */
+static bool lacks_ring(const collective *call, const candidate *which, const level *on)
+{
+    model_algorithm algorithm = algorithms[which->algorithm].public_name;
+    return on->tier->topology == TOPOLOGY_GRAPH && call->placed.graph.rings == 0 &&
+           algorithm != MODEL_ALGORITHM_DIRECT && algorithm != MODEL_ALGORITHM_FAN_OUT;
+}
+
+/* The model counts the host link as `detour_links` of the graph's own. This restates the same rate
+ * in the host link's terms. */
+static void restate_on_host_link(const fabric_tier *tier, model_candidate *parts)
+{
+    const link_description *via = &tier->described.via;
+    parts->sharing *= parts->links / tier->detour_links;
+    parts->protocol_efficiency *= tier->detour_links * tier_payload_rate_bytes_per_s(tier) /
+                                  link_payload_rate_bytes_per_s(via);
+    parts->links = parts->path_efficiency = 1;
+    parts->line_rate_bytes_per_s = link_line_rate_bytes_per_s(via);
+    parts->packet_efficiency = link_stream_efficiency(via);
+}
 
 /* Follows the busiest level from its line rate down to the rate that the candidate attains. */
 static void explain_rate(const collective *call, const candidate *which, double bytes,
@@ -27,6 +49,10 @@ static void explain_rate(const collective *call, const candidate *which, double 
                             : from_root           ? work->traffic * call->group.ranks
                                                   : work->traffic;
     parts->sharing = work->load > 0 ? parts->traffic_factor / (work->load * on->links) : 1;
+    parts->lacks_ring = lacks_ring(call, which, on);
+    parts->uses_via = parts->lacks_ring && tier->detour_links > 0;
+    if (parts->uses_via)
+        restate_on_host_link(tier, parts);
     parts->attained_rate_bytes_per_s = parts->line_rate_bytes_per_s * parts->packet_efficiency *
                                        parts->path_efficiency * parts->protocol_efficiency *
                                        parts->algorithm_efficiency * parts->sharing;

@@ -94,6 +94,25 @@ static mesh_group group_along(const training_job *job, int length, int stride)
     return group_of(job, &list);
 }
 
+/* In a domain of several hosts each group is costed as if it began at a domain's edge, so groups
+ * that do not tile the domains leave gaps. */
+static int count_domains(const training_job *job, const device_mesh *mesh)
+{
+    int gpus = job->settings.gpus;
+    int size = job->per_domain;
+    int domains = divide_up(gpus, size);
+    if (job->on_torus || size <= job->per_node)
+        return domains;
+    for (const mesh_group *group = mesh->groups; group < mesh->groups + GROUP_EMBEDDING; group++) {
+        if (group->ranks == 1 || group->ranks_per_domain) /* the latter has several axes */
+            continue;
+        int span = group->ranks * group->stride;
+        domains = max_int(domains, span <= size ? divide_up(gpus / span, size / span)
+                                                : gpus / span * divide_up(span, size));
+    }
+    return domains;
+}
+
 void mesh_place(const training_job *job, const model_layout *layout, device_mesh *mesh)
 {
     /* ep has no axis of its own. Its place in the order says only whether it is inside dp. */
@@ -125,4 +144,7 @@ void mesh_place(const training_job *job, const model_layout *layout, device_mesh
     groups[GROUP_EMBEDDING] = (mesh_group){.ranks = min_int(pp, 2),
                                            .stride = pp_stride * pp / 2,
                                            .siblings = groups[GROUP_PIPELINE].siblings};
+    mesh->domains = count_domains(job, mesh);
+    int left_out = mesh->domains * job->per_domain - job->settings.gpus;
+    mesh->idle_gpus = left_out >= job->per_domain ? left_out : 0;
 }

@@ -27,6 +27,8 @@ typedef struct mesh_group {
 
 typedef struct device_mesh {
     mesh_group groups[GROUP_KINDS];
+    int domains; /* as in model_step */
+    int idle_gpus;
 } device_mesh;
 
 void mesh_place(const training_job *job, const model_layout *layout, device_mesh *mesh);

@@ -26,6 +26,8 @@ static const field candidate_fields[] = {
     FIELD(model_candidate, sharing, DOUBLE),
     FIELD(model_candidate, attained_rate_bytes_per_s, DOUBLE),
     FIELD(model_candidate, traffic_factor, DOUBLE),
+    FIELD(model_candidate, lacks_ring, BOOL),
+    FIELD(model_candidate, uses_via, BOOL),
     {0},
 };
 

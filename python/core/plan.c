@@ -26,6 +26,8 @@ static const field step_fields[] = {
     FIELD(model_step, activations_bytes, DOUBLE),
     FIELD(model_step, memory_limit_bytes, DOUBLE),
     FIELD(model_step, excess_bytes, DOUBLE),
+    FIELD(model_step, domains, INT),
+    FIELD(model_step, idle_gpus, INT),
     FIELD(model_step, fits, BOOL),
     FIELD(model_step, tied, BOOL),
     {0},

@@ -78,6 +78,8 @@ class Candidate:
     sharing: float
     attained_rate_bytes_per_s: float
     traffic_factor: float
+    lacks_ring: bool = False
+    uses_via: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,6 +157,8 @@ class Layout:
     activations_bytes: float
     memory_limit_bytes: float
     excess_bytes: float
+    domains: int = 0
+    idle_gpus: int = 0
     fits: bool
     tied: bool
 

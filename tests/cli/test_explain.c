@@ -68,6 +68,21 @@ START_TEST(one_rank_uses_no_link)
 }
 END_TEST
 
+START_TEST(a_group_with_no_ring_names_the_links_that_it_takes)
+{
+#define NO_RING "predict --system dgx1-v100 --op all_reduce --ranks 5 --bytes 1G --explain"
+    const char *page = output_of(NO_RING, NULL);
+    ASSERT_SAYS(page, "Limited by  pcie3, the host link: these GPUs form no ring on nvlink");
+    ASSERT_SAYS(page, "as advertised: 1 x pcie3");
+    const json_t *row = element(json_of(NO_RING, NULL), "predictions", 0);
+    assert_steps_reach_the_bus_bandwidth(row);
+    ck_assert(json_is_true(json_object_get(element(row, "candidates", 0), "uses_via")));
+    ASSERT_SAYS(output_of(NO_RING " --set nvlink.via=none", NULL), "so others relay");
+    ASSERT_SAYS(output_of("predict --system dgx1-v100 --op alltoall --ranks 5 --bytes 1G", NULL),
+                "Limited by  nvlink\n");
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests = NULL;
@@ -75,5 +90,6 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, the_factors_multiply_to_the_bus_bandwidth, 0, MODEL_P2P + 1);
     tcase_add_test(tests, the_page_leads_from_the_advertised_rate);
     tcase_add_test(tests, one_rank_uses_no_link);
+    tcase_add_test(tests, a_group_with_no_ring_names_the_links_that_it_takes);
     return suite;
 }

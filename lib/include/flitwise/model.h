@@ -288,6 +288,10 @@ typedef struct model_candidate {
     double traffic_factor; /**< bytes that a rank sends on that tier, for each byte of the size */
 
     double correction_s; /**< what a calibration adds or takes away; 0 on a stock system */
+
+    bool lacks_ring; /**< the limiting tier is a graph, whose links form no ring of these ranks */
+    bool uses_via;   /**< so it takes that tier's host link, which `links` and the rates describe */
+    char reserved[6];
 } model_candidate;
 #define MODEL_CANDIDATE_INIT MODEL_SIZED(model_candidate)
 
@@ -388,6 +392,12 @@ MODEL_API model_status model_system_parameter(const model_system *system, size_t
 /** Finds a parameter by name. "tiers." may be left off, here and in overrides. */
 MODEL_API model_status model_system_find_parameter(const model_system *system, const char *name,
                                                    model_parameter *parameter, model_error *error);
+
+/** True if the user set this parameter, in a file or an override, and it changes no answer on this
+ *  system. Then `warning`, which may be NULL, names it and says why. Each such parameter takes a
+ * few milliseconds to find, and the others far less. */
+MODEL_API bool model_system_parameter_warning(const model_system *system, size_t index,
+                                              model_error *warning);
 
 typedef struct model_override {
     const char *name; /**< a parameter; "library" and a tier's "link" swap the whole part */
@@ -600,6 +610,10 @@ typedef struct model_step {
     bool fits;
     bool tied; /**< in a plan: it fits, and is within expected_error of the best, or is the best */
     char reserved[6];
+
+    int domains;   /**< the scale-up domains that it takes at least, such as an NVL72's racks */
+    int idle_gpus; /**< accelerators that it leaves out of those, where it needs extra ones; else 0
+                    */
 } model_step;
 #define MODEL_STEP_INIT MODEL_SIZED(model_step)
 
