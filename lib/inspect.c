@@ -58,7 +58,7 @@ static model_parameter describe_parameter(const draft *state, field_id id)
         parameter.source = text_of(&state->texts, set->source);
         parameter.origin = text_of(&state->texts, set->origin);
         parameter.origin_key = text_of(&state->texts, set->origin_key);
-        parameter.prior = set->prior;
+        parameter.prior = isnan(parameter.value) ? NAN : set->prior;
         parameter.prior_origin =
             set->replaced_default ? "default" : text_of(&state->texts, set->prior_origin);
     }

@@ -8,11 +8,8 @@
 
 #include <stdlib.h>
 
-/* Checks and builds a system after loading it gave `status`. Hands it to the caller through
- * `system`, or frees it on any error. `base` is the system that it was derived from, or NULL. */
-static model_status build_or_free(model_system *fresh, model_status status,
-                                  const model_system *base, model_system **system,
-                                  model_error *error)
+model_status build_or_free(model_system *fresh, model_status status, const model_system *base,
+                           model_system **system, model_error *error)
 {
     draft *state = &fresh->state;
     if (status == MODEL_OK && state->texts.out_of_memory)
@@ -55,6 +52,18 @@ model_system *blank_system(void)
     return fresh;
 }
 
+model_system *unbuilt_copy(const model_system *base)
+{
+    model_system *fresh = malloc(sizeof *fresh);
+    if (!fresh)
+        return NULL;
+    fresh->state = base->state;
+    if (text_pool_copy(&fresh->state.texts, &base->state.texts))
+        return fresh;
+    free(fresh);
+    return NULL;
+}
+
 model_status model_system_open(const char *name_or_path, model_system **system, model_error *error)
 {
     if (!name_or_path || !system)
@@ -86,14 +95,11 @@ model_status model_system_derive(const model_system *base, const model_override 
     if (!base || (!overrides && count) || !derived)
         return FAIL(error, MODEL_ERROR_ARGUMENT,
                     "a system, its overrides and an output are needed");
-    model_system *fresh = malloc(sizeof *fresh);
+    model_system *fresh = unbuilt_copy(base);
     if (!fresh)
         return FAIL_NO_MEMORY(error);
-    fresh->state = base->state;
-    model_status status = text_pool_copy(&fresh->state.texts, &base->state.texts)
-                              ? load_overrides(&fresh->state, overrides, count, error)
-                              : FAIL_NO_MEMORY(error);
-    return build_or_free(fresh, status, base, derived, error);
+    return build_or_free(fresh, load_overrides(&fresh->state, overrides, count, error), base,
+                         derived, error);
 }
 
 void model_system_close(model_system *system)

@@ -18,4 +18,13 @@ struct model_system {
 /* Allocates a system with nothing loaded, for model_system_close(). NULL if memory ran out. */
 model_system *blank_system(void);
 
+/* A copy of a system's draft, to change and then pass to build_or_free(). NULL if memory ran out.
+ */
+model_system *unbuilt_copy(const model_system *base);
+
+/* Checks and builds a system after loading it gave `status`. Hands it to the caller through
+ * `system`, or frees it on any error. `base` is the system that it was derived from, or NULL. */
+model_status build_or_free(model_system *fresh, model_status status, const model_system *base,
+                           model_system **system, model_error *error);
+
 #endif

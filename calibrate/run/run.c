@@ -1,6 +1,7 @@
 #include "run/session.h"
 
 #include "common/messages.h"
+#include "common/systems.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "run/conclusion.h"
@@ -19,6 +20,7 @@ static bool check_base_and_folder(const run_options *options, model_error *error
     model_system *base = NULL;
     bool ok = (!options->base || model_system_open(options->base, &base, error) == MODEL_OK) &&
               (!options->folder || folder_is_free(options->folder, options->force, base, error));
+    warn_of_unused_keys(base);
     model_system_close(base);
     return ok;
 }

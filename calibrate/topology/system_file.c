@@ -1,5 +1,6 @@
 #include "topology/system_file.h"
 
+#include "common/systems.h"
 #include "common/yaml_writer.h"
 #include "measure/support/allocate.h"
 #include "measure/systems/lineage.h"
@@ -249,6 +250,7 @@ static bool write_on_base(FILE *out, const system_request *request, const node_p
     preset base;
     if (!preset_open(extends, &base, error))
         return false;
+    warn_of_unused_keys(base.system);
     system_plan plan = {.node = node, .base = &base};
     assume_base(&plan, ties);
     plan_system(&plan, request->node);

@@ -62,19 +62,33 @@ static bool derive(const model_system *base, const option_values *settings, mode
     return status == MODEL_OK;
 }
 
+void warn_of_unused_keys(const model_system *system)
+{
+    static name_list given;
+    model_error warning;
+    for (size_t i = 0; i < model_system_parameter_count(system); i++) {
+        if (!model_system_parameter_warning(system, i, &warning) ||
+            name_list_has(&given, warning.message))
+            continue;
+        warn_user("%s", name_list_keep(&given, warning.message));
+    }
+}
+
 model_system *system_open_with(const char *name_or_path, const option_values *settings,
                                model_error *error)
 {
     model_system *base = NULL;
     if (model_system_open(name_or_path, &base, error) != MODEL_OK)
         return NULL;
-    if (!settings || settings->count == 0)
-        return base;
-    model_system *derived = NULL;
-    if (!derive(base, settings, &derived, error))
-        error_prefix(error, "--set on %s: ", name_or_path);
-    model_system_close(base);
-    return derived;
+    model_system *system = base;
+    if (settings && settings->count > 0) {
+        system = NULL;
+        if (!derive(base, settings, &system, error))
+            error_prefix(error, "--set on %s: ", name_or_path);
+        model_system_close(base);
+    }
+    warn_of_unused_keys(system);
+    return system;
 }
 
 system_cache *system_cache_create(const option_values *settings)

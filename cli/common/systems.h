@@ -14,7 +14,11 @@
             .values = (target)                                                                     \
     }
 
-/* Opens a system and applies `settings`, each "name=value". NULL on failure. */
+/* A command may open one file many times, as for each --what-if, but warns of a key only once. */
+void warn_of_unused_keys(const model_system *system);
+
+/* Opens a system and applies `settings`, each "name=value". Warns of the user's keys that change
+ * nothing. NULL on failure. */
 model_system *system_open_with(const char *name_or_path, const option_values *settings,
                                model_error *error);
 

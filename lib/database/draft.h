@@ -31,7 +31,7 @@ typedef struct provenance {
     unsigned char standing; /* a model_standing */
     bool replaced_default;  /* it states no `prior`, and no file had set a value */
     bool is_from_user;      /* set by an override, or by a file outside the stock database */
-    double prior;           /* its stated `prior`, or else the value that it replaced */
+    double prior;           /* its stated `prior`, or else the field_raw() that it replaced */
 } provenance;
 
 typedef struct draft {

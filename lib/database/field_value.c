@@ -37,6 +37,28 @@ double field_number(const field *spec, const void *section)
     return is_numeric(spec) ? *(const double *)address_of(spec, section) : NAN;
 }
 
+static bool is_choice(const field *spec)
+{
+    return spec->type == FIELD_FLAG || spec->words;
+}
+
+double field_raw(const field *spec, const void *section)
+{
+    return is_choice(spec) ? *(const int *)address_of(spec, section) : field_number(spec, section);
+}
+
+void field_set_raw(const field *spec, void *section, double value)
+{
+    if (spec->type == FIELD_LINK_RATE) {
+        link_description *link = section;
+        link->signalling_bytes_per_s = value / (link->lanes * link->encoding);
+    } else if (spec->type == FIELD_NUMBER) {
+        *(double *)address_of(spec, section) = value;
+    } else {
+        *(int *)address_of(spec, section) = (int)value;
+    }
+}
+
 const char *field_word(const field *spec, const void *section)
 {
     if (spec->type != FIELD_FLAG && spec->type != FIELD_WORD)
@@ -111,17 +133,9 @@ model_status field_set_number(const field *spec, void *section, double value, mo
     if (!is_numeric(spec))
         return REJECT(error, "takes a text, not a number");
     model_status status = check_range(spec, value, error);
-    if (status != MODEL_OK)
-        return status;
-    if (spec->type == FIELD_LINK_RATE) {
-        link_description *link = section;
-        link->signalling_bytes_per_s = value / (link->lanes * link->encoding);
-    } else if (spec->type == FIELD_COUNT) {
-        *(int *)address_of(spec, section) = (int)value;
-    } else {
-        *(double *)address_of(spec, section) = value;
-    }
-    return MODEL_OK;
+    if (status == MODEL_OK)
+        field_set_raw(spec, section, value);
+    return status;
 }
 
 /* Sets a flag, or one of several words. Words that start "off", "on" also take "yes", "false" and

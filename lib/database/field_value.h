@@ -10,6 +10,11 @@ const char *field_unit(const field *spec);
 /* NaN unless the field is numeric. */
 double field_number(const field *spec, const void *section);
 
+/* The same, but a flag or a word reads as its index, and a list of words as its bits. Setting it
+ * checks no range. A shape, a matrix and a text read as NaN, and cannot be set so. */
+double field_raw(const field *spec, const void *section);
+void field_set_raw(const field *spec, void *section, double value);
+
 /* The word for a flag or a choice; "" for any other field. */
 const char *field_word(const field *spec, const void *section);
 

@@ -8,7 +8,7 @@
 /* Version 0.1 always wrote both of these. Either is enough, since users edit their files. */
 static bool marks_a_calibration(const document *file, const document_entry *entry)
 {
-    return strcmp(text_of(&file->texts, entry->source), "the timings in the note") == 0 ||
+    return strcmp(text_of(&file->texts, entry->source), CALIBRATION_SOURCE) == 0 ||
            (entry->standing == MODEL_STANDING_FITTED &&
             same_word(text_of(&file->texts, entry->key), "library.correction"));
 }

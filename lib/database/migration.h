@@ -7,6 +7,9 @@
 #include "draft.h"
 #include "entry_file.h"
 
+/* The `source` at the top of every calibration. */
+#define CALIBRATION_SOURCE "the timings in the note"
+
 /* Whether a system's file was written by `calibrate fit` or `calibrate run` of Flitwise 0.1. */
 bool needs_migration(const document *system_file);
 

@@ -126,7 +126,7 @@ static model_status set_value(load_context *load, field_id id, const setting *it
     const system_description *description = &load->state->description;
     unsigned char old_description[sizeof *description];
     memcpy(old_description, description, sizeof old_description);
-    double prior = field_number(spec, section);
+    double prior = field_raw(spec, section);
     model_status status = item->text ? field_set_text(spec, section, item->text, load->error)
                                      : field_set_number(spec, section, item->number, load->error);
     if (status == MODEL_OK && spec->type == FIELD_LINK_RATE)

@@ -168,6 +168,21 @@ static PyObject *list_parameters(PyObject *self, PyObject *Py_UNUSED(ignored))
     return list;
 }
 
+static PyObject *list_warnings(PyObject *self, PyObject *overrides_only)
+{
+    const model_system *system = ((system_object *)self)->system;
+    PyObject *list = PyList_New(0);
+    model_parameter parameter = MODEL_PARAMETER_INIT;
+    model_error warning;
+    for (size_t i = 0; list && i < model_system_parameter_count(system); i++)
+        if ((overrides_only != Py_True ||
+             (model_system_parameter(system, i, &parameter) == MODEL_OK &&
+              strcmp(parameter.origin, "override") == 0)) &&
+            model_system_parameter_warning(system, i, &warning))
+            list_take(&list, text_value(warning.message));
+    return list;
+}
+
 static PyObject *find_parameter(PyObject *self, PyObject *name)
 {
     const char *text = text_of(name, "a parameter's name");
@@ -201,6 +216,7 @@ static PyMethodDef methods[] = {
     {"_derive", derive, METH_O, NULL},
     {"_tiers", list_tiers, METH_NOARGS, NULL},
     {"_parameters", list_parameters, METH_NOARGS, NULL},
+    {"_warnings", list_warnings, METH_O, NULL},
     {"_parameter", find_parameter, METH_O, NULL},
     {0},
 };

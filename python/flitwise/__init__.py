@@ -16,6 +16,7 @@ from .errors import (
     NotFoundError,
     PlacementError,
     UnsupportedError,
+    UnusedKeyWarning,
 )
 from .group import Group
 from .plan import Plan
@@ -47,6 +48,7 @@ __all__ = [
     "Tier",
     "Transformer",
     "UnsupportedError",
+    "UnusedKeyWarning",
     "Upgrade",
     "systems",
 ]

@@ -27,3 +27,7 @@ class LayoutError(Error, ValueError):
 
 class UnsupportedError(Error, ValueError):
     """The system cannot run that algorithm or protocol here."""
+
+
+class UnusedKeyWarning(UserWarning):
+    """A key in a system's file or overrides changes nothing."""

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from warnings import warn
 
 from numpy.typing import ArrayLike
 
 from . import _core
 from .arrays import Predictions
+from .errors import UnusedKeyWarning
 from .group import Group
 from .keywords import Count
 from .options import Options, Overrides, PlanOptions, setting_text
@@ -20,6 +23,9 @@ from .transformer import Config, Transformer
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
+
+# A pickle repeats every stock key, whether or not this system reads it.
+_PICKLE_START = '{\n"format": 1,\n'
 
 
 class System(_core.SystemBase):
@@ -36,19 +42,32 @@ class System(_core.SystemBase):
             # Path("./ours") drops the slash that tells a path from a name.
             name_or_path = os.path.join(os.curdir, name_or_path)
         system = cls._open(name_or_path)
-        return system.derive(overrides) if overrides else system
+        if overrides:
+            system = system._derive(_settings(overrides))
+        _warn(system.warnings)
+        return system
 
     @classmethod
     def from_yaml(cls, text: str) -> Self:
         """Opens a system from the text of a system file."""
-        return cls._open_text(text)
+        system = cls._open_text(text)
+        if not text.startswith(_PICKLE_START):
+            _warn(system.warnings)
+        return system
 
     def derive(self, overrides: Overrides) -> Self:
         """A new system with some parameters changed, as by `--set`.
 
         Rates and times need their unit: `{"network.link.rate": "800 Gb/s", "network.nics": 4}`.
         """
-        return self._derive([(name, setting_text(value)) for name, value in overrides.items()])
+        derived = self._derive(_settings(overrides))
+        _warn(derived._warnings(True))
+        return derived
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        """A line for each key, in its files or overrides, that changes nothing, with the reason."""
+        return tuple(self._warnings(False))
 
     @property
     def name(self) -> str:
@@ -119,6 +138,15 @@ class System(_core.SystemBase):
             if parameter.origin != "default" or _is_only_record_of_rate(self, parameter)
         }
         return json.dumps({"format": 1, **entries}, ensure_ascii=False, indent=0)
+
+
+def _settings(overrides: Overrides) -> list[tuple[str, str]]:
+    return [(name, setting_text(value)) for name, value in overrides.items()]
+
+
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warn(message, UnusedKeyWarning, stacklevel=3)
 
 
 def _is_only_record_of_rate(system: System, parameter: Parameter) -> bool:

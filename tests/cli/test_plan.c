@@ -155,6 +155,46 @@ START_TEST(bad_input_exits_with_2_and_names_the_cause)
 }
 END_TEST
 
+#define ON_RACKS                                                                                   \
+    "plan --system gb200-nvl72 --model ../../../examples/plan/deepseek-v3.json --gpus 576 "        \
+    "--global-batch 4608 --seq 4096 --top 1 "
+
+START_TEST(extra_racks_are_counted)
+{
+    ASSERT_SAYS(output_of(ON_RACKS "--ep 64", NULL), "takes 9 racks of 72 and leaves 72 GPUs idle");
+    const json_t *row = element(json_of(ON_RACKS "--ep 64", NULL), "layouts", 0);
+    ck_assert_double_eq(json_number_at(row, "domains"), 9);
+    ck_assert_double_eq(json_number_at(row, "idle_gpus"), 72);
+    row = element(json_of(ON_RACKS "--ep 8 --pp 8", NULL), "layouts", 0);
+    ck_assert_double_eq(json_number_at(row, "domains"), 8);
+    ck_assert_double_eq(json_number_at(row, "idle_gpus"), 0);
+}
+END_TEST
+
+START_TEST(counts_take_a_binary_suffix)
+{
+#define LLAMA "plan --system dgx-h100 --model ../../../examples/plan/llama3.1-8b.json --tp 8 "
+    ASSERT_SAYS(output_of(LLAMA "--gpus 1k --global-batch 0.5K --seq 128k", NULL),
+                "on 1024 GPUs: 512 sequences of 131072 tokens");
+    ASSERT_SAYS(output_of(LLAMA "--gpus 8 --global-batch 8 --seq 1M", NULL), "1048576 tokens");
+    ASSERT_SAYS(run_flitwise(LLAMA "--gpus 8 --global-batch 4M --seq 4k", NULL)->err,
+                "'4M' is not a whole number");
+    ASSERT_SAYS(run_flitwise(LLAMA "--gpus 8 --global-batch 8 --seq 0.3k", NULL)->err,
+                "'0.3k' is not a whole number");
+}
+END_TEST
+
+START_TEST(a_key_that_changes_nothing_is_named_once)
+{
+    const char *err = run_flitwise(LLAMA "--gpus 8 --global-batch 8 --seq 4k --set "
+                                         "network.via.latency=1ms --what-if network.nics=4",
+                                   NULL)
+                          ->err;
+    ASSERT_SAYS(err, "network.via.latency changes nothing");
+    ck_assert_ptr_eq(strchr(err, '\n'), strrchr(err, '\n'));
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests = NULL;
@@ -167,5 +207,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_name_set_twice_is_compared_and_the_others_apply_to_all);
     tcase_add_test(tests, a_models_notes_reach_each_format);
     tcase_add_loop_test(tests, bad_input_exits_with_2_and_names_the_cause, 0, COUNT_OF(refusals));
+    tcase_add_test(tests, extra_racks_are_counted);
+    tcase_add_test(tests, counts_take_a_binary_suffix);
+    tcase_add_test(tests, a_key_that_changes_nothing_is_named_once);
     return suite;
 }

@@ -109,3 +109,22 @@ def test_a_group_says_which_timings_are_nearest(h100):
     assert group.nearest_evidence(shard_bytes=1 << 45).startswith("the nearest timings are of")
     with pytest.raises(flitwise.ArgumentError):
         group.nearest_evidence(0)
+
+
+def test_a_key_that_changes_nothing_draws_a_warning():
+    with pytest.warns(flitwise.UnusedKeyWarning, match="tree.message changes nothing") as caught:
+        system = flitwise.System("dgx-h100", {"library.tree.message": "1 us", "network.nics": 4})
+    assert [str(warning.message) for warning in caught] == list(system.warnings)
+    assert len(caught) == 1
+    assert caught[0].filename == __file__
+    with pytest.warns(flitwise.UnusedKeyWarning, match="radix"):
+        flitwise.System.from_yaml("extends: dgx-h100\nnvlink.link.radix: 8")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_pickle_keeps_the_migration_and_draws_no_warning():
+    released = Path(__file__).parent.parent / "abi/released/0.1/files/calibrations"
+    system = flitwise.System(released / "aws-p4d/system.yaml")
+    copy = pickle.loads(pickle.dumps(system)).derive({"network.nics": 4})
+    for op in ("all_reduce", "sendrecv"):
+        assert copy.predict(op, 64, 1024).time_s == system.predict(op, 64, 1024).time_s

@@ -1,0 +1,117 @@
+#include "same_answers.h"
+
+#include "models/arithmetic.h"
+#include "models/collective/description.h"
+
+#include <math.h>
+
+/* Those that most keys change come first. A system refuses those that it cannot hold. */
+static const model_query groups[] = {
+    {.ranks = 256},
+    {.ranks = 2},
+    {.ranks = 8},
+    {.ranks = 1},
+    {.ranks = 3},
+    {.ranks = 4, .max_channels = 1},
+    {.ranks = 5, .launch = MODEL_LAUNCH_GRAPH},
+    {.ranks = 16},
+    {.ranks = 64, .datatype = MODEL_DATATYPE_FP8},
+    {.ranks = 1 << 16},
+    {.ranks = MODEL_MAX_RANKS},
+    {.ranks = 2, .stride = 2},
+    {.ranks = 2, .stride = 4},
+    {.ranks = 2, .nodes = 2},
+    {.ranks = 2, .ranks_per_domain = 1},
+    {.ranks = 4096, .ranks_per_domain = 1},
+    {.ranks = 4, .stride = 7},
+    {.ranks = 1024, .stride = 4},
+    {.ranks = 4096, .stride = 8},
+    {.ranks = 128, .slice = {4, 4, 8}, .twisted = true},
+};
+
+/* A forced algorithm and protocol show their costs at any size. But the two ways to send cannot be
+ * forced apart, and one may be the cheaper for only a few doublings. */
+static int size_step_bits(const system_pair *pair)
+{
+    unsigned sends = 1U << ALGORITHM_SEND | 1U << ALGORITHM_WIDE_SEND;
+    return pair->algorithms & ~sends ? 16 : 1;
+}
+
+/* A value that cancels out may still change the rounding. */
+static bool differs(double first_s, double second_s)
+{
+    return fabs(first_s - second_s) > 1e-12 * first_s;
+}
+
+static bool same_at_each_size(const system_pair *pair, model_query query, bool *is_refused)
+{
+    *is_refused = false;
+    for (int bits = 4; !*is_refused && bits <= 36; bits += size_step_bits(pair)) {
+        query.bytes = INT64_C(1) << bits;
+        model_prediction one = MODEL_PREDICTION_INIT;
+        model_prediction other = MODEL_PREDICTION_INIT;
+        model_status status = model_predict(pair->first, &query, &one);
+        if (status != model_predict(pair->second, &query, &other) ||
+            differs(one.time_s, other.time_s) || differs(one.low_s, other.low_s) ||
+            differs(one.high_s, other.high_s) || one.evidence != other.evidence)
+            return false;
+        *is_refused = status != MODEL_OK;
+    }
+    return true;
+}
+
+static bool same_for_each_protocol(const system_pair *pair, model_query query)
+{
+    bool is_refused = false;
+    bool is_same = same_at_each_size(pair, query, &is_refused);
+    if (is_refused || !query.algorithm)
+        return is_same;
+    for (int protocol = 1; is_same && protocol <= PROTOCOL_COUNT; protocol++) {
+        query.protocol = (model_protocol)protocol;
+        is_same = same_at_each_size(pair, query, &is_refused);
+    }
+    return is_same;
+}
+
+static bool same_for_each_algorithm(const system_pair *pair, model_query query)
+{
+    unsigned tried = 0; /* a bit for each model_algorithm */
+    for (int which = 0; which < ALGORITHM_COUNT; which++)
+        if ((pair->algorithms >> which & 1U) && algorithm_does(which, query.op))
+            tried |= 1U << MODEL_ALGORITHM_AUTO | 1U << algorithms[which].public_name;
+    for (; tried; tried &= tried - 1) {
+        query.algorithm = (model_algorithm)lowest_bit(tried);
+        if (!same_for_each_protocol(pair, query))
+            return false;
+    }
+    return true;
+}
+
+static bool same_for_group(const system_pair *pair, model_query query)
+{
+    query.size = sizeof query;
+    for (int op = 0; op < OP_COUNT; op++) {
+        query.op = (model_op)op;
+        if (!same_for_each_algorithm(pair, query))
+            return false;
+    }
+    return true;
+}
+
+bool same_answers(const system_pair *pair)
+{
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        if (!same_for_group(pair, groups[i]))
+            return false;
+    return true;
+}
+
+bool same_answers_near(const system_pair *pair, int limit)
+{
+    for (int count = limit; count <= limit + 1; count++)
+        if (!same_for_group(pair, (model_query){.ranks = count}) ||
+            !same_for_group(pair, (model_query){.ranks = count, .nodes = count}) ||
+            !same_for_group(pair, (model_query){.ranks = count, .datatype = MODEL_DATATYPE_FP8}))
+            return false;
+    return true;
+}
