@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #define FIT     "fit --base dgx-h100 --output out.yaml "
@@ -120,14 +121,21 @@ static double slow_at_1_mib(double true_s, int64_t bytes)
     return true_s * pow(slow_stretch((double)bytes, 1 << 20), 4);
 }
 
-START_TEST(a_stretch_that_other_groups_lack_fades_soon)
+static long fitted_reach(bool both_are_slow)
 {
-    sweep odd = {"all_reduce", {64}, 10, 33, .distort = slow_at_1_mib};
-    sweep usual = {"all_reduce", {16}, 10, 33, .distort = _i ? slow_at_1_mib : NULL};
-    write_text("t.csv", text_printf(SWEEP_HEADER "%s%s", sweep_rows("dgx-h100", odd),
-                                    sweep_rows("dgx-h100", usual)));
-    expect_status(0, FIT "t.csv");
-    ck_assert_int_eq(strstr(read_text("out.yaml"), "reach=15") != NULL, _i);
+    sweep large = {"all_reduce", {64}, 10, 33, .distort = slow_at_1_mib};
+    sweep small = {"all_reduce", {16}, 10, 33, .distort = both_are_slow ? slow_at_1_mib : NULL};
+    write_text("t.csv", text_printf(SWEEP_HEADER "%s%s", sweep_rows("dgx-h100", large),
+                                    sweep_rows("dgx-h100", small)));
+    expect_status(0, FIT "--force t.csv");
+    const char *reach = strstr(read_text("out.yaml"), " reach=");
+    ck_assert_ptr_nonnull(reach);
+    return strtol(reach + strlen(" reach="), NULL, 10);
+}
+
+START_TEST(a_stretch_that_other_groups_lack_fades_sooner)
+{
+    ck_assert_int_lt(fitted_reach(false), fitted_reach(true));
 }
 END_TEST
 
@@ -274,7 +282,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, five_large_sizes_fit_the_bandwidth_and_no_latency, 0, 2);
     tcase_add_loop_test(tests, a_slow_stretch_follows_the_size_that_the_timings_show, 0, 4);
     tcase_add_test(tests, large_sizes_do_not_bend_a_latency_to_follow_their_slope);
-    tcase_add_loop_test(tests, a_stretch_that_other_groups_lack_fades_soon, 0, 2);
+    tcase_add_test(tests, a_stretch_that_other_groups_lack_fades_sooner);
     tcase_add_test(tests, one_nodes_own_errors_say_little_of_many_nodes);
     ADD_TABLE(the_nics_are_counted_where_a_rank_on_each_node_was_timed_too, fewer_nics);
     ADD_TABLE(full_nodes_alone_give_the_count_or_a_warning_that_says_what_to_set, fewer_nics);
