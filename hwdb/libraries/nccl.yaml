@@ -85,6 +85,8 @@ nvls:
 nvls_tree:
   protocols: {value: [simple], standing: published, source: "NVIDIA/nccl:src/graph/tuning.cc"}
   base: {value: 16.6 us, prior: 15 us}
+  # Far above NCCL's own figure. On two nodes a large all-reduce takes about 250 us more than its
+  # transfer on InfiniBand, and about twice that on EFA. A larger base fits this less well.
   network_step_scale: {value: 5.42, prior: 1.5}
   efficiency: {value: 0.77, prior: 0.8}
   network_efficiency: {value: 0.975, prior: 0.95}
