@@ -20,9 +20,13 @@ enum {
  * the 80% interval, so the limit is several interval widths, and more if there are many curves. It
  * is clamped, since a narrow interval must allow for drift and a wide one must not hide faults. */
 static const double LIMIT_IN_WIDTHS = 3.5;
-static const double WIDTHS_PER_DOUBLING_OF_CURVES = 0.25;
+static const double WIDTHS_PER_DOUBLING_OF_CURVES = 0.45;
 static const double MIN_LIMIT = 1.2;
 static const double MAX_LIMIT = 2.5;
+
+/* Short of its limit a curve is slow, and a fault that fits it makes it degraded. Some count of
+ * NICs fits almost any gap, so a curve just above the interval is not yet slow. */
+static const double SLOW_IN_WIDTHS = 1.5;
 static const double MIN_SLOWDOWN = 1.1; /* a smaller slowdown is never called slow */
 
 /* A size is large enough to test the bandwidth if it should attain this share of the peak. */
@@ -72,9 +76,9 @@ static comparison compare(const model_system *system, const sample *item, double
         result.limit = LINK_TRANSFER_LIMIT + (latency_limit - LINK_TRANSFER_LIMIT) * latency_share;
         result.slow_above = result.limit;
     } else {
-        double high_ratio = expected.high_s / expected.time_s;
-        result.limit = fmin(fmax(1 + widths * (high_ratio - 1), MIN_LIMIT), MAX_LIMIT);
-        result.slow_above = fmax(high_ratio, MIN_SLOWDOWN);
+        double width = expected.high_s / expected.time_s - 1;
+        result.limit = fmin(fmax(1 + widths * width, MIN_LIMIT), MAX_LIMIT);
+        result.slow_above = fmax(1 + SLOW_IN_WIDTHS * width, MIN_SLOWDOWN);
     }
     return result;
 }
