@@ -52,7 +52,7 @@ static bool keep_collectives(sample_list *timings, const char *system, model_err
             return error_set(error, "%s:%ld: names no system; pass --system", timing->file,
                              timing->line);
         timing->system = timing->system[0] ? timing->system : system;
-        if (measurement_is_predictable(timing, NULL, error))
+        if (measurement_is_comparable(timing, NULL, error))
             timings->items[kept++] = *item;
     }
     if (kept == 0)

@@ -54,7 +54,9 @@ static const model_system *system_for(row_predictor *self, const measurement *ro
         system = system_cache_get(self->systems, row->system, error);
     else
         error_set(error, "no system is named; add a system column, or pass --system");
-    return system && measurement_is_predictable(row, system, error) ? system : NULL;
+    bool is_usable = system && (self->compares ? measurement_is_comparable(row, system, error)
+                                               : measurement_is_predictable(row, system, error));
+    return is_usable ? system : NULL;
 }
 
 const model_system *row_predictor_predict(row_predictor *self, measurement *row,

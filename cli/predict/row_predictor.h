@@ -23,6 +23,7 @@ typedef struct row_predictor {
     unpredicted *causes;
     name_list cause_keys; /* one for each of `causes` */
     curve_set *curves;    /* if not NULL, each predicted row is added for --report */
+    bool compares;        /* rows whose timings cannot be scored count as not predicted */
 } row_predictor;
 
 /* Fails if `system` cannot be opened. Finish the predictor either way. */

@@ -143,6 +143,7 @@ static int validate(const validate_flags *flags, const command_line *line)
     validation self = {.score = score_create()};
     curve_set curves = {0};
     bool ok = row_predictor_start(&self.predictor, flags->system, &flags->settings, &error);
+    self.predictor.compares = true;
     self.predictor.curves = flags->report ? &curves : NULL;
     ok = ok && score_files(&self, line, &error) &&
          (!flags->report ||

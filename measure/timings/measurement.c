@@ -52,3 +52,11 @@ bool measurement_is_predictable(const measurement *row, const model_system *syst
                          mode_words[row->mode]);
     return true;
 }
+
+bool measurement_is_comparable(const measurement *row, const model_system *system,
+                               model_error *why_not)
+{
+    if (row->query.ranks == 1)
+        return error_set(why_not, "one rank communicates with nobody");
+    return measurement_is_predictable(row, system, why_not);
+}

@@ -66,6 +66,10 @@ measurement_layer layer_of_system(const model_system *system);
 bool measurement_is_predictable(const measurement *row, const model_system *system,
                                 model_error *why_not);
 
+/* Also refuses a group of one rank, whose timing is of a local copy and whose prediction is 0. */
+bool measurement_is_comparable(const measurement *row, const model_system *system,
+                               model_error *why_not);
+
 /* `row` and its strings last only for the call. Return false, with the cause, to stop reading;
  * the reader adds the file and the line. */
 typedef bool measurement_visitor(const measurement *row, void *context, model_error *error);

@@ -54,6 +54,14 @@ START_TEST(unpredicted_rows_are_listed_and_left_out)
 }
 END_TEST
 
+START_TEST(a_local_copy_on_one_rank_is_not_scored)
+{
+    const json_t *report = json_of("validate -", planted("a,dgx-h100,reduce,1,1G,650\n"));
+    ASSERT_CLOSE(json_number_at(json_object_get(report, "overall"), "mean_error_fraction"), 0.2);
+    ASSERT_SAYS(json_text_at(element(report, "unpredicted", 0), "cause"), "one rank");
+}
+END_TEST
+
 START_TEST(system_and_set_apply_to_every_file)
 {
     const json_t *report = json_of(
@@ -101,6 +109,7 @@ Suite *make_suite(void)
     Suite *suite = suite_with_case("validate", &tests);
     tcase_add_test(tests, errors_are_reported_by_each_grouping);
     tcase_add_test(tests, unpredicted_rows_are_listed_and_left_out);
+    tcase_add_test(tests, a_local_copy_on_one_rank_is_not_scored);
     tcase_add_test(tests, system_and_set_apply_to_every_file);
     tcase_add_test(tests, names_typed_two_ways_do_not_pass_unseen);
     tcase_add_loop_test(tests, the_gate_sets_the_status, 0, COUNT_OF(gates));
