@@ -22,6 +22,16 @@ static phrase counts_phrase(range counts, const char *noun)
     return result;
 }
 
+/* A summary records only the most ranks. */
+static phrase ranks_phrase(const timed_range *timed)
+{
+    if (!timed->is_summary)
+        return counts_phrase(timed->ranks, "rank");
+    phrase result;
+    (void)snprintf(result.text, sizeof result.text, "up to %.0f ranks", timed->ranks.most);
+    return result;
+}
+
 /* A whole number of the largest unit that loses little, so that no locale's decimal mark shows. */
 static phrase size_phrase(double bytes)
 {
@@ -70,7 +80,6 @@ size_t describe_nearest_evidence(const collective *call, model_evidence evidence
     return (size_t)snprintf(text, capacity_bytes, "%s%s%s on %s in %s%s%s",
                             is_measured ? "" : "the nearest timings are of ",
                             operations[timed->op].word, is_measured ? " was timed" : "",
-                            counts_phrase(timed->ranks, "rank").text,
-                            counts_phrase(timed->nodes, "node").text, sizes_phrase(timed).text,
-                            difference(timed, call));
+                            ranks_phrase(timed).text, counts_phrase(timed->nodes, "node").text,
+                            sizes_phrase(timed).text, difference(timed, call));
 }

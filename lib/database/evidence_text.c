@@ -225,7 +225,7 @@ static model_status copy_table(const timed_table *from, timed_table **to, model_
 }
 
 /* A file that gives only the summary replaces the timings of the system that it extends. */
-model_status evidence_read(const draft *state, const timed_table *base, int base_setting_count,
+model_status evidence_read(draft *state, const timed_table *base, int base_setting_count,
                            timed_table **table, model_error *error)
 {
     const provenance *timings = draft_provenance(state, SECTION_SYSTEM, TIMINGS_KEY);
@@ -234,6 +234,8 @@ model_status evidence_read(const draft *state, const timed_table *base, int base
         return copy_table(base, table, error);
     bool has_timings =
         timings->order > summary->order || (timings->origin && timings->origin == summary->origin);
+    if (!has_timings) /* or the parameters would list timings that no longer count */
+        draft_reset_field(state, field_id_of(SECTION_SYSTEM, TIMINGS_KEY));
     model_status status = has_timings ? read_timings(state, table, error)
                                       : read_summary(&state->description.evidence, table, error);
     if (status == MODEL_OK)
