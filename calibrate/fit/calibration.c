@@ -98,6 +98,7 @@ static void fit_library(calibration *self, model_system *start, sample_span samp
         model_system_close(start);
     }
     losses_fit(problem);
+    lock_untested_bandwidth(problem);
     lock_faint_constants(problem);
     selection_fit(problem);
     self->needs_correction = corrects && are_mostly_sweeps(samples) && shrinkage_apply(problem);

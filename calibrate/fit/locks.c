@@ -1,6 +1,7 @@
 #include "fit/locks.h"
 
 #include "fit/least_squares.h"
+#include "measure/check/verdict.h"
 #include "measure/support/allocate.h"
 
 #include <stdlib.h>
@@ -79,4 +80,43 @@ void lock_faint_constants(fit_problem *problem)
         }
     }
     free(sums);
+}
+
+/* The losses count, since a very slow link reaches its bandwidth at small sizes. */
+static bool any_shows_bandwidth(const fit_problem *problem)
+{
+    fit_problem trial = problem_copy_constants(problem);
+    for (size_t i = 0; i < trial.constant_count; i++)
+        trial.constants[i].is_free = trial.constants[i].is_loss;
+    model_system *with_losses = must_have(block_derive(&trial, problem->blocks, NULL));
+    sample_span samples = problem->blocks->samples;
+    bool shows = false;
+    for (size_t i = 0; i < samples.count && !shows; i++)
+        shows = shows_bandwidth(with_losses, &samples.items[i]);
+    model_system_close(with_losses);
+    free(trial.constants);
+    return shows;
+}
+
+void lock_untested_bandwidth(fit_problem *problem)
+{
+    if (any_shows_bandwidth(problem))
+        return;
+    sample_span samples = problem->blocks->samples;
+    sample *largest = allocate(samples.count, sizeof *largest);
+    for (size_t i = 0; i < samples.count; i++) {
+        largest[i] = samples.items[i];
+        largest[i].timing.query.bytes = MODEL_MAX_BYTES;
+    }
+    double *sums = squared_sensitivities(problem, (sample_span){largest, samples.count});
+    for (size_t i = 0; i < problem->constant_count; i++) {
+        constant *which = &problem->constants[i];
+        if (sums[i] > MIN_SQUARED_SENSITIVITY) {
+            which->is_loss = false;
+            which->is_locked = true;
+            which->coordinate = which->prior;
+        }
+    }
+    free(sums);
+    free(largest);
 }

@@ -14,4 +14,8 @@ void lock_constants_of_one_node(fit_problem *problem);
  * latency. It would take a wild move of one to follow a small error. */
 void lock_faint_constants(fit_problem *problem);
 
+/* If no size is large enough to test the bandwidth, this locks the constants that set it.
+ * Otherwise an error of the model at middle sizes would slow every large one. */
+void lock_untested_bandwidth(fit_problem *problem);
+
 #endif

@@ -55,7 +55,7 @@ static double link_latency_limit(const model_system *system, const model_predict
     return is_measured ? LINK_TRANSFER_LIMIT : LINK_LATENCY_LIMIT;
 }
 
-static bool shows_bandwidth(const model_system *system, const sample *item)
+bool shows_bandwidth(const model_system *system, const sample *item)
 {
     sample longest = *item;
     longest.timing.query.bytes = MODEL_MAX_BYTES;

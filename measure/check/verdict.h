@@ -52,6 +52,9 @@ verdict judge_timings(const model_system *system, sample_set timings);
 /* Whether any curve is degraded, or only slower than most healthy clusters'. */
 bool verdict_has_slow_curve(const verdict *self);
 
+/* Whether the timing's size is large enough to test the bandwidth. */
+bool shows_bandwidth(const model_system *system, const sample *item);
+
 /* Writes a line such as "degraded, on 1 of 2 curves. At worst, ..." to the caller's stream. */
 void verdict_print_sentence(const verdict *self, FILE *out);
 

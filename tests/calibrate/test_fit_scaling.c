@@ -65,6 +65,20 @@ START_TEST(five_large_sizes_fit_the_bandwidth_and_no_latency)
 }
 END_TEST
 
+static double slower_towards_1_mib(double true_s, int64_t bytes)
+{
+    return true_s * (1 + 0.4 * (double)bytes / (1 << 20));
+}
+
+START_TEST(small_sizes_do_not_bend_the_bandwidth)
+{
+    write_sweep("t.csv", "dgx-h100",
+                (sweep){"all_gather", {16}, 3, 20, .distort = slower_towards_1_mib});
+    expect_status(0, FIT "t.csv");
+    ASSERT_WITHIN(ratio_to("dgx-h100", MODEL_ALL_GATHER, 16, 16 * GIB), 1, 0.02);
+}
+END_TEST
+
 /* A slope over size that a latency would explain only if it were many times its value. */
 static double slower_at_first(double true_s, int64_t bytes)
 {
@@ -281,6 +295,7 @@ Suite *make_suite(void)
     ADD_TABLE(a_large_loss_stays_in_larger_jobs_and_other_operations, losses);
     tcase_add_loop_test(tests, five_large_sizes_fit_the_bandwidth_and_no_latency, 0, 2);
     tcase_add_loop_test(tests, a_slow_stretch_follows_the_size_that_the_timings_show, 0, 4);
+    tcase_add_test(tests, small_sizes_do_not_bend_the_bandwidth);
     tcase_add_test(tests, large_sizes_do_not_bend_a_latency_to_follow_their_slope);
     tcase_add_test(tests, a_stretch_that_other_groups_lack_fades_sooner);
     tcase_add_test(tests, one_nodes_own_errors_say_little_of_many_nodes);
