@@ -72,7 +72,8 @@ static void list_fields_set_with(const model_system *system, field_id id, field_
     }
 }
 
-/* A fit repeats its base's constants whether or not they count, and records its evidence.
+/* A fit repeats its base's constants whether or not they count, and records its evidence and
+ * that evidence's reach.
  * Presets and `calibrate topology` state all of a tier's wiring, with a source.
  * A line that the user adds to a calibration takes on the source of the whole file. */
 static bool is_only_a_record(const draft *state, field_id id)
@@ -83,8 +84,9 @@ static bool is_only_a_record(const draft *state, field_id id)
         return strcmp(source, CALIBRATION_SOURCE) != 0 ||
                strstr(field_spec(id)->key, "correction") != NULL;
     bool is_wiring = id.section >= SECTION_TIERS && section_member(id.section) == TIER_ITSELF;
+    bool is_reach = is_named(id, "interval.reach");
     return (set->standing == MODEL_STANDING_DERIVED && id.section == SECTION_SYSTEM) ||
-           (is_wiring && *source);
+           ((is_wiring || is_reach) && *source);
 }
 
 static bool restates_old_values(const draft *state, const field_list *fields)

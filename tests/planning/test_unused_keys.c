@@ -185,6 +185,7 @@ static const struct {
     {"network.via.lanes: 32", NULL}, /* true of the hardware, though the NIC is the limit */
     {"nvlink.link.radix: 64", NULL}, /* as it was */
     {"algorithms: [ring, tree]", NULL},
+    {"library.interval: {extrapolated: 1, reach: {value: 4, source: a fit}}", NULL},
     {"standing: fitted\nsource: the timings in the note\nlibrary.correction: off", NULL},
     {"standing: fitted\nsource: the timings in the note\nlibrary.tree.copy_cost: 1", "copy_cost"},
 };
