@@ -40,6 +40,7 @@ model_status build_or_free(model_system *fresh, model_status status, const model
     if (fresh->cache)
         group_cache_build(fresh->cache, &fresh->model);
     draft_list_parameters(state, SECTION_SYSTEM, &fresh->parameters);
+    evidence_unlist_replaced(state, &fresh->parameters);
     *system = fresh;
     return MODEL_OK;
 }

@@ -225,19 +225,36 @@ static model_status copy_table(const timed_table *from, timed_table **to, model_
 }
 
 /* A file that gives only the summary replaces the timings of the system that it extends. */
-model_status evidence_read(draft *state, const timed_table *base, int base_setting_count,
+static bool has_timings(const draft *state)
+{
+    const provenance *timings = draft_provenance(state, SECTION_SYSTEM, TIMINGS_KEY);
+    const provenance *summary = latest_summary_key(state);
+    return timings->order > summary->order ||
+           (timings->origin && timings->origin == summary->origin);
+}
+
+void evidence_unlist_replaced(const draft *state, field_list *parameters)
+{
+    if (has_timings(state))
+        return;
+    field_id timings = field_id_of(SECTION_SYSTEM, TIMINGS_KEY);
+    size_t kept = 0;
+    for (size_t i = 0; i < parameters->count; i++)
+        if (field_spec(parameters->ids[i]) != field_spec(timings))
+            parameters->ids[kept++] = parameters->ids[i];
+    parameters->count = kept;
+}
+
+model_status evidence_read(const draft *state, const timed_table *base, int base_setting_count,
                            timed_table **table, model_error *error)
 {
     const provenance *timings = draft_provenance(state, SECTION_SYSTEM, TIMINGS_KEY);
     const provenance *summary = latest_summary_key(state);
     if (base && max_int(timings->order, summary->order) <= base_setting_count)
         return copy_table(base, table, error);
-    bool has_timings =
-        timings->order > summary->order || (timings->origin && timings->origin == summary->origin);
-    if (!has_timings) /* or the parameters would list timings that no longer count */
-        draft_reset_field(state, field_id_of(SECTION_SYSTEM, TIMINGS_KEY));
-    model_status status = has_timings ? read_timings(state, table, error)
-                                      : read_summary(&state->description.evidence, table, error);
+    model_status status = has_timings(state)
+                              ? read_timings(state, table, error)
+                              : read_summary(&state->description.evidence, table, error);
     if (status == MODEL_OK)
         index_by_op(*table);
     return status;

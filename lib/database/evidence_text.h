@@ -8,7 +8,11 @@
 /* The caller frees the table, even after a failure. `base` is NULL, or the table of the system that
  * this one is derived from, which is copied unless an `evidence` key was set after
  * `base_setting_count` settings. */
-model_status evidence_read(draft *state, const timed_table *base, int base_setting_count,
+model_status evidence_read(const draft *state, const timed_table *base, int base_setting_count,
                            timed_table **table, model_error *error);
+
+/* Takes inherited timings off the list if a summary has replaced them, since they no longer count.
+ */
+void evidence_unlist_replaced(const draft *state, field_list *parameters);
 
 #endif
