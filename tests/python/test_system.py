@@ -71,7 +71,7 @@ def test_a_pickle_keeps_overrides(h100, steps):
 
 
 def test_a_pickle_does_not_bring_back_timings_that_a_summary_replaced(h100):
-    system = h100.derive({"evidence.ranks": 16, "evidence.nodes": 2})
+    system = h100.derive({"evidence.ranks": 16})
     for each in system, pickle.loads(pickle.dumps(system)):
         nearest = each.group("all_reduce", ranks=64).nearest_evidence("1GiB")
         assert nearest.startswith("the nearest timings are of all_reduce on up to 16 ranks")
