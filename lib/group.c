@@ -99,6 +99,7 @@ static model_status add_sibling(model_group **list, const model_system *system,
     fresh->correction = system->correction;
     fresh->query = *query;
     *list = fresh;
+    fresh->call = (collective){0};
     model_status status =
         resolve_members(&fresh->call, system, &fresh->query, members, first, error);
     refusal refused = status == MODEL_OK ? find_candidates(fresh) : REFUSAL_NONE;

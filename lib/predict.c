@@ -55,25 +55,26 @@ static inline bool cache_may_answer(const model_query *query)
 }
 
 static inline refusal predict_sibling(const model_system *system, const model_query *query,
-                                      int64_t first, model_prediction *prediction)
+                                      int64_t first, bool with_interval,
+                                      model_prediction *prediction)
 {
     group_members members = {.first = first};
-    return system->correction
-               ? predict_corrected(&system->model, system->correction, query, &members, prediction)
-               : predict(&system->model, query, &members, prediction);
+    return system->correction ? predict_corrected(&system->model, system->correction, query,
+                                                  &members, with_interval, prediction)
+                              : predict(&system->model, query, &members, with_interval, prediction);
 }
 
 RARE static refusal predict_slowest_sibling(const model_system *system, const model_query *query,
-                                            model_prediction *prediction)
+                                            bool with_interval, model_prediction *prediction)
 {
     int64_t firsts[MAX_DISTINCT_SIBLINGS];
     int count = distinct_siblings(&system->model, query, false, firsts);
     if (count == 1)
-        return predict_sibling(system, query, 0, prediction);
+        return predict_sibling(system, query, 0, with_interval, prediction);
     model_prediction slowest = MODEL_PREDICTION_INIT;
     for (int i = 0; i < count; i++) {
         model_prediction next = MODEL_PREDICTION_INIT;
-        refusal refused = predict_sibling(system, query, firsts[i], &next);
+        refusal refused = predict_sibling(system, query, firsts[i], with_interval, &next);
         if (refused)
             return refused;
         keep_slower(&slowest, &next);
@@ -83,10 +84,11 @@ RARE static refusal predict_slowest_sibling(const model_system *system, const mo
 }
 
 static inline refusal predict_on(const model_system *system, const model_query *query,
-                                 model_prediction *prediction)
+                                 bool with_interval, model_prediction *prediction)
 {
-    return fixes_accelerators(query) ? predict_slowest_sibling(system, query, prediction)
-                                     : predict_sibling(system, query, 0, prediction);
+    return fixes_accelerators(query)
+               ? predict_slowest_sibling(system, query, with_interval, prediction)
+               : predict_sibling(system, query, 0, with_interval, prediction);
 }
 
 /* The slow way, which takes structs of any release's size and puts a failure in words. */
@@ -103,15 +105,15 @@ static model_status predict_checked(const model_system *system, const model_quer
         return FAIL(error, MODEL_ERROR_ARGUMENT, "bytes must be from 1 to 2^50, not %lld",
                     (long long)ours.bytes);
     model_prediction whole = MODEL_PREDICTION_INIT;
-    refusal refused = predict_on(system, &ours, &whole);
+    refusal refused = predict_on(system, &ours, true, &whole);
     if (refused)
         return refuse(system, &ours, refused, error);
     sized_copy(prediction, &whole);
     return MODEL_OK;
 }
 
-model_status model_predict(const model_system *system, const model_query *query,
-                           model_prediction *prediction)
+static inline model_status predict_quickly(const model_system *system, const model_query *query,
+                                           bool with_interval, model_prediction *prediction)
 {
     bool same_header = system && query && prediction && query->size == sizeof *query &&
                        prediction->size == sizeof *prediction;
@@ -126,8 +128,20 @@ model_status model_predict(const model_system *system, const model_query *query,
     }
     if (!query_is_valid(query))
         return MODEL_ERROR_ARGUMENT;
-    refusal refused = predict_on(system, query, prediction);
+    refusal refused = predict_on(system, query, with_interval, prediction);
     return refused ? refusal_status(refused) : MODEL_OK;
+}
+
+model_status model_predict(const model_system *system, const model_query *query,
+                           model_prediction *prediction)
+{
+    return predict_quickly(system, query, true, prediction);
+}
+
+model_status model_predict_without_interval(const model_system *system, const model_query *query,
+                                            model_prediction *prediction)
+{
+    return predict_quickly(system, query, false, prediction);
 }
 
 model_status model_query_check(const model_system *system, const model_query *query,

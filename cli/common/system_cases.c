@@ -96,11 +96,15 @@ system_case *system_cases_list(const system_flags *flags, bool compares_values, 
         return NULL;
     }
     system_case *cases = allocate(*count, sizeof *cases);
-    for (size_t i = 0; i < *count; i++) {
-        size_t what_if = i % per_combination;
-        cases[i].system = flags->names.items[i / per_combination / per_system];
-        fill_case(&cases[i], &settings, i / per_combination % per_system,
-                  what_if ? flags->what_ifs.items[what_if - 1] : NULL);
+    system_case *next = cases;
+    for (size_t name = 0; name < flags->names.count; name++) {
+        for (size_t combination = 0; combination < per_system; combination++) {
+            for (size_t what_if = 0; what_if < per_combination; what_if++, next++) {
+                next->system = flags->names.items[name];
+                fill_case(next, &settings, combination,
+                          what_if ? flags->what_ifs.items[what_if - 1] : NULL);
+            }
+        }
     }
     return cases;
 }

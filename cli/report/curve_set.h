@@ -33,9 +33,9 @@ void curve_set_sort(curve_set *self);
 void curve_set_clear(curve_set *self);
 
 /* Prints a section that charts measured over predicted time. Call curve_set_sort() first. */
-void print_residual_section(FILE *out, const curve_set *curves);
+void print_residual_section(FILE *out, const curve_set *set);
 
 /* Prints a section that charts bandwidth and time against size, for each curve up to a limit. */
-void print_curves_section(FILE *out, const curve_set *curves);
+void print_curves_section(FILE *out, const curve_set *set);
 
 #endif

@@ -105,7 +105,7 @@ static void fill_in_defaults(training_job *job)
             job->accelerator->memory_bytes * job->accelerator->training.usable_memory;
     settings->order = NULL;
     const fabric *built = &job->system->model.fabric;
-    job->predict = model_predict;
+    job->predict = model_predict_without_interval;
     /* The backward pass has twice the FLOPs of the forward pass. */
     job->flops_per_token = 3 * forward_flops_per_token(job->model, settings->seq);
     job->rates = slowest_kernel_rates(job->accelerator, settings->precision, settings->gpus);

@@ -59,7 +59,9 @@ model_prediction sample_prediction(const model_system *system, const sample *ite
 
 double sample_time_s(const model_system *system, const sample *item)
 {
-    model_prediction prediction = sample_prediction(system, item);
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    if (model_predict_without_interval(system, &item->timing.query, &prediction) != MODEL_OK)
+        return NAN;
     if (!sample_is_link(item))
         return prediction.time_s;
     /* Messages in flight together hide each other's latency. */

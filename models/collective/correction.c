@@ -118,7 +118,7 @@ void corrected_interval(const correction *table, const collective *call, const i
 
 refusal predict_corrected(const cost_model *system, const correction *table,
                           const model_query *query, const group_members *members,
-                          model_prediction *prediction)
+                          bool with_interval, model_prediction *prediction)
 {
     collective call;
     refusal refused = collective_resolve(&call, system, query, members);
@@ -139,6 +139,8 @@ refusal predict_corrected(const cost_model *system, const correction *table,
         mapped.scale * alpha_beta_time_s(&chosen.cost, mapped.bytes))
         best = corrected_cheapest(curves, cost_curves_build(&call, curves), mapped, bytes);
     corrected_predict(&curves[best], mapped, bytes, prediction);
+    if (!with_interval)
+        return REFUSAL_NONE;
     interval widths;
     interval_build(&widths, &call, all.line_s_per_byte);
     corrected_interval(table, &call, &widths, &all, mapped, bytes, prediction);

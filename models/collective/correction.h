@@ -72,6 +72,6 @@ void corrected_interval(const correction *table, const collective *call, const i
 
 refusal predict_corrected(const cost_model *system, const correction *table,
                           const model_query *query, const group_members *members,
-                          model_prediction *prediction);
+                          bool with_interval, model_prediction *prediction);
 
 #endif

@@ -4,7 +4,8 @@
 #include "interval.h"
 
 __attribute__((flatten)) refusal predict(const cost_model *system, const model_query *query,
-                                         const group_members *members, model_prediction *prediction)
+                                         const group_members *members, bool with_interval,
+                                         model_prediction *prediction)
 {
     double bytes = (double)query->bytes;
     collective call;
@@ -18,7 +19,8 @@ __attribute__((flatten)) refusal predict(const cost_model *system, const model_q
     cost_curve curve;
     cost_curve_build(&call, &chosen, &curve);
     cost_curve_predict(&curve, bytes, alpha_beta_time_s(&curve.cost, bytes), prediction);
-    interval_of_call(&call, &all, bytes, prediction);
+    if (with_interval)
+        interval_of_call(&call, &all, bytes, prediction);
     return REFUSAL_NONE;
 }
 

@@ -5,7 +5,7 @@
 #include "collective.h"
 
 refusal predict(const cost_model *system, const model_query *query, const group_members *members,
-                model_prediction *prediction);
+                bool with_interval, model_prediction *prediction);
 
 /* Makes `slowest` the prediction of two groups that run together: that of the slower. Each bound is
  * the later of the two, so that it cannot fall where they change places. */

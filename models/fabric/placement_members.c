@@ -151,7 +151,8 @@ static void span_fullest_slice(placement *placed, const member_set *members)
         return;
     }
     int start = 0;
-    for (int end; (end = run_end(members, start, shape_chips(span->slice))) - start < most;)
+    for (int end; start + most < members->count &&
+                  (end = run_end(members, start, shape_chips(span->slice))) - start < most;)
         start = end;
     for (int axis = 0, unit = 1; axis < MODEL_MAX_AXES; unit *= span->slice[axis++])
         span_axis(span, axis, unit, members, start, most);

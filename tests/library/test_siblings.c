@@ -79,6 +79,9 @@ static void check_meshes(const model_system *system, unsigned seed)
                          isnan(listed.time_s) != 0);
         if (isnan(listed.time_s))
             continue;
+        model_prediction quick = MODEL_PREDICTION_INIT;
+        ck_assert_int_eq(model_predict_without_interval(system, &query, &quick), MODEL_OK);
+        ck_assert(quick.time_s == direct.time_s && quick.algorithm == direct.algorithm);
         ck_assert_int_eq(predict_prepared(system, &query, NULL, &prepared), MODEL_OK);
         /* A prepared group may miss a candidate that wins by under a part in a thousand. */
         ck_assert_msg(fabs(direct.time_s / listed.time_s - 1) < 1e-3 &&

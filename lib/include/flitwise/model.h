@@ -211,6 +211,12 @@ typedef struct model_prediction {
 MODEL_API model_status model_predict(const model_system *system, const model_query *query,
                                      model_prediction *prediction);
 
+/** The same, for a search that has no use for the interval and would rather be quick. `low_s`,
+ *  `high_s` and `evidence` are not to be read. */
+MODEL_API model_status model_predict_without_interval(const model_system *system,
+                                                      const model_query *query,
+                                                      model_prediction *prediction);
+
 /** Returns the status that model_predict() would, and puts its cause in words. */
 MODEL_API model_status model_query_check(const model_system *system, const model_query *query,
                                          model_error *error);
