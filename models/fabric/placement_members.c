@@ -114,8 +114,8 @@ static void span_axis(torus_span *span, int axis, int axis_stride, const member_
     int lowest = length;
     int highest = 0;
     int distinct = 0;
-    for (int i = 0; i < count; i++) {
-        int position = (int)(member_at(members, start + i) / axis_stride % length);
+    for (int i = start; i < start + count && i < members->count; i++) {
+        int position = (int)(member_at(members, i) / axis_stride % length);
         distinct += !used[position];
         used[position] = true;
         lowest = min_int(lowest, position);
@@ -151,9 +151,11 @@ static void span_fullest_slice(placement *placed, const member_set *members)
         return;
     }
     int start = 0;
-    for (int end; start + most < members->count &&
-                  (end = run_end(members, start, shape_chips(span->slice))) - start < most;)
-        start = end;
+    for (int end; start < members->count; start = end) {
+        end = run_end(members, start, shape_chips(span->slice));
+        if (end - start == most)
+            break;
+    }
     for (int axis = 0, unit = 1; axis < MODEL_MAX_AXES; unit *= span->slice[axis++])
         span_axis(span, axis, unit, members, start, most);
     span->sparse = shape_chips(span->length) >= 2 * most;
