@@ -7,7 +7,6 @@
 #include <flitwise/model.h>
 #include <limits.h>
 
-
 typedef struct file_path {
     char text[PATH_MAX];
 } file_path;

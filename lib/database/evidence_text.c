@@ -7,6 +7,7 @@
 #include "spelling.h"
 #include "words.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,6 +111,9 @@ static model_status read_line(char *line, timed_range *parsed, model_error *erro
     }
     if (!parsed->ranks.most || !parsed->nodes.most || !parsed->bytes.most)
         return REJECT(error, "must be like \"all_reduce ranks=16-64 nodes=2-8 bytes=8-8GiB\"");
+    double first = ceil(parsed->ranks.least / parsed->nodes.least);
+    double last = ceil(parsed->ranks.most / parsed->nodes.most);
+    parsed->ranks_per_node = (range){min(first, last), max(first, last)};
     static const unsigned char zeros[sizeof(call_settings)];
     parsed->has_defaults =
         memcmp((const unsigned char *)&parsed->settings, zeros, sizeof zeros) == 0;
@@ -168,6 +172,7 @@ static model_status read_summary(const evidence_description *summary, timed_tabl
                       (summary->nodes > 1 ? SCOPE_DOMAIN | SCOPE_NETWORK : 0),
             .ranks = {1, summary->ranks},
             .nodes = {summary->least_nodes, summary->nodes},
+            .ranks_per_node = {1, summary->ranks},
             .bytes = {1, (double)MODEL_MAX_BYTES},
             .is_summary = true,
             .has_defaults = true,

@@ -50,11 +50,21 @@ RARE bool has_settings_of(const timed_range *timed, const collective *call)
     return memcmp(&asked, &timed->settings, sizeof asked) == 0;
 }
 
-static inline double distance_to(const timed_range *timed, double ranks, double nodes)
+static inline double factor_outside(double value, range limits)
 {
-    return max(max(max(timed->ranks.least / ranks, ranks / timed->ranks.most),
-                   max(timed->nodes.least / nodes, nodes / timed->nodes.most)),
-               1);
+    return max(max(limits.least / value, value / limits.most), 1);
+}
+
+static inline double ranks_per_node_of(const collective *call)
+{
+    return placed_nodes(&call->system->fabric, &call->placed)->most;
+}
+
+static inline double distance_to(const timed_range *timed, const collective *call)
+{
+    return max(max(factor_outside(call->placed.ranks, timed->ranks),
+                   factor_outside(collective_nodes(call), timed->nodes)),
+               factor_outside(ranks_per_node_of(call), timed->ranks_per_node));
 }
 
 /* Whether settings_of() is all zeros because the query sets nothing, which is quicker to tell. */
@@ -86,13 +96,13 @@ nearest_range nearest_like(const collective *call)
     double nodes = collective_nodes(call);
     for (const timed_range *at = first; at < end; at++)
         if (is_within(ranks, at->ranks) && is_within(nodes, at->nodes) &&
+            is_within(ranks_per_node_of(call), at->ranks_per_node) &&
             is_like(at, call, scope, has_defaults))
             return (nearest_range){at, 1};
     nearest_range nearest = {NULL, INFINITY};
     for (const timed_range *at = first; at < end; at++)
-        if (is_like(at, call, scope, has_defaults) &&
-            distance_to(at, ranks, nodes) < nearest.distance)
-            nearest = (nearest_range){at, distance_to(at, ranks, nodes)};
+        if (is_like(at, call, scope, has_defaults) && distance_to(at, call) < nearest.distance)
+            nearest = (nearest_range){at, distance_to(at, call)};
     return nearest;
 }
 
@@ -104,7 +114,7 @@ nearest_range nearest_of_all(const collective *call)
     for (const timed_range *at = table->ranges; at < table->ranges + table->first[OP_COUNT]; at++) {
         int likeness = 4 * (at->op == call->query->op) +
                        2 * ((at->scopes & collective_scope(call)) != 0) + has_settings_of(at, call);
-        double distance = distance_to(at, call->placed.ranks, collective_nodes(call));
+        double distance = distance_to(at, call);
         if (likeness > best_likeness ||
             (likeness == best_likeness && distance < nearest.distance)) {
             best_likeness = likeness;

@@ -50,6 +50,7 @@ typedef struct timed_range {
     unsigned scopes; /* a bit for each group_scope */
     range ranks;
     range nodes;
+    range ranks_per_node; /* on the fullest node */
     range bytes;
     call_settings settings;
     /* It stands for `evidence.ranks` and the like, which do not say what was forced. It covers any
@@ -65,7 +66,7 @@ typedef struct timed_table {
 
 typedef struct nearest_range {
     const timed_range *timed; /* NULL if there is none */
-    double distance; /* the factor by which the ranks or the nodes lie outside it; 1 within */
+    double distance; /* the largest factor by which one of its counts is missed; 1 within */
 } nearest_range;
 
 /* The nearest range of the call's operation, kind of group and settings. */

@@ -34,7 +34,8 @@ static const struct {
     {QUERY(ALL_REDUCE, 40, 4 * MIB), EXTRAPOLATED, "16 to 32 ranks"},
     {QUERY(ALL_REDUCE, 8, 4 * MIB), EXTRAPOLATED, "all_reduce on 16 to 32 ranks"},
     {QUERY(ALL_REDUCE, 16, 4 * MIB, .nodes = 8), EXTRAPOLATED, "2 to 4 nodes"},
-    {QUERY(ALL_REDUCE, 16, 4 * MIB, .stride = 2, .siblings = 1), MEASURED, "was timed"},
+    {QUERY(ALL_REDUCE, 16, 4 * MIB, .stride = 1, .siblings = 1), MEASURED, "was timed"},
+    {QUERY(ALL_REDUCE, 16, 4 * MIB, .nodes = 4), EXTRAPOLATED, "2 to 4 nodes"}, /* 4 ranks a node */
     {QUERY(ALL_REDUCE, 16, 4 * MIB, .stride = 1, .siblings = 4), MEASURED, "was timed"},
     {QUERY(ALL_REDUCE, 16, 4 * MIB, .stride = 2), EXTRAPOLATED, "other settings"},
     {QUERY(ALL_REDUCE, 16, 4 * MIB, .datatype = MODEL_DATATYPE_FP32), MEASURED, "was timed"},
