@@ -130,11 +130,11 @@ wide_send:
 interval:
   standing: fitted
   source: errors on runs left out of the fit
-  latency: 0.238
+  latency: 0.233
   transfer: 0.106
-  network: 0.402
-  low: 0.768
-  network_low: 0.299
-  reach: 8.24
-  extrapolated: 1.27
-  specification: 5.65
+  network: 0.401
+  low: 0.786
+  network_low: 0.289
+  reach: 3.65
+  extrapolated: 1.26
+  specification: 5.59
