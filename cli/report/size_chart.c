@@ -39,7 +39,8 @@ static double time_s_of(const size_point *point, time_field which)
 
 static double bus_bytes_per_s(const size_series *series, const size_point *point, time_field which)
 {
-    return point->bytes * series->bus_factor / time_s_of(point, which);
+    double time_s = time_s_of(point, which);
+    return time_s > 0 ? point->bytes * series->bus_factor / time_s : 0;
 }
 
 static double value_of(const drawing *self, const size_series *series, const size_point *point,

@@ -26,7 +26,7 @@ typedef struct size_series {
 /* A prediction for a copy or an RDMA write has no interval. */
 static inline bool has_interval(const size_point *point)
 {
-    return point->high_s > point->low_s;
+    return point->high_s > point->low_s * (1 + 1e-9); /* more than rounding */
 }
 
 static inline size_point size_point_of(int64_t bytes, const model_prediction *prediction)
