@@ -38,7 +38,8 @@ static void gather_dots(residual_chart *chart, const curve_set *set)
     for (const titled_curve *curve = set->curves; curve < set->curves + set->count; curve++)
         for (size_t i = 0; i < curve->series.count; i++) {
             const size_point *point = &curve->series.points[i];
-            if (!is_sampled(seen++, chart->stride) || point->measured_s <= 0)
+            if (!is_sampled(seen++, chart->stride) || point->measured_s <= 0 ||
+                point->predicted_s <= 0)
                 continue;
             chart->dots[chart->count++] = (residual){curve, point};
             chart->lacks_an_interval |= !has_interval(point);
