@@ -78,6 +78,10 @@ START_TEST(what_the_timings_cannot_show_is_held_and_written_down)
     const char *tuned = "accelerator.training.matmul_efficiency";
     write_text("refitted.yaml", text_printf("extends: dgx-h100\n%s: 1 ms\n%s: 0.1\n", name, tuned));
     ASSERT_WITHIN(value_of(on_refitted_base, tuned), value_of("dgx-h100", tuned), 1e-9);
+    write_text("changed.yaml", "extends: ./out.yaml\nnetwork.nics: 2\n");
+    ck_assert_ptr_null(
+        strstr(expect_status(0, "fit --base changed.yaml --output again.yaml t.csv").err,
+               "changes nothing"));
     ASSERT_HAS(on_refitted_base, "\nflitwise_version: " MODEL_VERSION "\n");
     ASSERT_WITHIN(value_of(on_refitted_base, name), value_of("dgx-h100", name), 1e-9);
     ck_assert(prediction_of("out.yaml", MODEL_ALL_REDUCE, 8, 1024).evidence ==

@@ -15,7 +15,8 @@ enum {
 static const char *warnings_of(const model_system *system)
 {
     static char text[8192];
-    size_t length = text[0] = '\0';
+    size_t length = 0;
+    text[0] = '\0';
     model_error warning;
     for (size_t i = 0; i < model_system_parameter_count(system) && length < sizeof text; i++)
         if (model_system_parameter_warning(system, i, &warning))
