@@ -26,6 +26,8 @@ static const model_query groups[] = {
     {.ranks = 4, .stride = 7},
     {.ranks = 1024, .stride = 4},
     {.ranks = 4096, .stride = 8},
+    {.ranks = 16, .nodes = 8, .datatype = MODEL_DATATYPE_FP8},
+    {.ranks = 12, .stride = 3, .datatype = MODEL_DATATYPE_FP8},
     {.ranks = 128, .slice = {4, 4, 8}, .twisted = true},
 };
 

@@ -33,7 +33,7 @@ static const struct {
     {"bond_efficiency", "it counts only with a `bond` of several ports"},
     {"static_routing_efficiency", "it counts only with `routing: static`"},
     {".link.transport.", "no algorithm or protocol that can run here pays that cost"},
-    {"evidence.", "it counts only when evidence.basis is `measured`, and no other key replaces it"},
+    {"evidence.", "it counts only when evidence.basis is `measured`"},
     {"interval.", "no answer has the level of evidence, or the network, that it is for"},
 };
 
@@ -106,15 +106,11 @@ static model_system *with_value(const model_system *system, const field_list *fi
         return NULL;
     for (const field_id *id = fields->ids; id < fields->ids + fields->count; id++) {
         const provenance *set = provenance_of(&system->state, *id);
-        if (isnan(value) &&
-            id->section == SECTION_SYSTEM) /* of the evidence, the latest key wins */
-            draft_reset_field(&copy->state, *id);
         field_set_raw(field_spec(*id), draft_section(&copy->state, id->section),
                       isnan(value) ? set->prior : value);
     }
     model_system *built = NULL;
-    const model_system *same_evidence = fields->ids[0].section == SECTION_SYSTEM ? NULL : system;
-    build_or_free(copy, MODEL_OK, same_evidence, &built, NULL);
+    build_or_free(copy, MODEL_OK, system, &built, NULL);
     return built;
 }
 
@@ -183,6 +179,9 @@ static bool is_unused(const model_system *system, const field_list *fields)
         return is_named(id, "correction.curves") && !description->library.is_corrected;
     if (id.section == SECTION_ACCELERATOR)
         return is_unused_by_plans(&description->accelerator, id);
+    if (id.section == SECTION_SYSTEM && !is_named(id, "per_node") &&
+        !is_named(id, "evidence.basis"))
+        return description->evidence.basis != MODEL_EVIDENCE_MEASURED; /* it says what was timed */
     if (is_named(id, "correction"))
         return !*draft_text(state, SECTION_LIBRARY, "correction.curves");
     bool is_override = provenance_of(state, id)->line == 0;
