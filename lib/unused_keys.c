@@ -74,7 +74,8 @@ static void list_fields_set_with(const model_system *system, field_id id, field_
 
 /* A fit repeats its base's constants whether or not they count, and records its evidence and
  * that evidence's reach.
- * Presets and `calibrate topology` state all of a tier's wiring, with a source.
+ * Presets and `calibrate topology` state all of a tier's wiring, with a source. A copy of the
+ * database has sourced figures that only some systems need, and gives each a standing.
  * A line that the user adds to a calibration takes on the source of the whole file. */
 static bool is_only_a_record(const draft *state, field_id id)
 {
@@ -86,7 +87,7 @@ static bool is_only_a_record(const draft *state, field_id id)
     bool is_wiring = id.section >= SECTION_TIERS && section_member(id.section) == TIER_ITSELF;
     bool is_reach = is_named(id, "interval.reach");
     return (set->standing == MODEL_STANDING_DERIVED && id.section == SECTION_SYSTEM) ||
-           ((is_wiring || is_reach) && *source);
+           ((is_wiring || is_reach || set->standing != MODEL_STANDING_GIVEN) && *source);
 }
 
 static bool restates_old_values(const draft *state, const field_list *fields)

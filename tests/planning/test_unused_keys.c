@@ -185,6 +185,7 @@ static const struct {
     {"network.bond_efficiency: 0.5", "`bond`"},
     {"network: {bond_efficiency: 0.5, bond: 2}", NULL},
     {"network.via.lanes: 32", NULL}, /* true of the hardware, though the NIC is the limit */
+    {"nvlink.link.radix: {value: 8, standing: published, source: a data sheet}", NULL},
     {"nvlink.link.radix: 64", NULL}, /* as it was */
     {"algorithms: [ring, tree]", NULL},
     {"library.interval: {extrapolated: 1, reach: {value: 4, source: a fit}}", NULL},
