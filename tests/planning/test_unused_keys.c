@@ -150,8 +150,9 @@ START_TEST(every_key_of_a_calibration_counts_or_draws_a_warning)
         yaml, sizeof yaml,
         "extends: %s\nflitwise_version: " MODEL_VERSION "\nstanding: fitted\n"
         "library.tree.message: 1 us\n"
-        "evidence:\n  standing: derived\n  basis: measured\n  timings: all_reduce ranks=16 nodes=2 "
-        "bytes=1KiB-1GiB\n"
+        "evidence:\n  standing: derived\n  basis: measured\n  timings: |\n"
+        "    all_reduce ranks=16 nodes=2 bytes=1KiB-1GiB\n"
+        "    all_reduce ranks=2 nodes=2 bytes=1KiB-1GiB\n"
         "library.correction.curves: |\n  all_reduce ranks=2 nodes=1 scale=1.1 from=1024 1.1 1.3 "
         "1.2\n"
         "  all_reduce ranks=16 nodes=2 scale=1.1 from=1024 1.1 1.3 1.2",
