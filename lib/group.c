@@ -194,11 +194,17 @@ RARE static const model_group *slowest_sibling(const model_group *group, int64_t
     return slowest;
 }
 
+RARE static double slowest_sibling_time_s(const model_group *group, int64_t bytes)
+{
+    return sibling_time_s(slowest_sibling(group, bytes), bytes);
+}
+
 double model_group_time_s(const model_group *group, int64_t bytes)
 {
     if (!group || !bytes_in_range(bytes))
         return NAN;
-    return sibling_time_s(group->next_sibling ? slowest_sibling(group, bytes) : group, bytes);
+    return group->next_sibling ? slowest_sibling_time_s(group, bytes)
+                               : sibling_time_s(group, bytes);
 }
 
 static inline void fill_prediction(const model_group *group, int64_t bytes,
