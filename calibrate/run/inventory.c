@@ -1,12 +1,11 @@
 #include "run/description.h"
 
 #include "measure/text/line_words.h"
+#include "run/settings.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-extern char **environ;
 
 typedef struct rank_summary {
     char gpu_model[GPU_MODEL_BYTES];
@@ -18,9 +17,14 @@ typedef struct rank_summary {
 static uint64_t hash_of_settings(void)
 {
     uint64_t sum = 0;
-    for (char **entry = environ; *entry; entry++)
-        if (starts_with(*entry, "NCCL_"))
-            sum += word_hash((word){*entry, strlen(*entry)});
+    json_t *settings = settings_to_json();
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(settings, name,
+                        value) if (starts_with(name, "NCCL_") || starts_with(name, "RCCL_")) sum +=
+        word_hash((word){name, strlen(name)}) *
+        word_hash((word){json_string_value(value), json_string_length(value)});
+    json_decref(settings);
     return sum;
 }
 
@@ -119,6 +123,7 @@ void inventory_record(session *run)
     rank_summary mine = summarise(&run->here);
     rank_summary *all = team_gather(run->world, &mine, sizeof mine);
     if (run->results) {
+        json_object_set_new(run->results->document, "settings", settings_to_json());
         record_nodes(run, all);
         for (int i = 0; i < run->here.gpu_count; i++)
             record_gpu(run->results, &run->here.gpus[i], i);

@@ -9,12 +9,21 @@ enum {
     GPU_MODEL_BYTES = 96
 };
 
+/* GPUs of different hosts share an NVLink domain if both of their IDs match. */
+typedef struct gpu_fabric {
+    bool is_known;                  /* NVML answered */
+    unsigned char cluster_uuid[16]; /* all zero unless the GPU has joined a fabric */
+    unsigned clique_id;
+} gpu_fabric;
+
 typedef struct found_gpu {
     char model[GPU_MODEL_BYTES];
     char bus_id[BUS_ID_BYTES];
     int compute_capability; /* 90 for 9.0 */
     int64_t memory_bytes;
     bool is_exclusive; /* in exclusive-process compute mode */
+    bool has_c2c;      /* it reaches its CPU by NVLink-C2C, as on Grace */
+    gpu_fabric fabric;
     pci_location location;
     uint64_t peers; /* a bit for each GPU that it has peer access to */
     /* The cudaDevP2PAttrPerformanceRank of the link to each GPU. Lower is faster. */

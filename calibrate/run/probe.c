@@ -1,6 +1,8 @@
 #include "run/probe.h"
 
 #include "measure/support/allocate.h"
+#include "run/nvml_library.h"
+#include "run/settings.h"
 #include "run/watchdog.h"
 
 #include <stdlib.h>
@@ -38,8 +40,10 @@ bool probes_prepare(session *self, model_error *error)
     model_error reasons[PROBE_COUNT];
     bool is_found[PROBE_COUNT];
     watchdog_stage(STAGE_SETTING_UP, "discovering the hardware");
+    settings_read("nccl");
     for (probe_id id = 0; id < PROBE_COUNT; id++)
         is_found[id] = discover(self, id, &reasons[id]);
+    nvml_describe_gpus(&self->here);
     self->nodes = cluster_discover(self->world, &self->here);
     if (self->world->operations)
         record_version(self->results, "mpi", self->world->operations->version);

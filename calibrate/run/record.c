@@ -2,7 +2,6 @@
 
 #include "common/whole_output.h"
 #include "measure/support/allocate.h"
-#include "measure/text/line_words.h"
 #include "measure/timings/measurement_columns.h"
 #include "run/watchdog.h"
 
@@ -12,20 +11,6 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
-
-extern char **environ;
-
-static json_t *settings_in_environment(void)
-{
-    json_t *settings = json_object();
-    for (char **entry = environ; *entry; entry++) {
-        size_t length = strcspn(*entry, "=");
-        bool is_kept = starts_with(*entry, "NCCL_") || starts_with(*entry, "CUDA_VISIBLE_DEVICES=");
-        if (is_kept && (*entry)[length])
-            json_object_setn_new(settings, *entry, length, json_text(*entry + length + 1));
-    }
-    return settings;
-}
 
 record *record_create(const char *folder, const char *node)
 {
@@ -42,8 +27,8 @@ record *record_create(const char *folder, const char *node)
     snprintf(self->run, sizeof self->run, "%s %s", json_string_value(name), started);
     json_decref(name);
     self->document =
-        json_pack("{sisosss{ss}so}", "format", 1, "run", json_text(self->run), "started", started,
-                  "versions", "flitwise", model_version(), "settings", settings_in_environment());
+        json_pack("{sisosss{ss}s{}}", "format", 1, "run", json_text(self->run), "started", started,
+                  "versions", "flitwise", model_version(), "settings");
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         json_object_set_new(self->document, lists[i], json_array());
     return self;

@@ -19,7 +19,7 @@ typedef struct record {
     size_t timings;          /* the number of rows written */
 } record;
 
-/* Notes the time and the NCCL_* settings. Nothing is written yet. */
+/* Notes the time. Nothing is written yet. */
 record *record_create(const char *folder, const char *node);
 void record_free(record *self);
 

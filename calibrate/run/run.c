@@ -9,6 +9,7 @@
 #include "run/overview.h"
 #include "run/probe.h"
 #include "run/screening.h"
+#include "run/settings.h"
 #include "run/team.h"
 #include "run/timing.h"
 #include "run/watchdog.h"
@@ -165,6 +166,7 @@ int run_probes(const run_options *options)
         status = conclude(self, &targets);
     watchdog_stop();
     record_free(self->results);
+    settings_free();
     cluster_free(&self->nodes);
     free(self);
     return status;

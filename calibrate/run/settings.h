@@ -1,0 +1,17 @@
+/* NCCL's settings, found as NCCL finds them: in the environment, or else in its config files. */
+#ifndef CALIBRATE_SETTINGS_H
+#define CALIBRATE_SETTINGS_H
+
+#include <jansson.h>
+
+/* Reads the settings of `library`, "nccl" or "rccl". Call it before any thread starts. */
+void settings_read(const char *library);
+void settings_free(void);
+
+/* The value of a setting such as "NCCL_IB_HCA", or NULL. */
+const char *setting_text(const char *name);
+
+/* The settings that bear on the timings, as an object that the caller owns. */
+json_t *settings_to_json(void);
+
+#endif
