@@ -16,7 +16,8 @@ enum {
     SHARED_EXPERT = 1 << 10,     /* one shared expert, as wide as a routed one */
     LATENT = 1 << 11,            /* multi-head latent attention (MLA) */
     WINDOW_ON_REQUEST = 1 << 12, /* sliding_window applies only with use_sliding_window */
-    PARALLEL_BLOCKS = 1 << 13    /* attention and the MLP read the same input */
+    PARALLEL_BLOCKS = 1 << 13,   /* attention and the MLP read the same input */
+    OUTPUT_GATE = 1 << 14        /* full attention's output is gated */
 };
 
 typedef struct family {

@@ -188,6 +188,7 @@ static void read_attention(const reader *self)
     model->key_width = size_or(file, HEAD_WIDTH, MAX_HEADS, implied);
     model->value_width = size_or(file, "v_head_dim", MAX_HEADS, model->key_width);
     model->qk_norm = config_flag(file, "use_qk_norm qk_layernorm", has(self, QK_NORM));
+    model->output_gate = config_flag(file, "attn_output_gate", has(self, OUTPUT_GATE));
 }
 
 /* Reads a list that has one word for each layer. A word in `marked` sets `bit` in that layer's
@@ -236,13 +237,17 @@ static void refuse_unlike_layers(const reader *self)
     mark_by_list(self, "attn_type_list", "", "1", 0); /* 0 is linear attention */
 }
 
+/* The words of layer_types, but for that of linear attention. */
+#define LOCAL_TYPES "sliding_attention chunked_attention"
+#define FULL_TYPES  "full_attention attention indexed_attention"
+
 static void mark_local_layers(const reader *self)
 {
     static const char PATTERN[] = "sliding_window_pattern _sliding_window_pattern";
     config *file = self->file;
     architecture *model = self->model;
-    if (mark_by_list(self, "layer_types", "sliding_attention chunked_attention",
-                     "full_attention attention indexed_attention", LAYER_LOCAL) ||
+    if (mark_by_list(self, "layer_types", LOCAL_TYPES, FULL_TYPES " linear_attention",
+                     LAYER_LOCAL) ||
         (model->chunked && mark_by_list(self, "no_rope_layers", "1", "0", LAYER_LOCAL)) ||
         !model->window)
         return;
@@ -272,6 +277,38 @@ static void read_windows(const reader *self)
     mark_local_layers(self);
     if (!model->window && memchr(model->kinds, LAYER_LOCAL, (size_t)model->layers))
         config_refuse(file, "sliding_window", "is needed by the layers in layer_types");
+}
+
+/* Without a list of layers, every nth layer has full attention and the others are linear. */
+static void mark_linear_layers(const reader *self)
+{
+    architecture *model = self->model;
+    if (mark_by_list(self, "layer_types", "linear_attention", LOCAL_TYPES " " FULL_TYPES,
+                     LAYER_LINEAR))
+        return;
+    int full_every = size_or(self->file, "full_attention_interval", MAX_LAYERS,
+                             !config_value(self->file, "linear_num_key_heads"));
+    for (int layer = 0; layer < model->layers && full_every; layer++)
+        if ((layer + 1) % full_every)
+            model->kinds[layer] = LAYER_LINEAR;
+}
+
+static void read_linear_attention(const reader *self)
+{
+    config *file = self->file;
+    mark_linear_layers(self);
+    if (!memchr(self->model->kinds, LAYER_LINEAR, (size_t)self->model->layers))
+        return;
+    linear_attention *net = &self->model->linear;
+    net->key_heads = config_size(file, "linear_num_key_heads", MAX_HEADS);
+    net->value_heads = config_size(file, "linear_num_value_heads", MAX_HEADS);
+    net->key_width = config_size(file, "linear_key_head_dim", MAX_HEADS);
+    net->value_width = config_size(file, "linear_value_head_dim", MAX_HEADS);
+    net->convolution = config_size(file, "linear_conv_kernel_dim", MAX_HEADS);
+    if (net->value_heads % net->key_heads)
+        config_refuse(file, "linear_num_key_heads",
+                      "is %d, which does not divide the %d value heads", net->key_heads,
+                      net->value_heads);
 }
 
 static int last_routed_layer(const reader *self)
@@ -376,5 +413,6 @@ void read_shape(config *file, model_transformer *transformer)
     read_attention(&self);
     refuse_unlike_layers(&self);
     read_windows(&self);
+    read_linear_attention(&self);
     read_mlp(&self);
 }

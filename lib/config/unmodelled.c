@@ -17,7 +17,7 @@ static const key_meaning refused_keys[] = {
     {"is_encoder_decoder add_cross_attention cross_attention_layers", "cross-attention"},
     {"ssm_cfg state_size mamba_d_state ssm_state_size hybrid_override_pattern attn_layer_period",
      "state-space layers"},
-    {"linear_num_key_heads linear_attn_config full_attention_interval", "linear attention"},
+    {"linear_attn_config", "linear attention other than a gated delta net"},
     {"conv_L_cache lru_width", "convolutional or recurrent layers"},
     {"block_configs per_layer_config", "layers that each have their own shape"},
     {"hidden_size_per_layer_input", "an embedding for each layer"},
@@ -25,7 +25,7 @@ static const key_meaning refused_keys[] = {
 };
 
 static const key_meaning noted_keys[] = {
-    {"num_nextn_predict_layers num_mtp_modules mtp_num_layers",
+    {"num_nextn_predict_layers num_mtp_modules mtp_num_layers mtp_num_hidden_layers",
      "multi-token prediction is left out of the parameters, the time and the memory"},
     {"vision_config audio_config", "only the language model is planned"},
     {"quantization_config", "it describes the checkpoint; training uses the job's precision"},
@@ -46,12 +46,13 @@ static const char *const harmless_keys =
     "attn_temperature_tuning gradient_checkpointing do_layer_norm_before prefix layerdrop "
     "swiglu_alpha scale_attn_weights attention_softmax_in_fp32 scale_attention_softmax_in_fp32 "
     "init_std init_device attention_multiplier embedding_multiplier residual_multiplier "
-    "moe_norm_min";
+    "moe_norm_min mamba_ssm_dtype";
 
 /* Keys that go unread only when a list of layer types, or a switch, overrides them. */
 static const char *const overridden_keys =
     "sliding_window sliding_window_pattern max_window_layers first_k_dense_replace "
-    "num_dense_layers moe_layer_freq decoder_sparse_step interleave_moe_layer_step";
+    "num_dense_layers moe_layer_freq decoder_sparse_step interleave_moe_layer_step "
+    "full_attention_interval";
 
 /* A key that contains one of these is harmless too. */
 static const char *const harmless_parts[] = {"token_id", "token_index", "rope_",   "rotary",

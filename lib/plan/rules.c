@@ -41,6 +41,9 @@ static model_status check_sequence(const training_job *job, const model_layout *
     if (layout->sequence_parallel == MODEL_TOGGLE_ON && seq / cp % tp)
         return BROKEN("seq %d is not divisible by tp %d x cp %d, as sequence parallelism needs",
                       seq, tp, cp);
+    if (job->model->linear.key_heads % (tp * cp))
+        return BROKEN("linear attention's %d key heads are not divisible by tp %d x cp %d",
+                      job->model->linear.key_heads, tp, cp);
     if (layout->cp_exchange == MODEL_CP_EXCHANGE_ALLTOALL &&
         !heads_divide_by_cp(job->model, layout))
         return BROKEN("the %d attention heads are not divisible by tp %d x cp %d, as an all-to-all "

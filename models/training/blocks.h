@@ -10,6 +10,9 @@ void add_attention_projections(work *sum, const micro_batch *batch);
 /* softmax(QK^T) V in a layer of this kind, and the collectives of context parallelism. */
 void add_attention_core(work *sum, const micro_batch *batch, int kind);
 
+/* All that a linear-attention layer has in place of those two. */
+void add_linear_attention(work *sum, const micro_batch *batch);
+
 void add_dense_mlp(work *sum, const micro_batch *batch);
 void add_routed_mlp(work *sum, const micro_batch *batch);
 

@@ -44,6 +44,10 @@ static void size_context_calls(call_table *calls, const micro_batch *batch)
     const model_layout *layout = batch->layout;
     if (layout->cp == 1)
         return;
+    /* One all-to-all carries linear attention's inputs, and one its outputs: this is their mean. */
+    predict_call(calls, CP_LINEAR, MODEL_ALLTOALL,
+                 batch->tokens * (linear_input_projection(model, layout->tp).outputs +
+                                  linear_output_projection(model, layout->tp).inputs));
     /* The bytes of one head's K and V together. Its Q and output together are as large, and each
      * all-to-all carries one of these four tensors. */
     double pair_bytes = 2 * batch->tokens * (model->key_width + model->value_width);

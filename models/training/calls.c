@@ -13,6 +13,7 @@ const purpose_row purposes[PURPOSES] = {
     [CP_RING] = {"pass keys and values", MODEL_DIMENSION_CP, GROUP_CONTEXT},
     [CP_QUERIES] = {"swap queries and outputs", MODEL_DIMENSION_CP, GROUP_CONTEXT},
     [CP_KEYS] = {"swap keys and values", MODEL_DIMENSION_CP, GROUP_CONTEXT},
+    [CP_LINEAR] = {"swap linear attention's heads", MODEL_DIMENSION_CP, GROUP_CONTEXT},
     [EP_DISPATCH] = {"dispatch tokens", MODEL_DIMENSION_EP, GROUP_EXPERT},
     [EP_COMBINE] = {"combine tokens", MODEL_DIMENSION_EP, GROUP_EXPERT},
     [DP_WEIGHTS] = {"gather weights", MODEL_DIMENSION_DP, GROUP_DATA},

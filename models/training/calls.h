@@ -13,6 +13,7 @@ typedef enum call_purpose {
     CP_RING,
     CP_QUERIES,
     CP_KEYS,
+    CP_LINEAR,
     EP_DISPATCH,
     EP_COMBINE,
     LAYER_PURPOSES, /* counts those above, which happen inside a layer, the embedding or the head */

@@ -128,7 +128,7 @@ double add_fsdp_calls(const step_inputs *inputs, const pipeline_timing *timing, 
     int fsdp_units = stage_layers(timing->heaviest) + (parts[PART_EMBEDDING] || parts[PART_HEAD]);
     size_data_calls(inputs, DP_WEIGHTS, timing->heaviest_weights.dense, fsdp_units, totals);
     size_data_calls(inputs, DP_EXPERT_WEIGHTS, timing->heaviest_weights.routed,
-                    parts[LAYER_ROUTED] + parts[LAYER_ROUTED | LAYER_LOCAL], totals);
+                    stage_routed_layers(timing->heaviest), totals);
     call_cost gathers = dense_and_expert_cost(totals, DP_WEIGHTS);
     call_cost reductions = dense_and_expert_cost(totals, DP_GRADIENTS);
     if (gathers.time_s == 0)

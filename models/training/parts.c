@@ -42,8 +42,13 @@ static void cost_layer(part_costs *costs, const micro_batch *batch, int kind,
                        const work *projections)
 {
     work *layer = &costs->parts[kind].work;
-    *layer = *projections;
-    add_attention_core(layer, batch, kind);
+    if (kind & LAYER_LINEAR) {
+        *layer = (work){.saved_bytes = 0};
+        add_linear_attention(layer, batch);
+    } else {
+        *layer = *projections;
+        add_attention_core(layer, batch, kind);
+    }
     if (kind & LAYER_ROUTED)
         add_routed_mlp(layer, batch);
     else

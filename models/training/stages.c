@@ -47,3 +47,11 @@ int stage_layers(const pipeline_stage *stage)
         layers += stage->parts[kind];
     return layers;
 }
+
+int stage_routed_layers(const pipeline_stage *stage)
+{
+    int layers = 0;
+    for (int kind = 0; kind < LAYER_KINDS; kind++)
+        layers += kind & LAYER_ROUTED ? stage->parts[kind] : 0;
+    return layers;
+}

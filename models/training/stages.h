@@ -32,5 +32,6 @@ int chunk_layers(int layers, int chunks, int chunk);
 void stages_split(const architecture *model, int pp, int vp, stage_list *list);
 
 int stage_layers(const pipeline_stage *stage);
+int stage_routed_layers(const pipeline_stage *stage);
 
 #endif

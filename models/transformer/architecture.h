@@ -9,15 +9,26 @@ enum {
 };
 
 /* A model's parts are its layers, its embedding and its head (the last norm and the logits). A
- * layer's kind is any combination of the first two flags, so 0 is dense with full attention. */
+ * layer's kind combines the first three flags, so 0 is dense with full attention. */
 enum {
     LAYER_ROUTED = 1, /* its MLP is a mixture of experts */
     LAYER_LOCAL = 2,  /* it attends only to a window of tokens */
-    LAYER_KINDS = 4,
+    LAYER_LINEAR = 4, /* it has linear attention, and so is never local */
+    LAYER_KINDS = 6,
     PART_EMBEDDING = LAYER_KINDS,
     PART_HEAD,
     PART_KINDS
 };
+
+/* A gated delta net, as in Qwen3-Next. In place of past keys and values, each value head keeps a
+ * state of key_width x value_width, so a token costs the same at any length. */
+typedef struct linear_attention {
+    int key_heads;
+    int value_heads;
+    int key_width;
+    int value_width;
+    int convolution; /* the tokens that the causal convolution of Q, K and V spans */
+} linear_attention;
 
 typedef struct architecture {
     int layers;
@@ -34,12 +45,15 @@ typedef struct architecture {
     int key_width; /* of one head's key, and of its query */
     int value_width;
     bool qk_norm;
-    int window;   /* the tokens that a local layer attends to */
-    bool chunked; /* the windows are fixed chunks of the sequence, and do not slide */
+    bool output_gate; /* the query projection also gives a gate for each output value */
+    int window;       /* the tokens that a local layer attends to */
+    bool chunked;     /* the windows are fixed chunks of the sequence, and do not slide */
 
     int kv_rank;      /* of multi-head latent attention (MLA); 0 without it */
     int query_rank;   /* 0 if MLA does not compress the queries */
     int rotary_width; /* the part of an MLA key that bypasses the compression */
+
+    linear_attention linear; /* all 0 if no layer has it */
 
     int mlp_width;
     int experts; /* routed experts in a layer; 0 in a dense model */

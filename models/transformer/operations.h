@@ -31,8 +31,8 @@ static inline int kv_heads_on_rank(const architecture *model, int tp)
 static inline projection qkv_projection(const architecture *model, int tp)
 {
     double keys_and_values = kv_heads_on_rank(model, tp) * (model->key_width + model->value_width);
-    return (projection){model->hidden,
-                        heads_on_rank(model, tp) * model->key_width + keys_and_values};
+    int query_width = model->key_width + (model->output_gate ? model->value_width : 0);
+    return (projection){model->hidden, heads_on_rank(model, tp) * query_width + keys_and_values};
 }
 
 /* Latent attention (MLA) has these three in place of the QKV projection. Every rank has the whole
@@ -59,6 +59,39 @@ static inline projection output_projection(const architecture *model, int tp)
     return (projection){heads_on_rank(model, tp) * model->value_width, model->hidden};
 }
 
+/* The width of a linear-attention layer's Q, K and V together, which its convolution mixes. */
+static inline double linear_qkv_width(const architecture *model, int tp)
+{
+    const linear_attention *net = &model->linear;
+    return (2.0 * net->key_heads * net->key_width + net->value_heads * net->value_width) / tp;
+}
+
+static inline projection linear_output_projection(const architecture *model, int tp)
+{
+    return (projection){(double)model->linear.value_heads * model->linear.value_width / tp,
+                        model->hidden};
+}
+
+/* It gives Q, K, V, the output's gate, and for each value head a decay and a write strength. */
+static inline projection linear_input_projection(const architecture *model, int tp)
+{
+    double gates =
+        linear_output_projection(model, tp).inputs + 2.0 * model->linear.value_heads / tp;
+    return (projection){model->hidden, linear_qkv_width(model, tp) + gates};
+}
+
+/* The values in one sequence's state, in one linear-attention layer. */
+static inline double linear_state_values(const architecture *model, int tp)
+{
+    return linear_output_projection(model, tp).inputs * model->linear.key_width;
+}
+
+/* A token decays the state, reads it with its key, updates it, and reads it with its query. */
+static inline double linear_flops_per_token(const architecture *model, int tp)
+{
+    return 8 * linear_state_values(model, tp);
+}
+
 /* `width` is the rank's share of the MLP's. A gate is fused with it, and doubles its outputs. */
 static inline projection mlp_up_projection(const architecture *model, double width)
 {
@@ -75,6 +108,8 @@ static inline int activation_bytes(const architecture *model)
 static inline double keys_per_query(const architecture *model, int kind, int seq)
 {
     double window = model->window;
+    if (kind & LAYER_LINEAR)
+        return 0;
     if (!(kind & LAYER_LOCAL) || window >= seq)
         return seq / 2.0;
     return model->chunked ? window / 2 : window * (1 - window / (2.0 * seq));

@@ -1,6 +1,7 @@
 #include "roofline.h"
 
 #include "models/arithmetic.h"
+#include "operations.h"
 
 /* Flash attention's half-masked diagonal tiles, prologue and epilogue cost as much as this many
  * more keys for each query. */
@@ -29,4 +30,19 @@ double flash_attention_s(const kernel_rates *rates, double queries, double keys,
                    REFERENCE_FLOPS / (REFERENCE_FLOPS + SOFTMAX_FLOPS);
     return rates->kernel_s +
            max(flops * rates->attention_s_per_flop, 4 * queries * widths * rates->s_per_byte);
+}
+
+/* The chunked algorithm is a chain of small kernels, and mostly waits for memory. It writes the
+ * state after each chunk of tokens and reads it back, in 16 bits. Q, K and V are read or written by
+ * the convolution, the norms, the solve within a chunk, the state's update and the gated output. */
+double linear_attention_s(const kernel_rates *rates, const architecture *model, double tokens,
+                          int tp)
+{
+    const double chunk_tokens = 64;
+    const double qkv_passes = 10;
+    double bytes = 4 * linear_state_values(model, tp) / chunk_tokens +
+                   2 * qkv_passes * linear_qkv_width(model, tp);
+    return LINEAR_ATTENTION_KERNELS * rates->kernel_s +
+           tokens * max(linear_flops_per_token(model, tp) * rates->attention_s_per_flop,
+                        bytes * rates->s_per_byte);
 }

@@ -2,7 +2,7 @@
 #ifndef MODELS_TRANSFORMER_ROOFLINE_H
 #define MODELS_TRANSFORMER_ROOFLINE_H
 
-#include <stdbool.h>
+#include "architecture.h"
 
 /* The rates that an accelerator sustains, which are below its peaks. */
 typedef struct kernel_rates {
@@ -35,5 +35,13 @@ static inline double memory_bound_s(const kernel_rates *rates, double bytes)
 /* The forward pass for `queries` (tokens x heads), each of which attends to `keys`. `widths` is the
  * width of a key plus that of a value. */
 double flash_attention_s(const kernel_rates *rates, double queries, double keys, double widths);
+
+enum {
+    LINEAR_ATTENTION_KERNELS = 10
+};
+
+/* The forward pass of a linear-attention layer over whole sequences, between its projections. */
+double linear_attention_s(const kernel_rates *rates, const architecture *model, double tokens,
+                          int tp);
 
 #endif

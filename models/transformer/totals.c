@@ -7,8 +7,12 @@ static double matrix_weights(projection matrix)
     return matrix.inputs * matrix.outputs;
 }
 
-static double attention_weights(const architecture *model, int tp)
+static double attention_weights(const architecture *model, int kind, int tp)
 {
+    if (kind & LAYER_LINEAR)
+        return matrix_weights(linear_input_projection(model, tp)) +
+               model->linear.convolution * linear_qkv_width(model, tp) +
+               matrix_weights(linear_output_projection(model, tp));
     double output = matrix_weights(output_projection(model, tp));
     if (model->kv_rank)
         return matrix_weights(latent_down_projection(model)) +
@@ -34,7 +38,7 @@ weight_count part_weights(const architecture *model, int kind, int tp, int ep)
         return (weight_count){embedding + hidden * model->learned_positions, 0};
     if (kind == PART_HEAD)
         return (weight_count){embedding + norm, 0};
-    double attention_and_norms = attention_weights(model, tp) + 2 * norm;
+    double attention_and_norms = attention_weights(model, kind, tp) + 2 * norm;
     if (!(kind & LAYER_ROUTED))
         return (weight_count){
             attention_and_norms + mlp_weights(model, (double)model->mlp_width / tp), 0};
@@ -89,8 +93,10 @@ double forward_flops_per_token(const architecture *model, int seq)
     for (int kind = 0; kind < LAYER_KINDS; kind++) {
         weight_count weights = part_weights(model, kind, 1, 1);
         double scores = keys_per_query(model, kind, seq) * model->heads;
-        multiply_adds += layers_of[kind] * (weights.dense + active_share(model) * weights.routed +
-                                            scores * (model->key_width + model->value_width));
+        double attention = kind & LAYER_LINEAR ? linear_flops_per_token(model, 1) / 2
+                                               : scores * (model->key_width + model->value_width);
+        multiply_adds +=
+            layers_of[kind] * (weights.dense + active_share(model) * weights.routed + attention);
     }
     return 2 * multiply_adds;
 }

@@ -4,6 +4,12 @@
 
 const char GPT3[] = "{'model_type': 'gpt2', 'n_layer': 96, 'n_embd': 12288, 'n_head': 96,"
                     " 'n_inner': null, 'n_positions': 2048, 'vocab_size': 50257}";
+const char QWEN3_NEXT[] =
+    "{'model_type': 'qwen3_next', 'num_hidden_layers': 48, 'hidden_size': 2048, 'head_dim': 256,"
+    "'num_attention_heads': 16, 'num_key_value_heads': 2, 'vocab_size': 151936,"
+    "'num_experts': 512, 'num_experts_per_tok': 10, 'moe_intermediate_size': 512,"
+    "'linear_num_key_heads': 16, 'linear_num_value_heads': 32, 'linear_key_head_dim': 128,"
+    "'linear_value_head_dim': 128, 'linear_conv_kernel_dim': 4}";
 const char MIXTRAL[] =
     "{'model_type': 'mixtral', 'num_hidden_layers': 32, 'hidden_size': 4096,"
     " 'intermediate_size': 14336, 'num_attention_heads': 32, 'num_key_value_heads': 8,"

@@ -12,6 +12,7 @@
 
 extern const char GPT3[];
 extern const char MIXTRAL[];
+extern const char QWEN3_NEXT[];
 
 /* JOB(64, 128, 8192, .overlap = OFF) */
 #define JOB(gpu_count, batch, ...)                                                                 \

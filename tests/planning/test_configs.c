@@ -22,6 +22,9 @@
 #define LATENT                                                                                     \
     "'q_lora_rank': 64, 'kv_lora_rank': 64, 'qk_nope_head_dim': 64, 'qk_rope_head_dim': 32,"       \
     "'v_head_dim': 64, 'n_shared_experts': 1"
+#define DELTA_NET                                                                                  \
+    "'linear_num_key_heads': 16, 'linear_num_value_heads': 32, 'linear_key_head_dim': 128,"        \
+    "'linear_value_head_dim': 128, 'linear_conv_kernel_dim': 4"
 #define EIGHT(item) "[" item "," item "," item "," item "," item "," item "," item "," item "]"
 
 static model_shape shape_of(const char *json)
@@ -49,6 +52,7 @@ static const struct {
     {DEEPSEEK, 671, 37},
     {GPT3, 175, 0},
     {MIXTRAL, 46.7, 12.9},
+    {QWEN3_NEXT, 80, 0},
     {"{" QWEN_235B "}", 235, 22},
     {"{'model_type': 'gpt_oss', 'num_hidden_layers': 36, 'hidden_size': 2880, 'head_dim': 64,"
      "'intermediate_size': 2880, 'num_attention_heads': 64, 'num_key_value_heads': 8,"
@@ -107,6 +111,8 @@ END_TEST
 
 /* A file, and one that spells out the same model. */
 static const char *const equivalent[][2] = {
+    {"{" SMALL("qwen3_5_text") ", " DELTA_NET ", 'full_attention_interval': 9}",
+     "{" SMALL("qwen3_5_text") ", " DELTA_NET ", 'layer_types': " EIGHT("'linear_attention'") "}"},
     {"{" SMALL("glm4") "}", "{" SMALL("llama") ", 'head_dim': 128}"},
     {"{" SMALL("llama") ", 'kv_channels': 128}", "{" SMALL("llama") ", 'head_dim': 128}"},
     {"{" SMALL("mistral") "}", "{" SMALL("llama") ", 'sliding_window': 4096}"},
@@ -184,7 +190,10 @@ static const char *const broken[][2] = {
     {"{" LLAMA ", 'num_experts_per_tok': 2}", "num_local_experts is missing"},
     {"{" LLAMA ", 'kv_lora_rank': 512}", "q_lora_rank is missing"},
     {"{" LLAMA ", 'layer_types': ['full_attention']}", "layer_types has 1 items for 32 layers"},
-    {"{" LLAMA ", 'layer_types': ['linear_attention']}", "\"linear_attention\", a kind of layer"},
+    {"{" LLAMA ", 'layer_types': ['mamba']}", "\"mamba\", a kind of layer"},
+    {"{" SMALL("llama") ", 'layer_types': " EIGHT("'linear_attention'") "}",
+     "linear_num_key_heads"},
+    {"{" SMALL("llama") ", " DELTA_NET "}", "full_attention_interval"},
     {"{" LLAMA ", 'mamba_d_state': 16}", "mamba_d_state means state-space layers"},
     {"{'is_encoder_decoder': true, 'text_config': {" LLAMA "}}", "is_encoder_decoder means"},
     {"{" LLAMA ", 'attn_type_list': [0, 1]}", "attn_type_list has \"0\", a kind of layer"},

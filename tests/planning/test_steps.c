@@ -33,6 +33,36 @@ START_TEST(an_ideal_accelerator_does_six_flops_for_each_weight_and_token)
 }
 END_TEST
 
+/* Of Qwen3-Next's 48 layers, only the 12 with full attention cost more for each token as the
+ * sequence grows. */
+START_TEST(linear_attention_costs_the_same_at_any_length)
+{
+    scenario asked = {IDEAL, QWEN3_NEXT, JOB(1, 8, 8192), LAYOUT(.micro_batch = 8)};
+    model_step brief = step_of(&asked);
+    asked.job = (model_job)JOB(1, 1, 65536);
+    asked.layout.micro_batch = 1;
+    model_step lengthy = step_of(&asked);
+    double more_scores = 65536.0 * (65536 - 8192) / 2 * 16 * 12;
+    ck_assert_double_eq_tol((lengthy.mfu * lengthy.step_s - brief.mfu * brief.step_s) * 989e12 /
+                                (6 * more_scores * 2 * 256),
+                            1, 1e-6);
+    ck_assert_double_eq_tol((lengthy.step_s - brief.step_s) * 989e12 / (7 * more_scores * 2 * 256),
+                            1, 0.15);
+    assert_close(lengthy.activations_bytes, brief.activations_bytes);
+}
+END_TEST
+
+START_TEST(linear_attention_swaps_heads_even_in_a_ring)
+{
+    scenario asked = {"dgx-h100", QWEN3_NEXT, JOB(8, 1, 8192),
+                      LAYOUT(.tp = 2, .cp = 4, .cp_exchange = MODEL_CP_EXCHANGE_RING)};
+    model_collective swap = call_of(&asked, "swap linear attention's heads");
+    ck_assert_int_eq(swap.op, MODEL_ALLTOALL);
+    ck_assert_int_eq(swap.count, 36 * 4);
+    ck_assert_int_eq(swap.bytes, 2048 * (2 * 2048 + 3 * 4096 + 2 * 32) / 2);
+}
+END_TEST
+
 START_TEST(small_gemms_are_less_efficient)
 {
     scenario asked = {"dgx-h100", LLAMA_8B, JOB(1, 64, 128), LAYOUT(.micro_batch = 1)};
@@ -176,6 +206,8 @@ Suite *make_suite(void)
     TCase *tests;
     Suite *suite = suite_of("steps", &tests);
     tcase_add_test(tests, an_ideal_accelerator_does_six_flops_for_each_weight_and_token);
+    tcase_add_test(tests, linear_attention_costs_the_same_at_any_length);
+    tcase_add_test(tests, linear_attention_swaps_heads_even_in_a_ring);
     tcase_add_test(tests, small_gemms_are_less_efficient);
     tcase_add_test(tests, overlap_hides_traffic_at_a_cost);
     tcase_add_test(tests, a_slow_link_costs_nothing_more_while_it_stays_hidden);
