@@ -1,6 +1,7 @@
 #include "check/check.h"
 
 #include "common/aligned_table.h"
+#include "measure/check/check_json.h"
 #include "measure/support/allocate.h"
 #include "report/page.h"
 
@@ -35,55 +36,6 @@ static const table_column cause_columns[] = {{"title", "cause", STYLE_TEXT},
                                              {"error_left_fraction", "error left", STYLE_PERCENT},
                                              {"look_at", "what to look at next", STYLE_TEXT}};
 
-static void add_curve_row(json_t *rows, const curve_verdict *curve)
-{
-    static const char *const keys[RANGE_COUNT] = {[RANGE_LATENCY] = "small_slowdown",
-                                                  [RANGE_TRANSFER] = "large_slowdown",
-                                                  [RANGE_TOP] = "top_slowdown",
-                                                  [RANGE_WHOLE] = "slowdown"};
-    const sample *last = &curve->samples.items[curve->samples.count - 1];
-    const model_query *query = &last->timing.query;
-    json_t *row = json_add_row(rows);
-    json_put_text(row, "run", curve->is_pooled ? NULL : last->timing.run);
-    json_put_text(row, "curve", curve_verdict_label(curve).text);
-    json_put_integer(row, "timings", (json_int_t)curve->samples.count);
-    for (int which = 0; which < RANGE_COUNT; which++)
-        json_put_number(row, keys[which], curve->ranges[which].slowdown);
-    if (!curve->is_pooled) {
-        double bus_bytes = (double)query->bytes * model_bus_factor(query->op, query->ranks);
-        json_put_integer(row, "line", curve->samples.items->timing.line);
-        json_put_integer(row, "largest_bytes", query->bytes);
-        json_put_number(row, "bus_bandwidth_bytes_per_s", bus_bytes / last->timing.time_s);
-        json_put_number(row, "expected_bus_bandwidth_bytes_per_s",
-                        bus_bytes / curve->last_expected_s);
-    }
-    json_put_text(row, "verdict",
-                  curve->health == HEALTH_HEALTHY && curve->is_slow ? "slow"
-                                                                    : health_words[curve->health]);
-}
-
-static json_t *curve_rows(const verdict *judged)
-{
-    json_t *rows = json_array();
-    for (size_t i = 0; i < judged->curve_count; i++)
-        add_curve_row(rows, &judged->curves[i]);
-    return rows;
-}
-
-static json_t *cause_rows(const diagnosis *result)
-{
-    json_t *rows = json_array();
-    for (const cause *item = result->causes; item < result->causes + result->cause_count; item++) {
-        json_t *row = json_add_row(rows);
-        json_put_text(row, "cause", item->what->key);
-        json_put_text(row, "title", item->what->title);
-        json_put_text(row, "detail", item->detail);
-        json_put_number(row, "error_left_fraction", expm1(item->residual));
-        json_put_text(row, "look_at", item->what->look_at);
-    }
-    return rows;
-}
-
 static void print_causes(const diagnosis *result)
 {
     print_section("Likely causes, best first", cause_columns, COUNT_OF(cause_columns) - 1,
@@ -101,9 +53,8 @@ static void print_causes(const diagnosis *result)
 void check_print(const model_system *system, const diagnosis *result, output_format format)
 {
     const verdict *judged = &result->judged;
-    json_t *curves = curve_rows(judged);
-    json_t *document = json_pack("{sssoso}", "verdict", health_words[judged->health], "causes",
-                                 cause_rows(result), "curves", curves);
+    json_t *document = diagnosis_json(result);
+    json_t *curves = json_object_get(document, "curves");
     if (format == FORMAT_JSON)
         json_print(stdout, document);
     else if (format == FORMAT_CSV || judged->curve_count > 0)

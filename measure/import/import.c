@@ -58,18 +58,25 @@ static bool is_other_output_of_a_run(const char *path)
     return false;
 }
 
-/* `context` is a timing_log with the flags and the visitor. It counts the rows of all files. */
+typedef struct import_job {
+    timing_log all_files; /* has the flags and the visitor, and counts the rows */
+    rest_reader *read_rest;
+} import_job;
+
 static void import_file(input_file *input, void *context)
 {
     if (input->in_folder && is_other_output_of_a_run(input->name))
         return;
-    timing_log *all_files = context;
+    import_job *job = context;
+    timing_log *all_files = &job->all_files;
     json_t *utf8_name = json_text(input->name);
     timing_log log = {input, json_string_value(utf8_name), all_files->flags, all_files->visit,
                       .context = all_files->context};
     const text_format *format = formats_read(input, formats, COUNT_OF(formats), &log);
     log_report_left_out(&log);
-    if (!input->failed && log.rows == 0 && !log.has_rejected_any)
+    bool is_of_use =
+        !input->failed && job->read_rest && job->read_rest(input, log.rows > 0, log.context);
+    if (!input->failed && log.rows == 0 && !log.has_rejected_any && !is_of_use)
         reject_without_timings(input, format);
     all_files->rows += log.rows;
     json_decref(utf8_name);
@@ -103,16 +110,22 @@ static bool check_conflicts(const fact_flag flags[FACT_COUNT], model_error *erro
     return true;
 }
 
-bool import_measurements(char *const *paths, size_t count, import_hints hints,
-                         measurement_visitor *visit, void *context, model_error *error)
+bool import_with_rest(char *const *paths, size_t count, import_hints hints,
+                      measurement_visitor *visit, rest_reader *read_rest, void *context,
+                      model_error *error)
 {
     fact_flag flags[FACT_COUNT] = {0};
-    timing_log all_files = {.flags = flags, .visit = visit, .context = context};
+    import_job job = {{.flags = flags, .visit = visit, .context = context}, read_rest};
     if (count == 0)
         return error_set(error, "name a log, a folder of them, or - for standard input");
     if (!parse_hints(hints, flags, error) ||
-        !inputs_visit(paths, count, import_file, &all_files, error) ||
-        !check_conflicts(flags, error))
+        !inputs_visit(paths, count, import_file, &job, error) || !check_conflicts(flags, error))
         return false;
-    return all_files.rows > 0 || error_set(error, "no usable timings are left");
+    return job.all_files.rows > 0 || error_set(error, "no usable timings are left");
+}
+
+bool import_measurements(char *const *paths, size_t count, import_hints hints,
+                         measurement_visitor *visit, void *context, model_error *error)
+{
+    return import_with_rest(paths, count, hints, visit, NULL, context, error);
 }

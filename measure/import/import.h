@@ -26,4 +26,12 @@ typedef struct import_hints {
 bool import_measurements(char *const *paths, size_t count, import_hints hints,
                          measurement_visitor *visit, void *context, model_error *error);
 
+/* Reads a file once more, for what is not a timing. Returns whether it found anything of use. */
+typedef bool rest_reader(input_file *input, bool has_timings, void *context);
+
+/* The same, with `read_rest` called on each file. It gets the same `context` as `visit`. */
+bool import_with_rest(char *const *paths, size_t count, import_hints hints,
+                      measurement_visitor *visit, rest_reader *read_rest, void *context,
+                      model_error *error);
+
 #endif

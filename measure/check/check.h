@@ -1,0 +1,31 @@
+/* "Is this normal?", answered from files: the whole of `calibrate check` but for the printing. */
+#ifndef MEASURE_CHECK_H
+#define MEASURE_CHECK_H
+
+#include "measure/check/diagnosis.h"
+
+typedef struct check_request {
+    char *const *paths; /* files, folders, or "-" */
+    size_t path_count;
+    import_hints hints;
+    const char *run;                 /* NULL for every run */
+    const model_system *system;      /* NULL to work it out from the files */
+    const model_override *overrides; /* applied to the system, given or worked out */
+    size_t override_count;
+} check_request;
+
+typedef struct check_result {
+    char headline[512];   /* the verdict, with the measured and the expected bus bandwidth */
+    name_list found;      /* what the files show of the system and the settings */
+    name_list assumed;    /* what they do not show */
+    model_system *system; /* the one that the timings were judged against */
+    diagnosis diagnosed;  /* the verdict is its `judged.health` */
+    sample_set usable;
+    sample_list timings; /* owns the samples of the two above */
+} check_result;
+
+/* Warnings go to the notice handler. The caller frees the result, after a failure too. */
+bool check_files(const check_request *request, check_result *result, model_error *error);
+void check_result_free(check_result *result);
+
+#endif
