@@ -3,48 +3,39 @@
  *
  * A rank is a process under MPI. Otherwise it is a thread, since one thread that launched on every
  * GPU in turn would add its own cost to each call. */
-#include "probes/cuda_library.h"
+#include "probes/gpu_runtime.h"
 
 #include "measure/support/allocate.h"
 #include "run/collective.h"
 #include "run/watchdog.h"
 
-#include <nccl.h>
 #include <sched.h>
 
 static const int64_t DEFAULT_MAX_BYTES = 1 << 30;
 static const int64_t SCREENING_BYTES = 256 << 20;
 
-/* clang-format off */
-#define NCCL_FUNCTIONS(X)                                                                          \
-    X(ncclAllGather) X(ncclAllReduce) X(ncclBroadcast) X(ncclCommDestroy) X(ncclCommGetAsyncError) \
-    X(ncclCommInitRank) X(ncclGetErrorString) X(ncclGetLastError) X(ncclGetUniqueId)               \
-    X(ncclGetVersion) X(ncclGroupEnd) X(ncclGroupStart) X(ncclRecv) X(ncclReduce)                  \
-    X(ncclReduceScatter) X(ncclSend)
-/* clang-format on */
-
 static struct {
-    NCCL_FUNCTIONS(FUNCTION_POINTER)
+    NCCL_FUNCTIONS(DECLARED_POINTER)
 } nccl;
 
 #define NCCL_MUST(function, ...) nccl_require(nccl.function(__VA_ARGS__), #function)
 
-static void nccl_require(ncclResult_t result, const char *what)
+static void nccl_require(nccl_result result, const char *what)
 {
-    if (result == ncclSuccess)
+    if (result == NCCL_SUCCESS)
         return;
     const char *detail = nccl.ncclGetLastError(NULL);
     run_fail("%s failed: %.100s%s%.200s; %s", what, nccl.ncclGetErrorString(result),
              detail[0] ? ": " : "", detail,
-             result == ncclRemoteError
+             result == NCCL_REMOTE_ERROR
                  ? "a peer has died or a port is down, so check the other nodes and ibstat"
                  : "NCCL_DEBUG=WARN shows more. Check free GPU memory, `ulimit -l` and /dev/shm");
 }
 
 typedef struct nccl_rank {
     collective base;
-    ncclComm_t communicator;
-    cudaStream_t stream;
+    nccl_comm communicator;
+    gpu_stream stream;
 } nccl_rank;
 
 /* All-to-all, gather or scatter as grouped sends and receives, which every NCCL version has. */
@@ -56,10 +47,10 @@ static void exchange_shards(const nccl_rank *self, const float *sent, float *rec
     for (int peer = 0; peer < self->base.group->size; peer++) {
         size_t offset = (size_t)peer * shard;
         if (op == MODEL_ALLTOALL || (op == MODEL_SCATTER ? is_root : peer == 0))
-            NCCL_MUST(ncclSend, sent + offset, shard, ncclFloat, peer, self->communicator,
+            NCCL_MUST(ncclSend, sent + offset, shard, NCCL_FLOAT, peer, self->communicator,
                       self->stream);
         if (op == MODEL_ALLTOALL || (op == MODEL_GATHER ? is_root : peer == 0))
-            NCCL_MUST(ncclRecv, received + offset, shard, ncclFloat, peer, self->communicator,
+            NCCL_MUST(ncclRecv, received + offset, shard, NCCL_FLOAT, peer, self->communicator,
                       self->stream);
     }
     nccl_require(nccl.ncclGroupEnd(), "ncclGroupEnd");
@@ -71,9 +62,9 @@ static void send_to_next_rank(const nccl_rank *self, const float *sent, float *r
     int rank = self->base.group->rank;
     int ranks = self->base.group->size;
     nccl_require(nccl.ncclGroupStart(), "ncclGroupStart");
-    NCCL_MUST(ncclSend, sent, count, ncclFloat, (rank + 1) % ranks, self->communicator,
+    NCCL_MUST(ncclSend, sent, count, NCCL_FLOAT, (rank + 1) % ranks, self->communicator,
               self->stream);
-    NCCL_MUST(ncclRecv, received, count, ncclFloat, (rank + ranks - 1) % ranks, self->communicator,
+    NCCL_MUST(ncclRecv, received, count, NCCL_FLOAT, (rank + ranks - 1) % ranks, self->communicator,
               self->stream);
     nccl_require(nccl.ncclGroupEnd(), "ncclGroupEnd");
 }
@@ -84,23 +75,23 @@ static void enqueue(const nccl_rank *self, int64_t offset_bytes, int64_t bytes)
     float *received = buffer_part(&self->base.received, offset_bytes, bytes).values;
     size_t count = (size_t)bytes / sizeof(float);
     size_t shard = shard_elements(&self->base, bytes);
-    ncclComm_t group = self->communicator;
+    nccl_comm group = self->communicator;
     switch (self->base.op) {
     case MODEL_ALL_REDUCE:
-        NCCL_MUST(ncclAllReduce, sent, received, count, ncclFloat, ncclSum, group, self->stream);
+        NCCL_MUST(ncclAllReduce, sent, received, count, NCCL_FLOAT, NCCL_SUM, group, self->stream);
         break;
     case MODEL_ALL_GATHER:
-        NCCL_MUST(ncclAllGather, sent, received, shard, ncclFloat, group, self->stream);
+        NCCL_MUST(ncclAllGather, sent, received, shard, NCCL_FLOAT, group, self->stream);
         break;
     case MODEL_REDUCE_SCATTER:
-        NCCL_MUST(ncclReduceScatter, sent, received, shard, ncclFloat, ncclSum, group,
+        NCCL_MUST(ncclReduceScatter, sent, received, shard, NCCL_FLOAT, NCCL_SUM, group,
                   self->stream);
         break;
     case MODEL_BROADCAST:
-        NCCL_MUST(ncclBroadcast, sent, received, count, ncclFloat, 0, group, self->stream);
+        NCCL_MUST(ncclBroadcast, sent, received, count, NCCL_FLOAT, 0, group, self->stream);
         break;
     case MODEL_REDUCE:
-        NCCL_MUST(ncclReduce, sent, received, count, ncclFloat, ncclSum, 0, group, self->stream);
+        NCCL_MUST(ncclReduce, sent, received, count, NCCL_FLOAT, NCCL_SUM, 0, group, self->stream);
         break;
     case MODEL_SENDRECV:
         send_to_next_rank(self, sent, received, count);
@@ -118,14 +109,14 @@ static void enqueue(const nccl_rank *self, int64_t offset_bytes, int64_t bytes)
 /* After a failure in the network the stream never finishes, and only NCCL knows why. */
 static void wait_for_stream(const nccl_rank *self)
 {
-    cudaError_t state;
-    while ((state = cuda.cudaStreamQuery(self->stream)) == cudaErrorNotReady) {
-        ncclResult_t failure = ncclSuccess;
+    gpu_result state;
+    while ((state = runtime.StreamQuery(self->stream)) == GPU_NOT_READY) {
+        nccl_result failure = NCCL_SUCCESS;
         NCCL_MUST(ncclCommGetAsyncError, self->communicator, &failure);
         nccl_require(failure, "the collective");
         sched_yield();
     }
-    cuda_require(state, "the collective");
+    gpu_require(state, "", "the collective");
 }
 
 /* Each call uses the next part of the buffers, so that its data is not in the GPU's cache. */
@@ -151,9 +142,9 @@ static nccl_rank open_rank(const machine *here, team *group, int gpu, int64_t by
     bind_thread_near(&here->gpus[gpu].location);
     self.base.sent = buffer_on_gpu(here->memory, gpu, bytes);
     self.base.received = buffer_on_gpu(here->memory, gpu, bytes);
-    CUDA_MUST(cudaSetDevice, gpu);
-    CUDA_MUST(cudaStreamCreateWithFlags, &self.stream, cudaStreamNonBlocking);
-    ncclUniqueId id = {{0}};
+    GPU_MUST(SetDevice, gpu);
+    GPU_MUST(StreamCreateWithFlags, &self.stream, GPU_STREAM_NON_BLOCKING);
+    nccl_id id = {{0}};
     if (group->rank == 0)
         NCCL_MUST(ncclGetUniqueId, &id);
     team_broadcast(group, &id, sizeof id, 0);
@@ -168,7 +159,7 @@ static void close_rank(nccl_rank *self)
     watchdog_stage(STAGE_SETTING_UP, "nccl: closing a communicator");
     team_barrier(self->base.group);
     NCCL_MUST(ncclCommDestroy, self->communicator);
-    CUDA_MUST(cudaStreamDestroy, self->stream);
+    GPU_MUST(StreamDestroy, self->stream);
     buffer_free(&self->base.sent);
     buffer_free(&self->base.received);
     bind_thread_near(NULL);
@@ -244,22 +235,23 @@ static readiness prepare(session *run, model_error *why_not)
         record_warning(run->results, "NCCL uses %d of a node's %d GPUs; start a rank for each",
                        gpu_ranks, run->here.gpu_count);
     int64_t max_bytes = run->options->max_bytes;
-    return cuda_fit_buffers(run, "nccl", max_bytes ? max_bytes : DEFAULT_MAX_BYTES,
-                            &run->max_bytes[PROBE_NCCL], why_not);
+    return gpu_fit_buffers(run, "nccl", max_bytes ? max_bytes : DEFAULT_MAX_BYTES,
+                           &run->max_bytes[PROBE_NCCL], why_not);
 }
 
 static bool discover(session *run, model_error *why_not)
 {
-#define ENTRY(name) {TEXT_OF(name), &nccl.name},
+#define ENTRY(result, name, parameters) {#name, &nccl.name},
     const library_function functions[] = {NCCL_FUNCTIONS(ENTRY)};
-    if (!cuda_discover(run, why_not) ||
-        !library_load("libnccl.so.2", NCCL_FOLDER, functions, COUNT_OF(functions), why_not))
+    if (!gpu_discover(run, why_not) ||
+        !library_load(runtime.platform->collectives_file, runtime.platform->collectives_folder,
+                      functions, COUNT_OF(functions), why_not))
         return false;
     int version = 0;
     char text[48];
     NCCL_MUST(ncclGetVersion, &version);
     snprintf(text, sizeof text, "%d.%d.%d", version / 10000, version / 100 % 100, version % 100);
-    record_version(run->results, "nccl", text);
+    record_version(run->results, run->here.vendor->collectives, text);
     return true;
 }
 

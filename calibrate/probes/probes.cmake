@@ -1,10 +1,10 @@
-# The probes of `calibrate run`. Each is built if its library's headers are found. None is linked:
-# the library is loaded at run time, so the program starts where it is not installed.
-option(FLITWISE_CUDA "Build the CUDA probe, if the CUDA Runtime 12.1 or later is found" ON)
-option(FLITWISE_NCCL "Build the NCCL probe, if NCCL is found too" ON)
+# The probes of `calibrate run`. None links its library, which is loaded at run time, so that the
+# program starts where it is not installed.
+option(FLITWISE_CUDA "Build the probe of copies, for CUDA and HIP" ON)
+option(FLITWISE_NCCL "With that, build the probe of NCCL and RCCL" ON)
 option(FLITWISE_VERBS "Build the verbs probe, if libibverbs is found" ON)
 option(FLITWISE_MPI "Build the MPI probe and runs on several nodes, if MPI is found" ON)
-option(FLITWISE_ALL_PROBES "Fail unless all four are found" OFF)
+option(FLITWISE_ALL_PROBES "Fail unless all four are built" OFF)
 
 include(CheckSymbolExists)
 set(built_probes "")
@@ -33,33 +33,26 @@ function(header_declares header name result)
   endif()
 endfunction()
 
+# The GPU probes declare what they call in gpu_api.h, so they need no toolkit. Where there is one, its
+# folder is the last place to look for its libraries.
+set(cuda_hints ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH}
+               /usr/local/cuda)
+set(nccl_hints ${NCCL_ROOT} $ENV{NCCL_ROOT} $ENV{NCCL_HOME} ${cuda_hints})
+set(rocm_hints $ENV{ROCM_PATH} /opt/rocm)
 if(FLITWISE_CUDA)
-  # Not FindCUDAToolkit, which asks for nvcc: NVIDIA's wheels and runtime packages have none.
-  set(cuda_hints ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH}
-                 /usr/local/cuda)
-  find_path(CUDA_INCLUDE_DIR cuda_runtime_api.h HINTS ${cuda_hints} PATH_SUFFIXES include)
-  find_library(CUDA_LIBRARY NAMES cudart libcudart.so.13 libcudart.so.12 NAMES_PER_DIR
-               HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
-  header_declares(cuda_runtime_api.h cudaGetKernel HAS_CUDA_12_1 ${CUDA_INCLUDE_DIR})
-  if(HAS_CUDA_12_1)
-    file(STRINGS ${CUDA_INCLUDE_DIR}/cuda_runtime_api.h cuda_version_line
-         REGEX "define CUDART_VERSION +[0-9]+$")
-    string(REGEX REPLACE ".* ([0-9]+)...$" "libcudart.so.\\1" cuda_file "${cuda_version_line}")
-    set(CUDA_FILE ${cuda_file} CACHE INTERNAL "")
-    add_probe(cuda "${CUDA_LIBRARY}" INCLUDES ${CUDA_INCLUDE_DIR}
-              SOURCES cuda_library.c cuda_probe.c cuda_timing.c)
-    set_property(SOURCE probes/cuda_library.c APPEND PROPERTY COMPILE_DEFINITIONS
-                 CUDA_FILE="${CUDA_FILE}")
-  endif()
-endif()
-
-if(FLITWISE_NCCL AND cuda IN_LIST built_probes)
-  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${NCCL_ROOT} $ENV{NCCL_ROOT} $ENV{NCCL_HOME}
-            ${CUDA_INCLUDE_DIR} PATH_SUFFIXES include)
-  find_library(NCCL_LIBRARY libnccl.so.2 HINTS ${NCCL_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
-  header_declares(nccl.h ncclGetLastError HAS_NCCL_2_13 ${NCCL_INCLUDE_DIR} ${CUDA_INCLUDE_DIR})
-  if(HAS_NCCL_2_13)
-    add_probe(nccl "${NCCL_LIBRARY}" INCLUDES ${NCCL_INCLUDE_DIR} SOURCES nccl_probe.c)
+  find_library(CUDA_LIBRARY NAMES libcudart.so.13 libcudart.so.12 NAMES_PER_DIR
+               HINTS ${cuda_hints} PATH_SUFFIXES lib64 lib)
+  find_library(NCCL_LIBRARY libnccl.so.2 HINTS ${nccl_hints} PATH_SUFFIXES lib64 lib)
+  find_library(HIP_LIBRARY NAMES libamdhip64.so.7 libamdhip64.so.6 libamdhip64.so.5 NAMES_PER_DIR
+               HINTS ${rocm_hints} PATH_SUFFIXES lib)
+  get_filename_component(nccl_folder "${NCCL_LIBRARY}" DIRECTORY)
+  get_filename_component(rocm_folder "${HIP_LIBRARY}" DIRECTORY)
+  add_probe(cuda "${CUDA_LIBRARY}"
+            SOURCES copy_probe.c cuda_platform.c gpu_runtime.c gpu_timing.c hip_platform.c)
+  set_property(SOURCE probes/cuda_platform.c probes/hip_platform.c APPEND PROPERTY
+               COMPILE_DEFINITIONS NCCL_FOLDER="${nccl_folder}" ROCM_FOLDER="${rocm_folder}")
+  if(FLITWISE_NCCL)
+    add_probe(nccl "" SOURCES nccl_probe.c)
   endif()
 endif()
 

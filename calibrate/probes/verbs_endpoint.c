@@ -105,9 +105,10 @@ static bool register_memory(rdma_endpoint *self)
     uint64_t address = (uintptr_t)whole->values;
     size_t bytes = (size_t)whole->bytes;
     self->region = verbs.ibv_reg_mr_iova2(self->domain, whole->values, bytes, address, access);
-    int descriptor = !self->region && whole->memory
-                         ? whole->memory->export_dmabuf(whole->gpu, whole->values, bytes)
-                         : -1;
+    int descriptor =
+        !self->region && whole->memory
+            ? whole->memory->export_dmabuf(whole->gpu, whole->values, bytes, false).descriptor
+            : -1;
     if (descriptor >= 0) {
         self->region = verbs.ibv_reg_dmabuf_mr(self->domain, 0, bytes, address, descriptor, access);
         close(descriptor);

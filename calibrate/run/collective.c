@@ -102,7 +102,9 @@ void sweep_collectives(session *run, team *everyone, const task *job, collective
 {
     int ranks = job->nodes * job->per_node;
     sweep_request request = {job, .row = MEASUREMENT_INIT, .bench = with_verification(self, bench)};
-    request.row.layer = job->probe == PROBE_MPI ? LAYER_MPI : LAYER_NCCL;
+    request.row.layer = job->probe == PROBE_MPI                        ? LAYER_MPI
+                        : run->here.vendor && run->here.vendor->is_amd ? LAYER_RCCL
+                                                                       : LAYER_NCCL;
     request.row.memory = job->probe == PROBE_MPI ? MEMORY_HOST : MEMORY_DEVICE;
     request.row.query.ranks = ranks;
     request.row.query.nodes = job->nodes;

@@ -14,6 +14,19 @@ enum {
     OPEN_FLAGS = RTLD_NOW | RTLD_GLOBAL
 };
 
+static bool resolve(void *library, const library_function *function)
+{
+    void *address = dlsym(library, function->name);
+    memcpy(function->pointer, &address, sizeof address);
+    return address != NULL;
+}
+
+void library_find_optional(void *library, const library_function *functions, size_t count)
+{
+    for (size_t i = 0; library && i < count; i++)
+        resolve(library, &functions[i]);
+}
+
 void *library_load(const char *file, const char *folder, const library_function *functions,
                    size_t count, model_error *error)
 {
@@ -23,12 +36,10 @@ void *library_load(const char *file, const char *folder, const library_function 
         library = folder[0] ? dlopen(path_in(folder, file).text, OPEN_FLAGS) : NULL;
     }
     for (size_t i = 0; library && i < count; i++) {
-        void *address = dlsym(library, functions[i].name);
-        if (!address) {
+        if (!resolve(library, &functions[i])) {
             error_set(error, "%s is too old: it lacks %s", file, functions[i].name);
             return NULL;
         }
-        memcpy(functions[i].pointer, &address, sizeof address);
     }
     return library;
 }

@@ -1,5 +1,4 @@
-/* Libraries that are compiled against their headers but loaded at run time, so that the program
- * starts where they are not installed. */
+/* Libraries that are loaded at run time, so that the program starts where they are missing. */
 #ifndef CALIBRATE_DYNAMIC_LIBRARY_H
 #define CALIBRATE_DYNAMIC_LIBRARY_H
 
@@ -8,7 +7,11 @@
 /* A struct member for a function, with the type that its header declares. */
 #define FUNCTION_POINTER(name) __typeof__(name) *(name);
 
-/* A function's name as a string, after macros: CUDA's headers map names to versions like _v2. */
+/* The same for a function that we declare ourselves. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declarator */
+#define DECLARED_POINTER(result, name, parameters) result(*name) parameters;
+
+/* A function's name as a string, after macros: a header may map it to another version. */
 #define TEXT_OF(name)        TEXT_OF_TOKEN(name)
 #define TEXT_OF_TOKEN(token) #token
 
@@ -21,6 +24,9 @@ typedef struct library_function {
  * resolves the functions. Returns the handle, which is never closed, or NULL. */
 void *library_load(const char *file, const char *folder, const library_function *functions,
                    size_t count, model_error *error);
+
+/* Resolves those of the functions that the library has, and leaves the other pointers NULL. */
+void library_find_optional(void *library, const library_function *functions, size_t count);
 
 /* The library's file name after following symbolic links, which shows its version. */
 file_path library_file_name(void *library);

@@ -16,18 +16,28 @@ typedef struct gpu_fabric {
     unsigned clique_id;
 } gpu_fabric;
 
+typedef struct gpu_vendor {
+    bool is_amd;
+    const char *tool;            /* "nvidia-smi", which shows the GPUs' state and processes */
+    const char *visible_devices; /* the variable that hides GPUs from a process */
+    const char *collectives;     /* "nccl" or "rccl" */
+} gpu_vendor;
+
 typedef struct found_gpu {
     char model[GPU_MODEL_BYTES];
     char bus_id[BUS_ID_BYTES];
-    int compute_capability; /* 90 for 9.0 */
+    int compute_capability; /* 90 for 9.0; 0 on AMD */
+    char amd_target[16];    /* "gfx942" */
     int64_t memory_bytes;
-    bool is_exclusive; /* in exclusive-process compute mode */
-    bool has_c2c;      /* it reaches its CPU by NVLink-C2C, as on Grace */
+    bool is_exclusive;    /* in exclusive-process compute mode */
+    bool lacks_gpudirect; /* its driver says that no NIC can reach its memory */
+    bool has_c2c;         /* it reaches its CPU by NVLink-C2C, as on Grace */
     gpu_fabric fabric;
     pci_location location;
     uint64_t peers; /* a bit for each GPU that it has peer access to */
-    /* The cudaDevP2PAttrPerformanceRank of the link to each GPU. Lower is faster. */
+    /* The runtime's performance rank of the link to each GPU. Equal links have equal ranks. */
     unsigned char peer_link_ranks[NODE_MAX_GPUS];
+    unsigned char xgmi_links[NODE_MAX_GPUS]; /* the direct links to each GPU */
 } found_gpu;
 
 typedef struct found_port {
@@ -36,19 +46,27 @@ typedef struct found_port {
     bool supports_rc; /* RC queue pairs work without rdma_cm: false for EFA and iWARP */
 } found_port;
 
-/* Operations on GPU memory, for code that must also build without CUDA. All are synchronous. */
+typedef struct dmabuf {
+    int descriptor;  /* -1 if the memory cannot be exported */
+    uint64_t offset; /* of the memory within the DMA-BUF */
+} dmabuf;
+
+/* Operations on GPU memory, for code that also builds without the GPU probes. All are synchronous.
+ */
 typedef struct gpu_memory {
     void *(*allocate)(int gpu, size_t bytes); /* NULL if out of memory */
     void (*release)(int gpu, void *data);
     void (*copy)(int gpu, void *to, const void *from, size_t bytes); /* to or from the host */
     void (*zero)(int gpu, void *data, size_t bytes);
-    int (*export_dmabuf)(int gpu, void *data, size_t bytes); /* a descriptor, or -1 */
+    /* `maps_pcie` asks for addresses on the GPU's own PCIe link, and not through its CPU. */
+    dmabuf (*export_dmabuf)(int gpu, void *data, size_t bytes, bool maps_pcie);
 } gpu_memory;
 
 typedef struct machine {
     found_gpu gpus[NODE_MAX_GPUS]; /* the GPUs that are visible to this process */
     int gpu_count;
-    const gpu_memory *memory; /* NULL without GPUs */
+    const gpu_vendor *vendor; /* NULL without GPUs, as is `memory` */
+    const gpu_memory *memory;
     found_port ports[NODE_MAX_PORTS];
     int port_count;
 } machine;

@@ -17,15 +17,12 @@ static struct {
 static bool load_nvml(void)
 {
 #define ENTRY(name) {#name, &nvml.name},
-    static const char file[] = "libnvidia-ml.so.1";
     const library_function required[] = {NVML_FUNCTIONS(ENTRY)};
     const library_function optional[] = {OPTIONAL_FUNCTIONS(ENTRY)};
     model_error ignored;
-    if (!library_load(file, "", required, COUNT_OF(required), &ignored))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(optional); i++)
-        library_load(file, "", &optional[i], 1, &ignored);
-    return true;
+    void *library = library_load("libnvidia-ml.so.1", "", required, COUNT_OF(required), &ignored);
+    library_find_optional(library, optional, COUNT_OF(optional));
+    return library != NULL;
 }
 
 static gpu_fabric fabric_of(nvmlDevice_t device)

@@ -22,7 +22,12 @@ endforeach()
 
 target_compile_definitions(calibrate_run_gpu_suite PRIVATE
   DOUBLE="${PROJECT_BINARY_DIR}/tests/gpu_double/lib")
-if(nccl IN_LIST FLITWISE_PROBES)
+# The double is written against the real headers.
+get_filename_component(cuda_folder "${CUDA_LIBRARY}" DIRECTORY)
+get_filename_component(nccl_folder "${NCCL_LIBRARY}" DIRECTORY)
+find_path(CUDA_INCLUDE_DIR cuda_runtime_api.h HINTS ${cuda_folder}/../include)
+find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${nccl_folder}/../include)
+if(nccl IN_LIST FLITWISE_PROBES AND CUDA_INCLUDE_DIR AND NCCL_INCLUDE_DIR)
   add_subdirectory(../gpu_double ${PROJECT_BINARY_DIR}/tests/gpu_double)
   add_dependencies(calibrate_run_gpu_suite gpu_double)
 endif()

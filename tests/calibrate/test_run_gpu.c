@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define SMALL "--max-bytes 4KiB "
 
@@ -243,7 +244,7 @@ END_TEST
 
 Suite *make_suite(void)
 {
-    if (!has_probe("nccl"))
+    if (access(DOUBLE, R_OK) != 0)
         skip_suite("it needs the headers of the CUDA Runtime and of NCCL");
     Suite *suite = suite_create("run on GPUs");
     TCase *tests = scratch_case(suite, "alone");

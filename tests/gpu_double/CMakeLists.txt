@@ -8,7 +8,7 @@ target_include_directories(gpu_double SYSTEM PRIVATE ${CUDA_INCLUDE_DIR} ${NCCL_
 target_link_libraries(gpu_double PRIVATE flitwise Threads::Threads m)
 
 file(MAKE_DIRECTORY ${double_folder})
-foreach(name ${CUDA_FILE} libcuda.so.1 libnccl.so.2)
+foreach(name libcudart.so.13 libcuda.so.1 libnccl.so.2)
   file(CREATE_LINK libgpu_double.so ${double_folder}/${name} SYMBOLIC)
 endforeach()
 configure_file(nvidia-smi ${double_folder}/nvidia-smi COPYONLY)

@@ -1,6 +1,6 @@
 /* Times copies between the host and a GPU, copies between two GPUs, and kernel launches. Only the
  * first rank of the first node in use does the work. */
-#include "probes/cuda_timing.h"
+#include "probes/gpu_timing.h"
 
 #include "measure/support/names.h"
 #include "measure/support/units.h"
@@ -45,7 +45,7 @@ static buffer open_buffer(const machine *here, int gpu, int64_t bytes)
     if (gpu != HOST)
         return buffer_on_gpu(here->memory, gpu, bytes);
     void *pinned = NULL;
-    if (cuda.cudaHostAlloc(&pinned, (size_t)bytes, cudaHostAllocDefault) != cudaSuccess)
+    if (runtime.HostAlloc(&pinned, (size_t)bytes, GPU_HOST_ALLOC_DEFAULT) != GPU_SUCCESS)
         run_fail("cannot pin %s of host memory; lower --max-bytes, or give the job more memory",
                  bytes_text((double)bytes).text);
     return (buffer){pinned, .bytes = bytes};
@@ -56,7 +56,7 @@ static void close_buffer(buffer *self)
     if (self->memory)
         buffer_free(self);
     else
-        CUDA_MUST(cudaFreeHost, self->values);
+        GPU_MUST(FreeHost, self->values);
 }
 
 static copy_state open_copies(const machine *here, int source, int destination, int64_t bytes)
@@ -88,13 +88,14 @@ static void enqueue(const direction *self, size_t bytes)
 {
     const buffer *from = &self->from;
     const buffer *to = &self->to;
-    CUDA_MUST(cudaSetDevice, self->queue.gpu);
+    GPU_MUST(SetDevice, self->queue.gpu);
     if (from->memory && to->memory)
-        CUDA_MUST(cudaMemcpyPeerAsync, to->values, to->gpu, from->values, from->gpu, bytes,
-                  self->queue.stream);
+        GPU_MUST(MemcpyPeerAsync, to->values, to->gpu, from->values, from->gpu, bytes,
+                 self->queue.stream);
     else
-        CUDA_MUST(cudaMemcpyAsync, to->values, from->values, bytes,
-                  to->memory ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost, self->queue.stream);
+        GPU_MUST(MemcpyAsync, to->values, from->values, bytes,
+                 to->memory ? GPU_COPY_HOST_TO_DEVICE : GPU_COPY_DEVICE_TO_HOST,
+                 self->queue.stream);
 }
 
 /* CUDA can subtract only events of one GPU. So when both directions run, the second stream waits
@@ -106,12 +107,12 @@ static double time_copies(void *context, int64_t bytes, int calls)
     const timed_stream *inner = self->count == 2 ? &self->directions[1].queue : NULL;
     timed_stream_start(outer);
     if (inner)
-        CUDA_MUST(cudaStreamWaitEvent, inner->stream, outer->start, 0);
+        GPU_MUST(StreamWaitEvent, inner->stream, outer->start, 0);
     for (int i = 0; i < calls * self->count; i++)
         enqueue(&self->directions[self->first + i % self->count], (size_t)bytes);
     if (inner) {
-        CUDA_MUST(cudaEventRecord, inner->stop, inner->stream);
-        CUDA_MUST(cudaStreamWaitEvent, outer->stream, inner->stop, 0);
+        GPU_MUST(EventRecord, inner->stop, inner->stream);
+        GPU_MUST(StreamWaitEvent, outer->stream, inner->stop, 0);
     }
     return timed_stream_stop_s(outer) / calls;
 }
@@ -202,11 +203,11 @@ static void set_peer_access(const task *job, bool is_on)
 {
     const int ends[] = {job->source, job->destination};
     for (int side = 0; job->has_peer_access && side < 2; side++) {
-        CUDA_MUST(cudaSetDevice, ends[side]);
+        GPU_MUST(SetDevice, ends[side]);
         if (is_on)
-            CUDA_MUST(cudaDeviceEnablePeerAccess, ends[1 - side], 0);
+            GPU_MUST(DeviceEnablePeerAccess, ends[1 - side], 0);
         else
-            CUDA_MUST(cudaDeviceDisablePeerAccess, ends[1 - side]);
+            GPU_MUST(DeviceDisablePeerAccess, ends[1 - side]);
     }
 }
 
@@ -229,7 +230,8 @@ static void run_pair(session *run, const task *job)
 
 static void run_launches(session *run, const task *job)
 {
-    double latency_s = is_working_rank(run) ? cuda_launch_latency_s(0, job->expected_s) : 0;
+    double latency_s =
+        is_working_rank(run) ? runtime.platform->launch_latency_s(0, job->expected_s) : 0;
     team_broadcast(run->world, &latency_s, sizeof latency_s, working_node(run)->first_rank);
     if (isnan(latency_s))
         record_warning(run->results, "the driver cannot compile PTX, so no launch was timed");
@@ -278,7 +280,7 @@ static void plan_pairs(const session *run, plan *tasks, int count)
             pci_distance distance = pci_distance_between(&gpus[from].location, &gpus[to].location);
             task job = {PROBE_CUDA,        .curves = 2,    .kind = TASK_PAIR,
                         .per_node = count, .source = from, .destination = to};
-            if (is_new_kind(&kinds, no_peer_access, distance))
+            if (runtime.platform->stages_copies && is_new_kind(&kinds, no_peer_access, distance))
                 plan_add(tasks, run, job, OVER_PCIE, "GPU %d to %d without peer access", from, to);
             job.has_peer_access = (gpus[from].peers >> to & 1) && (gpus[to].peers >> from & 1);
             if (job.has_peer_access &&
@@ -293,9 +295,10 @@ static void plan_tasks(const session *run, plan *tasks)
 {
     int count = usable_gpus(run);
     int64_t max_bytes = run->max_bytes[PROBE_CUDA];
-    plan_add(tasks, run,
-             (task){PROBE_CUDA, .curves = 1, .min_bytes = max_bytes, .kind = TASK_LAUNCH},
-             (speed_estimate){0.5, 5e-6, INFINITY}, "launching a kernel");
+    if (runtime.platform->launch_latency_s)
+        plan_add(tasks, run,
+                 (task){PROBE_CUDA, .curves = 1, .min_bytes = max_bytes, .kind = TASK_LAUNCH},
+                 (speed_estimate){0.5, 5e-6, INFINITY}, "launching a kernel");
     plan_add(tasks, run,
              (task){PROBE_CUDA, .curves = 3, .kind = TASK_HOST_SWEEP, .per_node = count}, OVER_PCIE,
              "GPU 0 and pinned memory");
@@ -313,8 +316,8 @@ static readiness prepare(session *run, model_error *why_not)
         record_warning(run->results,
                        "rank 0 may use only its own GPU, so no copy between GPUs is timed; let "
                        "each task see all GPUs, as with `srun --gpus-per-node`");
-    return cuda_fit_buffers(run, "cuda", bytes_up_to(run->options, DEFAULT_MAX_BYTES),
-                            &run->max_bytes[PROBE_CUDA], why_not);
+    return gpu_fit_buffers(run, "cuda", bytes_up_to(run->options, DEFAULT_MAX_BYTES),
+                           &run->max_bytes[PROBE_CUDA], why_not);
 }
 
-const probe cuda_probe = {cuda_discover, prepare, plan_tasks, run_task, NULL};
+const probe cuda_probe = {gpu_discover, prepare, plan_tasks, run_task, NULL};
