@@ -44,6 +44,8 @@ typedef struct input_field {
 #define AS_BYTES    INPUT_BYTES, .placeholder = "SIZE", 1, (double)MODEL_MAX_BYTES
 #define AS_MEMORY   INPUT_MEMORY, .placeholder = "SIZE", 0, DBL_MAX
 #define AS_RATIO    INPUT_RATIO, .placeholder = "RATIO", 1, DBL_MAX
+#define AS_FACTOR   INPUT_RATIO, .placeholder = "RATIO", 0, 1024
+#define AS_LAYERS   INPUT_COUNT, .placeholder = "N", 0, 512
 #define AS_SLICE    INPUT_SLICE, .placeholder = "XxYxZ", 1, MODEL_MAX_RANKS
 #define AS_AXES     INPUT_AXES, .placeholder = "AXES", 1, (1 << MODEL_MAX_AXES) - 1
 #define AS_SWITCH   INPUT_SWITCH, .placeholder = ""
@@ -81,10 +83,18 @@ typedef struct input_field {
     ROW(PRECISION, precision, AS_WORD(PRECISION, "TYPE"), "the precision of the GEMMs", "bf16") \
     ROW(ATTENTION, attention, AS_WORD(ATTENTION, "KIND"), "the attention kernel", "flash") \
     ROW(OVERLAP, overlap, AS_WORD(TOGGLE, "STATE"), "hide TP, DP and PP traffic behind compute", "on") \
-    ROW(FP8_DISPATCH, fp8_dispatch, AS_WORD(TOGGLE, "STATE"), "send tokens to experts in FP8", "on with fp8") \
+    ROW(FP8_DISPATCH, fp8_dispatch, AS_WORD(TOGGLE, "STATE"), "send tokens to experts in FP8", "off") \
     ROW(IMBALANCE, imbalance, AS_RATIO, "the busiest EP rank's tokens over the mean", "a random router's") \
     ROW(ORDER, order, AS_LIST, "the dimensions, innermost first", "tp-cp-ep-dp-pp") \
-    ROW(MEMORY_LIMIT, memory_limit_bytes, AS_MEMORY, "what a rank may allocate", "the accelerator's usable memory", .flag = "memory-limit")
+    ROW(MEMORY_LIMIT, memory_limit_bytes, AS_MEMORY, "what a rank may allocate", "the accelerator's usable memory", .flag = "memory-limit") \
+    ROW(FRAMEWORK, framework, AS_WORD(FRAMEWORK, "NAME"), "the training framework", "megatron; maxtext on TPUs") \
+    ROW(RECIPE, recipe, AS_WORD(RECIPE, "WORD"), "how FP8 or FP4 values are scaled", "tensorwise with fp8") \
+    ROW(ROUTING, routing, AS_WORD(ROUTING, "KIND"), "a random router, or the model's own", "balanced") \
+    ROW(CAPACITY, capacity, AS_FACTOR, "an expert's tokens are cut or padded to this times the mean", "dropless") \
+    ROW(MTP, mtp, AS_LAYERS, "multi-token prediction layers", "0") \
+    ROW(GRAPHS, graphs, AS_WORD(GRAPHS, "WHAT"), "what CUDA graphs replay", "none") \
+    ROW(OPTIMIZER_STATE, optimizer_state, AS_WORD(OPTIMIZER_STATE, "TYPE"), "bf16 keeps no FP32 copy of the weights", "fp32") \
+    ROW(GRADIENTS, gradients, AS_WORD(GRADIENTS, "TYPE"), "the type in which gradients are reduced", "fp32; bf16 with FSDP")
 
 #define LAYOUT_FIELDS(ROW) \
     ROW(TP, tp, AS_COUNT, "tensor parallel degree", "searched") \
@@ -93,13 +103,17 @@ typedef struct input_field {
     ROW(CP, cp, AS_COUNT, "context parallel degree", "searched") \
     ROW(EP, ep, AS_COUNT, "expert parallel degree", "searched") \
     ROW(DP, dp, AS_COUNT, "data parallel degree", "gpus / (tp x cp x pp)") \
-    ROW(ZERO, zero, AS_WORD(ZERO, "STAGE"), "0 replicated, 1 distributed optimiser, 3 FSDP", "searched") \
+    ROW(ZERO, zero, AS_WORD(ZERO, "STAGE"), "0 replicated, 1 distributed optimiser, 2 gradients too, 3 FSDP", "searched") \
     ROW(MICRO_BATCH, micro_batch, AS_COUNT, "sequences in a micro-batch", "searched") \
     ROW(RECOMPUTE, recompute, AS_WORD(RECOMPUTE, "WHAT"), "the activations to recompute", "searched") \
     ROW(SEQUENCE_PARALLEL, sequence_parallel, AS_WORD(TOGGLE, "STATE"), "sequence parallelism", "on where tp is above 1") \
     ROW(CP_EXCHANGE, cp_exchange, AS_WORD(CP_EXCHANGE, "KIND"), "how context ranks share keys and values", "the quicker") \
     ROW(DISPATCH, dispatch, AS_WORD(DISPATCH, "KIND"), "fan_out is DeepEP-style", "the quicker, with overlap") \
-    ROW(SCHEDULE, schedule, AS_WORD(SCHEDULE, "WORD"), "the pipeline schedule", "1f1b")
+    ROW(SCHEDULE, schedule, AS_WORD(SCHEDULE, "WORD"), "the pipeline schedule", "1f1b") \
+    ROW(ETP, etp, AS_COUNT, "tensor parallel degree of the experts", "1") \
+    ROW(REPLICAS, replicas, AS_COUNT, "hybrid sharding: copies of the sharded state", "1") \
+    ROW(EP_OVERLAP, ep_overlap, AS_WORD(TOGGLE, "STATE"), "hide expert traffic behind another micro-batch", "off") \
+    ROW(RECOMPUTE_LAYERS, recompute_layers, AS_LAYERS, "with --recompute full, the layers of each chunk to recompute", "all")
 
 // NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): these build declarations
 #define MEMBER_BYTES(type, member) sizeof(((type *)0)->member)
@@ -131,7 +145,7 @@ enum {
 
 /* The numbers are the bytes that need no row: `size`, padding and reserved members. */
 _Static_assert(8 + 3 QUERY_FIELDS(QUERY_BYTES) >= sizeof(model_query), "a query field has no row");
-_Static_assert(8 JOB_FIELDS(JOB_BYTES) >= sizeof(model_job), "a job field has no row");
+_Static_assert(8 + 4 JOB_FIELDS(JOB_BYTES) >= sizeof(model_job), "a job field has no row");
 _Static_assert(8 + 4 LAYOUT_FIELDS(LAYOUT_BYTES) >= sizeof(model_layout),
                "a layout field has no row");
 // NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression)

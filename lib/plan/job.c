@@ -86,11 +86,24 @@ static model_status check_accelerator(const training_job *job, model_error *erro
     const char *word = model_word(MODEL_WORDS_PRECISION, job->settings.precision);
     error_set(error, "%.100s cannot train in %s: ", name, word);
     if (has_bf16 || has_fp16)
-        error_append(error, "accelerator.%s is 0; choose the precision %s", word,
+        error_append(error, "accelerator.%s is 0; choose the precision %s",
+                     job->settings.precision == MODEL_PRECISION_NVFP4 ? "fp4" : word,
                      has_bf16 ? "bf16" : "fp16");
     else
         error_append(error, "set accelerator.bf16 or accelerator.fp16");
     return MODEL_ERROR_UNSUPPORTED;
+}
+
+static model_status check_recipe(const model_job *job, model_error *error)
+{
+    model_precision needed =
+        job->recipe == MODEL_RECIPE_NVFP4 ? MODEL_PRECISION_NVFP4 : MODEL_PRECISION_FP8;
+    if (!job->recipe || job->precision == needed)
+        return MODEL_OK;
+    return FAIL(error, MODEL_ERROR_ARGUMENT, "the recipe %s needs the precision %s, not %s",
+                model_word(MODEL_WORDS_RECIPE, job->recipe),
+                model_word(MODEL_WORDS_PRECISION, needed),
+                model_word(MODEL_WORDS_PRECISION, job->precision));
 }
 
 static void fill_in_defaults(training_job *job)
@@ -99,7 +112,10 @@ static void fill_in_defaults(training_job *job)
     if (!settings->overlap)
         settings->overlap = MODEL_TOGGLE_ON;
     if (!settings->fp8_dispatch)
-        settings->fp8_dispatch = job_is_fp8(job) ? MODEL_TOGGLE_ON : MODEL_TOGGLE_OFF;
+        settings->fp8_dispatch = MODEL_TOGGLE_OFF;
+    if (!settings->recipe && job_is_fp8(job))
+        settings->recipe = settings->precision == MODEL_PRECISION_NVFP4 ? MODEL_RECIPE_NVFP4
+                                                                        : MODEL_RECIPE_TENSORWISE;
     if (settings->memory_limit_bytes == 0)
         settings->memory_limit_bytes =
             job->accelerator->memory_bytes * job->accelerator->training.usable_memory;
@@ -128,6 +144,8 @@ model_status job_import(const model_system *system, const model_transformer *mod
         status = fields_check(job_fields, &job->settings, error);
     if (status == MODEL_OK)
         status = read_order(job->settings.order ? job->settings.order : "", job->order, error);
+    if (status == MODEL_OK)
+        status = check_recipe(&job->settings, error);
     if (status == MODEL_OK)
         status = check_accelerator(job, error);
     if (status == MODEL_OK)

@@ -141,6 +141,10 @@ void layout_default_degrees(model_layout *layout)
 bool layout_complete(const training_job *job, model_layout *layout)
 {
     layout->dp = job->settings.gpus / (layout->tp * layout->cp * layout->pp);
+    layout->etp = max_int(layout->etp, 1);
+    layout->replicas = max_int(layout->replicas, 1);
+    if (!layout->ep_overlap)
+        layout->ep_overlap = MODEL_TOGGLE_OFF;
     if (layout->tp == 1)
         layout->sequence_parallel = MODEL_TOGGLE_OFF;
     else if (!layout->sequence_parallel)

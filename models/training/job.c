@@ -13,6 +13,8 @@ double peak_flops_per_s(const accelerator_description *accelerator, model_precis
         return accelerator->fp16_flops_per_s;
     case MODEL_PRECISION_FP8:
         return accelerator->fp8_flops_per_s;
+    case MODEL_PRECISION_NVFP4:
+        return accelerator->fp4_flops_per_s;
     }
     return 0;
 }
@@ -24,7 +26,7 @@ kernel_rates slowest_kernel_rates(const accelerator_description *accelerator,
     /* The largest of n normal samples is about sqrt(2 ln n) standard deviations above the mean. */
     double slowdown = 1 + tuned->speed_spread * sqrt(2 * log(gpus));
     double peak = peak_flops_per_s(accelerator, precision);
-    double peak_16_bit = precision == MODEL_PRECISION_FP8
+    double peak_16_bit = precision >= MODEL_PRECISION_FP8
                              ? max(accelerator->bf16_flops_per_s, accelerator->fp16_flops_per_s)
                              : peak;
     return (kernel_rates){

@@ -36,9 +36,10 @@ static inline bool job_overlaps(const training_job *job)
     return job->settings.overlap == MODEL_TOGGLE_ON;
 }
 
+/* The layers' GEMMs are in FP8 or narrower. */
 static inline bool job_is_fp8(const training_job *job)
 {
-    return job->settings.precision == MODEL_PRECISION_FP8;
+    return job->settings.precision >= MODEL_PRECISION_FP8;
 }
 
 static inline int micro_batch_count(const training_job *job, const model_layout *layout)

@@ -30,7 +30,15 @@ typedef struct pipeline_schedule {
 #define SCHEDULES(ROW) \
     ROW(MODEL_SCHEDULE_1F1B, "1f1b", "one forward pass, then one backward pass; interleaved when vp is above 1", \
         "", one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_broken_rule, one_f_one_b_caveat) \
-    ROW(MODEL_SCHEDULE_AUTO, "auto", "try every schedule", .megatron_flags = NULL)
+    ROW(MODEL_SCHEDULE_AUTO, "auto", "try every schedule", .megatron_flags = NULL) \
+    ROW(MODEL_SCHEDULE_ZB_1P, "zb-1p", "zero-bubble, in the memory of 1f1b", \
+        NULL, one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_broken_rule, one_f_one_b_caveat) \
+    ROW(MODEL_SCHEDULE_ZB_2P, "zb-2p", "zero-bubble, in twice that memory", \
+        NULL, one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_broken_rule, one_f_one_b_caveat) \
+    ROW(MODEL_SCHEDULE_ZB_V, "zb-v", "zero-bubble, with two chunks on each rank", \
+        NULL, one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_broken_rule, one_f_one_b_caveat) \
+    ROW(MODEL_SCHEDULE_DUALPIPE, "dualpipe", "fed from both ends, with two stages on each rank", \
+        NULL, one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_broken_rule, one_f_one_b_caveat)
 /* clang-format on */
 
 /* Returns NULL for an unknown value. */

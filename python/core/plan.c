@@ -8,6 +8,8 @@ static const char capsule_name[] = "flitwise.plan";
 
 static const field step_fields[] = {
     FIELD(model_step, step_s, DOUBLE),
+    FIELD(model_step, low_step_s, DOUBLE),
+    FIELD(model_step, high_step_s, DOUBLE),
     FIELD(model_step, expected_error, DOUBLE),
     FIELD(model_step, tokens_per_s, DOUBLE),
     FIELD(model_step, mfu, DOUBLE),

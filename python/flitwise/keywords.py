@@ -57,10 +57,18 @@ class JobOptions(TypedDict, total=False):
     precision: str | None  # the precision of the GEMMs (bf16)
     attention: str | None  # the attention kernel (flash)
     overlap: bool | str | None  # hide TP, DP and PP traffic behind compute (on)
-    fp8_dispatch: bool | str | None  # send tokens to experts in FP8 (on with fp8)
+    fp8_dispatch: bool | str | None  # send tokens to experts in FP8 (off)
     imbalance: float | None  # the busiest EP rank's tokens over the mean (a random router's)
     order: str | None  # the dimensions, innermost first (tp-cp-ep-dp-pp)
     memory_limit_bytes: float | None  # what a rank may allocate (the accelerator's usable memory)
+    framework: str | None  # the training framework (megatron; maxtext on TPUs)
+    recipe: str | None  # how FP8 or FP4 values are scaled (tensorwise with fp8)
+    routing: str | None  # a random router, or the model's own (balanced)
+    capacity: float | None  # an expert's tokens are cut or padded to this times the mean (dropless)
+    mtp: Count | None  # multi-token prediction layers (0)
+    graphs: str | None  # what CUDA graphs replay (none)
+    optimizer_state: str | None  # bf16 keeps no FP32 copy of the weights (fp32)
+    gradients: str | None  # the type in which gradients are reduced (fp32; bf16 with FSDP)
 
 
 class GivenLayout(TypedDict, total=False):
@@ -70,10 +78,16 @@ class GivenLayout(TypedDict, total=False):
     cp: Count | None  # context parallel degree (searched)
     ep: Count | None  # expert parallel degree (searched)
     dp: Count | None  # data parallel degree (gpus / (tp x cp x pp))
-    zero: Count | str | None  # 0 replicated, 1 distributed optimiser, 3 FSDP (searched)
+    # 0 replicated, 1 distributed optimiser, 2 gradients too, 3 FSDP (searched)
+    zero: Count | str | None
     micro_batch: Count | None  # sequences in a micro-batch (searched)
     recompute: str | None  # the activations to recompute (searched)
     sequence_parallel: bool | str | None  # sequence parallelism (on where tp is above 1)
     cp_exchange: str | None  # how context ranks share keys and values (the quicker)
     dispatch: str | None  # fan_out is DeepEP-style (the quicker, with overlap)
     schedule: str | None  # the pipeline schedule (1f1b)
+    etp: Count | None  # tensor parallel degree of the experts (1)
+    replicas: Count | None  # hybrid sharding: copies of the sharded state (1)
+    ep_overlap: bool | str | None  # hide expert traffic behind another micro-batch (off)
+    # with --recompute full, the layers of each chunk to recompute (all)
+    recompute_layers: Count | None

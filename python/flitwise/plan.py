@@ -51,7 +51,8 @@ class Plan(Sequence[Layout]):
             self._handle, range(self._count)[index]
         )
         layout["zero"] = int(layout["zero"])
-        layout["sequence_parallel"] = layout["sequence_parallel"] == "on"
+        for name in ("sequence_parallel", "ep_overlap"):
+            layout[name] = layout[name] == "on"
         return Layout(
             **layout,
             **step,

@@ -137,8 +137,14 @@ class Layout:
     cp_exchange: str
     dispatch: str
     schedule: str
+    etp: int = 1
+    replicas: int = 1
+    ep_overlap: bool = False
+    recompute_layers: int = 0
 
     step_s: float
+    low_step_s: float = 0.0
+    high_step_s: float = 0.0
     expected_error: float
     tokens_per_s: float
     mfu: float

@@ -138,7 +138,7 @@ static const char *const refusals[][2] = {
      "not a config.json"},
     {PLAN "--tp 0", "--tp: '0' is not a whole number"},
     {PLAN "--tp 3", "64 attention heads are not divisible by tp 3"},
-    {PLAN "--zero 2", "--zero: unknown ZeRO stage"},
+    {PLAN "--zero 4", "--zero: unknown ZeRO stage"},
     {PLAN "--recompute ful", "\"full\""},
     {PLAN "--memory-limit 80", "give a unit"},
     {PLAN "--what-if network.nic=1", "nics"},

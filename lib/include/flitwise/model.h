@@ -500,8 +500,53 @@ typedef enum model_workload {
 typedef enum model_precision {
     MODEL_PRECISION_BF16,
     MODEL_PRECISION_FP16,
-    MODEL_PRECISION_FP8 /**< in the layers' GEMMs; the rest stays in 16 bits */
+    MODEL_PRECISION_FP8,  /**< in the layers' GEMMs; the rest stays in 16 bits */
+    MODEL_PRECISION_NVFP4 /**< the same, in 4 bits */
 } model_precision;
+
+/** Each has an entry in the database, with what it supports and its constants. */
+typedef enum model_framework {
+    MODEL_FRAMEWORK_AUTO, /**< Megatron; MaxText on a torus */
+    MODEL_FRAMEWORK_MEGATRON,
+    MODEL_FRAMEWORK_TORCHTITAN,
+    MODEL_FRAMEWORK_MAXTEXT,
+    MODEL_FRAMEWORK_NANOTRON,
+    MODEL_FRAMEWORK_OTHER
+} model_framework;
+
+/** How FP8 or FP4 values are scaled. */
+typedef enum model_recipe {
+    MODEL_RECIPE_AUTO,       /**< tensorwise in FP8, and nvfp4 in NVFP4; none in 16 bits */
+    MODEL_RECIPE_TENSORWISE, /**< one scale for a tensor */
+    MODEL_RECIPE_BLOCKWISE,  /**< one for 128 activations, or 128 x 128 weights */
+    MODEL_RECIPE_MXFP8,      /**< one for 32 values */
+    MODEL_RECIPE_NVFP4       /**< one for 16 values */
+} model_recipe;
+
+typedef enum model_routing {
+    MODEL_ROUTING_BALANCED, /**< a random router, as in benchmarks that force balance */
+    MODEL_ROUTING_REAL      /**< the model's own router, which favours some experts */
+} model_routing;
+
+/** What is replayed as CUDA graphs, with no work for the host. */
+typedef enum model_graphs {
+    MODEL_GRAPHS_NONE,
+    MODEL_GRAPHS_PARTIAL, /**< all of a layer but its dispatch and its experts */
+    MODEL_GRAPHS_FULL     /**< all forward and backward passes */
+} model_graphs;
+
+typedef enum model_optimizer_state {
+    MODEL_OPTIMIZER_STATE_FP32,        /**< an FP32 copy of the weights, and FP32 moments */
+    MODEL_OPTIMIZER_STATE_BF16,        /**< 16-bit moments, and no FP32 copy */
+    MODEL_OPTIMIZER_STATE_BF16_MOMENTS /**< 16-bit moments beside an FP32 copy */
+} model_optimizer_state;
+
+/** The type in which gradients are summed and reduced. */
+typedef enum model_gradients {
+    MODEL_GRADIENTS_AUTO, /**< FP32, but 16 bits with 16-bit state and in FSDP's reductions */
+    MODEL_GRADIENTS_FP32,
+    MODEL_GRADIENTS_BF16
+} model_gradients;
 
 typedef enum model_attention {
     MODEL_ATTENTION_FLASH,
@@ -525,19 +570,29 @@ typedef struct model_job {
     model_precision precision;
     model_attention attention;
     model_toggle overlap;      /**< TP, DP and PP traffic runs beside compute; on */
-    model_toggle fp8_dispatch; /**< tokens go to their experts in FP8; on if the precision is */
+    model_toggle fp8_dispatch; /**< tokens go to their experts in FP8; off */
     const char *order;         /**< the dimensions, innermost first; "tp-cp-ep-dp-pp" */
     double imbalance;          /**< the busiest EP rank's tokens over the mean; a random router's */
     double memory_limit_bytes; /**< what a rank may allocate; the accelerator's usable memory */
+    double capacity; /**< each expert is cut or padded to this times the mean tokens; dropless */
+    model_framework framework;
+    model_recipe recipe;
+    model_routing routing;
+    int mtp; /**< multi-token prediction layers, extra to the model's own; none */
+    model_graphs graphs;
+    model_optimizer_state optimizer_state;
+    model_gradients gradients;
+    int reserved;
 } model_job;
 #define MODEL_JOB_INIT MODEL_SIZED(model_job)
 
-/** The words are ZeRO's stages: "0", "1" and "3". */
+/** The words are ZeRO's stages: "0", "1", "3" and "2". */
 typedef enum model_zero {
     MODEL_ZERO_AUTO,
     MODEL_ZERO_REPLICATED,
     MODEL_ZERO_OPTIMIZER, /**< a distributed optimiser */
-    MODEL_ZERO_FULL       /**< FSDP: weights and gradients are sharded too */
+    MODEL_ZERO_FULL,      /**< FSDP: weights and gradients are sharded too */
+    MODEL_ZERO_GRADIENTS  /**< ZeRO-2: the optimiser and gradients are sharded, but not weights */
 } model_zero;
 
 typedef enum model_recompute {
@@ -550,7 +605,8 @@ typedef enum model_recompute {
 typedef enum model_cp_exchange {
     MODEL_CP_EXCHANGE_AUTO, /**< the quicker */
     MODEL_CP_EXCHANGE_RING,
-    MODEL_CP_EXCHANGE_ALLTOALL
+    MODEL_CP_EXCHANGE_ALLTOALL,
+    MODEL_CP_EXCHANGE_ALLGATHER /**< of keys and values */
 } model_cp_exchange;
 
 typedef enum model_dispatch {
@@ -563,10 +619,14 @@ typedef enum model_dispatch {
 /** Zero is 1F1B, so the schedule is searched only on request. */
 typedef enum model_schedule {
     MODEL_SCHEDULE_1F1B, /**< the default; interleaved when vp is above 1 */
-    MODEL_SCHEDULE_AUTO  /**< tries every schedule; a plan's layouts name the one that was chosen */
+    MODEL_SCHEDULE_AUTO, /**< tries every schedule; a plan's layouts name the one that was chosen */
+    MODEL_SCHEDULE_ZB_1P,   /**< zero-bubble, in the memory of 1F1B */
+    MODEL_SCHEDULE_ZB_2P,   /**< zero-bubble, in twice that */
+    MODEL_SCHEDULE_ZB_V,    /**< zero-bubble, with two chunks on a rank: vp is 2 */
+    MODEL_SCHEDULE_DUALPIPE /**< fed from both ends, so a rank holds two stages' weights */
 } model_schedule;
 
-/** How a job is spread: gpus = tp x cp x dp x pp. Experts are not tensor-split, so ep divides
+/** How a job is spread: gpus = tp x cp x dp x pp. For the experts, ep x etp divides
  *  gpus / pp. model_plan_search() searches each field from `tp` to `recompute` that is zero.
  *  model_step_predict() takes 1, a distributed optimiser and no recomputation for them. */
 typedef struct model_layout {
@@ -585,6 +645,10 @@ typedef struct model_layout {
     model_dispatch dispatch;
     model_schedule schedule;
     int reserved;
+    int etp;      /**< tensor parallel degree of the experts; 1 */
+    int replicas; /**< hybrid sharding: copies of the sharded state, which divide dp; 1 */
+    model_toggle ep_overlap; /**< expert traffic hides behind another micro-batch; off */
+    int recompute_layers;    /**< full recomputation repeats this many of a chunk's layers; all */
 } model_layout;
 #define MODEL_LAYOUT_INIT MODEL_SIZED(model_layout)
 
@@ -620,6 +684,11 @@ typedef struct model_step {
     int domains;   /**< the scale-up domains that it takes at least, such as an NVL72's racks */
     int idle_gpus; /**< accelerators that it leaves out of those, where it needs extra ones; else 0
                     */
+
+    double low_step_s; /**< an 80% interval for step_s */
+    double high_step_s;
+    model_evidence evidence;
+    int reserved_after_evidence;
 } model_step;
 #define MODEL_STEP_INIT MODEL_SIZED(model_step)
 
@@ -733,7 +802,13 @@ typedef enum model_vocabulary {
     MODEL_WORDS_CP_EXCHANGE,
     MODEL_WORDS_DISPATCH,
     MODEL_WORDS_SCHEDULE,
-    MODEL_WORDS_DIMENSION
+    MODEL_WORDS_DIMENSION,
+    MODEL_WORDS_FRAMEWORK,
+    MODEL_WORDS_RECIPE,
+    MODEL_WORDS_ROUTING,
+    MODEL_WORDS_GRAPHS,
+    MODEL_WORDS_OPTIMIZER_STATE,
+    MODEL_WORDS_GRADIENTS
 } model_vocabulary;
 
 /** The word for an enum's value; NULL past the last. */
