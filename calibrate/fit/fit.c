@@ -5,7 +5,6 @@
 #include "fit/fit_report.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
-#include "measure/systems/lineage.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,23 +25,6 @@ typedef struct fit_job {
     sample_set timings;
     findings found;
 } fit_job;
-
-static bool check_output_is_no_input(const fit_job *job, const sample_list *timings,
-                                     model_error *error)
-{
-    const char *path = job->request->output.path;
-    if (!output_is_file(job->request->output))
-        return true;
-    if (lineage_has_file(job->base, path))
-        return error_set(error, "%s is the base or a file that it needs; name another output",
-                         path);
-    for (size_t i = 0; i < timings->count; i++) {
-        const char *file = timings->items[i].timing.file;
-        if ((i == 0 || file != timings->items[i - 1].timing.file) && is_same_file(file, path))
-            return error_set(error, "%s holds timings; name another output", path);
-    }
-    return true;
-}
 
 /* The first timing of such a part of the curve; NULL if there is none. */
 static const sample *first_badly_fitted(const model_system *system, sample_span curve)
@@ -128,8 +110,7 @@ bool fit_timings(const fit_request *request, sample_list *timings, model_error *
     if (!base)
         return false;
     fit_job job = {.request = request, .base = base};
-    bool ok = check_output_is_no_input(&job, timings, error) &&
-              sample_set_select(&job.timings, base, timings, request->run, error) &&
+    bool ok = sample_set_select(&job.timings, base, timings, request->run, error) &&
               has_enough(job.timings, error) &&
               output_write_whole(request->output, fit_and_write, &job, error);
     if (ok && output_is_file(request->output) && !request->omits_report)

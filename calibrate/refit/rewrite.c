@@ -3,6 +3,7 @@
 #include "common/whole_output.h"
 #include "fit/parameter_text.h"
 #include "measure/support/allocate.h"
+#include "measure/support/inputs.h"
 #include "measure/support/words.h"
 #include "measure/text/line_words.h"
 #include "refit/stock_evidence.h"
@@ -214,6 +215,9 @@ bool database_rewrite(const database *self, const rewrite_request *request, mode
     const char *folder = request->folder;
     char *text = allocate(MAX_FILE_BYTES + 1, 1);
     bool ok = true;
+    /* Without a folder, the user has asked for the database to be changed in place. */
+    for (size_t i = 0; folder && i < self->files.count; i++)
+        input_note(self->files.names[i]);
     for (size_t i = 0; ok && i < self->files.count; i++) {
         rewriter file = {self, request->widths, self->files.names[i], text, .out = NULL};
         char path[PATH_MAX];

@@ -2,6 +2,7 @@
 
 #include "common/messages.h"
 #include "measure/support/allocate.h"
+#include "measure/support/inputs.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -85,6 +86,7 @@ static void *allocate_for_json(size_t bytes)
 int program_main(const program *self, int argc, char **argv)
 {
     messages_start(self->name);
+    inputs_start_noting();
     keep_command_line(self, argc, argv);
     json_set_alloc_funcs(allocate_for_json, free);
     int status = dispatch(self, argc, argv);

@@ -3,6 +3,7 @@
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"
 #include "measure/support/names.h"
+#include "measure/systems/lineage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,6 +88,8 @@ model_system *system_open_with(const char *name_or_path, const option_values *se
             error_prefix(error, "--set on %s: ", name_or_path);
         model_system_close(base);
     }
+    if (system)
+        lineage_note_inputs(system);
     warn_of_unused_keys(system);
     return system;
 }

@@ -2,6 +2,7 @@
 
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"
+#include "measure/support/inputs.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -107,7 +108,11 @@ bool output_is_file(output_target target)
 
 bool output_check(output_target target, model_error *error)
 {
-    return !output_is_file(target) || can_publish(target) || fail_to_write(target.path, error);
+    if (!output_is_file(target))
+        return true;
+    if (is_input(target.path))
+        return error_set(error, "%s is an input of this command; name another output", target.path);
+    return can_publish(target) || fail_to_write(target.path, error);
 }
 
 bool output_write_whole(output_target target, output_writer *writer, void *context,
@@ -123,7 +128,8 @@ bool output_write_whole(output_target target, output_writer *writer, void *conte
         return fail_to_write("a temporary file", error);
     char buffer[BLOCK_BYTES];
     setvbuf(draft, buffer, _IOFBF, sizeof buffer);
-    bool ok = writer(draft, context, error);
+    /* The writer may be what reads the inputs, so the target is checked again. */
+    bool ok = writer(draft, context, error) && output_check(target, error);
     if (ok && (fflush(draft) != 0 || ferror(draft)))
         ok = fail_to_write("a temporary file", error);
     if (ok && !(to_file ? publish(draft, target) : copy_stream(draft, stdout)))

@@ -1,4 +1,5 @@
-/* Output that appears whole or not at all, in a file or on standard output. */
+/* Output that appears whole or not at all, in a file or on standard output, and that never
+ * replaces an input. */
 #ifndef FLITWISE_CLI_WHOLE_OUTPUT_H
 #define FLITWISE_CLI_WHOLE_OUTPUT_H
 
@@ -7,7 +8,7 @@
 
 typedef struct output_target {
     const char *path; /* NULL or "-" for standard output */
-    bool force;       /* an existing file may be replaced */
+    bool force;       /* an existing file may be replaced, unless the command has read it */
 } output_target;
 
 /* The option_specs of --output and --force, given an `output_target *`. */

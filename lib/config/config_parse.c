@@ -19,7 +19,8 @@ typedef struct json_walk {
     int skipped_from; /* the depth of the list or too-deep object that we are in; otherwise 0 */
     bool has_key;     /* a key has been read, and its value comes next */
     bool has_root;
-    char path[PATH_CAPACITY];            /* the dotted key that was read last */
+    bool starts_with_brace;   /* libyaml scans ahead, and may fail before it reports the root */
+    char path[PATH_CAPACITY]; /* the dotted key that was read last */
     size_t path_lengths[KEPT_DEPTH + 1]; /* of the enclosing object's path, at each depth */
 } json_walk;
 
@@ -157,22 +158,42 @@ static void fail_parsing(json_walk *walk, const yaml_parser_t *parser)
                             parser->problem_offset, parser->problem);
     else
         fail_syntax(walk, parser->problem_mark.line + 1,
-                    walk->depth ? parser->problem
-                                : "there is text outside the { }, such as a Markdown fence");
+                    walk->depth || (walk->starts_with_brace && !walk->has_root)
+                        ? parser->problem
+                        : "there is text outside the { }, such as a Markdown fence");
+}
+
+/* JSON allows characters that YAML does not: an emoji escaped as two surrogates, DEL, and U+0080 to
+ * U+009F. No key that we read holds one, so each is overwritten with some other character. */
+static void mask_what_yaml_refuses(unsigned char *text, size_t length_bytes)
+{
+    for (size_t i = 0; i + 1 < length_bytes; i++) {
+        if (text[i] == '\\' && text[++i] == 'u' && i + 1 < length_bytes &&
+            (text[i + 1] | 0x20) == 'd')
+            text[i + 1] = '4';
+        else if (text[i] == 0x7f)
+            text[i] = '?';
+        else if (text[i] == 0xc2 && (text[i + 1] & 0xe0) == 0x80)
+            text[i + 1] = 0xbf;
+    }
 }
 
 void config_parse(config *file, const char *json, size_t length_bytes)
 {
     yaml_parser_t parser;
+    unsigned char *text = length_bytes <= CONFIG_MAX_BYTES ? malloc(length_bytes + 1) : NULL;
     if (length_bytes > CONFIG_MAX_BYTES)
         file->status = FAIL(file->error, MODEL_ERROR_DESCRIPTION,
                             "%s: larger than the limit of 8 MiB", file->label);
-    else if (!yaml_parser_initialize(&parser))
+    else if (!text || !yaml_parser_initialize(&parser))
         file->status = FAIL_NO_MEMORY(file->error);
-    if (file->status != MODEL_OK)
+    if (!text || file->status != MODEL_OK) {
+        free(text);
         return;
-    yaml_parser_set_input_string(&parser, (const unsigned char *)json, length_bytes);
-    json_walk walk = {.file = file};
+    }
+    mask_what_yaml_refuses(memcpy(text, json, length_bytes), length_bytes);
+    yaml_parser_set_input_string(&parser, text, length_bytes);
+    json_walk walk = {.file = file, .starts_with_brace = length_bytes > 0 && text[0] == '{'};
     for (bool ended = false; !ended && file->status == MODEL_OK;) {
         yaml_event_t event;
         if (!yaml_parser_parse(&parser, &event)) {
@@ -184,6 +205,7 @@ void config_parse(config *file, const char *json, size_t length_bytes)
         yaml_event_delete(&event);
     }
     yaml_parser_delete(&parser);
+    free(text);
     if (file->texts.out_of_memory)
         file->status = FAIL_NO_MEMORY(file->error);
     if (file->status == MODEL_OK && !walk.has_root)

@@ -133,7 +133,18 @@ static bool find_fraction(number_style *style, const numeral *number, const char
 static bool has_lost_digits(const numeral *number)
 {
     return strncmp(number->rest, "E+", 2) == 0 &&
-           strtol(number->rest + 2, NULL, 10) > (long)number->run_digits[number->mark_count];
+           strtol(number->rest + 2, NULL, 10) >
+               (number->mark_count ? (long)number->run_digits[number->mark_count] : 0);
+}
+
+/* 1E+09 is what a very narrow column makes of 1 GiB, but it is also how people write 10^9. */
+static void warn_of_rounding(number_style *style, const char *cell)
+{
+    if (!style->has_warned_of_rounding)
+        warn_user("'%.80s' is taken as exact, but a spreadsheet may have rounded it; format the "
+                  "column as a number, or write sizes such as 1GiB",
+                  cell);
+    style->has_warned_of_rounding = true;
 }
 
 static void remove_separators(char *cell, const numeral *number, bool has_fraction)
@@ -155,8 +166,11 @@ bool number_make_plain(number_style *style, char *cell, bool is_integer, model_e
 {
     cell += *cell == '+' || *cell == '-';
     numeral number = split(cell);
-    if (number.mark_count == 0)
+    if (number.mark_count == 0) {
+        if (is_integer && has_lost_digits(&number))
+            warn_of_rounding(style, cell);
         return true;
+    }
     bool has_fraction = false;
     if (!find_fraction(style, &number, cell, is_integer, &has_fraction, error))
         return false;

@@ -10,6 +10,7 @@ typedef struct number_style {
     bool has_decimal_point;
     bool has_decimal_comma;
     char assumed_mark; /* the decimal mark assumed for an earlier ambiguous number; 0 if none was */
+    bool has_warned_of_rounding;
 } number_style;
 
 /* Rewrites the number at the start of `cell`, in place, with a decimal point and no thousands

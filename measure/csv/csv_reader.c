@@ -31,25 +31,6 @@ struct csv_reader {
     bool row_has_ended;
 };
 
-FILE *input_open(const char *path, model_error *error)
-{
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
-    if (!file)
-        error_set(error, "%s: %s", path, strerror(errno));
-    return file;
-}
-
-void input_close(FILE *file)
-{
-    if (file != stdin)
-        fclose(file);
-}
-
-const char *input_name(const char *path)
-{
-    return strcmp(path, "-") == 0 ? "standard input" : path;
-}
-
 csv_reader *csv_reader_open(FILE *file, const char *name)
 {
     csv_reader *reader = allocate(1, sizeof *reader);
@@ -113,13 +94,13 @@ static void end_row(int terminator, void *context)
     ((csv_reader *)context)->row_has_ended = true;
 }
 
-static bool refuse_binary(const csv_reader *reader, model_error *error)
+/* Looks at the `length` bytes of the line so far. */
+static bool check_is_text(const csv_reader *reader, size_t length, bool has_nul, model_error *error)
 {
-    if (strncmp(reader->line, "PK\3\4", 4) == 0)
-        return error_set(error, "this is a workbook or a zip file; save it as CSV");
-    if (strncmp(reader->line, "\x1f\x8b", 2) == 0)
-        return error_set(error, "the file is compressed; pipe it through zcat, and pass -");
-    return error_set(error, "the file is UTF-16 or binary; save it as CSV UTF-8");
+    const char *packing = reader->line_number == 0 ? input_packing(reader->line, length) : NULL;
+    if (packing)
+        return error_set(error, "%s", packing);
+    return !has_nul || error_set(error, "the file is UTF-16 or binary; save it as CSV UTF-8");
 }
 
 /* Reads a line that ends in LF, CRLF or CR, and stores it with LF. At end of file it stores "". */
@@ -127,13 +108,13 @@ static bool read_line(csv_reader *reader, size_t room_bytes, model_error *error)
 {
     size_t length = 0;
     int c = 0;
-    while ((c = getc_unlocked(reader->file)) != EOF && c != '\n' && c != '\r') {
+    while ((c = getc_unlocked(reader->file)) != EOF && c != '\n' && c != '\r' && c != '\0') {
         if (length >= room_bytes)
             return error_set(error, "the row is longer than 1 MiB; is a quote left open?");
         reader->line[length++] = (char)c;
-        if (c == '\0')
-            return refuse_binary(reader, error);
     }
+    if (!check_is_text(reader, length, c == '\0', error))
+        return false;
     if (ferror(reader->file))
         return error_set(error, "%s", strerror(errno));
     int next = c == '\r' ? getc_unlocked(reader->file) : '\n';
@@ -167,6 +148,9 @@ static const char *start_row(csv_reader *reader)
     const char *text = reader->line;
     if (strncmp(text, byte_order_mark, 3) == 0)
         text += 3;
+    const char *indented = text + strspn(text, " ");
+    if (strncmp(indented, "```", 3) == 0 || strncmp(indented, "~~~", 3) == 0) /* a Markdown fence */
+        return "";
     if (strncasecmp(text, "sep=", 4) == 0 && text[4] != '\n') {
         csv_set_delim(&reader->parser, (unsigned char)text[4]);
         reader->keeps_separator = true;

@@ -2,8 +2,7 @@
 #ifndef MEASURE_CSV_READER_H
 #define MEASURE_CSV_READER_H
 
-#include <flitwise/model.h>
-#include <stdio.h>
+#include "measure/support/inputs.h"
 
 /* Cells are trimmed. They last until the next row, and may be shortened in place. */
 typedef struct csv_row {
@@ -14,18 +13,11 @@ typedef struct csv_row {
 
 typedef struct csv_reader csv_reader;
 
-/* Opens a path, or standard input for "-". NULL on failure. */
-FILE *input_open(const char *path, model_error *error);
-void input_close(FILE *file);
-
-/* The name of the path in messages: "standard input" for "-". */
-const char *input_name(const char *path);
-
 /* The separator is a comma, a semicolon or a tab. `name` is for messages. */
 csv_reader *csv_reader_open(FILE *file, const char *name);
 void csv_reader_close(csv_reader *reader);
 
-/* Reads the next row that is not blank or a comment. At the end, row->count is 0. */
+/* Reads the next row that is not blank, a comment or a fence. At the end, row->count is 0. */
 bool csv_reader_next(csv_reader *reader, csv_row *row, model_error *error);
 
 /* Fixes the last row's separator for the rest of the file, and returns it. Before this call each

@@ -12,6 +12,7 @@ bool matrix_open(device_matrix *matrix, const text_line *line, const char *tool_
     if (devices == 0)
         return false;
     matrix->awaits_header = false;
+    matrix->header_line = line->number;
     matrix->devices = matrix->rows_left = devices;
     table_open(&matrix->table, line, tool_text, (size_t)devices + 1, log);
     return true;
@@ -19,6 +20,12 @@ bool matrix_open(device_matrix *matrix, const text_line *line, const char *tool_
 
 bool matrix_read_row(device_matrix *matrix, const text_line *line, table_row *row, timing_log *log)
 {
+    const char *text = line_prefix_skip(&matrix->table.prefix, line->text);
+    int64_t first = 0;
+    if (matrix->rows_left > 0 && line->number == matrix->header_line + 1 &&
+        word_to_count(next_word(&text), &first) && first == matrix->devices)
+        return input_fail(log->input, line->number,
+                          "this matrix's lines are wrapped; save the output to a file");
     if (matrix->rows_left == 0 || !table_read_row(&matrix->table, line, row, log) ||
         row->key >= matrix->devices)
         return false;

@@ -12,6 +12,7 @@ typedef struct device_matrix {
     bool awaits_header; /* a title has been read, and the column numbers have not */
     int devices;
     int rows_left;
+    long header_line;
 } device_matrix;
 
 /* Opens the matrix if `numbers`, a part of the line, reads "0 1 2 ...".

@@ -65,7 +65,8 @@ typedef struct import_job {
 
 static void import_file(input_file *input, void *context)
 {
-    if (input->in_folder && is_other_output_of_a_run(input->name))
+    input->is_skipped = input->in_folder && is_other_output_of_a_run(input->name);
+    if (input->is_skipped)
         return;
     import_job *job = context;
     timing_log *all_files = &job->all_files;

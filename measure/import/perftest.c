@@ -23,6 +23,7 @@ typedef struct perftest_setup {
 typedef struct perftest_state {
     perftest_setup next;  /* the settings read so far for the next table */
     perftest_setup setup; /* the settings of the open table */
+    int gpu_processes;    /* those that have opened a GPU, and not yet printed their title */
     bool awaits_rows;
     plain_table table;
     size_t value_column;        /* the bandwidth or the latency */
@@ -80,6 +81,8 @@ static void describe_rows(perftest_state *perftest, long line, timing_log *log)
 static void open_table(perftest_state *perftest, const text_line *line, const char *header,
                        timing_log *log)
 {
+    perftest->next.device_memory |= perftest->gpu_processes > 0;
+    perftest->gpu_processes = 0;
     /* A server and a client that share a terminal print the header twice. */
     if (!perftest->awaits_rows || perftest->next.has_title)
         perftest->setup = perftest->next;
@@ -191,16 +194,20 @@ static void read_address(perftest_setup *setup, const char *text)
         setup->loopback = lid == setup->local_lid;
 }
 
-static bool read_title(perftest_setup *setup, const char *text)
+/* A title starts afresh, so that the lines of a run that died do not apply to the next. */
+static bool read_title(perftest_state *perftest, const char *text)
 {
     static const char *const verbs[] = {"RDMA_Write", "RDMA_Read ", "Send ", "Atomic "};
     if (!contains(text, "BW Test") && !contains(text, "Latency Test"))
         return false;
     for (size_t i = 0; i < COUNT_OF(verbs); i++) {
         if (contains(text, verbs[i])) {
-            setup->has_title = true;
-            setup->both_ways = contains(text, "Bidirectional");
-            setup->round_trip = contains(text, "RDMA_Read ") || contains(text, "Atomic ");
+            perftest->next = (perftest_setup){.has_title = true,
+                                              .both_ways = contains(text, "Bidirectional"),
+                                              .round_trip = contains(text, "RDMA_Read ") ||
+                                                            contains(text, "Atomic "),
+                                              .device_memory = perftest->gpu_processes > 0};
+            perftest->gpu_processes -= perftest->gpu_processes > 0;
             return true;
         }
     }
@@ -222,9 +229,9 @@ static bool read_line(void *state, const text_line *line, void *log)
         open_table(perftest, line, header, log);
         return true;
     }
-    next->device_memory |= contains(text, "Picking device No") ||
-                           contains(text, "allocated GPU buffer") ||
-                           contains(text, "Using ROCm Device");
+    if (contains(text, "Picking device No") || contains(text, "Using ROCm Device") ||
+        (perftest->gpu_processes == 0 && contains(text, "allocated GPU buffer")))
+        perftest->gpu_processes++;
     if (perftest->setup.both_ways || perftest->setup.repeats_one_side)
         next->repeats_one_side |=
             contains(text, "Local results") || contains(text, "Remote results");
@@ -233,7 +240,7 @@ static bool read_line(void *state, const text_line *line, void *log)
         next->two_ports |= is_on(text, "Dual-port");
         read_address(next, text);
     }
-    return contains(text, " Test") && read_title(next, text);
+    return contains(text, " Test") && read_title(perftest, text);
 }
 
 const text_format perftest_format = {"perftest", sizeof(perftest_state), read_line, NULL};

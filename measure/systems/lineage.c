@@ -1,5 +1,7 @@
 #include "measure/systems/lineage.h"
 
+#include "measure/support/inputs.h"
+#include "measure/support/names.h"
 #include "measure/support/words.h"
 #include "measure/systems/parameters.h"
 
@@ -67,6 +69,28 @@ static bool reads_file(const model_system *system, const char *path)
         if (is_same_file(parameter_at(system, i).origin, path))
             return true;
     return false;
+}
+
+/* Never passes, so that every ancestor is visited. */
+static bool note_files(const model_system *system, const char *unused)
+{
+    (void)unused;
+    name_list files = {0};
+    for (size_t i = 0; i < model_system_parameter_count(system); i++) {
+        model_parameter parameter = parameter_at(system, i);
+        name_list_position(&files, parameter.origin);
+        name_list_position(&files, parameter.prior_origin);
+    }
+    for (size_t i = 0; i < files.count; i++)
+        if (names_a_path(files.names[i]))
+            input_note(files.names[i]);
+    name_list_clear(&files);
+    return false;
+}
+
+void lineage_note_inputs(const model_system *system)
+{
+    any_passes(system, note_files, NULL);
 }
 
 bool lineage_has_name(const model_system *system, const char *name)

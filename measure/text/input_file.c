@@ -1,7 +1,7 @@
 #include "measure/text/input_file.h"
 
-#include "measure/csv/csv_reader.h"
 #include "measure/support/allocate.h"
+#include "measure/support/inputs.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -53,6 +53,7 @@ bool input_fail(input_file *input, long line, const char *format, ...)
 
 void input_reject(input_file *input, const char *cause)
 {
+    input->is_skipped = true;
     if (input->in_folder)
         input_warn(input, 0, "skipped: %s", cause);
     else
@@ -99,8 +100,10 @@ static void visit_if_text(input_walk *walk, input_file *input)
         input_fail(input, 0, "%s", strerror(errno));
     else if (count == 0)
         input_reject(input, "the file is empty");
+    else if (input_packing(first_bytes, count) != NULL)
+        input_reject(input, input_packing(first_bytes, count));
     else if (is_binary(first_bytes, count))
-        input_reject(input, "the file is UTF-16, compressed or binary; save it as UTF-8 text");
+        input_reject(input, "the file is UTF-16 or binary; save it as UTF-8 text");
     else
         walk->visit(input, walk->context);
 }
@@ -119,14 +122,18 @@ static void visit_stream(input_walk *walk, input_file *input, FILE *stream)
         fclose(input->stream);
 }
 
+/* A file that is skipped in a folder is no input: it may be this command's last output. */
 static void visit_file(input_walk *walk, input_file *input, const char *path)
 {
-    FILE *stream = input_open(path, &input->error);
-    input->failed = stream == NULL;
-    if (stream != NULL) {
-        visit_stream(walk, input, stream);
-        input_close(stream);
+    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    if (stream == NULL) {
+        input_fail(input, 0, "%s", strerror(errno));
+        return;
     }
+    visit_stream(walk, input, stream);
+    input_close(stream);
+    if (!input->in_folder || !input->is_skipped)
+        input_note(path);
     if (input->warnings > MAX_WARNINGS)
         warn_user("%s: %d more warnings", input->name, input->warnings - MAX_WARNINGS);
 }

@@ -6,8 +6,9 @@
 
 typedef struct input_file {
     const char *name;
-    FILE *stream;   /* always seekable: a pipe is copied to a temporary file */
-    bool in_folder; /* found in a folder, and not named by the user */
+    FILE *stream;    /* always seekable: a pipe is copied to a temporary file */
+    bool in_folder;  /* found in a folder, and not named by the user */
+    bool is_skipped; /* it holds nothing for this reader */
     int warnings;
     bool failed;
     model_error error;

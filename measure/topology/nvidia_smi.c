@@ -21,6 +21,7 @@ typedef struct matrix_state {
     long header_line; /* 0 outside a matrix */
     line_prefix prefix;
     bool has_affinity;
+    bool is_wrapped; /* the header lacks its last columns, and runs on into the next line */
     int nics;
     int rows;
     gpu_facts gpus;
@@ -160,6 +161,21 @@ static void close_matrix(matrix_state *matrix, node_survey *survey)
     matrix->header_line = 0;
 }
 
+/* Every heading holds a device's number or ends in "Affinity". A Markdown rule does neither. */
+static bool continues_header(const char *text)
+{
+    return strpbrk(text, "0123456789") != NULL || contains(text, "ty");
+}
+
+/* Whether these are the first cells of GPU0 in `topo -m`, and not in `topo -p2p`. */
+static bool starts_topology_row(const char *cells)
+{
+    pcie_path path;
+    bool starts_with_self = word_is(next_word(&cells), "X");
+    word peer = next_word(&cells);
+    return starts_with_self && (number_after(peer, "NV") > 0 || read_path(peer, &path));
+}
+
 static bool read_line(void *state, const text_line *line, void *target)
 {
     matrix_state *matrix = state;
@@ -167,15 +183,26 @@ static bool read_line(void *state, const text_line *line, void *target)
     if (read_header(matrix, line, survey))
         return true;
     const char *cursor = line_prefix_skip(&matrix->prefix, line->text);
-    if (matrix->header_line == 0 || number_after(next_word(&cursor), "GPU") < 0)
+    if (matrix->header_line == 0)
         return false;
+    int gpu = number_after(next_word(&cursor), "GPU");
+    if (gpu != 0 && !is_topology(matrix)) {
+        matrix->is_wrapped |= continues_header(line_prefix_skip(&matrix->prefix, line->text));
+        return false;
+    }
+    if (gpu < 0)
+        return false;
+    if (matrix->is_wrapped && starts_topology_row(cursor))
+        return !input_fail(
+            survey->input, matrix->header_line,
+            "this matrix's lines are wrapped; save it with nvidia-smi topo -m > FILE");
     bool is_whole = read_gpu_cells(matrix, &cursor) && read_nic_cells(matrix, &cursor);
     if (!is_whole && !is_topology(matrix))
         matrix->header_line = 0;
     else if (!is_whole)
         input_fail(survey->input, line->number,
                    "expected the row of GPU%d, with %d cells such as X, NV4, PIX or SYS; is the "
-                   "file cut off?",
+                   "file cut off, or are its lines wrapped?",
                    matrix->rows, matrix->gpus.count + matrix->nics);
     else if (++matrix->rows == matrix->gpus.count)
         close_matrix(matrix, survey);

@@ -1,6 +1,7 @@
 #include "measure/topology/preset.h"
 
 #include "measure/support/allocate.h"
+#include "measure/systems/lineage.h"
 #include "measure/text/line_words.h"
 
 #include <math.h>
@@ -88,6 +89,7 @@ bool preset_open(const char *name_or_path, preset *opened, model_error *error)
     *opened = (preset){.matrix = ""};
     if (model_system_open(name_or_path, &opened->system, error) != MODEL_OK)
         return false;
+    lineage_note_inputs(opened->system);
     opened->per_node = (int)preset_parameter(opened->system, "", "per_node").value;
     opened->accelerator = preset_parameter(opened->system, "accelerator", "name").text;
     opened->library = preset_parameter(opened->system, "library", "name").text;

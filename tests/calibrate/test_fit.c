@@ -294,11 +294,11 @@ START_TEST(the_output_replaces_nothing_unasked_and_moves_with_its_base)
     expect_status(0, "fit --base a/base.yaml --output a/out.yaml t.csv");
     assert_bad_input("fit --base dgx-h100 --output a/out.yaml t.csv", "", "pass --force");
     assert_bad_input("fit --base a/base.yaml --output a/base.yaml --force t.csv", "",
-                     "is the base");
+                     "is an input");
     write_text("a/child.yaml", "extends: ./out.yaml\n");
     assert_bad_input("fit --base a/child.yaml --output a/base.yaml --force t.csv", "",
-                     "a file that it needs");
-    assert_bad_input("fit --base dgx-h100 --output t.csv --force ./t.csv", "", "holds timings");
+                     "is an input");
+    assert_bad_input("fit --base dgx-h100 --output t.csv --force ./t.csv", "", "is an input");
     ck_assert(rename("a", "b") == 0);
     ck_assert_double_eq(value_of("b/out.yaml", "per_node"), 8);
     ck_assert_double_eq(value_of(expect_status(0, "fit --base b/base.yaml t.csv").out, "per_node"),

@@ -108,6 +108,52 @@ START_TEST(a_file_is_replaced_only_with_force)
 }
 END_TEST
 
+START_TEST(no_output_replaces_an_input)
+{
+    ck_assert(mkdir("logs", 0700) == 0);
+    write_text("logs/a.log", good_log());
+    ck_assert(symlink("logs/a.log", "soft.html") == 0 && link("logs/a.log", "hard") == 0);
+    static const char *const commands[] = {
+        "import --force --output logs/a.log logs/a.log",
+        "import --force --output logs/../logs/a.log logs",
+        "import --force --output soft.html logs/a.log",
+        "import --force --output logs/a.log soft.html",
+        "import --force --output hard logs",
+        "check --system dgx-h100 --report soft.html logs",
+    };
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        outcome result = run_calibrate(commands[i], "");
+        ck_assert_msg(result.status == 2 && strstr(result.err, "is an input"), "%s", commands[i]);
+        ck_assert_str_eq(read_text("logs/a.log"), good_log());
+    }
+    for (int again = 0; again < 2; again++)
+        ck_assert_int_lt(
+            run_calibrate("check --system dgx-h100 --report logs/r.html logs", "").status, 2);
+}
+END_TEST
+
+START_TEST(no_output_replaces_a_topology_or_any_file_of_the_base)
+{
+    write_text("topo.txt", fixture("topologies/nvidia_smi_pcie.txt"));
+    write_text("link.yaml", "format: 1\nname: ours\nextends: ib-hdr\nlatency: 2us\n");
+    write_text("parent.yaml", "format: 1\nname: parent\nextends: pcie-gen4\n"
+                              "tiers: {network: {link: link.yaml}}\n");
+    write_text("base.yaml", "format: 1\nname: base\nextends: parent.yaml\n");
+    static const char *const files[] = {"topo.txt", "base.yaml", "parent.yaml", "link.yaml"};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        assert_bad_input(
+            text_printf("topology --base base.yaml --force --output ./%s topo.txt", files[i]), "",
+            "is an input");
+}
+END_TEST
+
+START_TEST(a_compressed_file_is_called_so)
+{
+    assert_bad_input("import -", "\x1f\x8b\x08\x08no zero byte follows", "zcat");
+    assert_bad_input("topology -", "\x28\xb5\x2f\xfd\x04", "zstdcat");
+}
+END_TEST
+
 START_TEST(a_file_name_stays_text)
 {
     write_text("=1+2,\"x\"\xFF", good_log());
@@ -127,6 +173,9 @@ Suite *make_suite(void)
     tcase_add_test(tests, utf16_and_oversized_files_are_refused);
     tcase_add_test(tests, one_bad_file_means_no_output);
     tcase_add_test(tests, a_file_is_replaced_only_with_force);
+    tcase_add_test(tests, no_output_replaces_an_input);
+    tcase_add_test(tests, no_output_replaces_a_topology_or_any_file_of_the_base);
+    tcase_add_test(tests, a_compressed_file_is_called_so);
     tcase_add_test(tests, a_file_name_stays_text);
     tcase_add_test(tests, one_nodes_flag_for_different_groups_is_reported);
     return suite;

@@ -162,6 +162,9 @@ START_TEST(reports_a_cut_row_and_a_cut_matrix)
     ASSERT_HAS(import_text(osu, NO_HINTS).messages, "log:12: left out 1 row: cut off");
     const char *matrix = replaced(log_named("nvbandwidth.txt"), " 1    380.00       N/A\n", "");
     ASSERT_HAS(import_text(matrix, NO_HINTS).messages, "log:23: this matrix is cut off");
+    assert_refused("Running device_to_device_memcpy_read_ce.\n"
+                   "memcpy CE GPU(row) -> GPU(column) bandwidth (GB/s)\n0 1\n2\n0 N/A 9.00\n9.00\n",
+                   NO_HINTS, "log:4: this matrix's lines are wrapped");
     assert_refused(replaced(log_named("nvbandwidth.json"), "\"25\" ]", "\"25\""), NO_HINTS,
                    "log:9: nvbandwidth's JSON is cut off or damaged");
 }
@@ -211,6 +214,31 @@ START_TEST(perftest_reads_a_repeated_result_once)
 }
 END_TEST
 
+START_TEST(perftest_forgets_a_run_that_died)
+{
+    const char *gpu = "Picking device No. 0\nallocated GPU buffer of a 16 address\n";
+    const char *title = "RDMA_Write BW Test\n";
+    const char *table = " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n"
+                        " 1000 100 0.00 80.00 10.000000\n";
+    const char *died = text_printf("%s%s Dual-port : ON\n%s%s", gpu, title, title, table);
+    ck_assert_str_eq(import_text(died, NO_HINTS).rows, "p2p 2/2 1000 0.1 verbs stream host\n");
+    const char *both_ends = text_printf("%s%s%s%s%s", gpu, gpu, title, title, table);
+    ck_assert_str_eq(import_text(both_ends, NO_HINTS).rows,
+                     "p2p 2/2 1000 0.1 verbs stream device\n");
+}
+END_TEST
+
+START_TEST(csv_may_be_fenced_and_warns_of_a_size_that_looks_rounded)
+{
+    imported result =
+        import_text("```csv\nop,ranks,bytes,time_us\nall_reduce,8,1E+09,5\n```\n", NO_HINTS);
+    ck_assert_str_eq(result.rows, "all_reduce 8/0 1000000000 5\n");
+    ASSERT_HAS(result.messages, "'1E+09' is taken as exact, but a spreadsheet may have rounded it");
+    result = import_text("op,ranks,bytes,time_us\nall_reduce,8,1e+09,5E+03\n", NO_HINTS);
+    ck_assert_str_eq(result.messages, "");
+}
+END_TEST
+
 START_TEST(csv_passes_through_and_takes_missing_nodes_from_the_flag)
 {
     const char *text = log_named("measurements.csv");
@@ -238,6 +266,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, osu_table_does_not_inherit_a_title);
     tcase_add_test(tests, perftest_checks_its_unit_and_its_setup);
     tcase_add_test(tests, perftest_reads_a_repeated_result_once);
+    tcase_add_test(tests, perftest_forgets_a_run_that_died);
+    tcase_add_test(tests, csv_may_be_fenced_and_warns_of_a_size_that_looks_rounded);
     tcase_add_test(tests, csv_passes_through_and_takes_missing_nodes_from_the_flag);
     return suite;
 }

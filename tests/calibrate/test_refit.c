@@ -76,6 +76,7 @@ START_TEST(a_source_that_is_left_out_leaves_no_trace)
     ck_assert_double_lt(value_in("copy", "box2", "library.launch"), 10e-6);
     ASSERT_WITHIN(value_in("db", "box2", "library.launch"), 40e-6, 0.03);
     assert_bad_input("refit --hwdb db --leave-out c --output copy t.csv", "", "pass --force");
+    assert_bad_input("refit --hwdb db --force --output db/. t.csv", "", "is an input");
 }
 END_TEST
 

@@ -203,6 +203,15 @@ START_TEST(cut_and_unknown_files_get_their_cause)
 }
 END_TEST
 
+START_TEST(a_wrapped_matrix_does_not_lose_its_nics)
+{
+    assert_bad_input("topology -",
+                     "\tGPU0\tGPU1\tNIC0\nNIC1\tCPU Affinity\n"
+                     "GPU0\t X \tNV4\tPIX\nSYS\t0-7\nGPU1\tNV4\t X \tSYS\nPIX\t0-7\n",
+                     "lines are wrapped");
+}
+END_TEST
+
 START_TEST(contradictions_are_refused)
 {
     const char *ports = topology_named("ibstat.txt");
@@ -283,6 +292,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, sees_through_every_disguise, 0, COUNT_OF(fixtures));
     tcase_add_test(tests, a_trimmed_matrix_is_read_and_a_peer_access_matrix_is_not);
     tcase_add_test(tests, cut_and_unknown_files_get_their_cause);
+    tcase_add_test(tests, a_wrapped_matrix_does_not_lose_its_nics);
     tcase_add_test(tests, contradictions_are_refused);
     tcase_add_test(tests, xml_limits_hold_and_entities_are_never_expanded);
     tcase_add_test(tests, a_file_name_stays_text);

@@ -95,6 +95,7 @@ END_TEST
 static const char *const same_as_llama[] = {
     "{\"model_type\":\"llama\",\"num_hidden_layers\":32,\"hidden_size\":4096,\"vocab_size\":128256,"
     "\"intermediate_size\":14336,\"num_attention_heads\":32,\"num_key_value_heads\":8}",
+    "{\"note\": \"\\ud83d\\uDE00 \\\\ \x7f \xc2\x9f\", " LLAMA "}",
     "\xef\xbb\xbf{\r\n\t" LLAMA ",\r\n}\r\n",
     "{" LLAMA ", 'tie_word_embeddings': False, 'head_dim': None, 'sliding_window': null}",
     "{" LLAMA_BUT_HEADS ", 'num_attention_heads': '32', 'num_key_value_heads': 8.0}",
