@@ -128,7 +128,7 @@ static const char *find_note(const training_job *job, const model_layout *layout
 {
     bool pp_is_inside = strcmp(job->settings.order, PIPELINE_INSIDE_ORDER) == 0;
     const pipeline_schedule *schedule = schedule_row(layout->schedule);
-    const char *caveat = schedule->caveat(layout, micro_batch_count(job, layout));
+    const char *caveat = schedule_caveat(layout, micro_batch_count(job, layout));
     const struct {
         bool applies;
         const char *text;

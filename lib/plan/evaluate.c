@@ -28,7 +28,7 @@ model_status evaluate(const training_job *job, const model_layout *layout, evalu
                       model_error *error)
 {
     mesh_place(job, layout, &result->mesh);
-    stages_split(job->model, layout->pp, layout->vp, &result->split);
+    stages_split(job->model, layout, &result->split);
     return evaluate_placed(job, layout, result, error);
 }
 
@@ -48,7 +48,7 @@ static model_status find_best_step(const training_job *job, model_layout layout,
     model_schedule asked = layout.schedule;
     layout.schedule = first_schedule(asked);
     do {
-        if (schedule_row(layout.schedule)->broken_rule(&layout))
+        if (schedule_broken_rule(&layout))
             continue;
         evaluation result;
         model_status status = evaluate(job, &layout, &result, error);

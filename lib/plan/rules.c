@@ -57,9 +57,9 @@ static model_status check_schedule(model_layout layout, model_error *error)
 {
     model_schedule asked = layout.schedule;
     layout.schedule = first_schedule(asked);
-    const char *rule = schedule_row(layout.schedule)->broken_rule(&layout);
+    const char *rule = schedule_broken_rule(&layout);
     while (rule && next_schedule(asked, &layout))
-        rule = schedule_row(layout.schedule)->broken_rule(&layout);
+        rule = schedule_broken_rule(&layout);
     if (!rule)
         return MODEL_OK;
     return BROKEN("schedule %s cannot run pp %d with vp %d: %s",
@@ -132,6 +132,8 @@ model_status layout_check(const training_job *job, const model_layout *layout, m
 
 void layout_default_degrees(model_layout *layout)
 {
+    if (!layout->vp)
+        layout->vp = schedule_row(layout->schedule)->vp;
     int *const degrees[] = {&layout->tp, &layout->pp, &layout->vp,
                             &layout->cp, &layout->ep, &layout->micro_batch};
     for (size_t i = 0; i < COUNT_OF(degrees); i++)

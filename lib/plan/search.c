@@ -10,7 +10,6 @@
 #include "models/training/schedules.h"
 #include "rules.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -39,7 +38,7 @@ typedef struct search {
     bool out_of_memory;
 
     choices tp, pp, cp, ep, micro_batch; /* the values to try */
-    stage_list *splits;                  /* for the current pp, one for each vp that is tried */
+    stage_list *splits;                  /* for the current pp, one for each vp and placement */
     int split_count;
     device_mesh mesh;
     ranked_layout to_beat; /* the best with the current degrees, or the ranking's threshold */
@@ -142,11 +141,10 @@ static bool search_zero(search *self, model_layout *layout, const step_inputs *i
 /* Why the search skips a layout with this schedule; NULL if it does not. */
 static const char *schedule_objection(const search *self, const model_layout *layout)
 {
-    const pipeline_schedule *schedule = schedule_row(layout->schedule);
-    const char *rule = schedule->broken_rule(layout);
+    const char *rule = schedule_broken_rule(layout);
     if (rule || self->given->vp)
         return rule;
-    return schedule->caveat(layout, micro_batch_count(self->job, layout));
+    return schedule_caveat(layout, micro_batch_count(self->job, layout));
 }
 
 /* Tries each vp and schedule. Returns false if it is certain that none of them fits in memory. */
@@ -160,6 +158,8 @@ static bool search_splits(search *self, model_layout layout, const part_costs *c
         pipeline_timing timing = {.slowest = NULL};
         layout.schedule = first_schedule(self->given->schedule);
         do {
+            if (schedule_row(layout.schedule)->placement != inputs.split->placement)
+                continue;
             if (schedule_objection(self, &layout)) {
                 remember_failure(self, &layout, DEPTH_SCHEDULE);
                 continue;
@@ -217,8 +217,7 @@ static double min_bubble(const search *self, model_layout layout)
     layout.vp = self->splits[self->split_count - 1].vp;
     layout.schedule = first_schedule(self->given->schedule);
     do
-        least =
-            min(least, schedule_row(layout.schedule)->bubble_s(&layout, INT_MAX, 1, layout.pp - 1));
+        least = min(least, min_bubble_batches(&layout));
     while (next_schedule(self->given->schedule, &layout));
     return least;
 }
@@ -268,26 +267,42 @@ static void search_tp_and_ep(search *self, model_layout layout)
     }
 }
 
-static bool tries_vp(const search *self, int pp, int vp)
+static bool tries_vp(const search *self, const model_layout *layout)
 {
+    int vp = layout->vp;
     if (self->given->vp)
         return vp == self->given->vp;
-    return vp == 1 ||
-           (pp > 1 && short_chunks(self->job->model->layers, pp * vp) <= MAX_SHORT_CHUNKS);
+    return vp == 1 || schedule_row(layout->schedule)->vp ||
+           short_chunks(self->job->model->layers, layout->pp * vp) <= MAX_SHORT_CHUNKS;
+}
+
+/* Adds one split for each placement that the schedules have with this vp. */
+static void add_splits(search *self, model_layout layout, int vp)
+{
+    bool is_added[PLACEMENTS] = {false};
+    layout.vp = vp;
+    layout.schedule = first_schedule(self->given->schedule);
+    do {
+        bool *added = &is_added[schedule_row(layout.schedule)->placement];
+        if (!*added && !schedule_broken_rule(&layout) && tries_vp(self, &layout)) {
+            stages_split(self->job->model, &layout, &self->splits[self->split_count++]);
+            *added = true;
+        }
+    } while (next_schedule(self->given->schedule, &layout));
 }
 
 static void search_pipeline(search *self, model_layout layout)
 {
     int max_vp = (self->job->model->layers + END_SLOTS) / layout.pp;
-    self->splits = malloc((size_t)max_vp * sizeof *self->splits);
+    self->splits = malloc((size_t)(max_vp + PLACEMENTS) * sizeof *self->splits);
     self->out_of_memory |= !self->splits;
     if (!self->splits)
         return;
     self->split_count = 0;
     for (int vp = 1; vp <= max_vp; vp++)
-        if (tries_vp(self, layout.pp, vp))
-            stages_split(self->job->model, layout.pp, vp, &self->splits[self->split_count++]);
-    search_tp_and_ep(self, layout);
+        add_splits(self, layout, vp);
+    if (self->split_count)
+        search_tp_and_ep(self, layout);
     free(self->splits);
 }
 

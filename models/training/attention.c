@@ -109,6 +109,7 @@ static void add_unfused_attention(work *core, const micro_batch *batch)
         core->recomputed_bytes += score_bytes;
     } else {
         core->saved_bytes += score_bytes;
+        core->score_bytes += score_bytes;
     }
 }
 

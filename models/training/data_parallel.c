@@ -124,7 +124,7 @@ static double copying_s(const step_inputs *inputs, weight_count weights)
 double add_fsdp_calls(const step_inputs *inputs, const pipeline_timing *timing, model_step *step,
                       collective_totals *totals)
 {
-    const short *parts = timing->heaviest->parts;
+    const double *parts = timing->heaviest->parts;
     int fsdp_units = stage_layers(timing->heaviest) + (parts[PART_EMBEDDING] || parts[PART_HEAD]);
     size_data_calls(inputs, DP_WEIGHTS, timing->heaviest_weights.dense, fsdp_units, totals);
     size_data_calls(inputs, DP_EXPERT_WEIGHTS, timing->heaviest_weights.routed,

@@ -26,12 +26,9 @@ static double activations_bytes(const step_inputs *inputs, const pipeline_stage 
     double saved_bytes = 0;
     for (int kind = 0; kind < LAYER_KINDS; kind++)
         saved_bytes += stage->parts[kind] * parts[kind].work.saved_bytes;
-    const model_layout *layout = inputs->layout;
-    double in_flight =
-        schedule_row(layout->schedule)
-            ->in_flight(layout, micro_batch_count(inputs->job, layout), stage->first_rank);
+    int micro_batches = micro_batch_count(inputs->job, inputs->layout);
     /* The logits are freed before the first layer is recomputed, so only the larger counts. */
-    return saved_bytes * in_flight +
+    return saved_bytes * in_flight(inputs->layout, micro_batches, stage->first_rank) +
            max(inputs->costs->recomputed_bytes,
                stage->parts[PART_HEAD] * parts[PART_HEAD].work.saved_bytes);
 }

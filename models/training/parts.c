@@ -56,6 +56,7 @@ static void cost_layer(part_costs *costs, const micro_batch *batch, int kind,
     if (batch->layout->recompute == MODEL_RECOMPUTE_FULL) {
         work_recompute(layer, layer);
         layer->recomputed_bytes = layer->saved_bytes;
+        layer->score_bytes = 0;
         /* Only the layer's input is saved. */
         layer->saved_bytes = 2 * batch->norm_tokens * batch->job->model->hidden;
     }

@@ -7,10 +7,12 @@ weight_count stage_weights(const step_inputs *inputs, const pipeline_stage *stag
     const architecture *model = inputs->job->model;
     weight_count sum = {0, 0};
     for (int kind = 0; kind < PART_KINDS; kind++) {
-        sum.dense += stage->parts[kind] * inputs->costs->parts[kind].weights.dense;
-        sum.routed += stage->parts[kind] * inputs->costs->parts[kind].weights.routed;
+        double held = weight_copies(inputs->split) * stage->parts[kind];
+        sum.dense += held * inputs->costs->parts[kind].weights.dense;
+        sum.routed += held * inputs->costs->parts[kind].weights.routed;
     }
-    if (model->tied && inputs->layout->pp == 1) /* the embedding and the head share one table */
+    /* A tied embedding and head on one rank share their table. */
+    if (model->tied && stage->parts[PART_EMBEDDING] && stage->parts[PART_HEAD])
         sum.dense -= (double)model->vocabulary * model->hidden / inputs->layout->tp;
     return sum;
 }
@@ -22,6 +24,22 @@ double owned_weights(const step_inputs *inputs, weight_count weights)
         return weights.dense + weights.routed;
     return weights.dense / groups[GROUP_DATA].ranks +
            weights.routed / groups[GROUP_EXPERT_DATA].ranks;
+}
+
+/* Divides the slowest stage's passes into the parts that a zero-bubble schedule runs apart. */
+static void split_passes(const step_inputs *inputs, pipeline_timing *timing)
+{
+    double saved_bytes = 0;
+    double score_bytes = 0;
+    for (int kind = 0; kind < PART_KINDS; kind++) {
+        const part_cost *part = &inputs->costs->parts[kind];
+        double count = timing->slowest->parts[kind];
+        timing->forward_s += count * part->pass_s[FORWARD];
+        timing->wgrad_s += count * part->work.wgrad_s;
+        saved_bytes += count * part->work.saved_bytes;
+        score_bytes += count * part->work.score_bytes;
+    }
+    timing->kept_share = score_bytes < saved_bytes ? 1 - score_bytes / saved_bytes : 1;
 }
 
 pipeline_timing time_pipeline(const step_inputs *inputs)
@@ -48,6 +66,7 @@ pipeline_timing time_pipeline(const step_inputs *inputs)
             timing.heaviest_weights = weights;
         }
     }
+    split_passes(inputs, &timing);
     return timing;
 }
 
@@ -57,7 +76,12 @@ double bubble_s(const step_inputs *inputs, const pipeline_timing *timing, double
     if (layout->pp == 1)
         return 0;
     double slowest_s = timing->slowest_s + delay_s;
-    double others_s = timing->all_ranks_s - timing->slowest_s + (layout->pp - 1) * delay_s;
-    return schedule_row(layout->schedule)
-        ->bubble_s(layout, timing->micro_batches, slowest_s, others_s);
+    pipeline_passes passes = {.micro_batches = timing->micro_batches,
+                              .slowest_s = slowest_s,
+                              .others_s = timing->all_ranks_s - timing->slowest_s +
+                                          (layout->pp - 1) * delay_s,
+                              .forward_share = (timing->forward_s + delay_s / 2) / slowest_s,
+                              .wgrad_share = timing->wgrad_s / slowest_s,
+                              .kept_share = timing->kept_share};
+    return schedule_row(layout->schedule)->bubble_s(layout, &passes);
 }

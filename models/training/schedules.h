@@ -6,43 +6,72 @@
 
 #include <flitwise/model.h>
 
+/* Which rank runs each of the pp x vp chunks of layers. */
+typedef enum chunk_placement {
+    PLACE_IN_TURN,  /* chunk c is on rank c mod pp */
+    PLACE_IN_V,     /* rank r has the chunks r and 2 pp - 1 - r */
+    PLACE_MIRRORED, /* rank r has chunks r and pp - 1 - r, each for half of the micro-batches */
+    PLACEMENTS
+} chunk_placement;
+
+/* One micro-batch's forward and backward passes. */
+typedef struct pipeline_passes {
+    int micro_batches;
+    double slowest_s;     /* on the slowest rank */
+    double others_s;      /* on all the other ranks together */
+    double forward_share; /* of those times */
+    double wgrad_share;   /* the weights' gradients, which are part of the backward pass */
+    double kept_share;    /* of the saved activations: those that the weights' gradients need */
+} pipeline_passes;
+
 typedef struct pipeline_schedule {
     const char *word;
     const char *help;
     const char *megatron_flags; /* "" if none is needed; NULL if Megatron-LM lacks the schedule */
+    int vp;                     /* the chunks on each rank; 0 if there may be any number */
+    chunk_placement placement;
 
-    /* The slowest rank's idle time in a step. One micro-batch's forward and backward passes take
-     * `slowest_s` on that rank, and `others_s` on all the other ranks together. The search counts
-     * on more micro-batches never lengthening it. */
-    double (*bubble_s)(const model_layout *layout, int micro_batches, double slowest_s,
-                       double others_s);
-    /* The most micro-batches whose activations a pipeline rank holds at once. */
-    double (*in_flight)(const model_layout *layout, int micro_batches, int rank);
-    /* Why the schedule cannot run the layout, in which open fields are 0; NULL if it can. */
-    const char *(*broken_rule)(const model_layout *layout);
-    /* Why frameworks would refuse a layout that can run; NULL if they would not. The search skips
-     * such a layout, unless its vp is given. It is then timed, with this as a note. */
-    const char *(*caveat)(const model_layout *layout, int micro_batches);
+    /* The slowest rank's idle time in a step. The search counts on more micro-batches never
+     * lengthening it. */
+    double (*bubble_s)(const model_layout *layout, const pipeline_passes *passes);
+    /* The most micro-batches whose activations a rank holds at once, if there are that many. */
+    double (*in_flight)(const model_layout *layout, int rank);
+    const char *(*caveat)(const model_layout *layout, int micro_batches); /* may be NULL */
 } pipeline_schedule;
 
 /* A row's functions are in schedules.c. */
 /* clang-format off */
 #define SCHEDULES(ROW) \
     ROW(MODEL_SCHEDULE_1F1B, "1f1b", "one forward pass, then one backward pass; interleaved when vp is above 1", \
-        "", one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_broken_rule, one_f_one_b_caveat) \
+        "", 0, PLACE_IN_TURN, one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_caveat) \
     ROW(MODEL_SCHEDULE_AUTO, "auto", "try every schedule", .megatron_flags = NULL) \
     ROW(MODEL_SCHEDULE_ZB_1P, "zb-1p", "zero-bubble, in the memory of 1f1b", \
-        NULL, one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_broken_rule, one_f_one_b_caveat) \
+        NULL, 1, PLACE_IN_TURN, zero_bubble_s, pp_in_flight, NULL) \
     ROW(MODEL_SCHEDULE_ZB_2P, "zb-2p", "zero-bubble, in twice that memory", \
-        NULL, one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_broken_rule, one_f_one_b_caveat) \
+        NULL, 1, PLACE_IN_TURN, zero_bubble_s, twice_pp_in_flight, NULL) \
     ROW(MODEL_SCHEDULE_ZB_V, "zb-v", "zero-bubble, with two chunks on each rank", \
-        NULL, one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_broken_rule, one_f_one_b_caveat) \
-    ROW(MODEL_SCHEDULE_DUALPIPE, "dualpipe", "fed from both ends, with two stages on each rank", \
-        NULL, one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_broken_rule, one_f_one_b_caveat)
+        NULL, 2, PLACE_IN_V, zero_bubble_v_s, pp_in_flight, NULL) \
+    ROW(MODEL_SCHEDULE_DUALPIPE, "dualpipe", "fed from both ends, with two stages' weights on each rank", \
+        NULL, 1, PLACE_MIRRORED, dualpipe_bubble_s, dualpipe_in_flight, dualpipe_caveat) \
+    ROW(MODEL_SCHEDULE_DUALPIPE_V, "dualpipe-v", "DualPipe folded into two chunks on each rank, with no copy of the weights", \
+        NULL, 2, PLACE_IN_V, dualpipe_bubble_s, dualpipe_in_flight, dualpipe_caveat)
 /* clang-format on */
 
 /* Returns NULL for an unknown value. */
 const pipeline_schedule *schedule_row(model_schedule schedule);
+
+/* The most micro-batches whose activations a pipeline rank holds at once. */
+double in_flight(const model_layout *layout, int micro_batches, int rank);
+
+/* A lower bound on the bubble for any model, in units of one micro-batch's time on a rank. */
+double min_bubble_batches(const model_layout *layout);
+
+/* Why the schedule cannot run the layout, in which open fields are 0; NULL if it can. */
+const char *schedule_broken_rule(const model_layout *layout);
+
+/* Why frameworks would refuse a layout that can run; NULL if they would not. The search skips such
+ * a layout, unless its vp is given. It is then timed, with this as a note. */
+const char *schedule_caveat(const model_layout *layout, int micro_batches);
 
 /* These visit the schedule that was asked for or, for MODEL_SCHEDULE_AUTO, each schedule in turn.
  * next_schedule() moves `layout->schedule` on, and returns false when none is left. */

@@ -2,6 +2,7 @@
 
 #include "models/arithmetic.h"
 
+#include <math.h>
 #include <string.h>
 
 int short_chunks(int layers, int chunks)
@@ -17,41 +18,65 @@ int chunk_layers(int layers, int chunks, int chunk)
     return divide_up(layers, chunks) - is_short;
 }
 
-void stages_split(const architecture *model, int pp, int vp, stage_list *list)
+/* Adds one layer, the embedding or the head to the rank or ranks that run its chunk. */
+static void place_part(stage_list *list, int pp, int chunk, int kind)
+{
+    int rank = list->placement == PLACE_IN_V && chunk >= pp ? 2 * pp - 1 - chunk : chunk % pp;
+    list->stages[rank].parts[kind] += 1.0 / weight_copies(list);
+    if (list->placement == PLACE_MIRRORED)
+        list->stages[pp - 1 - rank].parts[kind] += 1.0 / weight_copies(list);
+}
+
+static bool have_same_parts(const pipeline_stage *left, const pipeline_stage *right)
+{
+    for (int kind = 0; kind < PART_KINDS; kind++)
+        if (left->parts[kind] != right->parts[kind])
+            return false;
+    return true;
+}
+
+/* Neighbouring ranks that hold the same parts are merged, in place. */
+static void merge_ranks(stage_list *list, int pp)
 {
     pipeline_stage *stages = list->stages;
-    memset(stages, 0, (size_t)pp * sizeof *stages);
-    const unsigned char *kind = model->kinds;
-    for (int chunk = 0; chunk < pp * vp; chunk++)
-        for (int left = chunk_layers(model->layers, pp * vp, chunk); left > 0; left--)
-            stages[chunk % pp].parts[*kind++]++;
-    stages[0].parts[PART_EMBEDDING] = stages[pp - 1].parts[PART_HEAD] = 1;
-
-    /* Neighbouring ranks that hold the same parts are merged, in place. */
-    list->vp = vp;
     list->count = 0;
     for (int rank = 0; rank < pp; rank++) {
-        if (rank == 0 ||
-            memcmp(stages[list->count - 1].parts, stages[rank].parts, sizeof stages->parts) != 0) {
+        if (rank == 0 || !have_same_parts(&stages[list->count - 1], &stages[rank])) {
             stages[list->count] = stages[rank];
-            stages[list->count++].first_rank = (short)rank;
+            stages[list->count++].first_rank = rank;
         }
         stages[list->count - 1].ranks++;
     }
 }
 
+void stages_split(const architecture *model, const model_layout *layout, stage_list *list)
+{
+    int pp = layout->pp;
+    int chunks = pp * layout->vp;
+    list->vp = layout->vp;
+    list->placement = schedule_row(layout->schedule)->placement;
+    memset(list->stages, 0, (size_t)pp * sizeof *list->stages);
+    const unsigned char *kind = model->kinds;
+    for (int chunk = 0; chunk < chunks; chunk++)
+        for (int left = chunk_layers(model->layers, chunks, chunk); left > 0; left--)
+            place_part(list, pp, chunk, *kind++);
+    place_part(list, pp, 0, PART_EMBEDDING);
+    place_part(list, pp, chunks - 1, PART_HEAD);
+    merge_ranks(list, pp);
+}
+
 int stage_layers(const pipeline_stage *stage)
 {
-    int layers = 0;
+    double layers = 0;
     for (int kind = 0; kind < LAYER_KINDS; kind++)
         layers += stage->parts[kind];
-    return layers;
+    return (int)ceil(layers);
 }
 
 int stage_routed_layers(const pipeline_stage *stage)
 {
-    int layers = 0;
+    double layers = 0;
     for (int kind = 0; kind < LAYER_KINDS; kind++)
         layers += kind & LAYER_ROUTED ? stage->parts[kind] : 0;
-    return layers;
+    return (int)ceil(layers);
 }

@@ -1,9 +1,10 @@
 /* Dividing a model's layers among the ranks of a pipeline. The layers are cut into pp x vp chunks
- * (virtual stages), and chunk c runs on rank c mod pp. */
+ * (virtual stages), which the schedule deals out to the ranks. */
 #ifndef MODELS_TRAINING_STAGES_H
 #define MODELS_TRAINING_STAGES_H
 
 #include "models/transformer/architecture.h"
+#include "schedules.h"
 
 enum {
     END_SLOTS = 2, /* the embedding and the head may each take a layer's place in a chunk */
@@ -12,13 +13,14 @@ enum {
 
 /* A run of neighbouring pipeline ranks that hold the same kinds of layer, and so cost the same. */
 typedef struct pipeline_stage {
-    short first_rank;
-    short ranks;
-    short parts[PART_KINDS]; /* how many of each kind one of those ranks holds */
+    int first_rank;
+    int ranks;
+    double parts[PART_KINDS]; /* how many of each kind a rank runs, in the mean micro-batch */
 } pipeline_stage;
 
 typedef struct stage_list {
     int vp;
+    chunk_placement placement;
     int count;
     pipeline_stage stages[MAX_STAGES];
 } stage_list;
@@ -29,7 +31,14 @@ int short_chunks(int layers, int chunks);
 /* The last chunk is shortened first, for the head; then the first; then those before the last. */
 int chunk_layers(int layers, int chunks, int chunk);
 
-void stages_split(const architecture *model, int pp, int vp, stage_list *list);
+void stages_split(const architecture *model, const model_layout *layout, stage_list *list);
+
+/* A mirrored rank holds each of its parts whole, though it runs it for half of the micro-batches.
+ */
+static inline int weight_copies(const stage_list *list)
+{
+    return list->placement == PLACE_MIRRORED ? 2 : 1;
+}
 
 int stage_layers(const pipeline_stage *stage);
 int stage_routed_layers(const pipeline_stage *stage);

@@ -15,6 +15,8 @@ void work_add(work *sum, const work *added)
 {
     for (int pass = 0; pass < PASSES; pass++)
         pass_add(&sum->passes[pass], &added->passes[pass]);
+    sum->wgrad_s += added->wgrad_s;
+    sum->score_bytes += added->score_bytes;
     sum->saved_bytes += added->saved_bytes;
     sum->recomputed_bytes += added->recomputed_bytes;
 }
@@ -44,7 +46,9 @@ gemm_times add_linear(work *sum, const micro_batch *batch, linear layer)
     gemm forward = {layer.count, layer.tokens, inputs, outputs, layer.fp8, false};
     gemm dgrad = {layer.count, layer.tokens, outputs, inputs, layer.fp8, false};
     gemm wgrad = {layer.count, inputs, layer.tokens, outputs, layer.fp8, true};
-    gemm_times gemms = {{gemm_s(rates, forward), gemm_s(rates, dgrad) + gemm_s(rates, wgrad)}};
+    double wgrad_s = gemm_s(rates, wgrad);
+    sum->wgrad_s += wgrad_s;
+    gemm_times gemms = {{gemm_s(rates, forward), gemm_s(rates, dgrad) + wgrad_s}};
     for (int pass = 0; pass < PASSES; pass++) {
         sum->passes[pass].compute_s += gemms.pass_s[pass];
         sum->passes[pass].launches += 1 + pass;

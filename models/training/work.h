@@ -26,6 +26,8 @@ typedef struct pass_work {
 
 typedef struct work {
     pass_work passes[PASSES];
+    double wgrad_s;          /* the part of the backward pass that makes the weights' gradients */
+    double score_bytes;      /* the part of saved_bytes that is unfused attention's scores */
     double saved_bytes;      /* activations that are kept for the backward pass */
     double recomputed_bytes; /* activations that are dropped, and recomputed a layer at a time */
 } work;

@@ -620,10 +620,11 @@ typedef enum model_dispatch {
 typedef enum model_schedule {
     MODEL_SCHEDULE_1F1B, /**< the default; interleaved when vp is above 1 */
     MODEL_SCHEDULE_AUTO, /**< tries every schedule; a plan's layouts name the one that was chosen */
-    MODEL_SCHEDULE_ZB_1P,   /**< zero-bubble, in the memory of 1F1B */
-    MODEL_SCHEDULE_ZB_2P,   /**< zero-bubble, in twice that */
-    MODEL_SCHEDULE_ZB_V,    /**< zero-bubble, with two chunks on a rank: vp is 2 */
-    MODEL_SCHEDULE_DUALPIPE /**< fed from both ends, so a rank holds two stages' weights */
+    MODEL_SCHEDULE_ZB_1P,     /**< zero-bubble, in the memory of 1F1B */
+    MODEL_SCHEDULE_ZB_2P,     /**< zero-bubble, in twice that */
+    MODEL_SCHEDULE_ZB_V,      /**< zero-bubble, with two chunks on a rank: vp is 2 */
+    MODEL_SCHEDULE_DUALPIPE,  /**< fed from both ends, so a rank holds two stages' weights */
+    MODEL_SCHEDULE_DUALPIPE_V /**< DualPipe with two chunks on a rank, and no copy: vp is 2 */
 } model_schedule;
 
 /** How a job is spread: gpus = tp x cp x dp x pp. For the experts, ep x etp divides
