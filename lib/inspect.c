@@ -3,7 +3,6 @@
 #include "database/loader.h"
 #include "database/names.h"
 #include "error.h"
-#include "models/arithmetic.h"
 #include "models/fabric/link.h"
 #include "sized.h"
 #include "system.h"
@@ -170,11 +169,7 @@ double model_link_efficiency(const model_link *link, double message_bytes)
     return link_message_efficiency(&full, message_bytes);
 }
 
-/* By model_part: the section that such an entry fills. A lone link goes to the first tier. */
-static const int part_sections[] = {SECTION_SYSTEM, SECTION_TIERS + TIER_LINK, SECTION_ACCELERATOR,
-                                    SECTION_LIBRARY};
-
-/* A link, an accelerator or a library is loaded into an otherwise empty system. That `holder` is
+/* Any entry but a system is loaded into an otherwise empty system. That `holder` is
  * never built, so it cannot predict: only read its draft, and close it even after an error. */
 static model_status open_part(model_part part, const char *name_or_path, model_system **holder,
                               model_error *error)
@@ -184,7 +179,7 @@ static model_status open_part(model_part part, const char *name_or_path, model_s
     model_system *blank = *holder = blank_system();
     if (!blank)
         return FAIL_NO_MEMORY(error);
-    int section = part_sections[part];
+    int section = part_section(part);
     draft_add_tier(&blank->state, "tier");
     model_status status = load_entry(&blank->state, section, name_or_path, NULL, error);
     draft_list_parameters(&blank->state, section, &blank->parameters);
@@ -194,13 +189,13 @@ static model_status open_part(model_part part, const char *name_or_path, model_s
 model_status model_part_visit(model_part part, const char *name_or_path,
                               model_parameter_visitor *visit, void *context, model_error *error)
 {
-    if ((unsigned)part >= COUNT_OF(part_sections) || !name_or_path || !visit)
+    if (!part_folder(part) || !name_or_path || !visit)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a part, a name and a visitor are needed");
     model_system *holder = NULL;
     model_status status = open_part(part, name_or_path, &holder, error);
     for (size_t i = 0; status == MODEL_OK && i < holder->parameters.count; i++) {
         char prefix[NAME_CAPACITY];
-        section_prefix(&holder->state, part_sections[part], prefix);
+        section_prefix(&holder->state, part_section(part), prefix);
         model_parameter parameter = describe_parameter(&holder->state, holder->parameters.ids[i]);
         const char *own_name = parameter.name + strlen(prefix);
         memmove(parameter.name, own_name, strlen(own_name) + 1);
@@ -217,9 +212,9 @@ model_status model_link_find(const char *name_or_path, model_link *link, model_e
     model_system *holder = NULL;
     model_status status = open_part(MODEL_PART_LINK, name_or_path, &holder, error);
     if (status == MODEL_OK)
-        status = check_link(&holder->state, part_sections[MODEL_PART_LINK], error);
+        status = check_link(&holder->state, part_section(MODEL_PART_LINK), error);
     if (status == MODEL_OK)
-        describe_link(&holder->state, part_sections[MODEL_PART_LINK], link);
+        describe_link(&holder->state, part_section(MODEL_PART_LINK), link);
     model_system_close(holder);
     return status;
 }

@@ -72,7 +72,9 @@ model_status model_system_open(const char *name_or_path, model_system **system, 
     model_system *fresh = blank_system();
     if (!fresh)
         return FAIL_NO_MEMORY(error);
-    model_status status = load_entry(&fresh->state, SECTION_SYSTEM, name_or_path, NULL, error);
+    model_status status = load_stock_software(&fresh->state, error);
+    if (status == MODEL_OK)
+        status = load_entry(&fresh->state, SECTION_SYSTEM, name_or_path, NULL, error);
     return build_or_free(fresh, status, NULL, system, error);
 }
 
@@ -86,8 +88,10 @@ model_status model_system_open_text(const char *yaml, size_t length_bytes, model
         return FAIL_NO_MEMORY(error);
     entry_file file = {
         .label = "text", .yaml = (const unsigned char *)yaml, .length_bytes = length_bytes};
-    return build_or_free(fresh, load_file(&fresh->state, SECTION_SYSTEM, &file, error), NULL,
-                         system, error);
+    model_status status = load_stock_software(&fresh->state, error);
+    if (status == MODEL_OK)
+        status = load_file(&fresh->state, SECTION_SYSTEM, &file, error);
+    return build_or_free(fresh, status, NULL, system, error);
 }
 
 model_status model_system_derive(const model_system *base, const model_override *overrides,

@@ -174,7 +174,7 @@ static bool is_unused(const model_system *system, const field_list *fields)
     const draft *state = &system->state;
     const system_description *description = &state->description;
     field_id id = fields->ids[0];
-    if (restates_old_values(state, fields))
+    if (restates_old_values(state, fields) || is_only_for_plans(id.section))
         return false;
     if (isnan(provenance_of(state, id)->prior)) /* a text, a shape or a matrix */
         return is_named(id, "correction.curves") && !description->library.is_corrected;

@@ -9,5 +9,7 @@ extern const char *const launch_words[];
 extern const char *const evidence_words[];
 extern const char *const standing_words[];
 extern const char *const part_words[];
+extern const char *const schedule_words[];
+extern const char *const framework_words[];
 
 #endif

@@ -65,6 +65,8 @@ static bool key_of_part(model_override setting, char *key, size_t capacity)
         snprintf(key, capacity, "tiers.%s.%s", tier.text, part.text);
     else if (same_word(part.text, "library") || same_word(part.text, "accelerator"))
         snprintf(key, capacity, "%s.extends", part.text);
+    else if (same_word(tier.text, "frameworks"))
+        snprintf(key, capacity, "frameworks.%s.extends", part.text);
     else if (!tier.text[0] && same_word(setting.text, "none"))
         snprintf(key, capacity, "tiers.%s", part.text);
     else

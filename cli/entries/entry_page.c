@@ -77,7 +77,7 @@ static bool ends_with_key(const char *name, const char *key)
 
 /* Without --all, the page has the hardware's parameters and whatever the user set. It leaves out
  * the heading's text, the library's stock constants, and defaults that cite no source. */
-static bool is_on_short_page(const model_parameter *parameter)
+static bool is_on_short_page(const entry *shown, const model_parameter *parameter)
 {
     const char *name = parameter->name;
     if (ends_with_key(name, "title") || ends_with_key(name, "note") || strcmp(name, "name") == 0)
@@ -85,6 +85,10 @@ static bool is_on_short_page(const model_parameter *parameter)
     if (strncmp(name, "evidence.", 9) == 0 && !ends_with_key(name, "basis"))
         return false;
     const char *origin = parameter->origin;
+    /* A system holds every framework, and each has a page of its own. */
+    for (model_part part = MODEL_PART_FRAMEWORK; model_stock_name(part, 0); part++)
+        if (part != shown->part && strstr(origin, part_plural(part)) == origin)
+            return false;
     bool is_in_library = strncmp(name, "library.", 8) == 0 || strncmp(name, "algorithms.", 11) == 0;
     if (is_in_library && !ends_with_key(name, "name") && strncmp(origin, "libraries/", 10) == 0)
         return false;
@@ -131,7 +135,7 @@ static void print_parameters(const entry *shown, bool shows_all)
     name_list sources = {0};
     json_t *lines = json_array();
     for (size_t i = 0; i < shown->parameter_count; i++)
-        if (shows_all || is_on_short_page(&shown->parameters[i]))
+        if (shows_all || is_on_short_page(shown, &shown->parameters[i]))
             add_parameter_line(lines, &shown->parameters[i], &sources);
     print_section(shows_all ? "Parameters" : "Parameters (--all adds the rest, with meanings)",
                   columns, COUNT_OF(columns), lines);

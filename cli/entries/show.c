@@ -96,7 +96,7 @@ int show_command(int argc, char **argv)
     const option_spec options[] = {
         {"all", "", "also the library's constants and the defaults, each with its meaning",
          .flag = &flags.all},
-        {"kind", "KIND", "system, link, accelerator or library (the first that fits)",
+        {"kind", "KIND", "one that `flitwise list` takes (the first that fits)",
          .value = &flags.kind},
         SET_OPTION(&flags.settings),
         FORMAT_OPTION(&flags.format),

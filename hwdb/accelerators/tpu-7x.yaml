@@ -13,3 +13,4 @@ training:
   fp8_efficiency: 0.75
   attention_efficiency: 0.45
   host: 0 us
+  framework: maxtext

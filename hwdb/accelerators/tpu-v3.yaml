@@ -11,3 +11,4 @@ training:
   matmul_efficiency: 0.75
   attention_efficiency: 0.45
   host: 0 us
+  framework: maxtext

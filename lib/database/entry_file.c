@@ -2,7 +2,7 @@
 
 #include "document.h"
 #include "error.h"
-#include "models/arithmetic.h"
+#include "schema.h"
 #include "spelling.h"
 #include "stock.h"
 #include "words.h"
@@ -18,13 +18,6 @@
 enum {
     MAX_EXTENDS_DEPTH = 16
 };
-
-/* NULL if `part` is out of range. */
-static const char *part_folder(model_part part)
-{
-    static const char *const folders[] = {"systems", "links", "accelerators", "libraries"};
-    return (unsigned)part < COUNT_OF(folders) ? folders[part] : NULL;
-}
 
 /* Turns "links/ib-ndr" into "ib-ndr". NULL if the file is in another part's folder. */
 static const char *name_in_folder(const stock_file *file, model_part part)

@@ -11,6 +11,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Whether the key is one such as "frameworks.megatron", whose value names an entry. */
+static bool names_software(const char *key)
+{
+    char first[NAME_CAPACITY];
+    bool has_two_words = split_name(key, first) == last_word_of(key);
+    for (const software_kind *kind = software_kinds; has_two_words && kind->names; kind++)
+        if (same_word(first, part_folder(kind->part)))
+            return true;
+    return false;
+}
+
 static load_stage stage_of(const setting *item)
 {
     const char *last = last_word_of(item->key);
@@ -21,7 +32,7 @@ static load_stage stage_of(const setting *item)
     if (same_word(last, "topology"))
         return STAGE_ADD_TIERS;
     if (same_word(last, "link") || same_word(last, "via") || same_word(item->key, "library") ||
-        same_word(item->key, "accelerator"))
+        same_word(item->key, "accelerator") || names_software(item->key))
         return STAGE_PARTS;
     if (same_word(last, "algorithms") || same_word(last, "protocols"))
         return STAGE_ENABLE_LISTS;
@@ -182,17 +193,24 @@ model_status load_file(draft *state, int section, const entry_file *file, model_
 model_status load_entry(draft *state, int section, const char *name_or_path,
                         const entry_file *parent, model_error *error)
 {
-    model_part part = section == SECTION_SYSTEM        ? MODEL_PART_SYSTEM
-                      : section == SECTION_ACCELERATOR ? MODEL_PART_ACCELERATOR
-                      : section == SECTION_LIBRARY     ? MODEL_PART_LIBRARY
-                                                       : MODEL_PART_LINK;
     entry_file file;
-    model_status status = entry_file_open(&file, part, name_or_path, parent, error);
+    model_status status =
+        entry_file_open(&file, section_part(section), name_or_path, parent, error);
     if (status == MODEL_OK) {
         draft_reset_section(state, section);
         status = load_file(state, section, &file, error);
     }
     entry_file_close(&file);
+    return status;
+}
+
+model_status load_stock_software(draft *state, model_error *error)
+{
+    static const entry_file stock = {.is_stock = true}; /* which keeps FLITWISE_PATH out of it */
+    model_status status = MODEL_OK;
+    for (const software_kind *kind = software_kinds; kind->names; kind++)
+        for (int i = 0; status == MODEL_OK && kind->names[i]; i++)
+            status = load_entry(state, kind->first_section + i, kind->names[i], &stock, error);
     return status;
 }
 

@@ -47,10 +47,10 @@ const char *key_restored_in(const char *line_key, const char *stock_label)
 
 static const char *neutral_group(int section)
 {
-    static const char *const by_section[] = {"neutral.system", "neutral.accelerator",
-                                             "neutral.library"};
-    if (section < SECTION_PROTOCOLS)
-        return by_section[section];
+    if (section <= SECTION_ACCELERATOR)
+        return section == SECTION_SYSTEM ? "neutral.system" : "neutral.accelerator";
+    if (section <= SECTION_LIBRARY)
+        return section == SECTION_LIBRARY ? "neutral.library" : "neutral.software";
     if (section < SECTION_TIERS)
         return section < SECTION_ALGORITHMS ? "neutral.protocol" : "neutral.algorithm";
     return section_member(section) == TIER_ITSELF ? "neutral.tier" : "neutral.link";

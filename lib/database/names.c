@@ -2,6 +2,7 @@
 
 #include "error.h"
 #include "spelling.h"
+#include "words.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,9 +11,14 @@ static const char *const tier_member_prefixes[] = {"", "link.", "via."};
 
 void section_prefix(const draft *state, int section, char *prefix)
 {
-    static const char *const by_section[] = {"", "accelerator.", "library."};
-    if (section < SECTION_PROTOCOLS)
-        (void)snprintf(prefix, NAME_CAPACITY, "%s", by_section[section]);
+    const software_kind *kind = section_software(section);
+    if (section == SECTION_SYSTEM)
+        *prefix = '\0';
+    else if (kind)
+        (void)snprintf(prefix, NAME_CAPACITY, "%s.%s.", part_folder(kind->part),
+                       kind->names[section - kind->first_section]);
+    else if (section < SECTION_PROTOCOLS)
+        (void)snprintf(prefix, NAME_CAPACITY, "%s.", part_words[section_part(section)]);
     else if (section < SECTION_TIERS)
         (void)snprintf(prefix, NAME_CAPACITY, "library.%s.",
                        library_section_words[section - SECTION_PROTOCOLS]);
@@ -99,6 +105,14 @@ static bool find_in_tiers(const draft *state, const char *key, field_id *found)
     return find_in_section(tier_section(tier, TIER_ITSELF), key, found);
 }
 
+static bool find_in_software(const software_kind *kind, const char *key, field_id *found)
+{
+    char first[NAME_CAPACITY];
+    const char *rest = split_name(key, first);
+    int index = find_word(first, kind->names, "", NULL);
+    return index >= 0 && find_in_section(kind->first_section + index, rest, found);
+}
+
 bool find_field_by_name(const draft *state, const char *name, field_id *found)
 {
     char first[NAME_CAPACITY];
@@ -109,6 +123,9 @@ bool find_field_by_name(const draft *state, const char *name, field_id *found)
         return find_in_section(SECTION_ACCELERATOR, rest, found);
     if (same_word(first, "tiers"))
         return find_in_tiers(state, rest, found);
+    for (const software_kind *kind = software_kinds; kind->names; kind++)
+        if (same_word(first, part_folder(kind->part)) && find_in_software(kind, rest, found))
+            return true;
     return *name && (find_in_section(SECTION_SYSTEM, name, found) || find_use_field(name, found) ||
                      find_in_tiers(state, name, found));
 }

@@ -67,6 +67,7 @@ static const field accelerator_fields[] = {
     ROW("fp4", fp4_flops_per_s, FLOPS, .help = "dense FP4 peak; 0 if it has none"),
     ROW("memory", memory_bytes, NUMBER(BYTES), .minimum = 1 << 20, .maximum = 1e15, .help = "its own memory"),
     ROW("memory_rate", memory_rate_bytes_per_s, RATE, .fallback = 1e12, .help = "that memory's bandwidth"),
+    ROW("training.framework", training.framework, WORD(framework_words + 1), .help = "the framework of a job that names none"),
     ROW("training.matmul_efficiency", training.matmul_efficiency, SHARE, .fallback = 0.65, .help = "share of the 16-bit peak that a large GEMM sustains"),
     ROW("training.fp8_efficiency", training.fp8_efficiency, SHARE, .fallback = 0.6, .help = "the same for the FP8 peak"),
     ROW("training.attention_efficiency", training.attention_efficiency, SHARE, .fallback = 0.5, .help = "share of the 16-bit peak that flash attention sustains on long sequences"),
@@ -80,6 +81,14 @@ static const field accelerator_fields[] = {
     ROW("training.usable_memory", training.usable_memory, SHARE, .fallback = 0.94, .help = "share of the memory that the runtime and fragmentation leave"),
     ROW("training.error", training.dense_error, FRACTION, .fallback = 0.2, .help = "mean error of a dense model's step; closer layouts are ties"),
     ROW("training.expert_error", training.expert_error, FRACTION, .fallback = 0.25, .help = "the same for a mixture of experts"),
+    {0},
+};
+#undef SECTION
+
+#define SECTION framework_description
+static const field framework_fields[] = {
+    ENTRY_ROWS,
+    ROW("schedules", schedules, WORDS(schedule_words), .help = "its pipeline schedules"),
     {0},
 };
 #undef SECTION
@@ -231,16 +240,60 @@ static const field link_fields[] = {
     {0},
 };
 #undef SECTION
+
+#define HELD_IN(array) .offset = offsetof(system_description, array), .description_bytes = sizeof *(system_description){0}.array
+const software_kind software_kinds[] = {
+    {MODEL_PART_FRAMEWORK, framework_words + 1, SECTION_FRAMEWORKS, framework_fields, HELD_IN(frameworks)},
+    {0},
+};
 /* clang-format on */
 
 _Static_assert(sizeof link_fields / sizeof(field) <= MAX_SECTION_FIELDS,
                "the longest section fits");
 
+const software_kind *section_software(int section)
+{
+    const software_kind *found = NULL;
+    for (const software_kind *kind = software_kinds; section < SECTION_LIBRARY && kind->names;
+         kind++)
+        if (section >= kind->first_section)
+            found = kind;
+    return found;
+}
+
+model_part section_part(int section)
+{
+    if (section_software(section))
+        return section_software(section)->part;
+    if (section <= SECTION_ACCELERATOR)
+        return section == SECTION_SYSTEM ? MODEL_PART_SYSTEM : MODEL_PART_ACCELERATOR;
+    return section < SECTION_TIERS ? MODEL_PART_LIBRARY : MODEL_PART_LINK;
+}
+
+int part_section(model_part part)
+{
+    for (int section = 0; section <= SECTION_LIBRARY; section++)
+        if (section_part(section) == part)
+            return section;
+    return tier_section(0, TIER_LINK);
+}
+
+const char *part_folder(model_part part)
+{
+    static const char *const folders[] = {
+        [MODEL_PART_SYSTEM] = "systems",           [MODEL_PART_LINK] = "links",
+        [MODEL_PART_ACCELERATOR] = "accelerators", [MODEL_PART_LIBRARY] = "libraries",
+        [MODEL_PART_FRAMEWORK] = "frameworks",
+    };
+    return (unsigned)part < sizeof folders / sizeof *folders ? folders[part] : NULL;
+}
+
 const field *section_fields(int section)
 {
-    static const field *const by_section[] = {system_fields, accelerator_fields, library_fields};
-    if (section < SECTION_PROTOCOLS)
-        return by_section[section];
+    if (section <= SECTION_ACCELERATOR)
+        return section == SECTION_SYSTEM ? system_fields : accelerator_fields;
+    if (section <= SECTION_LIBRARY)
+        return section == SECTION_LIBRARY ? library_fields : section_software(section)->fields;
     if (section < SECTION_TIERS)
         return section < SECTION_ALGORITHMS ? protocol_fields : algorithm_fields;
     return section_member(section) == TIER_ITSELF ? tier_fields : link_fields;
@@ -248,12 +301,15 @@ const field *section_fields(int section)
 
 size_t section_offset(int section)
 {
-    static const size_t by_section[] = {0, offsetof(system_description, accelerator),
-                                        offsetof(system_description, library)};
     static const size_t in_tier[] = {0, offsetof(tier_description, link),
                                      offsetof(tier_description, via)};
-    if (section < SECTION_PROTOCOLS)
-        return by_section[section];
+    const software_kind *kind = section_software(section);
+    if (kind)
+        return kind->offset + (size_t)(section - kind->first_section) * kind->description_bytes;
+    if (section <= SECTION_ACCELERATOR)
+        return section == SECTION_SYSTEM ? 0 : offsetof(system_description, accelerator);
+    if (section == SECTION_LIBRARY)
+        return offsetof(system_description, library);
     if (section < SECTION_ALGORITHMS)
         return offsetof(system_description, library.protocols) +
                (size_t)(section - SECTION_PROTOCOLS) * sizeof(protocol_description);

@@ -39,11 +39,12 @@ typedef struct field {
 } field;
 
 /* A section is one struct within a system_description, whose keys share a prefix such as
- * "library.ring.". Each protocol and each algorithm has one, and each tier has three. */
+ * "library.ring.". Each framework, protocol and algorithm has one, and each tier has three. */
 enum {
     SECTION_SYSTEM,
     SECTION_ACCELERATOR,
-    SECTION_LIBRARY,
+    SECTION_FRAMEWORKS,
+    SECTION_LIBRARY = SECTION_FRAMEWORKS + FRAMEWORK_COUNT,
     SECTION_PROTOCOLS,
     SECTION_ALGORITHMS = SECTION_PROTOCOLS + PROTOCOL_COUNT,
     SECTION_TIERS = SECTION_ALGORITHMS + ALGORITHM_COUNT,
@@ -71,6 +72,36 @@ static inline int section_member(int section)
 {
     return (section - SECTION_TIERS) % SECTIONS_PER_TIER;
 }
+
+/* A kind of entry from which a job or a query picks one, so that a system holds them all. Each is
+ * a section, filled from hwdb/FOLDER/NAME.yaml, whose keys start with "FOLDER.NAME.". */
+typedef struct software_kind {
+    model_part part;
+    const char *const *names; /* ends with NULL */
+    int first_section;        /* the sections lie between the accelerator's and the library's */
+    const field *fields;
+    size_t offset; /* of the array of their descriptions, within a system_description */
+    size_t description_bytes;
+    bool times_collectives; /* false if only plans read it */
+} software_kind;
+
+/* In the order of their sections, and ending with NULL `names`. */
+extern const software_kind software_kinds[];
+
+/* NULL if the section is not that of a framework or other such software. */
+const software_kind *section_software(int section);
+
+static inline bool is_only_for_plans(int section)
+{
+    return section_software(section) && !section_software(section)->times_collectives;
+}
+
+/* The kind of entry that fills a section, and the first section that such an entry fills. */
+model_part section_part(int section);
+int part_section(model_part part);
+
+/* The folder of hwdb/ that holds a kind of entry; NULL if `part` is out of range. */
+const char *part_folder(model_part part);
 
 /* Ends with a NULL key. */
 const field *section_fields(int section);

@@ -68,8 +68,9 @@ static bool bears_on_times(const draft *state, field_id id)
         return strcmp(spec->key, "per_node") == 0;
     if (id.section == SECTION_LIBRARY && strstr(spec->key, "correction") == spec->key)
         return *draft_text(state, SECTION_LIBRARY, "correction.curves") != '\0';
-    return id.section != SECTION_ACCELERATOR && spec->type != FIELD_TEXT &&
-           strcmp(spec->key, "kind") != 0 && strstr(spec->key, "interval.") != spec->key;
+    return id.section != SECTION_ACCELERATOR && !is_only_for_plans(id.section) &&
+           spec->type != FIELD_TEXT && strcmp(spec->key, "kind") != 0 &&
+           strstr(spec->key, "interval.") != spec->key;
 }
 
 /* Refuses a key that the tier's topology lacks. The first key under `via` creates that link. */
@@ -96,7 +97,7 @@ static model_status request_load(load_context *load, field_id id, const char *na
         draft_remove_via(load->state, section_tier(id.section));
         return MODEL_OK;
     }
-    if (id.section != SECTION_SYSTEM)
+    if (id.section != SECTION_SYSTEM && !is_only_for_plans(id.section))
         downgrade_evidence(load);
     load->section_to_load = id.section;
     return require_field(load, id);

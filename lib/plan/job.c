@@ -109,6 +109,9 @@ static model_status check_recipe(const model_job *job, model_error *error)
 static void fill_in_defaults(training_job *job)
 {
     model_job *settings = &job->settings;
+    if (!settings->framework)
+        settings->framework = (model_framework)(job->accelerator->training.framework + 1);
+    job->framework = &job->system->state.description.frameworks[settings->framework - 1];
     if (!settings->overlap)
         settings->overlap = MODEL_TOGGLE_ON;
     if (!settings->fp8_dispatch)

@@ -95,10 +95,21 @@ typedef struct library_description {
     int is_corrected; /* by the curves of a calibration, if it has any */
 } library_description;
 
+/* ---- Training frameworks ---- */
+
+enum {
+    FRAMEWORK_COUNT = MODEL_FRAMEWORK_OTHER /* every model_framework after AUTO */
+};
+
+typedef struct framework_description {
+    unsigned schedules; /* a bit for each model_schedule that it has */
+} framework_description;
+
 /* ---- The system ---- */
 
 /* What a training framework attains on an accelerator. */
 typedef struct training_description {
+    int framework; /* the usual one, as an index into a system's `frameworks` */
     double matmul_efficiency;
     double fp8_efficiency;
     double attention_efficiency;
@@ -136,6 +147,7 @@ typedef struct system_description {
     int per_node; /* accelerators in a node */
     evidence_description evidence;
     accelerator_description accelerator;
+    framework_description frameworks[FRAMEWORK_COUNT];
     library_description library;
     int tier_count;
     tier_description tiers[MODEL_MAX_TIERS];

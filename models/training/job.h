@@ -19,6 +19,7 @@ typedef struct training_job {
     const model_system *system;
     model_status (*predict)(const model_system *, const model_query *, model_prediction *);
     const accelerator_description *accelerator;
+    const framework_description *framework;
     kernel_rates rates; /* of the slowest accelerator, for which the others wait */
     int per_node;       /* accelerators in a node */
     int per_domain;     /* accelerators in the largest scale-up (NVLink) domain */

@@ -128,10 +128,13 @@ static void check_keys(model_system *base, int turn)
     size_t step = getenv("FLITWISE_EVERY_KEY") ? 1 : 8;
     require(!*warnings_of(base), "%s", warnings_of(base));
     model_parameter parameter = MODEL_PARAMETER_INIT;
-    for (size_t i = (size_t)turn % step; model_system_parameter(base, i, &parameter) == MODEL_OK;
-         i += step)
-        if (!is_label(base, &parameter))
+    size_t counted = 0;
+    for (size_t i = 0; model_system_parameter(base, i, &parameter) == MODEL_OK; i++) {
+        if (strstr(parameter.name, "framework")) /* which of these count depends on the job */
+            continue;
+        if (counted++ % step == (size_t)turn % step && !is_label(base, &parameter))
             check_key(base, &parameter);
+    }
     model_system_close(base);
 }
 

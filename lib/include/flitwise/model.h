@@ -422,7 +422,8 @@ typedef enum model_part {
     MODEL_PART_SYSTEM,
     MODEL_PART_LINK,
     MODEL_PART_ACCELERATOR,
-    MODEL_PART_LIBRARY
+    MODEL_PART_LIBRARY,
+    MODEL_PART_FRAMEWORK
 } model_part;
 
 /** The name of a stock entry, in alphabetical order; NULL past the last. */
@@ -497,22 +498,22 @@ typedef enum model_workload {
     MODEL_WORKLOAD_TRAINING
 } model_workload;
 
+/** Each is an entry of hwdb/frameworks, and a system's parameters `frameworks.NAME.*`. */
+typedef enum model_framework {
+    MODEL_FRAMEWORK_AUTO, /**< the accelerator's usual one: MaxText on TPUs, else Megatron-LM */
+    MODEL_FRAMEWORK_MEGATRON,
+    MODEL_FRAMEWORK_TORCHTITAN,
+    MODEL_FRAMEWORK_MAXTEXT,
+    MODEL_FRAMEWORK_NANOTRON,
+    MODEL_FRAMEWORK_OTHER /**< runs any layout, and has no constants of its own */
+} model_framework;
+
 typedef enum model_precision {
     MODEL_PRECISION_BF16,
     MODEL_PRECISION_FP16,
     MODEL_PRECISION_FP8,  /**< in the layers' GEMMs; the rest stays in 16 bits */
     MODEL_PRECISION_NVFP4 /**< the same, in 4 bits */
 } model_precision;
-
-/** Each has an entry in the database, with what it supports and its constants. */
-typedef enum model_framework {
-    MODEL_FRAMEWORK_AUTO, /**< Megatron; MaxText on a torus */
-    MODEL_FRAMEWORK_MEGATRON,
-    MODEL_FRAMEWORK_TORCHTITAN,
-    MODEL_FRAMEWORK_MAXTEXT,
-    MODEL_FRAMEWORK_NANOTRON,
-    MODEL_FRAMEWORK_OTHER
-} model_framework;
 
 /** How FP8 or FP4 values are scaled. */
 typedef enum model_recipe {

@@ -1,0 +1,5 @@
+format: 1
+title: Nanotron
+standing: assumed
+source: https://github.com/huggingface/nanotron
+schedules: [1f1b]
