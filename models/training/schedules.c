@@ -48,8 +48,10 @@ static double zero_bubble_s(const model_layout *layout, const pipeline_passes *p
     double forward_s = passes->forward_share * passes->slowest_s;
     double first_rank_s = max(trip_s - (held - 1) * forward_s, 0) +
                           max(trip_s - (held - 1) * (passes->slowest_s - forward_s), 0);
+    double wgrad_s = passes->wgrad_share * passes->slowest_s;
+    first_rank_s = min(first_rank_s, trip_s - (held - 1) * wgrad_s); /* if L < p, they overlap */
     double put_off = min(passes->micro_batches, held / passes->kept_share);
-    return max(first_rank_s, trip_s - (put_off - 1) * passes->wgrad_share * passes->slowest_s);
+    return max(max(first_rank_s, 0), trip_s - (put_off - 1) * wgrad_s);
 }
 
 /* Later ranks hold fewer forward passes, and give that room to the W that they put off. */

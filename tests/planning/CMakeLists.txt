@@ -1,4 +1,4 @@
-add_library(flitwise_test_planning STATIC plans.c)
+add_library(flitwise_test_planning STATIC plans.c simulation.c)
 target_link_libraries(flitwise_test_planning PUBLIC flitwise_test_library)
 
 foreach(name configs traffic steps pipelines search megatron properties unused_keys)
