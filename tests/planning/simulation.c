@@ -94,9 +94,9 @@ static void order_zero_bubble(rank_state *rank, int r, const simulated_pipeline 
                               int max_put_off)
 {
     int last = shape->pp - 1;
-    int room =
-        (int)fmin(shape->pp * (shape->schedule == MODEL_SCHEDULE_ZB_2P ? 2 : 1), shape->batches);
+    int room = shape->pp * (shape->schedule == MODEL_SCHEDULE_ZB_2P ? 2 : 1);
     int lead = 1 + (room - 1) * (last - r) / last;
+    lead = lead < shape->batches ? lead : shape->batches;
     int put_off = (int)fmin((room - lead) / shape->kept_share, floor(1.0 * max_put_off * r / last));
     for (int i = 0; i < lead; i++)
         forward(rank, r);
