@@ -35,9 +35,11 @@ int import_command(int argc, char **argv)
                                    FORCE_OPTION(&target)};
     command_line line = {
         .usage = "calibrate import [OPTION]... FILE...",
-        .description = "Turns logs of nccl-tests, rccl-tests, hccl_test, OSU, perftest,\n"
-                       "nvbandwidth and p2pBandwidthLatencyTest into measurement CSV.\n"
-                       "A FILE may also be measurement CSV, a folder, or - for standard input.",
+        .description =
+            "Turns logs of nccl-tests, rccl-tests, NCCL Inspector, all_reduce_bench.py,\n"
+            "ds_bench, hccl_test, OSU, perftest, nvbandwidth and p2pBandwidthLatencyTest\n"
+            "into measurement CSV.\n"
+            "A FILE may also be measurement CSV, a folder, or - for standard input.",
         .options = options,
         .option_count = COUNT_OF(options),
         .max_operands = SIZE_MAX};

@@ -37,9 +37,10 @@ int topology_command(int argc, char **argv)
         FORCE_OPTION(&target)};
     request.line = (command_line){
         .usage = "calibrate topology [OPTION]... FILE...",
-        .description = "Turns one node's nvidia-smi topo -m, NCCL topology XML, ibstat and\n"
-                       "ibv_devinfo into a system file, and lists what it had to assume.\n"
-                       "A FILE may also be a folder, or - for standard input.",
+        .description =
+            "Turns one node's nvidia-smi topo -m, rocm-smi --showtopo, NCCL topology XML,\n"
+            "ibstat and ibv_devinfo into a system file, and lists what it had to assume.\n"
+            "A FILE may also be a folder, or - for standard input.",
         .options = options,
         .option_count = COUNT_OF(options),
         .max_operands = SIZE_MAX};

@@ -14,6 +14,7 @@
 /* The parsers, each defined in its tool's file. Their `target` is a timing_log. */
 extern const text_format nccl_tests_format, hccl_test_format, osu_format, perftest_format,
     nvbandwidth_text_format, nvbandwidth_json_format, p2p_bandwidth_latency_format,
+    json_logs_format, all_reduce_bench_format, ds_bench_format, rccl_tests_csv_format,
     measurement_csv_format;
 
 /* CSV comes last: its `finish` reads the file again if no other parser found a table. */
@@ -25,6 +26,10 @@ static const text_format *const formats[] = {
     &nvbandwidth_json_format,
     &nvbandwidth_text_format,
     &p2p_bandwidth_latency_format,
+    &json_logs_format,
+    &all_reduce_bench_format,
+    &ds_bench_format,
+    &rccl_tests_csv_format,
     &measurement_csv_format,
 };
 
@@ -39,9 +44,10 @@ static void reject_without_timings(input_file *input, const text_format *format)
     else if (topology_is_in(input))
         error_set(&cause, "this is a topology, with no timings; pass it to `calibrate topology`");
     else
-        error_set(&cause, "unknown format: no table of nccl-tests, rccl-tests, hccl_test, OSU, "
-                          "perftest, nvbandwidth or p2pBandwidthLatencyTest, and no CSV header "
-                          "with op, ranks, bytes and time_us");
+        error_set(&cause,
+                  "unknown format: no output of nccl-tests, rccl-tests, NCCL Inspector, "
+                  "all_reduce_bench.py, ds_bench, hccl_test, OSU, perftest, nvbandwidth or "
+                  "p2pBandwidthLatencyTest, and no CSV header with op, ranks, bytes and time_us");
     input_reject(input, cause.message);
 }
 

@@ -75,7 +75,8 @@ const char *nccl_read_header(const char *text, nccl_layout *layout)
 {
     const unsigned needed = 1U << NCCL_COLUMN_TIME | 1U << NCCL_COLUMN_ALGORITHM_BANDWIDTH |
                             1U << NCCL_COLUMN_BUS_BANDWIDTH;
-    if (!contains(text, "busbw"))
+    /* "inplace" is a heading of rccl-tests' CSV, which a spreadsheet may save with tabs. */
+    if (!contains(text, "busbw") || contains(text, "inplace"))
         return NULL;
     word size = next_word(&text);
     word count = next_word(&text);
@@ -173,7 +174,7 @@ static void read_fields(const char *text, const nccl_layout *layout, nccl_row *r
     }
 }
 
-static const nccl_type *type_named(word name)
+const nccl_type *nccl_type_named(word name)
 {
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (word_is(name, types[i].name))
@@ -192,7 +193,7 @@ static const char *read_row_start(const char *text, nccl_row *row)
         if (isalpha((unsigned char)*type.start) && isdigit((unsigned char)*count.start) &&
             word_to_count(count, &row->elements) &&
             word_to_count(without_prefix(size), &row->bytes) &&
-            (row->type = type_named(type)) != NULL)
+            (row->type = nccl_type_named(type)) != NULL)
             return text;
         size = count;
         count = type;

@@ -59,6 +59,9 @@ typedef struct nccl_row {
     int columns_read; /* fewer than the layout has, while the row is incomplete */
 } nccl_row;
 
+/* NULL if nccl-tests has no such data type. */
+const nccl_type *nccl_type_named(word name);
+
 /* Parses a header. Returns where it starts, after any launcher's prefix; NULL if there is none. */
 const char *nccl_read_header(const char *text, nccl_layout *layout);
 

@@ -25,6 +25,7 @@ typedef struct nccl_table {
 /* What the "Out of bounds values" line below the table says, if there is one. */
 typedef enum nccl_footer {
     NCCL_FOOTER_MISSING,
+    NCCL_FOOTER_TRIMMED, /* only the average bandwidth is left, which shows that the run ended */
     NCCL_FOOTER_OK,
     NCCL_FOOTER_FAILED
 } nccl_footer;

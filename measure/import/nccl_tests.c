@@ -89,6 +89,8 @@ static bool read_row_without_header(nccl_state *nccl, const text_line *line, tim
 static bool read_footer(nccl_state *nccl, const text_line *line, timing_log *log)
 {
     const char *footer = text_after(line->text, "Out of bounds values");
+    if (nccl->table.has_rows && contains(line->text, "Avg bus bandwidth"))
+        close_table(nccl, NCCL_FOOTER_TRIMMED, log);
     if (footer == NULL)
         return false;
     if (contains(footer, "FAILED") || count_after(footer, ":") > 0)

@@ -2,6 +2,7 @@
 #include "measure/import/device_matrix.h"
 #include "measure/support/allocate.h"
 #include "measure/support/json_values.h"
+#include "measure/text/json_block.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -155,17 +156,6 @@ const text_format nvbandwidth_text_format = {"nvbandwidth", sizeof(text_state), 
 
 /* ---- JSON, which is cut out of any surrounding text and given to Jansson -------------------- */
 
-#define MAX_JSON_BYTES (1 << 20)
-
-typedef struct json_state {
-    char *text; /* NULL outside an object */
-    size_t length;
-    long first_line;
-    long last_line;
-    long depth; /* the number of braces that are open */
-    line_prefix prefix;
-} json_state;
-
 static void add_matrix(const nvbandwidth_test *test, const json_t *matrix, long line,
                        timing_log *log)
 {
@@ -203,74 +193,46 @@ static void add_test(const json_t *result, long line, timing_log *log)
     }
 }
 
-static void parse_object(json_state *json, timing_log *log)
+static void end_object(void *block, void *target)
 {
-    json_error_t error;
-    json_t *object = json_loadb(json->text, json->length, JSON_DISABLE_EOF_CHECK, &error);
-    if (object == NULL)
-        input_fail(log->input, json->first_line + error.line - 1,
-                   "nvbandwidth's JSON is cut off or damaged: %s", error.text);
+    json_block *json = block;
+    timing_log *log = target;
+    if (json->text == NULL)
+        return;
+    json_t *object = json_block_parse(json, "nvbandwidth's", log->input);
     const json_t *results = json_object_get(object, "testcases");
     for (size_t i = 0; i < json_array_size(results); i++)
         add_test(json_array_get(results, i), json->first_line, log);
     log->tables++;
     json_decref(object);
-    free(json->text);
-    json->text = NULL;
+    json_block_close(json);
 }
 
-/* Blank lines are put back, so that Jansson's line numbers are the file's. */
-static void append(json_state *json, const char *text, long line, timing_log *log)
-{
-    text += strspn(text, " ");
-    size_t breaks = (size_t)(line - json->last_line);
-    size_t length = strlen(text);
-    if (breaks + length > MAX_JSON_BYTES - json->length) {
-        input_fail(log->input, line, "nvbandwidth's JSON is longer than the limit of 1 MiB");
-        return;
-    }
-    memset(json->text + json->length, '\n', breaks);
-    memcpy(json->text + json->length + breaks, text, length);
-    json->length += breaks + length;
-    json->last_line = line;
-    /* nvbandwidth's strings hold no braces. */
-    for (const char *at = strpbrk(text, "{}"); at != NULL; at = strpbrk(at + 1, "{}")) {
-        json->depth += *at == '{' ? 1 : -1;
-        if (json->depth == 0) {
-            parse_object(json, log);
-            return;
-        }
-    }
-}
-
-static bool read_json_line(void *state, const text_line *line, void *log)
+/* The text after the key "nvbandwidth" and its colon; NULL if the line has none. */
+static const char *open_object(json_block *json, const text_line *line)
 {
     static const char key[] = "\"nvbandwidth\"";
-    json_state *json = state;
-    if (json->text != NULL) {
-        append(json, line_prefix_skip(&json->prefix, line->text), line->number, log);
-        return true;
-    }
     const char *tool_text = strstr(line->text, key);
     const char *value = tool_text != NULL ? tool_text + strlen(key) : "";
     value += strspn(value, " ");
     if (*value != ':')
-        return false;
-    *json = (json_state){.first_line = line->number, .last_line = line->number};
-    json->text = must_have(malloc(MAX_JSON_BYTES));
+        return NULL;
     while (tool_text > line->text && strchr("{ ", tool_text[-1]) != NULL)
         tool_text--;
     line_prefix_learn(&json->prefix, line->text, tool_text);
-    append(json, value + 1, line->number, log);
-    return true;
+    json_block_open(json, line->number);
+    return value + 1;
 }
 
-static void finish_json(void *state, void *log)
+static bool read_json_line(void *state, const text_line *line, void *log)
 {
-    json_state *json = state;
-    if (json->text != NULL)
-        parse_object(json, log);
+    json_block *json = state;
+    const char *text =
+        json->text != NULL ? line_prefix_skip(&json->prefix, line->text) : open_object(json, line);
+    if (text != NULL && json_block_add(json, text, line->number) != NULL)
+        end_object(json, log);
+    return text != NULL;
 }
 
-const text_format nvbandwidth_json_format = {"nvbandwidth", sizeof(json_state), read_json_line,
-                                             finish_json};
+const text_format nvbandwidth_json_format = {"nvbandwidth", sizeof(json_block), read_json_line,
+                                             end_object};

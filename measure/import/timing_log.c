@@ -1,7 +1,5 @@
 #include "measure/import/timing_log.h"
 
-#include "measure/text/line_words.h"
-
 #include <ctype.h>
 #include <string.h>
 
@@ -13,6 +11,7 @@ const char *const fact_flag_names[FACT_COUNT] = {"--op", "--ranks", "--nodes"};
 const char reason_failed_validation[] = "failed validation";
 const char reason_cut_off[] = "cut off or garbled";
 const char reason_inconsistent[] = "the printed figures contradict each other";
+const char reason_cpu_time[] = "it shows the CPU's time, and not the collective's";
 
 void log_add_row(timing_log *log, long line, measurement row)
 {

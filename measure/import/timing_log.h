@@ -3,6 +3,7 @@
 #ifndef MEASURE_TIMING_LOG_H
 #define MEASURE_TIMING_LOG_H
 
+#include "measure/text/line_words.h"
 #include "measure/text/text_format.h"
 #include "measure/timings/measurement.h"
 
@@ -47,6 +48,7 @@ extern const char *const fact_flag_names[FACT_COUNT];
 extern const char reason_failed_validation[];
 extern const char reason_cut_off[];
 extern const char reason_inconsistent[];
+extern const char reason_cpu_time[];
 
 /* Adds the run, file and line to the row, and passes it to the visitor. Size 0 is dropped. */
 void log_add_row(timing_log *log, long line, measurement row);

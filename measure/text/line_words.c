@@ -1,5 +1,6 @@
 #include "measure/text/line_words.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -106,6 +107,20 @@ bool word_to_number(word decimal, printed_number *number)
     number->value = exponent < 0 ? (double)digits / power : (double)digits * power;
     number->rounding = exponent < 0 ? 0.5 / power : 0.5 * power;
     return true;
+}
+
+bool take_quantity(const char **cursor, printed_number *number, word *unit)
+{
+    word first = next_word(cursor);
+    word digits = {first.start, strspn(first.start, "0123456789.")};
+    *unit = (word){first.start + digits.length, first.length - digits.length};
+    const char *after = *cursor;
+    word second = next_word(&after);
+    if (unit->length == 0 && isalpha((unsigned char)*second.start)) {
+        *unit = second;
+        *cursor = after;
+    }
+    return word_to_number(digits, number);
 }
 
 uint64_t word_hash(word text)

@@ -35,6 +35,10 @@ bool word_to_count(word digits, int64_t *count);
 /* Parses a finite decimal that is not negative, such as 12, 0.50 or 1.2e+07. */
 bool word_to_number(word decimal, printed_number *number);
 
+/* Advances the cursor past a number and its unit, as in "1.5ms" or "1.5 ms". `unit` is empty if no
+ * letter follows. */
+bool take_quantity(const char **cursor, printed_number *number, word *unit);
+
 /* The 64-bit FNV-1a hash of the word. */
 uint64_t word_hash(word text);
 

@@ -110,7 +110,7 @@ static double distance(const node_profile *node, const preset *candidate)
     if (candidate->tier_count == 0 ||
         (!is_nvidia && layer_of_system(candidate->system) != LAYER_RCCL))
         return HUGE_VAL;
-    bool vendor_fits = is_nvidia ? gpus->amd_target[0] == '\0' : !gpus->is_nvidia;
+    bool vendor_fits = is_nvidia ? !gpus->is_amd && gpus->amd_target[0] == '\0' : !gpus->is_nvidia;
     bool slots_known = gpus->slot.generation > 0 && candidate->slot.generation > 0;
     return (vendor_fits ? 0 : VENDOR_WEIGHT) + wiring_distance(node, candidate) +
            (library_fits(node, candidate) ? 0 : GENERATION_WEIGHT) +

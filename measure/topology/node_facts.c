@@ -36,6 +36,7 @@ static void fill_in_gpus(gpu_facts *known, const gpu_facts *shown)
     FILL_IF_UNKNOWN(known->slot.generation, shown->slot.generation);
     FILL_IF_UNKNOWN(known->slot.lanes, shown->slot.lanes);
     known->is_nvidia |= shown->is_nvidia;
+    known->is_amd |= shown->is_amd;
     FILL_IF_UNKNOWN(known->compute_capability, shown->compute_capability);
     if (known->amd_target[0] == '\0')
         memcpy(known->amd_target, shown->amd_target, sizeof known->amd_target);

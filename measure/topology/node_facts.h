@@ -23,6 +23,7 @@ typedef struct gpu_facts {
     int per_numa_node;
     int nearby_nics; /* those nearest to the GPUs, according to nvidia-smi */
     bool is_nvidia;
+    bool is_amd;            /* also where `amd_target` is not shown */
     int compute_capability; /* 90 for 9.0 */
     char amd_target[16];    /* "gfx950" */
     pcie_slot slot;

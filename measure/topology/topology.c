@@ -5,10 +5,11 @@
 #include <stdlib.h>
 
 /* The parsers, each defined in its tool's file. Their `target` is a node_survey. */
-extern const text_format nvidia_smi_format, nccl_xml_format, ibstat_format, ibv_devinfo_format;
+extern const text_format nvidia_smi_format, rocm_smi_format, nccl_xml_format, ibstat_format,
+    ibv_devinfo_format;
 
-static const text_format *const formats[] = {&nvidia_smi_format, &nccl_xml_format, &ibstat_format,
-                                             &ibv_devinfo_format};
+static const text_format *const formats[] = {&nvidia_smi_format, &rocm_smi_format, &nccl_xml_format,
+                                             &ibstat_format, &ibv_devinfo_format};
 
 typedef struct topology_job {
     node_facts *node;
@@ -24,7 +25,7 @@ static void survey_file(input_file *input, void *context)
         name_list_position(job->sources, input->name);
     else
         input_reject(input, "unknown format: no output of nvidia-smi topo -m (with its header), "
-                            "ibstat or ibv_devinfo, and no NCCL topology XML");
+                            "rocm-smi --showtopo, ibstat or ibv_devinfo, and no NCCL topology XML");
 }
 
 bool topology_read(char *const *paths, size_t count, node_facts *node, name_list *sources,

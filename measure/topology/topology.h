@@ -1,4 +1,4 @@
-/* Reads what nvidia-smi topo -m, NCCL's XML, ibstat and ibv_devinfo show of one node. */
+/* Reads what nvidia-smi topo -m, rocm-smi, NCCL's XML, ibstat and ibv_devinfo show of one node. */
 #ifndef MEASURE_TOPOLOGY_H
 #define MEASURE_TOPOLOGY_H
 

@@ -94,6 +94,34 @@ static const struct {
      "p2p 3/1 16 14 cuda host 2>0\n"
      "p2p 3/1 16 14.25 cuda host 2>1\n",
      ""},
+    {"nccl_tests.json",
+     {0},
+     "all_gather 2/2 1000000 50 nccl\n"
+     "all_gather 2/2 4000000 160.5 nccl\n",
+     ""},
+    {"rccl_tests.json",
+     {0},
+     "alltoall 8/2 1000000 50 rccl\n"
+     "reduce_scatter 2/1 1000000 40 rccl\n",
+     "log:9: left out 1 row: failed validation"},
+    {"nccl_inspector.json",
+     {0},
+     "all_gather 4/2 1000000 50 nccl\n"
+     "all_reduce 2/1 1000000 40 nccl\n",
+     "log:2: left out 1 row: a single rank does not communicate"},
+    {"all_reduce_bench.txt",
+     {.nodes = "2"},
+     "all_reduce 4/2 32768 32.768\n"
+     "all_reduce 4/2 1073741824 26843.55\n"
+     "all_reduce 4/2 4000000000 100000\n",
+     ""},
+    {"ds_bench.txt",
+     {.nodes = "2"},
+     "all_reduce 4/2 1000000 500\n"
+     "all_reduce 4/2 100000000 5000\n"
+     "all_gather 4/2 4000000 200\n"
+     "p2p 2/1 1000000 100\n",
+     "the flag applies only to tables that do not say"},
 };
 
 static const char *log_named(const char *name)
@@ -239,6 +267,96 @@ START_TEST(csv_may_be_fenced_and_warns_of_a_size_that_looks_rounded)
 }
 END_TEST
 
+static const char *wrapped(const char *text, int width)
+{
+    const char *lines = "";
+    for (size_t at = 0; at < strlen(text); at += (size_t)width)
+        lines = text_printf("%s%.*s\n", lines, width, text + at);
+    return lines;
+}
+
+START_TEST(nccl_json_is_read_however_its_lines_are_broken)
+{
+    const char *text = log_named("nccl_tests.json");
+    imported whole = import_text(text, NO_HINTS);
+    ck_assert(whole.last.query.algorithm == MODEL_ALGORITHM_RING);
+    ck_assert(whole.last.query.datatype == MODEL_DATATYPE_FP16);
+    ck_assert_str_eq(import_text(replaced(text, "{\"", "{\n  \""), NO_HINTS).rows, whole.rows);
+    for (int width = 60; width < 90; width++)
+        ck_assert_str_eq(import_text(wrapped(text, width), NO_HINTS).rows, whole.rows);
+    ck_assert_str_eq(import_text(text_printf("main() {\n%s", text), NO_HINTS).rows, whole.rows);
+}
+END_TEST
+
+START_TEST(nccl_json_names_what_is_wrong)
+{
+    const char *text = log_named("nccl_tests.json");
+    assert_refused(text_printf("%.60s", text), NO_HINTS, "nccl-tests' JSON is cut off");
+    assert_refused(replaced(text, "\"time\"", "\"cpu_time\""), NO_HINTS, "the CPU's time");
+    assert_refused(replaced(text, "\"count\":0", "\"count\":2"), NO_HINTS, "failed validation");
+    assert_refused(replaced(text, "all_gather", "all_reduce"), NO_HINTS,
+                   "contradict the operation");
+    ASSERT_HAS(import_text(replaced(text, "160.5", "16.05"), NO_HINTS).messages,
+               "contradict each other");
+    ASSERT_HAS(import_text(replaced(text, "160.5", "\"nan\""), NO_HINTS).messages, "garbled");
+    assert_refused("{\"size\": 8, \"time\": 2}\n", NO_HINTS, "unknown format");
+}
+END_TEST
+
+START_TEST(a_cut_record_costs_only_its_row)
+{
+    const char *text = log_named("nccl_inspector.json");
+    const char *rows = import_text(text, NO_HINTS).rows;
+    imported result = import_text(text_printf("%.70s\n%s%.12s", text, text, text), NO_HINTS);
+    ck_assert_str_eq(result.rows, rows);
+    ASSERT_HAS(result.messages, "log:1: left out 1 row: cut off");
+    ASSERT_HAS(result.messages, "log:5: left out 1 row: cut off");
+}
+END_TEST
+
+START_TEST(rccl_csv_is_read_with_or_without_its_unnamed_column)
+{
+    const char *text = log_named("rccl_tests.csv");
+    const char *row = "all_reduce 4/2 1000000 50 rccl\n";
+    ck_assert_str_eq(import_text(text, NO_HINTS).rows, row);
+    ck_assert_str_eq(import_text(replaced(text, " ranks,", "nodes,ranks,"), NO_HINTS).rows, row);
+    ck_assert_str_eq(import_text(replaced(replaced(text, ",", ";"), ".", ","), NO_HINTS).rows, row);
+    ck_assert_str_eq(import_text(replaced(text, ",", "\t"), NO_HINTS).rows, row);
+    const char *alone =
+        replaced(replaced(text, "ranks, rankspernode, gpusperrank", "gpus"), "2,4,2,1", "4");
+    ck_assert_str_eq(import_text(alone, NO_HINTS).rows, "all_reduce 4/1 1000000 50 rccl\n");
+    ASSERT_HAS(import_text(replaced(text, ",37.500000,\"0\"\n", ",3"), NO_HINTS).messages,
+               "log:3: left out 1 row: cut off");
+    assert_refused(replaced(text, "2,4,2,1", "2,8,4,1"), NO_HINTS,
+                   "contradicts the operation or the ranks");
+}
+END_TEST
+
+START_TEST(torch_benchmarks_ask_for_what_they_do_not_show)
+{
+    const char *bench = log_named("all_reduce_bench.txt");
+    const char *ds = log_named("ds_bench.txt");
+    assert_refused(bench, NO_HINTS, "does not print where it ran; pass --nodes");
+    assert_refused(ds, NO_HINTS, "does not print where it ran; pass --nodes");
+    assert_refused(replaced(bench, "4 ranks", "8 ranks"), (import_hints){.nodes = "2"},
+                   "contradicts the operation or the ranks");
+    ASSERT_HAS(
+        import_text(replaced(ds, "5.000 ms", "5.000 us"), (import_hints){.nodes = "2"}).messages,
+        "contradict each other");
+    assert_refused(strchr(ds, '\n'), NO_HINTS, "lost its title; pass --op and --ranks and --nodes");
+    ASSERT_HAS(import_text(strchr(ds, '\n'), (import_hints){"all_reduce", "4", "2"}).rows,
+               "all_reduce 4/2 1000000 500\n");
+}
+END_TEST
+
+START_TEST(an_average_below_a_table_shows_that_it_is_whole)
+{
+    const char *text = replaced(log_named("nccl_tests.txt"), "Out of bounds values : 0 OK",
+                                "Avg bus bandwidth : 50");
+    ck_assert_str_eq(import_text(text, NO_HINTS).messages, "");
+}
+END_TEST
+
 START_TEST(csv_passes_through_and_takes_missing_nodes_from_the_flag)
 {
     const char *text = log_named("measurements.csv");
@@ -268,6 +386,12 @@ Suite *make_suite(void)
     tcase_add_test(tests, perftest_reads_a_repeated_result_once);
     tcase_add_test(tests, perftest_forgets_a_run_that_died);
     tcase_add_test(tests, csv_may_be_fenced_and_warns_of_a_size_that_looks_rounded);
+    tcase_add_test(tests, nccl_json_is_read_however_its_lines_are_broken);
+    tcase_add_test(tests, nccl_json_names_what_is_wrong);
+    tcase_add_test(tests, a_cut_record_costs_only_its_row);
+    tcase_add_test(tests, rccl_csv_is_read_with_or_without_its_unnamed_column);
+    tcase_add_test(tests, torch_benchmarks_ask_for_what_they_do_not_show);
+    tcase_add_test(tests, an_average_below_a_table_shows_that_it_is_whole);
     tcase_add_test(tests, csv_passes_through_and_takes_missing_nodes_from_the_flag);
     return suite;
 }

@@ -212,6 +212,34 @@ START_TEST(a_wrapped_matrix_does_not_lose_its_nics)
 }
 END_TEST
 
+START_TEST(rocm_smi_gives_amd_links)
+{
+    const char *text = topology_named("rocm_smi.txt");
+    const char *yaml = yaml_of("", text);
+    ASSERT_HAS(tiers_of(yaml), "mesh:4 3xxgmi-mi300,");
+    for (int disguise = 0; disguise < DISGUISE_COUNT; disguise++)
+        ck_assert_str_eq(yaml_of("--base amd-mi300x", disguised(text, disguise)),
+                         yaml_of("--base amd-mi300x", text));
+    const char *pcie = yaml_of("", replaced(text, "XGMI", "PCIE"));
+    ASSERT_HAS(pcie, "extends: amd-");
+    ASSERT_HAS(tiers_of(pcie), "switch:2 1xpcie");
+    const char *ring =
+        replaced(replaced(text, "0      15     15     15", "0 15 15 30"), "GPU3   15", "GPU3   30");
+    ASSERT_HAS(yaml_of("", ring), "[0, 4, 1, 0]");
+}
+END_TEST
+
+START_TEST(rocm_smi_that_is_cut_or_lopsided_is_refused)
+{
+    const char *text = topology_named("rocm_smi.txt");
+    assert_bad_input("topology -", text_printf("%.100s", text), "cut off or wrapped");
+    assert_bad_input("topology -", replaced(text, "   GPU3\n", "\nGPU3\n"), "cut off or wrapped");
+    assert_bad_input("topology -", replaced(text, "Link Type", "Access"),
+                     "no matrix of link types");
+    assert_bad_input("topology -", replaced(text, "GPU3   XGMI", "GPU3   PCIE"), "not symmetric");
+}
+END_TEST
+
 START_TEST(contradictions_are_refused)
 {
     const char *ports = topology_named("ibstat.txt");
@@ -293,6 +321,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_trimmed_matrix_is_read_and_a_peer_access_matrix_is_not);
     tcase_add_test(tests, cut_and_unknown_files_get_their_cause);
     tcase_add_test(tests, a_wrapped_matrix_does_not_lose_its_nics);
+    tcase_add_test(tests, rocm_smi_gives_amd_links);
+    tcase_add_test(tests, rocm_smi_that_is_cut_or_lopsided_is_refused);
     tcase_add_test(tests, contradictions_are_refused);
     tcase_add_test(tests, xml_limits_hold_and_entities_are_never_expanded);
     tcase_add_test(tests, a_file_name_stays_text);

@@ -23,5 +23,6 @@ function(add_fuzzers source seeds)
 endfunction()
 
 add_fuzzers(fuzz_log.c logs nccl_tests hccl_test osu perftest nvbandwidth_text nvbandwidth_json
-            p2p_bandwidth_latency measurement_csv)
-add_fuzzers(fuzz_topology.c topologies nvidia_smi nccl_xml ibstat ibv_devinfo)
+            p2p_bandwidth_latency measurement_csv json_logs rccl_tests_csv all_reduce_bench
+            ds_bench)
+add_fuzzers(fuzz_topology.c topologies nvidia_smi rocm_smi nccl_xml ibstat ibv_devinfo)
