@@ -32,6 +32,9 @@ typedef struct input_field {
     const char *help;
     const char *default_text; /* what 0 means, for the help */
     const char *flag;         /* the flag's name; NULL if that is `name` with hyphens */
+    double unit_s;            /* a ratio that is a time: the unit of a number that states none */
+    const char *const *words; /* in place of a vocabulary: `maximum` + 1 words */
+    bool is_newer_than_batch; /* so a column of this name may be the user's own */
     bool one_is_default;      /* 1 means the same as 0, while the other fields are 0 too */
     bool is_required;
     bool is_in_cache_key; /* a query is cached only if all fields without this are defaults */

@@ -1,5 +1,6 @@
 #include "system_cases.h"
 
+#include "common/messages.h"
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"
 #include "measure/support/words.h"
@@ -107,4 +108,17 @@ system_case *system_cases_list(const system_flags *flags, bool compares_values, 
         }
     }
     return cases;
+}
+
+int check_batch_flags(const system_flags *flags, const option_spec *options, size_t count)
+{
+    if (flags->names.count > 1)
+        return complain("--batch takes one --system; name several in a system column");
+    if (flags->what_ifs.count > 0)
+        return complain("--what-if does not go with --batch; run it again with --set");
+    for (size_t i = 0; i < count; i++)
+        if (options[i].flag ? *options[i].flag : *options[i].value != NULL)
+            return complain("--%s does not go with --batch, whose rows hold the queries",
+                            options[i].name);
+    return STATUS_OK;
 }

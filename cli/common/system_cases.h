@@ -29,4 +29,8 @@ typedef struct system_case {
 system_case *system_cases_list(const system_flags *flags, bool compares_values, size_t max_count,
                                size_t *count, model_error *error);
 
+/* Complains of flags that a batch cannot take, and returns the exit status. `options` are those
+ * that describe a single case, which a batch takes from its rows. */
+int check_batch_flags(const system_flags *flags, const option_spec *options, size_t count);
+
 #endif

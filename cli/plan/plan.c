@@ -9,6 +9,8 @@ int plan_command(int argc, char **argv)
     int status = STATUS_OK;
     if (!plan_request_parse(&request, argc, argv, &status))
         return status;
+    if (request.batch)
+        return print_plan_batch(&request);
     model_error error;
     plan_result result;
     if (!plan_result_compute(&request, &result, &error) ||

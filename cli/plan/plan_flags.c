@@ -16,7 +16,9 @@ static const char description[] =
     "Ranks the ways to spread a training job over a cluster. What you give stays\n"
     "fixed; the other degrees, the micro-batch, --zero and --recompute are searched.\n"
     "Defaults are in parentheses.\n"
-    "  flitwise plan --system dgx-h100 --model config.json --gpus 64 --global-batch 128 --seq 8192";
+    "  flitwise plan --system dgx-h100 --model config.json --gpus 64 --global-batch 128 --seq "
+    "8192\n"
+    "  flitwise plan --batch runs.csv --format csv";
 
 /* The flags that need parsing, as they were typed. */
 typedef struct plan_texts {
@@ -39,6 +41,10 @@ static bool parse_top(const char *text, size_t *top, model_error *error)
 
 static bool parse_texts(const plan_texts *texts, plan_request *request, model_error *error)
 {
+    if (!output_format_parse(texts->format, &request->format, error))
+        return false;
+    if (request->batch)
+        return true;
     if (request->systems.names.count == 0)
         return error_set(error, "plan needs --system; `flitwise list` names them");
     if (!request->model)
@@ -49,8 +55,7 @@ static bool parse_texts(const plan_texts *texts, plan_request *request, model_er
                              job_fields[i].help);
     if (!field_flags_read(&texts->job, &request->job, error) ||
         !field_flags_read(&texts->layout, &request->given, error) ||
-        !page_check_path(request->report, error) || !parse_top(texts->top, &request->top, error) ||
-        !output_format_parse(texts->format, &request->format, error))
+        !page_check_path(request->report, error) || !parse_top(texts->top, &request->top, error))
         return false;
     return !request->explain || request->format != FORMAT_CSV ||
            error_set(error, "--explain does not fit in CSV; use --format table or json");
@@ -64,14 +69,16 @@ bool plan_request_parse(plan_request *request, int argc, char **argv, int *exit_
         {"system", "NAME", "a stock system or a YAML file; repeat it to compare",
          .values = &request->systems.names},
         {"model", "FILE", "a Hugging Face config.json, or its folder", .value = &request->model},
-    };
-    const option_spec last[] = {
         {"set", "NAME=VALUE", "change a parameter; repeat a name to compare its values",
          .values = &request->systems.settings},
         WHAT_IF_OPTION(&request->systems.what_ifs),
+        FORMAT_OPTION(&texts.format),
+        {"batch", "FILE", "time each row of a CSV file; - is standard input",
+         .value = &request->batch},
+    };
+    const option_spec last[] = {
         {"top", "N", "layouts to show for each system, or all (10)", .value = &texts.top},
         {"explain", "", "list the best layout's collectives", .flag = &request->explain},
-        FORMAT_OPTION(&texts.format),
         REPORT_OPTION(&request->report),
     };
     option_spec options[COUNT_OF(first) + JOB_FIELD_COUNT + LAYOUT_FIELD_COUNT + COUNT_OF(last)];
@@ -85,6 +92,10 @@ bool plan_request_parse(plan_request *request, int argc, char **argv, int *exit_
                          .option_count = COUNT_OF(options)};
     bool ok = options_parse(&line, argc, argv);
     *exit_status = line.exit_status;
+    if (ok && request->batch)
+        *exit_status = check_batch_flags(&request->systems, options + COUNT_OF(first),
+                                         COUNT_OF(options) - COUNT_OF(first));
+    ok = ok && *exit_status == STATUS_OK;
     model_error error;
     if (ok && !(ok = parse_texts(&texts, request, &error)))
         *exit_status = complain("%s", error.message);

@@ -8,6 +8,7 @@
 typedef struct plan_request {
     system_flags systems;
     const char *model;
+    const char *batch;
     const char *report;
     model_job job;
     model_layout given;

@@ -19,6 +19,9 @@ void print_plan_tables(const plan_result *result, bool explains);
 /* The notes on the model go to standard error, since CSV has no place for them. */
 void print_plan_csv(const plan_result *result);
 
+/* Prints each row of --batch with its step. Returns the exit status. */
+int print_plan_batch(const plan_request *request);
+
 /* Writes the HTML page of --report. */
 bool plan_page_write(const char *path, const plan_result *result, model_error *error);
 

@@ -1,14 +1,21 @@
 #include "batch.h"
 
-#include "batch_output.h"
+#include "common/batch_output.h"
 #include "common/messages.h"
+#include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "measure/timings/measurement_reader.h"
 #include "report/curve_set.h"
 #include "report/page.h"
 #include "row_predictor.h"
 
-static bool predict_rows(measurement_reader *reader, row_predictor *predictor, batch_output *output,
+static const table_column added_columns[] = {
+    {"predicted_us", "predicted_us", STYLE_TWO_DECIMALS},
+    {"low_us", "low_us", STYLE_TWO_DECIMALS},
+    {"high_us", "high_us", STYLE_TWO_DECIMALS},
+};
+
+static bool predict_rows(record_reader *reader, row_predictor *predictor, batch_output *output,
                          model_error *error)
 {
     for (;;) {
@@ -20,7 +27,9 @@ static bool predict_rows(measurement_reader *reader, row_predictor *predictor, b
             return true;
         model_prediction prediction = MODEL_PREDICTION_INIT;
         bool is_predicted = row_predictor_predict(predictor, &row, &prediction) != NULL;
-        if (!batch_output_add(output, &cells, &row, is_predicted ? &prediction : NULL, error))
+        const double times_us[] = {prediction.time_s * 1e6, prediction.low_s * 1e6,
+                                   prediction.high_s * 1e6};
+        if (!batch_output_add(output, &cells, &row, is_predicted ? times_us : NULL, error))
             return error_prefix(error, "%s:%ld: ", row.file, row.line);
     }
 }
@@ -31,13 +40,14 @@ static bool predict_file(const char *path, row_predictor *predictor, output_form
     FILE *file = input_open(path, error);
     if (!file)
         return false;
-    measurement_reader *reader = measurement_reader_open(file, input_name(path), false, error);
+    record_reader *reader = measurement_reader_open(file, input_name(path), false, error);
     bool ok = reader != NULL;
     if (ok) {
-        batch_output *output = batch_output_start(format, measurement_reader_header(reader));
+        batch_output *output =
+            batch_output_start(format, reader, added_columns, COUNT_OF(added_columns));
         ok = predict_rows(reader, predictor, output, error);
         batch_output_finish(output, ok);
-        measurement_reader_close(reader);
+        record_reader_close(reader);
     }
     input_close(file);
     return ok;
@@ -46,9 +56,9 @@ static bool predict_file(const char *path, row_predictor *predictor, output_form
 static void print_page_body(FILE *out, const void *context)
 {
     const row_predictor *predictor = context;
-    if (predictor->unpredicted_rows > 0)
+    if (predictor->unpredicted.rows > 0)
         html_element(out, "p", "%s could not be predicted.",
-                     count_text((double)predictor->unpredicted_rows, "row").text);
+                     count_text((double)predictor->unpredicted.rows, "row").text);
     print_residual_section(out, predictor->curves);
     print_curves_section(out, predictor->curves);
 }
@@ -65,8 +75,8 @@ int batch_predict(const predict_flags *flags, output_format format)
     curve_set_sort(&curves);
     if (ok && flags->report)
         ok = page_write(flags->report, "Predictions", print_page_body, &predictor, &error);
-    row_predictor_complain(&predictor);
-    int status = predictor.unpredicted_rows > 0 ? STATUS_BAD_INPUT : STATUS_OK;
+    row_causes_complain(&predictor.unpredicted);
+    int status = predictor.unpredicted.rows > 0 ? STATUS_BAD_INPUT : STATUS_OK;
     row_predictor_finish(&predictor);
     curve_set_clear(&curves);
     return ok ? status : complain("%s", error.message);

@@ -14,25 +14,6 @@ static const char description[] =
     "  flitwise predict --system dgx-h100 --op all_gather --mesh dp=4,tp=8 --dimension dp\n"
     "  flitwise predict --batch queries.csv --format csv";
 
-static bool is_given(const option_spec *option)
-{
-    return option->flag ? *option->flag : *option->value != NULL;
-}
-
-/* `options` are the flags that describe a single query. A batch takes those from its rows. */
-static int check_batch(const predict_flags *flags, const option_spec *options, size_t count)
-{
-    if (flags->systems.names.count > 1)
-        return complain("--batch takes one --system; name several in a system column");
-    if (flags->systems.what_ifs.count > 0)
-        return complain("--what-if does not go with --batch; run it again with --set");
-    for (size_t i = 0; i < count; i++)
-        if (is_given(&options[i]))
-            return complain("--%s does not go with --batch, whose rows hold the queries",
-                            options[i].name);
-    return STATUS_OK;
-}
-
 bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_status)
 {
     const option_spec general[] = {
@@ -73,6 +54,7 @@ bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_
     bool proceeds = options_parse(&line, argc, argv);
     *exit_status = line.exit_status;
     if (proceeds && flags->batch)
-        *exit_status = check_batch(flags, query_options, COUNT_OF(options) - COUNT_OF(general));
+        *exit_status = check_batch_flags(&flags->systems, query_options,
+                                         COUNT_OF(options) - COUNT_OF(general));
     return proceeds && *exit_status == STATUS_OK;
 }

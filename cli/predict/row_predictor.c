@@ -1,15 +1,6 @@
 #include "row_predictor.h"
 
-#include "common/messages.h"
-#include "common/table.h"
-#include "measure/support/allocate.h"
-#include "measure/support/units.h"
-
-#include <stdlib.h>
-
-enum {
-    MAX_LISTED_CAUSES = 200
-};
+#include "measure/support/errors.h"
 
 bool row_predictor_start(row_predictor *self, const char *system, const option_values *settings,
                          model_error *error)
@@ -21,29 +12,7 @@ bool row_predictor_start(row_predictor *self, const char *system, const option_v
 void row_predictor_finish(row_predictor *self)
 {
     system_cache_free(self->systems);
-    free(self->causes);
-    name_list_clear(&self->cause_keys);
-}
-
-static void note_cause(row_predictor *self, const measurement *row, const char *cause)
-{
-    self->unpredicted_rows++;
-    const char *system = row->system;
-    if (self->cause_keys.count >= MAX_LISTED_CAUSES) {
-        system = "";
-        cause = "causes too many to list";
-    }
-    char key[2 * sizeof(model_error)];
-    snprintf(key, sizeof key, "%s\n%s", cause, system);
-    size_t count = self->cause_keys.count;
-    size_t position = name_list_position(&self->cause_keys, key);
-    if (position == count) {
-        self->causes = grow(self->causes, count, sizeof *self->causes);
-        self->causes[count] = (unpredicted){.file = row->file, .line = row->line};
-        snprintf(self->causes[count].system, sizeof self->causes->system, "%s", system);
-        error_set(&self->causes[count].cause, "%s", cause);
-    }
-    self->causes[position].rows++;
+    row_causes_clear(&self->unpredicted);
 }
 
 static const model_system *system_for(row_predictor *self, const measurement *row,
@@ -73,28 +42,6 @@ const model_system *row_predictor_predict(row_predictor *self, measurement *row,
     }
     if (system)
         model_query_check(system, &row->query, &error);
-    note_cause(self, row, error.message);
+    row_causes_add(&self->unpredicted, row->file, row->line, row->system, error.message);
     return NULL;
-}
-
-json_t *row_predictor_causes_json(const row_predictor *self)
-{
-    json_t *rows = json_array();
-    for (size_t i = 0; i < self->cause_keys.count; i++) {
-        const unpredicted *at = &self->causes[i];
-        json_array_append_new(rows, json_pack("{so sI so sI so}", "system", json_text(at->system),
-                                              "rows", (json_int_t)at->rows, "file",
-                                              json_text(at->file), "line", (json_int_t)at->line,
-                                              "cause", json_text(at->cause.message)));
-    }
-    return rows;
-}
-
-void row_predictor_complain(const row_predictor *self)
-{
-    for (size_t i = 0; i < self->cause_keys.count; i++) {
-        const unpredicted *at = &self->causes[i];
-        complain("%s:%ld: %s (%s not predicted)", at->file, at->line, at->cause.message,
-                 count_text((double)at->rows, "row").text);
-    }
 }

@@ -2,28 +2,17 @@
 #ifndef FLITWISE_CLI_ROW_PREDICTOR_H
 #define FLITWISE_CLI_ROW_PREDICTOR_H
 
+#include "common/row_causes.h"
 #include "common/systems.h"
-#include "measure/support/names.h"
 #include "measure/timings/measurement.h"
 #include "report/curve_set.h"
-
-/* Rows of one system that could not be predicted, all for the same cause. */
-typedef struct unpredicted {
-    const char *file; /* where the first such row is */
-    long line;
-    char system[256];
-    model_error cause;
-    size_t rows;
-} unpredicted;
 
 typedef struct row_predictor {
     const char *system; /* overrides each row's; may be NULL */
     system_cache *systems;
-    size_t unpredicted_rows;
-    unpredicted *causes;
-    name_list cause_keys; /* one for each of `causes` */
-    curve_set *curves;    /* if not NULL, each predicted row is added for --report */
-    bool compares;        /* rows whose timings cannot be scored count as not predicted */
+    row_causes unpredicted;
+    curve_set *curves; /* if not NULL, each predicted row is added for --report */
+    bool compares;     /* rows whose timings cannot be scored count as not predicted */
 } row_predictor;
 
 /* Fails if `system` cannot be opened. Finish the predictor either way. */
@@ -35,10 +24,5 @@ void row_predictor_finish(row_predictor *self);
  * and returns NULL. */
 const model_system *row_predictor_predict(row_predictor *self, measurement *row,
                                           model_prediction *prediction);
-
-json_t *row_predictor_causes_json(const row_predictor *self);
-
-/* Prints each cause on standard error. */
-void row_predictor_complain(const row_predictor *self);
 
 #endif

@@ -70,9 +70,9 @@ static int check_limits(const error_limits *limits, validation *self)
                           limits->max_large_error);
     passes &= meets_limit("the mean error from four nodes up", overall.many_nodes_error,
                           limits->max_many_nodes_error);
-    if (limits->requires_all && self->predictor.unpredicted_rows > 0) {
+    if (limits->requires_all && self->predictor.unpredicted.rows > 0) {
         complain("%s could not be predicted",
-                 count_text((double)self->predictor.unpredicted_rows, "row").text);
+                 count_text((double)self->predictor.unpredicted.rows, "row").text);
         passes = false;
     }
     return passes ? STATUS_OK : STATUS_CHECK_FAILED;
@@ -123,7 +123,7 @@ static bool score_files(validation *self, const command_line *line, model_error 
     warn_of_similar_runs(self->score);
     if (score_overall(self->score).timings > 0)
         return true;
-    row_predictor_complain(&self->predictor);
+    row_causes_complain(&self->predictor.unpredicted);
     return error_set(error, "no row could be predicted");
 }
 

@@ -80,8 +80,8 @@ static void print_as_json(const validation_style *style, score *scores,
         if (style->shows[grouping])
             json_object_set_new(document, key, add_summaries(json_array(), scores, grouping));
     }
-    json_put_integer(document, "unpredicted_rows", (json_int_t)predictor->unpredicted_rows);
-    json_object_set_new(document, "unpredicted", row_predictor_causes_json(predictor));
+    json_put_integer(document, "unpredicted_rows", (json_int_t)predictor->unpredicted.rows);
+    json_object_set_new(document, "unpredicted", row_causes_json(&predictor->unpredicted));
     json_print(stdout, document);
     json_decref(document);
     json_decref(overall);
@@ -96,7 +96,7 @@ static void print_as_csv(const validation_style *style, score *scores,
             add_summaries(rows, scores, grouping);
     table_print(stdout, FORMAT_CSV, summary_columns, COUNT_OF(summary_columns), rows);
     json_decref(rows);
-    row_predictor_complain(predictor);
+    row_causes_complain(&predictor->unpredicted);
 }
 
 typedef struct validation_view {
@@ -130,8 +130,8 @@ static void print_tables(FILE *out, const validation_view *view, table_printer *
     for (score_grouping grouping = SCORE_BY_RUN; grouping < SCORE_GROUPING_COUNT; grouping++)
         if (view->style->shows[grouping])
             print_grouping(out, view->scores, grouping, print);
-    json_t *causes = row_predictor_causes_json(view->predictor);
-    if (view->predictor->unpredicted_rows > 0)
+    json_t *causes = row_causes_json(&view->predictor->unpredicted);
+    if (view->predictor->unpredicted.rows > 0)
         print(out, unpredicted_columns, COUNT_OF(unpredicted_columns), causes);
     json_decref(causes);
 }
@@ -154,9 +154,9 @@ static void print_conclusion(FILE *out, const void *context)
             fprintf(out, "  %6s %s\n", percent_text(overall.band_error[band]).text, bands[band]);
     fprintf(out, "The 80%% interval covers %s of the timings, with a median high/low of %.2f.\n",
             percent_text(overall.coverage).text, overall.median_high_over_low);
-    if (view->predictor->unpredicted_rows > 0)
+    if (view->predictor->unpredicted.rows > 0)
         fprintf(out, "%s could not be predicted.\n",
-                count_text((double)view->predictor->unpredicted_rows, "row").text);
+                count_text((double)view->predictor->unpredicted.rows, "row").text);
 }
 
 static void print_text_table(FILE *out, const table_column *columns, size_t column_count,

@@ -88,11 +88,50 @@ static bool parse_count(const input_field *field, const char *text, int *count, 
     return parse_integer(text, (int)field->minimum, (int)field->maximum, count, error);
 }
 
+/* In the field's unit, unless the text has a unit of its own. */
+static bool parse_time(const input_field *field, const char *text, double *time_s,
+                       model_error *error)
+{
+    const double min_time_s = 1e-12;
+    const double max_time_s = 1e9;
+    if (*text && tolower((unsigned char)text[strlen(text) - 1]) == 's') {
+        if (model_parse_quantity(MODEL_QUANTITY_TIME, text, time_s, error) != MODEL_OK)
+            return false;
+    } else if (strpbrk(text, "%/")) {
+        return error_set(error, "'%.80s' is not a time", text);
+    } else {
+        if (!parse_positive(text, time_s, error))
+            return false;
+        *time_s /= round(1 / field->unit_s);
+    }
+    return (*time_s >= min_time_s && *time_s <= max_time_s) ||
+           error_set(error, "'%.80s' is not a time from 1 ps to 10^9 s", text);
+}
+
+static bool parse_ratio(const input_field *field, const char *text, double *value,
+                        model_error *error)
+{
+    if (field->unit_s > 0)
+        return parse_time(field, text, value, error);
+    if (field->minimum > 0)
+        return parse_positive(text, value, error);
+    return model_parse_quantity(MODEL_QUANTITY_NUMBER, text, value, error) == MODEL_OK;
+}
+
+bool field_is_number(const input_field *field)
+{
+    return field->kind == INPUT_COUNT || field->kind == INPUT_RANK || field->kind == INPUT_BYTES ||
+           field->kind == INPUT_MEMORY || field->kind == INPUT_RATIO;
+}
+
 bool field_parse(const input_field *field, const char *text, void *record, model_error *error)
 {
     void *target = (char *)record + field->offset;
     switch (field->kind) {
     case INPUT_WORD:
+        if (field->words)
+            return parse_choice(field->name, text, field->words, (size_t)field->maximum + 1, target,
+                                error);
         return model_parse_word(field->vocabulary, text, target, error) == MODEL_OK;
     case INPUT_COUNT:
         return parse_count(field, text, target, error);
@@ -103,7 +142,7 @@ bool field_parse(const input_field *field, const char *text, void *record, model
     case INPUT_MEMORY:
         return parse_memory(text, target, error);
     case INPUT_RATIO:
-        return parse_positive(text, target, error);
+        return parse_ratio(field, text, target, error);
     case INPUT_SLICE:
         return parse_slice(text, target, error);
     case INPUT_AXES:
@@ -133,6 +172,12 @@ static void format_axes(unsigned axes, char *text)
     *text = '\0';
 }
 
+const char *field_text(const input_field *field, const void *record)
+{
+    const char *text = *(const char *const *)((const char *)record + field->offset);
+    return text ? text : "";
+}
+
 const char *field_format(const input_field *field, const void *record,
                          char buffer[FIELD_TEXT_BYTES])
 {
@@ -142,6 +187,8 @@ const char *field_format(const input_field *field, const void *record,
     buffer[0] = '\0';
     switch (field->kind) {
     case INPUT_WORD:
+        if (field->words)
+            return field->words[*integer];
         return *integer || field->is_required ? model_word(field->vocabulary, *integer) : "";
     case INPUT_COUNT:
     case INPUT_RANK:
@@ -154,7 +201,8 @@ const char *field_format(const input_field *field, const void *record,
     case INPUT_MEMORY:
     case INPUT_RATIO:
         if (*(const double *)source != 0)
-            snprintf(buffer, FIELD_TEXT_BYTES, "%.10g", *(const double *)source);
+            snprintf(buffer, FIELD_TEXT_BYTES, "%.10g",
+                     *(const double *)source / (field->unit_s > 0 ? field->unit_s : 1));
         break;
     case INPUT_SLICE:
         format_slice(source, buffer);
@@ -165,7 +213,7 @@ const char *field_format(const input_field *field, const void *record,
     case INPUT_SWITCH:
         return *(const bool *)source ? "true" : "";
     case INPUT_TEXT:
-        return *(const char *const *)source ? *(const char *const *)source : "";
+        return field_text(field, record);
     }
     return buffer;
 }

@@ -2,22 +2,34 @@
 
 #include "measure/csv/csv_writer.h"
 #include "measure/support/allocate.h"
-#include "measure/support/errors.h"
 #include "measure/support/words.h"
 
-#include <ctype.h>
-#include <jansson.h>
 #include <math.h>
-#include <string.h>
-#include <strings.h>
+
+/* clang-format off */
+#define AT(member)         offsetof(measurement, member)
+#define ONE_OF(list, count) .kind = INPUT_WORD, .maximum = (count) - 1, .words = (list)
+static const input_field own_fields[] = { /* in the order of their COLUMN_ values */
+    {"run", AT(run), .kind = INPUT_TEXT},
+    {"system", AT(system), .kind = INPUT_TEXT},
+    {"time_us", AT(time_s), .kind = INPUT_RATIO, .unit_s = 1e-6},
+    {"layer", AT(layer), ONE_OF(layer_words, LAYER_COUNT)},
+    {"mode", AT(mode), ONE_OF(mode_words, MODE_COUNT)},
+    {"memory", AT(memory), ONE_OF(memory_words, MEMORY_COUNT)},
+    {"spread", AT(spread), .kind = INPUT_RATIO},
+    {0},
+};
+/* clang-format on */
+
+static const measurement unstated = MEASUREMENT_INIT;
+
+const record_format measurement_format = {.parts = {{query_fields, AT(query)}, {own_fields, 0}},
+                                          .defaults = &unstated,
+                                          .record_bytes = sizeof unstated};
 
 const char *column_name(int column)
 {
-    static const char *const names[] = {
-        [COLUMN_RUN] = "run",      [COLUMN_SYSTEM] = "system", [COLUMN_TIME] = "time_us",
-        [COLUMN_LAYER] = "layer",  [COLUMN_MODE] = "mode",     [COLUMN_MEMORY] = "memory",
-        [COLUMN_SPREAD] = "spread"};
-    return column < QUERY_FIELD_COUNT ? query_fields[column].name : names[column];
+    return column < COLUMN_RUN ? query_fields[column].name : own_fields[column - COLUMN_RUN].name;
 }
 
 int column_find(const char *heading)
@@ -26,85 +38,6 @@ int column_find(const char *heading)
         if (same_word(heading, column_name(column)))
             return column;
     return COLUMN_UNKNOWN;
-}
-
-static bool column_is_integer(int column)
-{
-    if (column < 0 || column >= QUERY_FIELD_COUNT)
-        return false;
-    input_kind kind = query_fields[column].kind;
-    return kind == INPUT_COUNT || kind == INPUT_RANK || kind == INPUT_BYTES;
-}
-
-bool column_is_number(int column)
-{
-    if (column < 0 || column >= QUERY_FIELD_COUNT)
-        return column == COLUMN_TIME || column == COLUMN_SPREAD;
-    return column_is_integer(column) || query_fields[column].kind == INPUT_RATIO;
-}
-
-bool column_cell_is_empty(int column, const char *cell)
-{
-    static const char *const blanks[] = {"NA", "N/A", "#N/A", "NULL", "-"};
-    if (column != COLUMN_RUN && column != COLUMN_SYSTEM)
-        for (size_t i = 0; i < COUNT_OF(blanks); i++)
-            if (toupper((unsigned char)cell[0]) == blanks[i][0] && strcasecmp(cell, blanks[i]) == 0)
-                return true;
-    return !cell[0];
-}
-
-static bool parse_name(const char *cell, const char **name, model_error *error)
-{
-    *name = cell;
-    json_t *text = json_string(cell);
-    bool is_utf8 = text != NULL;
-    json_decref(text);
-    return is_utf8 || error_set(error, "the text is not UTF-8; save the file as CSV UTF-8");
-}
-
-/* Microseconds, unless the cell has a unit of its own. */
-static bool parse_time(const char *cell, double *time_s, model_error *error)
-{
-    const double min_time_s = 1e-12;
-    const double max_time_s = 1e9;
-    if (tolower((unsigned char)cell[strlen(cell) - 1]) == 's') {
-        if (model_parse_quantity(MODEL_QUANTITY_TIME, cell, time_s, error) != MODEL_OK)
-            return false;
-    } else if (strpbrk(cell, "%/")) {
-        return error_set(error, "'%.80s' is not a time", cell);
-    } else {
-        double time_us = 0;
-        if (!parse_positive(cell, &time_us, error))
-            return false;
-        *time_s = time_us / 1e6;
-    }
-    return (*time_s >= min_time_s && *time_s <= max_time_s) ||
-           error_set(error, "'%.80s' is not a time from 1 ps to 10^9 s", cell);
-}
-
-bool column_parse(int column, char *cell, number_style *style, measurement *row, model_error *error)
-{
-    if (column_is_number(column) &&
-        !number_make_plain(style, cell, column_is_integer(column), error))
-        return false;
-    switch (column) {
-    case COLUMN_RUN:
-        return parse_name(cell, &row->run, error);
-    case COLUMN_SYSTEM:
-        return parse_name(cell, &row->system, error);
-    case COLUMN_TIME:
-        return parse_time(cell, &row->time_s, error);
-    case COLUMN_LAYER:
-        return parse_choice("layer", cell, layer_words, LAYER_COUNT, (int *)&row->layer, error);
-    case COLUMN_MODE:
-        return parse_choice("mode", cell, mode_words, MODE_COUNT, (int *)&row->mode, error);
-    case COLUMN_MEMORY:
-        return parse_choice("memory", cell, memory_words, MEMORY_COUNT, (int *)&row->memory, error);
-    case COLUMN_SPREAD:
-        return model_parse_quantity(MODEL_QUANTITY_NUMBER, cell, &row->spread, error) == MODEL_OK;
-    default:
-        return field_parse(&query_fields[column], cell, &row->query, error);
-    }
 }
 
 /* Ten significant digits. snprintf() would take a third of an import's time. */

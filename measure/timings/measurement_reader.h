@@ -2,21 +2,16 @@
 #ifndef MEASURE_MEASUREMENT_READER_H
 #define MEASURE_MEASUREMENT_READER_H
 
-#include "measure/csv/csv_reader.h"
 #include "measure/timings/measurement.h"
-
-typedef struct measurement_reader measurement_reader;
+#include "measure/timings/record_reader.h"
 
 /* Reads up to the header. Without `needs_time`, the file holds queries: time_us may be absent or
  * empty. NULL on failure. */
-measurement_reader *measurement_reader_open(FILE *file, const char *name, bool needs_time,
-                                            model_error *error);
-void measurement_reader_close(measurement_reader *reader);
-
-const csv_row *measurement_reader_header(const measurement_reader *reader);
+record_reader *measurement_reader_open(FILE *file, const char *name, bool needs_time,
+                                       model_error *error);
 
 /* Reads a row, whose `cells` may be fewer than the header's. At the end, cells->count is 0. */
-bool measurement_reader_next(measurement_reader *reader, measurement *row, csv_row *cells,
+bool measurement_reader_next(record_reader *reader, measurement *row, csv_row *cells,
                              model_error *error);
 
 /* Visits each row in turn, in constant memory. A file with no rows is an error. */

@@ -1,11 +1,10 @@
-#include "batch_output.h"
+#include "common/batch_output.h"
 
 #include "measure/csv/csv_writer.h"
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"
 #include "measure/support/names.h"
 #include "measure/support/words.h"
-#include "measure/timings/measurement_columns.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,19 +15,15 @@ enum {
     ROWS_PER_BLOCK = 1000
 };
 
-static const table_column added_columns[] = {
-    {"predicted_us", "predicted_us", STYLE_TWO_DECIMALS},
-    {"low_us", "low_us", STYLE_TWO_DECIMALS},
-    {"high_us", "high_us", STYLE_TWO_DECIMALS},
-};
-
 typedef struct kept_column {
     size_t position; /* in the input */
-    int column;      /* from column_find(): a known column, or COLUMN_UNKNOWN */
+    record_column column;
 } kept_column;
 
 struct batch_output {
     output_format format;
+    const table_column *added;
+    size_t added_count;
     kept_column *kept;
     size_t kept_count;
     table_column *columns; /* the kept ones, then the added ones */
@@ -38,10 +33,10 @@ struct batch_output {
 };
 
 /* Whether this is a column that we add. If the input has one from an earlier run, it is dropped. */
-static bool is_added(const char *heading)
+static bool is_added(const batch_output *self, const char *heading)
 {
-    for (size_t i = 0; i < COUNT_OF(added_columns); i++)
-        if (same_word(heading, added_columns[i].key))
+    for (size_t i = 0; i < self->added_count; i++)
+        if (same_word(heading, self->added[i].key))
             return true;
     return false;
 }
@@ -61,36 +56,38 @@ static const char *unique_key(batch_output *self, const char *heading, size_t po
     return self->keys.names[known];
 }
 
-static void keep_column(batch_output *self, const char *heading, size_t position)
+static void keep_column(batch_output *self, const char *heading, size_t position,
+                        record_column column)
 {
-    int column = column_find(heading);
-    bool is_known = column != COLUMN_UNKNOWN;
+    const input_field *field = column.field;
     self->kept[self->kept_count] = (kept_column){position, column};
     self->columns[self->kept_count++] = (table_column){
-        .key = is_known ? column_name(column) : unique_key(self, heading, position),
+        .key = field ? field->name : unique_key(self, heading, position),
         .heading = heading,
-        .style = column == COLUMN_TIME      ? STYLE_TWO_DECIMALS
-                 : column_is_number(column) ? STYLE_NUMBER
-                                            : STYLE_TEXT,
+        .style = !field || !field_is_number(field) ? STYLE_TEXT
+                 : field->unit_s > 0               ? STYLE_TWO_DECIMALS
+                                                   : STYLE_NUMBER,
     };
 }
 
 static size_t column_count(const batch_output *self)
 {
-    return self->kept_count + COUNT_OF(added_columns);
+    return self->kept_count + self->added_count;
 }
 
-batch_output *batch_output_start(output_format format, const csv_row *header)
+batch_output *batch_output_start(output_format format, const record_reader *reader,
+                                 const table_column *added, size_t added_count)
 {
+    const csv_row *header = record_reader_header(reader);
     batch_output *self = allocate(1, sizeof *self);
-    self->format = format;
+    *self = (batch_output){.format = format, .added = added, .added_count = added_count};
     self->kept = allocate(header->count, sizeof *self->kept);
-    self->columns = allocate(header->count + COUNT_OF(added_columns), sizeof *self->columns);
+    self->columns = allocate(header->count + added_count, sizeof *self->columns);
     self->table_rows = json_array();
     for (size_t i = 0; i < header->count; i++)
-        if (!is_added(header->cells[i]))
-            keep_column(self, header->cells[i], i);
-    memcpy(self->columns + self->kept_count, added_columns, sizeof added_columns);
+        if (!is_added(self, header->cells[i]))
+            keep_column(self, header->cells[i], i, record_reader_column(reader, i));
+    memcpy(self->columns + self->kept_count, added, added_count * sizeof *added);
     if (format == FORMAT_CSV) {
         for (size_t i = 0; i < column_count(self); i++)
             csv_write_cell(stdout, i, self->columns[i].heading);
@@ -101,45 +98,52 @@ batch_output *batch_output_start(output_format format, const csv_row *header)
     return self;
 }
 
-/* The system's cell names the system that was used, which --system may have changed. */
-static const char *cell_of(kept_column kept, const csv_row *cells, const measurement *row)
+static const char *cell_of(kept_column kept, const csv_row *cells, const void *record)
 {
-    if (kept.column == COLUMN_SYSTEM)
-        return row->system;
+    const input_field *field = kept.column.field;
+    if (field && field->kind == INPUT_TEXT)
+        return field_text(field, (const char *)record + kept.column.part_offset);
     return kept.position < cells->count ? cells->cells[kept.position] : "";
 }
 
-static void write_csv(const batch_output *self, const csv_row *cells, const measurement *row,
-                      const model_prediction *prediction)
+static void write_csv(const batch_output *self, const csv_row *cells, const void *record,
+                      const double *answers)
 {
     for (size_t i = 0; i < self->kept_count; i++)
-        csv_write_cell(stdout, i, cell_of(self->kept[i], cells, row));
-    if (prediction)
-        printf(",%.*g,%.*g,%.*g\n", OUTPUT_DIGITS, prediction->time_s * 1e6, OUTPUT_DIGITS,
-               prediction->low_s * 1e6, OUTPUT_DIGITS, prediction->high_s * 1e6);
-    else
-        puts(",,,");
+        csv_write_cell(stdout, i, cell_of(self->kept[i], cells, record));
+    for (size_t i = 0; i < self->added_count; i++) {
+        if (!answers || isnan(answers[i]))
+            putchar(',');
+        else if (self->added[i].style == STYLE_TEXT)
+            fputs(answers[i] != 0 ? ",true" : ",false", stdout);
+        else
+            printf(",%.*g", OUTPUT_DIGITS, answers[i]);
+    }
+    putchar('\n');
 }
 
 /* NULL if the cell is not UTF-8. */
-static json_t *cell_value(int column, const char *cell, const measurement *row)
+static json_t *cell_value(record_column column, const char *cell, const void *record)
 {
-    if (column == COLUMN_UNKNOWN)
+    if (!column.field)
         return cell[0] ? json_string(cell) : json_null();
-    if (column_cell_is_empty(column, cell))
+    if (cell_is_empty(column.field, cell))
         return json_null();
     char buffer[FIELD_TEXT_BYTES];
-    const char *text = column_format(column, row, buffer);
-    if (column_is_number(column))
+    const char *text =
+        field_format(column.field, (const char *)record + column.part_offset, buffer);
+    bool is_unread = !text[0] && column.field->is_newer_than_batch && strcmp(cell, "0") != 0;
+    if (field_is_number(column.field) && !is_unread)
         return json_loads(text[0] ? text : "0", JSON_DECODE_ANY, NULL);
     return json_text(text[0] ? text : cell);
 }
 
-static bool fill_object(const batch_output *self, const csv_row *cells, const measurement *row,
+static bool fill_object(const batch_output *self, const csv_row *cells, const void *record,
                         json_t *object, model_error *error)
 {
     for (size_t i = 0; i < self->kept_count; i++) {
-        json_t *value = cell_value(self->kept[i].column, cell_of(self->kept[i], cells, row), row);
+        kept_column kept = self->kept[i];
+        json_t *value = cell_value(kept.column, cell_of(kept, cells, record), record);
         if (!value)
             return error_set(error, "%s: the text is not UTF-8; save the file as CSV UTF-8",
                              self->columns[i].key);
@@ -148,13 +152,14 @@ static bool fill_object(const batch_output *self, const csv_row *cells, const me
     return true;
 }
 
-static void add_answers(json_t *object, const model_prediction *prediction)
+static void add_answers(const batch_output *self, json_t *object, const double *answers)
 {
-    const model_prediction none = {.time_s = NAN, .low_s = NAN, .high_s = NAN};
-    const model_prediction *shown = prediction ? prediction : &none;
-    const double times_s[] = {shown->time_s, shown->low_s, shown->high_s};
-    for (size_t i = 0; i < COUNT_OF(added_columns); i++)
-        json_object_set_new(object, added_columns[i].key, json_number_or_null(times_s[i] * 1e6));
+    for (size_t i = 0; i < self->added_count; i++) {
+        bool is_boolean = answers && self->added[i].style == STYLE_TEXT;
+        json_object_set_new(object, self->added[i].key,
+                            is_boolean ? json_boolean(answers[i] != 0)
+                                       : json_number_or_null(answers ? answers[i] : NAN));
+    }
 }
 
 static void print_block(batch_output *self)
@@ -172,16 +177,16 @@ static void add_to_table(batch_output *self, json_t *row)
     json_array_append(self->table_rows, row);
 }
 
-bool batch_output_add(batch_output *self, const csv_row *cells, const measurement *row,
-                      const model_prediction *prediction, model_error *error)
+bool batch_output_add(batch_output *self, const csv_row *cells, const void *record,
+                      const double *answers, model_error *error)
 {
     if (self->format == FORMAT_CSV) {
-        write_csv(self, cells, row, prediction);
+        write_csv(self, cells, record, answers);
         return true;
     }
     json_t *object = json_object();
-    bool ok = fill_object(self, cells, row, object, error);
-    add_answers(object, prediction);
+    bool ok = fill_object(self, cells, record, object, error);
+    add_answers(self, object, answers);
     if (ok && self->format == FORMAT_JSON) {
         fputs(self->row_count++ ? ",\n  " : "\n  ", stdout);
         json_dumpf(object, stdout, JSON_REAL_PRECISION(OUTPUT_DIGITS));

@@ -1,0 +1,141 @@
+#include "common/run_reader.h"
+
+#include "measure/support/allocate.h"
+#include "measure/support/errors.h"
+#include "measure/support/names.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_MODELS = 4096
+};
+
+const input_field run_fields[] = {
+    {"system", offsetof(run_names, system), .kind = INPUT_TEXT},
+    {"model", offsetof(run_names, model), .kind = INPUT_TEXT},
+    {0},
+};
+
+typedef struct cached_model {
+    model_transformer *model;
+    model_error error; /* why `model` is NULL */
+} cached_model;
+
+struct run_reader {
+    const char *path;
+    FILE *file;
+    record_reader *records;
+    const record_format *format;
+    run_names given;
+    system_cache *systems;
+    name_list model_paths;
+    cached_model *models; /* one for each path */
+};
+
+/* A cell is a path from the CSV file's folder, or else the NAME of models/NAME.json there. */
+static void find_model(const char *csv_path, const char *cell, char path[PATH_MAX])
+{
+    const char *slash = cell[0] == '/' ? NULL : strrchr(csv_path, '/');
+    int folder_length = slash ? (int)(slash + 1 - csv_path) : 0;
+    char named[PATH_MAX];
+    snprintf(path, PATH_MAX, "%.*s%s", folder_length, csv_path, cell);
+    snprintf(named, PATH_MAX, "%.*smodels/%s.json", folder_length, csv_path, cell);
+    if (access(path, F_OK) != 0 && access(named, F_OK) == 0)
+        memcpy(path, named, PATH_MAX);
+}
+
+static const model_transformer *open_model(run_reader *self, const char *path, model_error *error)
+{
+    size_t known = self->model_paths.count;
+    if (known == MAX_MODELS && !name_list_has(&self->model_paths, path)) {
+        error_set(error, "more than %d different models are named", MAX_MODELS);
+        return NULL;
+    }
+    size_t position = name_list_position(&self->model_paths, path);
+    if (position == known) {
+        self->models = grow(self->models, known, sizeof *self->models);
+        cached_model *added = &self->models[position];
+        added->model = NULL;
+        model_transformer_open(path, &added->model, &added->error);
+        input_note(path);
+    }
+    if (!self->models[position].model)
+        *error = self->models[position].error;
+    return self->models[position].model;
+}
+
+/* Puts the given names in place of the row's, and opens them. */
+static void open_run(run_reader *self, run_names *names, opened_run *run)
+{
+    names->system = self->given.system ? self->given.system : names->system;
+    names->model = self->given.model ? self->given.model : names->model;
+    if (!names->system || !names->model) {
+        const char *what = names->system ? "model" : "system";
+        error_set(&run->failure, "no %s is named; add a %s column, or pass --%s", what, what, what);
+        return;
+    }
+    const run_names *defaults = self->format->defaults;
+    char beside_file[PATH_MAX];
+    bool is_from_flag = self->given.model || names->model == defaults->model;
+    if (!is_from_flag)
+        find_model(self->path, names->model, beside_file);
+    run->system = system_cache_get(self->systems, names->system, &run->failure);
+    if (run->system)
+        run->model = open_model(self, is_from_flag ? names->model : beside_file, &run->failure);
+}
+
+run_reader *run_reader_open(const char *path, const record_format *format, run_names given,
+                            const option_values *settings, model_error *error)
+{
+    run_reader *self = allocate(1, sizeof *self);
+    *self = (run_reader){path, .format = format, given, system_cache_create(settings)};
+    if ((!given.system || system_cache_get(self->systems, given.system, error)) &&
+        (!given.model || open_model(self, given.model, error)))
+        self->file = input_open(path, error);
+    if (self->file)
+        self->records = record_reader_open(self->file, input_name(path), format, error);
+    if (self->records)
+        return self;
+    run_reader_close(self);
+    return NULL;
+}
+
+void run_reader_close(run_reader *reader)
+{
+    if (!reader)
+        return;
+    if (reader->records)
+        record_reader_close(reader->records);
+    if (reader->file)
+        input_close(reader->file);
+    for (size_t i = 0; i < reader->model_paths.count; i++)
+        model_transformer_close(reader->models[i].model);
+    free(reader->models);
+    name_list_clear(&reader->model_paths);
+    system_cache_free(reader->systems);
+    free(reader);
+}
+
+const record_reader *run_reader_records(const run_reader *reader)
+{
+    return reader->records;
+}
+
+bool run_reader_visit(run_reader *reader, run_visitor *visit, void *context, model_error *error)
+{
+    void *record = allocate(1, reader->format->record_bytes);
+    csv_row cells;
+    bool ok = record_reader_next(reader->records, record, &cells, error);
+    while (ok && cells.count > 0) {
+        opened_run run = {.file = input_name(reader->path), .cells = &cells};
+        open_run(reader, record, &run);
+        ok = (visit(record, &run, context, error) ||
+              error_prefix(error, "%s:%ld: ", run.file, cells.line)) &&
+             record_reader_next(reader->records, record, &cells, error);
+    }
+    free(record);
+    return ok;
+}

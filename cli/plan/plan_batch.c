@@ -1,0 +1,37 @@
+/* plan --batch: the step of each row of a CSV file. Nothing is searched. */
+#include "plan_output.h"
+
+#include "common/run_batch.h"
+#include "common/training_run.h"
+#include "measure/support/allocate.h"
+
+static const table_column added_columns[] = {
+    {"predicted_step_s", "predicted_step_s", STYLE_NUMBER},
+    {"low_step_s", "low_step_s", STYLE_NUMBER},
+    {"high_step_s", "high_step_s", STYLE_NUMBER},
+    {"predicted_memory_gib", "predicted_memory_gib", STYLE_NUMBER},
+    {"fits", "fits", STYLE_TEXT},
+};
+
+static bool predict_row(const void *record, const opened_run *run, void *context,
+                        row_result *result, model_error *error)
+{
+    (void)context;
+    const training_run *row = record;
+    model_step step = MODEL_STEP_INIT;
+    if (model_step_predict(run->system, run->model, &row->job, &row->layout, &step, error) !=
+        MODEL_OK)
+        return false;
+    *result = (row_result){.answers = {step.step_s, step.low_step_s, step.high_step_s,
+                                       step.memory_bytes / 0x1p30, step.fits}};
+    return true;
+}
+
+int print_plan_batch(const plan_request *request)
+{
+    const training_run defaults = TRAINING_RUN_INIT;
+    record_format format = training_run_format(&defaults, false);
+    return run_batch_print(&(run_batch){request->batch, &request->systems, request->model,
+                                        request->format, &format, added_columns,
+                                        COUNT_OF(added_columns), predict_row, NULL});
+}
