@@ -24,8 +24,10 @@ static const double LINK_PRIOR_WIDTH = 4;
 static const double COST_PRIOR_WIDTH = 0.7;
 static const double SHARE_PRIOR_WIDTH = 0.3;
 
-static bool is_link_property(const model_parameter *parameter)
+static bool is_link_property(const model_system *system, const model_parameter *parameter)
 {
+    if (ends_with(parameter->name, ".bond_efficiency"))
+        return bonded_ports_of(system) > 1;
     return parameter->value > 0 && (ends_with(parameter->name, ".link.latency") ||
                                     ends_with(parameter->name, ".link.efficiency"));
 }
@@ -49,7 +51,8 @@ static bool is_software_cost(const model_system *system, const model_parameter *
                     (strcmp(parameter->origin, "default") != 0 ||
                      is_needed_for_losses(system, parameter->name)) &&
                     (ends_with(parameter->unit, "s") || parameter_is_share(parameter));
-    return (is_fitted_cost(parameter) && !is_link_property(parameter)) || (is_software && is_guess);
+    return (is_fitted_cost(parameter) && !is_link_property(system, parameter)) ||
+           (is_software && is_guess);
 }
 
 static fit_problem *pose_stage(calibration *self, int stage, model_system *start,
@@ -64,7 +67,7 @@ static fit_problem *pose_stage(calibration *self, int stage, model_system *start
                        : parameter_is_share(&parameter) ? SHARE_PRIOR_WIDTH
                                                         : COST_PRIOR_WIDTH;
         if (!parameter_is_override(&parameter) &&
-            (stage == STAGE_LINKS ? is_link_property(&parameter)
+            (stage == STAGE_LINKS ? is_link_property(start, &parameter)
                                   : is_software_cost(start, &parameter)))
             block_bind(block, parameter.name, problem_add_constant(problem, &parameter, width));
     }

@@ -98,8 +98,8 @@ static void enqueue(const direction *self, size_t bytes)
                  self->queue.stream);
 }
 
-/* CUDA can subtract only events of one GPU. So when both directions run, the second stream waits
- * for the first's start event, and the first waits for the second to finish. */
+/* The runtime can subtract only events of one GPU. So when both directions run, the second stream
+ * waits for the first's start event, and the first waits for the second to finish. */
 static double time_copies(void *context, int64_t bytes, int calls)
 {
     const copy_state *self = context;
@@ -268,8 +268,17 @@ static bool is_new_kind(name_list *kinds, int link, pci_distance distance)
     return name_list_position(kinds, key) == known;
 }
 
+/* A copy engine of AMD's fills about one xGMI link. So a copy shows nothing of a pair that several
+ * links join, or a path of several hops. */
+static bool copy_shows_link(const machine *here, int from, int to)
+{
+    const found_gpu *gpu = &here->gpus[from];
+    bool is_xgmi = here->vendor->is_amd && gpu->peer_link_ranks[to] == HIP_LINK_XGMI;
+    return !is_xgmi || gpu->xgmi_links[to] == 1;
+}
+
 /* Times one pair of GPUs of each kind, with and without peer access. Two pairs are of one kind if
- * their links have the same CUDA performance rank and they are equally far apart on PCIe. */
+ * their links have the same performance rank and they are equally far apart on PCIe. */
 static void plan_pairs(const session *run, plan *tasks, int count)
 {
     const int no_peer_access = -1;
@@ -283,7 +292,7 @@ static void plan_pairs(const session *run, plan *tasks, int count)
             if (runtime.platform->stages_copies && is_new_kind(&kinds, no_peer_access, distance))
                 plan_add(tasks, run, job, OVER_PCIE, "GPU %d to %d without peer access", from, to);
             job.has_peer_access = (gpus[from].peers >> to & 1) && (gpus[to].peers >> from & 1);
-            if (job.has_peer_access &&
+            if (job.has_peer_access && copy_shows_link(&run->here, from, to) &&
                 is_new_kind(&kinds, gpus[from].peer_link_ranks[to], distance))
                 plan_add(tasks, run, job, BETWEEN_PEERS, "GPU %d to %d with peer access", from, to);
         }

@@ -70,8 +70,9 @@ static bool lacks(int gpu, cuda_attribute feature)
            !has_it;
 }
 
-static void describe(machine *here)
+static void describe(machine *here, record *results)
 {
+    (void)results;
     for (int gpu = 0; gpu < here->gpu_count; gpu++) {
         found_gpu *self = &here->gpus[gpu];
         cuda_properties properties;

@@ -130,8 +130,9 @@ typedef struct cuda_kernel_handle *cuda_kernel;
 /* ---- HIP ---------------------------------------------------------------------------------- */
 
 enum {
-    HIP_COMPUTE_MODE = 6,    /* a gpu_attribute */
-    HIP_PERFORMANCE_RANK = 0 /* a gpu_link_attribute; its value is the link's type, not a rank */
+    HIP_COMPUTE_MODE = 6,     /* a gpu_attribute */
+    HIP_PERFORMANCE_RANK = 0, /* a gpu_link_attribute; its value is the link's type, not a rank */
+    HIP_LINK_XGMI = 4
 };
 
 typedef int hsa_result; /* 0 is success */

@@ -145,8 +145,9 @@ static void locate_gpu(found_gpu *self, int gpu)
     self->location = pci_location_at(path_in("/sys/bus/pci/devices", self->bus_id).text);
 }
 
-static void list_gpus(machine *here, int count)
+static void list_gpus(session *run, int count)
 {
+    machine *here = &run->here;
     static gpu_memory memory;
     memory = (gpu_memory){allocate_on, release, copy, zero, runtime.platform->export_dmabuf};
     here->gpu_count = count < NODE_MAX_GPUS ? count : NODE_MAX_GPUS;
@@ -156,7 +157,7 @@ static void list_gpus(machine *here, int count)
         locate_gpu(&here->gpus[gpu], gpu);
         find_peers(&here->gpus[gpu], gpu, here->gpu_count);
     }
-    runtime.platform->describe(here);
+    runtime.platform->describe(here, run->results);
 }
 
 static bool load_runtime(const gpu_platform *platform, const char *file, model_error *why_not)
@@ -182,7 +183,7 @@ static bool try_platform(session *run, const gpu_platform *platform, model_error
             continue;
         if (load_runtime(platform, *file, &why_not) &&
             platform->start(*file, run->results, &count, &why_not)) {
-            list_gpus(&run->here, count);
+            list_gpus(run, count);
             return true;
         }
         if (!has_reason)

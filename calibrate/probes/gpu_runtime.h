@@ -24,7 +24,7 @@ typedef struct gpu_platform {
     bool (*start)(const char *file, record *results, int *count, model_error *why_not);
 
     /* Completes the GPUs of `here`, which have their bus ids. */
-    void (*describe)(machine *here);
+    void (*describe)(machine *here, record *results);
 
     dmabuf (*export_dmabuf)(int gpu, void *data, size_t bytes, bool maps_pcie);
 

@@ -115,8 +115,14 @@ static bool start(const char *file, record *results, int *count, model_error *wh
     return true;
 }
 
-static void describe(machine *here)
+static void describe(machine *here, record *results)
 {
+    sysfs_line mode = sysfs_text(here->gpus->location.path, "current_compute_partition");
+    if (mode.text[0] && strcmp(mode.text, "SPX") != 0)
+        record_warning(results,
+                       "the GPUs are partitioned (%.16s), so each device is only part of one, and "
+                       "the system will not describe them; set them to SPX with amd-smi",
+                       mode.text);
     int nodes[NODE_MAX_GPUS];
     for (int gpu = 0; gpu < here->gpu_count; gpu++)
         nodes[gpu] = kfd_node_of(&here->gpus[gpu]);

@@ -17,7 +17,9 @@ enum {
     ACK_TIMEOUT = 18, /* 4.096 us x 2^18 = 1.07 s, for each try */
     RETRIES = 7,
     RECEIVER_NOT_READY_TIMER = 12, /* 0.64 ms */
-    HOP_LIMIT = 255
+    HOP_LIMIT = 255,
+    /* Relaxed ordering, which perftest and NCCL also ask for, is ignored where unsupported. */
+    MEMORY_ACCESS = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_RELAXED_ORDERING
 };
 
 /* Higher is better: RoCE v2 before v1, a routable address before a link-local one, and then IPv4
@@ -72,47 +74,72 @@ static readiness explain_failure(const rdma_endpoint *self, const char *action, 
     return PROBE_BLOCKED;
 }
 
+static struct ibv_qp *create_queue_pair(const rdma_endpoint *self)
+{
+    struct ibv_qp_init_attr wanted = {.send_cq = self->completions,
+                                      .recv_cq = self->completions,
+                                      .cap = {.max_send_wr = MAX_IN_FLIGHT,
+                                              .max_recv_wr = RECEIVE_QUEUE_DEPTH,
+                                              .max_send_sge = 1,
+                                              .max_recv_sge = 1,
+                                              .max_inline_data = self->inline_bytes},
+                                      .qp_type = IBV_QPT_RC,
+                                      .sq_sig_all = 1};
+    return verbs.ibv_create_qp(self->domain, &wanted);
+}
+
 static bool create_queues(rdma_endpoint *self)
 {
     self->domain = verbs.ibv_alloc_pd(self->device);
     if (self->domain)
         self->completions =
             verbs.ibv_create_cq(self->device, MAX_IN_FLIGHT + RECEIVE_QUEUE_DEPTH, NULL, NULL, 0);
-    /* Not every device supports inline data, so the second try asks for none. */
-    for (int tries = 0; self->completions && !self->queue_pair && tries < 2; tries++) {
-        self->inline_bytes = tries == 0 ? INLINE_BYTES : 0;
-        struct ibv_qp_init_attr wanted = {.send_cq = self->completions,
-                                          .recv_cq = self->completions,
-                                          .cap = {.max_send_wr = MAX_IN_FLIGHT,
-                                                  .max_recv_wr = RECEIVE_QUEUE_DEPTH,
-                                                  .max_send_sge = 1,
-                                                  .max_recv_sge = 1,
-                                                  .max_inline_data = self->inline_bytes},
-                                          .qp_type = IBV_QPT_RC,
-                                          .sq_sig_all = 1};
-        self->queue_pair = verbs.ibv_create_qp(self->domain, &wanted);
+    self->inline_bytes = INLINE_BYTES;
+    for (int i = 0; self->completions && i < QUEUE_PAIRS; i++) {
+        self->queue_pairs[i] = create_queue_pair(self);
+        if (!self->queue_pairs[i]) {
+            self->inline_bytes = 0; /* not every device supports inline data */
+            self->queue_pairs[i] = create_queue_pair(self);
+        }
+        if (!self->queue_pairs[i])
+            return false;
+        self->own.queue_pair_numbers[i] = self->queue_pairs[i]->qp_num;
     }
-    return self->queue_pair != NULL;
+    return self->completions != NULL;
 }
 
-/* GPU memory registers directly if nvidia-peermem is loaded, and otherwise perhaps as a DMA-BUF.
- * Relaxed ordering, which perftest and NCCL also ask for, is ignored where it is not supported. */
-static bool register_memory(rdma_endpoint *self)
+static struct ibv_mr *register_dmabuf(const rdma_endpoint *self, bool is_data_direct)
 {
-    const int access =
-        IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_RELAXED_ORDERING;
     const buffer *whole = &self->whole;
     uint64_t address = (uintptr_t)whole->values;
     size_t bytes = (size_t)whole->bytes;
-    self->region = verbs.ibv_reg_mr_iova2(self->domain, whole->values, bytes, address, access);
-    int descriptor =
-        !self->region && whole->memory
-            ? whole->memory->export_dmabuf(whole->gpu, whole->values, bytes, false).descriptor
-            : -1;
-    if (descriptor >= 0) {
-        self->region = verbs.ibv_reg_dmabuf_mr(self->domain, 0, bytes, address, descriptor, access);
-        close(descriptor);
-    }
+    dmabuf exported =
+        whole->memory->export_dmabuf(whole->gpu, whole->values, bytes, is_data_direct);
+    if (exported.descriptor < 0)
+        return NULL;
+    struct ibv_mr *region =
+        is_data_direct ? verbs.mlx5dv_reg_dmabuf_mr(self->domain, exported.offset, bytes, address,
+                                                    exported.descriptor, MEMORY_ACCESS,
+                                                    MLX5_ACCESS_DATA_DIRECT)
+                       : verbs.ibv_reg_dmabuf_mr(self->domain, exported.offset, bytes, address,
+                                                 exported.descriptor, MEMORY_ACCESS);
+    close(exported.descriptor);
+    return region;
+}
+
+/* Data Direct comes first, as in NCCL. Otherwise GPU memory registers directly if the vendor's peer
+ * memory module is loaded, or else perhaps as a DMA-BUF. */
+static bool register_memory(rdma_endpoint *self, const machine *here)
+{
+    const buffer *whole = &self->whole;
+    if (whole->memory && verbs.mlx5dv_reg_dmabuf_mr &&
+        port_has_data_direct_to(self->port, &here->gpus[whole->gpu]))
+        self->region = register_dmabuf(self, true);
+    if (!self->region)
+        self->region = verbs.ibv_reg_mr_iova2(self->domain, whole->values, (size_t)whole->bytes,
+                                              (uintptr_t)whole->values, MEMORY_ACCESS);
+    if (!self->region && whole->memory)
+        self->region = register_dmabuf(self, false);
     return self->region != NULL;
 }
 
@@ -141,20 +168,21 @@ readiness rdma_endpoint_open(rdma_endpoint *self, const machine *here, const fou
     if (!create_queues(self))
         return explain_failure(self, "create a queue pair", error);
     allocate_buffers(self, here, gpu, bytes);
-    if (!register_memory(self))
+    if (!register_memory(self, here))
         return explain_failure(self, "register memory", error);
     self->needs_gid =
         state.link_layer == IBV_LINK_LAYER_ETHERNET || (state.flags & IBV_QPF_GRH_REQUIRED);
-    self->own = (rdma_address){self->own.gid,      state.lid,
-                               state.active_mtu,   self->queue_pair->qp_num,
-                               self->region->rkey, (uintptr_t)self->received.values};
+    self->own.lid = state.lid;
+    self->own.mtu = state.active_mtu;
+    self->own.rkey = self->region->rkey;
+    self->own.buffer_address = (uintptr_t)self->received.values;
     return PROBE_READY;
 }
 
 void rdma_endpoint_close(rdma_endpoint *self)
 {
-    if (self->queue_pair)
-        verbs.ibv_destroy_qp(self->queue_pair);
+    for (int i = 0; i < QUEUE_PAIRS && self->queue_pairs[i]; i++)
+        verbs.ibv_destroy_qp(self->queue_pairs[i]);
     if (self->region)
         verbs.ibv_dereg_mr(self->region);
     if (self->completions)
@@ -185,10 +213,11 @@ static int post_receive(const rdma_endpoint *self)
 {
     struct ibv_recv_wr request = {0};
     struct ibv_recv_wr *bad_request = NULL;
-    return ibv_post_recv(self->queue_pair, &request, &bad_request);
+    return ibv_post_recv(self->queue_pairs[0], &request, &bad_request);
 }
 
-bool rdma_endpoint_connect(rdma_endpoint *self, model_error *error)
+/* Returns 0 or an errno. */
+static int connect_queue_pair(const rdma_endpoint *self, int index)
 {
     static const struct {
         enum ibv_qp_state state;
@@ -200,7 +229,7 @@ bool rdma_endpoint_connect(rdma_endpoint *self, model_error *error)
                                    IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY}};
     struct ibv_qp_attr settings = {
         .path_mtu = self->own.mtu < self->peer.mtu ? self->own.mtu : self->peer.mtu,
-        .dest_qp_num = self->peer.queue_pair_number,
+        .dest_qp_num = self->peer.queue_pair_numbers[index],
         .qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
         .ah_attr = route_to_peer(self),
         .pkey_index = (uint16_t)nccl_setting("NCCL_IB_PKEY", UINT16_MAX, 0),
@@ -214,8 +243,17 @@ bool rdma_endpoint_connect(rdma_endpoint *self, model_error *error)
     int cause = 0;
     for (size_t i = 0; cause == 0 && i < COUNT_OF(steps); i++) {
         settings.qp_state = steps[i].state;
-        cause = verbs.ibv_modify_qp(self->queue_pair, &settings, IBV_QP_STATE | steps[i].mask);
+        cause =
+            verbs.ibv_modify_qp(self->queue_pairs[index], &settings, IBV_QP_STATE | steps[i].mask);
     }
+    return cause;
+}
+
+bool rdma_endpoint_connect(rdma_endpoint *self, model_error *error)
+{
+    int cause = 0;
+    for (int i = 0; cause == 0 && i < QUEUE_PAIRS; i++)
+        cause = connect_queue_pair(self, i);
     for (int i = 0; cause == 0 && i < RECEIVE_QUEUE_DEPTH / 2; i++)
         cause = post_receive(self);
     return cause == 0 || error_set(error,
@@ -234,7 +272,10 @@ void rdma_endpoint_write(rdma_endpoint *self, int64_t bytes, bool notifies_peer)
         .send_flags = bytes > 0 && bytes <= self->inline_bytes ? IBV_SEND_INLINE : 0,
         .wr.rdma = {self->peer.buffer_address, self->peer.rkey}};
     struct ibv_send_wr *bad_request = NULL;
-    int cause = ibv_post_send(self->queue_pair, &request, &bad_request);
+    if (!notifies_peer)
+        self->turn = (self->turn + 1) % QUEUE_PAIRS;
+    int cause =
+        ibv_post_send(self->queue_pairs[notifies_peer ? 0 : self->turn], &request, &bad_request);
     /* The peer's reply will consume a receive. Posted after the send, it adds no latency. */
     if (cause == 0 && notifies_peer)
         cause = post_receive(self);

@@ -3,10 +3,9 @@
 #ifndef CALIBRATE_VERBS_LIBRARY_H
 #define CALIBRATE_VERBS_LIBRARY_H
 
+#include "probes/mlx5_api.h"
 #include "run/dynamic_library.h"
 #include "run/probe.h"
-
-#include <infiniband/verbs.h>
 
 /* The header's macro calls an inline wrapper, which would need libibverbs at link time. */
 #undef ibv_query_port
@@ -21,6 +20,8 @@
 
 typedef struct verbs_library {
     VERBS_FUNCTIONS(FUNCTION_POINTER)
+    NEWER_VERBS_FUNCTIONS(DECLARED_POINTER) /* these and the next may be NULL */
+    MLX5_FUNCTIONS(DECLARED_POINTER)
 } verbs_library;
 
 extern verbs_library verbs;
@@ -34,9 +35,12 @@ struct ibv_context *verbs_open_device(const char *name);
 /* On failure the result is all zeros, so the port does not count as active. */
 struct ibv_port_attr verbs_port_state(struct ibv_context *device, int port);
 
-/* Reads an environment variable such as NCCL_IB_TC, in decimal or hex, so that the probe uses the
+/* Reads a setting such as NCCL_IB_TC, in decimal or hex, so that the probe uses the
  * fabric as NCCL does. Returns `otherwise` unless it holds a number from 0 to `max`. */
 int nccl_setting(const char *name, int max, int otherwise);
+
+/* Whether the port has a Data Direct function on the PCIe switch of that GPU. */
+bool port_has_data_direct_to(const found_port *port, const found_gpu *gpu);
 
 /* "mlx5_0:1", as NCCL writes it. */
 typedef struct port_name {

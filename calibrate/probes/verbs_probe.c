@@ -75,6 +75,7 @@ static double sweep_traffic(session *run, const task *job, rdma_traffic *traffic
     row->query.nodes = job->nodes;
     row->query.ranks = job->nodes > 2 ? job->nodes : 2;
     row->query.destination = job->nodes == 1; /* on one node, 1 marks it as no loopback */
+    row->query.max_channels = mode == MODE_SINGLE ? 0 : QUEUE_PAIRS;
     row->query.siblings = job->per_node > 1 ? job->per_node : 0;
     return sweep_sizes(run, run->world, traffic->group, &request);
 }

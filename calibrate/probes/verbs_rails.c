@@ -1,7 +1,9 @@
 #include "probes/verbs_rails.h"
 
 #include "measure/support/allocate.h"
+#include "measure/support/nccl_settings.h"
 #include "measure/topology/node_profile.h"
+#include "run/settings.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -41,19 +43,41 @@ static bool mark_named(const machine *here, const char *list, bool *is_chosen, m
     return ok;
 }
 
-static void mark_fastest(const machine *here, bool *is_chosen)
+static bool is_open_to_nccl(const port_facts *port)
 {
-    node_facts node = {.port_count = here->port_count};
-    for (int i = 0; i < here->port_count; i++)
-        node.ports[i] = here->ports[i].facts;
-    port_facts fastest = node_profile_of(&node).network.port;
-    for (int i = 0; i < here->port_count; i++)
-        is_chosen[i] = !node.ports[i].is_down && node.ports[i].kind == fastest.kind &&
-                       node.ports[i].rate_bits_per_s == fastest.rate_bits_per_s;
+    return nccl_hca_allows(setting_text("NCCL_IB_HCA"), port->device, port->number);
 }
 
-static bool explain_too_few(const machine *here, model_error *why_not)
+static void mark_fastest(const machine *here, bool *is_chosen)
 {
+    node_facts node = {0};
+    for (int i = 0; i < here->port_count; i++)
+        if (is_open_to_nccl(&here->ports[i].facts))
+            node.ports[node.port_count++] = here->ports[i].facts;
+    port_facts fastest = node_profile_of(&node).network.port;
+    for (int i = 0; i < here->port_count; i++) {
+        const port_facts *port = &here->ports[i].facts;
+        is_chosen[i] = !port->is_down && is_open_to_nccl(port) && ports_are_alike(port, &fastest);
+    }
+}
+
+/* On one node, a port sends to another. */
+static int min_rails(const session *run)
+{
+    return run->nodes.node_count > 1 ? 1 : 2;
+}
+
+static bool explain_too_few(const session *run, model_error *why_not)
+{
+    const machine *here = &run->here;
+    int open_ports = 0;
+    for (int i = 0; i < here->port_count; i++)
+        open_ports += run->options->rdma_devices || is_open_to_nccl(&here->ports[i].facts);
+    if (open_ports < here->port_count && open_ports < min_rails(run))
+        return error_set(why_not,
+                         "NCCL_IB_HCA leaves %d of the %d RDMA ports, which is too few; correct "
+                         "it, or name ports with --rdma-devices",
+                         open_ports, here->port_count);
     for (const found_port *port = here->ports; port < here->ports + here->port_count; port++)
         if (!port->supports_rc)
             return error_set(why_not,
@@ -78,7 +102,7 @@ static bool list_own_rails(session *run, model_error *why_not)
     for (int i = 0; i < here->port_count; i++)
         if (is_chosen[i] && here->ports[i].supports_rc)
             run->rail_ports[run->rail_count++] = i;
-    return run->rail_count >= (run->nodes.node_count > 1 ? 1 : 2) || explain_too_few(here, why_not);
+    return run->rail_count >= min_rails(run) || explain_too_few(run, why_not);
 }
 
 /* Gives each rail the same number on all nodes. A node with a down or slow port has chosen fewer
@@ -125,12 +149,16 @@ int next_rail_in_use(const session *run, int rail)
 }
 
 /* GPUDirect through the CPU's root complex is often far slower than the port, so the GPU must share
- * the port's PCIe switch. Where sysfs hides switches, the same NUMA node will do. */
-static pci_distance farthest_for_gpudirect(const session *run, const found_port *port)
+ * the port's PCIe switch. The same NUMA node will do if the GPU reaches its CPU by C2C, as on
+ * Grace, or where sysfs hides the switches. */
+static pci_distance max_gpudirect_distance(const session *run, const found_port *port,
+                                           const found_gpu *gpu)
 {
     /* A GPU that this process cannot see may be the port's true neighbour. */
     bool sees_all = run->here.gpu_count >= cluster_local_size(&run->nodes, GPU_RANKS);
-    return sees_all && !pci_shows_bridges(&port->location) ? PCI_SAME_NUMA_NODE : PCI_SAME_SWITCH;
+    bool uses_c2c = gpu->has_c2c && nccl_setting("NCCL_NET_GDR_C2C", 1, 1);
+    return uses_c2c || (sees_all && !pci_shows_bridges(&port->location)) ? PCI_SAME_NUMA_NODE
+                                                                         : PCI_SAME_SWITCH;
 }
 
 /* The GPU nearest to the port, or NO_GPU. Ties go to the GPU with the fewest `uses` so far. */
@@ -140,9 +168,13 @@ static int nearest_gpu(const session *run, const found_port *port, int *uses)
     int best = NO_GPU;
     int best_cost = INT_MAX;
     for (int gpu = 0; port && gpu < here->gpu_count; gpu++) {
-        pci_distance distance = pci_distance_between(&port->location, &here->gpus[gpu].location);
+        const found_gpu *found = &here->gpus[gpu];
+        pci_distance distance = port_has_data_direct_to(port, found)
+                                    ? PCI_SAME_SWITCH
+                                    : pci_distance_between(&port->location, &found->location);
         int cost = (int)distance * 2 * NODE_MAX_PORTS + uses[gpu];
-        if (cost < best_cost && distance <= farthest_for_gpudirect(run, port)) {
+        if (cost < best_cost && !found->lacks_gpudirect &&
+            distance <= max_gpudirect_distance(run, port, found)) {
             best = gpu;
             best_cost = cost;
         }

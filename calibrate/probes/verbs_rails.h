@@ -4,8 +4,9 @@
 
 #include "probes/verbs_traffic.h"
 
-/* Chooses the run's rails: the ports that --rdma-devices names, or else the active ports of the one
- * link layer and rate with the most total bandwidth. All ranks call it together. */
+/* Chooses the run's rails: the ports that --rdma-devices names or else, of the active ports that
+ * NCCL_IB_HCA allows, those of the link layer and rate with the most total bandwidth. All ranks
+ * call it together. */
 bool rails_choose(session *run, model_error *why_not);
 
 /* This node's port on that rail; NULL if it has none. */

@@ -5,9 +5,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
-    TEST_WRITES = 5,
     POLLS_PER_CLOCK_READ = 4096 /* reading the clock at every poll would slow the polling */
 };
 
@@ -120,6 +120,8 @@ static void stream(rdma_traffic *self, int64_t bytes, int messages)
 static double time_messages(void *context, int64_t bytes, int calls)
 {
     rdma_traffic *self = context;
+    if (self->mode != MODE_SINGLE && self->ends->port->facts.bond > 1)
+        calls = roundup(calls, QUEUE_PAIRS); /* so that no member of the bond waits for another */
     ping_pong(self, 0);
     double start_s = clock_s();
     if (self->mode == MODE_SINGLE)
@@ -196,10 +198,10 @@ static bool connect_ends(rdma_traffic *self, model_error *error)
     return ok;
 }
 
-/* Checks that writes complete, and keeps the shortest round trip. */
+/* Checks that a write completes on each queue pair, and keeps the shortest round trip. */
 static bool test_connection(rdma_traffic *self, rdma_endpoint *end, model_error *error)
 {
-    for (int i = 0; i < TEST_WRITES; i++) {
+    for (int i = 0; i < QUEUE_PAIRS; i++) {
         double start_s = clock_s();
         rdma_endpoint_write(end, SMALLEST_BYTES, false);
         while (end->in_flight > 0) {

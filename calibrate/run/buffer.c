@@ -42,7 +42,7 @@ buffer buffer_on_gpu(const gpu_memory *memory, int gpu, int64_t bytes)
     void *data = memory->allocate(gpu, (size_t)bytes);
     if (!data)
         run_fail("too little free memory on GPU %d for a buffer of %s; lower --max-bytes, or stop "
-                 "the processes that nvidia-smi shows on it",
+                 "the processes that use it",
                  gpu, bytes_text((double)bytes).text);
     return (buffer){data, bytes, memory, gpu};
 }

@@ -43,21 +43,41 @@ static int count_gpus_within(const machine *here, pci_distance distance)
     return count;
 }
 
+/* False if KFD hides the GPUs, or this rank sees too few of them to know their links. */
+static bool copy_xgmi_links(gpu_facts *gpus, const machine *here, int count)
+{
+    gpus->count = here->gpu_count;
+    gpus->shows_links = gpus->links_are_direct = true;
+    gpus->per_pcie_switch = count_gpus_within(here, PCI_SAME_SWITCH);
+    gpus->per_numa_node = count_gpus_within(here, PCI_SAME_NUMA_NODE);
+    for (int i = 0; i < here->gpu_count; i++) {
+        memcpy(gpus->links[i], here->gpus[i].xgmi_links, sizeof gpus->links[i]);
+        gpus->shows_links &= here->gpus[i].amd_target[0] != '\0';
+    }
+    return gpus->shows_links && gpus->count >= count;
+}
+
 static void describe_gpus(description *self, const session *run)
 {
     const machine *here = &run->here;
     gpu_facts *gpus = &self->node.gpus;
     int count = (int)fmax(here->gpu_count, cluster_local_size(&run->nodes, GPU_RANKS));
+    bool is_amd = here->vendor->is_amd;
     memcpy(self->gpu_model, here->gpus->model, sizeof self->gpu_model);
-    self->has_nvidia_smi_topology = ask_nvidia_smi(&self->node) && gpus->count >= count;
-    if (!self->has_nvidia_smi_topology && is_on_a_board(self->gpu_model))
+    self->knows_gpu_links = is_amd ? copy_xgmi_links(gpus, here, count)
+                                   : ask_nvidia_smi(&self->node) && gpus->count >= count;
+    if (!self->knows_gpu_links && is_on_a_board(self->gpu_model))
         *gpus = (gpu_facts){0};
-    else if (!self->has_nvidia_smi_topology)
+    else if (!self->knows_gpu_links)
         *gpus = (gpu_facts){count, .shows_links = true,
                             .per_pcie_switch = count_gpus_within(here, PCI_SAME_SWITCH),
                             .per_numa_node = count_gpus_within(here, PCI_SAME_NUMA_NODE)};
     gpus->shows_links &= gpus->count > 1; /* a single GPU says nothing about its board */
-    gpus->is_nvidia = true;
+    gpus->is_nvidia = !is_amd;
+    if (is_amd)
+        snprintf(gpus->amd_target, sizeof gpus->amd_target, "%s",
+                 here->gpus->amd_target[0] ? here->gpus->amd_target : "unknown");
+    gpus->lacks_gpudirect = here->gpus->lacks_gpudirect;
     gpus->compute_capability = here->gpus->compute_capability;
     gpus->slot = here->gpus->location.slot;
     gpus->shows_peer_access = here->gpu_count > 1;
@@ -99,10 +119,11 @@ static void describe_node(description *self, const session *run)
 static void warn_of_assumptions(const description *self, const session *run)
 {
     int used = (int)fmax(run->here.gpu_count, cluster_min_ranks(&run->nodes, GPU_RANKS));
-    if (!self->has_nvidia_smi_topology && used > 1)
+    if (!self->knows_gpu_links && used > 1)
         record_warning(run->results,
-                       "`nvidia-smi topo -m` does not show the node's GPUs, so their links are "
-                       "assumed; read the note in " BASE_FILE ", or name a system with --base");
+                       "%s does not show the node's GPUs, so their links are "
+                       "assumed; read the note in " BASE_FILE ", or name a system with --base",
+                       self->node.gpus.is_nvidia ? "`nvidia-smi topo -m`" : "/sys/class/kfd");
     if (self->node.gpus.count > used)
         record_warning(run->results,
                        "only %d of the node's %d GPUs are visible, and are taken to be its first",

@@ -8,9 +8,9 @@
 typedef struct description {
     node_facts node; /* copied between ranks, so its `accelerator` pointer stays NULL */
     char gpu_model[GPU_MODEL_BYTES];
-    bool has_gpus;                /* the node has GPUs, and a probe of this run uses them */
-    bool has_nvidia_smi_topology; /* `nvidia-smi topo -m` listed all of the GPUs */
-    int host_ranks;               /* ranks per node, in a system of MPI on host memory */
+    bool has_gpus;        /* the node has GPUs, and a probe of this run uses them */
+    bool knows_gpu_links; /* `nvidia-smi topo -m` or KFD listed all of the GPUs */
+    int host_ranks;       /* ranks per node, in a system of MPI on host memory */
 } description;
 
 /* Describes the first node in use. All ranks call it together, and each frees its copy. */

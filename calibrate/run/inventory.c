@@ -114,6 +114,7 @@ static void record_port(record *results, const found_port *port)
     json_put_text(row, "link_layer", port_kind_word(port->facts.kind));
     json_put_number(row, "rate_bytes_per_s",
                     port->facts.rate_bits_per_s > 0 ? port->facts.rate_bits_per_s / 8 : NAN);
+    json_put_integer(row, "bond", port->facts.bond);
     json_put_integer(row, "mtu_bytes", port->facts.mtu_bytes);
     put_location(row, &port->location);
 }

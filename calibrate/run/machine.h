@@ -43,7 +43,8 @@ typedef struct found_gpu {
 typedef struct found_port {
     port_facts facts;
     pci_location location;
-    bool supports_rc; /* RC queue pairs work without rdma_cm: false for EFA and iWARP */
+    bool supports_rc;         /* RC queue pairs work without rdma_cm: false for EFA and iWARP */
+    pci_location data_direct; /* of its second PCIe function; the path is "" if it has none */
 } found_port;
 
 typedef struct dmabuf {

@@ -44,14 +44,12 @@ static void print_hardware(const session *run)
                                                {"pcie", "PCIe", STYLE_TEXT},
                                                {"numa_node", "NUMA node", STYLE_NUMBER},
                                                {"peers", "peers in reach", STYLE_NUMBER}};
-    static const table_column port_columns[] = {{"device", "device", STYLE_TEXT},
-                                                {"port", "port", STYLE_NUMBER},
-                                                {"state", "state", STYLE_TEXT},
-                                                {"link_layer", "link layer", STYLE_TEXT},
-                                                {"rate_bytes_per_s", "rate", STYLE_RATE},
-                                                {"mtu_bytes", "MTU", STYLE_BYTES},
-                                                {"pcie", "PCIe", STYLE_TEXT},
-                                                {"numa_node", "NUMA node", STYLE_NUMBER}};
+    static const table_column port_columns[] = {
+        {"device", "device", STYLE_TEXT},         {"port", "port", STYLE_NUMBER},
+        {"state", "state", STYLE_TEXT},           {"link_layer", "link layer", STYLE_TEXT},
+        {"rate_bytes_per_s", "rate", STYLE_RATE}, {"bond", "members", STYLE_NUMBER},
+        {"mtu_bytes", "MTU", STYLE_BYTES},        {"pcie", "PCIe", STYLE_TEXT},
+        {"numa_node", "NUMA node", STYLE_NUMBER}};
     const record *results = run->results;
     printf("%s on %s. Rank 0 sees %s and %s.\n", count_text(run->world_size, "rank").text,
            count_text(run->nodes.node_count, "node").text,

@@ -8,27 +8,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LINE_BYTES = 1024
-};
-
 static cpu_set_t launcher_binding; /* the processors that the launcher allows this process */
 
-static bool read_line(const char *folder, const char *file, char line[LINE_BYTES])
+sysfs_line sysfs_text(const char *folder, const char *file)
 {
+    sysfs_line line;
     FILE *stream = fopen(path_in(folder, file).text, "r");
-    bool ok = stream && fgets(line, LINE_BYTES, stream);
+    bool ok = stream && fgets(line.text, sizeof line.text, stream);
+    line.text[ok ? strcspn(line.text, "\n") : 0] = '\0';
     if (stream)
         fclose(stream);
-    return ok;
+    return line;
 }
 
 double sysfs_number(const char *folder, const char *file)
 {
-    char line[LINE_BYTES];
-    char *end = line;
-    double number = read_line(folder, file, line) ? strtod(line, &end) : NAN;
-    return end == line ? NAN : number;
+    sysfs_line line = sysfs_text(folder, file);
+    char *end = NULL;
+    double number = strtod(line.text, &end);
+    return end == line.text ? NAN : number;
 }
 
 /* An idle GPU slows its link, so this takes the maximum speed that both ends support. */
@@ -105,9 +103,10 @@ void bind_thread_near(const pci_location *location)
 {
     cpu_set_t near;
     CPU_ZERO(&near);
-    char list[LINE_BYTES];
-    if (location && location->path[0] && read_line(location->path, "local_cpulist", list))
-        parse_processor_list(&near, list);
+    if (location && location->path[0]) {
+        sysfs_line list = sysfs_text(location->path, "local_cpulist");
+        parse_processor_list(&near, list.text);
+    }
     CPU_AND(&near, &near, &launcher_binding);
     sched_setaffinity(0, sizeof near, CPU_COUNT(&near) > 0 ? &near : &launcher_binding);
 }

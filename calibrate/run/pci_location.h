@@ -23,6 +23,12 @@ pci_distance pci_distance_between(const pci_location *first, const pci_location 
 /* False if sysfs hides the bridges. Devices on one switch then seem to share only a NUMA node. */
 bool pci_shows_bridges(const pci_location *location);
 
+/* The first line of a file, without its end; "" if there is none. */
+typedef struct sysfs_line {
+    char text[1024];
+} sysfs_line;
+sysfs_line sysfs_text(const char *folder, const char *file);
+
 /* The number that a file starts with; NaN if there is none. */
 double sysfs_number(const char *folder, const char *file);
 

@@ -8,9 +8,9 @@
 #include <stdlib.h>
 
 /* The build defines each macro as the address of the probe, or as NULL. */
-const probe_entry probe_table[] = {[PROBE_CUDA] = {"cuda", "the CUDA toolkit", CUDA_PROBE},
+const probe_entry probe_table[] = {[PROBE_CUDA] = {"cuda", "FLITWISE_CUDA", CUDA_PROBE},
                                    [PROBE_VERBS] = {"verbs", "libibverbs", VERBS_PROBE},
-                                   [PROBE_NCCL] = {"nccl", "NCCL", NCCL_PROBE},
+                                   [PROBE_NCCL] = {"nccl", "FLITWISE_NCCL", NCCL_PROBE},
                                    [PROBE_MPI] = {"mpi", "MPI", MPI_PROBE}};
 _Static_assert(COUNT_OF(probe_table) == PROBE_COUNT, "each probe needs a row");
 
@@ -18,7 +18,8 @@ static bool discover(session *self, probe_id id, model_error *why_not)
 {
     const probe *implementation = probe_table[id].probe;
     if (!implementation)
-        return error_set(why_not, "calibrate was built without %s; install it and build again",
+        return error_set(why_not,
+                         "calibrate was built without %s; see docs/measuring.md, and build again",
                          probe_table[id].library);
     return !implementation->discover || implementation->discover(self, why_not);
 }

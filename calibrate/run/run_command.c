@@ -33,8 +33,12 @@ static bool parse_probes(const char *list, run_options *options, model_error *er
     char *words = must_have(strdup(list));
     bool ok = list[strspn(list, ", ")] || error_set(error, "it names no probe");
     for (char *word = strtok(words, ", "); ok && word; word = strtok(NULL, ", ")) {
+        /* The same probes run on AMD's libraries. */
+        const char *name = same_word(word, "hip")    ? "cuda"
+                           : same_word(word, "rccl") ? "nccl"
+                                                     : word;
         int id = 0;
-        ok = parse_choice("probe", word, probe_words, PROBE_COUNT, &id, error);
+        ok = parse_choice("probe", name, probe_words, PROBE_COUNT, &id, error);
         options->is_named[id] = options->names_probes = true;
     }
     free(words);
@@ -87,7 +91,7 @@ int run_command(int argc, char **argv)
         {"output", "DIR", "the folder for measurements.csv, system.yaml and run.json",
          .value = &run.folder},
         {"force", NULL, "replace an earlier run in that folder", .flag = &run.force},
-        {"probe", "LIST", "some of cuda,nccl,verbs,mpi (all that can run)",
+        {"probe", "LIST", "some of cuda (or hip),nccl (or rccl),verbs,mpi; by default all",
          .values = &texts.probes},
         {"base", "SYSTEM", "check against and fit this system (the nearest preset)",
          .value = &run.base},

@@ -136,7 +136,7 @@ static void write_network_link(yaml_writer *yaml, const network_changes *network
 static bool network_is_inherited(const network_changes *network)
 {
     return network->link[0] == '\0' && network->nics == 0 && network->slot.generation == 0 &&
-           !network->drops_reduction;
+           network->bond == 0 && !network->drops_gpudirect && !network->drops_reduction;
 }
 
 static void write_network(yaml_writer *yaml, const system_plan *plan)
@@ -148,8 +148,12 @@ static void write_network(yaml_writer *yaml, const system_plan *plan)
         write_network_link(yaml, network);
     if (network->nics > 0)
         yaml_write_value(yaml, "nics", "%d", network->nics);
+    if (network->bond > 0)
+        yaml_write_value(yaml, "bond", "%d", network->bond);
     if (pcie_link_name(network->slot, slot_link))
         write_link(yaml, "via", slot_link, network->slot.lanes);
+    if (network->drops_gpudirect)
+        yaml_write_value(yaml, "gpudirect", "off");
     if (network->drops_reduction)
         yaml_write_value(yaml, "reduction", "off");
     yaml_end_mapping(yaml);

@@ -1,5 +1,6 @@
 #include "topology/system_plan.h"
 
+#include "measure/text/line_words.h"
 #include "measure/topology/nearest_preset.h"
 
 #include <math.h>
@@ -228,6 +229,18 @@ static void plan_link(system_plan *plan)
         (port->kind == PORT_KIND_UNKNOWN ? base->network_port : port->kind) != PORT_KIND_INFINIBAND;
 }
 
+static void plan_bond(system_plan *plan)
+{
+    const port_facts *port = &plan->node->network.port;
+    if (port->bond > 1)
+        plan->network.bond = port->bond;
+    else if (port->bond == 0 && contains(port->device, "bond"))
+        plan_assume(plan,
+                    "%s carries only the rate shown, which is one member's; if it bonds two active "
+                    "ports, set bond: 2",
+                    port->device);
+}
+
 static void plan_nics(system_plan *plan)
 {
     const network_profile *network = &plan->node->network;
@@ -245,6 +258,7 @@ static void plan_nics(system_plan *plan)
     if (network->ports_down > 0)
         plan_assume(plan, "ports that are down (%d) are meant to be", network->ports_down);
     plan->network.nics = nics != base->nics ? nics : 0;
+    plan_bond(plan);
 }
 
 static void plan_slot(system_plan *plan)
@@ -266,7 +280,9 @@ static void plan_network(system_plan *plan)
     plan_nics(plan);
     plan_link(plan);
     plan_slot(plan);
-    plan_assume(plan, "GPUDirect, rails, oversubscription and routing are as in the base");
+    plan->network.drops_gpudirect = plan->node->gpus->lacks_gpudirect;
+    plan_assume(plan, "%srails, oversubscription and routing are as in the base",
+                plan->network.drops_gpudirect ? "" : "GPUDirect, ");
 }
 
 /* A node without GPUs has one tier, of processes that share memory. */

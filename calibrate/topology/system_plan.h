@@ -12,7 +12,9 @@ typedef struct network_changes {
     double rate_bits_per_s;
     int mtu_bytes;
     int nics;
+    int bond;
     pcie_slot slot;
+    bool drops_gpudirect;
     bool drops_reduction; /* the base has SHARP, and this network does not */
 } network_changes;
 

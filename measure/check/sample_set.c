@@ -221,7 +221,12 @@ static bool place_curve(const model_system *system, sample_span curve, model_err
     bool is_rdma = first->layer == LAYER_VERBS;
     int span = query.nodes > 2 ? query.nodes : 2;
     if (is_rdma)
-        query = (model_query){sizeof query, MODEL_P2P, span, .nodes = span, .ranks_per_domain = 1};
+        query = (model_query){sizeof query,
+                              MODEL_P2P,
+                              span,
+                              .nodes = span,
+                              .ranks_per_domain = 1,
+                              .max_channels = query.max_channels};
     if (sample_is_host_copy(curve.items))
         query = query_across_slot(system, query.source);
     model_group *group = NULL;
@@ -234,6 +239,8 @@ static bool place_curve(const model_system *system, sample_span curve, model_err
                         : sample_is_host_copy(curve.items) ? slot_scale(system, query)
                                                            : 1;
     model_group_close(group);
+    if (is_rdma) /* each queue pair stays on one member of a bond */
+        link_scale /= fmin(fmax(first->query.max_channels, 1), bonded_ports_of(system));
     for (sample *item = curve.items; item < curve.items + curve.count; item++) {
         query.bytes = item->timing.query.bytes;
         item->timing.query = query;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define MAX_SMALL_READ_BYTES  256
+#define MAX_QUEUE_PAIRS       64 /* more make no difference to any bond */
 #define MESSAGE_RATE_DECIMALS 6
 
 /* What the lines above a table say. */
@@ -18,6 +19,7 @@ typedef struct perftest_setup {
     bool device_memory;
     int64_t local_lid;
     bool loopback;
+    int queue_pairs; /* 0 for one */
 } perftest_setup;
 
 typedef struct perftest_state {
@@ -72,6 +74,7 @@ static void describe_rows(perftest_state *perftest, long line, timing_log *log)
     row->query.nodes = log_shown_or_flag(log, line, FACT_NODES, one_host ? 1 : 2);
     if (perftest->unit_bytes_per_s > 0)
         row->mode = setup->both_ways ? MODE_DUPLEX : MODE_STREAM;
+    row->query.max_channels = setup->queue_pairs;
     if (setup->has_title)
         row->memory = setup->device_memory ? MEMORY_DEVICE : MEMORY_HOST;
     else
@@ -194,6 +197,15 @@ static void read_address(perftest_setup *setup, const char *text)
         setup->loopback = lid == setup->local_lid;
 }
 
+/* Several queue pairs can use several members of a bond. */
+static void read_queue_pairs(perftest_setup *setup, const char *text)
+{
+    const char *value = text_after(text, "Number of qps");
+    long count = value != NULL ? strtol(value + strspn(value, " :"), NULL, 10) : 0;
+    if (count > 1)
+        setup->queue_pairs = count < MAX_QUEUE_PAIRS ? (int)count : MAX_QUEUE_PAIRS;
+}
+
 /* A title starts afresh, so that the lines of a run that died do not apply to the next. */
 static bool read_title(perftest_state *perftest, const char *text)
 {
@@ -239,6 +251,7 @@ static bool read_line(void *state, const text_line *line, void *log)
         next->device_memory |= contains(text, "Use ") && is_on(text, " memory");
         next->two_ports |= is_on(text, "Dual-port");
         read_address(next, text);
+        read_queue_pairs(next, text);
     }
     return contains(text, " Test") && read_title(perftest, text);
 }

@@ -54,6 +54,14 @@ model_parameter link_parameter(const model_system *system, int tier, const char 
     return parameter_named(system, name);
 }
 
+int bonded_ports_of(const model_system *system)
+{
+    char name[128];
+    model_tier outermost = tier_at(system, model_system_tier_count(system) - 1);
+    snprintf(name, sizeof name, "tiers.%s.bond", outermost.name ? outermost.name : "");
+    return (int)fmax(parameter_named(system, name).value, 1);
+}
+
 model_system *system_without_software(const model_system *system)
 {
     return system_must_derive(system, &(model_override){"library", "ideal", 0}, 1);

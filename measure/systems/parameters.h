@@ -22,6 +22,9 @@ bool parameter_is_override(const model_parameter *parameter);
 /* A parameter of a tier's link, by a key such as "latency". */
 model_parameter link_parameter(const model_system *system, int tier, const char *key);
 
+/* The ports that are bonded into each NIC of the network; 1 if there is no network. */
+int bonded_ports_of(const model_system *system);
+
 /* The system with the library `ideal`, on which bare links are predicted. The caller closes it. */
 model_system *system_without_software(const model_system *system);
 

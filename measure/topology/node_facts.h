@@ -4,8 +4,9 @@
 
 #include "measure/text/text_format.h"
 
-#define NODE_MAX_GPUS  64
-#define NODE_MAX_PORTS 256
+#define NODE_MAX_GPUS         64
+#define NODE_MAX_PORTS        256
+#define NODE_MAX_BONDED_PORTS 16
 
 typedef struct pcie_slot {
     int generation;
@@ -28,6 +29,7 @@ typedef struct gpu_facts {
     char amd_target[16];    /* "gfx950" */
     pcie_slot slot;
     const char *accelerator; /* their name in the database */
+    bool lacks_gpudirect;    /* no NIC can reach their memory */
     bool shows_peer_access;
     bool has_peer_access; /* between some two of them */
 } gpu_facts;
@@ -44,7 +46,8 @@ typedef struct port_facts {
     int number;
     bool is_down;
     port_kind kind;
-    double rate_bits_per_s;
+    double rate_bits_per_s; /* of one member, if it is a bond */
+    int bond;               /* the members that carry traffic; 1 for a plain port */
     int mtu_bytes;
     pcie_slot slot;
 } port_facts;

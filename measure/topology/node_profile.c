@@ -102,19 +102,25 @@ static bool is_counted(const node_facts *node, const port_facts *port)
     return true;
 }
 
+bool ports_are_alike(const port_facts *first, const port_facts *second)
+{
+    return first->kind == second->kind && first->rate_bits_per_s == second->rate_bits_per_s &&
+           first->bond == second->bond;
+}
+
 static int count_active_like(const node_facts *node, const port_facts *example)
 {
     int count = 0;
     for (const port_facts *port = node->ports; port < node->ports + node->port_count; port++)
-        count += !port->is_down && port->kind == example->kind &&
-                 port->rate_bits_per_s == example->rate_bits_per_s && is_counted(node, port);
+        count += !port->is_down && ports_are_alike(port, example) && is_counted(node, port);
     return count;
 }
 
 /* The ports' total rate. The +1 ranks unknown rates by count, and InfiniBand wins a tie. */
 static double total_rate_score(const port_facts *port, int count)
 {
-    return count * (port->rate_bits_per_s + 1) + (port->kind == PORT_KIND_INFINIBAND ? 0.5 : 0);
+    return count * (MAX(port->bond, 1) * port->rate_bits_per_s + 1) +
+           (port->kind == PORT_KIND_INFINIBAND ? 0.5 : 0);
 }
 
 static network_profile network_of(const node_facts *node)

@@ -34,6 +34,9 @@ typedef struct node_profile {
     network_profile network;
 } node_profile;
 
+/* Whether two ports have the same kind, rate and number of bonded members. */
+bool ports_are_alike(const port_facts *first, const port_facts *second);
+
 /* `node` must outlive the profile. */
 node_profile node_profile_of(const node_facts *node);
 

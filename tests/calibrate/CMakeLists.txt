@@ -16,11 +16,13 @@ target_link_libraries(calibrate_test_support PUBLIC calibrate_core flitwise_test
 add_dependencies(calibrate_test_support calibrate)
 
 foreach(name log_formats nccl_tests import_command topology published_samples fit fit_scaling check
-             refit nccl_settings run run_mpi run_gpu)
+             refit nccl_settings run run_mpi run_gpu run_devices)
   flitwise_add_suite(calibrate_${name} SOURCES test_${name}.c LIBRARIES calibrate_test_support)
 endforeach()
 
 target_compile_definitions(calibrate_run_gpu_suite PRIVATE
+  DOUBLE="${PROJECT_BINARY_DIR}/tests/gpu_double/lib")
+target_compile_definitions(calibrate_run_devices_suite PRIVATE
   DOUBLE="${PROJECT_BINARY_DIR}/tests/gpu_double/lib")
 # The double is written against the real headers.
 get_filename_component(cuda_folder "${CUDA_LIBRARY}" DIRECTORY)

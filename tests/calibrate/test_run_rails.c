@@ -36,7 +36,7 @@ static session *node_with(const run_options *options, cluster_node *self, int no
                               .kind = PORT_KIND_INFINIBAND,
                               .rate_bits_per_s = i == STORAGE_PORT ? 1e11 : 4e11},
                              location_below(gpu, 1),
-                             true};
+                             .supports_rc = true};
         snprintf(port->facts.device, sizeof port->facts.device, "mlx5_%d", i);
         run->here.gpus[gpu].location = location_below(gpu, 0);
     }

@@ -281,10 +281,3 @@ CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDi
     stream_add_work(hStream, PLANTED_KERNEL_S);
     return CUDA_SUCCESS;
 }
-
-CUresult cuMemGetHandleForAddressRange(void *handle, CUdeviceptr dptr, size_t size,
-                                       CUmemRangeHandleType handleType, unsigned long long flags)
-{
-    (void)handle, (void)dptr, (void)size, (void)handleType, (void)flags;
-    return CUDA_ERROR_NOT_SUPPORTED;
-}

@@ -24,6 +24,18 @@ model_prediction planted(model_query query, bool on_bare_links);
 /* The bytes behind a range of that GPU's memory; NULL if no allocation holds all of it. */
 void *device_bytes(int gpu, const void *address, size_t bytes);
 
+/* A GPU's memory as a DMA-BUF describes it. */
+typedef struct exported_memory {
+    char *bytes;
+    uint64_t offset; /* of those within the DMA-BUF */
+    size_t size;
+    bool maps_pcie;
+} exported_memory;
+
+/* The descriptor can be read once. */
+int dmabuf_open(exported_memory memory);
+bool dmabuf_read(int descriptor, exported_memory *memory);
+
 struct CUstream_st {
     int gpu;
     double done_s; /* when its work so far will have finished */

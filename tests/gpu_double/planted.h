@@ -10,4 +10,8 @@
 #define PLANTED_OUT_BYTES_PER_S    45e9
 #define PLANTED_STAGED_BYTES_PER_S 20e9
 
+/* Two members of 200 Gb/s carried 372 Gb/s in deepseek-ai/DeepEP, pull request 671. */
+#define PLANTED_WIRE_EFFICIENCY 0.93
+#define PLANTED_WIRE_LATENCY_S  3.1e-6
+
 #endif
