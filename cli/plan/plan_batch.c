@@ -31,7 +31,7 @@ int print_plan_batch(const plan_request *request)
 {
     const training_run defaults = TRAINING_RUN_INIT;
     record_format format = training_run_format(&defaults, false);
-    return run_batch_print(&(run_batch){request->batch, &request->systems, request->model,
-                                        request->format, &format, added_columns,
-                                        COUNT_OF(added_columns), predict_row, NULL});
+    return run_batch_print(&(run_batch){request->flags.batch, &request->flags.systems,
+                                        request->flags.model, request->flags.format, &format,
+                                        added_columns, COUNT_OF(added_columns), predict_row, NULL});
 }

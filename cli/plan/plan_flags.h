@@ -2,19 +2,12 @@
 #ifndef FLITWISE_CLI_PLAN_FLAGS_H
 #define FLITWISE_CLI_PLAN_FLAGS_H
 
-#include "common/system_cases.h"
-#include "common/table.h"
+#include "ranking/request.h"
 
 typedef struct plan_request {
-    system_flags systems;
-    const char *model;
-    const char *batch;
-    const char *report;
+    ranking_request flags;
     model_job job;
     model_layout given;
-    size_t top; /* layouts to show for each system */
-    bool explain;
-    output_format format;
 } plan_request;
 
 /* Returns false, having printed the help or a complaint, when the command should end. */

@@ -3,6 +3,7 @@
 #define FLITWISE_CLI_PLAN_OUTPUT_H
 
 #include "plan_result.h"
+#include "ranking/output.h"
 
 /* One row, with every field that has a single value. */
 json_t *layout_row(const planned_layout *planned, const model_job *job);
@@ -16,7 +17,6 @@ json_t *plan_document(const plan_result *result, bool explains);
 /* Prints tables for people. `explains` adds the collectives of each system's best layout. */
 void print_plan_tables(const plan_result *result, bool explains);
 
-/* The notes on the model go to standard error, since CSV has no place for them. */
 void print_plan_csv(const plan_result *result);
 
 /* Prints each row of --batch with its step. Returns the exit status. */

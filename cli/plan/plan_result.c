@@ -44,11 +44,11 @@ static void rank_upgrades(system_plan *found)
 bool plan_result_compute(const plan_request *request, plan_result *result, model_error *error)
 {
     *result = (plan_result){.shape = MODEL_SHAPE_INIT, .job = MODEL_JOB_INIT};
-    if (model_transformer_open(request->model, &result->model, error) != MODEL_OK)
+    if (model_transformer_open(request->flags.model, &result->model, error) != MODEL_OK)
         return false;
     model_transformer_shape(result->model, &result->shape);
     size_t count = 0;
-    result->cases = system_cases_list(&request->systems, true, MAX_CASES, &count, error);
+    result->cases = system_cases_list(&request->flags.systems, true, MAX_CASES, &count, error);
     for (size_t i = 0; result->cases && i < count; i++) {
         const system_case *asked = &result->cases[i];
         system_plan *found = &result->systems[result->system_count++];
@@ -57,7 +57,7 @@ bool plan_result_compute(const plan_request *request, plan_result *result, model
                                                 &request->given, &found->plan, error) != MODEL_OK)
             return false;
         model_plan_job(found->plan, &result->job);
-        read_layouts(found, asked->label, request->top);
+        read_layouts(found, asked->label, request->flags.top);
         if (found->layouts[0].step.fits)
             rank_upgrades(found);
     }

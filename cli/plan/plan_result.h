@@ -4,10 +4,6 @@
 
 #include "plan_flags.h"
 
-enum {
-    MAX_CASES = 64
-};
-
 typedef struct planned_layout {
     const char *system_label;
     const model_plan *plan;

@@ -4,26 +4,6 @@
 
 #include <stdlib.h>
 
-static void put_word(json_t *row, const char *key, model_vocabulary vocabulary, int value)
-{
-    json_put_text(row, key, model_word(vocabulary, value));
-}
-
-static json_t *model_json(const plan_result *result)
-{
-    const model_shape *shape = &result->shape;
-    json_t *notes = json_array();
-    for (size_t i = 0; model_transformer_note(result->model, i); i++)
-        json_array_append_new(notes, json_text(model_transformer_note(result->model, i)));
-    return json_pack("{so sI sI si si si si si si si si so}", "model_type",
-                     json_text(shape->model_type), "parameters", (json_int_t)shape->parameters,
-                     "active_parameters", (json_int_t)shape->active_parameters, "layers",
-                     shape->layers, "expert_layers", shape->expert_layers, "hidden_size",
-                     shape->hidden_size, "heads", shape->heads, "kv_heads", shape->kv_heads,
-                     "vocabulary", shape->vocabulary, "experts", shape->experts,
-                     "experts_per_token", shape->experts_per_token, "notes", notes);
-}
-
 static void put_job_choices(json_t *row, const model_job *job)
 {
     put_word(row, "precision", MODEL_WORDS_PRECISION, job->precision);
@@ -67,15 +47,6 @@ static void put_by_dimension(json_t *row, const char *suffix, const double *valu
         snprintf(key, sizeof key, "%s_%s", model_word(MODEL_WORDS_DIMENSION, i), suffix);
         json_put_number(row, key, values[i]);
     }
-}
-
-/* A whole number, unless it is too large for one. */
-static void put_bytes(json_t *row, const char *key, double bytes)
-{
-    if (bytes < 0x1p62)
-        json_put_integer(row, key, (json_int_t)(bytes + 0.5));
-    else
-        json_put_number(row, key, bytes);
 }
 
 static void put_step(json_t *row, const model_step *step)
@@ -122,21 +93,8 @@ json_t *collective_rows(const planned_layout *planned)
     json_t *rows = json_array();
     model_collective call = MODEL_COLLECTIVE_INIT;
     for (size_t i = 0; model_plan_collective(planned->plan, planned->index, i, &call) == MODEL_OK;
-         i++) {
-        json_t *row = json_add_row(rows);
-        put_word(row, "dimension", MODEL_WORDS_DIMENSION, call.dimension);
-        json_put_text(row, "purpose", call.purpose);
-        put_word(row, "op", MODEL_WORDS_OP, call.op);
-        put_word(row, "algorithm", MODEL_WORDS_ALGORITHM, call.algorithm);
-        json_put_integer(row, "ranks", call.ranks);
-        json_put_integer(row, "stride", call.stride);
-        json_put_text(row, "tier", call.tier_name);
-        json_put_integer(row, "bytes", call.bytes);
-        json_put_integer(row, "count", call.count);
-        json_put_number(row, "time_s", call.time_s);
-        json_put_number(row, "total_s", call.total_s);
-        json_put_number(row, "exposed_s", call.exposed_s);
-    }
+         i++)
+        json_array_append_new(rows, collective_row(&call));
     return rows;
 }
 
@@ -181,6 +139,6 @@ json_t *plan_document(const plan_result *result, bool explains)
         json_object_set_new(summary, "best", layout_json(found->layouts, &result->job, explains));
         json_object_set_new(summary, "upgrades", upgrade_rows(found));
     }
-    return json_pack("{so so so so}", "model", model_json(result), "job", job_json(&result->job),
-                     "layouts", layouts, "systems", systems);
+    return json_pack("{so so so so}", "model", model_json(result->model), "job",
+                     job_json(&result->job), "layouts", layouts, "systems", systems);
 }

@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-enum {
-    LINE_WIDTH = 96,
-    MAX_COLUMNS = 64
-};
-
 /* Shares of a step: compute, bubble, each dimension's exposed traffic. Also the keys in a row. */
 static const char *const share_headings[] = {"compute\n%", "bubble\n%", "tp\n%", "cp\n%",
                                              "ep\n%",      "dp\n%",     "pp\n%"};
@@ -21,29 +16,14 @@ typedef struct layout_table {
     bool has_share[COUNT_OF(share_headings)];
 } layout_table;
 
-/* Prints text from a user's file or command line, with '?' for bytes that are not UTF-8. */
-static void print_text(const char *before, const char *text, const char *after)
-{
-    json_t *utf8 = json_text(text);
-    fputs(before, stdout);
-    print_plain(stdout, json_string_value(utf8));
-    fputs(after, stdout);
-    json_decref(utf8);
-}
-
 static void print_heading(const plan_result *result)
 {
-    const model_shape *shape = &result->shape;
     const model_job *job = &result->job;
-    print_text("", shape->model_type, ", ");
-    printf("%s billion parameters", number_text((double)shape->parameters / 1e9).text);
-    if (shape->experts)
-        printf(" (%s billion active)", number_text((double)shape->active_parameters / 1e9).text);
+    print_model(result->model);
     printf(", on %s: %s of %s a step, in %s\n", count_text(job->gpus, "GPU").text,
            count_text(job->global_batch, "sequence").text, count_text(job->seq, "token").text,
            model_word(MODEL_WORDS_PRECISION, job->precision));
-    for (size_t i = 0; model_transformer_note(result->model, i); i++)
-        print_text("  Note: ", model_transformer_note(result->model, i), "\n");
+    print_model_notes(result->model);
 }
 
 static void add_layout(layout_table *table, const planned_layout *planned, const model_job *job,
@@ -112,19 +92,6 @@ static void print_verdict(const system_plan *found)
            bytes_text(best->optimizer_bytes).text, bytes_text(best->activations_bytes).text);
 }
 
-static void print_collectives(const planned_layout *best)
-{
-    static const table_column columns[] = {
-        {"dimension", "", STYLE_TEXT},       {"purpose", "purpose", STYLE_TEXT},
-        {"op", "operation", STYLE_TEXT},     {"ranks", "ranks", STYLE_NUMBER},
-        {"tier", "tier", STYLE_TEXT},        {"bytes", "size", STYLE_BYTES},
-        {"count", "count", STYLE_NUMBER},    {"time_s", "each", STYLE_SECONDS},
-        {"total_s", "total", STYLE_SECONDS}, {"exposed_s", "exposed", STYLE_SECONDS},
-    };
-    print_section("Collectives of the first layout, on one rank in one step", columns,
-                  COUNT_OF(columns), collective_rows(best));
-}
-
 static void print_upgrades(const system_plan *found)
 {
     static const table_column columns[] = {{"link", "link", STYLE_TEXT},
@@ -132,23 +99,6 @@ static void print_upgrades(const system_plan *found)
                                            {"step_s", "step", STYLE_SECONDS},
                                            {"saving_fraction", "saves", STYLE_PERCENT}};
     print_section("What an upgrade would give", columns, COUNT_OF(columns), upgrade_rows(found));
-}
-
-/* Lines break between flags, so that they can be pasted into a shell. */
-static void print_flags(const char *flags)
-{
-    fputs("\nMegatron-LM flags of the first layout\n ", stdout);
-    for (int column = 1; *flags;) {
-        const char *next = strstr(flags, " --");
-        int length = next ? (int)(next - flags) : (int)strlen(flags);
-        if (column > 1 && column + length > LINE_WIDTH) {
-            fputs(" \\\n ", stdout);
-            column = 1;
-        }
-        column += printf(" %.*s", length, flags);
-        flags += length + (next != NULL);
-    }
-    putchar('\n');
 }
 
 static void print_system(const system_plan *found, const model_job *job, bool explains)
@@ -167,9 +117,10 @@ static void print_system(const system_plan *found, const model_job *job, bool ex
             printf("  Layout %zu takes %d racks, and leaves %d GPUs idle.\n", i + 1,
                    found->layouts[i].step.domains, found->layouts[i].step.idle_gpus);
     if (explains)
-        print_collectives(best);
+        print_collectives("Collectives of the first layout, on one rank in one step",
+                          collective_rows(best));
     print_upgrades(found);
-    print_flags(best->megatron_flags);
+    print_flags("Megatron-LM flags of the first layout", best->megatron_flags);
     for (size_t i = 0; model_plan_note(found->plan, 0, i); i++)
         print_text("  Note: ", model_plan_note(found->plan, 0, i), "\n");
 }
@@ -190,21 +141,9 @@ void print_plan_tables(const plan_result *result, bool explains)
 
 void print_plan_csv(const plan_result *result)
 {
-    for (size_t i = 0; model_transformer_note(result->model, i); i++)
-        warn_user("%s", model_transformer_note(result->model, i));
     json_t *rows = json_array();
     for (size_t i = 0; i < result->system_count; i++)
         for (size_t j = 0; j < result->systems[i].layout_count; j++)
             json_array_append_new(rows, layout_row(&result->systems[i].layouts[j], &result->job));
-    table_column columns[MAX_COLUMNS];
-    size_t count = 0;
-    const char *key;
-    json_t *value;
-    json_object_foreach(json_array_get(rows, 0), key, value)
-    {
-        if (count < MAX_COLUMNS)
-            columns[count++] = (table_column){key, NULL, STYLE_TEXT};
-    }
-    table_print(stdout, FORMAT_CSV, columns, count, rows);
-    json_decref(rows);
+    print_ranking_csv(result->model, rows);
 }

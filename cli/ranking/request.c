@@ -1,0 +1,99 @@
+#include "request.h"
+
+#include "common/field_flags.h"
+#include "common/messages.h"
+#include "measure/support/allocate.h"
+#include "measure/support/words.h"
+#include "report/page.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_TOP = 10
+};
+
+/* The flags that need parsing, as they were typed. */
+typedef struct flag_texts {
+    field_flags job;
+    field_flags layout;
+    const char *top;
+    const char *format;
+} flag_texts;
+
+static bool parse_top(const char *text, size_t *top, model_error *error)
+{
+    int count = DEFAULT_TOP;
+    if (text && same_word(text, "all"))
+        count = MODEL_MAX_RANKS;
+    else if (text && !parse_integer(text, 1, MODEL_MAX_RANKS, &count, error))
+        return error_prefix(error, "--top: ");
+    *top = (size_t)count;
+    return true;
+}
+
+static bool parse_texts(const char *name, const flag_texts *texts, const ranking_command *command,
+                        ranking_request *request, model_error *error)
+{
+    if (!output_format_parse(texts->format, &request->format, error))
+        return false;
+    if (request->batch)
+        return true;
+    if (request->systems.names.count == 0)
+        return error_set(error, "%s needs --system; `flitwise list` names them", name);
+    if (!request->model)
+        return error_set(error, "%s needs --model, the path of a Hugging Face config.json", name);
+    for (size_t i = 0; command->job_fields[i].name; i++)
+        if (command->job_fields[i].is_required && !texts->job.texts[i])
+            return error_set(error, "%s needs --%s, the %s", name, texts->job.names[i],
+                             command->job_fields[i].help);
+    if (!field_flags_read(&texts->job, command->job, error) ||
+        !field_flags_read(&texts->layout, command->layout, error) ||
+        !page_check_path(request->report, error) || !parse_top(texts->top, &request->top, error))
+        return false;
+    return !request->explain || request->format != FORMAT_CSV ||
+           error_set(error, "--explain does not fit in CSV; use --format table or json");
+}
+
+bool ranking_request_parse(ranking_request *request, const ranking_command *command, int argc,
+                           char **argv, int *exit_status)
+{
+    *request = (ranking_request){0};
+    flag_texts texts = {0};
+    const option_spec first[] = {
+        {"system", "NAME", "a stock system or a YAML file; repeat it to compare",
+         .values = &request->systems.names},
+        {"model", "FILE", "a Hugging Face config.json, or its folder", .value = &request->model},
+        {"set", "NAME=VALUE", "change a parameter; repeat a name to compare its values",
+         .values = &request->systems.settings},
+        WHAT_IF_OPTION(&request->systems.what_ifs),
+        FORMAT_OPTION(&texts.format),
+        {"batch", "FILE", "time each row of a CSV file; - is standard input",
+         .value = &request->batch},
+    };
+    const option_spec last[] = {
+        {"top", "N", "layouts to show for each system, or all (10)", .value = &texts.top},
+        {"explain", "", "list the best layout's collectives", .flag = &request->explain},
+        REPORT_OPTION(&request->report),
+    };
+    option_spec options[MAX_OPTIONS];
+    memcpy(options, first, sizeof first);
+    option_spec *next =
+        field_flags_declare(&texts.job, command->job_fields, options + COUNT_OF(first));
+    next = field_flags_declare(&texts.layout, command->layout_fields, next);
+    memcpy(next, last, sizeof last);
+    size_t count = (size_t)(next - options) + COUNT_OF(last);
+    command_line line = {.usage = command->usage,
+                         .description = command->description,
+                         .options = options,
+                         .option_count = count};
+    bool ok = options_parse(&line, argc, argv);
+    *exit_status = line.exit_status;
+    if (ok && request->batch)
+        *exit_status = check_batch_flags(&request->systems, options + COUNT_OF(first),
+                                         count - COUNT_OF(first));
+    ok = ok && *exit_status == STATUS_OK;
+    model_error error;
+    if (ok && !(ok = parse_texts(argv[0], &texts, command, request, &error)))
+        *exit_status = complain("%s", error.message);
+    return ok;
+}
