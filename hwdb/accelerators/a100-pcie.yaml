@@ -13,5 +13,5 @@ training:
   source: no training run; a related chip, with another power limit
   matmul_efficiency: 0.78
   attention_efficiency: 0.5
-  error: 0.1
-  expert_error: 0.15
+  error: 0.15
+  expert_error: 0.2

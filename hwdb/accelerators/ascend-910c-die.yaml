@@ -1,5 +1,6 @@
 format: 1
 title: Huawei Ascend 910C, one of its two dies
+extends: generic
 standing: published
 source: https://www.emergentmind.com/topics/cloudmatrix-datacenter-architecture
 bf16: 376 TFLOP/s

@@ -11,8 +11,11 @@ fp4: {value: 13500 TFLOP/s, standing: published, source: "NVIDIA's HGX page as o
 memory: {value: 275040 MiB, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/b300_sxm.yaml"}
 memory_rate: {value: 7.75 TB/s, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/b300_sxm.yaml"}
 training:
-  standing: assumed
-  source: no training run; a related chip, with another power limit
-  attention_efficiency: {value: 0.501, standing: assumed, source: "unverified; 1.15 times b200's, as gb300 gains over gb200"}
+  standing: tuned
+  source: the training runs listed in docs/accuracy.md
+  matmul_efficiency: {value: 0.55, prior: 0.55}
+  fp8_efficiency: {value: 0.55, prior: 0.55}
+  attention_efficiency: {value: 0.55, prior: 0.55}
+  fp4_efficiency: {value: 0.41, prior: 0.41}
   error: 0.1
   expert_error: 0.15

@@ -1,5 +1,6 @@
 format: 1
 title: Intel Gaudi 3
+extends: generic
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
 bf16: 1677 TFLOP/s

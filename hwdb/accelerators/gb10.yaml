@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA GB10, its GPU
+extends: generic
 standing: published
 source: NVIDIA's DGX Spark page, as others quote it
 device_names: {value: [NVIDIA GB10], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}

@@ -11,8 +11,11 @@ fp4: {value: 15000 TFLOP/s, standing: published, source: "ai-dynamo/aiconfigurat
 memory: {value: 284208 MiB, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/gb300.yaml"}
 memory_rate: 8 TB/s
 training:
-  standing: assumed
-  source: no training run; a related chip, with another power limit
-  attention_efficiency: {value: 0.501, standing: derived, source: "1.15 times gb200's, as exponentials are twice as fast; NVIDIA/cudnn-frontend:benchmark/sdpa_benchmark_training/results/llama3.1/"}
+  standing: tuned
+  source: the training runs listed in docs/accuracy.md
+  matmul_efficiency: {value: 0.6, prior: 0.6}
+  fp8_efficiency: {value: 0.6, prior: 0.6}
+  attention_efficiency: {value: 0.6, prior: 0.6}
+  fp4_efficiency: {value: 0.45, prior: 0.45}
   error: 0.1
   expert_error: 0.15

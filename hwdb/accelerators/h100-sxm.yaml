@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA H100 SXM
+extends: generic
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
 device_names: {value: [NVIDIA H100 80GB HBM3], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}
@@ -11,13 +12,8 @@ memory_rate: 3.35 TB/s
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.689, prior: 0.7}
-  fp8_efficiency: {value: 0.683, prior: 0.65}
-  attention_efficiency: {value: 0.62, standing: assumed, source: "no run spends long in it"}
-  memory_efficiency: {value: 0.782, prior: 0.8}
-  host: {value: 98.2 us, prior: 80 us}
-  overlap_cost: {value: 1.83, prior: 2}
-  sharding_copies: {value: 6.89, prior: 4}
-  speed_spread: {value: 0.0168, prior: 0.015}
-  error: {value: 0.04, standing: derived}
-  expert_error: {value: 0.08, standing: derived}
+  matmul_efficiency: {value: 0.7, prior: 0.7}
+  fp8_efficiency: {value: 0.65, prior: 0.65}
+  attention_efficiency: {value: 0.6, prior: 0.6}
+  error: 0.1
+  expert_error: 0.15

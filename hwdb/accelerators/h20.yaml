@@ -15,5 +15,5 @@ training:
   matmul_efficiency: 0.92
   fp8_efficiency: 0.92
   attention_efficiency: 0.8
-  error: 0.15
-  expert_error: 0.2
+  error: 0.2
+  expert_error: 0.25

@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA L40S
+extends: generic
 standing: published
 source: ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/l40s.yaml
 device_names: {value: [NVIDIA L40S], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}

@@ -1,5 +1,6 @@
 format: 1
 title: AMD MI250X, one of its two dies
+extends: generic
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
 device_names: {value: [AMD Instinct MI250X, AMD Instinct MI250X/MI250, AMD Instinct MI250X / MI250], standing: published, source: "public logs"}

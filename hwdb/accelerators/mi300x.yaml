@@ -1,5 +1,6 @@
 format: 1
 title: AMD MI300X
+extends: generic
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
 device_names: {value: [AMD Instinct MI300X], standing: published, source: "public logs"}

@@ -1,5 +1,6 @@
 format: 1
 title: AMD MI355X
+extends: generic
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
 device_names: {value: [AMD Instinct MI355X], standing: published, source: "public logs"}
@@ -10,8 +11,10 @@ fp4: {value: 10100 TFLOP/s, standing: published, source: "stas00/ml-engineering:
 memory: 288 GiB
 memory_rate: 8 TB/s
 training:
-  standing: assumed
-  source: no training run
-  matmul_efficiency: 0.5
-  fp8_efficiency: 0.47
-  attention_efficiency: 0.3
+  standing: tuned
+  source: the training runs listed in docs/accuracy.md
+  matmul_efficiency: {value: 0.5, prior: 0.5}
+  attention_efficiency: {value: 0.3, prior: 0.3}
+  fp8_efficiency: {value: 0.47, standing: assumed, source: "no run in FP8"}
+  error: 0.1
+  expert_error: 0.15

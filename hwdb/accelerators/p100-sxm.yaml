@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA P100 SXM2
+extends: generic
 standing: published
 source: https://sysrqmts.com/gpus/compare/nvidia-tesla-p100-sxm2-vs-nvidia-tesla-p40
 device_names: {value: [Tesla P100-SXM2-16GB], standing: assumed, source: "unverified"}

@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA RTX PRO 6000 Blackwell Workstation Edition
+extends: generic
 standing: published
 source: NVIDIA's RTX PRO white paper, as others quote it
 device_names: {value: [NVIDIA RTX PRO 6000 Blackwell Workstation Edition], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}

@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA RTX PRO 6000 Blackwell Server Edition
+extends: generic
 standing: published
 source: ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/rtx_pro_6000_server.yaml
 device_names: {value: [NVIDIA RTX PRO 6000 Blackwell Server Edition], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}

@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA GeForce RTX 5090
+extends: generic
 standing: published
 source: NVIDIA's RTX Blackwell white paper, as others quote it
 device_names: {value: [NVIDIA GeForce RTX 5090], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}

@@ -1,5 +1,6 @@
 format: 1
 title: Google TPU v2, one chip
+extends: generic
 standing: published
 source: chenzomi12/AISystem:02Hardware/05Abroad/07TPU3.md
 bf16: 45 TFLOP/s

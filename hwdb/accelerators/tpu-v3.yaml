@@ -1,5 +1,6 @@
 format: 1
 title: Google TPU v3, one chip
+extends: generic
 standing: published
 source: https://docs.cloud.google.com/tpu/docs/v3
 bf16: 123 TFLOP/s

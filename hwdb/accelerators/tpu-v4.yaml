@@ -1,5 +1,6 @@
 format: 1
 title: Google TPU v4, one chip
+extends: generic
 standing: published
 source: https://docs.cloud.google.com/tpu/docs/v4
 bf16: 275 TFLOP/s

@@ -1,5 +1,6 @@
 format: 1
 title: Google TPU v5e, one chip
+extends: generic
 standing: published
 source: google/ml-workload-debugging-wiki:_wiki/entities/cloud-tpu.md
 bf16: 197 TFLOP/s

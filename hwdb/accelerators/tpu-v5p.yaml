@@ -1,5 +1,6 @@
 format: 1
 title: Google TPU v5p, one chip
+extends: generic
 standing: published
 source: https://docs.cloud.google.com/tpu/docs/v5p-training
 bf16: 459 TFLOP/s
@@ -7,10 +8,12 @@ fp8: 459 TFLOP/s
 memory: 95 GiB
 memory_rate: 2.765 TB/s
 training:
-  standing: assumed
-  source: no training run; steps are compiled whole
-  matmul_efficiency: 0.75
-  fp8_efficiency: 0.75
-  attention_efficiency: 0.45
-  host: 0 us
-  framework: maxtext
+  standing: tuned
+  source: the training runs listed in docs/accuracy.md
+  matmul_efficiency: {value: 0.8, prior: 0.8}
+  attention_efficiency: {value: 0.45, prior: 0.45}
+  fp8_efficiency: {value: 0.75, standing: assumed, source: "no run in FP8"}
+  host: {value: 0 us, standing: assumed, source: "steps are compiled whole"}
+  framework: {value: maxtext, standing: assumed, source: "the usual one"}
+  error: 0.1
+  expert_error: 0.15

@@ -1,5 +1,6 @@
 format: 1
 title: NVIDIA V100 SXM, 32 GB
+extends: generic
 standing: published
 source: ArthurChiao/arthurchiao.github.io:_posts/2023-10-25-gpu-data-sheets.md
 device_names: {value: [Tesla V100-SXM2-32GB, Tesla V100-SXM3-32GB], standing: published, source: "NVIDIA/open-gpu-kernel-modules:src/nvidia/generated/g_nv_name_released.h"}

@@ -28,7 +28,7 @@ model_status evaluate(const training_job *job, const model_layout *layout, evalu
                       model_error *error)
 {
     mesh_place(job, layout, &result->mesh);
-    stages_split(job->model, layout, &result->split);
+    stages_split(job, layout, &result->split);
     return evaluate_placed(job, layout, result, error);
 }
 

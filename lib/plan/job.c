@@ -127,7 +127,7 @@ static void fill_in_defaults(training_job *job)
     job->predict = model_predict_without_interval;
     /* The backward pass has twice the FLOPs of the forward pass. */
     job->flops_per_token = 3 * forward_flops_per_token(job->model, settings->seq);
-    job->rates = slowest_kernel_rates(job->accelerator, settings->precision, settings->gpus);
+    job->rates = slowest_kernel_rates(job);
     job->per_node = built->per_node;
     job->per_domain = built->scale_up_tiers ? built->tiers[built->scale_up_tiers - 1].size : 1;
     job->on_torus = fabric_has_torus(built);

@@ -285,7 +285,7 @@ static void add_splits(search *self, model_layout layout, int vp)
     do {
         bool *added = &is_added[schedule_row(layout.schedule)->placement];
         if (!*added && !schedule_broken_rule(&layout) && tries_vp(self, &layout)) {
-            stages_split(self->job->model, &layout, &self->splits[self->split_count++]);
+            stages_split(self->job, &layout, &self->splits[self->split_count++]);
             *added = true;
         }
     } while (next_schedule(self->given->schedule, &layout));

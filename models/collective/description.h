@@ -102,7 +102,17 @@ enum {
 };
 
 typedef struct framework_description {
-    unsigned schedules; /* a bit for each model_schedule that it has */
+    unsigned schedules;     /* a bit for each model_schedule that it has */
+    int is_compiled;        /* whole steps are, so the host launches nothing */
+    int balances_stages;    /* the last stage has fewer layers, to make up for the head */
+    int prefetches_experts; /* FSDP's traffic for experts runs beside compute */
+    double host_scale;      /* these three multiply the accelerator's times */
+    double attention_scale;
+    double elementwise_scale;
+    double full_share;      /* of a layer's forward pass: what full recomputation repeats */
+    double selective_share; /* and what selective recomputation repeats, beyond the cheap parts */
+    double one_hot_share;   /* of the FLOPs of dispatching to a capacity by one-hot GEMMs */
+    double network_wait_s;  /* for each rank of a TP call between domains */
 } framework_description;
 
 /* ---- The system ---- */
@@ -112,17 +122,24 @@ typedef struct training_description {
     int framework; /* the usual one, as an index into a system's `frameworks` */
     double matmul_efficiency;
     double fp8_efficiency;
+    double fp4_efficiency;
     double attention_efficiency;
     double memory_efficiency;
-    int wave_outputs;       /* outputs of a GEMM that are computed at once */
-    double kernel_s;        /* the least that a kernel takes */
-    double host_s;          /* the host's time to issue an operation */
-    double overlap_cost;    /* memory traffic that compute loses for each byte sent beside it */
-    double sharding_copies; /* times that FSDP copies a weight whenever it gathers it */
-    double speed_spread;    /* standard deviation of speed among accelerators */
-    double usable_memory;   /* share left by the runtime and fragmentation */
-    double dense_error;     /* mean relative error of a predicted step */
-    double expert_error;    /* the same for a mixture of experts */
+    int wave_outputs;          /* outputs of a GEMM that are computed at once */
+    double kernel_s;           /* the least that a kernel takes */
+    double host_s;             /* the host's time to issue an operation */
+    double overlap_cost;       /* memory traffic that compute loses for each byte sent beside it */
+    double sharding_copies;    /* times that FSDP copies a weight whenever it gathers it */
+    double speed_spread;       /* standard deviation of speed among accelerators */
+    double router_spread;      /* a real router's standard deviation of load, among experts */
+    double permutation_copies; /* how often each sort of tokens for their experts copies them */
+    double expert_launches;    /* the host's work for each of a rank's experts, in launches */
+    double alltoall_launches;  /* and for each expert of the layer, in an all-to-all dispatch */
+    double graph_launches;     /* the share of launches that partial graphs leave */
+    double ep_overlap_share;   /* of the EP traffic that could hide behind another micro-batch */
+    double usable_memory;      /* share left by the runtime and fragmentation */
+    double dense_error;        /* mean relative error of a predicted step */
+    double expert_error;       /* the same for a mixture of experts */
 } training_description;
 
 typedef struct accelerator_description {

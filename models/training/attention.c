@@ -47,7 +47,7 @@ static void add_latent_qkv(work *sum, const micro_batch *batch)
     work_add(sum, &up);
     add_column_parallel_calls(sum, batch, queries);
     if (recomputes_cheap_operations(batch)) {
-        work_recompute(sum, &up);
+        work_recompute(sum, &up, 1);
         sum->recomputed_bytes += 2 * values;
     } else {
         sum->saved_bytes += 2 * values;
@@ -105,12 +105,32 @@ static void add_unfused_attention(work *core, const micro_batch *batch)
         add_elementwise(core, batch, 5 * scores, 5 * scores);
     double score_bytes = (model->dropout ? 5 : 2) * scores;
     if (batch->layout->recompute == MODEL_RECOMPUTE_SELECTIVE) {
-        work_recompute(core, core);
+        work_recompute(core, core, 1);
         core->recomputed_bytes += score_bytes;
     } else {
         core->saved_bytes += score_bytes;
         core->score_bytes += score_bytes;
     }
+}
+
+/* Only the calls of the layout's own kind of exchange have any bytes. */
+static void add_context_exchange(work *core, const micro_batch *batch)
+{
+    int cp = batch->layout->cp;
+    for (int pass = 0; pass < PASSES; pass++) {
+        /* A ring's backward pass sends the keys and values, and their gradients too. */
+        add_calls(core, batch, pass, CP_RING, (1 + pass) * (cp - 1),
+                  core->passes[pass].compute_s * (cp - 1) / cp);
+        add_calls(core, batch, pass, CP_QUERIES, 2, 0);
+        add_calls(core, batch, pass, CP_KEYS, 2, 0);
+        add_calls(core, batch, pass, CP_GATHER, 1, 0); /* only a rank's own keys are saved */
+    }
+    add_calls(core, batch, BACKWARD, CP_SCATTER, 1, 0);
+    /* Each buffer is reordered before and after an all-to-all, and after a gather. */
+    const predicted_call *calls = batch->calls->of;
+    double bytes = 8.0 * (double)(calls[CP_QUERIES].bytes + calls[CP_KEYS].bytes) +
+                   2.0 * (double)calls[CP_GATHER].bytes;
+    add_elementwise(core, batch, bytes, bytes);
 }
 
 void add_attention_core(work *sum, const micro_batch *batch, int kind)
@@ -122,19 +142,7 @@ void add_attention_core(work *sum, const micro_batch *batch, int kind)
         add_flash_attention(&core, batch, kind, by_ring ? cp : 1);
     else
         add_unfused_attention(&core, batch);
-    for (int pass = 0; pass < PASSES && cp > 1; pass++) {
-        if (by_ring) { /* The backward pass sends the keys and values, and their gradients too. */
-            add_calls(&core, batch, pass, CP_RING, (1 + pass) * (cp - 1),
-                      core.passes[pass].compute_s * (cp - 1) / cp);
-        } else {
-            add_calls(&core, batch, pass, CP_QUERIES, 2, 0);
-            add_calls(&core, batch, pass, CP_KEYS, 2, 0);
-        }
-    }
-    if (cp > 1 && !by_ring) { /* Each buffer is transposed before and after its all-to-all. */
-        const predicted_call *calls = batch->calls->of;
-        double bytes = 8.0 * (double)(calls[CP_QUERIES].bytes + calls[CP_KEYS].bytes);
-        add_elementwise(&core, batch, bytes, bytes);
-    }
+    if (cp > 1)
+        add_context_exchange(&core, batch);
     work_add(sum, &core);
 }

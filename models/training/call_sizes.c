@@ -13,7 +13,8 @@ static void size_tensor_calls(call_table *calls, const micro_batch *batch)
 {
     double values = batch->tokens * batch->job->model->hidden;
     if (batch->layout->sequence_parallel == MODEL_TOGGLE_ON) {
-        predict_call(calls, TP_GATHER, MODEL_ALL_GATHER, saved_input_bytes(batch) * values);
+        predict_call(calls, TP_GATHER, MODEL_ALL_GATHER,
+                     job_recipe(batch->job)->value_bytes * values);
         predict_call(calls, TP_SCATTER, MODEL_REDUCE_SCATTER, 2 * values);
     } else {
         predict_call(calls, TP_REDUCE, MODEL_ALL_REDUCE, 2 * values);
@@ -54,6 +55,9 @@ static void size_context_calls(call_table *calls, const micro_batch *batch)
     int kv_heads = kv_heads_on_rank(model, layout->tp);
     if (layout->cp_exchange == MODEL_CP_EXCHANGE_RING) {
         predict_call(calls, CP_RING, MODEL_SENDRECV, pair_bytes * kv_heads);
+    } else if (layout->cp_exchange == MODEL_CP_EXCHANGE_ALLGATHER) {
+        predict_call(calls, CP_GATHER, MODEL_ALL_GATHER, pair_bytes * kv_heads * layout->cp);
+        predict_call(calls, CP_SCATTER, MODEL_REDUCE_SCATTER, pair_bytes * kv_heads * layout->cp);
     } else {
         predict_call(calls, CP_QUERIES, MODEL_ALLTOALL, pair_bytes / 2 * model->heads / layout->tp);
         predict_call(calls, CP_KEYS, MODEL_ALLTOALL,
@@ -62,11 +66,19 @@ static void size_context_calls(call_table *calls, const micro_batch *batch)
 }
 
 /* The busiest EP rank's tokens over the mean. A random router gives each rank a Poisson count, and
- * the largest of n counts is about sqrt(2 ln n) standard deviations above the mean. */
+ * a real one adds the spread of its experts' popularity, which averages out over a rank's experts.
+ * The largest of n counts is about sqrt(2 ln n) standard deviations above the mean. Experts that
+ * are cut or padded to a capacity all have the same count. */
 static double imbalance_of(const training_job *job, int ep, double mean_tokens)
 {
-    double given = job->settings.imbalance;
-    return min(given > 0 ? given : 1 + sqrt(2 * log(ep) / mean_tokens), ep);
+    const model_job *settings = &job->settings;
+    if (settings->capacity > 0)
+        return 1;
+    double spread =
+        settings->routing == MODEL_ROUTING_REAL ? job->accelerator->training.router_spread : 0;
+    double variance = 1 / mean_tokens + spread * spread * ep / job->model->experts;
+    return min(settings->imbalance > 0 ? settings->imbalance : 1 + sqrt(2 * log(ep) * variance),
+               ep);
 }
 
 /* With group-limited routing, a token can reach only those of the `targets` (ranks or domains) that
@@ -122,7 +134,19 @@ static double size_routing(call_table *calls, const micro_batch *batch, double m
     work permutation = {.saved_bytes = 0};
     add_token_permutation(&permutation, batch);
     return calls->of[EP_DISPATCH].cost.time_s + calls->of[EP_COMBINE].cost.time_s +
-           permutation.passes[FORWARD].compute_s;
+           permutation.passes[FORWARD].compute_s +
+           permutation.passes[FORWARD].launches * launch_s(batch->job);
+}
+
+/* Each ETP rank has a slice of its experts, and so needs the tokens that the others received. With
+ * no EP, they are gathered before they are copied for their experts. */
+static void size_expert_tensor_calls(call_table *calls, const micro_batch *batch)
+{
+    const architecture *model = batch->job->model;
+    double copies = batch->layout->ep > 1 ? 1 : model->experts_per_token;
+    double bytes = 2 * batch->routed_tokens / copies * batch->layout->etp * model->hidden;
+    predict_call(calls, ETP_GATHER, MODEL_ALL_GATHER, bytes);
+    predict_call(calls, ETP_SCATTER, MODEL_REDUCE_SCATTER, bytes);
 }
 
 /* With overlap on, a layout that names no dispatch gets DeepEP-style if that is quicker. */
@@ -130,7 +154,10 @@ static void size_expert_calls(call_table *calls, micro_batch *batch)
 {
     const model_layout *layout = batch->layout;
     double mean_tokens = batch->tokens / layout->tp * batch->job->model->experts_per_token;
+    if (batch->job->settings.capacity > 0)
+        mean_tokens *= batch->job->settings.capacity;
     batch->routed_tokens = mean_tokens * imbalance_of(batch->job, layout->ep, mean_tokens);
+    size_expert_tensor_calls(calls, batch);
     double first_s = size_routing(calls, batch, mean_tokens);
     if (layout->dispatch || layout->ep == 1 || !job_overlaps(batch->job))
         return;

@@ -14,12 +14,17 @@ const purpose_row purposes[PURPOSES] = {
     [CP_QUERIES] = {"swap queries and outputs", MODEL_DIMENSION_CP, GROUP_CONTEXT},
     [CP_KEYS] = {"swap keys and values", MODEL_DIMENSION_CP, GROUP_CONTEXT},
     [CP_LINEAR] = {"swap linear attention's heads", MODEL_DIMENSION_CP, GROUP_CONTEXT},
+    [CP_GATHER] = {"gather keys and values", MODEL_DIMENSION_CP, GROUP_CONTEXT},
+    [CP_SCATTER] = {"sum keys' and values' gradients", MODEL_DIMENSION_CP, GROUP_CONTEXT},
+    [ETP_GATHER] = {"gather experts' inputs", MODEL_DIMENSION_TP, GROUP_EXPERT_TENSOR},
+    [ETP_SCATTER] = {"scatter experts' outputs", MODEL_DIMENSION_TP, GROUP_EXPERT_TENSOR},
     [EP_DISPATCH] = {"dispatch tokens", MODEL_DIMENSION_EP, GROUP_EXPERT},
     [EP_COMBINE] = {"combine tokens", MODEL_DIMENSION_EP, GROUP_EXPERT},
     [DP_WEIGHTS] = {"gather weights", MODEL_DIMENSION_DP, GROUP_DATA},
     [DP_GRADIENTS] = {"sum gradients", MODEL_DIMENSION_DP, GROUP_DATA},
     [DP_EXPERT_WEIGHTS] = {"gather experts' weights", MODEL_DIMENSION_DP, GROUP_EXPERT_DATA},
     [DP_EXPERT_GRADIENTS] = {"sum experts' gradients", MODEL_DIMENSION_DP, GROUP_EXPERT_DATA},
+    [DP_REPLICAS] = {"sum replicas' gradients", MODEL_DIMENSION_DP, GROUP_REPLICAS},
     [PP_SEND] = {"send to the next stage", MODEL_DIMENSION_PP, GROUP_PIPELINE},
     [PP_GATHER] = {"gather what was sent", MODEL_DIMENSION_PP, GROUP_TENSOR},
     [PP_TIED] = {"sum tied embeddings", MODEL_DIMENSION_PP, GROUP_EMBEDDING},
@@ -42,6 +47,14 @@ model_query call_query(const call_table *calls, call_purpose purpose, model_op o
     };
 }
 
+/* Compute stops for each TP call, so in some frameworks any rank's delay on the network shows. */
+static double wait_s(const call_table *calls, call_purpose purpose)
+{
+    const mesh_group *group = &calls->mesh->groups[purposes[purpose].group];
+    bool waits = purposes[purpose].dimension == MODEL_DIMENSION_TP && group->domains > 1;
+    return waits ? group->ranks * calls->job->framework->network_wait_s : 0;
+}
+
 void predict_query(call_table *calls, call_purpose purpose, const model_query *query)
 {
     calls->of[purpose] = (predicted_call){.bytes = 0};
@@ -49,7 +62,7 @@ void predict_query(call_table *calls, call_purpose purpose, const model_query *q
         return;
     model_prediction prediction = MODEL_PREDICTION_INIT;
     if (calls->job->predict(calls->job->system, query, &prediction) == MODEL_OK) {
-        call_cost cost = {prediction.time_s,
+        call_cost cost = {prediction.time_s + wait_s(calls, purpose),
                           (double)query->bytes *
                               bus_factor(pattern_of(query->op), 1.0 / query->ranks)};
         calls->of[purpose] = (predicted_call){query->op, prediction.algorithm,

@@ -14,6 +14,10 @@ typedef enum call_purpose {
     CP_QUERIES,
     CP_KEYS,
     CP_LINEAR,
+    CP_GATHER,
+    CP_SCATTER,
+    ETP_GATHER,
+    ETP_SCATTER,
     EP_DISPATCH,
     EP_COMBINE,
     LAYER_PURPOSES, /* counts those above, which happen inside a layer, the embedding or the head */
@@ -21,6 +25,7 @@ typedef enum call_purpose {
     DP_GRADIENTS,
     DP_EXPERT_WEIGHTS,
     DP_EXPERT_GRADIENTS,
+    DP_REPLICAS,
     PP_SEND,
     PP_GATHER,
     PP_TIED,

@@ -27,23 +27,46 @@ static double overlappable_s(const step_inputs *inputs, const pipeline_stage *st
     return sum_s;
 }
 
-/* Predicts the all-gather of some weights and the reduction of their gradients, each made in
- * `pieces` calls. `gather` is DP_WEIGHTS or DP_EXPERT_WEIGHTS. */
-static void size_data_calls(const step_inputs *inputs, call_purpose gather, double weights,
-                            double pieces, collective_totals *totals)
+/* Each list ends with PURPOSES. */
+static const call_purpose GATHERS[] = {DP_WEIGHTS, DP_EXPERT_WEIGHTS, PURPOSES};
+static const call_purpose REDUCTIONS[] = {DP_GRADIENTS, DP_EXPERT_GRADIENTS, DP_REPLICAS, PURPOSES};
+
+static int reduced_gradient_bytes(const step_inputs *inputs)
 {
-    model_zero zero = inputs->layout->zero;
-    call_purpose reduce = gather == DP_WEIGHTS ? DP_GRADIENTS : DP_EXPERT_GRADIENTS;
-    int weight_bytes = job_is_fp8(inputs->job) ? 1 : 2;
-    int gradient_bytes = zero == MODEL_ZERO_FULL ? 2 : 4;
-    if (weights == 0)
+    const model_job *job = &inputs->job->settings;
+    if (job->gradients)
+        return job->gradients == MODEL_GRADIENTS_FP32 ? 4 : 2;
+    bool is_16_bit = inputs->layout->zero == MODEL_ZERO_FULL ||
+                     job->optimizer_state == MODEL_OPTIMIZER_STATE_BF16;
+    return is_16_bit ? 2 : 4;
+}
+
+static void size_call(collective_totals *totals, call_purpose purpose, model_op op, double bytes,
+                      double pieces)
+{
+    if (bytes == 0)
         return;
-    if (zero != MODEL_ZERO_REPLICATED)
-        predict_call(&totals->calls, gather, MODEL_ALL_GATHER, weight_bytes * weights / pieces);
-    predict_call(&totals->calls, reduce,
-                 zero == MODEL_ZERO_REPLICATED ? MODEL_ALL_REDUCE : MODEL_REDUCE_SCATTER,
-                 gradient_bytes * weights / pieces);
-    totals->counts[gather] = totals->counts[reduce] = pieces;
+    predict_call(&totals->calls, purpose, op, bytes / pieces);
+    totals->counts[purpose] = pieces;
+}
+
+/* Predicts one gather of the weights and one reduction of their gradients. `pieces` is the number
+ * of calls in which each is made. */
+static void size_data_calls(const step_inputs *inputs, weight_count weights, weight_count pieces,
+                            collective_totals *totals)
+{
+    bool is_sharded = inputs->layout->zero != MODEL_ZERO_REPLICATED;
+    double gathered = is_sharded ? job_recipe(inputs->job)->weight_bytes : 0;
+    size_call(totals, DP_WEIGHTS, MODEL_ALL_GATHER, gathered * weights.dense, pieces.dense);
+    size_call(totals, DP_EXPERT_WEIGHTS, MODEL_ALL_GATHER, gathered * weights.routed,
+              pieces.routed);
+    double reduced = reduced_gradient_bytes(inputs);
+    model_op reduce = is_sharded ? MODEL_REDUCE_SCATTER : MODEL_ALL_REDUCE;
+    size_call(totals, DP_GRADIENTS, reduce, reduced * weights.dense, pieces.dense);
+    size_call(totals, DP_EXPERT_GRADIENTS, reduce, reduced * weights.routed, pieces.routed);
+    if (inputs->layout->replicas > 1)
+        size_call(totals, DP_REPLICAS, MODEL_ALL_REDUCE, reduced * owned_weights(inputs, weights),
+                  pieces.dense);
 }
 
 /* The exposed time of calls that overlap with compute layer by layer. One layer's worth never does:
@@ -65,48 +88,49 @@ static double bucket_count(const step_inputs *inputs, group_kind group, double w
     return job_overlaps(inputs->job) ? ceil(weights / bucket) : 1;
 }
 
-/* `dense` is DP_WEIGHTS or DP_GRADIENTS. */
-static call_purpose for_experts(call_purpose dense)
+static call_cost cost_of(const collective_totals *totals, const call_purpose *list)
 {
-    return dense == DP_WEIGHTS ? DP_EXPERT_WEIGHTS : DP_EXPERT_GRADIENTS;
+    call_cost sum = {0, 0};
+    for (; *list != PURPOSES; list++)
+        sum = cost_sum(sum, total_cost(totals, *list));
+    return sum;
 }
 
-static call_cost dense_and_expert_cost(const collective_totals *totals, call_purpose dense)
+/* Repeats the calls `times` in a step, and divides `exposed_s` among them in proportion to time. */
+static void repeat_calls(collective_totals *totals, const call_purpose *list, double times,
+                         double exposed_s)
 {
-    return cost_sum(total_cost(totals, dense), total_cost(totals, for_experts(dense)));
-}
-
-/* Divides `exposed_s` between the dense weights' calls and the experts', in proportion to time. */
-static void share_exposure(collective_totals *totals, call_purpose dense, double exposed_s)
-{
-    double traffic_s = dense_and_expert_cost(totals, dense).time_s;
-    if (traffic_s == 0)
-        return;
-    call_purpose routed = for_experts(dense);
-    totals->exposed_s[dense] = exposed_s * total_cost(totals, dense).time_s / traffic_s;
-    totals->exposed_s[routed] = exposed_s * total_cost(totals, routed).time_s / traffic_s;
+    double traffic_s = cost_of(totals, list).time_s;
+    for (; *list != PURPOSES && traffic_s > 0; list++) {
+        totals->exposed_s[*list] = exposed_s * total_cost(totals, *list).time_s / traffic_s;
+        totals->counts[*list] *= times;
+    }
 }
 
 /* Weights are gathered during a step's first forward pass, and gradients are reduced during its
  * last backward pass. Interleaving spreads both over a group of micro-batches. */
-void add_ddp_calls(const step_inputs *inputs, const pipeline_timing *timing,
-                   collective_totals *totals)
+static void add_once_a_step(const step_inputs *inputs, const pipeline_timing *timing, int pass,
+                            collective_totals *totals)
 {
-    weight_count weights = timing->heaviest_weights;
-    size_data_calls(inputs, DP_WEIGHTS, weights.dense,
-                    bucket_count(inputs, GROUP_DATA, weights.dense), totals);
-    size_data_calls(inputs, DP_EXPERT_WEIGHTS, weights.routed,
-                    bucket_count(inputs, GROUP_EXPERT_DATA, weights.routed), totals);
     int vp = inputs->layout->vp;
     /* How many passes of a whole micro-batch the calls can overlap with. */
     double passes = (1 + (vp - 1.0) * micro_batch_group(inputs)) / vp;
-    for (int pass = 0; pass < PASSES; pass++) {
-        call_purpose dense = pass == FORWARD ? DP_WEIGHTS : DP_GRADIENTS;
-        share_exposure(totals, dense,
-                       exposed_by_layer(inputs->job, dense_and_expert_cost(totals, dense),
-                                        passes * overlappable_s(inputs, timing->heaviest, pass),
-                                        stage_layers(timing->heaviest)));
-    }
+    const call_purpose *list = pass == FORWARD ? GATHERS : REDUCTIONS;
+    repeat_calls(totals, list, 1,
+                 exposed_by_layer(inputs->job, cost_of(totals, list),
+                                  passes * overlappable_s(inputs, timing->heaviest, pass),
+                                  stage_layers(timing->heaviest)));
+}
+
+static void add_ddp_calls(const step_inputs *inputs, const pipeline_timing *timing,
+                          collective_totals *totals)
+{
+    weight_count weights = timing->heaviest_weights;
+    weight_count buckets = {bucket_count(inputs, GROUP_DATA, weights.dense),
+                            bucket_count(inputs, GROUP_EXPERT_DATA, weights.routed)};
+    size_data_calls(inputs, weights, buckets, totals);
+    for (int pass = 0; pass < PASSES; pass++)
+        add_once_a_step(inputs, timing, pass, totals);
 }
 
 /* FSDP copies weights out of its all-gather buffers, and gradients into its reduce-scatter ones. */
@@ -119,37 +143,51 @@ static double copying_s(const step_inputs *inputs, weight_count weights)
     return 4 * copies * sharded * inputs->job->rates.s_per_byte;
 }
 
-/* Each layer is gathered for the forward pass and again for the backward pass, and its gradients
- * are reduce-scattered. An interleaved chunk does this once for each group of micro-batches. */
-double add_fsdp_calls(const step_inputs *inputs, const pipeline_timing *timing, model_step *step,
-                      collective_totals *totals)
+/* Each layer's gradients are reduce-scattered in every backward pass. With ZeRO-3 it is also
+ * gathered for both passes. An interleaved chunk does this once for each group of micro-batches. */
+static double add_fsdp_calls(const step_inputs *inputs, const pipeline_timing *timing,
+                             model_step *step, collective_totals *totals)
 {
-    const double *parts = timing->heaviest->parts;
-    int fsdp_units = stage_layers(timing->heaviest) + (parts[PART_EMBEDDING] || parts[PART_HEAD]);
-    size_data_calls(inputs, DP_WEIGHTS, timing->heaviest_weights.dense, fsdp_units, totals);
-    size_data_calls(inputs, DP_EXPERT_WEIGHTS, timing->heaviest_weights.routed,
-                    stage_routed_layers(timing->heaviest), totals);
-    call_cost gathers = dense_and_expert_cost(totals, DP_WEIGHTS);
-    call_cost reductions = dense_and_expert_cost(totals, DP_GRADIENTS);
-    if (gathers.time_s == 0)
+    const pipeline_stage *stage = timing->heaviest;
+    int units = stage_layers(stage) + (stage->parts[PART_EMBEDDING] || stage->parts[PART_HEAD]);
+    size_data_calls(inputs, timing->heaviest_weights,
+                    (weight_count){units, stage_routed_layers(stage)}, totals);
+    bool regathers = inputs->layout->zero == MODEL_ZERO_FULL;
+    call_cost gathers = cost_times(cost_of(totals, GATHERS), regathers);
+    call_cost reductions = cost_of(totals, REDUCTIONS);
+    if (reductions.time_s == 0)
         return 0;
 
     int groups = divide_up(timing->micro_batches, micro_batch_group(inputs));
     double group_size = (double)timing->micro_batches / groups;
     const call_cost calls[PASSES] = {gathers, cost_sum(gathers, reductions)};
     double exposed_s[PASSES];
+    double blocking = 0; /* the share of the calls that cannot overlap */
+    if (!inputs->job->framework->prefetches_experts)
+        blocking = total_cost(totals, DP_EXPERT_GRADIENTS).time_s / reductions.time_s;
     for (int pass = 0; pass < PASSES; pass++)
-        exposed_s[pass] = exposed_by_layer(
-            inputs->job, calls[pass], group_size * overlappable_s(inputs, timing->heaviest, pass),
-            fsdp_units);
+        exposed_s[pass] = blocking * calls[pass].time_s +
+                          exposed_by_layer(inputs->job, cost_times(calls[pass], 1 - blocking),
+                                           group_size * overlappable_s(inputs, stage, pass), units);
     double group_s = exposed_s[FORWARD] + exposed_s[BACKWARD];
     double reducing_s = exposed_s[BACKWARD] * reductions.time_s / calls[BACKWARD].time_s;
-    share_exposure(totals, DP_WEIGHTS, groups * (group_s - reducing_s));
-    share_exposure(totals, DP_GRADIENTS, groups * reducing_s);
-    for (call_purpose purpose = DP_WEIGHTS; purpose <= DP_EXPERT_GRADIENTS; purpose++)
-        totals->counts[purpose] *=
-            (purpose == DP_WEIGHTS || purpose == DP_EXPERT_WEIGHTS ? 2.0 : 1) * groups;
-    double copies_s = copying_s(inputs, timing->heaviest_weights);
+    repeat_calls(totals, REDUCTIONS, groups, groups * reducing_s);
+    if (regathers)
+        repeat_calls(totals, GATHERS, 2.0 * groups, groups * (group_s - reducing_s));
+    else
+        add_once_a_step(inputs, timing, FORWARD, totals);
+    /* Two of the three buffers that FSDP copies are those of the gathers. */
+    double copies_s = copying_s(inputs, timing->heaviest_weights) / (regathers ? 1 : 3);
     step->compute_s += groups * copies_s;
     return (group_s + copies_s) / group_size;
+}
+
+double add_data_parallel_calls(const step_inputs *inputs, const pipeline_timing *timing,
+                               model_step *step, collective_totals *totals)
+{
+    model_zero zero = inputs->layout->zero;
+    if (zero == MODEL_ZERO_FULL || zero == MODEL_ZERO_GRADIENTS)
+        return add_fsdp_calls(inputs, timing, step, totals);
+    add_ddp_calls(inputs, timing, totals);
+    return 0;
 }

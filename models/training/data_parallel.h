@@ -4,13 +4,9 @@
 
 #include "pipeline.h"
 
-/* For DDP, with or without a distributed optimiser (ZeRO-0 and ZeRO-1). */
-void add_ddp_calls(const step_inputs *inputs, const pipeline_timing *timing,
-                   collective_totals *totals);
-
-/* For FSDP (ZeRO-3). Also adds its buffer copies to the step's compute. Returns the time for which
- * the calls and the copies hold up each micro-batch on each rank. */
-double add_fsdp_calls(const step_inputs *inputs, const pipeline_timing *timing, model_step *step,
-                      collective_totals *totals);
+/* Also adds FSDP's buffer copies to the step's compute. Returns the time for which the calls and
+ * the copies hold up each micro-batch on each rank. */
+double add_data_parallel_calls(const step_inputs *inputs, const pipeline_timing *timing,
+                               model_step *step, collective_totals *totals);
 
 #endif

@@ -4,6 +4,20 @@
 
 #include <math.h>
 
+const scaling_recipe *job_recipe(const training_job *job)
+{
+    /* A cast reads 16 bits and writes the value twice. NVFP4 first reads it for its largest
+     * magnitude. MXFP8 gathers weights in 16 bits, since each rank must cast them both ways. */
+    static const scaling_recipe recipes[] = {
+        [MODEL_RECIPE_AUTO] = {2, 0, 2}, /* a 16-bit job */
+        [MODEL_RECIPE_TENSORWISE] = {1, 4, 1},
+        [MODEL_RECIPE_BLOCKWISE] = {1 + 4.0 / 128, 4 + 8.0 / 128, 1},
+        [MODEL_RECIPE_MXFP8] = {1 + 1.0 / 32, 4 + 2.0 / 32, 2},
+        [MODEL_RECIPE_NVFP4] = {0.5 + 1.0 / 16, 5 + 2.0 / 16, 0.5},
+    };
+    return &recipes[job->settings.recipe];
+}
+
 double peak_flops_per_s(const accelerator_description *accelerator, model_precision precision)
 {
     switch (precision) {
@@ -19,20 +33,24 @@ double peak_flops_per_s(const accelerator_description *accelerator, model_precis
     return 0;
 }
 
-kernel_rates slowest_kernel_rates(const accelerator_description *accelerator,
-                                  model_precision precision, int gpus)
+kernel_rates slowest_kernel_rates(const training_job *job)
 {
+    const accelerator_description *accelerator = job->accelerator;
+    model_precision precision = job->settings.precision;
     const training_description *tuned = &accelerator->training;
     /* The largest of n normal samples is about sqrt(2 ln n) standard deviations above the mean. */
-    double slowdown = 1 + tuned->speed_spread * sqrt(2 * log(gpus));
+    double slowdown = 1 + tuned->speed_spread * sqrt(2 * log(job->settings.gpus));
     double peak = peak_flops_per_s(accelerator, precision);
     double peak_16_bit = precision >= MODEL_PRECISION_FP8
                              ? max(accelerator->bf16_flops_per_s, accelerator->fp16_flops_per_s)
                              : peak;
+    double narrow_efficiency =
+        precision == MODEL_PRECISION_NVFP4 ? tuned->fp4_efficiency : tuned->fp8_efficiency;
     return (kernel_rates){
         .gemm_s_per_flop = slowdown / (peak_16_bit * tuned->matmul_efficiency),
-        .fp8_s_per_flop = slowdown / (peak * tuned->fp8_efficiency),
-        .attention_s_per_flop = slowdown / (peak_16_bit * tuned->attention_efficiency),
+        .fp8_s_per_flop = slowdown / (peak * narrow_efficiency),
+        .attention_s_per_flop = slowdown * job->framework->attention_scale /
+                                (peak_16_bit * tuned->attention_efficiency),
         .s_per_byte = slowdown / (accelerator->memory_rate_bytes_per_s * tuned->memory_efficiency),
         .tail_outputs = tuned->wave_outputs / 2.0, /* the last wave is half empty, on average */
         .kernel_s = tuned->kernel_s,

@@ -26,11 +26,19 @@ typedef struct training_job {
     bool on_torus;
 } training_job;
 
+/* What a way of scaling FP8 or FP4 values costs, in bytes for each value. */
+typedef struct scaling_recipe {
+    double value_bytes;  /* of a GEMM's input, with its share of the scales */
+    double cast_bytes;   /* the memory traffic of casting it, by rows and by columns */
+    double weight_bytes; /* of a weight in a data-parallel all-gather */
+} scaling_recipe;
+
+const scaling_recipe *job_recipe(const training_job *job);
+
 /* Returns 0 if the accelerator lacks that precision. */
 double peak_flops_per_s(const accelerator_description *accelerator, model_precision precision);
 
-kernel_rates slowest_kernel_rates(const accelerator_description *accelerator,
-                                  model_precision precision, int gpus);
+kernel_rates slowest_kernel_rates(const training_job *job);
 
 static inline bool job_overlaps(const training_job *job)
 {
@@ -41,6 +49,14 @@ static inline bool job_overlaps(const training_job *job)
 static inline bool job_is_fp8(const training_job *job)
 {
     return job->settings.precision >= MODEL_PRECISION_FP8;
+}
+
+/* The host's time to launch a kernel that no partial graph holds. */
+static inline double launch_s(const training_job *job)
+{
+    if (job->settings.graphs == MODEL_GRAPHS_FULL || job->framework->is_compiled)
+        return 0;
+    return job->accelerator->training.host_s * job->framework->host_scale;
 }
 
 static inline int micro_batch_count(const training_job *job, const model_layout *layout)

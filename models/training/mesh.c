@@ -1,5 +1,5 @@
 /* As in Megatron-LM, a pipeline stage's ranks are grouped in two independent ways: into tp, cp and
- * dp for the dense layers, and into ep and expert data parallelism for the experts. */
+ * dp for the dense layers, and into etp, ep and expert data parallelism for the experts. */
 #include "mesh.h"
 
 #include "models/arithmetic.h"
@@ -23,6 +23,18 @@ static void append_axis(axis_list *list, int length, int stride)
         last->length *= length;
     else if (length > 1)
         list->axes[list->count++] = (mesh_axis){length, stride};
+}
+
+/* Cuts the group into `parts` along its outermost axes, and keeps the first. */
+static void keep_inner_part(axis_list *list, int parts)
+{
+    for (int i = list->count - 1; i >= 0 && parts > 1; i--) {
+        int cut = (int)gcd(list->axes[i].length, parts);
+        list->axes[i].length /= cut;
+        parts /= cut;
+    }
+    while (list->count > 0 && list->axes[list->count - 1].length == 1)
+        list->count--;
 }
 
 /* How many of the group's ranks are among the first `accelerators` of the job. */
@@ -119,6 +131,7 @@ void mesh_place(const training_job *job, const model_layout *layout, device_mesh
     const int lengths[DIMENSIONS] = {layout->tp, layout->cp, 1, layout->dp, layout->pp};
     int strides[DIMENSIONS] = {0};
     axis_list data = {.count = 0};
+    int replicas = layout->replicas;
     bool experts_inside = false;
     for (int i = 0, stride = 1; i < DIMENSIONS; stride *= lengths[job->order[i++]]) {
         model_dimension dimension = job->order[i];
@@ -130,15 +143,20 @@ void mesh_place(const training_job *job, const model_layout *layout, device_mesh
     }
     int pp = layout->pp;
     int pp_stride = strides[MODEL_DIMENSION_PP];
-    int expert_dp = job->settings.gpus / pp / layout->ep;
+    int stage_gpus = job->settings.gpus / pp;
+    int etp = layout->etp;
+    int expert_dp = stage_gpus / (layout->ep * etp);
     mesh_group *groups = mesh->groups;
     groups[GROUP_TENSOR] = group_along(job, layout->tp, strides[MODEL_DIMENSION_TP]);
     groups[GROUP_CONTEXT] = group_along(job, layout->cp, strides[MODEL_DIMENSION_CP]);
+    keep_inner_part(&data, replicas);
     groups[GROUP_DATA] = group_of(job, &data);
+    groups[GROUP_REPLICAS] = group_in_stage(job, pp, pp_stride, replicas, stage_gpus / replicas);
+    groups[GROUP_EXPERT_TENSOR] = group_in_stage(job, pp, pp_stride, etp, 1);
     groups[GROUP_EXPERT] =
-        group_in_stage(job, pp, pp_stride, layout->ep, experts_inside ? 1 : expert_dp);
-    groups[GROUP_EXPERT_DATA] =
-        group_in_stage(job, pp, pp_stride, expert_dp, experts_inside ? layout->ep : 1);
+        group_in_stage(job, pp, pp_stride, layout->ep, etp * (experts_inside ? 1 : expert_dp));
+    groups[GROUP_EXPERT_DATA] = group_in_stage(job, pp, pp_stride, divide_up(expert_dp, replicas),
+                                               etp * (experts_inside ? layout->ep : 1));
     groups[GROUP_PIPELINE] = group_along(job, pp, pp_stride);
     /* The first and the last stage are costed as a pair that is half the pipeline apart. */
     groups[GROUP_EMBEDDING] = (mesh_group){.ranks = min_int(pp, 2),

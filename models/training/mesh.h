@@ -8,8 +8,10 @@ typedef enum group_kind {
     GROUP_TENSOR,
     GROUP_CONTEXT,
     GROUP_EXPERT,
-    GROUP_DATA,        /* the dp x cp ranks that have the same dense weights */
-    GROUP_EXPERT_DATA, /* the ranks that have the same experts */
+    GROUP_EXPERT_TENSOR,
+    GROUP_DATA,        /* the ranks that share out the same dense weights: dp x cp / replicas */
+    GROUP_EXPERT_DATA, /* the same for experts */
+    GROUP_REPLICAS,    /* in hybrid sharding, the ranks that own the same shard */
     GROUP_PIPELINE,
     GROUP_EMBEDDING, /* the first and the last stage, which share a tied embedding */
     GROUP_KINDS

@@ -46,15 +46,32 @@ static void add_experts(work *sum, const micro_batch *batch)
 {
     const architecture *model = batch->job->model;
     double experts = (double)model->experts / batch->layout->ep;
-    double tokens = batch->routed_tokens;
-    add_mlps(sum, batch, experts, tokens / experts + PADDING_TOKENS, model->expert_width);
+    double tokens = batch->routed_tokens * batch->layout->etp;
+    double width = (double)model->expert_width / batch->layout->etp;
+    add_mlps(sum, batch, experts, tokens / experts + PADDING_TOKENS, width);
+    for (int pass = 0; pass < PASSES; pass++) {
+        add_calls(sum, batch, pass, ETP_GATHER, 1, 0);
+        add_calls(sum, batch, pass, ETP_SCATTER, 1, 0);
+        sum->passes[pass].launches +=
+            (1 + pass) * experts * batch->job->accelerator->training.expert_launches;
+    }
     sum->saved_bytes += saved_input_bytes(batch) * tokens * model->hidden +
-                        2 * tokens * mlp_up_projection(model, model->expert_width).outputs;
-    double activations = tokens * model->expert_width;
+                        2 * tokens * mlp_up_projection(model, width).outputs;
+    double activations = tokens * width;
     if (recomputes_cheap_operations(batch))
         add_elementwise(sum, batch, 0, activation_bytes(model) * activations);
     else
         sum->saved_bytes += saved_input_bytes(batch) * activations;
+}
+
+/* For an all-to-all, the host reads each expert's count and cuts the buffers to match. A fixed
+ * capacity needs no counts, and DeepEP-style kernels keep theirs on the accelerator. */
+static double alltoall_launches(const micro_batch *batch)
+{
+    const training_job *job = batch->job;
+    bool reads_counts = batch->layout->ep > 1 && batch->dispatch != MODEL_DISPATCH_FAN_OUT &&
+                        job->settings.capacity == 0;
+    return reads_counts ? job->accelerator->training.alltoall_launches * job->model->experts : 0;
 }
 
 /* Tokens are sorted by rank before an all-to-all and by expert after it, and both sorts are undone
@@ -62,36 +79,65 @@ static void add_experts(work *sum, const micro_batch *batch)
 void add_token_permutation(work *sum, const micro_batch *batch)
 {
     const architecture *model = batch->job->model;
-    double copied_bytes = 4 * batch->routed_tokens * model->hidden;
+    double copies = batch->job->accelerator->training.permutation_copies;
+    double copied_bytes = 4 * copies * batch->routed_tokens * model->hidden;
     int ep = batch->layout->ep;
     bool sorts_twice = ep > 1 && ep < model->experts && batch->dispatch != MODEL_DISPATCH_FAN_OUT;
     for (int copy = 0; copy < (sorts_twice ? 4 : 2); copy++)
         add_elementwise(sum, batch, copied_bytes, copied_bytes);
+    for (int pass = 0; pass < PASSES; pass++)
+        sum->passes[pass].launches += alltoall_launches(batch);
 }
 
-/* The host must read the router's counts before it can size the dispatch and the experts' GEMMs,
- * so it cannot run ahead of the accelerator there. */
 static void add_routing(work *sum, const micro_batch *batch)
 {
     const architecture *model = batch->job->model;
     double tokens = batch->tokens / batch->layout->tp;
     add_linear(sum, batch, (linear){1, tokens, {model->hidden, model->experts}, false});
     sum->saved_bytes += 8 * tokens * model->experts; /* logits and probabilities, in FP32 */
-    add_token_permutation(sum, batch);
     for (int pass = 0; pass < PASSES; pass++) {
-        add_calls(sum, batch, pass, EP_DISPATCH, 1, 0);
-        add_calls(sum, batch, pass, EP_COMBINE, 1, 0);
         sum->passes[pass].compute_s += ROUTER_KERNELS * batch->job->rates.kernel_s;
         sum->passes[pass].launches += ROUTER_KERNELS;
     }
-    sum->passes[FORWARD].blocking_launches += ROUTER_KERNELS;
+}
+
+/* Some frameworks move tokens to and from their slots by GEMMs with a one-hot matrix for each
+ * sequence. The backward pass has three, since the combine's matrix holds the router's weights. */
+static void add_one_hot_gemms(work *sum, const micro_batch *batch)
+{
+    double sequences = batch->layout->micro_batch;
+    gemm one_hot = {sequences,
+                    batch->routed_tokens / sequences,
+                    batch->tokens / sequences,
+                    batch->job->model->hidden,
+                    false,
+                    false};
+    for (int pass = 0; pass < PASSES; pass++)
+        sum->passes[pass].compute_s +=
+            batch->job->framework->one_hot_share * (2 + pass) * gemm_s(&batch->job->rates, one_hot);
+}
+
+/* Dispatch, the experts and combine: all whose sizes depend on the routing. */
+static void add_routed_work(work *sum, const micro_batch *batch)
+{
+    work routed = {.saved_bytes = 0};
+    add_token_permutation(&routed, batch);
+    if (batch->job->settings.capacity > 0)
+        add_one_hot_gemms(&routed, batch);
+    add_experts(&routed, batch);
+    for (int pass = 0; pass < PASSES; pass++) {
+        add_calls(&routed, batch, pass, EP_DISPATCH, 1, 0);
+        add_calls(&routed, batch, pass, EP_COMBINE, 1, 0);
+        routed.passes[pass].dynamic_launches = routed.passes[pass].launches;
+    }
+    work_add(sum, &routed);
 }
 
 void add_routed_mlp(work *sum, const micro_batch *batch)
 {
     add_norm_and_residual(sum, batch);
     add_routing(sum, batch);
-    add_experts(sum, batch);
+    add_routed_work(sum, batch);
     if (batch->job->model->shared_width) {
         add_tensor_parallel_mlp(sum, batch, batch->job->model->shared_width);
     } else if (batch->layout->sequence_parallel != MODEL_TOGGLE_ON) {

@@ -23,19 +23,69 @@ static double smooth_max(double a, double b)
 
 /* The host launches kernels while the accelerator runs earlier ones, so a pass lasts as long as the
  * slower of the two. The queue is short and the kernels are uneven, which blurs the changeover. */
-static void finish_part(part_cost *part, const micro_batch *batch, int kind)
+static double pass_s(const micro_batch *batch, const pass_work *pass, double busy_s)
 {
     const training_job *job = batch->job;
-    part->weights = part_weights(job->model, kind, batch->layout->tp, batch->layout->ep);
-    double launch_s = job->accelerator->training.host_s;
-    part->host_s = 0;
-    for (int pass = 0; pass < PASSES; pass++) {
-        const pass_work *during = &part->work.passes[pass];
-        double busy_s = accelerator_s(during);
-        part->pass_s[pass] =
-            smooth_max(busy_s, during->launches * launch_s) + during->blocking_launches * launch_s;
-        part->host_s += part->pass_s[pass] - busy_s;
+    const training_description *tuned = &job->accelerator->training;
+    double launches = pass->launches;
+    if (job->settings.graphs == MODEL_GRAPHS_PARTIAL)
+        launches -= (1 - tuned->graph_launches) * (pass->launches - pass->dynamic_launches);
+    return smooth_max(busy_s, launches * launch_s(job));
+}
+
+/* One micro-batch's forward pass runs beside another's backward pass, so each one's dispatch and
+ * combine can hide behind the other's compute. Returns the share of their time that stays. */
+static double exposed_ep_share(const micro_batch *batch, const work *layer)
+{
+    double compute_s = 0;
+    double traffic_s = 0;
+    for (const pass_work *pass = layer->passes; pass < layer->passes + PASSES; pass++) {
+        compute_s += pass->compute_s;
+        traffic_s += pass->exposed_s[EP_DISPATCH] + pass->exposed_s[EP_COMBINE];
     }
+    if (batch->layout->ep_overlap != MODEL_TOGGLE_ON || traffic_s == 0)
+        return 1;
+    return 1 - batch->job->accelerator->training.ep_overlap_share * min(compute_s / traffic_s, 1);
+}
+
+static weight_count weights_on_rank(const micro_batch *batch, int kind)
+{
+    const architecture *model = batch->job->model;
+    const model_layout *layout = batch->layout;
+    weight_count weights = part_weights(model, kind, layout->tp, layout->ep);
+    weights.routed /= layout->etp;
+    if (kind == PART_HEAD) /* multi-token prediction's projections */
+        weights.dense +=
+            2.0 * batch->job->settings.mtp * model->hidden * model->hidden / layout->tp;
+    return weights;
+}
+
+static void finish_part(part_cost *part, const micro_batch *batch, int kind)
+{
+    part->weights = weights_on_rank(batch, kind);
+    part->hidden_ep_s = 0;
+    double ep_share = exposed_ep_share(batch, &part->work);
+    for (int pass = 0; pass < PASSES; pass++) {
+        pass_work *during = &part->work.passes[pass];
+        double unpaired_s = accelerator_s(during);
+        during->exposed_s[EP_DISPATCH] *= ep_share;
+        during->exposed_s[EP_COMBINE] *= ep_share;
+        double busy_s = accelerator_s(during);
+        part->pass_s[pass] = pass_s(batch, during, busy_s);
+        part->host_s[pass] = part->pass_s[pass] - busy_s;
+        if (ep_share < 1)
+            part->hidden_ep_s += pass_s(batch, during, unpaired_s) - part->pass_s[pass];
+    }
+}
+
+/* Where only some layers are recomputed, each stage counts the passes that it repeats. */
+static double recomputed_share(const micro_batch *batch)
+{
+    const model_layout *layout = batch->layout;
+    if (layout->recompute == MODEL_RECOMPUTE_SELECTIVE)
+        return batch->job->framework->selective_share;
+    bool repeats_all = layout->recompute == MODEL_RECOMPUTE_FULL && !layout->recompute_layers;
+    return repeats_all ? batch->job->framework->full_share : 0;
 }
 
 static void cost_layer(part_costs *costs, const micro_batch *batch, int kind,
@@ -53,8 +103,8 @@ static void cost_layer(part_costs *costs, const micro_batch *batch, int kind,
         add_routed_mlp(layer, batch);
     else
         add_dense_mlp(layer, batch);
+    work_recompute(layer, layer, recomputed_share(batch));
     if (batch->layout->recompute == MODEL_RECOMPUTE_FULL) {
-        work_recompute(layer, layer);
         layer->recomputed_bytes = layer->saved_bytes;
         layer->score_bytes = 0;
         /* Only the layer's input is saved. */

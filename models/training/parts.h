@@ -8,7 +8,8 @@
 typedef struct part_cost {
     work work;
     double pass_s[PASSES]; /* compute, exposed communication and waiting for the host */
-    double host_s;         /* the wait for the host, in both passes together */
+    double host_s[PASSES]; /* the last of those */
+    double hidden_ep_s;    /* what a micro-batch adds to those if no other hides its EP traffic */
     weight_count weights;  /* on one rank */
 } part_cost;
 

@@ -42,6 +42,16 @@ static void split_passes(const step_inputs *inputs, pipeline_timing *timing)
     timing->kept_share = score_bytes < saved_bytes ? 1 - score_bytes / saved_bytes : 1;
 }
 
+double passes_run(const step_inputs *inputs, const pipeline_stage *stage, int kind, int pass)
+{
+    const model_layout *layout = inputs->layout;
+    if (!layout->recompute_layers || layout->recompute != MODEL_RECOMPUTE_FULL || pass != FORWARD ||
+        kind >= LAYER_KINDS || stage->parts[kind] == 0)
+        return stage->parts[kind];
+    double repeated = (double)layout->recompute_layers * layout->vp / stage_layers(stage);
+    return stage->parts[kind] * (1 + min(repeated, 1) * inputs->job->framework->full_share);
+}
+
 pipeline_timing time_pipeline(const step_inputs *inputs)
 {
     const part_cost *parts = inputs->costs->parts;
@@ -52,8 +62,8 @@ pipeline_timing time_pipeline(const step_inputs *inputs)
     for (const pipeline_stage *stage = stages; stage < stages + inputs->split->count; stage++) {
         double time_s = 0;
         for (int kind = 0; kind < PART_KINDS; kind++)
-            time_s +=
-                stage->parts[kind] * (parts[kind].pass_s[FORWARD] + parts[kind].pass_s[BACKWARD]);
+            time_s += passes_run(inputs, stage, kind, FORWARD) * parts[kind].pass_s[FORWARD] +
+                      stage->parts[kind] * parts[kind].pass_s[BACKWARD];
         timing.all_ranks_s += stage->ranks * time_s;
         if (time_s > timing.slowest_s) {
             timing.slowest = stage;

@@ -28,6 +28,10 @@ typedef struct pipeline_timing {
     weight_count heaviest_weights;
 } pipeline_timing;
 
+/* How often a rank of the stage runs a pass of this kind of part in a micro-batch. That includes
+ * the forward passes that it repeats when only some layers are recomputed. */
+double passes_run(const step_inputs *inputs, const pipeline_stage *stage, int kind, int pass);
+
 pipeline_timing time_pipeline(const step_inputs *inputs);
 
 /* The slowest rank's idle time in a step, when communication holds each micro-batch up for a

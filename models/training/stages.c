@@ -1,6 +1,7 @@
 #include "stages.h"
 
 #include "models/arithmetic.h"
+#include "models/transformer/totals.h"
 
 #include <math.h>
 #include <string.h>
@@ -49,17 +50,37 @@ static void merge_ranks(stage_list *list, int pp)
     }
 }
 
-void stages_split(const architecture *model, const model_layout *layout, stage_list *list)
+/* Each depth of multi-token prediction takes two slots: its layer's and its head's. A framework
+ * that balances its stages counts the head as the layers that have as many weights. */
+int head_slots(const training_job *job, int chunks)
 {
+    const architecture *model = job->model;
+    int slots = 2 * job->settings.mtp;
+    if (job->framework->balances_stages) {
+        double head = (double)model->hidden * model->vocabulary;
+        weight_count layer = part_weights(model, model->kinds[model->layers - 1], 1, 1);
+        slots += (int)lround(min(head / (layer.dense + layer.routed), MAX_LAYERS));
+    }
+    while (chunk_layers(model->layers + slots, chunks, chunks - 1) < slots)
+        slots--;
+    return slots;
+}
+
+void stages_split(const training_job *job, const model_layout *layout, stage_list *list)
+{
+    const architecture *model = job->model;
     int pp = layout->pp;
     int chunks = pp * layout->vp;
     list->vp = layout->vp;
     list->placement = schedule_row(layout->schedule)->placement;
     memset(list->stages, 0, (size_t)pp * sizeof *list->stages);
-    const unsigned char *kind = model->kinds;
-    for (int chunk = 0; chunk < chunks; chunk++)
-        for (int left = chunk_layers(model->layers, chunks, chunk); left > 0; left--)
-            place_part(list, pp, chunk, *kind++);
+    int slots = model->layers + head_slots(job, chunks);
+    for (int chunk = 0, layer = 0; chunk < chunks; chunk++)
+        for (int left = chunk_layers(slots, chunks, chunk); left > 0 && layer < model->layers;
+             left--)
+            place_part(list, pp, chunk, model->kinds[layer++]);
+    for (int depth = 0; depth < job->settings.mtp; depth++)
+        place_part(list, pp, chunks - 1, model->kinds[model->layers - 1]);
     place_part(list, pp, 0, PART_EMBEDDING);
     place_part(list, pp, chunks - 1, PART_HEAD);
     merge_ranks(list, pp);

@@ -3,7 +3,7 @@
 #ifndef MODELS_TRAINING_STAGES_H
 #define MODELS_TRAINING_STAGES_H
 
-#include "models/transformer/architecture.h"
+#include "job.h"
 #include "schedules.h"
 
 enum {
@@ -31,7 +31,11 @@ int short_chunks(int layers, int chunks);
 /* The last chunk is shortened first, for the head; then the first; then those before the last. */
 int chunk_layers(int layers, int chunks, int chunk);
 
-void stages_split(const architecture *model, const model_layout *layout, stage_list *list);
+/* How many of the last chunk's layers move to other chunks, to make room for what else it runs. So
+ * chunk_layers() divides `layers` plus these, and the last chunk has this many fewer. */
+int head_slots(const training_job *job, int chunks);
+
+void stages_split(const training_job *job, const model_layout *layout, stage_list *list);
 
 /* A mirrored rank holds each of its parts whole, though it runs it for half of the micro-batches.
  */

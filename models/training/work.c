@@ -1,29 +1,29 @@
 #include "work.h"
 
-static void pass_add(pass_work *sum, const pass_work *added)
+static void pass_add(pass_work *sum, const pass_work *added, double share)
 {
-    sum->compute_s += added->compute_s;
-    sum->launches += added->launches;
-    sum->blocking_launches += added->blocking_launches;
+    sum->compute_s += share * added->compute_s;
+    sum->launches += share * added->launches;
+    sum->dynamic_launches += share * added->dynamic_launches;
     for (int purpose = 0; purpose < LAYER_PURPOSES; purpose++) {
-        sum->calls[purpose] += added->calls[purpose];
-        sum->exposed_s[purpose] += added->exposed_s[purpose];
+        sum->calls[purpose] += share * added->calls[purpose];
+        sum->exposed_s[purpose] += share * added->exposed_s[purpose];
     }
 }
 
 void work_add(work *sum, const work *added)
 {
     for (int pass = 0; pass < PASSES; pass++)
-        pass_add(&sum->passes[pass], &added->passes[pass]);
+        pass_add(&sum->passes[pass], &added->passes[pass], 1);
     sum->wgrad_s += added->wgrad_s;
     sum->score_bytes += added->score_bytes;
     sum->saved_bytes += added->saved_bytes;
     sum->recomputed_bytes += added->recomputed_bytes;
 }
 
-void work_recompute(work *sum, const work *repeated)
+void work_recompute(work *sum, const work *repeated, double share)
 {
-    pass_add(&sum->passes[BACKWARD], &repeated->passes[FORWARD]);
+    pass_add(&sum->passes[BACKWARD], &repeated->passes[FORWARD], share);
 }
 
 void add_elementwise(work *sum, const micro_batch *batch, double forward_bytes,
@@ -32,7 +32,8 @@ void add_elementwise(work *sum, const micro_batch *batch, double forward_bytes,
     const double bytes[PASSES] = {forward_bytes, backward_bytes};
     for (int pass = 0; pass < PASSES; pass++) {
         if (bytes[pass] > 0) {
-            sum->passes[pass].compute_s += memory_bound_s(&batch->job->rates, bytes[pass]);
+            sum->passes[pass].compute_s += memory_bound_s(
+                &batch->job->rates, batch->job->framework->elementwise_scale * bytes[pass]);
             sum->passes[pass].launches++;
         }
     }
@@ -53,9 +54,9 @@ gemm_times add_linear(work *sum, const micro_batch *batch, linear layer)
         sum->passes[pass].compute_s += gemms.pass_s[pass];
         sum->passes[pass].launches += 1 + pass;
     }
-    if (layer.fp8) { /* The cast reads 16 bits, and writes 8 twice: plain and transposed. */
-        double tokens = layer.count * layer.tokens;
-        add_elementwise(sum, batch, 4 * tokens * inputs, 4 * tokens * outputs);
+    if (layer.fp8) {
+        double bytes = job_recipe(batch->job)->cast_bytes * layer.count * layer.tokens;
+        add_elementwise(sum, batch, bytes * inputs, bytes * outputs);
     }
     return gemms;
 }

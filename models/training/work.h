@@ -18,9 +18,10 @@ enum {
 
 typedef struct pass_work {
     double compute_s;
-    double launches;              /* the kernels and collectives that the host launches */
-    double blocking_launches;     /* those that it cannot launch ahead, since it needs a result */
-    double calls[LAYER_PURPOSES]; /* how many collectives of each purpose */
+    double launches; /* the kernels and collectives that the host launches */
+    double
+        dynamic_launches; /* those whose sizes depend on the routing, which few graphs can hold */
+    double calls[LAYER_PURPOSES];     /* how many collectives of each purpose */
     double exposed_s[LAYER_PURPOSES]; /* the time of those calls that overlap does not hide */
 } pass_work;
 
@@ -58,8 +59,8 @@ typedef struct gemm_times {
 
 void work_add(work *sum, const work *added);
 
-/* Repeats the forward pass of `repeated` during the backward pass of `sum`. */
-void work_recompute(work *sum, const work *repeated);
+/* Repeats this share of the forward pass of `repeated` during the backward pass of `sum`. */
+void work_recompute(work *sum, const work *repeated, double share);
 
 /* A memory-bound kernel in each pass in which it reads or writes any bytes. */
 void add_elementwise(work *sum, const micro_batch *batch, double forward_bytes,

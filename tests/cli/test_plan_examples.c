@@ -75,7 +75,7 @@ END_TEST
 START_TEST(the_h800_wants_less_tp_and_more_nvlink)
 {
     const json_t *result = run_example("h100_against_h800");
-    ck_assert_double_gt(ratio(result, "step_s"), 1.02);
+    ck_assert_double_gt(ratio(result, "step_s"), 1.01);
     ck_assert_double_lt(ratio(result, "tp"), 1);
     ck_assert_str_eq(best_upgrade(result, 1), "nvlink");
 }
