@@ -15,15 +15,15 @@ static struct {
 
 /* ---- Discovery ---------------------------------------------------------------------------- */
 
-static void note_version(record *results, const char *library, int version)
+static void note_version(json_t *versions, const char *library, int version)
 {
     char text[32];
     snprintf(text, sizeof text, "%d.%d", version / 1000, version % 1000 / 10);
-    record_version(results, library, text);
+    json_put_text(versions, library, text);
 }
 
 /* The driver is checked first, because without one cudaGetDeviceCount reports an old driver. */
-static bool count_gpus(const char *file, record *results, int *count, model_error *why_not)
+static bool count_gpus(const char *file, json_t *versions, int *count, model_error *why_not)
 {
     int version = 0;
     runtime.DriverGetVersion(&version);
@@ -42,20 +42,20 @@ static bool count_gpus(const char *file, record *results, int *count, model_erro
         return error_set(why_not,
                          "CUDA does not start: %s; check nvidia-smi and the fabric manager",
                          runtime.GetErrorString(result));
-    note_version(results, "cuda_driver", version);
+    note_version(versions, "cuda_driver", version);
     GPU_MUST(RuntimeGetVersion, &version);
-    note_version(results, "cuda_runtime", version);
+    note_version(versions, "cuda_runtime", version);
     return true;
 }
 
-static bool start(const char *file, record *results, int *count, model_error *why_not)
+static bool start(const char *file, json_t *versions, int *count, model_error *why_not)
 {
 #define ENTRY(result, name, parameters) {#name, &cuda.name},
     const library_function of_runtime[] = {CUDA_FUNCTIONS(ENTRY)};
     const library_function of_driver[] = {CUDA_DRIVER_FUNCTIONS(ENTRY)};
     const library_function optional[] = {CUDA_GPUDIRECT_FUNCTIONS(ENTRY)};
     if (!library_load(file, CUDA_FOLDER, of_runtime, COUNT_OF(of_runtime), why_not) ||
-        !count_gpus(file, results, count, why_not))
+        !count_gpus(file, versions, count, why_not))
         return false;
     void *driver = library_load("libcuda.so.1", "", of_driver, COUNT_OF(of_driver), why_not);
     library_find_optional(driver, optional, COUNT_OF(optional));

@@ -2,6 +2,7 @@
 
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
+#include "run/bad_nodes.h"
 #include "run/watchdog.h"
 
 #include <ctype.h>
@@ -97,7 +98,6 @@ readiness gpu_fit_buffers(session *run, const char *probe_word, int64_t wanted_b
 {
     double free_bytes = min_free_bytes(run, why_not);
     double room_bytes = (free_bytes - RESERVED_BYTES) / 2;
-    double min_room_bytes = -team_max(run->world, -room_bytes);
     double needed_bytes = run->options->max_bytes ? (double)wanted_bytes : MIN_USEFUL_BYTES;
     if (free_bytes >= 0 && room_bytes < needed_bytes)
         error_append(why_not,
@@ -105,6 +105,9 @@ readiness gpu_fit_buffers(session *run, const char *probe_word, int64_t wanted_b
                      "or stop the processes that %s shows on it",
                      bytes_text(needed_bytes).text,
                      bytes_text(2 * needed_bytes + RESERVED_BYTES).text, run->here.vendor->tool);
+    leave_out_if_failed(run, room_bytes < needed_bytes, 1, why_not);
+    bool is_in_use = cluster_own_position(&run->nodes) >= 0;
+    double min_room_bytes = -team_max(run->world, is_in_use ? -room_bytes : -INFINITY);
     if (min_room_bytes < needed_bytes)
         return room_bytes < needed_bytes ? PROBE_BLOCKED : PROBE_READY;
     *max_bytes = wanted_bytes;
@@ -182,7 +185,7 @@ static bool try_platform(session *run, const gpu_platform *platform, model_error
         if (!library_load(*file, platform->folder, NULL, 0, &why_not))
             continue;
         if (load_runtime(platform, *file, &why_not) &&
-            platform->start(*file, run->results, &count, &why_not)) {
+            platform->start(*file, run->versions, &count, &why_not)) {
             list_gpus(run, count);
             return true;
         }

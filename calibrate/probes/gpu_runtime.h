@@ -21,7 +21,7 @@ typedef struct gpu_platform {
     const char *collectives_folder;
 
     /* Loads the platform's other functions, counts the GPUs and records the versions. */
-    bool (*start)(const char *file, record *results, int *count, model_error *why_not);
+    bool (*start)(const char *file, json_t *versions, int *count, model_error *why_not);
 
     /* Completes the GPUs of `here`, which have their bus ids. */
     void (*describe)(machine *here, record *results);

@@ -92,7 +92,7 @@ static void read_kfd_node(found_gpu *self, int node, const int *nodes_of_gpus, i
 
 /* hipDriverGetVersion answers even without a driver, so only the count shows whether there is one.
  */
-static bool start(const char *file, record *results, int *count, model_error *why_not)
+static bool start(const char *file, json_t *versions, int *count, model_error *why_not)
 {
 #define ENTRY(result, name, parameters) {#name, &hip.name},
     const library_function required[] = {HIP_FUNCTIONS(ENTRY)};
@@ -111,7 +111,7 @@ static bool start(const char *file, record *results, int *count, model_error *wh
     char text[32];
     GPU_MUST(RuntimeGetVersion, &version);
     snprintf(text, sizeof text, "%d.%d", version / 10000000, version / 100000 % 100);
-    record_version(results, "hip_runtime", text);
+    json_put_text(versions, "hip_runtime", text);
     return true;
 }
 

@@ -122,6 +122,10 @@ team *mpi_join(model_error *error)
 {
 #define ENTRY(name) {TEXT_OF(name), &mpi.name},
     const library_function functions[] = {MPI_FUNCTIONS(ENTRY)};
+    /* With this on, Cray MPICH aborts unless its GPU library is linked. MPI gets only host memory.
+     */
+    if (getenv("MPICH_GPU_SUPPORT_ENABLED"))
+        setenv("MPICH_GPU_SUPPORT_ENABLED", "0", 1);
     library = library_load(MPI_FILE, MPI_FOLDER, functions, COUNT_OF(functions), error);
     if (!library)
         return NULL;

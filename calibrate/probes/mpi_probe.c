@@ -3,6 +3,7 @@
 
 #include "measure/support/units.h"
 #include "probes/mpi_library.h"
+#include "run/groups.h"
 #include "run/watchdog.h"
 
 #include <math.h>
@@ -117,9 +118,9 @@ static void plan_tasks(const session *self, plan *tasks)
 
 static void run_task(session *self, const task *job)
 {
-    team *group = cluster_group(&self->nodes, self->world, ALL_RANKS, job->nodes, job->per_node);
+    team *group = cluster_group(&self->nodes, self->world, ALL_RANKS, shape_of_task(job));
     collective state = open_group(group, job->max_bytes);
-    sweep_collectives(self, self->world, job, &state, timed_calls);
+    sweep_collectives(self, self->world, job, &state, collective_benchmark(&state, timed_calls));
     close_group(&state);
     team_close(group);
 }

@@ -7,16 +7,20 @@
 
 #include "measure/support/allocate.h"
 #include "run/collective.h"
+#include "run/groups.h"
 #include "run/watchdog.h"
 
+#include <math.h>
 #include <sched.h>
 
 static const int64_t DEFAULT_MAX_BYTES = 1 << 30;
 static const int64_t SCREENING_BYTES = 256 << 20;
+static const int64_t TRIAL_BYTES = 1 << 20;
 
 static struct {
     NCCL_FUNCTIONS(DECLARED_POINTER)
 } nccl;
+static int nccl_version;
 
 #define NCCL_MUST(function, ...) nccl_require(nccl.function(__VA_ARGS__), #function)
 
@@ -69,7 +73,7 @@ static void send_to_next_rank(const nccl_rank *self, const float *sent, float *r
     nccl_require(nccl.ncclGroupEnd(), "ncclGroupEnd");
 }
 
-static void enqueue(const nccl_rank *self, int64_t offset_bytes, int64_t bytes)
+static nccl_result enqueue(const nccl_rank *self, int64_t offset_bytes, int64_t bytes)
 {
     const float *sent = buffer_part(&self->base.sent, offset_bytes, bytes).values;
     float *received = buffer_part(&self->base.received, offset_bytes, bytes).values;
@@ -78,29 +82,24 @@ static void enqueue(const nccl_rank *self, int64_t offset_bytes, int64_t bytes)
     nccl_comm group = self->communicator;
     switch (self->base.op) {
     case MODEL_ALL_REDUCE:
-        NCCL_MUST(ncclAllReduce, sent, received, count, NCCL_FLOAT, NCCL_SUM, group, self->stream);
-        break;
+        return nccl.ncclAllReduce(sent, received, count, NCCL_FLOAT, NCCL_SUM, group, self->stream);
     case MODEL_ALL_GATHER:
-        NCCL_MUST(ncclAllGather, sent, received, shard, NCCL_FLOAT, group, self->stream);
-        break;
+        return nccl.ncclAllGather(sent, received, shard, NCCL_FLOAT, group, self->stream);
     case MODEL_REDUCE_SCATTER:
-        NCCL_MUST(ncclReduceScatter, sent, received, shard, NCCL_FLOAT, NCCL_SUM, group,
-                  self->stream);
-        break;
+        return nccl.ncclReduceScatter(sent, received, shard, NCCL_FLOAT, NCCL_SUM, group,
+                                      self->stream);
     case MODEL_BROADCAST:
-        NCCL_MUST(ncclBroadcast, sent, received, count, NCCL_FLOAT, 0, group, self->stream);
-        break;
+        return nccl.ncclBroadcast(sent, received, count, NCCL_FLOAT, 0, group, self->stream);
     case MODEL_REDUCE:
-        NCCL_MUST(ncclReduce, sent, received, count, NCCL_FLOAT, NCCL_SUM, 0, group, self->stream);
-        break;
+        return nccl.ncclReduce(sent, received, count, NCCL_FLOAT, NCCL_SUM, 0, group, self->stream);
     case MODEL_SENDRECV:
         send_to_next_rank(self, sent, received, count);
-        break;
+        return NCCL_SUCCESS;
     case MODEL_ALLTOALL:
     case MODEL_GATHER:
     case MODEL_SCATTER:
         exchange_shards(self, sent, received, shard);
-        break;
+        return NCCL_SUCCESS;
     default:
         run_fail("the nccl probe cannot time %s", model_word(MODEL_WORDS_OP, (int)self->base.op));
     }
@@ -124,11 +123,24 @@ static double time_calls(void *context, int64_t bytes, int calls)
 {
     const nccl_rank *self = context;
     int64_t parts = self->base.sent.bytes / bytes;
+    const char *name = model_word(MODEL_WORDS_OP, (int)self->base.op);
     double start_s = clock_s();
     for (int i = 0; i < calls; i++)
-        enqueue(self, i % parts * bytes, bytes);
+        nccl_require(enqueue(self, i % parts * bytes, bytes), name);
     wait_for_stream(self);
     return (clock_s() - start_s) / calls;
+}
+
+static bool try_op(const collective *base)
+{
+    const nccl_rank *self = (const nccl_rank *)base;
+    int64_t bytes = base->sent.bytes < TRIAL_BYTES ? base->sent.bytes : TRIAL_BYTES;
+    nccl_result result = enqueue(self, 0, bytes);
+    if (result == NCCL_INVALID_USAGE)
+        return false;
+    nccl_require(result, model_word(MODEL_WORDS_OP, (int)base->op));
+    wait_for_stream(self);
+    return true;
 }
 
 static const benchmark timed_calls = {
@@ -136,7 +148,7 @@ static const benchmark timed_calls = {
 
 static nccl_rank open_rank(const machine *here, team *group, int gpu, int64_t bytes)
 {
-    nccl_rank self = {.base.group = group};
+    nccl_rank self = {.base = {group, .try_op = try_op}};
     if (!group)
         return self;
     bind_thread_near(&here->gpus[gpu].location);
@@ -168,7 +180,8 @@ static void close_rank(nccl_rank *self)
 static void sweep_on_gpu(session *run, const task *job, team *everyone, team *group, int gpu)
 {
     nccl_rank self = open_rank(&run->here, group, gpu, job->max_bytes);
-    sweep_collectives(run, everyone, job, &self.base, timed_calls);
+    sweep_collectives(run, everyone, job, &self.base,
+                      collective_benchmark(&self.base, timed_calls));
     close_rank(&self);
 }
 
@@ -189,7 +202,7 @@ static void run_task(session *run, const task *job)
         team_run_threads(job->per_node, run_gpu_thread, &(shared_task){run, job});
         return;
     }
-    team *group = cluster_group(&run->nodes, run->world, GPU_RANKS, job->nodes, job->per_node);
+    team *group = cluster_group(&run->nodes, run->world, GPU_RANKS, shape_of_task(job));
     sweep_on_gpu(run, job, run->world, group, run->nodes.own_gpu);
     team_close(group);
 }
@@ -197,6 +210,13 @@ static void run_task(session *run, const task *job)
 static int gpu_ranks_per_node(const session *run)
 {
     return run->world->size == 1 ? run->here.gpu_count : cluster_min_ranks(&run->nodes, GPU_RANKS);
+}
+
+/* A node that is alone in its NVLink domain would seem slow beside nodes that share theirs. */
+static bool lacks_nvlink_peer(const cluster *nodes)
+{
+    return cluster_domain_size(nodes, nodes->nodes[nodes->own_node].domain) == 1 &&
+           cluster_domain_size(nodes, cluster_node_at(nodes, 0)->domain) > 1;
 }
 
 static void screen_pair(session *run, team *pair, double time_limit_s, rail_rate *results_by_rail)
@@ -209,8 +229,8 @@ static void screen_pair(session *run, team *pair, double time_limit_s, rail_rate
     int64_t bytes =
         run->max_bytes[PROBE_NCCL] < SCREENING_BYTES ? run->max_bytes[PROBE_NCCL] : SCREENING_BYTES;
     nccl_rank self = open_rank(&run->here, group, run->nodes.own_gpu, bytes);
-    results_by_rail->rate_bytes_per_s =
-        all_reduce_bytes_per_s(&self.base, timed_calls, time_limit_s);
+    double rate_bytes_per_s = all_reduce_bytes_per_s(&self.base, timed_calls, time_limit_s);
+    results_by_rail->rate_bytes_per_s = lacks_nvlink_peer(&run->nodes) ? NAN : rate_bytes_per_s;
     close_rank(&self);
     team_close(group);
 }
@@ -235,8 +255,11 @@ static readiness prepare(session *run, model_error *why_not)
         record_warning(run->results, "NCCL uses %d of a node's %d GPUs; start a rank for each",
                        gpu_ranks, run->here.gpu_count);
     int64_t max_bytes = run->options->max_bytes;
-    return gpu_fit_buffers(run, "nccl", max_bytes ? max_bytes : DEFAULT_MAX_BYTES,
-                           &run->max_bytes[PROBE_NCCL], why_not);
+    readiness state = gpu_fit_buffers(run, "nccl", max_bytes ? max_bytes : DEFAULT_MAX_BYTES,
+                                      &run->max_bytes[PROBE_NCCL], why_not);
+    if (!choices_read(&run->choices, nccl_version, why_not))
+        state = PROBE_BLOCKED;
+    return state;
 }
 
 static bool discover(session *run, model_error *why_not)
@@ -247,11 +270,11 @@ static bool discover(session *run, model_error *why_not)
         !library_load(runtime.platform->collectives_file, runtime.platform->collectives_folder,
                       functions, COUNT_OF(functions), why_not))
         return false;
-    int version = 0;
     char text[48];
-    NCCL_MUST(ncclGetVersion, &version);
-    snprintf(text, sizeof text, "%d.%d.%d", version / 10000, version / 100 % 100, version % 100);
-    record_version(run->results, run->here.vendor->collectives, text);
+    NCCL_MUST(ncclGetVersion, &nccl_version);
+    snprintf(text, sizeof text, "%d.%d.%d", nccl_version / 10000, nccl_version / 100 % 100,
+             nccl_version % 100);
+    json_put_text(run->versions, run->here.vendor->collectives, text);
     return true;
 }
 

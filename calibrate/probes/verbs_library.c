@@ -198,6 +198,6 @@ bool verbs_discover(session *run, model_error *why_not)
     if (devices)
         verbs.ibv_free_device_list(devices);
     qsort(here->ports, (size_t)here->port_count, sizeof *here->ports, by_location);
-    record_version(run->results, "verbs", library_file_name(library).text);
+    json_put_text(run->versions, "verbs", library_file_name(library).text);
     return here->port_count > 0;
 }

@@ -39,6 +39,7 @@ static void find_nodes(cluster *self, team *world)
         if (index == self->node_count) {
             self->node_count++;
             node->first_rank = rank;
+            node->domain = index;
             memcpy(node->name, all[rank].node, sizeof node->name);
         }
         if (rank == world->rank) {
@@ -141,17 +142,73 @@ int cluster_min_ranks(const cluster *self, rank_set kind)
     return min_ranks;
 }
 
+int cluster_domain_size(const cluster *self, int domain)
+{
+    int count = 0;
+    for (const cluster_node *node = self->nodes; node < self->nodes + self->node_count; node++)
+        count += !node->is_left_out && node->domain == domain;
+    return count;
+}
+
+typedef struct sorted_node {
+    cluster_node node;
+    int domain_size;
+} sorted_node;
+
+static int compare_nodes(const void *left, const void *right)
+{
+    const sorted_node *first = left;
+    const sorted_node *second = right;
+    if (first->domain_size != second->domain_size)
+        return second->domain_size - first->domain_size;
+    if (first->node.domain != second->node.domain)
+        return first->node.domain - second->node.domain;
+    return first->node.first_rank - second->node.first_rank;
+}
+
+void cluster_order_by_domain(cluster *self)
+{
+    int own_first_rank = self->nodes[self->own_node].first_rank;
+    sorted_node *sorted = allocate((size_t)self->node_count, sizeof *sorted);
+    for (int i = 0; i < self->node_count; i++)
+        sorted[i] = (sorted_node){self->nodes[i], cluster_domain_size(self, self->nodes[i].domain)};
+    qsort(sorted, (size_t)self->node_count, sizeof *sorted, compare_nodes);
+    for (int i = 0; i < self->node_count; i++) {
+        self->nodes[i] = sorted[i].node;
+        if (self->nodes[i].first_rank == own_first_rank)
+            self->own_node = i;
+    }
+    free(sorted);
+}
+
 team *cluster_node_leaders(const cluster *self, team *ranks)
 {
     return team_split(ranks, self->local_rank[ALL_RANKS] == 0 ? 0 : NO_COLOUR, self->own_node);
 }
 
-team *cluster_group(const cluster *self, team *world, rank_set kind, int nodes, int per_node)
+static bool has_own_node(const cluster *self, group_shape shape)
 {
     int position = cluster_own_position(self);
+    if (position < 0 || shape.domains == 0)
+        return position >= 0 && position < shape.nodes;
+    int domains_before = -1;
+    int nodes_before = 0; /* in the same domain */
+    for (int i = 0, last_domain = -1; i <= self->own_node; i++) {
+        if (self->nodes[i].is_left_out)
+            continue;
+        bool starts_domain = self->nodes[i].domain != last_domain;
+        domains_before += starts_domain;
+        nodes_before = starts_domain ? 0 : nodes_before + 1;
+        last_domain = self->nodes[i].domain;
+    }
+    return domains_before < shape.domains && nodes_before < shape.nodes / shape.domains;
+}
+
+team *cluster_group(const cluster *self, team *world, rank_set kind, group_shape shape)
+{
     int local_rank = self->local_rank[kind];
     bool is_member =
-        position >= 0 && position < nodes && local_rank != NO_LOCAL_RANK && local_rank < per_node;
+        has_own_node(self, shape) && local_rank != NO_LOCAL_RANK && local_rank < shape.per_node;
     return team_split(world, is_member ? 0 : NO_COLOUR,
-                      is_member ? position * per_node + local_rank : 0);
+                      is_member ? self->own_node * shape.per_node + local_rank : 0);
 }

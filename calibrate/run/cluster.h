@@ -1,4 +1,5 @@
-/* Which ranks share a node, and which GPU each rank owns. Every rank has a copy. */
+/* Which ranks share a node, which GPU each rank owns, and which nodes share an NVLink domain. Every
+ * rank has a copy. */
 #ifndef CALIBRATE_CLUSTER_H
 #define CALIBRATE_CLUSTER_H
 
@@ -21,7 +22,8 @@ typedef struct cluster_node {
     char name[NODE_NAME_BYTES];
     int first_rank; /* the lowest MPI rank on it */
     int rank_count[RANK_SET_COUNT];
-    bool is_left_out; /* it was found to be slow, so it takes no part in the timings */
+    int domain;       /* the same on nodes that NVLink joins, and below the number of nodes */
+    bool is_left_out; /* it was found to be broken or slow, so it takes no part in the timings */
 } cluster_node;
 
 typedef struct cluster {
@@ -30,6 +32,7 @@ typedef struct cluster {
     int own_node;                   /* the index of this rank's node */
     int local_rank[RANK_SET_COUNT]; /* NO_LOCAL_RANK if this rank is not in that set */
     int own_gpu;                    /* this rank's CUDA device number */
+    bool knows_domains;             /* NVML has shown them; otherwise each node is taken for one */
 } cluster;
 
 /* Slurm's name for this node, or else the host's. */
@@ -44,16 +47,28 @@ int cluster_local_size(const cluster *self, rank_set kind);
 /* False if the GPU is in exclusive-process mode and may belong to another rank of the node. */
 bool cluster_may_use_gpu(const cluster *self, const machine *here, int gpu);
 
-/* The next four ignore nodes that are left out. A position is an index among the other nodes. */
+/* Puts the nodes of each domain together, and first the domains with most nodes in use. */
+void cluster_order_by_domain(cluster *self);
+
+/* The next five ignore nodes that are left out. A position is an index among the other nodes. */
 int cluster_size(const cluster *self);
 const cluster_node *cluster_node_at(const cluster *self, int position);
 int cluster_own_position(const cluster *self);             /* -1 if this node is left out */
 int cluster_min_ranks(const cluster *self, rank_set kind); /* on any one node */
+int cluster_domain_size(const cluster *self, int domain);  /* its number of nodes */
 
 /* Splits off the first rank of each node in `ranks`, in order of node. Others get NULL. */
 team *cluster_node_leaders(const cluster *self, team *ranks);
 
-/* Splits off the first `per_node` ranks of each of the first `nodes` nodes. Others get NULL. */
-team *cluster_group(const cluster *self, team *world, rank_set kind, int nodes, int per_node);
+/* The first `per_node` ranks on each of `nodes` nodes, which come equally from the first `domains`
+ * domains. If that is 0, they are the first nodes, whatever their domains. */
+typedef struct group_shape {
+    int nodes;
+    int per_node;
+    int domains;
+} group_shape;
+
+/* Splits off those ranks. Others get NULL. */
+team *cluster_group(const cluster *self, team *world, rank_set kind, group_shape shape);
 
 #endif

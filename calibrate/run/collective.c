@@ -1,7 +1,9 @@
 #include "run/collective.h"
 
 #include "measure/support/allocate.h"
-#include "measure/support/units.h"
+#include "run/watchdog.h"
+
+#include <math.h>
 
 /* Whose data a rank holds after the operation. */
 typedef enum data_source {
@@ -20,42 +22,20 @@ static const struct timed_op {
 } ops[] = {
     {MODEL_ALL_REDUCE, .source = SUM_OF_RANKS},
     {MODEL_ALL_GATHER, .source = FROM_EACH_RANK},
-    {MODEL_REDUCE_SCATTER, SUM_OF_RANKS, .splits_input = true},
     {MODEL_ALLTOALL, FROM_EACH_RANK, .splits_input = true},
+    {MODEL_REDUCE_SCATTER, SUM_OF_RANKS, .splits_input = true},
     {MODEL_SENDRECV, .source = FROM_PREVIOUS_RANK},
     {MODEL_BROADCAST, .source = FROM_ROOT},
     {MODEL_REDUCE, SUM_OF_RANKS, .only_root_receives = true},
     {MODEL_GATHER, FROM_EACH_RANK, .only_root_receives = true},
     {MODEL_SCATTER, FROM_ROOT, .splits_input = true},
 };
+_Static_assert(COUNT_OF(ops) == TIMED_OPS, "each operation needs a row");
 
 enum {
+    MAIN_OPS = 3,              /* the first of those, which matter most to a fit */
     SHARD_ALIGNMENT_BYTES = 16 /* as in nccl-tests */
 };
-
-static void add_group(plan *tasks, const session *run, probe_id id, int nodes, int per_node,
-                      speed_estimate guess)
-{
-    task job = {id, .curves = COUNT_OF(ops), .nodes = nodes, .per_node = per_node};
-    plan_add(tasks, run, job, guess, "%s on %s", count_text(nodes * per_node, "rank").text,
-             count_text(nodes, "node").text);
-}
-
-void plan_groups(plan *tasks, const session *run, probe_id id, int ranks_per_node,
-                 speed_estimate in_node, speed_estimate across_nodes)
-{
-    int max_nodes = cluster_size(&run->nodes);
-    if (ranks_per_node == 1 && max_nodes == 1)
-        add_group(tasks, run, id, 1, 1, in_node);
-    for (int per_node = 2; per_node <= ranks_per_node;
-         per_node = next_count(per_node, ranks_per_node))
-        add_group(tasks, run, id, 1, per_node, in_node);
-    for (int nodes = 2; nodes <= max_nodes; nodes = next_count(nodes, max_nodes)) {
-        add_group(tasks, run, id, nodes, 1, across_nodes);
-        if (ranks_per_node > 1)
-            add_group(tasks, run, id, nodes, ranks_per_node, across_nodes);
-    }
-}
 
 size_t shard_elements(const collective *self, int64_t bytes)
 {
@@ -88,7 +68,7 @@ static bool visit_targets(void *context, int64_t bytes, target_visitor *visit)
                                             : pattern_of_rank(sender, first_element));
 }
 
-static benchmark with_verification(collective *self, benchmark bench)
+benchmark collective_benchmark(collective *self, benchmark bench)
 {
     if (self->group)
         buffer_fill(self->sent, pattern_of_rank(self->group->rank, 0));
@@ -97,31 +77,60 @@ static benchmark with_verification(collective *self, benchmark bench)
     return bench;
 }
 
+/* Under NCCL_ALGO or NCCL_PROTO, a group may lack all that is left, such as NVLS. NCCL then refuses
+ * the call or, in older releases, uses something else, of which the row would be false. */
+static bool runs_as_set(session *run, team *everyone, const collective *self,
+                        sweep_request *request)
+{
+    model_query *query = &request->row.query;
+    if (request->job->probe != PROBE_NCCL || !choices_are_limited(&run->choices))
+        return true;
+    if (!choices_force(&run->choices, query))
+        return false;
+    watchdog_stage(STAGE_SETTING_UP, "nccl: %s, trying %s", request->job->label, request->name);
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    bool is_recorder = everyone->rank == 0;
+    query->bytes = request->job->max_bytes;
+    bool is_refused = self->group && !self->try_op(self);
+    bool is_unknown = is_recorder && (query->algorithm || query->protocol) &&
+                      model_predict(run->base, query, &prediction) != MODEL_OK;
+    if (team_max(everyone, is_refused || is_unknown) == 0)
+        return true;
+    record_warning(is_recorder ? run->results : NULL,
+                   "%s of %s is not timed: the group lacks what NCCL_ALGO and NCCL_PROTO leave",
+                   request->name, request->job->label);
+    return false;
+}
+
 void sweep_collectives(session *run, team *everyone, const task *job, collective *self,
                        benchmark bench)
 {
     int ranks = job->nodes * job->per_node;
-    sweep_request request = {job, .row = MEASUREMENT_INIT, .bench = with_verification(self, bench)};
-    request.row.layer = job->probe == PROBE_MPI                        ? LAYER_MPI
-                        : run->here.vendor && run->here.vendor->is_amd ? LAYER_RCCL
-                                                                       : LAYER_NCCL;
+    sweep_request request = {job, .row = MEASUREMENT_INIT, .bench = bench};
+    request.row.layer = job->layer;
     request.row.memory = job->probe == PROBE_MPI ? MEMORY_HOST : MEMORY_DEVICE;
     request.row.query.ranks = ranks;
     request.row.query.nodes = job->nodes;
+    if (run->nodes.knows_domains && job->domains > 1)
+        request.row.query.ranks_per_domain = ranks / job->domains;
     request.row.query.datatype = MODEL_DATATYPE_FP32;
     for (size_t i = 0; i < COUNT_OF(ops); i++) {
         request.row.query.op = self->op = ops[i].op;
         request.name = model_word(MODEL_WORDS_OP, (int)self->op);
         bool is_sharded = ops[i].splits_input || ops[i].source == FROM_EACH_RANK;
         request.unit_bytes = is_sharded ? ranks * SHARD_ALIGNMENT_BYTES : 0;
-        sweep_sizes(run, everyone, self->group, &request);
+        request.is_essential = job->priority == PRIORITY_WHOLE_JOB && i < MAIN_OPS;
+        if (runs_as_set(run, everyone, self, &request))
+            sweep_sizes(run, everyone, self->group, &request);
     }
 }
 
 double all_reduce_bytes_per_s(collective *self, benchmark bench, double time_limit_s)
 {
     self->op = MODEL_ALL_REDUCE;
-    bench = with_verification(self, bench);
+    bench = collective_benchmark(self, bench);
+    if (self->try_op && team_max(self->group, !self->try_op(self)) > 0)
+        return NAN;
     return (double)self->sent.bytes /
            benchmark_time(self->group, &bench, self->sent.bytes, time_limit_s).time_s;
 }

@@ -34,11 +34,15 @@ static bool is_mpi_system(const char *name)
 bool targets_write_bases(fit_targets *self, const session *run, const description *found,
                          model_error *error)
 {
-    const char *folder = run->options->folder;
-    fit_target main_target = {path_in(folder, BASE_FILE), path_in(folder, SYSTEM_FILE)};
-    fit_target mpi_target = {path_in(folder, MPI_BASE_FILE), path_in(folder, MPI_SYSTEM_FILE)};
+    const char *folder = run->folder.work.text;
+    fit_target main_target = {path_in(folder, BASE_FILE), .output = path_in(folder, SYSTEM_FILE)};
+    fit_target mpi_target = {path_in(folder, MPI_BASE_FILE),
+                             .output = path_in(folder, MPI_SYSTEM_FILE)};
     if (run->options->base) {
         snprintf(main_target.base.text, sizeof main_target.base.text, "%s", run->options->base);
+        for (size_t i = 0; i < run->library_settings.count; i++)
+            main_target.settings.items[main_target.settings.count++] =
+                run->library_settings.names[i];
         self->items[self->count++] = main_target;
     } else if (!add_with_base(self, main_target, *found, error)) {
         return false;
@@ -90,12 +94,9 @@ static void keep_timings(sample_list *timings, bool keeps_mpi)
 
 /* Prints the verdict of `check`. If no timing is usable, CSV and JSON still get an empty verdict.
  * The fit overwrites the --report page if it succeeds. */
-static bool check(const fit_target *target, sample_list *timings, const run_options *options,
+static bool check(const model_system *base, sample_list *timings, const run_options *options,
                   model_error *error)
 {
-    model_system *base = NULL;
-    if (model_system_open(target->base.text, &base, error) != MODEL_OK)
-        return false;
     sample_set usable = {0};
     bool ok = sample_set_select(&usable, base, timings, NULL, error);
     diagnosis result = diagnose(base, usable, true);
@@ -103,17 +104,17 @@ static bool check(const fit_target *target, sample_list *timings, const run_opti
         check_print(base, &result, options->format);
     ok = ok && (!options->page || check_page_write(options->page, base, usable, &result, error));
     diagnosis_free(&result);
-    model_system_close(base);
     return ok;
 }
 
-static bool check_and_fit(const run_options *options, const fit_targets *targets, size_t index,
+static bool check_and_fit(const session *run, const fit_targets *targets, size_t index,
                           model_error *error)
 {
+    const run_options *options = run->options;
     const fit_target *target = &targets->items[index];
     bool is_main = index == 0;
-    file_path measurements = path_in(options->folder, MEASUREMENTS_FILE);
-    fit_request request = {{target->base.text, NULL},
+    file_path measurements = path_in(run->folder.work.text, MEASUREMENTS_FILE);
+    fit_request request = {{target->base.text, &target->settings},
                            .page = is_main ? options->page : NULL,
                            .output = {target->output.text, true},
                            .omits_report = !is_main || options->format != FORMAT_TABLE,
@@ -121,9 +122,13 @@ static bool check_and_fit(const run_options *options, const fit_targets *targets
     sample_list timings = {0};
     bool ok =
         sample_list_read(&timings, (char *[]){measurements.text}, 1, (import_hints){0}, error);
+    /* The fit names its source, which by then may have moved out of the work folder. */
+    measurements = path_in(options->folder, MEASUREMENTS_FILE);
+    for (size_t i = 0; i < timings.count; i++)
+        timings.items[i].timing.file = measurements.text;
     if (targets->count > 1)
         keep_timings(&timings, !is_main);
-    ok = ok && (!is_main || check(target, &timings, options, error));
+    ok = ok && (!is_main || check(run->base, &timings, options, error));
     ok = ok && (timings.count > 0 ||
                 error_set(error, "every timing was left out; a fit takes collectives on two GPUs "
                                  "or more, or RDMA or large copies"));
@@ -146,15 +151,22 @@ int conclude(const session *run, const fit_targets *targets)
         overview_print_results(run);
     model_error error;
     for (size_t i = 0; i < targets->count; i++)
-        if (!check_and_fit(options, targets, i, &error))
+        if (!check_and_fit(run, targets, i, &error))
             return complain("%s", error.message);
+    file_path earlier;
+    if (run->folder.replaces_a_run && !folder_replace_run(&run->folder, &earlier, &error))
+        return complain("%s", error.message);
     if (options->format != FORMAT_TABLE)
         return STATUS_OK;
     overview_print_slow(results);
     printf("\nWrote %s to %s, and the system to %s.\n",
            count_text((double)results->timings, "timing").text,
-           path_in(options->folder, MEASUREMENTS_FILE).text, targets->items->output.text);
+           path_in(options->folder, MEASUREMENTS_FILE).text,
+           path_in(options->folder, SYSTEM_FILE).text);
     if (targets->count > 1)
-        printf("MPI on host memory has a system of its own, %s.\n", targets->items[1].output.text);
+        printf("MPI on host memory has a system of its own, %s.\n",
+               path_in(options->folder, MPI_SYSTEM_FILE).text);
+    if (run->folder.replaces_a_run)
+        printf("The earlier run is kept in %s.\n", earlier.text);
     return STATUS_OK;
 }

@@ -2,11 +2,13 @@
 #ifndef CALIBRATE_CONCLUSION_H
 #define CALIBRATE_CONCLUSION_H
 
+#include "common/options.h"
 #include "run/description.h"
 
 typedef struct fit_target {
     file_path base; /* the system that the fit starts from, as a path or a name */
     file_path output;
+    option_values settings; /* to apply to a --base; a base that the run writes has them in it */
 } fit_target;
 
 /* items[0] is the machine's main system. items[1] describes MPI on host memory, and exists only if

@@ -4,7 +4,8 @@
 #include "measure/text/line_words.h"
 #include "measure/topology/preset.h"
 #include "measure/topology/topology.h"
-#include "topology/system_file.h"
+#include "run/domains.h"
+#include "run/settings.h"
 
 #include <glob.h>
 #include <math.h>
@@ -99,6 +100,21 @@ static double fastest_interface_bits_per_s(void)
     return fastest;
 }
 
+/* NCCL_IB_HCA steers NCCL's own verbs transport, but not MPI or the plugin for EFA. */
+static bool is_port_in_use(const description *self, const port_facts *port)
+{
+    return !self->has_gpus || port->kind == PORT_KIND_EFA ||
+           nccl_hca_allows(setting_text("NCCL_IB_HCA"), port->device, port->number);
+}
+
+static domain_facts describe_domains(const session *run)
+{
+    const cluster *nodes = &run->nodes;
+    int largest = cluster_domain_size(nodes, cluster_node_at(nodes, 0)->domain);
+    bool shows_edge = largest < cluster_size(nodes) || !domain_may_span_nodes(run);
+    return nodes->knows_domains ? (domain_facts){largest, shows_edge} : (domain_facts){0};
+}
+
 static void describe_node(description *self, const session *run)
 {
     const machine *here = &run->here;
@@ -106,9 +122,12 @@ static void describe_node(description *self, const session *run)
                      (run->runs[PROBE_CUDA] || run->runs[PROBE_NCCL] || run->runs[PROBE_VERBS]);
     if (self->has_gpus)
         describe_gpus(self, run);
-    self->node.port_count = here->port_count;
+    self->gpus_in_use = (int)fmax(here->gpu_count, cluster_min_ranks(&run->nodes, GPU_RANKS));
+    self->facts.domain = describe_domains(run);
     for (int i = 0; i < here->port_count; i++)
-        self->node.ports[i] = here->ports[i].facts;
+        if (is_port_in_use(self, &here->ports[i].facts))
+            self->node.ports[self->node.port_count++] = here->ports[i].facts;
+    self->hides_all_ports = here->port_count > 0 && self->node.port_count == 0;
     /* On a single host, the system should allow a rank for each processor. */
     bool is_alone = run->nodes.node_count == 1;
     double ranks = fmax(cluster_min_ranks(&run->nodes, ALL_RANKS), 2);
@@ -118,7 +137,7 @@ static void describe_node(description *self, const session *run)
 
 static void warn_of_assumptions(const description *self, const session *run)
 {
-    int used = (int)fmax(run->here.gpu_count, cluster_min_ranks(&run->nodes, GPU_RANKS));
+    int used = self->gpus_in_use;
     if (!self->knows_gpu_links && used > 1)
         record_warning(run->results,
                        "%s does not show the node's GPUs, so their links are "
@@ -130,9 +149,20 @@ static void warn_of_assumptions(const description *self, const session *run)
                        used, self->node.gpus.count);
     if (!accelerator_of_device(self->gpu_model))
         record_warning(run->results,
-                       "the database has no %s, so the system keeps its preset's memory and "
-                       "compute figures",
+                       "the database has no %s, so the system keeps its preset's compute figures",
                        self->gpu_model);
+    if (self->hides_all_ports)
+        record_warning(run->results, "NCCL_IB_HCA leaves none of the node's RDMA ports, so NCCL "
+                                     "may use sockets, which the base does not describe");
+}
+
+/* The least memory of any GPU on the nodes in use. */
+static int64_t min_memory_bytes(const session *run)
+{
+    double min_bytes = (double)MODEL_MAX_BYTES;
+    for (int i = 0; cluster_own_position(&run->nodes) >= 0 && i < run->here.gpu_count; i++)
+        min_bytes = fmin(min_bytes, (double)run->here.gpus[i].memory_bytes);
+    return (int64_t)-team_max(run->world, -min_bytes);
 }
 
 description *description_make(session *run)
@@ -143,6 +173,9 @@ description *description_make(session *run)
         describe_node(self, run);
     team_sleeping_barrier(run->world);
     team_broadcast(run->world, self, sizeof *self, describer);
+    self->facts.device_name = self->gpu_model;
+    self->facts.memory_bytes = min_memory_bytes(run);
+    self->facts.settings = &run->library_settings;
     if (self->has_gpus && !run->options->base)
         warn_of_assumptions(self, run);
     return self;
@@ -159,7 +192,9 @@ bool description_write(FILE *out, void *found, model_error *error)
     }
     name_list sources = {0};
     name_list_position(&sources, RECORD_FILE);
-    bool ok = system_file_write(out, &(system_request){&node, NULL, &sources, true}, error);
+    bool ok = system_file_write(
+        out, &(system_request){&node, NULL, &sources, true, self->has_gpus ? &self->facts : NULL},
+        error);
     name_list_clear(&sources);
     return ok;
 }

@@ -3,6 +3,7 @@
 #define CALIBRATE_DESCRIPTION_H
 
 #include "run/session.h"
+#include "topology/system_file.h"
 
 /* The hardware of one node, which stands for all nodes of the run. */
 typedef struct description {
@@ -11,6 +12,9 @@ typedef struct description {
     bool has_gpus;        /* the node has GPUs, and a probe of this run uses them */
     bool knows_gpu_links; /* `nvidia-smi topo -m` or KFD listed all of the GPUs */
     int host_ranks;       /* ranks per node, in a system of MPI on host memory */
+    bool hides_all_ports; /* the node has RDMA ports, but NCCL_IB_HCA leaves none */
+    int gpus_in_use;      /* on one node */
+    run_facts facts;      /* of the whole job; its pointers are set after the copy */
 } description;
 
 /* Describes the first node in use. All ranks call it together, and each frees its copy. */
@@ -20,8 +24,8 @@ description *description_make(session *run);
  * stock system: one with GPUs if `has_gpus` is set, and otherwise one for MPI on host memory. */
 bool description_write(FILE *out, void *found, model_error *error);
 
-/* Lists in run.json every node, and the GPUs and ports that rank 0 sees. Warns if the nodes differ,
- * in their hardware or their NCCL_* settings. All ranks call it together. */
+/* Lists in run.json every node, and the libraries, settings, GPUs and ports of the first in use.
+ * Warns if the nodes differ, in their hardware or their settings. All ranks call it together. */
 void inventory_record(session *run);
 
 #endif

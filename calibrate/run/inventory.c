@@ -1,5 +1,6 @@
 #include "run/description.h"
 
+#include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
 #include "run/settings.h"
 
@@ -20,10 +21,12 @@ static uint64_t hash_of_settings(void)
     json_t *settings = settings_to_json();
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach(settings, name,
-                        value) if (starts_with(name, "NCCL_") || starts_with(name, "RCCL_")) sum +=
-        word_hash((word){name, strlen(name)}) *
-        word_hash((word){json_string_value(value), json_string_length(value)});
+    json_object_foreach(settings, name, value)
+    {
+        const char *text = json_string_value(value);
+        if (starts_with(name, "NCCL_") || starts_with(name, "RCCL_"))
+            sum += word_hash((word){name, strlen(name)}) * word_hash((word){text, strlen(text)});
+    }
     json_decref(settings);
     return sum;
 }
@@ -41,13 +44,13 @@ static rank_summary summarise(const machine *here)
 static const char *describe_mismatch(const session *run, const cluster_node *node,
                                      const rank_summary *all)
 {
-    const cluster_node *first = run->nodes.nodes;
+    const cluster_node *first = cluster_node_at(&run->nodes, 0);
     const rank_summary *summary = &all[node->first_rank];
     if (memcmp(node->rank_count, first->rank_count, sizeof node->rank_count) != 0)
         return "its number of ranks or GPUs; the fewest are used on every node";
-    if (strcmp(summary->gpu_model, all->gpu_model) != 0)
+    if (strcmp(summary->gpu_model, all[first->first_rank].gpu_model) != 0)
         return "its model of GPU; measure each kind of node on its own";
-    if (run->runs[PROBE_NCCL] && summary->settings_hash != all->settings_hash)
+    if (run->runs[PROBE_NCCL] && summary->settings_hash != all[first->first_rank].settings_hash)
         return "its NCCL_* settings; pass them to every rank, as with `mpirun -x NAME`";
     return NULL;
 }
@@ -61,10 +64,14 @@ static void record_nodes(session *run, const rank_summary *all)
         json_put_text(row, "node", node->name);
         json_put_integer(row, "ranks", node->rank_count[ALL_RANKS]);
         json_put_integer(row, "active_ports", all[node->first_rank].active_ports);
-        const char *mismatch = has_warned ? NULL : describe_mismatch(run, node, all);
+        json_object_set_new(row, "nvlink_domain",
+                            run->nodes.knows_domains ? json_integer(node->domain) : json_null());
+        json_object_set_new(row, "left_out", json_boolean(node->is_left_out));
+        const char *mismatch =
+            has_warned || node->is_left_out ? NULL : describe_mismatch(run, node, all);
         if (mismatch)
             record_warning(run->results, "%s differs from %s in %s", node->name,
-                           run->nodes.nodes->name, mismatch);
+                           cluster_node_at(&run->nodes, 0)->name, mismatch);
         has_warned |= mismatch != NULL;
     }
 }
@@ -79,9 +86,9 @@ static void put_location(json_t *row, const pci_location *location)
                         location->numa_node >= 0 ? json_integer(location->numa_node) : json_null());
 }
 
-static void record_gpu(record *results, const found_gpu *gpu, int number)
+static void add_gpu(json_t *rows, const found_gpu *gpu, int number)
 {
-    json_t *row = record_add(results, "gpus");
+    json_t *row = json_add_row(rows);
     json_put_integer(row, "gpu", number);
     json_put_text(row, "model", gpu->model);
     json_put_text(row, "bus_id", gpu->bus_id);
@@ -105,9 +112,9 @@ static const char *port_kind_word(port_kind kind)
     return NULL;
 }
 
-static void record_port(record *results, const found_port *port)
+static void add_port(json_t *rows, const found_port *port)
 {
-    json_t *row = record_add(results, "ports");
+    json_t *row = json_add_row(rows);
     json_put_text(row, "device", port->facts.device);
     json_put_integer(row, "port", port->facts.number);
     json_put_text(row, "state", port->facts.is_down ? "down" : "active");
@@ -119,17 +126,40 @@ static void record_port(record *results, const found_port *port)
     put_location(row, &port->location);
 }
 
+/* This rank's part of run.json, as text that the caller frees. */
+static char *describe_own_node(const session *run)
+{
+    json_t *gpus = json_array();
+    json_t *ports = json_array();
+    for (int i = 0; i < run->here.gpu_count; i++)
+        add_gpu(gpus, &run->here.gpus[i], i);
+    for (int i = 0; i < run->here.port_count; i++)
+        add_port(ports, &run->here.ports[i]);
+    json_t *part = json_pack("{sOsososo}", "versions", run->versions, "settings",
+                             settings_to_json(), "gpus", gpus, "ports", ports);
+    char *text = must_have(json_dumps(part, 0));
+    json_decref(part);
+    return text;
+}
+
+static void record_first_node(session *run)
+{
+    int describer = cluster_node_at(&run->nodes, 0)->first_rank;
+    char *text = run->world->rank == describer ? describe_own_node(run) : NULL;
+    size_t bytes = (size_t)team_max(run->world, text ? (double)strlen(text) + 1 : 0);
+    text = text ? text : allocate(bytes, 1);
+    team_broadcast(run->world, text, bytes, describer);
+    if (run->results)
+        json_object_update_new(run->results->document, json_loads(text, 0, NULL));
+    free(text);
+}
+
 void inventory_record(session *run)
 {
     rank_summary mine = summarise(&run->here);
     rank_summary *all = team_gather(run->world, &mine, sizeof mine);
-    if (run->results) {
-        json_object_set_new(run->results->document, "settings", settings_to_json());
+    if (run->results)
         record_nodes(run, all);
-        for (int i = 0; i < run->here.gpu_count; i++)
-            record_gpu(run->results, &run->here.gpus[i], i);
-        for (int i = 0; i < run->here.port_count; i++)
-            record_port(run->results, &run->here.ports[i]);
-    }
     free(all);
+    record_first_node(run);
 }

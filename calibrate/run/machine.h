@@ -12,7 +12,8 @@ enum {
 /* GPUs of different hosts share an NVLink domain if both of their IDs match. */
 typedef struct gpu_fabric {
     bool is_known;                  /* NVML answered */
-    unsigned char cluster_uuid[16]; /* all zero unless the GPU has joined a fabric */
+    bool has_joined;                /* the fabric manager has set the GPU up */
+    unsigned char cluster_uuid[16]; /* all zero if the fabric ends at the node */
     unsigned clique_id;
 } gpu_fabric;
 

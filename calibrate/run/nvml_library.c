@@ -33,7 +33,9 @@ static gpu_fabric fabric_of(nvmlDevice_t device)
         nvml.nvmlDeviceGetGpuFabricInfoV(device, &info) != NVML_SUCCESS)
         return fabric;
     fabric.is_known = true;
-    if (info.state == NVML_GPU_FABRIC_STATE_COMPLETED && info.status == NVML_SUCCESS) {
+    fabric.has_joined =
+        info.state == NVML_GPU_FABRIC_STATE_COMPLETED && info.status == NVML_SUCCESS;
+    if (fabric.has_joined) {
         memcpy(fabric.cluster_uuid, info.clusterUuid, sizeof fabric.cluster_uuid);
         fabric.clique_id = info.cliqueId;
     }

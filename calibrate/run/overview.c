@@ -51,10 +51,11 @@ static void print_hardware(const session *run)
         {"mtu_bytes", "MTU", STYLE_BYTES},        {"pcie", "PCIe", STYLE_TEXT},
         {"numa_node", "NUMA node", STYLE_NUMBER}};
     const record *results = run->results;
-    printf("%s on %s. Rank 0 sees %s and %s.\n", count_text(run->world_size, "rank").text,
+    printf("%s on %s. Rank %d sees %s and %s.\n", count_text(run->world_size, "rank").text,
            count_text(run->nodes.node_count, "node").text,
-           count_text(run->here.gpu_count, "GPU").text,
-           count_text(run->here.port_count, "RDMA port").text);
+           cluster_node_at(&run->nodes, 0)->first_rank,
+           count_text((double)json_array_size(record_field(results, "gpus")), "GPU").text,
+           count_text((double)json_array_size(record_field(results, "ports")), "RDMA port").text);
     print_pairs("Versions: ", record_field(results, "versions"));
     print_pairs("Settings: ", record_field(results, "settings"));
     print_section("GPUs", gpu_columns, COUNT_OF(gpu_columns),

@@ -29,6 +29,17 @@ int64_t bytes_up_to(const run_options *options, int64_t default_bytes)
                                                                         : default_bytes;
 }
 
+void plan_sort(plan *self)
+{
+    for (size_t sorted = 1; sorted < self->count; sorted++) {
+        task next = self->tasks[sorted];
+        size_t place = sorted;
+        for (; place > 0 && self->tasks[place - 1].priority > next.priority; place--)
+            self->tasks[place] = self->tasks[place - 1];
+        self->tasks[place] = next;
+    }
+}
+
 double plan_expected_s(const plan *self)
 {
     double total_s = 0;

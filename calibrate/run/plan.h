@@ -8,10 +8,21 @@ enum {
     SMALLEST_BYTES = 8
 };
 
+/* Tasks run in this order, so that a run that is cut short has what a fit needs most. */
+typedef enum task_priority {
+    PRIORITY_WHOLE_JOB = -2,
+    PRIORITY_ONE_TIER, /* a group that shows one tier on its own: a node, a domain, or two of them
+                        */
+    PRIORITY_LINKS,    /* copies and RDMA; the default */
+    PRIORITY_FILL,     /* the groups in between */
+    PRIORITY_LAST      /* MPI, where the system is of GPUs */
+} task_priority;
+
 /* Curves of time against size that share one set-up, such as all collectives on one communicator.
  * Tasks are broadcast to every rank, so they hold no pointer. */
 typedef struct task {
     probe_id probe;
+    task_priority priority;
     char label[200];
     int curves;        /* how many curves the task measures */
     int64_t min_bytes; /* 0 for SMALLEST_BYTES */
@@ -21,8 +32,10 @@ typedef struct task {
     /* Only the task's probe reads these. */
     int kind; /* a value of the probe's own TASK_ enum */
     int nodes;
-    int per_node; /* how many ranks, GPUs or RDMA ports of each node take part */
-    int source;   /* the GPUs at the two ends of a copy */
+    int per_node;            /* how many ranks, GPUs or RDMA ports of each node take part */
+    int domains;             /* as in a group_shape */
+    measurement_layer layer; /* of a collective's rows */
+    int source;              /* the GPUs at the two ends of a copy */
     int destination;
     bool has_peer_access;
 } task;
@@ -49,6 +62,9 @@ int next_count(int count, int max);
 
 /* `default_bytes`, or --max-bytes if that is less. */
 int64_t bytes_up_to(const run_options *options, int64_t default_bytes);
+
+/* Orders the tasks by priority, and otherwise keeps their order. */
+void plan_sort(plan *self);
 
 double plan_expected_s(const plan *self);
 

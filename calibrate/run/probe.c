@@ -1,6 +1,8 @@
 #include "run/probe.h"
 
 #include "measure/support/allocate.h"
+#include "run/bad_nodes.h"
+#include "run/domains.h"
 #include "run/nvml_library.h"
 #include "run/settings.h"
 #include "run/watchdog.h"
@@ -24,9 +26,24 @@ static bool discover(session *self, probe_id id, model_error *why_not)
     return !implementation->discover || implementation->discover(self, why_not);
 }
 
-/* Gives every rank the worst readiness and its reason, which names the node if ranks differ. */
+static bool is_wanted(const session *self, probe_id id)
+{
+    return !self->options->names_probes || self->options->is_named[id];
+}
+
+/* RDMA is not worth losing most nodes for, and one node cannot show a network. */
+static int min_nodes_for(const session *self, probe_id id)
+{
+    int half = (cluster_size(&self->nodes) + 1) / 2;
+    return id != PROBE_VERBS ? 1 : half > 2 ? half : 2;
+}
+
+/* Gives every rank the worst readiness on the nodes in use, and its reason, which names the node if
+ * ranks differ. */
 static readiness worst_readiness(session *self, readiness mine, model_error *why_not)
 {
+    if (cluster_own_position(&self->nodes) < 0)
+        mine = PROBE_READY;
     readiness worst = (readiness)team_max(self->world, mine);
     if (team_max(self->world, mine != worst) > 0 && mine == worst)
         error_prefix(why_not, "on %s, ", self->nodes.nodes[self->nodes.own_node].name);
@@ -35,28 +52,45 @@ static readiness worst_readiness(session *self, readiness mine, model_error *why
     return worst;
 }
 
+static void discover_all(session *self, bool *is_found, model_error *reasons)
+{
+    watchdog_stage(STAGE_SETTING_UP, "discovering the hardware");
+    json_put_text(self->versions, "flitwise", model_version());
+    for (probe_id id = 0; id < PROBE_COUNT; id++)
+        is_found[id] = discover(self, id, &reasons[id]);
+    if (self->world->operations)
+        json_put_text(self->versions, "mpi", self->world->operations->version);
+    settings_read(self->here.vendor ? self->here.vendor->collectives : "nccl");
+    nvml_describe_gpus(&self->here);
+    self->nodes = cluster_discover(self->world, &self->here);
+    for (probe_id id = 0; id < PROBE_COUNT; id++)
+        if (is_wanted(self, id))
+            leave_out_if_failed(self, !is_found[id], min_nodes_for(self, id), &reasons[id]);
+    if (is_wanted(self, PROBE_NCCL))
+        leave_out_if_short_of_gpus(self);
+}
+
+static readiness prepare(session *self, probe_id id, model_error *why_not)
+{
+    readiness mine = probe_table[id].probe->prepare(self, why_not);
+    leave_out_if_failed(self, mine == PROBE_BLOCKED, min_nodes_for(self, id), why_not);
+    return worst_readiness(self, mine, why_not);
+}
+
 bool probes_prepare(session *self, model_error *error)
 {
     const run_options *options = self->options;
     model_error reasons[PROBE_COUNT];
     bool is_found[PROBE_COUNT];
-    watchdog_stage(STAGE_SETTING_UP, "discovering the hardware");
-    settings_read("nccl");
-    for (probe_id id = 0; id < PROBE_COUNT; id++)
-        is_found[id] = discover(self, id, &reasons[id]);
-    nvml_describe_gpus(&self->here);
-    self->nodes = cluster_discover(self->world, &self->here);
-    if (self->world->operations)
-        record_version(self->results, "mpi", self->world->operations->version);
-
+    discover_all(self, is_found, reasons);
     for (probe_id id = 0; id < PROBE_COUNT; id++) {
-        if (options->names_probes && !options->is_named[id])
+        if (!is_wanted(self, id))
             continue;
         watchdog_stage(STAGE_SETTING_UP, "preparing the %s probe", probe_table[id].word);
         model_error *why_not = &reasons[id];
         readiness state = worst_readiness(self, is_found[id] ? PROBE_READY : PROBE_UNABLE, why_not);
         if (state == PROBE_READY)
-            state = worst_readiness(self, probe_table[id].probe->prepare(self, why_not), why_not);
+            state = prepare(self, id, why_not);
         if (state == PROBE_BLOCKED || (state == PROBE_UNABLE && options->is_named[id]))
             return error_set(error, "the %s probe cannot run: %s", probe_table[id].word,
                              why_not->message);
@@ -64,6 +98,7 @@ bool probes_prepare(session *self, model_error *error)
         if (!self->runs[id])
             record_skipped(self->results, probe_table[id].word, why_not->message);
     }
+    domains_find(self);
     return true;
 }
 
@@ -74,6 +109,7 @@ static plan plan_with_step(session *self, int size_step)
     for (probe_id id = 0; id < PROBE_COUNT; id++)
         if (self->runs[id])
             probe_table[id].probe->plan(self, &tasks);
+    plan_sort(&tasks);
     return tasks;
 }
 

@@ -16,7 +16,7 @@ enum {
 typedef enum readiness {
     PROBE_READY,
     PROBE_UNABLE, /* the probe is skipped, unless --probe names it */
-    PROBE_BLOCKED /* the run stops, for a cause that the user can fix, like a low memlock limit */
+    PROBE_BLOCKED /* for a cause that the user can fix, the node is left out or the run stops */
 } readiness;
 
 /* The rate of one network port, or of a whole node, in the search for slow nodes. */
@@ -30,7 +30,7 @@ typedef struct probe {
     bool (*discover)(session *self, model_error *why_not);
 
     /* Checks that the probe can run, and sets its entry of `self->max_bytes`. All ranks call it
-     * together, and the worst answer counts. */
+     * together, and the worst answer on the nodes in use counts. */
     readiness (*prepare)(session *self, model_error *why_not);
 
     /* Adds the probe's tasks. Only the first rank of the first node in use calls it. */

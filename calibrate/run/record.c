@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-record *record_create(const char *folder, const char *node)
+record *record_create(const char *node)
 {
     static const char *const lists[] = {"nodes", "gpus", "ports",  "skipped",
                                         "plan",  "slow", "curves", "warnings"};
@@ -21,14 +21,12 @@ record *record_create(const char *folder, const char *node)
     struct tm parts;
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ",
              gmtime_r(&(time_t){time(NULL)}, &parts));
-    self->folder = folder;
     self->link_curves = json_array();
     json_t *name = json_text(node);
     snprintf(self->run, sizeof self->run, "%s %s", json_string_value(name), started);
     json_decref(name);
-    self->document =
-        json_pack("{sisosss{ss}s{}}", "format", 1, "run", json_text(self->run), "started", started,
-                  "versions", "flitwise", model_version(), "settings");
+    self->document = json_pack("{sisosss{}s{}}", "format", 1, "run", json_text(self->run),
+                               "started", started, "versions", "settings");
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         json_object_set_new(self->document, lists[i], json_array());
     return self;
@@ -45,8 +43,9 @@ void record_free(record *self)
     free(self);
 }
 
-bool record_open(record *self, model_error *error)
+bool record_open(record *self, const char *folder, model_error *error)
 {
+    self->folder = folder;
     file_path path = path_in(self->folder, MEASUREMENTS_FILE);
     self->rows = fopen(path.text, "wx");
     if (self->rows)
@@ -76,12 +75,6 @@ bool record_save(record *self, model_error *error)
 json_t *record_add(record *self, const char *list)
 {
     return json_add_row(json_object_get(self->document, list));
-}
-
-void record_version(record *self, const char *library, const char *version)
-{
-    if (self)
-        json_put_text(json_object_get(self->document, "versions"), library, version);
 }
 
 void record_slow(record *self, const char *node, const char *device, double rate_bytes_per_s,

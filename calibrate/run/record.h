@@ -20,11 +20,11 @@ typedef struct record {
 } record;
 
 /* Notes the time. Nothing is written yet. */
-record *record_create(const char *folder, const char *node);
+record *record_create(const char *node);
 void record_free(record *self);
 
 /* Creates measurements.csv, on rank 0 only. The folder must exist. */
-bool record_open(record *self, model_error *error);
+bool record_open(record *self, const char *folder, model_error *error);
 
 /* Writes run.json as it stands. */
 bool record_save(record *self, model_error *error);
@@ -32,9 +32,7 @@ bool record_save(record *self, model_error *error);
 /* Appends an empty object to a list in run.json, such as "nodes". `self` must not be NULL. */
 json_t *record_add(record *self, const char *list);
 
-void record_version(record *self, const char *library, const char *version);
-
-/* Lists a slow GPU or port, or a whole node if `device` is NULL. */
+/* Lists a slow GPU or port, or a whole node if `device` is NULL. One that is down has rate 0. */
 void record_slow(record *self, const char *node, const char *device, double rate_bytes_per_s,
                  double usual_bytes_per_s);
 

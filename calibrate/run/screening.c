@@ -65,8 +65,8 @@ double screening_judge(const double *rates, int nodes, int rails, rail_state *st
  * which takes three nodes to tell a slow one from its partner. MPI stands in if neither runs. */
 static bool is_used_to_screen(const session *run, probe_id id)
 {
-    return run->nodes.node_count > 1 && run->runs[id] && probe_table[id].probe->screen_pair &&
-           (id == PROBE_VERBS || run->nodes.node_count > 2) &&
+    return cluster_size(&run->nodes) > 1 && run->runs[id] && probe_table[id].probe->screen_pair &&
+           (id == PROBE_VERBS || cluster_size(&run->nodes) > 2) &&
            (id != PROBE_MPI || !(run->runs[PROBE_NCCL] || run->runs[PROBE_VERBS]));
 }
 
@@ -75,7 +75,7 @@ double screening_expected_s(const session *run)
     double total_s = 0;
     for (probe_id id = 0; id < PROBE_COUNT; id++)
         if (is_used_to_screen(run, id))
-            total_s += EXPECTED_ROUND_S * screening_rounds(run->nodes.node_count);
+            total_s += EXPECTED_ROUND_S * screening_rounds(cluster_size(&run->nodes));
     return total_s;
 }
 
@@ -172,6 +172,7 @@ void screen_nodes(session *run)
         measure_with_neighbours(run, id, rails, mine);
         rail_rate *all = gather_rates(run, mine, rails);
         leave_out_slow(run, all, rails);
+        cluster_order_by_domain(&run->nodes);
         free(all);
         free(mine);
     }

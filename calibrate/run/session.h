@@ -3,10 +3,10 @@
 #define CALIBRATE_SESSION_H
 
 #include "common/table.h"
+#include "run/choices.h"
 #include "run/cluster.h"
 #include "run/record.h"
 
-/* In the order in which they run. */
 typedef enum probe_id {
     PROBE_CUDA,
     PROBE_VERBS,
@@ -36,6 +36,8 @@ typedef struct time_budget {
     double planned_s;       /* the expected time of all tasks */
     double planned_left_s;  /* the expected time of the curves that have not started */
     double planned_curve_s; /* the expected time of one curve of the current task */
+    double task_start_s;    /* when the current task began; NaN once its first curve has */
+    double connecting_s;    /* what the current task has spent on setting up and connecting */
     int sizes_dropped;      /* message sizes that were skipped for lack of time */
 } time_budget;
 
@@ -43,7 +45,8 @@ typedef struct session {
     const run_options *options;
     team *world; /* all ranks; closed before the fit starts */
     int world_size;
-    machine here; /* the GPUs and RDMA ports that this rank sees */
+    machine here;     /* the GPUs and RDMA ports that this rank sees */
+    json_t *versions; /* of the libraries that this rank has loaded */
     cluster nodes;
     bool runs[PROBE_COUNT];         /* whether each probe takes part in this run */
     int64_t max_bytes[PROBE_COUNT]; /* each probe's largest message */
@@ -51,9 +54,13 @@ typedef struct session {
     int rail_count; /* a rail is the same RDMA port on every node */
     int rail_ports[NODE_MAX_PORTS]; /* indices into `here.ports`; -1 if this node lacks one */
     bool is_rail_left_out[NODE_MAX_PORTS]; /* the rail was found to be slow, so it is not timed */
-    double rail_bytes_per_s; /* last measured on one rail alone, to compare with all at once */
+    double rail_bytes_per_s;    /* last measured on one rail alone, to compare with all at once */
+    library_choices choices;    /* what NCCL's settings leave it */
+    name_list library_settings; /* the same, as "NAME=VALUE" settings of a system */
+    model_system *base;         /* what the fit will start from; only on rank 0 */
     time_budget budget;
-    record *results; /* NULL on all but rank 0 */
+    run_folder folder; /* claimed only by rank 0 */
+    record *results;   /* NULL on all but rank 0 */
 } session;
 
 /* All of `calibrate run`, from joining the other ranks to the fitted system. Returns the exit

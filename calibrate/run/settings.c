@@ -69,6 +69,14 @@ const char *setting_text(const char *name)
     return settings ? json_string_value(json_object_get(settings, name)) : getenv(name);
 }
 
+long long setting_number(const char *name)
+{
+    const char *text = setting_text(name);
+    char *end = NULL;
+    long long number = text ? strtoll(text, &end, 0) : 0;
+    return end != text ? number : SETTING_UNSET;
+}
+
 json_t *settings_to_json(void)
 {
     return json_deep_copy(settings);

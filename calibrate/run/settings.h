@@ -11,6 +11,13 @@ void settings_free(void);
 /* The value of a setting such as "NCCL_IB_HCA", or NULL. */
 const char *setting_text(const char *name);
 
+enum {
+    SETTING_UNSET = -1
+};
+
+/* A setting's integer, which may be in hex; SETTING_UNSET if it holds none. */
+long long setting_number(const char *name);
+
 /* The settings that bear on the timings, as an object that the caller owns. */
 json_t *settings_to_json(void);
 

@@ -12,6 +12,7 @@ enum {
 
 /* Estimates are rough and most curves end early, so a curve may take 3 times its time share. */
 static const double MAX_OVERRUN = 3;
+static const double MAX_ESSENTIAL_SHARE = 0.3; /* of the time that is left */
 
 /* Idle ranks get no heartbeat until a size is done. So one size may take only a quarter of
  * --timeout, and the timeout is raised if even the minimum number of calls would exceed it. */
@@ -40,14 +41,18 @@ typedef struct curve_deadlines {
     double hard_s; /* when its remaining sizes are dropped */
 } curve_deadlines;
 
-static curve_deadlines start_curve(time_budget *budget)
+static curve_deadlines start_curve(time_budget *budget, bool is_essential)
 {
     double now_s = clock_s();
+    if (!isnan(budget->task_start_s))
+        budget->connecting_s = now_s - budget->task_start_s;
+    budget->task_start_s = NAN;
     double left_s = budget->end_s - now_s;
     double share = budget->planned_curve_s / fmax(budget->planned_left_s, budget->planned_curve_s);
     watchdog_show_progress(1 - budget->planned_left_s / budget->planned_s);
     budget->planned_left_s -= budget->planned_curve_s;
-    return (curve_deadlines){now_s + left_s * share, now_s + left_s * fmin(MAX_OVERRUN * share, 1)};
+    double max_share = fmax(fmin(MAX_OVERRUN * share, 1), is_essential ? MAX_ESSENTIAL_SHARE : 0);
+    return (curve_deadlines){now_s + left_s * share, now_s + left_s * max_share};
 }
 
 /* NCCL connects ranks at an operation's first call, and again for each new algorithm. On many nodes
@@ -86,18 +91,22 @@ double sweep_sizes(session *run, team *everyone, team *group, const sweep_reques
 {
     const task *job = request->job;
     bool is_recorder = everyone->rank == 0;
-    curve_deadlines deadlines = is_recorder ? start_curve(&run->budget) : (curve_deadlines){0};
+    curve_deadlines deadlines =
+        is_recorder ? start_curve(&run->budget, request->is_essential) : (curve_deadlines){0};
     int64_t sizes[MAX_SIZES];
     size_t count = list_sizes(run, request, sizes);
     measurement row = request->row;
     char label[sizeof job->label + 128];
     snprintf(label, sizeof label, "%s, %s", job->label, request->name);
+    double connecting_s = 0;
     for (size_t left = count; left > 0; left--) {
         /* The first call of an operation may have to connect the ranks. */
         watchdog_stage(left == count ? STAGE_SETTING_UP : STAGE_TIMING, "%s: %s",
                        layer_words[row.layer], label);
         double expected_call_s = run->size_step * row.time_s;
-        watchdog_raise_timeout(MIN_TIMEOUT_IN_CALLS * expected_call_s);
+        /* A larger size may bring another algorithm, which connects anew. */
+        watchdog_raise_timeout(
+            fmax(MIN_TIMEOUT_IN_CALLS * expected_call_s, MAX_OVERRUN * connecting_s));
         double time_limit_s = next_time_limit_s(everyone, deadlines, left, expected_call_s);
         if (time_limit_s < 0) {
             if (is_recorder)
@@ -111,10 +120,13 @@ double sweep_sizes(session *run, team *everyone, team *group, const sweep_reques
             result = benchmark_time(group, &request->bench, row.query.bytes, time_limit_s);
         result = share_timing(everyone, group, result);
         deadlines = postpone(deadlines, result.connecting_s, &run->budget);
+        connecting_s = fmax(connecting_s, result.connecting_s);
         row.time_s = result.time_s;
         row.spread = result.spread;
-        if (is_recorder)
+        if (is_recorder) {
+            run->budget.connecting_s += result.connecting_s;
             record_timing(run->results, &row, label, left == count);
+        }
     }
     return (double)row.query.bytes / row.time_s;
 }

@@ -11,6 +11,7 @@ typedef struct sweep_request {
     measurement row;    /* a template; the sweep fills in the size, time and spread */
     int64_t unit_bytes; /* sizes are rounded down to a multiple of this; 0 means a float */
     benchmark bench;
+    bool is_essential; /* it may run far past its share of the budget to reach its largest size */
 } sweep_request;
 
 /* All ranks of `everyone` call it, and rank 0 records. `group` is the ranks that run the benchmark,

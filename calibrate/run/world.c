@@ -34,10 +34,14 @@ static int launcher_ranks(void)
     return ranks > 0 ? ranks : count_from_environment("PMI_SIZE");
 }
 
+/* The tasks of this job step; 0 outside one. SLURM_NTASKS will not do, since sbatch and salloc set
+ * it for the whole job. The highest step IDs are of a batch script or of salloc's shell. */
 static int slurm_tasks(void)
 {
-    int tasks = count_from_environment("SLURM_STEP_NUM_TASKS");
-    return tasks > 0 ? tasks : count_from_environment("SLURM_NTASKS");
+    const unsigned long last_ordinary_step = 0xfffffff0;
+    const char *step = getenv("SLURM_STEP_ID");
+    bool is_ordinary = !step || strtoul(step, NULL, 10) <= last_ordinary_step;
+    return is_ordinary ? count_from_environment("SLURM_STEP_NUM_TASKS") : 0;
 }
 
 /* Whether a launcher started several ranks. A lone process skips MPI_Init, which would start a
@@ -54,8 +58,26 @@ static bool has_several_ranks(void)
     return false;
 }
 
+/* torchrun sets nothing for MPI, so each process would take itself to be alone. Under srun, all of
+ * a node's processes would even claim the same MPI rank. */
+static bool check_not_under_torchrun(model_error *error)
+{
+    int ranks = count_from_environment("WORLD_SIZE");
+    bool shares_a_rank =
+        getenv("TORCHELASTIC_RUN_ID") && count_from_environment("LOCAL_WORLD_SIZE") > 1;
+    return ranks <= 1 || (has_several_ranks() && !shares_a_rank) ||
+           error_set(error,
+                     "WORLD_SIZE is %d, as under torchrun, but ranks can meet only through MPI; "
+                     "use `mpirun -n %d --bind-to none calibrate run ...` or `srun --mpi=pmix "
+                     "--ntasks=%d calibrate run ...`. To measure this node alone, start it once "
+                     "with WORLD_SIZE unset",
+                     ranks, ranks, ranks);
+}
+
 team *world_join(model_error *error)
 {
+    if (!check_not_under_torchrun(error))
+        return NULL;
     team *world = has_several_ranks() ? mpi_join(error) : team_of_one();
     if (!world)
         error_prefix(error, "a launcher started several ranks, which need MPI to meet: ");

@@ -64,10 +64,11 @@ static bool tier_is_inherited(const system_plan *plan, const tier_summary *tier)
         return false;
     const preset *base = plan->base;
     const tier_summary *base_tier = tier_named(base->tiers, base->tier_count, tier->name);
-    if (plan->node->wiring == WIRING_NOT_SHOWN && plan->per_node == base->per_node)
+    if (base_tier == NULL || plan->per_node != base->per_node || base_tier->size != tier->size)
+        return false;
+    if (plan->node->wiring == WIRING_NOT_SHOWN)
         return true;
-    return base_tier != NULL && plan->per_node == base->per_node && base_tier->size == tier->size &&
-           base_tier->links == tier->links && tier->lanes == 0 &&
+    return base_tier->links == tier->links && tier->lanes == 0 &&
            strcmp(base_tier->topology, tier->topology) == 0 &&
            strcmp(base_tier->link, tier->link) == 0 &&
            (!is_graph(tier) || same_matrix(plan->node->gpus, base->matrix));
@@ -190,6 +191,37 @@ static const char *accelerator_of(const system_plan *plan)
     return found != NULL ? found : plan->base->accelerator;
 }
 
+/* A device that the database lacks keeps its own name. */
+static const char *name_in_title(const system_plan *plan, const run_facts *run)
+{
+    return run != NULL && plan->node->gpus->accelerator == NULL ? run->device_name
+                                                                : accelerator_of(plan);
+}
+
+static void write_accelerator(yaml_writer *yaml, const system_plan *plan, const run_facts *run)
+{
+    bool differs = !accelerator_fits(plan->node, plan->base);
+    if (run == NULL) {
+        if (differs)
+            yaml_write_value(yaml, "accelerator", "%s", accelerator_of(plan));
+        return;
+    }
+    yaml_begin_mapping(yaml, "accelerator", LAYOUT_ONE_LINE);
+    if (differs)
+        yaml_write_value(yaml, "extends", "%s", accelerator_of(plan));
+    yaml_write_value(yaml, "memory", "%lld MiB", (long long)(run->memory_bytes >> 20));
+    yaml_end_mapping(yaml);
+}
+
+static void write_settings(yaml_writer *yaml, const name_list *settings)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        char *name = must_have(strndup(settings->names[i], strcspn(settings->names[i], "=")));
+        yaml_write_value(yaml, name, "%s", settings->names[i] + strlen(name) + 1);
+        free(name);
+    }
+}
+
 static bool write_yaml(FILE *out, const system_plan *plan, const char *extends,
                        const system_request *request, model_error *error)
 {
@@ -205,15 +237,16 @@ static bool write_yaml(FILE *out, const system_plan *plan, const char *extends,
     if (request->is_for_run)
         yaml_write_value(yaml, "name", "%s-as-found", model_system_name(plan->base->system));
     yaml_write_value(yaml, "title", "Nodes of %d x %s, based on %s", plan->per_node,
-                     accelerator_of(plan), model_system_name(plan->base->system));
+                     name_in_title(plan, request->run), model_system_name(plan->base->system));
     yaml_write_text(yaml, "source", source);
-    if (!accelerator_fits(plan->node, plan->base))
-        yaml_write_value(yaml, "accelerator", "%s", accelerator_of(plan));
+    write_accelerator(yaml, plan, request->run);
     if (!library_fits(plan->node, plan->base))
         yaml_write_value(yaml, "library", "%s", plan->node->library);
     if (plan->per_node != plan->base->per_node)
         yaml_write_value(yaml, "per_node", "%d", plan->per_node);
     write_tiers(yaml, plan);
+    if (request->run != NULL)
+        write_settings(yaml, request->run->settings);
     yaml_write_lines(yaml, "note", note);
     free(source);
     free(note);
@@ -257,6 +290,11 @@ static bool write_on_base(FILE *out, const system_request *request, const node_p
     warn_of_unused_keys(base.system);
     system_plan plan = {.node = node, .base = &base};
     assume_base(&plan, ties);
+    if (request->run != NULL)
+        plan.domain = request->run->domain;
+    if (request->run != NULL && node->gpus->accelerator == NULL)
+        plan_assume(&plan, "the %s, which the database lacks, computes as %s does",
+                    request->run->device_name, accelerator_of(&plan));
     plan_system(&plan, request->node);
     bool ok = write_if_it_opens(out, &plan, extends, request, error);
     for (size_t i = 0; ok && !request->is_for_run && i < plan.assumptions.count; i++)

@@ -118,10 +118,30 @@ static void add_peer_tier(system_plan *plan)
                            .links = strcmp(topology, "switch") == 0 ? node->pair_links
                                                                     : node->summed_links};
     plan_assume(plan, "the GPUs' links are %s, in a %s", tier->link, topology);
-    if (keeps_tier && plan->per_node == plan->base->per_node && base_tier->size > tier->size) {
+    if (keeps_tier && plan->per_node == plan->base->per_node && base_tier->size > tier->size)
         tier->size = base_tier->size;
-        plan_assume(plan, "the switches join %d GPUs over several nodes", tier->size);
+}
+
+/* A job shows only a lower bound of a domain's size. If it lies within one domain, the base's size
+ * is the better guess. */
+static void size_domain(system_plan *plan)
+{
+    tier_summary *tier = plan->tier_count > 0 ? &plan->tiers[plan->tier_count - 1] : NULL;
+    int seen = plan->domain.nodes * plan->per_node;
+    if (tier == NULL || tier->is_pcie || strcmp(tier->topology, "switch") != 0) {
+        if (plan->domain.nodes > 1)
+            plan_assume(plan, "the NVLinks between nodes go unused; name a --base that has them");
+        return;
     }
+    if (plan->domain.shows_edge || seen > tier->size)
+        tier->size = seen;
+    if (tier->size > plan->per_node && tier->size == seen)
+        plan_assume(plan,
+                    "an NVLink domain has %d GPUs, the most that the job had in one; if it has "
+                    "more, set %s.size",
+                    seen, tier->name);
+    else if (tier->size > plan->per_node)
+        plan_assume(plan, "the switches join %d GPUs over several nodes", tier->size);
 }
 
 static void keep_base_tiers(system_plan *plan)
@@ -310,6 +330,7 @@ void plan_system(system_plan *plan, const node_facts *node)
         plan_host(plan, node);
     } else {
         plan_scale_up(plan);
+        size_domain(plan);
         plan_network(plan);
     }
 }

@@ -18,9 +18,16 @@ typedef struct network_changes {
     bool drops_reduction; /* the base has SHARP, and this network does not */
 } network_changes;
 
+/* What a job has shown of the NVLink domains that span its nodes. */
+typedef struct domain_facts {
+    int nodes;       /* the most that are in one domain; 0 if nothing is known */
+    bool shows_edge; /* some node is outside that domain, or NVLink joins no nodes at all */
+} domain_facts;
+
 typedef struct system_plan {
     const node_profile *node;
-    const preset *base;                  /* the system that the file extends */
+    const preset *base; /* the system that the file extends */
+    domain_facts domain;
     int per_node;                        /* GPUs in a node, or MPI ranks if it has no GPUs */
     tier_summary tiers[MODEL_MAX_TIERS]; /* all tiers within the scale-up domain, changed or not */
     int tier_count;
@@ -35,7 +42,7 @@ PRINTF_LIKE(2) void plan_assume(system_plan *plan, const char *format, ...);
 /* Whether the stock database has a link for that slot; its name goes to `name`. */
 bool pcie_link_name(pcie_slot slot, char name[PRESET_NAME_BYTES]);
 
-/* Fills in the rest of a plan whose `node` and `base` are set. */
+/* Fills in the rest of a plan whose `node`, `base` and `domain` are set. */
 void plan_system(system_plan *plan, const node_facts *node);
 
 #endif

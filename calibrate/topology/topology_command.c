@@ -21,7 +21,8 @@ static bool write_system(FILE *out, void *context, model_error *error)
     name_list sources = {0};
     bool ok =
         topology_read(request->line.operands, request->line.operand_count, node, &sources, error) &&
-        system_file_write(out, &(system_request){node, request->base, &sources, false}, error);
+        system_file_write(out, &(system_request){node, request->base, &sources, false, NULL},
+                          error);
     name_list_clear(&sources);
     free(node);
     return ok;

@@ -8,10 +8,11 @@ if(mpi IN_LIST FLITWISE_PROBES)
   endif()
 endif()
 
-add_library(calibrate_test_support STATIC imported.c launch.c scratch.c synthetic.c)
+add_library(calibrate_test_support STATIC imported.c launch.c on_double.c scratch.c synthetic.c)
 target_compile_definitions(calibrate_test_support PRIVATE
   CALIBRATE="$<TARGET_FILE:calibrate>" FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}"
-  PROBES="${probes}" MPIRUN="${open_mpirun}")
+  PROBES="${probes}" MPIRUN="${open_mpirun}"
+  PUBLIC DOUBLE="${PROJECT_BINARY_DIR}/tests/gpu_double/lib")
 target_link_libraries(calibrate_test_support PUBLIC calibrate_core flitwise_test_main)
 add_dependencies(calibrate_test_support calibrate)
 
@@ -20,10 +21,24 @@ foreach(name log_formats nccl_tests import_command topology published_samples fi
   flitwise_add_suite(calibrate_${name} SOURCES test_${name}.c LIBRARIES calibrate_test_support)
 endforeach()
 
-target_compile_definitions(calibrate_run_gpu_suite PRIVATE
-  DOUBLE="${PROJECT_BINARY_DIR}/tests/gpu_double/lib")
-target_compile_definitions(calibrate_run_devices_suite PRIVATE
-  DOUBLE="${PROJECT_BINARY_DIR}/tests/gpu_double/lib")
+foreach(name budget folder nodes settings)
+  flitwise_add_suite(calibrate_run_${name} SOURCES test_run_${name}.c LIBRARIES calibrate_test_support)
+endforeach()
+target_sources(calibrate_run_folder_suite PRIVATE kill_at_call.c)
+add_library(kill_at_call MODULE kill_at_call.c)
+add_dependencies(calibrate_run_folder_suite kill_at_call)
+target_compile_definitions(calibrate_run_folder_suite PRIVATE KILLER="$<TARGET_FILE:kill_at_call>")
+
+if(mpi IN_LIST FLITWISE_PROBES)
+  add_library(cray_mpi MODULE cray_mpi.c)
+  set_target_properties(cray_mpi PROPERTIES PREFIX "" OUTPUT_NAME ${MPI_FILE} SUFFIX ""
+                                            LIBRARY_OUTPUT_DIRECTORY cray_mpi)
+  add_dependencies(calibrate_run_mpi_suite cray_mpi)
+  add_script_test(calibrate_built_by_mpicc built_by_mpicc.sh ${PROJECT_SOURCE_DIR})
+endif()
+target_compile_definitions(calibrate_run_mpi_suite PRIVATE
+  CRAY_MPI="${CMAKE_CURRENT_BINARY_DIR}/cray_mpi")
+
 # The double is written against the real headers.
 get_filename_component(cuda_folder "${CUDA_LIBRARY}" DIRECTORY)
 get_filename_component(nccl_folder "${NCCL_LIBRARY}" DIRECTORY)
@@ -31,7 +46,7 @@ find_path(CUDA_INCLUDE_DIR cuda_runtime_api.h HINTS ${cuda_folder}/../include)
 find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${nccl_folder}/../include)
 if(nccl IN_LIST FLITWISE_PROBES AND CUDA_INCLUDE_DIR AND NCCL_INCLUDE_DIR)
   add_subdirectory(../gpu_double ${PROJECT_BINARY_DIR}/tests/gpu_double)
-  add_dependencies(calibrate_run_gpu_suite gpu_double)
+  add_dependencies(calibrate_test_support gpu_double)
 endif()
 
 if(verbs IN_LIST FLITWISE_PROBES)

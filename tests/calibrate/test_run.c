@@ -67,10 +67,27 @@ START_TEST(an_earlier_run_and_the_base_are_spared)
 }
 END_TEST
 
-START_TEST(tasks_that_mpi_does_not_join_are_refused)
+static const char *const wrong_launches[][2] = {
+    {"SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=16", "Slurm has 16 tasks, but MPI's world has 1 rank"},
+    {"WORLD_SIZE=16 RANK=3", "`mpirun -n 16 --bind-to none calibrate run ...` or `srun"},
+    {"WORLD_SIZE=16 LOCAL_WORLD_SIZE=8 TORCHELASTIC_RUN_ID=1 PMI_SIZE=2", "as under torchrun"}};
+
+START_TEST(processes_that_mpi_does_not_join_are_refused)
 {
-    ASSERT_HAS(launched((launch){"", 2, .settings = "SLURM_NTASKS=16"}).err,
-               "Slurm has 16 tasks, but MPI's world has 1 rank");
+    ASSERT_HAS(launched((launch){"", 2, .settings = wrong_launches[_i][0]}).err,
+               wrong_launches[_i][1]);
+    ck_assert_int_ne(access("out", F_OK), 0);
+}
+END_TEST
+
+static const char *const lone_launches[] = {
+    "SLURM_NTASKS=8", "SLURM_NTASKS=8 SLURM_STEP_ID=4294967290 SLURM_STEP_NUM_TASKS=8",
+    "WORLD_SIZE=1 LOCAL_WORLD_SIZE=1 TORCHELASTIC_RUN_ID=1"};
+
+START_TEST(one_process_may_run_outside_a_job_step)
+{
+    const char *settings = text_printf(NO_GPUS " %s", lone_launches[_i]);
+    ASSERT_HAS(launched((launch){"--dry-run", .settings = settings}).out, "1 rank on 1 node");
 }
 END_TEST
 
@@ -249,7 +266,9 @@ Suite *make_suite(void)
     tcase_add_test(tests, it_needs_a_folder);
     tcase_add_test(tests, a_dry_run_says_what_it_skips_and_writes_nothing);
     tcase_add_test(tests, an_earlier_run_and_the_base_are_spared);
-    tcase_add_test(tests, tasks_that_mpi_does_not_join_are_refused);
+    tcase_add_loop_test(tests, processes_that_mpi_does_not_join_are_refused, 0,
+                        COUNT_OF(wrong_launches));
+    tcase_add_loop_test(tests, one_process_may_run_outside_a_job_step, 0, COUNT_OF(lone_launches));
     tcase_add_loop_test(tests, each_node_meets_both_of_its_neighbours, 2, 12);
     tcase_add_test(tests, a_slow_port_is_told_from_a_slow_rail);
     tcase_add_test(tests, timing_repeats_until_the_median_is_steady);

@@ -1,43 +1,11 @@
 /* The CUDA and NCCL probes, against the double in tests/gpu_double. */
-#include "calibrate/launch.h"
+#include "calibrate/on_double.h"
 
 #include "gpu_double/planted.h"
 #include "measure/support/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-#define SMALL "--max-bytes 4KiB "
-
-/* Links so slow that 1 MiB reaches the peak bandwidth. */
-#define SLOW_LINKS "extends: dgx-h100\nnvlink.link.efficiency: 0.002\n"
-
-static const char *with_double(const char *fault, const char *system)
-{
-    return text_printf("GPU_DOUBLE_FAULT=%s GPU_DOUBLE_SYSTEM=%s PATH='" DOUBLE "':\"$PATH\" "
-                       "LD_LIBRARY_PATH='" DOUBLE "' LD_PRELOAD=libgpu_double.so "
-                       "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0",
-                       fault, system);
-}
-
-static outcome run_on_double(const char *fault, launch bench)
-{
-    bench.settings = with_double(fault, "dgx-h100");
-    return launched(bench);
-}
-
-/* Every timing must be the one that was planted. Returns how many groups there were. */
-static size_t assert_collectives_are(const char *name)
-{
-    const sample_list *all = measured();
-    model_system *system = NULL;
-    ck_assert_int_eq(model_system_open(name, &system, NULL), MODEL_OK);
-    for (const sample *item = all->items; item < all->items + all->count; item++)
-        ASSERT_WITHIN(item->timing.time_s, sample_time_s(system, item), 1e-3);
-    model_system_close(system);
-    return json_array_size(recorded("curves")) / 9;
-}
 
 START_TEST(a_dry_run_lists_the_gpus_and_the_plan)
 {
@@ -143,7 +111,7 @@ static const struct {
     {"full_gpu", "nccl", 2, false, "GPU 3 has only 900 MiB of free memory", "stop the processes"},
     {"ecc", "cuda", 1, false, "uncorrectable ECC error", "dmesg"},
     {"short_copy", "cuda", 1, false, "wrong bytes arrived at a size of 4 KiB", "error counters"},
-    {"filling_gpu", "nccl", 1, true, "too little free memory on GPU 3", "lower --max-bytes"},
+    {"filling_gpu", "nccl", 1, false, "too little free memory on GPU 3", "lower --max-bytes"},
     {"wrong_sum", "nccl", 1, true, "wrong bytes arrived", "error counters"},
     {"lost_port", "nccl", 1, true, "there was a network error", "ibstat"},
     {"silent_peer", "nccl --timeout 3s", 1, true, "no answer for 3 s", "check the nodes"},
@@ -244,8 +212,7 @@ END_TEST
 
 Suite *make_suite(void)
 {
-    if (access(DOUBLE, R_OK) != 0)
-        skip_suite("it needs the headers of the CUDA Runtime and of NCCL");
+    require_double();
     Suite *suite = suite_create("run on GPUs");
     TCase *tests = scratch_case(suite, "alone");
     tcase_add_test(tests, a_dry_run_lists_the_gpus_and_the_plan);

@@ -42,8 +42,8 @@ START_TEST(shapes_grow_with_the_logarithm_of_the_nodes)
         launched((launch){"--probe mpi --dry-run --format csv", .ranks = 12, .ranks_per_node = 2});
     const char *line = result.out;
     static const char *const shapes[] = {
-        "2 ranks on 1 node",  "2 ranks on 2 nodes", "4 ranks on 2 nodes", "4 ranks on 4 nodes",
-        "8 ranks on 4 nodes", "6 ranks on 6 nodes", "12 ranks on 6 nodes"};
+        "12 ranks on 6 nodes", "2 ranks on 1 node",  "4 ranks on 2 nodes", "2 ranks on 2 nodes",
+        "8 ranks on 4 nodes",  "4 ranks on 4 nodes", "6 ranks on 6 nodes"};
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         line = strchr(line, '\n') + 1;
         ASSERT_HAS(text_printf("%.30s", line), shapes[i]);
@@ -54,8 +54,16 @@ END_TEST
 
 START_TEST(a_world_that_is_not_slurms_is_refused)
 {
-    outcome result = launched((launch){MPI_ONLY, 2, .ranks = 2, .settings = "SLURM_NTASKS=4"});
+    outcome result =
+        launched((launch){MPI_ONLY, 2, .ranks = 2, .settings = "SLURM_STEP_NUM_TASKS=4"});
     ASSERT_HAS(result.err, "Slurm has 4 tasks, but MPI's world has 2 ranks");
+}
+END_TEST
+
+START_TEST(cray_mpich_starts_without_its_gpu_library)
+{
+    const char *settings = "PMI_SIZE=2 MPICH_GPU_SUPPORT_ENABLED=1 LD_LIBRARY_PATH='" CRAY_MPI "'";
+    ASSERT_HAS(launched((launch){MPI_ONLY, .settings = settings}).err, "MPI has started");
 }
 END_TEST
 
@@ -80,6 +88,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, it_does_the_rest_where_there_is_no_gpu);
     tcase_add_test(tests, shapes_grow_with_the_logarithm_of_the_nodes);
     tcase_add_test(tests, a_world_that_is_not_slurms_is_refused);
+    tcase_add_test(tests, cray_mpich_starts_without_its_gpu_library);
     tcase_add_test(tests, a_base_of_gpus_is_left_as_it_is);
     return suite;
 }

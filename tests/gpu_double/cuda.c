@@ -62,6 +62,14 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
 {
     *prop = (struct cudaDeviceProp){
         .name = "NVIDIA H100 80GB HBM3", .major = 9, .totalGlobalMem = (size_t)80 << 30};
+    if (own_clique() >= 0)
+        *prop = (struct cudaDeviceProp){
+            .name = "NVIDIA GB200", .major = 10, .totalGlobalMem = (size_t)184 << 30};
+    if (has_fault("unknown_gpu"))
+        *prop = (struct cudaDeviceProp){
+            .name = "NVIDIA A100-PCIE-40GB", .major = 8, .totalGlobalMem = (size_t)40 << 30};
+    if (has_fault("less_memory") && device == SLOW_GPU)
+        prop->totalGlobalMem = (size_t)70 << 30;
     if (has_fault("no_peers"))
         *prop = (struct cudaDeviceProp){.name = "NVIDIA GeForce RTX 4090 D",
                                         .major = 8,

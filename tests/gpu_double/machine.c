@@ -30,12 +30,23 @@ static struct allocation {
 bool has_fault(const char *name)
 {
     const char *fault = getenv("GPU_DOUBLE_FAULT");
-    return fault && strcmp(fault, name) == 0;
+    const char *node = getenv("SLURMD_NODENAME");
+    size_t length = strlen(name);
+    if (!fault || strncmp(fault, name, length) != 0)
+        return false;
+    return !fault[length] || (fault[length] == '@' && node && !strcmp(fault + length + 1, node));
+}
+
+int own_clique(void)
+{
+    const char *cliques = getenv("GPU_DOUBLE_CLIQUES");
+    const char *node = getenv("SLURMD_NODENAME");
+    return cliques ? cliques[node ? strtol(node + strlen("node"), NULL, 10) : 0] - '0' : -1;
 }
 
 int gpu_count(void)
 {
-    return has_fault("no_gpu") ? 0 : has_fault("one_gpu") ? 1 : 8;
+    return has_fault("no_gpu") ? 0 : has_fault("one_gpu") ? 1 : own_clique() >= 0 ? 4 : 8;
 }
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
@@ -57,8 +68,11 @@ model_prediction planted(model_query query, bool on_bare_links)
         model_system_derive(systems[0], &bare, 1, &systems[1], NULL);
     pthread_mutex_unlock(&lock);
     model_prediction prediction = MODEL_PREDICTION_INIT;
-    if (model_predict(systems[on_bare_links], &query, &prediction) != MODEL_OK)
+    if (model_predict(systems[on_bare_links], &query, &prediction) == MODEL_OK)
+        return prediction;
+    if (!query.algorithm && !query.protocol)
         abort();
+    prediction.time_s = NAN;
     return prediction;
 }
 

@@ -3,6 +3,7 @@
 #include "gpu_double/double.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <nccl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -17,16 +18,17 @@ ncclResult_t ncclGroupStart(void); /* NOLINT(readability-redundant-declaration) 
 ncclResult_t ncclGroupEnd(void);   /* NOLINT(readability-redundant-declaration) */
 
 enum {
-    MOST_RANKS = 8,
+    MOST_RANKS = 16,
     MOST_FLOATS = 1 << 20,
     NAME_BYTES = 64,
     ANY_PEER = MOST_RANKS,
-    WAITS_BEFORE_FAULT = 200
+    WAITS_BEFORE_FAULT = 100
 };
 
 /* What a rank offers: floats for each peer, or for any. */
 typedef struct outbox {
     char node[NAME_BYTES];
+    int clique; /* -1 if NVLink joins its node to no other */
     model_query query;
     size_t starts[MOST_RANKS + 1];
     size_t counts[MOST_RANKS + 1];
@@ -58,6 +60,7 @@ struct ncclComm {
     int rank;
     int ranks;
     int nodes;
+    int ranks_per_domain; /* the most in one rack; 0 outside racks */
     int gpu;
     double slowdown;
     int waits;
@@ -77,7 +80,7 @@ static _Thread_local struct {
 
 ncclResult_t ncclGetVersion(int *version)
 {
-    *version = NCCL_VERSION_CODE;
+    *version = has_fault("nccl_2_23") ? 22304 : 22703;
     return ncclSuccess;
 }
 
@@ -126,6 +129,22 @@ static void count_nodes(ncclComm_t self)
     }
 }
 
+/* If any rank is off the fabric, NCCL uses NVLink between no nodes. */
+static void count_ranks_per_domain(ncclComm_t self)
+{
+    const outbox *all = self->place->outboxes;
+    bool joins_nodes = true;
+    for (int rank = 0; rank < self->ranks; rank++)
+        joins_nodes &= all[rank].clique >= 0;
+    for (int rank = 0; own_clique() >= 0 && rank < self->ranks; rank++) {
+        int count = 0;
+        for (int peer = 0; peer < self->ranks; peer++)
+            count += joins_nodes ? all[peer].clique == all[rank].clique
+                                 : strcmp(all[peer].node, all[rank].node) == 0;
+        self->ranks_per_domain = count > self->ranks_per_domain ? count : self->ranks_per_domain;
+    }
+}
+
 ncclResult_t ncclCommInitRank(ncclComm_t *comm, int nranks, ncclUniqueId commId, int rank)
 {
     meeting *place = map_meeting(open(commId.internal, O_RDWR));
@@ -142,12 +161,18 @@ ncclResult_t ncclCommInitRank(ncclComm_t *comm, int nranks, ncclUniqueId commId,
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
     const char *node = getenv("SLURMD_NODENAME");
     snprintf(place->outboxes[rank].node, NAME_BYTES, "%s", node ? node : "");
+    const char *is_on = nccl_parameter("NCCL_MNNVL_ENABLE");
+    bool is_off = has_fault("off_fabric") || (is_on && *is_on == '0');
+    place->outboxes[rank].clique = is_off ? -1 : own_clique();
     pthread_barrier_wait(&place->barrier);
     if (rank == 0)
         unlink(commId.internal);
     *comm = malloc(sizeof **comm);
     **comm = (struct ncclComm){place, rank, nranks, .gpu = current_gpu(), .slowdown = 1};
     count_nodes(*comm);
+    count_ranks_per_domain(*comm);
+    if (has_fault("slow_to_start") && (*comm)->nodes > 1)
+        now_s += PLANTED_STARTING_S;
     return ncclSuccess;
 }
 
@@ -162,9 +187,13 @@ ncclResult_t ncclCommDestroy(ncclComm_t comm)
 
 static model_query query_of(ncclComm_t self, const call *what)
 {
-    return (model_query){sizeof(model_query), what->op,
-                         self->ranks,         (int64_t)(what->whole_count * sizeof(float)),
-                         self->nodes,         .datatype = MODEL_DATATYPE_FP32};
+    return (model_query){sizeof(model_query),
+                         what->op,
+                         self->ranks,
+                         (int64_t)(what->whole_count * sizeof(float)),
+                         self->nodes,
+                         self->ranks_per_domain,
+                         .datatype = MODEL_DATATYPE_FP32};
 }
 
 static void offer(ncclComm_t self)
@@ -245,7 +274,10 @@ static ncclResult_t queue(const call *what, ncclComm_t self, cudaStream_t stream
         now_s += PLANTED_CONNECTING_S;
         self->has_all_connections = true;
     }
-    stream_add_work(stream, self->slowdown * planted(query_of(self, what), false).time_s);
+    double time_s = tuned_time_s(query_of(self, what));
+    if (isnan(time_s))
+        return ncclInvalidUsage;
+    stream_add_work(stream, self->slowdown * time_s);
     if (stream->finish)
         return ncclSuccess;
     self->first = *what;

@@ -6,6 +6,7 @@
 #define PLANTED_KERNEL_S           2.5e-6
 #define PLANTED_COPY_START_S       3e-6
 #define PLANTED_CONNECTING_S       5.0
+#define PLANTED_STARTING_S         20.0 /* of a communicator on several nodes */
 #define PLANTED_IN_BYTES_PER_S     50e9
 #define PLANTED_OUT_BYTES_PER_S    45e9
 #define PLANTED_STAGED_BYTES_PER_S 20e9
