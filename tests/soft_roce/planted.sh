@@ -1,4 +1,5 @@
-# The verbs probe and the fit must recover a planted 1 ms and 100 Mbit/s within 5%.
+# The verbs probe and the fit must recover a planted 1 ms and 100 Mbit/s within 5%, with streams on
+# 8 queue pairs.
 source /tests/common.sh
 add_cable 0
 shape_cable 0 delay 1ms rate 100mbit
@@ -22,7 +23,9 @@ near() {
 latency_us=$(predicted_us 8)
 near 'The fitted latency in us' "$latency_us" 1000
 near 'The fitted rate in Mbit/s' "$(awk "BEGIN { print 8e8 / ($(predicted_us 100MB) - $latency_us) }")" 100
+# A batch holds only a few larger messages at this rate, and its last acknowledgement then waits
+# behind the other direction's data.
 for mode in stream duplex; do
     near "The $mode rate in Mbit/s" \
-        "$(awk -F, -v mode=$mode '$10 == mode && $7 == 65536 { print 8 * $7 / $8 }' out/measurements.csv)" 100
+        "$(awk -F, -v mode=$mode '$10 == mode && $7 == 32768 && $16 == 8 { print 8 * $7 / $8 }' out/measurements.csv)" 100
 done
