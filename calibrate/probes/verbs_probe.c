@@ -214,7 +214,7 @@ static readiness prepare(session *run, model_error *why_not)
     run->max_bytes[PROBE_VERBS] = bytes_up_to(run->options, DEFAULT_MAX_BYTES);
     if (!rails_choose(run, why_not))
         return PROBE_UNABLE;
-    if (run->nodes.local_rank[ALL_RANKS] > 0)
+    if (run->nodes.local_rank[ALL_RANKS] > 0 || cluster_own_position(&run->nodes) < 0)
         return PROBE_READY;
     readiness state = try_registering(run, why_not);
     if (state == PROBE_READY && is_one_node(run) && !run->options->is_dry_run &&

@@ -128,7 +128,7 @@ static void align_rails(session *run)
 
 bool rails_choose(session *run, model_error *why_not)
 {
-    bool has_own = list_own_rails(run, why_not);
+    bool has_own = cluster_own_position(&run->nodes) < 0 || list_own_rails(run, why_not);
     align_rails(run);
     /* With three nodes or more, a node whose ports are down is reported and left out later. */
     bool others_suffice =

@@ -56,11 +56,13 @@ static void discover_all(session *self, bool *is_found, model_error *reasons)
 {
     watchdog_stage(STAGE_SETTING_UP, "discovering the hardware");
     json_put_text(self->versions, "flitwise", model_version());
-    for (probe_id id = 0; id < PROBE_COUNT; id++)
+    for (probe_id id = 0; id < PROBE_COUNT; id++) {
         is_found[id] = discover(self, id, &reasons[id]);
+        if (id == PROBE_CUDA) /* the GPUs' vendor decides which files hold the settings */
+            settings_read(self->here.vendor ? self->here.vendor->collectives : "nccl");
+    }
     if (self->world->operations)
         json_put_text(self->versions, "mpi", self->world->operations->version);
-    settings_read(self->here.vendor ? self->here.vendor->collectives : "nccl");
     nvml_describe_gpus(&self->here);
     self->nodes = cluster_discover(self->world, &self->here);
     for (probe_id id = 0; id < PROBE_COUNT; id++)

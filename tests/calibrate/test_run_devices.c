@@ -103,6 +103,32 @@ START_TEST(a_member_that_drops_its_traffic_is_found_before_any_timing)
 }
 END_TEST
 
+/* Older runs, like perftest by default, had one queue pair. */
+START_TEST(a_timing_is_of_as_many_members_as_it_had_queue_pairs)
+{
+    static const struct {
+        int queue_pairs;
+        double gbit_per_s;
+        const char *verdict;
+    } cases[] = {{1, 183, ": healthy"}, {8, 372, ": healthy"}, {8, 183, ": degraded"}};
+    write_text("bond.yaml", "extends: hgx-h100-roce\ntiers: {network: {link: roce-200g, bond: 2}}");
+    write_text("perftest.txt",
+               text_printf("RDMA_Write BW Test\n Number of qps   : %d\t\tTransport type : IB\n"
+                           " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n"
+                           " 1000000 100 0.00 %.2f %f\n",
+                           cases[_i].queue_pairs, cases[_i].gbit_per_s,
+                           cases[_i].gbit_per_s / 8e3));
+    ASSERT_HAS(run_calibrate("check --system bond.yaml perftest.txt", "").out, cases[_i].verdict);
+}
+END_TEST
+
+START_TEST(a_listing_of_a_bond_asks_for_its_members)
+{
+    const char *listing = replaced(fixture("topologies/ibstat.txt"), "mlx5_", "mlx5_bond_");
+    ASSERT_HAS(run_calibrate("topology -", listing).out, "set bond: 2");
+}
+END_TEST
+
 /* ---- Rails -------------------------------------------------------------------------------- */
 
 static const struct {
@@ -134,22 +160,25 @@ END_TEST
 static const struct {
     const char *machine;
     const char *settings;
+    const char *conf;
     measurement_memory memory;
-    double min_bytes_per_s;
-    double max_bytes_per_s;
+    double rate_bytes_per_s;
 } gpudirect_paths[] = {
-    {"no_switches", "GPU_DOUBLE_FAULT=grace NCCL_NET_GDR_C2C=0", MEMORY_HOST, 46e9, 47e9},
-    {"no_switches", "", MEMORY_HOST, 46e9, 47e9},
-    {"data_direct", "GPU_DOUBLE_FAULT=grace", MEMORY_DEVICE, 92e9, 94e9},
-    {"mi300x", "", MEMORY_DEVICE, 46e9, 47e9},
+    {"no_switches", "GPU_DOUBLE_FAULT=grace", "", MEMORY_DEVICE, 46.5e9},
+    {"no_switches", "GPU_DOUBLE_FAULT=grace", "NCCL_NET_GDR_C2C=0", MEMORY_HOST, 46.5e9},
+    {"no_switches", "", "", MEMORY_HOST, 46.5e9},
+    {"data_direct", "GPU_DOUBLE_FAULT=grace", "", MEMORY_DEVICE, 93e9},
+    {"data_direct", "GPU_DOUBLE_FAULT=grace", "NCCL_IB_DATA_DIRECT=0", MEMORY_DEVICE,
+     PLANTED_SLOT_BYTES_PER_S},
+    {"mi300x", "", "", MEMORY_DEVICE, 46.5e9},
 };
 
 START_TEST(a_nic_reaches_gpu_memory_where_nccl_would)
 {
+    write_text("nccl.conf", gpudirect_paths[_i].conf);
     run_on(gpudirect_paths[_i].machine, gpudirect_paths[_i].settings, (launch){.arguments = VERBS});
-    double rate_bytes_per_s = streamed_bytes_per_s(gpudirect_paths[_i].memory);
-    ck_assert_double_gt(rate_bytes_per_s, gpudirect_paths[_i].min_bytes_per_s);
-    ck_assert_double_lt(rate_bytes_per_s, gpudirect_paths[_i].max_bytes_per_s);
+    double rate_bytes_per_s = gpudirect_paths[_i].rate_bytes_per_s;
+    ASSERT_WITHIN(streamed_bytes_per_s(gpudirect_paths[_i].memory), rate_bytes_per_s, 0.01);
     ASSERT_WITHIN(1e9 / fitted_transfer(1000000000).time_s, rate_bytes_per_s, 0.03);
 }
 END_TEST
@@ -232,6 +261,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(nics, a_bond_is_found_without_its_network_interface, 0,
                         COUNT_OF(without_interfaces));
     tcase_add_test(nics, a_member_that_drops_its_traffic_is_found_before_any_timing);
+    tcase_add_loop_test(nics, a_timing_is_of_as_many_members_as_it_had_queue_pairs, 0, 3);
+    tcase_add_test(nics, a_listing_of_a_bond_asks_for_its_members);
     tcase_add_loop_test(nics, the_rails_are_those_that_nccl_may_use, 0, COUNT_OF(rail_choices));
     tcase_add_loop_test(nics, a_nic_reaches_gpu_memory_where_nccl_would, 0,
                         COUNT_OF(gpudirect_paths));

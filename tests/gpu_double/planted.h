@@ -12,7 +12,8 @@
 #define PLANTED_STAGED_BYTES_PER_S 20e9
 
 /* Two members of 200 Gb/s carried 372 Gb/s in deepseek-ai/DeepEP, pull request 671. */
-#define PLANTED_WIRE_EFFICIENCY 0.93
-#define PLANTED_WIRE_LATENCY_S  3.1e-6
+#define PLANTED_WIRE_EFFICIENCY  0.93
+#define PLANTED_WIRE_LATENCY_S   3.1e-6
+#define PLANTED_SLOT_BYTES_PER_S 56e9 /* a NIC's own PCIe 5 slot, which Data Direct bypasses */
 
 #endif

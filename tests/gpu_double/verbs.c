@@ -28,9 +28,6 @@ enum {
     ACCESS_DATA_DIRECT = 1
 };
 
-/* What the NIC's own PCIe 5 slot carries. Data Direct bypasses it. */
-static const double SLOT_BYTES_PER_S = 56e9;
-
 typedef struct nic {
     struct ibv_device device;
     double member_gbit_per_s; /* these four are the words of the file "truth" */
@@ -114,7 +111,7 @@ static double move_bytes(const struct ibv_send_wr *request)
     char *to = bytes_at(request->wr.rdma.rkey, request->wr.rdma.remote_addr, length);
     if (memcmp(to + length - sizeof(float), from + length - sizeof(float), sizeof(float)) != 0)
         memcpy(to, from, length);
-    return regions[source->lkey].is_data_direct ? INFINITY : SLOT_BYTES_PER_S;
+    return regions[source->lkey].is_data_direct ? INFINITY : PLANTED_SLOT_BYTES_PER_S;
 }
 
 static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **bad)
