@@ -11,8 +11,8 @@ target_include_directories(flitwise_measure PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE
 target_link_libraries(flitwise_measure PUBLIC flitwise_static PkgConfig::JANSSON m
                                        PRIVATE ${CSV_LIBRARY})
 
-# Only `calibrate` reads logs and topologies, so a build without it needs no Expat.
-if(FLITWISE_CALIBRATE)
+# Only `calibrate` and Python read logs and topologies, so a build without them needs no Expat.
+if(FLITWISE_CALIBRATE OR FLITWISE_PYTHON)
   pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET GLOBAL expat)
   file(GLOB sources CONFIGURE_DEPENDS check/*.c import/*.c text/*.c topology/*.c)
   target_sources(flitwise_measure PRIVATE ${sources})

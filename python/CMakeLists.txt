@@ -4,9 +4,11 @@ file(GLOB sources CONFIGURE_DEPENDS core/*.c)
 Python_add_library(flitwise_python MODULE WITH_SOABI ${sources})
 set_target_properties(flitwise_python PROPERTIES OUTPUT_NAME _core C_VISIBILITY_PRESET hidden)
 target_include_directories(flitwise_python PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(flitwise_python PRIVATE flitwise_static m)
-# Another copy of Flitwise or libyaml in the process must not meet this one.
+target_link_libraries(flitwise_python PRIVATE flitwise_measure)
+# Another copy of Flitwise or of its libraries in the process must not meet this one.
 target_link_options(flitwise_python PRIVATE LINKER:--exclude-libs,ALL)
+# See core/standard_streams.c.
+target_link_options(flitwise_python PRIVATE LINKER:--wrap=stdin,--wrap=stderr)
 
 if(SKBUILD)
   install(TARGETS flitwise_python DESTINATION flitwise)

@@ -1,6 +1,7 @@
 /* flitwise._core: the library's calls, for the Python package to wrap. */
 #include "arguments.h"
 #include "columns.h"
+#include "logs.h"
 #include "planning.h"
 #include "prediction.h"
 #include "system.h"
@@ -65,7 +66,7 @@ PyMODINIT_FUNC PyInit__core(void)
         (PyModule_AddType(module, &system_type) < 0 || PyModule_AddType(module, &group_type) < 0 ||
          PyModule_AddType(module, &prediction_type) < 0 ||
          PyModule_AddFunctions(module, transformer_functions) < 0 ||
-         PyModule_AddFunctions(module, plan_functions) < 0 ||
+         PyModule_AddFunctions(module, plan_functions) < 0 || logs_add_functions(module) < 0 ||
          PyModule_AddStringConstant(module, "version", model_version()) < 0))
         Py_CLEAR(module);
     return module;

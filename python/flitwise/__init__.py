@@ -12,6 +12,8 @@ from .errors import (
     ArgumentError,
     DescriptionError,
     Error,
+    InputError,
+    InputWarning,
     LayoutError,
     NotFoundError,
     PlacementError,
@@ -19,6 +21,7 @@ from .errors import (
     UnusedKeyWarning,
 )
 from .group import Group
+from .logs import Cause, Check, Curve, Timing, check, read_timings
 from .plan import Plan
 from .records import Candidate, Collective, Layout, Link, Parameter, Placement, Shape, Tier, Upgrade
 from .system import System
@@ -29,10 +32,15 @@ __version__ = _core.version
 __all__ = [
     "ArgumentError",
     "Candidate",
+    "Cause",
+    "Check",
     "Collective",
+    "Curve",
     "DescriptionError",
     "Error",
     "Group",
+    "InputError",
+    "InputWarning",
     "Layout",
     "LayoutError",
     "Link",
@@ -46,9 +54,12 @@ __all__ = [
     "Shape",
     "System",
     "Tier",
+    "Timing",
     "Transformer",
     "UnsupportedError",
     "UnusedKeyWarning",
     "Upgrade",
+    "check",
+    "read_timings",
     "systems",
 ]

@@ -110,3 +110,18 @@ def plan_layout(
     plan: object, index: int, /
 ) -> tuple[_Fields, _Fields, str, list[str], list[_Fields]]: ...
 def plan_upgrades(plan: object, /) -> list[_Fields]: ...
+
+_Hints = tuple[str | None, ...]
+_Settings = tuple[tuple[str, str], ...]
+
+def read_timings(
+    paths: tuple[bytes, ...], hints: _Hints, settings: tuple[()], run: None, /
+) -> str: ...
+def check(
+    paths: tuple[bytes, ...],
+    hints: _Hints,
+    settings: _Settings,
+    run: str | None,
+    system: SystemBase = ...,
+    /,
+) -> str: ...

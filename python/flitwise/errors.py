@@ -29,5 +29,13 @@ class UnsupportedError(Error, ValueError):
     """The system cannot run that algorithm or protocol here."""
 
 
+class InputError(Error, ValueError):
+    """A log or a measurement file cannot be read or judged."""
+
+
+class InputWarning(UserWarning):
+    """Something in a log was left out, or inferred from weak evidence."""
+
+
 class UnusedKeyWarning(UserWarning):
     """A key in a system's file or overrides changes nothing."""

@@ -1,0 +1,165 @@
+/* Runs measure/ without the GIL. Each call returns the JSON text of an object with `result`,
+ * `warnings` and `errors`; it has failed if there are errors. */
+#include "logs.h"
+
+#include "measure/check/check_json.h"
+#include "measure/support/allocate.h"
+#include "measure/timings/measurement_columns.h"
+#include "system.h"
+
+#include <locale.h>
+#include <setjmp.h>
+
+typedef json_t *log_task(const check_request *request, model_error *error);
+
+typedef struct log_call {
+    json_t *warnings;
+    json_t *errors;
+    jmp_buf out_of_memory;
+} log_call;
+
+static _Thread_local log_call *this_call;
+
+/* measure/ would abort if a fatal notice returned. What it had allocated is lost. */
+static void collect_notice(notice_level level, const char *message)
+{
+    if (level == NOTICE_FATAL)
+        longjmp(this_call->out_of_memory, 1);
+    json_array_append_new(level == NOTICE_WARNING ? this_call->warnings : this_call->errors,
+                          json_text(message));
+}
+
+/* NULL if memory ran out. */
+static char *run_task(log_task *task, const check_request *request, log_call *call)
+{
+    this_call = call;
+    if (setjmp(call->out_of_memory) != 0)
+        return NULL;
+    model_error error;
+    json_t *result = task(request, &error);
+    if (!result)
+        collect_notice(NOTICE_ERROR, error.message);
+    json_t *reply = json_pack("{so?sOsO}", "result", result, "warnings", call->warnings, "errors",
+                              call->errors);
+    char *text = json_dumps(reply, JSON_COMPACT | JSON_REAL_PRECISION(OUTPUT_DIGITS));
+    json_decref(reply);
+    return text;
+}
+
+/* The commands run in the C locale; a Python program may have chosen a decimal comma. */
+static PyObject *run_without_gil(log_task *task, const check_request *request)
+{
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!c_locale)
+        return PyErr_NoMemory();
+    PyThreadState *thread = PyEval_SaveThread();
+    locale_t previous = uselocale(c_locale);
+    log_call call = {.warnings = json_array(), .errors = json_array()};
+    char *text = run_task(task, request, &call);
+    this_call = NULL;
+    json_decref(call.warnings);
+    json_decref(call.errors);
+    uselocale(previous);
+    freelocale(c_locale);
+    PyEval_RestoreThread(thread);
+    PyObject *reply = text ? PyUnicode_FromString(text) : PyErr_NoMemory();
+    free(text);
+    return reply;
+}
+
+/* A row has the cells of measurement CSV that are not empty. */
+static bool add_row(const measurement *row, void *rows, model_error *error)
+{
+    (void)error;
+    json_t *cells = must_have(json_add_row(rows));
+    for (int column = 0; column < COLUMN_COUNT; column++) {
+        char buffer[FIELD_TEXT_BYTES];
+        const char *text = column_format(column, row, buffer);
+        if (text[0])
+            json_object_set_new(cells, column_name(column),
+                                must_have(column_is_number(column)
+                                              ? json_loads(text, JSON_DECODE_ANY, NULL)
+                                              : json_text(text)));
+    }
+    return true;
+}
+
+static json_t *import_task(const check_request *request, model_error *error)
+{
+    json_t *rows = json_array();
+    if (import_measurements(request->paths, request->path_count, request->hints, add_row, rows,
+                            error))
+        return rows;
+    json_decref(rows);
+    return NULL;
+}
+
+static json_t *check_task(const check_request *request, model_error *error)
+{
+    check_result result;
+    json_t *document = check_files(request, &result, error) ? check_json(&result) : NULL;
+    check_result_free(&result);
+    return document;
+}
+
+/* `paths` is a tuple of bytes and `settings` one of (name, text), which keep the texts alive. */
+static bool unpack(PyObject *paths, char **names, PyObject *settings, model_override *overrides)
+{
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(paths); i++)
+        if (PyBytes_AsStringAndSize(PyTuple_GET_ITEM(paths, i), &names[i], NULL) < 0)
+            return false;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(settings); i++)
+        if (!PyArg_Parse(PyTuple_GET_ITEM(settings, i), "(ss)", &overrides[i].name,
+                         &overrides[i].text))
+            return false;
+    return true;
+}
+
+static PyObject *call_task(log_task *task, PyObject *arguments)
+{
+    check_request request = {0};
+    PyObject *paths = NULL;
+    PyObject *settings = NULL;
+    PyObject *system = NULL;
+    if (!PyArg_ParseTuple(arguments, "O!(zzz)O!z|O!", &PyTuple_Type, &paths, &request.hints.op,
+                          &request.hints.ranks, &request.hints.nodes, &PyTuple_Type, &settings,
+                          &request.run, &system_type, &system))
+        return NULL;
+    request.system = system ? ((system_object *)system)->system : NULL;
+    request.path_count = (size_t)PyTuple_GET_SIZE(paths);
+    request.override_count = (size_t)PyTuple_GET_SIZE(settings);
+    char **names = PyMem_Calloc(request.path_count, sizeof *names);
+    model_override *overrides = PyMem_Calloc(request.override_count, sizeof *overrides);
+    request.paths = names;
+    request.overrides = overrides;
+    PyObject *reply = NULL;
+    if (!names || !overrides)
+        PyErr_NoMemory();
+    else if (unpack(paths, names, settings, overrides))
+        reply = run_without_gil(task, &request);
+    PyMem_Free(names);
+    PyMem_Free(overrides);
+    return reply;
+}
+
+static PyObject *read_timings(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    return call_task(import_task, arguments);
+}
+
+static PyObject *check_logs(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    return call_task(check_task, arguments);
+}
+
+static PyMethodDef functions[] = {
+    {"read_timings", read_timings, METH_VARARGS, NULL},
+    {"check", check_logs, METH_VARARGS, NULL},
+    {0},
+};
+
+int logs_add_functions(PyObject *module)
+{
+    notice_handler_set(collect_notice);
+    return PyModule_AddFunctions(module, functions);
+}
