@@ -60,7 +60,7 @@ static const model_transformer *open_model(run_reader *self, const char *path, m
         cached_model *added = &self->models[position];
         added->model = NULL;
         model_transformer_open(path, &added->model, &added->error);
-        input_note(path);
+        input_note_model(path);
     }
     if (!self->models[position].model)
         *error = self->models[position].error;

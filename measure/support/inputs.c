@@ -6,6 +6,7 @@
 #include "measure/support/units.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -33,6 +34,14 @@ void input_note(const char *path)
         (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &file) : stat(path, &file)) == 0 &&
         S_ISREG(file.st_mode))
         name_list_position(&noted, identity_of(&file).text);
+}
+
+void input_note_model(const char *path)
+{
+    char within[PATH_MAX];
+    snprintf(within, sizeof within, "%s/config.json", path);
+    input_note(within);
+    input_note(path);
 }
 
 bool is_input(const char *path)

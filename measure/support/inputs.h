@@ -21,6 +21,9 @@ void inputs_start_noting(void);
 /* Notes a file that is read in some other way. A path that leads to no plain file is ignored. */
 void input_note(const char *path);
 
+/* Notes what model_transformer_open() reads: a config.json, or the one in a folder. */
+void input_note_model(const char *path);
+
 /* Whether the path leads to a noted file, by whatever name or link. */
 bool is_input(const char *path);
 

@@ -27,9 +27,14 @@ const record_format measurement_format = {.parts = {{query_fields, AT(query)}, {
                                           .defaults = &unstated,
                                           .record_bytes = sizeof unstated};
 
+const input_field *column_field(int column)
+{
+    return column < COLUMN_RUN ? &query_fields[column] : &own_fields[column - COLUMN_RUN];
+}
+
 const char *column_name(int column)
 {
-    return column < COLUMN_RUN ? query_fields[column].name : own_fields[column - COLUMN_RUN].name;
+    return column_field(column)->name;
 }
 
 int column_find(const char *heading)

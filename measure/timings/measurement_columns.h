@@ -19,6 +19,7 @@ enum {
 
 extern const record_format measurement_format;
 
+const input_field *column_field(int column);
 const char *column_name(int column);
 
 /* The column with that heading; COLUMN_UNKNOWN if there is none. */

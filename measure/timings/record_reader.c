@@ -145,6 +145,22 @@ static const char *misspelt_heading(const record_reader *reader, const char *nam
     return NULL;
 }
 
+/* Warns of a column that says in other words what an absent one would. */
+static void warn_of_synonyms(const record_reader *reader, const char *name)
+{
+    static const char *const synonyms[][2] = {
+        {"ranks_per_node", "nodes"}, {"gpus_per_node", "nodes"},
+        {"per_node", "nodes"},       {"ppn", "nodes"},
+        {"num_nodes", "nodes"},      {"node_count", "nodes"},
+        {"hosts", "nodes"},          {"dtype", "datatype"},
+        {"algo", "algorithm"},       {"proto", "protocol"}};
+    for (size_t pair = 0; pair < COUNT_OF(synonyms); pair++)
+        for (size_t i = 0; strcmp(synonyms[pair][1], name) == 0 && i < reader->header.count; i++)
+            if (!reader->columns[i].field && same_word(reader->header.cells[i], synonyms[pair][0]))
+                warn_user("%s:%ld: the column '%.80s' is not read; state the %s in a column '%s'",
+                          reader->name, reader->header.line, reader->header.cells[i], name, name);
+}
+
 static bool check_absent_columns(const record_reader *reader, model_error *error)
 {
     const record_part *part = NULL;
@@ -159,6 +175,8 @@ static bool check_absent_columns(const record_reader *reader, model_error *error
         if (typo)
             warn_user("%s:%ld: the column '%.80s' is not read; did you mean '%s'?", reader->name,
                       reader->header.line, typo, column.field->name);
+        else
+            warn_of_synonyms(reader, column.field->name);
     }
     return true;
 }

@@ -75,11 +75,12 @@ static bool add_row(const measurement *row, void *rows, model_error *error)
     for (int column = 0; column < COLUMN_COUNT; column++) {
         char buffer[FIELD_TEXT_BYTES];
         const char *text = column_format(column, row, buffer);
-        if (text[0])
-            json_object_set_new(cells, column_name(column),
-                                must_have(column_is_number(column)
-                                              ? json_loads(text, JSON_DECODE_ANY, NULL)
-                                              : json_text(text)));
+        if (!text[0])
+            continue;
+        json_t *cell = field_is_number(column_field(column))
+                           ? json_loads(text, JSON_DECODE_ANY, NULL)
+                           : json_text(text);
+        json_object_set_new(cells, column_name(column), must_have(cell));
     }
     return true;
 }

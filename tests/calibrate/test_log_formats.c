@@ -365,6 +365,8 @@ START_TEST(csv_passes_through_and_takes_missing_nodes_from_the_flag)
     ck_assert_str_eq(import_text(replaced(text, ",", "\t"), NO_HINTS).rows, rows);
     ck_assert_str_eq(import_text(replaced(text, "16,2", "16,"), (import_hints){.nodes = "2"}).rows,
                      rows);
+    ASSERT_HAS(import_text(replaced(text, "nodes", "ranks_per_node"), NO_HINTS).messages,
+               "'ranks_per_node' is not read; state the nodes in a column 'nodes'");
     assert_refused(replaced(text, "30.5", "fast"), NO_HINTS, "log:2: time_us");
     assert_refused(replaced(text, "time_us", "took"), NO_HINTS, "'time_us' is missing");
 }

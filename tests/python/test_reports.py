@@ -204,3 +204,19 @@ def test_a_command_wraps_between_words_and_a_chart_scrolls(page_of, tmp_path):
     assert " ".join(PREDICT) in page.text
     assert "<span>--ranks</span>" in (tmp_path / "page.html").read_text()
     assert page.chart("Time").get("style") == "min-width: 720px"
+
+
+@pytest.mark.parametrize("victim", ["config.json", "ours.yaml", "timings.csv"])
+def test_a_report_never_replaces_an_input(run, tmp_path, config_path, victim):
+    (tmp_path / "ours.yaml").write_text("format: 1\nextends: dgx-h100\n")
+    (tmp_path / "timings.csv").write_text("op,ranks,bytes,time_us\nall_reduce,8,1G,4000\n")
+    (tmp_path / "page.html").symlink_to(victim)
+    before = (tmp_path / victim).read_text()
+    command = {
+        "config.json": "plan --model . --gpus 8 --global-batch 8 --seq 1024",
+        "ours.yaml": "predict --op all_reduce --ranks 8",
+        "timings.csv": "validate timings.csv",
+    }[victim]
+    words = [*command.split(), "--system", "ours.yaml", "--report", "page.html"]
+    assert "is an input" in run("flitwise", *words, status=2).stderr
+    assert (tmp_path / victim).read_text() == before
