@@ -2,6 +2,7 @@
 
 #include "common/systems.h"
 #include "measure/support/allocate.h"
+#include "measure/support/inputs.h"
 
 #include <stdlib.h>
 
@@ -44,6 +45,7 @@ static void rank_upgrades(system_plan *found)
 bool plan_result_compute(const plan_request *request, plan_result *result, model_error *error)
 {
     *result = (plan_result){.shape = MODEL_SHAPE_INIT, .job = MODEL_JOB_INIT};
+    input_note_model(request->flags.model);
     if (model_transformer_open(request->flags.model, &result->model, error) != MODEL_OK)
         return false;
     model_transformer_shape(result->model, &result->shape);

@@ -27,24 +27,18 @@ static bool is_in_word(char letter)
     return isalnum((unsigned char)letter) || letter == '.' || letter == '-' || letter == '+';
 }
 
-static char last_letter(const json_block *block)
-{
-    size_t length = block->length;
-    while (length > 0 && isspace((unsigned char)block->text[length - 1]))
-        length--;
-    return length > 0 ? block->text[length - 1] : '\0';
-}
-
 /* Line ends are put back, so that Jansson's line numbers are the file's. One inside a string or a
  * number comes from a terminal that wrapped the line, and is dropped. */
 const char *json_block_add(json_block *block, const char *text, long line)
 {
-    bool is_wrapped = block->in_string || (is_in_word(*text) && is_in_word(last_letter(block)));
+    bool is_wrapped = block->in_string || (is_in_word(*text) && is_in_word(block->last_letter));
     for (; block->last_line < line; block->last_line++)
         if (!is_wrapped)
             store(block, '\n');
     for (text += block->in_string ? 0 : strspn(text, " "); *text != '\0'; text++) {
         store(block, *text);
+        if (*text != ' ')
+            block->last_letter = *text;
         if (*text == '"' && !block->after_backslash)
             block->in_string = !block->in_string;
         block->after_backslash = *text == '\\' && !block->after_backslash;
@@ -60,7 +54,7 @@ const char *json_block_add(json_block *block, const char *text, long line)
 
 bool json_block_awaits_value(const json_block *block)
 {
-    char last = last_letter(block);
+    char last = block->last_letter;
     return !block->in_string &&
            (last == ':' || (block->open_lists > 0 && (last == '[' || last == ',')));
 }

@@ -15,6 +15,7 @@ typedef struct json_block {
     long last_line;
     long open_braces;
     long open_lists;
+    char last_letter; /* other than a space */
     bool in_string;
     bool after_backslash;
     line_prefix prefix;
