@@ -7,7 +7,7 @@ _flitwise_values() {
     --kind) echo system link accelerator library ;;
     --format) echo table csv json ;;
     --by) echo run system op band evidence ;;
-    --probe) echo cuda nccl verbs mpi ;;
+    --probe) echo cuda hip nccl rccl verbs mpi ;;
     --*[!a-z0-9-]*) ;;
     # The help has a table of a flag's words, or lists them at the end of the flag's line.
     --*) "$2" "${COMP_WORDS[1]}" --help 2>/dev/null |

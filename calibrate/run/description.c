@@ -75,9 +75,8 @@ static void describe_gpus(description *self, const session *run)
                             .per_numa_node = count_gpus_within(here, PCI_SAME_NUMA_NODE)};
     gpus->shows_links &= gpus->count > 1; /* a single GPU says nothing about its board */
     gpus->is_nvidia = !is_amd;
-    if (is_amd)
-        snprintf(gpus->amd_target, sizeof gpus->amd_target, "%s",
-                 here->gpus->amd_target[0] ? here->gpus->amd_target : "unknown");
+    gpus->is_amd = is_amd;
+    memcpy(gpus->amd_target, here->gpus->amd_target, sizeof gpus->amd_target);
     gpus->lacks_gpudirect = here->gpus->lacks_gpudirect;
     gpus->compute_capability = here->gpus->compute_capability;
     gpus->slot = here->gpus->location.slot;

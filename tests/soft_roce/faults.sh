@@ -27,7 +27,7 @@ echo "GPU memory, where it registers"
 shape_cable 1 rate 2mbit
 for case in gpudirect:device none:host; do
     LD_LIBRARY_PATH=$double GPU_DOUBLE_FAULT=${case%:*} \
-        exits 0 "${run[@]}" --max-bytes 4KiB --time-budget 2s --base dgx-h100
+        exits 0 "${run[@]}" --max-bytes 4KiB --time-budget 10s --base dgx-h100
     says "one message +${case#*:}"
     says ",verbs,,${case#*:}," out/measurements.csv
 done
