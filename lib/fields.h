@@ -65,7 +65,7 @@ typedef struct input_field {
     ROW(PROTOCOL, protocol, AS_WORD(PROTOCOL, "WORD"), "force a protocol", "the cheapest") \
     ROW(DATATYPE, datatype, AS_WORD(DATATYPE, "WORD"), "the data type", "bf16", .is_in_cache_key = true) \
     ROW(LAUNCH, launch, AS_WORD(LAUNCH, "WORD"), "how the call is started", "eager") \
-    ROW(MAX_CHANNELS, max_channels, AS_COUNT, "a cap on the library's channels", "none") \
+    ROW(MAX_CHANNELS, max_channels, AS_COUNT, "a cap on the library's channels or a kernel's SMs", "none") \
     ROW(RANKS_PER_DOMAIN, ranks_per_domain, AS_COUNT, "most ranks in one scale-up domain", "as many as fit") \
     ROW(STRIDE, stride, AS_COUNT, "the group is accelerators 0, N, 2N, ...", "spread evenly", .one_is_default = true) \
     ROW(SIBLINGS, siblings, AS_COUNT, "groups like this that run at once", "the stride", .one_is_default = true) \
@@ -74,9 +74,15 @@ typedef struct input_field {
     ROW(SLICE, slice, AS_SLICE, "the shape of a torus slice", "the most compact") \
     ROW(AXES, axes, AS_AXES, "the slice's axes that the group spans, such as xy", "all") \
     ROW(TWISTED, twisted, AS_SWITCH, "the slice is a twisted torus", NULL) \
-    ROW(SKEW, skew, AS_RATIO, "alltoall: the busiest rank's traffic over the mean", "1") \
+    ROW(SKEW, skew, AS_RATIO, "alltoall, dispatch, combine: the busiest rank's traffic over the mean", "1") \
     ROW(COPIES_PER_TOKEN, copies_per_token, AS_COUNT, "fan_out: the router's top-k", "1") \
-    ROW(DOMAINS_PER_TOKEN, domains_per_token, AS_COUNT, "fan_out: most domains that a token goes to", "any")
+    ROW(DOMAINS_PER_TOKEN, domains_per_token, AS_COUNT, "fan_out: most domains that a token goes to", "any") \
+    ROW(KERNEL, kernel, AS_WORD(KERNEL, "WORD"), "the code that runs it", "library", .is_in_cache_key = true, .is_newer_than_batch = true) \
+    ROW(TOKENS, tokens, AS_COUNT, "dispatch, combine: tokens that a rank sends, in place of bytes", NULL, .is_newer_than_batch = true) \
+    ROW(HIDDEN, hidden, AS_COUNT, "dispatch, combine: elements in a token", NULL, .is_newer_than_batch = true) \
+    ROW(EXPERTS, experts, AS_COUNT, "dispatch, combine: experts over all the ranks", NULL, .is_newer_than_batch = true) \
+    ROW(TOP_K, top_k, AS_COUNT, "dispatch, combine: experts for each token", NULL, .is_newer_than_batch = true) \
+    ROW(MAX_NODES, max_nodes, AS_COUNT, "dispatch, combine: most nodes that a token goes to", "any", .is_newer_than_batch = true)
 
 #define JOB_FIELDS(ROW) \
     ROW(GPUS, gpus, AS_COUNT, "accelerators in the job", NULL, .is_required = true) \

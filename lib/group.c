@@ -14,6 +14,7 @@
 /* What a caller knows as one candidate: an algorithm with a protocol. Several of ours may stand
  * behind it, which differ only in how many channels they use. */
 typedef struct listed_candidate {
+    model_kernel kernel;
     model_algorithm algorithm;
     model_protocol protocol;
     refusal refused; /* why the first of them cannot run */
@@ -38,8 +39,8 @@ struct model_group {
 
 static bool is_listed_as(const listed_candidate *listed, const candidate *which)
 {
-    return listed->algorithm == algorithms[which->algorithm].public_name &&
-           listed->protocol == variant_public_protocol(which->variant);
+    return listed->algorithm == candidate_algorithm(which) &&
+           listed->protocol == candidate_protocol(which);
 }
 
 static void add_candidate(model_group *group, const candidate *built, refusal refused)
@@ -48,25 +49,30 @@ static void add_candidate(model_group *group, const candidate *built, refusal re
     while (place < group->listed_count && !is_listed_as(&group->listed[place], built))
         place++;
     if (place == group->listed_count)
-        group->listed[group->listed_count++] =
-            (listed_candidate){algorithms[built->algorithm].public_name,
-                               variant_public_protocol(built->variant), refused};
+        group->listed[group->listed_count++] = (listed_candidate){
+            built->kernel, candidate_algorithm(built), candidate_protocol(built), refused};
     if (refused)
         return;
     group->candidates[group->count] = *built;
     cost_curve_build(&group->call, built, &group->curves[group->count++]);
 }
 
-/* Adds each algorithm that does the operation, under each protocol that it has. */
+/* Adds each algorithm that does the operation, under each protocol that it has, and then the
+ * kernel's schemes. */
 static void add_all_candidates(model_group *group)
 {
-    for (int which = 0; which < ALGORITHM_COUNT; which++) {
+    model_kernel kernel = group->query.kernel;
+    for (int which = 0; which < ALGORITHM_COUNT && !kernel_routes_tokens(kernel); which++) {
         unsigned variants = variants_of(library_of(&group->call)->algorithms[which].protocols);
         for (int variant = 0; variant < VARIANT_COUNT; variant++) {
             candidate built;
             if (algorithm_does(which, group->query.op) && (variants >> variant & 1U))
                 add_candidate(group, &built, candidate_build(&group->call, which, variant, &built));
         }
+    }
+    for (int which = kernels[kernel].first_scheme; which <= kernels[kernel].last_scheme; which++) {
+        candidate built;
+        add_candidate(group, &built, candidate_of_scheme(&group->call, which, &built));
     }
 }
 
@@ -272,6 +278,7 @@ model_status model_group_candidate(const model_group *group, size_t index, int64
     int best = cheapest_listed_as(group, listed, mapped, (double)bytes);
     model_candidate whole = {
         .size = sizeof whole,
+        .kernel = listed->kernel,
         .algorithm = listed->algorithm,
         .protocol = listed->protocol,
         .refusal = best < 0 ? refusal_reason(listed->refused) : NULL,

@@ -86,7 +86,7 @@ static model_status check_traffic(const model_query *query, const double *traffi
                                   model_error *error)
 {
     size_t ranks = (size_t)query->ranks;
-    if (pattern_of(query->op) != PATTERN_ALL_PAIRS || query->skew > 1 ||
+    if (query->op != MODEL_ALLTOALL || query->skew > 1 ||
         query->algorithm == MODEL_ALGORITHM_FAN_OUT)
         return FAIL(error, MODEL_ERROR_ARGUMENT,
                     "a traffic matrix is for a direct alltoall, and takes the place of skew");

@@ -59,7 +59,7 @@ static phrase sizes_phrase(const timed_range *timed)
 /* How the timings differ from the call, where their ranges do not show it. */
 static const char *difference(const timed_range *timed, const collective *call)
 {
-    if (call->system->description->evidence.basis != MODEL_EVIDENCE_MEASURED)
+    if (timings_of(call)->basis != MODEL_EVIDENCE_MEASURED)
         return ", on other hardware or software";
     if (!has_settings_of(timed, call))
         return ", with other settings";
@@ -73,6 +73,9 @@ size_t describe_nearest_evidence(const collective *call, model_evidence evidence
     const timed_range *timed = nearest_of_all(call).timed;
     if (!call->group.level_count)
         return (size_t)snprintf(text, capacity_bytes, "one rank sends nothing, so it is not timed");
+    if (call->schemes && evidence != MODEL_EVIDENCE_SPECIFICATION && !timed)
+        return (size_t)snprintf(text, capacity_bytes, "the %s kernel was timed on related hardware",
+                                kernels[call->query->kernel].word);
     if (!timed || evidence == MODEL_EVIDENCE_SPECIFICATION)
         return (size_t)snprintf(text, capacity_bytes, "%s",
                                 model_word_help(MODEL_WORDS_EVIDENCE, (int)evidence));

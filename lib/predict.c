@@ -2,9 +2,30 @@
 #include "error.h"
 #include "field_check.h"
 #include "models/collective/prediction.h"
+#include "models/collective/routing.h"
 #include "query.h"
 #include "sized.h"
 #include "system.h"
+
+RARE static const char *routing_conflict(const model_query *query)
+{
+    if (!routes_tokens(query->op))
+        return "tokens, hidden, experts, top_k and max_nodes are for dispatch and combine";
+    if (!query->hidden)
+        return "dispatch and combine need hidden, the number of elements in a token";
+    if (!query->experts)
+        return "dispatch and combine need experts, the number of experts over all the ranks";
+    if (!query->top_k)
+        return "dispatch and combine need top_k, the number of experts for each token";
+    if (query->top_k > query->experts)
+        return "top_k is above the number of experts";
+    if (query->top_k > MAX_TOP_K)
+        return "top_k must be from 1 to 1024";
+    if (query->copies_per_token || query->domains_per_token)
+        return "dispatch and combine take top_k and max_nodes, not copies_per_token and "
+               "domains_per_token";
+    return NULL;
+}
 
 /* What is wrong among fields that are each valid alone; NULL if nothing is. */
 static inline const char *query_conflict(const model_query *query)
@@ -15,12 +36,39 @@ static inline const char *query_conflict(const model_query *query)
     if (query->source && query->source == query->destination)
         return "source and destination are the same rank";
     if (query->skew > 1 && pattern != PATTERN_ALL_PAIRS)
-        return "skew is for an alltoall";
+        return "skew is for an alltoall, a dispatch or a combine";
     if ((query->source || query->destination) && !(pattern & SENDS))
         return "source and destination are the ends of a p2p";
     if (query->skew > query->ranks)
         return "skew must be from 1 to the number of ranks";
-    return NULL;
+    if (!kernel_does(query->kernel, query->op))
+        return kernel_routes_tokens(query->kernel)
+                   ? "the throughput and low_latency kernels do only dispatch and combine"
+                   : "the pull and push kernels do only all_reduce";
+    bool has_routing =
+        query->tokens | query->hidden | query->experts | query->top_k | query->max_nodes;
+    return has_routing || routes_tokens(query->op) ? routing_conflict(query) : NULL;
+}
+
+/* The size that a query asks about; 0 if it is out of range. */
+static inline int64_t size_of(const model_query *query)
+{
+    if (!query->tokens)
+        return bytes_in_range(query->bytes) ? query->bytes : 0;
+    if (query->tokens < 0 || query->top_k < 0 || query->hidden < 0 ||
+        query->hidden > MODEL_MAX_RANKS || (unsigned)query->datatype >= DATATYPE_COUNT)
+        return 0;
+    double bytes =
+        (double)token_bytes(query->datatype, query->hidden) * query->top_k * query->tokens;
+    return bytes <= (double)MODEL_MAX_BYTES ? (int64_t)bytes : 0;
+}
+
+int64_t model_query_bytes(const model_query *query)
+{
+    model_query ours = MODEL_QUERY_INIT;
+    return sized_import(&ours, query, "query", "MODEL_QUERY_INIT", NULL) == MODEL_OK
+               ? size_of(&ours)
+               : 0;
 }
 
 model_status query_import(const model_query *callers, model_query *ours, model_error *error)
@@ -101,9 +149,13 @@ static model_status predict_checked(const model_system *system, const model_quer
     model_status status = query_import(query, &ours, error);
     if (status != MODEL_OK)
         return status;
-    if (!bytes_in_range(ours.bytes))
-        return FAIL(error, MODEL_ERROR_ARGUMENT, "bytes must be from 1 to 2^50, not %lld",
-                    (long long)ours.bytes);
+    if (!size_of(&ours))
+        return routes_tokens(ours.op) && (ours.tokens || !ours.bytes)
+                   ? FAIL(error, MODEL_ERROR_ARGUMENT,
+                          "tokens must be 1 or more, and make at most 2^50 bytes")
+                   : FAIL(error, MODEL_ERROR_ARGUMENT, "bytes must be from 1 to 2^50, not %lld",
+                          (long long)ours.bytes);
+    ours.bytes = size_of(&ours);
     model_prediction whole = MODEL_PREDICTION_INIT;
     refusal refused = predict_on(system, &ours, true, &whole);
     if (refused)
@@ -119,6 +171,12 @@ static inline model_status predict_quickly(const model_system *system, const mod
                        prediction->size == sizeof *prediction;
     if (!same_header)
         return predict_checked(system, query, prediction, NULL);
+    model_query sized;
+    if (query->tokens) {
+        sized = *query;
+        sized.bytes = size_of(query);
+        query = &sized;
+    }
     if (!bytes_in_range(query->bytes))
         return MODEL_ERROR_ARGUMENT;
     const cached_group *cached = system->cache ? group_cache_find(system->cache, query) : NULL;

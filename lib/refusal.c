@@ -53,6 +53,8 @@ model_status refuse(const model_system *system, const model_query *query, refusa
         error_append(error, " over %d node%s", query->nodes, query->nodes == 1 ? "" : "s");
     if (query->stride > 1)
         error_append(error, " at stride %d", query->stride);
+    if (refusal_status(cause) == MODEL_ERROR_UNSUPPORTED && query->kernel)
+        error_append(error, " in the %s kernel", kernel_words[query->kernel]);
     if (refusal_status(cause) == MODEL_ERROR_UNSUPPORTED && query->algorithm)
         error_append(error, " by %s", algorithm_words[query->algorithm]);
     if (refusal_status(cause) == MODEL_ERROR_UNSUPPORTED && query->protocol)

@@ -89,12 +89,34 @@ static bool same_for_each_algorithm(const system_pair *pair, model_query query)
     return true;
 }
 
+/* Each scheme of each kernel that does the operation. */
+static bool same_for_each_kernel(const system_pair *pair, model_query query)
+{
+    bool is_refused = false;
+    for (int kernel = 1; kernel < KERNEL_COUNT; kernel++) {
+        query.kernel = (model_kernel)kernel;
+        int last = kernels[kernel].last_scheme;
+        for (int which = kernels[kernel].first_scheme;
+             kernel_does(kernel, query.op) && which <= last; which++) {
+            query.algorithm = scheme_names[which];
+            if (!same_at_each_size(pair, query, &is_refused))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool same_for_group(const system_pair *pair, model_query query)
 {
     query.size = sizeof query;
     for (int op = 0; op < OP_COUNT; op++) {
         query.op = (model_op)op;
-        if (!same_for_each_algorithm(pair, query))
+        bool routes = routes_tokens(query.op);
+        query.hidden = routes ? 4096 : 0;
+        query.experts = routes ? 256 : 0;
+        query.top_k = routes ? 8 : 0;
+        if ((!routes && !same_for_each_algorithm(pair, query)) ||
+            !same_for_each_kernel(pair, query))
             return false;
     }
     return true;

@@ -7,6 +7,22 @@
 #include "error.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+static model_status read_evidence(model_system *fresh, const model_system *base, model_error *error)
+{
+    int base_count = base ? base->state.setting_count : 0;
+    model_status status = MODEL_OK;
+    for (int kernel = 0; status == MODEL_OK && kernel < KERNEL_COUNT; kernel++) {
+        const timed_table *inherited = base ? base->timed[kernel] : NULL;
+        timed_table **table = &fresh->timed[kernel];
+        status = kernel ? kernel_evidence_read(&fresh->state, kernel, inherited, base_count, table,
+                                               error)
+                        : evidence_read(&fresh->state, inherited, base_count, table, error);
+        fresh->model.timed[kernel] = *table;
+    }
+    return status;
+}
 
 model_status build_or_free(model_system *fresh, model_status status, const model_system *base,
                            model_system **system, model_error *error)
@@ -20,10 +36,9 @@ model_status build_or_free(model_system *fresh, model_status status, const model
         status = check_system(state, error);
     }
     fresh->correction = NULL;
-    fresh->timed = NULL;
+    memset((void *)fresh->timed, 0, sizeof fresh->timed);
     if (status == MODEL_OK)
-        status = evidence_read(state, base ? base->timed : NULL,
-                               base ? base->state.setting_count : 0, &fresh->timed, error);
+        status = read_evidence(fresh, base, error);
     if (status == MODEL_OK)
         status = correction_read(state, base ? base->correction : NULL,
                                  base ? base->state.setting_count : 0, &fresh->correction, error);
@@ -36,7 +51,6 @@ model_status build_or_free(model_system *fresh, model_status status, const model
         return status;
     }
     cost_model_build(&fresh->model, &state->description, base ? &base->model : NULL);
-    fresh->model.timed = fresh->timed;
     if (fresh->cache)
         group_cache_build(fresh->cache, &fresh->model);
     draft_list_parameters(state, SECTION_SYSTEM, &fresh->parameters);
@@ -72,9 +86,7 @@ model_status model_system_open(const char *name_or_path, model_system **system, 
     model_system *fresh = blank_system();
     if (!fresh)
         return FAIL_NO_MEMORY(error);
-    model_status status = load_stock_software(&fresh->state, error);
-    if (status == MODEL_OK)
-        status = load_entry(&fresh->state, SECTION_SYSTEM, name_or_path, NULL, error);
+    model_status status = load_entry(&fresh->state, SECTION_SYSTEM, name_or_path, NULL, error);
     return build_or_free(fresh, status, NULL, system, error);
 }
 
@@ -88,9 +100,7 @@ model_status model_system_open_text(const char *yaml, size_t length_bytes, model
         return FAIL_NO_MEMORY(error);
     entry_file file = {
         .label = "text", .yaml = (const unsigned char *)yaml, .length_bytes = length_bytes};
-    model_status status = load_stock_software(&fresh->state, error);
-    if (status == MODEL_OK)
-        status = load_file(&fresh->state, SECTION_SYSTEM, &file, error);
+    model_status status = load_file(&fresh->state, SECTION_SYSTEM, &file, error);
     return build_or_free(fresh, status, NULL, system, error);
 }
 
@@ -113,7 +123,8 @@ void model_system_close(model_system *system)
         return;
     free(system->cache);
     free(system->correction);
-    free(system->timed);
+    for (int kernel = 0; kernel < KERNEL_COUNT; kernel++)
+        free(system->timed[kernel]);
     free(system->state.texts.bytes);
     free(system);
 }

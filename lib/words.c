@@ -3,13 +3,15 @@
 #include "error.h"
 #include "models/arithmetic.h"
 #include "models/collective/algorithm.h"
+#include "models/collective/kernel.h"
 #include "models/collective/protocol.h"
 #include "models/training/schedules.h"
 #include "spelling.h"
 
 /* The words of the public enums, as ROW(value, word). Tables with more columns are in models/. */
 /* clang-format off */
-#define ALGORITHM_WORDS(ROW) ROW(MODEL_ALGORITHM_AUTO, "auto", "the cheapest that is switched on") PUBLIC_ALGORITHMS(ROW)
+#define ALGORITHM_WORDS(ROW) ROW(MODEL_ALGORITHM_AUTO, "auto", "the cheapest that is switched on") PUBLIC_ALGORITHMS(ROW) \
+    ALL_REDUCE_SCHEMES(ROW)
 #define PROTOCOL_WORDS(ROW) ROW(MODEL_PROTOCOL_AUTO, "auto") PROTOCOLS(ROW)
 #define LAUNCH_WORDS(ROW) ROW(MODEL_LAUNCH_EAGER, "eager") ROW(MODEL_LAUNCH_GRAPH, "graph")
 #define EVIDENCE_WORDS(ROW) \
@@ -21,7 +23,7 @@
     ROW(MODEL_STANDING_ASSUMED, "assumed") ROW(MODEL_STANDING_TUNED, "tuned")
 #define PART_WORDS(ROW) ROW(MODEL_PART_SYSTEM, "system") ROW(MODEL_PART_LINK, "link") \
     ROW(MODEL_PART_ACCELERATOR, "accelerator") ROW(MODEL_PART_LIBRARY, "library") \
-    ROW(MODEL_PART_FRAMEWORK, "framework")
+    ROW(MODEL_PART_FRAMEWORK, "framework") ROW(MODEL_PART_KERNEL, "kernel")
 #define WORKLOAD_WORDS(ROW) ROW(MODEL_WORKLOAD_TRAINING, "training")
 #define PRECISION_WORDS(ROW) ROW(MODEL_PRECISION_BF16, "bf16") ROW(MODEL_PRECISION_FP16, "fp16") \
     ROW(MODEL_PRECISION_FP8, "fp8") ROW(MODEL_PRECISION_NVFP4, "nvfp4")
@@ -52,6 +54,7 @@
 #define VOCABULARIES(ROW) \
     ROW(MODEL_WORDS_OP, op, "operation", OPERATIONS) \
     ROW(MODEL_WORDS_ALGORITHM, algorithm, "algorithm", ALGORITHM_WORDS) \
+    ROW(MODEL_WORDS_KERNEL, kernel, "kernel", KERNELS) \
     ROW(MODEL_WORDS_PROTOCOL, protocol, "protocol", PROTOCOL_WORDS) \
     ROW(MODEL_WORDS_DATATYPE, datatype, "data type", DATATYPES) \
     ROW(MODEL_WORDS_LAUNCH, launch, "launch", LAUNCH_WORDS) \
@@ -97,6 +100,7 @@ static const struct {
 static const char *const *const helps[COUNT_OF(vocabularies)] = {
     [MODEL_WORDS_OP] = (const char *const[]){OPERATIONS(HELP_ENTRY)},
     [MODEL_WORDS_ALGORITHM] = (const char *const[]){ALGORITHM_WORDS(HELP_ENTRY)},
+    [MODEL_WORDS_KERNEL] = (const char *const[]){KERNELS(HELP_ENTRY)},
     [MODEL_WORDS_EVIDENCE] = (const char *const[]){EVIDENCE_WORDS(HELP_ENTRY)},
     [MODEL_WORDS_SCHEDULE] = (const char *const[]){SCHEDULES(HELP_ENTRY)},
 };

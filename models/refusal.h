@@ -33,6 +33,15 @@
     ROW(PROTOCOL_OFF, UNSUPPORTED, "the protocol is switched off") \
     ROW(PROTOCOL_NOT_FOR_ALGORITHM, UNSUPPORTED, "the algorithm does not use this protocol") \
     ROW(PROTOCOL_NOT_FOR_LINK, UNSUPPORTED, "the protocol cannot cross a host link such as PCIe") \
+    ROW(CAP_TOO_TIGHT, PLACEMENT, "max_nodes nodes hold fewer experts than top_k") \
+    ROW(OTHER_KERNEL, UNSUPPORTED, "the algorithm belongs to another kernel") \
+    ROW(KERNEL_HAS_NO_PROTOCOL, UNSUPPORTED, "only the library has protocols") \
+    ROW(TOO_MANY_RANKS, UNSUPPORTED, "the group has more ranks than the kernel's max_ranks") \
+    ROW(NO_PEER_ACCESS, UNSUPPORTED, "it needs every rank to reach each peer's memory directly") \
+    ROW(PCIE_BEYOND_PAIR, UNSUPPORTED, "over a host link such as PCIe it takes only two ranks") \
+    ROW(SEVERAL_NODES, UNSUPPORTED, "it needs all ranks in one node") \
+    ROW(ONE_NODE, UNSUPPORTED, "it is for ranks in several nodes") \
+    ROW(ONLY_A_PAIR, UNSUPPORTED, "a switch saves nothing for two ranks") \
     ROW(NO_CANDIDATE, UNSUPPORTED, "no algorithm and protocol that are switched on can run it")
 /* clang-format on */
 

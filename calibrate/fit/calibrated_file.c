@@ -80,46 +80,70 @@ static void write_moved(yaml_writer *yaml, const findings *found)
 
 static const char *width_key(int width)
 {
-    return strrchr(width_names[width], '.') + 1;
+    return strrchr(width_keys[width], '.') + 1;
+}
+
+static double base_value(const findings *found, model_kernel kernel, const char *key)
+{
+    return parameter_named(found->base, kernel_parameter_name(kernel, key).text).value;
+}
+
+/* Whether nothing like the base was timed. A kernel's evidence shows only in its predictions. */
+static bool is_untimed(const findings *found, model_kernel kernel)
+{
+    if (!kernel)
+        return strcmp(parameter_named(found->base, "evidence.basis").text, "specification") == 0;
+    const sample *first = samples_of_kernel(found->timings.collectives, kernel).items;
+    return sample_prediction(found->base, first).evidence == MODEL_EVIDENCE_SPECIFICATION;
 }
 
 /* Far from the timings, the interval is as wide as the base's is far from its own. A base that is
  * itself a calibration passes on the widths of its own base. */
-static void write_base_interval(yaml_writer *yaml, const model_system *base)
+static void write_base_interval(yaml_writer *yaml, const findings *found, model_kernel kernel)
 {
-    bool is_untimed = strcmp(parameter_named(base, "evidence.basis").text, "specification") == 0;
-    int scale = is_untimed ? WIDTH_SPECIFICATION : WIDTH_EXTRAPOLATED;
-    yaml_write_value(yaml, "extrapolated", "%.6g", parameter_named(base, width_names[scale]).value);
-    if (parameter_named(base, "library.interval.base.transfer").value > 0)
+    int scale = is_untimed(found, kernel) ? WIDTH_SPECIFICATION : WIDTH_EXTRAPOLATED;
+    yaml_write_value(yaml, "extrapolated", "%.6g", base_value(found, kernel, width_keys[scale]));
+    if (base_value(found, kernel, "interval.base.transfer") > 0)
         return;
     yaml_begin_mapping(yaml, "base", LAYOUT_ONE_LINE);
     for (int width = 0; width < WIDTH_REACH; width++)
         yaml_write_value(yaml, width_key(width), "%.6g",
-                         parameter_named(base, width_names[width]).value);
+                         base_value(found, kernel, width_keys[width]));
     yaml_end_mapping(yaml);
 }
 
-static void write_interval(yaml_writer *yaml, const findings *found)
+static void write_interval(yaml_writer *yaml, const findings *found, model_kernel kernel)
 {
-    yaml_begin_mapping(yaml, "library.interval", LAYOUT_BLOCK);
+    yaml_begin_mapping(yaml, kernel_parameter_name(kernel, "interval").text, LAYOUT_BLOCK);
     yaml_write_value(yaml, "source", "errors on timings left out of the fit, here and in the base");
     for (int width = 0; width < WIDTH_REACH; width++)
         yaml_write_value(yaml, width_key(width), "%s",
-                         parameter_text(found->widths.of[width], "", WIDTH_DIGITS).text);
+                         parameter_text(found->widths[kernel].of[width], "", WIDTH_DIGITS).text);
     yaml_begin_mapping(yaml, "reach", LAYOUT_ONE_LINE);
     yaml_write_value(yaml, "value", "%d", CALIBRATION_REACH);
     yaml_write_value(yaml, "standing", "assumed");
-    yaml_write_value(yaml, "source", "the correction has mostly faded there");
+    yaml_write_value(yaml, "source",
+                     kernel ? "as the library's" : "the correction has mostly faded there");
     yaml_end_mapping(yaml);
-    write_base_interval(yaml, found->base);
+    write_base_interval(yaml, found, kernel);
     yaml_end_mapping(yaml);
 }
 
+/* The interval and the evidence of the library and of each kernel, if it was timed. */
 static void write_evidence(yaml_writer *yaml, const findings *found)
 {
-    evidence_record record = evidence_record_of(found->base, found->timings.collectives);
-    evidence_record_write(yaml, &record, "these timings");
-    free(record.timings);
+    for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        sample_span timed = samples_of_kernel(found->timings.collectives, kernel);
+        if (timed.count == 0)
+            continue;
+        write_interval(yaml, found, kernel);
+        evidence_record record = evidence_record_of(found->base, timed);
+        if (!kernel)
+            evidence_record_write(yaml, &record, "these timings");
+        else if (record.timings)
+            yaml_write_lines(yaml, kernel_parameter_name(kernel, "timed").text, record.timings);
+        free(record.timings);
+    }
 }
 
 static bool has_moved(const findings *found, const char *name)
@@ -186,12 +210,11 @@ bool calibrated_file_write(FILE *out, const findings *found, base_options base,
     yaml_write_value(yaml, "source", "the timings in the note");
     write_nics(yaml, &found->fitted.nics);
     write_moved(yaml, found);
-    if (found->timings.collectives.count > 0) {
-        write_interval(yaml, found);
-        write_evidence(yaml, found);
-    }
+    write_evidence(yaml, found);
     write_held(yaml, found, "accelerator", MODEL_STANDING_TUNED);
     write_held(yaml, found, "library", MODEL_STANDING_FITTED);
+    if (found->fitted.stages[STAGE_KERNELS].constant_count > 0)
+        write_held(yaml, found, "kernels", MODEL_STANDING_FITTED);
     write_held(yaml, found, "tiers", MODEL_STANDING_FITTED);
     write_correction(yaml, found->fitted.correction);
     return yaml_writer_close(yaml, error);

@@ -51,8 +51,16 @@ static bool is_software_cost(const model_system *system, const model_parameter *
                     (strcmp(parameter->origin, "default") != 0 ||
                      is_needed_for_losses(system, parameter->name)) &&
                     (ends_with(parameter->unit, "s") || parameter_is_share(parameter));
-    return (is_fitted_cost(parameter) && !is_link_property(system, parameter)) ||
-           (is_software && is_guess);
+    bool is_own = is_fitted_cost(parameter) && !starts_with(parameter->name, "kernels.");
+    return (is_own && !is_link_property(system, parameter)) || (is_software && is_guess);
+}
+
+static bool is_cost_of_timed_kernel(const model_parameter *parameter, sample_span samples)
+{
+    for (int kernel = 1; kernel < KERNEL_COUNT; kernel++)
+        if (starts_with(parameter->name, kernel_parameter_name(kernel, "").text))
+            return is_fitted_cost(parameter) && samples_of_kernel(samples, kernel).count > 0;
+    return false;
 }
 
 static fit_problem *pose_stage(calibration *self, int stage, model_system *start,
@@ -67,8 +75,9 @@ static fit_problem *pose_stage(calibration *self, int stage, model_system *start
                        : parameter_is_share(&parameter) ? SHARE_PRIOR_WIDTH
                                                         : COST_PRIOR_WIDTH;
         if (!parameter_is_override(&parameter) &&
-            (stage == STAGE_LINKS ? is_link_property(start, &parameter)
-                                  : is_software_cost(start, &parameter)))
+            (stage == STAGE_LINKS     ? is_link_property(start, &parameter)
+             : stage == STAGE_LIBRARY ? is_software_cost(start, &parameter)
+                                      : is_cost_of_timed_kernel(&parameter, samples)))
             block_bind(block, parameter.name, problem_add_constant(problem, &parameter, width));
     }
     return problem;
@@ -127,10 +136,16 @@ calibration calibration_fit(const model_system *base, sample_set timings, bool c
     calibration self = {0};
     model_system *plain_base = with_correction(base, NULL);
     selection_fit(pose_stage(&self, STAGE_LINKS, system_without_software(base), timings.links));
-    fit_library(&self, with_stage(&self, STAGE_LINKS, plain_base), timings.collectives, corrects);
+    sample_span library = samples_of_kernel(timings.collectives, MODEL_KERNEL_LIBRARY);
+    sample_span others = {library.items + library.count, timings.collectives.count - library.count};
+    fit_library(&self, with_stage(&self, STAGE_LINKS, plain_base), library, corrects);
     model_system_close(plain_base);
-    self.uncorrected = with_stage(&self, STAGE_LIBRARY, self.starts[STAGE_LIBRARY]);
-    self.correction = corrects ? size_correction_fit(self.uncorrected, timings.collectives) : NULL;
+    model_system *fitted = with_stage(&self, STAGE_LIBRARY, self.starts[STAGE_LIBRARY]);
+    self.correction = corrects ? size_correction_fit(fitted, library) : NULL;
+    selection_fit(
+        pose_stage(&self, STAGE_KERNELS, with_correction(fitted, self.correction), others));
+    self.uncorrected = with_stage(&self, STAGE_KERNELS, fitted);
+    model_system_close(fitted);
     self.system = with_correction(self.uncorrected, self.correction);
     return self;
 }
@@ -190,8 +205,9 @@ static void predict_fold(size_t fold, void *context)
                                      [VARIANT_FINAL] = fitted.system};
     for (int variant = 0; variant < VARIANT_COUNT; variant++) {
         model_system *bare = of_links ? system_without_software(systems[variant]) : NULL;
-        held_out_add(&self->by_fold[fold][variant], of_links ? bare : systems[variant], NULL,
-                     of_links ? unseen.links : unseen.collectives);
+        for (int kernel = 0; kernel < KERNEL_COUNT; kernel++)
+            held_out_add(&self->by_fold[fold][variant], of_links ? bare : systems[variant], NULL,
+                         samples_of_kernel(of_links ? unseen.links : unseen.collectives, kernel));
         model_system_close(bare);
     }
     calibration_free(&fitted);

@@ -1,4 +1,5 @@
-/* One system fitted to its timings: the links, then the library, then the correction over size. */
+/* One system fitted to its timings: the links, the library, its correction over size, and the
+ * kernels. */
 #ifndef CALIBRATE_CALIBRATION_H
 #define CALIBRATE_CALIBRATION_H
 
@@ -6,10 +7,12 @@
 #include "fit/nic_count.h"
 #include "fit/problem.h"
 #include "measure/check/sample_set.h"
+#include "models/collective/kernel.h"
 
 enum {
     STAGE_LINKS,
     STAGE_LIBRARY,
+    STAGE_KERNELS,
     STAGE_COUNT
 };
 

@@ -246,11 +246,16 @@ evidence_record evidence_record_of(const model_system *system, sample_span sampl
     return record;
 }
 
-model_system *system_with_evidence(const model_system *system, const evidence_record *record)
+model_system *system_with_evidence(const model_system *system, model_kernel kernel,
+                                   const evidence_record *record)
 {
+    const char *timings = record->timings ? record->timings : "";
+    if (kernel)
+        return system_must_derive(
+            system, &(model_override){kernel_parameter_name(kernel, "timed").text, timings, 0}, 1);
     const model_override overrides[] = {
         {"evidence.basis", model_word(MODEL_WORDS_EVIDENCE, (int)record->basis), 0},
-        {"evidence.timings", record->timings ? record->timings : "", 0}};
+        {"evidence.timings", timings, 0}};
     return system_must_derive(system, overrides, COUNT_OF(overrides));
 }
 

@@ -17,8 +17,10 @@ typedef struct evidence_record {
 /* With no timing that the system can run, the basis is `specification`. */
 evidence_record evidence_record_of(const model_system *system, sample_span samples);
 
-/* The system with this evidence in place of its own. The caller closes it. */
-model_system *system_with_evidence(const model_system *system, const evidence_record *record);
+/* The system with this evidence in place of that of its library, or of another kernel, whose basis
+ * follows from the timings. The caller closes it. */
+model_system *system_with_evidence(const model_system *system, model_kernel kernel,
+                                   const evidence_record *record);
 
 void evidence_record_write(yaml_writer *yaml, const evidence_record *record, const char *source);
 

@@ -51,8 +51,11 @@ static void cross_validate(findings *self, bool corrects)
     if (best == VARIANT_UNCORRECTED)
         calibration_drop_correction(&self->fitted);
     self->errors[VARIANT_FINAL] = self->errors[best];
-    if (self->timings.collectives.count > 0)
-        self->widths = interval_fit(&unseen[best], &(held_out_list){0}, (1U << WIDTH_REACH) - 1);
+    for (int kernel = 0; self->timings.collectives.count > 0 && kernel < KERNEL_COUNT; kernel++) {
+        held_out_list own = held_out_of_kernel(&unseen[best], kernel);
+        self->widths[kernel] = interval_fit(&own, &(held_out_list){0}, (1U << WIDTH_REACH) - 1);
+        free(own.items);
+    }
     for (int variant = 0; variant < VARIANT_COUNT; variant++)
         held_out_clear(&unseen[variant]);
 }

@@ -26,8 +26,8 @@ typedef struct findings {
     sample_set timings;
     diagnosis against_base;
     calibration fitted;
-    double errors[VARIANT_COUNT]; /* mean errors on timings left out of the fit */
-    interval_widths widths;       /* of use only if there are collectives */
+    double errors[VARIANT_COUNT];         /* mean errors on timings left out of the fit */
+    interval_widths widths[KERNEL_COUNT]; /* of use only for those that were timed */
     constant_finding *constants;
     size_t constant_count;
     model_query next_sweep; /* what to measure next; it has no ranks if there is no advice */

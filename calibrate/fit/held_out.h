@@ -18,7 +18,7 @@ enum {
     WIDTH_SPECIFICATION,
     WIDTH_COUNT
 };
-extern const char *const width_names[WIDTH_COUNT];
+extern const char *const width_keys[WIDTH_COUNT]; /* in the library, or in a kernel */
 
 /* A 0 leaves that parameter as each system has it. */
 typedef struct interval_widths {
@@ -37,10 +37,13 @@ typedef struct held_out_list {
     size_t count;
 } held_out_list;
 
-/* Adds `system`'s prediction of each sample. `evidence` is that of the timings which the fit saw;
- * if it is NULL, every sample counts as measured. */
+/* Adds `system`'s prediction of each sample, all of one kernel. `evidence` is that of the timings
+ * which the fit saw; if it is NULL, every sample counts as measured. */
 void held_out_add(held_out_list *list, const model_system *system, const evidence_record *evidence,
                   sample_span samples);
+
+/* The items that timed one kernel. They borrow their systems, so the caller frees only `items`. */
+held_out_list held_out_of_kernel(const held_out_list *list, model_kernel kernel);
 
 /* Empties `from`. */
 void held_out_move(held_out_list *to, held_out_list *from);

@@ -37,7 +37,20 @@ static size_t add_constant(database *self, const model_parameter *parameter)
 static bool is_width(const model_parameter *parameter, int width)
 {
     const char *key = strstr(parameter->name, "interval.");
-    return key && strcmp(key, strstr(width_names[width], "interval.")) == 0;
+    return key && strcmp(key, width_keys[width]) == 0;
+}
+
+static bool is_entry(const database *self, const char *file, const char *entry)
+{
+    const char *below = file + strlen(self->folder) + 1;
+    return starts_with(below, entry) && strcmp(below + strlen(entry), ".yaml") == 0;
+}
+
+bool database_is_kernel_file(const database *self, const char *file)
+{
+    char entry[64];
+    snprintf(entry, sizeof entry, "kernels/%s", model_word(MODEL_WORDS_KERNEL, (int)self->kernel));
+    return is_entry(self, file, entry);
 }
 
 /* Records a fitted value, if it is written in the file being read and not in one that it extends.
@@ -47,6 +60,9 @@ static void note_parameter(const model_parameter *parameter, void *context)
     database *self = context;
     if (parameter->standing != MODEL_STANDING_FITTED ||
         strcmp(parameter->origin, self->files.names[self->files.count - 1]) != 0)
+        return;
+    if (self->kernel ? !database_is_kernel_file(self, parameter->origin)
+                     : starts_with(parameter->origin + strlen(self->folder), "/kernels/"))
         return;
     value_place place = {name_list_keep(&self->texts, parameter->origin),
                          name_list_keep(&self->texts, parameter->origin_key),
@@ -88,19 +104,24 @@ static void link_to_parent(database *self, const value_place *place)
         child->prior_width *= INHERITED_WIDTH_SCALE;
 }
 
-bool database_open(database *self, const char *folder, model_error *error)
+bool database_open(database *self, const char *folder, model_kernel kernel, model_error *error)
 {
-    *self = (database){.folder = folder, .problem.uses_logits = true};
+    *self = (database){.folder = folder, .kernel = kernel, .problem.uses_logits = true};
     if (strpbrk(folder, ":*?[\\"))
         return error_set(error, "%s: a database's path cannot hold any of : * ? [ \\", folder);
     setenv("FLITWISE_PATH", folder, 1);
     if (!read_part(self, MODEL_PART_ACCELERATOR, "accelerators", error) ||
         !read_part(self, MODEL_PART_LIBRARY, "libraries", error) ||
+        !read_part(self, MODEL_PART_KERNEL, "kernels", error) ||
         !read_part(self, MODEL_PART_LINK, "links", error) ||
         !read_part(self, MODEL_PART_SYSTEM, "systems", error))
         return false;
     for (size_t i = 0; i < self->place_count; i++)
         link_to_parent(self, &self->places[i]);
+    if (kernel && self->problem.constant_count == 0)
+        return error_set(error,
+                         "%s/kernels/%s.yaml is missing, or has no value whose standing is fitted",
+                         folder, model_word(MODEL_WORDS_KERNEL, (int)kernel));
     return self->problem.constant_count > 0 ||
            error_set(error,
                      "%s: no YAML file in its libraries/, links/ or systems/ has a value "
@@ -126,12 +147,42 @@ void database_close(database *self)
     name_list_clear(&self->texts);
 }
 
+/* Whether the timing is of a kernel that, in the model, falls back to the library at every size. */
+static bool always_falls_back(const model_system *system, const model_query *query)
+{
+    model_group *group = NULL;
+    if (!query->kernel || model_group_prepare(system, query, NULL, &group, NULL) != MODEL_OK)
+        return false;
+    bool can_run = false;
+    for (size_t i = 0; i < model_group_candidate_count(group); i++) {
+        model_candidate candidate = MODEL_CANDIDATE_INIT;
+        model_group_candidate(group, i, 1, &candidate);
+        can_run |= candidate.kernel && !candidate.refusal;
+    }
+    model_group_close(group);
+    return !can_run;
+}
+
+/* Such timings say nothing of the kernel's constants, its interval or its evidence. */
+static sample_span without_fallbacks(const model_system *system, sample_span samples)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < samples.count; i++)
+        if (!always_falls_back(system, &samples.items[i].timing.query))
+            samples.items[kept++] = samples.items[i];
+    if (kept < samples.count)
+        warn_user("%zu timings on %s are left out: their kernel falls back to the library there",
+                  samples.count - kept, model_system_name(system));
+    return (sample_span){samples.items, kept};
+}
+
 bool database_add_system(database *self, sample_span samples, model_error *error)
 {
     const measurement *first = &samples.items[0].timing;
     model_system *system = NULL;
     if (model_system_open(first->system, &system, error) != MODEL_OK)
         return error_prefix(error, "%s:%ld: ", first->file, first->line);
+    samples = without_fallbacks(system, samples);
     fit_block *block = problem_add_block(&self->problem, system, samples);
     for (size_t i = 0; i < model_system_parameter_count(system); i++) {
         model_parameter parameter = parameter_at(system, i);
@@ -143,12 +194,6 @@ bool database_add_system(database *self, sample_span samples, model_error *error
         if (model_query_check(system, &item->timing.query, error) != MODEL_OK)
             return error_prefix(error, "%s:%ld: ", item->timing.file, item->timing.line);
     return true;
-}
-
-static bool is_entry(const database *self, const char *file, const char *entry)
-{
-    const char *below = file + strlen(self->folder) + 1;
-    return starts_with(below, entry) && strcmp(below + strlen(entry), ".yaml") == 0;
 }
 
 static bool hold_other_entries(database *self, const option_values *entries, model_error *error)
@@ -195,7 +240,7 @@ bool database_select_constants(database *self, const option_values *entries, mod
                 frees_any = constants[at].is_free = true;
     if (!frees_any)
         return error_set(error, "these timings depend on no fitted constant in %s", self->folder);
-    if (entries->count > 0 && !hold_other_entries(self, entries, error))
+    if (!self->kernel && entries->count > 0 && !hold_other_entries(self, entries, error))
         return false;
     for (constant *which = constants; which < constants + problem->constant_count; which++)
         if (which->is_free)

@@ -18,6 +18,7 @@ typedef struct value_place {
 
 typedef struct database {
     const char *folder;
+    model_kernel kernel; /* the library or the kernel whose constants these are */
     fit_problem problem; /* a block for each system that has timings */
     value_place *places;
     size_t place_count;
@@ -25,9 +26,13 @@ typedef struct database {
     name_list texts; /* owns the strings of the places and the constants */
 } database;
 
-/* Finds the constants. From here on, names are sought in `folder` before anywhere else. */
-bool database_open(database *self, const char *folder, model_error *error);
+/* Finds the constants of one kernel or, for the library, all the others. From here on, names are
+ * sought in `folder` before anywhere else. */
+bool database_open(database *self, const char *folder, model_kernel kernel, model_error *error);
 void database_close(database *self);
+
+/* Whether this file of the database is the entry of its kernel. */
+bool database_is_kernel_file(const database *self, const char *file);
 
 /* A bit for each parameter of the interval that some file marks as fitted. */
 unsigned database_fitted_widths(const database *self);

@@ -3,6 +3,8 @@
 #include "common/messages.h"
 #include "fit/interval_fit.h"
 #include "measure/support/allocate.h"
+#include "measure/text/line_words.h"
+#include "models/collective/kernel.h"
 #include "refit/refit_report.h"
 #include "refit/rewrite.h"
 #include "refit/sources.h"
@@ -28,15 +30,19 @@ typedef struct refit_flags {
 typedef struct refit_job {
     sample_list timings;
     name_list sources;
-    database stock;
     size_t left_out;
+    const char *folder; /* of the database: the copy, once one has been written */
+    output_format format;
+    json_t *rows; /* of the report */
 } refit_job;
 
-static int by_system_and_place(const void *first, const void *second)
+static int by_kernel_system_and_place(const void *first, const void *second)
 {
     const measurement *left = &((const sample *)first)->timing;
     const measurement *right = &((const sample *)second)->timing;
-    int order = strcmp(left->system, right->system);
+    int order = (int)left->query.kernel - (int)right->query.kernel;
+    if (order == 0)
+        order = strcmp(left->system, right->system);
     if (order == 0)
         order = strcmp(left->file, right->file);
     return order != 0 ? order : (left->line > right->line) - (left->line < right->line);
@@ -60,8 +66,24 @@ static bool keep_collectives(sample_list *timings, const char *system, model_err
     if (kept < timings->count)
         warn_user("%zu timings are left out: %s", timings->count - kept, error->message);
     timings->count = kept;
-    qsort(timings->items, kept, sizeof(sample), by_system_and_place);
+    qsort(timings->items, kept, sizeof(sample), by_kernel_system_and_place);
     return true;
+}
+
+/* A run that times a kernel times the library only where the engine fell back to it. Those few
+ * sizes are no sweep of the library, and must not move its constants. */
+static void drop_fallbacks(sample_list *timings)
+{
+    name_list kernel_runs = {0};
+    for (size_t i = 0; i < timings->count; i++)
+        if (timings->items[i].timing.query.kernel)
+            name_list_position(&kernel_runs, timings->items[i].timing.run);
+    size_t kept = 0;
+    for (const sample *item = timings->items; item < timings->items + timings->count; item++)
+        if (item->timing.query.kernel || !name_list_has(&kernel_runs, item->timing.run))
+            timings->items[kept++] = *item;
+    timings->count = kept;
+    name_list_clear(&kernel_runs);
 }
 
 static bool add_systems(database *stock, sample_span all, model_error *error)
@@ -90,44 +112,77 @@ static bool can_derive(const fit_problem *problem, model_error *error)
 static bool prepare(refit_job *job, const refit_flags *flags, const command_line *line,
                     model_error *error)
 {
-    if (!database_open(&job->stock, flags->hwdb, error) ||
-        !sample_list_read(&job->timings, line->operands, line->operand_count, flags->hints,
+    if (!sample_list_read(&job->timings, line->operands, line->operand_count, flags->hints,
                           error) ||
         !keep_collectives(&job->timings, flags->system, error))
         return false;
+    drop_fallbacks(&job->timings);
     sample_span all = {job->timings.items, job->timings.count};
-    stock_weigh(all);
     if (!sources_assign(all, &flags->runs, &job->sources, error) ||
         (flags->leave_out &&
          !sources_find(all, &job->sources, flags->leave_out, &job->left_out, error)))
         return false;
-    if ((flags->leave_out || flags->cross_validate) && job->sources.count < 2)
-        return error_set(error, "the timings have one source, so none can be left out");
-    return add_systems(&job->stock, all, error) &&
-           database_select_constants(&job->stock, &flags->only, error) &&
-           can_derive(&job->stock.problem, error);
+    return (!flags->leave_out && !flags->cross_validate) || job->sources.count > 1 ||
+           error_set(error, "the timings have one source, so none can be left out");
 }
 
-static bool refit(refit_job *job, const refit_flags *flags, output_format format,
-                  model_error *error)
+static bool refit(refit_job *job, const refit_flags *flags, database *stock, model_error *error)
 {
     held_out_list seen = {0};
     held_out_list unseen = {0};
     if (flags->cross_validate)
-        unseen = stock_cross_validate(&job->stock.problem, job->sources.count);
-    stock_fit(&job->stock.problem, job->left_out, &seen, &unseen);
+        unseen = stock_cross_validate(&stock->problem, job->sources.count);
+    stock_fit(&stock->problem, job->left_out, &seen, &unseen);
     interval_widths fitted_widths = {{0}};
     if (flags->cross_validate)
-        fitted_widths = interval_fit(&unseen, &seen, database_fitted_widths(&job->stock));
+        fitted_widths = interval_fit(&unseen, &seen, database_fitted_widths(stock));
     const interval_widths *widths = flags->cross_validate ? &fitted_widths : NULL;
-    /* With --only, the timings need not be all that the database rests on. */
-    rewrite_request request = {widths, flags->only.count == 0, job->left_out, flags->output,
-                               flags->force};
-    bool ok = database_rewrite(&job->stock, &request, error);
-    if (ok)
-        print_refit(format, &seen, &unseen, widths);
+    /* With --only, the timings need not be all that the library's evidence rests on. */
+    rewrite_request request = {widths, stock->kernel || flags->only.count == 0, job->left_out,
+                               job->folder == flags->output ? NULL : flags->output, flags->force};
+    bool ok = database_rewrite(stock, &request, error);
+    job->folder = flags->output ? flags->output : job->folder;
+    refit_add_rows(job->rows, job->format, &seen, &unseen, widths);
     held_out_clear(&seen);
     held_out_clear(&unseen);
+    return ok;
+}
+
+/* The entries of --only that a kernel's fit may move: its own file, or for the library any other.
+ */
+static option_values entries_of(const option_values *only, model_kernel kernel)
+{
+    option_values own = {0};
+    for (size_t i = 0; i < only->count; i++) {
+        int named = MODEL_KERNEL_LIBRARY;
+        if (starts_with(only->items[i], "kernels/"))
+            model_parse_word(MODEL_WORDS_KERNEL, only->items[i] + strlen("kernels/"), &named, NULL);
+        if (named == (int)kernel)
+            own.items[own.count++] = only->items[i];
+    }
+    return own;
+}
+
+/* The library comes first, since the kernels' costs build on it. Each has a fit of its own, so no
+ * kernel's timings move another's constants, or the library's. */
+static bool refit_each_kernel(refit_job *job, const refit_flags *flags, model_error *error)
+{
+    bool ok = true;
+    for (int kernel = 0; ok && kernel < KERNEL_COUNT; kernel++) {
+        sample_span own =
+            samples_of_kernel((sample_span){job->timings.items, job->timings.count}, kernel);
+        option_values entries = entries_of(&flags->only, kernel);
+        if (own.count == 0 && entries.count > 0)
+            return error_set(error, "--only: no timing bears on %s", entries.items[0]);
+        if (own.count == 0 || (flags->only.count > 0 && entries.count == 0))
+            continue;
+        stock_weigh(own);
+        database stock;
+        ok = database_open(&stock, job->folder, kernel, error) && add_systems(&stock, own, error) &&
+             database_select_constants(&stock, &entries, error) &&
+             can_derive(&stock.problem, error) && refit(job, flags, &stock, error);
+        database_close(&stock);
+    }
     return ok;
 }
 
@@ -175,11 +230,13 @@ int refit_command(int argc, char **argv)
     if (!options_parse(&line, argc, argv))
         return line.exit_status;
     model_error error;
-    output_format format;
-    refit_job job = {.left_out = NO_FOLD};
-    bool ok = check_flags(&flags, &error) && output_format_parse(flags.format, &format, &error) &&
-              prepare(&job, &flags, &line, &error) && refit(&job, &flags, format, &error);
-    database_close(&job.stock);
+    refit_job job = {.left_out = NO_FOLD, .folder = flags.hwdb, .rows = json_array()};
+    bool ok = check_flags(&flags, &error) &&
+              output_format_parse(flags.format, &job.format, &error) &&
+              prepare(&job, &flags, &line, &error) && refit_each_kernel(&job, &flags, &error);
+    if (ok)
+        print_refit(job.format, job.rows, flags.cross_validate);
+    json_decref(job.rows);
     name_list_clear(&job.sources);
     sample_list_clear(&job.timings);
     return ok ? STATUS_OK : complain("%s", error.message);

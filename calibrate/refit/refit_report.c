@@ -3,6 +3,7 @@
 #include "measure/support/allocate.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Only a cross-validation fills the last columns. */
 enum {
@@ -33,6 +34,8 @@ static void add_rows(json_t *rows, const char *kind, const held_out_list *list,
     for (const score_summary *group = groups; count > 0; group++, count--) {
         json_t *row = json_add_row(rows);
         json_put_text(row, "timings_are", kind);
+        json_put_text(row, "kernel",
+                      model_word(MODEL_WORDS_KERNEL, (int)list->items->timing.query.kernel));
         json_put_text(row, "by", grouping == SCORE_OVERALL ? "all" : grouping_words[grouping]);
         json_put_text(row, "name", group->name);
         json_put_integer(row, "timings", (json_int_t)group->timings);
@@ -51,10 +54,9 @@ static void add_rows(json_t *rows, const char *kind, const held_out_list *list,
     score_free(scores);
 }
 
-void print_refit(output_format format, const held_out_list *seen, const held_out_list *unseen,
-                 const interval_widths *widths)
+void refit_add_rows(json_t *rows, output_format format, const held_out_list *seen,
+                    const held_out_list *unseen, const interval_widths *widths)
 {
-    json_t *rows = json_array();
     add_rows(rows, "fitted", seen, SCORE_OVERALL, widths);
     add_rows(rows, "left out", unseen, SCORE_OVERALL, widths);
     add_rows(rows, "left out", unseen, SCORE_BY_EVIDENCE, widths);
@@ -64,7 +66,16 @@ void print_refit(output_format format, const held_out_list *seen, const held_out
         add_rows(rows, "fitted", seen, SCORE_BY_RUN, widths);
         add_rows(rows, "left out", unseen, SCORE_BY_RUN, widths);
     }
-    table_print_named(stdout, format, "errors", columns,
-                      COUNT_OF(columns) - (widths ? 0 : CROSS_VALIDATION_COLUMNS), rows);
-    json_decref(rows);
+}
+
+void print_refit(output_format format, json_t *rows, bool has_widths)
+{
+    table_column shown[COUNT_OF(columns) + 1];
+    size_t count = COUNT_OF(columns) - (has_widths ? 0 : CROSS_VALIDATION_COLUMNS);
+    memcpy(shown, columns, sizeof columns);
+    const char *last_kernel =
+        json_text_at(json_array_get(rows, json_array_size(rows) - 1), "kernel");
+    if (strcmp(last_kernel, "library") != 0)
+        shown[count++] = (table_column){"kernel", "kernel", STYLE_TEXT};
+    table_print_named(stdout, format, "errors", shown, count, rows);
 }

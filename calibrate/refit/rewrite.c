@@ -26,7 +26,8 @@ typedef struct rewriter {
     const interval_widths *widths;
     const char *file;
     char *text;
-    char *evidence; /* the YAML that replaces a system's `evidence`; NULL to leave it */
+    char *evidence; /* the YAML that replaces a system's `evidence` or a kernel's `timed`; NULL to
+                       leave it */
     const char *copied_to;
     size_t characters_copied; /* libyaml's marks count characters, not bytes */
     size_t values_written;
@@ -85,8 +86,10 @@ static void rewrite_scalar(rewriter *self, const yaml_node_t *node, const char *
     }
 }
 
-static bool is_evidence_key(const char *name)
+static bool is_evidence_key(const rewriter *self, const char *name)
 {
+    if (self->source->kernel)
+        return strcmp(name, "timed") == 0;
     return strcmp(name, "evidence") == 0 || starts_with(name, "evidence.");
 }
 
@@ -125,7 +128,7 @@ static void rewrite_node(rewriter *self, const yaml_node_t *node, const char *ke
          pair < node->data.mapping.pairs.top; pair++) {
         const char *name =
             (const char *)yaml_document_get_node(&self->tree, pair->key)->data.scalar.value;
-        if (!key[0] && self->evidence && is_evidence_key(name)) {
+        if (!key[0] && self->evidence && is_evidence_key(self, name)) {
             drop_top_key(self, node, pair);
             continue;
         }
@@ -190,23 +193,38 @@ static const char *make_path_of_copy(const rewriter *self, const char *folder, c
     return path;
 }
 
-/* Sets `evidence` if the file is a system's. */
-static bool compose_evidence(rewriter *self, size_t left_out, model_error *error)
+static bool write_evidence(yaml_writer *yaml, const rewriter *self, size_t left_out,
+                           model_error *error)
 {
-    model_system *system = NULL;
-    if (!starts_with(self->file + strlen(self->source->folder), "/systems/"))
+    const fit_problem *problem = &self->source->problem;
+    if (self->source->kernel) {
+        char *timings = stock_kernel_timings(problem, left_out);
+        yaml_write_lines(yaml, "timed", timings);
+        free(timings);
         return true;
+    }
+    model_system *system = NULL;
     if (model_system_open(self->file, &system, error) != MODEL_OK)
         return false;
-    evidence_record record = stock_evidence(&self->source->problem, system, left_out);
+    evidence_record record = stock_evidence(problem, system, left_out);
+    evidence_record_write(yaml, &record, "the timings that the database was fitted to");
+    free(record.timings);
+    model_system_close(system);
+    return true;
+}
+
+/* Sets `evidence` if the file holds some: each system's for the library, or a kernel's own. */
+static bool compose_evidence(rewriter *self, size_t left_out, model_error *error)
+{
+    if (self->source->kernel ? !database_is_kernel_file(self->source, self->file)
+                             : !starts_with(self->file + strlen(self->source->folder), "/systems/"))
+        return true;
     size_t length = 0;
     FILE *out = must_have(open_memstream(&self->evidence, &length));
     yaml_writer *yaml = yaml_writer_open(out);
-    evidence_record_write(yaml, &record, "the timings that the database was fitted to");
-    bool ok = yaml_writer_close(yaml, error);
+    bool ok = write_evidence(yaml, self, left_out, error);
+    ok = yaml_writer_close(yaml, error) && ok;
     fclose(out);
-    free(record.timings);
-    model_system_close(system);
     return ok;
 }
 

@@ -1,5 +1,7 @@
 #include "refit/stock_evidence.h"
 
+#include "measure/support/allocate.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,4 +33,21 @@ evidence_record stock_evidence(const fit_problem *problem, const model_system *s
     if (!record.timings && has_relative)
         record.basis = MODEL_EVIDENCE_EXTRAPOLATED;
     return record;
+}
+
+char *stock_kernel_timings(const fit_problem *problem, size_t left_out)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = must_have(open_memstream(&text, &length));
+    for (size_t i = 0; i < problem->block_count; i++) {
+        const model_system *system = problem->blocks[i].system;
+        char *lines = stock_evidence(problem, system, left_out).timings;
+        for (const char *line = lines; line && *line; line = strchr(line, '\n') + 1)
+            fprintf(out, "%s/%s: %.*s\n", model_system_name(system),
+                    link_parameter(system, 0, "name").text, (int)strcspn(line, "\n"), line);
+        free(lines);
+    }
+    fclose(out);
+    return text;
 }

@@ -11,4 +11,8 @@
 evidence_record stock_evidence(const fit_problem *problem, const model_system *system,
                                size_t left_out);
 
+/* The lines of a kernel's `timed` key without the fold `left_out`, for all of the problem's
+ * systems. The caller frees them. */
+char *stock_kernel_timings(const fit_problem *problem, size_t left_out);
+
 #endif

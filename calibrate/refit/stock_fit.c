@@ -29,7 +29,7 @@ void stock_weigh(sample_span samples)
     for (sample *item = samples.items; item < samples.items + samples.count; item++) {
         double count = timings[name_list_position(&runs, item->timing.run)];
         item->weight = sqrt(fmax(count / LONG_RUN_TIMINGS, 1)) / fmax(count, SHORT_RUN_TIMINGS);
-        if (size_band_of(item->timing.query.bytes) == BAND_LARGE)
+        if (!item->timing.query.kernel && size_band_of(item->timing.query.bytes) == BAND_LARGE)
             item->weight *= LARGE_SIZE_WEIGHT;
     }
     free(timings);
@@ -43,7 +43,10 @@ static void add_predictions(held_out_list *list, const fit_problem *problem, siz
         sample_span part = samples_of_fold(problem->blocks[i].samples, fold, inside);
         if (part.count > 0) {
             model_system *system = must_have(block_derive(problem, &problem->blocks[i], NULL));
-            evidence_record evidence = stock_evidence(problem, system, fold);
+            evidence_record evidence =
+                part.items->timing.query.kernel
+                    ? (evidence_record){.timings = stock_kernel_timings(problem, fold)}
+                    : stock_evidence(problem, system, fold);
             held_out_add(list, system, &evidence, part);
             free(evidence.timings);
             model_system_close(system);
@@ -76,9 +79,21 @@ typedef struct cross_validation {
     held_out_list *by_fold;
 } cross_validation;
 
+static bool has_fold(const fit_problem *problem, size_t fold)
+{
+    for (const fit_block *block = problem->blocks; block < problem->blocks + problem->block_count;
+         block++)
+        for (size_t i = 0; i < block->samples.count; i++)
+            if (block->samples.items[i].fold == fold)
+                return true;
+    return false;
+}
+
 static void predict_fold(size_t fold, void *context)
 {
     const cross_validation *self = context;
+    if (!has_fold(self->problem, fold))
+        return;
     fit_problem problem = *self->problem;
     size_t bytes = problem.constant_count * sizeof(constant);
     problem.constants = memcpy(allocate(1, bytes), self->problem->constants, bytes);

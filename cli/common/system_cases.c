@@ -117,7 +117,9 @@ int check_batch_flags(const system_flags *flags, const option_spec *options, siz
     if (flags->what_ifs.count > 0)
         return complain("--what-if does not go with --batch; run it again with --set");
     for (size_t i = 0; i < count; i++)
-        if (options[i].flag ? *options[i].flag : *options[i].value != NULL)
+        if (options[i].values ? options[i].values->count > 0
+            : options[i].flag ? *options[i].flag
+                              : *options[i].value != NULL)
             return complain("--%s does not go with --batch, whose rows hold the queries",
                             options[i].name);
     return STATUS_OK;

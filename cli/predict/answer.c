@@ -3,9 +3,21 @@
 #include "common/table.h"
 #include "measure/support/allocate.h"
 #include "measure/systems/parameters.h"
+#include "measure/timings/measurement.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+short_text answer_size_text(const answer *self, int64_t bytes)
+{
+    double tokens = query_tokens(&self->query, bytes);
+    return isnan(tokens) ? bytes_text((double)bytes) : count_text(tokens, "token");
+}
+
+const char *protocol_word(model_protocol protocol)
+{
+    return protocol ? model_word(MODEL_WORDS_PROTOCOL, (int)protocol) : NULL;
+}
 
 const char *tier_name(const model_system *system, int index)
 {
@@ -76,10 +88,16 @@ json_t *answer_json(const answer *self)
                     prediction->algorithm_bandwidth_bytes_per_s);
     json_put_number(row, "bus_bandwidth_bytes_per_s", prediction->bus_bandwidth_bytes_per_s);
     json_put_text(row, "algorithm", model_word(MODEL_WORDS_ALGORITHM, (int)prediction->algorithm));
-    json_put_text(row, "protocol", model_word(MODEL_WORDS_PROTOCOL, (int)prediction->protocol));
+    json_put_text(row, "protocol", protocol_word(prediction->protocol));
     json_put_text(row, "limiting_tier", tier_name(self->system, prediction->limiting_tier));
     json_put_text(row, "evidence", model_word(MODEL_WORDS_EVIDENCE, (int)prediction->evidence));
     json_put_text(row, "nearest_evidence", answer_nearest_evidence(self).text);
+    json_put_text(row, "kernel", model_word(MODEL_WORDS_KERNEL, (int)self->query.kernel));
+    json_put_text(row, "kernel_ran", model_word(MODEL_WORDS_KERNEL, (int)prediction->kernel));
+    double tokens = query_tokens(&self->query, self->query.bytes);
+    json_object_set_new(row, "tokens",
+                        tokens == floor(tokens) ? json_integer((json_int_t)tokens)
+                                                : json_number_or_null(tokens));
     json_object_set_new(row, "placement", placement_json(&self->placement));
     json_object_set_new(row, "tiers", answer_tiers_json(self));
     return row;
@@ -89,7 +107,8 @@ json_t *candidate_json(const answer *self, const model_candidate *candidate)
 {
     json_t *row = json_object();
     json_put_text(row, "algorithm", model_word(MODEL_WORDS_ALGORITHM, (int)candidate->algorithm));
-    json_put_text(row, "protocol", model_word(MODEL_WORDS_PROTOCOL, (int)candidate->protocol));
+    json_put_text(row, "protocol", protocol_word(candidate->protocol));
+    json_put_text(row, "kernel", model_word(MODEL_WORDS_KERNEL, (int)candidate->kernel));
     json_object_set_new(row, "chosen", json_boolean(candidate->chosen));
     json_put_text(row, "refusal", candidate->refusal);
     if (candidate->refusal)

@@ -2,17 +2,26 @@
 #ifndef FLITWISE_CLI_ANSWER_H
 #define FLITWISE_CLI_ANSWER_H
 
+#include "measure/support/units.h"
+
 #include <flitwise/model.h>
 #include <jansson.h>
 
 typedef struct answer {
     const char *system_name; /* as typed, since two files may hold the same name */
+    const char *label;       /* that name, and the kernel where it tells answers apart */
     const model_system *system;
     const model_group *group;
     model_query query;
     model_placement placement;
     model_prediction prediction;
 } answer;
+
+/* A size of the answer's operation: "128 tokens" for a dispatch or a combine, or else "1 MiB". */
+short_text answer_size_text(const answer *self, int64_t bytes);
+
+/* NULL where a kernel ran, since only the library has protocols. */
+const char *protocol_word(model_protocol protocol);
 
 /* The name of a tier; NULL for -1. */
 const char *tier_name(const model_system *system, int index);

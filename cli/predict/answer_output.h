@@ -1,4 +1,5 @@
-/* What predict prints. Answers are ordered by number of ranks, then by system, then by size. */
+/* What predict prints. Answers are ordered by number of ranks, then by system, then by kernel, then
+ * by size. */
 #ifndef FLITWISE_CLI_ANSWER_OUTPUT_H
 #define FLITWISE_CLI_ANSWER_OUTPUT_H
 
@@ -6,7 +7,7 @@
 #include "common/table.h"
 #include "question.h"
 
-void print_answers(const answer *answers, size_t count, size_t group_count, size_t system_count,
+void print_answers(const answer *answers, size_t count, const question *asked, size_t system_count,
                    bool explains, output_format format);
 
 enum {
@@ -23,7 +24,8 @@ void print_explanation(const answer *result);
 /* Adds what --explain shows to the answer's row of JSON. */
 void put_explanation(json_t *row, const answer *result);
 
-/* Writes the page of --report. `answers` holds one for each system, at the largest size asked. */
+/* Writes the page of --report. `answers` holds one for each system and kernel, at the largest size
+ * asked. */
 bool predict_page_write(const char *path, const question *asked, const answer *answers,
                         size_t count, model_error *error);
 

@@ -114,7 +114,8 @@ static void print_runnable(const answer *result, const model_candidate *candidat
         put_verdict(line, &candidates[i], &candidates[0]);
         json_array_append_new(lines, line);
     }
-    print_section("What the library could run", columns, COUNT_OF(columns), lines);
+    print_section(result->query.kernel ? "What the kernel could run" : "What the library could run",
+                  columns, COUNT_OF(columns), lines);
 }
 
 /* Whether the algorithm of `refused` is refused for the same reason under every protocol. The

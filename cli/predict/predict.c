@@ -12,18 +12,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* `flitwise predict` prepares one of these for each system and each number of ranks. */
+/* `flitwise predict` prepares one of these for each number of ranks, system and kernel. */
 typedef struct prepared_group {
     const char *name;
+    char label[sizeof(system_case){0}.label + 32];
     model_system *system;
     model_query query;
     model_group *group;
 } prepared_group;
 
-static bool prepare(prepared_group *self, const question *asked, int ranks, model_error *error)
+static bool prepare(prepared_group *self, const question *asked, int ranks, model_kernel kernel,
+                    model_error *error)
 {
     self->query = asked->query;
     self->query.ranks = ranks;
+    self->query.kernel = kernel;
+    bool names_kernel = kernel || asked->kernel_count > 1;
+    snprintf(self->label, sizeof self->label, "%s%s%s", self->name, names_kernel ? " " : "",
+             names_kernel ? kernels[kernel].word : "");
     model_members members = MODEL_MEMBERS_INIT;
     members.accelerators = asked->accelerators;
     members.traffic = asked->traffic;
@@ -37,11 +43,13 @@ static bool prepare(prepared_group *self, const question *asked, int ranks, mode
 static answer answer_for(const prepared_group *prepared, int64_t bytes)
 {
     answer result = {.system_name = prepared->name,
+                     .label = prepared->label,
                      .system = prepared->system,
                      .group = prepared->group,
                      .query = prepared->query,
                      .placement = MODEL_PLACEMENT_INIT,
                      .prediction = MODEL_PREDICTION_INIT};
+    result.query.tokens = 0;
     result.query.bytes = bytes;
     model_group_placement(prepared->group, &result.placement);
     model_group_predict(prepared->group, bytes, &result.prediction);
@@ -53,14 +61,14 @@ static void predict_and_print(const prepared_group *groups, size_t system_count,
 {
     answer *answers = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < asked->group_count * system_count; i++) {
+    for (size_t i = 0; i < asked->group_count * system_count * asked->kernel_count; i++) {
         for (int64_t bytes = asked->min_bytes; bytes <= asked->max_bytes;
              bytes *= asked->step_factor) {
             answers = grow(answers, count, sizeof *answers);
             answers[count++] = answer_for(&groups[i], bytes);
         }
     }
-    print_answers(answers, count, asked->group_count, system_count, explains, format);
+    print_answers(answers, count, asked, system_count, explains, format);
     free(answers);
 }
 
@@ -83,17 +91,20 @@ static bool answer_question(const predict_flags *flags, const question *asked, o
         system_cases_list(&flags->systems, false, MAX_REPEATS, &system_count, error);
     if (!cases)
         return false;
-    size_t count = asked->group_count * system_count;
+    size_t count = asked->group_count * system_count * asked->kernel_count;
     prepared_group *groups = allocate(count, sizeof *groups);
+    model_system *systems[MAX_REPEATS] = {NULL};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        const system_case *compared = &cases[i % system_count];
-        groups[i].name = compared->label;
-        groups[i].system = i < system_count
-                               ? system_open_with(compared->system, &compared->settings, error)
-                               : groups[i % system_count].system;
+        size_t system = i / asked->kernel_count % system_count;
+        if (!systems[system])
+            systems[system] =
+                system_open_with(cases[system].system, &cases[system].settings, error);
+        groups[i].name = cases[system].label;
+        groups[i].system = systems[system];
         ok = groups[i].system &&
-             prepare(&groups[i], asked, asked->group_sizes[i / system_count], error);
+             prepare(&groups[i], asked, asked->group_sizes[i / asked->kernel_count / system_count],
+                     asked->kernels[i % asked->kernel_count], error);
     }
     ok = ok && (!flags->report || write_page(flags->report, groups, count, asked, error));
     if (ok)
@@ -101,7 +112,7 @@ static bool answer_question(const predict_flags *flags, const question *asked, o
     for (size_t i = 0; i < count; i++)
         model_group_close(groups[i].group);
     for (size_t i = 0; i < system_count; i++)
-        model_system_close(groups[i].system);
+        model_system_close(systems[i]);
     free(cases);
     free(groups);
     return ok;

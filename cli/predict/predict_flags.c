@@ -12,6 +12,9 @@ static const char description[] =
     "  flitwise predict --system dgx-h100 --op all_reduce --ranks 8 --bytes 1GiB --explain\n"
     "  flitwise predict --system dgx-b200 --system gb200-nvl72 --op alltoall --ranks 16,64\n"
     "  flitwise predict --system dgx-h100 --op all_gather --mesh dp=4,tp=8 --dimension dp\n"
+    "  flitwise predict --system dgx-h100 --op all_reduce --ranks 8 --kernel library,pull,push\n"
+    "  flitwise predict --system dgx-h100 --op dispatch --ranks 32 --kernel low_latency \\\n"
+    "      --tokens 128 --hidden 7168 --experts 256 --top-k 8 --datatype fp8\n"
     "  flitwise predict --batch queries.csv --format csv";
 
 bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_status)
@@ -46,6 +49,10 @@ bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_
     memcpy(options, general, sizeof general);
     memcpy(field_flags_declare(&flags->query, query_fields, query_options), specific,
            sizeof specific);
+    option_spec *kernel = &query_options[QUERY_FIELD_KERNEL];
+    kernel->help = "the code that runs it; repeat it to compare";
+    kernel->value = NULL;
+    kernel->values = &flags->kernels;
 
     command_line line = {.usage = "flitwise predict --system NAME --op OP --ranks N [OPTION]...",
                          .description = description,

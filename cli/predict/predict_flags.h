@@ -9,6 +9,7 @@
 typedef struct predict_flags {
     system_flags systems;
     field_flags query;
+    option_values kernels;
     const char *min_bytes;
     const char *max_bytes;
     const char *step_factor;

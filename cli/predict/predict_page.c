@@ -1,6 +1,7 @@
 /* The HTML page of `flitwise predict --report`. */
 
 #include "answer_output.h"
+#include "crossovers.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "report/bar_chart.h"
@@ -35,7 +36,7 @@ static void add_point(size_series *series, const answer *result, int64_t bytes)
 /* The points of a system's line in the chart, of which one is at the size that was answered. */
 static size_series series_of(const answer *result, const question *asked)
 {
-    size_series series = {.name = result->system_name,
+    size_series series = {.name = result->label,
                           .bus_factor = model_bus_factor(result->query.op, result->query.ranks)};
     double answered = (double)result->query.bytes;
     bool is_sweep = asked->min_bytes < result->query.bytes;
@@ -62,7 +63,7 @@ static void print_ranges(FILE *out, const size_series *all, size_t count)
             json_put_number(row, "from_bytes", point->bytes);
             json_put_text(row, "algorithm",
                           model_word(MODEL_WORDS_ALGORITHM, (int)point->algorithm));
-            json_put_text(row, "protocol", model_word(MODEL_WORDS_PROTOCOL, (int)point->protocol));
+            json_put_text(row, "protocol", protocol_word(point->protocol));
         }
     page_table(out, "The algorithm of each range", columns, COUNT_OF(columns), rows);
     json_decref(rows);
@@ -72,18 +73,35 @@ static void print_comparison(FILE *out, const predict_page *self)
 {
     json_t *rows = comparison_rows(self->answers, self->count);
     html_element(out, "aside", "At %s. 80%% of healthy clusters should fall between low and high.",
-                 bytes_text((double)self->answers->query.bytes).text);
+                 answer_size_text(self->answers, self->answers->query.bytes).text);
     page_table(out, NULL, comparison_columns, COUNT_OF(comparison_columns), rows);
+    json_decref(rows);
+}
+
+static void print_crossovers(FILE *out, const predict_page *self)
+{
+    static const table_column columns[] = {{"system", "system", STYLE_TEXT},
+                                           {"from", "from", STYLE_TEXT},
+                                           {"kernel", "kernel", STYLE_TEXT}};
+    size_t kernel_count = self->asked->kernel_count;
+    json_t *rows = json_array();
+    for (const answer *at = self->answers; at < self->answers + self->count; at += kernel_count) {
+        json_t *own = crossover_rows(at, kernel_count, 1);
+        json_put_text(json_array_get(own, 0), "system", at->system_name);
+        json_array_extend(rows, own);
+        json_decref(own);
+    }
+    page_table(out, "The quickest kernel", columns, COUNT_OF(columns), rows);
     json_decref(rows);
 }
 
 static void print_tiers(FILE *out, const answer *result)
 {
-    html_element(out, "h2", "The tiers of %s", result->system_name);
+    html_element(out, "h2", "The tiers of %s", result->label);
     html_element(out, "aside",
                  "How long each is busy at %s, of %s in all. Rates are one-way, for "
                  "each accelerator.",
-                 bytes_text((double)result->query.bytes).text,
+                 answer_size_text(result, result->query.bytes).text,
                  time_text(result->prediction.time_s).text);
     tier_chart_draw(out, result->system, &result->prediction);
 }
@@ -96,6 +114,8 @@ static void print_body(FILE *out, const void *context)
         series[i] = series_of(&self->answers[i], self->asked);
     size_chart chart = {series, self->count, .marked_bytes = (double)self->answers->query.bytes};
     print_comparison(out, self);
+    if (self->asked->kernel_count > 1)
+        print_crossovers(out, self);
     html_element(out, "h2", "Over sizes");
     size_chart_draw(out, &chart);
     chart.shows_time = true;

@@ -2,6 +2,7 @@
 #include "answer_output.h"
 
 #include "common/aligned_table.h"
+#include "crossovers.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 
@@ -9,8 +10,41 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void print_for_programs(const answer *answers, size_t count, bool explains,
-                               output_format format)
+enum {
+    KERNEL_COLUMNS =
+        4 /* the last of the CSV, which a question about neither kernels nor tokens lacks */
+};
+
+/* Answers that are compared on one system and group: a sweep of sizes for each kernel. */
+typedef struct kernel_sweeps {
+    size_t kernel_count;
+    size_t size_count;
+} kernel_sweeps;
+
+/* Gives each row the crossovers of its system and group, and the first of them that is its own. */
+static void put_crossovers(json_t *rows, const answer *answers, kernel_sweeps sweeps)
+{
+    size_t compared = sweeps.kernel_count * sweeps.size_count;
+    for (size_t first = 0; first < json_array_size(rows); first += compared) {
+        json_t *crossovers =
+            crossover_rows(answers + first, sweeps.kernel_count, sweeps.size_count);
+        for (size_t i = first; i < first + compared; i++) {
+            json_t *row = json_array_get(rows, i);
+            json_object_set(row, "crossovers", crossovers);
+            for (size_t at = json_array_size(crossovers); at-- > 0;) {
+                json_t *crossover = json_array_get(crossovers, at);
+                if (json_equal(json_object_get(crossover, "kernel"),
+                               json_object_get(row, "kernel")))
+                    json_object_set(row, "wins_from_bytes",
+                                    json_object_get(crossover, "from_bytes"));
+            }
+        }
+        json_decref(crossovers);
+    }
+}
+
+static void print_for_programs(const answer *answers, size_t count, kernel_sweeps sweeps,
+                               bool explains, output_format format)
 {
     static const table_column columns[] = {
         {.key = "system"},
@@ -29,6 +63,10 @@ static void print_for_programs(const answer *answers, size_t count, bool explain
         {.key = "protocol"},
         {.key = "limiting_tier"},
         {.key = "evidence"},
+        {.key = "kernel"},
+        {.key = "kernel_ran"},
+        {.key = "tokens"},
+        {.key = "wins_from_bytes"},
     };
     json_t *rows = json_array();
     for (size_t i = 0; i < count; i++) {
@@ -36,7 +74,12 @@ static void print_for_programs(const answer *answers, size_t count, bool explain
         if (explains)
             put_explanation(json_array_get(rows, i), &answers[i]);
     }
-    table_print_named(stdout, format, "predictions", columns, COUNT_OF(columns), rows);
+    if (sweeps.kernel_count > 1)
+        put_crossovers(rows, answers, sweeps);
+    bool is_plain =
+        sweeps.kernel_count == 1 && !answers->query.kernel && !routes_tokens(answers->query.op);
+    table_print_named(stdout, format, "predictions", columns,
+                      COUNT_OF(columns) - (is_plain ? KERNEL_COLUMNS : 0), rows);
     json_decref(rows);
 }
 
@@ -44,7 +87,7 @@ static void print_title(const answer *result, bool with_size, bool with_system)
 {
     fputs(model_word(MODEL_WORDS_OP, (int)result->query.op), stdout);
     if (with_size)
-        printf(" of %s", bytes_text((double)result->query.bytes).text);
+        printf(" of %s", answer_size_text(result, result->query.bytes).text);
     printf(" over %s", count_text(result->query.ranks, "rank").text);
     if (with_system) {
         fputs(" on ", stdout);
@@ -109,9 +152,29 @@ static void print_evidence(const answer *answers, size_t count)
                model_word(MODEL_WORDS_EVIDENCE, (int)level));
         if (end - first < count)
             printf(" %s %s", end - first > 1 ? "from" : "at",
-                   bytes_text((double)answers[first].query.bytes).text);
+                   answer_size_text(answers, answers[first].query.bytes).text);
         printf(": %s\n", answer_nearest_evidence(&answers[first]).text);
     }
+}
+
+/* Says which kernel ran and, if it is not the one asked for, why not. */
+static void print_kernel(const answer *result)
+{
+    const char *asked = kernels[result->query.kernel].word;
+    if (result->prediction.kernel || result->query.ranks == 1) {
+        printf("  Kernel      %s\n", asked);
+        return;
+    }
+    size_t count = 0;
+    model_candidate *candidates = answer_candidates(result, &count);
+    const model_candidate *own = candidates;
+    while (!own->kernel)
+        own++;
+    if (own->refusal)
+        printf("  Kernel      library, since %s cannot run: %s\n", asked, own->refusal);
+    else
+        printf("  Kernel      library, which is quicker than %s at this size\n", asked);
+    free(candidates);
 }
 
 static void print_summary(const answer *result)
@@ -126,9 +189,12 @@ static void print_summary(const answer *result)
     printf("  Bandwidth   %s busbw, %s algbw\n",
            rate_text(prediction->bus_bandwidth_bytes_per_s).text,
            rate_text(prediction->algorithm_bandwidth_bytes_per_s).text);
-    printf("  Algorithm   %s, with the %s protocol\n",
-           model_word(MODEL_WORDS_ALGORITHM, (int)prediction->algorithm),
-           model_word(MODEL_WORDS_PROTOCOL, (int)prediction->protocol));
+    if (result->query.kernel)
+        print_kernel(result);
+    printf("  Algorithm   %s", model_word(MODEL_WORDS_ALGORITHM, (int)prediction->algorithm));
+    if (prediction->protocol)
+        printf(", with the %s protocol", protocol_word(prediction->protocol));
+    putchar('\n');
     if (prediction->limiting_tier >= 0)
         print_limit(result);
     print_placement(result);
@@ -137,13 +203,15 @@ static void print_summary(const answer *result)
 
 static void print_sweep(const answer *answers, size_t count)
 {
-    static const table_column columns[] = {
+    const table_column columns[] = {
+        {"tokens", routes_tokens(answers->query.op) ? "tokens" : NULL, STYLE_NUMBER},
         {"bytes", "size\n(B)", STYLE_NUMBER},
         {"predicted_us", "time\n(us)", STYLE_TWO_DECIMALS},
         {"algorithm_bandwidth_bytes_per_s", "algbw\n(GB/s)", STYLE_GIGABYTES_PER_S},
         {"bus_bandwidth_bytes_per_s", "busbw\n(GB/s)", STYLE_GIGABYTES_PER_S},
         {"low_us", "low\n(us)", STYLE_TWO_DECIMALS},
         {"high_us", "high\n(us)", STYLE_TWO_DECIMALS},
+        {"kernel_ran", answers->query.kernel ? "kernel" : NULL, STYLE_TEXT},
         {"algorithm", "algorithm", STYLE_TEXT},
         {"protocol", "protocol", STYLE_TEXT},
         {"limiting_tier", "limited by", STYLE_TEXT},
@@ -178,6 +246,7 @@ json_t *comparison_rows(const answer *answers, size_t count)
     json_t *rows = json_array();
     for (size_t i = 0; i < count; i++) {
         json_array_append_new(rows, answer_json(&answers[i]));
+        json_put_text(json_array_get(rows, i), "system", answers[i].label);
         if (count > 1)
             json_put_number(json_array_get(rows, i), "over_best",
                             answers[i].prediction.time_s / best_s);
@@ -193,7 +262,7 @@ static void print_comparison(const answer *answers, size_t count)
     json_decref(rows);
 }
 
-/* The keys and the heading of one system's two columns. */
+/* The keys and the heading of the two columns of one system and kernel. */
 typedef struct system_columns {
     char time_key[32];
     char rate_key[32];
@@ -204,16 +273,18 @@ static void print_sweeps_side_by_side(const answer *answers, size_t size_count, 
 {
     system_columns *texts = allocate(system_count, sizeof *texts);
     table_column *columns = allocate(1 + 2 * system_count, sizeof *columns);
-    columns[0] = (table_column){"bytes", "size (B)", STYLE_NUMBER};
+    columns[0] = routes_tokens(answers->query.op)
+                     ? (table_column){"tokens", "tokens", STYLE_NUMBER}
+                     : (table_column){"bytes", "size (B)", STYLE_NUMBER};
     json_t *rows = json_array();
     for (size_t size = 0; size < size_count; size++)
-        json_put_integer(json_add_row(rows), "bytes", answers[size].query.bytes);
+        json_array_append_new(rows, answer_json(&answers[size]));
     for (size_t i = 0; i < system_count; i++) {
         const answer *sweep = &answers[i * size_count];
         system_columns *own = &texts[i];
         snprintf(own->time_key, sizeof own->time_key, "time%zu", i);
         snprintf(own->rate_key, sizeof own->rate_key, "rate%zu", i);
-        snprintf(own->heading, sizeof own->heading, "%.480s\ntime (us)", sweep->system_name);
+        snprintf(own->heading, sizeof own->heading, "%.480s\ntime (us)", sweep->label);
         columns[1 + 2 * i] = (table_column){own->time_key, own->heading, STYLE_TWO_DECIMALS};
         columns[2 + 2 * i] = (table_column){own->rate_key, "\nbusbw (GB/s)", STYLE_GIGABYTES_PER_S};
         for (size_t size = 0; size < size_count; size++) {
@@ -241,7 +312,7 @@ static void print_scaling(const answer *answers, size_t count, size_t system_cou
         json_decref(compared);
     }
     printf("%s of %s\n\n", model_word(MODEL_WORDS_OP, (int)answers->query.op),
-           bytes_text((double)answers->query.bytes).text);
+           answer_size_text(answers, answers->query.bytes).text);
     aligned_table_print(stdout, "  ", columns, COUNT_OF(columns), rows);
     json_decref(rows);
 }
@@ -265,18 +336,41 @@ static void print_group(const answer *answers, size_t count, size_t system_count
     }
 }
 
-void print_answers(const answer *answers, size_t count, size_t group_count, size_t system_count,
+/* A line for each system and group. */
+static void print_crossovers(const answer *answers, size_t count, kernel_sweeps sweeps)
+{
+    fputs("\nThe quickest kernel\n\n", stdout);
+    for (const answer *at = answers; at < answers + count;
+         at += sweeps.kernel_count * sweeps.size_count) {
+        json_t *rows = crossover_rows(at, sweeps.kernel_count, sweeps.size_count);
+        printf("  %s on ", count_text(at->query.ranks, "rank").text);
+        print_plain(stdout, at->system_name);
+        for (size_t i = 0; i < json_array_size(rows); i++)
+            printf("%s %s from %s", i ? "," : ":", json_text_at(json_array_get(rows, i), "kernel"),
+                   json_text_at(json_array_get(rows, i), "from"));
+        putchar('\n');
+        json_decref(rows);
+    }
+}
+
+void print_answers(const answer *answers, size_t count, const question *asked, size_t system_count,
                    bool explains, output_format format)
 {
-    size_t per_group = count / group_count;
+    size_t per_group = count / asked->group_count;
+    size_t compared = system_count * asked->kernel_count;
+    kernel_sweeps sweeps = {asked->kernel_count, per_group / compared};
     if (format != FORMAT_TABLE) {
-        print_for_programs(answers, count, explains, format);
-    } else if (group_count > 1 && per_group == system_count && !explains) {
-        print_scaling(answers, count, system_count);
+        print_for_programs(answers, count, sweeps, explains, format);
+        return;
+    }
+    if (asked->group_count > 1 && per_group == compared && !explains) {
+        print_scaling(answers, count, compared);
     } else {
-        for (size_t i = 0; i < group_count; i++) {
+        for (size_t i = 0; i < asked->group_count; i++) {
             fputs(i > 0 ? "\n\n" : "", stdout);
-            print_group(answers + i * per_group, per_group, system_count, explains);
+            print_group(answers + i * per_group, per_group, compared, explains);
         }
     }
+    if (asked->kernel_count > 1)
+        print_crossovers(answers, count, sweeps);
 }

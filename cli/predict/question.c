@@ -5,12 +5,14 @@
 #include "measure/timings/field_text.h"
 #include "members.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     SWEEP_MIN_BYTES = 8,
+    SWEEP_MAX_TOKENS = 16384,
     MAX_STEP_FACTOR = 1 << 12 /* the size after MODEL_MAX_BYTES still fits in 64 bits */
 };
 static const int64_t sweep_max_bytes = INT64_C(8) << 30;
@@ -49,6 +51,34 @@ static bool read_group_sizes(question *self, const char *text, model_error *erro
     return true;
 }
 
+static bool add_kernel(question *self, const char *word, int length, model_error *error)
+{
+    char item[FIELD_TEXT_BYTES];
+    snprintf(item, sizeof item, "%.*s", length, word);
+    if (!field_parse(&query_fields[QUERY_FIELD_KERNEL], item, &self->query, error))
+        return error_prefix(error, "--kernel: ");
+    for (size_t i = 0; i < self->kernel_count; i++)
+        if (self->kernels[i] == self->query.kernel)
+            return error_set(error, "--kernel: %s is given twice", item);
+    self->kernels[self->kernel_count++] = self->query.kernel;
+    return true;
+}
+
+/* Reads each --kernel, which may be a list such as pull,push. */
+static bool read_kernels(question *self, const option_values *lists, model_error *error)
+{
+    for (size_t i = 0; i < lists->count; i++) {
+        for (const char *next = lists->items[i]; next;) {
+            int length = (int)strcspn(next, ",");
+            if (!add_kernel(self, next, length, error))
+                return false;
+            next = next[length] ? next + length + 1 : NULL;
+        }
+    }
+    self->kernel_count += self->kernel_count == 0; /* the library */
+    return true;
+}
+
 /* If the flag that could not be read holds a list, adds a hint about --batch. Returns false. */
 static bool mention_batch(const field_flags *flags, model_error *error)
 {
@@ -57,7 +87,9 @@ static bool mention_batch(const field_flags *flags, model_error *error)
     for (size_t i = 0; i < QUERY_FIELD_COUNT; i++)
         if (flags->texts[i] && !field_parse(&query_fields[i], flags->texts[i], &unused, &ignored))
             return strchr(flags->texts[i], ',') &&
-                   error_append(error, "; only --ranks takes a list, so use --batch for several");
+                   error_append(
+                       error,
+                       "; only --ranks and --kernel take a list, so use --batch for several");
     return false;
 }
 
@@ -137,12 +169,27 @@ static bool read_sweep(question *self, const predict_flags *flags, model_error *
 
 static bool read_sizes(question *self, const predict_flags *flags, model_error *error)
 {
+    model_query one_token = self->query;
+    one_token.tokens = 1;
+    int64_t token_bytes = model_query_bytes(&one_token);
+    if (routes_tokens(self->query.op) ? !token_bytes : self->query.tokens)
+        return true; /* the library will say what is missing, or out of place */
+    if (self->query.tokens && self->query.bytes)
+        return error_set(error, "--tokens and --bytes both give the size; leave one out");
+    if (self->query.tokens && !(self->query.bytes = model_query_bytes(&self->query)))
+        return error_set(error, "--tokens: that many make more than 2^50 bytes");
+    if (token_bytes) {
+        self->min_bytes = token_bytes;
+        self->max_bytes = (int64_t)fmin((double)token_bytes * SWEEP_MAX_TOKENS, MODEL_MAX_BYTES);
+    }
+    const char *flag =
+        token_bytes && (self->query.tokens || !self->query.bytes) ? "--tokens" : "--bytes";
     if (!self->query.bytes && flags->explain)
-        return error_set(error, "--explain needs one size; give --bytes");
+        return error_set(error, "--explain needs one size; give %s", flag);
     if (!self->query.bytes)
         return read_sweep(self, flags, error);
     if (flags->min_bytes || flags->max_bytes || flags->step_factor)
-        return error_set(error, "--bytes asks for one size; leave it out for a sweep");
+        return error_set(error, "%s asks for one size; leave it out for a sweep", flag);
     self->min_bytes = self->max_bytes = self->query.bytes;
     return true;
 }
@@ -155,8 +202,8 @@ bool question_from_flags(question *self, const predict_flags *flags, model_error
                        .step_factor = 2};
     if (flags->systems.names.count == 0)
         return error_set(error, "--system is required; `flitwise list` names the stock ones");
-    return read_fields(self, flags, error) && read_members(self, flags, error) &&
-           read_sizes(self, flags, error);
+    return read_fields(self, flags, error) && read_kernels(self, &flags->kernels, error) &&
+           read_members(self, flags, error) && read_sizes(self, flags, error);
 }
 
 void question_clear(question *self)

@@ -68,9 +68,12 @@ static void add_software_steps(step_list *self)
     const model_query *query = &self->answer->query;
     const char *algorithm = model_word(MODEL_WORDS_ALGORITHM, (int)chosen->algorithm);
     double bus_factor = model_bus_factor(query->op, query->ranks);
-    add_step(self, "protocol", chosen->protocol_efficiency,
-             "what the library's %s protocol attains",
-             model_word(MODEL_WORDS_PROTOCOL, (int)chosen->protocol));
+    if (chosen->kernel)
+        add_step(self, "transport", chosen->protocol_efficiency,
+                 "what software attains on this link");
+    else
+        add_step(self, "protocol", chosen->protocol_efficiency,
+                 "what the library's %s protocol attains", protocol_word(chosen->protocol));
     add_step(self, "algorithm", chosen->algorithm_efficiency, "how full %s keeps the links",
              algorithm);
     add_step(self, "sharing", chosen->sharing,
@@ -89,7 +92,8 @@ static void add_time_steps(step_list *self)
     double working_s = chosen->wire_s + chosen->kernel_s;
     double unramped_s = working_s + chosen->launch_s + chosen->steps_s;
     add_step(self, "kernels", chosen->wire_s / working_s,
-             "%s of copies, slow kernels and other tiers' phases",
+             chosen->kernel ? "%s of waiting for SMs, a proxy or another tier"
+                            : "%s of copies, slow kernels and other tiers' phases",
              time_text(chosen->kernel_s).text);
     add_step(self, "latency", working_s / unramped_s, "%s to launch, and %s for the steps",
              time_text(chosen->launch_s).text, time_text(chosen->steps_s).text);

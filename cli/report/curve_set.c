@@ -25,7 +25,8 @@ static void print_title(FILE *out, const measurement *row)
 
 static bool is_detail(int column)
 {
-    return column > QUERY_FIELD_NODES && column != COLUMN_TIME && column != COLUMN_SPREAD;
+    return column > QUERY_FIELD_NODES && column != QUERY_FIELD_TOKENS && column != COLUMN_TIME &&
+           column != COLUMN_SPREAD;
 }
 
 /* The text that identifies the row's curve: "title\ndetail". The caller frees it. */

@@ -164,7 +164,7 @@ static void draw_range(FILE *out, const size_point *first, const size_point *las
 {
     const char *algorithm = model_word(MODEL_WORDS_ALGORITHM, (int)first->algorithm);
     char full_label[64];
-    snprintf(full_label, sizeof full_label, "%s %s", algorithm,
+    snprintf(full_label, sizeof full_label, first->protocol ? "%s %s" : "%s", algorithm,
              model_word(MODEL_WORDS_PROTOCOL, (int)first->protocol));
     const char *label = svg_text_width(full_label) <= place.width ? full_label : algorithm;
     svg_start_tooltip(out, "%s, from %s to %s", full_label, bytes_text(first->bytes).text,

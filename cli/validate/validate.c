@@ -145,9 +145,10 @@ static int validate(const validate_flags *flags, const command_line *line)
     bool ok = row_predictor_start(&self.predictor, flags->system, &flags->settings, &error);
     self.predictor.compares = true;
     self.predictor.curves = flags->report ? &curves : NULL;
-    ok = ok && score_files(&self, line, &error) &&
-         (!flags->report ||
-          write_validation_page(flags->report, &style, self.score, &self.predictor, &error));
+    ok = ok && score_files(&self, line, &error);
+    style.shows[SCORE_BY_KERNEL] |= flags->groupings.count == 0 && score_has_kernels(self.score);
+    ok = ok && (!flags->report ||
+                write_validation_page(flags->report, &style, self.score, &self.predictor, &error));
     if (ok)
         print_validation(&style, self.score, &self.predictor);
     int status = ok ? check_limits(&limits, &self) : complain("%s", error.message);
@@ -163,7 +164,7 @@ int validate_command(int argc, char **argv)
     const option_spec options[] = {
         {"system", "NAME", "predict every row on this system", .value = &flags.system},
         SET_OPTION(&flags.settings),
-        {"by", "GROUPING", "run, system, op, band, evidence; repeatable (the first four)",
+        {"by", "GROUPING", "run, system, op, band, evidence, kernel; repeatable (the first four)",
          .values = &flags.groupings},
         FORMAT_OPTION(&flags.format),
         REPORT_OPTION(&flags.report),
@@ -178,8 +179,8 @@ int validate_command(int argc, char **argv)
     command_line line = {
         .usage = "flitwise validate FILE.csv... [OPTION]...",
         .description = "Compares predictions with measured timings. A file needs the columns op,\n"
-                       "ranks, bytes and time_us, and system unless --system is given. - is\n"
-                       "standard input.",
+                       "ranks, bytes or tokens, and time_us, and system unless --system is\n"
+                       "given. - is standard input.",
         .options = options,
         .option_count = COUNT_OF(options),
         .max_operands = SIZE_MAX};

@@ -34,7 +34,7 @@ bool validation_style_parse(validation_style *style, const char *format,
                             const option_values *groupings, model_error *error)
 {
     for (size_t i = 0; i < COUNT_OF(style->shows); i++)
-        style->shows[i] = groupings->count == 0 && i != SCORE_BY_EVIDENCE;
+        style->shows[i] = groupings->count == 0 && i < SCORE_BY_EVIDENCE;
     for (size_t i = 0; i < groupings->count; i++) {
         int grouping = 0;
         if (!parse_choice("grouping", groupings->items[i], grouping_words, COUNT_OF(grouping_words),

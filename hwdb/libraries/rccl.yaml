@@ -5,6 +5,7 @@ standing: fitted
 source: the runs listed in docs/accuracy.md
 generation: {value: cdna3, standing: assumed, source: by definition}
 kind: {value: rccl, standing: assumed, source: by definition}
+drives_nics: {value: false, standing: assumed, source: "as UCCL-EP, which posts from CPU threads"}
 launch: 3.85 us
 link_efficiency: 0.96
 algorithms:

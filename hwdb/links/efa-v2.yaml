@@ -3,6 +3,7 @@ title: AWS EFA v2 (p5), 100 Gb/s
 extends: roce-400g
 standing: published
 source: stas00/ml-engineering:network/README.md
+needs_proxy: {value: true, standing: published, source: "uccl-project/uccl:ep/README.md"}
 port: {value: efa, standing: assumed, source: by definition}
 note: No packet format is public, so its efficiency is assumed to be RoCE v2's.
 rate: 100 Gb/s

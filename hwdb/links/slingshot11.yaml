@@ -3,6 +3,7 @@ title: HPE Slingshot 11, 200 Gb/s
 extends: roce-400g
 standing: published
 source: olcf/olcf-user-docs:systems/frontier_user_guide.rst
+needs_proxy: {value: true, standing: assumed, source: "no kernel is known to drive it"}
 port: {value: other, standing: assumed, source: by definition}
 note: No packet format is public, so its efficiency is assumed to be RoCE v2's.
 rate: 200 Gb/s

@@ -2,6 +2,7 @@ format: 1
 title: TCP sockets on 100G Ethernet
 standing: assumed
 source: no measurement of a healthy cluster
+needs_proxy: {value: true, standing: assumed, source: "no kernel is known to drive it"}
 role: network
 rate: 100 Gb/s
 max_payload: {value: 8948 B, standing: derived, source: "an MTU of 9000, less IPv4 20 and TCP with timestamps 32"}

@@ -4,11 +4,12 @@
 format: 1
 neutral:
   library: {tree_rate: default, balanced_trees: default, fp8_ring_ranks: default, nvls_shard_ranks: default,
-            interval.low: default, interval.network_low: default, interval.reach: default}
+            interval.low: default, interval.network_low: default, interval.reach: default,
+            drives_nics: default}
   protocol: {through_root: default}
   algorithm: {network_protocols: default, simple_step_scale: default}
   tier: {rack_follows_nics: on}
-  link: {staging.rate: default, transport.lone_efficiency: default}
+  link: {staging.rate: default, transport.lone_efficiency: default, needs_proxy: default}
 libraries/nccl:
   tree.base: default
   tree.overlap: default

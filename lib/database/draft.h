@@ -39,6 +39,7 @@ typedef struct draft {
     char tier_names[MODEL_MAX_TIERS][TIER_NAME_CAPACITY];
     provenance provenances[SECTION_COUNT][MAX_SECTION_FIELDS];
     int setting_count;
+    int last_change; /* the `order` at which a user last changed what bears on times; 0 if never */
     text_pool texts;
 } draft;
 

@@ -18,6 +18,8 @@ static void switch_all_off(model_vocabulary kind, const char **uses)
 {
     for (int value = 1; model_word(kind, value); value++) {
         int section = find_library_section(model_word(kind, value));
+        if (section < 0) /* a kernel's scheme */
+            continue;
         if (section < SECTION_ALGORITHMS ||
             (algorithms[section - SECTION_ALGORITHMS].usual_patterns &
              ~(PATTERN_ALL_PAIRS | SENDS)))
@@ -43,7 +45,8 @@ model_status enable_list_parse(model_vocabulary kind, const char *text, const ch
             return MODEL_ERROR_DESCRIPTION;
         int section = find_library_section(model_word(kind, value));
         if (section < 0)
-            return REJECT(error, "leave the key out to mean auto");
+            return value ? REJECT(error, "%s belongs to a kernel, and not to the library", word)
+                         : REJECT(error, "leave the key out to mean auto");
         uses[section] = excludes ? "off" : "on";
     }
     return count ? MODEL_OK : REJECT(error, "list those to use, or after ^ those not to use");

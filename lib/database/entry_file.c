@@ -117,14 +117,16 @@ static bool is_usable(const char *path, const entry_file *being_read)
            !is_open_already(being_read, realpath(path, real_path));
 }
 
-/* Tries FOLDER/links/NAME.yaml, FOLDER/NAME.yaml and the same with .yml, folder by folder. */
+/* Tries FOLDER/links/NAME.yaml, FOLDER/NAME.yaml and the same with .yml, folder by folder. Software
+ * such as a kernel is loaded without being named, so it is sought only in its own subfolder. */
 static bool find_on_search_path(model_part part, const char *name, const entry_file *being_read,
                                 char *path)
 {
+    int form_count = section_software(part_section(part)) ? 2 : 4;
     const char *folders = getenv("FLITWISE_PATH");
     while (folders && *(folders += strspn(folders, ":"))) {
         int length = (int)strcspn(folders, ":");
-        for (int form = 0; form < 4; form++) {
+        for (int form = 0; form < form_count; form++) {
             bool nested = form < 2;
             int written = snprintf(path, PATH_MAX, "%.*s/%s%s%s.%s", length, folders,
                                    nested ? part_folder(part) : "", nested ? "/" : "", name,

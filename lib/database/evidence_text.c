@@ -255,12 +255,70 @@ model_status evidence_read(const draft *state, const timed_table *base, int base
 {
     const provenance *timings = draft_provenance(state, SECTION_SYSTEM, TIMINGS_KEY);
     const provenance *summary = latest_summary_key(state);
-    if (base && max_int(timings->order, summary->order) <= base_setting_count)
-        return copy_table(base, table, error);
-    model_status status = has_timings(state)
+    bool is_inherited = base && max_int(timings->order, summary->order) <= base_setting_count;
+    model_status status = is_inherited ? copy_table(base, table, error)
+                          : has_timings(state)
                               ? read_timings(state, table, error)
                               : read_summary(&state->description.evidence, table, error);
-    if (status == MODEL_OK)
+    if (status != MODEL_OK)
+        return status;
+    if (!is_inherited)
         index_by_op(*table);
+    (*table)->basis = (model_evidence)state->description.evidence.basis;
+    return MODEL_OK;
+}
+
+/* A kernel's line may start with "SYSTEM/LINK:", the system that was timed and its innermost link.
+ * Blanks those labels, and the lines of other systems. Returns whether any had this system's link.
+ */
+static bool keep_own_lines(const draft *state, char *text)
+{
+    const char *system = draft_text(state, SECTION_SYSTEM, "name");
+    const char *link = draft_text(state, tier_section(0, TIER_LINK), "name");
+    bool has_relative = false;
+    for (char *line = text; *(line += strspn(line, ";\n \t\r"));) {
+        size_t length = strcspn(line, RANGE_ENDS);
+        char *colon = memchr(line, ':', length);
+        char *slash = colon ? memchr(line, '/', (size_t)(colon - line)) : NULL;
+        if (slash) {
+            *slash = *colon = '\0';
+            has_relative |= strcmp(slash + 1, link) == 0;
+            memset(line, ' ', strcmp(line, system) == 0 ? (size_t)(colon + 1 - line) : length);
+        }
+        line += length;
+    }
+    return has_relative;
+}
+
+static model_status read_kernel_timings(const draft *state, int section, timed_table **table,
+                                        model_error *error)
+{
+    char *text = strdup(draft_text(state, section, "timed"));
+    if (!text)
+        return FAIL_NO_MEMORY(error);
+    bool has_relative = keep_own_lines(state, text);
+    model_status status = read_lines(text, table, error);
+    free(text);
+    if (status != MODEL_OK)
+        return status == MODEL_ERROR_DESCRIPTION ? error_at_key(state, section, "timed", error)
+                                                 : status;
+    index_by_op(*table);
+    (*table)->basis = (*table)->first[OP_COUNT] > 0 ? MODEL_EVIDENCE_MEASURED
+                      : has_relative                ? MODEL_EVIDENCE_EXTRAPOLATED
+                                                    : MODEL_EVIDENCE_SPECIFICATION;
+    return MODEL_OK;
+}
+
+model_status kernel_evidence_read(const draft *state, model_kernel kernel, const timed_table *base,
+                                  int base_setting_count, timed_table **table, model_error *error)
+{
+    int section = SECTION_KERNELS + (int)kernel - 1;
+    int order = draft_provenance(state, section, "timed")->order;
+    model_status status = base && order && order <= base_setting_count
+                              ? copy_table(base, table, error)
+                              : read_kernel_timings(state, section, table, error);
+    if (status == MODEL_OK && state->last_change > order &&
+        (*table)->basis == MODEL_EVIDENCE_MEASURED)
+        (*table)->basis = MODEL_EVIDENCE_EXTRAPOLATED;
     return status;
 }

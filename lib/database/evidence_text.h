@@ -11,6 +11,10 @@
 model_status evidence_read(const draft *state, const timed_table *base, int base_setting_count,
                            timed_table **table, model_error *error);
 
+/* The same for a kernel, from its `timed` key. */
+model_status kernel_evidence_read(const draft *state, model_kernel kernel, const timed_table *base,
+                                  int base_setting_count, timed_table **table, model_error *error);
+
 /* Takes inherited timings off the list if a summary has replaced them, since they no longer count.
  */
 void evidence_unlist_replaced(const draft *state, field_list *parameters);

@@ -40,7 +40,7 @@ static load_stage stage_of(const setting *item)
         return STAGE_REMOVE_TIERS;
     if (same_word(last, "rate"))
         return STAGE_RATES;
-    return same_word(last, "basis") ? STAGE_EVIDENCE : STAGE_VALUES;
+    return same_word(last, "basis") || same_word(last, "timed") ? STAGE_EVIDENCE : STAGE_VALUES;
 }
 
 static model_status apply_one(load_context *load, setting item)
@@ -178,10 +178,23 @@ static model_status load_migrated(draft *state, entry_file file, const document 
     return status;
 }
 
+/* Fills the section of each framework, kernel and other software, as if the system's file had named
+ * them. So a preset has the stock entries, and a copy of the database has its own. */
+static model_status load_software(draft *state, const entry_file *system, model_error *error)
+{
+    model_status status = MODEL_OK;
+    for (const software_kind *kind = software_kinds; kind->names; kind++)
+        for (int i = 0; status == MODEL_OK && kind->names[i]; i++)
+            status = load_entry(state, kind->first_section + i, kind->names[i], system, error);
+    return status;
+}
+
 model_status load_file(draft *state, int section, const entry_file *file, model_error *error)
 {
     document parsed;
     model_status status = parse_file(&parsed, file, error);
+    if (status == MODEL_OK && section == SECTION_SYSTEM && !file->parent)
+        status = load_software(state, file, error);
     if (status == MODEL_OK)
         status = section == SECTION_SYSTEM && needs_migration(&parsed)
                      ? load_migrated(state, *file, &parsed, error)
@@ -201,16 +214,6 @@ model_status load_entry(draft *state, int section, const char *name_or_path,
         status = load_file(state, section, &file, error);
     }
     entry_file_close(&file);
-    return status;
-}
-
-model_status load_stock_software(draft *state, model_error *error)
-{
-    static const entry_file stock = {.is_stock = true}; /* which keeps FLITWISE_PATH out of it */
-    model_status status = MODEL_OK;
-    for (const software_kind *kind = software_kinds; kind->names; kind++)
-        for (int i = 0; status == MODEL_OK && kind->names[i]; i++)
-            status = load_entry(state, kind->first_section + i, kind->names[i], &stock, error);
     return status;
 }
 

@@ -13,9 +13,6 @@ model_status load_entry(draft *state, int section, const char *name_or_path,
 
 model_status load_file(draft *state, int section, const entry_file *file, model_error *error);
 
-/* Fills the section of each framework, and of all other software_kinds, from its stock entry. */
-model_status load_stock_software(draft *state, model_error *error);
-
 model_status load_overrides(draft *state, const model_override *overrides, size_t count,
                             model_error *error);
 

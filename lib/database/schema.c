@@ -110,6 +110,53 @@ static const field framework_fields[] = {
 };
 #undef SECTION
 
+/* The library and each kernel have an interval of their own. */
+#define INTERVAL_ROWS \
+    ROW("interval.latency", interval.own.latency, SCALE, .help = "high / time - 1, when latency is all of the time"), \
+    ROW("interval.transfer", interval.own.transfer, SCALE, .help = "high / time - 1, when transfer is all of it"), \
+    ROW("interval.network", interval.own.network, SCALE, .help = "added to interval.latency across a network"), \
+    ROW("interval.low", interval.own.low, SCALE, .fallback = 1, .help = "time / low - 1, as a multiple of high / time - 1"), \
+    ROW("interval.network_low", interval.own.network_low, SCALE, .fallback = 1, .help = "the share of interval.network that the low end has too"), \
+    ROW("interval.base.latency", interval.base.latency, SCALE, .help = "in a calibration, its base's interval.latency, which holds far from the timings"), \
+    ROW("interval.base.transfer", interval.base.transfer, SCALE, .help = "the same for interval.transfer"), \
+    ROW("interval.base.network", interval.base.network, SCALE, .help = "the same for interval.network"), \
+    ROW("interval.base.low", interval.base.low, SCALE, .fallback = 1, .help = "the same for interval.low"), \
+    ROW("interval.base.network_low", interval.base.network_low, SCALE, .fallback = 1, .help = "the same for interval.network_low"), \
+    ROW("interval.reach", interval.reach, RATIO, .fallback = 1, .help = "the factor beyond the ranks or nodes timed at which it is at its widest"), \
+    ROW("interval.extrapolated", interval.extrapolated_scale, RATIO, .fallback = 1, .help = "widens it far from what was timed"), \
+    ROW("interval.specification", interval.specification_scale, RATIO, .fallback = 1, .help = "widens it where nothing was measured")
+
+#define SCHEME_ROW(value, word, text, id) \
+    ROW(word ".steps", steps[id], SCALE, .help = "flags that pass one after another in this scheme, if the kernel has it"),
+#define SECTION kernel_description
+static const field kernel_fields[] = {
+    ENTRY_ROWS,
+    ROW("max_ranks", max_ranks, COUNT(MODEL_MAX_RANKS), .fallback = MODEL_MAX_RANKS, .help = "the largest group that it takes"),
+    ROW("base", base_s, TIME, .help = "starting a call, in a graph"),
+    ROW("eager", eager_s, TIME, .help = "what a call outside a graph adds"),
+    SCHEMES(SCHEME_ROW)
+    ROW("peer_steps", peer_steps, SCALE, .help = "all-reduce: steps for each peer that it addresses"),
+    ROW("expert_steps", expert_steps, SCALE, .help = "dispatch, combine: steps for each expert's count or flag"),
+    ROW("network_base", network_base_s, TIME, .help = "dispatch, combine: what a call across a network adds"),
+    ROW("network_steps", network_steps, SCALE, .help = "dispatch, combine: trips across the network, one after another"),
+    ROW("dispatch_element", dispatch_element_s, TIME, .help = "latency for each element of a token, which one warp packs"),
+    ROW("combine_element", combine_element_s, TIME, .help = "the same for adding up a token"),
+    ROW("efficiency", efficiency, SHARE, .fallback = 1, .help = "share of the payload rate that it attains within a domain"),
+    ROW("mesh_efficiency", mesh_efficiency, SHARE, .help = "the same on a full mesh; `efficiency` if unset"),
+    ROW("multimem_efficiency", multimem_efficiency, SHARE, .fallback = 1, .help = "the same when the switch adds"),
+    ROW("network_efficiency", network_efficiency, SHARE, .fallback = 1, .help = "the same on a network"),
+    ROW("ramp", ramp, SCALE, .help = "c in R = c^2 L"),
+    ROW("sms", sms, COUNT(4096), .fallback = 1, .help = "SMs that it uses when not capped"),
+    ROW("sm_rate", sm_rate_bytes_per_s, RATE, .help = "the most that one SM moves; no limit if unset"),
+    ROW("sm_window", sm_window_bytes, PACKET, .help = "what one SM loads in each step; no limit if unset"),
+    ROW("token_steps", token_steps, SCALE, .help = "dispatch, combine: steps that an SM spends on each token"),
+    ROW("proxy_window", proxy_window, FIELD_NUMBER, .minimum = 1, .maximum = 1e6, .fallback = 1e6, .help = "copies of tokens that a CPU proxy keeps in flight"),
+    INTERVAL_ROWS,
+    {.key = "timed", .type = FIELD_TEXT, .help = "what was timed, a line for each system and range of groups and sizes"},
+    {0},
+};
+#undef SECTION
+
 #define SECTION library_description
 static const field library_fields[] = {
     ENTRY_ROWS,
@@ -129,19 +176,8 @@ static const field library_fields[] = {
     ROW("single_channel.rate", single_channel.rate_bytes_per_s, RATE, .help = "LL's max_rate on a single channel; never used if unset"),
     ROW("single_channel.step_scale", single_channel.step_scale, SCALE, .fallback = 1, .help = "scales LL's step there"),
     ROW("single_channel.transport_steps", single_channel.transport_steps, SCALE, .fallback = 1, .help = "LL's transport_steps there"),
-    ROW("interval.latency", interval.own.latency, SCALE, .help = "high / time - 1, when latency is all of the time"),
-    ROW("interval.transfer", interval.own.transfer, SCALE, .help = "high / time - 1, when transfer is all of it"),
-    ROW("interval.network", interval.own.network, SCALE, .help = "added to interval.latency across a network"),
-    ROW("interval.low", interval.own.low, SCALE, .fallback = 1, .help = "time / low - 1, as a multiple of high / time - 1"),
-    ROW("interval.network_low", interval.own.network_low, SCALE, .fallback = 1, .help = "the share of interval.network that the low end has too"),
-    ROW("interval.base.latency", interval.base.latency, SCALE, .help = "in a calibration, its base's interval.latency, which holds far from the timings"),
-    ROW("interval.base.transfer", interval.base.transfer, SCALE, .help = "the same for interval.transfer"),
-    ROW("interval.base.network", interval.base.network, SCALE, .help = "the same for interval.network"),
-    ROW("interval.base.low", interval.base.low, SCALE, .fallback = 1, .help = "the same for interval.low"),
-    ROW("interval.base.network_low", interval.base.network_low, SCALE, .fallback = 1, .help = "the same for interval.network_low"),
-    ROW("interval.reach", interval.reach, RATIO, .fallback = 1, .help = "the factor beyond the ranks or nodes timed at which it is at its widest"),
-    ROW("interval.extrapolated", interval.extrapolated_scale, RATIO, .fallback = 1, .help = "widens it far from what was timed"),
-    ROW("interval.specification", interval.specification_scale, RATIO, .fallback = 1, .help = "widens it where nothing was measured"),
+    INTERVAL_ROWS,
+    ROW("drives_nics", drives_nics, FIELD_FLAG, .fallback = 1, .help = "whether kernels on its accelerators post to a NIC themselves; if not, dispatch and combine use a CPU proxy"),
     ROW("correction", is_corrected, FIELD_FLAG, .fallback = 1, .help = "whether a calibration's correction over size applies"),
     {.key = "correction.curves", .type = FIELD_TEXT, .help = "that correction, a line for each group measured"},
     {0},
@@ -226,6 +262,7 @@ static const field link_fields[] = {
     ENTRY_ROWS,
     ROW("role", role, WORD(role_words), .help = "between accelerators, through a host, or between hosts"),
     ROW("port", port, WORD(port_words), .help = "the kind of RDMA port for which `calibrate topology` chooses it", .is_label = true),
+    ROW("needs_proxy", needs_proxy, FIELD_FLAG, .help = "whether only a CPU can post to such a NIC, which slows dispatch and combine"),
     ROW("lanes", lanes, COUNT(1024), .fallback = 1, .help = "lanes each way", .synonym = "width"),
     ROW("signalling", signalling_bytes_per_s, RATE, .help = "of one lane, before encoding", .synonym = "signaling"),
     ROW("encoding", encoding, SHARE, .fallback = 1, .help = "what line coding and error correction leave"),
@@ -261,11 +298,12 @@ static const field link_fields[] = {
 #define HELD_IN(array) .offset = offsetof(system_description, array), .description_bytes = sizeof *(system_description){0}.array
 const software_kind software_kinds[] = {
     {MODEL_PART_FRAMEWORK, framework_words + 1, SECTION_FRAMEWORKS, framework_fields, HELD_IN(frameworks)},
+    {MODEL_PART_KERNEL, kernel_words + 1, SECTION_KERNELS, kernel_fields, HELD_IN(kernels), .times_collectives = true},
     {0},
 };
 /* clang-format on */
 
-_Static_assert(sizeof link_fields / sizeof(field) <= MAX_SECTION_FIELDS,
+_Static_assert(sizeof kernel_fields / sizeof(field) <= MAX_SECTION_FIELDS,
                "the longest section fits");
 
 const software_kind *section_software(int section)
@@ -300,7 +338,7 @@ const char *part_folder(model_part part)
     static const char *const folders[] = {
         [MODEL_PART_SYSTEM] = "systems",           [MODEL_PART_LINK] = "links",
         [MODEL_PART_ACCELERATOR] = "accelerators", [MODEL_PART_LIBRARY] = "libraries",
-        [MODEL_PART_FRAMEWORK] = "frameworks",
+        [MODEL_PART_FRAMEWORK] = "frameworks",     [MODEL_PART_KERNEL] = "kernels",
     };
     return (unsigned)part < sizeof folders / sizeof *folders ? folders[part] : NULL;
 }

@@ -47,11 +47,14 @@ void setting_record(load_context *load, field_id id, const setting *item, double
     };
 }
 
-/* A preset's measurements say less about a system that a user has changed. */
-static void downgrade_evidence(load_context *load)
+/* A preset's measurements say less about a system that a user has changed. A change to a kernel
+ * leaves the library's measurements as good as they were. */
+static void downgrade_evidence(load_context *load, int section)
 {
+    if (!is_stock(load))
+        load->state->last_change = load->state->setting_count;
     evidence_description *evidence = &load->state->description.evidence;
-    if (is_stock(load) || evidence->basis != MODEL_EVIDENCE_MEASURED)
+    if (is_stock(load) || section_software(section) || evidence->basis != MODEL_EVIDENCE_MEASURED)
         return;
     evidence->basis = MODEL_EVIDENCE_EXTRAPOLATED;
     setting downgrade = {"evidence.basis", "extrapolated",
@@ -98,7 +101,7 @@ static model_status request_load(load_context *load, field_id id, const char *na
         return MODEL_OK;
     }
     if (id.section != SECTION_SYSTEM && !is_only_for_plans(id.section))
-        downgrade_evidence(load);
+        downgrade_evidence(load, id.section);
     load->section_to_load = id.section;
     return require_field(load, id);
 }
@@ -143,7 +146,7 @@ static model_status set_value(load_context *load, field_id id, const setting *it
         spec->type == FIELD_TEXT ||
         memcmp(old_description, (const unsigned char *)description, sizeof old_description) != 0;
     if (has_changed && bears_on_times(load->state, id))
-        downgrade_evidence(load);
+        downgrade_evidence(load, id.section);
     return MODEL_OK;
 }
 
@@ -215,7 +218,7 @@ static model_status remove_tier(load_context *load, int tier, const setting *ite
         return REJECT(load->error,
                       "a tier takes keys, such as `link: ib-ndr`, or `none` to remove it");
     draft_remove_tier(load->state, tier);
-    downgrade_evidence(load);
+    downgrade_evidence(load, SECTION_SYSTEM);
     return MODEL_OK;
 }
 

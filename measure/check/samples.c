@@ -2,6 +2,7 @@
 
 #include "measure/support/allocate.h"
 #include "measure/timings/field_text.h"
+#include "models/collective/operation.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,6 +13,13 @@ void sample_list_add(sample_list *list, const measurement *timing)
     list->items = grow(list->items, list->count, sizeof *list->items);
     sample *added = &list->items[list->count++];
     *added = (sample){.timing = *timing, .weight = 1, .link_scale = 1, .order = list->count};
+    model_query *query = &added->timing.query;
+    if (query->bytes) /* so that the sizes of a curve differ in `bytes` alone */
+        query->tokens = 0;
+    if (!query->kernel && routes_tokens(query->op) && query->bytes) {
+        query->op = library_op(query->op); /* it shows what the library's all-to-all costs */
+        query->hidden = query->experts = query->top_k = query->max_nodes = 0;
+    }
     added->timing.run = name_list_keep(&list->texts, timing->run[0] ? timing->run : timing->file);
     added->timing.system = name_list_keep(&list->texts, timing->system);
     added->timing.file = name_list_keep(&list->texts, timing->file);
@@ -96,6 +104,15 @@ sample_span samples_of_fold(sample_span all, size_t fold, bool inside)
     return part;
 }
 
+sample_span samples_of_kernel(sample_span sorted, model_kernel kernel)
+{
+    while (sorted.count > 0 && sorted.items->timing.query.kernel < kernel)
+        sorted = (sample_span){sorted.items + 1, sorted.count - 1};
+    while (sorted.count > 0 && sorted.items[sorted.count - 1].timing.query.kernel > kernel)
+        sorted.count--;
+    return sorted;
+}
+
 /* Returns from a qsort() comparison if the two differ in that member. */
 #define ORDER_BY(left, right, member)                                                              \
     if ((left)->member != (right)->member)                                                         \
@@ -105,6 +122,7 @@ sample_span samples_of_fold(sample_span all, size_t fold, bool inside)
  * group comes first. The fields named here set the order of the output; any others follow. */
 static int compare_queries(const model_query *left, const model_query *right)
 {
+    ORDER_BY(left, right, kernel);
     ORDER_BY(left, right, op);
     ORDER_BY(left, right, nodes);
     ORDER_BY(left, right, ranks);

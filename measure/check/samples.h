@@ -58,6 +58,9 @@ double samples_mean_residual(const model_system *system, sample_span samples);
 /* Copies the samples that are `inside` the fold, or else outside it. The caller frees `items`. */
 sample_span samples_of_fold(sample_span all, size_t fold, bool inside);
 
+/* The part of collectives, in order of kernel, that timed this one. */
+sample_span samples_of_kernel(sample_span sorted, model_kernel kernel);
+
 /* A curve is the timings of one query at several sizes. Sorting makes each curve contiguous, and
  * orders it by run, then by sweep, then by size. */
 void samples_sort_by_curve(sample_span samples);

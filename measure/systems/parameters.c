@@ -1,6 +1,7 @@
 #include "measure/systems/parameters.h"
 
 #include "measure/support/allocate.h"
+#include "models/collective/kernel.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -47,6 +48,14 @@ bool parameter_is_override(const model_parameter *parameter)
     return strcmp(parameter->origin, "override") == 0;
 }
 
+parameter_name kernel_parameter_name(model_kernel kernel, const char *key)
+{
+    parameter_name name;
+    snprintf(name.text, sizeof name.text, "%s%s.%s", kernel ? "kernels." : "",
+             model_word(MODEL_WORDS_KERNEL, (int)kernel), key);
+    return name;
+}
+
 model_parameter link_parameter(const model_system *system, int tier, const char *key)
 {
     char name[128];
@@ -69,7 +78,12 @@ model_system *system_without_software(const model_system *system)
 
 model_system *system_with_widest_interval(const model_system *system)
 {
-    const model_override overrides[] = {{"library.interval.transfer", NULL, 1000},
-                                        {"library.interval.low", NULL, 1}};
+    parameter_name names[2 * KERNEL_COUNT];
+    model_override overrides[2 * KERNEL_COUNT];
+    for (int i = 0; i < 2 * KERNEL_COUNT; i++) {
+        bool is_low = i % 2;
+        names[i] = kernel_parameter_name(i / 2, is_low ? "interval.low" : "interval.transfer");
+        overrides[i] = (model_override){names[i].text, NULL, is_low ? 1 : 1000};
+    }
     return system_must_derive(system, overrides, COUNT_OF(overrides));
 }

@@ -19,6 +19,13 @@ bool parameter_is_stock(const model_system *system, const char *name);
 /* Whether its value comes from `--set`, or from model_system_derive(). */
 bool parameter_is_override(const model_parameter *parameter);
 
+typedef struct parameter_name {
+    char text[128];
+} parameter_name;
+
+/* The name of a key of the library or of another kernel: "library.KEY" or "kernels.pull.KEY". */
+parameter_name kernel_parameter_name(model_kernel kernel, const char *key);
+
 /* A parameter of a tier's link, by a key such as "latency". */
 model_parameter link_parameter(const model_system *system, int tier, const char *key);
 

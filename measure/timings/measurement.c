@@ -3,6 +3,7 @@
 #include "measure/support/errors.h"
 #include "measure/systems/parameters.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const layer_words[] = {
@@ -37,6 +38,14 @@ measurement_layer layer_of_system(const model_system *system)
         if (layer != LAYER_OWN && !layer_is_link(layer) && strstr(word, layer_words[layer]) == word)
             return layer;
     return LAYER_OWN;
+}
+
+double query_tokens(const model_query *query, int64_t bytes)
+{
+    model_query one = *query;
+    one.tokens = 1;
+    int64_t token_bytes = query->hidden ? model_query_bytes(&one) : 0;
+    return token_bytes ? (double)bytes / (double)token_bytes : NAN;
 }
 
 bool measurement_is_predictable(const measurement *row, const model_system *system,

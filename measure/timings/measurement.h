@@ -41,7 +41,7 @@ extern const char *const memory_words[MEMORY_COUNT];
 typedef struct measurement {
     const char *run;    /* the name of the benchmark run; "" if not stated */
     const char *system; /* the name of the system that was measured; "" if not stated */
-    model_query query;
+    model_query query;  /* `bytes` is set even where the row gave tokens */
     double time_s;
     double spread; /* the spread of the repeats as a fraction of the time; 0 if not stated */
     measurement_layer layer;
@@ -69,6 +69,9 @@ bool measurement_is_predictable(const measurement *row, const model_system *syst
 /* Also refuses a group of one rank, whose timing is of a local copy and whose prediction is 0. */
 bool measurement_is_comparable(const measurement *row, const model_system *system,
                                model_error *why_not);
+
+/* The tokens that make a size of a dispatch or a combine; NaN for any other query. */
+double query_tokens(const model_query *query, int64_t bytes);
 
 /* `row` and its strings last only for the call. Return false, with the cause, to stop reading;
  * the reader adds the file and the line. */

@@ -25,7 +25,9 @@ static const measurement unstated = MEASUREMENT_INIT;
 
 const record_format measurement_format = {.parts = {{query_fields, AT(query)}, {own_fields, 0}},
                                           .defaults = &unstated,
-                                          .record_bytes = sizeof unstated};
+                                          .record_bytes = sizeof unstated,
+                                          .replaceable = &query_fields[QUERY_FIELD_BYTES],
+                                          .stand_in = &query_fields[QUERY_FIELD_TOKENS]};
 
 const input_field *column_field(int column)
 {

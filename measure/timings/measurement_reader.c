@@ -3,6 +3,7 @@
 #include "measure/support/errors.h"
 #include "measure/support/words.h"
 #include "measure/timings/measurement_columns.h"
+#include "models/collective/operation.h"
 
 /* These options of `predict` have no column. To ignore one would predict the wrong group. */
 static bool refuse_flag_only_options(const csv_row *header, const char *name, model_error *error)
@@ -28,13 +29,27 @@ record_reader *measurement_reader_open(FILE *file, const char *name, bool needs_
     return NULL;
 }
 
+/* Works out the bytes of a dispatch or a combine. If it lacks a field for that, its prediction says
+ * which. Other operations ignore these columns, whose names a user's own may have. */
+static bool resolve_size(model_query *query, model_error *error)
+{
+    if (!routes_tokens(query->op))
+        query->tokens = query->hidden = query->experts = query->top_k = query->max_nodes = 0;
+    if (!query->tokens && !query->bytes)
+        return error_set(error, "%s has no value", routes_tokens(query->op) ? "tokens" : "bytes");
+    if (query->tokens)
+        query->bytes = model_query_bytes(query);
+    return true;
+}
+
 bool measurement_reader_next(record_reader *reader, measurement *row, csv_row *cells,
                              model_error *error)
 {
     bool ok = record_reader_next(reader, row, cells, error);
     row->file = record_reader_name(reader);
     row->line = cells->line;
-    return ok;
+    return ok && (cells->count == 0 || resolve_size(&row->query, error) ||
+                  error_prefix(error, "%s:%ld: ", row->file, row->line));
 }
 
 static bool visit_rows(record_reader *reader, measurement_visitor *visit, void *context,

@@ -105,6 +105,13 @@ static bool has_column(const record_reader *reader, const input_field *field)
     return false;
 }
 
+static bool must_be_given(const record_reader *reader, record_column column)
+{
+    const record_format *format = &reader->format;
+    return is_required(format, column) &&
+           (column.field != format->replaceable || !has_column(reader, format->stand_in));
+}
+
 static bool map_columns(record_reader *reader, const csv_row *row, model_error *error)
 {
     size_t count = row->count;
@@ -168,7 +175,7 @@ static bool check_absent_columns(const record_reader *reader, model_error *error
         if (has_column(reader, column.field))
             continue;
         const char *typo = misspelt_heading(reader, column.field->name);
-        if (is_required(&reader->format, column)) {
+        if (must_be_given(reader, column)) {
             error_set(error, "the column '%s' is missing", column.field->name);
             return typo && error_append(error, "; there is one called '%.80s'", typo);
         }
@@ -289,7 +296,7 @@ static bool parse_cells(record_reader *reader, const csv_row *cells, void *recor
         if (!field)
             continue;
         if (i >= cells->count || cell_is_empty(field, cells->cells[i])) {
-            if (is_required(&reader->format, column))
+            if (must_be_given(reader, column))
                 return error_set(error, "%s has no value%s", field->name,
                                  i >= cells->count ? ": the row is shorter than the header" : "");
         } else if (!parse_cell(reader, column, cells->cells[i], record, error)) {

@@ -21,6 +21,9 @@ typedef struct record_format {
         *defaults; /* what empty cells leave; a required field that is set here is optional */
     size_t record_bytes;
     const char *also_required; /* the name of a field that is optional elsewhere, or NULL */
+    /* A required field that is optional in a file with the column `stand_in`; or NULL. */
+    const input_field *replaceable;
+    const input_field *stand_in;
 } record_format;
 
 /* What a heading stands for. `field` is NULL for a column of the user's own. */

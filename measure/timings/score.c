@@ -14,7 +14,8 @@ enum {
 
 const char *const grouping_words[] = {
     [SCORE_OVERALL] = "overall", [SCORE_BY_RUN] = "run",   [SCORE_BY_SYSTEM] = "system",
-    [SCORE_BY_OP] = "op",        [SCORE_BY_BAND] = "band", [SCORE_BY_EVIDENCE] = "evidence"};
+    [SCORE_BY_OP] = "op",        [SCORE_BY_BAND] = "band", [SCORE_BY_EVIDENCE] = "evidence",
+    [SCORE_BY_KERNEL] = "kernel"};
 
 typedef struct scored_timing {
     double signed_error;
@@ -24,6 +25,7 @@ typedef struct scored_timing {
     unsigned system;
     int nodes; /* 0 if the row does not say */
     unsigned char op;
+    unsigned char kernel;
     unsigned char band;
     unsigned char evidence;
     bool is_covered;
@@ -35,6 +37,7 @@ struct score {
     name_list runs;
     name_list systems;
     size_t *timings_in_run;
+    score_grouping grouping; /* by which the timings are sorted */
 };
 
 typedef struct mean {
@@ -97,6 +100,7 @@ void score_add(score *self, const measurement *row, const model_prediction *pred
         .system = (unsigned)name_list_position(&self->systems, row->system),
         .nodes = row->query.nodes,
         .op = (unsigned char)row->query.op,
+        .kernel = (unsigned char)row->query.kernel,
         .band = (unsigned char)size_band_of(row->query.bytes),
         .evidence = (unsigned char)prediction->evidence,
         .is_covered = prediction->low_s <= row->time_s && row->time_s <= prediction->high_s,
@@ -145,8 +149,10 @@ static void summarise_errors(const score *self, const scored_timing *timings,
     for (size_t start = 0, end = 0; start < summary->timings; start = end) {
         while (end < summary->timings && timings[end].run == timings[start].run)
             end++;
-        bool is_full = self->timings_in_run[timings[start].run] >= MIN_TIMINGS_IN_RUN;
-        add_run(is_full ? &full_runs : &short_runs, timings + start, end - start);
+        size_t count = self->grouping == SCORE_BY_KERNEL ? end - start
+                                                         : self->timings_in_run[timings[start].run];
+        add_run(count >= MIN_TIMINGS_IN_RUN ? &full_runs : &short_runs, timings + start,
+                end - start);
     }
     summary->runs = full_runs.absolute.count;
     const error_means *means = summary->runs ? &full_runs : &short_runs;
@@ -187,6 +193,7 @@ static int by_group_and_run(const void *left, const void *right)
 
 static void sort_into_groups(score *self, score_grouping grouping)
 {
+    self->grouping = grouping;
     for (size_t i = 0; i < self->count; i++) {
         scored_timing *timing = &self->timings[i];
         const unsigned groups[] = {[SCORE_OVERALL] = 0,
@@ -194,7 +201,8 @@ static void sort_into_groups(score *self, score_grouping grouping)
                                    [SCORE_BY_SYSTEM] = timing->system,
                                    [SCORE_BY_OP] = timing->op,
                                    [SCORE_BY_BAND] = timing->band,
-                                   [SCORE_BY_EVIDENCE] = timing->evidence};
+                                   [SCORE_BY_EVIDENCE] = timing->evidence,
+                                   [SCORE_BY_KERNEL] = timing->kernel};
         timing->group = groups[grouping];
     }
     if (self->count > 0)
@@ -216,11 +224,21 @@ static const char *group_name(const score *self, score_grouping grouping, unsign
         return band_words[group];
     case SCORE_BY_EVIDENCE:
         return model_word(MODEL_WORDS_EVIDENCE, (int)group);
+    case SCORE_BY_KERNEL:
+        return model_word(MODEL_WORDS_KERNEL, (int)group);
     case SCORE_OVERALL:
     case SCORE_GROUPING_COUNT:
         break;
     }
     return "all";
+}
+
+bool score_has_kernels(const score *self)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (self->timings[i].kernel)
+            return true;
+    return false;
 }
 
 score_summary score_overall(score *self)

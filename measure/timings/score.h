@@ -1,8 +1,8 @@
 /* Scores predictions against measurements.
  *
  * A timing's error is |predicted / measured - 1|. Errors are averaged within each run and then
- * over runs, so that each run counts once. Runs of one or two timings stay out of that mean,
- * unless there are no others. */
+ * over runs, so that each run counts once. Runs of one or two timings (of a kernel, by kernel) stay
+ * out of that mean, unless there are no others. */
 #ifndef MEASURE_SCORE_H
 #define MEASURE_SCORE_H
 
@@ -24,6 +24,7 @@ typedef enum score_grouping {
     SCORE_BY_OP,
     SCORE_BY_BAND,
     SCORE_BY_EVIDENCE,
+    SCORE_BY_KERNEL,
     SCORE_GROUPING_COUNT
 } score_grouping;
 extern const char *const grouping_words[SCORE_GROUPING_COUNT];
@@ -50,6 +51,9 @@ void score_free(score *self);
 
 /* Rows that name no run count as one run for each file and system. */
 void score_add(score *self, const measurement *row, const model_prediction *prediction);
+
+/* Whether any timing is of a kernel other than the library. */
+bool score_has_kernels(const score *self);
 
 score_summary score_overall(score *self);
 

@@ -60,6 +60,8 @@ static refusal algorithm_refusal(const collective *call, algorithm_id which)
 
 unsigned algorithms_to_try(const collective *call)
 {
+    if (kernel_routes_tokens(call->query->kernel))
+        return 0;
     if (!call->query->algorithm)
         return call->system->usual_algorithms[call->query->op] &
                ~((unsigned)avoids_ring(call) << ALGORITHM_RING);
@@ -145,6 +147,7 @@ static inline alpha_beta cost_of(const collective *call, algorithm_id which,
 static inline void set_candidate(const collective *call, algorithm_id which, int variant,
                                  const schedule *plan, const variant_costs *terms, candidate *built)
 {
+    built->kernel = MODEL_KERNEL_LIBRARY;
     built->algorithm = which;
     built->variant = variant;
     built->cost = cost_of(call, which, terms, variant);
@@ -153,6 +156,7 @@ static inline void set_candidate(const collective *call, algorithm_id which, int
 
 refusal candidate_build(const collective *call, algorithm_id which, int variant, candidate *built)
 {
+    built->kernel = MODEL_KERNEL_LIBRARY;
     built->algorithm = which;
     built->variant = variant;
     if (!algorithm_does(which, call->query->op))
@@ -172,10 +176,36 @@ refusal candidate_build(const collective *call, algorithm_id which, int variant,
     return REFUSAL_NONE;
 }
 
+refusal candidate_of_scheme(const collective *call, scheme_id which, candidate *built)
+{
+    built->kernel = call->query->kernel;
+    built->scheme = which;
+    if (!(call->schemes >> which & 1U))
+        return scheme_refusal(call, which);
+    built->cost = scheme_cost(call, which, built->stages);
+    return REFUSAL_NONE;
+}
+
+/* Why a scheme that is forced, or that is a kernel's only one, cannot run; none if there is none.
+ */
+static refusal why_no_scheme(const collective *call)
+{
+    const model_query *query = call->query;
+    bool has_one_scheme = kernel_routes_tokens(query->kernel);
+    for (int which = kernels[query->kernel].first_scheme;
+         which <= kernels[query->kernel].last_scheme; which++)
+        if (!query->algorithm ? has_one_scheme : query->algorithm == scheme_names[which])
+            return scheme_refusal(call, which);
+    return has_one_scheme || query->algorithm >= MODEL_ALGORITHM_ONE_SHOT ? REFUSAL_OTHER_KERNEL
+                                                                          : REFUSAL_NONE;
+}
+
 /* The cause that best explains why nothing could run. */
 RARE static refusal why_no_candidate(const collective *call)
 {
     const model_query *query = call->query;
+    if (why_no_scheme(call))
+        return why_no_scheme(call);
     refusal cause = query->algorithm ? REFUSAL_NOT_FOR_OP : REFUSAL_NO_CANDIDATE;
     for (int which = 0; which < ALGORITHM_COUNT; which++) {
         if (!algorithm_does(which, query->op))
@@ -216,16 +246,35 @@ static inline double try_algorithm(const collective *call, algorithm_id which, d
     return best.time_s;
 }
 
+/* The same for the schemes of the query's kernel. */
+RARE static double try_schemes(const collective *call, double bytes, double best_s,
+                               candidate *cheapest, candidate_costs *all)
+{
+    for (unsigned left = call->schemes; left; left &= left - 1) {
+        candidate built;
+        candidate_of_scheme(call, lowest_bit(left), &built);
+        double time_s = alpha_beta_time_s(&built.cost, bytes);
+        all->line_s_per_byte = min(all->line_s_per_byte, line_s_per_byte(call, built.stages));
+        all->times_s[all->count] = time_s;
+        all->costs[all->count++] = built.cost;
+        if (time_s < best_s)
+            *cheapest = built;
+        best_s = min(best_s, time_s);
+    }
+    return best_s;
+}
+
 refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest,
                            candidate_costs *all)
 {
     if (!call->group.level_count) {
         *cheapest = (candidate){.algorithm = ALGORITHM_SEND, .variant = PROTOCOL_SIMPLE};
-        *all = (candidate_costs){.count = 1};
+        *all = (candidate_costs){.count = 1, .library_count = 1};
         return REFUSAL_NONE;
     }
     double best_s = INFINITY;
     cheapest->variant = 0;
+    cheapest->kernel = MODEL_KERNEL_LIBRARY;
     all->count = 0;
     all->line_s_per_byte = INFINITY;
     unsigned tried = algorithms_to_try(call);
@@ -233,5 +282,8 @@ refusal cheapest_candidate(const collective *call, double bytes, candidate *chea
     for (int which = 0; which < ALGORITHM_COUNT; which++)
         if (tried >> which & 1U)
             best_s = try_algorithm(call, which, bytes, best_s, cheapest, all);
+    all->library_count = all->count;
+    if (call->schemes)
+        best_s = try_schemes(call, bytes, best_s, cheapest, all);
     return best_s < INFINITY ? REFUSAL_NONE : why_no_candidate(call);
 }

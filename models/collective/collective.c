@@ -39,16 +39,75 @@ static inline refusal place(collective *call, const cost_model *system, const mo
     return !refused && is_pair ? narrow_to_ends(call, members) : refused;
 }
 
+/* An engine's all-reduce loads from its peers' memory, or stores to it. */
+static inline refusal peer_memory_refusal(const collective *call)
+{
+    const group_links *group = &call->group;
+    if (group->has_network)
+        return REFUSAL_SEVERAL_DOMAINS;
+    for (const level *on = group->levels; on < group->levels + group->level_count; on++) {
+        if (!on->tier->described.peer_access || on->hops > 1 ||
+            on->tier->topology == TOPOLOGY_TORUS)
+            return REFUSAL_NO_PEER_ACCESS;
+        if (on->tier->described.link.role == LINK_HOST && group->ranks > 2)
+            return REFUSAL_PCIE_BEYOND_PAIR;
+    }
+    return REFUSAL_NONE;
+}
+
+static inline refusal all_reduce_refusal(const collective *call, scheme_id which)
+{
+    refusal refused = peer_memory_refusal(call);
+    if (refused)
+        return refused;
+    bool is_one_node = collective_nodes(call) == 1;
+    if (which == SCHEME_ONE_SHOT || which == SCHEME_TWO_SHOT)
+        return is_one_node ? REFUSAL_NONE : REFUSAL_SEVERAL_NODES;
+    if (call->group.level_count > 1 || !call->group.levels[0].tier->reduction)
+        return REFUSAL_NO_SWITCH_REDUCTION;
+    if (which != SCHEME_MULTIMEM)
+        return is_one_node ? REFUSAL_ONE_NODE : REFUSAL_NONE;
+    if (!datatypes[call->query->datatype].reduces_in_switch)
+        return REFUSAL_DATATYPE;
+    return call->group.ranks > 2 ? REFUSAL_NONE : REFUSAL_ONLY_A_PAIR;
+}
+
+refusal scheme_refusal(const collective *call, scheme_id which)
+{
+    const model_query *query = call->query;
+    refusal refused = routes_tokens(query->op) ? REFUSAL_NONE : all_reduce_refusal(call, which);
+    if (refused)
+        return refused;
+    if (call->group.ranks > kernel_of(call)->max_ranks)
+        return REFUSAL_TOO_MANY_RANKS;
+    if (query->algorithm && query->algorithm != scheme_names[which])
+        return REFUSAL_OTHER_FORCED;
+    return query->protocol ? REFUSAL_KERNEL_HAS_NO_PROTOCOL : REFUSAL_NONE;
+}
+
+static inline unsigned runnable_schemes(const collective *call)
+{
+    unsigned runnable = 0;
+    model_kernel kernel = call->query->kernel;
+    for (int which = kernels[kernel].first_scheme; which <= kernels[kernel].last_scheme; which++)
+        runnable |= (unsigned)!scheme_refusal(call, which) << which;
+    return runnable;
+}
+
 refusal collective_resolve(collective *call, const cost_model *system, const model_query *query,
                            const group_members *members)
 {
     refusal refused = place(call, system, query, members);
     if (refused)
         return refused;
+    if (query->max_nodes &&
+        (int64_t)query->max_nodes * query->experts < (int64_t)query->top_k * collective_nodes(call))
+        return REFUSAL_CAP_TOO_TIGHT;
     group_links_build(&system->fabric, &call->placed, &call->group);
     call->variants = ~0U;
     for (int i = 0; i < call->group.level_count; i++)
         call->variants &= level_costs(call, i)->variants;
+    call->schemes = query->kernel && call->group.level_count ? runnable_schemes(call) : 0;
     return REFUSAL_NONE;
 }
 

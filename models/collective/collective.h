@@ -10,6 +10,7 @@ typedef struct collective {
     const model_query *query;
     traffic_pattern pattern;
     unsigned variants; /* a bit for each protocol variant that all of the group's links allow */
+    unsigned schemes;  /* a bit for each scheme of the query's kernel that can run */
     bool has_traffic_matrix;
     placement placed;
     group_links group;
@@ -24,6 +25,9 @@ typedef struct group_members {
 
 refusal collective_resolve(collective *call, const cost_model *system, const model_query *query,
                            const group_members *members);
+
+/* Why the query's kernel cannot run this scheme on the group, which has several ranks. */
+refusal scheme_refusal(const collective *call, scheme_id which);
 
 /* The accelerator of one of a resolved group's ranks; -1 if no int can number it. */
 int collective_accelerator(const collective *call, const group_members *members, int rank);
@@ -44,10 +48,22 @@ static inline const library_description *library_of(const collective *call)
     return &call->system->description->library;
 }
 
+/* The query's kernel, which is not the library. */
+static inline const kernel_description *kernel_of(const collective *call)
+{
+    return &call->system->description->kernels[call->query->kernel - 1];
+}
+
 /* What the library costs on the group's level with this index. */
 static inline const tier_costs *level_costs(const collective *call, int index)
 {
     return &call->system->tiers[call->group.levels[index].tier->index];
+}
+
+/* The kernel whose timings and interval describe the call: the library, if no scheme can run. */
+static inline model_kernel running_kernel(const collective *call)
+{
+    return call->schemes ? call->query->kernel : MODEL_KERNEL_LIBRARY;
 }
 
 /* The nodes that the group touches; on a torus, the slices. */

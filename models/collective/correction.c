@@ -46,7 +46,7 @@ remapping correction_remap(const correction *table, const collective *call, doub
     double weights = UNCORRECTED_WEIGHT;
     remapping sum = {UNCORRECTED_WEIGHT, UNCORRECTED_WEIGHT * bytes};
     for (const correction_curve *at = table->curves; at < table->curves + table->count; at++) {
-        double weight = at->op == call->query->op ? weight_at(at, here) : 0;
+        double weight = at->op == library_op(call->query->op) ? weight_at(at, here) : 0;
         if (weight > 0) {
             weights += weight;
             sum.scale += weight * at->scale;
@@ -57,8 +57,14 @@ remapping correction_remap(const correction *table, const collective *call, doub
     return (remapping){sum.scale / weights, sum.bytes / sum.scale};
 }
 
+static remapping remapping_of(const cost_curve *curve, remapping mapped, double bytes)
+{
+    return curve->kernel ? (remapping){1, bytes} : mapped;
+}
+
 double corrected_time_s(const cost_curve *curve, remapping mapped, double bytes)
 {
+    mapped = remapping_of(curve, mapped, bytes);
     return max(mapped.scale * alpha_beta_time_s(&curve->cost, mapped.bytes),
                line_rate_time_s(curve, bytes));
 }
@@ -87,18 +93,20 @@ void corrected_predict(const cost_curve *curve, remapping mapped, double bytes,
                        model_prediction *prediction)
 {
     cost_curve scaled = *curve;
-    scaled.latency_s *= mapped.scale;
+    scaled.latency_s *= remapping_of(curve, mapped, bytes).scale;
     cost_curve_predict(&scaled, bytes, corrected_time_s(curve, mapped, bytes), prediction);
     for (int tier = 0; tier < MODEL_MAX_TIERS; tier++)
         prediction->tier_busy_s[tier] = min(prediction->tier_busy_s[tier], prediction->time_s);
 }
 
 static time_bounds corrected_bounds(const interval *widths, const candidate_costs *all,
-                                    remapping mapped)
+                                    remapping mapped, double bytes)
 {
-    time_bounds bounds = interval_bounds(widths, all, mapped.bytes);
+    time_bounds bounds = interval_bounds(widths, all->costs, all->library_count, mapped.bytes);
     bounds.low_s *= mapped.scale;
     bounds.high_s *= mapped.scale;
+    for (int i = all->library_count; i < all->count; i++)
+        offer_bounds(&bounds, widths, i, &all->costs[i], bytes);
     return bounds;
 }
 
@@ -106,10 +114,11 @@ void corrected_interval(const correction *table, const collective *call, const i
                         const candidate_costs *all, remapping mapped, double bytes,
                         model_prediction *prediction)
 {
-    time_bounds here = corrected_bounds(widths, all, mapped);
+    time_bounds here = corrected_bounds(widths, all, mapped, bytes);
     double edge_bytes = interval_edge_bytes(widths, bytes);
     if (edge_bytes != bytes) {
-        time_bounds edge = corrected_bounds(widths, all, correction_remap(table, call, edge_bytes));
+        time_bounds edge =
+            corrected_bounds(widths, all, correction_remap(table, call, edge_bytes), edge_bytes);
         here = interval_widen(widths, bytes, &edge, here);
     }
     here.cheapest.time_s = prediction->time_s;
@@ -133,10 +142,11 @@ refusal predict_corrected(const cost_model *system, const correction *table,
         return refused;
     cost_curve curves[MAX_CANDIDATES];
     cost_curve_build(&call, &chosen, &curves[0]);
-    /* The cheapest at the mapped size stays so, unless its links' line rate holds it back. */
+    /* The cheapest at the mapped size stays so, unless its links' line rate holds it back, or it
+     * competes with a kernel. */
     int best = 0;
-    if (line_rate_time_s(&curves[0], bytes) >
-        mapped.scale * alpha_beta_time_s(&chosen.cost, mapped.bytes))
+    if (call.schemes || line_rate_time_s(&curves[0], bytes) >
+                            mapped.scale * alpha_beta_time_s(&chosen.cost, mapped.bytes))
         best = corrected_cheapest(curves, cost_curves_build(&call, curves), mapped, bytes);
     corrected_predict(&curves[best], mapped, bytes, prediction);
     if (!with_interval)

@@ -3,7 +3,8 @@
  *     time = max(scale x alpha_beta_time(mapped bytes), time at line rate)
  *
  * The mapped size never falls as the size grows, and depends on no hardware. So a corrected time
- * rises with the size and falls with better hardware, as an uncorrected one does. */
+ * rises with the size and falls with better hardware, as an uncorrected one does. Only the library
+ * is corrected: its curves say nothing about a kernel. */
 #ifndef MODELS_COLLECTIVE_CORRECTION_H
 #define MODELS_COLLECTIVE_CORRECTION_H
 

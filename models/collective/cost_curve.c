@@ -5,6 +5,9 @@
 /* How long a level's busiest link is occupied, for each byte of the size. */
 static inline double busy_s_per_byte(const collective *call, const candidate *chosen, int index)
 {
+    if (chosen->kernel)
+        return chosen->stages[index].load *
+               scheme_link_s_per_byte(call, chosen->scheme, &call->group.levels[index]);
     const link_costs *costs = &level_costs(call, index)->algorithms[chosen->algorithm];
     return chosen->stages[index].load * costs->link_s_per_byte[chosen->variant];
 }
@@ -38,8 +41,9 @@ void cost_curve_build(const collective *call, const candidate *chosen, cost_curv
     built->cost = chosen->cost;
     built->latency_s =
         chosen->cost.launch_s + chosen->cost.latency_s - wide_send_wait_s(call, chosen);
-    built->algorithm = algorithms[chosen->algorithm].public_name;
-    built->protocol = variant_public_protocol(chosen->variant);
+    built->kernel = chosen->kernel;
+    built->algorithm = candidate_algorithm(chosen);
+    built->protocol = candidate_protocol(chosen);
     built->bus_factor = bus_factor(call->pattern, call->group.per_rank);
     set_tiers(call, chosen, built);
 }
@@ -53,6 +57,11 @@ int cost_curves_build(const collective *call, cost_curve built[MAX_CANDIDATES])
             if (!candidate_build(call, lowest_bit(left), variant, &runnable))
                 cost_curve_build(call, &runnable, &built[count++]);
         }
+    }
+    for (unsigned left = call->schemes; left; left &= left - 1) {
+        candidate runnable;
+        candidate_of_scheme(call, lowest_bit(left), &runnable);
+        cost_curve_build(call, &runnable, &built[count++]);
     }
     return count;
 }

@@ -11,6 +11,7 @@ typedef struct cost_curve {
     double tier_s_per_byte[MODEL_MAX_TIERS]; /* on each tier's busiest link */
     double line_s_per_byte;                  /* on the busiest link of all, at its line rate */
     double bus_factor;
+    model_kernel kernel;
     model_algorithm algorithm;
     model_protocol protocol;
     int limiting_tier;
@@ -49,6 +50,7 @@ static inline void cost_curve_predict(const cost_curve *restrict curve, double b
     prediction->transfer_s = time_s - prediction->latency_s;
     prediction->algorithm_bandwidth_bytes_per_s = bytes_per_s;
     prediction->bus_bandwidth_bytes_per_s = bytes_per_s * curve->bus_factor;
+    prediction->kernel = curve->kernel;
     prediction->algorithm = curve->algorithm;
     prediction->protocol = curve->protocol;
     prediction->limiting_tier = curve->limiting_tier;

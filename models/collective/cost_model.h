@@ -33,7 +33,7 @@ typedef struct kernel_costs {
 
 typedef struct cost_model {
     const system_description *description;
-    const struct timed_table *timed;     /* what was timed on it, which its owner sets */
+    const struct timed_table *timed[KERNEL_COUNT]; /* what was timed on it; its owner sets these */
     unsigned usual_algorithms[OP_COUNT]; /* a bit for each that is tried when none is forced */
     kernel_costs kernels[ALGORITHM_COUNT];
     tier_costs tiers[MODEL_MAX_TIERS];

@@ -4,6 +4,7 @@
 #define MODELS_COLLECTIVE_DESCRIPTION_H
 
 #include "algorithm.h"
+#include "kernel.h"
 #include "models/fabric/description.h"
 #include "protocol.h"
 
@@ -92,6 +93,7 @@ typedef struct library_description {
     algorithm_description algorithms[ALGORITHM_COUNT];
     single_channel_description single_channel;
     interval_description interval;
+    int drives_nics;  /* whether kernels on its accelerators can post to a NIC themselves */
     int is_corrected; /* by the curves of a calibration, if it has any */
 } library_description;
 
@@ -114,6 +116,33 @@ typedef struct framework_description {
     double one_hot_share;   /* of the FLOPs of dispatching to a capacity by one-hot GEMMs */
     double network_wait_s;  /* for each rank of a TP call between domains */
 } framework_description;
+
+/* ---- Kernels that run in place of the library ---- */
+
+/* A step is the time for a flag to reach a peer: the link's latency, and LL's `step`. */
+typedef struct kernel_description {
+    int max_ranks;
+    double base_s;
+    double eager_s;
+    double steps[SCHEME_COUNT];
+    double peer_steps;
+    double expert_steps;
+    double network_base_s;
+    double network_steps;
+    double dispatch_element_s;
+    double combine_element_s;
+    double efficiency;
+    double mesh_efficiency; /* 0 if it is `efficiency` */
+    double multimem_efficiency;
+    double network_efficiency;
+    double ramp;
+    int sms;
+    double sm_rate_bytes_per_s; /* this and the next are 0 for no limit */
+    double sm_window_bytes;
+    double token_steps;
+    double proxy_window;
+    interval_description interval;
+} kernel_description;
 
 /* ---- The system ---- */
 
@@ -165,6 +194,7 @@ typedef struct system_description {
     evidence_description evidence;
     accelerator_description accelerator;
     framework_description frameworks[FRAMEWORK_COUNT];
+    kernel_description kernels[KERNEL_COUNT - 1]; /* in the order of model_kernel */
     library_description library;
     int tier_count;
     tier_description tiers[MODEL_MAX_TIERS];

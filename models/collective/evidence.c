@@ -84,12 +84,17 @@ static inline bool is_like(const timed_range *timed, const collective *call, gro
            (has_defaults ? timed->has_defaults : has_settings_of(timed, call));
 }
 
+static inline model_op timed_op(const collective *call)
+{
+    return call->schemes ? call->query->op : library_op(call->query->op);
+}
+
 /* A table lists the widest range of sizes first, so that it wins among those that are as near. */
 nearest_range nearest_like(const collective *call)
 {
-    const timed_table *table = call->system->timed;
-    const timed_range *first = &table->ranges[table->first[call->query->op]];
-    const timed_range *end = &table->ranges[table->first[call->query->op + 1]];
+    const timed_table *table = timings_of(call);
+    const timed_range *first = &table->ranges[table->first[timed_op(call)]];
+    const timed_range *end = &table->ranges[table->first[timed_op(call) + 1]];
     group_scope scope = collective_scope(call);
     bool has_defaults = sets_nothing(call);
     double ranks = call->placed.ranks;
@@ -108,11 +113,11 @@ nearest_range nearest_like(const collective *call)
 
 nearest_range nearest_of_all(const collective *call)
 {
-    const timed_table *table = call->system->timed;
+    const timed_table *table = timings_of(call);
     nearest_range nearest = {NULL, INFINITY};
     int best_likeness = 0;
     for (const timed_range *at = table->ranges; at < table->ranges + table->first[OP_COUNT]; at++) {
-        int likeness = 4 * (at->op == call->query->op) +
+        int likeness = 4 * (at->op == timed_op(call)) +
                        2 * ((at->scopes & collective_scope(call)) != 0) + has_settings_of(at, call);
         double distance = distance_to(at, call);
         if (likeness > best_likeness ||

@@ -59,10 +59,17 @@ typedef struct timed_range {
     bool has_defaults; /* in all of its settings */
 } timed_range;
 
+/* What was timed of the library, or of one kernel. */
 typedef struct timed_table {
+    model_evidence basis;
     int first[OP_COUNT + 1]; /* the ranges are in order of operation; the last entry counts them */
     timed_range ranges[];
 } timed_table;
+
+static inline const timed_table *timings_of(const collective *call)
+{
+    return call->system->timed[running_kernel(call)];
+}
 
 typedef struct nearest_range {
     const timed_range *timed; /* NULL if there is none */

@@ -6,9 +6,10 @@
 /* The algorithms that send straight to their peers need no ring. */
 static bool lacks_ring(const collective *call, const candidate *which, const level *on)
 {
-    model_algorithm algorithm = algorithms[which->algorithm].public_name;
-    return on->tier->topology == TOPOLOGY_GRAPH && call->placed.graph.rings == 0 &&
-           algorithm != MODEL_ALGORITHM_DIRECT && algorithm != MODEL_ALGORITHM_FAN_OUT;
+    model_algorithm algorithm = candidate_algorithm(which);
+    return !which->kernel && on->tier->topology == TOPOLOGY_GRAPH &&
+           call->placed.graph.rings == 0 && algorithm != MODEL_ALGORITHM_DIRECT &&
+           algorithm != MODEL_ALGORITHM_FAN_OUT;
 }
 
 /* The model counts the host link as `detour_links` of the graph's own. This restates the same rate
@@ -22,6 +23,22 @@ static void restate_on_host_link(const fabric_tier *tier, model_candidate *parts
     parts->links = parts->path_efficiency = 1;
     parts->line_rate_bytes_per_s = link_line_rate_bytes_per_s(via);
     parts->packet_efficiency = link_stream_efficiency(via);
+}
+
+static void explain_software(const collective *call, const candidate *which, int index,
+                             model_candidate *parts)
+{
+    const level *on = &call->group.levels[index];
+    const link_description *link = &on->tier->described.link;
+    if (which->kernel) {
+        parts->protocol_efficiency = link->transport.efficiency;
+        parts->algorithm_efficiency = scheme_efficiency(call, which->scheme, on);
+        return;
+    }
+    parts->protocol_efficiency =
+        level_costs(call, index)->protocol_efficiency[variant_protocol(which->variant)];
+    parts->algorithm_efficiency = algorithm_efficiency(
+        &library_of(call)->algorithms[which->algorithm], (link_role)link->role);
 }
 
 /* Follows the busiest level from its line rate down to the rate that the candidate attains. */
@@ -39,10 +56,7 @@ static void explain_rate(const collective *call, const candidate *which, double 
     parts->line_rate_bytes_per_s = on->links * tier->line_rate_bytes_per_s;
     parts->packet_efficiency = tier->packet_efficiency;
     parts->path_efficiency = tier->path_efficiency;
-    parts->protocol_efficiency =
-        level_costs(call, index)->protocol_efficiency[variant_protocol(which->variant)];
-    parts->algorithm_efficiency = algorithm_efficiency(
-        &library_of(call)->algorithms[which->algorithm], (link_role)tier->described.link.role);
+    explain_software(call, which, index, parts);
     /* From a root, or between two ends, the rank that matters is the busiest and not the mean. */
     bool from_root = call->pattern == PATTERN_ROOT_SHARDS;
     parts->traffic_factor = call->pattern & SENDS ? 1

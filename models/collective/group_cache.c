@@ -10,6 +10,8 @@ static cached_group cache_group(group_cache *cache, int first_curve, const cost_
     cost_curve curves[MAX_CANDIDATES];
     if (query->ranks == 1 || collective_resolve(&call, system, query, &(group_members){0}))
         return (cached_group){0};
+    if (query->kernel && !call.schemes) /* it falls back, and shares the library's curves */
+        return cache->groups[query->op][lowest_bit((unsigned)query->ranks)];
     int count = cost_curves_build(&call, curves);
     if (first_curve + count > CACHE_MAX_CURVES)
         return (cached_group){0};
@@ -41,11 +43,19 @@ void group_cache_build(group_cache *built, const cost_model *system)
            packs_evenly(&system->fabric, 2 * built->max_packed_ranks))
         built->max_packed_ranks *= 2;
     int used = 0;
-    for (int op = 0; op < OP_COUNT; op++) {
+    for (int op = 0; op < CACHED_OPS; op++) {
         for (int log2_ranks = 0; log2_ranks <= CACHE_MAX_LOG2_RANKS; log2_ranks++) {
             model_query query = {.size = sizeof query, .op = op, .ranks = 1 << log2_ranks};
             built->groups[op][log2_ranks] = cache_group(built, used, system, &query);
             used += built->groups[op][log2_ranks].curve_count;
+        }
+    }
+    for (int kernel = 1; kernel <= CACHED_KERNELS; kernel++) {
+        for (int log2_ranks = 0; log2_ranks <= CACHE_MAX_LOG2_RANKS; log2_ranks++) {
+            model_query query = {.size = sizeof query, .ranks = 1 << log2_ranks, .kernel = kernel};
+            cached_group *cached = &built->kernel_groups[kernel - 1][log2_ranks];
+            *cached = cache_group(built, used, system, &query);
+            used = max_int(used, cached->first_curve + cached->curve_count);
         }
     }
 }

@@ -10,6 +10,7 @@
 #include "models/collective/cost_curve.c"
 #include "models/collective/evidence.c"
 #include "models/collective/interval.c"
+#include "models/collective/kernel_cost.c"
 #include "models/collective/prediction.c"
 #include "models/fabric/group_links.c"
 #include "models/fabric/placement.c"

@@ -23,14 +23,18 @@ static inline time_factors blend(time_factors from, time_factors to, double shar
                           from.transfer + share * (to.transfer - from.transfer)};
 }
 
+static inline const interval_description *described_interval(const collective *call)
+{
+    return call->schemes ? &kernel_of(call)->interval : &library_of(call)->interval;
+}
+
 /* Far from its own timings, a calibration knows no more than its base did. */
 static inline interval_factors far_factors(const collective *call, const interval_factors *near)
 {
-    const system_description *system = call->system->description;
-    const interval_description *described = &system->library.interval;
+    const interval_description *described = described_interval(call);
     bool has_base = described->base.latency + described->base.transfer > 0;
     interval_factors far = factors_of(has_base ? &described->base : &described->own,
-                                      system->evidence.basis == MODEL_EVIDENCE_SPECIFICATION
+                                      timings_of(call)->basis == MODEL_EVIDENCE_SPECIFICATION
                                           ? described->specification_scale
                                           : described->extrapolated_scale,
                                       call->group.has_network);
@@ -39,8 +43,8 @@ static inline interval_factors far_factors(const collective *call, const interva
 
 void interval_build(interval *built, const collective *call, double line_s_per_byte)
 {
-    const interval_description *described = &library_of(call)->interval;
-    model_evidence basis = (model_evidence)call->system->description->evidence.basis;
+    const interval_description *described = described_interval(call);
+    model_evidence basis = timings_of(call)->basis;
     interval_factors near = factors_of(&described->own, 1, call->group.has_network);
     interval_factors far = far_factors(call, &near);
     nearest_range nearest = {NULL, INFINITY};
@@ -70,26 +74,27 @@ static inline double interval_rival_ratio(const interval *self)
                        max(high->latency, high->transfer) / min(high->latency, high->transfer));
 }
 
-static inline time_bounds bounds_among(const interval *self, const candidate_costs *all,
+static inline time_bounds bounds_among(const interval *self, const alpha_beta *costs, int count,
                                        const double *times_s, double cheapest_s, double bytes)
 {
     double most_s = cheapest_s * interval_rival_ratio(self);
     time_bounds best = NO_BOUNDS;
-    for (int i = 0; i < all->count; i++)
+    for (int i = 0; i < count; i++)
         if (times_s[i] <= most_s)
-            offer_bounds(&best, self, i, &all->costs[i], bytes);
+            offer_bounds(&best, self, i, &costs[i], bytes);
     return best;
 }
 
-RARE time_bounds interval_bounds(const interval *self, const candidate_costs *all, double bytes)
+RARE time_bounds interval_bounds(const interval *self, const alpha_beta *costs, int count,
+                                 double bytes)
 {
     double times_s[MAX_CANDIDATES];
     double cheapest_s = INFINITY;
-    for (int i = 0; i < all->count; i++) {
-        times_s[i] = alpha_beta_time_s(&all->costs[i], bytes);
+    for (int i = 0; i < count; i++) {
+        times_s[i] = alpha_beta_time_s(&costs[i], bytes);
         cheapest_s = min(cheapest_s, times_s[i]);
     }
-    return bounds_among(self, all, times_s, cheapest_s, bytes);
+    return bounds_among(self, costs, count, times_s, cheapest_s, bytes);
 }
 
 /* Above the sizes timed, the time that is added beyond the largest has the far width. Below them,
@@ -127,11 +132,13 @@ void interval_of_call(const collective *call, const candidate_costs *all, double
 {
     interval self;
     interval_build(&self, call, all->line_s_per_byte);
-    time_bounds here = bounds_among(&self, all, all->times_s, prediction->time_s, bytes);
+    time_bounds here =
+        bounds_among(&self, all->costs, all->count, all->times_s, prediction->time_s, bytes);
     if (!is_within(bytes, self.timed_bytes)) {
-        time_bounds edge = bytes < self.timed_bytes.least && is_far_below(&self, &here)
-                               ? NO_BOUNDS
-                               : interval_bounds(&self, all, interval_edge_bytes(&self, bytes));
+        time_bounds edge =
+            bytes < self.timed_bytes.least && is_far_below(&self, &here)
+                ? NO_BOUNDS
+                : interval_bounds(&self, all->costs, all->count, interval_edge_bytes(&self, bytes));
         here = interval_widen(&self, bytes, &edge, here);
     }
     interval_predict(&self, bytes, &here, prediction);

@@ -56,7 +56,7 @@ static inline void offer_bounds(time_bounds *best, const interval *self, int ind
     offer_cost(&best->cheapest, index, cost, bytes);
 }
 
-time_bounds interval_bounds(const interval *self, const candidate_costs *all, double bytes);
+time_bounds interval_bounds(const interval *self, const alpha_beta *costs, int count, double bytes);
 
 /* The size that was timed which is nearest to this one. */
 static inline double interval_edge_bytes(const interval *self, double bytes)

@@ -36,17 +36,19 @@ typedef struct operation {
     ROW(MODEL_GATHER, "gather", "the root gets every rank's shard", PATTERN_ROOT_SHARDS, false) \
     ROW(MODEL_SCATTER, "scatter", "each rank gets one shard of the root's buffer", PATTERN_ROOT_SHARDS, false) \
     ROW(MODEL_SENDRECV, "sendrecv", "every rank sends its buffer to the next", PATTERN_SHIFT, false) \
-    ROW(MODEL_P2P, "p2p", "one rank sends its buffer to another", PATTERN_ONE_PAIR, false)
+    ROW(MODEL_P2P, "p2p", "one rank sends its buffer to another", PATTERN_ONE_PAIR, false) \
+    ROW(MODEL_DISPATCH, "dispatch", "each rank sends its tokens to their experts", PATTERN_ALL_PAIRS, false) \
+    ROW(MODEL_COMBINE, "combine", "each rank gets its tokens' results back from their experts", PATTERN_ALL_PAIRS, false)
 
 #define DATATYPES(ROW) \
-    ROW(MODEL_DATATYPE_BF16, "bf16", .reduces_in_switch = true) \
-    ROW(MODEL_DATATYPE_FP16, "fp16", .reduces_in_switch = true) \
-    ROW(MODEL_DATATYPE_FP32, "fp32", .reduces_in_switch = true) \
-    ROW(MODEL_DATATYPE_FP64, "fp64", .reduces_in_switch = true) \
-    ROW(MODEL_DATATYPE_FP8, "fp8", .reduces_in_switch = false) \
-    ROW(MODEL_DATATYPE_INT8, "int8", .reduces_in_switch = false) \
-    ROW(MODEL_DATATYPE_INT32, "int32", .reduces_in_switch = true) \
-    ROW(MODEL_DATATYPE_INT64, "int64", .reduces_in_switch = true)
+    ROW(MODEL_DATATYPE_BF16, "bf16", .element_bytes = 2, .reduces_in_switch = true) \
+    ROW(MODEL_DATATYPE_FP16, "fp16", .element_bytes = 2, .reduces_in_switch = true) \
+    ROW(MODEL_DATATYPE_FP32, "fp32", .element_bytes = 4, .reduces_in_switch = true) \
+    ROW(MODEL_DATATYPE_FP64, "fp64", .element_bytes = 8, .reduces_in_switch = true) \
+    ROW(MODEL_DATATYPE_FP8, "fp8", .element_bytes = 1, .reduces_in_switch = false) \
+    ROW(MODEL_DATATYPE_INT8, "int8", .element_bytes = 1, .reduces_in_switch = false) \
+    ROW(MODEL_DATATYPE_INT32, "int32", .element_bytes = 4, .reduces_in_switch = true) \
+    ROW(MODEL_DATATYPE_INT64, "int64", .element_bytes = 8, .reduces_in_switch = true)
 /* clang-format on */
 
 enum {
@@ -58,12 +60,25 @@ static const operation operations[OP_COUNT] = {OPERATIONS(ROW_AS_ENTRY)};
 
 static const struct {
     const char *word;
+    int element_bytes;
     bool reduces_in_switch; /* NVLS and SHARP can add values of this type */
 } datatypes[DATATYPE_COUNT] = {DATATYPES(ROW_AS_ENTRY)};
 
 static inline traffic_pattern pattern_of(model_op op)
 {
     return operations[op].pattern;
+}
+
+/* Whether the operation is asked in tokens and experts. */
+static inline bool routes_tokens(model_op op)
+{
+    return op == MODEL_DISPATCH || op == MODEL_COMBINE;
+}
+
+/* To a collective library, a dispatch or a combine is an all-to-all. */
+static inline model_op library_op(model_op op)
+{
+    return routes_tokens(op) ? MODEL_ALLTOALL : op;
 }
 
 /* nccl-tests' ratio of bus bandwidth to algorithm bandwidth. `per_rank` is 1 / ranks. */

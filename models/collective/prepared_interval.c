@@ -1,5 +1,7 @@
 #include "prepared_interval.h"
 
+_Static_assert(MAX_CANDIDATES <= 64, "a set of rivals has a bit for each candidate");
+
 /* The time and the two ends are each the least of a curve over all candidates. */
 enum {
     CURVE_TIME,
@@ -67,16 +69,18 @@ void prepared_interval_build(prepared_interval *built, const collective *call,
                              const cost_curve *curves, int count, candidate_costs *all)
 {
     all->count = count;
+    all->library_count = 0;
     all->line_s_per_byte = INFINITY;
     for (int i = 0; i < count; i++) {
+        all->library_count += !curves[i].kernel;
         all->costs[i] = curves[i].cost;
         all->line_s_per_byte = min(all->line_s_per_byte, curves[i].line_s_per_byte);
     }
     interval *self = &built->interval;
     interval_build(self, call, all->line_s_per_byte);
     if (self->timed_bytes.least > 0) {
-        built->at_least_bytes = interval_bounds(self, all, self->timed_bytes.least);
-        built->at_most_bytes = interval_bounds(self, all, self->timed_bytes.most);
+        built->at_least_bytes = interval_bounds(self, all->costs, count, self->timed_bytes.least);
+        built->at_most_bytes = interval_bounds(self, all->costs, count, self->timed_bytes.most);
     }
     band_edge edges[2];
     cost_edge(&edges[0], self, all, 1);

@@ -31,8 +31,9 @@ typedef struct transport_description {
 } transport_description;
 
 typedef struct link_description {
-    int role; /* a link_role */
-    int port; /* the kind of RDMA port that it is for; no prediction depends on it */
+    int role;        /* a link_role */
+    int port;        /* the kind of RDMA port that it is for; no prediction depends on it */
+    int needs_proxy; /* only a CPU can post to this kind of NIC */
     int lanes;
     double signalling_bytes_per_s;
     double encoding;

@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-/* The bytes of an FP8 value, with its share of the FP32 scale that every 128 values have. */
-static const double FP8_DISPATCH_BYTES = 1 + 4.0 / 128;
-
 static void size_tensor_calls(call_table *calls, const micro_batch *batch)
 {
     double values = batch->tokens * batch->job->model->hidden;
@@ -81,56 +78,46 @@ static double imbalance_of(const training_job *job, int ep, double mean_tokens)
                ep);
 }
 
-/* With group-limited routing, a token can reach only those of the `targets` (ranks or domains) that
- * hold its groups of experts. Returns how many those are, or 0 if there is no such limit. */
-static int max_targets(const architecture *model, int targets)
+/* With group-limited routing, a token can reach only the nodes that hold its groups of experts.
+ * Returns how many those are, or 0 if there is no such limit. */
+static int max_nodes(const training_job *job, const model_query *group)
 {
-    if (!model->groups_per_token)
-        return 0;
-    return model->groups_per_token * divide_up(targets, model->expert_groups);
+    int node_ranks = max_int(job->per_node / max_int(group->stride, 1), 1);
+    int nodes = group->nodes ? group->nodes : divide_up(group->ranks, node_ranks);
+    const architecture *model = job->model;
+    return model->groups_per_token && !job->on_torus
+               ? model->groups_per_token * divide_up(nodes, model->expert_groups)
+               : 0;
 }
 
-/* The share of a token's top-k copies that is sent, when one send serves a rank's experts. */
-static double sent_share(const architecture *model, int ep)
+/* A dispatch or a combine in which each rank sends `copies` copies of tokens, top-k for each. */
+static void predict_routing(call_table *calls, call_purpose purpose, const micro_batch *batch,
+                            double copies, double skew)
 {
-    int limit = max_targets(model, ep);
-    int copies = model->experts_per_token;
-    return expected_targets(limit ? min_int(limit, ep) : ep, copies) / copies;
-}
-
-/* DeepEP-style dispatch sends a token once to each NVLink domain that it is routed to. Within one
- * domain, it is an all-to-all that leaves out the duplicates. */
-static model_query routing_query(const call_table *calls, double bytes, double skew,
-                                 model_dispatch dispatch)
-{
-    const architecture *model = calls->job->model;
-    model_query query = call_query(calls, EP_DISPATCH, MODEL_ALLTOALL, bytes);
+    const architecture *model = batch->job->model;
+    bool is_fp8 = purpose == EP_DISPATCH && batch->job->settings.fp8_dispatch == MODEL_TOGGLE_ON;
+    model_datatype datatype = is_fp8 ? MODEL_DATATYPE_FP8 : MODEL_DATATYPE_BF16;
+    model_query query =
+        call_query(calls, purpose, purpose == EP_DISPATCH ? MODEL_DISPATCH : MODEL_COMBINE,
+                   copies * (double)token_bytes(datatype, model->hidden));
+    query.datatype = datatype;
+    query.hidden = model->hidden;
+    query.experts = model->experts;
+    query.top_k = model->experts_per_token;
     query.skew = skew;
-    const mesh_group *group = &calls->mesh->groups[GROUP_EXPERT];
-    bool fans_out = dispatch == MODEL_DISPATCH_FAN_OUT;
-    if (fans_out && group->domains == 1) {
-        query.bytes = (int64_t)ceil((double)query.bytes * sent_share(model, group->ranks));
-    } else if (fans_out) {
-        query.algorithm = MODEL_ALGORITHM_FAN_OUT;
-        query.copies_per_token = model->experts_per_token;
-        query.domains_per_token = max_targets(model, group->domains);
+    if (batch->dispatch == MODEL_DISPATCH_FAN_OUT) {
+        query.kernel = MODEL_KERNEL_THROUGHPUT;
+        query.max_nodes = max_nodes(batch->job, &query);
     }
-    return query;
+    predict_query(calls, purpose, &query);
 }
 
 /* Predicts the dispatch and the combine. Returns their time in a pass, permutations included. */
 static double size_routing(call_table *calls, const micro_batch *batch, double mean_tokens)
 {
     double skew = imbalance_of(batch->job, batch->layout->ep, mean_tokens);
-    double values = mean_tokens * batch->job->model->hidden;
-    model_query combine = routing_query(calls, 2 * values, skew, batch->dispatch);
-    predict_query(calls, EP_COMBINE, &combine);
-    calls->of[EP_DISPATCH] = calls->of[EP_COMBINE];
-    if (batch->job->settings.fp8_dispatch == MODEL_TOGGLE_ON) {
-        model_query dispatch =
-            routing_query(calls, FP8_DISPATCH_BYTES * values, skew, batch->dispatch);
-        predict_query(calls, EP_DISPATCH, &dispatch);
-    }
+    predict_routing(calls, EP_DISPATCH, batch, mean_tokens, skew);
+    predict_routing(calls, EP_COMBINE, batch, mean_tokens, skew);
     work permutation = {.saved_bytes = 0};
     add_token_permutation(&permutation, batch);
     return calls->of[EP_DISPATCH].cost.time_s + calls->of[EP_COMBINE].cost.time_s +

@@ -28,6 +28,7 @@ static const field candidate_fields[] = {
     FIELD(model_candidate, traffic_factor, DOUBLE),
     FIELD(model_candidate, lacks_ring, BOOL),
     FIELD(model_candidate, uses_via, BOOL),
+    WORD(model_candidate, kernel, KERNEL),
     {0},
 };
 
@@ -59,7 +60,8 @@ static bool prepare_group(group_object *self, PyObject *options, const Py_buffer
     if (!request_set_all(&asked, options) || !request_resolve_group(&asked) ||
         !check_lengths((size_t)asked.query.ranks, accelerators, traffic))
         return false;
-    if (request_has(&asked, QUERY_FIELD_BYTES) || request_has(&asked, REQUEST_SHARD_BYTES))
+    if (request_has(&asked, QUERY_FIELD_BYTES) || request_has(&asked, REQUEST_SHARD_BYTES) ||
+        request_has(&asked, QUERY_FIELD_TOKENS))
         return PyErr_Format(PyExc_TypeError, "a group has no size; give it to predict()");
     model_members members = MODEL_MEMBERS_INIT;
     members.accelerators = accelerators->buf;
@@ -91,13 +93,15 @@ static PyObject *prepare(PyObject *class, PyObject *arguments)
     return (PyObject *)self;
 }
 
-/* Reads the buffer size from the arguments (bytes, shard_bytes). Returns 0 on failure. */
+/* Reads the buffer size from the arguments (bytes, shard_bytes, tokens). Returns 0 on failure. */
 static int64_t read_size(const group_object *self, PyObject *arguments)
 {
     PyObject *bytes = NULL;
     PyObject *shard_bytes = NULL;
+    PyObject *tokens = NULL;
     request asked = {.query = self->query};
-    if (!PyArg_UnpackTuple(arguments, "predict", 2, 2, &bytes, &shard_bytes) ||
+    if (!PyArg_UnpackTuple(arguments, "predict", 3, 3, &bytes, &shard_bytes, &tokens) ||
+        !request_set(&asked, &request_fields[QUERY_FIELD_TOKENS], tokens) ||
         !request_set(&asked, &request_fields[QUERY_FIELD_BYTES], bytes) ||
         !request_set(&asked, &request_fields[REQUEST_SHARD_BYTES], shard_bytes) ||
         !request_resolve_size(&asked))

@@ -20,6 +20,7 @@ static const field prediction_fields[] = {
     FIELD(model_prediction, limiting_tier, TIER),
     FIELD(model_prediction, tier_bytes, EACH_TIER),
     FIELD(model_prediction, tier_busy_s, EACH_TIER),
+    WORD(model_prediction, kernel, KERNEL),
     {0},
 };
 

@@ -134,9 +134,15 @@ bool request_resolve_group(request *self)
 
 bool request_resolve_size(request *self)
 {
-    if (request_has(self, QUERY_FIELD_BYTES) == request_has(self, REQUEST_SHARD_BYTES))
-        return refuse_arguments("give either bytes or shard_bytes");
-    if (request_has(self, QUERY_FIELD_BYTES))
+    bool has_tokens = request_has(self, QUERY_FIELD_TOKENS);
+    if (request_has(self, QUERY_FIELD_BYTES) + request_has(self, REQUEST_SHARD_BYTES) +
+            has_tokens !=
+        1)
+        return refuse_arguments(
+            "give either bytes or shard_bytes, or tokens for a dispatch or a combine");
+    if (has_tokens)
+        self->query.bytes = model_query_bytes(&self->query);
+    if (!request_has(self, REQUEST_SHARD_BYTES))
         return true;
     self->query.bytes = model_whole_bytes(self->query.op, self->query.ranks, self->shard_bytes);
     return self->query.bytes || self->query.ranks < 1 ||

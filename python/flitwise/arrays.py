@@ -98,6 +98,7 @@ class Predictions:
     bus_bandwidth_bytes_per_s = _on_first_read(_numbers, "bus_bandwidth_bytes_per_s")
     algorithm = _on_first_read(_words, "algorithm")
     protocol = _on_first_read(_words, "protocol")
+    kernel = _on_first_read(_words, "kernel")
     evidence = _on_first_read(_words, "evidence")
     tier_bytes = _on_first_read(_each_tier, "tier_bytes")
     tier_busy_s = _on_first_read(_each_tier, "tier_busy_s")

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from .arrays import Predictions, is_array, plain_array, snapshot
 from .errors import ArgumentError
+from .keywords import Count
 from .options import Size
 from .records import Candidate, Placement
 
@@ -65,31 +66,53 @@ class Group(_core.GroupBase):
 
     @overload
     def predict(
-        self, bytes: Size | None = None, *, shard_bytes: Size | None = None
+        self,
+        bytes: Size | None = None,
+        *,
+        shard_bytes: Size | None = None,
+        tokens: Count | None = None,
     ) -> _core.Prediction: ...
 
     @overload
     def predict(
-        self, bytes: ArrayLike | None = None, *, shard_bytes: ArrayLike | None = None
+        self,
+        bytes: ArrayLike | None = None,
+        *,
+        shard_bytes: ArrayLike | None = None,
+        tokens: ArrayLike | None = None,
     ) -> Predictions: ...
 
     def predict(
-        self, bytes: ArrayLike | None = None, *, shard_bytes: ArrayLike | None = None
+        self,
+        bytes: ArrayLike | None = None,
+        *,
+        shard_bytes: ArrayLike | None = None,
+        tokens: ArrayLike | None = None,
     ) -> _core.Prediction | Predictions:
         """Predicts one size, or an array of them."""
-        if not is_array(shard_bytes if bytes is None else bytes):
-            return self._predict(bytes, shard_bytes)
+        if not (is_array(bytes) or is_array(shard_bytes) or is_array(tokens)):
+            return self._predict(bytes, shard_bytes, tokens)
         tier_names = [tier["name"] for tier, _ in self._arguments[0]._tiers()]
-        return Predictions(self, tier_names, {"bytes": bytes, "shard_bytes": shard_bytes})
+        return Predictions(
+            self, tier_names, {"bytes": bytes, "shard_bytes": shard_bytes, "tokens": tokens}
+        )
 
     def candidates(
-        self, bytes: Size | None = None, *, shard_bytes: Size | None = None
+        self,
+        bytes: Size | None = None,
+        *,
+        shard_bytes: Size | None = None,
+        tokens: Count | None = None,
     ) -> list[Candidate]:
         """Every algorithm and protocol, with its time in parts or the reason that it cannot run."""
-        return [Candidate(**fields) for fields in self._candidates(bytes, shard_bytes)]
+        return [Candidate(**fields) for fields in self._candidates(bytes, shard_bytes, tokens)]
 
     def nearest_evidence(
-        self, bytes: Size | None = None, *, shard_bytes: Size | None = None
+        self,
+        bytes: Size | None = None,
+        *,
+        shard_bytes: Size | None = None,
+        tokens: Count | None = None,
     ) -> str:
         """A line that says which timings are nearest to this group and size."""
-        return self._nearest_evidence(bytes, shard_bytes)
+        return self._nearest_evidence(bytes, shard_bytes, tokens)

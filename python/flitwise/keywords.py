@@ -18,7 +18,7 @@ class QueryKeywords(TypedDict, total=False):
     protocol: str | None  # force a protocol (the cheapest)
     datatype: str | None  # the data type (bf16)
     launch: str | None  # how the call is started (eager)
-    max_channels: Count | None  # a cap on the library's channels (none)
+    max_channels: Count | None  # a cap on the library's channels or a kernel's SMs (none)
     ranks_per_domain: Count | None  # most ranks in one scale-up domain (as many as fit)
     stride: Count | None  # the group is accelerators 0, N, 2N, ... (spread evenly)
     siblings: Count | None  # groups like this that run at once (the stride)
@@ -27,9 +27,15 @@ class QueryKeywords(TypedDict, total=False):
     slice: Sequence[int] | None  # the shape of a torus slice (the most compact)
     axes: str | None  # the slice's axes that the group spans, such as xy (all)
     twisted: bool | None  # the slice is a twisted torus
-    skew: float | None  # alltoall: the busiest rank's traffic over the mean (1)
+    skew: float | None  # alltoall, dispatch, combine: the busiest rank's traffic over the mean (1)
     copies_per_token: Count | None  # fan_out: the router's top-k (1)
     domains_per_token: Count | None  # fan_out: most domains that a token goes to (any)
+    kernel: str | None  # the code that runs it (library)
+    tokens: Count | None  # dispatch, combine: tokens that a rank sends, in place of bytes
+    hidden: Count | None  # dispatch, combine: elements in a token
+    experts: Count | None  # dispatch, combine: experts over all the ranks
+    top_k: Count | None  # dispatch, combine: experts for each token
+    max_nodes: Count | None  # dispatch, combine: most nodes that a token goes to (any)
 
 
 class ArrayQueryKeywords(TypedDict, total=False):
@@ -50,6 +56,12 @@ class ArrayQueryKeywords(TypedDict, total=False):
     skew: ArrayLike | None
     copies_per_token: ArrayLike | None
     domains_per_token: ArrayLike | None
+    kernel: ArrayLike | None
+    tokens: ArrayLike | None
+    hidden: ArrayLike | None
+    experts: ArrayLike | None
+    top_k: ArrayLike | None
+    max_nodes: ArrayLike | None
 
 
 class JobOptions(TypedDict, total=False):

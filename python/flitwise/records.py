@@ -80,6 +80,7 @@ class Candidate:
     traffic_factor: float
     lacks_ring: bool = False
     uses_via: bool = False
+    kernel: str = "library"
 
 
 @dataclass(frozen=True, kw_only=True)

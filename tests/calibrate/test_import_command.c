@@ -50,7 +50,8 @@ START_TEST(folders_are_read_in_order_and_other_files_skipped)
     ck_assert_int_eq(result.status, 0);
     const char *first = strstr(result.out, "\nlogs/a/z.log,");
     ck_assert(first != NULL && strstr(first, "\nlogs/b.log,") != NULL);
-    ck_assert(strstr(result.out, "hidden") == NULL && strstr(result.out, "loop") == NULL);
+    ck_assert(strstr(strchr(result.out, '\n'), "hidden") == NULL &&
+              strstr(result.out, "loop") == NULL);
     ASSERT_HAS(result.err, "logs/notes.md: skipped: unknown format");
 }
 END_TEST

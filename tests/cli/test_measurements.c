@@ -184,7 +184,7 @@ static measurement row_with_every_field(void)
     row.query = (model_query){
         sizeof(model_query), MODEL_P2P, 64, INT64_C(1) << 40, 8, 4, 2, 3, 0, 5, {4, 4, 8}, 5, true,
         MODEL_ALGORITHM_NVLS_TREE, MODEL_PROTOCOL_LL128, MODEL_DATATYPE_FP8, MODEL_LAUNCH_GRAPH,
-        16, 1.5, 8, 4};
+        16, 1.5, 8, 4, MODEL_KERNEL_PUSH, 0, 0, 0, 0, 0};
     /* clang-format on */
     return row;
 }
@@ -209,7 +209,7 @@ START_TEST(what_is_written_reads_back)
     ASSERT_SAYS(text, "run,system,op,ranks,nodes,algorithm,bytes,time_us,layer,");
     ASSERT_SAYS(text, "\n\"'=1+1, \"\"x\"\"\",,p2p,64,8,nvls_tree,1099511627776,");
     ASSERT_SAYS(text, ",verbs,duplex,host_to_device,0.025,ll128,fp8,graph,16,4,2,3,0,5,4x4x8,xz,"
-                      "true,1.5,8,4\n");
+                      "true,1.5,8,4,push,,,,,\n");
     rows_read rows = read_good(text);
     ck_assert_str_eq(rows.run, row.run);
     ASSERT_CLOSE(rows.last.time_s, row.time_s);

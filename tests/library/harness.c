@@ -98,12 +98,13 @@ model_prediction predict_members(const model_system *system, const model_query *
 
 bool same_prediction(const model_prediction *first, const model_prediction *second)
 {
-    bool same =
-        is_close(first->time_s, second->time_s) && is_close(first->low_s, second->low_s) &&
-        is_close(first->high_s, second->high_s) && is_close(first->latency_s, second->latency_s) &&
-        is_close(first->bus_bandwidth_bytes_per_s, second->bus_bandwidth_bytes_per_s) &&
-        first->algorithm == second->algorithm && first->protocol == second->protocol &&
-        first->evidence == second->evidence && first->limiting_tier == second->limiting_tier;
+    bool same = is_close(first->time_s, second->time_s) && is_close(first->low_s, second->low_s) &&
+                is_close(first->high_s, second->high_s) &&
+                is_close(first->latency_s, second->latency_s) &&
+                is_close(first->bus_bandwidth_bytes_per_s, second->bus_bandwidth_bytes_per_s) &&
+                first->kernel == second->kernel && first->algorithm == second->algorithm &&
+                first->protocol == second->protocol && first->evidence == second->evidence &&
+                first->limiting_tier == second->limiting_tier;
     for (int tier = 0; tier < MODEL_MAX_TIERS; tier++)
         same = same && is_close(first->tier_bytes[tier], second->tier_bytes[tier]) &&
                is_close(first->tier_busy_s[tier], second->tier_busy_s[tier]);

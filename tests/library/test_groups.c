@@ -231,7 +231,7 @@ START_TEST(common_groups_get_the_same_answer_as_from_a_derived_copy)
     model_system *opened = open_preset(_i);
     model_system *copy = NULL;
     ck_assert_int_eq(model_system_derive(opened, NULL, 0, &copy, NULL), MODEL_OK);
-    for (int op = 0; model_word(MODEL_WORDS_OP, op); op++) {
+    for (int op = 0; op <= MODEL_P2P; op++) {
         for (int ranks = 1; ranks <= 1 << 21; ranks *= 2) {
             model_query query = QUERY(ALL_REDUCE, ranks, (int64_t)random_magnitude(1, 64 * GIB));
             query.op = (model_op)op;

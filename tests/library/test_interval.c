@@ -162,7 +162,7 @@ END_TEST
 START_TEST(a_group_of_one_rank_costs_nothing)
 {
     model_system *system = open_preset(_i);
-    for (int op = 0; model_word(MODEL_WORDS_OP, op); op++) {
+    for (int op = 0; op <= MODEL_P2P; op++) {
         model_query query = {sizeof query, (model_op)op, 1, .bytes = GIB};
         model_prediction got = predict(system, &query);
         model_prediction prepared = predict_members(system, &query, NULL, NULL);

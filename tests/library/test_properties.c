@@ -228,7 +228,7 @@ static void check_enough_is_sent(const model_system *system, int trials)
                                                                   : ranks - 1;
         double needed_bytes = copies * (double)asked.query.bytes;
         if (got.algorithm == MODEL_ALGORITHM_FAN_OUT)
-            needed_bytes /= fmax(asked.query.copies_per_token, 1);
+            needed_bytes /= fmax(asked.query.copies_per_token + asked.query.top_k, 1);
         require(sent_bytes * SLACK >= needed_bytes, "%s: sends %g B of the %g B needed",
                 trial_text(system, &asked), sent_bytes, needed_bytes);
     }

@@ -54,7 +54,7 @@ START_TEST(every_preset_predicts_every_operation)
     model_system *system = open_preset(_i);
     model_query query = across_nodes;
     query.ranks = 2 * (int)parameter_of(system, "per_node").value;
-    for (int op = 0; model_word(MODEL_WORDS_OP, op); op++) {
+    for (int op = 0; op <= MODEL_P2P; op++) {
         query.op = (model_op)op;
         ck_assert_double_gt(predict(system, &query).time_s, 0);
     }
@@ -101,7 +101,7 @@ Suite *make_suite(void)
     TCase *tests;
     Suite *suite = suite_of("stock", &tests);
     tcase_add_loop_test(tests, every_figure_has_a_source_and_a_standing, MODEL_PART_SYSTEM,
-                        MODEL_PART_FRAMEWORK + 1);
+                        MODEL_PART_KERNEL + 1);
     add_preset_test(tests, every_preset_predicts_every_operation);
     tcase_add_loop_test(tests, every_part_fits_into_a_system, MODEL_PART_LINK,
                         MODEL_PART_LIBRARY + 1);

@@ -84,10 +84,35 @@ static void choose_placement(const model_system *system, model_query *query)
     }
 }
 
+/* Turns an all-reduce into an engine's, or an all-to-all into a dispatch or a combine. */
+static void choose_kernel(model_query *query)
+{
+    bool routes = query->op == MODEL_ALLTOALL;
+    query->protocol = MODEL_PROTOCOL_AUTO;
+    query->algorithm = !routes && one_in(3)
+                           ? (model_algorithm)random_int(MODEL_ALGORITHM_ONE_SHOT,
+                                                         MODEL_ALGORITHM_MULTICAST_TWO_SHOT)
+                           : MODEL_ALGORITHM_AUTO;
+    query->kernel = one_in(2) ? MODEL_KERNEL_PULL : MODEL_KERNEL_PUSH;
+    if (!routes)
+        return;
+    query->kernel = one_in(5)   ? MODEL_KERNEL_LIBRARY
+                    : one_in(2) ? MODEL_KERNEL_THROUGHPUT
+                                : MODEL_KERNEL_LOW_LATENCY;
+    query->op = one_in(2) ? MODEL_DISPATCH : MODEL_COMBINE;
+    query->copies_per_token = query->domains_per_token = 0;
+    query->hidden = random_count(16384);
+    query->top_k = random_count(16);
+    query->experts = query->top_k * random_count(128);
+    query->max_nodes = one_in(2) ? random_count(8) : 0;
+}
+
 model_query random_query(const model_system *system)
 {
     model_query query = MODEL_QUERY_INIT;
-    query.op = one_in(5) ? MODEL_ALL_REDUCE : (model_op)random_int(0, MODEL_P2P);
+    query.op = one_in(4)   ? MODEL_ALL_REDUCE
+               : one_in(5) ? MODEL_ALLTOALL
+                           : (model_op)random_int(0, MODEL_P2P);
     query.bytes = (int64_t)random_magnitude(1, one_in(8) ? MODEL_MAX_BYTES : 16 * GIB);
     choose_placement(system, &query);
     if (!one_in(3))
@@ -102,6 +127,8 @@ model_query random_query(const model_system *system)
         query.copies_per_token = random_int(0, 8);
         query.domains_per_token = random_int(0, 4);
     }
+    if ((query.op == MODEL_ALL_REDUCE || query.op == MODEL_ALLTOALL) && one_in(2))
+        choose_kernel(&query);
     return query;
 }
 
@@ -272,6 +299,11 @@ static void print_query(FILE *out, const model_query *query)
     PRINT_IF_SET(skew);
     PRINT_IF_SET(copies_per_token);
     PRINT_IF_SET(domains_per_token);
+    PRINT_IF_SET(kernel);
+    PRINT_IF_SET(hidden);
+    PRINT_IF_SET(experts);
+    PRINT_IF_SET(top_k);
+    PRINT_IF_SET(max_nodes);
 #undef PRINT_IF_SET
 }
 

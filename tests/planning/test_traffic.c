@@ -124,13 +124,13 @@ START_TEST(experts_get_k_copies_of_each_token_and_send_them_back)
 }
 END_TEST
 
-/* Two choices among 8 ranks fall on one rank once in 8 times. */
+/* A token's two experts of 8 are on one of 4 ranks once in 7 times. */
 START_TEST(within_a_node_a_fan_out_sends_once_to_each_rank)
 {
     scenario asked = {"dgx-h100", MIXTRAL, JOB(8, 8, 4096),
-                      LAYOUT(.ep = 8, .dispatch = MODEL_DISPATCH_FAN_OUT)};
+                      LAYOUT(.ep = 4, .dispatch = MODEL_DISPATCH_FAN_OUT)};
     assert_bytes(sent(&asked, MODEL_DIMENSION_EP),
-                 4 * 32 * 4096.0 * (2 - 1.0 / 8) * 4096 * 2 * 7 / 8);
+                 4 * 32 * 4096.0 * (2 - 1.0 / 7) * 4096 * 2 * 3 / 4);
 }
 END_TEST
 
@@ -138,8 +138,9 @@ END_TEST
 START_TEST(across_nodes_a_fan_out_is_what_model_predict_gives_for_the_routers_limit)
 {
     scenario asked = {"hgx-h800", DEEPSEEK, JOB(64, 64, 4096, .imbalance = 1.25), LAYOUT(.ep = 64)};
-    model_query query = QUERY(ALLTOALL, 64, 4096 * 8 * 7168 * 2, BY(FAN_OUT), .skew = 1.25,
-                              .copies_per_token = 8, .domains_per_token = 4);
+    model_query query =
+        QUERY(DISPATCH, 64, 0, .kernel = MODEL_KERNEL_THROUGHPUT, .skew = 1.25, .tokens = 4096,
+              .hidden = 7168, .experts = 256, .top_k = 8, .max_nodes = 4);
     model_collective call = call_of(&asked, "dispatch tokens");
     ck_assert_int_eq(call.algorithm, MODEL_ALGORITHM_FAN_OUT);
     assert_close(call.time_s, predict_on("hgx-h800", &query).time_s);

@@ -93,7 +93,9 @@ typedef enum model_op {
     MODEL_GATHER,
     MODEL_SCATTER,
     MODEL_SENDRECV, /**< every rank sends to the next */
-    MODEL_P2P       /**< one pair, one way */
+    MODEL_P2P,      /**< one pair, one way */
+    MODEL_DISPATCH, /**< every rank sends its tokens to their experts */
+    MODEL_COMBINE   /**< the experts' results come back, and are added */
 } model_op;
 
 typedef enum model_algorithm {
@@ -108,11 +110,25 @@ typedef enum model_algorithm {
     MODEL_ALGORITHM_PAT,   /**< parallel aggregated trees */
     MODEL_ALGORITHM_SHARP, /**< reduction in the network's switches */
     MODEL_ALGORITHM_TORUS,
-    MODEL_ALGORITHM_FAN_OUT /**< DeepEP-style dispatch: a token crosses to each domain once */
+    MODEL_ALGORITHM_FAN_OUT,  /**< DeepEP-style dispatch: a token crosses to each domain once */
+    MODEL_ALGORITHM_ONE_SHOT, /**< this and the rest are for the pull and push kernels */
+    MODEL_ALGORITHM_TWO_SHOT,
+    MODEL_ALGORITHM_MULTIMEM,
+    MODEL_ALGORITHM_MULTICAST_ONE_SHOT,
+    MODEL_ALGORITHM_MULTICAST_TWO_SHOT
 } model_algorithm;
 
+/** The code that runs an operation. */
+typedef enum model_kernel {
+    MODEL_KERNEL_LIBRARY,    /**< the system's collective library, such as NCCL */
+    MODEL_KERNEL_PULL,       /**< all-reduce as in vLLM, or the library where that is quicker */
+    MODEL_KERNEL_PUSH,       /**< all-reduce as in TensorRT-LLM, likewise */
+    MODEL_KERNEL_THROUGHPUT, /**< dispatch and combine, with one copy of a token for each node */
+    MODEL_KERNEL_LOW_LATENCY /**< dispatch and combine, with one copy for each expert */
+} model_kernel;
+
 typedef enum model_protocol {
-    MODEL_PROTOCOL_AUTO,
+    MODEL_PROTOCOL_AUTO, /**< in a result: a kernel ran, and only the library has protocols */
     MODEL_PROTOCOL_LL,
     MODEL_PROTOCOL_LL128,
     MODEL_PROTOCOL_SIMPLE
@@ -161,13 +177,27 @@ typedef struct model_query {
     model_protocol protocol;
     model_datatype datatype;
     model_launch launch;
-    int max_channels; /**< a cap on the library's channels; none */
+    int max_channels; /**< a cap on the library's channels, or on a kernel's SMs; none */
 
     double skew;           /**< all-to-all: the busiest rank's traffic over the mean; 1 */
     int copies_per_token;  /**< fan-out: copies of each token in `bytes`, the router's top-k; 1 */
     int domains_per_token; /**< fan-out: most domains that a token may be routed to; any */
+
+    model_kernel kernel;
+
+    /* A dispatch or a combine needs `hidden`, `experts`, `top_k`, and `tokens` or `bytes`. */
+    int tokens;    /**< that each rank sends; if this is set, `bytes` is ignored */
+    int hidden;    /**< elements in a token, of `datatype` */
+    int experts;   /**< over all the ranks */
+    int top_k;     /**< experts for each token */
+    int max_nodes; /**< most nodes that a token is routed to; any */
 } model_query;
 #define MODEL_QUERY_INIT MODEL_SIZED(model_query)
+
+/** The size that a query asks about, which a prepared group takes. With `tokens` it is tokens x
+ *  top_k x a token's bytes, in which 8-bit types have a 4-byte scale for every 128 elements.
+ *  Otherwise it is `bytes`. 0 if out of range. */
+MODEL_API int64_t model_query_bytes(const model_query *query);
 
 /** Sets `ranks`, `stride` and `siblings` for the groups along some dimensions of a device mesh,
  *  which all run at once. `lengths` go from the outermost dimension to the innermost, as in PyTorch
@@ -203,6 +233,8 @@ typedef struct model_prediction {
     int limiting_tier;                   /**< the busiest tier; -1 for a group of one rank */
     double tier_bytes[MODEL_MAX_TIERS];  /**< what a rank sends on each tier, on average */
     double tier_busy_s[MODEL_MAX_TIERS]; /**< how long each tier's busiest link is occupied */
+    model_kernel kernel; /**< the one that ran: the library, where pull or push falls back to it */
+    int reserved;
 } model_prediction;
 #define MODEL_PREDICTION_INIT MODEL_SIZED(model_prediction)
 
@@ -241,8 +273,8 @@ typedef struct model_members {
 } model_members;
 #define MODEL_MEMBERS_INIT MODEL_SIZED(model_members)
 
-/** Prepares `query`, whose `bytes` is ignored. `members` may be NULL. The system must stay open
- *  until the group is closed. */
+/** Prepares `query`, whose `bytes` and `tokens` are ignored. `members` may be NULL. The system must
+ * stay open until the group is closed. */
 MODEL_API model_status model_group_prepare(const model_system *system, const model_query *query,
                                            const model_members *members, model_group **group,
                                            model_error *error);
@@ -298,6 +330,9 @@ typedef struct model_candidate {
     bool lacks_ring; /**< the limiting tier is a graph, whose links form no ring of these ranks */
     bool uses_via;   /**< so it takes that tier's host link, which `links` and the rates describe */
     char reserved[6];
+
+    model_kernel kernel; /**< whose algorithm it is */
+    int reserved_2;
 } model_candidate;
 #define MODEL_CANDIDATE_INIT MODEL_SIZED(model_candidate)
 
@@ -423,7 +458,8 @@ typedef enum model_part {
     MODEL_PART_LINK,
     MODEL_PART_ACCELERATOR,
     MODEL_PART_LIBRARY,
-    MODEL_PART_FRAMEWORK
+    MODEL_PART_FRAMEWORK,
+    MODEL_PART_KERNEL
 } model_part;
 
 /** The name of a stock entry, in alphabetical order; NULL past the last. */
@@ -810,7 +846,8 @@ typedef enum model_vocabulary {
     MODEL_WORDS_ROUTING,
     MODEL_WORDS_GRAPHS,
     MODEL_WORDS_OPTIMIZER_STATE,
-    MODEL_WORDS_GRADIENTS
+    MODEL_WORDS_GRADIENTS,
+    MODEL_WORDS_KERNEL
 } model_vocabulary;
 
 /** The word for an enum's value; NULL past the last. */

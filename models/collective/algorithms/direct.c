@@ -59,20 +59,21 @@ refusal fan_out_schedule(const collective *call, schedule *built)
     const model_query *query = call->query;
     double skew = max(query->skew, 1);
     all_pairs(group, costs, 1, skew, built);
-    if (!group->has_network)
-        return REFUSAL_NONE;
     int last = group->level_count - 1;
     const level *network = &group->levels[last];
-    int copies = max_int(query->copies_per_token, 1);
-    double domains = query->domains_per_token ? min_int(query->domains_per_token, network->fanout)
-                                              : network->fanout;
-    double sent_share = expected_targets(domains, copies) / copies;
-    built->stages[last].traffic *= sent_share;
-    built->stages[last].load *= sent_share;
+    token_reach reach =
+        routing_reach(query, collective_nodes(call), group->has_network ? network->fanout : 1);
+    built->kernel_bytes *= reach.rank_share;
+    if (!group->has_network) {
+        for (int i = 0; i <= last; i++)
+            scale_stage(&built->stages[i], reach.rank_share);
+        return REFUSAL_NONE;
+    }
+    scale_stage(&built->stages[last], reach.domain_share);
     built->extra_s = network->farthest_s + messages_s(network, costs, network->fanout - 1);
     for (int i = 0; i < last; i++) {
         const level *on = &group->levels[i];
-        double traffic = (double)on->peers / network->unit_ranks;
+        double traffic = reach.rank_share * on->peers / network->unit_ranks;
         built->stages[i] = (stage){i == last - 1, traffic, traffic * skew * on->exchange_load};
         built->extra_s += messages_s(on, costs, on->peers);
     }

@@ -34,6 +34,12 @@ static inline double passes_of(const collective *call)
     return call->pattern == PATTERN_TWO_PASSES ? 2 : 1;
 }
 
+static inline void scale_stage(stage *scaled, double factor)
+{
+    scaled->traffic *= factor;
+    scaled->load *= factor;
+}
+
 /* A stage in which each rank sends only to neighbouring units. */
 static inline stage ring_stage(const level *on, double steps, double sent)
 {
