@@ -11,7 +11,7 @@ enum {
 
 /* GPUs of different hosts share an NVLink domain if both of their IDs match. */
 typedef struct gpu_fabric {
-    bool is_known;                  /* NVML answered */
+    bool is_known;                  /* NVML says that the GPU is of a kind that joins a fabric */
     bool has_joined;                /* the fabric manager has set the GPU up */
     unsigned char cluster_uuid[16]; /* all zero if the fabric ends at the node */
     unsigned clique_id;

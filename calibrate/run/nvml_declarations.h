@@ -25,8 +25,9 @@ typedef struct {
     unsigned int isC2cEnabled;
 } nvmlC2cModeInfo_v1_t;
 
-#define nvmlGpuFabricInfo_v2            0x02000024U
-#define NVML_GPU_FABRIC_STATE_COMPLETED 3
+#define nvmlGpuFabricInfo_v2                0x02000024U
+#define NVML_GPU_FABRIC_STATE_NOT_SUPPORTED 0
+#define NVML_GPU_FABRIC_STATE_COMPLETED     3
 
 nvmlReturn_t nvmlInit_v2(void);
 nvmlReturn_t nvmlShutdown(void);

@@ -32,7 +32,7 @@ static gpu_fabric fabric_of(nvmlDevice_t device)
     if (!nvml.nvmlDeviceGetGpuFabricInfoV ||
         nvml.nvmlDeviceGetGpuFabricInfoV(device, &info) != NVML_SUCCESS)
         return fabric;
-    fabric.is_known = true;
+    fabric.is_known = info.state != NVML_GPU_FABRIC_STATE_NOT_SUPPORTED;
     fabric.has_joined =
         info.state == NVML_GPU_FABRIC_STATE_COMPLETED && info.status == NVML_SUCCESS;
     if (fabric.has_joined) {

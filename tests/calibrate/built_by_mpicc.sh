@@ -4,4 +4,4 @@ set -euo pipefail
 command -v mpicc >/dev/null || { echo "Skipped: it needs mpicc"; exit 77; }
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
-CC=mpicc "$CMAKE" -S "$1" -B "$folder" -DBUILD_TESTING=OFF | grep "calibrate's mpi probe: found"
+CC=mpicc "$CMAKE" -S "$1" -B "$folder" -DFLITWISE_TESTS=OFF | grep "calibrate's mpi probe: found"

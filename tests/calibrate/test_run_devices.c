@@ -155,6 +155,14 @@ START_TEST(the_rails_are_those_that_nccl_may_use)
 }
 END_TEST
 
+START_TEST(the_base_counts_only_the_ports_that_nccl_may_use)
+{
+    write_text("nccl.conf", "NCCL_IB_HCA=mlx5_2,mlx5_3\n");
+    run_on("two_networks", "", (launch){.arguments = "--probe cuda --max-bytes 64"});
+    ck_assert_double_eq(value_of("out/base.yaml", "network.nics"), 2);
+}
+END_TEST
+
 /* ---- GPUDirect ---------------------------------------------------------------------------- */
 
 static const struct {
@@ -263,6 +271,7 @@ Suite *make_suite(void)
     tcase_add_test(nics, a_member_that_drops_its_traffic_is_found_before_any_timing);
     tcase_add_loop_test(nics, a_timing_is_of_as_many_members_as_it_had_queue_pairs, 0, 3);
     tcase_add_test(nics, a_listing_of_a_bond_asks_for_its_members);
+    tcase_add_test(nics, the_base_counts_only_the_ports_that_nccl_may_use);
     tcase_add_loop_test(nics, the_rails_are_those_that_nccl_may_use, 0, COUNT_OF(rail_choices));
     tcase_add_loop_test(nics, a_nic_reaches_gpu_memory_where_nccl_would, 0,
                         COUNT_OF(gpudirect_paths));

@@ -28,11 +28,12 @@ static int most_nodes_timed(void)
     return most;
 }
 
-/* The launcher deals the nodes of two racks in turn. */
+/* The launcher deals the nodes of two racks in turn. The links are so slow that 1 MiB shows their
+ * rates. */
 START_TEST(two_racks_are_told_apart_and_their_rates_recovered)
 {
     write_text("true.yaml", "extends: gb200-nvl72\nnvlink.size: 8\n"
-                            "nvlink.link.efficiency: 0.6\nnetwork.link.efficiency: 0.7\n");
+                            "nvlink.link.efficiency: 0.05\nnetwork.link.efficiency: 0.2\n");
     outcome result =
         launched((launch){"--probe nccl --max-bytes 1MiB", .ranks = 4, .ranks_per_node = 1,
                           .settings = on_racks("0101", "", "true.yaml")});
@@ -43,7 +44,7 @@ START_TEST(two_racks_are_told_apart_and_their_rates_recovered)
     ck_assert_uint_eq(assert_collectives_are("true.yaml"), 3);
     for (int nodes = 2; nodes <= 4; nodes += 2)
         for (model_op op = MODEL_ALL_REDUCE; op <= MODEL_ALLTOALL; op++) {
-            model_query query = {sizeof query, op, nodes, 1000000, .nodes = nodes};
+            model_query query = {sizeof query, op, nodes, 1 << 30, .nodes = nodes};
             ASSERT_WITHIN(prediction_for("out/system.yaml", query).time_s,
                           prediction_for("true.yaml", query).time_s, 0.03);
         }
