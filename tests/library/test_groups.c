@@ -218,8 +218,8 @@ START_TEST(a_forced_algorithm_or_protocol_is_the_one_reported)
         model_prediction got = trial_predict(system, &asked);
         bool obeyed = (!query->algorithm || got.algorithm == query->algorithm) &&
                       (!query->protocol || got.protocol == query->protocol);
-        require(got.algorithm && got.protocol && (obeyed || query->ranks == 1), "%s",
-                trial_text(system, &asked));
+        require(got.algorithm && !got.protocol != !got.kernel && (obeyed || query->ranks == 1),
+                "%s", trial_text(system, &asked));
     }
     model_system_close(system);
 }
