@@ -142,7 +142,7 @@ static void find_segments(jacobian_chunk *chunk)
     for (size_t row = chunk->samples.count; row-- > 0;) {
         const sample *item = &chunk->samples.items[row];
         model_prediction prediction = sample_prediction(chunk->system, item);
-        chunk->ends_segment[row] = prediction.algorithm != next.algorithm ||
+        chunk->ends_segment[row] = item->predict || prediction.algorithm != next.algorithm ||
                                    prediction.protocol != next.protocol ||
                                    prediction.latency_s != next.latency_s ||
                                    item[1].timing.query.bytes < item->timing.query.bytes ||

@@ -83,6 +83,24 @@ fit_problem problem_copy_constants(const fit_problem *problem)
     return copy;
 }
 
+fit_problem problem_without_fold(const fit_problem *problem, size_t fold)
+{
+    fit_problem training = *problem;
+    training.blocks = allocate(problem->block_count, sizeof(fit_block));
+    for (size_t i = 0; i < training.block_count; i++) {
+        training.blocks[i] = problem->blocks[i];
+        training.blocks[i].samples = samples_of_fold(problem->blocks[i].samples, fold, false);
+    }
+    return training;
+}
+
+void problem_free_fold(fit_problem *training)
+{
+    for (size_t i = 0; i < training->block_count; i++)
+        free(training->blocks[i].samples.items);
+    free(training->blocks);
+}
+
 bool problem_has_free_constant(const fit_problem *problem)
 {
     for (size_t i = 0; i < problem->constant_count; i++)

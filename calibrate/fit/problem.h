@@ -72,6 +72,11 @@ void problem_clear(fit_problem *problem);
 /* The same problem with constants of its own, which are all that the caller frees. */
 fit_problem problem_copy_constants(const fit_problem *problem);
 
+/* The same problem without a fold's samples. It shares the constants, so a fit of it moves the
+ * problem's own. */
+fit_problem problem_without_fold(const fit_problem *problem, size_t fold);
+void problem_free_fold(fit_problem *training);
+
 bool problem_has_free_constant(const fit_problem *problem);
 
 /* The mean of |log(measured / predicted)| over the first block's samples. */

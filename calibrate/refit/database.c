@@ -15,7 +15,7 @@ static const double PRIOR_WIDTH = 0.6;
 /* The same constant of a related entry is a better guess than a round figure. */
 static const double INHERITED_WIDTH_SCALE = 0.5;
 
-static size_t find_constant(const database *self, const char *file, const char *key)
+size_t database_find_constant(const database *self, const char *file, const char *key)
 {
     for (const value_place *place = self->places; place < self->places + self->place_count; place++)
         if (strcmp(place->key, key) == 0 && strcmp(place->file, file) == 0)
@@ -58,7 +58,7 @@ bool database_is_kernel_file(const database *self, const char *file)
 static void note_parameter(const model_parameter *parameter, void *context)
 {
     database *self = context;
-    if (parameter->standing != MODEL_STANDING_FITTED ||
+    if (parameter->standing != (self->is_tuned ? MODEL_STANDING_TUNED : MODEL_STANDING_FITTED) ||
         strcmp(parameter->origin, self->files.names[self->files.count - 1]) != 0)
         return;
     if (self->kernel ? !database_is_kernel_file(self, parameter->origin)
@@ -67,7 +67,7 @@ static void note_parameter(const model_parameter *parameter, void *context)
     value_place place = {name_list_keep(&self->texts, parameter->origin),
                          name_list_keep(&self->texts, parameter->origin_key),
                          name_list_keep(&self->texts, parameter->prior_origin), NO_CONSTANT, 0};
-    if (is_fitted_cost(parameter))
+    if (self->is_tuned ? parameter->value > 0 : is_fitted_cost(parameter))
         place.constant = add_constant(self, parameter);
     else
         while (place.width < WIDTH_COUNT && !is_width(parameter, place.width))
@@ -99,25 +99,42 @@ static void link_to_parent(database *self, const value_place *place)
     if (place->constant == NO_CONSTANT)
         return;
     constant *child = &self->problem.constants[place->constant];
-    child->parent = find_constant(self, place->prior_file, place->key);
+    child->parent = database_find_constant(self, place->prior_file, place->key);
     if (child->parent != NO_PARENT)
         child->prior_width *= INHERITED_WIDTH_SCALE;
 }
 
-bool database_open(database *self, const char *folder, model_kernel kernel, model_error *error)
+static bool read_folder(database *self, model_error *error)
 {
-    *self = (database){.folder = folder, .kernel = kernel, .problem.uses_logits = true};
+    const char *folder = self->folder;
     if (strpbrk(folder, ":*?[\\"))
         return error_set(error, "%s: a database's path cannot hold any of : * ? [ \\", folder);
     setenv("FLITWISE_PATH", folder, 1);
     if (!read_part(self, MODEL_PART_ACCELERATOR, "accelerators", error) ||
         !read_part(self, MODEL_PART_LIBRARY, "libraries", error) ||
         !read_part(self, MODEL_PART_KERNEL, "kernels", error) ||
+        !read_part(self, MODEL_PART_FRAMEWORK, "frameworks", error) ||
         !read_part(self, MODEL_PART_LINK, "links", error) ||
         !read_part(self, MODEL_PART_SYSTEM, "systems", error))
         return false;
     for (size_t i = 0; i < self->place_count; i++)
         link_to_parent(self, &self->places[i]);
+    return true;
+}
+
+bool database_open_tuned(database *self, const char *folder, model_error *error)
+{
+    *self = (database){.folder = folder, .is_tuned = true, .problem.uses_logits = true};
+    return read_folder(self, error) &&
+           (self->problem.constant_count > 0 ||
+            error_set(error, "%s: no YAML file in it has a value whose standing is tuned", folder));
+}
+
+bool database_open(database *self, const char *folder, model_kernel kernel, model_error *error)
+{
+    *self = (database){.folder = folder, .kernel = kernel, .problem.uses_logits = true};
+    if (!read_folder(self, error))
+        return false;
     if (kernel && self->problem.constant_count == 0)
         return error_set(error,
                          "%s/kernels/%s.yaml is missing, or has no value whose standing is fitted",
@@ -135,6 +152,18 @@ unsigned database_fitted_widths(const database *self)
     for (const value_place *place = self->places; place < self->places + self->place_count; place++)
         fitted |= place->constant == NO_CONSTANT ? 1U << place->width : 0;
     return fitted;
+}
+
+fit_block *database_add_block(database *self, model_system *system, sample_span samples)
+{
+    fit_block *block = problem_add_block(&self->problem, system, samples);
+    for (size_t i = 0; i < model_system_parameter_count(system); i++) {
+        model_parameter parameter = parameter_at(system, i);
+        size_t index = database_find_constant(self, parameter.origin, parameter.origin_key);
+        if (index != NO_CONSTANT)
+            block_bind(block, parameter.name, index);
+    }
+    return block;
 }
 
 void database_close(database *self)
@@ -183,13 +212,7 @@ bool database_add_system(database *self, sample_span samples, model_error *error
     if (model_system_open(first->system, &system, error) != MODEL_OK)
         return error_prefix(error, "%s:%ld: ", first->file, first->line);
     samples = without_fallbacks(system, samples);
-    fit_block *block = problem_add_block(&self->problem, system, samples);
-    for (size_t i = 0; i < model_system_parameter_count(system); i++) {
-        model_parameter parameter = parameter_at(system, i);
-        size_t index = find_constant(self, parameter.origin, parameter.origin_key);
-        if (index != NO_CONSTANT)
-            block_bind(block, parameter.name, index);
-    }
+    database_add_block(self, system, samples);
     for (const sample *item = samples.items; item < samples.items + samples.count; item++)
         if (model_query_check(system, &item->timing.query, error) != MODEL_OK)
             return error_prefix(error, "%s:%ld: ", item->timing.file, item->timing.line);

@@ -19,6 +19,7 @@ typedef struct value_place {
 typedef struct database {
     const char *folder;
     model_kernel kernel; /* the library or the kernel whose constants these are */
+    bool is_tuned;       /* its constants are the `tuned` values, and not the `fitted` ones */
     fit_problem problem; /* a block for each system that has timings */
     value_place *places;
     size_t place_count;
@@ -33,6 +34,15 @@ void database_close(database *self);
 
 /* Whether this file of the database is the entry of its kernel. */
 bool database_is_kernel_file(const database *self, const char *file);
+
+/* Opens it for the constants that are tuned on whole runs. */
+bool database_open_tuned(database *self, const char *folder, model_error *error);
+
+/* The constant that is written at that key of that file, or NO_CONSTANT. */
+size_t database_find_constant(const database *self, const char *file, const char *key);
+
+/* Takes over the system, and binds each of its parameters that is one of the constants. */
+fit_block *database_add_block(database *self, model_system *system, sample_span samples);
 
 /* A bit for each parameter of the interval that some file marks as fitted. */
 unsigned database_fitted_widths(const database *self);

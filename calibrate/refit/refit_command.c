@@ -9,6 +9,7 @@
 #include "refit/rewrite.h"
 #include "refit/sources.h"
 #include "refit/stock_fit.h"
+#include "refit/tuning.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,7 @@ typedef struct refit_flags {
     const char *format;
     option_values runs;
     option_values only;
+    option_values steps;
     import_hints hints;
     bool cross_validate;
     bool force;
@@ -201,6 +203,23 @@ static bool check_flags(const refit_flags *flags, model_error *error)
     return true;
 }
 
+static int tune_command(const run_kind *kind, const option_values *paths, const refit_flags *flags,
+                        const command_line *line)
+{
+    if (line->operand_count > 0)
+        return complain("runs are tuned on apart from timings; refit %s in a command of its own",
+                        line->operands[0]);
+    tuning_request request = {flags->hwdb,   paths,
+                              &flags->only,  flags->leave_out,
+                              flags->output, .cross_validate = flags->cross_validate,
+                              flags->force};
+    model_error error;
+    bool ok = check_flags(flags, &error) &&
+              output_format_parse(flags->format, &request.format, &error) &&
+              tune_on_runs(kind, &request, &error);
+    return ok ? STATUS_OK : complain("%s", error.message);
+}
+
 int refit_command(int argc, char **argv)
 {
     refit_flags flags = {0};
@@ -211,6 +230,8 @@ int refit_command(int argc, char **argv)
         {"system", "NAME", "the system of timings that name none", .value = &flags.system},
         {"runs", "FILE", "CSV that gives each run's source, else its own; repeatable",
          .values = &flags.runs},
+        {"steps", "FILE", "tune on these training steps, in place of timings; repeatable",
+         .values = &flags.steps},
         {"cross-validate", NULL, "also leave out each source in turn, and set the interval",
          .flag = &flags.cross_validate},
         {"leave-out", "SOURCE", "fit without this source, or this run's",
@@ -219,16 +240,20 @@ int refit_command(int argc, char **argv)
         {"force", NULL, "write there even if it exists", .flag = &flags.force},
         FORMAT_OPTION(&flags.format),
         IMPORT_HINT_OPTIONS(&flags.hints)};
-    command_line line = {.usage = "calibrate refit --hwdb FOLDER [OPTION]... FILE...",
-                         .description =
-                             "Fits the constants that a database's systems share, and\n"
-                             "rewrites them in place, with each system's evidence. A FILE is\n"
-                             "anything that `import` reads.",
-                         .options = options,
-                         .option_count = COUNT_OF(options),
-                         .max_operands = SIZE_MAX};
+    command_line line = {
+        .usage = "calibrate refit --hwdb FOLDER [OPTION]... FILE...",
+        .description = "Fits the constants that a database's systems share, and\n"
+                       "rewrites them in place, with each system's evidence. A FILE is\n"
+                       "anything that `import` reads. With --steps it tunes the constants of\n"
+                       "training instead, on CSV files of `flitwise plan --measured`.",
+        .options = options,
+        .option_count = COUNT_OF(options),
+        .max_operands = SIZE_MAX};
     if (!options_parse(&line, argc, argv))
         return line.exit_status;
+    run_kind steps = training_steps();
+    if (flags.steps.count > 0)
+        return tune_command(&steps, &flags.steps, &flags, &line);
     model_error error;
     refit_job job = {.left_out = NO_FOLD, .folder = flags.hwdb, .rows = json_array()};
     bool ok = check_flags(&flags, &error) &&

@@ -234,6 +234,8 @@ bool database_rewrite(const database *self, const rewrite_request *request, mode
     char *text = allocate(MAX_FILE_BYTES + 1, 1);
     bool ok = true;
     /* Without a folder, the user has asked for the database to be changed in place. */
+    if (!folder)
+        inputs_forget();
     for (size_t i = 0; folder && i < self->files.count; i++)
         input_note(self->files.names[i]);
     for (size_t i = 0; ok && i < self->files.count; i++) {

@@ -1,6 +1,5 @@
 #include "refit/sources.h"
 
-#include "measure/csv/csv_reader.h"
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"
 #include "measure/text/line_words.h"
@@ -8,9 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* "owner/repository@commit:file" and "https://github.com/owner/repository/issues/1" are both
- * "owner/repository". NULL for words that name no place. */
-static const char *repository_of(char *source)
+const char *repository_of(char *source)
 {
     static const char *const endings[] = {"@", "/issues/", "/pull/"};
     static const char host[] = "https://github.com/";
@@ -24,7 +21,7 @@ static const char *repository_of(char *source)
     return source[0] && !strchr(source, ' ') ? source : NULL;
 }
 
-static size_t column_named(const csv_row *header, const char *name)
+size_t column_named(const csv_row *header, const char *name)
 {
     size_t column = 0;
     while (column < header->count && !same_word(header->cells[column], name))

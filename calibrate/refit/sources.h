@@ -5,6 +5,14 @@
 
 #include "common/options.h"
 #include "measure/check/samples.h"
+#include "measure/csv/csv_reader.h"
+
+/* "owner/repository@commit:file" and "https://github.com/owner/repository/issues/1" are both
+ * "owner/repository". NULL for words that name no place. */
+const char *repository_of(char *source);
+
+/* The header's count if it has no such column. */
+size_t column_named(const csv_row *header, const char *name);
 
 /* Sets each sample's fold to its source's position in `sources`. Each of `paths` is CSV with the
  * columns `run` and `source`. Where they name no repository or address, the run is its own. */

@@ -57,19 +57,12 @@ static void add_predictions(held_out_list *list, const fit_problem *problem, siz
 
 void stock_fit(fit_problem *problem, size_t left_out, held_out_list *seen, held_out_list *unseen)
 {
-    fit_problem training = *problem; /* shares the constants, so the fit moves the problem's own */
+    fit_problem training = problem_without_fold(problem, left_out);
     training.loss = STOCK_LOSS;
-    training.blocks = allocate(problem->block_count, sizeof(fit_block));
-    for (size_t i = 0; i < training.block_count; i++) {
-        training.blocks[i] = problem->blocks[i];
-        training.blocks[i].samples = samples_of_fold(problem->blocks[i].samples, left_out, false);
-    }
     least_squares_solve(&training, TOLERANCE);
     least_squares_jump(&training);
     least_squares_solve(&training, TOLERANCE);
-    for (size_t i = 0; i < training.block_count; i++)
-        free(training.blocks[i].samples.items);
-    free(training.blocks);
+    problem_free_fold(&training);
     add_predictions(seen, problem, left_out, false);
     add_predictions(unseen, problem, left_out, true);
 }

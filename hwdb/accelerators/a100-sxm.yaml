@@ -11,7 +11,7 @@ memory_rate: 2.039 TB/s
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.8, prior: 0.8}
+  matmul_efficiency: {value: 0.77, prior: 0.8}
   attention_efficiency: {value: 0.55, prior: 0.55}
-  error: 0.1
-  expert_error: 0.15
+  error: 0.108
+  expert_error: {value: 0.2, standing: assumed, source: "no run has experts"}

@@ -13,9 +13,9 @@ memory_rate: {value: 7.7 TB/s, standing: published, source: "ai-dynamo/aiconfigu
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.55, prior: 0.55}
-  fp8_efficiency: {value: 0.5, prior: 0.5}
-  attention_efficiency: {value: 0.48, prior: 0.48}
-  fp4_efficiency: {value: 0.38, prior: 0.38}
-  error: 0.1
-  expert_error: 0.15
+  matmul_efficiency: {value: 0.477, prior: 0.55}
+  fp8_efficiency: {value: 0.576, prior: 0.5}
+  attention_efficiency: {value: 0.428, prior: 0.48}
+  fp4_efficiency: {value: 0.38, standing: assumed, source: "as far below its FP8 figure as gb200's is"}
+  error: 0.108
+  expert_error: 0.122

@@ -13,9 +13,9 @@ memory_rate: 8 TB/s
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.6, prior: 0.6}
-  fp8_efficiency: {value: 0.6, prior: 0.6}
-  attention_efficiency: {value: 0.6, prior: 0.6}
-  fp4_efficiency: {value: 0.45, prior: 0.45}
-  error: 0.1
-  expert_error: 0.15
+  matmul_efficiency: {value: 0.645, prior: 0.6}
+  fp8_efficiency: {value: 0.71, prior: 0.6}
+  attention_efficiency: {value: 0.685, prior: 0.6}
+  fp4_efficiency: {value: 0.468, prior: 0.45}
+  error: 0.108
+  expert_error: 0.122

@@ -12,8 +12,8 @@ memory_rate: 3.35 TB/s
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.7, prior: 0.7}
-  fp8_efficiency: {value: 0.65, prior: 0.65}
-  attention_efficiency: {value: 0.6, prior: 0.6}
-  error: 0.1
-  expert_error: 0.15
+  matmul_efficiency: {value: 0.649, prior: 0.7}
+  fp8_efficiency: {value: 0.657, prior: 0.65}
+  attention_efficiency: {value: 0.499, prior: 0.6}
+  error: 0.108
+  expert_error: 0.122

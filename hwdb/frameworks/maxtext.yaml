@@ -6,5 +6,5 @@ schedules: [1f1b]
 compiled: true
 prefetches_experts: {value: false, standing: derived, source: "such steps grow linearly with the batch in AMD-AGI/maxtext-slurm"}
 # XLA does not repeat a layer's last GEMM, whose result the backward pass never reads.
-full_share: {value: 0.85, prior: 0.8, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
-one_hot_share: {value: 0.4, prior: 0.6, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+full_share: {value: 0.844, prior: 0.8, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+one_hot_share: {value: 0.518, prior: 0.6, standing: tuned, source: "the training runs listed in docs/accuracy.md"}

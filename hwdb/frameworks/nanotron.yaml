@@ -5,7 +5,7 @@ source: https://github.com/huggingface/nanotron
 schedules: [1f1b]
 balances_stages: true
 # It runs eagerly, with FlashAttention-2 and few fused kernels.
-attention_scale: {value: 1.9, prior: 1.6, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
-elementwise_scale: {value: 2, prior: 2, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
-host_scale: {value: 1.3, prior: 1, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
-network_wait: {value: 30 us, prior: 10 us, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+attention_scale: {value: 2.36, prior: 1.6, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+elementwise_scale: {value: 1.91, prior: 2, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+host_scale: {value: 1.17, prior: 1, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+network_wait: {value: 31.7 us, prior: 10 us, standing: tuned, source: "the training runs listed in docs/accuracy.md"}

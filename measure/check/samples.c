@@ -67,6 +67,8 @@ model_prediction sample_prediction(const model_system *system, const sample *ite
 
 double sample_time_s(const model_system *system, const sample *item)
 {
+    if (item->predict)
+        return item->predict(system, item);
     model_prediction prediction = MODEL_PREDICTION_INIT;
     if (model_predict_without_interval(system, &item->timing.query, &prediction) != MODEL_OK)
         return NAN;

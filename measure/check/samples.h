@@ -15,6 +15,9 @@ typedef struct sample {
     size_t order; /* its position in the input */
     size_t sweep; /* how many times its run had already swept this query over sizes */
     size_t fold;  /* the fold of a cross-validation that leaves it out */
+    /* For what is no collective, such as a training step: its time in place of the query's. */
+    double (*predict)(const model_system *system, const struct sample *item);
+    void *context;
 } sample;
 
 /* Starts as all zeros. It owns its timings' strings. */

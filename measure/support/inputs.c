@@ -44,6 +44,11 @@ void input_note_model(const char *path)
     input_note(path);
 }
 
+void inputs_forget(void)
+{
+    name_list_clear(&noted);
+}
+
 bool is_input(const char *path)
 {
     struct stat file;

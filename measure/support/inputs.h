@@ -24,6 +24,9 @@ void input_note(const char *path);
 /* Notes what model_transformer_open() reads: a config.json, or the one in a folder. */
 void input_note_model(const char *path);
 
+/* For a command that exists to rewrite what it has read. */
+void inputs_forget(void);
+
 /* Whether the path leads to a noted file, by whatever name or link. */
 bool is_input(const char *path);
 
