@@ -99,3 +99,13 @@ except MemoryError:
     print("caught")
 """
     assert run(sys.executable, "-c", script).stdout == "caught\n"
+
+
+def test_a_decimal_comma_in_the_locale_changes_nothing(run):
+    script = f"""
+import flitwise, locale
+locale.setlocale(locale.LC_NUMERIC, "comma")
+print(flitwise.read_timings({str(LOGS / "nccl_tests.json")!r})[1].time_us, locale.str(0.5))
+"""
+    with_locale = LOGS.parents[1] / "library" / "with_comma_locale.sh"
+    assert run("bash", with_locale, sys.executable, "-c", script).stdout == "160.5 0,5\n"
