@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    MAX_CAUSES_ADVISED = 3
+    MAX_OTHER_CAUSES = 3,
+    MAX_NOTES = 12
 };
 
 /* If the best cause leaves a mean residual above this, we say that no one cause explains it. */
@@ -38,34 +39,58 @@ static const table_column cause_columns[] = {{"title", "cause", STYLE_TEXT},
 
 static void print_causes(const diagnosis *result)
 {
-    print_section("Likely causes, best first", cause_columns, COUNT_OF(cause_columns) - 1,
-                  cause_rows(result));
-    if (result->cause_count == 0 || result->causes->residual > MAX_CONVINCING_RESIDUAL)
+    if (result->cause_count > 0) {
+        const cause *first = result->causes;
+        printf("\nLikely cause: %s%s%s\n", first->what->title,
+               !first->detail[0]  ? ""
+               : first->score < 0 ? "\n  "
+                                  : ", as if ",
+               first->detail);
+        printf("What to look at next: %s\n", first->what->look_at);
+    }
+    if (result->cause_count == 0 ||
+        (result->causes->score > 0 && result->causes->residual > MAX_CONVINCING_RESIDUAL))
         puts(
             "\nNo one cause explains all of it. Compare the library's version and settings with a\n"
             "healthy cluster's, and time one node, then pairs of nodes.");
-    if (result->cause_count > 0)
-        puts("\nWhat to look at next");
-    for (size_t i = 0; i < result->cause_count && i < MAX_CAUSES_ADVISED; i++)
-        printf("  %zu. %s\n", i + 1, result->causes[i].what->look_at);
+    json_t *others = cause_rows(result);
+    for (size_t i = result->cause_count; i-- > 0;)
+        if (i == 0 || i > MAX_OTHER_CAUSES ||
+            (result->causes->score < 0 && result->causes[i].residual > MAX_CONVINCING_RESIDUAL))
+            json_array_remove(others, i);
+    print_section("Other causes that would fit, best first", cause_columns,
+                  COUNT_OF(cause_columns) - 1, others);
 }
 
-void check_print(const model_system *system, const diagnosis *result, output_format format)
+static void print_notes(const char *title, const name_list *notes)
 {
-    const verdict *judged = &result->judged;
-    json_t *document = diagnosis_json(result);
-    json_t *curves = json_object_get(document, "curves");
+    for (size_t i = 0; i < notes->count && i < MAX_NOTES; i++)
+        printf("%-9s%s\n", i == 0 ? title : "", notes->names[i]);
+    if (notes->count > MAX_NOTES)
+        printf("%-9sand %zu more\n", "", notes->count - MAX_NOTES);
+}
+
+void check_print(const check_result *result, output_format format)
+{
+    const diagnosis *diagnosed = &result->diagnosed;
+    json_t *document = check_json(result);
+    if (format == FORMAT_TABLE) {
+        printf("Verdict against %s: %s\n", model_system_name(result->system), result->headline);
+        if (diagnosed->judged.health == HEALTH_DEGRADED || diagnosed->cause_count > 0)
+            print_causes(diagnosed);
+        if (result->found.count + result->assumed.count > 0)
+            putchar('\n');
+        print_notes("Found:", &result->found);
+        print_notes("Assumed:", &result->assumed);
+        if (diagnosed->judged.curve_count > 0)
+            putchar('\n');
+    }
     if (format == FORMAT_JSON)
         json_print(stdout, document);
-    else if (format == FORMAT_CSV || judged->curve_count > 0)
-        table_print(stdout, format, curve_columns, COUNT_OF(curve_columns), curves);
+    else if (format == FORMAT_CSV || diagnosed->judged.curve_count > 0)
+        table_print(stdout, format, curve_columns, COUNT_OF(curve_columns),
+                    json_object_get(document, "curves"));
     json_decref(document);
-    if (format != FORMAT_TABLE)
-        return;
-    printf("\nVerdict against %s: ", model_system_name(system));
-    verdict_print_sentence(judged, stdout);
-    if (judged->health == HEALTH_DEGRADED || result->cause_count > 0)
-        print_causes(result);
 }
 
 static bool is_one_run(const verdict *judged)
@@ -125,31 +150,34 @@ curve_set sample_curves(const model_system *system, const model_system *base, sa
 }
 
 typedef struct check_page {
-    const diagnosis *result;
+    const check_result *result;
     curve_set curves;
 } check_page;
 
-static void print_verdict(FILE *out, const void *judged)
+static void print_summary(FILE *out, const void *context)
 {
-    fputs("Verdict: ", out);
-    verdict_print_sentence(judged, out);
+    const check_result *result = context;
+    fprintf(out, "Verdict: %s\n", result->headline);
+    for (size_t i = 0; i < result->found.count && i < MAX_NOTES; i++)
+        fprintf(out, "Found: %s.\n", result->found.names[i]);
+    for (size_t i = 0; i < result->assumed.count; i++)
+        fprintf(out, "Assumed: %s.\n", result->assumed.names[i]);
 }
 
 static void print_page_body(FILE *out, const void *context)
 {
     const check_page *page = context;
-    page_paragraphs(out, print_verdict, &page->result->judged);
-    check_print_page_tables(out, page->result);
+    page_paragraphs(out, print_summary, page->result);
+    check_print_page_tables(out, &page->result->diagnosed);
     print_residual_section(out, &page->curves);
     print_curves_section(out, &page->curves);
 }
 
-bool check_page_write(const char *path, const model_system *system, sample_set timings,
-                      const diagnosis *result, model_error *error)
+bool check_page_write(const char *path, const check_result *result, model_error *error)
 {
-    check_page page = {result, sample_curves(system, NULL, timings)};
+    check_page page = {result, sample_curves(result->system, NULL, result->usable)};
     char title[256];
-    snprintf(title, sizeof title, "Timings against %.200s", model_system_name(system));
+    snprintf(title, sizeof title, "Timings against %.200s", model_system_name(result->system));
     bool ok = page_write(path, title, print_page_body, &page, error);
     curve_set_clear(&page.curves);
     return ok;

@@ -3,7 +3,7 @@
 #define CALIBRATE_CHECK_H
 
 #include "common/table.h"
-#include "measure/check/diagnosis.h"
+#include "measure/check/check.h"
 #include "report/curve_set.h"
 
 /* The option_spec of --run, given a `const char **`. */
@@ -12,12 +12,11 @@
         "run", "NAME", "use only this run's timings", .value = (target)                            \
     }
 
-/* Prints each curve against what the system should give, the verdict and the likely causes. */
-void check_print(const model_system *system, const diagnosis *result, output_format format);
+/* Prints the verdict, the likely causes, what was found and assumed, and then each curve. */
+void check_print(const check_result *result, output_format format);
 
 /* Writes the page of --report. */
-bool check_page_write(const char *path, const model_system *system, sample_set timings,
-                      const diagnosis *result, model_error *error);
+bool check_page_write(const char *path, const check_result *result, model_error *error);
 
 /* The likely causes and the table of curves, as sections of a page. */
 void check_print_page_tables(FILE *out, const diagnosis *result);

@@ -18,45 +18,50 @@ int check_command(int argc, char **argv)
     const char *name = NULL;
     const char *run = NULL;
     const char *format_name = NULL;
-    const char *report = NULL;
+    const char *page = NULL;
     option_values settings = {0};
     import_hints hints = {0};
-    const option_spec options[] = {
-        {"system", "SYSTEM", "the name or file of the system to expect", .value = &name},
-        SET_OPTION(&settings),
-        RUN_OPTION(&run),
-        FORMAT_OPTION(&format_name),
-        REPORT_OPTION(&report),
-        IMPORT_HINT_OPTIONS(&hints)};
+    const option_spec options[] = {{"system", "SYSTEM",
+                                    "the system to expect, if not the one that the files show",
+                                    .value = &name},
+                                   SET_OPTION(&settings),
+                                   RUN_OPTION(&run),
+                                   FORMAT_OPTION(&format_name),
+                                   REPORT_OPTION(&page),
+                                   IMPORT_HINT_OPTIONS(&hints)};
     command_line line = {
-        .usage = "calibrate check --system SYSTEM [OPTION]... FILE...",
+        .usage = "calibrate check [OPTION]... FILE...",
         .description =
-            "Says whether timings are normal for a system and, if not, the likely cause.\n"
-            "A FILE is anything that `import` reads. Exits with 0 if they are healthy,\n"
-            "1 if they are degraded, and 3 if there are too few to say.",
+            "Says whether timings are normal and, if not, the likely cause. A FILE is\n"
+            "anything that `import` or `topology` reads, a log of NCCL_DEBUG=INFO, a job\n"
+            "script, or a folder of them. Exits with 0 if the timings are healthy, 1 if\n"
+            "they are degraded, and 3 if there are too few to say.",
         .options = options,
         .option_count = COUNT_OF(options),
         .max_operands = SIZE_MAX};
     if (!options_parse(&line, argc, argv))
         return line.exit_status;
-    if (!name)
-        return complain("check needs --system, such as one that `flitwise list` shows");
     model_error error;
     output_format format;
-    sample_list timings = {0};
-    sample_set usable;
-    model_system *system = system_open_with(name, &settings, &error);
-    bool ok = system && output_format_parse(format_name, &format, &error) &&
-              page_check_path(report, &error) &&
-              sample_list_read(&timings, line.operands, line.operand_count, hints, &error) &&
-              sample_set_select(&usable, system, &timings, run, &error);
-    diagnosis result = ok ? diagnose(system, usable, true) : (diagnosis){0};
-    ok = ok && (!report || check_page_write(report, system, usable, &result, &error));
+    if (!settings_are_valid(&settings, &error) ||
+        !output_format_parse(format_name, &format, &error) || !page_check_path(page, &error))
+        return complain("%s", error.message);
+    model_system *system = name ? system_open_with(name, NULL, &error) : NULL;
+    if (name && !system)
+        return complain("%s", error.message);
+    model_override *overrides = overrides_of_settings(&settings);
+    check_request request = {line.operands, line.operand_count, hints,         run,
+                             system,        overrides,          settings.count};
+    check_result result;
+    bool ok = check_files(&request, &result, &error) &&
+              (!page || check_page_write(page, &result, &error));
+    if (ok && settings.count > 0)
+        warn_of_unused_keys(result.system);
     if (ok)
-        check_print(system, &result, format);
-    int status = ok ? statuses[result.judged.health] : complain("%s", error.message);
-    diagnosis_free(&result);
-    sample_list_clear(&timings);
+        check_print(&result, format);
+    int status = ok ? statuses[result.diagnosed.judged.health] : complain("%s", error.message);
+    check_result_free(&result);
+    overrides_free(overrides, settings.count);
     model_system_close(system);
     return status;
 }

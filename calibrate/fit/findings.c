@@ -139,6 +139,7 @@ void findings_print_summary(const findings *self, bool with_verdict, FILE *out)
     if (with_verdict) {
         fprintf(out, "Verdict against %s: ", model_system_name(self->base));
         verdict_print_sentence(&self->against_base.judged, out);
+        fputc('\n', out);
         /* A calibrated base records its own verdict nowhere but in its note. */
         if (strstr(parameter_named(self->base, "note").text, ": degraded"))
             fputs("Verdict on the timings behind that base: degraded.\n", out);

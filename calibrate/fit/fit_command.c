@@ -5,8 +5,43 @@
 #include "common/options.h"
 #include "common/systems.h"
 #include "fit/fit.h"
+#include "measure/check/builds.h"
+#include "measure/check/sample_set.h"
 #include "measure/support/allocate.h"
 #include "report/page.h"
+
+#include <string.h>
+
+/* Puts the settings of the build that the files show before the user's. `texts` owns them. */
+static bool find_base(report *files, const char **name, option_values *settings, name_list *texts,
+                      model_error *error)
+{
+    if (!settings_are_valid(settings, error))
+        return false;
+    found_system how;
+    name_list assumed = {0};
+    model_override *overrides = overrides_of_settings(settings);
+    bool ok = system_find(files, (override_list){overrides, settings->count}, &how, texts, &assumed,
+                          error) &&
+              (how.knows_gpu || error_set(error, "no file names the GPU, so fit needs --base, such "
+                                                 "as a system that `flitwise list` shows"));
+    overrides_free(overrides, settings->count);
+    for (size_t i = 0; ok && i < assumed.count; i++)
+        warn_user("assumed: %s; --base names another system", assumed.names[i]);
+    name_list_clear(&assumed);
+    if (!ok)
+        return false;
+    option_values given = *settings;
+    char *rest = NULL;
+    settings->count = 0;
+    for (char *text = strtok_r(how.chosen.settings, " ", &rest);
+         text && settings->count + given.count < MAX_REPEATS; text = strtok_r(NULL, " ", &rest))
+        settings->items[settings->count++] = name_list_keep(texts, text);
+    for (size_t i = 0; i < given.count; i++)
+        settings->items[settings->count++] = given.items[i];
+    *name = how.chosen.preset;
+    return true;
+}
 
 int fit_command(int argc, char **argv)
 {
@@ -15,7 +50,7 @@ int fit_command(int argc, char **argv)
     import_hints hints = {0};
     const char *format = NULL;
     const option_spec options[] = {{"base", "SYSTEM",
-                                    "the name or file of the system to start from",
+                                    "the system to start from, if not the one that the files show",
                                     .value = &request.base.name},
                                    SET_OPTION(&settings),
                                    OUTPUT_OPTION(&request.output),
@@ -26,23 +61,26 @@ int fit_command(int argc, char **argv)
                                    FORMAT_OPTION(&format),
                                    REPORT_OPTION(&request.page),
                                    IMPORT_HINT_OPTIONS(&hints)};
-    command_line line = {
-        .usage = "calibrate fit --base SYSTEM --output FILE.yaml [OPTION]... FILE...",
-        .description = "Fits a system to timings, and writes a file that extends it.\n"
-                       "A FILE is anything that `import` reads.",
-        .options = options,
-        .option_count = COUNT_OF(options),
-        .max_operands = SIZE_MAX};
+    command_line line = {.usage = "calibrate fit --output FILE.yaml [OPTION]... FILE...",
+                         .description =
+                             "Fits a system to timings, and writes a file that extends it.\n"
+                             "A FILE is anything that `check` reads.",
+                         .options = options,
+                         .option_count = COUNT_OF(options),
+                         .max_operands = SIZE_MAX};
     if (!options_parse(&line, argc, argv))
         return line.exit_status;
-    if (!request.base.name)
-        return complain("fit needs --base, such as a system that `flitwise list` shows");
     model_error error;
-    sample_list timings = {0};
-    bool ok = output_format_parse(format, &request.format, &error) &&
-              page_check_path(request.page, &error) &&
-              sample_list_read(&timings, line.operands, line.operand_count, hints, &error) &&
-              fit_timings(&request, &timings, &error);
-    sample_list_clear(&timings);
+    report files = {0};
+    name_list texts = {0};
+    bool ok =
+        output_format_parse(format, &request.format, &error) &&
+        page_check_path(request.page, &error) &&
+        report_read(&files, line.operands, line.operand_count, hints, &error) &&
+        sample_list_keep_run(&files.timings, request.run, &error) &&
+        (request.base.name || find_base(&files, &request.base.name, &settings, &texts, &error)) &&
+        fit_timings(&request, &files.timings, &error);
+    report_clear(&files);
+    name_list_clear(&texts);
     return ok ? STATUS_OK : complain("%s", error.message);
 }

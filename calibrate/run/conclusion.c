@@ -99,11 +99,11 @@ static bool check(const model_system *base, sample_list *timings, const run_opti
 {
     sample_set usable = {0};
     bool ok = sample_set_select(&usable, base, timings, NULL, error);
-    diagnosis result = diagnose(base, usable, true);
+    check_result result = check_timings(base, usable);
     if (ok || options->format != FORMAT_TABLE)
-        check_print(base, &result, options->format);
-    ok = ok && (!options->page || check_page_write(options->page, base, usable, &result, error));
-    diagnosis_free(&result);
+        check_print(&result, options->format);
+    ok = ok && (!options->page || check_page_write(options->page, &result, error));
+    check_result_free(&result);
     return ok;
 }
 

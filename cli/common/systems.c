@@ -51,12 +51,19 @@ void overrides_free(model_override *overrides, size_t count)
     free(overrides);
 }
 
-static bool derive(const model_system *base, const option_values *settings, model_system **derived,
-                   model_error *error)
+bool settings_are_valid(const option_values *settings, model_error *error)
 {
     for (size_t i = 0; i < settings->count; i++)
         if (!strchr(settings->items[i], '='))
             return error_set(error, "'%.80s' is not NAME=VALUE", settings->items[i]);
+    return true;
+}
+
+static bool derive(const model_system *base, const option_values *settings, model_system **derived,
+                   model_error *error)
+{
+    if (!settings_are_valid(settings, error))
+        return false;
     model_override *overrides = overrides_of_settings(settings);
     model_status status = model_system_derive(base, overrides, settings->count, derived, error);
     overrides_free(overrides, settings->count);

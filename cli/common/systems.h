@@ -22,6 +22,8 @@ void warn_of_unused_keys(const model_system *system);
 model_system *system_open_with(const char *name_or_path, const option_values *settings,
                                model_error *error);
 
+bool settings_are_valid(const option_values *settings, model_error *error);
+
 /* An override for each setting, which must have an equals sign. */
 model_override *overrides_of_settings(const option_values *settings);
 void overrides_free(model_override *overrides, size_t count);

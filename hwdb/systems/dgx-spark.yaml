@@ -12,6 +12,7 @@ tiers:
     topology: fat-tree
     link: roce-200g
     nics: 1
+    devices_per_nic: 2
     gpudirect: off
     via:
       extends: pcie5

@@ -240,6 +240,7 @@ static const field tier_fields[] = {
     ROW("twist", torus.twist, FIELD_FLAG, .topologies = ON(TORUS), .help = "whether it offers twisted tori"),
     ROW("nics", network.nics, COUNT(4096), .fallback = 1, NETWORK, .help = "NICs in a node"),
     ROW("bond", network.bond, COUNT(16), .fallback = 1, NETWORK, .help = "ports of `link` bonded into each NIC"),
+    ROW("devices_per_nic", network.devices_per_nic, COUNT(16), .fallback = 1, NETWORK, .help = "RDMA devices that share each NIC's rate, of which a benchmark times one", .is_label = true),
     ROW("bond_efficiency", network.bond_efficiency, SHARE, .fallback = 0.9, NETWORK, .help = "what hashing flows onto a bond's ports leaves"),
     ROW("gpudirect", network.gpudirect, FIELD_FLAG, .fallback = 1, NETWORK, .help = "if off, a NIC works from host memory"),
     ROW("through_root", network.through_root, FIELD_FLAG, NETWORK, .help = "whether a NIC reaches its accelerator through a CPU, and not a switch"),

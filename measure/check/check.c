@@ -1,26 +1,102 @@
 #include "measure/check/check.h"
 
+#include "measure/check/builds.h"
+#include "measure/check/stated.h"
 #include "measure/support/allocate.h"
+#include "measure/support/units.h"
+#include "measure/topology/preset.h"
 
+#include <math.h>
 #include <string.h>
+
+/* The usual build is mentioned if it would differ by this factor from the one that fits. */
+static const double MIN_MENTIONED_FACTOR = 1.15;
+
+static bool open_system(const check_request *request, check_result *result, found_system *how,
+                        model_error *error)
+{
+    override_list overrides = {request->overrides, request->override_count};
+    *how = (found_system){.knows_gpu = true, .knows_nics = true};
+    if (request->system)
+        return model_system_derive(request->system, overrides.items, overrides.count,
+                                   &result->system, error) == MODEL_OK ||
+               error_prefix(error, "--set on %s: ", model_system_name(request->system));
+    if (!system_find(&result->files, overrides, how, &result->found, &result->assumed, error))
+        return false;
+    result->system = build_open(&how->chosen, overrides, error);
+    return result->system != NULL;
+}
+
+/* Ends the headline with the build that the timings fit, and what the usual one would give. */
+static void print_build(const check_result *result, const found_system *how,
+                        override_list overrides, FILE *out)
+{
+    const verdict *judged = &result->diagnosed.judged;
+    const curve_verdict *curve = verdict_main_curve(judged);
+    if (!curve || !how->chosen.label[0] || judged->health == HEALTH_UNKNOWN)
+        return;
+    fprintf(out, judged->health == HEALTH_HEALTHY ? " That is normal for %s" : " That is for %s",
+            how->chosen.label);
+    const sample *last = &curve->samples.items[curve->samples.count - 1];
+    model_system *usual = build_open(&how->usual, overrides, NULL);
+    double usual_s = sample_is_link(last) || !how->knows_gpu ? NAN : sample_time_s(usual, last);
+    if (usual_s * MIN_MENTIONED_FACTOR < fmin(curve->last_expected_s, last->timing.time_s))
+        fprintf(out, "; on %s expect %s",
+                how->usual.label[0] ? how->usual.label : how->usual.preset,
+                rate_text(sample_bus_bytes(last) / usual_s).text);
+    fputc('.', out);
+    model_system_close(usual);
+}
+
+static void write_headline(check_result *result, const found_system *how, override_list overrides)
+{
+    FILE *out = must_have(fmemopen(result->headline, sizeof result->headline - 1, "w"));
+    /* Any GPU that is slow enough looks like a healthy card. */
+    preset guessed = preset_of(result->system);
+    verdict *judged = &result->diagnosed.judged;
+    if (!how->knows_gpu && is_card(&guessed) && judged->health == HEALTH_HEALTHY) {
+        judged->health = HEALTH_UNKNOWN;
+        fputs("too little data to say. No file names the GPU, and these timings are normal for "
+              "cards on PCIe but degraded for any with NVLink; name a system.",
+              out);
+        fclose(out);
+        return;
+    }
+    verdict_print_sentence(judged, out);
+    print_build(result, how, overrides, out);
+    if (!how->knows_gpu)
+        fprintf(out, " No file names the GPU, so this holds only if it is %s.",
+                guessed.accelerator);
+    fclose(out);
+}
 
 bool check_files(const check_request *request, check_result *result, model_error *error)
 {
     *result = (check_result){0};
-    if (!request->system)
-        return error_set(error, "check needs a system, such as one that `flitwise list` shows");
-    if (model_system_derive(request->system, request->overrides, request->override_count,
-                            &result->system, error) != MODEL_OK ||
-        !sample_list_read(&result->timings, request->paths, request->path_count, request->hints,
-                          error) ||
-        !sample_set_select(&result->usable, result->system, &result->timings, request->run, error))
+    sample_list *timings = &result->files.timings;
+    found_system how;
+    if (!report_read(&result->files, request->paths, request->path_count, request->hints, error) ||
+        !sample_list_keep_run(timings, request->run, error) ||
+        !open_system(request, result, &how, error))
+        return false;
+    expect_what_was_set(result->system, (sample_span){timings->items, timings->count},
+                        &result->found);
+    if (!sample_set_select(&result->usable, result->system, timings, NULL, error))
         return false;
     result->diagnosed = diagnose(result->system, result->usable, true);
-    FILE *headline = must_have(fmemopen(result->headline, sizeof result->headline - 1, "w"));
-    verdict_print_sentence(&result->diagnosed.judged, headline);
-    fclose(headline);
-    result->headline[strcspn(result->headline, "\n")] = '\0';
+    diagnosis_add_stated(&result->diagnosed, (suspect){result->system, result->files.node,
+                                                       .knows_nics = how.knows_nics});
+    write_headline(result, &how, (override_list){request->overrides, request->override_count});
     return true;
+}
+
+check_result check_timings(const model_system *system, sample_set usable)
+{
+    check_result result = {.system = system_must_derive(system, NULL, 0),
+                           .diagnosed = diagnose(system, usable, true),
+                           .usable = usable};
+    write_headline(&result, &(found_system){.knows_gpu = true}, (override_list){0});
+    return result;
 }
 
 void check_result_free(check_result *result)
@@ -28,6 +104,6 @@ void check_result_free(check_result *result)
     name_list_clear(&result->found);
     name_list_clear(&result->assumed);
     diagnosis_free(&result->diagnosed);
-    sample_list_clear(&result->timings);
+    report_clear(&result->files);
     model_system_close(result->system);
 }

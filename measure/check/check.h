@@ -2,6 +2,7 @@
 #ifndef MEASURE_CHECK_H
 #define MEASURE_CHECK_H
 
+#include "measure/check/clues.h"
 #include "measure/check/diagnosis.h"
 
 typedef struct check_request {
@@ -21,11 +22,16 @@ typedef struct check_result {
     model_system *system; /* the one that the timings were judged against */
     diagnosis diagnosed;  /* the verdict is its `judged.health` */
     sample_set usable;
-    sample_list timings; /* owns the samples of the two above */
+    report files; /* owns the samples of the two above */
 } check_result;
 
 /* Warnings go to the notice handler. The caller frees the result, after a failure too. */
 bool check_files(const check_request *request, check_result *result, model_error *error);
+
+/* The result for timings that are already selected. They must outlive it.
+ */
+check_result check_timings(const model_system *system, sample_set usable);
+
 void check_result_free(check_result *result);
 
 #endif

@@ -17,7 +17,7 @@ static void add_curve_row(json_t *rows, const curve_verdict *curve)
     for (int which = 0; which < RANGE_COUNT; which++)
         json_put_number(row, keys[which], curve->ranges[which].slowdown);
     if (!curve->is_pooled) {
-        double bus_bytes = (double)query->bytes * model_bus_factor(query->op, query->ranks);
+        double bus_bytes = sample_bus_bytes(last);
         json_put_integer(row, "line", curve->samples.items->timing.line);
         json_put_integer(row, "largest_bytes", query->bytes);
         json_put_number(row, "bus_bandwidth_bytes_per_s", bus_bytes / last->timing.time_s);
@@ -51,12 +51,6 @@ json_t *cause_rows(const diagnosis *result)
     return rows;
 }
 
-json_t *diagnosis_json(const diagnosis *result)
-{
-    return json_pack("{sssoso}", "verdict", health_words[result->judged.health], "causes",
-                     cause_rows(result), "curves", curve_rows(&result->judged));
-}
-
 static json_t *text_array(const name_list *texts)
 {
     json_t *array = json_array();
@@ -67,7 +61,10 @@ static json_t *text_array(const name_list *texts)
 
 json_t *check_json(const check_result *result)
 {
-    json_t *document = diagnosis_json(&result->diagnosed);
+    const diagnosis *diagnosed = &result->diagnosed;
+    json_t *document =
+        json_pack("{sssoso}", "verdict", health_words[diagnosed->judged.health], "causes",
+                  cause_rows(diagnosed), "curves", curve_rows(&diagnosed->judged));
     json_put_text(document, "headline", result->headline);
     json_put_text(document, "system", model_system_name(result->system));
     json_object_set_new(document, "found", text_array(&result->found));

@@ -8,10 +8,7 @@
 json_t *curve_rows(const verdict *judged);
 json_t *cause_rows(const diagnosis *result);
 
-/* An object with `verdict`, `causes` and `curves`. */
-json_t *diagnosis_json(const diagnosis *result);
-
-/* The same, with `headline`, `system`, `found` and `assumed`. */
+/* An object with `verdict`, `causes`, `curves`, `headline`, `system`, `found` and `assumed`. */
 json_t *check_json(const check_result *result);
 
 #endif

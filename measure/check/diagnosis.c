@@ -1,10 +1,12 @@
 #include "measure/check/diagnosis.h"
 
+#include "measure/check/patterns.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     NAME_BYTES = 128,
@@ -17,6 +19,13 @@ enum {
 
 /* A continuous parameter can fit by luck, so each one multiplies a fault's score by this. */
 static const double CONTINUOUS_PENALTY = 1.15;
+
+/* The model is seldom nearer than this to a healthy cluster, so a smaller residual earns little. */
+static const double MODEL_RESIDUAL = 0.1;
+
+/* A small loss is likelier than a large one, so a continuous parameter adds this share to a fault's
+ * score for each factor of e by which it moves. */
+static const double PENALTY_PER_LOG_MOVE = 0.1;
 
 /* A fault is listed if it cuts the residual to below 80% of the healthy system's. If it has no
  * continuous parameter and cuts the residual to below half, it is taken to be present. */
@@ -122,8 +131,11 @@ static bool find_parameters(hypothesis *self, const model_system *faulty)
 static cause cause_of(const hypothesis *self, double residual)
 {
     cause found = {self->what, "", residual,
-                   residual * pow(CONTINUOUS_PENALTY, continuous_parameter_count(self->what))};
+                   hypot(residual, MODEL_RESIDUAL) *
+                       pow(CONTINUOUS_PENALTY, continuous_parameter_count(self->what))};
     const model_parameter *start = &self->starts[0];
+    if (continuous_parameter_count(self->what) > 0 && start->value > 0)
+        found.score *= 1 + PENALTY_PER_LOG_MOVE * fabs(log(self->values[0].value / start->value));
     if (self->value_count > 0 && self->values[0].value != start->value)
         snprintf(found.detail, sizeof found.detail, "%s %s, not %s", self->names[0],
                  quantity_text(self->values[0].value, start->unit).text,
@@ -140,20 +152,24 @@ static void test_hypothesis(hypothesis *self, const model_system *healthy, diagn
     for (size_t turn = 0; isfinite(residual) && turn < self->value_count * self->value_count;
          turn++)
         residual = fit_parameter(self, faulty, turn % self->value_count);
-    if (residual < LISTED_RESIDUAL_SHARE * result->residual_without_fault) {
-        result->causes = grow(result->causes, result->cause_count, sizeof(cause));
-        result->causes[result->cause_count++] = cause_of(self, residual);
-    }
+    if (residual < LISTED_RESIDUAL_SHARE * result->residual_without_fault)
+        diagnosis_add_cause(result, cause_of(self, residual));
     model_system_close(faulty);
 }
 
-/* Whether these samples could reveal the fault. RDMA benchmarks never run over sockets (the only
- * `hidden_on_host_rdma` fault with parameters), and show missing GPUDirect only on GPU memory. */
+/* Whether these samples could reveal the fault. RDMA benchmarks never run over sockets, and show a
+ * fault of GPUDirect only on GPU memory. Across nodes, the loss of every direct link would look
+ * like sockets, which are far commoner. */
 static bool could_show(const fault *what, sample_span samples)
 {
+    bool has_one_node = false;
+    for (size_t i = 0; i < samples.count; i++)
+        has_one_node |= !samples.items[i].crosses_network;
+    if (what->place == PLACE_DIRECT)
+        return has_one_node;
     for (const sample *item = samples.items; item < samples.items + samples.count; item++)
         if (!sample_is_link(item) ||
-            (item->timing.memory == MEMORY_DEVICE && !what->parameters[0].name))
+            (item->timing.memory == MEMORY_DEVICE && strcmp(what->key, "sockets") != 0))
             return true;
     return !what->hidden_on_host_rdma;
 }
@@ -167,7 +183,10 @@ static void test_fault(const model_system *system, const fault *what, sample_spa
         model_tier tier = tier_at(system, index);
         hypothesis here = {what, .samples = samples};
         snprintf(here.prefix, sizeof here.prefix, "%s.", tier.name);
-        if (what->place == (tier.accelerators ? PLACE_SCALE_UP : PLACE_NETWORK))
+        bool is_pcie = strcmp(link_parameter(system, index, "role").text, "host") == 0;
+        if (tier.accelerators ? what->place == PLACE_SCALE_UP ||
+                                    what->place == (is_pcie ? PLACE_PCIE : PLACE_DIRECT)
+                              : what->place == PLACE_NETWORK)
             test_hypothesis(&here, system, result);
     }
 }
@@ -188,41 +207,31 @@ static sample_span samples_to_explain(const verdict *judged)
     char name[PASS_NAME_BYTES];
     name_list passes = {0};
     for (const curve_verdict *curve = judged->curves; curve < end; curve++)
-        if (judged->health == HEALTH_DEGRADED ? curve->health == HEALTH_DEGRADED : curve->is_slow)
+        if (judged->health == HEALTH_DEGRADED
+                ? curve->health == HEALTH_DEGRADED && !curve->is_explained
+                : curve->is_slow)
             name_list_position(&passes, pass_name(curve, name));
     sample_span kept = {0};
     for (const curve_verdict *curve = judged->curves; curve < end; curve++) {
-        size_t count = name_list_has(&passes, pass_name(curve, name)) ? curve->samples.count : 0;
-        for (size_t i = 0; i < count; i++) {
+        bool counts = !curve->is_explained && name_list_has(&passes, pass_name(curve, name));
+        for (size_t i = 0; counts && i < curve->samples.count; i++) {
             kept.items = grow(kept.items, kept.count, sizeof(sample));
             kept.items[kept.count++] = curve->samples.items[i];
         }
     }
     name_list_clear(&passes);
-    for (size_t i = 0; kept.count > MAX_SAMPLES && i < MAX_SAMPLES; i++)
-        kept.items[i] = kept.items[i * kept.count / MAX_SAMPLES];
-    kept.count = kept.count > MAX_SAMPLES ? MAX_SAMPLES : kept.count;
+    samples_thin(&kept, MAX_SAMPLES);
     return kept;
-}
-
-static int by_score(const void *first, const void *second)
-{
-    const cause *left = first;
-    const cause *right = second;
-    if (left->score != right->score)
-        return left->score < right->score ? -1 : 1;
-    return (left->what > right->what) - (left->what < right->what);
 }
 
 static void rank_faults(diagnosis *self, const model_system *system, bool tries_all)
 {
     sample_span samples = samples_to_explain(&self->judged);
     self->residual_without_fault = samples_mean_residual(system, samples);
-    for (const fault *what = known_faults; what->key; what++)
+    for (const fault *what = known_faults; samples.count > 0 && what->key; what++)
         if ((tries_all || continuous_parameter_count(what) == 0) && could_show(what, samples))
             test_fault(system, what, samples, self);
-    if (self->cause_count > 0)
-        qsort(self->causes, self->cause_count, sizeof(cause), by_score);
+    diagnosis_sort_causes(self);
     free(samples.items);
 }
 
@@ -238,6 +247,7 @@ diagnosis diagnose(const model_system *system, sample_set timings, bool tries_al
 {
     diagnosis self = {.judged = judge_timings(system, timings)};
     verdict *judged = &self.judged;
+    diagnosis_add_patterns(&self);
     bool is_within_limits = judged->health != HEALTH_DEGRADED;
     if (verdict_has_slow_curve(judged) && (tries_all_faults || is_within_limits))
         rank_faults(&self, system, tries_all_faults);

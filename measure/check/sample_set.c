@@ -136,7 +136,7 @@ static bool is_usable(const sample *item, timing_filter *filter, model_error *wh
 }
 
 /* Removes the unusable timings, with one warning for each reason. */
-static void keep_usable(sample_list *timings, const model_system *system)
+static void keep_usable(sample_list *timings, const model_system *system, bool warns)
 {
     timing_filter filter = {system, expected_layer(system, timings), slot_tier(system) >= 0,
                             .checks_names = has_several_systems(timings)};
@@ -151,7 +151,7 @@ static void keep_usable(sample_list *timings, const model_system *system)
             counts[name_list_position(&reasons, why_not.message)]++;
     }
     timings->count = kept;
-    for (size_t i = 0; i < reasons.count; i++)
+    for (size_t i = 0; warns && i < reasons.count; i++)
         warn_user("%s left out: %s", count_text(counts[i], "timing").text, reasons.names[i]);
     free(counts);
     name_list_clear(&reasons);
@@ -159,8 +159,10 @@ static void keep_usable(sample_list *timings, const model_system *system)
     name_list_clear(&filter.other_names);
 }
 
-static bool keep_run(sample_list *timings, const char *run, model_error *error)
+bool sample_list_keep_run(sample_list *timings, const char *run, model_error *error)
 {
+    if (!run)
+        return true;
     name_list others = {0};
     size_t kept = 0;
     for (size_t i = 0; i < timings->count; i++)
@@ -317,6 +319,17 @@ static bool check_line_rate(const model_system *at_line_rate, sample_span curve,
                               error);
 }
 
+/* A NIC that shows as several devices gives each only a share of its rate. */
+static void share_nic(const model_system *system, sample_span curve)
+{
+    char name[128];
+    snprintf(name, sizeof name, "%s.devices_per_nic",
+             tier_at(system, model_system_tier_count(system) - 1).name);
+    double devices = parameter_named(system, name).value;
+    for (sample *item = curve.items; devices > 1 && item < curve.items + curve.count; item++)
+        item->link_scale *= item->timing.layer == LAYER_VERBS ? devices : 1;
+}
+
 static bool check_curves(const model_system *system, sample_span samples, model_error *error)
 {
     model_system *at_line_rate = system_with_widest_interval(system);
@@ -324,13 +337,14 @@ static bool check_curves(const model_system *system, sample_span samples, model_
     for (size_t first = 0; ok && first < samples.count;) {
         sample_span curve = curve_at(samples, first, true);
         ok = place_curve(system, curve, error) && check_line_rate(at_line_rate, curve, error);
+        share_nic(system, curve);
         first += curve.count;
     }
     model_system_close(at_line_rate);
     return ok;
 }
 
-static void drop_outliers(sample_list *timings)
+static void drop_outliers(sample_list *timings, bool warns)
 {
     size_t kept = 0;
     measurement outlier = MEASUREMENT_INIT;
@@ -339,7 +353,7 @@ static void drop_outliers(sample_list *timings)
             timings->items[kept++] = timings->items[i];
         else
             outlier = timings->items[i].timing;
-    if (kept < timings->count)
+    if (warns && kept < timings->count)
         warn_user("%s left out as faster than the links allow, such as %s:%ld",
                   count_text((double)(timings->count - kept), "timing").text, outlier.file,
                   outlier.line);
@@ -353,20 +367,31 @@ static sample_set sorted_set(sample_list *timings)
     return sample_set_split(all);
 }
 
-bool sample_set_select(sample_set *selected, const model_system *system, sample_list *timings,
-                       const char *run, model_error *error)
+static bool select_usable(sample_set *selected, const model_system *system, sample_list *timings,
+                          bool warns, model_error *error)
 {
-    if (run && !keep_run(timings, run, error))
-        return false;
-    keep_usable(timings, system);
+    keep_usable(timings, system, warns);
     sample_set usable = sorted_set(timings);
-    model_system *hardware_only = system_without_software(system);
+    model_system *hardware_only = usable.links.count > 0 ? system_without_software(system) : NULL;
     bool ok = check_curves(system, usable.collectives, error) &&
-              check_curves(hardware_only, usable.links, error);
+              (!hardware_only || check_curves(hardware_only, usable.links, error));
     model_system_close(hardware_only);
     if (ok) {
-        drop_outliers(timings);
+        drop_outliers(timings, warns);
         *selected = sorted_set(timings);
     }
     return ok;
+}
+
+bool sample_set_select(sample_set *selected, const model_system *system, sample_list *timings,
+                       const char *run, model_error *error)
+{
+    return sample_list_keep_run(timings, run, error) &&
+           select_usable(selected, system, timings, true, error);
+}
+
+bool sample_set_try(sample_set *selected, const model_system *system, sample_list *timings)
+{
+    model_error ignored;
+    return select_usable(selected, system, timings, false, &ignored) && timings->count > 0;
 }

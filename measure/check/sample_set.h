@@ -16,6 +16,12 @@ typedef struct sample_set {
 bool sample_set_select(sample_set *selected, const model_system *system, sample_list *timings,
                        const char *run, model_error *error);
 
+/* The same without any message, to try a system out. Also false if no timing is left. */
+bool sample_set_try(sample_set *selected, const model_system *system, sample_list *timings);
+
+/* Keeps only that run's timings, or all for NULL. */
+bool sample_list_keep_run(sample_list *timings, const char *run, model_error *error);
+
 /* Splits samples that are sorted by curve. */
 sample_set sample_set_split(sample_span sorted);
 

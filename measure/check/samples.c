@@ -45,6 +45,26 @@ bool sample_list_read(sample_list *list, char *const *paths, size_t count, impor
     return import_measurements(paths, count, hints, add_row, list, error);
 }
 
+sample_list samples_copy(sample_span samples)
+{
+    sample_list copy = {allocate(samples.count + 1, sizeof(sample)), .count = samples.count};
+    memcpy(copy.items, samples.items, samples.count * sizeof(sample));
+    return copy;
+}
+
+void samples_thin(sample_span *samples, size_t max_count)
+{
+    for (size_t i = 0; samples->count > max_count && i < max_count; i++)
+        samples->items[i] = samples->items[i * samples->count / max_count];
+    samples->count = samples->count > max_count ? max_count : samples->count;
+}
+
+double sample_bus_bytes(const sample *item)
+{
+    const model_query *query = &item->timing.query;
+    return (double)query->bytes * model_bus_factor(query->op, query->ranks);
+}
+
 bool sample_is_link(const sample *item)
 {
     return layer_is_link(item->timing.layer);
@@ -73,7 +93,7 @@ double sample_time_s(const model_system *system, const sample *item)
     if (model_predict_without_interval(system, &item->timing.query, &prediction) != MODEL_OK)
         return NAN;
     if (!sample_is_link(item))
-        return prediction.time_s;
+        return fmax(prediction.time_s, item->min_time_s);
     /* Messages in flight together hide each other's latency. */
     double latency_s = item->timing.mode == MODE_SINGLE ? prediction.latency_s : 0;
     return latency_s + prediction.transfer_s * item->link_scale;
@@ -191,7 +211,7 @@ static int by_sweep_and_size(const void *first, const void *second)
 }
 
 /* One log may repeat a sweep, as in a scan of pairs of nodes. A new sweep starts where the size
- * returns to the first size. */
+ * returns to the first size, or where the log shows another run. */
 static void number_sweeps(sample_span in_order)
 {
     const sample *first = in_order.items;
@@ -199,9 +219,11 @@ static void number_sweeps(sample_span in_order)
         if (compare_runs(first, item) != 0)
             first = item;
         int64_t bytes = item->timing.query.bytes;
-        item->sweep = item == first ? 0
-                                    : item[-1].sweep + (bytes == first->timing.query.bytes &&
-                                                        bytes != item[-1].timing.query.bytes);
+        bool starts_sweep =
+            item != first &&
+            (item->clues != item[-1].clues ||
+             (bytes == first->timing.query.bytes && bytes != item[-1].timing.query.bytes));
+        item->sweep = item == first ? 0 : item[-1].sweep + starts_sweep;
     }
 }
 
@@ -229,4 +251,24 @@ sample_span curve_at(sample_span sorted, size_t first, bool one_sweep)
             break;
     }
     return curve;
+}
+
+const sample *curve_peak(sample_span curve)
+{
+    const double outlier_factor = 1.25; /* over both of its neighbours */
+    const sample *end = curve.items + curve.count;
+    const sample *peak = curve.items;
+    double peak_bytes_per_s = 0;
+    for (const sample *item = curve.items; item < end; item++) {
+        double rate = sample_bus_bytes(item) / item->timing.time_s;
+        bool is_outlier = item > curve.items && item + 1 < end;
+        for (int side = -1; is_outlier && side <= 1; side += 2)
+            is_outlier =
+                rate > outlier_factor * sample_bus_bytes(item + side) / item[side].timing.time_s;
+        if (rate >= peak_bytes_per_s && !is_outlier) {
+            peak_bytes_per_s = rate;
+            peak = item;
+        }
+    }
+    return peak;
 }

@@ -10,11 +10,15 @@ typedef struct sample {
     measurement timing;
     double weight;     /* its weight in a least-squares fit */
     double link_scale; /* multiplies a link's predicted transfer time: 8 if it used 1 NIC of 8 */
-    int nodes;         /* the number of nodes that its ranks occupy on the system */
+    double min_time_s; /* what the host needs to launch it, if that may exceed the prediction */
+    const struct run_clues *clues; /* NULL unless it was read as part of a report */
+    int nodes;                     /* the number of nodes that its ranks occupy on the system */
     bool crosses_network;
-    size_t order; /* its position in the input */
-    size_t sweep; /* how many times its run had already swept this query over sizes */
-    size_t fold;  /* the fold of a cross-validation that leaves it out */
+    bool has_guessed_system;  /* it was worked out from the files, and not given */
+    bool has_guessed_network; /* they do not even show the NICs' count and rate */
+    size_t order;             /* its position in the input */
+    size_t sweep;             /* how many times its run had already swept this query over sizes */
+    size_t fold;              /* the fold of a cross-validation that leaves it out */
     /* For what is no collective, such as a training step: its time in place of the query's. */
     double (*predict)(const model_system *system, const struct sample *item);
     void *context;
@@ -39,6 +43,15 @@ void sample_list_clear(sample_list *list);
 /* Adds every timing in logs, CSV files and folders. */
 bool sample_list_read(sample_list *list, char *const *paths, size_t count, import_hints hints,
                       model_error *error);
+
+/* A list that does not own its strings. */
+sample_list samples_copy(sample_span samples);
+
+/* Keeps at most `max_count`, evenly spread. */
+void samples_thin(sample_span *samples, size_t max_count);
+
+/* Its size times the bus factor: over a time, that is a bus bandwidth. */
+double sample_bus_bytes(const sample *item);
 
 /* Whether it timed a link with no collective library. Predict it on system_without_software(). */
 bool sample_is_link(const sample *item);
@@ -71,5 +84,8 @@ bool samples_share_curve(const sample *left, const sample *right);
 
 /* The curve that starts at `first`. With `one_sweep`, it ends where the run or the sweep does. */
 sample_span curve_at(sample_span sorted, size_t first, bool one_sweep);
+
+/* The timing with the highest bandwidth, but for a lone outlier, in a curve that is sorted. */
+const sample *curve_peak(sample_span curve);
 
 #endif

@@ -11,7 +11,7 @@
 const char *const health_words[] = {
     [HEALTH_HEALTHY] = "healthy", [HEALTH_DEGRADED] = "degraded", [HEALTH_UNKNOWN] = "unknown"};
 
-/* The timings needed to judge a collective. A link needs one, as that is already a mean. */
+/* The timings needed to judge a collective's latency. Its bandwidth, or a link, needs one. */
 enum {
     MIN_COLLECTIVE_TIMINGS = 3
 };
@@ -28,6 +28,14 @@ static const double MAX_LIMIT = 2.5;
  * NICs fits almost any gap, so a curve just above the interval is not yet slow. */
 static const double SLOW_IN_WIDTHS = 1.5;
 static const double MIN_SLOWDOWN = 1.1; /* a smaller slowdown is never called slow */
+
+/* Plugins, tuners and distance make latency differ severalfold between healthy clusters, and files
+ * do not show them. So on a guessed system, the limit of a small size is this many times as high.
+ */
+static const double GUESSED_LATENCY_FACTOR = 3.5;
+
+/* Ordinary networks are a factor of 2 apart, so a smaller gap to a guessed one proves nothing. */
+static const double GUESSED_NETWORK_LIMIT = 2;
 
 /* A size is large enough to test the bandwidth if it should attain this share of the peak. */
 static const double MIN_SHARE_OF_PEAK = 0.6;
@@ -79,6 +87,10 @@ static comparison compare(const model_system *system, const sample *item, double
         double width = expected.high_s / expected.time_s - 1;
         result.limit = fmin(fmax(1 + widths * width, MIN_LIMIT), MAX_LIMIT);
         result.slow_above = fmax(1 + SLOW_IN_WIDTHS * width, MIN_SLOWDOWN);
+        if (item->has_guessed_system)
+            result.limit *= 1 + (GUESSED_LATENCY_FACTOR - 1) * latency_share;
+        if (item->has_guessed_network && item->crosses_network)
+            result.limit = fmax(result.limit, GUESSED_NETWORK_LIMIT);
     }
     return result;
 }
@@ -86,6 +98,8 @@ static comparison compare(const model_system *system, const sample *item, double
 static range_verdict judge_range(const comparison *compared, size_t count, int range,
                                  size_t min_timings)
 {
+    if (range != RANGE_LATENCY && count < min_timings && !compared[count - 1].is_latency_bound)
+        min_timings = 1;
     double *slowdowns = allocate(count, sizeof *slowdowns);
     double *over_limit = allocate(count, sizeof *over_limit);
     size_t timings = 0;
@@ -125,8 +139,8 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
     for (size_t i = 0; i < samples.count; i++) {
         compared[i] = compare(system, &samples.items[i], self->limit_in_widths);
         curve.has_unjudged_outlier |=
-            samples.count < min_timings && compared[i].slowdown > compared[i].limit;
-        if (samples.count >= min_timings && shows_bandwidth(system, &samples.items[i]))
+            is_pooled && samples.count < min_timings && compared[i].slowdown > compared[i].limit;
+        if (shows_bandwidth(system, &samples.items[i]))
             curve.health = HEALTH_HEALTHY;
     }
     for (int range = 0; range < RANGE_COUNT; range++) {
@@ -173,7 +187,8 @@ verdict judge_timings(const model_system *system, sample_set timings)
     for (size_t first = 0; first < timings.all.count;) {
         sample_span curve = curve_at(timings.all, first, true);
         first += curve.count;
-        if (sample_is_link(curve.items) || curve.count >= MIN_COLLECTIVE_TIMINGS)
+        if (sample_is_link(curve.items) || curve.count >= MIN_COLLECTIVE_TIMINGS ||
+            shows_bandwidth(system, &curve.items[curve.count - 1]))
             add_curve(&self, sample_is_link(curve.items) ? hardware_only : system, curve, false);
         else
             for (size_t i = 0; i < curve.count; i++)
@@ -216,31 +231,62 @@ curve_label curve_verdict_label(const curve_verdict *curve)
     return label;
 }
 
+static int worst_range(const curve_verdict *curve)
+{
+    int worst = RANGE_WHOLE;
+    for (int range = RANGE_WHOLE - 1; range >= 0; range--)
+        if (curve->ranges[range].slowdown >= curve->ranges[worst].slowdown ||
+            isnan(curve->ranges[worst].slowdown))
+            worst = range;
+    return worst;
+}
+
+const curve_verdict *verdict_main_curve(const verdict *self)
+{
+    const curve_verdict *main = NULL;
+    double highest = 0;
+    for (const curve_verdict *curve = self->curves; curve < self->curves + self->curve_count;
+         curve++) {
+        const sample *last = &curve->samples.items[curve->samples.count - 1];
+        double weight = self->health == HEALTH_DEGRADED
+                            ? curve->ranges[worst_range(curve)].slowdown
+                            : (double)last->timing.query.bytes *
+                                  (sample_is_link(last) ? 1 : last->timing.query.ranks);
+        if (curve->health == self->health && (!main || weight > highest)) {
+            highest = weight;
+            main = curve;
+        }
+    }
+    return main;
+}
+
+static void print_bandwidths(const curve_verdict *curve, FILE *out)
+{
+    const sample *last = &curve->samples.items[curve->samples.count - 1];
+    fprintf(out, "at %s the bus bandwidth is %s, and %s is expected.",
+            bytes_text((double)last->timing.query.bytes).text,
+            rate_text(sample_bus_bytes(last) / last->timing.time_s).text,
+            rate_text(sample_bus_bytes(last) / curve->last_expected_s).text);
+}
+
 static void print_worst(const verdict *self, FILE *out)
 {
     static const char *const places[] = {[RANGE_LATENCY] = " at small sizes",
                                          [RANGE_TRANSFER] = " at large sizes",
                                          [RANGE_TOP] = " at the largest sizes",
                                          [RANGE_WHOLE] = ""};
-    const curve_verdict *worst_curve = self->curves;
-    int worst_range = 0;
-    double worst = 0;
+    const curve_verdict *worst = verdict_main_curve(self);
+    int range = worst_range(worst);
     size_t degraded = 0;
-    for (const curve_verdict *curve = self->curves; curve < self->curves + self->curve_count;
-         curve++) {
-        degraded += curve->health == HEALTH_DEGRADED;
-        for (int range = 0; range < RANGE_COUNT; range++) {
-            range_verdict judged = curve->ranges[range];
-            if (curve->health == HEALTH_DEGRADED && judged.slowdown > worst) {
-                worst = judged.slowdown;
-                worst_curve = curve;
-                worst_range = range;
-            }
-        }
-    }
-    fprintf(out, "degraded, on %zu of %s. At worst, %s takes %.1f times as long as expected%s.\n",
-            degraded, count_text((double)self->curve_count, "curve").text,
-            curve_verdict_label(worst_curve).text, worst, places[worst_range]);
+    for (size_t i = 0; i < self->curve_count; i++)
+        degraded += self->curves[i].health == HEALTH_DEGRADED;
+    if (self->curve_count > 1)
+        fprintf(out, "degraded, on %zu of %zu curves. At worst, ", degraded, self->curve_count);
+    else
+        fputs("degraded. The ", out);
+    fprintf(out, "%s takes %.1f times as long as expected%s; ", curve_verdict_label(worst).text,
+            worst->ranges[range].slowdown, places[range]);
+    print_bandwidths(worst, out);
 }
 
 static void print_healthy(const verdict *self, FILE *out)
@@ -250,12 +296,13 @@ static void print_healthy(const verdict *self, FILE *out)
         unjudged += self->curves[i].health == HEALTH_UNKNOWN ? self->curves[i].samples.count : 0;
     fputs(verdict_has_slow_curve(self) ? "healthy, though in part slower than usual." : "healthy.",
           out);
+    fprintf(out, " For %s, ", curve_verdict_label(verdict_main_curve(self)).text);
+    print_bandwidths(verdict_main_curve(self), out);
     if (unjudged > 0)
         fprintf(out, " %s: %s.",
                 self->lacks_baseline ? "Without a norm to judge by"
                                      : "Too few or too small to judge",
                 count_text((double)unjudged, "timing").text);
-    fputc('\n', out);
 }
 
 void verdict_print_sentence(const verdict *self, FILE *out)
@@ -265,17 +312,17 @@ void verdict_print_sentence(const verdict *self, FILE *out)
     else if (self->health == HEALTH_HEALTHY)
         print_healthy(self, out);
     else if (self->curve_count == 0)
-        fputs("too little data to say: every timing was left out, for the reasons given.\n", out);
+        fputs("too little data to say: every timing was left out, for the reasons given.", out);
     else if (self->lacks_baseline && !sample_is_link(self->curves->samples.items))
         fputs("too little data to say. No preset knows what is normal for MPI on a host; check "
-              "later runs against a fitted system.\n",
+              "later runs against a fitted system.",
               out);
     else if (self->curves[self->curve_count - 1].has_unjudged_outlier)
         fputs("too little data to say. A group with only one or two timings is slow; sweep its "
-              "sizes.\n",
+              "sizes.",
               out);
     else
-        fputs("too little data to say. It takes three timings, and sizes at which bandwidth "
-              "matters; sweep up to 1 GiB or more.\n",
+        fputs("too little data to say. No size is large enough to test the bandwidth; sweep up to "
+              "1 GiB or more.",
               out);
 }

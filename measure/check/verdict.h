@@ -34,6 +34,7 @@ typedef struct curve_verdict {
     double last_expected_s; /* the prediction for its last sample */
     health health;
     bool is_slow;              /* in some range of sizes */
+    bool is_explained;         /* by the shape of the timings, so no fault is fitted to it */
     bool has_unjudged_outlier; /* it is too short to judge, but has a timing beyond the limit */
 } curve_verdict;
 
@@ -55,7 +56,10 @@ bool verdict_has_slow_curve(const verdict *self);
 /* Whether the timing's size is large enough to test the bandwidth. */
 bool shows_bandwidth(const model_system *system, const sample *item);
 
-/* Writes a line such as "degraded, on 1 of 2 curves. At worst, ..." to the caller's stream. */
+/* The worst degraded curve or, if there is none, the healthy one with the largest size; or NULL. */
+const curve_verdict *verdict_main_curve(const verdict *self);
+
+/* Writes the verdict with the measured and the expected bus bandwidth, without a newline. */
 void verdict_print_sentence(const verdict *self, FILE *out);
 
 /* "all_reduce on 16 ranks over 2 nodes" */

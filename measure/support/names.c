@@ -29,6 +29,13 @@ const char *name_list_keep(name_list *list, const char *name)
     return list->names[position];
 }
 
+void name_list_add(name_list *list, const char *format, ...)
+{
+    char text[MAX_NOTICE_BYTES];
+    FORMAT_INTO(text, sizeof text, format);
+    name_list_position(list, text);
+}
+
 void name_list_clear(name_list *list)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -2,6 +2,8 @@
 #ifndef MEASURE_NAMES_H
 #define MEASURE_NAMES_H
 
+#include "measure/support/errors.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 
@@ -19,6 +21,9 @@ size_t name_list_position(name_list *list, const char *name);
 
 /* The list's own copy of `name`, which lasts until the list is cleared. */
 const char *name_list_keep(name_list *list, const char *name);
+
+/* Adds a sentence, unless the list has it. */
+PRINTF_LIKE(2) void name_list_add(name_list *list, const char *format, ...);
 
 void name_list_clear(name_list *list);
 

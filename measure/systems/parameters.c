@@ -78,12 +78,21 @@ model_system *system_without_software(const model_system *system)
 
 model_system *system_with_widest_interval(const model_system *system)
 {
-    parameter_name names[2 * KERNEL_COUNT];
-    model_override overrides[2 * KERNEL_COUNT];
-    for (int i = 0; i < 2 * KERNEL_COUNT; i++) {
-        bool is_low = i % 2;
-        names[i] = kernel_parameter_name(i / 2, is_low ? "interval.low" : "interval.transfer");
-        overrides[i] = (model_override){names[i].text, NULL, is_low ? 1 : 1000};
+    parameter_name names[2 * KERNEL_COUNT + 2];
+    model_override overrides[COUNT_OF(names)];
+    size_t count = 0;
+    for (; count < (size_t)2 * KERNEL_COUNT; count++) {
+        bool is_low = count % 2;
+        names[count] =
+            kernel_parameter_name(count / 2, is_low ? "interval.low" : "interval.transfer");
+        overrides[count] = (model_override){names[count].text, NULL, is_low ? 1 : 1000};
     }
-    return system_must_derive(system, overrides, COUNT_OF(overrides));
+    /* The library's lower end counts what a path through the CPU usually loses, which is no law. */
+    model_tier outermost = tier_at(system, model_system_tier_count(system) - 1);
+    for (int i = 0; i < 2 && strcmp(outermost.topology, "fat-tree") == 0; i++, count++) {
+        snprintf(names[count].text, sizeof names[count].text, "%s.%s", outermost.name,
+                 i == 0 ? "gpudirect" : "through_root");
+        overrides[count] = (model_override){names[count].text, i == 0 ? "on" : "off", 0};
+    }
+    return system_must_derive(system, overrides, count);
 }

@@ -96,7 +96,9 @@ static double wiring_distance(const node_profile *node, const preset *candidate)
 static double network_distance(const network_profile *network, const preset *candidate)
 {
     port_kind kind = network->port.kind;
-    bool kind_fits = kind == PORT_KIND_UNKNOWN || kind == candidate->network_port;
+    bool kind_fits = kind == PORT_KIND_UNKNOWN
+                         ? !network->is_connectx || has_plain_network(candidate)
+                         : kind == candidate->network_port;
     return (kind_fits ? 0 : NETWORK_KIND_WEIGHT) +
            NETWORK_WEIGHT * (doublings_between(network->nics, candidate->nics) +
                              doublings_between(network->port.rate_bits_per_s / 8,

@@ -56,6 +56,7 @@ typedef struct node_facts {
     gpu_facts gpus;
     port_facts ports[NODE_MAX_PORTS];
     int port_count;
+    bool has_connectx;         /* NICs named mlx, which are InfiniBand or RoCE */
     int host_ranks;            /* for a system of MPI on host memory: processes per node */
     double sockets_bits_per_s; /* for such a system without RDMA: its fastest interface */
 } node_facts;

@@ -125,7 +125,7 @@ static double total_rate_score(const port_facts *port, int count)
 
 static network_profile network_of(const node_facts *node)
 {
-    network_profile network = {0};
+    network_profile network = {.is_connectx = node->has_connectx};
     for (const port_facts *port = node->ports; port < node->ports + node->port_count; port++) {
         if (!is_counted(node, port))
             continue;
@@ -155,4 +155,41 @@ node_profile node_profile_of(const node_facts *node)
     count_links(&profile);
     profile.wiring = wiring_of(&profile);
     return profile;
+}
+
+/* Nodes have spare and storage ports too, but their fastest come in powers of two. */
+bool node_has_odd_port(const node_facts *node, model_error *flaw)
+{
+    network_profile network = network_of(node);
+    const port_facts *usual = &network.port;
+    for (const port_facts *port = node->ports; port < node->ports + node->port_count; port++) {
+        if (powerof2(network.nics) || port->kind != usual->kind ||
+            (!port->is_down && port->rate_bits_per_s >= usual->rate_bits_per_s))
+            continue;
+        if (port->is_down)
+            error_set(flaw, "%s is down", port->device);
+        else
+            error_set(flaw, "%s runs at %g Gb/s", port->device, port->rate_bits_per_s / 1e9);
+        error_append(flaw, ", and %d other ports run at %g Gb/s", network.nics,
+                     usual->rate_bits_per_s / 1e9);
+        return true;
+    }
+    return false;
+}
+
+bool node_lacks_links(const node_facts *node, model_error *flaw)
+{
+    node_profile profile = {.gpus = &node->gpus};
+    count_links(&profile);
+    if (node->gpus.shows_links && node->gpus.count > 1 && profile.pair_links == 0)
+        return !error_set(flaw, "only PCIe joins the GPUs, with no NVLink or xGMI");
+    for (int gpu = 0; gpu < node->gpus.count; gpu++) {
+        int links = 0;
+        for (int peer = 0; peer < node->gpus.count; peer++)
+            links = MAX(links, node->gpus.links[gpu][peer]);
+        if (links < profile.pair_links)
+            return !error_set(flaw, "GPU %d has %d links to a peer, where others have %d", gpu,
+                              links, profile.pair_links);
+    }
+    return false;
 }

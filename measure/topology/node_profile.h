@@ -19,6 +19,7 @@ typedef enum wiring {
 typedef struct network_profile {
     int nics;
     port_facts port; /* one of them */
+    bool is_connectx;
     int ports_down;
     int other_ports; /* active, but of another kind or rate */
 } network_profile;
@@ -39,5 +40,11 @@ bool ports_are_alike(const port_facts *first, const port_facts *second);
 
 /* `node` must outlive the profile. */
 node_profile node_profile_of(const node_facts *node);
+
+/* Whether a port is down or slow, and its peers are too few without it; `flaw` names it. */
+bool node_has_odd_port(const node_facts *node, model_error *flaw);
+
+/* Whether a GPU has fewer direct links than another, or none has any; `flaw` says which. */
+bool node_lacks_links(const node_facts *node, model_error *flaw);
 
 #endif

@@ -180,6 +180,10 @@ static bool read_line(void *state, const text_line *line, void *target)
 {
     matrix_state *matrix = state;
     node_survey *survey = target;
+    /* NICs are named in the header or, by newer drivers, in a legend below the matrix. */
+    survey->node->has_connectx |=
+        (contains(line->text, "GPU0 ") || contains(line->text, "NIC0:")) &&
+        contains(line->text, " mlx");
     if (read_header(matrix, line, survey))
         return true;
     const char *cursor = line_prefix_skip(&matrix->prefix, line->text);

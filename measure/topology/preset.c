@@ -78,36 +78,58 @@ static void read_network(preset *self, const model_tier *tier, const model_link 
     self->network_port =
         port_kind_named(preset_parameter(self->system, tier->name, "link.port").text);
     self->nics = (int)lround(preset_parameter(self->system, tier->name, "nics").value);
-    self->network_reduces =
-        strcmp(preset_parameter(self->system, tier->name, "reduction").text, "on") == 0;
+    self->network_reduces = preset_has(self, tier->name, "reduction");
     if (slot.generation > 0)
         self->slot = slot;
 }
 
-bool preset_open(const char *name_or_path, preset *opened, model_error *error)
+preset preset_of(const model_system *system)
 {
-    *opened = (preset){.matrix = ""};
-    if (model_system_open(name_or_path, &opened->system, error) != MODEL_OK)
-        return false;
-    lineage_note_inputs(opened->system);
-    opened->per_node = (int)preset_parameter(opened->system, "", "per_node").value;
-    opened->accelerator = preset_parameter(opened->system, "accelerator", "name").text;
-    opened->library = preset_parameter(opened->system, "library", "name").text;
-    for (int i = 0; i < model_system_tier_count(opened->system); i++) {
+    preset self = {.system = (model_system *)system,
+                   .per_node = (int)preset_parameter(system, "", "per_node").value,
+                   .accelerator = preset_parameter(system, "accelerator", "name").text,
+                   .library = preset_parameter(system, "library", "name").text,
+                   .matrix = ""};
+    for (int i = 0; i < model_system_tier_count(system); i++) {
         model_tier tier = MODEL_TIER_INIT;
         model_link link = MODEL_LINK_INIT;
-        model_system_tier(opened->system, i, &tier, &link);
+        model_system_tier(system, i, &tier, &link);
         if (tier.accelerators > 0)
-            read_scale_up_tier(opened, &tier);
+            read_scale_up_tier(&self, &tier);
         else
-            read_network(opened, &tier, &link);
+            read_network(&self, &tier, &link);
     }
-    return true;
+    return self;
+}
+
+bool preset_open(const char *name_or_path, preset *opened, model_error *error)
+{
+    model_system *system = NULL;
+    bool ok = model_system_open(name_or_path, &system, error) == MODEL_OK;
+    if (ok)
+        lineage_note_inputs(system);
+    *opened = ok ? preset_of(system) : (preset){.matrix = ""};
+    return ok;
 }
 
 void preset_close(preset *opened)
 {
     model_system_close(opened->system);
+}
+
+bool preset_has(const preset *base, const char *tier, const char *flag)
+{
+    return strcmp(preset_parameter(base->system, tier, flag).text, "on") == 0;
+}
+
+bool is_card(const preset *base)
+{
+    return base->tier_count > 0 && base->tiers[base->tier_count - 1].is_pcie;
+}
+
+bool has_plain_network(const preset *base)
+{
+    return base->network_port == PORT_KIND_INFINIBAND || base->network_port == PORT_KIND_ETHERNET;
 }
 
 typedef struct key_search {

@@ -37,8 +37,20 @@ typedef struct preset {
 /* The parameter "tier.key", or "key" if `tier` is "". An absent one has the text "" and value 0. */
 model_parameter preset_parameter(const model_system *system, const char *tier, const char *key);
 
+/* A view of a system that the caller still owns, and so must not close through it. */
+preset preset_of(const model_system *system);
+
 bool preset_open(const char *name_or_path, preset *opened, model_error *error);
 void preset_close(preset *opened);
+
+/* Whether a tier's flag, such as "gpudirect", is on. */
+bool preset_has(const preset *base, const char *tier, const char *flag);
+
+/* Whether its GPUs are cards, which PCIe joins, and not on a board with direct links. */
+bool is_card(const preset *base);
+
+/* Whether its network is InfiniBand or RoCE, whose ports come in any count and speed. */
+bool has_plain_network(const preset *base);
 
 typedef struct stock_text {
     char text[256]; /* "" if the entry has no such key */

@@ -38,11 +38,17 @@ bool topology_read(char *const *paths, size_t count, node_facts *node, name_list
            (sources->count > 0 || error_set(error, "no file holds a topology"));
 }
 
+bool topology_survey(input_file *input, node_facts *node)
+{
+    node_survey survey = {.input = input, .node = node};
+    return formats_read(input, formats, COUNT_OF(formats), &survey) != NULL;
+}
+
 bool topology_is_in(const input_file *input)
 {
     input_file copy = *input;
-    node_survey survey = {.input = &copy, .node = allocate(1, sizeof(node_facts))};
-    bool recognised = formats_read(&copy, formats, COUNT_OF(formats), &survey) != NULL;
-    free(survey.node);
+    node_facts *node = allocate(1, sizeof *node);
+    bool recognised = topology_survey(&copy, node);
+    free(node);
     return recognised;
 }

@@ -10,6 +10,9 @@
 bool topology_read(char *const *paths, size_t count, node_facts *node, name_list *sources,
                    model_error *error);
 
+/* Adds what one file shows to `node`, and returns whether it holds any of those outputs. */
+bool topology_survey(input_file *input, node_facts *node);
+
 /* Whether the file holds any of those outputs. */
 bool topology_is_in(const input_file *input);
 

@@ -79,6 +79,7 @@ typedef struct link_matrix {
 typedef struct network_description {
     int nics;
     int bond;
+    int devices_per_nic;
     double bond_efficiency;
     int gpudirect;
     int through_root;

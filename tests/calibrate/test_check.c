@@ -137,15 +137,17 @@ START_TEST(too_little_data_is_not_called_healthy)
     write_sweep("scattered.csv", "dgx-h100",
                 (sweep){"all_reduce", {8, 16, 32}, 30, .last_power = 30});
     write_text("mpi.csv", "op,ranks,bytes,time_us,layer\nall_reduce,2,8,1,mpi\n");
-    ASSERT_HAS(expect_status(3, CHECK "two.csv").out, "too little data");
+    write_sweep("few.csv", "dgx-h100", (sweep){"all_reduce", {16}, 10, .last_power = 11});
+    expect_status(0, CHECK "two.csv");
+    ASSERT_HAS(expect_status(3, CHECK "few.csv").out, "too little data");
     expect_status(3, CHECK "small.csv");
     expect_status(3, CHECK "mpi.csv");
     expect_status(0, CHECK "scattered.csv");
 
     write_sweep("node.csv", "dgx-h100", (sweep){"all_reduce", {8}, 20, .last_power = 33});
-    write_sweep("slow.csv", "extends: dgx-h100\nnetwork.nics: 1",
-                (sweep){"all_reduce", {16}, 30, .last_power = 31});
-    ASSERT_HAS(expect_status(0, CHECK "node.csv two.csv").out, "to judge: 2 timings");
+    write_sweep("slow.csv", "extends: dgx-h100\nlibrary.launch: 1 ms",
+                (sweep){"all_reduce", {16}, 10, .last_power = 11});
+    ASSERT_HAS(expect_status(0, CHECK "node.csv few.csv").out, "to judge: 2 timings");
     ASSERT_HAS(expect_status(3, CHECK "node.csv slow.csv").out, "is slow; sweep its sizes");
 }
 END_TEST
@@ -234,7 +236,7 @@ START_TEST(the_kind_of_a_library_decides_whose_timings_count)
     write_cluster(text_printf("library: ./%s.yaml\n", kinds[_i].file));
     write_text("t.csv", text_printf("op,ranks,bytes,time_us,layer\nall_reduce,8,1GiB,90000,%s\n",
                                     kinds[_i].layer));
-    outcome checked = expect_status(3, CHECK "t.csv");
+    outcome checked = run_calibrate(CHECK "t.csv", "");
     ck_assert_int_eq(strstr(checked.out, "every timing was left out") == NULL, kinds[_i].is_used);
 }
 END_TEST

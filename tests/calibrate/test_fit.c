@@ -70,7 +70,7 @@ START_TEST(what_the_timings_cannot_show_is_held_and_written_down)
     ck_assert_ptr_nonnull(unidentified);
     ASSERT_HAS(unidentified, "tiers.network.link.transport.*: efficiency step");
     ASSERT_HAS(result.out, "Measure next: ");
-    ck_assert_ptr_null(strstr(result.out, "over 1 node,"));
+    ck_assert_ptr_null(strstr(strstr(result.out, "Measure next: "), "over 1 node,"));
 
     const char *name = "tiers.network.link.transport.step";
     const char *on_refitted_base =
@@ -264,7 +264,6 @@ START_TEST(bad_timings_are_refused_with_the_cause)
     assert_bad_input(FIT "-", SWEEP_HEADER ",,all_reduce,16,8,0.031\n",
                      "is the time in microseconds?");
     assert_bad_input(FIT "-", "", "empty");
-    assert_bad_input("fit -", "", "needs --base");
     ck_assert(access("out.yaml", F_OK) != 0);
 }
 END_TEST

@@ -1,0 +1,23 @@
+/* The presets that stand for the machines in which a GPU is found. */
+#ifndef MEASURE_GPU_FAMILIES_H
+#define MEASURE_GPU_FAMILIES_H
+
+enum {
+    MAX_FAMILY_PRESETS = 12
+};
+
+typedef struct gpu_family {
+    const char *patterns[4];                 /* for fnmatch(), on the name that the driver gives */
+    const char *presets[MAX_FAMILY_PRESETS]; /* the usual one first; unused ones are NULL */
+} gpu_family;
+
+/* For a name that no family knows, and for timings whose GPU is not named at all. */
+extern const gpu_family other_cards, any_gpu;
+
+/* NULL if no family knows the name. */
+const gpu_family *family_of_gpu(const char *device_name);
+
+/* The first family that has this preset; NULL if none does. */
+const gpu_family *family_of_preset(const char *preset_name);
+
+#endif

@@ -1,0 +1,267 @@
+#include "measure/check/stated.h"
+
+#include "measure/support/allocate.h"
+#include "measure/support/nccl_settings.h"
+#include "measure/support/units.h"
+#include "measure/topology/preset.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* Timings contradict a setting if they take less than this share of the time that it allows. */
+static const double MIN_SHARE_OF_SET_TIME = 0.85;
+
+/* Timings bear out a stated fault from this slowdown on. */
+static const double MIN_STATED_SLOWDOWN = 1.2;
+
+/* Neither sockets nor copies through host memory have been seen to reach this bus bandwidth. */
+static const double MAX_HOST_BYTES_PER_S = 70e9;
+
+/* Rings are at worst this much slower than reductions in the switch. */
+static const double MAX_SLOWDOWN_WITHOUT_NVLS = 1.8;
+
+/* ---- Settings that change what to expect -------------------------------------------------- */
+
+static choice_set allowed_by(model_vocabulary kind, const clue *setting, model_op op)
+{
+    choice_set allowed = 0;
+    model_error ignored;
+    nccl_allowed_choices(kind, setting->value, 0, op, &allowed, &ignored);
+    return allowed;
+}
+
+/* A query takes one algorithm and one protocol, so of a list it gets those that are fastest at its
+ * size. It is left free if NCCL would choose one of the list anyway, or if none of them can run. */
+static model_query query_as_set(const model_system *system, sample item)
+{
+    const clue *of = item.clues->of;
+    model_query *query = &item.timing.query;
+    choice_set algorithms = allowed_by(MODEL_WORDS_ALGORITHM, &of[SET_ALGO], query->op);
+    choice_set protocols = allowed_by(MODEL_WORDS_PROTOCOL, &of[SET_PROTO], query->op);
+    if (of[SET_NVLS_OFF].value)
+        algorithms &= ~(1U << MODEL_ALGORITHM_NVLS | 1U << MODEL_ALGORITHM_NVLS_TREE);
+    if (!only_choice(algorithms))
+        algorithms &= ~(1U << MODEL_ALGORITHM_SHARP); /* it is off unless asked for */
+    model_prediction unforced = sample_prediction(system, &item);
+    if (!of[SET_ALGO].value || !only_choice(algorithms))
+        algorithms = algorithms >> unforced.algorithm & 1 ? 1 : algorithms;
+    if (!only_choice(protocols) && (!of[SET_PROTO].value || protocols >> unforced.protocol & 1))
+        protocols = 1;
+    model_query best = *query;
+    double best_s = INFINITY;
+    for (query->algorithm = 0; algorithms >> query->algorithm; query->algorithm++)
+        for (query->protocol = 0; protocols >> query->protocol; query->protocol++)
+            if (algorithms >> query->algorithm & protocols >> query->protocol & 1 &&
+                sample_time_s(system, &item) < best_s) {
+                best_s = sample_time_s(system, &item);
+                best = *query;
+            }
+    return best;
+}
+
+static void expect_choices(const model_system *system, sample_span curve, name_list *found)
+{
+    sample unforced = curve.items[curve.count - 1];
+    const clue *of = unforced.clues->of;
+    const clue *setting = &of[of[SET_ALGO].value       ? SET_ALGO
+                              : of[SET_NVLS_OFF].value ? SET_NVLS_OFF
+                                                       : SET_PROTO];
+    if (!setting->value)
+        return;
+    unforced.timing.query.algorithm = MODEL_ALGORITHM_AUTO;
+    unforced.timing.query.protocol = MODEL_PROTOCOL_AUTO;
+    sample forced = unforced;
+    forced.timing.query = query_as_set(system, unforced);
+    double forced_s = sample_time_s(system, &forced);
+    double unforced_s = sample_time_s(system, &unforced);
+    bool matters = unforced_s < MIN_SHARE_OF_SET_TIME * forced_s;
+    bool is_contradicted = matters && forced.timing.time_s < MIN_SHARE_OF_SET_TIME * forced_s;
+    const model_query *expected = &(is_contradicted ? &unforced : &forced)->timing.query;
+    for (sample *item = curve.items; item < curve.items + curve.count; item++) {
+        item->timing.query.algorithm = expected->algorithm;
+        item->timing.query.protocol = expected->protocol;
+    }
+    if (found && is_contradicted)
+        name_list_add(found, "%s; but the timings are faster than that allows, so it is ignored",
+                      setting->quote);
+    else if (found && matters)
+        name_list_add(found, "%s; without it, expect %s", setting->quote,
+                      rate_text(sample_bus_bytes(&forced) / unforced_s).text);
+    else if (found)
+        name_list_add(found, "%s", setting->quote);
+}
+
+void expect_what_was_set(const model_system *system, sample_span samples, name_list *found)
+{
+    double launch_s = parameter_named(system, "library.launch").value;
+    samples_sort_by_curve(samples);
+    for (size_t first = 0; first < samples.count;) {
+        sample_span curve = curve_at(samples, first, true);
+        first += curve.count;
+        if (sample_is_link(curve.items))
+            continue;
+        expect_choices(system, curve, found);
+        const char *shown = curve.items->clues->of[SHOWN_THREAD_GPUS].value;
+        long gpus = shown ? MIN(strtol(shown, NULL, 10), curve.items->timing.query.ranks) : 1;
+        for (size_t i = 0; gpus > 1 && i < curve.count; i++)
+            curve.items[i].min_time_s = (double)gpus * launch_s;
+        if (found && gpus > 1)
+            name_list_add(found, "one thread launches on %ld GPUs, which slows small sizes only",
+                          gpus);
+    }
+}
+
+/* ---- Faults that the files state ---------------------------------------------------------- */
+
+/* What must hold, besides a slowdown, for the timings to bear a clue out. */
+enum {
+    NETWORK = 1 << 0,     /* the curve crosses it */
+    IN_NODE = 1 << 1,     /* it joins GPUs of one node, and nothing slower is in its way */
+    HOST_RATE = 1 << 2,   /* it is no faster than a host can copy */
+    ON_BOARD = 1 << 3,    /* the GPUs should have direct links */
+    NOT_DEFAULT = 1 << 4, /* they should, or the curve is degraded: PCIe machines show it anyway */
+    DEGRADED = 1 << 5,    /* the clue is too weak to make a slow curve degraded */
+    NO_RDMA = 1 << 6,     /* no debug line shows that another transport was used after all */
+    USES_GDR = 1 << 7,    /* the system has GPUDirect */
+    USES_NVLS = 1 << 8,   /* the system would reduce in its switches, and rings explain the loss */
+    FEW_NICS = 1 << 9,    /* fewer than the ranks could use, and too slow for more */
+    HOSTS_JOINED = 1 << 10, /* its hosts should be in one NVLink domain */
+    FEW_CHANNELS = 1 << 11, /* the model loses as much with that cap */
+    LINKS_TOO = 1 << 12     /* it applies to timings of bare links as well */
+};
+
+/* A curve gets the first cause that applies, so those that hide the others come first. */
+static const struct {
+    clue_kind clue;
+    const char *fault;
+    unsigned needs;
+} stated_faults[] = {
+    {SET_IB_DISABLE, "sockets", NETWORK | HOST_RATE | NO_RDMA},
+    {SET_NET_SOCKET, "sockets", NETWORK | HOST_RATE | NO_RDMA},
+    {LOG_SOCKETS, "sockets", NETWORK | HOST_RATE},
+    {SET_P2P_DISABLE, "host_memory", IN_NODE | HOST_RATE},
+    {SET_P2P_LEVEL_OFF, "host_memory", IN_NODE | HOST_RATE},
+    {LOG_HOST_MEMORY, "host_memory", IN_NODE | HOST_RATE | NOT_DEFAULT},
+    {SHOWN_MISSING_LINKS, "scale_up", IN_NODE | ON_BOARD | LINKS_TOO},
+    {SET_MNNVL_OFF, "mnnvl", HOSTS_JOINED},
+    {LOG_NO_MNNVL, "mnnvl", HOSTS_JOINED},
+    {SET_MAX_CHANNELS, "channels", FEW_CHANNELS},
+    {SHOWN_SLOW_PORT, "port", NETWORK},
+    {SET_IB_HCA, "nics", NETWORK | FEW_NICS},
+    {SET_GDR_LEVEL_OFF, "gpudirect", NETWORK | USES_GDR},
+    {LOG_NO_GPUDIRECT, "gpudirect", NETWORK | USES_GDR | NOT_DEFAULT},
+    {LOG_NIC_LIST, "nics", NETWORK | FEW_NICS},
+    {LOG_NO_NVLS, "nvls", USES_NVLS},
+    {SHOWN_ACS, "acs", DEGRADED | LINKS_TOO},
+};
+
+static int ranks_per_node(const sample *item)
+{
+    return (item->timing.query.ranks + item->nodes - 1) / item->nodes;
+}
+
+/* Where the system's count is a guess, a list of half as many is as likely the whole machine. */
+static bool uses_few_nics(const suspect *curve, const preset *system, clue_kind source)
+{
+    const sample *peak = curve->peak;
+    int used = nics_in_use(peak->clues, curve->node, NULL);
+    int usable = MIN(system->nics, ranks_per_node(peak) * MAX(system->nics / system->per_node, 1));
+    if (used == 0 || used >= usable ||
+        (!curve->knows_nics && (source != SET_IB_HCA || 2 * used >= usable)))
+        return false;
+    char name[2 * PRESET_NAME_BYTES];
+    snprintf(name, sizeof name, "%s.nics", system->network);
+    /* The model spreads a node's NICs over all of its GPUs, of which the run may use a part. */
+    int nics = used * system->nics / usable;
+    model_system *fewer = system_must_derive(curve->system, &(model_override){name, NULL, nics}, 1);
+    bool agrees = peak->timing.time_s > MIN_SHARE_OF_SET_TIME * sample_time_s(fewer, peak);
+    model_system_close(fewer);
+    return agrees;
+}
+
+static bool is_capped_by_channels(const suspect *curve)
+{
+    sample capped = *curve->peak;
+    const char *cap = capped.clues->of[SET_MAX_CHANNELS].value;
+    capped.timing.query.max_channels = cap ? (int)MIN(strtol(cap, NULL, 10), 1024) : 0;
+    double capped_s = sample_time_s(curve->system, &capped);
+    return capped_s > MIN_STATED_SLOWDOWN * sample_time_s(curve->system, curve->peak) &&
+           capped.timing.time_s > capped_s / 2;
+}
+
+/* All the conditions that hold, but for FEW_NICS. */
+static unsigned conditions_met(const suspect *curve, const preset *system, double slowdown)
+{
+    const sample *peak = curve->peak;
+    const clue *of = peak->clues->of;
+    bool is_on_board = !is_card(system);
+    model_algorithm algorithm = sample_prediction(curve->system, peak).algorithm;
+    bool uses_nvls = algorithm == MODEL_ALGORITHM_NVLS || algorithm == MODEL_ALGORITHM_NVLS_TREE;
+    bool uses_gdr = system->network && preset_has(system, system->network, "gpudirect");
+    return NETWORK * peak->crosses_network |
+           IN_NODE * (ranks_per_node(peak) > 1 && (is_on_board || !peak->crosses_network)) |
+           HOST_RATE * (sample_bus_bytes(peak) / peak->timing.time_s < MAX_HOST_BYTES_PER_S) |
+           ON_BOARD * is_on_board | NOT_DEFAULT * (is_on_board || curve->is_degraded) |
+           DEGRADED * curve->is_degraded | NO_RDMA * !of[LOG_NETWORK].value | USES_GDR * uses_gdr |
+           USES_NVLS * (uses_nvls && slowdown < MAX_SLOWDOWN_WITHOUT_NVLS) |
+           HOSTS_JOINED * (peak->nodes > 1 && !peak->crosses_network) |
+           FEW_CHANNELS * is_capped_by_channels(curve) | LINKS_TOO;
+}
+
+bool stated_cause(const suspect *curve, cause *found)
+{
+    const sample *peak = curve->peak;
+    double slowdown = exp(sample_residual(curve->system, peak));
+    if (!(slowdown > MIN_STATED_SLOWDOWN) || !shows_bandwidth(curve->system, peak))
+        return false;
+    preset system = preset_of(curve->system);
+    unsigned met = conditions_met(curve, &system, slowdown);
+    for (size_t i = 0; i < COUNT_OF(stated_faults); i++) {
+        const clue *stated = &peak->clues->of[stated_faults[i].clue];
+        unsigned needs = stated_faults[i].needs;
+        if (!stated->value || (needs & ~FEW_NICS & ~met) ||
+            (sample_is_link(peak) && !(needs & LINKS_TOO && curve->is_degraded)) ||
+            (needs & FEW_NICS && !uses_few_nics(curve, &system, stated_faults[i].clue)))
+            continue;
+        *found = (cause){fault_named(stated_faults[i].fault), "", NAN, SCORE_STATED};
+        snprintf(found->detail, sizeof found->detail, "%s", stated->quote);
+        return true;
+    }
+    return false;
+}
+
+/* Once GPUDirect is known to be on, what most often slows it is the path over PCIe. */
+static void weigh_by_debug_lines(diagnosis *self, const clue *of)
+{
+    bool uses_gpudirect = of[LOG_GPUDIRECT].value && !of[LOG_NO_GPUDIRECT].value;
+    size_t kept = 0;
+    for (cause *item = self->causes; item < self->causes + self->cause_count; item++) {
+        const char *key = item->what->key;
+        if (uses_gpudirect && strcmp(key, "acs") == 0 && item->score > 0)
+            item->score /= 2;
+        if (item->score < 0 || !((of[LOG_NETWORK].value && strcmp(key, "sockets") == 0) ||
+                                 (uses_gpudirect && strcmp(key, "gpudirect") == 0)))
+            self->causes[kept++] = *item;
+    }
+    self->cause_count = kept;
+}
+
+void diagnosis_add_stated(diagnosis *self, suspect cluster)
+{
+    verdict *judged = &self->judged;
+    for (curve_verdict *curve = judged->curves; curve < judged->curves + judged->curve_count;
+         curve++) {
+        cause found;
+        cluster.peak = curve_peak(curve->samples);
+        cluster.is_degraded = curve->health == HEALTH_DEGRADED;
+        if (cluster.is_degraded)
+            weigh_by_debug_lines(self, cluster.peak->clues->of);
+        if (curve->health == HEALTH_UNKNOWN || !stated_cause(&cluster, &found))
+            continue;
+        judged->health = curve->health = HEALTH_DEGRADED;
+        diagnosis_add_cause(self, found);
+    }
+    diagnosis_sort_causes(self);
+}
