@@ -86,6 +86,7 @@ static const field accelerator_fields[] = {
     ROW("training.graph_launches", training.graph_launches, SHARE, .fallback = 0.3, .help = "share of the host's work that remains in the parts that partial graphs replay"),
     ROW("training.ep_overlap_share", training.ep_overlap_share, SHARE, .fallback = 0.6, .help = "share of expert traffic that hides, of what another micro-batch's compute could cover"),
     ROW("training.usable_memory", training.usable_memory, SHARE, .fallback = 0.94, .help = "share of the memory that the runtime and fragmentation leave"),
+    ROW("training.activation_error", training.activation_error, FRACTION, .fallback = 0.15, .help = "share by which activations may differ from their prediction; it marks layouts as tight"),
     ROW("training.error", training.dense_error, FRACTION, .fallback = 0.2, .help = "mean error of a dense model's step; closer layouts are ties"),
     ROW("training.expert_error", training.expert_error, FRACTION, .fallback = 0.25, .help = "the same for a mixture of experts"),
     {0},

@@ -166,6 +166,7 @@ typedef struct training_description {
     double alltoall_launches;  /* and for each expert of the layer, in an all-to-all dispatch */
     double graph_launches;     /* the share of launches that partial graphs leave */
     double ep_overlap_share;   /* of the EP traffic that could hide behind another micro-batch */
+    double activation_error;   /* how far the activations may exceed their prediction, as a share */
     double usable_memory;      /* share left by the runtime and fragmentation */
     double dense_error;        /* mean relative error of a predicted step */
     double expert_error;       /* the same for a mixture of experts */

@@ -48,7 +48,7 @@ static void add_latent_qkv(work *sum, const micro_batch *batch)
     add_column_parallel_calls(sum, batch, queries);
     if (recomputes_cheap_operations(batch)) {
         work_recompute(sum, &up, 1);
-        sum->recomputed_bytes += 2 * values;
+        sum->working_bytes += 2 * values;
     } else {
         sum->saved_bytes += 2 * values;
     }
@@ -106,7 +106,7 @@ static void add_unfused_attention(work *core, const micro_batch *batch)
     double score_bytes = (model->dropout ? 5 : 2) * scores;
     if (batch->layout->recompute == MODEL_RECOMPUTE_SELECTIVE) {
         work_recompute(core, core, 1);
-        core->recomputed_bytes += score_bytes;
+        core->working_bytes += score_bytes;
     } else {
         core->saved_bytes += score_bytes;
         core->score_bytes += score_bytes;
@@ -131,6 +131,7 @@ static void add_context_exchange(work *core, const micro_batch *batch)
     double bytes = 8.0 * (double)(calls[CP_QUERIES].bytes + calls[CP_KEYS].bytes) +
                    2.0 * (double)calls[CP_GATHER].bytes;
     add_elementwise(core, batch, bytes, bytes);
+    core->working_bytes += 2.0 * (double)calls[CP_GATHER].bytes; /* and their gradients */
 }
 
 void add_attention_core(work *sum, const micro_batch *batch, int kind)

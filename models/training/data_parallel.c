@@ -34,11 +34,8 @@ static const call_purpose REDUCTIONS[] = {DP_GRADIENTS, DP_EXPERT_GRADIENTS, DP_
 static int reduced_gradient_bytes(const step_inputs *inputs)
 {
     const model_job *job = &inputs->job->settings;
-    if (job->gradients)
-        return job->gradients == MODEL_GRADIENTS_FP32 ? 4 : 2;
-    bool is_16_bit = inputs->layout->zero == MODEL_ZERO_FULL ||
-                     job->optimizer_state == MODEL_OPTIMIZER_STATE_BF16;
-    return is_16_bit ? 2 : 4;
+    bool is_fsdp = inputs->layout->zero == MODEL_ZERO_FULL;
+    return is_fsdp && !job->gradients ? 2 : summed_gradient_bytes(job);
 }
 
 static void size_call(collective_totals *totals, call_purpose purpose, model_op op, double bytes,

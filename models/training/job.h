@@ -59,6 +59,14 @@ static inline double launch_s(const training_job *job)
     return job->accelerator->training.host_s * job->framework->host_scale;
 }
 
+/* Of each gradient, in the buffer that sums the micro-batches. */
+static inline int summed_gradient_bytes(const model_job *job)
+{
+    if (job->gradients)
+        return job->gradients == MODEL_GRADIENTS_FP32 ? 4 : 2;
+    return job->optimizer_state == MODEL_OPTIMIZER_STATE_BF16 ? 2 : 4;
+}
+
 static inline int micro_batch_count(const training_job *job, const model_layout *layout)
 {
     return job->settings.global_batch / layout->dp / layout->micro_batch;

@@ -1,6 +1,10 @@
 /* The work of a dense MLP or a mixture of experts in training. Activations take 2 bytes a value. */
 #include "blocks.h"
 
+#include "models/arithmetic.h"
+
+#include <math.h>
+
 /* Each expert's tokens are padded to whole GEMM tiles of 128: half a tile, on average. */
 static const double PADDING_TOKENS = 64;
 /* The small kernels in each pass that score, choose, count and sort the tokens. */
@@ -55,13 +59,54 @@ static void add_experts(work *sum, const micro_batch *batch)
         sum->passes[pass].launches +=
             (1 + pass) * experts * batch->job->accelerator->training.expert_launches;
     }
-    sum->saved_bytes += saved_input_bytes(batch) * tokens * model->hidden +
-                        2 * tokens * mlp_up_projection(model, width).outputs;
-    double activations = tokens * width;
     if (recomputes_cheap_operations(batch))
-        add_elementwise(sum, batch, 0, activation_bytes(model) * activations);
+        add_elementwise(sum, batch, 0, activation_bytes(model) * tokens * width);
+}
+
+/* Tokens are sorted by rank before an all-to-all and by expert after it, and both sorts are undone
+ * on the way back. DeepEP-style dispatch reads tokens in place, and so needs only one of them. */
+static int permutations(const micro_batch *batch)
+{
+    int ep = batch->layout->ep;
+    bool sorts_twice =
+        ep > 1 && ep < batch->job->model->experts && batch->dispatch != MODEL_DISPATCH_FAN_OUT;
+    return sorts_twice ? 4 : 2;
+}
+
+/* The tokens that the experts' buffers hold in each of `layers` layers. A compiled step has fixed
+ * shapes, so if it may drop no token they hold the worst case: all EP ranks' tokens come here. */
+static double expert_buffer_tokens(const micro_batch *batch, double layers)
+{
+    const training_job *job = batch->job;
+    const model_layout *layout = batch->layout;
+    double tokens = batch->tokens / layout->tp;
+    int top_k = job->model->experts_per_token;
+    if (job->settings.capacity > 0 || job->settings.imbalance > 0)
+        return batch->routed_tokens;
+    if (job->framework->is_compiled)
+        return tokens * layout->ep * min_int(top_k, job->model->experts / layout->ep);
+    /* Each layer has its own busiest rank, so the excess averages out over the layers. */
+    return tokens * top_k + (batch->routed_tokens - tokens * top_k) / sqrt(max(layers, 1));
+}
+
+static void add_expert_memory(work *sum, const micro_batch *batch)
+{
+    const architecture *model = batch->job->model;
+    int etp = batch->layout->etp;
+    double tokens = etp * expert_buffer_tokens(batch, (double)model->layers / batch->layout->pp);
+    double width = (double)model->expert_width / etp;
+    double up_outputs = mlp_up_projection(model, width).outputs;
+    double input_bytes = saved_input_bytes(batch);
+    /* A trainer that dispatches in FP8 also saves the activation's inputs so (arXiv:2412.19437). */
+    double up_bytes = batch->job->settings.fp8_dispatch == MODEL_TOGGLE_ON ? input_bytes : 2;
+    sum->saved_bytes += tokens * (input_bytes * model->hidden + up_bytes * up_outputs);
+    if (recomputes_cheap_operations(batch))
+        sum->working_bytes += tokens * input_bytes * width;
     else
-        sum->saved_bytes += saved_input_bytes(batch) * activations;
+        sum->saved_bytes += tokens * input_bytes * width;
+    /* The backward pass holds each permutation's result, and each of the experts' gradients. */
+    double values = (permutations(batch) + 1.0) * model->hidden + up_outputs + width;
+    sum->working_bytes += 2 * etp * expert_buffer_tokens(batch, 1) * values;
 }
 
 /* For an all-to-all, the host reads each expert's count and cuts the buffers to match. A fixed
@@ -74,16 +119,12 @@ static double alltoall_launches(const micro_batch *batch)
     return reads_counts ? job->accelerator->training.alltoall_launches * job->model->experts : 0;
 }
 
-/* Tokens are sorted by rank before an all-to-all and by expert after it, and both sorts are undone
- * on the way back. DeepEP-style dispatch reads tokens in place, and so needs only one of them. */
 void add_token_permutation(work *sum, const micro_batch *batch)
 {
     const architecture *model = batch->job->model;
     double copies = batch->job->accelerator->training.permutation_copies;
     double copied_bytes = 4 * copies * batch->routed_tokens * model->hidden;
-    int ep = batch->layout->ep;
-    bool sorts_twice = ep > 1 && ep < model->experts && batch->dispatch != MODEL_DISPATCH_FAN_OUT;
-    for (int copy = 0; copy < (sorts_twice ? 4 : 2); copy++)
+    for (int copy = 0; copy < permutations(batch); copy++)
         add_elementwise(sum, batch, copied_bytes, copied_bytes);
     for (int pass = 0; pass < PASSES; pass++)
         sum->passes[pass].launches += alltoall_launches(batch);
@@ -125,6 +166,7 @@ static void add_routed_work(work *sum, const micro_batch *batch)
     if (batch->job->settings.capacity > 0)
         add_one_hot_gemms(&routed, batch);
     add_experts(&routed, batch);
+    add_expert_memory(&routed, batch);
     for (int pass = 0; pass < PASSES; pass++) {
         add_calls(&routed, batch, pass, EP_DISPATCH, 1, 0);
         add_calls(&routed, batch, pass, EP_COMBINE, 1, 0);

@@ -104,13 +104,6 @@ static void cost_layer(part_costs *costs, const micro_batch *batch, int kind,
     else
         add_dense_mlp(layer, batch);
     work_recompute(layer, layer, recomputed_share(batch));
-    if (batch->layout->recompute == MODEL_RECOMPUTE_FULL) {
-        layer->recomputed_bytes = layer->saved_bytes;
-        layer->score_bytes = 0;
-        /* Only the layer's input is saved. */
-        layer->saved_bytes = 2 * batch->norm_tokens * batch->job->model->hidden;
-    }
-    costs->recomputed_bytes = max(costs->recomputed_bytes, layer->recomputed_bytes);
     finish_part(&costs->parts[kind], batch, kind);
 }
 
@@ -136,7 +129,6 @@ void cost_layers(const model_layout *layout, part_costs *costs)
 {
     const architecture *model = costs->batch.job->model;
     costs->batch.layout = layout;
-    costs->recomputed_bytes = 0;
     work projections = {.saved_bytes = 0};
     add_attention_projections(&projections, &costs->batch);
     for (int kind = 0; kind < LAYER_KINDS; kind++)

@@ -16,7 +16,6 @@ typedef struct part_cost {
 /* The costs of all parts. They do not depend on vp, the schedule or the ZeRO stage. */
 typedef struct part_costs {
     part_cost parts[PART_KINDS]; /* zero for a kind that the model lacks */
-    double recomputed_bytes;     /* the most activations that recomputing one layer brings back */
     call_table calls;            /* all but the data-parallel ones */
     micro_batch batch;
 } part_costs;

@@ -22,8 +22,20 @@ double owned_weights(const step_inputs *inputs, weight_count weights)
     const mesh_group *groups = inputs->costs->calls.mesh->groups;
     if (inputs->layout->zero == MODEL_ZERO_REPLICATED)
         return weights.dense + weights.routed;
-    return weights.dense / groups[GROUP_DATA].ranks +
-           weights.routed / groups[GROUP_EXPERT_DATA].ranks;
+    return (weights.dense / groups[GROUP_DATA].ranks +
+            weights.routed / groups[GROUP_EXPERT_DATA].ranks) /
+           weight_copies(inputs->split); /* DualPipe's two copies share one optimiser */
+}
+
+double dropped_share(const step_inputs *inputs, const pipeline_stage *stage)
+{
+    const model_layout *layout = inputs->layout;
+    if (layout->recompute != MODEL_RECOMPUTE_FULL)
+        return layout->recompute == MODEL_RECOMPUTE_SELECTIVE
+                   ? inputs->job->framework->selective_share
+                   : 0;
+    double repeated = (double)layout->recompute_layers * layout->vp;
+    return repeated > 0 ? min(repeated / max_int(stage_layers(stage), 1), 1) : 1;
 }
 
 /* Divides the slowest stage's passes into the parts that a zero-bubble schedule runs apart. */
@@ -39,7 +51,8 @@ static void split_passes(const step_inputs *inputs, pipeline_timing *timing)
         saved_bytes += count * part->work.saved_bytes;
         score_bytes += count * part->work.score_bytes;
     }
-    timing->kept_share = score_bytes < saved_bytes ? 1 - score_bytes / saved_bytes : 1;
+    bool saves_scores = score_bytes > 0 && inputs->layout->recompute != MODEL_RECOMPUTE_FULL;
+    timing->kept_share = saves_scores ? 1 - score_bytes / saved_bytes : 1;
 }
 
 double passes_run(const step_inputs *inputs, const pipeline_stage *stage, int kind, int pass)
@@ -48,8 +61,8 @@ double passes_run(const step_inputs *inputs, const pipeline_stage *stage, int ki
     if (!layout->recompute_layers || layout->recompute != MODEL_RECOMPUTE_FULL || pass != FORWARD ||
         kind >= LAYER_KINDS || stage->parts[kind] == 0)
         return stage->parts[kind];
-    double repeated = (double)layout->recompute_layers * layout->vp / stage_layers(stage);
-    return stage->parts[kind] * (1 + min(repeated, 1) * inputs->job->framework->full_share);
+    return stage->parts[kind] *
+           (1 + dropped_share(inputs, stage) * inputs->job->framework->full_share);
 }
 
 pipeline_timing time_pipeline(const step_inputs *inputs)

@@ -44,6 +44,9 @@ weight_count stage_weights(const step_inputs *inputs, const pipeline_stage *stag
 /* How many of a rank's `weights` it owns the optimiser state of. */
 double owned_weights(const step_inputs *inputs, weight_count weights);
 
+/* The share of the stage's activations that recomputation drops, beyond its cheap operations'. */
+double dropped_share(const step_inputs *inputs, const pipeline_stage *stage);
+
 /* With interleaving, a rank runs a group of this many micro-batches through one of its chunks
  * before it turns to the next chunk. */
 static inline int micro_batch_group(const step_inputs *inputs)

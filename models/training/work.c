@@ -18,7 +18,7 @@ void work_add(work *sum, const work *added)
     sum->wgrad_s += added->wgrad_s;
     sum->score_bytes += added->score_bytes;
     sum->saved_bytes += added->saved_bytes;
-    sum->recomputed_bytes += added->recomputed_bytes;
+    sum->working_bytes += added->working_bytes;
 }
 
 void work_recompute(work *sum, const work *repeated, double share)

@@ -27,10 +27,10 @@ typedef struct pass_work {
 
 typedef struct work {
     pass_work passes[PASSES];
-    double wgrad_s;          /* the part of the backward pass that makes the weights' gradients */
-    double score_bytes;      /* the part of saved_bytes that is unfused attention's scores */
-    double saved_bytes;      /* activations that are kept for the backward pass */
-    double recomputed_bytes; /* activations that are dropped, and recomputed a layer at a time */
+    double wgrad_s;       /* the part of the backward pass that makes the weights' gradients */
+    double score_bytes;   /* the part of saved_bytes that is unfused attention's scores */
+    double saved_bytes;   /* activations that are kept for the backward pass */
+    double working_bytes; /* what only the running layer holds: recomputed values and buffers */
 } work;
 
 /* A micro-batch on one rank. */
@@ -83,7 +83,7 @@ void add_row_parallel_calls(work *sum, const micro_batch *batch, gemm_times gemm
 /* The size of each input value that a linear layer saves for its backward pass. */
 static inline double saved_input_bytes(const micro_batch *batch)
 {
-    return job_is_fp8(batch->job) ? 1 : 2;
+    return job_recipe(batch->job)->value_bytes;
 }
 
 /* Flash attention saves no scores, so selective recomputation then repeats the norms, the experts'

@@ -164,6 +164,9 @@ class Layout:
     activations_bytes: float
     memory_limit_bytes: float
     excess_bytes: float
+    low_memory_bytes: float = 0.0
+    high_memory_bytes: float = 0.0
+    tight: bool = False
     domains: int = 0
     idle_gpus: int = 0
     fits: bool

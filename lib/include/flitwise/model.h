@@ -727,6 +727,11 @@ typedef struct model_step {
     double high_step_s;
     model_evidence evidence;
     int reserved_after_evidence;
+
+    double low_memory_bytes; /**< a likely range for memory_bytes */
+    double high_memory_bytes;
+    bool tight; /**< it fits, but would not at the top of that range */
+    char reserved_after_tight[7];
 } model_step;
 #define MODEL_STEP_INIT MODEL_SIZED(model_step)
 
