@@ -99,6 +99,7 @@ static const field framework_fields[] = {
     ROW("schedules", schedules, WORDS(schedule_words), .help = "its pipeline schedules"),
     ROW("compiled", is_compiled, FIELD_FLAG, .help = "whether it compiles whole steps, so that they never wait for the host"),
     ROW("balances_stages", balances_stages, FIELD_FLAG, .help = "whether the last stage has fewer layers, to make up for the head"),
+    ROW("reshards_stages", reshards_stages, FIELD_FLAG, .fallback = 1, .help = "whether FSDP in a pipeline gathers the weights for each pass, and not once a step"),
     ROW("prefetches_experts", prefetches_experts, FIELD_FLAG, .fallback = 1, .help = "whether FSDP's traffic for experts runs beside compute"),
     ROW("host_scale", host_scale, FIELD_NUMBER, .maximum = 100, .fallback = 1, .help = "multiplies the host's time to issue an operation"),
     ROW("attention_scale", attention_scale, FIELD_NUMBER, .minimum = 0.1, .maximum = 100, .fallback = 1, .help = "multiplies the time of flash attention"),

@@ -107,6 +107,7 @@ typedef struct framework_description {
     unsigned schedules;     /* a bit for each model_schedule that it has */
     int is_compiled;        /* whole steps are, so the host launches nothing */
     int balances_stages;    /* the last stage has fewer layers, to make up for the head */
+    int reshards_stages;    /* in a pipeline, FSDP frees the weights after each pass */
     int prefetches_experts; /* FSDP's traffic for experts runs beside compute */
     double host_scale;      /* these three multiply the accelerator's times */
     double attention_scale;

@@ -34,7 +34,7 @@ static const call_purpose REDUCTIONS[] = {DP_GRADIENTS, DP_EXPERT_GRADIENTS, DP_
 static int reduced_gradient_bytes(const step_inputs *inputs)
 {
     const model_job *job = &inputs->job->settings;
-    bool is_fsdp = inputs->layout->zero == MODEL_ZERO_FULL;
+    bool is_fsdp = zero_in_effect(inputs->job, inputs->layout) == MODEL_ZERO_FULL;
     return is_fsdp && !job->gradients ? 2 : summed_gradient_bytes(job);
 }
 
@@ -182,7 +182,7 @@ static double add_fsdp_calls(const step_inputs *inputs, const pipeline_timing *t
 double add_data_parallel_calls(const step_inputs *inputs, const pipeline_timing *timing,
                                model_step *step, collective_totals *totals)
 {
-    model_zero zero = inputs->layout->zero;
+    model_zero zero = zero_in_effect(inputs->job, inputs->layout);
     if (zero == MODEL_ZERO_FULL || zero == MODEL_ZERO_GRADIENTS)
         return add_fsdp_calls(inputs, timing, step, totals);
     add_ddp_calls(inputs, timing, totals);

@@ -59,6 +59,15 @@ static inline double launch_s(const training_job *job)
     return job->accelerator->training.host_s * job->framework->host_scale;
 }
 
+/* The ZeRO stage whose traffic and memory the layout has. In a pipeline, some frameworks' FSDP
+ * keeps a stage's weights and gradients whole for the step, as a distributed optimiser does. */
+static inline model_zero zero_in_effect(const training_job *job, const model_layout *layout)
+{
+    bool stays_whole =
+        layout->zero == MODEL_ZERO_FULL && layout->pp > 1 && !job->framework->reshards_stages;
+    return stays_whole ? MODEL_ZERO_OPTIMIZER : layout->zero;
+}
+
 /* Of each gradient, in the buffer that sums the micro-batches. */
 static inline int summed_gradient_bytes(const model_job *job)
 {

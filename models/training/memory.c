@@ -78,11 +78,12 @@ static void state_memory(const step_inputs *inputs, const pipeline_stage *stage,
     int layers = layout->vp > 1 ? divide_up(stage_layers(stage), layout->vp) : 1;
     double gathered = layers * (layer.dense + layer.routed);
     double held = all.dense + all.routed;
-    bool shards_weights = layout->zero == MODEL_ZERO_FULL;
+    model_zero zero = zero_in_effect(inputs->job, layout);
+    bool shards_weights = zero == MODEL_ZERO_FULL;
     step->weights_bytes =
         weight_bytes(inputs) * (shards_weights ? owned + 2 * gathered + vocabulary : held);
     /* The gradients of one layer and of the vocabulary also pass through 16-bit buffers. */
-    if (shards_weights || layout->zero == MODEL_ZERO_GRADIENTS)
+    if (shards_weights || zero == MODEL_ZERO_GRADIENTS)
         step->gradients_bytes = summed_gradient_bytes(job) * owned + 2 * (gathered + vocabulary);
     else
         step->gradients_bytes = summed_gradient_bytes(job) * held + 2 * (layer.dense + vocabulary);

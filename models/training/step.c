@@ -81,7 +81,7 @@ static double add_unpaired_passes(const step_inputs *inputs, const pipeline_timi
 static double optimizer_s(const step_inputs *inputs, weight_count weights)
 {
     double owned = owned_weights(inputs, weights);
-    model_zero zero = inputs->layout->zero;
+    model_zero zero = zero_in_effect(inputs->job, inputs->layout);
     bool shards_gradients = zero == MODEL_ZERO_FULL || zero == MODEL_ZERO_GRADIENTS;
     double zeroed_gradients = shards_gradients ? owned : weights.dense + weights.routed;
     double update_bytes = UPDATE_BYTES[inputs->job->settings.optimizer_state];

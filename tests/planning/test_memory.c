@@ -89,6 +89,18 @@ START_TEST(ep_overlap_holds_one_more_chunk)
 }
 END_TEST
 
+START_TEST(torchtitans_fsdp_holds_a_pipeline_stage_whole)
+{
+    scenario asked = {"dgx-h100", LLAMA_70B,
+                      JOB(64, 64, 4096, .framework = MODEL_FRAMEWORK_TORCHTITAN),
+                      LAYOUT(.pp = 4, .zero = MODEL_ZERO_FULL)};
+    ck_assert_double_gt(step_of(&asked).weights_bytes, 2 * 70e9 / 4);
+    ck_assert_double_gt(step_of(&asked).gradients_bytes, 4 * 70e9 / 4);
+    asked.layout.pp = 1;
+    ck_assert_double_lt(step_of(&asked).weights_bytes, 2 * 70e9 / 16);
+}
+END_TEST
+
 START_TEST(a_layout_is_tight_if_it_fits_but_its_range_does_not)
 {
     scenario asked = {"dgx-h100", LLAMA_8B, JOB(8, 8, 4096), MODEL_LAYOUT_INIT};
@@ -113,6 +125,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, each_recomputed_layer_saves_only_its_input);
     tcase_add_test(tests, fixed_shapes_hold_the_worst_case_of_routing);
     tcase_add_test(tests, ep_overlap_holds_one_more_chunk);
+    tcase_add_test(tests, torchtitans_fsdp_holds_a_pipeline_stage_whole);
     tcase_add_test(tests, a_layout_is_tight_if_it_fits_but_its_range_does_not);
     return suite;
 }
