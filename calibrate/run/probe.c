@@ -59,7 +59,8 @@ static void discover_all(session *self, bool *is_found, model_error *reasons)
     for (probe_id id = 0; id < PROBE_COUNT; id++) {
         is_found[id] = discover(self, id, &reasons[id]);
         if (id == PROBE_CUDA) /* the GPUs' vendor decides which files hold the settings */
-            settings_read(self->here.vendor ? self->here.vendor->collectives : "nccl");
+            settings_read(self->here.vendor ? self->here.vendor->collectives : "nccl",
+                          self->results);
     }
     if (self->world->operations)
         json_put_text(self->versions, "mpi", self->world->operations->version);

@@ -3,6 +3,7 @@
 #include "measure/support/allocate.h"
 #include "measure/support/json_values.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -29,21 +30,34 @@ static void add_setting(const char *line)
             json_object_setn_new(settings, line, length, json_text(line + length + 1));
 }
 
-PRINTF_LIKE(1) static void add_file(const char *path_format, ...)
+/* Such a line may be meant otherwise than NCCL takes it, as with "export", quotes or a CRLF. */
+static bool is_suspect(const char *line)
+{
+    bool has_setting = line[0] != '#' && strstr(line, "CCL_");
+    return has_setting && (!isupper((unsigned char)line[0]) || strpbrk(line, " \t\r\"'"));
+}
+
+PRINTF_LIKE(2) static void add_file(record *results, const char *path_format, ...)
 {
     char path[PATH_MAX];
     FORMAT_INTO(path, sizeof path, path_format);
     FILE *file = fopen(path, "r");
     if (!file)
         return;
-    for (char line[4096]; fgets(line, sizeof line, file);) {
+    char line[4096];
+    for (int number = 1; fgets(line, sizeof line, file); number++) {
         line[strcspn(line, "\n")] = '\0';
+        if (is_suspect(line))
+            record_warning(results,
+                           "%s:%d: NCCL reads a bare NAME=value, and takes any space, quote, byte "
+                           "order mark or Windows line end as part of it",
+                           path, number);
         add_setting(line);
     }
     fclose(file);
 }
 
-void settings_read(const char *library)
+void settings_read(const char *library, record *results)
 {
     settings_free();
     settings = must_have(json_object());
@@ -52,10 +66,10 @@ void settings_read(const char *library)
     const char *named_file = getenv("NCCL_CONF_FILE");
     const struct passwd *user = getpwuid(getuid()); /* NCCL does not look at $HOME */
     if (named_file && *named_file)
-        add_file("%s", named_file);
+        add_file(results, "%s", named_file);
     else if (user)
-        add_file("%s/.%s.conf", user->pw_dir, library);
-    add_file("/etc/%s.conf", library);
+        add_file(results, "%s/.%s.conf", user->pw_dir, library);
+    add_file(results, "/etc/%s.conf", library);
 }
 
 void settings_free(void)

@@ -2,10 +2,11 @@
 #ifndef CALIBRATE_SETTINGS_H
 #define CALIBRATE_SETTINGS_H
 
-#include <jansson.h>
+#include "run/record.h"
 
-/* Reads the settings of `library`, "nccl" or "rccl". Call it before any thread starts. */
-void settings_read(const char *library);
+/* Reads the settings of `library`, "nccl" or "rccl", and warns of odd lines. Call it before any
+ * thread starts. */
+void settings_read(const char *library, record *results);
 void settings_free(void);
 
 /* The value of a setting such as "NCCL_IB_HCA", or NULL. */

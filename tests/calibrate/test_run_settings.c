@@ -81,6 +81,17 @@ START_TEST(a_value_that_nccl_would_refuse_is_refused_at_the_start)
 }
 END_TEST
 
+START_TEST(a_line_that_nccl_would_misread_is_named)
+{
+    write_text("nccl.conf", "# NCCL_A = 1\nNCCL_B=1\nexport NCCL_C=1\nNCCL_D=1\r\n");
+    const char *settings = "NCCL_CONF_FILE=nccl.conf";
+    run_on_double("one_gpu", (launch){"--probe cuda --max-bytes 64", .settings = settings});
+    ASSERT_HAS(json_string_value(json_array_get(recorded("warnings"), 0)), "nccl.conf:3: ");
+    ASSERT_HAS(json_string_value(json_array_get(recorded("warnings"), 1)), "nccl.conf:4: ");
+    ck_assert_ptr_null(json_object_get(recorded("settings"), "NCCL_C"));
+}
+END_TEST
+
 START_TEST(the_system_has_the_memory_of_the_smallest_gpu)
 {
     run_on_double("less_memory", (launch){.arguments = "--probe cuda --max-bytes 64"});
@@ -113,6 +124,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_list_in_the_config_file_reaches_the_system, 0, 2);
     tcase_add_test(tests, one_protocol_is_named_in_the_rows);
     tcase_add_test(tests, a_value_that_nccl_would_refuse_is_refused_at_the_start);
+    tcase_add_test(tests, a_line_that_nccl_would_misread_is_named);
     tcase_add_test(tests, the_system_has_the_memory_of_the_smallest_gpu);
     tcase_add_test(tests, a_device_that_is_not_known_keeps_its_name_and_its_memory);
     return suite;
