@@ -1,5 +1,5 @@
-/* The time and memory of `calibrate import` on logs of 10 MB and 100 MB. Exits with 1 if it misses
- * a target. */
+/* The time and memory of `calibrate import` on logs of 10 MB and 100 MB, and of `calibrate check`
+ * on a usual log and on one of 100 MB of debug lines. Exits with 1 if it misses a target. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,14 +7,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define SMALL_BYTES    10000000L
-#define LARGE_BYTES    100000000L
-#define TARGET_S       2.0
-#define TARGET_MIB     32.0
-#define TARGET_GROWTH  13.0 /* for ten times the input */
-#define REPEATS        3
-#define RANKS          16
-#define RANKS_PER_NODE 8
+#define SMALL_BYTES          10000000L
+#define LARGE_BYTES          100000000L
+#define TARGET_S             2.0
+#define TARGET_MIB           32.0
+#define TARGET_GROWTH        13.0 /* for ten times the input */
+#define CHECK_TARGET_S       0.5
+#define CHECK_DEBUG_TARGET_S 3.0
+#define REPEATS              3
+#define RANKS                16
+#define RANKS_PER_NODE       8
 
 static void write_rank_list(FILE *log)
 {
@@ -99,7 +101,7 @@ static double children_cpu_s(void)
            (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
 }
 
-static double time_import_s(FILE *log)
+static double time_command_s(const char *command, FILE *log)
 {
     fflush(NULL);
     double start_s = children_cpu_s();
@@ -107,18 +109,19 @@ static double time_import_s(FILE *log)
     if (child == 0) {
         if (dup2(fileno(log), STDIN_FILENO) >= 0 && lseek(STDIN_FILENO, 0, SEEK_SET) == 0 &&
             freopen("/dev/null", "w", stdout) != NULL && freopen("/dev/null", "w", stderr) != NULL)
-            execl(CALIBRATE, "calibrate", "import", "--nodes", "2", "-", (char *)NULL);
+            execl(CALIBRATE, "calibrate", command, "--nodes", "2", "-", (char *)NULL);
         _exit(127);
     }
     int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) != child || status != 0) {
-        fputs("calibrate import failed\n", stderr);
+    if (child < 0 || waitpid(child, &status, 0) != child || !WIFEXITED(status) ||
+        WEXITSTATUS(status) > 1) {
+        fprintf(stderr, "calibrate %s failed\n", command);
         exit(2);
     }
     return children_cpu_s() - start_s;
 }
 
-static double best_time_s(const log_kind *kind, long bytes)
+static double best_time_s(const char *command, const log_kind *kind, long bytes)
 {
     FILE *log = tmpfile();
     if (log == NULL) {
@@ -127,9 +130,9 @@ static double best_time_s(const log_kind *kind, long bytes)
     }
     for (kind->write_start(log); ftell(log) < bytes && !ferror(log);)
         kind->write_more(log);
-    double best_s = time_import_s(log);
+    double best_s = time_command_s(command, log);
     for (int repeat = 1; repeat < REPEATS; repeat++) {
-        double taken_s = time_import_s(log);
+        double taken_s = time_command_s(command, log);
         best_s = taken_s < best_s ? taken_s : best_s;
     }
     fclose(log);
@@ -141,11 +144,17 @@ int main(void)
     bool met = true;
     printf("%-26s %9s %9s %7s\n", "log", "10 MB", "100 MB", "growth");
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-        double small_s = best_time_s(&kinds[i], SMALL_BYTES);
-        double large_s = best_time_s(&kinds[i], LARGE_BYTES);
+        double small_s = best_time_s("import", &kinds[i], SMALL_BYTES);
+        double large_s = best_time_s("import", &kinds[i], LARGE_BYTES);
         printf("%-26s %7.2f s %7.2f s %7.1f\n", kinds[i].name, small_s, large_s, large_s / small_s);
         met = met && large_s <= TARGET_S && large_s / small_s <= TARGET_GROWTH;
     }
+    const log_kind debug = {"check", write_run, write_debug_line};
+    double usual_s = best_time_s("check", &debug, 0);
+    double debug_s = best_time_s("check", &debug, LARGE_BYTES);
+    printf("check: %.2f s on a usual log (target %g s), and %.2f s on 100 MB (target %g s)\n",
+           usual_s, CHECK_TARGET_S, debug_s, CHECK_DEBUG_TARGET_S);
+    met = met && usual_s <= CHECK_TARGET_S && debug_s <= CHECK_DEBUG_TARGET_S;
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
     double peak_mib = (double)usage.ru_maxrss / 1024;

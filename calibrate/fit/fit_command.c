@@ -5,7 +5,7 @@
 #include "common/options.h"
 #include "common/systems.h"
 #include "fit/fit.h"
-#include "measure/check/builds.h"
+#include "measure/check/find_system.h"
 #include "measure/check/sample_set.h"
 #include "measure/support/allocate.h"
 #include "report/page.h"

@@ -1,37 +1,43 @@
-/* Works out the system from a report. What its files do not show is chosen among the ordinary ways
- * to build a cluster of its GPU, as the one that fits the timings best. */
+/* The ordinary ways to build a cluster of a GPU, each as a preset and settings. */
 #ifndef MEASURE_BUILDS_H
 #define MEASURE_BUILDS_H
 
-#include "measure/check/clues.h"
+#include "measure/check/cluster_facts.h"
+#include "measure/check/gpu_families.h"
 
 typedef struct build {
     const char *preset;
     char settings[512]; /* "network.nics=4 network.link=ib-hdr ", as for --set */
-    char label[128];    /* "4 x 200G"; "" if nothing was chosen */
+    char label[256];    /* "4 x 200G"; "" if nothing was chosen */
+    int departures;     /* the ways in which it differs from the usual build, weighed by rarity */
+    bool is_cloud;      /* it has a cloud's own kind of network, and the files show none */
 } build;
-
-typedef struct found_system {
-    build chosen;
-    build usual; /* what the files show, with the rest as in the GPU's usual preset */
-    bool knows_gpu;
-    bool knows_nics;
-} found_system;
 
 typedef struct override_list {
     const model_override *items;
     size_t count;
 } override_list;
 
-/* The user's `overrides` apply to every build. Adds sentences to `found` and `assumed`, and marks
- * the timings as having a guessed system. */
-bool system_find(report *files, override_list overrides, found_system *result, name_list *found,
-                 name_list *assumed, model_error *error);
+typedef struct build_source {
+    cluster_facts shown;
+    override_list overrides; /* the user's, which apply to every build */
+    /* `system` lasts only for the call. */
+    void (*visit)(const build *what, const model_system *system, void *context);
+    void *context;
+} build_source;
+
+/* What the files show, with the rest as in the family's usual preset. */
+build usual_build(const build_source *self, const gpu_family *family);
+
+/* Visits each ordinary build of the family that agrees with what the files show. */
+void builds_visit(const build_source *self, const gpu_family *family, const char *usual_preset);
 
 /* NULL on failure. */
 model_system *build_open(const build *self, override_list overrides, model_error *error);
 
-/* Whether any override has this last part, such as ".nics". */
+void build_label(build *self, const char *part);
+
+/* Whether any override's name has this ending, such as ".nics". */
 bool overrides_have(override_list overrides, const char *ending);
 
 #endif

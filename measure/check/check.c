@@ -1,6 +1,6 @@
 #include "measure/check/check.h"
 
-#include "measure/check/builds.h"
+#include "measure/check/find_system.h"
 #include "measure/check/stated.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
@@ -64,7 +64,7 @@ static void write_headline(check_result *result, const found_system *how, overri
     }
     verdict_print_sentence(judged, out);
     print_build(result, how, overrides, out);
-    if (!how->knows_gpu)
+    if (!how->knows_gpu && judged->health != HEALTH_UNKNOWN)
         fprintf(out, " No file names the GPU, so this holds only if it is %s.",
                 guessed.accelerator);
     fclose(out);

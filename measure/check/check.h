@@ -16,7 +16,7 @@ typedef struct check_request {
 } check_request;
 
 typedef struct check_result {
-    char headline[512];   /* the verdict, with the measured and the expected bus bandwidth */
+    char headline[1024];  /* the verdict, with the measured and the expected bus bandwidth */
     name_list found;      /* what the files show of the system and the settings */
     name_list assumed;    /* what they do not show */
     model_system *system; /* the one that the timings were judged against */

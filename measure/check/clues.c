@@ -51,6 +51,7 @@ static const struct {
     {LOG_NETWORK, "via NET/", "Socket"},
     {LOG_EFA, "rovider is efa", NULL},
     {LOG_NIC_LIST, "NET/IB : Using [", NULL},
+    {LOG_PEER_ACCESS, "via P2P", NULL},
     {LOG_HOST_MEMORY, "via SHM", NULL},
     {LOG_HOST_MEMORY, "via direct shared memory", NULL},
     {LOG_GPUDIRECT, "/GDRDMA", NULL},
@@ -169,14 +170,15 @@ static void read_assignments(file_scan *scan, const char *text)
     }
 }
 
+/* Reads "+ NET[25.0]" in GB/s, or "speed=200000" in Mb/s. Fused ports show their sum. */
 static void read_nic_rate(report *all, const char *message)
 {
-    const char *gigabytes_per_s = text_after(message, "+ NET[");
-    double rate = gigabytes_per_s                  ? 8e9 * (double)strtol(gigabytes_per_s, NULL, 10)
-                  : starts_with(message, "NET/IB") ? 1e6 * count_after(message, " speed=")
-                                                   : 0;
-    if (count_after(message, " ndevs=") <= 1) /* fused ports show their sum */
-        all->nic_bits_per_s = fmax(all->nic_bits_per_s, rate);
+    const char *in_graph = text_after(message, "+ NET[");
+    printed_number gigabytes_per_s;
+    if (in_graph && word_to_number((word){in_graph, strcspn(in_graph, "]")}, &gigabytes_per_s))
+        all->nic_bits_per_s = fmax(all->nic_bits_per_s, 8e9 * gigabytes_per_s.value);
+    if (starts_with(message, "NET/IB") && count_after(message, " ndevs=") <= 1)
+        all->nic_bits_per_s = fmax(all->nic_bits_per_s, 1e6 * count_after(message, " speed="));
 }
 
 static void read_debug_line(file_scan *scan, const char *message)

@@ -23,6 +23,7 @@ typedef enum clue_kind {
     LOG_NETWORK, /* any other transport between nodes */
     LOG_EFA,
     LOG_NIC_LIST,
+    LOG_PEER_ACCESS,
     LOG_HOST_MEMORY,
     LOG_GPUDIRECT,
     LOG_NO_GPUDIRECT,

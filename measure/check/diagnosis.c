@@ -165,7 +165,7 @@ static bool could_show(const fault *what, sample_span samples)
     bool has_one_node = false;
     for (size_t i = 0; i < samples.count; i++)
         has_one_node |= !samples.items[i].crosses_network;
-    if (what->place == PLACE_DIRECT)
+    if (what->place == PLACE_DIRECT && strcmp(what->key, "host_memory") == 0)
         return has_one_node;
     for (const sample *item = samples.items; item < samples.items + samples.count; item++)
         if (!sample_is_link(item) ||
@@ -184,9 +184,9 @@ static void test_fault(const model_system *system, const fault *what, sample_spa
         hypothesis here = {what, .samples = samples};
         snprintf(here.prefix, sizeof here.prefix, "%s.", tier.name);
         bool is_pcie = strcmp(link_parameter(system, index, "role").text, "host") == 0;
-        if (tier.accelerators ? what->place == PLACE_SCALE_UP ||
-                                    what->place == (is_pcie ? PLACE_PCIE : PLACE_DIRECT)
-                              : what->place == PLACE_NETWORK)
+        if (what->place == (!tier.accelerators ? PLACE_NETWORK
+                            : is_pcie          ? PLACE_PCIE
+                                               : PLACE_DIRECT))
             test_hypothesis(&here, system, result);
     }
 }

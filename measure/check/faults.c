@@ -9,15 +9,16 @@ static const char host_memory_advice[] =
 
 const fault known_faults[] = {
     {"sockets", "sockets in place of RDMA",
-     "With NCCL_DEBUG=INFO, look for NET/Socket. Check that the job sees /dev/infiniband, loads "
-     "its network plugin, and does not set NCCL_IB_DISABLE.",
+     "Unset NCCL_IB_DISABLE and NCCL_NET. Check with ibv_devinfo, inside the job, that it sees "
+     "/dev/infiniband, and that it loads its network plugin. NCCL_DEBUG=INFO names the network in "
+     "use.",
      PLACE_NETWORK,
      .settings = {{"link", "tcp-100g", 0}, {"nics", "1", 0}, {"reduction", "off", 0}},
      .parameters = {{"link.rate", SEARCH_LOWER}, {"link.transport.step", SEARCH_HIGHER}},
      .hidden_on_host_rdma = true},
     {"nics", "only some NICs in use",
-     "Check with ibstat that every port is active on every node, and that NCCL_IB_HCA and the "
-     "container list them all.",
+     "Unset NCCL_IB_HCA, or list every NIC. Check with ibstat, inside the job, that every port is "
+     "active on every node. If the nodes have no more, state that with --set network.nics=N.",
      PLACE_NETWORK, .parameters = {{"nics", SEARCH_LOWER_COUNTS}}},
     {"pcie", "a NIC on a narrow or slow PCIe link, or behind ACS",
      "Compare LnkSta with LnkCap in `lspci -vv` for each NIC and GPU, and look for SrcValid+ in "
@@ -49,7 +50,12 @@ const fault known_faults[] = {
     {"scale_up", "a slow scale-up link",
      "Check the links' state (nvidia-smi nvlink -s, or the vendor's like), peer access and "
      "NCCL_P2P_DISABLE, and time each pair of accelerators.",
-     PLACE_SCALE_UP, .parameters = {{"link.efficiency", SEARCH_LOWER}}},
+     PLACE_DIRECT, .parameters = {{"link.efficiency", SEARCH_LOWER}}},
+    {"scale_up", "a slow scale-up link: narrow PCIe slots, or ACS or an IOMMU between the GPUs",
+     "In `sudo lspci -vvv` under load, compare each GPU's LnkSta with LnkCap, and look for "
+     "SrcValid+ in ACSCtl. Time each pair with p2pBandwidthLatencyTest, and try "
+     "NCCL_P2P_DISABLE=1.",
+     PLACE_PCIE, .parameters = {{"link.efficiency", SEARCH_LOWER}}},
     {"latency", "latency alone, in the network",
      "Check CPU binding and frequency, other load on the hosts, and the distance between the "
      "nodes.",

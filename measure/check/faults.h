@@ -10,12 +10,11 @@ enum {
 };
 
 typedef enum fault_place {
-    PLACE_NETWORK,  /* its parameter names are relative to the network tier */
-    PLACE_SCALE_UP, /* relative to a scale-up tier; each tier is tried in turn */
-    PLACE_DIRECT,   /* likewise, but not to PCIe */
-    PLACE_PCIE,     /* only to PCIe */
-    PLACE_SYSTEM,   /* they are full names, such as library.launch */
-    PLACE_NONE      /* it is not modelled: a log states it, or the timings' shape shows it */
+    PLACE_NETWORK, /* its parameter names are relative to the network tier */
+    PLACE_DIRECT,  /* relative to a tier of direct links; each is tried in turn */
+    PLACE_PCIE,    /* likewise, to a tier of PCIe */
+    PLACE_SYSTEM,  /* they are full names, such as library.launch */
+    PLACE_NONE     /* it is not modelled: a log states it, or the timings' shape shows it */
 } fault_place;
 
 /* The values that are tried for a fault parameter, given its healthy value. */

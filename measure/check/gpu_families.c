@@ -42,6 +42,7 @@ static const gpu_family families[] = {
 };
 
 const gpu_family other_cards = {.presets = {"pcie-gen4", "pcie-gen5"}};
+const gpu_family any_port = {.presets = {"dgx-h100", "dgx-b300"}};
 const gpu_family any_gpu = {.presets = {"dgx-h100", "dgx-a100", "dgx-b200", "gb200-nvl72",
                                         "amd-mi300x", "amd-mi355x", "dgx1-v100", "aws-p5",
                                         "aws-p4d", "gcp-a3-high", "pcie-gen4", "pcie-gen5"}};

@@ -11,8 +11,9 @@ typedef struct gpu_family {
     const char *presets[MAX_FAMILY_PRESETS]; /* the usual one first; unused ones are NULL */
 } gpu_family;
 
-/* For a name that no family knows, and for timings whose GPU is not named at all. */
-extern const gpu_family other_cards, any_gpu;
+/* For a name that no family knows, for timings whose GPU is not named at all, and for those of
+ * RDMA alone. */
+extern const gpu_family other_cards, any_gpu, any_port;
 
 /* NULL if no family knows the name. */
 const gpu_family *family_of_gpu(const char *device_name);

@@ -3,6 +3,7 @@
 #include "measure/support/allocate.h"
 #include "measure/support/nccl_settings.h"
 #include "measure/support/units.h"
+#include "measure/text/line_words.h"
 #include "measure/topology/preset.h"
 
 #include <math.h>
@@ -21,6 +22,9 @@ static const double MAX_HOST_BYTES_PER_S = 70e9;
 
 /* Rings are at worst this much slower than reductions in the switch. */
 static const double MAX_SLOWDOWN_WITHOUT_NVLS = 1.8;
+
+/* Multiplies the score of ACS where a log shows that GPUDirect is on. */
+static const double ACS_SCORE_FACTOR = 0.7;
 
 /* ---- Settings that change what to expect -------------------------------------------------- */
 
@@ -123,13 +127,14 @@ enum {
     ON_BOARD = 1 << 3,    /* the GPUs should have direct links */
     NOT_DEFAULT = 1 << 4, /* they should, or the curve is degraded: PCIe machines show it anyway */
     DEGRADED = 1 << 5,    /* the clue is too weak to make a slow curve degraded */
-    NO_RDMA = 1 << 6,     /* no debug line shows that another transport was used after all */
-    USES_GDR = 1 << 7,    /* the system has GPUDirect */
+    NO_RDMA = 1 << 6,     /* no debug line shows that RDMA was used after all */
+    USES_GDR = 1 << 7,    /* the system has GPUDirect, and no channel used it (or it is degraded) */
     USES_NVLS = 1 << 8,   /* the system would reduce in its switches, and rings explain the loss */
     FEW_NICS = 1 << 9,    /* fewer than the ranks could use, and too slow for more */
     HOSTS_JOINED = 1 << 10, /* its hosts should be in one NVLink domain */
     FEW_CHANNELS = 1 << 11, /* the model loses as much with that cap */
-    LINKS_TOO = 1 << 12     /* it applies to timings of bare links as well */
+    HAS_RDMA = 1 << 12,     /* the system's network is more than sockets */
+    LINKS_TOO = 1 << 13     /* it applies to timings of bare links as well */
 };
 
 /* A curve gets the first cause that applies, so those that hide the others come first. */
@@ -138,9 +143,9 @@ static const struct {
     const char *fault;
     unsigned needs;
 } stated_faults[] = {
-    {SET_IB_DISABLE, "sockets", NETWORK | HOST_RATE | NO_RDMA},
-    {SET_NET_SOCKET, "sockets", NETWORK | HOST_RATE | NO_RDMA},
-    {LOG_SOCKETS, "sockets", NETWORK | HOST_RATE},
+    {SET_IB_DISABLE, "sockets", NETWORK | HOST_RATE | HAS_RDMA | NO_RDMA},
+    {SET_NET_SOCKET, "sockets", NETWORK | HOST_RATE | HAS_RDMA | NO_RDMA},
+    {LOG_SOCKETS, "sockets", NETWORK | HOST_RATE | HAS_RDMA},
     {SET_P2P_DISABLE, "host_memory", IN_NODE | HOST_RATE},
     {SET_P2P_LEVEL_OFF, "host_memory", IN_NODE | HOST_RATE},
     {LOG_HOST_MEMORY, "host_memory", IN_NODE | HOST_RATE | NOT_DEFAULT},
@@ -198,16 +203,23 @@ static unsigned conditions_met(const suspect *curve, const preset *system, doubl
     const clue *of = peak->clues->of;
     bool is_on_board = !is_card(system);
     model_algorithm algorithm = sample_prediction(curve->system, peak).algorithm;
-    bool uses_nvls = algorithm == MODEL_ALGORITHM_NVLS || algorithm == MODEL_ALGORITHM_NVLS_TREE;
-    bool uses_gdr = system->network && preset_has(system, system->network, "gpudirect");
-    return NETWORK * peak->crosses_network |
-           IN_NODE * (ranks_per_node(peak) > 1 && (is_on_board || !peak->crosses_network)) |
-           HOST_RATE * (sample_bus_bytes(peak) / peak->timing.time_s < MAX_HOST_BYTES_PER_S) |
-           ON_BOARD * is_on_board | NOT_DEFAULT * (is_on_board || curve->is_degraded) |
-           DEGRADED * curve->is_degraded | NO_RDMA * !of[LOG_NETWORK].value | USES_GDR * uses_gdr |
-           USES_NVLS * (uses_nvls && slowdown < MAX_SLOWDOWN_WITHOUT_NVLS) |
-           HOSTS_JOINED * (peak->nodes > 1 && !peak->crosses_network) |
-           FEW_CHANNELS * is_capped_by_channels(curve) | LINKS_TOO;
+    /* Boards of four GPUs have no switch, and say so. */
+    bool uses_nvls =
+        (algorithm == MODEL_ALGORITHM_NVLS || algorithm == MODEL_ALGORITHM_NVLS_TREE) &&
+        (ranks_per_node(peak) > 4 || curve->is_degraded);
+    bool uses_gdr = system->network && preset_has(system, system->network, "gpudirect") &&
+                    (!of[LOG_GPUDIRECT].value || curve->is_degraded);
+    unsigned met = LINKS_TOO;
+    met |= peak->crosses_network ? NETWORK : peak->nodes > 1 ? HOSTS_JOINED : 0;
+    met |= ranks_per_node(peak) > 1 && (is_on_board || !peak->crosses_network) ? IN_NODE : 0;
+    met |= sample_bus_bytes(peak) / peak->timing.time_s < MAX_HOST_BYTES_PER_S ? HOST_RATE : 0;
+    met |= is_on_board ? ON_BOARD | NOT_DEFAULT : 0;
+    met |= curve->is_degraded ? DEGRADED | NOT_DEFAULT : 0;
+    met |= system->network && !starts_with(system->network_link.name, "tcp-") ? HAS_RDMA : 0;
+    met |= of[LOG_NETWORK].value ? 0 : NO_RDMA;
+    met |= uses_gdr ? USES_GDR : 0;
+    met |= uses_nvls && slowdown < MAX_SLOWDOWN_WITHOUT_NVLS ? USES_NVLS : 0;
+    return met | (is_capped_by_channels(curve) ? FEW_CHANNELS : 0);
 }
 
 bool stated_cause(const suspect *curve, cause *found)
@@ -232,17 +244,25 @@ bool stated_cause(const suspect *curve, cause *found)
     return false;
 }
 
+static bool is_ruled_out(const char *fault_key, const clue *of)
+{
+    if (strcmp(fault_key, "sockets") == 0)
+        return of[LOG_NETWORK].value && !of[LOG_SOCKETS].value;
+    if (strcmp(fault_key, "gpudirect") == 0)
+        return of[LOG_GPUDIRECT].value && !of[LOG_NO_GPUDIRECT].value;
+    return strcmp(fault_key, "host_memory") == 0 && of[LOG_PEER_ACCESS].value &&
+           !of[LOG_HOST_MEMORY].value;
+}
+
 /* Once GPUDirect is known to be on, what most often slows it is the path over PCIe. */
 static void weigh_by_debug_lines(diagnosis *self, const clue *of)
 {
-    bool uses_gpudirect = of[LOG_GPUDIRECT].value && !of[LOG_NO_GPUDIRECT].value;
     size_t kept = 0;
     for (cause *item = self->causes; item < self->causes + self->cause_count; item++) {
-        const char *key = item->what->key;
-        if (uses_gpudirect && strcmp(key, "acs") == 0 && item->score > 0)
-            item->score /= 2;
-        if (item->score < 0 || !((of[LOG_NETWORK].value && strcmp(key, "sockets") == 0) ||
-                                 (uses_gpudirect && strcmp(key, "gpudirect") == 0)))
+        bool is_fitted = item->score > 0;
+        if (is_fitted && strcmp(item->what->key, "acs") == 0 && is_ruled_out("gpudirect", of))
+            item->score *= ACS_SCORE_FACTOR;
+        if (!is_fitted || !is_ruled_out(item->what->key, of))
             self->causes[kept++] = *item;
     }
     self->cause_count = kept;
@@ -251,13 +271,13 @@ static void weigh_by_debug_lines(diagnosis *self, const clue *of)
 void diagnosis_add_stated(diagnosis *self, suspect cluster)
 {
     verdict *judged = &self->judged;
+    if (judged->health == HEALTH_DEGRADED)
+        weigh_by_debug_lines(self, verdict_main_curve(judged)->samples.items->clues->of);
     for (curve_verdict *curve = judged->curves; curve < judged->curves + judged->curve_count;
          curve++) {
         cause found;
         cluster.peak = curve_peak(curve->samples);
         cluster.is_degraded = curve->health == HEALTH_DEGRADED;
-        if (cluster.is_degraded)
-            weigh_by_debug_lines(self, cluster.peak->clues->of);
         if (curve->health == HEALTH_UNKNOWN || !stated_cause(&cluster, &found))
             continue;
         judged->health = curve->health = HEALTH_DEGRADED;

@@ -44,6 +44,10 @@ static const double MIN_SHARE_OF_PEAK = 0.6;
 static const double LINK_TRANSFER_LIMIT = 1.5;
 static const double LINK_LATENCY_LIMIT = 10;
 
+/* A healthy port comes near one of the standard rates. Far from all, it may be a much faster one.
+ */
+static const double GUESSED_PORT_LIMIT = 1.3;
+
 /* One timing against its prediction. The first three are ratios to the predicted time. */
 typedef struct comparison {
     double slowdown;
@@ -81,7 +85,9 @@ static comparison compare(const model_system *system, const sample *item, double
                          .is_latency_bound = latency_share > 0.5};
     if (sample_is_link(item)) {
         double latency_limit = link_latency_limit(system, &expected);
-        result.limit = LINK_TRANSFER_LIMIT + (latency_limit - LINK_TRANSFER_LIMIT) * latency_share;
+        bool is_guessed_port = item->has_guessed_network && item->crosses_network;
+        double rate_limit = is_guessed_port ? GUESSED_PORT_LIMIT : LINK_TRANSFER_LIMIT;
+        result.limit = rate_limit + (latency_limit - rate_limit) * latency_share;
         result.slow_above = result.limit;
     } else {
         double width = expected.high_s / expected.time_s - 1;
@@ -287,6 +293,9 @@ static void print_worst(const verdict *self, FILE *out)
     fprintf(out, "%s takes %.1f times as long as expected%s; ", curve_verdict_label(worst).text,
             worst->ranges[range].slowdown, places[range]);
     print_bandwidths(worst, out);
+    const measurement *first = &worst->samples.items->timing;
+    if (degraded < self->curve_count && !worst->is_pooled)
+        fprintf(out, " See %s:%ld.", first->file, first->line);
 }
 
 static void print_healthy(const verdict *self, FILE *out)

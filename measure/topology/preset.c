@@ -127,6 +127,11 @@ bool is_card(const preset *base)
     return base->tier_count > 0 && base->tiers[base->tier_count - 1].is_pcie;
 }
 
+double port_bits_per_s(const preset *base)
+{
+    return 8 * base->network_link.line_rate_bytes_per_s;
+}
+
 bool has_plain_network(const preset *base)
 {
     return base->network_port == PORT_KIND_INFINIBAND || base->network_port == PORT_KIND_ETHERNET;

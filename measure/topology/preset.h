@@ -49,6 +49,8 @@ bool preset_has(const preset *base, const char *tier, const char *flag);
 /* Whether its GPUs are cards, which PCIe joins, and not on a board with direct links. */
 bool is_card(const preset *base);
 
+double port_bits_per_s(const preset *base);
+
 /* Whether its network is InfiniBand or RoCE, whose ports come in any count and speed. */
 bool has_plain_network(const preset *base);
 

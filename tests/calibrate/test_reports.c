@@ -114,6 +114,7 @@ static const struct {
     {"", "NVIDIA GeForce RTX 4090", 2, 2, 2.7, .text = "a NIC of 25G"},
     {"", H100, 32, 4, 95, "nics", .arguments = "--set network.nics=8 --set network.link=ib-ndr"},
     {EIGHT_NICS, H100, 32, 4, 190, .text = "normal for 8 x 200G"},
+    {EIGHT_NICS INFO("NET/IB: [0] mlx5_0:uverbs0:1/IB speed=400000"), H100, 32, 4, 240, .cause = "nics"},
     {EIGHT_NICS, H100, 32, 4, 45, .cause = "nics"},
     {INFO("NET/IB : Using [0]mlx5_0:1/RoCE [RO]") INFO("NET/IB : Made virtual device [0] name=mlx5_0 speed=100000 ndevs=1"),
      H100, 32, 4, 11.5, .text = "normal for 1 x 100G"},
@@ -147,6 +148,10 @@ static const struct {
     {"NCCL_IB_HCA=mlx5 x\n", H100, 32, 4, 46, .text = "1 x 400G"},
     {"NCCL_IB_HCA=mlx5_0 x\n", H100, 2, 2, 47, .text = "a NIC of 400G"},
     {"NCCL_IB_HCA=mlx5_0,mlx5_1,mlx5_2,mlx5_3 x\n", H100, 32, 4, 190, .text = "4 x 400G"},
+    {INFO("Using network Socket") INFO("+ NET[1.2] - NET/0"), "NVIDIA L40S", 2, 2, 1.1, .text = "a NIC of 10G"},
+    {INFO("Using network Socket"), H100, 2, 2, 5, "network", .arguments = "--set network.link=tcp-100g"},
+    {INFO("NVLS multicast support is not available on dev 0"), H100, 4, 1, 300, .text = "healthy"},
+    {INFO("Channel 00/0 : 0[0] -> 1[1] via P2P/CUMEM"), H100, 8, 1, 18, .cause = "scale_up"},
     {INFO("Using network Socket"), H100, 8, 1, 480, .text = "healthy"},
     {INFO("Channel 00 : 0[0] -> 1[1] via SHM/direct/direct"), "NVIDIA A100 80GB PCIe", 4, 1, 11, .text = "healthy"},
     /* The paste lacks the list of ranks. */
