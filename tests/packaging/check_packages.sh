@@ -41,7 +41,7 @@ print(system.predict("all_reduce", ranks=64, bytes=1 << 30).time_s,
       importlib.resources.files(flitwise).joinpath("py.typed").is_file())'
     says '^3 all_reduce \(healthy\|degraded\)$' "$1/bin/python" -c 'import flitwise, sys
 rows = flitwise.read_timings(sys.argv[1])
-print(len(rows), rows[0].op, flitwise.check(sys.argv[1], system="dgx-h100").verdict)' \
+print(len(rows), rows[0].op, flitwise.check(sys.argv[1]).verdict)' \
         "$checkout/tests/calibrate/logs/nccl_tests.txt"
     local needed
     needed=$(objdump -p "$1/bin/flitwise" "$1"/lib/*/site-packages/flitwise/*.so | grep NEEDED)

@@ -72,6 +72,13 @@ def test_the_verdict_is_that_of_the_command(run, sweep, nics, status):
     assert {key: result.get(key) for key in expected} == expected
 
 
+def test_the_system_is_worked_out_from_the_log(run):
+    words = ["calibrate", "check", "--format", "json", LOGS / "nccl_tests.txt"]
+    result = flitwise.check(LOGS / "nccl_tests.txt")
+    expected = json.loads(run(*words, status=int(result.verdict == "degraded")).stdout)
+    assert (result.system, str(result)) == (expected["system"], expected["headline"])
+
+
 def test_overrides_change_what_is_expected(sweep, h100):
     assert flitwise.check(sweep(2), h100).causes
     assert flitwise.check(sweep(2), h100, overrides={"network.nics": 2}).verdict == "healthy"
