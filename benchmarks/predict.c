@@ -99,6 +99,44 @@ static void time_predictions(const char *name, model_op op, int ranks)
     model_system_close(system);
 }
 
+/* The same query with the library and with a kernel, in turn. */
+static void time_kernel(const char *name, model_kernel kernel, int ranks, int max_nodes)
+{
+    model_error error;
+    model_system *system;
+    model_query query = {.size = sizeof query, .ranks = ranks};
+    if (kernel >= MODEL_KERNEL_THROUGHPUT)
+        query = (model_query){sizeof query,          MODEL_DISPATCH, ranks,
+                              .hidden = 7168,        .experts = 256, .top_k = 8,
+                              .max_nodes = max_nodes};
+    require(model_system_open(name, &system, &error), &error);
+    double library_s = INFINITY;
+    double kernel_s = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        query.kernel = MODEL_KERNEL_LIBRARY;
+        library_s = fmin(library_s, predict_round_s(system, query));
+        query.kernel = kernel;
+        kernel_s = fmin(kernel_s, predict_round_s(system, query));
+    }
+    printf("%-12s %-11s %8d %9d %9.1f %9.1f %6.2fx\n", name,
+           model_word(MODEL_WORDS_KERNEL, (int)kernel), ranks, max_nodes, 1e9 * library_s / SIZES,
+           1e9 * kernel_s / SIZES, kernel_s / library_s);
+    model_system_close(system);
+}
+
+static void time_kernels(void)
+{
+    printf("\n%-12s %-11s %8s %9s %9s %17s\n", "system", "kernel", "ranks", "max_nodes", "library",
+           "kernel, ns");
+    for (int kernel = MODEL_KERNEL_PULL; kernel <= MODEL_KERNEL_LOW_LATENCY; kernel++) {
+        time_kernel("dgx-h100", kernel, 8, 0);
+        time_kernel("dgx-h100", kernel, 6, 0);
+        time_kernel("dgx-h100", kernel, 96, 0);
+        time_kernel("gb200-nvl72", kernel, 24, 0);
+    }
+    time_kernel("dgx-h100", MODEL_KERNEL_THROUGHPUT, 64, 4);
+}
+
 static double heap_bytes(void)
 {
     struct mallinfo2 heap = mallinfo2();
@@ -151,6 +189,7 @@ int main(void)
     time_predictions("gb200-nvl72", MODEL_ALL_REDUCE, 960);
     time_predictions("pcie-gen3", MODEL_ALL_REDUCE, 960);
     time_predictions("tpu-v5p", MODEL_ALL_REDUCE, 960);
+    time_kernels();
     time_opening();
     return EXIT_SUCCESS;
 }

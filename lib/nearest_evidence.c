@@ -80,9 +80,11 @@ size_t describe_nearest_evidence(const collective *call, model_evidence evidence
         return (size_t)snprintf(text, capacity_bytes, "%s",
                                 model_word_help(MODEL_WORDS_EVIDENCE, (int)evidence));
     bool is_measured = evidence == MODEL_EVIDENCE_MEASURED;
-    return (size_t)snprintf(text, capacity_bytes, "%s%s%s on %s in %s%s%s",
+    return (size_t)snprintf(text, capacity_bytes, "%s%s%s%s%s on %s in %s%s%s",
                             is_measured ? "" : "the nearest timings are of ",
-                            operations[timed->op].word, is_measured ? " was timed" : "",
-                            ranks_phrase(timed).text, counts_phrase(timed->nodes, "node").text,
-                            sizes_phrase(timed).text, difference(timed, call));
+                            operations[timed->op].word, call->schemes ? " by " : "",
+                            call->schemes ? kernels[call->query->kernel].word : "",
+                            is_measured ? " was timed" : "", ranks_phrase(timed).text,
+                            counts_phrase(timed->nodes, "node").text, sizes_phrase(timed).text,
+                            difference(timed, call));
 }

@@ -4,7 +4,7 @@ target_compile_definitions(flitwise_test_command PRIVATE
 target_link_libraries(flitwise_test_command PUBLIC flitwise_cli_common flitwise_test_main)
 add_dependencies(flitwise_test_command flitwise_command)
 
-foreach(name measurements score usage entries predict explain batch validate plan plan_batch
+foreach(name measurements score usage entries predict explain kernels batch validate plan plan_batch
              plan_examples)
   flitwise_add_suite(cli_${name} SOURCES test_${name}.c LIBRARIES flitwise_test_command)
 endforeach()
