@@ -99,7 +99,7 @@ static void time_predictions(const char *name, model_op op, int ranks)
     model_system_close(system);
 }
 
-/* The same query with the library and with a kernel, in turn. */
+/* The same query with the library and with a kernel, in turn. Four ranks run in a graph. */
 static void time_kernel(const char *name, model_kernel kernel, int ranks, int max_nodes)
 {
     model_error error;
@@ -109,6 +109,7 @@ static void time_kernel(const char *name, model_kernel kernel, int ranks, int ma
         query = (model_query){sizeof query,          MODEL_DISPATCH, ranks,
                               .hidden = 7168,        .experts = 256, .top_k = 8,
                               .max_nodes = max_nodes};
+    query.launch = ranks == 4 ? MODEL_LAUNCH_GRAPH : MODEL_LAUNCH_EAGER;
     require(model_system_open(name, &system, &error), &error);
     double library_s = INFINITY;
     double kernel_s = INFINITY;
@@ -131,6 +132,7 @@ static void time_kernels(void)
     for (int kernel = MODEL_KERNEL_PULL; kernel <= MODEL_KERNEL_LOW_LATENCY; kernel++) {
         time_kernel("dgx-h100", kernel, 8, 0);
         time_kernel("dgx-h100", kernel, 6, 0);
+        time_kernel("dgx-h100", kernel, 4, 0);
         time_kernel("dgx-h100", kernel, 96, 0);
         time_kernel("gb200-nvl72", kernel, 24, 0);
     }

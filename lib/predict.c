@@ -20,7 +20,7 @@ RARE static const char *routing_conflict(const model_query *query)
     if (query->top_k > query->experts)
         return "top_k is above the number of experts";
     if (query->top_k > MAX_TOP_K)
-        return "top_k must be from 1 to 1024";
+        return "top_k must be from 1 to 512";
     if (query->copies_per_token || query->domains_per_token)
         return "dispatch and combine take top_k and max_nodes, not copies_per_token and "
                "domains_per_token";

@@ -231,9 +231,12 @@ curve_label curve_verdict_label(const curve_verdict *curve)
         snprintf(label.text, sizeof label.text, "verbs %s", mode_words[timing->mode]);
     else if (!curve->is_pooled)
         snprintf(label.text, sizeof label.text, "%s%s%s on %s over %s",
-                 query->algorithm ? model_word(MODEL_WORDS_ALGORITHM, query->algorithm) : "",
-                 query->algorithm ? " " : "", model_word(MODEL_WORDS_OP, query->op),
-                 count_text(query->ranks, "rank").text, count_text(first->nodes, "node").text);
+                 query->algorithm ? model_word(MODEL_WORDS_ALGORITHM, query->algorithm)
+                 : query->kernel  ? model_word(MODEL_WORDS_KERNEL, query->kernel)
+                                  : "",
+                 query->algorithm || query->kernel ? " " : "",
+                 model_word(MODEL_WORDS_OP, query->op), count_text(query->ranks, "rank").text,
+                 count_text(first->nodes, "node").text);
     return label;
 }
 

@@ -176,13 +176,27 @@ refusal candidate_build(const collective *call, algorithm_id which, int variant,
     return REFUSAL_NONE;
 }
 
+static inline void set_scheme(const collective *call, scheme_id which,
+                              const kernel_traffic *traffic, candidate *built)
+{
+    built->kernel = call->query->kernel;
+    built->scheme = which;
+    for (int i = 0; i < call->group.level_count; i++) {
+        built->stages[i] = traffic->plan.stages[i];
+        scale_stage(&built->stages[i], scheme_scale(call, which));
+    }
+}
+
 refusal candidate_of_scheme(const collective *call, scheme_id which, candidate *built)
 {
     built->kernel = call->query->kernel;
     built->scheme = which;
     if (!(call->schemes >> which & 1U))
         return scheme_refusal(call, which);
-    built->cost = scheme_cost(call, which, built->stages);
+    kernel_traffic traffic;
+    kernel_traffic_build(call, &traffic);
+    set_scheme(call, which, &traffic, built);
+    built->cost = scheme_cost(call, which, &traffic);
     return REFUSAL_NONE;
 }
 
@@ -247,21 +261,31 @@ static inline double try_algorithm(const collective *call, algorithm_id which, d
 }
 
 /* The same for the schemes of the query's kernel. */
-RARE static double try_schemes(const collective *call, double bytes, double best_s,
-                               candidate *cheapest, candidate_costs *all)
+__attribute__((flatten)) RARE static double try_schemes(const collective *call, double bytes,
+                                                        double best_s, candidate *cheapest,
+                                                        candidate_costs *all)
 {
-    for (unsigned left = call->schemes; left; left &= left - 1) {
-        candidate built;
-        candidate_of_scheme(call, lowest_bit(left), &built);
-        double time_s = alpha_beta_time_s(&built.cost, bytes);
-        all->line_s_per_byte = min(all->line_s_per_byte, line_s_per_byte(call, built.stages));
-        all->times_s[all->count] = time_s;
-        all->costs[all->count++] = built.cost;
-        if (time_s < best_s)
-            *cheapest = built;
-        best_s = min(best_s, time_s);
+    kernel_traffic traffic;
+    kernel_traffic_build(call, &traffic);
+    cheapest_cost best = {-1, best_s};
+    double least_scale = INFINITY;
+#pragma GCC unroll 8 /* so that the compiler specialises the code for each scheme */
+    for (int which = 0; which < SCHEME_COUNT; which++) {
+        if (!(call->schemes >> which & 1U))
+            continue;
+        alpha_beta cost = scheme_cost(call, which, &traffic);
+        offer_cost(&best, which, &cost, bytes);
+        if (best.index == which)
+            cheapest->cost = cost;
+        least_scale = min(least_scale, scheme_scale(call, which));
+        all->times_s[all->count] = alpha_beta_time_s(&cost, bytes);
+        all->costs[all->count++] = cost;
     }
-    return best_s;
+    all->line_s_per_byte =
+        min(all->line_s_per_byte, least_scale * line_s_per_byte(call, traffic.plan.stages));
+    if (best.index >= 0)
+        set_scheme(call, best.index, &traffic, cheapest);
+    return best.time_s;
 }
 
 refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest,

@@ -57,9 +57,6 @@ static inline refusal peer_memory_refusal(const collective *call)
 
 static inline refusal all_reduce_refusal(const collective *call, scheme_id which)
 {
-    refusal refused = peer_memory_refusal(call);
-    if (refused)
-        return refused;
     bool is_one_node = collective_nodes(call) == 1;
     if (which == SCHEME_ONE_SHOT || which == SCHEME_TWO_SHOT)
         return is_one_node ? REFUSAL_NONE : REFUSAL_SEVERAL_NODES;
@@ -72,25 +69,38 @@ static inline refusal all_reduce_refusal(const collective *call, scheme_id which
     return call->group.ranks > 2 ? REFUSAL_NONE : REFUSAL_ONLY_A_PAIR;
 }
 
-refusal scheme_refusal(const collective *call, scheme_id which)
+/* Why the query's kernel cannot run any of its schemes. */
+static inline refusal kernel_refusal(const collective *call)
 {
-    const model_query *query = call->query;
-    refusal refused = routes_tokens(query->op) ? REFUSAL_NONE : all_reduce_refusal(call, which);
+    refusal refused = routes_tokens(call->query->op) ? REFUSAL_NONE : peer_memory_refusal(call);
     if (refused)
         return refused;
     if (call->group.ranks > kernel_of(call)->max_ranks)
         return REFUSAL_TOO_MANY_RANKS;
-    if (query->algorithm && query->algorithm != scheme_names[which])
-        return REFUSAL_OTHER_FORCED;
-    return query->protocol ? REFUSAL_KERNEL_HAS_NO_PROTOCOL : REFUSAL_NONE;
+    return call->query->protocol ? REFUSAL_KERNEL_HAS_NO_PROTOCOL : REFUSAL_NONE;
+}
+
+static inline refusal own_refusal(const collective *call, scheme_id which)
+{
+    model_algorithm forced = call->query->algorithm;
+    refusal refused = which >= SCHEME_FAN_OUT ? REFUSAL_NONE : all_reduce_refusal(call, which);
+    return !refused && forced && forced != scheme_names[which] ? REFUSAL_OTHER_FORCED : refused;
+}
+
+refusal scheme_refusal(const collective *call, scheme_id which)
+{
+    refusal refused = kernel_refusal(call);
+    return refused ? refused : own_refusal(call, which);
 }
 
 static inline unsigned runnable_schemes(const collective *call)
 {
     unsigned runnable = 0;
     model_kernel kernel = call->query->kernel;
+    if (kernel_refusal(call))
+        return 0;
     for (int which = kernels[kernel].first_scheme; which <= kernels[kernel].last_scheme; which++)
-        runnable |= (unsigned)!scheme_refusal(call, which) << which;
+        runnable |= (unsigned)!own_refusal(call, which) << which;
     return runnable;
 }
 

@@ -2,8 +2,6 @@
 
 #include "routing.h"
 
-#include <string.h>
-
 double scheme_efficiency(const collective *call, scheme_id which, const level *on)
 {
     const kernel_description *kernel = kernel_of(call);
@@ -43,11 +41,23 @@ static inline int usable_sms(const collective *call)
     return cap ? min_int(cap, kernel_of(call)->sms) : kernel_of(call)->sms;
 }
 
-/* An SM that waits for its loads moves one window of bytes in each step, by Little's law. */
-static inline double sm_s_per_byte(const kernel_description *kernel, double step_s)
+/* Each scheme spreads its bytes over a rank's peers as one of the library's algorithms does. */
+void kernel_traffic_build(const collective *call, kernel_traffic *built)
 {
-    return max(s_per_byte_at(kernel->sm_rate_bytes_per_s),
-               step_s * s_per_byte_at(kernel->sm_window_bytes));
+    const kernel_description *kernel = kernel_of(call);
+    scheme_id first = kernels[call->query->kernel].first_scheme;
+    if (first == SCHEME_FAN_OUT)
+        schedule_build(call, ALGORITHM_FAN_OUT, &built->plan);
+    else if (first == SCHEME_DIRECT)
+        schedule_build(call, ALGORITHM_EXCHANGE, &built->plan);
+    else
+        schedule_build(call, ALGORITHM_DIRECT, &built->plan);
+    built->step_s = flag_step_s(call);
+    built->scale_up_s_per_byte = links_s_per_byte(
+        call, first, built->plan.stages, 0, call->group.level_count - call->group.has_network);
+    /* An SM that waits for its loads moves one window of bytes in each step, by Little's law. */
+    built->sm_s_per_byte = max(s_per_byte_at(kernel->sm_rate_bytes_per_s),
+                               built->step_s * s_per_byte_at(kernel->sm_window_bytes));
 }
 
 static inline alpha_beta kernel_alpha_beta(const collective *call, double latency_s,
@@ -82,21 +92,27 @@ static inline rank_work all_reduce_work(const group_links *group, scheme_id whic
     }
 }
 
-/* Every scheme spreads its bytes over a rank's peers as the library's `direct` does. */
-static inline alpha_beta all_reduce_cost(const collective *call, scheme_id which, schedule *plan)
+double scheme_scale(const collective *call, scheme_id which)
+{
+    if (which >= SCHEME_FAN_OUT)
+        return 1;
+    return all_reduce_work(&call->group, which).received / (2 * call->group.sent_share);
+}
+
+static inline alpha_beta all_reduce_cost(const collective *call, scheme_id which,
+                                         const kernel_traffic *traffic)
 {
     const kernel_description *kernel = kernel_of(call);
-    const group_links *group = &call->group;
-    rank_work work = all_reduce_work(group, which);
-    schedule_build(call, ALGORITHM_DIRECT, plan);
-    for (int i = 0; i < group->level_count; i++)
-        scale_stage(&plan->stages[i], work.received / plan->kernel_bytes);
-    double step_s = flag_step_s(call);
-    double added = which == SCHEME_MULTIMEM ? group->per_rank : work.received; /* by the SMs */
-    return kernel_alpha_beta(call,
-                             step_s * (kernel->steps[which] + kernel->peer_steps * work.peers),
-                             max(links_s_per_byte(call, which, plan->stages, 0, group->level_count),
-                                 added * sm_s_per_byte(kernel, step_s) / usable_sms(call)));
+    rank_work work = all_reduce_work(&call->group, which);
+    double links = scheme_scale(call, which) * traffic->scale_up_s_per_byte;
+    double added = work.received; /* by the SMs */
+    if (which == SCHEME_MULTIMEM) {
+        links *= kernel->efficiency / kernel->multimem_efficiency;
+        added = call->group.per_rank;
+    }
+    return kernel_alpha_beta(
+        call, traffic->step_s * (kernel->steps[which] + kernel->peer_steps * work.peers),
+        max(links, added * traffic->sm_s_per_byte / usable_sms(call)));
 }
 
 static inline double network_step_s(const collective *call)
@@ -137,38 +153,35 @@ static inline double pipelined_s_per_byte(double sms, double scale_up, double ne
     return sqrt(sqrt(squares[0] * squares[0] + squares[1] * squares[1] + squares[2] * squares[2]));
 }
 
-static inline alpha_beta routing_cost(const collective *call, scheme_id which, schedule *plan)
+static inline double network_s_per_byte(const collective *call, scheme_id which,
+                                        const stage *stages, double copies_per_byte)
 {
-    const kernel_description *kernel = kernel_of(call);
+    int last = call->group.level_count - 1;
+    if (!call->group.has_network)
+        return 0;
+    return links_s_per_byte(call, which, stages, last, last + 1) +
+           stages[last].traffic * max(call->query->skew, 1) * copies_per_byte *
+               proxy_s_per_message(call);
+}
+
+static inline alpha_beta routing_cost(const collective *call, scheme_id which,
+                                      const kernel_traffic *traffic)
+{
     const model_query *query = call->query;
-    const group_links *group = &call->group;
-    schedule_build(call, which == SCHEME_FAN_OUT ? ALGORITHM_FAN_OUT : ALGORITHM_EXCHANGE, plan);
-    double step_s = flag_step_s(call);
     double copies_per_byte = 1 / (double)token_bytes(query->datatype, query->hidden);
-    int scale_up_levels = group->level_count - group->has_network;
-    double network =
-        links_s_per_byte(call, which, plan->stages, scale_up_levels, group->level_count);
-    if (group->has_network)
-        network += plan->stages[scale_up_levels].traffic * max(query->skew, 1) * copies_per_byte *
-                   proxy_s_per_message(call);
     /* A direct dispatch has at most one SM for each expert. SMs copy a rank's own tokens too. */
     bool is_by_expert = which == SCHEME_DIRECT && query->op == MODEL_DISPATCH;
     int sms = is_by_expert ? min_int(usable_sms(call), query->experts) : usable_sms(call);
-    double one_sm = plan->kernel_bytes / group->sent_share * sm_s_per_byte(kernel, step_s) +
-                    kernel->token_steps * step_s * copies_per_byte / query->top_k;
+    double one_sm = traffic->plan.kernel_bytes / call->group.sent_share * traffic->sm_s_per_byte +
+                    kernel_of(call)->token_steps * traffic->step_s * copies_per_byte / query->top_k;
+    double network = network_s_per_byte(call, which, traffic->plan.stages, copies_per_byte);
     return kernel_alpha_beta(
-        call, routing_latency_s(call, which, step_s),
-        pipelined_s_per_byte(one_sm / sms,
-                             links_s_per_byte(call, which, plan->stages, 0, scale_up_levels),
-                             network));
+        call, routing_latency_s(call, which, traffic->step_s),
+        pipelined_s_per_byte(one_sm / sms, traffic->scale_up_s_per_byte, network));
 }
 
-__attribute__((flatten)) RARE alpha_beta scheme_cost(const collective *call, scheme_id which,
-                                                     stage *stages)
+alpha_beta scheme_cost(const collective *call, scheme_id which, const kernel_traffic *traffic)
 {
-    schedule plan;
-    alpha_beta cost = routes_tokens(call->query->op) ? routing_cost(call, which, &plan)
-                                                     : all_reduce_cost(call, which, &plan);
-    memcpy(stages, plan.stages, sizeof plan.stages);
-    return cost;
+    return which >= SCHEME_FAN_OUT ? routing_cost(call, which, traffic)
+                                   : all_reduce_cost(call, which, traffic);
 }

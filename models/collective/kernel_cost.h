@@ -5,8 +5,22 @@
 #include "algorithms/schedule.h"
 #include "alpha_beta.h"
 
-/* The cost of a scheme that can run. Fills in a stage for each level. */
-alpha_beta scheme_cost(const collective *call, scheme_id which, stage *stages);
+/* What all the schemes of the query's kernel have in common. Their stages are multiples of these.
+ */
+typedef struct kernel_traffic {
+    schedule plan;
+    double step_s;
+    double scale_up_s_per_byte; /* of those stages, on the slowest link within a domain */
+    double sm_s_per_byte;       /* of one SM, for each byte that it moves */
+} kernel_traffic;
+
+/* Some scheme of the query's kernel must be able to run. */
+void kernel_traffic_build(const collective *call, kernel_traffic *built);
+
+/* A scheme's stages over those of the kernel_traffic. */
+double scheme_scale(const collective *call, scheme_id which);
+
+alpha_beta scheme_cost(const collective *call, scheme_id which, const kernel_traffic *traffic);
 
 /* The share of a level's rate that the scheme attains, on top of the transport's efficiency. */
 double scheme_efficiency(const collective *call, scheme_id which, const level *on);

@@ -4,81 +4,82 @@
 
 #include <math.h>
 
-enum {
-    TARGET_RANKS,
-    TARGET_DOMAINS,
-    TARGET_KINDS
-};
+/* How many targets of one kind, and how many nodes, a token reaches on average. */
+typedef struct reach_counts {
+    double targets;
+    double nodes;
+} reach_counts;
 
-/* Of g targets that share E experts, k different experts lie on g (1 - C(E - E/g, k) / C(E, k)). */
-static inline void reach_freely(const model_query *query, const double *targets, double *reached)
+/* Of g targets that share E experts, k different experts lie on g (1 - C(E - E/g, k) / C(E, k)).
+ * Each factor is divided by E, which keeps the products in range. */
+static inline double reach_freely(const model_query *query, int targets)
 {
-    double missed[TARGET_KINDS] = {1, 1};
-    double elsewhere[TARGET_KINDS];
-    for (int kind = 0; kind < TARGET_KINDS; kind++)
-        elsewhere[kind] = query->experts - query->experts / targets[kind];
-    for (int drawn = 0; drawn < query->top_k; drawn++)
-        for (int kind = 0; kind < TARGET_KINDS; kind++)
-            missed[kind] *= max(elsewhere[kind] - drawn, 0) / (query->experts - drawn);
-    for (int kind = 0; kind < TARGET_KINDS; kind++)
-        reached[kind] = targets[kind] * (1 - missed[kind]);
+    double per_expert = 1.0 / query->experts;
+    double elsewhere = 1 - 1.0 / targets;
+    double missing = 1;
+    double all = 1;
+    for (int drawn = 0; drawn < query->top_k; drawn++) {
+        missing *= max(elsewhere - drawn * per_expert, 0);
+        all *= 1 - drawn * per_expert;
+    }
+    return targets * (1 - missing / all);
 }
 
-/* The tokens that have reached a certain number of nodes so far. */
-typedef struct routing_state {
+/* Some of all tokens, such as those that have reached a certain number of nodes so far. */
+typedef struct token_share {
     double probability;
-    double reached[TARGET_KINDS]; /* the mean number of targets, times that probability */
-} routing_state;
+    double reached; /* their mean number of targets, times that probability */
+} token_share;
 
-/* Each token of a state draws one more expert, each with the chance `per_expert`. Those that draw
- * it on a new node, with the chance `new_node`, move on to the next state. Targets and nodes nest,
- * so the rarer of a new target and a new node implies the other. */
-static inline void draw_expert(routing_state *state, double new_node, double per_expert,
-                               double experts, const double *target_experts)
+/* Each of these tokens draws one more expert, with the chances of a new node and, summed over the
+ * tokens, of a new target. Returns those that reach a new node, and leaves the rest. Targets and
+ * nodes nest, so the rarer of the two events implies the other. */
+static inline token_share draw_expert(token_share *tokens, double new_node, double new_target)
 {
-    double moving = new_node * state->probability;
-    for (int kind = 0; kind < TARGET_KINDS; kind++) {
-        double new_target =
-            (state->probability * experts - state->reached[kind] * target_experts[kind]) *
-            per_expert;
-        double moved = new_node * state->reached[kind] + min(new_target, moving);
-        state[1].reached[kind] += moved;
-        state->reached[kind] += new_target - moved;
-    }
-    state[1].probability += moving;
-    state->probability -= moving;
+    token_share moving = {new_node * tokens->probability, new_node * tokens->reached};
+    moving.reached += min(new_target, moving.probability);
+    tokens->probability -= moving.probability;
+    tokens->reached += new_target - moving.reached;
+    return moving;
 }
 
 /* A router with a cap takes experts in order of score. Once a token has reached `max_nodes` nodes,
  * it takes only experts on those. This follows that Markov chain through the k draws. */
-static inline void reach_within_cap(const model_query *query, int nodes, const double *targets,
-                                    double *reached)
+static inline reach_counts reach_within_cap(const model_query *query, int nodes, int targets)
 {
     int cap = query->max_nodes;
     double experts = query->experts;
     double node_experts = experts / nodes;
-    double target_experts[TARGET_KINDS] = {experts / targets[0], experts / targets[1]};
-    routing_state states[MAX_TOP_K];
-    routing_state *full = &states[cap];
-    states[0] = (routing_state){.probability = 1};
-    for (int drawn = 0; drawn < query->top_k; drawn++) {
-        if (drawn < cap)
-            states[drawn + 1] = (routing_state){0};
-        for (int kind = 0; drawn >= cap && kind < TARGET_KINDS; kind++)
-            full->reached[kind] += max(full->probability * cap * node_experts -
-                                           full->reached[kind] * target_experts[kind],
-                                       0) /
-                                   (cap * node_experts - drawn);
+    double target_experts = experts / targets;
+    token_share by_nodes[MAX_TOP_K];
+    by_nodes[1] = (token_share){1, 1};
+    for (int drawn = 1; drawn < query->top_k; drawn++) {
+        int last = min_int(drawn + 1, cap);
+        token_share top = drawn < cap ? (token_share){0, 0} : by_nodes[cap];
+        if (drawn >= cap)
+            top.reached +=
+                max(top.probability * cap * node_experts - top.reached * target_experts, 0) /
+                (cap * node_experts - drawn);
         double per_expert = 1 / (experts - drawn);
-        for (int used = min_int(drawn, cap - 1); used >= (drawn > 0); used--)
-            draw_expert(&states[used], min((nodes - used) * node_experts * per_expert, 1),
-                        per_expert, experts, target_experts);
+        token_share arriving = {0, 0};
+        for (int used = 1; used < last; used++) {
+            token_share here = by_nodes[used];
+            token_share leaving = draw_expert(
+                &here, min((nodes - used) * node_experts * per_expert, 1),
+                (here.probability * experts - here.reached * target_experts) * per_expert);
+            by_nodes[used] = (token_share){here.probability + arriving.probability,
+                                           here.reached + arriving.reached};
+            arriving = leaving;
+        }
+        by_nodes[last] =
+            (token_share){top.probability + arriving.probability, top.reached + arriving.reached};
     }
-    for (int kind = 0; kind < TARGET_KINDS; kind++) {
-        reached[kind] = 0;
-        for (int used = 1; used <= cap; used++)
-            reached[kind] += states[used].reached[kind];
+    reach_counts mean = {0, 0};
+    for (int used = 1; used <= cap; used++) {
+        mean.targets += by_nodes[used].reached;
+        mean.nodes += used * by_nodes[used].probability;
     }
+    return mean;
 }
 
 /* A `fan_out` all-to-all knows no experts. Each of a token's k copies goes to a random one of the m
@@ -95,13 +96,20 @@ RARE token_reach routing_reach(const model_query *query, int nodes, int domains)
 {
     if (!query->experts)
         return reach_of_copies(query, domains);
-    const double targets[TARGET_KINDS] = {query->ranks, domains};
-    double reached[TARGET_KINDS];
-    if (query->max_nodes && query->max_nodes < min_int(nodes, query->top_k))
-        reach_within_cap(query, nodes, targets, reached);
-    else
-        reach_freely(query, targets, reached);
+    double ranks_reached;
+    double domains_reached = 1;
+    if (query->max_nodes && query->max_nodes < min_int(nodes, query->top_k)) {
+        reach_counts mean = reach_within_cap(query, nodes, query->ranks);
+        ranks_reached = mean.targets;
+        if (domains > 1)
+            domains_reached =
+                domains == nodes ? mean.nodes : reach_within_cap(query, nodes, domains).targets;
+    } else {
+        ranks_reached = reach_freely(query, query->ranks);
+        if (domains > 1)
+            domains_reached = reach_freely(query, domains);
+    }
     /* With fewer experts than targets the formulas exceed k, but a copy still goes to only one. */
-    return (token_reach){min(reached[TARGET_RANKS] / query->top_k, 1),
-                         min(reached[TARGET_DOMAINS] / query->top_k, 1)};
+    return (token_reach){min(ranks_reached / query->top_k, 1),
+                         min(domains_reached / query->top_k, 1)};
 }

@@ -5,7 +5,7 @@
 #include "operation.h"
 
 enum {
-    MAX_TOP_K = 1024,
+    MAX_TOP_K = 512,
     ELEMENTS_PER_SCALE = 128,
     SCALE_BYTES = 4
 };

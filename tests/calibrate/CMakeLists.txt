@@ -17,7 +17,7 @@ target_link_libraries(calibrate_test_support PUBLIC calibrate_core flitwise_test
 add_dependencies(calibrate_test_support calibrate)
 
 foreach(name log_formats nccl_tests import_command topology published_samples fit fit_scaling check
-             reports refit tuning nccl_settings run run_mpi run_gpu run_devices)
+             reports refit fit_kernels tuning nccl_settings run run_mpi run_gpu run_devices)
   flitwise_add_suite(calibrate_${name} SOURCES test_${name}.c LIBRARIES calibrate_test_support)
 endforeach()
 

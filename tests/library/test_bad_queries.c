@@ -42,7 +42,7 @@ static const struct {
     {"dgx-h100", QUERY(COMBINE, 8, 0, .tokens = 1, .hidden = 64, .top_k = 2), ARGUMENT, "need experts"},
     {"dgx-h100", QUERY(COMBINE, 8, 0, .tokens = 1, .hidden = 64, .experts = 8), ARGUMENT, "need top_k"},
     {"dgx-h100", QUERY(DISPATCH, 8, 0, .tokens = 1, .hidden = 64, .experts = 8, .top_k = 9), ARGUMENT, "top_k is above"},
-    {"dgx-h100", QUERY(DISPATCH, 8, 0, .tokens = 1, .hidden = 64, .experts = 4096, .top_k = 1025), ARGUMENT, "top_k must be"},
+    {"dgx-h100", QUERY(DISPATCH, 8, 0, .tokens = 1, .hidden = 64, .experts = 4096, .top_k = 513), ARGUMENT, "top_k must be"},
     {"dgx-h100", QUERY(DISPATCH, 64, 0, .tokens = 1, .hidden = 64, .experts = 64, .top_k = 9, .max_nodes = 1), PLACEMENT, "fewer experts than top_k"},
     {"dgx-h100", QUERY(ALL_REDUCE, 8, GIB, BY(ONE_SHOT)), UNSUPPORTED, "belongs to another kernel"},
     {"pcie-gen4", QUERY(ALL_REDUCE, 4, GIB, BY(ONE_SHOT), .kernel = MODEL_KERNEL_PUSH), UNSUPPORTED, "in the push kernel by one_shot: over a host link"},

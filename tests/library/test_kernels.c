@@ -91,11 +91,11 @@ END_TEST
 START_TEST(an_engine_moves_from_one_shot_to_the_library)
 {
     model_query query = QUERY(ALL_REDUCE, 4, 16 << 10, IN(PULL), GRAPH);
-    ck_assert_int_eq(predict_on("dgx-a100", &query).algorithm, MODEL_ALGORITHM_ONE_SHOT);
+    ck_assert_int_eq(predict_on("dgx-h100", &query).algorithm, MODEL_ALGORITHM_ONE_SHOT);
     query.bytes = 2 * MIB;
-    ck_assert_int_eq(predict_on("dgx-a100", &query).algorithm, MODEL_ALGORITHM_TWO_SHOT);
+    ck_assert_int_eq(predict_on("dgx-h100", &query).algorithm, MODEL_ALGORITHM_TWO_SHOT);
     query.bytes = 4 * GIB;
-    ck_assert_int_eq(predict_on("dgx-a100", &query).kernel, MODEL_KERNEL_LIBRARY);
+    ck_assert_int_eq(predict_on("dgx-h100", &query).kernel, MODEL_KERNEL_LIBRARY);
 }
 END_TEST
 
