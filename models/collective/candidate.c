@@ -17,11 +17,11 @@ static inline double launch_s(const collective *call)
 
 static inline unsigned usable_variants(const collective *call, algorithm_id which)
 {
-    const kernel_costs *kernel = &call->system->kernels[which];
+    const algorithm_costs *costs = &call->system->algorithms[which];
     model_protocol forced = call->query->protocol;
-    unsigned usual = call->group.has_network ? kernel->network_variants : kernel->usual_variants;
+    unsigned usual = call->group.has_network ? costs->network_variants : costs->usual_variants;
     unsigned enabled =
-        forced ? kernel->forceable_variants & variants_of(1U << PROTOCOL_INDEX(forced)) : usual;
+        forced ? costs->forceable_variants & variants_of(1U << PROTOCOL_INDEX(forced)) : usual;
     return enabled & call->variants;
 }
 
@@ -78,7 +78,7 @@ static refusal variant_refusal(const collective *call, algorithm_id which, int v
         return REFUSAL_NONE;
     if (!(library_of(call)->algorithms[which].protocols >> variant_protocol(variant) & 1U))
         return REFUSAL_PROTOCOL_NOT_FOR_ALGORITHM;
-    if (!(call->system->kernels[which].forceable_variants >> variant & 1U))
+    if (!(call->system->algorithms[which].forceable_variants >> variant & 1U))
         return REFUSAL_PROTOCOL_OFF;
     if (!(call->variants >> variant & 1U))
         return REFUSAL_PROTOCOL_NOT_FOR_LINK;
@@ -91,7 +91,7 @@ static inline void cost_kernel(const collective *call, algorithm_id which, const
                                double *s_per_byte)
 {
     const library_description *library = library_of(call);
-    const double *protocol_s_per_byte = call->system->kernels[which].kernel_s_per_byte;
+    const double *protocol_s_per_byte = call->system->algorithms[which].kernel_s_per_byte;
     int channels = call->query->max_channels;
     double scale = 1;
     double channels_s_per_byte = plan->kernel_s_per_byte;
@@ -141,7 +141,7 @@ static inline alpha_beta cost_of(const collective *call, algorithm_id which,
                                  const variant_costs *terms, int variant)
 {
     return (alpha_beta){launch_s(call), terms->latency_s[variant], terms->s_per_byte[variant],
-                        terms->fill_s[variant], call->system->kernels[which].overlap[variant]};
+                        terms->fill_s[variant], call->system->algorithms[which].overlap[variant]};
 }
 
 static inline void set_candidate(const collective *call, algorithm_id which, int variant,

@@ -6,8 +6,7 @@
 static inline double busy_s_per_byte(const collective *call, const candidate *chosen, int index)
 {
     if (chosen->kernel)
-        return chosen->stages[index].load *
-               scheme_link_s_per_byte(call, chosen->scheme, &call->group.levels[index]);
+        return chosen->stages[index].load * scheme_link_s_per_byte(call, chosen->scheme, index);
     const link_costs *costs = &level_costs(call, index)->algorithms[chosen->algorithm];
     return chosen->stages[index].load * costs->link_s_per_byte[chosen->variant];
 }

@@ -104,8 +104,30 @@ static void build_tier_costs(tier_costs *built, const library_description *libra
         build_link_costs(built, library, tier, which);
 }
 
-static void build_kernel_costs(kernel_costs *built, const library_description *library,
-                               algorithm_id which)
+double kernel_efficiency(const kernel_description *kernel, const fabric_tier *tier,
+                         bool is_multimem)
+{
+    if (tier->topology == TOPOLOGY_FAT_TREE)
+        return kernel->network_efficiency;
+    if (tier->topology == TOPOLOGY_MESH && kernel->mesh_efficiency > 0)
+        return kernel->mesh_efficiency;
+    return is_multimem ? kernel->multimem_efficiency : kernel->efficiency;
+}
+
+static void build_kernel_links(tier_costs *built, const kernel_description *described,
+                               const fabric_tier *tier)
+{
+    double rate_bytes_per_s =
+        tier_payload_rate_bytes_per_s(tier) * tier->described.link.transport.efficiency;
+    for (int kernel = 1; kernel < KERNEL_COUNT; kernel++)
+        for (int is_multimem = 0; is_multimem < 2; is_multimem++)
+            built->kernel_link_s_per_byte[kernel][is_multimem] =
+                1 /
+                (rate_bytes_per_s * kernel_efficiency(&described[kernel - 1], tier, is_multimem));
+}
+
+static void build_algorithm_costs(algorithm_costs *built, const library_description *library,
+                                  algorithm_id which)
 {
     const algorithm_description *scales = &library->algorithms[which];
     built->usual_variants = built->forceable_variants = 0;
@@ -142,10 +164,11 @@ void cost_model_build(cost_model *built, const system_description *description,
     for (int op = 0; op < OP_COUNT; op++)
         built->usual_algorithms[op] = usual_algorithms(library, op);
     for (int which = 0; which < ALGORITHM_COUNT; which++)
-        build_kernel_costs(&built->kernels[which], library, which);
+        build_algorithm_costs(&built->algorithms[which], library, which);
     for (int index = 0; index < description->tier_count; index++) {
         fabric_tier *tier = &built->fabric.tiers[index];
         tier->detour_links = detour_links(library, tier);
         build_tier_costs(&built->tiers[index], library, tier);
+        build_kernel_links(&built->tiers[index], description->kernels, tier);
     }
 }

@@ -20,22 +20,23 @@ typedef struct tier_costs {
     unsigned variants; /* a bit for each protocol variant that may cross its links */
     double protocol_efficiency[PROTOCOL_COUNT];
     link_costs algorithms[ALGORITHM_COUNT];
+    double kernel_link_s_per_byte[KERNEL_COUNT][2]; /* without and with multimem */
 } tier_costs;
 
 /* The costs of one algorithm that are the same on every tier, for each protocol variant. */
-typedef struct kernel_costs {
+typedef struct algorithm_costs {
     double kernel_s_per_byte[VARIANT_COUNT];
     double overlap[VARIANT_COUNT];
     unsigned usual_variants;     /* a bit for each that the library may pick by itself */
     unsigned network_variants;   /* the same, across a network */
     unsigned forceable_variants; /* the usual ones, and those that a query may force */
-} kernel_costs;
+} algorithm_costs;
 
 typedef struct cost_model {
     const system_description *description;
     const struct timed_table *timed[KERNEL_COUNT]; /* what was timed on it; its owner sets these */
     unsigned usual_algorithms[OP_COUNT]; /* a bit for each that is tried when none is forced */
-    kernel_costs kernels[ALGORITHM_COUNT];
+    algorithm_costs algorithms[ALGORITHM_COUNT];
     tier_costs tiers[MODEL_MAX_TIERS];
     fabric fabric;
 } cost_model;
@@ -49,5 +50,9 @@ static inline double algorithm_efficiency(const algorithm_description *costs, li
 {
     return role == LINK_NETWORK ? costs->network_efficiency : costs->efficiency;
 }
+
+/* The share of a tier's rate that a kernel attains, on top of the transport's efficiency. */
+double kernel_efficiency(const kernel_description *kernel, const fabric_tier *tier,
+                         bool is_multimem);
 
 #endif

@@ -32,7 +32,8 @@ static void explain_software(const collective *call, const candidate *which, int
     const link_description *link = &on->tier->described.link;
     if (which->kernel) {
         parts->protocol_efficiency = link->transport.efficiency;
-        parts->algorithm_efficiency = scheme_efficiency(call, which->scheme, on);
+        parts->algorithm_efficiency =
+            kernel_efficiency(kernel_of(call), on->tier, which->scheme == SCHEME_MULTIMEM);
         return;
     }
     parts->protocol_efficiency =

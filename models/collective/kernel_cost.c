@@ -2,16 +2,6 @@
 
 #include "routing.h"
 
-double scheme_efficiency(const collective *call, scheme_id which, const level *on)
-{
-    const kernel_description *kernel = kernel_of(call);
-    if (on->tier->topology == TOPOLOGY_FAT_TREE)
-        return kernel->network_efficiency;
-    if (on->tier->topology == TOPOLOGY_MESH && kernel->mesh_efficiency > 0)
-        return kernel->mesh_efficiency;
-    return which == SCHEME_MULTIMEM ? kernel->multimem_efficiency : kernel->efficiency;
-}
-
 /* The time for a flag to reach a peer within the scale-up domain. The library's LL protocol passes
  * flags in the same way, so its step tells how quick this generation of accelerator is at it. */
 static inline double flag_step_s(const collective *call)
@@ -29,7 +19,7 @@ static inline double links_s_per_byte(const collective *call, scheme_id which, c
     double slowest = 0;
     for (int i = first; i < end; i++) {
         const level *on = &call->group.levels[i];
-        slowest = max(slowest, max(stages[i].load * scheme_link_s_per_byte(call, which, on),
+        slowest = max(slowest, max(stages[i].load * scheme_link_s_per_byte(call, which, i),
                                    stages[i].traffic * on->staging_s_per_byte));
     }
     return slowest;
@@ -96,7 +86,7 @@ double scheme_scale(const collective *call, scheme_id which)
 {
     if (which >= SCHEME_FAN_OUT)
         return 1;
-    return all_reduce_work(&call->group, which).received / (2 * call->group.sent_share);
+    return all_reduce_work(&call->group, which).received * (0.5 / call->group.sent_share);
 }
 
 static inline alpha_beta all_reduce_cost(const collective *call, scheme_id which,
@@ -107,12 +97,13 @@ static inline alpha_beta all_reduce_cost(const collective *call, scheme_id which
     double links = scheme_scale(call, which) * traffic->scale_up_s_per_byte;
     double added = work.received; /* by the SMs */
     if (which == SCHEME_MULTIMEM) {
-        links *= kernel->efficiency / kernel->multimem_efficiency;
+        links =
+            scheme_scale(call, which) * links_s_per_byte(call, which, traffic->plan.stages, 0, 1);
         added = call->group.per_rank;
     }
     return kernel_alpha_beta(
         call, traffic->step_s * (kernel->steps[which] + kernel->peer_steps * work.peers),
-        max(links, added * traffic->sm_s_per_byte / usable_sms(call)));
+        max(links, added * traffic->sm_s_per_byte * (1.0 / usable_sms(call))));
 }
 
 static inline double network_step_s(const collective *call)

@@ -22,15 +22,11 @@ double scheme_scale(const collective *call, scheme_id which);
 
 alpha_beta scheme_cost(const collective *call, scheme_id which, const kernel_traffic *traffic);
 
-/* The share of a level's rate that the scheme attains, on top of the transport's efficiency. */
-double scheme_efficiency(const collective *call, scheme_id which, const level *on);
-
-/* The time for a byte on one of a level's links. */
-static inline double scheme_link_s_per_byte(const collective *call, scheme_id which,
-                                            const level *on)
+/* The time for a byte on one link of the group's level with this index. */
+static inline double scheme_link_s_per_byte(const collective *call, scheme_id which, int index)
 {
-    return 1 / (tier_payload_rate_bytes_per_s(on->tier) *
-                on->tier->described.link.transport.efficiency * scheme_efficiency(call, which, on));
+    return level_costs(call, index)
+        ->kernel_link_s_per_byte[call->query->kernel][which == SCHEME_MULTIMEM];
 }
 
 #endif

@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-/* How many targets of one kind, and how many nodes, a token reaches on average. */
+/* How many ranks and domains a token reaches, on average. */
 typedef struct reach_counts {
-    double targets;
-    double nodes;
+    double ranks;
+    double domains;
 } reach_counts;
 
 /* Of g targets that share E experts, k different experts lie on g (1 - C(E - E/g, k) / C(E, k)).
@@ -25,61 +25,70 @@ static inline double reach_freely(const model_query *query, int targets)
     return targets * (1 - missing / all);
 }
 
-/* Some of all tokens, such as those that have reached a certain number of nodes so far. */
-typedef struct token_share {
-    double probability;
-    double reached; /* their mean number of targets, times that probability */
-} token_share;
-
-/* Each of these tokens draws one more expert, with the chances of a new node and, summed over the
- * tokens, of a new target. Returns those that reach a new node, and leaves the rest. Targets and
- * nodes nest, so the rarer of the two events implies the other. */
-static inline token_share draw_expert(token_share *tokens, double new_node, double new_target)
-{
-    token_share moving = {new_node * tokens->probability, new_node * tokens->reached};
-    moving.reached += min(new_target, moving.probability);
-    tokens->probability -= moving.probability;
-    tokens->reached += new_target - moving.reached;
-    return moving;
-}
+/* The tokens that have reached a certain number of nodes so far. */
+typedef struct routing_state {
+    double weight; /* in proportion to their probability, but for the choice of those nodes */
+    double
+        missed; /* the mean number of ranks on those nodes that they have not reached, x weight */
+} routing_state;
 
 /* A router with a cap takes experts in order of score. Once a token has reached `max_nodes` nodes,
- * it takes only experts on those. This follows that Markov chain through the k draws. */
-static inline reach_counts reach_within_cap(const model_query *query, int nodes, int targets)
+ * it takes only experts on those. This follows that Markov chain through the k draws, and leaves
+ * the tokens that reach u nodes in states[u]. Experts are counted as shares of them all. */
+static inline void route_within_cap(const model_query *query, int nodes, routing_state *states)
 {
     int cap = query->max_nodes;
-    double experts = query->experts;
-    double node_experts = experts / nodes;
-    double target_experts = experts / targets;
-    token_share by_nodes[MAX_TOP_K];
-    by_nodes[1] = (token_share){1, 1};
+    double per_expert = 1.0 / query->experts;
+    double per_node = 1.0 / nodes;
+    double per_rank = 1.0 / query->ranks;
+    double other_ranks = query->ranks * per_node - 1; /* on a node that a token has just reached */
+    routing_state full = {0, 0};
+    states[1] = (routing_state){1, other_ranks};
+    if (cap == 1)
+        full = states[1];
     for (int drawn = 1; drawn < query->top_k; drawn++) {
-        int last = min_int(drawn + 1, cap);
-        token_share top = drawn < cap ? (token_share){0, 0} : by_nodes[cap];
+        double taken = drawn * per_expert;
+        full.weight *= 1 - taken;
         if (drawn >= cap)
-            top.reached +=
-                max(top.probability * cap * node_experts - top.reached * target_experts, 0) /
-                (cap * node_experts - drawn);
-        double per_expert = 1 / (experts - drawn);
-        token_share arriving = {0, 0};
-        for (int used = 1; used < last; used++) {
-            token_share here = by_nodes[used];
-            token_share leaving = draw_expert(
-                &here, min((nodes - used) * node_experts * per_expert, 1),
-                (here.probability * experts - here.reached * target_experts) * per_expert);
-            by_nodes[used] = (token_share){here.probability + arriving.probability,
-                                           here.reached + arriving.reached};
-            arriving = leaving;
+            full.missed *= (1 - taken) * max(1 - per_rank / (cap * per_node - taken), 0);
+        routing_state arriving = {0, 0};
+        double left = -taken; /* the experts that are left on the nodes reached */
+        for (int used = 1; used < cap && used <= drawn; used++) {
+            routing_state here = states[used];
+            left += per_node;
+            states[used] = (routing_state){here.weight * max(left, 0) + arriving.weight,
+                                           here.missed * max(left - per_rank, 0) + arriving.missed};
+            arriving = (routing_state){here.weight, here.missed + here.weight * other_ranks};
         }
-        by_nodes[last] =
-            (token_share){top.probability + arriving.probability, top.reached + arriving.reached};
+        if (drawn + 1 < cap)
+            states[drawn + 1] = arriving;
+        else
+            full = (routing_state){full.weight + arriving.weight, full.missed + arriving.missed};
     }
-    reach_counts mean = {0, 0};
-    for (int used = 1; used <= cap; used++) {
-        mean.targets += by_nodes[used].reached;
-        mean.nodes += used * by_nodes[used].probability;
+    states[cap] = full;
+}
+
+/* The u nodes that a token reaches are any u of them, which gives the number of their domains. */
+static inline reach_counts reach_within_cap(const model_query *query, int nodes, int domains)
+{
+    routing_state states[MAX_TOP_K];
+    route_within_cap(query, nodes, states);
+    double per_node = 1.0 / nodes;
+    double choices = 1; /* of the nodes after the first, each as a share of all nodes */
+    double choices_elsewhere = 1 - 1.0 / domains; /* those that all miss a certain domain */
+    double total = 0;
+    double ranks = 0;
+    double domain_missed = 0;
+    for (int used = 1; used <= query->max_nodes; used++) {
+        total += choices * states[used].weight;
+        ranks +=
+            choices * (states[used].weight * used * query->ranks * per_node - states[used].missed);
+        domain_missed += choices_elsewhere * states[used].weight;
+        choices *= 1 - used * per_node;
+        choices_elsewhere *= max(1 - 1.0 / domains - used * per_node, 0);
     }
-    return mean;
+    return (reach_counts){ranks / total,
+                          domains > nodes ? ranks / total : domains * (1 - domain_missed / total)};
 }
 
 /* A `fan_out` all-to-all knows no experts. Each of a token's k copies goes to a random one of the m
@@ -96,20 +105,13 @@ RARE token_reach routing_reach(const model_query *query, int nodes, int domains)
 {
     if (!query->experts)
         return reach_of_copies(query, domains);
-    double ranks_reached;
-    double domains_reached = 1;
-    if (query->max_nodes && query->max_nodes < min_int(nodes, query->top_k)) {
-        reach_counts mean = reach_within_cap(query, nodes, query->ranks);
-        ranks_reached = mean.targets;
-        if (domains > 1)
-            domains_reached =
-                domains == nodes ? mean.nodes : reach_within_cap(query, nodes, domains).targets;
-    } else {
-        ranks_reached = reach_freely(query, query->ranks);
-        if (domains > 1)
-            domains_reached = reach_freely(query, domains);
-    }
+    reach_counts reached;
+    if (query->max_nodes && query->max_nodes < min_int(nodes, query->top_k))
+        reached = reach_within_cap(query, nodes, domains);
+    else
+        reached = (reach_counts){reach_freely(query, query->ranks),
+                                 domains > 1 ? reach_freely(query, domains) : 1};
     /* With fewer experts than targets the formulas exceed k, but a copy still goes to only one. */
-    return (token_reach){min(ranks_reached / query->top_k, 1),
-                         min(domains_reached / query->top_k, 1)};
+    return (token_reach){min(reached.ranks / query->top_k, 1),
+                         min(reached.domains / query->top_k, 1)};
 }
