@@ -118,11 +118,11 @@ typedef struct input_field {
     ROW(SEQUENCE_PARALLEL, sequence_parallel, AS_WORD(TOGGLE, "STATE"), "sequence parallelism", "on where tp is above 1") \
     ROW(CP_EXCHANGE, cp_exchange, AS_WORD(CP_EXCHANGE, "KIND"), "how context ranks share keys and values", "the quicker") \
     ROW(DISPATCH, dispatch, AS_WORD(DISPATCH, "KIND"), "fan_out is DeepEP-style", "the quicker, with overlap") \
-    ROW(SCHEDULE, schedule, AS_WORD(SCHEDULE, "WORD"), "the pipeline schedule", "1f1b") \
-    ROW(ETP, etp, AS_COUNT, "tensor parallel degree of the experts", "1") \
-    ROW(REPLICAS, replicas, AS_COUNT, "hybrid sharding: copies of the sharded state", "1") \
-    ROW(EP_OVERLAP, ep_overlap, AS_WORD(TOGGLE, "STATE"), "hide expert traffic behind another micro-batch", "off") \
-    ROW(RECOMPUTE_LAYERS, recompute_layers, AS_LAYERS, "with --recompute full, the layers of each chunk to recompute", "all")
+    ROW(SCHEDULE, schedule, AS_WORD(SCHEDULE, "WORD"), "the pipeline schedule", "the framework's are searched") \
+    ROW(ETP, etp, AS_COUNT, "tensor parallel degree of the experts", "searched, else 1") \
+    ROW(REPLICAS, replicas, AS_COUNT, "hybrid sharding: copies of the sharded state", "searched, else 1") \
+    ROW(EP_OVERLAP, ep_overlap, AS_WORD(TOGGLE, "STATE"), "hide expert traffic behind another micro-batch", "searched, else off") \
+    ROW(RECOMPUTE_LAYERS, recompute_layers, AS_LAYERS, "with --recompute full, the layers of each chunk to recompute", "searched, else all")
 
 // NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): these build declarations
 #define MEMBER_BYTES(type, member) sizeof(((type *)0)->member)

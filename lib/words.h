@@ -11,6 +11,10 @@ extern const char *const evidence_words[];
 extern const char *const standing_words[];
 extern const char *const part_words[];
 extern const char *const schedule_words[];
+extern const char *const zero_words[];
+extern const char *const recompute_words[];
+extern const char *const cp_exchange_words[];
+extern const char *const dispatch_words[];
 extern const char *const framework_words[];
 
 #endif

@@ -51,6 +51,11 @@ static inline bool one_divides_other(int64_t a, int64_t b)
     return (a < b ? b % a : a % b) == 0;
 }
 
+static inline bool has_bit(unsigned bits, unsigned position)
+{
+    return bits >> position & 1U;
+}
+
 static inline int lowest_bit(unsigned bits)
 {
     return __builtin_ctz(bits);

@@ -24,6 +24,8 @@ static bool predict_row(const void *record, const opened_run *run, void *context
         return false;
     *result = (row_result){.answers = {step.step_s, step.low_step_s, step.high_step_s,
                                        step.memory_bytes / 0x1p30, step.fits}};
+    for (size_t i = 0; i < MAX_ROW_NOTES && (i == 0 || result->notes[i - 1]); i++)
+        result->notes[i] = model_step_note(run->system, run->model, &row->job, &row->layout, i);
     return true;
 }
 

@@ -2,7 +2,7 @@
 
 static const char description[] =
     "Ranks the ways to spread a training job over a cluster. What you give stays\n"
-    "fixed; the other degrees, the micro-batch, --zero and --recompute are searched.\n"
+    "fixed; the rest is searched, among the layouts that the framework would run.\n"
     "Defaults are in parentheses.\n"
     "  flitwise plan --system dgx-h100 --model config.json --gpus 64 --global-batch 128 --seq "
     "8192\n"
@@ -11,6 +11,7 @@ static const char description[] =
 bool plan_request_parse(plan_request *request, int argc, char **argv, int *exit_status)
 {
     *request = (plan_request){.job = MODEL_JOB_INIT, .given = MODEL_LAYOUT_INIT};
+    request->given.schedule = MODEL_SCHEDULE_SUPPORTED;
     ranking_command command = {
         "flitwise plan --system NAME --model FILE --gpus N --global-batch N --seq N [OPTION]...",
         description,

@@ -6,18 +6,30 @@
 
 #include <stdlib.h>
 
+static char *exported(size_t (*write)(const model_plan *, size_t, char *, size_t),
+                      const model_plan *plan, size_t index)
+{
+    size_t capacity_bytes = write(plan, index, NULL, 0) + 1;
+    char *text = allocate(capacity_bytes, 1);
+    write(plan, index, text, capacity_bytes);
+    return text;
+}
+
 static void read_layouts(system_plan *found, const char *label, size_t top)
 {
     const model_plan *plan = found->plan;
     found->layout_count = top < model_plan_count(plan) ? top : model_plan_count(plan);
     found->layouts = allocate(found->layout_count, sizeof *found->layouts);
     for (size_t i = 0; i < found->layout_count; i++) {
-        size_t flags_bytes = model_plan_megatron_flags(plan, i, NULL, 0) + 1;
         planned_layout *one = &found->layouts[i];
-        *one = (planned_layout){
-            label, plan, i, MODEL_LAYOUT_INIT, MODEL_STEP_INIT, allocate(flags_bytes, 1)};
+        *one = (planned_layout){label,
+                                plan,
+                                i,
+                                MODEL_LAYOUT_INIT,
+                                MODEL_STEP_INIT,
+                                exported(model_plan_megatron_flags, plan, i),
+                                exported(model_plan_settings, plan, i)};
         model_plan_layout(plan, i, &one->layout, &one->step);
-        model_plan_megatron_flags(plan, i, one->megatron_flags, flags_bytes);
     }
     model_step step = MODEL_STEP_INIT;
     while (model_plan_layout(plan, found->ties, NULL, &step) == MODEL_OK && step.tied)
@@ -70,8 +82,10 @@ void plan_result_free(plan_result *result)
 {
     for (size_t i = 0; i < result->system_count; i++) {
         system_plan *found = &result->systems[i];
-        for (size_t j = 0; j < found->layout_count; j++)
+        for (size_t j = 0; j < found->layout_count; j++) {
             free(found->layouts[j].megatron_flags);
+            free(found->layouts[j].settings);
+        }
         free(found->layouts);
         free(found->upgrades);
         model_plan_close(found->plan);

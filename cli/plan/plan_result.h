@@ -11,6 +11,7 @@ typedef struct planned_layout {
     model_layout layout;
     model_step step;
     char *megatron_flags;
+    char *settings; /* of the job's own framework */
 } planned_layout;
 
 /* The outcome of the search on one of the systems that are compared. */

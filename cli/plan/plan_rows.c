@@ -85,6 +85,10 @@ json_t *layout_row(const planned_layout *planned, const model_job *job)
     put_layout(row, &planned->layout, true);
     json_object_set_new(row, "domains", json_integer(planned->step.domains));
     json_object_set_new(row, "idle_gpus", json_integer(planned->step.idle_gpus));
+    json_put_integer(row, "gpus", job->gpus);
+    put_word(row, "framework", MODEL_WORDS_FRAMEWORK, job->framework);
+    json_put_text(row, "settings", planned->settings);
+    json_put_text(row, "environment", model_plan_environment(planned->plan, planned->index));
     return row;
 }
 

@@ -3,6 +3,13 @@ title: Nanotron
 standing: assumed
 source: https://github.com/huggingface/nanotron
 schedules: [1f1b]
+zero: [0, 1]
+recompute: [none, full]
+cp_exchanges: [ring]
+dispatches: [alltoall]
+fp8_dispatch: off
+refuses: [interleaving, partial_recompute, copied_kv_heads, plain_attention_cp, ep_beyond_dp, etp,
+          ep_overlap]
 balances_stages: true
 # It runs eagerly, with FlashAttention-2 and few fused kernels.
 attention_scale: {value: 2.36, prior: 1.6, standing: tuned, source: "the training runs listed in docs/accuracy.md"}

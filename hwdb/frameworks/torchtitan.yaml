@@ -1,8 +1,15 @@
 format: 1
 title: torchtitan, and other trainers built on PyTorch's FSDP
 standing: published
-source: https://github.com/pytorch/torchtitan/tree/b5bcd76c6
-schedules: [1f1b]
+source: https://pypi.org/project/torchtitan/0.4.0/
+schedules: [1f1b, zb-v, dualpipe-v]
+zero: [2, 3]
+recompute: [none, selective, full]
+cp_exchanges: [alltoall, allgather]
+dispatches: [alltoall, fan_out]
+fp8_dispatch: off
+refuses: [tied_pipeline, mtp_pipeline, partial_recompute, copied_kv_heads, plain_attention_cp,
+          alltoall_kv_heads, ragged_fp8, ep_below_tp, etp, ep_overlap]
 reshards_stages: false
 # PyTorch's own attention is FlashAttention-2, which attains about 0.6 of cuDNN's rate on Hopper.
 attention_scale: {value: 1.81, prior: 1.4, standing: tuned, source: "the training runs listed in docs/accuracy.md"}

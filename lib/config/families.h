@@ -17,7 +17,8 @@ enum {
     LATENT = 1 << 11,            /* multi-head latent attention (MLA) */
     WINDOW_ON_REQUEST = 1 << 12, /* sliding_window applies only with use_sliding_window */
     PARALLEL_BLOCKS = 1 << 13,   /* attention and the MLP read the same input */
-    OUTPUT_GATE = 1 << 14        /* full attention's output is gated */
+    OUTPUT_GATE = 1 << 14,       /* full attention's output is gated */
+    SINKS = 1 << 15
 };
 
 typedef struct family {

@@ -188,6 +188,7 @@ static void read_attention(const reader *self)
     model->key_width = size_or(file, HEAD_WIDTH, MAX_HEADS, implied);
     model->value_width = size_or(file, "v_head_dim", MAX_HEADS, model->key_width);
     model->qk_norm = config_flag(file, "use_qk_norm qk_layernorm", has(self, QK_NORM));
+    model->sinks = has(self, SINKS);
     model->output_gate = config_flag(file, "attn_output_gate", has(self, OUTPUT_GATE));
 }
 

@@ -1,5 +1,6 @@
 #include "schema.h"
 
+#include "plan/framework_rules.h"
 #include "spelling.h"
 #include "words.h"
 
@@ -97,6 +98,12 @@ static const field accelerator_fields[] = {
 static const field framework_fields[] = {
     ENTRY_ROWS,
     ROW("schedules", schedules, WORDS(schedule_words), .help = "its pipeline schedules"),
+    ROW("zero", zero_stages, WORDS(zero_words), .help = "its ZeRO stages"),
+    ROW("recompute", recomputations, WORDS(recompute_words), .help = "what it can recompute"),
+    ROW("cp_exchanges", cp_exchanges, WORDS(cp_exchange_words), .help = "how its context ranks can share keys and values"),
+    ROW("dispatches", dispatches, WORDS(dispatch_words), .help = "how it can send tokens to experts"),
+    ROW("refuses", refuses, WORDS(refusal_words), .help = "layouts that it will not run, which the search leaves out"),
+    ROW("fp8_dispatch", fp8_dispatch, FIELD_FLAG, .help = "whether an FP8 job sends tokens to experts in FP8, unless it says"),
     ROW("compiled", is_compiled, FIELD_FLAG, .help = "whether it compiles whole steps, so that they never wait for the host"),
     ROW("balances_stages", balances_stages, FIELD_FLAG, .help = "whether the last stage has fewer layers, to make up for the head"),
     ROW("reshards_stages", reshards_stages, FIELD_FLAG, .fallback = 1, .help = "whether FSDP in a pipeline gathers the weights for each pass, and not once a step"),

@@ -1,22 +1,48 @@
-/* The public functions that write a layout of a plan as a framework's flags. */
+/* The public functions that write a layout of a plan as a framework's settings. */
 #include "exporter.h"
+#include "plan/framework_rules.h"
 #include "plan/plan.h"
 
-static size_t export_flags(const exporter *format, const model_plan *plan, size_t index, char *text,
-                           size_t capacity_bytes)
+/* One with no functions stands for a framework whose settings are not written. */
+static exporter exporter_of(const model_plan *plan)
 {
-    const model_layout *layout = plan_layout_at(plan, index);
-    if (!layout)
-        return 0;
-    flag_writer out = {&plan->job, layout, text, text ? capacity_bytes : 0, 0};
-    format->write_flags(&out);
+    static const exporter *const exporters[MODEL_FRAMEWORK_OTHER + 1] = {
+        [MODEL_FRAMEWORK_MEGATRON] = &megatron_exporter,
+        [MODEL_FRAMEWORK_TORCHTITAN] = &torchtitan_exporter,
+        [MODEL_FRAMEWORK_MAXTEXT] = &maxtext_exporter};
+    const exporter *found = plan ? exporters[plan->job.settings.framework] : NULL;
+    return found ? *found : (exporter){0};
+}
+
+static size_t export_text(void (*write)(flag_writer *out), const model_plan *plan, size_t index,
+                          char *text, size_t capacity_bytes)
+{
+    flag_writer out = {plan ? &plan->job : NULL, plan_layout_at(plan, index), text,
+                       text ? capacity_bytes : 0, 0};
+    if (out.capacity_bytes)
+        text[0] = '\0';
+    if (out.layout && write)
+        write(&out);
     return out.length;
 }
 
 size_t model_plan_megatron_flags(const model_plan *plan, size_t index, char *text,
                                  size_t capacity_bytes)
 {
-    return export_flags(&megatron_exporter, plan, index, text, capacity_bytes);
+    return export_text(megatron_exporter.write_settings, plan, index, text, capacity_bytes);
+}
+
+size_t model_plan_settings(const model_plan *plan, size_t index, char *text, size_t capacity_bytes)
+{
+    return export_text(exporter_of(plan).write_settings, plan, index, text, capacity_bytes);
+}
+
+const char *model_plan_environment(const model_plan *plan, size_t index)
+{
+    const model_layout *layout = plan_layout_at(plan, index);
+    if (!layout)
+        return NULL;
+    return exporter_of(plan).environment ? exporter_of(plan).environment(&plan->job, layout) : "";
 }
 
 const char *model_plan_note(const model_plan *plan, size_t index, size_t which)
@@ -27,5 +53,8 @@ const char *model_plan_note(const model_plan *plan, size_t index, size_t which)
     const char *of_domains = plan->domain_notes[index];
     if (*of_domains && which-- == 0)
         return of_domains;
-    return megatron_exporter.note(&plan->job, layout, which);
+    const char *refusal = refusal_note(&plan->job, layout, &which);
+    if (refusal || !exporter_of(plan).note)
+        return refusal;
+    return exporter_of(plan).note(&plan->job, layout, which);
 }

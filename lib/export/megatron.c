@@ -1,31 +1,31 @@
 /* A layout as Megatron-LM's flags, and what those cannot express. */
 #include "exporter.h"
 
-#include "models/arithmetic.h"
 #include "models/training/mesh.h"
-#include "models/training/schedules.h"
-#include "models/training/stages.h"
 
-#include <string.h>
-
-static const char USUAL_ORDER[] = "tp-cp-ep-dp-pp";
 static const char PIPELINE_INSIDE_ORDER[] = "tp-cp-ep-pp-dp";
 
-/* In Megatron-LM's layout string, E is the embedding, t a layer, L the loss and | the end of a
- * chunk. A run of equal chunks is written as (...)*count. */
-static void put_chunks(flag_writer *out, int layers, int chunks)
+/* In Megatron-LM's layout string, E is the embedding, t a layer, m one of multi-token prediction,
+ * L the loss and | the end of a chunk. A run of equal chunks is written as (...)*count. */
+static void put_chunks(flag_writer *out, int chunks)
 {
+    int moved = head_slots(out->job, chunks);
+    int slots = out->job->model->layers + moved;
     put(out, " --pipeline-model-parallel-layout 'E");
-    for (int chunk = 0, run; chunk < chunks; chunk += run) {
-        int length = chunk_layers(layers, chunks, chunk);
+    for (int chunk = 0, run; chunk < chunks - 1; chunk += run) {
+        int length = chunk_layers(slots, chunks, chunk);
         for (run = 1; chunk > 0 && chunk + run < chunks - 1; run++)
-            if (chunk_layers(layers, chunks, chunk + run) != length)
+            if (chunk_layers(slots, chunks, chunk + run) != length)
                 break;
         if (run > 1)
             put(out, "(t*%d|)*%d", length, run);
         else
-            put(out, "t*%d%s", length, chunk < chunks - 1 ? "|" : "L'");
+            put(out, "t*%d|", length);
     }
+    put(out, "t*%d", chunk_layers(slots, chunks, chunks - 1) - moved);
+    for (int depth = 0; depth < out->job->settings.mtp; depth++)
+        put(out, "m");
+    put(out, "L'");
 }
 
 static void put_pipeline(flag_writer *out)
@@ -34,23 +34,47 @@ static void put_pipeline(flag_writer *out)
     int chunks = layout->pp * layout->vp;
     int shortened = short_chunks(out->job->model->layers, chunks);
     put(out, " --pipeline-model-parallel-size %d", layout->pp);
-    if (shortened > END_SLOTS)
-        put_chunks(out, out->job->model->layers, chunks);
-    else if (layout->vp > 1)
-        put(out, " --num-virtual-stages-per-pipeline-rank %d", layout->vp);
-    if (shortened == END_SLOTS)
-        put(out, " --account-for-embedding-in-pipeline-split");
-    if (shortened > 0 && shortened <= END_SLOTS)
-        put(out, " --account-for-loss-in-pipeline-split");
+    if (shortened > END_SLOTS || (chunks > 1 && head_slots(out->job, chunks))) {
+        put_chunks(out, chunks);
+    } else {
+        if (layout->vp > 1)
+            put(out, " --num-virtual-stages-per-pipeline-rank %d", layout->vp);
+        if (shortened == END_SLOTS)
+            put(out, " --account-for-embedding-in-pipeline-split");
+        if (shortened > 0)
+            put(out, " --account-for-loss-in-pipeline-split");
+    }
     if (strcmp(out->job->settings.order, PIPELINE_INSIDE_ORDER) == 0)
         put(out, " --use-tp-pp-dp-mapping");
-    const char *schedule = schedule_row(layout->schedule)->megatron_flags;
-    if (schedule && *schedule)
-        put(out, " %s", schedule);
+}
+
+static void put_experts(flag_writer *out)
+{
+    const model_layout *layout = out->layout;
+    double capacity = out->job->settings.capacity;
+    put(out, " --expert-model-parallel-size %d --expert-tensor-parallel-size %d", layout->ep,
+        layout->etp);
+    put(out, " --moe-grouped-gemm --moe-permute-fusion --moe-token-dispatcher-type");
+    /* The flex dispatcher refuses ep 1. Only its HybridEP backend uses NVLink between hosts, or
+     * pads to a capacity. */
+    if (layout->dispatch == MODEL_DISPATCH_FAN_OUT && layout->ep > 1)
+        put(out, " flex --moe-flex-dispatcher-backend %s --moe-router-dtype fp32",
+            out->job->per_domain > out->job->per_node || capacity > 0 ? "hybridep" : "deepep");
+    else
+        put(out, " alltoall");
+    if (capacity > 0) {
+        put(out, " --moe-pad-expert-input-to-capacity --moe-expert-capacity-factor ");
+        put_ratio(out, capacity);
+    }
+    if (layout->ep_overlap == MODEL_TOGGLE_ON)
+        put(out, " --overlap-moe-expert-parallel-comm");
 }
 
 static void put_degrees(flag_writer *out)
 {
+    static const char *const exchanges[] = {[MODEL_CP_EXCHANGE_RING] = "p2p",
+                                            [MODEL_CP_EXCHANGE_ALLTOALL] = "a2a",
+                                            [MODEL_CP_EXCHANGE_ALLGATHER] = "all_gather"};
     const model_layout *layout = out->layout;
     put(out, "--tensor-model-parallel-size %d", layout->tp);
     if (layout->sequence_parallel == MODEL_TOGGLE_ON)
@@ -58,31 +82,56 @@ static void put_degrees(flag_writer *out)
     put_pipeline(out);
     if (layout->cp > 1)
         put(out, " --context-parallel-size %d --cp-comm-type %s", layout->cp,
-            layout->cp_exchange == MODEL_CP_EXCHANGE_RING ? "p2p" : "a2a");
-    if (!out->job->model->experts)
-        return;
-    put(out, " --expert-model-parallel-size %d --expert-tensor-parallel-size 1", layout->ep);
-    put(out, " --moe-grouped-gemm --moe-permute-fusion --moe-token-dispatcher-type");
-    /* The flex dispatcher refuses ep 1. Only its HybridEP backend uses NVLink between hosts. */
-    if (layout->dispatch == MODEL_DISPATCH_FAN_OUT && layout->ep > 1)
-        put(out, " flex --moe-flex-dispatcher-backend %s --moe-router-dtype fp32",
-            out->job->per_domain > out->job->per_node ? "hybridep" : "deepep");
-    else
-        put(out, " alltoall");
+            exchanges[layout->cp_exchange]);
+    if (out->job->model->experts)
+        put_experts(out);
 }
 
-static void put_zero_and_recomputation(flag_writer *out)
+static bool uses_fsdp(const model_layout *layout)
+{
+    return layout->zero == MODEL_ZERO_GRADIENTS || layout->zero == MODEL_ZERO_FULL;
+}
+
+static void put_precision(flag_writer *out)
+{
+    const model_job *job = &out->job->settings;
+    bool gathers = out->layout->zero != MODEL_ZERO_REPLICATED;
+    put(out, job->precision == MODEL_PRECISION_FP16 ? " --fp16" : " --bf16");
+    if (job->precision == MODEL_PRECISION_NVFP4)
+        put(out, " --fp4-format e2m1 --fp4-recipe nvfp4%s", gathers ? " --fp4-param-gather" : "");
+    if (job->precision == MODEL_PRECISION_FP8)
+        put(out, " --fp8-format %s --fp8-recipe %s%s",
+            job->recipe == MODEL_RECIPE_TENSORWISE ? "hybrid" : "e4m3",
+            model_word(MODEL_WORDS_RECIPE, job->recipe), gathers ? " --fp8-param-gather" : "");
+}
+
+static void put_state(flag_writer *out)
+{
+    const model_layout *layout = out->layout;
+    if (layout->zero != MODEL_ZERO_REPLICATED)
+        put(out, " --use-distributed-optimizer");
+    if (uses_fsdp(layout))
+        put(out,
+            " --use-megatron-fsdp --data-parallel-sharding-strategy optim_grads%s"
+            " --ckpt-format fsdp_dtensor",
+            layout->zero == MODEL_ZERO_FULL ? "_params" : "");
+    if (layout->replicas > 1)
+        put(out, " --num-distributed-optimizer-instances %d", layout->replicas);
+    if (out->job->settings.optimizer_state && layout->zero != MODEL_ZERO_REPLICATED)
+        put(out, " --use-precision-aware-optimizer --exp-avg-dtype bf16 --exp-avg-sq-dtype bf16");
+    if (reduces_in_16_bits(out->job, layout) &&
+        out->job->settings.precision != MODEL_PRECISION_FP16)
+        put(out,
+            uses_fsdp(layout) ? " --megatron-fsdp-grad-comm-dtype bf16" : " --grad-reduce-in-bf16");
+}
+
+static void put_recomputation(flag_writer *out)
 {
     const model_layout *layout = out->layout;
     const architecture *model = out->job->model;
-    if (layout->zero != MODEL_ZERO_REPLICATED)
-        put(out, " --use-distributed-optimizer");
-    if (layout->zero == MODEL_ZERO_FULL)
-        put(out, " --use-megatron-fsdp --data-parallel-sharding-strategy optim_grads_params"
-                 " --ckpt-format fsdp_dtensor");
     if (layout->recompute == MODEL_RECOMPUTE_FULL)
-        put(out, " --recompute-granularity full --recompute-method uniform"
-                 " --recompute-num-layers 1");
+        put(out, " --recompute-granularity full --recompute-method %s --recompute-num-layers %d",
+            layout->recompute_layers ? "block" : "uniform", max_int(layout->recompute_layers, 1));
     if (layout->recompute != MODEL_RECOMPUTE_SELECTIVE)
         return;
     put(out, " --recompute-granularity selective");
@@ -108,51 +157,63 @@ static void put_overlap(flag_writer *out)
         put(out, " --tp-comm-overlap");
 }
 
+static void put_graphs(flag_writer *out)
+{
+    model_graphs graphs = out->job->settings.graphs;
+    if (graphs == MODEL_GRAPHS_FULL)
+        put(out, " --cuda-graph-impl full_iteration --no-check-for-nan-in-loss-and-grad");
+    if (graphs == MODEL_GRAPHS_PARTIAL)
+        put(out, " --cuda-graph-impl transformer_engine --cuda-graph-modules attn %s",
+            out->job->model->experts ? "moe_router moe_preprocess" : "mlp");
+    if (graphs)
+        put(out, " --te-rng-tracker");
+}
+
 static void put_flags(flag_writer *out)
 {
     const model_job *job = &out->job->settings;
     put_degrees(out);
     put(out, " --micro-batch-size %d --global-batch-size %d --seq-length %d",
         out->layout->micro_batch, job->global_batch, job->seq);
-    put(out, job->precision == MODEL_PRECISION_FP16 ? " --fp16" : " --bf16");
-    if (job_is_fp8(out->job)) /* the default recipe refuses to recompute norms and activations */
-        put(out, " --fp8-format hybrid --fp8-recipe tensorwise%s",
-            out->layout->zero == MODEL_ZERO_REPLICATED ? "" : " --fp8-param-gather");
+    put_precision(out);
     if (job->attention == MODEL_ATTENTION_PLAIN)
         put(out, " --attention-backend unfused");
-    put_zero_and_recomputation(out);
+    if (job->mtp)
+        put(out, " --mtp-num-layers %d", job->mtp);
+    put_state(out);
+    put_recomputation(out);
     put_overlap(out);
+    put_graphs(out);
+}
+
+/* Before Blackwell, the first with FP4, TP and CP need their kernels launched in order, through one
+ * connection. FSDP refuses that, and expert overlap needs several streams to run at once. */
+static const char *environment(const training_job *job, const model_layout *layout)
+{
+    if (uses_fsdp(layout) || layout->ep_overlap == MODEL_TOGGLE_ON ||
+        job->accelerator->fp4_flops_per_s > 0)
+        return "CUDA_DEVICE_MAX_CONNECTIONS=32";
+    return layout->tp > 1 || layout->cp > 1 ? "CUDA_DEVICE_MAX_CONNECTIONS=1" : "";
 }
 
 static const char *find_note(const training_job *job, const model_layout *layout, size_t which)
 {
-    bool pp_is_inside = strcmp(job->settings.order, PIPELINE_INSIDE_ORDER) == 0;
-    const pipeline_schedule *schedule = schedule_row(layout->schedule);
-    const char *caveat = schedule_caveat(layout, micro_batch_count(job, layout));
-    const struct {
-        bool applies;
-        const char *text;
-    } notes[] = {
-        {strcmp(job->settings.order, USUAL_ORDER) != 0 && !pp_is_inside,
+    const model_job *settings = &job->settings;
+    const possible_note notes[] = {
+        {strcmp(settings->order, USUAL_ORDER) != 0 &&
+             strcmp(settings->order, PIPELINE_INSIDE_ORDER) != 0,
          "Megatron-LM has no flag for this order of the dimensions"},
-        {pp_is_inside && job->model->experts && layout->pp > 1 &&
-             layout->ep != layout->tp * layout->cp,
-         "with pp inside dp, Megatron-LM needs ep to equal tp x cp"},
         {layout->tp > job->model->kv_heads,
          "tp is above the key-value heads, which are copied; older Megatron-LM refuses that"},
-        {!schedule->megatron_flags, "Megatron-LM does not have this schedule"},
-        {caveat != NULL, caveat},
-        {layout->zero == MODEL_ZERO_FULL && layout->pp > 1,
-         "few frameworks shard a pipeline's stages fully"},
-        {job->model->experts && layout->tp > 1 && layout->sequence_parallel != MODEL_TOGGLE_ON,
-         "Megatron-LM needs sequence parallelism to combine tp with experts"},
-        {layout->ep > 1 && job->settings.fp8_dispatch == MODEL_TOGGLE_ON,
+        {layout->ep > 1 && settings->fp8_dispatch == MODEL_TOGGLE_ON,
          "these flags do not ask for FP8 dispatch, which depends on the dispatcher's version"},
+        {settings->optimizer_state == MODEL_OPTIMIZER_STATE_BF16 ||
+             (settings->optimizer_state && layout->zero == MODEL_ZERO_REPLICATED),
+         "Megatron-LM has 16-bit state only for the moments, and in its distributed optimiser"},
+        {settings->graphs == MODEL_GRAPHS_FULL && job->model->experts && settings->capacity == 0,
+         "full graphs need experts of a fixed shape: a capacity, or HybridEP with a budget"},
     };
-    for (size_t i = 0; i < COUNT_OF(notes); i++)
-        if (notes[i].applies && which-- == 0)
-            return notes[i].text;
-    return NULL;
+    return applying_note(notes, COUNT_OF(notes), which);
 }
 
-const exporter megatron_exporter = {put_flags, find_note};
+const exporter megatron_exporter = {put_flags, environment, find_note};

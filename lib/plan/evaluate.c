@@ -1,5 +1,7 @@
 #include "evaluate.h"
 
+#include "choices.h"
+#include "framework_rules.h"
 #include "job.h"
 #include "models/training/schedules.h"
 #include "ranking.h"
@@ -32,35 +34,62 @@ model_status evaluate(const training_job *job, const model_layout *layout, evalu
     return evaluate_placed(job, layout, result, error);
 }
 
+typedef struct timed_layout {
+    model_layout layout;
+    model_step step;
+} timed_layout;
+
 /* Keeps the step that is nearer to fitting in memory or, if they are equally near, quicker. */
-static void keep_better(model_step *best, const model_step *step)
+static void keep_better(timed_layout *best, const model_layout *layout, const evaluation *result)
 {
+    const model_step *step = &result->step;
     if (is_better(&(ranked_layout){.excess_bytes = step->excess_bytes, .step_s = step->step_s},
-                  &(ranked_layout){.excess_bytes = best->excess_bytes, .step_s = best->step_s}))
-        *best = *step;
+                  &(ranked_layout){.excess_bytes = best->step.excess_bytes,
+                                   .step_s = best->step.step_s})) {
+        *best = (timed_layout){*layout, *step};
+        best->layout.dispatch = result->costs.batch.dispatch;
+    }
 }
 
 /* Tries each schedule and CP exchange that a checked layout leaves open. */
-static model_status find_best_step(const training_job *job, model_layout layout, model_step *best,
+static model_status find_best_step(const training_job *job, model_layout layout, timed_layout *best,
                                    model_error *error)
 {
-    bool tries_alltoall = layout_complete(job, &layout);
-    model_schedule asked = layout.schedule;
-    layout.schedule = first_schedule(asked);
-    do {
+    layout_complete(job, &layout);
+    unsigned exchanges = cp_exchanges_to_try(job, &layout, false);
+    evaluation result;
+    mesh_place(job, &layout, &result.mesh);
+    model_status status = MODEL_OK;
+    FOR_EACH_IN (layout.schedule, schedules_to_try(job, &layout)) {
         if (schedule_broken_rule(&layout))
             continue;
-        evaluation result;
-        model_status status = evaluate(job, &layout, &result, error);
-        if (status != MODEL_OK)
-            return status;
-        keep_better(best, &result.step);
-        model_layout other = layout;
-        other.cp_exchange = MODEL_CP_EXCHANGE_ALLTOALL;
-        if (tries_alltoall && evaluate_placed(job, &other, &result, NULL) == MODEL_OK)
-            keep_better(best, &result.step);
-    } while (next_schedule(asked, &layout));
-    return MODEL_OK;
+        stages_split(job, &layout, &result.split);
+        FOR_EACH_IN (layout.cp_exchange, exchanges) {
+            status = evaluate_placed(job, &layout, &result, error);
+            if (status == MODEL_OK)
+                keep_better(best, &layout, &result);
+        }
+    }
+    return isinf(best->step.excess_bytes) ? status : MODEL_OK;
+}
+
+static model_status time_given_layout(const training_job *job, const model_layout *callers,
+                                      timed_layout *best, model_error *error)
+{
+    model_layout given;
+    model_status status = layout_import(callers, &given, error);
+    if (status != MODEL_OK)
+        return status;
+    layout_default_degrees(&given);
+    layout_default_options(&given);
+    if (!given.zero)
+        given.zero = has_bit(job->framework->zero_stages, MODEL_ZERO_OPTIMIZER)
+                         ? MODEL_ZERO_OPTIMIZER
+                         : MODEL_ZERO_FULL;
+    given.recompute = given.recompute ? given.recompute : MODEL_RECOMPUTE_NONE;
+    best->step = (model_step){.excess_bytes = INFINITY};
+    status = layout_check(job, &given, error);
+    return status == MODEL_OK ? find_best_step(job, given, best, error) : status;
 }
 
 model_status model_step_predict(const model_system *system, const model_transformer *transformer,
@@ -70,20 +99,21 @@ model_status model_step_predict(const model_system *system, const model_transfor
     if (!sized_is_valid(step))
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a step must start from MODEL_STEP_INIT");
     training_job checked;
-    model_layout given;
+    timed_layout best;
     model_status status = job_import(system, transformer, job, &checked, error);
     if (status == MODEL_OK)
-        status = layout_import(layout, &given, error);
-    if (status != MODEL_OK)
-        return status;
-    layout_default_degrees(&given);
-    given.zero = given.zero ? given.zero : MODEL_ZERO_OPTIMIZER;
-    given.recompute = given.recompute ? given.recompute : MODEL_RECOMPUTE_NONE;
-    model_step best = {.excess_bytes = INFINITY};
-    status = layout_check(&checked, &given, error);
+        status = time_given_layout(&checked, layout, &best, error);
     if (status == MODEL_OK)
-        status = find_best_step(&checked, given, &best, error);
-    if (status == MODEL_OK)
-        sized_copy(step, &best);
+        sized_copy(step, &best.step);
     return status;
+}
+
+const char *model_step_note(const model_system *system, const model_transformer *transformer,
+                            const model_job *job, const model_layout *layout, size_t which)
+{
+    training_job checked;
+    timed_layout best;
+    bool is_timed = job_import(system, transformer, job, &checked, NULL) == MODEL_OK &&
+                    time_given_layout(&checked, layout, &best, NULL) == MODEL_OK;
+    return is_timed ? refusal_note(&checked, &best.layout, &which) : NULL;
 }

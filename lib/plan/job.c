@@ -115,7 +115,8 @@ static void fill_in_defaults(training_job *job)
     if (!settings->overlap)
         settings->overlap = MODEL_TOGGLE_ON;
     if (!settings->fp8_dispatch)
-        settings->fp8_dispatch = MODEL_TOGGLE_OFF;
+        settings->fp8_dispatch =
+            job_is_fp8(job) && job->framework->fp8_dispatch ? MODEL_TOGGLE_ON : MODEL_TOGGLE_OFF;
     if (!settings->recipe && job_is_fp8(job))
         settings->recipe = settings->precision == MODEL_PRECISION_NVFP4 ? MODEL_RECIPE_NVFP4
                                                                         : MODEL_RECIPE_TENSORWISE;
@@ -161,5 +162,7 @@ model_status layout_import(const model_layout *callers, model_layout *layout, mo
     *layout = (model_layout)MODEL_LAYOUT_INIT;
     model_status status =
         callers ? sized_import(layout, callers, "layout", "MODEL_LAYOUT_INIT", error) : MODEL_OK;
+    if (layout->recompute_layers && !layout->recompute)
+        layout->recompute = MODEL_RECOMPUTE_FULL;
     return status == MODEL_OK ? fields_check(layout_fields, layout, error) : status;
 }

@@ -1,5 +1,6 @@
 #include "rules.h"
 
+#include "choices.h"
 #include "error.h"
 #include "models/arithmetic.h"
 #include "models/training/schedules.h"
@@ -22,12 +23,6 @@ static model_status check_tensor(const architecture *model, int tp, model_error 
     return MODEL_OK;
 }
 
-/* Ulysses-style context parallelism gives each CP rank whole heads, by an all-to-all. */
-static bool heads_divide_by_cp(const architecture *model, const model_layout *layout)
-{
-    return model->heads / layout->tp % layout->cp == 0;
-}
-
 static model_status check_sequence(const training_job *job, const model_layout *layout,
                                    model_error *error)
 {
@@ -44,22 +39,19 @@ static model_status check_sequence(const training_job *job, const model_layout *
     if (job->model->linear.key_heads % (tp * cp))
         return BROKEN("linear attention's %d key heads are not divisible by tp %d x cp %d",
                       job->model->linear.key_heads, tp, cp);
-    if (layout->cp_exchange == MODEL_CP_EXCHANGE_ALLTOALL &&
-        !heads_divide_by_cp(job->model, layout))
+    if (layout->cp_exchange == MODEL_CP_EXCHANGE_ALLTOALL && job->model->heads / tp % cp)
         return BROKEN("the %d attention heads are not divisible by tp %d x cp %d, as an all-to-all "
                       "exchange needs",
                       job->model->heads, tp, cp);
     return MODEL_OK;
 }
 
-/* With MODEL_SCHEDULE_AUTO, it is enough that one schedule can run the layout. */
+/* An open schedule needs no more than 1F1B does. */
 static model_status check_schedule(model_layout layout, model_error *error)
 {
-    model_schedule asked = layout.schedule;
-    layout.schedule = first_schedule(asked);
+    if (schedule_is_open(layout.schedule))
+        layout.schedule = MODEL_SCHEDULE_1F1B;
     const char *rule = schedule_broken_rule(&layout);
-    while (rule && next_schedule(asked, &layout))
-        rule = schedule_broken_rule(&layout);
     if (!rule)
         return MODEL_OK;
     return BROKEN("schedule %s cannot run pp %d with vp %d: %s",
@@ -81,13 +73,37 @@ static model_status check_experts(const training_job *job, const model_layout *l
 {
     int experts = job->model->experts;
     int ep = layout->ep;
-    if (ep > 1 && !experts)
-        return BROKEN("ep %d needs experts, and the model is dense", ep);
+    int etp = layout->etp;
+    int stage_gpus = job->settings.gpus / layout->pp;
+    if ((ep > 1 || etp > 1) && !experts)
+        return BROKEN("%s %d needs experts, and the model is dense", ep > 1 ? "ep" : "etp",
+                      ep > 1 ? ep : etp);
     if (experts % ep)
         return BROKEN("the %d experts are not divisible by ep %d", experts, ep);
-    if (job->settings.gpus / layout->pp % ep)
-        return BROKEN("a stage's %d GPUs (gpus %d / pp %d) are not divisible by ep %d",
-                      job->settings.gpus / layout->pp, job->settings.gpus, layout->pp, ep);
+    if (job->model->expert_width % etp)
+        return BROKEN("an expert's width of %d is not divisible by etp %d",
+                      job->model->expert_width, etp);
+    if (stage_gpus % ep == 0 && stage_gpus / ep % etp == 0)
+        return MODEL_OK;
+    error_set(error, "a stage's %d GPUs (gpus %d / pp %d) are not divisible by ep %d", stage_gpus,
+              job->settings.gpus, layout->pp, ep);
+    if (etp > 1)
+        error_append(error, " x etp %d", etp);
+    return MODEL_ERROR_LAYOUT;
+}
+
+static model_status check_sharding_and_recompute(const training_job *job,
+                                                 const model_layout *layout, model_error *error)
+{
+    int data_ranks = job->settings.gpus / (layout->tp * layout->cp * layout->pp);
+    if (data_ranks % layout->replicas)
+        return BROKEN("the %d data parallel ranks are not divisible by replicas %d", data_ranks,
+                      layout->replicas);
+    if (layout->replicas > 1 && layout->zero == MODEL_ZERO_REPLICATED)
+        return BROKEN("replicas %d are copies of sharded state, and zero 0 shards none",
+                      layout->replicas);
+    if (layout->recompute_layers && layout->recompute != MODEL_RECOMPUTE_FULL)
+        return BROKEN("recompute_layers %d needs recompute full", layout->recompute_layers);
     return MODEL_OK;
 }
 
@@ -118,6 +134,7 @@ model_status layout_check(const training_job *job, const model_layout *layout, m
 {
     model_layout filled = *layout; /* a degree of 1 breaks none of the divisibility rules */
     layout_default_degrees(&filled);
+    layout_default_options(&filled);
     model_status status = check_tensor(job->model, filled.tp, error);
     if (status == MODEL_OK)
         status = check_schedule(*layout, error);
@@ -127,33 +144,7 @@ model_status layout_check(const training_job *job, const model_layout *layout, m
         status = check_batch(job, &filled, layout->tp && layout->cp && layout->pp, error);
     if (status == MODEL_OK)
         status = check_sequence(job, &filled, error);
+    if (status == MODEL_OK)
+        status = check_sharding_and_recompute(job, &filled, error);
     return status == MODEL_OK ? check_experts(job, &filled, error) : status;
-}
-
-void layout_default_degrees(model_layout *layout)
-{
-    if (!layout->vp)
-        layout->vp = schedule_row(layout->schedule)->vp;
-    int *const degrees[] = {&layout->tp, &layout->pp, &layout->vp,
-                            &layout->cp, &layout->ep, &layout->micro_batch};
-    for (size_t i = 0; i < COUNT_OF(degrees); i++)
-        *degrees[i] = max_int(*degrees[i], 1);
-}
-
-bool layout_complete(const training_job *job, model_layout *layout)
-{
-    layout->dp = job->settings.gpus / (layout->tp * layout->cp * layout->pp);
-    layout->etp = max_int(layout->etp, 1);
-    layout->replicas = max_int(layout->replicas, 1);
-    if (!layout->ep_overlap)
-        layout->ep_overlap = MODEL_TOGGLE_OFF;
-    if (layout->tp == 1)
-        layout->sequence_parallel = MODEL_TOGGLE_OFF;
-    else if (!layout->sequence_parallel)
-        layout->sequence_parallel =
-            job->settings.seq / layout->cp % layout->tp ? MODEL_TOGGLE_OFF : MODEL_TOGGLE_ON;
-    bool is_open = !layout->cp_exchange;
-    if (is_open)
-        layout->cp_exchange = MODEL_CP_EXCHANGE_RING;
-    return is_open && layout->cp > 1 && heads_divide_by_cp(job->model, layout);
 }

@@ -104,7 +104,15 @@ enum {
 };
 
 typedef struct framework_description {
-    unsigned schedules;     /* a bit for each model_schedule that it has */
+    /* What it has, as a bit for each value of the public enum. */
+    unsigned schedules;
+    unsigned zero_stages;
+    unsigned recomputations;
+    unsigned cp_exchanges;
+    unsigned dispatches;
+    unsigned refuses; /* a bit for each rule in lib/plan/framework_rules.c */
+    int fp8_dispatch; /* whether an FP8 job sends tokens to their experts in FP8, by default */
+
     int is_compiled;        /* whole steps are, so the host launches nothing */
     int balances_stages;    /* the last stage has fewer layers, to make up for the head */
     int reshards_stages;    /* in a pipeline, FSDP frees the weights after each pass */

@@ -31,13 +31,6 @@ static double overlappable_s(const step_inputs *inputs, const pipeline_stage *st
 static const call_purpose GATHERS[] = {DP_WEIGHTS, DP_EXPERT_WEIGHTS, PURPOSES};
 static const call_purpose REDUCTIONS[] = {DP_GRADIENTS, DP_EXPERT_GRADIENTS, DP_REPLICAS, PURPOSES};
 
-static int reduced_gradient_bytes(const step_inputs *inputs)
-{
-    const model_job *job = &inputs->job->settings;
-    bool is_fsdp = zero_in_effect(inputs->job, inputs->layout) == MODEL_ZERO_FULL;
-    return is_fsdp && !job->gradients ? 2 : summed_gradient_bytes(job);
-}
-
 static void size_call(collective_totals *totals, call_purpose purpose, model_op op, double bytes,
                       double pieces)
 {
@@ -57,7 +50,7 @@ static void size_data_calls(const step_inputs *inputs, weight_count weights, wei
     size_call(totals, DP_WEIGHTS, MODEL_ALL_GATHER, gathered * weights.dense, pieces.dense);
     size_call(totals, DP_EXPERT_WEIGHTS, MODEL_ALL_GATHER, gathered * weights.routed,
               pieces.routed);
-    double reduced = reduced_gradient_bytes(inputs);
+    double reduced = reduces_in_16_bits(inputs->job, inputs->layout) ? 2 : 4;
     model_op reduce = is_sharded ? MODEL_REDUCE_SCATTER : MODEL_ALL_REDUCE;
     size_call(totals, DP_GRADIENTS, reduce, reduced * weights.dense, pieces.dense);
     size_call(totals, DP_EXPERT_GRADIENTS, reduce, reduced * weights.routed, pieces.routed);

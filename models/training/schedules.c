@@ -30,7 +30,7 @@ static const char *one_f_one_b_caveat(const model_layout *layout, int micro_batc
 {
     if (layout->vp == 1 || micro_batches % layout->pp == 0)
         return NULL;
-    return "the micro-batches are not a multiple of pp, which interleaving in Megatron-LM expects";
+    return "the micro-batches are not a multiple of pp, which interleaving expects";
 }
 
 /* ---- Zero-bubble (arXiv:2401.10241) --------------------------------------------------------- */
@@ -145,20 +145,4 @@ const char *schedule_caveat(const model_layout *layout, int micro_batches)
 {
     const pipeline_schedule *schedule = schedule_row(layout->schedule);
     return schedule->caveat ? schedule->caveat(layout, micro_batches) : NULL;
-}
-
-model_schedule first_schedule(model_schedule asked)
-{
-    return asked == MODEL_SCHEDULE_AUTO ? MODEL_SCHEDULE_1F1B : asked;
-}
-
-/* With pp 1 all schedules are alike, so only the first is tried. */
-bool next_schedule(model_schedule asked, model_layout *layout)
-{
-    if (asked != MODEL_SCHEDULE_AUTO || layout->pp == 1)
-        return false;
-    model_schedule next = layout->schedule + (layout->schedule + 1 == MODEL_SCHEDULE_AUTO ? 2 : 1);
-    if (schedule_row(next))
-        layout->schedule = next;
-    return layout->schedule == next;
 }

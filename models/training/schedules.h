@@ -27,8 +27,7 @@ typedef struct pipeline_passes {
 typedef struct pipeline_schedule {
     const char *word;
     const char *help;
-    const char *megatron_flags; /* "" if none is needed; NULL if Megatron-LM lacks the schedule */
-    int vp;                     /* the chunks on each rank; 0 if there may be any number */
+    int vp; /* the chunks on each rank; 0 if there may be any number */
     chunk_placement placement;
 
     /* The slowest rank's idle time in a step. The search counts on more micro-batches never
@@ -43,18 +42,19 @@ typedef struct pipeline_schedule {
 /* clang-format off */
 #define SCHEDULES(ROW) \
     ROW(MODEL_SCHEDULE_1F1B, "1f1b", "one forward pass, then one backward pass; interleaved when vp is above 1", \
-        "", 0, PLACE_IN_TURN, one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_caveat) \
-    ROW(MODEL_SCHEDULE_AUTO, "auto", "try every schedule", .megatron_flags = NULL) \
+        0, PLACE_IN_TURN, one_f_one_b_bubble_s, one_f_one_b_in_flight, one_f_one_b_caveat) \
+    ROW(MODEL_SCHEDULE_AUTO, "auto", "try every schedule", .vp = 0) \
     ROW(MODEL_SCHEDULE_ZB_1P, "zb-1p", "zero-bubble, in the memory of 1f1b", \
-        NULL, 1, PLACE_IN_TURN, zero_bubble_s, pp_in_flight, NULL) \
+        1, PLACE_IN_TURN, zero_bubble_s, pp_in_flight, NULL) \
     ROW(MODEL_SCHEDULE_ZB_2P, "zb-2p", "zero-bubble, in twice that memory", \
-        NULL, 1, PLACE_IN_TURN, zero_bubble_s, twice_pp_in_flight, NULL) \
+        1, PLACE_IN_TURN, zero_bubble_s, twice_pp_in_flight, NULL) \
     ROW(MODEL_SCHEDULE_ZB_V, "zb-v", "zero-bubble, with two chunks on each rank", \
-        NULL, 2, PLACE_IN_V, zero_bubble_v_s, pp_in_flight, NULL) \
+        2, PLACE_IN_V, zero_bubble_v_s, pp_in_flight, NULL) \
     ROW(MODEL_SCHEDULE_DUALPIPE, "dualpipe", "fed from both ends, with two stages' weights on each rank", \
-        NULL, 1, PLACE_MIRRORED, dualpipe_bubble_s, dualpipe_in_flight, dualpipe_caveat) \
+        1, PLACE_MIRRORED, dualpipe_bubble_s, dualpipe_in_flight, dualpipe_caveat) \
     ROW(MODEL_SCHEDULE_DUALPIPE_V, "dualpipe-v", "DualPipe folded into two chunks on each rank, with no copy of the weights", \
-        NULL, 2, PLACE_IN_V, dualpipe_bubble_s, dualpipe_in_flight, dualpipe_caveat)
+        2, PLACE_IN_V, dualpipe_bubble_s, dualpipe_in_flight, dualpipe_caveat) \
+    ROW(MODEL_SCHEDULE_SUPPORTED, "supported", "try those that the framework has", .vp = 0)
 /* clang-format on */
 
 /* Returns NULL for an unknown value. */
@@ -69,13 +69,19 @@ double min_bubble_batches(const model_layout *layout);
 /* Why the schedule cannot run the layout, in which open fields are 0; NULL if it can. */
 const char *schedule_broken_rule(const model_layout *layout);
 
-/* Why frameworks would refuse a layout that can run; NULL if they would not. The search skips such
- * a layout, unless its vp is given. It is then timed, with this as a note. */
+/* Why frameworks would refuse a layout that can run; NULL if they would not. */
 const char *schedule_caveat(const model_layout *layout, int micro_batches);
 
-/* These visit the schedule that was asked for or, for MODEL_SCHEDULE_AUTO, each schedule in turn.
- * next_schedule() moves `layout->schedule` on, and returns false when none is left. */
-model_schedule first_schedule(model_schedule asked);
-bool next_schedule(model_schedule asked, model_layout *layout);
+/* These always run one micro-batch's forward pass beside another's backward pass. */
+static inline bool is_dualpipe(model_schedule schedule)
+{
+    return schedule == MODEL_SCHEDULE_DUALPIPE || schedule == MODEL_SCHEDULE_DUALPIPE_V;
+}
+
+/* Whether the value leaves the schedule to be chosen. */
+static inline bool schedule_is_open(model_schedule schedule)
+{
+    return schedule == MODEL_SCHEDULE_AUTO || schedule == MODEL_SCHEDULE_SUPPORTED;
+}
 
 #endif

@@ -46,6 +46,7 @@ typedef struct architecture {
     int value_width;
     bool qk_norm;
     bool output_gate; /* the query projection also gives a gate for each output value */
+    bool sinks;       /* each head's softmax has a learned extra logit, as in gpt-oss */
     int window;       /* the tokens that a local layer attends to */
     bool chunked;     /* the windows are fixed chunks of the sequence, and do not slide */
 

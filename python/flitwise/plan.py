@@ -29,6 +29,8 @@ class Plan(Sequence[Layout]):
             if name not in _KEYWORDS:
                 raise TypeError(f"unknown argument {name!r}; choose from {', '.join(_KEYWORDS)}")
             (given if name in _LAYOUT_KEYWORDS else job)[name] = value
+        if given.get("schedule") is None:
+            given["schedule"] = "supported"
         self._handle, self._count, self.searched = _core.plan_search(
             system, model._handle, job, given
         )

@@ -68,8 +68,8 @@ START_TEST(what_the_flags_cannot_say_is_noted)
 {
     const model_plan *plan = fixed_plan(&(scenario){
         "dgx-h100", LLAMA_8B, JOB(4, 6, 4096, .order = "pp"), LAYOUT(.pp = 4, .vp = 2)});
-    assert_mentions(model_plan_note(plan, 0, 0), "no flag for this order");
-    assert_mentions(model_plan_note(plan, 0, 1), "not a multiple of pp");
+    assert_mentions(model_plan_note(plan, 0, 1), "no flag for this order");
+    assert_mentions(model_plan_note(plan, 0, 0), "not a multiple of pp");
     ck_assert_ptr_null(model_plan_note(plan, 0, 2));
 }
 END_TEST
@@ -78,7 +78,7 @@ START_TEST(experts_need_the_pipeline_outermost_unless_ep_matches_tp)
 {
     scenario asked = {"dgx-h100", MIXTRAL, JOB(16, 16, 4096, .order = "tp-pp-dp"),
                       LAYOUT(.tp = 2, .pp = 2, .ep = 4)};
-    assert_mentions(model_plan_note(fixed_plan(&asked), 0, 0), "needs ep to equal tp x cp");
+    assert_mentions(model_plan_note(fixed_plan(&asked), 0, 0), "needs ep x etp to equal tp x cp");
     asked.layout.ep = 2;
     ck_assert_ptr_null(model_plan_note(fixed_plan(&asked), 0, 0));
 }

@@ -10,36 +10,82 @@ static model_step step_at(const model_plan *plan, size_t index, model_layout *la
     return step;
 }
 
-/* Whether the search would offer this layout of a 32-layer model, by docs/planning.md. */
-static bool is_searched(const model_layout *layout, const model_step *step)
+#define SMALL_MODEL(rest)                                                                          \
+    "{\"num_hidden_layers\": 6, \"hidden_size\": 4096, \"intermediate_size\": 14336, "             \
+    "\"num_attention_heads\": 32, \"num_key_value_heads\": 8, \"vocab_size\": 32000, " rest "}"
+#define SMALL_DENSE SMALL_MODEL("\"model_type\": \"llama\"")
+#define SMALL_MOE                                                                                  \
+    SMALL_MODEL("\"model_type\": \"mixtral\", \"num_local_experts\": 4, \"num_experts_per_tok\": " \
+                "2")
+
+/* Whether the search tries this layout of a 6-layer model on nodes of 8, by docs/planning.md. */
+static bool is_tried(const model_job *job, const model_layout *layout)
 {
     int chunks = layout->pp * layout->vp;
-    return step->fits && (layout->zero != MODEL_ZERO_FULL || layout->pp == 1) &&
-           (layout->vp == 1 ||
-            ((chunks - 32 % chunks) % chunks <= 3 && step->micro_batches % layout->pp == 0));
+    bool is_v =
+        layout->schedule == MODEL_SCHEDULE_ZB_V || layout->schedule == MODEL_SCHEDULE_DUALPIPE_V;
+    bool can_replicate = layout->zero == MODEL_ZERO_FULL && job->gpus / layout->pp > 8;
+    return (layout->vp == 1 || is_v || (chunks - 6 % chunks) % chunks <= 3) &&
+           (layout->replicas == 1 || can_replicate) && layout->recompute_layers * chunks < 6 &&
+           layout->schedule != MODEL_SCHEDULE_AUTO;
+}
+
+/* Takes the next digit of a number whose digits have different bases. */
+static int take_digit(int *number, int base)
+{
+    int digit = *number % base;
+    *number /= base;
+    return digit;
+}
+
+/* Sets all but the degrees. Returns false past the last variant. */
+static bool set_variant(const scenario *asked, model_layout *layout, int number)
+{
+    bool has_experts = strstr(asked->model, "experts") != NULL;
+    bool has_pipeline = layout->pp > 1;
+    int recomputation = take_digit(&number, 2 + (6 + layout->pp - 1) / layout->pp);
+    layout->recompute = recomputation < 2 ? 1 + recomputation : MODEL_RECOMPUTE_FULL;
+    layout->recompute_layers = recomputation < 2 ? 0 : recomputation - 2;
+    layout->zero = (model_zero)(1 + take_digit(&number, 4));
+    layout->vp = 1 + take_digit(&number, has_pipeline ? 8 / layout->pp + (layout->pp > 8) : 1);
+    layout->schedule =
+        take_digit(&number, has_pipeline && asked->layout.schedule ? MODEL_SCHEDULE_SUPPORTED : 1);
+    layout->cp_exchange = (model_cp_exchange)(1 + take_digit(&number, layout->cp > 1 ? 3 : 1));
+    layout->etp = 1 << take_digit(&number, has_experts ? 1 + __builtin_ctz(layout->tp) : 1);
+    layout->ep_overlap = take_digit(&number, layout->ep > 1 ? 2 : 1) ? ON : OFF;
+    layout->replicas = 1 + take_digit(&number, asked->job.gpus / layout->pp > 8 ? 2 : 1);
+    layout->micro_batch = 1 << number;
+    int dp = asked->job.gpus / (layout->tp * layout->cp * layout->pp);
+    return layout->micro_batch * dp <= asked->job.global_batch;
 }
 
 static double quickest_variant_s(const model_system *system, const model_transformer *model,
-                                 const model_job *job, model_layout layout)
+                                 const scenario *asked, model_layout layout)
 {
+    const model_job *job = &asked->job;
     double best_s = INFINITY;
-    for (int variant = 0; variant < 9 * 17 * job->global_batch; variant++) {
-        layout.zero = (model_zero)(1 + variant % 3);
-        layout.recompute = (model_recompute)(1 + variant / 3 % 3);
-        layout.vp = 1 + variant / 9 % 17;
-        layout.micro_batch = 1 + variant / 9 / 17;
+    for (int number = 0; set_variant(asked, &layout, number); number++) {
         model_step step = MODEL_STEP_INIT;
-        if (model_step_predict(system, model, job, &layout, &step, NULL) == MODEL_OK &&
-            is_searched(&layout, &step))
-            best_s = fmin(best_s, step.step_s);
+        if (is_tried(job, &layout) &&
+            model_step_predict(system, model, job, &layout, &step, NULL) == MODEL_OK && step.fits &&
+            step.step_s < best_s && !model_step_note(system, model, job, &layout, 0))
+            best_s = step.step_s;
     }
     return best_s;
 }
 
+#define ANY_SCHEDULE LAYOUT(.schedule = MODEL_SCHEDULE_SUPPORTED)
+
+/* The limits on memory make recomputation and sharding count. */
 static const scenario searches[] = {
-    {"dgx-h100", LLAMA_8B, JOB(16, 24, 8192), MODEL_LAYOUT_INIT},
-    {"pcie-gen4", LLAMA_8B, JOB(8, 16, 512, .attention = MODEL_ATTENTION_PLAIN), MODEL_LAYOUT_INIT},
-    {"dgx-h100", MIXTRAL, JOB(32, 16, 4096, .precision = MODEL_PRECISION_FP8), MODEL_LAYOUT_INIT},
+    {"dgx-h100", SMALL_DENSE, JOB(16, 16, 8192, .memory_limit_bytes = 9e9), MODEL_LAYOUT_INIT},
+    {"pcie-gen4", SMALL_DENSE, JOB(8, 16, 512, .attention = MODEL_ATTENTION_PLAIN),
+     MODEL_LAYOUT_INIT},
+    {"dgx-h100", SMALL_MOE, JOB(8, 8, 4096, .precision = MODEL_PRECISION_FP8), MODEL_LAYOUT_INIT},
+    {"dgx-h100", SMALL_DENSE, JOB(16, 16, 4096, .framework = MODEL_FRAMEWORK_TORCHTITAN),
+     ANY_SCHEDULE},
+    {"dgx-h100", SMALL_MOE,
+     JOB(4, 8, 4096, .framework = MODEL_FRAMEWORK_OTHER, .memory_limit_bytes = 30e9), ANY_SCHEDULE},
 };
 
 START_TEST(pruning_loses_nothing_against_trying_every_layout)
@@ -55,7 +101,7 @@ START_TEST(pruning_loses_nothing_against_trying_every_layout)
         model_layout layout = LAYOUT(.tp = 1 << powers % 6, .pp = 1 << powers / 6 % 6,
                                      .cp = 1 << powers / 36 % 6, .ep = 1 << powers / 216);
         if (layout.tp * layout.pp * layout.cp <= asked->job.gpus)
-            expected += quickest_variant_s(system, model, &asked->job, layout) <= last_s;
+            expected += quickest_variant_s(system, model, asked, layout) <= last_s;
     }
     ck_assert_uint_eq(count, expected);
     for (size_t i = 0; i < count; i++) {
@@ -63,7 +109,7 @@ START_TEST(pruning_loses_nothing_against_trying_every_layout)
         double step_s = step_at(plan, i, &found).step_s;
         model_layout degrees =
             LAYOUT(.tp = found.tp, .pp = found.pp, .cp = found.cp, .ep = found.ep);
-        assert_close(step_s, quickest_variant_s(system, model, &asked->job, degrees));
+        assert_close(step_s, quickest_variant_s(system, model, asked, degrees));
         ck_assert(i == 0 || step_s >= step_at(plan, i - 1, NULL).step_s);
     }
     model_transformer_close(model);
@@ -96,8 +142,8 @@ START_TEST(fixed_degrees_rank_their_variants)
 {
     const model_plan *plan = plan_of(
         &(scenario){"dgx-h100", LLAMA_8B, JOB(8, 8, 2048), LAYOUT(.tp = 2, .pp = 1, .cp = 1)});
-    /* Of 2 micro-batches, 3 stages of sharding and 3 of recomputation. */
-    ck_assert_uint_eq(model_plan_searched(plan), 18);
+    /* Of 2 micro-batches, 4 stages of sharding and 4 kinds of recomputation. */
+    ck_assert_uint_eq(model_plan_searched(plan), 32);
     ck_assert_uint_ge(model_plan_count(plan), 14);
 }
 END_TEST
@@ -208,6 +254,15 @@ static const struct {
     {ON_H100(MIXTRAL, 24, 24, 4096, .ep = 3), MODEL_ERROR_LAYOUT,
      "8 experts are not divisible by ep 3"},
     {ON_H100(MIXTRAL, 8, 8, 4096, .ep = 8, .pp = 2), MODEL_ERROR_LAYOUT, "a stage's 4 GPUs"},
+    {ON_H100(MIXTRAL, 8, 8, 4096, .ep = 8, .etp = 2), MODEL_ERROR_LAYOUT, "by ep 8 x etp 2"},
+    {ON_H100(MIXTRAL, 24, 24, 4096, .etp = 3), MODEL_ERROR_LAYOUT, "not divisible by etp 3"},
+    {ON_H100(LLAMA_8B, 8, 8, 4096, .etp = 2), MODEL_ERROR_LAYOUT, "etp 2 needs experts"},
+    {ON_H100(LLAMA_8B, 8, 8, 4096, .tp = 4, .replicas = 4), MODEL_ERROR_LAYOUT,
+     "2 data parallel ranks are not divisible by replicas 4"},
+    {ON_H100(LLAMA_8B, 8, 8, 4096, .zero = MODEL_ZERO_REPLICATED, .replicas = 2),
+     MODEL_ERROR_LAYOUT, "zero 0 shards none"},
+    {ON_H100(LLAMA_8B, 8, 8, 4096, .recompute = MODEL_RECOMPUTE_NONE, .recompute_layers = 2),
+     MODEL_ERROR_LAYOUT, "needs recompute full"},
     {WITH_JOB("dgx-h100", 37, 8, 4096), MODEL_ERROR_LAYOUT,
      "global batch of 8 is not divisible by dp 37"},
     {ON_H100(DEEPSEEK, 887040, 14414400, 1441440, .tp = 0), MODEL_ERROR_UNSUPPORTED,
@@ -258,8 +313,9 @@ START_TEST(an_upgrade_is_what_a_search_of_the_better_system_finds)
     model_upgrade upgrade = MODEL_UPGRADE_INIT;
     for (size_t i = 0; strcmp(upgrade.name, upgrades[_i].name) != 0; i++)
         ck_assert_int_eq(model_plan_upgrade(plan, i, &upgrade, NULL), MODEL_OK);
-    assert_close(upgrade.step_s, upgraded_s);
-    assert_close(upgrade.saving, 1 - upgraded_s / step_at(plan, 0, NULL).step_s);
+    /* It also tries the present best layout, whose dispatch a new search may not choose. */
+    ck_assert(upgrade.step_s <= upgraded_s && upgrade.step_s > 0.99 * upgraded_s);
+    assert_close(upgrade.saving, 1 - upgrade.step_s / step_at(plan, 0, NULL).step_s);
     ck_assert_double_gt(upgrade.saving, 0.01);
 }
 END_TEST

@@ -541,7 +541,7 @@ typedef enum model_framework {
     MODEL_FRAMEWORK_TORCHTITAN,
     MODEL_FRAMEWORK_MAXTEXT,
     MODEL_FRAMEWORK_NANOTRON,
-    MODEL_FRAMEWORK_OTHER /**< runs any layout, and has no constants of its own */
+    MODEL_FRAMEWORK_OTHER /**< has every technique, and no constants of its own */
 } model_framework;
 
 typedef enum model_precision {
@@ -657,11 +657,12 @@ typedef enum model_dispatch {
 typedef enum model_schedule {
     MODEL_SCHEDULE_1F1B, /**< the default; interleaved when vp is above 1 */
     MODEL_SCHEDULE_AUTO, /**< tries every schedule; a plan's layouts name the one that was chosen */
-    MODEL_SCHEDULE_ZB_1P,     /**< zero-bubble, in the memory of 1F1B */
-    MODEL_SCHEDULE_ZB_2P,     /**< zero-bubble, in twice that */
-    MODEL_SCHEDULE_ZB_V,      /**< zero-bubble, with two chunks on a rank: vp is 2 */
-    MODEL_SCHEDULE_DUALPIPE,  /**< fed from both ends, so a rank holds two stages' weights */
-    MODEL_SCHEDULE_DUALPIPE_V /**< DualPipe with two chunks on a rank, and no copy: vp is 2 */
+    MODEL_SCHEDULE_ZB_1P,      /**< zero-bubble, in the memory of 1F1B */
+    MODEL_SCHEDULE_ZB_2P,      /**< zero-bubble, in twice that */
+    MODEL_SCHEDULE_ZB_V,       /**< zero-bubble, with two chunks on a rank: vp is 2 */
+    MODEL_SCHEDULE_DUALPIPE,   /**< fed from both ends, so a rank holds two stages' weights */
+    MODEL_SCHEDULE_DUALPIPE_V, /**< DualPipe with two chunks on a rank, and no copy: vp is 2 */
+    MODEL_SCHEDULE_SUPPORTED   /**< a search tries those that the framework has; elsewhere 1F1B */
 } model_schedule;
 
 /** How a job is spread: gpus = tp x cp x dp x pp. For the experts, ep x etp divides
@@ -742,6 +743,13 @@ MODEL_API model_status model_step_predict(const model_system *system,
                                           const model_job *job, const model_layout *layout,
                                           model_step *step, model_error *error);
 
+/** A rule of the job's framework that the layout breaks; NULL past the last, or if
+ *  model_step_predict() would fail. Such a layout is still timed, since releases and forks differ.
+ */
+MODEL_API const char *model_step_note(const model_system *system,
+                                      const model_transformer *transformer, const model_job *job,
+                                      const model_layout *layout, size_t which);
+
 /* ---- Plans -------------------------------------------------------------------------------- */
 
 #define MODEL_MAX_LAYOUTS 100 /**< in a plan; a later library may rank more */
@@ -803,8 +811,17 @@ MODEL_API model_status model_plan_collective(const model_plan *plan, size_t inde
 MODEL_API size_t model_plan_megatron_flags(const model_plan *plan, size_t index, char *text,
                                            size_t capacity_bytes);
 
-/** Something to know before running a layout, such as what the flags cannot express; NULL past the
- *  last. */
+/** The same for the job's own framework: Megatron-LM's flags, lines of a torchtitan recipe, or
+ *  MaxText's arguments. For other frameworks it writes nothing. */
+MODEL_API size_t model_plan_settings(const model_plan *plan, size_t index, char *text,
+                                     size_t capacity_bytes);
+
+/** The variables that those settings need, as NAME=VALUE with spaces between; NULL for a bad index.
+ */
+MODEL_API const char *model_plan_environment(const model_plan *plan, size_t index);
+
+/** Something to know before running a layout, such as a rule of its framework that it breaks, or
+ * what the settings cannot express; NULL past the last. */
 MODEL_API const char *model_plan_note(const model_plan *plan, size_t index, size_t which);
 
 /** What one better link would give, with the search run again. */
