@@ -34,6 +34,7 @@ typedef struct input_field {
     const char *flag;         /* the flag's name; NULL if that is `name` with hyphens */
     double unit_s;            /* a ratio that is a time: the unit of a number that states none */
     const char *const *words; /* in place of a vocabulary: `maximum` + 1 words */
+    bool takes_suffix;        /* a ratio that may be written like 300B or 15T */
     bool is_newer_than_batch; /* so a column of this name may be the user's own */
     bool one_is_default;      /* 1 means the same as 0, while the other fields are 0 too */
     bool is_required;
@@ -48,6 +49,8 @@ typedef struct input_field {
 #define AS_MEMORY   INPUT_MEMORY, .placeholder = "SIZE", 0, DBL_MAX
 #define AS_RATIO    INPUT_RATIO, .placeholder = "RATIO", 1, DBL_MAX
 #define AS_FACTOR   INPUT_RATIO, .placeholder = "RATIO", 0, 1024
+#define AS_TOKENS   INPUT_RATIO, .placeholder = "N", 1, 1e20, .takes_suffix = true
+#define AS_PRICE    INPUT_RATIO, .placeholder = "PRICE", 0, 1e9
 #define AS_LAYERS   INPUT_COUNT, .placeholder = "N", 0, 512
 #define AS_SLICE    INPUT_SLICE, .placeholder = "XxYxZ", 1, MODEL_MAX_RANKS
 #define AS_AXES     INPUT_AXES, .placeholder = "AXES", 1, (1 << MODEL_MAX_AXES) - 1
@@ -103,7 +106,9 @@ typedef struct input_field {
     ROW(MTP, mtp, AS_LAYERS, "multi-token prediction layers", "0") \
     ROW(GRAPHS, graphs, AS_WORD(GRAPHS, "WHAT"), "what CUDA graphs replay", "none") \
     ROW(OPTIMIZER_STATE, optimizer_state, AS_WORD(OPTIMIZER_STATE, "TYPE"), "bf16 keeps no FP32 copy of the weights", "fp32") \
-    ROW(GRADIENTS, gradients, AS_WORD(GRADIENTS, "TYPE"), "the type in which gradients are reduced", "fp32; bf16 with FSDP")
+    ROW(GRADIENTS, gradients, AS_WORD(GRADIENTS, "TYPE"), "the type in which gradients are reduced", "fp32; bf16 with FSDP") \
+    ROW(TRAIN_TOKENS, train_tokens, AS_TOKENS, "tokens in the whole run, such as 15T, to give its days", "none", .is_newer_than_batch = true) \
+    ROW(PRICE, price, AS_PRICE, "of a GPU-hour, to give the run's cost", "none", .is_newer_than_batch = true)
 
 #define LAYOUT_FIELDS(ROW) \
     ROW(TP, tp, AS_COUNT, "tensor parallel degree", "searched") \

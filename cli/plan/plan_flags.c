@@ -1,11 +1,14 @@
 #include "plan_flags.h"
 
+#include "common/messages.h"
+
 static const char description[] =
     "Ranks the ways to spread a training job over a cluster. What you give stays\n"
     "fixed; the rest is searched, among the layouts that the framework would run.\n"
     "Defaults are in parentheses.\n"
     "  flitwise plan --system dgx-h100 --model config.json --gpus 64 --global-batch 128 --seq "
     "8192\n"
+    "  flitwise plan ... --gpus 64,128,256 --train-tokens 15T --price 2.5\n"
     "  flitwise plan --batch runs.csv --format csv";
 
 bool plan_request_parse(plan_request *request, int argc, char **argv, int *exit_status)
@@ -18,6 +21,14 @@ bool plan_request_parse(plan_request *request, int argc, char **argv, int *exit_
         job_fields,
         &request->job,
         layout_fields,
-        &request->given};
-    return ranking_request_parse(&request->flags, &command, argc, argv, exit_status);
+        &request->given,
+        &request->gpu_counts};
+    if (!ranking_request_parse(&request->flags, &command, argc, argv, exit_status))
+        return false;
+    if (request->job.price > 0 && request->job.train_tokens == 0)
+        *exit_status = complain("--price needs --train-tokens, such as 15T, to give a cost");
+    else if (request->gpu_counts.count > 1 && request->flags.explain &&
+             request->flags.format == FORMAT_TABLE)
+        *exit_status = complain("--explain takes one count of GPUs, or --format json");
+    return *exit_status == STATUS_OK;
 }

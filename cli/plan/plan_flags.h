@@ -6,6 +6,7 @@
 
 typedef struct plan_request {
     ranking_request flags;
+    count_list gpu_counts;
     model_job job;
     model_layout given;
 } plan_request;

@@ -6,7 +6,13 @@
 #include "ranking/output.h"
 
 /* One row, with every field that has a single value. */
-json_t *layout_row(const planned_layout *planned, const model_job *job);
+json_t *layout_row(const planned_layout *planned);
+
+/* "4.1-5.3 s" */
+short_text interval_text(const model_step *step);
+
+/* The heading above the settings, which names the framework. */
+const char *settings_title(const planned_layout *planned);
 
 json_t *collective_rows(const planned_layout *planned);
 json_t *upgrade_rows(const system_plan *found);

@@ -18,14 +18,26 @@ static const char *const time_parts[] = {"compute", "pipeline bubble", "TP", "CP
 /* Writes the degrees that are above 1, as in "tp 8, dp 4, pp 2". */
 static void format_degrees(char *text, size_t size, const model_layout *layout)
 {
-    static const char *const names[] = {"tp", "cp", "ep", "dp", "pp", "vp"};
-    const int degrees[] = {layout->tp, layout->cp, layout->ep, layout->dp, layout->pp, layout->vp};
+    static const char *const names[] = {"tp", "cp", "ep", "etp", "dp", "pp", "vp"};
+    const int degrees[] = {layout->tp, layout->cp, layout->ep, layout->etp,
+                           layout->dp, layout->pp, layout->vp};
     snprintf(text, size, "one GPU");
     size_t length = 0;
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (degrees[i] > 1)
             length += (size_t)snprintf(text + length, size - length, "%s%s %d", length ? ", " : "",
                                        names[i], degrees[i]);
+}
+
+static void format_choices(char *text, size_t size, const model_layout *layout)
+{
+    bool is_1f1b = layout->schedule == MODEL_SCHEDULE_1F1B;
+    snprintf(text, size, "micro-batch %d, zero %s, recompute %s%s%s%s", layout->micro_batch,
+             model_word(MODEL_WORDS_ZERO, layout->zero),
+             layout->recompute_layers ? count_text(layout->recompute_layers, "layer").text
+                                      : model_word(MODEL_WORDS_RECOMPUTE, layout->recompute),
+             is_1f1b ? "" : ", ", is_1f1b ? "" : model_word(MODEL_WORDS_SCHEDULE, layout->schedule),
+             layout->ep_overlap == MODEL_TOGGLE_ON ? ", ep overlap" : "");
 }
 
 /* A layout's bar, which still needs its label and detail. */
@@ -35,11 +47,13 @@ static bar layout_bar(const model_step *step, bool marks_ties)
     bar self = {.parts_s = {step->compute_s, step->bubble_s, exposed_s[MODEL_DIMENSION_TP],
                             exposed_s[MODEL_DIMENSION_CP], exposed_s[MODEL_DIMENSION_EP],
                             exposed_s[MODEL_DIMENSION_DP], exposed_s[MODEL_DIMENSION_PP]},
+                .low_s = step->low_step_s,
+                .high_s = step->high_step_s,
                 .is_marked = !step->fits};
     if (step->fits)
-        snprintf(self.note, sizeof self.note, "%s, MFU %s, %s%s", time_text(step->step_s).text,
+        snprintf(self.note, sizeof self.note, "%s, MFU %s, %s%s%s", time_text(step->step_s).text,
                  percent_text(step->mfu).text, bytes_text(step->memory_bytes).text,
-                 marks_ties && step->tied ? ", tied" : "");
+                 step->tight ? " (tight)" : "", marks_ties && step->tied ? ", tied" : "");
     else
         snprintf(self.note, sizeof self.note, "%s; %s too large", time_text(step->step_s).text,
                  bytes_text(step->excess_bytes).text);
@@ -76,19 +90,18 @@ static void print_layouts(FILE *out, const system_plan *found)
         const model_layout *layout = &found->layouts[i].layout;
         bars[i] = layout_bar(&found->layouts[i].step, found->ties > 1);
         format_degrees(bars[i].label, sizeof bars[i].label, layout);
-        snprintf(bars[i].detail, sizeof bars[i].detail, "micro-batch %d, zero %s, recompute %s",
-                 layout->micro_batch, model_word(MODEL_WORDS_ZERO, layout->zero),
-                 model_word(MODEL_WORDS_RECOMPUTE, layout->recompute));
+        format_choices(bars[i].detail, sizeof bars[i].detail, layout);
     }
     html_element(out, "h2", "Layouts on %s", best->system_label);
     if (!best->step.fits)
         html_element(out, "p", "Nothing fits in memory. These are the nearest misses.");
     html_element(out, "aside",
-                 "The first %zu, of %s weighed. Traffic counts where it is not hidden.", count,
-                 count_text((double)model_plan_searched(found->plan), "layout").text);
+                 "The first %zu, of %s weighed. Traffic counts where it is not hidden, and "
+                 "the line under a bar is its 80%% interval.",
+                 count, count_text((double)model_plan_searched(found->plan), "layout").text);
     if (found->ties > 1)
-        html_element(out, "aside", "%zu tie for first: they are within the model's error of %s.",
-                     found->ties, percent_text(best->step.expected_error).text);
+        html_element(out, "aside", "%zu tie for first: the model cannot tell them from the best.",
+                     found->ties);
     print_bars(out, bars, count);
 }
 
@@ -101,8 +114,14 @@ static void print_upgrades_and_flags(FILE *out, const system_plan *found)
     json_t *upgrades = upgrade_rows(found);
     page_table(out, NULL, columns, COUNT_OF(columns), upgrades);
     json_decref(upgrades);
-    html_element(out, "h3", "Megatron-LM flags of the first layout");
-    page_command(out, found->layouts[0].megatron_flags);
+    const planned_layout *best = found->layouts;
+    const char *environment = model_plan_environment(found->plan, 0);
+    if (*best->settings)
+        html_element(out, "h3", "%s", settings_title(best));
+    if (*environment)
+        page_command(out, environment);
+    if (*best->settings)
+        page_command(out, best->settings);
     for (size_t i = 0; model_plan_note(found->plan, 0, i); i++)
         html_element(out, "aside", "Note: %s", model_plan_note(found->plan, 0, i));
 }
@@ -125,6 +144,6 @@ bool plan_page_write(const char *path, const plan_result *result, model_error *e
     char title[256];
     snprintf(title, sizeof title, "%.100s, %s billion parameters, on %s", result->shape.model_type,
              number_text((double)result->shape.parameters / 1e9).text,
-             count_text(result->job.gpus, "GPU").text);
+             count_text(result->systems[0].layouts[0].job.gpus, "GPU").text);
     return page_write(path, title, print_body, result, error);
 }

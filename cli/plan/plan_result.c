@@ -15,7 +15,8 @@ static char *exported(size_t (*write)(const model_plan *, size_t, char *, size_t
     return text;
 }
 
-static void read_layouts(system_plan *found, const char *label, size_t top)
+static void read_layouts(system_plan *found, const char *label, size_t top,
+                         const model_plan *baseline)
 {
     const model_plan *plan = found->plan;
     found->layout_count = top < model_plan_count(plan) ? top : model_plan_count(plan);
@@ -25,15 +26,18 @@ static void read_layouts(system_plan *found, const char *label, size_t top)
         *one = (planned_layout){label,
                                 plan,
                                 i,
+                                MODEL_JOB_INIT,
                                 MODEL_LAYOUT_INIT,
                                 MODEL_STEP_INIT,
+                                model_plan_scaling_efficiency(plan, i, baseline),
                                 exported(model_plan_megatron_flags, plan, i),
                                 exported(model_plan_settings, plan, i)};
+        model_plan_job(plan, &one->job);
         model_plan_layout(plan, i, &one->layout, &one->step);
     }
     model_step step = MODEL_STEP_INIT;
-    while (model_plan_layout(plan, found->ties, NULL, &step) == MODEL_OK && step.tied)
-        found->ties++;
+    for (size_t i = 0; model_plan_layout(plan, i, NULL, &step) == MODEL_OK; i++)
+        found->ties += step.tied;
 }
 
 /* An upgrade that would take a parameter past its limit is left out, with a warning. */
@@ -54,9 +58,41 @@ static void rank_upgrades(system_plan *found)
     }
 }
 
+/* Searches one system with each count of GPUs. In a list, a count that has no possible layout is
+ * left out, with a warning, unless it is the only one left. */
+static bool search_counts(const plan_request *request, const model_system *system,
+                          const char *label, plan_result *result, model_error *error)
+{
+    size_t first = result->system_count;
+    const model_plan *baseline = NULL; /* the first that fits */
+    for (size_t i = 0; i < request->gpu_counts.count; i++) {
+        model_job job = request->job;
+        job.gpus = request->gpu_counts.values[i];
+        model_plan *plan = NULL;
+        model_status status =
+            model_plan_search(system, result->model, &job, &request->given, &plan, error);
+        bool has_others = result->system_count > first || i + 1 < request->gpu_counts.count;
+        if (status == MODEL_ERROR_LAYOUT && has_others) {
+            warn_user("%d GPUs are left out: %s", job.gpus, error->message);
+            continue;
+        }
+        if (status != MODEL_OK)
+            return false;
+        result->systems = grow(result->systems, result->system_count, sizeof *result->systems);
+        system_plan *found = &result->systems[result->system_count++];
+        *found = (system_plan){.plan = plan};
+        read_layouts(found, label, request->flags.top, baseline ? baseline : plan);
+        if (found->layouts[0].step.fits && !baseline)
+            baseline = plan;
+        if (found->layouts[0].step.fits && !result->scales)
+            rank_upgrades(found);
+    }
+    return true;
+}
+
 bool plan_result_compute(const plan_request *request, plan_result *result, model_error *error)
 {
-    *result = (plan_result){.shape = MODEL_SHAPE_INIT, .job = MODEL_JOB_INIT};
+    *result = (plan_result){.shape = MODEL_SHAPE_INIT, .scales = request->gpu_counts.count > 1};
     input_note_model(request->flags.model);
     if (model_transformer_open(request->flags.model, &result->model, error) != MODEL_OK)
         return false;
@@ -65,15 +101,10 @@ bool plan_result_compute(const plan_request *request, plan_result *result, model
     result->cases = system_cases_list(&request->flags.systems, true, MAX_CASES, &count, error);
     for (size_t i = 0; result->cases && i < count; i++) {
         const system_case *asked = &result->cases[i];
-        system_plan *found = &result->systems[result->system_count++];
-        found->system = system_open_with(asked->system, &asked->settings, error);
-        if (!found->system || model_plan_search(found->system, result->model, &request->job,
-                                                &request->given, &found->plan, error) != MODEL_OK)
+        result->opened[i] = system_open_with(asked->system, &asked->settings, error);
+        if (!result->opened[i] ||
+            !search_counts(request, result->opened[i], asked->label, result, error))
             return false;
-        model_plan_job(found->plan, &result->job);
-        read_layouts(found, asked->label, request->flags.top);
-        if (found->layouts[0].step.fits)
-            rank_upgrades(found);
     }
     return result->cases != NULL;
 }
@@ -89,8 +120,10 @@ void plan_result_free(plan_result *result)
         free(found->layouts);
         free(found->upgrades);
         model_plan_close(found->plan);
-        model_system_close(found->system);
     }
+    for (size_t i = 0; i < MAX_CASES; i++)
+        model_system_close(result->opened[i]);
+    free(result->systems);
     free(result->cases);
     model_transformer_close(result->model);
 }

@@ -99,9 +99,20 @@ void print_collectives(const char *title, json_t *rows)
 
 void print_flags(const char *title, const char *flags)
 {
-    printf("\n%s\n ", title);
+    printf("\n%s\n", title);
+    print_arguments(flags);
+}
+
+void print_arguments(const char *flags)
+{
+    if (strchr(flags, '\n')) { /* a script, which an indent would break */
+        puts(flags);
+        return;
+    }
+    const char *separator = strncmp(flags, "--", 2) == 0 ? " --" : " ";
+    putchar(' ');
     for (int column = 1; *flags;) {
-        const char *next = strstr(flags, " --");
+        const char *next = strstr(flags, separator);
         int length = next ? (int)(next - flags) : (int)strlen(flags);
         if (column > 1 && column + length > LINE_WIDTH) {
             fputs(" \\\n ", stdout);

@@ -27,6 +27,7 @@ void print_model_notes(const model_transformer *model);
 void print_collectives(const char *title, json_t *rows);
 
 /* Lines break between flags, so that they can be pasted into a shell. */
+void print_arguments(const char *flags);
 void print_flags(const char *title, const char *flags);
 
 /* A column for each member of the first row. It releases the rows. The notes on the model go to

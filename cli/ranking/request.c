@@ -4,8 +4,10 @@
 #include "common/messages.h"
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"
+#include "measure/timings/field_text.h"
 #include "report/page.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -31,7 +33,40 @@ static bool parse_top(const char *text, size_t *top, model_error *error)
     return true;
 }
 
-static bool parse_texts(const char *name, const flag_texts *texts, const ranking_command *command,
+static void insert_count(count_list *list, int value)
+{
+    size_t place = 0;
+    while (place < list->count && list->values[place] < value)
+        place++;
+    if (place < list->count && list->values[place] == value)
+        return;
+    memmove(list->values + place + 1, list->values + place, (list->count++ - place) * sizeof value);
+    list->values[place] = value;
+}
+
+/* Reads the list of --gpus, which is the job's first field, and takes it out of `flags`. */
+static bool parse_gpu_counts(field_flags *flags, const ranking_command *command, model_error *error)
+{
+    const input_field *field = command->job_fields;
+    char *text = must_have(strdup(flags->texts[0]));
+    char *rest = NULL;
+    bool ok = true;
+    for (char *word = strtok_r(text, ", ", &rest); ok && word; word = strtok_r(NULL, ", ", &rest)) {
+        if (word > text && *word == '0')
+            ok = error_set(error,
+                           "commas separate the counts of a list, so write 1024 and not 1,024");
+        else if (command->gpu_counts->count == MAX_CASES)
+            ok = error_set(error, "a list has at most %d counts", MAX_CASES);
+        else if ((ok = field_parse(field, word, command->job, error)))
+            insert_count(command->gpu_counts, *(const int *)((char *)command->job + field->offset));
+    }
+    free(text);
+    if (command->gpu_counts->count > 0) /* else the field's own parser says what is wrong */
+        flags->texts[0] = NULL;
+    return ok || error_prefix(error, "--%s: ", field->name);
+}
+
+static bool parse_texts(const char *name, flag_texts *texts, const ranking_command *command,
                         ranking_request *request, model_error *error)
 {
     if (!output_format_parse(texts->format, &request->format, error))
@@ -46,7 +81,8 @@ static bool parse_texts(const char *name, const flag_texts *texts, const ranking
         if (command->job_fields[i].is_required && !texts->job.texts[i])
             return error_set(error, "%s needs --%s, the %s", name, texts->job.names[i],
                              command->job_fields[i].help);
-    if (!field_flags_read(&texts->job, command->job, error) ||
+    if ((command->gpu_counts && !parse_gpu_counts(&texts->job, command, error)) ||
+        !field_flags_read(&texts->job, command->job, error) ||
         !field_flags_read(&texts->layout, command->layout, error) ||
         !page_check_path(request->report, error) || !parse_top(texts->top, &request->top, error))
         return false;

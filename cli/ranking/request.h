@@ -19,6 +19,11 @@ typedef struct ranking_request {
     output_format format;
 } ranking_request;
 
+typedef struct count_list {
+    int values[MAX_CASES]; /* rising, and all different */
+    size_t count;
+} count_list;
+
 /* What sets one such command apart. Each struct starts from its _INIT macro. */
 typedef struct ranking_command {
     const char *usage;
@@ -27,6 +32,7 @@ typedef struct ranking_command {
     void *job;
     const input_field *layout_fields;
     void *layout;
+    count_list *gpu_counts; /* if this is not NULL, --gpus takes a list, which goes here */
 } ranking_command;
 
 /* Returns false, having printed the help or a complaint, when the command should end. */

@@ -70,6 +70,10 @@ static void draw_bar(const drawing *self, const bar *item, double middle)
              (text_place){label_width, middle + 8, ANCHOR_END, FAINT_COLOUR, label_width},
              item->detail);
     draw_stack(self, item, middle);
+    double under = middle + BAR_HEIGHT / 2.0 + 3;
+    if (item->high_s > 0)
+        svg_line(self->out, axis_px(&self->times, item->low_s), under,
+                 axis_px(&self->times, item->high_s), under, TEXT_COLOUR);
     double left = axis_px(&self->times, total_s(self, item)) + GAP / 2.0;
     svg_text(self->out,
              (text_place){left, middle, ANCHOR_START, item->is_marked ? ALERT_COLOUR : TEXT_COLOUR,
@@ -87,7 +91,7 @@ void bar_chart_draw(FILE *out, const char *description, const char *const *part_
         label_width =
             fmax(label_width, fmax(svg_text_width(item->label), svg_text_width(item->detail)));
         note_width = fmax(note_width, svg_text_width(item->note));
-        axis_include(&self.times, total_s(&self, item));
+        axis_include(&self.times, fmax(total_s(&self, item), item->high_s));
     }
     legend chart_legend = legend_of(&self, bars, bar_count);
     double left = GAP + fmin(label_width, MAX_LABEL_WIDTH);

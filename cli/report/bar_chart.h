@@ -12,6 +12,8 @@ typedef struct bar {
     char detail[256]; /* under the label */
     char note[192];   /* to the right of the bar */
     double parts_s[MAX_BAR_PARTS];
+    double low_s; /* an interval for the sum, drawn as a line under the bar; 0 for none */
+    double high_s;
     bool is_marked; /* its note is highlighted; so is the bar, if the chart has one part */
 } bar;
 

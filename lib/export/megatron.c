@@ -87,11 +87,6 @@ static void put_degrees(flag_writer *out)
         put_experts(out);
 }
 
-static bool uses_fsdp(const model_layout *layout)
-{
-    return layout->zero == MODEL_ZERO_GRADIENTS || layout->zero == MODEL_ZERO_FULL;
-}
-
 static void put_precision(flag_writer *out)
 {
     const model_job *job = &out->job->settings;

@@ -22,6 +22,9 @@ static model_status evaluate_placed(const training_job *job, const model_layout 
     step_memory(&inputs, &result->step);
     pipeline_timing timing = time_pipeline(&inputs);
     step_time(&inputs, &timing, &result->step, &result->totals);
+    double train_hours = job->settings.train_tokens / result->step.tokens_per_s / 3600;
+    result->step.train_days = train_hours / 24;
+    result->step.train_cost = train_hours * job->settings.gpus * job->settings.price;
     const model_query *refused = &result->totals.calls.refused;
     return refused->ranks ? model_query_check(job->system, refused, error) : MODEL_OK;
 }

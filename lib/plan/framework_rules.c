@@ -14,8 +14,7 @@
         layout->pp > 1 && model->layers % (layout->pp * max_int(layout->vp, 1))) \
     ROW(who, blocking_interleaving, "cannot interleave pp 2 without overlapping its sends", \
         layout->pp == 2 && layout->vp > 1 && !job_overlaps(job)) \
-    ROW(who, sharded_pipeline, "does not combine a pipeline with zero 2 or 3", \
-        layout->pp > 1 && (layout->zero == MODEL_ZERO_FULL || layout->zero == MODEL_ZERO_GRADIENTS)) \
+    ROW(who, sharded_pipeline, "does not combine a pipeline with zero 2 or 3", layout->pp > 1 && uses_fsdp(layout)) \
     ROW(who, tied_pipeline, "does not combine a pipeline with tied embeddings", layout->pp > 1 && model->tied) \
     ROW(who, mtp_pipeline, "does not combine a pipeline with multi-token prediction", layout->pp > 1 && job->settings.mtp) \
     ROW(who, partial_recompute, "recomputes all layers or none", layout->recompute_layers > 0) \

@@ -95,6 +95,20 @@ model_status model_plan_layout(const model_plan *plan, size_t index, model_layou
     return MODEL_OK;
 }
 
+static double tokens_per_gpu_s(const model_plan *plan, size_t index)
+{
+    if (!plan_layout_at(plan, index) || plan->found.layouts[index].excess_bytes > 0)
+        return NAN;
+    const model_job *job = &plan->job.settings;
+    return (double)job->global_batch * job->seq / job->gpus / plan->found.layouts[index].step_s;
+}
+
+double model_plan_scaling_efficiency(const model_plan *plan, size_t index,
+                                     const model_plan *baseline)
+{
+    return tokens_per_gpu_s(plan, index) / tokens_per_gpu_s(baseline, 0);
+}
+
 /* Fills `list` and returns its length, which is 0 for a bad index. */
 static size_t list_collectives(const model_plan *plan, size_t index,
                                model_collective list[PURPOSES])

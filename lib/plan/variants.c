@@ -32,11 +32,11 @@ static bool cannot_win(const search *self, double lower_bound_s)
     return self->to_beat.excess_bytes == 0 && lower_bound_s > self->to_beat.step_s;
 }
 
-static bool fits(const step_inputs *inputs)
+static bool fits_safely(const step_inputs *inputs)
 {
     model_step step = MODEL_STEP_INIT;
     step_memory(inputs, &step);
-    return step.fits;
+    return step.fits && !step.tight;
 }
 
 /* Keeps the layout if it is among the best so far. Returns whether it fits in memory. */
@@ -61,7 +61,8 @@ static bool consider(search *self, const step_inputs *inputs, const pipeline_tim
     return step.fits;
 }
 
-/* Considers the fewest recomputed layers that fit, short of all, which it finds by bisection. */
+/* Considers the fewest recomputed layers, short of all, with which the memory is not tight. It
+ * finds them by bisection. */
 static bool consider_partial(search *self, step_inputs inputs)
 {
     model_layout layout = *inputs.layout;
@@ -69,11 +70,14 @@ static bool consider_partial(search *self, step_inputs inputs)
     int too_few = 0;
     int enough = divide_up(self->job->model->layers, layout.pp * layout.vp) - 1;
     layout.recompute_layers = enough;
-    if (enough == 0 || !fits(&inputs))
+    if (enough == 0 || !fits_safely(&inputs))
         return false;
     while (enough - too_few > 1) {
         layout.recompute_layers = (too_few + enough) / 2;
-        *(fits(&inputs) ? &enough : &too_few) = layout.recompute_layers;
+        if (fits_safely(&inputs))
+            enough = layout.recompute_layers;
+        else
+            too_few = layout.recompute_layers;
     }
     layout.recompute_layers = enough;
     pipeline_timing timing = time_pipeline(&inputs);
@@ -111,7 +115,7 @@ static bool search_sharding(search *self, model_layout *layout, const step_input
                             const pipeline_timing *timing)
 {
     static const model_zero stages[] = {MODEL_ZERO_REPLICATED, MODEL_ZERO_OPTIMIZER,
-                                        MODEL_ZERO_GRADIENTS, MODEL_ZERO_FULL};
+                                        MODEL_ZERO_FULL, MODEL_ZERO_GRADIENTS};
     bool any_fits = false;
     for (size_t i = layout->replicas > 1; i < COUNT_OF(stages); i++) {
         layout->zero = stages[i];

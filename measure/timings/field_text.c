@@ -108,9 +108,26 @@ static bool parse_time(const input_field *field, const char *text, double *time_
            error_set(error, "'%.80s' is not a time from 1 ps to 10^9 s", text);
 }
 
+/* As the sizes of data sets are written: K, M, B or G, and T are powers of 1000. */
+static bool parse_with_suffix(const char *text, double *value, model_error *error)
+{
+    static const char suffixes[] = "KMBGT";
+    static const double scales[] = {1e3, 1e6, 1e9, 1e9, 1e12};
+    char *end = NULL;
+    *value = strtod(text, &end);
+    end += strspn(end, " ");
+    const char *suffix = *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
+    if (suffix)
+        *value *= scales[suffix - suffixes];
+    return (*value > 0 && isfinite(*value) && !end[suffix != NULL]) ||
+           error_set(error, "'%.80s' is not a number such as 300B, 15T or 1.5e13", text);
+}
+
 static bool parse_ratio(const input_field *field, const char *text, double *value,
                         model_error *error)
 {
+    if (field->takes_suffix)
+        return parse_with_suffix(text, value, error);
     if (field->unit_s > 0)
         return parse_time(field, text, value, error);
     if (field->minimum > 0)

@@ -59,12 +59,16 @@ static inline double launch_s(const training_job *job)
     return job->accelerator->training.host_s * job->framework->host_scale;
 }
 
+static inline bool uses_fsdp(const model_layout *layout)
+{
+    return layout->zero == MODEL_ZERO_GRADIENTS || layout->zero == MODEL_ZERO_FULL;
+}
+
 /* The ZeRO stage whose traffic and memory the layout has. In a pipeline, some frameworks' FSDP
  * keeps a stage's weights and gradients whole for the step, as a distributed optimiser does. */
 static inline model_zero zero_in_effect(const training_job *job, const model_layout *layout)
 {
-    bool stays_whole =
-        layout->zero == MODEL_ZERO_FULL && layout->pp > 1 && !job->framework->reshards_stages;
+    bool stays_whole = uses_fsdp(layout) && layout->pp > 1 && !job->framework->reshards_stages;
     return stays_whole ? MODEL_ZERO_OPTIMIZER : layout->zero;
 }
 
@@ -74,6 +78,12 @@ static inline int summed_gradient_bytes(const model_job *job)
     if (job->gradients)
         return job->gradients == MODEL_GRADIENTS_FP32 ? 4 : 2;
     return job->optimizer_state == MODEL_OPTIMIZER_STATE_BF16 ? 2 : 4;
+}
+
+static inline bool reduces_in_16_bits(const training_job *job, const model_layout *layout)
+{
+    bool is_fsdp = zero_in_effect(job, layout) == MODEL_ZERO_FULL;
+    return (is_fsdp && !job->settings.gradients) || summed_gradient_bytes(&job->settings) == 2;
 }
 
 static inline int micro_batch_count(const training_job *job, const model_layout *layout)

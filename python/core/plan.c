@@ -31,6 +31,8 @@ static const field step_fields[] = {
     FIELD(model_step, low_memory_bytes, DOUBLE),
     FIELD(model_step, high_memory_bytes, DOUBLE),
     FIELD(model_step, tight, BOOL),
+    FIELD(model_step, train_days, DOUBLE),
+    FIELD(model_step, train_cost, DOUBLE),
     FIELD(model_step, domains, INT),
     FIELD(model_step, idle_gpus, INT),
     FIELD(model_step, fits, BOOL),
@@ -105,19 +107,20 @@ static PyObject *search(PyObject *Py_UNUSED(module), PyObject *arguments)
     return status == MODEL_OK ? wrap_plan(plan, arguments) : raise_status(status, &error);
 }
 
-static PyObject *megatron_flags(const model_plan *plan, size_t index)
+static PyObject *exported(size_t (*write)(const model_plan *, size_t, char *, size_t),
+                          const model_plan *plan, size_t index)
 {
-    size_t capacity_bytes = model_plan_megatron_flags(plan, index, NULL, 0) + 1;
+    size_t capacity_bytes = write(plan, index, NULL, 0) + 1;
     char *text = PyMem_Malloc(capacity_bytes);
     if (!text)
         return PyErr_NoMemory();
-    model_plan_megatron_flags(plan, index, text, capacity_bytes);
+    write(plan, index, text, capacity_bytes);
     PyObject *flags = text_value(text);
     PyMem_Free(text);
     return flags;
 }
 
-/* Returns (layout, step, flags, notes, collectives) for the arguments (capsule, index). */
+/* Returns (layout, step, texts, notes, collectives) for the arguments (capsule, index). */
 static PyObject *describe_layout(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *capsule = NULL;
@@ -137,9 +140,12 @@ static PyObject *describe_layout(PyObject *Py_UNUSED(module), PyObject *argument
     model_collective call = MODEL_COLLECTIVE_INIT;
     for (size_t i = 0; calls && model_plan_collective(plan, index, i, &call) == MODEL_OK; i++)
         list_take(&calls, fields_dict(collective_fields, &call, NULL));
+    PyObject *texts = Py_BuildValue("{sN sN ss}", "megatron_flags",
+                                    exported(model_plan_megatron_flags, plan, index), "settings",
+                                    exported(model_plan_settings, plan, index), "environment",
+                                    model_plan_environment(plan, index));
     return Py_BuildValue("NNNNN", input_fields_dict(layout_fields, &layout),
-                         fields_dict(step_fields, &step, NULL), megatron_flags(plan, index), notes,
-                         calls);
+                         fields_dict(step_fields, &step, NULL), texts, notes, calls);
 }
 
 /* An upgrade that the system's limits forbid is left out. */
@@ -160,9 +166,20 @@ static PyObject *list_upgrades(PyObject *Py_UNUSED(module), PyObject *capsule)
     return list;
 }
 
+static PyObject *scaling_efficiency(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *capsules[2];
+    if (!PyArg_ParseTuple(arguments, "OO", &capsules[0], &capsules[1]))
+        return NULL;
+    const model_plan *plan = PyCapsule_GetPointer(capsules[0], capsule_name);
+    const model_plan *baseline = plan ? PyCapsule_GetPointer(capsules[1], capsule_name) : NULL;
+    return baseline ? PyFloat_FromDouble(model_plan_scaling_efficiency(plan, 0, baseline)) : NULL;
+}
+
 PyMethodDef plan_functions[] = {
     {"plan_search", search, METH_VARARGS, NULL},
     {"plan_layout", describe_layout, METH_VARARGS, NULL},
+    {"plan_scaling_efficiency", scaling_efficiency, METH_VARARGS, NULL},
     {"plan_upgrades", list_upgrades, METH_O, NULL},
     {0},
 };

@@ -49,19 +49,27 @@ class Plan(Sequence[Layout]):
     def __getitem__(self, index: int | slice) -> Layout | list[Layout]:
         if isinstance(index, slice):
             return [self[position] for position in range(self._count)[index]]
-        layout, step, flags, notes, calls = _core.plan_layout(
+        layout, step, texts, notes, calls = _core.plan_layout(
             self._handle, range(self._count)[index]
         )
         layout["zero"] = int(layout["zero"])
         for name in ("sequence_parallel", "ep_overlap"):
             layout[name] = layout[name] == "on"
+        texts["environment"] = dict(pair.split("=") for pair in texts["environment"].split())
         return Layout(
             **layout,
             **step,
-            megatron_flags=flags,
+            **texts,
             notes=tuple(notes),
             collectives=tuple(Collective(**call) for call in calls),
         )
+
+    def scaling_efficiency(self, baseline: Plan) -> float:
+        """The best layout's tokens a second for each GPU, over those of another plan's best.
+
+        It is NaN if either does not fit.
+        """
+        return _core.plan_scaling_efficiency(self._handle, baseline._handle)
 
     def upgrades(self) -> list[Upgrade]:
         """What each better link would give, the greatest saving first. Each costs a search."""

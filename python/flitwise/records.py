@@ -167,12 +167,16 @@ class Layout:
     low_memory_bytes: float = 0.0
     high_memory_bytes: float = 0.0
     tight: bool = False
+    train_days: float = 0.0
+    train_cost: float = 0.0
     domains: int = 0
     idle_gpus: int = 0
     fits: bool
     tied: bool
 
     megatron_flags: str
+    settings: str = ""
+    environment: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...]
     collectives: tuple[Collective, ...] = field(repr=False)
 

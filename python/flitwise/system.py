@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 from warnings import warn
 
 from numpy.typing import ArrayLike
@@ -102,6 +102,7 @@ class System(_core.SystemBase):
         """
         return Group(self, {"op": op, "ranks": ranks, **options}, accelerators, traffic)
 
+    @overload
     def plan(
         self,
         model: Transformer | Config,
@@ -110,11 +111,37 @@ class System(_core.SystemBase):
         global_batch: Count,
         seq: Count,
         **options: Unpack[PlanOptions],
-    ) -> Plan:
-        """Ranks the layouts of a training job. The options are the flags of `flitwise plan`."""
+    ) -> Plan: ...
+
+    @overload
+    def plan(
+        self,
+        model: Transformer | Config,
+        *,
+        gpus: list[int] | tuple[int, ...],
+        global_batch: Count,
+        seq: Count,
+        **options: Unpack[PlanOptions],
+    ) -> list[Plan]: ...
+
+    def plan(
+        self,
+        model: Transformer | Config,
+        *,
+        gpus: Count | list[int] | tuple[int, ...],
+        global_batch: Count,
+        seq: Count,
+        **options: Unpack[PlanOptions],
+    ) -> Plan | list[Plan]:
+        """Ranks the layouts of a training job. The options are the flags of `flitwise plan`.
+
+        For a list of GPU counts it returns a plan for each.
+        """
         transformer = model if isinstance(model, Transformer) else Transformer(model)
-        job = {"gpus": gpus, "global_batch": global_batch, "seq": seq}
-        return Plan(self, transformer, {**job, **options})
+        job = {"global_batch": global_batch, "seq": seq, **options}
+        if isinstance(gpus, list | tuple):
+            return [Plan(self, transformer, {"gpus": count, **job}) for count in gpus]
+        return Plan(self, transformer, {"gpus": gpus, **job})
 
     def _predict_arrays(
         self, op: Any = None, ranks: Any = None, bytes: Any = None, **options: Any

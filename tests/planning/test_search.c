@@ -68,7 +68,8 @@ static double quickest_variant_s(const model_system *system, const model_transfo
         model_step step = MODEL_STEP_INIT;
         if (is_tried(job, &layout) &&
             model_step_predict(system, model, job, &layout, &step, NULL) == MODEL_OK && step.fits &&
-            step.step_s < best_s && !model_step_note(system, model, job, &layout, 0))
+            step.step_s < best_s && !(layout.recompute_layers && step.tight) &&
+            !model_step_note(system, model, job, &layout, 0))
             best_s = step.step_s;
     }
     return best_s;

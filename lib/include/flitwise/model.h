@@ -620,6 +620,8 @@ typedef struct model_job {
     model_optimizer_state optimizer_state;
     model_gradients gradients;
     int reserved;
+    double train_tokens; /**< in the whole run, for a step's `train_days`; none */
+    double price;        /**< of a GPU for an hour, in any currency, for `train_cost`; none */
 } model_job;
 #define MODEL_JOB_INIT MODEL_SIZED(model_job)
 
@@ -733,6 +735,9 @@ typedef struct model_step {
     double high_memory_bytes;
     bool tight; /**< it fits, but would not at the top of that range */
     char reserved_after_tight[7];
+
+    double train_days; /**< for the job's `train_tokens`, with no failures or checkpoints; else 0 */
+    double train_cost; /**< of its GPUs for that time, at the job's `price` */
 } model_step;
 #define MODEL_STEP_INIT MODEL_SIZED(model_step)
 
@@ -781,6 +786,11 @@ MODEL_API model_status model_plan_job(const model_plan *plan, model_job *job);
 /** A layout, with nothing left open, and its step. Either output may be NULL. */
 MODEL_API model_status model_plan_layout(const model_plan *plan, size_t index, model_layout *layout,
                                          model_step *step);
+
+/** A layout's tokens a second for each GPU, over those of `baseline`'s best layout, which is
+ * usually the same job on fewer GPUs. NaN if either does not fit, or for a bad index. */
+MODEL_API double model_plan_scaling_efficiency(const model_plan *plan, size_t index,
+                                               const model_plan *baseline);
 
 /** One kind of call that a rank makes during a step. */
 typedef struct model_collective {
