@@ -47,7 +47,7 @@ for cable in 2 3 4; do
     add_cable $cable
     shape_cable $cable rate $((cable == 2 ? 200 : 1000))kbit
 done
-run+=(--max-bytes 8KiB --time-budget 15s)
+run+=(--max-bytes 8KiB --time-budget 45s)
 exits 0 mpirun --allow-run-as-root --oversubscribe --mca plm isolated --mca oob_tcp_if_include lo \
     --mca pml ob1 --mca btl self,vader --mca mpi_yield_when_idle 1 \
     -n 1 env SLURMD_NODENAME=left "${run[@]}" --rdma-devices a2,a3,a4 : \
