@@ -123,7 +123,7 @@ static void describe(machine *here, record *results)
                        "the GPUs are partitioned (%.16s), so each device is only part of one, and "
                        "the system will not describe them; set them to SPX with amd-smi",
                        mode.text);
-    int nodes[NODE_MAX_GPUS];
+    int nodes[NODE_MAX_GPUS] = {0};
     for (int gpu = 0; gpu < here->gpu_count; gpu++)
         nodes[gpu] = kfd_node_of(&here->gpus[gpu]);
     for (int gpu = 0; gpu < here->gpu_count; gpu++) {

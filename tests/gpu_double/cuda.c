@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* CUDA 12's header renames this function, and its library exports it under both names. */
+#ifdef cudaGetDeviceProperties
+#undef cudaGetDeviceProperties
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device);
+#endif
+
 enum {
     MOST_GPUS = 8,
     SLOW_GPU = 5
