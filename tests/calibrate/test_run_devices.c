@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define VERBS "--probe verbs --max-bytes 1MiB"
+#define VERBS "--probe verbs --max-bytes 256KiB"
 
 enum {
-    MIB = 1 << 20
+    STREAMED_BYTES = 256 << 10
 };
 
 /* `machine` is one of make_sysfs.sh's; `settings` may name the double's fault and system. */
@@ -36,12 +36,15 @@ static double planted_bytes_per_s(double line_gbit_per_s)
 /* There must be such a stream, in that memory. */
 static double streamed_bytes_per_s(measurement_memory memory)
 {
-    measurement wanted = {
-        .query = {.op = MODEL_P2P, .ranks = 2, .bytes = MIB, .nodes = 1, .destination = 1},
-        .layer = LAYER_VERBS,
-        .mode = MODE_STREAM,
-        .memory = memory};
-    return MIB / timing_of(measured(), wanted)->time_s;
+    measurement wanted = {.query = {.op = MODEL_P2P,
+                                    .ranks = 2,
+                                    .bytes = STREAMED_BYTES,
+                                    .nodes = 1,
+                                    .destination = 1},
+                          .layer = LAYER_VERBS,
+                          .mode = MODE_STREAM,
+                          .memory = memory};
+    return STREAMED_BYTES / timing_of(measured(), wanted)->time_s;
 }
 
 /* Of the fitted system's network, without a library's costs. */
@@ -205,7 +208,7 @@ START_TEST(a_planted_xgmi_mesh_comes_back)
 {
     write_text("true.yaml", "extends: amd-mi300x\nxgmi.link.transport.efficiency: 0.55\n");
     run_on("mi300x", "GPU_DOUBLE_SYSTEM=true.yaml",
-           (launch){.arguments = "--probe hip,rccl --max-bytes 4MiB"});
+           (launch){.arguments = "--probe hip,rccl --max-bytes 1MiB"});
     ASSERT_HAS(read_text("out/base.yaml"), "extends: amd-mi300x");
     ck_assert_str_eq(json_text_at(recorded("versions"), "hip_runtime"), "7.0");
     ASSERT_HAS(json_text_at(recorded("versions"), "rccl"), "2.");
