@@ -41,7 +41,9 @@ static void print_causes(const diagnosis *result)
 {
     if (result->cause_count > 0) {
         const cause *first = result->causes;
-        printf("\nLikely cause: %s%s%s\n", first->what->title,
+        printf("\n%s: %s%s%s\n",
+               result->judged.health == HEALTH_DEGRADED ? "Likely cause" : "What may slow it",
+               first->what->title,
                !first->detail[0]  ? ""
                : first->score < 0 ? "\n  "
                                   : ", as if ",
@@ -76,7 +78,9 @@ void check_print(const check_result *result, output_format format)
     json_t *document = check_json(result);
     if (format == FORMAT_TABLE) {
         printf("Verdict against %s: %s\n", model_system_name(result->system), result->headline);
-        if (diagnosed->judged.health == HEALTH_DEGRADED || diagnosed->cause_count > 0)
+        if (diagnosed->judged.health == HEALTH_DEGRADED ||
+            (diagnosed->judged.health == HEALTH_HEALTHY && diagnosed->cause_count > 0 &&
+             diagnosed->causes->residual <= MAX_CONVINCING_RESIDUAL))
             print_causes(diagnosed);
         if (result->found.count + result->assumed.count > 0)
             putchar('\n');

@@ -111,7 +111,8 @@ static bool is_ordinary_count(const cluster_facts *shown, const preset *base, in
 }
 
 /* A board has NICs of half to twice its preset's speed, and at least an eighth of its preset's
- * total. A server of cards may have anything from 100G, and a desktop anything at all. */
+ * total for the GPUs in use. A server of cards may have anything from 100G, and a desktop anything
+ * at all. */
 static bool is_ordinary_network(const cluster_facts *shown, const preset *base, int nics,
                                 double bits_per_s)
 {
@@ -123,9 +124,11 @@ static bool is_ordinary_network(const cluster_facts *shown, const preset *base, 
     if (is_card(base))
         return bits_per_s <= 2 * usual &&
                (bits_per_s >= 100e9 || !preset_has(base, base->network, "gpudirect"));
+    double used_share =
+        shown->ranks_per_node > 0 ? (double)shown->ranks_per_node / base->per_node : 1;
     double spread = base->per_node > 1 ? 2 : 1; /* a machine of one GPU comes in one build */
     return bits_per_s <= usual * spread && bits_per_s >= usual / spread &&
-           (shown->nics > 0 || 8 * nics * bits_per_s >= base->nics * usual);
+           (shown->nics > 0 || 8 * nics * bits_per_s >= used_share * base->nics * usual);
 }
 
 static void offer_networks(const build_source *self, const preset *base, build node)
@@ -153,20 +156,21 @@ static void offer_networks(const build_source *self, const preset *base, build n
 static const struct {
     const char *label;
     int departures;
-    const char *pcie[3]; /* settings of every PCIe tier */
-    const char *bridge;  /* the link between a pair of cards, and how many */
     int bridge_links;
+    const char *pcie[2]; /* settings of every PCIe tier */
+    const char *bridge;  /* the link between a pair of cards */
 } card_builds[] = {
     {.label = ""},
     {"peer access over PCIe", 1, .pcie = {"peer_access=on"}},
     {"copies through the host", 1, .pcie = {"peer_access=off"}},
-    {"peer access, as under PCIe switches", 1,
-     .pcie = {"peer_access=on", "topology=switch", "link.root_efficiency=1"}},
+    {"copies through fast host memory", 1,
+     .pcie = {"peer_access=off", "link.staging.rate=120GB/s"}},
+    {"peer access, as under PCIe switches", 1, .pcie = {"peer_access=on", "topology=switch"}},
     {"peer access, in slots of half the speed", 2, .pcie = {"peer_access=on", "link.lanes=8"}},
     {"copies through the host, in slots of half the speed", 2,
      .pcie = {"peer_access=off", "link.lanes=8"}},
-    {"full NVLink bridges", 2, .bridge = "nvlink-bridge", 1},
-    {"NVLink bridges", 2, .bridge = "nvlink3", 2},
+    {"full NVLink bridges", 2, .bridge = "nvlink-bridge", .bridge_links = 1},
+    {"NVLink bridges", 2, .bridge = "nvlink3", .bridge_links = 2},
 };
 
 static void offer_cards(const build_source *self, const preset *base, build node)
@@ -186,7 +190,7 @@ static void offer_cards(const build_source *self, const preset *base, build node
         build what = node;
         build_label(&what, card_builds[i].label);
         for (const tier_summary *tier = base->tiers; tier < base->tiers + base->tier_count; tier++)
-            for (size_t j = 0; tier->is_pcie && j < 3 && card_builds[i].pcie[j]; j++)
+            for (size_t j = 0; tier->is_pcie && j < 2 && card_builds[i].pcie[j]; j++)
                 build_set(&what, "%s.%s ", tier->name, card_builds[i].pcie[j]);
         if (card_builds[i].bridge)
             build_set(&what, "%sbridge.topology=mesh bridge.size=2 bridge.link=%s bridge.links=%d ",

@@ -47,6 +47,7 @@ static const struct {
 } debug_lines[] = {
     {LOG_SOCKETS, "Using network Socket", NULL},
     {LOG_SOCKETS, "via NET/Socket", NULL},
+    {LOG_SOCKETS, "rovider is tcp", NULL},
     {LOG_NETWORK, "Using network ", "Socket"},
     {LOG_NETWORK, "via NET/", "Socket"},
     {LOG_EFA, "rovider is efa", NULL},
@@ -246,6 +247,7 @@ static void read_other_line(file_scan *scan, const char *text)
         note_once(scan, SHOWN_ACS, whole(""), text);
     scan->after_table |=
         contains(text, "busbw") || contains(text, "#bytes") || contains(text, "Avg bus bandwidth");
+    scan->all->has_tables |= scan->after_table;
 }
 
 /* Our own reports and system files quote the logs, but are no evidence. */
@@ -365,7 +367,8 @@ bool report_read(report *self, char *const *paths, size_t count, import_hints hi
                  model_error *error)
 {
     if (!import_with_rest(paths, count, hints, add_timing, read_clues, self, error))
-        return false;
+        return !self->has_tables && starts_with(error->message, "no usable") &&
+               error_append(error, "; add the output of a benchmark such as nccl-tests");
     for (size_t i = 0; i < self->run_count; i++) {
         /* A run that printed no table, and that another follows in its file, has failed. */
         bool is_last = i + 1 == self->run_count || self->runs[i + 1]->file != self->runs[i]->file;

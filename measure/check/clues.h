@@ -59,6 +59,7 @@ typedef struct report {
     sample_list timings; /* each points to the clues of its run */
     run_clues **runs;
     size_t run_count;
+    bool has_tables;
     node_facts *node;      /* from topologies; NULL if there is none */
     double nic_bits_per_s; /* of the fastest NIC in a debug line; 0 if none shows it */
 } report;

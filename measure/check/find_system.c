@@ -114,20 +114,20 @@ static bool has_stated_cause(const build_search *self, const model_system *usual
 
 /* The best build on which the timings are normal. If there is none, the fault is measured against
  * the build that explains the peaks or, failing that too, against the usual one. */
-static build best_build(build_search *self, const build *usual, bool usual_fits)
+static build best_build(build_search *self, const build *usual, bool may_be_usual)
 {
     if (self->fitting_count == 0)
         return *usual;
     qsort(self->fitting, self->fitting_count, sizeof *self->fitting, by_score);
     const scored_build *best = self->fitting;
     for (size_t i = 0; i < MIN(self->fitting_count, MAX_JUDGED); i++)
-        if (best[i].score < best->score + MAX_EXPLAINING_SCORE / 2 &&
+        if (best[i].score < best->score + MAX_EXPLAINING_SCORE &&
             !is_degraded_on(self, &best[i].what))
             return best[i].what;
     for (size_t i = 0; i < self->fitting_count && best[i].score < MAX_EXPLAINING_SCORE; i++)
         if (best[i].what.preset == usual->preset)
             return best[i].what;
-    return usual_fits ? *usual : best->what;
+    return may_be_usual ? *usual : best->what;
 }
 
 static void find_peaks(build_search *self)
@@ -183,7 +183,8 @@ static bool choose(build_search *self, const gpu_family *family, found_system *r
     if (!usual_fits && self->fitting_count == 0 &&
         !(shown->gpu && accelerator_of_device(shown->gpu)))
         builds_visit(&self->source, &any_gpu, "");
-    result->chosen = best_build(self, &result->usual, usual_fits);
+    result->chosen =
+        best_build(self, &result->usual, usual_fits && (result->knows_gpu || shown->spans_nodes));
     return true;
 }
 

@@ -17,11 +17,6 @@ static const int64_t MIN_COLLAPSED_BYTES = 16 << 20;
 /* A link is slow if it gives less than this share of what its peers typically do. */
 static const double SLOW_LINK_SHARE = 0.65;
 
-static double bus_bytes_per_s(const sample *item)
-{
-    return sample_bus_bytes(item) / item->timing.time_s;
-}
-
 static void mark_explained(diagnosis *self, curve_verdict *curve, cause found)
 {
     self->judged.health = curve->health = HEALTH_DEGRADED;
@@ -34,17 +29,18 @@ static void find_collapse(diagnosis *self, curve_verdict *curve)
     const sample *peak = curve_peak(curve->samples);
     const sample *last = &curve->samples.items[curve->samples.count - 1];
     const sample *first = last + 1;
-    while (bus_bytes_per_s(first - 1) < COLLAPSED_SHARE * bus_bytes_per_s(peak))
+    while (sample_bus_bytes_per_s(first - 1) < COLLAPSED_SHARE * sample_bus_bytes_per_s(peak))
         first--;
     if (first > last || first->timing.query.bytes < MIN_COLLAPSED_BYTES ||
         first->timing.query.bytes == peak->timing.query.bytes ||
-        (first == last && bus_bytes_per_s(last) > LONE_COLLAPSED_SHARE * bus_bytes_per_s(peak)))
+        (first == last &&
+         sample_bus_bytes_per_s(last) > LONE_COLLAPSED_SHARE * sample_bus_bytes_per_s(peak)))
         return;
     cause found = {fault_named("collapse"), "", NAN, SCORE_COLLAPSE};
     snprintf(found.detail, sizeof found.detail, "%s at %s falls to %s from %s on",
-             rate_text(bus_bytes_per_s(first - 1)).text,
+             rate_text(sample_bus_bytes_per_s(first - 1)).text,
              bytes_text((double)first[-1].timing.query.bytes).text,
-             rate_text(bus_bytes_per_s(first)).text,
+             rate_text(sample_bus_bytes_per_s(first)).text,
              bytes_text((double)first->timing.query.bytes).text);
     mark_explained(self, curve, found);
 }

@@ -253,22 +253,23 @@ sample_span curve_at(sample_span sorted, size_t first, bool one_sweep)
     return curve;
 }
 
+double sample_bus_bytes_per_s(const sample *item)
+{
+    return sample_bus_bytes(item) / item->timing.time_s;
+}
+
 const sample *curve_peak(sample_span curve)
 {
+    const double plateau_share = 0.85;
     const double outlier_factor = 1.25; /* over both of its neighbours */
-    const sample *end = curve.items + curve.count;
-    const sample *peak = curve.items;
-    double peak_bytes_per_s = 0;
-    for (const sample *item = curve.items; item < end; item++) {
-        double rate = sample_bus_bytes(item) / item->timing.time_s;
-        bool is_outlier = item > curve.items && item + 1 < end;
-        for (int side = -1; is_outlier && side <= 1; side += 2)
-            is_outlier =
-                rate > outlier_factor * sample_bus_bytes(item + side) / item[side].timing.time_s;
-        if (rate >= peak_bytes_per_s && !is_outlier) {
-            peak_bytes_per_s = rate;
-            peak = item;
-        }
-    }
-    return peak;
+    const sample *last = &curve.items[curve.count - 1];
+    double highest = 0;
+    for (const sample *item = curve.items; item <= last; item++)
+        if (item == curve.items || item == last ||
+            sample_bus_bytes_per_s(item) < outlier_factor * fmax(sample_bus_bytes_per_s(item - 1),
+                                                                 sample_bus_bytes_per_s(item + 1)))
+            highest = fmax(highest, sample_bus_bytes_per_s(item));
+    while (last > curve.items && sample_bus_bytes_per_s(last) < plateau_share * highest)
+        last--;
+    return last;
 }

@@ -52,6 +52,7 @@ void samples_thin(sample_span *samples, size_t max_count);
 
 /* Its size times the bus factor: over a time, that is a bus bandwidth. */
 double sample_bus_bytes(const sample *item);
+double sample_bus_bytes_per_s(const sample *item); /* as measured */
 
 /* Whether it timed a link with no collective library. Predict it on system_without_software(). */
 bool sample_is_link(const sample *item);
@@ -85,7 +86,7 @@ bool samples_share_curve(const sample *left, const sample *right);
 /* The curve that starts at `first`. With `one_sweep`, it ends where the run or the sweep does. */
 sample_span curve_at(sample_span sorted, size_t first, bool one_sweep);
 
-/* The timing with the highest bandwidth, but for a lone outlier, in a curve that is sorted. */
+/* The largest size of a sorted curve that comes near its highest bandwidth, lone outliers aside. */
 const sample *curve_peak(sample_span curve);
 
 #endif

@@ -23,7 +23,7 @@ static const double MAX_HOST_BYTES_PER_S = 70e9;
 /* Rings are at worst this much slower than reductions in the switch. */
 static const double MAX_SLOWDOWN_WITHOUT_NVLS = 1.8;
 
-/* Multiplies the score of ACS where a log shows that GPUDirect is on. */
+/* Multiplies the score of ACS where a log shows that GPUDirect is on, and divides it elsewhere. */
 static const double ACS_SCORE_FACTOR = 0.7;
 
 /* ---- Settings that change what to expect -------------------------------------------------- */
@@ -139,27 +139,27 @@ enum {
 
 /* A curve gets the first cause that applies, so those that hide the others come first. */
 static const struct {
-    clue_kind clue;
     const char *fault;
+    clue_kind clue;
     unsigned needs;
 } stated_faults[] = {
-    {SET_IB_DISABLE, "sockets", NETWORK | HOST_RATE | HAS_RDMA | NO_RDMA},
-    {SET_NET_SOCKET, "sockets", NETWORK | HOST_RATE | HAS_RDMA | NO_RDMA},
-    {LOG_SOCKETS, "sockets", NETWORK | HOST_RATE | HAS_RDMA},
-    {SET_P2P_DISABLE, "host_memory", IN_NODE | HOST_RATE},
-    {SET_P2P_LEVEL_OFF, "host_memory", IN_NODE | HOST_RATE},
-    {LOG_HOST_MEMORY, "host_memory", IN_NODE | HOST_RATE | NOT_DEFAULT},
-    {SHOWN_MISSING_LINKS, "scale_up", IN_NODE | ON_BOARD | LINKS_TOO},
-    {SET_MNNVL_OFF, "mnnvl", HOSTS_JOINED},
-    {LOG_NO_MNNVL, "mnnvl", HOSTS_JOINED},
-    {SET_MAX_CHANNELS, "channels", FEW_CHANNELS},
-    {SHOWN_SLOW_PORT, "port", NETWORK},
-    {SET_IB_HCA, "nics", NETWORK | FEW_NICS},
-    {SET_GDR_LEVEL_OFF, "gpudirect", NETWORK | USES_GDR},
-    {LOG_NO_GPUDIRECT, "gpudirect", NETWORK | USES_GDR | NOT_DEFAULT},
-    {LOG_NIC_LIST, "nics", NETWORK | FEW_NICS},
-    {LOG_NO_NVLS, "nvls", USES_NVLS},
-    {SHOWN_ACS, "acs", DEGRADED | LINKS_TOO},
+    {"sockets", SET_IB_DISABLE, NETWORK | HOST_RATE | HAS_RDMA | NO_RDMA},
+    {"sockets", SET_NET_SOCKET, NETWORK | HOST_RATE | HAS_RDMA | NO_RDMA},
+    {"sockets", LOG_SOCKETS, NETWORK | HOST_RATE | HAS_RDMA},
+    {"host_memory", SET_P2P_DISABLE, IN_NODE | HOST_RATE},
+    {"host_memory", SET_P2P_LEVEL_OFF, IN_NODE | HOST_RATE},
+    {"host_memory", LOG_HOST_MEMORY, IN_NODE | HOST_RATE | NOT_DEFAULT},
+    {"scale_up", SHOWN_MISSING_LINKS, IN_NODE | ON_BOARD | LINKS_TOO},
+    {"mnnvl", SET_MNNVL_OFF, HOSTS_JOINED},
+    {"mnnvl", LOG_NO_MNNVL, HOSTS_JOINED},
+    {"channels", SET_MAX_CHANNELS, FEW_CHANNELS},
+    {"port", SHOWN_SLOW_PORT, NETWORK},
+    {"nics", SET_IB_HCA, NETWORK | FEW_NICS},
+    {"gpudirect", SET_GDR_LEVEL_OFF, NETWORK | USES_GDR},
+    {"gpudirect", LOG_NO_GPUDIRECT, NETWORK | USES_GDR | NOT_DEFAULT},
+    {"nics", LOG_NIC_LIST, NETWORK | FEW_NICS},
+    {"nvls", LOG_NO_NVLS, USES_NVLS},
+    {"acs", SHOWN_ACS, DEGRADED | LINKS_TOO},
 };
 
 static int ranks_per_node(const sample *item)
@@ -212,7 +212,7 @@ static unsigned conditions_met(const suspect *curve, const preset *system, doubl
     unsigned met = LINKS_TOO;
     met |= peak->crosses_network ? NETWORK : peak->nodes > 1 ? HOSTS_JOINED : 0;
     met |= ranks_per_node(peak) > 1 && (is_on_board || !peak->crosses_network) ? IN_NODE : 0;
-    met |= sample_bus_bytes(peak) / peak->timing.time_s < MAX_HOST_BYTES_PER_S ? HOST_RATE : 0;
+    met |= sample_bus_bytes_per_s(peak) < MAX_HOST_BYTES_PER_S ? HOST_RATE : 0;
     met |= is_on_board ? ON_BOARD | NOT_DEFAULT : 0;
     met |= curve->is_degraded ? DEGRADED | NOT_DEFAULT : 0;
     met |= system->network && !starts_with(system->network_link.name, "tcp-") ? HAS_RDMA : 0;
@@ -260,8 +260,8 @@ static void weigh_by_debug_lines(diagnosis *self, const clue *of)
     size_t kept = 0;
     for (cause *item = self->causes; item < self->causes + self->cause_count; item++) {
         bool is_fitted = item->score > 0;
-        if (is_fitted && strcmp(item->what->key, "acs") == 0 && is_ruled_out("gpudirect", of))
-            item->score *= ACS_SCORE_FACTOR;
+        if (is_fitted && strcmp(item->what->key, "acs") == 0)
+            item->score *= is_ruled_out("gpudirect", of) ? ACS_SCORE_FACTOR : 1 / ACS_SCORE_FACTOR;
         if (!is_fitted || !is_ruled_out(item->what->key, of))
             self->causes[kept++] = *item;
     }
@@ -271,8 +271,9 @@ static void weigh_by_debug_lines(diagnosis *self, const clue *of)
 void diagnosis_add_stated(diagnosis *self, suspect cluster)
 {
     verdict *judged = &self->judged;
-    if (judged->health == HEALTH_DEGRADED)
-        weigh_by_debug_lines(self, verdict_main_curve(judged)->samples.items->clues->of);
+    const curve_verdict *worst = verdict_main_curve(judged);
+    if (judged->health == HEALTH_DEGRADED && !sample_is_link(worst->samples.items))
+        weigh_by_debug_lines(self, worst->samples.items->clues->of);
     for (curve_verdict *curve = judged->curves; curve < judged->curves + judged->curve_count;
          curve++) {
         cause found;

@@ -29,6 +29,10 @@ static const double MAX_LIMIT = 2.5;
 static const double SLOW_IN_WIDTHS = 1.5;
 static const double MIN_SLOWDOWN = 1.1; /* a smaller slowdown is never called slow */
 
+/* A send across the network runs on so few channels that their count, which varies with NCCL's
+ * release and the job's size, can halve it. Its interval counts this many times. */
+static const double NETWORK_SEND_WIDTHS = 1.6;
+
 /* Plugins, tuners and distance make latency differ severalfold between healthy clusters, and files
  * do not show them. So on a guessed system, the limit of a small size is this many times as high.
  */
@@ -36,6 +40,7 @@ static const double GUESSED_LATENCY_FACTOR = 3.5;
 
 /* Ordinary networks are a factor of 2 apart, so a smaller gap to a guessed one proves nothing. */
 static const double GUESSED_NETWORK_LIMIT = 2;
+static const double GUESSED_NETWORK_SLOW = 1.65;
 
 /* A size is large enough to test the bandwidth if it should attain this share of the peak. */
 static const double MIN_SHARE_OF_PEAK = 0.6;
@@ -91,12 +96,16 @@ static comparison compare(const model_system *system, const sample *item, double
         result.slow_above = result.limit;
     } else {
         double width = expected.high_s / expected.time_s - 1;
+        if (item->timing.query.op == MODEL_SENDRECV && item->crosses_network)
+            width *= NETWORK_SEND_WIDTHS;
         result.limit = fmin(fmax(1 + widths * width, MIN_LIMIT), MAX_LIMIT);
         result.slow_above = fmax(1 + SLOW_IN_WIDTHS * width, MIN_SLOWDOWN);
         if (item->has_guessed_system)
             result.limit *= 1 + (GUESSED_LATENCY_FACTOR - 1) * latency_share;
-        if (item->has_guessed_network && item->crosses_network)
+        if (item->has_guessed_network && item->crosses_network) {
             result.limit = fmax(result.limit, GUESSED_NETWORK_LIMIT);
+            result.slow_above = fmax(result.slow_above, GUESSED_NETWORK_SLOW);
+        }
     }
     return result;
 }
@@ -274,7 +283,7 @@ static void print_bandwidths(const curve_verdict *curve, FILE *out)
     const sample *last = &curve->samples.items[curve->samples.count - 1];
     fprintf(out, "at %s the bus bandwidth is %s, and %s is expected.",
             bytes_text((double)last->timing.query.bytes).text,
-            rate_text(sample_bus_bytes(last) / last->timing.time_s).text,
+            rate_text(sample_bus_bytes_per_s(last)).text,
             rate_text(sample_bus_bytes(last) / curve->last_expected_s).text);
 }
 

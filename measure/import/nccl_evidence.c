@@ -3,6 +3,7 @@
 #include "measure/support/allocate.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #define BIT(op)            (1U << (op))
 #define TIME_TOLERANCE     0.02  /* how far size / time may differ from the printed algbw */
@@ -104,6 +105,29 @@ bool nccl_evidence_add_row(nccl_evidence *evidence, const nccl_row *row, const n
     if (numbers_agree(size_over_time, row->algorithm_gb_per_s, 0))
         narrow_bus_factor(evidence, row->bus_gb_per_s, size_over_time);
     return true;
+}
+
+void nccl_evidence_add_command(nccl_evidence *evidence, const char *text)
+{
+    const char *program = text_after(text, "_perf ");
+    if (program != NULL && count_after(program - 1, " -g ") > 0)
+        evidence->ranks_per_process = count_after(program - 1, " -g ");
+    if (contains(text, "srun ") && !contains(text, "mpirun "))
+        evidence->commanded_nodes = MAX(count_after(text, " -N "), count_after(text, " --nodes="));
+    /* A host that is named twice, or has slots to spare, would count wrongly, so each must have
+     * slots and they must add up to -np. */
+    const char *list = contains(text, "mpirun ")
+                           ? text_after(text, contains(text, " -H ") ? " -H " : "-host ")
+                           : NULL;
+    word hosts = list != NULL ? next_word(&list) : (word){"", 0};
+    int64_t slots = 0;
+    int nodes = 0;
+    for (size_t i = 0; i < hosts.length; i++) {
+        nodes += hosts.start[i] == ':';
+        slots += hosts.start[i] == ':' ? count_after(hosts.start + i, ":") : 0;
+    }
+    if (nodes > 0 && slots == count_after(text, " -np "))
+        evidence->commanded_nodes = nodes;
 }
 
 /* The smallest rank count whose bus factor exceeds `factor`. Bus factors never fall as ranks are
@@ -282,6 +306,9 @@ static int nodes_shown(const inference *table, int ranks)
         return evidence->debug_nodes;
     if (evidence->ranks_per_process == ranks && table->list.siblings == 0)
         return 1;
+    if (evidence->commanded_nodes > 0 && evidence->commanded_nodes <= ranks &&
+        table->list.siblings == 0 && table->log->flags[FACT_NODES].value == NOT_SHOWN)
+        return evidence->commanded_nodes;
     if (!list_shows_nodes || table->log->flags[FACT_NODES].value != NOT_SHOWN)
         return NOT_SHOWN;
     input_warn(table->log->input, table->line,

@@ -13,6 +13,7 @@ typedef struct nccl_evidence {
     unsigned ops_announced; /* named by "Collective test starting" */
     unsigned ops_mentioned; /* named elsewhere, such as in a command line */
     int ranks_per_process;  /* nThread x nGpus */
+    int commanded_nodes;    /* by srun's -N or mpirun's list of hosts */
     int debug_ranks;        /* the number of ranks in NCCL_DEBUG=INFO lines */
     int debug_nodes;        /* the number of nodes in those lines */
     rank_list listed;
@@ -39,6 +40,9 @@ unsigned nccl_ops_with(unsigned traits);
 
 /* Whether a value in the #wrong or error column means that validation failed. */
 bool nccl_check_fails(double check, const nccl_type *type, const nccl_layout *layout, int ranks);
+
+/* Reads what a command line shows of the GPUs in a process and of the nodes. */
+void nccl_evidence_add_command(nccl_evidence *evidence, const char *text);
 
 /* Returns false, and ignores the row, if its size, time and bandwidth contradict each other. */
 bool nccl_evidence_add_row(nccl_evidence *evidence, const nccl_row *row, const nccl_layout *layout);

@@ -197,6 +197,8 @@ static void read_other_text(nccl_state *nccl, const char *text, bool after_rank)
                        contains(text, "snip") || contains(text, "truncated")))
         table->evidence.listed.ends_in_ellipsis = true;
     nccl->ops_mentioned |= ops_named_in(text, "_perf");
+    if (table->header_line == 0 && contains(text, " -"))
+        nccl_evidence_add_command(&table->evidence, text);
     if (contains(text, "rccl-tests") || contains(text, "RCCL version"))
         table->layer = LAYER_RCCL;
     else if (contains(text, "+cuda"))

@@ -1,7 +1,8 @@
 /* `calibrate check` on what people post: logs with settings, debug lines and topologies. */
 #include "calibrate/synthetic.h"
 
-#include <jansson.h>
+#include "measure/check/faults.h"
+
 #include <math.h>
 #include <sys/stat.h>
 
@@ -51,15 +52,11 @@ static const char *log_of(posted_run run)
 /* Checks the folder "post", whose first cause must be `cause`; NULL stands for healthy. */
 static void assert_answer(const char *arguments, const char *cause, const char *text)
 {
-    const char *command = text_printf("check %s post", arguments ? arguments : "");
-    const char *printed = run_calibrate(command, "").out;
-    outcome result = run_calibrate(text_printf("%s --format json", command), "");
+    outcome result = run_calibrate(text_printf("check %s post", arguments ? arguments : ""), "");
+    const char *printed = result.out;
     ck_assert_msg(result.status == (cause ? 1 : 0), "%.900s%.300s", printed, result.err);
-    json_t *answer = json_loads(result.out, 0, NULL);
-    json_t *first = json_array_get(json_object_get(answer, "causes"), 0);
-    const char *found = json_string_value(json_object_get(first, "cause"));
-    ck_assert_msg(!cause || (found && strcmp(found, cause) == 0), "%.900s", printed);
-    json_decref(answer);
+    if (cause)
+        ASSERT_HAS(printed, text_printf("Likely cause: %s", fault_named(cause)->title));
     ck_assert_ptr_eq(strstr(printed, "Verdict against"), printed);
     ASSERT_HAS(printed, text ? text : "");
 }
@@ -110,6 +107,7 @@ static const struct {
     {"", H100, 32, 4, 380, .text = "normal for 8 x 400G."},
     {"", H100, 32, 4, 95, .text = "4 x 200G; on 8 x 400G expect"},
     {"", H100, 32, 4, 3, .cause = "sockets"},
+    {"", H100, 16, 4, 23, .text = "x 200G"},
     {"", A100, 32, 4, 23, .text = "normal for 1 x 200G"},
     {"", "NVIDIA GeForce RTX 4090", 2, 2, 2.7, .text = "a NIC of 25G"},
     {"", H100, 32, 4, 95, "nics", .arguments = "--set network.nics=8 --set network.link=ib-ndr"},
@@ -149,13 +147,16 @@ static const struct {
     {"NCCL_IB_HCA=mlx5_0 x\n", H100, 2, 2, 47, .text = "a NIC of 400G"},
     {"NCCL_IB_HCA=mlx5_0,mlx5_1,mlx5_2,mlx5_3 x\n", H100, 32, 4, 190, .text = "4 x 400G"},
     {INFO("Using network Socket") INFO("+ NET[1.2] - NET/0"), "NVIDIA L40S", 2, 2, 1.1, .text = "a NIC of 10G"},
-    {INFO("Using network Socket"), H100, 2, 2, 5, "network", .arguments = "--set network.link=tcp-100g"},
+    {INFO("Using network Socket"), H100, 2, 2, 5, .arguments = "--set network.link=tcp-100g"},
     {INFO("NVLS multicast support is not available on dev 0"), H100, 4, 1, 300, .text = "healthy"},
     {INFO("Channel 00/0 : 0[0] -> 1[1] via P2P/CUMEM"), H100, 8, 1, 18, .cause = "scale_up"},
     {INFO("Using network Socket"), H100, 8, 1, 480, .text = "healthy"},
     {INFO("Channel 00 : 0[0] -> 1[1] via SHM/direct/direct"), "NVIDIA A100 80GB PCIe", 4, 1, 11, .text = "healthy"},
     /* The paste lacks the list of ranks. */
     {"", NULL, 8, 1, 480, .text = "only if it is h100-sxm", .arguments = "--nodes 1 --ranks 8"},
+    {"$ ./build/all_reduce_perf -b 1G -g 8\n", NULL, 8, 1, 480, .text = "8 ranks over 1 node"},
+    {"$ srun -N 2 --ntasks-per-node=4 all_reduce_perf -g 1\n", NULL, 8, 2, 320, .text = "8 ranks over 2 nodes"},
+    {"$ mpirun -np 8 -H a:2,b:2,c:2,d:2 all_reduce_perf\n", NULL, 8, 4, 95, .text = "8 ranks over 4 nodes"},
     {"GPU 0: NVIDIA A100-SXM4-40GB (UUID: GPU-1)\n", NULL, 8, 1, 90, "scale_up", .arguments = "--nodes 1 --ranks 8"},
 };
 /* clang-format on */
@@ -237,6 +238,16 @@ START_TEST(the_best_run_of_a_folder_shows_the_network)
     assert_answer(NULL, "nics", "on 2 of 3 curves");
     post("d.log", RUN("", A100, 8, 1, 230));
     ASSERT_HAS(expect_status(2, "check post").err, "check them one at a time");
+}
+END_TEST
+
+START_TEST(a_bump_at_middle_sizes_implies_no_faster_network)
+{
+    post("t.csv",
+         "op,ranks,nodes,bytes,time_us\nall_reduce,32,4,16MiB,346\nall_reduce,32,4,32MiB,661\n"
+         "all_reduce,32,4,256MiB,5700\nall_reduce,32,4,1GiB,22100\nall_reduce,32,4,4GiB,90000\n");
+    post("gpus.txt", "GPU 0: " A100 " (UUID: GPU-1)\n");
+    assert_answer(NULL, NULL, "normal for 4 x 200G");
 }
 END_TEST
 
@@ -364,6 +375,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_setting_counts_for_its_own_run_only);
     tcase_add_test(tests, a_debug_log_speaks_for_its_folder);
     tcase_add_test(tests, the_best_run_of_a_folder_shows_the_network);
+    tcase_add_test(tests, a_bump_at_middle_sizes_implies_no_faster_network);
     tcase_add_test(tests, a_collapse_is_one_cause);
     tcase_add_test(tests, a_slow_gpu_is_named_once);
     tcase_add_test(tests, a_slow_port_is_named);
