@@ -99,8 +99,9 @@ static inline unsigned runnable_schemes(const collective *call)
     model_kernel kernel = call->query->kernel;
     if (kernel_refusal(call))
         return 0;
-    for (int which = kernels[kernel].first_scheme; which <= kernels[kernel].last_scheme; which++)
-        runnable |= (unsigned)!own_refusal(call, which) << which;
+    for (int which = 0; which < SCHEME_COUNT; which++)
+        if (which >= kernels[kernel].first_scheme && which <= kernels[kernel].last_scheme)
+            runnable |= (unsigned)!own_refusal(call, which) << which;
     return runnable;
 }
 

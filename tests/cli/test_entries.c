@@ -3,8 +3,8 @@
 
 START_TEST(every_stock_entry_is_listed_and_shown)
 {
-    static const char *const kinds[] = {"systems", "links", "accelerators", "libraries",
-                                        "frameworks"};
+    static const char *const kinds[] = {"systems",   "links",      "accelerators",
+                                        "libraries", "frameworks", "kernels"};
     char arguments[128];
     snprintf(arguments, sizeof arguments, "list %s", kinds[_i]);
     const json_t *listing = json_of(arguments, NULL);
