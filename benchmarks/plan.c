@@ -1,18 +1,8 @@
 /* What one layout and a whole search cost, on 16,384 GPUs. Exits with 1 if a target is missed. */
-#include <flitwise/model.h>
+#include "planner.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/resource.h>
-#include <time.h>
-
-/* Each figure is the processor time of the quickest round. */
 enum {
-    GPUS = 16384,
-    LAYOUT_ROUNDS = 200,
-    CALLS_IN_A_ROUND = 50,
-    SEARCH_ROUNDS = 3
+    GPUS = 16384
 };
 
 static const double MOST_LAYOUT_S = 20e-6;
@@ -32,21 +22,6 @@ static const workload workloads[] = {
     {"gb200-nvl72", "deepseek-v3", 16384, 4096},
     {"hgx-h800", "deepseek-v3", 15360, 4096}, /* a batch with many divisors */
 };
-
-static model_error error;
-
-static void check(model_status status)
-{
-    if (status != MODEL_OK) {
-        fprintf(stderr, "%s\n", error.message);
-        exit(2);
-    }
-}
-
-static double used_s(void)
-{
-    return (double)clock() / CLOCKS_PER_SEC;
-}
 
 static double layout_s(const model_system *system, const model_transformer *model,
                        const model_plan *plan)
@@ -111,9 +86,5 @@ int main(void)
     bool met = true;
     for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++)
         met &= meets_targets(&workloads[i]);
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    double peak_mib = (double)usage.ru_maxrss / 1024;
-    printf("peak memory %.1f MiB\n", peak_mib);
-    return met && peak_mib <= MOST_MIB ? 0 : 1;
+    return print_peak_mib() <= MOST_MIB && met ? 0 : 1;
 }

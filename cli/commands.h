@@ -5,6 +5,7 @@
 int list_command(int argc, char **argv);
 int show_command(int argc, char **argv);
 int plan_command(int argc, char **argv);
+int serve_command(int argc, char **argv);
 int predict_command(int argc, char **argv);
 int validate_command(int argc, char **argv);
 

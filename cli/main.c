@@ -10,6 +10,7 @@ int main(int argc, char **argv)
         {"show", "describe one of them, or a file of your own", show_command},
         {"predict", "predict the time of a collective, and explain it", predict_command},
         {"plan", "rank the ways to spread a training job over a cluster", plan_command},
+        {"serve", "rank the ways to serve a model for inference", serve_command},
         {"validate", "compare predictions with measured timings", validate_command},
     };
     static const program flitwise = {

@@ -36,6 +36,7 @@ static inline bool field_is_valid(const input_field *field, const void *record)
                count_is_valid(field, integer[2]);
     case INPUT_MEMORY:
     case INPUT_RATIO:
+    case INPUT_TIME:
         return number_is_valid(field, *(const double *)value);
     case INPUT_BYTES: /* a prepared group has no size, so this is checked where it is used */
     case INPUT_SWITCH:

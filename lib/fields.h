@@ -14,6 +14,7 @@ typedef enum input_kind {
     INPUT_BYTES,  /* an int64_t, written like "1GiB" */
     INPUT_MEMORY, /* a double, also written like "1GiB" */
     INPUT_RATIO,  /* a double */
+    INPUT_TIME,   /* a double, written like "50ms" */
     INPUT_SLICE,  /* an int for each axis, written like "4x4x8" */
     INPUT_AXES,   /* a bit for each axis, written like "xy" */
     INPUT_SWITCH, /* a bool */
@@ -52,6 +53,8 @@ typedef struct input_field {
 #define AS_TOKENS   INPUT_RATIO, .placeholder = "N", 1, 1e20, .takes_suffix = true
 #define AS_PRICE    INPUT_RATIO, .placeholder = "PRICE", 0, 1e9
 #define AS_LAYERS   INPUT_COUNT, .placeholder = "N", 0, 512
+#define AS_TIME     INPUT_TIME, .placeholder = "TIME", 0, DBL_MAX
+#define AS_PRICE    INPUT_RATIO, .placeholder = "PRICE", 0, 1e9
 #define AS_SLICE    INPUT_SLICE, .placeholder = "XxYxZ", 1, MODEL_MAX_RANKS
 #define AS_AXES     INPUT_AXES, .placeholder = "AXES", 1, (1 << MODEL_MAX_AXES) - 1
 #define AS_SWITCH   INPUT_SWITCH, .placeholder = ""
@@ -129,6 +132,33 @@ typedef struct input_field {
     ROW(EP_OVERLAP, ep_overlap, AS_WORD(TOGGLE, "STATE"), "hide expert traffic behind another micro-batch", "searched, else off") \
     ROW(RECOMPUTE_LAYERS, recompute_layers, AS_LAYERS, "with --recompute full, the layers of each chunk to recompute", "searched, else all")
 
+#define SERVICE_FIELDS(ROW) \
+    ROW(GPUS, gpus, AS_COUNT, "accelerators to serve on", NULL, .is_required = true) \
+    ROW(INPUT_TOKENS, input_tokens, AS_COUNT, "mean length of a prompt: 8k is 8192", NULL, .is_required = true) \
+    ROW(OUTPUT_TOKENS, output_tokens, AS_COUNT, "mean length of an answer", NULL, .is_required = true) \
+    ROW(CONCURRENCY, concurrency, AS_COUNT, "requests in flight, over all replicas", "the most that meet the targets") \
+    ROW(ENGINE, engine, AS_WORD(ENGINE, "NAME"), "the inference engine", "vllm") \
+    ROW(WEIGHTS, weights, AS_WORD(WEIGHTS, "TYPE"), "the format of the weights", "the checkpoint's") \
+    ROW(KV_CACHE, kv_cache, AS_WORD(KV_CACHE, "TYPE"), "the format of the KV cache", "bf16") \
+    ROW(MAX_TTFT, max_ttft_s, AS_TIME, "target for the mean time to the first token, such as 2s", "none", .flag = "max-ttft") \
+    ROW(MAX_TPOT, max_tpot_s, AS_TIME, "target for the mean time per output token, such as 50ms", "none", .flag = "max-tpot") \
+    ROW(PRICE, price, AS_PRICE, "the price of one accelerator for an hour", "none") \
+    ROW(REQUESTS_PER_CLIENT, requests_per_client, AS_COUNT, "all clients start at once, and each sends this many", "10") \
+    ROW(MEMORY_LIMIT, memory_limit_bytes, AS_MEMORY, "what a rank may allocate", "the engine's share", .flag = "memory-limit")
+
+#define DEPLOYMENT_FIELDS(ROW) \
+    ROW(TP, tp, AS_COUNT, "accelerators in a pipeline stage", "searched") \
+    ROW(PP, pp, AS_COUNT, "pipeline parallel degree", "searched") \
+    ROW(EP, ep, AS_COUNT, "sets of the tp ranks that the experts are dealt to", "searched") \
+    ROW(ATTENTION_DP, attention_dp, AS_WORD(TOGGLE, "STATE"), "the tp ranks split attention by request, not by head", "searched") \
+    ROW(REPLICAS, replicas, AS_COUNT, "copies of the model, each on tp x pp accelerators", "as many as fit") \
+    ROW(POOLS, pools, AS_WORD(POOLS, "KIND"), "whether prefill has replicas of its own", "shared") \
+    ROW(PREFILL_TP, prefill_tp, AS_COUNT, "tp of a separate prefill pool", "searched") \
+    ROW(PREFILL_PP, prefill_pp, AS_COUNT, "its pp", "searched") \
+    ROW(PREFILL_EP, prefill_ep, AS_COUNT, "its ep", "searched") \
+    ROW(PREFILL_ATTENTION_DP, prefill_attention_dp, AS_WORD(TOGGLE, "STATE"), "its attention-dp", "searched") \
+    ROW(PREFILL_REPLICAS, prefill_replicas, AS_COUNT, "its replicas", "searched")
+
 // NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): these build declarations
 #define MEMBER_BYTES(type, member) sizeof(((type *)0)->member)
 #define INPUT_ROW(type, member, kind, what, ...) \
@@ -140,12 +170,18 @@ typedef struct input_field {
 #define QUERY_BYTES(NAME, member, ...)      +MEMBER_BYTES(model_query, member)
 #define JOB_BYTES(NAME, member, ...)        +MEMBER_BYTES(model_job, member)
 #define LAYOUT_BYTES(NAME, member, ...)     +MEMBER_BYTES(model_layout, member)
+#define SERVICE_ROW(NAME, member, kind, ...)    INPUT_ROW(model_service, member, SPREAD(kind), __VA_ARGS__)
+#define DEPLOYMENT_ROW(NAME, member, kind, ...) INPUT_ROW(model_deployment, member, SPREAD(kind), __VA_ARGS__)
+#define SERVICE_BYTES(NAME, member, ...)    +MEMBER_BYTES(model_service, member)
+#define DEPLOYMENT_BYTES(NAME, member, ...) +MEMBER_BYTES(model_deployment, member)
 #define QUERY_POSITION(NAME, ...)           QUERY_FIELD_##NAME,
 /* clang-format on */
 
 static const input_field query_fields[] = {QUERY_FIELDS(QUERY_ROW){0}};
 static const input_field job_fields[] = {JOB_FIELDS(JOB_ROW){0}};
 static const input_field layout_fields[] = {LAYOUT_FIELDS(LAYOUT_ROW){0}};
+static const input_field service_fields[] = {SERVICE_FIELDS(SERVICE_ROW){0}};
+static const input_field deployment_fields[] = {DEPLOYMENT_FIELDS(DEPLOYMENT_ROW){0}};
 
 enum { /* the positions in query_fields */
     QUERY_FIELDS(QUERY_POSITION)
@@ -153,15 +189,21 @@ enum { /* the positions in query_fields */
 enum {
     QUERY_REQUIRED_FIELD_COUNT = QUERY_FIELD_BYTES + 1, /* op, ranks and bytes come first */
     QUERY_FIELD_COUNT = sizeof query_fields / sizeof(input_field) - 1,
+    SERVICE_FIELD_COUNT = sizeof service_fields / sizeof(input_field) - 1,
+    DEPLOYMENT_FIELD_COUNT = sizeof deployment_fields / sizeof(input_field) - 1,
     JOB_FIELD_COUNT = sizeof job_fields / sizeof(input_field) - 1,
     LAYOUT_FIELD_COUNT = sizeof layout_fields / sizeof(input_field) - 1
 };
 
-/* The numbers are the bytes that need no row: `size`, padding and reserved members. */
+/* The numbers are the bytes that need no row: `size`, `measured`, padding and reserved members. */
 _Static_assert(8 + 3 QUERY_FIELDS(QUERY_BYTES) >= sizeof(model_query), "a query field has no row");
 _Static_assert(8 + 4 JOB_FIELDS(JOB_BYTES) >= sizeof(model_job), "a job field has no row");
 _Static_assert(8 + 4 LAYOUT_FIELDS(LAYOUT_BYTES) >= sizeof(model_layout),
                "a layout field has no row");
+_Static_assert(8 + 8 SERVICE_FIELDS(SERVICE_BYTES) >= sizeof(model_service),
+               "a service field has no row");
+_Static_assert(8 + 4 DEPLOYMENT_FIELDS(DEPLOYMENT_BYTES) >= sizeof(model_deployment),
+               "a deployment field has no row");
 // NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression)
 
 #endif

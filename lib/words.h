@@ -7,6 +7,7 @@ extern const char *const algorithm_words[];
 extern const char *const protocol_words[];
 extern const char *const kernel_words[];
 extern const char *const launch_words[];
+extern const char *const engine_words[];
 extern const char *const evidence_words[];
 extern const char *const standing_words[];
 extern const char *const part_words[];

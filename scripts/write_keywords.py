@@ -24,6 +24,8 @@ TYPES = {
     "N": "Count",
     "RANK": "Count",
     "RATIO": "float",
+    "PRICE": "float",
+    "TIME": "float | str",
     "SIZE": "float",
     "XxYxZ": "Sequence[int]",
     "": "bool",
@@ -54,5 +56,7 @@ if __name__ == "__main__":
         typed_dict("ArrayQueryKeywords", "query", takes_arrays=True),
         typed_dict("JobOptions", "job"),
         typed_dict("GivenLayout", "layout"),
+        typed_dict("ServiceOptions", "service"),
+        typed_dict("GivenDeployment", "deployment"),
         sep="\n\n\n",
     )

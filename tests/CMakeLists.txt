@@ -23,6 +23,7 @@ endfunction()
 
 add_subdirectory(library)
 add_subdirectory(planning)
+add_subdirectory(serving)
 add_subdirectory(abi)
 add_subdirectory(architecture)
 add_subdirectory(packaging)

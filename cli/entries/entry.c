@@ -8,10 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const plurals[] = {
-    [MODEL_PART_SYSTEM] = "systems",           [MODEL_PART_LINK] = "links",
-    [MODEL_PART_ACCELERATOR] = "accelerators", [MODEL_PART_LIBRARY] = "libraries",
-    [MODEL_PART_FRAMEWORK] = "frameworks",     [MODEL_PART_KERNEL] = "kernels"};
+static const char *const plurals[] = {[MODEL_PART_SYSTEM] = "systems",
+                                      [MODEL_PART_LINK] = "links",
+                                      [MODEL_PART_ACCELERATOR] = "accelerators",
+                                      [MODEL_PART_LIBRARY] = "libraries",
+                                      [MODEL_PART_FRAMEWORK] = "frameworks",
+                                      [MODEL_PART_KERNEL] = "kernels",
+                                      [MODEL_PART_ENGINE] = "engines"};
 
 bool part_parse(const char *text, model_part *part, model_error *error)
 {

@@ -51,8 +51,8 @@ int list_command(int argc, char **argv)
     const char *format_word = NULL;
     const option_spec options[] = {FORMAT_OPTION(&format_word)};
     command_line line = {
-        .usage =
-            "flitwise list [systems|links|accelerators|libraries|kernels|frameworks] [OPTION]...",
+        .usage = "flitwise list [systems|links|accelerators|libraries|kernels|frameworks|engines] "
+                 "[OPTION]...",
         .description = "Lists the stock entries of one kind: systems, unless another is named.",
         .options = options,
         .option_count = COUNT_OF(options),

@@ -9,6 +9,8 @@ int plan_command(int argc, char **argv)
     int status = STATUS_OK;
     if (!plan_request_parse(&request, argc, argv, &status))
         return status;
+    if (request.flags.measured)
+        return complain("plan does not take --measured");
     if (request.flags.batch)
         return print_plan_batch(&request);
     model_error error;

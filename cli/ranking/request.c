@@ -105,6 +105,8 @@ bool ranking_request_parse(ranking_request *request, const ranking_command *comm
         FORMAT_OPTION(&texts.format),
         {"batch", "FILE", "time each row of a CSV file; - is standard input",
          .value = &request->batch},
+        {"measured", "FILE", "a CSV file of your own runs, which corrects the answers",
+         .value = &request->measured},
     };
     const option_spec last[] = {
         {"top", "N", "layouts to show for each system, or all (10)", .value = &texts.top},

@@ -13,6 +13,7 @@ typedef struct ranking_request {
     system_flags systems;
     const char *model;
     const char *batch;
+    const char *measured;
     const char *report;
     size_t top; /* layouts to show for each system */
     bool explain;

@@ -89,6 +89,8 @@ static short_text tick_text(const axis *self, double value)
     short_text text = {"0"};
     if (self->kind == AXIS_RATIO)
         snprintf(text.text, sizeof text.text, "%.24s x", number_text(value).text);
+    else if (self->kind == AXIS_NUMBER)
+        text = number_text(value);
     else if (value > 0)
         text = self->kind == AXIS_BYTES  ? bytes_text(value)
                : self->kind == AXIS_RATE ? rate_text(value)

@@ -8,6 +8,7 @@ typedef enum axis_kind {
     AXIS_BYTES,    /* logarithmic */
     AXIS_LOG_TIME, /* in seconds */
     AXIS_RATIO,    /* logarithmic */
+    AXIS_NUMBER,   /* from 0 */
     AXIS_RATE,     /* from 0, in bytes/s */
     AXIS_TIME      /* from 0, in seconds */
 } axis_kind;

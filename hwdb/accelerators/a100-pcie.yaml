@@ -8,6 +8,8 @@ bf16: 312 TFLOP/s
 fp16: 312 TFLOP/s
 memory: 80 GiB
 memory_rate: 1.935 TB/s
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}
 training:
   standing: assumed
   source: no training run; a related chip, with another power limit

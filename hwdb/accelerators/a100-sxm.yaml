@@ -8,6 +8,8 @@ bf16: 312 TFLOP/s
 fp16: 312 TFLOP/s
 memory: 80 GiB
 memory_rate: 2.039 TB/s
+serving:
+  basis: {value: measured, standing: derived, source: "the serving runs listed in docs/accuracy.md"}
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md

@@ -8,3 +8,5 @@ bf16: {value: 312 TFLOP/s, standing: assumed, source: "unverified"}
 fp16: {value: 312 TFLOP/s, standing: assumed, source: "unverified"}
 memory: 80 GiB
 memory_rate: {value: 2.039 TB/s, standing: assumed, source: "unverified"}
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}

@@ -10,6 +10,8 @@ fp8: 4500 TFLOP/s
 fp4: {value: 9000 TFLOP/s, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/b200_sxm.yaml"}
 memory: {value: 183359 MiB, standing: published, source: "nvidia-smi in public logs"}
 memory_rate: {value: 7.7 TB/s, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/b200_sxm.yaml"}
+serving:
+  basis: {value: measured, standing: derived, source: "the serving runs listed in docs/accuracy.md"}
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md

@@ -10,6 +10,8 @@ fp8: {value: 250 TFLOP/s, standing: assumed, source: "unverified; half of fp4"}
 fp4: {value: 500 TFLOP/s, standing: derived, source: "half of the 1 PFLOP/s with sparsity"}
 memory: {value: 122502 MiB, standing: published, source: "the least in public CUDA logs; the CPU shares it"}
 memory_rate: 273 GB/s
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}
 training:
   standing: assumed
   source: no training run

@@ -10,6 +10,8 @@ fp8: 5000 TFLOP/s
 fp4: {value: 10000 TFLOP/s, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/gb200.yaml"}
 memory: {value: 189471 MiB, standing: published, source: "ai-dynamo/aiconfigurator:aic-core/src/aiconfigurator_core/systems/gb200.yaml"}
 memory_rate: 8 TB/s
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md

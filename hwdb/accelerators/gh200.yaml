@@ -9,3 +9,5 @@ fp16: 989 TFLOP/s
 fp8: 1979 TFLOP/s
 memory: {value: 96 GiB, standing: assumed, source: "unverified"}
 memory_rate: {value: 4.0 TB/s, standing: assumed, source: "unverified"}
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}

@@ -9,6 +9,8 @@ fp16: {value: 835 TFLOP/s, standing: assumed, source: "unverified"}
 fp8: {value: 1671 TFLOP/s, standing: assumed, source: "unverified"}
 memory: 94 GiB
 memory_rate: 3.9 TB/s
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}
 training:
   standing: assumed
   source: no training run; a related chip, with another power limit

@@ -9,6 +9,8 @@ fp16: 756 TFLOP/s
 fp8: 1513 TFLOP/s
 memory: 80 GiB
 memory_rate: 2.0 TB/s
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}
 training:
   standing: assumed
   source: no training run; a related chip, with another power limit

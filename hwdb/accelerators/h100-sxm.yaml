@@ -9,6 +9,8 @@ fp16: 989 TFLOP/s
 fp8: 1979 TFLOP/s
 memory: 80 GiB
 memory_rate: 3.35 TB/s
+serving:
+  basis: {value: measured, standing: derived, source: "the serving runs listed in docs/accuracy.md"}
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md

@@ -9,6 +9,8 @@ fp16: 148 TFLOP/s
 fp8: 296 TFLOP/s
 memory: 96 GiB
 memory_rate: 4.0 TB/s
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}
 training:
   standing: assumed
   source: no training run; its peak is too low to meet the power limit

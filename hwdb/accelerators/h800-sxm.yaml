@@ -9,3 +9,5 @@ fp16: {value: 989 TFLOP/s, standing: assumed, source: "unverified"}
 fp8: {value: 1979 TFLOP/s, standing: assumed, source: "unverified"}
 memory: 80 GiB
 memory_rate: {value: 3.35 TB/s, standing: assumed, source: "unverified"}
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}

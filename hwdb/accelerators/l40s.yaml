@@ -9,6 +9,8 @@ fp16: 362 TFLOP/s
 fp8: 733 TFLOP/s
 memory: {value: 46068 MiB, standing: published, source: "nvidia-smi in public logs"}
 memory_rate: 864 GB/s
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}
 training:
   standing: assumed
   source: no training run

@@ -9,6 +9,10 @@ fp16: 1307 TFLOP/s
 fp8: 2615 TFLOP/s
 memory: 192 GiB
 memory_rate: 5.3 TB/s
+serving:
+  basis: {value: measured, standing: derived, source: "the serving runs listed in docs/accuracy.md"}
+  mxfp4: {value: on, standing: published, source: "OCP Microscaling Formats 1.0"}
+  expert_kernel_scale: {value: 3, prior: 1, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
 training:
   standing: assumed
   source: no training run

@@ -1,6 +1,6 @@
 format: 1
 title: AMD MI355X
-extends: generic
+extends: mi300x
 standing: published
 source: stas00/ml-engineering:compute/accelerator/README.md
 device_names: {value: [AMD Instinct MI355X], standing: published, source: "public logs"}

@@ -10,6 +10,8 @@ fp8: 1007.6 TFLOP/s
 fp4: {value: 2015 TFLOP/s, standing: derived, source: "twice fp8"}
 memory: {value: 97887 MiB, standing: assumed, source: "unverified; as the Server Edition"}
 memory_rate: 1792 GB/s
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}
 training:
   standing: assumed
   source: no training run

@@ -10,6 +10,8 @@ fp8: 935.6 TFLOP/s
 fp4: 1871 TFLOP/s
 memory: {value: 97887 MiB, standing: published, source: "nvidia-smi in public logs"}
 memory_rate: {value: 1597 GB/s, standing: published, source: "NVIDIA's data sheet, as others quote it"}
+serving:
+  basis: {value: measured, standing: derived, source: "the serving runs listed in docs/accuracy.md"}
 training:
   standing: assumed
   source: no training run

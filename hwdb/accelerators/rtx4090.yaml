@@ -9,6 +9,8 @@ fp16: 165.2 TFLOP/s
 fp8: 330.3 TFLOP/s
 memory: {value: 24564 MiB, standing: published, source: "nvidia-smi in public logs"}
 memory_rate: 1008 GB/s
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}
 training:
   standing: assumed
   source: no training run

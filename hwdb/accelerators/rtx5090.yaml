@@ -10,6 +10,8 @@ fp8: 419 TFLOP/s
 fp4: 1676 TFLOP/s
 memory: {value: 32607 MiB, standing: published, source: "nvidia-smi in public logs"}
 memory_rate: 1792 GB/s
+serving:
+  basis: {value: extrapolated, standing: derived, source: "serving runs on a related chip"}
 training:
   standing: assumed
   source: no training run

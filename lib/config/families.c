@@ -34,7 +34,7 @@ static const family families[] = {
     {"mixtral phimoe granitemoe granitemoeshared dbrx", EXPERTS, 0, 0, ""},
     {"olmoe flex_olmo", EXPERTS | QK_NORM, 0, 0, ""},
     {"minimax_m2", EXPERTS | QK_NORM, 128, 0, ""},
-    {"gpt_oss", EXPERTS | BIASES | SINKS, 64, 2, "sliding_window=128"},
+    {"gpt_oss", EXPERTS | BIASES | SINKS | MXFP4, 64, 2, "sliding_window=128"},
     {"llama4 llama4_text", EXPERTS | SHARED_EXPERT | QK_NORM, 128, 4, "attention_chunk_size=8192"},
     {"qwen2_moe", FINE_MOE | WINDOW_ON_REQUEST, 0, 0, "shared_expert_intermediate_size=5632"},
     {"qwen3_moe qwen3_vl_moe_text", FINE_MOE | QK_NORM | WINDOW_ON_REQUEST, 0, 0, ""},

@@ -18,7 +18,8 @@ enum {
     WINDOW_ON_REQUEST = 1 << 12, /* sliding_window applies only with use_sliding_window */
     PARALLEL_BLOCKS = 1 << 13,   /* attention and the MLP read the same input */
     OUTPUT_GATE = 1 << 14,       /* full attention's output is gated */
-    SINKS = 1 << 15
+    SINKS = 1 << 15,
+    MXFP4 = 1 << 16 /* it is published with its experts in MXFP4 */
 };
 
 typedef struct family {

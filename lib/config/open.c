@@ -7,7 +7,28 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
+
+/* Quantisers name the width under one of these keys, as in "fp8", "NVFP4" or 4. Integers of 4 or 8
+ * bits take as much room as FP4 or FP8. */
+static model_weights read_weights(config *file)
+{
+    bool is_quantized = false;
+    for (size_t i = 0; i < file->count; i++) {
+        const char *key =
+            strstr(text_of(&file->texts, file->entries[i].key), "quantization_config.");
+        is_quantized |= key != NULL;
+        if (!key || !is_among(strchr(key, '.') + 1, "quant_algo quant_method bits format"))
+            continue;
+        const char *value = text_of(&file->texts, file->entries[i].text);
+        const char *digit =
+            is_among(value, "float-quantized int-quantized") ? "8" : strpbrk(value, "48");
+        if (digit)
+            return *digit == '4' ? MODEL_WEIGHTS_FP4 : MODEL_WEIGHTS_FP8;
+    }
+    return is_quantized ? MODEL_WEIGHTS_AUTO : MODEL_WEIGHTS_BF16;
+}
 
 /* A multimodal config keeps its language model's keys inside one of two objects. */
 static void read_config(config *file, model_transformer *transformer)
@@ -21,6 +42,7 @@ static void read_config(config *file, model_transformer *transformer)
     (void)snprintf(transformer->model_type, sizeof transformer->model_type, "%s", type ? type : "");
     refuse_other_architectures(file);
     read_shape(file, transformer);
+    transformer->weights = read_weights(file);
     note_unmodelled(file, transformer);
 }
 

@@ -120,6 +120,7 @@ static void read_basics(const reader *self)
     model->gated = read_gated(self);
     model->biases = config_flag(file, "mlp_bias use_bias enable_bias bias", has(self, BIASES));
     model->dropout = read_dropout(self);
+    model->mxfp4 = has(self, MXFP4);
     if (config_flag(file, "parallel_attn use_parallel_residual", has(self, PARALLEL_BLOCKS)))
         error_set(next_note(self->transformer),
                   "parallel blocks: attention and the MLP are costed one "

@@ -13,6 +13,7 @@ enum {
 struct model_transformer {
     architecture shape;
     char model_type[64];
+    model_weights weights; /* of the checkpoint; AUTO if it is quantised in a way we do not know */
     size_t note_count;
     model_error notes[MAX_NOTES];
 };

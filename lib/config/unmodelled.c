@@ -28,7 +28,8 @@ static const key_meaning noted_keys[] = {
     {"num_nextn_predict_layers num_mtp_modules mtp_num_layers mtp_num_hidden_layers",
      "multi-token prediction is left out of the parameters, the time and the memory"},
     {"vision_config audio_config", "only the language model is planned"},
-    {"quantization_config", "it describes the checkpoint; training uses the job's precision"},
+    {"quantization_config",
+     "it sets the default format for serving; training uses the job's precision"},
     {"index_topk", "sparse attention is costed as full attention"},
 };
 

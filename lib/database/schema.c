@@ -10,6 +10,7 @@ static const char *const role_words[] = {"peer", "host", "network", NULL};
 static const char *const port_words[] = {"other", "infiniband", "ethernet", "efa", NULL};
 static const char *const routing_words[] = {"adaptive", "static", NULL};
 static const char *const library_kind_words[] = {"other", "nccl", "rccl", "hccl", "mpi", NULL};
+static const char *const all_reduce_words[] = {"library", "pull", "push", NULL};
 static const char *const use_words[] = {"off", "on", "on-request", NULL};
 
 /* A type with its range. The ranges keep every prediction finite and positive. */
@@ -90,6 +91,57 @@ static const field accelerator_fields[] = {
     ROW("training.activation_error", training.activation_error, FRACTION, .fallback = 0.15, .help = "share by which activations may differ from their prediction; it marks layouts as tight"),
     ROW("training.error", training.dense_error, FRACTION, .fallback = 0.2, .help = "mean error of a dense model's step; closer layouts are ties"),
     ROW("training.expert_error", training.expert_error, FRACTION, .fallback = 0.25, .help = "the same for a mixture of experts"),
+    ROW("serving.basis", serving.basis, WORD(evidence_words), .help = "what stands behind its predictions of serving"),
+    ROW("serving.mxfp4", serving.mxfp4, FIELD_FLAG, .help = "whether its FP4 checkpoints are MXFP4, and not NVFP4"),
+    ROW("serving.expert_kernel_scale", serving.expert_kernel_scale, SCALE, .fallback = 1, .help = "scales the fixed cost of a layer of experts"),
+    {0},
+};
+#undef SECTION
+
+#define SECTION engine_description
+#define LAUNCH(name, text) {.key = "command." name, .type = FIELD_TEXT, .help = (text)}
+static const field engine_fields[] = {
+    ENTRY_ROWS,
+    ROW("splits_experts", splits_experts, FIELD_FLAG, .help = "whether ep may lie between 1 and tp"),
+    ROW("uneven_experts", uneven_experts, FIELD_FLAG, .help = "whether ep need not divide the experts"),
+    ROW("fp8_block", fp8_block, COUNT(4096), .fallback = 1, .help = "an FP8 expert's width on a rank must be a multiple of this"),
+    ROW("max_requests", max_requests, COUNT(1 << 20), .fallback = 1024, .help = "the most requests that a search puts in a rank's batch"),
+    ROW("all_reduce", all_reduce, WORD(all_reduce_words), .help = "the kernel of its all-reduce"),
+    ROW("stage_tensors", stage_tensors, COUNT(8), .fallback = 1, .help = "hidden states that a pipeline stage sends on; 2 with the residual"),
+    ROW("mixes_prefill", mixes_prefill, FIELD_FLAG, .help = "whether prompts share the decode steps; if not, decoding waits for them"),
+    ROW("step_tokens", step_tokens, COUNT(1 << 20), .fallback = 8192, .help = "the most prompt tokens in a rank's step"),
+    ROW("memory_share", memory_share, SHARE, .fallback = 0.9, .help = "share of the memory that it allocates"),
+    ROW("reserved", reserved_bytes, NUMBER(BYTES), .maximum = 1e15, .help = "what graphs and communication buffers take of that"),
+    ROW("step", step_s, TIME, .help = "scheduling and sampling, once a step"),
+    ROW("request", request_s, TIME, .help = "the same for each request in a rank's batch"),
+    ROW("kernel", kernel_s, TIME, .help = "the fixed cost of a kernel"),
+    ROW("launch", launch_s, TIME, .help = "the host's time to launch a kernel, in a step that has a prompt"),
+    ROW("frontend", frontend_s, TIME, .help = "a request's way through the server, before its first token"),
+    ROW("queue_steps", queue_steps, SCALE, .help = "decode steps between a prompt's arrival and its first token, beside its own"),
+    ROW("balance_steps", balance_steps, SCALE, .help = "with attention DP, steps that a prompt may be held for the other ranks to get one"),
+    ROW("memory_efficiency", memory_efficiency, SHARE, .fallback = 1, .help = "share of the memory rate at which weights are read"),
+    ROW("cache_efficiency", cache_efficiency, SHARE, .fallback = 1, .help = "share of that at which the KV cache is read"),
+    ROW("gemm_scale", gemm_scale, FIELD_NUMBER, .minimum = 0.01, .maximum = 2, .fallback = 1, .help = "its GEMM rate over the accelerator's in training"),
+    ROW("expert_efficiency", expert_efficiency, SHARE, .fallback = 1, .help = "share of that rate in the experts' grouped GEMMs"),
+    ROW("expert_spread", expert_spread, FIELD_NUMBER, .maximum = 10, .help = "standard deviation of an expert's popularity, over the mean"),
+    ROW("interval.gpus", measured_gpus, COUNT(MODEL_MAX_RANKS), .fallback = 1, .help = "the most accelerators in a measured run"),
+    ROW("interval.spread", spread, FRACTION, .help = "ln(high / TPOT) and ln(TPOT / low), for what was measured"),
+    ROW("interval.given", given_share, SHARE, .fallback = 1, .help = "the share of that left by a measured run of the same model and system"),
+    ROW("interval.extrapolated", extrapolated_scale, RATIO, .fallback = 1, .help = "widens it for each level of evidence below measured"),
+    LAUNCH("start", "its command; in this and the flags below, {} stands for a number"),
+    LAUNCH("tp", "its flags for tp"),
+    LAUNCH("attention_dp", "those that replace them, with data-parallel attention"),
+    LAUNCH("pp", "for pp"),
+    LAUNCH("ep", "for ep"),
+    LAUNCH("dispatch", "for dispatch and combine kernels"),
+    LAUNCH("prefill_dispatch", "the same in a replica that only prefills"),
+    LAUNCH("nodes", "for a replica on several nodes"),
+    LAUNCH("fp8_cache", "for an FP8 cache"),
+    LAUNCH("step_tokens", "for the prompt tokens in a step"),
+    LAUNCH("requests", "for the requests in a batch"),
+    ROW("command.counts_all_ranks", counts_all_ranks, FIELD_FLAG, .help = "whether those two count over all attention DP ranks"),
+    LAUNCH("prefill", "for a replica that only prefills"),
+    LAUNCH("decode", "for one that only decodes"),
     {0},
 };
 #undef SECTION
@@ -309,6 +361,7 @@ static const field link_fields[] = {
 const software_kind software_kinds[] = {
     {MODEL_PART_FRAMEWORK, framework_words + 1, SECTION_FRAMEWORKS, framework_fields, HELD_IN(frameworks)},
     {MODEL_PART_KERNEL, kernel_words + 1, SECTION_KERNELS, kernel_fields, HELD_IN(kernels), .times_collectives = true},
+    {MODEL_PART_ENGINE, engine_words, SECTION_ENGINES, engine_fields, HELD_IN(engines)},
     {0},
 };
 /* clang-format on */
@@ -349,6 +402,7 @@ const char *part_folder(model_part part)
         [MODEL_PART_SYSTEM] = "systems",           [MODEL_PART_LINK] = "links",
         [MODEL_PART_ACCELERATOR] = "accelerators", [MODEL_PART_LIBRARY] = "libraries",
         [MODEL_PART_FRAMEWORK] = "frameworks",     [MODEL_PART_KERNEL] = "kernels",
+        [MODEL_PART_ENGINE] = "engines",
     };
     return (unsigned)part < sizeof folders / sizeof *folders ? folders[part] : NULL;
 }

@@ -160,6 +160,9 @@ bool field_parse(const input_field *field, const char *text, void *record, model
         return parse_memory(text, target, error);
     case INPUT_RATIO:
         return parse_ratio(field, text, target, error);
+    case INPUT_TIME:
+        return model_parse_quantity(MODEL_QUANTITY_TIME, text, target, error) == MODEL_OK &&
+               (*(double *)target > 0 || error_set(error, "'%.80s' is not above 0", text));
     case INPUT_SLICE:
         return parse_slice(text, target, error);
     case INPUT_AXES:
@@ -217,6 +220,7 @@ const char *field_format(const input_field *field, const void *record,
         break;
     case INPUT_MEMORY:
     case INPUT_RATIO:
+    case INPUT_TIME:
         if (*(const double *)source != 0)
             snprintf(buffer, FIELD_TEXT_BYTES, "%.10g",
                      *(const double *)source / (field->unit_s > 0 ? field->unit_s : 1));

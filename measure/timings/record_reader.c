@@ -43,7 +43,8 @@ static record_column find_column(const record_format *format, const char *headin
 {
     const record_part *part = NULL;
     for (record_column column = {0}; next_column(format, &part, &column);)
-        if (same_word(heading, column.field->name))
+        if (same_word(heading, column.field->name) ||
+            (column.field->kind == INPUT_TIME && same_word(heading, column.field->flag)))
             return column;
     return (record_column){0};
 }

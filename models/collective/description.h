@@ -153,6 +153,45 @@ typedef struct kernel_description {
     interval_description interval;
 } kernel_description;
 
+/* ---- Inference engines ---- */
+
+enum {
+    ENGINE_COUNT = MODEL_ENGINE_TRTLLM + 1
+};
+
+typedef struct engine_description {
+    int splits_experts; /* whether ep may lie between 1 and tp */
+    int uneven_experts; /* whether ep need not divide the experts */
+    int fp8_block;      /* an FP8 expert's width on a rank is a multiple of this */
+    int max_requests;   /* the most that a search runs in one batch */
+
+    int all_reduce;    /* a model_kernel */
+    int stage_tensors; /* hidden states that a pipeline stage sends on */
+    int mixes_prefill; /* whether prompts share the decode steps */
+    int step_tokens;   /* the most prompt tokens in a rank's step */
+    double memory_share;
+    double reserved_bytes;
+
+    double step_s;    /* the host's and the sampler's time in each step */
+    double request_s; /* the same for each request in it */
+    double kernel_s;
+    double launch_s; /* of a kernel outside a graph */
+    double frontend_s;
+    double queue_steps;
+    double balance_steps;
+    double memory_efficiency;
+    double cache_efficiency;
+    double gemm_scale;
+    double expert_efficiency;
+    double expert_spread;
+
+    int measured_gpus;
+    double spread; /* ln(high / TPOT), where it was measured */
+    double extrapolated_scale;
+    double given_share;   /* of spread, once a user has measured one run of the service */
+    int counts_all_ranks; /* in its flags for the size of a batch */
+} engine_description;
+
 /* ---- The system ---- */
 
 /* What a training framework attains on an accelerator. */
@@ -181,6 +220,13 @@ typedef struct training_description {
     double expert_error;       /* the same for a mixture of experts */
 } training_description;
 
+/* What sets an accelerator apart, for every inference engine. */
+typedef struct serving_description {
+    int basis; /* a model_evidence */
+    int mxfp4; /* whether its FP4 has a scale for 32 weights, and not for 16 */
+    double expert_kernel_scale;
+} serving_description;
+
 typedef struct accelerator_description {
     double bf16_flops_per_s;
     double fp16_flops_per_s;
@@ -189,6 +235,7 @@ typedef struct accelerator_description {
     double memory_bytes;
     double memory_rate_bytes_per_s;
     training_description training;
+    serving_description serving;
 } accelerator_description;
 
 typedef struct evidence_description {
@@ -205,6 +252,7 @@ typedef struct system_description {
     accelerator_description accelerator;
     framework_description frameworks[FRAMEWORK_COUNT];
     kernel_description kernels[KERNEL_COUNT - 1]; /* in the order of model_kernel */
+    engine_description engines[ENGINE_COUNT];
     library_description library;
     int tier_count;
     tier_description tiers[MODEL_MAX_TIERS];

@@ -99,4 +99,16 @@ static inline double bus_factor(traffic_pattern pattern, double per_rank)
     return 1;
 }
 
+/* What a rank sends in a call. A dispatch kernel leaves out duplicates and forwards the rest, so
+ * only its prediction tells its bytes. */
+static inline double sent_bytes(const model_query *query, const model_prediction *prediction)
+{
+    if (query->kernel < MODEL_KERNEL_THROUGHPUT)
+        return (double)query->bytes * bus_factor(pattern_of(query->op), 1.0 / query->ranks);
+    double sum = 0;
+    for (int tier = 0; tier < MODEL_MAX_TIERS; tier++)
+        sum += prediction->tier_bytes[tier];
+    return sum;
+}
+
 #endif

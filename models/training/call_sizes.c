@@ -78,16 +78,11 @@ static double imbalance_of(const training_job *job, int ep, double mean_tokens)
                ep);
 }
 
-/* With group-limited routing, a token can reach only the nodes that hold its groups of experts.
- * Returns how many those are, or 0 if there is no such limit. */
 static int max_nodes(const training_job *job, const model_query *group)
 {
     int node_ranks = max_int(job->per_node / max_int(group->stride, 1), 1);
     int nodes = group->nodes ? group->nodes : divide_up(group->ranks, node_ranks);
-    const architecture *model = job->model;
-    return model->groups_per_token && !job->on_torus
-               ? model->groups_per_token * divide_up(nodes, model->expert_groups)
-               : 0;
+    return job->on_torus ? 0 : max_routed_nodes(job->model, nodes);
 }
 
 /* A dispatch or a combine in which each rank sends `copies` copies of tokens, top-k for each. */

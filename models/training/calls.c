@@ -55,17 +55,6 @@ static double wait_s(const call_table *calls, call_purpose purpose)
     return waits ? group->ranks * calls->job->framework->network_wait_s : 0;
 }
 
-/* A kernel leaves out duplicates and forwards the rest, so only its prediction tells its bytes. */
-static double sent_bytes(const model_query *query, const model_prediction *prediction)
-{
-    if (!query->kernel)
-        return (double)query->bytes * bus_factor(pattern_of(query->op), 1.0 / query->ranks);
-    double sum = 0;
-    for (int tier = 0; tier < MODEL_MAX_TIERS; tier++)
-        sum += prediction->tier_bytes[tier];
-    return sum;
-}
-
 void predict_query(call_table *calls, call_purpose purpose, const model_query *query)
 {
     calls->of[purpose] = (predicted_call){.bytes = 0};

@@ -39,6 +39,7 @@ typedef struct architecture {
     bool gated;            /* the MLP has a gate, as in SwiGLU */
     bool biases;
     bool dropout;
+    bool mxfp4; /* its FP4 checkpoints have a scale for 32 weights, and not for 16 */
 
     int heads;
     int kv_heads;

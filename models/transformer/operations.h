@@ -3,6 +3,7 @@
 #define MODELS_TRANSFORMER_OPERATIONS_H
 
 #include "architecture.h"
+#include "models/arithmetic.h"
 
 /* The bytes that an elementwise operation reads and writes for each 16-bit value. */
 enum {
@@ -102,6 +103,15 @@ static inline projection mlp_up_projection(const architecture *model, double wid
 static inline int activation_bytes(const architecture *model)
 {
     return model->gated ? 6 : 4;
+}
+
+/* With group-limited routing, a token can reach only those of the `nodes` that hold its groups of
+ * experts. Returns how many those are, or 0 if there is no such limit. */
+static inline int max_routed_nodes(const architecture *model, int nodes)
+{
+    return model->groups_per_token
+               ? model->groups_per_token * divide_up(nodes, model->expert_groups)
+               : 0;
 }
 
 /* The keys that a query attends to, on average, in a causal layer of this kind. */

@@ -7,7 +7,7 @@ static double matrix_weights(projection matrix)
     return matrix.inputs * matrix.outputs;
 }
 
-static double attention_weights(const architecture *model, int kind, int tp)
+double attention_weights(const architecture *model, int kind, int tp)
 {
     if (kind & LAYER_LINEAR)
         return matrix_weights(linear_input_projection(model, tp)) +
@@ -22,7 +22,7 @@ static double attention_weights(const architecture *model, int kind, int tp)
     return matrix_weights(qkv) + output + (model->biases ? qkv.outputs + model->hidden : 0);
 }
 
-static double mlp_weights(const architecture *model, double width)
+double mlp_weights(const architecture *model, double width)
 {
     projection up = mlp_up_projection(model, width);
     double biases = model->biases && width > 0 ? up.outputs + model->hidden : 0;

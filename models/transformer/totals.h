@@ -9,6 +9,10 @@ typedef struct weight_count {
     double routed; /* the weights of routed experts */
 } weight_count;
 
+/* A rank's weights in one layer's attention, and in an MLP of which it has this width. */
+double attention_weights(const architecture *model, int kind, int tp);
+double mlp_weights(const architecture *model, double width);
+
 /* The weights that one rank holds of a layer of this kind, of the embedding or of the head. A tied
  * head is counted as if it had its own copy. */
 weight_count part_weights(const architecture *model, int kind, int tp, int ep);

@@ -120,6 +120,17 @@ static bool read_str_word(const input_field *spec, PyObject *value, int *target)
            raise_status(MODEL_ERROR_ARGUMENT, &error);
 }
 
+/* Seconds, or a text such as "50ms". */
+static bool read_time(const char *name, PyObject *value, double *time_s)
+{
+    if (!PyUnicode_Check(value))
+        return read_double(name, value, time_s);
+    const char *text = text_of(value, name);
+    model_error error;
+    return text && (model_parse_quantity(MODEL_QUANTITY_TIME, text, time_s, &error) == MODEL_OK ||
+                    raise_argument("%s: %s", name, error.message));
+}
+
 /* A toggle may be given as True or False, and a ZeRO stage as a number. */
 static bool read_word(const input_field *spec, PyObject *value, int *target)
 {
@@ -170,6 +181,8 @@ bool argument_read(const input_field *spec, PyObject *value, void *record)
     case INPUT_MEMORY:
     case INPUT_RATIO:
         return read_double(spec->name, value, target);
+    case INPUT_TIME:
+        return read_time(spec->name, value, target);
     case INPUT_SWITCH:
         return read_bool(spec->name, value, target);
     case INPUT_WORD:

@@ -37,14 +37,16 @@ static PyObject *describe_keywords(const input_field *table)
 
 static PyObject *list_keywords(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
-    return Py_BuildValue("{sNsNsN}", "query", describe_keywords(query_fields), "job",
-                         describe_keywords(job_fields), "layout", describe_keywords(layout_fields));
+    return Py_BuildValue("{sNsNsNsNsN}", "query", describe_keywords(query_fields), "job",
+                         describe_keywords(job_fields), "layout", describe_keywords(layout_fields),
+                         "service", describe_keywords(service_fields), "deployment",
+                         describe_keywords(deployment_fields));
 }
 
 static PyMethodDef functions[] = {
     {"systems", list_systems, METH_NOARGS, "The names of the stock systems."},
     {"words", list_words, METH_O, "The words that a field of a prediction may hold."},
-    {"keywords", list_keywords, METH_NOARGS, "The optional fields of a query, a job and a layout."},
+    {"keywords", list_keywords, METH_NOARGS, "The optional fields of each kind of input."},
     {"predict_columns", predict_columns, METH_VARARGS, NULL},
     {0},
 };
@@ -67,6 +69,7 @@ PyMODINIT_FUNC PyInit__core(void)
          PyModule_AddType(module, &prediction_type) < 0 ||
          PyModule_AddFunctions(module, transformer_functions) < 0 ||
          PyModule_AddFunctions(module, plan_functions) < 0 || logs_add_functions(module) < 0 ||
+         PyModule_AddFunctions(module, serve_functions) < 0 ||
          PyModule_AddStringConstant(module, "version", model_version()) < 0))
         Py_CLEAR(module);
     return module;

@@ -40,7 +40,7 @@ static const field step_fields[] = {
     {0},
 };
 
-static const field collective_fields[] = {
+const field collective_fields[] = {
     FIELD(model_collective, purpose, TEXT),
     WORD(model_collective, dimension, DIMENSION),
     WORD(model_collective, op, OP),

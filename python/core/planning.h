@@ -2,7 +2,7 @@
 #ifndef FLITWISE_PYTHON_PLANNING_H
 #define FLITWISE_PYTHON_PLANNING_H
 
-#include "errors.h"
+#include "results.h"
 
 extern PyMethodDef transformer_functions[];
 
@@ -11,5 +11,8 @@ model_transformer *transformer_of(PyObject *capsule);
 
 /* A plan's capsule keeps its system and its model open. */
 extern PyMethodDef plan_functions[];
+extern PyMethodDef serve_functions[];
+
+extern const field collective_fields[];
 
 #endif

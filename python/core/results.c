@@ -106,6 +106,7 @@ static field_kind result_kind(input_kind kind)
         return FIELD_INT64;
     case INPUT_MEMORY:
     case INPUT_RATIO:
+    case INPUT_TIME:
         return FIELD_DOUBLE;
     case INPUT_SWITCH:
         return FIELD_BOOL;

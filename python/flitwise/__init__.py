@@ -24,6 +24,7 @@ from .group import Group
 from .logs import Cause, Check, Curve, Timing, check, read_timings
 from .plan import Plan
 from .records import Candidate, Collective, Layout, Link, Parameter, Placement, Shape, Tier, Upgrade
+from .serve import Deployment
 from .system import System
 from .transformer import Transformer
 
@@ -36,6 +37,7 @@ __all__ = [
     "Check",
     "Collective",
     "Curve",
+    "Deployment",
     "DescriptionError",
     "Error",
     "Group",

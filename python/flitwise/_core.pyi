@@ -130,3 +130,18 @@ def check(
     system: SystemBase = ...,
     /,
 ) -> str: ...
+def runs_create() -> object: ...
+def runs_add_serving(
+    system: SystemBase,
+    transformer: object,
+    service: _Fields,
+    deployment: _Fields,
+    runs: object,
+    ttft_s: float,
+    tpot_s: float,
+    tokens_per_s: float,
+    /,
+) -> None: ...
+def serve_search(
+    system: SystemBase, transformer: object, service: _Fields, given: _Fields, runs: object, /
+) -> list[tuple[_Fields, _Fields, tuple[str, list[_Fields]], tuple[str | None, list[_Fields]]]]: ...

@@ -103,3 +103,31 @@ class GivenLayout(TypedDict, total=False):
     ep_overlap: bool | str | None  # hide expert traffic behind another micro-batch (off)
     # with --recompute full, the layers of each chunk to recompute (all)
     recompute_layers: Count | None
+
+
+class ServiceOptions(TypedDict, total=False):
+    # requests in flight, over all replicas (the most that meet the targets)
+    concurrency: Count | None
+    engine: str | None  # the inference engine (vllm)
+    weights: str | None  # the format of the weights (the checkpoint's)
+    kv_cache: str | None  # the format of the KV cache (bf16)
+    max_ttft_s: float | str | None  # target for the mean time to the first token, such as 2s (none)
+    max_tpot_s: float | str | None  # target for the mean time per output token, such as 50ms (none)
+    price: float | None  # the price of one accelerator for an hour (none)
+    requests_per_client: Count | None  # all clients start at once, and each sends this many (10)
+    memory_limit_bytes: float | None  # what a rank may allocate (the engine's share)
+
+
+class GivenDeployment(TypedDict, total=False):
+    tp: Count | None  # accelerators in a pipeline stage (searched)
+    pp: Count | None  # pipeline parallel degree (searched)
+    ep: Count | None  # sets of the tp ranks that the experts are dealt to (searched)
+    # the tp ranks split attention by request, not by head (searched)
+    attention_dp: bool | str | None
+    replicas: Count | None  # copies of the model, each on tp x pp accelerators (as many as fit)
+    pools: str | None  # whether prefill has replicas of its own (shared)
+    prefill_tp: Count | None  # tp of a separate prefill pool (searched)
+    prefill_pp: Count | None  # its pp (searched)
+    prefill_ep: Count | None  # its ep (searched)
+    prefill_attention_dp: bool | str | None  # its attention-dp (searched)
+    prefill_replicas: Count | None  # its replicas (searched)

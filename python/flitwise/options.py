@@ -5,7 +5,15 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from .keywords import ArrayQueryKeywords, Count, GivenLayout, JobOptions, QueryKeywords
+from .keywords import (
+    ArrayQueryKeywords,
+    Count,
+    GivenDeployment,
+    GivenLayout,
+    JobOptions,
+    QueryKeywords,
+    ServiceOptions,
+)
 
 Size = Count | float | np.floating[Any] | str
 
@@ -25,6 +33,14 @@ class ArrayOptions(ArrayQueryKeywords, _Mesh, total=False):
 
 class PlanOptions(JobOptions, GivenLayout, total=False):
     """The keywords of `System.plan()`."""
+
+
+class ServeOptions(ServiceOptions, GivenDeployment, total=False):
+    """The keywords of `System.serve()`."""
+
+    max_ttft: float | str | None
+    max_tpot: float | str | None
+    memory_limit: float | None
 
 
 Setting = str | float | np.generic | Sequence[str | int] | None

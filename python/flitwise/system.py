@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 from warnings import warn
@@ -16,9 +16,10 @@ from .arrays import Predictions
 from .errors import UnusedKeyWarning
 from .group import Group
 from .keywords import Count
-from .options import Options, Overrides, PlanOptions, setting_text
+from .options import Options, Overrides, PlanOptions, ServeOptions, setting_text
 from .plan import Plan
 from .records import Link, Parameter, Tier
+from .serve import Deployment, rank_deployments
 from .transformer import Config, Transformer
 
 if TYPE_CHECKING:
@@ -142,6 +143,25 @@ class System(_core.SystemBase):
         if isinstance(gpus, list | tuple):
             return [Plan(self, transformer, {"gpus": count, **job}) for count in gpus]
         return Plan(self, transformer, {"gpus": gpus, **job})
+
+    def serve(
+        self,
+        model: Transformer | Config,
+        *,
+        gpus: Count,
+        input_tokens: Count,
+        output_tokens: Count,
+        measured: Iterable[Mapping[str, Any]] = (),
+        **options: Unpack[ServeOptions],
+    ) -> list[Deployment]:
+        """Ranks the ways to serve a model. The options are the flags of `flitwise serve`.
+
+        Each of `measured` is a run of this model on this system: its layout, whatever else differs
+        from this call, and any of `ttft_ms`, `tpot_ms` and `output_tokens_per_s`.
+        """
+        transformer = model if isinstance(model, Transformer) else Transformer(model)
+        service = {"gpus": gpus, "input_tokens": input_tokens, "output_tokens": output_tokens}
+        return rank_deployments(self, transformer, {**service, **options}, measured)
 
     def _predict_arrays(
         self, op: Any = None, ranks: Any = None, bytes: Any = None, **options: Any

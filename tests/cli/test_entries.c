@@ -3,8 +3,8 @@
 
 START_TEST(every_stock_entry_is_listed_and_shown)
 {
-    static const char *const kinds[] = {"systems",   "links",      "accelerators",
-                                        "libraries", "frameworks", "kernels"};
+    static const char *const kinds[] = {"systems",    "links",   "accelerators", "libraries",
+                                        "frameworks", "kernels", "engines"};
     char arguments[128];
     snprintf(arguments, sizeof arguments, "list %s", kinds[_i]);
     const json_t *listing = json_of(arguments, NULL);
@@ -62,7 +62,7 @@ Suite *make_suite(void)
 {
     TCase *tests = NULL;
     Suite *suite = suite_with_case("entries", &tests);
-    tcase_add_loop_test(tests, every_stock_entry_is_listed_and_shown, 0, MODEL_PART_KERNEL + 1);
+    tcase_add_loop_test(tests, every_stock_entry_is_listed_and_shown, 0, MODEL_PART_ENGINE + 1);
     tcase_add_test(tests, list_gives_systems_by_default);
     tcase_add_test(tests, a_system_shows_both_directions);
     tcase_add_test(tests, a_link_shows_its_efficiency_by_payload);

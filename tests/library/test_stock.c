@@ -101,7 +101,7 @@ Suite *make_suite(void)
     TCase *tests;
     Suite *suite = suite_of("stock", &tests);
     tcase_add_loop_test(tests, every_figure_has_a_source_and_a_standing, MODEL_PART_SYSTEM,
-                        MODEL_PART_KERNEL + 1);
+                        MODEL_PART_ENGINE + 1);
     add_preset_test(tests, every_preset_predicts_every_operation);
     tcase_add_loop_test(tests, every_part_fits_into_a_system, MODEL_PART_LINK,
                         MODEL_PART_LIBRARY + 1);

@@ -130,7 +130,8 @@ static void check_keys(model_system *base, int turn)
     model_parameter parameter = MODEL_PARAMETER_INIT;
     size_t counted = 0;
     for (size_t i = 0; model_system_parameter(base, i, &parameter) == MODEL_OK; i++) {
-        if (strstr(parameter.name, "framework")) /* which of these count depends on the job */
+        if (strstr(parameter.name, "framework") || strstr(parameter.name, "engines.") ||
+            strstr(parameter.name, ".serving.")) /* which of these count depends on the job */
             continue;
         if (counted++ % step == (size_t)turn % step && !is_label(base, &parameter))
             check_key(base, &parameter);

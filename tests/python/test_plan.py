@@ -31,7 +31,11 @@ def test_each_layout_matches_the_commands(json_of, h100, config_path, options):
     )
     for layout, expected in zip(plan[:10], printed["layouts"], strict=True):
         fields = asdict(layout)
-        for name in (fields.keys() & expected.keys()) - {"sequence_parallel", "ep_overlap", "notes"}:
+        for name in (fields.keys() & expected.keys()) - {
+            "sequence_parallel",
+            "ep_overlap",
+            "notes",
+        }:
             is_float = isinstance(fields[name], float)
             assert fields[name] == (pytest.approx(expected[name]) if is_float else expected[name])
         assert layout.sequence_parallel == (expected["sequence_parallel"] == "on")

@@ -459,7 +459,8 @@ typedef enum model_part {
     MODEL_PART_ACCELERATOR,
     MODEL_PART_LIBRARY,
     MODEL_PART_FRAMEWORK,
-    MODEL_PART_KERNEL
+    MODEL_PART_KERNEL,
+    MODEL_PART_ENGINE
 } model_part;
 
 /** The name of a stock entry, in alphabetical order; NULL past the last. */
@@ -851,6 +852,191 @@ MODEL_API size_t model_plan_upgrade_count(const model_plan *plan);
 MODEL_API model_status model_plan_upgrade(const model_plan *plan, size_t which,
                                           model_upgrade *upgrade, model_error *error);
 
+/* ---- Measured runs ------------------------------------------------------------------------ */
+
+/** A user's own runs, which correct the predictions of others like them. Threads may share it once
+ *  all have been added. It needs none of their systems or transformers to stay open. */
+typedef struct model_runs model_runs;
+
+/** NULL if memory ran out. */
+MODEL_API model_runs *model_runs_create(void);
+
+/** Frees them. NULL is allowed. */
+MODEL_API void model_runs_close(model_runs *runs);
+
+/* ---- Serving ------------------------------------------------------------------------------ */
+
+/** Each is an entry of hwdb/engines, and a system's parameters `engines.NAME.*`. */
+typedef enum model_engine {
+    MODEL_ENGINE_VLLM,
+    MODEL_ENGINE_SGLANG,
+    MODEL_ENGINE_TRTLLM
+} model_engine;
+
+typedef enum model_weights {
+    MODEL_WEIGHTS_AUTO, /**< what the config's quantization_config names, or else BF16 */
+    MODEL_WEIGHTS_BF16,
+    MODEL_WEIGHTS_FP8,
+    MODEL_WEIGHTS_FP4 /**< NVFP4 or MXFP4; a mixture of experts keeps its attention in BF16 */
+} model_weights;
+
+typedef enum model_kv_cache {
+    MODEL_KV_CACHE_BF16,
+    MODEL_KV_CACHE_FP8
+} model_kv_cache;
+
+/** What is to be served. Set `gpus`, `input_tokens` and `output_tokens`. Zero in any other field
+ *  means its default, which follows the semicolon in its comment. */
+typedef struct model_service {
+    size_t size;
+    const model_runs *measured; /**< your own runs, which correct the answer; none */
+    int gpus;
+    int input_tokens; /**< of a request, on average, like output_tokens */
+    int output_tokens;
+    int concurrency; /**< requests in flight in all; the most that fit and meet the targets */
+    model_engine engine;
+    model_weights weights;
+    model_kv_cache kv_cache;
+    int requests_per_client;   /**< the clients start at once, which lifts the mean TTFT; 10 */
+    double max_ttft_s;         /**< the target for the mean time to the first token; none */
+    double max_tpot_s;         /**< and for the mean time for each later token; none */
+    double price;              /**< of one accelerator for an hour, in any currency; none */
+    double memory_limit_bytes; /**< what a rank may allocate; the engine's share of the memory */
+} model_service;
+#define MODEL_SERVICE_INIT MODEL_SIZED(model_service)
+
+typedef enum model_pools {
+    MODEL_POOLS_AUTO, /**< separate if a `prefill_` field is set; otherwise shared */
+    MODEL_POOLS_SHARED,
+    MODEL_POOLS_SEPARATE, /**< some replicas only prefill, and send each cache to the others */
+    MODEL_POOLS_BOTH      /**< a search tries each */
+} model_pools;
+
+/** How a service is spread. A replica has tp x pp accelerators. With separate pools, the fields
+ *  before `pools` describe the one that decodes. A search tries each field that is zero. */
+typedef struct model_deployment {
+    size_t size;
+    int tp;
+    int pp;
+    int ep; /**< the experts are dealt to `ep` sets of the `tp` ranks, and split within a set */
+    model_toggle attention_dp; /**< each of the `tp` ranks has all of attention, and own requests */
+    int replicas;
+    model_pools pools;
+    int prefill_tp;
+    int prefill_pp;
+    int prefill_ep;
+    model_toggle prefill_attention_dp;
+    int prefill_replicas;
+    int reserved;
+} model_deployment;
+#define MODEL_DEPLOYMENT_INIT MODEL_SIZED(model_deployment)
+
+/** A deployment at one load. Times are means, and rates are of output tokens.
+ *  tpot_s = decode_s + interruption_s + the sum of traffic_s. */
+typedef struct model_serving {
+    size_t size;
+    const char *broken_rule; /**< NULL, or why the engine would refuse the layout */
+    double ttft_s;           /**< queueing included */
+    double tpot_s;
+    double low_tpot_s; /**< 80% of real deployments should fall between this and high_tpot_s */
+    double high_tpot_s;
+    double tokens_per_s;
+    double tokens_per_s_per_gpu; /**< over all the service's `gpus`, idle ones too */
+    double million_tokens_cost;  /**< 0 without a price */
+    double running;              /**< requests that decode at once, in all replicas */
+    int concurrency;
+    int max_requests; /**< that the caches of all replicas hold, at their full length */
+    int idle_gpus;
+    model_evidence evidence;
+
+    double decode_s;       /**< a decode step, without its collectives */
+    double interruption_s; /**< what other requests' prefills add, without theirs */
+    double traffic_s[MODEL_MAX_DIMENSIONS];  /**< by model_dimension: the collectives of both */
+    double sent_bytes[MODEL_MAX_DIMENSIONS]; /**< in a decode step, counted as in model_step */
+
+    double transfer_bytes; /**< with separate pools: one request's cache, as it is sent */
+    double transfer_s;
+    double balanced_ratio; /**< prefill GPUs that would just feed one decode GPU at this load */
+
+    /* On the fullest rank of the pool that decodes, unless only the other does not fit. */
+    double weights_bytes;
+    double buffers_bytes; /**< activations, graphs and the runtime */
+    double cache_bytes;   /**< what the limit leaves for the KV cache */
+    double request_bytes; /**< the cache of one request at its full length */
+    double excess_bytes;  /**< by how much the weights, buffers and one request miss the limit */
+
+    double target_miss; /**< the worse of ttft_s and tpot_s over its target, less 1; 0 if met */
+    bool fits;
+    bool tied; /**< in a plan: it is as good as the best, within the model's error */
+    char reserved[6];
+} model_serving;
+#define MODEL_SERVING_INIT MODEL_SIZED(model_serving)
+
+/** Predicts one deployment, whether or not it fits, with no lock, allocation or I/O. Where a field
+ *  is zero, pp and ep are 1, attention is not data-parallel, tp takes all the accelerators that are
+ *  left, and there are as many replicas as fit. A prefill pool is one replica like the others. */
+MODEL_API model_status model_serving_predict(const model_system *system,
+                                             const model_transformer *transformer,
+                                             const model_service *service,
+                                             const model_deployment *deployment,
+                                             model_serving *serving, model_error *error);
+
+/** Adds a run of a deployment, as model_serving_predict() takes it, with its concurrency. Pass 0
+ * for what was not measured. `tokens_per_s` is used only where there is no `tpot_s`. */
+MODEL_API model_status model_runs_add_serving(model_runs *runs, const model_system *system,
+                                              const model_transformer *transformer,
+                                              const model_service *service,
+                                              const model_deployment *deployment, double ttft_s,
+                                              double tpot_s, double tokens_per_s,
+                                              model_error *error);
+
+/** Deployments, ranked. */
+typedef struct model_serving_plan model_serving_plan;
+
+/** Searches what `given`, which may be NULL, leaves open, and keeps up to MODEL_MAX_LAYOUTS. Those
+ *  that meet the targets come first, by tokens_per_s, and then the nearest misses. Those that do
+ *  not fit are listed only if none does, so the plan is never empty. The system and the transformer
+ *  must stay open until the plan is closed. */
+MODEL_API model_status model_serving_plan_search(const model_system *system,
+                                                 const model_transformer *transformer,
+                                                 const model_service *service,
+                                                 const model_deployment *given,
+                                                 model_serving_plan **plan, model_error *error);
+
+/** Frees a plan. NULL is allowed. */
+MODEL_API void model_serving_plan_close(model_serving_plan *plan);
+
+MODEL_API size_t model_serving_plan_count(const model_serving_plan *plan);
+
+/** How many deployments the search considered. */
+MODEL_API size_t model_serving_plan_searched(const model_serving_plan *plan);
+
+/** The service, with its defaults filled in but for `concurrency`. */
+MODEL_API model_status model_serving_plan_service(const model_serving_plan *plan,
+                                                  model_service *service);
+
+/** A deployment, with nothing left open, and its prediction. Either output may be NULL. */
+MODEL_API model_status model_serving_plan_deployment(const model_serving_plan *plan, size_t index,
+                                                     model_deployment *deployment,
+                                                     model_serving *serving);
+
+typedef enum model_phase {
+    MODEL_PHASE_DECODE,
+    MODEL_PHASE_PREFILL
+} model_phase;
+
+/** A kind of call in one step of a phase; MODEL_ERROR_ARGUMENT past the last. With separate pools,
+ *  prefill ends with the transfer of a cache, as `count` streams at once, in dimension DP. */
+MODEL_API model_status model_serving_plan_collective(const model_serving_plan *plan, size_t index,
+                                                     model_phase phase, size_t which,
+                                                     model_collective *call);
+
+/** Writes the shell command that starts one replica of the phase's pool, with the checkpoint as
+ *  "$MODEL". As snprintf() does, it returns the whole length, and `text` may be NULL if
+ *  `capacity_bytes` is 0. Returns 0 for a bad index, or for prefill if it has no pool. */
+MODEL_API size_t model_serving_plan_command(const model_serving_plan *plan, size_t index,
+                                            model_phase phase, char *text, size_t capacity_bytes);
+
 /* ---- Words and quantities ----------------------------------------------------------------- */
 
 /** The enums that have words: "all_reduce", "nvls_tree", "ll128", "fp8", "graph", ... */
@@ -879,7 +1065,11 @@ typedef enum model_vocabulary {
     MODEL_WORDS_GRAPHS,
     MODEL_WORDS_OPTIMIZER_STATE,
     MODEL_WORDS_GRADIENTS,
-    MODEL_WORDS_KERNEL
+    MODEL_WORDS_KERNEL,
+    MODEL_WORDS_ENGINE,
+    MODEL_WORDS_WEIGHTS,
+    MODEL_WORDS_KV_CACHE,
+    MODEL_WORDS_POOLS
 } model_vocabulary;
 
 /** The word for an enum's value; NULL past the last. */
