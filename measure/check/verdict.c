@@ -246,6 +246,10 @@ curve_label curve_verdict_label(const curve_verdict *curve)
                  query->algorithm || query->kernel ? " " : "",
                  model_word(MODEL_WORDS_OP, query->op), count_text(query->ranks, "rank").text,
                  count_text(first->nodes, "node").text);
+    size_t length = strlen(label.text);
+    if (!curve->is_pooled && !sample_is_link(first) && query->ranks_per_domain > 0)
+        snprintf(label.text + length, sizeof label.text - length, " (%d in each domain)",
+                 query->ranks_per_domain);
     return label;
 }
 

@@ -251,6 +251,13 @@ START_TEST(a_bump_at_middle_sizes_implies_no_faster_network)
 }
 END_TEST
 
+START_TEST(curves_within_and_across_domains_are_told_apart)
+{
+    post("t.csv", "op,ranks,nodes,ranks_per_domain,bytes,time_us\nall_reduce,2,2,1,1GiB,22500\n");
+    assert_answer("--system gb200-nvl72", NULL, "over 2 nodes (1 in each domain)");
+}
+END_TEST
+
 START_TEST(a_collapse_is_one_cause)
 {
     const char *rows = "op,ranks,nodes,bytes,time_us\n";
@@ -376,6 +383,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_debug_log_speaks_for_its_folder);
     tcase_add_test(tests, the_best_run_of_a_folder_shows_the_network);
     tcase_add_test(tests, a_bump_at_middle_sizes_implies_no_faster_network);
+    tcase_add_test(tests, curves_within_and_across_domains_are_told_apart);
     tcase_add_test(tests, a_collapse_is_one_cause);
     tcase_add_test(tests, a_slow_gpu_is_named_once);
     tcase_add_test(tests, a_slow_port_is_named);
