@@ -197,7 +197,7 @@ enum {
 
 /* The numbers are the bytes that need no row: `size`, `measured`, padding and reserved members. */
 _Static_assert(8 + 3 QUERY_FIELDS(QUERY_BYTES) >= sizeof(model_query), "a query field has no row");
-_Static_assert(8 + 4 JOB_FIELDS(JOB_BYTES) >= sizeof(model_job), "a job field has no row");
+_Static_assert(8 + 12 JOB_FIELDS(JOB_BYTES) >= sizeof(model_job), "a job field has no row");
 _Static_assert(8 + 4 LAYOUT_FIELDS(LAYOUT_BYTES) >= sizeof(model_layout),
                "a layout field has no row");
 _Static_assert(8 + 8 SERVICE_FIELDS(SERVICE_BYTES) >= sizeof(model_service),

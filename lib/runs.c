@@ -11,12 +11,6 @@ enum {
     MAX_RESIDUALS = 20000
 };
 
-struct model_runs {
-    run_residual *residuals;
-    size_t count;
-    size_t capacity;
-};
-
 model_runs *model_runs_create(void)
 {
     return calloc(1, sizeof(model_runs));
@@ -53,9 +47,7 @@ model_status runs_add(model_runs *runs, const run_residual *run, model_error *er
     return MODEL_OK;
 }
 
-/* The assumed share of a residual that carries over. Most of it comes from the software's release
- * and settings, which act differently on each system and each model. */
-static double correlation(const run_context *one, const run_context *other)
+double run_correlation(const run_context *one, const run_context *other)
 {
     bool same_model = one->layers == other->layers && one->hidden == other->hidden &&
                       one->experts == other->experts;
@@ -67,15 +59,14 @@ static double correlation(const run_context *one, const run_context *other)
 run_estimate runs_estimate(const model_runs *runs, run_measure measure, const run_context *context)
 {
     run_estimate found = {0};
-    int count = 0;
     for (size_t i = 0; runs && i < runs->count; i++) {
         const run_residual *run = &runs->residuals[i];
-        double likeness = run->measure == measure ? correlation(context, &run->context) : -1;
+        double likeness = run->measure == measure ? run_correlation(context, &run->context) : -1;
         if (likeness < found.correlation)
             continue;
-        count = likeness > found.correlation ? 1 : count + 1;
+        found.count = likeness > found.correlation ? 1 : found.count + 1;
         found.correlation = likeness;
-        found.residual += (run->residual - found.residual) / count;
+        found.residual += (run->residual - found.residual) / (double)found.count;
         int *most = &found.most_gpus[run->has_separate_pools];
         *most = likeness > 0.99 ? max_int(*most, run->gpus) : 0;
     }

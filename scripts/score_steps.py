@@ -1,51 +1,122 @@
 #!/usr/bin/env python3
 """Scores `flitwise plan` against measured training steps.
 
-The runs are a CSV file with a column for each flag in FLAGS, and run, group, model, step_s and
-peak_gib. A run's model is models/MODEL.json beside that file. A run's error is
-|predicted / measured - 1|, averaged within each group and then over groups.
+The runs are a CSV file for `plan --batch`, with the columns group and step_s, and perhaps sweep,
+ran, note and peak_gib. A run's error is |predicted / measured - 1|, averaged within each group and
+then over groups. docs/accuracy.md explains the other scores.
 """
 
 import argparse
 import csv
-import json
+import io
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
-FLAGS = (
-    *("system", "gpus", "global_batch", "seq", "precision", "attention", "overlap"),
-    *("tp", "pp", "vp", "cp", "ep", "zero", "micro_batch", "recompute", "sequence_parallel"),
-)
+MIN_RUNS = 3  # in a sweep, or among those that one measured step corrects
 
 Run = dict[str, str]
 
 
-def read_runs(path: Path) -> list[Run]:
-    with path.open(newline="", encoding="utf-8-sig") as file:
-        runs = list(csv.DictReader(file))
-    for run in runs:
-        run["config"] = str(path.parent / "models" / f"{run['model']}.json")
+def predict(flitwise: str, batch: Path, *options: str) -> list[Run]:
+    command = [flitwise, "plan", "--batch", str(batch), "--format", "csv", *options]
+    done = subprocess.run(command, check=False, capture_output=True, text=True)
+    runs = list(csv.DictReader(io.StringIO(done.stdout)))
+    if not runs or any(run["step_s"] and not run["predicted_step_s"] for run in runs):
+        sys.exit(done.stderr)
     return runs
 
 
-def plan(flitwise: str, run: Run, options: Sequence[str] = ()) -> list[dict[str, Any]]:
-    """The run's layout, on each system that the options make."""
-    command = [flitwise, "plan", "--model", run["config"], "--format", "json", *options]
-    for flag in FLAGS:
-        command += [f"--{flag.replace('_', '-')}", run[flag]]
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
-    return [system["best"] for system in json.loads(output)["systems"]]
+def split(runs: Iterable[Run], *columns: str) -> list[list[Run]]:
+    parts: dict[tuple[str, ...], list[Run]] = {}
+    for run in runs:
+        parts.setdefault(tuple(run[column] for column in columns), []).append(run)
+    return list(parts.values())
 
 
-def mean_by_group(errors: Iterable[tuple[Run, float]]) -> dict[str, float]:
-    groups: dict[str, list[float]] = {}
-    for run, error in errors:
-        groups.setdefault(run["group"], []).append(abs(error))
-    return {group: fmean(values) for group, values in groups.items()}
+def error(run: Run, predicted: str = "predicted_step_s", measured: str = "step_s") -> float:
+    return abs(float(run[predicted]) / float(run[measured]) - 1)
+
+
+def mean_error(runs: Iterable[Run], *columns: str) -> float:
+    return fmean(fmean(error(run, *columns) for run in group) for group in split(runs, "group"))
+
+
+def coverage(runs: Iterable[Run]) -> float:
+    return fmean(
+        fmean(
+            float(run["low_step_s"]) <= float(run["step_s"]) <= float(run["high_step_s"])
+            for run in group
+        )
+        for group in split(runs, "group")
+    )
+
+
+def given_one_step(flitwise: str, path: Path, timed: list[Run]) -> list[Run]:
+    """The other runs of each group, system and model, predicted from its median one."""
+    scored = []
+    for runs in split(timed, "group", "system", "model"):
+        if len(runs) < MIN_RUNS:
+            continue
+        median = sorted(runs, key=lambda run: float(run["step_s"]))[len(runs) // 2]
+        model = path.parent.resolve() / median["model"]
+        model = model if model.exists() else model.parent / "models" / f"{model.name}.json"
+        with tempfile.NamedTemporaryFile("w", suffix=".csv", newline="") as file:
+            writer = csv.DictWriter(file, list(median))
+            writer.writeheader()
+            writer.writerow(median | {"model": str(model)})
+            file.flush()
+            others = {run["run"] for run in runs if run is not median}
+            corrected = predict(flitwise, path, "--measured", file.name)
+            scored += [run for run in corrected if run["run"] in others]
+    return scored
+
+
+def first_choice_loss(sweep: list[Run]) -> float:
+    fitting = [run for run in sweep if run["fits"] == "true"] or sweep
+    chosen = min(fitting, key=lambda run: float(run["predicted_step_s"]))
+    return float(chosen["step_s"]) / min(float(run["step_s"]) for run in sweep) - 1
+
+
+def score(flitwise: str, path: Path) -> dict[str, float]:
+    runs = predict(flitwise, path)
+    timed = [run for run in runs if run["step_s"]]
+    scores = {group[0]["group"]: mean_error(group) for group in split(timed, "group")}
+    scores |= {"step": mean_error(timed), "coverage": coverage(timed)}
+    if corrected := given_one_step(flitwise, path, timed):
+        scores |= {"given_one": mean_error(corrected), "given_one_coverage": coverage(corrected)}
+    sweeps = split((run for run in timed if run.get("sweep")), "sweep")
+    if losses := [first_choice_loss(sweep) for sweep in sweeps if len(sweep) >= MIN_RUNS]:
+        scores["first_choice"] = fmean(losses)
+    if peaks := [run for run in timed if run.get("peak_gib")]:
+        scores["memory"] = mean_error(peaks, "predicted_memory_gib", "peak_gib")
+    if failed := [run for run in runs if run.get("ran") == "oom"]:
+        held = [run for run in timed if "tpu" not in run["system"] and "offload" not in run["note"]]
+        scores["ran_but_said_not_to_fit"] = fmean(run["fits"] != "true" for run in held)
+        scores["oom_but_said_to_fit"] = fmean(run["fits"] == "true" for run in failed)
+    return scores
+
+
+def left_out_scores(calibrate: str, paths: list[Path]) -> dict[Path, dict[str, float]]:
+    """Tunes a copy of the database, with each source left out in turn."""
+    hwdb = Path(__file__).parent.parent / "hwdb"
+    with tempfile.TemporaryDirectory() as copy:
+        command = [calibrate, "refit", f"--hwdb={hwdb}", f"--output={copy}", "--force"]
+        command += ["--cross-validate", "--format=csv", *(f"--steps={path}" for path in paths)]
+        output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return {
+        Path(row["file"]): {
+            "left_out": float(row["left_out_error_fraction"]),
+            "left_out_misses": 1 - float(row["coverage_fraction"]),
+            "left_out_coverage": float(row["coverage_fraction"]),
+            "high_over_low": float(row["median_high_over_low"]),
+        }
+        for row in csv.DictReader(io.StringIO(output))
+        if row["group"] == "all"
+    }
 
 
 def parse_limit(text: str) -> tuple[str, float]:
@@ -56,34 +127,26 @@ def parse_limit(text: str) -> tuple[str, float]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("flitwise", help="the command")
-    parser.add_argument("runs", type=Path)
-    parser.add_argument("--by-run", action="store_true", help="also print each run's error")
+    parser.add_argument("runs", type=Path, nargs="+")
+    parser.add_argument("--calibrate", help="that command, to score each source left out too")
     parser.add_argument(
         "--limit",
         type=parse_limit,
         action="append",
         default=[],
         metavar="NAME=PERCENT",
-        help="exit with 1 if step, memory or a group's step time is further off than this",
+        help="exit with 1 if a score, such as runs.step, is above this",
     )
     arguments = parser.parse_args()
-    times, memories = [], []
-    for run in read_runs(arguments.runs):
-        (layout,) = plan(arguments.flitwise, run)
-        times.append((run, layout["step_s"] / float(run["step_s"]) - 1))
-        if run["peak_gib"]:
-            memories.append((run, layout["memory_bytes"] / 2**30 / float(run["peak_gib"]) - 1))
-        if arguments.by_run:
-            print(f"{run['run']:64}{times[-1][1]:+7.1%}")
-
-    by_time, by_memory = mean_by_group(times), mean_by_group(memories)
-    errors = {**by_time, "step": fmean(by_time.values())}
-    if by_memory:
-        errors["memory"] = fmean(by_memory.values())
-    for name, error in errors.items():
-        memory = f"   memory {by_memory[name]:.1%}" if name in by_memory else ""
-        print(f"{name:28}{error:6.1%}{memory}")
-    missed = [(name, most) for name, most in arguments.limit if errors.get(name, 1e9) > most]
+    left_out = left_out_scores(arguments.calibrate, arguments.runs) if arguments.calibrate else {}
+    scores = {
+        f"{path.stem}.{name}": value
+        for path in arguments.runs
+        for name, value in (score(arguments.flitwise, path) | left_out.get(path, {})).items()
+    }
+    for name, value in scores.items():
+        print(f"{name:40}{value:7.1%}")
+    missed = [(name, most) for name, most in arguments.limit if scores.get(name, 1e9) > most]
     for name, most in missed:
         print(f"{name} is missing, or above its limit of {most:.1%}", file=sys.stderr)
     return 1 if missed else 0

@@ -2,8 +2,10 @@
 #ifndef CALIBRATE_TUNING_RUNS_H
 #define CALIBRATE_TUNING_RUNS_H
 
+#include "common/options.h"
+#include "common/table.h"
 #include "measure/check/samples.h"
-#include "refit/tuning.h"
+#include "refit/run_kind.h"
 
 /* What a sample's `context` points to. The sample's `timing.run` is its group. */
 typedef struct timed_run {

@@ -1,6 +1,7 @@
 
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
+#include "plan_measured.h"
 #include "plan_output.h"
 #include "report/bar_chart.h"
 #include "report/page.h"
@@ -102,6 +103,9 @@ static void print_layouts(FILE *out, const system_plan *found)
     if (found->ties > 1)
         html_element(out, "aside", "%zu tie for first: the model cannot tell them from the best.",
                      found->ties);
+    html_element(out, "aside", "Step of the first: %s", trust_text(&best->step).text);
+    if (corrections_text(&best->step).text[0])
+        html_element(out, "aside", "%s.", corrections_text(&best->step).text);
     print_bars(out, bars, count);
 }
 

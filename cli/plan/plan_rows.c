@@ -1,3 +1,4 @@
+#include "plan_measured.h"
 #include "plan_output.h"
 
 #include "measure/timings/field_text.h"
@@ -130,6 +131,7 @@ json_t *layout_row(const planned_layout *planned)
     put_word(row, "framework", MODEL_WORDS_FRAMEWORK, job->framework);
     json_put_text(row, "settings", planned->settings);
     json_put_text(row, "environment", model_plan_environment(planned->plan, planned->index));
+    put_corrections(row, &planned->step);
     return row;
 }
 

@@ -1,6 +1,7 @@
 
 #include "common/aligned_table.h"
 #include "measure/support/allocate.h"
+#include "plan_measured.h"
 #include "plan_output.h"
 
 #include <string.h>
@@ -126,6 +127,9 @@ static void print_verdict(const system_plan *found)
     else if (found->ties > 1)
         printf("  = %zu layouts tie for first: the model cannot tell them from the best.\n",
                found->ties);
+    printf("  Step of the first: %s\n", trust_text(best).text);
+    if (corrections_text(best).text[0])
+        printf("  %s.\n", corrections_text(best).text);
     printf("  Memory of the first: weights %s, gradients %s, optimiser %s, activations %s.\n",
            bytes_text(best->weights_bytes).text, bytes_text(best->gradients_bytes).text,
            bytes_text(best->optimizer_bytes).text, bytes_text(best->activations_bytes).text);

@@ -4,6 +4,7 @@
 #include "common/run_batch.h"
 #include "common/serving_run.h"
 #include "measure/support/allocate.h"
+#include "ranking/measured.h"
 #include "serve_output.h"
 
 static const char description[] =
@@ -49,44 +50,29 @@ static int print_batch(const ranking_request *flags, model_runs *measured)
                                         predict_row, measured});
 }
 
-typedef struct measured_runs {
-    model_runs *runs;
-    size_t count;
-} measured_runs;
-
-/* A row with no time is that of a run that did not finish. */
-static bool add_measured(const void *record, const opened_run *run, void *context,
-                         model_error *error)
+static bool has_time(const void *record)
 {
     const serving_run *row = record;
-    measured_runs *measured = context;
-    if (row->ttft_s + row->tpot_s + row->tokens_per_s == 0)
-        return true;
-    measured->count++;
-    if (!run->model)
-        return error_set(error, "%s", run->failure.message);
-    return model_runs_add_serving(measured->runs, run->system, run->model, &row->service,
-                                  &row->deployment, row->ttft_s, row->tpot_s, row->tokens_per_s,
-                                  error) == MODEL_OK;
+    return row->ttft_s + row->tpot_s + row->tokens_per_s != 0;
+}
+
+static model_status add_serving(model_runs *runs, const void *record, const opened_run *run,
+                                model_error *error)
+{
+    const serving_run *row = record;
+    return model_runs_add_serving(runs, run->system, run->model, &row->service, &row->deployment,
+                                  row->ttft_s, row->tpot_s, row->tokens_per_s, error);
 }
 
 /* The flags' system, model and service stand for the cells that the file leaves out. */
 static bool read_measured(const serve_request *request, model_runs *runs, model_error *error)
 {
-    const ranking_request *flags = &request->flags;
     serving_run defaults = SERVING_RUN_INIT;
-    defaults.names = (run_names){flags->systems.names.items[0], flags->model};
+    defaults.names = flags_names(&request->flags);
     defaults.service = request->service;
-    record_format format = serving_run_format(&defaults, true);
-    run_reader *reader =
-        run_reader_open(flags->measured, &format, flags->batch ? defaults.names : (run_names){0},
-                        &flags->systems.settings, error);
-    measured_runs measured = {runs, 0};
-    bool ok = reader && run_reader_visit(reader, add_measured, &measured, error);
-    run_reader_close(reader);
-    return ok && (measured.count ||
-                  error_set(error, "%s: no row has ttft_ms, tpot_ms or output_tokens_per_s",
-                            flags->measured));
+    measured_file file = {serving_run_format(&defaults, true),
+                          "ttft_ms, tpot_ms or output_tokens_per_s", has_time, add_serving};
+    return measured_read(&request->flags, &file, runs, error);
 }
 
 static int print_ranking(const serve_request *request)

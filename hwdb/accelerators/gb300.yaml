@@ -14,8 +14,8 @@ training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
   matmul_efficiency: {value: 0.645, prior: 0.6}
-  fp8_efficiency: {value: 0.71, prior: 0.6}
-  attention_efficiency: {value: 0.685, prior: 0.6}
-  fp4_efficiency: {value: 0.468, prior: 0.45}
-  error: 0.108
-  expert_error: 0.122
+  fp8_efficiency: {value: 0.707, prior: 0.6}
+  attention_efficiency: {value: 0.684, prior: 0.6}
+  fp4_efficiency: {value: 0.469, prior: 0.45}
+  error: 0.0829
+  expert_error: 0.109

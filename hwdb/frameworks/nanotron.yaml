@@ -12,7 +12,7 @@ refuses: [interleaving, partial_recompute, copied_kv_heads, plain_attention_cp, 
           ep_overlap]
 balances_stages: true
 # It runs eagerly, with FlashAttention-2 and few fused kernels.
-attention_scale: {value: 2.36, prior: 1.6, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
-elementwise_scale: {value: 1.91, prior: 2, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+portable_attention: true
+elementwise_scale: {value: 2.05, prior: 2, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
 host_scale: {value: 1.17, prior: 1, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
-network_wait: {value: 31.7 us, prior: 10 us, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+network_wait: {value: 31.8 us, prior: 10 us, standing: tuned, source: "the training runs listed in docs/accuracy.md"}

@@ -11,8 +11,7 @@ fp8_dispatch: off
 refuses: [tied_pipeline, mtp_pipeline, partial_recompute, copied_kv_heads, plain_attention_cp,
           alltoall_kv_heads, ragged_fp8, ep_below_tp, etp, ep_overlap]
 reshards_stages: false
-# PyTorch's own attention is FlashAttention-2, which attains about 0.6 of cuDNN's rate on Hopper.
-attention_scale: {value: 1.81, prior: 1.4, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+portable_attention: {value: true, standing: assumed, source: "the FlashAttention-2 in PyTorch"}
 # Checkpointing stops before a layer's last GEMM, whose result the backward pass never reads.
-full_share: {value: 0.465, prior: 0.8, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+full_share: {value: 0.8, standing: assumed, source: "that GEMM is about a fifth of the pass"}
 selective_share: {value: 0.5, standing: derived, source: "its policy repeats every second GEMM"}

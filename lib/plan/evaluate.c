@@ -4,6 +4,7 @@
 #include "framework_rules.h"
 #include "job.h"
 #include "models/training/schedules.h"
+#include "models/training/uncertainty.h"
 #include "ranking.h"
 #include "rules.h"
 #include "sized.h"
@@ -25,6 +26,7 @@ static model_status evaluate_placed(const training_job *job, const model_layout 
     double train_hours = job->settings.train_tokens / result->step.tokens_per_s / 3600;
     result->step.train_days = train_hours / 24;
     result->step.train_cost = train_hours * job->settings.gpus * job->settings.price;
+    step_uncertainty(job, &result->step);
     const model_query *refused = &result->totals.calls.refused;
     return refused->ranks ? model_query_check(job->system, refused, error) : MODEL_OK;
 }
@@ -93,6 +95,16 @@ static model_status time_given_layout(const training_job *job, const model_layou
     best->step = (model_step){.excess_bytes = INFINITY};
     status = layout_check(job, &given, error);
     return status == MODEL_OK ? find_best_step(job, given, best, error) : status;
+}
+
+model_status predict_given(const training_job *job, const model_layout *callers, model_step *step,
+                           model_error *error)
+{
+    timed_layout best;
+    model_status status = time_given_layout(job, callers, &best, error);
+    if (status == MODEL_OK)
+        *step = best.step;
+    return status;
 }
 
 model_status model_step_predict(const model_system *system, const model_transformer *transformer,

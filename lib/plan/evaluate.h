@@ -17,4 +17,8 @@ typedef struct evaluation {
 model_status evaluate(const training_job *job, const model_layout *layout, evaluation *result,
                       model_error *error);
 
+/* As model_step_predict(), for a job that is already checked and a whole model_step. */
+model_status predict_given(const training_job *job, const model_layout *callers, model_step *step,
+                           model_error *error);
+
 #endif

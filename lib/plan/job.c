@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include "config/transformer.h"
+#include "corrections.h"
 #include "field_check.h"
 #include "models/arithmetic.h"
 #include "models/transformer/totals.h"
@@ -128,7 +129,7 @@ static void fill_in_defaults(training_job *job)
     job->predict = model_predict_without_interval;
     /* The backward pass has twice the FLOPs of the forward pass. */
     job->flops_per_token = 3 * forward_flops_per_token(job->model, settings->seq);
-    job->rates = slowest_kernel_rates(job);
+    job_apply_measured(job);
     job->per_node = built->per_node;
     job->per_domain = built->scale_up_tiers ? built->tiers[built->scale_up_tiers - 1].size : 1;
     job->on_torus = fabric_has_torus(built);

@@ -5,6 +5,7 @@
 #include "evaluate.h"
 #include "models/arithmetic.h"
 #include "models/training/mesh.h"
+#include "models/training/uncertainty.h"
 #include "sized.h"
 #include "system.h"
 
@@ -75,6 +76,20 @@ model_status model_plan_job(const model_plan *plan, model_job *job)
     return MODEL_OK;
 }
 
+/* The ties end at the first layout that is clearly slower than the best. */
+static bool ties_reach(const model_plan *plan, size_t index)
+{
+    evaluation result;
+    evaluate(&plan->job, plan_layout_at(plan, 0), &result, NULL);
+    model_step best = result.step;
+    for (size_t i = 1; i <= index; i++) {
+        evaluate(&plan->job, plan_layout_at(plan, i), &result, NULL);
+        if (!steps_tie(&plan->job, &best, &result.step))
+            return false;
+    }
+    return true;
+}
+
 model_status model_plan_layout(const model_plan *plan, size_t index, model_layout *layout,
                                model_step *step)
 {
@@ -86,11 +101,8 @@ model_status model_plan_layout(const model_plan *plan, size_t index, model_layou
     if (step) {
         evaluation result;
         evaluate(&plan->job, chosen, &result, NULL);
-        model_step *predicted = &result.step;
-        predicted->tied =
-            predicted->fits &&
-            predicted->step_s <= plan->found.layouts[0].step_s * (1 + predicted->expected_error);
-        sized_copy(step, predicted);
+        result.step.tied = result.step.fits && ties_reach(plan, index);
+        sized_copy(step, &result.step);
     }
     return MODEL_OK;
 }

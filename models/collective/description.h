@@ -114,11 +114,11 @@ typedef struct framework_description {
     int fp8_dispatch; /* whether an FP8 job sends tokens to their experts in FP8, by default */
 
     int is_compiled;        /* whole steps are, so the host launches nothing */
+    int portable_attention; /* its flash attention is not written for the accelerator */
     int balances_stages;    /* the last stage has fewer layers, to make up for the head */
     int reshards_stages;    /* in a pipeline, FSDP frees the weights after each pass */
     int prefetches_experts; /* FSDP's traffic for experts runs beside compute */
-    double host_scale;      /* these three multiply the accelerator's times */
-    double attention_scale;
+    double host_scale;      /* these two multiply the accelerator's times */
     double elementwise_scale;
     double full_share;      /* of a layer's forward pass: what full recomputation repeats */
     double selective_share; /* and what selective recomputation repeats, beyond the cheap parts */
@@ -201,6 +201,7 @@ typedef struct training_description {
     double fp8_efficiency;
     double fp4_efficiency;
     double attention_efficiency;
+    double portable_attention; /* the share of that which a portable kernel attains */
     double memory_efficiency;
     int wave_outputs;          /* outputs of a GEMM that are computed at once */
     double kernel_s;           /* the least that a kernel takes */
@@ -208,7 +209,7 @@ typedef struct training_description {
     double overlap_cost;       /* memory traffic that compute loses for each byte sent beside it */
     double sharding_copies;    /* times that FSDP copies a weight whenever it gathers it */
     double speed_spread;       /* standard deviation of speed among accelerators */
-    double router_spread;      /* a real router's standard deviation of load, among experts */
+    double router_spread;      /* a real router's standard deviation of load, among ranks */
     double permutation_copies; /* how often each sort of tokens for their experts copies them */
     double expert_launches;    /* the host's work for each of a rank's experts, in launches */
     double alltoall_launches;  /* and for each expert of the layer, in an all-to-all dispatch */

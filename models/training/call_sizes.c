@@ -63,7 +63,7 @@ static void size_context_calls(call_table *calls, const micro_batch *batch)
 }
 
 /* The busiest EP rank's tokens over the mean. A random router gives each rank a Poisson count, and
- * a real one adds the spread of its experts' popularity, which averages out over a rank's experts.
+ * a real one adds a spread that does not shrink with the count.
  * The largest of n counts is about sqrt(2 ln n) standard deviations above the mean. Experts that
  * are cut or padded to a capacity all have the same count. */
 static double imbalance_of(const training_job *job, int ep, double mean_tokens)
@@ -73,7 +73,7 @@ static double imbalance_of(const training_job *job, int ep, double mean_tokens)
         return 1;
     double spread =
         settings->routing == MODEL_ROUTING_REAL ? job->accelerator->training.router_spread : 0;
-    double variance = 1 / mean_tokens + spread * spread * ep / job->model->experts;
+    double variance = 1 / mean_tokens + spread * spread;
     return min(settings->imbalance > 0 ? settings->imbalance : 1 + sqrt(2 * log(ep) * variance),
                ep);
 }

@@ -62,7 +62,8 @@ void predict_query(call_table *calls, call_purpose purpose, const model_query *q
         return;
     model_prediction prediction = MODEL_PREDICTION_INIT;
     if (calls->job->predict(calls->job->system, query, &prediction) == MODEL_OK) {
-        call_cost cost = {prediction.time_s + wait_s(calls, purpose),
+        double correction = calls->job->corrections[purposes[purpose].dimension];
+        call_cost cost = {(prediction.time_s + wait_s(calls, purpose)) * correction,
                           sent_bytes(query, &prediction)};
         calls->of[purpose] = (predicted_call){query->op, prediction.algorithm,
                                               prediction.limiting_tier, query->bytes, cost};

@@ -33,26 +33,36 @@ double peak_flops_per_s(const accelerator_description *accelerator, model_precis
     return 0;
 }
 
-kernel_rates slowest_kernel_rates(const training_job *job)
+static kernel_rates slowest_kernel_rates(const training_job *job)
 {
     const accelerator_description *accelerator = job->accelerator;
     model_precision precision = job->settings.precision;
     const training_description *tuned = &accelerator->training;
     /* The largest of n normal samples is about sqrt(2 ln n) standard deviations above the mean. */
     double slowdown = 1 + tuned->speed_spread * sqrt(2 * log(job->settings.gpus));
+    slowdown *= job->corrections[CAUSE_COMPUTE];
     double peak = peak_flops_per_s(accelerator, precision);
     double peak_16_bit = precision >= MODEL_PRECISION_FP8
                              ? max(accelerator->bf16_flops_per_s, accelerator->fp16_flops_per_s)
                              : peak;
     double narrow_efficiency =
         precision == MODEL_PRECISION_NVFP4 ? tuned->fp4_efficiency : tuned->fp8_efficiency;
+    double attention_share = job->framework->portable_attention ? tuned->portable_attention : 1;
     return (kernel_rates){
-        .gemm_s_per_flop = slowdown / (peak_16_bit * tuned->matmul_efficiency),
-        .fp8_s_per_flop = slowdown / (peak * narrow_efficiency),
-        .attention_s_per_flop = slowdown * job->framework->attention_scale /
-                                (peak_16_bit * tuned->attention_efficiency),
+        .gemm_s_per_flop = max(slowdown / tuned->matmul_efficiency, 1) / peak_16_bit,
+        .fp8_s_per_flop = max(slowdown / narrow_efficiency, 1) / peak,
+        .attention_s_per_flop =
+            slowdown / (peak_16_bit * tuned->attention_efficiency * attention_share),
         .s_per_byte = slowdown / (accelerator->memory_rate_bytes_per_s * tuned->memory_efficiency),
         .tail_outputs = tuned->wave_outputs / 2.0, /* the last wave is half empty, on average */
-        .kernel_s = tuned->kernel_s,
+        .kernel_s = tuned->kernel_s * job->corrections[CAUSE_COMPUTE],
     };
+}
+
+void job_correct(training_job *job, const posterior *errors)
+{
+    job->errors = *errors;
+    for (int cause = 0; cause < CAUSES; cause++)
+        job->corrections[cause] = exp(errors->mean[cause]);
+    job->rates = slowest_kernel_rates(job);
 }

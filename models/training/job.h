@@ -3,11 +3,19 @@
 #define MODELS_TRAINING_JOB_H
 
 #include "models/collective/description.h"
+#include "models/posterior.h"
 #include "models/transformer/architecture.h"
 #include "models/transformer/roofline.h"
 
 enum {
     DIMENSIONS = 5 /* tp, cp, ep, dp and pp */
+};
+
+/* What a step's time is spent on: each dimension's traffic, and these. */
+enum {
+    CAUSE_COMPUTE = DIMENSIONS,
+    CAUSE_HOST,
+    CAUSES
 };
 
 typedef struct training_job {
@@ -24,6 +32,10 @@ typedef struct training_job {
     int per_node;       /* accelerators in a node */
     int per_domain;     /* accelerators in the largest scale-up (NVLink) domain */
     bool on_torus;
+
+    posterior errors;           /* of each cause: ln(its real time / its time in the stock model) */
+    double corrections[CAUSES]; /* exp() of their means, which multiply those times */
+    model_evidence evidence;
 } training_job;
 
 /* What a way of scaling FP8 or FP4 values costs, in bytes for each value. */
@@ -38,7 +50,8 @@ const scaling_recipe *job_recipe(const training_job *job);
 /* Returns 0 if the accelerator lacks that precision. */
 double peak_flops_per_s(const accelerator_description *accelerator, model_precision precision);
 
-kernel_rates slowest_kernel_rates(const training_job *job);
+/* Sets the job's errors, and the corrections and the rates that follow from them. */
+void job_correct(training_job *job, const posterior *errors);
 
 static inline bool job_overlaps(const training_job *job)
 {
@@ -56,7 +69,8 @@ static inline double launch_s(const training_job *job)
 {
     if (job->settings.graphs == MODEL_GRAPHS_FULL || job->framework->is_compiled)
         return 0;
-    return job->accelerator->training.host_s * job->framework->host_scale;
+    return job->accelerator->training.host_s * job->framework->host_scale *
+           job->corrections[CAUSE_HOST];
 }
 
 static inline bool uses_fsdp(const model_layout *layout)

@@ -102,10 +102,6 @@ static void sum_up(const step_inputs *inputs, const collective_totals *totals, m
     step->tokens_per_s = (double)job->settings.global_batch * job->settings.seq / step->step_s;
     step->mfu = step->tokens_per_s * job->flops_per_token /
                 (job->settings.gpus * peak_flops_per_s(job->accelerator, job->settings.precision));
-    const training_description *tuned = &job->accelerator->training;
-    step->expected_error = job->model->experts ? tuned->expert_error : tuned->dense_error;
-    step->low_step_s = step->step_s / (1 + 1.6 * step->expected_error);
-    step->high_step_s = step->step_s * (1 + 1.6 * step->expected_error);
 }
 
 void step_time(const step_inputs *inputs, const pipeline_timing *timing, model_step *step,

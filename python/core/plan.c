@@ -10,6 +10,10 @@ static const field step_fields[] = {
     FIELD(model_step, step_s, DOUBLE),
     FIELD(model_step, low_step_s, DOUBLE),
     FIELD(model_step, high_step_s, DOUBLE),
+    WORD(model_step, evidence, EVIDENCE),
+    FIELD(model_step, compute_correction, DOUBLE),
+    FIELD(model_step, host_correction, DOUBLE),
+    FIELD(model_step, traffic_correction, EACH_DIMENSION),
     FIELD(model_step, expected_error, DOUBLE),
     FIELD(model_step, tokens_per_s, DOUBLE),
     FIELD(model_step, mfu, DOUBLE),
@@ -83,26 +87,55 @@ static PyObject *wrap_plan(model_plan *plan, PyObject *kept_alive)
                          (Py_ssize_t)model_plan_searched(plan));
 }
 
-static PyObject *search(PyObject *Py_UNUSED(module), PyObject *arguments)
+/* What both calls start with: (system, transformer, job, layout, runs). */
+typedef struct job_arguments {
+    const model_system *system;
+    const model_transformer *model;
+    model_job job;
+    model_layout layout;
+    model_runs *runs;
+    double step_s; /* of a measured run */
+} job_arguments;
+
+static bool read_job(PyObject *arguments, job_arguments *read)
 {
+    *read = (job_arguments){.job = MODEL_JOB_INIT, .layout = MODEL_LAYOUT_INIT};
     system_object *owner = NULL;
     PyObject *model = NULL;
-    PyObject *job_values = NULL;
-    PyObject *layout_values = NULL;
-    model_job job = MODEL_JOB_INIT;
-    model_layout given = MODEL_LAYOUT_INIT;
-    if (!PyArg_ParseTuple(arguments, "O!OO!O!", &system_type, &owner, &model, &PyDict_Type,
-                          &job_values, &PyDict_Type, &layout_values))
+    PyObject *job = NULL;
+    PyObject *layout = NULL;
+    PyObject *runs = NULL;
+    if (!PyArg_ParseTuple(arguments, "O!OO!O!O|d", &system_type, &owner, &model, &PyDict_Type, &job,
+                          &PyDict_Type, &layout, &runs, &read->step_s))
+        return false;
+    read->system = owner->system;
+    read->model = transformer_of(model);
+    read->job.measured = read->runs = read->model ? runs_of(runs) : NULL;
+    return read->runs && arguments_read(job_fields, job, &read->job) &&
+           arguments_read(layout_fields, layout, &read->layout);
+}
+
+static PyObject *add_step(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    job_arguments run;
+    if (!read_job(arguments, &run))
         return NULL;
-    const model_transformer *transformer = transformer_of(model);
-    if (!transformer || !arguments_read(job_fields, job_values, &job) ||
-        !arguments_read(layout_fields, layout_values, &given))
+    model_error error;
+    model_status status = model_runs_add_step(run.runs, run.system, run.model, &run.job,
+                                              &run.layout, run.step_s, &error);
+    return status == MODEL_OK ? Py_NewRef(Py_None) : raise_status(status, &error);
+}
+
+static PyObject *search(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    job_arguments asked;
+    if (!read_job(arguments, &asked))
         return NULL;
     model_plan *plan = NULL;
     model_error error;
     PyThreadState *thread = PyEval_SaveThread();
     model_status status =
-        model_plan_search(owner->system, transformer, &job, &given, &plan, &error);
+        model_plan_search(asked.system, asked.model, &asked.job, &asked.layout, &plan, &error);
     PyEval_RestoreThread(thread);
     return status == MODEL_OK ? wrap_plan(plan, arguments) : raise_status(status, &error);
 }
@@ -177,6 +210,7 @@ static PyObject *scaling_efficiency(PyObject *Py_UNUSED(module), PyObject *argum
 }
 
 PyMethodDef plan_functions[] = {
+    {"runs_add_step", add_step, METH_VARARGS, NULL},
     {"plan_search", search, METH_VARARGS, NULL},
     {"plan_layout", describe_layout, METH_VARARGS, NULL},
     {"plan_scaling_efficiency", scaling_efficiency, METH_VARARGS, NULL},

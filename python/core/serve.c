@@ -37,6 +37,11 @@ static const field serving_fields[] = {
     {0},
 };
 
+model_runs *runs_of(PyObject *capsule)
+{
+    return PyCapsule_GetPointer(capsule, runs_name);
+}
+
 /* What both calls start with: (system, transformer, service, deployment, runs). */
 typedef struct serving_arguments {
     const model_system *system;
@@ -61,14 +66,14 @@ static bool read_arguments(PyObject *arguments, serving_arguments *read)
         return false;
     read->system = owner->system;
     read->model = transformer_of(model);
-    read->runs = read->model ? PyCapsule_GetPointer(runs, runs_name) : NULL;
+    read->runs = read->model ? runs_of(runs) : NULL;
     return read->runs && arguments_read(service_fields, service, &read->service) &&
            arguments_read(deployment_fields, deployment, &read->deployment);
 }
 
 static void close_runs(PyObject *capsule)
 {
-    model_runs_close(PyCapsule_GetPointer(capsule, runs_name));
+    model_runs_close(runs_of(capsule));
 }
 
 static PyObject *create_runs(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))

@@ -108,8 +108,17 @@ _Fields = dict[str, Any]
 def transformer_open(path: str | os.PathLike[str], /) -> tuple[object, _Fields, list[str]]: ...
 def transformer_open_text(json: bytes, /) -> tuple[object, _Fields, list[str]]: ...
 def plan_search(
-    system: SystemBase, transformer: object, job: _Fields, given: _Fields, /
+    system: SystemBase, transformer: object, job: _Fields, given: _Fields, runs: object, /
 ) -> tuple[object, int, int]: ...
+def runs_add_step(
+    system: SystemBase,
+    transformer: object,
+    job: _Fields,
+    layout: _Fields,
+    runs: object,
+    step_s: float,
+    /,
+) -> None: ...
 def plan_layout(
     plan: object, index: int, /
 ) -> tuple[_Fields, _Fields, _Fields, list[str], list[_Fields]]: ...

@@ -14,6 +14,16 @@ _LAYOUT_KEYWORDS = tuple(name for name, *_ in _core.keywords()["layout"])
 _KEYWORDS = _JOB_KEYWORDS + _LAYOUT_KEYWORDS
 
 
+def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    job: dict[str, Any] = {}
+    given: dict[str, Any] = {}
+    for name, value in options.items():
+        if name not in _KEYWORDS:
+            raise TypeError(f"unknown argument {name!r}; choose from {', '.join(_KEYWORDS)}")
+        (given if name in _LAYOUT_KEYWORDS else job)[name] = value
+    return job, given
+
+
 class Plan(Sequence[Layout]):
     """Made by `System.plan()`: the layouts that fit in memory, quickest first.
 
@@ -23,18 +33,19 @@ class Plan(Sequence[Layout]):
     def __init__(
         self, system: _core.SystemBase, model: Transformer, options: Mapping[str, Any]
     ) -> None:
-        job: dict[str, Any] = {}
-        given: dict[str, Any] = {}
-        for name, value in options.items():
-            if name not in _KEYWORDS:
-                raise TypeError(f"unknown argument {name!r}; choose from {', '.join(_KEYWORDS)}")
-            (given if name in _LAYOUT_KEYWORDS else job)[name] = value
+        job, given = _split({name: value for name, value in options.items() if name != "measured"})
+        measured = [dict(run) for run in options.get("measured") or ()]
+        runs = _core.runs_create()
+        for run in map(dict, measured):
+            step_s = run.pop("step_s", 0)
+            own, layout = _split(run)
+            _core.runs_add_step(system, model._handle, job | own, given | layout, runs, step_s)
         if given.get("schedule") is None:
             given["schedule"] = "supported"
         self._handle, self._count, self.searched = _core.plan_search(
-            system, model._handle, job, given
+            system, model._handle, job, given, runs
         )
-        self._arguments = (system, model, dict(options))
+        self._arguments = (system, model, {**options, "measured": measured})
         self.model = model
 
     def __len__(self) -> int:

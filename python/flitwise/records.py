@@ -146,6 +146,10 @@ class Layout:
     step_s: float
     low_step_s: float = 0.0
     high_step_s: float = 0.0
+    evidence: str = "specification"
+    compute_correction: float = 1.0
+    host_correction: float = 1.0
+    traffic_correction: dict[str, float] = field(default_factory=dict)
     expected_error: float
     tokens_per_s: float
     mfu: float

@@ -111,6 +111,7 @@ class System(_core.SystemBase):
         gpus: Count,
         global_batch: Count,
         seq: Count,
+        measured: Iterable[Mapping[str, Any]] = (),
         **options: Unpack[PlanOptions],
     ) -> Plan: ...
 
@@ -122,6 +123,7 @@ class System(_core.SystemBase):
         gpus: list[int] | tuple[int, ...],
         global_batch: Count,
         seq: Count,
+        measured: Iterable[Mapping[str, Any]] = (),
         **options: Unpack[PlanOptions],
     ) -> list[Plan]: ...
 
@@ -132,14 +134,16 @@ class System(_core.SystemBase):
         gpus: Count | list[int] | tuple[int, ...],
         global_batch: Count,
         seq: Count,
+        measured: Iterable[Mapping[str, Any]] = (),
         **options: Unpack[PlanOptions],
     ) -> Plan | list[Plan]:
         """Ranks the layouts of a training job. The options are the flags of `flitwise plan`.
 
-        For a list of GPU counts it returns a plan for each.
+        For a list of GPU counts it returns a plan for each. Each of `measured` is a run of this
+        model on this system: its `step_s`, its layout, and whatever else differs from this job.
         """
         transformer = model if isinstance(model, Transformer) else Transformer(model)
-        job = {"global_batch": global_batch, "seq": seq, **options}
+        job = {"global_batch": global_batch, "seq": seq, "measured": list(measured), **options}
         if isinstance(gpus, list | tuple):
             return [Plan(self, transformer, {"gpus": count, **job}) for count in gpus]
         return Plan(self, transformer, {"gpus": gpus, **job})

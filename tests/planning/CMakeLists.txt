@@ -1,7 +1,7 @@
 add_library(flitwise_test_planning STATIC plans.c simulation.c)
 target_link_libraries(flitwise_test_planning PUBLIC flitwise_test_library)
 
-foreach(name configs traffic steps memory pipelines search frameworks megatron properties
+foreach(name configs traffic steps techniques measured memory pipelines search frameworks megatron properties
              unused_keys)
   flitwise_add_suite(planning_${name} SOURCES test_${name}.c LIBRARIES flitwise_test_planning)
 endforeach()

@@ -178,7 +178,7 @@ START_TEST(an_open_schedule_gives_the_best_of_all_schedules)
 }
 END_TEST
 
-START_TEST(ties_are_the_layouts_within_the_models_error)
+START_TEST(ties_are_much_closer_than_the_error_of_a_step)
 {
     const model_plan *plan =
         plan_of(&(scenario){"dgx-h100", LLAMA_70B, JOB(128, 256, 8192), MODEL_LAYOUT_INIT});
@@ -186,10 +186,11 @@ START_TEST(ties_are_the_layouts_within_the_models_error)
     size_t ties = 0;
     for (size_t i = 0; i < model_plan_count(plan); i++) {
         model_step step = step_at(plan, i, NULL);
-        ck_assert(step.tied == (step.step_s / best.step_s - 1 <= best.expected_error));
+        double gap = step.step_s / best.step_s - 1;
+        ck_assert(step.tied ? gap < best.expected_error / 2 && i == ties : gap > 0.015);
         ties += step.tied;
     }
-    ck_assert(ties > 1 && ties < model_plan_count(plan));
+    ck_assert(ties >= 1 && ties < 10);
 }
 END_TEST
 
@@ -347,7 +348,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, what_is_given_stays_fixed);
     tcase_add_test(tests, fixed_degrees_rank_their_variants);
     tcase_add_test(tests, an_open_schedule_gives_the_best_of_all_schedules);
-    tcase_add_test(tests, ties_are_the_layouts_within_the_models_error);
+    tcase_add_test(tests, ties_are_much_closer_than_the_error_of_a_step);
     tcase_add_test(tests, a_layout_given_in_full_is_evaluated_though_it_does_not_fit);
     tcase_add_test(tests, the_nearest_miss_is_the_least_memory_that_would_do);
     add_table_test(tests, an_impossible_job_names_the_rule_that_it_breaks, impossible);

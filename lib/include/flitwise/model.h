@@ -597,6 +597,10 @@ typedef enum model_toggle {
     MODEL_TOGGLE_ON
 } model_toggle;
 
+/** A user's own runs, which correct the predictions of others like them. Threads may share it once
+ *  all have been added. It needs none of their systems or transformers to stay open. */
+typedef struct model_runs model_runs;
+
 /** What is to be run; none of it is searched. Set `gpus`, `global_batch` and `seq`. Zero in any
  *  other field means its default, which follows the semicolon in its comment. */
 typedef struct model_job {
@@ -623,6 +627,10 @@ typedef struct model_job {
     int reserved;
     double train_tokens; /**< in the whole run, for a step's `train_days`; none */
     double price;        /**< of a GPU for an hour, in any currency, for `train_cost`; none */
+    const model_runs *measured; /**< steps from model_runs_add_step(), which correct it; none */
+#if UINTPTR_MAX == UINT32_MAX
+    int reserved_after_measured;
+#endif
 } model_job;
 #define MODEL_JOB_INIT MODEL_SIZED(model_job)
 
@@ -699,7 +707,7 @@ typedef struct model_layout {
 typedef struct model_step {
     size_t size;
     double step_s;
-    double expected_error; /**< the mean relative error of step_s on this accelerator */
+    double expected_error; /**< the mean relative error to expect of step_s */
     double tokens_per_s;
     double mfu; /**< causal attention, no recomputation, over the peak of the job's precision */
     int micro_batches;
@@ -720,7 +728,7 @@ typedef struct model_step {
     double memory_limit_bytes;
     double excess_bytes; /**< by how much it misses the limit; 0 if it fits */
     bool fits;
-    bool tied; /**< in a plan: it fits, and is within expected_error of the best, or is the best */
+    bool tied; /**< in a plan: it fits, and may well be as quick as the best, or is the best */
     char reserved[6];
 
     int domains;   /**< the scale-up domains that it takes at least, such as an NVL72's racks */
@@ -729,7 +737,7 @@ typedef struct model_step {
 
     double low_step_s; /**< an 80% interval for step_s */
     double high_step_s;
-    model_evidence evidence;
+    model_evidence evidence; /**< measured only with the job's own measured steps */
     int reserved_after_evidence;
 
     double low_memory_bytes; /**< a likely range for memory_bytes */
@@ -739,6 +747,11 @@ typedef struct model_step {
 
     double train_days; /**< for the job's `train_tokens`, with no failures or checkpoints; else 0 */
     double train_cost; /**< of its GPUs for that time, at the job's `price` */
+
+    /** The factors by which the job's measured steps have changed these times; 1 without any. */
+    double compute_correction;
+    double host_correction;
+    double traffic_correction[MODEL_MAX_DIMENSIONS];
 } model_step;
 #define MODEL_STEP_INIT MODEL_SIZED(model_step)
 
@@ -854,15 +867,18 @@ MODEL_API model_status model_plan_upgrade(const model_plan *plan, size_t which,
 
 /* ---- Measured runs ------------------------------------------------------------------------ */
 
-/** A user's own runs, which correct the predictions of others like them. Threads may share it once
- *  all have been added. It needs none of their systems or transformers to stay open. */
-typedef struct model_runs model_runs;
-
-/** NULL if memory ran out. */
+/** Makes an empty set of runs. NULL if memory ran out. */
 MODEL_API model_runs *model_runs_create(void);
 
 /** Frees them. NULL is allowed. */
 MODEL_API void model_runs_close(model_runs *runs);
+
+/** Adds a measured step of a layout, which is read as in model_step_predict(). A step that is
+ *  quicker than the accelerators' peak allows is MODEL_ERROR_ARGUMENT. */
+MODEL_API model_status model_runs_add_step(model_runs *runs, const model_system *system,
+                                           const model_transformer *transformer,
+                                           const model_job *job, const model_layout *layout,
+                                           double step_s, model_error *error);
 
 /* ---- Serving ------------------------------------------------------------------------------ */
 
