@@ -115,7 +115,7 @@ static const char *const *const helps[COUNT_OF(vocabularies)] = {
     [MODEL_WORDS_SCHEDULE] = (const char *const[]){SCHEDULES(HELP_ENTRY)},
 };
 
-/* What NCCL, MPI and PyTorch call the same things. */
+/* What NCCL, MPI, PyTorch, JAX and NumPy call the same things. */
 static const struct {
     const char *word;
     model_vocabulary vocabulary;
@@ -123,6 +123,31 @@ static const struct {
 } synonyms[] = {
     {"all2all", MODEL_WORDS_OP, MODEL_ALLTOALL},
     {"bcast", MODEL_WORDS_OP, MODEL_BROADCAST},
+    {"all_gather_into_tensor", MODEL_WORDS_OP, MODEL_ALL_GATHER},
+    {"all_gather_tensor", MODEL_WORDS_OP, MODEL_ALL_GATHER},
+    {"all_gather_single", MODEL_WORDS_OP, MODEL_ALL_GATHER},
+    {"all_gather_into_tensor_coalesced", MODEL_WORDS_OP, MODEL_ALL_GATHER},
+    {"reduce_scatter_tensor", MODEL_WORDS_OP, MODEL_REDUCE_SCATTER},
+    {"reduce_scatter_single", MODEL_WORDS_OP, MODEL_REDUCE_SCATTER},
+    {"reduce_scatter_tensor_coalesced", MODEL_WORDS_OP, MODEL_REDUCE_SCATTER},
+    {"psum_scatter", MODEL_WORDS_OP, MODEL_REDUCE_SCATTER},
+    {"all_reduce_coalesced", MODEL_WORDS_OP, MODEL_ALL_REDUCE},
+    {"psum", MODEL_WORDS_OP, MODEL_ALL_REDUCE},
+    {"pmean", MODEL_WORDS_OP, MODEL_ALL_REDUCE},
+    {"pmax", MODEL_WORDS_OP, MODEL_ALL_REDUCE},
+    {"pmin", MODEL_WORDS_OP, MODEL_ALL_REDUCE},
+    {"all_to_all_single", MODEL_WORDS_OP, MODEL_ALLTOALL},
+    {"shard_dim_alltoall", MODEL_WORDS_OP, MODEL_ALLTOALL},
+    {"ragged_all_to_all", MODEL_WORDS_OP, MODEL_ALLTOALL},
+    {"batch_isend_irecv", MODEL_WORDS_OP, MODEL_SENDRECV},
+    {"permute_tensor", MODEL_WORDS_OP, MODEL_SENDRECV},
+    {"ppermute", MODEL_WORDS_OP, MODEL_SENDRECV},
+    {"collective_permute", MODEL_WORDS_OP, MODEL_SENDRECV},
+    {"send", MODEL_WORDS_OP, MODEL_P2P},
+    {"recv", MODEL_WORDS_OP, MODEL_P2P},
+    {"isend", MODEL_WORDS_OP, MODEL_P2P},
+    {"irecv", MODEL_WORDS_OP, MODEL_P2P},
+    {"pbroadcast", MODEL_WORDS_OP, MODEL_BROADCAST},
     {"collnet", MODEL_WORDS_ALGORITHM, MODEL_ALGORITHM_SHARP},
     {"collnet_direct", MODEL_WORDS_ALGORITHM, MODEL_ALGORITHM_SHARP},
     {"collnet_chain", MODEL_WORDS_ALGORITHM, MODEL_ALGORITHM_SHARP},
@@ -135,6 +160,16 @@ static const struct {
     {"float64", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP64},
     {"f8e4m3", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
     {"f8e5m2", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
+    {"float8_e4m3fn", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
+    {"float8_e4m3fnuz", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
+    {"float8_e5m2", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
+    {"float8_e5m2fnuz", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
+    {"float8_e4m3", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
+    {"uint8", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT8},
+    {"bool", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT8},
+    {"uint32", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT32},
+    {"uint64", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT64},
+    {"long", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT64},
     {"bfloat16", MODEL_WORDS_PRECISION, MODEL_PRECISION_BF16},
     {"float16", MODEL_WORDS_PRECISION, MODEL_PRECISION_FP16},
     {"fp4", MODEL_WORDS_PRECISION, MODEL_PRECISION_NVFP4},

@@ -37,7 +37,7 @@ TYPES = {
 def typed_dict(class_name: str, table: str, takes_arrays: bool = False) -> str:
     lines = [f"class {class_name}(TypedDict, total=False):"]
     for name, placeholder, help_text, default in _core.keywords()[table]:
-        type_name = TYPES.get(placeholder, "str")
+        type_name = "object" if name == "datatype" else TYPES.get(placeholder, "str")
         if takes_arrays:
             lines.append(f"    {name}: {type_name if name == 'slice' else 'ArrayLike'} | None")
         else:

@@ -7,17 +7,23 @@ const input_field request_fields[] = {
     {"shard_bytes", offsetof(request, shard_bytes), .kind = INPUT_BYTES},
     {.name = "mesh"},
     {.name = "dimension"},
+    {.name = "accelerators"}, /* Python turns these two into a group */
+    {.name = "rank_list"},
     {0},
     /* clang-format on */
 };
 _Static_assert(Py_ARRAY_LENGTH(request_fields) <= REQUEST_MAX_FIELDS, "a bit for each field");
 
-bool is_column(const input_field *spec, PyObject *value)
+bool is_plain_value(const input_field *spec, PyObject *value)
 {
-    if (PyLong_Check(value) || PyUnicode_Check(value) || !PySequence_Check(value))
-        return false;
     ptrdiff_t position = spec - request_fields;
-    return spec->kind != INPUT_SLICE && position != REQUEST_MESH && position != REQUEST_DIMENSION;
+    if (value == Py_None || position == REQUEST_MESH || position == REQUEST_DIMENSION)
+        return true;
+    if (position > REQUEST_DIMENSION)
+        return false;
+    if (PyLong_Check(value) || PyUnicode_Check(value) || PyFloat_Check(value))
+        return true;
+    return spec->kind == INPUT_SLICE || (spec->kind != INPUT_WORD && !PySequence_Check(value));
 }
 
 bool request_set(request *self, const input_field *spec, PyObject *value)
@@ -57,67 +63,63 @@ static bool refuse_arguments(const char *message)
     return false;
 }
 
-static bool read_lengths(PyObject *mesh, int lengths[MODEL_MAX_MESH])
+/* The index of the request's dimension, if that is one name in a dict or one index in a tuple.
+ * Otherwise -1: meshes.py turns every other mesh into such a tuple. */
+static Py_ssize_t dimension_index(const request *self)
+{
+    if (PyTuple_CheckExact(self->mesh) && PyLong_CheckExact(self->dimension)) {
+        int overflow = 0;
+        long index = PyLong_AsLongAndOverflow(self->dimension, &overflow);
+        return index >= 0 && index < PyTuple_Size(self->mesh) ? index : -1;
+    }
+    if (!PyDict_CheckExact(self->mesh) || !PyUnicode_CheckExact(self->dimension))
+        return -1;
+    PyObject *name = NULL;
+    for (Py_ssize_t position = 0, i = 0; PyDict_Next(self->mesh, &position, &name, NULL); i++)
+        if (PyUnicode_CheckExact(name) && PyUnicode_Compare(name, self->dimension) == 0)
+            return i;
+    return -1;
+}
+
+bool request_has_plain_mesh(const request *self)
+{
+    return !self->mesh || !self->dimension || dimension_index(self) >= 0;
+}
+
+/* Returns how many dimensions the dict or the tuple has, or -1 on failure. */
+static Py_ssize_t read_lengths(PyObject *mesh, int lengths[MODEL_MAX_MESH])
 {
     static const input_field length = {.name = "a mesh's length", .kind = INPUT_COUNT};
-    PyObject *value = NULL;
-    size_t count = 0;
-    for (Py_ssize_t position = 0;
-         count < MODEL_MAX_MESH && PyDict_Next(mesh, &position, NULL, &value);)
-        if (!argument_read(&length, value, &lengths[count++]))
-            return false;
-    return true;
-}
-
-static bool pick_dimension(PyObject *mesh, PyObject *name, unsigned *spanned)
-{
-    PyObject *key = NULL;
-    unsigned bit = 1;
-    for (Py_ssize_t position = 0; PyDict_Next(mesh, &position, &key, NULL); bit <<= 1) {
-        int is_same = PyObject_RichCompareBool(key, name, Py_EQ);
-        if (is_same) {
-            *spanned |= bit;
-            return is_same > 0;
-        }
+    Py_ssize_t count = PyObject_Size(mesh);
+    for (Py_ssize_t i = 0, position = 0; i < count && i < MODEL_MAX_MESH; i++) {
+        PyObject *value = PyTuple_CheckExact(mesh) ? PyTuple_GetItem(mesh, i) : NULL;
+        if (!value && !PyDict_Next(mesh, &position, NULL, &value))
+            return i;
+        if (!argument_read(&length, value, &lengths[i]))
+            return -1;
     }
-    return raise_argument("the mesh %R has no dimension %R", mesh, name);
-}
-
-static bool span_dict(request *self, PyObject *mesh)
-{
-    int lengths[MODEL_MAX_MESH] = {0};
-    unsigned spanned = 0;
-    bool is_several = PyTuple_Check(self->dimension) || PyList_Check(self->dimension);
-    PyObject **names = is_several ? PySequence_Fast_ITEMS(self->dimension) : &self->dimension;
-    for (Py_ssize_t i = 0; i < (is_several ? Py_SIZE(self->dimension) : 1); i++)
-        if (!pick_dimension(mesh, names[i], &spanned))
-            return false;
-    if (!read_lengths(mesh, lengths))
-        return false;
-    int siblings = self->query.siblings;
-    model_error error;
-    model_status status =
-        model_query_span_mesh(&self->query, lengths, (size_t)PyDict_Size(mesh), spanned, &error);
-    if (siblings)
-        self->query.siblings = siblings;
-    return status == MODEL_OK || raise_status(status, &error);
+    return count;
 }
 
 static bool span_mesh(request *self)
 {
-    if (!self->mesh || !self->dimension ||
-        !PyType_HasFeature(Py_TYPE(self->mesh), Py_TPFLAGS_MAPPING))
+    Py_ssize_t index = self->mesh && self->dimension ? dimension_index(self) : -1;
+    if (index < 0)
         return refuse_arguments("give a mesh with a dimension: mesh={'dp': 8, 'tp': 4}, "
                                 "dimension='dp'");
     if (request_has(self, QUERY_FIELD_RANKS) || request_has(self, QUERY_FIELD_STRIDE))
         return refuse_arguments("a mesh sets ranks and stride; leave them out");
-    if (PyDict_CheckExact(self->mesh))
-        return span_dict(self, self->mesh);
-    /* An OrderedDict's order need not be that of the dict beneath it. */
-    PyObject *copy = PyObject_CallOneArg((PyObject *)&PyDict_Type, self->mesh);
-    bool is_spanned = copy && span_dict(self, copy);
-    Py_XDECREF(copy);
-    return is_spanned;
+    int lengths[MODEL_MAX_MESH] = {0};
+    Py_ssize_t count = read_lengths(self->mesh, lengths);
+    if (count < 0)
+        return false;
+    int siblings = self->query.siblings;
+    model_error error;
+    model_status status = model_query_span_mesh(&self->query, lengths, (size_t)count,
+                                                1U << index % MODEL_MAX_MESH, &error);
+    if (siblings)
+        self->query.siblings = siblings;
+    return status == MODEL_OK || raise_status(status, &error);
 }
 
 bool request_resolve_group(request *self)

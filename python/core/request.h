@@ -31,8 +31,10 @@ static inline bool request_has(const request *self, int position)
     return self->given >> position & 1U;
 }
 
-/* Whether `value` is an array of values for the field, and not a single one. */
-bool is_column(const input_field *spec, PyObject *value);
+/* These say whether the extension can read an argument by itself. Arrays, lists of ranks and other
+ * packages' objects go through Python first. */
+bool is_plain_value(const input_field *spec, PyObject *value);
+bool request_has_plain_mesh(const request *self);
 
 /* A value of None leaves the field at its default. */
 bool request_set(request *self, const input_field *spec, PyObject *value);

@@ -40,11 +40,10 @@ PyObject *raise_refusal(const system_object *self, const model_query *query)
     return raise_status(model_query_check(self->system, query, &error), &error);
 }
 
-/* Arrays are broadcast in Python, which then calls predict_columns(). */
-static PyObject *predict_arrays(PyObject *self, PyObject *const *values, Py_ssize_t count,
-                                PyObject *names)
+static PyObject *predict_in_python(PyObject *self, PyObject *const *values, Py_ssize_t count,
+                                   PyObject *names)
 {
-    PyObject *method = PyObject_GetAttrString(self, "_predict_arrays");
+    PyObject *method = PyObject_GetAttrString(self, "_predict_in_python");
     PyObject *result = method ? PyObject_Vectorcall(method, values, (size_t)count, names) : NULL;
     Py_XDECREF(method);
     return result;
@@ -61,11 +60,13 @@ static PyObject *predict(PyObject *object, PyObject *const *values, Py_ssize_t c
         const input_field *spec =
             i < count ? &request_fields[i]
                       : argument_named(request_fields, PyTuple_GET_ITEM(names, i - count));
-        if (spec && is_column(spec, values[i]))
-            return predict_arrays(object, values, count, names);
+        if (spec && !is_plain_value(spec, values[i]))
+            return predict_in_python(object, values, count, names);
         if (!spec || !request_set(&asked, spec, values[i]))
             return NULL;
     }
+    if (!request_has_plain_mesh(&asked))
+        return predict_in_python(object, values, count, names);
     if (!request_resolve_group(&asked) || !request_resolve_size(&asked))
         return NULL;
     model_prediction prediction = MODEL_PREDICTION_INIT;
@@ -209,8 +210,8 @@ static PyMethodDef methods[] = {
      "predict($self, op, ranks=None, bytes=None, **options)\n--\n\n"
      "Predicts one collective, or many where any argument is an array.\n\n"
      "`bytes` is the whole buffer, as in nccl-tests; give `shard_bytes` for one rank's shard.\n"
-     "`mesh` and `dimension` may replace `ranks`. The other options are the flags of\n"
-     "`flitwise predict`, with underscores."},
+     "`mesh` and `dimension`, or a `rank_list`, may replace `ranks`. The other options are the\n"
+     "flags of `flitwise predict`, with underscores."},
     {"_open", open_named, METH_O | METH_CLASS, NULL},
     {"_open_text", open_text, METH_VARARGS | METH_CLASS, NULL},
     {"_derive", derive, METH_O, NULL},

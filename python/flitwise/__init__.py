@@ -5,7 +5,7 @@
 Units are seconds, bytes and one-way bytes per second. Sizes follow nccl-tests.
 """
 
-from . import _core
+from . import _core, pytorch
 from ._core import Prediction, systems
 from .arrays import Predictions
 from .errors import (
@@ -62,6 +62,7 @@ __all__ = [
     "UnusedKeyWarning",
     "Upgrade",
     "check",
+    "pytorch",
     "read_timings",
     "systems",
 ]

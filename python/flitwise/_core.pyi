@@ -6,7 +6,7 @@ from typing_extensions import Self, Unpack
 
 from .arrays import Predictions
 from .keywords import Count
-from .options import ArrayOptions, Options, Size
+from .options import ArrayOptions, Named, Options, Size
 
 version: str
 
@@ -46,7 +46,7 @@ class SystemBase:
     @overload
     def predict(  # type: ignore[overload-overlap]
         self,
-        op: str,
+        op: Named,
         ranks: Count | None = None,
         bytes: Size | None = None,
         *,

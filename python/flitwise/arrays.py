@@ -23,6 +23,10 @@ def is_array(value: object) -> bool:
     return not isinstance(value, int | float | str | np.generic | None)
 
 
+def has_columns(arguments: Mapping[str, Any]) -> bool:
+    return any(name not in _NEVER_ARRAYS and is_array(value) for name, value in arguments.items())
+
+
 def snapshot(value: object) -> object:
     """Copies an argument. A mapping becomes a dict, since a read-only view cannot be pickled."""
     return dict(value) if isinstance(value, Mapping) else copy(value)

@@ -16,7 +16,7 @@ class QueryKeywords(TypedDict, total=False):
     nodes: Count | None  # hosts or torus slices to spread over (the fewest)
     algorithm: str | None  # force an algorithm (the cheapest)
     protocol: str | None  # force a protocol (the cheapest)
-    datatype: str | None  # the data type (bf16)
+    datatype: object | None  # the data type (bf16)
     launch: str | None  # how the call is started (eager)
     max_channels: Count | None  # a cap on the library's channels or a kernel's SMs (none)
     ranks_per_domain: Count | None  # most ranks in one scale-up domain (as many as fit)

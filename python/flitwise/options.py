@@ -1,9 +1,10 @@
 """The types of the arguments of a query, a plan and an override."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, TypedDict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, Protocol, TypedDict
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .keywords import (
     ArrayQueryKeywords,
@@ -18,9 +19,22 @@ from .keywords import (
 Size = Count | float | np.floating[Any] | str
 
 
+# A word, or a framework's function of that name, such as torch.distributed.all_reduce.
+Named = str | Callable[..., Any]
+
+
+class _Shaped(Protocol):
+    """PyTorch's DeviceMesh, or JAX's Mesh."""
+
+    @property
+    def shape(self) -> Any: ...
+
+
 class _Mesh(TypedDict, total=False):
-    mesh: Mapping[Any, Count] | None
+    mesh: Mapping[Any, Count] | Sequence[Count] | _Shaped | None
     dimension: Hashable | list[Any] | None
+    accelerators: ArrayLike | None
+    rank_list: ArrayLike | None
 
 
 class Options(QueryKeywords, _Mesh, total=False):

@@ -12,11 +12,12 @@ from warnings import warn
 from numpy.typing import ArrayLike
 
 from . import _core
-from .arrays import Predictions
+from .arrays import Predictions, has_columns
 from .errors import UnusedKeyWarning
 from .group import Group
 from .keywords import Count
-from .options import Options, Overrides, PlanOptions, ServeOptions, setting_text
+from .meshes import plain_keywords
+from .options import Named, Options, Overrides, PlanOptions, ServeOptions, setting_text
 from .plan import Plan
 from .records import Link, Parameter, Tier
 from .serve import Deployment, rank_deployments
@@ -89,19 +90,20 @@ class System(_core.SystemBase):
 
     def group(
         self,
-        op: str,
+        op: Named,
         ranks: Count | None = None,
         *,
-        accelerators: ArrayLike | None = None,
         traffic: ArrayLike | None = None,
         **options: Unpack[Options],
     ) -> Group:
         """Prepares a query that has no size yet.
 
-        `accelerators` lists the group's members, numbered host by host. `traffic` is an
+        `accelerators`, or `rank_list`, has the group's members, numbered host by host. `traffic` is an
         all-to-all's matrix of weights, a row for each sender. Either implies `ranks`.
         """
-        return Group(self, {"op": op, "ranks": ranks, **options}, accelerators, traffic)
+        query = plain_keywords({"op": op, "ranks": ranks, **options})
+        members = query.pop("accelerators", None)
+        return Group(self, query, members, traffic)
 
     @overload
     def plan(
@@ -167,11 +169,17 @@ class System(_core.SystemBase):
         service = {"gpus": gpus, "input_tokens": input_tokens, "output_tokens": output_tokens}
         return rank_deployments(self, transformer, {**service, **options}, measured)
 
-    def _predict_arrays(
+    def _predict_in_python(
         self, op: Any = None, ranks: Any = None, bytes: Any = None, **options: Any
-    ) -> Predictions:
-        arguments = {"op": op, "ranks": ranks, "bytes": bytes, **options}
-        return Predictions(self, [tier.name for tier in self.tiers], arguments)
+    ) -> _core.Prediction | Predictions:
+        """What predict() does with arrays, lists of ranks, and other packages' objects."""
+        query = plain_keywords({"op": op, "ranks": ranks, "bytes": bytes, **options})
+        members = query.pop("accelerators", None)
+        if members is None and has_columns(query):
+            return Predictions(self, [tier.name for tier in self.tiers], query)
+        size = {name: query.pop(name, None) for name in ("bytes", "shard_bytes", "tokens")}
+        answer: _core.Prediction | Predictions = Group(self, query, members, None).predict(**size)
+        return answer
 
     def __repr__(self) -> str:
         return f"<System {self.name!r}>"

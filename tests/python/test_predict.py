@@ -2,8 +2,9 @@
 
 import gc
 import pickle
+import sys
 from collections import OrderedDict, UserDict
-from types import MappingProxyType
+from types import MappingProxyType, SimpleNamespace
 
 import numpy as np
 import pytest
@@ -128,3 +129,79 @@ def test_a_group_says_what_it_is(h100):
     )
     with pytest.raises(flitwise.ArgumentError, match="the -1 ranks"):
         h100.group("reduce", -1, accelerators=[0])
+
+
+@pytest.mark.parametrize(
+    ("mesh", "dimension"),
+    [
+        ((2, 6, 4), 1),
+        ([2, 6, 4], -2),
+        (np.array([2, 6, 4]), np.int64(1)),
+        ((2, 2, 1, 3, 4), [3, 1]),
+        ({"pp": 2, "dp": 6, "tp": 4}, 1),
+        ({7: 2, 0: 6, 1: 4}, 0),
+        (SimpleNamespace(shape=OrderedDict(pp=2, dp=6, tp=4)), "dp"),  # as JAX's Mesh
+    ],
+)
+def test_a_dimension_is_a_name_or_an_index(h100, mesh, dimension):
+    expected = h100.predict("all_gather", 6, GIB, stride=4, siblings=8)
+    along = {"mesh": mesh, "dimension": dimension}
+    assert h100.predict("all_gather", bytes=GIB, **along) == expected
+    assert h100.predict("all_gather", bytes=[GIB], **along).time_s[0] == expected.time_s
+    assert h100.group("all_gather", **along).predict(GIB) == expected
+
+
+def test_dimensions_that_are_not_neighbours_are_a_list_of_ranks(h100):
+    expected = h100.group("all_reduce", accelerators=[0, 1, 8, 9]).predict(GIB)
+    assert h100.predict("all_reduce", bytes=GIB, mesh=(2, 4, 2), dimension=(0, 2)) == expected
+    assert h100.predict("all_reduce", bytes=GIB, rank_list=[0, 1, 8, 9]) == expected
+    sizes = h100.predict("all_reduce", bytes=[GIB], accelerators=np.array([0, 1, 8, 9]))
+    assert sizes.time_s[0] == expected.time_s
+
+
+@pytest.mark.parametrize(
+    ("arguments", "exception", "words"),
+    [
+        ({"mesh": (4, 8), "dimension": 2}, flitwise.ArgumentError, "no dimension 2; it has 0, 1"),
+        ({"mesh": (4, 8), "dimension": "dp"}, flitwise.ArgumentError, "no dimension 'dp'"),
+        ({"mesh": (4, 8), "dimension": ()}, flitwise.ArgumentError, "one or more"),
+        ({"mesh": (-4, -8), "dimension": (0, 1)}, flitwise.ArgumentError, "whole lengths"),
+        ({"mesh": (4, 0), "dimension": 0}, flitwise.ArgumentError, "mesh"),
+        ({"mesh": (1,) * 40, "dimension": 33}, flitwise.ArgumentError, "at most 16"),
+        ({"mesh": "4x8", "dimension": 0}, TypeError, "not str"),
+        ({"mesh": (4, 8)}, TypeError, "with a dimension"),
+        ({"ranks": 8, "datatype": np.complex64}, flitwise.ArgumentError, "complex64"),
+        ({"ranks": 8, "datatype": np.int64(3)}, TypeError, "must be a str"),
+    ],
+)
+def test_a_bad_mesh_or_type_names_its_cause(h100, arguments, exception, words):
+    with pytest.raises(exception, match=words):
+        h100.predict("all_reduce", bytes=GIB, **arguments)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("all_gather_into_tensor", "all_gather"),
+        ("reduce_scatter_tensor", "reduce_scatter"),
+        ("all_to_all_single", "alltoall"),
+        ("psum", "all_reduce"),
+        ("psum_scatter", "reduce_scatter"),
+        ("ppermute", "sendrecv"),
+        ("isend", "p2p"),
+    ],
+)
+def test_pytorchs_and_jaxs_names_are_operations(h100, theirs, ours):
+    assert h100.predict(theirs, 16, GIB) == h100.predict(ours, 16, GIB)
+
+
+@pytest.mark.parametrize("datatype", [np.int8, np.dtype("uint8"), "float8_e4m3fn"])
+def test_numpys_data_types_are_read(h100, datatype):
+    narrow = h100.predict("all_reduce", 8, GIB, datatype=datatype)
+    assert narrow == h100.predict("all_reduce", 8, GIB, datatype="int8")
+    assert narrow != h100.predict("all_reduce", 8, GIB, datatype=np.float32)
+
+
+def test_importing_flitwise_loads_no_framework(run):
+    code = "import sys, flitwise; flitwise.pytorch.cost_model; print('torch' in sys.modules)"
+    assert run(sys.executable, "-c", code).stdout == "False\n"
