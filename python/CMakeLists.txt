@@ -1,8 +1,10 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.c)
-Python_add_library(flitwise_python MODULE WITH_SOABI ${sources})
-set_target_properties(flitwise_python PROPERTIES OUTPUT_NAME _core C_VISIBILITY_PRESET hidden)
+Python_add_library(flitwise_python MODULE ${sources})
+# The stable ABI: one build serves Python 3.10 and every later one.
+target_compile_definitions(flitwise_python PRIVATE Py_LIMITED_API=0x030A0000)
+set_target_properties(flitwise_python PROPERTIES OUTPUT_NAME _core SUFFIX .abi3.so C_VISIBILITY_PRESET hidden)
 target_include_directories(flitwise_python PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(flitwise_python PRIVATE flitwise_measure)
 # Another copy of Flitwise or of its libraries in the process must not meet this one.

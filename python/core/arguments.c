@@ -8,7 +8,10 @@ enum {
 
 static bool refuse_type(const char *what, const char *wanted, PyObject *value)
 {
-    PyErr_Format(PyExc_TypeError, "%s must be %s, not %s", what, wanted, Py_TYPE(value)->tp_name);
+    PyObject *name = PyObject_GetAttrString((PyObject *)Py_TYPE(value), "__name__");
+    if (name)
+        PyErr_Format(PyExc_TypeError, "%s must be %s, not %S", what, wanted, name);
+    Py_XDECREF(name);
     return false;
 }
 
@@ -149,10 +152,10 @@ static bool read_slice(const char *name, PyObject *value, int *lengths)
     PyObject *items = PySequence_Tuple(value);
     if (!items)
         return false;
-    bool is_read = PyTuple_GET_SIZE(items) <= MODEL_MAX_AXES ||
+    bool is_read = PyTuple_Size(items) <= MODEL_MAX_AXES ||
                    raise_argument("%s has at most %d axes", name, MODEL_MAX_AXES);
-    for (Py_ssize_t axis = 0; is_read && axis < PyTuple_GET_SIZE(items); axis++)
-        is_read = read_int(name, PyTuple_GET_ITEM(items, axis), &lengths[axis]);
+    for (Py_ssize_t axis = 0; is_read && axis < PyTuple_Size(items); axis++)
+        is_read = read_int(name, PyTuple_GetItem(items, axis), &lengths[axis]);
     Py_DECREF(items);
     return is_read;
 }
@@ -165,7 +168,7 @@ static bool read_axes(const char *name, PyObject *value, unsigned *axes)
     if (!*text || text[strspn(text, "xyzXYZ")])
         return raise_argument("%s must be letters such as 'x' or 'xz', not %R", name, value);
     for (*axes = 0; *text; text++)
-        *axes |= 1U << (Py_TOLOWER(*text) - 'x');
+        *axes |= 1U << (*text - (*text < 'x' ? 'X' : 'x'));
     return true;
 }
 

@@ -76,9 +76,9 @@ static inline int64_t quick_size(const array_call *call, const known_group *grou
     int64_t bytes = group->asked.query.bytes;
     if (!sizes->spec)
         return bytes;
-    if (sizes->type == 'w')
+    if (sizes->type == 'U')
         return 0;
-    if (sizes->type == 'd') {
+    if (sizes->type == 'f') {
         double number = *(const double *)column_cell(sizes, row);
         bool is_whole = number >= 1 && number <= 0x1p50 && number == (double)(int64_t)number;
         bytes = is_whole ? (int64_t)number : 0;
@@ -198,28 +198,27 @@ static bool predict_rows(array_call *call, double *values, size_t row_count)
 
 static bool choose_subject(array_call *call, PyObject *subject)
 {
-    if (PyObject_TypeCheck(subject, &group_type)) {
+    if (PyObject_TypeCheck(subject, group_type)) {
         call->given_group = (group_object *)subject;
         call->owner = call->given_group->owner;
         call->scalars.query = call->given_group->query;
         return true;
     }
     call->owner = (system_object *)subject;
-    return PyObject_TypeCheck(subject, &system_type) ||
+    return PyObject_TypeCheck(subject, system_type) ||
            PyErr_Format(PyExc_TypeError, "a system or a group is needed");
 }
 
-static bool run_call(array_call *call, PyObject *arrays, const Py_buffer *out)
+static bool run_call(array_call *call, PyObject *arrays, PyObject *out)
 {
-    size_t row_count = (size_t)out->len / sizeof(double);
+    size_t row_count = (size_t)PyByteArray_Size(out) / sizeof(double);
     call->known = PyMem_New(known_group, Py_MIN(row_count, MAX_KNOWN_GROUPS) + 1);
     if (!call->known)
         return PyErr_NoMemory();
     bool is_done = columns_borrow(&call->columns, arrays, row_count) &&
-                   predict_rows(call, out->buf, row_count);
+                   predict_rows(call, (double *)PyByteArray_AsString(out), row_count);
     for (size_t i = 0; !call->given_group && i < call->known_count; i++)
         model_group_close(call->known[i].prepared);
-    columns_release(&call->columns);
     PyMem_Free(call->known);
     return is_done;
 }
@@ -230,15 +229,14 @@ PyObject *predict_columns(PyObject *Py_UNUSED(module), PyObject *arguments)
     PyObject *scalars = NULL;
     PyObject *arrays = NULL;
     const char *wanted = NULL;
-    Py_buffer out;
+    PyObject *out = NULL;
     array_call call = {.scalars = REQUEST_INIT};
-    if (!PyArg_ParseTuple(arguments, "OO!O!siw*", &subject, &PyDict_Type, &scalars, &PyDict_Type,
+    if (!PyArg_ParseTuple(arguments, "OO!O!siY", &subject, &PyDict_Type, &scalars, &PyDict_Type,
                           &arrays, &wanted, &call.tier, &out))
         return NULL;
     call.tier = Py_MAX(0, Py_MIN(call.tier, MODEL_MAX_TIERS - 1));
     call.wanted = prediction_field(wanted);
     bool is_done = call.wanted && choose_subject(&call, subject) &&
-                   request_set_all(&call.scalars, scalars) && run_call(&call, arrays, &out);
-    PyBuffer_Release(&out);
+                   request_set_all(&call.scalars, scalars) && run_call(&call, arrays, out);
     return is_done ? Py_NewRef(Py_None) : NULL;
 }

@@ -2,12 +2,12 @@
 
 static bool borrow(column *self, const input_field *spec, PyObject *array, size_t row_count)
 {
-    if (PyObject_GetBuffer(array, &self->cells, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0)
+    Py_ssize_t length = 0;
+    if (!PyArg_Parse(array, "(Cny#)", &self->type, &self->cell_bytes, &self->cells, &length))
         return false;
     self->spec = spec;
-    self->type = self->cells.format[strlen(self->cells.format) - 1];
-    size_t cell_bytes = self->type == 'w' ? (size_t)self->cells.itemsize : 8;
-    return (strchr("dwlq", self->type) && (size_t)self->cells.len == row_count * cell_bytes) ||
+    bool is_known = self->type == 'U' || (strchr("fi", self->type) && self->cell_bytes == 8);
+    return (is_known && (size_t)length == row_count * (size_t)self->cell_bytes) ||
            raise_argument("%s is not an array of the right type and length", spec->name);
 }
 
@@ -27,24 +27,17 @@ bool columns_borrow(column_set *self, PyObject *arrays, size_t row_count)
     return true;
 }
 
-void columns_release(column_set *self)
-{
-    PyBuffer_Release(&self->sizes.cells);
-    for (size_t i = 0; i < self->key_count; i++)
-        PyBuffer_Release(&self->keys[i].cells);
-}
-
 static PyObject *cell_value(const column *self, size_t row)
 {
     const void *cell = column_cell(self, row);
-    if (self->type == 'd')
+    if (self->type == 'f')
         return PyFloat_FromDouble(*(const double *)cell);
-    if (self->type != 'w')
+    if (self->type != 'U')
         return PyLong_FromLongLong(*(const int64_t *)cell);
-    Py_ssize_t length = self->cells.itemsize / 4;
-    while (length > 0 && ((const Py_UCS4 *)cell)[length - 1] == 0)
+    Py_ssize_t length = self->cell_bytes / 4;
+    while (length > 0 && ((const wchar_t *)cell)[length - 1] == 0)
         length--;
-    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, cell, length);
+    return PyUnicode_FromWideChar(cell, length);
 }
 
 bool column_read(const column *self, size_t row, request *asked)
@@ -71,7 +64,7 @@ void columns_hash(const column_set *self, size_t first_row, size_t count, uint32
     memset(hashes, 0, count * sizeof *hashes);
     for (const column *key = self->keys; key < self->keys + self->key_count; key++) {
         const uint32_t *words = (const uint32_t *)column_cell(key, first_row);
-        size_t word_count = (size_t)key->cells.itemsize / 4;
+        size_t word_count = (size_t)key->cell_bytes / 4;
         for (size_t i = 0; i < count; i++)
             hashes[i] = word_count == 2 ? hash_cell(hashes[i], words + 2 * i, 2)
                                         : hash_cell(hashes[i], words + word_count * i, word_count);

@@ -6,8 +6,9 @@
 
 typedef struct column {
     const input_field *spec;
-    Py_buffer cells;
-    char type; /* the buffer's format: 'd' for float64, 'w' for str, and otherwise int64 */
+    const char *cells;
+    Py_ssize_t cell_bytes;
+    int type; /* NumPy's kind: 'f' for float64, 'U' for str, and 'i' for int64 */
 } column;
 
 /* Starts as all zeros. */
@@ -17,15 +18,14 @@ typedef struct column_set {
     size_t key_count;
 } column_set;
 
-/* Borrows the buffers of a dict of arrays. Release them whether or not this succeeds. */
+/* Borrows a dict of arrays, each given as (kind, bytes of a cell, bytes of all the cells). */
 bool columns_borrow(column_set *self, PyObject *arrays, size_t row_count);
-void columns_release(column_set *self);
 
 bool column_read(const column *self, size_t row, request *asked);
 
 static inline const char *column_cell(const column *self, size_t row)
 {
-    return (const char *)self->cells.buf + row * (size_t)self->cells.itemsize;
+    return self->cells + row * (size_t)self->cell_bytes;
 }
 
 /* Hashes the keys of `count` rows. */
@@ -33,15 +33,15 @@ void columns_hash(const column_set *self, size_t first_row, size_t count, uint32
 
 static inline bool cells_match(const column *self, size_t row, size_t other_row)
 {
-    if (self->type == 'w')
+    if (self->type == 'U')
         return memcmp(column_cell(self, row), column_cell(self, other_row),
-                      (size_t)self->cells.itemsize) == 0;
-    const int64_t *cells = self->cells.buf;
+                      (size_t)self->cell_bytes) == 0;
+    const int64_t *cells = (const int64_t *)self->cells;
     return cells[row] == cells[other_row];
 }
 
-/* predict_columns(system or group, scalars, arrays, field, tier, out) fills `out`, of float64, with
- * one field of each row's prediction. A word or a tier is given as its number. */
+/* predict_columns(system or group, scalars, arrays, field, tier, out) fills `out`, a bytearray of
+ * float64, with one field of each row's prediction. A word or a tier is given as its number. */
 PyObject *predict_columns(PyObject *module, PyObject *arguments);
 
 #endif

@@ -5,6 +5,8 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <flitwise/model.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* Raises the class of flitwise.errors that stands for `status`. */
 PyObject *raise_status(model_status status, const model_error *error);

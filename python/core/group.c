@@ -42,19 +42,24 @@ static const field placement_fields[] = {
     {0},
 };
 
-/* An array that was not given has no buffer. */
-static bool check_lengths(size_t ranks, const Py_buffer *accelerators, const Py_buffer *traffic)
+/* The bytes of an array; NULL if it was not given. */
+typedef struct array_bytes {
+    const char *start;
+    Py_ssize_t length;
+} array_bytes;
+
+static bool check_lengths(size_t ranks, const array_bytes *accelerators, const array_bytes *traffic)
 {
-    if (accelerators->buf && (size_t)accelerators->len != ranks * sizeof(int))
+    if (accelerators->start && (size_t)accelerators->length != ranks * sizeof(int))
         return raise_argument("accelerators must list each of the %d ranks", (int)ranks);
-    if (traffic->buf && (size_t)traffic->len != ranks * ranks * sizeof(double))
+    if (traffic->start && (size_t)traffic->length != ranks * ranks * sizeof(double))
         return raise_argument("traffic must have a row and a column for each of %d ranks",
                               (int)ranks);
     return true;
 }
 
-static bool prepare_group(group_object *self, PyObject *options, const Py_buffer *accelerators,
-                          const Py_buffer *traffic)
+static bool prepare_group(group_object *self, PyObject *options, const array_bytes *accelerators,
+                          const array_bytes *traffic)
 {
     request asked = REQUEST_INIT;
     if (!request_set_all(&asked, options) || !request_resolve_group(&asked) ||
@@ -64,8 +69,8 @@ static bool prepare_group(group_object *self, PyObject *options, const Py_buffer
         request_has(&asked, QUERY_FIELD_TOKENS))
         return PyErr_Format(PyExc_TypeError, "a group has no size; give it to predict()");
     model_members members = MODEL_MEMBERS_INIT;
-    members.accelerators = accelerators->buf;
-    members.traffic = traffic->buf;
+    members.accelerators = (const int *)accelerators->start;
+    members.traffic = (const double *)traffic->start;
     self->query = asked.query;
     model_error error;
     model_status status =
@@ -77,10 +82,11 @@ static PyObject *prepare(PyObject *class, PyObject *arguments)
 {
     PyObject *owner = NULL;
     PyObject *options = NULL;
-    Py_buffer accelerators;
-    Py_buffer traffic;
-    if (!PyArg_ParseTuple(arguments, "O!O!z*z*", &system_type, &owner, &PyDict_Type, &options,
-                          &accelerators, &traffic))
+    array_bytes accelerators;
+    array_bytes traffic;
+    if (!PyArg_ParseTuple(arguments, "O!O!z#z#", system_type, &owner, &PyDict_Type, &options,
+                          &accelerators.start, &accelerators.length, &traffic.start,
+                          &traffic.length))
         return NULL;
     group_object *self = (group_object *)PyType_GenericAlloc((PyTypeObject *)class, 0);
     if (self) {
@@ -88,8 +94,6 @@ static PyObject *prepare(PyObject *class, PyObject *arguments)
         if (!prepare_group(self, options, &accelerators, &traffic))
             Py_CLEAR(self);
     }
-    PyBuffer_Release(&accelerators);
-    PyBuffer_Release(&traffic);
     return (PyObject *)self;
 }
 
@@ -159,7 +163,7 @@ static void deallocate(PyObject *object)
     group_object *self = (group_object *)object;
     model_group_close(self->group);
     Py_XDECREF(self->owner);
-    Py_TYPE(object)->tp_free(object);
+    free_instance(object);
 }
 
 static PyMethodDef methods[] = {
@@ -171,11 +175,14 @@ static PyMethodDef methods[] = {
     {0},
 };
 
-PyTypeObject group_type = {
-    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
-    .tp_name = "flitwise._core.GroupBase",
-    .tp_basicsize = sizeof(group_object),
-    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
-    .tp_dealloc = deallocate,
-    .tp_methods = methods,
+static PyType_Slot slots[] = {
+    {Py_tp_dealloc, AS_SLOT(deallocate)},
+    {Py_tp_methods, methods},
+    {0},
 };
+
+PyType_Spec group_spec = {"flitwise._core.GroupBase", sizeof(group_object),
+                          .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE |
+                                   Py_TPFLAGS_DISALLOW_INSTANTIATION,
+                          .slots = slots};
+PyTypeObject *group_type;

@@ -106,11 +106,11 @@ static json_t *check_task(const check_request *request, model_error *error)
 /* `paths` is a tuple of bytes and `settings` one of (name, text), which keep the texts alive. */
 static bool unpack(PyObject *paths, char **names, PyObject *settings, model_override *overrides)
 {
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(paths); i++)
-        if (PyBytes_AsStringAndSize(PyTuple_GET_ITEM(paths, i), &names[i], NULL) < 0)
+    for (Py_ssize_t i = 0; i < PyTuple_Size(paths); i++)
+        if (PyBytes_AsStringAndSize(PyTuple_GetItem(paths, i), &names[i], NULL) < 0)
             return false;
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(settings); i++)
-        if (!PyArg_Parse(PyTuple_GET_ITEM(settings, i), "(ss)", &overrides[i].name,
+    for (Py_ssize_t i = 0; i < PyTuple_Size(settings); i++)
+        if (!PyArg_Parse(PyTuple_GetItem(settings, i), "(ss)", &overrides[i].name,
                          &overrides[i].text))
             return false;
     return true;
@@ -124,11 +124,11 @@ static PyObject *call_task(log_task *task, PyObject *arguments)
     PyObject *system = NULL;
     if (!PyArg_ParseTuple(arguments, "O!(zzz)O!z|O!", &PyTuple_Type, &paths, &request.hints.op,
                           &request.hints.ranks, &request.hints.nodes, &PyTuple_Type, &settings,
-                          &request.run, &system_type, &system))
+                          &request.run, system_type, &system))
         return NULL;
     request.system = system ? ((system_object *)system)->system : NULL;
-    request.path_count = (size_t)PyTuple_GET_SIZE(paths);
-    request.override_count = (size_t)PyTuple_GET_SIZE(settings);
+    request.path_count = (size_t)PyTuple_Size(paths);
+    request.override_count = (size_t)PyTuple_Size(settings);
     char **names = PyMem_Calloc(request.path_count, sizeof *names);
     model_override *overrides = PyMem_Calloc(request.override_count, sizeof *overrides);
     request.paths = names;

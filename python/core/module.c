@@ -58,6 +58,12 @@ static PyModuleDef definition = {
     .m_methods = functions,
 };
 
+static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type)
+{
+    *type = (PyTypeObject *)PyType_FromSpec(spec);
+    return *type && PyModule_AddType(module, *type) == 0;
+}
+
 PyMODINIT_FUNC PyInit__core(void);
 
 PyMODINIT_FUNC PyInit__core(void)
@@ -65,8 +71,9 @@ PyMODINIT_FUNC PyInit__core(void)
     prediction_type_add_attributes();
     PyObject *module = PyModule_Create(&definition);
     if (module &&
-        (PyModule_AddType(module, &system_type) < 0 || PyModule_AddType(module, &group_type) < 0 ||
-         PyModule_AddType(module, &prediction_type) < 0 ||
+        (!add_type(module, &system_spec, &system_type) ||
+         !add_type(module, &group_spec, &group_type) ||
+         !add_type(module, &prediction_spec, &prediction_type) ||
          PyModule_AddFunctions(module, transformer_functions) < 0 ||
          PyModule_AddFunctions(module, plan_functions) < 0 || logs_add_functions(module) < 0 ||
          PyModule_AddFunctions(module, serve_functions) < 0 ||

@@ -105,7 +105,7 @@ static bool read_job(PyObject *arguments, job_arguments *read)
     PyObject *job = NULL;
     PyObject *layout = NULL;
     PyObject *runs = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!OO!O!O|d", &system_type, &owner, &model, &PyDict_Type, &job,
+    if (!PyArg_ParseTuple(arguments, "O!OO!O!O|d", system_type, &owner, &model, &PyDict_Type, &job,
                           &PyDict_Type, &layout, &runs, &read->step_s))
         return false;
     read->system = owner->system;

@@ -37,7 +37,7 @@ const field *prediction_field(const char *name)
 
 PyObject *prediction_new(const model_prediction *values, PyObject *tier_names)
 {
-    prediction_object *self = PyObject_New(prediction_object, &prediction_type);
+    prediction_object *self = PyObject_New(prediction_object, prediction_type);
     if (self) {
         self->tier_names = Py_NewRef(tier_names);
         self->values = *values;
@@ -48,7 +48,7 @@ PyObject *prediction_new(const model_prediction *values, PyObject *tier_names)
 static void deallocate(PyObject *self)
 {
     Py_DECREF(((prediction_object *)self)->tier_names);
-    PyObject_Free(self);
+    free_instance(self);
 }
 
 static PyObject *attribute(PyObject *object, void *spec)
@@ -73,7 +73,7 @@ static PyObject *represent(PyObject *self)
 
 static PyObject *compare(PyObject *self, PyObject *other, int relation)
 {
-    if (Py_TYPE(other) != &prediction_type || (relation != Py_EQ && relation != Py_NE))
+    if (Py_TYPE(other) != prediction_type || (relation != Py_EQ && relation != Py_NE))
         Py_RETURN_NOTIMPLEMENTED;
     PyObject *ours = as_dict(self, NULL);
     PyObject *theirs = ours ? as_dict(other, NULL) : NULL;
@@ -87,7 +87,7 @@ static PyObject *compare(PyObject *self, PyObject *other, int relation)
 static PyObject *reduce(PyObject *object, PyObject *Py_UNUSED(ignored))
 {
     const prediction_object *self = (prediction_object *)object;
-    return Py_BuildValue("N(y#O)", PyObject_GetAttrString((PyObject *)&prediction_type, "_restore"),
+    return Py_BuildValue("N(y#O)", PyObject_GetAttrString((PyObject *)prediction_type, "_restore"),
                          &self->values, (Py_ssize_t)sizeof self->values, self->tier_names);
 }
 
@@ -110,18 +110,20 @@ static PyMethodDef methods[] = {
     {0},
 };
 
-PyTypeObject prediction_type = {
-    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
-    .tp_name = "flitwise.Prediction",
-    .tp_doc = "The time of one collective, its 80% interval and its parts.",
-    .tp_basicsize = sizeof(prediction_object),
-    .tp_flags = Py_TPFLAGS_DEFAULT,
-    .tp_dealloc = deallocate,
-    .tp_repr = represent,
-    .tp_richcompare = compare,
-    .tp_methods = methods,
-    .tp_getset = attributes,
+static PyType_Slot slots[] = {
+    {Py_tp_doc, "The time of one collective, its 80% interval and its parts."},
+    {Py_tp_dealloc, AS_SLOT(deallocate)},
+    {Py_tp_repr, AS_SLOT(represent)},
+    {Py_tp_richcompare, AS_SLOT(compare)},
+    {Py_tp_methods, methods},
+    {Py_tp_getset, attributes},
+    {0},
 };
+
+PyType_Spec prediction_spec = {"flitwise.Prediction", sizeof(prediction_object),
+                               .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+                               .slots = slots};
+PyTypeObject *prediction_type;
 
 void prediction_type_add_attributes(void)
 {

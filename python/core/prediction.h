@@ -3,10 +3,12 @@
 #define FLITWISE_PYTHON_PREDICTION_H
 
 #include "results.h"
+#include "types.h"
 
 /* The attribute of a prediction with that name. Raises AttributeError if there is none. */
 const field *prediction_field(const char *name);
-extern PyTypeObject prediction_type;
+extern PyType_Spec prediction_spec;
+extern PyTypeObject *prediction_type;
 
 PyObject *prediction_new(const model_prediction *values, PyObject *tier_names);
 

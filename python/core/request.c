@@ -12,7 +12,8 @@ const input_field request_fields[] = {
     {0},
     /* clang-format on */
 };
-_Static_assert(Py_ARRAY_LENGTH(request_fields) <= REQUEST_MAX_FIELDS, "a bit for each field");
+_Static_assert(sizeof request_fields / sizeof *request_fields <= REQUEST_MAX_FIELDS,
+               "a bit for each field");
 
 bool is_plain_value(const input_field *spec, PyObject *value)
 {

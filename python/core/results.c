@@ -43,7 +43,7 @@ static PyObject *each_tier_value(const double *values, PyObject *tier_names)
 {
     PyObject *dict = PyDict_New();
     for (int i = 0; dict && i < PyTuple_Size(tier_names) && i < MODEL_MAX_TIERS; i++)
-        dict_take(&dict, PyUnicode_AsUTF8(PyTuple_GetItem(tier_names, i)),
+        dict_take(&dict, PyUnicode_AsUTF8AndSize(PyTuple_GetItem(tier_names, i), NULL),
                   PyFloat_FromDouble(values[i]));
     return dict;
 }

@@ -60,7 +60,7 @@ static bool read_arguments(PyObject *arguments, serving_arguments *read)
     PyObject *service = NULL;
     PyObject *deployment = NULL;
     PyObject *runs = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!OO!O!O|ddd", &system_type, &owner, &model, &PyDict_Type,
+    if (!PyArg_ParseTuple(arguments, "O!OO!O!O|ddd", system_type, &owner, &model, &PyDict_Type,
                           &service, &PyDict_Type, &deployment, &runs, &read->times[0],
                           &read->times[1], &read->times[2]))
         return false;

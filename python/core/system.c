@@ -40,13 +40,14 @@ PyObject *raise_refusal(const system_object *self, const model_query *query)
     return raise_status(model_query_check(self->system, query, &error), &error);
 }
 
-static PyObject *predict_in_python(PyObject *self, PyObject *const *values, Py_ssize_t count,
+/* The last of the values belong to the names. */
+static PyObject *predict_in_python(PyObject *self, PyObject *const *values, Py_ssize_t total,
                                    PyObject *names)
 {
-    PyObject *method = PyObject_GetAttrString(self, "_predict_in_python");
-    PyObject *result = method ? PyObject_Vectorcall(method, values, (size_t)count, names) : NULL;
-    Py_XDECREF(method);
-    return result;
+    PyObject *list = PyList_New(0);
+    for (Py_ssize_t i = 0; i < total; i++)
+        list_take(&list, Py_NewRef(values[i]));
+    return PyObject_CallMethod(self, "_predict_in_python", "NO", list, names ? names : Py_None);
 }
 
 static PyObject *predict(PyObject *object, PyObject *const *values, Py_ssize_t count,
@@ -56,17 +57,18 @@ static PyObject *predict(PyObject *object, PyObject *const *values, Py_ssize_t c
     if (count > QUERY_FIELD_BYTES + 1)
         return PyErr_Format(PyExc_TypeError, "arguments after op, ranks and bytes need names");
     request asked = REQUEST_INIT;
-    for (Py_ssize_t i = 0; i < count + (names ? PyTuple_GET_SIZE(names) : 0); i++) {
+    Py_ssize_t total = count + (names ? PyTuple_Size(names) : 0);
+    for (Py_ssize_t i = 0; i < total; i++) {
         const input_field *spec =
             i < count ? &request_fields[i]
-                      : argument_named(request_fields, PyTuple_GET_ITEM(names, i - count));
+                      : argument_named(request_fields, PyTuple_GetItem(names, i - count));
         if (spec && !is_plain_value(spec, values[i]))
-            return predict_in_python(object, values, count, names);
+            return predict_in_python(object, values, total, names);
         if (!spec || !request_set(&asked, spec, values[i]))
             return NULL;
     }
     if (!request_has_plain_mesh(&asked))
-        return predict_in_python(object, values, count, names);
+        return predict_in_python(object, values, total, names);
     if (!request_resolve_group(&asked) || !request_resolve_size(&asked))
         return NULL;
     model_prediction prediction = MODEL_PREDICTION_INIT;
@@ -107,7 +109,7 @@ static PyObject *open_named(PyObject *class, PyObject *name_or_path)
         return NULL;
     model_system *system = NULL;
     model_error error;
-    model_status status = model_system_open(PyBytes_AS_STRING(encoded), &system, &error);
+    model_status status = model_system_open(PyBytes_AsString(encoded), &system, &error);
     Py_DECREF(encoded);
     return status == MODEL_OK ? wrap_system(class, system) : raise_status(status, &error);
 }
@@ -133,7 +135,7 @@ static PyObject *derive(PyObject *self, PyObject *pairs)
     model_override *overrides = PyMem_Calloc((size_t)count + 1, sizeof *overrides);
     bool is_read = overrides || PyErr_NoMemory();
     for (Py_ssize_t i = 0; overrides && is_read && i < count; i++)
-        is_read = PyArg_ParseTuple(PyList_GET_ITEM(pairs, i), "ss", &overrides[i].name,
+        is_read = PyArg_ParseTuple(PyList_GetItem(pairs, i), "ss", &overrides[i].name,
                                    &overrides[i].text);
     model_system *derived = NULL;
     model_error error;
@@ -202,7 +204,7 @@ static void deallocate(PyObject *object)
     system_object *self = (system_object *)object;
     model_system_close(self->system);
     Py_XDECREF(self->tier_names);
-    Py_TYPE(object)->tp_free(object);
+    free_instance(object);
 }
 
 static PyMethodDef methods[] = {
@@ -222,11 +224,14 @@ static PyMethodDef methods[] = {
     {0},
 };
 
-PyTypeObject system_type = {
-    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
-    .tp_name = "flitwise._core.SystemBase",
-    .tp_basicsize = sizeof(system_object),
-    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
-    .tp_dealloc = deallocate,
-    .tp_methods = methods,
+static PyType_Slot slots[] = {
+    {Py_tp_dealloc, AS_SLOT(deallocate)},
+    {Py_tp_methods, methods},
+    {0},
 };
+
+PyType_Spec system_spec = {"flitwise._core.SystemBase", sizeof(system_object),
+                           .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE |
+                                    Py_TPFLAGS_DISALLOW_INSTANTIATION,
+                           .slots = slots};
+PyTypeObject *system_type;

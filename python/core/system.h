@@ -3,7 +3,7 @@
 #ifndef FLITWISE_PYTHON_SYSTEM_H
 #define FLITWISE_PYTHON_SYSTEM_H
 
-#include "errors.h"
+#include "types.h"
 
 typedef struct system_object {
     PyObject ob_base;
@@ -11,7 +11,8 @@ typedef struct system_object {
     PyObject *tier_names;
 } system_object;
 
-extern PyTypeObject system_type;
+extern PyType_Spec system_spec;
+extern PyTypeObject *system_type;
 
 /* Raises the library's reason for refusing `query`. */
 PyObject *raise_refusal(const system_object *self, const model_query *query);
@@ -24,6 +25,7 @@ typedef struct group_object {
     model_query query;
 } group_object;
 
-extern PyTypeObject group_type;
+extern PyType_Spec group_spec;
+extern PyTypeObject *group_type;
 
 #endif

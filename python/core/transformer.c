@@ -55,7 +55,7 @@ static PyObject *open_path(PyObject *Py_UNUSED(module), PyObject *path)
         return NULL;
     model_transformer *transformer = NULL;
     model_error error;
-    model_status status = model_transformer_open(PyBytes_AS_STRING(encoded), &transformer, &error);
+    model_status status = model_transformer_open(PyBytes_AsString(encoded), &transformer, &error);
     Py_DECREF(encoded);
     return status == MODEL_OK ? wrap_transformer(transformer) : raise_status(status, &error);
 }

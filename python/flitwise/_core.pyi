@@ -79,8 +79,8 @@ class GroupBase:
         cls,
         system: SystemBase,
         options: dict[str, Any],
-        accelerators: NDArray[Any] | None,
-        traffic: NDArray[Any] | None,
+        accelerators: bytes | None,
+        traffic: bytes | None,
         /,
     ) -> Self: ...
     def _predict(self, bytes: object, shard_bytes: object, tokens: object, /) -> Prediction: ...
@@ -96,10 +96,10 @@ def keywords() -> dict[str, list[tuple[str, str, str, str | None]]]: ...
 def predict_columns(
     subject: SystemBase | GroupBase,
     scalars: dict[str, Any],
-    columns: dict[str, NDArray[Any]],
+    columns: dict[str, tuple[str, int, bytes]],
     field: str,
     tier: int,
-    out: NDArray[Any],
+    out: bytearray,
     /,
 ) -> None: ...
 

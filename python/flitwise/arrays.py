@@ -1,5 +1,6 @@
 """Predictions for arrays of sizes, or of whole queries."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
@@ -77,16 +78,19 @@ class Predictions:
         self._tier_names = tuple(tier_names)
         # Copies, since the caller may change the arguments before the last field is read.
         self._scalars = {k: snapshot(v) for k, v in arguments.items() if k not in columns}
-        self._columns = {k: np.broadcast_to(v, self.shape).flatten() for k, v in columns.items()}
+        self._columns = {
+            name: (cells.dtype.kind, cells.itemsize, np.broadcast_to(cells, self.shape).tobytes())
+            for name, cells in columns.items()
+        }
         self.time_s: Floats = self._numbers("time_s")
 
     def __repr__(self) -> str:
         return f"<Predictions time_s={self.time_s!r}>"
 
     def _numbers(self, field: str, tier: int = 0) -> Floats:
-        values = np.empty(self.shape)
+        values = bytearray(8 * math.prod(self.shape))
         _core.predict_columns(self._subject, self._scalars, self._columns, field, tier, values)
-        return values
+        return np.frombuffer(values).reshape(self.shape)
 
     def _words(self, field: str, words: Sequence[str] = ()) -> Words:
         return np.array(words or _core.words(field))[self._numbers(field).astype(np.intp)]

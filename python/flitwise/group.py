@@ -48,7 +48,8 @@ class Group(_core.GroupBase):
         for members in (rank_list, matrix):
             if members is not None and query.get("ranks") is None and not query.get("mesh"):
                 query["ranks"] = len(members)
-        self = cls._prepare(system, query, rank_list, matrix)
+        packed = [None if array is None else array.tobytes() for array in (rank_list, matrix)]
+        self = cls._prepare(system, query, *packed)
         self._arguments = (system, query, rank_list, matrix)
         return self
 

@@ -129,7 +129,8 @@ def _hook_dtensor(stack: ExitStack, system: System) -> None:
             raise _changed(f"{_DTENSOR_COSTS}.{name}", "is no longer called")
         _replace(stack, name, theirs, _dtensor_cost(system, op))
     for module, path in [
-        ("torch.distributed.tensor.debug", "_clear_sharding_prop_cache"),
+        ("torch.distributed.tensor.debug", "_clear_python_sharding_prop_cache"),
+        ("torch.distributed.tensor.debug", "_clear_fast_path_sharding_prop_cache"),
         ("torch.distributed.tensor._redistribute", "_gen_transform_infos.cache_clear"),
     ]:
         _clear_now_and_later(stack, _find(module, path))

@@ -170,10 +170,13 @@ class System(_core.SystemBase):
         return rank_deployments(self, transformer, {**service, **options}, measured)
 
     def _predict_in_python(
-        self, op: Any = None, ranks: Any = None, bytes: Any = None, **options: Any
+        self, values: list[Any], names: tuple[str, ...] | None
     ) -> _core.Prediction | Predictions:
         """What predict() does with arrays, lists of ranks, and other packages' objects."""
-        query = plain_keywords({"op": op, "ranks": ranks, "bytes": bytes, **options})
+        names = ("op", "ranks", "bytes")[: len(values) - len(names or ())] + (names or ())
+        if len(set(names)) < len(names):
+            raise TypeError(f"{max(names, key=names.count)} is given twice")
+        query = plain_keywords(dict(zip(names, values, strict=True)))
         members = query.pop("accelerators", None)
         if members is None and has_columns(query):
             return Predictions(self, [tier.name for tier in self.tiers], query)
