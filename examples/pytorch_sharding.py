@@ -21,6 +21,8 @@ for name in ("dgx-h100", "gb200-nvl72"):
         print(f"x @ w on {name}: {(x @ w).placements}")
     for dimension in ("dp", "tp"):
         cost = system.predict("all_gather", shard_bytes=shard_bytes, mesh=mesh, dimension=dimension)
-        print(f"  gathering x along {dimension}: {cost.time_s * 1e6:.0f} us on {cost.limiting_tier}")
+        print(
+            f"  gathering x along {dimension}: {cost.time_s * 1e6:.0f} us on {cost.limiting_tier}"
+        )
 
 dist.destroy_process_group()

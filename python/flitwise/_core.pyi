@@ -1,7 +1,8 @@
 import os
+from collections.abc import Mapping
 from typing import Any, final, overload
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from typing_extensions import Self, Unpack
 
 from .arrays import Predictions
@@ -96,7 +97,7 @@ def keywords() -> dict[str, list[tuple[str, str, str, str | None]]]: ...
 def predict_columns(
     subject: SystemBase | GroupBase,
     scalars: dict[str, Any],
-    columns: dict[str, tuple[str, int, bytes]],
+    columns: Mapping[str, tuple[str, int, bytes]],
     field: str,
     tier: int,
     out: bytearray,

@@ -57,7 +57,7 @@ def _changed(path: str, how: str) -> UnsupportedError:
 
 
 def _find(module: str, path: str, parameters: Sequence[str] | None = None) -> Any:
-    """Finds a private object. A function must still have these parameters, as they hold its units."""
+    """Finds a private object. A function must keep its parameters, whose names give its units."""
     try:
         found: Any = importlib.import_module(module)
         for name in path.split("."):
@@ -211,7 +211,7 @@ class _InductorCosts:
         return self.earlier_graph_hook and self.earlier_graph_hook(node, override_size)
 
     def _collective_ms(self, node: Any, op: str, override_size: int | None) -> float:
-        """`override_size` stands for the input's and output's bytes together; 0 asks for latency."""
+        """`override_size` is the input's and the output's bytes together; 0 asks for latency."""
         tensors = _inputs_of(node)
         size_bytes = sum(_concrete(each.numel()) * each.element_size() for each in tensors)
         members = _members_of(node, op)
@@ -224,7 +224,8 @@ class _InductorCosts:
         elif op == "all_gather":
             size_bytes *= ranks
         keywords = members | _datatype_of(tensors[0], op)
-        return 1e3 * self.system.predict(op, bytes=round(size_bytes), **keywords).time_s
+        time_s: float = self.system.predict(op, bytes=round(size_bytes), **keywords).time_s
+        return 1e3 * time_s
 
 
 def _datatype_of(tensor: Any, op: str) -> dict[str, Any]:

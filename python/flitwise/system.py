@@ -98,8 +98,8 @@ class System(_core.SystemBase):
     ) -> Group:
         """Prepares a query that has no size yet.
 
-        `accelerators`, or `rank_list`, has the group's members, numbered host by host. `traffic` is an
-        all-to-all's matrix of weights, a row for each sender. Either implies `ranks`.
+        `accelerators`, or `rank_list`, has the group's members, numbered host by host. `traffic`
+        is an all-to-all's matrix of weights, a row for each sender. Either implies `ranks`.
         """
         query = plain_keywords({"op": op, "ranks": ranks, **options})
         members = query.pop("accelerators", None)

@@ -30,32 +30,33 @@ check_fetch_content() {
     [ -z "$(find fetched -type f \( -name flitwise -o -name calibrate \))" ]
 }
 
-# try_pip ENVIRONMENT REQUIREMENT
-try_pip() {
-    python3 -m venv "$1"
-    "$1/bin/pip" install --quiet "$2"
+# try_python ENVIRONMENT: its package predicts, plans, serves and checks a log.
+try_python() {
     try_prediction "$1/bin/flitwise"
-    says '^0\.00[0-9]* True$' "$1/bin/python" -c 'import flitwise, importlib.resources
-system = flitwise.System("dgx-h100")
-print(system.predict("all_reduce", ranks=64, bytes=1 << 30).time_s,
-      importlib.resources.files(flitwise).joinpath("py.typed").is_file())'
-    says '^3 all_reduce \(healthy\|degraded\)$' "$1/bin/python" -c 'import flitwise, sys
-rows = flitwise.read_timings(sys.argv[1])
-print(len(rows), rows[0].op, flitwise.check(sys.argv[1]).verdict)' \
-        "$checkout/tests/calibrate/logs/nccl_tests.txt"
-    local needed
-    needed=$(objdump -p "$1/bin/flitwise" "$1"/lib/*/site-packages/flitwise/*.so | grep NEEDED)
-    [ -z "$(sed '/ lib[cm]\.so\| ld-/d' <<<"$needed")" ]
+    "$1/bin/python" "$checkout/tests/packaging/use_package.py" "$checkout"
 }
 
+# In the oldest Python that is supported, which the wheel was not built with, and with no compiler.
 check_wheel() {
-    python3 -m venv builder
-    builder/bin/pip wheel --quiet --no-deps --wheel-dir wheels ./repository
-    try_pip from_wheel wheels/flitwise-*.whl
+    if ! command -v micromamba >/dev/null; then
+        echo "Skipped: the wheel is built with conda-forge's tools, and there is no micromamba"
+        return
+    fi
+    BUILD_DIR=$build_folder repository/scripts/wheel "$folder/dist" >wheel.log 2>&1 ||
+        { tail -40 wheel.log && return 1; }
+    ls dist/flitwise-*-cp310-abi3-*manylinux_2_17_*.whl dist/flitwise-*.tar.gz
+    micromamba create --yes --quiet --prefix "$folder/oldest" --channel conda-forge python=3.10 pip
+    PATH=$folder/oldest/bin pip install --quiet --only-binary :all: dist/*.whl
+    try_python "$folder/oldest"
 }
 
 check_git_url() {
-    try_pip from_git "git+$url"
+    python3 -m venv from_git
+    from_git/bin/pip install --quiet "git+$url"
+    try_python from_git
+    local needed
+    needed=$(objdump -p from_git/bin/flitwise from_git/lib/*/site-packages/flitwise/*.so | grep NEEDED)
+    [ -z "$(sed '/ lib[cm]\.so\| ld-/d' <<<"$needed")" ]
 }
 
 make_repository

@@ -260,6 +260,7 @@ def test_autoparallel_gets_microseconds_wherever_it_holds_the_function(h100, aut
     assert len(resets) == 2
 
 
+@pytest.mark.skipif(torch.__version__ < "2.14", reason="earlier releases have other choices")
 def test_dtensor_chooses_another_sharding_on_another_system():
     example = ROOT / "examples" / "pytorch_sharding.py"
     done = subprocess.run([sys.executable, example], capture_output=True, text=True, check=True)
