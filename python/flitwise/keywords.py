@@ -81,6 +81,8 @@ class JobOptions(TypedDict, total=False):
     graphs: str | None  # what CUDA graphs replay (none)
     optimizer_state: str | None  # bf16 keeps no FP32 copy of the weights (fp32)
     gradients: str | None  # the type in which gradients are reduced (fp32; bf16 with FSDP)
+    train_tokens: Count | None  # tokens in the whole run, such as 15T, to give its days (none)
+    price: float | None  # of a GPU-hour, to give the run's cost (none)
 
 
 class GivenLayout(TypedDict, total=False):
@@ -97,11 +99,12 @@ class GivenLayout(TypedDict, total=False):
     sequence_parallel: bool | str | None  # sequence parallelism (on where tp is above 1)
     cp_exchange: str | None  # how context ranks share keys and values (the quicker)
     dispatch: str | None  # fan_out is DeepEP-style (the quicker, with overlap)
-    schedule: str | None  # the pipeline schedule (1f1b)
-    etp: Count | None  # tensor parallel degree of the experts (1)
-    replicas: Count | None  # hybrid sharding: copies of the sharded state (1)
-    ep_overlap: bool | str | None  # hide expert traffic behind another micro-batch (off)
-    # with --recompute full, the layers of each chunk to recompute (all)
+    schedule: str | None  # the pipeline schedule (the framework's are searched)
+    etp: Count | None  # tensor parallel degree of the experts (searched, else 1)
+    replicas: Count | None  # hybrid sharding: copies of the sharded state (searched, else 1)
+    # hide expert traffic behind another micro-batch (searched, else off)
+    ep_overlap: bool | str | None
+    # with --recompute full, the layers of each chunk to recompute (searched, else all)
     recompute_layers: Count | None
 
 
