@@ -35,7 +35,8 @@
         model->experts && layout->pp > 1 && layout->dp && layout->ep && layout->etp && \
         job->order[DIMENSIONS - 1] == MODEL_DIMENSION_DP && layout->ep * layout->etp != tp * layout->cp) \
     ROW(who, ep_below_tp, "needs ep to be at least tp", model->experts && layout->ep && layout->ep < tp) \
-    ROW(who, ep_beyond_dp, "needs dp to be divisible by ep", layout->ep && layout->dp % layout->ep) \
+    ROW(who, ep_beyond_dp, "needs dp to be divisible by ep x replicas", \
+        layout->ep && layout->dp % ((int64_t)layout->ep * max_int(layout->replicas, 1))) \
     ROW(who, etp, "does not split experts by tensor", layout->etp > 1) \
     ROW(who, etp_with_biases, "needs etp 1 for experts with biases", layout->etp > 1 && model->biases) \
     ROW(who, etp_apart_from_tp, "splits experts as it does other layers, so etp is tp", \

@@ -66,7 +66,6 @@ class Plan(Sequence[Layout]):
         layout["zero"] = int(layout["zero"])
         for name in ("sequence_parallel", "ep_overlap"):
             layout[name] = layout[name] == "on"
-        texts["environment"] = dict(pair.split("=") for pair in texts["environment"].split())
         return Layout(
             **layout,
             **step,

@@ -180,7 +180,7 @@ class Layout:
 
     megatron_flags: str
     settings: str = ""
-    environment: dict[str, str] = field(default_factory=dict)
+    environment: str = ""
     notes: tuple[str, ...]
     collectives: tuple[Collective, ...] = field(repr=False)
 

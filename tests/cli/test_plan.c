@@ -62,6 +62,45 @@ START_TEST(the_collectives_and_the_compute_add_up_to_the_step)
 }
 END_TEST
 
+#define SCALING                                                                                    \
+    "plan --system dgx-h100 --model " MODELS "llama3.1-70b.json --global-batch 128 --seq 8192 "
+
+START_TEST(a_list_of_counts_gives_efficiency_days_and_cost)
+{
+    const json_t *result = json_of(SCALING "--gpus 128,8,64 --train-tokens 1.5T --price 2", NULL);
+    const json_t *too_few = json_object_get(element(result, "systems", 0), "best");
+    const json_t *few = json_object_get(element(result, "systems", 1), "best");
+    const json_t *many = json_object_get(element(result, "systems", 2), "best");
+    ck_assert(json_is_null(json_object_get(too_few, "scaling_efficiency")));
+    ASSERT_CLOSE(json_number_at(few, "scaling_efficiency"), 1);
+    ASSERT_CLOSE(json_number_at(many, "scaling_efficiency"),
+                 json_number_at(few, "step_s") / json_number_at(many, "step_s") / 2);
+    double hours = 1.5e12 / (128 * 8192) * json_number_at(many, "step_s") / 3600;
+    ASSERT_CLOSE(json_number_at(many, "train_days"), hours / 24);
+    ASSERT_CLOSE(json_number_at(many, "train_cost"), hours * 128 * 2);
+}
+END_TEST
+
+static const struct {
+    const char *arguments;
+    int status;
+    const char *message;
+} scaling_messages[] = {
+    {SCALING "--gpus 37,64", 0, "37 GPUs are left out"},
+    {SCALING "--gpus 1,024", 2, "write 1024"},
+    {SCALING "--gpus 64,many", 2, "--gpus: "},
+    {SCALING "--gpus 64 --price 2", 2, "--price needs --train-tokens"},
+    {SCALING "--gpus 64 --train-tokens 15TB", 2, "is not a number such as"},
+};
+
+START_TEST(what_is_wrong_with_a_count_or_a_cost_is_named)
+{
+    const command_result *run = run_flitwise(scaling_messages[_i].arguments, NULL);
+    ck_assert_int_eq(run->status, scaling_messages[_i].status);
+    ASSERT_SAYS(run->err, scaling_messages[_i].message);
+}
+END_TEST
+
 static const char *const pages[][2] = {
     {PLAN, "llama, 70.6 billion parameters, on 64 GPUs"},
     {PLAN "--tp 8 --pp 4 --cp 1", "layouts tie for first"},
@@ -74,6 +113,7 @@ static const char *const pages[][2] = {
     {PLAN "--framework torchtitan", "\nconfig.parallelism.tensor_parallel_degree = "},
     {"plan --system tpu-v5p " JOB, "MaxText settings of the first layout\n  ici_"},
     {PLAN "--memory-limit 8GiB", "Nothing fits. The nearest miss needs"},
+    {SCALING "--gpus 64,128", "The best layout for each count of GPUs"},
     {PLAN "--system dgx-b200", "Side by side"},
     {PLAN "--format csv", "system,rank,tp,pp,vp,cp,ep,dp,zero,micro_batch,recompute,"},
 };
@@ -214,5 +254,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, extra_racks_are_counted);
     tcase_add_test(tests, counts_take_a_binary_suffix);
     tcase_add_test(tests, a_key_that_changes_nothing_is_named_once);
+    tcase_add_test(tests, a_list_of_counts_gives_efficiency_days_and_cost);
+    tcase_add_loop_test(tests, what_is_wrong_with_a_count_or_a_cost_is_named, 0, COUNT_OF(scaling_messages));
     return suite;
 }

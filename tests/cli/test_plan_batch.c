@@ -61,6 +61,16 @@ START_TEST(a_row_that_cannot_be_predicted_keeps_its_place)
 }
 END_TEST
 
+START_TEST(a_row_that_its_framework_would_refuse_is_timed_with_a_note)
+{
+    const command_result *run = run_flitwise(
+        BATCH "--format csv", "system,model,gpus,global_batch,seq,pp,schedule\n" JOB "4,zb-v\n");
+    ck_assert_int_eq(run->status, 0);
+    ASSERT_SAYS(run->out, ",true\n");
+    ASSERT_SAYS(run->err, "standard input:2: Megatron-LM does not have this schedule (1 row)");
+}
+END_TEST
+
 START_TEST(a_models_path_starts_at_the_files_folder)
 {
     const json_t *rows = json_object_get(
@@ -113,5 +123,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_models_path_starts_at_the_files_folder);
     tcase_add_test(tests, flags_may_name_the_system_and_the_model);
     tcase_add_loop_test(tests, a_broken_row_names_its_line, 0, COUNT_OF(refusals));
+    tcase_add_test(tests, a_row_that_its_framework_would_refuse_is_timed_with_a_note);
     return suite;
 }

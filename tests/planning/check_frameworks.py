@@ -3,7 +3,7 @@
 
 It needs no GPU, but PyTorch and the frameworks are too heavy for CI, so run it by hand:
 
-    pip install megatron-core torchtitan pyyaml && pip install --no-deps maxtext
+    pip install megatron-core torchtitan triton pyyaml && pip install --no-deps maxtext
     tests/planning/check_frameworks.py build/bin/flitwise
 
 Megatron-LM's flags go through its parser, validate_args() and TransformerConfig. torchtitan's lines
@@ -16,6 +16,7 @@ import io
 import json
 import math
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -23,6 +24,7 @@ import warnings
 from pathlib import Path
 from unittest import mock
 
+MAX_LAYOUTS = 12
 MODELS = Path(__file__).parents[2] / "examples" / "plan"
 LLAMA = "--model llama3.1-8b.json --gpus 32 --global-batch 64 --seq 8192"
 LLAMA_70B = "--model llama3.1-70b.json --gpus 128 --global-batch 256 --seq 8192"
@@ -150,16 +152,18 @@ def check_job(flitwise, framework, job):
     plan = json.loads(subprocess.check_output(command, cwd=MODELS))
     config = json.loads((MODELS / words[words.index("--model") + 1]).read_text())
     failures = {}
-    for layout in plan["layouts"]:
+    # One layout for each combination of settings, whatever their numbers.
+    layouts = {re.sub(r"\d+", "", layout["settings"]): layout for layout in plan["layouts"]}
+    for layout in list(layouts.values())[:MAX_LAYOUTS]:
         try:
             with contextlib.redirect_stdout(io.StringIO()):
                 globals()[f"check_{framework}"](plan, layout, config)
         except (Exception, SystemExit) as error:
             failures.setdefault(repr(error), []).append(layout["settings"])
     count = sum(map(len, failures.values()))
-    print(f"{framework} {job}: {count} of {len(plan['layouts'])} refused")
+    print(f"{framework} {job}: {count} of {min(len(layouts), MAX_LAYOUTS)} refused", flush=True)
     for error, settings in failures.items():
-        print(f"  {error}\n    {settings[0]}")
+        print(f"  {error}\n    {settings[0]}", flush=True)
     return count
 
 

@@ -37,7 +37,8 @@ def test_each_layout_matches_the_commands(json_of, h100, config_path, options):
             "notes",
         }:
             is_float = isinstance(fields[name], float)
-            assert fields[name] == (pytest.approx(expected[name]) if is_float else expected[name])
+            value = 0.0 if expected[name] is None else expected[name]
+            assert fields[name] == (pytest.approx(value) if is_float else value)
         assert layout.sequence_parallel == (expected["sequence_parallel"] == "on")
         assert layout.exposed_s["dp"] == pytest.approx(expected["dp_exposed_s"])
 
@@ -67,3 +68,11 @@ def test_failures_name_their_cause(h100, config_path):
         h100.plan("nonesuch.json", **JOB)
     with pytest.raises(TypeError, match="micro_batch"):
         h100.plan(config_path, **JOB, microbatch=1)
+
+
+def test_a_list_of_gpu_counts_gives_a_plan_for_each(h100, config_path):
+    job = {**JOB, "gpus": [JOB["gpus"], 2 * JOB["gpus"]], "train_tokens": 1e12, "price": 2.0}
+    few, many = h100.plan(config_path, **job)
+    assert many.scaling_efficiency(few) == pytest.approx(few[0].step_s / many[0].step_s / 2)
+    assert few[0].train_days == pytest.approx(1e12 / few[0].tokens_per_s / 86400)
+    assert few[0].train_cost == pytest.approx(few[0].train_days * 24 * JOB["gpus"] * 2)
