@@ -4,6 +4,7 @@
 #include "plan_measured.h"
 #include "plan_output.h"
 #include "report/bar_chart.h"
+#include "report/line_chart.h"
 #include "report/page.h"
 
 #include <stdlib.h>
@@ -75,14 +76,16 @@ static void print_side_by_side(FILE *out, const plan_result *result)
     for (size_t i = 0; i < result->system_count; i++) {
         const planned_layout *best = &result->systems[i].layouts[0];
         bars[i] = layout_bar(&best->step, false);
-        snprintf(bars[i].label, sizeof bars[i].label, "%s", best->system_label);
+        snprintf(bars[i].label, sizeof bars[i].label, "%s%s%s", best->system_label,
+                 result->scales ? ", " : "",
+                 result->scales ? count_text(best->job.gpus, "GPU").text : "");
         format_degrees(bars[i].detail, sizeof bars[i].detail, &best->layout);
     }
     html_element(out, "h2", "Side by side, each with its best layout");
     print_bars(out, bars, result->system_count);
 }
 
-static void print_layouts(FILE *out, const system_plan *found)
+static void print_layouts(FILE *out, const system_plan *found, bool names_gpus)
 {
     const planned_layout *best = &found->layouts[0];
     size_t count = found->layout_count < MAX_BARS ? found->layout_count : MAX_BARS;
@@ -93,7 +96,8 @@ static void print_layouts(FILE *out, const system_plan *found)
         format_degrees(bars[i].label, sizeof bars[i].label, layout);
         format_choices(bars[i].detail, sizeof bars[i].detail, layout);
     }
-    html_element(out, "h2", "Layouts on %s", best->system_label);
+    html_element(out, "h2", "Layouts on %s%s%s", best->system_label, names_gpus ? ", " : "",
+                 names_gpus ? count_text(best->job.gpus, "GPU").text : "");
     if (!best->step.fits)
         html_element(out, "p", "Nothing fits in memory. These are the nearest misses.");
     html_element(out, "aside",
@@ -130,15 +134,56 @@ static void print_upgrades_and_flags(FILE *out, const system_plan *found)
         html_element(out, "aside", "Note: %s", model_plan_note(found->plan, 0, i));
 }
 
+/* Plots one member of the best layouts' rows against the GPUs, with a line for each system. */
+static void plot_against_gpus(FILE *out, const plan_result *result, const char *key,
+                              const char *title)
+{
+    line_series *lines = allocate(result->system_count, sizeof *lines);
+    size_t count = 0;
+    const char *label = NULL;
+    for (size_t i = 0; i < result->system_count; i++) {
+        const planned_layout *best = result->systems[i].layouts;
+        json_t *row = layout_row(best);
+        line_point point = {.x = best->job.gpus, .y = json_number_at(row, key)};
+        json_decref(row);
+        if (!best->step.fits || point.y == 0)
+            continue;
+        if (best->system_label != label) {
+            label = best->system_label;
+            snprintf(lines[count++].name, sizeof lines->name, "%s", label);
+        }
+        snprintf(point.tooltip, sizeof point.tooltip, "%s on %s", number_text(point.y).text,
+                 count_text(point.x, "GPU").text);
+        line_series *line = &lines[count - 1];
+        if (line->count < COUNT_OF(line->points))
+            line->points[line->count++] = point;
+    }
+    if (count > 0)
+        line_chart_draw(out, "GPUs", title, lines, count);
+    free(lines);
+}
+
+static void print_scaling(FILE *out, const plan_result *result)
+{
+    html_element(out, "h2", "The best layout for each count of GPUs");
+    html_element(out, "aside", "A count on which the job does not fit has no point.");
+    plot_against_gpus(out, result, "tokens_per_s", "Tokens a second");
+    plot_against_gpus(out, result, "scaling_efficiency", "Scaling efficiency");
+    plot_against_gpus(out, result, "train_days", "Days to train");
+    plot_against_gpus(out, result, "train_cost", "Cost");
+}
+
 static void print_body(FILE *out, const void *context)
 {
     const plan_result *result = context;
     for (size_t i = 0; model_transformer_note(result->model, i); i++)
         html_element(out, "aside", "Note: %s", model_transformer_note(result->model, i));
+    if (result->scales)
+        print_scaling(out, result);
     if (result->system_count > 1)
         print_side_by_side(out, result);
     for (size_t i = 0; i < result->system_count; i++) {
-        print_layouts(out, &result->systems[i]);
+        print_layouts(out, &result->systems[i], result->scales);
         print_upgrades_and_flags(out, &result->systems[i]);
     }
 }
@@ -146,8 +191,9 @@ static void print_body(FILE *out, const void *context)
 bool plan_page_write(const char *path, const plan_result *result, model_error *error)
 {
     char title[256];
-    snprintf(title, sizeof title, "%.100s, %s billion parameters, on %s", result->shape.model_type,
-             number_text((double)result->shape.parameters / 1e9).text,
-             count_text(result->systems[0].layouts[0].job.gpus, "GPU").text);
+    snprintf(title, sizeof title, "%.100s, %s billion parameters, on %s%s",
+             result->shape.model_type, number_text((double)result->shape.parameters / 1e9).text,
+             count_text(result->systems[0].layouts[0].job.gpus, "GPU").text,
+             result->scales ? " and more" : "");
     return page_write(path, title, print_body, result, error);
 }

@@ -255,6 +255,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, counts_take_a_binary_suffix);
     tcase_add_test(tests, a_key_that_changes_nothing_is_named_once);
     tcase_add_test(tests, a_list_of_counts_gives_efficiency_days_and_cost);
-    tcase_add_loop_test(tests, what_is_wrong_with_a_count_or_a_cost_is_named, 0, COUNT_OF(scaling_messages));
+    tcase_add_loop_test(tests, what_is_wrong_with_a_count_or_a_cost_is_named, 0,
+                        COUNT_OF(scaling_messages));
     return suite;
 }
