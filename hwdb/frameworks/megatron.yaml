@@ -10,4 +10,5 @@ dispatches: [alltoall, fan_out]
 fp8_dispatch: off
 refuses: [blocking_interleaving, sharded_pipeline, plain_attention_cp, alltoall_kv_heads,
           ring_with_window, sinks_without_alltoall, ragged_fp8, experts_without_sequence_parallel,
-          experts_around_pipeline, etp_with_biases, ep_overlap_with_recompute]
+          experts_around_pipeline, etp_with_biases, ep_overlap_with_recompute,
+          recompute_with_partial_graphs]

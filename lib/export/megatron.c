@@ -159,7 +159,11 @@ static void put_graphs(flag_writer *out)
         put(out, " --cuda-graph-impl full_iteration --no-check-for-nan-in-loss-and-grad");
     if (graphs == MODEL_GRAPHS_PARTIAL)
         put(out, " --cuda-graph-impl transformer_engine --cuda-graph-modules attn %s",
-            out->job->model->experts ? "moe_router moe_preprocess" : "mlp");
+            out->job->model->experts ? "moe_router" : "mlp");
+    /* With a capacity, preprocessing waits for the host. */
+    if (graphs == MODEL_GRAPHS_PARTIAL && out->job->model->experts &&
+        out->job->settings.capacity == 0)
+        put(out, " moe_preprocess");
     if (graphs)
         put(out, " --te-rng-tracker");
 }

@@ -18,6 +18,8 @@
     ROW(who, tied_pipeline, "does not combine a pipeline with tied embeddings", layout->pp > 1 && model->tied) \
     ROW(who, mtp_pipeline, "does not combine a pipeline with multi-token prediction", layout->pp > 1 && job->settings.mtp) \
     ROW(who, partial_recompute, "recomputes all layers or none", layout->recompute_layers > 0) \
+    ROW(who, recompute_with_partial_graphs, "does not combine full recomputation with partial graphs", \
+        layout->recompute == MODEL_RECOMPUTE_FULL && job->settings.graphs == MODEL_GRAPHS_PARTIAL) \
     ROW(who, copied_kv_heads, "needs the key-value heads to be divisible by tp", layout->tp > model->kv_heads) \
     ROW(who, plain_attention_cp, "needs flash attention for cp", \
         layout->cp > 1 && job->settings.attention == MODEL_ATTENTION_PLAIN) \
@@ -75,6 +77,8 @@
 enum {
     ALL_RULES(AS_BIT, ) RULE_COUNT
 };
+
+_Static_assert(RULE_COUNT <= 32, "each rule has a bit in a rule_set");
 
 const char *const refusal_words[] = {LISTED_RULES(AS_WORD, ) NULL};
 

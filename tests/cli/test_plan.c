@@ -86,7 +86,7 @@ static const struct {
     int status;
     const char *message;
 } scaling_messages[] = {
-    {SCALING "--gpus 37,64", 0, "37 GPUs are left out"},
+    {SCALING "--gpus 83,64", 0, "83 GPUs are left out"},
     {SCALING "--gpus 1,024", 2, "write 1024"},
     {SCALING "--gpus 64,many", 2, "--gpus: "},
     {SCALING "--gpus 64 --price 2", 2, "--price needs --train-tokens"},

@@ -8,7 +8,7 @@ PATH=$2/bin:$PATH
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
-cp "$checkout"/tests/cli/data/* "$checkout"/examples/plan/*.json .
+cp "$checkout"/tests/cli/data/* "$checkout"/examples/plan/*.{json,csv} .
 ln -s "$checkout/examples" examples
 ln -s "$2" build
 

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Checks the settings that `flitwise plan` prints against the frameworks' own packages.
 
-It needs no GPU, but PyTorch and the frameworks are too heavy for CI, so run it by hand:
+The packages are too heavy for CI, so run it by hand. It needs no GPU, but torchtitan may need a
+nightly PyTorch.
 
     pip install megatron-core torchtitan triton pyyaml && pip install --no-deps maxtext
     tests/planning/check_frameworks.py build/bin/flitwise
@@ -80,6 +81,7 @@ def as_if_on_gpus(major):
         for function, answer in answers.items():
             if name.startswith("megatron") and function in vars(module):
                 patches.enter_context(mock.patch.object(module, function, return_value=answer))
+    patches.enter_context(mock.patch("torch.cuda.get_device_capability", return_value=(major, 0)))
     fusions = "megatron.core.transformer.moe.moe_utils"
     for function in vars(sys.modules[fusions]):
         if function.startswith("fused_"):
@@ -114,17 +116,19 @@ def check_torchtitan(plan, layout, config):
     recipes = {32: llama3.llama3_8b, 80: llama3.llama3_70b, 61: deepseek_v3.deepseek_v3_671b}
     recipe = recipes[config["num_hidden_layers"]](plan["job"]["seq"])
     exec(layout["settings"], {"config": recipe})
-    if layout["cp"] > 1:  # as the layout's note says to
-        is_ulysses = layout["cp_exchange"] == "alltoall"
-        kinds = {attention.FlexInnerAttention: cp_attention.AllGatherKVFlexInnerAttention}
-        if is_ulysses:
-            kinds = {attention.FlexInnerAttention: cp_attention.UlyssesFlexInnerAttention}
-        recipe.model = transform.transform_model_config_(
-            recipe.model, [transform.ContextParallelTransform(inner_attention_map=kinds)]
+    if layout["cp_exchange"] == "alltoall":  # as the layout's note says to
+        kinds = {attention.VarlenInnerAttention: cp_attention.UlyssesVarlenInnerAttention}
+        recipe = transform.apply_transforms(
+            recipe, [transform.ContextParallelTransform(inner_attention_map=kinds)]
         )
-    for part in (recipe.parallelism, recipe.training, recipe):
-        part.__post_init__()
-    mesh = parallelism_context.ParallelismContext.from_config(recipe.parallelism, layout["gpus"])
+    recipe.parallelism.__post_init__()
+    recipe.training.__post_init__()
+    if layout["cp_exchange"] != "allgather":  # which needs a recipe with FlexAttention
+        recipe.__post_init__()
+    topology = mock.Mock(world_size=layout["gpus"], real_pp_group_for_fake_spmd=None)
+    mesh = parallelism_context.ParallelismContext.from_config(
+        recipe.parallelism, topology, dump_folder=""
+    )
     assert mesh.dp_replicate * mesh.dp_shard == layout["dp"]
     if layout["pp"] > 1:
         split = pipeline_parallel._get_pipeline_metadata(mesh, recipe.parallelism, recipe.model)
@@ -153,7 +157,9 @@ def check_job(flitwise, framework, job):
     config = json.loads((MODELS / words[words.index("--model") + 1]).read_text())
     failures = {}
     # One layout for each combination of settings, whatever their numbers.
-    layouts = {re.sub(r"\d+", "", layout["settings"]): layout for layout in plan["layouts"]}
+    layouts = {
+        re.sub(r"\b(?!1\b)\d+", "", layout["settings"]): layout for layout in plan["layouts"]
+    }
     for layout in list(layouts.values())[:MAX_LAYOUTS]:
         try:
             with contextlib.redirect_stdout(io.StringIO()):

@@ -42,6 +42,8 @@ static const struct {
      "interleaved 1f1b"},
     {MIXTRAL, IN(MEGATRON), LAYOUT(.ep = 8, .ep_overlap = ON, .recompute = MODEL_RECOMPUTE_FULL),
      "ep_overlap with full recomputation"},
+    {LLAMA_8B, IN(MEGATRON, .graphs = MODEL_GRAPHS_PARTIAL),
+     LAYOUT(.recompute = MODEL_RECOMPUTE_FULL), "with partial graphs"},
     {LLAMA_8B, IN(TORCHTITAN), LAYOUT(.zero = MODEL_ZERO_OPTIMIZER),
      "torchtitan does not have this ZeRO stage"},
     {TIED, IN(TORCHTITAN), LAYOUT(.pp = 2), "tied embeddings"},

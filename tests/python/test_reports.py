@@ -220,3 +220,11 @@ def test_a_report_never_replaces_an_input(run, tmp_path, config_path, victim):
     words = [*command.split(), "--system", "ours.yaml", "--report", "page.html"]
     assert "is an input" in run("flitwise", *words, status=2).stderr
     assert (tmp_path / victim).read_text() == before
+
+
+def test_a_list_of_gpu_counts_is_plotted(page_of, config_path):
+    job = ["--model", config_path, "--gpus=64,128", "--global-batch=128", "--seq=8192"]
+    page = page_of("flitwise", "plan", "--system=dgx-h100", *job, "--train-tokens=1T", "--price=2")
+    for title in ("Scaling efficiency", "Days to train", "Cost"):
+        (line,) = page.chart(title).iter(f"{SVG}polyline")
+        assert len(line.get("points").split()) == 2

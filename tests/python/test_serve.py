@@ -20,7 +20,9 @@ SERVICE = {"gpus": 8, "input_tokens": 2000, "output_tokens": 500}
 )
 def test_each_deployment_matches_the_commands(json_of, h100, config_path, options):
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in (SERVICE | options).items()]
-    rows = json_of("flitwise", "serve", "--system=dgx-h100", f"--model={config_path}", "--top=all", *flags)
+    rows = json_of(
+        "flitwise", "serve", "--system=dgx-h100", f"--model={config_path}", "--top=all", *flags
+    )
     found = h100.serve(config_path, **SERVICE, **options)
     for deployment, row in zip(found, rows["layouts"], strict=True):
         fields = asdict(deployment)
