@@ -13,7 +13,7 @@ serving:
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.771, prior: 0.8}
+  matmul_efficiency: {value: 0.774, prior: 0.8}
   attention_efficiency: {value: 0.543, prior: 0.55}
-  error: 0.0829
+  error: 0.0827
   expert_error: {value: 0.2, standing: assumed, source: "no run has experts"}

@@ -10,7 +10,7 @@ memory_rate: {value: 1.6 TB/s, standing: assumed, source: "unverified"}
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.739, prior: 0.7}
-  attention_efficiency: {value: 0.517, prior: 0.4}
-  error: 0.0829
-  expert_error: 0.109
+  matmul_efficiency: {value: 0.743, prior: 0.7}
+  attention_efficiency: {value: 0.518, prior: 0.4}
+  error: 0.0827
+  expert_error: 0.113

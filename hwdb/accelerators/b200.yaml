@@ -15,10 +15,10 @@ serving:
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.477, prior: 0.55}
-  fp8_efficiency: {value: 0.577, prior: 0.5}
-  attention_efficiency: {value: 0.428, prior: 0.48}
+  matmul_efficiency: {value: 0.449, prior: 0.55}
+  fp8_efficiency: {value: 0.582, prior: 0.5}
+  attention_efficiency: {value: 0.437, prior: 0.48}
   portable_attention: {value: 0.6, standing: assumed, source: "no run uses one; as on h100-sxm"}
   fp4_efficiency: {value: 0.38, standing: assumed, source: "as far below its FP8 figure as gb200's is"}
-  error: 0.0829
-  expert_error: 0.109
+  error: 0.0827
+  expert_error: 0.113

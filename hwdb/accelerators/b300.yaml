@@ -13,9 +13,9 @@ memory_rate: {value: 7.75 TB/s, standing: published, source: "ai-dynamo/aiconfig
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.607, prior: 0.55}
-  fp8_efficiency: {value: 0.582, prior: 0.55}
-  attention_efficiency: {value: 0.582, prior: 0.55}
+  matmul_efficiency: {value: 0.612, prior: 0.55}
+  fp8_efficiency: {value: 0.591, prior: 0.55}
+  attention_efficiency: {value: 0.585, prior: 0.55}
   fp4_efficiency: {value: 0.41, standing: assumed, source: "as far below its FP8 figure as gb200's is"}
   error: {value: 0.15, standing: assumed, source: "every run has experts"}
-  expert_error: 0.109
+  expert_error: 0.113

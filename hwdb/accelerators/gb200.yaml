@@ -15,9 +15,9 @@ serving:
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.646, prior: 0.6}
-  fp8_efficiency: {value: 0.519, prior: 0.55}
+  matmul_efficiency: {value: 0.626, prior: 0.6}
+  fp8_efficiency: {value: 0.51, prior: 0.55}
   attention_efficiency: {value: 0.611, prior: 0.52}
-  fp4_efficiency: {value: 0.369, prior: 0.41}
-  error: 0.0829
-  expert_error: 0.109
+  fp4_efficiency: {value: 0.372, prior: 0.41}
+  error: 0.0827
+  expert_error: 0.113

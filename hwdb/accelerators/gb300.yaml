@@ -13,9 +13,9 @@ memory_rate: 8 TB/s
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.645, prior: 0.6}
-  fp8_efficiency: {value: 0.707, prior: 0.6}
+  matmul_efficiency: {value: 0.644, prior: 0.6}
+  fp8_efficiency: {value: 0.706, prior: 0.6}
   attention_efficiency: {value: 0.684, prior: 0.6}
-  fp4_efficiency: {value: 0.469, prior: 0.45}
-  error: 0.0829
-  expert_error: 0.109
+  fp4_efficiency: {value: 0.473, prior: 0.45}
+  error: 0.0827
+  expert_error: 0.113

@@ -14,9 +14,9 @@ serving:
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.645, prior: 0.7}
-  fp8_efficiency: {value: 0.67, prior: 0.65}
-  attention_efficiency: {value: 0.514, prior: 0.6}
-  portable_attention: {value: 0.505, prior: 0.6}
-  error: 0.0829
-  expert_error: 0.109
+  matmul_efficiency: {value: 0.65, prior: 0.7}
+  fp8_efficiency: {value: 0.668, prior: 0.65}
+  attention_efficiency: {value: 0.527, prior: 0.6}
+  portable_attention: {value: 0.496, prior: 0.6}
+  error: 0.0827
+  expert_error: 0.113

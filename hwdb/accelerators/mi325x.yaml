@@ -12,8 +12,8 @@ memory_rate: 6.0 TB/s
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.486, prior: 0.5}
-  fp8_efficiency: {value: 0.546, prior: 0.47}
-  attention_efficiency: {value: 0.331, prior: 0.3}
-  error: 0.0829
+  matmul_efficiency: {value: 0.488, prior: 0.5}
+  fp8_efficiency: {value: 0.547, prior: 0.47}
+  attention_efficiency: {value: 0.332, prior: 0.3}
+  error: 0.0827
   expert_error: {value: 0.2, standing: assumed, source: "no run has experts"}

@@ -13,8 +13,8 @@ memory_rate: 8 TB/s
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md
-  matmul_efficiency: {value: 0.527, prior: 0.5}
-  attention_efficiency: {value: 0.307, prior: 0.3}
+  matmul_efficiency: {value: 0.532, prior: 0.5}
+  attention_efficiency: {value: 0.308, prior: 0.3}
   fp8_efficiency: {value: 0.47, standing: assumed, source: "no run in FP8"}
   error: {value: 0.15, standing: assumed, source: "every run has experts"}
-  expert_error: 0.109
+  expert_error: 0.113

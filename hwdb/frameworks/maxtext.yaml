@@ -13,5 +13,5 @@ refuses: [uneven_stages, partial_recompute, copied_kv_heads, plain_attention_cp,
 compiled: true
 prefetches_experts: {value: false, standing: derived, source: "such steps grow linearly with the batch in AMD-AGI/maxtext-slurm"}
 # XLA does not repeat a layer's last GEMM, whose result the backward pass never reads.
-full_share: {value: 0.853, prior: 0.8, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
-one_hot_share: {value: 0.547, prior: 0.6, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+full_share: {value: 0.848, prior: 0.8, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+one_hot_share: {value: 0.55, prior: 0.6, standing: tuned, source: "the training runs listed in docs/accuracy.md"}

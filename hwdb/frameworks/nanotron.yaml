@@ -13,6 +13,6 @@ refuses: [interleaving, partial_recompute, copied_kv_heads, plain_attention_cp, 
 balances_stages: true
 # It runs eagerly, with FlashAttention-2 and few fused kernels.
 portable_attention: true
-elementwise_scale: {value: 2.05, prior: 2, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
-host_scale: {value: 1.17, prior: 1, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+elementwise_scale: {value: 2.06, prior: 2, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
+host_scale: {value: 1.22, prior: 1, standing: tuned, source: "the training runs listed in docs/accuracy.md"}
 network_wait: {value: 31.8 us, prior: 10 us, standing: tuned, source: "the training runs listed in docs/accuracy.md"}

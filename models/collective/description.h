@@ -212,7 +212,6 @@ typedef struct training_description {
     double router_spread;      /* a real router's standard deviation of load, among ranks */
     double permutation_copies; /* how often each sort of tokens for their experts copies them */
     double expert_launches;    /* the host's work for each of a rank's experts, in launches */
-    double alltoall_launches;  /* and for each expert of the layer, in an all-to-all dispatch */
     double graph_launches;     /* the share of launches that partial graphs leave */
     double ep_overlap_share;   /* of the EP traffic that could hide behind another micro-batch */
     double activation_error;   /* how far the activations may exceed their prediction, as a share */

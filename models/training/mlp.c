@@ -109,16 +109,6 @@ static void add_expert_memory(work *sum, const micro_batch *batch)
     sum->working_bytes += 2 * etp * expert_buffer_tokens(batch, 1) * values;
 }
 
-/* For an all-to-all, the host reads each expert's count and cuts the buffers to match. A fixed
- * capacity needs no counts, and DeepEP-style kernels keep theirs on the accelerator. */
-static double alltoall_launches(const micro_batch *batch)
-{
-    const training_job *job = batch->job;
-    bool reads_counts = batch->layout->ep > 1 && batch->dispatch != MODEL_DISPATCH_FAN_OUT &&
-                        job->settings.capacity == 0;
-    return reads_counts ? job->accelerator->training.alltoall_launches * job->model->experts : 0;
-}
-
 void add_token_permutation(work *sum, const micro_batch *batch)
 {
     const architecture *model = batch->job->model;
@@ -126,8 +116,6 @@ void add_token_permutation(work *sum, const micro_batch *batch)
     double copied_bytes = 4 * copies * batch->routed_tokens * model->hidden;
     for (int copy = 0; copy < permutations(batch); copy++)
         add_elementwise(sum, batch, copied_bytes, copied_bytes);
-    for (int pass = 0; pass < PASSES; pass++)
-        sum->passes[pass].launches += alltoall_launches(batch);
 }
 
 static void add_routing(work *sum, const micro_batch *batch)

@@ -33,6 +33,10 @@ static double pass_s(const micro_batch *batch, const pass_work *pass, double bus
     return smooth_max(busy_s, launches * launch_s(job));
 }
 
+/* Between domains, DeepEP-style kernels keep SMs busy forwarding tokens, which slows the compute
+ * beside them. So overlap gains about half as much. */
+static const double FORWARDING_SCALE = 0.5;
+
 /* One micro-batch's forward pass runs beside another's backward pass, so each one's dispatch and
  * combine can hide behind the other's compute. Returns the share of their time that stays. */
 static double exposed_ep_share(const micro_batch *batch, const work *layer)
@@ -45,7 +49,11 @@ static double exposed_ep_share(const micro_batch *batch, const work *layer)
     }
     if (batch->layout->ep_overlap != MODEL_TOGGLE_ON || traffic_s == 0)
         return 1;
-    return 1 - batch->job->accelerator->training.ep_overlap_share * min(compute_s / traffic_s, 1);
+    double hidden = batch->job->accelerator->training.ep_overlap_share;
+    if (batch->dispatch == MODEL_DISPATCH_FAN_OUT &&
+        batch->calls->mesh->groups[GROUP_EXPERT].domains > 1)
+        hidden *= FORWARDING_SCALE;
+    return 1 - hidden * min(compute_s / traffic_s, 1);
 }
 
 static weight_count weights_on_rank(const micro_batch *batch, int kind)
