@@ -9,7 +9,7 @@
 
 enum {
     TANGENTS = 2,
-    ROUNDS = 6
+    ROUNDS = 10
 };
 
 /* The step of the finite differences, in the logarithm of a cause. */
@@ -33,6 +33,8 @@ static void linearise(training_job *job, const model_layout *layout, double step
                       run_residual *run)
 {
     posterior errors = prior_errors(job);
+    double gain = 1;
+    double last_move = 0;
     for (int round = 0; round < ROUNDS; round++) {
         double here = log_step(job, &errors, layout);
         for (int cause = 0; cause < CAUSES && round < TANGENTS; cause++) {
@@ -40,7 +42,11 @@ static void linearise(training_job *job, const model_layout *layout, double step
             moved.mean[cause] += DIFFERENCE;
             run->slopes[cause] = (log_step(job, &moved, layout) - here) / DIFFERENCE;
         }
-        run->residual = log(step_s) - here + weighted_sum(run->slopes, errors.mean);
+        double move = log(step_s) - here + weighted_sum(run->slopes, errors.mean) - run->residual;
+        if (round >= TANGENTS && move * last_move < 0) /* it overshot */
+            gain /= 2;
+        run->residual += gain * move;
+        last_move = move;
         errors = prior_errors(job);
         observe_step(&errors, run, 1);
     }

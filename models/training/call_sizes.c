@@ -116,7 +116,8 @@ static double size_routing(call_table *calls, const micro_batch *batch, double m
     work permutation = {.saved_bytes = 0};
     add_token_permutation(&permutation, batch);
     return calls->of[EP_DISPATCH].cost.time_s + calls->of[EP_COMBINE].cost.time_s +
-           permutation.passes[FORWARD].compute_s;
+           permutation.passes[FORWARD].compute_s +
+           permutation.passes[FORWARD].launches * launch_s(batch->job);
 }
 
 /* Each ETP rank has a slice of its experts, and so needs the tokens that the others received. With
