@@ -14,13 +14,16 @@ typedef struct workload {
     const char *model;
     int global_batch;
     int seq;
+    model_framework framework;
 } workload;
 
 static const workload workloads[] = {
-    {"dgx-h100", "llama3.1-405b", 2048, 8192},
-    {"dgx-h100", "deepseek-v3", 16384, 4096},
-    {"gb200-nvl72", "deepseek-v3", 16384, 4096},
-    {"hgx-h800", "deepseek-v3", 15360, 4096}, /* a batch with many divisors */
+    {"dgx-h100", "llama3.1-405b", 2048, 8192, MODEL_FRAMEWORK_MEGATRON},
+    {"dgx-h100", "deepseek-v3", 16384, 4096, MODEL_FRAMEWORK_MEGATRON},
+    {"gb200-nvl72", "deepseek-v3", 16384, 4096, MODEL_FRAMEWORK_MEGATRON},
+    /* A batch with many divisors, and then every schedule too. */
+    {"hgx-h800", "deepseek-v3", 15360, 4096, MODEL_FRAMEWORK_MEGATRON},
+    {"hgx-h800", "deepseek-v3", 15360, 4096, MODEL_FRAMEWORK_OTHER},
 };
 
 static double layout_s(const model_system *system, const model_transformer *model,
@@ -60,21 +63,26 @@ static bool meets_targets(const workload *asked)
     model_transformer *model = NULL;
     check(model_system_open(asked->system, &system, &error));
     check(model_transformer_open(path, &model, &error));
-    model_job job = {
-        .size = sizeof job, .gpus = GPUS, .global_batch = asked->global_batch, .seq = asked->seq};
+    model_job job = {.size = sizeof job,
+                     .gpus = GPUS,
+                     .global_batch = asked->global_batch,
+                     .seq = asked->seq,
+                     .framework = asked->framework};
+    model_layout given = {.size = sizeof given, .schedule = MODEL_SCHEDULE_SUPPORTED};
     model_plan *plan = NULL;
     double search_s = INFINITY;
     for (int round = 0; round < SEARCH_ROUNDS; round++) {
         model_plan_close(plan);
         double start_s = used_s();
-        check(model_plan_search(system, model, &job, NULL, &plan, &error));
+        check(model_plan_search(system, model, &job, &given, &plan, &error));
         search_s = fmin(search_s, used_s() - start_s);
     }
     double one_s = layout_s(system, model, plan);
-    printf(
-        "%-14s %-12s batch %5d: a layout %4.1f us, a search of %6zu %4.0f ms, upgrades %4.0f ms\n",
-        asked->model, asked->system, asked->global_batch, one_s * 1e6, model_plan_searched(plan),
-        search_s * 1e3, upgrades_s(plan) * 1e3);
+    printf("%-14s %-12s %-8s batch %5d: a layout %4.1f us, a search of %6zu %4.0f ms, upgrades "
+           "%4.0f ms\n",
+           asked->model, asked->system, model_word(MODEL_WORDS_FRAMEWORK, asked->framework),
+           asked->global_batch, one_s * 1e6, model_plan_searched(plan), search_s * 1e3,
+           upgrades_s(plan) * 1e3);
     model_plan_close(plan);
     model_transformer_close(model);
     model_system_close(system);

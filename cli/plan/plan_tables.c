@@ -45,8 +45,11 @@ static json_t *add_layout(json_t *rows, const planned_layout *planned)
     json_put_formatted(row, "tokens", "%.0f", step->tokens_per_s);
     if (step->tight)
         json_put_text(row, "shown_tight", "tight");
-    if (!step->fits)
+    if (!step->fits) {
         json_put_text(row, "over", bytes_text(step->excess_bytes).text);
+        json_object_del(row, "train_days");
+        json_object_del(row, "train_cost");
+    }
     json_array_append_new(rows, row);
     return row;
 }
