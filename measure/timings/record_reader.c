@@ -282,6 +282,9 @@ static bool parse_cell(record_reader *reader, record_column column, char *cell, 
     const input_field *field = column.field;
     if (field->kind == INPUT_TEXT && !check_utf8(cell, error))
         return false;
+    size_t digits = strspn(cell, "0123456789");
+    if (field->kind == INPUT_WORD && digits > 0 && strcmp(cell + digits, ".0") == 0)
+        cell[digits] = '\0'; /* pandas writes the ZeRO stage 3 as 3.0 if any row has none */
     bool is_integer = field->kind != INPUT_RATIO;
     return (!field_is_number(field) ||
             number_make_plain(&reader->style, cell, is_integer, error)) &&

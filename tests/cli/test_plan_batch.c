@@ -30,6 +30,14 @@ START_TEST(a_row_is_timed_as_its_flags_would_be_and_nothing_is_searched)
 }
 END_TEST
 
+START_TEST(whole_numbers_may_have_a_decimal_point)
+{
+    double step_s = json_number_at(row_of(BATCH, HEADER JOB "2,3,\n", 0), "predicted_step_s");
+    ASSERT_CLOSE(json_number_at(row_of(BATCH, HEADER JOB "2.0,3.0,\n", 0), "predicted_step_s"),
+                 step_s);
+}
+END_TEST
+
 START_TEST(a_row_that_does_not_fit_is_still_timed)
 {
     const char *out = output_of(BATCH "--format csv", HEADER JOB "1,0,\"a, b\"\n");
@@ -124,5 +132,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, flags_may_name_the_system_and_the_model);
     tcase_add_loop_test(tests, a_broken_row_names_its_line, 0, COUNT_OF(refusals));
     tcase_add_test(tests, a_row_that_its_framework_would_refuse_is_timed_with_a_note);
+    tcase_add_test(tests, whole_numbers_may_have_a_decimal_point);
     return suite;
 }
