@@ -359,9 +359,9 @@ static const field link_fields[] = {
 
 #define HELD_IN(array) .offset = offsetof(system_description, array), .description_bytes = sizeof *(system_description){0}.array
 const software_kind software_kinds[] = {
-    {MODEL_PART_FRAMEWORK, framework_words + 1, SECTION_FRAMEWORKS, framework_fields, HELD_IN(frameworks)},
-    {MODEL_PART_KERNEL, kernel_words + 1, SECTION_KERNELS, kernel_fields, HELD_IN(kernels), .times_collectives = true},
-    {MODEL_PART_ENGINE, engine_words, SECTION_ENGINES, engine_fields, HELD_IN(engines)},
+    {MODEL_PART_FRAMEWORK, SECTION_FRAMEWORKS, framework_words + 1, framework_fields, HELD_IN(frameworks)},
+    {MODEL_PART_KERNEL, SECTION_KERNELS, kernel_words + 1, kernel_fields, HELD_IN(kernels), .times_collectives = true},
+    {MODEL_PART_ENGINE, SECTION_ENGINES, engine_words, engine_fields, HELD_IN(engines)},
     {0},
 };
 /* clang-format on */

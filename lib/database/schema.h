@@ -79,8 +79,8 @@ static inline int section_member(int section)
  * a section, filled from hwdb/FOLDER/NAME.yaml, whose keys start with "FOLDER.NAME.". */
 typedef struct software_kind {
     model_part part;
-    const char *const *names; /* ends with NULL */
     int first_section;        /* the sections lie between the accelerator's and the library's */
+    const char *const *names; /* ends with NULL */
     const field *fields;
     size_t offset; /* of the array of their descriptions, within a system_description */
     size_t description_bytes;

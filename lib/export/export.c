@@ -42,7 +42,8 @@ const char *model_plan_environment(const model_plan *plan, size_t index)
     const model_layout *layout = plan_layout_at(plan, index);
     if (!layout)
         return NULL;
-    return exporter_of(plan).environment ? exporter_of(plan).environment(&plan->job, layout) : "";
+    exporter format = exporter_of(plan);
+    return format.environment ? format.environment(&plan->job, layout) : "";
 }
 
 const char *model_plan_note(const model_plan *plan, size_t index, size_t which)
@@ -54,7 +55,6 @@ const char *model_plan_note(const model_plan *plan, size_t index, size_t which)
     if (*of_domains && which-- == 0)
         return of_domains;
     const char *refusal = refusal_note(&plan->job, layout, &which);
-    if (refusal || !exporter_of(plan).note)
-        return refusal;
-    return exporter_of(plan).note(&plan->job, layout, which);
+    exporter format = exporter_of(plan);
+    return refusal || !format.note ? refusal : format.note(&plan->job, layout, which);
 }
