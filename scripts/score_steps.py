@@ -21,11 +21,11 @@ MIN_RUNS = 3  # in a sweep, or among those that one measured step corrects
 Run = dict[str, str]
 
 
-def predict(flitwise: str, batch: Path, *options: str) -> list[Run]:
-    command = [flitwise, "plan", "--batch", str(batch), "--format", "csv", *options]
-    done = subprocess.run(command, check=False, capture_output=True, text=True)
+def predict(command: list[str], batch: Path, *options: str) -> list[Run]:
+    words = [*command, "--batch", str(batch), "--format", "csv", *options]
+    done = subprocess.run(words, check=False, capture_output=True, text=True)
     runs = list(csv.DictReader(io.StringIO(done.stdout)))
-    if not runs or any(run["step_s"] and not run["predicted_step_s"] for run in runs):
+    if not runs or any(not run["fits"] and run.get("step_s") != "" for run in runs):
         sys.exit(done.stderr)
     return runs
 
@@ -55,13 +55,13 @@ def coverage(runs: Iterable[Run]) -> float:
     )
 
 
-def given_one_step(flitwise: str, path: Path, timed: list[Run]) -> list[Run]:
+def given_one(command: list[str], path: Path, timed: list[Run], column: str) -> list[Run]:
     """The other runs of each group, system and model, predicted from its median one."""
     scored = []
     for runs in split(timed, "group", "system", "model"):
         if len(runs) < MIN_RUNS:
             continue
-        median = sorted(runs, key=lambda run: float(run["step_s"]))[len(runs) // 2]
+        median = sorted(runs, key=lambda run: float(run[column]))[len(runs) // 2]
         model = path.parent.resolve() / median["model"]
         model = model if model.exists() else model.parent / "models" / f"{model.name}.json"
         with tempfile.NamedTemporaryFile("w", suffix=".csv", newline="") as file:
@@ -70,7 +70,7 @@ def given_one_step(flitwise: str, path: Path, timed: list[Run]) -> list[Run]:
             writer.writerow(median | {"model": str(model)})
             file.flush()
             others = {run["run"] for run in runs if run is not median}
-            corrected = predict(flitwise, path, "--measured", file.name)
+            corrected = predict(command, path, "--measured", file.name)
             scored += [run for run in corrected if run["run"] in others]
     return scored
 
@@ -82,11 +82,11 @@ def first_choice_loss(sweep: list[Run]) -> float:
 
 
 def score(flitwise: str, path: Path) -> dict[str, float]:
-    runs = predict(flitwise, path)
+    runs = predict([flitwise, "plan"], path)
     timed = [run for run in runs if run["step_s"]]
     scores = {group[0]["group"]: mean_error(group) for group in split(timed, "group")}
     scores |= {"step": mean_error(timed), "coverage": coverage(timed)}
-    if corrected := given_one_step(flitwise, path, timed):
+    if corrected := given_one([flitwise, "plan"], path, timed, "step_s"):
         scores |= {"given_one": mean_error(corrected), "given_one_coverage": coverage(corrected)}
     sweeps = split((run for run in timed if run.get("sweep")), "sweep")
     if losses := [first_choice_loss(sweep) for sweep in sweeps if len(sweep) >= MIN_RUNS]:
@@ -100,15 +100,17 @@ def score(flitwise: str, path: Path) -> dict[str, float]:
     return scores
 
 
-def left_out_scores(calibrate: str, paths: list[Path]) -> dict[Path, dict[str, float]]:
-    """Tunes a copy of the database, with each source left out in turn."""
+def left_out_scores(
+    calibrate: str, flag: str, paths: list[Path]
+) -> dict[tuple[Path, str], dict[str, float]]:
+    """Tunes a copy of the database, with each source left out in turn. By file and measure."""
     hwdb = Path(__file__).parent.parent / "hwdb"
     with tempfile.TemporaryDirectory() as copy:
         command = [calibrate, "refit", f"--hwdb={hwdb}", f"--output={copy}", "--force"]
-        command += ["--cross-validate", "--format=csv", *(f"--steps={path}" for path in paths)]
+        command += ["--cross-validate", "--format=csv", *(f"{flag}={path}" for path in paths)]
         output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     return {
-        Path(row["file"]): {
+        (Path(row["file"]), row["time"]): {
             "left_out": float(row["left_out_error_fraction"]),
             "left_out_misses": 1 - float(row["coverage_fraction"]),
             "left_out_coverage": float(row["coverage_fraction"]),
@@ -124,8 +126,8 @@ def parse_limit(text: str) -> tuple[str, float]:
     return name, float(percent.removesuffix("%")) / 100
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_arguments(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("flitwise", help="the command")
     parser.add_argument("runs", type=Path, nargs="+")
     parser.add_argument("--calibrate", help="that command, to score each source left out too")
@@ -137,19 +139,33 @@ def main() -> int:
         metavar="NAME=PERCENT",
         help="exit with 1 if a score, such as runs.step, is above this",
     )
-    arguments = parser.parse_args()
-    left_out = left_out_scores(arguments.calibrate, arguments.runs) if arguments.calibrate else {}
-    scores = {
-        f"{path.stem}.{name}": value
-        for path in arguments.runs
-        for name, value in (score(arguments.flitwise, path) | left_out.get(path, {})).items()
-    }
+    return parser.parse_args()
+
+
+def report(scores: dict[str, float], limits: list[tuple[str, float]]) -> int:
     for name, value in scores.items():
         print(f"{name:40}{value:7.1%}")
-    missed = [(name, most) for name, most in arguments.limit if scores.get(name, 1e9) > most]
+    missed = [(name, most) for name, most in limits if scores.get(name, 1e9) > most]
     for name, most in missed:
         print(f"{name} is missing, or above its limit of {most:.1%}", file=sys.stderr)
     return 1 if missed else 0
+
+
+def main() -> int:
+    arguments = parse_arguments(__doc__)
+    left_out = (
+        left_out_scores(arguments.calibrate, "--steps", arguments.runs)
+        if arguments.calibrate
+        else {}
+    )
+    scores = {
+        f"{path.stem}.{name}": value
+        for path in arguments.runs
+        for name, value in (
+            score(arguments.flitwise, path) | left_out.get((path, "step"), {})
+        ).items()
+    }
+    return report(scores, arguments.limit)
 
 
 if __name__ == "__main__":

@@ -114,6 +114,7 @@ static bool read_folder(database *self, model_error *error)
         !read_part(self, MODEL_PART_LIBRARY, "libraries", error) ||
         !read_part(self, MODEL_PART_KERNEL, "kernels", error) ||
         !read_part(self, MODEL_PART_FRAMEWORK, "frameworks", error) ||
+        !read_part(self, MODEL_PART_ENGINE, "engines", error) ||
         !read_part(self, MODEL_PART_LINK, "links", error) ||
         !read_part(self, MODEL_PART_SYSTEM, "systems", error))
         return false;

@@ -24,6 +24,7 @@ typedef struct refit_flags {
     option_values runs;
     option_values only;
     option_values steps;
+    option_values serving;
     import_hints hints;
     bool cross_validate;
     bool force;
@@ -232,6 +233,7 @@ int refit_command(int argc, char **argv)
          .values = &flags.runs},
         {"steps", "FILE", "tune on these training steps, in place of timings; repeatable",
          .values = &flags.steps},
+        {"serving", "FILE", "the same for these serving runs", .values = &flags.serving},
         {"cross-validate", NULL, "also leave out each source in turn, and set the interval",
          .flag = &flags.cross_validate},
         {"leave-out", "SOURCE", "fit without this source, or this run's",
@@ -251,6 +253,11 @@ int refit_command(int argc, char **argv)
         .max_operands = SIZE_MAX};
     if (!options_parse(&line, argc, argv))
         return line.exit_status;
+    if (flags.steps.count > 0 && flags.serving.count > 0)
+        return complain("--steps and --serving move different constants; give each a command");
+    run_kind serving = serving_runs();
+    if (flags.serving.count > 0)
+        return tune_command(&serving, &flags.serving, &flags, &line);
     run_kind steps = training_steps();
     if (flags.steps.count > 0)
         return tune_command(&steps, &flags.steps, &flags, &line);

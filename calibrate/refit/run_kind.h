@@ -21,6 +21,7 @@ typedef struct run_time {
     size_t offset; /* in the record, of the measured seconds; they are 0 if it was not measured */
     bool (*predict)(const model_system *system, const model_transformer *model, const void *record,
                     predicted_time *predicted, model_error *error);
+    double weight; /* of a group of runs, in the fit */
 } run_time;
 
 typedef struct run_kind {

@@ -21,6 +21,6 @@ run_kind training_steps(void)
 {
     static const training_run defaults = TRAINING_RUN_INIT;
     return (run_kind){training_run_format(&defaults, true),
-                      {{"step", offsetof(training_run, step_s), predict_step}},
+                      {{"step", offsetof(training_run, step_s), predict_step, 1}},
                       {"accelerator.training.", "frameworks."}};
 }

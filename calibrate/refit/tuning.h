@@ -19,6 +19,7 @@ typedef struct tuning_request {
 } tuning_request;
 
 run_kind training_steps(void);
+run_kind serving_runs(void);
 
 /* Fits the `tuned` values that the runs depend on, writes them, and prints the errors. */
 bool tune_on_runs(const run_kind *kind, const tuning_request *request, model_error *error);

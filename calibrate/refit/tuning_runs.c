@@ -153,7 +153,7 @@ bool run_set_read(run_set *runs, const run_kind *kind, const option_values *path
     for (sample *item = items; item < end;) {
         sample_span group = alike_from(item, end, share_group);
         for (size_t i = 0; i < group.count; i++)
-            item++->weight = 1.0 / (double)group.count;
+            item++->weight = time_of(group.items)->weight / (double)group.count;
     }
     qsort(items, runs->samples.count, sizeof *items, by_system);
     return true;

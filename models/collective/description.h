@@ -174,6 +174,7 @@ typedef struct engine_description {
 
     double step_s;    /* the host's and the sampler's time in each step */
     double request_s; /* the same for each request in it */
+    double ranks_s;   /* and for each doubling of the ranks that must start it together */
     double kernel_s;
     double launch_s; /* of a kernel outside a graph */
     double frontend_s;
@@ -181,7 +182,6 @@ typedef struct engine_description {
     double balance_steps;
     double memory_efficiency;
     double cache_efficiency;
-    double gemm_scale;
     double expert_efficiency;
     double expert_spread;
 
@@ -225,6 +225,7 @@ typedef struct serving_description {
     int basis; /* a model_evidence */
     int mxfp4; /* whether its FP4 has a scale for 32 weights, and not for 16 */
     double expert_kernel_scale;
+    double host_scale;
 } serving_description;
 
 typedef struct accelerator_description {

@@ -40,8 +40,7 @@ static weight_format quantized_format(const service *job)
     double scale_block = job->model->mxfp4 || accelerator->serving.mxfp4 ? 32 : 16;
     double peak = is_fp8 ? accelerator->fp8_flops_per_s : accelerator->fp4_flops_per_s;
     const training_description *sustained = &accelerator->training;
-    double rate = peak * (is_fp8 ? sustained->fp8_efficiency : sustained->fp4_efficiency) *
-                  job->engine->gemm_scale;
+    double rate = peak * (is_fp8 ? sustained->fp8_efficiency : sustained->fp4_efficiency);
     return (weight_format){is_fp8 ? 1 : 0.5 + 1 / scale_block,
                            peak > 0 ? 1 / rate : job->unquantized.s_per_flop};
 }
@@ -56,8 +55,7 @@ void service_prepare(service *job)
         .attention_s_per_flop = 1 / (peak * sustained->attention_efficiency),
         .s_per_byte = 1 / (accelerator->memory_rate_bytes_per_s * job->engine->memory_efficiency),
     };
-    job->unquantized =
-        (weight_format){2, 1 / (peak * sustained->matmul_efficiency * job->engine->gemm_scale)};
+    job->unquantized = (weight_format){2, 1 / (peak * sustained->matmul_efficiency)};
     job->mlp = quantized_format(job);
     /* FP4 checkpoints of mixtures of experts keep attention in 16 bits. */
     bool keeps_attention = model->experts && job->settings.weights == MODEL_WEIGHTS_FP4;

@@ -115,8 +115,9 @@ double serving_step_s(const serving_pool *self, step_batch batch, double traffic
     const engine_description *engine = job->engine;
     double requests = rank_decodes(self, batch);
     double head_weights = (double)job->model->hidden * job->model->vocabulary / self->attention_tp;
-    double time_s = engine->step_s + requests * engine->request_s +
-                    job->kernels * engine->kernel_s +
+    double host_s = (engine->step_s + log2(self->layout.tp) * engine->ranks_s) *
+                    job->accelerator->serving.host_scale;
+    double time_s = host_s + requests * engine->request_s + job->kernels * engine->kernel_s +
                     matrix_s(job, job->unquantized, head_weights, requests);
     for (int kind = 0; kind < LAYER_KINDS; kind++)
         if (job->layers_of[kind])

@@ -111,6 +111,40 @@ START_TEST(bad_runs_are_refused)
 }
 END_TEST
 
+/* The runs have only a rate. Their engine takes its constant from the entry that it extends. */
+START_TEST(serving_runs_move_an_engines_constant)
+{
+    write_database(1);
+    ck_assert(mkdir("db/engines", 0700) == 0);
+    write_text("db/engines/vllm.yaml", "kernel: {value: 3 us, prior: 3 us, standing: tuned}\n");
+    write_text("db/engines/sglang.yaml", "extends: vllm\n");
+    const char *truth = "extends: box\nengines.sglang.kernel: 5 us";
+    model_system *system = NULL;
+    model_transformer *model = NULL;
+    setenv("FLITWISE_PATH", "db", 1);
+    ck_assert(model_system_open_text(truth, strlen(truth), &system, NULL) == MODEL_OK &&
+              model_transformer_open(MODEL, &model, NULL) == MODEL_OK);
+    const char *rows =
+        "system,model,engine,gpus,input_tokens,output_tokens,concurrency,output_tokens_per_s\n";
+    for (int gpus = 4; gpus <= 8; gpus *= 2) {
+        model_service service = {sizeof service,      .gpus = gpus,
+                                 .input_tokens = 100, .output_tokens = 100,
+                                 .concurrency = 2,    .engine = MODEL_ENGINE_SGLANG};
+        model_serving found = MODEL_SERVING_INIT;
+        ck_assert_int_eq(model_serving_predict(system, model, &service, NULL, &found, NULL),
+                         MODEL_OK);
+        rows =
+            text_printf("%sbox,%s,sglang,%d,100,100,2,%g\n", rows, MODEL, gpus, found.tokens_per_s);
+    }
+    model_transformer_close(model);
+    model_system_close(system);
+    write_text("serving.csv", rows);
+    expect_status(0, "refit --hwdb db --serving serving.csv");
+    ASSERT_WITHIN(value_of("box", "engines.vllm.kernel"), 5e-6, 0.03);
+    unsetenv("FLITWISE_PATH");
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("tuning");
@@ -119,5 +153,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_source_is_left_out_of_every_file);
     tcase_add_test(tests, cross_validation_widens_the_interval_to_the_gap_between_sources);
     tcase_add_test(tests, bad_runs_are_refused);
+    tcase_add_test(tests, serving_runs_move_an_engines_constant);
     return suite;
 }
