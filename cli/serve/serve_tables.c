@@ -95,7 +95,8 @@ void print_best_in_words(FILE *out, const void *context)
     static const char *const reasons[] = {
         [MODEL_EVIDENCE_SPECIFICATION] =
             "from data sheets, with no serving run on this accelerator",
-        [MODEL_EVIDENCE_EXTRAPOLATED] = "its size, pools, model or hardware go beyond what was timed",
+        [MODEL_EVIDENCE_EXTRAPOLATED] =
+            "its size, pools, model or hardware go beyond what was timed",
         [MODEL_EVIDENCE_MEASURED] = "runs of this size were timed on this accelerator",
     };
     const system_serving *found = context;

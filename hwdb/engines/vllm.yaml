@@ -19,12 +19,12 @@ step: {value: 1210 us, prior: 1.2 ms, standing: tuned, source: "the serving runs
 ranks: {value: 321 us, prior: 0.3 ms, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
 request: {value: 25.1 us, prior: 30 us, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
 kernel: {value: 2.54 us, prior: 3.5 us, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
-launch: {value: 27 us, prior: 40 us, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
-queue_steps: {value: 5.5, prior: 2, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+launch: {value: 26.8 us, prior: 40 us, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+queue_steps: {value: 5.54, prior: 2, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
 memory_efficiency: {value: 0.802, prior: 0.85, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
 cache_efficiency: {value: 0.694, prior: 0.7, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
 expert_efficiency: {value: 0.399, prior: 0.5, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
-expert_spread: {value: 0.948, prior: 0.5, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+expert_spread: {value: 0.947, prior: 0.5, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
 interval:
   standing: derived
   source: the errors with each source left out, in docs/accuracy.md

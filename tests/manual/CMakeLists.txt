@@ -9,7 +9,7 @@ endfunction()
 
 check_pages(open_yaml docs/database.md)
 check_pages(check_chart docs/bandwidth.svg)
-check_pages(run_commands docs/commands.md docs/planning.md)
+check_pages(run_commands docs/commands.md docs/planning.md docs/serving.md)
 if(TARGET calibrate)
   check_pages(run_commands README.md docs/calibrating.md docs/importing.md)
 endif()

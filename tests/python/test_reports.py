@@ -132,6 +132,18 @@ def test_a_layouts_parts_add_up_to_its_step(page_of, h100, config_path):
     assert scales == pytest.approx([scales[0]] * 5, rel=0.005)
 
 
+def test_each_deployment_trades_speed_for_throughput(page_of, config_path):
+    service = ["--model", config_path, "--gpus=4", "--input-tokens=1k", "--output-tokens=500"]
+    page = page_of("flitwise", "serve", "--system=dgx-h100", *service, "--top=3")
+    lines = list(page.chart("Throughput for each GPU").iter(f"{SVG}polyline"))
+    assert len(lines) == 3
+    for line in lines:
+        points = [tuple(map(float, point.split(","))) for point in line.get("points").split()]
+        assert len(points) > 5
+        assert points == sorted(points, reverse=True)  # leftwards, to fewer tokens for each user
+        assert points[-1][1] < points[0][1]  # and upwards
+
+
 def test_a_check_shows_its_verdict_and_causes(page_of, h100):
     slow = timings(h100, MARKUP, slowdown=5)
     page = page_of("calibrate", "check", "--system=dgx-h100", "-", stdin=slow, status=1)
