@@ -89,19 +89,31 @@ static bool same_for_each_algorithm(const system_pair *pair, model_query query)
     return true;
 }
 
-/* Each scheme of each kernel that does the operation. */
-static bool same_for_each_kernel(const system_pair *pair, model_query query)
+/* A kernel that does the operation: as it chooses, in a graph too, and with each scheme forced. */
+static bool same_for_kernel(const system_pair *pair, model_query query)
 {
     bool is_refused = false;
+    model_query in_graph = query;
+    in_graph.launch = MODEL_LAUNCH_GRAPH;
+    bool is_same = same_at_each_size(pair, query, &is_refused) &&
+                   same_at_each_size(pair, in_graph, &is_refused);
+    int last = routes_tokens(query.op) ? -1 : kernels[query.kernel].last_scheme;
+    for (int which = kernels[query.kernel].first_scheme; is_same && which <= last; which++) {
+        query.algorithm = scheme_names[which];
+        is_same = same_at_each_size(pair, query, &is_refused);
+    }
+    return is_same;
+}
+
+/* A change to one algorithm shows in the library's own answers, and one to a kernel in no others.
+ */
+static bool same_for_each_kernel(const system_pair *pair, model_query query)
+{
     for (int kernel = 1; kernel < KERNEL_COUNT; kernel++) {
         query.kernel = (model_kernel)kernel;
-        int last = kernels[kernel].last_scheme;
-        for (int which = kernels[kernel].first_scheme;
-             kernel_does(kernel, query.op) && which <= last; which++) {
-            query.algorithm = scheme_names[which];
-            if (!same_at_each_size(pair, query, &is_refused))
-                return false;
-        }
+        bool may_differ = pair->kernel ? pair->kernel == query.kernel : pair->algorithms == ~0U;
+        if (may_differ && kernel_does(query.kernel, query.op) && !same_for_kernel(pair, query))
+            return false;
     }
     return true;
 }
@@ -115,7 +127,7 @@ static bool same_for_group(const system_pair *pair, model_query query)
         query.hidden = routes ? 4096 : 0;
         query.experts = routes ? 256 : 0;
         query.top_k = routes ? 8 : 0;
-        if ((!routes && !same_for_each_algorithm(pair, query)) ||
+        if ((!routes && !pair->kernel && !same_for_each_algorithm(pair, query)) ||
             !same_for_each_kernel(pair, query))
             return false;
     }

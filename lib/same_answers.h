@@ -8,6 +8,7 @@ typedef struct system_pair {
     const model_system *first;
     const model_system *second;
     unsigned algorithms; /* a bit for each algorithm_id whose costs may differ */
+    model_kernel kernel; /* the only one whose costs may differ; 0 if any may */
 } system_pair;
 
 /* Compares each operation, also with each of those algorithms and each protocol forced. */

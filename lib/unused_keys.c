@@ -115,13 +115,18 @@ static model_system *with_value(const model_system *system, const field_list *fi
     return built;
 }
 
-/* An algorithm's costs are its own, but whether SHARP is switched on matters to NVLS too. */
-static unsigned algorithms_reading(const field_list *fields)
+/* A kernel's or an algorithm's costs are its own, but whether SHARP is switched on matters to NVLS
+ * too. */
+static system_pair pair_for(const model_system *system, const model_system *changed,
+                            const field_list *fields)
 {
+    int kernel = fields->ids[0].section - SECTION_KERNELS + 1;
     int which = fields->ids[0].section - SECTION_ALGORITHMS;
     bool is_own =
         fields->count == 1 && which >= 0 && which < ALGORITHM_COUNT && which != ALGORITHM_SHARP;
-    return is_own ? 1U << which : ~0U;
+    return (system_pair){system, changed, is_own ? 1U << which : ~0U,
+                         kernel > 0 && kernel < KERNEL_COUNT ? (model_kernel)kernel
+                                                             : MODEL_KERNEL_LIBRARY};
 }
 
 /* A system that is not valid without a setting needs it. */
@@ -130,7 +135,7 @@ static bool setting_counts(const model_system *system, const field_list *fields)
     const draft *state = &system->state;
     field_id id = fields->ids[0];
     model_system *without = with_value(system, fields, NAN);
-    system_pair pair = {system, without, algorithms_reading(fields)};
+    system_pair pair = pair_for(system, without, fields);
     bool is_same = without && same_answers(&pair);
     if (is_same && field_spec(id)->type == FIELD_COUNT)
         is_same = same_answers_near(&pair, (int)provenance_of(state, id)->prior) &&
@@ -150,8 +155,8 @@ static bool other_value_counts(const model_system *system, const field_list *fie
     bool counts = false;
     for (size_t i = 0; spec->maximum > 0 && !counts && i < COUNT_OF(values); i++) {
         model_system *changed = with_value(system, fields, values[i]);
-        counts =
-            changed && !same_answers(&(system_pair){system, changed, algorithms_reading(fields)});
+        system_pair pair = pair_for(system, changed, fields);
+        counts = changed && !same_answers(&pair);
         model_system_close(changed);
     }
     return counts;
