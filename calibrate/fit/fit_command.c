@@ -43,6 +43,14 @@ static bool find_base(report *files, const char **name, option_values *settings,
     return true;
 }
 
+static bool check_page_path(const fit_request *request, model_error *error)
+{
+    if (request->page && output_is_file(request->output) && is_page_name(request->output.path))
+        return error_set(error, "--output is a system file, and could replace the page of "
+                                "--report; give it a name that ends in .yaml");
+    return page_check_path(request->page, error);
+}
+
 int fit_command(int argc, char **argv)
 {
     option_values settings = {0};
@@ -74,8 +82,7 @@ int fit_command(int argc, char **argv)
     report files = {0};
     name_list texts = {0};
     bool ok =
-        output_format_parse(format, &request.format, &error) &&
-        page_check_path(request.page, &error) &&
+        output_format_parse(format, &request.format, &error) && check_page_path(&request, &error) &&
         report_read(&files, line.operands, line.operand_count, hints, &error) &&
         sample_list_keep_run(&files.timings, request.run, &error) &&
         (request.base.name || find_base(&files, &request.base.name, &settings, &texts, &error)) &&

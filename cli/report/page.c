@@ -49,13 +49,18 @@ typedef struct page {
     const void *context;
 } page;
 
+bool is_page_name(const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+    return suffix && (strcasecmp(suffix, ".html") == 0 || strcasecmp(suffix, ".htm") == 0);
+}
+
 /* The suffix is required so that a slip like `--report timings.csv` cannot overwrite an input. */
 bool page_check_path(const char *path, model_error *error)
 {
     if (!path)
         return true;
-    const char *suffix = strrchr(path, '.');
-    if (!suffix || (strcasecmp(suffix, ".html") != 0 && strcasecmp(suffix, ".htm") != 0))
+    if (!is_page_name(path))
         return error_set(error, "--report needs a name that ends in .html, not '%.200s'", path);
     return output_check((output_target){path, .force = true}, error);
 }

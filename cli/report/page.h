@@ -11,6 +11,8 @@
         "report", "FILE", "also write a page of charts to this .html file", .value = (target)      \
     }
 
+bool is_page_name(const char *path);
+
 /* Checks the path of --report before any work is done. NULL, for no page, passes. */
 bool page_check_path(const char *path, model_error *error);
 

@@ -298,6 +298,8 @@ START_TEST(the_output_replaces_nothing_unasked_and_moves_with_its_base)
     assert_bad_input("fit --base a/child.yaml --output a/base.yaml --force t.csv", "",
                      "is an input");
     assert_bad_input("fit --base dgx-h100 --output t.csv --force ./t.csv", "", "is an input");
+    assert_bad_input("fit --base dgx-h100 --force --output p.html --report ./p.html t.csv", "",
+                     "could replace the page");
     ck_assert(rename("a", "b") == 0);
     ck_assert_double_eq(value_of("b/out.yaml", "per_node"), 8);
     ck_assert_double_eq(value_of(expect_status(0, "fit --base b/base.yaml t.csv").out, "per_node"),
