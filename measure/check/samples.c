@@ -144,6 +144,10 @@ sample_span samples_of_kernel(sample_span sorted, model_kernel kernel)
  * group comes first. The fields named here set the order of the output; any others follow. */
 static int compare_queries(const model_query *left, const model_query *right)
 {
+    model_query resized = *left;
+    resized.bytes = right->bytes;
+    if (memcmp((const char *)&resized, (const char *)right, sizeof resized) == 0)
+        return 0; /* as most are in a long log */
     ORDER_BY(left, right, kernel);
     ORDER_BY(left, right, op);
     ORDER_BY(left, right, nodes);

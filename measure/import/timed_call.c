@@ -28,18 +28,23 @@ bool call_size_fits(const timed_call *call)
                          call->algorithm_gb_per_s, SIZE_TOLERANCE);
 }
 
+static bool bus_factor_fits(const timed_call *call, int op, double ranks)
+{
+    return op != NOT_SHOWN && ranks >= 2 && is_count(ranks, MODEL_MAX_RANKS) &&
+           numbers_agree(
+               number_scaled(call->algorithm_gb_per_s, model_bus_factor((model_op)op, (int)ranks)),
+               call->bus_gb_per_s, RANKS_TOLERANCE);
+}
+
 bool call_ranks_fit(const timed_call *call, double ranks)
 {
-    return op_of(call) != NOT_SHOWN && ranks >= 2 && is_count(ranks, MODEL_MAX_RANKS) &&
-           numbers_agree(number_scaled(call->algorithm_gb_per_s,
-                                       model_bus_factor((model_op)op_of(call), (int)ranks)),
-                         call->bus_gb_per_s, RANKS_TOLERANCE);
+    return bus_factor_fits(call, op_of(call), ranks);
 }
 
 /* NULL if the call's own figures are of use. */
-static const char *fault_of(const timed_call *call)
+static const char *fault_of(const timed_call *call, int op)
 {
-    if (call->op[0] != '\0' && op_of(call) == NOT_SHOWN)
+    if (call->op[0] != '\0' && op == NOT_SHOWN)
         return "it times no operation of the model";
     if (call->ranks == 1)
         return "a single rank does not communicate";
@@ -54,24 +59,24 @@ void log_add_call(timing_log *log, long line, const timed_call *call, const char
 {
     if (call->bytes == 0 && call->algorithm_gb_per_s.value == 0 && call->time_us.value > 0)
         return;
-    if (fault_of(call) != NULL) {
-        log_leave_out_row(log, line, fault_of(call));
+    int op = op_of(call);
+    const char *fault = fault_of(call, op);
+    if (fault != NULL) {
+        log_leave_out_row(log, line, fault);
         return;
     }
-    int facts[FACT_COUNT] = {op_of(call), call->ranks > 0 ? (int)call->ranks : NOT_SHOWN,
+    int facts[FACT_COUNT] = {op, call->ranks > 0 ? (int)call->ranks : NOT_SHOWN,
                              call->nodes > 0 ? (int)call->nodes : NOT_SHOWN};
     for (table_fact fact = FACT_OP; fact < FACT_COUNT; fact++)
         facts[fact] = log_shown_or_flag(log, line, fact, facts[fact]);
     measurement row = MEASUREMENT_INIT;
     if (!log_require_facts(log, line, facts, ambiguity, &row.query))
         return;
-    timed_call named = *call;
-    named.op = model_word(MODEL_WORDS_OP, facts[FACT_OP]);
     row.query.bytes = (int64_t)call->bytes;
     row.query.datatype = call->datatype;
     row.time_s = call->time_us.value * 1e-6;
     row.layer = call->layer;
-    if (call_ranks_fit(&named, row.query.ranks))
+    if (bus_factor_fits(call, facts[FACT_OP], row.query.ranks))
         log_add_row(log, line, row);
     else
         log_leave_out_row(log, line, "busbw / algbw contradicts the operation or the ranks");
