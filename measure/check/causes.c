@@ -1,7 +1,5 @@
 #include "measure/check/causes.h"
 
-#include "measure/support/allocate.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +11,6 @@ void diagnosis_add_cause(diagnosis *self, cause found)
            strcmp(listed->what->key, found.what->key) != 0)
         listed++;
     if (listed == self->causes + self->cause_count) {
-        self->causes = grow(self->causes, self->cause_count, sizeof(cause));
         self->causes[self->cause_count++] = found;
     } else if (found.score < listed->score) {
         found.residual = isnan(found.residual) ? listed->residual : found.residual;
@@ -32,6 +29,5 @@ static int by_score(const void *first, const void *second)
 
 void diagnosis_sort_causes(diagnosis *self)
 {
-    if (self->cause_count > 0)
-        qsort(self->causes, self->cause_count, sizeof(cause), by_score);
+    qsort(self->causes, self->cause_count, sizeof(cause), by_score);
 }

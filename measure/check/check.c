@@ -35,7 +35,7 @@ static void print_build(const check_result *result, const found_system *how,
     const curve_verdict *curve = verdict_main_curve(judged);
     if (!curve || !how->chosen.label[0] || judged->health == HEALTH_UNKNOWN)
         return;
-    fprintf(out, judged->health == HEALTH_HEALTHY ? " That is normal for %s" : " That is for %s",
+    fprintf(out, judged->health == HEALTH_HEALTHY ? " That is normal for %s" : " That assumes %s",
             how->chosen.label);
     const sample *last = &curve->samples.items[curve->samples.count - 1];
     model_system *usual = build_open(&how->usual, overrides, NULL);

@@ -28,8 +28,7 @@ typedef struct check_result {
 /* Warnings go to the notice handler. The caller frees the result, after a failure too. */
 bool check_files(const check_request *request, check_result *result, model_error *error);
 
-/* The result for timings that are already selected. They must outlive it.
- */
+/* The result for timings that are already selected. They must outlive it. */
 check_result check_timings(const model_system *system, sample_set usable);
 
 void check_result_free(check_result *result);

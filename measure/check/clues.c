@@ -38,8 +38,7 @@ static const struct {
     [SET_MAX_CHANNELS] = {.name = "NCCL_MAX_NCHANNELS"},
 };
 
-/* A debug line is the clue of every row whose `text` it has, and whose `unless` it lacks. "GPU
- * Direct RDMA Disabled" is no clue, as healthy nodes print it for each GPU's far NICs. */
+/* A debug line is the clue of every row whose `text` it has, and whose `unless` it lacks. */
 static const struct {
     clue_kind kind;
     const char *text;
@@ -50,6 +49,9 @@ static const struct {
     {LOG_SOCKETS, "rovider is tcp", NULL},
     {LOG_NETWORK, "Using network ", "Socket"},
     {LOG_NETWORK, "via NET/", "Socket"},
+    {LOG_NETWORK, "rovider is efa", NULL},
+    {LOG_NO_RDMA_DEVICE, "NET/IB : No device found", NULL},
+    {LOG_NO_RDMA_DEVICE, "Failed to open libibverbs", NULL},
     {LOG_EFA, "rovider is efa", NULL},
     {LOG_NIC_LIST, "NET/IB : Using [", NULL},
     {LOG_PEER_ACCESS, "via P2P", NULL},
@@ -60,6 +62,8 @@ static const struct {
     {LOG_NO_GPUDIRECT, " GDR 0", NULL},
     {LOG_NO_GPUDIRECT, "[receive] via NET/", "/GDRDMA"},
     {LOG_NO_GPUDIRECT, "GPU Direct RDMA Disabled for HCA", "Socket"},
+    {LOG_SOME_NO_GPUDIRECT, "[send] via NET/", "/GDRDMA"},
+    {LOG_SOME_NO_GPUDIRECT, "GPU Direct RDMA Disabled for GPU", NULL},
     {LOG_NO_NVLS, "NVLS multicast support is not available", NULL},
     {LOG_NO_NVLS, " 0 nvls channels", NULL},
     {LOG_NO_MNNVL, " MNNVL 0", NULL},
@@ -276,11 +280,9 @@ static bool read_line(const text_line *line, void *context)
 /* Gives each of the file's timings, which are the last of the list, the run that it is in. */
 static void assign_timings(report *all, size_t first_run)
 {
-    sample *end = all->timings.items + all->timings.count;
-    sample *item = end;
-    while (item > all->timings.items && !item[-1].clues)
-        item--;
-    for (size_t run = first_run; item < end; item++) {
+    size_t run = all->run_count - 1;
+    for (size_t i = all->timings.count; i > 0 && !all->timings.items[i - 1].clues; i--) {
+        sample *item = &all->timings.items[i - 1];
         while (run > first_run && all->runs[run]->first_line > item->timing.line)
             run--;
         while (run + 1 < all->run_count && all->runs[run + 1]->first_line <= item->timing.line)

@@ -21,12 +21,14 @@ typedef enum clue_kind {
     /* NCCL INFO lines. */
     LOG_SOCKETS,
     LOG_NETWORK, /* any other transport between nodes */
+    LOG_NO_RDMA_DEVICE,
     LOG_EFA,
     LOG_NIC_LIST,
     LOG_PEER_ACCESS,
     LOG_HOST_MEMORY,
     LOG_GPUDIRECT,
     LOG_NO_GPUDIRECT,
+    LOG_SOME_NO_GPUDIRECT, /* for sends, or for far NICs, as on many healthy nodes */
     LOG_NO_NVLS,
     LOG_NO_MNNVL,
     /* Other output. */

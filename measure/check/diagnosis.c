@@ -32,6 +32,9 @@ static const double PENALTY_PER_LOG_MOVE = 0.1;
 static const double LISTED_RESIDUAL_SHARE = 0.8;
 static const double CONVINCING_RESIDUAL_SHARE = 0.5;
 
+/* The network is at least this much slower than an NVLink domain that spans hosts. */
+static const double MIN_SLOWDOWN_OF_HOSTS_APART = 1.8;
+
 /* One fault on one tier, while its parameters are being fitted. */
 typedef struct hypothesis {
     const fault *what;
@@ -157,16 +160,35 @@ static void test_hypothesis(hypothesis *self, const model_system *healthy, diagn
     model_system_close(faulty);
 }
 
-/* Whether these samples could reveal the fault. RDMA benchmarks never run over sockets, and show a
- * fault of GPUDirect only on GPU memory. Across nodes, the loss of every direct link would look
- * like sockets, which are far commoner. */
-static bool could_show(const fault *what, sample_span samples)
+/* Across the network, slow direct links look like a slow network, which is far commoner. Likewise,
+ * hosts of one domain that lose most of their speed have more often fallen back on the network. */
+static bool could_show_on_direct_links(const fault *what, const model_system *system,
+                                       sample_span samples)
 {
-    bool has_one_node = false;
-    for (size_t i = 0; i < samples.count; i++)
-        has_one_node |= !samples.items[i].crosses_network;
-    if (what->place == PLACE_DIRECT && strcmp(what->key, "host_memory") == 0)
-        return has_one_node;
+    bool has_one_domain = false;
+    bool hosts_seem_apart = true;
+    double worst_residual = 0;
+    for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
+        has_one_domain |= !item->crosses_network;
+        hosts_seem_apart &= item->nodes > 1;
+        if (!sample_is_link(item) && shows_bandwidth(system, item))
+            worst_residual = fmax(worst_residual, sample_residual(system, item));
+    }
+    hosts_seem_apart &= worst_residual > log(MIN_SLOWDOWN_OF_HOSTS_APART);
+    return has_one_domain && hosts_seem_apart == (strcmp(what->key, "mnnvl") == 0);
+}
+
+/* Whether these samples could reveal the fault. RDMA benchmarks never run over sockets, and show a
+ * fault of GPUDirect only on GPU memory. Where the files do not show the NICs, it is likelier that
+ * there are fewer or slower ones than that all sit in bad slots. */
+static bool could_show(const fault *what, const model_system *system, sample_span samples)
+{
+    if (what->place == PLACE_DIRECT)
+        return could_show_on_direct_links(what, system, samples);
+    const sample *first = samples.items;
+    if (strcmp(what->key, "pcie") == 0 && first->has_guessed_network &&
+        first->timing.query.ranks > first->nodes)
+        return false;
     for (const sample *item = samples.items; item < samples.items + samples.count; item++)
         if (!sample_is_link(item) ||
             (item->timing.memory == MEMORY_DEVICE && strcmp(what->key, "sockets") != 0))
@@ -211,13 +233,14 @@ static sample_span samples_to_explain(const verdict *judged)
                 ? curve->health == HEALTH_DEGRADED && !curve->is_explained
                 : curve->is_slow)
             name_list_position(&passes, pass_name(curve, name));
-    sample_span kept = {0};
+    size_t most = 1;
+    for (const curve_verdict *curve = judged->curves; curve < end; curve++)
+        most += curve->samples.count;
+    sample_span kept = {allocate(most, sizeof(sample)), 0};
     for (const curve_verdict *curve = judged->curves; curve < end; curve++) {
         bool counts = !curve->is_explained && name_list_has(&passes, pass_name(curve, name));
-        for (size_t i = 0; counts && i < curve->samples.count; i++) {
-            kept.items = grow(kept.items, kept.count, sizeof(sample));
+        for (size_t i = 0; counts && i < curve->samples.count; i++)
             kept.items[kept.count++] = curve->samples.items[i];
-        }
     }
     name_list_clear(&passes);
     samples_thin(&kept, MAX_SAMPLES);
@@ -228,8 +251,10 @@ static void rank_faults(diagnosis *self, const model_system *system, bool tries_
 {
     sample_span samples = samples_to_explain(&self->judged);
     self->residual_without_fault = samples_mean_residual(system, samples);
-    for (const fault *what = known_faults; samples.count > 0 && what->key; what++)
-        if ((tries_all || continuous_parameter_count(what) == 0) && could_show(what, samples))
+    for (const fault *what = known_faults;
+         samples.count > 0 && what < known_faults + known_fault_count; what++)
+        if ((tries_all || continuous_parameter_count(what) == 0) &&
+            could_show(what, system, samples))
             test_fault(system, what, samples, self);
     diagnosis_sort_causes(self);
     free(samples.items);
@@ -245,7 +270,8 @@ static bool has_convincing_cause(const diagnosis *self)
 
 diagnosis diagnose(const model_system *system, sample_set timings, bool tries_all_faults)
 {
-    diagnosis self = {.judged = judge_timings(system, timings)};
+    diagnosis self = {.judged = judge_timings(system, timings),
+                      .causes = allocate(known_fault_count, sizeof(cause))};
     verdict *judged = &self.judged;
     diagnosis_add_patterns(&self);
     bool is_within_limits = judged->health != HEALTH_DEGRADED;

@@ -1,5 +1,7 @@
 #include "measure/check/faults.h"
 
+#include "measure/support/allocate.h"
+
 #include <string.h>
 
 static const char host_memory_title[] = "traffic through host memory, in place of peer access";
@@ -29,7 +31,8 @@ const fault known_faults[] = {
      "NCCL_NET_GDR_LEVEL, ACS and the IOMMU.",
      PLACE_NETWORK, .settings = {{"gpudirect", "off", 0}}, .hidden_on_host_rdma = true},
     {"network", "a slow or congested network",
-     "Check each port's rate and error counters, and time pairs of nodes with ib_write_bw.",
+     "Check each port's rate and error counters, and time pairs of nodes with ib_write_bw. If the "
+     "NICs are fewer or slower than assumed, add ibstat's output or --set network.link=NAME.",
      PLACE_NETWORK, .parameters = {{"link.efficiency", SEARCH_LOWER}}},
     {"acs", "ACS or an IOMMU, or a PCIe switch that limits GPUDirect",
      "Look for SrcValid+ in `sudo lspci -vvv | grep ACSCtl`, and boot with iommu=pt. Compare "
@@ -69,9 +72,8 @@ const fault known_faults[] = {
      "NCCL_ALGO=Ring and NCCL_PROTO=Simple.",
      .place = PLACE_NONE},
     {"gpu", "a slow GPU",
-     "Compare its LnkSta with LnkCap in `lspci -vv` under load, and its links in `nvidia-smi "
-     "nvlink "
-     "-s`. Reseat it, or leave it out with CUDA_VISIBLE_DEVICES.",
+     "Compare its LnkSta with LnkCap in `lspci -vv` under load, and its links in "
+     "`nvidia-smi nvlink -s`. Reseat it, or leave it out with CUDA_VISIBLE_DEVICES.",
      .place = PLACE_NONE},
     {"port", "a port that is slow or down",
      "Check its rate with ibstat, its cable with mlxlink, and its slot with `lspci -vv`.",
@@ -79,10 +81,10 @@ const fault known_faults[] = {
     {"mnnvl", "the hosts do not use their NVLink domain (MNNVL)",
      "Unset NCCL_MNNVL_ENABLE, and check `nvidia-imex-ctl -N` and that the job sees "
      "/dev/nvidia-caps-imex-channels.",
-     .place = PLACE_NONE},
+     PLACE_DIRECT, .parameters = {{"link.efficiency", SEARCH_LOWER}}},
     {"channels", "too few channels", "Unset NCCL_MAX_NCHANNELS.", .place = PLACE_NONE},
-    {0},
 };
+const size_t known_fault_count = COUNT_OF(known_faults);
 
 const fault *fault_named(const char *key)
 {

@@ -41,8 +41,8 @@ typedef struct fault {
     fault_parameter parameters[MAX_FAULT_PARAMETERS];
 } fault;
 
-/* The last entry has a NULL key. */
 extern const fault known_faults[];
+extern const size_t known_fault_count;
 
 const fault *fault_named(const char *key);
 

@@ -11,7 +11,7 @@ static const gpu_family families[] = {
     {{"*H[18]00*PCI[Ee]*", "*H[18]00 NVL*"}, {"pcie-gen5"}},
     {{"*A[18]00*PCI[Ee]*", "*RTX A[0-9]*", "* A[134]0", "*MI[12][01]0*"}, {"pcie-gen4"}},
     {{"*[PV]100*PCI[Ee]*", "*Tesla [KMP][468]0*", "*Tesla [PT]4"}, {"pcie-gen3"}},
-    {{"*RTX 30[5-9]0*"}, {"pcie-gen4"}},
+    {{"*RTX 30[5-9]0*", "* A10G"}, {"pcie-gen4", "pcie-gen3"}},
     {{"*RTX 20[6-8]0*", "*GTX *", "*TITAN*", "*Quadro*"}, {"pcie-gen3"}},
     {{"*RTX PRO*", "*RTX 6000D*"}, {"pcie-rtx-pro-6000"}},
     {{"*RTX 50[5-9]0*"}, {"pcie-rtx5090"}},

@@ -9,9 +9,11 @@
 #include <stdlib.h>
 
 /* A curve has collapsed if all its sizes from some size on stay below this share of its peak. A
- * change of protocol can cost nearly as much, so a single last size must lose more. */
+ * change of protocol can cost nearly as much, so a single last size must lose more, unless the
+ * size before it has begun to fall. */
 static const double COLLAPSED_SHARE = 0.6;
 static const double LONE_COLLAPSED_SHARE = 0.4;
+static const double FALLING_SHARE = 0.75;
 static const int64_t MIN_COLLAPSED_BYTES = 16 << 20;
 
 /* A link is slow if it gives less than this share of what its peers typically do. */
@@ -24,17 +26,22 @@ static void mark_explained(diagnosis *self, curve_verdict *curve, cause found)
     diagnosis_add_cause(self, found);
 }
 
+static double share_of_peak(const sample *item, const sample *peak)
+{
+    return sample_bus_bytes_per_s(item) / sample_bus_bytes_per_s(peak);
+}
+
 static void find_collapse(diagnosis *self, curve_verdict *curve)
 {
     const sample *peak = curve_peak(curve->samples);
     const sample *last = &curve->samples.items[curve->samples.count - 1];
     const sample *first = last + 1;
-    while (sample_bus_bytes_per_s(first - 1) < COLLAPSED_SHARE * sample_bus_bytes_per_s(peak))
+    while (share_of_peak(first - 1, peak) < COLLAPSED_SHARE)
         first--;
     if (first > last || first->timing.query.bytes < MIN_COLLAPSED_BYTES ||
         first->timing.query.bytes == peak->timing.query.bytes ||
-        (first == last &&
-         sample_bus_bytes_per_s(last) > LONE_COLLAPSED_SHARE * sample_bus_bytes_per_s(peak)))
+        (first == last && share_of_peak(last, peak) > LONE_COLLAPSED_SHARE &&
+         share_of_peak(last - 1, peak) > FALLING_SHARE))
         return;
     cause found = {fault_named("collapse"), "", NAN, SCORE_COLLAPSE};
     snprintf(found.detail, sizeof found.detail, "%s at %s falls to %s from %s on",

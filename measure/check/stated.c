@@ -23,6 +23,9 @@ static const double MAX_HOST_BYTES_PER_S = 70e9;
 /* Rings are at worst this much slower than reductions in the switch. */
 static const double MAX_SLOWDOWN_WITHOUT_NVLS = 1.8;
 
+/* A board that is this much slower than usual has a fault, if the files also hint at one. */
+static const double MIN_HINTED_SLOWDOWN = 2.5;
+
 /* Multiplies the score of ACS where a log shows that GPUDirect is on, and divides it elsewhere. */
 static const double ACS_SCORE_FACTOR = 0.7;
 
@@ -126,7 +129,7 @@ enum {
     HOST_RATE = 1 << 2,   /* it is no faster than a host can copy */
     ON_BOARD = 1 << 3,    /* the GPUs should have direct links */
     NOT_DEFAULT = 1 << 4, /* they should, or the curve is degraded: PCIe machines show it anyway */
-    DEGRADED = 1 << 5,    /* the clue is too weak to make a slow curve degraded */
+    LARGE_LOSS = 1 << 5,  /* the clue is only a hint, which a merely slow curve does not bear out */
     NO_RDMA = 1 << 6,     /* no debug line shows that RDMA was used after all */
     USES_GDR = 1 << 7,    /* the system has GPUDirect, and no channel used it (or it is degraded) */
     USES_NVLS = 1 << 8,   /* the system would reduce in its switches, and rings explain the loss */
@@ -134,7 +137,8 @@ enum {
     HOSTS_JOINED = 1 << 10, /* its hosts should be in one NVLink domain */
     FEW_CHANNELS = 1 << 11, /* the model loses as much with that cap */
     HAS_RDMA = 1 << 12,     /* the system's network is more than sockets */
-    LINKS_TOO = 1 << 13     /* it applies to timings of bare links as well */
+    LINKS_TOO = 1 << 13,    /* it applies to timings of bare links as well */
+    NO_GDR_SEEN = 1 << 14   /* no debug line shows that GPUDirect was used */
 };
 
 /* A curve gets the first cause that applies, so those that hide the others come first. */
@@ -146,6 +150,7 @@ static const struct {
     {"sockets", SET_IB_DISABLE, NETWORK | HOST_RATE | HAS_RDMA | NO_RDMA},
     {"sockets", SET_NET_SOCKET, NETWORK | HOST_RATE | HAS_RDMA | NO_RDMA},
     {"sockets", LOG_SOCKETS, NETWORK | HOST_RATE | HAS_RDMA},
+    {"sockets", LOG_NO_RDMA_DEVICE, NETWORK | HOST_RATE | HAS_RDMA | NO_RDMA},
     {"host_memory", SET_P2P_DISABLE, IN_NODE | HOST_RATE},
     {"host_memory", SET_P2P_LEVEL_OFF, IN_NODE | HOST_RATE},
     {"host_memory", LOG_HOST_MEMORY, IN_NODE | HOST_RATE | NOT_DEFAULT},
@@ -159,7 +164,8 @@ static const struct {
     {"gpudirect", LOG_NO_GPUDIRECT, NETWORK | USES_GDR | NOT_DEFAULT},
     {"nics", LOG_NIC_LIST, NETWORK | FEW_NICS},
     {"nvls", LOG_NO_NVLS, USES_NVLS},
-    {"acs", SHOWN_ACS, DEGRADED | LINKS_TOO},
+    {"acs", SHOWN_ACS, LARGE_LOSS | LINKS_TOO},
+    {"gpudirect", LOG_SOME_NO_GPUDIRECT, NETWORK | USES_GDR | NO_GDR_SEEN | LARGE_LOSS},
 };
 
 static int ranks_per_node(const sample *item)
@@ -167,14 +173,15 @@ static int ranks_per_node(const sample *item)
     return (item->timing.query.ranks + item->nodes - 1) / item->nodes;
 }
 
-/* Where the system's count is a guess, a list of half as many is as likely the whole machine. */
+/* Where the system's count is a guess, a list of half as many is as likely the whole machine. But
+ * nobody builds one with seven NICs for eight GPUs. */
 static bool uses_few_nics(const suspect *curve, const preset *system, clue_kind source)
 {
     const sample *peak = curve->peak;
     int used = nics_in_use(peak->clues, curve->node, NULL);
     int usable = MIN(system->nics, ranks_per_node(peak) * MAX(system->nics / system->per_node, 1));
-    if (used == 0 || used >= usable ||
-        (!curve->knows_nics && (source != SET_IB_HCA || 2 * used >= usable)))
+    bool is_no_build = (source == SET_IB_HCA && 2 * used < usable) || (used == 7 && usable == 8);
+    if (used == 0 || used >= usable || !(curve->knows_nics || is_no_build))
         return false;
     char name[2 * PRESET_NAME_BYTES];
     snprintf(name, sizeof name, "%s.nics", system->network);
@@ -214,7 +221,9 @@ static unsigned conditions_met(const suspect *curve, const preset *system, doubl
     met |= ranks_per_node(peak) > 1 && (is_on_board || !peak->crosses_network) ? IN_NODE : 0;
     met |= sample_bus_bytes_per_s(peak) < MAX_HOST_BYTES_PER_S ? HOST_RATE : 0;
     met |= is_on_board ? ON_BOARD | NOT_DEFAULT : 0;
-    met |= curve->is_degraded ? DEGRADED | NOT_DEFAULT : 0;
+    met |= curve->is_degraded ? LARGE_LOSS | NOT_DEFAULT : 0;
+    met |= is_on_board && slowdown > MIN_HINTED_SLOWDOWN ? LARGE_LOSS : 0;
+    met |= of[LOG_GPUDIRECT].value ? 0 : NO_GDR_SEEN;
     met |= system->network && !starts_with(system->network_link.name, "tcp-") ? HAS_RDMA : 0;
     met |= of[LOG_NETWORK].value ? 0 : NO_RDMA;
     met |= uses_gdr ? USES_GDR : 0;

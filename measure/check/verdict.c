@@ -38,8 +38,9 @@ static const double NETWORK_SEND_WIDTHS = 1.6;
  */
 static const double GUESSED_LATENCY_FACTOR = 3.5;
 
-/* Ordinary networks are a factor of 2 apart, so a smaller gap to a guessed one proves nothing. */
-static const double GUESSED_NETWORK_LIMIT = 2;
+/* Ordinary networks are a factor of 2 apart, so only a gap of nearly that to a guessed one counts.
+ */
+static const double GUESSED_NETWORK_LIMIT = 1.75;
 static const double GUESSED_NETWORK_SLOW = 1.65;
 
 /* A size is large enough to test the bandwidth if it should attain this share of the peak. */
@@ -100,8 +101,11 @@ static comparison compare(const model_system *system, const sample *item, double
             width *= NETWORK_SEND_WIDTHS;
         result.limit = fmin(fmax(1 + widths * width, MIN_LIMIT), MAX_LIMIT);
         result.slow_above = fmax(1 + SLOW_IN_WIDTHS * width, MIN_SLOWDOWN);
-        if (item->has_guessed_system)
-            result.limit *= 1 + (GUESSED_LATENCY_FACTOR - 1) * latency_share;
+        if (item->has_guessed_system) {
+            double leeway = 1 + (GUESSED_LATENCY_FACTOR - 1) * latency_share;
+            result.limit *= leeway;
+            result.slow_above *= leeway;
+        }
         if (item->has_guessed_network && item->crosses_network) {
             result.limit = fmax(result.limit, GUESSED_NETWORK_LIMIT);
             result.slow_above = fmax(result.slow_above, GUESSED_NETWORK_SLOW);
@@ -170,7 +174,6 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
         curve.health = HEALTH_UNKNOWN;
         curve.is_slow = curve.has_unjudged_outlier = false;
     }
-    self->curves = grow(self->curves, self->curve_count, sizeof curve);
     self->curves[self->curve_count++] = curve;
     if (self->health != HEALTH_DEGRADED && curve.health != HEALTH_UNKNOWN)
         self->health = curve.health;
@@ -197,6 +200,7 @@ static bool lacks_baseline(const model_system *system)
 verdict judge_timings(const model_system *system, sample_set timings)
 {
     verdict self = {HEALTH_UNKNOWN, limit_in_widths(timings.collectives), lacks_baseline(system),
+                    .curves = allocate(timings.all.count + 1, sizeof(curve_verdict)),
                     .pooled.items = allocate(timings.all.count + 1, sizeof(sample))};
     model_system *hardware_only = system_without_software(system);
     for (size_t first = 0; first < timings.all.count;) {

@@ -96,7 +96,7 @@ static const struct {
     {"", "NVIDIA A100 80GB PCIe", 2, 1, 200, .text = "NVLink bridges"},
     {"", "NVIDIA H100 NVL", 2, 1, 240, .text = "NVLink bridges"},
     {"", "NVIDIA RTX A6000", 2, 1, 40, .text = "NVLink bridges"},
-    {"", "NVIDIA GeForce RTX 3090", 4, 1, 6, .text = "against pcie-gen4"},
+    {"", "NVIDIA GeForce RTX 3090", 4, 1, 6, .text = "against pcie-gen3"},
     {"", "NVIDIA L40S", 10, 1, 12, .text = "per_node=16"},
     {"", "NVIDIA H200 NVL", 4, 1, 310, .text = "against pcie-h200-nvl"},
     {"", "NVIDIA H200 NVL", 4, 1, 30, .text = "against pcie-gen5"},
@@ -117,6 +117,10 @@ static const struct {
     {INFO("NET/IB : Using [0]mlx5_0:1/RoCE [RO]") INFO("NET/IB : Made virtual device [0] name=mlx5_0 speed=100000 ndevs=1"),
      H100, 32, 4, 11.5, .text = "normal for 1 x 100G"},
     {INFO("NET/OFI Selected Provider is efa"), H100, 32, 4, 360, .text = "against aws-p5"},
+    {"", H100, 16, 2, 45, .cause = "network"},
+    {"", "NVIDIA GB200", 8, 2, 190, .cause = "mnnvl"},
+    {"", "NVIDIA GB200", 4, 1, 190, .cause = "scale_up"},
+    {"", "NVIDIA A10G", 4, 1, 3.3, .text = "against pcie-gen3"},
     /* Settings that change what to expect. */
     {"NCCL_ALGO=Ring ./all_reduce_perf -g 1\n", H100, 8, 1, 360, .text = "NCCL_ALGO=Ring; without it"},
     {"export NCCL_NVLS_ENABLE=0\n", H100, 8, 1, 360, .text = "NCCL_NVLS_ENABLE=0"},
@@ -137,6 +141,16 @@ static const struct {
     {EIGHT_NICS INFO("Channel 00/0 : 0[0] -> 8[0] [send] via NET/IB/0/GDRDMA"), H100, 2, 2, 9, .cause = "acs"},
     {INFO("comm 0x1 rank 0 nRanks 8 nNodes 2 localRanks 4 localRank 0 MNNVL 0"), "NVIDIA GB200", 8, 2, 250, .cause = "mnnvl"},
     {"NCCL_MAX_NCHANNELS=2 x\n", A100, 8, 1, 35, .cause = "channels"},
+    {INFO("NET/IB : No device found."), A100, 16, 2, 20, "sockets", .text = "No device found"},
+    {INFO("NET/IB : Using " FOUR_NICS "[4]mlx5_4:1/IB [5]mlx5_5:1/IB [6]mlx5_6:1/IB"), H100, 32, 4, 190, "nics", .text = "NET/IB : Using"},
+    /* Lines that healthy machines print too are causes only of a large loss. */
+    {INFO("GPU Direct RDMA Disabled for GPU 0 / HCA 0 (distance 8 > 5)"), H100, 32, 4, 90, "gpudirect", .text = "distance 8"},
+    {INFO("GPU Direct RDMA Disabled for GPU 0 / HCA 0 (distance 8 > 5)"), H100, 32, 4, 190, .text = "normal for"},
+    {INFO("Channel 00/0 : 7[7] -> 8[0] [send] via NET/IB/0"), H100, 32, 4, 90, "gpudirect", .text = "[send]"},
+    {INFO("GPU Direct RDMA Disabled for GPU 0 / HCA 4") INFO("via NET/IB/0/GDRDMA"), H100, 32, 4, 95, .text = "normal for"},
+    {INFO("NET/IB : No device found.") INFO("NET/OFI Selected Provider is efa"), A100, 32, 4, 42, .text = "against aws-p4d"},
+    {"ACSCtl: SrcValid+ TransBlk- ReqRedir+\n", H100, 32, 4, 60, "acs", .text = "SrcValid+"},
+    {"ACSCtl: SrcValid+ TransBlk- ReqRedir+\n", H100, 32, 4, 380, .text = "normal for"},
     /* The timings win over a setting, and a line that does not matter is no cause. */
     {"NCCL_ALGO=Ring x\n", H100, 8, 1, 485, .text = "so it is ignored"},
     {"NCCL_P2P_DISABLE=1 NCCL_IB_DISABLE=1 NCCL_IB_HCA=mlx5_0 x\n", H100, 32, 4, 380, .text = "8 x 400G"},
@@ -272,6 +286,16 @@ START_TEST(a_collapse_is_one_cause)
 }
 END_TEST
 
+START_TEST(a_fall_over_the_last_two_sizes_is_a_collapse)
+{
+    const char *rows = "op,ranks,nodes,bytes,time_us\nalltoall,16,2,1GiB,66000\n"
+                       "alltoall,16,2,2GiB,130000\nalltoall,16,2,16GiB,2100000\n";
+    post("gpus.txt", "GPU 0: " H100 " (UUID: GPU-1)\n");
+    post("t.csv", text_printf("%salltoall,16,2,8GiB,750000\n", rows));
+    assert_answer(NULL, "collapse", "from 16 GiB on");
+}
+END_TEST
+
 START_TEST(a_slow_gpu_is_named_once)
 {
     const char *matrix = "Device: 0, NVIDIA L40S, pciBusID: 1\n"
@@ -385,6 +409,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_bump_at_middle_sizes_implies_no_faster_network);
     tcase_add_test(tests, curves_within_and_across_domains_are_told_apart);
     tcase_add_test(tests, a_collapse_is_one_cause);
+    tcase_add_test(tests, a_fall_over_the_last_two_sizes_is_a_collapse);
     tcase_add_test(tests, a_slow_gpu_is_named_once);
     tcase_add_test(tests, a_slow_port_is_named);
     tcase_add_test(tests, a_nic_that_shows_as_two_devices_gives_each_half);
