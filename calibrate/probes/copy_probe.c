@@ -236,7 +236,7 @@ static void run_launches(session *run, const task *job)
     if (isnan(latency_s))
         record_warning(run->results, "the driver cannot compile PTX, so no launch was timed");
     else
-        record_latency(run->results, layer_words[LAYER_CUDA], job->label, latency_s);
+        record_latency(run->results, probe_word(run, PROBE_CUDA), job->label, latency_s);
 }
 
 static void run_task(session *run, const task *job)
@@ -325,8 +325,7 @@ static readiness prepare(session *run, model_error *why_not)
         record_warning(run->results,
                        "rank 0 may use only its own GPU, so no copy between GPUs is timed; let "
                        "each task see all GPUs, as with `srun --gpus-per-node`");
-    return gpu_fit_buffers(run, "cuda", bytes_up_to(run->options, DEFAULT_MAX_BYTES),
-                           &run->max_bytes[PROBE_CUDA], why_not);
+    return gpu_fit_buffers(run, PROBE_CUDA, bytes_up_to(run->options, DEFAULT_MAX_BYTES), why_not);
 }
 
 const probe cuda_probe = {gpu_discover, prepare, plan_tasks, run_task, NULL};

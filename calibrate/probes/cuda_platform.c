@@ -17,9 +17,7 @@ static struct {
 
 static void note_version(json_t *versions, const char *library, int version)
 {
-    char text[32];
-    snprintf(text, sizeof text, "%d.%d", version / 1000, version % 1000 / 10);
-    json_put_text(versions, library, text);
+    json_put_formatted(versions, library, "%d.%d", version / 1000, version % 1000 / 10);
 }
 
 /* The driver is checked first, because without one cudaGetDeviceCount reports an old driver. */
@@ -140,7 +138,7 @@ static double launch_latency_s(int gpu, double time_limit_s)
 }
 
 const gpu_platform cuda_platform = {
-    {.tool = "nvidia-smi", .visible_devices = "CUDA_VISIBLE_DEVICES", .collectives = "nccl"},
+    {.tool = "nvidia-smi", .visible_devices = "CUDA_VISIBLE_DEVICES"},
     .prefix = "cuda",
     .files = {"libcudart.so.13", "libcudart.so.12"},
     .folder = CUDA_FOLDER,

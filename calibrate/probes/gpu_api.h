@@ -179,6 +179,7 @@ typedef struct nccl_comm_handle *nccl_comm;
                                    nccl_reduction, nccl_comm, gpu_stream))                         \
     X(nccl_result, ncclBroadcast, (const void *sent, void *received, size_t count, nccl_datatype,  \
                                    int root, nccl_comm, gpu_stream))                               \
+    X(nccl_result, ncclCommAbort, (nccl_comm))                                                     \
     X(nccl_result, ncclCommDestroy, (nccl_comm))                                                   \
     X(nccl_result, ncclCommGetAsyncError, (nccl_comm, nccl_result *failure))                       \
     X(nccl_result, ncclCommInitRank, (nccl_comm *, int ranks, nccl_id, int rank))                  \

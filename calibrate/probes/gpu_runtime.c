@@ -93,8 +93,7 @@ static double min_free_bytes(const session *run, model_error *why_not)
     return min_bytes;
 }
 
-readiness gpu_fit_buffers(session *run, const char *probe_word, int64_t wanted_bytes,
-                          int64_t *max_bytes, model_error *why_not)
+readiness gpu_fit_buffers(session *run, probe_id id, int64_t wanted_bytes, model_error *why_not)
 {
     double free_bytes = min_free_bytes(run, why_not);
     double room_bytes = (free_bytes - RESERVED_BYTES) / 2;
@@ -110,11 +109,11 @@ readiness gpu_fit_buffers(session *run, const char *probe_word, int64_t wanted_b
     double min_room_bytes = -team_max(run->world, is_in_use ? -room_bytes : -INFINITY);
     if (min_room_bytes < needed_bytes)
         return room_bytes < needed_bytes ? PROBE_BLOCKED : PROBE_READY;
-    *max_bytes = wanted_bytes;
+    run->max_bytes[id] = wanted_bytes;
     if (min_room_bytes < (double)wanted_bytes) {
-        *max_bytes = INT64_C(1) << ilogb(min_room_bytes);
+        run->max_bytes[id] = INT64_C(1) << ilogb(min_room_bytes);
         record_warning(run->results, "the %s probe stops at %s, for want of free GPU memory",
-                       probe_word, bytes_text((double)*max_bytes).text);
+                       probe_word(run, id), bytes_text((double)run->max_bytes[id]).text);
     }
     return PROBE_READY;
 }

@@ -52,9 +52,8 @@ void gpu_require(gpu_result result, const char *prefix, const char *function);
 /* Loads the first runtime that finds GPUs, and lists them. A later call gives the same answer. */
 bool gpu_discover(session *run, model_error *why_not);
 
-/* Sets `*max_bytes` to `wanted_bytes`, lowered until two such buffers fit on every GPU. If a size
- * from --max-bytes does not fit, it returns PROBE_BLOCKED. All ranks call it together. */
-readiness gpu_fit_buffers(session *run, const char *probe_word, int64_t wanted_bytes,
-                          int64_t *max_bytes, model_error *why_not);
+/* Sets the probe's largest size to `wanted_bytes`, lowered until two such buffers fit on every GPU.
+ * If a size from --max-bytes does not fit, it returns PROBE_BLOCKED. All ranks call it together. */
+readiness gpu_fit_buffers(session *run, probe_id id, int64_t wanted_bytes, model_error *why_not);
 
 #endif

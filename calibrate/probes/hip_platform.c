@@ -108,10 +108,9 @@ static bool start(const char *file, json_t *versions, int *count, model_error *w
                          "ROCR_VISIBLE_DEVICES, and that the job may open /dev/kfd and /dev/dri",
                          runtime.GetErrorString(result == GPU_SUCCESS ? GPU_NO_DEVICE : result));
     int version = 0;
-    char text[32];
     GPU_MUST(RuntimeGetVersion, &version);
-    snprintf(text, sizeof text, "%d.%d", version / 10000000, version / 100000 % 100);
-    json_put_text(versions, "hip_runtime", text);
+    json_put_formatted(versions, "hip_runtime", "%d.%d", version / 10000000,
+                       version / 100000 % 100);
     return true;
 }
 
@@ -148,7 +147,7 @@ static dmabuf export_dmabuf(int gpu, void *data, size_t bytes, bool maps_pcie)
 }
 
 const gpu_platform hip_platform = {
-    {true, .tool = "amd-smi", .visible_devices = "HIP_VISIBLE_DEVICES", .collectives = "rccl"},
+    {true, .tool = "amd-smi", .visible_devices = "HIP_VISIBLE_DEVICES"},
     .prefix = "hip",
     .files = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
     .folder = ROCM_FOLDER,

@@ -20,20 +20,27 @@ static const int64_t TRIAL_BYTES = 1 << 20;
 static struct {
     NCCL_FUNCTIONS(DECLARED_POINTER)
 } nccl;
-static int nccl_version;
 
 #define NCCL_MUST(function, ...) nccl_require(nccl.function(__VA_ARGS__), #function)
 
-static void nccl_require(nccl_result result, const char *what)
+static bool nccl_check(nccl_result result, const char *what, model_error *error)
 {
     if (result == NCCL_SUCCESS)
-        return;
+        return true;
     const char *detail = nccl.ncclGetLastError(NULL);
-    run_fail("%s failed: %.100s%s%.200s; %s", what, nccl.ncclGetErrorString(result),
-             detail[0] ? ": " : "", detail,
-             result == NCCL_REMOTE_ERROR
-                 ? "a peer has died or a port is down, so check the other nodes and ibstat"
-                 : "NCCL_DEBUG=WARN shows more. Check free GPU memory, `ulimit -l` and /dev/shm");
+    return error_set(
+        error, "%s failed: %.100s%s%.200s; %s", what, nccl.ncclGetErrorString(result),
+        detail[0] ? ": " : "", detail,
+        result == NCCL_REMOTE_ERROR
+            ? "a peer has died or a port is down, so check the other nodes and ibstat"
+            : "NCCL_DEBUG=WARN shows more. Check free GPU memory, `ulimit -l` and /dev/shm");
+}
+
+static void nccl_require(nccl_result result, const char *what)
+{
+    model_error error;
+    if (!nccl_check(result, what, &error))
+        run_fail("%s", error.message);
 }
 
 typedef struct nccl_rank {
@@ -106,16 +113,18 @@ static nccl_result enqueue(const nccl_rank *self, int64_t offset_bytes, int64_t 
 }
 
 /* After a failure in the network the stream never finishes, and only NCCL knows why. */
-static void wait_for_stream(const nccl_rank *self)
+static nccl_result wait_for_stream(const nccl_rank *self)
 {
     gpu_result state;
     while ((state = runtime.StreamQuery(self->stream)) == GPU_NOT_READY) {
         nccl_result failure = NCCL_SUCCESS;
         NCCL_MUST(ncclCommGetAsyncError, self->communicator, &failure);
-        nccl_require(failure, "the collective");
+        if (failure != NCCL_SUCCESS)
+            return failure;
         sched_yield();
     }
     gpu_require(state, "", "the collective");
+    return NCCL_SUCCESS;
 }
 
 /* Each call uses the next part of the buffers, so that its data is not in the GPU's cache. */
@@ -127,62 +136,93 @@ static double time_calls(void *context, int64_t bytes, int calls)
     double start_s = clock_s();
     for (int i = 0; i < calls; i++)
         nccl_require(enqueue(self, i % parts * bytes, bytes), name);
-    wait_for_stream(self);
+    nccl_require(wait_for_stream(self), "the collective");
     return (clock_s() - start_s) / calls;
+}
+
+static nccl_result call_once(const nccl_rank *self)
+{
+    int64_t bytes = self->base.sent.bytes < TRIAL_BYTES ? self->base.sent.bytes : TRIAL_BYTES;
+    nccl_result result = enqueue(self, 0, bytes);
+    return result == NCCL_SUCCESS ? wait_for_stream(self) : result;
 }
 
 static bool try_op(const collective *base)
 {
-    const nccl_rank *self = (const nccl_rank *)base;
-    int64_t bytes = base->sent.bytes < TRIAL_BYTES ? base->sent.bytes : TRIAL_BYTES;
-    nccl_result result = enqueue(self, 0, bytes);
-    if (result == NCCL_INVALID_USAGE)
-        return false;
-    nccl_require(result, model_word(MODEL_WORDS_OP, (int)base->op));
-    wait_for_stream(self);
-    return true;
+    nccl_result result = call_once((const nccl_rank *)base);
+    if (result != NCCL_INVALID_USAGE)
+        nccl_require(result, model_word(MODEL_WORDS_OP, (int)base->op));
+    return result == NCCL_SUCCESS;
 }
 
 static const benchmark timed_calls = {
     .time_s = time_calls, .takes_mean = true, .has_fixed_batch = true};
 
-static nccl_rank open_rank(const machine *here, team *group, int gpu, int64_t bytes)
+/* NCCL connects ranks only at their first call, so most faults of a network show there. A call that
+ * NCCL_ALGO rules out is no fault. */
+static bool join_communicator(nccl_rank *self, model_error *error)
 {
-    nccl_rank self = {.base = {group, .try_op = try_op}};
-    if (!group)
-        return self;
-    bind_thread_near(&here->gpus[gpu].location);
-    self.base.sent = buffer_on_gpu(here->memory, gpu, bytes);
-    self.base.received = buffer_on_gpu(here->memory, gpu, bytes);
-    GPU_MUST(SetDevice, gpu);
-    GPU_MUST(StreamCreateWithFlags, &self.stream, GPU_STREAM_NON_BLOCKING);
+    team *group = self->base.group;
     nccl_id id = {{0}};
-    if (group->rank == 0)
-        NCCL_MUST(ncclGetUniqueId, &id);
+    bool has_id =
+        group->rank > 0 || nccl_check(nccl.ncclGetUniqueId(&id), "ncclGetUniqueId", error);
+    if (!team_all_ok(group, has_id, error))
+        return false;
     team_broadcast(group, &id, sizeof id, 0);
-    NCCL_MUST(ncclCommInitRank, &self.communicator, group->size, id, group->rank);
-    return self;
+    nccl_result result = nccl.ncclCommInitRank(&self->communicator, group->size, id, group->rank);
+    if (!nccl_check(result, "ncclCommInitRank", error))
+        return false;
+    result = call_once(self);
+    return result == NCCL_INVALID_USAGE || nccl_check(result, "the first all_reduce", error);
 }
 
-static void close_rank(nccl_rank *self)
+static bool open_rank(nccl_rank *self, const session *run, int gpu, int64_t bytes,
+                      model_error *error)
+{
+    bind_thread_near(&run->here.gpus[gpu].location);
+    self->base.sent = buffer_on_gpu(run->here.memory, gpu, bytes);
+    self->base.received = buffer_on_gpu(run->here.memory, gpu, bytes);
+    GPU_MUST(SetDevice, gpu);
+    GPU_MUST(StreamCreateWithFlags, &self->stream, GPU_STREAM_NON_BLOCKING);
+    if (join_communicator(self, error))
+        return true;
+    /* Peers may wait in NCCL for ever. The shorter timeout then lets this rank give the cause. */
+    watchdog_stage(STAGE_TIMING, "waiting for its peers after %.200s", error->message);
+    return error_prefix(error, "on %s, ", run->nodes.nodes[run->nodes.own_node].name);
+}
+
+static void close_rank(nccl_rank *self, bool has_started)
 {
     if (!self->base.group)
         return;
-    watchdog_stage(STAGE_SETTING_UP, "nccl: closing a communicator");
+    watchdog_stage(STAGE_SETTING_UP, "closing a communicator");
     team_barrier(self->base.group);
-    NCCL_MUST(ncclCommDestroy, self->communicator);
+    if (has_started)
+        NCCL_MUST(ncclCommDestroy, self->communicator);
+    else if (self->communicator)
+        nccl.ncclCommAbort(self->communicator); /* which also ends a kernel that is stuck */
     GPU_MUST(StreamDestroy, self->stream);
     buffer_free(&self->base.sent);
     buffer_free(&self->base.received);
     bind_thread_near(NULL);
 }
 
+/* A group on which NCCL cannot start is skipped, since other groups and probes may still work. */
 static void sweep_on_gpu(session *run, const task *job, team *everyone, team *group, int gpu)
 {
-    nccl_rank self = open_rank(&run->here, group, gpu, job->max_bytes);
-    sweep_collectives(run, everyone, job, &self.base,
-                      collective_benchmark(&self.base, timed_calls));
-    close_rank(&self);
+    nccl_rank self = {.base = {group, MODEL_ALL_REDUCE, .try_op = try_op}};
+    model_error error;
+    bool ok = !group || open_rank(&self, run, gpu, job->max_bytes, &error);
+    team_sleeping_barrier(everyone);
+    ok = team_all_ok(everyone, ok, &error);
+    if (ok) {
+        sweep_collectives(run, everyone, job, &self.base,
+                          collective_benchmark(&self.base, timed_calls));
+    } else if (everyone->rank == 0) {
+        record_warning(run->results, "%s is not timed: %s", job->label, error.message);
+        run->has_failed = true;
+    }
+    close_rank(&self, ok);
 }
 
 typedef struct shared_task {
@@ -228,10 +268,16 @@ static void screen_pair(session *run, team *pair, double time_limit_s, rail_rate
         return;
     int64_t bytes =
         run->max_bytes[PROBE_NCCL] < SCREENING_BYTES ? run->max_bytes[PROBE_NCCL] : SCREENING_BYTES;
-    nccl_rank self = open_rank(&run->here, group, run->nodes.own_gpu, bytes);
-    double rate_bytes_per_s = all_reduce_bytes_per_s(&self.base, timed_calls, time_limit_s);
-    results_by_rail->rate_bytes_per_s = lacks_nvlink_peer(&run->nodes) ? NAN : rate_bytes_per_s;
-    close_rank(&self);
+    nccl_rank self = {.base = {group, MODEL_ALL_REDUCE, .try_op = try_op}};
+    model_error error;
+    bool ok = team_all_ok(group, open_rank(&self, run, run->nodes.own_gpu, bytes, &error), &error);
+    results_by_rail->rate_bytes_per_s =
+        ok ? all_reduce_bytes_per_s(&self.base, timed_calls, time_limit_s) : 0;
+    if (ok && lacks_nvlink_peer(&run->nodes))
+        results_by_rail->rate_bytes_per_s = NAN;
+    if (!ok && group->rank == 0)
+        run_print("%s", error.message);
+    close_rank(&self, ok);
     team_close(group);
 }
 
@@ -255,9 +301,9 @@ static readiness prepare(session *run, model_error *why_not)
         record_warning(run->results, "NCCL uses %d of a node's %d GPUs; start a rank for each",
                        gpu_ranks, run->here.gpu_count);
     int64_t max_bytes = run->options->max_bytes;
-    readiness state = gpu_fit_buffers(run, "nccl", max_bytes ? max_bytes : DEFAULT_MAX_BYTES,
-                                      &run->max_bytes[PROBE_NCCL], why_not);
-    if (!choices_read(&run->choices, nccl_version, why_not))
+    readiness state =
+        gpu_fit_buffers(run, PROBE_NCCL, max_bytes ? max_bytes : DEFAULT_MAX_BYTES, why_not);
+    if (!choices_read(&run->choices, run->nccl_version, why_not))
         state = PROBE_BLOCKED;
     return state;
 }
@@ -270,11 +316,10 @@ static bool discover(session *run, model_error *why_not)
         !library_load(runtime.platform->collectives_file, runtime.platform->collectives_folder,
                       functions, COUNT_OF(functions), why_not))
         return false;
-    char text[48];
-    NCCL_MUST(ncclGetVersion, &nccl_version);
-    snprintf(text, sizeof text, "%d.%d.%d", nccl_version / 10000, nccl_version / 100 % 100,
-             nccl_version % 100);
-    json_put_text(run->versions, run->here.vendor->collectives, text);
+    NCCL_MUST(ncclGetVersion, &run->nccl_version);
+    json_put_formatted(run->versions, probe_word(run, PROBE_NCCL), "%d.%d.%d",
+                       run->nccl_version / 10000, run->nccl_version / 100 % 100,
+                       run->nccl_version % 100);
     return true;
 }
 

@@ -42,10 +42,8 @@ struct ibv_port_attr verbs_port_state(struct ibv_context *device, int port)
 
 int nccl_setting(const char *name, int max, int otherwise)
 {
-    const char *text = setting_text(name);
-    char *end = NULL;
-    long value = text ? strtol(text, &end, 0) : 0;
-    return end != text && value >= 0 && value <= max ? (int)value : otherwise;
+    long long value = setting_number(name);
+    return value >= 0 && value <= max ? (int)value : otherwise;
 }
 
 port_name name_of_port(const found_port *port)

@@ -201,7 +201,9 @@ static bool has_own_node(const cluster *self, group_shape shape)
         nodes_before = starts_domain ? 0 : nodes_before + 1;
         last_domain = self->nodes[i].domain;
     }
-    return domains_before < shape.domains && nodes_before < shape.nodes / shape.domains;
+    /* As if the group's nodes were dealt to the domains in turn. */
+    return domains_before < shape.domains &&
+           nodes_before * shape.domains + domains_before < shape.nodes;
 }
 
 team *cluster_group(const cluster *self, team *world, rank_set kind, group_shape shape)

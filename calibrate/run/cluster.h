@@ -60,7 +60,7 @@ int cluster_domain_size(const cluster *self, int domain);  /* its number of node
 /* Splits off the first rank of each node in `ranks`, in order of node. Others get NULL. */
 team *cluster_node_leaders(const cluster *self, team *ranks);
 
-/* The first `per_node` ranks on each of `nodes` nodes, which come equally from the first `domains`
+/* The first `per_node` ranks on each of `nodes` nodes, which come evenly from the first `domains`
  * domains. If that is 0, they are the first nodes, whatever their domains. */
 typedef struct group_shape {
     int nodes;

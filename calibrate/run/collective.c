@@ -4,6 +4,7 @@
 #include "run/watchdog.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 /* Whose data a rank holds after the operation. */
 typedef enum data_source {
@@ -87,7 +88,8 @@ static bool runs_as_set(session *run, team *everyone, const collective *self,
         return true;
     if (!choices_force(&run->choices, query))
         return false;
-    watchdog_stage(STAGE_SETTING_UP, "nccl: %s, trying %s", request->job->label, request->name);
+    watchdog_stage(STAGE_SETTING_UP, "%s: %s, trying %s", probe_word(run, PROBE_NCCL),
+                   request->job->label, request->name);
     model_prediction prediction = MODEL_PREDICTION_INIT;
     bool is_recorder = everyone->rank == 0;
     query->bytes = request->job->max_bytes;
@@ -107,12 +109,12 @@ void sweep_collectives(session *run, team *everyone, const task *job, collective
 {
     int ranks = job->nodes * job->per_node;
     sweep_request request = {job, .row = MEASUREMENT_INIT, .bench = bench};
-    request.row.layer = job->layer;
+    request.row.layer = job->probe == PROBE_MPI ? LAYER_MPI : run->is_amd ? LAYER_RCCL : LAYER_NCCL;
     request.row.memory = job->probe == PROBE_MPI ? MEMORY_HOST : MEMORY_DEVICE;
     request.row.query.ranks = ranks;
     request.row.query.nodes = job->nodes;
     if (run->nodes.knows_domains && job->domains > 1)
-        request.row.query.ranks_per_domain = ranks / job->domains;
+        request.row.query.ranks_per_domain = howmany(job->nodes, job->domains) * job->per_node;
     request.row.query.datatype = MODEL_DATATYPE_FP32;
     for (size_t i = 0; i < COUNT_OF(ops); i++) {
         request.row.query.op = self->op = ops[i].op;

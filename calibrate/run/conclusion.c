@@ -7,6 +7,7 @@
 #include "fit/fit.h"
 #include "measure/support/units.h"
 #include "run/overview.h"
+#include "run/probe.h"
 #include "run/watchdog.h"
 
 static bool write_base(FILE *out, void *found, model_error *error)
@@ -107,6 +108,12 @@ static bool check(const model_system *base, sample_list *timings, const run_opti
     return ok;
 }
 
+/* Only a run that has succeeded takes the place of an earlier one. */
+static const char *final_folder(const session *run)
+{
+    return run->has_failed ? run->folder.work.text : run->options->folder;
+}
+
 static bool check_and_fit(const session *run, const fit_targets *targets, size_t index,
                           model_error *error)
 {
@@ -123,7 +130,7 @@ static bool check_and_fit(const session *run, const fit_targets *targets, size_t
     bool ok =
         sample_list_read(&timings, (char *[]){measurements.text}, 1, (import_hints){0}, error);
     /* The fit names its source, which by then may have moved out of the work folder. */
-    measurements = path_in(options->folder, MEASUREMENTS_FILE);
+    measurements = path_in(final_folder(run), MEASUREMENTS_FILE);
     for (size_t i = 0; i < timings.count; i++)
         timings.items[i].timing.file = measurements.text;
     if (targets->count > 1)
@@ -139,11 +146,24 @@ static bool check_and_fit(const session *run, const fit_targets *targets, size_t
     return ok || leave_unfitted(target, error);
 }
 
+static void print_files(const session *run, const fit_targets *targets, const char *earlier)
+{
+    const char *folder = final_folder(run);
+    overview_print_slow(run->results);
+    printf("\nWrote %s to %s, and the system to %s.\n",
+           count_text((double)run->results->timings, "timing").text,
+           path_in(folder, MEASUREMENTS_FILE).text, path_in(folder, SYSTEM_FILE).text);
+    if (targets->count > 1)
+        printf("MPI on host memory has a system of its own, %s.\n",
+               path_in(folder, MPI_SYSTEM_FILE).text);
+    if (earlier)
+        printf("The earlier run is kept in %s.\n", earlier);
+}
+
 int conclude(const session *run, const fit_targets *targets)
 {
     const run_options *options = run->options;
-    const record *results = run->results;
-    if (results->timings == 0) {
+    if (run->results->timings == 0) {
         complain("nothing was measured, for the reasons above");
         return STATUS_RUN_FAILED;
     }
@@ -154,19 +174,14 @@ int conclude(const session *run, const fit_targets *targets)
         if (!check_and_fit(run, targets, i, &error))
             return complain("%s", error.message);
     file_path earlier;
-    if (run->folder.replaces_a_run && !folder_replace_run(&run->folder, &earlier, &error))
+    bool replaces_a_run = run->folder.replaces_a_run && !run->has_failed;
+    if (replaces_a_run && !folder_replace_run(&run->folder, &earlier, &error))
         return complain("%s", error.message);
-    if (options->format != FORMAT_TABLE)
+    if (options->format == FORMAT_TABLE)
+        print_files(run, targets, replaces_a_run ? earlier.text : NULL);
+    if (!run->has_failed)
         return STATUS_OK;
-    overview_print_slow(results);
-    printf("\nWrote %s to %s, and the system to %s.\n",
-           count_text((double)results->timings, "timing").text,
-           path_in(options->folder, MEASUREMENTS_FILE).text,
-           path_in(options->folder, SYSTEM_FILE).text);
-    if (targets->count > 1)
-        printf("MPI on host memory has a system of its own, %s.\n",
-               path_in(options->folder, MPI_SYSTEM_FILE).text);
-    if (run->folder.replaces_a_run)
-        printf("The earlier run is kept in %s.\n", earlier.text);
-    return STATUS_OK;
+    complain("%s could not start on some groups, so %s has only the rest; see the warnings",
+             probe_word(run, PROBE_NCCL), final_folder(run));
+    return STATUS_RUN_FAILED;
 }

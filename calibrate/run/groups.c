@@ -3,6 +3,8 @@
 #include "measure/support/units.h"
 #include "run/collective.h"
 
+#include <sys/param.h>
+
 typedef struct group_planner {
     plan *tasks;
     const session *run;
@@ -16,14 +18,6 @@ group_shape shape_of_task(const task *job)
     return (group_shape){job->nodes, job->per_node, job->domains};
 }
 
-static measurement_layer layer_of(const group_planner *self)
-{
-    const gpu_vendor *vendor = self->run->here.vendor;
-    return self->probe == PROBE_MPI   ? LAYER_MPI
-           : vendor && vendor->is_amd ? LAYER_RCCL
-                                      : LAYER_NCCL;
-}
-
 static void add_group(const group_planner *self, group_shape shape, bool shows_one_tier)
 {
     task job = {self->probe,
@@ -31,8 +25,7 @@ static void add_group(const group_planner *self, group_shape shape, bool shows_o
                 .curves = TIMED_OPS,
                 .nodes = shape.nodes,
                 .per_node = shape.per_node,
-                .domains = shape.domains,
-                .layer = layer_of(self)};
+                .domains = shape.domains};
     if (shape.nodes == self->whole_job.nodes && shape.per_node == self->whole_job.per_node &&
         shape.domains == self->whole_job.domains)
         job.priority = PRIORITY_WHOLE_JOB;
@@ -47,17 +40,34 @@ static void add_group(const group_planner *self, group_shape shape, bool shows_o
              names_domains ? count_text(shape.domains, "NVLink domain").text : "");
 }
 
-/* The group across two domains or more that has most nodes, with the same number from each. The
- * model spreads ranks evenly, so it could not describe any other. It is all zeros if there is one
- * domain. */
+/* The model spreads a group's ranks evenly over the fewest domains that hold them. This says
+ * whether it would then have the group's own domains, and put at most 3% too many ranks in the
+ * smallest. */
+static bool is_nearly_even(group_shape shape)
+{
+    int min_ranks = shape.nodes / shape.domains * shape.per_node;
+    int modelled_ranks = shape.nodes * shape.per_node / shape.domains;
+    return howmany(shape.nodes, howmany(shape.nodes, shape.domains)) == shape.domains &&
+           modelled_ranks <= 1.03 * min_ranks;
+}
+
+/* The group across two domains or more that has most nodes; all zeros if there is one domain. A
+ * domain gives as many nodes as the smallest, or one more, as with 18 and 17. */
 static group_shape widest_across_domains(const cluster *nodes, int per_node)
 {
     group_shape widest = {0};
-    for (int position = 0, domains = 1; position < cluster_size(nodes); domains++) {
+    int larger_domains = 0;
+    for (int position = 0, domains = 1, last_size = 0; position < cluster_size(nodes); domains++) {
         int size = cluster_domain_size(nodes, cluster_node_at(nodes, position)->domain);
-        if (domains > 1 && domains * size >= widest.nodes)
-            widest = (group_shape){domains * size, per_node, domains};
+        if (size < last_size)
+            larger_domains = domains - 1;
+        group_shape shape = {domains * size + larger_domains, per_node, domains};
+        if (!is_nearly_even(shape))
+            shape.nodes = domains * size;
+        if (domains > 1 && shape.nodes >= widest.nodes)
+            widest = shape;
         position += size;
+        last_size = size;
     }
     return widest;
 }
@@ -77,7 +87,7 @@ static void add_nodes(const group_planner *self, group_shape all)
 static void add_domains(const group_planner *self, group_shape all)
 {
     for (int domains = 2; domains <= all.domains; domains = next_count(domains, all.domains)) {
-        int nodes = all.nodes / all.domains * domains;
+        int nodes = domains == all.domains ? all.nodes : all.nodes / all.domains * domains;
         if (nodes * all.per_node > domains)
             add_group(self, (group_shape){nodes, all.per_node, domains}, domains == 2);
         add_group(self, (group_shape){domains, 1, domains}, domains == 2);

@@ -21,7 +21,6 @@ typedef struct gpu_vendor {
     bool is_amd;
     const char *tool;            /* "nvidia-smi", which shows the GPUs' state and processes */
     const char *visible_devices; /* the variable that hides GPUs from a process */
-    const char *collectives;     /* "nccl" or "rccl" */
 } gpu_vendor;
 
 typedef struct found_gpu {

@@ -32,10 +32,9 @@ typedef struct task {
     /* Only the task's probe reads these. */
     int kind; /* a value of the probe's own TASK_ enum */
     int nodes;
-    int per_node;            /* how many ranks, GPUs or RDMA ports of each node take part */
-    int domains;             /* as in a group_shape */
-    measurement_layer layer; /* of a collective's rows */
-    int source;              /* the GPUs at the two ends of a copy */
+    int per_node; /* how many ranks, GPUs or RDMA ports of each node take part */
+    int domains;  /* as in a group_shape */
+    int source;   /* the GPUs at the two ends of a copy */
     int destination;
     bool has_peer_access;
 } task;

@@ -10,11 +10,16 @@
 #include <stdlib.h>
 
 /* The build defines each macro as the address of the probe, or as NULL. */
-const probe_entry probe_table[] = {[PROBE_CUDA] = {"cuda", "FLITWISE_CUDA", CUDA_PROBE},
-                                   [PROBE_VERBS] = {"verbs", "libibverbs", VERBS_PROBE},
-                                   [PROBE_NCCL] = {"nccl", "FLITWISE_NCCL", NCCL_PROBE},
-                                   [PROBE_MPI] = {"mpi", "MPI", MPI_PROBE}};
+const probe_entry probe_table[] = {[PROBE_CUDA] = {"cuda", "hip", "FLITWISE_CUDA", CUDA_PROBE},
+                                   [PROBE_VERBS] = {"verbs", "verbs", "libibverbs", VERBS_PROBE},
+                                   [PROBE_NCCL] = {"nccl", "rccl", "FLITWISE_NCCL", NCCL_PROBE},
+                                   [PROBE_MPI] = {"mpi", "mpi", "MPI", MPI_PROBE}};
 _Static_assert(COUNT_OF(probe_table) == PROBE_COUNT, "each probe needs a row");
+
+const char *probe_word(const session *self, probe_id id)
+{
+    return self->is_amd ? probe_table[id].amd_word : probe_table[id].word;
+}
 
 static bool discover(session *self, probe_id id, model_error *why_not)
 {
@@ -56,12 +61,14 @@ static void discover_all(session *self, bool *is_found, model_error *reasons)
 {
     watchdog_stage(STAGE_SETTING_UP, "discovering the hardware");
     json_put_text(self->versions, "flitwise", model_version());
-    for (probe_id id = 0; id < PROBE_COUNT; id++) {
-        is_found[id] = discover(self, id, &reasons[id]);
-        if (id == PROBE_CUDA) /* the GPUs' vendor decides which files hold the settings */
-            settings_read(self->here.vendor ? self->here.vendor->collectives : "nccl",
-                          self->results);
-    }
+    is_found[PROBE_CUDA] = discover(self, PROBE_CUDA, &reasons[PROBE_CUDA]);
+    self->is_amd = team_max(self->world, self->here.vendor && self->here.vendor->is_amd) > 0;
+    is_found[PROBE_NCCL] = discover(self, PROBE_NCCL, &reasons[PROBE_NCCL]);
+    /* The library and its version decide which files hold the settings, which verbs then obeys. */
+    settings_read(probe_word(self, PROBE_NCCL), self->nccl_version, self->results);
+    for (probe_id id = 0; id < PROBE_COUNT; id++)
+        if (id != PROBE_CUDA && id != PROBE_NCCL)
+            is_found[id] = discover(self, id, &reasons[id]);
     if (self->world->operations)
         json_put_text(self->versions, "mpi", self->world->operations->version);
     nvml_describe_gpus(&self->here);
@@ -89,17 +96,17 @@ bool probes_prepare(session *self, model_error *error)
     for (probe_id id = 0; id < PROBE_COUNT; id++) {
         if (!is_wanted(self, id))
             continue;
-        watchdog_stage(STAGE_SETTING_UP, "preparing the %s probe", probe_table[id].word);
+        watchdog_stage(STAGE_SETTING_UP, "preparing the %s probe", probe_word(self, id));
         model_error *why_not = &reasons[id];
         readiness state = worst_readiness(self, is_found[id] ? PROBE_READY : PROBE_UNABLE, why_not);
         if (state == PROBE_READY)
             state = prepare(self, id, why_not);
         if (state == PROBE_BLOCKED || (state == PROBE_UNABLE && options->is_named[id]))
-            return error_set(error, "the %s probe cannot run: %s", probe_table[id].word,
+            return error_set(error, "the %s probe cannot run: %s", probe_word(self, id),
                              why_not->message);
         self->runs[id] = state == PROBE_READY;
         if (!self->runs[id])
-            record_skipped(self->results, probe_table[id].word, why_not->message);
+            record_skipped(self->results, probe_word(self, id), why_not->message);
     }
     domains_find(self);
     return true;
@@ -116,10 +123,10 @@ static plan plan_with_step(session *self, int size_step)
     return tasks;
 }
 
-static void record_task(record *results, const task *job)
+static void record_task(const session *self, const task *job)
 {
-    json_t *row = record_add(results, "plan");
-    json_put_text(row, "probe", probe_table[job->probe].word);
+    json_t *row = record_add(self->results, "plan");
+    json_put_text(row, "probe", probe_word(self, job->probe));
     json_put_text(row, "task", job->label);
     json_put_integer(row, "curves", job->curves);
     json_put_integer(row, "largest_bytes", job->max_bytes);
@@ -145,6 +152,11 @@ plan probes_plan(session *self)
         tasks.tasks = allocate(tasks.count + 1, sizeof(task));
     team_broadcast(self->world, tasks.tasks, tasks.count * sizeof(task), planner);
     for (size_t i = 0; self->results && i < tasks.count; i++)
-        record_task(self->results, &tasks.tasks[i]);
+        record_task(self, &tasks.tasks[i]);
+    if (self->runs[PROBE_NCCL] && tasks.tasks->nodes < cluster_size(&self->nodes))
+        record_warning(self->results,
+                       "the largest group has %d of the %d nodes, since the model takes a group to "
+                       "have equally many in each NVLink domain",
+                       tasks.tasks->nodes, cluster_size(&self->nodes));
     return tasks;
 }

@@ -47,13 +47,17 @@ typedef struct probe {
 extern const probe cuda_probe, verbs_probe, nccl_probe, mpi_probe;
 
 typedef struct probe_entry {
-    const char *word;    /* as --probe names it */
-    const char *library; /* what the build needs for it */
-    const probe *probe;  /* NULL if it was not built */
+    const char *word;     /* as --probe names it */
+    const char *amd_word; /* its name on AMD's libraries, which --probe takes too */
+    const char *library;  /* what the build needs for it */
+    const probe *probe;   /* NULL if it was not built */
 } probe_entry;
 
 /* Indexed by probe_id. */
 extern const probe_entry probe_table[];
+
+/* The probe's name on the job's GPUs. */
+const char *probe_word(const session *self, probe_id id);
 
 /* Discovers the hardware, decides which probes run, and says why the others are skipped. */
 bool probes_prepare(session *self, model_error *error);

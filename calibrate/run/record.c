@@ -124,11 +124,11 @@ void record_latency(record *self, const char *probe, const char *label, double l
         json_array_append(self->link_curves, add_curve(self, probe, label, latency_s));
 }
 
-static void start_curve(record *self, const measurement *row, const char *label)
+static void start_curve(record *self, const measurement *row, const char *probe, const char *label)
 {
     /* The first size's time counts as the latency only if that size is small. */
     const int64_t largest_latency_bytes = 1024;
-    json_t *curve = add_curve(self, layer_words[row->layer], label,
+    json_t *curve = add_curve(self, probe, label,
                               row->query.bytes <= largest_latency_bytes ? row->time_s : NAN);
     json_put_integer(curve, "ranks", row->query.ranks);
     json_put_text(curve, "memory", memory_words[row->memory]);
@@ -138,7 +138,8 @@ static void start_curve(record *self, const measurement *row, const char *label)
     self->peak_bytes_per_s = 0;
 }
 
-void record_timing(record *self, const measurement *row, const char *curve, bool starts_curve)
+void record_timing(record *self, const measurement *row, const char *probe, const char *curve,
+                   bool starts_curve)
 {
     measurement named = *row;
     named.run = self->run;
@@ -150,7 +151,7 @@ void record_timing(record *self, const measurement *row, const char *curve, bool
     self->timings++;
 
     if (starts_curve)
-        start_curve(self, row, curve);
+        start_curve(self, row, probe, curve);
     const model_query *query = &row->query;
     double bus_factor = query->ranks > 1 ? model_bus_factor(query->op, query->ranks) : 1;
     double rate_bytes_per_s =

@@ -44,6 +44,7 @@ PRINTF_LIKE(2) void record_warning(record *self, const char *format, ...);
 void record_latency(record *self, const char *probe, const char *label, double latency_s);
 
 /* Writes the row and updates its curve's summary. Rank 0 only; sizes come in rising order. */
-void record_timing(record *self, const measurement *row, const char *curve, bool starts_curve);
+void record_timing(record *self, const measurement *row, const char *probe, const char *curve,
+                   bool starts_curve);
 
 #endif

@@ -44,16 +44,18 @@ static bool prepare_session(session *self, model_error *error)
            probes_prepare(self, error);
 }
 
-/* A verbs probe that was ready can still have no task, if every rail was found to be down. */
+/* A verbs probe that was ready can still have no task, once nodes or rails have been left out. */
 static bool has_work(const session *self, const plan *tasks, model_error *error)
 {
-    bool is_planned[PROBE_COUNT] = {0};
+    bool lacks_verbs = self->runs[PROBE_VERBS];
     for (size_t i = 0; i < tasks->count; i++)
-        is_planned[tasks->tasks[i].probe] = true;
-    if (self->runs[PROBE_VERBS] && !is_planned[PROBE_VERBS] &&
-        (self->options->is_named[PROBE_VERBS] || tasks->count == 0))
-        return error_set(error, "the verbs probe cannot run: no rail joins the nodes; check the "
-                                "ports with ibstat and, on RoCE, the addresses and routes");
+        lacks_verbs &= tasks->tasks[i].probe != PROBE_VERBS;
+    const char *reason = "no rail joins the nodes in use; check the ports with ibstat and, on "
+                         "RoCE, the addresses and routes";
+    if (lacks_verbs && (self->options->is_named[PROBE_VERBS] || tasks->count == 0))
+        return error_set(error, "the verbs probe cannot run: %s", reason);
+    if (lacks_verbs)
+        record_skipped(self->results, "verbs", reason);
     return tasks->count > 0 ||
            error_set(error, "no probe can run here, for the reasons above; `mpirun -n 2 calibrate "
                             "run ...` needs no GPU and no NIC");

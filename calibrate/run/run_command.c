@@ -33,10 +33,9 @@ static bool parse_probes(const char *list, run_options *options, model_error *er
     char *words = must_have(strdup(list));
     bool ok = list[strspn(list, ", ")] || error_set(error, "it names no probe");
     for (char *word = strtok(words, ", "); ok && word; word = strtok(NULL, ", ")) {
-        /* The same probes run on AMD's libraries. */
-        const char *name = same_word(word, "hip")    ? "cuda"
-                           : same_word(word, "rccl") ? "nccl"
-                                                     : word;
+        const char *name = word;
+        for (probe_id id = 0; id < PROBE_COUNT; id++)
+            name = same_word(word, probe_table[id].amd_word) ? probe_words[id] : name;
         int id = 0;
         ok = parse_choice("probe", name, probe_words, PROBE_COUNT, &id, error);
         options->is_named[id] = options->names_probes = true;

@@ -30,7 +30,7 @@ static double expected_connecting_s(const plan *tasks, size_t index, const doubl
 static bool start_task(session *self, const plan *tasks, size_t index, double connecting_s)
 {
     const task *job = &tasks->tasks[index];
-    const char *word = probe_table[job->probe].word;
+    const char *word = probe_word(self, job->probe);
     time_budget *budget = &self->budget;
     budget->planned_left_s = plan_expected_s(&(plan){tasks->tasks + index, tasks->count - index});
     budget->planned_curve_s = job->expected_s / job->curves;

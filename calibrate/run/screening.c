@@ -92,7 +92,7 @@ static void measure_with_neighbours(session *run, probe_id id, int rails, rail_r
         best[rail].rate_bytes_per_s = NAN;
     rail_rate *results_by_rail = allocate((size_t)rails, sizeof *results_by_rail);
     for (int round = 0; round < rounds; round++) {
-        watchdog_stage(STAGE_SETTING_UP, "%s: looking for slow nodes", probe_table[id].word);
+        watchdog_stage(STAGE_SETTING_UP, "%s: looking for slow nodes", probe_word(run, id));
         int partner = position < 0 ? -1 : screening_partner(position, nodes, round);
         int colour = partner < 0 ? NO_COLOUR : partner < position ? partner : position;
         team *pair = team_split(run->world, colour, position);

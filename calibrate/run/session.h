@@ -48,13 +48,16 @@ typedef struct session {
     machine here;     /* the GPUs and RDMA ports that this rank sees */
     json_t *versions; /* of the libraries that this rank has loaded */
     cluster nodes;
-    bool runs[PROBE_COUNT];         /* whether each probe takes part in this run */
+    bool is_amd;            /* the job's GPUs are, even if this rank sees none */
+    bool has_failed;        /* a library could not start on some group, which was then not timed */
+    bool runs[PROBE_COUNT]; /* whether each probe takes part in this run */
     int64_t max_bytes[PROBE_COUNT]; /* each probe's largest message */
     int size_step;  /* the factor from one size to the next: 2, or 4 when time is short */
     int rail_count; /* a rail is the same RDMA port on every node */
     int rail_ports[NODE_MAX_PORTS]; /* indices into `here.ports`; -1 if this node lacks one */
     bool is_rail_left_out[NODE_MAX_PORTS]; /* the rail was found to be slow, so it is not timed */
     double rail_bytes_per_s;    /* last measured on one rail alone, to compare with all at once */
+    int nccl_version;           /* as ncclGetVersion() gives it; 0 without the library */
     library_choices choices;    /* what NCCL's settings leave it */
     name_list library_settings; /* the same, as "NAME=VALUE" settings of a system */
     model_system *base;         /* what the fit will start from; only on rank 0 */

@@ -12,6 +12,8 @@
 
 extern char **environ;
 
+static const int CONF_FILE_VERSION = 22300; /* the first that reads NCCL_CONF_FILE */
+
 static json_t *settings;
 
 /* Takes "NAME=value" as it stands, with no trimming or quoting. A name's first value stays. */
@@ -57,7 +59,7 @@ PRINTF_LIKE(2) static void add_file(record *results, const char *path_format, ..
     fclose(file);
 }
 
-void settings_read(const char *library, record *results)
+void settings_read(const char *library, int version, record *results)
 {
     settings_free();
     settings = must_have(json_object());
@@ -65,7 +67,7 @@ void settings_read(const char *library, record *results)
         add_setting(*variable);
     const char *named_file = getenv("NCCL_CONF_FILE");
     const struct passwd *user = getpwuid(getuid()); /* NCCL does not look at $HOME */
-    if (named_file && *named_file)
+    if (named_file && *named_file && (version == 0 || version >= CONF_FILE_VERSION))
         add_file(results, "%s", named_file);
     else if (user)
         add_file(results, "%s/.%s.conf", user->pw_dir, library);
@@ -80,7 +82,7 @@ void settings_free(void)
 
 const char *setting_text(const char *name)
 {
-    return settings ? json_string_value(json_object_get(settings, name)) : getenv(name);
+    return json_string_value(json_object_get(settings, name));
 }
 
 long long setting_number(const char *name)

@@ -4,9 +4,9 @@
 
 #include "run/record.h"
 
-/* Reads the settings of `library`, "nccl" or "rccl", and warns of odd lines. Call it before any
- * thread starts. */
-void settings_read(const char *library, record *results);
+/* Reads the settings of `library`, "nccl" or "rccl", and warns of odd lines. A `version` of 0
+ * stands for the latest. Call it before any thread starts. */
+void settings_read(const char *library, int version, record *results);
 void settings_free(void);
 
 /* The value of a setting such as "NCCL_IB_HCA", or NULL. */

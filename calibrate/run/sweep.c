@@ -1,6 +1,7 @@
 #include "run/sweep.h"
 
 #include "measure/support/allocate.h"
+#include "run/probe.h"
 #include "run/watchdog.h"
 
 #include <math.h>
@@ -96,13 +97,13 @@ double sweep_sizes(session *run, team *everyone, team *group, const sweep_reques
     int64_t sizes[MAX_SIZES];
     size_t count = list_sizes(run, request, sizes);
     measurement row = request->row;
+    const char *word = probe_word(run, job->probe);
     char label[sizeof job->label + 128];
     snprintf(label, sizeof label, "%s, %s", job->label, request->name);
     double connecting_s = 0;
     for (size_t left = count; left > 0; left--) {
         /* The first call of an operation may have to connect the ranks. */
-        watchdog_stage(left == count ? STAGE_SETTING_UP : STAGE_TIMING, "%s: %s",
-                       layer_words[row.layer], label);
+        watchdog_stage(left == count ? STAGE_SETTING_UP : STAGE_TIMING, "%s: %s", word, label);
         double expected_call_s = run->size_step * row.time_s;
         /* A larger size may bring another algorithm, which connects anew. */
         watchdog_raise_timeout(
@@ -125,7 +126,7 @@ double sweep_sizes(session *run, team *everyone, team *group, const sweep_reques
         row.spread = result.spread;
         if (is_recorder) {
             run->budget.connecting_s += result.connecting_s;
-            record_timing(run->results, &row, label, left == count);
+            record_timing(run->results, &row, word, label, left == count);
         }
     }
     return (double)row.query.bytes / row.time_s;

@@ -186,6 +186,8 @@ static void offer_field(name_search *search, const draft *state, field_id id)
 void explain_unknown_name(const draft *state, const char *name, const char *skipped,
                           model_error *error)
 {
+    if (!error)
+        return; /* the search is slow, and callers without one only ask whether a key exists */
     name += strlen(skipped);
     name_search search = {skipped, last_word_of(name), suggestion_for(name), "", 0};
     for (field_id id = {0}; id.section < SECTION_COUNT; id.section++)

@@ -28,8 +28,10 @@ outcome launched(launch how)
         how.ranks_per_node == 0
             ? ""
             : text_printf("SLURMD_NODENAME=node$((OMPI_COMM_WORLD_RANK / %d))", how.ranks_per_node);
-    write_text(".rank", text_printf("exec env %s %s '" CALIBRATE "' run --output out %s\n", node,
-                                    how.settings ? how.settings : "", how.arguments));
+    /* A busy machine must not pass for a peer that has died. */
+    const char *timeout = strstr(how.arguments, "--timeout") ? "" : "--timeout 200s";
+    write_text(".rank", text_printf("exec env %s %s '" CALIBRATE "' run --output out %s %s\n", node,
+                                    how.settings ? how.settings : "", timeout, how.arguments));
     int status = system(text_printf("%s sh .rank </dev/null >.out 2>.err", launcher(how)));
     outcome result = {WEXITSTATUS(status), read_text(".out"), read_text(".err")};
     ck_assert_msg(

@@ -5,6 +5,7 @@
 
 #include "measure/support/allocate.h"
 #include "run/collective.h"
+#include "run/groups.h"
 #include "run/schedule.h"
 
 #include <math.h>
@@ -126,6 +127,32 @@ START_TEST(the_whole_job_is_timed_first)
 }
 END_TEST
 
+static const struct {
+    int sizes[3]; /* in nodes of 4 GPUs */
+    int nodes_timed;
+} racks[] = {
+    {{18, 17}, 35}, {{18, 18, 17}, 53}, {{18, 17, 17}, 52}, {{18, 18, 2}, 36}, {{4, 3}, 6}};
+
+START_TEST(the_whole_job_spans_racks_that_are_nearly_even)
+{
+    cluster_node nodes[NODES];
+    session *run = allocate(1, sizeof *run);
+    run->nodes.nodes = nodes;
+    run->max_bytes[PROBE_NCCL] = MAX_BYTES;
+    run->size_step = 2;
+    for (int rack = 0; rack < 3; rack++)
+        for (int i = 0; i < racks[_i].sizes[rack]; i++)
+            nodes[run->nodes.node_count++] = (cluster_node){.domain = rack};
+    plan tasks = {0};
+    speed_estimate guess = {1, 1e-5, 1e11};
+    plan_groups(&tasks, run, PROBE_NCCL, 4, guess, guess);
+    plan_sort(&tasks);
+    ck_assert_int_eq(tasks.tasks->nodes, racks[_i].nodes_timed);
+    free(tasks.tasks);
+    free(run);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     if (!has_probe("nccl"))
@@ -133,5 +160,6 @@ Suite *make_suite(void)
     Suite *suite = suite_create("the time budget");
     TCase *tests = scratch_case(suite, "budget");
     tcase_add_loop_test(tests, the_whole_job_is_timed_first, 0, COUNT_OF(jobs));
+    tcase_add_loop_test(tests, the_whole_job_spans_racks_that_are_nearly_even, 0, COUNT_OF(racks));
     return suite;
 }

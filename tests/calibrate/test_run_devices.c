@@ -75,6 +75,34 @@ START_TEST(a_port_is_described_and_timed_with_the_members_that_carry_traffic)
 }
 END_TEST
 
+START_TEST(a_bond_comes_back_between_two_nodes)
+{
+    outcome result = run_on("bond", "", (launch){VERBS, .ranks = 2, .ranks_per_node = 1});
+    ASSERT_HAS(result.err, "verbs: bandwidth from node0 to node1");
+    ASSERT_HAS(result.out, ": healthy");
+    ck_assert_double_eq(value_of("out/base.yaml", "network.bond"), 2);
+    ASSERT_WITHIN(1e9 / fitted_transfer(1000000000).time_s, planted_bytes_per_s(400), 0.03);
+    ASSERT_WITHIN(fitted_transfer(8).time_s, PLANTED_WIRE_LATENCY_S, 0.03);
+}
+END_TEST
+
+START_TEST(rdma_is_said_to_be_skipped_if_one_node_of_two_is_left)
+{
+    outcome result = run_on("bond", "GPU_DOUBLE_FAULT=no_driver@node1",
+                            (launch){"--max-bytes 64", .ranks = 2, .ranks_per_node = 1});
+    ASSERT_HAS(result.err, "skipped verbs: no rail joins the nodes in use");
+}
+END_TEST
+
+START_TEST(copies_and_rdma_are_timed_though_nccl_cannot_start)
+{
+    run_on("bond", "GPU_DOUBLE_FAULT=no_shm", (launch){"--max-bytes 4KiB", .status = 1});
+    const char *rows = read_text("out/measurements.csv");
+    ck_assert(strstr(rows, ",cuda,") && strstr(rows, ",verbs,") && !strstr(rows, ",nccl,"));
+    ASSERT_HAS(read_text("out/system.yaml"), "Fitted to");
+}
+END_TEST
+
 /* A container may hide the network interfaces. Then the adapter's answer counts, or else the name.
  */
 static const struct {
@@ -224,6 +252,25 @@ START_TEST(a_planted_xgmi_mesh_comes_back)
 }
 END_TEST
 
+/* Rank 0 writes the rows, though its node has no GPU to tell it the vendor. */
+START_TEST(amd_nodes_are_measured_under_their_own_names)
+{
+    outcome result =
+        run_on("mi300x", "GPU_DOUBLE_FAULT=no_driver@node0 GPU_DOUBLE_SYSTEM=amd-mi300x",
+               (launch){"--probe hip,rccl --max-bytes 64", .ranks = 3, .ranks_per_node = 1});
+    ASSERT_HAS(result.err, "node0 is left out: ");
+    ASSERT_HAS(result.err, "rccl: 2 ranks on 2 nodes");
+    ASSERT_HAS(result.err, "hip: GPU 0 and pinned memory");
+    ck_assert(!strstr(result.err, "] nccl") && !strstr(result.err, "] cuda") &&
+              !strstr(result.out, "cuda"));
+    ASSERT_HAS(read_text("out/base.yaml"), "extends: amd-mi300x");
+    model_query query = {sizeof query, MODEL_ALL_REDUCE, 2, 64, .nodes = 2};
+    measurement wanted = {.query = query, .layer = LAYER_RCCL, .memory = MEMORY_DEVICE};
+    ASSERT_WITHIN(timing_of(measured(), wanted)->time_s, prediction_for("amd-mi300x", query).time_s,
+                  0.01);
+}
+END_TEST
+
 START_TEST(the_links_of_an_uneven_board_are_counted)
 {
     outcome result = run_on("mi250x", "GPU_DOUBLE_FAULT=mi250x GPU_DOUBLE_SYSTEM=amd-mi250x",
@@ -271,6 +318,7 @@ Suite *make_suite(void)
                         COUNT_OF(ports_of_200g));
     tcase_add_loop_test(nics, a_bond_is_found_without_its_network_interface, 0,
                         COUNT_OF(without_interfaces));
+    tcase_add_test(nics, copies_and_rdma_are_timed_though_nccl_cannot_start);
     tcase_add_test(nics, a_member_that_drops_its_traffic_is_found_before_any_timing);
     tcase_add_loop_test(nics, a_timing_is_of_as_many_members_as_it_had_queue_pairs, 0, 3);
     tcase_add_test(nics, a_listing_of_a_bond_asks_for_its_members);
@@ -283,5 +331,13 @@ Suite *make_suite(void)
     tcase_add_test(amd, a_planted_xgmi_mesh_comes_back);
     tcase_add_test(amd, the_links_of_an_uneven_board_are_counted);
     tcase_add_loop_test(amd, an_odd_amd_machine_is_named, 0, COUNT_OF(odd_amd_machines));
+    if (!has_mpirun()) {
+        puts("Skipped the tests with several ranks: they need Open MPI");
+        return suite;
+    }
+    TCase *ranks = scratch_case(suite, "ranks");
+    tcase_add_test(ranks, a_bond_comes_back_between_two_nodes);
+    tcase_add_test(ranks, rdma_is_said_to_be_skipped_if_one_node_of_two_is_left);
+    tcase_add_test(ranks, amd_nodes_are_measured_under_their_own_names);
     return suite;
 }

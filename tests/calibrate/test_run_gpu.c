@@ -138,6 +138,17 @@ START_TEST(a_failure_ends_the_run_with_its_cause_and_remedy)
 }
 END_TEST
 
+START_TEST(a_run_in_which_nccl_fails_replaces_no_earlier_one)
+{
+    run_on_double("one_gpu", (launch){.arguments = "--probe cuda --max-bytes 64"});
+    const char *before = read_text("out/measurements.csv");
+    outcome result =
+        run_on_double("no_shm", (launch){"--probe cuda,nccl --max-bytes 64 --force", .status = 1});
+    ASSERT_HAS(result.out, "timings to out/.unfinished-");
+    ck_assert(strcmp(read_text("out/measurements.csv"), before) == 0);
+}
+END_TEST
+
 /* The double's clock runs only as it works, so the budget is met or missed exactly. */
 START_TEST(the_time_budget_drops_the_largest_sizes)
 {
@@ -210,6 +221,15 @@ START_TEST(no_rank_outlives_a_peer_that_fails)
 }
 END_TEST
 
+START_TEST(the_one_rank_on_which_nccl_fails_gives_the_cause)
+{
+    outcome result =
+        run_on_double("no_shm@node1", (launch){"--probe nccl --timeout 3s " SMALL, ANY_FAILURE,
+                                               .ranks = 2, .ranks_per_node = 1});
+    ASSERT_HAS(result.err, "rank 1 on node1, waiting for its peers after ncclCommInitRank failed");
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     require_double();
@@ -222,6 +242,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, an_odd_machine_is_measured_and_described, 0, COUNT_OF(odd_machines));
     tcase_add_loop_test(tests, a_failure_ends_the_run_with_its_cause_and_remedy, 0,
                         COUNT_OF(failures));
+    tcase_add_test(tests, a_run_in_which_nccl_fails_replaces_no_earlier_one);
     tcase_add_test(tests, the_time_budget_drops_the_largest_sizes);
     tcase_add_test(tests, a_curve_is_not_cut_short_for_the_time_that_nccl_takes_to_connect);
     tcase_add_test(tests, calls_that_are_known_to_be_slow_are_waited_for);
@@ -232,6 +253,7 @@ Suite *make_suite(void)
     tests = scratch_case(suite, "ranks");
     tcase_add_test(tests, under_mpi_each_rank_has_a_gpu);
     tcase_add_test(tests, a_slow_node_is_named_and_kept_out);
+    tcase_add_test(tests, the_one_rank_on_which_nccl_fails_gives_the_cause);
     tcase_add_loop_test(tests, no_rank_outlives_a_peer_that_fails, 0, 3);
     return suite;
 }

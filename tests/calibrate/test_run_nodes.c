@@ -60,7 +60,7 @@ static const struct {
     const char *says;
 } racks[] = {
     {"000", "", "", 72, 3, "3 nodes in 1 NVLink domain"},
-    {"100", "", "", 8, 2, "2 nodes in 2 NVLink domains"},
+    {"100", "", "", 8, 3, "3 nodes in 2 NVLink domains"},
     {"001", "", "NCCL_MNNVL_ENABLE=0", 4, 3, "3 ranks on 3 nodes\n"},
     {"000", "off_fabric@node1", "", 72, 2, "node1 is left out: its GPU has not joined"},
     {"000", "no_nvml", "", 72, 3, "3 ranks on 3 nodes\n"},
@@ -76,6 +76,15 @@ START_TEST(the_base_has_the_domain_that_nccl_would_use)
     ck_assert_int_eq(most_nodes_timed(), racks[_i].nodes_timed);
     ck_assert_int_eq(nodes_left_out(), strchr(racks[_i].fault, '@') != NULL);
     assert_collectives_are("gb200-nvl72");
+}
+END_TEST
+
+/* The model would take 4 and 2 ranks for 3 and 3. */
+START_TEST(nodes_that_no_even_group_can_hold_are_counted)
+{
+    outcome result = launched((launch){TINY "--dry-run", .ranks = 6, .ranks_per_node = 2,
+                                       .settings = on_racks("001", "", "gb200-nvl72")});
+    ASSERT_HAS(result.err, "the largest group has 2 of the 3 nodes");
 }
 END_TEST
 
@@ -96,8 +105,8 @@ static const char *const broken_nodes[][2] = {
 
 START_TEST(one_broken_node_of_four_is_named_and_the_others_are_measured)
 {
-    outcome result = run_on_double(broken_nodes[_i][0],
-                                   (launch){"--max-bytes 64", .ranks = 4, .ranks_per_node = 1});
+    outcome result = run_on_double(broken_nodes[_i][0], (launch){"--probe cuda,nccl --max-bytes 64",
+                                                                 .ranks = 4, .ranks_per_node = 1});
     ASSERT_HAS(result.err, broken_nodes[_i][1]);
     ASSERT_HAS(result.err, "nccl: 3 ranks on 3 nodes");
     ASSERT_HAS(result.err, "cuda: GPU 0 and pinned memory");
@@ -126,6 +135,32 @@ START_TEST(it_stops_when_no_node_is_left)
 }
 END_TEST
 
+static const char *const failed_starts[][2] = {{"no_imex", "on node0, ncclCommInitRank failed"},
+                                               {"no_route", "the first all_reduce failed"}};
+
+START_TEST(the_rest_is_measured_if_nccl_cannot_join_the_nodes)
+{
+    outcome result =
+        run_on_double(failed_starts[_i][0], (launch){"--probe cuda,nccl --max-bytes 64", 1,
+                                                     .ranks = 4, .ranks_per_node = 2});
+    ASSERT_HAS(result.err, "4 ranks on 2 nodes is not timed");
+    ASSERT_HAS(result.err, failed_starts[_i][1]);
+    ck_assert_int_eq(most_nodes_timed(), 1);
+    const char *rows = read_text("out/measurements.csv");
+    ck_assert(strstr(rows, ",cuda,") && strstr(rows, ",nccl,"));
+    ASSERT_HAS(read_text("out/system.yaml"), "Fitted to");
+}
+END_TEST
+
+START_TEST(a_node_that_nccl_cannot_reach_is_left_out)
+{
+    outcome result = run_on_double("no_route", (launch){TINY, .ranks = 3, .ranks_per_node = 1});
+    ASSERT_HAS(result.err, "node0 is down or does not answer");
+    ck_assert_int_eq(nodes_left_out(), 1);
+    ck_assert_int_eq(most_nodes_timed(), 2);
+}
+END_TEST
+
 START_TEST(the_whole_job_comes_before_groups_that_are_slow_to_start)
 {
     outcome result = run_on_double(
@@ -144,11 +179,15 @@ Suite *make_suite(void)
     TCase *tests = scratch_case(suite, "nodes");
     tcase_add_test(tests, two_racks_are_told_apart_and_their_rates_recovered);
     tcase_add_loop_test(tests, the_base_has_the_domain_that_nccl_would_use, 0, COUNT_OF(racks));
+    tcase_add_test(tests, nodes_that_no_even_group_can_hold_are_counted);
     tcase_add_test(tests, a_given_clique_replaces_that_of_the_rack);
     tcase_add_loop_test(tests, one_broken_node_of_four_is_named_and_the_others_are_measured, 0,
                         COUNT_OF(broken_nodes));
     tcase_add_test(tests, a_node_that_lacks_a_gpu_does_not_cost_the_others_one);
     tcase_add_test(tests, it_stops_when_no_node_is_left);
+    tcase_add_loop_test(tests, the_rest_is_measured_if_nccl_cannot_join_the_nodes, 0,
+                        COUNT_OF(failed_starts));
+    tcase_add_test(tests, a_node_that_nccl_cannot_reach_is_left_out);
     tcase_add_test(tests, the_whole_job_comes_before_groups_that_are_slow_to_start);
     return suite;
 }

@@ -3,6 +3,7 @@
 
 #include "measure/support/allocate.h"
 #include "probes/verbs_rails.h"
+#include "run/settings.h"
 
 #include <stdlib.h>
 
@@ -128,9 +129,11 @@ START_TEST(settings_are_read_as_nccl_reads_them)
     } cases[] = {{"106", 106}, {"0x6a", 106}, {"0", 0}, {"-1", 7}, {"256", 7}, {"", 7}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         setenv("NCCL_IB_TC", cases[i].text, 1);
+        settings_read("nccl", 0, NULL);
         ck_assert_int_eq(nccl_setting("NCCL_IB_TC", 255, 7), cases[i].value);
     }
     unsetenv("NCCL_IB_TC");
+    settings_free();
     ck_assert_int_eq(nccl_setting("NCCL_IB_TC", 255, 7), 7);
 }
 END_TEST

@@ -3,7 +3,7 @@
 
 #include "measure/support/allocate.h"
 
-#define NCCL "--probe nccl --max-bytes 1KiB "
+#define NCCL "--probe nccl --max-bytes 128 "
 
 /* The first timing of that operation; NULL if there is none. */
 static const model_query *first_of(model_op op)
@@ -65,6 +65,16 @@ START_TEST(a_list_in_the_config_file_reaches_the_system)
 }
 END_TEST
 
+START_TEST(a_file_that_this_nccl_does_not_read_is_not_obeyed)
+{
+    write_text("nccl.conf", "NCCL_PROTO=Simple\n");
+    outcome result = run_on_double(
+        "nccl_2_21", (launch){NCCL "--dry-run", .settings = "NCCL_CONF_FILE=nccl.conf"});
+    ASSERT_HAS(result.out, "nccl=2.21.5");
+    ck_assert_ptr_null(strstr(result.out, "NCCL_PROTO"));
+}
+END_TEST
+
 START_TEST(one_protocol_is_named_in_the_rows)
 {
     run_on_double("", (launch){NCCL, .settings = "NCCL_PROTO=ll128"});
@@ -122,6 +132,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, an_older_nccl_falls_back_on_the_ring);
     tcase_add_test(tests, nvls_is_skipped_on_a_group_that_lacks_it);
     tcase_add_loop_test(tests, a_list_in_the_config_file_reaches_the_system, 0, 2);
+    tcase_add_test(tests, a_file_that_this_nccl_does_not_read_is_not_obeyed);
     tcase_add_test(tests, one_protocol_is_named_in_the_rows);
     tcase_add_test(tests, a_value_that_nccl_would_refuse_is_refused_at_the_start);
     tcase_add_test(tests, a_line_that_nccl_would_misread_is_named);

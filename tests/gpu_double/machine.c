@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -56,6 +57,13 @@ int clock_gettime(clockid_t clock, struct timespec *time)
         return (int)syscall(SYS_clock_gettime, clock, time);
     *time = (struct timespec){(time_t)now_s, (long)(1e9 * (now_s - floor(now_s)))};
     return 0;
+}
+
+/* A test has more ranks than processors. One that yields still spins, and on a busy machine loses a
+ * whole time slice at each turn, so it sleeps instead. */
+int sched_yield(void)
+{
+    return nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
 }
 
 model_prediction planted(model_query query, bool on_bare_links)
@@ -132,7 +140,8 @@ void *device_bytes(int gpu, const void *address, size_t bytes)
 {
     void *found = NULL;
     pthread_mutex_lock(&lock);
-    for (struct allocation *item = allocations; item < allocations + MOST_ALLOCATIONS; item++) {
+    for (struct allocation *item = allocations; !found && item < allocations + MOST_ALLOCATIONS;
+         item++) {
         uintptr_t offset = (uintptr_t)address - (uintptr_t)item->address;
         if (item->gpu == gpu && offset < item->size && bytes <= item->size - offset)
             found = item->bytes + offset;

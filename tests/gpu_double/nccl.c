@@ -65,6 +65,9 @@ struct ncclComm {
     double slowdown;
     int waits;
     bool has_all_connections;
+    bool lacks_route;       /* which shows only when a call connects the ranks */
+    model_query last_query; /* a batch repeats one call, whose time is predicted once */
+    double last_time_s;
     ncclResult_t failure;
     call first;
 };
@@ -80,7 +83,7 @@ static _Thread_local struct {
 
 ncclResult_t ncclGetVersion(int *version)
 {
-    *version = has_fault("nccl_2_23") ? 22304 : 22703;
+    *version = has_fault("nccl_2_21") ? 22105 : has_fault("nccl_2_23") ? 22304 : 22703;
     return ncclSuccess;
 }
 
@@ -126,6 +129,7 @@ static void count_nodes(ncclComm_t self)
         self->nodes += rank == 0 || strcmp(all[rank].node, all[rank - 1].node) != 0;
         if (has_fault("slow_node") && strcmp(all[rank].node, "node0") == 0)
             self->slowdown = 3;
+        self->lacks_route |= has_fault("no_route") && strcmp(all[rank].node, "node0") == 0;
     }
 }
 
@@ -147,6 +151,8 @@ static void count_ranks_per_domain(ncclComm_t self)
 
 ncclResult_t ncclCommInitRank(ncclComm_t *comm, int nranks, ncclUniqueId commId, int rank)
 {
+    if (has_fault("no_shm"))
+        return ncclSystemError; /* before it meets its peers, which then wait for ever */
     meeting *place = map_meeting(open(commId.internal, O_RDWR));
     if (!place || nranks > MOST_RANKS || rank >= nranks)
         return ncclInvalidArgument;
@@ -170,6 +176,11 @@ ncclResult_t ncclCommInitRank(ncclComm_t *comm, int nranks, ncclUniqueId commId,
     *comm = malloc(sizeof **comm);
     **comm = (struct ncclComm){place, rank, nranks, .gpu = current_gpu(), .slowdown = 1};
     count_nodes(*comm);
+    if (has_fault("no_imex") && (*comm)->nodes > 1) {
+        ncclCommDestroy(*comm);
+        *comm = NULL;
+        return ncclSystemError;
+    }
     count_ranks_per_domain(*comm);
     if (has_fault("slow_to_start") && (*comm)->nodes > 1)
         now_s += PLANTED_STARTING_S;
@@ -181,6 +192,11 @@ ncclResult_t ncclCommDestroy(ncclComm_t comm)
     munmap(comm->place, sizeof *comm->place);
     free(comm);
     return ncclSuccess;
+}
+
+ncclResult_t ncclCommAbort(ncclComm_t comm)
+{
+    return ncclCommDestroy(comm);
 }
 
 /* ---- Moving bytes ------------------------------------------------------------------------- */
@@ -274,10 +290,15 @@ static ncclResult_t queue(const call *what, ncclComm_t self, cudaStream_t stream
         now_s += PLANTED_CONNECTING_S;
         self->has_all_connections = true;
     }
-    double time_s = tuned_time_s(query_of(self, what));
-    if (isnan(time_s))
+    if (self->lacks_route && self->nodes > 1)
+        return ncclSystemError;
+    model_query query = query_of(self, what);
+    if (query.op != self->last_query.op || query.bytes != self->last_query.bytes)
+        self->last_time_s = tuned_time_s(query);
+    self->last_query = query;
+    if (isnan(self->last_time_s))
         return ncclInvalidUsage;
-    stream_add_work(stream, self->slowdown * time_s);
+    stream_add_work(stream, self->slowdown * self->last_time_s);
     if (stream->finish)
         return ncclSuccess;
     self->first = *what;

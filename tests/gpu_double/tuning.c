@@ -12,7 +12,7 @@ const char *nccl_parameter(const char *name)
 {
     static _Thread_local char line[256];
     const char *value = getenv(name);
-    const char *path = getenv("NCCL_CONF_FILE");
+    const char *path = has_fault("nccl_2_21") ? NULL : getenv("NCCL_CONF_FILE");
     FILE *file = !value && path ? fopen(path, "r") : NULL;
     while (file && !value && fscanf(file, "%255[^\n]\n", line) == 1)
         if (strncmp(line, name, strlen(name)) == 0 && line[strlen(name)] == '=')

@@ -1,4 +1,4 @@
-/* The double's libibverbs and libmlx5, for one process. Its RoCE devices are those of the folder
+/* The double's libibverbs and libmlx5. Each process has the RoCE devices of the folder
  * that make_sysfs.sh wrote, and one switch joins them all. There is no peer memory module, so a
  * GPU's memory registers only as a DMA-BUF.
  *
@@ -7,12 +7,16 @@
 #include "gpu_double/double.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <infiniband/mlx5dv.h>
 #include <math.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #undef ibv_query_port
 #pragma GCC diagnostic ignored "-Wmissing-prototypes" /* older headers lack the newest functions   \
@@ -25,6 +29,9 @@ enum {
     MAX_COMPLETION_QUEUES = 16,
     POLLS_OF_ALL_QUEUES = 6, /* the tests use at most three rails at once */
     MAX_COMPLETIONS = 256,
+    MAX_RANKS = 8,
+    MAX_WRITES = 4096, /* on their way to one rank */
+    MAX_WRITE_BYTES = 1 << 20,
     ACCESS_DATA_DIRECT = 1
 };
 
@@ -64,6 +71,26 @@ typedef struct queue_pair {
     int receives;
 } queue_pair;
 
+/* A queue pair's number is MAX_HANDLES * its process's MPI rank + its index. */
+typedef struct remote_write {
+    uint32_t sender;
+    uint32_t receiver;
+    uint32_t key;
+    uint64_t address;
+    size_t length;
+    int nic; /* the sender's */
+    bool notifies;
+    double arrival_s;
+} remote_write;
+
+/* What is on its way to one rank, from one peer at a time. A NIC sends only one buffer. */
+typedef struct inbox {
+    _Atomic unsigned posted;
+    _Atomic unsigned taken;
+    remote_write writes[MAX_WRITES];
+    char bytes[MAX_NICS][MAX_WRITE_BYTES];
+} inbox;
+
 static nic nics[MAX_NICS];
 
 /* A handle's number is its index. One that is free has no `context`. */
@@ -101,46 +128,103 @@ static char *bytes_at(uint32_t key, uint64_t address, size_t length)
     return self->bytes + offset;
 }
 
-/* Returns the rate that the memory's path allows. A stream repeats one write, so bytes that are
- * there already are not copied again. */
-static double move_bytes(const struct ibv_send_wr *request)
+static uint32_t own_rank(void)
 {
-    const struct ibv_sge *source = request->sg_list;
-    size_t length = source->length;
-    const char *from = bytes_at(source->lkey, source->addr, length);
-    char *to = bytes_at(request->wr.rdma.rkey, request->wr.rdma.remote_addr, length);
-    if (memcmp(to + length - sizeof(float), from + length - sizeof(float), sizeof(float)) != 0)
+    static long rank = -1;
+    if (rank < 0) {
+        const char *text = getenv("OMPI_COMM_WORLD_RANK");
+        rank = text ? strtol(text, NULL, 10) : 0;
+    }
+    return (uint32_t)rank;
+}
+
+/* Ranks meet in a file in the working folder. */
+static inbox *inbox_of(uint32_t rank)
+{
+    static inbox *inboxes;
+    if (!inboxes) {
+        int file = open(".wire", O_RDWR | O_CREAT, 0600);
+        if (file < 0 || ftruncate(file, MAX_RANKS * sizeof(inbox)) != 0)
+            abort();
+        inboxes =
+            mmap(NULL, MAX_RANKS * sizeof(inbox), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        close(file);
+    }
+    return &inboxes[rank];
+}
+
+/* A stream repeats one write, so bytes that are there already are not copied again. */
+static void move_bytes(char *to, const char *from, size_t length)
+{
+    size_t last = length - sizeof(float);
+    if (memcmp(to, from, sizeof(float)) != 0 || memcmp(to + last, from + last, sizeof(float)) != 0)
         memcpy(to, from, length);
-    return regions[source->lkey].is_data_direct ? INFINITY : PLANTED_SLOT_BYTES_PER_S;
+}
+
+static void receive(const remote_write *write, const char *bytes)
+{
+    queue_pair *self = &queue_pairs[write->receiver % MAX_HANDLES];
+    if (self->peer != write->sender || (write->notifies && self->receives-- == 0))
+        abort();
+    if (write->length > 0)
+        move_bytes(bytes_at(write->key, write->address, write->length), bytes, write->length);
+    if (write->notifies)
+        complete(self->qp.recv_cq, write->arrival_s,
+                 (struct ibv_wc){.opcode = IBV_WC_RECV_RDMA_WITH_IMM});
+}
+
+static void send_to_rank(inbox *peer, const remote_write *write, const char *bytes)
+{
+    if (write->length > MAX_WRITE_BYTES || peer->posted - peer->taken == MAX_WRITES)
+        abort();
+    if (write->length > 0)
+        move_bytes(peer->bytes[write->nic], bytes, write->length);
+    peer->writes[peer->posted % MAX_WRITES] = *write;
+    peer->posted++;
+}
+
+static void receive_from_ranks(void)
+{
+    for (inbox *own = inbox_of(own_rank()); own->taken != own->posted; own->taken++) {
+        const remote_write *write = &own->writes[own->taken % MAX_WRITES];
+        receive(write, own->bytes[write->nic]);
+    }
 }
 
 static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **bad)
 {
     queue_pair *self = (queue_pair *)qp;
-    queue_pair *peer = &queue_pairs[self->peer];
     nic *sender = nic_of(qp->context);
-    uint32_t length = request->num_sge ? request->sg_list->length : 0;
+    const struct ibv_sge *source = request->sg_list;
+    uint32_t length = request->num_sge ? source->length : 0;
     *bad = request;
     if (qp->state != IBV_QPS_RTS ||
         ((request->send_flags & IBV_SEND_INLINE) && length > self->limits.max_inline_data))
         return EINVAL;
-    /* The peer drops what comes from a queue pair other than its own. */
-    if (peer->peer != qp->qp_num || (has_fault("dead_member") && self->member == 1)) {
+    if (has_fault("dead_member") && self->member == 1) {
         complete(qp->send_cq, now_s + 1, (struct ibv_wc){.status = IBV_WC_RETRY_EXC_ERR});
         return 0;
     }
-    double wire_bytes_per_s = PLANTED_WIRE_EFFICIENCY * sender->member_gbit_per_s * 1e9 / 8;
+    double rate_bytes_per_s = PLANTED_WIRE_EFFICIENCY * sender->member_gbit_per_s * 1e9 / 8;
+    if (length > 0 && !regions[source->lkey].is_data_direct)
+        rate_bytes_per_s = fmin(rate_bytes_per_s, PLANTED_SLOT_BYTES_PER_S);
     double *busy_until_s = &sender->busy_until_s[self->member];
-    *busy_until_s = fmax(*busy_until_s, now_s) +
-                    (length ? length / fmin(wire_bytes_per_s, move_bytes(request)) : 0);
-    double arrival_s = *busy_until_s + PLANTED_WIRE_LATENCY_S;
-    complete(qp->send_cq, arrival_s + PLANTED_WIRE_LATENCY_S,
+    *busy_until_s = fmax(*busy_until_s, now_s) + length / rate_bytes_per_s;
+    remote_write write = {qp->qp_num,
+                          self->peer,
+                          request->wr.rdma.rkey,
+                          request->wr.rdma.remote_addr,
+                          length,
+                          .nic = (int)(sender - nics),
+                          .notifies = request->opcode == IBV_WR_RDMA_WRITE_WITH_IMM,
+                          .arrival_s = *busy_until_s + PLANTED_WIRE_LATENCY_S};
+    complete(qp->send_cq, write.arrival_s + PLANTED_WIRE_LATENCY_S,
              (struct ibv_wc){.opcode = IBV_WC_RDMA_WRITE});
-    if (request->opcode == IBV_WR_RDMA_WRITE_WITH_IMM) {
-        if (peer->receives-- == 0)
-            abort();
-        complete(peer->qp.recv_cq, arrival_s, (struct ibv_wc){.opcode = IBV_WC_RECV_RDMA_WITH_IMM});
-    }
+    const char *bytes = length > 0 ? bytes_at(source->lkey, source->addr, length) : NULL;
+    if (self->peer / MAX_HANDLES == qp->qp_num / MAX_HANDLES)
+        receive(&write, bytes);
+    else
+        send_to_rank(inbox_of(self->peer / MAX_HANDLES), &write, bytes);
     return 0;
 }
 
@@ -160,7 +244,10 @@ static void wait_for_any_completion(void)
          queue < completion_queues + MAX_COMPLETION_QUEUES; queue++)
         for (int i = 0; i < queue->count; i++)
             next_s = queue->pending[i].time_s < next_s ? queue->pending[i].time_s : next_s;
-    now_s = isfinite(next_s) ? fmax(now_s, next_s) : now_s;
+    if (isfinite(next_s))
+        now_s = fmax(now_s, next_s);
+    else
+        sched_yield(); /* it is waiting for another rank */
 }
 
 static int poll_cq(struct ibv_cq *cq, int max_count, struct ibv_wc *entries)
@@ -169,6 +256,7 @@ static int poll_cq(struct ibv_cq *cq, int max_count, struct ibv_wc *entries)
     completion_queue *self = (completion_queue *)cq;
     int count = 0;
     int kept = 0;
+    receive_from_ranks();
     for (int i = 0; i < self->count; i++) {
         if (self->pending[i].time_s <= now_s && count < max_count)
             entries[count++] = self->pending[i].entry;
@@ -340,7 +428,8 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init
         if (queue_pairs[number].qp.context)
             continue;
         queue_pairs[number] = (queue_pair){{pd->context, .send_cq = qp_init_attr->send_cq,
-                                            .recv_cq = qp_init_attr->recv_cq, .qp_num = number},
+                                            .recv_cq = qp_init_attr->recv_cq,
+                                            .qp_num = MAX_HANDLES * own_rank() + number},
                                            qp_init_attr->cap,
                                            .member = owner->queue_pairs_made++ % owner->members};
         return &queue_pairs[number].qp;
@@ -350,6 +439,7 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init
 
 int ibv_destroy_qp(struct ibv_qp *qp)
 {
+    receive_from_ranks();
     qp->context = NULL;
     return 0;
 }
@@ -415,6 +505,7 @@ struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t leng
 
 int ibv_dereg_mr(struct ibv_mr *mr)
 {
+    receive_from_ranks();
     mr->context = NULL;
     return 0;
 }
