@@ -13,6 +13,7 @@ static const model_query groups[] = {
     {.ranks = 1},
     {.ranks = 3},
     {.ranks = 4, .max_channels = 1},
+    {.ranks = 2, .max_channels = 1},
     {.ranks = 5, .launch = MODEL_LAUNCH_GRAPH},
     {.ranks = 16},
     {.ranks = 64, .datatype = MODEL_DATATYPE_FP8},
@@ -54,8 +55,10 @@ static bool same_at_each_size(const system_pair *pair, model_query query, bool *
         model_prediction other = MODEL_PREDICTION_INIT;
         model_status status = model_predict(pair->first, &query, &one);
         if (status != model_predict(pair->second, &query, &other) ||
-            differs(one.time_s, other.time_s) || differs(one.low_s, other.low_s) ||
-            differs(one.high_s, other.high_s) || one.evidence != other.evidence)
+            differs(one.time_s, other.time_s) || one.evidence != other.evidence)
+            return false;
+        if ((!query.kernel || pair->is_about_intervals) &&
+            (differs(one.low_s, other.low_s) || differs(one.high_s, other.high_s)))
             return false;
         *is_refused = status != MODEL_OK;
     }

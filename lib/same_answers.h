@@ -7,8 +7,9 @@
 typedef struct system_pair {
     const model_system *first;
     const model_system *second;
-    unsigned algorithms; /* a bit for each algorithm_id whose costs may differ */
-    model_kernel kernel; /* the only one whose costs may differ; 0 if any may */
+    unsigned algorithms;     /* a bit for each algorithm_id whose costs may differ */
+    model_kernel kernel;     /* the only one whose costs may differ; 0 if any may */
+    bool is_about_intervals; /* if not, kernels' bounds are ignored, as any line rate moves them */
 } system_pair;
 
 /* Compares each operation, also with each of those algorithms and each protocol forced. */

@@ -16,7 +16,7 @@ static const struct {
     const char *name_part;
     const char *reason;
 } reasons[] = {
-    {"accelerator.fp4", "no job runs in FP4"},
+    {"_launches", "it is for plans, and counts only where the host takes time to launch a kernel"},
     {"accelerator.", "it is for plans, and the accelerator lacks the peak that they need with it"},
     {"correction.curves", "library.correction is off"},
     {"library.correction", "the system has no correction curves"},
@@ -126,7 +126,8 @@ static system_pair pair_for(const model_system *system, const model_system *chan
         fields->count == 1 && which >= 0 && which < ALGORITHM_COUNT && which != ALGORITHM_SHARP;
     return (system_pair){system, changed, is_own ? 1U << which : ~0U,
                          kernel > 0 && kernel < KERNEL_COUNT ? (model_kernel)kernel
-                                                             : MODEL_KERNEL_LIBRARY};
+                                                             : MODEL_KERNEL_LIBRARY,
+                         strstr(field_spec(fields->ids[0])->key, "interval.") != NULL};
 }
 
 /* A system that is not valid without a setting needs it. */
@@ -165,11 +166,13 @@ static bool other_value_counts(const model_system *system, const field_list *fie
 /* Plans are too slow to try. They read every figure of an accelerator that can run a job. */
 static bool is_unused_by_plans(const accelerator_description *accelerator, field_id id)
 {
-    bool has_fp8 = accelerator->fp8_flops_per_s > 0;
     bool can_train = accelerator->bf16_flops_per_s > 0 || accelerator->fp16_flops_per_s > 0;
     if (field_spec(id)->quantity == MODEL_QUANTITY_FLOPS)
-        return is_named(id, "fp4") || (is_named(id, "fp8") && !can_train);
-    return !can_train || (is_named(id, "training.fp8_efficiency") && !has_fp8);
+        return (is_named(id, "fp4") || is_named(id, "fp8")) && !can_train;
+    bool counts_launches = strstr(field_spec(id)->key, "_launches") != NULL;
+    return !can_train || (counts_launches && accelerator->training.host_s == 0) ||
+           (is_named(id, "training.fp8_efficiency") && accelerator->fp8_flops_per_s == 0) ||
+           (is_named(id, "training.fp4_efficiency") && accelerator->fp4_flops_per_s == 0);
 }
 
 /* A file describes hardware, so it may state a true figure that is not what limits the system. An

@@ -26,29 +26,37 @@ static const char *warnings_of(const model_system *system)
 }
 
 static bool prediction_differs(const model_system *base, const model_system *changed,
-                               const model_query *query)
+                               const model_query *query, const char *name)
 {
     model_prediction before = MODEL_PREDICTION_INIT;
     model_prediction after = MODEL_PREDICTION_INIT;
     if (model_predict(base, query, &before) != model_predict(changed, query, &after))
         return true;
+    /* A key that bears on times also lowers each kernel's evidence, and so widens its interval. */
+    if (query->kernel && !strstr(name, "interval.") && !strstr(name, "evidence."))
+        return fabs(after.time_s - before.time_s) > 1e-12 * before.time_s;
     return !is_close(after.time_s, before.time_s) || !is_close(after.low_s, before.low_s) ||
            !is_close(after.high_s, before.high_s) || before.evidence != after.evidence;
 }
 
 static bool step_differs(const model_system *base, const model_system *changed,
-                         const model_transformer *model)
+                         const model_transformer *model, bool has_experts)
 {
-    model_job job =
-        JOB(8, 8, 128 << random_int(0, 6), .precision = random_int(0, MODEL_PRECISION_FP8));
+    model_job job = JOB(
+        8, 16, 128 << random_int(0, 6), .precision = random_int(0, MODEL_PRECISION_NVFP4),
+        .framework = random_int(0, MODEL_FRAMEWORK_OTHER),
+        .routing = random_int(0, MODEL_ROUTING_REAL), .graphs = random_int(0, MODEL_GRAPHS_FULL));
     model_layout layout =
-        LAYOUT(.tp = 1 << random_int(0, 1), .zero = random_int(1, MODEL_ZERO_FULL));
+        LAYOUT(.tp = 1 << random_int(0, 1), .zero = random_int(1, MODEL_ZERO_FULL),
+               .ep = has_experts ? 4 : 1, .ep_overlap = has_experts && one_in(2) ? ON : OFF);
     model_step before = MODEL_STEP_INIT;
     model_step after = MODEL_STEP_INIT;
     return model_step_predict(base, model, &job, &layout, &before, NULL) !=
                model_step_predict(changed, model, &job, &layout, &after, NULL) ||
            before.step_s != after.step_s || before.expected_error != after.expected_error ||
-           before.memory_limit_bytes != after.memory_limit_bytes;
+           before.memory_limit_bytes != after.memory_limit_bytes ||
+           before.high_memory_bytes != after.high_memory_bytes ||
+           before.high_step_s != after.high_step_s;
 }
 
 static bool some_answer_differs(const model_system *base, const model_system *changed,
@@ -60,8 +68,8 @@ static bool some_answer_differs(const model_system *base, const model_system *ch
     bool is_for_plans = strstr(name, "accelerator.") == name;
     for (int i = 0; i < queries; i++) {
         model_query query = random_query(base);
-        if (prediction_differs(base, changed, &query) ||
-            (is_for_plans && step_differs(base, changed, models[i % 2])))
+        if (prediction_differs(base, changed, &query, name) ||
+            (is_for_plans && step_differs(base, changed, models[i % 2], i % 2)))
             return true;
     }
     return false;
@@ -99,7 +107,7 @@ static bool is_label(const model_system *system, const model_parameter *paramete
     bool takes_any = model_system_derive(system, &change, 1, &changed, NULL) == MODEL_OK;
     model_system_close(changed);
     return takes_any || strcmp(parameter->name, "library.kind") == 0 ||
-           strstr(parameter->name, ".port");
+           strstr(parameter->name, ".port") || strstr(parameter->name, ".devices_per_nic");
 }
 
 static void check_key(const model_system *base, const model_parameter *parameter)
