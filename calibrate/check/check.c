@@ -23,18 +23,18 @@ static const table_column curve_columns[] = {
     {"timings", "timings", STYLE_NUMBER},
     {"small_slowdown", "time/expected\nat small sizes", STYLE_TWO_DECIMALS},
     {"large_slowdown", "\nat large", STYLE_TWO_DECIMALS},
-    {"top_slowdown", "\nat the top", STYLE_TWO_DECIMALS},
+    {"top_slowdown", "\nat largest", STYLE_TWO_DECIMALS},
     {"slowdown", "\noverall", STYLE_TWO_DECIMALS},
     {"largest_bytes", "largest\nsize", STYLE_BYTES},
-    {"bus_bandwidth_bytes_per_s", "its bus\nGB/s", STYLE_GIGABYTES_PER_S},
+    {"bus_bandwidth_bytes_per_s", "its busbw\nGB/s", STYLE_GIGABYTES_PER_S},
     {"expected_bus_bandwidth_bytes_per_s", "\nexpected", STYLE_GIGABYTES_PER_S},
     {"verdict", "verdict", STYLE_TEXT},
 };
 
 /* Pages show the advice in a column, and a terminal shows it below the table. */
 static const table_column cause_columns[] = {{"title", "cause", STYLE_TEXT},
-                                             {"detail", "as if", STYLE_TEXT},
-                                             {"error_left_fraction", "error left", STYLE_PERCENT},
+                                             {"detail", "modelled as", STYLE_TEXT},
+                                             {"error_left_fraction", "residual", STYLE_PERCENT},
                                              {"look_at", "what to look at next", STYLE_TEXT}};
 
 static void print_causes(const diagnosis *result)

@@ -63,10 +63,11 @@ static void print_json(const findings *found, json_t *rows)
     json_decref(document);
 }
 
-static const table_column moved_columns[] = {{"name", "parameter", STYLE_TEXT},
-                                             {"was", "was", STYLE_TEXT},
-                                             {"is", "is", STYLE_TEXT},
-                                             {"uncertainty_fraction", "to within", STYLE_PERCENT}};
+static const table_column moved_columns[] = {
+    {"name", "parameter", STYLE_TEXT},
+    {"was", "was", STYLE_TEXT},
+    {"is", "is", STYLE_TEXT},
+    {"uncertainty_fraction", "uncertainty", STYLE_PERCENT}};
 
 static json_t *moved_rows(const findings *found)
 {

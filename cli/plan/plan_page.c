@@ -101,7 +101,7 @@ static void print_layouts(FILE *out, const system_plan *found, bool names_gpus)
     if (!best->step.fits)
         html_element(out, "p", "Nothing fits in memory. These are the nearest misses.");
     html_element(out, "aside",
-                 "The first %zu, of %s weighed. Traffic counts where it is not hidden, and "
+                 "The first %zu, of %s searched. Traffic counts where it is not hidden, and "
                  "the line under a bar is its 80%% interval.",
                  count, count_text((double)model_plan_searched(found->plan), "layout").text);
     if (found->ties > 1)

@@ -164,7 +164,7 @@ static void print_system(const system_plan *found, bool explains)
 {
     const planned_layout *best = &found->layouts[0];
     print_text("\n", best->system_label, ": ");
-    printf("%s weighed\n", count_text((double)model_plan_searched(found->plan), "layout").text);
+    printf("%s searched\n", count_text((double)model_plan_searched(found->plan), "layout").text);
     json_t *rows = json_array();
     for (size_t i = 0; i < found->layout_count; i++) {
         const model_step *step = &found->layouts[i].step;

@@ -38,14 +38,14 @@ static void print_deployments(const char *title, table_column first, json_t *row
     static const table_column all[] = {
         {"layout", "replicas x layout", STYLE_TEXT},
         {"concurrency", "requests", STYLE_NUMBER},
-        {"max_requests", "cache\nholds", STYLE_NUMBER},
+        {"max_requests", "KV cache\nlimit", STYLE_NUMBER},
         {"ttft_s", "TTFT", STYLE_SECONDS},
         {"tpot_s", "TPOT", STYLE_SECONDS},
-        {"traffic", "of it,\ntraffic", STYLE_PERCENT},
-        {"prefill", "of it,\nprefill", STYLE_PERCENT},
+        {"traffic", "TPOT in\ntraffic", STYLE_PERCENT},
+        {"prefill", "TPOT in\nprefill", STYLE_PERCENT},
         {"tokens", "tokens/s", STYLE_NUMBER},
-        {"tokens_per_s_per_gpu", "for each\nGPU", STYLE_NUMBER},
-        {"million_tokens_cost", "cost of a\nmillion", STYLE_NUMBER},
+        {"tokens_per_s_per_gpu", "tokens/s\nper GPU", STYLE_NUMBER},
+        {"million_tokens_cost", "cost per\n1M tokens", STYLE_NUMBER},
         {"idle_gpus", "idle\nGPUs", STYLE_NUMBER},
         {"miss", "misses\ntarget by", STYLE_PERCENT},
         {"over", "does not\nfit by", STYLE_NUMBER},
@@ -123,7 +123,7 @@ void print_best_in_words(FILE *out, const void *context)
 static void print_system(const system_serving *found, bool explains)
 {
     print_text("\n", found->label, ": ");
-    printf("%s weighed\n",
+    printf("%s searched\n",
            count_text((double)model_serving_plan_searched(found->plan), "layout").text);
     bool has_ties = served_at(found, 1).serving.tied;
     json_t *rows = json_array();

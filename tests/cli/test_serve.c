@@ -15,7 +15,7 @@ static double best(const char *arguments, const char *input, const char *key)
 }
 
 static const char *const outputs[][2] = {
-    {SERVE "--gpus 8 --max-tpot 30ms --price 2", "cost of a"},
+    {SERVE "--gpus 8 --max-tpot 30ms --price 2", "1M tokens"},
     {SERVE "--gpus 8 --tp 8", "vllm serve \"$MODEL\" --tensor-parallel-size 8"},
     {SERVE "--gpus 1", "does not fit: it needs 6"},
     {SERVE "--gpus 8 --max-tpot 1ms", "No layout meets the targets. The nearest miss has a TPOT"},
