@@ -9,7 +9,7 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
 cp "$checkout"/tests/cli/data/* "$checkout"/examples/plan/*.{json,csv} .
-ln -s "$checkout/examples" examples
+cp -r "$checkout/examples" examples
 ln -s "$2" build
 
 # blocks LANGUAGE: writes each of the page's blocks of that language to a file, and lists them.
