@@ -116,7 +116,7 @@ count() {
 
 echo "Checked against the stock systems"
 verdicts "$data/faulty.csv" >"$work/faulty"
-verdicts "$data/collectives.csv" >"$work/healthy"
+verdicts "$work/all.csv" >"$work/healthy"
 grep -h ' degraded' "$work/faulty" "$work/healthy" | sed 's/^/    /'
 missed=$(count -v ' degraded' "$work/faulty")
 flagged=$(count ' degraded' "$work/healthy")
