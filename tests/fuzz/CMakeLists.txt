@@ -2,7 +2,7 @@
 # -DFLITWISE_SANITIZE=fuzzer-no-link,address,undefined. CTest runs each over its seeds.
 if(NOT FLITWISE_SANITIZE MATCHES fuzzer-no-link)
   # Other builds only compile the sources, which also gives clang-tidy their flags.
-  add_library(fuzz_sources OBJECT fuzz_check.c fuzz_input.c fuzz_log.c fuzz_topology.c)
+  add_library(fuzz_sources OBJECT fuzz_clues.c fuzz_input.c fuzz_log.c fuzz_topology.c)
   set_property(SOURCE fuzz_log.c PROPERTY COMPILE_DEFINITIONS FUZZED_FORMAT=nccl_tests_format)
   set_property(SOURCE fuzz_topology.c PROPERTY COMPILE_DEFINITIONS FUZZED_FORMAT=nvidia_smi_format)
   target_include_directories(fuzz_sources PRIVATE ..)
@@ -26,4 +26,4 @@ add_fuzzers(fuzz_log.c logs nccl_tests hccl_test osu perftest nvbandwidth_text n
             p2p_bandwidth_latency measurement_csv json_logs rccl_tests_csv all_reduce_bench
             ds_bench)
 add_fuzzers(fuzz_topology.c topologies nvidia_smi rocm_smi nccl_xml ibstat ibv_devinfo)
-add_fuzzers(fuzz_check.c logs check)
+add_fuzzers(fuzz_clues.c logs clues)
