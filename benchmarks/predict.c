@@ -5,16 +5,20 @@
 
 #include <malloc.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-/* Each figure is the quickest of many short rounds, taken in turn, so that other work on the
- * machine drops out and all three meet the same clock speed. */
+/* Each figure is the quickest of many short rounds, taken in turn with those that it is compared
+ * with, so that other work on the machine drops out and all meet the same clock speed. */
 enum {
-    SIZES = 1024,
-    ROUNDS = 2000,
-    OPEN_ROUNDS = 20
+    SIZES = 512,
+    FIRST_ROUNDS = 4, /* for every query; the slowest then get ROUNDS */
+    ROUNDS = 300,
+    OPEN_ROUNDS = 20,
+    MAX_SYSTEMS = 128,
+    MAX_SHAPES = 8
 };
 
 static int64_t sizes_bytes[SIZES];
@@ -73,30 +77,181 @@ static void require(model_status status, const model_error *error)
     exit(EXIT_FAILURE);
 }
 
-static void time_predictions(const char *name, model_op op, int ranks)
+typedef struct named_system {
+    const char *name;
+    model_system *system;
+} named_system;
+
+typedef struct system_list {
+    int count;
+    named_system items[MAX_SYSTEMS];
+} system_list;
+
+static void open_presets(system_list *list)
 {
     model_error error;
-    model_system *system;
-    model_group *group;
-    model_query query = MODEL_QUERY_INIT;
-    query.op = op;
-    query.ranks = ranks;
-    require(model_system_open(name, &system, &error), &error);
-    require(model_group_prepare(system, &query, NULL, &group, &error), &error);
-    double textbook_s = INFINITY;
-    double predict_s = INFINITY;
-    double group_s = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
-        textbook_s = fmin(textbook_s, textbook_round_s(ranks));
-        predict_s = fmin(predict_s, predict_round_s(system, query));
-        group_s = fmin(group_s, group_round_s(group));
+    const char *name;
+    while (list->count < MAX_SYSTEMS && (name = model_stock_name(MODEL_PART_SYSTEM, list->count))) {
+        list->items[list->count].name = name;
+        require(model_system_open(name, &list->items[list->count++].system, &error), &error);
     }
-    printf("%-12s %-11s %8d %9.1f %9.1f %6.1fx %9.1f %6.1fx\n", name,
-           model_word(MODEL_WORDS_OP, (int)op), ranks, 1e9 * textbook_s / SIZES,
-           1e9 * predict_s / SIZES, predict_s / textbook_s, 1e9 * group_s / SIZES,
-           group_s / textbook_s);
+}
+
+/* A correction as a full calibration leaves it: six operations on six groups, at 22 sizes each. */
+static char *write_curves(void)
+{
+    static const model_op ops[] = {MODEL_ALL_REDUCE, MODEL_ALL_GATHER, MODEL_REDUCE_SCATTER,
+                                   MODEL_ALLTOALL,   MODEL_BROADCAST,  MODEL_SENDRECV};
+    static const int groups[][2] = {{2, 1}, {4, 1}, {8, 1}, {2, 2}, {16, 2}, {64, 8}};
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    for (int curve = 0; stream && curve < 36; curve++) {
+        (void)fprintf(stream, "%s ranks=%d nodes=%d scale=%.3f from=1024",
+                      model_word(MODEL_WORDS_OP, (int)ops[curve / 6]), groups[curve % 6][0],
+                      groups[curve % 6][1], 1 + 0.1 * sin(curve));
+        for (int octave = 0; octave < 22; octave++)
+            (void)fprintf(stream, " %.3f", 1 + 0.25 * sin(curve + octave) * (22 - octave) / 22);
+        (void)fputc(';', stream);
+    }
+    if (!stream || fclose(stream))
+        exit(EXIT_FAILURE);
+    return text;
+}
+
+static void open_calibrated(const system_list *presets, system_list *list)
+{
+    char *curves = write_curves();
+    for (; list->count < presets->count; list->count++) {
+        named_system *opened = &list->items[list->count];
+        model_error error;
+        char yaml[16384];
+        opened->name = presets->items[list->count].name;
+        int length = snprintf(yaml, sizeof yaml,
+                              "format: 1\nextends: %s\nlibrary.correction: on\n"
+                              "library.correction.curves: \"%s\"\n",
+                              opened->name, curves);
+        require(model_system_open_text(yaml, (size_t)length, &opened->system, &error), &error);
+    }
+    free(curves);
+}
+
+/* A dimension of a device mesh has a stride, and the siblings that fill the rest of the mesh. */
+typedef struct group_shape {
+    int ranks; /* 0 ends a list */
+    int stride;
+    int siblings;
+} group_shape;
+
+static const group_shape powers_of_two[MAX_SHAPES] = {
+    {.ranks = 2}, {.ranks = 8}, {.ranks = 64}, {.ranks = 1024}, {.ranks = 1048576}, {0}};
+static const group_shape other_counts[MAX_SHAPES] = {
+    {.ranks = 6}, {.ranks = 24}, {.ranks = 96}, {.ranks = 1000}, {.ranks = 1000000}, {0}};
+/* Those of 16 x 4 x 8 and of 12 x 8. */
+static const group_shape mesh_dimensions[MAX_SHAPES] = {{8, 1, 64}, {4, 8, 128}, {16, 32, 32},
+                                                        {8, 1, 12}, {12, 8, 8},  {0}};
+/* Those of 20 x 6, whose groups straddle nodes, each in its own way. */
+static const group_shape straddling_dimensions[MAX_SHAPES] = {{6, 1, 20}, {20, 6, 6}, {0}};
+
+typedef struct timed_query {
+    const named_system *on;
+    model_query query;
+    int rounds;
+    double time_s; /* of a round */
+} timed_query;
+
+/* The quickest round of the formula in the whole run. */
+static double textbook_s = INFINITY;
+
+/* False if the system refuses the query. */
+static bool time_query(timed_query *timed, bool is_prepared, int rounds)
+{
+    const model_system *system = timed->on->system;
+    model_group *group = NULL;
+    if (is_prepared ? model_group_prepare(system, &timed->query, NULL, &group, NULL)
+                    : model_query_check(system, &timed->query, NULL))
+        return false;
+    for (int round = 0; round < rounds; round++) {
+        textbook_s = fmin(textbook_s, textbook_round_s(timed->query.ranks));
+        timed->time_s = fmin(timed->time_s,
+                             group ? group_round_s(group) : predict_round_s(system, timed->query));
+    }
+    timed->rounds += rounds;
     model_group_close(group);
-    model_system_close(system);
+    return true;
+}
+
+static int by_time(const void *first, const void *second)
+{
+    double difference_s =
+        ((const timed_query *)first)->time_s - ((const timed_query *)second)->time_s;
+    return (difference_s > 0) - (difference_s < 0);
+}
+
+/* Times every operation but those of experts, on each group of each system. Returns the count. */
+static size_t time_each(timed_query *all, const system_list *systems, const group_shape *shapes,
+                        bool is_prepared)
+{
+    size_t count = 0;
+    for (const named_system *on = systems->items; on < systems->items + systems->count; on++) {
+        for (const group_shape *shape = shapes; shape->ranks; shape++) {
+            for (int op = 0; op <= MODEL_P2P; op++) {
+                model_query query = {sizeof query,
+                                     op,
+                                     shape->ranks,
+                                     .bytes = 1,
+                                     .stride = shape->stride,
+                                     .siblings = shape->siblings};
+                all[count] = (timed_query){on, query, 0, INFINITY};
+                count += time_query(&all[count], is_prepared, FIRST_ROUNDS);
+            }
+        }
+    }
+    return count;
+}
+
+static void time_case(const char *label, const system_list *systems, const group_shape *shapes,
+                      bool is_prepared)
+{
+    static timed_query all[MAX_SYSTEMS * MAX_SHAPES * (MODEL_P2P + 1)];
+    size_t count = time_each(all, systems, shapes, is_prepared);
+    timed_query *worst = &all[count - 1];
+    /* A query may seem the slowest only because the machine was busy, so it is timed again. */
+    for (qsort(all, count, sizeof *all, by_time); worst->rounds < ROUNDS;
+         qsort(all, count, sizeof *all, by_time))
+        time_query(worst, is_prepared, worst->rounds);
+    printf("%-38s %7zu %6.1f %6.1f  %s %s, %d ranks", label, count,
+           all[count / 2].time_s / textbook_s, worst->time_s / textbook_s, worst->on->name,
+           model_word(MODEL_WORDS_OP, (int)worst->query.op), worst->query.ranks);
+    if (worst->query.stride)
+        printf(", stride %d", worst->query.stride);
+    printf("\n");
+}
+
+static void time_cases(void)
+{
+    static system_list presets;
+    static system_list calibrated;
+    open_presets(&presets);
+    open_calibrated(&presets, &calibrated);
+    printf("%-38s %7s %6s %6s  %s\n", "times the textbook formula", "queries", "median", "worst",
+           "which is");
+    time_case("powers of two", &presets, powers_of_two, false);
+    time_case("other rank counts", &presets, other_counts, false);
+    time_case("mesh dimensions", &presets, mesh_dimensions, false);
+    time_case("mesh dimensions that straddle nodes", &presets, straddling_dimensions, false);
+    time_case("calibrated, powers of two", &calibrated, powers_of_two, false);
+    time_case("calibrated, other rank counts", &calibrated, other_counts, false);
+    time_case("calibrated, mesh dimensions", &calibrated, mesh_dimensions, false);
+    time_case("prepared", &presets, other_counts, true);
+    time_case("prepared, mesh dimensions", &presets, mesh_dimensions, true);
+    time_case("prepared, straddling nodes", &presets, straddling_dimensions, true);
+    time_case("prepared and calibrated", &calibrated, other_counts, true);
+    printf("The formula takes %.2f ns.\n", 1e9 * textbook_s / SIZES);
+    for (int i = 0; i < presets.count; i++) {
+        model_system_close(presets.items[i].system);
+        model_system_close(calibrated.items[i].system);
+    }
 }
 
 /* The same query with the library and with a kernel, in turn. Four ranks run in a graph. */
@@ -179,18 +334,8 @@ static void time_opening(void)
 
 int main(void)
 {
-    /* Powers of two are resolved when a system opens. The rest take the general path. */
-    static const int rank_counts[] = {2, 8, 64, 1024, 1048576, 6, 96, 1000, 1000000};
     scatter_sizes();
-    printf("%-12s %-11s %8s %9s %17s %17s\n", "system", "op", "ranks", "textbook",
-           "model_predict, ns", "prepared, ns");
-    for (size_t i = 0; i < sizeof rank_counts / sizeof *rank_counts; i++)
-        time_predictions("dgx-h100", MODEL_ALL_REDUCE, rank_counts[i]);
-    time_predictions("dgx-h100", MODEL_ALL_GATHER, 1000);
-    time_predictions("dgx-h100", MODEL_ALLTOALL, 1000);
-    time_predictions("gb200-nvl72", MODEL_ALL_REDUCE, 960);
-    time_predictions("pcie-gen3", MODEL_ALL_REDUCE, 960);
-    time_predictions("tpu-v5p", MODEL_ALL_REDUCE, 960);
+    time_cases();
     time_kernels();
     time_opening();
     return EXIT_SUCCESS;

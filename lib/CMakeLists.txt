@@ -19,7 +19,7 @@ add_library(flitwise_objects OBJECT ${sources} stock_files.c)
 set_target_properties(flitwise_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                   C_VISIBILITY_PRESET hidden)
 target_include_directories(flitwise_objects PRIVATE include . ${PROJECT_SOURCE_DIR})
-target_compile_options(flitwise_objects PRIVATE -fno-math-errno)
+target_compile_options(flitwise_objects PRIVATE -fno-math-errno -fno-trapping-math)
 target_link_libraries(flitwise_objects PRIVATE PkgConfig::YAML)
 
 # Linking the objects into one first lets their internal names be made local, so that the static

@@ -51,7 +51,7 @@ static inline unsigned bits_beyond_default(const input_field *field, const void 
 {
     unsigned words[MODEL_MAX_AXES] = {0}; /* a slice is the largest field */
     memcpy(words, (const char *)record + field->offset, field->size_bytes);
-    return (words[0] >> field->one_is_default) | words[1] | words[2];
+    return words[0] | words[1] | words[2];
 }
 
 /* Fails at the first of `fields` that is not valid in `record`, and says what its range is. */

@@ -37,7 +37,6 @@ typedef struct input_field {
     const char *const *words; /* in place of a vocabulary: `maximum` + 1 words */
     bool takes_suffix;        /* a ratio that may be written like 300B or 15T */
     bool is_newer_than_batch; /* so a column of this name may be the user's own */
-    bool one_is_default;      /* 1 means the same as 0, while the other fields are 0 too */
     bool is_required;
     bool is_in_cache_key; /* a query is cached only if all fields without this are defaults */
 } input_field;
@@ -73,8 +72,8 @@ typedef struct input_field {
     ROW(LAUNCH, launch, AS_WORD(LAUNCH, "WORD"), "how the call is started", "eager") \
     ROW(MAX_CHANNELS, max_channels, AS_COUNT, "a cap on the library's channels or a kernel's SMs", "none") \
     ROW(RANKS_PER_DOMAIN, ranks_per_domain, AS_COUNT, "most ranks in one scale-up domain", "as many as fit") \
-    ROW(STRIDE, stride, AS_COUNT, "the group is accelerators 0, N, 2N, ...", "spread evenly", .one_is_default = true) \
-    ROW(SIBLINGS, siblings, AS_COUNT, "groups like this that run at once", "the stride", .one_is_default = true) \
+    ROW(STRIDE, stride, AS_COUNT, "the group is accelerators 0, N, 2N, ...", "spread evenly", .is_in_cache_key = true) \
+    ROW(SIBLINGS, siblings, AS_COUNT, "groups like this that run at once", "the stride", .is_in_cache_key = true) \
     ROW(SOURCE, source, AS_RANK, "the sender of a p2p", "the first rank") \
     ROW(DESTINATION, destination, AS_RANK, "its receiver; give both or neither", "the last rank") \
     ROW(SLICE, slice, AS_SLICE, "the shape of a torus slice", "the most compact") \

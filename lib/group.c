@@ -3,6 +3,7 @@
 #include "models/collective/candidate.h"
 #include "models/collective/envelope.h"
 #include "models/collective/prediction.h"
+#include "models/collective/prepared_correction.h"
 #include "models/collective/prepared_interval.h"
 #include "nearest_evidence.h"
 #include "query.h"
@@ -14,6 +15,7 @@
 /* What a caller knows as one candidate: an algorithm with a protocol. Several of ours may stand
  * behind it, which differ only in how many channels they use. */
 typedef struct listed_candidate {
+    uint64_t indexes; /* a bit for each of them */
     model_kernel kernel;
     model_algorithm algorithm;
     model_protocol protocol;
@@ -24,73 +26,71 @@ typedef struct listed_candidate {
  */
 struct model_group {
     model_group *next_sibling;
-    const correction *correction;
-    envelope cheapest; /* of `curves` */
+    prepared_correction *correction; /* NULL if there is none, or only a kernel can run */
+    envelope cheapest;               /* of the curves that no correction touches */
     model_query query;
     collective call;
-    int count; /* of the candidates that can run, and of their curves */
-    candidate candidates[MAX_CANDIDATES];
-    cost_curve curves[MAX_CANDIDATES];
-    candidate_costs costs; /* of `curves` */
+    candidate_costs costs;
+    cost_curve curves[MAX_CANDIDATES]; /* of the candidates that can run */
     prepared_interval interval;
     int listed_count;
     listed_candidate listed[MAX_CANDIDATES];
 };
 
-static bool is_listed_as(const listed_candidate *listed, const candidate *which)
+static void list_candidate(model_group *group, int index, refusal refused)
 {
-    return listed->algorithm == candidate_algorithm(which) &&
-           listed->protocol == candidate_protocol(which);
+    candidate named;
+    name_candidate(&group->call, index, &named);
+    listed_candidate fresh = {0, named.kernel, candidate_algorithm(&named),
+                              candidate_protocol(&named), refused};
+    listed_candidate *at = group->listed;
+    listed_candidate *end = at + group->listed_count;
+    while (at < end && (at->algorithm != fresh.algorithm || at->protocol != fresh.protocol))
+        at++;
+    if (at == end)
+        group->listed[group->listed_count++] = fresh;
+    at->indexes |= UINT64_C(1) << index;
 }
 
-static void add_candidate(model_group *group, const candidate *built, refusal refused)
-{
-    int place = 0;
-    while (place < group->listed_count && !is_listed_as(&group->listed[place], built))
-        place++;
-    if (place == group->listed_count)
-        group->listed[group->listed_count++] = (listed_candidate){
-            built->kernel, candidate_algorithm(built), candidate_protocol(built), refused};
-    if (refused)
-        return;
-    group->candidates[group->count] = *built;
-    cost_curve_build(&group->call, built, &group->curves[group->count++]);
-}
-
-/* Adds each algorithm that does the operation, under each protocol that it has, and then the
+/* Lists each algorithm that does the operation, under each protocol that it has, and then the
  * kernel's schemes. */
-static void add_all_candidates(model_group *group)
+static void list_candidates(model_group *group)
 {
+    const collective *call = &group->call;
     model_kernel kernel = group->query.kernel;
+    group->listed_count = 0;
+    if (!call->group.level_count) {
+        list_candidate(group, __builtin_ctzll(group->costs.runnable), REFUSAL_NONE);
+        return;
+    }
     for (int which = 0; which < ALGORITHM_COUNT && !kernel_routes_tokens(kernel); which++) {
-        unsigned variants = variants_of(library_of(&group->call)->algorithms[which].protocols);
-        for (int variant = 0; variant < VARIANT_COUNT; variant++) {
-            candidate built;
-            if (algorithm_does(which, group->query.op) && (variants >> variant & 1U))
-                add_candidate(group, &built, candidate_build(&group->call, which, variant, &built));
-        }
+        unsigned variants = variants_of(library_of(call)->algorithms[which].protocols);
+        for (int variant = 0; variant < VARIANT_COUNT; variant++)
+            if (algorithm_does(which, group->query.op) && has_bit(variants, variant))
+                list_candidate(group, which * LANES + variant,
+                               candidate_refusal(call, which, variant));
     }
-    for (int which = kernels[kernel].first_scheme; which <= kernels[kernel].last_scheme; which++) {
-        candidate built;
-        add_candidate(group, &built, candidate_of_scheme(&group->call, which, &built));
-    }
+    for (int which = kernels[kernel].first_scheme; which <= kernels[kernel].last_scheme; which++)
+        list_candidate(group, FIRST_SCHEME_INDEX + which, scheme_refusal(call, which));
 }
 
-static refusal find_candidates(model_group *group)
+static model_status build_tables(model_group *group, model_error *error)
 {
-    candidate any;
-    refusal refused = cheapest_candidate(&group->call, 1, &any, &group->costs);
-    if (refused)
-        return refused;
-    group->count = group->listed_count = 0;
-    if (group->call.group.level_count)
-        add_all_candidates(group);
-    else
-        add_candidate(group, &any, REFUSAL_NONE);
-    envelope_build(&group->cheapest, group->curves, group->count);
-    prepared_interval_build(&group->interval, &group->call, group->curves, group->count,
-                            &group->costs);
-    return REFUSAL_NONE;
+    const collective *call = &group->call;
+    int count = cost_curves_build(call, &group->costs, group->curves);
+    prepared_interval_build(&group->interval, call, group->curves, count, &group->costs);
+    int corrected = 0; /* of the curves; the library's come first */
+    if (correction_applies(call, &group->costs)) {
+        group->correction = malloc(sizeof *group->correction);
+        if (!group->correction)
+            return FAIL_NO_MEMORY(error);
+        corrected = count - __builtin_popcount(call->schemes);
+        prepared_correction_build(group->correction, call, &group->costs, group->curves, corrected);
+    }
+    if (corrected < count)
+        envelope_build(&group->cheapest, group->curves + corrected, count - corrected);
+    list_candidates(group);
+    return MODEL_OK;
 }
 
 /* Puts one sibling at the head of the list, even if it fails. */
@@ -102,14 +102,16 @@ static model_status add_sibling(model_group **list, const model_system *system,
     if (!fresh)
         return FAIL_NO_MEMORY(error);
     fresh->next_sibling = *list;
-    fresh->correction = system->correction;
+    fresh->correction = NULL;
     fresh->query = *query;
     *list = fresh;
     fresh->call = (collective){0};
     model_status status =
         resolve_members(&fresh->call, system, &fresh->query, members, first, error);
-    refusal refused = status == MODEL_OK ? find_candidates(fresh) : REFUSAL_NONE;
-    return refused ? refuse(system, query, refused, error) : status;
+    if (status != MODEL_OK)
+        return status;
+    refusal refused = cost_candidates(&fresh->call, &fresh->costs);
+    return refused ? refuse(system, query, refused, error) : build_tables(fresh, error);
 }
 
 model_status model_group_prepare(const model_system *system, const model_query *callers_query,
@@ -144,51 +146,43 @@ void model_group_close(model_group *group)
 {
     for (model_group *next; group; group = next) {
         next = group->next_sibling;
+        free(group->correction);
         free(group);
     }
-}
-
-static remapping remap(const model_group *group, double bytes)
-{
-    return group->correction ? correction_remap(group->correction, &group->call, bytes)
-                             : (remapping){1, bytes};
-}
-
-/* The index of the cheapest candidate. */
-static inline int winner_at(const model_group *group, remapping mapped, int64_t bytes)
-{
-    return group->correction
-               ? corrected_cheapest(group->curves, group->count, mapped, (double)bytes)
-               : envelope_range(&group->cheapest, bytes)->winner;
 }
 
 static inline void predict_sibling(const model_group *group, int64_t bytes,
                                    model_prediction *prediction)
 {
-    remapping mapped = remap(group, (double)bytes);
-    const cost_curve *curve = &group->curves[winner_at(group, mapped, bytes)];
     if (group->correction) {
-        corrected_predict(curve, mapped, (double)bytes, prediction);
-        corrected_interval(group->correction, &group->call, &group->interval.interval,
-                           &group->costs, mapped, (double)bytes, prediction);
-    } else {
-        cost_curve_predict(curve, (double)bytes, alpha_beta_time_s(&curve->cost, (double)bytes),
-                           prediction);
-        prepared_interval_predict(&group->interval, group->curves, bytes, prediction);
+        remapping mapped = correction_remap(&group->correction->blend, (double)bytes);
+        if (!prepared_corrected_predict(&group->interval, group->curves, mapped, (double)bytes,
+                                        prediction))
+            corrected_predict(&group->call, &group->costs, &group->correction->blend,
+                              &group->interval.interval, mapped, (double)bytes, prediction);
+        return;
     }
+    const cost_curve *curve = &group->curves[envelope_range(&group->cheapest, bytes)->winner];
+    cost_curve_predict(curve, (double)bytes, alpha_beta_time_s(&curve->cost, (double)bytes),
+                       prediction);
+    prepared_interval_predict(&group->interval, group->curves, bytes, prediction);
+}
+
+static inline double uncorrected_time_s(const model_group *group, int64_t bytes)
+{
+    return alpha_beta_time_s(&envelope_range(&group->cheapest, bytes)->cost, (double)bytes);
 }
 
 RARE static double corrected_group_time_s(const model_group *group, int64_t bytes)
 {
-    remapping mapped = remap(group, (double)bytes);
-    return corrected_time_s(&group->curves[winner_at(group, mapped, bytes)], mapped, (double)bytes);
+    double library_s = prepared_correction_time_s(group->correction, bytes);
+    return group->call.schemes ? min(library_s, uncorrected_time_s(group, bytes)) : library_s;
 }
 
 static inline double sibling_time_s(const model_group *group, int64_t bytes)
 {
-    if (group->correction)
-        return corrected_group_time_s(group, bytes);
-    return alpha_beta_time_s(&envelope_range(&group->cheapest, bytes)->cost, (double)bytes);
+    return group->correction ? corrected_group_time_s(group, bytes)
+                             : uncorrected_time_s(group, bytes);
 }
 
 RARE static const model_group *slowest_sibling(const model_group *group, int64_t bytes)
@@ -202,7 +196,10 @@ RARE static const model_group *slowest_sibling(const model_group *group, int64_t
 
 RARE static double slowest_sibling_time_s(const model_group *group, int64_t bytes)
 {
-    return sibling_time_s(slowest_sibling(group, bytes), bytes);
+    double time_s = 0;
+    for (; group; group = group->next_sibling)
+        time_s = max(time_s, sibling_time_s(group, bytes));
+    return time_s;
 }
 
 double model_group_time_s(const model_group *group, int64_t bytes)
@@ -253,19 +250,6 @@ size_t model_group_candidate_count(const model_group *group)
     return group ? (size_t)group->listed_count : 0;
 }
 
-/* The index of the cheapest of our candidates behind a listed one; -1 if none can run. */
-static int cheapest_listed_as(const model_group *group, const listed_candidate *listed,
-                              remapping mapped, double bytes)
-{
-    int best = -1;
-    for (int i = 0; i < group->count; i++)
-        if (is_listed_as(listed, &group->candidates[i]) &&
-            (best < 0 ||
-             corrected_is_cheaper(&group->curves[i], &group->curves[best], mapped, bytes)))
-            best = i;
-    return best;
-}
-
 model_status model_group_candidate(const model_group *group, size_t index, int64_t bytes,
                                    model_candidate *described)
 {
@@ -274,22 +258,25 @@ model_status model_group_candidate(const model_group *group, size_t index, int64
         return MODEL_ERROR_ARGUMENT;
     group = slowest_sibling(group, bytes);
     const listed_candidate *listed = &group->listed[index];
-    remapping mapped = remap(group, (double)bytes);
-    int best = cheapest_listed_as(group, listed, mapped, (double)bytes);
+    remapping mapped = group->correction
+                           ? correction_remap(&group->correction->blend, (double)bytes)
+                           : (remapping){1, (double)bytes};
+    cheapest_cost best =
+        corrected_cheapest_among(&group->costs, listed->indexes, mapped, (double)bytes);
+    model_prediction winner;
+    predict_sibling(group, bytes, &winner);
     model_candidate whole = {
         .size = sizeof whole,
         .kernel = listed->kernel,
         .algorithm = listed->algorithm,
         .protocol = listed->protocol,
-        .refusal = best < 0 ? refusal_reason(listed->refused) : NULL,
-        .chosen = is_listed_as(listed, &group->candidates[winner_at(group, mapped, bytes)]),
+        .refusal = best.index < 0 ? refusal_reason(listed->refused) : NULL,
+        .chosen = listed->algorithm == winner.algorithm && listed->protocol == winner.protocol,
     };
-    if (best >= 0)
-        explain_candidate(&group->call, &group->candidates[best], (double)bytes, &whole);
-    if (best >= 0 && group->correction) {
-        double time_s = corrected_time_s(&group->curves[best], mapped, (double)bytes);
-        whole.correction_s = time_s - whole.time_s;
-        whole.time_s = time_s;
+    if (best.index >= 0) {
+        explain_candidate(&group->call, &group->costs, best.index, (double)bytes, &whole);
+        whole.correction_s = group->correction ? best.time_s - whole.time_s : 0;
+        whole.time_s = group->correction ? best.time_s : whole.time_s;
     }
     sized_copy(described, &whole);
     return MODEL_OK;

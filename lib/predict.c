@@ -81,35 +81,42 @@ model_status query_import(const model_query *callers, model_query *ours, model_e
     return conflict ? FAIL(error, MODEL_ERROR_ARGUMENT, "%s", conflict) : status;
 }
 
-/* The checks of query_import(), quickly and without a message. */
-static inline bool query_is_valid(const model_query *query)
-{
-#pragma GCC unroll 64 /* so that each row is known at compile time */
-    for (int i = 0; i < QUERY_FIELD_COUNT; i++)
-        if (!field_is_valid(&query_fields[i], query))
-            return false;
-    return !query_conflict(query);
-}
-
-/* Whether the fields that the cache of groups does not look at are all at their defaults. */
-static inline bool cache_may_answer(const model_query *query)
+/* Whether the query sets only fields of the cache's key, as most do. */
+static inline bool is_plain(const model_query *query)
 {
     unsigned bits = 0;
-#pragma GCC unroll 64
+#pragma GCC unroll 64 /* so that each row is known at compile time */
     for (int i = 0; i < QUERY_FIELD_COUNT; i++)
         if (!query_fields[i].is_in_cache_key)
             bits |= bits_beyond_default(&query_fields[i], query);
     return !bits;
 }
 
+static inline bool fields_are_valid(const model_query *query, bool of_key)
+{
+#pragma GCC unroll 64
+    for (int i = 0; i < QUERY_FIELD_COUNT; i++)
+        if (query_fields[i].is_in_cache_key == of_key && !field_is_valid(&query_fields[i], query))
+            return false;
+    return true;
+}
+
+/* The checks of query_import(), quickly and without a message. */
+static inline bool query_is_valid(const model_query *query, bool plain)
+{
+    if (!fields_are_valid(query, true))
+        return false;
+    if (plain && !query->kernel && !routes_tokens(query->op))
+        return true;
+    return (plain || fields_are_valid(query, false)) && !query_conflict(query);
+}
+
 static inline refusal predict_sibling(const model_system *system, const model_query *query,
                                       int64_t first, bool with_interval,
                                       model_prediction *prediction)
 {
-    group_members members = {.first = first};
-    return system->correction ? predict_corrected(&system->model, system->correction, query,
-                                                  &members, with_interval, prediction)
-                              : predict(&system->model, query, &members, with_interval, prediction);
+    return predict(&system->model, query, &(group_members){.first = first}, with_interval,
+                   prediction);
 }
 
 RARE static refusal predict_slowest_sibling(const model_system *system, const model_query *query,
@@ -179,12 +186,12 @@ static inline model_status predict_quickly(const model_system *system, const mod
     }
     if (!bytes_in_range(query->bytes))
         return MODEL_ERROR_ARGUMENT;
-    const cached_group *cached = system->cache ? group_cache_find(system->cache, query) : NULL;
-    if (cached && cache_may_answer(query)) {
-        group_cache_predict(system->cache, cached, query->bytes, prediction);
+    bool plain = is_plain(query);
+    const cached_group *cached =
+        plain && system->cache ? group_cache_find(system->cache, query) : NULL;
+    if (cached && group_cache_predict(system->cache, cached, query, prediction))
         return MODEL_OK;
-    }
-    if (!query_is_valid(query))
+    if (!query_is_valid(query, plain))
         return MODEL_ERROR_ARGUMENT;
     refusal refused = predict_on(system, query, with_interval, prediction);
     return refused ? refusal_status(refused) : MODEL_OK;

@@ -42,7 +42,7 @@ model_status build_or_free(model_system *fresh, model_status status, const model
     if (status == MODEL_OK)
         status = correction_read(state, base ? base->correction : NULL,
                                  base ? base->state.setting_count : 0, &fresh->correction, error);
-    bool has_cache = status == MODEL_OK && !base && !fresh->correction;
+    bool has_cache = status == MODEL_OK && !base;
     fresh->cache = has_cache ? malloc(sizeof *fresh->cache) : NULL;
     if (has_cache && !fresh->cache)
         status = FAIL_NO_MEMORY(error);
@@ -50,6 +50,9 @@ model_status build_or_free(model_system *fresh, model_status status, const model
         model_system_close(fresh);
         return status;
     }
+    for (int kernel = 0; kernel < KERNEL_COUNT; kernel++)
+        fresh->model.bases[kernel] = fresh->timed[kernel]->basis;
+    fresh->model.correction = fresh->correction;
     cost_model_build(&fresh->model, &state->description, base ? &base->model : NULL);
     if (fresh->cache)
         group_cache_build(fresh->cache, &fresh->model);

@@ -8,7 +8,7 @@
 
 struct model_system {
     group_cache *cache; /* NULL in a derived system: a fit makes thousands, and asks each little */
-    correction *correction; /* NULL unless it is calibrated; then it has no cache */
+    correction *correction; /* NULL unless it is calibrated */
     timed_table *timed[KERNEL_COUNT];
     cost_model model;      /* the tiers and costs that predictions read */
     draft state;           /* the values as they were loaded, and where each came from */

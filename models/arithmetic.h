@@ -7,8 +7,13 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Marks a function that few queries need, which keeps it out of the inlined path of the rest. */
+/* Marks a function that few queries need, which keeps it out of the inlined path of the rest.
+ * With only `noinline`, GCC may call it from AVX code without the vzeroupper that saves a stall. */
+#if __has_attribute(noipa)
+#define RARE __attribute__((noipa))
+#else
 #define RARE __attribute__((noinline))
+#endif
 
 static inline double min(double a, double b)
 {
@@ -64,6 +69,12 @@ static inline int lowest_bit(unsigned bits)
 static inline int log2_up(int count)
 {
     return count <= 1 ? 0 : 32 - __builtin_clz((unsigned)count - 1);
+}
+
+/* For a positive count. */
+static inline int log2_down(int64_t count)
+{
+    return 63 ^ __builtin_clzll((uint64_t)count);
 }
 
 /* The time for a byte at a rate, where a rate of 0 means no limit. */

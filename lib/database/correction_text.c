@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum {
-    MAX_CURVES = 1024,
     MAX_REACH_OCTAVES = 100,
     WORD_CAPACITY = 48
 };
@@ -114,28 +113,42 @@ static const char *next_curve(const char *text)
     return text + strspn(text, " \t\r;\n");
 }
 
+/* Puts a curve after the others of its operation. The table has room for it. */
+static void insert_curve(correction *table, const correction_curve *added)
+{
+    int place = table->first[added->op + 1];
+    memmove(&table->curves[place + 1], &table->curves[place],
+            (size_t)(table->first[OP_COUNT] - place) * sizeof *added);
+    table->curves[place] = *added;
+    for (int op = (int)added->op + 1; op <= OP_COUNT; op++)
+        table->first[op]++;
+}
+
 static model_status read_curves(const char *text, correction **table, model_error *error)
 {
     int count = 0;
     for (const char *at = text; *at; at = next_curve(at + strcspn(at, CURVE_ENDS)))
         count++;
-    if (count > MAX_CURVES)
-        return REJECT(error, "more than %d curves", MAX_CURVES);
+    if (count > CORRECTION_MAX_CURVES)
+        return REJECT(error, "more than %d curves", CORRECTION_MAX_CURVES);
     correction *fresh = *table = malloc(sizeof *fresh + (size_t)count * sizeof(correction_curve));
     if (!fresh)
         return FAIL_NO_MEMORY(error);
-    for (fresh->count = 0; fresh->count < count; fresh->count++, text = next_curve(text)) {
-        if (read_curve(&text, &fresh->curves[fresh->count], error) != MODEL_OK) {
-            error_prepend(error, "curve %d: ", fresh->count + 1);
+    memset(fresh->first, 0, sizeof fresh->first);
+    for (int i = 0; i < count; i++, text = next_curve(text)) {
+        correction_curve parsed = {0};
+        if (read_curve(&text, &parsed, error) != MODEL_OK) {
+            error_prepend(error, "curve %d: ", i + 1);
             return MODEL_ERROR_DESCRIPTION;
         }
+        insert_curve(fresh, &parsed);
     }
     return MODEL_OK;
 }
 
 static model_status copy_curves(const correction *from, correction **table, model_error *error)
 {
-    size_t bytes = sizeof *from + (size_t)from->count * sizeof(correction_curve);
+    size_t bytes = sizeof *from + (size_t)from->first[OP_COUNT] * sizeof(correction_curve);
     *table = malloc(bytes);
     if (!*table)
         return FAIL_NO_MEMORY(error);

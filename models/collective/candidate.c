@@ -1,28 +1,9 @@
 #include "candidate.h"
 
-#include <string.h>
-
-/* The terms of an algorithm's alpha_beta, as arrays so that all variants are costed at once. */
-typedef struct variant_costs {
-    double latency_s[VARIANT_COUNT];
-    double s_per_byte[VARIANT_COUNT];
-    double fill_s[VARIANT_COUNT];
-} variant_costs;
-
-static inline double launch_s(const collective *call)
-{
-    const library_description *library = library_of(call);
-    return call->query->launch == MODEL_LAUNCH_GRAPH ? library->graph_launch_s : library->launch_s;
-}
-
 static inline unsigned usable_variants(const collective *call, algorithm_id which)
 {
     const algorithm_costs *costs = &call->system->algorithms[which];
-    model_protocol forced = call->query->protocol;
-    unsigned usual = call->group.has_network ? costs->network_variants : costs->usual_variants;
-    unsigned enabled =
-        forced ? costs->forceable_variants & variants_of(1U << PROTOCOL_INDEX(forced)) : usual;
-    return enabled & call->variants;
+    return costs->variants[call->group.has_network][call->query->protocol] & call->variants;
 }
 
 RARE static bool has_alternative_to_ring(const collective *call)
@@ -58,18 +39,24 @@ static refusal algorithm_refusal(const collective *call, algorithm_id which)
     return forced || is_usual ? REFUSAL_NONE : REFUSAL_ONLY_ON_REQUEST;
 }
 
-unsigned algorithms_to_try(const collective *call)
+RARE static unsigned forced_algorithms(const collective *call)
+{
+    unsigned allowed = 0;
+    for (int which = 0; which < ALGORITHM_COUNT; which++)
+        if (algorithm_does(which, call->query->op) && !algorithm_refusal(call, which))
+            allowed |= 1U << which;
+    return allowed;
+}
+
+/* A bit for each algorithm that the query and the library's settings allow. */
+static inline unsigned algorithms_to_try(const collective *call)
 {
     if (kernel_routes_tokens(call->query->kernel))
         return 0;
     if (!call->query->algorithm)
         return call->system->usual_algorithms[call->query->op] &
                ~((unsigned)avoids_ring(call) << ALGORITHM_RING);
-    unsigned tried = 0;
-    for (int which = 0; which < ALGORITHM_COUNT; which++)
-        if (algorithm_does(which, call->query->op) && !algorithm_refusal(call, which))
-            tried |= 1U << which;
-    return tried;
+    return forced_algorithms(call);
 }
 
 static refusal variant_refusal(const collective *call, algorithm_id which, int variant)
@@ -78,126 +65,77 @@ static refusal variant_refusal(const collective *call, algorithm_id which, int v
         return REFUSAL_NONE;
     if (!(library_of(call)->algorithms[which].protocols >> variant_protocol(variant) & 1U))
         return REFUSAL_PROTOCOL_NOT_FOR_ALGORITHM;
-    if (!(call->system->algorithms[which].forceable_variants >> variant & 1U))
+    if (!has_bit(call->system->algorithms[which].variants[0][variant_public_protocol(variant)],
+                 variant))
         return REFUSAL_PROTOCOL_OFF;
     if (!(call->variants >> variant & 1U))
         return REFUSAL_PROTOCOL_NOT_FOR_LINK;
     return call->query->protocol ? REFUSAL_OTHER_FORCED : REFUSAL_ONLY_ON_REQUEST;
 }
 
-/* How fast a rank's kernel can go. With fewer channels than the library would use, each
- * protocol's highest rate falls in proportion. */
-static inline void cost_kernel(const collective *call, algorithm_id which, const schedule *plan,
-                               double *s_per_byte)
+/* With fewer channels than the library would use, each protocol's highest rate falls in proportion,
+ * and the channels' own rate limits a rank's kernel. */
+typedef struct channel_limit {
+    double scale;
+    double s_per_byte;
+} channel_limit;
+
+static inline channel_limit channel_limit_of(const collective *call)
 {
     const library_description *library = library_of(call);
-    const double *protocol_s_per_byte = call->system->algorithms[which].kernel_s_per_byte;
     int channels = call->query->max_channels;
-    double scale = 1;
-    double channels_s_per_byte = plan->kernel_s_per_byte;
-    if (channels && channels < library->channels) {
-        scale = (double)library->channels / channels;
-        channels_s_per_byte =
-            max(channels_s_per_byte, 1 / (channels * library->channel_rate_bytes_per_s));
-    }
-    for (int variant = 0; variant < VARIANT_COUNT; variant++)
-        s_per_byte[variant] = max(protocol_s_per_byte[variant] * scale, channels_s_per_byte) *
-                              (plan->kernel_bytes * plan->copy_scale);
+    if (!channels || channels >= library->channels)
+        return (channel_limit){1, 0};
+    return (channel_limit){(double)library->channels / channels,
+                           1 / (channels * library->channel_rate_bytes_per_s)};
 }
 
 /* The slowest of the kernel and the levels sets the rate, unless the levels take turns. A rank's
  * copy of its own shard holds up the kernel and the links that it drives, but not a NIC. */
-static inline void cost_schedule(const collective *call, algorithm_id which, const schedule *plan,
-                                 variant_costs *terms)
+static inline void cost_schedule(const collective *call, int level_count, channel_limit limit,
+                                 algorithm_id which, const schedule *plan, cost_row *restrict row)
 {
-    const group_links *group = &call->group;
-    const link_costs *outermost = &level_costs(call, group->level_count - 1)->algorithms[which];
-    double steps_s[VARIANT_COUNT];
-    double slowest[VARIANT_COUNT];
-    double in_turn[VARIANT_COUNT] = {0};
-    cost_kernel(call, which, plan, slowest);
-    for (int v = 0; v < VARIANT_COUNT; v++)
-        steps_s[v] = plan->extra_s + plan->local_steps * outermost->posting_s[v];
-    for (int i = 0; i < group->level_count; i++) {
-        const link_costs *costs = &level_costs(call, i)->algorithms[which];
-        bool is_network = group->levels[i].tier->topology == TOPOLOGY_FAT_TREE;
-        double load = plan->stages[i].load * (is_network ? 1 : plan->copy_scale);
-        double staging_s_per_byte = plan->stages[i].traffic * group->levels[i].staging_s_per_byte;
-        for (int v = 0; v < VARIANT_COUNT; v++) {
-            steps_s[v] += plan->stages[i].steps * costs->step_s[v];
-            slowest[v] = max(slowest[v], max(load * costs->link_s_per_byte[v], staging_s_per_byte));
-            in_turn[v] += load * costs->link_s_per_byte[v];
+    const algorithm_costs *own = &call->system->algorithms[which];
+    const link_costs *outermost = &level_costs(call, level_count - 1)->algorithms[which];
+    const double *launch_s =
+        call->system->launch_s[call->query->launch][usable_variants(call, which)];
+    double channels_s_per_byte = max(plan->kernel_s_per_byte, limit.s_per_byte);
+    double outer_copy_scale = call->group.has_network ? 1 : plan->copy_scale;
+    double turns = plan->phased;
+#pragma GCC ivdep
+    FOR_EACH_LANE (v) {
+        double steps_s = plan->extra_s + plan->local_steps * outermost->posting_s[v];
+        double slowest = max(own->kernel_s_per_byte[v] * limit.scale, channels_s_per_byte) *
+                         (plan->kernel_bytes * plan->copy_scale);
+        double in_turn = 0;
+#pragma GCC unroll 4
+        for (int i = 0; i < level_count; i++) {
+            const link_costs *costs = &level_costs(call, i)->algorithms[which];
+            const stage *work = &plan->stages[i];
+            double load = work->load * (i < level_count - 1 ? plan->copy_scale : outer_copy_scale);
+            double link_s_per_byte = load * costs->link_s_per_byte[v];
+            steps_s += work->steps * costs->step_s[v];
+            slowest = max(slowest, link_s_per_byte);
+            slowest = max(slowest, work->traffic * call->group.levels[i].staging_s_per_byte);
+            in_turn += link_s_per_byte;
         }
+        double base_s = outermost->base_s[v];
+        set_lane(
+            row, v,
+            (alpha_beta){launch_s[v], base_s + steps_s, max(turns * in_turn, slowest),
+                         outermost->ramp_squared[v] * (base_s + steps_s * plan->pipelined_share),
+                         own->overlap[v]});
     }
-    for (int v = 0; v < VARIANT_COUNT; v++) {
-        terms->latency_s[v] = outermost->base_s[v] + steps_s[v];
-        terms->s_per_byte[v] = plan->phased ? max(slowest[v], in_turn[v]) : slowest[v];
-        terms->fill_s[v] = outermost->ramp_squared[v] *
-                           (outermost->base_s[v] + steps_s[v] * plan->pipelined_share);
-    }
 }
 
-static inline alpha_beta cost_of(const collective *call, algorithm_id which,
-                                 const variant_costs *terms, int variant)
+/* What the hardware rules out is a better reason than what the settings do. */
+refusal candidate_refusal(const collective *call, algorithm_id which, int variant)
 {
-    return (alpha_beta){launch_s(call), terms->latency_s[variant], terms->s_per_byte[variant],
-                        terms->fill_s[variant], call->system->algorithms[which].overlap[variant]};
-}
-
-static inline void set_candidate(const collective *call, algorithm_id which, int variant,
-                                 const schedule *plan, const variant_costs *terms, candidate *built)
-{
-    built->kernel = MODEL_KERNEL_LIBRARY;
-    built->algorithm = which;
-    built->variant = variant;
-    built->cost = cost_of(call, which, terms, variant);
-    memcpy(built->stages, plan->stages, sizeof built->stages);
-}
-
-refusal candidate_build(const collective *call, algorithm_id which, int variant, candidate *built)
-{
-    built->kernel = MODEL_KERNEL_LIBRARY;
-    built->algorithm = which;
-    built->variant = variant;
-    if (!algorithm_does(which, call->query->op))
-        return REFUSAL_NOT_FOR_OP;
-    /* What the hardware rules out is a better reason than what the settings do. */
     schedule plan;
     refusal refused = schedule_build(call, which, &plan);
     if (!refused)
         refused = algorithm_refusal(call, which);
-    if (!refused)
-        refused = variant_refusal(call, which, variant);
-    if (refused)
-        return refused;
-    variant_costs terms;
-    cost_schedule(call, which, &plan, &terms);
-    set_candidate(call, which, variant, &plan, &terms, built);
-    return REFUSAL_NONE;
-}
-
-static inline void set_scheme(const collective *call, scheme_id which,
-                              const kernel_traffic *traffic, candidate *built)
-{
-    built->kernel = call->query->kernel;
-    built->scheme = which;
-    for (int i = 0; i < call->group.level_count; i++) {
-        built->stages[i] = traffic->plan.stages[i];
-        scale_stage(&built->stages[i], scheme_scale(call, which));
-    }
-}
-
-refusal candidate_of_scheme(const collective *call, scheme_id which, candidate *built)
-{
-    built->kernel = call->query->kernel;
-    built->scheme = which;
-    if (!(call->schemes >> which & 1U))
-        return scheme_refusal(call, which);
-    kernel_traffic traffic;
-    kernel_traffic_build(call, &traffic);
-    set_scheme(call, which, &traffic, built);
-    built->cost = scheme_cost(call, which, &traffic);
-    return REFUSAL_NONE;
+    return refused ? refused : variant_refusal(call, which, variant);
 }
 
 /* Why a scheme that is forced, or that is a kernel's only one, cannot run; none if there is none.
@@ -236,78 +174,121 @@ RARE static refusal why_no_candidate(const collective *call)
     return cause;
 }
 
-/* Replaces `cheapest` if a variant of this algorithm beats `best_s`. Returns the lower time. */
-static inline double try_algorithm(const collective *call, algorithm_id which, double bytes,
-                                   double best_s, candidate *cheapest, candidate_costs *all)
+/* The time of the busiest link at its line rate, for each byte of the size. */
+static inline double line_s_per_byte(const collective *call, int level_count, const stage *stages)
 {
-    schedule plan;
-    if (schedule_build(call, which, &plan))
-        return best_s;
-    variant_costs terms;
-    cost_schedule(call, which, &plan, &terms);
-    cheapest_cost best = {-1, best_s};
-    unsigned usable = usable_variants(call, which);
-    if (usable)
-        all->line_s_per_byte = min(all->line_s_per_byte, line_s_per_byte(call, plan.stages));
-    for (; usable; usable &= usable - 1) {
-        alpha_beta cost = cost_of(call, which, &terms, lowest_bit(usable));
-        offer_cost(&best, lowest_bit(usable), &cost, bytes);
-        all->times_s[all->count] = alpha_beta_time_s(&cost, bytes);
-        all->costs[all->count++] = cost;
-    }
-    if (best.index >= 0)
-        set_candidate(call, which, best.index, &plan, &terms, cheapest);
-    return best.time_s;
+    double most = 0;
+    for (int i = 0; i < level_count; i++)
+        most = max(most, stages[i].load * call->group.levels[i].tier->line_s_per_byte);
+    return most;
 }
 
-/* The same for the schemes of the query's kernel. */
-__attribute__((flatten)) RARE static double try_schemes(const collective *call, double bytes,
-                                                        double best_s, candidate *cheapest,
-                                                        candidate_costs *all)
+static inline void cost_algorithms(const collective *call, int level_count, candidate_costs *all)
 {
-    kernel_traffic traffic;
-    kernel_traffic_build(call, &traffic);
-    cheapest_cost best = {-1, best_s};
-    double least_scale = INFINITY;
-#pragma GCC unroll 8 /* so that the compiler specialises the code for each scheme */
-    for (int which = 0; which < SCHEME_COUNT; which++) {
-        if (!(call->schemes >> which & 1U))
-            continue;
-        alpha_beta cost = scheme_cost(call, which, &traffic);
-        offer_cost(&best, which, &cost, bytes);
-        if (best.index == which)
-            cheapest->cost = cost;
-        least_scale = min(least_scale, scheme_scale(call, which));
-        all->times_s[all->count] = alpha_beta_time_s(&cost, bytes);
-        all->costs[all->count++] = cost;
+    channel_limit limit = channel_limit_of(call);
+    uint64_t runnable = all->runnable;
+    double least_line = all->line_s_per_byte;
+    for (unsigned left = all->used_rows & LIBRARY_ROWS; left; left &= left - 1) {
+        algorithm_id which = lowest_bit(left);
+        runnable |= (uint64_t)usable_variants(call, which) << which * LANES;
+        cost_schedule(call, level_count, limit, which, &all->plans[which], &all->rows[which]);
+        double line = line_s_per_byte(call, level_count, all->plans[which].stages);
+        FOR_EACH_LANE (variant)
+            all->lines_s_per_byte[which * LANES + variant] = line;
+        least_line = min(least_line, line);
     }
-    all->line_s_per_byte =
-        min(all->line_s_per_byte, least_scale * line_s_per_byte(call, traffic.plan.stages));
-    if (best.index >= 0)
-        set_scheme(call, best.index, &traffic, cheapest);
-    return best.time_s;
+    all->runnable = runnable;
+    all->line_s_per_byte = least_line;
 }
 
-refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest,
-                           candidate_costs *all)
+static inline void add_algorithms(const collective *call, candidate_costs *all)
 {
-    if (!call->group.level_count) {
-        *cheapest = (candidate){.algorithm = ALGORITHM_SEND, .variant = PROTOCOL_SIMPLE};
-        *all = (candidate_costs){.count = 1, .library_count = 1};
-        return REFUSAL_NONE;
-    }
-    double best_s = INFINITY;
-    cheapest->variant = 0;
-    cheapest->kernel = MODEL_KERNEL_LIBRARY;
-    all->count = 0;
-    all->line_s_per_byte = INFINITY;
     unsigned tried = algorithms_to_try(call);
+    unsigned built = 0;
 #pragma GCC unroll 32 /* so that the compiler specialises the code for each algorithm */
     for (int which = 0; which < ALGORITHM_COUNT; which++)
-        if (tried >> which & 1U)
-            best_s = try_algorithm(call, which, bytes, best_s, cheapest, all);
-    all->library_count = all->count;
+        if (has_bit(tried, which) && usable_variants(call, which) &&
+            !schedule_build(call, which, &all->plans[which]))
+            built |= 1U << which;
+    all->used_rows |= built;
+    /* A row is vectorised only where the count of levels is a constant. */
+    switch (call->group.level_count) {
+    case 1:
+        cost_algorithms(call, 1, all);
+        break;
+    case 2:
+        cost_algorithms(call, 2, all);
+        break;
+    case 3:
+        cost_algorithms(call, 3, all);
+        break;
+    case 4:
+        cost_algorithms(call, 4, all);
+        break;
+    default:
+        cost_algorithms(call, call->group.level_count, all);
+    }
+}
+
+static inline void add_schemes(const collective *call, candidate_costs *all)
+{
+    kernel_traffic traffic;
+    kernel_traffic_build(call, &all->plans[ALGORITHM_COUNT], &traffic);
+    double line = line_s_per_byte(call, call->group.level_count, traffic.plan->stages);
+#pragma GCC unroll 8 /* so that the compiler specialises the code for each scheme */
+    for (int which = 0; which < SCHEME_COUNT; which++) {
+        if (!has_bit(call->schemes, which))
+            continue;
+        int row = ALGORITHM_COUNT + which / LANES;
+        if (!has_bit(all->used_rows, row))
+            clear_row(&all->rows[row]);
+        set_lane(&all->rows[row], which % LANES, scheme_cost(call, which, &traffic));
+        all->used_rows |= 1U << row;
+        all->lines_s_per_byte[FIRST_SCHEME_INDEX + which] = scheme_scale(call, which) * line;
+        all->line_s_per_byte = min(all->line_s_per_byte, scheme_scale(call, which) * line);
+    }
+    all->runnable |= (uint64_t)call->schemes << FIRST_SCHEME_INDEX;
+}
+
+RARE static void add_free_candidate(candidate_costs *all)
+{
+    clear_row(&all->rows[ALGORITHM_SEND]);
+    int index = ALGORITHM_SEND * LANES + PROTOCOL_SIMPLE;
+    all->rows[ALGORITHM_SEND].launch_s[PROTOCOL_SIMPLE] = 0;
+    all->used_rows = 1U << ALGORITHM_SEND;
+    all->runnable = UINT64_C(1) << index;
+    all->line_s_per_byte = all->lines_s_per_byte[index] = 0;
+}
+
+refusal cost_candidates(const collective *call, candidate_costs *all)
+{
+    if (call->group.level_count <= 0) {
+        add_free_candidate(all);
+        return REFUSAL_NONE;
+    }
+    all->runnable = all->used_rows = 0;
+    all->line_s_per_byte = INFINITY;
     if (call->schemes)
-        best_s = try_schemes(call, bytes, best_s, cheapest, all);
-    return best_s < INFINITY ? REFUSAL_NONE : why_no_candidate(call);
+        add_schemes(call, all);
+    add_algorithms(call, all);
+    return all->used_rows ? REFUSAL_NONE : why_no_candidate(call);
+}
+
+void name_candidate(const collective *call, int index, candidate *named)
+{
+    named->kernel = index < FIRST_SCHEME_INDEX ? MODEL_KERNEL_LIBRARY : call->query->kernel;
+    named->scheme = max_int(index - FIRST_SCHEME_INDEX, 0);
+    named->algorithm = (unsigned)index / LANES;
+    named->variant = (int)((unsigned)index % LANES);
+}
+
+void candidate_at(const collective *call, const candidate_costs *all, int index, candidate *found)
+{
+    name_candidate(call, index, found);
+    found->cost = lane_cost(&all->rows[found->algorithm], found->variant);
+    for (int i = 0; i < call->group.level_count; i++) {
+        found->stages[i] = all->plans[min_int(found->algorithm, ALGORITHM_COUNT)].stages[i];
+        if (found->kernel)
+            scale_stage(&found->stages[i], scheme_scale(call, found->scheme));
+    }
 }

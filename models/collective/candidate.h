@@ -3,11 +3,18 @@
 #ifndef MODELS_COLLECTIVE_CANDIDATE_H
 #define MODELS_COLLECTIVE_CANDIDATE_H
 
+#include "cost_row.h"
 #include "kernel_cost.h"
 
+/* A candidate's index is its row x LANES + its lane. Each algorithm has a row, with a lane for each
+ * variant, and the schemes follow. */
 enum {
-    MAX_CANDIDATES = ALGORITHM_COUNT * VARIANT_COUNT + SCHEME_COUNT
+    FIRST_SCHEME_INDEX = ALGORITHM_COUNT * LANES,
+    COST_ROWS = ALGORITHM_COUNT + (SCHEME_COUNT + LANES - 1) / LANES,
+    MAX_CANDIDATES = COST_ROWS * LANES,
+    LIBRARY_ROWS = (1 << ALGORITHM_COUNT) - 1 /* a bit for each */
 };
+_Static_assert((int)COST_ROWS <= MAX_ROWS, "a set of candidates has a bit for each");
 
 typedef struct candidate {
     model_kernel kernel;
@@ -37,40 +44,36 @@ static inline double wide_send_wait_s(const collective *call, const candidate *w
                : 0;
 }
 
-/* The cost of every candidate that can run: first the library's, and then a kernel's. */
+/* The cost of every candidate that can run. */
 typedef struct candidate_costs {
-    int count;
-    int library_count;
-    double line_s_per_byte; /* the least of any of them */
-    alpha_beta costs[MAX_CANDIDATES];
-    double times_s[MAX_CANDIDATES]; /* at the size for which the cheapest was sought */
+    uint64_t runnable;      /* a bit for each candidate */
+    unsigned used_rows;     /* a bit for each row that has any; the others are not set */
+    double line_s_per_byte; /* the least of any candidate */
+    cost_row rows[COST_ROWS];
+    double lines_s_per_byte[MAX_CANDIDATES];
+    schedule plans[ALGORITHM_COUNT + 1]; /* of each algorithm, and of the kernel */
 } candidate_costs;
 
-/* The time of the busiest link at its line rate, for each byte of the size. */
-static inline double line_s_per_byte(const collective *call, const stage *stages)
+/* Why an algorithm that does the operation cannot run under this variant, on several ranks. */
+refusal candidate_refusal(const collective *call, algorithm_id which, int variant);
+
+/* Fails if no candidate can run. A group of one rank has one, which costs nothing. */
+refusal cost_candidates(const collective *call, candidate_costs *all);
+
+/* No cluster is quicker than this: the time of the candidate's busiest link at its line rate. */
+static inline double line_rate_time_s(const candidate_costs *all, int index, double bytes)
 {
-    double most = 0;
-    for (int i = 0; i < call->group.level_count; i++)
-        most = max(most, stages[i].load * call->group.levels[i].tier->line_s_per_byte);
-    return most;
+    return bytes * all->lines_s_per_byte[index];
 }
 
-/* A bit for each algorithm that the query and the library's settings allow. */
-unsigned algorithms_to_try(const collective *call);
+/* Sets only what tells the candidate from others, which one that cannot run has too. */
+void name_candidate(const collective *call, int index, candidate *named);
 
-/* Builds one candidate for a group of several ranks. Its algorithm and variant are set even when it
- * is refused. */
-refusal candidate_build(const collective *call, algorithm_id which, int variant, candidate *built);
-
-/* The same for a scheme of the query's kernel. */
-refusal candidate_of_scheme(const collective *call, scheme_id which, candidate *built);
-
-/* A group of one rank has one candidate, which costs nothing. */
-refusal cheapest_candidate(const collective *call, double bytes, candidate *cheapest,
-                           candidate_costs *all);
+/* Gathers all of a candidate that can run. */
+void candidate_at(const collective *call, const candidate_costs *all, int index, candidate *found);
 
 /* Takes a candidate's time apart, and fills in the chain from line rate to attained rate. */
-void explain_candidate(const collective *call, const candidate *which, double bytes,
+void explain_candidate(const collective *call, const candidate_costs *all, int index, double bytes,
                        model_candidate *parts);
 
 #endif

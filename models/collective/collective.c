@@ -16,7 +16,8 @@ int collective_accelerator(const collective *call, const group_members *members,
 }
 
 /* Only the two ends of a p2p take part, so the placement becomes that of the pair. */
-RARE static refusal narrow_to_ends(collective *call, const group_members *members)
+__attribute__((flatten)) RARE static refusal narrow_to_ends(collective *call,
+                                                            const group_members *members)
 {
     const model_query *query = call->query;
     int last = query->source || query->destination ? query->destination : query->ranks - 1;
@@ -116,14 +117,16 @@ refusal collective_resolve(collective *call, const cost_model *system, const mod
         return REFUSAL_CAP_TOO_TIGHT;
     group_links_build(&system->fabric, &call->placed, &call->group);
     call->variants = ~0U;
-    for (int i = 0; i < call->group.level_count; i++)
-        call->variants &= level_costs(call, i)->variants;
+    for (int i = 0; i < call->group.level_count; i++) {
+        call->costs[i] = &system->tiers[call->group.levels[i].tier->index];
+        call->variants &= call->costs[i]->variants;
+    }
     call->schemes = query->kernel && call->group.level_count ? runnable_schemes(call) : 0;
     return REFUSAL_NONE;
 }
 
-int distinct_siblings(const cost_model *system, const model_query *query, bool by_rank,
-                      int64_t firsts[MAX_DISTINCT_SIBLINGS])
+__attribute__((flatten)) int distinct_siblings(const cost_model *system, const model_query *query,
+                                               bool by_rank, int64_t firsts[MAX_DISTINCT_SIBLINGS])
 {
     int64_t starts[MAX_SIBLING_STARTS];
     int start_count =

@@ -14,6 +14,7 @@ typedef struct collective {
     bool has_traffic_matrix;
     placement placed;
     group_links group;
+    const tier_costs *costs[MODEL_MAX_TIERS]; /* of the library, on each level */
 } collective;
 
 /* Which accelerators a group has, beyond what its query says. */
@@ -57,7 +58,7 @@ static inline const kernel_description *kernel_of(const collective *call)
 /* What the library costs on the group's level with this index. */
 static inline const tier_costs *level_costs(const collective *call, int index)
 {
-    return &call->system->tiers[call->group.levels[index].tier->index];
+    return call->costs[index];
 }
 
 /* The kernel whose timings and interval describe the call: the library, if no scheme can run. */

@@ -25,134 +25,150 @@ static double weight_at(const correction_curve *measured, group_position here)
     return root * root;
 }
 
+void correction_blend_at(correction_blend *built, const correction *table, model_op op, int ranks,
+                         group_position here)
+{
+    double weights = UNCORRECTED_WEIGHT;
+    double scales = UNCORRECTED_WEIGHT;
+    built->count = 0;
+    for (int i = table->first[op]; i < table->first[op + 1]; i++) {
+        const correction_curve *at = &table->curves[i];
+        double weight = weight_at(at, here);
+        if (weight <= 0)
+            continue;
+        weights += weight;
+        scales += weight * at->scale;
+        double stretch = at->follows_total_size ? 1 : ranks / at->ranks;
+        built->curves[built->count++] =
+            (struct blended_curve){at, weight, at->first_bytes * stretch};
+    }
+    built->scale = scales / weights;
+    built->per_weight = 1 / scales;
+}
+
+void correction_blend_build(correction_blend *built, const collective *call)
+{
+    int ranks = call->query->ranks;
+    correction_blend_at(built, call->system->correction, library_op(call->query->op), ranks,
+                        group_position_of(ranks, collective_nodes(call)));
+}
+
+/* The index of the last measured size that is not above this one, or else of the first. */
+static inline int octave_of(const struct blended_curve *curve, double bytes)
+{
+    double multiple = min(max(bytes / curve->first_bytes, 1), 0x1p62);
+    return min_int(log2_down((int64_t)multiple), curve->measured->factor_count - 1);
+}
+
+static inline double measured_bytes(const struct blended_curve *curve, int octave)
+{
+    return curve->first_bytes * (double)(INT64_C(1) << octave);
+}
+
 /* Straight lines join the measured sizes. Past the last, the difference that it made stays the
  * same number of bytes, and so fades. */
-static double scaled_bytes(const correction_curve *measured, double bytes)
+static inline double scaled_bytes(const struct blended_curve *curve, double bytes)
 {
-    double multiple = bytes / measured->first_bytes;
-    if (multiple <= 1)
-        return measured->factors[0] * bytes;
-    int last = measured->factor_count - 1;
-    int octave = min_int(ilogb(multiple), last);
-    double from_bytes = measured->first_bytes * (double)(INT64_C(1) << octave);
+    const double *factors = curve->measured->factors;
+    int octave = octave_of(curve, bytes);
+    double from_bytes = min(measured_bytes(curve, octave), bytes);
     double slope =
-        octave < last ? 2 * measured->factors[octave + 1] - measured->factors[octave] : 1;
-    return measured->factors[octave] * from_bytes + slope * (bytes - from_bytes);
+        octave + 1 < curve->measured->factor_count ? 2 * factors[octave + 1] - factors[octave] : 1;
+    return factors[octave] * from_bytes + slope * (bytes - from_bytes);
 }
 
-remapping correction_remap(const correction *table, const collective *call, double bytes)
+remapping correction_remap(const correction_blend *blend, double bytes)
 {
-    group_position here = group_position_of(call->query->ranks, collective_nodes(call));
-    double weights = UNCORRECTED_WEIGHT;
-    remapping sum = {UNCORRECTED_WEIGHT, UNCORRECTED_WEIGHT * bytes};
-    for (const correction_curve *at = table->curves; at < table->curves + table->count; at++) {
-        double weight = at->op == library_op(call->query->op) ? weight_at(at, here) : 0;
-        if (weight > 0) {
-            weights += weight;
-            sum.scale += weight * at->scale;
-            double stretch = at->follows_total_size ? 1 : call->query->ranks / at->ranks;
-            sum.bytes += weight * stretch * scaled_bytes(at, bytes / stretch);
+    double sum_bytes = UNCORRECTED_WEIGHT * bytes;
+    for (int i = 0; i < blend->count; i++)
+        sum_bytes += blend->curves[i].weight * scaled_bytes(&blend->curves[i], bytes);
+    return (remapping){blend->scale, blend->count ? sum_bytes * blend->per_weight : bytes};
+}
+
+double correction_next_bend_bytes(const correction_blend *blend, double bytes)
+{
+    double next_bytes = INFINITY;
+    for (const struct blended_curve *at = blend->curves; at < blend->curves + blend->count; at++) {
+        int octave = octave_of(at, bytes);
+        octave += measured_bytes(at, octave) <= bytes;
+        if (octave < at->measured->factor_count)
+            next_bytes = min(next_bytes, measured_bytes(at, octave));
+    }
+    return next_bytes;
+}
+
+static inline double unlimited_time_s(const candidate_costs *all, int index, remapping mapped,
+                                      double bytes)
+{
+    alpha_beta cost = lane_cost(&all->rows[index / LANES], index % LANES);
+    return remapped_time_s(&cost, index < FIRST_SCHEME_INDEX ? mapped : (remapping){1, bytes});
+}
+
+RARE cheapest_cost corrected_cheapest_among(const candidate_costs *all, uint64_t among,
+                                            remapping mapped, double bytes)
+{
+    cheapest_cost best = {-1, INFINITY};
+    double best_unlimited_s = INFINITY;
+    for (among &= all->runnable; among; among &= among - 1) {
+        int index = __builtin_ctzll(among);
+        double unlimited_s = unlimited_time_s(all, index, mapped, bytes);
+        double time_s = max(unlimited_s, line_rate_time_s(all, index, bytes));
+        if (time_s < best.time_s || (time_s == best.time_s && unlimited_s < best_unlimited_s)) {
+            best = (cheapest_cost){index, time_s};
+            best_unlimited_s = unlimited_s;
         }
     }
-    return (remapping){sum.scale / weights, sum.bytes / sum.scale};
-}
-
-static remapping remapping_of(const cost_curve *curve, remapping mapped, double bytes)
-{
-    return curve->kernel ? (remapping){1, bytes} : mapped;
-}
-
-double corrected_time_s(const cost_curve *curve, remapping mapped, double bytes)
-{
-    mapped = remapping_of(curve, mapped, bytes);
-    return max(mapped.scale * alpha_beta_time_s(&curve->cost, mapped.bytes),
-               line_rate_time_s(curve, bytes));
-}
-
-bool corrected_is_cheaper(const cost_curve *first, const cost_curve *second, remapping mapped,
-                          double bytes)
-{
-    double first_s = corrected_time_s(first, mapped, bytes);
-    double second_s = corrected_time_s(second, mapped, bytes);
-    if (first_s != second_s)
-        return first_s < second_s;
-    return alpha_beta_time_s(&first->cost, mapped.bytes) <
-           alpha_beta_time_s(&second->cost, mapped.bytes);
-}
-
-int corrected_cheapest(const cost_curve *curves, int count, remapping mapped, double bytes)
-{
-    int best = 0;
-    for (int i = 1; i < count; i++)
-        if (corrected_is_cheaper(&curves[i], &curves[best], mapped, bytes))
-            best = i;
     return best;
 }
 
-void corrected_predict(const cost_curve *curve, remapping mapped, double bytes,
-                       model_prediction *prediction)
+/* The cheapest without the line rate stays so, unless that holds it back. */
+cheapest_cost corrected_cheapest(const candidate_costs *all, remapping mapped, double bytes)
 {
-    cost_curve scaled = *curve;
-    scaled.latency_s *= remapping_of(curve, mapped, bytes).scale;
-    cost_curve_predict(&scaled, bytes, corrected_time_s(curve, mapped, bytes), prediction);
-    for (int tier = 0; tier < MODEL_MAX_TIERS; tier++)
-        prediction->tier_busy_s[tier] = min(prediction->tier_busy_s[tier], prediction->time_s);
+    cheapest_cost best = cheapest_in_rows(all->rows, all->used_rows & LIBRARY_ROWS, mapped.bytes);
+    best.time_s *= mapped.scale;
+    if (all->used_rows & ~LIBRARY_ROWS) {
+        cheapest_cost scheme = cheapest_in_rows(all->rows, all->used_rows & ~LIBRARY_ROWS, bytes);
+        best = scheme.time_s < best.time_s ? scheme : best;
+    }
+    return best.time_s >= line_rate_time_s(all, best.index, bytes)
+               ? best
+               : corrected_cheapest_among(all, all->runnable, mapped, bytes);
 }
 
-static time_bounds corrected_bounds(const interval *widths, const candidate_costs *all,
-                                    remapping mapped, double bytes)
+time_bounds corrected_bounds(const interval *widths, const candidate_costs *all, remapping mapped,
+                             double bytes)
 {
-    time_bounds bounds = interval_bounds(widths, all->costs, all->library_count, mapped.bytes);
-    bounds.low_s *= mapped.scale;
-    bounds.high_s *= mapped.scale;
-    for (int i = all->library_count; i < all->count; i++)
-        offer_bounds(&bounds, widths, i, &all->costs[i], bytes);
-    return bounds;
+    time_bounds bounds = scale_bounds(
+        interval_bounds(widths, all->rows, all->used_rows & LIBRARY_ROWS, mapped.bytes),
+        mapped.scale);
+    unsigned kernel_rows = all->used_rows & ~LIBRARY_ROWS;
+    return kernel_rows
+               ? lower_bounds(bounds, interval_bounds(widths, all->rows, kernel_rows, bytes))
+               : bounds;
 }
 
-void corrected_interval(const correction *table, const collective *call, const interval *widths,
-                        const candidate_costs *all, remapping mapped, double bytes,
-                        model_prediction *prediction)
+static inline void corrected_interval(const correction_blend *blend, const interval *widths,
+                                      const candidate_costs *all, remapping mapped, double bytes,
+                                      double time_s, model_prediction *prediction)
 {
     time_bounds here = corrected_bounds(widths, all, mapped, bytes);
     double edge_bytes = interval_edge_bytes(widths, bytes);
     if (edge_bytes != bytes) {
         time_bounds edge =
-            corrected_bounds(widths, all, correction_remap(table, call, edge_bytes), edge_bytes);
+            corrected_bounds(widths, all, correction_remap(blend, edge_bytes), edge_bytes);
         here = interval_widen(widths, bytes, &edge, here);
     }
-    here.cheapest.time_s = prediction->time_s;
-    interval_predict(widths, bytes, &here, prediction);
+    interval_predict(widths, bytes, time_s, here, prediction);
 }
 
-refusal predict_corrected(const cost_model *system, const correction *table,
-                          const model_query *query, const group_members *members,
-                          bool with_interval, model_prediction *prediction)
+void corrected_predict(const collective *call, const candidate_costs *all,
+                       const correction_blend *blend, const interval *widths, remapping mapped,
+                       double bytes, model_prediction *prediction)
 {
-    collective call;
-    refusal refused = collective_resolve(&call, system, query, members);
-    if (refused)
-        return refused;
-    double bytes = (double)query->bytes;
-    remapping mapped = correction_remap(table, &call, bytes);
-    candidate chosen;
-    candidate_costs all;
-    refused = cheapest_candidate(&call, mapped.bytes, &chosen, &all);
-    if (refused)
-        return refused;
-    cost_curve curves[MAX_CANDIDATES];
-    cost_curve_build(&call, &chosen, &curves[0]);
-    /* The cheapest at the mapped size stays so, unless its links' line rate holds it back, or it
-     * competes with a kernel. */
-    int best = 0;
-    if (call.schemes || line_rate_time_s(&curves[0], bytes) >
-                            mapped.scale * alpha_beta_time_s(&chosen.cost, mapped.bytes))
-        best = corrected_cheapest(curves, cost_curves_build(&call, curves), mapped, bytes);
-    corrected_predict(&curves[best], mapped, bytes, prediction);
-    if (!with_interval)
-        return REFUSAL_NONE;
-    interval widths;
-    interval_build(&widths, &call, all.line_s_per_byte);
-    corrected_interval(table, &call, &widths, &all, mapped, bytes, prediction);
-    return REFUSAL_NONE;
+    cheapest_cost best = corrected_cheapest(all, mapped, bytes);
+    cost_curve curve;
+    cost_curve_build(call, all, best.index, &curve);
+    if (widths)
+        corrected_interval(blend, widths, all, mapped, bytes, best.time_s, prediction);
+    corrected_curve_predict(&curve, mapped.scale, bytes, best.time_s, prediction);
 }

@@ -12,6 +12,7 @@
 #include "interval.h"
 
 enum {
+    CORRECTION_MAX_CURVES = 1024,
     CORRECTION_MAX_FACTORS = 51,
     /* A curve has no weight this many doublings of ranks per node away from its own group, nor,
      * unless it states a reach, this many doublings of nodes. */
@@ -39,7 +40,7 @@ typedef struct correction_curve {
 } correction_curve;
 
 typedef struct correction {
-    int count;
+    int first[OP_COUNT + 1]; /* the curves are in order of operation; the last entry counts them */
     correction_curve curves[];
 } correction;
 
@@ -51,28 +52,66 @@ typedef struct remapping {
     double bytes;
 } remapping;
 
-/* Blends the curves of nearby groups. Far from them all, it changes nothing. */
-remapping correction_remap(const correction *table, const collective *call, double bytes);
+static inline bool correction_applies(const collective *call, const candidate_costs *all)
+{
+    return call->system->correction && (all->used_rows & LIBRARY_ROWS);
+}
 
-double corrected_time_s(const cost_curve *curve, remapping mapped, double bytes);
+/* The curves that bear on one group, each with its weight. Far from them all, there are none. */
+typedef struct correction_blend {
+    double scale;
+    double per_weight; /* 1 / the sum of weight x scale, with that of no correction */
+    int count;
+    struct blended_curve {
+        const correction_curve *measured;
+        double weight;
+        double first_bytes; /* the curve's own, stretched to this group */
+    } curves[CORRECTION_MAX_CURVES];
+} correction_blend;
 
-/* Of two that the line rate holds to the same time, the one that would be faster is cheaper. */
-bool corrected_is_cheaper(const cost_curve *first, const cost_curve *second, remapping mapped,
-                          double bytes);
+void correction_blend_at(correction_blend *built, const correction *table, model_op op, int ranks,
+                         group_position here);
 
-/* The index of the cheapest curve after the correction. */
-int corrected_cheapest(const cost_curve *curves, int count, remapping mapped, double bytes);
+/* The same for a call whose system has a correction. */
+void correction_blend_build(correction_blend *built, const collective *call);
 
-void corrected_predict(const cost_curve *curve, remapping mapped, double bytes,
-                       model_prediction *prediction);
+remapping correction_remap(const correction_blend *blend, double bytes);
 
-/* Adds the interval and the evidence to what corrected_predict() gave. */
-void corrected_interval(const correction *table, const collective *call, const interval *widths,
-                        const candidate_costs *all, remapping mapped, double bytes,
-                        model_prediction *prediction);
+/* The next size above this one at which the mapped size changes its slope; infinite if none is. */
+double correction_next_bend_bytes(const correction_blend *blend, double bytes);
 
-refusal predict_corrected(const cost_model *system, const correction *table,
-                          const model_query *query, const group_members *members,
-                          bool with_interval, model_prediction *prediction);
+/* The corrected time, unless the line rate holds it back. */
+static inline double remapped_time_s(const alpha_beta *cost, remapping mapped)
+{
+    return mapped.scale * alpha_beta_time_s(cost, mapped.bytes);
+}
+
+/* The cheapest after the correction, of the candidates that have a bit in `among`; index -1 if none
+ * of them runs. Of two that the line rate holds to one time, it is the one that would be faster. */
+cheapest_cost corrected_cheapest_among(const candidate_costs *all, uint64_t among, remapping mapped,
+                                       double bytes);
+
+/* The same of all the candidates, and quicker. */
+cheapest_cost corrected_cheapest(const candidate_costs *all, remapping mapped, double bytes);
+
+/* The ends of the interval at a size, if that size was timed. */
+time_bounds corrected_bounds(const interval *widths, const candidate_costs *all, remapping mapped,
+                             double bytes);
+
+/* Fills in the prediction for a corrected time, all but its interval and evidence. */
+static inline void corrected_curve_predict(const cost_curve *curve, double scale, double bytes,
+                                           double time_s, model_prediction *prediction)
+{
+    cost_curve_predict(curve, bytes, time_s, prediction);
+    prediction->latency_s = min(curve->latency_s * (curve->kernel ? 1 : scale), time_s);
+    prediction->transfer_s = time_s - prediction->latency_s;
+    for (int tier = 0; tier < MODEL_MAX_TIERS; tier++)
+        prediction->tier_busy_s[tier] = min(prediction->tier_busy_s[tier], time_s);
+}
+
+/* The whole prediction. Without `widths` it leaves out the interval and the evidence. */
+void corrected_predict(const collective *call, const candidate_costs *all,
+                       const correction_blend *blend, const interval *widths, remapping mapped,
+                       double bytes, model_prediction *prediction);
 
 #endif

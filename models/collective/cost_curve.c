@@ -11,56 +11,45 @@ static inline double busy_s_per_byte(const collective *call, const candidate *ch
     return chosen->stages[index].load * costs->link_s_per_byte[chosen->variant];
 }
 
-int limiting_level(const collective *call, const candidate *chosen)
-{
-    int busiest = 0;
-    for (int i = 1; i < call->group.level_count; i++)
-        if (busy_s_per_byte(call, chosen, i) > busy_s_per_byte(call, chosen, busiest))
-            busiest = i;
-    return busiest;
-}
-
 static inline void set_tiers(const collective *call, const candidate *chosen, cost_curve *built)
 {
     const group_links *group = &call->group;
     memset(built->tier_traffic, 0, sizeof built->tier_traffic);
     memset(built->tier_s_per_byte, 0, sizeof built->tier_s_per_byte);
-    built->line_s_per_byte = line_s_per_byte(call, chosen->stages);
+    int limiting_tier = -1;
+    double most_s_per_byte = -1;
     for (int i = 0; i < group->level_count; i++) {
-        const fabric_tier *tier = group->levels[i].tier;
-        built->tier_traffic[tier->index] = chosen->stages[i].traffic;
-        built->tier_s_per_byte[tier->index] = busy_s_per_byte(call, chosen, i);
+        int tier = group->levels[i].tier->index;
+        double s_per_byte = busy_s_per_byte(call, chosen, i);
+        built->tier_traffic[tier] = chosen->stages[i].traffic;
+        built->tier_s_per_byte[tier] = s_per_byte;
+        limiting_tier = s_per_byte > most_s_per_byte ? tier : limiting_tier;
+        most_s_per_byte = max(s_per_byte, most_s_per_byte);
     }
-    built->limiting_tier =
-        group->level_count ? group->levels[limiting_level(call, chosen)].tier->index : -1;
+    built->limiting_tier = limiting_tier;
 }
 
-void cost_curve_build(const collective *call, const candidate *chosen, cost_curve *built)
+void cost_curve_build(const collective *call, const candidate_costs *all, int index,
+                      cost_curve *built)
 {
-    built->cost = chosen->cost;
+    candidate chosen;
+    candidate_at(call, all, index, &chosen);
+    built->cost = chosen.cost;
     built->latency_s =
-        chosen->cost.launch_s + chosen->cost.latency_s - wide_send_wait_s(call, chosen);
-    built->kernel = chosen->kernel;
-    built->algorithm = candidate_algorithm(chosen);
-    built->protocol = candidate_protocol(chosen);
+        chosen.cost.launch_s + chosen.cost.latency_s - wide_send_wait_s(call, &chosen);
+    built->line_s_per_byte = all->lines_s_per_byte[index];
+    built->kernel = chosen.kernel;
+    built->algorithm = candidate_algorithm(&chosen);
+    built->protocol = candidate_protocol(&chosen);
     built->bus_factor = bus_factor(call->pattern, call->group.per_rank);
-    set_tiers(call, chosen, built);
+    set_tiers(call, &chosen, built);
 }
 
-int cost_curves_build(const collective *call, cost_curve built[MAX_CANDIDATES])
+int cost_curves_build(const collective *call, const candidate_costs *all,
+                      cost_curve built[MAX_CANDIDATES])
 {
     int count = 0;
-    for (unsigned left = algorithms_to_try(call); left; left &= left - 1) {
-        for (int variant = 0; variant < VARIANT_COUNT; variant++) {
-            candidate runnable;
-            if (!candidate_build(call, lowest_bit(left), variant, &runnable))
-                cost_curve_build(call, &runnable, &built[count++]);
-        }
-    }
-    for (unsigned left = call->schemes; left; left &= left - 1) {
-        candidate runnable;
-        candidate_of_scheme(call, lowest_bit(left), &runnable);
-        cost_curve_build(call, &runnable, &built[count++]);
-    }
+    for (uint64_t left = all->runnable; left; left &= left - 1)
+        cost_curve_build(call, all, __builtin_ctzll(left), &built[count++]);
     return count;
 }

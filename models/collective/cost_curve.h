@@ -17,14 +17,12 @@ typedef struct cost_curve {
     int limiting_tier;
 } cost_curve;
 
-void cost_curve_build(const collective *call, const candidate *chosen, cost_curve *built);
+void cost_curve_build(const collective *call, const candidate_costs *all, int index,
+                      cost_curve *built);
 
-/* Builds the curve of every candidate that a group of several ranks can run. Returns their count.
- */
-int cost_curves_build(const collective *call, cost_curve built[MAX_CANDIDATES]);
-
-/* The level whose links a candidate keeps busiest. The group has at least one. */
-int limiting_level(const collective *call, const candidate *chosen);
+/* Builds the curve of every candidate that can run, in order. Returns their count. */
+int cost_curves_build(const collective *call, const candidate_costs *all,
+                      cost_curve built[MAX_CANDIDATES]);
 
 static inline cheapest_cost cheapest_curve(const cost_curve *curves, int count, double bytes)
 {
@@ -32,12 +30,6 @@ static inline cheapest_cost cheapest_curve(const cost_curve *curves, int count, 
     for (int i = 0; i < count; i++)
         offer_cost(&best, i, &curves[i].cost, bytes);
     return best;
-}
-
-/* No cluster is quicker than this: the time of the busiest link at its line rate. */
-static inline double line_rate_time_s(const cost_curve *curve, double bytes)
-{
-    return bytes * curve->line_s_per_byte;
 }
 
 /* Fills in the prediction for a size that takes `time_s`, all but its interval and evidence. */

@@ -3,6 +3,8 @@
 #include "models/arithmetic.h"
 #include "models/fabric/link.h"
 
+#include <math.h>
+
 /* The share of a link's payload rate that is left for data under a protocol. */
 static double protocol_efficiency(const library_description *library, const link_description *link,
                                   protocol_index index)
@@ -130,18 +132,23 @@ static void build_algorithm_costs(algorithm_costs *built, const library_descript
                                   algorithm_id which)
 {
     const algorithm_description *scales = &library->algorithms[which];
-    built->usual_variants = built->forceable_variants = 0;
+    unsigned usual = 0;
+    unsigned forceable = 0;
     for (int variant = 0; variant < VARIANT_COUNT; variant++) {
         protocol_description protocol = variant_description(library, variant);
         unsigned bit = variants_of(scales->protocols) & 1U << variant;
         built->kernel_s_per_byte[variant] =
             s_per_byte_at(protocol.max_rate_bytes_per_s * scales->rate_scale);
         built->overlap[variant] = max(protocol.overlap, scales->overlap);
-        built->usual_variants |= protocol.use == USE_ON ? bit : 0;
-        built->forceable_variants |= protocol.use != USE_OFF ? bit : 0;
+        usual |= protocol.use == USE_ON ? bit : 0;
+        forceable |= protocol.use != USE_OFF ? bit : 0;
     }
-    unsigned preferred = built->usual_variants & variants_of(scales->network_protocols);
-    built->network_variants = preferred ? preferred : built->usual_variants;
+    unsigned preferred = usual & variants_of(scales->network_protocols);
+    built->variants[0][MODEL_PROTOCOL_AUTO] = usual;
+    built->variants[1][MODEL_PROTOCOL_AUTO] = preferred ? preferred : usual;
+    for (int forced = 1; forced <= PROTOCOL_COUNT; forced++)
+        built->variants[0][forced] = built->variants[1][forced] =
+            forceable & variants_of(1U << PROTOCOL_INDEX(forced));
 }
 
 static unsigned usual_algorithms(const library_description *library, model_op op)
@@ -154,6 +161,13 @@ static unsigned usual_algorithms(const library_description *library, model_op op
     return usual;
 }
 
+static void build_launch(double (*built)[VARIANT_COUNT], double launch_s)
+{
+    for (unsigned variants = 0; variants < 1U << VARIANT_COUNT; variants++)
+        for (int variant = 0; variant < VARIANT_COUNT; variant++)
+            built[variants][variant] = has_bit(variants, variant) ? launch_s : INFINITY;
+}
+
 void cost_model_build(cost_model *built, const system_description *description,
                       const cost_model *similar)
 {
@@ -161,6 +175,13 @@ void cost_model_build(cost_model *built, const system_description *description,
     built->description = description;
     fabric_build(&built->fabric, description->tiers, description->tier_count, description->per_node,
                  library->pays_transport, similar ? &similar->fabric : NULL);
+    build_launch(built->launch_s[MODEL_LAUNCH_EAGER], library->launch_s);
+    build_launch(built->launch_s[MODEL_LAUNCH_GRAPH], library->graph_launch_s);
+    for (int kernel = 0; kernel < KERNEL_COUNT; kernel++)
+        for (int has_network = 0; has_network < 2; has_network++)
+            built->intervals[kernel][has_network] = interval_limits_of(
+                kernel ? &description->kernels[kernel - 1].interval : &library->interval,
+                built->bases[kernel], has_network);
     for (int op = 0; op < OP_COUNT; op++)
         built->usual_algorithms[op] = usual_algorithms(library, op);
     for (int which = 0; which < ALGORITHM_COUNT; which++)

@@ -4,6 +4,7 @@
 #define MODELS_COLLECTIVE_COST_MODEL_H
 
 #include "description.h"
+#include "interval_factors.h"
 #include "models/fabric/fabric.h"
 
 /* The costs of one algorithm on one tier, for each protocol variant. */
@@ -27,21 +28,27 @@ typedef struct tier_costs {
 typedef struct algorithm_costs {
     double kernel_s_per_byte[VARIANT_COUNT];
     double overlap[VARIANT_COUNT];
-    unsigned usual_variants;     /* a bit for each that the library may pick by itself */
-    unsigned network_variants;   /* the same, across a network */
-    unsigned forceable_variants; /* the usual ones, and those that a query may force */
+    /* A bit for each variant that may run: without and with a network, and for each model_protocol
+     * that a query may ask for. */
+    unsigned variants[2][PROTOCOL_COUNT + 1];
 } algorithm_costs;
 
 typedef struct cost_model {
     const system_description *description;
     const struct timed_table *timed[KERNEL_COUNT]; /* what was timed on it; its owner sets these */
+    model_evidence bases[KERNEL_COUNT];            /* and the basis of each, */
+    const struct correction *correction;           /* and this, which is NULL if it has none */
+    /* For each model_launch, set of variants and variant; infinite for one outside the set. */
+    double launch_s[MODEL_LAUNCH_GRAPH + 1][1 << VARIANT_COUNT][VARIANT_COUNT];
+    interval_limits intervals[KERNEL_COUNT][2]; /* without and with a network */
     unsigned usual_algorithms[OP_COUNT]; /* a bit for each that is tried when none is forced */
     algorithm_costs algorithms[ALGORITHM_COUNT];
     tier_costs tiers[MODEL_MAX_TIERS];
     fabric fabric;
 } cost_model;
 
-/* `description` must outlive the model. `similar`, if not NULL, may save repeating work. */
+/* `description` must outlive the model, whose `bases` are set. `similar`, if not NULL, may save
+ * repeating work. */
 void cost_model_build(cost_model *built, const system_description *description,
                       const cost_model *similar);
 

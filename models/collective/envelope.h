@@ -21,12 +21,13 @@ typedef struct envelope {
     size_range ranges[ENVELOPE_MAX_RANGES];
 } envelope;
 
+/* `count` is at least 1. */
 void envelope_build(envelope *built, const cost_curve *curves, int count);
 
 /* For 1 <= bytes <= MODEL_MAX_BYTES. */
 static inline const size_range *envelope_range(const envelope *table, int64_t bytes)
 {
-    const size_range *found = &table->ranges[table->first_range[63 - __builtin_clzll(bytes)]];
+    const size_range *found = &table->ranges[table->first_range[log2_down(bytes)]];
     while (bytes > found->last_bytes)
         found++;
     return found;

@@ -16,20 +16,25 @@ static bool is_usual(const collective *call, model_algorithm forced)
 
 /* A stride counts only through the placement that it gives, so that a group has the same evidence
  * however it was described. */
-static inline call_settings settings_of(const collective *call)
+static inline int sharing_siblings(const collective *call)
 {
-    const model_query *query = call->query;
     const fabric *system = &call->system->fabric;
     int siblings = call->placed.siblings;
     if (siblings > 1)
         siblings = min_int(siblings, system->per_node / placed_nodes(system, &call->placed)->most);
+    return siblings > 1 ? siblings : 0;
+}
+
+static inline call_settings settings_of(const collective *call)
+{
+    const model_query *query = call->query;
     return (call_settings){
         .skew = query->skew > 1 ? query->skew : 0,
         .algorithm = (int)query->algorithm,
         .protocol = (int)query->protocol,
         .launch = (int)query->launch,
         .max_channels = query->max_channels,
-        .siblings = siblings > 1 ? siblings : 0,
+        .siblings = sharing_siblings(call),
         .sums_8_bit =
             !datatypes[query->datatype].reduces_in_switch && operations[query->op].reduces,
         .copies_per_token = query->copies_per_token > 1 ? query->copies_per_token : 0,
@@ -52,12 +57,19 @@ RARE bool has_settings_of(const timed_range *timed, const collective *call)
 
 static inline double factor_outside(double value, range limits)
 {
-    return max(max(limits.least / value, value / limits.most), 1);
+    return max(limits.least, value) / min(value, limits.most);
 }
 
 static inline double ranks_per_node_of(const collective *call)
 {
     return placed_nodes(&call->system->fabric, &call->placed)->most;
+}
+
+static inline bool covers(const timed_range *timed, const collective *call)
+{
+    return is_within(call->placed.ranks, timed->ranks) &&
+           is_within(collective_nodes(call), timed->nodes) &&
+           is_within(ranks_per_node_of(call), timed->ranks_per_node);
 }
 
 static inline double distance_to(const timed_range *timed, const collective *call)
@@ -67,21 +79,22 @@ static inline double distance_to(const timed_range *timed, const collective *cal
                factor_outside(ranks_per_node_of(call), timed->ranks_per_node));
 }
 
-/* Whether settings_of() is all zeros because the query sets nothing, which is quicker to tell. */
+/* Whether settings_of() is all zeros but for the siblings, which is quicker to tell. */
 static inline bool sets_nothing(const collective *call)
 {
     const model_query *query = call->query;
     return !((int)(query->algorithm | query->protocol | query->launch) | query->max_channels |
-             query->copies_per_token | query->domains_per_token | (call->placed.siblings >> 1) |
-             names_a_slice(query) | call->has_traffic_matrix) &&
+             query->copies_per_token | query->domains_per_token | names_a_slice(query) |
+             call->has_traffic_matrix) &&
            query->skew <= 1 && datatypes[query->datatype].reduces_in_switch;
 }
 
 static inline bool is_like(const timed_range *timed, const collective *call, group_scope scope,
-                           bool has_defaults)
+                           int siblings, bool has_defaults)
 {
     return (timed->scopes & scope) &&
-           (has_defaults ? timed->has_defaults : has_settings_of(timed, call));
+           (has_defaults ? timed->has_defaults
+                         : timed->settings.siblings == siblings && has_settings_of(timed, call));
 }
 
 static inline model_op timed_op(const collective *call)
@@ -96,17 +109,15 @@ nearest_range nearest_like(const collective *call)
     const timed_range *first = &table->ranges[table->first[timed_op(call)]];
     const timed_range *end = &table->ranges[table->first[timed_op(call) + 1]];
     group_scope scope = collective_scope(call);
-    bool has_defaults = sets_nothing(call);
-    double ranks = call->placed.ranks;
-    double nodes = collective_nodes(call);
+    int siblings = sharing_siblings(call);
+    bool has_defaults = !siblings && sets_nothing(call);
     for (const timed_range *at = first; at < end; at++)
-        if (is_within(ranks, at->ranks) && is_within(nodes, at->nodes) &&
-            is_within(ranks_per_node_of(call), at->ranks_per_node) &&
-            is_like(at, call, scope, has_defaults))
+        if (covers(at, call) && is_like(at, call, scope, siblings, has_defaults))
             return (nearest_range){at, 1};
     nearest_range nearest = {NULL, INFINITY};
     for (const timed_range *at = first; at < end; at++)
-        if (is_like(at, call, scope, has_defaults) && distance_to(at, call) < nearest.distance)
+        if (is_like(at, call, scope, siblings, has_defaults) &&
+            distance_to(at, call) < nearest.distance)
             nearest = (nearest_range){at, distance_to(at, call)};
     return nearest;
 }

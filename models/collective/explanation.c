@@ -43,16 +43,17 @@ static void explain_software(const collective *call, const candidate *which, int
 }
 
 /* Follows the busiest level from its line rate down to the rate that the candidate attains. */
-static void explain_rate(const collective *call, const candidate *which, double bytes,
-                         model_candidate *parts)
+static void explain_rate(const collective *call, const candidate *which, int limiting_tier,
+                         double bytes, model_candidate *parts)
 {
-    int index = limiting_level(call, which);
+    int index = 0;
+    while (call->group.levels[index].tier->index != limiting_tier)
+        index++;
     const level *on = &call->group.levels[index];
     const stage *work = &which->stages[index];
     const fabric_tier *tier = on->tier;
     int bond = tier->topology == TOPOLOGY_FAT_TREE ? tier->described.network.bond : 1;
 
-    parts->limiting_tier = tier->index;
     parts->links = on->links * bond;
     parts->line_rate_bytes_per_s = on->links * tier->line_rate_bytes_per_s;
     parts->packet_efficiency = tier->packet_efficiency;
@@ -74,15 +75,19 @@ static void explain_rate(const collective *call, const candidate *which, double 
     parts->wire_s = bytes * parts->traffic_factor / parts->attained_rate_bytes_per_s;
 }
 
-void explain_candidate(const collective *call, const candidate *which, double bytes,
+void explain_candidate(const collective *call, const candidate_costs *all, int index, double bytes,
                        model_candidate *parts)
 {
-    parts->limiting_tier = -1;
+    candidate which;
+    cost_curve curve;
+    candidate_at(call, all, index, &which);
+    cost_curve_build(call, all, index, &curve);
+    parts->limiting_tier = curve.limiting_tier;
     if (call->group.level_count)
-        explain_rate(call, which, bytes, parts);
-    parts->time_s = alpha_beta_time_s(&which->cost, bytes);
-    parts->launch_s = which->cost.launch_s;
-    parts->steps_s = which->cost.latency_s - wide_send_wait_s(call, which);
-    parts->kernel_s = max(bytes * which->cost.s_per_byte - parts->wire_s, 0);
-    parts->ramp_s = alpha_beta_ramp_s(&which->cost, bytes) + wide_send_wait_s(call, which);
+        explain_rate(call, &which, curve.limiting_tier, bytes, parts);
+    parts->time_s = alpha_beta_time_s(&which.cost, bytes);
+    parts->launch_s = which.cost.launch_s;
+    parts->steps_s = which.cost.latency_s - wide_send_wait_s(call, &which);
+    parts->kernel_s = max(bytes * which.cost.s_per_byte - parts->wire_s, 0);
+    parts->ramp_s = alpha_beta_ramp_s(&which.cost, bytes) + wide_send_wait_s(call, &which);
 }

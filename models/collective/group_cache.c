@@ -12,15 +12,17 @@ static cached_group cache_group(group_cache *cache, int first_curve, const cost_
         return (cached_group){0};
     if (query->kernel && !call.schemes) /* it falls back, and shares the library's curves */
         return cache->groups[query->op][lowest_bit((unsigned)query->ranks)];
-    int count = cost_curves_build(&call, curves);
+    candidate_costs all;
+    if (cost_candidates(&call, &all) || !(all.used_rows & LIBRARY_ROWS))
+        return (cached_group){0};
+    int count = cost_curves_build(&call, &all, curves);
     if (first_curve + count > CACHE_MAX_CURVES)
         return (cached_group){0};
     memcpy(&cache->curves[first_curve], curves, (size_t)count * sizeof *curves);
     /* A p2p's placement is its two ends, which says nothing of the group's nodes. */
     int nodes = call.pattern == PATTERN_ONE_PAIR ? 0 : collective_nodes(&call);
-    cached_group cached = {nodes, (unsigned short)first_curve,
-                           .curve_count = (unsigned short)count};
-    candidate_costs all;
+    cached_group cached = {nodes, (unsigned short)first_curve, .curve_count = (unsigned short)count,
+                           .position = group_position_of(query->ranks, collective_nodes(&call))};
     prepared_interval_build(&cached.interval, &call, curves, count, &all);
     return cached;
 }
@@ -38,6 +40,7 @@ static bool packs_evenly(const fabric *system, int ranks)
 
 void group_cache_build(group_cache *built, const cost_model *system)
 {
+    built->correction = system->correction;
     built->max_packed_ranks = 1;
     while (built->max_packed_ranks < 1 << CACHE_MAX_LOG2_RANKS &&
            packs_evenly(&system->fabric, 2 * built->max_packed_ranks))
@@ -58,4 +61,14 @@ void group_cache_build(group_cache *built, const cost_model *system)
             used = max_int(used, cached->first_curve + cached->curve_count);
         }
     }
+}
+
+bool group_cache_predict_corrected(const group_cache *cache, const cached_group *group,
+                                   const model_query *query, model_prediction *prediction)
+{
+    correction_blend blend;
+    correction_blend_at(&blend, cache->correction, query->op, query->ranks, group->position);
+    double bytes = (double)query->bytes;
+    return prepared_corrected_predict(&group->interval, &cache->curves[group->first_curve],
+                                      correction_remap(&blend, bytes), bytes, prediction);
 }

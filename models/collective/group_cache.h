@@ -17,11 +17,13 @@ typedef struct cached_group {
     int nodes;
     unsigned short first_curve;
     unsigned short curve_count; /* 0 if the group is not in the cache */
+    group_position position;
     prepared_interval interval;
 } cached_group;
 
 typedef struct group_cache {
-    int max_packed_ranks; /* up to this count, a stride of 1 makes no difference */
+    const correction *correction; /* the system's, or NULL */
+    int max_packed_ranks;         /* up to this count, a stride of 1 makes no difference */
     cached_group groups[CACHED_OPS][CACHE_MAX_LOG2_RANKS + 1];
     cached_group kernel_groups[CACHED_KERNELS][CACHE_MAX_LOG2_RANKS + 1]; /* after the library */
     cost_curve curves[CACHE_MAX_CURVES];
@@ -30,8 +32,8 @@ typedef struct group_cache {
 void group_cache_build(group_cache *built, const cost_model *system);
 
 /* The query's group, or NULL if it is not in the cache. This looks only at `op`, `ranks`, `nodes`,
- * `datatype` and `kernel`, which need not be valid. The caller sees to it that no other option is
- * set, but for a stride or siblings of 1. */
+ * `datatype`, `kernel`, `stride` and `siblings`, which need not be valid. The caller sees to it
+ * that no other option is set. */
 static inline const cached_group *group_cache_find(const group_cache *cache,
                                                    const model_query *query)
 {
@@ -39,6 +41,7 @@ static inline const cached_group *group_cache_find(const group_cache *cache,
     if (ranks - 1 >= 1U << CACHE_MAX_LOG2_RANKS || (ranks & (ranks - 1)) ||
         (unsigned)query->op >= CACHED_OPS || (unsigned)query->datatype >= DATATYPE_COUNT ||
         !datatypes[query->datatype].reduces_in_switch ||
+        (unsigned)(query->stride | query->siblings) > 1 ||
         (query->stride && query->ranks > cache->max_packed_ranks))
         return NULL;
     const cached_group *found = &cache->groups[query->op][lowest_bit(ranks)];
@@ -50,12 +53,20 @@ static inline const cached_group *group_cache_find(const group_cache *cache,
     return found->curve_count && (!query->nodes || query->nodes == found->nodes) ? found : NULL;
 }
 
-static inline void group_cache_predict(const group_cache *cache, const cached_group *group,
-                                       int64_t bytes, model_prediction *prediction)
+bool group_cache_predict_corrected(const group_cache *cache, const cached_group *group,
+                                   const model_query *query, model_prediction *prediction);
+
+/* False if it cannot tell, as at a few sizes of a calibrated system. */
+static inline bool group_cache_predict(const group_cache *cache, const cached_group *group,
+                                       const model_query *query, model_prediction *prediction)
 {
+    if (cache->correction)
+        return group_cache_predict_corrected(cache, group, query, prediction);
     const cost_curve *curves = &cache->curves[group->first_curve];
+    int64_t bytes = query->bytes;
     cheapest_cost best = prepared_interval_predict(&group->interval, curves, bytes, prediction);
     cost_curve_predict(&curves[best.index], (double)bytes, best.time_s, prediction);
+    return true;
 }
 
 #endif

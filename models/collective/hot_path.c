@@ -7,6 +7,7 @@
 #include "models/collective/algorithms/ring_and_tree.c"
 #include "models/collective/candidate.c"
 #include "models/collective/collective.c"
+#include "models/collective/correction.c"
 #include "models/collective/cost_curve.c"
 #include "models/collective/evidence.c"
 #include "models/collective/interval.c"
@@ -15,4 +16,7 @@
 #include "models/collective/routing.c"
 #include "models/fabric/group_links.c"
 #include "models/fabric/placement.c"
+#include "models/fabric/placement_members.c"
+#include "models/fabric/siblings.c"
+#include "models/fabric/torus.c"
 // NOLINTEND(bugprone-suspicious-include)

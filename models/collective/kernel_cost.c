@@ -32,19 +32,20 @@ static inline int usable_sms(const collective *call)
 }
 
 /* Each scheme spreads its bytes over a rank's peers as one of the library's algorithms does. */
-void kernel_traffic_build(const collective *call, kernel_traffic *built)
+void kernel_traffic_build(const collective *call, schedule *plan, kernel_traffic *built)
 {
     const kernel_description *kernel = kernel_of(call);
     scheme_id first = kernels[call->query->kernel].first_scheme;
     if (first == SCHEME_FAN_OUT)
-        schedule_build(call, ALGORITHM_FAN_OUT, &built->plan);
+        schedule_build(call, ALGORITHM_FAN_OUT, plan);
     else if (first == SCHEME_DIRECT)
-        schedule_build(call, ALGORITHM_EXCHANGE, &built->plan);
+        schedule_build(call, ALGORITHM_EXCHANGE, plan);
     else
-        schedule_build(call, ALGORITHM_DIRECT, &built->plan);
+        schedule_build(call, ALGORITHM_DIRECT, plan);
+    built->plan = plan;
     built->step_s = flag_step_s(call);
     built->scale_up_s_per_byte = links_s_per_byte(
-        call, first, built->plan.stages, 0, call->group.level_count - call->group.has_network);
+        call, first, plan->stages, 0, call->group.level_count - call->group.has_network);
     /* An SM that waits for its loads moves one window of bytes in each step, by Little's law. */
     built->sm_s_per_byte = max(s_per_byte_at(kernel->sm_rate_bytes_per_s),
                                built->step_s * s_per_byte_at(kernel->sm_window_bytes));
@@ -98,7 +99,7 @@ static inline alpha_beta all_reduce_cost(const collective *call, scheme_id which
     double added = work.received; /* by the SMs */
     if (which == SCHEME_MULTIMEM) {
         links =
-            scheme_scale(call, which) * links_s_per_byte(call, which, traffic->plan.stages, 0, 1);
+            scheme_scale(call, which) * links_s_per_byte(call, which, traffic->plan->stages, 0, 1);
         added = call->group.per_rank;
     }
     return kernel_alpha_beta(
@@ -163,9 +164,9 @@ static inline alpha_beta routing_cost(const collective *call, scheme_id which,
     /* A direct dispatch has at most one SM for each expert. SMs copy a rank's own tokens too. */
     bool is_by_expert = which == SCHEME_DIRECT && query->op == MODEL_DISPATCH;
     int sms = is_by_expert ? min_int(usable_sms(call), query->experts) : usable_sms(call);
-    double one_sm = traffic->plan.kernel_bytes / call->group.sent_share * traffic->sm_s_per_byte +
+    double one_sm = traffic->plan->kernel_bytes / call->group.sent_share * traffic->sm_s_per_byte +
                     kernel_of(call)->token_steps * traffic->step_s * copies_per_byte / query->top_k;
-    double network = network_s_per_byte(call, which, traffic->plan.stages, copies_per_byte);
+    double network = network_s_per_byte(call, which, traffic->plan->stages, copies_per_byte);
     return kernel_alpha_beta(
         call, routing_latency_s(call, which, traffic->step_s),
         pipelined_s_per_byte(one_sm / sms, traffic->scale_up_s_per_byte, network));

@@ -8,14 +8,14 @@
 /* What all the schemes of the query's kernel have in common. Their stages are multiples of these.
  */
 typedef struct kernel_traffic {
-    schedule plan;
+    const schedule *plan;
     double step_s;
     double scale_up_s_per_byte; /* of those stages, on the slowest link within a domain */
     double sm_s_per_byte;       /* of one SM, for each byte that it moves */
 } kernel_traffic;
 
-/* Some scheme of the query's kernel must be able to run. */
-void kernel_traffic_build(const collective *call, kernel_traffic *built);
+/* Some scheme of the query's kernel must be able to run. It fills in `plan`, and refers to it. */
+void kernel_traffic_build(const collective *call, schedule *plan, kernel_traffic *built);
 
 /* A scheme's stages over those of the kernel_traffic. */
 double scheme_scale(const collective *call, scheme_id which);

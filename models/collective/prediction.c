@@ -1,27 +1,76 @@
 #include "prediction.h"
 
-#include "cost_curve.h"
-#include "interval.h"
+#include "correction.h"
 
-__attribute__((flatten)) refusal predict(const cost_model *system, const model_query *query,
-                                         const group_members *members, bool with_interval,
-                                         model_prediction *prediction)
+static inline void predict_uncorrected(const collective *call, const candidate_costs *all,
+                                       bool with_interval, model_prediction *prediction)
 {
-    double bytes = (double)query->bytes;
+    double bytes = (double)call->query->bytes;
+    cheapest_cost best = cheapest_in_rows(all->rows, all->used_rows, bytes);
+    cost_curve curve;
+    cost_curve_build(call, all, best.index, &curve);
+    if (with_interval)
+        interval_of_call(call, all, bytes, best.time_s, prediction);
+    cost_curve_predict(&curve, bytes, best.time_s, prediction);
+}
+
+static inline void predict_corrected(const collective *call, const candidate_costs *all,
+                                     bool with_interval, model_prediction *prediction)
+{
+    correction_blend blend;
+    correction_blend_build(&blend, call);
+    interval widths;
+    if (with_interval)
+        interval_build(&widths, call, all->line_s_per_byte);
+    double bytes = (double)call->query->bytes;
+    corrected_predict(call, all, &blend, with_interval ? &widths : NULL,
+                      correction_remap(&blend, bytes), bytes, prediction);
+}
+
+static inline refusal predict_call(const cost_model *system, const model_query *query,
+                                   const group_members *members, bool with_interval,
+                                   model_prediction *prediction)
+{
     collective call;
-    candidate chosen;
     candidate_costs all;
     refusal refused = collective_resolve(&call, system, query, members);
     if (!refused)
-        refused = cheapest_candidate(&call, bytes, &chosen, &all);
+        refused = cost_candidates(&call, &all);
     if (refused)
         return refused;
-    cost_curve curve;
-    cost_curve_build(&call, &chosen, &curve);
-    cost_curve_predict(&curve, bytes, alpha_beta_time_s(&curve.cost, bytes), prediction);
-    if (with_interval)
-        interval_of_call(&call, &all, bytes, prediction);
+    if (correction_applies(&call, &all))
+        predict_corrected(&call, &all, with_interval, prediction);
+    else
+        predict_uncorrected(&call, &all, with_interval, prediction);
     return REFUSAL_NONE;
+}
+
+#ifdef __x86_64__
+/* The same code, compiled for registers that hold a whole row. It fuses no multiplication with an
+ * addition, so it gives the same bits. */
+__attribute__((flatten, target("avx2,bmi,bmi2"))) static refusal
+predict_with_avx2(const cost_model *system, const model_query *query, const group_members *members,
+                  bool with_interval, model_prediction *prediction)
+{
+    return predict_call(system, query, members, with_interval, prediction);
+}
+#endif
+
+__attribute__((flatten, noinline)) static refusal
+predict_portably(const cost_model *system, const model_query *query, const group_members *members,
+                 bool with_interval, model_prediction *prediction)
+{
+    return predict_call(system, query, members, with_interval, prediction);
+}
+
+refusal predict(const cost_model *system, const model_query *query, const group_members *members,
+                bool with_interval, model_prediction *prediction)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+        return predict_with_avx2(system, query, members, with_interval, prediction);
+#endif
+    return predict_portably(system, query, members, with_interval, prediction);
 }
 
 void keep_slower(model_prediction *slowest, const model_prediction *other)

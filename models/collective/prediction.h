@@ -1,4 +1,4 @@
-/* From a query to a prediction, on a system that has no correction over size. */
+/* From a query to a prediction. */
 #ifndef MODELS_COLLECTIVE_PREDICTION_H
 #define MODELS_COLLECTIVE_PREDICTION_H
 

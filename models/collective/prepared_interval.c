@@ -1,7 +1,5 @@
 #include "prepared_interval.h"
 
-_Static_assert(MAX_CANDIDATES <= 64, "a set of rivals has a bit for each candidate");
-
 /* The time and the two ends are each the least of a curve over all candidates. */
 enum {
     CURVE_TIME,
@@ -16,14 +14,13 @@ typedef struct band_edge {
     double seconds[CURVE_KINDS][MAX_CANDIDATES];
 } band_edge;
 
-static void cost_edge(band_edge *edge, const interval *self, const candidate_costs *all,
+static void cost_edge(band_edge *edge, const interval *self, const cost_curve *curves, int count,
                       double bytes)
 {
     edge->bytes = bytes;
-    for (int i = 0; i < all->count; i++) {
-        time_bounds alone = NO_BOUNDS;
-        offer_bounds(&alone, self, i, &all->costs[i], bytes);
-        edge->seconds[CURVE_TIME][i] = alone.cheapest.time_s;
+    for (int i = 0; i < count; i++) {
+        time_bounds alone = cost_bounds(self, &curves[i].cost, bytes);
+        edge->seconds[CURVE_TIME][i] = alpha_beta_time_s(&curves[i].cost, bytes);
         edge->seconds[CURVE_HIGH][i] = alone.high_s;
         edge->seconds[CURVE_LOW][i] = alone.low_s;
     }
@@ -65,29 +62,61 @@ static uint64_t rivals_in_band(const band_edge *from, const band_edge *to, int c
            rivals_between(from, to, CURVE_LOW, count, rise);
 }
 
-void prepared_interval_build(prepared_interval *built, const collective *call,
-                             const cost_curve *curves, int count, candidate_costs *all)
+static time_bounds bounds_at(const interval *self, const collective *call,
+                             const candidate_costs *all, double bytes)
 {
-    all->count = count;
-    all->library_count = 0;
-    all->line_s_per_byte = INFINITY;
-    for (int i = 0; i < count; i++) {
-        all->library_count += !curves[i].kernel;
-        all->costs[i] = curves[i].cost;
-        all->line_s_per_byte = min(all->line_s_per_byte, curves[i].line_s_per_byte);
-    }
+    if (!correction_applies(call, all))
+        return interval_bounds(self, all->rows, all->used_rows, bytes);
+    correction_blend blend;
+    correction_blend_build(&blend, call);
+    return corrected_bounds(self, all, correction_remap(&blend, bytes), bytes);
+}
+
+void prepared_interval_build(prepared_interval *built, const collective *call,
+                             const cost_curve *curves, int count, const candidate_costs *all)
+{
     interval *self = &built->interval;
     interval_build(self, call, all->line_s_per_byte);
     if (self->timed_bytes.least > 0) {
-        built->at_least_bytes = interval_bounds(self, all->costs, count, self->timed_bytes.least);
-        built->at_most_bytes = interval_bounds(self, all->costs, count, self->timed_bytes.most);
+        built->at_least_bytes = bounds_at(self, call, all, self->timed_bytes.least);
+        built->at_most_bytes = bounds_at(self, call, all, self->timed_bytes.most);
     }
+    built->schemes = 0;
+    while (correction_applies(call, all) && curves[count - 1].kernel)
+        built->schemes |= UINT64_C(1) << --count;
     band_edge edges[2];
-    cost_edge(&edges[0], self, all, 1);
+    cost_edge(&edges[0], self, curves, count, 1);
     for (int band = 0; band < SIZE_BANDS; band++) {
         int64_t end_bytes =
             band < SIZE_BANDS - 1 ? INT64_C(2) << (FIRST_BAND_OCTAVE + band) : MODEL_MAX_BYTES;
-        cost_edge(&edges[(band + 1) % 2], self, all, (double)end_bytes);
+        cost_edge(&edges[(band + 1) % 2], self, curves, count, (double)end_bytes);
         built->rivals[band] = rivals_in_band(&edges[band % 2], &edges[(band + 1) % 2], count);
     }
+}
+
+bool prepared_corrected_predict(const prepared_interval *self, const cost_curve *curves,
+                                remapping mapped, double bytes, model_prediction *prediction)
+{
+    if (!is_within(mapped.bytes, (range){1, (double)MODEL_MAX_BYTES}))
+        return false;
+    best_of_rivals best =
+        best_among(&self->interval, curves, rivals_at(self, (int64_t)mapped.bytes), mapped.bytes);
+    best.cheapest.time_s *= mapped.scale;
+    best.bounds = scale_bounds(best.bounds, mapped.scale);
+    if (self->schemes) {
+        best_of_rivals scheme = best_among(&self->interval, curves, self->schemes, bytes);
+        best.bounds = lower_bounds(best.bounds, scheme.bounds);
+        if (scheme.cheapest.time_s < best.cheapest.time_s)
+            best.cheapest = scheme.cheapest;
+    }
+    const cost_curve *curve = &curves[best.cheapest.index];
+    double line_s = bytes * curve->line_s_per_byte;
+    if (line_s > best.cheapest.time_s) {
+        if (curve->line_s_per_byte > self->interval.line_s_per_byte || self->schemes)
+            return false;
+        best.cheapest.time_s = line_s;
+    }
+    set_interval(self, bytes, best, prediction);
+    corrected_curve_predict(curve, mapped.scale, bytes, best.cheapest.time_s, prediction);
+    return true;
 }

@@ -20,7 +20,7 @@ static inline void load_mesh(level *built, int fewest_units)
 }
 
 /* A branch has one uplink for all its ranks, and for those of sibling groups. */
-RARE static void load_tree(level *built, const placement *placed)
+static inline void load_tree(level *built, const placement *placed)
 {
     const fabric_tier *tier = built->tier;
     int sharers = min_int(placed->siblings, tier->size / tier->branches / built->unit_ranks);
@@ -181,7 +181,7 @@ void group_links_build(const fabric *system, const placement *placed, group_link
     built->sent_share = 1 - per_rank;
     built->kept_share = per_rank;
     built->level_count = 0;
-    built->has_network = false;
+    built->has_network = built->has_passing_traffic = false;
     spread units = {placed->ranks, 1, 1};
     for (int tier = 0; units.count > 1; units = placed->tiers[tier++]) {
         const spread *domains = &placed->tiers[tier];
@@ -201,6 +201,7 @@ void group_links_build(const fabric *system, const placement *placed, group_link
         next->peer_share = (domains->most - (closes_ring ? units.fewest : units.most)) * per_rank;
         next->staging_s_per_byte = staging_s_per_byte(next->tier, placed, domains);
         load_links(next, system, placed, &units, domains);
+        built->has_passing_traffic |= next->tier->carries_outer | next->tier->carries_network;
         built->has_network = next->tier->topology == TOPOLOGY_FAT_TREE;
     }
 }

@@ -39,6 +39,7 @@ typedef struct group_links {
     double kept_share; /* the share that a rank copies to itself */
     int level_count;   /* 0 for a single rank */
     bool has_network;  /* the last level is the network */
+    bool has_passing_traffic; /* some level may carry that of one farther out */
     level levels[MODEL_MAX_TIERS];
 } group_links;
 

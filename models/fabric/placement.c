@@ -51,7 +51,7 @@ static inline int fewest_nodes(const fabric *system, const model_query *query, i
 
 /* Spreads the ranks over domains of `size` accelerators, which are smaller than a node. A node's
  * ranks take its first accelerators. */
-RARE static spread spread_within_nodes(const placement *placed, int size)
+static inline spread spread_within_nodes(const placement *placed, int size)
 {
     const spread *nodes = &placed->nodes;
     int full_nodes = placed->ranks - nodes->fewest * nodes->count;
@@ -156,8 +156,8 @@ static refusal span_stride(const model_query *query, placement *placed)
     return REFUSAL_NONE;
 }
 
-RARE static refusal place_on_slices(const fabric *system, const model_query *query,
-                                    placement *placed)
+__attribute__((flatten)) RARE static refusal
+place_on_slices(const fabric *system, const model_query *query, placement *placed)
 {
     const torus *pod = &system->torus;
     int slices = query->nodes ? query->nodes : fewest_slices(query, placed->stride, pod->chips);

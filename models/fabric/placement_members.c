@@ -46,16 +46,22 @@ static inline spread spread_strided(const member_set *members, int64_t size)
     return containers;
 }
 
-static spread spread_over(const member_set *members, int64_t size)
+RARE static spread spread_listed(const member_set *members, int64_t size)
 {
-    if (!members->list)
-        return spread_strided(members, size);
     spread containers = {.fewest = members->count};
     for (int start = 0, end; start < members->count; start = end) {
         end = run_end(members, start, size);
         add_containers(&containers, 1, end - start, end - start);
     }
     return containers;
+}
+
+static inline spread spread_over(const member_set *members, int64_t size)
+{
+    if (members->list && members->count == 2) /* as the ends of a p2p are */
+        return members->list[0] / size == members->list[1] / size ? (spread){1, 2, 2}
+                                                                  : (spread){2, 1, 1};
+    return members->list ? spread_listed(members, size) : spread_strided(members, size);
 }
 
 /* A collective waits for its slowest domain. */
@@ -70,7 +76,8 @@ static void keep_worst(graph_capacity *worst, graph_capacity other)
     worst->hops = max_int(worst->hops, other.hops);
 }
 
-static graph_capacity worst_listed_capacity(const link_matrix *matrix, const member_set *members)
+RARE static graph_capacity worst_listed_capacity(const link_matrix *matrix,
+                                                 const member_set *members)
 {
     unsigned char seen[(1U << GRAPH_MAX_SIZE) / 8] = {0};
     graph_capacity worst = {0};
@@ -88,7 +95,7 @@ static graph_capacity worst_listed_capacity(const link_matrix *matrix, const mem
 }
 
 /* The members' positions in a domain repeat every `stride` domains, so the rest are skipped. */
-static graph_capacity worst_strided_capacity(const fabric *system, const member_set *members)
+RARE static graph_capacity worst_strided_capacity(const fabric *system, const member_set *members)
 {
     int size = system->tiers[0].size;
     int stride = members->stride;
@@ -105,12 +112,23 @@ static graph_capacity worst_strided_capacity(const fabric *system, const member_
     return worst;
 }
 
+/* Any two members are evenly spaced, so the table has them. */
+static inline graph_capacity worst_capacity(const fabric *system, const member_set *members)
+{
+    const int *list = members->list;
+    if (list && members->count == 2 && list[1] > list[0])
+        return worst_strided_capacity(system, &(member_set){2, NULL, list[0], list[1] - list[0]});
+    return list ? worst_listed_capacity(&system->tiers[0].described.matrix, members)
+                : worst_strided_capacity(system, members);
+}
+
 /* Sets the span's length and spacing on one axis, as if the members were evenly spaced along it. */
 static void span_axis(torus_span *span, int axis, int axis_stride, const member_set *members,
                       int start, int count)
 {
     int length = span->slice[axis];
-    bool used[TORUS_MAX_AXIS] = {false};
+    bool used[TORUS_MAX_AXIS];
+    memset(used, 0, (size_t)length);
     int lowest = length;
     int highest = 0;
     int distinct = 0;
@@ -142,7 +160,7 @@ static bool follows_axes(const torus_span *span, const member_set *members)
 }
 
 /* Sets the torus span from the slice with the most members, which stands for every slice. */
-static void span_fullest_slice(placement *placed, const member_set *members)
+RARE static void span_fullest_slice(placement *placed, const member_set *members)
 {
     torus_span *span = &placed->torus;
     int most = placed->tiers[0].most;
@@ -185,9 +203,7 @@ static refusal spread_members(const fabric *system, const member_set *members, p
         domains = placed->tiers[tier].count;
     }
     if (system->tiers[0].topology == TOPOLOGY_GRAPH)
-        placed->graph = members->list
-                            ? worst_listed_capacity(&system->tiers[0].described.matrix, members)
-                            : worst_strided_capacity(system, members);
+        placed->graph = worst_capacity(system, members);
     if (fabric_has_torus(system))
         span_fullest_slice(placed, members);
     if (system->scale_up_tiers == system->tier_count)
@@ -203,8 +219,8 @@ static refusal spread_members(const fabric *system, const member_set *members, p
 }
 
 /* A torus's slice must hold the group's siblings too. */
-refusal place_members(const fabric *system, const model_query *query, const member_set *members,
-                      placement *placed)
+__attribute__((flatten)) RARE refusal place_members(const fabric *system, const model_query *query,
+                                                    const member_set *members, placement *placed)
 {
     placed->siblings = siblings_of(query);
     refusal refused = names_a_slice(query) ? REFUSAL_NO_TORUS : REFUSAL_NONE;

@@ -1,7 +1,9 @@
 /* The correction over size. The property tests cover it too, through random_variant(). */
 #include "harness.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char CURVE[] = "all_reduce ranks=32 nodes=4 scale=1 from=1048576 2 2 3 2";
 
@@ -139,6 +141,67 @@ START_TEST(a_bad_curve_is_refused_with_its_place)
 }
 END_TEST
 
+/* Each curve bends at sizes of its own, so that 12 have more pieces than a group has room for.
+ * Factors well below 1 make the line rate hold candidates back. */
+static model_system *open_with_curves(int count)
+{
+    char yaml[8192] = "format: 1\nextends: dgx-h100\nlibrary.correction.curves: |";
+    for (int curve = 0; curve < count; curve++) {
+        size_t used = strlen(yaml);
+        used += (size_t)snprintf(yaml + used, sizeof yaml - used,
+                                 "\n  all_reduce ranks=%d nodes=%d scale=1.1 from=%d",
+                                 8 * (curve + 1), curve + 1, 1000 + 37 * curve);
+        for (int octave = 0; octave < 30; octave++)
+            used += (size_t)snprintf(yaml + used, sizeof yaml - used, " %.3f",
+                                     0.7 + 0.35 * sin(curve + 0.5 * octave));
+    }
+    model_system *system = NULL;
+    model_error error;
+    ck_assert_msg(try_open(yaml, &system, &error) == MODEL_OK, "%s", error.message);
+    return system;
+}
+
+static void assert_alike(const model_prediction *quick, const model_prediction *worked_out)
+{
+    assert_close(quick->time_s, worked_out->time_s);
+    assert_close(quick->latency_s, worked_out->latency_s);
+    assert_close(quick->low_s, worked_out->low_s);
+    assert_close(quick->high_s, worked_out->high_s);
+    ck_assert(quick->algorithm == worked_out->algorithm && quick->evidence == worked_out->evidence);
+}
+
+static void compare_ways(const model_system *opened, const model_system *derived, model_query query)
+{
+    model_group *group = NULL;
+    ck_assert_int_eq(model_group_prepare(opened, &query, NULL, &group, NULL), MODEL_OK);
+    for (query.bytes = 1; query.bytes <= MODEL_MAX_BYTES; query.bytes += query.bytes / 3 + 1) {
+        model_prediction worked_out = predict(derived, &query);
+        model_prediction cached = predict(opened, &query);
+        model_prediction prepared = MODEL_PREDICTION_INIT;
+        ck_assert_int_eq(model_group_predict(group, query.bytes, &prepared), MODEL_OK);
+        assert_alike(&cached, &worked_out);
+        assert_alike(&prepared, &worked_out);
+        assert_close(model_group_time_s(group, query.bytes), prepared.time_s);
+    }
+    model_group_close(group);
+}
+
+/* A derived system has no precomputed groups. */
+START_TEST(precomputed_and_prepared_groups_give_the_same_correction)
+{
+    static const int rank_counts[] = {1, 2, 6, 8, 24, 64, 4096};
+    model_system *opened = open_with_curves(_i ? 12 : 2);
+    model_system *derived = derive(opened, "library.correction", "on");
+    for (size_t i = 0; i < sizeof rank_counts / sizeof *rank_counts; i++) {
+        model_query query = QUERY(ALL_REDUCE, rank_counts[i], 1);
+        for (query.kernel = 0; query.kernel <= MODEL_KERNEL_PUSH; query.kernel++)
+            compare_ways(opened, derived, query);
+    }
+    model_system_close(derived);
+    model_system_close(opened);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests;
@@ -149,6 +212,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, it_follows_the_size_per_rank_unless_it_names_the_total);
     tcase_add_test(tests, a_longer_reach_carries_to_more_nodes_but_not_into_one);
     tcase_add_test(tests, it_can_be_switched_off_and_goes_with_its_library);
+    tcase_add_loop_test(tests, precomputed_and_prepared_groups_give_the_same_correction, 0, 2);
     add_table_test(tests, a_bad_curve_is_refused_with_its_place, bad_curves);
     return suite;
 }

@@ -24,7 +24,7 @@ static model_status predict_prepared(const model_system *system, const model_que
     model_status status = try_prepare(system, query, accelerators, NULL, &group, NULL);
     if (status == MODEL_OK) {
         model_group_predict(group, query->bytes, prediction);
-        ck_assert_double_eq(model_group_time_s(group, query->bytes), prediction->time_s);
+        assert_close(model_group_time_s(group, query->bytes), prediction->time_s);
     }
     model_group_close(group);
     return status;

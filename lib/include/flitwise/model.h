@@ -279,7 +279,8 @@ MODEL_API model_status model_group_prepare(const model_system *system, const mod
                                            const model_members *members, model_group **group,
                                            model_error *error);
 
-/** The time alone, for inner loops. NaN unless 1 <= bytes <= MODEL_MAX_BYTES. */
+/** The time alone, for inner loops. NaN unless 1 <= bytes <= MODEL_MAX_BYTES. On a calibrated
+ * system it may differ from model_group_predict()'s by rounding. */
 MODEL_API double model_group_time_s(const model_group *group, int64_t bytes);
 
 MODEL_API model_status model_group_predict(const model_group *group, int64_t bytes,

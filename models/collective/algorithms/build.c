@@ -45,7 +45,7 @@ refusal schedule_build(const collective *call, algorithm_id which, schedule *bui
     switch (which) {
         ALGORITHMS(BUILD_CASE)
     }
-    if (!refused)
+    if (!refused && call->group.has_passing_traffic)
         add_passing_traffic(call, built);
     return refused;
 }
