@@ -14,7 +14,8 @@
  * with, so that other work on the machine drops out and all meet the same clock speed. */
 enum {
     SIZES = 512,
-    FIRST_ROUNDS = 4, /* for every query; the slowest then get ROUNDS */
+    PASSES = 3, /* over all queries; the slowest then get ROUNDS */
+    PASS_ROUNDS = 2,
     ROUNDS = 300,
     OPEN_ROUNDS = 20,
     MAX_SYSTEMS = 128,
@@ -203,7 +204,7 @@ static size_t time_each(timed_query *all, const system_list *systems, const grou
                                      .stride = shape->stride,
                                      .siblings = shape->siblings};
                 all[count] = (timed_query){on, query, 0, INFINITY};
-                count += time_query(&all[count], is_prepared, FIRST_ROUNDS);
+                count += time_query(&all[count], is_prepared, PASS_ROUNDS);
             }
         }
     }
@@ -215,6 +216,8 @@ static void time_case(const char *label, const system_list *systems, const group
 {
     static timed_query all[MAX_SYSTEMS * MAX_SHAPES * (MODEL_P2P + 1)];
     size_t count = time_each(all, systems, shapes, is_prepared);
+    for (size_t i = count; i < PASSES * count; i++)
+        time_query(&all[i % count], is_prepared, PASS_ROUNDS);
     timed_query *worst = &all[count - 1];
     /* A query may seem the slowest only because the machine was busy, so it is timed again. */
     for (qsort(all, count, sizeof *all, by_time); worst->rounds < ROUNDS;
