@@ -1,4 +1,4 @@
-/* Printing a plan. Each format starts from JSON rows, whose fields docs/commands.md lists. */
+/* Printing a plan. Each format starts from JSON rows, whose fields docs/formats.md lists. */
 #ifndef FLITWISE_CLI_PLAN_OUTPUT_H
 #define FLITWISE_CLI_PLAN_OUTPUT_H
 

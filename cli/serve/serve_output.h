@@ -1,4 +1,4 @@
-/* Printing deployments. Each format starts from JSON rows, whose fields docs/commands.md lists. */
+/* Printing deployments. Each format starts from JSON rows, whose fields docs/formats.md lists. */
 #ifndef FLITWISE_CLI_SERVE_OUTPUT_H
 #define FLITWISE_CLI_SERVE_OUTPUT_H
 

@@ -1,6 +1,10 @@
 # What a calibration from Flitwise 0.1 needs in order to keep its predictions. Such a file records
 # no version, and holds corrections to the formulas and the stock values of 0.1.
-# docs/database.md says how to add a line, and tests/abi/check_migration.sh finds those that lack.
+# - A new key goes under `neutral` and its kind (system, accelerator, library, protocol, algorithm,
+#   tier or link), with the value that gives the old formula.
+# - A changed stock value that 0.1 had not fitted goes under the file that sets it or once did, with
+#   its old value: `links/pcie4: {latency: 0.45 us}`.
+# The value `default` unsets a key. tests/abi/check_migration.sh finds the lines that are missing.
 format: 1
 neutral:
   library: {tree_rate: default, balanced_trees: default, fp8_ring_ranks: default, nvls_shard_ranks: default,

@@ -1,5 +1,6 @@
 # A libFuzzer target for each parser, built with Clang and
-# -DFLITWISE_SANITIZE=fuzzer-no-link,address,undefined. CTest runs each over its seeds.
+# -DFLITWISE_SANITIZE=fuzzer-no-link,address,undefined. CTest runs each over its seeds. To fuzz:
+#   mkdir corpus && bin/fuzz_osu -max_total_time=60 -close_fd_mask=2 corpus SOURCE/tests/calibrate/logs
 if(NOT FLITWISE_SANITIZE MATCHES fuzzer-no-link)
   # Other builds only compile the sources, which also gives clang-tidy their flags.
   add_library(fuzz_sources OBJECT fuzz_clues.c fuzz_input.c fuzz_log.c fuzz_topology.c)

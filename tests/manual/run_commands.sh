@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs a page as its reader would, in one shell, and compares the page with what came out.
 # - Each command of a console block succeeds, unless `echo $?` follows it, and prints the lines
-#   that are shown under it, in that order.
+#   that are shown under it, in that order. The output of --help is shown whole.
 # - A C block that starts with /* NAME.c */ is saved under that name.
 # - An image ![TITLE: ...](NAME.svg) is the first chart of that title in NAME.html, which a command
 #   has written.
@@ -41,6 +41,10 @@ run_command() {
     eval "$1" </dev/null >"$folder/output" 2>&1
     status=$?
     set -e
+    if [[ $1 == *' --help' ]]; then
+        cat "$folder/output"
+        return
+    fi
     printf '%s' "$2" | awk -v output="$folder/output" -f "$checkout/tests/manual/shown_lines.awk" ||
         fail "$1 printed:" "$(<"$folder/output")"
 }

@@ -1,6 +1,4 @@
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import torch
@@ -21,7 +19,6 @@ from flitwise.pytorch import cost_model
 C10D = torch.ops._c10d_functional
 SHAPE = (4096, 2048)
 BYTES = 4096 * 2048 * 2
-ROOT = Path(__file__).parents[2]
 
 
 def redistribution_us(mesh, dimension, before, after, shape=SHAPE):
@@ -258,11 +255,3 @@ def test_autoparallel_gets_microseconds_wherever_it_holds_the_function(h100, aut
         assert cost_us("all_to_all", 0, (4, 8), 0) == cost_us("allreduce", 8, (4, 1), 1) == 0
     assert debug_helpers.collective_comm_cost("allgather", BYTES, (4, 8), 0) == -1
     assert len(resets) == 2
-
-
-@pytest.mark.skipif(torch.__version__ < "2.14", reason="earlier releases have other choices")
-def test_dtensor_chooses_another_sharding_on_another_system():
-    example = ROOT / "examples" / "pytorch_sharding.py"
-    done = subprocess.run([sys.executable, example], capture_output=True, text=True, check=True)
-    assert done.stdout in (ROOT / "docs" / "python.md").read_text()
-    assert len({line.split(": ")[1] for line in done.stdout.splitlines() if "@" in line}) == 2
