@@ -109,7 +109,7 @@ void print_arguments(const char *flags)
         puts(flags);
         return;
     }
-    const char *separator = strncmp(flags, "--", 2) == 0 ? " --" : " ";
+    const char *separator = strstr(flags, " --") ? " --" : " "; /* a flag stays with its value */
     putchar(' ');
     for (int column = 1; *flags;) {
         const char *next = strstr(flags, separator);

@@ -40,7 +40,7 @@ command:
   ep: --enable-expert-parallel
   dispatch: --all2all-backend deepep_low_latency
   prefill_dispatch: --all2all-backend deepep_high_throughput
-  nodes: --nnodes {} --node-rank "$NODE_RANK" --master-addr "$MASTER_ADDR"
+  nodes: --nnodes {} --node-rank "$NODE_RANK" --master-addr "$MASTER_ADDR" $([ "$NODE_RANK" = 0 ] || echo "--headless")
   fp8_cache: --kv-cache-dtype fp8
   step_tokens: --max-num-batched-tokens {}
   requests: --max-num-seqs {}

@@ -54,7 +54,9 @@ size_t model_serving_plan_command(const model_serving_plan *plan, size_t index, 
     double dp = layout.attention_dp ? layout.tp : 1;
     bool counts_all = job->engine->counts_all_ranks;
     put_flags(&line, job, "command.step_tokens", job->engine->step_tokens * (counts_all ? dp : 1));
-    double on_rank = ceil(entry->serving.concurrency / dp / entry->decode.replicas);
+    /* Each running request takes a token of every step, so vLLM refuses more than a step has. */
+    double on_rank = min(ceil(entry->serving.concurrency / dp / entry->decode.replicas),
+                         job->engine->step_tokens);
     if (decodes)
         put_flags(&line, job, "command.requests", on_rank * (counts_all ? dp : 1));
     if (entry->prefill.replicas)

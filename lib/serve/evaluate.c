@@ -78,6 +78,37 @@ static int most_load(const deployment *self, int max_requests)
     return low;
 }
 
+/* Each client of a closed loop gets one request's tokens in one request's time. */
+static double closed_loop_tokens_per_s(const model_service *settings, int concurrency,
+                                       const load *times)
+{
+    return (double)concurrency * settings->output_tokens /
+           (times->ttft_s + (settings->output_tokens - 1) * times->tpot_s);
+}
+
+/* Once prefill cannot keep up, more requests only queue, which no target for TPOT sees. So if most
+ * of `concurrency` would wait, this gives the least load with 99% of its throughput. */
+static int without_idle_queue(const deployment *self, int concurrency)
+{
+    const model_service *settings = &self->decode.job->settings;
+    load times;
+    predict_load(self, concurrency, &times);
+    if (2 * times.running * self->decode.layout.replicas >= concurrency)
+        return concurrency;
+    double enough_per_s = 0.99 * closed_loop_tokens_per_s(settings, concurrency, &times);
+    int low = 1;
+    int high = concurrency;
+    while (high - low > low / 64) {
+        int middle = (int)sqrt((double)low * high);
+        predict_load(self, middle, &times);
+        if (closed_loop_tokens_per_s(settings, middle, &times) >= enough_per_s)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return high;
+}
+
 static void add_traffic(const step_cost *step, double steps, model_serving *serving)
 {
     for (const serving_call *call = step->calls; call < step->calls + step->call_count; call++)
@@ -90,8 +121,7 @@ static void put_times(const deployment *self, const load *times, model_serving *
     const step_cost *decode = &times->decode;
     serving->ttft_s = times->ttft_s;
     serving->tpot_s = times->tpot_s;
-    serving->tokens_per_s = (double)serving->concurrency * settings->output_tokens /
-                            (times->ttft_s + (settings->output_tokens - 1) * times->tpot_s);
+    serving->tokens_per_s = closed_loop_tokens_per_s(settings, serving->concurrency, times);
     serving->tokens_per_s_per_gpu = serving->tokens_per_s / settings->gpus;
     serving->million_tokens_cost = settings->price / 3600 * 1e6 / serving->tokens_per_s_per_gpu;
     serving->running = min(times->running * self->decode.layout.replicas, serving->concurrency);
@@ -152,8 +182,9 @@ model_status deployment_evaluate(const deployment *self, model_serving *serving,
     const service *job = self->decode.job;
     *serving = (model_serving)MODEL_SERVING_INIT;
     put_memory(self, serving);
-    serving->concurrency = job->settings.concurrency ? job->settings.concurrency
-                                                     : most_load(self, serving->max_requests);
+    serving->concurrency = job->settings.concurrency
+                               ? job->settings.concurrency
+                               : without_idle_queue(self, most_load(self, serving->max_requests));
     load times;
     predict_load(self, serving->concurrency, &times);
     model_status status = check_calls(job, times.decode.calls, times.decode.call_count, error);

@@ -84,7 +84,7 @@ static Py_ssize_t dimension_index(const request *self)
 
 bool request_has_plain_mesh(const request *self)
 {
-    return !self->mesh || !self->dimension || dimension_index(self) >= 0;
+    return !self->mesh || (self->dimension && dimension_index(self) >= 0);
 }
 
 /* Returns how many dimensions the dict or the tuple has, or -1 on failure. */

@@ -29,6 +29,8 @@ def plain_keywords(keywords: Mapping[str, Any]) -> Keywords:
         if "accelerators" in plain:
             raise TypeError("rank_list and accelerators are one argument; give only one")
         plain["accelerators"] = plain.pop("rank_list")
+    if hasattr(plain.get("mesh"), "mesh_dim_names") and plain["mesh"].ndim == 1:
+        plain.setdefault("dimension", 0)  # a slice of a DeviceMesh, such as mesh["dp"]
     if "mesh" in plain and "dimension" in plain:
         spanned = _span(plain.pop("mesh"), plain.pop("dimension"))
         if "accelerators" in spanned and plain.keys() & {"ranks", "stride", "accelerators"}:
@@ -70,6 +72,10 @@ def _span(mesh: Any, dimension: Any) -> Keywords:
         mesh = mesh.shape
     if isinstance(mesh, Mapping):
         return _span_lengths(tuple(mesh.values()), _indices(dimensions, tuple(mesh), len(mesh)))
+    if isinstance(mesh, np.ndarray) and mesh.ndim != 1:
+        raise TypeError(
+            "mesh is the length of each dimension; for an array of ranks, give its shape"
+        )
     if isinstance(mesh, Sequence | np.ndarray) and not isinstance(mesh, str):
         return _span_lengths(tuple(mesh), _indices(dimensions, (), len(mesh)))
     raise TypeError(f"mesh must be a tuple, a dict or a DeviceMesh, not {type(mesh).__name__}")

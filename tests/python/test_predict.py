@@ -169,6 +169,7 @@ def test_dimensions_that_are_not_neighbours_are_a_list_of_ranks(h100):
         ({"mesh": (4, 0), "dimension": 0}, flitwise.ArgumentError, "mesh"),
         ({"mesh": (1,) * 40, "dimension": 33}, flitwise.ArgumentError, "at most 16"),
         ({"mesh": "4x8", "dimension": 0}, TypeError, "not str"),
+        ({"mesh": np.arange(8).reshape(2, 4), "dimension": 0}, TypeError, "give its shape"),
         ({"mesh": (4, 8)}, TypeError, "with a dimension"),
         ({"ranks": 8, "datatype": np.complex64}, flitwise.ArgumentError, "complex64"),
         ({"ranks": 8, "datatype": np.int64(3)}, TypeError, "must be a str"),

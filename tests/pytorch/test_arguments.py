@@ -17,6 +17,7 @@ def test_a_slice_of_a_mesh_keeps_its_place(h100, mesh):
     sliced = h100.predict("all_reduce", bytes=GIB, mesh=mesh["dp"], dimension=0)
     assert sliced == h100.predict("all_reduce", bytes=GIB, mesh=(4, 8), dimension=0)
     assert sliced.limiting_tier == "network"
+    assert sliced == h100.predict("all_reduce", bytes=GIB, mesh=mesh["dp"])
 
 
 def test_a_mesh_is_read_by_its_ranks_and_not_its_shape(h100, mesh):

@@ -142,6 +142,18 @@ START_TEST(what_has_no_meaning_is_refused_with_its_cause)
 }
 END_TEST
 
+START_TEST(a_search_adds_no_load_that_would_only_queue)
+{
+    serving_case asked = {"dgx-h200", LLAMA_8B, SERVICE(8, 8000, 100),
+                          DEPLOYMENT(.tp = 4, .pp = 1, .prefill_tp = 1, .prefill_replicas = 4)};
+    model_serving found = entry_of(serving_plan_of(&asked), 0, &asked.deployment);
+    asked.service.concurrency = found.max_requests;
+    model_serving full = serving_of(&asked);
+    ck_assert_double_ge(found.tokens_per_s, 0.989 * full.tokens_per_s);
+    ck_assert_double_lt(found.ttft_s, full.ttft_s / 2);
+}
+END_TEST
+
 static const struct {
     serving_case asked;
     model_phase phase;
@@ -162,6 +174,15 @@ static const struct {
      MODEL_PHASE_DECODE,
      "--data-parallel-size 64 --enable-expert-parallel --all2all-backend deepep_low_latency "
      "--nnodes 8"},
+    {{"dgx-h200", DEEPSEEK,
+      SERVICE(128, 100, 100, FP8, .concurrency = 2048, .kv_cache = MODEL_KV_CACHE_FP8),
+      DEPLOYMENT(.tp = 32, .pp = 2, .ep = 32, .attention_dp = ON, .replicas = 1, .prefill_tp = 8)},
+     MODEL_PHASE_DECODE,
+     "|| echo \"--headless\") --kv-cache-dtype fp8 --max-num-batched-tokens 8192 --max-num-seqs 64 "
+     "--kv-transfer-config '{\"kv_connector\":\"NixlConnector\",\"kv_role\":\"kv_consumer\"}'"},
+    {{"dgx-h200", LLAMA_8B, SERVICE(1, 10, 10, .concurrency = 10000), DEPLOYMENT()},
+     MODEL_PHASE_DECODE,
+     "--max-num-batched-tokens 8192 --max-num-seqs 8192"},
     {{"dgx-h200", LLAMA_8B, SERVICE(3, 100, 100, .engine = MODEL_ENGINE_TRTLLM),
       DEPLOYMENT(.tp = 1, .prefill_tp = 2)},
      MODEL_PHASE_PREFILL,
@@ -210,6 +231,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, longer_prompts_need_more_of_the_gpus_to_prefill);
     tcase_add_test(tests, where_nothing_fits_the_nearest_miss_comes_first);
     tcase_add_test(tests, where_no_layout_meets_the_target_the_quickest_comes_first);
+    tcase_add_test(tests, a_search_adds_no_load_that_would_only_queue);
     tcase_add_test(tests, replicas_do_not_straddle_racks);
     add_table_test(tests, a_layout_that_the_engine_refuses_is_timed_with_its_rule, broken);
     add_table_test(tests, what_has_no_meaning_is_refused_with_its_cause, refused);
