@@ -12,8 +12,8 @@
     X(MPI_Abort) X(MPI_Allgather) X(MPI_Allreduce) X(MPI_Alltoall) X(MPI_Bcast) X(MPI_Comm_free)   \
     X(MPI_Comm_rank) X(MPI_Comm_set_errhandler) X(MPI_Comm_size) X(MPI_Comm_split)                 \
     X(MPI_Error_string) X(MPI_Finalize) X(MPI_Gather) X(MPI_Get_library_version) X(MPI_Ibarrier)   \
-    X(MPI_Init_thread) X(MPI_Recv) X(MPI_Reduce) X(MPI_Reduce_scatter_block) X(MPI_Scatter)        \
-    X(MPI_Send) X(MPI_Sendrecv) X(MPI_Test)
+    X(MPI_Init_thread) X(MPI_Reduce) X(MPI_Reduce_scatter_block) X(MPI_Scatter)                    \
+    X(MPI_Sendrecv) X(MPI_Test)
 /* clang-format on */
 
 typedef struct mpi_library {

@@ -276,7 +276,7 @@ static void screen_pair(session *run, team *pair, double time_limit_s, rail_rate
     if (ok && lacks_nvlink_peer(&run->nodes))
         results_by_rail->rate_bytes_per_s = NAN;
     if (!ok && group->rank == 0)
-        run_print("%s", error.message);
+        run_print("looking for slow nodes: %s", error.message);
     close_rank(&self, ok);
     team_close(group);
 }

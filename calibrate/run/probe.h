@@ -1,5 +1,5 @@
-/* A probe is the set of microbenchmarks for one library, and is built only if that library's
- * headers are found. This is the interface that each implements, and the table of them. */
+/* A probe is the set of microbenchmarks for one library, which a build may leave out. This is the
+ * interface that each implements, and the table of them. */
 #ifndef CALIBRATE_PROBE_H
 #define CALIBRATE_PROBE_H
 

@@ -150,6 +150,8 @@ static void leave_out_slow(session *run, const rail_rate *all, int rails)
         rates[i] = all[i].rate_bytes_per_s;
     double median_bytes_per_s = screening_judge(rates, run->nodes.node_count, rails, states);
     for (int i = 0; i < count; i++) {
+        if (median_bytes_per_s == 0 && !all[i].name[0])
+            continue; /* NCCL joins no pair at all, so no node is to blame */
         cluster_node *node = &run->nodes.nodes[i / rails];
         if (states[i] == RAIL_SLOW_HERE && !node->is_left_out && cluster_size(&run->nodes) <= 2)
             states[i] = RAIL_SLOW_EVERYWHERE;

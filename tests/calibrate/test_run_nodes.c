@@ -161,6 +161,14 @@ START_TEST(a_node_that_nccl_cannot_reach_is_left_out)
 }
 END_TEST
 
+START_TEST(no_node_is_blamed_if_nccl_joins_none)
+{
+    outcome result = run_on_double("no_imex", (launch){TINY, 1, .ranks = 3, .ranks_per_node = 1});
+    ASSERT_HAS(result.err, "nothing was measured");
+    ck_assert_uint_eq(json_array_size(recorded("slow")), 0);
+}
+END_TEST
+
 START_TEST(the_whole_job_comes_before_groups_that_are_slow_to_start)
 {
     outcome result = run_on_double(
@@ -188,6 +196,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, the_rest_is_measured_if_nccl_cannot_join_the_nodes, 0,
                         COUNT_OF(failed_starts));
     tcase_add_test(tests, a_node_that_nccl_cannot_reach_is_left_out);
+    tcase_add_test(tests, no_node_is_blamed_if_nccl_joins_none);
     tcase_add_test(tests, the_whole_job_comes_before_groups_that_are_slow_to_start);
     return suite;
 }
