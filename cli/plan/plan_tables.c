@@ -118,6 +118,13 @@ static void print_layouts(const char *title, json_t *rows)
         puts("  A tight layout fits, but by less than the uncertainty of its memory.");
 }
 
+static void print_corrections(const model_step *step)
+{
+    sentence said = corrections_text(step);
+    if (said.text[0])
+        printf("  %s.\n", said.text);
+}
+
 static void print_verdict(const system_plan *found)
 {
     const model_step *best = &found->layouts[0].step;
@@ -131,8 +138,7 @@ static void print_verdict(const system_plan *found)
         printf("  = %zu layouts tie for first: the model cannot tell them from the best.\n",
                found->ties);
     printf("  Step of the first: %s\n", trust_text(best).text);
-    if (corrections_text(best).text[0])
-        printf("  %s.\n", corrections_text(best).text);
+    print_corrections(best);
     printf("  Memory of the first: weights %s, gradients %s, optimiser %s, activations %s.\n",
            bytes_text(best->weights_bytes).text, bytes_text(best->gradients_bytes).text,
            bytes_text(best->optimizer_bytes).text, bytes_text(best->activations_bytes).text);
@@ -197,6 +203,7 @@ static void print_scaling(const plan_result *result)
         json_put_number(row, "shown_efficiency", best->scaling_efficiency);
     }
     print_layouts("The best layout for each count of GPUs", rows);
+    print_corrections(&result->systems[0].layouts[0].step);
     puts("  Efficiency is tokens/s for each GPU, over that of the fewest GPUs on which the job "
          "fits.\n"
          "  Give one count to see its other layouts and its settings.");

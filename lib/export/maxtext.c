@@ -94,8 +94,9 @@ static const char *find_note(const training_job *job, const model_layout *layout
     const possible_note notes[] = {
         {strcmp(job->settings.order, USUAL_ORDER) != 0,
          "MaxText takes the order of the dimensions from mesh_axes, which these settings leave"},
-        {layout->pp > 1,
-         "MaxText runs all forward passes of a pipeline first, which holds more than 1f1b does"},
+        {layout->cp > 1 && layout->ep > 1 &&
+             (int64_t)layout->tp * layout->cp * layout->ep > job->per_domain,
+         "MaxText does not fold cp into ep, so more traffic leaves a domain than was timed"},
     };
     return applying_note(notes, COUNT_OF(notes), which);
 }

@@ -206,6 +206,8 @@ static const char *find_note(const training_job *job, const model_layout *layout
          "tp is above the key-value heads, which are copied; older Megatron-LM refuses that"},
         {layout->ep > 1 && settings->fp8_dispatch == MODEL_TOGGLE_ON,
          "these flags do not ask for FP8 dispatch, which depends on the dispatcher's version"},
+        {job->model->experts && uses_fsdp(layout) && job_overlaps(job),
+         "FSDP's traffic for experts is timed as hidden, which needs a release with Megatron-FSDP"},
         {settings->optimizer_state == MODEL_OPTIMIZER_STATE_BF16 ||
              (settings->optimizer_state && layout->zero == MODEL_ZERO_REPLICATED),
          "Megatron-LM has 16-bit state only for the moments, and in its distributed optimiser"},

@@ -38,6 +38,17 @@ static weight_count largest_layer(const step_inputs *inputs, const pipeline_stag
     return layer;
 }
 
+/* The gradient of a compiled pipeline runs every forward pass before the first backward pass. */
+static double held_micro_batches(const step_inputs *inputs, const pipeline_stage *stage)
+{
+    const model_layout *layout = inputs->layout;
+    int micro_batches = micro_batch_count(inputs->job, layout);
+    if (inputs->job->framework->is_compiled && layout->pp > 1 &&
+        layout->schedule == MODEL_SCHEDULE_1F1B)
+        return micro_batches;
+    return in_flight(layout, micro_batches, stage->first_rank);
+}
+
 /* A recomputed layer saves only its input, and brings back the rest when its turn comes. */
 static double activations_bytes(const step_inputs *inputs, const pipeline_stage *stage)
 {
@@ -57,11 +68,9 @@ static double activations_bytes(const step_inputs *inputs, const pipeline_stage 
         int layers = (dropped > 0) + (layout->ep_overlap == MODEL_TOGGLE_ON);
         running_bytes = max(running_bytes, layer->working_bytes + layers * layer->saved_bytes);
     }
-    int micro_batches = micro_batch_count(inputs->job, layout);
     /* The logits are freed before the first layer's backward pass, so only the larger counts. */
     double head_bytes = stage->parts[PART_HEAD] > 0 ? costs->parts[PART_HEAD].work.saved_bytes : 0;
-    return saved_bytes * in_flight(layout, micro_batches, stage->first_rank) +
-           max(running_bytes, head_bytes);
+    return saved_bytes * held_micro_batches(inputs, stage) + max(running_bytes, head_bytes);
 }
 
 /* Sets the bytes of the weights, their gradients and the optimiser's state. */

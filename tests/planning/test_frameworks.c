@@ -102,6 +102,17 @@ static model_layout best_of(const scenario *asked)
     return layout;
 }
 
+START_TEST(notes_say_what_the_time_assumes_of_a_framework)
+{
+    scenario asked = {"dgx-h100", MIXTRAL, IN(MEGATRON), LAYOUT(.ep = 8, .zero = MODEL_ZERO_FULL)};
+    assert_mentions(model_plan_note(fixed_plan(&asked), 0, 0), "a release with Megatron-FSDP");
+    asked = (scenario){"dgx-h100", MIXTRAL, IN(MAXTEXT), LAYOUT(.ep = 8, .cp = 2)};
+    assert_mentions(model_plan_note(fixed_plan(&asked), 0, 0), "does not fold cp into ep");
+    asked.layout.ep = 4;
+    ck_assert_ptr_null(model_plan_note(fixed_plan(&asked), 0, 0));
+}
+END_TEST
+
 START_TEST(a_frameworks_rules_are_data)
 {
     scenario asked = {"dgx-h100", LLAMA_70B, JOB(64, 16, 4096),
@@ -187,6 +198,7 @@ Suite *make_suite(void)
     Suite *suite = suite_of("frameworks", &tests);
     add_table_test(tests, what_is_given_is_timed_with_a_note_and_breaks_no_other_rule, refused);
     add_table_test(tests, a_free_search_offers_nothing_that_is_refused, refused);
+    tcase_add_test(tests, notes_say_what_the_time_assumes_of_a_framework);
     tcase_add_test(tests, a_frameworks_rules_are_data);
     tcase_add_test(tests, a_layout_given_in_full_takes_the_defaults_of_newer_fields);
     add_table_test(tests, the_settings_are_those_of_the_jobs_framework, exported);

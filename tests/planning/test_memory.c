@@ -78,6 +78,25 @@ START_TEST(fixed_shapes_hold_the_worst_case_of_routing)
 }
 END_TEST
 
+static double pipeline_activations(model_framework framework, int micro_batches)
+{
+    return step_of(&(scenario){"dgx-h100", LLAMA_70B,
+                               JOB(4, micro_batches, 8192, .framework = framework),
+                               LAYOUT(.pp = 4, .recompute = MODEL_RECOMPUTE_FULL)})
+        .activations_bytes;
+}
+
+/* Each of a rank's 20 layers saves its input. */
+START_TEST(a_compiled_pipeline_holds_every_micro_batch)
+{
+    assert_close(pipeline_activations(MODEL_FRAMEWORK_MAXTEXT, 32) -
+                     pipeline_activations(MODEL_FRAMEWORK_MAXTEXT, 8),
+                 24 * 20 * 2.0 * 8192 * 8192);
+    assert_close(pipeline_activations(MODEL_FRAMEWORK_MEGATRON, 32),
+                 pipeline_activations(MODEL_FRAMEWORK_MEGATRON, 8));
+}
+END_TEST
+
 START_TEST(ep_overlap_holds_one_more_chunk)
 {
     scenario asked = {"dgx-h100", MIXTRAL, JOB(32, 256, 4096),
@@ -124,6 +143,7 @@ Suite *make_suite(void)
     add_table_test(tests, the_state_has_its_bytes_for_each_weight, states);
     tcase_add_test(tests, each_recomputed_layer_saves_only_its_input);
     tcase_add_test(tests, fixed_shapes_hold_the_worst_case_of_routing);
+    tcase_add_test(tests, a_compiled_pipeline_holds_every_micro_batch);
     tcase_add_test(tests, ep_overlap_holds_one_more_chunk);
     tcase_add_test(tests, torchtitans_fsdp_holds_a_pipeline_stage_whole);
     tcase_add_test(tests, a_layout_is_tight_if_it_fits_but_its_range_does_not);
