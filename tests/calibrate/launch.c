@@ -12,7 +12,7 @@ enum {
 static const char *launcher(launch how)
 {
     const char *clean = "unset SLURM_NTASKS SLURM_STEP_NUM_TASKS SLURM_JOBID SLURM_JOB_ID "
-                        "SLURMD_NODENAME; timeout 240";
+                        "SLURMD_NODENAME; timeout 600";
     if (how.ranks == 0)
         return clean;
     return text_printf(

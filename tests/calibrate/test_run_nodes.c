@@ -29,14 +29,14 @@ static int most_nodes_timed(void)
 }
 
 /* The launcher deals the nodes of two racks in turn. The links are so slow that 1 MiB shows their
- * rates. */
+ * rates. The short budget, on the double's clock, halves the sizes and so the cost of the fit. */
 START_TEST(two_racks_are_told_apart_and_their_rates_recovered)
 {
     write_text("true.yaml", "extends: gb200-nvl72\nnvlink.size: 8\n"
                             "nvlink.link.efficiency: 0.05\nnetwork.link.efficiency: 0.2\n");
     outcome result =
-        launched((launch){"--probe nccl --max-bytes 1MiB", .ranks = 4, .ranks_per_node = 1,
-                          .settings = on_racks("0101", "", "true.yaml")});
+        launched((launch){"--probe nccl --max-bytes 1MiB --time-budget 5s", .ranks = 4,
+                          .ranks_per_node = 1, .settings = on_racks("0101", "", "true.yaml")});
     ASSERT_HAS(result.err, "[1/3] nccl: 4 ranks on 4 nodes in 2 NVLink domains");
     ASSERT_HAS(result.err, "2 ranks on 2 nodes in 1 NVLink domain");
     ck_assert_int_eq(nodes_left_out(), 0);
