@@ -14,6 +14,7 @@ enum {
 };
 
 /* GCC vectorises a loop more surely than the statements to which it would unroll one. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `lane`
 #define FOR_EACH_LANE(lane) _Pragma("GCC unroll 1") for (int lane = 0; (lane) < LANES; (lane)++)
 
 /* The terms of an alpha_beta for each lane. A lane whose launch is infinite holds no candidate. */
