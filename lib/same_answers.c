@@ -12,6 +12,7 @@ static const model_query groups[] = {
     {.ranks = 8},
     {.ranks = 1},
     {.ranks = 3},
+    {.ranks = 4},
     {.ranks = 4, .max_channels = 1},
     {.ranks = 2, .max_channels = 1},
     {.ranks = 5, .launch = MODEL_LAUNCH_GRAPH},
