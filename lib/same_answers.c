@@ -151,6 +151,7 @@ bool same_answers_near(const system_pair *pair, int limit)
     for (int count = limit; count <= limit + 1; count++)
         if (!same_for_group(pair, (model_query){.ranks = count}) ||
             !same_for_group(pair, (model_query){.ranks = count, .nodes = count}) ||
+            !same_for_group(pair, (model_query){.ranks = count, .ranks_per_domain = 1}) ||
             !same_for_group(pair, (model_query){.ranks = count, .datatype = MODEL_DATATYPE_FP8}))
             return false;
     return true;
