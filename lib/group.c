@@ -105,7 +105,7 @@ static model_status add_sibling(model_group **list, const model_system *system,
     fresh->correction = NULL;
     fresh->query = *query;
     *list = fresh;
-    fresh->call = (collective){0};
+    fresh->call = (collective){.system = &system->model};
     model_status status =
         resolve_members(&fresh->call, system, &fresh->query, members, first, error);
     if (status != MODEL_OK)
