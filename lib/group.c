@@ -101,11 +101,8 @@ static model_status add_sibling(model_group **list, const model_system *system,
     model_group *fresh = malloc(sizeof *fresh);
     if (!fresh)
         return FAIL_NO_MEMORY(error);
-    fresh->next_sibling = *list;
-    fresh->correction = NULL;
-    fresh->query = *query;
+    *fresh = (model_group){.next_sibling = *list, .query = *query, .call.system = &system->model};
     *list = fresh;
-    fresh->call = (collective){.system = &system->model};
     model_status status =
         resolve_members(&fresh->call, system, &fresh->query, members, first, error);
     if (status != MODEL_OK)

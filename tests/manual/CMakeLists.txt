@@ -6,7 +6,7 @@ function(check_pages script)
     add_script_test(manual_${script}_${stem} ${script}.sh ${PROJECT_SOURCE_DIR}/${page}
                     ${PROJECT_BINARY_DIR})
     set_property(TEST manual_${script}_${stem} APPEND PROPERTY ENVIRONMENT
-                 SANITIZED=$<$<BOOL:${FLITWISE_SANITIZE}>:1>)
+                 SANITIZED=${FLITWISE_SANITIZE})
   endforeach()
 endfunction()
 
