@@ -36,7 +36,7 @@ try_python() {
     "$1/bin/python" "$checkout/tests/packaging/use_package.py" "$checkout"
 }
 
-# In the oldest Python that is supported, which the wheel was not built with, and with no compiler.
+# In a later Python than the wheel was built with, and with no compiler.
 check_wheel() {
     if ! command -v micromamba >/dev/null; then
         echo "Skipped: the wheel is built with conda-forge's tools, and there is no micromamba"
@@ -45,9 +45,9 @@ check_wheel() {
     BUILD_DIR=$build_folder repository/scripts/wheel "$folder/dist" >wheel.log 2>&1 ||
         { tail -40 wheel.log && return 1; }
     ls dist/flitwise-*-cp310-abi3-*manylinux_2_17_*.whl dist/flitwise-*.tar.gz
-    micromamba create --yes --quiet --prefix "$folder/oldest" --channel conda-forge python=3.10 pip
-    PATH=$folder/oldest/bin pip install --quiet --only-binary :all: dist/*.whl
-    try_python "$folder/oldest"
+    micromamba create --yes --quiet --prefix "$folder/later" --channel conda-forge python=3.13 pip
+    PATH=$folder/later/bin pip install --quiet --only-binary :all: dist/*.whl
+    try_python "$folder/later"
 }
 
 check_git_url() {
