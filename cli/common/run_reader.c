@@ -2,16 +2,11 @@
 
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"
-#include "measure/support/names.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum {
-    MAX_MODELS = 4096
-};
 
 const input_field run_fields[] = {
     {"system", offsetof(run_names, system), .kind = INPUT_TEXT},
@@ -19,20 +14,14 @@ const input_field run_fields[] = {
     {0},
 };
 
-typedef struct cached_model {
-    model_transformer *model;
-    model_error error; /* why `model` is NULL */
-} cached_model;
-
 struct run_reader {
     const char *path;
     FILE *file;
     record_reader *records;
     const record_format *format;
     run_names given;
-    system_cache *systems;
-    name_list model_paths;
-    cached_model *models; /* one for each path */
+    open_cache systems;
+    open_cache models;
 };
 
 /* A cell is a path from the CSV file's folder, or else the NAME of models/NAME.json there. */
@@ -47,25 +36,21 @@ static void find_model(const char *csv_path, const char *cell, char path[PATH_MA
         memcpy(path, named, PATH_MAX);
 }
 
-static const model_transformer *open_model(run_reader *self, const char *path, model_error *error)
+static void *open_model(const char *path, const void *unused, model_error *error)
 {
-    size_t known = self->model_paths.count;
-    if (known == MAX_MODELS && !name_list_has(&self->model_paths, path)) {
-        error_set(error, "more than %d different models are named", MAX_MODELS);
-        return NULL;
-    }
-    size_t position = name_list_position(&self->model_paths, path);
-    if (position == known) {
-        self->models = grow(self->models, known, sizeof *self->models);
-        cached_model *added = &self->models[position];
-        added->model = NULL;
-        model_transformer_open(path, &added->model, &added->error);
-        input_note_model(path);
-    }
-    if (!self->models[position].model)
-        *error = self->models[position].error;
-    return self->models[position].model;
+    (void)unused;
+    model_transformer *model = NULL;
+    model_transformer_open(path, &model, error);
+    input_note_model(path);
+    return model;
 }
+
+static void close_model(void *model)
+{
+    model_transformer_close(model);
+}
+
+static const cached_kind cached_models = {"models", 4096, open_model, close_model};
 
 /* Puts the given names in place of the row's, and opens them. */
 static void open_run(run_reader *self, run_names *names, opened_run *run)
@@ -82,18 +67,20 @@ static void open_run(run_reader *self, run_names *names, opened_run *run)
     bool is_from_flag = self->given.model || names->model == defaults->model;
     if (!is_from_flag)
         find_model(self->path, names->model, beside_file);
-    run->system = system_cache_get(self->systems, names->system, &run->failure);
+    run->system = open_cache_get(&self->systems, names->system, &run->failure);
     if (run->system)
-        run->model = open_model(self, is_from_flag ? names->model : beside_file, &run->failure);
+        run->model =
+            open_cache_get(&self->models, is_from_flag ? names->model : beside_file, &run->failure);
 }
 
 run_reader *run_reader_open(const char *path, const record_format *format, run_names given,
                             const option_values *settings, model_error *error)
 {
     run_reader *self = allocate(1, sizeof *self);
-    *self = (run_reader){path, .format = format, given, system_cache_create(settings)};
-    if ((!given.system || system_cache_get(self->systems, given.system, error)) &&
-        (!given.model || open_model(self, given.model, error)))
+    *self = (run_reader){
+        path, .format = format, given, system_cache(settings), {.kind = &cached_models}};
+    if ((!given.system || open_cache_get(&self->systems, given.system, error)) &&
+        (!given.model || open_cache_get(&self->models, given.model, error)))
         self->file = input_open(path, error);
     if (self->file)
         self->records = record_reader_open(self->file, input_name(path), format, error);
@@ -111,11 +98,8 @@ void run_reader_close(run_reader *reader)
         record_reader_close(reader->records);
     if (reader->file)
         input_close(reader->file);
-    for (size_t i = 0; i < reader->model_paths.count; i++)
-        model_transformer_close(reader->models[i].model);
-    free(reader->models);
-    name_list_clear(&reader->model_paths);
-    system_cache_free(reader->systems);
+    open_cache_clear(&reader->models);
+    open_cache_clear(&reader->systems);
     free(reader);
 }
 

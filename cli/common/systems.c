@@ -2,26 +2,10 @@
 
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"
-#include "measure/support/names.h"
 #include "measure/systems/lineage.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    MAX_CACHED_SYSTEMS = 1024
-};
-
-typedef struct cached_system {
-    model_system *system;
-    model_error error; /* why `system` is NULL */
-} cached_system;
-
-struct system_cache {
-    const option_values *settings;
-    name_list names;
-    cached_system *entries;
-};
 
 static char *copy_trimmed(const char *start, const char *end)
 {
@@ -101,38 +85,18 @@ model_system *system_open_with(const char *name_or_path, const option_values *se
     return system;
 }
 
-system_cache *system_cache_create(const option_values *settings)
+static void *open_system(const char *name_or_path, const void *settings, model_error *error)
 {
-    system_cache *cache = allocate(1, sizeof *cache);
-    cache->settings = settings;
-    return cache;
+    return system_open_with(name_or_path, settings, error);
 }
 
-void system_cache_free(system_cache *cache)
+static void close_system(void *system)
 {
-    for (size_t i = 0; i < cache->names.count; i++)
-        model_system_close(cache->entries[i].system);
-    name_list_clear(&cache->names);
-    free(cache->entries);
-    free(cache);
+    model_system_close(system);
 }
 
-const model_system *system_cache_get(system_cache *cache, const char *name_or_path,
-                                     model_error *error)
+open_cache system_cache(const option_values *settings)
 {
-    size_t known = cache->names.count;
-    if (known == MAX_CACHED_SYSTEMS && !name_list_has(&cache->names, name_or_path)) {
-        error_set(error, "more than %d different systems are named", MAX_CACHED_SYSTEMS);
-        return NULL;
-    }
-    size_t position = name_list_position(&cache->names, name_or_path);
-    if (position == known) {
-        cache->entries = grow(cache->entries, known, sizeof *cache->entries);
-        cached_system *added = &cache->entries[position];
-        added->system = system_open_with(name_or_path, cache->settings, &added->error);
-    }
-    const cached_system *entry = &cache->entries[position];
-    if (!entry->system)
-        *error = entry->error;
-    return entry->system;
+    static const cached_kind systems = {"systems", 1024, open_system, close_system};
+    return (open_cache){.kind = &systems, .context = settings};
 }

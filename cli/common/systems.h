@@ -2,6 +2,7 @@
 #ifndef FLITWISE_CLI_SYSTEMS_H
 #define FLITWISE_CLI_SYSTEMS_H
 
+#include "common/open_cache.h"
 #include "common/options.h"
 #include "measure/systems/parameters.h"
 
@@ -28,15 +29,7 @@ bool settings_are_valid(const option_values *settings, model_error *error);
 model_override *overrides_of_settings(const option_values *settings);
 void overrides_free(model_override *overrides, size_t count);
 
-/* Opens each system once, however many rows name it. */
-typedef struct system_cache system_cache;
-
-/* `settings` must outlive the cache. */
-system_cache *system_cache_create(const option_values *settings);
-void system_cache_free(system_cache *cache);
-
-/* The cache owns the result. NULL on failure, which is remembered too. */
-const model_system *system_cache_get(system_cache *cache, const char *name_or_path,
-                                     model_error *error);
+/* An empty cache of systems, each with `settings`, which must outlive it. */
+open_cache system_cache(const option_values *settings);
 
 #endif

@@ -5,13 +5,13 @@
 bool row_predictor_start(row_predictor *self, const char *system, const option_values *settings,
                          model_error *error)
 {
-    *self = (row_predictor){.system = system, .systems = system_cache_create(settings)};
-    return !system || system_cache_get(self->systems, system, error);
+    *self = (row_predictor){.system = system, .systems = system_cache(settings)};
+    return !system || open_cache_get(&self->systems, system, error);
 }
 
 void row_predictor_finish(row_predictor *self)
 {
-    system_cache_free(self->systems);
+    open_cache_clear(&self->systems);
     row_causes_clear(&self->unpredicted);
 }
 
@@ -20,7 +20,7 @@ static const model_system *system_for(row_predictor *self, const measurement *ro
 {
     const model_system *system = NULL;
     if (row->system[0])
-        system = system_cache_get(self->systems, row->system, error);
+        system = open_cache_get(&self->systems, row->system, error);
     else
         error_set(error, "no system is named; add a system column, or pass --system");
     bool is_usable = system && (self->compares ? measurement_is_comparable(row, system, error)

@@ -9,7 +9,7 @@
 
 typedef struct row_predictor {
     const char *system; /* overrides each row's; may be NULL */
-    system_cache *systems;
+    open_cache systems;
     row_causes unpredicted;
     curve_set *curves; /* if not NULL, each predicted row is added for --report */
     bool compares;     /* rows whose timings cannot be scored count as not predicted */
