@@ -138,9 +138,9 @@ bool request_resolve_group(request *self)
 bool request_resolve_size(request *self)
 {
     bool has_tokens = request_has(self, QUERY_FIELD_TOKENS);
-    if (request_has(self, QUERY_FIELD_BYTES) + request_has(self, REQUEST_SHARD_BYTES) +
-            has_tokens !=
-        1)
+    int sizes_given =
+        request_has(self, QUERY_FIELD_BYTES) + request_has(self, REQUEST_SHARD_BYTES) + has_tokens;
+    if (sizes_given != 1)
         return refuse_arguments(
             "give either bytes or shard_bytes, or tokens for a dispatch or a combine");
     if (has_tokens)

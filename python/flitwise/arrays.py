@@ -28,11 +28,6 @@ def has_columns(arguments: Mapping[str, Any]) -> bool:
     return any(name not in _NEVER_ARRAYS and is_array(value) for name, value in arguments.items())
 
 
-def snapshot(value: object) -> object:
-    """Copies an argument. A mapping becomes a dict, since a read-only view cannot be pickled."""
-    return dict(value) if isinstance(value, Mapping) else copy(value)
-
-
 def plain_array(name: str, values: object) -> NDArray[Any]:
     """As np.asarray(), but refuses masked elements, whose hidden values that would read."""
     if isinstance(values, np.ma.MaskedArray) and values.mask.any():
@@ -77,7 +72,7 @@ class Predictions:
         self._subject = subject
         self._tier_names = tuple(tier_names)
         # Copies, since the caller may change the arguments before the last field is read.
-        self._scalars = {k: snapshot(v) for k, v in arguments.items() if k not in columns}
+        self._scalars = {k: copy(v) for k, v in arguments.items() if k not in columns}
         self._columns = {
             name: (cells.dtype.kind, cells.itemsize, np.broadcast_to(cells, self.shape).tobytes())
             for name, cells in columns.items()

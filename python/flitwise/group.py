@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import copy
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from .arrays import Predictions, is_array, plain_array, snapshot
+from .arrays import Predictions, is_array, plain_array
 from .errors import ArgumentError
 from .keywords import Count
 from .options import Size
@@ -42,7 +43,7 @@ class Group(_core.GroupBase):
         accelerators: ArrayLike | None,
         traffic: ArrayLike | None,
     ) -> Group:
-        query = {name: snapshot(value) for name, value in options.items()}
+        query = {name: copy(value) for name, value in options.items()}
         rank_list = None if accelerators is None else _rank_list(accelerators)
         matrix = None if traffic is None else _square_matrix(traffic)
         for members in (rank_list, matrix):
