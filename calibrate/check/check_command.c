@@ -39,8 +39,7 @@ int check_command(int argc, char **argv)
         .options = options,
         .option_count = COUNT_OF(options),
         .max_operands = SIZE_MAX};
-    if (!options_parse(&line, argc, argv))
-        return line.exit_status;
+    options_parse(&line, argc, argv);
     model_error error;
     output_format format;
     if (!settings_are_valid(&settings, &error) ||

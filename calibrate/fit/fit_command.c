@@ -76,8 +76,7 @@ int fit_command(int argc, char **argv)
                          .options = options,
                          .option_count = COUNT_OF(options),
                          .max_operands = SIZE_MAX};
-    if (!options_parse(&line, argc, argv))
-        return line.exit_status;
+    options_parse(&line, argc, argv);
     model_error error;
     report files = {0};
     name_list texts = {0};

@@ -1,7 +1,7 @@
 #include "fit/fit_report.h"
 
 #include "check/check.h"
-#include "common/aligned_table.h"
+#include "common/table.h"
 #include "fit/calibrated_file.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"

@@ -43,8 +43,7 @@ int import_command(int argc, char **argv)
         .options = options,
         .option_count = COUNT_OF(options),
         .max_operands = SIZE_MAX};
-    if (!options_parse(&line, argc, argv))
-        return line.exit_status;
+    options_parse(&line, argc, argv);
     request.line = &line;
     model_error error;
     return output_write_whole(target, write_csv, &request, &error) ? STATUS_OK

@@ -251,8 +251,7 @@ int refit_command(int argc, char **argv)
         .options = options,
         .option_count = COUNT_OF(options),
         .max_operands = SIZE_MAX};
-    if (!options_parse(&line, argc, argv))
-        return line.exit_status;
+    options_parse(&line, argc, argv);
     if (flags.steps.count > 0 && flags.serving.count > 0)
         return complain("--steps and --serving move different constants; give each a command");
     run_kind serving = serving_runs();

@@ -1,6 +1,6 @@
 #include "refit/tuning.h"
 
-#include "common/serving_run.h"
+#include "common/run_reader.h"
 
 /* Predicts the member of a model_serving at `offset`. Each has TPOT's relative interval. */
 static bool predict_member(const model_system *system, const model_transformer *model,

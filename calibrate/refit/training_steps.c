@@ -1,6 +1,6 @@
 #include "refit/tuning.h"
 
-#include "common/training_run.h"
+#include "common/run_reader.h"
 
 static bool predict_step(const model_system *system, const model_transformer *model,
                          const void *record, predicted_time *predicted, model_error *error)

@@ -113,8 +113,7 @@ int run_command(int argc, char **argv)
             "Exits with 0 whenever it measured, whatever the verdict.",
         .options = options,
         .option_count = COUNT_OF(options)};
-    if (!options_parse(&line, argc, argv))
-        return line.exit_status;
+    options_parse(&line, argc, argv);
     model_error error;
     return parse_texts(&texts, &run, &error) ? run_probes(&run) : complain("%s", error.message);
 }

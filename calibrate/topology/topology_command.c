@@ -45,8 +45,7 @@ int topology_command(int argc, char **argv)
         .options = options,
         .option_count = COUNT_OF(options),
         .max_operands = SIZE_MAX};
-    if (!options_parse(&request.line, argc, argv))
-        return request.line.exit_status;
+    options_parse(&request.line, argc, argv);
     model_error error;
     return output_write_whole(target, write_system, &request, &error)
                ? STATUS_OK

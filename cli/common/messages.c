@@ -1,6 +1,10 @@
 #include "common/messages.h"
 
+#include "measure/support/names.h"
+
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char *program_name = "flitwise";
 
@@ -30,4 +34,32 @@ int complain(const char *format, ...)
     FORMAT_INTO(message, sizeof message, format);
     print_notice(NOTICE_ERROR, message);
     return STATUS_BAD_INPUT;
+}
+
+void die(const char *format, ...)
+{
+    char message[MAX_NOTICE_BYTES];
+    FORMAT_INTO(message, sizeof message, format);
+    exit(complain("%s", message));
+}
+
+void die_unless(bool ok, const model_error *error)
+{
+    if (!ok)
+        die("%s", error->message);
+}
+
+int status_after_flush(int status)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return complain("cannot write the output: %s", strerror(errno));
+    return status;
+}
+
+const char *lasting_text(const char *format, ...)
+{
+    static name_list texts;
+    char text[8192];
+    FORMAT_INTO(text, sizeof text, format);
+    return name_list_keep(&texts, text);
 }

@@ -16,4 +16,14 @@ void messages_start(const char *name);
 /* Prints "program: message". Returns STATUS_BAD_INPUT. */
 PRINTF_LIKE(1) int complain(const char *format, ...);
 
+/* Complains, and ends the program with STATUS_BAD_INPUT. */
+PRINTF_LIKE(1) _Noreturn void die(const char *format, ...);
+void die_unless(bool ok, const model_error *error);
+
+/* Returns `status`, or complains if standard output could not be written. */
+int status_after_flush(int status);
+
+/* Formats a label or a title, which is never freed, so do not make one for each row of a file. */
+PRINTF_LIKE(1) const char *lasting_text(const char *format, ...);
+
 #endif

@@ -31,15 +31,11 @@ typedef struct command_line {
     const option_spec *options;
     size_t option_count;
     size_t max_operands;
-
-    /* Set by options_parse(). */
-    char **operands;
+    char **operands; /* set by options_parse() */
     size_t operand_count;
-    int exit_status;
 } command_line;
 
-/* argv[0] is the subcommand. Returns false, having printed the help or a complaint, when the
- * command should end with `line->exit_status`. */
-bool options_parse(command_line *line, int argc, char **argv);
+/* argv[0] is the subcommand. Ends the program after --help, or if the flags are wrong. */
+void options_parse(command_line *line, int argc, char **argv);
 
 #endif

@@ -4,7 +4,6 @@
 #include "measure/support/allocate.h"
 #include "measure/support/inputs.h"
 
-#include <errno.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,27 +35,20 @@ static void print_help(FILE *out, const program *self)
             self->name);
 }
 
-/* Complains of an unknown subcommand, and suggests the nearest. */
-static int refuse_unknown(const program *self, const char *name)
+static int run_subcommand(const program *self, int argc, char **argv)
 {
-    const char **names = allocate(self->subcommand_count + 2, sizeof *names);
+    const char *names[MAX_SUBCOMMANDS + 2];
     size_t count = 0;
-    for (; count < self->subcommand_count; count++)
+    for (; count < self->subcommand_count; count++) {
         names[count] = self->subcommands[count].name;
+        if (strcmp(argv[0], names[count]) == 0)
+            return self->subcommands[count].run(argc, argv);
+    }
     names[count++] = "--help";
     names[count++] = "--version";
     model_error error;
-    error_unknown_word(&error, "command", name, names, count);
-    free(names);
+    error_unknown_word(&error, "command", argv[0], names, count);
     return complain("%s", error.message);
-}
-
-static int run_subcommand(const program *self, int argc, char **argv)
-{
-    for (size_t i = 0; i < self->subcommand_count; i++)
-        if (strcmp(argv[0], self->subcommands[i].name) == 0)
-            return self->subcommands[i].run(argc, argv);
-    return refuse_unknown(self, argv[0]);
 }
 
 static int dispatch(const program *self, int argc, char **argv)
@@ -89,8 +81,5 @@ int program_main(const program *self, int argc, char **argv)
     inputs_start_noting();
     keep_command_line(self, argc, argv);
     json_set_alloc_funcs(allocate_for_json, free);
-    int status = dispatch(self, argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return complain("cannot write the output: %s", strerror(errno));
-    return status;
+    return status_after_flush(dispatch(self, argc, argv));
 }

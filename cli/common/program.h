@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#define MAX_SUBCOMMANDS 16
+
 typedef struct subcommand {
     const char *name;
     const char *summary;

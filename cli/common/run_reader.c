@@ -8,11 +8,42 @@
 #include <string.h>
 #include <unistd.h>
 
-const input_field run_fields[] = {
+static const input_field run_fields[] = {
     {"system", offsetof(run_names, system), .kind = INPUT_TEXT},
     {"model", offsetof(run_names, model), .kind = INPUT_TEXT},
     {0},
 };
+
+record_format training_run_format(const training_run *defaults, bool reads_step)
+{
+    static const input_field timing_fields[] = {
+        {"step_s", offsetof(training_run, step_s), .kind = INPUT_RATIO, .unit_s = 1},
+        {0},
+    };
+    return (record_format){.parts = {{run_fields, offsetof(training_run, names)},
+                                     {job_fields, offsetof(training_run, job)},
+                                     {layout_fields, offsetof(training_run, layout)},
+                                     {reads_step ? timing_fields : NULL, 0}},
+                           .defaults = defaults,
+                           .record_bytes = sizeof *defaults};
+}
+
+record_format serving_run_format(const serving_run *defaults, bool reads_times)
+{
+    static const input_field time_fields[] = {
+        {"ttft_ms", offsetof(serving_run, ttft_s), .kind = INPUT_RATIO, .unit_s = 1e-3},
+        {"tpot_ms", offsetof(serving_run, tpot_s), .kind = INPUT_RATIO, .unit_s = 1e-3},
+        {"output_tokens_per_s", offsetof(serving_run, tokens_per_s), .kind = INPUT_RATIO,
+         .minimum = 1e-9},
+        {0},
+    };
+    return (record_format){.parts = {{run_fields, offsetof(serving_run, names)},
+                                     {service_fields, offsetof(serving_run, service)},
+                                     {deployment_fields, offsetof(serving_run, deployment)},
+                                     {reads_times ? time_fields : NULL, 0}},
+                           .defaults = defaults,
+                           .record_bytes = sizeof *defaults};
+}
 
 struct run_reader {
     const char *path;

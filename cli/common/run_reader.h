@@ -6,13 +6,43 @@
 #include "common/systems.h"
 #include "measure/timings/record_reader.h"
 
-/* The first member of every such record, with run_fields as the first part of its format. */
+/* The first member of every such record. */
 typedef struct run_names {
     const char *system;
     const char *model; /* a config.json or its folder, from the CSV file's folder */
 } run_names;
 
-extern const input_field run_fields[];
+/* A job and its layout, as in `plan --batch`, and perhaps its timing. */
+typedef struct training_run {
+    run_names names;
+    model_job job;
+    model_layout layout;
+    double step_s; /* 0 if the cell is empty, as for a run that did not finish */
+} training_run;
+#define TRAINING_RUN_INIT                                                                          \
+    {                                                                                              \
+        .job = MODEL_JOB_INIT, .layout = MODEL_LAYOUT_INIT                                         \
+    }
+
+/* Unless `reads_step`, step_s is a column of the user's own, which may hold anything. */
+record_format training_run_format(const training_run *defaults, bool reads_step);
+
+/* A service and its deployment, as in `serve --batch`, and perhaps its times. */
+typedef struct serving_run {
+    run_names names;
+    model_service service;
+    model_deployment deployment;
+    double ttft_s; /* each is 0 if its cell is empty */
+    double tpot_s;
+    double tokens_per_s;
+} serving_run;
+#define SERVING_RUN_INIT                                                                           \
+    {                                                                                              \
+        .service = MODEL_SERVICE_INIT, .deployment = MODEL_DEPLOYMENT_INIT                         \
+    }
+
+/* Unless `reads_times`, the measured columns are the user's own, which may hold anything. */
+record_format serving_run_format(const serving_run *defaults, bool reads_times);
 
 /* Where a row is, and what it names. */
 typedef struct opened_run {

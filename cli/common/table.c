@@ -1,9 +1,18 @@
 #include "common/table.h"
 
-#include "common/aligned_table.h"
+#include "common/messages.h"
 #include "measure/csv/csv_writer.h"
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    COLUMN_GAP = 2,
+    HEADING_LINES = 2,
+    MAX_PADDED_WIDTH = 80 /* one long cell must not widen every row */
+};
 
 bool output_format_parse(const char *text, output_format *format, model_error *error)
 {
@@ -14,6 +23,125 @@ bool output_format_parse(const char *text, output_format *format, model_error *e
         return false;
     *format = (output_format)index;
     return true;
+}
+
+static short_text styled_number(double value, column_style style)
+{
+    short_text result;
+    switch (style) {
+    case STYLE_TWO_DECIMALS:
+    case STYLE_GIGABYTES_PER_S:
+        snprintf(result.text, sizeof result.text, "%.2f",
+                 style == STYLE_TWO_DECIMALS ? value : value / 1e9);
+        return result;
+    case STYLE_SIGNED_PERCENT:
+        snprintf(result.text, sizeof result.text, "%s%.32s", value >= 0 ? "+" : "",
+                 percent_text(value).text);
+        return result;
+    case STYLE_PERCENT:
+        return percent_text(value);
+    case STYLE_BYTES:
+        return bytes_text(value);
+    case STYLE_SECONDS:
+        return time_text(value);
+    case STYLE_MICROSECONDS:
+        return time_text(value / 1e6);
+    case STYLE_RATE:
+        return rate_text(value);
+    case STYLE_TEXT:
+    case STYLE_NUMBER:
+        break;
+    }
+    return number_text(value);
+}
+
+const char *table_cell_text(const table_column *column, const json_t *row, short_text *buffer)
+{
+    const json_t *value = json_object_get(row, column->key);
+    if (json_is_boolean(value))
+        return json_is_true(value) ? "yes" : "no";
+    if (!json_is_number(value))
+        return json_text_at(row, column->key);
+    *buffer = styled_number(json_number_value(value), column->style);
+    return buffer->text;
+}
+
+/* `line` counts the lines of the headings first, and then the rows. A heading without a newline
+ * leaves the upper line empty. */
+static const char *text_on_line(const table_column *column, const json_t *rows, size_t line,
+                                short_text *buffer)
+{
+    if (line >= HEADING_LINES)
+        return table_cell_text(column, json_array_get(rows, line - HEADING_LINES), buffer);
+    const char *newline = strchr(column->heading, '\n');
+    if (!newline)
+        return line == 0 ? "" : column->heading;
+    return line == 0 ? lasting_text("%.*s", (int)(newline - column->heading), column->heading)
+                     : newline + 1;
+}
+
+void print_plain(FILE *out, const char *text)
+{
+    for (; *text; text++)
+        putc((unsigned char)*text < ' ' || *text == '\x7f' ? ' ' : *text, out);
+}
+
+static size_t column_width(const table_column *column, const json_t *rows)
+{
+    size_t widest = 0;
+    for (size_t line = 0; column->heading && line < HEADING_LINES + json_array_size(rows); line++) {
+        short_text buffer;
+        const char *text = text_on_line(column, rows, line, &buffer);
+        size_t width = character_count(text, strlen(text));
+        if (width > widest)
+            widest = width < MAX_PADDED_WIDTH ? width : MAX_PADDED_WIDTH;
+    }
+    return widest;
+}
+
+/* Padding is printed only once text follows it, so that no line ends in spaces. */
+static void print_aligned(FILE *out, size_t indent, const table_column *columns,
+                          size_t column_count, const json_t *rows)
+{
+    size_t *widths = allocate(column_count, sizeof *widths);
+    for (size_t i = 0; i < column_count; i++)
+        widths[i] = column_width(&columns[i], rows);
+    for (size_t line = 0; line < HEADING_LINES + json_array_size(rows); line++) {
+        size_t pending_spaces = indent;
+        bool has_text = false;
+        for (size_t i = 0; i < column_count; i++) {
+            if (widths[i] == 0)
+                continue;
+            short_text buffer;
+            const char *text = text_on_line(&columns[i], rows, line, &buffer);
+            size_t width = character_count(text, strlen(text));
+            size_t padding = widths[i] > width ? widths[i] - width : 0;
+            size_t leading = columns[i].style == STYLE_TEXT ? 0 : padding;
+            pending_spaces += leading;
+            if (text[0]) {
+                fprintf(out, "%*s", (int)pending_spaces, "");
+                print_plain(out, text);
+                pending_spaces = 0;
+                has_text = true;
+            }
+            pending_spaces += padding - leading + COLUMN_GAP;
+        }
+        if (has_text)
+            putc('\n', out);
+    }
+    free(widths);
+}
+
+void print_section(const char *title, const table_column *columns, size_t column_count,
+                   json_t *rows)
+{
+    if (json_array_size(rows) > 0) {
+        if (title)
+            printf("\n%s\n", title);
+        putchar('\n');
+        print_aligned(stdout, 2, columns, column_count, rows);
+    }
+    json_decref(rows);
 }
 
 static void write_csv_value(FILE *out, size_t column, const json_t *value)
@@ -49,7 +177,7 @@ void table_print(FILE *out, output_format format, const table_column *columns, s
     else if (format == FORMAT_CSV)
         print_csv(out, columns, column_count, rows);
     else
-        aligned_table_print(out, "", columns, column_count, rows);
+        print_aligned(out, 0, columns, column_count, rows);
 }
 
 void table_print_named(FILE *out, output_format format, const char *key,

@@ -1,7 +1,7 @@
 /* What `flitwise show` prints for people: an entry's tiers, links, parameters and sources. */
 #include "entry.h"
 
-#include "common/aligned_table.h"
+#include "common/table.h"
 #include "measure/support/allocate.h"
 #include "measure/support/names.h"
 #include "measure/support/units.h"

@@ -57,8 +57,7 @@ int list_command(int argc, char **argv)
         .options = options,
         .option_count = COUNT_OF(options),
         .max_operands = 1};
-    if (!options_parse(&line, argc, argv))
-        return line.exit_status;
+    options_parse(&line, argc, argv);
     model_error error;
     model_part part = MODEL_PART_SYSTEM;
     output_format format = FORMAT_TABLE;

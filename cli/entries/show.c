@@ -108,8 +108,7 @@ int show_command(int argc, char **argv)
         .options = options,
         .option_count = COUNT_OF(options),
         .max_operands = 1};
-    if (!options_parse(&line, argc, argv))
-        return line.exit_status;
+    options_parse(&line, argc, argv);
     if (line.operand_count == 0)
         return complain("show needs a name or a file; see `flitwise list`");
     model_error error;

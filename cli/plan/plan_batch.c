@@ -2,7 +2,7 @@
 #include "plan_output.h"
 
 #include "common/run_batch.h"
-#include "common/training_run.h"
+#include "common/run_reader.h"
 #include "measure/support/allocate.h"
 #include "plan_measured.h"
 

@@ -1,6 +1,6 @@
 #include "plan_measured.h"
 
-#include "common/training_run.h"
+#include "common/run_reader.h"
 #include "measure/support/json_values.h"
 #include "measure/support/units.h"
 #include "ranking/measured.h"

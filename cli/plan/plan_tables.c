@@ -1,5 +1,5 @@
 
-#include "common/aligned_table.h"
+#include "common/table.h"
 #include "measure/support/allocate.h"
 #include "plan_measured.h"
 #include "plan_output.h"

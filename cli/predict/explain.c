@@ -1,6 +1,6 @@
 #include "answer_output.h"
 
-#include "common/aligned_table.h"
+#include "common/table.h"
 #include "measure/support/allocate.h"
 #include "measure/support/names.h"
 #include "measure/support/units.h"

@@ -58,10 +58,9 @@ bool predict_flags_parse(predict_flags *flags, int argc, char **argv, int *exit_
                          .description = description,
                          .options = options,
                          .option_count = COUNT_OF(options)};
-    bool proceeds = options_parse(&line, argc, argv);
-    *exit_status = line.exit_status;
-    if (proceeds && flags->batch)
+    options_parse(&line, argc, argv);
+    if (flags->batch)
         *exit_status = check_batch_flags(&flags->systems, query_options,
                                          COUNT_OF(options) - COUNT_OF(general));
-    return proceeds && *exit_status == STATUS_OK;
+    return *exit_status == STATUS_OK;
 }

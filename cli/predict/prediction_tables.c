@@ -1,7 +1,7 @@
 /* Prints answers as a summary, a sweep or a comparison, or as CSV or JSON. */
 #include "answer_output.h"
 
-#include "common/aligned_table.h"
+#include "common/table.h"
 #include "crossovers.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
@@ -93,7 +93,7 @@ static void print_title(const answer *result, bool with_size, bool with_system)
         fputs(" on ", stdout);
         print_plain(stdout, result->system_name);
     }
-    fputs("\n\n", stdout);
+    putchar('\n');
 }
 
 static void print_slices(const model_placement *placed)
@@ -181,6 +181,7 @@ static void print_summary(const answer *result)
 {
     const model_prediction *prediction = &result->prediction;
     print_title(result, true, true);
+    putchar('\n');
     printf("  Time        %s; %s to %s on 80%% of healthy clusters\n",
            time_text(prediction->time_s).text, time_text(prediction->low_s).text,
            time_text(prediction->high_s).text);
@@ -217,12 +218,11 @@ static void print_sweep(const answer *answers, size_t count)
         {"limiting_tier", "limited by", STYLE_TEXT},
     };
     print_title(answers, false, true);
+    putchar('\n');
     print_placement(answers);
     print_evidence(answers, count);
-    putchar('\n');
     json_t *rows = comparison_rows(answers, count);
-    aligned_table_print(stdout, "  ", columns, COUNT_OF(columns), rows);
-    json_decref(rows);
+    print_section(NULL, columns, COUNT_OF(columns), rows);
 }
 
 const table_column comparison_columns[COMPARISON_COLUMN_COUNT] = {
@@ -258,8 +258,7 @@ static void print_comparison(const answer *answers, size_t count)
 {
     json_t *rows = comparison_rows(answers, count);
     print_title(answers, true, false);
-    aligned_table_print(stdout, "  ", comparison_columns, COMPARISON_COLUMN_COUNT, rows);
-    json_decref(rows);
+    print_section(NULL, comparison_columns, COMPARISON_COLUMN_COUNT, rows);
 }
 
 /* The keys and the heading of the two columns of one system and kernel. */
@@ -294,8 +293,7 @@ static void print_sweeps_side_by_side(const answer *answers, size_t size_count, 
         }
     }
     print_title(answers, false, false);
-    aligned_table_print(stdout, "  ", columns, 1 + 2 * system_count, rows);
-    json_decref(rows);
+    print_section(NULL, columns, 1 + 2 * system_count, rows);
     free(columns);
     free(texts);
 }
@@ -311,10 +309,9 @@ static void print_scaling(const answer *answers, size_t count, size_t system_cou
         json_array_extend(rows, compared);
         json_decref(compared);
     }
-    printf("%s of %s\n\n", model_word(MODEL_WORDS_OP, (int)answers->query.op),
+    printf("%s of %s\n", model_word(MODEL_WORDS_OP, (int)answers->query.op),
            answer_size_text(answers, answers->query.bytes).text);
-    aligned_table_print(stdout, "  ", columns, COUNT_OF(columns), rows);
-    json_decref(rows);
+    print_section(NULL, columns, COUNT_OF(columns), rows);
 }
 
 /* Prints the answers for one number of ranks. */

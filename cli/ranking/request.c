@@ -124,8 +124,8 @@ bool ranking_request_parse(ranking_request *request, const ranking_command *comm
                          .description = command->description,
                          .options = options,
                          .option_count = count};
-    bool ok = options_parse(&line, argc, argv);
-    *exit_status = line.exit_status;
+    options_parse(&line, argc, argv);
+    bool ok = true;
     if (ok && request->batch)
         *exit_status = check_batch_flags(&request->systems, options + COUNT_OF(first),
                                          count - COUNT_OF(first));

@@ -1,7 +1,7 @@
 #include "report/page.h"
 
-#include "common/aligned_table.h"
 #include "common/program.h"
+#include "common/table.h"
 #include "common/whole_output.h"
 #include "measure/support/allocate.h"
 

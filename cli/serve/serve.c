@@ -2,7 +2,7 @@
 
 #include "common/messages.h"
 #include "common/run_batch.h"
-#include "common/serving_run.h"
+#include "common/run_reader.h"
 #include "measure/support/allocate.h"
 #include "ranking/measured.h"
 #include "serve_output.h"

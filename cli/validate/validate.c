@@ -184,8 +184,7 @@ int validate_command(int argc, char **argv)
         .options = options,
         .option_count = COUNT_OF(options),
         .max_operands = SIZE_MAX};
-    if (!options_parse(&line, argc, argv))
-        return line.exit_status;
+    options_parse(&line, argc, argv);
     if (line.operand_count == 0)
         return complain("validate needs a CSV file of timings, or - for standard input");
     return validate(&flags, &line);
