@@ -1,10 +1,40 @@
-#include "arguments.h"
+#include "values.h"
 
 #include <math.h>
 
-enum {
-    MAX_FIELDS = 64
-};
+/* Takes over `message`. */
+static bool raise_error(model_status status, PyObject *message)
+{
+    static const char *const class_names[] = {
+        [MODEL_ERROR_ARGUMENT] = "ArgumentError",       [MODEL_ERROR_NOT_FOUND] = "NotFoundError",
+        [MODEL_ERROR_DESCRIPTION] = "DescriptionError", [MODEL_ERROR_PLACEMENT] = "PlacementError",
+        [MODEL_ERROR_UNSUPPORTED] = "UnsupportedError", [MODEL_ERROR_LAYOUT] = "LayoutError",
+    };
+    PyObject *module = message ? PyImport_ImportModule("flitwise.errors") : NULL;
+    PyObject *class = module ? PyObject_GetAttrString(module, class_names[status]) : NULL;
+    if (class)
+        PyErr_SetObject(class, message);
+    Py_XDECREF(class);
+    Py_XDECREF(module);
+    Py_XDECREF(message);
+    return false;
+}
+
+bool succeeded(model_status status, const model_error *error)
+{
+    if (status == MODEL_ERROR_MEMORY)
+        return PyErr_NoMemory();
+    return status == MODEL_OK || raise_error(status, text_value(error->message));
+}
+
+bool refuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    PyObject *message = PyUnicode_FromFormatV(format, arguments);
+    va_end(arguments);
+    return raise_error(MODEL_ERROR_ARGUMENT, message);
+}
 
 static bool refuse_type(const char *what, const char *wanted, PyObject *value)
 {
@@ -23,32 +53,7 @@ const char *text_of(PyObject *value, const char *what)
     const char *text = PyUnicode_AsUTF8AndSize(value, &length);
     if (!text || strlen(text) == (size_t)length)
         return text;
-    raise_argument("%s holds a NUL character", what);
-    return NULL;
-}
-
-static void refuse_name(const input_field *table, const char *name)
-{
-    const char *names[MAX_FIELDS];
-    size_t count = 0;
-    for (; count < MAX_FIELDS && table[count].name; count++)
-        names[count] = table[count].name;
-    const char *nearest = model_nearest_word(name, names, count);
-    if (nearest)
-        PyErr_Format(PyExc_TypeError, "unknown argument '%s'; did you mean '%s'?", name, nearest);
-    else
-        PyErr_Format(PyExc_TypeError, "unknown argument '%s'", name);
-}
-
-const input_field *argument_named(const input_field *table, PyObject *name)
-{
-    const char *text = text_of(name, "an argument's name");
-    if (!text)
-        return NULL;
-    for (const input_field *spec = table; spec->name; spec++)
-        if (spec->name[0] == text[0] && strcmp(spec->name, text) == 0)
-            return spec;
-    refuse_name(table, text);
+    refuse("%s holds a NUL character", what);
     return NULL;
 }
 
@@ -64,17 +69,15 @@ static bool read_double(const char *name, PyObject *value, double *number)
 static bool read_whole(const char *name, PyObject *value, double limit, int64_t *whole)
 {
     double number = 0;
-    if (!PyLong_CheckExact(value) && !read_double(name, value, &number))
-        return false;
-    if (PyLong_CheckExact(value)) {
-        int overflow = 0;
+    int overflow = 0;
+    if (PyLong_CheckExact(value))
         number = (double)PyLong_AsLongLongAndOverflow(value, &overflow);
-        number = overflow ? INFINITY : number;
-    }
-    if (fabs(number) > limit)
-        return raise_argument("%s is out of range", name);
+    else if (!read_double(name, value, &number))
+        return false;
+    if (overflow || fabs(number) > limit)
+        return refuse("%s is out of range", name);
     if (number != floor(number))
-        return raise_argument("%s must be a whole number, not %S", name, value);
+        return refuse("%s must be a whole number, not %S", name, value);
     *whole = (int64_t)number;
     return true;
 }
@@ -94,7 +97,7 @@ static bool read_bytes(const char *name, PyObject *value, int64_t *bytes)
     const char *text = text_of(value, name);
     model_error error;
     return text && (model_parse_bytes(text, bytes, &error) == MODEL_OK ||
-                    raise_argument("%s: %s", name, error.message));
+                    refuse("%s: %s", name, error.message));
 }
 
 static bool read_bool(const char *name, PyObject *value, bool *target)
@@ -105,7 +108,7 @@ static bool read_bool(const char *name, PyObject *value, bool *target)
     if (!read_double(name, value, &number))
         return false;
     *target = number != 0;
-    return number == 0 || number == 1 || raise_argument("%s must be True or False", name);
+    return number == 0 || number == 1 || refuse("%s must be True or False", name);
 }
 
 static bool read_str_word(const input_field *spec, PyObject *value, int *target)
@@ -119,8 +122,7 @@ static bool read_str_word(const input_field *spec, PyObject *value, int *target)
         if (strcmp(word, text) == 0)
             return true;
     model_error error;
-    return model_parse_word(spec->vocabulary, text, target, &error) == MODEL_OK ||
-           raise_status(MODEL_ERROR_ARGUMENT, &error);
+    return succeeded(model_parse_word(spec->vocabulary, text, target, &error), &error);
 }
 
 /* Seconds, or a text such as "50ms". */
@@ -131,7 +133,7 @@ static bool read_time(const char *name, PyObject *value, double *time_s)
     const char *text = text_of(value, name);
     model_error error;
     return text && (model_parse_quantity(MODEL_QUANTITY_TIME, text, time_s, &error) == MODEL_OK ||
-                    raise_argument("%s: %s", name, error.message));
+                    refuse("%s: %s", name, error.message));
 }
 
 /* A toggle may be given as True or False, and a ZeRO stage as a number. */
@@ -153,7 +155,7 @@ static bool read_slice(const char *name, PyObject *value, int *lengths)
     if (!items)
         return false;
     bool is_read = PyTuple_Size(items) <= MODEL_MAX_AXES ||
-                   raise_argument("%s has at most %d axes", name, MODEL_MAX_AXES);
+                   refuse("%s has at most %d axes", name, MODEL_MAX_AXES);
     for (Py_ssize_t axis = 0; is_read && axis < PyTuple_Size(items); axis++)
         is_read = read_int(name, PyTuple_GetItem(items, axis), &lengths[axis]);
     Py_DECREF(items);
@@ -166,7 +168,7 @@ static bool read_axes(const char *name, PyObject *value, unsigned *axes)
     if (!text)
         return false;
     if (!*text || text[strspn(text, "xyzXYZ")])
-        return raise_argument("%s must be letters such as 'x' or 'xz', not %R", name, value);
+        return refuse("%s must be letters such as 'x' or 'xz', not %R", name, value);
     for (*axes = 0; *text; text++)
         *axes |= 1U << (*text - (*text < 'x' ? 'X' : 'x'));
     return true;
@@ -203,12 +205,24 @@ bool argument_read(const input_field *spec, PyObject *value, void *record)
 
 bool arguments_read(const input_field *table, PyObject *values, void *record)
 {
-    PyObject *name = NULL;
-    PyObject *value = NULL;
-    for (Py_ssize_t position = 0; PyDict_Next(values, &position, &name, &value);) {
-        const input_field *spec = argument_named(table, name);
-        if (!spec || (value != Py_None && !argument_read(spec, value, record)))
+    for (const input_field *spec = table; spec->name; spec++) {
+        PyObject *value = PyDict_GetItemString(values, spec->name);
+        if (value && value != Py_None && !argument_read(spec, value, record))
             return false;
     }
     return true;
+}
+
+model_override *overrides_read(PyObject *pairs)
+{
+    model_override *overrides = PyMem_Calloc((size_t)PyTuple_Size(pairs), sizeof *overrides);
+    if (!overrides)
+        return (model_override *)PyErr_NoMemory();
+    for (Py_ssize_t i = 0; i < PyTuple_Size(pairs); i++)
+        if (!PyArg_ParseTuple(PyTuple_GetItem(pairs, i), "ss", &overrides[i].name,
+                              &overrides[i].text)) {
+            PyMem_Free(overrides);
+            return NULL;
+        }
+    return overrides;
 }

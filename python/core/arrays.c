@@ -1,16 +1,22 @@
-
-#include "columns.h"
-#include "prediction.h"
-#include "system.h"
-
 /* Predictions for arrays. Callers ask about few groups at many sizes, so each distinct group is
  * read once into a hash table, and is prepared when it has come up often enough to repay that. */
+#include "objects.h"
+#include "request.h"
+
 enum {
     SLOTS = 1 << 13,
     MAX_KNOWN_GROUPS = SLOTS / 4,
     ROWS_TO_REPAY_PREPARING = 32,
     BLOCK_ROWS = 512
 };
+
+/* An array of one of a request's fields. */
+typedef struct column {
+    const input_field *spec;
+    const char *cells;
+    Py_ssize_t cell_bytes;
+    int type; /* NumPy's kind: 'f' for float64, 'U' for str, and 'i' for int64 */
+} column;
 
 typedef struct known_group {
     size_t first_row; /* later rows are compared with this one */
@@ -20,10 +26,11 @@ typedef struct known_group {
 } known_group;
 
 typedef struct array_call {
-    const system_object *owner;
-    const group_object *given_group; /* NULL if a system was asked */
-    request scalars;                 /* the arguments that are the same for every row */
-    column_set columns;
+    const predictor *asked_of;
+    request scalars; /* the arguments that are the same for every row */
+    column sizes;    /* the column of bytes or shard_bytes; `spec` is NULL if there is none */
+    column keys[REQUEST_MAX_FIELDS]; /* the other columns, which identify a row's group */
+    size_t key_count;
     const field *wanted; /* the field of each prediction that is returned */
     int tier;            /* which tier, if that field has a value for each */
 
@@ -32,22 +39,97 @@ typedef struct array_call {
     size_t known_count;
 } array_call;
 
+/* Borrows a dict of arrays, each given as (kind, bytes of a cell, bytes of all the cells). */
+static bool borrow_columns(array_call *call, PyObject *arrays, Py_ssize_t row_count)
+{
+    PyObject *name = NULL;
+    PyObject *array = NULL;
+    for (Py_ssize_t position = 0, length = 0; PyDict_Next(arrays, &position, &name, &array);) {
+        column next = {.spec = request_field(name)};
+        if (!next.spec ||
+            !PyArg_Parse(array, "(Cny#)", &next.type, &next.cell_bytes, &next.cells, &length))
+            return false;
+        if ((next.type != 'U' && next.cell_bytes != 8) || length != row_count * next.cell_bytes)
+            return refuse("%s is not an array of the right type and length", next.spec->name);
+        if (next.spec->kind == INPUT_BYTES && !call->sizes.spec)
+            call->sizes = next;
+        else
+            call->keys[call->key_count++] = next;
+    }
+    return true;
+}
+
+static inline const char *column_cell(const column *self, size_t row)
+{
+    return self->cells + row * (size_t)self->cell_bytes;
+}
+
+static inline bool cells_match(const column *self, size_t row, size_t other_row)
+{
+    if (self->type == 'U')
+        return memcmp(column_cell(self, row), column_cell(self, other_row),
+                      (size_t)self->cell_bytes) == 0;
+    const int64_t *cells = (const int64_t *)self->cells;
+    return cells[row] == cells[other_row];
+}
+
+static PyObject *cell_value(const column *self, size_t row)
+{
+    const void *cell = column_cell(self, row);
+    if (self->type == 'f')
+        return PyFloat_FromDouble(*(const double *)cell);
+    if (self->type != 'U')
+        return PyLong_FromLongLong(*(const int64_t *)cell);
+    Py_ssize_t length = self->cell_bytes / 4;
+    while (length > 0 && ((const wchar_t *)cell)[length - 1] == 0)
+        length--;
+    return PyUnicode_FromWideChar(cell, length);
+}
+
+static bool column_read(const column *self, size_t row, request *asked)
+{
+    PyObject *value = cell_value(self, row);
+    bool is_read = value && request_set(asked, self->spec, value);
+    Py_XDECREF(value);
+    return is_read;
+}
+
+/* A Fletcher checksum of the cell's 4-byte words, which needs no multiply for each word. */
+static inline uint32_t hash_cell(uint32_t hash, const uint32_t *words, size_t word_count)
+{
+    uint32_t sum = 0;
+    uint32_t weighted = 0;
+    for (size_t i = 0; i < word_count; i++)
+        weighted += sum += words[i];
+    hash = (hash + sum + (weighted << 12)) * 0x9e3779b1U;
+    return hash ^ hash >> 16;
+}
+
+static void hash_keys(const array_call *call, size_t first_row, size_t count, uint32_t *hashes)
+{
+    memset(hashes, 0, count * sizeof *hashes);
+    for (const column *key = call->keys; key < call->keys + call->key_count; key++) {
+        const uint32_t *words = (const uint32_t *)column_cell(key, first_row);
+        size_t word_count = (size_t)key->cell_bytes / 4;
+        for (size_t i = 0; i < count; i++)
+            hashes[i] = word_count == 2 ? hash_cell(hashes[i], words + 2 * i, 2)
+                                        : hash_cell(hashes[i], words + word_count * i, word_count);
+    }
+}
+
 static bool read_group(const array_call *call, size_t row, known_group *group)
 {
-    *group = (known_group){.first_row = row, .asked = call->scalars};
-    for (size_t i = 0; i < call->columns.key_count; i++)
-        if (!column_read(&call->columns.keys[i], row, &group->asked))
+    *group = (known_group){row, 0, call->asked_of->group, call->scalars};
+    for (size_t i = 0; i < call->key_count; i++)
+        if (!column_read(&call->keys[i], row, &group->asked))
             return false;
-    if (!call->given_group)
-        return request_resolve_group(&group->asked);
-    group->prepared = call->given_group->group;
-    return true;
+    return group->prepared || request_resolve_group(&group->asked);
 }
 
 static bool has_keys_of(const array_call *call, const known_group *group, size_t row)
 {
-    for (size_t i = 0; i < call->columns.key_count; i++)
-        if (!cells_match(&call->columns.keys[i], row, group->first_row))
+    for (size_t i = 0; i < call->key_count; i++)
+        if (!cells_match(&call->keys[i], row, group->first_row))
             return false;
     return true;
 }
@@ -72,7 +154,7 @@ static known_group *group_of(array_call *call, size_t row, uint32_t hash)
 /* The row's buffer size, read without Python. Returns 0 unless it is a number in range. */
 static inline int64_t quick_size(const array_call *call, const known_group *group, size_t row)
 {
-    const column *sizes = &call->columns.sizes;
+    const column *sizes = &call->sizes;
     int64_t bytes = group->asked.query.bytes;
     if (!sizes->spec)
         return bytes;
@@ -91,17 +173,12 @@ static inline int64_t quick_size(const array_call *call, const known_group *grou
 }
 
 /* Reads the row's size as a single call would. Raises and returns 0 if it is wrong. */
-static int64_t checked_size(const array_call *call, known_group *group, size_t row)
+static int64_t checked_size(const array_call *call, const known_group *group, size_t row)
 {
     request asked = group->asked;
-    if ((call->columns.sizes.spec && !column_read(&call->columns.sizes, row, &asked)) ||
-        !request_resolve_size(&asked))
+    if (call->sizes.spec && !column_read(&call->sizes, row, &asked))
         return 0;
-    if (asked.query.bytes < 1 || asked.query.bytes > MODEL_MAX_BYTES) {
-        raise_refusal(call->owner, &asked.query);
-        return 0;
-    }
-    return group->asked.query.bytes = asked.query.bytes;
+    return request_checked_size(&asked, call->asked_of->system);
 }
 
 static double wanted_value(const array_call *call, const model_prediction *prediction)
@@ -109,7 +186,7 @@ static double wanted_value(const array_call *call, const model_prediction *predi
     const void *source = (const char *)prediction + call->wanted->offset;
     if (call->wanted->kind == FIELD_WORD || call->wanted->kind == FIELD_TIER)
         return *(const int *)source;
-    return ((const double *)source)[call->wanted->kind == FIELD_EACH_TIER ? call->tier : 0];
+    return ((const double *)source)[call->wanted->kind == FIELD_EACH_OF_TIERS ? call->tier : 0];
 }
 
 static bool predict_field(const array_call *call, known_group *group, int64_t bytes, double *value)
@@ -119,10 +196,10 @@ static bool predict_field(const array_call *call, known_group *group, int64_t by
     query->bytes = bytes;
     if (group->prepared)
         model_group_predict(group->prepared, bytes, &prediction);
-    else if (model_predict(call->owner->system, query, &prediction) != MODEL_OK)
-        return raise_refusal(call->owner, query);
+    else if (model_predict(call->asked_of->system, query, &prediction) != MODEL_OK)
+        return raise_refusal(call->asked_of, query);
     if (!group->prepared && group->uses == ROWS_TO_REPAY_PREPARING)
-        model_group_prepare(call->owner->system, query, NULL, &group->prepared, NULL);
+        model_group_prepare(call->asked_of->system, query, NULL, &group->prepared, NULL);
     *value = wanted_value(call, &prediction);
     return true;
 }
@@ -159,8 +236,8 @@ static void find_prepared(const array_call *call, size_t first_row, size_t count
         size_t number = call->slots[hashes[i] % SLOTS];
         groups[i] = number && call->known[number - 1].prepared ? &call->known[number - 1] : NULL;
     }
-    for (size_t key = 0; key < call->columns.key_count; key++) {
-        const column keys = call->columns.keys[key];
+    for (size_t key = 0; key < call->key_count; key++) {
+        const column keys = call->keys[key];
         for (size_t i = 0; i < count; i++)
             if (groups[i] && !cells_match(&keys, first_row + i, groups[i]->first_row))
                 groups[i] = NULL;
@@ -173,7 +250,7 @@ static bool predict_block(array_call *call, size_t first_row, size_t count, doub
     uint32_t hashes[BLOCK_ROWS];
     const known_group *groups[BLOCK_ROWS];
     int64_t sizes[BLOCK_ROWS];
-    columns_hash(&call->columns, first_row, count, hashes);
+    hash_keys(call, first_row, count, hashes);
     find_prepared(call, first_row, count, hashes, groups);
     bool wants_time = call->wanted->offset == offsetof(model_prediction, time_s);
     for (size_t i = 0; i < count; i++)
@@ -187,56 +264,37 @@ static bool predict_block(array_call *call, size_t first_row, size_t count, doub
     return true;
 }
 
-static bool predict_rows(array_call *call, double *values, size_t row_count)
+static PyObject *predict_rows(array_call *call, size_t row_count)
 {
-    for (size_t row = 0; row < row_count; row += BLOCK_ROWS)
-        if (PyErr_CheckSignals() < 0 ||
-            !predict_block(call, row, Py_MIN(row_count - row, BLOCK_ROWS), values + row))
-            return false;
-    return true;
-}
-
-static bool choose_subject(array_call *call, PyObject *subject)
-{
-    if (PyObject_TypeCheck(subject, group_type)) {
-        call->given_group = (group_object *)subject;
-        call->owner = call->given_group->owner;
-        call->scalars.query = call->given_group->query;
-        return true;
-    }
-    call->owner = (system_object *)subject;
-    return PyObject_TypeCheck(subject, system_type) ||
-           PyErr_Format(PyExc_TypeError, "a system or a group is needed");
-}
-
-static bool run_call(array_call *call, PyObject *arrays, PyObject *out)
-{
-    size_t row_count = (size_t)PyByteArray_Size(out) / sizeof(double);
     call->known = PyMem_New(known_group, Py_MIN(row_count, MAX_KNOWN_GROUPS) + 1);
     if (!call->known)
         return PyErr_NoMemory();
-    bool is_done = columns_borrow(&call->columns, arrays, row_count) &&
-                   predict_rows(call, (double *)PyByteArray_AsString(out), row_count);
-    for (size_t i = 0; !call->given_group && i < call->known_count; i++)
+    PyObject *out = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(row_count * sizeof(double)));
+    for (size_t row = 0; out && row < row_count; row += BLOCK_ROWS)
+        if (PyErr_CheckSignals() < 0 ||
+            !predict_block(call, row, Py_MIN(row_count - row, BLOCK_ROWS),
+                           (double *)PyByteArray_AsString(out) + row))
+            Py_CLEAR(out);
+    for (size_t i = 0; !call->asked_of->group && i < call->known_count; i++)
         model_group_close(call->known[i].prepared);
     PyMem_Free(call->known);
-    return is_done;
+    return out;
 }
 
-PyObject *predict_columns(PyObject *Py_UNUSED(module), PyObject *arguments)
+PyObject *predict_columns(PyObject *self, PyObject *arguments)
 {
-    PyObject *subject = NULL;
     PyObject *scalars = NULL;
     PyObject *arrays = NULL;
-    const char *wanted = NULL;
-    PyObject *out = NULL;
-    array_call call = {.scalars = REQUEST_INIT};
-    if (!PyArg_ParseTuple(arguments, "OO!O!siY", &subject, &PyDict_Type, &scalars, &PyDict_Type,
-                          &arrays, &wanted, &call.tier, &out))
+    Py_ssize_t row_count = 0;
+    const char *name = NULL;
+    array_call call = {(predictor *)self, .scalars.query = ((predictor *)self)->query};
+    if (!PyArg_ParseTuple(arguments, "O!O!nsi", &PyDict_Type, &scalars, &PyDict_Type, &arrays,
+                          &row_count, &name, &call.tier) ||
+        !request_set_all(&call.scalars, scalars) || !borrow_columns(&call, arrays, row_count))
         return NULL;
     call.tier = Py_MAX(0, Py_MIN(call.tier, MODEL_MAX_TIERS - 1));
-    call.wanted = prediction_field(wanted);
-    bool is_done = call.wanted && choose_subject(&call, subject) &&
-                   request_set_all(&call.scalars, scalars) && run_call(&call, arrays, out);
-    return is_done ? Py_NewRef(Py_None) : NULL;
+    for (call.wanted = prediction_table; call.wanted->name; call.wanted++)
+        if (strcmp(call.wanted->name, name) == 0)
+            return predict_rows(&call, (size_t)row_count);
+    return PyErr_Format(PyExc_AttributeError, "%s", name);
 }

@@ -1,11 +1,9 @@
-/* Runs measure/ without the GIL. Each call returns the JSON text of an object with `result`,
- * `warnings` and `errors`; it has failed if there are errors. */
-#include "logs.h"
+/* Runs measure/ on benchmark logs. */
+#include "objects.h"
 
 #include "measure/check/check_json.h"
 #include "measure/support/allocate.h"
 #include "measure/timings/measurement_columns.h"
-#include "system.h"
 
 #include <locale.h>
 #include <setjmp.h>
@@ -27,6 +25,12 @@ static void collect_notice(notice_level level, const char *message)
         longjmp(this_call->out_of_memory, 1);
     json_array_append_new(level == NOTICE_WARNING ? this_call->warnings : this_call->errors,
                           json_text(message));
+}
+
+/* The module has its own copy of measure/, so this handler is no one else's. */
+__attribute__((constructor)) static void collect_notices(void)
+{
+    notice_handler_set(collect_notice);
 }
 
 /* NULL if memory ran out. */
@@ -103,64 +107,37 @@ static json_t *check_task(const check_request *request, model_error *error)
     return document;
 }
 
-/* `paths` is a tuple of bytes and `settings` one of (name, text), which keep the texts alive. */
-static bool unpack(PyObject *paths, char **names, PyObject *settings, model_override *overrides)
+/* `paths` is a tuple of bytes, which keeps the names alive. */
+static bool read_paths(PyObject *paths, char **names)
 {
-    for (Py_ssize_t i = 0; i < PyTuple_Size(paths); i++)
+    for (Py_ssize_t i = 0; names && i < PyTuple_Size(paths); i++)
         if (PyBytes_AsStringAndSize(PyTuple_GetItem(paths, i), &names[i], NULL) < 0)
             return false;
-    for (Py_ssize_t i = 0; i < PyTuple_Size(settings); i++)
-        if (!PyArg_Parse(PyTuple_GetItem(settings, i), "(ss)", &overrides[i].name,
-                         &overrides[i].text))
-            return false;
-    return true;
+    return names || PyErr_NoMemory();
 }
 
-static PyObject *call_task(log_task *task, PyObject *arguments)
+PyObject *read_logs(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     check_request request = {0};
     PyObject *paths = NULL;
     PyObject *settings = NULL;
-    PyObject *system = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!(zzz)O!z|O!", &PyTuple_Type, &paths, &request.hints.op,
+    predictor *system = NULL;
+    if (!PyArg_ParseTuple(arguments, "O!(zzz)|O!zO!", &PyTuple_Type, &paths, &request.hints.op,
                           &request.hints.ranks, &request.hints.nodes, &PyTuple_Type, &settings,
                           &request.run, system_type, &system))
         return NULL;
-    request.system = system ? ((system_object *)system)->system : NULL;
-    request.path_count = (size_t)PyTuple_Size(paths);
-    request.override_count = (size_t)PyTuple_Size(settings);
-    char **names = PyMem_Calloc(request.path_count, sizeof *names);
-    model_override *overrides = PyMem_Calloc(request.override_count, sizeof *overrides);
-    request.paths = names;
+    model_override *overrides = settings ? overrides_read(settings) : NULL;
+    if (settings && !overrides)
+        return NULL;
     request.overrides = overrides;
-    PyObject *reply = NULL;
-    if (!names || !overrides)
-        PyErr_NoMemory();
-    else if (unpack(paths, names, settings, overrides))
-        reply = run_without_gil(task, &request);
+    request.override_count = settings ? (size_t)PyTuple_Size(settings) : 0;
+    request.system = system ? system->system : NULL;
+    request.path_count = (size_t)PyTuple_Size(paths);
+    char **names = PyMem_Calloc(request.path_count, sizeof *names);
+    request.paths = names;
+    log_task *task = settings ? check_task : import_task;
+    PyObject *reply = read_paths(paths, names) ? run_without_gil(task, &request) : NULL;
     PyMem_Free(names);
     PyMem_Free(overrides);
     return reply;
-}
-
-static PyObject *read_timings(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    return call_task(import_task, arguments);
-}
-
-static PyObject *check_logs(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    return call_task(check_task, arguments);
-}
-
-static PyMethodDef functions[] = {
-    {"read_timings", read_timings, METH_VARARGS, NULL},
-    {"check", check_logs, METH_VARARGS, NULL},
-    {0},
-};
-
-int logs_add_functions(PyObject *module)
-{
-    notice_handler_set(collect_notice);
-    return PyModule_AddFunctions(module, functions);
 }

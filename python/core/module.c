@@ -1,10 +1,5 @@
 /* flitwise._core: the library's calls, for the Python package to wrap. */
-#include "arguments.h"
-#include "columns.h"
-#include "logs.h"
-#include "planning.h"
-#include "prediction.h"
-#include "system.h"
+#include "objects.h"
 
 static PyObject *list_systems(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
@@ -16,11 +11,12 @@ static PyObject *list_systems(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(i
 
 static PyObject *list_words(PyObject *Py_UNUSED(module), PyObject *name)
 {
-    const char *text = text_of(name, "a field's name");
-    const field *spec = text ? prediction_field(text) : NULL;
-    PyObject *list = spec ? PyList_New(0) : NULL;
-    for (int i = 0; list && model_word(spec->vocabulary, i); i++)
-        list_take(&list, PyUnicode_FromString(model_word(spec->vocabulary, i)));
+    const field *spec = prediction_table;
+    while (spec->name && PyUnicode_CompareWithASCIIString(name, spec->name) != 0)
+        spec++;
+    PyObject *list = PyList_New(0);
+    for (int i = 0; list && spec->name && model_word(spec->vocabulary, i); i++)
+        list_take(&list, text_value(model_word(spec->vocabulary, i)));
     return list;
 }
 
@@ -47,7 +43,7 @@ static PyMethodDef functions[] = {
     {"systems", list_systems, METH_NOARGS, "The names of the stock systems."},
     {"words", list_words, METH_O, "The words that a field of a prediction may hold."},
     {"keywords", list_keywords, METH_NOARGS, "The optional fields of each kind of input."},
-    {"predict_columns", predict_columns, METH_VARARGS, NULL},
+    {"read_logs", read_logs, METH_VARARGS, NULL},
     {0},
 };
 
@@ -68,16 +64,14 @@ PyMODINIT_FUNC PyInit__core(void);
 
 PyMODINIT_FUNC PyInit__core(void)
 {
-    prediction_type_add_attributes();
+    prediction_add_attributes();
+    PyTypeObject *group_type = NULL;
     PyObject *module = PyModule_Create(&definition);
-    if (module &&
-        (!add_type(module, &system_spec, &system_type) ||
-         !add_type(module, &group_spec, &group_type) ||
-         !add_type(module, &prediction_spec, &prediction_type) ||
-         PyModule_AddFunctions(module, transformer_functions) < 0 ||
-         PyModule_AddFunctions(module, plan_functions) < 0 || logs_add_functions(module) < 0 ||
-         PyModule_AddFunctions(module, serve_functions) < 0 ||
-         PyModule_AddStringConstant(module, "version", model_version()) < 0))
+    if (module && (!add_type(module, &system_spec, &system_type) ||
+                   !add_type(module, &group_spec, &group_type) ||
+                   !add_type(module, &prediction_spec, &prediction_type) ||
+                   PyModule_AddFunctions(module, planning_functions) < 0 ||
+                   PyModule_AddStringConstant(module, "version", model_version()) < 0))
         Py_CLEAR(module);
     return module;
 }

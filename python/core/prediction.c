@@ -1,4 +1,5 @@
-#include "prediction.h"
+/* flitwise.Prediction. It holds the C struct, and converts a field only when that is read. */
+#include "objects.h"
 
 typedef struct prediction_object {
     PyObject ob_base;
@@ -6,34 +7,7 @@ typedef struct prediction_object {
     model_prediction values;
 } prediction_object;
 
-static const field prediction_fields[] = {
-    FIELD(model_prediction, time_s, DOUBLE),
-    FIELD(model_prediction, low_s, DOUBLE),
-    FIELD(model_prediction, high_s, DOUBLE),
-    FIELD(model_prediction, latency_s, DOUBLE),
-    FIELD(model_prediction, transfer_s, DOUBLE),
-    FIELD(model_prediction, algorithm_bandwidth_bytes_per_s, DOUBLE),
-    FIELD(model_prediction, bus_bandwidth_bytes_per_s, DOUBLE),
-    WORD(model_prediction, algorithm, ALGORITHM),
-    WORD(model_prediction, protocol, PROTOCOL),
-    WORD(model_prediction, evidence, EVIDENCE),
-    FIELD(model_prediction, limiting_tier, TIER),
-    FIELD(model_prediction, tier_bytes, EACH_TIER),
-    FIELD(model_prediction, tier_busy_s, EACH_TIER),
-    WORD(model_prediction, kernel, KERNEL),
-    {0},
-};
-
-static PyGetSetDef attributes[sizeof prediction_fields / sizeof *prediction_fields];
-
-const field *prediction_field(const char *name)
-{
-    for (const field *spec = prediction_fields; spec->name; spec++)
-        if (strcmp(spec->name, name) == 0)
-            return spec;
-    PyErr_SetString(PyExc_AttributeError, name);
-    return NULL;
-}
+static PyGetSetDef attributes[sizeof prediction_table / sizeof *prediction_table];
 
 PyObject *prediction_new(const model_prediction *values, PyObject *tier_names)
 {
@@ -48,7 +22,8 @@ PyObject *prediction_new(const model_prediction *values, PyObject *tier_names)
 static void deallocate(PyObject *self)
 {
     Py_DECREF(((prediction_object *)self)->tier_names);
-    free_instance(self);
+    PyObject_Free(self);
+    Py_DECREF(prediction_type);
 }
 
 static PyObject *attribute(PyObject *object, void *spec)
@@ -60,7 +35,7 @@ static PyObject *attribute(PyObject *object, void *spec)
 static PyObject *as_dict(PyObject *object, PyObject *Py_UNUSED(ignored))
 {
     const prediction_object *self = (prediction_object *)object;
-    return fields_dict(prediction_fields, &self->values, self->tier_names);
+    return fields_dict(prediction_table, &self->values, self->tier_names);
 }
 
 static PyObject *represent(PyObject *self)
@@ -120,14 +95,13 @@ static PyType_Slot slots[] = {
     {0},
 };
 
-PyType_Spec prediction_spec = {"flitwise.Prediction", sizeof(prediction_object),
-                               .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
-                               .slots = slots};
+PyType_Spec prediction_spec = {"flitwise.Prediction", sizeof(prediction_object), 0, CLASS_FLAGS,
+                               slots};
 PyTypeObject *prediction_type;
 
-void prediction_type_add_attributes(void)
+void prediction_add_attributes(void)
 {
-    for (size_t i = 0; prediction_fields[i].name; i++)
-        attributes[i] = (PyGetSetDef){prediction_fields[i].name, attribute,
-                                      .closure = (void *)&prediction_fields[i]};
+    for (size_t i = 0; prediction_table[i].name; i++)
+        attributes[i] = (PyGetSetDef){prediction_table[i].name, attribute,
+                                      .closure = (void *)&prediction_table[i]};
 }

@@ -15,6 +15,26 @@ const input_field request_fields[] = {
 _Static_assert(sizeof request_fields / sizeof *request_fields <= REQUEST_MAX_FIELDS,
                "a bit for each field");
 
+const input_field *request_field(PyObject *name)
+{
+    const char *text = text_of(name, "an argument's name");
+    if (!text)
+        return NULL;
+    const char *names[REQUEST_MAX_FIELDS];
+    size_t count = 0;
+    for (const input_field *spec = request_fields; spec->name; spec++) {
+        if (spec->name[0] == text[0] && strcmp(spec->name, text) == 0)
+            return spec;
+        names[count++] = spec->name;
+    }
+    const char *nearest = model_nearest_word(text, names, count);
+    if (nearest)
+        PyErr_Format(PyExc_TypeError, "unknown argument '%s'; did you mean '%s'?", text, nearest);
+    else
+        PyErr_Format(PyExc_TypeError, "unknown argument '%s'", text);
+    return NULL;
+}
+
 bool is_plain_value(const input_field *spec, PyObject *value)
 {
     ptrdiff_t position = spec - request_fields;
@@ -32,10 +52,8 @@ bool request_set(request *self, const input_field *spec, PyObject *value)
     int position = (int)(spec - request_fields);
     if (value == Py_None)
         return true;
-    if (request_has(self, position)) {
-        PyErr_Format(PyExc_TypeError, "%s is given twice", spec->name);
-        return false;
-    }
+    if (request_has(self, position))
+        return PyErr_Format(PyExc_TypeError, "%s is given twice", spec->name);
     self->given |= UINT64_C(1) << position;
     if (position == REQUEST_MESH)
         self->mesh = value;
@@ -51,17 +69,11 @@ bool request_set_all(request *self, PyObject *values)
     PyObject *name = NULL;
     PyObject *value = NULL;
     for (Py_ssize_t position = 0; PyDict_Next(values, &position, &name, &value);) {
-        const input_field *spec = argument_named(request_fields, name);
+        const input_field *spec = request_field(name);
         if (!spec || !request_set(self, spec, value))
             return false;
     }
     return true;
-}
-
-static bool refuse_arguments(const char *message)
-{
-    PyErr_SetString(PyExc_TypeError, message);
-    return false;
 }
 
 /* The index of the request's dimension, if that is one name in a dict or one index in a tuple.
@@ -106,10 +118,11 @@ static bool span_mesh(request *self)
 {
     Py_ssize_t index = self->mesh && self->dimension ? dimension_index(self) : -1;
     if (index < 0)
-        return refuse_arguments("give a mesh with a dimension: mesh={'dp': 8, 'tp': 4}, "
-                                "dimension='dp'");
+        return PyErr_Format(PyExc_TypeError,
+                            "give a mesh with a dimension: mesh={'dp': 8, 'tp': 4}, "
+                            "dimension='dp'");
     if (request_has(self, QUERY_FIELD_RANKS) || request_has(self, QUERY_FIELD_STRIDE))
-        return refuse_arguments("a mesh sets ranks and stride; leave them out");
+        return PyErr_Format(PyExc_TypeError, "a mesh sets ranks and stride; leave them out");
     int lengths[MODEL_MAX_MESH] = {0};
     Py_ssize_t count = read_lengths(self->mesh, lengths);
     if (count < 0)
@@ -120,19 +133,20 @@ static bool span_mesh(request *self)
                                                 1U << index % MODEL_MAX_MESH, &error);
     if (siblings)
         self->query.siblings = siblings;
-    return status == MODEL_OK || raise_status(status, &error);
+    return succeeded(status, &error);
 }
 
 bool request_resolve_group(request *self)
 {
     if (!request_has(self, QUERY_FIELD_OP))
-        return refuse_arguments("op is required, such as 'all_reduce'");
+        return PyErr_Format(PyExc_TypeError, "op is required, such as 'all_reduce'");
     if (self->mesh || self->dimension)
         return span_mesh(self);
     if (request_has(self, QUERY_FIELD_RANKS))
         return true;
     self->query.ranks = 2;
-    return self->query.op == MODEL_P2P || refuse_arguments("ranks is required, or else a mesh");
+    return self->query.op == MODEL_P2P ||
+           PyErr_Format(PyExc_TypeError, "ranks is required, or else a mesh");
 }
 
 bool request_resolve_size(request *self)
@@ -141,7 +155,8 @@ bool request_resolve_size(request *self)
     int sizes_given =
         request_has(self, QUERY_FIELD_BYTES) + request_has(self, REQUEST_SHARD_BYTES) + has_tokens;
     if (sizes_given != 1)
-        return refuse_arguments(
+        return PyErr_Format(
+            PyExc_TypeError,
             "give either bytes or shard_bytes, or tokens for a dispatch or a combine");
     if (has_tokens)
         self->query.bytes = model_query_bytes(&self->query);
@@ -149,6 +164,17 @@ bool request_resolve_size(request *self)
         return true;
     self->query.bytes = model_whole_bytes(self->query.op, self->query.ranks, self->shard_bytes);
     return self->query.bytes || self->query.ranks < 1 ||
-           raise_argument("shard_bytes must make a buffer of 1 to 2^50 bytes, and is %lld",
-                          (long long)self->shard_bytes);
+           refuse("shard_bytes must make a buffer of 1 to 2^50 bytes, and is %lld",
+                  (long long)self->shard_bytes);
+}
+
+int64_t request_checked_size(request *self, const model_system *system)
+{
+    if (!request_resolve_size(self))
+        return 0;
+    if (self->query.bytes >= 1 && self->query.bytes <= MODEL_MAX_BYTES)
+        return self->query.bytes;
+    model_error error;
+    succeeded(model_query_check(system, &self->query, &error), &error);
+    return 0;
 }

@@ -2,7 +2,7 @@
 #ifndef FLITWISE_PYTHON_REQUEST_H
 #define FLITWISE_PYTHON_REQUEST_H
 
-#include "arguments.h"
+#include "values.h"
 
 /* Positions in request_fields, which begins with the rows of query_fields. */
 enum {
@@ -14,6 +14,9 @@ enum {
 
 extern const input_field request_fields[];
 
+/* Raises TypeError, with the nearest name, if there is no such field. */
+const input_field *request_field(PyObject *name);
+
 typedef struct request {
     model_query query;
     int64_t shard_bytes;
@@ -21,10 +24,6 @@ typedef struct request {
     PyObject *dimension;
     uint64_t given; /* a bit for each of request_fields that the caller gave */
 } request;
-#define REQUEST_INIT                                                                               \
-    {                                                                                              \
-        .query = MODEL_QUERY_INIT                                                                  \
-    }
 
 static inline bool request_has(const request *self, int position)
 {
@@ -45,5 +44,8 @@ bool request_resolve_group(request *self);
 
 /* Sets the query's bytes from shard_bytes, if that was given. Call once the group is resolved. */
 bool request_resolve_size(request *self);
+
+/* The same for a prepared group, which checks nothing. Returns the bytes, or 0 on failure. */
+int64_t request_checked_size(request *self, const model_system *system);
 
 #endif

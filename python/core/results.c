@@ -1,17 +1,10 @@
-#include "results.h"
+#include "values.h"
 
 void list_take(PyObject **list, PyObject *item)
 {
     if (!item || (*list && PyList_Append(*list, item) < 0))
         Py_CLEAR(*list);
     Py_XDECREF(item);
-}
-
-static void dict_take(PyObject **dict, const char *key, PyObject *value)
-{
-    if (!value || !key || PyDict_SetItemString(*dict, key, value) < 0)
-        Py_CLEAR(*dict);
-    Py_XDECREF(value);
 }
 
 PyObject *text_value(const char *text)
@@ -34,9 +27,22 @@ static PyObject *axes_value(unsigned axes)
                                 axes & 4U ? "z" : "");
 }
 
-static PyObject *tier_value(int index, PyObject *tier_names)
+/* A toggle becomes True or False, and a ZeRO stage a number. */
+static PyObject *word_value(model_vocabulary vocabulary, int value)
 {
-    return Py_XNewRef(index < 0 ? Py_None : PyTuple_GetItem(tier_names, index));
+    if (vocabulary == MODEL_WORDS_TOGGLE)
+        return PyBool_FromLong(value == MODEL_TOGGLE_ON);
+    if (vocabulary == MODEL_WORDS_ZERO)
+        return PyLong_FromString(model_word(vocabulary, value), NULL, 10);
+    return text_value(model_word(vocabulary, value));
+}
+
+/* Like list_take(), for a dict. */
+static void dict_take(PyObject **dict, const char *key, PyObject *value)
+{
+    if (!value || !key || PyDict_SetItemString(*dict, key, value) < 0)
+        Py_CLEAR(*dict);
+    Py_XDECREF(value);
 }
 
 static PyObject *each_tier_value(const double *values, PyObject *tier_names)
@@ -59,30 +65,31 @@ static PyObject *each_dimension_value(const double *values)
 PyObject *field_value(const field *spec, const void *record, PyObject *tier_names)
 {
     const void *source = (const char *)record + spec->offset;
+    const int *number = source;
     switch (spec->kind) {
     case FIELD_INT:
-        return PyLong_FromLong(*(const int *)source);
-    case FIELD_INT64:
+        return PyLong_FromLong(*number);
+    case FIELD_INT64_T:
         return PyLong_FromLongLong(*(const int64_t *)source);
     case FIELD_DOUBLE:
         return PyFloat_FromDouble(*(const double *)source);
     case FIELD_BOOL:
         return PyBool_FromLong(*(const bool *)source);
-    case FIELD_WORD:
-        return text_value(model_word(spec->vocabulary, *(const int *)source));
-    case FIELD_TEXT:
+    case FIELD_CHAR:
         return text_value(*(const char *const *)source);
     case FIELD_CHARS:
         return text_value(source);
-    case FIELD_SLICE:
-        return slice_value(source);
-    case FIELD_AXES:
+    case FIELD_WORD:
+        return word_value(spec->vocabulary, *number);
+    case FIELD_UNSIGNED:
         return axes_value(*(const unsigned *)source);
     case FIELD_TIER:
-        return tier_value(*(const int *)source, tier_names);
-    case FIELD_EACH_DIMENSION:
+        return Py_XNewRef(*number < 0 ? Py_None : PyTuple_GetItem(tier_names, *number));
+    case FIELD_EACH_OF_AXES:
+        return slice_value(number);
+    case FIELD_EACH_OF_DIMENSIONS:
         return each_dimension_value(source);
-    case FIELD_EACH_TIER:
+    case FIELD_EACH_OF_TIERS:
         break;
     }
     return each_tier_value(source, tier_names);
@@ -93,41 +100,5 @@ PyObject *fields_dict(const field *table, const void *record, PyObject *tier_nam
     PyObject *dict = PyDict_New();
     for (const field *spec = table; dict && spec->name; spec++)
         dict_take(&dict, spec->name, field_value(spec, record, tier_names));
-    return dict;
-}
-
-static field_kind result_kind(input_kind kind)
-{
-    switch (kind) {
-    case INPUT_COUNT:
-    case INPUT_RANK:
-        return FIELD_INT;
-    case INPUT_BYTES:
-        return FIELD_INT64;
-    case INPUT_MEMORY:
-    case INPUT_RATIO:
-    case INPUT_TIME:
-        return FIELD_DOUBLE;
-    case INPUT_SWITCH:
-        return FIELD_BOOL;
-    case INPUT_WORD:
-        return FIELD_WORD;
-    case INPUT_SLICE:
-        return FIELD_SLICE;
-    case INPUT_AXES:
-        return FIELD_AXES;
-    case INPUT_TEXT:
-        break;
-    }
-    return FIELD_TEXT;
-}
-
-PyObject *input_fields_dict(const input_field *table, const void *record)
-{
-    PyObject *dict = PyDict_New();
-    for (const input_field *input = table; dict && input->name; input++) {
-        field spec = {input->name, input->offset, result_kind(input->kind), input->vocabulary};
-        dict_take(&dict, spec.name, field_value(&spec, record, NULL));
-    }
     return dict;
 }

@@ -1,43 +1,13 @@
-#include "system.h"
-
-#include "prediction.h"
+/* The C base class of flitwise.System. predict() is in C because a Python call frame would cost
+ * more than the prediction. */
+#include "objects.h"
 #include "request.h"
 
-static const field tier_fields[] = {
-    FIELD(model_tier, name, TEXT),
-    FIELD(model_tier, topology, TEXT),
-    FIELD(model_tier, accelerators, INT),
-    FIELD(model_tier, links_per_accelerator, DOUBLE),
-    {0},
-};
-
-static const field link_fields[] = {
-    FIELD(model_link, name, CHARS),
-    FIELD(model_link, line_rate_bytes_per_s, DOUBLE),
-    FIELD(model_link, latency_s, DOUBLE),
-    FIELD(model_link, max_payload_bytes, DOUBLE),
-    FIELD(model_link, header_bytes, DOUBLE),
-    FIELD(model_link, flit_bytes, DOUBLE),
-    FIELD(model_link, fixed_efficiency, DOUBLE),
-    {0},
-};
-
-static const field parameter_fields[] = {
-    FIELD(model_parameter, name, CHARS),
-    FIELD(model_parameter, help, TEXT),
-    FIELD(model_parameter, text, TEXT),
-    FIELD(model_parameter, value, DOUBLE),
-    FIELD(model_parameter, unit, TEXT),
-    WORD(model_parameter, standing, STANDING),
-    FIELD(model_parameter, source, TEXT),
-    FIELD(model_parameter, origin, TEXT),
-    {0},
-};
-
-PyObject *raise_refusal(const system_object *self, const model_query *query)
+PyObject *raise_refusal(const predictor *self, const model_query *query)
 {
     model_error error;
-    return raise_status(model_query_check(self->system, query, &error), &error);
+    succeeded(model_query_check(self->system, query, &error), &error);
+    return NULL;
 }
 
 /* The last of the values belong to the names. */
@@ -53,15 +23,14 @@ static PyObject *predict_in_python(PyObject *self, PyObject *const *values, Py_s
 static PyObject *predict(PyObject *object, PyObject *const *values, Py_ssize_t count,
                          PyObject *names)
 {
-    const system_object *self = (system_object *)object;
+    const predictor *self = (predictor *)object;
     if (count > QUERY_FIELD_BYTES + 1)
         return PyErr_Format(PyExc_TypeError, "arguments after op, ranks and bytes need names");
-    request asked = REQUEST_INIT;
+    request asked = {.query = MODEL_QUERY_INIT};
     Py_ssize_t total = count + (names ? PyTuple_Size(names) : 0);
     for (Py_ssize_t i = 0; i < total; i++) {
         const input_field *spec =
-            i < count ? &request_fields[i]
-                      : argument_named(request_fields, PyTuple_GetItem(names, i - count));
+            i < count ? &request_fields[i] : request_field(PyTuple_GetItem(names, i - count));
         if (spec && !is_plain_value(spec, values[i]))
             return predict_in_python(object, values, total, names);
         if (!spec || !request_set(&asked, spec, values[i]))
@@ -82,98 +51,78 @@ static PyObject *tier_names_of(const model_system *system)
     PyObject *names = PyList_New(0);
     model_tier tier = MODEL_TIER_INIT;
     for (int i = 0; names && model_system_tier(system, i, &tier, NULL) == MODEL_OK; i++)
-        list_take(&names, PyUnicode_FromFormat("%s", tier.name));
-    PyObject *tuple = names ? PyList_AsTuple(names) : NULL;
-    Py_XDECREF(names);
-    return tuple;
+        list_take(&names, text_value(tier.name));
+    return PyObject_CallFunction((PyObject *)&PyTuple_Type, "N", names);
 }
 
-static PyObject *wrap_system(PyObject *class, model_system *system)
+/* Takes over `system`. */
+static PyObject *wrap_system(PyTypeObject *class, model_system *system)
 {
-    PyObject *tier_names = tier_names_of(system);
-    PyObject *object = tier_names ? PyType_GenericAlloc((PyTypeObject *)class, 0) : NULL;
-    if (!object) {
-        Py_XDECREF(tier_names);
+    predictor *self = (predictor *)PyType_GenericAlloc(class, 0);
+    if (!self) {
         model_system_close(system);
         return NULL;
     }
-    ((system_object *)object)->system = system;
-    ((system_object *)object)->tier_names = tier_names;
-    return object;
+    *self = (predictor){self->ob_base, system, tier_names_of(system), .query = MODEL_QUERY_INIT};
+    if (!self->tier_names)
+        Py_CLEAR(self);
+    return (PyObject *)self;
 }
 
-static PyObject *open_named(PyObject *class, PyObject *name_or_path)
+static PyObject *open_system(PyObject *class, PyObject *arguments, PyObject *keywords)
 {
-    PyObject *encoded = NULL;
-    if (!PyUnicode_FSConverter(name_or_path, &encoded))
-        return NULL;
-    model_system *system = NULL;
-    model_error error;
-    model_status status = model_system_open(PyBytes_AsString(encoded), &system, &error);
-    Py_DECREF(encoded);
-    return status == MODEL_OK ? wrap_system(class, system) : raise_status(status, &error);
-}
-
-static PyObject *open_text(PyObject *class, PyObject *arguments)
-{
+    static char *either[] = {"name_or_path", "yaml", NULL};
+    const char *name = NULL;
     const char *yaml = NULL;
-    Py_ssize_t length_bytes = 0;
-    if (!PyArg_ParseTuple(arguments, "s#", &yaml, &length_bytes))
+    Py_ssize_t yaml_bytes = 0;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|ys#", either, &name, &yaml,
+                                     &yaml_bytes))
         return NULL;
     model_system *system = NULL;
     model_error error;
-    model_status status = model_system_open_text(yaml, (size_t)length_bytes, &system, &error);
-    return status == MODEL_OK ? wrap_system(class, system) : raise_status(status, &error);
+    model_status status = yaml ? model_system_open_text(yaml, (size_t)yaml_bytes, &system, &error)
+                               : model_system_open(name, &system, &error);
+    return succeeded(status, &error) ? wrap_system((PyTypeObject *)class, system) : NULL;
 }
 
-/* `pairs` is a list of (name, text), which keeps the texts alive. */
 static PyObject *derive(PyObject *self, PyObject *pairs)
 {
-    Py_ssize_t count = PyList_Size(pairs);
-    if (count < 0)
+    model_override *overrides = overrides_read(pairs);
+    if (!overrides)
         return NULL;
-    model_override *overrides = PyMem_Calloc((size_t)count + 1, sizeof *overrides);
-    bool is_read = overrides || PyErr_NoMemory();
-    for (Py_ssize_t i = 0; overrides && is_read && i < count; i++)
-        is_read = PyArg_ParseTuple(PyList_GetItem(pairs, i), "ss", &overrides[i].name,
-                                   &overrides[i].text);
     model_system *derived = NULL;
     model_error error;
-    model_status status = is_read ? model_system_derive(((system_object *)self)->system, overrides,
-                                                        (size_t)count, &derived, &error)
-                                  : MODEL_OK;
+    model_status status = model_system_derive(((predictor *)self)->system, overrides,
+                                              (size_t)PyTuple_Size(pairs), &derived, &error);
     PyMem_Free(overrides);
-    if (!is_read)
-        return NULL;
-    return status == MODEL_OK ? wrap_system((PyObject *)Py_TYPE(self), derived)
-                              : raise_status(status, &error);
+    return succeeded(status, &error) ? wrap_system(Py_TYPE(self), derived) : NULL;
 }
 
 static PyObject *list_tiers(PyObject *self, PyObject *Py_UNUSED(ignored))
 {
-    const model_system *system = ((system_object *)self)->system;
+    const model_system *system = ((predictor *)self)->system;
     PyObject *list = PyList_New(0);
     model_tier tier = MODEL_TIER_INIT;
     model_link link = MODEL_LINK_INIT;
     for (int i = 0; list && model_system_tier(system, i, &tier, &link) == MODEL_OK; i++)
-        list_take(&list, Py_BuildValue("NN", fields_dict(tier_fields, &tier, NULL),
-                                       fields_dict(link_fields, &link, NULL)));
+        list_take(&list, Py_BuildValue("NN", fields_dict(tier_table, &tier, NULL),
+                                       fields_dict(link_table, &link, NULL)));
     return list;
 }
 
 static PyObject *list_parameters(PyObject *self, PyObject *Py_UNUSED(ignored))
 {
-    const model_system *system = ((system_object *)self)->system;
+    const model_system *system = ((predictor *)self)->system;
     PyObject *list = PyList_New(0);
     model_parameter parameter = MODEL_PARAMETER_INIT;
     for (size_t i = 0; list && model_system_parameter(system, i, &parameter) == MODEL_OK; i++)
-        list_take(&list, fields_dict(parameter_fields, &parameter, NULL));
+        list_take(&list, fields_dict(parameter_table, &parameter, NULL));
     return list;
 }
 
 static PyObject *list_warnings(PyObject *self, PyObject *overrides_only)
 {
-    const model_system *system = ((system_object *)self)->system;
+    const model_system *system = ((predictor *)self)->system;
     PyObject *list = PyList_New(0);
     model_parameter parameter = MODEL_PARAMETER_INIT;
     model_error warning;
@@ -194,28 +143,33 @@ static PyObject *find_parameter(PyObject *self, PyObject *name)
     model_parameter parameter = MODEL_PARAMETER_INIT;
     model_error error;
     model_status status =
-        model_system_find_parameter(((system_object *)self)->system, text, &parameter, &error);
-    return status == MODEL_OK ? fields_dict(parameter_fields, &parameter, NULL)
-                              : raise_status(status, &error);
+        model_system_find_parameter(((predictor *)self)->system, text, &parameter, &error);
+    return succeeded(status, &error) ? fields_dict(parameter_table, &parameter, NULL) : NULL;
 }
 
-static void deallocate(PyObject *object)
+/* Each instance holds a reference to its class. */
+void predictor_free(PyObject *object)
 {
-    system_object *self = (system_object *)object;
-    model_system_close(self->system);
+    predictor *self = (predictor *)object;
+    PyTypeObject *class = Py_TYPE(object);
+    model_group_close(self->group);
+    if (!self->owner)
+        model_system_close(self->system);
+    Py_XDECREF(self->owner);
     Py_XDECREF(self->tier_names);
-    free_instance(object);
+    (__extension__(freefunc) PyType_GetSlot(class, Py_tp_free))(object);
+    Py_DECREF(class);
 }
 
 static PyMethodDef methods[] = {
-    {"predict", (PyCFunction)(void (*)(void))predict, METH_FASTCALL | METH_KEYWORDS,
+    {"predict", AS_METHOD(predict), METH_FASTCALL | METH_KEYWORDS,
      "predict($self, op, ranks=None, bytes=None, **options)\n--\n\n"
      "Predicts one collective, or many where any argument is an array.\n\n"
      "`bytes` is the whole buffer, as in nccl-tests; give `shard_bytes` for one rank's shard.\n"
      "`mesh` and `dimension`, or a `rank_list`, may replace `ranks`. The other options are the\n"
      "flags of `flitwise predict`, with underscores."},
-    {"_open", open_named, METH_O | METH_CLASS, NULL},
-    {"_open_text", open_text, METH_VARARGS | METH_CLASS, NULL},
+    {"_predict_columns", predict_columns, METH_VARARGS, NULL},
+    {"_open", AS_METHOD(open_system), METH_VARARGS | METH_KEYWORDS | METH_CLASS, NULL},
     {"_derive", derive, METH_O, NULL},
     {"_tiers", list_tiers, METH_NOARGS, NULL},
     {"_parameters", list_parameters, METH_NOARGS, NULL},
@@ -225,13 +179,11 @@ static PyMethodDef methods[] = {
 };
 
 static PyType_Slot slots[] = {
-    {Py_tp_dealloc, AS_SLOT(deallocate)},
+    {Py_tp_dealloc, AS_SLOT(predictor_free)},
     {Py_tp_methods, methods},
     {0},
 };
 
-PyType_Spec system_spec = {"flitwise._core.SystemBase", sizeof(system_object),
-                           .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE |
-                                    Py_TPFLAGS_DISALLOW_INSTANTIATION,
-                           .slots = slots};
+PyType_Spec system_spec = {"flitwise._core.SystemBase", sizeof(predictor), 0,
+                           CLASS_FLAGS | Py_TPFLAGS_BASETYPE, slots};
 PyTypeObject *system_type;

@@ -23,8 +23,18 @@ from .errors import (
 from .group import Group
 from .logs import Cause, Check, Curve, Timing, check, read_timings
 from .plan import Plan
-from .records import Candidate, Collective, Layout, Link, Parameter, Placement, Shape, Tier, Upgrade
-from .serve import Deployment
+from .records import (
+    Candidate,
+    Collective,
+    Deployment,
+    Layout,
+    Link,
+    Parameter,
+    Placement,
+    Shape,
+    Tier,
+    Upgrade,
+)
 from .system import System
 from .transformer import Transformer
 

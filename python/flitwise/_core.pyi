@@ -1,5 +1,3 @@
-import os
-from collections.abc import Mapping
 from typing import Any, final, overload
 
 from numpy.typing import ArrayLike
@@ -10,6 +8,9 @@ from .keywords import Count
 from .options import ArrayOptions, Named, Options, Size
 
 version: str
+
+_Fields = dict[str, Any]
+_Settings = tuple[tuple[str, str], ...]
 
 @final
 class Prediction:
@@ -43,7 +44,12 @@ class Prediction:
     def tier_busy_s(self) -> dict[str, float]: ...
     def as_dict(self) -> dict[str, Any]: ...
 
-class SystemBase:
+class _Predictor:
+    def _predict_columns(
+        self, scalars: _Fields, columns: _Fields, rows: int, field: str, tier: int, /
+    ) -> bytearray: ...
+
+class SystemBase(_Predictor):
     @overload
     def predict(  # type: ignore[overload-overlap]
         self,
@@ -65,93 +71,50 @@ class SystemBase:
         **options: Unpack[ArrayOptions],
     ) -> Predictions: ...
     @classmethod
-    def _open(cls, name_or_path: str | os.PathLike[str], /) -> Self: ...
-    @classmethod
-    def _open_text(cls, text: str, /) -> Self: ...
+    def _open(cls, name_or_path: bytes = ..., yaml: str = ...) -> Self: ...
     def _warnings(self, overrides_only: bool, /) -> list[str]: ...
-    def _derive(self, settings: list[tuple[str, str]], /) -> Self: ...
-    def _tiers(self) -> list[tuple[dict[str, Any], dict[str, Any]]]: ...
-    def _parameters(self) -> list[dict[str, Any]]: ...
-    def _parameter(self, name: str, /) -> dict[str, Any]: ...
+    def _derive(self, settings: _Settings, /) -> Self: ...
+    def _tiers(self) -> list[tuple[_Fields, _Fields]]: ...
+    def _parameters(self) -> list[_Fields]: ...
+    def _parameter(self, name: str, /) -> _Fields: ...
 
-class GroupBase:
+class GroupBase(_Predictor):
     @classmethod
     def _prepare(
-        cls,
-        system: SystemBase,
-        options: dict[str, Any],
-        accelerators: bytes | None,
-        traffic: bytes | None,
-        /,
+        cls, system: SystemBase, query: _Fields, members: bytes | None, traffic: bytes | None, /
     ) -> Self: ...
     def _predict(self, bytes: object, shard_bytes: object, tokens: object, /) -> Prediction: ...
-    def _candidates(
-        self, bytes: object, shard_bytes: object, tokens: object, /
-    ) -> list[dict[str, Any]]: ...
+    def _candidates(self, bytes: object, shard: object, tokens: object, /) -> list[_Fields]: ...
     def _nearest_evidence(self, bytes: object, shard_bytes: object, tokens: object, /) -> str: ...
-    def _placement(self) -> dict[str, Any]: ...
+    def _placement(self) -> _Fields: ...
 
 def systems() -> list[str]: ...
 def words(field: str, /) -> list[str]: ...
 def keywords() -> dict[str, list[tuple[str, str, str, str | None]]]: ...
-def predict_columns(
-    subject: SystemBase | GroupBase,
-    scalars: dict[str, Any],
-    columns: Mapping[str, tuple[str, int, bytes]],
-    field: str,
-    tier: int,
-    out: bytearray,
-    /,
-) -> None: ...
-
-_Fields = dict[str, Any]
-
-def transformer_open(path: str | os.PathLike[str], /) -> tuple[object, _Fields, list[str]]: ...
-def transformer_open_text(json: bytes, /) -> tuple[object, _Fields, list[str]]: ...
-def plan_search(
-    system: SystemBase, transformer: object, job: _Fields, given: _Fields, runs: object, /
-) -> tuple[object, int, int]: ...
-def runs_add_step(
-    system: SystemBase,
-    transformer: object,
-    job: _Fields,
-    layout: _Fields,
-    runs: object,
-    step_s: float,
-    /,
-) -> None: ...
-def plan_layout(
-    plan: object, index: int, /
-) -> tuple[_Fields, _Fields, _Fields, list[str], list[_Fields]]: ...
-def plan_scaling_efficiency(plan: object, baseline: object, /) -> float: ...
-def plan_upgrades(plan: object, /) -> list[_Fields]: ...
-
-_Hints = tuple[str | None, ...]
-_Settings = tuple[tuple[str, str], ...]
-
-def read_timings(
-    paths: tuple[bytes, ...], hints: _Hints, settings: tuple[()], run: None, /
-) -> str: ...
-def check(
+def read_logs(
     paths: tuple[bytes, ...],
-    hints: _Hints,
-    settings: _Settings,
-    run: str | None,
+    hints: tuple[str | None, ...],
+    overrides: _Settings = ...,
+    run: str | None = ...,
     system: SystemBase = ...,
     /,
 ) -> str: ...
-def runs_create() -> object: ...
-def runs_add_serving(
-    system: SystemBase,
-    transformer: object,
-    service: _Fields,
-    deployment: _Fields,
-    runs: object,
-    ttft_s: float,
-    tpot_s: float,
-    tokens_per_s: float,
-    /,
+def open_transformer(path: bytes = ..., json: bytes = ...) -> tuple[object, _Fields, list[str]]: ...
+def create_runs() -> object: ...
+def add_step(
+    system: SystemBase, model: object, runs: object, run: _Fields, step_s: float, /
 ) -> None: ...
-def serve_search(
-    system: SystemBase, transformer: object, service: _Fields, given: _Fields, runs: object, /
+def search_layouts(
+    system: SystemBase, model: object, runs: object, job: _Fields, /
+) -> tuple[object, int, int]: ...
+def describe_layout(
+    plan: object, index: int, /
+) -> tuple[_Fields, _Fields, _Fields, list[str], list[_Fields]]: ...
+def list_upgrades(plan: object, /) -> list[_Fields]: ...
+def scaling_efficiency(plan: object, baseline: object, /) -> float: ...
+def add_serving(
+    system: SystemBase, model: object, runs: object, run: _Fields, /, *measured: float
+) -> None: ...
+def search_deployments(
+    system: SystemBase, model: object, runs: object, service: _Fields, /
 ) -> list[tuple[_Fields, _Fields, tuple[str, list[_Fields]], tuple[str | None, list[_Fields]]]]: ...

@@ -83,8 +83,8 @@ class Predictions:
         return f"<Predictions time_s={self.time_s!r}>"
 
     def _numbers(self, field: str, tier: int = 0) -> Floats:
-        values = bytearray(8 * math.prod(self.shape))
-        _core.predict_columns(self._subject, self._scalars, self._columns, field, tier, values)
+        rows = math.prod(self.shape)
+        values = self._subject._predict_columns(self._scalars, self._columns, rows, field, tier)
         return np.frombuffer(values).reshape(self.shape)
 
     def _words(self, field: str, words: Sequence[str] = ()) -> Words:

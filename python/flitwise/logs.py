@@ -11,8 +11,8 @@ from warnings import warn
 
 from . import _core
 from .errors import InputError, InputWarning, NotFoundError
-from .keywords import Count
-from .options import Options, Overrides, setting_text
+from .keywords import Count, QueryKeywords
+from .options import Options, Overrides, settings_of
 from .system import System
 
 Path = str | os.PathLike[str]
@@ -104,9 +104,7 @@ def read_timings(
 
     `op`, `ranks` and `nodes` are for logs that do not show them.
     """
-    rows = _result(_core.read_timings(_encoded(paths), _hints(op, ranks, nodes), (), None))
-    keywords = {name for name, *_ in _core.keywords()["query"]}
-    return [_timing(row, keywords) for row in rows]
+    return list(map(_timing, _result(_core.read_logs(_encoded(paths), _hints(op, ranks, nodes)))))
 
 
 def check(
@@ -124,8 +122,8 @@ def check(
     Without `system`, it is worked out from the files. `overrides` are those of `--set`.
     """
     given = () if system is None else (system if isinstance(system, System) else System(system),)
-    settings = tuple((name, setting_text(value)) for name, value in (overrides or {}).items())
-    result = _result(_core.check(_encoded(paths), _hints(op, ranks, nodes), settings, run, *given))
+    arguments = _encoded(paths), _hints(op, ranks, nodes), settings_of(overrides or {}), run
+    result = _result(_core.read_logs(*arguments, *given))
     return Check(
         verdict=result["verdict"],
         headline=result["headline"],
@@ -163,10 +161,10 @@ def _record(kind: type[_Record], row: Mapping[str, Any]) -> _Record:
     return kind(**{each.name: row[each.name] for each in fields(kind) if each.name in row})
 
 
-def _timing(row: dict[str, Any], keywords: set[str]) -> Timing:
+def _timing(row: dict[str, Any]) -> Timing:
     if "slice" in row:
         row["slice"] = tuple(map(int, row["slice"].split("x")))
     if "twisted" in row:
         row["twisted"] = True
-    options = {name: value for name, value in row.items() if name in keywords}
+    options = {name: value for name, value in row.items() if name in QueryKeywords.__annotations__}
     return _record(Timing, {**row, "time_us": float(row["time_us"]), "options": options})

@@ -61,7 +61,12 @@ Setting = str | float | np.generic | Sequence[str | int] | None
 Overrides = Mapping[str, Setting]
 
 
-def setting_text(value: Setting) -> str:
+def settings_of(overrides: Overrides) -> tuple[tuple[str, str], ...]:
+    """Each name, and its value as `--set` would take it."""
+    return tuple((name, _setting_text(value)) for name, value in overrides.items())
+
+
+def _setting_text(value: Setting) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(str, value))}]"
     if isinstance(value, bool | np.bool_):

@@ -1,27 +1,36 @@
-"""The ranked layouts of a training job."""
+"""The ranked layouts of a training job, and the ranked deployments of a model for inference."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, overload
 
 from . import _core
-from .records import Collective, Layout, Upgrade
+from .keywords import GivenDeployment, GivenLayout, JobOptions, ServiceOptions
+from .records import Collective, Deployment, Layout, Upgrade
 from .transformer import Transformer
 
-_JOB_KEYWORDS = ("gpus", "global_batch", "seq", *(name for name, *_ in _core.keywords()["job"]))
-_LAYOUT_KEYWORDS = tuple(name for name, *_ in _core.keywords()["layout"])
-_KEYWORDS = _JOB_KEYWORDS + _LAYOUT_KEYWORDS
+_PLAN_KEYWORDS = ["gpus", "global_batch", "seq"]
+_PLAN_KEYWORDS += JobOptions.__annotations__ | GivenLayout.__annotations__
+_SERVE_KEYWORDS = ["gpus", "input_tokens", "output_tokens"]
+_SERVE_KEYWORDS += ServiceOptions.__annotations__ | GivenDeployment.__annotations__
+# The flags of `flitwise serve` leave out the unit, and its keywords may too.
+_FULL_NAMES = {
+    "max_ttft": "max_ttft_s",
+    "max_tpot": "max_tpot_s",
+    "memory_limit": "memory_limit_bytes",
+}
 
 
-def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    job: dict[str, Any] = {}
-    given: dict[str, Any] = {}
-    for name, value in options.items():
-        if name not in _KEYWORDS:
-            raise TypeError(f"unknown argument {name!r}; choose from {', '.join(_KEYWORDS)}")
-        (given if name in _LAYOUT_KEYWORDS else job)[name] = value
-    return job, given
+def _checked(options: dict[str, Any], keywords: list[str]) -> dict[str, Any]:
+    for name in options:
+        if name not in keywords:
+            raise TypeError(f"unknown argument {name!r}; choose from {', '.join(keywords)}")
+    return options
+
+
+def _collectives(calls: list[dict[str, Any]]) -> tuple[Collective, ...]:
+    return tuple(Collective(**call) for call in calls)
 
 
 class Plan(Sequence[Layout]):
@@ -33,18 +42,16 @@ class Plan(Sequence[Layout]):
     def __init__(
         self, system: _core.SystemBase, model: Transformer, options: Mapping[str, Any]
     ) -> None:
-        job, given = _split({name: value for name, value in options.items() if name != "measured"})
+        job = _checked({k: v for k, v in options.items() if k != "measured"}, _PLAN_KEYWORDS)
         measured = [dict(run) for run in options.get("measured") or ()]
-        runs = _core.runs_create()
+        runs = _core.create_runs()
         for run in map(dict, measured):
             step_s = run.pop("step_s", 0)
-            own, layout = _split(run)
-            _core.runs_add_step(system, model._handle, job | own, given | layout, runs, step_s)
-        if given.get("schedule") is None:
-            given["schedule"] = "supported"
-        self._handle, self._count, self.searched = _core.plan_search(
-            system, model._handle, job, given, runs
-        )
+            _core.add_step(system, model._handle, runs, job | _checked(run, _PLAN_KEYWORDS), step_s)
+        if job.get("schedule") is None:
+            job["schedule"] = "supported"
+        found = _core.search_layouts(system, model._handle, runs, job)
+        self._handle, self._count, self.searched = found
         self._arguments = (system, model, {**options, "measured": measured})
         self.model = model
 
@@ -60,18 +67,10 @@ class Plan(Sequence[Layout]):
     def __getitem__(self, index: int | slice) -> Layout | list[Layout]:
         if isinstance(index, slice):
             return [self[position] for position in range(self._count)[index]]
-        layout, step, texts, notes, calls = _core.plan_layout(
-            self._handle, range(self._count)[index]
-        )
-        layout["zero"] = int(layout["zero"])
-        for name in ("sequence_parallel", "ep_overlap"):
-            layout[name] = layout[name] == "on"
+        position = range(self._count)[index]
+        layout, step, texts, notes, calls = _core.describe_layout(self._handle, position)
         return Layout(
-            **layout,
-            **step,
-            **texts,
-            notes=tuple(notes),
-            collectives=tuple(Collective(**call) for call in calls),
+            **layout, **step, **texts, notes=tuple(notes), collectives=_collectives(calls)
         )
 
     def scaling_efficiency(self, baseline: Plan) -> float:
@@ -79,11 +78,11 @@ class Plan(Sequence[Layout]):
 
         It is NaN if either does not fit.
         """
-        return _core.plan_scaling_efficiency(self._handle, baseline._handle)
+        return _core.scaling_efficiency(self._handle, baseline._handle)
 
     def upgrades(self) -> list[Upgrade]:
         """What each better link would give, the greatest saving first. Each costs a search."""
-        upgrades = [Upgrade(**fields) for fields in _core.plan_upgrades(self._handle)]
+        upgrades = [Upgrade(**fields) for fields in _core.list_upgrades(self._handle)]
         return sorted(upgrades, key=lambda upgrade: upgrade.saving, reverse=True)
 
     def __repr__(self) -> str:
@@ -91,3 +90,36 @@ class Plan(Sequence[Layout]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Plan, self._arguments
+
+
+def _serving_keywords(options: Mapping[str, Any]) -> dict[str, Any]:
+    return _checked({_FULL_NAMES.get(k, k): v for k, v in options.items()}, _SERVE_KEYWORDS)
+
+
+def rank_deployments(
+    system: _core.SystemBase,
+    model: Transformer,
+    options: Mapping[str, Any],
+    measured: Iterable[Mapping[str, Any]],
+) -> list[Deployment]:
+    asked = _serving_keywords(options)
+    service = {k: v for k, v in asked.items() if k not in GivenDeployment.__annotations__}
+    runs = _core.create_runs()
+    for run in map(dict, measured):
+        times_s = [(run.pop(name, 0) or 0) / 1e3 for name in ("ttft_ms", "tpot_ms")]
+        rate = run.pop("output_tokens_per_s", 0) or 0
+        _core.add_serving(
+            system, model._handle, runs, service | _serving_keywords(run), *times_s, rate
+        )
+    found = _core.search_deployments(system, model._handle, runs, asked)
+    return [
+        Deployment(
+            **layout,
+            **serving,
+            command=decode[0],
+            prefill_command=prefill[0],
+            collectives=_collectives(decode[1]),
+            prefill_collectives=_collectives(prefill[1]),
+        )
+        for layout, serving, decode, prefill in found
+    ]

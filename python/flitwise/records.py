@@ -1,4 +1,7 @@
-"""Plain copies of the library's structs. flitwise/model.h documents each field."""
+"""Plain copies of the library's structs. flitwise/model.h documents each field.
+
+The build reads this file, and has the extension fill each field from the member of that name.
+"""
 
 from dataclasses import dataclass, field
 
@@ -193,3 +196,57 @@ class Upgrade:
     change: str
     step_s: float
     saving: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deployment:
+    """How a model is served, and what that gives. Dicts are by dimension, such as "tp".
+
+    Times are means, and rates are of output tokens. With shared pools, `prefill_tp` is 0.
+    """
+
+    tp: int
+    pp: int
+    ep: int
+    attention_dp: bool
+    replicas: int
+    pools: str
+    prefill_tp: int
+    prefill_pp: int
+    prefill_ep: int
+    prefill_attention_dp: bool
+    prefill_replicas: int
+
+    concurrency: int
+    ttft_s: float
+    tpot_s: float
+    low_tpot_s: float
+    high_tpot_s: float
+    evidence: str
+    tokens_per_s: float
+    tokens_per_s_per_gpu: float
+    million_tokens_cost: float
+    running: float
+    decode_s: float
+    interruption_s: float
+    traffic_s: dict[str, float]
+    sent_bytes: dict[str, float]
+    transfer_bytes: float
+    transfer_s: float
+    balanced_ratio: float
+    max_requests: int
+    weights_bytes: float
+    buffers_bytes: float
+    cache_bytes: float
+    request_bytes: float
+    excess_bytes: float
+    fits: bool
+    target_miss: float
+    tied: bool
+    idle_gpus: int
+    broken_rule: str | None
+
+    command: str
+    prefill_command: str | None
+    collectives: tuple[Collective, ...] = field(repr=False)
+    prefill_collectives: tuple[Collective, ...] = field(repr=False)

@@ -17,10 +17,9 @@ from .errors import UnusedKeyWarning
 from .group import Group
 from .keywords import Count
 from .meshes import plain_keywords
-from .options import Named, Options, Overrides, PlanOptions, ServeOptions, setting_text
-from .plan import Plan
-from .records import Link, Parameter, Tier
-from .serve import Deployment, rank_deployments
+from .options import Named, Options, Overrides, PlanOptions, ServeOptions, settings_of
+from .plan import Plan, rank_deployments
+from .records import Deployment, Link, Parameter, Tier
 from .transformer import Config, Transformer
 
 if TYPE_CHECKING:
@@ -43,16 +42,16 @@ class System(_core.SystemBase):
         if isinstance(name_or_path, os.PathLike):
             # Path("./ours") drops the slash that tells a path from a name.
             name_or_path = os.path.join(os.curdir, name_or_path)
-        system = cls._open(name_or_path)
+        system = cls._open(os.fsencode(name_or_path))
         if overrides:
-            system = system._derive(_settings(overrides))
+            system = system._derive(settings_of(overrides))
         _warn(system.warnings)
         return system
 
     @classmethod
     def from_yaml(cls, text: str) -> Self:
         """Opens a system from the text of a system file."""
-        system = cls._open_text(text)
+        system = cls._open(yaml=text)
         if not text.startswith(_PICKLE_START):
             _warn(system.warnings)
         return system
@@ -62,7 +61,7 @@ class System(_core.SystemBase):
 
         Rates and times need their unit: `{"network.link.rate": "800 Gb/s", "network.nics": 4}`.
         """
-        derived = self._derive(_settings(overrides))
+        derived = self._derive(settings_of(overrides))
         _warn(derived._warnings(True))
         return derived
 
@@ -200,10 +199,6 @@ class System(_core.SystemBase):
             if parameter.origin != "default" or _is_only_record_of_rate(self, parameter)
         }
         return json.dumps({"format": 1, **entries}, ensure_ascii=False, indent=0)
-
-
-def _settings(overrides: Overrides) -> list[tuple[str, str]]:
-    return [(name, setting_text(value)) for name, value in overrides.items()]
 
 
 def _warn(messages: Iterable[str]) -> None:

@@ -22,12 +22,12 @@ class Transformer:
 
     def __init__(self, config: Config | bytes) -> None:
         if isinstance(config, str | os.PathLike):
-            self._handle, shape, notes = _core.transformer_open(config)
+            self._handle, shape, notes = _core.open_transformer(os.fsencode(config))
             path = Path(config)
             self._text = (path / "config.json" if path.is_dir() else path).read_bytes()
         else:
             self._text = config if isinstance(config, bytes) else json.dumps(dict(config)).encode()
-            self._handle, shape, notes = _core.transformer_open_text(self._text)
+            self._handle, shape, notes = _core.open_transformer(json=self._text)
         self.shape = Shape(**shape)
         self.notes = tuple(notes)
 
