@@ -29,28 +29,30 @@ __attribute__((format(printf, 3, 0))) static void write_at(model_error *error, s
     replace_broken_characters(error->message + offset);
 }
 
-void error_set(model_error *error, const char *format, ...)
+bool error_set(model_error *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     if (error)
         write_at(error, 0, format, arguments);
     va_end(arguments);
+    return false;
 }
 
-void error_append(model_error *error, const char *format, ...)
+bool error_append(model_error *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     if (error)
         write_at(error, strlen(error->message), format, arguments);
     va_end(arguments);
+    return false;
 }
 
-void error_prepend(model_error *error, const char *format, ...)
+bool error_prefix(model_error *error, const char *format, ...)
 {
     if (!error)
-        return;
+        return false;
     model_error cause = *error;
     va_list arguments;
     va_start(arguments, format);
@@ -60,26 +62,5 @@ void error_prepend(model_error *error, const char *format, ...)
         error_append(error, "%s", cause.message);
     else
         *error = cause;
-}
-
-const char *model_status_message(model_status status)
-{
-    /* clang-format off */
-    switch (status) {
-    case MODEL_OK: return "no error";
-    case MODEL_ERROR_ARGUMENT: return "an argument is missing or out of range";
-    case MODEL_ERROR_NOT_FOUND: return "no such name or file";
-    case MODEL_ERROR_DESCRIPTION: return "the system's description is wrong";
-    case MODEL_ERROR_PLACEMENT: return "the group does not fit the system";
-    case MODEL_ERROR_UNSUPPORTED: return "the system cannot run that algorithm or protocol here";
-    case MODEL_ERROR_MEMORY: return "out of memory";
-    case MODEL_ERROR_LAYOUT: return "the layout breaks a rule";
-    }
-    /* clang-format on */
-    return "unknown status";
-}
-
-const char *model_version(void)
-{
-    return MODEL_VERSION;
+    return false;
 }

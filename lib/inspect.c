@@ -1,4 +1,5 @@
-/* The public functions that list the parameters, tiers and links of systems and their parts. */
+/* The public functions that describe: the parameters, tiers and links of systems and their parts,
+ * a status, and the version. */
 #include "database/field_value.h"
 #include "database/loader.h"
 #include "database/names.h"
@@ -217,4 +218,26 @@ model_status model_link_find(const char *name_or_path, model_link *link, model_e
         describe_link(&holder->state, part_section(MODEL_PART_LINK), link);
     model_system_close(holder);
     return status;
+}
+
+const char *model_status_message(model_status status)
+{
+    /* clang-format off */
+    switch (status) {
+    case MODEL_OK: return "no error";
+    case MODEL_ERROR_ARGUMENT: return "an argument is missing or out of range";
+    case MODEL_ERROR_NOT_FOUND: return "no such name or file";
+    case MODEL_ERROR_DESCRIPTION: return "the system's description is wrong";
+    case MODEL_ERROR_PLACEMENT: return "the group does not fit the system";
+    case MODEL_ERROR_UNSUPPORTED: return "the system cannot run that algorithm or protocol here";
+    case MODEL_ERROR_MEMORY: return "out of memory";
+    case MODEL_ERROR_LAYOUT: return "the layout breaks a rule";
+    }
+    /* clang-format on */
+    return "unknown status";
+}
+
+const char *model_version(void)
+{
+    return MODEL_VERSION;
 }

@@ -239,6 +239,6 @@ bool model_system_parameter_warning(const model_system *system, size_t index, mo
               model_system_name(system));
     append_reason(state, id, warning);
     if (set->line)
-        error_prepend(warning, "%s:%d: ", text_of(&state->texts, set->origin), set->line);
+        error_prefix(warning, "%s:%d: ", text_of(&state->texts, set->origin), set->line);
     return true;
 }

@@ -3,7 +3,7 @@ find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS csv/*.c support/*.c systems/*.c timings/*.c)
-add_library(flitwise_measure STATIC ${sources})
+add_library(flitwise_measure STATIC ${sources} ../lib/error.c)
 set_target_properties(flitwise_measure PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                   C_VISIBILITY_PRESET hidden)
 # Its headers are included as "measure/timings/score.h".

@@ -5,7 +5,7 @@
 #include "common/whole_output.h"
 #include "measure/import/import.h"
 #include "measure/support/allocate.h"
-#include "measure/timings/measurement_columns.h"
+#include "measure/timings/measurement_csv.h"
 
 typedef struct import_request {
     const command_line *line;

@@ -5,7 +5,7 @@
 
 #include "common/options.h"
 #include "measure/check/samples.h"
-#include "measure/csv/csv_reader.h"
+#include "measure/csv/csv_file.h"
 
 /* "owner/repository@commit:file" and "https://github.com/owner/repository/issues/1" are both
  * "owner/repository". NULL for words that name no place. */

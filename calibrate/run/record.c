@@ -2,7 +2,7 @@
 
 #include "common/whole_output.h"
 #include "measure/support/allocate.h"
-#include "measure/timings/measurement_columns.h"
+#include "measure/timings/measurement_csv.h"
 #include "run/watchdog.h"
 
 #include <errno.h>

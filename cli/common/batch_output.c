@@ -1,6 +1,6 @@
 #include "common/batch_output.h"
 
-#include "measure/csv/csv_writer.h"
+#include "measure/csv/csv_file.h"
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"
 #include "measure/support/names.h"

@@ -1,7 +1,7 @@
 #include "common/table.h"
 
 #include "common/messages.h"
-#include "measure/csv/csv_writer.h"
+#include "measure/csv/csv_file.h"
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"
 

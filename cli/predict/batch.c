@@ -4,7 +4,7 @@
 #include "common/messages.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
-#include "measure/timings/measurement_reader.h"
+#include "measure/timings/measurement_csv.h"
 #include "report/curve_set.h"
 #include "report/page.h"
 #include "row_predictor.h"

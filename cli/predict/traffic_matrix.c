@@ -1,8 +1,8 @@
 /* Reads the CSV file of --traffic: how much each rank sends to each other in an all-to-all. */
 #include "members.h"
 
+#include "measure/csv/csv_file.h"
 #include "measure/csv/csv_numbers.h"
-#include "measure/csv/csv_reader.h"
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"
 

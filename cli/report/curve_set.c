@@ -2,7 +2,7 @@
 
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
-#include "measure/timings/measurement_columns.h"
+#include "measure/timings/measurement_csv.h"
 
 #include <math.h>
 #include <stdlib.h>

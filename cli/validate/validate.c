@@ -5,7 +5,7 @@
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "measure/support/words.h"
-#include "measure/timings/measurement_reader.h"
+#include "measure/timings/measurement_csv.h"
 #include "report/page.h"
 #include "validation_output.h"
 

@@ -138,7 +138,7 @@ static model_status read_curves(const char *text, correction **table, model_erro
     for (int i = 0; i < count; i++, text = next_curve(text)) {
         correction_curve parsed = {0};
         if (read_curve(&text, &parsed, error) != MODEL_OK) {
-            error_prepend(error, "curve %d: ", i + 1);
+            error_prefix(error, "curve %d: ", i + 1);
             return MODEL_ERROR_DESCRIPTION;
         }
         insert_curve(fresh, &parsed);

@@ -134,7 +134,7 @@ static model_status check_limits(const unsigned char *yaml, size_t length_bytes,
 
 static model_status error_at_node(const flattener *state, const yaml_node_t *node)
 {
-    error_prepend(state->error, "%s:%zu: ", state->label, node->start_mark.line + 1);
+    error_prefix(state->error, "%s:%zu: ", state->label, node->start_mark.line + 1);
     return MODEL_ERROR_DESCRIPTION;
 }
 

@@ -105,7 +105,7 @@ static model_status read_line(char *line, timed_range *parsed, model_error *erro
         if (*text)
             *text++ = '\0';
         if (read_value(word, text, parsed, &has_network, error) != MODEL_OK) {
-            error_prepend(error, "%.40s ", word);
+            error_prefix(error, "%.40s ", word);
             return MODEL_ERROR_DESCRIPTION;
         }
     }
@@ -142,7 +142,7 @@ static model_status read_lines(char *text, timed_table **table, model_error *err
     for (char *line; (line = strtok_r(rest ? NULL : text, RANGE_ENDS, &rest));) {
         if (line[strspn(line, BLANKS)] &&
             read_line(line, &(*table)->ranges[(*count)++], error) != MODEL_OK) {
-            error_prepend(error, "range %d: ", *count);
+            error_prefix(error, "range %d: ", *count);
             return MODEL_ERROR_DESCRIPTION;
         }
     }

@@ -53,7 +53,7 @@ static model_status apply_one(load_context *load, setting item)
     if (status == MODEL_OK && load->section_to_load >= 0) {
         status = load_entry(load->state, load->section_to_load, text, load->file, load->error);
         if (status != MODEL_OK)
-            error_prepend(load->error, "%.100s: ", item.key);
+            error_prefix(load->error, "%.100s: ", item.key);
     }
     free(text);
     return status;
@@ -83,7 +83,7 @@ static model_status apply_all(load_context *load, setting *items, size_t count)
         for (size_t i = 0; i < count; i++) {
             model_status status = items[i].stage == stage ? apply_one(load, items[i]) : MODEL_OK;
             if (status != MODEL_OK && load->file)
-                error_prepend(load->error, "%s:%d: ", load->file->label, items[i].line);
+                error_prefix(load->error, "%s:%d: ", load->file->label, items[i].line);
             if (status != MODEL_OK)
                 return status;
         }

@@ -208,12 +208,12 @@ model_status error_at_key(const draft *state, int section, const char *key, mode
 {
     char name[NAME_CAPACITY];
     field_full_name(state, field_id_of(section, key), name);
-    error_prepend(error, "%s: ", name);
+    error_prefix(error, "%s: ", name);
     const provenance *set = draft_provenance(state, section, key);
     text_id system_file = draft_provenance(state, SECTION_SYSTEM, "name")->origin;
     if (set->line)
-        error_prepend(error, "%s:%d: ", text_of(&state->texts, set->origin), set->line);
+        error_prefix(error, "%s:%d: ", text_of(&state->texts, set->origin), set->line);
     else if (!set->origin && system_file)
-        error_prepend(error, "%s: ", text_of(&state->texts, system_file));
+        error_prefix(error, "%s: ", text_of(&state->texts, system_file));
     return MODEL_ERROR_DESCRIPTION;
 }

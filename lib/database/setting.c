@@ -243,6 +243,6 @@ model_status setting_apply(load_context *load, const setting *item)
         return MODEL_ERROR_DESCRIPTION;
     }
     if (status != MODEL_OK)
-        error_prepend(load->error, "%.100s: ", item->key);
+        error_prefix(load->error, "%.100s: ", item->key);
     return status;
 }

@@ -54,7 +54,7 @@ static model_status read_order(const char *text, model_dimension *order, model_e
         text += length;
         int dimension = 0;
         if (model_parse_word(MODEL_WORDS_DIMENSION, word, &dimension, error) != MODEL_OK) {
-            error_prepend(error, "order: ");
+            error_prefix(error, "order: ");
             return MODEL_ERROR_ARGUMENT;
         }
         if (place_of(order, count, (model_dimension)dimension) < count)

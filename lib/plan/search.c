@@ -206,8 +206,8 @@ static model_status explain_failure(const search *self, model_error *error)
     if (self->failed_depth == DEPTH_SYSTEM)
         return evaluate(self->job, failed, &unused, error);
     layout_check(self->job, failed, error);
-    error_prepend(error, "no layout of %d GPUs keeps every rule; with tp %d, cp %d and pp %d, ",
-                  self->job->settings.gpus, max_int(failed->tp, 1), failed->cp, failed->pp);
+    error_prefix(error, "no layout of %d GPUs keeps every rule; with tp %d, cp %d and pp %d, ",
+                 self->job->settings.gpus, max_int(failed->tp, 1), failed->cp, failed->pp);
     return MODEL_ERROR_LAYOUT;
 }
 

@@ -1,7 +1,7 @@
 /* Reads the JSON and the CSV that rccl-tests writes: two records for each size, with the same
  * fields in both. A CSV row is turned into the JSON's object. */
+#include "measure/csv/csv_file.h"
 #include "measure/csv/csv_numbers.h"
-#include "measure/csv/csv_reader.h"
 #include "measure/import/json_logs.h"
 #include "measure/import/nccl_row.h"
 #include "measure/import/timed_call.h"

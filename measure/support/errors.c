@@ -1,7 +1,5 @@
 #include "measure/support/errors.h"
 
-#include <string.h>
-
 static notice_handler *current_handler;
 
 void notice_handler_set(notice_handler *handler)
@@ -20,26 +18,6 @@ void warn_user(const char *format, ...)
     char message[MAX_NOTICE_BYTES];
     FORMAT_INTO(message, sizeof message, format);
     notify(NOTICE_WARNING, message);
-}
-
-bool error_set(model_error *error, const char *format, ...)
-{
-    FORMAT_INTO(error->message, sizeof error->message, format);
-    return false;
-}
-
-bool error_append(model_error *error, const char *format, ...)
-{
-    size_t used = strlen(error->message);
-    FORMAT_INTO(error->message + used, sizeof error->message - used, format);
-    return false;
-}
-
-bool error_prefix(model_error *error, const char *format, ...)
-{
-    model_error cause = *error;
-    FORMAT_INTO(error->message, sizeof error->message, format);
-    return error_append(error, "%s", cause.message);
 }
 
 bool error_unknown_word(model_error *error, const char *kind, const char *text,

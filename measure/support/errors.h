@@ -3,11 +3,10 @@
 #ifndef MEASURE_ERRORS_H
 #define MEASURE_ERRORS_H
 
-#include <flitwise/model.h>
+#include "lib/error.h"
+
 #include <stdarg.h>
 #include <stdio.h>
-
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* In a function whose last named parameter is `format`, formats its arguments into `buffer`. */
 #define FORMAT_INTO(buffer, size, format)                                                          \
@@ -35,11 +34,6 @@ void notice_handler_set(notice_handler *handler);
 
 void notify(notice_level level, const char *message);
 PRINTF_LIKE(1) void warn_user(const char *format, ...);
-
-/* These set a message, or add to its start or its end. All return false. */
-PRINTF_LIKE(2) bool error_set(model_error *error, const char *format, ...);
-PRINTF_LIKE(2) bool error_prefix(model_error *error, const char *format, ...);
-PRINTF_LIKE(2) bool error_append(model_error *error, const char *format, ...);
 
 /* Sets "unknown KIND 'text'", with the nearest of `words` or else all of them. Returns false. */
 bool error_unknown_word(model_error *error, const char *kind, const char *text,

@@ -2,7 +2,7 @@
 #ifndef MEASURE_RECORD_READER_H
 #define MEASURE_RECORD_READER_H
 
-#include "measure/csv/csv_reader.h"
+#include "measure/csv/csv_file.h"
 #include "measure/timings/field_text.h"
 
 enum {

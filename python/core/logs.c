@@ -3,7 +3,7 @@
 
 #include "measure/check/check_json.h"
 #include "measure/support/allocate.h"
-#include "measure/timings/measurement_columns.h"
+#include "measure/timings/measurement_csv.h"
 
 #include <locale.h>
 #include <setjmp.h>

@@ -1,7 +1,7 @@
 /* Real logs, from a folder that is not part of the project. FLITWISE_SAMPLES in CMake names it. */
 #include "calibrate/imported.h"
 
-#include "measure/csv/csv_reader.h"
+#include "measure/csv/csv_file.h"
 #include "measure/support/allocate.h"
 
 #include <glob.h>

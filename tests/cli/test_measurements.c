@@ -1,8 +1,7 @@
 /* Measurement CSV as people save and type it. */
 #include "command.h"
 #include "measure/timings/measurement.h"
-#include "measure/timings/measurement_columns.h"
-#include "measure/timings/measurement_reader.h"
+#include "measure/timings/measurement_csv.h"
 
 #include <stdlib.h>
 

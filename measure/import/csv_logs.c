@@ -1,8 +1,7 @@
 /* Measurement CSV. This file only recognises the header; measurements_read() parses the rows. */
 #include "measure/import/timing_log.h"
 #include "measure/text/line_words.h"
-#include "measure/timings/measurement_columns.h"
-#include "measure/timings/measurement_reader.h"
+#include "measure/timings/measurement_csv.h"
 
 #include <string.h>
 

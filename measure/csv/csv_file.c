@@ -1,6 +1,5 @@
-#include "measure/csv/csv_reader.h"
+#include "measure/csv/csv_file.h"
 
-#include "measure/csv/csv_writer.h"
 #include "measure/support/allocate.h"
 #include "measure/support/errors.h"
 
@@ -74,6 +73,16 @@ static char *trim(char *text, char *end)
     return text;
 }
 
+/* Whether a spreadsheet would run `text` as a formula. */
+static bool is_formula(const char *text)
+{
+    if (!text[0] || !text[1] || !strchr("=+-@\t\r", text[0]))
+        return false;
+    char *end = NULL;
+    (void)strtod(text, &end);
+    return *end != '\0';
+}
+
 static void add_cell(void *text, size_t length, void *context)
 {
     csv_reader *reader = context;
@@ -85,7 +94,7 @@ static void add_cell(void *text, size_t length, void *context)
     if (reader->cell_count == reader->cell_capacity)
         reader->cells = grow(reader->cells, reader->cell_capacity++, sizeof *reader->cells);
     cell = trim(cell, cell + length);
-    reader->cells[reader->cell_count++] = cell + (cell[0] == '\'' && csv_is_formula(cell + 1));
+    reader->cells[reader->cell_count++] = cell + (cell[0] == '\'' && is_formula(cell + 1));
 }
 
 static void end_row(int terminator, void *context)
@@ -205,4 +214,29 @@ bool csv_reader_next(csv_reader *reader, csv_row *row, model_error *error)
     row->cells = reader->cells;
     row->count = reader->cell_count;
     return true;
+}
+
+static void write_as_text(FILE *out, const char *formula)
+{
+    size_t length = strlen(formula);
+    char *guarded = allocate(length + 2, 1);
+    guarded[0] = '\'';
+    memcpy(guarded + 1, formula, length + 1);
+    csv_fwrite(out, guarded, length + 1);
+    free(guarded);
+}
+
+void csv_write_cell(FILE *out, size_t column, const char *text)
+{
+    if (column > 0)
+        putc_unlocked(',', out);
+    if (!text[0])
+        return;
+    if (is_formula(text))
+        write_as_text(out, text);
+    else if (strpbrk(text, ",;\"\t\r\n"))
+        csv_fwrite(out, text, strlen(text));
+    else
+        while (*text)
+            putc_unlocked(*text++, out);
 }

@@ -1,6 +1,6 @@
-/* Reads the rows of a CSV file as people and spreadsheets save it, in constant memory. */
-#ifndef MEASURE_CSV_READER_H
-#define MEASURE_CSV_READER_H
+/* Reads CSV as people and spreadsheets save it, in constant memory, and writes it. */
+#ifndef MEASURE_CSV_FILE_H
+#define MEASURE_CSV_FILE_H
 
 #include "measure/support/inputs.h"
 
@@ -23,5 +23,9 @@ bool csv_reader_next(csv_reader *reader, csv_row *row, model_error *error);
 /* Fixes the last row's separator for the rest of the file, and returns it. Before this call each
  * row is split at its own commonest separator, so a title above the header cannot set it. */
 char csv_reader_keep_separator(csv_reader *reader);
+
+/* Writes the cell of a row's `column`, counted from 0; the caller ends the row with '\n'. Text that
+ * a spreadsheet would run as a formula gets a leading apostrophe, which the reader takes off. */
+void csv_write_cell(FILE *out, size_t column, const char *text);
 
 #endif
