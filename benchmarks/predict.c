@@ -18,6 +18,8 @@ enum {
     PASS_ROUNDS = 2,
     ROUNDS = 300,
     OPEN_ROUNDS = 20,
+    FILLING_GROUPS = 2000,
+    FILLING_REPEATS = 64,
     MAX_SYSTEMS = 128,
     MAX_SHAPES = 8
 };
@@ -231,25 +233,48 @@ static void time_case(const char *label, const system_list *systems, const group
     printf("\n");
 }
 
+static void time_shapes(const char *heading, const system_list *systems, bool is_prepared)
+{
+    printf("%-38s %7s %6s %6s  %s\n", heading, "queries", "median", "worst", "which is");
+    time_case("  powers of two", systems, powers_of_two, is_prepared);
+    time_case("  other rank counts", systems, other_counts, is_prepared);
+    time_case("  mesh dimensions", systems, mesh_dimensions, is_prepared);
+    time_case("  mesh dimensions that straddle nodes", systems, straddling_dimensions, is_prepared);
+}
+
+/* Replaces the system with a copy whose cache is full of other groups. Each query
+ * then costs what the first few about a group do. */
+static void fill_cache(named_system *on)
+{
+    model_system *fresh;
+    model_error error;
+    require(model_system_derive(on->system, NULL, 0, &fresh, &error), &error);
+    model_system_close(on->system);
+    on->system = fresh;
+    for (int i = 0; i < FILLING_GROUPS * FILLING_REPEATS; i++) {
+        model_query query = {sizeof query, MODEL_ALL_REDUCE, 2, 1,
+                             .max_channels = 1 + i / FILLING_REPEATS};
+        model_predict(fresh, &query, &(model_prediction)MODEL_PREDICTION_INIT);
+    }
+}
+
 static void time_cases(void)
 {
     static system_list presets;
     static system_list calibrated;
     open_presets(&presets);
     open_calibrated(&presets, &calibrated);
-    printf("%-38s %7s %6s %6s  %s\n", "times the textbook formula", "queries", "median", "worst",
-           "which is");
-    time_case("powers of two", &presets, powers_of_two, false);
-    time_case("other rank counts", &presets, other_counts, false);
-    time_case("mesh dimensions", &presets, mesh_dimensions, false);
-    time_case("mesh dimensions that straddle nodes", &presets, straddling_dimensions, false);
-    time_case("calibrated, powers of two", &calibrated, powers_of_two, false);
-    time_case("calibrated, other rank counts", &calibrated, other_counts, false);
-    time_case("calibrated, mesh dimensions", &calibrated, mesh_dimensions, false);
-    time_case("prepared", &presets, other_counts, true);
-    time_case("prepared, mesh dimensions", &presets, mesh_dimensions, true);
-    time_case("prepared, straddling nodes", &presets, straddling_dimensions, true);
-    time_case("prepared and calibrated", &calibrated, other_counts, true);
+    printf("Times are multiples of the textbook formula's.\n");
+    time_shapes("model_predict()", &presets, false);
+    time_shapes("model_predict(), calibrated", &calibrated, false);
+    time_shapes("a prepared group", &presets, true);
+    time_shapes("a prepared group, calibrated", &calibrated, true);
+    for (int i = 0; i < presets.count; i++) {
+        fill_cache(&presets.items[i]);
+        fill_cache(&calibrated.items[i]);
+    }
+    time_shapes("not in the cache", &presets, false);
+    time_shapes("not in the cache, calibrated", &calibrated, false);
     printf("The formula takes %.2f ns.\n", 1e9 * textbook_s / SIZES);
     for (int i = 0; i < presets.count; i++) {
         model_system_close(presets.items[i].system);

@@ -5,8 +5,6 @@
 
 #include "fields.h"
 
-#include <string.h>
-
 static inline bool number_is_valid(const input_field *field, double value)
 {
     return (value == 0 && !field->is_required) ||
@@ -44,14 +42,6 @@ static inline bool field_is_valid(const input_field *field, const void *record)
         break;
     }
     return true;
-}
-
-/* Returns 0 only if the field is at its default. OR-ing the results tests many with no branch. */
-static inline unsigned bits_beyond_default(const input_field *field, const void *record)
-{
-    unsigned words[MODEL_MAX_AXES] = {0}; /* a slice is the largest field */
-    memcpy(words, (const char *)record + field->offset, field->size_bytes);
-    return words[0] | words[1] | words[2];
 }
 
 /* Fails at the first of `fields` that is not valid in `record`, and says what its range is. */

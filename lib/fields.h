@@ -1,5 +1,5 @@
-/* The fields of a query, a job and a layout: one row for each. The library's range checks and its
- * cache of groups, the flags and their help, the CSV columns and Python's keywords all come from
+/* The fields of a query, a job and a layout: one row for each. The library's range checks,
+ * the flags and their help, the CSV columns and Python's keywords all come from
  * these rows. A member of those structs that has no row stops the build. */
 #ifndef LIB_FIELDS_H
 #define LIB_FIELDS_H
@@ -38,7 +38,6 @@ typedef struct input_field {
     bool takes_suffix;        /* a ratio that may be written like 300B or 15T */
     bool is_newer_than_batch; /* so a column of this name may be the user's own */
     bool is_required;
-    bool is_in_cache_key; /* a query is cached only if all fields without this are defaults */
 } input_field;
 
 /* clang-format off */
@@ -62,18 +61,18 @@ typedef struct input_field {
 /* ROW(NAME, member, kind and range, help, default_text, ...). The order is that of the columns in
  * measurement CSV, so a new row goes last. */
 #define QUERY_FIELDS(ROW) \
-    ROW(OP, op, AS_WORD(OP, "WORD"), "the operation", NULL, .is_required = true, .is_in_cache_key = true) \
-    ROW(RANKS, ranks, AS_COUNT, "accelerators in the group", NULL, .is_required = true, .is_in_cache_key = true) \
-    ROW(BYTES, bytes, AS_BYTES, "the whole buffer: 1G and 1GiB are 2^30, 1GB 10^9", NULL, .is_required = true, .is_in_cache_key = true) \
-    ROW(NODES, nodes, AS_COUNT, "hosts or torus slices to spread over", "the fewest", .is_in_cache_key = true) \
+    ROW(OP, op, AS_WORD(OP, "WORD"), "the operation", NULL, .is_required = true) \
+    ROW(RANKS, ranks, AS_COUNT, "accelerators in the group", NULL, .is_required = true) \
+    ROW(BYTES, bytes, AS_BYTES, "the whole buffer: 1G and 1GiB are 2^30, 1GB 10^9", NULL, .is_required = true) \
+    ROW(NODES, nodes, AS_COUNT, "hosts or torus slices to spread over", "the fewest") \
     ROW(ALGORITHM, algorithm, AS_WORD(ALGORITHM, "WORD"), "force an algorithm", "the cheapest") \
     ROW(PROTOCOL, protocol, AS_WORD(PROTOCOL, "WORD"), "force a protocol", "the cheapest") \
-    ROW(DATATYPE, datatype, AS_WORD(DATATYPE, "WORD"), "the data type", "bf16", .is_in_cache_key = true) \
+    ROW(DATATYPE, datatype, AS_WORD(DATATYPE, "WORD"), "the data type", "bf16") \
     ROW(LAUNCH, launch, AS_WORD(LAUNCH, "WORD"), "how the call is started", "eager") \
     ROW(MAX_CHANNELS, max_channels, AS_COUNT, "a cap on the library's channels or a kernel's SMs", "none") \
     ROW(RANKS_PER_DOMAIN, ranks_per_domain, AS_COUNT, "most ranks in one scale-up domain", "as many as fit") \
-    ROW(STRIDE, stride, AS_COUNT, "the group is accelerators 0, N, 2N, ...", "spread evenly", .is_in_cache_key = true) \
-    ROW(SIBLINGS, siblings, AS_COUNT, "groups like this that run at once", "the stride", .is_in_cache_key = true) \
+    ROW(STRIDE, stride, AS_COUNT, "the group is accelerators 0, N, 2N, ...", "spread evenly") \
+    ROW(SIBLINGS, siblings, AS_COUNT, "groups like this that run at once", "the stride") \
     ROW(SOURCE, source, AS_RANK, "the sender of a p2p", "the first rank") \
     ROW(DESTINATION, destination, AS_RANK, "its receiver; give both or neither", "the last rank") \
     ROW(SLICE, slice, AS_SLICE, "the shape of a torus slice", "the most compact") \
@@ -82,7 +81,7 @@ typedef struct input_field {
     ROW(SKEW, skew, AS_RATIO, "alltoall, dispatch, combine: the busiest rank's traffic over the mean", "1") \
     ROW(COPIES_PER_TOKEN, copies_per_token, AS_COUNT, "fan_out: the router's top-k", "1") \
     ROW(DOMAINS_PER_TOKEN, domains_per_token, AS_COUNT, "fan_out: most domains that a token goes to", "any") \
-    ROW(KERNEL, kernel, AS_WORD(KERNEL, "WORD"), "the code that runs it", "library", .is_in_cache_key = true, .is_newer_than_batch = true) \
+    ROW(KERNEL, kernel, AS_WORD(KERNEL, "WORD"), "the code that runs it", "library", .is_newer_than_batch = true) \
     ROW(TOKENS, tokens, AS_COUNT, "dispatch, combine: tokens that a rank sends, in place of bytes", NULL, .is_newer_than_batch = true) \
     ROW(HIDDEN, hidden, AS_COUNT, "dispatch, combine: elements in a token", NULL, .is_newer_than_batch = true) \
     ROW(EXPERTS, experts, AS_COUNT, "dispatch, combine: experts over all the ranks", NULL, .is_newer_than_batch = true) \

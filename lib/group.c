@@ -4,7 +4,6 @@
 #include "models/collective/envelope.h"
 #include "models/collective/prediction.h"
 #include "models/collective/prepared_correction.h"
-#include "models/collective/prepared_interval.h"
 #include "nearest_evidence.h"
 #include "query.h"
 #include "sized.h"
@@ -22,93 +21,98 @@ typedef struct listed_candidate {
     refusal refused; /* why the first of them cannot run */
 } listed_candidate;
 
-/* Where the query's siblings lie on the fabric in several ways, a group is a list with one of each.
- */
-struct model_group {
-    model_group *next_sibling;
+/* One of the ways in which the query's siblings lie on the fabric. Most groups have only one. */
+typedef struct sibling {
     prepared_correction *correction; /* NULL if there is none, or only a kernel can run */
-    envelope cheapest;               /* of the curves that no correction touches */
-    model_query query;
+    prepared_call *prepared;
     collective call;
     candidate_costs costs;
-    cost_curve curves[MAX_CANDIDATES]; /* of the candidates that can run */
-    prepared_interval interval;
     int listed_count;
     listed_candidate listed[MAX_CANDIDATES];
+} sibling;
+
+struct model_group {
+    bool has_times; /* as all groups have, unless they are corrected */
+    int sibling_count;
+    envelope times;
+    model_query query;
+    sibling siblings[];
 };
 
-static void list_candidate(model_group *group, int index, refusal refused)
+static void list_candidate(sibling *one, int index, refusal refused)
 {
     candidate named;
-    name_candidate(&group->call, index, &named);
+    name_candidate(&one->call, index, &named);
     listed_candidate fresh = {0, named.kernel, candidate_algorithm(&named),
                               candidate_protocol(&named), refused};
-    listed_candidate *at = group->listed;
-    listed_candidate *end = at + group->listed_count;
+    listed_candidate *at = one->listed;
+    listed_candidate *end = at + one->listed_count;
     while (at < end && (at->algorithm != fresh.algorithm || at->protocol != fresh.protocol))
         at++;
     if (at == end)
-        group->listed[group->listed_count++] = fresh;
+        one->listed[one->listed_count++] = fresh;
     at->indexes |= UINT64_C(1) << index;
 }
 
 /* Lists each algorithm that does the operation, under each protocol that it has, and then the
  * kernel's schemes. */
-static void list_candidates(model_group *group)
+static void list_candidates(sibling *one)
 {
-    const collective *call = &group->call;
-    model_kernel kernel = group->query.kernel;
-    group->listed_count = 0;
+    const collective *call = &one->call;
+    model_kernel kernel = call->query->kernel;
     if (!call->group.level_count) {
-        list_candidate(group, __builtin_ctzll(group->costs.runnable), REFUSAL_NONE);
+        list_candidate(one, __builtin_ctzll(one->costs.runnable), REFUSAL_NONE);
         return;
     }
     for (int which = 0; which < ALGORITHM_COUNT && !kernel_routes_tokens(kernel); which++) {
         unsigned variants = variants_of(library_of(call)->algorithms[which].protocols);
         for (int variant = 0; variant < VARIANT_COUNT; variant++)
-            if (algorithm_does(which, group->query.op) && has_bit(variants, variant))
-                list_candidate(group, which * LANES + variant,
+            if (algorithm_does(which, call->query->op) && has_bit(variants, variant))
+                list_candidate(one, which * LANES + variant,
                                candidate_refusal(call, which, variant));
     }
     for (int which = kernels[kernel].first_scheme; which <= kernels[kernel].last_scheme; which++)
-        list_candidate(group, FIRST_SCHEME_INDEX + which, scheme_refusal(call, which));
+        list_candidate(one, FIRST_SCHEME_INDEX + which, scheme_refusal(call, which));
 }
 
-static model_status build_tables(model_group *group, model_error *error)
+static model_status prepare_sibling(sibling *fresh, const model_system *system, model_error *error)
 {
-    const collective *call = &group->call;
-    int count = cost_curves_build(call, &group->costs, group->curves);
-    prepared_interval_build(&group->interval, call, group->curves, count, &group->costs);
-    int corrected = 0; /* of the curves; the library's come first */
-    if (correction_applies(call, &group->costs)) {
-        group->correction = malloc(sizeof *group->correction);
-        if (!group->correction)
-            return FAIL_NO_MEMORY(error);
-        corrected = count - __builtin_popcount(call->schemes);
-        prepared_correction_build(group->correction, call, &group->costs, group->curves, corrected);
-    }
-    if (corrected < count)
-        envelope_build(&group->cheapest, group->curves + corrected, count - corrected);
-    list_candidates(group);
+    refusal refused = cost_candidates(&fresh->call, &fresh->costs);
+    if (refused)
+        return refuse(system, fresh->call.query, refused, error);
+    list_candidates(fresh);
+    fresh->prepared = malloc(prepared_call_size_bytes(&fresh->call, &fresh->costs));
+    if (!fresh->prepared)
+        return FAIL_NO_MEMORY(error);
+    prepared_call_build(fresh->prepared, &fresh->call, &fresh->costs);
+    if (!fresh->prepared->blend)
+        return MODEL_OK;
+    fresh->correction = malloc(sizeof *fresh->correction);
+    if (!fresh->correction)
+        return FAIL_NO_MEMORY(error);
+    prepared_correction_build(fresh->correction, fresh->prepared, &fresh->costs);
     return MODEL_OK;
 }
 
-/* Puts one sibling at the head of the list, even if it fails. */
-static model_status add_sibling(model_group **list, const model_system *system,
-                                const model_query *query, const model_members *members,
-                                int64_t first, model_error *error)
+static model_status prepare_siblings(model_group *group, const model_system *system,
+                                     const model_members *members, const int64_t *firsts,
+                                     model_error *error)
 {
-    model_group *fresh = malloc(sizeof *fresh);
-    if (!fresh)
-        return FAIL_NO_MEMORY(error);
-    *fresh = (model_group){.next_sibling = *list, .query = *query, .call.system = &system->model};
-    *list = fresh;
-    model_status status =
-        resolve_members(&fresh->call, system, &fresh->query, members, first, error);
-    if (status != MODEL_OK)
-        return status;
-    refusal refused = cost_candidates(&fresh->call, &fresh->costs);
-    return refused ? refuse(system, query, refused, error) : build_tables(fresh, error);
+    curve_list curves[MAX_DISTINCT_SIBLINGS];
+    bool is_corrected = false;
+    for (int i = 0; i < group->sibling_count; i++) {
+        sibling *fresh = &group->siblings[i];
+        model_status status =
+            resolve_members(&fresh->call, system, &group->query, members, firsts[i], error);
+        if (status == MODEL_OK)
+            status = prepare_sibling(fresh, system, error);
+        if (status != MODEL_OK)
+            return status;
+        is_corrected |= fresh->correction != NULL;
+        curves[i] = uncorrected_curves(fresh->prepared);
+    }
+    group->has_times = !is_corrected && envelope_build(&group->times, curves, group->sibling_count);
+    return MODEL_OK;
 }
 
 model_status model_group_prepare(const model_system *system, const model_query *callers_query,
@@ -129,73 +133,58 @@ model_status model_group_prepare(const model_system *system, const model_query *
     int count = members.accelerators
                     ? 1
                     : distinct_siblings(&system->model, &query, members.traffic != NULL, firsts);
-    model_group *list = NULL;
-    while (status == MODEL_OK && count > 0)
-        status = add_sibling(&list, system, &query, &members, firsts[--count], error);
+    model_group *fresh = calloc(1, sizeof *fresh + (size_t)count * sizeof(sibling));
+    if (!fresh)
+        return FAIL_NO_MEMORY(error);
+    fresh->query = query;
+    fresh->sibling_count = count;
+    status = prepare_siblings(fresh, system, &members, firsts, error);
     if (status == MODEL_OK)
-        *group = list;
+        *group = fresh;
     else
-        model_group_close(list);
+        model_group_close(fresh);
     return status;
 }
 
 void model_group_close(model_group *group)
 {
-    for (model_group *next; group; group = next) {
-        next = group->next_sibling;
-        free(group->correction);
-        free(group);
+    for (int i = 0; group && i < group->sibling_count; i++) {
+        free(group->siblings[i].correction);
+        free(group->siblings[i].prepared);
     }
+    free(group);
 }
 
-static inline void predict_sibling(const model_group *group, int64_t bytes,
-                                   model_prediction *prediction)
+static inline void predict_sibling(const sibling *one, int64_t bytes, model_prediction *prediction)
 {
-    if (group->correction) {
-        remapping mapped = correction_remap(&group->correction->blend, (double)bytes);
-        if (!prepared_corrected_predict(&group->interval, group->curves, mapped, (double)bytes,
-                                        prediction))
-            corrected_predict(&group->call, &group->costs, &group->correction->blend,
-                              &group->interval.interval, mapped, (double)bytes, prediction);
-        return;
-    }
-    const cost_curve *curve = &group->curves[envelope_range(&group->cheapest, bytes)->winner];
-    cost_curve_predict(curve, (double)bytes, alpha_beta_time_s(&curve->cost, (double)bytes),
-                       prediction);
-    prepared_interval_predict(&group->interval, group->curves, bytes, prediction);
+    const prepared_call *prepared = one->prepared;
+    if (!prepared_call_predict(prepared, bytes, prediction))
+        corrected_predict(&one->call, &one->costs, prepared->blend, &prepared->interval,
+                          (double)bytes, prediction);
 }
 
-static inline double uncorrected_time_s(const model_group *group, int64_t bytes)
+static inline double sibling_time_s(const sibling *one, int64_t bytes)
 {
-    return alpha_beta_time_s(&envelope_range(&group->cheapest, bytes)->cost, (double)bytes);
+    double time_s = one->correction ? prepared_correction_time_s(one->correction, bytes) : INFINITY;
+    if (one->correction && !one->call.schemes)
+        return time_s;
+    return min(time_s, cheapest_curve(uncorrected_curves(one->prepared), (double)bytes).time_s);
 }
 
-RARE static double corrected_group_time_s(const model_group *group, int64_t bytes)
+static const sibling *slowest_sibling(const model_group *group, int64_t bytes)
 {
-    double library_s = prepared_correction_time_s(group->correction, bytes);
-    return group->call.schemes ? min(library_s, uncorrected_time_s(group, bytes)) : library_s;
-}
-
-static inline double sibling_time_s(const model_group *group, int64_t bytes)
-{
-    return group->correction ? corrected_group_time_s(group, bytes)
-                             : uncorrected_time_s(group, bytes);
-}
-
-RARE static const model_group *slowest_sibling(const model_group *group, int64_t bytes)
-{
-    const model_group *slowest = group;
-    for (const model_group *at = group->next_sibling; at; at = at->next_sibling)
-        if (sibling_time_s(at, bytes) > sibling_time_s(slowest, bytes))
-            slowest = at;
+    const sibling *slowest = group->siblings;
+    for (int i = 1; i < group->sibling_count; i++)
+        if (sibling_time_s(&group->siblings[i], bytes) > sibling_time_s(slowest, bytes))
+            slowest = &group->siblings[i];
     return slowest;
 }
 
-RARE static double slowest_sibling_time_s(const model_group *group, int64_t bytes)
+RARE static double slowest_time_s(const model_group *group, int64_t bytes)
 {
     double time_s = 0;
-    for (; group; group = group->next_sibling)
-        time_s = max(time_s, sibling_time_s(group, bytes));
+    for (int i = 0; i < group->sibling_count; i++)
+        time_s = max(time_s, sibling_time_s(&group->siblings[i], bytes));
     return time_s;
 }
 
@@ -203,17 +192,18 @@ double model_group_time_s(const model_group *group, int64_t bytes)
 {
     if (!group || !bytes_in_range(bytes))
         return NAN;
-    return group->next_sibling ? slowest_sibling_time_s(group, bytes)
-                               : sibling_time_s(group, bytes);
+    if (!group->has_times)
+        return slowest_time_s(group, bytes);
+    return alpha_beta_time_s(&envelope_range(&group->times, bytes)->cost, (double)bytes);
 }
 
 static inline void fill_prediction(const model_group *group, int64_t bytes,
                                    model_prediction *prediction)
 {
-    predict_sibling(group, bytes, prediction);
-    for (const model_group *at = group->next_sibling; at; at = at->next_sibling) {
+    predict_sibling(group->siblings, bytes, prediction);
+    for (int i = 1; i < group->sibling_count; i++) {
         model_prediction other = MODEL_PREDICTION_INIT;
-        predict_sibling(at, bytes, &other);
+        predict_sibling(&group->siblings[i], bytes, &other);
         keep_slower(prediction, &other);
     }
 }
@@ -244,7 +234,7 @@ size_t model_group_nearest_evidence(const model_group *group, int64_t bytes, cha
 
 size_t model_group_candidate_count(const model_group *group)
 {
-    return group ? (size_t)group->listed_count : 0;
+    return group ? (size_t)group->siblings->listed_count : 0;
 }
 
 model_status model_group_candidate(const model_group *group, size_t index, int64_t bytes,
@@ -253,15 +243,14 @@ model_status model_group_candidate(const model_group *group, size_t index, int64
     if (index >= model_group_candidate_count(group) || !bytes_in_range(bytes) ||
         !sized_is_valid(described))
         return MODEL_ERROR_ARGUMENT;
-    group = slowest_sibling(group, bytes);
-    const listed_candidate *listed = &group->listed[index];
-    remapping mapped = group->correction
-                           ? correction_remap(&group->correction->blend, (double)bytes)
-                           : (remapping){1, (double)bytes};
+    const sibling *one = slowest_sibling(group, bytes);
+    const listed_candidate *listed = &one->listed[index];
+    remapping mapped = one->correction ? correction_remap(one->prepared->blend, (double)bytes)
+                                       : (remapping){1, (double)bytes};
     cheapest_cost best =
-        corrected_cheapest_among(&group->costs, listed->indexes, mapped, (double)bytes);
+        corrected_cheapest_among(&one->costs, listed->indexes, mapped, (double)bytes);
     model_prediction winner;
-    predict_sibling(group, bytes, &winner);
+    predict_sibling(one, bytes, &winner);
     model_candidate whole = {
         .size = sizeof whole,
         .kernel = listed->kernel,
@@ -271,9 +260,9 @@ model_status model_group_candidate(const model_group *group, size_t index, int64
         .chosen = listed->algorithm == winner.algorithm && listed->protocol == winner.protocol,
     };
     if (best.index >= 0) {
-        explain_candidate(&group->call, &group->costs, best.index, (double)bytes, &whole);
-        whole.correction_s = group->correction ? best.time_s - whole.time_s : 0;
-        whole.time_s = group->correction ? best.time_s : whole.time_s;
+        explain_candidate(&one->call, &one->costs, best.index, (double)bytes, &whole);
+        whole.correction_s = one->correction ? best.time_s - whole.time_s : 0;
+        whole.time_s = one->correction ? best.time_s : whole.time_s;
     }
     sized_copy(described, &whole);
     return MODEL_OK;
@@ -283,9 +272,9 @@ model_status model_group_placement(const model_group *group, model_placement *de
 {
     if (!group || !sized_is_valid(described))
         return MODEL_ERROR_ARGUMENT;
-    group = slowest_sibling(group, MODEL_MAX_BYTES);
-    const fabric *system = &group->call.system->fabric;
-    const placement *placed = &group->call.placed;
+    const collective *call = &slowest_sibling(group, MODEL_MAX_BYTES)->call;
+    const fabric *system = &call->system->fabric;
+    const placement *placed = &call->placed;
     const spread *nodes = placed_nodes(system, placed);
     model_placement whole = {
         .size = sizeof whole,

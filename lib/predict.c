@@ -1,6 +1,7 @@
 /* model_predict(), and the checks on what it is given. */
 #include "error.h"
 #include "field_check.h"
+#include "group_cache.h"
 #include "models/collective/prediction.h"
 #include "models/collective/routing.h"
 #include "query.h"
@@ -55,8 +56,9 @@ static inline int64_t size_of(const model_query *query)
 {
     if (!query->tokens)
         return bytes_in_range(query->bytes) ? query->bytes : 0;
-    if (query->tokens < 0 || query->top_k < 0 || query->hidden < 0 ||
-        query->hidden > MODEL_MAX_RANKS || (unsigned)query->datatype >= DATATYPE_COUNT)
+    if (query->tokens < 0 || query->tokens > MODEL_MAX_RANKS || query->top_k < 0 ||
+        query->hidden < 0 || query->hidden > MODEL_MAX_RANKS ||
+        (unsigned)query->datatype >= DATATYPE_COUNT)
         return 0;
     double bytes =
         (double)token_bytes(query->datatype, query->hidden) * query->top_k * query->tokens;
@@ -81,76 +83,89 @@ model_status query_import(const model_query *callers, model_query *ours, model_e
     return conflict ? FAIL(error, MODEL_ERROR_ARGUMENT, "%s", conflict) : status;
 }
 
-/* Whether the query sets only fields of the cache's key, as most do. */
-static inline bool is_plain(const model_query *query)
+/* The checks of query_import(), quickly and without a message. */
+static inline bool query_is_valid(const model_query *query)
 {
-    unsigned bits = 0;
 #pragma GCC unroll 64 /* so that each row is known at compile time */
     for (int i = 0; i < QUERY_FIELD_COUNT; i++)
-        if (!query_fields[i].is_in_cache_key)
-            bits |= bits_beyond_default(&query_fields[i], query);
-    return !bits;
-}
-
-static inline bool fields_are_valid(const model_query *query, bool of_key)
-{
-#pragma GCC unroll 64
-    for (int i = 0; i < QUERY_FIELD_COUNT; i++)
-        if (query_fields[i].is_in_cache_key == of_key && !field_is_valid(&query_fields[i], query))
+        if (!field_is_valid(&query_fields[i], query))
             return false;
-    return true;
+    return !query_conflict(query);
 }
 
-/* The checks of query_import(), quickly and without a message. */
-static inline bool query_is_valid(const model_query *query, bool plain)
+/* A query that is not in the cache, or one of the few sizes at which its entry cannot tell. */
+RARE static model_status work_out(const model_system *system, const model_query *query,
+                                  bool with_interval, model_prediction *prediction)
 {
-    if (!fields_are_valid(query, true))
-        return false;
-    if (plain && !query->kernel && !routes_tokens(query->op))
-        return true;
-    return (plain || fields_are_valid(query, false)) && !query_conflict(query);
+    if (!query_is_valid(query))
+        return MODEL_ERROR_ARGUMENT;
+    refusal refused = predict(&system->model, query, with_interval, prediction);
+    return refused ? refusal_status(refused) : MODEL_OK;
 }
 
-static inline refusal predict_sibling(const model_system *system, const model_query *query,
-                                      int64_t first, bool with_interval,
-                                      model_prediction *prediction)
+/* Both structs are as this release has them. */
+static inline model_status predict_query(const model_system *system, const model_query *query,
+                                         bool with_interval, model_prediction *prediction)
 {
-    return predict(&system->model, query, &(group_members){.first = first}, with_interval,
-                   prediction);
-}
-
-RARE static refusal predict_slowest_sibling(const model_system *system, const model_query *query,
-                                            bool with_interval, model_prediction *prediction)
-{
-    int64_t firsts[MAX_DISTINCT_SIBLINGS];
-    int count = distinct_siblings(&system->model, query, false, firsts);
-    if (count == 1)
-        return predict_sibling(system, query, 0, with_interval, prediction);
-    model_prediction slowest = MODEL_PREDICTION_INIT;
-    for (int i = 0; i < count; i++) {
-        model_prediction next = MODEL_PREDICTION_INIT;
-        refusal refused = predict_sibling(system, query, firsts[i], with_interval, &next);
-        if (refused)
-            return refused;
-        keep_slower(&slowest, &next);
+    model_query sized;
+    if (query->tokens) {
+        sized = *query;
+        sized.bytes = size_of(query);
+        query = &sized;
     }
-    *prediction = slowest;
-    return REFUSAL_NONE;
+    if (!bytes_in_range(query->bytes))
+        return MODEL_ERROR_ARGUMENT;
+    unsigned bucket = group_cache_bucket(query);
+    const cached_group *cached = group_cache_find(system->cache, bucket, query);
+    if (cached && cached_group_predict(cached, query->bytes, prediction))
+        return MODEL_OK;
+    model_status status = work_out(system, query, with_interval, prediction);
+    if (status == MODEL_OK && !cached)
+        group_cache_count_miss(system->cache, bucket, &system->model, query);
+    return status;
 }
 
-static inline refusal predict_on(const model_system *system, const model_query *query,
-                                 bool with_interval, model_prediction *prediction)
-{
-    return fixes_accelerators(query)
-               ? predict_slowest_sibling(system, query, with_interval, prediction)
-               : predict_sibling(system, query, 0, with_interval, prediction);
-}
-
-/* The slow way, which takes structs of any release's size and puts a failure in words. */
-static model_status predict_checked(const model_system *system, const model_query *query,
-                                    model_prediction *prediction, model_error *error)
+/* For a caller that was built with the header of another release. */
+RARE static model_status predict_resized(const model_system *system, const model_query *query,
+                                         model_prediction *prediction)
 {
     if (!system || !sized_is_valid(prediction))
+        return MODEL_ERROR_ARGUMENT;
+    model_query ours = MODEL_QUERY_INIT;
+    model_prediction whole = MODEL_PREDICTION_INIT;
+    model_status status = sized_import(&ours, query, "query", "MODEL_QUERY_INIT", NULL);
+    if (status == MODEL_OK)
+        status = predict_query(system, &ours, true, &whole);
+    if (status == MODEL_OK)
+        sized_copy(prediction, &whole);
+    return status;
+}
+
+static inline model_status predict_any_size(const model_system *system, const model_query *query,
+                                            bool with_interval, model_prediction *prediction)
+{
+    bool same_header = system && query && prediction && query->size == sizeof *query &&
+                       prediction->size == sizeof *prediction;
+    return same_header ? predict_query(system, query, with_interval, prediction)
+                       : predict_resized(system, query, prediction);
+}
+
+model_status model_predict(const model_system *system, const model_query *query,
+                           model_prediction *prediction)
+{
+    return predict_any_size(system, query, true, prediction);
+}
+
+model_status model_predict_without_interval(const model_system *system, const model_query *query,
+                                            model_prediction *prediction)
+{
+    return predict_any_size(system, query, false, prediction);
+}
+
+model_status model_query_check(const model_system *system, const model_query *query,
+                               model_error *error)
+{
+    if (!system)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a system is needed");
     model_query ours;
     model_status status = query_import(query, &ours, error);
@@ -163,57 +178,9 @@ static model_status predict_checked(const model_system *system, const model_quer
                    : FAIL(error, MODEL_ERROR_ARGUMENT, "bytes must be from 1 to 2^50, not %lld",
                           (long long)ours.bytes);
     ours.bytes = size_of(&ours);
-    model_prediction whole = MODEL_PREDICTION_INIT;
-    refusal refused = predict_on(system, &ours, true, &whole);
-    if (refused)
-        return refuse(system, &ours, refused, error);
-    sized_copy(prediction, &whole);
-    return MODEL_OK;
-}
-
-static inline model_status predict_quickly(const model_system *system, const model_query *query,
-                                           bool with_interval, model_prediction *prediction)
-{
-    bool same_header = system && query && prediction && query->size == sizeof *query &&
-                       prediction->size == sizeof *prediction;
-    if (!same_header)
-        return predict_checked(system, query, prediction, NULL);
-    model_query sized;
-    if (query->tokens) {
-        sized = *query;
-        sized.bytes = size_of(query);
-        query = &sized;
-    }
-    if (!bytes_in_range(query->bytes))
-        return MODEL_ERROR_ARGUMENT;
-    bool plain = is_plain(query);
-    const cached_group *cached =
-        plain && system->cache ? group_cache_find(system->cache, query) : NULL;
-    if (cached && group_cache_predict(system->cache, cached, query, prediction))
-        return MODEL_OK;
-    if (!query_is_valid(query, plain))
-        return MODEL_ERROR_ARGUMENT;
-    refusal refused = predict_on(system, query, with_interval, prediction);
-    return refused ? refusal_status(refused) : MODEL_OK;
-}
-
-model_status model_predict(const model_system *system, const model_query *query,
-                           model_prediction *prediction)
-{
-    return predict_quickly(system, query, true, prediction);
-}
-
-model_status model_predict_without_interval(const model_system *system, const model_query *query,
-                                            model_prediction *prediction)
-{
-    return predict_quickly(system, query, false, prediction);
-}
-
-model_status model_query_check(const model_system *system, const model_query *query,
-                               model_error *error)
-{
     model_prediction unused = MODEL_PREDICTION_INIT;
-    return predict_checked(system, query, &unused, error);
+    refusal refused = predict(&system->model, &ours, false, &unused);
+    return refused ? refuse(system, &ours, refused, error) : MODEL_OK;
 }
 
 double model_bus_factor(model_op op, int ranks)

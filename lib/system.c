@@ -5,6 +5,7 @@
 #include "database/evidence_text.h"
 #include "database/loader.h"
 #include "error.h"
+#include "group_cache.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,9 +43,8 @@ model_status build_or_free(model_system *fresh, model_status status, const model
     if (status == MODEL_OK)
         status = correction_read(state, base ? base->correction : NULL,
                                  base ? base->state.setting_count : 0, &fresh->correction, error);
-    bool has_cache = status == MODEL_OK && !base;
-    fresh->cache = has_cache ? malloc(sizeof *fresh->cache) : NULL;
-    if (has_cache && !fresh->cache)
+    fresh->cache = group_cache_create();
+    if (status == MODEL_OK && !fresh->cache)
         status = FAIL_NO_MEMORY(error);
     if (status != MODEL_OK) {
         model_system_close(fresh);
@@ -54,8 +54,6 @@ model_status build_or_free(model_system *fresh, model_status status, const model
         fresh->model.bases[kernel] = fresh->timed[kernel]->basis;
     fresh->model.correction = fresh->correction;
     cost_model_build(&fresh->model, &state->description, base ? &base->model : NULL);
-    if (fresh->cache)
-        group_cache_build(fresh->cache, &fresh->model);
     draft_list_parameters(state, SECTION_SYSTEM, &fresh->parameters);
     evidence_unlist_replaced(state, &fresh->parameters);
     *system = fresh;

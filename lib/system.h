@@ -4,10 +4,9 @@
 
 #include "database/draft.h"
 #include "models/collective/correction.h"
-#include "models/collective/group_cache.h"
 
 struct model_system {
-    group_cache *cache; /* NULL in a derived system: a fit makes thousands, and asks each little */
+    struct group_cache *cache;
     correction *correction; /* NULL unless it is calibrated */
     timed_table *timed[KERNEL_COUNT];
     cost_model model;      /* the tiers and costs that predictions read */

@@ -141,11 +141,15 @@ __attribute__((flatten)) int distinct_siblings(const cost_model *system, const m
         firsts[count] = starts[i];
         if (place(&call, system, query, &(group_members){.first = starts[i]}))
             return count + 1; /* the caller meets the same refusal */
-        int match = by_rank ? count : 0;
-        while (match < count && !placements_match(&system->fabric, &seen[match], &call.placed))
-            match++;
-        if (match == count)
-            seen[count++] = call.placed;
+        int at = by_rank ? count : 0;
+        while (at < count && !is_placed_no_better(&system->fabric, &seen[at], &call.placed) &&
+               !is_placed_no_better(&system->fabric, &call.placed, &seen[at]))
+            at++;
+        if (at < count && is_placed_no_better(&system->fabric, &seen[at], &call.placed))
+            continue;
+        seen[at] = call.placed;
+        firsts[at] = starts[i];
+        count += at == count;
     }
     return count;
 }

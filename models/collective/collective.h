@@ -38,7 +38,8 @@ enum {
 };
 
 /* Lists the `first` of one sibling for each way in which the query's siblings lie on the fabric,
- * and returns how many there are. Siblings run together, so they cost what the slowest does.
+ * and returns how many there are. Siblings run together, so they cost what the slowest does, and
+ * one that only has fewer switch hops than another is left out.
  * With `by_rank`, as for a traffic matrix, it matters which ranks share a node and not only how
  * many. */
 int distinct_siblings(const cost_model *system, const model_query *query, bool by_rank,

@@ -25,9 +25,12 @@ static double weight_at(const correction_curve *measured, group_position here)
     return root * root;
 }
 
-void correction_blend_at(correction_blend *built, const correction *table, model_op op, int ranks,
-                         group_position here)
+void correction_blend_build(correction_blend *built, const collective *call)
 {
+    const correction *table = call->system->correction;
+    model_op op = library_op(call->query->op);
+    int ranks = call->query->ranks;
+    group_position here = group_position_of(ranks, collective_nodes(call));
     double weights = UNCORRECTED_WEIGHT;
     double scales = UNCORRECTED_WEIGHT;
     built->count = 0;
@@ -46,11 +49,11 @@ void correction_blend_at(correction_blend *built, const correction *table, model
     built->per_weight = 1 / scales;
 }
 
-void correction_blend_build(correction_blend *built, const collective *call)
+size_t correction_blend_size_bytes(const collective *call)
 {
-    int ranks = call->query->ranks;
-    correction_blend_at(built, call->system->correction, library_op(call->query->op), ranks,
-                        group_position_of(ranks, collective_nodes(call)));
+    correction_blend blend;
+    correction_blend_build(&blend, call);
+    return offsetof(correction_blend, curves) + (size_t)blend.count * sizeof *blend.curves;
 }
 
 /* The index of the last measured size that is not above this one, or else of the first. */
@@ -162,9 +165,10 @@ static inline void corrected_interval(const correction_blend *blend, const inter
 }
 
 void corrected_predict(const collective *call, const candidate_costs *all,
-                       const correction_blend *blend, const interval *widths, remapping mapped,
-                       double bytes, model_prediction *prediction)
+                       const correction_blend *blend, const interval *widths, double bytes,
+                       model_prediction *prediction)
 {
+    remapping mapped = correction_remap(blend, bytes);
     cheapest_cost best = corrected_cheapest(all, mapped, bytes);
     cost_curve curve;
     cost_curve_build(call, all, best.index, &curve);

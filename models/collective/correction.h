@@ -69,11 +69,11 @@ typedef struct correction_blend {
     } curves[CORRECTION_MAX_CURVES];
 } correction_blend;
 
-void correction_blend_at(correction_blend *built, const correction *table, model_op op, int ranks,
-                         group_position here);
-
-/* The same for a call whose system has a correction. */
+/* For a call whose system has a correction. */
 void correction_blend_build(correction_blend *built, const collective *call);
+
+/* The room that the call's blend takes without its unused curves. */
+size_t correction_blend_size_bytes(const collective *call);
 
 remapping correction_remap(const correction_blend *blend, double bytes);
 
@@ -111,7 +111,7 @@ static inline void corrected_curve_predict(const cost_curve *curve, double scale
 
 /* The whole prediction. Without `widths` it leaves out the interval and the evidence. */
 void corrected_predict(const collective *call, const candidate_costs *all,
-                       const correction_blend *blend, const interval *widths, remapping mapped,
-                       double bytes, model_prediction *prediction);
+                       const correction_blend *blend, const interval *widths, double bytes,
+                       model_prediction *prediction);
 
 #endif

@@ -44,12 +44,3 @@ void cost_curve_build(const collective *call, const candidate_costs *all, int in
     built->bus_factor = bus_factor(call->pattern, call->group.per_rank);
     set_tiers(call, &chosen, built);
 }
-
-int cost_curves_build(const collective *call, const candidate_costs *all,
-                      cost_curve built[MAX_CANDIDATES])
-{
-    int count = 0;
-    for (uint64_t left = all->runnable; left; left &= left - 1)
-        cost_curve_build(call, all, __builtin_ctzll(left), &built[count++]);
-    return count;
-}

@@ -20,15 +20,16 @@ typedef struct cost_curve {
 void cost_curve_build(const collective *call, const candidate_costs *all, int index,
                       cost_curve *built);
 
-/* Builds the curve of every candidate that can run, in order. Returns their count. */
-int cost_curves_build(const collective *call, const candidate_costs *all,
-                      cost_curve built[MAX_CANDIDATES]);
+typedef struct curve_list {
+    const cost_curve *curves;
+    int count;
+} curve_list;
 
-static inline cheapest_cost cheapest_curve(const cost_curve *curves, int count, double bytes)
+static inline cheapest_cost cheapest_curve(curve_list list, double bytes)
 {
     cheapest_cost best = {0, INFINITY};
-    for (int i = 0; i < count; i++)
-        offer_cost(&best, i, &curves[i].cost, bytes);
+    for (int i = 0; i < list.count; i++)
+        offer_cost(&best, i, &list.curves[i].cost, bytes);
     return best;
 }
 

@@ -1,4 +1,4 @@
-/* The lower envelope of some cost curves: which of them is the cheapest over which sizes. */
+/* Which cost curve sets the time over which sizes: the cheapest curve of the slowest sibling. */
 #ifndef MODELS_COLLECTIVE_ENVELOPE_H
 #define MODELS_COLLECTIVE_ENVELOPE_H
 
@@ -12,7 +12,7 @@ enum {
 /* The sizes after the last range's and up to `last_bytes`. */
 typedef struct size_range {
     int64_t last_bytes;
-    int winner;      /* the index of the cheapest curve */
+    const cost_curve *winner;
     alpha_beta cost; /* a copy of its cost, which saves a load */
 } size_range;
 
@@ -21,8 +21,9 @@ typedef struct envelope {
     size_range ranges[ENVELOPE_MAX_RANGES];
 } envelope;
 
-/* `count` is at least 1. */
-void envelope_build(envelope *built, const cost_curve *curves, int count);
+/* There is at least one sibling, and each has a curve. The curves must outlive `built`.
+ * False if the winner changes too often for the table. */
+bool envelope_build(envelope *built, const curve_list *siblings, int sibling_count);
 
 /* For 1 <= bytes <= MODEL_MAX_BYTES. */
 static inline const size_range *envelope_range(const envelope *table, int64_t bytes)

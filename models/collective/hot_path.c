@@ -13,6 +13,7 @@
 #include "models/collective/interval.c"
 #include "models/collective/kernel_cost.c"
 #include "models/collective/prediction.c"
+#include "models/collective/prepared_call.c"
 #include "models/collective/routing.c"
 #include "models/fabric/group_links.c"
 #include "models/fabric/placement.c"

@@ -22,9 +22,8 @@ static inline void predict_corrected(const collective *call, const candidate_cos
     interval widths;
     if (with_interval)
         interval_build(&widths, call, all->line_s_per_byte);
-    double bytes = (double)call->query->bytes;
-    corrected_predict(call, all, &blend, with_interval ? &widths : NULL,
-                      correction_remap(&blend, bytes), bytes, prediction);
+    corrected_predict(call, all, &blend, with_interval ? &widths : NULL, (double)call->query->bytes,
+                      prediction);
 }
 
 static inline refusal predict_call(const cost_model *system, const model_query *query,
@@ -63,14 +62,36 @@ predict_portably(const cost_model *system, const model_query *query, const group
     return predict_call(system, query, members, with_interval, prediction);
 }
 
-refusal predict(const cost_model *system, const model_query *query, const group_members *members,
-                bool with_interval, model_prediction *prediction)
+static refusal predict_sibling(const cost_model *system, const model_query *query, int64_t first,
+                               bool with_interval, model_prediction *prediction)
 {
+    const group_members *members = &(group_members){.first = first};
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
         return predict_with_avx2(system, query, members, with_interval, prediction);
 #endif
     return predict_portably(system, query, members, with_interval, prediction);
+}
+
+refusal predict(const cost_model *system, const model_query *query, bool with_interval,
+                model_prediction *prediction)
+{
+    if (!fixes_accelerators(query))
+        return predict_sibling(system, query, 0, with_interval, prediction);
+    int64_t firsts[MAX_DISTINCT_SIBLINGS];
+    int count = distinct_siblings(system, query, false, firsts);
+    if (count == 1)
+        return predict_sibling(system, query, firsts[0], with_interval, prediction);
+    model_prediction slowest = MODEL_PREDICTION_INIT;
+    for (int i = 0; i < count; i++) {
+        model_prediction next = MODEL_PREDICTION_INIT;
+        refusal refused = predict_sibling(system, query, firsts[i], with_interval, &next);
+        if (refused)
+            return refused;
+        keep_slower(&slowest, &next);
+    }
+    *prediction = slowest;
+    return REFUSAL_NONE;
 }
 
 void keep_slower(model_prediction *slowest, const model_prediction *other)

@@ -4,8 +4,9 @@
 
 #include "collective.h"
 
-refusal predict(const cost_model *system, const model_query *query, const group_members *members,
-                bool with_interval, model_prediction *prediction);
+/* The prediction for the query's slowest sibling. It is left alone if any is refused. */
+refusal predict(const cost_model *system, const model_query *query, bool with_interval,
+                model_prediction *prediction);
 
 /* Makes `slowest` the prediction of two groups that run together: that of the slower. Each bound is
  * the later of the two, so that it cannot fall where they change places. */

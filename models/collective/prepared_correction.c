@@ -2,7 +2,7 @@
 
 static void build_pieces(prepared_correction *built)
 {
-    const correction_blend *blend = &built->blend;
+    const correction_blend *blend = built->call->blend;
     mapped_piece *piece = built->pieces;
     double from_bytes = 0;
     while (from_bytes < (double)MODEL_MAX_BYTES && piece < built->pieces + MAX_MAPPED_PIECES) {
@@ -23,12 +23,14 @@ static void build_pieces(prepared_correction *built)
     }
 }
 
-void prepared_correction_build(prepared_correction *built, const collective *call,
-                               const candidate_costs *all, const cost_curve *curves, int count)
+void prepared_correction_build(prepared_correction *built, const prepared_call *call,
+                               const candidate_costs *all)
 {
     built->all = all;
-    built->curves = curves;
-    correction_blend_build(&built->blend, call);
+    built->call = call;
+    built->scale = call->blend->scale;
     build_pieces(built);
-    envelope_build(&built->cheapest, curves, count);
+    curve_list curves = corrected_curves(call);
+    built->most_mapped_bytes =
+        envelope_build(&built->cheapest, &curves, 1) ? (double)MODEL_MAX_BYTES : 0;
 }

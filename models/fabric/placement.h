@@ -64,8 +64,9 @@ refusal place_by_count(const fabric *system, const model_query *query, placement
 refusal place_members(const fabric *system, const model_query *query, const member_set *members,
                       placement *placed);
 
-/* Whether two placements of the same query give a collective the same links. */
-bool placements_match(const fabric *system, const placement *first, const placement *second);
+/* Whether two placements of the same query give a collective the same links, but for switch hops,
+ * of which the first has no fewer. The second is then never the slower. */
+bool is_placed_no_better(const fabric *system, const placement *first, const placement *second);
 
 /* The accelerator of a rank that place_by_count() placed; -1 if no int can number it. */
 int placed_accelerator(const fabric *system, const placement *placed, int rank);

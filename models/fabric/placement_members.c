@@ -258,12 +258,22 @@ static bool capacities_match(const graph_capacity *first, const graph_capacity *
            first->neighbour_load == second->neighbour_load && first->hops == second->hops;
 }
 
-bool placements_match(const fabric *system, const placement *first, const placement *second)
+/* Unless uplinks are narrow, racks and pods matter only by their count, which adds hops. */
+static bool spans_no_fewer_switches(const fabric *system, const placement *first,
+                                    const placement *second)
+{
+    if (system->blocking)
+        return memcmp(first->layers, second->layers, sizeof first->layers) == 0;
+    return first->layers[0].count >= second->layers[0].count &&
+           first->layers[1].count >= second->layers[1].count;
+}
+
+bool is_placed_no_better(const fabric *system, const placement *first, const placement *second)
 {
     bool has_network = system->scale_up_tiers < system->tier_count;
     if (memcmp(&first->nodes, &second->nodes, sizeof(spread)) != 0 ||
         memcmp(first->tiers, second->tiers, (size_t)system->tier_count * sizeof(spread)) != 0 ||
-        (has_network && memcmp(first->layers, second->layers, sizeof first->layers) != 0))
+        (has_network && !spans_no_fewer_switches(system, first, second)))
         return false;
     if (fabric_has_torus(system))
         return spans_match(&first->torus, &second->torus);

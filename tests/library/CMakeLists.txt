@@ -6,7 +6,7 @@ target_link_libraries(flitwise_test_library PUBLIC flitwise_test_main Threads::T
 
 foreach(name properties groups closed_forms topologies placements links stock bad_systems bad_queries
              spellings overrides files struct_sizes threads mutations examples correction sharding
-             software_costs migration nccl_rules siblings interval kernels)
+             software_costs migration nccl_rules siblings interval kernels cache)
   flitwise_add_suite(library_${name} SOURCES test_${name}.c LIBRARIES flitwise_test_library)
 endforeach()
 set_tests_properties(library_threads PROPERTIES LABELS threads)

@@ -19,6 +19,9 @@
         .bytes = __VA_ARGS__                                                                       \
     }
 
+/* Enough calls of model_predict() to put a group in the system's cache. */
+#define REPEATS_TO_CACHE 64
+
 #define BY(name) .algorithm = MODEL_ALGORITHM_##name
 
 /* Check writes to a file for each assertion that passes, which is too slow for a long loop. */

@@ -170,12 +170,17 @@ static void assert_alike(const model_prediction *quick, const model_prediction *
     ck_assert(quick->algorithm == worked_out->algorithm && quick->evidence == worked_out->evidence);
 }
 
-static void compare_ways(const model_system *opened, const model_system *derived, model_query query)
+/* A new copy of the system has nothing in its cache. */
+static void compare_ways(const model_system *opened, model_query query)
 {
+    for (int i = 0; i < REPEATS_TO_CACHE; i++)
+        predict(opened, &query);
     model_group *group = NULL;
     ck_assert_int_eq(model_group_prepare(opened, &query, NULL, &group, NULL), MODEL_OK);
     for (query.bytes = 1; query.bytes <= MODEL_MAX_BYTES; query.bytes += query.bytes / 3 + 1) {
-        model_prediction worked_out = predict(derived, &query);
+        model_system *copy = derive(opened, "note", "a copy");
+        model_prediction worked_out = predict(copy, &query);
+        model_system_close(copy);
         model_prediction cached = predict(opened, &query);
         model_prediction prepared = MODEL_PREDICTION_INIT;
         ck_assert_int_eq(model_group_predict(group, query.bytes, &prepared), MODEL_OK);
@@ -186,18 +191,15 @@ static void compare_ways(const model_system *opened, const model_system *derived
     model_group_close(group);
 }
 
-/* A derived system has no precomputed groups. */
-START_TEST(precomputed_and_prepared_groups_give_the_same_correction)
+START_TEST(cached_and_prepared_groups_give_the_same_correction)
 {
     static const int rank_counts[] = {1, 2, 6, 8, 24, 64, 4096};
     model_system *opened = open_with_curves(_i ? 12 : 2);
-    model_system *derived = derive(opened, "library.correction", "on");
     for (size_t i = 0; i < sizeof rank_counts / sizeof *rank_counts; i++) {
         model_query query = QUERY(ALL_REDUCE, rank_counts[i], 1);
         for (query.kernel = 0; query.kernel <= MODEL_KERNEL_PUSH; query.kernel++)
-            compare_ways(opened, derived, query);
+            compare_ways(opened, query);
     }
-    model_system_close(derived);
     model_system_close(opened);
 }
 END_TEST
@@ -212,7 +214,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, it_follows_the_size_per_rank_unless_it_names_the_total);
     tcase_add_test(tests, a_longer_reach_carries_to_more_nodes_but_not_into_one);
     tcase_add_test(tests, it_can_be_switched_off_and_goes_with_its_library);
-    tcase_add_loop_test(tests, precomputed_and_prepared_groups_give_the_same_correction, 0, 2);
+    tcase_add_loop_test(tests, cached_and_prepared_groups_give_the_same_correction, 0, 2);
     add_table_test(tests, a_bad_curve_is_refused_with_its_place, bad_curves);
     return suite;
 }

@@ -209,7 +209,7 @@ static void check_ends_rise(const model_system *system, trial asked)
     model_group_close(group);
 }
 
-/* Half of the groups have no options, so that they are in the cache and near what was timed. */
+/* Half of the groups have no options, so that they are near what was timed. */
 static void check_random_groups(const model_system *system)
 {
     for (int i = 0; i < GROUPS_PER_SYSTEM; i++) {

@@ -1,6 +1,6 @@
 /* One group has one answer, whether it is given by a stride, a mesh or a rank list, and groups that
  * run together cost what the slowest does. */
-#include "harness.h"
+#include "trial.h"
 
 #include <math.h>
 
@@ -112,7 +112,7 @@ static const struct {
 } meshes[] = {
     {"gb200-nvl72", MODEL_ALLTOALL, 64, 1, 2, 64},   /* the second straddles two racks */
     {"gb200-nvl72", MODEL_ALL_REDUCE, 2, 64, 1, 0},  /* alone, it stays in one */
-    {"gb200-nvl72", MODEL_ALL_GATHER, 128, 1, 1, 0}, /* 72 and 56, though the cache has 2 x 64 */
+    {"gb200-nvl72", MODEL_ALL_GATHER, 128, 1, 1, 0}, /* 72 and 56, and not 2 x 64 */
     {"dgx-h100", MODEL_ALL_GATHER, 6, 1, 4, 6},
     {"dgx-h100", MODEL_ALL_GATHER, 6, 1, 1 << 20, 8190}, /* it straddles two pods */
 };
@@ -152,6 +152,30 @@ START_TEST(a_traffic_matrix_tells_siblings_of_one_shape_apart)
 }
 END_TEST
 
+/* Siblings that the same links hold differ only by rounding, and must not use up a group's table.
+ */
+START_TEST(a_prepared_mesh_has_the_time_of_its_slowest_sibling)
+{
+    random_start(_i);
+    model_system *preset = open_preset(_i);
+    model_system *system = random_variant(preset);
+    for (int i = 0; i < 40; i++) {
+        model_query query = QUERY(ALL_REDUCE, (int)random_magnitude(2, 1e6), 1,
+                                  .stride = random_int(3, 9), .siblings = 30);
+        model_group *group = NULL;
+        if (model_group_prepare(system, &query, NULL, &group, NULL) != MODEL_OK)
+            continue;
+        for (; query.bytes <= MODEL_MAX_BYTES; query.bytes *= 16)
+            require(
+                is_close(model_group_time_s(group, query.bytes), predict(system, &query).time_s),
+                "%s", query_text(system, &query));
+        model_group_close(group);
+    }
+    model_system_close(system);
+    model_system_close(preset);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests;
@@ -159,5 +183,6 @@ Suite *make_suite(void)
     add_preset_test(tests, a_mesh_costs_what_the_slowest_of_its_rank_lists_does);
     add_table_test(tests, the_group_that_straddles_most_decides, meshes);
     tcase_add_test(tests, a_traffic_matrix_tells_siblings_of_one_shape_apart);
+    add_preset_test(tests, a_prepared_mesh_has_the_time_of_its_slowest_sibling);
     return suite;
 }

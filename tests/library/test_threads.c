@@ -7,7 +7,7 @@
 enum {
     THREADS = 8,
     QUERIES = 200,
-    ROUNDS = 10
+    ROUNDS = 20 /* in all, enough for the threads to fill the cache */
 };
 
 typedef struct shared_work {

@@ -239,7 +239,8 @@ typedef struct model_prediction {
 #define MODEL_PREDICTION_INIT MODEL_SIZED(model_prediction)
 
 /** Predicts one collective, with no lock, allocation or I/O. It takes constant time, but longer for
- *  siblings that do not line up with the nodes, domains or axes, since each may then differ. */
+ *  siblings that do not line up with the nodes, domains or axes, since each may then differ. A
+ *  system caches the groups that it is asked about often, which changes no answer. */
 MODEL_API model_status model_predict(const model_system *system, const model_query *query,
                                      model_prediction *prediction);
 
