@@ -1,5 +1,0 @@
-if(TARGET calibrate)
-  add_executable(benchmark_import ${CMAKE_CURRENT_LIST_DIR}/import.c)
-  target_compile_definitions(benchmark_import PRIVATE CALIBRATE="$<TARGET_FILE:calibrate>")
-  add_dependencies(benchmark_import calibrate)
-endif()
