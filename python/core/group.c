@@ -41,35 +41,57 @@ static PyObject *prepare(PyObject *class, PyObject *arguments)
     return (PyObject *)self;
 }
 
-/* Reads the buffer size from the arguments (bytes, shard_bytes, tokens). Returns 0 on failure. */
-static int64_t read_size(const predictor *self, PyObject *arguments)
+/* The arguments of the methods that take a size. Each is None if it was left out. */
+typedef struct given_size {
+    PyObject *bytes;
+    PyObject *shard_bytes;
+    PyObject *tokens;
+} given_size;
+
+static bool parse_size(PyObject *arguments, PyObject *keywords, given_size *size)
 {
-    PyObject *bytes = NULL;
-    PyObject *shard_bytes = NULL;
-    PyObject *tokens = NULL;
+    static char *names[] = {"bytes", "shard_bytes", "tokens", NULL};
+    *size = (given_size){Py_None, Py_None, Py_None};
+    return PyArg_ParseTupleAndKeywords(arguments, keywords, "|O$OO", names, &size->bytes,
+                                       &size->shard_bytes, &size->tokens);
+}
+
+/* The whole buffer's size, or 0 on failure. */
+static int64_t bytes_of(const predictor *self, const given_size *size)
+{
     request asked = {.query = self->query};
-    bool is_read = PyArg_UnpackTuple(arguments, "predict", 3, 3, &bytes, &shard_bytes, &tokens) &&
-                   request_set(&asked, &request_fields[QUERY_FIELD_TOKENS], tokens) &&
-                   request_set(&asked, &request_fields[QUERY_FIELD_BYTES], bytes) &&
-                   request_set(&asked, &request_fields[REQUEST_SHARD_BYTES], shard_bytes);
+    bool is_read = request_set(&asked, &request_fields[QUERY_FIELD_TOKENS], size->tokens) &&
+                   request_set(&asked, &request_fields[QUERY_FIELD_BYTES], size->bytes) &&
+                   request_set(&asked, &request_fields[REQUEST_SHARD_BYTES], size->shard_bytes);
     return is_read ? request_checked_size(&asked, self->system) : 0;
 }
 
-static PyObject *predict(PyObject *object, PyObject *arguments)
+static bool is_scalar(PyObject *value)
 {
-    const predictor *self = (predictor *)object;
-    int64_t bytes = read_size(self, arguments);
-    if (!bytes)
-        return NULL;
-    model_prediction prediction = MODEL_PREDICTION_INIT;
-    model_group_predict(self->group, bytes, &prediction);
-    return prediction_new(&prediction, self->tier_names);
+    return value == Py_None || PyUnicode_Check(value) ||
+           (PyNumber_Check(value) && !PySequence_Check(value));
 }
 
-static PyObject *list_candidates(PyObject *object, PyObject *arguments)
+static PyObject *predict(PyObject *object, PyObject *arguments, PyObject *keywords)
 {
     const predictor *self = (predictor *)object;
-    int64_t bytes = read_size(self, arguments);
+    given_size size;
+    if (!parse_size(arguments, keywords, &size))
+        return NULL;
+    if (!is_scalar(size.bytes) || !is_scalar(size.shard_bytes) || !is_scalar(size.tokens))
+        return PyObject_CallMethod(object, "_predict_arrays", "OOOO", self->tier_names, size.bytes,
+                                   size.shard_bytes, size.tokens);
+    int64_t bytes = bytes_of(self, &size);
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    model_group_predict(self->group, bytes, &prediction);
+    return bytes ? prediction_new(&prediction, self->tier_names) : NULL;
+}
+
+static PyObject *list_candidates(PyObject *object, PyObject *arguments, PyObject *keywords)
+{
+    const predictor *self = (predictor *)object;
+    given_size size;
+    int64_t bytes = parse_size(arguments, keywords, &size) ? bytes_of(self, &size) : 0;
     PyObject *list = bytes ? PyList_New(0) : NULL;
     for (size_t i = 0; list && i < model_group_candidate_count(self->group); i++) {
         model_candidate candidate = MODEL_CANDIDATE_INIT;
@@ -81,10 +103,11 @@ static PyObject *list_candidates(PyObject *object, PyObject *arguments)
     return list;
 }
 
-static PyObject *nearest_evidence(PyObject *object, PyObject *arguments)
+static PyObject *nearest_evidence(PyObject *object, PyObject *arguments, PyObject *keywords)
 {
     const predictor *self = (predictor *)object;
-    int64_t bytes = read_size(self, arguments);
+    given_size size;
+    int64_t bytes = parse_size(arguments, keywords, &size) ? bytes_of(self, &size) : 0;
     char line[256] = "";
     model_group_nearest_evidence(self->group, bytes, line, sizeof line);
     return bytes ? PyUnicode_FromString(line) : NULL;
@@ -98,11 +121,15 @@ static PyObject *describe_placement(PyObject *self, PyObject *Py_UNUSED(ignored)
 }
 
 static PyMethodDef methods[] = {
+    {"predict", AS_METHOD(predict), METH_VARARGS | METH_KEYWORDS,
+     "predict($self, bytes=None, *, shard_bytes=None, tokens=None)\n--\n\n"
+     "Predicts one size, or an array of them."},
+    {"nearest_evidence", AS_METHOD(nearest_evidence), METH_VARARGS | METH_KEYWORDS,
+     "nearest_evidence($self, bytes=None, *, shard_bytes=None, tokens=None)\n--\n\n"
+     "A line that says which timings are nearest to this group and size."},
     {"_prepare", prepare, METH_VARARGS | METH_CLASS, NULL},
-    {"_predict", predict, METH_VARARGS, NULL},
     {"_predict_columns", predict_columns, METH_VARARGS, NULL},
-    {"_candidates", list_candidates, METH_VARARGS, NULL},
-    {"_nearest_evidence", nearest_evidence, METH_VARARGS, NULL},
+    {"_candidates", AS_METHOD(list_candidates), METH_VARARGS | METH_KEYWORDS, NULL},
     {"_placement", describe_placement, METH_NOARGS, NULL},
     {0},
 };

@@ -83,9 +83,32 @@ class GroupBase(_Predictor):
     def _prepare(
         cls, system: SystemBase, query: _Fields, members: bytes | None, traffic: bytes | None, /
     ) -> Self: ...
-    def _predict(self, bytes: object, shard_bytes: object, tokens: object, /) -> Prediction: ...
-    def _candidates(self, bytes: object, shard: object, tokens: object, /) -> list[_Fields]: ...
-    def _nearest_evidence(self, bytes: object, shard_bytes: object, tokens: object, /) -> str: ...
+    @overload
+    def predict(
+        self,
+        bytes: Size | None = None,
+        *,
+        shard_bytes: Size | None = None,
+        tokens: Count | None = None,
+    ) -> Prediction: ...
+    @overload
+    def predict(
+        self,
+        bytes: ArrayLike | None = None,
+        *,
+        shard_bytes: ArrayLike | None = None,
+        tokens: ArrayLike | None = None,
+    ) -> Predictions: ...
+    def nearest_evidence(
+        self,
+        bytes: Size | None = None,
+        *,
+        shard_bytes: Size | None = None,
+        tokens: Count | None = None,
+    ) -> str: ...
+    def _candidates(
+        self, bytes: object, *, shard_bytes: object, tokens: object
+    ) -> list[_Fields]: ...
     def _placement(self) -> _Fields: ...
 
 def systems() -> list[str]: ...

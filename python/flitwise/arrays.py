@@ -20,12 +20,10 @@ _Value = TypeVar("_Value")
 _NEVER_ARRAYS = ("slice", "mesh", "dimension")
 
 
-def is_array(value: object) -> bool:
-    return not isinstance(value, int | float | str | np.generic | None)
-
-
-def has_columns(arguments: Mapping[str, Any]) -> bool:
-    return any(name not in _NEVER_ARRAYS and is_array(value) for name, value in arguments.items())
+def is_column(name: str, value: object) -> bool:
+    return name not in _NEVER_ARRAYS and not isinstance(
+        value, int | float | str | np.generic | None
+    )
 
 
 def plain_array(name: str, values: object) -> NDArray[Any]:
@@ -63,11 +61,7 @@ class Predictions:
         tier_names: Sequence[str],
         arguments: Mapping[str, Any],
     ) -> None:
-        columns = {
-            name: _typed_column(name, value)
-            for name, value in arguments.items()
-            if name not in _NEVER_ARRAYS and is_array(value)
-        }
+        columns = {k: _typed_column(k, v) for k, v in arguments.items() if is_column(k, v)}
         self.shape: tuple[int, ...] = np.broadcast_shapes(*(c.shape for c in columns.values()))
         self._subject = subject
         self._tier_names = tuple(tier_names)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from copy import copy
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from .arrays import Predictions, is_array, plain_array
+from .arrays import Predictions, plain_array
 from .errors import ArgumentError
 from .keywords import Count
 from .options import Size
@@ -66,39 +66,6 @@ class Group(_core.GroupBase):
     def placement(self) -> Placement:
         return Placement(**self._placement())
 
-    @overload
-    def predict(
-        self,
-        bytes: Size | None = None,
-        *,
-        shard_bytes: Size | None = None,
-        tokens: Count | None = None,
-    ) -> _core.Prediction: ...
-
-    @overload
-    def predict(
-        self,
-        bytes: ArrayLike | None = None,
-        *,
-        shard_bytes: ArrayLike | None = None,
-        tokens: ArrayLike | None = None,
-    ) -> Predictions: ...
-
-    def predict(
-        self,
-        bytes: ArrayLike | None = None,
-        *,
-        shard_bytes: ArrayLike | None = None,
-        tokens: ArrayLike | None = None,
-    ) -> _core.Prediction | Predictions:
-        """Predicts one size, or an array of them."""
-        if not (is_array(bytes) or is_array(shard_bytes) or is_array(tokens)):
-            return self._predict(bytes, shard_bytes, tokens)
-        tier_names = [tier["name"] for tier, _ in self._arguments[0]._tiers()]
-        return Predictions(
-            self, tier_names, {"bytes": bytes, "shard_bytes": shard_bytes, "tokens": tokens}
-        )
-
     def candidates(
         self,
         bytes: Size | None = None,
@@ -107,14 +74,9 @@ class Group(_core.GroupBase):
         tokens: Count | None = None,
     ) -> list[Candidate]:
         """Every algorithm and protocol, with its time in parts or the reason that it cannot run."""
-        return [Candidate(**fields) for fields in self._candidates(bytes, shard_bytes, tokens)]
+        found = self._candidates(bytes, shard_bytes=shard_bytes, tokens=tokens)
+        return [Candidate(**fields) for fields in found]
 
-    def nearest_evidence(
-        self,
-        bytes: Size | None = None,
-        *,
-        shard_bytes: Size | None = None,
-        tokens: Count | None = None,
-    ) -> str:
-        """A line that says which timings are nearest to this group and size."""
-        return self._nearest_evidence(bytes, shard_bytes, tokens)
+    def _predict_arrays(self, tier_names: tuple[str, ...], *sizes: object) -> Predictions:
+        arguments = dict(zip(("bytes", "shard_bytes", "tokens"), sizes, strict=True))
+        return Predictions(self, tier_names, arguments)

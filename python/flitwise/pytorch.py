@@ -110,7 +110,7 @@ def _dtensor_cost(system: System, op: str) -> Callable[[float, Any, int], float]
             with without_tracing():  # The entry holds mesh_topo, so that its id is not reused.
                 groups[key] = system.group(op, mesh=mesh_topo.mesh, dimension=mesh_dim), mesh_topo
         size_bytes = math.ceil(_concrete(bytes_gb) * _GIB)
-        return 1e6 * groups[key][0]._predict(size_bytes, None, None).time_s if size_bytes else 0.0
+        return 1e6 * groups[key][0].predict(size_bytes).time_s if size_bytes else 0.0
 
     return cost_us
 

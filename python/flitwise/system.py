@@ -12,7 +12,7 @@ from warnings import warn
 from numpy.typing import ArrayLike
 
 from . import _core
-from .arrays import Predictions, has_columns
+from .arrays import Predictions, is_column
 from .errors import UnusedKeyWarning
 from .group import Group
 from .keywords import Count
@@ -177,7 +177,7 @@ class System(_core.SystemBase):
             raise TypeError(f"{max(names, key=names.count)} is given twice")
         query = plain_keywords(dict(zip(names, values, strict=True)))
         members = query.pop("accelerators", None)
-        if members is None and has_columns(query):
+        if members is None and any(is_column(*item) for item in query.items()):
             return Predictions(self, [tier.name for tier in self.tiers], query)
         size = {name: query.pop(name, None) for name in ("bytes", "shard_bytes", "tokens")}
         answer: _core.Prediction | Predictions = Group(self, query, members, None).predict(**size)
