@@ -1,10 +1,13 @@
 #include "fit/calibrated_file.h"
 
-#include "common/yaml_writer.h"
-#include "fit/parameter_text.h"
+#include "common/systems.h"
+#include "fit/evidence_record.h"
 #include "measure/support/allocate.h"
+#include "measure/support/words.h"
+#include "measure/systems/lineage.h"
 #include "measure/text/line_words.h"
 
+#include <libgen.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +19,111 @@ enum {
     CALIBRATION_REACH = 4,
     MAX_RUNS_NAMED = 12
 };
+
+void fit_base_reference(const char *name, const char *output_path, char reference[PATH_MAX])
+{
+    char base[PATH_MAX];
+    char output[PATH_MAX];
+    bool is_file = names_a_path(name) && realpath(name, base);
+    snprintf(reference, PATH_MAX, "%s", is_file ? base : name);
+    if (!is_file || !output_path)
+        return;
+    char *copy = must_have(strdup(output_path));
+    size_t length = realpath(dirname(copy), output) ? strlen(output) : 0;
+    free(copy);
+    if (length > 0 && strncmp(base, output, length) == 0 && base[length] == '/')
+        snprintf(reference, PATH_MAX, ".%s", base + length);
+}
+
+/* A value with a standing that is not the file's own, `fitted`. So no later fit moves it. */
+static void write_fixed(yaml_writer *yaml, const char *key, int value, const char *standing,
+                        const char *source)
+{
+    yaml_begin_mapping(yaml, key, LAYOUT_ONE_LINE);
+    yaml_write_value(yaml, "value", "%d", value);
+    yaml_write_value(yaml, "standing", "%s", standing);
+    yaml_write_value(yaml, "source", "%s", source);
+    yaml_end_mapping(yaml);
+}
+
+/* The last word of a key, and the word before it as `tier`, leaving out "tiers" and "extends". */
+static short_text part_of(const char *key, short_text *tier)
+{
+    short_text part = {""};
+    *tier = part;
+    while (*key) {
+        short_text next;
+        size_t length = strcspn(key, ".");
+        snprintf(next.text, sizeof next.text, "%.*s", (int)length, key);
+        if (!same_word(next.text, "extends") && !same_word(next.text, "tiers")) {
+            *tier = part;
+            part = next;
+        }
+        key += length + (key[length] == '.');
+    }
+    return part;
+}
+
+/* The one spelling of a setting that replaces or removes a whole part, such as `network.link`.
+ * False for a setting of a single value. */
+static bool key_of_part(model_override setting, char *key, size_t capacity)
+{
+    short_text tier;
+    short_text part = part_of(setting.name, &tier);
+    bool is_link = same_word(part.text, "link") || same_word(part.text, "via");
+    if (is_link)
+        snprintf(key, capacity, "tiers.%s.%s", tier.text, part.text);
+    else if (same_word(part.text, "library") || same_word(part.text, "accelerator"))
+        snprintf(key, capacity, "%s.extends", part.text);
+    else if (same_word(tier.text, "frameworks"))
+        snprintf(key, capacity, "frameworks.%s.extends", part.text);
+    else if (!tier.text[0] && same_word(setting.text, "none"))
+        snprintf(key, capacity, "tiers.%s", part.text);
+    else
+        return false;
+    return true;
+}
+
+/* No parameter records these settings, so they are copied. The last of two for one part wins. */
+static void write_parts(yaml_writer *yaml, const option_values *settings, const char *output_path)
+{
+    model_override *overrides = overrides_of_settings(settings);
+    for (size_t i = 0; i < settings->count; i++) {
+        char key[256];
+        char later[sizeof key];
+        bool counts = key_of_part(overrides[i], key, sizeof key);
+        for (size_t j = i + 1; counts && j < settings->count; j++)
+            counts = !key_of_part(overrides[j], later, sizeof later) || !same_word(key, later);
+        if (counts) {
+            char reference[PATH_MAX];
+            fit_base_reference(overrides[i].text, output_path, reference);
+            yaml_write_text(yaml, key, reference);
+        }
+    }
+    overrides_free(overrides, settings->count);
+}
+
+static bool is_written_by_fit(const char *name)
+{
+    return strcmp(name, "title") == 0 || strcmp(name, "note") == 0 ||
+           strcmp(name, "flitwise_version") == 0 || starts_with(name, "evidence.") ||
+           starts_with(name, "library.interval.") || starts_with(name, "library.correction");
+}
+
+/* The values of --set. The standing `given` keeps a later fit from moving them. */
+static void write_settings(yaml_writer *yaml, const model_system *base)
+{
+    for (size_t i = 0; i < model_system_parameter_count(base); i++) {
+        model_parameter parameter = parameter_at(base, i);
+        if (!parameter_is_override(&parameter) || is_written_by_fit(parameter.name))
+            continue;
+        yaml_begin_mapping(yaml, parameter.name, LAYOUT_ONE_LINE);
+        yaml_write_text(yaml, "value", parameter.text);
+        yaml_write_value(yaml, "standing", "given");
+        yaml_write_value(yaml, "source", "set for this fit");
+        yaml_end_mapping(yaml);
+    }
+}
 
 /* Lists the files and runs that the timings came from. */
 static void print_origins(const findings *found, FILE *out)
@@ -49,33 +157,16 @@ static void write_note(yaml_writer *yaml, const findings *found)
     free(note);
 }
 
-/* A count has no standing of `fitted`, which would let a later fit move it by a fraction. */
-static void write_nics(yaml_writer *yaml, const nic_count *nics)
+static void write_moved(yaml_writer *yaml, const constant *which)
 {
-    if (!nics->is_proven)
-        return;
-    yaml_begin_mapping(yaml, nics->name, LAYOUT_ONE_LINE);
-    yaml_write_value(yaml, "value", "%d", nics->likely);
-    yaml_write_value(yaml, "standing", "derived");
-    yaml_write_value(yaml, "source", "these timings");
+    double value = constant_value(which, which->coordinate);
+    double prior = constant_value(which, which->prior);
+    yaml_begin_mapping(yaml, which->name, LAYOUT_ONE_LINE);
+    yaml_write_value(yaml, "value", "%s", parameter_text(value, which->unit, MOVED_DIGITS).text);
+    yaml_write_value(yaml, "prior", "%s", parameter_text(prior, which->unit, MOVED_DIGITS).text);
+    yaml_write_value(yaml, "source", "these timings to within %s",
+                     percent_text(which->uncertainty).text);
     yaml_end_mapping(yaml);
-}
-
-static void write_moved(yaml_writer *yaml, const findings *found)
-{
-    for (size_t i = 0; i < found->constant_count; i++) {
-        const constant_finding *item = &found->constants[i];
-        if (item->fate != FATE_MOVED)
-            continue;
-        const char *unit = item->which->unit;
-        yaml_begin_mapping(yaml, item->which->name, LAYOUT_ONE_LINE);
-        yaml_write_value(yaml, "value", "%s", parameter_text(item->value, unit, MOVED_DIGITS).text);
-        yaml_write_value(yaml, "prior", "%s",
-                         parameter_text(item->base_value, unit, MOVED_DIGITS).text);
-        yaml_write_value(yaml, "source", "these timings to within %s",
-                         percent_text(item->uncertainty).text);
-        yaml_end_mapping(yaml);
-    }
 }
 
 static const char *width_key(int width)
@@ -119,12 +210,8 @@ static void write_interval(yaml_writer *yaml, const findings *found, model_kerne
     for (int width = 0; width < WIDTH_REACH; width++)
         yaml_write_value(yaml, width_key(width), "%s",
                          parameter_text(found->widths[kernel].of[width], "", WIDTH_DIGITS).text);
-    yaml_begin_mapping(yaml, "reach", LAYOUT_ONE_LINE);
-    yaml_write_value(yaml, "value", "%d", CALIBRATION_REACH);
-    yaml_write_value(yaml, "standing", "assumed");
-    yaml_write_value(yaml, "source",
-                     kernel ? "as the library's" : "the correction has mostly faded there");
-    yaml_end_mapping(yaml);
+    write_fixed(yaml, "reach", CALIBRATION_REACH, "assumed",
+                kernel ? "as the library's" : "the correction has mostly faded there");
     write_base_interval(yaml, found, kernel);
     yaml_end_mapping(yaml);
 }
@@ -149,8 +236,7 @@ static void write_evidence(yaml_writer *yaml, const findings *found)
 static bool has_moved(const findings *found, const char *name)
 {
     for (size_t i = 0; i < found->constant_count; i++)
-        if (found->constants[i].fate == FATE_MOVED &&
-            strcmp(found->constants[i].which->name, name) == 0)
+        if (found->constants[i].is_free && strcmp(found->constants[i].name, name) == 0)
             return true;
     return false;
 }
@@ -189,33 +275,37 @@ static void write_held(yaml_writer *yaml, const findings *found, const char *top
         yaml_end_mapping(yaml);
 }
 
-/* A base's own correction was fitted to constants that have now moved. */
-static void write_correction(yaml_writer *yaml, const char *curves)
-{
-    yaml_write_value(yaml, "library.correction", curves ? "on" : "off");
-    if (curves)
-        yaml_write_lines(yaml, "library.correction.curves", curves);
-}
-
 bool calibrated_file_write(FILE *out, const findings *found, base_options base,
                            const char *output_path, model_error *error)
 {
     yaml_writer *yaml = yaml_writer_open(out);
     yaml_write_value(yaml, "format", "1");
     yaml_write_value(yaml, "flitwise_version", "%s", model_version());
-    base_write(yaml, found->base, base, output_path);
+    char reference[PATH_MAX];
+    fit_base_reference(base.name, output_path, reference);
+    yaml_write_text(yaml, "extends", reference);
+    if (base.settings)
+        write_parts(yaml, base.settings, output_path);
+    write_settings(yaml, found->base);
     yaml_write_value(yaml, "title", "%.200s, calibrated", model_system_name(found->base));
     write_note(yaml, found);
     yaml_write_value(yaml, "standing", "fitted");
     yaml_write_value(yaml, "source", "the timings in the note");
-    write_nics(yaml, &found->fitted.nics);
-    write_moved(yaml, found);
+    const nic_count *nics = &found->fitted.nics;
+    if (nics->is_proven)
+        write_fixed(yaml, nics->name, nics->likely, "derived", "these timings");
+    for (size_t i = 0; i < found->constant_count; i++)
+        if (found->constants[i].is_free)
+            write_moved(yaml, &found->constants[i]);
     write_evidence(yaml, found);
     write_held(yaml, found, "accelerator", MODEL_STANDING_TUNED);
     write_held(yaml, found, "library", MODEL_STANDING_FITTED);
     if (found->fitted.stages[STAGE_KERNELS].constant_count > 0)
         write_held(yaml, found, "kernels", MODEL_STANDING_FITTED);
     write_held(yaml, found, "tiers", MODEL_STANDING_FITTED);
-    write_correction(yaml, found->fitted.correction);
+    /* A base's own correction was fitted to constants that have now moved. */
+    yaml_write_value(yaml, "library.correction", found->fitted.correction ? "on" : "off");
+    if (found->fitted.correction)
+        yaml_write_lines(yaml, "library.correction.curves", found->fitted.correction);
     return yaml_writer_close(yaml, error);
 }

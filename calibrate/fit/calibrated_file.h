@@ -2,8 +2,20 @@
 #ifndef CALIBRATE_CALIBRATED_FILE_H
 #define CALIBRATE_CALIBRATED_FILE_H
 
-#include "fit/base_text.h"
+#include "common/options.h"
 #include "fit/findings.h"
+
+#include <limits.h>
+
+/* The base as the command line gives it. */
+typedef struct base_options {
+    const char *name;              /* or its path */
+    const option_values *settings; /* of --set; may be NULL */
+} base_options;
+
+/* The name by which a file at `output_path`, which may be NULL, refers to the entry `name`. A file
+ * in or below the same folder gets a relative path, so that the two can move together. */
+void fit_base_reference(const char *name, const char *output_path, char reference[PATH_MAX]);
 
 /* Paths in the file start from `output_path`, or are absolute if that is NULL. */
 bool calibrated_file_write(FILE *out, const findings *found, base_options base,

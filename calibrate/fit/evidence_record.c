@@ -1,10 +1,10 @@
 #include "fit/evidence_record.h"
 
 #include "measure/support/allocate.h"
+#include "measure/support/units.h"
 #include "measure/timings/field_text.h"
 #include "models/collective/operation.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,8 +13,8 @@
 static const double SIZE_TOLERANCE = 0.02;
 
 typedef struct size_span {
-    int64_t least;
-    int64_t most;
+    double least;
+    double most;
 } size_span;
 
 /* One group that was timed. A series is the groups of one operation, kind and settings that differ
@@ -27,11 +27,6 @@ typedef struct timed_group {
     char settings[320];        /* as words, each after a space */
     size_span sizes;
 } timed_group;
-
-typedef struct group_list {
-    timed_group *items;
-    size_t count;
-} group_list;
 
 /* Neighbouring groups of a series, and sizes that were timed on each of them. */
 typedef struct group_range {
@@ -72,34 +67,34 @@ static void describe_settings(timed_group *group, model_query query, const model
 
 static size_span sizes_of(sample_span curve)
 {
-    size_span sizes = {MODEL_MAX_BYTES, 1};
+    size_span sizes = {INFINITY, 1};
     for (const sample *item = curve.items; item < curve.items + curve.count; item++) {
         double bytes = (double)item->timing.query.bytes;
         double power = exp2(round(log2(bytes)));
         double meant = fabs(bytes / power - 1) <= SIZE_TOLERANCE ? power : bytes;
-        sizes.least = (int64_t)fmin((double)sizes.least, fmin(bytes, meant));
-        sizes.most = (int64_t)fmax((double)sizes.most, fmax(bytes, meant));
+        sizes.least = fmin(sizes.least, fmin(bytes, meant));
+        sizes.most = fmax(sizes.most, fmax(bytes, meant));
     }
     return sizes;
 }
 
-static void add_curve(group_list *list, const model_system *system, sample_span curve)
+/* False if the curve is of one rank, or the system cannot run it. */
+static bool describe_group(timed_group *group, const model_system *system, sample_span curve)
 {
     const model_query *query = &curve.items->timing.query;
     model_group *prepared = NULL;
     if (query->ranks == 1 || model_group_prepare(system, query, NULL, &prepared, NULL) != MODEL_OK)
-        return;
+        return false;
     model_placement placed = MODEL_PLACEMENT_INIT;
     model_group_placement(prepared, &placed);
     model_group_close(prepared);
     /* Only the siblings that share the group's nodes count. */
     placed.siblings = (int)fmin(placed.siblings,
                                 parameter_named(system, "per_node").value / placed.ranks_per_node);
-    timed_group added = {query->op, query->op == MODEL_P2P ? 2 : query->ranks, placed.nodes,
-                         placed.nodes > 1 ? placed.ranks_per_node : 0, .sizes = sizes_of(curve)};
-    describe_settings(&added, *query, &placed);
-    list->items = grow(list->items, list->count, sizeof added);
-    list->items[list->count++] = added;
+    *group = (timed_group){query->op, query->op == MODEL_P2P ? 2 : query->ranks, placed.nodes,
+                           placed.nodes > 1 ? placed.ranks_per_node : 0, .sizes = sizes_of(curve)};
+    describe_settings(group, *query, &placed);
+    return true;
 }
 
 static int compare_series(const timed_group *left, const timed_group *right)
@@ -118,29 +113,28 @@ static int by_series_and_scale(const void *first, const void *second)
     return order != 0 ? order : left->ranks - right->ranks;
 }
 
-/* Each group once, in order of series and scale. */
-static group_list groups_of(const model_system *system, sample_span samples)
+/* Each group once, in order of series and scale. The caller frees them. */
+static timed_group *groups_of(const model_system *system, sample_span sorted, size_t *count)
 {
-    group_list list = {0};
-    for (size_t first = 0; first < samples.count;) {
-        sample_span curve = curve_at(samples, first, false);
-        add_curve(&list, system, curve);
+    timed_group *groups = NULL;
+    size_t found = 0;
+    for (size_t first = 0; first < sorted.count;) {
+        sample_span curve = curve_at(sorted, first, false);
         first += curve.count;
+        groups = grow(groups, found, sizeof *groups);
+        found += describe_group(&groups[found], system, curve);
     }
-    if (list.count == 0)
-        return list;
-    qsort(list.items, list.count, sizeof *list.items, by_series_and_scale);
-    timed_group *kept = list.items;
-    for (const timed_group *next = kept + 1; next < list.items + list.count; next++) {
-        if (by_series_and_scale(kept, next) != 0)
-            *++kept = *next;
-        if (next->sizes.least < kept->sizes.least)
-            kept->sizes.least = next->sizes.least;
-        if (next->sizes.most > kept->sizes.most)
-            kept->sizes.most = next->sizes.most;
+    if (found > 0)
+        qsort(groups, found, sizeof *groups, by_series_and_scale);
+    *count = 0;
+    for (size_t i = 0; i < found; i++) {
+        if (i == 0 || by_series_and_scale(&groups[*count - 1], &groups[i]) != 0)
+            groups[(*count)++] = groups[i];
+        size_span *sizes = &groups[*count - 1].sizes;
+        sizes->least = fmin(sizes->least, groups[i].sizes.least);
+        sizes->most = fmax(sizes->most, groups[i].sizes.most);
     }
-    list.count = (size_t)(kept + 1 - list.items);
-    return list;
+    return groups;
 }
 
 static bool spans(size_span outer, size_span inner)
@@ -153,28 +147,15 @@ static bool joins(const group_range *range, const timed_group *group)
     return compare_series(range->first, group) == 0 && spans(group->sizes, range->sizes);
 }
 
-/* The sizes that two groups share, over all their neighbours that have them too. */
-static group_range range_around(const group_list *list, const timed_group *first,
-                                const timed_group *last)
-{
-    size_span a = first->sizes;
-    size_span b = last->sizes;
-    group_range range = {
-        first, last, {a.least > b.least ? a.least : b.least, a.most < b.most ? a.most : b.most}};
-    while (range.first > list->items && joins(&range, range.first - 1))
-        range.first--;
-    while (range.last + 1 < list->items + list->count && joins(&range, range.last + 1))
-        range.last++;
-    return range;
-}
-
-static void print_size(FILE *out, int64_t bytes)
+static short_text size_text(double bytes)
 {
     static const char *const units[] = {"", "KiB", "MiB", "GiB", "TiB"};
     size_t unit = 0;
-    for (; unit + 1 < COUNT_OF(units) && bytes % 1024 == 0; unit++)
+    for (; unit + 1 < COUNT_OF(units) && fmod(bytes, 1024) == 0; unit++)
         bytes /= 1024;
-    fprintf(out, "%" PRId64 "%s", bytes, units[unit]);
+    short_text size;
+    snprintf(size.text, sizeof size.text, "%.0f%s", bytes, units[unit]);
+    return size;
 }
 
 static void print_counts(FILE *out, const char *key, int least, int most)
@@ -195,29 +176,33 @@ static void print_range(FILE *out, const group_range *range)
     fputs(model_word(MODEL_WORDS_OP, (int)range->first->op), out);
     print_counts(out, "ranks", least_ranks, most_ranks);
     print_counts(out, "nodes", range->first->nodes, range->last->nodes);
-    fputs(" bytes=", out);
-    print_size(out, range->sizes.least);
-    if (range->sizes.most > range->sizes.least) {
-        fputc('-', out);
-        print_size(out, range->sizes.most);
-    }
+    fprintf(out, " bytes=%s", size_text(range->sizes.least).text);
+    if (range->sizes.most > range->sizes.least)
+        fprintf(out, "-%s", size_text(range->sizes.most).text);
     fprintf(out, "%s\n", range->first->settings);
 }
 
 /* Each group vouches for its own sizes, and two neighbours vouch for the groups between them at the
- * sizes that both have. Many of these ranges are the same, and each is printed once. */
-static void print_ranges(FILE *out, const group_list *list)
+ * sizes that both have. Each such range extends over all neighbours that have those sizes too. Many
+ * are then the same, and each is printed once. */
+static void print_ranges(FILE *out, const timed_group *groups, size_t group_count)
 {
-    group_range *printed = allocate(2 * list->count, sizeof *printed);
+    group_range *printed = allocate(2 * group_count, sizeof *printed);
     size_t count = 0;
-    for (size_t i = 0; i + 1 < 2 * list->count; i++) {
-        const timed_group *first = &list->items[i / 2];
-        const timed_group *last = &list->items[(i + 1) / 2];
-        group_range range = range_around(list, first, last);
-        bool is_new = compare_series(first, last) == 0 && range.sizes.least <= range.sizes.most;
+    for (size_t i = 0; i + 1 < 2 * group_count; i++) {
+        const timed_group *first = &groups[i / 2];
+        const timed_group *last = &groups[(i + 1) / 2];
+        size_span shared = {fmax(first->sizes.least, last->sizes.least),
+                            fmin(first->sizes.most, last->sizes.most)};
+        group_range range = {first, last, shared};
+        while (range.first > groups && joins(&range, range.first - 1))
+            range.first--;
+        while (range.last + 1 < groups + group_count && joins(&range, range.last + 1))
+            range.last++;
+        bool is_new = compare_series(first, last) == 0 && shared.least <= shared.most;
         for (const group_range *old = printed; is_new && old < printed + count; old++)
-            is_new = old->first != range.first || old->last != range.last ||
-                     !spans(old->sizes, range.sizes);
+            is_new =
+                old->first != range.first || old->last != range.last || !spans(old->sizes, shared);
         if (is_new) {
             printed[count++] = range;
             print_range(out, &range);
@@ -228,35 +213,37 @@ static void print_ranges(FILE *out, const group_list *list)
 
 evidence_record evidence_record_of(const model_system *system, sample_span samples)
 {
-    group_list list = groups_of(system, samples);
-    if (list.count == 0)
-        return (evidence_record){.basis = MODEL_EVIDENCE_SPECIFICATION};
-    evidence_record record = {MODEL_EVIDENCE_MEASURED, .least_nodes = MODEL_MAX_RANKS};
-    for (const timed_group *group = list.items; group < list.items + list.count; group++) {
-        record.ranks = (int)fmax(record.ranks, group->ranks);
-        record.nodes = (int)fmax(record.nodes, group->nodes);
-        record.least_nodes = (int)fmin(record.least_nodes, group->nodes);
-        record.ops |= 1U << group->op;
+    size_t count = 0;
+    timed_group *groups = groups_of(system, samples, &count);
+    evidence_record record = {MODEL_EVIDENCE_SPECIFICATION, .least_nodes = MODEL_MAX_RANKS};
+    for (size_t i = 0; i < count; i++) {
+        record.ranks = (int)fmax(record.ranks, groups[i].ranks);
+        record.nodes = (int)fmax(record.nodes, groups[i].nodes);
+        record.least_nodes = (int)fmin(record.least_nodes, groups[i].nodes);
+        record.ops |= 1U << groups[i].op;
     }
-    size_t length = 0;
-    FILE *out = must_have(open_memstream(&record.timings, &length));
-    print_ranges(out, &list);
-    fclose(out);
-    free(list.items);
+    if (count > 0) {
+        record.basis = MODEL_EVIDENCE_MEASURED;
+        size_t length = 0;
+        FILE *out = must_have(open_memstream(&record.timings, &length));
+        print_ranges(out, groups, count);
+        fclose(out);
+    }
+    free(groups);
     return record;
 }
 
-model_system *system_with_evidence(const model_system *system, model_kernel kernel,
-                                   const evidence_record *record)
+void held_out_set_evidence(held_out *part, const evidence_record *record)
 {
-    const char *timings = record->timings ? record->timings : "";
-    if (kernel)
-        return system_must_derive(
-            system, &(model_override){kernel_parameter_name(kernel, "timed").text, timings, 0}, 1);
+    model_kernel kernel = part->samples.items->timing.query.kernel;
+    parameter_name of_kernel = kernel_parameter_name(kernel, "timed");
     const model_override overrides[] = {
-        {"evidence.basis", model_word(MODEL_WORDS_EVIDENCE, (int)record->basis), 0},
-        {"evidence.timings", timings, 0}};
-    return system_must_derive(system, overrides, COUNT_OF(overrides));
+        {kernel ? of_kernel.text : "evidence.timings", record->timings ? record->timings : "", 0},
+        {"evidence.basis", model_word(MODEL_WORDS_EVIDENCE, (int)record->basis), 0}};
+    model_system *before = part->system;
+    /* A kernel's basis follows from its timings. */
+    part->system = system_must_derive(before, overrides, kernel ? 1 : 2);
+    model_system_close(before);
 }
 
 void evidence_record_write(yaml_writer *yaml, const evidence_record *record, const char *source)

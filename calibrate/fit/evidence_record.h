@@ -3,7 +3,7 @@
 #define CALIBRATE_EVIDENCE_RECORD_H
 
 #include "common/yaml_writer.h"
-#include "measure/check/samples.h"
+#include "fit/held_out.h"
 
 typedef struct evidence_record {
     model_evidence basis;
@@ -17,10 +17,9 @@ typedef struct evidence_record {
 /* With no timing that the system can run, the basis is `specification`. */
 evidence_record evidence_record_of(const model_system *system, sample_span samples);
 
-/* The system with this evidence in place of that of its library, or of another kernel, whose basis
- * follows from the timings. The caller closes it. */
-model_system *system_with_evidence(const model_system *system, model_kernel kernel,
-                                   const evidence_record *record);
+/* Gives the part's system this evidence, in place of that of its library, or of the kernel that its
+ * samples timed. */
+void held_out_set_evidence(held_out *part, const evidence_record *record);
 
 void evidence_record_write(yaml_writer *yaml, const evidence_record *record, const char *source);
 

@@ -1,20 +1,17 @@
 #include "fit/findings.h"
 
-#include "fit/interval_fit.h"
+#include "fit/evidence_record.h"
+#include "fit/information.h"
 #include "fit/selection.h"
 #include "measure/support/allocate.h"
-#include "measure/support/units.h"
 
-#include <math.h>
+#include <regex.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
+    FOLD_COUNT = 4,
     MIN_TIMINGS_TO_SHOW_NOISE = 100
 };
-
-/* A constant that did not move counts as confirmed if it is known to within this share. */
-static const double MAX_CONFIRMING_UNCERTAINTY = 0.15;
 
 /* A fit with a lower mean error than this needs no correction. */
 static const double NEGLIGIBLE_ERROR = 0.01;
@@ -22,12 +19,50 @@ static const double NEGLIGIBLE_ERROR = 0.01;
 /* Errors closer than this count as equal. */
 static const double MIN_ERROR_DIFFERENCE = 0.001;
 
-static double mean_error(const held_out_list *list)
+/* Repeats of a size share a fold, and neighbouring curves leave out different sizes. */
+static void assign_folds(sample_span sorted)
 {
-    score *scores = held_out_score(list, (interval_widths){{0}});
-    double error = score_overall(scores).mean_error;
-    score_free(scores);
-    return error;
+    size_t curves = 0;
+    size_t sizes = 0;
+    for (size_t i = 0; i < sorted.count; i++) {
+        sample *item = &sorted.items[i];
+        if (i > 0 && !samples_share_curve(item, item - 1)) {
+            curves++;
+            sizes = 0;
+        } else if (i > 0 && item->timing.query.bytes != item[-1].timing.query.bytes) {
+            sizes = item->timing.query.bytes > item[-1].timing.query.bytes ? sizes + 1 : 0;
+        }
+        item->fold = (curves + sizes) % FOLD_COUNT;
+    }
+}
+
+typedef struct cross_validation {
+    const findings *found;
+    bool corrects;
+    held_out_list unseen[VARIANT_COUNT]; /* for each kernel, a part for each fold */
+} cross_validation;
+
+/* Link timings are predicted only if there are no collectives. */
+static void predict_fold(size_t fold, void *context)
+{
+    cross_validation *self = context;
+    sample_set all = self->found->timings;
+    sample_set seen = sample_set_split(samples_of_fold(all.all, fold, false));
+    calibration fitted = calibration_fit(self->found->base, seen, self->corrects);
+    model_system *uncorrected = system_without_correction(fitted.system);
+    const model_system *systems[VARIANT_COUNT] = {self->found->base, uncorrected, fitted.system};
+    bool of_links = all.collectives.count == 0;
+    for (size_t kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        sample_span own = samples_of_kernel(of_links ? all.links : all.collectives, kernel);
+        for (int variant = 0; own.count > 0 && variant < VARIANT_COUNT; variant++)
+            self->unseen[variant].parts[kernel * FOLD_COUNT + fold] =
+                (held_out){of_links ? system_without_software(systems[variant])
+                                    : system_must_derive(systems[variant], NULL, 0),
+                           samples_of_fold(own, fold, true)};
+    }
+    model_system_close(uncorrected);
+    calibration_free(&fitted);
+    free(seen.all.items);
 }
 
 /* Where the residuals are only noise, a correction over size would copy the noise and so raise the
@@ -40,36 +75,46 @@ static bool keeps_correction(const findings *self)
            (is_short && error > NEGLIGIBLE_ERROR);
 }
 
-/* Sets the errors and the widths, and drops a correction that is of no use. */
-static void cross_validate(findings *self, bool corrects)
+/* The interval is fitted for timings that count as measured. */
+static interval_widths measured_widths(held_out_list unseen)
 {
-    held_out_list unseen[VARIANT_COUNT] = {{0}};
-    calibration_cross_validate(self->base, self->timings, corrects, unseen);
-    for (int variant = 0; variant < VARIANT_COUNT; variant++)
-        self->errors[variant] = mean_error(&unseen[variant]);
-    int best = keeps_correction(self) ? VARIANT_FINAL : VARIANT_UNCORRECTED;
-    if (best == VARIANT_UNCORRECTED)
-        calibration_drop_correction(&self->fitted);
-    self->errors[VARIANT_FINAL] = self->errors[best];
-    for (int kernel = 0; self->timings.collectives.count > 0 && kernel < KERNEL_COUNT; kernel++) {
-        held_out_list own = held_out_of_kernel(&unseen[best], kernel);
-        self->widths[kernel] = interval_fit(&own, &(held_out_list){0}, (1U << WIDTH_REACH) - 1);
-        free(own.items);
+    for (held_out *part = unseen.parts; part < unseen.parts + unseen.count; part++) {
+        evidence_record own = evidence_record_of(part->system, part->samples);
+        if (part->samples.count > 0)
+            held_out_set_evidence(part, &own);
+        free(own.timings);
     }
-    for (int variant = 0; variant < VARIANT_COUNT; variant++)
-        held_out_clear(&unseen[variant]);
+    return interval_fit(unseen, (held_out_list){unseen.parts, 0}, (1U << WIDTH_REACH) - 1);
 }
 
-static void add_constant(findings *self, const constant *which, double uncertainty)
+/* Leaves out every fourth size of each curve in turn. Sets the errors and the widths, and drops a
+ * correction that is of no use. */
+static void cross_validate(findings *self, bool corrects)
 {
-    constant_fate fate = which->is_free ? FATE_MOVED
-                         : !which->is_locked && uncertainty <= MAX_CONFIRMING_UNCERTAINTY
-                             ? FATE_CONFIRMED
-                             : FATE_UNIDENTIFIED;
-    self->constants = grow(self->constants, self->constant_count, sizeof *self->constants);
-    self->constants[self->constant_count++] =
-        (constant_finding){which, fate, constant_value(which, which->prior),
-                           constant_value(which, which->coordinate), uncertainty};
+    assign_folds(self->timings.all);
+    cross_validation folds = {self, .corrects = corrects};
+    for (int variant = 0; variant < VARIANT_COUNT; variant++)
+        folds.unseen[variant] = held_out_create((size_t)KERNEL_COUNT * FOLD_COUNT);
+    for_each_fold(FOLD_COUNT, predict_fold, &folds);
+    for (int variant = 0; variant < VARIANT_COUNT; variant++) {
+        score *scores = held_out_score(folds.unseen[variant], (interval_widths){{0}});
+        self->errors[variant] = score_overall(scores).mean_error;
+        score_free(scores);
+    }
+    int best = keeps_correction(self) ? VARIANT_FINAL : VARIANT_UNCORRECTED;
+    if (best == VARIANT_UNCORRECTED) {
+        model_system *corrected = self->fitted.system;
+        self->fitted.system = system_without_correction(corrected);
+        model_system_close(corrected);
+        free(self->fitted.correction);
+        self->fitted.correction = NULL;
+    }
+    self->errors[VARIANT_FINAL] = self->errors[best];
+    for (size_t kernel = 0; self->timings.collectives.count > 0 && kernel < KERNEL_COUNT; kernel++)
+        self->widths[kernel] = measured_widths(
+            (held_out_list){&folds.unseen[best].parts[kernel * FOLD_COUNT], FOLD_COUNT});
+    for (int variant = 0; variant < VARIANT_COUNT; variant++)
+        held_out_free(folds.unseen[variant]);
 }
 
 static void examine_stage(findings *self, int stage)
@@ -77,14 +122,16 @@ static void examine_stage(findings *self, int stage)
     fit_problem *problem = &self->fitted.stages[stage];
     if (problem->constant_count == 0)
         return;
-    normal_equations information = selection_information(problem);
-    double *uncertainties = selection_uncertainties(problem, &information);
-    for (size_t i = 0; i < problem->constant_count; i++)
-        add_constant(self, &problem->constants[i], uncertainties[i]);
+    selection_weigh_for_information(problem);
+    gsl_matrix *information = information_of(problem, problem->blocks->samples, problem->loss);
     if (stage == STAGE_LIBRARY)
-        self->next_sweep = advise_sweep(problem, &information);
-    free(uncertainties);
-    normal_equations_free(&information);
+        self->next_sweep = advise_sweep(problem, information);
+    selection_set_uncertainties(problem, information);
+    gsl_matrix_free(information);
+    for (size_t i = 0; i < problem->constant_count; i++) {
+        self->constants = grow(self->constants, self->constant_count, sizeof(constant));
+        self->constants[self->constant_count++] = problem->constants[i];
+    }
 }
 
 findings findings_create(const model_system *base, sample_set timings, bool corrects,
@@ -134,14 +181,25 @@ static void print_advice(const findings *self, FILE *out)
                 count_text(sweep->nodes, "node").text);
 }
 
+/* A calibration, from any release, keeps its verdict and its own base's in lines of its note. */
+static bool rests_on_degraded_timings(const model_system *base)
+{
+    regex_t line;
+    if (regcomp(&line, "^Verdict (against [^:]+|on the timings behind that base): degraded",
+                REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
+        must_have(NULL);
+    bool is_found = regexec(&line, parameter_named(base, "note").text, 0, NULL, 0) == 0;
+    regfree(&line);
+    return is_found;
+}
+
 void findings_print_summary(const findings *self, bool with_verdict, FILE *out)
 {
     if (with_verdict) {
         fprintf(out, "Verdict against %s: ", model_system_name(self->base));
         verdict_print_sentence(&self->against_base.judged, out);
         fputc('\n', out);
-        /* A calibrated base records its own verdict nowhere but in its note. */
-        if (strstr(parameter_named(self->base, "note").text, ": degraded"))
+        if (rests_on_degraded_timings(self->base))
             fputs("Verdict on the timings behind that base: degraded.\n", out);
     }
     fprintf(out, "Mean error on timings left out of the fit: %s before, %s after",

@@ -2,24 +2,18 @@
 #ifndef CALIBRATE_FINDINGS_H
 #define CALIBRATE_FINDINGS_H
 
-#include "fit/advice.h"
 #include "fit/calibration.h"
+#include "fit/held_out.h"
 #include "measure/check/diagnosis.h"
+#include "models/collective/kernel.h"
 
-/* What the fit did with a constant. */
-typedef enum constant_fate {
-    FATE_MOVED,
-    FATE_CONFIRMED,   /* the timings pin it down, near the base's value */
-    FATE_UNIDENTIFIED /* they do not, so it keeps the base's value */
-} constant_fate;
-
-typedef struct constant_finding {
-    const constant *which;
-    constant_fate fate;
-    double base_value;
-    double value;
-    double uncertainty; /* one standard deviation, as a share of the value */
-} constant_finding;
+/* The systems whose errors a cross-validation compares. */
+enum {
+    VARIANT_BASE,
+    VARIANT_UNCORRECTED,
+    VARIANT_FINAL,
+    VARIANT_COUNT
+};
 
 typedef struct findings {
     const model_system *base;
@@ -28,7 +22,7 @@ typedef struct findings {
     calibration fitted;
     double errors[VARIANT_COUNT];         /* mean errors on timings left out of the fit */
     interval_widths widths[KERNEL_COUNT]; /* of use only for those that were timed */
-    constant_finding *constants;
+    constant *constants;                  /* of every stage; those that are free have moved */
     size_t constant_count;
     model_query next_sweep; /* what to measure next; it has no ranks if there is no advice */
 } findings;

@@ -1,14 +1,9 @@
 #include "fit/fit.h"
 
 #include "common/systems.h"
-#include "fit/calibrated_file.h"
 #include "fit/fit_report.h"
-#include "measure/support/allocate.h"
-#include "measure/support/units.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     MIN_TIMINGS = 5 /* the sweep from 1 to 16 GiB that cloud guides print */
@@ -21,9 +16,7 @@ static const double MAX_CURVE_FACTOR = 1.25;
 
 typedef struct fit_job {
     const fit_request *request;
-    const model_system *base;
-    sample_set timings;
-    findings found;
+    findings found; /* before the fit, only its base and its timings */
 } fit_job;
 
 /* The first timing of such a part of the curve; NULL if there is none. */
@@ -59,17 +52,17 @@ static void warn_of_base(const fit_job *job)
         warn_user("these timings are degraded against %s, so the calibration describes a fault; "
                   "`calibrate check` ranks its likely causes",
                   job->request->base.name);
-    if (parameter_named(job->base, "library.correction.curves").text[0])
-        warn_user("the base's own correction over size is dropped; to keep it, fit all the timings "
-                  "together");
+    if (parameter_named(job->found.base, "library.correction.curves").text[0])
+        warn_user("the base's own correction over size is dropped, and only these timings count as "
+                  "measured; to keep the earlier ones, fit them all together");
 }
 
 static void warn_of_badly_fitted_curves(const fit_job *job)
 {
     size_t curves = 0;
     const sample *example = NULL;
-    for (size_t first = 0; first < job->timings.collectives.count;) {
-        sample_span curve = curve_at(job->timings.collectives, first, true);
+    for (size_t first = 0; first < job->found.timings.collectives.count;) {
+        sample_span curve = curve_at(job->found.timings.collectives, first, true);
         const sample *poor = first_badly_fitted(job->found.fitted.system, curve);
         curves += poor != NULL;
         example = example ? example : poor;
@@ -85,8 +78,8 @@ static void warn_of_badly_fitted_curves(const fit_job *job)
 static bool fit_and_write(FILE *out, void *context, model_error *error)
 {
     fit_job *job = context;
-    job->found = findings_create(job->base, job->timings, !job->request->omits_correction,
-                                 job->request->page != NULL);
+    job->found = findings_create(job->found.base, job->found.timings,
+                                 !job->request->omits_correction, job->request->page != NULL);
     warn_of_base(job);
     warn_of_badly_fitted_curves(job);
     const char *page = job->request->page;
@@ -95,24 +88,16 @@ static bool fit_and_write(FILE *out, void *context, model_error *error)
            (!page || fit_page_write(page, &job->found, job->request->base, error));
 }
 
-static bool has_enough(sample_set timings, model_error *error)
-{
-    return timings.all.count >= MIN_TIMINGS ||
-           error_set(error,
-                     "too few timings to fit: %zu can be used, and it takes %d; sweep more "
-                     "sizes",
-                     timings.all.count, MIN_TIMINGS);
-}
-
 bool fit_timings(const fit_request *request, sample_list *timings, model_error *error)
 {
     model_system *base = system_open_with(request->base.name, request->base.settings, error);
-    if (!base)
-        return false;
-    fit_job job = {.request = request, .base = base};
-    bool ok = sample_set_select(&job.timings, base, timings, request->run, error) &&
-              has_enough(job.timings, error) &&
-              output_write_whole(request->output, fit_and_write, &job, error);
+    fit_job job = {request, {.base = base}};
+    bool ok = base && sample_set_select(&job.found.timings, base, timings, request->run, error);
+    if (ok && job.found.timings.all.count < MIN_TIMINGS)
+        ok = error_set(error,
+                       "too few timings to fit: %zu can be used, and it takes %d; sweep more sizes",
+                       job.found.timings.all.count, MIN_TIMINGS);
+    ok = ok && output_write_whole(request->output, fit_and_write, &job, error);
     if (ok && output_is_file(request->output) && !request->omits_report)
         print_findings(request->format, &job.found, !request->omits_verdict);
     findings_free(&job.found);

@@ -4,8 +4,7 @@
 
 #include "common/table.h"
 #include "common/whole_output.h"
-#include "fit/base_text.h"
-#include "measure/check/samples.h"
+#include "fit/calibrated_file.h"
 
 typedef struct fit_request {
     base_options base;

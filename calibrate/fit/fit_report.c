@@ -1,10 +1,7 @@
 #include "fit/fit_report.h"
 
 #include "check/check.h"
-#include "common/table.h"
-#include "fit/calibrated_file.h"
 #include "measure/support/allocate.h"
-#include "measure/support/units.h"
 #include "report/curve_set.h"
 #include "report/page.h"
 
@@ -15,26 +12,57 @@ enum {
     LINE_COLUMNS = 100
 };
 
-static const char *const fate_words[] = {
-    [FATE_MOVED] = "moved", [FATE_CONFIRMED] = "confirmed", [FATE_UNIDENTIFIED] = "unidentified"};
+/* A constant that did not move counts as confirmed if it is known to within this share. */
+static const double MAX_CONFIRMING_UNCERTAINTY = 0.15;
 
 static const table_column data_columns[] = {
     {"name", NULL, STYLE_TEXT},    {"fate", NULL, STYLE_TEXT},
     {"unit", NULL, STYLE_TEXT},    {"base_value", NULL, STYLE_NUMBER},
     {"value", NULL, STYLE_NUMBER}, {"uncertainty_fraction", NULL, STYLE_PERCENT}};
 
+static const table_column moved_columns[] = {
+    {"name", "parameter", STYLE_TEXT},
+    {"was", "was", STYLE_TEXT},
+    {"is", "is", STYLE_TEXT},
+    {"uncertainty_fraction", "uncertainty", STYLE_PERCENT}};
+
+static bool is_unidentified(const constant *which)
+{
+    bool is_confirmed = !which->is_locked && which->uncertainty <= MAX_CONFIRMING_UNCERTAINTY;
+    return !which->is_free && !is_confirmed;
+}
+
 static json_t *data_rows(const findings *found)
 {
     json_t *rows = json_array();
     for (size_t i = 0; i < found->constant_count; i++) {
-        const constant_finding *item = &found->constants[i];
+        const constant *which = &found->constants[i];
+        const char *if_held = is_unidentified(which) ? "unidentified" : "confirmed";
         json_t *row = json_add_row(rows);
-        json_put_text(row, "name", item->which->name);
-        json_put_text(row, "fate", fate_words[item->fate]);
-        json_put_text(row, "unit", item->which->unit);
-        json_put_number(row, "base_value", item->base_value);
-        json_put_number(row, "value", item->value);
-        json_put_number(row, "uncertainty_fraction", item->uncertainty);
+        json_put_text(row, "name", which->name);
+        json_put_text(row, "fate", which->is_free ? "moved" : if_held);
+        json_put_text(row, "unit", which->unit);
+        json_put_number(row, "base_value", constant_value(which, which->prior));
+        json_put_number(row, "value", constant_value(which, which->coordinate));
+        json_put_number(row, "uncertainty_fraction", which->uncertainty);
+    }
+    return rows;
+}
+
+static json_t *moved_rows(const findings *found)
+{
+    json_t *rows = json_array();
+    for (size_t i = 0; i < found->constant_count; i++) {
+        const constant *which = &found->constants[i];
+        if (!which->is_free)
+            continue;
+        json_t *row = json_add_row(rows);
+        json_put_text(row, "name", which->name);
+        json_put_text(row, "was",
+                      quantity_text(constant_value(which, which->prior), which->unit).text);
+        json_put_text(row, "is",
+                      quantity_text(constant_value(which, which->coordinate), which->unit).text);
+        json_put_number(row, "uncertainty_fraction", which->uncertainty);
     }
     return rows;
 }
@@ -63,45 +91,15 @@ static void print_json(const findings *found, json_t *rows)
     json_decref(document);
 }
 
-static const table_column moved_columns[] = {
-    {"name", "parameter", STYLE_TEXT},
-    {"was", "was", STYLE_TEXT},
-    {"is", "is", STYLE_TEXT},
-    {"uncertainty_fraction", "uncertainty", STYLE_PERCENT}};
-
-static json_t *moved_rows(const findings *found)
-{
-    json_t *rows = json_array();
-    for (size_t i = 0; i < found->constant_count; i++) {
-        const constant_finding *item = &found->constants[i];
-        if (item->fate != FATE_MOVED)
-            continue;
-        json_t *row = json_add_row(rows);
-        json_put_text(row, "name", item->which->name);
-        json_put_text(row, "was", quantity_text(item->base_value, item->which->unit).text);
-        json_put_text(row, "is", quantity_text(item->value, item->which->unit).text);
-        json_put_number(row, "uncertainty_fraction", item->uncertainty);
-    }
-    return rows;
-}
-
-static void print_moved(const findings *found)
-{
-    json_t *rows = moved_rows(found);
-    if (json_array_size(rows) == 0 && !found->fitted.nics.is_proven)
-        puts("\nNo parameter moved.");
-    print_section("Moved", moved_columns, COUNT_OF(moved_columns), rows);
-}
-
 /* Names that share a prefix share a line: "library.ll.*: base step". */
 static void print_unidentified(const findings *found)
 {
     const char *previous = NULL;
     int column = 0;
     for (size_t i = 0; i < found->constant_count; i++) {
-        if (found->constants[i].fate != FATE_UNIDENTIFIED)
+        if (!is_unidentified(&found->constants[i]))
             continue;
-        const char *name = found->constants[i].which->name;
+        const char *name = found->constants[i].name;
         const char *dot = strrchr(name, '.');
         int part_length = dot ? (int)(dot + 1 - name) : 0;
         if (!previous)
@@ -126,7 +124,10 @@ void print_findings(output_format format, const findings *found, bool with_verdi
         table_print(stdout, format, data_columns, COUNT_OF(data_columns), rows);
     } else {
         findings_print_summary(found, with_verdict, stdout);
-        print_moved(found);
+        json_t *moved = moved_rows(found);
+        if (json_array_size(moved) == 0 && !found->fitted.nics.is_proven)
+            puts("\nNo parameter moved.");
+        print_section("Moved", moved_columns, COUNT_OF(moved_columns), moved);
         print_unidentified(found);
     }
     json_decref(rows);

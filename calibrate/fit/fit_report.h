@@ -3,8 +3,7 @@
 #define CALIBRATE_FIT_REPORT_H
 
 #include "common/table.h"
-#include "fit/base_text.h"
-#include "fit/findings.h"
+#include "fit/calibrated_file.h"
 
 void print_findings(output_format format, const findings *found, bool with_verdict);
 

@@ -3,8 +3,10 @@
 #ifndef CALIBRATE_HELD_OUT_H
 #define CALIBRATE_HELD_OUT_H
 
-#include "fit/evidence_record.h"
+#include "measure/check/samples.h"
 #include "measure/timings/score.h"
+
+#define INTERVAL_COVERAGE 0.8
 
 /* The parameters of the interval. A calibration fits those before WIDTH_REACH. */
 enum {
@@ -25,34 +27,31 @@ typedef struct interval_widths {
     double of[WIDTH_COUNT];
 } interval_widths;
 
+/* Timings of one kernel, and the fitted system that is to predict them. It owns both. */
 typedef struct held_out {
-    measurement timing;
-    double time_s;        /* predicted */
-    model_system *system; /* that predicted it, with the evidence that the fit had */
+    model_system *system; /* may be NULL if there are no samples */
+    sample_span samples;
 } held_out;
 
-/* Starts as all zeros. It owns the systems, each of which is shared by a run of items. */
 typedef struct held_out_list {
-    held_out *items;
+    held_out *parts;
     size_t count;
 } held_out_list;
 
-/* Adds `system`'s prediction of each sample, all of one kernel. `evidence` is that of the timings
- * which the fit saw; if it is NULL, every sample counts as measured. */
-void held_out_add(held_out_list *list, const model_system *system, const evidence_record *evidence,
-                  sample_span samples);
+/* Of `count` empty parts. */
+held_out_list held_out_create(size_t count);
+void held_out_free(held_out_list list);
 
-/* The items that timed one kernel. They borrow their systems, so the caller frees only `items`. */
-held_out_list held_out_of_kernel(const held_out_list *list, model_kernel kernel);
-
-/* Empties `from`. */
-void held_out_move(held_out_list *to, held_out_list *from);
-void held_out_clear(held_out_list *list);
-
-/* Each item's prediction with these widths, in an array that the caller frees. */
-model_prediction *held_out_predict(const held_out_list *list, interval_widths widths);
+/* Runs `job` for each fold of a cross-validation, on all the processor's cores. */
+typedef void fold_job(size_t fold, void *context);
+void for_each_fold(size_t fold_count, fold_job *job, void *context);
 
 /* The caller frees the score. */
-score *held_out_score(const held_out_list *list, interval_widths widths);
+score *held_out_score(held_out_list list, interval_widths widths);
+
+/* The widths with the best interval score, scaled to hold 80% of the timings at each evidence
+ * level. `seen`, which may be empty, has those that the fit saw: a system that is called measured
+ * must cover its own timings too. `fitted` has a bit for each width to fit; the others are 0. */
+interval_widths interval_fit(held_out_list unseen, held_out_list seen, unsigned fitted);
 
 #endif

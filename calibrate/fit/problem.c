@@ -17,6 +17,26 @@ bool parameter_is_share(const model_parameter *parameter)
     return parameter->maximum == 1 && parameter->unit[0] == '\0';
 }
 
+/* %g would write 1230 as 1.23e+03. */
+static short_text rounded_text(double value, int digits, const char *suffix)
+{
+    short_text result;
+    double place = value > 0 ? pow(10, floor(log10(value)) + 1 - digits) : 1;
+    snprintf(result.text, sizeof result.text, "%.12g%s", round(value / place) * place, suffix);
+    return result;
+}
+
+short_text parameter_text(double value, const char *unit, int digits)
+{
+    if (strcmp(unit, "s") == 0)
+        return rounded_text(value * 1e6, digits, " us");
+    if (strcmp(unit, "B/s") == 0)
+        return rounded_text(value / 1e9, digits, " GB/s");
+    if (strcmp(unit, "FLOP/s") == 0)
+        return rounded_text(value / 1e12, digits, " TFLOP/s");
+    return rounded_text(value, digits, strcmp(unit, "B") == 0 ? " B" : "");
+}
+
 double constant_coordinate(const constant *which, double value)
 {
     if (!which->is_logit)
@@ -33,6 +53,12 @@ double constant_value(const constant *which, double coordinate)
     return fmin(fmax(value, which->minimum), which->maximum);
 }
 
+void constant_hold(constant *which)
+{
+    which->is_free = false;
+    which->coordinate = which->prior;
+}
+
 size_t problem_add_constant(fit_problem *problem, const model_parameter *parameter,
                             double prior_width)
 {
@@ -41,7 +67,7 @@ size_t problem_add_constant(fit_problem *problem, const model_parameter *paramet
     *added = (constant){.unit = parameter->unit,
                         .minimum = parameter->minimum,
                         .maximum = parameter->maximum,
-                        .parent = NO_PARENT,
+                        .parent = NO_CONSTANT,
                         .is_logit = problem->uses_logits && parameter_is_share(parameter)};
     snprintf(added->name, sizeof added->name, "%s", parameter->name);
     added->coordinate = added->prior = constant_coordinate(added, parameter->value);
@@ -49,7 +75,7 @@ size_t problem_add_constant(fit_problem *problem, const model_parameter *paramet
     return problem->constant_count++;
 }
 
-fit_block *problem_add_block(fit_problem *problem, const model_system *system, sample_span samples)
+fit_block *problem_add_block(fit_problem *problem, model_system *system, sample_span samples)
 {
     problem->blocks = grow(problem->blocks, problem->block_count, sizeof(fit_block));
     fit_block *added = &problem->blocks[problem->block_count++];
@@ -67,67 +93,40 @@ void block_bind(fit_block *block, const char *parameter, size_t index)
 
 void problem_clear(fit_problem *problem)
 {
-    for (size_t i = 0; i < problem->block_count; i++)
+    for (size_t i = 0; i < problem->block_count; i++) {
+        model_system_close(problem->blocks[i].system);
         free(problem->blocks[i].bindings);
-    free(problem->blocks);
-    free(problem->constants);
-    *problem = (fit_problem){0};
-}
-
-fit_problem problem_copy_constants(const fit_problem *problem)
-{
-    fit_problem copy = *problem;
-    copy.constants = allocate(problem->constant_count + 1, sizeof(constant));
-    for (size_t i = 0; i < problem->constant_count; i++)
-        copy.constants[i] = problem->constants[i];
-    return copy;
-}
-
-fit_problem problem_without_fold(const fit_problem *problem, size_t fold)
-{
-    fit_problem training = *problem;
-    training.blocks = allocate(problem->block_count, sizeof(fit_block));
-    for (size_t i = 0; i < training.block_count; i++) {
-        training.blocks[i] = problem->blocks[i];
-        training.blocks[i].samples = samples_of_fold(problem->blocks[i].samples, fold, false);
     }
-    return training;
+    trial_free(problem);
 }
 
-void problem_free_fold(fit_problem *training)
+fit_problem trial_of(const fit_problem *problem)
 {
-    for (size_t i = 0; i < training->block_count; i++)
-        free(training->blocks[i].samples.items);
-    free(training->blocks);
+    fit_problem trial = *problem;
+    size_t bytes = problem->constant_count * sizeof(constant);
+    trial.constants = memcpy(allocate(1, bytes), problem->constants, bytes);
+    bytes = problem->block_count * sizeof(fit_block);
+    trial.blocks = memcpy(allocate(1, bytes), problem->blocks, bytes);
+    return trial;
 }
 
-bool problem_has_free_constant(const fit_problem *problem)
+void trial_free(fit_problem *trial)
 {
+    free(trial->constants);
+    free(trial->blocks);
+}
+
+size_t problem_free_count(const fit_problem *problem)
+{
+    size_t count = 0;
     for (size_t i = 0; i < problem->constant_count; i++)
-        if (problem->constants[i].is_free)
-            return true;
-    return false;
-}
-
-double problem_mean_residual(const fit_problem *problem)
-{
-    model_system *system = block_derive(problem, problem->blocks, NULL);
-    double residual = samples_mean_residual(system, problem->blocks->samples);
-    model_system_close(system);
-    return residual;
-}
-
-double problem_prior_distance(const fit_problem *problem, size_t index)
-{
-    const constant *which = &problem->constants[index];
-    double prior =
-        which->parent == NO_PARENT ? which->prior : problem->constants[which->parent].coordinate;
-    return (which->coordinate - prior) / which->prior_width;
+        count += problem->constants[i].is_free;
+    return count;
 }
 
 model_system *block_derive(const fit_problem *problem, const fit_block *block, model_error *error)
 {
-    model_override *overrides = allocate(block->binding_count + 1, sizeof *overrides);
+    model_override *overrides = allocate(block->binding_count, sizeof *overrides);
     size_t count = 0;
     for (size_t i = 0; i < block->binding_count; i++) {
         const constant *bound = &problem->constants[block->bindings[i].constant];
@@ -139,4 +138,12 @@ model_system *block_derive(const fit_problem *problem, const fit_block *block, m
     model_system_derive(block->system, overrides, count, &derived, error);
     free(overrides);
     return derived;
+}
+
+double problem_mean_residual(const fit_problem *problem)
+{
+    model_system *system = block_derive(problem, problem->blocks, NULL);
+    double residual = samples_mean_residual(system, problem->blocks->samples);
+    model_system_close(system);
+    return residual;
 }

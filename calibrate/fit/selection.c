@@ -1,6 +1,5 @@
 #include "fit/selection.h"
 
-#include "fit/least_squares.h"
 #include "measure/support/allocate.h"
 #include "measure/support/median.h"
 
@@ -24,6 +23,30 @@ static const double PRIOR_WEIGHT_PER_TIMING = 0.04;
 
 static const double MIN_GAIN_PER_TIMING = 0.005;
 
+enum {
+    MAX_NODE_OCTAVES = 32,
+    FULL_SWEEP_TIMINGS = 30
+};
+
+/* The variance of a constant between the node counts of one cluster, over that between clusters.
+ * With n node counts, a random-effects model keeps n / (n + ratio) of a move. Groups within one
+ * node have algorithms and costs of their own, so they say least about the rest. */
+static const double VARIANCE_RATIO = 1;
+static const double ONE_NODE_VARIANCE_RATIO = 9;
+
+/* A fit is exact below this mean residual. Above it, the residuals are noise if neighbouring sizes
+ * hardly agree. Neither counts if there are few timings for each constant. */
+static const double MAX_EXACT_RESIDUAL = 0.005;
+static const double MAX_NOISE_CORRELATION = 0.25;
+static const double MIN_EXACT_TIMINGS_PER_CONSTANT = 5;
+static const double MIN_NOISY_TIMINGS_PER_CONSTANT = 10;
+
+/* How the timings scatter about the fit. */
+typedef struct scatter {
+    double median_residual; /* of |log(measured / predicted)| */
+    double correlation; /* of neighbouring sizes: 0 for noise, near 1 for the model's own errors */
+} scatter;
+
 /* How far freeing a constant must lower the cost: a penalty like BIC's, or a share of the whole. */
 static double min_gain(const fit_problem *problem)
 {
@@ -31,7 +54,7 @@ static double min_gain(const fit_problem *problem)
     return fmax(1 + log(timings), MIN_GAIN_PER_TIMING * timings);
 }
 
-scatter selection_scatter(const fit_problem *problem)
+static scatter scatter_of(const fit_problem *problem)
 {
     sample_span samples = problem->blocks->samples;
     model_system *system = block_derive(problem, problem->blocks, NULL);
@@ -54,7 +77,7 @@ scatter selection_scatter(const fit_problem *problem)
 /* For the weights, residuals that are mostly too small to matter count as noise. */
 static scatter scatter_to_weigh(const fit_problem *problem)
 {
-    scatter spread = selection_scatter(problem);
+    scatter spread = scatter_of(problem);
     if (spread.median_residual <= MIN_MEDIAN_RESIDUAL)
         spread.correlation = 0;
     return spread;
@@ -76,66 +99,56 @@ static void weigh(fit_problem *problem, scatter spread, double share, double pri
         samples.items[i].weight *= share * (double)samples.count / (total * spread.median_residual);
 }
 
-/* The sweep operator of stepwise regression. Afterwards the pivot's diagonal is minus its variance,
- * and the other entries are conditional on the pivot being refitted. Sweeping again undoes that. */
-static void sweep_on(normal_equations *equations, size_t pivot)
-{
-    gsl_matrix *matrix = equations->hessian;
-    double *gradient = equations->gradient->data;
-    double *pivot_row = gsl_matrix_ptr(matrix, pivot, 0);
-    double diagonal = pivot_row[pivot];
-    for (size_t i = 0; i < equations->count; i++) {
-        double *row = gsl_matrix_ptr(matrix, i, 0);
-        double factor = row[pivot] / diagonal;
-        for (size_t j = 0; i != pivot && j < equations->count; j++)
-            row[j] -= factor * pivot_row[j];
-        if (i != pivot) {
-            gradient[i] -= factor * gradient[pivot];
-            row[pivot] = factor;
-        }
-    }
-    for (size_t j = 0; j < equations->count; j++)
-        pivot_row[j] /= diagonal;
-    gradient[pivot] /= diagonal;
-    pivot_row[pivot] = -1 / diagonal;
-}
-
-static void sweep_free_constants(normal_equations *equations, const fit_problem *problem)
-{
-    for (size_t i = 0; i < equations->count; i++)
-        if (problem->constants[equations->constants[i]].is_free)
-            sweep_on(equations, i);
-}
-
 static void fit_free_constants(fit_problem *problem)
 {
     scatter spread = scatter_to_weigh(problem);
     double timings = (double)problem->blocks->samples.count;
     weigh(problem, spread, 1, fmax(1, PRIOR_WEIGHT_PER_TIMING * timings * spread.correlation));
-    if (problem_has_free_constant(problem))
-        least_squares_solve(problem, TOLERANCE);
+    least_squares_solve(problem, TOLERANCE);
     for (size_t i = 0; i < problem->constant_count; i++) {
         constant *which = &problem->constants[i];
-        which->coordinate = log(constant_value(which, which->coordinate));
+        which->coordinate = log(constant_value(which, which->coordinate)); /* within its limits */
     }
 }
 
-/* What the cost would rise by if a free constant went back to its prior and the rest followed. */
-static double loss_of_holding(const normal_equations *swept, const constant *which, size_t position)
+/* The sweep operator of stepwise regression. Afterwards the pivot's diagonal is minus its variance,
+ * and the other entries are conditional on the pivot being refitted. Sweeping again undoes that. */
+static void sweep_on(gsl_matrix *matrix, size_t pivot)
 {
-    double moved = which->coordinate - which->prior;
-    return moved * moved / (-2 * gsl_matrix_get(swept->hessian, position, position));
+    double *pivot_row = gsl_matrix_ptr(matrix, pivot, 0);
+    double diagonal = pivot_row[pivot];
+    for (size_t i = 0; i < matrix->size1; i++) {
+        double *row = gsl_matrix_ptr(matrix, i, 0);
+        if (i == pivot || row[pivot] == 0)
+            continue;
+        double factor = row[pivot] / diagonal;
+        for (size_t j = 0; j < matrix->size2; j++)
+            row[j] -= factor * pivot_row[j];
+        row[pivot] = factor;
+    }
+    for (size_t j = 0; j < matrix->size2; j++)
+        pivot_row[j] /= diagonal;
+    pivot_row[pivot] = -1 / diagonal;
 }
 
-/* The position of the free constant that lowers the cost least; swept->count if all are needed. */
-static size_t least_needed(const fit_problem *problem, const normal_equations *swept)
+static void sweep_free_constants(gsl_matrix *hessian, const fit_problem *problem)
 {
-    size_t weakest = swept->count;
-    double least_loss = min_gain(problem);
-    for (size_t i = 0; i < swept->count; i++) {
-        const constant *which = &problem->constants[swept->constants[i]];
-        if (which->is_free && loss_of_holding(swept, which, i) < least_loss) {
-            least_loss = loss_of_holding(swept, which, i);
+    for (size_t i = 0; i < problem->constant_count; i++)
+        if (problem->constants[i].is_free)
+            sweep_on(hessian, i);
+}
+
+/* The free constant whose return to its prior would raise the cost least, if the rest followed it.
+ * NO_CONSTANT if all are needed. */
+static size_t least_needed(const fit_problem *problem, const gsl_matrix *swept)
+{
+    size_t weakest = NO_CONSTANT;
+    double least_rise = min_gain(problem);
+    for (size_t i = 0; i < problem->constant_count; i++) {
+        const constant *which = &problem->constants[i];
+        double rise = pow(which->coordinate - which->prior, 2) / (-2 * gsl_matrix_get(swept, i, i));
+        if (which->is_free && rise < least_rise) {
+            least_rise = rise;
             weakest = i;
         }
     }
@@ -143,35 +156,27 @@ static size_t least_needed(const fit_problem *problem, const normal_equations *s
 }
 
 /* Holds a constant at its prior, and moves the other free ones to make up for it. */
-static void hold(fit_problem *problem, normal_equations *swept, size_t position)
+static void hold(fit_problem *problem, gsl_matrix *swept, size_t index)
 {
-    constant *held = &problem->constants[swept->constants[position]];
-    double per_covariance =
-        (held->prior - held->coordinate) / gsl_matrix_get(swept->hessian, position, position);
-    held->is_free = false;
-    held->coordinate = held->prior;
-    for (size_t i = 0; i < swept->count; i++) {
-        constant *other = &problem->constants[swept->constants[i]];
-        if (other->is_free)
-            other->coordinate += per_covariance * gsl_matrix_get(swept->hessian, i, position);
-    }
-    sweep_on(swept, position);
+    constant *held = &problem->constants[index];
+    double per_covariance = (held->prior - held->coordinate) / gsl_matrix_get(swept, index, index);
+    constant_hold(held);
+    for (size_t i = 0; i < problem->constant_count; i++)
+        if (problem->constants[i].is_free)
+            problem->constants[i].coordinate += per_covariance * gsl_matrix_get(swept, i, index);
+    sweep_on(swept, index);
 }
 
 /* Holds unneeded constants, up to `share` of the free ones. Returns how many. */
 static size_t hold_unneeded(fit_problem *problem, double share)
 {
-    normal_equations swept = normal_equations_create(problem, false);
-    normal_equations_fill(&swept, problem, -DIFFERENCE_STEP); /* downward: an efficiency may be 1 */
-    sweep_free_constants(&swept, problem);
+    gsl_matrix *swept = least_squares_hessian(problem);
+    sweep_free_constants(swept, problem);
+    double most = share * (double)problem_free_count(problem);
     size_t held = 0;
-    for (; held == 0 || (double)held < share * (double)swept.count; held++) {
-        size_t weakest = least_needed(problem, &swept);
-        if (weakest == swept.count)
-            break;
-        hold(problem, &swept, weakest);
-    }
-    normal_equations_free(&swept);
+    for (; (double)held < most && least_needed(problem, swept) != NO_CONSTANT; held++)
+        hold(problem, swept, least_needed(problem, swept));
+    gsl_matrix_free(swept);
     return held;
 }
 
@@ -181,15 +186,15 @@ static void hold_all_unneeded(fit_problem *problem)
 {
     size_t bytes = problem->constant_count * sizeof(constant);
     constant *before = allocate(1, bytes);
-    double max_residual = MAX_RESIDUAL_GROWTH * selection_scatter(problem).median_residual;
-    for (double share = MAX_HELD_AT_ONCE; problem_has_free_constant(problem);) {
+    double max_residual = MAX_RESIDUAL_GROWTH * scatter_of(problem).median_residual;
+    for (double share = MAX_HELD_AT_ONCE; problem_free_count(problem) > 0;) {
         fit_loss loss = problem->loss;
         memcpy(before, problem->constants, bytes);
         size_t held = hold_unneeded(problem, share);
         if (held == 0)
             break;
         fit_free_constants(problem);
-        if (selection_scatter(problem).median_residual <= max_residual)
+        if (scatter_of(problem).median_residual <= max_residual)
             continue;
         memcpy(problem->constants, before, bytes);
         weigh(problem, scatter_to_weigh(problem), 1, loss.prior_weight);
@@ -200,24 +205,14 @@ static void hold_all_unneeded(fit_problem *problem)
     free(before);
 }
 
-static double cost_of(const fit_problem *problem)
-{
-    model_system *system = block_derive(problem, problem->blocks, NULL);
-    double cost = samples_cost(&problem->loss, system, problem->blocks->samples);
-    model_system_close(system);
-    return cost + priors_cost(problem);
-}
-
 /* Holds the constants whose names differ from `name` only in the last word. */
 static void hold_section(fit_problem *problem, const char *name)
 {
     size_t length = (size_t)(strrchr(name, '.') + 1 - name);
     for (size_t i = 0; i < problem->constant_count; i++) {
         constant *which = &problem->constants[i];
-        if (strncmp(which->name, name, length) == 0 && !strchr(which->name + length, '.')) {
-            which->is_free = false;
-            which->coordinate = which->prior;
-        }
+        if (strncmp(which->name, name, length) == 0 && !strchr(which->name + length, '.'))
+            constant_hold(which);
     }
 }
 
@@ -225,18 +220,18 @@ static void hold_section(fit_problem *problem, const char *name)
  * needed, and only taking them all back at once shows that none is. */
 static void hold_unneeded_sections(fit_problem *problem)
 {
-    double cost = cost_of(problem);
+    double cost = least_squares_cost(problem);
     for (size_t i = 0; i < problem->constant_count; i++) {
         if (!problem->constants[i].is_free)
             continue;
-        fit_problem trial = problem_copy_constants(problem);
+        fit_problem trial = trial_of(problem);
         hold_section(&trial, problem->constants[i].name);
-        if (cost_of(&trial) < cost + min_gain(problem)) {
+        if (least_squares_cost(&trial) < cost + min_gain(problem)) {
             hold_section(problem, problem->constants[i].name);
             fit_free_constants(problem);
-            cost = cost_of(problem);
+            cost = least_squares_cost(problem);
         }
-        free(trial.constants);
+        trial_free(&trial);
     }
 }
 
@@ -263,25 +258,63 @@ void selection_fit(fit_problem *problem)
     hold_unneeded_sections(problem);
 }
 
-normal_equations selection_information(fit_problem *problem)
+static bool leaves_only_noise(const fit_problem *problem)
+{
+    double free_count = (double)problem_free_count(problem);
+    double timings = (double)problem->blocks->samples.count;
+    if (problem_mean_residual(problem) < MAX_EXACT_RESIDUAL)
+        return timings >= MIN_EXACT_TIMINGS_PER_CONSTANT * free_count;
+    return scatter_of(problem).correlation < MAX_NOISE_CORRELATION &&
+           timings >= MIN_NOISY_TIMINGS_PER_CONSTANT * free_count;
+}
+
+/* Node counts that round to the same power of two count once, and less if they have few timings. */
+static double kept_share(sample_span samples)
+{
+    double timings[MAX_NODE_OCTAVES] = {0};
+    for (size_t i = 0; i < samples.count; i++)
+        timings[lround(log2(samples.items[i].nodes))]++;
+    double counts = 0;
+    for (int octave = 1; octave < MAX_NODE_OCTAVES; octave++)
+        counts += fmin(timings[octave] / FULL_SWEEP_TIMINGS, 1);
+    return counts > 0 ? counts / (counts + VARIANCE_RATIO) : 1 / (1 + ONE_NODE_VARIANCE_RATIO);
+}
+
+bool selection_shrink(fit_problem *problem)
+{
+    if (leaves_only_noise(problem))
+        return false;
+    double share = kept_share(problem->blocks->samples);
+    fit_problem faults = trial_of(problem);
+    for (size_t i = 0; i < problem->constant_count; i++) {
+        constant *which = &problem->constants[i];
+        faults.constants[i].is_free &= which->is_fault;
+        if (!which->is_fault)
+            which->coordinate = which->prior + share * (which->coordinate - which->prior);
+    }
+    faults.blocks->system = must_have(block_derive(problem, problem->blocks, NULL));
+    least_squares_solve(&faults, TOLERANCE);
+    for (size_t i = 0; i < problem->constant_count; i++)
+        if (problem->constants[i].is_fault)
+            problem->constants[i].coordinate = faults.constants[i].coordinate;
+    model_system_close(faults.blocks->system);
+    trial_free(&faults);
+    return true;
+}
+
+/* Timings whose residuals are correlated count as fewer. */
+void selection_weigh_for_information(fit_problem *problem)
 {
     scatter spread = scatter_to_weigh(problem);
     weigh(problem, spread, (1 - spread.correlation) / (1 + spread.correlation), 1);
-    normal_equations equations = normal_equations_create(problem, true);
-    normal_equations_fill(&equations, problem, -DIFFERENCE_STEP);
-    return equations;
 }
 
-double *selection_uncertainties(const fit_problem *problem, const normal_equations *information)
+void selection_set_uncertainties(fit_problem *problem, gsl_matrix *information)
 {
-    normal_equations swept = normal_equations_create(problem, true);
-    gsl_matrix_memcpy(swept.hessian, information->hessian);
-    sweep_free_constants(&swept, problem);
-    double *deviations = allocate(swept.count, sizeof *deviations);
-    for (size_t i = 0; i < swept.count; i++) {
-        double diagonal = gsl_matrix_get(swept.hessian, i, i);
-        deviations[i] = sqrt(problem->constants[i].is_free ? -diagonal : 1 / diagonal);
+    sweep_free_constants(information, problem);
+    for (size_t i = 0; i < problem->constant_count; i++) {
+        constant *which = &problem->constants[i];
+        double diagonal = gsl_matrix_get(information, i, i);
+        which->uncertainty = sqrt(which->is_free ? -diagonal : 1 / diagonal);
     }
-    normal_equations_free(&swept);
-    return deviations;
 }

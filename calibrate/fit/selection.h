@@ -1,28 +1,26 @@
-/* Backward elimination: a fit that moves only the constants which the timings show to be wrong.
- * Refitting them all on a few nodes would trade one against another, and spoil predictions for
- * many. */
+/* Which of a system's constants its timings may move, and how far. Refitting them all on a few
+ * nodes would trade one against another, and spoil predictions for many. Each function takes a
+ * problem with one block. */
 #ifndef CALIBRATE_SELECTION_H
 #define CALIBRATE_SELECTION_H
 
-#include "fit/objective.h"
+#include "fit/least_squares.h"
 
-/* How the timings scatter about the fit. */
-typedef struct scatter {
-    double median_residual; /* of |log(measured / predicted)| */
-    double correlation; /* of neighbouring sizes: 0 for noise, near 1 for the model's own errors */
-} scatter;
-
-scatter selection_scatter(const fit_problem *problem);
-
-/* Frees and fits constants of a problem with one block, and sets its loss and its weights. */
+/* Backward elimination: fits every constant that is not locked, and puts back those that barely
+ * lower the cost. It sets the loss and the weights. */
 void selection_fit(fit_problem *problem);
 
-/* The Fisher information of all the constants, as normal equations that the caller frees. Timings
- * whose residuals are correlated count as fewer. */
-normal_equations selection_information(fit_problem *problem);
+/* Takes back part of each move, and less the more node counts were timed. Part of any group's error
+ * is the model's own, and constants that follow it mispredict larger groups. That part is left to
+ * the correction over size, which fades with distance. A fault is fitted again, in full.
+ * Returns false, and changes nothing, if the fit leaves only noise. */
+bool selection_shrink(fit_problem *problem);
 
-/* Each constant's standard deviation, as a share of its value, if the free ones are fitted with
- * it. The caller frees the array. */
-double *selection_uncertainties(const fit_problem *problem, const normal_equations *information);
+/* Sets the loss and the weights so that the Hessian is the Fisher information. */
+void selection_weigh_for_information(fit_problem *problem);
+
+/* Sets each constant's uncertainty, given that the free ones are fitted with it. It overwrites
+ * `information`, the Hessian over all of them. */
+void selection_set_uncertainties(fit_problem *problem, gsl_matrix *information);
 
 #endif

@@ -1,7 +1,6 @@
 #include "fit/size_correction.h"
 
-#include "fit/curve_scaling.h"
-#include "fit/parameter_text.h"
+#include "fit/problem.h"
 #include "measure/support/allocate.h"
 
 #include <math.h>
@@ -12,6 +11,78 @@ enum {
     BISECTIONS = 20,
     MAX_CURVES = 500 /* keeps the file within what the library reads */
 };
+
+/* A broad stretch looks much the same a doubling further on. So the timings overrule the usual
+ * choice only if they leave less than this share of its mismatch. */
+static const double MAX_MISMATCH_SHARE = 0.6;
+
+/* What a network does at some size, it mostly still does in a far larger job. But where the
+ * measured groups' residuals differ by more than about 20%, the reach falls as the variance grows.
+ */
+static const double MAX_REACH_OCTAVES = 15;
+static const double MIN_REACH_OCTAVES = 5;
+static const double MAX_AGREEING_VARIANCE = 0.04;
+
+/* How a group's correction carries to other groups. */
+typedef struct curve_scaling {
+    bool follows_total_size; /* if not, it follows the size per rank */
+    int reach_octaves;       /* the doublings of the nodes over which it fades to nothing */
+} curve_scaling;
+
+static bool curves_scale_alike(const size_curve *first, const size_curve *second)
+{
+    return first->like.timing.query.op == second->like.timing.query.op &&
+           (first->like.nodes > 1) == (second->like.nodes > 1);
+}
+
+/* The variance of the difference between two curves' residuals, over the sizes that both have. */
+static double pair_mismatch(const size_curve *first, const size_curve *second, bool at_total_size)
+{
+    int shift = size_curve_shift(first, second, at_total_size);
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+    for (int knot = shift < 0 ? -shift : 0;
+         knot < first->knot_count && knot + shift < second->knot_count; knot++) {
+        double gap = size_curve_residual(first, knot) - size_curve_residual(second, knot + shift);
+        count++;
+        sum += gap;
+        squares += gap * gap;
+    }
+    return count < MIN_MEASURED_KNOTS ? NAN : (squares - sum * sum / count) / count;
+}
+
+/* Judged by how well the residuals of the curves that scale like `own` agree with each other. */
+static curve_scaling curve_scaling_fit(const size_curve *curves, size_t count,
+                                       const size_curve *own)
+{
+    /* A tree across nodes sends the whole buffer over each link, whereas a ring or an exchange
+     * sends it in one piece for each rank. */
+    bool usual = own->like.timing.query.op == MODEL_ALL_REDUCE && own->like.nodes > 1;
+    double pairs = 0;
+    double usual_mismatch = 0;
+    double other_mismatch = 0;
+    for (const size_curve *first = curves; first < curves + count; first++) {
+        for (const size_curve *second = curves; second < first; second++) {
+            if (!curves_scale_alike(first, own) || !curves_scale_alike(second, own) ||
+                first->like.timing.query.ranks == second->like.timing.query.ranks)
+                continue;
+            double as_usual = pair_mismatch(first, second, usual);
+            double otherwise = pair_mismatch(first, second, !usual);
+            if (!isnan(as_usual + otherwise)) {
+                pairs++;
+                usual_mismatch += as_usual;
+                other_mismatch += otherwise;
+            }
+        }
+    }
+    bool is_overruled = other_mismatch < MAX_MISMATCH_SHARE * usual_mismatch;
+    double variance = (is_overruled ? other_mismatch : usual_mismatch) / fmax(pairs, 1);
+    double reach =
+        MAX_REACH_OCTAVES * MAX_AGREEING_VARIANCE / fmax(variance, MAX_AGREEING_VARIANCE);
+    return (curve_scaling){is_overruled ? !usual : usual,
+                           (int)lround(fmax(reach, MIN_REACH_OCTAVES))};
+}
 
 /* The size at which the model takes `time_s`, and no less than `least_bytes`. Where the model is
  * flat, it is the one nearest to the true size. */

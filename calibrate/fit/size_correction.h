@@ -4,7 +4,7 @@
 #ifndef CALIBRATE_SIZE_CORRECTION_H
 #define CALIBRATE_SIZE_CORRECTION_H
 
-#include "measure/check/samples.h"
+#include "fit/size_curve.h"
 
 /* The text of library.correction.curves, which the caller frees; NULL if no curve has enough
  * timings. `sorted` is sorted by curve. */

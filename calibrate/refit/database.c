@@ -1,6 +1,6 @@
 #include "refit/database.h"
 
-#include "fit/parameter_text.h"
+#include "fit/least_squares.h"
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
 
@@ -15,29 +15,28 @@ static const double PRIOR_WIDTH = 0.6;
 /* The same constant of a related entry is a better guess than a round figure. */
 static const double INHERITED_WIDTH_SCALE = 0.5;
 
+/* Close to the mean of |predicted / measured - 1|, by which predictions are judged. That measure
+ * itself, a skew of 1, rewards optimism. */
+static const fit_loss COLLECTIVES_LOSS = {.softness = 0.05, .skew = 0.4, .prior_weight = 0.009};
+static const double COLLECTIVES_TOLERANCE = 2e-4;
+
+/* A group of runs weighs 1. Whole groups are off together, so the priors count for more. */
+static const fit_loss RUNS_LOSS = {.softness = 0.03, .skew = 0.4, .prior_weight = 0.016};
+static const double RUNS_TOLERANCE = 5e-4;
+
 size_t database_find_constant(const database *self, const char *file, const char *key)
 {
-    for (const value_place *place = self->places; place < self->places + self->place_count; place++)
-        if (strcmp(place->key, key) == 0 && strcmp(place->file, file) == 0)
-            return place->constant;
+    for (size_t i = 0; i < self->problem.constant_count; i++)
+        if (strcmp(self->places[i].key, key) == 0 && strcmp(self->places[i].file, file) == 0)
+            return i;
     return NO_CONSTANT;
 }
 
-static size_t add_constant(database *self, const model_parameter *parameter)
+void database_set(database *self, size_t index, double value)
 {
-    size_t index = problem_add_constant(&self->problem, parameter, PRIOR_WIDTH);
-    constant *added = &self->problem.constants[index];
-    added->unit = name_list_keep(&self->texts, parameter->unit);
-    if (parameter->prior > 0)
-        added->prior = constant_coordinate(added, parameter->prior);
-    return index;
-}
-
-/* The parameter may be named as in a library's file or as in a system's. */
-static bool is_width(const model_parameter *parameter, int width)
-{
-    const char *key = strstr(parameter->name, "interval.");
-    return key && strcmp(key, width_keys[width]) == 0;
+    constant *which = &self->problem.constants[index];
+    which->coordinate = constant_coordinate(which, value);
+    which->is_free = true;
 }
 
 static bool is_entry(const database *self, const char *file, const char *entry)
@@ -46,36 +45,35 @@ static bool is_entry(const database *self, const char *file, const char *entry)
     return starts_with(below, entry) && strcmp(below + strlen(entry), ".yaml") == 0;
 }
 
-bool database_is_kernel_file(const database *self, const char *file)
+bool database_has_evidence_in(const database *self, const char *file)
 {
+    if (!self->kernel)
+        return starts_with(file + strlen(self->folder), "/systems/");
     char entry[64];
     snprintf(entry, sizeof entry, "kernels/%s", model_word(MODEL_WORDS_KERNEL, (int)self->kernel));
     return is_entry(self, file, entry);
 }
 
-/* Records a fitted value, if it is written in the file being read and not in one that it extends.
- */
+/* Adds a constant, if it is written in the file being read and not in one that it extends. */
 static void note_parameter(const model_parameter *parameter, void *context)
 {
     database *self = context;
-    if (parameter->standing != (self->is_tuned ? MODEL_STANDING_TUNED : MODEL_STANDING_FITTED) ||
-        strcmp(parameter->origin, self->files.names[self->files.count - 1]) != 0)
+    const char *file = self->files.names[self->files.count - 1];
+    bool is_own = self->kernel ? database_has_evidence_in(self, file)
+                               : !starts_with(file + strlen(self->folder), "/kernels/");
+    bool is_width =
+        self->standing == MODEL_STANDING_FITTED && contains(parameter->name, "interval.");
+    if (!is_own || parameter->standing != self->standing || strcmp(parameter->origin, file) != 0 ||
+        !(parameter->value > 0 || is_width))
         return;
-    if (self->kernel ? !database_is_kernel_file(self, parameter->origin)
-                     : starts_with(parameter->origin + strlen(self->folder), "/kernels/"))
-        return;
-    value_place place = {name_list_keep(&self->texts, parameter->origin),
-                         name_list_keep(&self->texts, parameter->origin_key),
-                         name_list_keep(&self->texts, parameter->prior_origin), NO_CONSTANT, 0};
-    if (self->is_tuned ? parameter->value > 0 : is_fitted_cost(parameter))
-        place.constant = add_constant(self, parameter);
-    else
-        while (place.width < WIDTH_COUNT && !is_width(parameter, place.width))
-            place.width++;
-    if (place.width == WIDTH_COUNT)
-        return;
-    self->places = grow(self->places, self->place_count, sizeof place);
-    self->places[self->place_count++] = place;
+    size_t index = problem_add_constant(&self->problem, parameter, PRIOR_WIDTH);
+    constant *added = &self->problem.constants[index];
+    added->unit = name_list_keep(&self->texts, parameter->unit);
+    if (parameter->prior > 0)
+        added->prior = constant_coordinate(added, parameter->prior);
+    self->places = grow(self->places, index, sizeof *self->places);
+    self->places[index] = (value_place){file, name_list_keep(&self->texts, parameter->origin_key),
+                                        name_list_keep(&self->texts, parameter->prior_origin)};
 }
 
 static bool read_part(database *self, model_part part, const char *subfolder, model_error *error)
@@ -93,22 +91,13 @@ static bool read_part(database *self, model_part part, const char *subfolder, mo
     return ok;
 }
 
-/* Ties a constant to the same one in the entry that its file extends, if that is its prior. */
-static void link_to_parent(database *self, const value_place *place)
-{
-    if (place->constant == NO_CONSTANT)
-        return;
-    constant *child = &self->problem.constants[place->constant];
-    child->parent = database_find_constant(self, place->prior_file, place->key);
-    if (child->parent != NO_PARENT)
-        child->prior_width *= INHERITED_WIDTH_SCALE;
-}
-
-static bool read_folder(database *self, model_error *error)
+bool database_open(database *self, model_error *error)
 {
     const char *folder = self->folder;
     if (strpbrk(folder, ":*?[\\"))
         return error_set(error, "%s: a database's path cannot hold any of : * ? [ \\", folder);
+    self->problem.uses_logits = true;
+    self->problem.loss = self->standing == MODEL_STANDING_TUNED ? RUNS_LOSS : COLLECTIVES_LOSS;
     setenv("FLITWISE_PATH", folder, 1);
     if (!read_part(self, MODEL_PART_ACCELERATOR, "accelerators", error) ||
         !read_part(self, MODEL_PART_LIBRARY, "libraries", error) ||
@@ -118,60 +107,29 @@ static bool read_folder(database *self, model_error *error)
         !read_part(self, MODEL_PART_LINK, "links", error) ||
         !read_part(self, MODEL_PART_SYSTEM, "systems", error))
         return false;
-    for (size_t i = 0; i < self->place_count; i++)
-        link_to_parent(self, &self->places[i]);
-    return true;
-}
-
-bool database_open_tuned(database *self, const char *folder, model_error *error)
-{
-    *self = (database){.folder = folder, .is_tuned = true, .problem.uses_logits = true};
-    return read_folder(self, error) &&
-           (self->problem.constant_count > 0 ||
-            error_set(error, "%s: no YAML file in it has a value whose standing is tuned", folder));
-}
-
-bool database_open(database *self, const char *folder, model_kernel kernel, model_error *error)
-{
-    *self = (database){.folder = folder, .kernel = kernel, .problem.uses_logits = true};
-    if (!read_folder(self, error))
-        return false;
-    if (kernel && self->problem.constant_count == 0)
+    for (size_t i = 0; i < self->problem.constant_count; i++) {
+        constant *child = &self->problem.constants[i];
+        child->parent =
+            database_find_constant(self, self->places[i].prior_file, self->places[i].key);
+        if (child->parent != NO_CONSTANT)
+            child->prior_width *= INHERITED_WIDTH_SCALE;
+    }
+    if (self->kernel && self->problem.constant_count == 0)
         return error_set(error,
                          "%s/kernels/%s.yaml is missing, or has no value whose standing is fitted",
-                         folder, model_word(MODEL_WORDS_KERNEL, (int)kernel));
+                         folder, model_word(MODEL_WORDS_KERNEL, (int)self->kernel));
     return self->problem.constant_count > 0 ||
            error_set(error,
-                     "%s: no YAML file in its libraries/, links/ or systems/ has a value "
-                     "whose standing is fitted",
-                     folder);
-}
-
-unsigned database_fitted_widths(const database *self)
-{
-    unsigned fitted = 0;
-    for (const value_place *place = self->places; place < self->places + self->place_count; place++)
-        fitted |= place->constant == NO_CONSTANT ? 1U << place->width : 0;
-    return fitted;
-}
-
-fit_block *database_add_block(database *self, model_system *system, sample_span samples)
-{
-    fit_block *block = problem_add_block(&self->problem, system, samples);
-    for (size_t i = 0; i < model_system_parameter_count(system); i++) {
-        model_parameter parameter = parameter_at(system, i);
-        size_t index = database_find_constant(self, parameter.origin, parameter.origin_key);
-        if (index != NO_CONSTANT)
-            block_bind(block, parameter.name, index);
-    }
-    return block;
+                     "%s: no YAML file in its folders, such as libraries/ or accelerators/, has a "
+                     "value whose standing is %s",
+                     folder, model_word(MODEL_WORDS_STANDING, (int)self->standing));
 }
 
 void database_close(database *self)
 {
-    for (size_t i = 0; i < self->problem.block_count; i++)
-        model_system_close((model_system *)self->problem.blocks[i].system);
     problem_clear(&self->problem);
+    held_out_free(self->seen);
+    held_out_free(self->unseen);
     free(self->places);
     name_list_clear(&self->files);
     name_list_clear(&self->texts);
@@ -206,31 +164,46 @@ static sample_span without_fallbacks(const model_system *system, sample_span sam
     return (sample_span){samples.items, kept};
 }
 
-bool database_add_system(database *self, sample_span samples, model_error *error)
+static bool add_system(database *self, sample_span samples, model_error *error)
 {
-    const measurement *first = &samples.items[0].timing;
+    const measurement *first = &samples.items->timing;
     model_system *system = NULL;
     if (model_system_open(first->system, &system, error) != MODEL_OK)
         return error_prefix(error, "%s:%ld: ", first->file, first->line);
     samples = without_fallbacks(system, samples);
-    database_add_block(self, system, samples);
+    fit_block *block = problem_add_block(&self->problem, system, samples);
+    for (size_t i = 0; i < model_system_parameter_count(system); i++) {
+        model_parameter parameter = parameter_at(system, i);
+        size_t index = database_find_constant(self, parameter.origin, parameter.origin_key);
+        if (index != NO_CONSTANT && !contains(parameter.name, "interval."))
+            block_bind(block, parameter.name, index);
+    }
     for (const sample *item = samples.items; item < samples.items + samples.count; item++)
-        if (model_query_check(system, &item->timing.query, error) != MODEL_OK)
+        if (!item->predict && model_query_check(system, &item->timing.query, error) != MODEL_OK)
             return error_prefix(error, "%s:%ld: ", item->timing.file, item->timing.line);
+    return true;
+}
+
+bool database_add_systems(database *self, sample_span all, model_error *error)
+{
+    for (size_t first = 0, end = 0; first < all.count; first = end) {
+        while (end < all.count &&
+               strcmp(all.items[end].timing.system, all.items[first].timing.system) == 0)
+            end++;
+        if (!add_system(self, (sample_span){all.items + first, end - first}, error))
+            return false;
+    }
     return true;
 }
 
 static bool hold_other_entries(database *self, const option_values *entries, model_error *error)
 {
     bool is_used[MAX_REPEATS] = {false};
-    for (const value_place *place = self->places; place < self->places + self->place_count;
-         place++) {
-        if (place->constant == NO_CONSTANT)
-            continue;
-        bool *is_free = &self->problem.constants[place->constant].is_free;
+    for (size_t index = 0; index < self->problem.constant_count; index++) {
+        bool *is_free = &self->problem.constants[index].is_free;
         bool is_named = false;
         for (size_t i = 0; *is_free && i < entries->count; i++)
-            if (is_entry(self, place->file, entries->items[i]))
+            if (is_entry(self, self->places[index].file, entries->items[i]))
                 is_named = is_used[i] = true;
         *is_free = is_named;
     }
@@ -246,28 +219,99 @@ static bool hold_other_entries(database *self, const option_values *entries, mod
 /* The prior of its furthest free ancestor, or the value of the first ancestor that is held. */
 static double inherited_prior(const constant *constants, const constant *which)
 {
-    while (which->is_free && which->parent != NO_PARENT)
+    while (which->is_free && which->parent != NO_CONSTANT)
         which = &constants[which->parent];
     return which->is_free ? which->prior : which->coordinate;
 }
 
-bool database_select_constants(database *self, const option_values *entries, model_error *error)
+/* Frees the constants to fit, and puts each at its prior. */
+static bool select_constants(database *self, const option_values *entries, model_error *error)
 {
     fit_problem *problem = &self->problem;
     constant *constants = problem->constants;
-    bool frees_any = false;
-    for (const fit_block *block = problem->blocks; block < problem->blocks + problem->block_count;
-         block++)
+    const fit_block *end = problem->blocks + problem->block_count;
+    for (const fit_block *block = problem->blocks; block < end; block++)
         for (size_t i = 0; i < block->binding_count; i++)
-            for (size_t at = block->bindings[i].constant; at != NO_PARENT;
+            for (size_t at = block->bindings[i].constant; at != NO_CONSTANT;
                  at = constants[at].parent)
-                frees_any = constants[at].is_free = true;
-    if (!frees_any)
+                constants[at].is_free = true;
+    if (problem_free_count(problem) == 0)
         return error_set(error, "these timings depend on no fitted constant in %s", self->folder);
     if (!self->kernel && entries->count > 0 && !hold_other_entries(self, entries, error))
         return false;
     for (constant *which = constants; which < constants + problem->constant_count; which++)
         if (which->is_free)
             which->coordinate = inherited_prior(constants, which);
+    for (const fit_block *block = problem->blocks; block < end; block++) {
+        model_system *system = block_derive(problem, block, error);
+        if (!system)
+            return error_prefix(error, "cannot fit ");
+        model_system_close(system);
+    }
+    return true;
+}
+
+/* Takes over the samples, to be predicted by the block's system with the fitted constants. */
+static held_out part_of(const fit_problem *fitted, size_t block, sample_span samples)
+{
+    if (samples.count > 0)
+        return (held_out){must_have(block_derive(fitted, &fitted->blocks[block], NULL)), samples};
+    free(samples.items);
+    return (held_out){0};
+}
+
+/* Returns a trial that is fitted without the fold, whose parts of `unseen` it fills. Each fit
+ * starts from the priors, so that nothing learned from a fold helps to predict it. */
+static fit_problem fit_without(const database *self, size_t fold)
+{
+    const fit_block *blocks = self->problem.blocks;
+    fit_problem trial = trial_of(&self->problem);
+    for (size_t i = 0; i < trial.block_count; i++)
+        trial.blocks[i].samples = samples_of_fold(blocks[i].samples, fold, false);
+    bool is_tuned = self->standing == MODEL_STANDING_TUNED;
+    least_squares_solve(&trial, is_tuned ? RUNS_TOLERANCE : COLLECTIVES_TOLERANCE);
+    if (!is_tuned) {
+        least_squares_jump(&trial);
+        least_squares_solve(&trial, COLLECTIVES_TOLERANCE);
+    }
+    for (size_t i = 0; i < trial.block_count; i++) {
+        free(trial.blocks[i].samples.items);
+        if (fold != NO_FOLD)
+            self->unseen.parts[fold * trial.block_count + i] =
+                part_of(&trial, i, samples_of_fold(blocks[i].samples, fold, true));
+    }
+    return trial;
+}
+
+/* A source may have no timing of this kernel. */
+static void predict_fold(size_t fold, void *context)
+{
+    const database *self = context;
+    bool has_samples = false;
+    for (size_t i = 0; i < self->problem.block_count; i++)
+        for (size_t j = 0; j < self->problem.blocks[i].samples.count; j++)
+            has_samples |= self->problem.blocks[i].samples.items[j].fold == fold;
+    if (has_samples) {
+        fit_problem trial = fit_without(self, fold);
+        trial_free(&trial);
+    }
+}
+
+bool database_fit(database *self, const refit_job *job, const option_values *entries,
+                  model_error *error)
+{
+    if (!select_constants(self, entries, error))
+        return false;
+    fit_problem *problem = &self->problem;
+    self->seen = held_out_create(problem->block_count);
+    self->unseen = held_out_create(job->sources.count * problem->block_count);
+    if (job->cross_validate)
+        for_each_fold(job->sources.count, predict_fold, self);
+    fit_problem fitted = fit_without(self, job->left_out);
+    memcpy(problem->constants, fitted.constants, problem->constant_count * sizeof(constant));
+    trial_free(&fitted);
+    for (size_t i = 0; i < problem->block_count; i++)
+        self->seen.parts[i] =
+            part_of(problem, i, samples_of_fold(problem->blocks[i].samples, job->left_out, false));
     return true;
 }

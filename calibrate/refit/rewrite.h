@@ -4,15 +4,9 @@
 
 #include "refit/database.h"
 
-typedef struct rewrite_request {
-    const interval_widths *widths; /* NULL to leave the interval alone */
-    bool records_evidence;
-    size_t left_out;    /* the fold whose timings are no evidence */
-    const char *folder; /* if not NULL, a copy of the whole database goes there */
-    bool force;
-} rewrite_request;
-
-/* Writes the free constants, and what else is requested. */
-bool database_rewrite(const database *self, const rewrite_request *request, model_error *error);
+/* Writes the free constants, in place or, with --output, into a copy of the whole database.
+ * `evidence` is NULL, or has for each file NULL or the YAML that replaces its evidence. */
+bool database_rewrite(const database *self, const refit_job *job, char *const *evidence,
+                      model_error *error);
 
 #endif

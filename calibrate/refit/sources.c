@@ -4,7 +4,6 @@
 #include "measure/support/words.h"
 #include "measure/text/line_words.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const char *repository_of(char *source)
@@ -13,7 +12,7 @@ const char *repository_of(char *source)
     static const char host[] = "https://github.com/";
     if (starts_with(source, host))
         source += strlen(host);
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
         char *end = strstr(source, endings[i]);
         if (end)
             *end = '\0';
@@ -29,80 +28,62 @@ size_t column_named(const csv_row *header, const char *name)
     return column;
 }
 
-typedef struct run_table {
-    name_list runs;
-    const char **repositories; /* of each run; NULL where it names none */
-    name_list texts;
-} run_table;
-
-static void add_run(run_table *table, const char *run, const char *repository)
-{
-    table->repositories = grow(table->repositories, table->runs.count, sizeof(char *));
-    table->repositories[name_list_position(&table->runs, run)] =
-        repository ? name_list_keep(&table->texts, repository) : NULL;
-}
-
-static bool read_rows(csv_reader *reader, const char *path, run_table *by_run, model_error *error)
-{
-    csv_row row;
-    if (!csv_reader_next(reader, &row, error))
-        return false;
-    csv_reader_keep_separator(reader);
-    size_t run = column_named(&row, "run");
-    size_t source = column_named(&row, "source");
-    if (run == row.count || source == row.count)
-        return error_set(error, "%s: needs the columns run and source", path);
-    while (csv_reader_next(reader, &row, error)) {
-        if (row.count == 0)
-            return true;
-        if (run < row.count && source < row.count)
-            add_run(by_run, row.cells[run], repository_of(row.cells[source]));
-    }
-    return false;
-}
-
-static bool read_sources(const char *path, run_table *by_run, model_error *error)
+/* Adds each run's source to a JSON object, which serves as a hash table. */
+static bool read_sources(const char *path, json_t *by_run, model_error *error)
 {
     FILE *file = input_open(path, error);
     if (!file)
         return false;
     csv_reader *reader = csv_reader_open(file, path);
-    bool ok = read_rows(reader, path, by_run, error);
+    csv_row row = {0};
+    bool ok = csv_reader_next(reader, &row, error);
+    csv_reader_keep_separator(reader);
+    size_t run = column_named(&row, "run");
+    size_t source = column_named(&row, "source");
+    if (ok && (run == row.count || source == row.count))
+        ok = error_set(error, "%s: needs the columns run and source", path);
+    while (ok && (ok = csv_reader_next(reader, &row, error)) && row.count > 0) {
+        if (run >= row.count || source >= row.count)
+            continue;
+        const char *repository = repository_of(row.cells[source]);
+        json_object_set_new_nocheck(by_run, row.cells[run],
+                                    json_string_nocheck(repository ? repository : row.cells[run]));
+    }
     csv_reader_close(reader);
     input_close(file);
     return ok;
 }
 
-bool sources_assign(sample_span samples, const option_values *paths, name_list *sources,
-                    model_error *error)
+bool sources_assign(refit_job *job, model_error *error)
 {
-    run_table table = {0};
+    json_t *by_run = json_object();
     bool ok = true;
-    for (size_t i = 0; ok && i < paths->count; i++)
-        ok = read_sources(paths->items[i], &table, error);
-    for (sample *item = samples.items; ok && item < samples.items + samples.count; item++) {
-        const char *run = item->timing.run;
-        bool is_listed = table.repositories && name_list_has(&table.runs, run);
-        const char *source =
-            is_listed ? table.repositories[name_list_position(&table.runs, run)] : NULL;
-        item->fold = name_list_position(sources, source ? source : run);
-        ok = paths->count == 0 || is_listed ||
-             error_set(error, "--runs: no row for the run '%.200s'", run);
+    for (size_t i = 0; ok && i < job->runs.count; i++)
+        ok = read_sources(job->runs.items[i], by_run, error);
+    for (size_t i = 0; ok && i < job->samples.count; i++) {
+        const char *run = job->samples.items[i].timing.run;
+        const char *source = json_string_value(json_object_get(by_run, run));
+        job->samples.items[i].fold = name_list_position(&job->sources, source ? source : run);
+        if (!source && job->runs.count > 0)
+            ok = error_set(error, "--runs: no row for the run '%.200s'", run);
     }
-    name_list_clear(&table.runs);
-    name_list_clear(&table.texts);
-    free(table.repositories);
+    json_decref(by_run);
     return ok;
 }
 
-bool sources_find(sample_span samples, const name_list *sources, const char *name, size_t *fold,
-                  model_error *error)
+bool sources_choose_left_out(refit_job *job, model_error *error)
 {
-    for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
-        *fold = item->fold;
-        if (strcmp(item->timing.run, name) == 0 || strcmp(sources->names[item->fold], name) == 0)
-            return true;
+    const char *const *sources = (const char *const *)job->sources.names;
+    job->left_out = NO_FOLD;
+    for (size_t i = 0; job->leave_out && job->left_out == NO_FOLD && i < job->samples.count; i++) {
+        const sample *item = &job->samples.items[i];
+        if (strcmp(item->timing.run, job->leave_out) == 0 ||
+            strcmp(sources[item->fold], job->leave_out) == 0)
+            job->left_out = item->fold;
     }
-    return error_unknown_word(error, "source or run", name, (const char *const *)sources->names,
-                              sources->count);
+    if (job->leave_out && job->left_out == NO_FOLD)
+        return error_unknown_word(error, "source or run", job->leave_out, sources,
+                                  job->sources.count);
+    return (!job->leave_out && !job->cross_validate) || job->sources.count > 1 ||
+           error_set(error, "the measurements have one source, so none can be left out");
 }

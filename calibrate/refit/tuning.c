@@ -1,34 +1,84 @@
-#include "refit/tuning.h"
+/* The refit to whole runs, which also sets the widths of their intervals. */
+#include "refit/refit.h"
 
-#include "fit/least_squares.h"
-#include "fit/parallel.h"
 #include "measure/support/allocate.h"
+#include "measure/support/median.h"
 #include "measure/text/line_words.h"
 #include "refit/rewrite.h"
 #include "refit/sources.h"
-#include "refit/stock_fit.h"
-#include "refit/tuning_runs.h"
+#include "refit/timed_runs.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A group of runs weighs 1. Whole groups are off together, so the priors count for more than they
- * do against collectives. */
-static const fit_loss TUNING_LOSS = {.softness = 0.03, .skew = 0.4, .prior_weight = 0.016};
-static const double TOLERANCE = 5e-4;
-
 /* Benchmarks bound an efficiency much more closely than they do a cost of the software. */
 static const double EFFICIENCY_WIDTH_SCALE = 0.5;
 
-static const double COVERAGE = 0.8;
+static const table_column columns[] = {
+    {"file", "file", STYLE_TEXT},
+    {"time", "time", STYLE_TEXT},
+    {"group", "group", STYLE_TEXT},
+    {"runs", "runs", STYLE_NUMBER},
+    {"mean_error_fraction", "mean\nerror", STYLE_PERCENT},
+    {"left_out_error_fraction", "source\nleft out", STYLE_PERCENT},
+    {"left_out_bias_fraction", "its\nbias", STYLE_SIGNED_PERCENT},
+    {"coverage_fraction", "inside\ninterval", STYLE_PERCENT},
+    {"median_high_over_low", "median\nhigh/low", STYLE_TWO_DECIMALS},
+};
 
-static bool may_move(const run_kind *kind, const char *name)
+static timed_run *run_of(const sample *item)
 {
-    for (int i = 0; i < MAX_TUNED_PREFIXES && kind->prefixes[i]; i++)
-        if (starts_with(name, kind->prefixes[i]))
-            return true;
-    return false;
+    return item->context;
+}
+
+static int by_file_and_time(const void *left, const void *right)
+{
+    int order = strcmp(((const sample *)left)->timing.file, ((const sample *)right)->timing.file);
+    return order ? order : strcmp(run_of(left)->time->name, run_of(right)->time->name);
+}
+
+static int by_group(const void *left, const void *right)
+{
+    int order = by_file_and_time(left, right);
+    return order ? order
+                 : strcmp(((const sample *)left)->timing.run, ((const sample *)right)->timing.run);
+}
+
+static int by_system(const void *first, const void *second)
+{
+    const sample *left = first;
+    const sample *right = second;
+    int order = strcmp(left->timing.system, right->timing.system);
+    return order ? order : (left->order > right->order) - (left->order < right->order);
+}
+
+/* The samples from `first` on that compare as equal to it. */
+static sample_span alike_from(sample_span all, size_t first,
+                              int (*compare)(const void *, const void *))
+{
+    sample_span span = {all.items + first, 1};
+    while (first + span.count < all.count && compare(span.items, span.items + span.count) == 0)
+        span.count++;
+    return span;
+}
+
+/* Each time of each group counts the same, however many runs the group has. */
+static void weigh_groups(sample_span all)
+{
+    qsort(all.items, all.count, sizeof(sample), by_group);
+    for (size_t next = 0; next < all.count;) {
+        sample_span group = alike_from(all, next, by_group);
+        for (size_t i = 0; i < group.count; i++)
+            all.items[next++].weight = run_of(group.items)->time->weight / (double)group.count;
+    }
+}
+
+static bool may_move(const refit_job *job, const char *name)
+{
+    if (job->steps.count > 0)
+        return starts_with(name, "accelerator.training.") || starts_with(name, "frameworks.");
+    return starts_with(name, "accelerator.serving.") || starts_with(name, "engines.");
 }
 
 /* Whether any sample's time changes with the constant. The widths of intervals change none. */
@@ -46,81 +96,44 @@ static bool has_effect(const fit_problem *problem, const fit_block *block, const
     return same < block->samples.count;
 }
 
-static void add_blocks(database *stock, const run_kind *kind, sample_span all)
+static void choose_constants(fit_problem *problem, const refit_job *job)
 {
-    for (size_t first = 0, end = 0; first < all.count; first = end) {
-        while (end < all.count && all.items[end].timing.system == all.items[first].timing.system)
-            end++;
-        const timed_run *run = all.items[first].context;
-        fit_block *block = database_add_block(stock, system_must_derive(run->system, NULL, 0),
-                                              (sample_span){all.items + first, end - first});
+    for (fit_block *block = problem->blocks; block < problem->blocks + problem->block_count;
+         block++) {
         size_t kept = 0;
         for (size_t i = 0; i < block->binding_count; i++)
-            if (may_move(kind, block->bindings[i].name) &&
-                has_effect(&stock->problem, block, &block->bindings[i]))
+            if (may_move(job, block->bindings[i].name) &&
+                has_effect(problem, block, &block->bindings[i]))
                 block->bindings[kept++] = block->bindings[i];
         block->binding_count = kept;
     }
-    fit_problem *problem = &stock->problem;
-    problem->loss = TUNING_LOSS;
     for (size_t i = 0; i < problem->constant_count; i++)
-        if (strstr(problem->constants[i].name, "efficiency"))
+        if (contains(problem->constants[i].name, "efficiency"))
             problem->constants[i].prior_width *= EFFICIENCY_WIDTH_SCALE;
 }
 
-/* Fits to all but one fold, and records that fold's residuals. With `keeps`, the others' too. */
-static void fit_without(fit_problem *problem, size_t fold, bool keeps)
+static void record_predictions(const database *stock)
 {
-    fit_problem training = problem_without_fold(problem, fold);
-    least_squares_solve(&training, TOLERANCE);
-    problem_free_fold(&training);
-    for (const fit_block *block = problem->blocks; block < problem->blocks + problem->block_count;
-         block++) {
-        model_system *system = must_have(block_derive(problem, block, NULL));
-        for (size_t i = 0; i < block->samples.count; i++) {
-            const sample *item = &block->samples.items[i];
-            timed_run *run = item->context;
-            if (item->fold == fold)
-                run->left_out = -sample_residual(system, item);
-            if (keeps)
-                run->fitted = -sample_residual(system, item);
+    for (size_t i = 0; i < stock->problem.block_count; i++) {
+        const fit_block *block = &stock->problem.blocks[i];
+        model_system *system = must_have(block_derive(&stock->problem, block, NULL));
+        for (size_t j = 0; j < block->samples.count; j++) {
+            timed_run *run = run_of(&block->samples.items[j]);
+            run->fitted = timed_run_predict(run, system, NULL);
         }
         model_system_close(system);
     }
-}
-
-/* Each fold starts from the priors, so that nothing learned from it helps to predict it. */
-static void predict_fold(size_t fold, void *at_priors)
-{
-    fit_problem problem = problem_copy_constants(at_priors);
-    fit_without(&problem, fold, false);
-    free(problem.constants);
-}
-
-/* Sets each run's `reach`. With `per_error`, that is for an error parameter of 1. */
-static void find_reaches(const fit_problem *problem, bool per_error)
-{
-    for (const fit_block *block = problem->blocks; block < problem->blocks + problem->block_count;
-         block++) {
-        model_system *system = must_have(block_derive(problem, block, NULL));
-        for (size_t i = 0; i < block->samples.count; i++) {
-            timed_run *run = block->samples.items[i].context;
-            predicted_time predicted = {1, 1, NULL};
-            model_error unused;
-            run->time->predict(system, run->model, run->record, &predicted, &unused);
-            run->reach = log(predicted.high_s / predicted.time_s);
-            run->error_key = per_error ? predicted.error_key : NULL;
-            if (run->error_key)
-                run->reach /= parameter_named(system, run->error_key).value;
-        }
-        model_system_close(system);
+    for (size_t i = 0; i < stock->unseen.count; i++) {
+        const held_out *part = &stock->unseen.parts[i];
+        for (size_t j = 0; j < part->samples.count; j++)
+            run_of(&part->samples.items[j])->left_out =
+                -sample_residual(part->system, &part->samples.items[j]);
     }
 }
 
-static bool has_error_key(const sample *item, const char *key)
+static bool has_error_key(const timed_run *run, const char *key)
 {
-    const timed_run *run = item->context;
-    return run->error_key && strcmp(run->error_key, key) == 0;
+    return run->fitted.error_key && strcmp(run->fitted.error_key, key) == 0;
 }
 
 /* The least value of an error parameter at which its runs' intervals cover enough of their weight.
@@ -133,9 +146,11 @@ static double covering_error(sample_span all, const char *key)
         double middle = (low + high) / 2;
         double surplus = 0;
         for (const sample *item = all.items; item < all.items + all.count; item++) {
-            const timed_run *run = item->context;
-            if (has_error_key(item, key))
-                surplus += item->weight * ((fabs(run->left_out) <= middle * run->reach) - COVERAGE);
+            const timed_run *run = run_of(item);
+            if (!has_error_key(run, key))
+                continue;
+            double spread = run->fitted.spread * middle / parameter_named(run->system, key).value;
+            surplus += item->weight * ((fabs(run->left_out) <= spread) - INTERVAL_COVERAGE);
         }
         *(surplus < 0 ? &low : &high) = middle;
     }
@@ -146,58 +161,99 @@ static double covering_error(sample_span all, const char *key)
 static void fit_error(database *stock, sample_span all, const char *key)
 {
     double value = covering_error(all, key);
-    for (const sample *item = all.items; item < all.items + all.count; item++) {
-        timed_run *run = item->context;
-        if (!has_error_key(item, key))
+    for (size_t i = 0; i < all.count; i++) {
+        timed_run *run = run_of(&all.items[i]);
+        if (!has_error_key(run, key))
             continue;
-        model_parameter parameter = parameter_named(run->system, key);
-        size_t index = database_find_constant(stock, parameter.origin, parameter.origin_key);
-        run->reach *= index == NO_CONSTANT ? parameter.value : value;
-        run->error_key = NULL;
+        run->fitted.error_key = NULL; /* it is done */
+        model_parameter before = parameter_named(run->system, key);
+        size_t index = database_find_constant(stock, before.origin, before.origin_key);
         if (index != NO_CONSTANT) {
-            constant *which = &stock->problem.constants[index];
-            which->coordinate = constant_coordinate(which, value);
-            which->is_free = true;
+            database_set(stock, index, value);
+            run->fitted.spread *= value / before.value;
         }
     }
 }
 
-static bool tune(database *stock, run_set *runs, const tuning_request *request, model_error *error)
+static void add_summary(json_t *rows, sample_span span, const char *group)
 {
-    sample_span all = {runs->samples.items, runs->samples.count};
-    size_t left_out = NO_FOLD;
-    if (request->leave_out &&
-        !sources_find(all, &runs->sources, request->leave_out, &left_out, error))
-        return false;
-    if ((request->leave_out || request->cross_validate) && runs->sources.count < 2)
-        return error_set(error, "the runs have one source, so none can be left out");
-    if (!database_select_constants(stock, request->only, error))
-        return false;
-    if (request->cross_validate)
-        parallel_run(runs->sources.count, predict_fold, &stock->problem);
-    fit_without(&stock->problem, left_out, true);
-    find_reaches(&stock->problem, request->cross_validate);
-    for (size_t i = 0; i < all.count; i++) {
-        const timed_run *run = all.items[i].context;
-        if (run->error_key)
-            fit_error(stock, all, run->error_key);
+    double weight = 0;
+    double fitted = 0;
+    double left_out = 0;
+    double bias = 0;
+    double covered = 0;
+    double *ratios = allocate(span.count, sizeof *ratios);
+    for (size_t i = 0; i < span.count; i++) {
+        const timed_run *run = span.items[i].context;
+        double share = span.items[i].weight;
+        weight += share;
+        fitted += share * fabs(run->fitted.time_s / span.items[i].timing.time_s - 1);
+        left_out += share * fabs(expm1(run->left_out));
+        bias += share * run->left_out;
+        covered += share * (fabs(run->left_out) <= run->fitted.spread);
+        ratios[i] = exp(2 * run->fitted.spread);
     }
-    return database_rewrite(
-        stock, &(rewrite_request){.folder = request->output, .force = request->force}, error);
+    json_t *row = json_add_row(rows);
+    json_put_text(row, "file", span.items->timing.file);
+    json_put_text(row, "time", run_of(span.items)->time->name);
+    json_put_text(row, "group", group);
+    json_put_integer(row, "runs", (json_int_t)span.count);
+    json_put_number(row, "mean_error_fraction", fitted / weight);
+    if (!isnan(left_out)) {
+        json_put_number(row, "left_out_error_fraction", left_out / weight);
+        json_put_number(row, "left_out_bias_fraction", expm1(bias / weight));
+        json_put_number(row, "coverage_fraction", covered / weight);
+        json_put_number(row, "median_high_over_low", median(ratios, span.count));
+    }
+    free(ratios);
 }
 
-bool tune_on_runs(const run_kind *kind, const tuning_request *request, model_error *error)
+/* Each group's mean errors, and each file's mean over its groups. */
+static void print_errors(const refit_job *job, sample_span all)
 {
-    database stock;
-    run_set runs = {0};
-    bool ok = database_open_tuned(&stock, request->hwdb, error) &&
-              run_set_read(&runs, kind, request->paths, error);
-    if (ok)
-        add_blocks(&stock, kind, (sample_span){runs.samples.items, runs.samples.count});
-    ok = ok && tune(&stock, &runs, request, error);
-    if (ok)
-        run_set_print(&runs, request->format);
+    qsort(all.items, all.count, sizeof(sample), by_group);
+    for (size_t next = 0; next < all.count;) {
+        sample_span file = alike_from(all, next, by_file_and_time);
+        for (size_t end = next + file.count; next < end;) {
+            sample_span group = alike_from(all, next, by_group);
+            add_summary(job->rows, group, group.items->timing.run);
+            next += group.count;
+        }
+        add_summary(job->rows, file, "all");
+    }
+    table_print_named(stdout, job->format, "errors", columns, COUNT_OF(columns), job->rows);
+}
+
+static bool tune(refit_job *job, database *stock, model_error *error)
+{
+    sample_span all = {job->samples.items, job->samples.count};
+    weigh_groups(all);
+    qsort(all.items, all.count, sizeof(sample), by_system);
+    if (!sources_choose_left_out(job, error) || !database_add_systems(stock, all, error))
+        return false;
+    choose_constants(&stock->problem, job);
+    if (!database_fit(stock, job, &job->only, error))
+        return false;
+    record_predictions(stock);
+    for (size_t i = 0; job->cross_validate && i < all.count; i++)
+        if (run_of(&all.items[i])->fitted.error_key)
+            fit_error(stock, all, run_of(&all.items[i])->fitted.error_key);
+    if (!database_rewrite(stock, job, NULL, error))
+        return false;
+    print_errors(job, all);
+    return true;
+}
+
+bool refit_to_runs(refit_job *job, model_error *error)
+{
+    database stock = {job->hwdb, .standing = MODEL_STANDING_TUNED};
+    run_reader *readers[MAX_REPEATS] = {0};
+    bool ok = database_open(&stock, error) && timed_runs_read(job, readers, error) &&
+              tune(job, &stock, error);
     database_close(&stock);
-    run_set_clear(&runs);
+    for (size_t i = 0; i < job->samples.count; i++)
+        free(job->samples.items[i].context);
+    for (size_t i = 0; i < MAX_REPEATS; i++)
+        run_reader_close(readers[i]);
     return ok;
 }
