@@ -1,7 +1,7 @@
 /* The public functions that write a layout of a plan as a framework's settings. */
-#include "exporter.h"
 #include "plan/framework_rules.h"
 #include "plan/plan.h"
+#include "settings.h"
 
 /* One with no functions stands for a framework whose settings are not written. */
 static exporter exporter_of(const model_plan *plan)
@@ -14,27 +14,24 @@ static exporter exporter_of(const model_plan *plan)
     return found ? *found : (exporter){0};
 }
 
-static size_t export_text(void (*write)(flag_writer *out), const model_plan *plan, size_t index,
-                          char *text, size_t capacity_bytes)
+static size_t export_text(exporter format, const model_plan *plan, size_t index, char *text,
+                          size_t capacity_bytes)
 {
-    flag_writer out = {plan ? &plan->job : NULL, plan_layout_at(plan, index), text,
-                       text ? capacity_bytes : 0, 0};
-    if (out.capacity_bytes)
-        text[0] = '\0';
-    if (out.layout && write)
-        write(&out);
+    text_buffer out = text_buffer_in(text, capacity_bytes);
+    if (plan_layout_at(plan, index) && format.put_layout)
+        format.put_layout(&out, &plan->job, plan_layout_at(plan, index));
     return out.length;
 }
 
 size_t model_plan_megatron_flags(const model_plan *plan, size_t index, char *text,
                                  size_t capacity_bytes)
 {
-    return export_text(megatron_exporter.write_settings, plan, index, text, capacity_bytes);
+    return export_text(megatron_exporter, plan, index, text, capacity_bytes);
 }
 
 size_t model_plan_settings(const model_plan *plan, size_t index, char *text, size_t capacity_bytes)
 {
-    return export_text(exporter_of(plan).write_settings, plan, index, text, capacity_bytes);
+    return export_text(exporter_of(plan), plan, index, text, capacity_bytes);
 }
 
 const char *model_plan_environment(const model_plan *plan, size_t index)

@@ -1,16 +1,14 @@
 /* A layout as Megatron-LM's flags, and what those cannot express. */
-#include "exporter.h"
-
-#include "models/training/mesh.h"
+#include "settings.h"
 
 static const char PIPELINE_INSIDE_ORDER[] = "tp-cp-ep-pp-dp";
 
 /* In Megatron-LM's layout string, E is the embedding, t a layer, m one of multi-token prediction,
  * L the loss and | the end of a chunk. A run of equal chunks is written as (...)*count. */
-static void put_chunks(flag_writer *out, int chunks)
+static void put_chunks(text_buffer *out, const training_job *job, int chunks)
 {
-    int moved = head_slots(out->job, chunks);
-    int slots = out->job->model->layers + moved;
+    int moved = head_slots(job, chunks);
+    int slots = job->model->layers + moved;
     put(out, " --pipeline-model-parallel-layout 'E");
     for (int chunk = 0, run; chunk < chunks - 1; chunk += run) {
         int length = chunk_layers(slots, chunks, chunk);
@@ -23,173 +21,137 @@ static void put_chunks(flag_writer *out, int chunks)
             put(out, "t*%d|", length);
     }
     put(out, "t*%d", chunk_layers(slots, chunks, chunks - 1) - moved);
-    for (int depth = 0; depth < out->job->settings.mtp; depth++)
+    for (int depth = 0; depth < job->settings.mtp; depth++)
         put(out, "m");
     put(out, "L'");
 }
 
-static void put_pipeline(flag_writer *out)
+static void put_pipeline(text_buffer *out, const training_job *job, const model_layout *layout)
 {
-    const model_layout *layout = out->layout;
     int chunks = layout->pp * layout->vp;
-    int shortened = short_chunks(out->job->model->layers, chunks);
-    put(out, " --pipeline-model-parallel-size %d", layout->pp);
-    if (shortened > END_SLOTS || (chunks > 1 && head_slots(out->job, chunks))) {
-        put_chunks(out, chunks);
-    } else {
-        if (layout->vp > 1)
-            put(out, " --num-virtual-stages-per-pipeline-rank %d", layout->vp);
-        if (shortened == END_SLOTS)
-            put(out, " --account-for-embedding-in-pipeline-split");
-        if (shortened > 0)
-            put(out, " --account-for-loss-in-pipeline-split");
-    }
-    if (strcmp(out->job->settings.order, PIPELINE_INSIDE_ORDER) == 0)
-        put(out, " --use-tp-pp-dp-mapping");
+    int shortened = short_chunks(job->model->layers, chunks);
+    put(out, "--tensor-model-parallel-size %d%s --pipeline-model-parallel-size %d", layout->tp,
+        layout->sequence_parallel == MODEL_TOGGLE_ON ? " --sequence-parallel" : "", layout->pp);
+    bool needs_layout = shortened > END_SLOTS || (chunks > 1 && head_slots(job, chunks));
+    if (needs_layout)
+        put_chunks(out, job, chunks);
+    const setting flags[] = {
+        {!needs_layout && layout->vp > 1, "--num-virtual-stages-per-pipeline-rank {}", layout->vp},
+        {!needs_layout && shortened == END_SLOTS, "--account-for-embedding-in-pipeline-split"},
+        {!needs_layout && shortened > 0, "--account-for-loss-in-pipeline-split"},
+        {strcmp(job->settings.order, PIPELINE_INSIDE_ORDER) == 0, "--use-tp-pp-dp-mapping"},
+    };
+    put_settings(out, " ", flags, COUNT_OF(flags));
 }
 
-static void put_experts(flag_writer *out)
+static void put_experts(text_buffer *out, const training_job *job, const model_layout *layout)
 {
-    const model_layout *layout = out->layout;
-    double capacity = out->job->settings.capacity;
-    put(out, " --expert-model-parallel-size %d --expert-tensor-parallel-size %d", layout->ep,
-        layout->etp);
-    put(out, " --moe-grouped-gemm --moe-permute-fusion --moe-token-dispatcher-type");
+    double capacity = job->settings.capacity;
     /* The flex dispatcher refuses ep 1. Only its HybridEP backend uses NVLink between hosts, or
      * pads to a capacity. */
-    if (layout->dispatch == MODEL_DISPATCH_FAN_OUT && layout->ep > 1)
-        put(out, " flex --moe-flex-dispatcher-backend %s --moe-router-dtype fp32",
-            out->job->per_domain > out->job->per_node || capacity > 0 ? "hybridep" : "deepep");
-    else
-        put(out, " alltoall");
-    if (capacity > 0) {
-        put(out, " --moe-pad-expert-input-to-capacity --moe-expert-capacity-factor ");
-        put_ratio(out, capacity);
-    }
-    if (layout->ep_overlap == MODEL_TOGGLE_ON)
-        put(out, " --overlap-moe-expert-parallel-comm");
+    bool is_flex = layout->dispatch == MODEL_DISPATCH_FAN_OUT && layout->ep > 1;
+    const setting flags[] = {
+        {true, "--expert-model-parallel-size {}", layout->ep},
+        {true, "--expert-tensor-parallel-size {}", layout->etp},
+        {true, "--moe-grouped-gemm --moe-permute-fusion --moe-token-dispatcher-type"},
+        {true, is_flex ? "flex --moe-flex-dispatcher-backend" : "alltoall"},
+        {is_flex, job->per_domain > job->per_node || capacity > 0 ? "hybridep" : "deepep"},
+        {is_flex, "--moe-router-dtype fp32"},
+        {capacity > 0, "--moe-pad-expert-input-to-capacity"},
+        {capacity > 0, "--moe-expert-capacity-factor {}", capacity, .is_ratio = true},
+        {layout->ep_overlap == MODEL_TOGGLE_ON, "--overlap-moe-expert-parallel-comm"},
+    };
+    put_settings(out, " ", flags, COUNT_OF(flags));
 }
 
-static void put_degrees(flag_writer *out)
+static void put_precision_and_state(text_buffer *out, const training_job *job,
+                                    const model_layout *layout)
+{
+    const model_job *settings = &job->settings;
+    bool is_fp8 = settings->precision == MODEL_PRECISION_FP8;
+    bool is_fp16 = settings->precision == MODEL_PRECISION_FP16;
+    bool is_sharded = layout->zero != MODEL_ZERO_REPLICATED;
+    bool has_fsdp = is_fsdp(layout->zero);
+    const setting flags[] = {
+        {true, is_fp16 ? "--fp16" : "--bf16"},
+        {settings->precision == MODEL_PRECISION_NVFP4, "--fp4-format e2m1 --fp4-recipe"},
+        {is_fp8, settings->recipe == MODEL_RECIPE_TENSORWISE ? "--fp8-format hybrid --fp8-recipe"
+                                                             : "--fp8-format e4m3 --fp8-recipe"},
+        {job_is_fp8(job), model_word(MODEL_WORDS_RECIPE, settings->recipe)},
+        {job_is_fp8(job) && is_sharded, is_fp8 ? "--fp8-param-gather" : "--fp4-param-gather"},
+        {settings->attention == MODEL_ATTENTION_PLAIN, "--attention-backend unfused"},
+        {settings->mtp > 0, "--mtp-num-layers {}", settings->mtp},
+        {is_sharded, "--use-distributed-optimizer"},
+        {has_fsdp, "--use-megatron-fsdp --data-parallel-sharding-strategy"},
+        {has_fsdp, layout->zero == MODEL_ZERO_FULL ? "optim_grads_params" : "optim_grads"},
+        {has_fsdp, "--ckpt-format fsdp_dtensor"},
+        {layout->replicas > 1, "--num-distributed-optimizer-instances {}", layout->replicas},
+        {settings->optimizer_state && is_sharded,
+         "--use-precision-aware-optimizer --exp-avg-dtype bf16 --exp-avg-sq-dtype bf16"},
+        {reduces_in_16_bits(job, layout) && !is_fp16,
+         has_fsdp ? "--megatron-fsdp-grad-comm-dtype bf16" : "--grad-reduce-in-bf16"},
+    };
+    put_settings(out, " ", flags, COUNT_OF(flags));
+}
+
+static void put_techniques(text_buffer *out, const training_job *job, const model_layout *layout)
+{
+    bool has_experts = job->model->experts > 0;
+    bool is_full = layout->recompute == MODEL_RECOMPUTE_FULL;
+    bool is_selective = layout->recompute == MODEL_RECOMPUTE_SELECTIVE;
+    bool names_modules = is_selective && job->settings.attention == MODEL_ATTENTION_FLASH;
+    model_graphs graphs = job->settings.graphs;
+    device_mesh mesh;
+    mesh_place(job, layout, &mesh);
+    const setting flags[] = {
+        {is_full, "--recompute-granularity full --recompute-method"},
+        {is_full, layout->recompute_layers ? "block" : "uniform"},
+        {is_full, "--recompute-num-layers {}", max_int(layout->recompute_layers, 1)},
+        {is_selective, "--recompute-granularity selective"},
+        {names_modules, "--recompute-modules layernorm"},
+        {names_modules && has_experts, "moe_act"},
+        {names_modules && job->model->kv_rank, "mla_up_proj"},
+        {!job_overlaps(job) && layout->vp > 1, "--no-overlap-p2p-communication"},
+        {job_overlaps(job), "--overlap-grad-reduce"},
+        {job_overlaps(job) && layout->zero != MODEL_ZERO_REPLICATED, "--overlap-param-gather"},
+        {job_overlaps(job) && layout->sequence_parallel == MODEL_TOGGLE_ON &&
+             mesh.groups[GROUP_TENSOR].domains == 1,
+         "--tp-comm-overlap"},
+        {graphs == MODEL_GRAPHS_FULL,
+         "--cuda-graph-impl full_iteration --no-check-for-nan-in-loss-and-grad"},
+        {graphs == MODEL_GRAPHS_PARTIAL,
+         "--cuda-graph-impl transformer_engine --cuda-graph-modules attn"},
+        {graphs == MODEL_GRAPHS_PARTIAL, has_experts ? "moe_router" : "mlp"},
+        /* With a capacity, preprocessing waits for the host. */
+        {graphs == MODEL_GRAPHS_PARTIAL && has_experts && job->settings.capacity == 0,
+         "moe_preprocess"},
+        {graphs != MODEL_GRAPHS_NONE, "--te-rng-tracker"},
+    };
+    put_settings(out, " ", flags, COUNT_OF(flags));
+}
+
+static void put_layout(text_buffer *out, const training_job *job, const model_layout *layout)
 {
     static const char *const exchanges[] = {[MODEL_CP_EXCHANGE_RING] = "p2p",
                                             [MODEL_CP_EXCHANGE_ALLTOALL] = "a2a",
                                             [MODEL_CP_EXCHANGE_ALLGATHER] = "all_gather"};
-    const model_layout *layout = out->layout;
-    put(out, "--tensor-model-parallel-size %d", layout->tp);
-    if (layout->sequence_parallel == MODEL_TOGGLE_ON)
-        put(out, " --sequence-parallel");
-    put_pipeline(out);
+    put_pipeline(out, job, layout);
     if (layout->cp > 1)
         put(out, " --context-parallel-size %d --cp-comm-type %s", layout->cp,
             exchanges[layout->cp_exchange]);
-    if (out->job->model->experts)
-        put_experts(out);
-}
-
-static void put_precision(flag_writer *out)
-{
-    const model_job *job = &out->job->settings;
-    bool gathers = out->layout->zero != MODEL_ZERO_REPLICATED;
-    put(out, job->precision == MODEL_PRECISION_FP16 ? " --fp16" : " --bf16");
-    if (job->precision == MODEL_PRECISION_NVFP4)
-        put(out, " --fp4-format e2m1 --fp4-recipe nvfp4%s", gathers ? " --fp4-param-gather" : "");
-    if (job->precision == MODEL_PRECISION_FP8)
-        put(out, " --fp8-format %s --fp8-recipe %s%s",
-            job->recipe == MODEL_RECIPE_TENSORWISE ? "hybrid" : "e4m3",
-            model_word(MODEL_WORDS_RECIPE, job->recipe), gathers ? " --fp8-param-gather" : "");
-}
-
-static void put_state(flag_writer *out)
-{
-    const model_layout *layout = out->layout;
-    if (layout->zero != MODEL_ZERO_REPLICATED)
-        put(out, " --use-distributed-optimizer");
-    if (uses_fsdp(layout))
-        put(out,
-            " --use-megatron-fsdp --data-parallel-sharding-strategy optim_grads%s"
-            " --ckpt-format fsdp_dtensor",
-            layout->zero == MODEL_ZERO_FULL ? "_params" : "");
-    if (layout->replicas > 1)
-        put(out, " --num-distributed-optimizer-instances %d", layout->replicas);
-    if (out->job->settings.optimizer_state && layout->zero != MODEL_ZERO_REPLICATED)
-        put(out, " --use-precision-aware-optimizer --exp-avg-dtype bf16 --exp-avg-sq-dtype bf16");
-    if (reduces_in_16_bits(out->job, layout) &&
-        out->job->settings.precision != MODEL_PRECISION_FP16)
-        put(out,
-            uses_fsdp(layout) ? " --megatron-fsdp-grad-comm-dtype bf16" : " --grad-reduce-in-bf16");
-}
-
-static void put_recomputation(flag_writer *out)
-{
-    const model_layout *layout = out->layout;
-    const architecture *model = out->job->model;
-    if (layout->recompute == MODEL_RECOMPUTE_FULL)
-        put(out, " --recompute-granularity full --recompute-method %s --recompute-num-layers %d",
-            layout->recompute_layers ? "block" : "uniform", max_int(layout->recompute_layers, 1));
-    if (layout->recompute != MODEL_RECOMPUTE_SELECTIVE)
-        return;
-    put(out, " --recompute-granularity selective");
-    if (out->job->settings.attention == MODEL_ATTENTION_FLASH)
-        put(out, " --recompute-modules layernorm%s%s", model->experts ? " moe_act" : "",
-            model->kv_rank ? " mla_up_proj" : "");
-}
-
-static void put_overlap(flag_writer *out)
-{
-    const model_layout *layout = out->layout;
-    if (!job_overlaps(out->job)) {
-        if (layout->vp > 1)
-            put(out, " --no-overlap-p2p-communication");
-        return;
-    }
-    put(out, " --overlap-grad-reduce");
-    if (layout->zero != MODEL_ZERO_REPLICATED)
-        put(out, " --overlap-param-gather");
-    device_mesh mesh;
-    mesh_place(out->job, layout, &mesh);
-    if (layout->sequence_parallel == MODEL_TOGGLE_ON && mesh.groups[GROUP_TENSOR].domains == 1)
-        put(out, " --tp-comm-overlap");
-}
-
-static void put_graphs(flag_writer *out)
-{
-    model_graphs graphs = out->job->settings.graphs;
-    if (graphs == MODEL_GRAPHS_FULL)
-        put(out, " --cuda-graph-impl full_iteration --no-check-for-nan-in-loss-and-grad");
-    if (graphs == MODEL_GRAPHS_PARTIAL)
-        put(out, " --cuda-graph-impl transformer_engine --cuda-graph-modules attn %s",
-            out->job->model->experts ? "moe_router" : "mlp");
-    /* With a capacity, preprocessing waits for the host. */
-    if (graphs == MODEL_GRAPHS_PARTIAL && out->job->model->experts &&
-        out->job->settings.capacity == 0)
-        put(out, " moe_preprocess");
-    if (graphs)
-        put(out, " --te-rng-tracker");
-}
-
-static void put_flags(flag_writer *out)
-{
-    const model_job *job = &out->job->settings;
-    put_degrees(out);
-    put(out, " --micro-batch-size %d --global-batch-size %d --seq-length %d",
-        out->layout->micro_batch, job->global_batch, job->seq);
-    put_precision(out);
-    if (job->attention == MODEL_ATTENTION_PLAIN)
-        put(out, " --attention-backend unfused");
-    if (job->mtp)
-        put(out, " --mtp-num-layers %d", job->mtp);
-    put_state(out);
-    put_recomputation(out);
-    put_overlap(out);
-    put_graphs(out);
+    if (job->model->experts)
+        put_experts(out, job, layout);
+    put(out, " --micro-batch-size %d --global-batch-size %d --seq-length %d", layout->micro_batch,
+        job->settings.global_batch, job->settings.seq);
+    put_precision_and_state(out, job, layout);
+    put_techniques(out, job, layout);
 }
 
 /* Before Blackwell, the first with FP4, TP and CP need their kernels launched in order, through one
  * connection. FSDP refuses that, and expert overlap needs several streams to run at once. */
 static const char *environment(const training_job *job, const model_layout *layout)
 {
-    if (uses_fsdp(layout) || layout->ep_overlap == MODEL_TOGGLE_ON ||
+    if (is_fsdp(layout->zero) || layout->ep_overlap == MODEL_TOGGLE_ON ||
         job->accelerator->fp4_flops_per_s > 0)
         return "CUDA_DEVICE_MAX_CONNECTIONS=32";
     return layout->tp > 1 || layout->cp > 1 ? "CUDA_DEVICE_MAX_CONNECTIONS=1" : "";
@@ -198,7 +160,7 @@ static const char *environment(const training_job *job, const model_layout *layo
 static const char *find_note(const training_job *job, const model_layout *layout, size_t which)
 {
     const model_job *settings = &job->settings;
-    const possible_note notes[] = {
+    const setting notes[] = {
         {strcmp(settings->order, USUAL_ORDER) != 0 &&
              strcmp(settings->order, PIPELINE_INSIDE_ORDER) != 0,
          "Megatron-LM has no flag for this order of the dimensions"},
@@ -206,7 +168,7 @@ static const char *find_note(const training_job *job, const model_layout *layout
          "tp is above the key-value heads, which are copied; older Megatron-LM refuses that"},
         {layout->ep > 1 && settings->fp8_dispatch == MODEL_TOGGLE_ON,
          "these flags do not ask for FP8 dispatch, which depends on the dispatcher's version"},
-        {job->model->experts && uses_fsdp(layout) && job_overlaps(job),
+        {job->model->experts && is_fsdp(layout->zero) && job_overlaps(job),
          "FSDP's traffic for experts is timed as hidden, which needs a release with Megatron-FSDP"},
         {settings->optimizer_state == MODEL_OPTIMIZER_STATE_BF16 ||
              (settings->optimizer_state && layout->zero == MODEL_ZERO_REPLICATED),
@@ -217,4 +179,4 @@ static const char *find_note(const training_job *job, const model_layout *layout
     return applying_note(notes, COUNT_OF(notes), which);
 }
 
-const exporter megatron_exporter = {put_flags, environment, find_note};
+const exporter megatron_exporter = {put_layout, environment, find_note};

@@ -1,76 +1,60 @@
 /* A layout as lines of a torchtitan recipe, which change its Trainer.Config, `config`. */
-#include "exporter.h"
+#include "settings.h"
 
-#include "models/training/schedules.h"
+#define PARALLELISM "config.parallelism."
+#define SCHEDULE    PARALLELISM "pipeline_parallel_schedule = "
 
-/* NULL if PyTorch lacks it. */
-static const char *schedule_class(const model_layout *layout)
+static void put_pipeline(text_buffer *out, const training_job *job, const model_layout *layout)
 {
-    if (layout->schedule == MODEL_SCHEDULE_1F1B)
-        return layout->vp > 1 ? "Interleaved1F1B" : "1F1B";
-    if (layout->schedule == MODEL_SCHEDULE_ZB_V)
-        return "ZBVZeroBubble";
-    return layout->schedule == MODEL_SCHEDULE_DUALPIPE_V ? "DualPipeV" : NULL;
-}
-
-static void put_parallelism(flag_writer *out, const char *key, int value)
-{
-    put(out, "config.parallelism.%s = %d\n", key, value);
-}
-
-static void put_pipeline(flag_writer *out)
-{
-    const model_layout *layout = out->layout;
-    put_parallelism(out, "pipeline_parallel_degree", layout->pp);
-    if (layout->pp == 1)
-        return;
-    int layers = out->job->model->layers;
     int chunks = layout->pp * layout->vp;
-    if (schedule_class(layout))
-        put(out, "config.parallelism.pipeline_parallel_schedule = \"%s\"\n",
-            schedule_class(layout));
-    if (layout->vp > 2) /* an interleaved schedule has two stages on a rank unless it is told */
-        put_parallelism(out, "pipeline_parallel_layers_per_stage", divide_up(layers, chunks));
-    put_parallelism(out, "pipeline_parallel_first_stage_less_layers",
-                    short_chunks(layers, chunks) >= END_SLOTS);
-    put_parallelism(out, "pipeline_parallel_last_stage_less_layers",
-                    short_chunks(layers, chunks) > 0);
-    put_parallelism(out, "num_pp_microbatches", micro_batch_count(out->job, layout));
+    int shortened = short_chunks(job->model->layers, chunks);
+    const setting lines[] = {
+        {layout->schedule == MODEL_SCHEDULE_1F1B,
+         layout->vp > 1 ? SCHEDULE "\"Interleaved1F1B\"" : SCHEDULE "\"1F1B\""},
+        {layout->schedule == MODEL_SCHEDULE_ZB_V, SCHEDULE "\"ZBVZeroBubble\""},
+        {layout->schedule == MODEL_SCHEDULE_DUALPIPE_V, SCHEDULE "\"DualPipeV\""},
+        /* An interleaved schedule has two stages on a rank unless it is told. */
+        {layout->vp > 2, PARALLELISM "pipeline_parallel_layers_per_stage = {}",
+         divide_up(job->model->layers, chunks)},
+        {true, PARALLELISM "pipeline_parallel_first_stage_less_layers = {}",
+         shortened >= END_SLOTS},
+        {true, PARALLELISM "pipeline_parallel_last_stage_less_layers = {}", shortened > 0},
+        {true, PARALLELISM "num_pp_microbatches = {}", micro_batch_count(job, layout)},
+    };
+    put_settings(out, "\n", lines, COUNT_OF(lines));
 }
 
-static void put_degrees(flag_writer *out)
+static void put_layout(text_buffer *out, const training_job *job, const model_layout *layout)
 {
-    const model_layout *layout = out->layout;
     int replicas = layout->zero == MODEL_ZERO_REPLICATED ? layout->dp : layout->replicas;
-    put_parallelism(out, "data_parallel_replicate_degree", replicas);
-    put_parallelism(out, "data_parallel_shard_degree", divide_up(layout->dp, replicas));
-    if (layout->zero == MODEL_ZERO_OPTIMIZER || layout->zero == MODEL_ZERO_GRADIENTS)
-        put(out, "config.parallelism.fsdp_reshard_after_forward = \"never\"\n");
-    put_parallelism(out, "tensor_parallel_degree", layout->tp);
-    if (layout->tp > 1 && layout->sequence_parallel == MODEL_TOGGLE_OFF)
-        put(out, "config.parallelism.enable_sequence_parallel = False\n");
-    put_parallelism(out, "context_parallel_degree", layout->cp);
-    if (out->job->model->experts)
-        put_parallelism(out, "expert_parallel_degree", layout->ep);
-    put_pipeline(out);
-}
-
-static void put_settings(flag_writer *out)
-{
-    const model_job *job = &out->job->settings;
-    const model_layout *layout = out->layout;
-    put_degrees(out);
-    put(out, "config.training.max_context_length = %d\n", job->seq);
-    put(out, "config.training.num_tokens_per_microbatch_per_dp_rank = %lld\n",
-        (long long)layout->micro_batch * job->seq);
-    put(out, "config.training.num_tokens_per_train_step = %lld\n",
-        (long long)job->global_batch * job->seq);
-    if (job->optimizer_state == MODEL_OPTIMIZER_STATE_BF16)
-        put(out, "config.training.dtype = \"bfloat16\"\n");
-    if (reduces_in_16_bits(out->job, layout))
-        put(out, "config.training.mixed_precision_reduce = \"bfloat16\"\n");
-    put(out, "config.training.disable_cuda_graphs = %s\n",
-        job->graphs == MODEL_GRAPHS_FULL ? "False" : "True");
+    const setting degrees[] = {
+        {true, PARALLELISM "data_parallel_replicate_degree = {}", replicas},
+        {true, PARALLELISM "data_parallel_shard_degree = {}", divide_up(layout->dp, replicas)},
+        {layout->zero == MODEL_ZERO_OPTIMIZER || layout->zero == MODEL_ZERO_GRADIENTS,
+         PARALLELISM "fsdp_reshard_after_forward = \"never\""},
+        {true, PARALLELISM "tensor_parallel_degree = {}", layout->tp},
+        {layout->tp > 1 && layout->sequence_parallel == MODEL_TOGGLE_OFF,
+         PARALLELISM "enable_sequence_parallel = False"},
+        {true, PARALLELISM "context_parallel_degree = {}", layout->cp},
+        {job->model->experts > 0, PARALLELISM "expert_parallel_degree = {}", layout->ep},
+        {true, PARALLELISM "pipeline_parallel_degree = {}", layout->pp},
+    };
+    put_settings(out, "\n", degrees, COUNT_OF(degrees));
+    if (layout->pp > 1)
+        put_pipeline(out, job, layout);
+    double seq = job->settings.seq;
+    const setting training[] = {
+        {true, "config.training.max_context_length = {}", seq},
+        {true, "config.training.num_tokens_per_microbatch_per_dp_rank = {}",
+         layout->micro_batch * seq},
+        {true, "config.training.num_tokens_per_train_step = {}", job->settings.global_batch * seq},
+        {job->settings.optimizer_state == MODEL_OPTIMIZER_STATE_BF16,
+         "config.training.dtype = \"bfloat16\""},
+        {reduces_in_16_bits(job, layout), "config.training.mixed_precision_reduce = \"bfloat16\""},
+    };
+    put_settings(out, "\n", training, COUNT_OF(training));
+    put(out, "\nconfig.training.disable_cuda_graphs = %s\n",
+        job->settings.graphs == MODEL_GRAPHS_FULL ? "False" : "True");
     const char *policy = layout->recompute == MODEL_RECOMPUTE_FULL ? "Full" : "Default";
     if (layout->recompute == MODEL_RECOMPUTE_NONE)
         put(out, "config.activation_remat = None");
@@ -85,7 +69,7 @@ static const char *find_note(const training_job *job, const model_layout *layout
 {
     const model_job *settings = &job->settings;
     bool is_ulysses = layout->cp_exchange == MODEL_CP_EXCHANGE_ALLTOALL;
-    const possible_note notes[] = {
+    const setting notes[] = {
         {strcmp(settings->order, USUAL_ORDER) != 0,
          "torchtitan has no setting for this order of the dimensions"},
         {short_chunks(job->model->layers, layout->pp * layout->vp) > END_SLOTS,
@@ -106,4 +90,4 @@ static const char *find_note(const training_job *job, const model_layout *layout
     return applying_note(notes, COUNT_OF(notes), which);
 }
 
-const exporter torchtitan_exporter = {put_settings, NULL, find_note};
+const exporter torchtitan_exporter = {put_layout, NULL, find_note};

@@ -4,21 +4,13 @@
 
 #include "models/training/step.h"
 
-/* A step and its intermediate results. It points into itself, so it cannot be copied. */
+/* A step with its stages. It points into itself, so it cannot be copied. */
 typedef struct evaluation {
-    device_mesh mesh;
-    part_costs costs;
+    training_step step;
     stage_list split;
-    collective_totals totals;
-    model_step step;
 } evaluation;
 
-/* `layout` is checked and has every field set. Fails if the system cannot run one of its calls. */
-model_status evaluate(const training_job *job, const model_layout *layout, evaluation *result,
-                      model_error *error);
-
-/* As model_step_predict(), for a job that is already checked and a whole model_step. */
-model_status predict_given(const training_job *job, const model_layout *callers, model_step *step,
-                           model_error *error);
+/* For a layout that a search has found, which has every field set. Returns `out`'s step. */
+const training_step *evaluate(const training_job *job, const model_layout *layout, evaluation *out);
 
 #endif

@@ -3,8 +3,6 @@
 #include "models/arithmetic.h"
 #include "models/training/schedules.h"
 
-#include <string.h>
-
 /* ROW(who, word, note, condition). A condition reads `job`, `model` and `layout`, in which an open
  * field is 0, and the shorthands of framework_refusals(). */
 /* clang-format off */
@@ -14,7 +12,7 @@
         layout->pp > 1 && model->layers % (layout->pp * max_int(layout->vp, 1))) \
     ROW(who, blocking_interleaving, "cannot interleave pp 2 without overlapping its sends", \
         layout->pp == 2 && layout->vp > 1 && !job_overlaps(job)) \
-    ROW(who, sharded_pipeline, "does not combine a pipeline with zero 2 or 3", layout->pp > 1 && uses_fsdp(layout)) \
+    ROW(who, sharded_pipeline, "does not combine a pipeline with zero 2 or 3", layout->pp > 1 && is_fsdp(layout->zero)) \
     ROW(who, tied_pipeline, "does not combine a pipeline with tied embeddings", layout->pp > 1 && model->tied) \
     ROW(who, mtp_pipeline, "does not combine a pipeline with multi-token prediction", layout->pp > 1 && job->settings.mtp) \
     ROW(who, partial_recompute, "recomputes all layers or none", layout->recompute_layers > 0) \
@@ -26,7 +24,8 @@
     ROW(who, alltoall_kv_heads, "needs the key-value heads to be divisible by tp x cp for an all-to-all exchange", \
         exchange == MODEL_CP_EXCHANGE_ALLTOALL && model->kv_heads % (tp * layout->cp)) \
     ROW(who, ring_with_window, "has no ring exchange for a sliding window", \
-        exchange == MODEL_CP_EXCHANGE_RING && has_sliding_window(model)) \
+        exchange == MODEL_CP_EXCHANGE_RING && model->window && !model->chunked && \
+        job->layers_of[LAYER_LOCAL] + job->layers_of[LAYER_LOCAL | LAYER_ROUTED] > 0) \
     ROW(who, sinks_without_alltoall, "needs an all-to-all exchange for cp with attention sinks", \
         exchange && exchange != MODEL_CP_EXCHANGE_ALLTOALL && model->sinks) \
     ROW(who, ragged_fp8, "needs each FP8 or FP4 GEMM's rows to be a multiple of 8, and its widths of 16", \
@@ -63,7 +62,7 @@
     ROW(who, unpaired, "needs ep above 1 for ep_overlap, and in a pipeline interleaved 1f1b or DualPipe", \
         pairs && (layout->ep == 1 || (has_schedule && !pairs_passes(layout)))) \
     ROW(who, caveat, "", has_schedule && layout->pp && layout->dp && layout->micro_batch && layout->vp && \
-        schedule_caveat(layout, micro_batch_count(job, layout)))
+        schedule_caveat(job, layout))
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these build declarations
 #define ALL_RULES(ROW, who)                 LISTED_RULES(ROW, who) COMMON_RULES(ROW, who)
@@ -81,13 +80,7 @@ enum {
 _Static_assert(RULE_COUNT <= 32, "each rule has a bit in a rule_set");
 
 const char *const refusal_words[] = {LISTED_RULES(AS_WORD, ) NULL};
-
-static bool has_sliding_window(const architecture *model)
-{
-    return !model->chunked && model->window &&
-           (memchr(model->kinds, LAYER_LOCAL, (size_t)model->layers) ||
-            memchr(model->kinds, LAYER_LOCAL | LAYER_ROUTED, (size_t)model->layers));
-}
+const rule_set missing_schedule_rule = 1U << RULE_schedule;
 
 /* An expert's rows are padded for its GEMMs, so only its width counts. */
 static bool has_ragged_gemm(const training_job *job, const model_layout *layout, int tp)
@@ -121,11 +114,6 @@ rule_set framework_refusals(const training_job *job, const model_layout *layout)
     return 0 ALL_RULES(AS_TEST, );
 }
 
-rule_set missing_schedule_rule(void)
-{
-    return 1U << RULE_schedule;
-}
-
 const char *refusal_note(const training_job *job, const model_layout *layout, size_t *which)
 {
     static const char *const notes[][RULE_COUNT] = {
@@ -138,7 +126,7 @@ const char *refusal_note(const training_job *job, const model_layout *layout, si
     rule_set broken = framework_refusals(job, layout);
     for (int rule = 0; rule < RULE_COUNT; rule++)
         if (has_bit(broken, rule) && (*which)-- == 0)
-            return rule == RULE_caveat ? schedule_caveat(layout, micro_batch_count(job, layout))
+            return rule == RULE_caveat ? schedule_caveat(job, layout)
                                        : notes[job->settings.framework][rule];
     return NULL;
 }

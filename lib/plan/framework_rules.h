@@ -15,7 +15,7 @@ extern const char *const refusal_words[];
 rule_set framework_refusals(const training_job *job, const model_layout *layout);
 
 /* The rule against a schedule that the framework lacks. */
-rule_set missing_schedule_rule(void);
+extern const rule_set missing_schedule_rule;
 
 /* Describes the rule number `*which` of those that a complete layout breaks. If it breaks fewer,
  * this takes their number from `*which` and returns NULL. */

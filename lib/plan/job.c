@@ -1,15 +1,20 @@
 #include "job.h"
 
 #include "config/transformer.h"
-#include "corrections.h"
 #include "field_check.h"
-#include "models/arithmetic.h"
 #include "models/transformer/totals.h"
+#include "planner.h"
 #include "sized.h"
 #include "spelling.h"
 #include "system.h"
 
 #include <string.h>
+
+/* How much the logarithm of a step varies from run to run. */
+static const double REPEAT_DEVIATION = 0.01;
+
+/* The least correlation of runs with one system, model and framework. */
+static const double OWN_CORRELATION = 0.85;
 
 /* The dimension's index among the first `count` of the order, or `count` if it is not there. */
 static int place_of(const model_dimension *order, int count, model_dimension dimension)
@@ -65,12 +70,6 @@ static model_status read_order(const char *text, model_dimension *order, model_e
     return MODEL_OK;
 }
 
-void order_text(const training_job *job, char text[ORDER_TEXT_BYTES])
-{
-    for (int i = 0; i < DIMENSIONS; i++)
-        text = stpcpy(stpcpy(text, i ? "-" : ""), model_word(MODEL_WORDS_DIMENSION, job->order[i]));
-}
-
 static model_status check_accelerator(const training_job *job, model_error *error)
 {
     const char *name = model_system_name(job->system);
@@ -107,6 +106,56 @@ static model_status check_recipe(const model_job *job, model_error *error)
                 model_word(MODEL_WORDS_PRECISION, job->precision));
 }
 
+run_context job_context(const training_job *job)
+{
+    return run_context_of(job->system, job->model, (int)job->settings.framework,
+                          (int)job->settings.precision);
+}
+
+/* Several steps of a job never agree exactly with any one correction, so each is trusted less. */
+void observe_step(posterior *errors, const run_residual *run, size_t count)
+{
+    double disagreement = run->layout_variance * (1 - 1.0 / (double)count);
+    posterior_observe(errors, run->slopes, run->residual,
+                      REPEAT_DEVIATION * REPEAT_DEVIATION + disagreement);
+}
+
+/* A job's errors are `correlation` times another job's, plus what that leaves of the prior. */
+static void carry_over(posterior *errors, const posterior *prior, double correlation)
+{
+    double shared = correlation * correlation;
+    for (int i = 0; i < CAUSES; i++) {
+        errors->mean[i] *= correlation;
+        for (int j = 0; j < CAUSES; j++)
+            errors->covariance[i][j] =
+                shared * errors->covariance[i][j] + (1 - shared) * prior->covariance[i][j];
+    }
+}
+
+/* Sets the job's errors, corrections, rates and evidence, from the measured steps most like it. */
+static void learn_from_runs(training_job *job)
+{
+    const model_runs *runs = job->settings.measured;
+    const provenance *efficiency =
+        draft_provenance(&job->system->state, SECTION_ACCELERATOR, "training.matmul_efficiency");
+    bool is_tuned = efficiency->standing == MODEL_STANDING_TUNED;
+    job->evidence = is_tuned ? MODEL_EVIDENCE_EXTRAPOLATED : MODEL_EVIDENCE_SPECIFICATION;
+    posterior errors = prior_errors(job);
+    if (runs) {
+        run_context context = job_context(job);
+        run_estimate nearest = runs_estimate(runs, MEASURE_STEP, &context);
+        posterior prior = errors;
+        for (const run_residual *run = runs->residuals; run < runs->residuals + runs->count; run++)
+            if (run->measure == MEASURE_STEP &&
+                run_correlation(&context, &run->context) == nearest.correlation)
+                observe_step(&errors, run, nearest.count);
+        carry_over(&errors, &prior, nearest.correlation);
+        if (nearest.correlation > OWN_CORRELATION)
+            job->evidence = MODEL_EVIDENCE_MEASURED;
+    }
+    job_correct(job, &errors);
+}
+
 static void fill_in_defaults(training_job *job)
 {
     model_job *settings = &job->settings;
@@ -125,14 +174,10 @@ static void fill_in_defaults(training_job *job)
         settings->memory_limit_bytes =
             job->accelerator->memory_bytes * job->accelerator->training.usable_memory;
     settings->order = NULL;
-    const fabric *built = &job->system->model.fabric;
-    job->predict = model_predict_without_interval;
+    count_layers(job->model, 0, job->model->layers, job->layers_of);
     /* The backward pass has twice the FLOPs of the forward pass. */
     job->flops_per_token = 3 * forward_flops_per_token(job->model, settings->seq);
-    job_apply_measured(job);
-    job->per_node = built->per_node;
-    job->per_domain = built->scale_up_tiers ? built->tiers[built->scale_up_tiers - 1].size : 1;
-    job->on_torus = fabric_has_torus(built);
+    learn_from_runs(job);
 }
 
 model_status job_import(const model_system *system, const model_transformer *model,
@@ -143,7 +188,11 @@ model_status job_import(const model_system *system, const model_transformer *mod
     *job = (training_job){.settings = MODEL_JOB_INIT,
                           .model = &model->shape,
                           .system = system,
-                          .accelerator = &system->state.description.accelerator};
+                          .predict = model_predict_without_interval,
+                          .accelerator = &system->state.description.accelerator,
+                          .per_node = system->model.fabric.per_node,
+                          .per_domain = domain_size(system),
+                          .on_torus = fabric_has_torus(&system->model.fabric)};
     model_status status = sized_import(&job->settings, callers, "job", "MODEL_JOB_INIT", error);
     if (status == MODEL_OK)
         status = fields_check(job_fields, &job->settings, error);
@@ -156,14 +205,4 @@ model_status job_import(const model_system *system, const model_transformer *mod
     if (status == MODEL_OK)
         fill_in_defaults(job);
     return status;
-}
-
-model_status layout_import(const model_layout *callers, model_layout *layout, model_error *error)
-{
-    *layout = (model_layout)MODEL_LAYOUT_INIT;
-    model_status status =
-        callers ? sized_import(layout, callers, "layout", "MODEL_LAYOUT_INIT", error) : MODEL_OK;
-    if (layout->recompute_layers && !layout->recompute)
-        layout->recompute = MODEL_RECOMPUTE_FULL;
-    return status == MODEL_OK ? fields_check(layout_fields, layout, error) : status;
 }

@@ -1,13 +1,10 @@
 /* Making a plan, and reading its layouts and their collectives. */
 #include "plan.h"
 
-#include "error.h"
 #include "evaluate.h"
-#include "models/arithmetic.h"
-#include "models/training/mesh.h"
-#include "models/training/uncertainty.h"
+#include "job.h"
+#include "layout.h"
 #include "sized.h"
-#include "system.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -20,7 +17,7 @@ static void note_extra_domains(model_plan *plan, size_t index)
     mesh_place(job, plan_layout_at(plan, index), &mesh);
     int gpus = job->settings.gpus;
     if (mesh.idle_gpus)
-        (void)snprintf(plan->domain_notes[index], DOMAIN_NOTE_BYTES,
+        (void)snprintf(plan->domain_notes[index], sizeof *plan->domain_notes,
                        "this layout takes %d racks of %d and leaves %d GPUs idle, so that no group "
                        "straddles more racks than it must; %d GPUs would fit in %d",
                        mesh.domains, job->per_domain, mesh.idle_gpus, gpus,
@@ -45,7 +42,10 @@ model_status model_plan_search(const model_system *system, const model_transform
         model_plan_close(fresh);
         return status;
     }
-    order_text(&fresh->job, fresh->order);
+    char *end = fresh->order;
+    for (int i = 0; i < DIMENSIONS; i++)
+        end = stpcpy(stpcpy(end, i ? "-" : ""),
+                     model_word(MODEL_WORDS_DIMENSION, fresh->job.order[i]));
     fresh->job.settings.order = fresh->order;
     for (size_t i = 0; i < fresh->found.count; i++)
         note_extra_domains(fresh, i);
@@ -79,14 +79,12 @@ model_status model_plan_job(const model_plan *plan, model_job *job)
 /* The ties end at the first layout that is clearly slower than the best. */
 static bool ties_reach(const model_plan *plan, size_t index)
 {
-    evaluation result;
-    evaluate(&plan->job, plan_layout_at(plan, 0), &result, NULL);
-    model_step best = result.step;
-    for (size_t i = 1; i <= index; i++) {
-        evaluate(&plan->job, plan_layout_at(plan, i), &result, NULL);
-        if (!steps_tie(&plan->job, &best, &result.step))
+    evaluation trial;
+    model_step best = evaluate(&plan->job, plan_layout_at(plan, 0), &trial)->result;
+    for (size_t i = 1; i <= index; i++)
+        if (!steps_tie(&plan->job, &best,
+                       &evaluate(&plan->job, plan_layout_at(plan, i), &trial)->result))
             return false;
-    }
     return true;
 }
 
@@ -99,20 +97,20 @@ model_status model_plan_layout(const model_plan *plan, size_t index, model_layou
     if (layout)
         sized_copy(layout, chosen);
     if (step) {
-        evaluation result;
-        evaluate(&plan->job, chosen, &result, NULL);
-        result.step.tied = result.step.fits && ties_reach(plan, index);
-        sized_copy(step, &result.step);
+        evaluation trial;
+        model_step result = evaluate(&plan->job, chosen, &trial)->result;
+        result.tied = result.fits && ties_reach(plan, index);
+        sized_copy(step, &result);
     }
     return MODEL_OK;
 }
 
 static double tokens_per_gpu_s(const model_plan *plan, size_t index)
 {
-    if (!plan_layout_at(plan, index) || plan->found.layouts[index].excess_bytes > 0)
+    if (!plan_layout_at(plan, index) || plan->found.best[index].score.excess_bytes > 0)
         return NAN;
     const model_job *job = &plan->job.settings;
-    return (double)job->global_batch * job->seq / job->gpus / plan->found.layouts[index].step_s;
+    return (double)job->global_batch * job->seq / job->gpus / plan->found.best[index].score.cost;
 }
 
 double model_plan_scaling_efficiency(const model_plan *plan, size_t index,
@@ -128,31 +126,21 @@ static size_t list_collectives(const model_plan *plan, size_t index,
     const model_layout *layout = plan_layout_at(plan, index);
     if (!layout)
         return 0;
-    evaluation result;
-    evaluate(&plan->job, layout, &result, NULL);
-    const collective_totals *totals = &result.totals;
+    evaluation trial;
+    const training_call *calls = evaluate(&plan->job, layout, &trial)->calls;
     size_t count = 0;
     for (call_purpose purpose = 0; purpose < PURPOSES; purpose++) {
-        const predicted_call *call = &totals->calls.of[purpose];
-        if (!call->bytes || totals->counts[purpose] == 0)
+        const training_call *call = &calls[purpose];
+        if (call->bytes == 0 || call->count == 0)
             continue;
-        const mesh_group *group = &result.mesh.groups[purposes[purpose].group];
-        list[count++] = (model_collective){
-            .size = sizeof *list,
-            .purpose = purposes[purpose].text,
-            .dimension = purposes[purpose].dimension,
-            .op = call->op,
-            .algorithm = call->algorithm,
-            .ranks = group->ranks,
-            .stride = group->stride,
-            .tier = call->tier,
-            .tier_name = call->tier < 0 ? "" : plan->job.system->state.tier_names[call->tier],
-            .bytes = call->bytes,
-            .count = llround(totals->counts[purpose]),
-            .time_s = call->cost.time_s,
-            .total_s = total_cost(totals, purpose).time_s,
-            .exposed_s = totals->exposed_s[purpose],
-        };
+        model_collective *shown = &list[count++];
+        *shown = describe_call(plan->job.system, &call->query, &call->prediction);
+        shown->purpose = purposes[purpose].text;
+        shown->dimension = purposes[purpose].dimension;
+        shown->count = llround(call->count);
+        shown->time_s = call->cost.time_s;
+        shown->total_s = call->count * call->cost.time_s;
+        shown->exposed_s = call->exposed_s;
     }
     return count;
 }

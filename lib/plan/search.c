@@ -3,11 +3,8 @@
  * would run, and waives the framework's rules only as far as the given fields force it to. */
 #include "search.h"
 
-#include "choices.h"
 #include "error.h"
-#include "evaluate.h"
-#include "models/training/schedules.h"
-#include "rules.h"
+#include "layout.h"
 #include "variants.h"
 
 #include <math.h>
@@ -18,51 +15,38 @@ enum {
     MAX_SHORT_CHUNKS = END_SLOTS + 1 /* interleaving is tried only with nearly even chunks */
 };
 
-/* The given value, or else the divisors of `whole` in rising order. */
-static void list_choices(choices *list, int given, int whole)
+/* Fills a list of zeros with the given value, or else the divisors of `whole` in rising order. */
+static void list_choices(int list[MAX_CHOICES], int given, int whole)
 {
-    list->values[0] = given;
-    list->count = given > 0;
-    if (given)
-        return;
-    for (int divisor = 1; divisor * divisor <= whole; divisor++)
+    int count = 0;
+    list[0] = given;
+    for (int divisor = 1; !given && divisor * divisor <= whole; divisor++)
         if (whole % divisor == 0)
-            list->values[list->count++] = divisor;
-    for (int i = list->count - 1; i >= 0; i--)
-        if (list->values[i] * list->values[i] != whole)
-            list->values[list->count++] = whole / list->values[i];
+            list[count++] = divisor;
+    for (int i = count - 1; i >= 0; i--)
+        if (list[i] * list[i] != whole)
+            list[count++] = whole / list[i];
 }
 
-static size_t count_divisors(const choices *list, int whole)
+static size_t count_divisors(const int *list, int whole)
 {
     size_t count = 0;
-    for (int i = 0; i < list->count; i++)
-        count += whole % list->values[i] == 0;
+    for (; *list; list++)
+        count += whole % *list == 0;
     return count;
 }
 
-/* Checks a layout whose later fields may still be open, and remembers a failure. */
+/* Checks a layout whose later fields may still be open. The deepest failure explains the most. */
 static bool keeps_rules(search *self, const model_layout *layout)
 {
-    if (layout_check(self->job, layout, NULL) == MODEL_OK)
+    int depth = 1 + !!layout->tp + !!layout->ep;
+    model_error *failure = depth > self->failed_depth ? &self->failure : NULL;
+    if (layout_is_possible(self->job, layout, failure))
         return framework_runs(self, layout);
-    remember_failure(self, layout, 1 + !!layout->tp + !!layout->ep);
+    self->failed_depth = max_int(self->failed_depth, depth);
+    error_prefix(failure, "no layout of %d GPUs keeps every rule; with tp %d, cp %d and pp %d, ",
+                 self->job->settings.gpus, max_int(layout->tp, 1), layout->cp, layout->pp);
     return false;
-}
-
-static void search_tp_and_ep(search *self, model_layout layout)
-{
-    for (int t = 0; t < self->tp.count; t++) {
-        layout.tp = self->tp.values[t];
-        layout.ep = self->given.ep;
-        if (!keeps_rules(self, &layout))
-            continue;
-        for (int e = 0; e < self->ep.count; e++) {
-            layout.ep = self->ep.values[e];
-            if (keeps_rules(self, &layout))
-                search_variants(self, layout);
-        }
-    }
 }
 
 static bool tries_vp(const search *self, const model_layout *layout)
@@ -77,9 +61,8 @@ static bool tries_vp(const search *self, const model_layout *layout)
 }
 
 /* Adds one split for each placement that the schedules have with this vp. */
-static void add_splits(search *self, model_layout layout, int vp)
+static void add_splits(search *self, model_layout layout)
 {
-    layout.vp = vp;
     unsigned by_placement[PLACEMENTS] = {0};
     FOR_EACH_IN (layout.schedule, schedules_to_try(self->job, &layout))
         if (!schedule_broken_rule(&layout) && tries_vp(self, &layout) &&
@@ -97,45 +80,100 @@ static void add_splits(search *self, model_layout layout, int vp)
 
 static void search_pipeline(search *self, model_layout layout)
 {
-    int max_vp = (self->job->model->layers + END_SLOTS) / layout.pp;
-    self->splits = malloc((size_t)(max_vp + PLACEMENTS) * sizeof *self->splits);
-    self->out_of_memory |= !self->splits;
-    if (!self->splits)
-        return;
     self->split_count = 0;
-    for (int vp = 1; vp <= max_vp; vp++)
-        add_splits(self, layout, vp);
-    if (self->split_count)
-        search_tp_and_ep(self, layout);
-    free(self->splits);
+    for (layout.vp = 1; layout.pp * layout.vp <= self->job->model->layers + END_SLOTS; layout.vp++)
+        add_splits(self, layout);
+    layout.vp = self->given.vp;
+    for (const int *tp = self->tp; *tp && self->split_count; tp++) {
+        layout.tp = *tp;
+        layout.ep = self->given.ep;
+        if (!keeps_rules(self, &layout))
+            continue;
+        for (const int *ep = self->ep; *ep; ep++) {
+            layout.ep = *ep;
+            if (keeps_rules(self, &layout))
+                search_variants(self, layout);
+        }
+    }
 }
 
-static search start_search(const training_job *job, const model_layout *given, ranking *found)
+/* Most good layouts have little cp, and the sooner they are found the more they prune. */
+static void search_all(search *self)
 {
-    search fresh = {.job = job, .given = *given, .found = found};
-    fresh.is_given_in_full = layout_is_given_in_full(job, given);
-    if (fresh.is_given_in_full)
-        layout_default_options(&fresh.given);
-    fresh.waived = framework_refusals(job, &fresh.given);
+    model_layout layout = self->given;
+    for (const int *cp = self->cp; *cp; cp++) {
+        layout.cp = *cp;
+        for (const int *pp = self->pp; *pp; pp++) {
+            layout.pp = *pp;
+            if (keeps_rules(self, &layout))
+                search_pipeline(self, layout);
+        }
+    }
+}
+
+/* Searches afresh for up to `capacity` layouts, and returns how many it found. */
+static size_t rank_all(search *self, size_t capacity)
+{
+    self->found->capacity = capacity;
+    self->found->count = self->found->searched = 0;
+    search_all(self);
+    return self->found->count;
+}
+
+/* Whether the degrees, the micro-batch, zero and recompute are given or have one possible value. */
+static bool is_given_in_full(const training_job *job, const model_layout *layout)
+{
+    int degrees_given = !!layout->tp + !!layout->pp + !!layout->cp + !!layout->dp;
+    double gpus_taken = (double)max_int(layout->tp, 1) * max_int(layout->pp, 1) *
+                        max_int(layout->cp, 1) * max_int(layout->dp, 1);
+    return (degrees_given >= 3 || gpus_taken == job->settings.gpus) &&
+           (layout->vp || layout->pp <= 1 || schedule_row(layout->schedule)->vp) &&
+           (layout->ep || !job->model->experts) && layout->micro_batch && layout->zero &&
+           layout->recompute;
+}
+
+/* Returns a search to free(), or NULL if memory ran out. */
+static search *start_search(const training_job *job, const model_layout *given, ranking *found)
+{
+    int max_splits = (job->model->layers + END_SLOTS) / max_int(given->pp, 1) + PLACEMENTS;
+    search *self = malloc(sizeof *self + (size_t)max_splits * sizeof *self->splits);
+    if (!self)
+        return NULL;
+    *self = (search){job,
+                     *given,
+                     is_given_in_full(job, given),
+                     .found = found,
+                     .status = MODEL_ERROR_LAYOUT,
+                     .step.job = job};
+    if (self->is_given_in_full)
+        layout_default_options(&self->given);
+    self->waived = framework_refusals(job, &self->given);
     if (given->schedule == MODEL_SCHEDULE_AUTO)
-        fresh.waived |= missing_schedule_rule();
-    list_choices(&fresh.tp, given->tp, job->model->heads);
-    list_choices(&fresh.pp, given->pp, job->settings.gpus);
-    list_choices(&fresh.cp, given->cp, job->settings.gpus);
-    list_choices(&fresh.ep, given->ep, max_int(job->model->experts, 1));
-    list_choices(&fresh.micro_batch, given->micro_batch, job->settings.global_batch);
-    return fresh;
+        self->waived |= missing_schedule_rule;
+    list_choices(self->tp, given->tp, job->model->heads);
+    list_choices(self->pp, given->pp, job->settings.gpus);
+    list_choices(self->cp, given->cp, job->settings.gpus);
+    list_choices(self->ep, given->ep, max_int(job->model->experts, 1));
+    list_choices(self->micro_batch, given->micro_batch, job->settings.global_batch);
+    return self;
 }
 
-/* In how many ways ep and the micro-batch can be chosen, once tp, pp and cp are set. */
-static size_t inner_choices(const search *self, model_layout layout)
+/* In how many ways tp, ep and the micro-batch can be chosen, once pp and cp are set. */
+static size_t count_choices(const search *self, model_layout layout)
 {
-    if (layout_check(self->job, &layout, NULL) != MODEL_OK)
+    const model_job *settings = &self->job->settings;
+    if (!layout_is_possible(self->job, &layout, NULL))
         return 0;
-    layout_complete(self->job, &layout);
-    int stage_gpus = self->job->settings.gpus / layout.pp;
-    int per_replica = self->job->settings.global_batch / layout.dp;
-    return count_divisors(&self->ep, stage_gpus) * count_divisors(&self->micro_batch, per_replica);
+    size_t count = 0;
+    for (const int *tp = self->tp; *tp; tp++) {
+        layout.tp = *tp;
+        int stage_gpus = settings->gpus / layout.pp;
+        int dp = stage_gpus / layout.cp / layout.tp;
+        if (layout_is_possible(self->job, &layout, NULL))
+            count += count_divisors(self->ep, stage_gpus) *
+                     count_divisors(self->micro_batch, settings->global_batch / dp);
+    }
+    return count;
 }
 
 /* Refuses a search that would take too long. */
@@ -143,39 +181,19 @@ static model_status check_size(const search *self, model_error *error)
 {
     size_t count = 0;
     model_layout layout = self->given;
-    for (int i = 0; i < self->cp.count * self->pp.count; i++) {
-        layout.cp = self->cp.values[i / self->pp.count];
-        layout.pp = self->pp.values[i % self->pp.count];
-        layout.tp = self->given.tp;
-        if (layout_check(self->job, &layout, NULL) != MODEL_OK)
-            continue;
-        for (int t = 0; t < self->tp.count; t++) {
-            layout.tp = self->tp.values[t];
-            count += inner_choices(self, layout);
+    for (const int *cp = self->cp; *cp; cp++) {
+        layout.cp = *cp;
+        for (const int *pp = self->pp; *pp; pp++) {
+            layout.pp = *pp;
+            count += count_choices(self, layout);
         }
     }
     if (count <= MAX_COMBINATIONS)
         return MODEL_OK;
-    return FAIL(
-        error, MODEL_ERROR_UNSUPPORTED,
-        "tp, pp, cp, ep and the micro-batch can be chosen in %zu ways, and a search takes at "
-        "most %d; give one of them",
-        count, MAX_COMBINATIONS);
-}
-
-static void search_all(search *self)
-{
-    self->found->searched = 0;
-    /* Most good layouts have little cp, and the sooner they are found the more they prune. */
-    model_layout layout = self->given;
-    for (int c = 0; c < self->cp.count; c++) {
-        layout.cp = self->cp.values[c];
-        for (int p = 0; p < self->pp.count; p++) {
-            layout.pp = self->pp.values[p];
-            if (keeps_rules(self, &layout))
-                search_pipeline(self, layout);
-        }
-    }
+    return FAIL(error, MODEL_ERROR_UNSUPPORTED,
+                "tp, pp, cp, ep and the micro-batch can be chosen in %zu ways, and a search takes "
+                "at most %d; give one of them",
+                count, MAX_COMBINATIONS);
 }
 
 /* The framework runs nothing that keeps the given fields. So this waives all of its rules, and then
@@ -183,70 +201,48 @@ static void search_all(search *self)
 static void waive_what_is_needed(search *self)
 {
     rule_set broken_by_given = self->waived;
-    self->found->capacity = 1;
     self->waived = ~0U;
-    search_all(self);
+    bool is_possible = rank_all(self, 1);
     self->waived = self->broken | broken_by_given;
     int rule;
-    FOR_EACH_IN (rule, self->found->count ? self->broken & ~broken_by_given : 0) {
+    FOR_EACH_IN (rule, is_possible ? self->broken & ~broken_by_given : 0) {
         self->waived ^= 1U << rule;
-        self->found->count = 0;
-        search_all(self);
-        if (self->found->count == 0)
+        if (!rank_all(self, 1))
             self->waived |= 1U << rule;
     }
-    self->found->capacity = MODEL_MAX_LAYOUTS;
-    self->found->count = 0;
-}
-
-static model_status explain_failure(const search *self, model_error *error)
-{
-    const model_layout *failed = &self->failed;
-    evaluation unused;
-    if (self->failed_depth == DEPTH_SYSTEM)
-        return evaluate(self->job, failed, &unused, error);
-    layout_check(self->job, failed, error);
-    error_prefix(error, "no layout of %d GPUs keeps every rule; with tp %d, cp %d and pp %d, ",
-                 self->job->settings.gpus, max_int(failed->tp, 1), failed->cp, failed->pp);
-    return MODEL_ERROR_LAYOUT;
 }
 
 model_status search_layouts(const training_job *job, const model_layout *given, ranking *found,
                             model_error *error)
 {
-    model_status status = layout_check(job, given, error);
-    if (status != MODEL_OK)
-        return status;
-    search self = start_search(job, given, found);
-    status = check_size(&self, error);
-    if (status != MODEL_OK)
-        return status;
-    found->capacity = MODEL_MAX_LAYOUTS;
-    found->count = 0;
-    search_all(&self);
-    if (found->count == 0 && self.broken & ~self.waived) {
-        waive_what_is_needed(&self);
-        search_all(&self);
+    if (!layout_is_possible(job, given, error))
+        return MODEL_ERROR_LAYOUT;
+    search *self = start_search(job, given, found);
+    if (!self)
+        return FAIL_NO_MEMORY(error);
+    model_status status = check_size(self, error);
+    if (status == MODEL_OK && !rank_all(self, MODEL_MAX_LAYOUTS) && self->broken & ~self->waived) {
+        waive_what_is_needed(self);
+        rank_all(self, MODEL_MAX_LAYOUTS);
     }
     if (found->count == 1) { /* Only one set of degrees is left, so rank its variants instead. */
-        self.ranks_variants = true;
-        found->count = 0;
-        search_all(&self);
+        self->ranks_variants = true;
+        rank_all(self, MODEL_MAX_LAYOUTS);
     }
-    if (self.out_of_memory)
-        return FAIL_NO_MEMORY(error);
-    return found->count ? MODEL_OK : explain_failure(&self, error);
+    if (status == MODEL_OK && found->count == 0)
+        status = FAIL(error, self->status, "%s", self->failure.message);
+    free(self);
+    return status;
 }
 
-double search_best_s(const training_job *job, const model_layout *given, const model_layout *start)
+double search_best_s(const training_job *job, const model_layout *given, ranked_layout start)
 {
-    evaluation first;
-    evaluate(job, start, &first, NULL);
-    ranking found = {.layouts = {{*start, first.step.excess_bytes, first.step.step_s}},
-                     .count = 1,
-                     .capacity = 1};
-    search self = start_search(job, given, &found);
-    self.waived |= framework_refusals(job, start);
-    search_all(&self);
-    return self.out_of_memory ? NAN : found.layouts[0].step_s;
+    ranking found = {.best = {start}, .count = 1, .capacity = 1};
+    search *self = start_search(job, given, &found);
+    if (!self)
+        return NAN;
+    self->waived |= framework_refusals(job, &start.layout);
+    search_all(self);
+    free(self);
+    return found.best[0].score.cost;
 }

@@ -1,8 +1,7 @@
 /* Which link is worth upgrading: each is improved in turn, and the search is run again. */
 #include "plan.h"
 
-#include "error.h"
-#include "models/arithmetic.h"
+#include "evaluate.h"
 #include "sized.h"
 #include "system.h"
 
@@ -96,13 +95,16 @@ model_status model_plan_upgrade(const model_plan *plan, size_t which, model_upgr
         return status;
     training_job job = plan->job;
     job.system = upgraded;
-    result.step_s = search_best_s(&job, &plan->given, plan_layout_at(plan, 0));
+    evaluation trial;
+    ranked_layout start = plan->found.best[0];
+    start.score.cost = evaluate(&job, &start.layout, &trial)->result.step_s;
+    result.step_s = search_best_s(&job, &plan->given, start);
     model_system_close(upgraded);
     if (isnan(result.step_s))
         return FAIL_NO_MEMORY(error);
     (void)snprintf(result.name, sizeof result.name, "%s%s",
                    plan->job.system->state.tier_names[chosen.tier], chosen.kind->suffix);
-    result.saving = 1 - result.step_s / plan->found.layouts[0].step_s;
+    result.saving = 1 - result.step_s / plan->found.best[0].score.cost;
     sized_copy(upgrade, &result);
     return MODEL_OK;
 }

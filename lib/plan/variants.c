@@ -5,19 +5,14 @@
  * plus its bubble. */
 #include "variants.h"
 
-#include "choices.h"
-#include "models/training/step.h"
-#include "rules.h"
+#include "layout.h"
 
 #include <math.h>
+#include <string.h>
 
-void remember_failure(search *self, const model_layout *layout, int depth)
-{
-    if (depth > self->failed_depth) {
-        self->failed = *layout;
-        self->failed_depth = depth;
-    }
-}
+/* A layout that keeps every rule, and has a call that the system cannot run, came past all loops.
+ */
+static const int DEPTH_SYSTEM = 4;
 
 bool framework_runs(search *self, const model_layout *layout)
 {
@@ -29,152 +24,168 @@ bool framework_runs(search *self, const model_layout *layout)
 /* A slower layout could still win by fitting, so time prunes only once some layout fits. */
 static bool cannot_win(const search *self, double lower_bound_s)
 {
-    return self->to_beat.excess_bytes == 0 && lower_bound_s > self->to_beat.step_s;
+    return self->to_beat.excess_bytes == 0 && lower_bound_s > self->to_beat.cost;
 }
 
-static bool fits_safely(const step_inputs *inputs)
+/* Whether two layouts compete for one place in the ranking. */
+static bool are_rivals(const search *self, const model_layout *one, const model_layout *other)
 {
-    model_step step = MODEL_STEP_INIT;
-    step_memory(inputs, &step);
-    return step.fits && !step.tight;
+    if (!self->ranks_variants)
+        return one->tp == other->tp && one->pp == other->pp && one->cp == other->cp &&
+               one->ep == other->ep;
+    return one->vp == other->vp && one->micro_batch == other->micro_batch &&
+           one->zero == other->zero && one->recompute == other->recompute &&
+           one->schedule == other->schedule;
 }
 
-/* Keeps the layout if it is among the best so far. Returns whether it fits in memory. */
-static bool consider(search *self, const step_inputs *inputs, const pipeline_timing *timing)
+static void rank(search *self, const ranked_layout *entry)
 {
-    model_step step = MODEL_STEP_INIT;
-    step_memory(inputs, &step);
-    if (step.excess_bytes > self->to_beat.excess_bytes)
-        return false;
-    collective_totals totals;
-    step_time(inputs, timing, &step, &totals);
-    ranked_layout candidate = {*inputs->layout, step.excess_bytes, step.step_s};
-    if (totals.calls.refused.ranks) {
-        remember_failure(self, inputs->layout, DEPTH_SYSTEM);
-    } else if (is_better(&candidate, &self->to_beat) && self->ranks_variants) {
-        ranking_add_variant(self->found, &candidate);
-        self->to_beat = ranking_threshold(self->found);
-    } else if (is_better(&candidate, &self->to_beat)) {
-        self->to_beat = candidate;
-        self->found_better = true;
+    ranking *found = self->found;
+    for (size_t i = 0; i < found->count; i++) {
+        if (!are_rivals(self, &entry->layout, &found->best[i].layout))
+            continue;
+        if (!is_better(entry->score, found->best[i].score))
+            return;
+        memmove(&found->best[i], &found->best[i + 1], (--found->count - i) * sizeof *entry);
+        break;
     }
-    return step.fits;
+    ranking_add(found, entry);
+    self->to_beat = self->ranks_variants ? ranking_threshold(found) : entry->score;
+}
+
+/* Keeps the step's layout if it is among the best so far. Returns whether it fits in memory. */
+static bool consider(search *self)
+{
+    training_step *step = &self->step;
+    step_memory(step);
+    if (step->result.excess_bytes > self->to_beat.excess_bytes)
+        return false;
+    step_time(step);
+    score found = {step->result.excess_bytes, 0, step->result.step_s};
+    if (!step->refused && is_better(found, self->to_beat))
+        rank(self, &(ranked_layout){found, .layout = step->layout});
+    if (step->refused && self->failed_depth < DEPTH_SYSTEM) {
+        self->failed_depth = DEPTH_SYSTEM;
+        self->status = model_query_check(self->job->system, step->refused, &self->failure);
+    }
+    return step->result.fits;
+}
+
+static bool fits_safely(training_step *step, int recompute_layers)
+{
+    step->layout.recompute_layers = recompute_layers;
+    step_memory(step);
+    return step->result.fits && !step->result.tight;
 }
 
 /* Considers the fewest recomputed layers, short of all, with which the memory is not tight. It
  * finds them by bisection. */
-static bool consider_partial(search *self, step_inputs inputs)
+static bool consider_partial(search *self)
 {
-    model_layout layout = *inputs.layout;
-    inputs.layout = &layout;
+    training_step *step = &self->step;
     int too_few = 0;
-    int enough = divide_up(self->job->model->layers, layout.pp * layout.vp) - 1;
-    layout.recompute_layers = enough;
-    if (enough == 0 || !fits_safely(&inputs))
+    int enough = divide_up(self->job->model->layers, step->layout.pp * step->layout.vp) - 1;
+    if (enough == 0 || !fits_safely(step, enough))
         return false;
     while (enough - too_few > 1) {
-        layout.recompute_layers = (too_few + enough) / 2;
-        if (fits_safely(&inputs))
-            enough = layout.recompute_layers;
+        int middle = (too_few + enough) / 2;
+        if (fits_safely(step, middle))
+            enough = middle;
         else
-            too_few = layout.recompute_layers;
+            too_few = middle;
     }
-    layout.recompute_layers = enough;
-    pipeline_timing timing = time_pipeline(&inputs);
-    return consider(self, &inputs, &timing);
+    step->layout.recompute_layers = enough;
+    step->timing = time_pipeline(step);
+    return consider(self);
 }
 
-static bool consider_sharding(search *self, const step_inputs *inputs,
-                              const pipeline_timing *timing)
+static bool consider_sharding(search *self, const model_layout *layout)
 {
+    if (!framework_runs(self, layout))
+        return false;
     self->found->searched++;
-    bool is_partial = inputs->layout->recompute_layers && !self->given.recompute_layers;
-    return is_partial ? consider_partial(self, *inputs) : consider(self, inputs, timing);
+    self->step.layout = *layout;
+    bool is_partial = layout->recompute_layers && !self->given.recompute_layers;
+    return is_partial ? consider_partial(self) : consider(self);
 }
 
 /* Hybrid sharding halves the sharding group again and again, for as long as the state fits and the
  * group is larger than a scale-up domain. */
-static void search_replicas(search *self, model_layout *layout, const step_inputs *inputs,
-                            const pipeline_timing *timing)
+static void search_replicas(search *self, model_layout layout)
 {
-    device_mesh whole = self->mesh;
-    while (self->mesh.groups[GROUP_DATA].domains > 1) {
-        layout->replicas *= 2;
-        if (layout->dp % layout->replicas || !framework_runs(self, layout))
-            break;
-        mesh_place(self->job, layout, &self->mesh);
-        if (!consider_sharding(self, inputs, timing))
+    device_mesh *mesh = &self->step.mesh;
+    device_mesh whole = *mesh;
+    while (mesh->groups[GROUP_DATA].domains > 1 && layout.dp % (2 * layout.replicas) == 0) {
+        layout.replicas *= 2;
+        mesh_place(self->job, &layout, mesh);
+        if (!consider_sharding(self, &layout))
             break;
     }
-    layout->replicas = 1;
-    self->mesh = whole;
+    *mesh = whole;
 }
 
 /* Tries each ZeRO stage. Returns whether any fits in memory. */
-static bool search_sharding(search *self, model_layout *layout, const step_inputs *inputs,
-                            const pipeline_timing *timing)
+static bool search_sharding(search *self, model_layout layout)
 {
-    static const model_zero stages[] = {MODEL_ZERO_REPLICATED, MODEL_ZERO_OPTIMIZER,
-                                        MODEL_ZERO_FULL, MODEL_ZERO_GRADIENTS};
-    bool any_fits = false;
-    for (size_t i = layout->replicas > 1; i < COUNT_OF(stages); i++) {
-        layout->zero = stages[i];
-        if ((self->given.zero && layout->zero != self->given.zero) ||
-            !framework_runs(self, layout) || !consider_sharding(self, inputs, timing))
+    bool fits = false;
+    model_zero first = layout.replicas > 1 ? MODEL_ZERO_OPTIMIZER : MODEL_ZERO_REPLICATED;
+    for (layout.zero = first; layout.zero <= MODEL_ZERO_GRADIENTS; layout.zero++) {
+        if ((self->given.zero && layout.zero != self->given.zero) ||
+            !consider_sharding(self, &layout))
             continue;
-        any_fits = true;
-        if (layout->zero == MODEL_ZERO_FULL && !self->given.replicas)
-            search_replicas(self, layout, inputs, timing);
+        fits = true;
+        if (layout.zero == MODEL_ZERO_FULL && !self->given.replicas)
+            search_replicas(self, layout);
     }
-    layout->zero = self->given.zero;
-    return any_fits;
+    return fits;
 }
 
 /* Tries each vp and schedule. Returns false if it is certain that none of them fits in memory. */
-static bool search_splits(search *self, model_layout layout, const part_costs *costs)
+static bool search_splits(search *self, model_layout layout)
 {
-    layout.dispatch = costs->batch.dispatch;
+    training_step *step = &self->step;
+    layout.dispatch = step->dispatch;
     bool may_fit = false;
-    for (int i = 0; i < self->split_count; i++) {
-        const split_choice *split = &self->splits[i];
+    for (const split_choice *split = self->splits; split < self->splits + self->split_count;
+         split++) {
         layout.vp = split->stages.vp;
-        step_inputs inputs = {self->job, &layout, costs, &split->stages};
-        pipeline_timing timing = {.slowest = NULL};
+        step->split = &split->stages;
+        pipeline_timing timing = {.slowest = NULL}; /* which the split's schedules share */
         FOR_EACH_IN (layout.schedule, split->schedules) {
             if (!framework_runs(self, &layout))
                 continue;
+            step->layout = layout;
             if (!timing.slowest)
-                timing = time_pipeline(&inputs);
-            double work_s = timing.micro_batches * timing.slowest_s;
-            bool is_pruned = cannot_win(self, work_s + bubble_s(&inputs, &timing, 0));
+                timing = time_pipeline(step);
+            step->timing = timing;
+            bool is_pruned =
+                cannot_win(self, timing.micro_batches * timing.slowest_s + bubble_s(step, 0));
             self->found->searched += is_pruned;
-            may_fit |= is_pruned || search_sharding(self, &layout, &inputs, &timing);
+            may_fit |= is_pruned || search_sharding(self, layout);
         }
     }
     return may_fit;
 }
 
 /* A lower bound on the step: its time if the stages were even and there were no bubble. */
-static double even_work_s(const search *self, model_layout layout, const part_costs *costs)
+static double even_work_s(search *self)
 {
-    const split_choice *first = self->splits;
-    layout.vp = first->stages.vp;
-    layout.schedule = (model_schedule)lowest_bit(first->schedules);
-    pipeline_timing timing =
-        time_pipeline(&(step_inputs){self->job, &layout, costs, &first->stages});
-    return timing.micro_batches * timing.all_ranks_s / layout.pp;
+    self->step.split = &self->splits[0].stages;
+    self->step.layout.vp = self->step.split->vp;
+    pipeline_timing timing = time_pipeline(&self->step);
+    return timing.micro_batches * timing.all_ranks_s / self->step.layout.pp;
 }
 
 /* A lower bound on the step at any micro-batch size. The largest size is the most efficient, and
  * the margin allows for a calibrated link whose bandwidth dips at large sizes. */
-static double min_work_s(const search *self, model_layout layout)
+static double min_work_s(search *self, model_layout layout)
 {
     static const double margin = 0.95;
     layout.micro_batch = self->job->settings.global_batch / layout.dp;
     layout.recompute = layout.recompute ? layout.recompute : MODEL_RECOMPUTE_NONE;
-    part_costs costs;
-    cost_parts(self->job, &layout, &self->mesh, &costs);
-    return margin * even_work_s(self, layout, &costs);
+    self->step.layout = layout;
+    cost_parts(&self->step);
+    return margin * even_work_s(self);
 }
 
 /* Tries each kind of recomputation. Returns whether a larger micro-batch could fit. */
@@ -188,7 +199,6 @@ static bool search_recomputation(search *self, model_layout layout)
                  {MODEL_RECOMPUTE_SELECTIVE, 0},
                  {MODEL_RECOMPUTE_FULL, 1},
                  {MODEL_RECOMPUTE_FULL, 0}};
-    part_costs costs;
     bool is_costed = false;
     bool may_fit = false;
     for (size_t i = 0; i < (self->given.recompute ? 1 : COUNT_OF(kinds)); i++) {
@@ -198,15 +208,16 @@ static bool search_recomputation(search *self, model_layout layout)
         }
         if (!framework_runs(self, &layout))
             continue;
+        self->step.layout = layout;
         if (is_costed)
-            cost_layers(&layout, &costs);
+            cost_layers(&self->step);
         else
-            cost_parts(self->job, &layout, &self->mesh, &costs);
+            cost_parts(&self->step);
         is_costed = true;
-        bool is_pruned = cannot_win(self, even_work_s(self, layout, &costs));
+        bool is_pruned = cannot_win(self, even_work_s(self));
         if (is_pruned && layout.recompute != MODEL_RECOMPUTE_SELECTIVE)
             return true; /* the kinds that follow are slower still */
-        may_fit |= is_pruned || search_splits(self, layout, &costs);
+        may_fit |= is_pruned || search_splits(self, layout);
     }
     return may_fit || !is_costed;
 }
@@ -228,10 +239,9 @@ static void search_micro_batches(search *self, model_layout layout)
     double work_s = min_work_s(self, layout);
     int per_replica = self->job->settings.global_batch / layout.dp;
     double bubble_per_sequence = min_bubble(self, layout) / per_replica;
-    for (int i = 0; i < self->micro_batch.count; i++) {
-        layout.micro_batch = self->micro_batch.values[i];
-        if (layout.micro_batch > per_replica ||
-            cannot_win(self, work_s * (1 + bubble_per_sequence * layout.micro_batch)))
+    for (const int *size = self->micro_batch; *size && *size <= per_replica; size++) {
+        layout.micro_batch = *size;
+        if (cannot_win(self, work_s * (1 + bubble_per_sequence * *size)))
             break;
         if (per_replica % layout.micro_batch == 0 && !search_recomputation(self, layout))
             break;
@@ -243,7 +253,7 @@ static void search_exchanges(search *self, model_layout layout)
     unsigned overlaps = 1U << (layout.ep_overlap ? layout.ep_overlap : MODEL_TOGGLE_OFF);
     if (!layout.ep_overlap && layout.ep > 1 && job_overlaps(self->job))
         overlaps |= 1U << MODEL_TOGGLE_ON;
-    mesh_place(self->job, &layout, &self->mesh);
+    mesh_place(self->job, &layout, &self->step.mesh);
     FOR_EACH_IN (layout.cp_exchange,
                  cp_exchanges_to_try(self->job, &layout, !self->is_given_in_full)) {
         FOR_EACH_IN (layout.ep_overlap, overlaps)
@@ -257,15 +267,11 @@ void search_variants(search *self, model_layout layout)
     layout_complete(self->job, &layout);
     layout.replicas = max_int(layout.replicas, 1);
     self->to_beat = ranking_threshold(self->found);
-    self->found_better = false;
-    if (layout.etp) {
+    int most = self->job->model->experts ? layout.tp : 1;
+    if (layout.etp)
         search_exchanges(self, layout);
-    } else {
-        int most = self->job->model->experts ? layout.tp : 1;
+    else
         for (layout.etp = 1; layout.etp <= most; layout.etp++)
-            if (most % layout.etp == 0 && layout_check(self->job, &layout, NULL) == MODEL_OK)
+            if (most % layout.etp == 0 && layout_is_possible(self->job, &layout, NULL))
                 search_exchanges(self, layout);
-    }
-    if (self->found_better)
-        ranking_add(self->found, &self->to_beat);
 }

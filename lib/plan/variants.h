@@ -3,21 +3,12 @@
 #define LIB_PLAN_VARIANTS_H
 
 #include "framework_rules.h"
-#include "models/training/mesh.h"
-#include "models/training/stages.h"
-#include "ranking.h"
+#include "models/training/step.h"
+#include "planner.h"
 
 enum {
-    MAX_DIVISORS = 512, /* no number up to 2^24 has more */
-    /* How far into the loops a layout came before it failed. The deepest failure explains the most.
-     * 1 to 3 are the loops over pp, tp and ep. */
-    DEPTH_SYSTEM = 4 /* it keeps every rule, but the system cannot run one of its calls */
+    MAX_CHOICES = 512 /* no number up to 2^24 has as many divisors */
 };
-
-typedef struct choices {
-    int count;
-    int values[MAX_DIVISORS];
-} choices;
 
 /* One way to deal the layers out to the pipeline's ranks, and the schedules that go with it. */
 typedef struct split_choice {
@@ -28,27 +19,26 @@ typedef struct split_choice {
 typedef struct search {
     const training_job *job;
     model_layout given;
-    bool is_given_in_full;
-    bool ranks_variants; /* false keeps only the best layout for each tp, pp, cp and ep */
+    bool
+        is_given_in_full; /* the caller means one layout, so its other fields take their defaults */
+    bool ranks_variants;  /* false keeps only the best layout for each tp, pp, cp and ep */
     ranking *found;
-    bool out_of_memory;
-
+    score to_beat;   /* the ranking's threshold, or the best with the current degrees */
     rule_set waived; /* the framework's rules that a layout may break */
     rule_set broken; /* those that any layout so far has broken */
 
-    choices tp, pp, cp, ep, micro_batch; /* the values to try */
-    split_choice *splits;                /* for the current pp */
-    int split_count;
-    device_mesh mesh;
-    ranked_layout to_beat; /* the best with the current degrees, or the ranking's threshold */
-    bool found_better;     /* `to_beat` is a layout with the current degrees */
-
-    /* The layout that came nearest to being possible, in case none is. */
-    model_layout failed;
+    /* In case no layout is possible: why the one that came furthest into the loops was not. */
     int failed_depth;
-} search;
+    model_status status;
+    model_error failure;
 
-void remember_failure(search *self, const model_layout *layout, int depth);
+    /* The values to try. Each list ends with 0. */
+    int tp[MAX_CHOICES], pp[MAX_CHOICES], cp[MAX_CHOICES], ep[MAX_CHOICES];
+    int micro_batch[MAX_CHOICES];
+    training_step step;
+    int split_count;
+    split_choice splits[]; /* for the current pp */
+} search;
 
 /* Whether the layout, whose later fields may be open, breaks only rules that are waived. */
 bool framework_runs(search *self, const model_layout *layout);

@@ -1,41 +1,97 @@
 #include "evaluate.h"
 
-#include "layouts.h"
-#include "models/arithmetic.h"
+#include "error.h"
 #include "models/collective/operation.h"
 #include "system.h"
 
-#include <math.h>
-
-void deployment_build(const service *job, pool_layout decode, pool_layout prefill,
-                      deployment *built)
+static const char *broken_expert_rule(const service *job, pool_layout layout)
 {
-    pool_build(job, decode, &built->decode);
-    built->prefill.layout = prefill;
-    if (prefill.replicas)
-        pool_build(job, prefill, &built->prefill);
+    const architecture *model = job->model;
+    const engine_description *engine = job->engine;
+    if (!model->experts)
+        return layout.ep > 1 || layout.attention_dp == MODEL_TOGGLE_ON
+                   ? "ep and attention_dp need a model with experts"
+                   : NULL;
+    if (layout.tp % layout.ep)
+        return "ep must divide tp";
+    if (layout.ep > 1 && layout.ep < layout.tp && !engine->splits_experts)
+        return "ep must be 1 or tp";
+    if (layout.ep > model->experts)
+        return "ep must not exceed the experts";
+    if (model->experts % layout.ep && !engine->uneven_experts)
+        return "ep must divide the experts";
+    int parts = layout.tp / layout.ep;
+    if (model->expert_width % parts)
+        return "tp / ep must divide an expert's width";
+    if (job->settings.weights == MODEL_WEIGHTS_FP8 && parts > 1 &&
+        model->expert_width / parts % engine->fp8_block)
+        return "with FP8 block scales, an expert's width on a rank must be whole blocks";
+    return NULL;
 }
 
-static double full_length(const service *job)
+const char *engine_broken_rule(const service *job, pool_layout layout)
 {
-    return job->settings.input_tokens + job->settings.output_tokens;
+    const architecture *model = job->model;
+    int tp = layout.attention_dp == MODEL_TOGGLE_ON ? 1 : layout.tp;
+    if (model->heads % tp || model->linear.key_heads % tp)
+        return "tp must divide the attention heads";
+    if (!model->kv_rank && !one_divides_other(model->kv_heads, tp))
+        return "tp must divide the KV heads, or be a multiple of them";
+    if (replica_gpus(layout) % divide_up(replica_gpus(layout), job->per_node))
+        return "tp x pp must spread evenly over its nodes";
+    return broken_expert_rule(job, layout);
 }
 
-static int pool_gpus(const serving_pool *self)
+int replicas_that_fit(const service *job, pool_layout layout, int gpus)
 {
-    return replica_gpus(self->layout) * self->layout.replicas;
+    int domain = job->per_domain;
+    int tp = layout.tp;
+    int stages = tp <= domain ? gpus / domain * (domain / tp) + gpus % domain / tp
+                              : gpus / (divide_up(tp, domain) * domain);
+    return max_int(stages / layout.pp, gpus >= replica_gpus(layout));
 }
 
-double pool_excess_bytes(const serving_pool *self, double tokens)
+/* Fills the open fields from `like`, and an open tp with all the `gpus` that the others leave. */
+static void complete_pool(pool_layout *layout, pool_layout like, int gpus)
 {
-    return max(request_cache_bytes(self, tokens) - self->cache_bytes, 0);
+    layout->tp = layout->tp ? layout->tp : like.tp;
+    layout->pp = layout->pp ? layout->pp : like.pp;
+    layout->attention_dp = layout->attention_dp ? layout->attention_dp : like.attention_dp;
+    if (!layout->tp)
+        layout->tp = max_int(gpus / layout->pp / max_int(layout->replicas, 1), 1);
+    layout->ep = layout->ep ? layout->ep : min_int(like.ep, layout->tp);
+}
+
+model_status deployment_complete(const service *job, deployment_layout *layout, model_error *error)
+{
+    if (layout->pools == MODEL_POOLS_BOTH)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "only a search tries both choices of pools");
+    bool is_separate = layout->pools == MODEL_POOLS_SEPARATE;
+    int gpus = job->settings.gpus;
+    pool_layout *decode = &layout->decode;
+    pool_layout *prefill = &layout->prefill;
+    complete_pool(decode, (pool_layout){0, 1, 1, MODEL_TOGGLE_OFF, 0},
+                  is_separate ? gpus / 2 : gpus);
+    if (is_separate) {
+        complete_pool(prefill, *decode, 0);
+        prefill->replicas = max_int(prefill->replicas, 1);
+    }
+    double left = gpus - (double)prefill->tp * prefill->pp * prefill->replicas;
+    if (left < (double)decode->tp * decode->pp * max_int(decode->replicas, 1) ||
+        decode->ep > decode->tp || prefill->ep > prefill->tp)
+        return FAIL(error, MODEL_ERROR_LAYOUT,
+                    "gpus is %d, which is too few for the two pools; give each its tp and replicas",
+                    gpus);
+    if (!decode->replicas)
+        decode->replicas = replicas_that_fit(job, *decode, (int)left);
+    return MODEL_OK;
 }
 
 static void put_memory(const deployment *self, model_serving *serving)
 {
     const service *job = self->decode.job;
     const serving_pool *shown = &self->decode;
-    double tokens = full_length(job);
+    double tokens = job->settings.input_tokens + job->settings.output_tokens;
     double held = requests_that_fit(shown, tokens) * shown->layout.replicas;
     serving->max_requests = (int)min(held, MODEL_MAX_RANKS);
     if (has_separate_pools(self) && pool_excess_bytes(&self->prefill, job->settings.input_tokens) >
@@ -51,15 +107,16 @@ static void put_memory(const deployment *self, model_serving *serving)
     serving->fits = serving->excess_bytes == 0;
 }
 
-static double target_miss(const model_service *settings, const load *times)
+static double target_miss(const deployment *self)
 {
-    double ttft = settings->max_ttft_s > 0 ? times->ttft_s / settings->max_ttft_s : 0;
-    double tpot = settings->max_tpot_s > 0 ? times->tpot_s / settings->max_tpot_s : 0;
+    const model_service *settings = &self->decode.job->settings;
+    double ttft = settings->max_ttft_s > 0 ? self->ttft_s / settings->max_ttft_s : 0;
+    double tpot = settings->max_tpot_s > 0 ? self->tpot_s / settings->max_tpot_s : 0;
     return max(max(ttft, tpot) - 1, 0);
 }
 
 /* The most requests that fit and meet the targets, to within 0.2%; 1 if none does. */
-static int most_load(const deployment *self, int max_requests)
+static int most_load(deployment *self, int max_requests)
 {
     const serving_pool *decode = &self->decode;
     const service *job = decode->job;
@@ -68,9 +125,8 @@ static int most_load(const deployment *self, int max_requests)
     int low = 1;
     for (int middle = high; low < high && high - low >= low / 512;
          middle = (int)ceil(sqrt((double)low * high))) {
-        load times;
-        predict_load(self, middle, &times);
-        if (target_miss(&job->settings, &times) == 0)
+        predict_load(self, middle);
+        if (target_miss(self) == 0)
             low = middle;
         else
             high = middle - 1;
@@ -79,29 +135,26 @@ static int most_load(const deployment *self, int max_requests)
 }
 
 /* Each client of a closed loop gets one request's tokens in one request's time. */
-static double closed_loop_tokens_per_s(const model_service *settings, int concurrency,
-                                       const load *times)
+static double tokens_per_s(const deployment *self, int concurrency)
 {
-    return (double)concurrency * settings->output_tokens /
-           (times->ttft_s + (settings->output_tokens - 1) * times->tpot_s);
+    int tokens = self->decode.job->settings.output_tokens;
+    return (double)concurrency * tokens / (self->ttft_s + (tokens - 1) * self->tpot_s);
 }
 
 /* Once prefill cannot keep up, more requests only queue, which no target for TPOT sees. So if most
  * of `concurrency` would wait, this gives the least load with 99% of its throughput. */
-static int without_idle_queue(const deployment *self, int concurrency)
+static int without_idle_queue(deployment *self, int concurrency)
 {
-    const model_service *settings = &self->decode.job->settings;
-    load times;
-    predict_load(self, concurrency, &times);
-    if (2 * times.running * self->decode.layout.replicas >= concurrency)
+    predict_load(self, concurrency);
+    if (2 * self->running * self->decode.layout.replicas >= concurrency)
         return concurrency;
-    double enough_per_s = 0.99 * closed_loop_tokens_per_s(settings, concurrency, &times);
+    double enough_per_s = 0.99 * tokens_per_s(self, concurrency);
     int low = 1;
     int high = concurrency;
     while (high - low > low / 64) {
         int middle = (int)sqrt((double)low * high);
-        predict_load(self, middle, &times);
-        if (closed_loop_tokens_per_s(settings, middle, &times) >= enough_per_s)
+        predict_load(self, middle);
+        if (tokens_per_s(self, middle) >= enough_per_s)
             high = middle;
         else
             low = middle + 1;
@@ -115,33 +168,34 @@ static void add_traffic(const step_cost *step, double steps, model_serving *serv
         serving->traffic_s[call->dimension] += steps * call->count * call->prediction.time_s;
 }
 
-static void put_times(const deployment *self, const load *times, model_serving *serving)
+static void put_times(const deployment *self, model_serving *serving)
 {
     const model_service *settings = &self->decode.job->settings;
-    const step_cost *decode = &times->decode;
-    serving->ttft_s = times->ttft_s;
-    serving->tpot_s = times->tpot_s;
-    serving->tokens_per_s = closed_loop_tokens_per_s(settings, serving->concurrency, times);
+    const step_cost *decode = &self->decode_step;
+    serving->ttft_s = self->ttft_s;
+    serving->tpot_s = self->tpot_s;
+    serving->tokens_per_s = tokens_per_s(self, serving->concurrency);
     serving->tokens_per_s_per_gpu = serving->tokens_per_s / settings->gpus;
     serving->million_tokens_cost = settings->price / 3600 * 1e6 / serving->tokens_per_s_per_gpu;
-    serving->running = min(times->running * self->decode.layout.replicas, serving->concurrency);
-    serving->target_miss = target_miss(settings, times);
+    serving->running = min(self->running * self->decode.layout.replicas, serving->concurrency);
+    serving->target_miss = target_miss(self);
 
-    double decode_steps = times->prefill_adds ? 1 : 1 - times->prefill_share;
+    /* A step with prompts replaces a decode step if it decodes too, and otherwise comes on top. */
+    double decode_steps = self->decode.job->engine->mixes_prefill ? 1 - self->prefill_share : 1;
     double scale = self->decode.job->tpot_scale;
     add_traffic(decode, scale * decode_steps, serving);
-    add_traffic(&times->prefill, scale * times->prefill_share, serving);
+    add_traffic(&self->prefill_step, scale * self->prefill_share, serving);
     serving->decode_s = scale * (decode->time_s - decode->traffic_s);
     serving->interruption_s =
-        scale * times->prefill_share * (times->prefill.time_s - times->prefill.traffic_s) -
+        scale * self->prefill_share * (self->prefill_step.time_s - self->prefill_step.traffic_s) -
         (1 - decode_steps) * serving->decode_s;
     for (const serving_call *call = decode->calls; call < decode->calls + decode->call_count;
          call++)
         serving->sent_bytes[call->dimension] +=
             call->count * sent_bytes(&call->query, &call->prediction);
-    serving->transfer_bytes = times->transfer.count * (double)times->transfer.query.bytes;
-    serving->transfer_s = times->transfer.prediction.time_s;
-    serving->balanced_ratio = times->balance;
+    serving->transfer_bytes = self->transfer.count * (double)self->transfer.query.bytes;
+    serving->transfer_s = self->transfer.prediction.time_s;
+    serving->balanced_ratio = self->balance;
 }
 
 /* An answer is no better founded than the serving runs on its accelerator, or than the timings of
@@ -150,7 +204,7 @@ static void put_interval(const deployment *self, model_serving *serving)
 {
     const service *job = self->decode.job;
     const engine_description *engine = job->engine;
-    int gpus = pool_gpus(&self->decode) + pool_gpus(&self->prefill);
+    int gpus = job->settings.gpus - serving->idle_gpus;
     bool links_are_timed = job->system->state.description.evidence.basis == MODEL_EVIDENCE_MEASURED;
     bool is_like_runs = gpus <= engine->measured_gpus && !has_separate_pools(self) &&
                         (links_are_timed || replica_gpus(self->decode.layout) == 1) &&
@@ -168,35 +222,37 @@ static void put_interval(const deployment *self, model_serving *serving)
     serving->high_tpot_s = serving->tpot_s * factor;
 }
 
-static model_status check_calls(const service *job, const serving_call *calls, int count,
-                                model_error *error)
+/* The first of the deployment's calls that the system cannot run, or NULL. */
+static const serving_call *refused_call(const deployment *self)
 {
-    for (int i = 0; i < count; i++)
-        if (isinf(calls[i].prediction.time_s))
-            return model_query_check(job->system, &calls[i].query, error);
-    return MODEL_OK;
+    const step_cost *step =
+        isinf(self->decode_step.traffic_s) ? &self->decode_step : &self->prefill_step;
+    for (int i = 0; i < step->call_count; i++)
+        if (isinf(step->calls[i].prediction.time_s))
+            return &step->calls[i];
+    return isinf(self->transfer.prediction.time_s) ? &self->transfer : NULL;
 }
 
-model_status deployment_evaluate(const deployment *self, model_serving *serving, model_error *error)
+model_status deployment_evaluate(const service *job, const deployment_layout *layout,
+                                 deployment *built, model_serving *serving, model_error *error)
 {
-    const service *job = self->decode.job;
-    *serving = (model_serving)MODEL_SERVING_INIT;
-    put_memory(self, serving);
-    serving->concurrency = job->settings.concurrency
-                               ? job->settings.concurrency
-                               : without_idle_queue(self, most_load(self, serving->max_requests));
-    load times;
-    predict_load(self, serving->concurrency, &times);
-    model_status status = check_calls(job, times.decode.calls, times.decode.call_count, error);
-    if (status == MODEL_OK)
-        status = check_calls(job, times.prefill.calls, times.prefill.call_count, error);
-    if (status == MODEL_OK)
-        status = check_calls(job, &times.transfer, 1, error);
-    put_times(self, &times, serving);
-    serving->idle_gpus = job->settings.gpus - pool_gpus(&self->decode) - pool_gpus(&self->prefill);
-    put_interval(self, serving);
-    serving->broken_rule = engine_broken_rule(job, self->decode.layout);
-    if (!serving->broken_rule && has_separate_pools(self))
-        serving->broken_rule = engine_broken_rule(job, self->prefill.layout);
-    return status;
+    *built = (deployment){.running = 0};
+    pool_build(job, layout->decode, &built->decode);
+    if (layout->prefill.replicas)
+        pool_build(job, layout->prefill, &built->prefill);
+    *serving = (model_serving){.size = sizeof *serving, .concurrency = layout->concurrency};
+    put_memory(built, serving);
+    if (!serving->concurrency)
+        serving->concurrency = without_idle_queue(built, most_load(built, serving->max_requests));
+    predict_load(built, serving->concurrency);
+    serving->idle_gpus = job->settings.gpus -
+                         replica_gpus(layout->decode) * layout->decode.replicas -
+                         replica_gpus(layout->prefill) * layout->prefill.replicas;
+    put_times(built, serving);
+    put_interval(built, serving);
+    serving->broken_rule = engine_broken_rule(job, layout->decode);
+    if (!serving->broken_rule && has_separate_pools(built))
+        serving->broken_rule = engine_broken_rule(job, layout->prefill);
+    const serving_call *refused = refused_call(built);
+    return refused ? model_query_check(job->system, &refused->query, error) : MODEL_OK;
 }

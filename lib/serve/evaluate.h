@@ -1,24 +1,20 @@
-/* From a deployment to what a caller is told of it. */
+/* From a deployment's layout to what a caller is told of it. */
 #ifndef LIB_SERVE_EVALUATE_H
 #define LIB_SERVE_EVALUATE_H
 
-#include "import.h"
 #include "models/serving/load.h"
 
-/* `prefill` has 0 replicas if the pools are shared. */
-void deployment_build(const service *job, pool_layout decode, pool_layout prefill,
-                      deployment *built);
+/* Why the engine would refuse a layout; NULL if it would not. */
+const char *engine_broken_rule(const service *job, pool_layout layout);
 
-/* By how much a rank misses its memory limit, with one request of this length; 0 if it fits. */
-double pool_excess_bytes(const serving_pool *self, double tokens);
+/* How many replicas `gpus` accelerators hold, if no stage straddles more domains than it must. */
+int replicas_that_fit(const service *job, pool_layout layout, int gpus);
 
-/* Predicts it at the service's concurrency or, without one, at the most that meets the targets.
- * Fails if the system cannot run one of its calls. */
-model_status deployment_evaluate(const deployment *self, model_serving *serving,
-                                 model_error *error);
+/* Gives the fields that are open the values that model_serving_predict() takes for them. */
+model_status deployment_complete(const service *job, deployment_layout *layout, model_error *error);
 
-/* Gives the deployment that model_serving_predict() makes of the fields that are open. */
-model_status deployment_complete(const service *job, open_deployment given, deployment *built,
-                                 model_error *error);
+/* Builds and predicts a complete layout. Fails if the system cannot run one of its calls. */
+model_status deployment_evaluate(const service *job, const deployment_layout *layout,
+                                 deployment *built, model_serving *serving, model_error *error);
 
 #endif

@@ -2,11 +2,9 @@
 
 #include "config/transformer.h"
 #include "field_check.h"
-#include "models/arithmetic.h"
+#include "planner.h"
 #include "sized.h"
 #include "system.h"
-
-#include <math.h>
 
 enum {
     BENCHMARK_REQUESTS_PER_CLIENT = 10
@@ -57,15 +55,14 @@ model_status service_import(const model_system *system, const model_transformer 
     if (!system || !model)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a system and a transformer are needed");
     const system_description *description = &system->state.description;
-    const fabric *built = &system->model.fabric;
     *job = (service){
         .settings = MODEL_SERVICE_INIT,
         .model = &model->shape,
         .system = system,
         .predict = model_predict_without_interval,
         .accelerator = &description->accelerator,
-        .per_node = built->per_node,
-        .per_domain = built->scale_up_tiers ? built->tiers[built->scale_up_tiers - 1].size : 1,
+        .per_node = system->model.fabric.per_node,
+        .per_domain = domain_size(system),
     };
     model_service *settings = &job->settings;
     model_status status = sized_import(settings, callers, "service", "MODEL_SERVICE_INIT", error);
@@ -86,13 +83,13 @@ model_status service_import(const model_system *system, const model_transformer 
 }
 
 /* The fewest accelerators that a pool takes, whatever is chosen for its open fields. */
-static double least_gpus(open_layout given)
+static double least_gpus(pool_layout given)
 {
     return max(max_int(given.tp, given.ep), 1) * max(given.pp, 1) * max(given.replicas, 1);
 }
 
 /* Refuses what no engine could run, or what has no meaning. `prefix` starts the fields' names. */
-static model_status check_layout(const service *job, open_layout given, const char *prefix,
+static model_status check_layout(const service *job, pool_layout given, const char *prefix,
                                  model_error *error)
 {
     if (given.pp > job->model->layers)
@@ -108,7 +105,7 @@ static model_status check_layout(const service *job, open_layout given, const ch
 }
 
 model_status deployment_import(const service *job, const model_deployment *callers,
-                               open_deployment *given, model_error *error)
+                               deployment_layout *given, model_error *error)
 {
     model_deployment own = MODEL_DEPLOYMENT_INIT;
     model_status status =
@@ -124,11 +121,12 @@ model_status deployment_import(const service *job, const model_deployment *calle
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a prefill layout needs separate pools");
     if (!own.pools)
         own.pools = names_prefill ? MODEL_POOLS_SEPARATE : MODEL_POOLS_SHARED;
-    *given = (open_deployment){
+    *given = (deployment_layout){
         {own.tp, own.pp, own.ep, own.attention_dp, own.replicas},
         {own.prefill_tp, own.prefill_pp, own.prefill_ep, own.prefill_attention_dp,
          own.prefill_replicas},
         own.pools,
+        job->settings.concurrency,
     };
     status = check_layout(job, given->decode, "", error);
     if (status == MODEL_OK)

@@ -1,10 +1,17 @@
-/* Making a serving plan, and reading its deployments and their collectives. */
+/* Making a serving plan, and reading its deployments, their collectives and their commands. */
 #include "evaluate.h"
+#include "export/settings.h"
+#include "import.h"
 #include "search.h"
 #include "sized.h"
 #include "system.h"
 
 #include <stdlib.h>
+
+struct model_serving_plan {
+    service job;
+    ranking found;
+};
 
 model_status model_serving_plan_search(const model_system *system,
                                        const model_transformer *transformer,
@@ -16,12 +23,12 @@ model_status model_serving_plan_search(const model_system *system,
     model_serving_plan *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return FAIL_NO_MEMORY(error);
-    open_deployment checked;
+    deployment_layout checked;
     model_status status = service_import(system, transformer, settings, &fresh->job, error);
     if (status == MODEL_OK)
         status = deployment_import(&fresh->job, given, &checked, error);
     if (status == MODEL_OK)
-        status = search_deployments(fresh, &checked, error);
+        status = search_deployments(&fresh->job, &checked, &fresh->found, error);
     if (status == MODEL_OK)
         *plan = fresh;
     else
@@ -36,12 +43,12 @@ void model_serving_plan_close(model_serving_plan *plan)
 
 size_t model_serving_plan_count(const model_serving_plan *plan)
 {
-    return plan ? plan->count : 0;
+    return plan ? plan->found.count : 0;
 }
 
 size_t model_serving_plan_searched(const model_serving_plan *plan)
 {
-    return plan ? plan->searched : 0;
+    return plan ? plan->found.searched : 0;
 }
 
 model_status model_serving_plan_service(const model_serving_plan *plan, model_service *settings)
@@ -52,9 +59,12 @@ model_status model_serving_plan_service(const model_serving_plan *plan, model_se
     return MODEL_OK;
 }
 
-static model_toggle toggle_of(bool is_on)
+static model_serving evaluate_ranked(const model_serving_plan *plan, size_t index,
+                                     deployment *built)
 {
-    return is_on ? MODEL_TOGGLE_ON : MODEL_TOGGLE_OFF;
+    model_serving serving;
+    deployment_evaluate(&plan->job, &plan->found.best[index].deployment, built, &serving, NULL);
+    return serving;
 }
 
 model_status model_serving_plan_deployment(const model_serving_plan *plan, size_t index,
@@ -63,27 +73,26 @@ model_status model_serving_plan_deployment(const model_serving_plan *plan, size_
     if (index >= model_serving_plan_count(plan) || (layout && !sized_is_valid(layout)) ||
         (serving && !sized_is_valid(serving)))
         return MODEL_ERROR_ARGUMENT;
-    pool_layout decode = plan->ranked[index].decode;
-    pool_layout prefill = plan->ranked[index].prefill;
+    const deployment_layout *chosen = &plan->found.best[index].deployment;
+    pool_layout decode = chosen->decode;
+    pool_layout prefill = chosen->prefill;
     model_deployment found = {
-        .size = sizeof found,
-        .tp = decode.tp,
-        .pp = decode.pp,
-        .ep = decode.ep,
-        .attention_dp = toggle_of(decode.attention_dp),
-        .replicas = decode.replicas,
-        .pools = prefill.replicas ? MODEL_POOLS_SEPARATE : MODEL_POOLS_SHARED,
-        .prefill_tp = prefill.tp,
-        .prefill_pp = prefill.pp,
-        .prefill_ep = prefill.ep,
-        .prefill_attention_dp =
-            prefill.replicas ? toggle_of(prefill.attention_dp) : MODEL_TOGGLE_AUTO,
-        .prefill_replicas = prefill.replicas,
-    };
+        sizeof found,         decode.tp,        decode.pp,  decode.ep,  decode.attention_dp,
+        decode.replicas,      chosen->pools,    prefill.tp, prefill.pp, prefill.ep,
+        prefill.attention_dp, prefill.replicas, 0};
     if (layout)
         sized_copy(layout, &found);
-    if (serving)
-        sized_copy(serving, &plan->ranked[index].serving);
+    if (!serving)
+        return MODEL_OK;
+    deployment built;
+    model_serving best = evaluate_ranked(plan, 0, &built);
+    model_serving result = evaluate_ranked(plan, index, &built);
+    /* The errors of two layouts of one model mostly cancel, so a tie is well inside the interval.
+     */
+    double margin = cbrt(best.high_tpot_s / best.tpot_s);
+    result.tied =
+        result.fits && result.target_miss == 0 && result.tokens_per_s * margin >= best.tokens_per_s;
+    sized_copy(serving, &result);
     return MODEL_OK;
 }
 
@@ -93,35 +102,65 @@ model_status model_serving_plan_collective(const model_serving_plan *plan, size_
     if (index >= model_serving_plan_count(plan) || phase > MODEL_PHASE_PREFILL ||
         !sized_is_valid(call))
         return MODEL_ERROR_ARGUMENT;
-    const ranked_deployment *entry = &plan->ranked[index];
     deployment built;
-    deployment_build(&plan->job, entry->decode, entry->prefill, &built);
-    load times;
-    predict_load(&built, entry->serving.concurrency, &times);
-    const step_cost *step = phase == MODEL_PHASE_DECODE ? &times.decode : &times.prefill;
+    evaluate_ranked(plan, index, &built);
+    const step_cost *step = phase == MODEL_PHASE_DECODE ? &built.decode_step : &built.prefill_step;
     size_t count = (size_t)step->call_count;
     if (which >= count + (phase == MODEL_PHASE_PREFILL && has_separate_pools(&built)))
         return MODEL_ERROR_ARGUMENT;
-    const serving_call *made = which < count ? &step->calls[which] : &times.transfer;
-    const model_prediction *prediction = &made->prediction;
-    double total_s = prediction->time_s * (which < count ? made->count : 1);
-    int tier = prediction->limiting_tier;
-    model_collective found = {
-        .size = sizeof found,
-        .purpose = made->purpose,
-        .dimension = made->dimension,
-        .op = made->query.op,
-        .algorithm = prediction->algorithm,
-        .ranks = made->query.ranks,
-        .stride = made->query.stride ? made->query.stride : 1,
-        .tier = tier,
-        .tier_name = tier < 0 ? "" : plan->job.system->state.tier_names[tier],
-        .bytes = made->query.bytes,
-        .count = (int64_t)made->count,
-        .time_s = prediction->time_s,
-        .total_s = total_s,
-        .exposed_s = total_s,
-    };
-    sized_copy(call, &found);
+    const serving_call *made = which < count ? &step->calls[which] : &built.transfer;
+    model_collective shown = describe_call(plan->job.system, &made->query, &made->prediction);
+    shown.purpose = made->purpose;
+    shown.dimension = made->dimension;
+    shown.count = (int64_t)made->count;
+    shown.time_s = made->prediction.time_s;
+    shown.total_s = shown.exposed_s = shown.time_s * (which < count ? made->count : 1);
+    sized_copy(call, &shown);
     return MODEL_OK;
+}
+
+static bool dispatches(const model_serving_plan *plan, size_t index, model_phase phase)
+{
+    model_collective call = MODEL_COLLECTIVE_INIT;
+    return model_serving_plan_collective(plan, index, phase, 0, &call) == MODEL_OK &&
+           call.op == MODEL_DISPATCH;
+}
+
+/* The command is put together from the `command.` keys of the engine. */
+size_t model_serving_plan_command(const model_serving_plan *plan, size_t index, model_phase phase,
+                                  char *text, size_t capacity_bytes)
+{
+    if (index >= model_serving_plan_count(plan) || phase > MODEL_PHASE_PREFILL)
+        return 0;
+    const service *job = &plan->job;
+    const deployment_layout *chosen = &plan->found.best[index].deployment;
+    bool decodes = phase == MODEL_PHASE_DECODE;
+    pool_layout layout = decodes ? chosen->decode : chosen->prefill;
+    if (!layout.replicas)
+        return 0;
+    bool has_dp = layout.attention_dp == MODEL_TOGGLE_ON;
+    double dp = has_dp ? layout.tp : 1;
+    double counted_ranks = job->engine->counts_all_ranks ? dp : 1;
+    /* Each running request takes a token of every step, so vLLM refuses more than a step has. */
+    double requests =
+        min(ceil(chosen->concurrency / dp / layout.replicas), job->engine->step_tokens);
+    int nodes = divide_up(replica_gpus(layout), job->per_node);
+    setting flags[] = {
+        {true, "command.start"},
+        {true, has_dp ? "command.attention_dp" : "command.tp", layout.tp},
+        {layout.pp > 1, "command.pp", layout.pp},
+        {layout.ep > 1, "command.ep", layout.ep},
+        {dispatches(plan, index, phase), decodes ? "command.dispatch" : "command.prefill_dispatch"},
+        {nodes > 1, "command.nodes", nodes},
+        {job->settings.kv_cache == MODEL_KV_CACHE_FP8, "command.fp8_cache"},
+        {true, "command.step_tokens", job->engine->step_tokens * counted_ranks},
+        {decodes, "command.requests", requests * counted_ranks},
+        {chosen->prefill.replicas > 0, decodes ? "command.decode" : "command.prefill"},
+    };
+    int section = SECTION_ENGINES + (int)job->settings.engine;
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        flags[i].text = draft_text(&job->system->state, section, flags[i].text);
+    text_buffer out = text_buffer_in(text, capacity_bytes);
+    put_settings(&out, " ", flags, COUNT_OF(flags));
+    return out.length;
 }

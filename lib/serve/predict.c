@@ -1,62 +1,17 @@
 /* One deployment, with defaults for what is open: its prediction, or its measured run. */
 #include "evaluate.h"
-#include "layouts.h"
-#include "models/arithmetic.h"
+#include "import.h"
 #include "sized.h"
-
-#include <math.h>
-
-/* Fills the open fields from `like`, and an open tp with all the `gpus` that the others leave. */
-static pool_layout complete_layout(open_layout given, pool_layout like, int gpus)
-{
-    pool_layout layout = {
-        .tp = given.tp ? given.tp : like.tp,
-        .pp = given.pp ? given.pp : like.pp,
-        .attention_dp =
-            given.attention_dp ? given.attention_dp == MODEL_TOGGLE_ON : like.attention_dp,
-        .replicas = given.replicas,
-    };
-    if (!layout.tp)
-        layout.tp = max_int(gpus / layout.pp / max_int(given.replicas, 1), 1);
-    layout.ep = given.ep ? given.ep : min_int(like.ep, layout.tp);
-    return layout;
-}
-
-model_status deployment_complete(const service *job, open_deployment given, deployment *built,
-                                 model_error *error)
-{
-    if (given.pools == MODEL_POOLS_BOTH)
-        return FAIL(error, MODEL_ERROR_ARGUMENT, "only a search tries both choices of pools");
-    bool is_separate = given.pools == MODEL_POOLS_SEPARATE;
-    int gpus = job->settings.gpus;
-    pool_layout decode = complete_layout(given.decode, (pool_layout){.pp = 1, .ep = 1},
-                                         is_separate ? gpus / 2 : gpus);
-    pool_layout prefill = {0};
-    if (is_separate) {
-        prefill = complete_layout(given.prefill, decode, 0);
-        prefill.replicas = max_int(prefill.replicas, 1);
-    }
-    double left = gpus - (double)prefill.tp * prefill.pp * prefill.replicas;
-    if (left < (double)decode.tp * decode.pp * max_int(decode.replicas, 1) ||
-        decode.ep > decode.tp || prefill.ep > prefill.tp)
-        return FAIL(error, MODEL_ERROR_LAYOUT,
-                    "gpus is %d, which is too few for the two pools; give each its tp and replicas",
-                    gpus);
-    if (!decode.replicas)
-        decode.replicas = replicas_that_fit(job, decode, (int)left);
-    deployment_build(job, decode, prefill, built);
-    return MODEL_OK;
-}
 
 static model_status predict(const service *job, const model_deployment *layout,
                             model_serving *serving, model_error *error)
 {
-    open_deployment given;
+    deployment_layout given;
     deployment built;
     model_status status = deployment_import(job, layout, &given, error);
     if (status == MODEL_OK)
-        status = deployment_complete(job, given, &built, error);
-    return status == MODEL_OK ? deployment_evaluate(&built, serving, error) : status;
+        status = deployment_complete(job, &given, error);
+    return status == MODEL_OK ? deployment_evaluate(job, &given, &built, serving, error) : status;
 }
 
 model_status model_serving_predict(const model_system *system, const model_transformer *transformer,

@@ -2,141 +2,149 @@
 
 #include "error.h"
 #include "evaluate.h"
-#include "layouts.h"
-#include "models/arithmetic.h"
-
-#include <math.h>
-#include <string.h>
 
 enum {
+    MAX_SEARCHED_TP = 1024,
+    MAX_SEARCHED_PP = 16,
     WIDTH_CLASSES = 25 /* powers of two, up to MODEL_MAX_RANKS */
 };
 
 /* A pool that is only just fed keeps its prompts queueing. */
 static const double PREFILL_HEADROOM = 1.05;
 
-/* A layout for the prefill pool, judged by itself. */
-typedef struct prefill_choice {
-    pool_layout layout; /* tp is 0 if there is none */
-    double excess_bytes;
-    double lateness_s;   /* by how much one prompt alone takes more than its part of the target */
-    double prompt_gpu_s; /* accelerator time for each prompt, in full steps */
-} prefill_choice;
-
 typedef struct search {
-    model_serving_plan *plan;
     const service *job;
-    const open_deployment *given;
-    prefill_choice prefills[WIDTH_CLASSES]; /* the best of up to 2^i accelerators a replica */
-    model_status status;                    /* of the last deployment that the system refused */
-    model_error *error;
+    ranking *found;
+    /* The best prefill pool of up to 2^i accelerators a replica, judged alone. tp is 0 if none. */
+    ranked_layout prefills[WIDTH_CLASSES];
+    model_status status; /* of the last deployment that the system refused */
+    model_error refusal;
 } search;
 
-static bool serves_better(const model_serving *one, const model_serving *other)
+typedef void layout_visitor(search *self, pool_layout layout);
+
+/* A degree is tried if it is the one given or, with none given, a divisor or a power of two. */
+static bool is_tried(int degree, int given, int total)
 {
-    if (one->excess_bytes != other->excess_bytes)
-        return one->excess_bytes < other->excess_bytes;
-    if (one->target_miss != other->target_miss)
-        return one->target_miss < other->target_miss;
-    return one->tokens_per_s > other->tokens_per_s;
+    return given ? degree == given : total % degree == 0 || (degree & (degree - 1)) == 0;
 }
 
-static void rank(model_serving_plan *plan, const ranked_deployment *entry)
+/* Visits each ep and attention_dp that is open, with a layout's tp and pp. Returns how many. */
+static int visit_stage(search *self, pool_layout given, layout_visitor *visit, bool keeps_rules)
 {
-    size_t place = plan->count;
-    while (place > 0 && serves_better(&entry->serving, &plan->ranked[place - 1].serving))
-        place--;
-    if (place == MODEL_MAX_LAYOUTS)
-        return;
-    plan->count += plan->count < MODEL_MAX_LAYOUTS;
-    memmove(&plan->ranked[place + 1], &plan->ranked[place],
-            (plan->count - 1 - place) * sizeof *entry);
-    plan->ranked[place] = *entry;
+    int experts = self->job->model->experts;
+    model_toggle last = given.tp > 1 && experts ? MODEL_TOGGLE_ON : MODEL_TOGGLE_OFF;
+    unsigned toggles =
+        given.attention_dp ? 1U << given.attention_dp : 1U << MODEL_TOGGLE_OFF | 1U << last;
+    int most = min_int(given.ep ? given.ep : max_int(experts, 1), given.tp);
+    int visited = 0;
+    pool_layout layout = given;
+    for (layout.ep = max_int(given.ep, 1); layout.ep <= most; layout.ep++) {
+        FOR_EACH_IN (layout.attention_dp, given.ep || layout.tp % layout.ep == 0 ? toggles : 0) {
+            if (keeps_rules && engine_broken_rule(self->job, layout))
+                continue;
+            visit(self, layout);
+            visited++;
+        }
+    }
+    return visited;
+}
+
+/* Visits each layout that agrees with `given` and that the engine runs or, if there is none, each
+ * that agrees. Its `replicas` are those of `given`. */
+static void visit_layouts(search *self, pool_layout given, layout_visitor *visit)
+{
+    int gpus = self->job->settings.gpus / max_int(given.replicas, 1);
+    int most_tp = min_int(given.tp ? given.tp : max_int(MAX_SEARCHED_TP, given.ep), gpus);
+    int most_pp = given.pp ? given.pp : min_int(MAX_SEARCHED_PP, self->job->model->layers);
+    pool_layout layout = given;
+    for (int round = 0, visited = 0; round < 2 && !visited; round++) {
+        for (layout.tp = max_int(given.tp, 1); layout.tp <= most_tp; layout.tp++) {
+            if (!is_tried(layout.tp, given.tp, gpus) && layout.tp != given.ep)
+                continue;
+            for (layout.pp = 1; layout.pp <= min_int(most_pp, gpus / layout.tp); layout.pp++)
+                if (is_tried(layout.pp, given.pp, gpus / layout.tp))
+                    visited += visit_stage(self, layout, visit, round == 0);
+        }
+    }
 }
 
 /* Gives the decode pool the accelerators that are left. Returns false if that cannot run. */
 static bool try_deployment(search *self, pool_layout decode, pool_layout prefill,
-                           ranked_deployment *entry)
+                           ranked_layout *entry, model_serving *serving)
 {
     int left = self->job->settings.gpus - replica_gpus(prefill) * prefill.replicas;
     if (!decode.replicas)
         decode.replicas = replicas_that_fit(self->job, decode, left);
     if (!decode.replicas || replica_gpus(decode) * decode.replicas > left)
         return false;
+    model_pools pools = prefill.replicas ? MODEL_POOLS_SEPARATE : MODEL_POOLS_SHARED;
+    entry->deployment =
+        (deployment_layout){decode, prefill, pools, self->job->settings.concurrency};
     deployment built;
-    deployment_build(self->job, decode, prefill, &built);
-    *entry = (ranked_deployment){decode, prefill, {0}};
-    self->plan->searched++;
-    model_status status = deployment_evaluate(&built, &entry->serving, self->error);
+    model_status status =
+        deployment_evaluate(self->job, &entry->deployment, &built, serving, &self->refusal);
+    entry->deployment.concurrency = serving->concurrency;
+    entry->score = (score){serving->excess_bytes, serving->target_miss, -serving->tokens_per_s};
+    self->found->searched++;
     self->status = status == MODEL_OK ? self->status : status;
     return status == MODEL_OK;
 }
 
-static void try_shared(pool_layout layout, void *context)
+static void try_shared(search *self, pool_layout layout)
 {
-    search *self = context;
-    ranked_deployment entry;
-    if (try_deployment(self, layout, (pool_layout){0}, &entry))
-        rank(self->plan, &entry);
+    ranked_layout entry;
+    model_serving serving;
+    if (try_deployment(self, layout, (pool_layout){0}, &entry, &serving))
+        ranking_add(self->found, &entry);
 }
 
-static bool prefills_better(const prefill_choice *one, const prefill_choice *other)
+/* One prompt alone may take half of the target for TTFT. The rest is kept for the queue and the
+ * transfer. The cost is the accelerators' time for each prompt, in full steps. */
+static void judge_prefill(search *self, pool_layout layout)
 {
-    if (one->excess_bytes != other->excess_bytes)
-        return one->excess_bytes < other->excess_bytes;
-    if (one->lateness_s != other->lateness_s)
-        return one->lateness_s < other->lateness_s;
-    return one->prompt_gpu_s < other->prompt_gpu_s;
-}
-
-/* Half of the target for TTFT is kept for the queue and the transfer. */
-static void judge_prefill(pool_layout layout, void *context)
-{
-    search *self = context;
     const model_service *settings = &self->job->settings;
     serving_pool built;
     pool_build(self->job, (pool_layout){layout.tp, layout.pp, layout.ep, layout.attention_dp, 1},
                &built);
     step_cost step;
     double alone_s = prefill_alone_s(&built, built.dp, &step);
-    prefill_choice choice = {
-        layout,
-        pool_excess_bytes(&built, settings->input_tokens),
-        settings->max_ttft_s > 0 ? max(alone_s - settings->max_ttft_s / 2, 0) : 0,
-        prompt_interval_s(&built) * replica_gpus(layout),
-    };
+    score found = {pool_excess_bytes(&built, settings->input_tokens),
+                   settings->max_ttft_s > 0 ? max(alone_s - settings->max_ttft_s / 2, 0) : 0,
+                   prompt_interval_s(&built) * replica_gpus(layout)};
     for (int i = log2_up(replica_gpus(layout)); i < WIDTH_CLASSES; i++)
-        if (!self->prefills[i].layout.tp || prefills_better(&choice, &self->prefills[i]))
-            self->prefills[i] = choice;
+        if (!self->prefills[i].deployment.prefill.tp || is_better(found, self->prefills[i].score))
+            self->prefills[i] = (ranked_layout){found, .deployment.prefill = layout};
 }
 
 /* Starts from an even split, and moves towards the ratio that balances the pools at the load
- * that it found. `best` has 0 replicas until there is one. */
-static void try_splits(search *self, pool_layout decode, pool_layout prefill,
-                       ranked_deployment *best)
+ * that it found. */
+static void try_splits(search *self, pool_layout decode, pool_layout prefill, ranked_layout *best)
 {
     int gpus = self->job->settings.gpus;
     int most = (gpus - replica_gpus(decode) * max_int(decode.replicas, 1)) / replica_gpus(prefill);
     bool is_fixed = prefill.replicas || decode.replicas;
-    int next = prefill.replicas ? prefill.replicas : is_fixed ? most : divide_up(most, 2);
+    int start = decode.replicas ? most : divide_up(most, 2);
+    int next = prefill.replicas ? prefill.replicas : start;
     int too_few = 0;
     int too_many = most + 1;
     for (int round = 0; round < 5 && next > too_few && next < too_many; round++) {
         prefill.replicas = next;
-        ranked_deployment entry;
-        if (!try_deployment(self, decode, prefill, &entry))
+        ranked_layout entry;
+        model_serving serving;
+        if (!try_deployment(self, decode, prefill, &entry, &serving))
             return;
         /* Accelerators that make no whole decode replica can still prefill. */
-        if (!is_fixed && entry.serving.idle_gpus >= replica_gpus(prefill)) {
-            prefill.replicas += entry.serving.idle_gpus / replica_gpus(prefill);
-            if (!try_deployment(self, decode, prefill, &entry))
+        if (!is_fixed && serving.idle_gpus >= replica_gpus(prefill)) {
+            prefill.replicas += serving.idle_gpus / replica_gpus(prefill);
+            if (!try_deployment(self, decode, prefill, &entry, &serving))
                 return;
         }
-        if (!best->decode.replicas || serves_better(&entry.serving, &best->serving))
+        if (is_better(entry.score, best->score))
             *best = entry;
-        if (is_fixed || !entry.serving.fits)
+        if (is_fixed || !serving.fits)
             return;
-        double ratio = entry.serving.balanced_ratio * PREFILL_HEADROOM;
+        double ratio = serving.balanced_ratio * PREFILL_HEADROOM;
         double wanted = gpus * ratio / (1 + ratio) / replica_gpus(prefill);
         if (wanted > prefill.replicas)
             too_few = prefill.replicas;
@@ -147,48 +155,33 @@ static void try_splits(search *self, pool_layout decode, pool_layout prefill,
 }
 
 /* Pairs a decode layout with the best prefill layout of each width that is an improvement. */
-static void try_separate(pool_layout decode, void *context)
+static void try_separate(search *self, pool_layout decode)
 {
-    search *self = context;
-    ranked_deployment best = {.decode.replicas = 0};
+    ranked_layout best = {.score.excess_bytes = INFINITY};
+    double least_excess_bytes = self->prefills[WIDTH_CLASSES - 1].score.excess_bytes;
     for (int i = 0; i < WIDTH_CLASSES; i++) {
-        const prefill_choice *choice = &self->prefills[i];
-        bool is_new = choice->layout.tp && log2_up(replica_gpus(choice->layout)) == i;
-        bool could_fit = choice->excess_bytes == self->prefills[WIDTH_CLASSES - 1].excess_bytes;
-        if (is_new && (could_fit || !self->plan->count || !self->plan->ranked->serving.fits))
-            try_splits(self, decode, choice->layout, &best);
+        pool_layout prefill = self->prefills[i].deployment.prefill;
+        bool is_new = prefill.tp && log2_up(replica_gpus(prefill)) == i;
+        bool could_fit = self->prefills[i].score.excess_bytes == least_excess_bytes;
+        if (is_new && (could_fit || !any_fits(self->found)))
+            try_splits(self, decode, prefill, &best);
     }
-    if (best.decode.replicas)
-        rank(self->plan, &best);
+    if (best.deployment.decode.replicas)
+        ranking_add(self->found, &best);
 }
 
-/* The errors of two layouts of one model mostly cancel, so a tie is well inside TPOT's interval. */
-static void finish(model_serving_plan *plan)
-{
-    const model_serving *best = &plan->ranked[0].serving;
-    while (best->fits && !plan->ranked[plan->count - 1].serving.fits)
-        plan->count--;
-    double margin = cbrt(best->high_tpot_s / best->tpot_s);
-    for (size_t i = 0; i < plan->count; i++) {
-        model_serving *serving = &plan->ranked[i].serving;
-        serving->tied = serving->fits && serving->target_miss == 0 &&
-                        serving->tokens_per_s * margin >= best->tokens_per_s;
-    }
-}
-
-model_status search_deployments(model_serving_plan *plan, const open_deployment *given,
+model_status search_deployments(const service *job, const deployment_layout *given, ranking *found,
                                 model_error *error)
 {
-    model_error refusal = {"no layout has that tp, pp, ep and replicas on so few accelerators"};
-    search self = {plan, &plan->job, given, .status = MODEL_ERROR_LAYOUT, .error = &refusal};
+    search self = {
+        job, found, .status = MODEL_ERROR_LAYOUT,
+        .refusal = {"no layout has that tp, pp, ep and replicas on so few accelerators"}};
+    found->capacity = MODEL_MAX_LAYOUTS;
     if (given->pools != MODEL_POOLS_SEPARATE)
-        visit_layouts(self.job, given->decode, try_shared, &self);
+        visit_layouts(&self, given->decode, try_shared);
     if (given->pools != MODEL_POOLS_SHARED) {
-        visit_layouts(self.job, given->prefill, judge_prefill, &self);
-        visit_layouts(self.job, given->decode, try_separate, &self);
+        visit_layouts(&self, given->prefill, judge_prefill);
+        visit_layouts(&self, given->decode, try_separate);
     }
-    if (!plan->count)
-        return FAIL(error, self.status, "%s", refusal.message);
-    finish(plan);
-    return MODEL_OK;
+    return found->count ? MODEL_OK : FAIL(error, self.status, "%s", self.refusal.message);
 }

@@ -1,9 +1,5 @@
 #include "load.h"
 
-#include "models/arithmetic.h"
-
-#include <math.h>
-
 /* The ranks of a replica that can each prefill a prompt of their own at the same time. */
 static double prefill_slots(const serving_pool *self)
 {
@@ -85,41 +81,41 @@ static step_batch prefill_batch(const serving_pool *self, double arrivals, doubl
 }
 
 /* While a request decodes, each of the other running requests is replaced once, and so prefills. */
-static void predict_shared(const serving_pool *self, int concurrency, load *result)
+static void predict_shared(deployment *self, int concurrency)
 {
-    const service *job = self->job;
+    const serving_pool *pool = &self->decode;
+    const service *job = pool->job;
     const engine_description *engine = job->engine;
-    double requests = max((double)concurrency / self->layout.replicas, 1);
-    double running = running_requests(self, requests, engine->mixes_prefill);
+    double requests = max((double)concurrency / pool->layout.replicas, 1);
+    double running = running_requests(pool, requests, engine->mixes_prefill);
     double arrivals = (running - 1) / job->settings.output_tokens;
     /* Data-parallel ranks all wait for one that prefills, so engines hold a prompt for others. */
-    double held_steps = self->dp > 1 ? engine->balance_steps : 0;
+    double held_steps = pool->dp > 1 ? engine->balance_steps : 0;
     double share = 0;
-    step_batch prompts = prefill_batch(self, arrivals, 1 + held_steps, &share);
-    step_batch decodes = decode_batch(self, running);
+    step_batch prompts = prefill_batch(pool, arrivals, 1 + held_steps, &share);
+    step_batch decodes = decode_batch(pool, running);
     prompts.decodes = engine->mixes_prefill ? decodes.decodes : 0;
-    cost_step(self, decodes, &result->decode);
-    cost_step(self, prompts, &result->prefill);
-    double decode_s = result->decode.time_s;
-    double prefill_s = result->prefill.time_s;
+    cost_step(pool, decodes, &self->decode_step);
+    cost_step(pool, prompts, &self->prefill_step);
+    double decode_s = self->decode_step.time_s;
+    double prefill_s = self->prefill_step.time_s;
     double stall_s = engine->mixes_prefill ? prefill_s - decode_s : prefill_s;
 
-    result->running = running;
-    result->prefill_adds = !engine->mixes_prefill;
+    self->running = running;
     /* A client's last request sees only half as many prompts, since no new ones follow. */
-    result->prefill_share = share * (1 - 0.5 / job->settings.requests_per_client);
-    result->tpot_s = decode_s + result->prefill_share * stall_s;
+    self->prefill_share = share * (1 - 0.5 / job->settings.requests_per_client);
+    self->tpot_s = decode_s + self->prefill_share * stall_s;
 
     /* A prompt may find another under way. The opening burst has spaced them out, which halves the
      * half of a prompt that it would then wait at random. */
     double busy = share * prefill_s / (decode_s + share * stall_s);
-    double held_s = min(held_steps, (self->dp - 1) / max(arrivals, 1e-9)) / 2 * (1 - 1 / running);
+    double held_s = min(held_steps, (pool->dp - 1) / max(arrivals, 1e-9)) / 2 * (1 - 1 / running);
     double served_s = engine->frontend_s + (engine->queue_steps + held_s) * decode_s +
-                      prefill_s * (prompt_steps(self) + busy * prompt_chunks(job) / 4) +
-                      opening_wait_s(self, running) / job->settings.requests_per_client;
+                      prefill_s * (prompt_steps(pool) + busy * prompt_chunks(job) / 4) +
+                      opening_wait_s(pool, running) / job->settings.requests_per_client;
     /* By Little's law, each request that runs has requests / running - 1 that wait behind it. */
-    double request_s = served_s + (job->settings.output_tokens - 1) * result->tpot_s;
-    result->ttft_s = served_s + (requests / running - 1) * request_s;
+    double request_s = served_s + (job->settings.output_tokens - 1) * self->tpot_s;
+    self->ttft_s = served_s + (requests / running - 1) * request_s;
 }
 
 /* The requests that decode in one replica, of `requests` that it has: fewer if the prefill pool
@@ -154,27 +150,27 @@ static double closed_queue_wait_s(double clients, double interval_s, double serv
     return (excess_s + sqrt(excess_s * excess_s + 4 * service_s * work_s)) / 2;
 }
 
-static void predict_separate(const deployment *self, int concurrency, load *result)
+static void predict_separate(deployment *self, int concurrency)
 {
     const serving_pool *prefill = &self->prefill;
     const serving_pool *decode = &self->decode;
     const service *job = decode->job;
     double requests = max((double)concurrency / decode->layout.replicas, 1);
-    result->running = fed_requests(self, requests);
-    cost_step(decode, decode_batch(decode, result->running), &result->decode);
-    result->tpot_s = result->decode.time_s;
-    double decoding_s = (job->settings.output_tokens - 1) * result->tpot_s;
+    self->running = fed_requests(self, requests);
+    cost_step(decode, decode_batch(decode, self->running), &self->decode_step);
+    self->tpot_s = self->decode_step.time_s;
+    double decoding_s = (job->settings.output_tokens - 1) * self->tpot_s;
 
-    result->transfer = cache_transfer(prefill, decode);
-    double transfer_s = result->transfer.prediction.time_s;
+    self->transfer = cache_transfer(prefill, decode);
+    double transfer_s = self->transfer.prediction.time_s;
     double senders = min((double)prefill->dp * prefill->layout.replicas,
                          (double)decode->dp * decode->layout.replicas);
     double prompt_s = prompt_interval_s(prefill);
     double interval_s = max(prompt_s / prefill->layout.replicas, transfer_s / senders);
     double busy = min((concurrency - 1) * interval_s / (decoding_s + prompt_s), 1);
-    double own_s = prefill_alone_s(prefill, 1 + busy * (prefill->dp - 1), &result->prefill);
+    double own_s = prefill_alone_s(prefill, 1 + busy * (prefill->dp - 1), &self->prefill_step);
     double served_s =
-        job->engine->frontend_s + own_s + transfer_s + job->engine->queue_steps * result->tpot_s;
+        job->engine->frontend_s + own_s + transfer_s + job->engine->queue_steps * self->tpot_s;
 
     double prefill_wait_s = closed_queue_wait_s(
         concurrency, interval_s, own_s / prefill->layout.replicas, served_s + decoding_s);
@@ -183,22 +179,19 @@ static void predict_separate(const deployment *self, int concurrency, load *resu
     double wait_s = max(prefill_wait_s, cache_wait_s);
     double first_wait_s =
         opening_wait_s(prefill, max((double)concurrency / prefill->layout.replicas, 1));
-    result->ttft_s =
+    self->ttft_s =
         served_s + wait_s + max(first_wait_s - wait_s, 0) / job->settings.requests_per_client;
-    double decode_gpu_s = result->tpot_s * job->settings.output_tokens / result->running *
-                          replica_gpus(decode->layout);
-    result->balance = prompt_s * replica_gpus(prefill->layout) / decode_gpu_s;
+    double decode_gpu_s =
+        self->tpot_s * job->settings.output_tokens / self->running * replica_gpus(decode->layout);
+    self->balance = prompt_s * replica_gpus(prefill->layout) / decode_gpu_s;
 }
 
-void predict_load(const deployment *self, int concurrency, load *result)
+void predict_load(deployment *self, int concurrency)
 {
-    result->prefill_share = result->balance = 0;
-    result->prefill_adds = false;
-    result->transfer = (serving_call){.count = 0};
     if (has_separate_pools(self))
-        predict_separate(self, concurrency, result);
+        predict_separate(self, concurrency);
     else
-        predict_shared(&self->decode, concurrency, result);
-    result->ttft_s *= self->decode.job->ttft_scale;
-    result->tpot_s *= self->decode.job->tpot_scale;
+        predict_shared(self, concurrency);
+    self->ttft_s *= self->decode.job->ttft_scale;
+    self->tpot_s *= self->decode.job->tpot_scale;
 }

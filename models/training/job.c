@@ -20,17 +20,11 @@ const scaling_recipe *job_recipe(const training_job *job)
 
 double peak_flops_per_s(const accelerator_description *accelerator, model_precision precision)
 {
-    switch (precision) {
-    case MODEL_PRECISION_BF16:
-        return accelerator->bf16_flops_per_s;
-    case MODEL_PRECISION_FP16:
-        return accelerator->fp16_flops_per_s;
-    case MODEL_PRECISION_FP8:
-        return accelerator->fp8_flops_per_s;
-    case MODEL_PRECISION_NVFP4:
-        return accelerator->fp4_flops_per_s;
-    }
-    return 0;
+    const double peaks[] = {[MODEL_PRECISION_BF16] = accelerator->bf16_flops_per_s,
+                            [MODEL_PRECISION_FP16] = accelerator->fp16_flops_per_s,
+                            [MODEL_PRECISION_FP8] = accelerator->fp8_flops_per_s,
+                            [MODEL_PRECISION_NVFP4] = accelerator->fp4_flops_per_s};
+    return peaks[precision];
 }
 
 static kernel_rates slowest_kernel_rates(const training_job *job)

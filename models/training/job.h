@@ -22,6 +22,7 @@ typedef struct training_job {
     model_job settings;                /* the caller's, with the defaults filled in */
     model_dimension order[DIMENSIONS]; /* innermost first */
     const architecture *model;
+    int layers_of[LAYER_KINDS];
     double flops_per_token; /* forward and backward, with nothing recomputed */
 
     const model_system *system;
@@ -53,6 +54,18 @@ double peak_flops_per_s(const accelerator_description *accelerator, model_precis
 /* Sets the job's errors, and the corrections and the rates that follow from them. */
 void job_correct(training_job *job, const posterior *errors);
 
+/* The causes' errors before any step of the user's has been measured. */
+posterior prior_errors(const training_job *job);
+
+/* The variance of ln(measured / predicted) that is peculiar to a layout with this step. */
+double layout_variance(const training_job *job, const model_step *step);
+
+/* Sets the step's interval, expected error, evidence and corrections, from its times. */
+void step_uncertainty(const training_job *job, model_step *step);
+
+/* Whether `step` has at least one chance in five of really being quicker than `best`. */
+bool steps_tie(const training_job *job, const model_step *best, const model_step *step);
+
 static inline bool job_overlaps(const training_job *job)
 {
     return job->settings.overlap == MODEL_TOGGLE_ON;
@@ -73,16 +86,16 @@ static inline double launch_s(const training_job *job)
            job->corrections[CAUSE_HOST];
 }
 
-static inline bool uses_fsdp(const model_layout *layout)
+static inline bool is_fsdp(model_zero zero)
 {
-    return layout->zero == MODEL_ZERO_GRADIENTS || layout->zero == MODEL_ZERO_FULL;
+    return zero == MODEL_ZERO_GRADIENTS || zero == MODEL_ZERO_FULL;
 }
 
 /* The ZeRO stage whose traffic and memory the layout has. In a pipeline, some frameworks' FSDP
  * keeps a stage's weights and gradients whole for the step, as a distributed optimiser does. */
 static inline model_zero zero_in_effect(const training_job *job, const model_layout *layout)
 {
-    bool stays_whole = uses_fsdp(layout) && layout->pp > 1 && !job->framework->reshards_stages;
+    bool stays_whole = is_fsdp(layout->zero) && layout->pp > 1 && !job->framework->reshards_stages;
     return stays_whole ? MODEL_ZERO_OPTIMIZER : layout->zero;
 }
 
@@ -96,8 +109,8 @@ static inline int summed_gradient_bytes(const model_job *job)
 
 static inline bool reduces_in_16_bits(const training_job *job, const model_layout *layout)
 {
-    bool is_fsdp = zero_in_effect(job, layout) == MODEL_ZERO_FULL;
-    return (is_fsdp && !job->settings.gradients) || summed_gradient_bytes(&job->settings) == 2;
+    bool is_zero_3 = zero_in_effect(job, layout) == MODEL_ZERO_FULL;
+    return (is_zero_3 && !job->settings.gradients) || summed_gradient_bytes(&job->settings) == 2;
 }
 
 static inline int micro_batch_count(const training_job *job, const model_layout *layout)

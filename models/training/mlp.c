@@ -1,7 +1,5 @@
-/* The work of a dense MLP or a mixture of experts in training. Activations take 2 bytes a value. */
-#include "blocks.h"
-
-#include "models/arithmetic.h"
+/* The work of a dense MLP or a mixture of experts in training, and the collectives of experts. */
+#include "work.h"
 
 #include <math.h>
 
@@ -16,163 +14,225 @@ typedef struct mlp_times {
 } mlp_times;
 
 /* `count` MLPs of this width, each with `tokens` tokens: two GEMMs and the activation between. */
-static mlp_times add_mlps(work *sum, const micro_batch *batch, double count, double tokens,
+static mlp_times add_mlps(work *sum, const training_step *step, double count, double tokens,
                           double width)
 {
-    const architecture *model = batch->job->model;
-    bool fp8 = job_is_fp8(batch->job);
+    const architecture *model = step->job->model;
+    bool fp8 = job_is_fp8(step->job);
     double values = count * tokens * width;
     gemm_times up =
-        add_linear(sum, batch, (linear){count, tokens, mlp_up_projection(model, width), fp8});
+        add_linear(sum, step, (linear){count, tokens, mlp_up_projection(model, width), fp8});
     /* The activation's backward pass reads its inputs and a gradient, and writes theirs. */
-    add_elementwise(sum, batch, activation_bytes(model) * values, (model->gated ? 10 : 6) * values);
+    add_elementwise(sum, step, activation_bytes(model) * values, (model->gated ? 10 : 6) * values);
     linear down = {count, tokens, {width, model->hidden}, fp8};
-    return (mlp_times){up, add_linear(sum, batch, down)};
+    return (mlp_times){up, add_linear(sum, step, down)};
 }
 
-static void add_tensor_parallel_mlp(work *sum, const micro_batch *batch, int whole_width)
+static void add_tensor_parallel_mlp(work *sum, const training_step *step, int whole_width)
 {
-    double width = (double)whole_width / batch->layout->tp;
-    mlp_times gemms = add_mlps(sum, batch, 1, batch->tokens, width);
-    add_column_parallel_calls(sum, batch, gemms.up);
-    add_row_parallel_calls(sum, batch, gemms.down);
-    double up_outputs = mlp_up_projection(batch->job->model, width).outputs;
-    sum->saved_bytes += batch->tokens * (2 * up_outputs + saved_input_bytes(batch) * width);
+    double width = (double)whole_width / step->layout.tp;
+    mlp_times gemms = add_mlps(sum, step, 1, step->tokens, width);
+    add_column_parallel_calls(sum, step, gemms.up);
+    add_row_parallel_calls(sum, step, gemms.down);
+    double up_outputs = mlp_up_projection(step->job->model, width).outputs;
+    sum->saved_bytes += step->tokens * (2 * up_outputs + saved_input_bytes(step) * width);
 }
 
-void add_dense_mlp(work *sum, const micro_batch *batch)
+static void add_experts(work *sum, const training_step *step)
 {
-    add_norm_and_residual(sum, batch);
-    add_tensor_parallel_mlp(sum, batch, batch->job->model->mlp_width);
-}
-
-static void add_experts(work *sum, const micro_batch *batch)
-{
-    const architecture *model = batch->job->model;
-    double experts = (double)model->experts / batch->layout->ep;
-    double tokens = batch->routed_tokens * batch->layout->etp;
-    double width = (double)model->expert_width / batch->layout->etp;
-    add_mlps(sum, batch, experts, tokens / experts + PADDING_TOKENS, width);
+    const architecture *model = step->job->model;
+    double experts = (double)model->experts / step->layout.ep;
+    double tokens = step->routed_tokens * step->layout.etp;
+    double width = (double)model->expert_width / step->layout.etp;
+    add_mlps(sum, step, experts, tokens / experts + PADDING_TOKENS, width);
     for (int pass = 0; pass < PASSES; pass++) {
-        add_calls(sum, batch, pass, ETP_GATHER, 1, 0);
-        add_calls(sum, batch, pass, ETP_SCATTER, 1, 0);
+        add_calls(sum, step, pass, ETP_GATHER, 1, 0);
+        add_calls(sum, step, pass, ETP_SCATTER, 1, 0);
         sum->passes[pass].launches +=
-            (1 + pass) * experts * batch->job->accelerator->training.expert_launches;
+            (1 + pass) * experts * step->job->accelerator->training.expert_launches;
     }
-    if (recomputes_cheap_operations(batch))
-        add_elementwise(sum, batch, 0, activation_bytes(model) * tokens * width);
+    if (recomputes_cheap_operations(step))
+        add_elementwise(sum, step, 0, activation_bytes(model) * tokens * width);
 }
 
 /* Tokens are sorted by rank before an all-to-all and by expert after it, and both sorts are undone
  * on the way back. DeepEP-style dispatch reads tokens in place, and so needs only one of them. */
-static int permutations(const micro_batch *batch)
+static int permutations(const training_step *step)
 {
-    int ep = batch->layout->ep;
+    int ep = step->layout.ep;
     bool sorts_twice =
-        ep > 1 && ep < batch->job->model->experts && batch->dispatch != MODEL_DISPATCH_FAN_OUT;
+        ep > 1 && ep < step->job->model->experts && step->dispatch != MODEL_DISPATCH_FAN_OUT;
     return sorts_twice ? 4 : 2;
 }
 
 /* The tokens that the experts' buffers hold in each of `layers` layers. A compiled step has fixed
  * shapes, so if it may drop no token they hold the worst case: all EP ranks' tokens come here. */
-static double expert_buffer_tokens(const micro_batch *batch, double layers)
+static double expert_buffer_tokens(const training_step *step, double layers)
 {
-    const training_job *job = batch->job;
-    const model_layout *layout = batch->layout;
-    double tokens = batch->tokens / layout->tp;
+    const training_job *job = step->job;
+    const model_layout *layout = &step->layout;
+    double tokens = step->tokens / layout->tp;
     int top_k = job->model->experts_per_token;
     if (job->settings.capacity > 0 || job->settings.imbalance > 0)
-        return batch->routed_tokens;
+        return step->routed_tokens;
     if (job->framework->is_compiled)
         return tokens * layout->ep * min_int(top_k, job->model->experts / layout->ep);
     /* Each layer has its own busiest rank, so the excess averages out over the layers. */
-    return tokens * top_k + (batch->routed_tokens - tokens * top_k) / sqrt(max(layers, 1));
+    return tokens * top_k + (step->routed_tokens - tokens * top_k) / sqrt(max(layers, 1));
 }
 
-static void add_expert_memory(work *sum, const micro_batch *batch)
+static void add_expert_memory(work *sum, const training_step *step)
 {
-    const architecture *model = batch->job->model;
-    int etp = batch->layout->etp;
-    double tokens = etp * expert_buffer_tokens(batch, (double)model->layers / batch->layout->pp);
+    const architecture *model = step->job->model;
+    int etp = step->layout.etp;
+    double tokens = etp * expert_buffer_tokens(step, (double)model->layers / step->layout.pp);
     double width = (double)model->expert_width / etp;
     double up_outputs = mlp_up_projection(model, width).outputs;
-    double input_bytes = saved_input_bytes(batch);
+    double input_bytes = saved_input_bytes(step);
     /* A trainer that dispatches in FP8 also saves the activation's inputs so (arXiv:2412.19437). */
-    double up_bytes = batch->job->settings.fp8_dispatch == MODEL_TOGGLE_ON ? input_bytes : 2;
+    double up_bytes = step->job->settings.fp8_dispatch == MODEL_TOGGLE_ON ? input_bytes : 2;
     sum->saved_bytes += tokens * (input_bytes * model->hidden + up_bytes * up_outputs);
-    if (recomputes_cheap_operations(batch))
+    if (recomputes_cheap_operations(step))
         sum->working_bytes += tokens * input_bytes * width;
     else
         sum->saved_bytes += tokens * input_bytes * width;
     /* The backward pass holds each permutation's result, and each of the experts' gradients. */
-    double values = (permutations(batch) + 1.0) * model->hidden + up_outputs + width;
-    sum->working_bytes += 2 * etp * expert_buffer_tokens(batch, 1) * values;
+    double values = (permutations(step) + 1.0) * model->hidden + up_outputs + width;
+    sum->working_bytes += 2 * etp * expert_buffer_tokens(step, 1) * values;
 }
 
-void add_token_permutation(work *sum, const micro_batch *batch)
+static void add_token_permutation(work *sum, const training_step *step)
 {
-    const architecture *model = batch->job->model;
-    double copies = batch->job->accelerator->training.permutation_copies;
-    double copied_bytes = 4 * copies * batch->routed_tokens * model->hidden;
-    for (int copy = 0; copy < permutations(batch); copy++)
-        add_elementwise(sum, batch, copied_bytes, copied_bytes);
-}
-
-static void add_routing(work *sum, const micro_batch *batch)
-{
-    const architecture *model = batch->job->model;
-    double tokens = batch->tokens / batch->layout->tp;
-    add_linear(sum, batch, (linear){1, tokens, {model->hidden, model->experts}, false});
-    sum->saved_bytes += 8 * tokens * model->experts; /* logits and probabilities, in FP32 */
-    for (int pass = 0; pass < PASSES; pass++) {
-        sum->passes[pass].compute_s += ROUTER_KERNELS * batch->job->rates.kernel_s;
-        sum->passes[pass].launches += ROUTER_KERNELS;
-    }
+    const architecture *model = step->job->model;
+    double copies = step->job->accelerator->training.permutation_copies;
+    double copied_bytes = 4 * copies * step->routed_tokens * model->hidden;
+    for (int copy = 0; copy < permutations(step); copy++)
+        add_elementwise(sum, step, copied_bytes, copied_bytes);
 }
 
 /* Some frameworks move tokens to and from their slots by GEMMs with a one-hot matrix for each
  * sequence. The backward pass has three, since the combine's matrix holds the router's weights. */
-static void add_one_hot_gemms(work *sum, const micro_batch *batch)
+static void add_one_hot_gemms(work *sum, const training_step *step)
 {
-    double sequences = batch->layout->micro_batch;
-    gemm one_hot = {sequences,
-                    batch->routed_tokens / sequences,
-                    batch->tokens / sequences,
-                    batch->job->model->hidden,
-                    false,
-                    false};
-    for (int pass = 0; pass < PASSES; pass++)
-        sum->passes[pass].compute_s +=
-            batch->job->framework->one_hot_share * (2 + pass) * gemm_s(&batch->job->rates, one_hot);
+    double sequences = step->layout.micro_batch;
+    double slots = step->routed_tokens / sequences;
+    gemm one_hot = {sequences, slots, step->tokens / sequences, .n = step->job->model->hidden};
+    double one_s = step->job->framework->one_hot_share * gemm_s(&step->job->rates, one_hot);
+    add_kernels(sum, FORWARD, 0, 2 * one_s);
+    add_kernels(sum, BACKWARD, 0, 3 * one_s);
 }
 
 /* Dispatch, the experts and combine: all whose sizes depend on the routing. */
-static void add_routed_work(work *sum, const micro_batch *batch)
+static void add_routed_work(work *sum, const training_step *step)
 {
     work routed = {.saved_bytes = 0};
-    add_token_permutation(&routed, batch);
-    if (batch->job->settings.capacity > 0)
-        add_one_hot_gemms(&routed, batch);
-    add_experts(&routed, batch);
-    add_expert_memory(&routed, batch);
+    add_token_permutation(&routed, step);
+    if (step->job->settings.capacity > 0)
+        add_one_hot_gemms(&routed, step);
+    add_experts(&routed, step);
+    add_expert_memory(&routed, step);
     for (int pass = 0; pass < PASSES; pass++) {
-        add_calls(&routed, batch, pass, EP_DISPATCH, 1, 0);
-        add_calls(&routed, batch, pass, EP_COMBINE, 1, 0);
+        add_calls(&routed, step, pass, EP_DISPATCH, 1, 0);
+        add_calls(&routed, step, pass, EP_COMBINE, 1, 0);
         routed.passes[pass].dynamic_launches = routed.passes[pass].launches;
     }
     work_add(sum, &routed);
 }
 
-void add_routed_mlp(work *sum, const micro_batch *batch)
+void add_mlp(work *sum, const training_step *step, int kind)
 {
-    add_norm_and_residual(sum, batch);
-    add_routing(sum, batch);
-    add_routed_work(sum, batch);
-    if (batch->job->model->shared_width) {
-        add_tensor_parallel_mlp(sum, batch, batch->job->model->shared_width);
-    } else if (batch->layout->sequence_parallel != MODEL_TOGGLE_ON) {
-        /* Each TP rank routed a share of the tokens, and all of them need every result. */
-        for (int pass = 0; pass < PASSES; pass++)
-            add_calls(sum, batch, pass, TP_REDUCE, 1, 0);
+    const architecture *model = step->job->model;
+    add_norm_and_residual(sum, step);
+    if (!(kind & LAYER_ROUTED)) {
+        add_tensor_parallel_mlp(sum, step, model->mlp_width);
+        return;
     }
+    double tokens = step->tokens / step->layout.tp;
+    add_linear(sum, step, (linear){1, tokens, {model->hidden, model->experts}, false});
+    sum->saved_bytes += 8 * tokens * model->experts; /* the router's logits and softmax, in FP32 */
+    for (int pass = 0; pass < PASSES; pass++) {
+        add_kernels(sum, pass, ROUTER_KERNELS, ROUTER_KERNELS * step->job->rates.kernel_s);
+        /* Each TP rank routes a share of the tokens, and all of them need every result. */
+        if (!model->shared_width && step->layout.sequence_parallel != MODEL_TOGGLE_ON)
+            add_calls(sum, step, pass, TP_REDUCE, 1, 0);
+    }
+    add_routed_work(sum, step);
+    if (model->shared_width)
+        add_tensor_parallel_mlp(sum, step, model->shared_width);
+}
+
+/* The busiest EP rank's tokens over the mean. A random router gives each rank a Poisson count, and
+ * a real one adds a spread that does not shrink with the count. The largest of n counts is about
+ * sqrt(2 ln n) standard deviations above the mean. Experts that are cut or padded to a capacity all
+ * have the same count. */
+static double imbalance_of(const training_job *job, int ep, double mean_tokens)
+{
+    const model_job *settings = &job->settings;
+    if (settings->capacity > 0)
+        return 1;
+    double spread =
+        settings->routing == MODEL_ROUTING_REAL ? job->accelerator->training.router_spread : 0;
+    double variance = 1 / mean_tokens + spread * spread;
+    return min(settings->imbalance > 0 ? settings->imbalance : 1 + sqrt(2 * log(ep) * variance),
+               ep);
+}
+
+static int max_nodes(const training_job *job, const model_query *group)
+{
+    int node_ranks = max_int(job->per_node / max_int(group->stride, 1), 1);
+    int nodes = group->nodes ? group->nodes : divide_up(group->ranks, node_ranks);
+    return job->on_torus ? 0 : max_routed_nodes(job->model, nodes);
+}
+
+/* Predicts the dispatch and the combine, in which each rank sends `copies` copies of tokens, top-k
+ * for each. Returns their time in a pass, permutations included. */
+static double predict_routing(training_step *step, double copies, double skew)
+{
+    const training_job *job = step->job;
+    bool fans_out = step->dispatch == MODEL_DISPATCH_FAN_OUT;
+    for (call_purpose purpose = EP_DISPATCH; purpose <= EP_COMBINE; purpose++) {
+        model_op op = purpose == EP_DISPATCH ? MODEL_DISPATCH : MODEL_COMBINE;
+        model_query query = call_query(step, purpose, op, 0);
+        route_tokens(&query, job->model, copies, job->settings.fp8_dispatch == MODEL_TOGGLE_ON);
+        query.skew = skew;
+        query.kernel = fans_out ? MODEL_KERNEL_THROUGHPUT : MODEL_KERNEL_LIBRARY;
+        query.max_nodes = fans_out ? max_nodes(job, &query) : 0;
+        predict_query(step, purpose, &query);
+    }
+    work permutation = {.saved_bytes = 0};
+    add_token_permutation(&permutation, step);
+    return step->calls[EP_DISPATCH].cost.time_s + step->calls[EP_COMBINE].cost.time_s +
+           permutation.passes[FORWARD].compute_s +
+           permutation.passes[FORWARD].launches * launch_s(job);
+}
+
+void predict_expert_calls(training_step *step)
+{
+    const training_job *job = step->job;
+    const model_layout *layout = &step->layout;
+    double mean_tokens = step->tokens / layout->tp * job->model->experts_per_token;
+    if (job->settings.capacity > 0)
+        mean_tokens *= job->settings.capacity;
+    double skew = imbalance_of(job, layout->ep, mean_tokens);
+    step->routed_tokens = mean_tokens * skew;
+
+    /* Each ETP rank has a slice of its experts, and so needs the tokens that the others received.
+     * With no EP, they are gathered before they are copied for their experts. */
+    double copies = layout->ep > 1 ? 1 : job->model->experts_per_token;
+    double bytes = 2 * step->routed_tokens / copies * layout->etp * job->model->hidden;
+    predict_call(step, ETP_GATHER, MODEL_ALL_GATHER, bytes);
+    predict_call(step, ETP_SCATTER, MODEL_REDUCE_SCATTER, bytes);
+
+    /* With overlap on, a layout that names no dispatch gets DeepEP-style if that is quicker. */
+    double first_s = predict_routing(step, mean_tokens, skew);
+    if (layout->dispatch || layout->ep == 1 || !job_overlaps(job) || step->refused)
+        return;
+    const training_call alltoall[] = {step->calls[EP_DISPATCH], step->calls[EP_COMBINE]};
+    step->dispatch = MODEL_DISPATCH_FAN_OUT;
+    if (predict_routing(step, mean_tokens, skew) < first_s && !step->refused)
+        return;
+    step->dispatch = MODEL_DISPATCH_ALLTOALL;
+    step->calls[EP_DISPATCH] = alltoall[0];
+    step->calls[EP_COMBINE] = alltoall[1];
+    step->refused = NULL;
 }

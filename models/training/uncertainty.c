@@ -1,4 +1,6 @@
-#include "uncertainty.h"
+/* How far to trust a step. Its error is the sum of each cause's share of the step times that
+ * cause's own error, which all layouts of a job have in common, and of noise, which they do not. */
+#include "job.h"
 
 #include <math.h>
 
@@ -65,22 +67,15 @@ void step_uncertainty(const training_job *job, model_step *step)
         step->traffic_correction[dimension] = job->corrections[dimension];
 }
 
-/* The standard deviation of the logarithm of the ratio of two layouts' steps. */
-static double difference_deviation(const training_job *job, const model_step *one,
-                                   const model_step *other)
+bool steps_tie(const training_job *job, const model_step *best, const model_step *step)
 {
     double shares[MAX_UNKNOWNS] = {0};
     double differences[MAX_UNKNOWNS] = {0};
-    find_shares(one, shares);
-    find_shares(other, differences);
+    find_shares(best, shares);
+    find_shares(step, differences);
     for (int cause = 0; cause < CAUSES; cause++)
         differences[cause] -= shares[cause];
     double noise = TWIN_NOISE * accelerator_deviation(job);
-    return sqrt(posterior_variance(&job->errors, differences) + noise * noise);
-}
-
-bool steps_tie(const training_job *job, const model_step *best, const model_step *step)
-{
-    return log(step->step_s / best->step_s) <=
-           PERCENTILE_80 * difference_deviation(job, best, step);
+    double deviation = sqrt(posterior_variance(&job->errors, differences) + noise * noise);
+    return log(step->step_s / best->step_s) <= PERCENTILE_80 * deviation;
 }

@@ -4,6 +4,9 @@
 
 #include "architecture.h"
 #include "models/arithmetic.h"
+#include "models/collective/routing.h"
+
+#include <math.h>
 
 /* The bytes that an elementwise operation reads and writes for each 16-bit value. */
 enum {
@@ -103,6 +106,23 @@ static inline projection mlp_up_projection(const architecture *model, double wid
 static inline int activation_bytes(const architecture *model)
 {
     return model->gated ? 6 : 4;
+}
+
+/* A size for a query. The cap keeps the cast defined, and is still large enough to be refused. */
+static inline int64_t whole_bytes(double bytes)
+{
+    return (int64_t)ceil(min(bytes, 2.0 * MODEL_MAX_BYTES));
+}
+
+/* Fills in a dispatch or a combine of this many copies of tokens. Only a dispatch is ever FP8. */
+static inline void route_tokens(model_query *query, const architecture *model, double copies,
+                                bool fp8)
+{
+    query->datatype = fp8 && query->op == MODEL_DISPATCH ? MODEL_DATATYPE_FP8 : MODEL_DATATYPE_BF16;
+    query->bytes = whole_bytes(copies * (double)token_bytes(query->datatype, model->hidden));
+    query->hidden = model->hidden;
+    query->experts = model->experts;
+    query->top_k = model->experts_per_token;
 }
 
 /* With group-limited routing, a token can reach only those of the `nodes` that hold its groups of

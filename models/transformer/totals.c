@@ -48,6 +48,12 @@ weight_count part_weights(const architecture *model, int kind, int tp, int ep)
                           mlp_weights(model, model->expert_width) * model->experts / ep};
 }
 
+void count_layers(const architecture *model, int first, int end, int layers_of[LAYER_KINDS])
+{
+    for (int layer = first; layer < end; layer++)
+        layers_of[model->kinds[layer]]++;
+}
+
 /* Counts only `routed_share` of the routed experts' weights. */
 static double count_parameters(const architecture *model, double routed_share)
 {
@@ -87,8 +93,7 @@ int transformer_routed_layers(const architecture *model)
 double forward_flops_per_token(const architecture *model, int seq)
 {
     int layers_of[LAYER_KINDS] = {0};
-    for (int layer = 0; layer < model->layers; layer++)
-        layers_of[model->kinds[layer]]++;
+    count_layers(model, 0, model->layers, layers_of);
     double multiply_adds = (double)model->hidden * model->vocabulary;
     for (int kind = 0; kind < LAYER_KINDS; kind++) {
         weight_count weights = part_weights(model, kind, 1, 1);

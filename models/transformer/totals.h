@@ -17,6 +17,9 @@ double mlp_weights(const architecture *model, double width);
  * head is counted as if it had its own copy. */
 weight_count part_weights(const architecture *model, int kind, int tp, int ep);
 
+/* Adds the layers from `first` up to `end` to the count of their kind. */
+void count_layers(const architecture *model, int first, int end, int layers_of[LAYER_KINDS]);
+
 double transformer_parameters(const architecture *model);
 double transformer_active_parameters(const architecture *model);
 int transformer_routed_layers(const architecture *model);

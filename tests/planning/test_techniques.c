@@ -51,6 +51,16 @@ START_TEST(expert_traffic_hides_only_behind_another_micro_batch)
 }
 END_TEST
 
+START_TEST(a_compiled_pipeline_has_no_backward_pass_to_hide_expert_traffic_behind)
+{
+    scenario asked = {"dgx-h100", MIXTRAL, JOB(32, 256, 4096, .framework = MODEL_FRAMEWORK_MAXTEXT),
+                      LAYOUT(.pp = 4, .vp = 2, .ep = 8, .ep_overlap = ON)};
+    model_step step = step_of(&asked);
+    ck_assert_double_gt(step.traffic_s[MODEL_DIMENSION_EP], 0);
+    assert_close(step.exposed_s[MODEL_DIMENSION_EP], step.traffic_s[MODEL_DIMENSION_EP]);
+}
+END_TEST
+
 START_TEST(graphs_spare_the_host)
 {
     scenario asked = {"dgx-h100", MIXTRAL, JOB(8, 8, 256), LAYOUT(.ep = 8)};
@@ -148,5 +158,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, hybrid_sharding_sends_only_shards_between_nodes);
     tcase_add_test(tests, an_all_gather_exchange_gathers_twice_and_scatters_once);
     tcase_add_test(tests, recomputing_a_quarter_of_the_layers_costs_a_quarter);
+    tcase_add_test(tests, a_compiled_pipeline_has_no_backward_pass_to_hide_expert_traffic_behind);
     return suite;
 }

@@ -1,5 +1,7 @@
 /* The closed form of the load against a simulation of each request and each step. */
 #include "lib/serve/evaluate.h"
+#include "lib/serve/import.h"
+#undef COUNT_OF /* the tests have their own */
 #include "services.h"
 
 enum {
@@ -223,11 +225,13 @@ START_TEST(the_load_model_is_within_a_tenth_of_the_simulation)
     model_transformer *model = NULL;
     ck_assert_int_eq(model_transformer_open(asked->model, &model, NULL), MODEL_OK);
     service job;
-    open_deployment given;
+    deployment_layout given;
     deployment built;
     ck_assert_int_eq(service_import(system, model, &asked->service, &job, NULL), MODEL_OK);
     ck_assert_int_eq(deployment_import(&job, &asked->deployment, &given, NULL), MODEL_OK);
-    ck_assert_int_eq(deployment_complete(&job, given, &built, NULL), MODEL_OK);
+    ck_assert_int_eq(deployment_complete(&job, &given, NULL), MODEL_OK);
+    model_serving predicted;
+    ck_assert_int_eq(deployment_evaluate(&job, &given, &built, &predicted, NULL), MODEL_OK);
     simulation run = {&built, &job, .count = job.settings.concurrency, .seed = 1,
                       .room = (int)requests_that_fit(&built.decode, mean_context(&job))};
     for (int i = 0; i < run.count; i++) {
@@ -237,8 +241,6 @@ START_TEST(the_load_model_is_within_a_tenth_of_the_simulation)
     (has_separate_pools(&built) ? run_separate
                                 : run_shared)(&run, run.count * job.settings.requests_per_client);
 
-    model_serving predicted;
-    ck_assert_int_eq(deployment_evaluate(&built, &predicted, NULL), MODEL_OK);
     double ttft = predicted.ttft_s / (run.ttft_s / run.done);
     double tpot = predicted.tpot_s / (run.tpot_s / run.done);
     ck_assert_msg(fabs(ttft - 1) < 0.1 && fabs(tpot - 1) < 0.1, "TTFT x %.3f, TPOT x %.3f", ttft,
