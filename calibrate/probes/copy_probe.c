@@ -1,14 +1,12 @@
 /* Times copies between the host and a GPU, copies between two GPUs, and kernel launches. Only the
- * first rank of the first node in use does the work. */
-#include "probes/gpu_timing.h"
-
-#include "measure/support/names.h"
+ * lead rank does the work. */
 #include "measure/support/units.h"
-#include "run/buffer.h"
-#include "run/sweep.h"
-#include "run/watchdog.h"
+#include "probes/buffer.h"
+#include "probes/gpu_runtime.h"
+#include "run/plan.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 static const int64_t DEFAULT_MAX_BYTES = 256 << 20;
 static const speed_estimate OVER_PCIE = {0.5, 5e-6, 2e10};
@@ -18,11 +16,8 @@ enum {
     TASK_LAUNCH,
     TASK_HOST_SWEEP, /* host copies on GPU 0, at every size */
     TASK_HOST_SCAN,  /* host copies on every GPU, at the largest size */
-    TASK_PAIR        /* copies between two GPUs */
-};
-
-enum {
-    HOST = -1 /* stands for host memory where a GPU number is expected */
+    TASK_PEER_PAIR,  /* copies between two GPUs, with peer access */
+    TASK_STAGED_PAIR /* the same without it, so the runtime passes the bytes through the host */
 };
 
 /* The stream and the buffers of one direction. */
@@ -40,45 +35,36 @@ typedef struct copy_state {
     int count;
 } copy_state;
 
-static buffer open_buffer(const machine *here, int gpu, int64_t bytes)
+static bool is_lead(const session *run)
 {
-    if (gpu != HOST)
-        return buffer_on_gpu(here->memory, gpu, bytes);
-    void *pinned = NULL;
-    if (runtime.HostAlloc(&pinned, (size_t)bytes, GPU_HOST_ALLOC_DEFAULT) != GPU_SUCCESS)
-        run_fail("cannot pin %s of host memory; lower --max-bytes, or give the job more memory",
-                 bytes_text((double)bytes).text);
-    return (buffer){pinned, .bytes = bytes};
+    return run->world->rank == lead_rank(run);
 }
 
-static void close_buffer(buffer *self)
+/* `source` is a GPU or PINNED_ON_HOST. */
+static copy_state open_copies(const session *run, const task *job, int source)
 {
-    if (self->memory)
-        buffer_free(self);
-    else
-        GPU_MUST(FreeHost, self->values);
-}
-
-static copy_state open_copies(const machine *here, int source, int destination, int64_t bytes)
-{
-    const int ends[] = {source, destination};
+    const int ends[] = {source, job->destination};
     copy_state self = {0};
-    bind_thread_near(&here->gpus[destination].location);
+    if (!is_lead(run))
+        return self;
+    bind_thread_near(&run->here.gpus[job->destination].location);
     for (int side = 0; side < 2; side++) {
         direction *item = &self.directions[side];
-        item->queue = timed_stream_open(ends[side] == HOST ? destination : ends[side]);
-        item->from = open_buffer(here, ends[side], bytes);
-        item->to = open_buffer(here, ends[1 - side], bytes);
+        item->queue = timed_stream_open(ends[side] >= 0 ? ends[side] : job->destination);
+        item->from = buffer_allocate(ends[side], job->max_bytes);
+        item->to = buffer_allocate(ends[1 - side], job->max_bytes);
         buffer_fill(item->from, pattern_of_rank(side, 0));
     }
     return self;
 }
 
-static void close_copies(copy_state *self)
+static void close_copies(const session *run, copy_state *self)
 {
+    if (!is_lead(run))
+        return;
     for (direction *item = self->directions; item < self->directions + 2; item++) {
-        close_buffer(&item->from);
-        close_buffer(&item->to);
+        buffer_free(&item->from);
+        buffer_free(&item->to);
         timed_stream_close(&item->queue);
     }
     bind_thread_near(NULL);
@@ -89,12 +75,12 @@ static void enqueue(const direction *self, size_t bytes)
     const buffer *from = &self->from;
     const buffer *to = &self->to;
     GPU_MUST(SetDevice, self->queue.gpu);
-    if (from->memory && to->memory)
-        GPU_MUST(MemcpyPeerAsync, to->values, to->gpu, from->values, from->gpu, bytes,
+    if (from->place >= 0 && to->place >= 0)
+        GPU_MUST(MemcpyPeerAsync, to->values, to->place, from->values, from->place, bytes,
                  self->queue.stream);
     else
         GPU_MUST(MemcpyAsync, to->values, from->values, bytes,
-                 to->memory ? GPU_COPY_HOST_TO_DEVICE : GPU_COPY_DEVICE_TO_HOST,
+                 to->place >= 0 ? GPU_COPY_HOST_TO_DEVICE : GPU_COPY_DEVICE_TO_HOST,
                  self->queue.stream);
 }
 
@@ -117,23 +103,14 @@ static double time_copies(void *context, int64_t bytes, int calls)
     return timed_stream_stop_s(outer) / calls;
 }
 
-static bool visit_targets(void *context, int64_t bytes, target_visitor *visit)
+static bool visit_targets(void *context, int64_t bytes, target_action action)
 {
     const copy_state *self = context;
-    for (int side = self->first; side < self->first + self->count; side++)
-        if (!visit(buffer_part(&self->directions[side].to, 0, bytes), pattern_of_rank(side, 0)))
-            return false;
-    return true;
-}
-
-static const cluster_node *working_node(const session *run)
-{
-    return cluster_node_at(&run->nodes, 0);
-}
-
-static bool is_working_rank(const session *run)
-{
-    return run->world->rank == working_node(run)->first_rank;
+    bool ok = true;
+    for (int side = self->first; ok && side < self->first + self->count; side++)
+        ok = buffer_visit(buffer_part(&self->directions[side].to, 0, bytes),
+                          pattern_of_rank(side, 0), action);
+    return ok;
 }
 
 /* Sweeps copies between the task's source and destination. Returns bytes/s at the largest size. */
@@ -142,33 +119,26 @@ static double sweep_copies(session *run, const task *job, copy_state *self,
 {
     self->first = memory == MEMORY_DEVICE_TO_HOST;
     self->count = mode == MODE_DUPLEX ? 2 : 1;
-    sweep_request request = {job, name, MEASUREMENT_INIT,
-                             .bench = {self, time_copies, .visit_targets = visit_targets}};
-    request.row.layer = LAYER_CUDA;
-    request.row.mode = mode;
-    request.row.memory = memory;
-    request.row.query.op = MODEL_P2P;
-    request.row.query.ranks = job->per_node > 2 ? job->per_node : 2;
-    request.row.query.nodes = 1;
-    request.row.query.source = job->source;
-    request.row.query.destination = job->destination;
-    return sweep_sizes(run, run->world, is_working_rank(run) ? team_of_one() : NULL, &request);
+    model_query query = {sizeof query,          MODEL_P2P,
+                         MAX(job->per_node, 2), .nodes = 1,
+                         .source = job->source, .destination = job->destination};
+    measurement row = {.query = query, .layer = LAYER_CUDA, .mode = mode, .memory = memory};
+    benchmark bench = {self, time_copies, .visit_targets = visit_targets};
+    return sweep_sizes(run, run->world, is_lead(run) ? team_of_one() : NULL,
+                       &(curve){job, name, row, .bench = bench});
 }
 
 /* Returns the peak rate of the slower direction. */
 static double run_host_copies(session *run, const task *job)
 {
-    copy_state copies = {0};
-    if (is_working_rank(run))
-        copies = open_copies(&run->here, HOST, job->destination, job->max_bytes);
+    copy_state copies = open_copies(run, job, PINNED_ON_HOST);
     double to_gpu =
         sweep_copies(run, job, &copies, MEMORY_HOST_TO_DEVICE, MODE_STREAM, "from the host");
     double to_host =
         sweep_copies(run, job, &copies, MEMORY_DEVICE_TO_HOST, MODE_STREAM, "to the host");
     if (job->kind == TASK_HOST_SWEEP)
         sweep_copies(run, job, &copies, MEMORY_HOST_TO_DEVICE, MODE_DUPLEX, "both ways");
-    if (is_working_rank(run))
-        close_copies(&copies);
+    close_copies(run, &copies);
     return fmin(to_gpu, to_host);
 }
 
@@ -190,19 +160,18 @@ static void scan_gpus(session *run, const task *job)
             continue;
         char name[32];
         snprintf(name, sizeof name, "GPU %d", gpu);
-        record_slow(run->results, working_node(run)->name, name, rates[gpu], best);
-        record_warning(run->results,
-                       "%s of %s copies to or from the host at %s, where another reaches %s; "
+        record_slow(node_at(run, 0)->name, name, rates[gpu], best);
+        record_warning("%s of %s copies to or from the host at %s, where another reaches %s; "
                        "compare LnkSta with LnkCap in `lspci -vv`",
-                       name, working_node(run)->name, rate_text(rates[gpu]).text,
+                       name, node_at(run, 0)->name, rate_text(rates[gpu]).text,
                        rate_text(best).text);
     }
 }
 
-static void set_peer_access(const task *job, bool is_on)
+static void set_peer_access(const session *run, const task *job, bool is_on)
 {
     const int ends[] = {job->source, job->destination};
-    for (int side = 0; job->has_peer_access && side < 2; side++) {
+    for (int side = 0; is_lead(run) && job->kind == TASK_PEER_PAIR && side < 2; side++) {
         GPU_MUST(SetDevice, ends[side]);
         if (is_on)
             GPU_MUST(DeviceEnablePeerAccess, ends[1 - side], 0);
@@ -211,32 +180,25 @@ static void set_peer_access(const task *job, bool is_on)
     }
 }
 
-/* Without peer access, the runtime passes the bytes through host memory. */
 static void run_pair(session *run, const task *job)
 {
-    measurement_memory memory = job->has_peer_access ? MEMORY_DEVICE : MEMORY_HOST;
-    copy_state copies = {0};
-    if (is_working_rank(run)) {
-        set_peer_access(job, true);
-        copies = open_copies(&run->here, job->source, job->destination, job->max_bytes);
-    }
+    measurement_memory memory = job->kind == TASK_PEER_PAIR ? MEMORY_DEVICE : MEMORY_HOST;
+    set_peer_access(run, job, true);
+    copy_state copies = open_copies(run, job, job->source);
     sweep_copies(run, job, &copies, memory, MODE_STREAM, "one way");
     sweep_copies(run, job, &copies, memory, MODE_DUPLEX, "both ways");
-    if (is_working_rank(run)) {
-        close_copies(&copies);
-        set_peer_access(job, false);
-    }
+    close_copies(run, &copies);
+    set_peer_access(run, job, false);
 }
 
 static void run_launches(session *run, const task *job)
 {
-    double latency_s =
-        is_working_rank(run) ? runtime.platform->launch_latency_s(0, job->expected_s) : 0;
-    team_broadcast(run->world, &latency_s, sizeof latency_s, working_node(run)->first_rank);
+    double latency_s = is_lead(run) ? runtime.platform->launch_latency_s(0, job->expected_s) : 0;
+    team_broadcast(run->world, &latency_s, sizeof latency_s, lead_rank(run));
     if (isnan(latency_s))
-        record_warning(run->results, "the driver cannot compile PTX, so no launch was timed");
+        record_warning("the driver cannot compile PTX, so no launch was timed");
     else
-        record_latency(run->results, probe_word(run, PROBE_CUDA), job->label, latency_s);
+        record_curve(probe_word(run, PROBE_CUDA), job->label, latency_s, NULL);
 }
 
 static void run_task(session *run, const task *job)
@@ -247,25 +209,16 @@ static void run_task(session *run, const task *job)
         run_host_copies(run, job);
     else if (job->kind == TASK_HOST_SCAN)
         scan_gpus(run, job);
-    else if (job->kind == TASK_PAIR)
+    else
         run_pair(run, job);
 }
 
 static int usable_gpus(const session *run)
 {
     int count = 1;
-    while (count < run->here.gpu_count && cluster_may_use_gpu(&run->nodes, &run->here, count))
+    while (count < run->here.gpu_count && may_use_gpu(run, count))
         count++;
     return count;
-}
-
-/* Adds this combination of link and PCIe distance to `kinds`, and returns whether it is new. */
-static bool is_new_kind(name_list *kinds, int link, pci_distance distance)
-{
-    char key[32];
-    snprintf(key, sizeof key, "%d %d", link, (int)distance);
-    size_t known = kinds->count;
-    return name_list_position(kinds, key) == known;
 }
 
 /* A copy engine of AMD's fills about one xGMI link. So a copy shows nothing of a pair that several
@@ -273,59 +226,59 @@ static bool is_new_kind(name_list *kinds, int link, pci_distance distance)
 static bool copy_shows_link(const machine *here, int from, int to)
 {
     const found_gpu *gpu = &here->gpus[from];
-    bool is_xgmi = here->vendor->is_amd && gpu->peer_link_ranks[to] == HIP_LINK_XGMI;
+    bool is_xgmi = here->has_amd_gpus && gpu->peer_link_ranks[to] == HIP_LINK_XGMI;
     return !is_xgmi || gpu->xgmi_links[to] == 1;
 }
 
 /* Times one pair of GPUs of each kind, with and without peer access. Two pairs are of one kind if
- * their links have the same performance rank and they are equally far apart on PCIe. */
-static void plan_pairs(const session *run, plan *tasks, int count)
+ * their links have the same performance rank and they are equally far apart on PCIe. Only CUDA is
+ * known to pass a copy without peer access through the host. */
+static void plan_pairs(session *run, int count)
 {
-    const int no_peer_access = -1;
     const found_gpu *gpus = run->here.gpus;
-    name_list kinds = {0};
+    bool has_staged[PCI_ACROSS_NUMA_NODES + 1] = {false};
+    bool has_direct[PCI_ACROSS_NUMA_NODES + 1][UCHAR_MAX + 1] = {{false}};
     for (int from = 0; from < count; from++) {
         for (int to = from + 1; to < count; to++) {
             pci_distance distance = pci_distance_between(&gpus[from].location, &gpus[to].location);
-            task job = {PROBE_CUDA,        .curves = 2,    .kind = TASK_PAIR,
+            task job = {PROBE_CUDA,        .curves = 2,    .kind = TASK_STAGED_PAIR,
                         .per_node = count, .source = from, .destination = to};
-            if (runtime.platform->stages_copies && is_new_kind(&kinds, no_peer_access, distance))
-                plan_add(tasks, run, job, OVER_PCIE, "GPU %d to %d without peer access", from, to);
-            job.has_peer_access = (gpus[from].peers >> to & 1) && (gpus[to].peers >> from & 1);
-            if (job.has_peer_access && copy_shows_link(&run->here, from, to) &&
-                is_new_kind(&kinds, gpus[from].peer_link_ranks[to], distance))
-                plan_add(tasks, run, job, BETWEEN_PEERS, "GPU %d to %d with peer access", from, to);
+            if (!run->here.has_amd_gpus && !has_staged[distance])
+                plan_add(run, job, OVER_PCIE, "GPU %d to %d without peer access", from, to);
+            has_staged[distance] = true;
+            bool *has_kind = &has_direct[distance][gpus[from].peer_link_ranks[to]];
+            bool are_peers = (gpus[from].peers >> to & 1) && (gpus[to].peers >> from & 1);
+            if (*has_kind || !are_peers || !copy_shows_link(&run->here, from, to))
+                continue;
+            *has_kind = true;
+            job.kind = TASK_PEER_PAIR;
+            plan_add(run, job, BETWEEN_PEERS, "GPU %d to %d with peer access", from, to);
         }
     }
-    name_list_clear(&kinds);
 }
 
-static void plan_tasks(const session *run, plan *tasks)
+static void plan_tasks(session *run)
 {
     int count = usable_gpus(run);
     int64_t max_bytes = run->max_bytes[PROBE_CUDA];
+    task launch = {PROBE_CUDA, .curves = 1, .min_bytes = max_bytes, .kind = TASK_LAUNCH};
+    task sweep = {PROBE_CUDA, .curves = 3, .kind = TASK_HOST_SWEEP, .per_node = count};
+    task scan = {PROBE_CUDA, .curves = 2 * count, .min_bytes = max_bytes, .kind = TASK_HOST_SCAN,
+                 .per_node = count};
     if (runtime.platform->launch_latency_s)
-        plan_add(tasks, run,
-                 (task){PROBE_CUDA, .curves = 1, .min_bytes = max_bytes, .kind = TASK_LAUNCH},
-                 (speed_estimate){0.5, 5e-6, INFINITY}, "launching a kernel");
-    plan_add(tasks, run,
-             (task){PROBE_CUDA, .curves = 3, .kind = TASK_HOST_SWEEP, .per_node = count}, OVER_PCIE,
-             "GPU 0 and pinned memory");
+        plan_add(run, launch, (speed_estimate){0.5, 5e-6, INFINITY}, "launching a kernel");
+    plan_add(run, sweep, OVER_PCIE, "GPU 0 and pinned memory");
     if (count > 1)
-        plan_add(tasks, run,
-                 (task){PROBE_CUDA, .curves = 2 * count, .min_bytes = max_bytes,
-                        .kind = TASK_HOST_SCAN, .per_node = count},
-                 OVER_PCIE, "each of %d GPUs and pinned memory", count);
-    plan_pairs(run, tasks, count);
+        plan_add(run, scan, OVER_PCIE, "each of %d GPUs and pinned memory", count);
+    plan_pairs(run, count);
 }
 
 static readiness prepare(session *run, model_error *why_not)
 {
-    if (run->nodes.nodes->rank_count[GPU_RANKS] > usable_gpus(run))
-        record_warning(run->results,
-                       "rank 0 may use only its own GPU, so no copy between GPUs is timed; let "
+    if (run->nodes->rank_count[GPU_RANKS] > usable_gpus(run))
+        record_warning("rank 0 may use only its own GPU, so no copy between GPUs is timed; let "
                        "each task see all GPUs, as with `srun --gpus-per-node`");
-    return gpu_fit_buffers(run, PROBE_CUDA, bytes_up_to(run->options, DEFAULT_MAX_BYTES), why_not);
+    return gpu_fit_buffers(run, PROBE_CUDA, bytes_up_to(run, DEFAULT_MAX_BYTES), why_not);
 }
 
 const probe cuda_probe = {gpu_discover, prepare, plan_tasks, run_task, NULL};

@@ -1,28 +1,40 @@
-/* NVIDIA's GPUs, through the CUDA Runtime and the driver. */
-#include "probes/gpu_timing.h"
+/* NVIDIA's GPUs, through the CUDA Runtime, the driver and NVML. */
+#include "probes/gpu_runtime.h"
 
-#include "measure/support/allocate.h"
 #include "run/timing.h"
-#include "run/watchdog.h"
 
 #include <math.h>
+#include <string.h>
 
 static struct {
     CUDA_FUNCTIONS(DECLARED_POINTER)
-    CUDA_DRIVER_FUNCTIONS(DECLARED_POINTER)
-    CUDA_GPUDIRECT_FUNCTIONS(DECLARED_POINTER)
 } cuda;
+
+static struct {
+    CUDA_DRIVER_FUNCTIONS(DECLARED_POINTER)
+} driver;
+
+static struct {
+    CUDA_GPUDIRECT_FUNCTIONS(DECLARED_POINTER) /* any may be NULL */
+} gpudirect;
+
+static struct {
+    NVML_FUNCTIONS(DECLARED_POINTER) /* any may be NULL */
+} nvml;
 
 /* ---- Discovery ---------------------------------------------------------------------------- */
 
-static void note_version(json_t *versions, const char *library, int version)
+static void note_version(const char *library, int version)
 {
-    json_put_formatted(versions, library, "%d.%d", version / 1000, version % 1000 / 10);
+    json_put_formatted(record_field("versions"), library, "%d.%d", version / 1000,
+                       version % 1000 / 10);
 }
 
 /* The driver is checked first, because without one cudaGetDeviceCount reports an old driver. */
-static bool count_gpus(const char *file, json_t *versions, int *count, model_error *why_not)
+static bool start(const char *file, int *count, model_error *why_not)
 {
+    if (!library_load(file, CUDA_FOLDER, &cuda, NAMES(CUDA_FUNCTIONS(DECLARED_NAME)), why_not))
+        return false;
     int version = 0;
     runtime.DriverGetVersion(&version);
     if (version == 0)
@@ -40,57 +52,72 @@ static bool count_gpus(const char *file, json_t *versions, int *count, model_err
         return error_set(why_not,
                          "CUDA does not start: %s; check nvidia-smi and the fabric manager",
                          runtime.GetErrorString(result));
-    note_version(versions, "cuda_driver", version);
+    note_version("cuda_driver", version);
     GPU_MUST(RuntimeGetVersion, &version);
-    note_version(versions, "cuda_runtime", version);
-    return true;
-}
-
-static bool start(const char *file, json_t *versions, int *count, model_error *why_not)
-{
-#define ENTRY(result, name, parameters) {#name, &cuda.name},
-    const library_function of_runtime[] = {CUDA_FUNCTIONS(ENTRY)};
-    const library_function of_driver[] = {CUDA_DRIVER_FUNCTIONS(ENTRY)};
-    const library_function optional[] = {CUDA_GPUDIRECT_FUNCTIONS(ENTRY)};
-    if (!library_load(file, CUDA_FOLDER, of_runtime, COUNT_OF(of_runtime), why_not) ||
-        !count_gpus(file, versions, count, why_not))
-        return false;
-    void *driver = library_load("libcuda.so.1", "", of_driver, COUNT_OF(of_driver), why_not);
-    library_find_optional(driver, optional, COUNT_OF(optional));
-    return driver != NULL;
+    note_version("cuda_runtime", version);
+    library_load("libcuda.so.1", "", &gpudirect, NAMES(CUDA_GPUDIRECT_FUNCTIONS(DECLARED_NAME)),
+                 why_not);
+    return library_load("libcuda.so.1", "", &driver, NAMES(CUDA_DRIVER_FUNCTIONS(DECLARED_NAME)),
+                        why_not);
 }
 
 /* True only if the driver says no. One that cannot answer leaves it to the NIC to refuse. */
 static bool lacks(int gpu, cuda_attribute feature)
 {
     int has_it = 1;
-    return cuda.cuDeviceGetAttribute && cuda.cuDeviceGetAttribute(&has_it, feature, gpu) == 0 &&
-           !has_it;
+    return gpudirect.cuDeviceGetAttribute &&
+           gpudirect.cuDeviceGetAttribute(&has_it, feature, gpu) == 0 && !has_it;
 }
 
-static void describe(machine *here, record *results)
+/* What NVML knows and CUDA does not. It stays zero where NVML cannot say. */
+static void ask_nvml(found_gpu *gpu)
 {
-    (void)results;
+    nvml_device device = NULL;
+    if (nvml.nvmlDeviceGetHandleByPciBusId_v2(gpu->bus_id, &device) != 0)
+        return;
+    nvml_fabric fabric = {.version = NVML_FABRIC_VERSION_2};
+    if (nvml.nvmlDeviceGetGpuFabricInfoV &&
+        nvml.nvmlDeviceGetGpuFabricInfoV(device, &fabric) == 0) {
+        gpu->fabric.is_known = fabric.state != NVML_FABRIC_NOT_SUPPORTED;
+        gpu->fabric.has_joined = fabric.state == NVML_FABRIC_COMPLETED && fabric.status == 0;
+        memcpy(gpu->fabric.cluster_uuid, fabric.cluster_uuid, sizeof fabric.cluster_uuid);
+        gpu->fabric.clique_id = fabric.clique_id;
+    }
+    nvml_c2c_mode mode = {0};
+    gpu->has_c2c = nvml.nvmlDeviceGetC2cModeInfoV &&
+                   nvml.nvmlDeviceGetC2cModeInfoV(device, &mode) == 0 && mode.is_enabled;
+}
+
+static void describe(machine *here)
+{
     for (int gpu = 0; gpu < here->gpu_count; gpu++) {
         found_gpu *self = &here->gpus[gpu];
         cuda_properties properties;
-        gpu_require(cuda.cudaGetDeviceProperties(&properties, gpu), "cuda", "GetDeviceProperties");
+        gpu_require(cuda.cudaGetDeviceProperties(&properties, gpu), "GetDeviceProperties");
         snprintf(self->model, sizeof self->model, "%.*s", GPU_MODEL_BYTES - 1, properties.name);
         self->compute_capability = 10 * properties.major + properties.minor;
         self->memory_bytes = (int64_t)properties.memory_bytes;
         self->lacks_gpudirect =
             lacks(gpu, CUDA_SUPPORTS_GPUDIRECT_RDMA) && lacks(gpu, CUDA_SUPPORTS_DMA_BUF);
     }
+    model_error ignored;
+    library_load("libnvidia-ml.so.1", "", &nvml, NAMES(NVML_FUNCTIONS(DECLARED_NAME)), &ignored);
+    if (!nvml.nvmlInit_v2 || !nvml.nvmlShutdown || !nvml.nvmlDeviceGetHandleByPciBusId_v2 ||
+        nvml.nvmlInit_v2() != 0)
+        return;
+    for (int gpu = 0; gpu < here->gpu_count; gpu++)
+        ask_nvml(&here->gpus[gpu]);
+    nvml.nvmlShutdown();
 }
 
 static dmabuf export_dmabuf(int gpu, void *data, size_t bytes, bool maps_pcie)
 {
     int descriptor = -1;
     GPU_MUST(SetDevice, gpu);
-    bool ok =
-        cuda.cuMemGetHandleForAddressRange &&
-        cuda.cuMemGetHandleForAddressRange(&descriptor, (uintptr_t)data, bytes, CUDA_HANDLE_DMA_BUF,
-                                           maps_pcie ? CUDA_DMA_BUF_MAPS_PCIE : 0) == 0;
+    bool ok = gpudirect.cuMemGetHandleForAddressRange &&
+              gpudirect.cuMemGetHandleForAddressRange(&descriptor, (uintptr_t)data, bytes,
+                                                      CUDA_HANDLE_DMA_BUF,
+                                                      maps_pcie ? CUDA_DMA_BUF_MAPS_PCIE : 0) == 0;
     return (dmabuf){ok ? descriptor : -1, 0};
 }
 
@@ -113,8 +140,8 @@ static double time_launches(void *context, int64_t bytes, int calls)
     (void)bytes;
     timed_stream_start(&self->queue);
     for (int i = 0; i < calls; i++) {
-        cuda_result result =
-            cuda.cuLaunchKernel(self->kernel, 1, 1, 1, 1, 1, 1, 0, self->queue.stream, NULL, NULL);
+        cuda_result result = driver.cuLaunchKernel(self->kernel, 1, 1, 1, 1, 1, 1, 0,
+                                                   self->queue.stream, NULL, NULL);
         if (result != 0)
             run_fail("cuLaunchKernel failed with error %d; look for Xid errors in dmesg", result);
     }
@@ -127,28 +154,29 @@ static double launch_latency_s(int gpu, double time_limit_s)
     launcher self = {.queue = timed_stream_open(gpu)};
     cuda_module module = NULL;
     double latency_s = NAN;
-    if (cuda.cuModuleLoadData(&module, empty_kernel) == 0) {
+    if (driver.cuModuleLoadData(&module, empty_kernel) == 0) {
         benchmark launches = {&self, .time_s = time_launches};
-        if (cuda.cuModuleGetFunction(&self.kernel, module, "nothing") == 0)
+        if (driver.cuModuleGetFunction(&self.kernel, module, "nothing") == 0)
             latency_s = benchmark_time(team_of_one(), &launches, 0, time_limit_s).time_s;
-        cuda.cuModuleUnload(module);
+        driver.cuModuleUnload(module);
     }
     timed_stream_close(&self.queue);
     return latency_s;
 }
 
+#define WITH_PREFIX(result, name, parameters) "cuda" #name,
+
 const gpu_platform cuda_platform = {
-    {.tool = "nvidia-smi", .visible_devices = "CUDA_VISIBLE_DEVICES"},
     .prefix = "cuda",
-    .files = {"libcudart.so.13", "libcudart.so.12"},
+    .files = NAMES("libcudart.so.13", "libcudart.so.12", ),
     .folder = CUDA_FOLDER,
-    .pin_function = "cudaHostAlloc",
-    .unpin_function = "cudaFreeHost",
-    .compute_mode = CUDA_COMPUTE_MODE,
-    .performance_rank = CUDA_PERFORMANCE_RANK,
-    .stages_copies = true,
+    .functions = NAMES(GPU_FUNCTIONS(WITH_PREFIX) "cudaHostAlloc", "cudaFreeHost", ),
     .collectives_file = "libnccl.so.2",
     .collectives_folder = NCCL_FOLDER,
+    .tool = "nvidia-smi",
+    .visible_devices = "CUDA_VISIBLE_DEVICES",
+    .compute_mode = CUDA_COMPUTE_MODE,
+    .performance_rank = CUDA_PERFORMANCE_RANK,
     .start = start,
     .describe = describe,
     .export_dmabuf = export_dmabuf,

@@ -1,5 +1,5 @@
-/* What the probes use of CUDA, HIP, NCCL and RCCL. It is declared here, so that a build on any
- * machine runs on both vendors' GPUs. tests/vendor_headers holds it against the real headers.
+/* What the probes use of CUDA, NVML, HIP, NCCL and RCCL. It is declared here, so that a build on
+ * any machine runs on both vendors' GPUs. tests/vendor_headers holds it against the real headers.
  *
  * Each list has an X(result, name, parameters) for each function. */
 #ifndef CALIBRATE_GPU_API_H
@@ -125,6 +125,40 @@ typedef struct cuda_kernel_handle *cuda_kernel;
     X(cuda_result, cuMemGetHandleForAddressRange, (void *handle, unsigned long long address,       \
                                                    size_t bytes, cuda_handle_type type,            \
                                                    unsigned long long flags))
+/* clang-format on */
+
+/* ---- NVML, which the driver brings -------------------------------------------------------- */
+
+enum {
+    NVML_FABRIC_VERSION_2 = 0x02000024,
+    NVML_FABRIC_NOT_SUPPORTED = 0,
+    NVML_FABRIC_COMPLETED = 3
+};
+
+typedef int nvml_result; /* 0 is success */
+typedef struct nvml_device_handle *nvml_device;
+
+/* nvmlGpuFabricInfo_v2_t. The library has later layouts too, and goes by `version`. */
+typedef struct nvml_fabric {
+    unsigned version;
+    unsigned char cluster_uuid[16];
+    nvml_result status;
+    unsigned clique_id;
+    unsigned char state;
+    unsigned health_mask;
+} nvml_fabric;
+
+typedef struct nvml_c2c_mode {
+    unsigned is_enabled;
+} nvml_c2c_mode;
+
+/* clang-format off */
+#define NVML_FUNCTIONS(X)                                                                          \
+    X(nvml_result, nvmlInit_v2, (void))                                                            \
+    X(nvml_result, nvmlShutdown, (void))                                                           \
+    X(nvml_result, nvmlDeviceGetHandleByPciBusId_v2, (const char *bus_id, nvml_device *device))    \
+    X(nvml_result, nvmlDeviceGetGpuFabricInfoV, (nvml_device device, nvml_fabric *fabric))         \
+    X(nvml_result, nvmlDeviceGetC2cModeInfoV, (nvml_device device, nvml_c2c_mode *mode))
 /* clang-format on */
 
 /* ---- HIP ---------------------------------------------------------------------------------- */

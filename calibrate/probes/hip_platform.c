@@ -1,16 +1,17 @@
 /* AMD's GPUs, through HIP. Their architecture and xGMI links come from the KFD driver's sysfs. */
 #include "probes/gpu_runtime.h"
 
-#include "measure/support/allocate.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 static struct {
     HIP_FUNCTIONS(DECLARED_POINTER)
-    HSA_GPUDIRECT_FUNCTIONS(DECLARED_POINTER)
 } hip;
+
+static struct {
+    HSA_GPUDIRECT_FUNCTIONS(DECLARED_POINTER) /* may be NULL */
+} hsa;
 
 /* ---- KFD's topology ----------------------------------------------------------------------- */
 
@@ -90,17 +91,12 @@ static void read_kfd_node(found_gpu *self, int node, const int *nodes_of_gpus, i
 
 /* ---- HIP ---------------------------------------------------------------------------------- */
 
-/* hipDriverGetVersion answers even without a driver, so only the count shows whether there is one.
- */
-static bool start(const char *file, json_t *versions, int *count, model_error *why_not)
+/* hipDriverGetVersion answers without a driver too, so only the count shows that there is one. */
+static bool start(const char *file, int *count, model_error *why_not)
 {
-#define ENTRY(result, name, parameters) {#name, &hip.name},
-    const library_function required[] = {HIP_FUNCTIONS(ENTRY)};
-    const library_function optional[] = {HSA_GPUDIRECT_FUNCTIONS(ENTRY)};
-    void *library = library_load(file, ROCM_FOLDER, required, COUNT_OF(required), why_not);
-    if (!library)
+    library_load(file, ROCM_FOLDER, &hsa, NAMES(HSA_GPUDIRECT_FUNCTIONS(DECLARED_NAME)), why_not);
+    if (!library_load(file, ROCM_FOLDER, &hip, NAMES(HIP_FUNCTIONS(DECLARED_NAME)), why_not))
         return false;
-    library_find_optional(library, optional, COUNT_OF(optional));
     gpu_result result = runtime.GetDeviceCount(count);
     if (result != GPU_SUCCESS || *count == 0)
         return error_set(why_not,
@@ -109,17 +105,17 @@ static bool start(const char *file, json_t *versions, int *count, model_error *w
                          runtime.GetErrorString(result == GPU_SUCCESS ? GPU_NO_DEVICE : result));
     int version = 0;
     GPU_MUST(RuntimeGetVersion, &version);
-    json_put_formatted(versions, "hip_runtime", "%d.%d", version / 10000000,
+    json_put_formatted(record_field("versions"), "hip_runtime", "%d.%d", version / 10000000,
                        version / 100000 % 100);
     return true;
 }
 
-static void describe(machine *here, record *results)
+static void describe(machine *here)
 {
-    sysfs_line mode = sysfs_text(here->gpus->location.path, "current_compute_partition");
+    here->has_amd_gpus = true;
+    sysfs_line mode = sysfs_text("%s/current_compute_partition", here->gpus->location.path);
     if (mode.text[0] && strcmp(mode.text, "SPX") != 0)
-        record_warning(results,
-                       "the GPUs are partitioned (%.16s), so each device is only part of one, and "
+        record_warning("the GPUs are partitioned (%.16s), so each device is only part of one, and "
                        "the system will not describe them; set them to SPX with amd-smi",
                        mode.text);
     int nodes[NODE_MAX_GPUS] = {0};
@@ -128,9 +124,8 @@ static void describe(machine *here, record *results)
     for (int gpu = 0; gpu < here->gpu_count; gpu++) {
         found_gpu *self = &here->gpus[gpu];
         size_t bytes = 0;
-        gpu_require(hip.hipDeviceGetName(self->model, GPU_MODEL_BYTES - 1, gpu), "hip",
-                    "DeviceGetName");
-        gpu_require(hip.hipDeviceTotalMem(&bytes, gpu), "hip", "DeviceTotalMem");
+        gpu_require(hip.hipDeviceGetName(self->model, GPU_MODEL_BYTES - 1, gpu), "DeviceGetName");
+        gpu_require(hip.hipDeviceTotalMem(&bytes, gpu), "DeviceTotalMem");
         self->memory_bytes = (int64_t)bytes;
         read_kfd_node(self, nodes[gpu], nodes, here->gpu_count);
     }
@@ -140,23 +135,25 @@ static dmabuf export_dmabuf(int gpu, void *data, size_t bytes, bool maps_pcie)
 {
     (void)gpu, (void)maps_pcie;
     dmabuf exported = {0};
-    bool ok = hip.hsa_amd_portable_export_dmabuf &&
-              hip.hsa_amd_portable_export_dmabuf(data, bytes, &exported.descriptor,
+    bool ok = hsa.hsa_amd_portable_export_dmabuf &&
+              hsa.hsa_amd_portable_export_dmabuf(data, bytes, &exported.descriptor,
                                                  &exported.offset) == 0;
     return ok ? exported : (dmabuf){-1, 0};
 }
 
+#define WITH_PREFIX(result, name, parameters) "hip" #name,
+
 const gpu_platform hip_platform = {
-    {true, .tool = "amd-smi", .visible_devices = "HIP_VISIBLE_DEVICES"},
     .prefix = "hip",
-    .files = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
+    .files = NAMES("libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", ),
     .folder = ROCM_FOLDER,
-    .pin_function = "hipHostMalloc",
-    .unpin_function = "hipHostFree",
-    .compute_mode = HIP_COMPUTE_MODE,
-    .performance_rank = HIP_PERFORMANCE_RANK,
+    .functions = NAMES(GPU_FUNCTIONS(WITH_PREFIX) "hipHostMalloc", "hipHostFree", ),
     .collectives_file = "librccl.so.1",
     .collectives_folder = ROCM_FOLDER,
+    .tool = "amd-smi",
+    .visible_devices = "HIP_VISIBLE_DEVICES",
+    .compute_mode = HIP_COMPUTE_MODE,
+    .performance_rank = HIP_PERFORMANCE_RANK,
     .start = start,
     .describe = describe,
     .export_dmabuf = export_dmabuf};

@@ -3,15 +3,12 @@
  *
  * A rank is a process under MPI. Otherwise it is a thread, since one thread that launched on every
  * GPU in turn would add its own cost to each call. */
+#include "probes/collective.h"
 #include "probes/gpu_runtime.h"
-
-#include "measure/support/allocate.h"
-#include "run/collective.h"
-#include "run/groups.h"
-#include "run/watchdog.h"
 
 #include <math.h>
 #include <sched.h>
+#include <sys/param.h>
 
 static const int64_t DEFAULT_MAX_BYTES = 1 << 30;
 static const int64_t SCREENING_BYTES = 256 << 20;
@@ -49,35 +46,28 @@ typedef struct nccl_rank {
     gpu_stream stream;
 } nccl_rank;
 
-/* All-to-all, gather or scatter as grouped sends and receives, which every NCCL version has. */
-static void exchange_shards(const nccl_rank *self, const float *sent, float *received, size_t shard)
+/* The operations that are made of grouped sends and receives, which every NCCL version has. */
+static nccl_result exchange(const nccl_rank *self, const float *sent, float *received, size_t count)
 {
     model_op op = self->base.op;
-    bool is_root = self->base.group->rank == 0;
-    nccl_require(nccl.ncclGroupStart(), "ncclGroupStart");
-    for (int peer = 0; peer < self->base.group->size; peer++) {
-        size_t offset = (size_t)peer * shard;
-        if (op == MODEL_ALLTOALL || (op == MODEL_SCATTER ? is_root : peer == 0))
-            NCCL_MUST(ncclSend, sent + offset, shard, NCCL_FLOAT, peer, self->communicator,
-                      self->stream);
-        if (op == MODEL_ALLTOALL || (op == MODEL_GATHER ? is_root : peer == 0))
-            NCCL_MUST(ncclRecv, received + offset, shard, NCCL_FLOAT, peer, self->communicator,
-                      self->stream);
-    }
-    nccl_require(nccl.ncclGroupEnd(), "ncclGroupEnd");
-}
-
-static void send_to_next_rank(const nccl_rank *self, const float *sent, float *received,
-                              size_t count)
-{
     int rank = self->base.group->rank;
     int ranks = self->base.group->size;
+    nccl_comm group = self->communicator;
     nccl_require(nccl.ncclGroupStart(), "ncclGroupStart");
-    NCCL_MUST(ncclSend, sent, count, NCCL_FLOAT, (rank + 1) % ranks, self->communicator,
-              self->stream);
-    NCCL_MUST(ncclRecv, received, count, NCCL_FLOAT, (rank + ranks - 1) % ranks, self->communicator,
-              self->stream);
+    if (op == MODEL_SENDRECV) {
+        NCCL_MUST(ncclSend, sent, count, NCCL_FLOAT, (rank + 1) % ranks, group, self->stream);
+        NCCL_MUST(ncclRecv, received, count, NCCL_FLOAT, (rank + ranks - 1) % ranks, group,
+                  self->stream);
+    }
+    for (int peer = 0; op != MODEL_SENDRECV && peer < ranks; peer++) {
+        size_t offset = (size_t)peer * count;
+        if (op == MODEL_ALLTOALL || (op == MODEL_SCATTER ? rank == 0 : peer == 0))
+            NCCL_MUST(ncclSend, sent + offset, count, NCCL_FLOAT, peer, group, self->stream);
+        if (op == MODEL_ALLTOALL || (op == MODEL_GATHER ? rank == 0 : peer == 0))
+            NCCL_MUST(ncclRecv, received + offset, count, NCCL_FLOAT, peer, group, self->stream);
+    }
     nccl_require(nccl.ncclGroupEnd(), "ncclGroupEnd");
+    return NCCL_SUCCESS;
 }
 
 static nccl_result enqueue(const nccl_rank *self, int64_t offset_bytes, int64_t bytes)
@@ -100,15 +90,9 @@ static nccl_result enqueue(const nccl_rank *self, int64_t offset_bytes, int64_t 
     case MODEL_REDUCE:
         return nccl.ncclReduce(sent, received, count, NCCL_FLOAT, NCCL_SUM, 0, group, self->stream);
     case MODEL_SENDRECV:
-        send_to_next_rank(self, sent, received, count);
-        return NCCL_SUCCESS;
-    case MODEL_ALLTOALL:
-    case MODEL_GATHER:
-    case MODEL_SCATTER:
-        exchange_shards(self, sent, received, shard);
-        return NCCL_SUCCESS;
-    default:
-        run_fail("the nccl probe cannot time %s", model_word(MODEL_WORDS_OP, (int)self->base.op));
+        return exchange(self, sent, received, count);
+    default: /* all-to-all, gather and scatter */
+        return exchange(self, sent, received, shard);
     }
 }
 
@@ -123,7 +107,7 @@ static nccl_result wait_for_stream(const nccl_rank *self)
             return failure;
         sched_yield();
     }
-    gpu_require(state, "", "the collective");
+    gpu_require(state, "StreamQuery");
     return NCCL_SUCCESS;
 }
 
@@ -142,8 +126,7 @@ static double time_calls(void *context, int64_t bytes, int calls)
 
 static nccl_result call_once(const nccl_rank *self)
 {
-    int64_t bytes = self->base.sent.bytes < TRIAL_BYTES ? self->base.sent.bytes : TRIAL_BYTES;
-    nccl_result result = enqueue(self, 0, bytes);
+    nccl_result result = enqueue(self, 0, MIN(self->base.sent.bytes, TRIAL_BYTES));
     return result == NCCL_SUCCESS ? wait_for_stream(self) : result;
 }
 
@@ -154,9 +137,6 @@ static bool try_op(const collective *base)
         nccl_require(result, model_word(MODEL_WORDS_OP, (int)base->op));
     return result == NCCL_SUCCESS;
 }
-
-static const benchmark timed_calls = {
-    .time_s = time_calls, .takes_mean = true, .has_fixed_batch = true};
 
 /* NCCL connects ranks only at their first call, so most faults of a network show there. A call that
  * NCCL_ALGO rules out is no fault. */
@@ -176,19 +156,24 @@ static bool join_communicator(nccl_rank *self, model_error *error)
     return result == NCCL_INVALID_USAGE || nccl_check(result, "the first all_reduce", error);
 }
 
-static bool open_rank(nccl_rank *self, const session *run, int gpu, int64_t bytes,
+/* Without a `group`, the rank only waits. Close it even if this fails. */
+static bool open_rank(nccl_rank *self, const session *run, team *group, int gpu, int64_t bytes,
                       model_error *error)
 {
+    benchmark bench = {.time_s = time_calls, .takes_mean = true, .has_fixed_batch = true};
+    *self = (nccl_rank){.base = {group, MODEL_ALL_REDUCE, .bench = bench, .try_op = try_op}};
+    if (!group)
+        return true;
     bind_thread_near(&run->here.gpus[gpu].location);
-    self->base.sent = buffer_on_gpu(run->here.memory, gpu, bytes);
-    self->base.received = buffer_on_gpu(run->here.memory, gpu, bytes);
+    self->base.sent = buffer_allocate(gpu, bytes);
+    self->base.received = buffer_allocate(gpu, bytes);
     GPU_MUST(SetDevice, gpu);
     GPU_MUST(StreamCreateWithFlags, &self->stream, GPU_STREAM_NON_BLOCKING);
     if (join_communicator(self, error))
         return true;
     /* Peers may wait in NCCL for ever. The shorter timeout then lets this rank give the cause. */
     watchdog_stage(STAGE_TIMING, "waiting for its peers after %.200s", error->message);
-    return error_prefix(error, "on %s, ", run->nodes.nodes[run->nodes.own_node].name);
+    return error_prefix(error, "on %s, ", run->nodes[run->own_node].name);
 }
 
 static void close_rank(nccl_rank *self, bool has_started)
@@ -210,16 +195,15 @@ static void close_rank(nccl_rank *self, bool has_started)
 /* A group on which NCCL cannot start is skipped, since other groups and probes may still work. */
 static void sweep_on_gpu(session *run, const task *job, team *everyone, team *group, int gpu)
 {
-    nccl_rank self = {.base = {group, MODEL_ALL_REDUCE, .try_op = try_op}};
+    nccl_rank self;
     model_error error;
-    bool ok = !group || open_rank(&self, run, gpu, job->max_bytes, &error);
+    bool ok = open_rank(&self, run, group, gpu, job->max_bytes, &error);
     team_sleeping_barrier(everyone);
     ok = team_all_ok(everyone, ok, &error);
     if (ok) {
-        sweep_collectives(run, everyone, job, &self.base,
-                          collective_benchmark(&self.base, timed_calls));
+        sweep_collectives(run, everyone, job, &self.base);
     } else if (everyone->rank == 0) {
-        record_warning(run->results, "%s is not timed: %s", job->label, error.message);
+        record_warning("%s is not timed: %s", job->label, error.message);
         run->has_failed = true;
     }
     close_rank(&self, ok);
@@ -242,85 +226,68 @@ static void run_task(session *run, const task *job)
         team_run_threads(job->per_node, run_gpu_thread, &(shared_task){run, job});
         return;
     }
-    team *group = cluster_group(&run->nodes, run->world, GPU_RANKS, shape_of_task(job));
-    sweep_on_gpu(run, job, run->world, group, run->nodes.own_gpu);
+    team *group = group_of_task(run, job);
+    sweep_on_gpu(run, job, run->world, group, run->own_gpu);
     team_close(group);
+}
+
+static double screen(session *run, team *pair, int rail, double time_limit_s)
+{
+    (void)rail;
+    nccl_rank self;
+    model_error error;
+    int64_t bytes = MIN(run->max_bytes[PROBE_NCCL], SCREENING_BYTES);
+    bool ok = team_all_ok(pair, open_rank(&self, run, pair, run->own_gpu, bytes, &error), &error);
+    double bytes_per_s = ok ? all_reduce_bytes_per_s(&self.base, time_limit_s) : 0;
+    if (!ok && pair->rank == 0)
+        run_print("looking for slow nodes: %s", error.message);
+    close_rank(&self, ok);
+    /* A node that is alone in its NVLink domain would seem slow beside nodes that share theirs. */
+    bool lacks_nvlink_peer = nodes_in_domain_of(run, &run->nodes[run->own_node]) == 1 &&
+                             nodes_in_domain_of(run, node_at(run, 0)) > 1;
+    return ok && lacks_nvlink_peer ? NAN : bytes_per_s;
 }
 
 static int gpu_ranks_per_node(const session *run)
 {
-    return run->world->size == 1 ? run->here.gpu_count : cluster_min_ranks(&run->nodes, GPU_RANKS);
+    return run->world->size == 1 ? run->here.gpu_count : min_ranks_per_node(run, GPU_RANKS);
 }
 
-/* A node that is alone in its NVLink domain would seem slow beside nodes that share theirs. */
-static bool lacks_nvlink_peer(const cluster *nodes)
+static void plan_tasks(session *run)
 {
-    return cluster_domain_size(nodes, nodes->nodes[nodes->own_node].domain) == 1 &&
-           cluster_domain_size(nodes, cluster_node_at(nodes, 0)->domain) > 1;
-}
-
-static void screen_pair(session *run, team *pair, double time_limit_s, rail_rate *results_by_rail)
-{
-    int local_rank = run->nodes.local_rank[GPU_RANKS];
-    bool takes_part = local_rank != NO_LOCAL_RANK && local_rank < gpu_ranks_per_node(run);
-    team *group = team_split(pair, takes_part ? 0 : NO_COLOUR, run->nodes.own_node);
-    if (!group)
-        return;
-    int64_t bytes =
-        run->max_bytes[PROBE_NCCL] < SCREENING_BYTES ? run->max_bytes[PROBE_NCCL] : SCREENING_BYTES;
-    nccl_rank self = {.base = {group, MODEL_ALL_REDUCE, .try_op = try_op}};
-    model_error error;
-    bool ok = team_all_ok(group, open_rank(&self, run, run->nodes.own_gpu, bytes, &error), &error);
-    results_by_rail->rate_bytes_per_s =
-        ok ? all_reduce_bytes_per_s(&self.base, timed_calls, time_limit_s) : 0;
-    if (ok && lacks_nvlink_peer(&run->nodes))
-        results_by_rail->rate_bytes_per_s = NAN;
-    if (!ok && group->rank == 0)
-        run_print("looking for slow nodes: %s", error.message);
-    close_rank(&self, ok);
-    team_close(group);
-}
-
-static void plan_tasks(const session *run, plan *tasks)
-{
-    plan_groups(tasks, run, PROBE_NCCL, gpu_ranks_per_node(run), (speed_estimate){3, 2e-5, 2e11},
+    plan_groups(run, PROBE_NCCL, gpu_ranks_per_node(run), (speed_estimate){3, 2e-5, 2e11},
                 (speed_estimate){6, 6e-5, 5e10});
 }
 
 static readiness prepare(session *run, model_error *why_not)
 {
     int gpu_ranks = gpu_ranks_per_node(run);
-    /* Between nodes, NCCL adds a thread that polls the network. */
-    int busy_threads = run->world->size == 1 ? gpu_ranks : run->nodes.node_count > 1 ? 2 : 1;
+    int busy_threads = run->world->size == 1 ? gpu_ranks : 1;
+    if (run->node_count > 1)
+        busy_threads++; /* NCCL adds one that polls the network */
     if (allowed_processors() < busy_threads)
-        record_warning(run->results,
-                       "%d busy threads share fewer processors, which inflates NCCL's latency; "
+        record_warning("%d busy threads share fewer processors, which inflates NCCL's latency; "
                        "allow more, as with `mpirun --bind-to none` or `srun --cpus-per-task`",
                        busy_threads);
     if (gpu_ranks < run->here.gpu_count)
-        record_warning(run->results, "NCCL uses %d of a node's %d GPUs; start a rank for each",
-                       gpu_ranks, run->here.gpu_count);
-    int64_t max_bytes = run->options->max_bytes;
-    readiness state =
-        gpu_fit_buffers(run, PROBE_NCCL, max_bytes ? max_bytes : DEFAULT_MAX_BYTES, why_not);
-    if (!choices_read(&run->choices, run->nccl_version, why_not))
-        state = PROBE_BLOCKED;
-    return state;
+        record_warning("NCCL uses %d of a node's %d GPUs; start a rank for each", gpu_ranks,
+                       run->here.gpu_count);
+    int64_t max_bytes = run->options.max_bytes ? run->options.max_bytes : DEFAULT_MAX_BYTES;
+    readiness state = gpu_fit_buffers(run, PROBE_NCCL, max_bytes, why_not);
+    return choices_read(&run->choices, run->nccl_version, why_not) ? state : PROBE_BLOCKED;
 }
 
 static bool discover(session *run, model_error *why_not)
 {
-#define ENTRY(result, name, parameters) {#name, &nccl.name},
-    const library_function functions[] = {NCCL_FUNCTIONS(ENTRY)};
     if (!gpu_discover(run, why_not) ||
         !library_load(runtime.platform->collectives_file, runtime.platform->collectives_folder,
-                      functions, COUNT_OF(functions), why_not))
+                      &nccl, NAMES(NCCL_FUNCTIONS(DECLARED_NAME)), why_not))
         return false;
     NCCL_MUST(ncclGetVersion, &run->nccl_version);
-    json_put_formatted(run->versions, probe_word(run, PROBE_NCCL), "%d.%d.%d",
+    json_put_formatted(record_field("versions"), probe_word(run, PROBE_NCCL), "%d.%d.%d",
                        run->nccl_version / 10000, run->nccl_version / 100 % 100,
                        run->nccl_version % 100);
     return true;
 }
 
-const probe nccl_probe = {discover, prepare, plan_tasks, run_task, screen_pair};
+const probe nccl_probe = {discover, prepare, plan_tasks, run_task, screen};

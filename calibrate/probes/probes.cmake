@@ -39,18 +39,23 @@ set(cuda_hints ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{C
                /usr/local/cuda)
 set(nccl_hints ${NCCL_ROOT} $ENV{NCCL_ROOT} $ENV{NCCL_HOME} ${cuda_hints})
 set(rocm_hints $ENV{ROCM_PATH} /opt/rocm)
+find_library(CUDA_LIBRARY NAMES libcudart.so.13 libcudart.so.12 NAMES_PER_DIR
+             HINTS ${cuda_hints} PATH_SUFFIXES lib64 lib)
+find_library(NCCL_LIBRARY libnccl.so.2 HINTS ${nccl_hints} PATH_SUFFIXES lib64 lib)
+find_library(HIP_LIBRARY NAMES libamdhip64.so.7 libamdhip64.so.6 libamdhip64.so.5 NAMES_PER_DIR
+             HINTS ${rocm_hints} PATH_SUFFIXES lib)
+get_filename_component(cuda_folder "${CUDA_LIBRARY}" DIRECTORY)
+get_filename_component(nccl_folder "${NCCL_LIBRARY}" DIRECTORY)
+get_filename_component(rocm_folder "${HIP_LIBRARY}" DIRECTORY)
+set_property(SOURCE probes/cuda_platform.c probes/hip_platform.c APPEND PROPERTY COMPILE_DEFINITIONS
+             CUDA_FOLDER="${cuda_folder}" NCCL_FOLDER="${nccl_folder}" ROCM_FOLDER="${rocm_folder}")
+
+# What the probes share.
+target_sources(calibrate_core PRIVATE probes/buffer.c probes/collective.c probes/cuda_platform.c
+               probes/dynamic_library.c probes/gpu_runtime.c probes/hip_platform.c)
+
 if(FLITWISE_CUDA)
-  find_library(CUDA_LIBRARY NAMES libcudart.so.13 libcudart.so.12 NAMES_PER_DIR
-               HINTS ${cuda_hints} PATH_SUFFIXES lib64 lib)
-  find_library(NCCL_LIBRARY libnccl.so.2 HINTS ${nccl_hints} PATH_SUFFIXES lib64 lib)
-  find_library(HIP_LIBRARY NAMES libamdhip64.so.7 libamdhip64.so.6 libamdhip64.so.5 NAMES_PER_DIR
-               HINTS ${rocm_hints} PATH_SUFFIXES lib)
-  get_filename_component(nccl_folder "${NCCL_LIBRARY}" DIRECTORY)
-  get_filename_component(rocm_folder "${HIP_LIBRARY}" DIRECTORY)
-  add_probe(cuda "${CUDA_LIBRARY}"
-            SOURCES copy_probe.c cuda_platform.c gpu_runtime.c gpu_timing.c hip_platform.c)
-  set_property(SOURCE probes/cuda_platform.c probes/hip_platform.c APPEND PROPERTY
-               COMPILE_DEFINITIONS NCCL_FOLDER="${nccl_folder}" ROCM_FOLDER="${rocm_folder}")
+  add_probe(cuda "" SOURCES copy_probe.c)
   if(FLITWISE_NCCL)
     add_probe(nccl "" SOURCES nccl_probe.c)
   endif()
@@ -62,7 +67,7 @@ if(FLITWISE_VERBS)
   header_declares(infiniband/verbs.h ibv_reg_dmabuf_mr HAS_VERBS_34 ${VERBS_INCLUDE_DIR})
   if(HAS_VERBS_34)
     add_probe(verbs "${VERBS_LIBRARY}" INCLUDES ${VERBS_INCLUDE_DIR}
-              SOURCES verbs_endpoint.c verbs_library.c verbs_probe.c verbs_rails.c verbs_traffic.c)
+              SOURCES verbs_endpoint.c verbs_ports.c verbs_probe.c verbs_traffic.c)
   endif()
 endif()
 
@@ -89,8 +94,8 @@ if(FLITWISE_MPI)
   endif()
   if(mpi_has_soname)
     set(MPI_FILE ${mpi_file} CACHE INTERNAL "")
-    add_probe(mpi "${mpi_library}" INCLUDES ${MPI_C_INCLUDE_DIRS} SOURCES mpi_library.c mpi_probe.c)
-    set_property(SOURCE probes/mpi_library.c APPEND PROPERTY COMPILE_DEFINITIONS
+    add_probe(mpi "${mpi_library}" INCLUDES ${MPI_C_INCLUDE_DIRS} SOURCES mpi_probe.c)
+    set_property(SOURCE probes/mpi_probe.c APPEND PROPERTY COMPILE_DEFINITIONS
                  MPI_FILE="${mpi_file}")
   endif()
 endif()

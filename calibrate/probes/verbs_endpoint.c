@@ -2,10 +2,11 @@
 
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
-#include "run/watchdog.h"
+#include "probes/gpu_runtime.h"
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -37,7 +38,7 @@ static int gid_preference(const struct ibv_gid_entry *entry)
 
 static bool choose_gid(rdma_endpoint *self, int table_length, model_error *error)
 {
-    int forced = nccl_setting("NCCL_IB_GID_INDEX", UINT8_MAX, -1);
+    int forced = setting_up_to("NCCL_IB_GID_INDEX", UINT8_MAX, -1);
     int best_preference = 0;
     for (int index = 0; index < table_length && index <= UINT8_MAX; index++) {
         struct ibv_gid_entry entry = {0};
@@ -54,7 +55,7 @@ static bool choose_gid(rdma_endpoint *self, int table_length, model_error *error
     return best_preference > 0 ||
            error_set(error,
                      "%s has no GID%s; compare `ibv_devinfo -v` with its interface's addresses",
-                     name_of_port(self->port).text, forced >= 0 ? " at NCCL_IB_GID_INDEX" : "");
+                     self->port->name, forced >= 0 ? " at NCCL_IB_GID_INDEX" : "");
 }
 
 /* Explains errno. Queues and buffers are both pinned, so either can hit the memlock limit. */
@@ -63,7 +64,7 @@ static readiness explain_failure(const rdma_endpoint *self, const char *action, 
     int cause = errno;
     struct rlimit limit = {0};
     getrlimit(RLIMIT_MEMLOCK, &limit);
-    error_set(error, "cannot %s on %s: %s", action, name_of_port(self->port).text, strerror(cause));
+    error_set(error, "cannot %s on %s: %s", action, self->port->name, strerror(cause));
     if ((cause != ENOMEM && cause != EPERM) || limit.rlim_cur == RLIM_INFINITY)
         return PROBE_UNABLE;
     error_append(error,
@@ -114,15 +115,15 @@ static struct ibv_mr *register_dmabuf(const rdma_endpoint *self, bool is_data_di
     uint64_t address = (uintptr_t)whole->values;
     size_t bytes = (size_t)whole->bytes;
     dmabuf exported =
-        whole->memory->export_dmabuf(whole->gpu, whole->values, bytes, is_data_direct);
+        runtime.platform->export_dmabuf(whole->place, whole->values, bytes, is_data_direct);
     if (exported.descriptor < 0)
         return NULL;
     struct ibv_mr *region =
-        is_data_direct ? verbs.mlx5dv_reg_dmabuf_mr(self->domain, exported.offset, bytes, address,
-                                                    exported.descriptor, MEMORY_ACCESS,
-                                                    MLX5_ACCESS_DATA_DIRECT)
-                       : verbs.ibv_reg_dmabuf_mr(self->domain, exported.offset, bytes, address,
-                                                 exported.descriptor, MEMORY_ACCESS);
+        is_data_direct
+            ? mlx5.mlx5dv_reg_dmabuf_mr(self->domain, exported.offset, bytes, address,
+                                        exported.descriptor, MEMORY_ACCESS, MLX5_ACCESS_DATA_DIRECT)
+            : verbs.ibv_reg_dmabuf_mr(self->domain, exported.offset, bytes, address,
+                                      exported.descriptor, MEMORY_ACCESS);
     close(exported.descriptor);
     return region;
 }
@@ -132,34 +133,32 @@ static struct ibv_mr *register_dmabuf(const rdma_endpoint *self, bool is_data_di
 static bool register_memory(rdma_endpoint *self, const machine *here)
 {
     const buffer *whole = &self->whole;
-    if (whole->memory && verbs.mlx5dv_reg_dmabuf_mr &&
-        port_has_data_direct_to(self->port, &here->gpus[whole->gpu]))
+    if (whole->place != ON_HOST && mlx5.mlx5dv_reg_dmabuf_mr &&
+        port_has_data_direct_to(self->port, &here->gpus[whole->place]))
         self->region = register_dmabuf(self, true);
     if (!self->region)
         self->region = verbs.ibv_reg_mr_iova2(self->domain, whole->values, (size_t)whole->bytes,
                                               (uintptr_t)whole->values, MEMORY_ACCESS);
-    if (!self->region && whole->memory)
+    if (!self->region && whole->place != ON_HOST)
         self->region = register_dmabuf(self, false);
     return self->region != NULL;
 }
 
-static void allocate_buffers(rdma_endpoint *self, const machine *here, int gpu, int64_t bytes)
+static void allocate_buffers(rdma_endpoint *self, int place, int64_t bytes)
 {
-    int64_t page_bytes = gpu == NO_GPU ? HOST_PAGE_BYTES : GPU_PAGE_BYTES;
-    int64_t half_bytes = (bytes + page_bytes - 1) / page_bytes * page_bytes;
-    self->whole = gpu == NO_GPU ? buffer_on_host(2 * half_bytes)
-                                : buffer_on_gpu(here->memory, gpu, 2 * half_bytes);
+    int64_t half_bytes = roundup(bytes, place == ON_HOST ? HOST_PAGE_BYTES : GPU_PAGE_BYTES);
+    self->whole = buffer_allocate(place, 2 * half_bytes);
     self->sent = buffer_part(&self->whole, 0, bytes);
     self->received = buffer_part(&self->whole, half_bytes, bytes);
-    if (gpu != NO_GPU)
+    if (place != ON_HOST)
         self->inline_bytes = 0; /* the CPU copies inline data, and cannot read GPU memory */
 }
 
 readiness rdma_endpoint_open(rdma_endpoint *self, const machine *here, const found_port *port,
-                             int gpu, int64_t bytes, model_error *error)
+                             int place, int64_t bytes, model_error *error)
 {
     self->port = port;
-    self->device = verbs_open_device(port->facts.device);
+    self->device = verbs.ibv_open_device(port->device);
     if (!self->device)
         return explain_failure(self, "open the device", error);
     struct ibv_port_attr state = verbs_port_state(self->device, port->facts.number);
@@ -167,7 +166,7 @@ readiness rdma_endpoint_open(rdma_endpoint *self, const machine *here, const fou
         return PROBE_UNABLE;
     if (!create_queues(self))
         return explain_failure(self, "create a queue pair", error);
-    allocate_buffers(self, here, gpu, bytes);
+    allocate_buffers(self, place, bytes);
     if (!register_memory(self, here))
         return explain_failure(self, "register memory", error);
     self->needs_gid =
@@ -202,9 +201,9 @@ static struct ibv_ah_attr route_to_peer(const rdma_endpoint *self)
         .grh = {.dgid = self->peer.gid,
                 .sgid_index = (uint8_t)self->gid_index,
                 .hop_limit = HOP_LIMIT,
-                .traffic_class = (uint8_t)nccl_setting("NCCL_IB_TC", UINT8_MAX, 0)},
+                .traffic_class = (uint8_t)setting_up_to("NCCL_IB_TC", UINT8_MAX, 0)},
         .dlid = self->peer.lid,
-        .sl = (uint8_t)nccl_setting("NCCL_IB_SL", 15, 0),
+        .sl = (uint8_t)setting_up_to("NCCL_IB_SL", 15, 0),
         .is_global = self->needs_gid || leaves_subnet,
         .port_num = (uint8_t)self->port->facts.number};
 }
@@ -227,19 +226,19 @@ static int connect_queue_pair(const rdma_endpoint *self, int index)
                                    IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER},
                  {IBV_QPS_RTS, IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_TIMEOUT |
                                    IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY}};
-    struct ibv_qp_attr settings = {
-        .path_mtu = self->own.mtu < self->peer.mtu ? self->own.mtu : self->peer.mtu,
-        .dest_qp_num = self->peer.queue_pair_numbers[index],
-        .qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
-        .ah_attr = route_to_peer(self),
-        .pkey_index = (uint16_t)nccl_setting("NCCL_IB_PKEY", UINT16_MAX, 0),
-        .max_rd_atomic = 1,
-        .max_dest_rd_atomic = 1,
-        .min_rnr_timer = RECEIVER_NOT_READY_TIMER,
-        .port_num = (uint8_t)self->port->facts.number,
-        .timeout = ACK_TIMEOUT,
-        .retry_cnt = RETRIES,
-        .rnr_retry = RETRIES};
+    struct ibv_qp_attr settings = {.path_mtu = MIN(self->own.mtu, self->peer.mtu),
+                                   .dest_qp_num = self->peer.queue_pair_numbers[index],
+                                   .qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
+                                   .ah_attr = route_to_peer(self),
+                                   .pkey_index =
+                                       (uint16_t)setting_up_to("NCCL_IB_PKEY", UINT16_MAX, 0),
+                                   .max_rd_atomic = 1,
+                                   .max_dest_rd_atomic = 1,
+                                   .min_rnr_timer = RECEIVER_NOT_READY_TIMER,
+                                   .port_num = (uint8_t)self->port->facts.number,
+                                   .timeout = ACK_TIMEOUT,
+                                   .retry_cnt = RETRIES,
+                                   .rnr_retry = RETRIES};
     int cause = 0;
     for (size_t i = 0; cause == 0 && i < COUNT_OF(steps); i++) {
         settings.qp_state = steps[i].state;
@@ -259,7 +258,7 @@ bool rdma_endpoint_connect(rdma_endpoint *self, model_error *error)
     return cause == 0 || error_set(error,
                                    "%s cannot reach its peer: %s; check the addresses and "
                                    "routes of both, or set NCCL_IB_GID_INDEX",
-                                   name_of_port(self->port).text, strerror(cause));
+                                   self->port->name, strerror(cause));
 }
 
 void rdma_endpoint_write(rdma_endpoint *self, int64_t bytes, bool notifies_peer)
@@ -280,8 +279,8 @@ void rdma_endpoint_write(rdma_endpoint *self, int64_t bytes, bool notifies_peer)
     if (cause == 0 && notifies_peer)
         cause = post_receive(self);
     if (cause != 0)
-        run_fail("%s refused a write: %s; look for its driver in dmesg",
-                 name_of_port(self->port).text, strerror(cause));
+        run_fail("%s refused a write: %s; look for its driver in dmesg", self->port->name,
+                 strerror(cause));
     self->in_flight++;
 }
 
@@ -289,7 +288,7 @@ static int explain_completion(const rdma_endpoint *self, enum ibv_wc_status stat
                               model_error *error)
 {
     if (rdma_endpoint_is_up(self, error))
-        error_set(error, "a write on %s failed: %s; %s", name_of_port(self->port).text,
+        error_set(error, "a write on %s failed: %s; %s", self->port->name,
                   verbs.ibv_wc_status_str(status),
                   status == IBV_WC_RETRY_EXC_ERR
                       ? "the peer has died or its port is down, so check it with ibstat"

@@ -2,13 +2,11 @@
 #ifndef CALIBRATE_VERBS_ENDPOINT_H
 #define CALIBRATE_VERBS_ENDPOINT_H
 
-#include "probes/verbs_library.h"
-#include "run/buffer.h"
+#include "probes/verbs_ports.h"
 
 enum {
     MAX_IN_FLIGHT = 128, /* on all queue pairs together; as in perftest */
-    QUEUE_PAIRS = 8,     /* each stays on one member of a bond, so one alone cannot fill it */
-    NO_GPU = -1
+    QUEUE_PAIRS = 8      /* each stays on one member of a bond, so one alone cannot fill it */
 };
 
 /* What the peer needs in order to connect and to write to this endpoint. */
@@ -41,10 +39,10 @@ typedef struct rdma_endpoint {
     int notifications; /* the peer's writes with immediate data, not yet consumed */
 } rdma_endpoint;
 
-/* Creates the queue pairs, and registers buffers on `gpu` or, for NO_GPU, on the host. `self` must
+/* Creates the queue pairs, and registers buffers in `place`, a GPU or ON_HOST. `self` must
  * start as all zeros, and must be closed even if this fails. */
 readiness rdma_endpoint_open(rdma_endpoint *self, const machine *here, const found_port *port,
-                             int gpu, int64_t bytes, model_error *error);
+                             int place, int64_t bytes, model_error *error);
 void rdma_endpoint_close(rdma_endpoint *self);
 
 /* Brings the queue pairs to the ready-to-send state. The caller sets `peer` first. */

@@ -1,7 +1,6 @@
 #include "probes/verbs_traffic.h"
 
 #include "measure/support/allocate.h"
-#include "run/watchdog.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -139,13 +138,13 @@ static double time_messages(void *context, int64_t bytes, int calls)
     return fmax(elapsed_s - self->round_trip_s, elapsed_s / 2) / calls;
 }
 
-static bool visit_targets(void *context, int64_t bytes, target_visitor *visit)
+static bool visit_targets(void *context, int64_t bytes, target_action action)
 {
     const rdma_traffic *self = context;
     FOR_EACH_END (end, self) {
         int sender = 1 - side_of(self, end);
-        if (sends(self, sender) &&
-            !visit(buffer_part(&end->received, 0, bytes), pattern_from(self, end, sender)))
+        if (sends(self, sender) && !buffer_visit(buffer_part(&end->received, 0, bytes),
+                                                 pattern_from(self, end, sender), action))
             return false;
     }
     return true;
@@ -158,25 +157,27 @@ benchmark rdma_traffic_benchmark(rdma_traffic *self)
 
 /* ---- Connecting --------------------------------------------------------------------------- */
 
-static bool open_ends(rdma_traffic *self, const machine *here, const rdma_route *routes,
-                      int64_t bytes, model_error *error)
+static bool open_ends(rdma_traffic *self, const session *run, model_error *error)
 {
     FOR_EACH_END (end, self)
         rdma_endpoint_close(end);
-    bool ok = true;
-    for (int i = 0; ok && i < self->end_count; i++) {
-        rdma_endpoint *end = &self->ends[i];
+    int gpu_uses[2][NODE_MAX_GPUS] = {{0}}; /* by side */
+    FOR_EACH_END (end, self) {
         int side = side_of(self, end);
-        const found_port *port = routes[i / self->side_count].ports[side];
-        int gpu = self->is_on_gpus ? routes[i / self->side_count].gpus[side] : NO_GPU;
-        if (!port || (self->is_on_gpus && gpu == NO_GPU))
+        int rail = self->first_rail + (int)(end - self->ends) / self->side_count;
+        const found_port *port =
+            run->rails[run->node_count == 1 ? (rail + side) % run->rail_count : rail];
+        if (!port)
             return error_set(error, "a node lacks a port that the others have");
+        int place = self->is_on_gpus ? nearest_gpu(run, port, gpu_uses[side]) : ON_HOST;
+        if (self->is_on_gpus && place == ON_HOST)
+            return error_set(error, "%s has no GPU near it", port->name);
         bind_thread_near(&port->location);
-        ok = rdma_endpoint_open(end, here, port, gpu, bytes, error) == PROBE_READY;
-        if (ok)
-            buffer_fill(end->sent, pattern_from(self, end, side));
+        if (rdma_endpoint_open(end, &run->here, port, place, self->bytes, error) != PROBE_READY)
+            return false;
+        buffer_fill(end->sent, pattern_from(self, end, side));
     }
-    return ok;
+    return true;
 }
 
 static bool connect_ends(rdma_traffic *self, model_error *error)
@@ -212,28 +213,23 @@ static bool test_connection(rdma_traffic *self, rdma_endpoint *end, model_error 
                 return error_set(error,
                                  "%s gets no answer from its peer; check that a network "
                                  "joins them and, on RoCE, their addresses, routes and MTUs",
-                                 name_of_port(end->port).text);
+                                 end->port->name);
         }
         self->round_trip_s = fmin(self->round_trip_s, clock_s() - start_s);
     }
     return true;
 }
 
-bool rdma_traffic_open(rdma_traffic *self, team *group, const machine *here,
-                       const rdma_route *routes, int count, int64_t bytes, model_error *error)
+bool rdma_traffic_open(rdma_traffic *self, const session *run, model_error *error)
 {
-    int side_count = group->size == 1 ? 2 : 1;
-    *self = (rdma_traffic){group,
-                           allocate((size_t)count * (size_t)side_count, sizeof(rdma_endpoint)),
-                           count * side_count,
-                           side_count,
-                           .is_on_gpus = true,
-                           .round_trip_s = INFINITY};
-    if (!team_all_ok(group, open_ends(self, here, routes, bytes, error), error)) {
-        self->is_on_gpus = false;
-        if (!team_all_ok(group, open_ends(self, here, routes, bytes, error), error))
-            return false;
-    }
+    team *group = self->group;
+    self->side_count = group->size == 1 ? 2 : 1;
+    self->end_count = self->rail_count * self->side_count;
+    self->ends = allocate((size_t)self->end_count, sizeof *self->ends);
+    self->round_trip_s = INFINITY;
+    self->is_on_gpus = self->is_on_gpus && team_all_ok(group, open_ends(self, run, error), error);
+    if (!self->is_on_gpus && !team_all_ok(group, open_ends(self, run, error), error))
+        return false;
     bind_thread_near(&self->ends->port->location);
     if (!team_all_ok(group, connect_ends(self, error), error))
         return false;

@@ -1,17 +1,15 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for qsort_r() */
 #include "run/cluster.h"
 
 #include "measure/support/allocate.h"
 #include "measure/support/names.h"
 
+#include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-typedef struct rank_address {
-    char node[NODE_NAME_BYTES];
-    char host[NODE_NAME_BYTES]; /* some launchers copy one SLURMD_NODENAME to every node */
-} rank_address;
 
 void own_node_name(char name[NODE_NAME_BYTES])
 {
@@ -23,194 +21,214 @@ void own_node_name(char name[NODE_NAME_BYTES])
         gethostname(name, NODE_NAME_BYTES - 1);
 }
 
-static void find_nodes(cluster *self, team *world)
+static void find_nodes(session *run)
 {
-    rank_address mine = {0};
-    own_node_name(mine.node);
+    cluster_node mine = {.first_rank = run->world->rank, .settings_hash = settings_hash()};
+    own_node_name(mine.name);
     gethostname(mine.host, sizeof mine.host - 1);
-    rank_address *all = team_gather(world, &mine, sizeof mine);
-    self->nodes = allocate((size_t)world->size, sizeof *self->nodes);
+    memcpy(mine.gpu_model, run->here.gpus->model, sizeof mine.gpu_model);
+    for (int i = 0; i < run->here.port_count; i++)
+        mine.active_ports += !run->here.ports[i].facts.is_down;
+    cluster_node *all = team_gather(run->world, &mine, sizeof mine);
     name_list keys = {0};
-    for (int rank = 0; rank < world->size; rank++) {
-        char key[sizeof mine + 1];
-        snprintf(key, sizeof key, "%s %s", all[rank].node, all[rank].host);
+    for (int rank = 0; rank < run->world->size; rank++) {
+        char key[2 * NODE_NAME_BYTES];
+        snprintf(key, sizeof key, "%s %s", all[rank].name, all[rank].host);
         int index = (int)name_list_position(&keys, key);
-        cluster_node *node = &self->nodes[index];
-        if (index == self->node_count) {
-            self->node_count++;
-            node->first_rank = rank;
-            node->domain = index;
-            memcpy(node->name, all[rank].node, sizeof node->name);
+        if (index == run->node_count) {
+            run->nodes = grow(run->nodes, (size_t)run->node_count++, sizeof mine);
+            run->nodes[index] = all[rank];
         }
-        if (rank == world->rank) {
-            self->own_node = index;
-            self->local_rank[ALL_RANKS] = node->rank_count[ALL_RANKS];
+        int local_rank = run->nodes[index].rank_count[ALL_RANKS]++;
+        if (rank == run->world->rank) {
+            run->own_node = index;
+            run->local_rank[ALL_RANKS] = local_rank;
         }
-        node->rank_count[ALL_RANKS]++;
     }
     name_list_clear(&keys);
     free(all);
 }
 
-typedef struct chosen_gpu {
-    int node;
-    char bus_id[BUS_ID_BYTES];
-} chosen_gpu;
-
 /* A rank may see all of its node's GPUs or only its own, so ranks compare PCI bus IDs. If several
  * pick the same GPU, the lowest rank owns it. */
-static void assign_gpus(cluster *self, team *world, const machine *here)
+static void assign_gpus(session *run)
 {
-    chosen_gpu mine = {.node = self->own_node};
-    self->local_rank[GPU_RANKS] = NO_LOCAL_RANK;
-    if (here->gpu_count > 0) {
-        self->own_gpu = self->local_rank[ALL_RANKS] % here->gpu_count;
-        memcpy(mine.bus_id, here->gpus[self->own_gpu].bus_id, sizeof mine.bus_id);
-    }
-    chosen_gpu *all = team_gather(world, &mine, sizeof mine);
+    struct {
+        int node;
+        char bus_id[BUS_ID_BYTES]; /* "" without a GPU */
+    } mine = {.node = run->own_node}, *all;
+    run->own_gpu = run->here.gpu_count > 0 ? run->local_rank[ALL_RANKS] % run->here.gpu_count : 0;
+    run->local_rank[GPU_RANKS] = NO_LOCAL_RANK;
+    memcpy(mine.bus_id, run->here.gpus[run->own_gpu].bus_id, sizeof mine.bus_id);
+    all = team_gather(run->world, &mine, sizeof mine);
     name_list taken = {0};
-    for (int rank = 0; rank < world->size; rank++) {
-        char key[2 * BUS_ID_BYTES];
-        snprintf(key, sizeof key, "%d %s", all[rank].node, all[rank].bus_id);
+    for (int rank = 0; rank < run->world->size; rank++) {
         size_t known = taken.count;
-        if (!all[rank].bus_id[0] || name_list_position(&taken, key) < known)
+        name_list_add(&taken, "%d %s", all[rank].node, all[rank].bus_id);
+        if (!all[rank].bus_id[0] || taken.count == known)
             continue;
-        int local_rank = self->nodes[all[rank].node].rank_count[GPU_RANKS]++;
-        if (rank == world->rank)
-            self->local_rank[GPU_RANKS] = local_rank;
+        int local_rank = run->nodes[all[rank].node].rank_count[GPU_RANKS]++;
+        if (rank == run->world->rank)
+            run->local_rank[GPU_RANKS] = local_rank;
     }
     name_list_clear(&taken);
     free(all);
 }
 
-cluster cluster_discover(team *world, const machine *here)
+/* The fabric of this rank's GPU, as NCCL takes it under its NCCL_MNNVL_* settings. */
+static gpu_fabric own_fabric(const session *run)
 {
-    cluster self = {0};
-    find_nodes(&self, world);
-    assign_gpus(&self, world, here);
-    return self;
+    if (setting_number("NCCL_MNNVL_ENABLE") == 0)
+        return (gpu_fabric){.is_known = true};
+    gpu_fabric fabric = run->here.gpus[run->own_gpu].fabric;
+    long long given_uuid = setting_number("NCCL_MNNVL_UUID");
+    if (given_uuid != SETTING_UNSET)
+        fabric.cluster_uuid[0] = fabric.cluster_uuid[1] = (uint64_t)given_uuid;
+    if (setting_number("NCCL_MNNVL_CLIQUE_ID") >= 0)
+        fabric.clique_id = (unsigned)setting_number("NCCL_MNNVL_CLIQUE_ID");
+    fabric.has_joined &= fabric.cluster_uuid[0] || fabric.cluster_uuid[1];
+    return fabric;
 }
 
-void cluster_free(cluster *self)
+/* Numbers the sets of nodes that NVLink joins, as in an NVL72 rack. */
+static void find_domains(session *run)
 {
-    free(self->nodes);
+    gpu_fabric mine = own_fabric(run);
+    gpu_fabric *all = team_gather(run->world, &mine, sizeof mine);
+    name_list keys = {0};
+    run->has_joined_fabric = mine.has_joined;
+    for (cluster_node *node = run->nodes; node < run->nodes + run->node_count; node++) {
+        const gpu_fabric *fabric = &all[node->first_rank];
+        char key[64];
+        snprintf(key, sizeof key, "%" PRIx64 " %" PRIx64 " %u", fabric->cluster_uuid[0],
+                 fabric->cluster_uuid[1], fabric->clique_id);
+        if (!fabric->has_joined)
+            snprintf(key, sizeof key, "rank %d", node->first_rank);
+        node->domain = (int)name_list_position(&keys, key);
+        node->knows_domain = fabric->is_known;
+    }
+    name_list_clear(&keys);
+    free(all);
 }
 
-int cluster_local_size(const cluster *self, rank_set kind)
+void cluster_discover(session *run)
 {
-    return self->nodes[self->own_node].rank_count[kind];
+    find_nodes(run);
+    assign_gpus(run);
+    find_domains(run);
 }
 
-bool cluster_may_use_gpu(const cluster *self, const machine *here, int gpu)
+int local_size(const session *run, rank_set kind)
 {
-    return gpu == self->own_gpu || !here->gpus[gpu].is_exclusive ||
-           cluster_local_size(self, ALL_RANKS) == 1;
+    return run->nodes[run->own_node].rank_count[kind];
 }
 
-static int nodes_in_use_before(const cluster *self, int end)
+bool may_use_gpu(const session *run, int gpu)
+{
+    return gpu == run->own_gpu || !run->here.gpus[gpu].is_exclusive ||
+           local_size(run, ALL_RANKS) == 1;
+}
+
+static int nodes_in_use_before(const session *run, int end)
 {
     int count = 0;
     for (int i = 0; i < end; i++)
-        count += !self->nodes[i].is_left_out;
+        count += !run->nodes[i].is_left_out;
     return count;
 }
 
-int cluster_size(const cluster *self)
+int nodes_in_use(const session *run)
 {
-    return nodes_in_use_before(self, self->node_count);
+    return nodes_in_use_before(run, run->node_count);
 }
 
-const cluster_node *cluster_node_at(const cluster *self, int position)
+const cluster_node *node_at(const session *run, int position)
 {
-    const cluster_node *node = self->nodes;
+    const cluster_node *node = run->nodes;
     while (node->is_left_out || position-- > 0)
         node++;
     return node;
 }
 
-int cluster_own_position(const cluster *self)
+int own_position(const session *run)
 {
-    return self->nodes[self->own_node].is_left_out ? -1 : nodes_in_use_before(self, self->own_node);
+    return run->nodes[run->own_node].is_left_out ? -1 : nodes_in_use_before(run, run->own_node);
 }
 
-int cluster_min_ranks(const cluster *self, rank_set kind)
+bool is_among_first(const session *run, rank_set kind, int count)
+{
+    int rank = run->local_rank[kind];
+    return own_position(run) >= 0 && rank != NO_LOCAL_RANK && rank < count;
+}
+
+int lead_rank(const session *run)
+{
+    return node_at(run, 0)->first_rank;
+}
+
+int min_ranks_per_node(const session *run, rank_set kind)
 {
     int min_ranks = INT_MAX;
-    for (const cluster_node *node = self->nodes; node < self->nodes + self->node_count; node++)
+    for (const cluster_node *node = run->nodes; node < run->nodes + run->node_count; node++)
         if (!node->is_left_out && node->rank_count[kind] < min_ranks)
             min_ranks = node->rank_count[kind];
     return min_ranks;
 }
 
-int cluster_domain_size(const cluster *self, int domain)
+int nodes_in_domain_of(const session *run, const cluster_node *node)
 {
     int count = 0;
-    for (const cluster_node *node = self->nodes; node < self->nodes + self->node_count; node++)
-        count += !node->is_left_out && node->domain == domain;
+    for (int i = 0; i < run->node_count; i++)
+        count += !run->nodes[i].is_left_out && run->nodes[i].domain == node->domain;
     return count;
 }
 
-typedef struct sorted_node {
-    cluster_node node;
-    int domain_size;
-} sorted_node;
-
-static int compare_nodes(const void *left, const void *right)
+static int compare_nodes(const void *left, const void *right, void *domain_sizes)
 {
-    const sorted_node *first = left;
-    const sorted_node *second = right;
-    if (first->domain_size != second->domain_size)
-        return second->domain_size - first->domain_size;
-    if (first->node.domain != second->node.domain)
-        return first->node.domain - second->node.domain;
-    return first->node.first_rank - second->node.first_rank;
+    const cluster_node *first = left;
+    const cluster_node *second = right;
+    const int *sizes = domain_sizes;
+    if (sizes[first->domain] != sizes[second->domain])
+        return sizes[second->domain] - sizes[first->domain];
+    if (first->domain != second->domain)
+        return first->domain - second->domain;
+    return first->first_rank - second->first_rank;
 }
 
-void cluster_order_by_domain(cluster *self)
+void order_nodes_by_domain(session *run)
 {
-    int own_first_rank = self->nodes[self->own_node].first_rank;
-    sorted_node *sorted = allocate((size_t)self->node_count, sizeof *sorted);
-    for (int i = 0; i < self->node_count; i++)
-        sorted[i] = (sorted_node){self->nodes[i], cluster_domain_size(self, self->nodes[i].domain)};
-    qsort(sorted, (size_t)self->node_count, sizeof *sorted, compare_nodes);
-    for (int i = 0; i < self->node_count; i++) {
-        self->nodes[i] = sorted[i].node;
-        if (self->nodes[i].first_rank == own_first_rank)
-            self->own_node = i;
-    }
-    free(sorted);
+    int own_first_rank = run->nodes[run->own_node].first_rank;
+    int *domain_sizes = allocate((size_t)run->node_count, sizeof *domain_sizes);
+    for (int i = 0; i < run->node_count; i++)
+        domain_sizes[run->nodes[i].domain] += !run->nodes[i].is_left_out;
+    qsort_r(run->nodes, (size_t)run->node_count, sizeof *run->nodes, compare_nodes, domain_sizes);
+    free(domain_sizes);
+    for (int i = 0; i < run->node_count; i++)
+        if (run->nodes[i].first_rank == own_first_rank)
+            run->own_node = i;
 }
 
-team *cluster_node_leaders(const cluster *self, team *ranks)
+double min_in_use(const session *run, double value)
 {
-    return team_split(ranks, self->local_rank[ALL_RANKS] == 0 ? 0 : NO_COLOUR, self->own_node);
+    return -team_max(run->world, own_position(run) >= 0 ? -value : -INFINITY);
 }
 
-static bool has_own_node(const cluster *self, group_shape shape)
+void leave_out_if_failed(session *run, bool has_failed, int min_nodes, const model_error *why)
 {
-    int position = cluster_own_position(self);
-    if (position < 0 || shape.domains == 0)
-        return position >= 0 && position < shape.nodes;
-    int domains_before = -1;
-    int nodes_before = 0; /* in the same domain */
-    for (int i = 0, last_domain = -1; i <= self->own_node; i++) {
-        if (self->nodes[i].is_left_out)
+    double *failures = allocate((size_t)run->node_count, sizeof *failures);
+    failures[run->own_node] = has_failed && own_position(run) >= 0;
+    team_reduce(run->world, failures, (size_t)run->node_count, REDUCE_MAX);
+    int remaining = nodes_in_use(run);
+    for (int i = 0; i < run->node_count; i++)
+        remaining -= failures[i] > 0;
+    for (int i = 0; remaining >= min_nodes && i < run->node_count; i++) {
+        if (failures[i] == 0)
             continue;
-        bool starts_domain = self->nodes[i].domain != last_domain;
-        domains_before += starts_domain;
-        nodes_before = starts_domain ? 0 : nodes_before + 1;
-        last_domain = self->nodes[i].domain;
+        model_error reason = *why;
+        team_all_ok(run->world, !has_failed || i != run->own_node, &reason);
+        run->nodes[i].is_left_out = true;
+        record_slow(run->nodes[i].name, NULL, 0, NAN);
+        record_warning("%s is left out: %s", run->nodes[i].name, reason.message);
     }
-    /* As if the group's nodes were dealt to the domains in turn. */
-    return domains_before < shape.domains &&
-           nodes_before * shape.domains + domains_before < shape.nodes;
-}
-
-team *cluster_group(const cluster *self, team *world, rank_set kind, group_shape shape)
-{
-    int local_rank = self->local_rank[kind];
-    bool is_member =
-        has_own_node(self, shape) && local_rank != NO_LOCAL_RANK && local_rank < shape.per_node;
-    return team_split(world, is_member ? 0 : NO_COLOUR,
-                      is_member ? self->own_node * shape.per_node + local_rank : 0);
+    free(failures);
 }

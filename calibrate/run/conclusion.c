@@ -2,13 +2,89 @@
 
 #include "check/check.h"
 #include "common/messages.h"
-#include "common/whole_output.h"
+#include "common/systems.h"
 #include "common/yaml_writer.h"
 #include "fit/fit.h"
-#include "measure/support/units.h"
-#include "run/overview.h"
-#include "run/probe.h"
-#include "run/watchdog.h"
+#include "measure/support/allocate.h"
+#include "measure/topology/preset.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- A dry run ---------------------------------------------------------------------------- */
+
+/* The name of the system that the run would start from, or why there is none. */
+static model_error base_name(const description *found)
+{
+    model_error name;
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = must_have(open_memstream(&text, &length));
+    bool ok = description_write(out, (void *)found, &name);
+    fclose(out);
+    model_system *system = NULL;
+    if (ok && model_system_open_text(text, length, &system, &name) == MODEL_OK)
+        error_set(&name, "%s", model_system_name(system));
+    model_system_close(system);
+    free(text);
+    return name;
+}
+
+void print_dry_run(const session *run, const description *found, double expected_s)
+{
+    static const table_column columns[] = {{"probe", "probe", STYLE_TEXT},
+                                           {"task", "task", STYLE_TEXT},
+                                           {"curves", "curves", STYLE_NUMBER},
+                                           {"largest_bytes", "up to", STYLE_BYTES},
+                                           {"expected_s", "about", STYLE_SECONDS}};
+    const run_options *options = &run->options;
+    model_error derived = options->base ? (model_error){0} : base_name(found);
+    const char *base = options->base ? options->base : derived.message;
+    if (options->format == FORMAT_JSON) {
+        json_put_text(record_document(), "base", base);
+        json_put_number(record_document(), "expected_s", fmin(expected_s, options->budget_s));
+        json_print(stdout, record_document());
+        return;
+    }
+    if (options->format == FORMAT_CSV) {
+        table_print(stdout, FORMAT_CSV, columns, COUNT_OF(columns), record_field("plan"));
+        return;
+    }
+    inventory_print(run);
+    print_section("Would run", columns, COUNT_OF(columns), json_incref(record_field("plan")));
+    if (run->task_count == 0)
+        puts("\nNo probe can run here, so nothing would be measured.");
+    else if (expected_s <= options->budget_s)
+        printf("\nThat would take about %.0f s. The base would be %s.\n", ceil(expected_s), base);
+    else
+        printf(
+            "\nThat would take the whole budget of %.0f s, with fewer repeats than in the %.0f s "
+            "that it wants.\nThe base would be %s.\n",
+            options->budget_s, expected_s, base);
+}
+
+/* ---- The bases ---------------------------------------------------------------------------- */
+
+typedef struct fit_target {
+    file_path base; /* the system that the fit starts from, as a path or a name */
+    file_path output;
+    option_values settings; /* to apply to a --base; a base that the run writes has them in it */
+} fit_target;
+
+/* The machine's main system, or the one of MPI on host memory. */
+static fit_target target_of(const session *run, bool is_main)
+{
+    const char *folder = run->folder.work.text;
+    fit_target target = {path_in(folder, is_main ? BASE_FILE : MPI_BASE_FILE),
+                         .output = path_in(folder, is_main ? SYSTEM_FILE : MPI_SYSTEM_FILE)};
+    if (is_main && run->options.base) {
+        snprintf(target.base.text, sizeof target.base.text, "%s", run->options.base);
+        for (size_t i = 0; i < run->library_settings.count; i++)
+            target.settings.items[target.settings.count++] = run->library_settings.names[i];
+    }
+    return target;
+}
 
 static bool write_base(FILE *out, void *found, model_error *error)
 {
@@ -16,71 +92,64 @@ static bool write_base(FILE *out, void *found, model_error *error)
            error_append(error, "; name a system with --base");
 }
 
-static bool add_with_base(fit_targets *self, fit_target target, description found,
-                          model_error *error)
+/* A --base may have an accelerator of the user's own, which no device name can contradict. */
+static void warn_of_other_accelerator(const model_system *base, const char *gpu_model)
 {
-    self->items[self->count++] = target;
-    return output_write_whole((output_target){target.base.text, true}, write_base, &found, error);
+    const char *named = parameter_named(base, "accelerator.name").text;
+    const char *actual = accelerator_of_device(gpu_model);
+    if ((!actual || strcmp(actual, named) != 0) &&
+        stock_text_of(MODEL_PART_ACCELERATOR, named, "device_names").text[0])
+        record_warning("the GPUs are %s, but the base's accelerator is %s", gpu_model, named);
 }
 
-static bool is_mpi_system(const char *name)
+bool bases_prepare(session *run, const description *found, model_error *error)
 {
-    model_system *system = NULL;
-    bool is_mpi =
-        model_system_open(name, &system, NULL) == MODEL_OK && layer_of_system(system) == LAYER_MPI;
-    model_system_close(system);
-    return is_mpi;
-}
-
-bool targets_write_bases(fit_targets *self, const session *run, const description *found,
-                         model_error *error)
-{
-    const char *folder = run->folder.work.text;
-    fit_target main_target = {path_in(folder, BASE_FILE), .output = path_in(folder, SYSTEM_FILE)};
-    fit_target mpi_target = {path_in(folder, MPI_BASE_FILE),
-                             .output = path_in(folder, MPI_SYSTEM_FILE)};
-    if (run->options->base) {
-        snprintf(main_target.base.text, sizeof main_target.base.text, "%s", run->options->base);
-        for (size_t i = 0; i < run->library_settings.count; i++)
-            main_target.settings.items[main_target.settings.count++] =
-                run->library_settings.names[i];
-        self->items[self->count++] = main_target;
-    } else if (!add_with_base(self, main_target, *found, error)) {
+    fit_target target = target_of(run, true);
+    description copy = *found;
+    if (!run->options.base &&
+        !output_write_whole((output_target){target.base.text, true}, write_base, &copy, error))
         return false;
-    }
-    description without_gpus = *found;
-    without_gpus.has_gpus = false;
-    return !run->runs[PROBE_MPI] || is_mpi_system(main_target.base.text) ||
-           add_with_base(self, mpi_target, without_gpus, error);
+    run->base = system_open_with(target.base.text, &target.settings, error);
+    if (!run->base)
+        return false;
+    if (run->options.base && found->has_gpus)
+        warn_of_other_accelerator(run->base, found->facts.device_name);
+    run->has_mpi_system = run->runs[PROBE_MPI] && layer_of_system(run->base) != LAYER_MPI;
+    target = target_of(run, false);
+    copy.has_gpus = false;
+    return !run->has_mpi_system ||
+           output_write_whole((output_target){target.base.text, true}, write_base, &copy, error);
 }
 
-typedef struct unfitted_system {
-    const char *extends;
-    const char *reason;
-} unfitted_system;
+model_error advice_on_fitting(const session *run)
+{
+    fit_target target = target_of(run, true);
+    model_error advice = {0};
+    error_set(&advice, "the timings so far can be fitted: calibrate fit --base %s",
+              shell_word(target.base.text).text);
+    for (size_t i = 0; i < target.settings.count; i++)
+        error_append(&advice, " --set %s", target.settings.items[i]);
+    error_append(&advice, " --output %s %s", shell_word(target.output.text).text,
+                 shell_word(path_in(run->folder.work.text, MEASUREMENTS_FILE).text).text);
+    return advice;
+}
 
+/* ---- The verdict and the fit -------------------------------------------------------------- */
+
+/* After a failed fit, writes a file that extends the base. `error` comes with the cause. */
 static bool write_unfitted(FILE *out, void *context, model_error *error)
 {
-    const unfitted_system *self = context;
-    model_error note;
-    error_set(&note, "Not calibrated: %s", self->reason);
-    yaml_writer *yaml = yaml_writer_open(out);
-    yaml_write_value(yaml, "format", "1");
-    yaml_write_text(yaml, "extends", self->extends);
-    yaml_write_text(yaml, "note", note.message);
-    return yaml_writer_close(yaml, error);
-}
-
-/* After a failed fit, warns with the cause in `error` and writes a file that extends the base. */
-static bool leave_unfitted(const fit_target *target, model_error *error)
-{
-    model_error reason = *error;
+    const fit_target *target = context;
     warn_user("%s is not calibrated, and only extends its base: %s", target->output.text,
-              reason.message);
+              error->message);
     file_path reference;
     fit_base_reference(target->base.text, target->output.text, reference.text);
-    return output_write_whole((output_target){target->output.text, true}, write_unfitted,
-                              &(unfitted_system){reference.text, reason.message}, error);
+    error_prefix(error, "Not calibrated: ");
+    yaml_writer *yaml = yaml_writer_open(out);
+    yaml_write_value(yaml, "format", "1");
+    yaml_write_text(yaml, "extends", reference.text);
+    yaml_write_text(yaml, "note", error->message);
+    return yaml_writer_close(yaml, error);
 }
 
 /* Keeps only MPI's timings, or only the others, so that neither fit warns of the other's rows. */
@@ -111,19 +180,17 @@ static bool check(const model_system *base, sample_list *timings, const run_opti
 /* Only a run that has succeeded takes the place of an earlier one. */
 static const char *final_folder(const session *run)
 {
-    return run->has_failed ? run->folder.work.text : run->options->folder;
+    return run->has_failed ? run->folder.work.text : run->options.folder;
 }
 
-static bool check_and_fit(const session *run, const fit_targets *targets, size_t index,
-                          model_error *error)
+static bool check_and_fit(const session *run, bool is_main, model_error *error)
 {
-    const run_options *options = run->options;
-    const fit_target *target = &targets->items[index];
-    bool is_main = index == 0;
+    const run_options *options = &run->options;
+    fit_target target = target_of(run, is_main);
     file_path measurements = path_in(run->folder.work.text, MEASUREMENTS_FILE);
-    fit_request request = {{target->base.text, &target->settings},
+    fit_request request = {{target.base.text, &target.settings},
                            .page = is_main ? options->page : NULL,
-                           .output = {target->output.text, true},
+                           .output = {target.output.text, true},
                            .omits_report = !is_main || options->format != FORMAT_TABLE,
                            .omits_verdict = true};
     sample_list timings = {0};
@@ -133,7 +200,7 @@ static bool check_and_fit(const session *run, const fit_targets *targets, size_t
     measurements = path_in(final_folder(run), MEASUREMENTS_FILE);
     for (size_t i = 0; i < timings.count; i++)
         timings.items[i].timing.file = measurements.text;
-    if (targets->count > 1)
+    if (run->has_mpi_system)
         keep_timings(&timings, !is_main);
     ok = ok && (!is_main || check(run->base, &timings, options, error));
     ok = ok && (timings.count > 0 ||
@@ -143,42 +210,60 @@ static bool check_and_fit(const session *run, const fit_targets *targets, size_t
         putchar('\n');
     ok = ok && fit_timings(&request, &timings, error);
     sample_list_clear(&timings);
-    return ok || leave_unfitted(target, error);
+    return ok || output_write_whole(request.output, write_unfitted, &target, error);
 }
 
-static void print_files(const session *run, const fit_targets *targets, const char *earlier)
+static void print_link_curves(void)
 {
+    static const table_column columns[] = {{"probe", "probe", STYLE_TEXT},
+                                           {"curve", "curve", STYLE_TEXT},
+                                           {"memory", "memory", STYLE_TEXT},
+                                           {"latency_s", "latency", STYLE_SECONDS},
+                                           {"peak_bytes_per_s", "peak, one way", STYLE_RATE}};
+    print_section("Links and launches", columns, COUNT_OF(columns),
+                  json_incref(record_link_curves()));
+    putchar('\n');
+}
+
+static void print_slow_and_files(const session *run, double timings)
+{
+    static const table_column columns[] = {{"node", "node", STYLE_TEXT},
+                                           {"device", "device", STYLE_TEXT},
+                                           {"rate_bytes_per_s", "rate", STYLE_RATE},
+                                           {"usual_bytes_per_s", "usual", STYLE_RATE}};
+    print_section("Slow or down, whatever the verdict on the rest", columns, COUNT_OF(columns),
+                  json_incref(record_field("slow")));
     const char *folder = final_folder(run);
-    overview_print_slow(run->results);
-    printf("\nWrote %s to %s, and the system to %s.\n",
-           count_text((double)run->results->timings, "timing").text,
+    printf("\nWrote %s to %s, and the system to %s.\n", count_text(timings, "timing").text,
            path_in(folder, MEASUREMENTS_FILE).text, path_in(folder, SYSTEM_FILE).text);
-    if (targets->count > 1)
+    if (run->has_mpi_system)
         printf("MPI on host memory has a system of its own, %s.\n",
                path_in(folder, MPI_SYSTEM_FILE).text);
-    if (earlier)
-        printf("The earlier run is kept in %s.\n", earlier);
 }
 
-int conclude(const session *run, const fit_targets *targets)
+int conclude(const session *run)
 {
-    const run_options *options = run->options;
-    if (run->results->timings == 0) {
+    double timings = json_number_at(record_document(), "timings");
+    if (timings == 0) {
         complain("nothing was measured, for the reasons above");
         return STATUS_RUN_FAILED;
     }
-    if (options->format == FORMAT_TABLE)
-        overview_print_results(run);
+    bool prints_tables = run->options.format == FORMAT_TABLE;
+    if (prints_tables) {
+        inventory_print(run);
+        print_link_curves();
+    }
     model_error error;
-    for (size_t i = 0; i < targets->count; i++)
-        if (!check_and_fit(run, targets, i, &error))
-            return complain("%s", error.message);
     file_path earlier;
     bool replaces_a_run = run->folder.replaces_a_run && !run->has_failed;
-    if (replaces_a_run && !folder_replace_run(&run->folder, &earlier, &error))
+    if (!check_and_fit(run, true, &error) ||
+        (run->has_mpi_system && !check_and_fit(run, false, &error)) ||
+        (replaces_a_run && !folder_replace_run(&run->folder, &earlier, &error)))
         return complain("%s", error.message);
-    if (options->format == FORMAT_TABLE)
-        print_files(run, targets, replaces_a_run ? earlier.text : NULL);
+    if (prints_tables)
+        print_slow_and_files(run, timings);
+    if (prints_tables && replaces_a_run)
+        printf("The earlier run is kept in %s.\n", earlier.text);
     if (!run->has_failed)
         return STATUS_OK;
     complain("%s could not start on some groups, so %s has only the rest; see the warnings",

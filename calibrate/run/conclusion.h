@@ -1,29 +1,21 @@
-/* The end of a run, on rank 0: checks the timings for faults, and fits system files to them. */
+/* What rank 0 makes of a run: the base systems that it starts from, the verdict on its timings, and
+ * the systems that are fitted to them. */
 #ifndef CALIBRATE_CONCLUSION_H
 #define CALIBRATE_CONCLUSION_H
 
-#include "common/options.h"
 #include "run/description.h"
 
-typedef struct fit_target {
-    file_path base; /* the system that the fit starts from, as a path or a name */
-    file_path output;
-    option_values settings; /* to apply to a --base; a base that the run writes has them in it */
-} fit_target;
+/* For --dry-run: prints the hardware, the base, the tasks and their time. */
+void print_dry_run(const session *run, const description *found, double expected_s);
 
-/* items[0] is the machine's main system. items[1] describes MPI on host memory, and exists only if
- * MPI was measured and the main system's library is not MPI. */
-typedef struct fit_targets {
-    fit_target items[2];
-    size_t count;
-} fit_targets;
+/* Writes a base file for each system that --base does not cover, and opens `run->base`. */
+bool bases_prepare(session *run, const description *found, model_error *error);
 
-/* Fills in the targets, and writes a base file for each one that --base does not cover. */
-bool targets_write_bases(fit_targets *self, const session *run, const description *found,
-                         model_error *error);
+/* Says how to fit the timings of a run that ends early. */
+model_error advice_on_fitting(const session *run);
 
 /* Prints the results. Where the timings do not allow a fit, it says why and writes a system that
  * only extends its base. Returns the exit status. */
-int conclude(const session *run, const fit_targets *targets);
+int conclude(const session *run);
 
 #endif

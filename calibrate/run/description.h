@@ -2,13 +2,12 @@
 #ifndef CALIBRATE_DESCRIPTION_H
 #define CALIBRATE_DESCRIPTION_H
 
-#include "run/session.h"
+#include "run/probe.h"
 #include "topology/system_file.h"
 
 /* The hardware of one node, which stands for all nodes of the run. */
 typedef struct description {
-    node_facts node; /* copied between ranks, so its `accelerator` pointer stays NULL */
-    char gpu_model[GPU_MODEL_BYTES];
+    node_facts node;      /* copied between ranks, so its `accelerator` pointer stays NULL */
     bool has_gpus;        /* the node has GPUs, and a probe of this run uses them */
     bool knows_gpu_links; /* `nvidia-smi topo -m` or KFD listed all of the GPUs */
     int host_ranks;       /* ranks per node, in a system of MPI on host memory */
@@ -17,15 +16,18 @@ typedef struct description {
     run_facts facts;      /* of the whole job; its pointers are set after the copy */
 } description;
 
-/* Describes the first node in use. All ranks call it together, and each frees its copy. */
-description *description_make(session *run);
+/* Describes the first node in use. All ranks call it together. `self` starts as all zeros. */
+void description_make(description *self, session *run);
 
 /* An output_writer; `found` is a description. It writes a system file that extends the nearest
  * stock system: one with GPUs if `has_gpus` is set, and otherwise one for MPI on host memory. */
 bool description_write(FILE *out, void *found, model_error *error);
 
-/* Lists in run.json every node, and the libraries, settings, GPUs and ports of the first in use.
- * Warns if the nodes differ, in their hardware or their settings. All ranks call it together. */
+/* In inventory.c. Lists in run.json every node, and the libraries, settings, GPUs and ports of the
+ * first in use. Warns if the nodes differ. All ranks call it together. */
 void inventory_record(session *run);
+
+/* Prints those libraries, settings, GPUs and ports. */
+void inventory_print(const session *run);
 
 #endif

@@ -1,78 +1,40 @@
 #include "run/description.h"
 
 #include "measure/support/allocate.h"
-#include "measure/text/line_words.h"
-#include "run/settings.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct rank_summary {
-    char gpu_model[GPU_MODEL_BYTES];
-    int active_ports;
-    uint64_t settings_hash;
-} rank_summary;
-
-/* The sum of the hashes of all NCCL_* settings, so that their order does not matter. */
-static uint64_t hash_of_settings(void)
-{
-    uint64_t sum = 0;
-    json_t *settings = settings_to_json();
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(settings, name, value)
-    {
-        const char *text = json_string_value(value);
-        if (starts_with(name, "NCCL_") || starts_with(name, "RCCL_"))
-            sum += word_hash((word){name, strlen(name)}) * word_hash((word){text, strlen(text)});
-    }
-    json_decref(settings);
-    return sum;
-}
-
-static rank_summary summarise(const machine *here)
-{
-    rank_summary mine = {.settings_hash = hash_of_settings()};
-    memcpy(mine.gpu_model, here->gpus->model, sizeof mine.gpu_model);
-    for (int i = 0; i < here->port_count; i++)
-        mine.active_ports += !here->ports[i].facts.is_down;
-    return mine;
-}
-
 /* Completes "A differs from B in ...", with a remedy; NULL if the node matches the first node. */
-static const char *describe_mismatch(const session *run, const cluster_node *node,
-                                     const rank_summary *all)
+static const char *describe_mismatch(const session *run, const cluster_node *node)
 {
-    const cluster_node *first = cluster_node_at(&run->nodes, 0);
-    const rank_summary *summary = &all[node->first_rank];
+    const cluster_node *first = node_at(run, 0);
     if (memcmp(node->rank_count, first->rank_count, sizeof node->rank_count) != 0)
         return "its number of ranks or GPUs; the fewest are used on every node";
-    if (strcmp(summary->gpu_model, all[first->first_rank].gpu_model) != 0)
+    if (strcmp(node->gpu_model, first->gpu_model) != 0)
         return "its model of GPU; measure each kind of node on its own";
-    if (run->runs[PROBE_NCCL] && summary->settings_hash != all[first->first_rank].settings_hash)
+    if (run->runs[PROBE_NCCL] && node->settings_hash != first->settings_hash)
         return "its NCCL_* settings; pass them to every rank, as with `mpirun -x NAME`";
     return NULL;
 }
 
-static void record_nodes(session *run, const rank_summary *all)
+static void record_nodes(const session *run)
 {
-    bool has_warned = false;
-    for (int i = 0; i < run->nodes.node_count; i++) {
-        const cluster_node *node = &run->nodes.nodes[i];
-        json_t *row = record_add(run->results, "nodes");
+    const char *mismatch = NULL; /* only the first is reported */
+    for (const cluster_node *node = run->nodes; node < run->nodes + run->node_count; node++) {
+        json_t *row = record_add("nodes");
         json_put_text(row, "node", node->name);
         json_put_integer(row, "ranks", node->rank_count[ALL_RANKS]);
-        json_put_integer(row, "active_ports", all[node->first_rank].active_ports);
+        json_put_integer(row, "active_ports", node->active_ports);
         json_object_set_new(row, "nvlink_domain",
-                            run->nodes.knows_domains ? json_integer(node->domain) : json_null());
+                            run->knows_domains ? json_integer(node->domain) : json_null());
         json_object_set_new(row, "left_out", json_boolean(node->is_left_out));
-        const char *mismatch =
-            has_warned || node->is_left_out ? NULL : describe_mismatch(run, node, all);
+        if (mismatch || node->is_left_out)
+            continue;
+        mismatch = describe_mismatch(run, node);
         if (mismatch)
-            record_warning(run->results, "%s differs from %s in %s", node->name,
-                           cluster_node_at(&run->nodes, 0)->name, mismatch);
-        has_warned |= mismatch != NULL;
+            record_warning("%s differs from %s in %s", node->name, node_at(run, 0)->name, mismatch);
     }
 }
 
@@ -97,28 +59,16 @@ static void add_gpu(json_t *rows, const found_gpu *gpu, int number)
     put_location(row, &gpu->location);
 }
 
-static const char *port_kind_word(port_kind kind)
-{
-    switch (kind) {
-    case PORT_KIND_INFINIBAND:
-        return "InfiniBand";
-    case PORT_KIND_ETHERNET:
-        return "Ethernet";
-    case PORT_KIND_EFA:
-        return "EFA";
-    case PORT_KIND_UNKNOWN:
-        break;
-    }
-    return NULL;
-}
-
 static void add_port(json_t *rows, const found_port *port)
 {
+    static const char *const kinds[] = {[PORT_KIND_INFINIBAND] = "InfiniBand",
+                                        [PORT_KIND_ETHERNET] = "Ethernet",
+                                        [PORT_KIND_EFA] = "EFA"};
     json_t *row = json_add_row(rows);
     json_put_text(row, "device", port->facts.device);
     json_put_integer(row, "port", port->facts.number);
     json_put_text(row, "state", port->facts.is_down ? "down" : "active");
-    json_put_text(row, "link_layer", port_kind_word(port->facts.kind));
+    json_put_text(row, "link_layer", kinds[port->facts.kind]);
     json_put_number(row, "rate_bytes_per_s",
                     port->facts.rate_bits_per_s > 0 ? port->facts.rate_bits_per_s / 8 : NAN);
     json_put_integer(row, "bond", port->facts.bond);
@@ -135,31 +85,66 @@ static char *describe_own_node(const session *run)
         add_gpu(gpus, &run->here.gpus[i], i);
     for (int i = 0; i < run->here.port_count; i++)
         add_port(ports, &run->here.ports[i]);
-    json_t *part = json_pack("{sOsososo}", "versions", run->versions, "settings",
-                             settings_to_json(), "gpus", gpus, "ports", ports);
+    json_t *part = json_pack("{sO sO so so}", "versions", record_field("versions"), "settings",
+                             all_settings(), "gpus", gpus, "ports", ports);
     char *text = must_have(json_dumps(part, 0));
     json_decref(part);
     return text;
 }
 
-static void record_first_node(session *run)
+void inventory_record(session *run)
 {
-    int describer = cluster_node_at(&run->nodes, 0)->first_rank;
-    char *text = run->world->rank == describer ? describe_own_node(run) : NULL;
+    char *text = run->world->rank == lead_rank(run) ? describe_own_node(run) : NULL;
     size_t bytes = (size_t)team_max(run->world, text ? (double)strlen(text) + 1 : 0);
     text = text ? text : allocate(bytes, 1);
-    team_broadcast(run->world, text, bytes, describer);
-    if (run->results)
-        json_object_update_new(run->results->document, json_loads(text, 0, NULL));
+    team_broadcast(run->world, text, bytes, lead_rank(run));
+    if (run->is_root) {
+        record_nodes(run);
+        json_object_update_new(record_document(), json_loads(text, 0, NULL));
+    }
     free(text);
 }
 
-void inventory_record(session *run)
+static void print_pairs(const char *title, json_t *pairs)
 {
-    rank_summary mine = summarise(&run->here);
-    rank_summary *all = team_gather(run->world, &mine, sizeof mine);
-    if (run->results)
-        record_nodes(run, all);
-    free(all);
-    record_first_node(run);
+    const char *name = NULL;
+    json_t *value = NULL;
+    const char *separator = title;
+    json_object_foreach(pairs, name, value)
+    {
+        fputs(separator, stdout);
+        print_plain(stdout, name);
+        putchar('=');
+        print_plain(stdout, json_string_value(value));
+        separator = ", ";
+    }
+    if (separator != title)
+        putchar('\n');
+}
+
+void inventory_print(const session *run)
+{
+    static const table_column gpu_columns[] = {{"gpu", "GPU", STYLE_NUMBER},
+                                               {"model", "model", STYLE_TEXT},
+                                               {"bus_id", "bus", STYLE_TEXT},
+                                               {"memory_bytes", "memory", STYLE_BYTES},
+                                               {"pcie", "PCIe", STYLE_TEXT},
+                                               {"numa_node", "NUMA node", STYLE_NUMBER},
+                                               {"peers", "peers in reach", STYLE_NUMBER}};
+    static const table_column port_columns[] = {
+        {"device", "device", STYLE_TEXT},         {"port", "port", STYLE_NUMBER},
+        {"state", "state", STYLE_TEXT},           {"link_layer", "link layer", STYLE_TEXT},
+        {"rate_bytes_per_s", "rate", STYLE_RATE}, {"bond", "members", STYLE_NUMBER},
+        {"mtu_bytes", "MTU", STYLE_BYTES},        {"pcie", "PCIe", STYLE_TEXT},
+        {"numa_node", "NUMA node", STYLE_NUMBER}};
+    json_t *gpus = record_field("gpus");
+    json_t *ports = record_field("ports");
+    printf("%s on %s. Rank %d sees %s and %s.\n", count_text(run->world_size, "rank").text,
+           count_text(run->node_count, "node").text, lead_rank(run),
+           count_text((double)json_array_size(gpus), "GPU").text,
+           count_text((double)json_array_size(ports), "RDMA port").text);
+    print_pairs("Versions: ", record_field("versions"));
+    print_pairs("Settings: ", record_field("settings"));
+    print_section("GPUs", gpu_columns, COUNT_OF(gpu_columns), json_incref(gpus));
+    print_section("RDMA ports", port_columns, COUNT_OF(port_columns), json_incref(ports));
 }

@@ -1,48 +1,12 @@
-/* What a run will measure, in order. */
+/* Plans a run's tasks, and runs them within the time budget. */
 #ifndef CALIBRATE_PLAN_H
 #define CALIBRATE_PLAN_H
 
-#include "run/session.h"
+#include "run/probe.h"
+#include "run/timing.h"
 
-enum {
-    SMALLEST_BYTES = 8
-};
-
-/* Tasks run in this order, so that a run that is cut short has what a fit needs most. */
-typedef enum task_priority {
-    PRIORITY_WHOLE_JOB = -2,
-    PRIORITY_ONE_TIER, /* a group that shows one tier on its own: a node, a domain, or two of them
-                        */
-    PRIORITY_LINKS,    /* copies and RDMA; the default */
-    PRIORITY_FILL,     /* the groups in between */
-    PRIORITY_LAST      /* MPI, where the system is of GPUs */
-} task_priority;
-
-/* Curves of time against size that share one set-up, such as all collectives on one communicator.
- * Tasks are broadcast to every rank, so they hold no pointer. */
-typedef struct task {
-    probe_id probe;
-    task_priority priority;
-    char label[200];
-    int curves;        /* how many curves the task measures */
-    int64_t min_bytes; /* 0 for SMALLEST_BYTES */
-    int64_t max_bytes;
-    double expected_s;
-
-    /* Only the task's probe reads these. */
-    int kind; /* a value of the probe's own TASK_ enum */
-    int nodes;
-    int per_node; /* how many ranks, GPUs or RDMA ports of each node take part */
-    int domains;  /* as in a group_shape */
-    int source;   /* the GPUs at the two ends of a copy */
-    int destination;
-    bool has_peer_access;
-} task;
-
-typedef struct plan {
-    task *tasks;
-    size_t count;
-} plan;
+/* Has each probe add its tasks, lists them in run.json, and gives every rank a copy. */
+void plan_make(session *run);
 
 /* A rough estimate of a task's speed. It is used only to divide the time budget among tasks. */
 typedef struct speed_estimate {
@@ -51,20 +15,38 @@ typedef struct speed_estimate {
     double rate_bytes_per_s;
 } speed_estimate;
 
-/* Appends the task, and fills in its label, its largest size and its expected time. */
-PRINTF_LIKE(5)
-void plan_add(plan *self, const session *run, task job, speed_estimate guess,
-              const char *label_format, ...);
+/* Adds the task after those of its priority, and fills in its label, largest size and time. */
+PRINTF_LIKE(4)
+void plan_add(session *run, task job, speed_estimate guess, const char *label_format, ...);
 
 /* The value after `count` in 2, 4, 8, ..., `max`. After `max` it returns something larger. */
 int next_count(int count, int max);
 
 /* `default_bytes`, or --max-bytes if that is less. */
-int64_t bytes_up_to(const run_options *options, int64_t default_bytes);
+int64_t bytes_up_to(const session *run, int64_t default_bytes);
 
-/* Orders the tasks by priority, and otherwise keeps their order. */
-void plan_sort(plan *self);
+/* The expected time of the tasks from `first` on. */
+double plan_expected_s(const session *run, size_t first);
 
-double plan_expected_s(const plan *self);
+typedef void task_runner(session *run, const task *job);
+
+/* Runs the tasks until clock_s() reaches `end_s`, saves run.json after each, and warns of what had
+ * no time. All ranks call it together. */
+void plan_run(session *run, double end_s, task_runner *run_task);
+
+/* One benchmark of a task, to be timed at each size. */
+typedef struct curve {
+    const task *job;
+    const char *name; /* within its task */
+    measurement row;  /* a template; the sweep fills in the size, time and spread */
+    benchmark bench;
+    int64_t unit_bytes; /* sizes are rounded down to a multiple of this; 0 means a float */
+    bool is_essential;  /* it may run far past its share of the budget to reach its largest size */
+} curve;
+
+/* Times and records the curve, within its share of the budget. All ranks of `everyone` call it.
+ * `group` is the ranks that run the benchmark, and is NULL on the rest. Returns bytes/s at the
+ * largest size, or NaN if time ran out. */
+double sweep_sizes(session *run, team *everyone, team *group, const curve *self);
 
 #endif

@@ -3,11 +3,7 @@
 #ifndef CALIBRATE_PROBE_H
 #define CALIBRATE_PROBE_H
 
-#include "run/plan.h"
-
-enum {
-    RAIL_NAME_BYTES = 80
-};
+#include "run/cluster.h"
 
 /* A device is slow at or below this fraction of the usual rate. A half-speed link gives 0.5. */
 #define SLOW_RATE_RATIO 0.7
@@ -19,29 +15,23 @@ typedef enum readiness {
     PROBE_BLOCKED /* for a cause that the user can fix, the node is left out or the run stops */
 } readiness;
 
-/* The rate of one network port, or of a whole node, in the search for slow nodes. */
-typedef struct rail_rate {
-    char name[RAIL_NAME_BYTES]; /* "" for the node as a whole */
-    double rate_bytes_per_s;    /* 0 if it is down or does not answer; NaN if it was not tried */
-} rail_rate;
-
 typedef struct probe {
-    /* Adds this node's devices to `self->here`, whatever --probe says. May be NULL. */
-    bool (*discover)(session *self, model_error *why_not);
+    /* Loads the library, and adds this node's devices to `run->here`, whatever --probe says. */
+    bool (*discover)(session *run, model_error *why_not);
 
-    /* Checks that the probe can run, and sets its entry of `self->max_bytes`. All ranks call it
+    /* Checks that the probe can run, and sets its entry of `run->max_bytes`. All ranks call it
      * together, and the worst answer on the nodes in use counts. */
-    readiness (*prepare)(session *self, model_error *why_not);
+    readiness (*prepare)(session *run, model_error *why_not);
 
-    /* Adds the probe's tasks. Only the first rank of the first node in use calls it. */
-    void (*plan)(const session *self, plan *tasks);
+    /* Adds the probe's tasks. Only the lead rank calls it. */
+    void (*plan)(session *run);
 
     /* Times one task. All ranks call it together. */
-    void (*run)(session *self, const task *job);
+    void (*run)(session *run, const task *job);
 
-    /* Measures the rate between the two nodes of `pair`, to find slow nodes. Each node's first rank
-     * fills in a result for each RDMA port (rail), or one for the whole node. May be NULL. */
-    void (*screen_pair)(session *self, team *pair, double time_limit_s, rail_rate *results_by_rail);
+    /* The bytes/s between the two nodes of `pair`, to find slow nodes: 0 if they cannot connect,
+     * and NaN if the rate would say nothing of this node. Only the verbs probe heeds `rail`. */
+    double (*screen)(session *run, team *pair, int rail, double time_limit_s);
 } probe;
 
 extern const probe cuda_probe, verbs_probe, nccl_probe, mpi_probe;
@@ -57,12 +47,9 @@ typedef struct probe_entry {
 extern const probe_entry probe_table[];
 
 /* The probe's name on the job's GPUs. */
-const char *probe_word(const session *self, probe_id id);
+const char *probe_word(const session *run, probe_id id);
 
 /* Discovers the hardware, decides which probes run, and says why the others are skipped. */
-bool probes_prepare(session *self, model_error *error);
-
-/* Lists the tasks of all probes in run.json, and gives every rank a copy, which it frees. */
-plan probes_plan(session *self);
+bool probes_prepare(session *run, model_error *error);
 
 #endif

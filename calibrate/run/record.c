@@ -1,57 +1,65 @@
 #include "run/record.h"
 
 #include "common/whole_output.h"
-#include "measure/support/allocate.h"
 #include "measure/timings/measurement_csv.h"
+#include "run/folder.h"
 #include "run/watchdog.h"
 
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-record *record_create(const char *node)
+static struct {
+    bool is_root;
+    const char *folder;
+    json_t *document;
+    json_t *link_curves;
+    json_t *curve; /* the one that is being timed */
+    FILE *rows;    /* measurements.csv; NULL until it is opened */
+    json_int_t timings;
+} record;
+
+void record_start(const char *node, bool is_root)
 {
-    static const char *const lists[] = {"nodes", "gpus", "ports",  "skipped",
-                                        "plan",  "slow", "curves", "warnings"};
-    record *self = allocate(1, sizeof *self);
     char started[32];
-    struct tm parts;
-    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ",
-             gmtime_r(&(time_t){time(NULL)}, &parts));
-    self->link_curves = json_array();
-    json_t *name = json_text(node);
-    snprintf(self->run, sizeof self->run, "%s %s", json_string_value(name), started);
-    json_decref(name);
-    self->document = json_pack("{sisosss{}s{}}", "format", 1, "run", json_text(self->run),
-                               "started", started, "versions", "settings");
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        json_object_set_new(self->document, lists[i], json_array());
-    return self;
+    char name[128];
+    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime(&(time_t){time(NULL)}));
+    snprintf(name, sizeof name, "%s %s", node, started);
+    record.is_root = is_root;
+    record.link_curves = json_array();
+    record.document = json_pack("{si so ss s{ss} s{} s[] s[] s[] s[] s[] s[] s[] s[]}", "format", 1,
+                                "run", json_text(name), "started", started, "versions", "flitwise",
+                                model_version(), "settings", "nodes", "gpus", "ports", "skipped",
+                                "plan", "slow", "curves", "warnings");
 }
 
-void record_free(record *self)
+json_t *record_document(void)
 {
-    if (!self)
-        return;
-    if (self->rows)
-        fclose(self->rows);
-    json_decref(self->document);
-    json_decref(self->link_curves);
-    free(self);
+    return record.document;
 }
 
-bool record_open(record *self, const char *folder, model_error *error)
+json_t *record_field(const char *key)
 {
-    self->folder = folder;
-    file_path path = path_in(self->folder, MEASUREMENTS_FILE);
-    self->rows = fopen(path.text, "wx");
-    if (self->rows)
-        measurements_write_header(self->rows);
-    return (self->rows && fflush(self->rows) == 0) ||
-           error_set(error, "cannot write %s: %s", path.text, strerror(errno));
+    return json_object_get(record.document, key);
+}
+
+json_t *record_link_curves(void)
+{
+    return record.link_curves;
+}
+
+json_t *record_add(const char *list)
+{
+    return json_add_row(record_field(list));
+}
+
+static bool flush_rows(model_error *error)
+{
+    return (record.rows && fflush(record.rows) == 0) ||
+           error_set(error, "cannot write %s: %s", path_in(record.folder, MEASUREMENTS_FILE).text,
+                     strerror(errno));
 }
 
 static bool write_document(FILE *out, void *document, model_error *error)
@@ -61,102 +69,87 @@ static bool write_document(FILE *out, void *document, model_error *error)
     return true;
 }
 
-bool record_save(record *self, model_error *error)
+static bool save_document(model_error *error)
 {
-    if (!self)
-        return true;
-    fsync(fileno(self->rows));
-    json_put_integer(self->document, "timings", (json_int_t)self->timings);
-    file_path path = path_in(self->folder, RECORD_FILE);
-    return output_write_whole((output_target){path.text, true}, write_document, self->document,
-                              error);
+    fsync(fileno(record.rows));
+    json_put_integer(record.document, "timings", record.timings);
+    return output_write_whole((output_target){path_in(record.folder, RECORD_FILE).text, true},
+                              write_document, record.document, error);
 }
 
-json_t *record_add(record *self, const char *list)
+bool record_open(const char *folder, model_error *error)
 {
-    return json_add_row(json_object_get(self->document, list));
+    record.folder = folder;
+    record.rows = fopen(path_in(folder, MEASUREMENTS_FILE).text, "wx");
+    if (record.rows)
+        measurements_write_header(record.rows);
+    return flush_rows(error) && save_document(error);
 }
 
-void record_slow(record *self, const char *node, const char *device, double rate_bytes_per_s,
+void record_save(void)
+{
+    model_error error;
+    if (record.rows && !save_document(&error))
+        run_fail("%s; free some space, or name another --output", error.message);
+}
+
+void record_slow(const char *node, const char *device, double rate_bytes_per_s,
                  double usual_bytes_per_s)
 {
-    if (!self)
-        return;
-    json_t *row = record_add(self, "slow");
+    json_t *row = record_add("slow");
     json_put_text(row, "node", node);
     json_put_text(row, "device", device);
     json_put_number(row, "rate_bytes_per_s", rate_bytes_per_s);
     json_put_number(row, "usual_bytes_per_s", usual_bytes_per_s);
 }
 
-void record_skipped(record *self, const char *probe, const char *reason)
+void record_skipped(const char *probe, const char *reason)
 {
-    if (!self)
-        return;
-    json_t *row = record_add(self, "skipped");
+    json_t *row = record_add("skipped");
     json_put_text(row, "probe", probe);
     json_put_text(row, "reason", reason);
-    run_print("skipped %s: %s", probe, reason);
+    if (record.is_root)
+        run_print("skipped %s: %s", probe, reason);
 }
 
-void record_warning(record *self, const char *format, ...)
+void record_warning(const char *format, ...)
 {
-    if (!self)
-        return;
     model_error warning;
     FORMAT_INTO(warning.message, sizeof warning.message, format);
-    json_array_append_new(json_object_get(self->document, "warnings"), json_text(warning.message));
-    run_print("warning: %s", warning.message);
+    json_array_append_new(record_field("warnings"), json_text(warning.message));
+    if (record.is_root)
+        run_print("warning: %s", warning.message);
 }
 
-static json_t *add_curve(record *self, const char *probe, const char *label, double latency_s)
+void record_curve(const char *probe, const char *label, double latency_s, const measurement *first)
 {
-    json_t *curve = record_add(self, "curves");
-    json_put_text(curve, "probe", probe);
-    json_put_text(curve, "curve", label);
-    json_put_number(curve, "latency_s", latency_s);
-    return curve;
+    record.curve = record_add("curves");
+    json_put_text(record.curve, "probe", probe);
+    json_put_text(record.curve, "curve", label);
+    json_put_number(record.curve, "latency_s", latency_s);
+    if (first) {
+        json_put_integer(record.curve, "ranks", first->query.ranks);
+        json_put_text(record.curve, "memory", memory_words[first->memory]);
+    }
+    if (!first || first->query.op == MODEL_P2P || first->query.ranks == 1)
+        json_array_append(record.link_curves, record.curve);
 }
 
-void record_latency(record *self, const char *probe, const char *label, double latency_s)
+void record_timing(measurement row)
 {
-    if (self)
-        json_array_append(self->link_curves, add_curve(self, probe, label, latency_s));
-}
-
-static void start_curve(record *self, const measurement *row, const char *probe, const char *label)
-{
-    /* The first size's time counts as the latency only if that size is small. */
-    const int64_t largest_latency_bytes = 1024;
-    json_t *curve = add_curve(self, probe, label,
-                              row->query.bytes <= largest_latency_bytes ? row->time_s : NAN);
-    json_put_integer(curve, "ranks", row->query.ranks);
-    json_put_text(curve, "memory", memory_words[row->memory]);
-    if (row->query.op == MODEL_P2P || row->query.ranks == 1)
-        json_array_append(self->link_curves, curve);
-    self->curve = curve;
-    self->peak_bytes_per_s = 0;
-}
-
-void record_timing(record *self, const measurement *row, const char *probe, const char *curve,
-                   bool starts_curve)
-{
-    measurement named = *row;
-    named.run = self->run;
+    row.run = json_text_at(record.document, "run");
+    row.system = "";
     /* A row is far shorter than the stream's buffer, so it reaches the file whole. */
-    measurement_write(self->rows, &named);
-    if (fflush(self->rows) != 0)
-        run_fail("cannot write %s: %s; free some space, or name another --output",
-                 path_in(self->folder, MEASUREMENTS_FILE).text, strerror(errno));
-    self->timings++;
+    measurement_write(record.rows, &row);
+    model_error error;
+    if (!flush_rows(&error))
+        run_fail("%s; free some space, or name another --output", error.message);
+    record.timings++;
 
-    if (starts_curve)
-        start_curve(self, row, probe, curve);
-    const model_query *query = &row->query;
+    const model_query *query = &row.query;
     double bus_factor = query->ranks > 1 ? model_bus_factor(query->op, query->ranks) : 1;
-    double rate_bytes_per_s =
-        bus_factor * fmax(query->siblings, 1) * (double)query->bytes / row->time_s;
-    self->peak_bytes_per_s = fmax(self->peak_bytes_per_s, rate_bytes_per_s);
-    json_put_number(self->curve, "peak_bytes_per_s", self->peak_bytes_per_s);
-    json_put_integer(self->curve, "largest_bytes", query->bytes);
+    double bytes_per_s = bus_factor * fmax(query->siblings, 1) * (double)query->bytes / row.time_s;
+    json_put_number(record.curve, "peak_bytes_per_s",
+                    fmax(json_number_at(record.curve, "peak_bytes_per_s"), bytes_per_s));
+    json_put_integer(record.curve, "largest_bytes", query->bytes);
 }

@@ -1,50 +1,44 @@
 /* The files that a run writes: measurements.csv, one row at a time, and run.json, with everything
- * else. Only rank 0 has a record. Other ranks pass NULL, and the call then does nothing. */
+ * else. Every rank may add to its own copy of run.json, but only rank 0 prints or saves anything.
+ */
 #ifndef CALIBRATE_RECORD_H
 #define CALIBRATE_RECORD_H
 
-#include "measure/support/errors.h"
 #include "measure/support/json_values.h"
 #include "measure/timings/measurement.h"
-#include "run/folder.h"
 
-typedef struct record {
-    const char *folder;
-    char run[128];           /* the `run` column: a node's name and the start time */
-    json_t *document;        /* the contents of run.json */
-    json_t *link_curves;     /* the curves of copies, RDMA writes and launches, for a table */
-    json_t *curve;           /* the entry in run.json of the curve being timed */
-    double peak_bytes_per_s; /* the highest rate on that curve so far */
-    FILE *rows;              /* measurements.csv; NULL until it is opened */
-    size_t timings;          /* the number of rows written */
-} record;
+/* Names the run after the node and the time. Nothing is written yet. */
+void record_start(const char *node, bool is_root);
 
-/* Notes the time. Nothing is written yet. */
-record *record_create(const char *node);
-void record_free(record *self);
+/* All of run.json, and one member of it. The record owns both. */
+json_t *record_document(void);
+json_t *record_field(const char *key);
 
-/* Creates measurements.csv, on rank 0 only. The folder must exist. */
-bool record_open(record *self, const char *folder, model_error *error);
+/* Appends an empty object to a list in run.json, such as "nodes". */
+json_t *record_add(const char *list);
 
-/* Writes run.json as it stands. */
-bool record_save(record *self, model_error *error);
+/* Creates measurements.csv and run.json. The folder must exist. */
+bool record_open(const char *folder, model_error *error);
 
-/* Appends an empty object to a list in run.json, such as "nodes". `self` must not be NULL. */
-json_t *record_add(record *self, const char *list);
+/* Writes run.json as it stands, or ends the run. It does nothing unless the record is open. */
+void record_save(void);
 
 /* Lists a slow GPU or port, or a whole node if `device` is NULL. One that is down has rate 0. */
-void record_slow(record *self, const char *node, const char *device, double rate_bytes_per_s,
+void record_slow(const char *node, const char *device, double rate_bytes_per_s,
                  double usual_bytes_per_s);
 
-/* record_skipped() and record_warning() also print a line on standard error. */
-void record_skipped(record *self, const char *probe, const char *reason);
-PRINTF_LIKE(2) void record_warning(record *self, const char *format, ...);
+/* These two also print a line on standard error. */
+void record_skipped(const char *probe, const char *reason);
+PRINTF_LIKE(1) void record_warning(const char *format, ...);
 
-/* Records a timing that moves no bytes, such as a kernel launch. It gets no row in the CSV. */
-void record_latency(record *self, const char *probe, const char *label, double latency_s);
+/* Adds a curve to run.json. `first` is its row of the smallest size, or NULL if no bytes move, as
+ * in a kernel launch. */
+void record_curve(const char *probe, const char *label, double latency_s, const measurement *first);
 
-/* Writes the row and updates its curve's summary. Rank 0 only; sizes come in rising order. */
-void record_timing(record *self, const measurement *row, const char *probe, const char *curve,
-                   bool starts_curve);
+/* Writes a row of the last curve, whose sizes must rise. */
+void record_timing(measurement row);
+
+/* The curves of copies, RDMA writes and launches. */
+json_t *record_link_curves(void);
 
 #endif

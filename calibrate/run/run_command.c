@@ -1,15 +1,130 @@
+/* `calibrate run`, from its options to the fitted system. */
 #include "commands.h"
 
 #include "common/messages.h"
-#include "common/options.h"
+#include "common/systems.h"
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"
 #include "report/page.h"
-#include "run/probe.h"
-#include "run/session.h"
+#include "run/conclusion.h"
+#include "run/plan.h"
+#include "run/screening.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+static bool check_base_and_folder(session *run, model_error *error)
+{
+    const run_options *options = &run->options;
+    model_system *base = NULL;
+    bool ok = (!options->base || model_system_open(options->base, &base, error) == MODEL_OK) &&
+              (options->is_dry_run || folder_claim(&run->folder, options->folder, error)) &&
+              (!options->folder || folder_is_free(options->folder, options->force, base, error));
+    warn_of_unused_keys(base);
+    model_system_close(base);
+    return ok;
+}
+
+static bool prepare_session(session *run, model_error *error)
+{
+    char node[NODE_NAME_BYTES];
+    own_node_name(node);
+    run->world_size = run->world->size;
+    if (run->world->size > 1)
+        watchdog_set_rank(run->world->rank, node, run->world->operations->abort);
+    record_start(node, run->is_root);
+    bool ok =
+        !run->is_root || (world_check_size(run->world, error) && check_base_and_folder(run, error));
+    return team_all_ok(run->world, ok, error) && probes_prepare(run, error);
+}
+
+/* A verbs probe that was ready can still have no task, once nodes or rails have been left out. */
+static bool has_work(const session *run, model_error *error)
+{
+    bool lacks_verbs = run->runs[PROBE_VERBS];
+    for (size_t i = 0; i < run->task_count; i++)
+        lacks_verbs &= run->tasks[i].probe != PROBE_VERBS;
+    const char *reason = "no rail joins the nodes in use; check the ports with ibstat and, on "
+                         "RoCE, the addresses and routes";
+    if (lacks_verbs && (run->options.is_named[PROBE_VERBS] || run->task_count == 0))
+        return error_set(error, "the verbs probe cannot run: %s", reason);
+    if (lacks_verbs)
+        record_skipped("verbs", reason);
+    return run->task_count > 0 ||
+           error_set(error, "no probe can run here, for the reasons above; `mpirun -n 2 calibrate "
+                            "run ...` needs no GPU and no NIC");
+}
+
+/* Creates the output files, and sets the advice to print if the run then ends early. */
+static bool open_folder(session *run, const description *found, model_error *error)
+{
+    const char *folder = run->folder.work.text;
+    bool ok = !run->is_root || (folder_begin(&run->folder, error) &&
+                                bases_prepare(run, found, error) && record_open(folder, error));
+    if (!team_all_ok(run->world, ok, error))
+        return false;
+    if (run->folder.replaces_a_run)
+        run_print("the earlier run stays until this one has finished, which writes to %s", folder);
+    model_error advice = advice_on_fitting(run);
+    team_broadcast(run->world, &advice, sizeof advice, 0);
+    watchdog_set_advice(advice.message);
+    return true;
+}
+
+static void run_task(session *run, const task *job)
+{
+    probe_table[job->probe].probe->run(run, job);
+}
+
+static bool measure(session *run, model_error *error)
+{
+    double end_s = clock_s() + run->options.budget_s;
+    if (!run->options.is_dry_run)
+        screen_nodes(run);
+    watchdog_stage(STAGE_SETTING_UP, "describing the machine");
+    inventory_record(run);
+    /* The lead rank's settings stand for all, since rank 0 may be on a node that is left out. */
+    team_broadcast(run->world, &run->choices, sizeof run->choices, lead_rank(run));
+    if (run->runs[PROBE_NCCL])
+        choices_as_settings(&run->choices, &run->library_settings);
+    description found = {0};
+    description_make(&found, run);
+    plan_make(run);
+    if (run->options.is_dry_run) {
+        if (run->is_root)
+            print_dry_run(run, &found, screening_expected_s(run) + plan_expected_s(run, 0));
+        return true;
+    }
+    if (!has_work(run, error) || !open_folder(run, &found, error))
+        return false;
+    plan_run(run, end_s, run_task);
+    return true;
+}
+
+static int run_probes(session *run)
+{
+    model_error error;
+    allowed_processors(); /* saves the launcher's binding */
+    watchdog_start(run->options.timeout_s);
+    run->world = world_join(&error);
+    run->is_root = !run->world || run->world->rank == 0;
+    bool ok = run->world && prepare_session(run, &error) && measure(run, &error);
+    /* A launcher kills every rank once one has failed, so print the cause before any rank exits. */
+    if (!ok && run->is_root)
+        run_print("%s", error.message);
+    watchdog_stage(STAGE_SETTING_UP, "leaving MPI");
+    team_close(run->world);
+
+    watchdog_stage(STAGE_CONCLUDING, "fitting");
+    int status = ok ? STATUS_OK : STATUS_BAD_INPUT;
+    if (ok && run->is_root && !run->options.is_dry_run)
+        status = conclude(run);
+    watchdog_stop();
+    folder_release(&run->folder);
+    return status;
+}
+
+/* ---- Options ------------------------------------------------------------------------------ */
 
 static const double DEFAULT_BUDGET_S = 300;
 static const double DEFAULT_TIMEOUT_S = 30;
@@ -84,27 +199,30 @@ static bool parse_texts(const option_texts *texts, run_options *options, model_e
 
 int run_command(int argc, char **argv)
 {
-    run_options run = {.budget_s = DEFAULT_BUDGET_S, .timeout_s = DEFAULT_TIMEOUT_S};
+    /* A process makes one run, which keeps what it holds until the process ends. */
+    static session run;
+    run_options *given = &run.options;
+    *given = (run_options){.budget_s = DEFAULT_BUDGET_S, .timeout_s = DEFAULT_TIMEOUT_S};
     option_texts texts = {0};
     const option_spec options[] = {
         {"output", "DIR", "the folder for measurements.csv, system.yaml and run.json",
-         .value = &run.folder},
-        {"force", NULL, "replace an earlier run in that folder", .flag = &run.force},
+         .value = &given->folder},
+        {"force", NULL, "replace an earlier run in that folder", .flag = &given->force},
         {"probe", "LIST", "some of cuda (or hip),nccl (or rccl),verbs,mpi; by default all",
          .values = &texts.probes},
         {"base", "SYSTEM", "check against and fit this system (the nearest preset)",
-         .value = &run.base},
+         .value = &given->base},
         {"max-bytes", "SIZE", "the largest size (1GiB for nccl, and less for the others)",
          .value = &texts.max_bytes},
         {"time-budget", "TIME", "measure for at most this long (300s)", .value = &texts.budget},
         {"timeout", "TIME", "give up on a peer or a device that is silent this long (30s)",
          .value = &texts.timeout},
         {"rdma-devices", "LIST", "use only these, such as mlx5_0,mlx5_1 (all)",
-         .value = &run.rdma_devices},
+         .value = &given->rdma_devices},
         {"dry-run", NULL, "print what would run and about how long it would take",
-         .flag = &run.is_dry_run},
+         .flag = &given->is_dry_run},
         FORMAT_OPTION(&texts.format),
-        REPORT_OPTION(&run.page)};
+        REPORT_OPTION(&given->page)};
     command_line line = {
         .usage = "calibrate run --output DIR [OPTION]...",
         .description =
@@ -115,5 +233,5 @@ int run_command(int argc, char **argv)
         .option_count = COUNT_OF(options)};
     options_parse(&line, argc, argv);
     model_error error;
-    return parse_texts(&texts, &run, &error) ? run_probes(&run) : complain("%s", error.message);
+    return parse_texts(&texts, given, &error) ? run_probes(&run) : complain("%s", error.message);
 }

@@ -3,9 +3,18 @@
 #define CALIBRATE_SESSION_H
 
 #include "common/table.h"
-#include "run/choices.h"
-#include "run/cluster.h"
+#include "run/folder.h"
+#include "run/machine.h"
 #include "run/record.h"
+#include "run/settings.h"
+#include "run/team.h"
+#include "run/watchdog.h"
+
+enum {
+    NODE_NAME_BYTES = 72,
+    NO_LOCAL_RANK = -1,
+    SMALLEST_BYTES = 8
+};
 
 typedef enum probe_id {
     PROBE_CUDA,
@@ -30,44 +39,93 @@ typedef struct run_options {
     bool is_dry_run;
 } run_options;
 
-/* Rank 0 gives each curve a share of the remaining time, in proportion to its expected time. */
-typedef struct time_budget {
-    double end_s;           /* the deadline, on the clock of clock_s() */
-    double planned_s;       /* the expected time of all tasks */
-    double planned_left_s;  /* the expected time of the curves that have not started */
-    double planned_curve_s; /* the expected time of one curve of the current task */
-    double task_start_s;    /* when the current task began; NaN once its first curve has */
-    double connecting_s;    /* what the current task has spent on setting up and connecting */
-    int sizes_dropped;      /* message sizes that were skipped for lack of time */
-} time_budget;
+/* A node's ranks are counted and numbered in two ways. */
+typedef enum rank_set {
+    ALL_RANKS,
+    GPU_RANKS, /* the ranks that own a GPU; of several that share one, only the lowest */
+    RANK_SET_COUNT
+} rank_set;
+
+typedef struct cluster_node {
+    char name[NODE_NAME_BYTES];
+    int first_rank; /* the lowest MPI rank on it */
+    int rank_count[RANK_SET_COUNT];
+    int domain;       /* the same on nodes that NVLink joins, and below the number of nodes */
+    bool is_left_out; /* it was found to be broken or slow, so it takes no part in the timings */
+
+    /* As its first rank finds them. */
+    char host[NODE_NAME_BYTES]; /* some launchers copy one SLURMD_NODENAME to every node */
+    char gpu_model[GPU_MODEL_BYTES];
+    int active_ports;
+    uint64_t settings_hash;
+    bool knows_domain; /* NVML has shown it; otherwise the node is taken for a domain of its own */
+} cluster_node;
+
+/* Tasks run in this order, so that a run that is cut short has what a fit needs most. */
+typedef enum task_priority {
+    PRIORITY_WHOLE_JOB = -2,
+    PRIORITY_ONE_TIER, /* a group that shows one tier alone: a node, a domain, or two of them */
+    PRIORITY_LINKS,    /* copies and RDMA; the default */
+    PRIORITY_FILL,     /* the groups in between */
+    PRIORITY_LAST      /* MPI, where the system is of GPUs */
+} task_priority;
+
+/* Curves of time against size that share one set-up, such as all collectives on one communicator.
+ * Tasks are broadcast to every rank, so they hold no pointer. */
+typedef struct task {
+    probe_id probe;
+    task_priority priority;
+    char label[200];
+    int curves;        /* how many curves the task measures */
+    int64_t min_bytes; /* 0 for SMALLEST_BYTES */
+    int64_t max_bytes;
+    double expected_s;
+    double connecting_s; /* what setting up and connecting took, once it has run */
+
+    /* Only the task's probe reads these. */
+    int kind; /* a value of the probe's own TASK_ enum */
+    int nodes;
+    int per_node; /* how many ranks, GPUs or RDMA ports of each node take part */
+    int domains;  /* the nodes come evenly from this many NVLink domains; 0 to ignore domains */
+    int source;   /* the GPUs at the two ends of a copy */
+    int destination;
+} task;
 
 typedef struct session {
-    const run_options *options;
+    run_options options;
     team *world; /* all ranks; closed before the fit starts */
     int world_size;
-    machine here;     /* the GPUs and RDMA ports that this rank sees */
-    json_t *versions; /* of the libraries that this rank has loaded */
-    cluster nodes;
-    bool is_amd;            /* the job's GPUs are, even if this rank sees none */
-    bool has_failed;        /* a library could not start on some group, which was then not timed */
-    bool runs[PROBE_COUNT]; /* whether each probe takes part in this run */
-    int64_t max_bytes[PROBE_COUNT]; /* each probe's largest message */
-    int size_step;  /* the factor from one size to the next: 2, or 4 when time is short */
-    int rail_count; /* a rail is the same RDMA port on every node */
-    int rail_ports[NODE_MAX_PORTS]; /* indices into `here.ports`; -1 if this node lacks one */
-    bool is_rail_left_out[NODE_MAX_PORTS]; /* the rail was found to be slow, so it is not timed */
-    double rail_bytes_per_s;    /* last measured on one rail alone, to compare with all at once */
-    int nccl_version;           /* as ncclGetVersion() gives it; 0 without the library */
-    library_choices choices;    /* what NCCL's settings leave it */
-    name_list library_settings; /* the same, as "NAME=VALUE" settings of a system */
-    model_system *base;         /* what the fit will start from; only on rank 0 */
-    time_budget budget;
-    run_folder folder; /* claimed only by rank 0 */
-    record *results;   /* NULL on all but rank 0 */
-} session;
+    bool is_root; /* this is rank 0, which alone prints, writes and fits */
+    machine here; /* the GPUs and RDMA ports that this rank sees */
 
-/* All of `calibrate run`, from joining the other ranks to the fitted system. Returns the exit
- * status. Only rank 0 prints. */
-int run_probes(const run_options *options);
+    cluster_node *nodes;
+    int node_count;                 /* with those that are left out */
+    int own_node;                   /* the index of this rank's node */
+    int local_rank[RANK_SET_COUNT]; /* NO_LOCAL_RANK if this rank is not in that set */
+    int own_gpu;                    /* this rank's device number */
+    bool knows_domains;             /* every node in use does */
+    bool is_amd;                    /* the job's GPUs are, even if this rank sees none */
+    bool has_joined_fabric; /* NCCL would join its GPU by NVLink to other nodes of its domain */
+
+    /* A rail is the same RDMA port on every node. NULL where this node lacks it. */
+    const found_port *rails[NODE_MAX_PORTS];
+    int rail_count;
+
+    int nccl_version;           /* as ncclGetVersion() gives it; 0 without the library */
+    library_choices choices;    /* the algorithms and protocols that NCCL's settings leave it */
+    name_list library_settings; /* the same, as "NAME=VALUE" settings of a system */
+
+    bool runs[PROBE_COUNT];         /* whether each probe takes part in this run */
+    int64_t max_bytes[PROBE_COUNT]; /* each probe's largest message */
+    int size_step; /* the factor from one size to the next: 2, or 4 when time is short */
+    task *tasks;
+    size_t task_count;
+
+    /* Only on rank 0. */
+    run_folder folder;
+    model_system *base;  /* what the fit will start from */
+    bool has_mpi_system; /* MPI on host memory is fitted apart, since the base is of GPUs */
+    bool has_failed;     /* NCCL could not start on some group, which was then not timed */
+} session;
 
 #endif

@@ -20,7 +20,6 @@ typedef struct team_operations {
     team *(*split)(team *self, int colour, int key);
     void (*close)(team *self);
     void (*abort)(void); /* kills the other processes */
-    const char *version; /* of the MPI library */
 } team_operations;
 
 struct team {
@@ -62,12 +61,12 @@ typedef void team_job(team *self, void *context);
 /* Runs `job` on a team of threads, whose rank 0 is the caller. */
 void team_run_threads(int count, team_job *job, void *context);
 
-/* The team of all ranks of a run, like MPI_COMM_WORLD. Starts MPI if a launcher started several
- * ranks, and otherwise returns a team of one. NULL on failure. Closing the team finalises MPI. */
+/* In world.c. The team of all ranks, like MPI_COMM_WORLD; NULL on failure. It starts MPI only if a
+ * launcher started several ranks. Closing the team finalises MPI. */
 team *world_join(model_error *error);
 
 /* Checks that MPI's world has as many ranks as the launcher and Slurm say were started. */
-bool world_check_size(team *world, model_error *error);
+bool world_check_size(const team *world, model_error *error);
 
 /* Loads and initialises MPI. It is defined with the MPI probe, and only if that is built. */
 team *mpi_join(model_error *error);

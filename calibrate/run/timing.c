@@ -77,18 +77,11 @@ static bool is_steady(timing so_far, size_t batches)
            ERROR_PER_SPREAD * so_far.spread <= TARGET_ERROR * sqrt((double)batches);
 }
 
-static bool clear_target(buffer target, pattern expected)
-{
-    (void)expected;
-    buffer_clear(target);
-    return true;
-}
-
 timing benchmark_time(team *group, const benchmark *bench, int64_t bytes, double time_limit_s)
 {
     double max_batch_s = fmax(MIN_BATCH_S, fmin(MAX_BATCH_S, time_limit_s / TYPICAL_BATCHES));
     if (bench->visit_targets)
-        bench->visit_targets(bench->context, bytes, clear_target);
+        bench->visit_targets(bench->context, bytes, CLEAR_TARGETS);
     /* The first call may set up connections, so it is timed apart from the rest. */
     double first_s = time_batch(group, bench, bytes, 1);
     double end_s = clock_s() + time_limit_s;
@@ -106,7 +99,7 @@ timing benchmark_time(team *group, const benchmark *bench, int64_t bytes, double
         if (is_steady(result, count) || (is_late && count >= MIN_BATCHES))
             break;
     }
-    if (bench->visit_targets && !bench->visit_targets(bench->context, bytes, buffer_holds))
+    if (bench->visit_targets && !bench->visit_targets(bench->context, bytes, VERIFY_TARGETS))
         run_fail("wrong bytes arrived at a size of %s, so that timing was discarded; check the "
                  "links' error counters, ECC errors in dmesg, and ACS and the IOMMU",
                  bytes_text((double)bytes).text);

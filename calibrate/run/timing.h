@@ -3,19 +3,20 @@
 #ifndef CALIBRATE_TIMING_H
 #define CALIBRATE_TIMING_H
 
-#include "run/buffer.h"
 #include "run/team.h"
 
-/* Clears or verifies one receive buffer, which should end up holding the `expected` pattern. */
-typedef bool target_visitor(buffer target, pattern expected);
+typedef enum target_action {
+    CLEAR_TARGETS,
+    VERIFY_TARGETS
+} target_action;
 
 typedef struct benchmark {
     void *context;
     /* Makes `calls` calls back to back, and returns the seconds that each took on this rank. */
     double (*time_s)(void *context, int64_t bytes, int calls);
-    /* Visits each buffer that one call should fill on this rank, to clear it or to verify it. Stops
-     * and returns false if a visit does. May be NULL if no bytes move. */
-    bool (*visit_targets)(void *context, int64_t bytes, target_visitor *visit);
+    /* Clears or verifies each buffer that one call should fill on this rank. Returns false if one
+     * holds the wrong bytes. May be NULL if no bytes move. */
+    bool (*visit_targets)(void *context, int64_t bytes, target_action action);
     bool takes_mean;      /* average over the ranks; otherwise the slowest rank counts */
     bool has_fixed_batch; /* at most 20 calls in a batch, as in nccl-tests, however short */
 } benchmark;

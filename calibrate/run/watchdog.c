@@ -5,7 +5,6 @@
 #include "measure/support/units.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -143,15 +142,20 @@ static void handle_signals(void (*handler)(int))
     }
 }
 
+void start_thread(pthread_t *thread, void *(*main_function)(void *), void *argument)
+{
+    int cause = pthread_create(thread, NULL, main_function, argument);
+    if (cause != 0)
+        run_fail("cannot start a thread: %s; raise `ulimit -u`", strerror(cause));
+}
+
 void watchdog_start(double timeout_s)
 {
     state.timeout_s = timeout_s;
     watchdog_stage(STAGE_SETTING_UP, "starting");
     sem_init(&wake_up, 0, 0);
     is_watching = true;
-    int cause = pthread_create(&watcher, NULL, watch, NULL);
-    if (cause != 0)
-        run_fail("cannot start a thread: %s; raise `ulimit -u`", strerror(cause));
+    start_thread(&watcher, watch, NULL);
     handle_signals(note_signal);
 }
 

@@ -7,6 +7,8 @@
 
 #include "measure/support/errors.h"
 
+#include <pthread.h>
+
 enum {
     STATUS_RUN_FAILED = 1
 };
@@ -19,6 +21,9 @@ typedef enum stage_kind {
 
 void watchdog_start(double timeout_s);
 void watchdog_stop(void);
+
+/* Ends the run if the thread cannot start. */
+void start_thread(pthread_t *thread, void *(*main_function)(void *), void *argument);
 
 /* Names this rank in messages. run_fail() calls `abort_all_ranks`. */
 void watchdog_set_rank(int rank, const char *node, void (*abort_all_ranks)(void));

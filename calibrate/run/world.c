@@ -93,7 +93,7 @@ static bool step_runs_mpirun_daemons(const team *world)
            world->size > 1 && world->size >= tasks;
 }
 
-static bool counts_agree(const team *world, model_error *error)
+bool world_check_size(const team *world, model_error *error)
 {
     if (slurm_tasks() > 0 && slurm_tasks() != world->size && !step_runs_mpirun_daemons(world))
         return error_set(error,
@@ -109,9 +109,4 @@ static bool counts_agree(const team *world, model_error *error)
                          launcher_ranks(), world->size);
     return world->size <= MAX_RANKS ||
            error_set(error, "%d ranks are more than the %d that it takes", world->size, MAX_RANKS);
-}
-
-bool world_check_size(team *world, model_error *error)
-{
-    return team_all_ok(world, world->rank > 0 || counts_agree(world, error), error);
 }

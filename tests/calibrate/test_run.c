@@ -2,8 +2,7 @@
 #include "calibrate/launch.h"
 
 #include "measure/support/allocate.h"
-#include "run/buffer.h"
-#include "run/pci_location.h"
+#include "probes/buffer.h"
 #include "run/screening.h"
 #include "run/timing.h"
 #include "run/watchdog.h"
@@ -173,15 +172,20 @@ START_TEST(haste_does_not_add_the_wait_to_each_call)
 }
 END_TEST
 
+static bool buffer_holds(buffer part, pattern expected)
+{
+    return buffer_visit(part, expected, VERIFY_TARGETS);
+}
+
 START_TEST(one_wrong_value_anywhere_is_seen)
 {
-    buffer whole = buffer_on_host(100000);
+    buffer whole = buffer_allocate(ON_HOST, 100000);
     buffer_fill(whole, pattern_of_rank(3, 7));
     ck_assert(buffer_holds(whole, pattern_of_rank(3, 7)));
     ck_assert(buffer_holds(buffer_part(&whole, 400, 800), pattern_of_rank(3, 107)));
     ck_assert(!buffer_holds(whole, pattern_of_rank(4, 7)));
     ck_assert(!buffer_holds(whole, pattern_of_rank(3, 8)));
-    buffer_clear(buffer_part(&whole, whole.bytes - 4, 4));
+    buffer_visit(buffer_part(&whole, whole.bytes - 4, 4), (pattern){0}, CLEAR_TARGETS);
     ck_assert(!buffer_holds(whole, pattern_of_rank(3, 7)));
     buffer_free(&whole);
 }

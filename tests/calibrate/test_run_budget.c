@@ -4,9 +4,7 @@
 #include "calibrate/launch.h"
 
 #include "measure/support/allocate.h"
-#include "run/collective.h"
-#include "run/groups.h"
-#include "run/schedule.h"
+#include "probes/collective.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -63,36 +61,35 @@ static double time_calls(void *context, int64_t bytes, int calls)
 
 static void simulate_task(session *run, const task *job)
 {
-    simulated_group group = {{.group = team_of_one()}, job, false};
+    simulated_group group = {{team_of_one(), .bench.time_s = time_calls}, job, false};
     now_s += connecting_s_of(job);
-    sweep_collectives(run, run->world, job, &group.base, (benchmark){&group, .time_s = time_calls});
+    sweep_collectives(run, run->world, job, &group.base);
 }
 
 static void simulate_run(double budget_s)
 {
-    run_options options = {.budget_s = budget_s, .timeout_s = 30};
     cluster_node nodes[NODES];
     for (int i = 0; i < NODES; i++)
         nodes[i] =
             (cluster_node){"", i * GPUS_PER_NODE, {GPUS_PER_NODE, GPUS_PER_NODE}, .domain = i};
     session *run = allocate(1, sizeof *run);
-    run->options = &options;
+    run->options = (run_options){.budget_s = budget_s, .timeout_s = 30};
+    run->is_root = true;
     run->world = team_of_one();
-    run->nodes = (cluster){nodes, .node_count = NODES};
+    run->nodes = nodes;
+    run->node_count = NODES;
     run->here.gpu_count = GPUS_PER_NODE;
     run->runs[PROBE_NCCL] = true;
     run->max_bytes[PROBE_NCCL] = MAX_BYTES;
-    run->results = record_create("node0");
-    run->budget.end_s = budget_s;
+    record_start("node0", true);
     now_s = 9; /* the search for slow nodes has taken this */
     model_error error;
-    ck_assert(system("mkdir out") == 0 && record_open(run->results, "out", &error));
+    ck_assert(system("mkdir out") == 0 && record_open("out", &error));
     ck_assert_int_eq(model_system_open("dgx-h100", &planted, NULL), MODEL_OK);
-    plan tasks = probes_plan(run);
-    schedule_run(run, &tasks, simulate_task);
-    free(tasks.tasks);
+    plan_make(run);
+    plan_run(run, budget_s, simulate_task);
+    free(run->tasks);
     model_system_close(planted);
-    record_free(run->results);
     free(run);
 }
 
@@ -137,18 +134,16 @@ START_TEST(the_whole_job_spans_racks_that_are_nearly_even)
 {
     cluster_node nodes[NODES];
     session *run = allocate(1, sizeof *run);
-    run->nodes.nodes = nodes;
+    run->nodes = nodes;
     run->max_bytes[PROBE_NCCL] = MAX_BYTES;
     run->size_step = 2;
     for (int rack = 0; rack < 3; rack++)
         for (int i = 0; i < racks[_i].sizes[rack]; i++)
-            nodes[run->nodes.node_count++] = (cluster_node){.domain = rack};
-    plan tasks = {0};
+            nodes[run->node_count++] = (cluster_node){.domain = rack};
     speed_estimate guess = {1, 1e-5, 1e11};
-    plan_groups(&tasks, run, PROBE_NCCL, 4, guess, guess);
-    plan_sort(&tasks);
-    ck_assert_int_eq(tasks.tasks->nodes, racks[_i].nodes_timed);
-    free(tasks.tasks);
+    plan_groups(run, PROBE_NCCL, 4, guess, guess);
+    ck_assert_int_eq(run->tasks->nodes, racks[_i].nodes_timed);
+    free(run->tasks);
     free(run);
 }
 END_TEST

@@ -2,8 +2,7 @@
 #include "calibrate/scratch.h"
 
 #include "measure/support/allocate.h"
-#include "probes/verbs_rails.h"
-#include "run/settings.h"
+#include "probes/verbs_ports.h"
 
 #include <stdlib.h>
 
@@ -25,9 +24,10 @@ static pci_location location_below(int root_port, int device)
 static session *node_with(const run_options *options, cluster_node *self, int node_count)
 {
     session *run = allocate(1, sizeof *run);
-    run->options = options;
+    run->options = *options;
     run->world = team_of_one();
-    run->nodes = (cluster){self, .node_count = node_count};
+    run->nodes = self;
+    run->node_count = node_count;
     run->here.port_count = PORTS;
     run->here.gpu_count = self->rank_count[GPU_RANKS] = 4;
     for (int i = 0; i < PORTS; i++) {
@@ -39,6 +39,7 @@ static session *node_with(const run_options *options, cluster_node *self, int no
                              location_below(gpu, 1),
                              .supports_rc = true};
         snprintf(port->facts.device, sizeof port->facts.device, "mlx5_%d", i);
+        snprintf(port->name, sizeof port->name, "mlx5_%d:1", i);
         run->here.gpus[gpu].location = location_below(gpu, 0);
     }
     return run;
@@ -67,7 +68,8 @@ START_TEST(a_port_that_is_down_or_slow_keeps_its_rail)
     team_run_threads(NODES, choose_rails, runs);
     for (int i = 0; i < NODES; i++) {
         ck_assert(runs[i]->runs[PROBE_VERBS] && runs[i]->rail_count == 4);
-        ck_assert_mem_eq(runs[i]->rail_ports, expected, sizeof expected);
+        for (int rail = 0; rail < 4; rail++)
+            ck_assert_ptr_eq(runs[i]->rails[rail], &runs[i]->here.ports[expected[rail]]);
         free(runs[i]);
     }
 }
@@ -88,18 +90,18 @@ START_TEST(named_devices_must_be_there_and_enough)
 }
 END_TEST
 
+static int gpu_near(const session *run, int port)
+{
+    return nearest_gpu(run, &run->here.ports[port], (int[NODE_MAX_GPUS]){0});
+}
+
 START_TEST(a_port_uses_only_the_memory_of_a_gpu_beside_it)
 {
     cluster_node node = {.rank_count = {4}};
     session *run = node_with(&(run_options){0}, &node, 2);
-    rdma_route routes[] = {{.ports = {&run->here.ports[0]}},
-                           {.ports = {&run->here.ports[1]}},
-                           {.ports = {&run->here.ports[4]}}};
-    routes_add_gpus(run, routes, COUNT_OF(routes));
-    ck_assert(routes[0].gpus[0] == 0 && routes[1].gpus[0] == 1 && routes[2].gpus[0] == 3);
+    ck_assert(gpu_near(run, 0) == 0 && gpu_near(run, 1) == 1 && gpu_near(run, 4) == 3);
     run->here.gpu_count = 1; /* as when each task sees only its own */
-    routes_add_gpus(run, routes, COUNT_OF(routes));
-    ck_assert(routes[0].gpus[0] == 0 && routes[1].gpus[0] == NO_GPU && routes[2].gpus[0] == NO_GPU);
+    ck_assert(gpu_near(run, 0) == 0 && gpu_near(run, 1) == ON_HOST && gpu_near(run, 4) == ON_HOST);
     free(run);
 }
 END_TEST
@@ -108,15 +110,12 @@ START_TEST(gpu_memory_is_not_reached_through_the_processor)
 {
     cluster_node node = {.rank_count = {4}};
     session *run = node_with(&(run_options){0}, &node, 2);
-    rdma_route route = {.ports = {run->here.ports}};
     run->here.ports->location = location_below(7, 1);
     run->here.ports->location.numa_node = 1;
-    routes_add_gpus(run, &route, 1);
-    ck_assert_int_eq(route.gpus[0], NO_GPU);
+    ck_assert_int_eq(gpu_near(run, 0), ON_HOST);
     run->here.ports->location =
         (pci_location){"/sys/devices/pci0000:00/0000:00:09.0", .numa_node = 1};
-    routes_add_gpus(run, &route, 1); /* a virtual machine that hides its switches */
-    ck_assert_int_eq(route.gpus[0], 2);
+    ck_assert_int_eq(gpu_near(run, 0), 2); /* a virtual machine that hides its switches */
     free(run);
 }
 END_TEST
@@ -129,12 +128,12 @@ START_TEST(settings_are_read_as_nccl_reads_them)
     } cases[] = {{"106", 106}, {"0x6a", 106}, {"0", 0}, {"-1", 7}, {"256", 7}, {"", 7}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         setenv("NCCL_IB_TC", cases[i].text, 1);
-        settings_read("nccl", 0, NULL);
-        ck_assert_int_eq(nccl_setting("NCCL_IB_TC", 255, 7), cases[i].value);
+        settings_read("nccl", 0);
+        ck_assert_int_eq(setting_up_to("NCCL_IB_TC", 255, 7), cases[i].value);
     }
     unsetenv("NCCL_IB_TC");
-    settings_free();
-    ck_assert_int_eq(nccl_setting("NCCL_IB_TC", 255, 7), 7);
+    settings_read("nccl", 0);
+    ck_assert_int_eq(setting_up_to("NCCL_IB_TC", 255, 7), 7);
 }
 END_TEST
 

@@ -1,26 +1,27 @@
-/* Our declarations have NVML's own names, so check_vendor.sh puts "our_" before those of the types
- * and constants. It leaves the prototypes as they are: the compiler refuses any that differs. */
 #include "assertions.h"
+#include "probes/gpu_api.h"
 
 #include <nvml.h>
 
-#include "our_nvml.h"
+SAME_VALUE(0, NVML_SUCCESS)
+SAME_VALUE(NVML_FABRIC_NOT_SUPPORTED, NVML_GPU_FABRIC_STATE_NOT_SUPPORTED)
+SAME_VALUE(NVML_FABRIC_COMPLETED, NVML_GPU_FABRIC_STATE_COMPLETED)
+SAME_VALUE(NVML_FABRIC_VERSION_2, nvmlGpuFabricInfo_v2)
 
-SAME_VALUE(our_NVML_SUCCESS, NVML_SUCCESS)
-SAME_VALUE(our_NVML_GPU_FABRIC_STATE_NOT_SUPPORTED, NVML_GPU_FABRIC_STATE_NOT_SUPPORTED)
-SAME_VALUE(our_NVML_GPU_FABRIC_STATE_COMPLETED, NVML_GPU_FABRIC_STATE_COMPLETED)
-SAME_VALUE(our_nvmlGpuFabricInfo_v2, nvmlGpuFabricInfo_v2)
+SAME_MEMBER(nvml_fabric, version, nvmlGpuFabricInfo_v2_t, version)
+SAME_MEMBER(nvml_fabric, cluster_uuid, nvmlGpuFabricInfo_v2_t, clusterUuid)
+SAME_MEMBER(nvml_fabric, status, nvmlGpuFabricInfo_v2_t, status)
+SAME_MEMBER(nvml_fabric, clique_id, nvmlGpuFabricInfo_v2_t, cliqueId)
+SAME_MEMBER(nvml_fabric, state, nvmlGpuFabricInfo_v2_t, state)
+SAME_MEMBER(nvml_fabric, health_mask, nvmlGpuFabricInfo_v2_t, healthMask)
+SAME_MEMBER(nvml_c2c_mode, is_enabled, nvmlC2cModeInfo_v1_t, isC2cEnabled)
 
-SAME_SIZE(our_nvmlReturn_t, nvmlReturn_t)
-SAME_SIZE(our_nvmlDevice_t, nvmlDevice_t)
-SAME_SIZE(our_nvmlGpuFabricInfoV_t, nvmlGpuFabricInfo_v2_t)
-SAME_SIZE(our_nvmlC2cModeInfo_v1_t, nvmlC2cModeInfo_v1_t)
-
-#define SAME_IN(type, member) SAME_MEMBER(our_##type, member, type, member)
-SAME_IN(nvmlGpuFabricInfo_v2_t, version)
-SAME_IN(nvmlGpuFabricInfo_v2_t, clusterUuid)
-SAME_IN(nvmlGpuFabricInfo_v2_t, status)
-SAME_IN(nvmlGpuFabricInfo_v2_t, cliqueId)
-SAME_IN(nvmlGpuFabricInfo_v2_t, state)
-SAME_IN(nvmlGpuFabricInfo_v2_t, healthMask)
-SAME_IN(nvmlC2cModeInfo_v1_t, isC2cEnabled)
+SAME_SIZE(nvml_result, nvmlReturn_t)
+SAME_SIZE(nvml_device, nvmlDevice_t)
+SAME_SIZE(nvml_fabric, nvmlGpuFabricInfo_v2_t)
+SAME_SIZE(nvml_c2c_mode, nvmlC2cModeInfo_v1_t)
+#define nvml_result   nvmlReturn_t
+#define nvml_device   nvmlDevice_t
+#define nvml_fabric   nvmlGpuFabricInfoV_t /* the header's latest layout */
+#define nvml_c2c_mode nvmlC2cModeInfo_v1_t
+NVML_FUNCTIONS(SAME_FUNCTION)

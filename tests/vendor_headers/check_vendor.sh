@@ -17,7 +17,7 @@ compiles() {
         exit 77
     fi
     local folders=("${@:3}")
-    "$CC" -std=gnu11 -fsyntax-only -x c -I "$sources" -I "$scratch" "${folders[@]/#/-isystem}" \
+    "$CC" -std=gnu11 -fsyntax-only -x c -I "$sources" "${folders[@]/#/-isystem}" \
         "$here/against_$1.h"
 }
 
@@ -61,8 +61,6 @@ nccl)
     loads nccl "$scratch" 'nccl=2\.[0-9]+\.[0-9]+'
     ;;
 nvml)
-    sed -E '/^nvmlReturn_t nvml/! s/\b(nvml|NVML_)/our_&/g' "$sources/run/nvml_declarations.h" \
-        >"$scratch/our_nvml.h"
     compiles nvml nvml.h "$files/wheels/nvidia/cu13/include"
     ;;
 hip)

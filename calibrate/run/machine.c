@@ -1,8 +1,7 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for processor affinity */
-#include "run/pci_location.h"
+#include "run/machine.h"
 
-#include "run/folder.h"
-
+#include <limits.h>
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -10,10 +9,12 @@
 
 static cpu_set_t launcher_binding; /* the processors that the launcher allows this process */
 
-sysfs_line sysfs_text(const char *folder, const char *file)
+sysfs_line sysfs_text(const char *path_format, ...)
 {
+    char path[PATH_MAX];
+    FORMAT_INTO(path, sizeof path, path_format);
     sysfs_line line;
-    FILE *stream = fopen(path_in(folder, file).text, "r");
+    FILE *stream = fopen(path, "r");
     bool ok = stream && fgets(line.text, sizeof line.text, stream);
     line.text[ok ? strcspn(line.text, "\n") : 0] = '\0';
     if (stream)
@@ -21,9 +22,8 @@ sysfs_line sysfs_text(const char *folder, const char *file)
     return line;
 }
 
-double sysfs_number(const char *folder, const char *file)
+double sysfs_number(sysfs_line line)
 {
-    sysfs_line line = sysfs_text(folder, file);
     char *end = NULL;
     double number = strtod(line.text, &end);
     return end == line.text ? NAN : number;
@@ -32,9 +32,9 @@ double sysfs_number(const char *folder, const char *file)
 /* An idle GPU slows its link, so this takes the maximum speed that both ends support. */
 static pcie_slot slot_at(const char *folder)
 {
-    double gigatransfers_per_s =
-        fmin(sysfs_number(folder, "max_link_speed"), sysfs_number(folder, "../max_link_speed"));
-    double lanes = sysfs_number(folder, "current_link_width");
+    double gigatransfers_per_s = fmin(sysfs_number(sysfs_text("%s/max_link_speed", folder)),
+                                      sysfs_number(sysfs_text("%s/../max_link_speed", folder)));
+    double lanes = sysfs_number(sysfs_text("%s/current_link_width", folder));
     if (!(gigatransfers_per_s >= 2 && lanes >= 1 && lanes <= 32))
         return (pcie_slot){0};
     /* Generations 1, 2, 3, 4, 5 run at 2.5, 5, 8, 16, 32 GT/s, which is about 2^generation. */
@@ -47,7 +47,7 @@ pci_location pci_location_at(const char *folder)
     char *path = realpath(folder, NULL);
     if (path) {
         snprintf(location.path, sizeof location.path, "%s", path);
-        location.numa_node = (int)fmax(sysfs_number(path, "numa_node"), -1);
+        location.numa_node = (int)fmax(sysfs_number(sysfs_text("%s/numa_node", path)), -1);
         location.slot = slot_at(path);
     }
     free(path);
@@ -104,7 +104,7 @@ void bind_thread_near(const pci_location *location)
     cpu_set_t near;
     CPU_ZERO(&near);
     if (location && location->path[0]) {
-        sysfs_line list = sysfs_text(location->path, "local_cpulist");
+        sysfs_line list = sysfs_text("%s/local_cpulist", location->path);
         parse_processor_list(&near, list.text);
     }
     CPU_AND(&near, &near, &launcher_binding);
