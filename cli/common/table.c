@@ -25,6 +25,14 @@ bool output_format_parse(const char *text, output_format *format, model_error *e
     return true;
 }
 
+output_format output_format_of(const char *text)
+{
+    output_format format = FORMAT_TABLE;
+    model_error error;
+    die_unless(output_format_parse(text, &format, &error), &error);
+    return format;
+}
+
 static short_text styled_number(double value, column_style style)
 {
     short_text result;
@@ -84,6 +92,21 @@ void print_plain(FILE *out, const char *text)
 {
     for (; *text; text++)
         putc((unsigned char)*text < ' ' || *text == '\x7f' ? ' ' : *text, out);
+}
+
+void print_line(const char *format, ...)
+{
+    char text[8192];
+    FORMAT_INTO(text, sizeof text, format);
+    json_t *utf8 = json_text(text);
+    print_plain(stdout, json_string_value(utf8));
+    putchar('\n');
+    json_decref(utf8);
+}
+
+void put_word(json_t *row, const char *key, model_vocabulary vocabulary, int value)
+{
+    json_put_text(row, key, model_word(vocabulary, value));
 }
 
 static size_t column_width(const table_column *column, const json_t *rows)
@@ -167,6 +190,19 @@ static void print_csv(FILE *out, const table_column *columns, size_t column_coun
             write_csv_value(out, i, json_object_get(json_array_get(rows, row), columns[i].key));
         putc('\n', out);
     }
+}
+
+void print_members_as_csv(json_t *rows)
+{
+    json_t *first = json_array_get(rows, 0);
+    table_column *columns = allocate(json_object_size(first), sizeof *columns);
+    size_t count = 0;
+    for (void *at = json_object_iter(first); at; at = json_object_iter_next(first, at))
+        if (!json_is_array(json_object_iter_value(at)) &&
+            !json_is_object(json_object_iter_value(at)))
+            columns[count++].key = json_object_iter_key(at);
+    print_csv(stdout, columns, count, rows);
+    free(columns);
 }
 
 void table_print(FILE *out, output_format format, const table_column *columns, size_t column_count,

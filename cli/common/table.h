@@ -44,6 +44,9 @@ typedef enum output_format {
 /* NULL is FORMAT_TABLE. */
 bool output_format_parse(const char *text, output_format *format, model_error *error);
 
+/* The same, but an unknown word ends the program. */
+output_format output_format_of(const char *text);
+
 /* Prints an array of rows. As JSON that is the array itself. */
 void table_print(FILE *out, output_format format, const table_column *columns, size_t column_count,
                  const json_t *rows);
@@ -56,6 +59,14 @@ void table_print_named(FILE *out, output_format format, const char *key,
  * releases `rows`. Without rows it prints nothing. If every heading is "", they take no line. */
 void print_section(const char *title, const table_column *columns, size_t column_count,
                    json_t *rows);
+
+/* Prints CSV with a column for each member of the first row that holds a single value. */
+void print_members_as_csv(json_t *rows);
+
+/* Prints a line on standard output that may hold a user's text, with '?' for what is not UTF-8. */
+PRINTF_LIKE(1) void print_line(const char *format, ...);
+
+void put_word(json_t *row, const char *key, model_vocabulary vocabulary, int value);
 
 /* Prints a user's text with each control character as a space. */
 void print_plain(FILE *out, const char *text);

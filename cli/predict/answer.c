@@ -1,12 +1,21 @@
 #include "answer.h"
 
-#include "common/table.h"
 #include "measure/support/allocate.h"
-#include "measure/systems/parameters.h"
 #include "measure/timings/measurement.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+static const int64_t MAX_SCANNED_BYTES = INT64_C(1) << 40; /* for crossovers */
+
+answer answer_at(const answer *self, int64_t bytes)
+{
+    answer result = *self;
+    result.query.tokens = 0;
+    result.query.bytes = bytes;
+    model_group_predict(self->group, bytes, &result.prediction);
+    return result;
+}
 
 short_text answer_size_text(const answer *self, int64_t bytes)
 {
@@ -53,29 +62,29 @@ static json_t *placement_json(const model_placement *placement)
                      wraps);
 }
 
-json_t *answer_tiers_json(const answer *self)
+json_t *tiers_json(const answer *self)
 {
     json_t *tiers = json_array();
-    for (int i = 0; i < model_system_tier_count(self->system); i++)
-        json_array_append_new(tiers, json_pack("{ss sf sf}", "name", tier_name(self->system, i),
+    for (int i = 0; i < model_system_tier_count(self->on.system); i++)
+        json_array_append_new(tiers, json_pack("{ss sf sf}", "name", tier_name(self->on.system, i),
                                                "bytes_per_rank", self->prediction.tier_bytes[i],
                                                "busy_us", self->prediction.tier_busy_s[i] * 1e6));
     return tiers;
 }
 
-evidence_line answer_nearest_evidence(const answer *self)
+const char *nearest_evidence(const answer *self)
 {
-    evidence_line line = {""};
-    model_group_nearest_evidence(self->group, self->query.bytes, line.text, sizeof line.text);
-    return line;
+    char text[256] = "";
+    model_group_nearest_evidence(self->group, self->query.bytes, text, sizeof text);
+    return lasting_text("%s", text);
 }
 
 json_t *answer_json(const answer *self)
 {
     const model_prediction *prediction = &self->prediction;
     json_t *row = json_object();
-    json_put_text(row, "system", self->system_name);
-    json_put_text(row, "op", model_word(MODEL_WORDS_OP, (int)self->query.op));
+    json_put_text(row, "system", self->on.label);
+    put_word(row, "op", MODEL_WORDS_OP, self->query.op);
     json_put_integer(row, "ranks", self->query.ranks);
     json_put_integer(row, "nodes", self->placement.nodes);
     json_put_integer(row, "bytes", self->query.bytes);
@@ -87,45 +96,19 @@ json_t *answer_json(const answer *self)
     json_put_number(row, "algorithm_bandwidth_bytes_per_s",
                     prediction->algorithm_bandwidth_bytes_per_s);
     json_put_number(row, "bus_bandwidth_bytes_per_s", prediction->bus_bandwidth_bytes_per_s);
-    json_put_text(row, "algorithm", model_word(MODEL_WORDS_ALGORITHM, (int)prediction->algorithm));
+    put_word(row, "algorithm", MODEL_WORDS_ALGORITHM, prediction->algorithm);
     json_put_text(row, "protocol", protocol_word(prediction->protocol));
-    json_put_text(row, "limiting_tier", tier_name(self->system, prediction->limiting_tier));
-    json_put_text(row, "evidence", model_word(MODEL_WORDS_EVIDENCE, (int)prediction->evidence));
-    json_put_text(row, "nearest_evidence", answer_nearest_evidence(self).text);
-    json_put_text(row, "kernel", model_word(MODEL_WORDS_KERNEL, (int)self->query.kernel));
-    json_put_text(row, "kernel_ran", model_word(MODEL_WORDS_KERNEL, (int)prediction->kernel));
+    json_put_text(row, "limiting_tier", tier_name(self->on.system, prediction->limiting_tier));
+    put_word(row, "evidence", MODEL_WORDS_EVIDENCE, prediction->evidence);
+    json_put_text(row, "nearest_evidence", nearest_evidence(self));
+    put_word(row, "kernel", MODEL_WORDS_KERNEL, self->query.kernel);
+    put_word(row, "kernel_ran", MODEL_WORDS_KERNEL, prediction->kernel);
     double tokens = query_tokens(&self->query, self->query.bytes);
     json_object_set_new(row, "tokens",
                         tokens == floor(tokens) ? json_integer((json_int_t)tokens)
                                                 : json_number_or_null(tokens));
     json_object_set_new(row, "placement", placement_json(&self->placement));
-    json_object_set_new(row, "tiers", answer_tiers_json(self));
-    return row;
-}
-
-json_t *candidate_json(const answer *self, const model_candidate *candidate)
-{
-    json_t *row = json_object();
-    json_put_text(row, "algorithm", model_word(MODEL_WORDS_ALGORITHM, (int)candidate->algorithm));
-    json_put_text(row, "protocol", protocol_word(candidate->protocol));
-    json_put_text(row, "kernel", model_word(MODEL_WORDS_KERNEL, (int)candidate->kernel));
-    json_object_set_new(row, "chosen", json_boolean(candidate->chosen));
-    json_put_text(row, "refusal", candidate->refusal);
-    if (candidate->refusal)
-        return row;
-    json_put_number(row, "predicted_us", candidate->time_s * 1e6);
-    json_put_number(row, "launch_us", candidate->launch_s * 1e6);
-    json_put_number(row, "steps_us", candidate->steps_s * 1e6);
-    json_put_number(row, "wire_us", candidate->wire_s * 1e6);
-    json_put_number(row, "kernel_us", candidate->kernel_s * 1e6);
-    json_put_number(row, "ramp_us", candidate->ramp_s * 1e6);
-    json_put_number(row, "correction_us", candidate->correction_s * 1e6);
-    json_put_number(row, "bus_bandwidth_bytes_per_s",
-                    (double)self->query.bytes / candidate->time_s *
-                        model_bus_factor(self->query.op, self->query.ranks));
-    json_put_text(row, "limiting_tier", tier_name(self->system, candidate->limiting_tier));
-    json_object_set_new(row, "lacks_ring", json_boolean(candidate->lacks_ring));
-    json_object_set_new(row, "uses_via", json_boolean(candidate->uses_via));
+    json_object_set_new(row, "tiers", tiers_json(self));
     return row;
 }
 
@@ -154,4 +137,51 @@ model_candidate *answer_candidates(const answer *self, size_t *count)
     }
     qsort(candidates, *count, sizeof *candidates, chosen_then_fastest);
     return candidates;
+}
+
+/* The kernel that runs in the quickest answer, so the library wins where the others fall back. */
+static model_kernel winner_at(const answer *rivals, size_t count, int64_t bytes)
+{
+    model_prediction best = {.time_s = INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        model_prediction next = answer_at(&rivals[i], bytes).prediction;
+        if (next.time_s < best.time_s)
+            best = next;
+    }
+    return best.kernel;
+}
+
+/* The least size above `won` that another kernel wins, or `end`, all in units of a byte or a token.
+ * Steps of an eighth find a size that is lost, and bisection finds the first. */
+static int64_t first_lost(const answer *rivals, size_t count, int64_t unit_bytes, int64_t won,
+                          int64_t end)
+{
+    model_kernel winner = winner_at(rivals, count, won * unit_bytes);
+    int64_t lost = won + 1;
+    for (; lost < end && winner_at(rivals, count, lost * unit_bytes) == winner;
+         lost += lost / 8 + 1)
+        won = lost;
+    if (lost >= end)
+        return end;
+    while (lost - won > 1) {
+        int64_t middle = won + (lost - won) / 2;
+        *(winner_at(rivals, count, middle * unit_bytes) == winner ? &won : &lost) = middle;
+    }
+    return lost;
+}
+
+json_t *crossover_rows(const answer *rivals, size_t count)
+{
+    double tokens_per_byte = query_tokens(&rivals->query, 1);
+    int64_t unit_bytes = isnan(tokens_per_byte) ? 1 : llround(1 / tokens_per_byte);
+    json_t *rows = json_array();
+    int64_t end = MAX_SCANNED_BYTES / unit_bytes + 2;
+    for (int64_t units = 1; units < end;
+         units = first_lost(rivals, count, unit_bytes, units, end)) {
+        json_t *row = json_add_row(rows);
+        put_word(row, "kernel", MODEL_WORDS_KERNEL, winner_at(rivals, count, units * unit_bytes));
+        json_put_integer(row, "from_bytes", units * unit_bytes);
+        json_put_text(row, "from", answer_size_text(rivals, units * unit_bytes).text);
+    }
+    return rows;
 }

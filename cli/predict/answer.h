@@ -1,21 +1,28 @@
-/* A prediction with all that is needed to present it. */
+/* The answers to a question of `predict`, and the ways to print them. */
 #ifndef FLITWISE_CLI_ANSWER_H
 #define FLITWISE_CLI_ANSWER_H
 
-#include "measure/support/units.h"
+#include "question.h"
 
-#include <flitwise/model.h>
-#include <jansson.h>
-
+/* A prediction for one group, system and kernel. */
 typedef struct answer {
-    const char *system_name; /* as typed, since two files may hold the same name */
-    const char *label;       /* that name, and the kernel where it tells answers apart */
-    const model_system *system;
-    const model_group *group;
+    system_case on;
+    const char *label; /* the system's, and the kernel where it tells answers apart */
+    model_group *group;
     model_query query;
     model_placement placement;
     model_prediction prediction;
+    json_t *crossovers; /* crossover_rows() of the kernels that are compared; NULL for one */
 } answer;
+
+typedef struct answer_set {
+    question asked;
+    answer *answers; /* at the first size; by number of ranks, then by system, then by kernel */
+    size_t count;
+} answer_set;
+
+/* The same at another size. */
+answer answer_at(const answer *self, int64_t bytes);
 
 /* A size of the answer's operation: "128 tokens" for a dispatch or a combine, or else "1 MiB". */
 short_text answer_size_text(const answer *self, int64_t bytes);
@@ -33,20 +40,18 @@ model_parameter limiting_link_parameter(const model_system *system,
 /* The name of the tier that limits a candidate, or of the host link if it takes that instead. */
 const char *limit_name(const model_system *system, const model_candidate *candidate);
 
-typedef struct evidence_line {
-    char text[256];
-} evidence_line;
-
-evidence_line answer_nearest_evidence(const answer *self);
+const char *nearest_evidence(const answer *self);
 
 /* The answer as a row of output, with its placement and tiers. */
 json_t *answer_json(const answer *self);
-json_t *answer_tiers_json(const answer *self);
+json_t *tiers_json(const answer *self);
+
+/* `rivals` has an answer for each kernel, on one system and group. Returns a row for each size at
+ * which a kernel starts to win: its `kernel`, `from_bytes` and `from`, in words. */
+json_t *crossover_rows(const answer *rivals, size_t count);
 
 /* Returns every algorithm and protocol: the chosen one, the others that can run from fastest to
  * slowest, and then those that cannot. The caller frees the array. */
 model_candidate *answer_candidates(const answer *self, size_t *count);
-
-json_t *candidate_json(const answer *self, const model_candidate *candidate);
 
 #endif

@@ -1,12 +1,11 @@
 #include "question.h"
 
-#include "measure/support/errors.h"
+#include "measure/support/allocate.h"
 #include "measure/support/words.h"
 #include "measure/timings/field_text.h"
 #include "members.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +16,58 @@ enum {
 };
 static const int64_t sweep_max_bytes = INT64_C(8) << 30;
 
+/* The flags that only `predict` has, as typed; NULL where not given. */
+typedef struct flag_texts {
+    const char **query; /* one for each of query_fields */
+    option_values kernels;
+    const char *min_bytes;
+    const char *max_bytes;
+    const char *step_factor;
+    const char *mesh;
+    const char *dimension;
+    const char *rank_list;
+    const char *traffic;
+} flag_texts;
+
+static const char description[] =
+    "Predicts one size or, without --bytes, a sweep. Defaults are in parentheses.\n"
+    "  flitwise predict --system dgx-h100 --op all_reduce --ranks 8 --bytes 1GiB --explain\n"
+    "  flitwise predict --system dgx-b200 --system gb200-nvl72 --op alltoall --ranks 16,64\n"
+    "  flitwise predict --system dgx-h100 --op all_gather --mesh dp=4,tp=8 --dimension dp\n"
+    "  flitwise predict --system dgx-h100 --op all_reduce --ranks 8 --kernel library,pull,push\n"
+    "  flitwise predict --system dgx-h100 --op dispatch --ranks 32 --kernel low_latency \\\n"
+    "      --tokens 128 --hidden 7168 --experts 256 --top-k 8 --datatype fp8\n"
+    "  flitwise predict --batch queries.csv --format csv";
+
+static void parse_flags(request *flags, flag_texts *texts, int argc, char **argv)
+{
+    const option_spec report = REPORT_OPTION(&flags->report);
+    const option_spec own[] = {
+        {"mesh", "LIST", "in place of --ranks: a device mesh, outermost first, such as dp=4,tp=8",
+         .value = &texts->mesh},
+        {"dimension", "NAME", "the mesh's dimension that the groups span, or several with commas",
+         .value = &texts->dimension},
+        {"rank-list", "LIST", "the group's accelerators, such as 0-3,8,16-64:8",
+         .value = &texts->rank_list},
+        {"traffic", "FILE", "alltoall: a CSV matrix of weights, a row for each sender",
+         .value = &texts->traffic},
+        {"min-bytes", "SIZE", "where a sweep starts (8)", .value = &texts->min_bytes},
+        {"max-bytes", "SIZE", "where it ends (8GiB)", .value = &texts->max_bytes},
+        {"step-factor", "N", "from one size to the next (2)", .value = &texts->step_factor},
+        {"explain", "", "show why, from the link's rate to the bus bandwidth",
+         .flag = &flags->explain},
+    };
+    request_start(flags, false, &report, 1);
+    option_spec *kernel = &flags->options[flags->option_count + QUERY_FIELD_KERNEL];
+    texts->query = request_add_fields(flags, query_fields);
+    kernel->help = "the code that runs it; repeat it to compare";
+    kernel->value = NULL;
+    kernel->values = &texts->kernels;
+    request_add_options(flags, own, COUNT_OF(own));
+    request_parse(flags, "flitwise predict --system NAME --op OP --ranks N [OPTION]...",
+                  description, argc, argv);
+}
+
 /* Whether the comma before `digits` looks like that of 1,024 or 16,384, and not that of 64,128. */
 static bool may_be_thousands(int before, const char *digits)
 {
@@ -26,188 +77,142 @@ static bool may_be_thousands(int before, const char *digits)
 }
 
 /* Reads --ranks 8, or a list such as --ranks 8,16,32. */
-static bool read_group_sizes(question *self, const char *text, model_error *error)
+static void read_group_sizes(question *self, const char *list)
 {
-    for (const char *next = text; next; self->group_count++) {
-        char item[FIELD_TEXT_BYTES];
-        int length = (int)strcspn(next, ",");
-        snprintf(item, sizeof item, "%.*s", length, next);
-        if (length >= FIELD_TEXT_BYTES)
-            return error_set(error, "'%s...' is too long for a count", item);
-        if (next > text && may_be_thousands(self->query.ranks, item))
-            return error_set(
-                error,
-                "'%.80s' may be one count or two; leave out the comma, or put a space after it",
-                text);
+    for (const char *rest = list, *item; (item = next_item(&rest, ","));) {
+        if (self->group_count > 0 && may_be_thousands(self->query.ranks, item))
+            die("--ranks: '%.80s' may be one count or two; leave out the comma, or put a space "
+                "after it",
+                list);
         if (self->group_count == MAX_GROUPS)
-            return error_set(error, "a list has at most %d counts; use --batch for more",
-                             MAX_GROUPS);
-        if (!field_parse(&query_fields[QUERY_FIELD_RANKS], item, &self->query, error))
-            return false;
-        self->group_sizes[self->group_count] = self->query.ranks;
-        next = next[length] ? next + length + 1 : NULL;
+            die("--ranks: a list has at most %d counts; use --batch for more", MAX_GROUPS);
+        read_field(&query_fields[QUERY_FIELD_RANKS], item, &self->query);
+        self->group_sizes[self->group_count++] = self->query.ranks;
     }
     self->query.ranks = self->group_sizes[0];
-    return true;
 }
 
-static bool add_kernel(question *self, const char *word, int length, model_error *error)
+/* Reads one --kernel, which may be a list such as pull,push. */
+static void read_kernels(question *self, const char *list)
 {
-    char item[FIELD_TEXT_BYTES];
-    snprintf(item, sizeof item, "%.*s", length, word);
-    if (!field_parse(&query_fields[QUERY_FIELD_KERNEL], item, &self->query, error))
-        return error_prefix(error, "--kernel: ");
-    for (size_t i = 0; i < self->kernel_count; i++)
-        if (self->kernels[i] == self->query.kernel)
-            return error_set(error, "--kernel: %s is given twice", item);
-    self->kernels[self->kernel_count++] = self->query.kernel;
-    return true;
-}
-
-/* Reads each --kernel, which may be a list such as pull,push. */
-static bool read_kernels(question *self, const option_values *lists, model_error *error)
-{
-    for (size_t i = 0; i < lists->count; i++) {
-        for (const char *next = lists->items[i]; next;) {
-            int length = (int)strcspn(next, ",");
-            if (!add_kernel(self, next, length, error))
-                return false;
-            next = next[length] ? next + length + 1 : NULL;
-        }
+    for (const char *item; (item = next_item(&list, ","));) {
+        read_field(&query_fields[QUERY_FIELD_KERNEL], item, &self->query);
+        for (size_t i = 0; i < self->kernel_count; i++)
+            if (self->kernels[i] == self->query.kernel)
+                die("--kernel: %s is given twice", item);
+        self->kernels[self->kernel_count++] = self->query.kernel;
     }
-    self->kernel_count += self->kernel_count == 0; /* the library */
-    return true;
 }
 
-/* If the flag that could not be read holds a list, adds a hint about --batch. Returns false. */
-static bool mention_batch(const field_flags *flags, model_error *error)
+static void read_query(question *self, const flag_texts *texts)
 {
-    model_query unused = MODEL_QUERY_INIT;
-    model_error ignored;
-    for (size_t i = 0; i < QUERY_FIELD_COUNT; i++)
-        if (flags->texts[i] && !field_parse(&query_fields[i], flags->texts[i], &unused, &ignored))
-            return strchr(flags->texts[i], ',') &&
-                   error_append(
-                       error,
-                       "; only --ranks and --kernel take a list, so use --batch for several");
-    return false;
-}
-
-static bool read_fields(question *self, const predict_flags *flags, model_error *error)
-{
-    field_flags others = flags->query;
-    others.texts[QUERY_FIELD_RANKS] = NULL;
-    if (!read_group_sizes(self, flags->query.texts[QUERY_FIELD_RANKS], error))
-        return error_prefix(error, "--ranks: ");
-    if (!field_flags_read(&others, &self->query, error))
-        return mention_batch(&others, error);
-    if (!flags->query.texts[QUERY_FIELD_OP])
-        return error_set(error, "--op is required, such as --op all_reduce");
-    bool has_source = flags->query.texts[QUERY_FIELD_SOURCE] != NULL;
-    if (has_source != (flags->query.texts[QUERY_FIELD_DESTINATION] != NULL))
-        return error_set(error, "--source and --destination go together");
-    if (has_source && self->query.source == self->query.destination)
-        return error_set(error, "--source and --destination are the same rank");
-    return true;
-}
-
-static bool agree_on_ranks(question *self, const char *flag, int ranks, model_error *error)
-{
-    if (self->query.ranks && self->query.ranks != ranks)
-        return error_set(error, "%s has %d ranks, but the group has %d", flag, ranks,
-                         self->query.ranks);
-    self->query.ranks = ranks;
-    return true;
-}
-
-static bool read_mesh(question *self, const predict_flags *flags, model_error *error)
-{
-    if (!flags->mesh || !flags->dimension)
-        return error_set(error,
-                         "--mesh and --dimension go together: --mesh dp=4,tp=8 --dimension dp");
-    if (self->query.ranks || self->query.stride || flags->rank_list)
-        return error_set(error,
-                         "--mesh gives the group, so leave out --ranks, --stride and --rank-list");
-    return mesh_parse(flags->mesh, flags->dimension, &self->query, error);
-}
-
-static bool read_members(question *self, const predict_flags *flags, model_error *error)
-{
-    if (self->group_count > 1 && (flags->rank_list || flags->traffic || flags->report))
-        return error_set(error, "--rank-list, --traffic and --report take one count of --ranks");
-    if ((flags->mesh || flags->dimension) && !read_mesh(self, flags, error))
-        return false;
-    int ranks = 0;
-    if (flags->rank_list) {
-        if (!rank_list_parse(flags->rank_list, &self->accelerators, &ranks, error))
-            return error_prefix(error, "--rank-list: ");
-        if (!agree_on_ranks(self, "--rank-list", ranks, error))
-            return false;
+    read_group_sizes(self, texts->query[QUERY_FIELD_RANKS]);
+    for (size_t i = 0; i < QUERY_FIELD_COUNT; i++) {
+        const char *text = texts->query[i];
+        model_error error;
+        if (text && i != QUERY_FIELD_RANKS &&
+            !field_parse(&query_fields[i], text, &self->query, &error))
+            die("--%s: %s%s", flag_name(&query_fields[i]), error.message,
+                strchr(text, ',')
+                    ? "; only --ranks and --kernel take a list, so use --batch for several"
+                    : "");
     }
-    if (flags->traffic && (!traffic_matrix_read(flags->traffic, &self->traffic, &ranks, error) ||
-                           !agree_on_ranks(self, "--traffic", ranks, error)))
-        return false;
-    if (!self->query.ranks && self->query.op == MODEL_P2P)
-        self->query.ranks = 2;
+    if (!texts->query[QUERY_FIELD_OP])
+        die("--op is required, such as --op all_reduce");
+    if (!texts->query[QUERY_FIELD_SOURCE] != !texts->query[QUERY_FIELD_DESTINATION])
+        die("--source and --destination go together");
+    if (texts->query[QUERY_FIELD_SOURCE] && self->query.source == self->query.destination)
+        die("--source and --destination are the same rank");
+    for (size_t i = 0; i < texts->kernels.count; i++)
+        read_kernels(self, texts->kernels.items[i]);
+    if (self->kernel_count == 0)
+        self->kernels[self->kernel_count++] = MODEL_KERNEL_LIBRARY;
+}
+
+static void agree_on_ranks(model_query *query, const char *flag, int ranks)
+{
+    if (query->ranks && query->ranks != ranks)
+        die("%s has %d ranks, but the group has %d", flag, ranks, query->ranks);
+    query->ranks = ranks;
+}
+
+static void read_members(question *self, const flag_texts *texts)
+{
+    model_query *query = &self->query;
+    if (self->group_count > 1 && (texts->rank_list || texts->traffic || self->flags.report))
+        die("--rank-list, --traffic and --report take one count of --ranks");
+    if (!texts->mesh != !texts->dimension)
+        die("--mesh and --dimension go together: --mesh dp=4,tp=8 --dimension dp");
+    if (texts->mesh && (query->ranks || query->stride || texts->rank_list))
+        die("--mesh gives the group, so leave out --ranks, --stride and --rank-list");
+    if (texts->mesh)
+        mesh_parse(texts->mesh, texts->dimension, query);
+    if (texts->rank_list)
+        agree_on_ranks(query, "--rank-list",
+                       rank_list_parse(texts->rank_list, &self->accelerators));
+    if (texts->traffic)
+        agree_on_ranks(query, "--traffic", traffic_matrix_read(texts->traffic, &self->traffic));
+    if (!query->ranks && query->op == MODEL_P2P)
+        query->ranks = 2;
+    if (!query->ranks)
+        die("--ranks is required, such as --ranks 8");
     if (!self->group_count)
-        self->group_sizes[self->group_count++] = self->query.ranks;
-    return self->query.ranks > 0 || error_set(error, "--ranks is required, such as --ranks 8");
+        self->group_sizes[self->group_count++] = query->ranks;
 }
 
-static bool read_sweep(question *self, const predict_flags *flags, model_error *error)
+/* `token_bytes` is 0 unless the operation sends tokens. */
+static void read_sweep(question *self, const flag_texts *texts, int64_t token_bytes)
 {
-    if (flags->min_bytes && !parse_bytes(flags->min_bytes, &self->min_bytes, error))
-        return error_prefix(error, "--min-bytes: ");
-    if (flags->max_bytes && !parse_bytes(flags->max_bytes, &self->max_bytes, error))
-        return error_prefix(error, "--max-bytes: ");
-    if (flags->step_factor &&
-        !parse_integer(flags->step_factor, 2, MAX_STEP_FACTOR, &self->step_factor, error))
-        return error_prefix(error, "--step-factor: ");
-    return self->min_bytes <= self->max_bytes ||
-           error_set(error, "--min-bytes (8 by default) is above --max-bytes (8GiB by default)");
+    int64_t bytes = token_bytes ? token_bytes : SWEEP_MIN_BYTES;
+    self->max_bytes = token_bytes
+                          ? (int64_t)fmin((double)token_bytes * SWEEP_MAX_TOKENS, MODEL_MAX_BYTES)
+                          : sweep_max_bytes;
+    int factor = 2;
+    model_error error;
+    if (texts->min_bytes && !parse_bytes(texts->min_bytes, &bytes, &error))
+        die("--min-bytes: %s", error.message);
+    if (texts->max_bytes && !parse_bytes(texts->max_bytes, &self->max_bytes, &error))
+        die("--max-bytes: %s", error.message);
+    if (texts->step_factor &&
+        !parse_integer(texts->step_factor, 2, MAX_STEP_FACTOR, &factor, &error))
+        die("--step-factor: %s", error.message);
+    if (bytes > self->max_bytes)
+        die("--min-bytes (8 by default) is above --max-bytes (8GiB by default)");
+    for (; bytes <= self->max_bytes; bytes *= factor)
+        self->sizes_bytes[self->size_count++] = bytes;
 }
 
-static bool read_sizes(question *self, const predict_flags *flags, model_error *error)
+static void read_sizes(question *self, const flag_texts *texts)
 {
-    model_query one_token = self->query;
+    model_query *query = &self->query;
+    model_query one_token = *query;
     one_token.tokens = 1;
     int64_t token_bytes = model_query_bytes(&one_token);
-    if (routes_tokens(self->query.op) ? !token_bytes : self->query.tokens)
-        return true; /* the library will say what is missing, or out of place */
-    if (self->query.tokens && self->query.bytes)
-        return error_set(error, "--tokens and --bytes both give the size; leave one out");
-    if (self->query.tokens && !(self->query.bytes = model_query_bytes(&self->query)))
-        return error_set(error, "--tokens: that many make more than 2^50 bytes");
-    if (token_bytes) {
-        self->min_bytes = token_bytes;
-        self->max_bytes = (int64_t)fmin((double)token_bytes * SWEEP_MAX_TOKENS, MODEL_MAX_BYTES);
-    }
-    const char *flag =
-        token_bytes && (self->query.tokens || !self->query.bytes) ? "--tokens" : "--bytes";
-    if (!self->query.bytes && flags->explain)
-        return error_set(error, "--explain needs one size; give %s", flag);
-    if (!self->query.bytes)
-        return read_sweep(self, flags, error);
-    if (flags->min_bytes || flags->max_bytes || flags->step_factor)
-        return error_set(error, "%s asks for one size; leave it out for a sweep", flag);
-    self->min_bytes = self->max_bytes = self->query.bytes;
-    return true;
+    if (routes_tokens(query->op) ? !token_bytes : query->tokens)
+        return; /* the library will say what is missing, or out of place */
+    if (query->tokens && query->bytes)
+        die("--tokens and --bytes both give the size; leave one out");
+    if (query->tokens && !(query->bytes = model_query_bytes(query)))
+        die("--tokens: that many make more than 2^50 bytes");
+    const char *flag = token_bytes && (query->tokens || !query->bytes) ? "--tokens" : "--bytes";
+    if (!query->bytes && self->flags.explain)
+        die("--explain needs one size; give %s", flag);
+    if (query->bytes && (texts->min_bytes || texts->max_bytes || texts->step_factor))
+        die("%s asks for one size; leave it out for a sweep", flag);
+    if (query->bytes)
+        self->sizes_bytes[self->size_count++] = self->max_bytes = query->bytes;
+    else
+        read_sweep(self, texts, token_bytes);
 }
 
-bool question_from_flags(question *self, const predict_flags *flags, model_error *error)
+void question_parse(question *self, int argc, char **argv)
 {
-    *self = (question){.query = MODEL_QUERY_INIT,
-                       .min_bytes = SWEEP_MIN_BYTES,
-                       .max_bytes = sweep_max_bytes,
-                       .step_factor = 2};
-    if (flags->systems.names.count == 0)
-        return error_set(error, "--system is required; `flitwise list` names the stock ones");
-    return read_fields(self, flags, error) && read_kernels(self, &flags->kernels, error) &&
-           read_members(self, flags, error) && read_sizes(self, flags, error);
-}
-
-void question_clear(question *self)
-{
-    free(self->accelerators);
-    free(self->traffic);
+    *self = (question){.query = MODEL_QUERY_INIT};
+    flag_texts texts = {0};
+    parse_flags(&self->flags, &texts, argc, argv);
+    if (self->flags.batch)
+        return;
+    read_query(self, &texts);
+    read_members(self, &texts);
+    read_sizes(self, &texts);
 }

@@ -1,31 +1,31 @@
-/* What the flags of predict ask. */
+/* What the flags of `predict` ask. Each function here ends the program if they are wrong. */
 #ifndef FLITWISE_CLI_QUESTION_H
 #define FLITWISE_CLI_QUESTION_H
 
 #include "models/collective/kernel.h"
-#include "predict_flags.h"
+#include "request/request.h"
 
 enum {
-    MAX_GROUPS = 64
+    MAX_GROUPS = 64,
+    MAX_SIZES = 64 /* more than the doublings from 1 to MODEL_MAX_BYTES */
 };
 
-/* One collective, for one or more numbers of ranks and kernels, at sizes from min_bytes to
- * max_bytes. */
+/* One collective, for one or more numbers of ranks, systems, kernels and sizes. */
 typedef struct question {
+    request flags;
     model_query query;           /* its `ranks` is group_sizes[0] */
     int group_sizes[MAX_GROUPS]; /* the values of --ranks */
     size_t group_count;
     model_kernel kernels[KERNEL_COUNT]; /* the values of --kernel */
     size_t kernel_count;
-    int *accelerators; /* from --rank-list, or NULL */
+    int *accelerators; /* from --rank-list, or NULL; the caller frees both */
     double *traffic;   /* the matrix of --traffic, or NULL */
-    int64_t min_bytes;
-    int64_t max_bytes;
-    int step_factor;
+    int64_t sizes_bytes[MAX_SIZES];
+    size_t size_count;
+    int64_t max_bytes; /* where the sweep was asked to end */
 } question;
 
-/* Call question_clear() afterwards, even if this fails. */
-bool question_from_flags(question *self, const predict_flags *flags, model_error *error);
-void question_clear(question *self);
+/* With --batch, only `flags` is set. */
+void question_parse(question *self, int argc, char **argv);
 
 #endif

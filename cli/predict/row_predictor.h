@@ -1,28 +1,30 @@
-/* Predicts the rows of CSV files, and keeps count of those that it cannot. */
+/* Predicts the rows of CSV files, for `predict --batch` and `validate`. */
 #ifndef FLITWISE_CLI_ROW_PREDICTOR_H
 #define FLITWISE_CLI_ROW_PREDICTOR_H
 
-#include "common/row_causes.h"
-#include "common/systems.h"
-#include "measure/timings/measurement.h"
 #include "report/curve_set.h"
+#include "request/batch.h"
+#include "request/request.h"
 
 typedef struct row_predictor {
     const char *system; /* overrides each row's; may be NULL */
+    bool compares;      /* rows whose timings cannot be scored count as not predicted */
+    bool keeps_curves;  /* for --report */
     open_cache systems;
     row_causes unpredicted;
-    curve_set *curves; /* if not NULL, each predicted row is added for --report */
-    bool compares;     /* rows whose timings cannot be scored count as not predicted */
+    curve_set curves;
 } row_predictor;
 
-/* Fails if `system` cannot be opened. Finish the predictor either way. */
-bool row_predictor_start(row_predictor *self, const char *system, const option_values *settings,
-                         model_error *error);
+/* Set the first three members beforehand. It ends the program if `system` cannot be opened. */
+void row_predictor_start(row_predictor *self, const option_values *settings);
 void row_predictor_finish(row_predictor *self);
 
 /* Returns the system used, and names it in row->system. If it cannot predict, it notes the cause
  * and returns NULL. */
 const model_system *row_predictor_predict(row_predictor *self, measurement *row,
                                           model_prediction *prediction);
+
+/* Prints each row of --batch with its prediction. Returns the exit status. */
+int predict_batch(const request *flags);
 
 #endif

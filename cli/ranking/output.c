@@ -1,17 +1,12 @@
-#include "output.h"
+#include "ranking/output.h"
 
 #include "measure/support/allocate.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum {
-    LINE_WIDTH = 96
-};
-
-void put_word(json_t *row, const char *key, model_vocabulary vocabulary, int value)
-{
-    json_put_text(row, key, model_word(vocabulary, value));
-}
+#define LINE_WIDTH 96
 
 void put_bytes(json_t *row, const char *key, double bytes)
 {
@@ -21,31 +16,32 @@ void put_bytes(json_t *row, const char *key, double bytes)
         json_put_number(row, key, bytes);
 }
 
-static model_shape shape_of(const model_transformer *model)
+static json_t *field_json(const input_field *field, const void *value)
 {
-    model_shape shape = MODEL_SHAPE_INIT;
-    model_transformer_shape(model, &shape);
-    return shape;
+    if (field->kind == INPUT_TEXT)
+        return json_text(*(const char *const *)value);
+    if (field->kind != INPUT_WORD && field->kind != INPUT_COUNT)
+        return json_number_or_null(*(const double *)value != 0 ? *(const double *)value : NAN);
+    int number = *(const int *)value;
+    if (field->kind == INPUT_COUNT)
+        return number >= field->minimum ? json_integer(number) : json_null();
+    const char *word = model_word(field->vocabulary, number);
+    if (field->vocabulary == MODEL_WORDS_ZERO)
+        return json_integer(strtol(word, NULL, 10));
+    return number || field->vocabulary != MODEL_WORDS_TOGGLE ? json_text(word) : json_null();
 }
 
-json_t *model_json(const model_transformer *model)
+void put_fields(json_t *row, const input_field *fields, const void *record, size_t end_offset)
 {
-    model_shape shape = shape_of(model);
-    json_t *notes = json_array();
-    for (size_t i = 0; model_transformer_note(model, i); i++)
-        json_array_append_new(notes, json_text(model_transformer_note(model, i)));
-    return json_pack("{so sI sI si si si si si si si si so}", "model_type",
-                     json_text(shape.model_type), "parameters", (json_int_t)shape.parameters,
-                     "active_parameters", (json_int_t)shape.active_parameters, "layers",
-                     shape.layers, "expert_layers", shape.expert_layers, "hidden_size",
-                     shape.hidden_size, "heads", shape.heads, "kv_heads", shape.kv_heads,
-                     "vocabulary", shape.vocabulary, "experts", shape.experts, "experts_per_token",
-                     shape.experts_per_token, "notes", notes);
+    for (const input_field *field = fields; field->name; field++)
+        if (field->offset < end_offset)
+            json_object_set_new(row, field->name,
+                                field_json(field, (const char *)record + field->offset));
 }
 
-json_t *collective_row(const model_collective *call)
+void add_collective_row(json_t *rows, const model_collective *call)
 {
-    json_t *row = json_object();
+    json_t *row = json_add_row(rows);
     put_word(row, "dimension", MODEL_WORDS_DIMENSION, call->dimension);
     json_put_text(row, "purpose", call->purpose);
     put_word(row, "op", MODEL_WORDS_OP, call->op);
@@ -58,31 +54,70 @@ json_t *collective_row(const model_collective *call)
     json_put_number(row, "time_s", call->time_s);
     json_put_number(row, "total_s", call->total_s);
     json_put_number(row, "exposed_s", call->exposed_s);
-    return row;
 }
 
-void print_text(const char *before, const char *text, const char *after)
+static json_t *model_json(const model_transformer *model, model_shape shape)
 {
-    json_t *utf8 = json_text(text);
-    fputs(before, stdout);
-    print_plain(stdout, json_string_value(utf8));
-    fputs(after, stdout);
-    json_decref(utf8);
-}
-
-void print_model(const model_transformer *model)
-{
-    model_shape shape = shape_of(model);
-    print_text("", shape.model_type, ", ");
-    printf("%s billion parameters", number_text((double)shape.parameters / 1e9).text);
-    if (shape.experts)
-        printf(" (%s billion active)", number_text((double)shape.active_parameters / 1e9).text);
-}
-
-void print_model_notes(const model_transformer *model)
-{
+    json_t *notes = json_array();
     for (size_t i = 0; model_transformer_note(model, i); i++)
-        print_text("  Note: ", model_transformer_note(model, i), "\n");
+        json_array_append_new(notes, json_text(model_transformer_note(model, i)));
+    return json_pack("{so sI sI si si si si si si si si so}", "model_type",
+                     json_text(shape.model_type), "parameters", (json_int_t)shape.parameters,
+                     "active_parameters", (json_int_t)shape.active_parameters, "layers",
+                     shape.layers, "expert_layers", shape.expert_layers, "hidden_size",
+                     shape.hidden_size, "heads", shape.heads, "kv_heads", shape.kv_heads,
+                     "vocabulary", shape.vocabulary, "experts", shape.experts, "experts_per_token",
+                     shape.experts_per_token, "notes", notes);
+}
+
+void ranking_print_data(const ranking *self, json_t *document)
+{
+    json_t *whole = json_pack("{so}", "model", model_json(self->model, self->shape));
+    json_object_update_new(whole, document);
+    if (self->flags.format == FORMAT_JSON) {
+        json_print(stdout, whole);
+    } else {
+        for (size_t i = 0; model_transformer_note(self->model, i); i++)
+            warn_user("%s", model_transformer_note(self->model, i)); /* CSV has no place for it */
+        print_members_as_csv(json_object_get(whole, "layouts"));
+    }
+    json_decref(whole);
+}
+
+void print_heading(const ranking *self, const char *job)
+{
+    short_text active = number_text((double)self->shape.active_parameters / 1e9);
+    print_line("%s, %s billion parameters%s%s", self->shape.model_type,
+               number_text((double)self->shape.parameters / 1e9).text,
+               self->shape.experts ? lasting_text(" (%s billion active)", active.text) : "", job);
+    for (size_t i = 0; model_transformer_note(self->model, i); i++)
+        print_line("  Note: %s", model_transformer_note(self->model, i));
+}
+
+void print_page_notes(FILE *out, const ranking *self)
+{
+    for (size_t i = 0; model_transformer_note(self->model, i); i++)
+        html_element(out, "aside", "Note: %s", model_transformer_note(self->model, i));
+}
+
+static bool is_filled(const json_t *rows, const char *key)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *cell = json_object_get(json_array_get(rows, i), key);
+        if (json_is_string(cell) || json_number_value(cell) > 0)
+            return true;
+    }
+    return false;
+}
+
+void print_layouts(const char *title, const table_column *columns, size_t count, json_t *rows)
+{
+    table_column *shown = allocate(count, sizeof *shown);
+    for (size_t i = 0; i < count; i++)
+        if (is_filled(rows, columns[i].key))
+            shown[i] = columns[i];
+    print_section(title, shown, count, rows);
+    free(shown);
 }
 
 void print_collectives(const char *title, json_t *rows)
@@ -95,12 +130,6 @@ void print_collectives(const char *title, json_t *rows)
         {"total_s", "total", STYLE_SECONDS}, {"exposed_s", "exposed", STYLE_SECONDS},
     };
     print_section(title, columns, COUNT_OF(columns), rows);
-}
-
-void print_flags(const char *title, const char *flags)
-{
-    printf("\n%s\n", title);
-    print_arguments(flags);
 }
 
 void print_arguments(const char *flags)
@@ -122,21 +151,4 @@ void print_arguments(const char *flags)
         flags += length + (next != NULL);
     }
     putchar('\n');
-}
-
-void print_ranking_csv(const model_transformer *model, json_t *rows)
-{
-    for (size_t i = 0; model_transformer_note(model, i); i++)
-        warn_user("%s", model_transformer_note(model, i));
-    table_column columns[MAX_COLUMNS];
-    size_t count = 0;
-    const char *key;
-    json_t *value;
-    json_object_foreach(json_array_get(rows, 0), key, value)
-    {
-        if (count < MAX_COLUMNS)
-            columns[count++] = (table_column){key, NULL, STYLE_TEXT};
-    }
-    table_print(stdout, FORMAT_CSV, columns, count, rows);
-    json_decref(rows);
 }

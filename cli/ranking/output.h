@@ -1,37 +1,29 @@
-/* What `plan` and `serve` print alike. */
+/* What `plan` and `serve` print alike. Every format starts from JSON rows. */
 #ifndef FLITWISE_CLI_RANKING_OUTPUT_H
 #define FLITWISE_CLI_RANKING_OUTPUT_H
 
-#include "common/table.h"
-
-enum {
-    MAX_COLUMNS = 96
-};
-
-void put_word(json_t *row, const char *key, model_vocabulary vocabulary, int value);
+#include "ranking/ranking.h"
 
 /* A whole number, unless it is too large for one. */
 void put_bytes(json_t *row, const char *key, double bytes);
 
-json_t *model_json(const model_transformer *model);
-json_t *collective_row(const model_collective *call);
+/* Sets a member for each field that starts before `end_offset`. One that is not set is null. */
+void put_fields(json_t *row, const input_field *fields, const void *record, size_t end_offset);
 
-/* Prints text from a user's file or command line, with '?' for bytes that are not UTF-8. */
-void print_text(const char *before, const char *text, const char *after);
+void add_collective_row(json_t *rows, const model_collective *call);
 
-/* Starts a line with the model's type and size. */
-void print_model(const model_transformer *model);
-void print_model_notes(const model_transformer *model);
+/* Prints `document`, after the model, as JSON, or its "layouts" as CSV, and releases it. */
+void ranking_print_data(const ranking *self, json_t *document);
 
-/* Prints rows of collective_row(), and releases them. */
+/* Prints the model's type and size, followed by `job` on the same line, and the notes on it. */
+void print_heading(const ranking *self, const char *job);
+void print_page_notes(FILE *out, const ranking *self);
+
+/* These release their rows. The first leaves out each column that has only zeros or blanks. */
+void print_layouts(const char *title, const table_column *columns, size_t count, json_t *rows);
 void print_collectives(const char *title, json_t *rows);
 
 /* Lines break between flags, so that they can be pasted into a shell. */
 void print_arguments(const char *flags);
-void print_flags(const char *title, const char *flags);
-
-/* A column for each member of the first row. It releases the rows. The notes on the model go to
- * standard error, since CSV has no place for them. */
-void print_ranking_csv(const model_transformer *model, json_t *rows);
 
 #endif

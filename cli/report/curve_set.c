@@ -1,8 +1,8 @@
 #include "report/curve_set.h"
 
 #include "measure/support/allocate.h"
-#include "measure/support/units.h"
 #include "measure/timings/measurement_csv.h"
+#include "report/plot.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,17 +11,10 @@
 enum {
     MAX_CURVES = 5000,
     MAX_POINTS_OF_A_CURVE = 1000,
-    MAX_POINTS = 200000
+    MAX_POINTS = 200000,
+    MAX_DRAWN_CURVES = 100,
+    MAX_DOTS = 10000 /* in the chart of measured over predicted time */
 };
-
-static void print_title(FILE *out, const measurement *row)
-{
-    const model_query *query = &row->query;
-    fprintf(out, "%s on %s", model_word(MODEL_WORDS_OP, (int)query->op),
-            count_text(query->ranks, "rank").text);
-    if (query->nodes > 0)
-        fprintf(out, " over %s", count_text(query->nodes, "node").text);
-}
 
 static bool is_detail(int column)
 {
@@ -35,7 +28,10 @@ static char *key_of(const measurement *row)
     char *key = NULL;
     size_t length = 0;
     FILE *out = must_have(open_memstream(&key, &length));
-    print_title(out, row);
+    fprintf(out, "%s on %s", model_word(MODEL_WORDS_OP, (int)row->query.op),
+            count_text(row->query.ranks, "rank").text);
+    if (row->query.nodes > 0)
+        fprintf(out, " over %s", count_text(row->query.nodes, "node").text);
     putc('\n', out);
     const char *separator = "";
     for (int i = 0; i < COLUMN_COUNT; i++) {
@@ -51,18 +47,6 @@ static char *key_of(const measurement *row)
     return must_have(key);
 }
 
-static void start_curve(curve_set *self, const measurement *row, const char *key)
-{
-    char *title = must_have(strdup(key));
-    char *detail = strchr(title, '\n');
-    *detail++ = '\0';
-    size_series series = {.name = "predicted",
-                          .bus_factor = model_bus_factor(row->query.op, row->query.ranks),
-                          .is_link = row->layer == LAYER_VERBS || row->layer == LAYER_CUDA};
-    self->curves = grow(self->curves, self->count, sizeof *self->curves);
-    self->curves[self->count++] = (titled_curve){title, detail, series, 0};
-}
-
 /* The series that the row belongs to, which may be new; NULL if a limit has been reached. */
 static size_series *series_of(curve_set *self, const measurement *row)
 {
@@ -70,9 +54,16 @@ static size_series *series_of(curve_set *self, const measurement *row)
         return NULL;
     char *key = key_of(row);
     size_t position = name_list_position(&self->keys, key);
-    if (position == self->count)
-        start_curve(self, row, key);
-    free(key);
+    if (position == self->count) {
+        char *detail = strchr(key, '\n');
+        *detail++ = '\0';
+        size_series added = {"predicted", model_bus_factor(row->query.op, row->query.ranks),
+                             .is_link = layer_is_link(row->layer)};
+        self->curves = grow(self->curves, self->count, sizeof *self->curves);
+        self->curves[self->count++] = (titled_curve){key, detail, added, 0};
+    } else {
+        free(key);
+    }
     size_series *series = &self->curves[position].series;
     return series->count < MAX_POINTS_OF_A_CURVE ? series : NULL;
 }
@@ -142,4 +133,99 @@ void curve_set_clear(curve_set *self)
     free(self->curves);
     name_list_clear(&self->keys);
     *self = (curve_set){0};
+}
+
+static void print_dropped_rows(FILE *out, const curve_set *set)
+{
+    if (set->dropped_rows > 0)
+        html_element(out, "aside", "%s did not fit in the charts.",
+                     count_text((double)set->dropped_rows, "row").text);
+}
+
+/* Picks one point from each block of `stride`, at a pseudo-random offset. A fixed offset would pick
+ * the same few sizes from every curve when curves are equally long. */
+static bool is_sampled(size_t position, size_t stride)
+{
+    uint32_t hash = (uint32_t)(position / stride) * 0x9e3779b1U;
+    return position % stride == (hash >> 16) % stride;
+}
+
+/* Fits the axes to the points that are sampled or, with `draws`, draws them. Returns whether any
+ * lacks an interval. */
+static bool visit_residuals(plot *chart, const curve_set *set, size_t stride, bool draws)
+{
+    bool lacks_an_interval = false;
+    size_t seen = 0;
+    for (const titled_curve *curve = set->curves; curve < set->curves + set->count; curve++) {
+        for (size_t i = 0; i < curve->series.count; i++) {
+            const size_point *at = &curve->series.points[i];
+            if (!is_sampled(seen++, stride) || at->measured_s <= 0 || at->predicted_s <= 0)
+                continue;
+            double ratio = at->measured_s / at->predicted_s;
+            bool is_covered = at->measured_s >= at->low_s && at->measured_s <= at->high_s;
+            const char *colour = is_covered ? series_colour(0) : ALERT_COLOUR;
+            lacks_an_interval |= !has_interval(at);
+            if (draws) {
+                plot_dot(chart, at->bytes, ratio, 2.5, has_interval(at) ? colour : TEXT_COLOUR,
+                         "%.2f x at %s: %s; %.200s", ratio, bytes_text(at->bytes).text,
+                         curve->title, curve->detail);
+            } else {
+                axis_include(&chart->x, at->bytes);
+                axis_include(&chart->y, ratio);
+            }
+        }
+    }
+    return lacks_an_interval;
+}
+
+void print_residual_section(FILE *out, const curve_set *set)
+{
+    const box area = {LEFT_MARGIN, 10, PAGE_WIDTH - LEFT_MARGIN - RIGHT_MARGIN, 260};
+    plot chart = {
+        out, PAGE_WIDTH, 0, area, TICKS_HEIGHT, .x.kind = AXIS_BYTES, .y.kind = AXIS_RATIO};
+    size_t stride = set->point_count / MAX_DOTS + 1;
+    bool lacks_an_interval = visit_residuals(&chart, set, stride, false);
+    if (chart.y.max == 0)
+        return;
+    html_element(out, "h2", "Measured over predicted time");
+    html_element(out, "aside", "Above the line, the cluster was slower than predicted.");
+    if (stride > 1)
+        html_element(out, "aside", "One timing in %zu is drawn.", stride);
+    print_dropped_rows(out, set);
+    plot_add_legend(&chart, "within its 80% interval", series_colour(0), MARK_DOT);
+    plot_add_legend(&chart, "outside it", ALERT_COLOUR, MARK_DOT);
+    if (lacks_an_interval)
+        plot_add_legend(&chart, "has no interval", TEXT_COLOUR, MARK_DOT);
+    axis_include(&chart.y, 1);
+    plot_start(&chart, "Measured over predicted time");
+    double y = axis_px(&chart.y, 1);
+    svg_line(out, area.left, y, area.left + area.width, y, TEXT_COLOUR);
+    visit_residuals(&chart, set, stride, true);
+    plot_end(&chart);
+}
+
+static void print_curve(FILE *out, const titled_curve *curve)
+{
+    html_element(out, "h3", "%s", curve->title);
+    if (curve->mean_error > 0)
+        html_element(out, "aside", "%s%smean error %s", curve->detail, curve->detail[0] ? "; " : "",
+                     percent_text(curve->mean_error).text);
+    else
+        html_element(out, "aside", "%s", curve->detail);
+    fputs("<figure>\n", out);
+    size_charts_draw(out, &curve->series, 1, 0, true);
+    fputs("</figure>\n", out);
+}
+
+void print_curves_section(FILE *out, const curve_set *set)
+{
+    if (set->count == 0)
+        return;
+    html_element(out, "h2", "Each curve%s",
+                 set->curves->mean_error > 0 ? ", from the furthest off its prediction" : "");
+    if (set->count > MAX_DRAWN_CURVES)
+        html_element(out, "aside", "The first %d of %zu curves.", MAX_DRAWN_CURVES, set->count);
+    print_dropped_rows(out, set);
+    for (size_t i = 0; i < set->count && i < MAX_DRAWN_CURVES; i++)
+        print_curve(out, &set->curves[i]);
 }

@@ -4,9 +4,7 @@
 
 #include "measure/support/names.h"
 #include "measure/timings/measurement.h"
-#include "report/size_series.h"
-
-#include <stdio.h>
+#include "report/charts.h"
 
 typedef struct titled_curve {
     char *title;        /* "all_reduce on 16 ranks over 2 nodes" */

@@ -1,7 +1,7 @@
 #include "report/page.h"
 
+#include "common/messages.h"
 #include "common/program.h"
-#include "common/table.h"
 #include "common/whole_output.h"
 #include "measure/support/allocate.h"
 
@@ -10,6 +10,7 @@
 #include <strings.h>
 
 enum {
+    MAX_TEXT_BYTES = 1 << 16,
     MAX_TABLE_ROWS = 500,
     LONG_CELL_BYTES = 24
 };
@@ -49,6 +50,27 @@ typedef struct page {
     const void *context;
 } page;
 
+void html_text(FILE *out, const char *text)
+{
+    json_t *utf8 = json_text(text); /* a file's name may not be valid UTF-8 */
+    for (const char *c = json_string_value(utf8); *c; c++) {
+        if (strchr("&<>\"'", *c))
+            fprintf(out, "&#%d;", *c);
+        else
+            putc((unsigned char)*c < ' ' ? ' ' : *c, out);
+    }
+    json_decref(utf8);
+}
+
+void html_element(FILE *out, const char *tag, const char *format, ...)
+{
+    char text[MAX_TEXT_BYTES];
+    FORMAT_INTO(text, sizeof text, format);
+    fprintf(out, "<%s>", tag);
+    html_text(out, text);
+    fprintf(out, "</%s>\n", tag);
+}
+
 bool is_page_name(const char *path)
 {
     const char *suffix = strrchr(path, '.');
@@ -72,7 +94,7 @@ void page_command(FILE *out, const char *command)
     while (*command) {
         size_t length = strcspn(command, " ");
         fputs("<span>", out);
-        html_part(out, command, command + length);
+        html_text(out, lasting_text("%.*s", (int)length, command));
         fputs(command[length] ? "</span> " : "</span>", out);
         command += length + (command[length] != '\0');
     }

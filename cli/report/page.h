@@ -3,7 +3,6 @@
 #define FLITWISE_REPORT_PAGE_H
 
 #include "common/table.h"
-#include "report/html.h"
 
 /* The option_spec of --report, given a `const char **`. */
 #define REPORT_OPTION(target)                                                                      \
@@ -15,6 +14,11 @@ bool is_page_name(const char *path);
 
 /* Checks the path of --report before any work is done. NULL, for no page, passes. */
 bool page_check_path(const char *path, model_error *error);
+
+/* Any text that may come from a user goes through these two, which escape it. The second writes
+ * <tag>text</tag>. */
+void html_text(FILE *out, const char *text);
+PRINTF_LIKE(3) void html_element(FILE *out, const char *tag, const char *format, ...);
 
 typedef void page_printer(FILE *out, const void *context);
 

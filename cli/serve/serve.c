@@ -1,11 +1,9 @@
-#include "commands.h"
+#include "serve.h"
 
-#include "common/messages.h"
-#include "common/run_batch.h"
-#include "common/run_reader.h"
+#include "commands.h"
 #include "measure/support/allocate.h"
-#include "ranking/measured.h"
-#include "serve_output.h"
+
+#include <math.h>
 
 static const char description[] =
     "Ranks the ways to serve a model, by output tokens a second for each GPU. What you\n"
@@ -14,112 +12,213 @@ static const char description[] =
     "      --input-tokens 2000 --output-tokens 500 --max-tpot 50ms\n"
     "  flitwise serve --batch runs.csv --format csv";
 
-static const table_column added_columns[] = {
-    {"predicted_ttft_ms", "predicted_ttft_ms", STYLE_NUMBER},
-    {"predicted_tpot_ms", "predicted_tpot_ms", STYLE_NUMBER},
-    {"low_tpot_ms", "low_tpot_ms", STYLE_NUMBER},
-    {"high_tpot_ms", "high_tpot_ms", STYLE_NUMBER},
-    {"predicted_output_tokens_per_s", "predicted_output_tokens_per_s", STYLE_NUMBER},
-    {"fits", "fits", STYLE_TEXT},
+static const table_column batch_columns[] = {
+    {"predicted_ttft_ms", .style = STYLE_NUMBER},
+    {"predicted_tpot_ms", .style = STYLE_NUMBER},
+    {"low_tpot_ms", .style = STYLE_NUMBER},
+    {"high_tpot_ms", .style = STYLE_NUMBER},
+    {"predicted_output_tokens_per_s", .style = STYLE_NUMBER},
+    {"fits", .style = STYLE_TEXT},
 };
 
-static bool predict_row(const void *record, const opened_run *run, void *context,
-                        row_result *result, model_error *error)
+static bool predict_row(const void *record, const opened_run *run, row_result *result,
+                        model_error *error)
 {
-    serving_run row = *(const serving_run *)record;
-    row.service.measured = context;
+    const serving_run *row = record;
     model_serving found = MODEL_SERVING_INIT;
-    if (model_serving_predict(run->system, run->model, &row.service, &row.deployment, &found,
+    if (model_serving_predict(run->system, run->model, &row->service, &row->deployment, &found,
                               error) != MODEL_OK)
         return false;
     *result = (row_result){{found.ttft_s * 1e3, found.tpot_s * 1e3, found.low_tpot_s * 1e3,
                             found.high_tpot_s * 1e3, found.tokens_per_s, found.fits},
                            {found.broken_rule}};
-    if (!row.service.concurrency)
-        result->notes[found.broken_rule != NULL] =
+    if (!row->service.concurrency)
+        result->notes[1] =
             "with no concurrency, it is timed at the most that fits and meets the targets";
     return true;
 }
 
-static int print_batch(const ranking_request *flags, model_runs *measured)
-{
-    const serving_run defaults = SERVING_RUN_INIT;
-    record_format format = serving_run_format(&defaults, false);
-    return run_batch_print(&(run_batch){flags->batch, &flags->systems, flags->model, flags->format,
-                                        &format, added_columns, COUNT_OF(added_columns),
-                                        predict_row, measured});
-}
-
-static bool has_time(const void *record)
+static bool add_measured(const void *record, const opened_run *run, void *context,
+                         model_error *error)
 {
     const serving_run *row = record;
-    return row->ttft_s + row->tpot_s + row->tokens_per_s != 0;
+    return row->ttft_s + row->tpot_s + row->tokens_per_s == 0 ||
+           model_runs_add_serving(ranking_runs_for(context, run), run->system, run->model,
+                                  &row->service, &row->deployment, row->ttft_s, row->tpot_s,
+                                  row->tokens_per_s, error) == MODEL_OK;
 }
 
-static model_status add_serving(model_runs *runs, const void *record, const opened_run *run,
-                                model_error *error)
+served served_at(const serve_search *search, size_t index)
 {
-    const serving_run *row = record;
-    return model_runs_add_serving(runs, run->system, run->model, &row->service, &row->deployment,
-                                  row->ttft_s, row->tpot_s, row->tokens_per_s, error);
+    served one = {MODEL_DEPLOYMENT_INIT, MODEL_SERVING_INIT};
+    model_serving_plan_deployment(search->plan, index, &one.layout, &one.serving);
+    return one;
 }
 
-/* The flags' system, model and service stand for the cells that the file leaves out. */
-static bool read_measured(const serve_request *request, model_runs *runs, model_error *error)
+static void put_times(json_t *row, const model_serving *serving)
 {
-    serving_run defaults = SERVING_RUN_INIT;
-    defaults.names = flags_names(&request->flags);
-    defaults.service = request->service;
-    measured_file file = {serving_run_format(&defaults, true),
-                          "ttft_ms, tpot_ms or output_tokens_per_s", has_time, add_serving};
-    return measured_read(&request->flags, &file, runs, error);
-}
-
-static int print_ranking(const serve_request *request)
-{
-    const ranking_request *flags = &request->flags;
-    int status = STATUS_OK;
-    model_error error;
-    serve_result result;
-    if (!serve_result_compute(request, &result, &error) ||
-        (flags->report && !serve_page_write(flags->report, &result, &error))) {
-        status = complain("%s", error.message);
-    } else if (flags->format == FORMAT_JSON) {
-        json_t *document = serve_document(&result, flags->explain);
-        json_print(stdout, document);
-        json_decref(document);
-    } else if (flags->format == FORMAT_CSV) {
-        print_serve_csv(&result);
-    } else {
-        print_serve_tables(&result, flags->explain);
+    static const model_dimension dimensions[] = {MODEL_DIMENSION_TP, MODEL_DIMENSION_EP,
+                                                 MODEL_DIMENSION_PP};
+    json_put_integer(row, "concurrency", serving->concurrency);
+    json_put_number(row, "ttft_s", serving->ttft_s);
+    json_put_number(row, "tpot_s", serving->tpot_s);
+    json_put_number(row, "low_tpot_s", serving->low_tpot_s);
+    json_put_number(row, "high_tpot_s", serving->high_tpot_s);
+    put_word(row, "evidence", MODEL_WORDS_EVIDENCE, serving->evidence);
+    json_put_number(row, "tokens_per_s", serving->tokens_per_s);
+    json_put_number(row, "tokens_per_s_per_gpu", serving->tokens_per_s_per_gpu);
+    json_put_number(row, "million_tokens_cost",
+                    serving->million_tokens_cost > 0 ? serving->million_tokens_cost : NAN);
+    json_put_number(row, "running", serving->running);
+    json_put_number(row, "decode_s", serving->decode_s);
+    json_put_number(row, "interruption_s", serving->interruption_s);
+    for (size_t i = 0; i < COUNT_OF(dimensions); i++) {
+        const char *word = model_word(MODEL_WORDS_DIMENSION, dimensions[i]);
+        char key[32];
+        snprintf(key, sizeof key, "%s_traffic_s", word);
+        json_put_number(row, key, serving->traffic_s[dimensions[i]]);
+        snprintf(key, sizeof key, "%s_sent_bytes", word);
+        json_put_number(row, key, serving->sent_bytes[dimensions[i]]);
     }
-    serve_result_free(&result);
-    return status;
+    put_bytes(row, "transfer_bytes", serving->transfer_bytes);
+    json_put_number(row, "transfer_s", serving->transfer_s);
+    json_put_number(row, "balanced_ratio", serving->balanced_ratio);
+}
+
+static void put_command(json_t *row, const char *key, const serve_search *search, size_t index,
+                        model_phase phase)
+{
+    model_error line;
+    size_t length =
+        model_serving_plan_command(search->plan, index, phase, line.message, sizeof line.message);
+    json_put_text(row, key, length ? line.message : NULL);
+}
+
+json_t *deployment_row(const serve_search *search, size_t index)
+{
+    served one = served_at(search, index);
+    const model_serving *serving = &one.serving;
+    json_t *row =
+        json_pack("{so sI}", "system", json_text(search->on.label), "rank", (json_int_t)index + 1);
+    put_fields(row, deployment_fields, &one.layout, sizeof one.layout);
+    put_times(row, serving);
+    json_put_integer(row, "max_requests", serving->max_requests);
+    put_bytes(row, "weights_bytes", serving->weights_bytes);
+    put_bytes(row, "buffers_bytes", serving->buffers_bytes);
+    put_bytes(row, "cache_bytes", serving->cache_bytes);
+    put_bytes(row, "request_bytes", serving->request_bytes);
+    put_bytes(row, "memory_limit_bytes", search->service.memory_limit_bytes);
+    put_bytes(row, "excess_bytes", serving->excess_bytes);
+    json_object_set_new(row, "fits", json_boolean(serving->fits));
+    json_put_number(row, "target_miss_fraction", serving->target_miss);
+    json_object_set_new(row, "tied", json_boolean(serving->tied));
+    json_put_integer(row, "idle_gpus", serving->idle_gpus);
+    json_put_text(row, "broken_rule", serving->broken_rule);
+    put_command(row, "command", search, index, MODEL_PHASE_DECODE);
+    put_command(row, "prefill_command", search, index, MODEL_PHASE_PREFILL);
+    return row;
+}
+
+json_t *phase_rows(const serve_search *search, size_t index, model_phase phase)
+{
+    json_t *rows = json_array();
+    model_collective call = MODEL_COLLECTIVE_INIT;
+    for (size_t i = 0;
+         model_serving_plan_collective(search->plan, index, phase, i, &call) == MODEL_OK; i++)
+        add_collective_row(rows, &call);
+    return rows;
+}
+
+static json_t *deployment_json(const serve_search *search, size_t index, bool explains)
+{
+    json_t *row = deployment_row(search, index);
+    if (explains) {
+        json_object_set_new(row, "collectives", phase_rows(search, index, MODEL_PHASE_DECODE));
+        json_object_set_new(row, "prefill_collectives",
+                            phase_rows(search, index, MODEL_PHASE_PREFILL));
+    }
+    return row;
+}
+
+static json_t *serve_document(const serve_result *result)
+{
+    bool explains = result->ranking.flags.explain;
+    json_t *layouts = json_array();
+    json_t *systems = json_array();
+    for (const serve_search *at = result->searches; at < result->searches + result->count; at++) {
+        for (size_t i = 0; i < at->shown; i++)
+            json_array_append_new(layouts, deployment_json(at, i, explains));
+        json_t *summary = json_add_row(systems);
+        json_put_text(summary, "system", at->on.label);
+        json_put_integer(summary, "searched", (json_int_t)model_serving_plan_searched(at->plan));
+        json_put_integer(summary, "ranked", (json_int_t)model_serving_plan_count(at->plan));
+        json_object_set_new(summary, "best", deployment_json(at, 0, explains));
+    }
+    json_t *service = json_object();
+    put_fields(service, service_fields, &result->searches->service, sizeof(model_service));
+    json_object_del(service, "memory_limit_bytes"); /* each system has its own */
+    return json_pack("{so so so}", "service", service, "layouts", layouts, "systems", systems);
+}
+
+static void search_and_print(serve_result *result, const model_service *service,
+                             const model_deployment *given)
+{
+    ranking *self = &result->ranking;
+    ranking_open(self);
+    for (; result->count < self->flags.case_count; result->count++) {
+        serve_search *search = &result->searches[result->count];
+        *search = (serve_search){self->flags.cases[result->count], .service = MODEL_SERVICE_INIT};
+        model_error error;
+        if (model_serving_plan_search(search->on.system, self->model, service, given, &search->plan,
+                                      &error) != MODEL_OK)
+            die("%s", error.message);
+        model_serving_plan_service(search->plan, &search->service);
+        size_t ranked = model_serving_plan_count(search->plan);
+        search->shown = ranked < self->top ? ranked : self->top;
+        search->best_row = deployment_row(search, 0);
+    }
+    request_write_page(&self->flags,
+                       lasting_text("Serving %.100s on %s, %d tokens in and %d out",
+                                    self->shape.model_type, count_text(service->gpus, "GPU").text,
+                                    service->input_tokens, service->output_tokens),
+                       print_serve_page, result);
+    if (self->flags.format == FORMAT_TABLE)
+        print_serve_tables(result);
+    else
+        ranking_print_data(self, serve_document(result));
+    for (size_t i = 0; i < result->count; i++) {
+        json_decref(result->searches[i].best_row);
+        model_serving_plan_close(result->searches[i].plan);
+    }
 }
 
 int serve_command(int argc, char **argv)
 {
-    serve_request request = {.service = MODEL_SERVICE_INIT, .given = MODEL_DEPLOYMENT_INIT};
-    ranking_command command = {
-        .usage = "flitwise serve --system NAME --model FILE --gpus N --input-tokens N "
-                 "--output-tokens N [OPTION]...",
-        .description = description,
-        .job_fields = service_fields,
-        .job = &request.service,
-        .layout_fields = deployment_fields,
-        .layout = &request.given};
+    const ranking_command command = {"flitwise serve --system NAME --model FILE --gpus N "
+                                     "--input-tokens N --output-tokens N [OPTION]...",
+                                     description,
+                                     service_fields,
+                                     deployment_fields,
+                                     "ttft_ms, tpot_ms or output_tokens_per_s",
+                                     add_measured,
+                                     batch_columns,
+                                     COUNT_OF(batch_columns),
+                                     predict_row};
+    serve_result result = {.count = 0};
+    ranking *self = &result.ranking;
+    ranking_parse(self, &command, argc, argv);
+    /* The flags' system, model and service stand for the cells that --measured leaves out. */
+    serving_run asked = {self->names, MODEL_SERVICE_INIT, .deployment = MODEL_DEPLOYMENT_INIT};
+    model_deployment given = MODEL_DEPLOYMENT_INIT;
+    ranking_read_fields(self, &asked.service, &given);
+    ranking_read_measured(self, serving_run_format(&asked, true));
+    serving_run blank = SERVING_RUN_INIT;
+    blank.service.measured = asked.service.measured = self->measured;
     int status = STATUS_OK;
-    if (!ranking_request_parse(&request.flags, &command, argc, argv, &status))
-        return status;
-    model_runs *measured = must_have(model_runs_create());
-    model_error error;
-    if (request.flags.measured && !read_measured(&request, measured, &error)) {
-        status = complain("%s", error.message);
-    } else {
-        request.service.measured = measured;
-        status =
-            request.flags.batch ? print_batch(&request.flags, measured) : print_ranking(&request);
-    }
-    model_runs_close(measured);
+    if (self->flags.batch)
+        status = ranking_print_batch(self, serving_run_format(&blank, false));
+    else
+        search_and_print(&result, &asked.service, &given);
+    ranking_close(self);
     return status;
 }

@@ -1,76 +1,79 @@
 /* `flitwise validate`: scores predictions against measured timings. */
 #include "commands.h"
 
-#include "common/messages.h"
 #include "measure/support/allocate.h"
-#include "measure/support/units.h"
 #include "measure/support/words.h"
 #include "measure/timings/measurement_csv.h"
-#include "report/page.h"
-#include "validation_output.h"
+#include "measure/timings/score.h"
+#include "predict/row_predictor.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct validate_flags {
-    const char *system;
-    option_values settings;
-    option_values groupings;
-    const char *format;
-    const char *report;
-    const char *max_error;
-    const char *max_large_error;
-    const char *max_many_nodes_error;
-    bool require_all;
-} validate_flags;
+enum {
+    NAME_COLUMN = 0,
+    FIRST_BAND_COLUMN = 4
+};
 
-/* What the errors must meet for the command to succeed. NaN is no limit. */
-typedef struct error_limits {
-    double max_error;
-    double max_large_error;
-    double max_many_nodes_error;
-    bool requires_all;
-} error_limits;
+static const table_column summary_columns[] = {
+    [NAME_COLUMN] = {"name", "", STYLE_TEXT},
+    {"runs", "runs", STYLE_NUMBER},
+    {"timings", "timings", STYLE_NUMBER},
+    {"mean_error_fraction", "error", STYLE_PERCENT},
+    [FIRST_BAND_COLUMN] = {"small_error_fraction", "small", STYLE_PERCENT},
+    {"middle_error_fraction", "middle", STYLE_PERCENT},
+    {"large_error_fraction", "large", STYLE_PERCENT},
+    {"bias_fraction", "bias", STYLE_SIGNED_PERCENT},
+    {"worst_error_fraction", "worst", STYLE_PERCENT},
+    {"coverage_fraction", "covered", STYLE_PERCENT},
+    {"median_high_over_low", "high/low", STYLE_TWO_DECIMALS},
+};
+
+/* What a mean error must meet for the command to succeed. */
+typedef struct error_limit {
+    const char *flag;
+    const char *what;
+    const char *text; /* as typed; NULL for no limit */
+    double value;
+} error_limit;
 
 typedef struct validation {
+    bool shows[SCORE_GROUPING_COUNT]; /* which groupings get a table */
     row_predictor predictor;
-    score *score;
+    score *scores;
 } validation;
 
-static bool parse_limit(const char *flag, const char *text, double *limit, model_error *error)
+static void parse_limit(error_limit *limit)
 {
-    *limit = NAN;
-    if (!text)
-        return true;
-    if (model_parse_quantity(MODEL_QUANTITY_NUMBER, text, limit, error) != MODEL_OK)
-        return error_prefix(error, "%s: ", flag);
-    return *limit < 1 || strchr(text, '%') ||
-           error_set(error, "%s: '%.80s' is ambiguous; write a percentage, such as 9%%", flag,
-                     text);
+    model_error error;
+    if (model_parse_quantity(MODEL_QUANTITY_NUMBER, limit->text, &limit->value, &error) != MODEL_OK)
+        die("--%s: %s", limit->flag, error.message);
+    if (limit->value >= 1 && !strchr(limit->text, '%'))
+        die("--%s: '%.80s' is ambiguous; write a percentage, such as 9%%", limit->flag,
+            limit->text);
 }
 
-static bool meets_limit(const char *what, double mean_error, double limit)
+static bool meets_limit(error_limit limit, double mean_error)
 {
-    if (isnan(limit) || mean_error <= limit)
+    if (!limit.text || mean_error <= limit.value)
         return true;
     if (isnan(mean_error))
-        complain("%s has a limit, but no timings to check it on", what);
+        complain("%s has a limit, but no timings to check it on", limit.what);
     else
-        complain("%s is %.2f%%, above the limit of %g%%", what, 100 * mean_error, 100 * limit);
+        complain("%s is %.2f%%, above the limit of %g%%", limit.what, 100 * mean_error,
+                 100 * limit.value);
     return false;
 }
 
-static int check_limits(const error_limits *limits, validation *self)
+static int check_limits(const validation *self, const error_limit *limits, bool requires_all)
 {
-    score_summary overall = score_overall(self->score);
-    bool passes = meets_limit("the mean error", overall.mean_error, limits->max_error);
-    passes &= meets_limit("the mean error from 64 MiB", overall.band_error[BAND_LARGE],
-                          limits->max_large_error);
-    passes &= meets_limit("the mean error from four nodes up", overall.many_nodes_error,
-                          limits->max_many_nodes_error);
-    if (limits->requires_all && self->predictor.unpredicted.rows > 0) {
+    score_summary overall = score_overall(self->scores);
+    bool passes = meets_limit(limits[0], overall.mean_error);
+    passes &= meets_limit(limits[1], overall.band_error[BAND_LARGE]);
+    passes &= meets_limit(limits[2], overall.many_nodes_error);
+    if (requires_all && self->predictor.unpredicted.rows > 0) {
         complain("%s could not be predicted",
                  count_text((double)self->predictor.unpredicted.rows, "row").text);
         passes = false;
@@ -89,7 +92,7 @@ static bool score_row(const measurement *row, void *context, model_error *error)
         return true;
     if (same_word(scored.system, model_system_name(system)))
         scored.system = model_system_name(system); /* DGX_H100 is dgx-h100 */
-    score_add(self->score, &scored, &prediction);
+    score_add(self->scores, &scored, &prediction);
     return true;
 }
 
@@ -115,66 +118,183 @@ static void warn_of_similar_runs(score *scores)
     free(runs);
 }
 
-static bool score_files(validation *self, const command_line *line, model_error *error)
-{
-    for (size_t i = 0; i < line->operand_count; i++)
-        if (!measurements_read_path(line->operands[i], score_row, self, error))
-            return false;
-    warn_of_similar_runs(self->score);
-    if (score_overall(self->score).timings > 0)
-        return true;
-    row_causes_complain(&self->predictor.unpredicted);
-    return error_set(error, "no row could be predicted");
-}
-
-static int validate(const validate_flags *flags, const command_line *line)
+static void score_files(validation *self, const command_line *line, const option_values *groupings)
 {
     model_error error;
-    validation_style style;
-    error_limits limits = {.requires_all = flags->require_all};
-    if (!validation_style_parse(&style, flags->format, &flags->groupings, &error) ||
-        !page_check_path(flags->report, &error) ||
-        !parse_limit("--max-error", flags->max_error, &limits.max_error, &error) ||
-        !parse_limit("--max-large-error", flags->max_large_error, &limits.max_large_error,
-                     &error) ||
-        !parse_limit("--max-many-nodes-error", flags->max_many_nodes_error,
-                     &limits.max_many_nodes_error, &error))
-        return complain("%s", error.message);
-    validation self = {.score = score_create()};
-    curve_set curves = {0};
-    bool ok = row_predictor_start(&self.predictor, flags->system, &flags->settings, &error);
-    self.predictor.compares = true;
-    self.predictor.curves = flags->report ? &curves : NULL;
-    ok = ok && score_files(&self, line, &error);
-    style.shows[SCORE_BY_KERNEL] |= flags->groupings.count == 0 && score_has_kernels(self.score);
-    ok = ok && (!flags->report ||
-                write_validation_page(flags->report, &style, self.score, &self.predictor, &error));
-    if (ok)
-        print_validation(&style, self.score, &self.predictor);
-    int status = ok ? check_limits(&limits, &self) : complain("%s", error.message);
-    row_predictor_finish(&self.predictor);
-    curve_set_clear(&curves);
-    score_free(self.score);
-    return status;
+    for (size_t i = 0; i < groupings->count; i++) {
+        int grouping = 0;
+        if (!parse_choice("grouping", groupings->items[i], grouping_words, COUNT_OF(grouping_words),
+                          &grouping, &error))
+            die("%s", error.message);
+        self->shows[grouping] = true;
+    }
+    for (size_t i = 0; i < line->operand_count; i++)
+        die_unless(measurements_read_path(line->operands[i], score_row, self, &error), &error);
+    warn_of_similar_runs(self->scores);
+    if (score_overall(self->scores).timings == 0) {
+        row_causes_print(&self->predictor.unpredicted, true);
+        die("no row could be predicted");
+    }
+    for (size_t i = 0; groupings->count == 0 && i < SCORE_GROUPING_COUNT; i++)
+        self->shows[i] =
+            i < SCORE_BY_EVIDENCE || (i == SCORE_BY_KERNEL && score_has_kernels(self->scores));
+    curve_set_sort(&self->predictor.curves);
+}
+
+/* Appends a row for each group to `rows`, and returns that array. */
+static json_t *add_summaries(json_t *rows, score *scores, score_grouping grouping)
+{
+    size_t count = 0;
+    score_summary *summaries = score_groups(scores, grouping, &count);
+    for (const score_summary *summary = summaries; summary < summaries + count; summary++) {
+        json_t *row = json_add_row(rows);
+        json_put_text(row, "grouping", grouping_words[grouping]);
+        json_put_text(row, "name", summary->name);
+        json_put_integer(row, "runs", (json_int_t)summary->runs);
+        json_put_integer(row, "timings", (json_int_t)summary->timings);
+        json_put_number(row, "mean_error_fraction", summary->mean_error);
+        json_put_number(row, "small_error_fraction", summary->band_error[BAND_SMALL]);
+        json_put_number(row, "middle_error_fraction", summary->band_error[BAND_MIDDLE]);
+        json_put_number(row, "large_error_fraction", summary->band_error[BAND_LARGE]);
+        json_put_number(row, "bias_fraction", summary->bias);
+        json_put_number(row, "worst_error_fraction", summary->worst_error);
+        json_put_number(row, "coverage_fraction", summary->coverage);
+        json_put_number(row, "median_high_over_low", summary->median_high_over_low);
+    }
+    free(summaries);
+    return rows;
+}
+
+static void print_as_json(const validation *self)
+{
+    const row_causes *unpredicted = &self->predictor.unpredicted;
+    json_t *overall = add_summaries(json_array(), self->scores, SCORE_OVERALL);
+    json_t *document = json_pack("{sO}", "overall", json_array_get(overall, 0));
+    for (score_grouping grouping = SCORE_BY_RUN; grouping < SCORE_GROUPING_COUNT; grouping++)
+        if (self->shows[grouping])
+            json_object_set_new(document, lasting_text("by_%s", grouping_words[grouping]),
+                                add_summaries(json_array(), self->scores, grouping));
+    json_put_integer(document, "unpredicted_rows", (json_int_t)unpredicted->rows);
+    json_object_set_new(document, "unpredicted",
+                        unpredicted->list ? json_incref(unpredicted->list) : json_array());
+    json_print(stdout, document);
+    json_decref(document);
+    json_decref(overall);
+}
+
+static void print_as_csv(const validation *self)
+{
+    json_t *rows = json_array();
+    for (score_grouping grouping = 0; grouping < SCORE_GROUPING_COUNT; grouping++)
+        if (grouping == SCORE_OVERALL || self->shows[grouping])
+            add_summaries(rows, self->scores, grouping);
+    print_members_as_csv(rows);
+    json_decref(rows);
+    row_causes_print(&self->predictor.unpredicted, true);
+}
+
+/* `out` is the terminal or a page. */
+static void print_table(FILE *out, const table_column *columns, size_t count, const json_t *rows)
+{
+    if (out != stdout) {
+        page_table(out, NULL, columns, count, rows);
+    } else if (rows) {
+        table_print(out, FORMAT_TABLE, columns, count, rows);
+        putchar('\n');
+    }
+}
+
+static void print_tables(FILE *out, const validation *self)
+{
+    static const table_column unpredicted_columns[] = {
+        {"system", "not predicted", STYLE_TEXT}, {"rows", "rows", STYLE_NUMBER},
+        {"file", "first in", STYLE_TEXT},        {"line", "line", STYLE_NUMBER},
+        {"cause", "cause", STYLE_TEXT},
+    };
+    for (score_grouping grouping = SCORE_BY_RUN; grouping < SCORE_GROUPING_COUNT; grouping++) {
+        if (!self->shows[grouping])
+            continue;
+        table_column columns[COUNT_OF(summary_columns)];
+        memcpy(columns, summary_columns, sizeof columns);
+        columns[NAME_COLUMN].heading = grouping_words[grouping];
+        for (int band = 0; grouping == SCORE_BY_BAND && band < BAND_COUNT; band++)
+            columns[FIRST_BAND_COLUMN + band].heading = NULL;
+        json_t *rows = add_summaries(json_array(), self->scores, grouping);
+        print_table(out, columns, COUNT_OF(columns), rows);
+        json_decref(rows);
+    }
+    print_table(out, unpredicted_columns, COUNT_OF(unpredicted_columns),
+                self->predictor.unpredicted.list);
+}
+
+static void print_conclusion(FILE *out, const void *context)
+{
+    static const char *const bands[] = {[BAND_SMALL] = "up to 128 KiB (small)",
+                                        [BAND_MIDDLE] = "at middle sizes",
+                                        [BAND_LARGE] = "from 64 MiB (large)"};
+    const validation *self = context;
+    score_summary overall = score_overall(self->scores);
+    fprintf(out, "Mean error %s, on %s", percent_text(overall.mean_error).text,
+            count_text((double)overall.timings, "timing").text);
+    if (overall.runs > 0)
+        fprintf(out, "; it is the mean of %s of three timings or more",
+                count_text((double)overall.runs, "run").text);
+    fputs(".\n", out);
+    for (int band = 0; band < BAND_COUNT; band++)
+        if (!isnan(overall.band_error[band]))
+            fprintf(out, "  %6s %s\n", percent_text(overall.band_error[band]).text, bands[band]);
+    fprintf(out, "The 80%% interval covers %s of the timings, with a median high/low of %.2f.\n",
+            percent_text(overall.coverage).text, overall.median_high_over_low);
+    if (self->predictor.unpredicted.rows > 0)
+        fprintf(out, "%s could not be predicted.\n",
+                count_text((double)self->predictor.unpredicted.rows, "row").text);
+}
+
+static void print_page_body(FILE *out, const void *context)
+{
+    const validation *self = context;
+    page_paragraphs(out, print_conclusion, self);
+    print_residual_section(out, &self->predictor.curves);
+    html_element(out, "h2", "Errors by group");
+    print_tables(out, self);
+    print_curves_section(out, &self->predictor.curves);
+}
+
+static void print_validation(const validation *self, const request *flags)
+{
+    request_write_page(flags, "Predictions against measurements", print_page_body, self);
+    if (flags->format == FORMAT_JSON) {
+        print_as_json(self);
+    } else if (flags->format == FORMAT_CSV) {
+        print_as_csv(self);
+    } else {
+        print_tables(stdout, self);
+        print_conclusion(stdout, self);
+    }
 }
 
 int validate_command(int argc, char **argv)
 {
-    validate_flags flags = {0};
+    validation self = {.predictor.compares = true};
+    request flags = {.explain = false};
+    option_values groupings = {.count = 0};
+    bool requires_all = false;
+    error_limit limits[] = {{"max-error", .what = "the mean error"},
+                            {"max-large-error", .what = "the mean error from 64 MiB"},
+                            {"max-many-nodes-error", .what = "the mean error from four nodes up"}};
     const option_spec options[] = {
-        {"system", "NAME", "predict every row on this system", .value = &flags.system},
+        {"system", "NAME", "predict every row on this system", .value = &self.predictor.system},
         SET_OPTION(&flags.settings),
         {"by", "GROUPING", "run, system, op, band, evidence, kernel; repeatable (the first four)",
-         .values = &flags.groupings},
-        FORMAT_OPTION(&flags.format),
+         .values = &groupings},
+        FORMAT_OPTION(&flags.format_word),
         REPORT_OPTION(&flags.report),
         {"max-error", "PERCENT", "exit with 1 if the mean error is above this, such as 9%",
-         .value = &flags.max_error},
-        {"max-large-error", "PERCENT", "likewise for sizes from 64 MiB",
-         .value = &flags.max_large_error},
+         .value = &limits[0].text},
+        {"max-large-error", "PERCENT", "likewise for sizes from 64 MiB", .value = &limits[1].text},
         {"max-many-nodes-error", "PERCENT", "likewise for rows with 4 or more in `nodes`",
-         .value = &flags.max_many_nodes_error},
-        {"require-all", "", "exit with 1 if any row was not predicted", .flag = &flags.require_all},
+         .value = &limits[2].text},
+        {"require-all", "", "exit with 1 if any row was not predicted", .flag = &requires_all},
     };
     command_line line = {
         .usage = "flitwise validate FILE.csv... [OPTION]...",
@@ -186,6 +306,18 @@ int validate_command(int argc, char **argv)
         .max_operands = SIZE_MAX};
     options_parse(&line, argc, argv);
     if (line.operand_count == 0)
-        return complain("validate needs a CSV file of timings, or - for standard input");
-    return validate(&flags, &line);
+        die("validate needs a CSV file of timings, or - for standard input");
+    request_read_output_flags(&flags);
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        if (limits[i].text)
+            parse_limit(&limits[i]);
+    self.scores = score_create();
+    self.predictor.keeps_curves = flags.report != NULL;
+    row_predictor_start(&self.predictor, &flags.settings);
+    score_files(&self, &line, &groupings);
+    print_validation(&self, &flags);
+    int status = check_limits(&self, limits, requires_all);
+    row_predictor_finish(&self.predictor);
+    score_free(self.scores);
+    return status;
 }

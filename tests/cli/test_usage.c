@@ -31,7 +31,7 @@ static const char *const mistakes[][2] = {
     {"show absent.yaml", "absent.yaml"},
     {"show misspelt.yaml", "misspelt.yaml:3"},
     {"show nvlink4 --set lanes=4", "--set changes systems"},
-    {"predict --op all_reduce --ranks 8", "--system is required"},
+    {"predict --op all_reduce --ranks 8", "predict needs --system"},
     {"predict --system dgx-h100 --ranks 8", "--op is required"},
     {"predict --system dgx-h10O --op all_reduce --ranks 8", "dgx-h100"},
     {"predict --system dgx-h100 --op allreduse --ranks 8", "all_reduce"},

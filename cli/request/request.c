@@ -1,0 +1,210 @@
+#include "request/request.h"
+
+#include "measure/support/allocate.h"
+#include "measure/support/words.h"
+#include "measure/timings/field_text.h"
+
+#include <assert.h>
+#include <string.h>
+
+/* A setting among those of the same name. Cases are numbered in mixed radix, with one digit for
+ * each name, which says which of its values to take. */
+typedef struct setting_digit {
+    size_t value;  /* its place among the settings of its name */
+    size_t radix;  /* how many those are */
+    size_t weight; /* the product of the radixes of earlier names */
+} setting_digit;
+
+void request_add_options(request *self, const option_spec *options, size_t count)
+{
+    assert(self->option_count + count <= MAX_OPTIONS);
+    memcpy(self->options + self->option_count, options, count * sizeof *options);
+    self->option_count += count;
+}
+
+void request_start(request *self, bool compares_values, const option_spec *options, size_t count)
+{
+    *self = (request){.compares_values = compares_values};
+    option_spec shared[] = {
+        {"system", "NAME", "a stock system or a YAML file; repeat it to compare",
+         .values = &self->system_names},
+        SET_OPTION(&self->settings),
+        {"what-if", "NAME=VALUE", "compare with this one change; repeatable",
+         .values = &self->what_ifs},
+        FORMAT_OPTION(&self->format_word),
+        {"batch", "FILE", "predict each row of a CSV file; - is standard input",
+         .value = &self->batch},
+    };
+    if (compares_values)
+        shared[1].help = "change a parameter; repeat a name to compare its values";
+    request_add_options(self, shared, COUNT_OF(shared));
+    request_add_options(self, options, count);
+    self->batch_option_count = self->option_count;
+}
+
+const char *flag_name(const input_field *field)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%s", field->flag ? field->flag : field->name);
+    for (char *underscore = name; (underscore = strchr(underscore, '_'));)
+        *underscore = '-';
+    return lasting_text("%s", name);
+}
+
+const char **request_add_fields(request *self, const input_field *fields)
+{
+    const char **texts = self->texts + self->option_count;
+    for (const input_field *field = fields; field->name; field++) {
+        option_spec option = {flag_name(field), field->placeholder, field->help, .field = field};
+        if (field->kind == INPUT_SWITCH)
+            option.flag = self->switches + self->option_count;
+        else
+            option.value = self->texts + self->option_count;
+        request_add_options(self, &option, 1);
+    }
+    return texts;
+}
+
+static bool is_given(const option_spec *option)
+{
+    if (option->flag)
+        return *option->flag;
+    return option->values ? option->values->count > 0 : *option->value != NULL;
+}
+
+void request_read_output_flags(request *self)
+{
+    model_error error;
+    self->format = output_format_of(self->format_word);
+    die_unless(page_check_path(self->report, &error), &error);
+}
+
+void request_parse(request *self, const char *usage, const char *description, int argc, char **argv)
+{
+    command_line line = {usage, description, self->options, .option_count = self->option_count};
+    options_parse(&line, argc, argv);
+    if (self->batch && self->system_names.count > 1)
+        die("--batch takes one --system; name several in a system column");
+    if (self->batch && self->what_ifs.count > 0)
+        die("--what-if does not go with --batch; run it again with --set");
+    for (size_t i = self->batch_option_count; i < self->option_count; i++) {
+        if (self->batch && is_given(&self->options[i]))
+            die("--%s does not go with --batch, whose rows hold the queries",
+                self->options[i].name);
+        if (self->switches[i])
+            self->texts[i] = "true";
+    }
+    request_read_output_flags(self);
+    if (self->explain && self->format == FORMAT_CSV)
+        die("--explain does not fit in CSV; use --format table or json");
+    if (!self->batch && self->system_names.count == 0)
+        die("%s needs --system; `flitwise list` names the stock ones", argv[0]);
+}
+
+void read_field(const input_field *field, const char *text, void *record)
+{
+    model_error error;
+    if (text && !field_parse(field, text, record, &error))
+        die("--%s: %s", flag_name(field), error.message);
+}
+
+const char *next_item(const char **list, const char *separators)
+{
+    const char *start = *list;
+    if (!start)
+        return NULL;
+    int length = (int)strcspn(start, separators);
+    *list = start[length] ? start + length + 1 : NULL;
+    return lasting_text("%.*s", length, start);
+}
+
+/* The NAME of NAME=VALUE, without the "tiers." that a user may leave off. */
+static const char *name_of(const char *setting)
+{
+    setting += strspn(setting, " ");
+    if (strncmp(setting, "tiers.", 6) == 0)
+        setting += 6;
+    return next_item(&setting, "=");
+}
+
+/* Returns in how many ways one value can be chosen for each name, or some number above the limit.
+ */
+static size_t find_digits(const option_values *settings, setting_digit *digits)
+{
+    size_t combinations = 1;
+    for (size_t i = 0; i < settings->count; i++) {
+        digits[i] = (setting_digit){.weight = combinations};
+        for (size_t j = 0; j < settings->count; j++) {
+            if (!same_word(name_of(settings->items[i]), name_of(settings->items[j])))
+                continue;
+            digits[i].radix++;
+            if (j < i) {
+                digits[i].value++;
+                digits[i].weight = digits[j].weight;
+            }
+        }
+        if (digits[i].value == 0 && combinations <= MAX_REPEATS)
+            combinations *= digits[i].radix;
+    }
+    return combinations;
+}
+
+/* `what_if`, which may be NULL, replaces any setting of the same name. */
+static void open_case(request *self, const char *name, const setting_digit *digits,
+                      size_t combination, const char *what_if)
+{
+    option_values chosen = {.count = 0};
+    const char *label = name;
+    for (size_t i = 0; i < self->settings.count; i++) {
+        const char *setting = self->settings.items[i];
+        setting_digit digit = digits[i];
+        size_t value =
+            self->compares_values ? combination / digit.weight % digit.radix : digit.radix - 1;
+        if (digit.value != value || (what_if && same_word(name_of(what_if), name_of(setting))))
+            continue;
+        chosen.items[chosen.count++] = setting;
+        if (self->compares_values && digit.radix > 1)
+            label = lasting_text("%s %s", label, setting);
+    }
+    if (what_if) {
+        chosen.items[chosen.count++] = what_if;
+        label = lasting_text("%s %s", label, what_if);
+    }
+    model_error error;
+    model_system *system = system_open_with(name, &chosen, &error);
+    die_unless(system != NULL, &error);
+    self->cases[self->case_count++] = (system_case){label, system};
+}
+
+void request_open_systems(request *self, size_t max_count)
+{
+    setting_digit digits[MAX_REPEATS];
+    size_t combinations = find_digits(&self->settings, digits);
+    if (!self->compares_values)
+        combinations = 1;
+    if (self->system_names.count * combinations * (1 + self->what_ifs.count) > max_count ||
+        self->settings.count + (self->what_ifs.count > 0) > max_count)
+        die("too many to compare: give at most %zu settings, which make at most %zu systems",
+            max_count, max_count);
+    for (size_t i = 0; i < self->system_names.count; i++) {
+        for (size_t combination = 0; combination < combinations; combination++) {
+            const char *name = self->system_names.items[i];
+            open_case(self, name, digits, combination, NULL);
+            for (size_t j = 0; j < self->what_ifs.count; j++)
+                open_case(self, name, digits, combination, self->what_ifs.items[j]);
+        }
+    }
+}
+
+void request_write_page(const request *self, const char *title, page_printer *body,
+                        const void *context)
+{
+    model_error error;
+    die_unless(!self->report || page_write(self->report, title, body, context, &error), &error);
+}
+
+void request_close(request *self)
+{
+    for (size_t i = 0; i < self->case_count; i++)
+        model_system_close(self->cases[i].system);
+}
