@@ -1,7 +1,6 @@
 #include "check/check.h"
 
 #include "common/table.h"
-#include "measure/check/check_json.h"
 #include "measure/support/allocate.h"
 #include "report/page.h"
 

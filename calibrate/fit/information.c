@@ -105,11 +105,11 @@ void lock_untested_bandwidth(fit_problem *problem)
     model_system_close(with_faults);
     if (is_tested)
         return;
-    sample_list largest = samples_copy(samples);
+    sample_span largest = samples_copy(samples);
     for (size_t i = 0; i < largest.count; i++)
         largest.items[i].timing.query.bytes = MODEL_MAX_BYTES;
-    lock_if(problem, (sample_span){largest.items, largest.count}, matters_clearly);
-    sample_list_clear(&largest);
+    lock_if(problem, largest, matters_clearly);
+    free(largest.items);
 }
 
 /* The log determinant of the information, had `count` sizes of the sweep been measured too and come

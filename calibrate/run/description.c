@@ -1,8 +1,8 @@
 #include "run/description.h"
 
 #include "measure/text/line_words.h"
+#include "measure/topology/node_facts.h"
 #include "measure/topology/preset.h"
-#include "measure/topology/topology.h"
 
 #include <glob.h>
 #include <libgen.h>

@@ -1,22 +1,8 @@
-/* How a node differs from the system that its file will extend, and what had to be assumed. */
+/* How a node's tiers differ from those of the system that its file will extend. */
 #ifndef CALIBRATE_SYSTEM_PLAN_H
 #define CALIBRATE_SYSTEM_PLAN_H
 
-#include "measure/support/names.h"
-#include "measure/topology/node_profile.h"
-#include "measure/topology/preset.h"
-
-/* The network settings that differ from the base. Zero or "" keeps the base's value. */
-typedef struct network_changes {
-    char link[PRESET_NAME_BYTES];
-    double rate_bits_per_s;
-    int mtu_bytes;
-    int nics;
-    int bond;
-    pcie_slot slot;
-    bool drops_gpudirect;
-    bool drops_reduction; /* the base has SHARP, and this network does not */
-} network_changes;
+#include "measure/topology/nearest_preset.h"
 
 /* What a job has shown of the NVLink domains that span its nodes. */
 typedef struct domain_facts {
@@ -25,24 +11,18 @@ typedef struct domain_facts {
 } domain_facts;
 
 typedef struct system_plan {
-    const node_profile *node;
-    const preset *base; /* the system that the file extends */
+    node_profile node;
+    preset base; /* the system that the file extends */
     domain_facts domain;
+    name_list assumed;
     int per_node;                        /* GPUs in a node, or MPI ranks if it has no GPUs */
     tier_summary tiers[MODEL_MAX_TIERS]; /* all tiers within the scale-up domain, changed or not */
     int tier_count;
-    char pcie_link[PRESET_NAME_BYTES]; /* storage for the link name of the PCIe tiers */
-    network_changes network;
-    name_list assumptions;
+    model_link gpu_slot; /* the link of the PCIe tiers */
 } system_plan;
 
-/* Adds a line to the list of assumptions. */
-PRINTF_LIKE(2) void plan_assume(system_plan *plan, const char *format, ...);
-
-/* Whether the stock database has a link for that slot; its name goes to `name`. */
-bool pcie_link_name(pcie_slot slot, char name[PRESET_NAME_BYTES]);
-
-/* Fills in the rest of a plan whose `node`, `base` and `domain` are set. */
-void plan_system(system_plan *plan, const node_facts *node);
+/* Fills in a plan whose `node`, `base` and `domain` are set. Returns the file's `tiers`: an object
+ * of the keys that differ from the base's. */
+json_t *plan_tiers(system_plan *plan, const node_facts *node);
 
 #endif

@@ -4,7 +4,7 @@
 #include "common/options.h"
 #include "common/whole_output.h"
 #include "measure/support/allocate.h"
-#include "measure/topology/topology.h"
+#include "measure/topology/node_facts.h"
 #include "topology/system_file.h"
 
 #include <stdlib.h>

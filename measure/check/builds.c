@@ -14,6 +14,16 @@ enum {
     RARE = 4 /* the departures that a rare feature counts for */
 };
 
+/* A build's score is the mean of |log(measured / expected)| at the curves' peaks. Hardware is
+ * often slower than expected and seldom faster, so a peak that beats it counts this many times. */
+static const double WEIGHT_OF_BEATING = 2;
+
+/* Added to the score for each way in which a build departs from the usual one. */
+static const double DEPARTURE_PENALTY = 0.08;
+
+/* A cloud's own kind of network is assumed only if it scores below this. */
+static const double MAX_CLOUD_SCORE = 0.25;
+
 bool overrides_have(override_list overrides, const char *ending)
 {
     for (size_t i = 0; i < overrides.count; i++)
@@ -62,12 +72,19 @@ model_system *build_open(const build *self, override_list overrides, model_error
     return system;
 }
 
-static void offer(const build_source *self, const preset *base, build what)
+/* Keeps the build if the peaks could be of it, and it scores no worse than `max_score`. */
+static void offer(build_search *self, const preset *base, build what, double max_score)
 {
     model_system *system = derive(base->system, what, self->overrides, NULL);
-    if (system)
-        self->visit(&what, system, self->context);
+    sample_span peaks = system ? sample_set_try(system, self->peaks).all : (sample_span){0};
+    double score = samples_weighted_residual(system, peaks, WEIGHT_OF_BEATING); /* NaN for none */
+    free(peaks.items);
     model_system_close(system);
+    if (!(score <= max_score))
+        return;
+    what.score = score + DEPARTURE_PENALTY * what.departures;
+    self->fitting = grow(self->fitting, self->fitting_count, sizeof what);
+    self->fitting[self->fitting_count++] = what;
 }
 
 /* ---- Ordinary networks -------------------------------------------------------------------- */
@@ -80,7 +97,7 @@ static const struct {
                    {200e9, "ib-hdr", "roce-200g"}, {100e9, "ib-edr", "roce-100g"},
                    {50e9, "roce-50g", "roce-50g"}, {25e9, "roce-25g", "roce-25g"}};
 
-static build with_network(const build_source *self, const preset *base, build what, int nics,
+static build with_network(const build_search *self, const preset *base, build what, int nics,
                           double bits_per_s)
 {
     port_kind kind = self->shown.kind ? self->shown.kind : base->network_port;
@@ -116,12 +133,12 @@ static bool is_ordinary_count(const cluster_facts *shown, const preset *base, in
 static bool is_ordinary_network(const cluster_facts *shown, const preset *base, int nics,
                                 double bits_per_s)
 {
-    double usual = port_bits_per_s(base);
+    double usual = base->nic_bits_per_s;
     if (!is_ordinary_count(shown, base, nics))
         return false;
     if (shown->nic_bits_per_s > 0 || (shown->times_only_ports && !shown->gpu))
         return true;
-    if (is_card(base))
+    if (base->has_cards)
         return bits_per_s <= 2 * usual &&
                (bits_per_s >= 100e9 || !preset_has(base, base->network, "gpudirect"));
     double used_share =
@@ -131,22 +148,23 @@ static bool is_ordinary_network(const cluster_facts *shown, const preset *base, 
            (shown->nics > 0 || 8 * nics * bits_per_s >= used_share * base->nics * usual);
 }
 
-static void offer_networks(const build_source *self, const preset *base, build node)
+static void offer_networks(build_search *self, const preset *base, build node)
 {
     const cluster_facts *shown = &self->shown;
     bool is_fixed = !shown->spans_nodes || !base->network || shown->kind == PORT_KIND_EFA;
-    if (is_fixed || (!shown->kind && !has_plain_network(base)))
-        offer(self, base, node);
-    size_t speeds = is_fixed ? 0 : shown->nic_bits_per_s > 0 ? 1 : COUNT_OF(port_speeds);
-    for (size_t i = 0; i < speeds; i++) {
+    if (is_fixed || (!shown->kind && !base->has_plain_network))
+        offer(self, base, node, INFINITY);
+    size_t speeds = shown->nic_bits_per_s > 0 ? 1 : COUNT_OF(port_speeds);
+    for (size_t i = 0; !is_fixed && i < speeds; i++) {
         double rate = shown->nic_bits_per_s > 0 ? shown->nic_bits_per_s : port_speeds[i].bits_per_s;
         for (int nics = MAX(shown->nics, MAX(base->nics, base->per_node)); nics > 0; nics--) {
+            if (!is_ordinary_network(shown, base, nics, rate))
+                continue;
             build what = with_network(self, base, node, nics, rate);
-            what.departures += (nics != base->nics) + (rate != port_bits_per_s(base));
-            if (rate > port_bits_per_s(base) && !is_card(base))
+            what.departures += (nics != base->nics) + (rate != base->nic_bits_per_s);
+            if (rate > base->nic_bits_per_s && !base->has_cards)
                 what.departures += RARE;
-            if (is_ordinary_network(shown, base, nics, rate))
-                offer(self, base, what);
+            offer(self, base, what, INFINITY);
         }
     }
 }
@@ -173,7 +191,7 @@ static const struct {
     {"NVLink bridges", 2, .bridge = "nvlink3", .bridge_links = 2},
 };
 
-static void offer_cards(const build_source *self, const preset *base, build node)
+static void offer_cards(build_search *self, const preset *base, build node)
 {
     const node_profile *shown = &self->shown.node;
     /* Cards without peer access have no bridges either, and only a lone pair shows the gain. */
@@ -203,7 +221,7 @@ static void offer_cards(const build_source *self, const preset *base, build node
 
 /* Ranks that fill part of a board may be all of a smaller machine, which has the NICs to itself:
  * a slice that a cloud rents out, or a board of four GPUs with no switch. */
-static void offer_boards(const build_source *self, const preset *base, build node)
+static void offer_boards(build_search *self, const preset *base, build node)
 {
     const node_profile *shown = &self->shown.node;
     const tier_summary *tier = base->tiers;
@@ -231,74 +249,68 @@ static void offer_boards(const build_source *self, const preset *base, build nod
 }
 
 /* The preset with the library that was timed, and with room for the ranks. */
-static build plain_build(const build_source *self, const preset *base, const char *name)
+static build plain_build(const cluster_facts *shown, const preset *base, const char *name)
 {
     build what = {.preset = name};
-    int ranks = self->shown.ranks_per_node;
-    if (ranks > base->per_node && is_card(base))
-        build_set(&what, "per_node=%d ", roundup(ranks, base->per_node));
-    if (self->shown.gpu && is_card(base) && starts_with(self->shown.gpu, "AMD"))
+    if (base->has_cards && shown->ranks_per_node > base->per_node)
+        build_set(&what, "per_node=%d ", roundup(shown->ranks_per_node, base->per_node));
+    if (base->has_cards && shown->gpu && starts_with(shown->gpu, "AMD"))
         build_set(&what, "library=rccl ");
     return what;
 }
 
 /* A preset with a kind of network of its own stands for one cloud or centre, and is not varied. */
-static void offer_preset(const build_source *self, const preset *base, build plain)
+static void offer_preset(build_search *self, const preset *base, build plain)
 {
     const cluster_facts *shown = &self->shown;
     bool is_usual = plain.departures == 0;
-    if (!is_usual && !has_plain_network(base)) {
-        plain.is_cloud = !shown->kind;
+    if (!is_usual && !base->has_plain_network) {
         plain.departures++;
         if (shown->spans_nodes &&
             (shown->kind ? shown->kind == base->network_port : shown->nics == 0))
-            offer(self, base, plain);
-    } else if (is_card(base)) {
+            offer(self, base, plain, shown->kind ? INFINITY : MAX_CLOUD_SCORE);
+    } else if (base->has_cards) {
         offer_cards(self, base, plain);
     } else if (is_usual || !shown->kind || shown->kind == base->network_port) {
         offer_boards(self, base, plain);
     }
 }
 
-void builds_visit(const build_source *self, const gpu_family *family, const char *usual_preset)
+void builds_try(build_search *self, const gpu_family *family, const char *usual_preset)
 {
-    for (size_t i = 0; i < MAX_FAMILY_PRESETS && family->presets[i]; i++) {
-        preset base;
-        if (preset_open(family->presets[i], &base, NULL)) {
-            build plain = plain_build(self, &base, family->presets[i]);
-            plain.departures = strcmp(plain.preset, usual_preset) != 0;
+    for (const char *const *name = family->presets; *name; name++) {
+        preset base = preset_open(*name, NULL);
+        build plain = plain_build(&self->shown, &base, *name);
+        plain.departures = strcmp(*name, usual_preset) != 0;
+        if (base.system)
             offer_preset(self, &base, plain);
-        }
-        preset_close(&base);
+        model_system_close(base.system);
     }
 }
 
 /* The first of the family's presets with that kind of network, or else its first. */
 static const char *usual_preset_of(const gpu_family *family, port_kind kind)
 {
-    for (size_t i = 0; kind && i < MAX_FAMILY_PRESETS && family->presets[i]; i++) {
-        preset base;
-        bool is_of_kind = preset_open(family->presets[i], &base, NULL) && base.network_port == kind;
-        preset_close(&base);
-        if (is_of_kind)
-            return family->presets[i];
+    for (const char *const *name = family->presets; kind && *name; name++) {
+        preset base = preset_open(*name, NULL);
+        model_system_close(base.system);
+        if (base.network_port == kind)
+            return *name;
     }
     return family->presets[0];
 }
 
-build usual_build(const build_source *self, const gpu_family *family)
+build usual_build(const build_search *self, const gpu_family *family)
 {
     const cluster_facts *shown = &self->shown;
     const char *name = usual_preset_of(family, shown->kind);
-    preset base;
-    preset_open(name, &base, NULL); /* build_open() reports a failure */
-    build usual = plain_build(self, &base, name);
+    preset base = preset_open(name, NULL); /* build_open() reports a failure */
+    build usual = plain_build(shown, &base, name);
     int nics = shown->knows_all_nics ? MIN(shown->nics, MAX(base.nics, base.per_node)) : base.nics;
+    double rate = shown->nic_bits_per_s > 0 ? shown->nic_bits_per_s : base.nic_bits_per_s;
     if (shown->spans_nodes && base.network && shown->kind != PORT_KIND_EFA &&
-        (shown->kind || has_plain_network(&base)))
-        usual = with_network(self, &base, usual, nics,
-                             shown->nic_bits_per_s > 0 ? shown->nic_bits_per_s
-                                                       : port_bits_per_s(&base));
-    preset_close(&base);
+        (shown->kind || base.has_plain_network))
+        usual = with_network(self, &base, usual, nics, rate);
+    model_system_close(base.system);
     return usual;
 }

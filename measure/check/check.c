@@ -4,10 +4,8 @@
 #include "measure/check/stated.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
-#include "measure/topology/preset.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The usual build is mentioned if it would differ by this factor from the one that fits. */
 static const double MIN_MENTIONED_FACTOR = 1.15;
@@ -16,7 +14,7 @@ static bool open_system(const check_request *request, check_result *result, foun
                         model_error *error)
 {
     override_list overrides = {request->overrides, request->override_count};
-    *how = (found_system){.knows_gpu = true, .knows_nics = true};
+    *how = (found_system){.knows_gpu = true};
     if (request->system)
         return model_system_derive(request->system, overrides.items, overrides.count,
                                    &result->system, error) == MODEL_OK ||
@@ -37,7 +35,7 @@ static void print_build(const check_result *result, const found_system *how,
         return;
     fprintf(out, judged->health == HEALTH_HEALTHY ? " That is normal for %s" : " That assumes %s",
             how->chosen.label);
-    const sample *last = &curve->samples.items[curve->samples.count - 1];
+    const sample *last = curve->last;
     model_system *usual = build_open(&how->usual, overrides, NULL);
     double usual_s = sample_is_link(last) || !how->knows_gpu ? NAN : sample_time_s(usual, last);
     if (usual_s * MIN_MENTIONED_FACTOR < fmin(curve->last_expected_s, last->timing.time_s))
@@ -54,16 +52,15 @@ static void write_headline(check_result *result, const found_system *how, overri
     /* Any GPU that is slow enough looks like a healthy card. */
     preset guessed = preset_of(result->system);
     verdict *judged = &result->diagnosed.judged;
-    if (!how->knows_gpu && is_card(&guessed) && judged->health == HEALTH_HEALTHY) {
+    if (!how->knows_gpu && guessed.has_cards && judged->health == HEALTH_HEALTHY) {
         judged->health = HEALTH_UNKNOWN;
         fputs("too little data to say. No file names the GPU, and these timings are normal for "
               "cards on PCIe but degraded for any with NVLink; name a system.",
               out);
-        fclose(out);
-        return;
+    } else {
+        verdict_print_sentence(judged, out);
+        print_build(result, how, overrides, out);
     }
-    verdict_print_sentence(judged, out);
-    print_build(result, how, overrides, out);
     if (!how->knows_gpu && judged->health != HEALTH_UNKNOWN)
         fprintf(out, " No file names the GPU, so this holds only if it is %s.",
                 guessed.accelerator);
@@ -84,8 +81,7 @@ bool check_files(const check_request *request, check_result *result, model_error
     if (!sample_set_select(&result->usable, result->system, timings, NULL, error))
         return false;
     result->diagnosed = diagnose(result->system, result->usable, true);
-    diagnosis_add_stated(&result->diagnosed, (suspect){result->system, result->files.node,
-                                                       .knows_nics = how.knows_nics});
+    diagnosis_add_stated(&result->diagnosed, result->system);
     write_headline(result, &how, (override_list){request->overrides, request->override_count});
     return true;
 }
@@ -106,4 +102,72 @@ void check_result_free(check_result *result)
     diagnosis_free(&result->diagnosed);
     report_clear(&result->files);
     model_system_close(result->system);
+}
+
+static void add_curve_row(json_t *rows, const curve_verdict *curve)
+{
+    static const char *const keys[RANGE_COUNT] = {[RANGE_LATENCY] = "small_slowdown",
+                                                  [RANGE_TRANSFER] = "large_slowdown",
+                                                  [RANGE_TOP] = "top_slowdown",
+                                                  [RANGE_WHOLE] = "slowdown"};
+    const sample *last = curve->last;
+    json_t *row = json_add_row(rows);
+    json_put_text(row, "run", curve->is_pooled ? NULL : last->timing.run);
+    json_put_text(row, "curve", curve_verdict_label(curve).text);
+    json_put_integer(row, "timings", (json_int_t)curve->samples.count);
+    for (int which = 0; which < RANGE_COUNT; which++)
+        json_put_number(row, keys[which], curve->slowdowns[which]);
+    if (!curve->is_pooled) {
+        json_put_integer(row, "line", curve->samples.items->timing.line);
+        json_put_integer(row, "largest_bytes", last->timing.query.bytes);
+        json_put_number(row, "bus_bandwidth_bytes_per_s", sample_bus_bytes_per_s(last));
+        json_put_number(row, "expected_bus_bandwidth_bytes_per_s",
+                        sample_bus_bytes(last) / curve->last_expected_s);
+    }
+    json_put_text(row, "verdict",
+                  curve->health == HEALTH_HEALTHY && curve->is_slow ? "slow"
+                                                                    : health_words[curve->health]);
+}
+
+json_t *curve_rows(const verdict *judged)
+{
+    json_t *rows = json_array();
+    for (size_t i = 0; i < judged->curve_count; i++)
+        add_curve_row(rows, &judged->curves[i]);
+    return rows;
+}
+
+json_t *cause_rows(const diagnosis *result)
+{
+    json_t *rows = json_array();
+    for (const cause *item = result->causes; item < result->causes + result->cause_count; item++) {
+        json_t *row = json_add_row(rows);
+        json_put_text(row, "cause", item->what->key);
+        json_put_text(row, "title", item->what->title);
+        json_put_text(row, "detail", item->detail);
+        json_put_number(row, "error_left_fraction", expm1(item->residual));
+        json_put_text(row, "look_at", item->what->look_at);
+    }
+    return rows;
+}
+
+static json_t *text_array(const name_list *texts)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(array, json_text(texts->names[i]));
+    return array;
+}
+
+json_t *check_json(const check_result *result)
+{
+    const diagnosis *diagnosed = &result->diagnosed;
+    json_t *document =
+        json_pack("{sssoso}", "verdict", health_words[diagnosed->judged.health], "causes",
+                  cause_rows(diagnosed), "curves", curve_rows(&diagnosed->judged));
+    json_put_text(document, "headline", result->headline);
+    json_put_text(document, "system", model_system_name(result->system));
+    json_object_set_new(document, "found", text_array(&result->found));
+    json_object_set_new(document, "assumed", text_array(&result->assumed));
+    return document;
 }

@@ -4,6 +4,7 @@
 
 #include "measure/check/clues.h"
 #include "measure/check/diagnosis.h"
+#include "measure/support/json_values.h"
 
 typedef struct check_request {
     char *const *paths; /* files, folders, or "-" */
@@ -32,5 +33,11 @@ bool check_files(const check_request *request, check_result *result, model_error
 check_result check_timings(const model_system *system, sample_set usable);
 
 void check_result_free(check_result *result);
+
+/* An object with `verdict`, `causes`, `curves`, `headline`, `system`, `found` and `assumed`, from
+ * which the tables, the page and Python's result are all made. */
+json_t *check_json(const check_result *result);
+json_t *curve_rows(const verdict *judged);
+json_t *cause_rows(const diagnosis *result);
 
 #endif

@@ -6,7 +6,6 @@
 #include "measure/support/words.h"
 #include "measure/text/line_words.h"
 #include "measure/topology/node_profile.h"
-#include "measure/topology/topology.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -297,27 +296,25 @@ static void assign_timings(report *all, size_t first_run)
 static void read_topology(file_scan *scan, const input_file *input)
 {
     input_file copy = *input;
-    node_facts *shown = allocate(1, sizeof *shown);
-    scan->found_any |= topology_survey(&copy, shown);
-    if (copy.failed)
+    node_facts shown = {0};
+    scan->found_any |= topology_survey(&copy, &shown);
+    if (copy.failed) {
         warn_user("%s; that topology is left out", copy.error.message);
-    if (!copy.failed && (shown->gpus.count > 0 || shown->port_count > 0)) {
-        model_error flaw;
-        scan->line = 1;
-        if (node_has_odd_port(shown, &flaw))
-            note_once(scan, SHOWN_SLOW_PORT, whole(""), flaw.message);
-        if (node_lacks_links(shown, &flaw))
-            note_once(scan, SHOWN_MISSING_LINKS, whole(""), flaw.message);
-        node_facts *node = scan->all->node ? scan->all->node : allocate(1, sizeof *node);
-        scan->all->node = node;
-        if (shown->gpus.count > node->gpus.count)
-            node->gpus = shown->gpus;
-        if (shown->port_count > node->port_count) {
-            memcpy(node->ports, shown->ports, sizeof node->ports);
-            node->port_count = shown->port_count;
-        }
+        return;
     }
-    free(shown);
+    model_error flaw;
+    scan->line = 1;
+    if (node_has_odd_port(&shown, &flaw))
+        note_once(scan, SHOWN_SLOW_PORT, whole(""), flaw.message);
+    if (node_lacks_links(&shown, &flaw))
+        note_once(scan, SHOWN_MISSING_LINKS, whole(""), flaw.message);
+    node_facts *node = &scan->all->node;
+    if (shown.gpus.count > node->gpus.count)
+        node->gpus = shown.gpus;
+    if (shown.port_count > node->port_count) {
+        memcpy(node->ports, shown.ports, sizeof node->ports);
+        node->port_count = shown.port_count;
+    }
 }
 
 static bool read_clues(input_file *input, bool has_timings, void *context)
@@ -365,30 +362,6 @@ static void share_clues(report *self, const run_clues *shared)
     }
 }
 
-bool report_read(report *self, char *const *paths, size_t count, import_hints hints,
-                 model_error *error)
-{
-    if (!import_with_rest(paths, count, hints, add_timing, read_clues, self, error))
-        return !self->has_tables && starts_with(error->message, "no usable") &&
-               error_append(error, "; add the output of a benchmark such as nccl-tests");
-    for (size_t i = 0; i < self->run_count; i++) {
-        /* A run that printed no table, and that another follows in its file, has failed. */
-        bool is_last = i + 1 == self->run_count || self->runs[i + 1]->file != self->runs[i]->file;
-        if (!self->runs[i]->has_timings && is_last)
-            share_clues(self, self->runs[i]);
-    }
-    return true;
-}
-
-void report_clear(report *self)
-{
-    for (size_t i = 0; i < self->run_count; i++)
-        free(self->runs[i]);
-    free(self->runs);
-    free(self->node);
-    sample_list_clear(&self->timings);
-}
-
 static int occurrences(const char *text, const char *part)
 {
     int count = 0;
@@ -401,7 +374,7 @@ static int occurrences(const char *text, const char *part)
 static int nics_allowed(const char *setting, const node_facts *node)
 {
     int count = 0;
-    for (int i = 0; node && i < node->port_count; i++)
+    for (int i = 0; i < node->port_count; i++)
         count += !node->ports[i].is_down &&
                  nccl_hca_allows(setting, node->ports[i].device, node->ports[i].number);
     if (count > 0 || setting[0] == '^' || fnmatch("*[_a-z][0-9]*", setting, 0) != 0 ||
@@ -410,14 +383,42 @@ static int nics_allowed(const char *setting, const node_facts *node)
     return occurrences(setting, ",") + 1;
 }
 
-int nics_in_use(const run_clues *run, const node_facts *node, port_kind *kind)
+static void count_nics(run_clues *run, const node_facts *node)
 {
     const char *list = run->of[LOG_NIC_LIST].value;
-    if (!list)
-        return run->of[SET_IB_HCA].value ? nics_allowed(run->of[SET_IB_HCA].value, node) : 0;
-    int infiniband = occurrences(list, "/IB") - 1; /* the line starts with NET/IB */
-    int roce = occurrences(list, "/RoCE");
-    if (kind)
-        *kind = infiniband >= roce ? PORT_KIND_INFINIBAND : PORT_KIND_ETHERNET;
-    return MAX(infiniband, roce);
+    if (list) {
+        int infiniband = occurrences(list, "/IB") - 1; /* the line starts with NET/IB */
+        int roce = occurrences(list, "/RoCE");
+        run->nics = MAX(infiniband, roce);
+        run->nic_kind = infiniband >= roce ? PORT_KIND_INFINIBAND : PORT_KIND_ETHERNET;
+    } else if (run->of[SET_IB_HCA].value) {
+        run->nics = nics_allowed(run->of[SET_IB_HCA].value, node);
+    }
+    if (run->of[LOG_EFA].value)
+        run->nic_kind = PORT_KIND_EFA;
+}
+
+bool report_read(report *self, char *const *paths, size_t count, import_hints hints,
+                 model_error *error)
+{
+    if (!import_with_rest(paths, count, hints, add_timing, read_clues, self, error))
+        return !self->has_tables && starts_with(error->message, "no usable") &&
+               error_append(error, "; add the output of a benchmark such as nccl-tests");
+    for (size_t i = 0; i < self->run_count; i++) {
+        /* A run that printed no table, and that another follows in its file, has failed. */
+        bool is_last = i + 1 == self->run_count || self->runs[i + 1]->file != self->runs[i]->file;
+        if (!self->runs[i]->has_timings && is_last)
+            share_clues(self, self->runs[i]);
+    }
+    for (size_t i = 0; i < self->run_count; i++)
+        count_nics(self->runs[i], &self->node);
+    return true;
+}
+
+void report_clear(report *self)
+{
+    for (size_t i = 0; i < self->run_count; i++)
+        free(self->runs[i]);
+    free(self->runs);
+    sample_list_clear(&self->timings);
 }

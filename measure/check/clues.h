@@ -54,6 +54,8 @@ typedef struct run_clues {
     bool has_timings;
     bool has_debug_lines;
     clue of[CLUE_COUNT];
+    int nics; /* that it could use, by its debug lines or else NCCL_IB_HCA; 0 if not shown */
+    port_kind nic_kind; /* by its debug lines */
 } run_clues;
 
 /* Starts as all zeros. */
@@ -62,7 +64,7 @@ typedef struct report {
     run_clues **runs;
     size_t run_count;
     bool has_tables;
-    node_facts *node;      /* from topologies; NULL if there is none */
+    node_facts node;       /* from topologies */
     double nic_bits_per_s; /* of the fastest NIC in a debug line; 0 if none shows it */
 } report;
 
@@ -71,9 +73,5 @@ typedef struct report {
 bool report_read(report *self, char *const *paths, size_t count, import_hints hints,
                  model_error *error);
 void report_clear(report *self);
-
-/* The NICs that the run could use, by its debug lines or else by NCCL_IB_HCA; 0 if not shown.
- * `kind`, which may be NULL, receives what the debug lines show them to be. */
-int nics_in_use(const run_clues *run, const node_facts *node, port_kind *kind);
 
 #endif

@@ -1,217 +1,193 @@
 #include "measure/check/diagnosis.h"
 
-#include "measure/check/patterns.h"
+#include "measure/check/clues.h"
 #include "measure/support/allocate.h"
+#include "measure/support/median.h"
 #include "measure/support/units.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* Lists each fault once, with its best score. */
+static void add_cause(diagnosis *self, cause found)
+{
+    cause *listed = self->causes;
+    while (listed < self->causes + self->cause_count &&
+           strcmp(listed->what->key, found.what->key) != 0)
+        listed++;
+    if (listed == self->causes + self->cause_count) {
+        self->causes[self->cause_count++] = found;
+    } else if (found.score < listed->score) {
+        found.residual = isnan(found.residual) ? listed->residual : found.residual;
+        *listed = found;
+    }
+}
+
+static int by_score(const void *first, const void *second)
+{
+    const cause *left = first;
+    const cause *right = second;
+    if (left->score != right->score)
+        return left->score < right->score ? -1 : 1;
+    return (left->what > right->what) - (left->what < right->what);
+}
+
+void diagnosis_sort_causes(diagnosis *self)
+{
+    qsort(self->causes, self->cause_count, sizeof(cause), by_score);
+}
+
+void diagnosis_blame(diagnosis *self, curve_verdict *curve, const char *fault_key, int score,
+                     const char *format, ...)
+{
+    cause found = {fault_named(fault_key), "", NAN, score};
+    FORMAT_INTO(found.detail, sizeof found.detail, format);
+    add_cause(self, found);
+    self->judged.health = curve->health = HEALTH_DEGRADED;
+    curve->is_explained = true;
+}
+
+/* ---- Faults that show in the shape of the timings, whatever the system -------------------- */
+
+/* A curve has collapsed if all its sizes from some size on stay below this share of its peak. A
+ * change of protocol can cost nearly as much, so a single last size must lose more, unless the
+ * size before it has begun to fall. */
+static const double COLLAPSED_SHARE = 0.6;
+static const double LONE_COLLAPSED_SHARE = 0.4;
+static const double FALLING_SHARE = 0.75;
+static const int64_t MIN_COLLAPSED_BYTES = 16 << 20;
+
+/* A link is slow if it gives less than this share of what its peers typically do. */
+static const double SLOW_LINK_SHARE = 0.65;
+
+static double share_of_peak(const sample *item, const sample *peak)
+{
+    return sample_bus_bytes_per_s(item) / sample_bus_bytes_per_s(peak);
+}
+
+static void find_collapse(diagnosis *self, curve_verdict *curve)
+{
+    const sample *peak = curve_peak(curve->samples);
+    const sample *last = curve->last;
+    const sample *first = last + 1;
+    while (share_of_peak(first - 1, peak) < COLLAPSED_SHARE)
+        first--;
+    if (first > last || first->timing.query.bytes < MIN_COLLAPSED_BYTES ||
+        first->timing.query.bytes == peak->timing.query.bytes ||
+        (first == last && share_of_peak(last, peak) > LONE_COLLAPSED_SHARE &&
+         share_of_peak(last - 1, peak) > FALLING_SHARE))
+        return;
+    diagnosis_blame(self, curve, "collapse", SCORE_COLLAPSE, "%s at %s falls to %s from %s on",
+                    rate_text(sample_bus_bytes_per_s(first - 1)).text,
+                    bytes_text((double)first[-1].timing.query.bytes).text,
+                    rate_text(sample_bus_bytes_per_s(first)).text,
+                    bytes_text((double)first->timing.query.bytes).text);
+}
+
+static bool has_gpu(const curve_verdict *curve, int gpu)
+{
+    const sample *first = curve->samples.items;
+    const model_query *query = &first->timing.query;
+    return first->timing.layer == LAYER_CUDA &&
+           (query->source == gpu || (query->destination == gpu && !sample_is_host_copy(first)));
+}
+
+/* The median slowdown of the copies that involve the GPU, or of those that do not. */
+static double typical_slowdown(const verdict *judged, int gpu, bool involves)
+{
+    double *slowdowns = allocate(judged->curve_count, sizeof *slowdowns);
+    size_t count = 0;
+    for (const curve_verdict *curve = judged->curves; curve < judged->curves + judged->curve_count;
+         curve++)
+        if (curve->samples.items->timing.layer == LAYER_CUDA &&
+            !isnan(curve->slowdowns[RANGE_TOP]) && has_gpu(curve, gpu) == involves)
+            slowdowns[count++] = curve->slowdowns[RANGE_TOP];
+    double typical = median(slowdowns, count);
+    free(slowdowns);
+    return typical;
+}
+
+static void find_slow_gpus(diagnosis *self)
+{
+    verdict *judged = &self->judged;
+    model_error names = {""};
+    bool is_slow[NODE_MAX_GPUS] = {false};
+    for (int gpu = 0; gpu < NODE_MAX_GPUS; gpu++) {
+        double own = typical_slowdown(judged, gpu, true);
+        double factor = own / typical_slowdown(judged, gpu, false);
+        is_slow[gpu] = fmin(factor, own) * SLOW_LINK_SHARE > 1 && !isnan(factor);
+        if (is_slow[gpu])
+            error_append(&names, "%sGPU %d's copies take %.1f times as long as the others'",
+                         names.message[0] ? "; " : "", gpu, factor);
+    }
+    for (int gpu = 0; gpu < NODE_MAX_GPUS; gpu++)
+        for (size_t i = 0; is_slow[gpu] && i < judged->curve_count; i++)
+            if (has_gpu(&judged->curves[i], gpu))
+                diagnosis_blame(self, &judged->curves[i], "gpu", SCORE_NAMED_PART, "%s",
+                                names.message);
+}
+
+static const char *port_of(const sample *item)
+{
+    const run_clues *run = item->clues;
+    return run && run->of[SHOWN_RDMA_DEVICE].value ? run->of[SHOWN_RDMA_DEVICE].value : "the port";
+}
+
+/* Compares a degraded RDMA curve with the healthy ones. One of the same kind shows that the port is
+ * at fault. Failing that, one on host memory blames the path from the port to the GPU. */
+static void find_slow_port(diagnosis *self, curve_verdict *curve)
+{
+    const sample *slow = curve_peak(curve->samples);
+    bool is_on_gpu = slow->timing.memory == MEMORY_DEVICE;
+    const sample *good = NULL;
+    for (size_t i = 0; i < self->judged.curve_count; i++) {
+        const curve_verdict *peer = &self->judged.curves[i];
+        const sample *peak = curve_peak(peer->samples);
+        if (peer->health == HEALTH_HEALTHY && peak->timing.layer == LAYER_VERBS &&
+            peak->timing.mode == slow->timing.mode &&
+            peer->slowdowns[RANGE_TOP] < SLOW_LINK_SHARE * curve->slowdowns[RANGE_TOP] &&
+            ((peak->timing.memory == MEMORY_DEVICE) == is_on_gpu || (is_on_gpu && !good)))
+            good = peak;
+    }
+    if (!good)
+        return;
+    bool is_alike = (good->timing.memory == MEMORY_DEVICE) == is_on_gpu;
+    diagnosis_blame(self, curve, is_alike ? "port" : "acs", SCORE_NAMED_PART,
+                    "%.60s gives %s%s (%.200s:%ld), and %.60s %s", port_of(slow),
+                    rate_text(sample_bus_bytes_per_s(slow)).text, is_alike ? "" : " on GPU memory",
+                    slow->timing.file, slow->timing.line, is_alike ? port_of(good) : "host memory",
+                    rate_text(sample_bus_bytes_per_s(good)).text);
+}
+
+static void find_patterns(diagnosis *self)
+{
+    verdict *judged = &self->judged;
+    bool has_copies = false;
+    for (curve_verdict *curve = judged->curves; curve < judged->curves + judged->curve_count;
+         curve++) {
+        measurement_layer layer = curve->samples.items->timing.layer;
+        has_copies |= layer == LAYER_CUDA;
+        if (layer == LAYER_VERBS && curve->health == HEALTH_DEGRADED)
+            find_slow_port(self, curve);
+        else if (!layer_is_link(layer) && !curve->is_pooled && !judged->lacks_baseline)
+            find_collapse(self, curve);
+    }
+    if (has_copies)
+        find_slow_gpus(self);
+}
+
+/* ---- Faults that are fitted to the timings ------------------------------------------------ */
+
 enum {
-    NAME_BYTES = 128,
     PASS_NAME_BYTES = 1024,
-    MAX_SAMPLES = 1000, /* a longer list is subsampled evenly */
-    HALVINGS = 4,
-    STEPS_PER_OCTAVE = 6, /* of the grid search; an octave is a factor of 2 */
-    OCTAVES = 10
+    MAX_SAMPLES = 1000 /* a longer list is subsampled evenly */
 };
-
-/* A continuous parameter can fit by luck, so each one multiplies a fault's score by this. */
-static const double CONTINUOUS_PENALTY = 1.15;
-
-/* The model is seldom nearer than this to a healthy cluster, so a smaller residual earns little. */
-static const double MODEL_RESIDUAL = 0.1;
-
-/* A small loss is likelier than a large one, so a continuous parameter adds this share to a fault's
- * score for each factor of e by which it moves. */
-static const double PENALTY_PER_LOG_MOVE = 0.1;
 
 /* A fault is listed if it cuts the residual to below 80% of the healthy system's. If it has no
  * continuous parameter and cuts the residual to below half, it is taken to be present. */
 static const double LISTED_RESIDUAL_SHARE = 0.8;
 static const double CONVINCING_RESIDUAL_SHARE = 0.5;
-
-/* The network is at least this much slower than an NVLink domain that spans hosts. */
-static const double MIN_SLOWDOWN_OF_HOSTS_APART = 1.8;
-
-/* One fault on one tier, while its parameters are being fitted. */
-typedef struct hypothesis {
-    const fault *what;
-    char prefix[NAME_BYTES / 2]; /* the tier's name and a dot, or "" */
-    sample_span samples;
-    model_parameter starts[MAX_FAULT_PARAMETERS]; /* the parameters before the search */
-    char names[MAX_FAULT_PARAMETERS][NAME_BYTES];
-    model_override values[MAX_FAULT_PARAMETERS];
-    size_t value_count;
-} hypothesis;
-
-static double residual_with_values(const hypothesis *self, const model_system *faulty)
-{
-    model_system *trial = NULL;
-    if (model_system_derive(faulty, self->values, self->value_count, &trial, NULL) != MODEL_OK)
-        return NAN;
-    double residual = samples_mean_residual(trial, self->samples);
-    model_system_close(trial);
-    return residual;
-}
-
-/* The value to try at a step of the search, counted from 0; NaN past the last. */
-static double trial_value(value_search search, double start, int step)
-{
-    double octaves = (double)step / STEPS_PER_OCTAVE;
-    switch (search) {
-    case SEARCH_LOWER_COUNTS:
-        return step + 1 < start ? step + 1 : NAN;
-    case SEARCH_HALVINGS:
-        return step < HALVINGS ? ldexp(start, -1 - step) : NAN;
-    case SEARCH_LOWER:
-        return octaves <= OCTAVES ? start * exp2(-octaves) : NAN;
-    case SEARCH_HIGHER:
-        return octaves <= OCTAVES ? start * exp2(octaves) : NAN;
-    }
-    return NAN;
-}
-
-static int continuous_parameter_count(const fault *what)
-{
-    int count = 0;
-    for (size_t i = 0; i < MAX_FAULT_PARAMETERS; i++)
-        count += what->parameters[i].search == SEARCH_LOWER ||
-                 what->parameters[i].search == SEARCH_HIGHER;
-    return count;
-}
-
-/* A grid search that leaves one parameter at its best value, and returns the residual there. */
-static double fit_parameter(hypothesis *self, const model_system *faulty, size_t index)
-{
-    double *value = &self->values[index].value;
-    double best_value = *value;
-    double best = INFINITY;
-    for (int step = 0;; step++) {
-        *value = trial_value(self->what->parameters[index].search, self->starts[index].value, step);
-        if (isnan(*value))
-            break;
-        double residual = residual_with_values(self, faulty);
-        if (residual < best) {
-            best = residual;
-            best_value = *value;
-        }
-    }
-    *value = best_value;
-    return best;
-}
-
-/* The system with the fault's fixed settings; NULL if it cannot have this fault. */
-static model_system *with_settings(const hypothesis *self, const model_system *healthy)
-{
-    char names[MAX_FAULT_SETTINGS][NAME_BYTES];
-    model_override settings[MAX_FAULT_SETTINGS];
-    size_t count = 0;
-    for (; count < MAX_FAULT_SETTINGS && self->what->settings[count].name; count++) {
-        snprintf(names[count], NAME_BYTES, "%s%s", self->prefix, self->what->settings[count].name);
-        settings[count] = (model_override){names[count], self->what->settings[count].text, 0};
-    }
-    model_system *faulty = NULL;
-    model_system_derive(healthy, settings, count, &faulty, NULL);
-    return faulty;
-}
-
-/* False if the system lacks one of the fault's parameters. */
-static bool find_parameters(hypothesis *self, const model_system *faulty)
-{
-    for (size_t i = 0; i < MAX_FAULT_PARAMETERS && self->what->parameters[i].name; i++) {
-        snprintf(self->names[i], NAME_BYTES, "%s%s", self->prefix, self->what->parameters[i].name);
-        self->starts[i] = parameter_named(faulty, self->names[i]);
-        if (isnan(self->starts[i].value))
-            return false;
-        self->values[self->value_count++] =
-            (model_override){self->names[i], NULL, self->starts[i].value};
-    }
-    return true;
-}
-
-static cause cause_of(const hypothesis *self, double residual)
-{
-    cause found = {self->what, "", residual,
-                   hypot(residual, MODEL_RESIDUAL) *
-                       pow(CONTINUOUS_PENALTY, continuous_parameter_count(self->what))};
-    const model_parameter *start = &self->starts[0];
-    if (continuous_parameter_count(self->what) > 0 && start->value > 0)
-        found.score *= 1 + PENALTY_PER_LOG_MOVE * fabs(log(self->values[0].value / start->value));
-    if (self->value_count > 0 && self->values[0].value != start->value)
-        snprintf(found.detail, sizeof found.detail, "%s %s, not %s", self->names[0],
-                 quantity_text(self->values[0].value, start->unit).text,
-                 quantity_text(start->value, start->unit).text);
-    return found;
-}
-
-static void test_hypothesis(hypothesis *self, const model_system *healthy, diagnosis *result)
-{
-    model_system *faulty = with_settings(self, healthy);
-    double residual =
-        faulty && find_parameters(self, faulty) ? residual_with_values(self, faulty) : NAN;
-    /* Where two parameters depend on each other, each is fitted twice. */
-    for (size_t turn = 0; isfinite(residual) && turn < self->value_count * self->value_count;
-         turn++)
-        residual = fit_parameter(self, faulty, turn % self->value_count);
-    if (residual < LISTED_RESIDUAL_SHARE * result->residual_without_fault)
-        diagnosis_add_cause(result, cause_of(self, residual));
-    model_system_close(faulty);
-}
-
-/* Across the network, slow direct links look like a slow network, which is far commoner. Likewise,
- * hosts of one domain that lose most of their speed have more often fallen back on the network. */
-static bool could_show_on_direct_links(const fault *what, const model_system *system,
-                                       sample_span samples)
-{
-    bool has_one_domain = false;
-    bool hosts_seem_apart = true;
-    double worst_residual = 0;
-    for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
-        has_one_domain |= !item->crosses_network;
-        hosts_seem_apart &= item->nodes > 1;
-        if (!sample_is_link(item) && shows_bandwidth(system, item))
-            worst_residual = fmax(worst_residual, sample_residual(system, item));
-    }
-    hosts_seem_apart &= worst_residual > log(MIN_SLOWDOWN_OF_HOSTS_APART);
-    return has_one_domain && hosts_seem_apart == (strcmp(what->key, "mnnvl") == 0);
-}
-
-/* Whether these samples could reveal the fault. RDMA benchmarks never run over sockets, and show a
- * fault of GPUDirect only on GPU memory. Where the files do not show the NICs, it is likelier that
- * there are fewer or slower ones than that all sit in bad slots. */
-static bool could_show(const fault *what, const model_system *system, sample_span samples)
-{
-    if (what->place == PLACE_DIRECT)
-        return could_show_on_direct_links(what, system, samples);
-    const sample *first = samples.items;
-    if (strcmp(what->key, "pcie") == 0 && first->has_guessed_network &&
-        first->timing.query.ranks > first->nodes)
-        return false;
-    for (const sample *item = samples.items; item < samples.items + samples.count; item++)
-        if (!sample_is_link(item) ||
-            (item->timing.memory == MEMORY_DEVICE && strcmp(what->key, "sockets") != 0))
-            return true;
-    return !what->hidden_on_host_rdma;
-}
-
-static void test_fault(const model_system *system, const fault *what, sample_span samples,
-                       diagnosis *result)
-{
-    if (what->place == PLACE_SYSTEM)
-        test_hypothesis(&(hypothesis){what, .samples = samples}, system, result);
-    for (int index = 0; index < model_system_tier_count(system); index++) {
-        model_tier tier = tier_at(system, index);
-        hypothesis here = {what, .samples = samples};
-        snprintf(here.prefix, sizeof here.prefix, "%s.", tier.name);
-        bool is_pcie = strcmp(link_parameter(system, index, "role").text, "host") == 0;
-        if (what->place == (!tier.accelerators ? PLACE_NETWORK
-                            : is_pcie          ? PLACE_PCIE
-                                               : PLACE_DIRECT))
-            test_hypothesis(&here, system, result);
-    }
-}
 
 /* A key for the curve's pass: its run, and how many times that run had swept the query before. */
 static const char *pass_name(const curve_verdict *curve, char name[PASS_NAME_BYTES])
@@ -223,7 +199,7 @@ static const char *pass_name(const curve_verdict *curve, char name[PASS_NAME_BYT
 
 /* Every sample of each pass that has a degraded curve or, if there is none, a slow one. Its healthy
  * curves count too: the right fault must not slow them. The caller frees `items`. */
-static sample_span samples_to_explain(const verdict *judged)
+static sample_span samples_to_explain(const verdict *judged, size_t max_count)
 {
     const curve_verdict *end = judged->curves + judged->curve_count;
     char name[PASS_NAME_BYTES];
@@ -233,10 +209,7 @@ static sample_span samples_to_explain(const verdict *judged)
                 ? curve->health == HEALTH_DEGRADED && !curve->is_explained
                 : curve->is_slow)
             name_list_position(&passes, pass_name(curve, name));
-    size_t most = 1;
-    for (const curve_verdict *curve = judged->curves; curve < end; curve++)
-        most += curve->samples.count;
-    sample_span kept = {allocate(most, sizeof(sample)), 0};
+    sample_span kept = {allocate(max_count, sizeof(sample)), 0};
     for (const curve_verdict *curve = judged->curves; curve < end; curve++) {
         bool counts = !curve->is_explained && name_list_has(&passes, pass_name(curve, name));
         for (size_t i = 0; counts && i < curve->samples.count; i++)
@@ -247,24 +220,23 @@ static sample_span samples_to_explain(const verdict *judged)
     return kept;
 }
 
-static void rank_faults(diagnosis *self, const model_system *system, bool tries_all)
+/* Returns whether the likeliest fault without a continuous parameter is taken to be present. */
+static bool rank_faults(diagnosis *self, const model_system *system, sample_span samples,
+                        bool tries_all)
 {
-    sample_span samples = samples_to_explain(&self->judged);
-    self->residual_without_fault = samples_mean_residual(system, samples);
-    for (const fault *what = known_faults;
-         samples.count > 0 && what < known_faults + known_fault_count; what++)
-        if ((tries_all || continuous_parameter_count(what) == 0) &&
-            could_show(what, system, samples))
-            test_fault(system, what, samples, self);
+    double residual = samples_mean_residual(system, samples);
+    for (size_t i = 0; samples.count > 0 && i < known_fault_count; i++) {
+        if (!tries_all && fault_continuous_parameters(&known_faults[i]) > 0)
+            continue;
+        cause found =
+            fault_fit(&known_faults[i], system, samples, LISTED_RESIDUAL_SHARE * residual);
+        if (isfinite(found.score))
+            add_cause(self, found);
+    }
     diagnosis_sort_causes(self);
-    free(samples.items);
-}
-
-static bool has_convincing_cause(const diagnosis *self)
-{
     for (const cause *item = self->causes; item < self->causes + self->cause_count; item++)
-        if (continuous_parameter_count(item->what) == 0)
-            return item->residual < CONVINCING_RESIDUAL_SHARE * self->residual_without_fault;
+        if (fault_continuous_parameters(item->what) == 0)
+            return item->residual < CONVINCING_RESIDUAL_SHARE * residual;
     return false;
 }
 
@@ -273,14 +245,16 @@ diagnosis diagnose(const model_system *system, sample_set timings, bool tries_al
     diagnosis self = {.judged = judge_timings(system, timings),
                       .causes = allocate(known_fault_count, sizeof(cause))};
     verdict *judged = &self.judged;
-    diagnosis_add_patterns(&self);
+    find_patterns(&self);
     bool is_within_limits = judged->health != HEALTH_DEGRADED;
-    if (verdict_has_slow_curve(judged) && (tries_all_faults || is_within_limits))
-        rank_faults(&self, system, tries_all_faults);
-    if (is_within_limits && has_convincing_cause(&self))
-        for (size_t i = 0; i < judged->curve_count; i++)
-            if (judged->curves[i].is_slow)
-                judged->health = judged->curves[i].health = HEALTH_DEGRADED;
+    if (!verdict_has_slow_curve(judged) || !(tries_all_faults || is_within_limits))
+        return self;
+    sample_span samples = samples_to_explain(judged, timings.all.count);
+    bool has_fault = rank_faults(&self, system, samples, tries_all_faults);
+    for (size_t i = 0; is_within_limits && has_fault && i < judged->curve_count; i++)
+        if (judged->curves[i].is_slow)
+            judged->health = judged->curves[i].health = HEALTH_DEGRADED;
+    free(samples.items);
     return self;
 }
 

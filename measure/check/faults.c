@@ -1,8 +1,30 @@
 #include "measure/check/faults.h"
 
 #include "measure/support/allocate.h"
+#include "measure/support/units.h"
 
+#include <math.h>
 #include <string.h>
+
+enum {
+    NAME_BYTES = 128,
+    HALVINGS = 4,
+    STEPS_PER_OCTAVE = 6, /* of the grid search; an octave is a factor of 2 */
+    OCTAVES = 10
+};
+
+/* A continuous parameter can fit by luck, so each one multiplies a fault's score by this. */
+static const double CONTINUOUS_PENALTY = 1.15;
+
+/* The model is seldom nearer than this to a healthy cluster, so a smaller residual earns little. */
+static const double MODEL_RESIDUAL = 0.1;
+
+/* A small loss is likelier than a large one, so a continuous parameter adds this share to a fault's
+ * score for each factor of e by which it moves. */
+static const double PENALTY_PER_LOG_MOVE = 0.1;
+
+/* The network is at least this much slower than an NVLink domain that spans hosts. */
+static const double MIN_SLOWDOWN_OF_HOSTS_APART = 1.8;
 
 static const char host_memory_title[] = "traffic through host memory, in place of peer access";
 static const char host_memory_advice[] =
@@ -51,7 +73,7 @@ const fault known_faults[] = {
                   {"reduction", "off", 0}},
      .parameters = {{"link.efficiency", SEARCH_LOWER}}},
     {"scale_up", "a slow scale-up link",
-     "Check the links' state (nvidia-smi nvlink -s, or the vendor's like), peer access and "
+     "Check the links' state (`nvidia-smi nvlink -s`, or the vendor's tool), peer access and "
      "NCCL_P2P_DISABLE, and time each pair of accelerators.",
      PLACE_DIRECT, .parameters = {{"link.efficiency", SEARCH_LOWER}}},
     {"scale_up", "a slow scale-up link: narrow PCIe slots, or ACS or an IOMMU between the GPUs",
@@ -59,11 +81,11 @@ const fault known_faults[] = {
      "SrcValid+ in ACSCtl. Time each pair with p2pBandwidthLatencyTest, and try "
      "NCCL_P2P_DISABLE=1.",
      PLACE_PCIE, .parameters = {{"link.efficiency", SEARCH_LOWER}}},
-    {"latency", "latency alone, in the network",
+    {"latency", "high latency in the network",
      "Check CPU binding and frequency, other load on the hosts, and the distance between the "
      "nodes.",
      PLACE_NETWORK, .parameters = {{"link.latency", SEARCH_HIGHER}}},
-    {"launch", "latency alone, in starting each call",
+    {"launch", "a slow start of each call",
      "Check CPU binding and frequency, and whether one thread drives several accelerators.",
      PLACE_SYSTEM, .parameters = {{"library.launch", SEARCH_HIGHER}}},
     {"collapse", "a collapse at large sizes",
@@ -92,4 +114,180 @@ const fault *fault_named(const char *key)
     while (strcmp(what->key, key) != 0)
         what++;
     return what;
+}
+
+int fault_continuous_parameters(const fault *what)
+{
+    int count = 0;
+    for (size_t i = 0; i < MAX_FAULT_PARAMETERS; i++)
+        count += what->parameters[i].search == SEARCH_LOWER ||
+                 what->parameters[i].search == SEARCH_HIGHER;
+    return count;
+}
+
+/* One fault on one tier, while its parameters are being fitted. */
+typedef struct hypothesis {
+    const fault *what;
+    sample_span samples;
+    model_system *faulty; /* with the fault's fixed settings */
+    char names[MAX_FAULT_PARAMETERS][NAME_BYTES];
+    model_override values[MAX_FAULT_PARAMETERS];
+    size_t value_count;
+} hypothesis;
+
+/* NaN if the system cannot have these values. */
+static double residual_with_values(const hypothesis *self)
+{
+    model_system *trial = NULL;
+    if (model_system_derive(self->faulty, self->values, self->value_count, &trial, NULL) !=
+        MODEL_OK)
+        return NAN;
+    double residual = samples_mean_residual(trial, self->samples);
+    model_system_close(trial);
+    return residual;
+}
+
+/* The value to try at a step of the search, counted from 0; NaN past the last. */
+static double trial_value(value_search search, double start, int step)
+{
+    double octaves = (double)step / STEPS_PER_OCTAVE;
+    if (search == SEARCH_LOWER_COUNTS)
+        return step + 1 < start ? step + 1 : NAN;
+    if (search == SEARCH_HALVINGS)
+        return step < HALVINGS ? ldexp(start, -1 - step) : NAN;
+    return octaves <= OCTAVES ? start * exp2(search == SEARCH_LOWER ? -octaves : octaves) : NAN;
+}
+
+/* A grid search that leaves one parameter at its best value, and returns the residual there. */
+static double fit_parameter(hypothesis *self, size_t index)
+{
+    value_search search = self->what->parameters[index].search;
+    double start = parameter_named(self->faulty, self->names[index]).value;
+    double *value = &self->values[index].value;
+    double best_value = *value;
+    double best = INFINITY;
+    for (int step = 0; !isnan(trial_value(search, start, step)); step++) {
+        *value = trial_value(search, start, step);
+        double residual = residual_with_values(self);
+        if (residual < best) {
+            best = residual;
+            best_value = *value;
+        }
+    }
+    *value = best_value;
+    return best;
+}
+
+/* False if the system cannot have the fault. `prefix` is a tier's name and a dot, or "". */
+static bool apply_fault(hypothesis *self, const model_system *healthy, const char *prefix)
+{
+    const fault *what = self->what;
+    char names[MAX_FAULT_SETTINGS][NAME_BYTES];
+    model_override settings[MAX_FAULT_SETTINGS];
+    size_t count = 0;
+    for (; count < MAX_FAULT_SETTINGS && what->settings[count].name; count++) {
+        snprintf(names[count], NAME_BYTES, "%s%s", prefix, what->settings[count].name);
+        settings[count] = (model_override){names[count], what->settings[count].text, 0};
+    }
+    bool ok = model_system_derive(healthy, settings, count, &self->faulty, NULL) == MODEL_OK;
+    for (size_t i = 0; ok && i < MAX_FAULT_PARAMETERS && what->parameters[i].name; i++) {
+        snprintf(self->names[i], NAME_BYTES, "%s%s", prefix, what->parameters[i].name);
+        double start = parameter_named(self->faulty, self->names[i]).value;
+        self->values[self->value_count++] = (model_override){self->names[i], NULL, start};
+        ok = !isnan(start);
+    }
+    return ok;
+}
+
+static cause cause_of(const hypothesis *self, double residual)
+{
+    int continuous = fault_continuous_parameters(self->what);
+    cause found = {self->what, "", residual,
+                   hypot(residual, MODEL_RESIDUAL) * pow(CONTINUOUS_PENALTY, continuous)};
+    if (self->value_count == 0)
+        return found;
+    model_parameter start = parameter_named(self->faulty, self->names[0]);
+    double value = self->values[0].value;
+    if (continuous > 0 && start.value > 0)
+        found.score *= 1 + PENALTY_PER_LOG_MOVE * fabs(log(value / start.value));
+    if (value != start.value)
+        snprintf(found.detail, sizeof found.detail, "%s %s, not %s", self->names[0],
+                 quantity_text(value, start.unit).text,
+                 quantity_text(start.value, start.unit).text);
+    return found;
+}
+
+/* Replaces `best` if the fault fits better here. */
+static void fit_at(cause *best, const model_system *healthy, const char *prefix,
+                   sample_span samples, double max_residual)
+{
+    hypothesis self = {best->what, .samples = samples};
+    double residual = apply_fault(&self, healthy, prefix) ? residual_with_values(&self) : NAN;
+    /* Where two parameters depend on each other, each is fitted twice. */
+    for (size_t turn = 0; isfinite(residual) && turn < self.value_count * self.value_count; turn++)
+        residual = fit_parameter(&self, turn % self.value_count);
+    if (residual < max_residual && cause_of(&self, residual).score < best->score)
+        *best = cause_of(&self, residual);
+    model_system_close(self.faulty);
+}
+
+/* Across the network, slow direct links look like a slow network, which is far commoner. Likewise,
+ * hosts of one domain that lose most of their speed have more often fallen back on the network. */
+static bool could_show_on_direct_links(const fault *what, const model_system *system,
+                                       sample_span samples)
+{
+    bool has_one_domain = false;
+    bool hosts_seem_apart = true;
+    double worst_residual = 0;
+    for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
+        has_one_domain |= !item->crosses_network;
+        hosts_seem_apart &= item->nodes > 1;
+        if (!sample_is_link(item) && shows_bandwidth(system, item))
+            worst_residual = fmax(worst_residual, sample_residual(system, item));
+    }
+    hosts_seem_apart &= worst_residual > log(MIN_SLOWDOWN_OF_HOSTS_APART);
+    return has_one_domain && hosts_seem_apart == (strcmp(what->key, "mnnvl") == 0);
+}
+
+/* Whether these samples could reveal the fault. RDMA benchmarks never run over sockets, and show a
+ * fault of GPUDirect only on GPU memory. Where the files do not show the NICs, it is likelier that
+ * there are fewer or slower ones than that all sit in bad slots. */
+static bool could_show(const fault *what, const model_system *system, sample_span samples)
+{
+    if (what->place == PLACE_DIRECT)
+        return could_show_on_direct_links(what, system, samples);
+    const sample *first = samples.items;
+    if (strcmp(what->key, "pcie") == 0 && first->has_guessed_network &&
+        first->timing.query.ranks > first->nodes)
+        return false;
+    for (const sample *item = samples.items; item < samples.items + samples.count; item++)
+        if (!sample_is_link(item) ||
+            (item->timing.memory == MEMORY_DEVICE && strcmp(what->key, "sockets") != 0))
+            return true;
+    return !what->hidden_on_host_rdma;
+}
+
+static fault_place place_of_tier(const model_system *system, int index)
+{
+    if (tier_at(system, index).accelerators == 0)
+        return PLACE_NETWORK;
+    return strcmp(link_parameter(system, index, "role").text, "host") == 0 ? PLACE_PCIE
+                                                                           : PLACE_DIRECT;
+}
+
+cause fault_fit(const fault *what, const model_system *system, sample_span samples,
+                double max_residual)
+{
+    cause best = {what, .score = INFINITY};
+    if (!could_show(what, system, samples))
+        return best;
+    if (what->place == PLACE_SYSTEM)
+        fit_at(&best, system, "", samples, max_residual);
+    for (int index = 0; index < model_system_tier_count(system); index++) {
+        char prefix[NAME_BYTES / 2];
+        snprintf(prefix, sizeof prefix, "%s.", tier_at(system, index).name);
+        if (what->place == place_of_tier(system, index))
+            fit_at(&best, system, prefix, samples, max_residual);
+    }
+    return best;
 }

@@ -2,10 +2,10 @@
 #ifndef MEASURE_FAULTS_H
 #define MEASURE_FAULTS_H
 
-#include <flitwise/model.h>
+#include "measure/check/verdict.h"
 
 enum {
-    MAX_FAULT_SETTINGS = 5,
+    MAX_FAULT_SETTINGS = 4,
     MAX_FAULT_PARAMETERS = 2
 };
 
@@ -25,12 +25,6 @@ typedef enum value_search {
     SEARCH_HIGHER        /* continuous: higher by any factor */
 } value_search;
 
-/* A parameter whose value under the fault is fitted to the timings. */
-typedef struct fault_parameter {
-    const char *name;
-    value_search search;
-} fault_parameter;
-
 typedef struct fault {
     const char *key; /* a short stable name, printed in JSON */
     const char *title;
@@ -38,12 +32,31 @@ typedef struct fault {
     fault_place place;
     bool hidden_on_host_rdma; /* an RDMA benchmark on host memory cannot show it */
     model_override settings[MAX_FAULT_SETTINGS]; /* fixed changes; unused ones have no name */
-    fault_parameter parameters[MAX_FAULT_PARAMETERS];
+    struct {
+        const char *name;
+        value_search search;
+    } parameters[MAX_FAULT_PARAMETERS]; /* whose values are fitted to the timings */
 } fault;
+
+/* A fault that would explain the timings. */
+typedef struct cause {
+    const fault *what;
+    char detail[512]; /* "network.nics 2, not 8", or the line that states it */
+    double residual; /* the mean of |log(measured / predicted)| with the fault; NaN if not fitted */
+    double score; /* lower is likelier: a penalised residual, or negative for one that was seen */
+} cause;
 
 extern const fault known_faults[];
 extern const size_t known_fault_count;
 
 const fault *fault_named(const char *key);
+
+/* How many of its parameters can take any value, and so could fit by luck. */
+int fault_continuous_parameters(const fault *what);
+
+/* Fits the fault on each tier that may have it, and returns the best fit that leaves less than
+ * `max_residual`. Its score is infinite if there is none. */
+cause fault_fit(const fault *what, const model_system *system, sample_span samples,
+                double max_residual);
 
 #endif

@@ -1,9 +1,9 @@
 #include "measure/check/find_system.h"
 
-#include "measure/check/diagnosis.h"
 #include "measure/check/stated.h"
 #include "measure/import/run_files.h"
 #include "measure/support/allocate.h"
+#include "measure/support/units.h"
 #include "measure/text/line_words.h"
 #include "measure/topology/nearest_preset.h"
 
@@ -18,129 +18,136 @@ enum {
     MAX_JUDGED = 6   /* of the builds that fit best */
 };
 
-/* A build's score is the mean of |log(measured / expected)| at the curves' peaks. Hardware is
- * often slower than expected and seldom faster, so a peak that beats it counts this many times. */
-static const double WEIGHT_OF_BEATING = 2;
-
-/* Added to the score for each way in which a build departs from the usual one. */
-static const double DEPARTURE_PENALTY = 0.08;
-
 /* A build explains the peaks if it scores below this. */
 static const double MAX_EXPLAINING_SCORE = 0.45;
 
-/* A cloud's own kind of network is assumed only if it scores below this. */
-static const double MAX_CLOUD_SCORE = 0.25;
+/* ---- What the files show ------------------------------------------------------------------ */
 
-typedef struct scored_build {
-    build what;
-    double score;
-} scored_build;
-
-typedef struct build_search {
-    const report *files;
-    build_source source;
-    sample_span timings; /* a copy, which expects what was set */
-    sample_span peaks;
-    scored_build *fitting;
-    size_t fitting_count;
-} build_search;
-
-/* NaN if the timings cannot be of this system. */
-static double score_on(const model_system *system, sample_span peaks)
+/* Runs whose GPUs have different presets cannot be judged together. */
+static bool find_gpu(cluster_facts *shown, const report *files, model_error *error)
 {
-    sample_list copy = samples_copy(peaks);
-    sample_set usable;
-    double sum = sample_set_try(&usable, system, &copy) ? 0 : NAN;
-    model_system *hardware_only =
-        !isnan(sum) && usable.links.count > 0 ? system_without_software(system) : NULL;
-    for (size_t i = 0; !isnan(sum) && i < copy.count; i++) {
-        const sample *peak = &copy.items[i];
-        double residual = sample_residual(sample_is_link(peak) ? hardware_only : system, peak);
-        sum += (residual < 0 ? -WEIGHT_OF_BEATING * residual : residual) / (double)copy.count;
+    const run_clues *first = NULL;
+    for (size_t i = 0; i < files->timings.count; i++) {
+        const run_clues *run = files->timings.items[i].clues;
+        const char *gpu = run->of[SHOWN_GPU].value;
+        if (!gpu || gpu == shown->gpu)
+            continue;
+        if (first && family_of_gpu(gpu) != family_of_gpu(shown->gpu))
+            return error_set(error, "%s is of %s, and %s of %s; check them one at a time",
+                             first->file, shown->gpu, run->file, gpu);
+        first = run;
+        shown->gpu = gpu;
     }
-    model_system_close(hardware_only);
-    sample_list_clear(&copy);
-    return sum;
+    return true;
 }
 
-static void score_build(const build *what, const model_system *system, void *context)
+/* A node's ports come from its topology. Failing that, the run with most NICs shows them. */
+static void find_network(cluster_facts *shown, const report *files)
 {
-    build_search *self = context;
-    double score = score_on(system, self->peaks);
-    if (isnan(score) || (what->is_cloud && score > MAX_CLOUD_SCORE))
-        return;
-    self->fitting = grow(self->fitting, self->fitting_count, sizeof *self->fitting);
-    self->fitting[self->fitting_count++] =
-        (scored_build){*what, score + DEPARTURE_PENALTY * what->departures};
+    const network_profile *ports = &shown->node.network;
+    shown->nics = ports->nics;
+    shown->knows_all_nics = ports->nics > 0;
+    shown->kind = ports->port.kind;
+    shown->nic_bits_per_s =
+        ports->port.rate_bits_per_s > 0 ? ports->port.rate_bits_per_s : files->nic_bits_per_s;
+    for (size_t i = 0; i < files->run_count; i++) {
+        const run_clues *run = files->runs[i];
+        if (!shown->knows_all_nics && run->has_timings)
+            shown->nics = MAX(shown->nics, run->nics);
+        if (run->of[SHOWN_SLOW_PORT].value) /* it should be one of them */
+            while (!powerof2(shown->nics))
+                shown->nics++;
+        if (run->nic_kind)
+            shown->kind = run->nic_kind;
+    }
 }
+
+bool cluster_facts_find(cluster_facts *shown, const report *files, model_error *error)
+{
+    *shown = (cluster_facts){.node = node_profile_of(&files->node), .times_only_ports = true};
+    for (size_t i = 0; i < files->timings.count; i++) {
+        const measurement *timing = &files->timings.items[i].timing;
+        int nodes = timing->query.nodes;
+        if (nodes > 0)
+            shown->ranks_per_node = MAX(shown->ranks_per_node, howmany(timing->query.ranks, nodes));
+        shown->spans_nodes |= nodes != 1;
+        shown->times_only_ports &= timing->layer == LAYER_VERBS;
+    }
+    find_network(shown, files);
+    return find_gpu(shown, files, error);
+}
+
+static void describe_facts(const cluster_facts *shown, name_list *found)
+{
+    if (shown->gpu)
+        name_list_add(found, "the GPU is %s", shown->gpu);
+    if (shown->node.gpus->count > 0)
+        name_list_add(found, "a node has %s, with %s between two",
+                      count_text(shown->node.gpus->count, "GPU").text,
+                      shown->node.pair_links
+                          ? count_text(shown->node.pair_links, "direct link").text
+                          : "only PCIe");
+    if (shown->spans_nodes && shown->nics > 0)
+        name_list_add(found, "a node %s %s", shown->knows_all_nics ? "has" : "uses",
+                      count_text(shown->nics, "NIC").text);
+    if (shown->spans_nodes && shown->nic_bits_per_s > 0)
+        name_list_add(found, "a NIC runs at %.0f Gb/s", shown->nic_bits_per_s / 1e9);
+}
+
+/* ---- Choosing a build --------------------------------------------------------------------- */
 
 static int by_score(const void *first, const void *second)
 {
-    const scored_build *left = first;
-    const scored_build *right = second;
-    return left->score != right->score ? (left->score > right->score ? 1 : -1)
-                                       : strcmp(left->what.settings, right->what.settings);
+    const build *left = first;
+    const build *right = second;
+    int order = (left->score > right->score) - (left->score < right->score);
+    return order != 0 ? order : strcmp(left->settings, right->settings);
 }
 
-static bool is_degraded_on(const build_search *self, const build *what)
+static bool is_normal_on(const build *what, override_list overrides, sample_span timings)
 {
-    model_system *system = build_open(what, self->source.overrides, NULL);
-    sample_list copy = samples_copy(self->timings);
-    sample_set usable;
-    bool is_degraded = true;
-    if (sample_set_try(&usable, system, &copy)) {
-        diagnosis result = diagnose(system, usable, false);
-        is_degraded = result.judged.health == HEALTH_DEGRADED;
-        diagnosis_free(&result);
-    }
-    sample_list_clear(&copy);
+    model_system *system = build_open(what, overrides, NULL);
+    sample_set usable = sample_set_try(system, timings);
+    diagnosis result = diagnose(system, usable, false);
+    bool is_normal = usable.all.count > 0 && result.judged.health != HEALTH_DEGRADED;
+    diagnosis_free(&result);
+    free(usable.all.items);
     model_system_close(system);
-    return is_degraded;
-}
-
-static bool has_stated_cause(const build_search *self, const model_system *usual, bool knows_nics)
-{
-    sample_list copy = samples_copy(self->peaks);
-    sample_set usable = {0};
-    sample_set_try(&usable, usual, &copy);
-    bool has_cause = false;
-    for (size_t i = 0; !has_cause && i < usable.collectives.count; i++)
-        has_cause = stated_cause(
-            &(suspect){usual, self->files->node, knows_nics, &usable.collectives.items[i], false},
-            &(cause){0});
-    sample_list_clear(&copy);
-    return has_cause;
+    return is_normal;
 }
 
 /* The best build on which the timings are normal. If there is none, the fault is measured against
  * the build that explains the peaks or, failing that too, against the usual one. */
-static build best_build(build_search *self, const build *usual, bool may_be_usual)
+static build best_build(build_search *self, sample_span timings, const build *usual,
+                        bool may_be_usual)
 {
     if (self->fitting_count == 0)
         return *usual;
     qsort(self->fitting, self->fitting_count, sizeof *self->fitting, by_score);
-    const scored_build *best = self->fitting;
+    const build *best = self->fitting;
     for (size_t i = 0; i < MIN(self->fitting_count, MAX_JUDGED); i++)
         if (best[i].score < best->score + MAX_EXPLAINING_SCORE &&
-            !is_degraded_on(self, &best[i].what))
-            return best[i].what;
+            is_normal_on(&best[i], self->overrides, timings))
+            return best[i];
     for (size_t i = 0; i < self->fitting_count && best[i].score < MAX_EXPLAINING_SCORE; i++)
-        if (best[i].what.preset == usual->preset)
-            return best[i].what;
-    return may_be_usual ? *usual : best->what;
+        if (best[i].preset == usual->preset)
+            return best[i];
+    return may_be_usual ? *usual : *best;
 }
 
-static void find_peaks(build_search *self)
+/* Makes the timings expect what was set, and returns each curve's peak. The caller frees `items`.
+ */
+static sample_span find_peaks(const model_system *usual, sample_span timings)
 {
-    samples_sort_by_curve(self->timings);
-    sample_span *peaks = &self->peaks;
-    peaks->items = allocate(self->timings.count + 1, sizeof(sample));
-    for (size_t first = 0; first < self->timings.count;) {
-        sample_span curve = curve_at(self->timings, first, true);
-        peaks->items[peaks->count++] = *curve_peak(curve);
-        first += curve.count;
-    }
-    samples_thin(peaks, MAX_PEAKS);
+    name_list notes = {0};
+    expect_what_was_set(usual, timings, &notes);
+    name_list_clear(&notes);
+    samples_sort_by_curve(timings);
+    sample_span peaks = {allocate(timings.count + 1, sizeof(sample)), 0};
+    for (sample_span curve = {0}; next_sweep(timings, &curve);)
+        peaks.items[peaks.count++] = *curve_peak(curve);
+    samples_thin(&peaks, MAX_PEAKS);
+    return peaks;
 }
 
 static const gpu_family *find_family(const cluster_facts *shown)
@@ -151,40 +158,42 @@ static const gpu_family *find_family(const cluster_facts *shown)
         return &any_port;
     if (shown->node.gpus->count < 2)
         return &any_gpu;
-    name_list ties = {0};
-    const gpu_family *family = family_of_preset(nearest_preset(&shown->node, &ties));
-    name_list_clear(&ties);
+    const gpu_family *family = family_of_preset(nearest_preset(&shown->node, NULL));
     return family ? family : &any_gpu;
 }
 
 /* Timings that are too fast for what the files show win over it: first the network is let go, and
- * then the GPU. */
-static bool choose(build_search *self, const gpu_family *family, found_system *result,
-                   model_error *error)
+ * then the GPU. A fault that the files state is measured against the usual build. */
+static bool choose(build_search *self, const gpu_family *family, sample_span timings,
+                   found_system *result, model_error *error)
 {
-    cluster_facts *shown = &self->source.shown;
-    result->usual = usual_build(&self->source, family);
-    model_system *usual = build_open(&result->usual, self->source.overrides, error);
+    cluster_facts *shown = &self->shown;
+    result->chosen = result->usual = usual_build(self, family);
+    model_system *usual = build_open(&result->usual, self->overrides, error);
     if (!usual)
         return false;
-    expect_what_was_set(usual, self->timings, NULL);
-    find_peaks(self);
-    bool usual_fits = !isnan(score_on(usual, self->peaks));
-    bool has_cause = usual_fits && has_stated_cause(self, usual, result->knows_nics);
+    self->peaks = find_peaks(usual, timings);
+    sample_set usable = sample_set_try(usual, self->peaks);
+    bool usual_fits = !isnan(samples_mean_residual(usual, usable.all));
+    bool has_fault = false;
+    for (size_t i = 0; usual_fits && !has_fault && i < usable.collectives.count; i++)
+        has_fault = has_stated_fault(usual, &usable.collectives.items[i]);
+    free(usable.all.items);
     model_system_close(usual);
-    if (!has_cause)
-        builds_visit(&self->source, family, result->usual.preset);
-    if (!has_cause && self->fitting_count == 0) {
+    if (has_fault)
+        return true;
+    builds_try(self, family, result->usual.preset);
+    if (self->fitting_count == 0) {
         shown->nics = 0;
         shown->nic_bits_per_s = 0;
         shown->kind = PORT_KIND_UNKNOWN;
-        builds_visit(&self->source, family, result->usual.preset);
+        builds_try(self, family, result->usual.preset);
     }
     if (!usual_fits && self->fitting_count == 0 &&
         !(shown->gpu && accelerator_of_device(shown->gpu)))
-        builds_visit(&self->source, &any_gpu, "");
-    result->chosen =
-        best_build(self, &result->usual, usual_fits && (result->knows_gpu || shown->spans_nodes));
+        builds_try(self, &any_gpu, "");
+    result->chosen = best_build(self, timings, &result->usual,
+                                usual_fits && (result->knows_gpu || shown->spans_nodes));
     return true;
 }
 
@@ -192,21 +201,21 @@ static bool choose(build_search *self, const gpu_family *family, found_system *r
  * NICs, twice as many of half the speed would give the same timings. */
 static void add_network_label(const build_search *self, build *what, bool names_equals)
 {
-    model_system *system = build_open(what, self->source.overrides, NULL);
+    model_system *system = build_open(what, self->overrides, NULL);
     preset opened = preset_of(system);
     bool crosses = false;
     for (const sample *peak = self->peaks.items; peak < self->peaks.items + self->peaks.count;
          peak++)
         crosses |= peak->timing.layer == LAYER_VERBS ||
                    sample_prediction(system, peak).tier_bytes[opened.tier_count] > 0;
-    int ranks = self->source.shown.ranks_per_node;
-    double gigabits = port_bits_per_s(&opened) / 1e9;
+    int ranks = self->shown.ranks_per_node;
+    double gigabits = opened.nic_bits_per_s / 1e9;
     model_error label;
     if (ranks == 1 && opened.nics <= opened.per_node)
         error_set(&label, "a NIC of %.0fG", gigabits);
     else
         error_set(&label, "%d x %.0fG", opened.nics, gigabits);
-    if (!has_plain_network(&opened))
+    if (!opened.has_plain_network)
         error_append(&label, " %s", opened.network_link.name);
     else if (names_equals && ranks == opened.per_node && 2 * opened.nics <= ranks && gigabits > 100)
         error_append(&label, " or %d x %.0fG", 2 * opened.nics, gigabits / 2);
@@ -256,39 +265,37 @@ static const char *system_named_in(sample_list *timings)
 bool system_find(report *files, override_list overrides, found_system *result, name_list *found,
                  name_list *assumed, model_error *error)
 {
-    *result = (found_system){
-        .chosen.preset = system_named_in(&files->timings), .knows_gpu = true, .knows_nics = true};
+    *result = (found_system){.chosen.preset = system_named_in(&files->timings), .knows_gpu = true};
     if (result->chosen.preset) {
         name_list_add(assumed, "the timings are of %s", result->chosen.preset);
         return true;
     }
-    build_search self = {
-        files, .source = {.overrides = overrides, .visit = score_build, .context = &self}};
-    const cluster_facts *shown = &self.source.shown;
-    if (!cluster_facts_find(&self.source.shown, files, error))
+    build_search self = {.overrides = overrides};
+    const cluster_facts *shown = &self.shown;
+    if (!cluster_facts_find(&self.shown, files, error))
         return false;
     const gpu_family *family = find_family(shown);
     result->knows_gpu = family != &any_gpu;
-    result->knows_nics = shown->knows_all_nics || overrides_have(overrides, ".nics");
-    bool knows_count = result->knows_nics || shown->nics > 0;
+    bool knows_nics = shown->knows_all_nics || overrides_have(overrides, ".nics");
+    bool knows_count = knows_nics || shown->nics > 0;
     bool knows_rate = shown->nic_bits_per_s > 0 || overrides_have(overrides, ".link") ||
                       overrides_have(overrides, ".rate");
     for (size_t i = 0; i < files->timings.count; i++) {
         files->timings.items[i].has_guessed_system = true;
         files->timings.items[i].has_guessed_network = !knows_rate || !knows_count;
+        files->timings.items[i].has_guessed_nics = !knows_nics;
     }
-    sample_list copy = samples_copy((sample_span){files->timings.items, files->timings.count});
-    self.timings = (sample_span){copy.items, copy.count};
-    bool ok = choose(&self, family, result, error);
+    sample_span timings = samples_copy((sample_span){files->timings.items, files->timings.count});
+    bool ok = choose(&self, family, timings, result, error);
     if (ok) {
         if (result->chosen.label[0])
             build_label(&result->usual, "the usual node");
         add_network_label(&self, &result->chosen, !knows_rate && !knows_count);
         add_network_label(&self, &result->usual, false);
-        cluster_facts_describe(shown, found);
+        describe_facts(shown, found);
         add_assumptions(shown, result, assumed);
     }
-    sample_list_clear(&copy);
+    free(timings.items);
     free(self.peaks.items);
     free(self.fitting);
     return ok;

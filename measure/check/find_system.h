@@ -4,13 +4,16 @@
 #define MEASURE_FIND_SYSTEM_H
 
 #include "measure/check/builds.h"
+#include "measure/check/clues.h"
 
 typedef struct found_system {
     build chosen;
     build usual;
     bool knows_gpu;
-    bool knows_nics;
 } found_system;
+
+/* Fails if the runs are of different GPUs. The facts point into the report. */
+bool cluster_facts_find(cluster_facts *shown, const report *files, model_error *error);
 
 /* Adds sentences to `found` and `assumed`, and marks the timings as having a guessed system. */
 bool system_find(report *files, override_list overrides, found_system *result, name_list *found,

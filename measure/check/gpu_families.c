@@ -59,7 +59,7 @@ const gpu_family *family_of_gpu(const char *device_name)
 const gpu_family *family_of_preset(const char *preset_name)
 {
     for (const gpu_family *family = families; family < families + COUNT_OF(families); family++)
-        for (size_t i = 0; i < MAX_FAMILY_PRESETS && family->presets[i]; i++)
+        for (size_t i = 0; family->presets[i]; i++)
             if (strcmp(family->presets[i], preset_name) == 0)
                 return family;
     return NULL;

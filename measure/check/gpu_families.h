@@ -2,13 +2,9 @@
 #ifndef MEASURE_GPU_FAMILIES_H
 #define MEASURE_GPU_FAMILIES_H
 
-enum {
-    MAX_FAMILY_PRESETS = 12
-};
-
 typedef struct gpu_family {
-    const char *patterns[4];                 /* for fnmatch(), on the name that the driver gives */
-    const char *presets[MAX_FAMILY_PRESETS]; /* the usual one first; unused ones are NULL */
+    const char *patterns[4]; /* for fnmatch(), on the name that the driver gives */
+    const char *presets[13]; /* the usual one first, and NULL after the last */
 } gpu_family;
 
 /* For a name that no family knows, for timings whose GPU is not named at all, and for those of

@@ -4,6 +4,7 @@
 #include "measure/support/units.h"
 #include "measure/support/words.h"
 #include "measure/systems/lineage.h"
+#include "measure/topology/preset.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -70,54 +71,46 @@ static const char *why_link_is_unusable(const sample *item, bool has_slots)
     return NULL;
 }
 
-static bool has_several_systems(const sample_list *timings)
+/* If the timings name several systems, those that are neither this one nor one that it extends. */
+static name_list other_systems(const model_system *system, sample_span timings)
 {
-    const char *first = NULL;
-    for (size_t i = 0; i < timings->count; i++) {
-        const char *name = timings->items[i].timing.system;
-        if (first && name[0] && !same_word(first, name))
-            return true;
-        first = name[0] ? name : first;
-    }
-    return false;
+    name_list named = {0};
+    name_list others = {0};
+    bool are_several = false;
+    for (const sample *item = timings.items; item < timings.items + timings.count; item++)
+        if (item->timing.system[0] && name_list_position(&named, item->timing.system) > 0)
+            are_several |= !same_word(named.names[0], item->timing.system);
+    for (size_t i = 0; are_several && i < named.count; i++)
+        if (!lineage_has_name(system, named.names[i]))
+            name_list_position(&others, named.names[i]);
+    name_list_clear(&named);
+    return others;
 }
 
 typedef struct timing_filter {
     const model_system *system;
     measurement_layer layer; /* of the system's library; LAYER_OWN accepts NCCL, RCCL and HCCL */
     bool has_slots;          /* the system has a PCIe tier, which host copies can describe */
-    bool checks_names;       /* the timings name several systems, so filter by name */
-    name_list own_names;     /* with `other_names`, a cache of lineage_has_name() */
-    name_list other_names;
+    name_list other_systems;
 } timing_filter;
-
-static bool names_other_system(timing_filter *filter, const char *name)
-{
-    if (!filter->checks_names || !name[0] || name_list_has(&filter->own_names, name))
-        return false;
-    bool is_other =
-        name_list_has(&filter->other_names, name) || !lineage_has_name(filter->system, name);
-    name_list_position(is_other ? &filter->other_names : &filter->own_names, name);
-    return is_other;
-}
 
 /* The layer whose timings to accept. Users often derive an RCCL or HCCL library from the stock
  * NCCL. So an inherited kind counts only if some timing is of that kind; otherwise any will do. */
-static measurement_layer expected_layer(const model_system *system, const sample_list *timings)
+static measurement_layer expected_layer(const model_system *system, sample_span timings)
 {
     measurement_layer layer = layer_of_system(system);
     bool is_inherited =
         parameter_is_stock(system, "library.kind") && !parameter_is_stock(system, "library");
-    for (size_t i = 0; i < timings->count; i++)
-        if (timings->items[i].timing.layer == layer)
+    for (size_t i = 0; i < timings.count; i++)
+        if (timings.items[i].timing.layer == layer)
             return layer;
     return is_inherited && layer_is_accelerator_library(layer) ? LAYER_OWN : layer;
 }
 
-static bool is_usable(const sample *item, timing_filter *filter, model_error *why_not)
+static bool is_usable(const sample *item, const timing_filter *filter, model_error *why_not)
 {
     const measurement *timing = &item->timing;
-    if (names_other_system(filter, timing->system))
+    if (name_list_has(&filter->other_systems, timing->system))
         return error_set(why_not, "they name other systems than %s",
                          model_system_name(filter->system));
     if (timing->query.ranks == 1)
@@ -136,10 +129,10 @@ static bool is_usable(const sample *item, timing_filter *filter, model_error *wh
 }
 
 /* Removes the unusable timings, with one warning for each reason. */
-static void keep_usable(sample_list *timings, const model_system *system, bool warns)
+static void keep_usable(sample_span *timings, const model_system *system, bool warns)
 {
-    timing_filter filter = {system, expected_layer(system, timings), slot_tier(system) >= 0,
-                            .checks_names = has_several_systems(timings)};
+    timing_filter filter = {system, expected_layer(system, *timings), slot_tier(system) >= 0,
+                            other_systems(system, *timings)};
     name_list reasons = {0};
     double *counts = allocate(timings->count, sizeof *counts);
     size_t kept = 0;
@@ -155,8 +148,7 @@ static void keep_usable(sample_list *timings, const model_system *system, bool w
         warn_user("%s left out: %s", count_text(counts[i], "timing").text, reasons.names[i]);
     free(counts);
     name_list_clear(&reasons);
-    name_list_clear(&filter.own_names);
-    name_list_clear(&filter.other_names);
+    name_list_clear(&filter.other_systems);
 }
 
 bool sample_list_keep_run(sample_list *timings, const char *run, model_error *error)
@@ -223,12 +215,9 @@ static bool place_curve(const model_system *system, sample_span curve, model_err
     bool is_rdma = first->layer == LAYER_VERBS;
     int span = query.nodes > 2 ? query.nodes : 2;
     if (is_rdma)
-        query = (model_query){sizeof query,
-                              MODEL_P2P,
-                              span,
-                              .nodes = span,
-                              .ranks_per_domain = 1,
-                              .max_channels = query.max_channels};
+        query =
+            (model_query){sizeof query,  .op = MODEL_P2P,       .ranks = span,
+                          .nodes = span, .ranks_per_domain = 1, .max_channels = query.max_channels};
     if (sample_is_host_copy(curve.items))
         query = query_across_slot(system, query.source);
     model_group *group = NULL;
@@ -237,12 +226,11 @@ static bool place_curve(const model_system *system, sample_span curve, model_err
                             first->line, model_system_name(system));
     model_placement placed = MODEL_PLACEMENT_INIT;
     model_group_placement(group, &placed);
-    double link_scale = is_rdma                            ? links_in_use(group, first->query.bytes)
-                        : sample_is_host_copy(curve.items) ? slot_scale(system, query)
-                                                           : 1;
-    model_group_close(group);
+    double link_scale = sample_is_host_copy(curve.items) ? slot_scale(system, query) : 1;
     if (is_rdma) /* each queue pair stays on one member of a bond */
-        link_scale /= fmin(fmax(first->query.max_channels, 1), bonded_ports_of(system));
+        link_scale = links_in_use(group, first->query.bytes) /
+                     fmin(fmax(first->query.max_channels, 1), bonded_ports_of(system));
+    model_group_close(group);
     for (sample *item = curve.items; item < curve.items + curve.count; item++) {
         query.bytes = item->timing.query.bytes;
         item->timing.query = query;
@@ -319,32 +307,23 @@ static bool check_line_rate(const model_system *at_line_rate, sample_span curve,
                               error);
 }
 
-/* A NIC that shows as several devices gives each only a share of its rate. */
-static void share_nic(const model_system *system, sample_span curve)
-{
-    char name[128];
-    snprintf(name, sizeof name, "%s.devices_per_nic",
-             tier_at(system, model_system_tier_count(system) - 1).name);
-    double devices = parameter_named(system, name).value;
-    for (sample *item = curve.items; devices > 1 && item < curve.items + curve.count; item++)
-        item->link_scale *= item->timing.layer == LAYER_VERBS ? devices : 1;
-}
-
 static bool check_curves(const model_system *system, sample_span samples, model_error *error)
 {
     model_system *at_line_rate = system_with_widest_interval(system);
+    const char *network = tier_at(system, model_system_tier_count(system) - 1).name;
+    double devices = fmax(tier_parameter(system, network, "devices_per_nic").value, 1);
     bool ok = true;
-    for (size_t first = 0; ok && first < samples.count;) {
-        sample_span curve = curve_at(samples, first, true);
+    for (sample_span curve = {0}; ok && next_sweep(samples, &curve);) {
         ok = place_curve(system, curve, error) && check_line_rate(at_line_rate, curve, error);
-        share_nic(system, curve);
-        first += curve.count;
+        /* A NIC that shows as several devices gives each only a share of its rate. */
+        for (size_t i = 0; curve.items->timing.layer == LAYER_VERBS && i < curve.count; i++)
+            curve.items[i].link_scale *= devices;
     }
     model_system_close(at_line_rate);
     return ok;
 }
 
-static void drop_outliers(sample_list *timings, bool warns)
+static void drop_outliers(sample_span *timings, bool warns)
 {
     size_t kept = 0;
     measurement outlier = MEASUREMENT_INIT;
@@ -360,38 +339,39 @@ static void drop_outliers(sample_list *timings, bool warns)
     timings->count = kept;
 }
 
-static sample_set sorted_set(sample_list *timings)
-{
-    sample_span all = {timings->items, timings->count};
-    samples_sort_by_curve(all);
-    return sample_set_split(all);
-}
-
-static bool select_usable(sample_set *selected, const model_system *system, sample_list *timings,
+/* Moves the usable timings to the front. Leaves none if the system is the wrong one. */
+static bool select_usable(sample_set *selected, const model_system *system, sample_span timings,
                           bool warns, model_error *error)
 {
-    keep_usable(timings, system, warns);
-    sample_set usable = sorted_set(timings);
+    keep_usable(&timings, system, warns);
+    samples_sort_by_curve(timings);
+    sample_set usable = sample_set_split(timings);
     model_system *hardware_only = usable.links.count > 0 ? system_without_software(system) : NULL;
     bool ok = check_curves(system, usable.collectives, error) &&
               (!hardware_only || check_curves(hardware_only, usable.links, error));
     model_system_close(hardware_only);
-    if (ok) {
-        drop_outliers(timings, warns);
-        *selected = sorted_set(timings);
-    }
+    timings.count = ok ? timings.count : 0;
+    drop_outliers(&timings, warns);
+    samples_sort_by_curve(timings);
+    *selected = sample_set_split(timings);
     return ok;
 }
 
 bool sample_set_select(sample_set *selected, const model_system *system, sample_list *timings,
                        const char *run, model_error *error)
 {
-    return sample_list_keep_run(timings, run, error) &&
-           select_usable(selected, system, timings, true, error);
+    if (!sample_list_keep_run(timings, run, error) ||
+        !select_usable(selected, system, (sample_span){timings->items, timings->count}, true,
+                       error))
+        return false;
+    timings->count = selected->all.count;
+    return true;
 }
 
-bool sample_set_try(sample_set *selected, const model_system *system, sample_list *timings)
+sample_set sample_set_try(const model_system *system, sample_span timings)
 {
+    sample_set usable;
     model_error ignored;
-    return select_usable(selected, system, timings, false, &ignored) && timings->count > 0;
+    select_usable(&usable, system, samples_copy(timings), false, &ignored);
+    return usable;
 }

@@ -16,8 +16,9 @@ typedef struct sample_set {
 bool sample_set_select(sample_set *selected, const model_system *system, sample_list *timings,
                        const char *run, model_error *error);
 
-/* The same without any message, to try a system out. Also false if no timing is left. */
-bool sample_set_try(sample_set *selected, const model_system *system, sample_list *timings);
+/* The same on a copy and without any message, to try a system out. The set is empty if the system
+ * is the wrong one. The caller frees `all.items`. */
+sample_set sample_set_try(const model_system *system, sample_span timings);
 
 /* Keeps only that run's timings, or all for NULL. */
 bool sample_list_keep_run(sample_list *timings, const char *run, model_error *error);

@@ -45,9 +45,9 @@ bool sample_list_read(sample_list *list, char *const *paths, size_t count, impor
     return import_measurements(paths, count, hints, add_row, list, error);
 }
 
-sample_list samples_copy(sample_span samples)
+sample_span samples_copy(sample_span samples)
 {
-    sample_list copy = {allocate(samples.count + 1, sizeof(sample)), .count = samples.count};
+    sample_span copy = {allocate(samples.count + 1, sizeof(sample)), samples.count};
     memcpy(copy.items, samples.items, samples.count * sizeof(sample));
     return copy;
 }
@@ -104,17 +104,24 @@ double sample_residual(const model_system *system, const sample *item)
     return log(item->timing.time_s / sample_time_s(system, item));
 }
 
-double samples_mean_residual(const model_system *system, sample_span samples)
+double samples_weighted_residual(const model_system *system, sample_span samples,
+                                 double fast_weight)
 {
     model_system *hardware_only = NULL;
     double sum = 0;
     for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
         if (sample_is_link(item) && !hardware_only)
             hardware_only = system_without_software(system);
-        sum += fabs(sample_residual(sample_is_link(item) ? hardware_only : system, item));
+        double residual = sample_residual(sample_is_link(item) ? hardware_only : system, item);
+        sum += residual < 0 ? -fast_weight * residual : residual;
     }
     model_system_close(hardware_only);
     return sum / (double)samples.count;
+}
+
+double samples_mean_residual(const model_system *system, sample_span samples)
+{
+    return samples_weighted_residual(system, samples, 1);
 }
 
 sample_span samples_of_fold(sample_span all, size_t fold, bool inside)
@@ -201,14 +208,10 @@ static int by_input_order(const void *first, const void *second)
     return order != 0 ? order : (left->order > right->order) - (left->order < right->order);
 }
 
-static int by_sweep_and_size(const void *first, const void *second)
+static int by_size(const void *first, const void *second)
 {
     const sample *left = first;
     const sample *right = second;
-    int order = compare_runs(left, right);
-    if (order != 0)
-        return order;
-    ORDER_BY(left, right, sweep);
     ORDER_BY(left, right, timing.query.bytes);
     ORDER_BY(left, right, order);
     return 0;
@@ -237,7 +240,8 @@ void samples_sort_by_curve(sample_span samples)
         return;
     qsort(samples.items, samples.count, sizeof(sample), by_input_order);
     number_sweeps(samples);
-    qsort(samples.items, samples.count, sizeof(sample), by_sweep_and_size);
+    for (sample_span sweep = {0}; next_sweep(samples, &sweep);)
+        qsort(sweep.items, sweep.count, sizeof(sample), by_size);
 }
 
 bool samples_share_curve(const sample *left, const sample *right)
@@ -255,6 +259,14 @@ sample_span curve_at(sample_span sorted, size_t first, bool one_sweep)
             break;
     }
     return curve;
+}
+
+bool next_sweep(sample_span sorted, sample_span *sweep)
+{
+    size_t first = sweep->items ? (size_t)(sweep->items - sorted.items) + sweep->count : 0;
+    if (first < sorted.count)
+        *sweep = curve_at(sorted, first, true);
+    return first < sorted.count;
 }
 
 double sample_bus_bytes_per_s(const sample *item)

@@ -16,6 +16,7 @@ typedef struct sample {
     bool crosses_network;
     bool has_guessed_system;  /* it was worked out from the files, and not given */
     bool has_guessed_network; /* they do not even show the NICs' count and rate */
+    bool has_guessed_nics;    /* they do not show how many NICs a node has, in use or not */
     size_t order;             /* its position in the input */
     size_t sweep;             /* how many times its run had already swept this query over sizes */
     size_t fold;              /* the fold of a cross-validation that leaves it out */
@@ -44,8 +45,8 @@ void sample_list_clear(sample_list *list);
 bool sample_list_read(sample_list *list, char *const *paths, size_t count, import_hints hints,
                       model_error *error);
 
-/* A list that does not own its strings. */
-sample_list samples_copy(sample_span samples);
+/* The caller frees `items`. */
+sample_span samples_copy(sample_span samples);
 
 /* Keeps at most `max_count`, evenly spread. */
 void samples_thin(sample_span *samples, size_t max_count);
@@ -72,6 +73,10 @@ double sample_residual(const model_system *system, const sample *item);
 /* The mean of |log(measured / predicted)|; NaN if the system cannot run every sample. */
 double samples_mean_residual(const model_system *system, sample_span samples);
 
+/* The same, where a timing that is faster than predicted counts `fast_weight` times. */
+double samples_weighted_residual(const model_system *system, sample_span samples,
+                                 double fast_weight);
+
 /* Copies the samples that are `inside` the fold, or else outside it. The caller frees `items`. */
 sample_span samples_of_fold(sample_span all, size_t fold, bool inside);
 
@@ -85,6 +90,9 @@ bool samples_share_curve(const sample *left, const sample *right);
 
 /* The curve that starts at `first`. With `one_sweep`, it ends where the run or the sweep does. */
 sample_span curve_at(sample_span sorted, size_t first, bool one_sweep);
+
+/* Moves `sweep`, which starts as all zeros, to the next sweep. Returns false after the last. */
+bool next_sweep(sample_span sorted, sample_span *sweep);
 
 /* The largest size of a sorted curve that comes near its highest bandwidth, lone outliers aside. */
 const sample *curve_peak(sample_span curve);

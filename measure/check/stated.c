@@ -72,9 +72,9 @@ static void expect_choices(const model_system *system, sample_span curve, name_l
 {
     sample unforced = curve.items[curve.count - 1];
     const clue *of = unforced.clues->of;
-    const clue *setting = &of[of[SET_ALGO].value       ? SET_ALGO
-                              : of[SET_NVLS_OFF].value ? SET_NVLS_OFF
-                                                       : SET_PROTO];
+    const clue *setting = &of[of[SET_NVLS_OFF].value ? SET_NVLS_OFF : SET_PROTO];
+    if (of[SET_ALGO].value)
+        setting = &of[SET_ALGO];
     if (!setting->value)
         return;
     unforced.timing.query.algorithm = MODEL_ALGORITHM_AUTO;
@@ -90,13 +90,13 @@ static void expect_choices(const model_system *system, sample_span curve, name_l
         item->timing.query.algorithm = expected->algorithm;
         item->timing.query.protocol = expected->protocol;
     }
-    if (found && is_contradicted)
+    if (is_contradicted)
         name_list_add(found, "%s; but the timings are faster than that allows, so it is ignored",
                       setting->quote);
-    else if (found && matters)
+    else if (matters)
         name_list_add(found, "%s; without it, expect %s", setting->quote,
                       rate_text(sample_bus_bytes(&forced) / unforced_s).text);
-    else if (found)
+    else
         name_list_add(found, "%s", setting->quote);
 }
 
@@ -104,17 +104,13 @@ void expect_what_was_set(const model_system *system, sample_span samples, name_l
 {
     double launch_s = parameter_named(system, "library.launch").value;
     samples_sort_by_curve(samples);
-    for (size_t first = 0; first < samples.count;) {
-        sample_span curve = curve_at(samples, first, true);
-        first += curve.count;
-        if (sample_is_link(curve.items))
-            continue;
+    for (sample_span curve = {0}; next_sweep(samples, &curve) && !sample_is_link(curve.items);) {
         expect_choices(system, curve, found);
         const char *shown = curve.items->clues->of[SHOWN_THREAD_GPUS].value;
         long gpus = shown ? MIN(strtol(shown, NULL, 10), curve.items->timing.query.ranks) : 1;
         for (size_t i = 0; gpus > 1 && i < curve.count; i++)
             curve.items[i].min_time_s = (double)gpus * launch_s;
-        if (found && gpus > 1)
+        if (gpus > 1)
             name_list_add(found, "one thread launches on %ld GPUs, which slows small sizes only",
                           gpus);
     }
@@ -142,8 +138,8 @@ enum {
 };
 
 /* A curve gets the first cause that applies, so those that hide the others come first. */
-static const struct {
-    const char *fault;
+static const struct stated_fault {
+    const char *key;
     clue_kind clue;
     unsigned needs;
 } stated_faults[] = {
@@ -175,82 +171,84 @@ static int ranks_per_node(const sample *item)
 
 /* Where the system's count is a guess, a list of half as many is as likely the whole machine. But
  * nobody builds one with seven NICs for eight GPUs. */
-static bool uses_few_nics(const suspect *curve, const preset *system, clue_kind source)
+static bool uses_few_nics(const preset *system, const sample *peak, clue_kind source)
 {
-    const sample *peak = curve->peak;
-    int used = nics_in_use(peak->clues, curve->node, NULL);
+    int used = peak->clues->nics;
     int usable = MIN(system->nics, ranks_per_node(peak) * MAX(system->nics / system->per_node, 1));
     bool is_no_build = (source == SET_IB_HCA && 2 * used < usable) || (used == 7 && usable == 8);
-    if (used == 0 || used >= usable || !(curve->knows_nics || is_no_build))
+    if (used == 0 || used >= usable || (peak->has_guessed_nics && !is_no_build))
         return false;
-    char name[2 * PRESET_NAME_BYTES];
+    char name[128];
     snprintf(name, sizeof name, "%s.nics", system->network);
     /* The model spreads a node's NICs over all of its GPUs, of which the run may use a part. */
     int nics = used * system->nics / usable;
-    model_system *fewer = system_must_derive(curve->system, &(model_override){name, NULL, nics}, 1);
+    model_system *fewer =
+        system_must_derive(system->system, &(model_override){name, NULL, nics}, 1);
     bool agrees = peak->timing.time_s > MIN_SHARE_OF_SET_TIME * sample_time_s(fewer, peak);
     model_system_close(fewer);
     return agrees;
 }
 
-static bool is_capped_by_channels(const suspect *curve)
+static bool is_capped_by_channels(const model_system *system, const sample *peak)
 {
-    sample capped = *curve->peak;
-    const char *cap = capped.clues->of[SET_MAX_CHANNELS].value;
+    sample capped = *peak;
+    const char *cap = peak->clues->of[SET_MAX_CHANNELS].value;
     capped.timing.query.max_channels = cap ? (int)MIN(strtol(cap, NULL, 10), 1024) : 0;
-    double capped_s = sample_time_s(curve->system, &capped);
-    return capped_s > MIN_STATED_SLOWDOWN * sample_time_s(curve->system, curve->peak) &&
-           capped.timing.time_s > capped_s / 2;
+    double capped_s = sample_time_s(system, &capped);
+    return capped_s > MIN_STATED_SLOWDOWN * sample_time_s(system, peak) &&
+           peak->timing.time_s > capped_s / 2;
 }
 
-/* All the conditions that hold, but for FEW_NICS. */
-static unsigned conditions_met(const suspect *curve, const preset *system, double slowdown)
+/* All the conditions that hold, but for FEW_NICS and LINKS_TOO. `is_degraded` is the verdict on
+ * the timings alone. */
+static unsigned conditions_met(const preset *system, const sample *peak, double slowdown,
+                               bool is_degraded)
 {
-    const sample *peak = curve->peak;
     const clue *of = peak->clues->of;
-    bool is_on_board = !is_card(system);
-    model_algorithm algorithm = sample_prediction(curve->system, peak).algorithm;
+    bool is_on_board = !system->has_cards;
+    model_algorithm algorithm = sample_prediction(system->system, peak).algorithm;
     /* Boards of four GPUs have no switch, and say so. */
     bool uses_nvls =
         (algorithm == MODEL_ALGORITHM_NVLS || algorithm == MODEL_ALGORITHM_NVLS_TREE) &&
-        (ranks_per_node(peak) > 4 || curve->is_degraded);
+        (ranks_per_node(peak) > 4 || is_degraded);
     bool uses_gdr = system->network && preset_has(system, system->network, "gpudirect") &&
-                    (!of[LOG_GPUDIRECT].value || curve->is_degraded);
-    unsigned met = LINKS_TOO;
-    met |= peak->crosses_network ? NETWORK : peak->nodes > 1 ? HOSTS_JOINED : 0;
+                    (!of[LOG_GPUDIRECT].value || is_degraded);
+    unsigned met = peak->crosses_network ? NETWORK : 0;
+    met |= !peak->crosses_network && peak->nodes > 1 ? HOSTS_JOINED : 0;
     met |= ranks_per_node(peak) > 1 && (is_on_board || !peak->crosses_network) ? IN_NODE : 0;
     met |= sample_bus_bytes_per_s(peak) < MAX_HOST_BYTES_PER_S ? HOST_RATE : 0;
     met |= is_on_board ? ON_BOARD | NOT_DEFAULT : 0;
-    met |= curve->is_degraded ? LARGE_LOSS | NOT_DEFAULT : 0;
+    met |= is_degraded ? LARGE_LOSS | NOT_DEFAULT : 0;
     met |= is_on_board && slowdown > MIN_HINTED_SLOWDOWN ? LARGE_LOSS : 0;
     met |= of[LOG_GPUDIRECT].value ? 0 : NO_GDR_SEEN;
     met |= system->network && !starts_with(system->network_link.name, "tcp-") ? HAS_RDMA : 0;
     met |= of[LOG_NETWORK].value ? 0 : NO_RDMA;
     met |= uses_gdr ? USES_GDR : 0;
     met |= uses_nvls && slowdown < MAX_SLOWDOWN_WITHOUT_NVLS ? USES_NVLS : 0;
-    return met | (is_capped_by_channels(curve) ? FEW_CHANNELS : 0);
+    return met | (is_capped_by_channels(system->system, peak) ? FEW_CHANNELS : 0);
 }
 
-bool stated_cause(const suspect *curve, cause *found)
+/* The first fault that the files state and the peak bears out; NULL if there is none. */
+static const struct stated_fault *find_stated(const model_system *system, const sample *peak,
+                                              bool is_degraded)
 {
-    const sample *peak = curve->peak;
-    double slowdown = exp(sample_residual(curve->system, peak));
-    if (!(slowdown > MIN_STATED_SLOWDOWN) || !shows_bandwidth(curve->system, peak))
-        return false;
-    preset system = preset_of(curve->system);
-    unsigned met = conditions_met(curve, &system, slowdown);
-    for (size_t i = 0; i < COUNT_OF(stated_faults); i++) {
-        const clue *stated = &peak->clues->of[stated_faults[i].clue];
-        unsigned needs = stated_faults[i].needs;
-        if (!stated->value || (needs & ~FEW_NICS & ~met) ||
-            (sample_is_link(peak) && !(needs & LINKS_TOO && curve->is_degraded)) ||
-            (needs & FEW_NICS && !uses_few_nics(curve, &system, stated_faults[i].clue)))
-            continue;
-        *found = (cause){fault_named(stated_faults[i].fault), "", NAN, SCORE_STATED};
-        snprintf(found->detail, sizeof found->detail, "%s", stated->quote);
-        return true;
-    }
-    return false;
+    double slowdown = exp(sample_residual(system, peak));
+    if (!(slowdown > MIN_STATED_SLOWDOWN) || !shows_bandwidth(system, peak))
+        return NULL;
+    preset parts = preset_of(system);
+    unsigned met = conditions_met(&parts, peak, slowdown, is_degraded) | LINKS_TOO | FEW_NICS;
+    for (const struct stated_fault *row = stated_faults;
+         row < stated_faults + COUNT_OF(stated_faults); row++)
+        if (peak->clues->of[row->clue].value && (row->needs & ~met) == 0 &&
+            (!sample_is_link(peak) || (row->needs & LINKS_TOO && is_degraded)) &&
+            (!(row->needs & FEW_NICS) || uses_few_nics(&parts, peak, row->clue)))
+            return row;
+    return NULL;
+}
+
+bool has_stated_fault(const model_system *system, const sample *peak)
+{
+    return find_stated(system, peak, false) != NULL;
 }
 
 static bool is_ruled_out(const char *fault_key, const clue *of)
@@ -277,7 +275,7 @@ static void weigh_by_debug_lines(diagnosis *self, const clue *of)
     self->cause_count = kept;
 }
 
-void diagnosis_add_stated(diagnosis *self, suspect cluster)
+void diagnosis_add_stated(diagnosis *self, const model_system *system)
 {
     verdict *judged = &self->judged;
     const curve_verdict *worst = verdict_main_curve(judged);
@@ -285,13 +283,12 @@ void diagnosis_add_stated(diagnosis *self, suspect cluster)
         weigh_by_debug_lines(self, worst->samples.items->clues->of);
     for (curve_verdict *curve = judged->curves; curve < judged->curves + judged->curve_count;
          curve++) {
-        cause found;
-        cluster.peak = curve_peak(curve->samples);
-        cluster.is_degraded = curve->health == HEALTH_DEGRADED;
-        if (curve->health == HEALTH_UNKNOWN || !stated_cause(&cluster, &found))
-            continue;
-        judged->health = curve->health = HEALTH_DEGRADED;
-        diagnosis_add_cause(self, found);
+        const sample *peak = curve_peak(curve->samples);
+        const struct stated_fault *row =
+            find_stated(system, peak, curve->health == HEALTH_DEGRADED);
+        if (row && curve->health != HEALTH_UNKNOWN)
+            diagnosis_blame(self, curve, row->key, SCORE_STATED, "%s",
+                            peak->clues->of[row->clue].quote);
     }
     diagnosis_sort_causes(self);
 }

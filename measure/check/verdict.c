@@ -114,9 +114,10 @@ static comparison compare(const model_system *system, const sample *item, double
     return result;
 }
 
-static range_verdict judge_range(const comparison *compared, size_t count, int range,
-                                 size_t min_timings)
+static void judge_range(curve_verdict *curve, const comparison *compared, int range,
+                        size_t min_timings)
 {
+    size_t count = curve->samples.count;
     if (range != RANGE_LATENCY && count < min_timings && !compared[count - 1].is_latency_bound)
         min_timings = 1;
     double *slowdowns = allocate(count, sizeof *slowdowns);
@@ -124,27 +125,23 @@ static range_verdict judge_range(const comparison *compared, size_t count, int r
     size_t timings = 0;
     size_t slow = 0;
     for (size_t i = 0; i < count; i++) {
-        bool is_transfer_bound = !compared[i].is_latency_bound;
-        const bool is_in[RANGE_COUNT] = {[RANGE_LATENCY] = !is_transfer_bound,
-                                         [RANGE_TRANSFER] = is_transfer_bound,
-                                         [RANGE_TOP] =
-                                             is_transfer_bound && i + min_timings >= count,
-                                         [RANGE_WHOLE] = true};
-        if (!is_in[range])
+        bool is_in =
+            compared[i].is_latency_bound
+                ? range == RANGE_LATENCY
+                : range == RANGE_TRANSFER || (range == RANGE_TOP && i + min_timings >= count);
+        if (!is_in && range != RANGE_WHOLE)
             continue;
         slowdowns[timings] = compared[i].slowdown;
         over_limit[timings++] = compared[i].slowdown / compared[i].limit;
         slow += compared[i].slowdown > compared[i].slow_above;
     }
-    range_verdict result = {.slowdown = NAN};
-    if (timings >= min_timings) {
-        double slowdown = median(slowdowns, timings);
-        result =
-            (range_verdict){slowdown, slowdown / median(over_limit, timings), 2 * slow > timings};
-    }
+    bool is_judged = timings >= min_timings;
+    curve->slowdowns[range] = is_judged ? median(slowdowns, timings) : NAN;
+    if (is_judged && median(over_limit, timings) > 1)
+        curve->health = HEALTH_DEGRADED;
+    curve->is_slow |= curve->health == HEALTH_DEGRADED || (is_judged && 2 * slow > timings);
     free(slowdowns);
     free(over_limit);
-    return result;
 }
 
 /* Most faults cost bandwidth, so a curve that never reaches it cannot be called healthy. */
@@ -152,8 +149,9 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
                       bool is_pooled)
 {
     comparison *compared = allocate(samples.count, sizeof *compared);
-    curve_verdict curve = {samples, is_pooled, .health = HEALTH_UNKNOWN};
-    curve.last_expected_s = sample_time_s(system, &samples.items[samples.count - 1]);
+    curve_verdict curve = {samples, is_pooled, &samples.items[samples.count - 1],
+                           .health = HEALTH_UNKNOWN};
+    curve.last_expected_s = sample_time_s(system, curve.last);
     size_t min_timings = sample_is_link(samples.items) ? 1 : MIN_COLLECTIVE_TIMINGS;
     for (size_t i = 0; i < samples.count; i++) {
         compared[i] = compare(system, &samples.items[i], self->limit_in_widths);
@@ -162,13 +160,8 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
         if (shows_bandwidth(system, &samples.items[i]))
             curve.health = HEALTH_HEALTHY;
     }
-    for (int range = 0; range < RANGE_COUNT; range++) {
-        range_verdict judged = curve.ranges[range] =
-            judge_range(compared, samples.count, range, min_timings);
-        curve.is_slow |= judged.is_slow || judged.slowdown > judged.limit;
-        if (judged.slowdown > judged.limit)
-            curve.health = HEALTH_DEGRADED;
-    }
+    for (int range = 0; range < RANGE_COUNT; range++)
+        judge_range(&curve, compared, range, min_timings);
     free(compared);
     if (self->lacks_baseline && !sample_is_link(samples.items)) {
         curve.health = HEALTH_UNKNOWN;
@@ -203,9 +196,7 @@ verdict judge_timings(const model_system *system, sample_set timings)
                     .curves = allocate(timings.all.count + 1, sizeof(curve_verdict)),
                     .pooled.items = allocate(timings.all.count + 1, sizeof(sample))};
     model_system *hardware_only = system_without_software(system);
-    for (size_t first = 0; first < timings.all.count;) {
-        sample_span curve = curve_at(timings.all, first, true);
-        first += curve.count;
+    for (sample_span curve = {0}; next_sweep(timings.all, &curve);) {
         if (sample_is_link(curve.items) || curve.count >= MIN_COLLECTIVE_TIMINGS ||
             shows_bandwidth(system, &curve.items[curve.count - 1]))
             add_curve(&self, sample_is_link(curve.items) ? hardware_only : system, curve, false);
@@ -227,31 +218,37 @@ bool verdict_has_slow_curve(const verdict *self)
     return false;
 }
 
-curve_label curve_verdict_label(const curve_verdict *curve)
+static curve_label link_label(const sample *item)
 {
-    const sample *first = curve->samples.items;
-    const measurement *timing = &first->timing;
+    const measurement *timing = &item->timing;
     const model_query *query = &timing->query;
-    curve_label label = {"the scattered timings"};
-    if (sample_is_host_copy(first))
+    curve_label label;
+    if (sample_is_host_copy(item))
         snprintf(label.text, sizeof label.text, "cuda %s on %d", memory_words[timing->memory],
                  query->source);
     else if (timing->layer == LAYER_CUDA)
         snprintf(label.text, sizeof label.text, "cuda %s from %d to %d", mode_words[timing->mode],
                  query->source,
                  query->source || query->destination ? query->destination : query->ranks - 1);
-    else if (timing->layer == LAYER_VERBS)
+    else
         snprintf(label.text, sizeof label.text, "verbs %s", mode_words[timing->mode]);
-    else if (!curve->is_pooled)
-        snprintf(label.text, sizeof label.text, "%s%s%s on %s over %s",
-                 query->algorithm ? model_word(MODEL_WORDS_ALGORITHM, query->algorithm)
-                 : query->kernel  ? model_word(MODEL_WORDS_KERNEL, query->kernel)
-                                  : "",
-                 query->algorithm || query->kernel ? " " : "",
+    return label;
+}
+
+curve_label curve_verdict_label(const curve_verdict *curve)
+{
+    const model_query *query = &curve->last->timing.query;
+    curve_label label = {"the scattered timings"};
+    if (curve->is_pooled || sample_is_link(curve->last))
+        return curve->is_pooled ? label : link_label(curve->last);
+    const char *kernel = query->kernel ? model_word(MODEL_WORDS_KERNEL, query->kernel) : "";
+    const char *how =
+        query->algorithm ? model_word(MODEL_WORDS_ALGORITHM, query->algorithm) : kernel;
+    int length =
+        snprintf(label.text, sizeof label.text, "%s%s%s on %s over %s", how, how[0] ? " " : "",
                  model_word(MODEL_WORDS_OP, query->op), count_text(query->ranks, "rank").text,
-                 count_text(first->nodes, "node").text);
-    size_t length = strlen(label.text);
-    if (!curve->is_pooled && !sample_is_link(first) && query->ranks_per_domain > 0)
+                 count_text(curve->last->nodes, "node").text);
+    if (query->ranks_per_domain > 0)
         snprintf(label.text + length, sizeof label.text - length, " (%d in each domain)",
                  query->ranks_per_domain);
     return label;
@@ -261,8 +258,7 @@ static int worst_range(const curve_verdict *curve)
 {
     int worst = RANGE_WHOLE;
     for (int range = RANGE_WHOLE - 1; range >= 0; range--)
-        if (curve->ranges[range].slowdown >= curve->ranges[worst].slowdown ||
-            isnan(curve->ranges[worst].slowdown))
+        if (curve->slowdowns[range] >= curve->slowdowns[worst] || isnan(curve->slowdowns[worst]))
             worst = range;
     return worst;
 }
@@ -273,9 +269,9 @@ const curve_verdict *verdict_main_curve(const verdict *self)
     double highest = 0;
     for (const curve_verdict *curve = self->curves; curve < self->curves + self->curve_count;
          curve++) {
-        const sample *last = &curve->samples.items[curve->samples.count - 1];
+        const sample *last = curve->last;
         double weight = self->health == HEALTH_DEGRADED
-                            ? curve->ranges[worst_range(curve)].slowdown
+                            ? curve->slowdowns[worst_range(curve)]
                             : (double)last->timing.query.bytes *
                                   (sample_is_link(last) ? 1 : last->timing.query.ranks);
         if (curve->health == self->health && (!main || weight > highest)) {
@@ -288,7 +284,7 @@ const curve_verdict *verdict_main_curve(const verdict *self)
 
 static void print_bandwidths(const curve_verdict *curve, FILE *out)
 {
-    const sample *last = &curve->samples.items[curve->samples.count - 1];
+    const sample *last = curve->last;
     fprintf(out, "at %s the bus bandwidth is %s, and %s is expected.",
             bytes_text((double)last->timing.query.bytes).text,
             rate_text(sample_bus_bytes_per_s(last)).text,
@@ -309,9 +305,9 @@ static void print_worst(const verdict *self, FILE *out)
     if (self->curve_count > 1)
         fprintf(out, "degraded, on %zu of %zu curves. At worst, ", degraded, self->curve_count);
     else
-        fputs("degraded. The ", out);
-    fprintf(out, "%s takes %.1f times as long as expected%s; ", curve_verdict_label(worst).text,
-            worst->ranges[range].slowdown, places[range]);
+        fputs(worst->is_pooled ? "degraded: " : "degraded. The ", out);
+    fprintf(out, "%s %s %.1f times as long as expected%s; ", curve_verdict_label(worst).text,
+            worst->is_pooled ? "take" : "takes", worst->slowdowns[range], places[range]);
     print_bandwidths(worst, out);
     const measurement *first = &worst->samples.items->timing;
     if (degraded < self->curve_count && !worst->is_pooled)
@@ -328,10 +324,9 @@ static void print_healthy(const verdict *self, FILE *out)
     fprintf(out, " For %s, ", curve_verdict_label(verdict_main_curve(self)).text);
     print_bandwidths(verdict_main_curve(self), out);
     if (unjudged > 0)
-        fprintf(out, " %s: %s.",
-                self->lacks_baseline ? "Without a norm to judge by"
-                                     : "Too few or too small to judge",
-                count_text((double)unjudged, "timing").text);
+        fprintf(out, " %s could not be judged: %s.", count_text((double)unjudged, "timing").text,
+                self->lacks_baseline ? "no preset knows what is normal for MPI"
+                                     : "the sizes are too few or too small");
 }
 
 void verdict_print_sentence(const verdict *self, FILE *out)

@@ -12,13 +12,8 @@ typedef enum health {
 } health;
 extern const char *const health_words[];
 
-/* A range of a curve's sizes. One slow timing proves nothing, so it is judged by its median. */
-typedef struct range_verdict {
-    double slowdown; /* measured / expected; NaN if there are too few timings to judge */
-    double limit;    /* the slowdown above which it is degraded */
-    bool is_slow;    /* most of its timings lie above the prediction's 80% interval */
-} range_verdict;
-
+/* The ranges of a curve's sizes. One slow timing proves nothing, so each is judged by its median.
+ */
 enum {
     RANGE_LATENCY,  /* the sizes at which latency is most of the time */
     RANGE_TRANSFER, /* the sizes at which transfer is most of the time */
@@ -29,11 +24,12 @@ enum {
 
 typedef struct curve_verdict {
     sample_span samples;
-    bool is_pooled; /* it merges all curves that are too short to judge alone */
-    range_verdict ranges[RANGE_COUNT];
-    double last_expected_s; /* the prediction for its last sample */
+    bool is_pooled;     /* it merges all curves that are too short to judge alone */
+    const sample *last; /* at its largest size */
+    double last_expected_s;
+    double slowdowns[RANGE_COUNT]; /* measured / expected; NaN if there are too few to judge */
     health health;
-    bool is_slow;              /* in some range of sizes */
+    bool is_slow;              /* in some range, most timings lie well above the 80% interval */
     bool is_explained;         /* by the shape of the timings, so no fault is fitted to it */
     bool has_unjudged_outlier; /* it is too short to judge, but has a timing beyond the limit */
 } curve_verdict;

@@ -5,7 +5,7 @@
 #include "measure/support/allocate.h"
 #include "measure/support/json_values.h"
 #include "measure/support/words.h"
-#include "measure/topology/topology.h"
+#include "measure/topology/node_facts.h"
 
 #include <limits.h>
 #include <string.h>

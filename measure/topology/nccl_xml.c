@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #define MAX_XML_BYTES     (4 << 20)
 #define XML_MAX_DEPTH     32
@@ -38,10 +39,14 @@ typedef struct xml_link {
     int count;
 } xml_link;
 
-/* Starts as all zeros. */
 typedef struct xml_tree {
-    const char *limit_error; /* the message, once a size limit is passed; NULL until then */
-    int depth;               /* of the current element */
+    XML_Parser parser; /* NULL outside <system> */
+    node_survey *survey;
+    long first_line;
+    long line;
+    size_t bytes;
+    line_prefix prefix;
+    int depth; /* of the current element */
     xml_scope scopes[XML_MAX_DEPTH + 1];
     int elements;  /* the number seen so far */
     char host[32]; /* the first <cpu>'s host_hash */
@@ -50,6 +55,15 @@ typedef struct xml_tree {
     xml_link links[XML_MAX_LINKS];
     int link_count;
 } xml_tree;
+
+/* Refuses the file, and stops the parser, if `count` has reached its limit. */
+static bool has_room(xml_tree *tree, size_t count, size_t limit, const char *message)
+{
+    if (count < limit)
+        return true;
+    XML_StopParser(tree->parser, XML_FALSE);
+    return input_fail(tree->survey->input, tree->line, "%s", message);
+}
 
 static const char *attribute(const char **attributes, const char *name)
 {
@@ -96,10 +110,8 @@ static void enter_cpu(xml_tree *tree, xml_scope *scope, const char **attributes)
 static void add_gpu(xml_tree *tree, xml_scope *scope, const char *address)
 {
     gpu_facts *gpus = &tree->node.gpus;
-    if (gpus->count == NODE_MAX_GPUS) {
-        tree->limit_error = "more than 64 GPUs";
+    if (!has_room(tree, gpus->count, NODE_MAX_GPUS, "more than 64 GPUs"))
         return;
-    }
     xml_gpu *gpu = &tree->gpus[gpus->count];
     scope->gpu_number = ++gpus->count;
     gpus->slot = scope->slot;
@@ -109,10 +121,8 @@ static void add_gpu(xml_tree *tree, xml_scope *scope, const char *address)
 
 static port_facts *add_port(xml_tree *tree, const xml_scope *scope)
 {
-    if (tree->node.port_count == NODE_MAX_PORTS) {
-        tree->limit_error = "more than 256 ports";
+    if (!has_room(tree, tree->node.port_count, NODE_MAX_PORTS, "more than 256 ports"))
         return NULL;
-    }
     port_facts *port = &tree->node.ports[tree->node.port_count++];
     *port = (port_facts){.kind = scope->port_kind, .slot = scope->slot};
     return port;
@@ -149,7 +159,7 @@ static void enter_net(xml_tree *tree, const xml_scope *scope, const char **attri
     port->number = 1; /* the "port" attribute is unusable: it also counts the card's devices */
     port->rate_bits_per_s = number_attribute(attributes, "speed") * 1e6;
     for (const port_facts *earlier = tree->node.ports; earlier < port; earlier++)
-        port->number += strcmp(earlier->device, port->device) == 0 ? 1 : 0;
+        port->number += strcmp(earlier->device, port->device) == 0;
 }
 
 /* Only a file from NCCL_TOPO_DUMP_FILE has <gpu> elements and links. In RCCL's, "sm" counts compute
@@ -172,9 +182,7 @@ static void enter_link(xml_tree *tree, const xml_scope *scope, const char **attr
     int count = count_attribute(attributes, "count");
     if (starts_with(attribute(attributes, "tclass"), "0x0680")) { /* an NVSwitch */
         tree->gpus[scope->gpu_number - 1].switch_links += count;
-    } else if (tree->link_count == XML_MAX_LINKS) {
-        tree->limit_error = "more than 4096 links";
-    } else {
+    } else if (has_room(tree, tree->link_count, XML_MAX_LINKS, "more than 4096 links")) {
         xml_link *link = &tree->links[tree->link_count++];
         *link = (xml_link){.gpu = scope->gpu_number - 1, .count = count};
         snprintf(link->target, sizeof link->target, "%s", attribute(attributes, "target"));
@@ -182,12 +190,11 @@ static void enter_link(xml_tree *tree, const xml_scope *scope, const char **attr
 }
 
 /* `attributes` holds names and values in turn, and ends with NULL. */
-static void xml_tree_enter(xml_tree *tree, const char *name, const char **attributes)
+static void XMLCALL start_element(void *state, const char *name, const char **attributes)
 {
-    if (tree->depth == XML_MAX_DEPTH) {
-        tree->limit_error = "the XML is nested more than 32 deep";
+    xml_tree *tree = state;
+    if (!has_room(tree, tree->depth, XML_MAX_DEPTH, "the XML is nested more than 32 deep"))
         return;
-    }
     xml_scope *scope = &tree->scopes[++tree->depth];
     *scope = scope[-1];
     tree->elements++;
@@ -208,8 +215,7 @@ static void xml_tree_enter(xml_tree *tree, const char *name, const char **attrib
 static void join_gpus(gpu_facts *gpus, int from, int to, int links)
 {
     if (from != to && links > gpus->links[from][to])
-        gpus->links[from][to] = gpus->links[to][from] =
-            (unsigned char)(links < UCHAR_MAX ? links : UCHAR_MAX);
+        gpus->links[from][to] = gpus->links[to][from] = (unsigned char)MIN(links, UCHAR_MAX);
 }
 
 static void describe_gpus(xml_tree *tree)
@@ -224,101 +230,74 @@ static void describe_gpus(xml_tree *tree)
         for (int from = 0; from < gpus->count; from++)
             if (tree->gpus[from].switch_links > 0)
                 join_gpus(gpus, from, to, gpu->switch_links);
-        gpus->per_numa_node += gpu->scope.cpu == tree->gpus[0].scope.cpu ? 1 : 0;
-        gpus->per_pcie_switch += gpu->scope.pcie_root == tree->gpus[0].scope.pcie_root ? 1 : 0;
+        gpus->per_numa_node += gpu->scope.cpu == tree->gpus[0].scope.cpu;
+        gpus->per_pcie_switch += gpu->scope.pcie_root == tree->gpus[0].scope.pcie_root;
     }
 }
 
-static void xml_tree_report(xml_tree *tree, long line, node_survey *survey)
-{
-    if (tree->node.gpus.count == 0 && tree->node.port_count == 0)
-        input_fail(survey->input, line, "this XML holds no GPU and no NIC");
-    describe_gpus(tree);
-    if (tree->node.gpus.count > 0)
-        survey_add_gpus(survey, line, &tree->node.gpus);
-    for (int i = 0; i < tree->node.port_count; i++) {
-        port_facts *port = &tree->node.ports[i];
-        if (port->device[0] == '\0')
-            port->number = i + 1;
-        survey_add_port(survey, line, port);
-    }
-}
-
-/* ---- Feeding Expat -------------------------------------------------------------------------- */
-
-typedef struct xml_state {
-    XML_Parser parser; /* NULL outside <system> */
-    long first_line;
-    long last_line;
-    size_t bytes;
-    line_prefix prefix;
-    xml_tree tree;
-} xml_state;
-
-static void XMLCALL start_element(void *state, const char *name, const char **attributes)
-{
-    xml_state *xml = state;
-    xml_tree_enter(&xml->tree, name, attributes);
-    if (xml->tree.limit_error != NULL)
-        XML_StopParser(xml->parser, XML_FALSE);
-}
-
+/* At </system>, reports the GPUs and ports. */
 static void XMLCALL end_element(void *state, const char *name)
 {
-    xml_state *xml = state;
     (void)name;
-    if (xml->tree.limit_error == NULL && --xml->tree.depth == 0)
-        XML_StopParser(xml->parser, XML_FALSE);
+    xml_tree *tree = state;
+    node_facts *node = &tree->node;
+    if (--tree->depth > 0)
+        return;
+    XML_StopParser(tree->parser, XML_FALSE);
+    if (node->gpus.count == 0 && node->port_count == 0)
+        input_fail(tree->survey->input, tree->first_line, "this XML holds no GPU and no NIC");
+    describe_gpus(tree);
+    if (node->gpus.count > 0)
+        survey_add_gpus(tree->survey, tree->first_line, &node->gpus);
+    for (int i = 0; i < node->port_count; i++) {
+        if (node->ports[i].device[0] == '\0')
+            node->ports[i].number = i + 1;
+        survey_add_port(tree->survey, tree->first_line, &node->ports[i]);
+    }
 }
 
-/* Gives Expat one line. The handler of </system> stops the parser, so success, too, ends in an
- * error code: XML_ERROR_ABORTED. */
-static void feed(xml_state *xml, const char *text, long line, bool is_last, node_survey *survey)
+/* Gives Expat one line. </system> stops the parser, so success, too, ends in an error code:
+ * XML_ERROR_ABORTED. */
+static void feed(xml_tree *tree, const char *text, bool is_last)
 {
     size_t length = strlen(text);
-    xml->bytes += length + 1;
-    if (xml->bytes > MAX_XML_BYTES)
-        xml->tree.limit_error = "the XML is longer than the limit of 4 MiB";
-    else if (XML_Parse(xml->parser, text, (int)length, XML_FALSE) == XML_STATUS_OK &&
-             XML_Parse(xml->parser, "\n", 1, is_last) == XML_STATUS_OK)
+    tree->bytes += length + 1;
+    if (tree->bytes > MAX_XML_BYTES)
+        input_fail(tree->survey->input, tree->line, "the XML is longer than the limit of 4 MiB");
+    else if (XML_Parse(tree->parser, text, (int)length, XML_FALSE) == XML_STATUS_OK &&
+             XML_Parse(tree->parser, "\n", 1, is_last) == XML_STATUS_OK)
         return;
-    enum XML_Error cause = XML_GetErrorCode(xml->parser);
-    if (xml->tree.limit_error != NULL)
-        input_fail(survey->input, line, "%s", xml->tree.limit_error);
-    else if (cause == XML_ERROR_ABORTED)
-        xml_tree_report(&xml->tree, xml->first_line, survey);
-    else
-        input_fail(survey->input, line, "the XML is cut off or damaged: %s",
-                   XML_ErrorString(cause));
-    XML_ParserFree(xml->parser);
-    xml->parser = NULL;
+    else if (XML_GetErrorCode(tree->parser) != XML_ERROR_ABORTED)
+        input_fail(tree->survey->input, tree->line, "the XML is cut off or damaged: %s",
+                   XML_ErrorString(XML_GetErrorCode(tree->parser)));
+    XML_ParserFree(tree->parser);
+    tree->parser = NULL;
 }
 
 static bool read_line(void *state, const text_line *line, void *survey)
 {
-    xml_state *xml = state;
-    const char *text = line_prefix_skip(&xml->prefix, line->text);
-    if (xml->parser == NULL) {
+    xml_tree *tree = state;
+    const char *text = line_prefix_skip(&tree->prefix, line->text);
+    if (tree->parser == NULL) {
         text = strstr(line->text, "<system version");
         if (text == NULL)
             return false;
-        memset(xml, 0, sizeof *xml);
-        xml->first_line = line->number;
-        xml->parser = must_have(XML_ParserCreate("UTF-8"));
-        XML_SetUserData(xml->parser, xml);
-        XML_SetElementHandler(xml->parser, start_element, end_element);
-        line_prefix_learn(&xml->prefix, line->text, text);
+        *tree =
+            (xml_tree){must_have(XML_ParserCreate("UTF-8")), survey, .first_line = line->number};
+        XML_SetUserData(tree->parser, tree);
+        XML_SetElementHandler(tree->parser, start_element, end_element);
+        line_prefix_learn(&tree->prefix, line->text, text);
     }
-    xml->last_line = line->number;
-    feed(xml, text, line->number, false, survey);
+    tree->line = line->number;
+    feed(tree, text, false);
     return true;
 }
 
 static void finish(void *state, void *survey)
 {
-    xml_state *xml = state;
-    if (xml->parser != NULL)
-        feed(xml, "", xml->last_line, true, survey);
+    (void)survey;
+    if (((xml_tree *)state)->parser != NULL)
+        feed(state, "", true);
 }
 
-const text_format nccl_xml_format = {"NCCL's topology XML", sizeof(xml_state), read_line, finish};
+const text_format nccl_xml_format = {"NCCL's topology XML", sizeof(xml_tree), read_line, finish};

@@ -1,7 +1,6 @@
 #include "measure/topology/nearest_preset.h"
 
 #include "measure/support/allocate.h"
-#include "measure/text/line_words.h"
 #include "measure/timings/measurement.h"
 
 #include <math.h>
@@ -39,9 +38,8 @@ static bool has_topology(const preset *candidate, const char *topology)
 
 bool library_fits(const node_profile *node, const preset *candidate)
 {
-    return node->library == NULL ||
-           strcmp(node->generation.text,
-                  preset_parameter(candidate->system, "library", "generation").text) == 0;
+    const char *generation = parameter_named(candidate->system, "library.generation").text;
+    return node->library == NULL || strcmp(node->generation.text, generation) == 0;
 }
 
 bool accelerator_fits(const node_profile *node, const preset *candidate)
@@ -50,67 +48,54 @@ bool accelerator_fits(const node_profile *node, const preset *candidate)
     return shown == NULL || strcmp(shown, candidate->accelerator) == 0;
 }
 
-bool reads_as_mesh(const node_profile *node, const preset *candidate)
+tier_summary direct_tier(const node_profile *node, const preset *candidate)
 {
     double links = candidate->tiers[0].links;
     bool suits_switch = has_topology(candidate, "switch") && node->pair_links == links;
-    return node->gpus->links_are_direct || (node->summed_links <= links && !suits_switch);
-}
-
-static double all_pairs_distance(const node_profile *node, const preset *candidate)
-{
-    const tier_summary *tier = &candidate->tiers[0];
-    bool is_mesh = reads_as_mesh(node, candidate);
-    double topology_penalty =
-        has_topology(candidate, is_mesh ? "mesh" : "switch") ? 0 : TOPOLOGY_WEIGHT;
-    if (is_mesh && has_topology(candidate, "mesh"))
-        return LINKS_WEIGHT * doublings_between(node->pair_links, tier->links / (tier->size - 1));
-    return topology_penalty +
-           LINKS_WEIGHT *
-               doublings_between(is_mesh ? node->summed_links : node->pair_links, tier->links);
+    if (node->wiring == WIRING_GRAPH)
+        return (tier_summary){.topology = "graph", .links = node->summed_links};
+    if (node->gpus->links_are_direct || (node->summed_links <= links && !suits_switch))
+        return (tier_summary){.topology = "mesh", .links = node->summed_links};
+    return (tier_summary){.topology = "switch", .links = node->pair_links};
 }
 
 static double wiring_distance(const node_profile *node, const preset *candidate)
 {
-    bool uses_pcie = candidate->tiers[candidate->tier_count - 1].is_pcie;
-    bool has_islands = uses_pcie && !candidate->tiers[0].is_pcie;
-    switch (node->wiring) {
-    case WIRING_NOT_SHOWN:
+    const tier_summary *tier = &candidate->tiers[0];
+    if (node->wiring == WIRING_NOT_SHOWN)
         return 0;
-    case WIRING_ALL_PAIRS:
-        return uses_pcie ? INTERCONNECT_WEIGHT : all_pairs_distance(node, candidate);
-    case WIRING_GRAPH:
-        return uses_pcie ? INTERCONNECT_WEIGHT
-                         : (has_topology(candidate, "graph") ? 0 : TOPOLOGY_WEIGHT) +
-                               LINKS_WEIGHT *
-                                   doublings_between(node->summed_links, candidate->tiers[0].links);
-    case WIRING_PCIE:
-    case WIRING_ISLANDS:
-    case WIRING_PARTIAL:
-        break;
+    if (node->wiring != WIRING_ALL_PAIRS && node->wiring != WIRING_GRAPH) {
+        bool has_islands = candidate->has_cards && !tier->is_pcie;
+        return (candidate->has_cards ? 0 : INTERCONNECT_WEIGHT) +
+               (has_islands == (node->wiring == WIRING_ISLANDS) ? 0 : TOPOLOGY_WEIGHT);
     }
-    return (uses_pcie ? 0 : INTERCONNECT_WEIGHT) +
-           (has_islands == (node->wiring == WIRING_ISLANDS) ? 0 : TOPOLOGY_WEIGHT);
+    if (candidate->has_cards)
+        return INTERCONNECT_WEIGHT;
+    tier_summary shown = direct_tier(node, candidate);
+    bool is_alike = has_topology(candidate, shown.topology);
+    if (is_alike && has_topology(candidate, "mesh")) /* it may be a part of the preset's mesh */
+        return LINKS_WEIGHT * doublings_between(node->pair_links, tier->links / (tier->size - 1));
+    return (is_alike ? 0 : TOPOLOGY_WEIGHT) +
+           LINKS_WEIGHT * doublings_between(shown.links, tier->links);
 }
 
 static double network_distance(const network_profile *network, const preset *candidate)
 {
     port_kind kind = network->port.kind;
     bool kind_fits = kind == PORT_KIND_UNKNOWN
-                         ? !network->is_connectx || has_plain_network(candidate)
+                         ? !network->is_connectx || candidate->has_plain_network
                          : kind == candidate->network_port;
     return (kind_fits ? 0 : NETWORK_KIND_WEIGHT) +
-           NETWORK_WEIGHT * (doublings_between(network->nics, candidate->nics) +
-                             doublings_between(network->port.rate_bits_per_s / 8,
-                                               candidate->network_link.line_rate_bytes_per_s));
+           NETWORK_WEIGHT *
+               (doublings_between(network->nics, candidate->nics) +
+                doublings_between(network->port.rate_bits_per_s, candidate->nic_bits_per_s));
 }
 
 static double distance(const node_profile *node, const preset *candidate)
 {
     const gpu_facts *gpus = node->gpus;
     bool is_nvidia = layer_of_system(candidate->system) == LAYER_NCCL;
-    if (candidate->tier_count == 0 ||
-        (!is_nvidia && layer_of_system(candidate->system) != LAYER_RCCL))
+    if (!is_nvidia && layer_of_system(candidate->system) != LAYER_RCCL)
         return HUGE_VAL;
     bool vendor_fits = is_nvidia ? !gpus->is_amd && gpus->amd_target[0] == '\0' : !gpus->is_nvidia;
     bool slots_known = gpus->slot.generation > 0 && candidate->slot.generation > 0;
@@ -129,48 +114,37 @@ static double distance(const node_profile *node, const preset *candidate)
 static double preference(const preset *candidate)
 {
     const model_system *system = candidate->system;
-    bool is_variant = strcmp(preset_parameter(system, "", "name").origin,
-                             preset_parameter(system, "", "per_node").origin) != 0;
+    bool is_variant = strcmp(parameter_named(system, "name").origin,
+                             parameter_named(system, "per_node").origin) != 0;
     int priority = 2 * (layer_of_system(system) == LAYER_NCCL) + !is_variant;
     /* A preset that was not measured inherits its parent's count of ranks. */
-    bool is_measured = strcmp(preset_parameter(system, "evidence", "basis").text, "measured") == 0;
-    double measured_ranks = is_measured ? preset_parameter(system, "evidence", "ranks").value : 0;
+    bool is_measured = strcmp(parameter_named(system, "evidence.basis").text, "measured") == 0;
+    double measured_ranks = is_measured * fmax(parameter_named(system, "evidence.ranks").value, 0);
     return (double)priority * MODEL_MAX_RANKS + measured_ranks +
            (candidate->slot.generation == DEFAULT_PCIE_GENERATION ? 0.5 : 0);
 }
 
-typedef struct ranked_preset {
-    const char *name;
-    double distance;
-    double preference;
-} ranked_preset;
-
-static bool is_better(const ranked_preset *candidate, const ranked_preset *best)
-{
-    return fabs(candidate->distance - best->distance) < TIE_MARGIN
-               ? candidate->preference > best->preference
-               : candidate->distance < best->distance;
-}
-
 const char *nearest_preset(const node_profile *node, name_list *ties)
 {
-    ranked_preset best = {model_stock_name(MODEL_PART_SYSTEM, 0), HUGE_VAL, 0};
-    ranked_preset *ranked = NULL;
+    double *distances = NULL;
     size_t count = 0;
+    size_t best = 0;
+    double best_preference = 0;
     for (const char *name; (name = model_stock_name(MODEL_PART_SYSTEM, count)) != NULL; count++) {
-        preset candidate;
-        ranked = grow(ranked, count, sizeof *ranked);
-        ranked[count] = (ranked_preset){name, HUGE_VAL, 0};
-        if (preset_open(name, &candidate, NULL))
-            ranked[count] =
-                (ranked_preset){name, distance(node, &candidate), preference(&candidate)};
-        preset_close(&candidate);
-        if (is_better(&ranked[count], &best))
-            best = ranked[count];
+        preset candidate = preset_open(name, NULL);
+        distances = grow(distances, count, sizeof *distances);
+        distances[count] = candidate.tier_count > 0 ? distance(node, &candidate) : HUGE_VAL;
+        double excess = distances[count] - distances[best];
+        if (excess <= -TIE_MARGIN ||
+            (excess < TIE_MARGIN && preference(&candidate) > best_preference)) {
+            best = count;
+            best_preference = preference(&candidate);
+        }
+        model_system_close(candidate.system);
     }
-    for (size_t i = 0; i < count; i++)
-        if (ranked[i].name != best.name && ranked[i].distance < best.distance + TIE_MARGIN)
-            name_list_position(ties, ranked[i].name);
-    free(ranked);
-    return best.name;
+    for (size_t i = 0; ties && i < count; i++)
+        if (i != best && distances[i] < distances[best] + TIE_MARGIN)
+            name_list_position(ties, model_stock_name(MODEL_PART_SYSTEM, i));
+    free(distances);
+    return model_stock_name(MODEL_PART_SYSTEM, best);
 }

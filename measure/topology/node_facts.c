@@ -1,6 +1,9 @@
 #include "measure/topology/node_facts.h"
 
+#include "measure/support/allocate.h"
+
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MIN_PORT_BITS_PER_S 1e6
@@ -19,6 +22,15 @@ static int total_links(const gpu_facts *gpus)
         for (int to = 0; to < gpus->count; to++)
             total += gpus->links[from][to];
     return total;
+}
+
+static bool has_symmetric_links(const gpu_facts *gpus)
+{
+    for (int from = 0; from < gpus->count; from++)
+        for (int to = 0; to < from; to++)
+            if (gpus->links[from][to] != gpus->links[to][from])
+                return false;
+    return true;
 }
 
 static void fill_in_gpus(gpu_facts *known, const gpu_facts *shown)
@@ -46,13 +58,13 @@ void survey_add_gpus(node_survey *survey, long line, const gpu_facts *gpus)
 {
     gpu_facts *known = &survey->node->gpus;
     survey->found_any = true;
-    if (known->count == gpus->count && known->shows_links && gpus->shows_links &&
-        total_links(known) != total_links(gpus)) {
+    if (!has_symmetric_links(gpus))
+        input_fail(survey->input, line, "the links between these GPUs are not symmetric");
+    else if (known->count == gpus->count && known->shows_links && gpus->shows_links &&
+             total_links(known) != total_links(gpus))
         input_fail(survey->input, line, "these GPUs' links differ from those shown before; %s",
                    one_node_only);
-        return;
-    }
-    if (known->count > 0 && known->count != gpus->count)
+    else if (known->count > 0 && known->count != gpus->count)
         input_warn(survey->input, line, "%d GPUs here and %d before; took the larger number",
                    gpus->count, known->count);
     gpu_facts other = gpus->count > known->count ? *known : *gpus;
@@ -101,4 +113,52 @@ void survey_add_port(node_survey *survey, long line, const port_facts *port)
         FILL_IF_UNKNOWN(known->slot.generation, port->slot.generation);
         FILL_IF_UNKNOWN(known->slot.lanes, port->slot.lanes);
     }
+}
+
+/* The parsers, each defined in its tool's file. Their `target` is a node_survey. */
+extern const text_format nvidia_smi_format, rocm_smi_format, nccl_xml_format, ibstat_format,
+    ibv_devinfo_format;
+
+static const text_format *const formats[] = {&nvidia_smi_format, &rocm_smi_format, &nccl_xml_format,
+                                             &ibstat_format, &ibv_devinfo_format};
+
+typedef struct topology_job {
+    node_facts *node;
+    name_list *sources;
+} topology_job;
+
+static void survey_file(input_file *input, void *context)
+{
+    topology_job *job = context;
+    node_survey survey = {.input = input, .node = job->node};
+    formats_read(input, formats, COUNT_OF(formats), &survey);
+    if (survey.found_any)
+        name_list_position(job->sources, input->name);
+    else
+        input_reject(input, "unknown format: no output of nvidia-smi topo -m (with its header), "
+                            "rocm-smi --showtopo, ibstat or ibv_devinfo, and no NCCL topology XML");
+}
+
+bool topology_read(char *const *paths, size_t count, node_facts *node, name_list *sources,
+                   model_error *error)
+{
+    topology_job job = {node, sources};
+    if (count == 0)
+        return error_set(error, "name a file, a folder of them, or - for standard input");
+    return inputs_visit(paths, count, survey_file, &job, error) &&
+           (sources->count > 0 || error_set(error, "no file holds a topology"));
+}
+
+bool topology_survey(input_file *input, node_facts *node)
+{
+    return formats_read(input, formats, COUNT_OF(formats), &(node_survey){input, node, false});
+}
+
+bool topology_is_in(const input_file *input)
+{
+    input_file copy = *input;
+    node_facts *node = allocate(1, sizeof *node);
+    bool recognised = topology_survey(&copy, node);
+    free(node);
+    return recognised;
 }

@@ -1,7 +1,9 @@
-/* What tools show of one node's GPUs and network ports. Zero and "" stand for "not shown". */
+/* What nvidia-smi topo -m, rocm-smi, NCCL's XML, ibstat and ibv_devinfo show of one node's GPUs and
+ * network ports. Zero and "" stand for "not shown". */
 #ifndef MEASURE_NODE_FACTS_H
 #define MEASURE_NODE_FACTS_H
 
+#include "measure/support/names.h"
 #include "measure/text/text_format.h"
 
 #define NODE_MAX_GPUS         64
@@ -60,6 +62,15 @@ typedef struct node_facts {
     int host_ranks;            /* for a system of MPI on host memory: processes per node */
     double sockets_bits_per_s; /* for such a system without RDMA: its fastest interface */
 } node_facts;
+
+/* Reads files, folders or "-" into `node`, and lists in `sources` the files that held a topology.
+ * Both start as all zeros. */
+bool topology_read(char *const *paths, size_t count, node_facts *node, name_list *sources,
+                   model_error *error);
+
+/* Adds what one file shows to `node`, and returns whether it holds any of those tools' output. */
+bool topology_survey(input_file *input, node_facts *node);
+bool topology_is_in(const input_file *input);
 
 /* What a topology parser reports to, while it reads one file. */
 typedef struct node_survey {

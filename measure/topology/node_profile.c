@@ -54,24 +54,19 @@ static void count_links(node_profile *profile)
     profile->island_gpus = __builtin_popcountll(neighbourhood(gpus, 0));
 }
 
-/* Two NVIDIA GPUs on their own are likelier a bridged pair than part of a larger board. */
-static bool is_bridged_pair(const node_profile *profile)
-{
-    const gpu_facts *gpus = profile->gpus;
-    return gpus->count == 2 && gpus->is_nvidia && profile->pair_links <= LINKS_IN_FULL_BRIDGE;
-}
-
 static wiring wiring_of(const node_profile *profile)
 {
-    if (!profile->gpus->shows_links)
+    const gpu_facts *gpus = profile->gpus;
+    if (!gpus->shows_links)
         return WIRING_NOT_SHOWN;
     if (profile->pair_links == 0)
         return WIRING_PCIE;
-    if (is_bridged_pair(profile))
+    /* Two NVIDIA GPUs on their own are likelier a bridged pair than part of a larger board. */
+    if (gpus->count == 2 && gpus->is_nvidia && profile->pair_links <= LINKS_IN_FULL_BRIDGE)
         return WIRING_ISLANDS;
     if (is_equal_islands(profile))
-        return profile->island_gpus == profile->gpus->count ? WIRING_ALL_PAIRS : WIRING_ISLANDS;
-    return is_connected(profile->gpus) ? WIRING_GRAPH : WIRING_PARTIAL;
+        return profile->island_gpus == gpus->count ? WIRING_ALL_PAIRS : WIRING_ISLANDS;
+    return is_connected(gpus) ? WIRING_GRAPH : WIRING_PARTIAL;
 }
 
 static const char *library_of(const gpu_facts *gpus)
@@ -92,28 +87,10 @@ static const char *library_of(const gpu_facts *gpus)
     return NULL;
 }
 
-/* A hand-written XML file has unnamed ports. They are ignored if another tool named any, since they
- * would count twice. */
-static bool is_counted(const node_facts *node, const port_facts *port)
-{
-    for (int i = 0; port->device[0] == '\0' && i < node->port_count; i++)
-        if (node->ports[i].device[0] != '\0')
-            return false;
-    return true;
-}
-
 bool ports_are_alike(const port_facts *first, const port_facts *second)
 {
     return first->kind == second->kind && first->rate_bits_per_s == second->rate_bits_per_s &&
            first->bond == second->bond;
-}
-
-static int count_active_like(const node_facts *node, const port_facts *example)
-{
-    int count = 0;
-    for (const port_facts *port = node->ports; port < node->ports + node->port_count; port++)
-        count += !port->is_down && ports_are_alike(port, example) && is_counted(node, port);
-    return count;
 }
 
 /* The ports' total rate. The +1 ranks unknown rates by count, and InfiniBand wins a tie. */
@@ -123,22 +100,34 @@ static double total_rate_score(const port_facts *port, int count)
            (port->kind == PORT_KIND_INFINIBAND ? 0.5 : 0);
 }
 
+/* A hand-written XML file has unnamed ports. They are ignored if another tool named any, since they
+ * would count twice. */
 static network_profile network_of(const node_facts *node)
 {
     network_profile network = {.is_connectx = node->has_connectx};
-    for (const port_facts *port = node->ports; port < node->ports + node->port_count; port++) {
-        if (!is_counted(node, port))
-            continue;
-        *(port->is_down ? &network.ports_down : &network.other_ports) += 1;
-        int count = port->is_down ? 0 : count_active_like(node, port);
-        if (count > 0 &&
-            total_rate_score(port, count) > total_rate_score(&network.port, network.nics)) {
-            network.nics = count;
-            network.port = *port;
+    const port_facts *end = node->ports + node->port_count;
+    bool has_names = false;
+    for (const port_facts *port = node->ports; port < end; port++)
+        has_names |= port->device[0] != '\0';
+    const port_facts *active[NODE_MAX_PORTS];
+    int active_count = 0;
+    for (const port_facts *port = node->ports; port < end; port++) {
+        bool counts = port->device[0] != '\0' || !has_names;
+        network.ports_down += counts && port->is_down;
+        if (counts && !port->is_down)
+            active[active_count++] = port;
+    }
+    for (int i = 0; i < active_count; i++) {
+        int alike = 0;
+        for (int j = 0; j < active_count; j++)
+            alike += ports_are_alike(active[i], active[j]);
+        if (total_rate_score(active[i], alike) > total_rate_score(&network.port, network.nics)) {
+            network.nics = alike;
+            network.port = *active[i];
         }
     }
-    network.other_ports -= network.nics;
-    for (const port_facts *port = node->ports; port < node->ports + node->port_count; port++)
+    network.other_ports = active_count - network.nics;
+    for (const port_facts *port = node->ports; port < end; port++)
         if (network.port.slot.generation == 0 && port->kind == network.port.kind)
             network.port.slot = port->slot;
     if (network.nics == 0)

@@ -8,12 +8,13 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* The PCIe path between two devices, nearest first. */
+/* The PCIe path between two devices, farthest first. */
 typedef enum pcie_path {
-    PATH_SWITCH,
-    PATH_HOST_BRIDGE,
-    PATH_NUMA_NODE,
+    NOT_A_PATH,
     PATH_SYSTEM,
+    PATH_NUMA_NODE,
+    PATH_HOST_BRIDGE,
+    PATH_SWITCH,
     PATH_COUNT
 } pcie_path;
 
@@ -25,24 +26,18 @@ typedef struct matrix_state {
     int nics;
     int rows;
     gpu_facts gpus;
-    int nearest_gpu_path[NODE_MAX_PORTS]; /* for each NIC, a pcie_path */
+    pcie_path nic_paths[NODE_MAX_PORTS]; /* from each NIC to its nearest GPU */
 } matrix_state;
 
-static bool read_path(word cell, pcie_path *path)
+static pcie_path path_named(word cell)
 {
-    static const struct {
-        const char *name;
-        pcie_path path;
-    } paths[] = {{"PIX", PATH_SWITCH},     {"PXB", PATH_SWITCH}, {"PHB", PATH_HOST_BRIDGE},
-                 {"NODE", PATH_NUMA_NODE}, {"SYS", PATH_SYSTEM}, {"SOC", PATH_SYSTEM},
-                 {"C2C", PATH_HOST_BRIDGE}};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        if (word_is(cell, paths[i].name)) {
-            *path = paths[i].path;
-            return true;
-        }
-    }
-    return false;
+    if (word_is(cell, "PIX") || word_is(cell, "PXB"))
+        return PATH_SWITCH;
+    if (word_is(cell, "PHB") || word_is(cell, "C2C"))
+        return PATH_HOST_BRIDGE;
+    if (word_is(cell, "NODE"))
+        return PATH_NUMA_NODE;
+    return word_is(cell, "SYS") || word_is(cell, "SOC") ? PATH_SYSTEM : NOT_A_PATH;
 }
 
 /* The 12 of "NV12" or the 3 of "GPU3"; -1 for any other word. */
@@ -62,8 +57,10 @@ static bool is_topology(const matrix_state *matrix)
     return matrix->header_line > 0 && (matrix->has_affinity || matrix->rows > 0);
 }
 
-static void fail_if_cut_off(const matrix_state *matrix, node_survey *survey)
+static void fail_if_cut_off(void *state, void *target)
 {
+    const matrix_state *matrix = state;
+    node_survey *survey = target;
     if (is_topology(matrix))
         input_fail(survey->input, matrix->header_line,
                    "this matrix is cut off: it has rows for %d of its %d GPUs", matrix->rows,
@@ -92,72 +89,47 @@ static bool read_header(matrix_state *matrix, const text_line *line, node_survey
             matrix->nics++;
     }
     if (matrix->gpus.count > NODE_MAX_GPUS || matrix->nics > NODE_MAX_PORTS)
-        return !input_fail(survey->input, line->number, "more than %d GPUs or %d NICs",
-                           NODE_MAX_GPUS, NODE_MAX_PORTS);
-    for (int nic = 0; nic < matrix->nics; nic++)
-        matrix->nearest_gpu_path[nic] = PATH_SYSTEM;
+        input_fail(survey->input, line->number, "more than %d GPUs or %d NICs", NODE_MAX_GPUS,
+                   NODE_MAX_PORTS);
     return true;
 }
 
-/* A cell with NVLinks hides the pair's PCIe path, which is taken to be NODE: one NUMA node. */
-static bool read_gpu_cells(matrix_state *matrix, const char **cursor)
+/* Returns whether the row is whole. A cell with NVLinks hides the pair's PCIe path, which is taken
+ * to be NODE: one NUMA node. */
+static bool read_row(matrix_state *matrix, const char *cells)
 {
+    gpu_facts *gpus = &matrix->gpus;
     int peers[PATH_COUNT] = {0};
-    for (int peer = 0; peer < matrix->gpus.count; peer++) {
-        word cell = next_word(cursor);
+    for (int peer = 0; peer < gpus->count; peer++) {
+        word cell = next_word(&cells);
         int links = number_after(cell, "NV");
-        pcie_path path = PATH_NUMA_NODE;
-        if (peer == matrix->rows ? !word_is(cell, "X") : links < 0 && !read_path(cell, &path))
-            return false;
-        matrix->gpus.links[matrix->rows][peer] = links > 0 ? (unsigned char)links : 0;
-        peers[peer == matrix->rows ? PATH_SWITCH : path]++;
+        gpus->links[matrix->rows][peer] = (unsigned char)MAX(links, 0);
+        if (peer == matrix->rows)
+            peers[word_is(cell, "X") ? PATH_SWITCH : NOT_A_PATH]++;
+        else
+            peers[links >= 0 ? PATH_NUMA_NODE : path_named(cell)]++;
     }
-    matrix->gpus.per_pcie_switch = MAX(matrix->gpus.per_pcie_switch, peers[PATH_SWITCH]);
-    matrix->gpus.per_numa_node =
-        MAX(matrix->gpus.per_numa_node, matrix->gpus.count - peers[PATH_SYSTEM]);
-    return true;
-}
-
-static bool read_nic_cells(matrix_state *matrix, const char **cursor)
-{
+    gpus->per_pcie_switch = MAX(gpus->per_pcie_switch, peers[PATH_SWITCH]);
+    gpus->per_numa_node = MAX(gpus->per_numa_node, gpus->count - peers[PATH_SYSTEM]);
     for (int nic = 0; nic < matrix->nics; nic++) {
-        pcie_path path = PATH_SYSTEM;
-        if (!read_path(next_word(cursor), &path))
-            return false;
-        if ((int)path < matrix->nearest_gpu_path[nic])
-            matrix->nearest_gpu_path[nic] = (int)path;
+        pcie_path path = path_named(next_word(&cells));
+        peers[path]++;
+        matrix->nic_paths[nic] = MAX(matrix->nic_paths[nic], path);
     }
-    return true;
+    return peers[NOT_A_PATH] == 0;
 }
 
 /* NCCL prefers the NICs nearest to the GPUs. The rest are for storage and management. */
-static int count_nearest_nics(const matrix_state *matrix)
-{
-    int counts[PATH_COUNT] = {0};
-    for (int nic = 0; nic < matrix->nics; nic++)
-        counts[matrix->nearest_gpu_path[nic]]++;
-    for (int path = 0; path < PATH_COUNT; path++)
-        if (counts[path] > 0)
-            return counts[path];
-    return 0;
-}
-
-static bool is_symmetric(const gpu_facts *gpus)
-{
-    for (int from = 0; from < gpus->count; from++)
-        for (int to = 0; to < from; to++)
-            if (gpus->links[from][to] != gpus->links[to][from])
-                return false;
-    return true;
-}
-
 static void close_matrix(matrix_state *matrix, node_survey *survey)
 {
-    matrix->gpus.nearby_nics = count_nearest_nics(matrix);
-    if (is_symmetric(&matrix->gpus))
-        survey_add_gpus(survey, matrix->header_line, &matrix->gpus);
-    else
-        input_fail(survey->input, matrix->header_line, "this matrix's NVLinks are not symmetric");
+    int nics[PATH_COUNT] = {0};
+    pcie_path nearest = NOT_A_PATH;
+    for (int nic = 0; nic < matrix->nics; nic++) {
+        nics[matrix->nic_paths[nic]]++;
+        nearest = MAX(nearest, matrix->nic_paths[nic]);
+    }
+    matrix->gpus.nearby_nics = nics[nearest];
+    survey_add_gpus(survey, matrix->header_line, &matrix->gpus);
     matrix->header_line = 0;
 }
 
@@ -170,10 +142,9 @@ static bool continues_header(const char *text)
 /* Whether these are the first cells of GPU0 in `topo -m`, and not in `topo -p2p`. */
 static bool starts_topology_row(const char *cells)
 {
-    pcie_path path;
     bool starts_with_self = word_is(next_word(&cells), "X");
     word peer = next_word(&cells);
-    return starts_with_self && (number_after(peer, "NV") > 0 || read_path(peer, &path));
+    return starts_with_self && (number_after(peer, "NV") > 0 || path_named(peer) != NOT_A_PATH);
 }
 
 static bool read_line(void *state, const text_line *line, void *target)
@@ -200,7 +171,7 @@ static bool read_line(void *state, const text_line *line, void *target)
         return !input_fail(
             survey->input, matrix->header_line,
             "this matrix's lines are wrapped; save it with nvidia-smi topo -m > FILE");
-    bool is_whole = read_gpu_cells(matrix, &cursor) && read_nic_cells(matrix, &cursor);
+    bool is_whole = read_row(matrix, cursor);
     if (!is_whole && !is_topology(matrix))
         matrix->header_line = 0;
     else if (!is_whole)
@@ -213,10 +184,5 @@ static bool read_line(void *state, const text_line *line, void *target)
     return true;
 }
 
-static void finish(void *state, void *survey)
-{
-    fail_if_cut_off(state, survey);
-}
-
 const text_format nvidia_smi_format = {"nvidia-smi topo -m", sizeof(matrix_state), read_line,
-                                       finish};
+                                       fail_if_cut_off};

@@ -44,12 +44,9 @@ static void start_device(port_listing *listing, word name, long line, node_surve
 static void start_port(port_listing *listing, int number, long line, node_survey *survey)
 {
     end_port(listing, survey);
-    port_facts port = {.number = number};
-    memcpy(port.device, listing->port.device, sizeof port.device);
-    listing->port = port;
-    listing->port_line = line;
-    listing->has_port = true;
-    listing->lanes = 0;
+    port_listing next = {listing->device_line, line, .has_port = true, .port.number = number};
+    memcpy(next.port.device, listing->port.device, sizeof next.port.device);
+    *listing = next;
 }
 
 /* Both tools print the link layer after the other settings, so a port that has one is complete. */

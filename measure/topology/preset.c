@@ -1,95 +1,81 @@
 #include "measure/topology/preset.h"
 
-#include "measure/support/allocate.h"
 #include "measure/systems/lineage.h"
 #include "measure/text/line_words.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-model_parameter preset_parameter(const model_system *system, const char *tier, const char *key)
+model_parameter tier_parameter(const model_system *system, const char *tier, const char *key)
 {
-    char name[3 * PRESET_NAME_BYTES];
-    model_parameter parameter = MODEL_PARAMETER_INIT;
-    parameter.text = "";
-    snprintf(name, sizeof name, "%s%s%s", tier, tier[0] != '\0' ? "." : "", key);
-    model_system_find_parameter(system, name, &parameter, NULL);
-    return parameter;
+    char name[256];
+    snprintf(name, sizeof name, "%s.%s", tier, key);
+    return parameter_named(system, name);
 }
 
-/* The PCIe slot of a tier's "link" or "via"; all zeros if that is not PCIe. */
-static pcie_slot slot_of(const model_system *system, const char *tier, const char *link)
+/* If the tier's link of that name, such as "via.name", is PCIe, it becomes the preset's slot. */
+static void read_slot(preset *self, const char *tier, const char *name_key, const char *lanes_key)
 {
-    char prefix[2 * PRESET_NAME_BYTES];
-    snprintf(prefix, sizeof prefix, "%s.%s", tier, link);
-    int generation = count_after(preset_parameter(system, prefix, "name").text, "pcie");
-    int lanes = (int)preset_parameter(system, prefix, "lanes").value;
-    return generation > 0 ? (pcie_slot){generation, lanes} : (pcie_slot){0};
+    int generation = count_after(tier_parameter(self->system, tier, name_key).text, "pcie");
+    if (generation > 0)
+        self->slot = (pcie_slot){generation,
+                                 (int)fmax(tier_parameter(self->system, tier, lanes_key).value, 0)};
 }
 
 static double links_in_first_row(const char *matrix)
 {
     double sum = 0;
-    for (char *end = NULL; *matrix != '\0' && *matrix != ';'; matrix = end + strspn(end, " ,")) {
+    for (char *end = NULL; isdigit((unsigned char)*matrix); matrix = end + strspn(end, " ,"))
         sum += (double)strtol(matrix, &end, 10);
-        if (end == matrix)
-            break;
-    }
     return sum;
 }
 
 static void read_scale_up_tier(preset *self, const model_tier *tier)
 {
     const model_system *system = self->system;
-    const char *matrix = preset_parameter(system, tier->name, "matrix").text;
+    const char *matrix = tier_parameter(system, tier->name, "matrix").text;
+    self->has_cards = strcmp(tier_parameter(system, tier->name, "link.role").text, "host") == 0;
     self->tiers[self->tier_count++] = (tier_summary){
         .name = tier->name,
         .topology = tier->topology,
-        .link = preset_parameter(system, tier->name, "link.name").text,
+        .link = tier_parameter(system, tier->name, "link.name").text,
         .size = tier->accelerators,
         .links = matrix[0] != '\0' ? links_in_first_row(matrix)
-                                   : preset_parameter(system, tier->name, "links").value,
-        .is_pcie = strcmp(preset_parameter(system, tier->name, "link.role").text, "host") == 0};
-    if (matrix[0] != '\0')
-        self->matrix = matrix;
+                                   : fmax(tier_parameter(system, tier->name, "links").value, 0),
+        .is_pcie = self->has_cards};
     if (self->slot.generation == 0)
-        self->slot = slot_of(system, tier->name, "link");
+        read_slot(self, tier->name, "link.name", "link.lanes");
 }
 
 static port_kind port_kind_named(const char *text)
 {
-    static const char *const words[] = {[PORT_KIND_UNKNOWN] = "other",
-                                        [PORT_KIND_INFINIBAND] = "infiniband",
-                                        [PORT_KIND_ETHERNET] = "ethernet",
-                                        [PORT_KIND_EFA] = "efa"};
-    for (size_t kind = 0; kind < COUNT_OF(words); kind++)
-        if (strcmp(text, words[kind]) == 0)
-            return (port_kind)kind;
-    return PORT_KIND_UNKNOWN;
+    if (strcmp(text, "infiniband") == 0)
+        return PORT_KIND_INFINIBAND;
+    if (strcmp(text, "ethernet") == 0)
+        return PORT_KIND_ETHERNET;
+    return strcmp(text, "efa") == 0 ? PORT_KIND_EFA : PORT_KIND_UNKNOWN;
 }
 
-static void read_network(preset *self, const model_tier *tier, const model_link *link)
+static void read_network(preset *self, const char *tier, const model_link *link)
 {
-    pcie_slot slot = slot_of(self->system, tier->name, "via");
-    self->network = tier->name;
+    self->network = tier;
     self->network_link = *link;
-    self->network_port =
-        port_kind_named(preset_parameter(self->system, tier->name, "link.port").text);
-    self->nics = (int)lround(preset_parameter(self->system, tier->name, "nics").value);
-    self->network_reduces = preset_has(self, tier->name, "reduction");
-    if (slot.generation > 0)
-        self->slot = slot;
+    self->network_port = port_kind_named(tier_parameter(self->system, tier, "link.port").text);
+    self->has_plain_network =
+        self->network_port == PORT_KIND_INFINIBAND || self->network_port == PORT_KIND_ETHERNET;
+    self->nics = (int)lround(fmax(tier_parameter(self->system, tier, "nics").value, 0));
+    self->nic_bits_per_s = 8 * link->line_rate_bytes_per_s;
+    read_slot(self, tier, "via.name", "via.lanes");
 }
 
 preset preset_of(const model_system *system)
 {
     preset self = {.system = (model_system *)system,
-                   .per_node = (int)preset_parameter(system, "", "per_node").value,
-                   .accelerator = preset_parameter(system, "accelerator", "name").text,
-                   .library = preset_parameter(system, "library", "name").text,
-                   .matrix = ""};
+                   .per_node = (int)parameter_named(system, "per_node").value,
+                   .accelerator = parameter_named(system, "accelerator.name").text};
     for (int i = 0; i < model_system_tier_count(system); i++) {
         model_tier tier = MODEL_TIER_INIT;
         model_link link = MODEL_LINK_INIT;
@@ -97,50 +83,29 @@ preset preset_of(const model_system *system)
         if (tier.accelerators > 0)
             read_scale_up_tier(&self, &tier);
         else
-            read_network(&self, &tier, &link);
+            read_network(&self, tier.name, &link);
     }
     return self;
 }
 
-bool preset_open(const char *name_or_path, preset *opened, model_error *error)
+preset preset_open(const char *name_or_path, model_error *error)
 {
     model_system *system = NULL;
-    bool ok = model_system_open(name_or_path, &system, error) == MODEL_OK;
-    if (ok)
-        lineage_note_inputs(system);
-    *opened = ok ? preset_of(system) : (preset){.matrix = ""};
-    return ok;
-}
-
-void preset_close(preset *opened)
-{
-    model_system_close(opened->system);
+    if (model_system_open(name_or_path, &system, error) != MODEL_OK)
+        return (preset){0};
+    lineage_note_inputs(system);
+    return preset_of(system);
 }
 
 bool preset_has(const preset *base, const char *tier, const char *flag)
 {
-    return strcmp(preset_parameter(base->system, tier, flag).text, "on") == 0;
-}
-
-bool is_card(const preset *base)
-{
-    return base->tier_count > 0 && base->tiers[base->tier_count - 1].is_pcie;
-}
-
-double port_bits_per_s(const preset *base)
-{
-    return 8 * base->network_link.line_rate_bytes_per_s;
-}
-
-bool has_plain_network(const preset *base)
-{
-    return base->network_port == PORT_KIND_INFINIBAND || base->network_port == PORT_KIND_ETHERNET;
+    return strcmp(tier_parameter(base->system, tier, flag).text, "on") == 0;
 }
 
 typedef struct key_search {
     const char *key;
     stock_text found;
-    char name_origin[PRESET_NAME_BYTES];
+    char name_origin[64];
 } key_search;
 
 /* An entry's name is listed before its other keys. */
@@ -201,12 +166,10 @@ bool accelerator_is_on_a_board(const char *accelerator)
 {
     bool is_on_a_board = false;
     for (size_t i = 0; !is_on_a_board && model_stock_name(MODEL_PART_SYSTEM, i); i++) {
-        preset candidate;
-        is_on_a_board = preset_open(model_stock_name(MODEL_PART_SYSTEM, i), &candidate, NULL) &&
-                        strcmp(candidate.accelerator, accelerator) == 0 &&
-                        candidate.tier_count > 0 &&
-                        !candidate.tiers[candidate.tier_count - 1].is_pcie;
-        preset_close(&candidate);
+        preset candidate = preset_open(model_stock_name(MODEL_PART_SYSTEM, i), NULL);
+        is_on_a_board = candidate.tier_count > 0 && !candidate.has_cards &&
+                        strcmp(candidate.accelerator, accelerator) == 0;
+        model_system_close(candidate.system);
     }
     return is_on_a_board;
 }

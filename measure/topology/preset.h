@@ -1,10 +1,9 @@
-/* The parts of a system that are compared with a discovered node. */
+/* The parts of a system, usually a stock one, that are compared with a discovered node. */
 #ifndef MEASURE_PRESET_H
 #define MEASURE_PRESET_H
 
+#include "measure/systems/parameters.h"
 #include "measure/topology/node_facts.h"
-
-#define PRESET_NAME_BYTES 64
 
 /* One tier within the scale-up domain. It does not own its strings. */
 typedef struct tier_summary {
@@ -21,38 +20,30 @@ typedef struct preset {
     model_system *system;
     int per_node;
     const char *accelerator;
-    const char *library;
     tier_summary tiers[MODEL_MAX_TIERS]; /* within the scale-up domain */
     int tier_count;
-    const char *matrix; /* of the innermost tier; "" unless it is a graph */
+    bool has_cards; /* PCIe joins its GPUs, which are not all on one board with direct links */
 
     const char *network; /* the tier's name; NULL if there is none */
     int nics;
+    double nic_bits_per_s;
     model_link network_link;
     port_kind network_port;
-    bool network_reduces; /* in its switches, as with SHARP */
-    pcie_slot slot;       /* of a NIC, or else of a GPU */
+    bool has_plain_network; /* InfiniBand or RoCE, whose ports come in any count and speed */
+    pcie_slot slot;         /* of a NIC, or else of a GPU */
 } preset;
 
-/* The parameter "tier.key", or "key" if `tier` is "". An absent one has the text "" and value 0. */
-model_parameter preset_parameter(const model_system *system, const char *tier, const char *key);
+/* The parameter "tier.key", as from parameter_named(). */
+model_parameter tier_parameter(const model_system *system, const char *tier, const char *key);
 
 /* A view of a system that the caller still owns, and so must not close through it. */
 preset preset_of(const model_system *system);
 
-bool preset_open(const char *name_or_path, preset *opened, model_error *error);
-void preset_close(preset *opened);
+/* The caller closes its `system`, which is NULL after a failure. */
+preset preset_open(const char *name_or_path, model_error *error);
 
 /* Whether a tier's flag, such as "gpudirect", is on. */
 bool preset_has(const preset *base, const char *tier, const char *flag);
-
-/* Whether its GPUs are cards, which PCIe joins, and not on a board with direct links. */
-bool is_card(const preset *base);
-
-double port_bits_per_s(const preset *base);
-
-/* Whether its network is InfiniBand or RoCE, whose ports come in any count and speed. */
-bool has_plain_network(const preset *base);
 
 typedef struct stock_text {
     char text[256]; /* "" if the entry has no such key */

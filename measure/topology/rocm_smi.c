@@ -25,8 +25,7 @@ typedef struct rocm_state {
     line_prefix prefix;
     int rows_left; /* -1 above the matrix's header */
     bool has_types;
-    int count;
-    bool is_xgmi[NODE_MAX_GPUS][NODE_MAX_GPUS];
+    gpu_facts gpus; /* until the end, `links` has a 1 for each XGMI, far or near */
     bool is_far[NODE_MAX_GPUS][NODE_MAX_GPUS];
     int numa_lines;
     int first_numa_node;
@@ -40,22 +39,25 @@ static bool is_gpu(word heading, int number)
     return word_is(heading, name);
 }
 
-static bool fail_matrix(const rocm_state *rocm, long line, node_survey *survey)
+static void fail_matrix(long line, node_survey *survey)
 {
-    return input_fail(survey->input, line > 0 ? line : rocm->title_line,
-                      "this matrix of rocm-smi is cut off or wrapped, or its GPUs are not those "
-                      "of the one before");
+    input_fail(
+        survey->input, line,
+        "this matrix of rocm-smi is cut off or wrapped, or its GPUs are not those of the one "
+        "before");
 }
 
-static void describe_links(const rocm_state *rocm, gpu_facts *gpus, node_survey *survey)
+static void report_gpus(rocm_state *rocm, node_survey *survey)
 {
+    gpu_facts *gpus = &rocm->gpus;
+    gpus->shows_links = gpus->links_are_direct = gpus->is_amd = true;
+    gpus->per_pcie_switch = 1;
+    gpus->per_numa_node = rocm->numa_lines == gpus->count ? rocm->on_first_numa_node : gpus->count;
     bool has_far_peers = false;
     for (int from = 0; from < gpus->count; from++)
         for (int to = 0; to < gpus->count; to++) {
-            gpus->links[from][to] = rocm->is_xgmi[from][to] && !rocm->is_far[from][to];
-            has_far_peers |= rocm->is_xgmi[from][to] && rocm->is_far[from][to];
-            if (to < from && gpus->links[from][to] != gpus->links[to][from])
-                input_fail(survey->input, rocm->first_line, "these xGMI links are not symmetric");
+            has_far_peers |= gpus->links[from][to] && rocm->is_far[from][to];
+            gpus->links[from][to] &= !rocm->is_far[from][to];
         }
     for (int die = 0; has_far_peers && die < gpus->count / 2 * 2; die++)
         gpus->links[die][die ^ 1] *= LINKS_IN_A_PACKAGE;
@@ -64,28 +66,20 @@ static void describe_links(const rocm_state *rocm, gpu_facts *gpus, node_survey 
                    "rocm-smi does not count links; took %d within each pair of GPUs, as in an "
                    "MI250, and 1 between other neighbours",
                    LINKS_IN_A_PACKAGE);
+    survey_add_gpus(survey, rocm->first_line, gpus);
 }
 
 static void finish(void *state, void *target)
 {
     rocm_state *rocm = state;
     node_survey *survey = target;
-    if (rocm->matrix != MATRIX_NONE) {
-        fail_matrix(rocm, 0, survey);
-    } else if (rocm->has_types) {
-        gpu_facts gpus = {.count = rocm->count,
-                          .shows_links = true,
-                          .links_are_direct = true,
-                          .is_amd = true,
-                          .per_pcie_switch = 1};
-        gpus.per_numa_node =
-            rocm->numa_lines == rocm->count ? rocm->on_first_numa_node : rocm->count;
-        describe_links(rocm, &gpus, survey);
-        survey_add_gpus(survey, rocm->first_line, &gpus);
-    } else if (rocm->first_line > 0) {
+    if (rocm->matrix != MATRIX_NONE)
+        fail_matrix(rocm->title_line, survey);
+    else if (rocm->has_types)
+        report_gpus(rocm, survey);
+    else if (rocm->first_line > 0)
         input_fail(survey->input, rocm->first_line,
                    "this output of rocm-smi has no matrix of link types; is it cut off?");
-    }
     memset(rocm, 0, sizeof *rocm);
 }
 
@@ -120,9 +114,9 @@ static bool read_header(rocm_state *rocm, const text_line *line, node_survey *su
         count++;
     if (count == NODE_MAX_GPUS && heading.length > 0)
         input_fail(survey->input, line->number, "more than %d GPUs", NODE_MAX_GPUS);
-    if (heading.length > 0 || (rocm->count > 0 && count != rocm->count))
-        fail_matrix(rocm, line->number, survey);
-    rocm->count = rocm->rows_left = count;
+    if (heading.length > 0 || (rocm->gpus.count > 0 && count != rocm->gpus.count))
+        fail_matrix(line->number, survey);
+    rocm->gpus.count = rocm->rows_left = count;
     return true;
 }
 
@@ -132,7 +126,7 @@ static bool read_cell(rocm_state *rocm, word cell, int from, int to)
     if (from == to)
         return word_is(cell, "0");
     if (rocm->matrix == MATRIX_TYPES) {
-        rocm->is_xgmi[from][to] = word_is(cell, "XGMI");
+        rocm->gpus.links[from][to] = word_is(cell, "XGMI");
         return word_is(cell, "XGMI") || word_is(cell, "PCIE");
     }
     bool is_number = word_to_count(cell, &number);
@@ -146,12 +140,12 @@ static bool read_row(rocm_state *rocm, const text_line *line, node_survey *surve
     word heading = next_word(&text);
     if (!starts_with(heading.start, "GPU"))
         return false;
-    int gpu = rocm->count - rocm->rows_left;
+    int gpu = rocm->gpus.count - rocm->rows_left;
     bool is_whole = is_gpu(heading, gpu);
-    for (int peer = 0; is_whole && peer < rocm->count; peer++)
+    for (int peer = 0; is_whole && peer < rocm->gpus.count; peer++)
         is_whole = read_cell(rocm, next_word(&text), gpu, peer);
     if (!is_whole || next_word(&text).length > 0) {
-        fail_matrix(rocm, line->number, survey);
+        fail_matrix(line->number, survey);
     } else if (--rocm->rows_left == 0) {
         rocm->has_types = rocm->matrix == MATRIX_TYPES;
         rocm->matrix = MATRIX_NONE;

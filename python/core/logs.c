@@ -1,7 +1,7 @@
 /* Runs measure/ on benchmark logs. */
 #include "objects.h"
 
-#include "measure/check/check_json.h"
+#include "measure/check/check.h"
 #include "measure/support/allocate.h"
 #include "measure/timings/measurement_csv.h"
 

@@ -147,7 +147,7 @@ START_TEST(too_little_data_is_not_called_healthy)
     write_sweep("node.csv", "dgx-h100", (sweep){"all_reduce", {8}, 20, .last_power = 33});
     write_sweep("slow.csv", "extends: dgx-h100\nlibrary.launch: 1 ms",
                 (sweep){"all_reduce", {16}, 10, .last_power = 11});
-    ASSERT_HAS(expect_status(0, CHECK "node.csv few.csv").out, "to judge: 2 timings");
+    ASSERT_HAS(expect_status(0, CHECK "node.csv few.csv").out, "2 timings could not be judged");
     ASSERT_HAS(expect_status(3, CHECK "node.csv slow.csv").out, "is slow; sweep its sizes");
 }
 END_TEST
@@ -173,7 +173,7 @@ START_TEST(a_doubled_latency_is_degraded_against_a_calibration)
                         2 * prediction_of("dgx-h100", MODEL_ALL_REDUCE, 32, 256).time_s);
     expect_status(0, "fit --base dgx-h100 --output cluster.yaml good.csv");
     expect_status(0, CHECK "good.csv");
-    ASSERT_HAS(expect_status(1, CHECK "slow.csv").out, "latency alone, in the network");
+    ASSERT_HAS(expect_status(1, CHECK "slow.csv").out, "high latency in the network");
 }
 END_TEST
 

@@ -49,14 +49,14 @@ static const char *log_of(posted_run run)
     return text_printf("%s# Out of bounds values : 0 OK\n", log);
 }
 
-/* Checks the folder "post", whose first cause must be `cause`; NULL stands for healthy. */
-static void assert_answer(const char *arguments, const char *cause, const char *text)
+/* Checks the folder "post", whose first cause must be `fault_key`; NULL stands for healthy. */
+static void assert_answer(const char *arguments, const char *fault_key, const char *text)
 {
     outcome result = run_calibrate(text_printf("check %s post", arguments ? arguments : ""), "");
     const char *printed = result.out;
-    ck_assert_msg(result.status == (cause ? 1 : 0), "%.900s%.300s", printed, result.err);
-    if (cause)
-        ASSERT_HAS(printed, text_printf("Likely cause: %s", fault_named(cause)->title));
+    ck_assert_msg(result.status == (fault_key ? 1 : 0), "%.900s%.300s", printed, result.err);
+    if (fault_key)
+        ASSERT_HAS(printed, text_printf("Likely cause: %s", fault_named(fault_key)->title));
     ck_assert_ptr_eq(strstr(printed, "Verdict against"), printed);
     ASSERT_HAS(printed, text ? text : "");
 }

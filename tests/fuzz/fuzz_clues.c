@@ -1,6 +1,6 @@
 /* A libFuzzer target for what `calibrate check` reads besides timings: settings and debug lines. */
 #include "fuzz/fuzz_input.h"
-#include "measure/check/cluster_facts.h"
+#include "measure/check/find_system.h"
 #include "measure/support/nccl_settings.h"
 
 void fuzz_input(input_file *input, size_t size_bytes)
