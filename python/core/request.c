@@ -15,23 +15,28 @@ const input_field request_fields[] = {
 _Static_assert(sizeof request_fields / sizeof *request_fields <= REQUEST_MAX_FIELDS,
                "a bit for each field");
 
+static void refuse_name(const char *name)
+{
+    const char *names[REQUEST_MAX_FIELDS];
+    size_t count = 0;
+    for (; request_fields[count].name; count++)
+        names[count] = request_fields[count].name;
+    const char *nearest = model_nearest_word(name, names, count);
+    if (nearest)
+        PyErr_Format(PyExc_TypeError, "unknown argument '%s'; did you mean '%s'?", name, nearest);
+    else
+        PyErr_Format(PyExc_TypeError, "unknown argument '%s'", name);
+}
+
 const input_field *request_field(PyObject *name)
 {
     const char *text = text_of(name, "an argument's name");
     if (!text)
         return NULL;
-    const char *names[REQUEST_MAX_FIELDS];
-    size_t count = 0;
-    for (const input_field *spec = request_fields; spec->name; spec++) {
+    for (const input_field *spec = request_fields; spec->name; spec++)
         if (spec->name[0] == text[0] && strcmp(spec->name, text) == 0)
             return spec;
-        names[count++] = spec->name;
-    }
-    const char *nearest = model_nearest_word(text, names, count);
-    if (nearest)
-        PyErr_Format(PyExc_TypeError, "unknown argument '%s'; did you mean '%s'?", text, nearest);
-    else
-        PyErr_Format(PyExc_TypeError, "unknown argument '%s'", text);
+    refuse_name(text);
     return NULL;
 }
 
