@@ -1,5 +1,7 @@
 #include "values.h"
 
+#include "measure/timings/field_text.h"
+
 #include <math.h>
 
 /* Takes over `message`. */
@@ -90,16 +92,6 @@ static bool read_int(const char *name, PyObject *value, int *target)
     return is_read;
 }
 
-static bool read_bytes(const char *name, PyObject *value, int64_t *bytes)
-{
-    if (!PyUnicode_Check(value))
-        return read_whole(name, value, 0x1p53, bytes);
-    const char *text = text_of(value, name);
-    model_error error;
-    return text && (model_parse_bytes(text, bytes, &error) == MODEL_OK ||
-                    refuse("%s: %s", name, error.message));
-}
-
 static bool read_bool(const char *name, PyObject *value, bool *target)
 {
     double number = 0;
@@ -123,17 +115,6 @@ static bool read_str_word(const input_field *spec, PyObject *value, int *target)
             return true;
     model_error error;
     return succeeded(model_parse_word(spec->vocabulary, text, target, &error), &error);
-}
-
-/* Seconds, or a text such as "50ms". */
-static bool read_time(const char *name, PyObject *value, double *time_s)
-{
-    if (!PyUnicode_Check(value))
-        return read_double(name, value, time_s);
-    const char *text = text_of(value, name);
-    model_error error;
-    return text && (model_parse_quantity(MODEL_QUANTITY_TIME, text, time_s, &error) == MODEL_OK ||
-                    refuse("%s: %s", name, error.message));
 }
 
 /* A toggle may be given as True or False, and a ZeRO stage as a number. */
@@ -162,16 +143,13 @@ static bool read_slice(const char *name, PyObject *value, int *lengths)
     return is_read;
 }
 
-static bool read_axes(const char *name, PyObject *value, unsigned *axes)
+/* Reads a text, such as "1GiB", "50ms" or "xz", as the field's flag would. */
+static bool read_text(const input_field *spec, PyObject *value, void *record)
 {
-    const char *text = text_of(value, name);
-    if (!text)
-        return false;
-    if (!*text || text[strspn(text, "xyzXYZ")])
-        return refuse("%s must be letters such as 'x' or 'xz', not %R", name, value);
-    for (*axes = 0; *text; text++)
-        *axes |= 1U << (*text - (*text < 'x' ? 'X' : 'x'));
-    return true;
+    const char *text = text_of(value, spec->name);
+    model_error error;
+    return text &&
+           (field_parse(spec, text, record, &error) || refuse("%s: %s", spec->name, error.message));
 }
 
 bool argument_read(const input_field *spec, PyObject *value, void *record)
@@ -182,12 +160,13 @@ bool argument_read(const input_field *spec, PyObject *value, void *record)
     case INPUT_RANK:
         return read_int(spec->name, value, target);
     case INPUT_BYTES:
-        return read_bytes(spec->name, value, target);
+        return PyUnicode_Check(value) ? read_text(spec, value, record)
+                                      : read_whole(spec->name, value, 0x1p53, target);
     case INPUT_MEMORY:
     case INPUT_RATIO:
-        return read_double(spec->name, value, target);
     case INPUT_TIME:
-        return read_time(spec->name, value, target);
+        return PyUnicode_Check(value) ? read_text(spec, value, record)
+                                      : read_double(spec->name, value, target);
     case INPUT_SWITCH:
         return read_bool(spec->name, value, target);
     case INPUT_WORD:
@@ -195,12 +174,10 @@ bool argument_read(const input_field *spec, PyObject *value, void *record)
     case INPUT_SLICE:
         return read_slice(spec->name, value, target);
     case INPUT_AXES:
-        return read_axes(spec->name, value, target);
     case INPUT_TEXT:
         break;
     }
-    *(const char **)target = text_of(value, spec->name);
-    return *(const char **)target;
+    return read_text(spec, value, record);
 }
 
 bool arguments_read(const input_field *table, PyObject *values, void *record)

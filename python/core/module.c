@@ -20,29 +20,9 @@ static PyObject *list_words(PyObject *Py_UNUSED(module), PyObject *name)
     return list;
 }
 
-/* For each optional field: its name, its flag's placeholder, its help, and what None means. */
-static PyObject *describe_keywords(const input_field *table)
-{
-    PyObject *list = PyList_New(0);
-    for (const input_field *spec = table; list && spec->name; spec++)
-        if (!spec->is_required)
-            list_take(&list, Py_BuildValue("ssss", spec->name, spec->placeholder, spec->help,
-                                           spec->default_text));
-    return list;
-}
-
-static PyObject *list_keywords(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
-{
-    return Py_BuildValue("{sNsNsNsNsN}", "query", describe_keywords(query_fields), "job",
-                         describe_keywords(job_fields), "layout", describe_keywords(layout_fields),
-                         "service", describe_keywords(service_fields), "deployment",
-                         describe_keywords(deployment_fields));
-}
-
 static PyMethodDef functions[] = {
     {"systems", list_systems, METH_NOARGS, "The names of the stock systems."},
     {"words", list_words, METH_O, "The words that a field of a prediction may hold."},
-    {"keywords", list_keywords, METH_NOARGS, "The optional fields of each kind of input."},
     {"read_logs", read_logs, METH_VARARGS, NULL},
     {0},
 };

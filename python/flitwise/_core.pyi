@@ -1,11 +1,10 @@
-from typing import Any, final, overload
+from typing import Any, Final, final, overload
 
 from numpy.typing import ArrayLike
 from typing_extensions import Self, Unpack
 
 from .arrays import Predictions
-from .keywords import Count
-from .options import ArrayOptions, Named, Options, Size
+from .options import ArrayOptions, Count, Named, Options, Size
 
 version: str
 
@@ -14,34 +13,20 @@ _Settings = tuple[tuple[str, str], ...]
 
 @final
 class Prediction:
-    @property
-    def time_s(self) -> float: ...
-    @property
-    def low_s(self) -> float: ...
-    @property
-    def high_s(self) -> float: ...
-    @property
-    def latency_s(self) -> float: ...
-    @property
-    def transfer_s(self) -> float: ...
-    @property
-    def algorithm_bandwidth_bytes_per_s(self) -> float: ...
-    @property
-    def bus_bandwidth_bytes_per_s(self) -> float: ...
-    @property
-    def algorithm(self) -> str: ...
-    @property
-    def protocol(self) -> str: ...
-    @property
-    def evidence(self) -> str: ...
-    @property
-    def kernel(self) -> str: ...
-    @property
-    def limiting_tier(self) -> str | None: ...
-    @property
-    def tier_bytes(self) -> dict[str, float]: ...
-    @property
-    def tier_busy_s(self) -> dict[str, float]: ...
+    time_s: Final[float]
+    low_s: Final[float]
+    high_s: Final[float]
+    latency_s: Final[float]
+    transfer_s: Final[float]
+    algorithm_bandwidth_bytes_per_s: Final[float]
+    bus_bandwidth_bytes_per_s: Final[float]
+    algorithm: Final[str]
+    protocol: Final[str]
+    evidence: Final[str]
+    kernel: Final[str]
+    limiting_tier: Final[str | None]
+    tier_bytes: Final[dict[str, float]]
+    tier_busy_s: Final[dict[str, float]]
     def as_dict(self) -> dict[str, Any]: ...
 
 class _Predictor:
@@ -113,7 +98,6 @@ class GroupBase(_Predictor):
 
 def systems() -> list[str]: ...
 def words(field: str, /) -> list[str]: ...
-def keywords() -> dict[str, list[tuple[str, str, str, str | None]]]: ...
 def read_logs(
     paths: tuple[bytes, ...],
     hints: tuple[str | None, ...],

@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from .arrays import Predictions, plain_array
 from .errors import ArgumentError
-from .keywords import Count
-from .options import Size
+from .options import Count, Size
 from .records import Candidate, Placement
 
 

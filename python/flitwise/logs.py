@@ -11,8 +11,7 @@ from warnings import warn
 
 from . import _core
 from .errors import InputError, InputWarning, NotFoundError
-from .keywords import Count, QueryKeywords
-from .options import Options, Overrides, settings_of
+from .options import Count, Options, Overrides, settings_of
 from .system import System
 
 Path = str | os.PathLike[str]
@@ -166,5 +165,5 @@ def _timing(row: dict[str, Any]) -> Timing:
         row["slice"] = tuple(map(int, row["slice"].split("x")))
     if "twisted" in row:
         row["twisted"] = True
-    options = {name: value for name, value in row.items() if name in QueryKeywords.__annotations__}
+    options = {name: value for name, value in row.items() if name in Options.__annotations__}
     return _record(Timing, {**row, "time_us": float(row["time_us"]), "options": options})

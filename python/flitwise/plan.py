@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, overload
 
 from . import _core
-from .keywords import GivenDeployment, GivenLayout, JobOptions, ServiceOptions
+from .options import GivenDeployment, MeasuredRuns, PlanOptions, ServeOptions
 from .records import Collective, Deployment, Layout, Upgrade
 from .transformer import Transformer
 
-_PLAN_KEYWORDS = ["gpus", "global_batch", "seq"]
-_PLAN_KEYWORDS += JobOptions.__annotations__ | GivenLayout.__annotations__
-_SERVE_KEYWORDS = ["gpus", "input_tokens", "output_tokens"]
-_SERVE_KEYWORDS += ServiceOptions.__annotations__ | GivenDeployment.__annotations__
-# The flags of `flitwise serve` leave out the unit, and its keywords may too.
-_FULL_NAMES = {
-    "max_ttft": "max_ttft_s",
-    "max_tpot": "max_tpot_s",
-    "memory_limit": "memory_limit_bytes",
-}
+_PLAN_KEYWORDS = ["gpus", "global_batch", "seq", *PlanOptions.__annotations__]
+_SERVE_KEYWORDS = ["gpus", "input_tokens", "output_tokens", *ServeOptions.__annotations__]
+# These flags leave out their field's unit, and a keyword may too.
+_UNITS = {"max_ttft": "_s", "max_tpot": "_s", "memory_limit": "_bytes"}
 
 
-def _checked(options: dict[str, Any], keywords: list[str]) -> dict[str, Any]:
+def _fields(options: Mapping[str, Any], keywords: list[str]) -> dict[str, Any]:
+    """The options under the names of the library's fields."""
     for name in options:
         if name not in keywords:
             raise TypeError(f"unknown argument {name!r}; choose from {', '.join(keywords)}")
-    return options
+    return {name + _UNITS.get(name, ""): value for name, value in options.items()}
 
 
 def _collectives(calls: list[dict[str, Any]]) -> tuple[Collective, ...]:
@@ -42,12 +37,12 @@ class Plan(Sequence[Layout]):
     def __init__(
         self, system: _core.SystemBase, model: Transformer, options: Mapping[str, Any]
     ) -> None:
-        job = _checked({k: v for k, v in options.items() if k != "measured"}, _PLAN_KEYWORDS)
+        job = _fields({k: v for k, v in options.items() if k != "measured"}, _PLAN_KEYWORDS)
         measured = [dict(run) for run in options.get("measured") or ()]
         runs = _core.create_runs()
         for run in map(dict, measured):
             step_s = run.pop("step_s", 0)
-            _core.add_step(system, model._handle, runs, job | _checked(run, _PLAN_KEYWORDS), step_s)
+            _core.add_step(system, model._handle, runs, job | _fields(run, _PLAN_KEYWORDS), step_s)
         if job.get("schedule") is None:
             job["schedule"] = "supported"
         found = _core.search_layouts(system, model._handle, runs, job)
@@ -92,25 +87,17 @@ class Plan(Sequence[Layout]):
         return Plan, self._arguments
 
 
-def _serving_keywords(options: Mapping[str, Any]) -> dict[str, Any]:
-    return _checked({_FULL_NAMES.get(k, k): v for k, v in options.items()}, _SERVE_KEYWORDS)
-
-
 def rank_deployments(
-    system: _core.SystemBase,
-    model: Transformer,
-    options: Mapping[str, Any],
-    measured: Iterable[Mapping[str, Any]],
+    system: _core.SystemBase, model: Transformer, options: Mapping[str, Any], measured: MeasuredRuns
 ) -> list[Deployment]:
-    asked = _serving_keywords(options)
+    asked = _fields(options, _SERVE_KEYWORDS)
     service = {k: v for k, v in asked.items() if k not in GivenDeployment.__annotations__}
     runs = _core.create_runs()
     for run in map(dict, measured):
         times_s = [(run.pop(name, 0) or 0) / 1e3 for name in ("ttft_ms", "tpot_ms")]
-        rate = run.pop("output_tokens_per_s", 0) or 0
-        _core.add_serving(
-            system, model._handle, runs, service | _serving_keywords(run), *times_s, rate
-        )
+        tokens_per_s = run.pop("output_tokens_per_s", 0) or 0
+        fields = service | _fields(run, _SERVE_KEYWORDS)
+        _core.add_serving(system, model._handle, runs, fields, *times_s, tokens_per_s)
     found = _core.search_deployments(system, model._handle, runs, asked)
     return [
         Deployment(

@@ -1,10 +1,10 @@
-"""Opening, changing and pickling systems."""
+"""A system, and the questions that it answers."""
 
 from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 from warnings import warn
@@ -15,9 +15,17 @@ from . import _core
 from .arrays import Predictions, is_column
 from .errors import UnusedKeyWarning
 from .group import Group
-from .keywords import Count
 from .meshes import plain_keywords
-from .options import Named, Options, Overrides, PlanOptions, ServeOptions, settings_of
+from .options import (
+    Count,
+    MeasuredRuns,
+    Named,
+    Options,
+    Overrides,
+    PlanOptions,
+    ServeOptions,
+    settings_of,
+)
 from .plan import Plan, rank_deployments
 from .records import Deployment, Link, Parameter, Tier
 from .transformer import Config, Transformer
@@ -112,7 +120,7 @@ class System(_core.SystemBase):
         gpus: Count,
         global_batch: Count,
         seq: Count,
-        measured: Iterable[Mapping[str, Any]] = (),
+        measured: MeasuredRuns = (),
         **options: Unpack[PlanOptions],
     ) -> Plan: ...
 
@@ -124,7 +132,7 @@ class System(_core.SystemBase):
         gpus: list[int] | tuple[int, ...],
         global_batch: Count,
         seq: Count,
-        measured: Iterable[Mapping[str, Any]] = (),
+        measured: MeasuredRuns = (),
         **options: Unpack[PlanOptions],
     ) -> list[Plan]: ...
 
@@ -135,7 +143,7 @@ class System(_core.SystemBase):
         gpus: Count | list[int] | tuple[int, ...],
         global_batch: Count,
         seq: Count,
-        measured: Iterable[Mapping[str, Any]] = (),
+        measured: MeasuredRuns = (),
         **options: Unpack[PlanOptions],
     ) -> Plan | list[Plan]:
         """Ranks the layouts of a training job. The options are the flags of `flitwise plan`.
@@ -156,7 +164,7 @@ class System(_core.SystemBase):
         gpus: Count,
         input_tokens: Count,
         output_tokens: Count,
-        measured: Iterable[Mapping[str, Any]] = (),
+        measured: MeasuredRuns = (),
         **options: Unpack[ServeOptions],
     ) -> list[Deployment]:
         """Ranks the ways to serve a model. The options are the flags of `flitwise serve`.

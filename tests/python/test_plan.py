@@ -76,3 +76,11 @@ def test_a_list_of_gpu_counts_gives_a_plan_for_each(h100, config_path):
     assert many.scaling_efficiency(few) == pytest.approx(few[0].step_s / many[0].step_s / 2)
     assert few[0].train_days == pytest.approx(1e12 / few[0].tokens_per_s / 86400)
     assert few[0].train_cost == pytest.approx(few[0].train_days * 24 * JOB["gpus"] * 2)
+
+
+def test_a_quantity_may_be_written_as_for_its_flag(h100, config_path):
+    written = h100.plan(config_path, **JOB, memory_limit="64GiB", train_tokens="15T")
+    counted = h100.plan(config_path, **JOB, memory_limit_bytes=64 << 30, train_tokens=15e12)
+    assert written[0] == counted[0]
+    with pytest.raises(flitwise.ArgumentError, match="give a unit"):
+        h100.plan(config_path, **JOB, memory_limit="64")
