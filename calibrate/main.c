@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "common/program.h"
+#include "common/options.h"
 #include "measure/support/allocate.h"
 
 int main(int argc, char **argv)

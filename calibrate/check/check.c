@@ -107,14 +107,11 @@ static bool is_one_run(const verdict *judged)
 
 void check_print_page_tables(FILE *out, const diagnosis *result)
 {
-    json_t *rows = cause_rows(result);
-    page_table(out, "Likely causes, best first", cause_columns, COUNT_OF(cause_columns), rows);
-    json_decref(rows);
-    rows = curve_rows(&result->judged);
+    page_section(out, "Likely causes, best first", cause_columns, COUNT_OF(cause_columns),
+                 cause_rows(result));
     size_t first = is_one_run(&result->judged) ? 2 : 0; /* "run" and "line" would crowd the rest */
-    page_table(out, "Each curve's time over what was expected", curve_columns + first,
-               COUNT_OF(curve_columns) - first, rows);
-    json_decref(rows);
+    page_section(out, "Each curve's time over what was expected", curve_columns + first,
+                 COUNT_OF(curve_columns) - first, curve_rows(&result->judged));
 }
 
 /* A link's timing may be per streamed message, so the interval is scaled as the time is. */

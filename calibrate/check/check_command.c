@@ -17,7 +17,7 @@ int check_command(int argc, char **argv)
                                    [HEALTH_UNKNOWN] = STATUS_TOO_LITTLE_DATA};
     const char *name = NULL;
     const char *run = NULL;
-    const char *format_name = NULL;
+    output_format format = FORMAT_TABLE;
     const char *page = NULL;
     option_values settings = {0};
     import_hints hints = {0};
@@ -26,7 +26,7 @@ int check_command(int argc, char **argv)
                                     .value = &name},
                                    SET_OPTION(&settings),
                                    RUN_OPTION(&run),
-                                   FORMAT_OPTION(&format_name),
+                                   FORMAT_OPTION(&format),
                                    REPORT_OPTION(&page),
                                    IMPORT_HINT_OPTIONS(&hints)};
     command_line line = {
@@ -41,9 +41,7 @@ int check_command(int argc, char **argv)
         .max_operands = SIZE_MAX};
     options_parse(&line, argc, argv);
     model_error error;
-    output_format format;
-    if (!settings_are_valid(&settings, &error) ||
-        !output_format_parse(format_name, &format, &error) || !page_check_path(page, &error))
+    if (!settings_are_valid(&settings, &error) || !page_check_path(page, &error))
         return complain("%s", error.message);
     model_system *system = name ? system_open_with(name, NULL, &error) : NULL;
     if (name && !system)
@@ -60,7 +58,7 @@ int check_command(int argc, char **argv)
         check_print(&result, format);
     int status = ok ? statuses[result.diagnosed.judged.health] : complain("%s", error.message);
     check_result_free(&result);
-    overrides_free(overrides, settings.count);
+    free(overrides);
     model_system_close(system);
     return status;
 }

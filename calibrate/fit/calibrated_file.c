@@ -100,7 +100,7 @@ static void write_parts(yaml_writer *yaml, const option_values *settings, const 
             yaml_write_text(yaml, key, reference);
         }
     }
-    overrides_free(overrides, settings->count);
+    free(overrides);
 }
 
 static bool is_written_by_fit(const char *name)

@@ -25,7 +25,7 @@ static bool find_base(report *files, const char **name, option_values *settings,
                           error) &&
               (how.knows_gpu || error_set(error, "no file names the GPU, so fit needs --base, such "
                                                  "as a system that `flitwise list` shows"));
-    overrides_free(overrides, settings->count);
+    free(overrides);
     for (size_t i = 0; ok && i < assumed.count; i++)
         warn_user("assumed: %s; --base names another system", assumed.names[i]);
     name_list_clear(&assumed);
@@ -56,7 +56,6 @@ int fit_command(int argc, char **argv)
     option_values settings = {0};
     fit_request request = {.base.settings = &settings};
     import_hints hints = {0};
-    const char *format = NULL;
     const option_spec options[] = {{"base", "SYSTEM",
                                     "the system to start from, if not the one that the files show",
                                     .value = &request.base.name},
@@ -66,7 +65,7 @@ int fit_command(int argc, char **argv)
                                    RUN_OPTION(&request.run),
                                    {"no-correction", NULL, "fit only the physical parameters",
                                     .flag = &request.omits_correction},
-                                   FORMAT_OPTION(&format),
+                                   FORMAT_OPTION(&request.format),
                                    REPORT_OPTION(&request.page),
                                    IMPORT_HINT_OPTIONS(&hints)};
     command_line line = {.usage = "calibrate fit --output FILE.yaml [OPTION]... FILE...",
@@ -81,7 +80,7 @@ int fit_command(int argc, char **argv)
     report files = {0};
     name_list texts = {0};
     bool ok =
-        output_format_parse(format, &request.format, &error) && check_page_path(&request, &error) &&
+        check_page_path(&request, &error) &&
         report_read(&files, line.operands, line.operand_count, hints, &error) &&
         sample_list_keep_run(&files.timings, request.run, &error) &&
         (request.base.name || find_base(&files, &request.base.name, &settings, &texts, &error)) &&

@@ -166,9 +166,8 @@ static void print_body(FILE *out, const void *context)
                  "The charts show timings that the fit has seen, so it follows them "
                  "more closely than that.");
     check_print_page_tables(out, &self->found->against_base);
-    json_t *moved = moved_rows(self->found);
-    page_table(out, "Parameters that moved", moved_columns, COUNT_OF(moved_columns), moved);
-    json_decref(moved);
+    page_section(out, "Parameters that moved", moved_columns, COUNT_OF(moved_columns),
+                 moved_rows(self->found));
     print_curves_section(out, &self->curves);
 }
 

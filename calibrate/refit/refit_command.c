@@ -26,7 +26,6 @@ static void check_flags(const refit_job *job, const command_line *line)
 int refit_command(int argc, char **argv)
 {
     refit_job job = {0};
-    const char *format = NULL;
     const option_spec options[] = {
         {"hwdb", "FOLDER", "the database whose fitted values to rewrite", .value = &job.hwdb},
         {"only", "ENTRY", "fit only this file's, such as libraries/rccl; repeatable",
@@ -42,7 +41,7 @@ int refit_command(int argc, char **argv)
         {"leave-out", "SOURCE", "fit without this source, or this run's", .value = &job.leave_out},
         {"output", "FOLDER", "write a copy of the database there instead", .value = &job.output},
         {"force", NULL, "write there even if it exists", .flag = &job.force},
-        FORMAT_OPTION(&format),
+        FORMAT_OPTION(&job.format),
         IMPORT_HINT_OPTIONS(&job.hints)};
     command_line line = {
         .usage = "calibrate refit --hwdb FOLDER [OPTION]... FILE...",
@@ -56,7 +55,6 @@ int refit_command(int argc, char **argv)
     options_parse(&line, argc, argv);
     check_flags(&job, &line);
     model_error error;
-    die_unless(output_format_parse(format, &job.format, &error), &error);
     job.rows = json_array();
     bool ok = job.steps.count + job.serving.count > 0
                   ? refit_to_runs(&job, &error)

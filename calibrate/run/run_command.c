@@ -137,7 +137,6 @@ typedef struct option_texts {
     const char *max_bytes;
     const char *budget;
     const char *timeout;
-    const char *format;
 } option_texts;
 
 static bool parse_probes(const char *list, run_options *options, model_error *error)
@@ -193,8 +192,7 @@ static bool parse_texts(const option_texts *texts, run_options *options, model_e
         return error_set(error, "run needs --output, the folder for its results");
     return parse_max_bytes(texts->max_bytes, &options->max_bytes, error) &&
            parse_duration("--time-budget", texts->budget, &options->budget_s, error) &&
-           parse_duration("--timeout", texts->timeout, &options->timeout_s, error) &&
-           output_format_parse(texts->format, &options->format, error);
+           parse_duration("--timeout", texts->timeout, &options->timeout_s, error);
 }
 
 int run_command(int argc, char **argv)
@@ -221,7 +219,7 @@ int run_command(int argc, char **argv)
          .value = &given->rdma_devices},
         {"dry-run", NULL, "print what would run and about how long it would take",
          .flag = &given->is_dry_run},
-        FORMAT_OPTION(&texts.format),
+        FORMAT_OPTION(&given->format),
         REPORT_OPTION(&given->page)};
     command_line line = {
         .usage = "calibrate run --output DIR [OPTION]...",

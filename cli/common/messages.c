@@ -1,5 +1,6 @@
 #include "common/messages.h"
 
+#include "measure/support/allocate.h"
 #include "measure/support/names.h"
 
 #include <errno.h>
@@ -59,7 +60,15 @@ int status_after_flush(int status)
 const char *lasting_text(const char *format, ...)
 {
     static name_list texts;
-    char text[8192];
-    FORMAT_INTO(text, sizeof text, format);
-    return name_list_keep(&texts, text);
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = must_have(open_memstream(&text, &length));
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(out, format, arguments);
+    va_end(arguments);
+    fclose(out);
+    const char *kept = name_list_keep(&texts, must_have(text));
+    free(text);
+    return kept;
 }

@@ -1,6 +1,10 @@
 #include "common/options.h"
 
 #include "common/messages.h"
+#include "measure/support/allocate.h"
+#include "measure/support/inputs.h"
+#include "measure/support/words.h"
+#include "measure/timings/field_text.h"
 
 #include <assert.h>
 #include <getopt.h>
@@ -8,6 +12,13 @@
 #include <string.h>
 
 #define FIRST_OPTION_CODE 256 /* clear of getopt's own characters */
+
+static char typed_line[2048];
+
+static bool takes_value(const option_spec *option)
+{
+    return !option->flag && !(option->field && option->field->kind == INPUT_SWITCH);
+}
 
 static bool takes_words(const option_spec *option)
 {
@@ -25,13 +36,13 @@ static void print_word_table(const option_spec *option)
     model_vocabulary words = option->field->vocabulary;
     printf("\nWords for --%s:\n", option->name);
     for (int i = 0; model_word(words, i); i++)
-        printf("  %-17s %s\n", model_word(words, i), model_word_help(words, i));
+        printf("  %-18s %s\n", model_word(words, i), model_word_help(words, i));
 }
 
 static void print_option(const option_spec *option)
 {
     const char *flag =
-        lasting_text("--%s %s", option->name, option->flag ? "" : option->placeholder);
+        lasting_text("--%s %s", option->name, takes_value(option) ? option->placeholder : "");
     printf("  %-25s %s", flag, option->help);
     if (option->field && option->field->default_text)
         printf(" (%s)", option->field->default_text);
@@ -56,9 +67,11 @@ static void print_help(const command_line *line)
 /* getopt_long() leaves in optopt the code of a known option that was misused. */
 static _Noreturn void refuse(const command_line *line, const char *argument)
 {
+    if (optopt == 'h')
+        die("--help takes no value");
     if (optopt >= FIRST_OPTION_CODE) {
         const option_spec *option = &line->options[optopt - FIRST_OPTION_CODE];
-        die("--%s %s", option->name, option->flag ? "takes no value" : "needs a value");
+        die("--%s %s", option->name, takes_value(option) ? "needs a value" : "takes no value");
     }
     const char *names[MAX_OPTIONS + 1] = {"help"};
     for (size_t i = 0; i < line->option_count; i++)
@@ -71,20 +84,43 @@ static _Noreturn void refuse(const command_line *line, const char *argument)
     die("unknown option '%.80s'; --help lists the options", typed);
 }
 
-static void store(const option_spec *option, const char *text)
+void option_read_field(const option_spec *option, const char *text)
 {
+    model_error error;
+    if (!field_parse(option->field, text, option->record, &error))
+        die("--%s: %s%s", option->name, error.message,
+            strchr(text, ',') ? "; it takes one value, so use --batch for several" : "");
+}
+
+static output_format parse_format(const char *text)
+{
+    static const char *const words[] = {
+        [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
+    int index = 0;
+    model_error error;
+    die_unless(parse_choice("format", text, words, COUNT_OF(words), &index, &error), &error);
+    return (output_format)index;
+}
+
+/* `text` is NULL for an option that takes no value. */
+static void store(const option_spec *option, const char *text, bool was_given)
+{
+    if (text && strncmp(text, "--", 2) == 0)
+        die("--%s needs a value, and is followed by %.80s", option->name, text);
+    if (text && was_given && !option->values)
+        die("--%s is given twice", option->name);
+    if (option->values && option->values->count == MAX_REPEATS)
+        die("--%s is given over %d times", option->name, MAX_REPEATS);
     if (option->flag)
         *option->flag = true;
-    else if (strncmp(text, "--", 2) == 0)
-        die("--%s needs a value, and is followed by %.80s", option->name, text);
-    else if (option->value && *option->value)
-        die("--%s is given twice", option->name);
     else if (option->value)
         *option->value = text;
-    else if (option->values->count == MAX_REPEATS)
-        die("--%s is given over %d times", option->name, MAX_REPEATS);
-    else
+    else if (option->values)
         option->values->items[option->values->count++] = text;
+    else if (option->format)
+        *option->format = parse_format(text);
+    else
+        option_read_field(option, text ? text : "true");
 }
 
 void options_parse(command_line *line, int argc, char **argv)
@@ -93,8 +129,9 @@ void options_parse(command_line *line, int argc, char **argv)
     struct option known[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
     for (size_t i = 0; i < line->option_count; i++) {
         const option_spec *option = &line->options[i];
-        known[i + 1] = (struct option){option->name, option->flag ? no_argument : required_argument,
-                                       NULL, FIRST_OPTION_CODE + (int)i};
+        known[i + 1] =
+            (struct option){option->name, takes_value(option) ? required_argument : no_argument,
+                            NULL, FIRST_OPTION_CODE + (int)i};
     }
     opterr = 0;
     for (int code; (code = getopt_long_only(argc, argv, "", known, NULL)) != -1;) {
@@ -104,11 +141,81 @@ void options_parse(command_line *line, int argc, char **argv)
         }
         if (code == '?')
             refuse(line, argv[optind - 1]);
-        store(&line->options[code - FIRST_OPTION_CODE], optarg);
+        int index = code - FIRST_OPTION_CODE;
+        store(&line->options[index], optarg, line->is_given[index]);
+        line->is_given[index] = true;
     }
     line->operands = argv + optind;
     line->operand_count = (size_t)(argc - optind);
     if (line->operand_count > line->max_operands)
         die("unexpected argument '%.80s'; quote a value that has a space",
             line->operands[line->max_operands]);
+}
+
+static void print_commands(FILE *out, const program *self)
+{
+    fprintf(out, "Usage: %s COMMAND [OPTION]...\n\n%s\n\nCommands:\n", self->name, self->summary);
+    for (size_t i = 0; i < self->subcommand_count; i++)
+        fprintf(out, "  %-10s %s\n", self->subcommands[i].name, self->subcommands[i].summary);
+    fprintf(out, "\n`%s COMMAND --help` lists a command's options. --version prints the version.\n",
+            self->name);
+}
+
+static int run_subcommand(const program *self, int argc, char **argv)
+{
+    const char *names[MAX_SUBCOMMANDS + 2];
+    size_t count = 0;
+    for (; count < self->subcommand_count; count++) {
+        names[count] = self->subcommands[count].name;
+        if (strcmp(argv[0], names[count]) == 0)
+            return self->subcommands[count].run(argc, argv);
+    }
+    names[count++] = "--help";
+    names[count++] = "--version";
+    model_error error;
+    error_unknown_word(&error, "command", argv[0], names, count);
+    return complain("%s", error.message);
+}
+
+static int dispatch(const program *self, int argc, char **argv)
+{
+    if (argc < 2) {
+        print_commands(stderr, self);
+        return STATUS_BAD_INPUT;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("%s %s\n", self->name, model_version());
+        return STATUS_OK;
+    }
+    if (strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0 &&
+        strcmp(argv[1], "help") != 0)
+        return run_subcommand(self, argc - 1, argv + 1);
+    if (argc > 2)
+        return run_subcommand(self, 2, (char *[]){argv[2], "--help", NULL});
+    print_commands(stdout, self);
+    return STATUS_OK;
+}
+
+static void *allocate_for_json(size_t bytes)
+{
+    return must_have(malloc(bytes));
+}
+
+int program_main(const program *self, int argc, char **argv)
+{
+    messages_start(self->name);
+    inputs_start_noting();
+    for (int i = 0; i < argc; i++) {
+        size_t length = strlen(typed_line);
+        snprintf(typed_line + length, sizeof typed_line - length,
+                 i > 0 && strchr(argv[i], ' ') ? "%s'%s'" : "%s%s", i > 0 ? " " : "",
+                 i > 0 ? argv[i] : self->name);
+    }
+    json_set_alloc_funcs(allocate_for_json, free);
+    return status_after_flush(dispatch(self, argc, argv));
+}
+
+const char *program_command_line(void)
+{
+    return typed_line;
 }

@@ -67,22 +67,6 @@ static void find_model(const char *csv_path, const char *cell, char path[PATH_MA
         memcpy(path, named, PATH_MAX);
 }
 
-static void *open_model(const char *path, const void *unused, model_error *error)
-{
-    (void)unused;
-    model_transformer *model = NULL;
-    model_transformer_open(path, &model, error);
-    input_note_model(path);
-    return model;
-}
-
-static void close_model(void *model)
-{
-    model_transformer_close(model);
-}
-
-static const cached_kind cached_models = {"models", 4096, open_model, close_model};
-
 /* Puts the given names in place of the row's, and opens them. */
 static void open_run(run_reader *self, run_names *names, opened_run *run)
 {
@@ -108,8 +92,7 @@ run_reader *run_reader_open(const char *path, const record_format *format, run_n
                             const option_values *settings, model_error *error)
 {
     run_reader *self = allocate(1, sizeof *self);
-    *self = (run_reader){
-        path, .format = format, given, system_cache(settings), {.kind = &cached_models}};
+    *self = (run_reader){path, .format = format, given, .systems.settings = settings};
     if ((!given.system || open_cache_get(&self->systems, given.system, error)) &&
         (!given.model || open_cache_get(&self->models, given.model, error)))
         self->file = input_open(path, error);

@@ -1,18 +1,30 @@
 #include "common/systems.h"
 
+#include "common/messages.h"
 #include "measure/support/allocate.h"
-#include "measure/support/errors.h"
+#include "measure/support/inputs.h"
 #include "measure/systems/lineage.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static char *copy_trimmed(const char *start, const char *end)
+enum {
+    MAX_CACHED_SYSTEMS = 1024,
+    MAX_CACHED_MODELS = 4096
+};
+
+typedef struct cache_entry {
+    model_system *system;
+    model_transformer *model;
+    model_error error; /* why both are NULL */
+} cache_entry;
+
+static const char *trimmed(const char *start, const char *end)
 {
     start += strspn(start, " ");
     while (end > start && end[-1] == ' ')
         end--;
-    return must_have(strndup(start, (size_t)(end - start)));
+    return lasting_text("%.*s", (int)(end - start), start);
 }
 
 model_override *overrides_of_settings(const option_values *settings)
@@ -20,19 +32,10 @@ model_override *overrides_of_settings(const option_values *settings)
     model_override *overrides = allocate(settings->count + 1, sizeof *overrides);
     for (size_t i = 0; i < settings->count; i++) {
         const char *equals = strchr(settings->items[i], '=');
-        overrides[i].name = copy_trimmed(settings->items[i], equals);
-        overrides[i].text = copy_trimmed(equals + 1, equals + strlen(equals));
+        overrides[i].name = trimmed(settings->items[i], equals);
+        overrides[i].text = trimmed(equals + 1, equals + strlen(equals));
     }
     return overrides;
-}
-
-void overrides_free(model_override *overrides, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        free((char *)overrides[i].name);
-        free((char *)overrides[i].text);
-    }
-    free(overrides);
 }
 
 bool settings_are_valid(const option_values *settings, model_error *error)
@@ -50,7 +53,7 @@ static bool derive(const model_system *base, const option_values *settings, mode
         return false;
     model_override *overrides = overrides_of_settings(settings);
     model_status status = model_system_derive(base, overrides, settings->count, derived, error);
-    overrides_free(overrides, settings->count);
+    free(overrides);
     return status == MODEL_OK;
 }
 
@@ -85,18 +88,37 @@ model_system *system_open_with(const char *name_or_path, const option_values *se
     return system;
 }
 
-static void *open_system(const char *name_or_path, const void *settings, model_error *error)
+const void *open_cache_get(open_cache *cache, const char *name, model_error *error)
 {
-    return system_open_with(name_or_path, settings, error);
+    size_t known = cache->names.count;
+    if (known == (cache->settings ? MAX_CACHED_SYSTEMS : MAX_CACHED_MODELS) &&
+        !name_list_has(&cache->names, name)) {
+        error_set(error, "more than %zu different %s are named", known,
+                  cache->settings ? "systems" : "models");
+        return NULL;
+    }
+    size_t position = name_list_position(&cache->names, name);
+    if (position == known) {
+        cache_entry added = {.system = NULL};
+        if (cache->settings)
+            added.system = system_open_with(name, cache->settings, &added.error);
+        else if (model_transformer_open(name, &added.model, &added.error) == MODEL_OK)
+            input_note_model(name);
+        cache->entries = grow(cache->entries, known, sizeof added);
+        cache->entries[known] = added;
+    }
+    const cache_entry *entry = &cache->entries[position];
+    if (!entry->system && !entry->model)
+        *error = entry->error;
+    return entry->system ? (const void *)entry->system : entry->model;
 }
 
-static void close_system(void *system)
+void open_cache_clear(open_cache *cache)
 {
-    model_system_close(system);
-}
-
-open_cache system_cache(const option_values *settings)
-{
-    static const cached_kind systems = {"systems", 1024, open_system, close_system};
-    return (open_cache){.kind = &systems, .context = settings};
+    for (size_t i = 0; i < cache->names.count; i++) {
+        model_system_close(cache->entries[i].system);
+        model_transformer_close(cache->entries[i].model);
+    }
+    name_list_clear(&cache->names);
+    free(cache->entries);
 }

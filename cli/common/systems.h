@@ -2,11 +2,9 @@
 #ifndef FLITWISE_CLI_SYSTEMS_H
 #define FLITWISE_CLI_SYSTEMS_H
 
-#include "common/open_cache.h"
 #include "common/options.h"
+#include "measure/support/names.h"
 #include "measure/systems/parameters.h"
-
-#include <flitwise/model.h>
 
 /* The option_spec of --set, given an `option_values *`. */
 #define SET_OPTION(target)                                                                         \
@@ -25,11 +23,19 @@ model_system *system_open_with(const char *name_or_path, const option_values *se
 
 bool settings_are_valid(const option_values *settings, model_error *error);
 
-/* An override for each setting, which must have an equals sign. */
+/* An override for each setting, which must have an equals sign. The caller frees the array. */
 model_override *overrides_of_settings(const option_values *settings);
-void overrides_free(model_override *overrides, size_t count);
 
-/* An empty cache of systems, each with `settings`, which must outlive it. */
-open_cache system_cache(const option_values *settings);
+/* Opens each system, or each model, once, however many rows name it. */
+typedef struct open_cache {
+    const option_values *settings; /* for its systems; NULL if it holds models */
+    name_list names;
+    struct cache_entry *entries; /* one for each name */
+} open_cache;
+
+/* A model_system or a model_transformer, which the cache owns. NULL on failure, which is remembered
+ * too. */
+const void *open_cache_get(open_cache *cache, const char *name, model_error *error);
+void open_cache_clear(open_cache *cache);
 
 #endif

@@ -14,25 +14,6 @@ enum {
     MAX_PADDED_WIDTH = 80 /* one long cell must not widen every row */
 };
 
-bool output_format_parse(const char *text, output_format *format, model_error *error)
-{
-    static const char *const words[] = {
-        [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
-    int index = FORMAT_TABLE;
-    if (text && !parse_choice("format", text, words, COUNT_OF(words), &index, error))
-        return false;
-    *format = (output_format)index;
-    return true;
-}
-
-output_format output_format_of(const char *text)
-{
-    output_format format = FORMAT_TABLE;
-    model_error error;
-    die_unless(output_format_parse(text, &format, &error), &error);
-    return format;
-}
-
 static short_text styled_number(double value, column_style style)
 {
     short_text result;

@@ -35,18 +35,6 @@ typedef enum output_format {
     FORMAT_JSON
 } output_format;
 
-/* The option_spec of --format, given a `const char **`. */
-#define FORMAT_OPTION(target)                                                                      \
-    {                                                                                              \
-        "format", "FORMAT", "table (the default), csv or json", .value = (target)                  \
-    }
-
-/* NULL is FORMAT_TABLE. */
-bool output_format_parse(const char *text, output_format *format, model_error *error);
-
-/* The same, but an unknown word ends the program. */
-output_format output_format_of(const char *text);
-
 /* Prints an array of rows. As JSON that is the array itself. */
 void table_print(FILE *out, output_format format, const table_column *columns, size_t column_count,
                  const json_t *rows);

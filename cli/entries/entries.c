@@ -74,8 +74,8 @@ static void print_list(model_part part, output_format format)
 
 int list_command(int argc, char **argv)
 {
-    const char *format_word = NULL;
-    const option_spec options[] = {FORMAT_OPTION(&format_word)};
+    output_format format = FORMAT_TABLE;
+    const option_spec options[] = {FORMAT_OPTION(&format)};
     command_line line = {
         .usage = "flitwise list [systems|links|accelerators|libraries|kernels|frameworks|engines] "
                  "[OPTION]...",
@@ -85,7 +85,7 @@ int list_command(int argc, char **argv)
         .max_operands = 1};
     options_parse(&line, argc, argv);
     model_part part = line.operand_count ? parse_part(line.operands[0]) : MODEL_PART_SYSTEM;
-    print_list(part, output_format_of(format_word));
+    print_list(part, format);
     return STATUS_OK;
 }
 
@@ -207,15 +207,17 @@ static json_t *entry_json(model_part part, const char *name, const option_values
 int show_command(int argc, char **argv)
 {
     const char *kind = NULL;
-    const char *format_word = NULL;
+    output_format format = FORMAT_TABLE;
     option_values settings = {.count = 0};
     bool shows_all = false;
     const option_spec options[] = {
         {"all", "", "also the library's constants and the defaults, each with its meaning",
          .flag = &shows_all},
-        {"kind", "KIND", "one that `flitwise list` takes (the first that fits)", .value = &kind},
+        {"kind", "KIND",
+         "system, link and so on, as for `flitwise list` (the first that has the name)",
+         .value = &kind},
         SET_OPTION(&settings),
-        FORMAT_OPTION(&format_word),
+        FORMAT_OPTION(&format),
     };
     command_line line = {
         .usage = "flitwise show NAME|FILE.yaml [OPTION]...",
@@ -228,7 +230,6 @@ int show_command(int argc, char **argv)
     if (line.operand_count == 0)
         die("show needs a name or a file; see `flitwise list`");
     const char *name = line.operands[0];
-    output_format format = output_format_of(format_word);
     model_part part = kind ? parse_part(kind) : find_part(name);
     if (part != MODEL_PART_SYSTEM && settings.count > 0)
         die("--set changes systems, and %.80s is one of the %s", name, part_plurals[part]);

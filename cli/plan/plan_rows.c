@@ -6,10 +6,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-planned planned_at(const plan_search *search, size_t index)
+planned planned_at(const search *found, size_t index)
 {
-    planned one = {MODEL_LAYOUT_INIT, MODEL_STEP_INIT};
-    model_plan_layout(search->plan, index, &one.layout, &one.step);
+    planned one = {MODEL_JOB_INIT, MODEL_LAYOUT_INIT, MODEL_STEP_INIT};
+    model_plan_job(found->training, &one.job);
+    model_plan_layout(found->training, index, &one.layout, &one.step);
     return one;
 }
 
@@ -69,73 +70,44 @@ static void put_exported(json_t *row, const char *key, const model_plan *plan, s
     free(text);
 }
 
-json_t *layout_row(const plan_search *search, size_t index)
-{
-    planned one = planned_at(search, index);
-    json_t *row =
-        json_pack("{so sI}", "system", json_text(search->label), "rank", (json_int_t)index + 1);
-    put_fields(row, layout_fields, &one.layout, offsetof(model_layout, schedule));
-    put_word(row, "precision", MODEL_WORDS_PRECISION, search->job.precision);
-    put_word(row, "attention", MODEL_WORDS_ATTENTION, search->job.attention);
-    put_word(row, "overlap", MODEL_WORDS_TOGGLE, search->job.overlap);
-    put_step(row, &one.step);
-    put_exported(row, "megatron_flags", search->plan, index, model_plan_megatron_flags);
-    put_fields(row, layout_fields, &one.layout, sizeof one.layout);
-    json_put_integer(row, "domains", one.step.domains);
-    json_put_integer(row, "idle_gpus", one.step.idle_gpus);
-    put_uncertainty_and_cost(row, &one.step);
-    json_put_integer(row, "gpus", search->job.gpus);
-    json_put_number(row, "scaling_efficiency",
-                    model_plan_scaling_efficiency(search->plan, index, search->baseline));
-    put_word(row, "framework", MODEL_WORDS_FRAMEWORK, search->job.framework);
-    put_exported(row, "settings", search->plan, index, model_plan_settings);
-    json_put_text(row, "environment", model_plan_environment(search->plan, index));
-    json_put_number(row, "compute_correction", one.step.compute_correction);
-    json_put_number(row, "host_correction", one.step.host_correction);
-    put_by_dimension(row, "correction", one.step.traffic_correction);
-    return row;
-}
-
-json_t *collective_rows(const plan_search *search, size_t index)
+static json_t *collective_rows(const model_plan *plan, size_t index)
 {
     json_t *rows = json_array();
     model_collective call = MODEL_COLLECTIVE_INIT;
-    for (size_t i = 0; model_plan_collective(search->plan, index, i, &call) == MODEL_OK; i++)
+    for (size_t i = 0; model_plan_collective(plan, index, i, &call) == MODEL_OK; i++)
         add_collective_row(rows, &call);
     return rows;
 }
 
-static json_t *layout_json(const plan_search *search, size_t index, bool explains)
+json_t *plan_layout_json(const search *found, size_t index, bool explains)
 {
-    json_t *row = layout_row(search, index);
+    planned one = planned_at(found, index);
+    json_t *row =
+        json_pack("{so sI}", "system", json_text(found->on.label), "rank", (json_int_t)index + 1);
+    put_fields(row, layout_fields, &one.layout, offsetof(model_layout, schedule));
+    put_word(row, "precision", MODEL_WORDS_PRECISION, one.job.precision);
+    put_word(row, "attention", MODEL_WORDS_ATTENTION, one.job.attention);
+    put_word(row, "overlap", MODEL_WORDS_TOGGLE, one.job.overlap);
+    put_step(row, &one.step);
+    put_exported(row, "megatron_flags", found->training, index, model_plan_megatron_flags);
+    put_fields(row, layout_fields, &one.layout, sizeof one.layout);
+    json_put_integer(row, "domains", one.step.domains);
+    json_put_integer(row, "idle_gpus", one.step.idle_gpus);
+    put_uncertainty_and_cost(row, &one.step);
+    json_put_integer(row, "gpus", one.job.gpus);
+    json_put_number(row, "scaling_efficiency",
+                    model_plan_scaling_efficiency(found->training, index, found->baseline));
+    put_word(row, "framework", MODEL_WORDS_FRAMEWORK, one.job.framework);
+    put_exported(row, "settings", found->training, index, model_plan_settings);
+    json_put_text(row, "environment", model_plan_environment(found->training, index));
+    json_put_number(row, "compute_correction", one.step.compute_correction);
+    json_put_number(row, "host_correction", one.step.host_correction);
+    put_by_dimension(row, "correction", one.step.traffic_correction);
     json_t *notes = json_array();
-    for (size_t i = 0; model_plan_note(search->plan, index, i); i++)
-        json_array_append_new(notes, json_text(model_plan_note(search->plan, index, i)));
+    for (size_t i = 0; model_plan_note(found->training, index, i); i++)
+        json_array_append_new(notes, json_text(model_plan_note(found->training, index, i)));
     json_object_set_new(row, "notes", notes);
     if (explains)
-        json_object_set_new(row, "collectives", collective_rows(search, index));
+        json_object_set_new(row, "collectives", collective_rows(found->training, index));
     return row;
-}
-
-json_t *plan_document(const plan_result *result)
-{
-    bool explains = result->ranking.flags.explain;
-    json_t *layouts = json_array();
-    json_t *systems = json_array();
-    for (const plan_search *at = result->searches; at < result->searches + result->count; at++) {
-        for (size_t i = 0; i < at->shown; i++)
-            json_array_append_new(layouts, layout_json(at, i, explains));
-        json_t *summary = json_add_row(systems);
-        json_put_text(summary, "system", at->label);
-        json_put_integer(summary, "gpus", at->job.gpus);
-        json_put_integer(summary, "searched", (json_int_t)model_plan_searched(at->plan));
-        json_put_integer(summary, "ranked", (json_int_t)model_plan_count(at->plan));
-        json_put_integer(summary, "tied", (json_int_t)at->ties);
-        json_object_set_new(summary, "best", layout_json(at, 0, explains));
-        json_object_set(summary, "upgrades", at->upgrades);
-    }
-    json_t *job = json_object();
-    put_fields(job, job_fields, &result->searches->job, sizeof(model_job));
-    json_object_del(job, "memory_limit_bytes"); /* each system has its own */
-    return json_pack("{so so so}", "job", job, "layouts", layouts, "systems", systems);
 }

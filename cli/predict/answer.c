@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const int64_t MAX_SCANNED_BYTES = INT64_C(1) << 40; /* for crossovers */
 
@@ -127,18 +128,6 @@ static int chosen_then_fastest(const void *left, const void *right)
     return (int)a->protocol - (int)b->protocol;
 }
 
-model_candidate *answer_candidates(const answer *self, size_t *count)
-{
-    *count = model_group_candidate_count(self->group);
-    model_candidate *candidates = allocate(*count, sizeof *candidates);
-    for (size_t i = 0; i < *count; i++) {
-        candidates[i] = (model_candidate)MODEL_CANDIDATE_INIT;
-        model_group_candidate(self->group, i, self->query.bytes, &candidates[i]);
-    }
-    qsort(candidates, *count, sizeof *candidates, chosen_then_fastest);
-    return candidates;
-}
-
 /* The kernel that runs in the quickest answer, so the library wins where the others fall back. */
 static model_kernel winner_at(const answer *rivals, size_t count, int64_t bytes)
 {
@@ -170,7 +159,8 @@ static int64_t first_lost(const answer *rivals, size_t count, int64_t unit_bytes
     return lost;
 }
 
-json_t *crossover_rows(const answer *rivals, size_t count)
+/* `rivals` has an answer for each kernel, on one system and group. */
+static json_t *crossover_rows(const answer *rivals, size_t count)
 {
     double tokens_per_byte = query_tokens(&rivals->query, 1);
     int64_t unit_bytes = isnan(tokens_per_byte) ? 1 : llround(1 / tokens_per_byte);
@@ -184,4 +174,68 @@ json_t *crossover_rows(const answer *rivals, size_t count)
         json_put_text(row, "from", answer_size_text(rivals, units * unit_bytes).text);
     }
     return rows;
+}
+
+static void add_answer(answer_set *set, int ranks, system_case on, model_kernel kernel)
+{
+    const question *asked = &set->asked;
+    answer self = {on,
+                   on.label,
+                   NULL,
+                   asked->query,
+                   MODEL_PLACEMENT_INIT,
+                   .prediction = MODEL_PREDICTION_INIT};
+    self.query.ranks = ranks;
+    self.query.kernel = kernel;
+    if (kernel || asked->kernel_count > 1)
+        self.label = lasting_text("%s %s", on.label, kernels[kernel].word);
+    model_members members = MODEL_MEMBERS_INIT;
+    members.accelerators = asked->accelerators;
+    members.traffic = asked->traffic;
+    model_error error;
+    if (model_group_prepare(on.system, &self.query, &members, &self.group, &error) != MODEL_OK) {
+        /* The library calls a system by its own name, which two files may share. */
+        if (strcmp(on.label, model_system_name(on.system)) != 0)
+            error_prefix(&error, "%s: ", on.label);
+        die("%s", error.message);
+    }
+    model_group_placement(self.group, &self.placement);
+    self = answer_at(&self, asked->sizes_bytes[0]);
+    self.candidate_count = model_group_candidate_count(self.group);
+    self.candidates = allocate(self.candidate_count, sizeof *self.candidates);
+    for (size_t i = 0; i < self.candidate_count; i++) {
+        self.candidates[i] = (model_candidate)MODEL_CANDIDATE_INIT;
+        model_group_candidate(self.group, i, self.query.bytes, &self.candidates[i]);
+    }
+    qsort(self.candidates, self.candidate_count, sizeof *self.candidates, chosen_then_fastest);
+    set->answers = grow(set->answers, set->count, sizeof self);
+    set->answers[set->count++] = self;
+}
+
+void answer_set_fill(answer_set *set)
+{
+    const request *flags = &set->asked.flags;
+    size_t kernel_count = set->asked.kernel_count;
+    for (size_t i = 0; i < set->asked.group_count * flags->case_count; i++) {
+        for (size_t j = 0; j < kernel_count; j++)
+            add_answer(set, set->asked.group_sizes[i / flags->case_count],
+                       flags->cases[i % flags->case_count], set->asked.kernels[j]);
+        answer *rivals = set->answers + set->count - kernel_count;
+        for (size_t j = 0; kernel_count > 1 && j < kernel_count; j++)
+            rivals[j].crossovers =
+                j ? json_incref(rivals->crossovers) : crossover_rows(rivals, kernel_count);
+    }
+}
+
+void answer_set_clear(answer_set *set)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        json_decref(set->answers[i].crossovers);
+        free(set->answers[i].candidates);
+        model_group_close(set->answers[i].group);
+    }
+    free(set->answers);
+    free(set->asked.accelerators);
+    free(set->asked.traffic);
+    request_close(&set->asked.flags);
 }

@@ -1,4 +1,4 @@
-/* The answers to a question of `predict`, and the ways to print them. */
+/* The answers to a question of `predict`. */
 #ifndef FLITWISE_CLI_ANSWER_H
 #define FLITWISE_CLI_ANSWER_H
 
@@ -12,7 +12,11 @@ typedef struct answer {
     model_query query;
     model_placement placement;
     model_prediction prediction;
-    json_t *crossovers; /* crossover_rows() of the kernels that are compared; NULL for one */
+    /* Every algorithm and protocol at the first size: the chosen one, the others that can run from
+     * fastest to slowest, and then those that cannot. */
+    model_candidate *candidates;
+    size_t candidate_count;
+    json_t *crossovers; /* each `kernel` that wins, `from_bytes` and `from` in words; or NULL */
 } answer;
 
 typedef struct answer_set {
@@ -21,7 +25,11 @@ typedef struct answer_set {
     size_t count;
 } answer_set;
 
-/* The same at another size. */
+/* Fills `answers`, or ends the program if a system cannot run the collective. */
+void answer_set_fill(answer_set *set);
+void answer_set_clear(answer_set *set);
+
+/* The same answer at another size. */
 answer answer_at(const answer *self, int64_t bytes);
 
 /* A size of the answer's operation: "128 tokens" for a dispatch or a combine, or else "1 MiB". */
@@ -45,13 +53,5 @@ const char *nearest_evidence(const answer *self);
 /* The answer as a row of output, with its placement and tiers. */
 json_t *answer_json(const answer *self);
 json_t *tiers_json(const answer *self);
-
-/* `rivals` has an answer for each kernel, on one system and group. Returns a row for each size at
- * which a kernel starts to win: its `kernel`, `from_bytes` and `from`, in words. */
-json_t *crossover_rows(const answer *rivals, size_t count);
-
-/* Returns every algorithm and protocol: the chosen one, the others that can run from fastest to
- * slowest, and then those that cannot. The caller frees the array. */
-model_candidate *answer_candidates(const answer *self, size_t *count);
 
 #endif

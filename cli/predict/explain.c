@@ -1,12 +1,11 @@
 /* --explain: the way from a link's advertised rate to the bus bandwidth, one factor at a time, and
  * what else could have run. */
-#include "predict_output.h"
+#include "predict.h"
 
 #include "measure/support/allocate.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Multiplies the last step's rate by `factor`. For the first step, that is the rate itself. */
@@ -274,29 +273,23 @@ static void print_refused(const model_candidate *candidates, size_t count)
                            is_whole ? "" : "/",
                            is_whole ? "" : model_word(MODEL_WORDS_PROTOCOL, (int)at->protocol));
     }
-    print_section("What it could not", columns, COUNT_OF(columns), lines);
+    print_section("What it could not run, and why", columns, COUNT_OF(columns), lines);
     name_list_clear(&reasons);
 }
 
 void print_explanation(const answer *result)
 {
-    size_t count = 0;
-    model_candidate *candidates = answer_candidates(result, &count);
-    print_rate_steps(result, &candidates[0]);
-    print_tiers(result, &candidates[0]);
-    print_runnable(result, candidates, count);
-    print_refused(candidates, count);
-    free(candidates);
+    print_rate_steps(result, result->candidates);
+    print_tiers(result, result->candidates);
+    print_runnable(result, result->candidates, result->candidate_count);
+    print_refused(result->candidates, result->candidate_count);
 }
 
 void put_explanation(json_t *row, const answer *result)
 {
-    size_t count = 0;
-    model_candidate *candidates = answer_candidates(result, &count);
     json_t *rows = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(rows, candidate_json(result, &candidates[i]));
-    json_object_set_new(row, "rate_steps", rate_steps(result, candidates));
+    for (size_t i = 0; i < result->candidate_count; i++)
+        json_array_append_new(rows, candidate_json(result, &result->candidates[i]));
+    json_object_set_new(row, "rate_steps", rate_steps(result, result->candidates));
     json_object_set_new(row, "candidates", rows);
-    free(candidates);
 }

@@ -136,7 +136,8 @@ static bool add_row(matrix *self, csv_row *row, model_error *error)
     if (self->columns > MAX_MATRIX_RANKS)
         return error_set(error, "more than %d columns; --skew has no such limit", MAX_MATRIX_RANKS);
     if (row->count != self->columns)
-        return error_set(error, "%zu cells, but the first row has %zu", row->count, self->columns);
+        return error_set(error, "%s, but the first row has %zu",
+                         count_text((double)row->count, "cell").text, self->columns);
     if (self->rows == self->columns)
         return error_set(error,
                          "more rows than the %zu columns; the matrix must be square, with "

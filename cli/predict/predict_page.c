@@ -1,5 +1,5 @@
 /* The page of `flitwise predict --report`. */
-#include "predict_output.h"
+#include "predict.h"
 
 #include "measure/support/allocate.h"
 #include "report/charts.h"
@@ -47,8 +47,7 @@ static void print_ranges(FILE *out, const size_series *all, size_t count)
             put_word(row, "algorithm", MODEL_WORDS_ALGORITHM, point->algorithm);
             json_put_text(row, "protocol", protocol_word(point->protocol));
         }
-    page_table(out, "The algorithm of each range", columns, COUNT_OF(columns), rows);
-    json_decref(rows);
+    page_section(out, "The algorithm of each range", columns, COUNT_OF(columns), rows);
 }
 
 static void print_crossovers(FILE *out, const answer_set *set)
@@ -63,8 +62,7 @@ static void print_crossovers(FILE *out, const answer_set *set)
         json_array_extend(rows, own);
         json_decref(own);
     }
-    page_table(out, "The quickest kernel", columns, COUNT_OF(columns), rows);
-    json_decref(rows);
+    page_section(out, "The quickest kernel", columns, COUNT_OF(columns), rows);
 }
 
 static bar tier_bar(const answer *result, int index)
@@ -110,8 +108,7 @@ void print_predict_page(FILE *out, const void *context)
     html_element(out, "aside", "At %s. 80%% of healthy clusters should fall between low and high.",
                  answer_size_text(set->answers, bytes).text);
     json_t *rows = add_comparison(json_array(), set->answers, set->count, bytes);
-    page_table(out, NULL, comparison_columns + 1, COMPARISON_COLUMN_COUNT - 1, rows);
-    json_decref(rows);
+    page_section(out, NULL, comparison_columns + 1, COMPARISON_COLUMN_COUNT - 1, rows);
     if (set->asked.kernel_count > 1)
         print_crossovers(out, set);
     size_series *series = allocate(set->count, sizeof *series);

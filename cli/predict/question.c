@@ -2,7 +2,6 @@
 
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"
-#include "measure/timings/field_text.h"
 #include "members.h"
 
 #include <math.h>
@@ -18,7 +17,7 @@ static const int64_t sweep_max_bytes = INT64_C(8) << 30;
 
 /* The flags that only `predict` has, as typed; NULL where not given. */
 typedef struct flag_texts {
-    const char **query; /* one for each of query_fields */
+    const char *ranks;
     option_values kernels;
     const char *min_bytes;
     const char *max_bytes;
@@ -39,8 +38,10 @@ static const char description[] =
     "      --tokens 128 --hidden 7168 --experts 256 --top-k 8 --datatype fp8\n"
     "  flitwise predict --batch queries.csv --format csv";
 
-static void parse_flags(request *flags, flag_texts *texts, int argc, char **argv)
+/* Returns the options of the query, one for each of query_fields. */
+static const option_spec *parse_flags(question *self, flag_texts *texts, int argc, char **argv)
 {
+    request *flags = &self->flags;
     const option_spec report = REPORT_OPTION(&flags->report);
     const option_spec own[] = {
         {"mesh", "LIST", "in place of --ranks: a device mesh, outermost first, such as dp=4,tp=8",
@@ -53,19 +54,21 @@ static void parse_flags(request *flags, flag_texts *texts, int argc, char **argv
          .value = &texts->traffic},
         {"min-bytes", "SIZE", "where a sweep starts (8)", .value = &texts->min_bytes},
         {"max-bytes", "SIZE", "where it ends (8GiB)", .value = &texts->max_bytes},
-        {"step-factor", "N", "from one size to the next (2)", .value = &texts->step_factor},
+        {"step-factor", "N", "each of its sizes is this times the last (2)",
+         .value = &texts->step_factor},
         {"explain", "", "show why, from the link's rate to the bus bandwidth",
          .flag = &flags->explain},
     };
     request_start(flags, false, &report, 1);
-    option_spec *kernel = &flags->options[flags->option_count + QUERY_FIELD_KERNEL];
-    texts->query = request_add_fields(flags, query_fields);
-    kernel->help = "the code that runs it; repeat it to compare";
-    kernel->value = NULL;
-    kernel->values = &texts->kernels;
+    option_spec *query = request_add_fields(flags, query_fields, &self->query);
+    query[QUERY_FIELD_RANKS].help = "accelerators in the group; a list such as 8,16 compares them";
+    query[QUERY_FIELD_RANKS].value = &texts->ranks;
+    query[QUERY_FIELD_KERNEL].help = "the code that runs it; repeat it to compare";
+    query[QUERY_FIELD_KERNEL].values = &texts->kernels;
     request_add_options(flags, own, COUNT_OF(own));
     request_parse(flags, "flitwise predict --system NAME --op OP --ranks N [OPTION]...",
                   description, argc, argv);
+    return query;
 }
 
 /* Whether the comma before `digits` looks like that of 1,024 or 16,384, and not that of 64,128. */
@@ -77,7 +80,7 @@ static bool may_be_thousands(int before, const char *digits)
 }
 
 /* Reads --ranks 8, or a list such as --ranks 8,16,32. */
-static void read_group_sizes(question *self, const char *list)
+static void read_group_sizes(question *self, const option_spec *option, const char *list)
 {
     for (const char *rest = list, *item; (item = next_item(&rest, ","));) {
         if (self->group_count > 0 && may_be_thousands(self->query.ranks, item))
@@ -86,17 +89,17 @@ static void read_group_sizes(question *self, const char *list)
                 list);
         if (self->group_count == MAX_GROUPS)
             die("--ranks: a list has at most %d counts; use --batch for more", MAX_GROUPS);
-        read_field(&query_fields[QUERY_FIELD_RANKS], item, &self->query);
+        option_read_field(option, item);
         self->group_sizes[self->group_count++] = self->query.ranks;
     }
     self->query.ranks = self->group_sizes[0];
 }
 
 /* Reads one --kernel, which may be a list such as pull,push. */
-static void read_kernels(question *self, const char *list)
+static void read_kernels(question *self, const option_spec *option, const char *list)
 {
     for (const char *item; (item = next_item(&list, ","));) {
-        read_field(&query_fields[QUERY_FIELD_KERNEL], item, &self->query);
+        option_read_field(option, item);
         for (size_t i = 0; i < self->kernel_count; i++)
             if (self->kernels[i] == self->query.kernel)
                 die("--kernel: %s is given twice", item);
@@ -104,27 +107,18 @@ static void read_kernels(question *self, const char *list)
     }
 }
 
-static void read_query(question *self, const flag_texts *texts)
+static void read_query(question *self, const option_spec *options, const flag_texts *texts)
 {
-    read_group_sizes(self, texts->query[QUERY_FIELD_RANKS]);
-    for (size_t i = 0; i < QUERY_FIELD_COUNT; i++) {
-        const char *text = texts->query[i];
-        model_error error;
-        if (text && i != QUERY_FIELD_RANKS &&
-            !field_parse(&query_fields[i], text, &self->query, &error))
-            die("--%s: %s%s", flag_name(&query_fields[i]), error.message,
-                strchr(text, ',')
-                    ? "; only --ranks and --kernel take a list, so use --batch for several"
-                    : "");
-    }
-    if (!texts->query[QUERY_FIELD_OP])
+    read_group_sizes(self, &options[QUERY_FIELD_RANKS], texts->ranks);
+    if (!request_has(&self->flags, &options[QUERY_FIELD_OP]))
         die("--op is required, such as --op all_reduce");
-    if (!texts->query[QUERY_FIELD_SOURCE] != !texts->query[QUERY_FIELD_DESTINATION])
+    bool has_source = request_has(&self->flags, &options[QUERY_FIELD_SOURCE]);
+    if (has_source != request_has(&self->flags, &options[QUERY_FIELD_DESTINATION]))
         die("--source and --destination go together");
-    if (texts->query[QUERY_FIELD_SOURCE] && self->query.source == self->query.destination)
+    if (has_source && self->query.source == self->query.destination)
         die("--source and --destination are the same rank");
     for (size_t i = 0; i < texts->kernels.count; i++)
-        read_kernels(self, texts->kernels.items[i]);
+        read_kernels(self, &options[QUERY_FIELD_KERNEL], texts->kernels.items[i]);
     if (self->kernel_count == 0)
         self->kernels[self->kernel_count++] = MODEL_KERNEL_LIBRARY;
 }
@@ -177,7 +171,8 @@ static void read_sweep(question *self, const flag_texts *texts, int64_t token_by
         !parse_integer(texts->step_factor, 2, MAX_STEP_FACTOR, &factor, &error))
         die("--step-factor: %s", error.message);
     if (bytes > self->max_bytes)
-        die("--min-bytes (8 by default) is above --max-bytes (8GiB by default)");
+        die("--min-bytes (%s) is above --max-bytes (%s)", bytes_text((double)bytes).text,
+            bytes_text((double)self->max_bytes).text);
     for (; bytes <= self->max_bytes; bytes *= factor)
         self->sizes_bytes[self->size_count++] = bytes;
 }
@@ -209,10 +204,10 @@ void question_parse(question *self, int argc, char **argv)
 {
     *self = (question){.query = MODEL_QUERY_INIT};
     flag_texts texts = {0};
-    parse_flags(&self->flags, &texts, argc, argv);
+    const option_spec *options = parse_flags(self, &texts, argc, argv);
     if (self->flags.batch)
         return;
-    read_query(self, &texts);
+    read_query(self, options, &texts);
     read_members(self, &texts);
     read_sizes(self, &texts);
 }

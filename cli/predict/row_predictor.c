@@ -6,7 +6,7 @@
 void row_predictor_start(row_predictor *self, const option_values *settings)
 {
     model_error error;
-    self->systems = system_cache(settings);
+    self->systems.settings = settings;
     die_unless(!self->system || open_cache_get(&self->systems, self->system, &error), &error);
 }
 

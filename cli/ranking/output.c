@@ -1,4 +1,5 @@
-#include "ranking/output.h"
+/* What `plan` and `serve` print alike. */
+#include "ranking/ranking.h"
 
 #include "measure/support/allocate.h"
 
@@ -70,18 +71,45 @@ static json_t *model_json(const model_transformer *model, model_shape shape)
                      shape.experts_per_token, "notes", notes);
 }
 
-void ranking_print_data(const ranking *self, json_t *document)
+void print_for_programs(const ranking *self, const char *key, const void *job)
 {
-    json_t *whole = json_pack("{so}", "model", model_json(self->model, self->shape));
-    json_object_update_new(whole, document);
+    json_t *layouts = json_array();
+    json_t *systems = json_array();
+    for (const search *found = self->searches; found < self->searches + self->count; found++) {
+        for (size_t i = 0; i < found->shown; i++)
+            json_array_append_new(layouts,
+                                  self->command->layout_json(found, i, self->flags.explain));
+        json_array_append(systems, found->summary);
+    }
+    json_t *asked = json_object();
+    put_fields(asked, self->command->job_fields, job, SIZE_MAX);
+    json_object_del(asked, "memory_limit_bytes"); /* each system has its own */
+    json_t *document = json_pack("{so so so so}", "model", model_json(self->model, self->shape),
+                                 key, asked, "layouts", layouts, "systems", systems);
     if (self->flags.format == FORMAT_JSON) {
-        json_print(stdout, whole);
+        json_print(stdout, document);
     } else {
         for (size_t i = 0; model_transformer_note(self->model, i); i++)
             warn_user("%s", model_transformer_note(self->model, i)); /* CSV has no place for it */
-        print_members_as_csv(json_object_get(whole, "layouts"));
+        print_members_as_csv(layouts);
     }
-    json_decref(whole);
+    json_decref(document);
+}
+
+void print_remark(FILE *out, const char *format, ...)
+{
+    char text[MAX_NOTICE_BYTES];
+    FORMAT_INTO(text, sizeof text, format);
+    if (out == stdout)
+        print_line("  %s", text);
+    else
+        html_element(out, "aside", "%s", text);
+}
+
+void print_model_notes(FILE *out, const ranking *self)
+{
+    for (size_t i = 0; model_transformer_note(self->model, i); i++)
+        print_remark(out, "Note: %s", model_transformer_note(self->model, i));
 }
 
 void print_heading(const ranking *self, const char *job)
@@ -90,14 +118,7 @@ void print_heading(const ranking *self, const char *job)
     print_line("%s, %s billion parameters%s%s", self->shape.model_type,
                number_text((double)self->shape.parameters / 1e9).text,
                self->shape.experts ? lasting_text(" (%s billion active)", active.text) : "", job);
-    for (size_t i = 0; model_transformer_note(self->model, i); i++)
-        print_line("  Note: %s", model_transformer_note(self->model, i));
-}
-
-void print_page_notes(FILE *out, const ranking *self)
-{
-    for (size_t i = 0; model_transformer_note(self->model, i); i++)
-        html_element(out, "aside", "Note: %s", model_transformer_note(self->model, i));
+    print_model_notes(stdout, self);
 }
 
 static bool is_filled(const json_t *rows, const char *key)
@@ -110,14 +131,35 @@ static bool is_filled(const json_t *rows, const char *key)
     return false;
 }
 
-void print_layouts(const char *title, const table_column *columns, size_t count, json_t *rows)
+void print_layouts(const ranking *self, const search *found, const char *title, layout_table table)
 {
-    table_column *shown = allocate(count, sizeof *shown);
-    for (size_t i = 0; i < count; i++)
-        if (is_filled(rows, columns[i].key))
-            shown[i] = columns[i];
-    print_section(title, shown, count, rows);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < (found ? found->shown : self->count); i++) {
+        json_t *row = found ? table.row(self, found, i) : table.row(self, &self->searches[i], 0);
+        bool is_tied = found && found->ties > 1 && json_is_true(json_object_get(row, "tied"));
+        if (found)
+            json_put_formatted(row, "place", "%zu%s", i + 1, is_tied ? "=" : "");
+        else
+            json_put_text(row, "label", self->searches[i].on.label);
+        json_array_append_new(rows, row);
+    }
+    if (found) {
+        putchar('\n');
+        print_line("%s: %s searched", found->on.label,
+                   count_text(json_number_at(found->summary, "searched"), "layout").text);
+    }
+    table_column *shown = allocate(table.column_count, sizeof *shown);
+    for (size_t i = 0; i < table.column_count; i++)
+        if (is_filled(rows, table.columns[i].key))
+            shown[i] = table.columns[i];
+    bool has_tight = is_filled(rows, "tight");
+    print_section(title, shown, table.column_count, rows);
     free(shown);
+    if (has_tight)
+        puts("  A tight layout fits, but by less than the uncertainty of its memory.");
+    if (found && found->ties > 1)
+        printf("  = %zu layouts tie for first: the model cannot tell them from the best.\n",
+               found->ties);
 }
 
 void print_collectives(const char *title, json_t *rows)
@@ -129,10 +171,11 @@ void print_collectives(const char *title, json_t *rows)
         {"count", "count", STYLE_NUMBER},    {"time_s", "each", STYLE_SECONDS},
         {"total_s", "total", STYLE_SECONDS}, {"exposed_s", "exposed", STYLE_SECONDS},
     };
-    print_section(title, columns, COUNT_OF(columns), rows);
+    print_section(title, columns, COUNT_OF(columns), json_incref(rows));
 }
 
-void print_arguments(const char *flags)
+/* Lines break between flags. */
+static void print_arguments(const char *flags)
 {
     if (strchr(flags, '\n')) { /* a script, which an indent would break */
         puts(flags);
@@ -151,4 +194,19 @@ void print_arguments(const char *flags)
         flags += length + (next != NULL);
     }
     putchar('\n');
+}
+
+void print_command(FILE *out, const char *title, const char *environment, const char *command)
+{
+    if (out == stdout) {
+        printf("\n%s\n", title);
+        if (*environment)
+            printf("  export %s\n", environment);
+        print_arguments(command);
+    } else {
+        html_element(out, "h3", "%s", title);
+        if (*environment)
+            page_command(out, environment);
+        page_command(out, command);
+    }
 }

@@ -5,6 +5,8 @@
 #include "measure/support/words.h"
 #include "request/batch.h"
 
+#include <stdlib.h>
+
 #define DEFAULT_TOP 10
 
 typedef struct batch_state {
@@ -25,7 +27,8 @@ static size_t parse_top(const char *text)
     return (size_t)count;
 }
 
-void ranking_parse(ranking *self, const ranking_command *command, int argc, char **argv)
+void ranking_parse(ranking *self, const ranking_command *command, void *job, void *layout, int argc,
+                   char **argv)
 {
     *self = (ranking){command, .shape = MODEL_SHAPE_INIT};
     request *flags = &self->flags;
@@ -41,8 +44,11 @@ void ranking_parse(ranking *self, const ranking_command *command, int argc, char
         REPORT_OPTION(&flags->report),
     };
     request_start(flags, true, files, COUNT_OF(files));
-    self->job_texts = request_add_fields(flags, command->job_fields);
-    self->layout_texts = request_add_fields(flags, command->layout_fields);
+    option_spec *job_options = request_add_fields(flags, command->job_fields, job);
+    self->gpus = job_options;
+    if (command->takes_gpu_list)
+        job_options->value = &self->gpu_list;
+    request_add_fields(flags, command->layout_fields, layout);
     request_add_options(flags, output, COUNT_OF(output));
     request_parse(flags, command->usage, command->description, argc, argv);
     self->names.system = flags->system_names.items[0];
@@ -51,17 +57,9 @@ void ranking_parse(ranking *self, const ranking_command *command, int argc, char
         return;
     if (!self->names.model)
         die("%s needs --model, the path of a Hugging Face config.json", argv[0]);
-    for (const input_field *field = command->job_fields; field->name; field++)
-        if (field->is_required && !self->job_texts[field - command->job_fields])
-            die("%s needs --%s, the %s", argv[0], flag_name(field), field->help);
-}
-
-void ranking_read_fields(const ranking *self, void *job, void *layout)
-{
-    for (size_t i = 0; self->command->job_fields[i].name; i++)
-        read_field(&self->command->job_fields[i], self->job_texts[i], job);
-    for (size_t i = 0; self->command->layout_fields[i].name; i++)
-        read_field(&self->command->layout_fields[i], self->layout_texts[i], layout);
+    for (size_t i = 0; command->job_fields[i].name; i++)
+        if (command->job_fields[i].is_required && !request_has(flags, &job_options[i]))
+            die("%s needs --%s, the %s", argv[0], job_options[i].name, job_options[i].help);
 }
 
 model_runs *ranking_runs_for(ranking *self, const opened_run *run)
@@ -74,10 +72,10 @@ model_runs *ranking_runs_for(ranking *self, const opened_run *run)
 }
 
 /* A batch's --system and --model replace every row's, here as in the batch itself. */
-void ranking_read_measured(ranking *self, record_format format)
+const model_runs *ranking_read_measured(ranking *self, record_format format)
 {
     if (!self->measured_path)
-        return;
+        return NULL;
     model_error error;
     run_names given = self->flags.batch ? self->names : (run_names){0};
     run_reader *reader =
@@ -87,6 +85,7 @@ void ranking_read_measured(ranking *self, record_format format)
     die_unless(ok, &error);
     if (!self->measured)
         die("%s: no row has %s", self->measured_path, self->command->time_columns);
+    return self->measured;
 }
 
 static bool print_row(const void *record, const opened_run *run, void *context, model_error *error)
@@ -108,7 +107,7 @@ static bool print_row(const void *record, const opened_run *run, void *context, 
     return batch_output_add(self->output, run->cells, record, result.answers, error);
 }
 
-int ranking_print_batch(const ranking *self, record_format format)
+int ranking_print_batch(ranking *self, record_format format)
 {
     model_error error;
     run_reader *reader =
@@ -125,6 +124,7 @@ int ranking_print_batch(const ranking *self, record_format format)
     row_causes_clear(&state.notes);
     row_causes_clear(&state.failures);
     run_reader_close(reader);
+    model_runs_close(self->measured);
     die_unless(ok, &error);
     return state.failures.rows > 0 ? STATUS_BAD_INPUT : STATUS_OK;
 }
@@ -138,8 +138,31 @@ void ranking_open(ranking *self)
     request_open_systems(&self->flags, MAX_CASES);
 }
 
-void ranking_close(ranking *self)
+json_t *ranking_add(ranking *self, search found, size_t searched, size_t ranked)
 {
+    json_t *best = self->command->layout_json(&found, 0, self->flags.explain);
+    found.best = best;
+    found.shown = ranked < self->top ? ranked : self->top;
+    found.summary = json_pack("{so sI sI so}", "system", json_text(found.on.label), "searched",
+                              (json_int_t)searched, "ranked", (json_int_t)ranked, "best", best);
+    self->searches = grow(self->searches, self->count, sizeof found);
+    self->searches[self->count++] = found;
+    return found.summary;
+}
+
+void ranking_print(ranking *self, const char *page_title, const char *key, const void *job)
+{
+    request_write_page(&self->flags, page_title, self->command->print_page, self);
+    if (self->flags.format == FORMAT_TABLE)
+        self->command->print_tables(self);
+    else
+        print_for_programs(self, key, job);
+    for (size_t i = 0; i < self->count; i++) {
+        json_decref(self->searches[i].summary);
+        model_plan_close(self->searches[i].training);
+        model_serving_plan_close(self->searches[i].serving);
+    }
+    free(self->searches);
     request_close(&self->flags);
     model_transformer_close(self->model);
     model_runs_close(self->measured);

@@ -18,6 +18,20 @@ typedef struct row_result {
     const char *notes[MAX_ROW_NOTES]; /* those that are not NULL become warnings */
 } row_result;
 
+/* The search on one system, with one count of GPUs. */
+typedef struct search {
+    system_case on;
+    model_plan *training; /* one of these two is set */
+    model_serving_plan *serving;
+    const model_plan *baseline; /* on the fewest GPUs that fit, for the scaling efficiency */
+    size_t ties;                /* layouts that cannot be told from the best, which is one */
+    size_t shown;               /* layouts, up to --top of them; never none */
+    json_t *summary;            /* its entry among the "systems" of the JSON */
+    const json_t *best;         /* the summary's row for the best layout */
+} search;
+
+typedef struct ranking ranking;
+
 typedef struct ranking_command {
     const char *usage;
     const char *description;
@@ -30,37 +44,82 @@ typedef struct ranking_command {
     /* If it fails, the row keeps its place with empty answers. */
     bool (*predict_row)(const void *record, const opened_run *run, row_result *result,
                         model_error *error);
+    json_t *(*layout_json)(const search *found, size_t index, bool explains);
+    void (*print_tables)(const ranking *self);
+    page_printer *print_page; /* its context is the ranking */
+    bool takes_gpu_list;
 } ranking_command;
 
-typedef struct ranking {
+struct ranking {
     const ranking_command *command;
     request flags;
-    run_names names;        /* the first --system, and --model */
-    const char **job_texts; /* the flags of the fields, as typed */
-    const char **layout_texts;
+    run_names names;         /* the first --system, and --model */
+    const option_spec *gpus; /* the option --gpus */
+    const char *gpu_list;    /* its text, if the command takes a list */
     const char *measured_path;
     size_t top;           /* layouts to show for each system */
     model_runs *measured; /* NULL without --measured */
     model_transformer *model;
     model_shape shape;
-} ranking;
+    search *searches; /* system by system, and for each in rising order of GPUs */
+    size_t count;
+    bool scales; /* several counts of GPUs are compared */
+};
 
-void ranking_parse(ranking *self, const ranking_command *command, int argc, char **argv);
+/* Sets the fields of `job` and `layout` that the flags give. */
+void ranking_parse(ranking *self, const ranking_command *command, void *job, void *layout, int argc,
+                   char **argv);
 
-/* Sets the fields that the flags give. */
-void ranking_read_fields(const ranking *self, void *job, void *layout);
-
-/* Reads the file of --measured, if there is one. */
-void ranking_read_measured(ranking *self, record_format format);
+/* Reads the file of --measured. NULL if there is none. */
+const model_runs *ranking_read_measured(ranking *self, record_format format);
 
 /* For `add_measured`: where a row that has a time goes. */
 model_runs *ranking_runs_for(ranking *self, const opened_run *run);
 
-/* Prints each row of --batch with its answers. Returns the exit status. */
-int ranking_print_batch(const ranking *self, record_format format);
+/* Prints each row of --batch with its answers, frees the ranking, and returns the exit status. */
+int ranking_print_batch(ranking *self, record_format format);
 
 /* Opens the model and the systems. */
 void ranking_open(ranking *self);
-void ranking_close(ranking *self);
+
+/* Takes over a search whose system, plan and ties are set, and returns its summary. */
+json_t *ranking_add(ranking *self, search found, size_t searched, size_t ranked);
+
+/* Prints the searches in the format asked for, and frees the ranking. JSON has `job` under `key`.
+ */
+void ranking_print(ranking *self, const char *page_title, const char *key, const void *job);
+
+/* ---- output.c: what the two print alike. Every format starts from JSON rows. ---- */
+
+/* A whole number, unless it is too large for one. */
+void put_bytes(json_t *row, const char *key, double bytes);
+
+/* Sets a member for each field that starts before `end_offset`. One that is not set is null. */
+void put_fields(json_t *row, const input_field *fields, const void *record, size_t end_offset);
+
+void add_collective_row(json_t *rows, const model_collective *call);
+
+void print_for_programs(const ranking *self, const char *key, const void *job);
+
+/* Prints the model's type and size, followed by `job` on the same line, and the notes on it. */
+void print_heading(const ranking *self, const char *job);
+
+/* A command's table of layouts. Columns that have only zeros or blanks are left out. */
+typedef struct layout_table {
+    const table_column *columns; /* with the keys "place" and "label", for the first column */
+    size_t column_count;
+    json_t *(*row)(const ranking *self, const search *found, size_t index);
+} layout_table;
+
+/* Prints the layouts of one search or, if `found` is NULL, the best of each. */
+void print_layouts(const ranking *self, const search *found, const char *title, layout_table table);
+
+/* Prints nothing if `rows` is NULL, as it is without --explain. */
+void print_collectives(const char *title, json_t *rows);
+
+/* For these, `out` is standard output or a page. A command can be pasted into a shell. */
+PRINTF_LIKE(2) void print_remark(FILE *out, const char *format, ...);
+void print_model_notes(FILE *out, const ranking *self);
+void print_command(FILE *out, const char *title, const char *environment, const char *command);
 
 #endif

@@ -1,7 +1,7 @@
 #include "report/page.h"
 
 #include "common/messages.h"
-#include "common/program.h"
+#include "common/options.h"
 #include "common/whole_output.h"
 #include "measure/support/allocate.h"
 
@@ -173,25 +173,26 @@ static void print_row(FILE *out, const table_column *columns, size_t count, cons
     fputs("</tr>\n", out);
 }
 
-void page_table(FILE *out, const char *title, const table_column *columns, size_t column_count,
-                const json_t *rows)
+void page_section(FILE *out, const char *title, const table_column *columns, size_t column_count,
+                  json_t *rows)
 {
-    if (json_array_size(rows) == 0)
-        return;
     table_column *shown = allocate(column_count, sizeof *shown);
     size_t count = 0;
     for (size_t i = 0; i < column_count; i++)
         if (has_any_cell(&columns[i], rows))
             shown[count++] = columns[i];
-    if (title)
-        html_element(out, "h2", "%s", title);
-    fputs("<div class='scroll'><table>\n", out);
-    print_row(out, shown, count, NULL);
-    for (size_t i = 0; i < json_array_size(rows) && i < MAX_TABLE_ROWS; i++)
-        print_row(out, shown, count, json_array_get(rows, i));
-    fputs("</table></div>\n", out);
+    if (count > 0) {
+        if (title)
+            html_element(out, "h2", "%s", title);
+        fputs("<div class='scroll'><table>\n", out);
+        print_row(out, shown, count, NULL);
+        for (size_t i = 0; i < json_array_size(rows) && i < MAX_TABLE_ROWS; i++)
+            print_row(out, shown, count, json_array_get(rows, i));
+        fputs("</table></div>\n", out);
+    }
     if (json_array_size(rows) > MAX_TABLE_ROWS)
         html_element(out, "aside", "The first %d of %zu rows.", MAX_TABLE_ROWS,
                      json_array_size(rows));
     free(shown);
+    json_decref(rows);
 }

@@ -32,8 +32,8 @@ void page_command(FILE *out, const char *command);
 /* Makes a paragraph of each line that `printer` prints as plain text. */
 void page_paragraphs(FILE *out, page_printer *printer, const void *context);
 
-/* Nothing is written if there are no rows. `title` may be NULL. */
-void page_table(FILE *out, const char *title, const table_column *columns, size_t column_count,
-                const json_t *rows);
+/* As print_section(), on a page. It leaves out the columns that no row fills. */
+void page_section(FILE *out, const char *title, const table_column *columns, size_t column_count,
+                  json_t *rows);
 
 #endif

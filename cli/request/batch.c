@@ -37,7 +37,7 @@ void row_causes_add(row_causes *self, const char *file, long line, const char *s
         self->list = json_array();
     if (self->keys.count >= MAX_LISTED_CAUSES) {
         system = "";
-        text = "causes too many to list";
+        text = "other causes, too many to list";
     }
     char key[MAX_NOTICE_BYTES];
     snprintf(key, sizeof key, "%s\n%s", text, system);

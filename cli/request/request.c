@@ -2,7 +2,6 @@
 
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"
-#include "measure/timings/field_text.h"
 
 #include <assert.h>
 #include <string.h>
@@ -17,21 +16,21 @@ typedef struct setting_digit {
 
 void request_add_options(request *self, const option_spec *options, size_t count)
 {
-    assert(self->option_count + count <= MAX_OPTIONS);
-    memcpy(self->options + self->option_count, options, count * sizeof *options);
-    self->option_count += count;
+    assert(self->line.option_count + count <= MAX_OPTIONS);
+    memcpy(self->options + self->line.option_count, options, count * sizeof *options);
+    self->line.option_count += count;
 }
 
 void request_start(request *self, bool compares_values, const option_spec *options, size_t count)
 {
-    *self = (request){.compares_values = compares_values};
+    *self = (request){.compares_values = compares_values, .line.options = self->options};
     option_spec shared[] = {
         {"system", "NAME", "a stock system or a YAML file; repeat it to compare",
          .values = &self->system_names},
         SET_OPTION(&self->settings),
         {"what-if", "NAME=VALUE", "compare with this one change; repeatable",
          .values = &self->what_ifs},
-        FORMAT_OPTION(&self->format_word),
+        FORMAT_OPTION(&self->format),
         {"batch", "FILE", "predict each row of a CSV file; - is standard input",
          .value = &self->batch},
     };
@@ -39,73 +38,48 @@ void request_start(request *self, bool compares_values, const option_spec *optio
         shared[1].help = "change a parameter; repeat a name to compare its values";
     request_add_options(self, shared, COUNT_OF(shared));
     request_add_options(self, options, count);
-    self->batch_option_count = self->option_count;
+    self->batch_option_count = self->line.option_count;
 }
 
-const char *flag_name(const input_field *field)
+option_spec *request_add_fields(request *self, const input_field *fields, void *record)
 {
-    char name[64];
-    snprintf(name, sizeof name, "%s", field->flag ? field->flag : field->name);
-    for (char *underscore = name; (underscore = strchr(underscore, '_'));)
-        *underscore = '-';
-    return lasting_text("%s", name);
-}
-
-const char **request_add_fields(request *self, const input_field *fields)
-{
-    const char **texts = self->texts + self->option_count;
+    option_spec *first = self->options + self->line.option_count;
     for (const input_field *field = fields; field->name; field++) {
-        option_spec option = {flag_name(field), field->placeholder, field->help, .field = field};
-        if (field->kind == INPUT_SWITCH)
-            option.flag = self->switches + self->option_count;
-        else
-            option.value = self->texts + self->option_count;
+        char name[64];
+        snprintf(name, sizeof name, "%s", field->flag ? field->flag : field->name);
+        for (char *underscore = name; (underscore = strchr(underscore, '_'));)
+            *underscore = '-';
+        option_spec option = {lasting_text("%s", name), field->placeholder, field->help,
+                              .record = record, .field = field};
         request_add_options(self, &option, 1);
     }
-    return texts;
+    return first;
 }
 
-static bool is_given(const option_spec *option)
+bool request_has(const request *self, const option_spec *option)
 {
-    if (option->flag)
-        return *option->flag;
-    return option->values ? option->values->count > 0 : *option->value != NULL;
-}
-
-void request_read_output_flags(request *self)
-{
-    model_error error;
-    self->format = output_format_of(self->format_word);
-    die_unless(page_check_path(self->report, &error), &error);
+    return self->line.is_given[option - self->options];
 }
 
 void request_parse(request *self, const char *usage, const char *description, int argc, char **argv)
 {
-    command_line line = {usage, description, self->options, .option_count = self->option_count};
-    options_parse(&line, argc, argv);
+    self->line.usage = usage;
+    self->line.description = description;
+    options_parse(&self->line, argc, argv);
     if (self->batch && self->system_names.count > 1)
         die("--batch takes one --system; name several in a system column");
     if (self->batch && self->what_ifs.count > 0)
         die("--what-if does not go with --batch; run it again with --set");
-    for (size_t i = self->batch_option_count; i < self->option_count; i++) {
-        if (self->batch && is_given(&self->options[i]))
-            die("--%s does not go with --batch, whose rows hold the queries",
+    for (size_t i = self->batch_option_count; self->batch && i < self->line.option_count; i++)
+        if (self->line.is_given[i])
+            die("--%s does not go with --batch, which answers each row as it stands",
                 self->options[i].name);
-        if (self->switches[i])
-            self->texts[i] = "true";
-    }
-    request_read_output_flags(self);
+    model_error error;
+    die_unless(page_check_path(self->report, &error), &error);
     if (self->explain && self->format == FORMAT_CSV)
         die("--explain does not fit in CSV; use --format table or json");
     if (!self->batch && self->system_names.count == 0)
         die("%s needs --system; `flitwise list` names the stock ones", argv[0]);
-}
-
-void read_field(const input_field *field, const char *text, void *record)
-{
-    model_error error;
-    if (text && !field_parse(field, text, record, &error))
-        die("--%s: %s", flag_name(field), error.message);
 }
 
 const char *next_item(const char **list, const char *separators)

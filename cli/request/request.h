@@ -17,36 +17,29 @@ typedef struct request {
     option_values system_names;
     option_values settings;
     option_values what_ifs;
-    bool
-        compares_values; /* each value that --set gives a name makes a case; else the last counts */
+    bool compares_values; /* each value that --set gives a name is a case; else the last wins */
     const char *batch;
     const char *report;
     bool explain;
-    const char *format_word;
     output_format format;
     system_case cases[MAX_REPEATS];
     size_t case_count;
 
     option_spec options[MAX_OPTIONS];
-    size_t option_count;
-    size_t batch_option_count;      /* only the first so many options go with --batch */
-    const char *texts[MAX_OPTIONS]; /* where the options of fields keep their values */
-    bool switches[MAX_OPTIONS];
+    size_t batch_option_count; /* only the first so many options go with --batch */
+    command_line line;
 } request;
 
 /* Declares the options that the commands share, and then a command's own that go with --batch. */
 void request_start(request *self, bool compares_values, const option_spec *options, size_t count);
 void request_add_options(request *self, const option_spec *options, size_t count);
 
-/* Declares an option for each field. Returns where request_parse() will put their texts, one for
- * each field, or NULL if it is not given. */
-const char **request_add_fields(request *self, const input_field *fields);
+/* Declares an option for each field of `record`, and returns the first. */
+option_spec *request_add_fields(request *self, const input_field *fields, void *record);
 
 void request_parse(request *self, const char *usage, const char *description, int argc,
                    char **argv);
-
-/* The part of that which checks --report and sets `format`, for a command with flags of its own. */
-void request_read_output_flags(request *self);
+bool request_has(const request *self, const option_spec *option);
 
 /* Fills `cases` with each --system as it is, and then with each --what-if. */
 void request_open_systems(request *self, size_t max_count);
@@ -55,12 +48,6 @@ void request_close(request *self);
 /* Writes the page of --report, if one is asked for. */
 void request_write_page(const request *self, const char *title, page_printer *body,
                         const void *context);
-
-/* "micro-batch" for the field micro_batch. */
-const char *flag_name(const input_field *field);
-
-/* Sets the field in `record`, the struct that it belongs to, unless `text` is NULL. */
-void read_field(const input_field *field, const char *text, void *record);
 
 /* Takes the next item, which may be empty, from a list. NULL after the last, or if there is no
  * list. */

@@ -5,13 +5,6 @@
 
 #include <math.h>
 
-static const char description[] =
-    "Ranks the ways to serve a model, by output tokens a second for each GPU. What you\n"
-    "give stays fixed, and the rest is searched. Defaults are in parentheses.\n"
-    "  flitwise serve --system dgx-h100 --model config.json --gpus 8 \\\n"
-    "      --input-tokens 2000 --output-tokens 500 --max-tpot 50ms\n"
-    "  flitwise serve --batch runs.csv --format csv";
-
 static const table_column batch_columns[] = {
     {"predicted_ttft_ms", .style = STYLE_NUMBER},
     {"predicted_tpot_ms", .style = STYLE_NUMBER},
@@ -48,10 +41,11 @@ static bool add_measured(const void *record, const opened_run *run, void *contex
                                   row->tokens_per_s, error) == MODEL_OK;
 }
 
-served served_at(const serve_search *search, size_t index)
+served served_at(const search *found, size_t index)
 {
-    served one = {MODEL_DEPLOYMENT_INIT, MODEL_SERVING_INIT};
-    model_serving_plan_deployment(search->plan, index, &one.layout, &one.serving);
+    served one = {MODEL_SERVICE_INIT, MODEL_DEPLOYMENT_INIT, MODEL_SERVING_INIT};
+    model_serving_plan_service(found->serving, &one.service);
+    model_serving_plan_deployment(found->serving, index, &one.layout, &one.serving);
     return one;
 }
 
@@ -85,21 +79,31 @@ static void put_times(json_t *row, const model_serving *serving)
     json_put_number(row, "balanced_ratio", serving->balanced_ratio);
 }
 
-static void put_command(json_t *row, const char *key, const serve_search *search, size_t index,
+static void put_command(json_t *row, const char *key, const search *found, size_t index,
                         model_phase phase)
 {
     model_error line;
     size_t length =
-        model_serving_plan_command(search->plan, index, phase, line.message, sizeof line.message);
+        model_serving_plan_command(found->serving, index, phase, line.message, sizeof line.message);
     json_put_text(row, key, length ? line.message : NULL);
 }
 
-json_t *deployment_row(const serve_search *search, size_t index)
+static json_t *phase_rows(const search *found, size_t index, model_phase phase)
 {
-    served one = served_at(search, index);
+    json_t *rows = json_array();
+    model_collective call = MODEL_COLLECTIVE_INIT;
+    for (size_t i = 0;
+         model_serving_plan_collective(found->serving, index, phase, i, &call) == MODEL_OK; i++)
+        add_collective_row(rows, &call);
+    return rows;
+}
+
+json_t *serve_layout_json(const search *found, size_t index, bool explains)
+{
+    served one = served_at(found, index);
     const model_serving *serving = &one.serving;
     json_t *row =
-        json_pack("{so sI}", "system", json_text(search->on.label), "rank", (json_int_t)index + 1);
+        json_pack("{so sI}", "system", json_text(found->on.label), "rank", (json_int_t)index + 1);
     put_fields(row, deployment_fields, &one.layout, sizeof one.layout);
     put_times(row, serving);
     json_put_integer(row, "max_requests", serving->max_requests);
@@ -107,118 +111,72 @@ json_t *deployment_row(const serve_search *search, size_t index)
     put_bytes(row, "buffers_bytes", serving->buffers_bytes);
     put_bytes(row, "cache_bytes", serving->cache_bytes);
     put_bytes(row, "request_bytes", serving->request_bytes);
-    put_bytes(row, "memory_limit_bytes", search->service.memory_limit_bytes);
+    put_bytes(row, "memory_limit_bytes", one.service.memory_limit_bytes);
     put_bytes(row, "excess_bytes", serving->excess_bytes);
     json_object_set_new(row, "fits", json_boolean(serving->fits));
     json_put_number(row, "target_miss_fraction", serving->target_miss);
     json_object_set_new(row, "tied", json_boolean(serving->tied));
     json_put_integer(row, "idle_gpus", serving->idle_gpus);
     json_put_text(row, "broken_rule", serving->broken_rule);
-    put_command(row, "command", search, index, MODEL_PHASE_DECODE);
-    put_command(row, "prefill_command", search, index, MODEL_PHASE_PREFILL);
-    return row;
-}
-
-json_t *phase_rows(const serve_search *search, size_t index, model_phase phase)
-{
-    json_t *rows = json_array();
-    model_collective call = MODEL_COLLECTIVE_INIT;
-    for (size_t i = 0;
-         model_serving_plan_collective(search->plan, index, phase, i, &call) == MODEL_OK; i++)
-        add_collective_row(rows, &call);
-    return rows;
-}
-
-static json_t *deployment_json(const serve_search *search, size_t index, bool explains)
-{
-    json_t *row = deployment_row(search, index);
+    put_command(row, "command", found, index, MODEL_PHASE_DECODE);
+    put_command(row, "prefill_command", found, index, MODEL_PHASE_PREFILL);
     if (explains) {
-        json_object_set_new(row, "collectives", phase_rows(search, index, MODEL_PHASE_DECODE));
+        json_object_set_new(row, "collectives", phase_rows(found, index, MODEL_PHASE_DECODE));
         json_object_set_new(row, "prefill_collectives",
-                            phase_rows(search, index, MODEL_PHASE_PREFILL));
+                            phase_rows(found, index, MODEL_PHASE_PREFILL));
     }
     return row;
 }
 
-static json_t *serve_document(const serve_result *result)
-{
-    bool explains = result->ranking.flags.explain;
-    json_t *layouts = json_array();
-    json_t *systems = json_array();
-    for (const serve_search *at = result->searches; at < result->searches + result->count; at++) {
-        for (size_t i = 0; i < at->shown; i++)
-            json_array_append_new(layouts, deployment_json(at, i, explains));
-        json_t *summary = json_add_row(systems);
-        json_put_text(summary, "system", at->on.label);
-        json_put_integer(summary, "searched", (json_int_t)model_serving_plan_searched(at->plan));
-        json_put_integer(summary, "ranked", (json_int_t)model_serving_plan_count(at->plan));
-        json_object_set_new(summary, "best", deployment_json(at, 0, explains));
-    }
-    json_t *service = json_object();
-    put_fields(service, service_fields, &result->searches->service, sizeof(model_service));
-    json_object_del(service, "memory_limit_bytes"); /* each system has its own */
-    return json_pack("{so so so}", "service", service, "layouts", layouts, "systems", systems);
-}
-
-static void search_and_print(serve_result *result, const model_service *service,
-                             const model_deployment *given)
-{
-    ranking *self = &result->ranking;
-    ranking_open(self);
-    for (; result->count < self->flags.case_count; result->count++) {
-        serve_search *search = &result->searches[result->count];
-        *search = (serve_search){self->flags.cases[result->count], .service = MODEL_SERVICE_INIT};
-        model_error error;
-        if (model_serving_plan_search(search->on.system, self->model, service, given, &search->plan,
-                                      &error) != MODEL_OK)
-            die("%s", error.message);
-        model_serving_plan_service(search->plan, &search->service);
-        size_t ranked = model_serving_plan_count(search->plan);
-        search->shown = ranked < self->top ? ranked : self->top;
-        search->best_row = deployment_row(search, 0);
-    }
-    request_write_page(&self->flags,
-                       lasting_text("Serving %.100s on %s, %d tokens in and %d out",
-                                    self->shape.model_type, count_text(service->gpus, "GPU").text,
-                                    service->input_tokens, service->output_tokens),
-                       print_serve_page, result);
-    if (self->flags.format == FORMAT_TABLE)
-        print_serve_tables(result);
-    else
-        ranking_print_data(self, serve_document(result));
-    for (size_t i = 0; i < result->count; i++) {
-        json_decref(result->searches[i].best_row);
-        model_serving_plan_close(result->searches[i].plan);
-    }
-}
+static const ranking_command command = {
+    .usage = "flitwise serve --system NAME --model FILE --gpus N --input-tokens N --output-tokens "
+             "N [OPTION]...",
+    .description =
+        "Ranks the ways to serve a model, by output tokens a second for each GPU. What you\n"
+        "give stays fixed, and the rest is searched. Defaults are in parentheses.\n"
+        "  flitwise serve --system dgx-h100 --model config.json --gpus 8 \\\n"
+        "      --input-tokens 2000 --output-tokens 500 --max-tpot 50ms\n"
+        "  flitwise serve --batch runs.csv --format csv",
+    .job_fields = service_fields,
+    .layout_fields = deployment_fields,
+    .time_columns = "ttft_ms, tpot_ms or output_tokens_per_s",
+    .add_measured = add_measured,
+    .batch_columns = batch_columns,
+    .batch_column_count = COUNT_OF(batch_columns),
+    .predict_row = predict_row,
+    .layout_json = serve_layout_json,
+    .print_tables = print_serve_tables,
+    .print_page = print_serve_page,
+};
 
 int serve_command(int argc, char **argv)
 {
-    const ranking_command command = {"flitwise serve --system NAME --model FILE --gpus N "
-                                     "--input-tokens N --output-tokens N [OPTION]...",
-                                     description,
-                                     service_fields,
-                                     deployment_fields,
-                                     "ttft_ms, tpot_ms or output_tokens_per_s",
-                                     add_measured,
-                                     batch_columns,
-                                     COUNT_OF(batch_columns),
-                                     predict_row};
-    serve_result result = {.count = 0};
-    ranking *self = &result.ranking;
-    ranking_parse(self, &command, argc, argv);
-    /* The flags' system, model and service stand for the cells that --measured leaves out. */
-    serving_run asked = {self->names, MODEL_SERVICE_INIT, .deployment = MODEL_DEPLOYMENT_INIT};
+    ranking self;
+    serving_run asked = SERVING_RUN_INIT;
     model_deployment given = MODEL_DEPLOYMENT_INIT;
-    ranking_read_fields(self, &asked.service, &given);
-    ranking_read_measured(self, serving_run_format(&asked, true));
+    ranking_parse(&self, &command, &asked.service, &given, argc, argv);
+    asked.names = self.names; /* these and the service stand for cells that --measured leaves out */
     serving_run blank = SERVING_RUN_INIT;
-    blank.service.measured = asked.service.measured = self->measured;
-    int status = STATUS_OK;
-    if (self->flags.batch)
-        status = ranking_print_batch(self, serving_run_format(&blank, false));
-    else
-        search_and_print(&result, &asked.service, &given);
-    ranking_close(self);
-    return status;
+    blank.service.measured = asked.service.measured =
+        ranking_read_measured(&self, serving_run_format(&asked, true));
+    if (self.flags.batch)
+        return ranking_print_batch(&self, serving_run_format(&blank, false));
+    ranking_open(&self);
+    for (size_t i = 0; i < self.flags.case_count; i++) {
+        search found = {.on = self.flags.cases[i]};
+        model_error error;
+        if (model_serving_plan_search(found.on.system, self.model, &asked.service, &given,
+                                      &found.serving, &error) != MODEL_OK)
+            die("%s", error.message);
+        size_t ranked = model_serving_plan_count(found.serving);
+        for (size_t j = 0; j < ranked; j++)
+            found.ties += served_at(&found, j).serving.tied;
+        ranking_add(&self, found, model_serving_plan_searched(found.serving), ranked);
+    }
+    model_service service = served_at(self.searches, 0).service;
+    const char *title = lasting_text("Serving %.100s on %s, %d tokens in and %d out",
+                                     self.shape.model_type, count_text(service.gpus, "GPU").text,
+                                     service.input_tokens, service.output_tokens);
+    ranking_print(&self, title, "service", &service);
+    return STATUS_OK;
 }

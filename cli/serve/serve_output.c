@@ -27,12 +27,12 @@ static const char *deployment_text(const model_deployment *layout)
     return lasting_text("%s -> %s", prefill, decode);
 }
 
-static json_t *add_deployment(json_t *rows, const serve_search *search, size_t index)
+static json_t *table_row(const ranking *self, const search *found, size_t index)
 {
-    served one = served_at(search, index);
+    (void)self;
+    served one = served_at(found, index);
     const model_serving *serving = &one.serving;
-    json_t *row = deployment_row(search, index);
-    json_array_append_new(rows, row);
+    json_t *row = serve_layout_json(found, index, false);
     json_put_text(row, "layout", deployment_text(&one.layout));
     json_put_formatted(row, "tokens", "%.0f", serving->tokens_per_s);
     double traffic_s = 0;
@@ -47,32 +47,29 @@ static json_t *add_deployment(json_t *rows, const serve_search *search, size_t i
     return row;
 }
 
-static void print_deployments(const char *title, json_t *rows)
-{
-    static const table_column columns[] = {
-        {"place", "", STYLE_TEXT},
-        {"label", "system", STYLE_TEXT},
-        {"layout", "replicas x layout", STYLE_TEXT},
-        {"concurrency", "requests", STYLE_NUMBER},
-        {"max_requests", "KV cache\nlimit", STYLE_NUMBER},
-        {"ttft_s", "TTFT", STYLE_SECONDS},
-        {"tpot_s", "TPOT", STYLE_SECONDS},
-        {"traffic", "TPOT in\ntraffic", STYLE_PERCENT},
-        {"prefill", "TPOT in\nprefill", STYLE_PERCENT},
-        {"tokens", "tokens/s", STYLE_NUMBER},
-        {"tokens_per_s_per_gpu", "tokens/s\nper GPU", STYLE_NUMBER},
-        {"million_tokens_cost", "cost per\n1M tokens", STYLE_NUMBER},
-        {"idle_gpus", "idle\nGPUs", STYLE_NUMBER},
-        {"miss", "misses\ntarget by", STYLE_PERCENT},
-        {"over", "does not\nfit by", STYLE_NUMBER},
-    };
-    print_layouts(title, columns, COUNT_OF(columns), rows);
-}
+static const table_column layout_columns[] = {
+    {"place", "", STYLE_TEXT},
+    {"label", "system", STYLE_TEXT},
+    {"layout", "replicas x layout", STYLE_TEXT},
+    {"concurrency", "requests", STYLE_NUMBER},
+    {"max_requests", "KV cache\nlimit", STYLE_NUMBER},
+    {"ttft_s", "TTFT", STYLE_SECONDS},
+    {"tpot_s", "TPOT", STYLE_SECONDS},
+    {"traffic", "TPOT in\ntraffic", STYLE_PERCENT},
+    {"prefill", "TPOT in\nprefill", STYLE_PERCENT},
+    {"tokens", "tokens/s", STYLE_NUMBER},
+    {"tokens_per_s_per_gpu", "tokens/s\nper GPU", STYLE_NUMBER},
+    {"million_tokens_cost", "cost per\n1M tokens", STYLE_NUMBER},
+    {"idle_gpus", "idle\nGPUs", STYLE_NUMBER},
+    {"miss", "misses\ntarget by", STYLE_PERCENT},
+    {"over", "does not\nfit by", STYLE_NUMBER},
+};
+static const layout_table table = {layout_columns, COUNT_OF(layout_columns), table_row};
 
-static void print_miss(FILE *out, const serve_search *search, const model_serving *best)
+static void print_miss(FILE *out, const search *found, const model_service *service,
+                       const model_serving *best)
 {
-    const model_service *service = &search->service;
-    bool is_alone = model_serving_plan_searched(search->plan) == 1;
+    bool is_alone = model_serving_plan_searched(found->serving) == 1;
     if (!best->fits) {
         fprintf(out, "%s needs %s more than the limit of %s.\n",
                 is_alone ? "This layout does not fit: it" : "Nothing fits. The nearest miss",
@@ -101,7 +98,7 @@ static void print_pools(FILE *out, const served *best)
             number_text(best->serving.balanced_ratio).text, number_text(ratio).text);
 }
 
-/* Sentences on the best layout, one on each line. `context` is its serve_search. */
+/* Sentences on the best layout, one on each line. `context` is its search. */
 static void print_best_in_words(FILE *out, const void *context)
 {
     static const char *const reasons[] = {
@@ -111,11 +108,11 @@ static void print_best_in_words(FILE *out, const void *context)
             "its size, pools, model or hardware go beyond what was timed",
         [MODEL_EVIDENCE_MEASURED] = "runs of this size were timed on this accelerator",
     };
-    const serve_search *search = context;
-    served best = served_at(search, 0);
+    const search *found = context;
+    served best = served_at(found, 0);
     const model_serving *serving = &best.serving;
-    print_miss(out, search, serving);
-    fprintf(out, "TPOT of the first: %s to %s (80%%), %s: %s.\n",
+    print_miss(out, found, &best.service, serving);
+    fprintf(out, "TPOT of the first layout: %s to %s (80%% interval), %s: %s.\n",
             time_text(serving->low_tpot_s).text, time_text(serving->high_tpot_s).text,
             model_word(MODEL_WORDS_EVIDENCE, serving->evidence), reasons[serving->evidence]);
     fprintf(out, "Memory of a GPU: weights %s, buffers %s, KV cache %s at %s a request.\n",
@@ -129,76 +126,76 @@ static void print_best_in_words(FILE *out, const void *context)
         print_pools(out, &best);
     if (serving->broken_rule)
         fprintf(out, "Note: %s would refuse this layout: %s.\n",
-                model_word(MODEL_WORDS_ENGINE, search->service.engine), serving->broken_rule);
+                model_word(MODEL_WORDS_ENGINE, best.service.engine), serving->broken_rule);
 }
 
-static void print_search(const serve_search *search, bool explains)
+static void print_commands(FILE *out, const search *found)
 {
-    putchar('\n');
-    print_line("%s: %s searched", search->on.label,
-               count_text((double)model_serving_plan_searched(search->plan), "layout").text);
-    bool has_ties = served_at(search, 1).serving.tied;
-    json_t *rows = json_array();
-    for (size_t i = 0; i < search->shown; i++)
-        json_put_formatted(add_deployment(rows, search, i), "place", "%zu%s", i + 1,
-                           has_ties && served_at(search, i).serving.tied ? "=" : "");
-    print_deployments(search->service.concurrency
+    const char *prefill = json_text_at(found->best, "prefill_command");
+    if (*prefill)
+        print_command(out, "Each prefill replica of the first layout", "", prefill);
+    print_command(out, *prefill ? "Each decode replica" : "Each replica of the first layout", "",
+                  json_text_at(found->best, "command"));
+}
+
+/* Says what --measured has done, by timing the best layout without it. */
+static void print_corrections(FILE *out, const ranking *self, const search *found)
+{
+    served best = served_at(found, 0);
+    model_serving plain = MODEL_SERVING_INIT;
+    best.service.measured = NULL;
+    best.service.concurrency = best.serving.concurrency;
+    if (self->measured && model_serving_predict(found->on.system, self->model, &best.service,
+                                                &best.layout, &plain, NULL) == MODEL_OK)
+        print_remark(
+            out,
+            "The measured runs change the first layout's TTFT by %+.0f%% and its TPOT by %+.0f%%.",
+            100 * (best.serving.ttft_s / plain.ttft_s - 1),
+            100 * (best.serving.tpot_s / plain.tpot_s - 1));
+}
+
+void print_serve_tables(const ranking *self)
+{
+    model_service service = served_at(self->searches, 0).service;
+    print_heading(self, lasting_text(", on %s: %s in and %d out, with %s, %s weights and %s cache",
+                                     count_text(service.gpus, "GPU").text,
+                                     count_text(service.input_tokens, "token").text,
+                                     service.output_tokens,
+                                     model_word(MODEL_WORDS_ENGINE, service.engine),
+                                     model_word(MODEL_WORDS_WEIGHTS, service.weights),
+                                     model_word(MODEL_WORDS_KV_CACHE, service.kv_cache)));
+    for (const search *found = self->searches; found < self->searches + self->count; found++) {
+        print_layouts(self, found,
+                      service.concurrency
                           ? "Layouts"
-                          : "Layouts, each at the most load that fits and meets the targets",
-                      rows);
-    if (has_ties)
-        puts("  = These tie for first: they are within the model's error.");
-    putchar('\n');
-    print_best_in_words(stdout, search);
-    if (explains) {
+                          : "Layouts, each at the highest load that fits and meets the targets",
+                      table);
+        print_corrections(stdout, self, found);
+        putchar('\n');
+        print_best_in_words(stdout, found);
         print_collectives("Collectives of the first layout, in a decode step",
-                          phase_rows(search, 0, MODEL_PHASE_DECODE));
+                          json_object_get(found->best, "collectives"));
         print_collectives("And in a step that prefills",
-                          phase_rows(search, 0, MODEL_PHASE_PREFILL));
+                          json_object_get(found->best, "prefill_collectives"));
+        print_commands(stdout, found);
     }
-    const char *prefill_command = json_text_at(search->best_row, "prefill_command");
-    if (*prefill_command) {
-        puts("\nEach prefill replica of the first layout");
-        print_arguments(prefill_command);
-    }
-    puts(*prefill_command ? "\nEach decode replica" : "\nEach replica of the first layout");
-    print_arguments(json_text_at(search->best_row, "command"));
-}
-
-void print_serve_tables(const serve_result *result)
-{
-    const model_service *service = &result->searches->service;
-    print_heading(&result->ranking,
-                  lasting_text(", on %s: %s in and %d out, with %s, %s weights and %s cache",
-                               count_text(service->gpus, "GPU").text,
-                               count_text(service->input_tokens, "token").text,
-                               service->output_tokens,
-                               model_word(MODEL_WORDS_ENGINE, service->engine),
-                               model_word(MODEL_WORDS_WEIGHTS, service->weights),
-                               model_word(MODEL_WORDS_KV_CACHE, service->kv_cache)));
-    for (size_t i = 0; i < result->count; i++)
-        print_search(&result->searches[i], result->ranking.flags.explain);
-    if (result->count == 1)
-        return;
-    json_t *rows = json_array();
-    for (const serve_search *at = result->searches; at < result->searches + result->count; at++)
-        json_put_text(add_deployment(rows, at, 0), "label", at->on.label);
-    print_deployments("Side by side, each with its best layout", rows);
+    if (self->count > 1)
+        print_layouts(self, NULL, "Side by side, each with its best layout", table);
 }
 
 /* Doubles the load until the cache is full, and marks the load that was ranked. */
-static void trace_curve(const serve_result *result, const serve_search *search, const served *one,
+static void trace_curve(const ranking *self, const search *found, const served *one,
                         line_series *curve)
 {
-    model_service service = search->service;
+    model_service service = one->service;
     int ranked = one->serving.concurrency;
     int most = one->serving.max_requests > ranked ? one->serving.max_requests : ranked;
     for (int last = 0; last < most; last = service.concurrency) {
         int next = last ? (int)fmin(2.0 * last, most) : 1;
         service.concurrency = last < ranked && ranked < next ? ranked : next;
         model_serving serving = MODEL_SERVING_INIT;
-        if (model_serving_predict(search->on.system, result->ranking.model, &service, &one->layout,
-                                  &serving, NULL) != MODEL_OK)
+        if (model_serving_predict(found->on.system, self->model, &service, &one->layout, &serving,
+                                  NULL) != MODEL_OK)
             continue;
         const char *tooltip =
             lasting_text("%d requests, TTFT %s, TPOT %s", serving.concurrency,
@@ -212,31 +209,31 @@ static void trace_curve(const serve_result *result, const serve_search *search, 
 static bar bar_of(const model_serving *serving, const char *label)
 {
     const double *traffic_s = serving->traffic_s;
-    bar self = {label, lasting_text("%s", count_text(serving->concurrency, "request").text),
+    bar item = {label, lasting_text("%s", count_text(serving->concurrency, "request").text),
                 .parts_s = {serving->decode_s, serving->interruption_s,
                             traffic_s[MODEL_DIMENSION_TP], traffic_s[MODEL_DIMENSION_EP],
                             traffic_s[MODEL_DIMENSION_PP]},
                 .is_marked = !serving->fits || serving->target_miss > 0};
     const char *fault = serving->fits ? "; too slow" : "; too large";
-    self.note =
+    item.note =
         lasting_text("%s, %s tokens/s a GPU%s", time_text(serving->tpot_s).text,
-                     number_text(serving->tokens_per_s_per_gpu).text, self.is_marked ? fault : "");
-    return self;
+                     number_text(serving->tokens_per_s_per_gpu).text, item.is_marked ? fault : "");
+    return item;
 }
 
 /* Draws the best layouts of one system or, if `only` is NULL, the best of each. */
-static void draw_charts(FILE *out, const serve_result *result, const serve_search *only)
+static void draw_charts(FILE *out, const ranking *self, const search *only)
 {
     static const char *const parts[] = {"decode", "prefill of others", "TP", "EP", "PP", NULL};
-    size_t count = only ? (size_t)fmin((double)only->shown, SERIES_COLOURS) : result->count;
+    size_t count = only ? (size_t)fmin((double)only->shown, SERIES_COLOURS) : self->count;
     line_series curves[MAX_CASES] = {0};
     bar bars[MAX_CASES];
     for (size_t i = 0; i < count; i++) {
-        const serve_search *search = only ? only : &result->searches[i];
-        served one = served_at(search, only ? i : 0);
+        const search *found = only ? only : &self->searches[i];
+        served one = served_at(found, only ? i : 0);
         const char *layout = deployment_text(&one.layout);
-        curves[i].name = only ? layout : lasting_text("%s: %s", search->on.label, layout);
-        trace_curve(result, search, &one, &curves[i]);
+        curves[i].name = only ? layout : lasting_text("%s: %s", found->on.label, layout);
+        trace_curve(self, found, &one, &curves[i]);
         bars[i] = bar_of(&one.serving, curves[i].name);
     }
     line_chart_draw(out, "Speed for each user: output tokens/s",
@@ -247,19 +244,17 @@ static void draw_charts(FILE *out, const serve_result *result, const serve_searc
 
 void print_serve_page(FILE *out, const void *context)
 {
-    const serve_result *result = context;
-    print_page_notes(out, &result->ranking);
-    if (result->count > 1) {
+    const ranking *self = context;
+    print_model_notes(out, self);
+    if (self->count > 1) {
         html_element(out, "h2", "Side by side, each with its best layout");
-        draw_charts(out, result, NULL);
+        draw_charts(out, self, NULL);
     }
-    for (const serve_search *at = result->searches; at < result->searches + result->count; at++) {
+    for (const search *at = self->searches; at < self->searches + self->count; at++) {
         html_element(out, "h2", "Layouts on %s", at->on.label);
-        draw_charts(out, result, at);
+        draw_charts(out, self, at);
         page_paragraphs(out, print_best_in_words, at);
-        html_element(out, "h3", "Each replica of the first layout");
-        if (*json_text_at(at->best_row, "prefill_command"))
-            page_command(out, json_text_at(at->best_row, "prefill_command"));
-        page_command(out, json_text_at(at->best_row, "command"));
+        print_corrections(out, self, at);
+        print_commands(out, at);
     }
 }

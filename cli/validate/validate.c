@@ -21,14 +21,14 @@ static const table_column summary_columns[] = {
     [NAME_COLUMN] = {"name", "", STYLE_TEXT},
     {"runs", "runs", STYLE_NUMBER},
     {"timings", "timings", STYLE_NUMBER},
-    {"mean_error_fraction", "error", STYLE_PERCENT},
-    [FIRST_BAND_COLUMN] = {"small_error_fraction", "small", STYLE_PERCENT},
-    {"middle_error_fraction", "middle", STYLE_PERCENT},
-    {"large_error_fraction", "large", STYLE_PERCENT},
+    {"mean_error_fraction", "mean\nerror", STYLE_PERCENT},
+    [FIRST_BAND_COLUMN] = {"small_error_fraction", "small\nsizes", STYLE_PERCENT},
+    {"middle_error_fraction", "middle\nsizes", STYLE_PERCENT},
+    {"large_error_fraction", "large\nsizes", STYLE_PERCENT},
     {"bias_fraction", "bias", STYLE_SIGNED_PERCENT},
-    {"worst_error_fraction", "worst", STYLE_PERCENT},
-    {"coverage_fraction", "covered", STYLE_PERCENT},
-    {"median_high_over_low", "high/low", STYLE_TWO_DECIMALS},
+    {"worst_error_fraction", "worst\nerror", STYLE_PERCENT},
+    {"coverage_fraction", "in 80%\ninterval", STYLE_PERCENT},
+    {"median_high_over_low", "interval\nhigh/low", STYLE_TWO_DECIMALS},
 };
 
 /* What a mean error must meet for the command to succeed. */
@@ -194,10 +194,10 @@ static void print_as_csv(const validation *self)
 }
 
 /* `out` is the terminal or a page. */
-static void print_table(FILE *out, const table_column *columns, size_t count, const json_t *rows)
+static void print_table(FILE *out, const table_column *columns, size_t count, json_t *rows)
 {
     if (out != stdout) {
-        page_table(out, NULL, columns, count, rows);
+        page_section(out, NULL, columns, count, json_incref(rows));
     } else if (rows) {
         table_print(out, FORMAT_TABLE, columns, count, rows);
         putchar('\n');
@@ -285,14 +285,15 @@ int validate_command(int argc, char **argv)
     const option_spec options[] = {
         {"system", "NAME", "predict every row on this system", .value = &self.predictor.system},
         SET_OPTION(&flags.settings),
-        {"by", "GROUPING", "run, system, op, band, evidence, kernel; repeatable (the first four)",
+        {"by", "GROUPING",
+         "run, system, op, band (of sizes), evidence or kernel; repeatable (the first four)",
          .values = &groupings},
-        FORMAT_OPTION(&flags.format_word),
+        FORMAT_OPTION(&flags.format),
         REPORT_OPTION(&flags.report),
         {"max-error", "PERCENT", "exit with 1 if the mean error is above this, such as 9%",
          .value = &limits[0].text},
         {"max-large-error", "PERCENT", "likewise for sizes from 64 MiB", .value = &limits[1].text},
-        {"max-many-nodes-error", "PERCENT", "likewise for rows with 4 or more in `nodes`",
+        {"max-many-nodes-error", "PERCENT", "likewise for timings on four nodes or more",
          .value = &limits[2].text},
         {"require-all", "", "exit with 1 if any row was not predicted", .flag = &requires_all},
     };
@@ -307,7 +308,8 @@ int validate_command(int argc, char **argv)
     options_parse(&line, argc, argv);
     if (line.operand_count == 0)
         die("validate needs a CSV file of timings, or - for standard input");
-    request_read_output_flags(&flags);
+    model_error error;
+    die_unless(page_check_path(flags.report, &error), &error);
     for (size_t i = 0; i < COUNT_OF(limits); i++)
         if (limits[i].text)
             parse_limit(&limits[i]);

@@ -104,7 +104,7 @@ END_TEST
 static const char *const pages[][2] = {
     {PLAN, "llama, 70.6 billion parameters, on 64 GPUs"},
     {PLAN "--tp 8 --pp 4 --cp 1", "layouts tie for first"},
-    {PLAN, "in four cases of five (extrapolated"},
+    {PLAN, "(80% interval), extrapolated"},
     {PLAN, "--tensor-model-parallel-size"},
     {PLAN, "What an upgrade would give"},
     {PLAN "--explain --tp 8", "gather activations"},

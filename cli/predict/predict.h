@@ -1,10 +1,8 @@
 /* What `predict` prints. */
-#ifndef FLITWISE_CLI_PREDICT_OUTPUT_H
-#define FLITWISE_CLI_PREDICT_OUTPUT_H
+#ifndef FLITWISE_CLI_PREDICT_H
+#define FLITWISE_CLI_PREDICT_H
 
 #include "answer.h"
-
-void print_answers(const answer_set *set);
 
 /* These print what --explain adds to an answer, and add it to the answer's row of JSON. */
 void print_explanation(const answer *result);
