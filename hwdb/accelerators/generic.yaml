@@ -1,6 +1,6 @@
 format: 1
 title: What training software attains on any accelerator
-note: It describes no chip. The other accelerators extend it, and so can yours.
+# It describes no chip. The other accelerators extend it, and so can yours. A note would be inherited.
 training:
   standing: tuned
   source: the training runs listed in docs/accuracy.md

@@ -1,6 +1,6 @@
 format: 1
 title: vLLM
-note: The other engines extend this one, and share each constant that they do not set.
+note: The other engines extend vLLM, and share each of its constants that they do not set.
 standing: published
 source: vllm-project/vllm:vllm/engine/arg_utils.py and vllm/config/
 splits_experts: off

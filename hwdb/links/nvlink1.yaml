@@ -2,7 +2,7 @@ format: 1
 title: NVLink 1 (P100)
 standing: published
 source: chenzomi12/AISystem:02Hardware/04NVIDIA/05DeepNvlink.md
-note: The flit layout is documented for this generation only; the later ones are assumed to keep it.
+note: The flit layout is documented only for NVLink 1; later generations are assumed to keep it.
 role: peer
 lanes: 8
 signalling: {value: 20 Gb/s, standing: assumed, source: "unverified; the data rate is published"}
