@@ -18,7 +18,4 @@ bool error_prefix(model_error *error, const char *format, ...) PRINTF_LIKE(2);
 
 #define FAIL_NO_MEMORY(error) FAIL(error, MODEL_ERROR_MEMORY, "out of memory")
 
-/* For a mistake in a user's file or override. */
-#define REJECT(error, ...) FAIL(error, MODEL_ERROR_DESCRIPTION, __VA_ARGS__)
-
 #endif

@@ -1,9 +1,8 @@
 /* The public functions that describe: the parameters, tiers and links of systems and their parts,
  * a status, and the version. */
-#include "database/field_value.h"
+#include "database/entry_file.h"
 #include "database/loader.h"
 #include "database/names.h"
-#include "error.h"
 #include "models/fabric/link.h"
 #include "sized.h"
 #include "system.h"
@@ -15,29 +14,25 @@
  * after it, and its rate is derived if any of the three factors was set after it. */
 static bool is_derived(const draft *state, field_id id)
 {
-    if (id.section < SECTION_TIERS || section_member(id.section) == TIER_ITSELF)
-        return false;
-    const provenance *provenances = state->provenances[id.section];
-    int signalling = find_field(id.section, "signalling");
-    int rate = find_field(id.section, "rate");
-    if (id.field == signalling)
-        return provenances[rate].order > provenances[signalling].order;
-    int order = provenances[rate].order;
-    return id.field == rate && (provenances[signalling].order > order ||
-                                provenances[find_field(id.section, "lanes")].order > order ||
-                                provenances[find_field(id.section, "encoding")].order > order);
+    static const char *const factors[] = {"signalling", "lanes", "encoding", NULL};
+    if (strcmp(field_spec(id)->key, "signalling") == 0)
+        return draft_provenance(state, id.section, "rate")->order > provenance_of(state, id)->order;
+    for (const char *const *key = factors; field_spec(id)->type == FIELD_LINK_RATE && *key; key++)
+        if (draft_provenance(state, id.section, *key)->order > provenance_of(state, id)->order)
+            return true;
+    return false;
 }
 
 static model_parameter describe_parameter(const draft *state, field_id id)
 {
     const field *spec = field_spec(id);
-    const void *section = draft_section(state, id.section);
-    const provenance *set = &state->provenances[id.section][id.field];
+    const provenance *set = provenance_of(state, id);
+    double value = spec->words ? NAN : draft_value(state, id);
     model_parameter parameter = {
         .size = sizeof parameter,
         .help = spec->help,
-        .text = field_word(spec, section),
-        .value = field_number(spec, section),
+        .text = "",
+        .value = value,
         .unit = field_unit(spec),
         .minimum = spec->minimum,
         .maximum = spec->maximum,
@@ -45,23 +40,25 @@ static model_parameter describe_parameter(const draft *state, field_id id)
         .source = "",
         .origin = "default",
         .origin_key = spec->key,
-        .prior = field_number(spec, section),
+        .prior = value,
         .prior_origin = "",
     };
     field_full_name(state, id, parameter.name);
     if (is_derived(state, id)) {
         parameter.standing = MODEL_STANDING_DERIVED;
         parameter.source = "rate = lanes x signalling x encoding";
-    } else if (set->origin) {
-        parameter.text = *parameter.text ? parameter.text : text_of(&state->texts, set->text);
-        parameter.standing = set->standing;
-        parameter.source = text_of(&state->texts, set->source);
-        parameter.origin = text_of(&state->texts, set->origin);
-        parameter.origin_key = text_of(&state->texts, set->origin_key);
-        parameter.prior = isnan(parameter.value) ? NAN : set->prior;
-        parameter.prior_origin =
-            set->replaced_default ? "default" : text_of(&state->texts, set->prior_origin);
+    } else if (set->by) {
+        parameter.text = set->by->text ? set->by->text : "";
+        parameter.standing = set->by->standing;
+        parameter.source = set->by->source;
+        parameter.origin = set->file->label;
+        parameter.origin_key = set->by->key;
+        parameter.prior = isnan(value) ? NAN : set->prior;
+        if (!set->by->prior)
+            parameter.prior_origin = set->replaced ? set->replaced->label : "default";
     }
+    if (spec->type == FIELD_WORD && spec->words)
+        parameter.text = spec->words[(int)draft_value(state, id)];
     return parameter;
 }
 
@@ -86,9 +83,9 @@ model_status model_system_find_parameter(const model_system *system, const char 
     if (!system || !name || !sized_is_valid(parameter))
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a system, a name and an output are needed");
     field_id id;
-    if (!find_field_by_name(&system->state, name, &id) || !draft_has_field(&system->state, id) ||
-        field_spec(id)->type == FIELD_FORMAT) {
-        explain_unknown_name(&system->state, name, "", error);
+    if (!find_field_by_name(&system->state, SECTION_SYSTEM, name, &id) ||
+        !draft_has_field(&system->state, id) || field_spec(id)->type == FIELD_FORMAT) {
+        error_unknown_name(&system->state, "", name, error);
         return MODEL_ERROR_NOT_FOUND;
     }
     if (field_spec(id)->type == FIELD_EXTENDS)
@@ -170,23 +167,6 @@ double model_link_efficiency(const model_link *link, double message_bytes)
     return link_message_efficiency(&full, message_bytes);
 }
 
-/* Any entry but a system is loaded into an otherwise empty system. That `holder` is
- * never built, so it cannot predict: only read its draft, and close it even after an error. */
-static model_status open_part(model_part part, const char *name_or_path, model_system **holder,
-                              model_error *error)
-{
-    if (part == MODEL_PART_SYSTEM)
-        return model_system_open(name_or_path, holder, error);
-    model_system *blank = *holder = blank_system();
-    if (!blank)
-        return FAIL_NO_MEMORY(error);
-    int section = part_section(part);
-    draft_add_tier(&blank->state, "tier");
-    model_status status = load_entry(&blank->state, section, name_or_path, NULL, error);
-    draft_list_parameters(&blank->state, section, &blank->parameters);
-    return blank->state.texts.out_of_memory ? FAIL_NO_MEMORY(error) : status;
-}
-
 model_status model_part_visit(model_part part, const char *name_or_path,
                               model_parameter_visitor *visit, void *context, model_error *error)
 {
@@ -211,11 +191,12 @@ model_status model_link_find(const char *name_or_path, model_link *link, model_e
     if (!name_or_path || !sized_is_valid(link))
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a link's name and an output are needed");
     model_system *holder = NULL;
+    int section = part_section(MODEL_PART_LINK);
     model_status status = open_part(MODEL_PART_LINK, name_or_path, &holder, error);
+    if (status == MODEL_OK && !check_link(&holder->state, section, error))
+        status = MODEL_ERROR_DESCRIPTION;
     if (status == MODEL_OK)
-        status = check_link(&holder->state, part_section(MODEL_PART_LINK), error);
-    if (status == MODEL_OK)
-        describe_link(&holder->state, part_section(MODEL_PART_LINK), link);
+        describe_link(&holder->state, section, link);
     model_system_close(holder);
     return status;
 }

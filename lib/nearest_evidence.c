@@ -1,90 +1,71 @@
 #include "nearest_evidence.h"
 
+#include "error.h"
 #include "models/collective/evidence.h"
 
 #include <math.h>
 #include <stdio.h>
 
-typedef struct phrase {
-    char text[64];
-} phrase;
-
-/* "1 node", "2 to 8 ranks" */
-static phrase counts_phrase(range counts, const char *noun)
+/* " 1 node", " 2 to 8 ranks" */
+static void append_counts(model_error *line, range counts, const char *noun)
 {
-    phrase result;
     if (counts.least < counts.most)
-        (void)snprintf(result.text, sizeof result.text, "%.0f to %.0f %ss", counts.least,
-                       counts.most, noun);
-    else
-        (void)snprintf(result.text, sizeof result.text, "%.0f %s%s", counts.most, noun,
-                       counts.most > 1 ? "s" : "");
-    return result;
-}
-
-/* A summary records only the most ranks. */
-static phrase ranks_phrase(const timed_range *timed)
-{
-    if (!timed->is_summary)
-        return counts_phrase(timed->ranks, "rank");
-    phrase result;
-    (void)snprintf(result.text, sizeof result.text, "up to %.0f ranks", timed->ranks.most);
-    return result;
+        error_append(line, " %.0f to", counts.least);
+    error_append(line, " %.0f %s%s", counts.most, noun, counts.most > 1 ? "s" : "");
 }
 
 /* A whole number of the largest unit that loses little, so that no locale's decimal mark shows. */
-static phrase size_phrase(double bytes)
+static void append_size(model_error *line, const char *before, double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
     int unit = 0;
     for (; unit < 5 && (bytes >= 10240 || fmod(bytes, 1024) == 0); unit++)
         bytes /= 1024;
-    phrase result;
-    (void)snprintf(result.text, sizeof result.text, "%.0f %s", bytes, units[unit]);
-    return result;
+    error_append(line, "%s %.0f %s", before, bytes, units[unit]);
 }
 
-static phrase sizes_phrase(const timed_range *timed)
+static void describe_range(model_error *line, const timed_range *timed, const collective *call,
+                           bool is_measured)
 {
-    phrase result = {""};
-    range bytes = timed->bytes;
-    if (bytes.least == bytes.most)
-        (void)snprintf(result.text, sizeof result.text, ", at %.20s", size_phrase(bytes.most).text);
-    else if (!timed->is_summary)
-        (void)snprintf(result.text, sizeof result.text, ", from %.20s to %.20s",
-                       size_phrase(bytes.least).text, size_phrase(bytes.most).text);
-    return result;
-}
-
-/* How the timings differ from the call, where their ranges do not show it. */
-static const char *difference(const timed_range *timed, const collective *call)
-{
-    if (timings_of(call)->basis != MODEL_EVIDENCE_MEASURED)
-        return ", on other hardware or software";
-    if (!has_settings_of(timed, call))
-        return ", with other settings";
-    bool lacks_network = timed->scopes == SCOPE_DOMAIN && call->group.has_network;
-    return lacks_network ? ", within one scale-up domain" : "";
+    error_set(line, "%s%s", is_measured ? "" : "the nearest timings are of ",
+              operations[timed->op].word);
+    if (call->schemes)
+        error_append(line, " by %s", kernels[call->query->kernel].word);
+    error_append(line, is_measured ? " was timed on" : " on");
+    if (timed->is_summary) /* which records only the most ranks, and no sizes */
+        error_append(line, " up to %.0f ranks", timed->ranks.most);
+    else
+        append_counts(line, timed->ranks, "rank");
+    error_append(line, " in");
+    append_counts(line, timed->nodes, "node");
+    if (timed->bytes.least == timed->bytes.most) {
+        append_size(line, ", at", timed->bytes.most);
+    } else if (!timed->is_summary) {
+        append_size(line, ", from", timed->bytes.least);
+        append_size(line, " to", timed->bytes.most);
+    }
+    if (call->system->bases[running_kernel(call)] != MODEL_EVIDENCE_MEASURED)
+        error_append(line, ", on other hardware or software");
+    else if (!has_settings_of(timed, call))
+        error_append(line, ", with other settings");
+    else if (timed->scopes == SCOPE_DOMAIN && call->group.has_network)
+        error_append(line, ", within one scale-up domain");
 }
 
 size_t describe_nearest_evidence(const collective *call, model_evidence evidence, char *text,
                                  size_t capacity_bytes)
 {
     const timed_range *timed = nearest_of_all(call).timed;
+    bool has_timings = evidence != MODEL_EVIDENCE_SPECIFICATION;
+    model_error line;
     if (!call->group.level_count)
-        return (size_t)snprintf(text, capacity_bytes, "one rank sends nothing, so it is not timed");
-    if (call->schemes && evidence != MODEL_EVIDENCE_SPECIFICATION && !timed)
-        return (size_t)snprintf(text, capacity_bytes, "the %s kernel was timed on related hardware",
-                                kernels[call->query->kernel].word);
-    if (!timed || evidence == MODEL_EVIDENCE_SPECIFICATION)
-        return (size_t)snprintf(text, capacity_bytes, "%s",
-                                model_word_help(MODEL_WORDS_EVIDENCE, (int)evidence));
-    bool is_measured = evidence == MODEL_EVIDENCE_MEASURED;
-    return (size_t)snprintf(text, capacity_bytes, "%s%s%s%s%s on %s in %s%s%s",
-                            is_measured ? "" : "the nearest timings are of ",
-                            operations[timed->op].word, call->schemes ? " by " : "",
-                            call->schemes ? kernels[call->query->kernel].word : "",
-                            is_measured ? " was timed" : "", ranks_phrase(timed).text,
-                            counts_phrase(timed->nodes, "node").text, sizes_phrase(timed).text,
-                            difference(timed, call));
+        error_set(&line, "one rank sends nothing, so it is not timed");
+    else if (has_timings && timed)
+        describe_range(&line, timed, call, evidence == MODEL_EVIDENCE_MEASURED);
+    else if (has_timings && call->schemes)
+        error_set(&line, "the %s kernel was timed on related hardware",
+                  kernels[call->query->kernel].word);
+    else
+        error_set(&line, "%s", model_word_help(MODEL_WORDS_EVIDENCE, (int)evidence));
+    return (size_t)snprintf(text, capacity_bytes, "%s", line.message);
 }

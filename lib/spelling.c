@@ -13,22 +13,14 @@ enum {
 
 const char *skip_blanks(const char *text)
 {
-    static const char *const blanks[] = {" ", "\t", "\r", "\n", "\u00a0", "\u202f", "\u2009"};
-    for (size_t i = 0; i < COUNT_OF(blanks);) {
-        bool found = *text == *blanks[i] && strncmp(text, blanks[i], strlen(blanks[i])) == 0;
-        text += found ? strlen(blanks[i]) : 0;
-        i = found ? 0 : i + 1;
+    for (;; text++) {
+        if (strncmp(text, "\u202f", 3) == 0 || strncmp(text, "\u2009", 3) == 0)
+            text += 2;
+        else if (strncmp(text, "\u00a0", 2) == 0)
+            text += 1;
+        else if (*text != ' ' && *text != '\t' && *text != '\r' && *text != '\n')
+            return text;
     }
-    return text;
-}
-
-char *trimmed_copy(const char *text)
-{
-    const char *start = skip_blanks(text);
-    const char *end = start;
-    for (const char *next = start; *next; next = skip_blanks(end))
-        end = next + 1;
-    return strndup(start, (size_t)(end - start));
 }
 
 bool next_list_word(const char **text, char *word)
@@ -41,23 +33,29 @@ bool next_list_word(const char **text, char *word)
     return length > 0;
 }
 
-static const char *skip_separators(const char *text)
+/* If `text` starts with the letters of `word`, returns what follows them; otherwise NULL. */
+static inline const char *after_letters(const char *text, const char *word)
 {
-    while (*text == ' ' || *text == '-' || *text == '_' || (*text >= '\t' && *text <= '\r'))
-        text++;
-    return text;
+    for (; *(word = skip_separators(word)); text++, word++) {
+        text = skip_separators(text);
+        if (ascii_lower(*text) != ascii_lower(*word))
+            return NULL;
+    }
+    return skip_separators(text);
 }
 
 bool same_word(const char *first, const char *second)
 {
-    for (;; first++, second++) {
-        first = skip_separators(first);
-        second = skip_separators(second);
-        if (ascii_lower(*first) != ascii_lower(*second))
-            return false;
-        if (!*first)
-            return true;
-    }
+    const char *rest = after_letters(first, second);
+    return rest && !*rest;
+}
+
+const char *after_word(const char *name, const char *word)
+{
+    if (!name || !word)
+        return name;
+    const char *rest = after_letters(name, word);
+    return rest && (*rest == '.' || !*rest) ? rest + (*rest == '.') : NULL;
 }
 
 static int fold_letters(const char *text, char *letters)

@@ -9,11 +9,16 @@ static inline char ascii_lower(char letter)
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
 
+/* Skips the spaces, hyphens and underscores that make no difference to a word. */
+static inline const char *skip_separators(const char *text)
+{
+    while (*text == ' ' || *text == '-' || *text == '_' || (*text >= '\t' && *text <= '\r'))
+        text++;
+    return text;
+}
+
 /* Blanks include the no-break spaces that come with text pasted from a data sheet. */
 const char *skip_blanks(const char *text);
-
-/* Without the blanks at either end. The caller frees it; NULL if memory is short. */
-char *trimmed_copy(const char *text);
 
 enum {
     LIST_WORD_CAPACITY = 64
@@ -24,6 +29,10 @@ bool next_list_word(const char **text, char *word);
 
 /* Whether two words are equal when you ignore case, spaces, hyphens and underscores. */
 bool same_word(const char *first, const char *second);
+
+/* If a dotted name starts with that word, returns what follows its dot, which may be ""; otherwise
+ * NULL. So that calls can nest, a NULL name stays NULL, and a NULL word leaves the name whole. */
+const char *after_word(const char *name, const char *word);
 
 /* For "did you mean": keeps the nearest to `text`, by edit distance, of the words offered to it. */
 typedef struct suggestion {

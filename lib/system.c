@@ -1,8 +1,6 @@
 /* Opening, deriving and closing systems. */
 #include "system.h"
 
-#include "database/correction_text.h"
-#include "database/evidence_text.h"
 #include "database/loader.h"
 #include "error.h"
 #include "group_cache.h"
@@ -10,85 +8,72 @@
 #include <stdlib.h>
 #include <string.h>
 
-static model_status read_evidence(model_system *fresh, const model_system *base, model_error *error)
-{
-    int base_count = base ? base->state.setting_count : 0;
-    model_status status = MODEL_OK;
-    for (int kernel = 0; status == MODEL_OK && kernel < KERNEL_COUNT; kernel++) {
-        const timed_table *inherited = base ? base->timed[kernel] : NULL;
-        timed_table **table = &fresh->timed[kernel];
-        status = kernel ? kernel_evidence_read(&fresh->state, kernel, inherited, base_count, table,
-                                               error)
-                        : evidence_read(&fresh->state, inherited, base_count, table, error);
-        fresh->model.timed[kernel] = *table;
-    }
-    return status;
-}
-
-model_status build_or_free(model_system *fresh, model_status status, const model_system *base,
-                           model_system **system, model_error *error)
-{
-    draft *state = &fresh->state;
-    if (status == MODEL_OK && state->texts.out_of_memory)
-        status = FAIL_NO_MEMORY(error);
-    if (status == MODEL_OK) {
-        draft_sort_tiers(state);
-        draft_default_roles(state);
-        status = check_system(state, error);
-    }
-    fresh->correction = NULL;
-    memset((void *)fresh->timed, 0, sizeof fresh->timed);
-    if (status == MODEL_OK)
-        status = read_evidence(fresh, base, error);
-    if (status == MODEL_OK)
-        status = correction_read(state, base ? base->correction : NULL,
-                                 base ? base->state.setting_count : 0, &fresh->correction, error);
-    fresh->cache = group_cache_create();
-    if (status == MODEL_OK && !fresh->cache)
-        status = FAIL_NO_MEMORY(error);
-    if (status != MODEL_OK) {
-        model_system_close(fresh);
-        return status;
-    }
-    for (int kernel = 0; kernel < KERNEL_COUNT; kernel++)
-        fresh->model.bases[kernel] = fresh->timed[kernel]->basis;
-    fresh->model.correction = fresh->correction;
-    cost_model_build(&fresh->model, &state->description, base ? &base->model : NULL);
-    draft_list_parameters(state, SECTION_SYSTEM, &fresh->parameters);
-    evidence_unlist_replaced(state, &fresh->parameters);
-    *system = fresh;
-    return MODEL_OK;
-}
-
-model_system *blank_system(void)
-{
-    model_system *fresh = calloc(1, sizeof *fresh);
-    if (fresh)
-        draft_init(&fresh->state);
-    return fresh;
-}
-
-model_system *unbuilt_copy(const model_system *base)
+model_system *system_start(const model_system *base)
 {
     model_system *fresh = malloc(sizeof *fresh);
     if (!fresh)
         return NULL;
-    fresh->state = base->state;
-    if (text_pool_copy(&fresh->state.texts, &base->state.texts))
-        return fresh;
-    free(fresh);
-    return NULL;
+    fresh->cache = NULL;
+    if (base) {
+        fresh->state = base->state;
+        fresh->state.memory = arena_share(&base->state.memory);
+        fresh->state.base_order = base->state.last_order;
+    } else {
+        memset(&fresh->state, 0, sizeof fresh->state);
+        draft_reset_sections(&fresh->state, SECTION_SYSTEM, SECTION_TIERS);
+    }
+    return fresh;
+}
+
+/* Hands `fresh` to the caller if all went well, and otherwise frees it and finds the status. */
+static model_status hand_over(model_system *fresh, bool ok, model_system **system,
+                              model_error *error)
+{
+    model_status status = MODEL_OK;
+    if (!fresh || fresh->state.memory.out_of_memory)
+        status = FAIL_NO_MEMORY(error);
+    else if (!ok)
+        status = fresh->state.lacks_file ? MODEL_ERROR_NOT_FOUND : MODEL_ERROR_DESCRIPTION;
+    if (status == MODEL_OK)
+        *system = fresh;
+    else
+        model_system_close(fresh);
+    return status;
+}
+
+bool system_build(model_system *fresh, const model_system *base, model_error *error)
+{
+    draft *state = &fresh->state;
+    const cost_model *base_model = base ? &base->model : NULL;
+    draft_finish_tiers(state);
+    if (!check_system(state, error) || !read_line_tables(state, base_model, &fresh->model, error))
+        return false;
+    cost_model_build(&fresh->model, &state->description, base_model);
+    draft_list_parameters(state, SECTION_SYSTEM, draft_section_count(state), &fresh->parameters);
+    fresh->cache = group_cache_create();
+    return fresh->cache || arena_exhausted(&state->memory, error);
+}
+
+model_status open_part(model_part part, const char *name_or_path, model_system **system,
+                       model_error *error)
+{
+    model_system *fresh = system_start(NULL);
+    int section = part_section(part);
+    if (fresh && part == MODEL_PART_LINK)
+        draft_add_tier(&fresh->state, "tier");
+    bool ok = fresh && load_entry(&fresh->state, section, name_or_path, NULL, error);
+    if (ok && part == MODEL_PART_SYSTEM)
+        ok = system_build(fresh, NULL, error);
+    else if (ok)
+        draft_list_parameters(&fresh->state, section, part_end(section), &fresh->parameters);
+    return hand_over(fresh, ok, system, error);
 }
 
 model_status model_system_open(const char *name_or_path, model_system **system, model_error *error)
 {
     if (!name_or_path || !system)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a system's name and an output are needed");
-    model_system *fresh = blank_system();
-    if (!fresh)
-        return FAIL_NO_MEMORY(error);
-    model_status status = load_entry(&fresh->state, SECTION_SYSTEM, name_or_path, NULL, error);
-    return build_or_free(fresh, status, NULL, system, error);
+    return open_part(MODEL_PART_SYSTEM, name_or_path, system, error);
 }
 
 model_status model_system_open_text(const char *yaml, size_t length_bytes, model_system **system,
@@ -96,13 +81,10 @@ model_status model_system_open_text(const char *yaml, size_t length_bytes, model
 {
     if (!yaml || !system)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a text and an output are needed");
-    model_system *fresh = blank_system();
-    if (!fresh)
-        return FAIL_NO_MEMORY(error);
-    entry_file file = {
-        .label = "text", .yaml = (const unsigned char *)yaml, .length_bytes = length_bytes};
-    model_status status = load_file(&fresh->state, SECTION_SYSTEM, &file, error);
-    return build_or_free(fresh, status, NULL, system, error);
+    model_system *fresh = system_start(NULL);
+    bool ok = fresh && load_system_text(&fresh->state, yaml, length_bytes, error) &&
+              system_build(fresh, NULL, error);
+    return hand_over(fresh, ok, system, error);
 }
 
 model_status model_system_derive(const model_system *base, const model_override *overrides,
@@ -111,11 +93,13 @@ model_status model_system_derive(const model_system *base, const model_override 
     if (!base || (!overrides && count) || !derived)
         return FAIL(error, MODEL_ERROR_ARGUMENT,
                     "a system, its overrides and an output are needed");
-    model_system *fresh = unbuilt_copy(base);
-    if (!fresh)
-        return FAIL_NO_MEMORY(error);
-    return build_or_free(fresh, load_overrides(&fresh->state, overrides, count, error), base,
-                         derived, error);
+    for (size_t i = 0; i < count; i++)
+        if (!overrides[i].name)
+            return FAIL(error, MODEL_ERROR_ARGUMENT, "override %zu has no name", i);
+    model_system *fresh = system_start(base);
+    bool ok = fresh && load_overrides(&fresh->state, overrides, count, error) &&
+              system_build(fresh, base, error);
+    return hand_over(fresh, ok, derived, error);
 }
 
 void model_system_close(model_system *system)
@@ -123,9 +107,6 @@ void model_system_close(model_system *system)
     if (!system)
         return;
     free(system->cache);
-    free(system->correction);
-    for (int kernel = 0; kernel < KERNEL_COUNT; kernel++)
-        free(system->timed[kernel]);
-    free(system->state.texts.bytes);
+    arena_free(&system->state.memory);
     free(system);
 }

@@ -7,23 +7,19 @@
 
 struct model_system {
     struct group_cache *cache;
-    correction *correction; /* NULL unless it is calibrated */
-    timed_table *timed[KERNEL_COUNT];
     cost_model model;      /* the tiers and costs that predictions read */
     draft state;           /* the values as they were loaded, and where each came from */
     field_list parameters; /* those that model_system_parameter() lists */
 };
 
-/* Allocates a system with nothing loaded, for model_system_close(). NULL if memory ran out. */
-model_system *blank_system(void);
+/* A system with the draft of `base`, or with a blank one if that is NULL. Change the draft, and
+ * then build it. Either way, model_system_close() frees it. NULL if memory ran out. */
+model_system *system_start(const model_system *base);
+bool system_build(model_system *fresh, const model_system *base, model_error *error);
 
-/* A copy of a system's draft, to change and then pass to build_or_free(). NULL if memory ran out.
- */
-model_system *unbuilt_copy(const model_system *base);
-
-/* Checks and builds a system after loading it gave `status`. Hands it to the caller through
- * `system`, or frees it on any error. `base` is the system that it was derived from, or NULL. */
-model_status build_or_free(model_system *fresh, model_status status, const model_system *base,
-                           model_system **system, model_error *error);
+/* Opens any kind of entry. All but a system are loaded into an otherwise blank one, which is never
+ * built, so that only its draft and its list of parameters can be read. */
+model_status open_part(model_part part, const char *name_or_path, model_system **system,
+                       model_error *error);
 
 #endif

@@ -1,8 +1,7 @@
 /* Warnings for the keys that a user sets to no effect. Which keys those are is found by trial: the
  * system is built again with another value, and its answers are compared. So no list of the keys
  * that each topology or algorithm reads has to be kept in step with the model. */
-#include "database/field_value.h"
-#include "database/migration.h"
+#include "database/loader.h"
 #include "database/names.h"
 #include "error.h"
 #include "same_answers.h"
@@ -37,38 +36,22 @@ static const struct {
     {"interval.", "no answer has the level of evidence, or the network, that it is for"},
 };
 
-static const provenance *provenance_of(const draft *state, field_id id)
-{
-    return &state->provenances[id.section][id.field];
-}
-
-static double value_of(const draft *state, field_id id)
-{
-    return field_raw(field_spec(id), draft_section(state, id.section));
-}
-
 static bool is_named(field_id id, const char *key)
 {
     return strcmp(field_spec(id)->key, key) == 0;
 }
 
 /* One line may set several fields: a list of algorithms, or a key of a link that two tiers use. */
-static bool is_same_setting(const draft *state, const provenance *one, const provenance *other)
+static void list_fields_set_with(const model_system *system, const provenance *set,
+                                 field_list *fields)
 {
-    const text_pool *texts = &state->texts;
-    return one->is_from_user == other->is_from_user && one->line == other->line &&
-           strcmp(text_of(texts, one->origin_key), text_of(texts, other->origin_key)) == 0 &&
-           strcmp(text_of(texts, one->origin), text_of(texts, other->origin)) == 0;
-}
-
-static void list_fields_set_with(const model_system *system, field_id id, field_list *fields)
-{
-    const draft *state = &system->state;
     fields->count = 0;
     for (size_t i = 0; i < system->parameters.count; i++) {
-        field_id other = system->parameters.ids[i];
-        if (is_same_setting(state, provenance_of(state, id), provenance_of(state, other)))
-            fields->ids[fields->count++] = other;
+        const provenance *other = provenance_of(&system->state, system->parameters.ids[i]);
+        if (other->by && !other->file->is_stock && other->by->line == set->by->line &&
+            strcmp(other->by->key, set->by->key) == 0 &&
+            strcmp(other->file->label, set->file->label) == 0)
+            fields->ids[fields->count++] = system->parameters.ids[i];
     }
 }
 
@@ -79,21 +62,20 @@ static void list_fields_set_with(const model_system *system, field_id id, field_
  * A line that the user adds to a calibration takes on the source of the whole file. */
 static bool is_only_a_record(const draft *state, field_id id)
 {
-    const provenance *set = provenance_of(state, id);
-    const char *source = text_of(&state->texts, set->source);
+    const key_setting *set = provenance_of(state, id)->by;
     if (set->standing == MODEL_STANDING_FITTED || set->standing == MODEL_STANDING_TUNED)
-        return strcmp(source, CALIBRATION_SOURCE) != 0 ||
+        return strcmp(set->source, CALIBRATION_SOURCE) != 0 ||
                strstr(field_spec(id)->key, "correction") != NULL;
     bool is_wiring = id.section >= SECTION_TIERS && section_member(id.section) == TIER_ITSELF;
     bool is_reach = is_named(id, "interval.reach");
     return (set->standing == MODEL_STANDING_DERIVED && id.section == SECTION_SYSTEM) ||
-           ((is_wiring || is_reach || set->standing != MODEL_STANDING_GIVEN) && *source);
+           ((is_wiring || is_reach || set->standing != MODEL_STANDING_GIVEN) && *set->source);
 }
 
 static bool restates_old_values(const draft *state, const field_list *fields)
 {
     for (const field_id *id = fields->ids; id < fields->ids + fields->count; id++)
-        if (value_of(state, *id) != provenance_of(state, *id)->prior)
+        if (draft_value(state, *id) != provenance_of(state, *id)->prior)
             return false;
     return true;
 }
@@ -102,17 +84,14 @@ static bool restates_old_values(const draft *state, const field_list *fields)
  * is no valid system. */
 static model_system *with_value(const model_system *system, const field_list *fields, double value)
 {
-    model_system *copy = unbuilt_copy(system);
-    if (!copy)
-        return NULL;
-    for (const field_id *id = fields->ids; id < fields->ids + fields->count; id++) {
-        const provenance *set = provenance_of(&system->state, *id);
-        field_set_raw(field_spec(*id), draft_section(&copy->state, id->section),
-                      isnan(value) ? set->prior : value);
-    }
-    model_system *built = NULL;
-    build_or_free(copy, MODEL_OK, system, &built, NULL);
-    return built;
+    model_system *copy = system_start(system);
+    for (const field_id *id = fields->ids; copy && id < fields->ids + fields->count; id++)
+        field_store(field_spec(*id), draft_section(&copy->state, id->section),
+                    isnan(value) ? provenance_of(&system->state, *id)->prior : value);
+    if (copy && system_build(copy, system, NULL))
+        return copy;
+    model_system_close(copy);
+    return NULL;
 }
 
 /* A kernel's or an algorithm's costs are its own, but whether SHARP is switched on matters to NVLS
@@ -140,7 +119,7 @@ static bool setting_counts(const model_system *system, const field_list *fields)
     bool is_same = without && same_answers(&pair);
     if (is_same && field_spec(id)->type == FIELD_COUNT)
         is_same = same_answers_near(&pair, (int)provenance_of(state, id)->prior) &&
-                  same_answers_near(&pair, (int)value_of(state, id));
+                  same_answers_near(&pair, (int)draft_value(state, id));
     /* The interval widens just past the most that was timed, which is usually a power of two. */
     for (int limit = 2; is_same && is_named(id, "interval.reach") && limit <= 4096; limit *= 2)
         is_same = same_answers_near(&pair, limit);
@@ -193,7 +172,7 @@ static bool is_unused(const model_system *system, const field_list *fields)
         return description->evidence.basis != MODEL_EVIDENCE_MEASURED; /* it says what was timed */
     if (is_named(id, "correction"))
         return !*draft_text(state, SECTION_LIBRARY, "correction.curves");
-    bool is_override = provenance_of(state, id)->line == 0;
+    bool is_override = provenance_of(state, id)->by->line == 0;
     return !field_spec(id)->is_label && !setting_counts(system, fields) &&
            (is_override || !other_value_counts(system, fields));
 }
@@ -213,10 +192,10 @@ static void append_reason(const draft *state, field_id id, model_error *warning)
                               "something else is the limit");
         return;
     }
-    const char *word = library_section_words[id.section - SECTION_PROTOCOLS];
+    const char *word = section_word(id.section);
     if (is_named(id, "use"))
         error_append(warning, "%s runs for the same groups either way, or for none", word);
-    else if (value_of(state, field_id_of(id.section, "use")) == USE_OFF)
+    else if (draft_value(state, field_id_of(id.section, "use")) == USE_OFF)
         error_append(warning, "%s is switched off", word);
     else
         error_append(warning, "%s does not use it on these tiers (%s)", word, field_spec(id)->help);
@@ -229,16 +208,15 @@ bool model_system_parameter_warning(const model_system *system, size_t index, mo
     const draft *state = &system->state;
     field_id id = system->parameters.ids[index];
     const provenance *set = provenance_of(state, id);
-    if (!set->is_from_user || is_only_a_record(state, id))
+    if (!set->by || set->file->is_stock || is_only_a_record(state, id))
         return false;
     field_list fields;
-    list_fields_set_with(system, id, &fields);
+    list_fields_set_with(system, set, &fields);
     if (memcmp(&id, fields.ids, sizeof id) != 0 || !is_unused(system, &fields))
         return false;
-    error_set(warning, "%s changes nothing on %s: ", text_of(&state->texts, set->origin_key),
-              model_system_name(system));
+    error_set(warning, "%s changes nothing on %s: ", set->by->key, model_system_name(system));
     append_reason(state, id, warning);
-    if (set->line)
-        error_prefix(warning, "%s:%d: ", text_of(&state->texts, set->origin), set->line);
+    if (set->by->line)
+        error_prefix(warning, "%s:%d: ", set->file->label, set->by->line);
     return true;
 }

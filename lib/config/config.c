@@ -19,46 +19,52 @@ bool is_among(const char *word, const char *words)
     return false;
 }
 
-const char *config_key(const config *file, const config_entry *entry)
+void config_add(config *file, const char *key, const char *text, config_kind kind, int line)
 {
-    const char *key = text_of(&file->texts, entry->key);
-    size_t length = strlen(file->scope);
-    return strncmp(key, file->scope, length) == 0 ? key + length : NULL;
+    size_t size_bytes = sizeof(config_entry) + strlen(key) + strlen(text) + 2;
+    config_entry *entry = arena_allocate(&file->memory, size_bytes, NULL);
+    if (!entry)
+        return;
+    *entry = (config_entry){.kind = kind, .line = line};
+    entry->text = memcpy(stpcpy(entry->key, key) + 1, text, strlen(text));
+    *(file->last ? &file->last->next : &file->first) = entry;
+    file->last = entry;
 }
 
-/* Marks the config as failed. Returns true for its first failure, the only one that is reported. */
-static bool starts_failing(config *file)
+const char *config_key(const config *file, const config_entry *entry)
 {
-    bool is_first = file->status == MODEL_OK;
-    if (is_first)
-        file->status = MODEL_ERROR_DESCRIPTION;
-    return is_first;
+    size_t length = strlen(file->scope);
+    return strncmp(entry->key, file->scope, length) == 0 ? entry->key + length : NULL;
+}
+
+model_error *config_note(config *file)
+{
+    model_transformer *noted = file->transformer;
+    return noted->note_count < MAX_NOTES ? &noted->notes[noted->note_count++] : NULL;
+}
+
+model_error *config_fail(config *file)
+{
+    model_error *error = file->has_failed ? NULL : file->error;
+    file->has_failed = true;
+    return error;
 }
 
 /* A key that is given twice, or under two synonyms, must have the same value both times. */
-static void check_agreement(config *file, const config_entry *first, const config_entry *second)
-{
-    const text_pool *texts = &file->texts;
-    if (strcmp(text_of(texts, first->text), text_of(texts, second->text)) != 0 &&
-        starts_failing(file))
-        error_set(file->error, "%s:%d: %s is %.40s, but %s on line %d is %.40s", file->label,
-                  second->line, text_of(texts, second->key), text_of(texts, second->text),
-                  text_of(texts, first->key), first->line, text_of(texts, first->text));
-}
-
 const config_entry *config_find(config *file, const char *keys)
 {
     const config_entry *found = NULL;
-    for (size_t i = 0; i < file->count; i++) {
-        config_entry *entry = &file->entries[i];
+    for (config_entry *entry = file->first; entry; entry = entry->next) {
         const char *key = config_key(file, entry);
         if (!key || !is_among(key, keys) || (found && !entry->line))
             continue;
         entry->was_read = true;
         if (!found || found->kind == CONFIG_NULL)
             found = entry;
-        else if (entry->kind != CONFIG_NULL)
-            check_agreement(file, found, entry);
+        else if (entry->kind != CONFIG_NULL && strcmp(found->text, entry->text) != 0)
+            error_set(config_fail(file), "%s:%d: %s is %.40s, but %s on line %d is %.40s",
+                      file->label, entry->line, entry->key, entry->text, found->key, found->line,
+                      found->text);
     }
     return found;
 }
@@ -72,35 +78,32 @@ const config_entry *config_value(config *file, const char *keys)
 void config_refuse(config *file, const char *keys, const char *format, ...)
 {
     const config_entry *entry = config_find(file, keys);
-    if (!starts_failing(file))
-        return;
     char cause[512];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
+    model_error *error = config_fail(file);
     if (entry && entry->line)
-        error_set(file->error, "%s:%d: %s %s", file->label, entry->line,
-                  text_of(&file->texts, entry->key), cause);
+        error_set(error, "%s:%d: %s %s", file->label, entry->line, entry->key, cause);
     else if (entry)
-        error_set(file->error, "%s: %s is missing, and its default %s", file->label,
-                  text_of(&file->texts, entry->key), cause);
+        error_set(error, "%s: %s is missing, and its default %s", file->label, entry->key, cause);
     else
-        error_set(file->error, "%s: %s%.*s %s", file->label, file->scope, (int)strcspn(keys, " "),
-                  keys, cause);
+        error_set(error, "%s: %s%.*s %s", file->label, file->scope, (int)strcspn(keys, " "), keys,
+                  cause);
 }
 
 void config_missing(config *file, const char *keys)
 {
-    if (file->status != MODEL_OK)
+    if (file->has_failed)
         return;
     char usual[64];
     (void)snprintf(usual, sizeof usual, "%.*s", (int)strcspn(keys, " "), keys);
     config_refuse(file, keys, config_find(file, keys) ? "is null" : "is missing");
-    for (size_t i = 0; i < file->count; i++) {
-        const char *key = config_key(file, &file->entries[i]);
-        if (key && !file->entries[i].was_read && same_word(key, usual))
-            error_append(file->error, "; line %d has \"%.60s\"", file->entries[i].line, key);
+    for (const config_entry *entry = file->first; entry; entry = entry->next) {
+        const char *key = config_key(file, entry);
+        if (key && !entry->was_read && same_word(key, usual))
+            error_append(file->error, "; line %d has \"%.60s\"", entry->line, key);
     }
 }
 
@@ -110,7 +113,7 @@ const char *config_text(config *file, const char *keys, const char *fallback)
     if (entry && entry->kind != CONFIG_SCALAR)
         config_refuse(file, keys, "must be one value, not %s",
                       entry->kind == CONFIG_LIST ? "a list" : "an object");
-    return entry && entry->kind == CONFIG_SCALAR ? text_of(&file->texts, entry->text) : fallback;
+    return entry && entry->kind == CONFIG_SCALAR ? entry->text : fallback;
 }
 
 double config_number(config *file, const char *keys, double fallback)

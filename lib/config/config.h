@@ -3,8 +3,9 @@
 #ifndef LIB_CONFIG_CONFIG_H
 #define LIB_CONFIG_CONFIG_H
 
-#include "database/text_pool.h"
+#include "arena.h"
 #include "error.h"
+#include "transformer.h"
 
 enum {
     CONFIG_MAX_BYTES = 8 << 20
@@ -18,31 +19,71 @@ typedef enum config_kind {
 } config_kind;
 
 typedef struct config_entry {
-    text_id key;
-    text_id text;
+    struct config_entry *next;
+    const char *text;
     config_kind kind;
     int line;      /* 0 for a default, which is not in the file */
     bool was_read; /* keys that are never read are reported as not modelled */
+    char key[];
 } config_entry;
 
-/* The first failure stays in `status` and `error`, so a caller reads on and checks once. */
+/* What a Hugging Face model_type implies about a model, though its config.json does not say. */
+enum {
+    PLAIN_MLP = 1 << 0, /* two matrices and no gate */
+    BIASES = 1 << 1,
+    DROPOUT = 1 << 2,
+    TIED = 1 << 3,
+    QK_NORM = 1 << 4,
+    LEARNED_POSITIONS = 1 << 5,
+    FOURFOLD_MLP = 1 << 6, /* the MLP's width defaults to 4 x hidden_size */
+    MULTI_QUERY = 1 << 7,
+    EXPERTS = 1 << 8,
+    NARROW_EXPERTS = 1 << 9,     /* an expert's width is moe_intermediate_size */
+    SHARED_EXPERT = 1 << 10,     /* one shared expert, as wide as a routed one */
+    LATENT = 1 << 11,            /* multi-head latent attention (MLA) */
+    WINDOW_ON_REQUEST = 1 << 12, /* sliding_window applies only with use_sliding_window */
+    PARALLEL_BLOCKS = 1 << 13,   /* attention and the MLP read the same input */
+    OUTPUT_GATE = 1 << 14,       /* full attention's output is gated */
+    SINKS = 1 << 15,
+    MXFP4 = 1 << 16 /* it is published with its experts in MXFP4 */
+};
+
+typedef struct family {
+    const char *model_types; /* with spaces between them */
+    unsigned traits;         /* the flags above */
+    int head_width;          /* the default head_dim; 0 means hidden_size / heads */
+    int global_every;        /* every nth layer has full attention, not a window; 0 if none has */
+    const char *defaults;    /* transformers' values for absent keys: "key=value key=value" */
+} family;
+
+/* Only the first failure is put in `error`, so a caller reads on and checks once. */
 typedef struct config {
-    text_pool texts;
-    config_entry *entries;
-    size_t count;
-    size_t capacity;
+    arena memory;
+    config_entry *first;
+    config_entry *last;
     const char *label; /* the file's name */
     const char *scope; /* a prefix for each key that is read: "text_config." or "" */
-    model_status status;
+    family family;
+    model_transformer *transformer; /* what it is read into */
+    bool has_failed;
     model_error *error;
 } config;
 
-/* Free the config whether or not this succeeds. */
+/* The steps of reading a file, in order. */
 void config_parse(config *file, const char *json, size_t length_bytes);
-void config_free(config *file);
+void refuse_other_architectures(config *file);
+void choose_family(config *file);
+void read_shape(config *file, architecture *model);
+void note_unmodelled(config *file);
 
-/* Adds "key=value key=value". Each is used only if the file has neither that key nor a synonym. */
-void config_add_defaults(config *file, const char *defaults);
+/* Adds an entry after the others. */
+void config_add(config *file, const char *key, const char *text, config_kind kind, int line);
+
+/* A blank note on the transformer, for error_set() to fill. NULL if it has no room for more. */
+model_error *config_note(config *file);
+
+/* Marks the file as failed. Returns where to write the cause, which is NULL after the first. */
+model_error *config_fail(config *file);
 
 /* Below, `keys` lists the synonyms of one key, with spaces between them and the usual one first. */
 

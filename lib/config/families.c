@@ -1,7 +1,9 @@
-#include "families.h"
-
 #include "config.h"
+
 #include "models/arithmetic.h"
+
+#include <stdio.h>
+#include <string.h>
 
 enum {
     GPT = PLAIN_MLP | BIASES,
@@ -62,10 +64,31 @@ static const family families[] = {
     {"apertus", PLAIN_MLP | QK_NORM, 0, 0, ""},
 };
 
-const family *family_find(const char *model_type)
+static family find_family(config *file, const char *model_type)
 {
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (is_among(model_type, families[i].model_types))
-            return &families[i];
-    return NULL;
+            return families[i];
+    const char *activation = config_text(file, "hidden_act hidden_activation", "silu");
+    bool gated = strstr(activation, "glu") || is_among(activation, "silu swish");
+    error_set(config_note(file),
+              "model_type \"%s\" is not known: its layers are taken to be Llama's, with a %s MLP",
+              model_type, gated ? "gated" : "plain");
+    /* When transformers saves a config, it omits tie_word_embeddings only if that is true. */
+    bool tied = !*file->scope && config_value(file, "transformers_version");
+    return (family){"", gated ? 0 : PLAIN_MLP, 0, 0, tied ? "tie_word_embeddings=true" : ""};
+}
+
+/* The defaults go last, where config_find() takes one only if the file lacks the key. */
+void choose_family(config *file)
+{
+    if (!*file->transformer->model_type)
+        config_missing(file, "model_type");
+    file->family = find_family(file, file->transformer->model_type);
+    char key[128];
+    char value[64];
+    char *name = stpcpy(key, file->scope);
+    const char *rest = file->family.defaults;
+    for (int used; sscanf(rest, " %63[^=]=%63s%n", name, value, &used) == 2; rest += used)
+        config_add(file, key, value, CONFIG_SCALAR, 0);
 }

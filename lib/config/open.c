@@ -1,7 +1,7 @@
 /* The public functions that open a transformer from its config.json, and describe it. */
+#include "config.h"
 #include "database/entry_file.h"
 #include "models/transformer/totals.h"
-#include "read_shape.h"
 #include "sized.h"
 
 #include <limits.h>
@@ -15,13 +15,12 @@
 static model_weights read_weights(config *file)
 {
     bool is_quantized = false;
-    for (size_t i = 0; i < file->count; i++) {
-        const char *key =
-            strstr(text_of(&file->texts, file->entries[i].key), "quantization_config.");
+    for (const config_entry *entry = file->first; entry; entry = entry->next) {
+        const char *key = strstr(entry->key, "quantization_config.");
         is_quantized |= key != NULL;
         if (!key || !is_among(strchr(key, '.') + 1, "quant_algo quant_method bits format"))
             continue;
-        const char *value = text_of(&file->texts, file->entries[i].text);
+        const char *value = entry->text;
         const char *digit =
             is_among(value, "float-quantized int-quantized") ? "8" : strpbrk(value, "48");
         if (digit)
@@ -41,9 +40,10 @@ static void read_config(config *file, model_transformer *transformer)
     const char *type = config_text(file, "model_type", outer_type);
     (void)snprintf(transformer->model_type, sizeof transformer->model_type, "%s", type ? type : "");
     refuse_other_architectures(file);
-    read_shape(file, transformer);
+    choose_family(file);
+    read_shape(file, &transformer->shape);
     transformer->weights = read_weights(file);
-    note_unmodelled(file, transformer);
+    note_unmodelled(file);
 }
 
 static model_status open_json(const char *json, size_t length_bytes, const char *label,
@@ -52,16 +52,17 @@ static model_status open_json(const char *json, size_t length_bytes, const char 
     model_transformer *transformer = calloc(1, sizeof *transformer);
     if (!transformer)
         return FAIL_NO_MEMORY(error);
-    config file = {.label = label, .scope = "", .error = error};
+    config file = {.label = label, .scope = "", .transformer = transformer, .error = error};
     config_parse(&file, json, length_bytes);
-    if (file.status == MODEL_OK)
+    if (!file.has_failed)
         read_config(&file, transformer);
-    config_free(&file);
-    if (file.status == MODEL_OK)
+    arena_free(&file.memory);
+    if (!file.has_failed && !file.memory.out_of_memory) {
         *opened = transformer;
-    else
-        free(transformer);
-    return file.status;
+        return MODEL_OK;
+    }
+    free(transformer);
+    return file.memory.out_of_memory ? FAIL_NO_MEMORY(error) : MODEL_ERROR_DESCRIPTION;
 }
 
 model_status model_transformer_open_text(const char *json, size_t length_bytes,

@@ -18,11 +18,4 @@ struct model_transformer {
     model_error notes[MAX_NOTES];
 };
 
-/* A blank note for error_set() to fill. If none is left it is NULL, which error_set() ignores. */
-static inline model_error *next_note(model_transformer *transformer)
-{
-    return transformer->note_count < MAX_NOTES ? &transformer->notes[transformer->note_count++]
-                                               : NULL;
-}
-
 #endif

@@ -1,4 +1,5 @@
-#include "read_shape.h"
+/* What a config.json asks for that Flitwise does not model: it is refused, or named in a note. */
+#include "config.h"
 
 #include "models/arithmetic.h"
 
@@ -78,11 +79,16 @@ static bool is_harmless(const char *key)
     return key[0] == '_' || is_among(key, harmless_keys) || is_among(key, overridden_keys);
 }
 
-static bool is_set(const config *file, const config_entry *entry)
+static bool is_set(const config_entry *entry)
 {
-    const char *text = text_of(&file->texts, entry->text);
-    return entry->kind == CONFIG_SCALAR ? !is_among(text, "0 0.0 false False")
+    return entry->kind == CONFIG_SCALAR ? !is_among(entry->text, "0 0.0 false False")
                                         : entry->kind != CONFIG_NULL;
+}
+
+/* Without the scope's prefix, if it has that. */
+static const char *short_key(const config *file, const config_entry *entry)
+{
+    return config_key(file, entry) ? config_key(file, entry) : entry->key;
 }
 
 /* Marks `keys` as read, in the scope or outside it. Returns the first that is not 0, false or null;
@@ -90,21 +96,13 @@ static bool is_set(const config *file, const config_entry *entry)
 static const char *first_set(config *file, const char *keys)
 {
     const char *first = NULL;
-    for (size_t i = 0; i < file->count; i++) {
-        config_entry *entry = &file->entries[i];
-        const char *key = config_key(file, entry);
-        key = key ? key : text_of(&file->texts, entry->key);
-        if (is_among(key, keys)) {
+    for (config_entry *entry = file->first; entry; entry = entry->next) {
+        if (is_among(short_key(file, entry), keys)) {
             entry->was_read = true;
-            first = !first && is_set(file, entry) ? key : first;
+            first = !first && is_set(entry) ? short_key(file, entry) : first;
         }
     }
     return first;
-}
-
-static bool is_encoder(const char *model_type)
-{
-    return strstr(model_type, "bert") || is_among(model_type, "electra vit clip t5 mt5 bart");
 }
 
 void refuse_other_architectures(config *file)
@@ -116,59 +114,51 @@ void refuse_other_architectures(config *file)
                           refused_keys[i].meaning);
     }
     const char *model_type = config_text(file, "model_type", "");
-    if (is_encoder(model_type))
+    if (strstr(model_type, "bert") || is_among(model_type, "electra vit clip t5 mt5 bart"))
         config_refuse(file, "model_type", "is \"%.60s\", which is not a decoder-only model",
                       model_type);
 }
 
-static void note_unread_keys(const config *file, model_transformer *transformer)
+static void note_unread_keys(config *file)
 {
     model_error *note = NULL;
     int count = 0;
-    for (size_t i = 0; i < file->count; i++) {
-        const config_entry *entry = &file->entries[i];
-        const char *key = config_key(file, entry);
-        key = key ? key : text_of(&file->texts, entry->key);
+    for (const config_entry *entry = file->first; entry; entry = entry->next) {
+        const char *key = short_key(file, entry);
         const char *name = without_group(key);
-        if (entry->was_read || !entry->line || strchr(name, '.') || !is_set(file, entry) ||
+        if (entry->was_read || !entry->line || strchr(name, '.') || !is_set(entry) ||
             is_harmless(name))
             continue;
-        if (count == 0)
-            error_set(note = next_note(transformer), "not modelled: %.60s", key);
-        else if (count < MAX_NAMED_KEYS)
-            error_append(note, ", %.60s", key);
-        count++;
+        note = count ? note : config_note(file);
+        if (count++ < MAX_NAMED_KEYS)
+            error_append(note, "%s%.60s", count == 1 ? "not modelled: " : ", ", key);
     }
     if (count > MAX_NAMED_KEYS)
         error_append(note, " and %d more keys", count - MAX_NAMED_KEYS);
 }
 
-static void note_defaults(const config *file, model_transformer *transformer)
+static void note_defaults(config *file)
 {
     model_error *note = NULL;
-    const char *separator = "";
-    for (size_t i = 0; i < file->count; i++) {
-        const config_entry *entry = &file->entries[i];
+    for (const config_entry *entry = file->first; entry; entry = entry->next) {
         if (entry->line || !entry->was_read)
             continue;
-        if (!*separator)
-            error_set(note = next_note(transformer), "missing, so set as transformers would: ");
-        error_append(note, "%s%s %s", separator, config_key(file, entry),
-                     text_of(&file->texts, entry->text));
-        separator = ", ";
+        const char *before = note ? ", " : "missing, so set as transformers would: ";
+        note = note ? note : config_note(file);
+        error_append(note, "%s%s %s", before, short_key(file, entry), entry->text);
     }
 }
 
-void note_unmodelled(config *file, model_transformer *transformer)
+void note_unmodelled(config *file)
 {
-    note_defaults(file, transformer);
+    note_defaults(file);
     for (size_t i = 0; i < COUNT_OF(noted_keys); i++) {
         const char *key = first_set(file, noted_keys[i].keys);
         if (key)
-            error_set(next_note(transformer), "%s: %s", key, noted_keys[i].meaning);
+            error_set(config_note(file), "%s: %s", key, noted_keys[i].meaning);
     }
     if (*file->scope && !first_set(file, "vision_config audio_config"))
-        error_set(next_note(transformer), "only the language model in %.*s is planned",
+        error_set(config_note(file), "only the language model in %.*s is planned",
                   (int)strlen(file->scope) - 1, file->scope);
-    note_unread_keys(file, transformer);
+    note_unread_keys(file);
 }

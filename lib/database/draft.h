@@ -2,8 +2,8 @@
 #ifndef LIB_DATABASE_DRAFT_H
 #define LIB_DATABASE_DRAFT_H
 
+#include "document.h"
 #include "schema.h"
-#include "text_pool.h"
 
 enum {
     TIER_NAME_CAPACITY = 32
@@ -11,7 +11,7 @@ enum {
 
 typedef struct field_id {
     unsigned char section;
-    unsigned char field; /* an index into section_fields(section) */
+    unsigned char field; /* an index into the section's fields */
 } field_id;
 
 typedef struct field_list {
@@ -21,73 +21,84 @@ typedef struct field_list {
 
 /* Where a field's value came from. All zero if it still has its default. */
 typedef struct provenance {
-    text_id origin;     /* the file that set it, or "override" */
-    text_id origin_key; /* the key, as written there */
-    text_id text;       /* the value, as written there */
-    text_id source;     /* what the file cites for it */
-    int line;
-    int order;              /* later settings have higher numbers */
-    text_id prior_origin;   /* the file that set the value it replaced; 0 if it states a `prior` */
-    unsigned char standing; /* a model_standing */
-    bool replaced_default;  /* it states no `prior`, and no file had set a value */
-    bool is_from_user;      /* set by an override, or by a file outside the stock database */
-    double prior;           /* its stated `prior`, or else the field_raw() that it replaced */
+    const key_setting *by;
+    const document *file;
+    const document *replaced; /* the file that had set it before; NULL if none had */
+    double prior;             /* the setting's `prior`, or else the value that it replaced */
+    int order;                /* later settings have higher numbers */
 } provenance;
 
 typedef struct draft {
     system_description description;
     char tier_names[MODEL_MAX_TIERS][TIER_NAME_CAPACITY];
     provenance provenances[SECTION_COUNT][MAX_SECTION_FIELDS];
-    int setting_count;
-    int last_change; /* the `order` at which a user last changed what bears on times; 0 if never */
-    text_pool texts;
+    int last_order;
+    int base_order;   /* the last_order of the system that this one is derived from, or 0 */
+    int change_order; /* when a user last changed what bears on times; 0 if never */
+    bool lacks_file;  /* loading failed because a name or a path led to no file */
+    arena memory;     /* holds the documents, and the tables that are read from them */
 } draft;
-
-void draft_init(draft *state);
 
 void draft_reset_field(draft *state, field_id id);
 
-/* Gives a section its defaults again. The library's includes its protocols and algorithms. */
-void draft_reset_section(draft *state, int section);
+/* Gives the sections from `section` to just before `end` their defaults. */
+void draft_reset_sections(draft *state, int section, int end);
 
-/* Returns the new tier's index. The caller checks MODEL_MAX_TIERS and TIER_NAME_CAPACITY. */
-int draft_add_tier(draft *state, const char *name);
+/* The caller checks MODEL_MAX_TIERS and TIER_NAME_CAPACITY. */
+void draft_add_tier(draft *state, const char *name);
 void draft_remove_tier(draft *state, int tier);
 void draft_remove_via(draft *state, int tier);
 
-/* After a tier's topology has changed, resets the keys that the new one does not have. */
-void draft_drop_inapplicable(draft *state, int tier);
+/* Puts the tiers in order of size, with the network last, and gives each link that states no `role`
+ * the usual one. */
+void draft_finish_tiers(draft *state);
 
-/* Gives each link that states no `role` the usual one: network, peer, or host for a `via`. */
-void draft_default_roles(draft *state);
-
-/* Puts the tiers in order of size, with the network last. */
-void draft_sort_tiers(draft *state);
-
-/* False for a field of a missing tier or `via` link, or one that its tier's topology lacks. */
+/* False for a field of a missing `via` link, or one that its tier's topology lacks. */
 bool draft_has_field(const draft *state, field_id id);
 
-/* Lists the parameters of the whole system, or of one accelerator, library or link. */
-void draft_list_parameters(const draft *state, int section, field_list *list);
+void draft_list_parameters(const draft *state, int section, int end, field_list *list);
 
 /* For these three, `key` must be one of the section's. */
-field_id field_id_of(int section, const char *key);
 const provenance *draft_provenance(const draft *state, int section, const char *key);
 const char *draft_text(const draft *state, int section, const char *key);
 
-static inline bool topology_has_via(int wiring)
+static inline field_id field_id_of(int section, const char *key)
 {
-    return wiring == TOPOLOGY_FAT_TREE || wiring == TOPOLOGY_GRAPH;
+    return (field_id){(unsigned char)section, (unsigned char)find_field(section, key)};
 }
 
 static inline const field *field_spec(field_id id)
 {
-    return &section_fields(id.section)[id.field];
+    return &kind_of(id.section)->fields[id.field];
 }
 
+static inline const provenance *provenance_of(const draft *state, field_id id)
+{
+    return &state->provenances[id.section][id.field];
+}
+
+/* The struct that holds a section's values. */
 static inline void *draft_section(const draft *state, int section)
 {
-    return (char *)&state->description + section_offset(section);
+    const section_kind *kind = kind_of(section);
+    return (char *)&state->description + kind->offset + section_index(section) * kind->stride_bytes;
+}
+
+static inline double draft_value(const draft *state, field_id id)
+{
+    return field_value(field_spec(id), draft_section(state, id.section));
+}
+
+/* One past the last section of the last tier. */
+static inline int draft_section_count(const draft *state)
+{
+    return tier_section(state->description.tier_count, 0);
+}
+
+/* One past the last section that a part's file fills. A library's has protocols and algorithms. */
+static inline int part_end(int section)
+{
+    return section == SECTION_LIBRARY ? SECTION_TIERS : section + 1;
 }
 
 #endif

@@ -1,4 +1,4 @@
-# Writes every YAML file under HWDB into the C file OUTPUT, as stock.h declares them.
+# Writes every YAML file under HWDB into the C file OUTPUT, as entry_file.h declares them.
 file(GLOB entries RELATIVE ${HWDB} ${HWDB}/*/*.yaml)
 list(TRANSFORM entries REPLACE "\\.yaml$" "")
 list(SORT entries)
@@ -13,5 +13,5 @@ foreach(entry IN LISTS entries)
   string(APPEND table "    {\"${entry}\", ${array}, sizeof ${array}},\n")
 endforeach()
 
-file(WRITE ${OUTPUT} "#include \"database/stock.h\"\n\n${arrays}\n"
+file(WRITE ${OUTPUT} "#include \"database/entry_file.h\"\n\n${arrays}\n"
                      "const stock_file stock_files[] = {\n${table}    {NULL, NULL, 0},\n};\n")

@@ -1,26 +1,28 @@
-/* Finding and reading the YAML of a system, link, accelerator or library, by name or by path. */
+/* Finding and reading the YAML of a system or one of its parts, by name or by path. */
 #ifndef LIB_DATABASE_ENTRY_FILE_H
 #define LIB_DATABASE_ENTRY_FILE_H
 
-#include <flitwise/model.h>
+#include "draft.h"
 
-typedef struct entry_file {
-    const struct entry_file *parent; /* the file that named this one */
-    const char *label;               /* the path as the user knows it, or the stock entry */
+/* A file of hwdb/, which the build embeds in the library. */
+typedef struct stock_file {
+    const char *entry; /* such as "systems/dgx-h100" */
     const unsigned char *yaml;
     size_t length_bytes;
-    bool is_stock;
-    const struct document *migration; /* NULL unless an old calibration is, or names, this file */
-    char *path;                       /* owned; NULL unless it is on disk */
-    char *real_path;                  /* owned; canonical, to detect a cycle of `extends` */
-    void *buffer;                     /* owned */
-} entry_file;
+} stock_file;
 
-/* A relative path starts from the parent's folder. Close the file whether or not this succeeds. */
-model_status entry_file_open(entry_file *file, model_part part, const char *name_or_path,
-                             const entry_file *parent, model_error *error);
+/* In alphabetical order, ending with a NULL entry. */
+extern const stock_file stock_files[];
 
-void entry_file_close(entry_file *file);
+/* The folder of hwdb/ that holds a kind of entry; NULL if `part` is out of range. */
+const char *part_folder(model_part part);
+
+/* `parent` is the file that names the entry, or NULL. A relative path starts from its folder. */
+document *entry_file_read(draft *state, model_part part, const char *name_or_path,
+                          const document *parent, model_error *error);
+
+/* hwdb/migrations/0.1.yaml */
+document *migration_file_read(draft *state, model_error *error);
 
 /* Reads at most `limit_bytes` + 1 bytes, so that the caller can tell a file that is too long. Free
  * `bytes` whether or not this succeeds. */

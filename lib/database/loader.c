@@ -1,38 +1,42 @@
 #include "loader.h"
 
-#include "document.h"
+#include "entry_file.h"
 #include "error.h"
-#include "migration.h"
+#include "names.h"
 #include "setting.h"
 #include "spelling.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* Whether the key is one such as "frameworks.megatron", whose value names an entry. */
-static bool names_software(const char *key)
-{
-    char first[NAME_CAPACITY];
-    bool has_two_words = split_name(key, first) == last_word_of(key);
-    for (const software_kind *kind = software_kinds; has_two_words && kind->names; kind++)
-        if (same_word(first, part_folder(kind->part)))
-            return true;
-    return false;
-}
+/* Settings are applied stage by stage, so that their order in a file does not matter. */
+enum {
+    STAGE_FORMAT,
+    STAGE_EXTENDS,
+    STAGE_REMOVE_TIERS,
+    STAGE_ADD_TIERS,
+    STAGE_PARTS,
+    STAGE_ENABLE_LISTS,
+    STAGE_VALUES,
+    STAGE_RATES,    /* after the lanes and encoding, which turn a rate into a signalling */
+    STAGE_EVIDENCE, /* last, since changing the hardware downgrades the evidence */
+    STAGE_COUNT
+};
 
-static load_stage stage_of(const setting *item)
+static int stage_of(const key_setting *item)
 {
-    const char *last = last_word_of(item->key);
+    const char *key = item->key;
+    const char *last = last_word_of(key);
     if (same_word(last, "format"))
         return STAGE_FORMAT;
     if (same_word(last, "extends"))
-        return last == item->key ? STAGE_EXTENDS : STAGE_PARTS;
+        return last == key ? STAGE_EXTENDS : STAGE_PARTS;
     if (same_word(last, "topology"))
         return STAGE_ADD_TIERS;
-    if (same_word(last, "link") || same_word(last, "via") || same_word(item->key, "library") ||
-        same_word(item->key, "accelerator") || names_software(item->key))
+    if (same_word(last, "link") || same_word(last, "via") || same_word(key, "library") ||
+        same_word(key, "accelerator") || after_word(key, "frameworks") == last ||
+        after_word(key, "kernels") == last || after_word(key, "engines") == last)
         return STAGE_PARTS;
     if (same_word(last, "algorithms") || same_word(last, "protocols"))
         return STAGE_ENABLE_LISTS;
@@ -43,194 +47,189 @@ static load_stage stage_of(const setting *item)
     return same_word(last, "basis") || same_word(last, "timed") ? STAGE_EVIDENCE : STAGE_VALUES;
 }
 
-static model_status apply_one(load_context *load, setting item)
+/* A name such as "tiers.spine.topology" makes that tier, if there is none. */
+static bool add_tier_if_new(const load_context *load, const char *name)
 {
-    char *text = item.text ? trimmed_copy(item.text) : NULL;
-    if (item.text && !text)
-        return FAIL_NO_MEMORY(load->error);
-    item.text = text;
-    model_status status = setting_apply(load, &item);
-    if (status == MODEL_OK && load->section_to_load >= 0) {
-        status = load_entry(load->state, load->section_to_load, text, load->file, load->error);
-        if (status != MODEL_OK)
-            error_prefix(load->error, "%.100s: ", item.key);
+    static const char *const reserved[] = {"library",  "accelerator", "algorithms", "protocols",
+                                           "evidence", "tiers",       NULL};
+    const char *key;
+    if (find_tier(load->state, name, &key) >= 0 || !same_word(key, "topology"))
+        return true;
+    name = without_word(name, "tiers");
+    char tier[NAME_CAPACITY];
+    (void)snprintf(tier, sizeof tier, "%.*s", (int)strcspn(name, "."), name);
+    if (!*tier || strlen(tier) >= TIER_NAME_CAPACITY || find_word(tier, reserved, "", NULL) >= 0)
+        return error_set(load->error, "\"%s\" is too long for a tier's name, or is a key", tier);
+    if (load->state->description.tier_count == MODEL_MAX_TIERS)
+        return error_set(load->error, "a system has at most %d tiers", MODEL_MAX_TIERS);
+    draft_add_tier(load->state, tier);
+    return true;
+}
+
+static bool remove_tier(const load_context *load, int tier, const key_setting *item)
+{
+    if (item->stage != STAGE_REMOVE_TIERS)
+        return error_set(load->error,
+                         "a tier takes keys, such as `link: ib-ndr`, or `none` to remove it");
+    draft_remove_tier(load->state, tier);
+    downgrade_evidence(load, SECTION_SYSTEM);
+    return true;
+}
+
+/* Applies a setting that names another entry, such as `extends: dgx-h100` or `link: ib-ndr`. */
+static bool load_named_entry(const load_context *load, field_id id, const key_setting *item)
+{
+    if (!item->text || !*item->text)
+        return error_set(load->error, "needs a name or a path");
+    if (id.section == SECTION_SYSTEM && !item->line)
+        return error_set(load->error, "belongs in a file; open that system instead");
+    bool is_via = id.section >= SECTION_TIERS && section_member(id.section) == TIER_VIA;
+    if (is_via && same_word(item->text, "none")) {
+        draft_remove_via(load->state, section_tier(id.section));
+    } else {
+        if (id.section != SECTION_SYSTEM && !is_only_for_plans(id.section))
+            downgrade_evidence(load, id.section);
+        const document *parent = item->line ? load->file : NULL;
+        if (!require_field(load, id) ||
+            !load_entry(load->state, id.section, item->text, parent, load->error))
+            return false;
     }
-    free(text);
-    return status;
+    record_provenance(load, id, item, NAN);
+    return true;
+}
+
+static bool apply_setting(const load_context *load, const key_setting *item)
+{
+    char name[2 * NAME_CAPACITY];
+    char *key = section_prefix(load->state, load->section, name);
+    *stpncpy(key, item->key, NAME_CAPACITY - 1) = '\0';
+    if (item->stage == STAGE_ADD_TIERS && !add_tier_if_new(load, name))
+        return false;
+    field_id id;
+    const char *tier_key;
+    bool ok;
+    if (find_field_by_name(load->state, load->section, name, &id)) {
+        ok = check_not_repeated(load, id) &&
+             (field_spec(id)->type == FIELD_EXTENDS ? load_named_entry(load, id, item)
+                                                    : set_field(load, id, item));
+    } else if (same_word(without_word(name, "library"), "algorithms")) {
+        ok = set_enable_list(load, MODEL_WORDS_ALGORITHM, item);
+    } else if (same_word(without_word(name, "library"), "protocols")) {
+        ok = set_enable_list(load, MODEL_WORDS_PROTOCOL, item);
+    } else if (find_tier(load->state, name, &tier_key) >= 0 && !*tier_key) {
+        ok = remove_tier(load, find_tier(load->state, name, &tier_key), item);
+    } else {
+        *key = '\0';
+        return error_unknown_name(load->state, name, item->key, load->error);
+    }
+    return ok || error_prefix(load->error, "%.100s: ", item->key);
+}
+
+static bool apply_all(const load_context *load)
+{
+    for (key_setting *item = load->file->first; item; item = item->next)
+        item->stage = stage_of(item);
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        for (const key_setting *item = load->file->first; item; item = item->next)
+            if (item->stage == stage && !apply_setting(load, item))
+                return item->line &&
+                       error_prefix(load->error, "%s:%d: ", load->file->label, item->line);
+    return true;
 }
 
 /* An entry that states no name is named after its file, and not after what it extends. */
-static void name_after_file(load_context *load, int section)
+static void name_after_file(const load_context *load, document *file)
 {
-    field_id id = field_id_of(section, "name");
-    if (load->line_of[id.section][id.field])
-        return;
-    const char *slash = strrchr(load->file->label, '/');
+    const char *slash = strrchr(file->label, '/');
     char stem[NAME_CAPACITY];
-    (void)snprintf(stem, sizeof stem, "%s", slash ? slash + 1 : load->file->label);
+    (void)snprintf(stem, sizeof stem, "%s", slash ? slash + 1 : file->label);
     char *suffix = strrchr(stem, '.');
-    if (suffix && load->file->path)
+    if (suffix && file->real_path)
         *suffix = '\0';
-    setting_record(load, id, &(setting){"name", stem, .source = "", .prior = ""}, NAN);
+    file->default_name =
+        (key_setting){"name", arena_text(&load->state->memory, stem), .source = ""};
+    record_provenance(load, field_id_of(load->section, "name"), &file->default_name, NAN);
 }
 
-static model_status apply_all(load_context *load, setting *items, size_t count)
+/* A calibration corrects the formulas and the stock values of the release that wrote it, and a
+ * migration brings both back. Flitwise 0.1 recorded no version, but always wrote both of the marks
+ * below. Either is enough, since users edit their files. */
+static bool needs_migration(const document *system_file)
 {
-    load->origin = text_pool_add(&load->state->texts, load->file ? load->file->label : "override");
-    for (size_t i = 0; i < count; i++)
-        items[i].stage = stage_of(&items[i]);
-    for (load_stage stage = 0; stage < STAGE_COUNT; stage++) {
-        for (size_t i = 0; i < count; i++) {
-            model_status status = items[i].stage == stage ? apply_one(load, items[i]) : MODEL_OK;
-            if (status != MODEL_OK && load->file)
-                error_prefix(load->error, "%s:%d: ", load->file->label, items[i].line);
-            if (status != MODEL_OK)
-                return status;
-        }
+    bool is_calibration = false;
+    for (const key_setting *item = system_file->first; item; item = item->next) {
+        if (same_word(item->key, "flitwise_version"))
+            return false;
+        is_calibration |=
+            strcmp(item->source, CALIBRATION_SOURCE) == 0 ||
+            (item->standing == MODEL_STANDING_FITTED && same_word(item->key, "library.correction"));
     }
-    return MODEL_OK;
+    return is_calibration;
 }
 
-static setting setting_of_entry(const document *parsed, const document_entry *entry)
+/* Applies one group of the migration's lines to a section. A group is named for a stock entry, such
+ * as "links/pcie4", or is "neutral." and a kind of section. */
+static bool migrate(const load_context *load, int section, const char *outer, const char *name)
 {
-    const text_pool *texts = &parsed->texts;
-    return (setting){
-        .key = text_of(texts, entry->key),
-        .text = text_of(texts, entry->text),
-        .source = text_of(texts, entry->source),
-        .prior = text_of(texts, entry->prior),
-        .standing = entry->standing,
-        .line = entry->line,
-    };
-}
-
-static model_status parse_file(document *parsed, const entry_file *file, model_error *error)
-{
-    return document_parse(parsed, file->yaml, file->length_bytes, file->label, file->is_stock,
-                          error);
-}
-
-/* Applies the lines of a file. Of the migration, applies only those for the entry `restored`. */
-static model_status apply_document(load_context *load, int section, const document *parsed,
-                                   const char *restored)
-{
-    setting *items = calloc(parsed->count + 1, sizeof *items);
-    if (!items)
-        return FAIL_NO_MEMORY(load->error);
-    size_t count = 0;
-    for (size_t i = 0; i < parsed->count; i++) {
-        setting item = setting_of_entry(parsed, &parsed->entries[i]);
-        item.key = restored ? key_restored_in(item.key, restored) : item.key;
-        if (item.key)
-            items[count++] = item;
+    arena *memory = &load->state->memory;
+    const document *migration = load->file->migration;
+    document *group = document_create(memory, migration->label, NULL, load->error);
+    if (!group)
+        return false;
+    group->is_stock = group->is_migration = true;
+    for (const key_setting *line = migration->first; line; line = line->next) {
+        key_setting item = *line;
+        item.key = after_word(after_word(line->key, outer), name);
+        if (item.key && !document_add(memory, group, item, load->error))
+            return false;
     }
-    section_prefix(load->state, section, load->prefix);
-    model_status status = apply_all(load, items, count);
-    free(items);
-    return status;
+    return apply_all(&(load_context){load->state, group, section, load->error});
 }
 
-static model_status load_document(draft *state, int section, const entry_file *file,
-                                  const document *parsed, model_error *error)
+static bool load_document(draft *state, int section, document *file, model_error *error)
 {
-    load_context load = {.state = state, .file = file, .error = error};
-    model_status status = apply_document(&load, section, parsed, NULL);
-    name_after_file(&load, section);
-    if (status != MODEL_OK || !file->migration || !file->is_stock)
-        return status;
-    entry_file migration = migration_file(file);
-    load = (load_context){.state = state, .file = &migration, .error = error};
-    return apply_document(&load, section, file->migration, file->label);
+    /* Frameworks, kernels and engines are loaded as if the system's file had named them. So a
+     * preset has the stock entries, and a copy of the database has its own. */
+    bool is_outermost = section == SECTION_SYSTEM && !file->parent;
+    for (int software = SECTION_FRAMEWORKS; is_outermost && is_software(software); software++)
+        if (!load_entry(state, software, section_word(software), file, error))
+            return false;
+    bool is_old_calibration = section == SECTION_SYSTEM && needs_migration(file);
+    if (is_old_calibration && !(file->migration = migration_file_read(state, error)))
+        return false;
+    load_context load = {state, file, section, error};
+    if (!apply_all(&load))
+        return false;
+    if (draft_provenance(state, section, "name")->file != file)
+        name_after_file(&load, file);
+    bool ok = !file->migration || !file->is_stock || migrate(&load, section, NULL, file->label);
+    for (int each = 0; ok && is_old_calibration && each < draft_section_count(state); each++)
+        ok = migrate(&load, each, "neutral", kind_of(each)->noun);
+    return ok;
 }
 
-/* Gives each key that is newer than a calibration its neutral value, unless the user has set it. */
-static model_status set_neutral_values(draft *state, int section, const entry_file *migration,
-                                       model_error *error)
+bool load_entry(draft *state, int section, const char *name_or_path, const document *parent,
+                model_error *error)
 {
-    const document *lines = migration->migration;
-    load_context load = {.state = state, .file = migration, .error = error};
-    model_status status = MODEL_OK;
-    for (size_t i = 0; status == MODEL_OK && i < lines->count; i++) {
-        setting item = setting_of_entry(lines, &lines->entries[i]);
-        item.key = key_neutral_in(item.key, section);
-        if (!item.key || !draft_has_field(state, field_id_of(section, item.key)) ||
-            draft_provenance(state, section, item.key)->is_from_user)
-            continue;
-        section_prefix(state, section, load.prefix);
-        status = apply_all(&load, &item, 1);
+    document *file = entry_file_read(state, kind_of(section)->part, name_or_path, parent, error);
+    draft_reset_sections(state, section, part_end(section));
+    return file && load_document(state, section, file, error);
+}
+
+bool load_system_text(draft *state, const char *yaml, size_t length_bytes, model_error *error)
+{
+    document *file = document_create(&state->memory, "text", NULL, error);
+    return file && document_parse(&state->memory, file, yaml, length_bytes, error) &&
+           load_document(state, SECTION_SYSTEM, file, error);
+}
+
+bool load_overrides(draft *state, const model_override *overrides, size_t count, model_error *error)
+{
+    document *file = document_create(&state->memory, "override", NULL, error);
+    for (size_t i = 0; file && i < count; i++) {
+        key_setting item = {overrides[i].name, overrides[i].text, overrides[i].value, .source = ""};
+        if (!document_add(&state->memory, file, item, error))
+            return false;
     }
-    return status;
-}
-
-/* Loads a calibration from Flitwise 0.1. The files that it names inherit the migration. */
-static model_status load_migrated(draft *state, entry_file file, const document *parsed,
-                                  model_error *error)
-{
-    document lines;
-    file.migration = &lines;
-    entry_file migration = migration_file(&file);
-    model_status status = parse_file(&lines, &migration, error);
-    if (status == MODEL_OK)
-        status = load_document(state, SECTION_SYSTEM, &file, parsed, error);
-    for (int section = 0; status == MODEL_OK && section < SECTION_COUNT; section++)
-        status = set_neutral_values(state, section, &migration, error);
-    document_free(&lines);
-    return status;
-}
-
-/* Fills the section of each framework, kernel and other software, as if the system's file had named
- * them. So a preset has the stock entries, and a copy of the database has its own. */
-static model_status load_software(draft *state, const entry_file *system, model_error *error)
-{
-    model_status status = MODEL_OK;
-    for (const software_kind *kind = software_kinds; kind->names; kind++)
-        for (int i = 0; status == MODEL_OK && kind->names[i]; i++)
-            status = load_entry(state, kind->first_section + i, kind->names[i], system, error);
-    return status;
-}
-
-model_status load_file(draft *state, int section, const entry_file *file, model_error *error)
-{
-    document parsed;
-    model_status status = parse_file(&parsed, file, error);
-    if (status == MODEL_OK && section == SECTION_SYSTEM && !file->parent)
-        status = load_software(state, file, error);
-    if (status == MODEL_OK)
-        status = section == SECTION_SYSTEM && needs_migration(&parsed)
-                     ? load_migrated(state, *file, &parsed, error)
-                     : load_document(state, section, file, &parsed, error);
-    document_free(&parsed);
-    return status;
-}
-
-model_status load_entry(draft *state, int section, const char *name_or_path,
-                        const entry_file *parent, model_error *error)
-{
-    entry_file file;
-    model_status status =
-        entry_file_open(&file, section_part(section), name_or_path, parent, error);
-    if (status == MODEL_OK) {
-        draft_reset_section(state, section);
-        status = load_file(state, section, &file, error);
-    }
-    entry_file_close(&file);
-    return status;
-}
-
-model_status load_overrides(draft *state, const model_override *overrides, size_t count,
-                            model_error *error)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!overrides[i].name)
-            return FAIL(error, MODEL_ERROR_ARGUMENT, "override %zu has no name", i);
-    setting *items = calloc(count + 1, sizeof *items);
-    if (!items)
-        return FAIL_NO_MEMORY(error);
-    for (size_t i = 0; i < count; i++)
-        items[i] = (setting){overrides[i].name, overrides[i].text, overrides[i].value, .source = "",
-                             .prior = ""};
-    load_context load = {.state = state, .error = error};
-    model_status status = apply_all(&load, items, count);
-    free(items);
-    return status;
+    return file && apply_all(&(load_context){state, file, SECTION_SYSTEM, error});
 }

@@ -1,11 +1,13 @@
 #include "schema.h"
 
+#include "models/arithmetic.h"
 #include "plan/framework_rules.h"
 #include "spelling.h"
 #include "words.h"
 
+const char *const flag_words[] = {"off", "on", "false", "true", "no", "yes", "0", "1", NULL};
 const char *const topology_words[] = {"switch", "mesh", "tree", "graph", "torus", "fat-tree", NULL};
-const char *const library_section_words[] = {PROTOCOLS(ROW_AS_WORD) ALGORITHMS(ROW_AS_WORD) NULL};
+static const char *const algorithm_section_words[] = {ALGORITHMS(ROW_AS_WORD) NULL};
 static const char *const role_words[] = {"peer", "host", "network", NULL};
 static const char *const port_words[] = {"other", "infiniband", "ethernet", "efa", NULL};
 static const char *const routing_words[] = {"adaptive", "static", NULL};
@@ -25,17 +27,15 @@ static const char *const use_words[] = {"off", "on", "on-request", NULL};
 #define PACKET       NUMBER(BYTES), .maximum = 1 << 24
 #define COUNT(most)  FIELD_COUNT, .minimum = 1, .maximum = (most)
 #define WORD(list)   FIELD_WORD, .words = (list)
+#define FLAG         WORD(flag_words)
 #define WORDS(list)  FIELD_WORDS, .words = (list)
 #define ON(topology) (1U << TOPOLOGY_##topology)
 #define NETWORK      .topologies = ON(FAT_TREE)
 
-/* One key: its name, its member of the struct SECTION, its type, then any members of `field`. */
-#define ROW(name, member, ...)                                                                     \
-    {                                                                                              \
-        .key = (name), .offset = offsetof(SECTION, member), .type = __VA_ARGS__                    \
-    }
-
 /* clang-format off */
+/* One key: its name, its member of the struct SECTION, its type, then any members of `field`. */
+#define ROW(name, member, ...) {.key = (name), .offset = offsetof(SECTION, member), .type = __VA_ARGS__}
+
 /* The keys that every file of the database may have. */
 #define ENTRY_ROWS                                                                                 \
     {.key = "format", .type = FIELD_FORMAT},                                                       \
@@ -92,7 +92,7 @@ static const field accelerator_fields[] = {
     ROW("training.error", training.dense_error, FRACTION, .fallback = 0.2, .help = "mean error of a dense model's step; closer layouts are ties"),
     ROW("training.expert_error", training.expert_error, FRACTION, .fallback = 0.25, .help = "the same for a mixture of experts"),
     ROW("serving.basis", serving.basis, WORD(evidence_words), .help = "what stands behind its predictions of serving"),
-    ROW("serving.mxfp4", serving.mxfp4, FIELD_FLAG, .help = "whether its FP4 checkpoints are MXFP4, and not NVFP4"),
+    ROW("serving.mxfp4", serving.mxfp4, FLAG, .help = "whether its FP4 checkpoints are MXFP4, and not NVFP4"),
     ROW("serving.host_scale", serving.host_scale, SCALE, .fallback = 1, .help = "scales an engine's step and ranks"),
     ROW("serving.expert_kernel_scale", serving.expert_kernel_scale, SCALE, .fallback = 1, .help = "scales the fixed cost of a layer of experts"),
     {0},
@@ -103,13 +103,13 @@ static const field accelerator_fields[] = {
 #define LAUNCH(name, text) {.key = "command." name, .type = FIELD_TEXT, .help = (text)}
 static const field engine_fields[] = {
     ENTRY_ROWS,
-    ROW("splits_experts", splits_experts, FIELD_FLAG, .help = "whether ep may lie between 1 and tp"),
-    ROW("uneven_experts", uneven_experts, FIELD_FLAG, .help = "whether ep need not divide the experts"),
+    ROW("splits_experts", splits_experts, FLAG, .help = "whether ep may lie between 1 and tp"),
+    ROW("uneven_experts", uneven_experts, FLAG, .help = "whether ep need not divide the experts"),
     ROW("fp8_block", fp8_block, COUNT(4096), .fallback = 1, .help = "an FP8 expert's width on a rank must be a multiple of this"),
     ROW("max_requests", max_requests, COUNT(1 << 20), .fallback = 1024, .help = "the most requests that a search puts in a rank's batch"),
     ROW("all_reduce", all_reduce, WORD(all_reduce_words), .help = "the kernel of its all-reduce"),
     ROW("stage_tensors", stage_tensors, COUNT(8), .fallback = 1, .help = "hidden states that a pipeline stage sends on; 2 with the residual"),
-    ROW("mixes_prefill", mixes_prefill, FIELD_FLAG, .help = "whether prompts share the decode steps; if not, decoding waits for them"),
+    ROW("mixes_prefill", mixes_prefill, FLAG, .help = "whether prompts share the decode steps; if not, decoding waits for them"),
     ROW("step_tokens", step_tokens, COUNT(1 << 20), .fallback = 8192, .help = "the most prompt tokens in a rank's step"),
     ROW("memory_share", memory_share, SHARE, .fallback = 0.9, .help = "share of the memory that it allocates"),
     ROW("reserved", reserved_bytes, NUMBER(BYTES), .maximum = 1e15, .help = "what graphs and communication buffers take of that"),
@@ -140,7 +140,7 @@ static const field engine_fields[] = {
     LAUNCH("fp8_cache", "for an FP8 cache"),
     LAUNCH("step_tokens", "for the prompt tokens in a step"),
     LAUNCH("requests", "for the requests in a batch"),
-    ROW("command.counts_all_ranks", counts_all_ranks, FIELD_FLAG, .help = "whether those two count over all attention DP ranks"),
+    ROW("command.counts_all_ranks", counts_all_ranks, FLAG, .help = "whether those two count over all attention DP ranks"),
     LAUNCH("prefill", "for a replica that only prefills"),
     LAUNCH("decode", "for one that only decodes"),
     {0},
@@ -156,13 +156,13 @@ static const field framework_fields[] = {
     ROW("cp_exchanges", cp_exchanges, WORDS(cp_exchange_words), .help = "how its context ranks can share keys and values"),
     ROW("dispatches", dispatches, WORDS(dispatch_words), .help = "how it can send tokens to experts"),
     ROW("refuses", refuses, WORDS(refusal_words), .help = "layouts that it will not run, which the search leaves out"),
-    ROW("fp8_dispatch", fp8_dispatch, FIELD_FLAG, .help = "whether an FP8 job sends tokens to experts in FP8, unless it says"),
-    ROW("compiled", is_compiled, FIELD_FLAG, .help = "whether it compiles whole steps, so that they never wait for the host"),
-    ROW("balances_stages", balances_stages, FIELD_FLAG, .help = "whether the last stage has fewer layers, to make up for the head"),
-    ROW("reshards_stages", reshards_stages, FIELD_FLAG, .fallback = 1, .help = "whether FSDP in a pipeline gathers the weights for each pass, and not once a step"),
-    ROW("prefetches_experts", prefetches_experts, FIELD_FLAG, .fallback = 1, .help = "whether FSDP's traffic for experts runs beside compute"),
+    ROW("fp8_dispatch", fp8_dispatch, FLAG, .help = "whether an FP8 job sends tokens to experts in FP8, unless it says"),
+    ROW("compiled", is_compiled, FLAG, .help = "whether it compiles whole steps, so that they never wait for the host"),
+    ROW("balances_stages", balances_stages, FLAG, .help = "whether the last stage has fewer layers, to make up for the head"),
+    ROW("reshards_stages", reshards_stages, FLAG, .fallback = 1, .help = "whether FSDP in a pipeline gathers the weights for each pass, and not once a step"),
+    ROW("prefetches_experts", prefetches_experts, FLAG, .fallback = 1, .help = "whether FSDP's traffic for experts runs beside compute"),
     ROW("host_scale", host_scale, FIELD_NUMBER, .maximum = 100, .fallback = 1, .help = "multiplies the host's time to issue an operation"),
-    ROW("portable_attention", portable_attention, FIELD_FLAG, .help = "whether its flash attention is a portable kernel, and not the accelerator's own"),
+    ROW("portable_attention", portable_attention, FLAG, .help = "whether its flash attention is a portable kernel, and not the accelerator's own"),
     ROW("elementwise_scale", elementwise_scale, FIELD_NUMBER, .minimum = 0.1, .maximum = 100, .fallback = 1, .help = "multiplies the memory traffic of norms, activations, casts and the loss"),
     ROW("full_share", full_share, SHARE, .fallback = 1, .help = "share of a layer's forward pass that full recomputation repeats"),
     ROW("selective_share", selective_share, FRACTION, .help = "the same for selective recomputation, beyond norms and activations"),
@@ -224,14 +224,14 @@ static const field library_fields[] = {
     ENTRY_ROWS,
     ROW("kind", kind, WORD(library_kind_words), .help = "which library it is, and so whose timings describe it", .is_label = true),
     {.key = "generation", .type = FIELD_TEXT, .help = "the generation of GPUs that it is for, by which `calibrate topology` chooses it"},
-    ROW("pays_transport", pays_transport, FIELD_FLAG, .fallback = 1, .help = "whether each link's transport costs apply"),
+    ROW("pays_transport", pays_transport, FLAG, .fallback = 1, .help = "whether each link's transport costs apply"),
     ROW("launch", launch_s, TIME, .help = "starting a call"),
     ROW("graph_launch", graph_launch_s, TIME, .help = "starting a call that is captured in a graph"),
     ROW("link_efficiency", link_efficiency, SHARE, .fallback = 1, .help = "share of a peer link's payload rate that its kernels attain"),
     ROW("channels", channels, COUNT(1024), .fallback = 1, .help = "channels that it uses when not capped"),
     ROW("channel_rate", channel_rate_bytes_per_s, RATE, .fallback = 1e16, .help = "the most that one channel moves"),
     ROW("tree_rate", tree_rate_bytes_per_s, RATE, .help = "the most that one tree moves through a rank; a network has a tree for each NIC; no limit if unset"),
-    ROW("balanced_trees", balanced_trees, FIELD_FLAG, .fallback = 1, .help = "whether every domain sends equally in a double tree; if not, the busiest sets the rate"),
+    ROW("balanced_trees", balanced_trees, FLAG, .fallback = 1, .help = "whether every domain sends equally in a double tree; if not, the busiest sets the rate"),
     ROW("fp8_ring_ranks", fp8_ring_ranks, COUNT(MODEL_MAX_RANKS), .fallback = MODEL_MAX_RANKS, .help = "on more ranks, a ring is its last choice for reducing FP8"),
     ROW("nvls_shard_ranks", nvls_shard_ranks, COUNT(MODEL_MAX_RANKS), .fallback = MODEL_MAX_RANKS, .help = "most ranks of a domain in an all-gather or a reduce-scatter by NVLS"),
     ROW("nvls_heads", nvls_heads, FIELD_NUMBER, .minimum = 1, .maximum = MODEL_MAX_RANKS, .fallback = MODEL_MAX_RANKS, .help = "most ranks of a domain that share NVLS's reducing and its NICs"),
@@ -239,8 +239,8 @@ static const field library_fields[] = {
     ROW("single_channel.step_scale", single_channel.step_scale, SCALE, .fallback = 1, .help = "scales LL's step there"),
     ROW("single_channel.transport_steps", single_channel.transport_steps, SCALE, .fallback = 1, .help = "LL's transport_steps there"),
     INTERVAL_ROWS,
-    ROW("drives_nics", drives_nics, FIELD_FLAG, .fallback = 1, .help = "whether kernels on its accelerators post to a NIC themselves; if not, dispatch and combine use a CPU proxy"),
-    ROW("correction", is_corrected, FIELD_FLAG, .fallback = 1, .help = "whether a calibration's correction over size applies"),
+    ROW("drives_nics", drives_nics, FLAG, .fallback = 1, .help = "whether kernels on its accelerators post to a NIC themselves; if not, dispatch and combine use a CPU proxy"),
+    ROW("correction", is_corrected, FLAG, .fallback = 1, .help = "whether a calibration's correction over size applies"),
     {.key = "correction.curves", .type = FIELD_TEXT, .help = "that correction, a line for each group measured"},
     {0},
 };
@@ -249,14 +249,14 @@ static const field library_fields[] = {
 #define SECTION protocol_description
 static const field protocol_fields[] = {
     ROW("use", use, WORD(use_words), .help = "on, off, or only when a query forces it"),
-    ROW("over_host_links", over_host_links, FIELD_FLAG, .fallback = 1, .help = "whether it may cross a host link such as PCIe"),
-    ROW("through_root", through_root, FIELD_FLAG, .fallback = 1, .help = "whether it may reach a NIC through a CPU"),
+    ROW("over_host_links", over_host_links, FLAG, .fallback = 1, .help = "whether it may cross a host link such as PCIe"),
+    ROW("through_root", through_root, FLAG, .fallback = 1, .help = "whether it may reach a NIC through a CPU"),
     ROW("data_share", data_share, SHARE, .fallback = 1, .help = "data, as against flags, in what it sends"),
     ROW("base", base_s, TIME, .help = "setting it up, once a call"),
     ROW("step", step_s, TIME, .help = "its synchronisation in each step"),
     ROW("transport_steps", transport_steps, SCALE, .fallback = 1, .help = "times that a step pays a link's transport.step"),
     ROW("efficiency", efficiency, SHARE, .fallback = 1, .help = "share that it attains on peer links"),
-    ROW("flushes", flushes, FIELD_FLAG, .help = "whether a step pays a link's transport.flush"),
+    ROW("flushes", flushes, FLAG, .help = "whether a step pays a link's transport.flush"),
     ROW("host_efficiency", host_efficiency, SHARE, .fallback = 1, .help = "share that it attains on host links"),
     ROW("network_efficiency", network_efficiency, SHARE, .fallback = 1, .help = "share that it attains on a network"),
     ROW("max_rate", max_rate_bytes_per_s, RATE, .help = "the most that a rank's kernel moves with it; no limit if unset"),
@@ -294,21 +294,21 @@ static const field tier_fields[] = {
     ROW("topology", topology, WORD(topology_words), .help = "how its links are wired"),
     ROW("size", size, COUNT(MODEL_MAX_RANKS), .topologies = ON(SWITCH) | ON(MESH) | ON(TREE), .help = "accelerators in one domain; a node's if unset"),
     ROW("links", links, FIELD_NUMBER, .minimum = 1e-3, .maximum = 1e4, .fallback = 1, .topologies = ON(SWITCH) | ON(MESH) | ON(TREE) | ON(TORUS), .help = "of an accelerator; of a branch in a tree; to a neighbour in a torus"),
-    ROW("reduction", reduction, FIELD_FLAG, .topologies = ON(SWITCH) | ON(FAT_TREE), .help = "whether its switches can reduce and multicast"),
-    ROW("peer_access", peer_access, FIELD_FLAG, .fallback = 1, .topologies = ON(SWITCH) | ON(TREE), .help = "if off, data is staged through host memory"),
+    ROW("reduction", reduction, FLAG, .topologies = ON(SWITCH) | ON(FAT_TREE), .help = "whether its switches can reduce and multicast"),
+    ROW("peer_access", peer_access, FLAG, .fallback = 1, .topologies = ON(SWITCH) | ON(TREE), .help = "if off, data is staged through host memory"),
     ROW("matrix", matrix, FIELD_MATRIX, .topologies = ON(GRAPH), .help = "links between each pair of accelerators"),
     ROW("shape", torus.shape, FIELD_SHAPE, .topologies = ON(TORUS), .help = "the largest slice"),
     ROW("cube", torus.cube, FIELD_COUNT, .maximum = 16, .topologies = ON(TORUS), .help = "slices of whole cubes with this edge wrap; if 0, a full-length axis does"),
-    ROW("twist", torus.twist, FIELD_FLAG, .topologies = ON(TORUS), .help = "whether it offers twisted tori"),
+    ROW("twist", torus.twist, FLAG, .topologies = ON(TORUS), .help = "whether it offers twisted tori"),
     ROW("nics", network.nics, COUNT(4096), .fallback = 1, NETWORK, .help = "NICs in a node"),
     ROW("bond", network.bond, COUNT(16), .fallback = 1, NETWORK, .help = "ports of `link` bonded into each NIC"),
     ROW("devices_per_nic", network.devices_per_nic, COUNT(16), .fallback = 1, NETWORK, .help = "RDMA devices that share each NIC's rate, of which a benchmark times one", .is_label = true),
     ROW("bond_efficiency", network.bond_efficiency, SHARE, .fallback = 0.9, NETWORK, .help = "what hashing flows onto a bond's ports leaves"),
-    ROW("gpudirect", network.gpudirect, FIELD_FLAG, .fallback = 1, NETWORK, .help = "if off, a NIC works from host memory"),
-    ROW("through_root", network.through_root, FIELD_FLAG, NETWORK, .help = "whether a NIC reaches its accelerator through a CPU, and not a switch"),
-    ROW("rails", network.rails, FIELD_FLAG, NETWORK, .help = "whether each of a node's NICs has a leaf switch of its own"),
+    ROW("gpudirect", network.gpudirect, FLAG, .fallback = 1, NETWORK, .help = "if off, a NIC works from host memory"),
+    ROW("through_root", network.through_root, FLAG, NETWORK, .help = "whether a NIC reaches its accelerator through a CPU, and not a switch"),
+    ROW("rails", network.rails, FLAG, NETWORK, .help = "whether each of a node's NICs has a leaf switch of its own"),
     ROW("rack", network.rack_nodes, COUNT(MODEL_MAX_RANKS), NETWORK, .help = "nodes under the same leaves; from the radix if unset"),
-    ROW("rack_follows_nics", network.rack_follows_nics, FIELD_FLAG, NETWORK, .help = "without rails or `rack`: whether a node takes a leaf port for each NIC, and not for each accelerator"),
+    ROW("rack_follows_nics", network.rack_follows_nics, FLAG, NETWORK, .help = "without rails or `rack`: whether a node takes a leaf port for each NIC, and not for each accelerator"),
     ROW("pod", network.pod_nodes, COUNT(MODEL_MAX_RANKS), NETWORK, .help = "nodes under the same spines; from the radix if unset"),
     ROW("oversubscription", network.oversubscription, RATIO, .fallback = 1, NETWORK, .help = "a leaf's rate down over its rate up"),
     ROW("pod_oversubscription", network.pod_oversubscription, RATIO, .fallback = 1, NETWORK, .help = "the same for a spine"),
@@ -325,7 +325,7 @@ static const field link_fields[] = {
     ENTRY_ROWS,
     ROW("role", role, WORD(role_words), .help = "between accelerators, through a host, or between hosts"),
     ROW("port", port, WORD(port_words), .help = "the kind of RDMA port for which `calibrate topology` chooses it", .is_label = true),
-    ROW("needs_proxy", needs_proxy, FIELD_FLAG, .help = "whether only a CPU can post to such a NIC, which slows dispatch and combine"),
+    ROW("needs_proxy", needs_proxy, FLAG, .help = "whether only a CPU can post to such a NIC, which slows dispatch and combine"),
     ROW("lanes", lanes, COUNT(1024), .fallback = 1, .help = "lanes each way", .synonym = "width"),
     ROW("signalling", signalling_bytes_per_s, RATE, .help = "of one lane, before encoding", .synonym = "signaling"),
     ROW("encoding", encoding, SHARE, .fallback = 1, .help = "what line coding and error correction leave"),
@@ -358,94 +358,58 @@ static const field link_fields[] = {
 };
 #undef SECTION
 
-#define HELD_IN(array) .offset = offsetof(system_description, array), .description_bytes = sizeof *(system_description){0}.array
-const software_kind software_kinds[] = {
-    {MODEL_PART_FRAMEWORK, SECTION_FRAMEWORKS, framework_words + 1, framework_fields, HELD_IN(frameworks)},
-    {MODEL_PART_KERNEL, SECTION_KERNELS, kernel_words + 1, kernel_fields, HELD_IN(kernels), .times_collectives = true},
-    {MODEL_PART_ENGINE, SECTION_ENGINES, engine_words, engine_fields, HELD_IN(engines)},
-    {0},
+_Static_assert(COUNT_OF(kernel_fields) <= MAX_SECTION_FIELDS, "the longest section fits");
+
+#define HELD_IN(member, type) offsetof(system_description, member), sizeof(type)
+#define IN_TIER(member) (SECTION_TIERS + (member))
+
+/* In the order of their sections. */
+static const section_kind kinds[] = {
+    {"system",      SECTION_SYSTEM,       MODEL_PART_SYSTEM,      system_fields,      0, 0, NULL, NULL, NULL},
+    {"accelerator", SECTION_ACCELERATOR,  MODEL_PART_ACCELERATOR, accelerator_fields, HELD_IN(accelerator, accelerator_description), "accelerator", NULL, NULL},
+    {"framework",   SECTION_FRAMEWORKS,   MODEL_PART_FRAMEWORK,   framework_fields,   HELD_IN(frameworks, framework_description), "frameworks", framework_words + 1, NULL},
+    {"kernel",      SECTION_KERNELS,      MODEL_PART_KERNEL,      kernel_fields,      HELD_IN(kernels, kernel_description), "kernels", kernel_words + 1, NULL},
+    {"engine",      SECTION_ENGINES,      MODEL_PART_ENGINE,      engine_fields,      HELD_IN(engines, engine_description), "engines", engine_words, NULL},
+    {"library",     SECTION_LIBRARY,      MODEL_PART_LIBRARY,     library_fields,     HELD_IN(library, library_description), "library", NULL, NULL},
+    {"protocol",    SECTION_PROTOCOLS,    MODEL_PART_LIBRARY,     protocol_fields,    HELD_IN(library.protocols, protocol_description), "library", protocol_words + 1, NULL},
+    {"algorithm",   SECTION_ALGORITHMS,   MODEL_PART_LIBRARY,     algorithm_fields,   HELD_IN(library.algorithms, algorithm_description), "library", algorithm_section_words, NULL},
+    {"tier",        IN_TIER(TIER_ITSELF), MODEL_PART_SYSTEM,      tier_fields,        HELD_IN(tiers, tier_description), "tiers", NULL, NULL},
+    {"link",        IN_TIER(TIER_LINK),   MODEL_PART_LINK,        link_fields,        HELD_IN(tiers[0].link, tier_description), "tiers", NULL, "link"},
+    {"link",        IN_TIER(TIER_VIA),    MODEL_PART_LINK,        link_fields,        HELD_IN(tiers[0].via, tier_description), "tiers", NULL, "via"},
 };
 /* clang-format on */
 
-_Static_assert(sizeof kernel_fields / sizeof(field) <= MAX_SECTION_FIELDS,
-               "the longest section fits");
-
-const software_kind *section_software(int section)
+const section_kind *kind_of(int section)
 {
-    const software_kind *found = NULL;
-    for (const software_kind *kind = software_kinds; section < SECTION_LIBRARY && kind->names;
-         kind++)
-        if (section >= kind->first_section)
-            found = kind;
-    return found;
-}
-
-model_part section_part(int section)
-{
-    if (section_software(section))
-        return section_software(section)->part;
-    if (section <= SECTION_ACCELERATOR)
-        return section == SECTION_SYSTEM ? MODEL_PART_SYSTEM : MODEL_PART_ACCELERATOR;
-    return section < SECTION_TIERS ? MODEL_PART_LIBRARY : MODEL_PART_LINK;
+    int like = section < SECTION_TIERS ? section : IN_TIER(section_member(section));
+    const section_kind *kind = &kinds[COUNT_OF(kinds) - 1];
+    while (kind->first_section > like)
+        kind--;
+    return kind;
 }
 
 int part_section(model_part part)
 {
-    for (int section = 0; section <= SECTION_LIBRARY; section++)
-        if (section_part(section) == part)
+    const section_kind *kind = kinds;
+    while (kind->part != part)
+        kind++;
+    return kind->first_section;
+}
+
+int find_library_section(const char *word)
+{
+    for (int section = SECTION_PROTOCOLS; section < SECTION_TIERS; section++)
+        if (same_word(word, section_word(section)))
             return section;
-    return tier_section(0, TIER_LINK);
-}
-
-const char *part_folder(model_part part)
-{
-    static const char *const folders[] = {
-        [MODEL_PART_SYSTEM] = "systems",           [MODEL_PART_LINK] = "links",
-        [MODEL_PART_ACCELERATOR] = "accelerators", [MODEL_PART_LIBRARY] = "libraries",
-        [MODEL_PART_FRAMEWORK] = "frameworks",     [MODEL_PART_KERNEL] = "kernels",
-        [MODEL_PART_ENGINE] = "engines",
-    };
-    return (unsigned)part < sizeof folders / sizeof *folders ? folders[part] : NULL;
-}
-
-const field *section_fields(int section)
-{
-    if (section <= SECTION_ACCELERATOR)
-        return section == SECTION_SYSTEM ? system_fields : accelerator_fields;
-    if (section <= SECTION_LIBRARY)
-        return section == SECTION_LIBRARY ? library_fields : section_software(section)->fields;
-    if (section < SECTION_TIERS)
-        return section < SECTION_ALGORITHMS ? protocol_fields : algorithm_fields;
-    return section_member(section) == TIER_ITSELF ? tier_fields : link_fields;
-}
-
-size_t section_offset(int section)
-{
-    static const size_t in_tier[] = {0, offsetof(tier_description, link),
-                                     offsetof(tier_description, via)};
-    const software_kind *kind = section_software(section);
-    if (kind)
-        return kind->offset + (size_t)(section - kind->first_section) * kind->description_bytes;
-    if (section <= SECTION_ACCELERATOR)
-        return section == SECTION_SYSTEM ? 0 : offsetof(system_description, accelerator);
-    if (section == SECTION_LIBRARY)
-        return offsetof(system_description, library);
-    if (section < SECTION_ALGORITHMS)
-        return offsetof(system_description, library.protocols) +
-               (size_t)(section - SECTION_PROTOCOLS) * sizeof(protocol_description);
-    if (section < SECTION_TIERS)
-        return offsetof(system_description, library.algorithms) +
-               (size_t)(section - SECTION_ALGORITHMS) * sizeof(algorithm_description);
-    return offsetof(system_description, tiers) +
-           (size_t)section_tier(section) * sizeof(tier_description) +
-           in_tier[section_member(section)];
+    return -1;
 }
 
 int find_field(int section, const char *key)
 {
-    const field *fields = section_fields(section);
+    const field *fields = kind_of(section)->fields;
+    char initial = ascii_lower(*skip_separators(key)); /* rules out most keys quickly */
     for (int i = 0; fields[i].key; i++)
-        if (same_word(key, fields[i].key) ||
+        if ((initial == fields[i].key[0] && same_word(key, fields[i].key)) ||
             (fields[i].synonym && same_word(key, fields[i].synonym)))
             return i;
     return -1;

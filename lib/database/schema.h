@@ -13,14 +13,13 @@ typedef enum field_type {
     FIELD_NUMBER,    /* a double, in the unit of `quantity` */
     FIELD_LINK_RATE, /* lanes x signalling x encoding; setting it sets the signalling */
     FIELD_COUNT,     /* an int */
-    FIELD_FLAG,
-    FIELD_WORD,    /* an index into `words` */
-    FIELD_WORDS,   /* a bit for each of `words` */
-    FIELD_SHAPE,   /* the lengths of a torus */
-    FIELD_MATRIX,  /* the links between each pair of accelerators */
-    FIELD_TEXT,    /* kept as written, outside the system_description */
-    FIELD_EXTENDS, /* names the entry that a section starts from */
-    FIELD_FORMAT   /* the version of the file format */
+    FIELD_WORD,      /* an index into `words` */
+    FIELD_WORDS,     /* a bit for each of `words` */
+    FIELD_SHAPE,     /* the lengths of a torus */
+    FIELD_MATRIX,    /* the links between each pair of accelerators */
+    FIELD_TEXT,      /* kept as written, outside the system_description */
+    FIELD_EXTENDS,   /* names the entry that a section starts from */
+    FIELD_FORMAT     /* the version of the file format */
 } field_type;
 
 typedef struct field {
@@ -75,48 +74,74 @@ static inline int section_member(int section)
     return (section - SECTION_TIERS) % SECTIONS_PER_TIER;
 }
 
-/* A kind of entry from which a job or a query picks one, so that a system holds them all. Each is
- * a section, filled from hwdb/FOLDER/NAME.yaml, whose keys start with "FOLDER.NAME.". */
-typedef struct software_kind {
-    model_part part;
-    int first_section;        /* the sections lie between the accelerator's and the library's */
-    const char *const *names; /* ends with NULL */
-    const field *fields;
-    size_t offset; /* of the array of their descriptions, within a system_description */
-    size_t description_bytes;
-    bool times_collectives; /* false if only plans read it */
-} software_kind;
-
-/* In the order of their sections, and ending with NULL `names`. */
-extern const software_kind software_kinds[];
-
-/* NULL if the section is not that of a framework or other such software. */
-const software_kind *section_software(int section);
-
-static inline bool is_only_for_plans(int section)
+/* Frameworks, kernels and engines. A job or a query picks one, so a system holds them all. */
+static inline bool is_software(int section)
 {
-    return section_software(section) && !section_software(section)->times_collectives;
+    return section >= SECTION_FRAMEWORKS && section < SECTION_LIBRARY;
 }
 
-/* The kind of entry that fills a section, and the first section that such an entry fills. */
-model_part section_part(int section);
+/* What the sections of one kind, such as those of the protocols, have in common. */
+typedef struct section_kind {
+    const char *noun;
+    int first_section;
+    model_part part;     /* the kind of file that fills it */
+    const field *fields; /* ends with a NULL key */
+    size_t offset;       /* of the first section's struct, within a system_description */
+    size_t stride_bytes;
+    const char *prefix;       /* a full name is prefix.word.suffix.key, less any that is NULL */
+    const char *const *words; /* a word for each section; NULL for tiers and for a lone section */
+    const char *suffix;
+} section_kind;
+
+const section_kind *kind_of(int section);
+
+/* Frameworks and engines, which no collective's time depends on. */
+static inline bool is_only_for_plans(int section)
+{
+    return is_software(section) && kind_of(section)->part != MODEL_PART_KERNEL;
+}
+
+/* Which of its kind a section is, from 0. */
+static inline int section_index(int section)
+{
+    return section < SECTION_TIERS ? section - kind_of(section)->first_section
+                                   : section_tier(section);
+}
+
+/* Such as "vllm", "ll" or "ring", for a section of software, of a protocol or of an algorithm. */
+static inline const char *section_word(int section)
+{
+    return kind_of(section)->words[section_index(section)];
+}
+
+/* The first section that a kind of file fills. */
 int part_section(model_part part);
 
-/* The folder of hwdb/ that holds a kind of entry; NULL if `part` is out of range. */
-const char *part_folder(model_part part);
-
-/* Ends with a NULL key. */
-const field *section_fields(int section);
-
-/* Where a section's struct starts within a system_description. */
-size_t section_offset(int section);
-
-/* The index of a key among a section's fields, or -1. */
+/* The section of a protocol or an algorithm, and the index of a section's key; -1 if unknown. */
+int find_library_section(const char *word);
 int find_field(int section, const char *key);
 
+/* Pairs of words for false and true. */
+extern const char *const flag_words[];
 extern const char *const topology_words[];
 
-/* The names of the protocols' and algorithms' sections, such as "ll" and "ring", in order. */
-extern const char *const library_section_words[];
+/* The rest read and write one field, in field_value.c. `section` is the struct that holds it. */
+
+/* "s", "B", "B/s", "FLOP/s" or "". */
+const char *field_unit(const field *spec);
+
+/* A number, a word's index, or the bits of a list of words. NaN for a shape, a matrix or a text. */
+double field_value(const field *spec, const void *section);
+
+/* Its inverse, which checks no range. */
+void field_store(const field *spec, void *section, double value);
+
+void field_reset(const field *spec, void *section);
+
+bool field_parse_number(const field *spec, const char *text, double *value, model_error *error);
+
+/* These two refuse a value of the wrong type or out of the field's range. */
+bool field_set_number(const field *spec, void *section, double value, model_error *error);
+bool field_set_text(const field *spec, void *section, const char *text, model_error *error);
 
 #endif

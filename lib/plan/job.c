@@ -138,7 +138,7 @@ static void learn_from_runs(training_job *job)
     const model_runs *runs = job->settings.measured;
     const provenance *efficiency =
         draft_provenance(&job->system->state, SECTION_ACCELERATOR, "training.matmul_efficiency");
-    bool is_tuned = efficiency->standing == MODEL_STANDING_TUNED;
+    bool is_tuned = efficiency->by && efficiency->by->standing == MODEL_STANDING_TUNED;
     job->evidence = is_tuned ? MODEL_EVIDENCE_EXTRAPOLATED : MODEL_EVIDENCE_SPECIFICATION;
     posterior errors = prior_errors(job);
     if (runs) {

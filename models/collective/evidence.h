@@ -61,7 +61,6 @@ typedef struct timed_range {
 
 /* What was timed of the library, or of one kernel. */
 typedef struct timed_table {
-    model_evidence basis;
     int first[OP_COUNT + 1]; /* the ranges are in order of operation; the last entry counts them */
     timed_range ranges[];
 } timed_table;

@@ -12,7 +12,7 @@ void interval_build(interval *built, const collective *call, double line_s_per_b
         &call->system->intervals[running_kernel(call)][call->group.has_network];
     const interval_factors *near = &limits->near;
     const interval_factors *far = &limits->far;
-    model_evidence basis = timings_of(call)->basis;
+    model_evidence basis = call->system->bases[running_kernel(call)];
     nearest_range nearest = {NULL, INFINITY};
     if (basis == MODEL_EVIDENCE_MEASURED && call->group.level_count)
         nearest = nearest_like(call);
