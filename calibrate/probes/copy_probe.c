@@ -1,5 +1,6 @@
 /* Times copies between the host and a GPU, copies between two GPUs, and kernel launches. Only the
  * lead rank does the work. */
+#include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "probes/buffer.h"
 #include "probes/gpu_runtime.h"
@@ -35,39 +36,46 @@ typedef struct copy_state {
     int count;
 } copy_state;
 
-static bool is_lead(const session *run)
+static bool is_pair(const task *job)
 {
-    return run->world->rank == lead_rank(run);
+    return job->kind == TASK_PEER_PAIR || job->kind == TASK_STAGED_PAIR;
 }
 
-/* `source` is a GPU or PINNED_ON_HOST. */
-static copy_state open_copies(const session *run, const task *job, int source)
+static void set_peer_access(const task *job, bool is_on)
 {
-    const int ends[] = {source, job->destination};
-    copy_state self = {0};
-    if (!is_lead(run))
-        return self;
-    bind_thread_near(&run->here.gpus[job->destination].location);
+    const int ends[] = {job->source, job->destination};
+    for (int side = 0; job->kind == TASK_PEER_PAIR && side < 2; side++) {
+        GPU_MUST(SetDevice, ends[side]);
+        if (is_on)
+            GPU_MUST(DeviceEnablePeerAccess, ends[1 - side], 0);
+        else
+            GPU_MUST(DeviceDisablePeerAccess, ends[1 - side]);
+    }
+}
+
+static void open_copies(copy_state *self, const machine *here, const task *job)
+{
+    const int ends[] = {is_pair(job) ? job->source : PINNED_ON_HOST, job->destination};
+    set_peer_access(job, true);
+    bind_thread_near(&here->gpus[job->destination].location);
     for (int side = 0; side < 2; side++) {
-        direction *item = &self.directions[side];
+        direction *item = &self->directions[side];
         item->queue = timed_stream_open(ends[side] >= 0 ? ends[side] : job->destination);
         item->from = buffer_allocate(ends[side], job->max_bytes);
         item->to = buffer_allocate(ends[1 - side], job->max_bytes);
         buffer_fill(item->from, pattern_of_rank(side, 0));
     }
-    return self;
 }
 
-static void close_copies(const session *run, copy_state *self)
+static void close_copies(copy_state *self, const task *job)
 {
-    if (!is_lead(run))
-        return;
     for (direction *item = self->directions; item < self->directions + 2; item++) {
         buffer_free(&item->from);
         buffer_free(&item->to);
         timed_stream_close(&item->queue);
     }
     bind_thread_near(NULL);
+    set_peer_access(job, false);
 }
 
 static void enqueue(const direction *self, size_t bytes)
@@ -113,33 +121,47 @@ static bool visit_targets(void *context, int64_t bytes, target_action action)
     return ok;
 }
 
-/* Sweeps copies between the task's source and destination. Returns bytes/s at the largest size. */
-static double sweep_copies(session *run, const task *job, copy_state *self,
-                           measurement_memory memory, measurement_mode mode, const char *name)
+/* Sweeps the task's curves, and returns the least of their peak rates. */
+static double run_copies(session *run, const task *job)
 {
-    self->first = memory == MEMORY_DEVICE_TO_HOST;
-    self->count = mode == MODE_DUPLEX ? 2 : 1;
+    static const struct {
+        int kind;
+        measurement_memory memory;
+        measurement_mode mode;
+        const char *name;
+    } curves[] = {{TASK_HOST_SWEEP, MEMORY_HOST_TO_DEVICE, MODE_STREAM, "from the host"},
+                  {TASK_HOST_SWEEP, MEMORY_DEVICE_TO_HOST, MODE_STREAM, "to the host"},
+                  {TASK_HOST_SWEEP, MEMORY_HOST_TO_DEVICE, MODE_DUPLEX, "both ways"},
+                  {TASK_HOST_SCAN, MEMORY_HOST_TO_DEVICE, MODE_STREAM, "from the host"},
+                  {TASK_HOST_SCAN, MEMORY_DEVICE_TO_HOST, MODE_STREAM, "to the host"},
+                  {TASK_PEER_PAIR, MEMORY_DEVICE, MODE_STREAM, "one way"},
+                  {TASK_PEER_PAIR, MEMORY_DEVICE, MODE_DUPLEX, "both ways"},
+                  {TASK_STAGED_PAIR, MEMORY_HOST, MODE_STREAM, "one way"},
+                  {TASK_STAGED_PAIR, MEMORY_HOST, MODE_DUPLEX, "both ways"}};
+    team *group = is_lead(run) ? team_of_one() : NULL;
+    copy_state copies = {0};
+    if (group)
+        open_copies(&copies, &run->here, job);
+    curve request = {job, .bench = {&copies, time_copies, .visit_targets = visit_targets}};
     model_query query = {sizeof query,          MODEL_P2P,
                          MAX(job->per_node, 2), .nodes = 1,
                          .source = job->source, .destination = job->destination};
-    measurement row = {.query = query, .layer = LAYER_CUDA, .mode = mode, .memory = memory};
-    benchmark bench = {self, time_copies, .visit_targets = visit_targets};
-    return sweep_sizes(run, run->world, is_lead(run) ? team_of_one() : NULL,
-                       &(curve){job, name, row, .bench = bench});
-}
-
-/* Returns the peak rate of the slower direction. */
-static double run_host_copies(session *run, const task *job)
-{
-    copy_state copies = open_copies(run, job, PINNED_ON_HOST);
-    double to_gpu =
-        sweep_copies(run, job, &copies, MEMORY_HOST_TO_DEVICE, MODE_STREAM, "from the host");
-    double to_host =
-        sweep_copies(run, job, &copies, MEMORY_DEVICE_TO_HOST, MODE_STREAM, "to the host");
-    if (job->kind == TASK_HOST_SWEEP)
-        sweep_copies(run, job, &copies, MEMORY_HOST_TO_DEVICE, MODE_DUPLEX, "both ways");
-    close_copies(run, &copies);
-    return fmin(to_gpu, to_host);
+    double min_bytes_per_s = NAN;
+    for (size_t i = 0; i < COUNT_OF(curves); i++) {
+        if (curves[i].kind != job->kind)
+            continue;
+        copies.first = curves[i].memory == MEMORY_DEVICE_TO_HOST;
+        copies.count = curves[i].mode == MODE_DUPLEX ? 2 : 1;
+        request.name = curves[i].name;
+        request.row = (measurement){.query = query,
+                                    .layer = LAYER_CUDA,
+                                    .mode = curves[i].mode,
+                                    .memory = curves[i].memory};
+        min_bytes_per_s = fmin(min_bytes_per_s, sweep_sizes(run, run->world, group, &request));
+    }
+    if (group)
+        close_copies(&copies, job);
+    return min_bytes_per_s;
 }
 
 /* Times host copies on each GPU, and reports any that is much slower than the fastest. */
@@ -152,43 +174,19 @@ static void scan_gpus(session *run, const task *job)
         on_gpu.source = on_gpu.destination = gpu;
         snprintf(on_gpu.label, sizeof on_gpu.label, "GPU %d at %s", gpu,
                  bytes_text((double)job->max_bytes).text);
-        rates[gpu] = run_host_copies(run, &on_gpu);
+        rates[gpu] = run_copies(run, &on_gpu);
         best = fmax(best, rates[gpu]);
     }
     for (int gpu = 0; gpu < job->per_node; gpu++) {
         if (!(rates[gpu] <= SLOW_RATE_RATIO * best))
             continue;
-        char name[32];
-        snprintf(name, sizeof name, "GPU %d", gpu);
+        const char *name = lasting_text("GPU %d", gpu);
         record_slow(node_at(run, 0)->name, name, rates[gpu], best);
         record_warning("%s of %s copies to or from the host at %s, where another reaches %s; "
                        "compare LnkSta with LnkCap in `lspci -vv`",
                        name, node_at(run, 0)->name, rate_text(rates[gpu]).text,
                        rate_text(best).text);
     }
-}
-
-static void set_peer_access(const session *run, const task *job, bool is_on)
-{
-    const int ends[] = {job->source, job->destination};
-    for (int side = 0; is_lead(run) && job->kind == TASK_PEER_PAIR && side < 2; side++) {
-        GPU_MUST(SetDevice, ends[side]);
-        if (is_on)
-            GPU_MUST(DeviceEnablePeerAccess, ends[1 - side], 0);
-        else
-            GPU_MUST(DeviceDisablePeerAccess, ends[1 - side]);
-    }
-}
-
-static void run_pair(session *run, const task *job)
-{
-    measurement_memory memory = job->kind == TASK_PEER_PAIR ? MEMORY_DEVICE : MEMORY_HOST;
-    set_peer_access(run, job, true);
-    copy_state copies = open_copies(run, job, job->source);
-    sweep_copies(run, job, &copies, memory, MODE_STREAM, "one way");
-    sweep_copies(run, job, &copies, memory, MODE_DUPLEX, "both ways");
-    close_copies(run, &copies);
-    set_peer_access(run, job, false);
 }
 
 static void run_launches(session *run, const task *job)
@@ -205,12 +203,10 @@ static void run_task(session *run, const task *job)
 {
     if (job->kind == TASK_LAUNCH)
         run_launches(run, job);
-    else if (job->kind == TASK_HOST_SWEEP)
-        run_host_copies(run, job);
     else if (job->kind == TASK_HOST_SCAN)
         scan_gpus(run, job);
     else
-        run_pair(run, job);
+        run_copies(run, job);
 }
 
 static int usable_gpus(const session *run)

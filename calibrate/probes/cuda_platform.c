@@ -12,14 +12,12 @@ static struct {
 
 static struct {
     CUDA_DRIVER_FUNCTIONS(DECLARED_POINTER)
+    CUDA_GPUDIRECT_FUNCTIONS(DECLARED_POINTER)
 } driver;
 
 static struct {
-    CUDA_GPUDIRECT_FUNCTIONS(DECLARED_POINTER) /* any may be NULL */
-} gpudirect;
-
-static struct {
-    NVML_FUNCTIONS(DECLARED_POINTER) /* any may be NULL */
+    NVML_FUNCTIONS(DECLARED_POINTER)
+    NEWER_NVML_FUNCTIONS(DECLARED_POINTER)
 } nvml;
 
 /* ---- Discovery ---------------------------------------------------------------------------- */
@@ -55,18 +53,18 @@ static bool start(const char *file, int *count, model_error *why_not)
     note_version("cuda_driver", version);
     GPU_MUST(RuntimeGetVersion, &version);
     note_version("cuda_runtime", version);
-    library_load("libcuda.so.1", "", &gpudirect, NAMES(CUDA_GPUDIRECT_FUNCTIONS(DECLARED_NAME)),
-                 why_not);
-    return library_load("libcuda.so.1", "", &driver, NAMES(CUDA_DRIVER_FUNCTIONS(DECLARED_NAME)),
-                        why_not);
+    return library_load(
+        "libcuda.so.1", "", &driver,
+        NAMES(CUDA_DRIVER_FUNCTIONS(DECLARED_NAME) CUDA_GPUDIRECT_FUNCTIONS(OPTIONAL_NAME)),
+        why_not);
 }
 
 /* True only if the driver says no. One that cannot answer leaves it to the NIC to refuse. */
 static bool lacks(int gpu, cuda_attribute feature)
 {
     int has_it = 1;
-    return gpudirect.cuDeviceGetAttribute &&
-           gpudirect.cuDeviceGetAttribute(&has_it, feature, gpu) == 0 && !has_it;
+    return driver.cuDeviceGetAttribute && driver.cuDeviceGetAttribute(&has_it, feature, gpu) == 0 &&
+           !has_it;
 }
 
 /* What NVML knows and CUDA does not. It stays zero where NVML cannot say. */
@@ -100,9 +98,9 @@ static void describe(machine *here)
         self->lacks_gpudirect =
             lacks(gpu, CUDA_SUPPORTS_GPUDIRECT_RDMA) && lacks(gpu, CUDA_SUPPORTS_DMA_BUF);
     }
-    model_error ignored;
-    library_load("libnvidia-ml.so.1", "", &nvml, NAMES(NVML_FUNCTIONS(DECLARED_NAME)), &ignored);
-    if (!nvml.nvmlInit_v2 || !nvml.nvmlShutdown || !nvml.nvmlDeviceGetHandleByPciBusId_v2 ||
+    if (!library_load("libnvidia-ml.so.1", "", &nvml,
+                      NAMES(NVML_FUNCTIONS(DECLARED_NAME) NEWER_NVML_FUNCTIONS(OPTIONAL_NAME)),
+                      NULL) ||
         nvml.nvmlInit_v2() != 0)
         return;
     for (int gpu = 0; gpu < here->gpu_count; gpu++)
@@ -114,10 +112,10 @@ static dmabuf export_dmabuf(int gpu, void *data, size_t bytes, bool maps_pcie)
 {
     int descriptor = -1;
     GPU_MUST(SetDevice, gpu);
-    bool ok = gpudirect.cuMemGetHandleForAddressRange &&
-              gpudirect.cuMemGetHandleForAddressRange(&descriptor, (uintptr_t)data, bytes,
-                                                      CUDA_HANDLE_DMA_BUF,
-                                                      maps_pcie ? CUDA_DMA_BUF_MAPS_PCIE : 0) == 0;
+    bool ok = driver.cuMemGetHandleForAddressRange &&
+              driver.cuMemGetHandleForAddressRange(&descriptor, (uintptr_t)data, bytes,
+                                                   CUDA_HANDLE_DMA_BUF,
+                                                   maps_pcie ? CUDA_DMA_BUF_MAPS_PCIE : 0) == 0;
     return (dmabuf){ok ? descriptor : -1, 0};
 }
 

@@ -14,14 +14,16 @@ void *library_load(const char *file, const char *folder, void *pointers, const c
     void *library = dlopen(file, flags);
     if (!library) {
         error_set(error, "%s; install it, or add its folder to LD_LIBRARY_PATH", dlerror());
-        library = folder[0] ? dlopen(path_in(folder, file).text, flags) : NULL;
+        library = folder[0] ? dlopen(path_in(folder, file), flags) : NULL;
     }
-    bool has_all = true;
     for (size_t i = 0; library && names[i]; i++) {
-        void *address = dlsym(library, names[i]);
+        bool is_optional = names[i][0] == '?';
+        void *address = dlsym(library, names[i] + is_optional);
         memcpy((char *)pointers + i * sizeof address, &address, sizeof address);
-        if (has_all && !address)
-            has_all = error_set(error, "%s is too old: it lacks %s", file, names[i]);
+        if (!address && !is_optional) {
+            error_set(error, "%s is too old: it lacks %s", file, names[i]);
+            return NULL;
+        }
     }
-    return has_all ? library : NULL;
+    return library;
 }

@@ -18,18 +18,16 @@ typedef enum gpu_result {
     GPU_NOT_READY = 600
 } gpu_result;
 
-typedef enum gpu_copy_kind {
+enum {
     GPU_COPY_HOST_TO_DEVICE = 1,
     GPU_COPY_DEVICE_TO_HOST = 2,
-    GPU_COPY_DEFAULT = 4
-} gpu_copy_kind;
-
-enum {
+    GPU_COPY_DEFAULT = 4,
     GPU_STREAM_NON_BLOCKING = 1,
     GPU_HOST_ALLOC_DEFAULT = 0,
     GPU_COMPUTE_MODE_DEFAULT = 0
 };
 
+typedef int gpu_copy_kind;
 typedef struct gpu_stream_handle *gpu_stream;
 typedef struct gpu_event_handle *gpu_event;
 typedef int gpu_attribute;
@@ -78,17 +76,13 @@ typedef int gpu_link_attribute;
 /* ---- CUDA --------------------------------------------------------------------------------- */
 
 enum {
-    CUDA_COMPUTE_MODE = 20,    /* a gpu_attribute */
-    CUDA_PERFORMANCE_RANK = 1, /* a gpu_link_attribute */
+    CUDA_COMPUTE_MODE = 20,             /* a gpu_attribute */
+    CUDA_PERFORMANCE_RANK = 1,          /* a gpu_link_attribute */
+    CUDA_SUPPORTS_GPUDIRECT_RDMA = 116, /* this and the next are each a cuda_attribute */
+    CUDA_SUPPORTS_DMA_BUF = 124,
     CUDA_HANDLE_DMA_BUF = 1,
     CUDA_DMA_BUF_MAPS_PCIE = 1 /* from CUDA 12.8 */
 };
-
-/* The driver API's attributes of a device. */
-typedef enum cuda_attribute {
-    CUDA_SUPPORTS_GPUDIRECT_RDMA = 116,
-    CUDA_SUPPORTS_DMA_BUF = 124
-} cuda_attribute;
 
 /* The start of cudaDeviceProp, which CUDA 12 and 13 share, with room for the rest. */
 typedef struct cuda_properties {
@@ -102,6 +96,7 @@ typedef struct cuda_properties {
 } cuda_properties;
 
 typedef int cuda_result; /* of the driver API; 0 is success */
+typedef int cuda_attribute;
 typedef int cuda_handle_type;
 typedef struct cuda_module_handle *cuda_module;
 typedef struct cuda_kernel_handle *cuda_kernel;
@@ -156,7 +151,10 @@ typedef struct nvml_c2c_mode {
 #define NVML_FUNCTIONS(X)                                                                          \
     X(nvml_result, nvmlInit_v2, (void))                                                            \
     X(nvml_result, nvmlShutdown, (void))                                                           \
-    X(nvml_result, nvmlDeviceGetHandleByPciBusId_v2, (const char *bus_id, nvml_device *device))    \
+    X(nvml_result, nvmlDeviceGetHandleByPciBusId_v2, (const char *bus_id, nvml_device *device))
+
+/* Older drivers lack these. */
+#define NEWER_NVML_FUNCTIONS(X)                                                                    \
     X(nvml_result, nvmlDeviceGetGpuFabricInfoV, (nvml_device device, nvml_fabric *fabric))         \
     X(nvml_result, nvmlDeviceGetC2cModeInfoV, (nvml_device device, nvml_c2c_mode *mode))
 /* clang-format on */
@@ -191,18 +189,17 @@ typedef enum nccl_result {
     NCCL_REMOTE_ERROR = 6
 } nccl_result;
 
-typedef enum nccl_datatype {
-    NCCL_FLOAT = 7
-} nccl_datatype;
-
-typedef enum nccl_reduction {
+enum {
+    NCCL_FLOAT = 7,
     NCCL_SUM = 0
-} nccl_reduction;
+};
 
 typedef struct nccl_id {
     char bytes[128];
 } nccl_id;
 
+typedef int nccl_datatype;
+typedef int nccl_reduction;
 typedef struct nccl_comm_handle *nccl_comm;
 
 /* clang-format off */

@@ -37,7 +37,7 @@ static void locate_gpu(found_gpu *self, int gpu, int count)
     self->is_exclusive = mode != GPU_COMPUTE_MODE_DEFAULT;
     for (char *digit = self->bus_id; *digit; digit++)
         *digit = (char)tolower((unsigned char)*digit); /* as sysfs writes it */
-    self->location = pci_location_at(path_in("/sys/bus/pci/devices", self->bus_id).text);
+    self->location = pci_location_at(path_in("/sys/bus/pci/devices", self->bus_id));
     for (int peer = 0; peer < count; peer++) {
         int has_access = 0;
         int link_rank = 0;

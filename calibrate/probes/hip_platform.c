@@ -7,11 +7,8 @@
 
 static struct {
     HIP_FUNCTIONS(DECLARED_POINTER)
+    HSA_GPUDIRECT_FUNCTIONS(DECLARED_POINTER)
 } hip;
-
-static struct {
-    HSA_GPUDIRECT_FUNCTIONS(DECLARED_POINTER) /* may be NULL */
-} hsa;
 
 /* ---- KFD's topology ----------------------------------------------------------------------- */
 
@@ -25,13 +22,10 @@ enum {
  * not negative. -1 if there is none, as for a GPU that the job was not given. */
 static long long kfd_property(int node, int link, const char *key)
 {
-    char path[128];
-    char link_folder[32] = "";
+    const char *folder = lasting_text("/sys/class/kfd/kfd/topology/nodes/%d", node);
     if (link >= 0)
-        snprintf(link_folder, sizeof link_folder, "io_links/%d/", link);
-    snprintf(path, sizeof path, "/sys/class/kfd/kfd/topology/nodes/%d/%sproperties", node,
-             link_folder);
-    FILE *file = fopen(path, "r");
+        folder = lasting_text("%s/io_links/%d", folder, link);
+    FILE *file = fopen(path_in(folder, "properties"), "r");
     char name[64];
     char digits[32];
     long long value = -1;
@@ -94,8 +88,9 @@ static void read_kfd_node(found_gpu *self, int node, const int *nodes_of_gpus, i
 /* hipDriverGetVersion answers without a driver too, so only the count shows that there is one. */
 static bool start(const char *file, int *count, model_error *why_not)
 {
-    library_load(file, ROCM_FOLDER, &hsa, NAMES(HSA_GPUDIRECT_FUNCTIONS(DECLARED_NAME)), why_not);
-    if (!library_load(file, ROCM_FOLDER, &hip, NAMES(HIP_FUNCTIONS(DECLARED_NAME)), why_not))
+    if (!library_load(file, ROCM_FOLDER, &hip,
+                      NAMES(HIP_FUNCTIONS(DECLARED_NAME) HSA_GPUDIRECT_FUNCTIONS(OPTIONAL_NAME)),
+                      why_not))
         return false;
     gpu_result result = runtime.GetDeviceCount(count);
     if (result != GPU_SUCCESS || *count == 0)
@@ -135,8 +130,8 @@ static dmabuf export_dmabuf(int gpu, void *data, size_t bytes, bool maps_pcie)
 {
     (void)gpu, (void)maps_pcie;
     dmabuf exported = {0};
-    bool ok = hsa.hsa_amd_portable_export_dmabuf &&
-              hsa.hsa_amd_portable_export_dmabuf(data, bytes, &exported.descriptor,
+    bool ok = hip.hsa_amd_portable_export_dmabuf &&
+              hip.hsa_amd_portable_export_dmabuf(data, bytes, &exported.descriptor,
                                                  &exported.offset) == 0;
     return ok ? exported : (dmabuf){-1, 0};
 }

@@ -67,7 +67,7 @@ if(FLITWISE_VERBS)
   header_declares(infiniband/verbs.h ibv_reg_dmabuf_mr HAS_VERBS_34 ${VERBS_INCLUDE_DIR})
   if(HAS_VERBS_34)
     add_probe(verbs "${VERBS_LIBRARY}" INCLUDES ${VERBS_INCLUDE_DIR}
-              SOURCES verbs_endpoint.c verbs_ports.c verbs_probe.c verbs_traffic.c)
+              SOURCES verbs_connection.c verbs_ports.c verbs_probe.c)
   endif()
 endif()
 

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <link.h>
 #include <math.h>
 #include <stdlib.h>
@@ -18,10 +19,6 @@ enum {
 
 verbs_library verbs;
 mlx5_library mlx5;
-
-static struct {
-    NEWER_VERBS_FUNCTIONS(DECLARED_POINTER) /* may be NULL */
-} newer_verbs;
 
 struct ibv_port_attr verbs_port_state(struct ibv_context *device, int port)
 {
@@ -60,8 +57,8 @@ static int max_bonded_ports(struct ibv_context *device)
 static double bond_bits_per_s(struct ibv_context *device, int port)
 {
     uint64_t speed = 0;
-    if (newer_verbs.ibv_query_port_speed &&
-        newer_verbs.ibv_query_port_speed(device, (uint32_t)port, &speed) == 0)
+    if (verbs.ibv_query_port_speed &&
+        verbs.ibv_query_port_speed(device, (uint32_t)port, &speed) == 0)
         return 1e8 * (double)speed;
     sysfs_line interface =
         sysfs_text("%s/ports/%d/gid_attrs/ndevs/0", device->device->ibdev_path, port);
@@ -91,7 +88,7 @@ static void find_data_direct(struct ibv_context *device, found_port *port)
         setting_up_to("NCCL_IB_DATA_DIRECT", 1, 1) == 0 ||
         mlx5.mlx5dv_get_data_direct_sysfs_path(device, path, sizeof path) != 0)
         return;
-    port->data_direct = pci_location_at(path_in("/sys", path).text);
+    port->data_direct = pci_location_at(path_in("/sys", path));
     if (port->data_direct.slot.lanes > 0)
         port->facts.slot = port->data_direct.slot;
 }
@@ -114,7 +111,7 @@ static found_port describe_port(struct ibv_context *device, uint32_t vendor, int
                   .kind = vendor == AMAZON_VENDOR_ID ? PORT_KIND_EFA : kind,
                   .rate_bits_per_s = 1e9 * fmax(gigabits_per_s, 0),
                   .mtu_bytes = state.active_mtu >= IBV_MTU_256 ? 128 << state.active_mtu : 0},
-        .location = pci_location_at(path_in(folder, "device").text),
+        .location = pci_location_at(path_in(folder, "device")),
         .supports_rc = device->device->transport_type == IBV_TRANSPORT_IB,
         .device = device->device};
     snprintf(port.name, sizeof port.name, "%s:%d", device->device->name, number);
@@ -159,15 +156,12 @@ static void note_version(void *library)
 
 bool verbs_discover(session *run, model_error *why_not)
 {
-    const char *file = "libibverbs.so.1";
-    void *library =
-        library_load(file, VERBS_FOLDER, &verbs, NAMES(VERBS_FUNCTIONS(HEADER_NAME)), why_not);
+    void *library = library_load(
+        "libibverbs.so.1", VERBS_FOLDER, &verbs,
+        NAMES(VERBS_FUNCTIONS(HEADER_NAME) NEWER_VERBS_FUNCTIONS(OPTIONAL_NAME)), why_not);
     if (!library)
         return false;
-    library_load(file, VERBS_FOLDER, &newer_verbs, NAMES(NEWER_VERBS_FUNCTIONS(DECLARED_NAME)),
-                 why_not);
-    library_load("libmlx5.so.1", VERBS_FOLDER, &mlx5, NAMES(MLX5_FUNCTIONS(DECLARED_NAME)),
-                 why_not);
+    library_load("libmlx5.so.1", VERBS_FOLDER, &mlx5, NAMES(MLX5_FUNCTIONS(OPTIONAL_NAME)), NULL);
     note_version(library);
     machine *here = &run->here;
     error_set(why_not, "there is no RDMA device");

@@ -21,6 +21,7 @@
 
 typedef struct verbs_library {
     VERBS_FUNCTIONS(HEADER_POINTER)
+    NEWER_VERBS_FUNCTIONS(DECLARED_POINTER) /* may be NULL */
 } verbs_library;
 
 typedef struct mlx5_library {

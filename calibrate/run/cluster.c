@@ -11,21 +11,24 @@
 #include <string.h>
 #include <unistd.h>
 
-void own_node_name(char name[NODE_NAME_BYTES])
+static const char *host_name(void)
+{
+    static char name[NODE_NAME_BYTES];
+    gethostname(name, sizeof name - 1);
+    return name;
+}
+
+const char *own_node_name(void)
 {
     const char *slurm_name = getenv("SLURMD_NODENAME");
-    memset(name, 0, NODE_NAME_BYTES);
-    if (slurm_name && slurm_name[0])
-        snprintf(name, NODE_NAME_BYTES, "%s", slurm_name);
-    else
-        gethostname(name, NODE_NAME_BYTES - 1);
+    return slurm_name && slurm_name[0] ? slurm_name : host_name();
 }
 
 static void find_nodes(session *run)
 {
     cluster_node mine = {.first_rank = run->world->rank, .settings_hash = settings_hash()};
-    own_node_name(mine.name);
-    gethostname(mine.host, sizeof mine.host - 1);
+    snprintf(mine.name, sizeof mine.name, "%s", own_node_name());
+    snprintf(mine.host, sizeof mine.host, "%s", host_name());
     memcpy(mine.gpu_model, run->here.gpus->model, sizeof mine.gpu_model);
     for (int i = 0; i < run->here.port_count; i++)
         mine.active_ports += !run->here.ports[i].facts.is_down;
@@ -164,6 +167,11 @@ bool is_among_first(const session *run, rank_set kind, int count)
 int lead_rank(const session *run)
 {
     return node_at(run, 0)->first_rank;
+}
+
+bool is_lead(const session *run)
+{
+    return run->world->rank == lead_rank(run);
 }
 
 int min_ranks_per_node(const session *run, rank_set kind)

@@ -6,7 +6,7 @@
 #include "run/session.h"
 
 /* Slurm's name for this node, or else the host's. */
-void own_node_name(char name[NODE_NAME_BYTES]);
+const char *own_node_name(void);
 
 /* The number of ranks on this rank's node. */
 int local_size(const session *run, rank_set kind);
@@ -26,6 +26,7 @@ bool is_among_first(const session *run, rank_set kind, int count);
 
 /* The first rank of the first node in use. Its hardware stands for that of all nodes. */
 int lead_rank(const session *run);
+bool is_lead(const session *run);
 
 /* Puts the nodes of each domain together, and first the domains with most nodes in use. */
 void order_nodes_by_domain(session *run);

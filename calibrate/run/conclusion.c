@@ -15,17 +15,17 @@
 /* ---- A dry run ---------------------------------------------------------------------------- */
 
 /* The name of the system that the run would start from, or why there is none. */
-static model_error base_name(const description *found)
+static const char *base_name(description found)
 {
-    model_error name;
     char *text = NULL;
     size_t length = 0;
+    model_error error;
     FILE *out = must_have(open_memstream(&text, &length));
-    bool ok = description_write(out, (void *)found, &name);
+    bool ok = description_write(out, &found, &error);
     fclose(out);
     model_system *system = NULL;
-    if (ok && model_system_open_text(text, length, &system, &name) == MODEL_OK)
-        error_set(&name, "%s", model_system_name(system));
+    ok = ok && model_system_open_text(text, length, &system, &error) == MODEL_OK;
+    const char *name = lasting_text("%s", ok ? model_system_name(system) : error.message);
     model_system_close(system);
     free(text);
     return name;
@@ -39,8 +39,7 @@ void print_dry_run(const session *run, const description *found, double expected
                                            {"largest_bytes", "up to", STYLE_BYTES},
                                            {"expected_s", "about", STYLE_SECONDS}};
     const run_options *options = &run->options;
-    model_error derived = options->base ? (model_error){0} : base_name(found);
-    const char *base = options->base ? options->base : derived.message;
+    const char *base = options->base ? options->base : base_name(*found);
     if (options->format == FORMAT_JSON) {
         json_put_text(record_document(), "base", base);
         json_put_number(record_document(), "expected_s", fmin(expected_s, options->budget_s));
@@ -67,29 +66,28 @@ void print_dry_run(const session *run, const description *found, double expected
 /* ---- The bases ---------------------------------------------------------------------------- */
 
 typedef struct fit_target {
-    file_path base; /* the system that the fit starts from, as a path or a name */
-    file_path output;
+    const char *base; /* the system that the fit starts from, as a path or a name */
+    const char *output;
     option_values settings; /* to apply to a --base; a base that the run writes has them in it */
 } fit_target;
 
 /* The machine's main system, or the one of MPI on host memory. */
 static fit_target target_of(const session *run, bool is_main)
 {
-    const char *folder = run->folder.work.text;
+    const char *folder = run->folder.work;
     fit_target target = {path_in(folder, is_main ? BASE_FILE : MPI_BASE_FILE),
                          .output = path_in(folder, is_main ? SYSTEM_FILE : MPI_SYSTEM_FILE)};
     if (is_main && run->options.base) {
-        snprintf(target.base.text, sizeof target.base.text, "%s", run->options.base);
+        target.base = run->options.base;
         for (size_t i = 0; i < run->library_settings.count; i++)
             target.settings.items[target.settings.count++] = run->library_settings.names[i];
     }
     return target;
 }
 
-static bool write_base(FILE *out, void *found, model_error *error)
+static bool write_base(const char *path, description found, model_error *error)
 {
-    return description_write(out, found, error) ||
-           error_append(error, "; name a system with --base");
+    return output_write_whole((output_target){path, true}, description_write, &found, error);
 }
 
 /* A --base may have an accelerator of the user's own, which no device name can contradict. */
@@ -102,23 +100,19 @@ static void warn_of_other_accelerator(const model_system *base, const char *gpu_
         record_warning("the GPUs are %s, but the base's accelerator is %s", gpu_model, named);
 }
 
-bool bases_prepare(session *run, const description *found, model_error *error)
+bool bases_prepare(session *run, description found, model_error *error)
 {
     fit_target target = target_of(run, true);
-    description copy = *found;
-    if (!run->options.base &&
-        !output_write_whole((output_target){target.base.text, true}, write_base, &copy, error))
+    if (!run->options.base && !write_base(target.base, found, error))
         return false;
-    run->base = system_open_with(target.base.text, &target.settings, error);
+    run->base = system_open_with(target.base, &target.settings, error);
     if (!run->base)
         return false;
-    if (run->options.base && found->has_gpus)
-        warn_of_other_accelerator(run->base, found->facts.device_name);
+    if (run->options.base && found.has_gpus)
+        warn_of_other_accelerator(run->base, found.facts.device_name);
     run->has_mpi_system = run->runs[PROBE_MPI] && layer_of_system(run->base) != LAYER_MPI;
-    target = target_of(run, false);
-    copy.has_gpus = false;
-    return !run->has_mpi_system ||
-           output_write_whole((output_target){target.base.text, true}, write_base, &copy, error);
+    found.has_gpus = false;
+    return !run->has_mpi_system || write_base(target_of(run, false).base, found, error);
 }
 
 model_error advice_on_fitting(const session *run)
@@ -126,11 +120,11 @@ model_error advice_on_fitting(const session *run)
     fit_target target = target_of(run, true);
     model_error advice = {0};
     error_set(&advice, "the timings so far can be fitted: calibrate fit --base %s",
-              shell_word(target.base.text).text);
+              shell_word(target.base));
     for (size_t i = 0; i < target.settings.count; i++)
         error_append(&advice, " --set %s", target.settings.items[i]);
-    error_append(&advice, " --output %s %s", shell_word(target.output.text).text,
-                 shell_word(path_in(run->folder.work.text, MEASUREMENTS_FILE).text).text);
+    error_append(&advice, " --output %s %s", shell_word(target.output),
+                 shell_word(path_in(run->folder.work, MEASUREMENTS_FILE)));
     return advice;
 }
 
@@ -140,14 +134,14 @@ model_error advice_on_fitting(const session *run)
 static bool write_unfitted(FILE *out, void *context, model_error *error)
 {
     const fit_target *target = context;
-    warn_user("%s is not calibrated, and only extends its base: %s", target->output.text,
+    warn_user("%s is not calibrated, and only extends its base: %s", target->output,
               error->message);
-    file_path reference;
-    fit_base_reference(target->base.text, target->output.text, reference.text);
+    char reference[PATH_MAX];
+    fit_base_reference(target->base, target->output, reference);
     error_prefix(error, "Not calibrated: ");
     yaml_writer *yaml = yaml_writer_open(out);
     yaml_write_value(yaml, "format", "1");
-    yaml_write_text(yaml, "extends", reference.text);
+    yaml_write_text(yaml, "extends", reference);
     yaml_write_text(yaml, "note", error->message);
     return yaml_writer_close(yaml, error);
 }
@@ -180,26 +174,25 @@ static bool check(const model_system *base, sample_list *timings, const run_opti
 /* Only a run that has succeeded takes the place of an earlier one. */
 static const char *final_folder(const session *run)
 {
-    return run->has_failed ? run->folder.work.text : run->options.folder;
+    return run->has_failed ? run->folder.work : run->options.folder;
 }
 
 static bool check_and_fit(const session *run, bool is_main, model_error *error)
 {
     const run_options *options = &run->options;
     fit_target target = target_of(run, is_main);
-    file_path measurements = path_in(run->folder.work.text, MEASUREMENTS_FILE);
-    fit_request request = {{target.base.text, &target.settings},
+    fit_request request = {{target.base, &target.settings},
                            .page = is_main ? options->page : NULL,
-                           .output = {target.output.text, true},
+                           .output = {target.output, true},
                            .omits_report = !is_main || options->format != FORMAT_TABLE,
                            .omits_verdict = true};
     sample_list timings = {0};
-    bool ok =
-        sample_list_read(&timings, (char *[]){measurements.text}, 1, (import_hints){0}, error);
+    char *measurements = (char *)path_in(run->folder.work, MEASUREMENTS_FILE);
+    bool ok = sample_list_read(&timings, &measurements, 1, (import_hints){0}, error);
     /* The fit names its source, which by then may have moved out of the work folder. */
-    measurements = path_in(final_folder(run), MEASUREMENTS_FILE);
+    const char *source = path_in(final_folder(run), MEASUREMENTS_FILE);
     for (size_t i = 0; i < timings.count; i++)
-        timings.items[i].timing.file = measurements.text;
+        timings.items[i].timing.file = source;
     if (run->has_mpi_system)
         keep_timings(&timings, !is_main);
     ok = ok && (!is_main || check(run->base, &timings, options, error));
@@ -235,10 +228,10 @@ static void print_slow_and_files(const session *run, double timings)
                   json_incref(record_field("slow")));
     const char *folder = final_folder(run);
     printf("\nWrote %s to %s, and the system to %s.\n", count_text(timings, "timing").text,
-           path_in(folder, MEASUREMENTS_FILE).text, path_in(folder, SYSTEM_FILE).text);
+           path_in(folder, MEASUREMENTS_FILE), path_in(folder, SYSTEM_FILE));
     if (run->has_mpi_system)
         printf("MPI on host memory has a system of its own, %s.\n",
-               path_in(folder, MPI_SYSTEM_FILE).text);
+               path_in(folder, MPI_SYSTEM_FILE));
 }
 
 int conclude(const session *run)
@@ -254,16 +247,17 @@ int conclude(const session *run)
         print_link_curves();
     }
     model_error error;
-    file_path earlier;
-    bool replaces_a_run = run->folder.replaces_a_run && !run->has_failed;
     if (!check_and_fit(run, true, &error) ||
-        (run->has_mpi_system && !check_and_fit(run, false, &error)) ||
-        (replaces_a_run && !folder_replace_run(&run->folder, &earlier, &error)))
+        (run->has_mpi_system && !check_and_fit(run, false, &error)))
+        return complain("%s", error.message);
+    bool replaces_a_run = run->folder.work != final_folder(run);
+    const char *earlier = replaces_a_run ? folder_replace_run(&run->folder, &error) : NULL;
+    if (replaces_a_run && !earlier)
         return complain("%s", error.message);
     if (prints_tables)
         print_slow_and_files(run, timings);
-    if (prints_tables && replaces_a_run)
-        printf("The earlier run is kept in %s.\n", earlier.text);
+    if (prints_tables && earlier)
+        printf("The earlier run is kept in %s.\n", earlier);
     if (!run->has_failed)
         return STATUS_OK;
     complain("%s could not start on some groups, so %s has only the rest; see the warnings",

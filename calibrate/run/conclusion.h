@@ -9,7 +9,7 @@
 void print_dry_run(const session *run, const description *found, double expected_s);
 
 /* Writes a base file for each system that --base does not cover, and opens `run->base`. */
-bool bases_prepare(session *run, const description *found, model_error *error);
+bool bases_prepare(session *run, description found, model_error *error);
 
 /* Says how to fit the timings of a run that ends early. */
 model_error advice_on_fitting(const session *run);

@@ -23,11 +23,10 @@ static bool ask_nvidia_smi(node_facts *node)
     FILE *answer = popen("nvidia-smi topo -m 2>/dev/null", "r");
     if (!answer)
         return false;
-    char path[32];
-    snprintf(path, sizeof path, "/dev/fd/%d", fileno(answer));
+    char *path = (char *)lasting_text("/dev/fd/%d", fileno(answer));
     name_list sources = {0};
     model_error ignored;
-    bool ok = topology_read((char *[]){path}, 1, node, &sources, &ignored);
+    bool ok = topology_read(&path, 1, node, &sources, &ignored);
     name_list_clear(&sources);
     pclose(answer);
     return ok;
@@ -143,7 +142,7 @@ static void warn_of_assumptions(const description *self)
 
 void description_make(description *self, session *run)
 {
-    if (run->world->rank == lead_rank(run))
+    if (is_lead(run))
         describe_node(self, run);
     team_sleeping_barrier(run->world);
     team_broadcast(run->world, self, sizeof *self, lead_rank(run));
@@ -172,5 +171,5 @@ bool description_write(FILE *out, void *found, model_error *error)
         out, &(system_request){&node, NULL, &sources, true, self->has_gpus ? &self->facts : NULL},
         error);
     name_list_clear(&sources);
-    return ok;
+    return ok || error_append(error, "; name a system with --base");
 }

@@ -94,7 +94,7 @@ static char *describe_own_node(const session *run)
 
 void inventory_record(session *run)
 {
-    char *text = run->world->rank == lead_rank(run) ? describe_own_node(run) : NULL;
+    char *text = is_lead(run) ? describe_own_node(run) : NULL;
     size_t bytes = (size_t)team_max(run->world, text ? (double)strlen(text) + 1 : 0);
     text = text ? text : allocate(bytes, 1);
     team_broadcast(run->world, text, bytes, lead_rank(run));

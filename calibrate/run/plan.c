@@ -53,7 +53,7 @@ static void plan_with_step(session *run, int size_step)
 void plan_make(session *run)
 {
     int lead = lead_rank(run);
-    if (run->world->rank == lead) {
+    if (is_lead(run)) {
         plan_with_step(run, 2);
         /* Fewer repeats can shrink a plan 3-fold. A plan that is longer skips every other size. */
         if (plan_expected_s(run, 0) > 3 * run->options.budget_s)

@@ -58,7 +58,7 @@ json_t *record_add(const char *list)
 static bool flush_rows(model_error *error)
 {
     return (record.rows && fflush(record.rows) == 0) ||
-           error_set(error, "cannot write %s: %s", path_in(record.folder, MEASUREMENTS_FILE).text,
+           error_set(error, "cannot write %s: %s", path_in(record.folder, MEASUREMENTS_FILE),
                      strerror(errno));
 }
 
@@ -73,14 +73,14 @@ static bool save_document(model_error *error)
 {
     fsync(fileno(record.rows));
     json_put_integer(record.document, "timings", record.timings);
-    return output_write_whole((output_target){path_in(record.folder, RECORD_FILE).text, true},
+    return output_write_whole((output_target){path_in(record.folder, RECORD_FILE), true},
                               write_document, record.document, error);
 }
 
 bool record_open(const char *folder, model_error *error)
 {
     record.folder = folder;
-    record.rows = fopen(path_in(folder, MEASUREMENTS_FILE).text, "wx");
+    record.rows = fopen(path_in(folder, MEASUREMENTS_FILE), "wx");
     if (record.rows)
         measurements_write_header(record.rows);
     return flush_rows(error) && save_document(error);

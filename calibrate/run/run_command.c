@@ -27,15 +27,14 @@ static bool check_base_and_folder(session *run, model_error *error)
 
 static bool prepare_session(session *run, model_error *error)
 {
-    char node[NODE_NAME_BYTES];
-    own_node_name(node);
-    run->world_size = run->world->size;
-    if (run->world->size > 1)
-        watchdog_set_rank(run->world->rank, node, run->world->operations->abort);
-    record_start(node, run->is_root);
+    team *world = run->world;
+    run->world_size = world->size;
+    if (world->size > 1)
+        watchdog_set_rank(world->rank, own_node_name(), world->operations->abort);
+    record_start(own_node_name(), run->is_root);
     bool ok =
-        !run->is_root || (world_check_size(run->world, error) && check_base_and_folder(run, error));
-    return team_all_ok(run->world, ok, error) && probes_prepare(run, error);
+        !run->is_root || (world_check_size(world, error) && check_base_and_folder(run, error));
+    return team_all_ok(world, ok, error) && probes_prepare(run, error);
 }
 
 /* A verbs probe that was ready can still have no task, once nodes or rails have been left out. */
@@ -58,14 +57,15 @@ static bool has_work(const session *run, model_error *error)
 /* Creates the output files, and sets the advice to print if the run then ends early. */
 static bool open_folder(session *run, const description *found, model_error *error)
 {
-    const char *folder = run->folder.work.text;
-    bool ok = !run->is_root || (folder_begin(&run->folder, error) &&
-                                bases_prepare(run, found, error) && record_open(folder, error));
+    run_folder *folder = &run->folder;
+    bool ok = !run->is_root || (folder_begin(folder, error) && bases_prepare(run, *found, error) &&
+                                record_open(folder->work, error));
     if (!team_all_ok(run->world, ok, error))
         return false;
-    if (run->folder.replaces_a_run)
-        run_print("the earlier run stays until this one has finished, which writes to %s", folder);
-    model_error advice = advice_on_fitting(run);
+    if (folder->work != folder->path)
+        run_print("the earlier run stays until this one has finished, which writes to %s",
+                  folder->work);
+    model_error advice = run->is_root ? advice_on_fitting(run) : (model_error){0};
     team_broadcast(run->world, &advice, sizeof advice, 0);
     watchdog_set_advice(advice.message);
     return true;
@@ -119,80 +119,57 @@ static int run_probes(session *run)
     int status = ok ? STATUS_OK : STATUS_BAD_INPUT;
     if (ok && run->is_root && !run->options.is_dry_run)
         status = conclude(run);
-    watchdog_stop();
     folder_release(&run->folder);
     return status;
 }
 
 /* ---- Options ------------------------------------------------------------------------------ */
 
-static const double DEFAULT_BUDGET_S = 300;
-static const double DEFAULT_TIMEOUT_S = 30;
 static const double MIN_DURATION_S = 1;
 static const double MAX_DURATION_S = 7 * 24 * 3600;
 static const int64_t LOWEST_MAX_BYTES = 64;
 
-typedef struct option_texts {
-    option_values probes;
-    const char *max_bytes;
-    const char *budget;
-    const char *timeout;
-} option_texts;
-
-static bool parse_probes(const char *list, run_options *options, model_error *error)
+static void parse_probes(const char *list, run_options *options)
 {
+    if (!list[strspn(list, ", ")])
+        die("--probe: it names no probe");
     const char *probe_words[PROBE_COUNT];
     for (probe_id id = 0; id < PROBE_COUNT; id++)
         probe_words[id] = probe_table[id].word;
     char *words = must_have(strdup(list));
-    bool ok = list[strspn(list, ", ")] || error_set(error, "it names no probe");
-    for (char *word = strtok(words, ", "); ok && word; word = strtok(NULL, ", ")) {
-        const char *name = word;
-        for (probe_id id = 0; id < PROBE_COUNT; id++)
-            name = same_word(word, probe_table[id].amd_word) ? probe_words[id] : name;
+    for (const char *name = strtok(words, ", "); name; name = strtok(NULL, ", ")) {
         int id = 0;
-        ok = parse_choice("probe", name, probe_words, PROBE_COUNT, &id, error);
+        while (id < PROBE_COUNT && !same_word(name, probe_table[id].amd_word))
+            id++;
+        model_error error;
+        if (id == PROBE_COUNT &&
+            !parse_choice("probe", name, probe_words, PROBE_COUNT, &id, &error))
+            die("--probe: %s", error.message);
         options->is_named[id] = options->names_probes = true;
     }
     free(words);
-    return ok || error_prefix(error, "--probe: ");
 }
 
 /* A bare number is refused, since Slurm would take it as minutes and `timeout` as seconds. */
-static bool parse_duration(const char *flag, const char *text, double *time_s, model_error *error)
+static double parse_duration_s(const char *flag, const char *text)
 {
-    if (!text)
-        return true;
-    if (model_parse_quantity(MODEL_QUANTITY_TIME, text, time_s, NULL) != MODEL_OK)
-        return error_set(error, "%s: '%.80s' is not a time with a unit, such as 90s or 10min", flag,
-                         text);
-    return (*time_s >= MIN_DURATION_S && *time_s <= MAX_DURATION_S) ||
-           error_set(error, "%s: '%s' is not from 1 s to 168 h", flag, text);
+    double time_s = 0;
+    if (model_parse_quantity(MODEL_QUANTITY_TIME, text, &time_s, NULL) != MODEL_OK)
+        die("%s: '%.80s' is not a time with a unit, such as 90s or 10min", flag, text);
+    if (!(time_s >= MIN_DURATION_S && time_s <= MAX_DURATION_S))
+        die("%s: '%s' is not from 1 s to 168 h", flag, text);
+    return time_s;
 }
 
-static bool parse_max_bytes(const char *text, int64_t *bytes, model_error *error)
+static int64_t parse_max_bytes(const char *text)
 {
-    if (!text)
-        return true;
-    if (!parse_bytes(text, bytes, error))
-        return error_prefix(error, "--max-bytes: ");
-    *bytes -= *bytes % (int64_t)sizeof(float);
-    return *bytes >= LOWEST_MAX_BYTES || error_set(error, "--max-bytes: '%s' is below 64 B", text);
-}
-
-static bool parse_texts(const option_texts *texts, run_options *options, model_error *error)
-{
-    for (size_t i = 0; i < texts->probes.count; i++)
-        if (!parse_probes(texts->probes.items[i], options, error))
-            return false;
-    if (options->rdma_devices && !options->names_probes)
-        options->is_named[PROBE_VERBS] = true;
-    if (options->folder ? !options->folder[0] || strcmp(options->folder, "-") == 0
-                        : !options->is_dry_run)
-        return error_set(error, "run needs --output, the folder for its results");
-    return parse_max_bytes(texts->max_bytes, &options->max_bytes, error) &&
-           parse_duration("--time-budget", texts->budget, &options->budget_s, error) &&
-           parse_duration("--timeout", texts->timeout, &options->timeout_s, error);
+    int64_t bytes = 0;
+    model_error error;
+    if (!parse_bytes(text, &bytes, &error))
+        die("--max-bytes: %s", error.message);
+    if (bytes < LOWEST_MAX_BYTES)
+        die("--max-bytes: '%s' is below 64 B", text);
+    return bytes - bytes % (int64_t)sizeof(float);
 }
 
 int run_command(int argc, char **argv)
@@ -200,8 +177,10 @@ int run_command(int argc, char **argv)
     /* A process makes one run, which keeps what it holds until the process ends. */
     static session run;
     run_options *given = &run.options;
-    *given = (run_options){.budget_s = DEFAULT_BUDGET_S, .timeout_s = DEFAULT_TIMEOUT_S};
-    option_texts texts = {0};
+    struct {
+        option_values probes;
+        const char *max_bytes, *budget, *timeout;
+    } texts = {0};
     const option_spec options[] = {
         {"output", "DIR", "the folder for measurements.csv, system.yaml and run.json",
          .value = &given->folder},
@@ -230,6 +209,13 @@ int run_command(int argc, char **argv)
         .options = options,
         .option_count = COUNT_OF(options)};
     options_parse(&line, argc, argv);
-    model_error error;
-    return parse_texts(&texts, given, &error) ? run_probes(&run) : complain("%s", error.message);
+    for (size_t i = 0; i < texts.probes.count; i++)
+        parse_probes(texts.probes.items[i], given);
+    given->is_named[PROBE_VERBS] |= given->rdma_devices && !given->names_probes;
+    if (given->folder ? !given->folder[0] || strcmp(given->folder, "-") == 0 : !given->is_dry_run)
+        die("run needs --output, the folder for its results");
+    given->max_bytes = texts.max_bytes ? parse_max_bytes(texts.max_bytes) : 0;
+    given->budget_s = parse_duration_s("--time-budget", texts.budget ? texts.budget : "300s");
+    given->timeout_s = parse_duration_s("--timeout", texts.timeout ? texts.timeout : "30s");
+    return run_probes(&run);
 }

@@ -1,11 +1,11 @@
 #include "run/settings.h"
 
+#include "common/messages.h"
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
 #include "run/record.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,14 +64,11 @@ void settings_read(const char *library, int version)
         add_setting(*variable);
     const char *named_file = getenv("NCCL_CONF_FILE");
     const struct passwd *user = getpwuid(getuid()); /* NCCL does not look at $HOME */
-    char path[PATH_MAX] = "";
     if (named_file && *named_file && (version == 0 || version >= CONF_FILE_VERSION))
-        snprintf(path, sizeof path, "%s", named_file);
+        add_file(named_file);
     else if (user)
-        snprintf(path, sizeof path, "%s/.%s.conf", user->pw_dir, library);
-    add_file(path);
-    snprintf(path, sizeof path, "/etc/%s.conf", library);
-    add_file(path);
+        add_file(lasting_text("%s/.%s.conf", user->pw_dir, library));
+    add_file(lasting_text("/etc/%s.conf", library));
 }
 
 json_t *all_settings(void)

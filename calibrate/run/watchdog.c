@@ -1,22 +1,19 @@
 #include "run/watchdog.h"
 
 #include "common/messages.h"
-#include "measure/support/allocate.h"
 #include "measure/support/units.h"
 
 #include <math.h>
-#include <semaphore.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 enum {
     TICKS_PER_S = 10,
-    SECOND_NS = 1000000000,
-    EXIT_DELAY_NS = 300000000,
+    EXIT_DELAY_MS = 300,
     SET_UP_TIMEOUT_FACTOR = 4,
     BAR_COLUMNS = 20,
     STATUS_SIGNAL_BASE = 128,
@@ -27,27 +24,23 @@ enum {
 /* Ranks other than 0 wait this much longer, so that one stall gives one message. */
 static const double GRACE_S = 3;
 
-static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
-
 static atomic_int caught_signal;
 static atomic_int silent_ticks; /* since the last heartbeat; stands still under Ctrl-Z */
-static atomic_bool is_watching;
-static pthread_t watcher;
-static sem_t wake_up; /* wakes the watchdog thread early */
+static int wake_up; /* an eventfd, by which a signal wakes the watchdog thread at once */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `state` and standard error */
 static struct {
     double timeout_s;
     int rank;
-    char rank_prefix[160];
+    const char *rank_prefix;
     void (*abort_all_ranks)(void);
     stage_kind kind;
-    double limit_s;  /* the timeout of the current stage */
-    char stage[256]; /* the current activity, for messages and the progress bar */
-    char *advice;    /* printed after the cause, if the run ends early */
+    double limit_s;     /* the timeout of the current stage */
+    char stage[256];    /* the current activity, for messages and the progress bar */
+    const char *advice; /* printed after the cause, if the run ends early */
     bool draws_bar;
     double done_fraction;
-} state;
+} state = {.rank_prefix = ""};
 
 static void erase_bar(void)
 {
@@ -82,7 +75,7 @@ static _Noreturn void end_on_signal(int number)
                          "so check its node");
     /* Once one rank exits, mpirun may kill the rest, so give rank 0 time to print its message. */
     if (state.rank > 0)
-        nanosleep(&(struct timespec){.tv_nsec = EXIT_DELAY_NS}, NULL);
+        poll(NULL, 0, EXIT_DELAY_MS);
     _exit(STATUS_SIGNAL_BASE + number);
 }
 
@@ -100,19 +93,10 @@ static void end_if_stalled(void)
     _exit(STATUS_RUN_FAILED);
 }
 
-static void wait_a_tick(void)
-{
-    struct timespec end;
-    clock_gettime(CLOCK_REALTIME, &end);
-    long end_ns = end.tv_nsec + SECOND_NS / TICKS_PER_S;
-    sem_timedwait(&wake_up,
-                  &(struct timespec){end.tv_sec + end_ns / SECOND_NS, end_ns % SECOND_NS});
-}
-
 static void *watch(void *unused)
 {
-    while (is_watching) {
-        wait_a_tick();
+    while (true) {
+        poll(&(struct pollfd){wake_up, .events = POLLIN}, 1, 1000 / TICKS_PER_S);
         pthread_mutex_lock(&lock);
         if (caught_signal)
             end_on_signal(caught_signal);
@@ -127,19 +111,7 @@ static void *watch(void *unused)
 static void note_signal(int number)
 {
     caught_signal = number;
-    sem_post(&wake_up);
-}
-
-/* Under nohup, a hang-up stays ignored. */
-static void handle_signals(void (*handler)(int))
-{
-    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
-        struct sigaction before;
-        sigaction(ending_signals[i], &action, &before);
-        if (ending_signals[i] == SIGHUP && before.sa_handler == SIG_IGN)
-            sigaction(SIGHUP, &before, NULL);
-    }
+    eventfd_write(wake_up, 1);
 }
 
 void start_thread(pthread_t *thread, void *(*main_function)(void *), void *argument)
@@ -153,22 +125,13 @@ void watchdog_start(double timeout_s)
 {
     state.timeout_s = timeout_s;
     watchdog_stage(STAGE_SETTING_UP, "starting");
-    sem_init(&wake_up, 0, 0);
-    is_watching = true;
-    start_thread(&watcher, watch, NULL);
-    handle_signals(note_signal);
-}
-
-void watchdog_stop(void)
-{
-    handle_signals(SIG_DFL);
-    is_watching = false;
-    sem_post(&wake_up);
-    pthread_join(watcher, NULL);
-    sem_destroy(&wake_up);
-    erase_bar();
-    free(state.advice);
-    memset(&state, 0, sizeof state);
+    wake_up = eventfd(0, EFD_CLOEXEC);
+    start_thread(&(pthread_t){0}, watch, NULL);
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* under nohup, a hang-up stays ignored */
+        sigaction(SIGHUP, &action, NULL);
 }
 
 void watchdog_set_rank(int rank, const char *node, void (*abort_all_ranks)(void))
@@ -176,15 +139,14 @@ void watchdog_set_rank(int rank, const char *node, void (*abort_all_ranks)(void)
     pthread_mutex_lock(&lock);
     state.rank = rank;
     state.abort_all_ranks = abort_all_ranks;
-    snprintf(state.rank_prefix, sizeof state.rank_prefix, "rank %d on %s, ", rank, node);
+    state.rank_prefix = lasting_text("rank %d on %s, ", rank, node);
     pthread_mutex_unlock(&lock);
 }
 
 void watchdog_set_advice(const char *advice)
 {
     pthread_mutex_lock(&lock);
-    free(state.advice);
-    state.advice = must_have(strdup(advice));
+    state.advice = lasting_text("%s", advice);
     pthread_mutex_unlock(&lock);
 }
 

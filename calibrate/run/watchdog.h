@@ -19,8 +19,8 @@ typedef enum stage_kind {
     STAGE_CONCLUDING  /* the fit: no timeout, and no progress bar */
 } stage_kind;
 
+/* It watches until the process ends. */
 void watchdog_start(double timeout_s);
-void watchdog_stop(void);
 
 /* Ends the run if the thread cannot start. */
 void start_thread(pthread_t *thread, void *(*main_function)(void *), void *argument);

@@ -240,8 +240,8 @@ END_TEST
 
 START_TEST(an_advised_command_can_be_pasted)
 {
-    ck_assert_str_eq(shell_word("runs/a-1.yaml").text, "runs/a-1.yaml");
-    ck_assert_str_eq(shell_word("Ann's $runs").text, "'Ann'\\''s $runs'");
+    ck_assert_str_eq(shell_word("runs/a-1.yaml"), "runs/a-1.yaml");
+    ck_assert_str_eq(shell_word("Ann's $runs"), "'Ann'\\''s $runs'");
 }
 END_TEST
 
@@ -256,7 +256,7 @@ START_TEST(progress_is_a_bar_on_a_terminal)
     ck_assert(watchdog_show_progress(0.25));
     char shown[256] = "";
     ck_assert_int_gt(read(screen, shown, sizeof shown - 1), 0);
-    watchdog_stop();
+    watchdog_stage(STAGE_CONCLUDING, "fitting");
     ASSERT_HAS(shown, "\r[#####...............]  25% nccl: gather");
 }
 END_TEST

@@ -19,15 +19,13 @@ static bool has_file(int run, int file)
 static void write_run(int run)
 {
     run_folder folder = {0};
-    file_path earlier;
     model_error error;
     bool ok = folder_claim(&folder, "out", &error) && folder_begin(&folder, &error);
     for (int file = 0; ok && file < 5; file++) {
-        FILE *out =
-            has_file(run, file) ? fopen(path_in(folder.work.text, names[file]).text, "wx") : NULL;
+        FILE *out = has_file(run, file) ? fopen(path_in(folder.work, names[file]), "wx") : NULL;
         ok = !has_file(run, file) || (out && fprintf(out, "%d", run) > 0 && fclose(out) == 0);
     }
-    ok = ok && (!folder.replaces_a_run || folder_replace_run(&folder, &earlier, &error));
+    ok = ok && (folder.work == folder.path || folder_replace_run(&folder, &error));
     folder_release(&folder);
     _exit(!ok);
 }
@@ -50,9 +48,9 @@ static int whole_run(void)
 {
     int run = read_text("out/" MEASUREMENTS_FILE)[0] - '0';
     for (int file = 0; file < 5; file++) {
-        file_path path = path_in("out", names[file]);
-        ck_assert_int_eq(access(path.text, F_OK) == 0, has_file(run, file));
-        ck_assert(!has_file(run, file) || read_text(path.text)[0] - '0' == run);
+        const char *path = path_in("out", names[file]);
+        ck_assert_int_eq(access(path, F_OK) == 0, has_file(run, file));
+        ck_assert(!has_file(run, file) || read_text(path)[0] - '0' == run);
     }
     return run;
 }

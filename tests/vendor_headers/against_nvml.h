@@ -25,3 +25,4 @@ SAME_SIZE(nvml_c2c_mode, nvmlC2cModeInfo_v1_t)
 #define nvml_fabric   nvmlGpuFabricInfoV_t /* the header's latest layout */
 #define nvml_c2c_mode nvmlC2cModeInfo_v1_t
 NVML_FUNCTIONS(SAME_FUNCTION)
+NEWER_NVML_FUNCTIONS(SAME_FUNCTION)

@@ -1,10 +1,11 @@
-#include "probes/verbs_endpoint.h"
+#include "probes/verbs_connection.h"
 
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "probes/gpu_runtime.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -22,6 +23,14 @@ enum {
     /* Relaxed ordering, which perftest and NCCL also ask for, is ignored where unsupported. */
     MEMORY_ACCESS = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_RELAXED_ORDERING
 };
+
+bool rdma_is_up(const rdma_endpoint *self, model_error *error)
+{
+    return verbs_port_state(self->device, self->port->facts.number).state == IBV_PORT_ACTIVE ||
+           error_port_is_down(error, self->port);
+}
+
+/* ---- Opening an endpoint ------------------------------------------------------------------ */
 
 /* Higher is better: RoCE v2 before v1, a routable address before a link-local one, and then IPv4
  * before IPv6. */
@@ -154,15 +163,16 @@ static void allocate_buffers(rdma_endpoint *self, int place, int64_t bytes)
         self->inline_bytes = 0; /* the CPU copies inline data, and cannot read GPU memory */
 }
 
-readiness rdma_endpoint_open(rdma_endpoint *self, const machine *here, const found_port *port,
-                             int place, int64_t bytes, model_error *error)
+/* `self` must start as all zeros, and must be closed even if this fails. */
+static readiness open_endpoint(rdma_endpoint *self, const machine *here, const found_port *port,
+                               int place, int64_t bytes, model_error *error)
 {
     self->port = port;
     self->device = verbs.ibv_open_device(port->device);
     if (!self->device)
         return explain_failure(self, "open the device", error);
     struct ibv_port_attr state = verbs_port_state(self->device, port->facts.number);
-    if (!rdma_endpoint_is_up(self, error) || !choose_gid(self, state.gid_tbl_len, error))
+    if (!rdma_is_up(self, error) || !choose_gid(self, state.gid_tbl_len, error))
         return PROBE_UNABLE;
     if (!create_queues(self))
         return explain_failure(self, "create a queue pair", error);
@@ -178,7 +188,7 @@ readiness rdma_endpoint_open(rdma_endpoint *self, const machine *here, const fou
     return PROBE_READY;
 }
 
-void rdma_endpoint_close(rdma_endpoint *self)
+static void close_endpoint(rdma_endpoint *self)
 {
     for (int i = 0; i < QUEUE_PAIRS && self->queue_pairs[i]; i++)
         verbs.ibv_destroy_qp(self->queue_pairs[i]);
@@ -194,6 +204,25 @@ void rdma_endpoint_close(rdma_endpoint *self)
     *self = (rdma_endpoint){0};
 }
 
+readiness rdma_try_registering(const session *run, model_error *why_not)
+{
+    int count = run->node_count == 1 && run->rail_count > 2 ? 2 * run->rail_count : run->rail_count;
+    rdma_endpoint *ends = allocate((size_t)count, sizeof *ends);
+    readiness state = PROBE_READY;
+    for (int i = 0; state == PROBE_READY && i < count; i++) {
+        const found_port *port = run->rails[i % run->rail_count];
+        if (port && !port->facts.is_down)
+            state = open_endpoint(&ends[i], &run->here, port, ON_HOST, run->max_bytes[PROBE_VERBS],
+                                  why_not);
+    }
+    for (int i = 0; i < count; i++)
+        close_endpoint(&ends[i]);
+    free(ends);
+    return state;
+}
+
+/* ---- Connecting --------------------------------------------------------------------------- */
+
 static struct ibv_ah_attr route_to_peer(const rdma_endpoint *self)
 {
     bool leaves_subnet = self->own.gid.global.subnet_prefix != self->peer.gid.global.subnet_prefix;
@@ -208,7 +237,7 @@ static struct ibv_ah_attr route_to_peer(const rdma_endpoint *self)
         .port_num = (uint8_t)self->port->facts.number};
 }
 
-static int post_receive(const rdma_endpoint *self)
+int rdma_post_receive(const rdma_endpoint *self)
 {
     struct ibv_recv_wr request = {0};
     struct ibv_recv_wr *bad_request = NULL;
@@ -248,73 +277,71 @@ static int connect_queue_pair(const rdma_endpoint *self, int index)
     return cause;
 }
 
-bool rdma_endpoint_connect(rdma_endpoint *self, model_error *error)
+/* Brings the queue pairs to the ready-to-send state. */
+static bool connect_endpoint(rdma_endpoint *self, model_error *error)
 {
     int cause = 0;
     for (int i = 0; cause == 0 && i < QUEUE_PAIRS; i++)
         cause = connect_queue_pair(self, i);
     for (int i = 0; cause == 0 && i < RECEIVE_QUEUE_DEPTH / 2; i++)
-        cause = post_receive(self);
+        cause = rdma_post_receive(self);
     return cause == 0 || error_set(error,
                                    "%s cannot reach its peer: %s; check the addresses and "
                                    "routes of both, or set NCCL_IB_GID_INDEX",
                                    self->port->name, strerror(cause));
 }
 
-void rdma_endpoint_write(rdma_endpoint *self, int64_t bytes, bool notifies_peer)
+static bool open_ends(rdma_connections *self, const session *run, model_error *error)
 {
-    struct ibv_sge source = {(uintptr_t)self->sent.values, (uint32_t)bytes, self->region->lkey};
-    struct ibv_send_wr request = {
-        .sg_list = &source,
-        .num_sge = bytes > 0,
-        .opcode = notifies_peer ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE,
-        .send_flags = bytes > 0 && bytes <= self->inline_bytes ? IBV_SEND_INLINE : 0,
-        .wr.rdma = {self->peer.buffer_address, self->peer.rkey}};
-    struct ibv_send_wr *bad_request = NULL;
-    if (!notifies_peer)
-        self->turn = (self->turn + 1) % QUEUE_PAIRS;
-    int cause =
-        ibv_post_send(self->queue_pairs[notifies_peer ? 0 : self->turn], &request, &bad_request);
-    /* The peer's reply will consume a receive. Posted after the send, it adds no latency. */
-    if (cause == 0 && notifies_peer)
-        cause = post_receive(self);
-    if (cause != 0)
-        run_fail("%s refused a write: %s; look for its driver in dmesg", self->port->name,
-                 strerror(cause));
-    self->in_flight++;
-}
-
-static int explain_completion(const rdma_endpoint *self, enum ibv_wc_status status,
-                              model_error *error)
-{
-    if (rdma_endpoint_is_up(self, error))
-        error_set(error, "a write on %s failed: %s; %s", self->port->name,
-                  verbs.ibv_wc_status_str(status),
-                  status == IBV_WC_RETRY_EXC_ERR
-                      ? "the peer has died or its port is down, so check it with ibstat"
-                      : "look for its driver in dmesg, and check ACS and the IOMMU");
-    return -1;
-}
-
-int rdma_endpoint_poll(rdma_endpoint *self, model_error *error)
-{
-    struct ibv_wc done[16];
-    int count = ibv_poll_cq(self->completions, COUNT_OF(done), done);
-    if (count < 0)
-        return explain_completion(self, IBV_WC_GENERAL_ERR, error);
-    for (int i = 0; i < count; i++) {
-        if (done[i].status != IBV_WC_SUCCESS)
-            return explain_completion(self, done[i].status, error);
-        if (done[i].opcode & IBV_WC_RECV)
-            self->notifications++;
-        else
-            self->in_flight--;
+    FOR_EACH_END (end, self)
+        close_endpoint(end);
+    int sides = self->end_count / self->rail_count;
+    int gpu_uses[2][NODE_MAX_GPUS] = {{0}}; /* by side */
+    FOR_EACH_END (end, self) {
+        end->side = self->group->rank + (int)(end - self->ends) % sides;
+        end->rail = self->first_rail + (int)(end - self->ends) / sides;
+        const found_port *port =
+            run->rails[sides == 2 ? (end->rail + end->side) % run->rail_count : end->rail];
+        if (!port)
+            return error_set(error, "a node lacks a port that the others have");
+        int place = self->is_on_gpus ? nearest_gpu(run, port, gpu_uses[end->side]) : ON_HOST;
+        if (self->is_on_gpus && place == ON_HOST)
+            return error_set(error, "%s has no GPU near it", port->name);
+        bind_thread_near(&port->location);
+        if (open_endpoint(end, &run->here, port, place, self->bytes, error) != PROBE_READY)
+            return false;
+        buffer_fill(end->sent, pattern_of_rank(2 * end->rail + end->side, 0));
     }
-    return count;
+    return true;
 }
 
-bool rdma_endpoint_is_up(const rdma_endpoint *self, model_error *error)
+bool rdma_connect(rdma_connections *self, const session *run, model_error *error)
 {
-    return verbs_port_state(self->device, self->port->facts.number).state == IBV_PORT_ACTIVE ||
-           error_port_is_down(error, self->port);
+    team *group = self->group;
+    int count = self->end_count = self->rail_count * (group->size == 1 ? 2 : 1);
+    self->ends = allocate((size_t)count, sizeof *self->ends);
+    self->is_on_gpus = self->is_on_gpus && team_all_ok(group, open_ends(self, run, error), error);
+    if (!self->is_on_gpus && !team_all_ok(group, open_ends(self, run, error), error))
+        return false;
+    bind_thread_near(&self->ends->port->location);
+    rdma_endpoint *all = team_gather(group, self->ends, (size_t)count * sizeof *all);
+    bool ok = true;
+    for (int i = 0; ok && i < count; i++) {
+        /* The peer is this rank's neighbouring endpoint, or the other rank's at the same index. */
+        self->ends[i].peer = all[group->size == 1 ? i ^ 1 : (1 - group->rank) * count + i].own;
+        ok = connect_endpoint(&self->ends[i], error);
+    }
+    free(all);
+    return team_all_ok(group, ok, error);
+}
+
+void rdma_close(rdma_connections *self)
+{
+    if (!self->group)
+        return;
+    team_barrier(self->group); /* the peer may still be owed an acknowledgement */
+    FOR_EACH_END (end, self)
+        close_endpoint(end);
+    free(self->ends);
+    bind_thread_near(NULL);
 }
