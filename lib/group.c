@@ -32,7 +32,8 @@ typedef struct sibling {
 } sibling;
 
 struct model_group {
-    bool has_times; /* as all groups have, unless they are corrected */
+    bool has_times;                        /* as all groups have, unless they are corrected */
+    const prepared_correction *correction; /* if that of its only sibling has the time */
     int sibling_count;
     envelope times;
     model_query query;
@@ -111,6 +112,8 @@ static model_status prepare_siblings(model_group *group, const model_system *sys
         is_corrected |= fresh->correction != NULL;
         curves[i] = uncorrected_curves(fresh->prepared);
     }
+    if (group->sibling_count == 1 && !curves[0].count)
+        group->correction = group->siblings[0].correction;
     group->has_times = !is_corrected && envelope_build(&group->times, curves, group->sibling_count);
     return MODEL_OK;
 }
@@ -157,10 +160,9 @@ void model_group_close(model_group *group)
 
 static inline void predict_sibling(const sibling *one, int64_t bytes, model_prediction *prediction)
 {
-    const prepared_call *prepared = one->prepared;
-    if (!prepared_call_predict(prepared, bytes, prediction))
-        corrected_predict(&one->call, &one->costs, prepared->blend, &prepared->interval,
-                          (double)bytes, prediction);
+    if (!prepared_call_predict(one->prepared, bytes, prediction))
+        predict_costed(&one->call, &one->costs, one->prepared->blend, (double)bytes, true,
+                       prediction);
 }
 
 static inline double sibling_time_s(const sibling *one, int64_t bytes)
@@ -192,20 +194,11 @@ double model_group_time_s(const model_group *group, int64_t bytes)
 {
     if (!group || !bytes_in_range(bytes))
         return NAN;
+    if (group->correction)
+        return prepared_correction_time_s(group->correction, bytes);
     if (!group->has_times)
         return slowest_time_s(group, bytes);
     return alpha_beta_time_s(&envelope_range(&group->times, bytes)->cost, (double)bytes);
-}
-
-static inline void fill_prediction(const model_group *group, int64_t bytes,
-                                   model_prediction *prediction)
-{
-    predict_sibling(group->siblings, bytes, prediction);
-    for (int i = 1; i < group->sibling_count; i++) {
-        model_prediction other = MODEL_PREDICTION_INIT;
-        predict_sibling(&group->siblings[i], bytes, &other);
-        keep_slower(prediction, &other);
-    }
 }
 
 model_status model_group_predict(const model_group *group, int64_t bytes,
@@ -216,7 +209,10 @@ model_status model_group_predict(const model_group *group, int64_t bytes,
     model_prediction whole;
     whole.size = sizeof whole;
     bool same_header = prediction->size == sizeof whole;
-    fill_prediction(group, bytes, same_header ? prediction : &whole);
+    model_prediction *filled = same_header ? prediction : &whole;
+    prediction_start(filled);
+    for (int i = 0; i < group->sibling_count; i++)
+        predict_sibling(&group->siblings[i], bytes, filled);
     if (!same_header)
         sized_copy(prediction, &whole);
     return MODEL_OK;
@@ -245,11 +241,11 @@ model_status model_group_candidate(const model_group *group, size_t index, int64
         return MODEL_ERROR_ARGUMENT;
     const sibling *one = slowest_sibling(group, bytes);
     const listed_candidate *listed = &one->listed[index];
-    remapping mapped = one->correction ? correction_remap(one->prepared->blend, (double)bytes)
-                                       : (remapping){1, (double)bytes};
+    remapping mapped = correction_remap(one->prepared->blend, (double)bytes);
     cheapest_cost best =
         corrected_cheapest_among(&one->costs, listed->indexes, mapped, (double)bytes);
     model_prediction winner;
+    prediction_start(&winner);
     predict_sibling(one, bytes, &winner);
     model_candidate whole = {
         .size = sizeof whole,

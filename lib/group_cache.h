@@ -6,7 +6,6 @@
 #ifndef LIB_GROUP_CACHE_H
 #define LIB_GROUP_CACHE_H
 
-#include "models/collective/prediction.h"
 #include "models/collective/prepared_call.h"
 
 #include <stdatomic.h>
@@ -91,14 +90,10 @@ static inline const cached_group *group_cache_find(group_cache *cache, unsigned 
 static inline bool cached_group_predict(const cached_group *group, int64_t bytes,
                                         model_prediction *prediction)
 {
-    if (!prepared_call_predict(group->siblings[0], bytes, prediction))
-        return false;
-    for (int i = 1; i < group->sibling_count; i++) {
-        model_prediction other = *prediction;
-        if (!prepared_call_predict(group->siblings[i], bytes, &other))
+    prediction_start(prediction);
+    for (int i = 0; i < group->sibling_count; i++)
+        if (!prepared_call_predict(group->siblings[i], bytes, prediction))
             return false;
-        keep_slower(prediction, &other);
-    }
     return true;
 }
 

@@ -77,6 +77,17 @@ static inline int log2_down(int64_t count)
     return 63 ^ __builtin_clzll((uint64_t)count);
 }
 
+/* floor(log2(a / b)) for positive numbers, with no division: a double's exponent is above its 52
+ * bits of fraction. */
+static inline int log2_of_ratio(double a, double b)
+{
+    union {
+        double value;
+        int64_t bits;
+    } top = {a}, bottom = {b};
+    return (int)((top.bits - bottom.bits) >> 52);
+}
+
 /* The time for a byte at a rate, where a rate of 0 means no limit. */
 static inline double s_per_byte_at(double rate_bytes_per_s)
 {

@@ -125,8 +125,9 @@ refusal collective_resolve(collective *call, const cost_model *system, const mod
     return REFUSAL_NONE;
 }
 
-__attribute__((flatten)) int distinct_siblings(const cost_model *system, const model_query *query,
-                                               bool by_rank, int64_t firsts[MAX_DISTINCT_SIBLINGS])
+__attribute__((flatten)) RARE int distinct_siblings(const cost_model *system,
+                                                    const model_query *query, bool by_rank,
+                                                    int64_t firsts[MAX_DISTINCT_SIBLINGS])
 {
     int64_t starts[MAX_SIBLING_STARTS];
     int start_count =

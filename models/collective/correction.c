@@ -59,8 +59,8 @@ size_t correction_blend_size_bytes(const collective *call)
 /* The index of the last measured size that is not above this one, or else of the first. */
 static inline int octave_of(const struct blended_curve *curve, double bytes)
 {
-    double multiple = min(max(bytes / curve->first_bytes, 1), 0x1p62);
-    return min_int(log2_down((int64_t)multiple), curve->measured->factor_count - 1);
+    int octave = log2_of_ratio(bytes, curve->first_bytes);
+    return min_int(max_int(octave, 0), curve->measured->factor_count - 1);
 }
 
 static inline double measured_bytes(const struct blended_curve *curve, int octave)
@@ -82,6 +82,8 @@ static inline double scaled_bytes(const struct blended_curve *curve, double byte
 
 remapping correction_remap(const correction_blend *blend, double bytes)
 {
+    if (!blend)
+        return (remapping){1, bytes};
     double sum_bytes = UNCORRECTED_WEIGHT * bytes;
     for (int i = 0; i < blend->count; i++)
         sum_bytes += blend->curves[i].weight * scaled_bytes(&blend->curves[i], bytes);
@@ -148,31 +150,4 @@ time_bounds corrected_bounds(const interval *widths, const candidate_costs *all,
     return kernel_rows
                ? lower_bounds(bounds, interval_bounds(widths, all->rows, kernel_rows, bytes))
                : bounds;
-}
-
-static inline void corrected_interval(const correction_blend *blend, const interval *widths,
-                                      const candidate_costs *all, remapping mapped, double bytes,
-                                      double time_s, model_prediction *prediction)
-{
-    time_bounds here = corrected_bounds(widths, all, mapped, bytes);
-    double edge_bytes = interval_edge_bytes(widths, bytes);
-    if (edge_bytes != bytes) {
-        time_bounds edge =
-            corrected_bounds(widths, all, correction_remap(blend, edge_bytes), edge_bytes);
-        here = interval_widen(widths, bytes, &edge, here);
-    }
-    interval_predict(widths, bytes, time_s, here, prediction);
-}
-
-void corrected_predict(const collective *call, const candidate_costs *all,
-                       const correction_blend *blend, const interval *widths, double bytes,
-                       model_prediction *prediction)
-{
-    remapping mapped = correction_remap(blend, bytes);
-    cheapest_cost best = corrected_cheapest(all, mapped, bytes);
-    cost_curve curve;
-    cost_curve_build(call, all, best.index, &curve);
-    if (widths)
-        corrected_interval(blend, widths, all, mapped, bytes, best.time_s, prediction);
-    corrected_curve_predict(&curve, mapped.scale, bytes, best.time_s, prediction);
 }

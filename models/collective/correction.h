@@ -75,6 +75,7 @@ void correction_blend_build(correction_blend *built, const collective *call);
 /* The room that the call's blend takes without its unused curves. */
 size_t correction_blend_size_bytes(const collective *call);
 
+/* Without a blend, the size maps to itself. */
 remapping correction_remap(const correction_blend *blend, double bytes);
 
 /* The next size above this one at which the mapped size changes its slope; infinite if none is. */
@@ -97,21 +98,5 @@ cheapest_cost corrected_cheapest(const candidate_costs *all, remapping mapped, d
 /* The ends of the interval at a size, if that size was timed. */
 time_bounds corrected_bounds(const interval *widths, const candidate_costs *all, remapping mapped,
                              double bytes);
-
-/* Fills in the prediction for a corrected time, all but its interval and evidence. */
-static inline void corrected_curve_predict(const cost_curve *curve, double scale, double bytes,
-                                           double time_s, model_prediction *prediction)
-{
-    cost_curve_predict(curve, bytes, time_s, prediction);
-    prediction->latency_s = min(curve->latency_s * (curve->kernel ? 1 : scale), time_s);
-    prediction->transfer_s = time_s - prediction->latency_s;
-    for (int tier = 0; tier < MODEL_MAX_TIERS; tier++)
-        prediction->tier_busy_s[tier] = min(prediction->tier_busy_s[tier], time_s);
-}
-
-/* The whole prediction. Without `widths` it leaves out the interval and the evidence. */
-void corrected_predict(const collective *call, const candidate_costs *all,
-                       const correction_blend *blend, const interval *widths, double bytes,
-                       model_prediction *prediction);
 
 #endif

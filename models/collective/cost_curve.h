@@ -33,13 +33,24 @@ static inline cheapest_cost cheapest_curve(curve_list list, double bytes)
     return best;
 }
 
-/* Fills in the prediction for a size that takes `time_s`, all but its interval and evidence. */
-static inline void cost_curve_predict(const cost_curve *restrict curve, double bytes, double time_s,
-                                      model_prediction *restrict prediction)
+/* Siblings run together, so each adds its own times to the prediction, and the slowest's stay. */
+static inline void prediction_start(model_prediction *prediction)
 {
+    prediction->time_s = -1;
+    prediction->low_s = prediction->high_s = 0;
+    prediction->evidence = MODEL_EVIDENCE_MEASURED;
+}
+
+/* Fills in all but the interval and the evidence, if `time_s` is the slowest yet. `scale` is what a
+ * calibration's correction multiplies the library's latency by. */
+static inline void cost_curve_predict(const cost_curve *restrict curve, double scale, double bytes,
+                                      double time_s, model_prediction *restrict prediction)
+{
+    if (time_s <= prediction->time_s)
+        return;
     double bytes_per_s = time_s > 0 ? bytes / time_s : 0;
     prediction->time_s = time_s;
-    prediction->latency_s = min(curve->latency_s, time_s);
+    prediction->latency_s = min(curve->latency_s * (curve->kernel ? 1 : scale), time_s);
     prediction->transfer_s = time_s - prediction->latency_s;
     prediction->algorithm_bandwidth_bytes_per_s = bytes_per_s;
     prediction->bus_bandwidth_bytes_per_s = bytes_per_s * curve->bus_factor;
@@ -49,7 +60,7 @@ static inline void cost_curve_predict(const cost_curve *restrict curve, double b
     prediction->limiting_tier = curve->limiting_tier;
     for (int tier = 0; tier < MODEL_MAX_TIERS; tier++) {
         prediction->tier_bytes[tier] = bytes * curve->tier_traffic[tier];
-        prediction->tier_busy_s[tier] = bytes * curve->tier_s_per_byte[tier];
+        prediction->tier_busy_s[tier] = min(bytes * curve->tier_s_per_byte[tier], time_s);
     }
 }
 

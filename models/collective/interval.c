@@ -70,28 +70,3 @@ time_bounds interval_widen(const interval *self, double bytes, const time_bounds
     }
     return here;
 }
-
-/* Whether a size is so far below those timed that the interval is at its widest even if the
- * smallest of them ran at line rate. The bounds at that size then make no difference. */
-static inline bool is_far_below(const interval *self, const time_bounds *here)
-{
-    double widening = max(self->beyond.high.latency / self->within.high.latency,
-                          self->beyond.low.latency / self->within.low.latency);
-    return here->high_s * widening * widening < self->timed_bytes.least * self->line_s_per_byte;
-}
-
-void interval_of_call(const collective *call, const candidate_costs *all, double bytes,
-                      double time_s, model_prediction *prediction)
-{
-    interval self;
-    interval_build(&self, call, all->line_s_per_byte);
-    time_bounds here = interval_bounds(&self, all->rows, all->used_rows, bytes);
-    if (!is_within(bytes, self.timed_bytes)) {
-        time_bounds edge = bytes < self.timed_bytes.least && is_far_below(&self, &here)
-                               ? NO_BOUNDS
-                               : interval_bounds(&self, all->rows, all->used_rows,
-                                                 interval_edge_bytes(&self, bytes));
-        here = interval_widen(&self, bytes, &edge, here);
-    }
-    interval_predict(&self, bytes, time_s, here, prediction);
-}

@@ -64,19 +64,30 @@ static inline double interval_edge_bytes(const interval *self, double bytes)
 time_bounds interval_widen(const interval *self, double bytes, const time_bounds *edge,
                            time_bounds here);
 
-/* Sets `low_s`, `high_s` and `evidence`. */
+/* Takes one sibling into `low_s`, `high_s` and `evidence`. Each end is the latest of any sibling's,
+ * so that it cannot fall where two change places. The evidence is the weakest. */
 static inline void interval_predict(const interval *self, double bytes, double time_s,
                                     time_bounds here, model_prediction *prediction)
 {
     const time_factors *high = &self->within.high;
-    prediction->low_s = min(max(here.low_s, bytes * self->line_s_per_byte), time_s);
-    prediction->high_s = max(here.high_s, time_s * min(high->latency, high->transfer));
-    prediction->evidence =
+    double low_s = min(max(here.low_s, bytes * self->line_s_per_byte), time_s);
+    double high_s = max(here.high_s, time_s * min(high->latency, high->transfer));
+    model_evidence evidence =
         is_within(bytes, self->timed_bytes) ? self->evidence : MODEL_EVIDENCE_EXTRAPOLATED;
+    prediction->low_s = max(prediction->low_s, low_s);
+    prediction->high_s = max(prediction->high_s, high_s);
+    prediction->evidence = evidence < prediction->evidence ? evidence : prediction->evidence;
 }
 
-/* The same from start to end. */
-void interval_of_call(const collective *call, const candidate_costs *all, double bytes,
-                      double time_s, model_prediction *prediction);
+/* Whether a size is so far below those timed that the interval is at its widest even if the
+ * smallest of them ran at line rate. The bounds at that size then make no difference. */
+static inline bool interval_is_far_below(const interval *self, double bytes, time_bounds here)
+{
+    if (bytes >= self->timed_bytes.least)
+        return false;
+    double widening = max(self->beyond.high.latency / self->within.high.latency,
+                          self->beyond.low.latency / self->within.low.latency);
+    return here.high_s * widening * widening < self->timed_bytes.least * self->line_s_per_byte;
+}
 
 #endif

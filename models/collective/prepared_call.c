@@ -81,8 +81,6 @@ static void find_rivals(prepared_call *built)
 
 static time_bounds bounds_at(const prepared_call *self, const candidate_costs *all, double bytes)
 {
-    if (!self->blend)
-        return interval_bounds(&self->interval, all->rows, all->used_rows, bytes);
     return corrected_bounds(&self->interval, all, correction_remap(self->blend, bytes), bytes);
 }
 
@@ -136,8 +134,8 @@ static inline uint64_t rivals_at(const prepared_call *self, int64_t bytes)
     return self->rivals[min_int(octave - FIRST_BAND_OCTAVE, SIZE_BANDS - 1)];
 }
 
-static inline void set_interval(const prepared_call *self, double bytes, best_of_rivals best,
-                                model_prediction *prediction)
+static inline void add_prepared_interval(const prepared_call *self, double bytes,
+                                         best_of_rivals best, model_prediction *prediction)
 {
     if (!is_within(bytes, self->interval.timed_bytes))
         best.bounds = interval_widen(
@@ -147,42 +145,41 @@ static inline void set_interval(const prepared_call *self, double bytes, best_of
     interval_predict(&self->interval, bytes, best.cheapest.time_s, best.bounds, prediction);
 }
 
-static inline bool predict_with_blend(const prepared_call *self, double bytes,
-                                      model_prediction *prediction)
+/* False where the bands cannot tell. */
+static inline bool find_corrected_best(const prepared_call *self, double bytes,
+                                       best_of_rivals *best)
 {
     remapping mapped = correction_remap(self->blend, bytes);
     if (!is_within(mapped.bytes, (range){1, (double)MODEL_MAX_BYTES}))
         return false;
-    best_of_rivals best = best_among(self, rivals_at(self, (int64_t)mapped.bytes), mapped.bytes);
-    best.cheapest.time_s *= mapped.scale;
-    best.bounds = scale_bounds(best.bounds, mapped.scale);
+    *best = best_among(self, rivals_at(self, (int64_t)mapped.bytes), mapped.bytes);
+    best->cheapest.time_s *= mapped.scale;
+    best->bounds = scale_bounds(best->bounds, mapped.scale);
     if (self->schemes) {
         best_of_rivals scheme = best_among(self, self->schemes, bytes);
-        best.bounds = lower_bounds(best.bounds, scheme.bounds);
-        if (scheme.cheapest.time_s < best.cheapest.time_s)
-            best.cheapest = scheme.cheapest;
+        best->bounds = lower_bounds(best->bounds, scheme.bounds);
+        if (scheme.cheapest.time_s < best->cheapest.time_s)
+            best->cheapest = scheme.cheapest;
     }
-    const cost_curve *curve = &self->curves[best.cheapest.index];
-    double line_s = bytes * curve->line_s_per_byte;
-    if (line_s > best.cheapest.time_s) {
-        if (curve->line_s_per_byte > self->interval.line_s_per_byte || self->schemes)
-            return false;
-        best.cheapest.time_s = line_s;
-    }
-    set_interval(self, bytes, best, prediction);
-    corrected_curve_predict(curve, mapped.scale, bytes, best.cheapest.time_s, prediction);
-    return true;
+    double line_s_per_byte = self->curves[best->cheapest.index].line_s_per_byte;
+    if (bytes * line_s_per_byte <= best->cheapest.time_s)
+        return true;
+    best->cheapest.time_s = bytes * line_s_per_byte;
+    return line_s_per_byte <= self->interval.line_s_per_byte && !self->schemes;
 }
 
 __attribute__((flatten)) bool prepared_call_predict(const prepared_call *restrict self,
-                                                    int64_t bytes,
+                                                    int64_t whole_bytes,
                                                     model_prediction *restrict prediction)
 {
-    if (self->blend)
-        return predict_with_blend(self, (double)bytes, prediction);
-    best_of_rivals best = best_among(self, rivals_at(self, bytes), (double)bytes);
-    set_interval(self, (double)bytes, best, prediction);
-    cost_curve_predict(&self->curves[best.cheapest.index], (double)bytes, best.cheapest.time_s,
-                       prediction);
+    double bytes = (double)whole_bytes;
+    best_of_rivals best;
+    if (!self->blend)
+        best = best_among(self, rivals_at(self, whole_bytes), bytes);
+    else if (!find_corrected_best(self, bytes, &best))
+        return false;
+    add_prepared_interval(self, bytes, best, prediction);
+    cost_curve_predict(&self->curves[best.cheapest.index], self->blend ? self->blend->scale : 1,
+                       bytes, best.cheapest.time_s, prediction);
     return true;
 }

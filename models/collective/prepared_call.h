@@ -40,9 +40,9 @@ static inline curve_list uncorrected_curves(const prepared_call *self)
     return (curve_list){self->curves + skipped, self->curve_count - skipped};
 }
 
-/* For 1 <= bytes <= MODEL_MAX_BYTES. With a correction, it sets nothing and returns false at the
- * few sizes where the bands cannot tell: where the mapped size is beyond them, or the line rate
- * lets another candidate overtake the cheapest. */
+/* As predict_costed(), for 1 <= bytes <= MODEL_MAX_BYTES. With a correction, it sets nothing and
+ * returns false at the few sizes where the bands cannot tell: where the mapped size is beyond them,
+ * or the line rate lets another candidate overtake the cheapest. */
 bool prepared_call_predict(const prepared_call *self, int64_t bytes, model_prediction *prediction);
 
 #endif
