@@ -1,9 +1,7 @@
 /* Prepared groups: a collective that is resolved once, and then asked about many sizes. */
 #include "error.h"
-#include "models/collective/candidate.h"
 #include "models/collective/envelope.h"
 #include "models/collective/prediction.h"
-#include "models/collective/prepared_correction.h"
 #include "nearest_evidence.h"
 #include "query.h"
 #include "sized.h"
@@ -23,7 +21,6 @@ typedef struct listed_candidate {
 
 /* One of the ways in which the query's siblings lie on the fabric. Most groups have only one. */
 typedef struct sibling {
-    prepared_correction *correction; /* NULL if there is none, or only a kernel can run */
     prepared_call *prepared;
     collective call;
     candidate_costs costs;
@@ -32,10 +29,8 @@ typedef struct sibling {
 } sibling;
 
 struct model_group {
-    bool has_times;                        /* as all groups have, unless they are corrected */
-    const prepared_correction *correction; /* if that of its only sibling has the time */
+    envelope *times;
     int sibling_count;
-    envelope times;
     model_query query;
     sibling siblings[];
 };
@@ -86,12 +81,20 @@ static model_status prepare_sibling(sibling *fresh, const model_system *system, 
     if (!fresh->prepared)
         return FAIL_NO_MEMORY(error);
     prepared_call_build(fresh->prepared, &fresh->call, &fresh->costs);
-    if (!fresh->prepared->blend)
-        return MODEL_OK;
-    fresh->correction = malloc(sizeof *fresh->correction);
-    if (!fresh->correction)
+    return MODEL_OK;
+}
+
+static model_status prepare_times(model_group *group, model_error *error)
+{
+    const prepared_call *siblings[MAX_DISTINCT_SIBLINGS];
+    for (int i = 0; i < group->sibling_count; i++)
+        siblings[i] = group->siblings[i].prepared;
+    envelope *roomy = malloc(sizeof *roomy + ENVELOPE_MAX_RANGES * sizeof *roomy->ranges);
+    if (!roomy)
         return FAIL_NO_MEMORY(error);
-    prepared_correction_build(fresh->correction, fresh->prepared, &fresh->costs);
+    size_t count = (size_t)envelope_build(roomy, siblings, group->sibling_count);
+    envelope *trimmed = realloc(roomy, sizeof *roomy + count * sizeof *roomy->ranges);
+    group->times = trimmed ? trimmed : roomy;
     return MODEL_OK;
 }
 
@@ -99,8 +102,6 @@ static model_status prepare_siblings(model_group *group, const model_system *sys
                                      const model_members *members, const int64_t *firsts,
                                      model_error *error)
 {
-    curve_list curves[MAX_DISTINCT_SIBLINGS];
-    bool is_corrected = false;
     for (int i = 0; i < group->sibling_count; i++) {
         sibling *fresh = &group->siblings[i];
         model_status status =
@@ -109,13 +110,8 @@ static model_status prepare_siblings(model_group *group, const model_system *sys
             status = prepare_sibling(fresh, system, error);
         if (status != MODEL_OK)
             return status;
-        is_corrected |= fresh->correction != NULL;
-        curves[i] = uncorrected_curves(fresh->prepared);
     }
-    if (group->sibling_count == 1 && !curves[0].count)
-        group->correction = group->siblings[0].correction;
-    group->has_times = !is_corrected && envelope_build(&group->times, curves, group->sibling_count);
-    return MODEL_OK;
+    return prepare_times(group, error);
 }
 
 model_status model_group_prepare(const model_system *system, const model_query *callers_query,
@@ -151,10 +147,11 @@ model_status model_group_prepare(const model_system *system, const model_query *
 
 void model_group_close(model_group *group)
 {
-    for (int i = 0; group && i < group->sibling_count; i++) {
-        free(group->siblings[i].correction);
+    if (!group)
+        return;
+    for (int i = 0; i < group->sibling_count; i++)
         free(group->siblings[i].prepared);
-    }
+    free(group->times);
     free(group);
 }
 
@@ -165,12 +162,12 @@ static inline void predict_sibling(const sibling *one, int64_t bytes, model_pred
                        prediction);
 }
 
-static inline double sibling_time_s(const sibling *one, int64_t bytes)
+RARE static double sibling_time_s(const sibling *one, int64_t bytes)
 {
-    double time_s = one->correction ? prepared_correction_time_s(one->correction, bytes) : INFINITY;
-    if (one->correction && !one->call.schemes)
-        return time_s;
-    return min(time_s, cheapest_curve(uncorrected_curves(one->prepared), (double)bytes).time_s);
+    model_prediction prediction;
+    prediction_start(&prediction);
+    predict_sibling(one, bytes, &prediction);
+    return prediction.time_s;
 }
 
 static const sibling *slowest_sibling(const model_group *group, int64_t bytes)
@@ -182,23 +179,17 @@ static const sibling *slowest_sibling(const model_group *group, int64_t bytes)
     return slowest;
 }
 
-RARE static double slowest_time_s(const model_group *group, int64_t bytes)
+RARE static double time_beyond_table_s(const model_group *group, int64_t bytes)
 {
-    double time_s = 0;
-    for (int i = 0; i < group->sibling_count; i++)
-        time_s = max(time_s, sibling_time_s(&group->siblings[i], bytes));
-    return time_s;
+    return bytes_in_range(bytes) ? sibling_time_s(slowest_sibling(group, bytes), bytes) : NAN;
 }
 
 double model_group_time_s(const model_group *group, int64_t bytes)
 {
-    if (!group || !bytes_in_range(bytes))
+    if (!group)
         return NAN;
-    if (group->correction)
-        return prepared_correction_time_s(group->correction, bytes);
-    if (!group->has_times)
-        return slowest_time_s(group, bytes);
-    return alpha_beta_time_s(&envelope_range(&group->times, bytes)->cost, (double)bytes);
+    return bytes >= 1 && bytes <= group->times->most_bytes ? envelope_time_s(group->times, bytes)
+                                                           : time_beyond_table_s(group, bytes);
 }
 
 model_status model_group_predict(const model_group *group, int64_t bytes,
@@ -257,8 +248,8 @@ model_status model_group_candidate(const model_group *group, size_t index, int64
     };
     if (best.index >= 0) {
         explain_candidate(&one->call, &one->costs, best.index, (double)bytes, &whole);
-        whole.correction_s = one->correction ? best.time_s - whole.time_s : 0;
-        whole.time_s = one->correction ? best.time_s : whole.time_s;
+        whole.correction_s = one->prepared->blend ? best.time_s - whole.time_s : 0;
+        whole.time_s = one->prepared->blend ? best.time_s : whole.time_s;
     }
     sized_copy(described, &whole);
     return MODEL_OK;

@@ -54,10 +54,9 @@ typedef struct cheapest_cost {
     double time_s;
 } cheapest_cost;
 
-/* Takes `cost` if it is the cheapest yet at this size. In a tie the earlier one stays. */
-static inline void offer_cost(cheapest_cost *best, int index, const alpha_beta *cost, double bytes)
+/* Takes the time if it is the least yet. In a tie the earlier one stays. */
+static inline void offer_time(cheapest_cost *best, int index, double time_s)
 {
-    double time_s = alpha_beta_time_s(cost, bytes);
     best->index = time_s < best->time_s ? index : best->index;
     best->time_s = min(time_s, best->time_s);
 }

@@ -35,7 +35,7 @@ static refusal algorithm_refusal(const collective *call, algorithm_id which)
         return REFUSAL_ALGORITHM_OFF;
     if (!forced && which == ALGORITHM_RING && avoids_ring(call))
         return REFUSAL_RING_FOR_FP8;
-    bool is_usual = call->system->usual_algorithms[call->query->op] >> which & 1U;
+    bool is_usual = has_bit(call->system->usual_algorithms[call->query->op], which);
     return forced || is_usual ? REFUSAL_NONE : REFUSAL_ONLY_ON_REQUEST;
 }
 
@@ -68,7 +68,7 @@ static refusal variant_refusal(const collective *call, algorithm_id which, int v
     if (!has_bit(call->system->algorithms[which].variants[0][variant_public_protocol(variant)],
                  variant))
         return REFUSAL_PROTOCOL_OFF;
-    if (!(call->variants >> variant & 1U))
+    if (!has_bit(call->variants, variant))
         return REFUSAL_PROTOCOL_NOT_FOR_LINK;
     return call->query->protocol ? REFUSAL_OTHER_FORCED : REFUSAL_ONLY_ON_REQUEST;
 }
@@ -138,8 +138,7 @@ refusal candidate_refusal(const collective *call, algorithm_id which, int varian
     return refused ? refused : variant_refusal(call, which, variant);
 }
 
-/* Why a scheme that is forced, or that is a kernel's only one, cannot run; none if there is none.
- */
+/* Why a scheme that is forced, or that is a kernel's only one, cannot run. */
 static refusal why_no_scheme(const collective *call)
 {
     const model_query *query = call->query;

@@ -20,19 +20,6 @@ typedef struct cost_curve {
 void cost_curve_build(const collective *call, const candidate_costs *all, int index,
                       cost_curve *built);
 
-typedef struct curve_list {
-    const cost_curve *curves;
-    int count;
-} curve_list;
-
-static inline cheapest_cost cheapest_curve(curve_list list, double bytes)
-{
-    cheapest_cost best = {0, INFINITY};
-    for (int i = 0; i < list.count; i++)
-        offer_cost(&best, i, &list.curves[i].cost, bytes);
-    return best;
-}
-
 /* Siblings run together, so each adds its own times to the prediction, and the slowest's stay. */
 static inline void prediction_start(model_prediction *prediction)
 {

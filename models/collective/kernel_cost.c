@@ -11,8 +11,7 @@ static inline double flag_step_s(const collective *call)
     return link_s + library_of(call)->protocols[PROTOCOL_LL].step_s;
 }
 
-/* The slowest link's time for each byte of the size, among the levels from `first` to before `end`.
- */
+/* The slowest link's time for each byte of the size, on levels from `first` to before `end`. */
 static inline double links_s_per_byte(const collective *call, scheme_id which, const stage *stages,
                                       int first, int end)
 {

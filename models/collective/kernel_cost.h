@@ -5,8 +5,7 @@
 #include "algorithms/schedule.h"
 #include "alpha_beta.h"
 
-/* What all the schemes of the query's kernel have in common. Their stages are multiples of these.
- */
+/* What all of a kernel's schemes have in common. Their stages are multiples of these. */
 typedef struct kernel_traffic {
     const schedule *plan;
     double step_s;

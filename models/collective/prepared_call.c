@@ -123,7 +123,7 @@ static inline best_of_rivals best_among(const prepared_call *self, uint64_t riva
         int index = __builtin_ctzll(rivals);
         const alpha_beta *cost = &self->curves[index].cost;
         best.bounds = lower_bounds(best.bounds, cost_bounds(&self->interval, cost, bytes));
-        offer_cost(&best.cheapest, index, cost, bytes);
+        offer_time(&best.cheapest, index, alpha_beta_time_s(cost, bytes));
     }
     return best;
 }

@@ -27,19 +27,6 @@ size_t prepared_call_size_bytes(const collective *call, const candidate_costs *a
 /* `built` has room for prepared_call_size_bytes(). */
 void prepared_call_build(prepared_call *built, const collective *call, const candidate_costs *all);
 
-/* The curves that a correction applies to. They come first. */
-static inline curve_list corrected_curves(const prepared_call *self)
-{
-    int count = self->blend ? self->curve_count - __builtin_popcountll(self->schemes) : 0;
-    return (curve_list){self->curves, count};
-}
-
-static inline curve_list uncorrected_curves(const prepared_call *self)
-{
-    int skipped = corrected_curves(self).count;
-    return (curve_list){self->curves + skipped, self->curve_count - skipped};
-}
-
 /* As predict_costed(), for 1 <= bytes <= MODEL_MAX_BYTES. With a correction, it sets nothing and
  * returns false at the few sizes where the bands cannot tell: where the mapped size is beyond them,
  * or the line rate lets another candidate overtake the cheapest. */

@@ -28,8 +28,7 @@ static inline double reach_freely(const model_query *query, int targets)
 /* The tokens that have reached a certain number of nodes so far. */
 typedef struct routing_state {
     double weight; /* in proportion to their probability, but for the choice of those nodes */
-    double
-        missed; /* the mean number of ranks on those nodes that they have not reached, x weight */
+    double missed; /* weight x the mean number of those nodes' ranks that they have not reached */
 } routing_state;
 
 /* A router with a cap takes experts in order of score. Once a token has reached `max_nodes` nodes,

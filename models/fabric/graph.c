@@ -60,7 +60,7 @@ static int route(const link_matrix *matrix, unsigned senders, int target, double
     int farthest = 0;
     hops_to(matrix, target, hops);
     for (int vertex = 0; vertex < matrix->size; vertex++) {
-        if (senders >> vertex & 1U) {
+        if (has_bit(senders, vertex)) {
             pending_bytes[vertex] = bytes;
             farthest = max_int(farthest, hops[vertex]);
         }
@@ -95,7 +95,7 @@ graph_capacity graph_subset_capacity(const link_matrix *matrix, unsigned members
     int vertices[GRAPH_MAX_SIZE] = {0};
     int count = 0;
     for (int vertex = 0; vertex < matrix->size; vertex++)
-        if (members >> vertex & 1U)
+        if (has_bit(members, vertex))
             vertices[count++] = vertex;
 
     link_matrix subset = submatrix(matrix, vertices, count);

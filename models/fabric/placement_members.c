@@ -140,7 +140,7 @@ static void span_axis(torus_span *span, int axis, int axis_stride, const member_
         highest = max_int(highest, position);
     }
     int extent = highest - lowest;
-    if (distinct == 2 && (span->wrapped_axes >> axis & 1U))
+    if (distinct == 2 && has_bit(span->wrapped_axes, axis))
         extent = min_int(extent, length - extent);
     span->length[axis] = max_int(distinct, 1);
     span->spacing[axis] = distinct > 1 ? divide_up(extent, distinct - 1) : 1;

@@ -99,7 +99,7 @@ static unsigned wrapped_axes(const torus *machine, const int *slice)
     for (int pod_axis = 0; pod_axis < MODEL_MAX_AXES; pod_axis++) {
         for (int axis = 0; axis < MODEL_MAX_AXES; axis++) {
             if (slice[axis] > 2 && slice[axis] == machine->pod.shape[pod_axis] &&
-                !(wrapped >> axis & 1U)) {
+                !has_bit(wrapped, axis)) {
                 wrapped |= 1U << axis;
                 break;
             }
@@ -176,7 +176,7 @@ torus_capacity torus_span_capacity(const torus_span *span, int siblings)
         int spacing = span->spacing[axis];
         if (length == 1)
             continue;
-        bool wraps = (span->wrapped_axes >> axis & 1U) && length * spacing >= span->slice[axis];
+        bool wraps = has_bit(span->wrapped_axes, axis) && length * spacing >= span->slice[axis];
         double directions = wraps ? 2 : 1; /* the end of a line has one link */
         double groups_per_link = min_int(siblings, spacing);
         int near_half = length / 2;

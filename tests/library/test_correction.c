@@ -141,7 +141,7 @@ START_TEST(a_bad_curve_is_refused_with_its_place)
 }
 END_TEST
 
-/* Each curve bends at sizes of its own, so that 12 have more pieces than a group has room for.
+/* Each curve bends at sizes of its own, so that 24 have more ranges than a group has room for.
  * Factors well below 1 make the line rate hold candidates back. */
 static model_system *open_with_curves(int count)
 {
@@ -194,7 +194,7 @@ static void compare_ways(const model_system *opened, model_query query)
 START_TEST(cached_and_prepared_groups_give_the_same_correction)
 {
     static const int rank_counts[] = {1, 2, 6, 8, 24, 64, 4096};
-    model_system *opened = open_with_curves(_i ? 12 : 2);
+    model_system *opened = open_with_curves(_i ? 24 : 2);
     for (size_t i = 0; i < sizeof rank_counts / sizeof *rank_counts; i++) {
         model_query query = QUERY(ALL_REDUCE, rank_counts[i], 1);
         for (query.kernel = 0; query.kernel <= MODEL_KERNEL_PUSH; query.kernel++)

@@ -176,6 +176,20 @@ START_TEST(a_prepared_mesh_has_the_time_of_its_slowest_sibling)
 }
 END_TEST
 
+/* One sibling is the slowest only close to the size at which it changes protocol. */
+START_TEST(a_prepared_mesh_finds_a_sibling_that_is_briefly_the_slowest)
+{
+    model_system *system = open_system("aws-p6-b200");
+    model_query query = QUERY(ALL_REDUCE, 7, 1024, .stride = 1, .siblings = 5);
+    model_group *group = NULL;
+    ck_assert_int_eq(model_group_prepare(system, &query, NULL, &group, NULL), MODEL_OK);
+    for (; query.bytes < GIB; query.bytes += query.bytes / 200)
+        assert_close(model_group_time_s(group, query.bytes), predict(system, &query).time_s);
+    model_group_close(group);
+    model_system_close(system);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests;
@@ -184,5 +198,6 @@ Suite *make_suite(void)
     add_table_test(tests, the_group_that_straddles_most_decides, meshes);
     tcase_add_test(tests, a_traffic_matrix_tells_siblings_of_one_shape_apart);
     add_preset_test(tests, a_prepared_mesh_has_the_time_of_its_slowest_sibling);
+    tcase_add_test(tests, a_prepared_mesh_finds_a_sibling_that_is_briefly_the_slowest);
     return suite;
 }

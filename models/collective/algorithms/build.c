@@ -10,8 +10,7 @@ static inline double passing_load(const collective *call, const level *on)
     return max(call->query->skew, 1) * on->ring_load;
 }
 
-/* In a tree of links, such as PCIe's, what leaves a branch has first crossed the links within it.
- */
+/* In a tree of links, such as PCIe's, what leaves a branch first crosses the links within it. */
 static inline void add_passing_traffic(const collective *call, schedule *built)
 {
     const group_links *group = &call->group;
