@@ -2,6 +2,7 @@
 
 #include "common/systems.h"
 #include "fit/evidence_record.h"
+#include "fit/fit_report.h"
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"
 #include "measure/systems/lineage.h"
@@ -126,7 +127,7 @@ static void write_settings(yaml_writer *yaml, const model_system *base)
 }
 
 /* Lists the files and runs that the timings came from. */
-static void print_origins(const findings *found, FILE *out)
+static void print_origins(const calibration *found, FILE *out)
 {
     name_list runs = {0};
     sample_span all = found->timings.all;
@@ -145,13 +146,13 @@ static void print_origins(const findings *found, FILE *out)
     name_list_clear(&runs);
 }
 
-static void write_note(yaml_writer *yaml, const findings *found)
+static void write_note(yaml_writer *yaml, const calibration *found)
 {
     char *note = NULL;
     size_t length = 0;
     FILE *out = must_have(open_memstream(&note, &length));
     print_origins(found, out);
-    findings_print_summary(found, true, out);
+    fit_print_summary(found, true, out);
     fclose(out);
     yaml_write_lines(yaml, "note", must_have(note));
     free(note);
@@ -174,13 +175,13 @@ static const char *width_key(int width)
     return strrchr(width_keys[width], '.') + 1;
 }
 
-static double base_value(const findings *found, model_kernel kernel, const char *key)
+static double base_value(const calibration *found, model_kernel kernel, const char *key)
 {
     return parameter_named(found->base, kernel_parameter_name(kernel, key).text).value;
 }
 
 /* Whether nothing like the base was timed. A kernel's evidence shows only in its predictions. */
-static bool is_untimed(const findings *found, model_kernel kernel)
+static bool is_untimed(const calibration *found, model_kernel kernel)
 {
     if (!kernel)
         return strcmp(parameter_named(found->base, "evidence.basis").text, "specification") == 0;
@@ -190,7 +191,7 @@ static bool is_untimed(const findings *found, model_kernel kernel)
 
 /* Far from the timings, the interval is as wide as the base's is far from its own. A base that is
  * itself a calibration passes on the widths of its own base. */
-static void write_base_interval(yaml_writer *yaml, const findings *found, model_kernel kernel)
+static void write_base_interval(yaml_writer *yaml, const calibration *found, model_kernel kernel)
 {
     int scale = is_untimed(found, kernel) ? WIDTH_SPECIFICATION : WIDTH_EXTRAPOLATED;
     yaml_write_value(yaml, "extrapolated", "%.6g", base_value(found, kernel, width_keys[scale]));
@@ -203,7 +204,7 @@ static void write_base_interval(yaml_writer *yaml, const findings *found, model_
     yaml_end_mapping(yaml);
 }
 
-static void write_interval(yaml_writer *yaml, const findings *found, model_kernel kernel)
+static void write_interval(yaml_writer *yaml, const calibration *found, model_kernel kernel)
 {
     yaml_begin_mapping(yaml, kernel_parameter_name(kernel, "interval").text, LAYOUT_BLOCK);
     yaml_write_value(yaml, "source", "errors on timings left out of the fit, here and in the base");
@@ -217,7 +218,7 @@ static void write_interval(yaml_writer *yaml, const findings *found, model_kerne
 }
 
 /* The interval and the evidence of the library and of each kernel, if it was timed. */
-static void write_evidence(yaml_writer *yaml, const findings *found)
+static void write_evidence(yaml_writer *yaml, const calibration *found)
 {
     for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
         sample_span timed = samples_of_kernel(found->timings.collectives, kernel);
@@ -233,7 +234,7 @@ static void write_evidence(yaml_writer *yaml, const findings *found)
     }
 }
 
-static bool has_moved(const findings *found, const char *name)
+static bool has_moved(const calibration *found, const char *name)
 {
     for (size_t i = 0; i < found->constant_count; i++)
         if (found->constants[i].is_free && strcmp(found->constants[i].name, name) == 0)
@@ -243,7 +244,7 @@ static bool has_moved(const findings *found, const char *name)
 
 /* Repeats the base's constants of one standing that did not move and whose names start with `top`.
  * Those that share all but their last word, such as library.ll.*, share a line. */
-static void write_held(yaml_writer *yaml, const findings *found, const char *top,
+static void write_held(yaml_writer *yaml, const calibration *found, const char *top,
                        model_standing standing)
 {
     char part[128] = "";
@@ -275,7 +276,7 @@ static void write_held(yaml_writer *yaml, const findings *found, const char *top
         yaml_end_mapping(yaml);
 }
 
-bool calibrated_file_write(FILE *out, const findings *found, base_options base,
+bool calibrated_file_write(FILE *out, const calibration *found, base_options base,
                            const char *output_path, model_error *error)
 {
     yaml_writer *yaml = yaml_writer_open(out);
@@ -291,7 +292,7 @@ bool calibrated_file_write(FILE *out, const findings *found, base_options base,
     write_note(yaml, found);
     yaml_write_value(yaml, "standing", "fitted");
     yaml_write_value(yaml, "source", "the timings in the note");
-    const nic_count *nics = &found->fitted.nics;
+    const nic_count *nics = &found->nics;
     if (nics->is_proven)
         write_fixed(yaml, nics->name, nics->likely, "derived", "these timings");
     for (size_t i = 0; i < found->constant_count; i++)
@@ -300,12 +301,13 @@ bool calibrated_file_write(FILE *out, const findings *found, base_options base,
     write_evidence(yaml, found);
     write_held(yaml, found, "accelerator", MODEL_STANDING_TUNED);
     write_held(yaml, found, "library", MODEL_STANDING_FITTED);
-    if (found->fitted.stages[STAGE_KERNELS].constant_count > 0)
+    size_t count = found->constant_count; /* the kernels' come last, if any were timed */
+    if (count > 0 && starts_with(found->constants[count - 1].name, "kernels."))
         write_held(yaml, found, "kernels", MODEL_STANDING_FITTED);
     write_held(yaml, found, "tiers", MODEL_STANDING_FITTED);
     /* A base's own correction was fitted to constants that have now moved. */
-    yaml_write_value(yaml, "library.correction", found->fitted.correction ? "on" : "off");
-    if (found->fitted.correction)
-        yaml_write_lines(yaml, "library.correction.curves", found->fitted.correction);
+    yaml_write_value(yaml, "library.correction", found->correction ? "on" : "off");
+    if (found->correction)
+        yaml_write_lines(yaml, "library.correction.curves", found->correction);
     return yaml_writer_close(yaml, error);
 }

@@ -3,7 +3,7 @@
 #define CALIBRATE_CALIBRATED_FILE_H
 
 #include "common/options.h"
-#include "fit/findings.h"
+#include "fit/calibration.h"
 
 #include <limits.h>
 
@@ -18,7 +18,7 @@ typedef struct base_options {
 void fit_base_reference(const char *name, const char *output_path, char reference[PATH_MAX]);
 
 /* Paths in the file start from `output_path`, or are absolute if that is NULL. */
-bool calibrated_file_write(FILE *out, const findings *found, base_options base,
+bool calibrated_file_write(FILE *out, const calibration *found, base_options base,
                            const char *output_path, model_error *error);
 
 #endif

@@ -4,29 +4,41 @@
 #define CALIBRATE_CALIBRATION_H
 
 #include "fit/faults.h"
-#include "measure/check/sample_set.h"
+#include "fit/held_out.h"
+#include "measure/check/diagnosis.h"
+#include "models/collective/kernel.h"
 
+/* The systems whose errors a cross-validation compares. */
 enum {
-    STAGE_LINKS,
-    STAGE_LIBRARY,
-    STAGE_KERNELS,
-    STAGE_COUNT
+    VARIANT_BASE,
+    VARIANT_UNCORRECTED,
+    VARIANT_FINAL,
+    VARIANT_COUNT
 };
 
+/* The caller sets the first three members, and zeroes the rest. */
 typedef struct calibration {
-    fit_problem stages[STAGE_COUNT]; /* each with one block */
+    const model_system *base;
+    sample_set timings; /* the fit sets their weights and folds */
+    bool corrects;      /* allows a correction over size */
+
     nic_count nics;
     bool needs_correction; /* the constants leave more than noise, and were shrunk */
     char *correction;      /* library.correction.curves, a line each; or NULL */
     model_system *system;  /* the base with the fitted constants and the correction */
+
+    bool is_fold; /* of the cross-validation, which needs none of the following */
+    diagnosis against_base;
+    constant *constants; /* those that are free have moved */
+    size_t constant_count;
+    double errors[VARIANT_COUNT];         /* mean errors on timings left out of the fit */
+    interval_widths widths[KERNEL_COUNT]; /* of use only for those that were timed */
+    model_query next_sweep; /* what to measure next; it has no ranks if there is no advice */
 } calibration;
 
-/* `corrects` asks for the correction. The result keeps pointing into `timings`, whose weights it
- * sets. */
-calibration calibration_fit(const model_system *base, sample_set timings, bool corrects);
+/* Checks the timings against the base, fits and cross-validates. `with_causes` ranks every fault in
+ * the check, which takes longer. */
+void calibration_run(calibration *self, bool with_causes);
 void calibration_free(calibration *self);
-
-/* The system with its correction over size switched off. The caller closes it. */
-model_system *system_without_correction(const model_system *system);
 
 #endif

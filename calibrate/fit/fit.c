@@ -1,97 +1,60 @@
 #include "fit/fit.h"
 
+#include "check/check.h"
+#include "commands.h"
+#include "common/messages.h"
+#include "common/options.h"
 #include "common/systems.h"
 #include "fit/fit_report.h"
+#include "measure/check/find_system.h"
+#include "measure/check/sample_set.h"
+#include "measure/support/allocate.h"
+#include "report/page.h"
 
-#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     MIN_TIMINGS = 5 /* the sweep from 1 to 16 GiB that cloud guides print */
 };
 
-/* A robust fit ignores outliers, so it must warn where whole parts of a curve were ignored: two
- * neighbouring sizes that are off by the first factor, or every size by the second. */
-static const double MAX_NEIGHBOUR_FACTOR = 2;
-static const double MAX_CURVE_FACTOR = 1.25;
-
 typedef struct fit_job {
     const fit_request *request;
-    findings found; /* before the fit, only its base and its timings */
+    calibration found;
 } fit_job;
 
-/* The first timing of such a part of the curve; NULL if there is none. */
-static const sample *first_badly_fitted(const model_system *system, sample_span curve)
+/* The page shows the system of the file's text, since only that has the fitted interval. */
+static bool write_page(const fit_job *job, model_error *error)
 {
-    size_t poor = 0;
-    bool last_was_far_off = false;
-    for (const sample *item = curve.items; item < curve.items + curve.count; item++) {
-        double factor = exp(fabs(sample_residual(system, item)));
-        if (factor > MAX_NEIGHBOUR_FACTOR && last_was_far_off)
-            return item - 1;
-        last_was_far_off = factor > MAX_NEIGHBOUR_FACTOR;
-        poor += factor > MAX_CURVE_FACTOR;
-    }
-    return poor == curve.count && poor > 1 ? curve.items : NULL;
-}
-
-static void warn_of_base(const fit_job *job)
-{
-    const findings *found = &job->found;
-    const nic_count *nics = &found->fitted.nics;
-    if (nics->likely && !nics->is_proven)
-        warn_user("the base's NICs may be wrong: %s in a node would explain these timings about as "
-                  "well as its %d slowed down, which the fit assumes. If so, add --set %s=%d, and "
-                  "name their link likewise; a sweep with one rank on each node tells which",
-                  count_text(nics->likely, "NIC").text, nics->stated, nics->name, nics->likely);
-    if (findings_base_is_better(found))
-        warn_user("the base predicts these timings better than the fit does, by %s against %s on "
-                  "those left out; keep using %s, or time more sizes and groups",
-                  percent_text(found->errors[VARIANT_BASE]).text,
-                  percent_text(found->errors[VARIANT_FINAL]).text, job->request->base.name);
-    if (job->found.against_base.judged.health == HEALTH_DEGRADED)
-        warn_user("these timings are degraded against %s, so the calibration describes a fault; "
-                  "`calibrate check` ranks its likely causes",
-                  job->request->base.name);
-    if (parameter_named(job->found.base, "library.correction.curves").text[0])
-        warn_user("the base's own correction over size is dropped, and only these timings count as "
-                  "measured; to keep the earlier ones, fit them all together");
-}
-
-static void warn_of_badly_fitted_curves(const fit_job *job)
-{
-    size_t curves = 0;
-    const sample *example = NULL;
-    for (size_t first = 0; first < job->found.timings.collectives.count;) {
-        sample_span curve = curve_at(job->found.timings.collectives, first, true);
-        const sample *poor = first_badly_fitted(job->found.fitted.system, curve);
-        curves += poor != NULL;
-        example = example ? example : poor;
-        first += curve.count;
-    }
-    if (example)
-        warn_user("the fit does not follow %s, such as the timings from %s:%ld on",
-                  count_text((double)curves, "curve").text, example->timing.file,
-                  example->timing.line);
+    char *yaml = NULL;
+    size_t length_bytes = 0;
+    FILE *draft = must_have(open_memstream(&yaml, &length_bytes));
+    bool ok = calibrated_file_write(draft, &job->found, job->request->base, NULL, error);
+    fclose(draft);
+    model_system *system = NULL;
+    ok = ok && model_system_open_text(yaml, length_bytes, &system, error) == MODEL_OK &&
+         fit_page_write(job->request->page, &job->found, system, error);
+    model_system_close(system);
+    free(yaml);
+    return ok;
 }
 
 /* Runs only once the output is known to be writable. */
 static bool fit_and_write(FILE *out, void *context, model_error *error)
 {
     fit_job *job = context;
-    job->found = findings_create(job->found.base, job->found.timings,
-                                 !job->request->omits_correction, job->request->page != NULL);
-    warn_of_base(job);
-    warn_of_badly_fitted_curves(job);
-    const char *page = job->request->page;
-    const char *path = output_is_file(job->request->output) ? job->request->output.path : NULL;
-    return calibrated_file_write(out, &job->found, job->request->base, path, error) &&
-           (!page || fit_page_write(page, &job->found, job->request->base, error));
+    const fit_request *request = job->request;
+    calibration_run(&job->found, request->page != NULL);
+    fit_warn(&job->found, request->base.name);
+    const char *path = output_is_file(request->output) ? request->output.path : NULL;
+    return calibrated_file_write(out, &job->found, request->base, path, error) &&
+           (!request->page || write_page(job, error));
 }
 
 bool fit_timings(const fit_request *request, sample_list *timings, model_error *error)
 {
     model_system *base = system_open_with(request->base.name, request->base.settings, error);
-    fit_job job = {request, {.base = base}};
+    fit_job job = {request, {base, .corrects = !request->omits_correction}};
     bool ok = base && sample_set_select(&job.found.timings, base, timings, request->run, error);
     if (ok && job.found.timings.all.count < MIN_TIMINGS)
         ok = error_set(error,
@@ -99,8 +62,86 @@ bool fit_timings(const fit_request *request, sample_list *timings, model_error *
                        job.found.timings.all.count, MIN_TIMINGS);
     ok = ok && output_write_whole(request->output, fit_and_write, &job, error);
     if (ok && output_is_file(request->output) && !request->omits_report)
-        print_findings(request->format, &job.found, !request->omits_verdict);
-    findings_free(&job.found);
+        fit_print_report(request->format, &job.found, !request->omits_verdict);
+    calibration_free(&job.found);
     model_system_close(base);
     return ok;
+}
+
+/* Puts the settings of the build that the files show before the user's. `texts` owns them. */
+static bool find_base(report *files, const char **name, option_values *settings, name_list *texts,
+                      model_error *error)
+{
+    if (!settings_are_valid(settings, error))
+        return false;
+    found_system how;
+    name_list assumed = {0};
+    model_override *overrides = overrides_of_settings(settings);
+    bool ok = system_find(files, (override_list){overrides, settings->count}, &how, texts, &assumed,
+                          error) &&
+              (how.knows_gpu || error_set(error, "no file names the GPU, so fit needs --base, such "
+                                                 "as a system that `flitwise list` shows"));
+    free(overrides);
+    for (size_t i = 0; ok && i < assumed.count; i++)
+        warn_user("assumed: %s; --base names another system", assumed.names[i]);
+    name_list_clear(&assumed);
+    if (!ok)
+        return false;
+    option_values given = *settings;
+    char *rest = NULL;
+    settings->count = 0;
+    for (char *text = strtok_r(how.chosen.settings, " ", &rest);
+         text && settings->count + given.count < MAX_REPEATS; text = strtok_r(NULL, " ", &rest))
+        settings->items[settings->count++] = name_list_keep(texts, text);
+    for (size_t i = 0; i < given.count; i++)
+        settings->items[settings->count++] = given.items[i];
+    *name = how.chosen.preset;
+    return true;
+}
+
+static bool check_page_path(const fit_request *request, model_error *error)
+{
+    if (request->page && output_is_file(request->output) && is_page_name(request->output.path))
+        return error_set(error, "--output is a system file, and could replace the page of "
+                                "--report; give it a name that ends in .yaml");
+    return page_check_path(request->page, error);
+}
+
+int fit_command(int argc, char **argv)
+{
+    option_values settings = {0};
+    fit_request request = {.base.settings = &settings};
+    import_hints hints = {0};
+    const option_spec options[] = {{"base", "SYSTEM",
+                                    "the system to start from, if not the one that the files show",
+                                    .value = &request.base.name},
+                                   SET_OPTION(&settings),
+                                   OUTPUT_OPTION(&request.output),
+                                   FORCE_OPTION(&request.output),
+                                   RUN_OPTION(&request.run),
+                                   {"no-correction", NULL, "fit only the physical parameters",
+                                    .flag = &request.omits_correction},
+                                   FORMAT_OPTION(&request.format),
+                                   REPORT_OPTION(&request.page),
+                                   IMPORT_HINT_OPTIONS(&hints)};
+    command_line line = {.usage = "calibrate fit --output FILE.yaml [OPTION]... FILE...",
+                         .description =
+                             "Fits a system to timings, and writes a file that extends it.\n"
+                             "A FILE is anything that `check` reads.",
+                         .options = options,
+                         .option_count = COUNT_OF(options),
+                         .max_operands = SIZE_MAX};
+    options_parse(&line, argc, argv);
+    model_error error;
+    report files = {0};
+    name_list texts = {0};
+    bool ok =
+        check_page_path(&request, &error) &&
+        report_read(&files, line.operands, line.operand_count, hints, &error) &&
+        sample_list_keep_run(&files.timings, request.run, &error) &&
+        (request.base.name || find_base(&files, &request.base.name, &settings, &texts, &error)) &&
+        fit_timings(&request, &files.timings, &error);
+    report_clear(&files);
+    name_list_clear(&texts);
+    return ok ? STATUS_OK : complain("%s", error.message);
 }

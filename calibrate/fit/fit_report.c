@@ -5,12 +5,21 @@
 #include "report/curve_set.h"
 #include "report/page.h"
 
-#include <stdlib.h>
+#include <math.h>
+#include <regex.h>
 #include <string.h>
 
 enum {
     LINE_COLUMNS = 100
 };
+
+/* A robust fit ignores outliers, so it must warn where whole parts of a curve were ignored: two
+ * neighbouring sizes that are off by the first factor, or every size by the second. */
+static const double MAX_NEIGHBOUR_FACTOR = 2;
+static const double MAX_CURVE_FACTOR = 1.25;
+
+/* Errors closer than this count as equal. */
+static const double MIN_ERROR_DIFFERENCE = 0.001;
 
 /* A constant that did not move counts as confirmed if it is known to within this share. */
 static const double MAX_CONFIRMING_UNCERTAINTY = 0.15;
@@ -26,13 +35,130 @@ static const table_column moved_columns[] = {
     {"is", "is", STYLE_TEXT},
     {"uncertainty_fraction", "uncertainty", STYLE_PERCENT}};
 
+static bool base_is_better(const calibration *found)
+{
+    return found->errors[VARIANT_BASE] < found->errors[VARIANT_FINAL] - MIN_ERROR_DIFFERENCE;
+}
+
+/* The first timing of such a part of the curve; NULL if there is none. */
+static const sample *first_badly_fitted(const model_system *system, sample_span curve)
+{
+    size_t poor = 0;
+    bool last_was_far_off = false;
+    for (const sample *item = curve.items; item < curve.items + curve.count; item++) {
+        double factor = exp(fabs(sample_residual(system, item)));
+        if (factor > MAX_NEIGHBOUR_FACTOR && last_was_far_off)
+            return item - 1;
+        last_was_far_off = factor > MAX_NEIGHBOUR_FACTOR;
+        poor += factor > MAX_CURVE_FACTOR;
+    }
+    return poor == curve.count && poor > 1 ? curve.items : NULL;
+}
+
+static void warn_of_base(const calibration *found, const char *base_name)
+{
+    const nic_count *nics = &found->nics;
+    if (nics->likely && !nics->is_proven)
+        warn_user("the base's NICs may be wrong: %s in a node would explain these timings about as "
+                  "well as its %d slowed down, which the fit assumes. If so, add --set %s=%d, and "
+                  "name their link likewise; a sweep with one rank on each node tells which",
+                  count_text(nics->likely, "NIC").text, nics->stated, nics->name, nics->likely);
+    if (base_is_better(found))
+        warn_user("the base predicts these timings better than the fit does, by %s against %s on "
+                  "those left out; keep using %s, or time more sizes and groups",
+                  percent_text(found->errors[VARIANT_BASE]).text,
+                  percent_text(found->errors[VARIANT_FINAL]).text, base_name);
+    if (found->against_base.judged.health == HEALTH_DEGRADED)
+        warn_user("these timings are degraded against %s, so the calibration describes a fault; "
+                  "`calibrate check` ranks its likely causes",
+                  base_name);
+    if (parameter_named(found->base, "library.correction.curves").text[0])
+        warn_user("the base's own correction over size is dropped, and only these timings count as "
+                  "measured; to keep the earlier ones, fit them all together");
+}
+
+void fit_warn(const calibration *found, const char *base_name)
+{
+    warn_of_base(found, base_name);
+    size_t curves = 0;
+    const sample *example = NULL;
+    for (size_t first = 0; first < found->timings.collectives.count;) {
+        sample_span curve = curve_at(found->timings.collectives, first, true);
+        const sample *poor = first_badly_fitted(found->system, curve);
+        curves += poor != NULL;
+        example = example ? example : poor;
+        first += curve.count;
+    }
+    if (example)
+        warn_user("the fit does not follow %s, such as the timings from %s:%ld on",
+                  count_text((double)curves, "curve").text, example->timing.file,
+                  example->timing.line);
+}
+
+static void print_nics(const nic_count *nics, FILE *out)
+{
+    if (nics->is_proven)
+        fprintf(out, "The timings show %s in a node, not %d, so the calibration sets %s.\n",
+                count_text(nics->likely, "NIC").text, nics->stated, nics->name);
+    else if (nics->likely)
+        fprintf(out,
+                "The network is taken to be slow, but it may instead have %s in a node, not %d.\n",
+                count_text(nics->likely, "NIC").text, nics->stated);
+}
+
+static void print_advice(const calibration *found, FILE *out)
+{
+    const model_query *sweep = &found->next_sweep;
+    if (found->timings.collectives.count == 0)
+        fputs("Measure next: any collective, since links say nothing of the library's costs.\n",
+              out);
+    else if (sweep->ranks > 0)
+        fprintf(out, "Measure next: %s on %s over %s, from 1 KiB to 1 GiB.\n",
+                model_word(MODEL_WORDS_OP, sweep->op), count_text(sweep->ranks, "rank").text,
+                count_text(sweep->nodes, "node").text);
+}
+
+/* A calibration, from any release, keeps its verdict and its own base's in lines of its note. */
+static bool rests_on_degraded_timings(const model_system *base)
+{
+    regex_t line;
+    if (regcomp(&line, "^Verdict (against [^:]+|on the timings behind that base): degraded",
+                REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
+        must_have(NULL);
+    bool is_found = regexec(&line, parameter_named(base, "note").text, 0, NULL, 0) == 0;
+    regfree(&line);
+    return is_found;
+}
+
+void fit_print_summary(const calibration *found, bool with_verdict, FILE *out)
+{
+    if (with_verdict) {
+        fprintf(out, "Verdict against %s: ", model_system_name(found->base));
+        verdict_print_sentence(&found->against_base.judged, out);
+        fputc('\n', out);
+        if (rests_on_degraded_timings(found->base))
+            fputs("Verdict on the timings behind that base: degraded.\n", out);
+    }
+    fprintf(out, "Mean error on timings left out of the fit: %s before, %s after",
+            percent_text(found->errors[VARIANT_BASE]).text,
+            percent_text(found->errors[VARIANT_FINAL]).text);
+    if (found->correction)
+        fprintf(out, " (%s without the correction)",
+                percent_text(found->errors[VARIANT_UNCORRECTED]).text);
+    fputs(".\n", out);
+    if (base_is_better(found))
+        fputs("The base predicts these timings better than this calibration does.\n", out);
+    print_nics(&found->nics, out);
+    print_advice(found, out);
+}
+
 static bool is_unidentified(const constant *which)
 {
     bool is_confirmed = !which->is_locked && which->uncertainty <= MAX_CONFIRMING_UNCERTAINTY;
     return !which->is_free && !is_confirmed;
 }
 
-static json_t *data_rows(const findings *found)
+static json_t *data_rows(const calibration *found)
 {
     json_t *rows = json_array();
     for (size_t i = 0; i < found->constant_count; i++) {
@@ -49,7 +175,7 @@ static json_t *data_rows(const findings *found)
     return rows;
 }
 
-static json_t *moved_rows(const findings *found)
+static json_t *moved_rows(const calibration *found)
 {
     json_t *rows = json_array();
     for (size_t i = 0; i < found->constant_count; i++) {
@@ -67,7 +193,7 @@ static json_t *moved_rows(const findings *found)
     return rows;
 }
 
-static void print_json(const findings *found, json_t *rows)
+static void print_json(const calibration *found, json_t *rows)
 {
     json_t *document = json_object();
     json_put_text(document, "verdict", health_words[found->against_base.judged.health]);
@@ -76,7 +202,7 @@ static void print_json(const findings *found, json_t *rows)
     json_put_number(document, "error_without_correction_fraction",
                     found->errors[VARIANT_UNCORRECTED]);
     json_put_number(document, "error_after_fraction", found->errors[VARIANT_FINAL]);
-    const nic_count *nics = &found->fitted.nics;
+    const nic_count *nics = &found->nics;
     if (nics->likely)
         json_object_set_new(document, "nics",
                             json_pack("{sisisb}", "base", nics->stated, "likely", nics->likely,
@@ -92,7 +218,7 @@ static void print_json(const findings *found, json_t *rows)
 }
 
 /* Names that share a prefix share a line: "library.ll.*: base step". */
-static void print_unidentified(const findings *found)
+static void print_unidentified(const calibration *found)
 {
     const char *previous = NULL;
     int column = 0;
@@ -103,7 +229,7 @@ static void print_unidentified(const findings *found)
         const char *dot = strrchr(name, '.');
         int part_length = dot ? (int)(dot + 1 - name) : 0;
         if (!previous)
-            printf("\nNot identified by these timings, and held");
+            printf("\nLeft as they were, since these timings say too little about them");
         if (!previous || strncmp(previous, name, (size_t)part_length) != 0 ||
             strchr(previous + part_length, '.') ||
             column + (int)strlen(name + part_length) >= LINE_COLUMNS)
@@ -115,7 +241,7 @@ static void print_unidentified(const findings *found)
         putchar('\n');
 }
 
-void print_findings(output_format format, const findings *found, bool with_verdict)
+void fit_print_report(output_format format, const calibration *found, bool with_verdict)
 {
     json_t *rows = data_rows(found);
     if (format == FORMAT_JSON) {
@@ -123,39 +249,25 @@ void print_findings(output_format format, const findings *found, bool with_verdi
     } else if (format == FORMAT_CSV) {
         table_print(stdout, format, data_columns, COUNT_OF(data_columns), rows);
     } else {
-        findings_print_summary(found, with_verdict, stdout);
+        fit_print_summary(found, with_verdict, stdout);
         json_t *moved = moved_rows(found);
-        if (json_array_size(moved) == 0 && !found->fitted.nics.is_proven)
+        if (json_array_size(moved) == 0 && !found->nics.is_proven)
             puts("\nNo parameter moved.");
-        print_section("Moved", moved_columns, COUNT_OF(moved_columns), moved);
+        print_section("Parameters that the fit changed", moved_columns, COUNT_OF(moved_columns),
+                      moved);
         print_unidentified(found);
     }
     json_decref(rows);
 }
 
 typedef struct fit_page {
-    const findings *found;
+    const calibration *found;
     curve_set curves;
 } fit_page;
 
-/* Opens the calibration from the text of its file, since only that has the fitted interval. */
-static model_system *open_calibrated(const findings *found, base_options base, model_error *error)
-{
-    char *yaml = NULL;
-    size_t length_bytes = 0;
-    FILE *draft = must_have(open_memstream(&yaml, &length_bytes));
-    bool is_written = calibrated_file_write(draft, found, base, NULL, error);
-    fclose(draft);
-    model_system *system = NULL;
-    if (is_written)
-        model_system_open_text(yaml, length_bytes, &system, error);
-    free(yaml);
-    return system;
-}
-
 static void print_summary(FILE *out, const void *found)
 {
-    findings_print_summary(found, true, out);
+    fit_print_summary(found, true, out);
 }
 
 static void print_body(FILE *out, const void *context)
@@ -166,21 +278,18 @@ static void print_body(FILE *out, const void *context)
                  "The charts show timings that the fit has seen, so it follows them "
                  "more closely than that.");
     check_print_page_tables(out, &self->found->against_base);
-    page_section(out, "Parameters that moved", moved_columns, COUNT_OF(moved_columns),
+    page_section(out, "Parameters that the fit changed", moved_columns, COUNT_OF(moved_columns),
                  moved_rows(self->found));
     print_curves_section(out, &self->curves);
 }
 
-bool fit_page_write(const char *path, const findings *found, base_options base, model_error *error)
+bool fit_page_write(const char *path, const calibration *found, const model_system *calibrated,
+                    model_error *error)
 {
-    model_system *calibrated = open_calibrated(found, base, error);
-    if (!calibrated)
-        return false;
     fit_page self = {found, sample_curves(calibrated, found->base, found->timings)};
     char title[256];
     snprintf(title, sizeof title, "A calibration of %.200s", model_system_name(found->base));
     bool ok = page_write(path, title, print_body, &self, error);
     curve_set_clear(&self.curves);
-    model_system_close(calibrated);
     return ok;
 }

@@ -59,24 +59,35 @@ static double prior_distance(const fit_problem *problem, const constant *which)
     return (which->coordinate - prior) / which->prior_width;
 }
 
-static double priors_cost(const fit_problem *problem)
+static bool reads_constant(const fit_block *block, size_t index)
 {
-    double squares = 0;
-    for (size_t i = 0; i < problem->constant_count; i++)
-        if (problem->constants[i].is_free)
-            squares += pow(prior_distance(problem, &problem->constants[i]), 2);
-    return problem->loss.prior_weight * squares / 2;
+    for (size_t i = 0; i < block->binding_count; i++)
+        if (block->bindings[i].constant == index)
+            return true;
+    return false;
 }
 
-double least_squares_cost(const fit_problem *problem)
+/* The cost without the blocks that do not read that constant; for NO_CONSTANT, the whole cost. */
+static double cost_around(const fit_problem *problem, size_t index)
 {
-    double cost = priors_cost(problem);
+    double cost = 0;
+    for (const constant *which = problem->constants;
+         which < problem->constants + problem->constant_count; which++)
+        if (which->is_free)
+            cost += problem->loss.prior_weight * pow(prior_distance(problem, which), 2) / 2;
     for (size_t i = 0; i < problem->block_count; i++) {
+        if (index != NO_CONSTANT && !reads_constant(&problem->blocks[i], index))
+            continue;
         model_system *system = block_derive(problem, &problem->blocks[i], NULL);
         cost += samples_cost(&problem->loss, system, problem->blocks[i].samples);
         model_system_close(system);
     }
     return cost;
+}
+
+double least_squares_cost(const fit_problem *problem)
+{
+    return cost_around(problem, NO_CONSTANT);
 }
 
 /* The cost's derivatives, by finite differences of `step`. */
@@ -326,64 +337,18 @@ void least_squares_solve(fit_problem *problem, double tolerance)
     free(self.free_constants);
 }
 
-/* A block's system at some point, and its samples' cost there. */
-typedef struct block_state {
-    model_system *system; /* NULL for a block that a jump does not touch */
-    double cost;
-} block_state;
-
-/* The block's state once the constant at `index` has its new coordinate. */
-static block_state jumped_state(const fit_problem *problem, const fit_block *block,
-                                block_state from, size_t index)
-{
-    const constant *which = &problem->constants[index];
-    model_override overrides[2 * MODEL_MAX_TIERS]; /* at most each tier's link and via */
-    size_t count = 0;
-    for (size_t i = 0; i < block->binding_count && count < COUNT_OF(overrides); i++)
-        if (block->bindings[i].constant == index)
-            overrides[count++] = (model_override){block->bindings[i].name, NULL,
-                                                  constant_value(which, which->coordinate)};
-    block_state jumped = {NULL, from.cost};
-    if (count > 0) {
-        model_system_derive(from.system, overrides, count, &jumped.system, NULL);
-        jumped.cost = samples_cost(&problem->loss, jumped.system, block->samples);
-    }
-    return jumped;
-}
-
-static void try_jump(fit_problem *problem, block_state *states, size_t index, double jump)
-{
-    block_state *jumped = allocate(problem->block_count, sizeof *jumped);
-    double gain = priors_cost(problem);
-    problem->constants[index].coordinate += jump;
-    gain -= priors_cost(problem);
-    for (size_t i = 0; i < problem->block_count; i++) {
-        jumped[i] = jumped_state(problem, &problem->blocks[i], states[i], index);
-        gain += states[i].cost - jumped[i].cost;
-    }
-    bool keeps = gain > MIN_JUMP_GAIN;
-    if (!keeps)
-        problem->constants[index].coordinate -= jump;
-    for (size_t i = 0; i < problem->block_count; i++) {
-        bool replaces = keeps && jumped[i].system;
-        model_system_close(replaces ? states[i].system : jumped[i].system);
-        if (replaces)
-            states[i] = jumped[i];
-    }
-    free(jumped);
-}
-
 void least_squares_jump(fit_problem *problem)
 {
-    block_state *states = allocate(problem->block_count, sizeof *states);
-    for (size_t i = 0; i < problem->block_count; i++) {
-        states[i].system = block_derive(problem, &problem->blocks[i], NULL);
-        states[i].cost = samples_cost(&problem->loss, states[i].system, problem->blocks[i].samples);
+    for (size_t index = 0; index < problem->constant_count; index++) {
+        constant *which = &problem->constants[index];
+        double cost = which->is_free ? cost_around(problem, index) : 0;
+        for (size_t i = 0; which->is_free && i < COUNT_OF(JUMPS); i++) {
+            which->coordinate += JUMPS[i];
+            double jumped = cost_around(problem, index);
+            if (jumped < cost - MIN_JUMP_GAIN)
+                cost = jumped;
+            else
+                which->coordinate -= JUMPS[i];
+        }
     }
-    for (size_t index = 0; index < problem->constant_count; index++)
-        for (size_t i = 0; problem->constants[index].is_free && i < COUNT_OF(JUMPS); i++)
-            try_jump(problem, states, index, JUMPS[i]);
-    for (size_t i = 0; i < problem->block_count; i++)
-        model_system_close(states[i].system);
-    free(states);
 }

@@ -64,12 +64,12 @@ size_t problem_add_constant(fit_problem *problem, const model_parameter *paramet
 {
     problem->constants = grow(problem->constants, problem->constant_count, sizeof(constant));
     constant *added = &problem->constants[problem->constant_count];
-    *added = (constant){.unit = parameter->unit,
-                        .minimum = parameter->minimum,
+    *added = (constant){.minimum = parameter->minimum,
                         .maximum = parameter->maximum,
                         .parent = NO_CONSTANT,
                         .is_logit = problem->uses_logits && parameter_is_share(parameter)};
     snprintf(added->name, sizeof added->name, "%s", parameter->name);
+    snprintf(added->unit, sizeof added->unit, "%s", parameter->unit);
     added->coordinate = added->prior = constant_coordinate(added, parameter->value);
     added->prior_width = prior_width * (added->is_logit ? SHARE_WIDTH_SCALE : 1);
     return problem->constant_count++;
@@ -114,6 +114,16 @@ void trial_free(fit_problem *trial)
 {
     free(trial->constants);
     free(trial->blocks);
+}
+
+void problem_start_at_priors(fit_problem *problem)
+{
+    for (size_t i = 0; i < problem->constant_count; i++) {
+        const constant *root = &problem->constants[i];
+        while (root->is_free && root->parent != NO_CONSTANT)
+            root = &problem->constants[root->parent];
+        problem->constants[i].coordinate = root->is_free ? root->prior : root->coordinate;
+    }
 }
 
 size_t problem_free_count(const fit_problem *problem)

@@ -13,7 +13,7 @@
  * below 1. */
 typedef struct constant {
     char name[128];
-    const char *unit;
+    char unit[8];
     double minimum;
     double maximum;
     double coordinate;
@@ -85,6 +85,10 @@ void problem_clear(fit_problem *problem);
 /* A copy for a trial, whose constants and blocks may change. It borrows the systems. */
 fit_problem trial_of(const fit_problem *problem);
 void trial_free(fit_problem *trial);
+
+/* Puts each free constant at its prior: that of its furthest free ancestor, or the value of the
+ * first ancestor that is held. */
+void problem_start_at_priors(fit_problem *problem);
 
 size_t problem_free_count(const fit_problem *problem);
 

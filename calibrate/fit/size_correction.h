@@ -4,7 +4,11 @@
 #ifndef CALIBRATE_SIZE_CORRECTION_H
 #define CALIBRATE_SIZE_CORRECTION_H
 
-#include "fit/size_curve.h"
+#include "measure/check/samples.h"
+
+enum {
+    MIN_MEASURED_KNOTS = 3 /* the sizes that a group needs for a correction */
+};
 
 /* The text of library.correction.curves, which the caller frees; NULL if no curve has enough
  * timings. `sorted` is sorted by curve. */

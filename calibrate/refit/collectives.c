@@ -1,12 +1,11 @@
 /* The refit to timings of collectives, which also sets the interval and the evidence. */
-#include "refit/refit.h"
+#include "refit/job.h"
 
 #include "fit/evidence_record.h"
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
 #include "models/collective/kernel.h"
 #include "refit/rewrite.h"
-#include "refit/sources.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -154,17 +153,34 @@ static evidence_record evidence_of(const database *stock, const model_system *sy
     return record;
 }
 
-/* Gives each part the evidence that its fit had. An unseen part's samples are all of one fold. */
-static void set_evidence(const database *stock, held_out_list list, bool is_unseen, size_t left_out)
+/* One kernel's fit. Both lists have a part for each block, and `unseen` that for each source. */
+typedef struct kernel_fit {
+    database stock;
+    held_out_list seen;
+    held_out_list unseen;
+} kernel_fit;
+
+/* Fills a part for each block with samples `inside` the fold, or else outside it. */
+static void fill_parts(held_out *parts, const database *stock, const fit_problem *fitted,
+                       size_t fold, bool inside)
 {
-    for (held_out *part = list.parts; part < list.parts + list.count; part++) {
-        if (part->samples.count == 0)
+    for (size_t i = 0; i < fitted->block_count; i++) {
+        sample_span samples = samples_of_fold(fitted->blocks[i].samples, fold, inside);
+        if (samples.count == 0) {
+            free(samples.items);
             continue;
-        evidence_record record =
-            evidence_of(stock, part->system, is_unseen ? part->samples.items->fold : left_out);
-        held_out_set_evidence(part, &record);
+        }
+        parts[i] = (held_out){must_have(block_derive(fitted, &fitted->blocks[i], NULL)), samples};
+        evidence_record record = evidence_of(stock, parts[i].system, fold);
+        held_out_set_evidence(&parts[i], &record);
         free(record.timings);
     }
+}
+
+static void keep_unseen(const fit_problem *fitted, size_t fold, void *context)
+{
+    kernel_fit *self = context;
+    fill_parts(&self->unseen.parts[fold * fitted->block_count], &self->stock, fitted, fold, true);
 }
 
 /* The YAML of a file's evidence, which the caller frees. */
@@ -211,13 +227,13 @@ static bool is_width(const database *stock, size_t index, int width)
 }
 
 /* Fits each parameter of the interval that some file marks as fitted, to one value for them all. */
-static interval_widths fit_interval(database *stock)
+static interval_widths fit_interval(database *stock, held_out_list unseen, held_out_list seen)
 {
     unsigned fitted = 0;
     for (size_t i = 0; i < stock->problem.constant_count; i++)
         for (int width = 0; width < WIDTH_COUNT; width++)
             fitted |= (unsigned)is_width(stock, i, width) << width;
-    interval_widths widths = interval_fit(stock->unseen, stock->seen, fitted);
+    interval_widths widths = interval_fit(unseen, seen, fitted);
     for (size_t i = 0; i < stock->problem.constant_count; i++)
         for (int width = 0; width < WIDTH_COUNT; width++)
             if (is_width(stock, i, width))
@@ -251,13 +267,13 @@ static void add_rows(refit_job *job, const database *stock, bool of_unseen, scor
     free(groups);
 }
 
-static bool refit_kernel(refit_job *job, database *stock, model_error *error)
+static void fit_interval_and_report(refit_job *job, kernel_fit *fit)
 {
-    set_evidence(stock, stock->seen, false, job->left_out);
-    set_evidence(stock, stock->unseen, true, job->left_out);
-    interval_widths widths = job->cross_validate ? fit_interval(stock) : (interval_widths){{0}};
-    score *seen = held_out_score(stock->seen, widths);
-    score *unseen = held_out_score(stock->unseen, widths);
+    database *stock = &fit->stock;
+    interval_widths widths =
+        job->cross_validate ? fit_interval(stock, fit->unseen, fit->seen) : (interval_widths){{0}};
+    score *seen = held_out_score(fit->seen, widths);
+    score *unseen = held_out_score(fit->unseen, widths);
     add_rows(job, stock, false, seen, SCORE_OVERALL);
     add_rows(job, stock, true, unseen, SCORE_OVERALL);
     add_rows(job, stock, true, unseen, SCORE_BY_EVIDENCE);
@@ -269,7 +285,26 @@ static bool refit_kernel(refit_job *job, database *stock, model_error *error)
     }
     score_free(seen);
     score_free(unseen);
-    return write_database(stock, job, error);
+}
+
+static bool refit_kernel(refit_job *job, model_kernel kernel, sample_span own,
+                         const option_values *entries, model_error *error)
+{
+    kernel_fit fit = {.stock = {job->hwdb, MODEL_STANDING_FITTED, .kernel = kernel}};
+    database *stock = &fit.stock;
+    bool ok = database_open(stock, error) && database_add_systems(stock, own, error);
+    fit.seen = held_out_create(stock->problem.block_count);
+    fit.unseen = held_out_create(stock->problem.block_count * job->sources.count);
+    ok = ok && database_fit(stock, job, entries, keep_unseen, &fit, error);
+    if (ok) {
+        fill_parts(fit.seen.parts, stock, &stock->problem, job->left_out, false);
+        fit_interval_and_report(job, &fit);
+        ok = write_database(stock, job, error);
+    }
+    held_out_free(fit.seen);
+    held_out_free(fit.unseen);
+    database_close(stock);
+    return ok;
 }
 
 /* The entries of --only that a kernel's fit may move: its own, or for the library any other. */
@@ -299,10 +334,7 @@ static bool refit_each_kernel(refit_job *job, sample_span all, model_error *erro
         if (own.count == 0 || (job->only.count > 0 && entries.count == 0))
             continue;
         weigh_runs(own);
-        database stock = {job->hwdb, MODEL_STANDING_FITTED, .kernel = kernel};
-        ok = database_open(&stock, error) && database_add_systems(&stock, own, error) &&
-             database_fit(&stock, job, &entries, error) && refit_kernel(job, &stock, error);
-        database_close(&stock);
+        ok = refit_kernel(job, kernel, own, &entries, error);
         job->hwdb = job->output ? job->output : job->hwdb; /* the next fit changes the copy */
         job->output = NULL;
     }

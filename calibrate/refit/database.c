@@ -1,5 +1,6 @@
 #include "refit/database.h"
 
+#include "fit/held_out.h"
 #include "fit/least_squares.h"
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
@@ -68,7 +69,6 @@ static void note_parameter(const model_parameter *parameter, void *context)
         return;
     size_t index = problem_add_constant(&self->problem, parameter, PRIOR_WIDTH);
     constant *added = &self->problem.constants[index];
-    added->unit = name_list_keep(&self->texts, parameter->unit);
     if (parameter->prior > 0)
         added->prior = constant_coordinate(added, parameter->prior);
     self->places = grow(self->places, index, sizeof *self->places);
@@ -128,8 +128,6 @@ bool database_open(database *self, model_error *error)
 void database_close(database *self)
 {
     problem_clear(&self->problem);
-    held_out_free(self->seen);
-    held_out_free(self->unseen);
     free(self->places);
     name_list_clear(&self->files);
     name_list_clear(&self->texts);
@@ -216,14 +214,6 @@ static bool hold_other_entries(database *self, const option_values *entries, mod
     return true;
 }
 
-/* The prior of its furthest free ancestor, or the value of the first ancestor that is held. */
-static double inherited_prior(const constant *constants, const constant *which)
-{
-    while (which->is_free && which->parent != NO_CONSTANT)
-        which = &constants[which->parent];
-    return which->is_free ? which->prior : which->coordinate;
-}
-
 /* Frees the constants to fit, and puts each at its prior. */
 static bool select_constants(database *self, const option_values *entries, model_error *error)
 {
@@ -239,9 +229,7 @@ static bool select_constants(database *self, const option_values *entries, model
         return error_set(error, "these timings depend on no fitted constant in %s", self->folder);
     if (!self->kernel && entries->count > 0 && !hold_other_entries(self, entries, error))
         return false;
-    for (constant *which = constants; which < constants + problem->constant_count; which++)
-        if (which->is_free)
-            which->coordinate = inherited_prior(constants, which);
+    problem_start_at_priors(problem);
     for (const fit_block *block = problem->blocks; block < end; block++) {
         model_system *system = block_derive(problem, block, error);
         if (!system)
@@ -251,67 +239,55 @@ static bool select_constants(database *self, const option_values *entries, model
     return true;
 }
 
-/* Takes over the samples, to be predicted by the block's system with the fitted constants. */
-static held_out part_of(const fit_problem *fitted, size_t block, sample_span samples)
-{
-    if (samples.count > 0)
-        return (held_out){must_have(block_derive(fitted, &fitted->blocks[block], NULL)), samples};
-    free(samples.items);
-    return (held_out){0};
-}
+typedef struct fold_fits {
+    const database *stock;
+    fold_visitor *visit;
+    void *context;
+} fold_fits;
 
-/* Returns a trial that is fitted without the fold, whose parts of `unseen` it fills. Each fit
- * starts from the priors, so that nothing learned from a fold helps to predict it. */
-static fit_problem fit_without(const database *self, size_t fold)
+static void fit_without(const fold_fits *self, fit_problem *problem, size_t fold)
 {
-    const fit_block *blocks = self->problem.blocks;
-    fit_problem trial = trial_of(&self->problem);
-    for (size_t i = 0; i < trial.block_count; i++)
-        trial.blocks[i].samples = samples_of_fold(blocks[i].samples, fold, false);
-    bool is_tuned = self->standing == MODEL_STANDING_TUNED;
-    least_squares_solve(&trial, is_tuned ? RUNS_TOLERANCE : COLLECTIVES_TOLERANCE);
+    fit_problem training = *problem; /* it shares the constants */
+    training.blocks = allocate(problem->block_count, sizeof(fit_block));
+    for (size_t i = 0; i < problem->block_count; i++) {
+        training.blocks[i] = problem->blocks[i];
+        training.blocks[i].samples = samples_of_fold(problem->blocks[i].samples, fold, false);
+    }
+    bool is_tuned = self->stock->standing == MODEL_STANDING_TUNED;
+    least_squares_solve(&training, is_tuned ? RUNS_TOLERANCE : COLLECTIVES_TOLERANCE);
     if (!is_tuned) {
-        least_squares_jump(&trial);
-        least_squares_solve(&trial, COLLECTIVES_TOLERANCE);
+        least_squares_jump(&training);
+        least_squares_solve(&training, COLLECTIVES_TOLERANCE);
     }
-    for (size_t i = 0; i < trial.block_count; i++) {
-        free(trial.blocks[i].samples.items);
-        if (fold != NO_FOLD)
-            self->unseen.parts[fold * trial.block_count + i] =
-                part_of(&trial, i, samples_of_fold(blocks[i].samples, fold, true));
-    }
-    return trial;
+    for (size_t i = 0; i < problem->block_count; i++)
+        free(training.blocks[i].samples.items);
+    free(training.blocks);
+    if (fold != NO_FOLD)
+        self->visit(problem, fold, self->context);
 }
 
-/* A source may have no timing of this kernel. */
+/* Each fold starts from the priors, so that nothing learned from it helps to predict it. */
 static void predict_fold(size_t fold, void *context)
 {
-    const database *self = context;
-    bool has_samples = false;
-    for (size_t i = 0; i < self->problem.block_count; i++)
-        for (size_t j = 0; j < self->problem.blocks[i].samples.count; j++)
-            has_samples |= self->problem.blocks[i].samples.items[j].fold == fold;
-    if (has_samples) {
-        fit_problem trial = fit_without(self, fold);
-        trial_free(&trial);
-    }
+    const fold_fits *self = context;
+    fit_problem trial = trial_of(&self->stock->problem);
+    bool has_samples = false; /* a source may have timed only other kernels */
+    for (size_t i = 0; i < trial.block_count; i++)
+        for (size_t j = 0; j < trial.blocks[i].samples.count; j++)
+            has_samples |= trial.blocks[i].samples.items[j].fold == fold;
+    if (has_samples)
+        fit_without(self, &trial, fold);
+    trial_free(&trial);
 }
 
 bool database_fit(database *self, const refit_job *job, const option_values *entries,
-                  model_error *error)
+                  fold_visitor *visit, void *context, model_error *error)
 {
     if (!select_constants(self, entries, error))
         return false;
-    fit_problem *problem = &self->problem;
-    self->seen = held_out_create(problem->block_count);
-    self->unseen = held_out_create(job->sources.count * problem->block_count);
+    fold_fits fits = {self, visit, context};
     if (job->cross_validate)
-        for_each_fold(job->sources.count, predict_fold, self);
-    fit_problem fitted = fit_without(self, job->left_out);
-    memcpy(problem->constants, fitted.constants, problem->constant_count * sizeof(constant));
-    trial_free(&fitted);
-    for (size_t i = 0; i < problem->block_count; i++)
-        self->seen.parts[i] =
-            part_of(problem, i, samples_of_fold(problem->blocks[i].samples, job->left_out, false));
+        for_each_fold(job->sources.count, predict_fold, &fits);
+    fit_without(&fits, &self->problem, job->left_out);
     return true;
 }

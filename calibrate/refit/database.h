@@ -2,9 +2,8 @@
 #ifndef CALIBRATE_DATABASE_H
 #define CALIBRATE_DATABASE_H
 
-#include "fit/held_out.h"
 #include "fit/problem.h"
-#include "refit/refit.h"
+#include "refit/job.h"
 
 /* Where a constant is written in the database. */
 typedef struct value_place {
@@ -21,9 +20,7 @@ typedef struct database {
     fit_problem problem;     /* a block for each system that has samples */
     value_place *places;     /* of each constant */
     name_list files;         /* every YAML file in the folder */
-    name_list texts;         /* owns the strings of the places and the constants */
-    held_out_list seen;      /* a part for each block, with the samples that the fit saw */
-    held_out_list unseen;    /* for each source, a part for each block */
+    name_list texts;         /* owns the strings of the places */
 } database;
 
 /* Finds the constants. From here on, names are sought in its folder before anywhere else. */
@@ -43,9 +40,12 @@ void database_set(database *self, size_t index, double value);
 /* Adds a block for each system that the samples name. Those of one system must be together. */
 bool database_add_systems(database *self, sample_span samples, model_error *error);
 
-/* Fits the constants that the blocks read, and their parents, and sets `seen` and `unseen`. With
- * `entries`, such as "libraries/nccl", only the constants of those files move. */
+/* Receives the problem as it was fitted without that fold. Several threads may call it at once. */
+typedef void fold_visitor(const fit_problem *fitted, size_t fold, void *context);
+
+/* Fits the constants that the blocks read, and their parents, and visits each fold that the job
+ * leaves out. With `entries`, such as "libraries/nccl", only the constants of those files move. */
 bool database_fit(database *self, const refit_job *job, const option_values *entries,
-                  model_error *error);
+                  fold_visitor *visit, void *context, model_error *error);
 
 #endif

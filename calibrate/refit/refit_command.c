@@ -2,7 +2,7 @@
 
 #include "common/messages.h"
 #include "measure/support/allocate.h"
-#include "refit/refit.h"
+#include "refit/job.h"
 
 #include <unistd.h>
 

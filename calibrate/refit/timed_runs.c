@@ -1,7 +1,6 @@
 #include "refit/timed_runs.h"
 
 #include "measure/support/allocate.h"
-#include "refit/sources.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define CALIBRATE_TIMED_RUNS_H
 
 #include "common/run_reader.h"
-#include "refit/refit.h"
+#include "refit/job.h"
 
 /* One of the times that a run may have measured. */
 typedef struct run_time {

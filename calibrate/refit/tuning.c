@@ -1,11 +1,11 @@
 /* The refit to whole runs, which also sets the widths of their intervals. */
-#include "refit/refit.h"
+#include "refit/job.h"
 
+#include "fit/held_out.h"
 #include "measure/support/allocate.h"
 #include "measure/support/median.h"
 #include "measure/text/line_words.h"
 #include "refit/rewrite.h"
-#include "refit/sources.h"
 #include "refit/timed_runs.h"
 
 #include <math.h>
@@ -112,22 +112,20 @@ static void choose_constants(fit_problem *problem, const refit_job *job)
             problem->constants[i].prior_width *= EFFICIENCY_WIDTH_SCALE;
 }
 
-static void record_predictions(const database *stock)
+/* Records the errors of the fold's runs or, for NO_FOLD, the final prediction of every run. */
+static void record_predictions(const fit_problem *fitted, size_t fold, void *unused)
 {
-    for (size_t i = 0; i < stock->problem.block_count; i++) {
-        const fit_block *block = &stock->problem.blocks[i];
-        model_system *system = must_have(block_derive(&stock->problem, block, NULL));
-        for (size_t j = 0; j < block->samples.count; j++) {
-            timed_run *run = run_of(&block->samples.items[j]);
-            run->fitted = timed_run_predict(run, system, NULL);
+    (void)unused;
+    for (size_t i = 0; i < fitted->block_count; i++) {
+        sample_span samples = fitted->blocks[i].samples;
+        model_system *system = must_have(block_derive(fitted, &fitted->blocks[i], NULL));
+        for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
+            if (fold == NO_FOLD)
+                run_of(item)->fitted = timed_run_predict(run_of(item), system, NULL);
+            else if (item->fold == fold)
+                run_of(item)->left_out = -sample_residual(system, item);
         }
         model_system_close(system);
-    }
-    for (size_t i = 0; i < stock->unseen.count; i++) {
-        const held_out *part = &stock->unseen.parts[i];
-        for (size_t j = 0; j < part->samples.count; j++)
-            run_of(&part->samples.items[j])->left_out =
-                -sample_residual(part->system, &part->samples.items[j]);
     }
 }
 
@@ -232,9 +230,9 @@ static bool tune(refit_job *job, database *stock, model_error *error)
     if (!sources_choose_left_out(job, error) || !database_add_systems(stock, all, error))
         return false;
     choose_constants(&stock->problem, job);
-    if (!database_fit(stock, job, &job->only, error))
+    if (!database_fit(stock, job, &job->only, record_predictions, NULL, error))
         return false;
-    record_predictions(stock);
+    record_predictions(&stock->problem, NO_FOLD, NULL);
     for (size_t i = 0; job->cross_validate && i < all.count; i++)
         if (run_of(&all.items[i])->fitted.error_key)
             fit_error(stock, all, run_of(&all.items[i])->fitted.error_key);

@@ -66,7 +66,7 @@ START_TEST(what_the_timings_cannot_show_is_held_and_written_down)
 {
     write_sweep("t.csv", planted_system(), (sweep){"all_reduce", {2, 8}, 3, .last_power = 33});
     outcome result = expect_status(0, FIT "t.csv");
-    const char *unidentified = strstr(result.out, "Not identified");
+    const char *unidentified = strstr(result.out, "Left as they were");
     ck_assert_ptr_nonnull(unidentified);
     ASSERT_HAS(unidentified, "tiers.network.link.transport.*: efficiency step");
     ASSERT_HAS(result.out, "Measure next: ");

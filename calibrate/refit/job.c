@@ -1,4 +1,4 @@
-#include "refit/sources.h"
+#include "refit/job.h"
 
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"

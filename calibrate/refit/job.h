@@ -1,15 +1,17 @@
 /* `calibrate refit`: fits the constants that a database's systems share, to timings of collectives
  * or to whole runs, such as training steps. */
-#ifndef CALIBRATE_REFIT_H
-#define CALIBRATE_REFIT_H
+#ifndef CALIBRATE_REFIT_JOB_H
+#define CALIBRATE_REFIT_JOB_H
 
 #include "common/options.h"
 #include "common/table.h"
 #include "measure/check/samples.h"
+#include "measure/csv/csv_file.h"
 
 #define NO_FOLD SIZE_MAX
 
-/* The command's flags, and then what it reads and prints. */
+/* The command's flags, and then what it reads and prints. Runs from one source share a cluster and
+ * a harness, so a fair test of the fit leaves them out together. */
 typedef struct refit_job {
     const char *hwdb;
     const char *system;
@@ -29,6 +31,20 @@ typedef struct refit_job {
     size_t left_out; /* the fold of --leave-out, or NO_FOLD */
     json_t *rows;    /* of the report */
 } refit_job;
+
+/* "owner/repository@commit:file" and "https://github.com/owner/repository/issues/1" are both
+ * "owner/repository". NULL for words that name no place. */
+const char *repository_of(char *source);
+
+/* The header's count if it has no such column. */
+size_t column_named(const csv_row *header, const char *name);
+
+/* Sets each sample's fold from the files of --runs. Where they name no repository or address, a run
+ * is its own source. */
+bool sources_assign(refit_job *job, model_error *error);
+
+/* Sets `left_out`, to the source or the run that --leave-out names. */
+bool sources_choose_left_out(refit_job *job, model_error *error);
 
 /* Each fits the constants that its measurements depend on, writes them, and prints the errors.
  * Collectives move the values whose standing is `fitted`, and runs those that are `tuned`. */
