@@ -12,7 +12,7 @@ import io
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import fmean
 
@@ -37,22 +37,20 @@ def split(runs: Iterable[Run], *columns: str) -> list[list[Run]]:
     return list(parts.values())
 
 
-def error(run: Run, predicted: str = "predicted_step_s", measured: str = "step_s") -> float:
-    return abs(float(run[predicted]) / float(run[measured]) - 1)
+def error(run: Run, column: str) -> float:
+    predicted = "predicted_memory_gib" if column == "peak_gib" else f"predicted_{column}"
+    return abs(float(run[predicted]) / float(run[column]) - 1)
 
 
-def mean_error(runs: Iterable[Run], *columns: str) -> float:
-    return fmean(fmean(error(run, *columns) for run in group) for group in split(runs, "group"))
+def is_covered(run: Run, column: str) -> bool:
+    return float(run[f"low_{column}"]) <= float(run[column]) <= float(run[f"high_{column}"])
 
 
-def coverage(runs: Iterable[Run]) -> float:
-    return fmean(
-        fmean(
-            float(run["low_step_s"]) <= float(run["step_s"]) <= float(run["high_step_s"])
-            for run in group
-        )
-        for group in split(runs, "group")
-    )
+def mean_of(
+    measure: Callable[[Run, str], float], runs: Iterable[Run], column: str = "step_s"
+) -> float:
+    """The mean over groups of each group's mean."""
+    return fmean(fmean(measure(run, column) for run in group) for group in split(runs, "group"))
 
 
 def given_one(command: list[str], path: Path, timed: list[Run], column: str) -> list[Run]:
@@ -84,15 +82,16 @@ def first_choice_loss(sweep: list[Run]) -> float:
 def score(flitwise: str, path: Path) -> dict[str, float]:
     runs = predict([flitwise, "plan"], path)
     timed = [run for run in runs if run["step_s"]]
-    scores = {group[0]["group"]: mean_error(group) for group in split(timed, "group")}
-    scores |= {"step": mean_error(timed), "coverage": coverage(timed)}
+    scores = {group[0]["group"]: mean_of(error, group) for group in split(timed, "group")}
+    scores |= {"step": mean_of(error, timed), "coverage": mean_of(is_covered, timed)}
     if corrected := given_one([flitwise, "plan"], path, timed, "step_s"):
-        scores |= {"given_one": mean_error(corrected), "given_one_coverage": coverage(corrected)}
+        scores["given_one"] = mean_of(error, corrected)
+        scores["given_one_coverage"] = mean_of(is_covered, corrected)
     sweeps = split((run for run in timed if run.get("sweep")), "sweep")
     if losses := [first_choice_loss(sweep) for sweep in sweeps if len(sweep) >= MIN_RUNS]:
         scores["first_choice"] = fmean(losses)
     if peaks := [run for run in timed if run.get("peak_gib")]:
-        scores["memory"] = mean_error(peaks, "predicted_memory_gib", "peak_gib")
+        scores["memory"] = mean_of(error, peaks, "peak_gib")
     if failed := [run for run in runs if run.get("ran") == "oom"]:
         held = [run for run in timed if "tpu" not in run["system"] and "offload" not in run["note"]]
         scores["ran_but_said_not_to_fit"] = fmean(run["fits"] != "true" for run in held)
@@ -101,9 +100,11 @@ def score(flitwise: str, path: Path) -> dict[str, float]:
 
 
 def left_out_scores(
-    calibrate: str, flag: str, paths: list[Path]
+    calibrate: str | None, flag: str, paths: list[Path]
 ) -> dict[tuple[Path, str], dict[str, float]]:
     """Tunes a copy of the database, with each source left out in turn. By file and measure."""
+    if not calibrate:
+        return {}
     hwdb = Path(__file__).parent.parent / "hwdb"
     with tempfile.TemporaryDirectory() as copy:
         command = [calibrate, "refit", f"--hwdb={hwdb}", f"--output={copy}", "--force"]
@@ -153,18 +154,11 @@ def report(scores: dict[str, float], limits: list[tuple[str, float]]) -> int:
 
 def main() -> int:
     arguments = parse_arguments(__doc__)
-    left_out = (
-        left_out_scores(arguments.calibrate, "--steps", arguments.runs)
-        if arguments.calibrate
-        else {}
-    )
-    scores = {
-        f"{path.stem}.{name}": value
-        for path in arguments.runs
-        for name, value in (
-            score(arguments.flitwise, path) | left_out.get((path, "step"), {})
-        ).items()
-    }
+    left_out = left_out_scores(arguments.calibrate, "--steps", arguments.runs)
+    scores: dict[str, float] = {}
+    for path in arguments.runs:
+        found = score(arguments.flitwise, path) | left_out.get((path, "step"), {})
+        scores |= {f"{path.stem}.{name}": value for name, value in found.items()}
     return report(scores, arguments.limit)
 
 
