@@ -185,7 +185,6 @@ enum { /* the positions in query_fields */
     QUERY_FIELDS(QUERY_POSITION)
 };
 enum {
-    QUERY_REQUIRED_FIELD_COUNT = QUERY_FIELD_BYTES + 1, /* op, ranks and bytes come first */
     QUERY_FIELD_COUNT = sizeof query_fields / sizeof(input_field) - 1,
     SERVICE_FIELD_COUNT = sizeof service_fields / sizeof(input_field) - 1,
     DEPLOYMENT_FIELD_COUNT = sizeof deployment_fields / sizeof(input_field) - 1,

@@ -1,10 +1,9 @@
 /* Parses all_reduce_bench.py of the Machine Learning Engineering book. It prints no time, so that
  * is the payload over algbw. */
-#include "measure/import/timed_call.h"
+#include "measure/import/timing_log.h"
 #include "measure/text/line_prefix.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct bench_state {
     int ranks;     /* in the title; 0 if there was none */
@@ -24,8 +23,7 @@ static double binary_unit_bytes(word unit)
     if (prefix == NULL)
         return word_is(unit, "B") ? 1 : 0;
     word rest = {unit.start + 1, unit.length - 1};
-    return word_is(rest, "iB") || word_is(rest, "B") ? pow(1024, (double)(prefix - prefixes + 1))
-                                                     : 0;
+    return word_in(rest, "iB B") ? pow(1024, (double)(prefix - prefixes + 1)) : 0;
 }
 
 static bool take_rate(const char **text, printed_number *gb_per_s)
@@ -35,21 +33,18 @@ static bool take_rate(const char **text, printed_number *gb_per_s)
 }
 
 static void add_call(bench_state *bench, double bytes, printed_number algorithm, printed_number bus,
-                     long line, timing_log *log)
+                     timing_log *log)
 {
+    timed_call call = {MODEL_ALL_REDUCE,    bench->ranks,
+                       .bytes = bytes,      .algorithm_gb_per_s = algorithm,
+                       .bus_gb_per_s = bus, .datatype = MODEL_DATATYPE_FP32};
     bench->has_rows = true;
-    if (algorithm.value == 0) {
-        log_leave_out_row(log, line, "an algbw of 0 gives no time");
-        return;
+    if (algorithm.value > 0) {
+        call.time_us.value = bytes / algorithm.value / 1e3;
+        log_add_call(log, &call, "all_reduce_bench.py does not print where it ran");
+    } else {
+        log_leave_out_row(log, "an algbw of 0 gives no time");
     }
-    timed_call call = {"all_reduce",
-                       bench->ranks,
-                       .bytes = bytes,
-                       .time_us = {bytes / algorithm.value / 1e3, 0},
-                       .algorithm_gb_per_s = algorithm,
-                       .bus_gb_per_s = bus,
-                       .datatype = MODEL_DATATYPE_FP32};
-    log_add_call(log, line, &call, "all_reduce_bench.py does not print where it ran");
 }
 
 static bool read_row(bench_state *bench, const text_line *line, timing_log *log)
@@ -62,9 +57,9 @@ static bool read_row(bench_state *bench, const text_line *line, timing_log *log)
         return false;
     if (take_rate(&text, &rates[0]) && take_rate(&text, &rates[1]))
         add_call(bench, round(payload.value * binary_unit_bytes(unit)),
-                 rates[bench->bus_comes_first], rates[!bench->bus_comes_first], line->number, log);
+                 rates[bench->bus_comes_first], rates[!bench->bus_comes_first], log);
     else
-        log_leave_out_row(log, line->number, reason_cut_off);
+        log_leave_out_row(log, reason_cut_off);
     return true;
 }
 
@@ -78,7 +73,7 @@ static bool read_sole_rate(bench_state *bench, const text_line *line, timing_log
         return take_rate(&algorithm, &bench->sole_gb_per_s);
     if (bus == NULL || !take_rate(&bus, &bus_gb_per_s))
         return false;
-    add_call(bench, bench->sole_bytes, bench->sole_gb_per_s, bus_gb_per_s, line->number, log);
+    add_call(bench, bench->sole_bytes, bench->sole_gb_per_s, bus_gb_per_s, log);
     bench->sole_bytes = 0;
     return true;
 }
@@ -110,7 +105,7 @@ static bool read_header(bench_state *bench, const char *text, timing_log *log)
                            .in_table = true,
                            .bus_comes_first = bus_comes_first};
     line_prefix_learn(&bench->prefix, text, header);
-    log->tables++;
+    log->has_tables = true;
     return true;
 }
 

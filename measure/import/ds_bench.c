@@ -1,11 +1,9 @@
 /* Parses DeepSpeed's ds_bench. Its Size column is rounded, so the size is read from Description. */
-#include "measure/import/timed_call.h"
-
-#include <string.h>
+#include "measure/import/timing_log.h"
 
 typedef struct ds_state {
-    char op[32];               /* "" if the table has lost its title */
-    int ranks;                 /* likewise 0 */
+    int op;
+    int ranks;                 /* 0 if the table has lost its title */
     int job_ranks;             /* of the last collective; pt2pt's title always says 2 */
     bool has_rows;             /* since the title */
     double rate_unit_gb_per_s; /* 0 outside a table */
@@ -36,60 +34,58 @@ static bool read_figures(const char *text, timed_call *call)
         return false;
     if (word_is(unit, "ms"))
         call->time_us = number_scaled(call->time_us, 1e3);
-    return (unit.length == 0 || word_is(unit, "ms") || word_is(unit, "us")) &&
+    return (unit.length == 0 || word_in(unit, "ms us")) &&
            word_to_number(next_word(&text), &call->algorithm_gb_per_s) &&
            word_to_number(next_word(&text), &call->bus_gb_per_s);
 }
 
-static void add_call(ds_state *ds, timed_call *call, long line, timing_log *log)
+static void add_call(const ds_state *ds, timed_call *call, timing_log *log)
 {
-    int op_flag = log->flags[FACT_OP].value;
-    timed_call named = {.op = ds->op[0] == '\0' && op_flag != NOT_SHOWN
-                                  ? model_word(MODEL_WORDS_OP, op_flag)
-                                  : ds->op};
-    double ranks = ds->ranks > 0 ? ds->ranks : log->flags[FACT_RANKS].value;
-    if (ranks < 1 || named.op[0] == '\0') {
-        log_require_flags(log, line, NOT_SHOWN, "this ds_bench table has lost its title",
-                          &(model_query){0});
+    int op = ds->ranks > 0 ? ds->op : log->flags[FACT_OP].value;
+    int ranks = ds->ranks > 0 ? ds->ranks : log->flags[FACT_RANKS].value;
+    int nodes = log->flags[FACT_NODES].value;
+    if (op == NOT_SHOWN || ranks == NOT_SHOWN) {
+        log_complete_facts(log, NOT_SHOWN, 0, 0, "this ds_bench table has lost its title",
+                           &(model_query){0});
         return;
     }
     /* Throughput counts an all-reduce's size twice, and an all-gather's size is one rank's part. */
-    call->algorithm_gb_per_s =
-        number_scaled(call->algorithm_gb_per_s,
-                      ds->rate_unit_gb_per_s / (call_is_of(&named, MODEL_ALL_REDUCE) ? 2 : 1));
+    double throughput_unit = ds->rate_unit_gb_per_s / (op == MODEL_ALL_REDUCE ? 2 : 1);
+    call->algorithm_gb_per_s = number_scaled(call->algorithm_gb_per_s, throughput_unit);
     call->bus_gb_per_s = number_scaled(call->bus_gb_per_s, ds->rate_unit_gb_per_s);
-    call->bytes *= call_is_of(&named, MODEL_ALL_GATHER) ? ranks : 1;
+    call->bytes *= op == MODEL_ALL_GATHER ? ranks : 1;
     /* pt2pt runs from rank 0 to rank 1, which share a node unless each node has one rank. */
-    int nodes = log->flags[FACT_NODES].value;
-    if (call_is_of(&named, MODEL_P2P) && ds->job_ranks > 0 && nodes != NOT_SHOWN)
+    if (op == MODEL_P2P && ds->job_ranks > 0 && nodes != NOT_SHOWN)
         call->nodes = ds->job_ranks > nodes ? 1 : 2;
-    log_add_call(log, line, call, "ds_bench does not print where it ran");
+    log_add_call(log, call, "ds_bench does not print where it ran");
 }
 
-static bool read_row(ds_state *ds, const text_line *line, timing_log *log)
+static bool read_row(ds_state *ds, const char *text, timing_log *log)
 {
-    timed_call call = {ds->op, ds->ranks, .bytes = 0};
-    const char *figures = find_size(line->text, &call.bytes);
+    timed_call call = {.op = ds->ranks > 0 ? ds->op : NOT_SHOWN, .ranks = ds->ranks};
+    const char *figures = find_size(text, &call.bytes);
     if (figures == NULL)
         return false;
     ds->has_rows = true;
     if (read_figures(figures, &call))
-        add_call(ds, &call, line->number, log);
+        add_call(ds, &call, log);
     else
-        log_leave_out_row(log, line->number, reason_cut_off);
+        log_leave_out_row(log, reason_cut_off);
     return true;
 }
 
 /* `title` goes on as "all_reduce on 8 devices". */
 static bool read_title(ds_state *ds, const char *title)
 {
-    if (title == NULL || !contains(title, " devices") || count_after(title, " on ") < 1)
+    int ranks = title != NULL && contains(title, " devices") ? count_after(title, " on ") : 0;
+    if (ranks < 1)
         return false;
-    *ds = (ds_state){.ranks = count_after(title, " on "), .job_ranks = ds->job_ranks};
-    word op = next_word(&title);
-    word_copy(word_is(op, "pt2pt") ? (word){"p2p", 3} : op, ds->op, sizeof ds->op);
-    if (!word_is(op, "pt2pt"))
-        ds->job_ranks = ds->ranks;
+    char name[32];
+    word_copy(next_word(&title), name, sizeof name);
+    if (strcmp(name, "pt2pt") == 0)
+        *ds = (ds_state){MODEL_P2P, ranks, .job_ranks = ds->job_ranks};
+    else
+        *ds = (ds_state){op_named(name), ranks, .job_ranks = ranks};
     return true;
 }
 
@@ -102,11 +98,11 @@ static bool read_line(void *state, const text_line *line, void *log)
         if (ds->has_rows)
             *ds = (ds_state){0};
         ds->rate_unit_gb_per_s = starts_with(unit, "Gbps") ? 1.0 / 8 : 1;
-        ((timing_log *)log)->tables++;
+        ((timing_log *)log)->has_tables = true;
         return true;
     }
     return read_title(ds, text_after(line->text, "Performance of ")) ||
-           (ds->rate_unit_gb_per_s > 0 && read_row(ds, line, log));
+           (ds->rate_unit_gb_per_s > 0 && read_row(ds, line->text, log));
 }
 
 const text_format ds_bench_format = {"ds_bench", sizeof(ds_state), read_line, NULL};

@@ -5,17 +5,84 @@
 #include "measure/support/allocate.h"
 #include "measure/support/json_values.h"
 #include "measure/support/words.h"
+#include "measure/timings/measurement_csv.h"
 #include "measure/topology/node_facts.h"
 
 #include <limits.h>
-#include <string.h>
 #include <unistd.h>
+
+/* ---- Measurement CSV. Its lines are only searched for a header; measurements_read() follows. - */
+
+#define MAX_HEADER_LINE 64
+
+typedef struct csv_state {
+    bool has_header;
+    long unterminated_line; /* the last line's number if it has no line end; otherwise 0 */
+} csv_state;
+
+/* A header may lack one required column, so that the CSV reader gets to name the missing one. */
+static bool is_csv_header(const char *text)
+{
+    static const int required[] = {QUERY_FIELD_OP, QUERY_FIELD_RANKS, QUERY_FIELD_BYTES,
+                                   COLUMN_TIME};
+    unsigned found = 0;
+    for (size_t length = 0; *text != '\0'; text += length + (text[length] != '\0')) {
+        char heading[32];
+        length = strcspn(text, ",; \"");
+        word_copy((word){text, length}, heading, sizeof heading);
+        for (size_t i = 0; i < COUNT_OF(required); i++)
+            found |= same_word(heading, column_name(required[i])) ? 1U << i : 0;
+    }
+    return __builtin_popcount(found) >= (int)COUNT_OF(required) - 1;
+}
+
+static bool read_csv_line(void *state, const text_line *line, void *log)
+{
+    csv_state *csv = state;
+    (void)log;
+    csv->has_header =
+        csv->has_header || (line->number <= MAX_HEADER_LINE && is_csv_header(line->text));
+    csv->unterminated_line = line->unterminated ? line->number : 0;
+    return false;
+}
+
+static bool pass_csv_row(const measurement *row, void *context, model_error *error)
+{
+    timing_log *log = context;
+    measurement resolved = *row;
+    log->input->line = row->line;
+    log_shown_or_flag(log, FACT_OP, (int)row->query.op);
+    log_shown_or_flag(log, FACT_RANKS, row->query.ranks);
+    int nodes = log_shown_or_flag(log, FACT_NODES, row->query.nodes ? row->query.nodes : NOT_SHOWN);
+    resolved.query.nodes = nodes != NOT_SHOWN ? nodes : 0;
+    log->rows++;
+    return log->visit(&resolved, log->context, error);
+}
+
+static void finish_csv(void *state, void *target)
+{
+    const csv_state *csv = state;
+    timing_log *log = target;
+    input_file *input = log->input;
+    if (!csv->has_header || log->has_tables || input->failed)
+        return;
+    rewind(input->stream);
+    input->failed =
+        !measurements_read(input->stream, input->name, pass_csv_row, log, &input->error);
+    if (csv->unterminated_line > 0)
+        input_warn(input, csv->unterminated_line,
+                   "the last row has no line end, so it may be cut off");
+}
+
+const text_format measurement_csv_format = {"measurement CSV", sizeof(csv_state), read_csv_line,
+                                            finish_csv};
+
+/* ---- All formats ---------------------------------------------------------------------------- */
 
 /* The parsers, each defined in its tool's file. Their `target` is a timing_log. */
 extern const text_format nccl_tests_format, hccl_test_format, osu_format, perftest_format,
     nvbandwidth_text_format, nvbandwidth_json_format, p2p_bandwidth_latency_format,
-    json_logs_format, all_reduce_bench_format, ds_bench_format, rccl_tests_csv_format,
-    measurement_csv_format;
+    json_logs_format, all_reduce_bench_format, ds_bench_format, rccl_tests_csv_format;
 
 /* CSV comes last: its `finish` reads the file again if no other parser found a table. */
 static const text_format *const formats[] = {
@@ -35,7 +102,10 @@ static const text_format *const formats[] = {
 
 static void reject_without_timings(input_file *input, const text_format *format)
 {
-    model_error cause;
+    model_error cause = {
+        "unknown format: no output of nccl-tests, rccl-tests, NCCL Inspector, "
+        "all_reduce_bench.py, ds_bench, hccl_test, OSU, perftest, nvbandwidth or "
+        "p2pBandwidthLatencyTest, and no CSV header with op, ranks, bytes and time_us"};
     if (format != NULL)
         error_set(&cause,
                   "this output of %s holds no whole row of timings; the run failed, or the file "
@@ -43,11 +113,6 @@ static void reject_without_timings(input_file *input, const text_format *format)
                   format->name);
     else if (topology_is_in(input))
         error_set(&cause, "this is a topology, with no timings; pass it to `calibrate topology`");
-    else
-        error_set(&cause,
-                  "unknown format: no output of nccl-tests, rccl-tests, NCCL Inspector, "
-                  "all_reduce_bench.py, ds_bench, hccl_test, OSU, perftest, nvbandwidth or "
-                  "p2pBandwidthLatencyTest, and no CSV header with op, ranks, bytes and time_us");
     input_reject(input, cause.message);
 }
 
@@ -65,8 +130,11 @@ static bool is_other_output_of_a_run(const char *path)
 }
 
 typedef struct import_job {
-    timing_log all_files; /* has the flags and the visitor, and counts the rows */
+    measurement_visitor *visit;
     rest_reader *read_rest;
+    void *context;
+    fact_flag flags[FACT_COUNT];
+    long rows;
 } import_job;
 
 static void import_file(input_file *input, void *context)
@@ -75,33 +143,28 @@ static void import_file(input_file *input, void *context)
     if (input->is_skipped)
         return;
     import_job *job = context;
-    timing_log *all_files = &job->all_files;
     json_t *utf8_name = json_text(input->name);
-    timing_log log = {input, json_string_value(utf8_name), all_files->flags, all_files->visit,
-                      .context = all_files->context};
+    timing_log log = {input, json_string_value(utf8_name), job->flags, job->visit,
+                      .context = job->context};
     const text_format *format = formats_read(input, formats, COUNT_OF(formats), &log);
     log_report_left_out(&log);
     bool is_of_use =
         !input->failed && job->read_rest && job->read_rest(input, log.rows > 0, log.context);
     if (!input->failed && log.rows == 0 && !log.has_rejected_any && !is_of_use)
         reject_without_timings(input, format);
-    all_files->rows += log.rows;
+    job->rows += log.rows;
     json_decref(utf8_name);
 }
 
-static bool parse_hints(import_hints hints, fact_flag flags[FACT_COUNT], model_error *error)
+static bool parse_flag(const char *name, const char *text, fact_flag *flag, model_error *error)
 {
-    const char *const texts[FACT_COUNT] = {hints.op, hints.ranks, hints.nodes};
-    for (int fact = 0; fact < FACT_COUNT; fact++) {
-        int *value = &flags[fact].value;
-        *value = NOT_SHOWN;
-        if (texts[fact] != NULL &&
-            !(fact == FACT_OP
-                  ? model_parse_word(MODEL_WORDS_OP, texts[fact], value, error) == MODEL_OK
-                  : parse_integer(texts[fact], 1, MODEL_MAX_RANKS, value, error)))
-            return error_prefix(error, "%s: ", fact_flag_names[fact]);
-    }
-    return true;
+    *flag = (fact_flag){name, .value = NOT_SHOWN};
+    if (text == NULL)
+        return true;
+    bool is_valid = strcmp(name, "--op") == 0
+                        ? model_parse_word(MODEL_WORDS_OP, text, &flag->value, error) == MODEL_OK
+                        : parse_integer(text, 1, MODEL_MAX_RANKS, &flag->value, error);
+    return is_valid || error_prefix(error, "%s: ", name);
 }
 
 /* A flag that contradicts a log is an error, or only a warning if another table needed it. */
@@ -121,14 +184,15 @@ bool import_with_rest(char *const *paths, size_t count, import_hints hints,
                       measurement_visitor *visit, rest_reader *read_rest, void *context,
                       model_error *error)
 {
-    fact_flag flags[FACT_COUNT] = {0};
-    import_job job = {{.flags = flags, .visit = visit, .context = context}, read_rest};
+    import_job job = {visit, read_rest, .context = context};
     if (count == 0)
         return error_set(error, "name a log, a folder of them, or - for standard input");
-    if (!parse_hints(hints, flags, error) ||
-        !inputs_visit(paths, count, import_file, &job, error) || !check_conflicts(flags, error))
-        return false;
-    return job.all_files.rows > 0 || error_set(error, "no usable timings are left");
+    return parse_flag("--op", hints.op, &job.flags[FACT_OP], error) &&
+           parse_flag("--ranks", hints.ranks, &job.flags[FACT_RANKS], error) &&
+           parse_flag("--nodes", hints.nodes, &job.flags[FACT_NODES], error) &&
+           inputs_visit(paths, count, import_file, &job, error) &&
+           check_conflicts(job.flags, error) &&
+           (job.rows > 0 || error_set(error, "no usable timings are left"));
 }
 
 bool import_measurements(char *const *paths, size_t count, import_hints hints,

@@ -4,11 +4,11 @@
 #define MEASURE_JSON_LOGS_H
 
 #include "measure/import/timing_log.h"
+#include "measure/support/json_values.h"
 
-#include <jansson.h>
+typedef void json_reader(json_t *object, timing_log *log);
 
-typedef void json_reader(json_t *object, long line, timing_log *log);
-
-json_reader read_nccl_tests_run, read_rccl_tests_record, read_inspector_record;
+json_reader read_nccl_tests_run, read_rccl_tests_record, read_inspector_record,
+    read_nvbandwidth_run;
 
 #endif

@@ -1,51 +1,30 @@
 #include "measure/import/nccl_evidence.h"
 
-#include "measure/support/allocate.h"
-
 #include <math.h>
 #include <sys/param.h>
 
-#define BIT(op)            (1U << (op))
-#define TIME_TOLERANCE     0.02  /* how far size / time may differ from the printed algbw */
 #define ROUNDING_ALLOWANCE 1.001 /* for a value that lay just halfway between two printed ones */
 #define MAX_BUS_FACTOR     4.0   /* an upper bound on busbw / algbw for every operation */
 
-static const struct {
-    model_op op;
-    unsigned traits;
-} nccl_ops[] = {
-    {MODEL_ALL_REDUCE, NCCL_REDUCES},
-    {MODEL_ALL_GATHER, NCCL_IS_SHARDED},
-    {MODEL_REDUCE_SCATTER, NCCL_REDUCES | NCCL_IS_SHARDED},
-    {MODEL_ALLTOALL, NCCL_IS_SHARDED | NCCL_NEVER_IN_PLACE},
-    {MODEL_SENDRECV, NCCL_NEVER_IN_PLACE},
-    {MODEL_BROADCAST, NCCL_HAS_ROOT},
-    {MODEL_REDUCE, NCCL_HAS_ROOT | NCCL_REDUCES},
-    {MODEL_GATHER, NCCL_HAS_ROOT | NCCL_IS_SHARDED},
-    {MODEL_SCATTER, NCCL_HAS_ROOT | NCCL_IS_SHARDED},
+enum {
+    REDUCING_OPS = 1 << MODEL_ALL_REDUCE | 1 << MODEL_REDUCE_SCATTER | 1 << MODEL_REDUCE,
+    /* The count column of these is one rank's part of the size. */
+    SHARDED_OPS = 1 << MODEL_ALL_GATHER | 1 << MODEL_REDUCE_SCATTER | 1 << MODEL_ALLTOALL |
+                  1 << MODEL_GATHER | 1 << MODEL_SCATTER
 };
+
+/* The operations that could have printed each kind of redop column. Only old versions can lack the
+ * column, and their alltoall always has it. sendrecv prints "sum", though it reduces nothing. */
+static const int ops_of_reduction[] = {
+    [NCCL_REDUCTION_NO_COLUMN] = ~(REDUCING_OPS | 1 << MODEL_ALLTOALL),
+    [NCCL_REDUCTION_BLANK] = ~(REDUCING_OPS | 1 << MODEL_ALL_GATHER),
+    [NCCL_REDUCTION_NONE] = ~REDUCING_OPS,
+    [NCCL_REDUCTION_NAMED] = REDUCING_OPS | 1 << MODEL_SENDRECV};
 
 typedef struct rank_range {
     int min;
     int max; /* below `min` if the range is empty */
 } rank_range;
-
-/* What is needed while one table's operation, ranks and nodes are inferred. */
-typedef struct inference {
-    const nccl_evidence *evidence;
-    rank_summary list;
-    long line;
-    timing_log *log;
-    model_error ambiguity; /* why the log is not enough, for the error message */
-} inference;
-
-unsigned nccl_ops_with(unsigned traits)
-{
-    unsigned ops = 0;
-    for (size_t i = 0; i < COUNT_OF(nccl_ops); i++)
-        ops |= (nccl_ops[i].traits & traits) == traits ? BIT(nccl_ops[i].op) : 0;
-    return ops;
-}
 
 bool nccl_check_fails(double check, const nccl_type *type, const nccl_layout *layout, int ranks)
 {
@@ -64,41 +43,38 @@ static void narrow_bus_factor(nccl_evidence *evidence, printed_number bus, print
             fmin(evidence->max_bus_factor, (bus.value + bus_slack) / (algorithm.value - slack));
 }
 
-static void add_columns(nccl_evidence *evidence, const nccl_row *row, const nccl_layout *layout,
-                        int64_t shards)
+static void add_columns(nccl_evidence *evidence, const nccl_row *row, int64_t shards)
 {
     if (evidence->rows++ == 0) {
         evidence->shards = shards;
         evidence->max_bus_factor = MAX_BUS_FACTOR;
     }
-    if (shards != evidence->shards)
+    if (shards != evidence->shards || shards < 1 || shards > MODEL_MAX_RANKS)
         evidence->shards = NOT_SHOWN;
     evidence->reduction = row->reduction;
     evidence->rooted = row->rooted;
     if (row->in_place_check != NCCL_UNCHECKED)
         evidence->in_place_passes +=
-            nccl_check_fails(row->in_place_check, row->type, layout, 2) ? 0 : 1;
-    else if (row->check != NCCL_UNCHECKED && layout->has_in_place_check)
+            !nccl_check_fails(row->in_place_check, row->type, &evidence->layout, 2);
+    else if (row->check != NCCL_UNCHECKED && evidence->layout.has_in_place_check)
         evidence->in_place_skips++;
 }
 
-bool nccl_evidence_add_row(nccl_evidence *evidence, const nccl_row *row, const nccl_layout *layout)
+bool nccl_evidence_add_row(nccl_evidence *evidence, const nccl_row *row)
 {
     if (row->time.value == 0 || row->elements == 0)
         return false;
     int64_t shards = row->bytes / row->type->bytes / row->elements;
     printed_number size_over_time =
-        number_quotient((double)row->bytes * 1e-9 / layout->time_unit_s, row->time);
-    bool matches_algbw = numbers_agree(size_over_time, row->algorithm_gb_per_s, TIME_TOLERANCE);
+        number_quotient((double)row->bytes * 1e-9 / evidence->layout.time_unit_s, row->time);
     /* Until 2020, all_gather and reduce_scatter printed the bus bandwidth in both columns. */
-    bool is_old_busbw = layout->prints_max_error && shards > 1 &&
+    bool is_old_busbw = evidence->layout.prints_max_error && shards > 1 &&
                         row->bus_gb_per_s.value == row->algorithm_gb_per_s.value &&
                         numbers_agree(number_scaled(size_over_time, 1 - 1 / (double)shards),
-                                      row->bus_gb_per_s, TIME_TOLERANCE);
-    if (!matches_algbw && !is_old_busbw)
+                                      row->bus_gb_per_s, SIZE_TOLERANCE);
+    if (!is_old_busbw && !numbers_agree(size_over_time, row->algorithm_gb_per_s, SIZE_TOLERANCE))
         return false;
-    add_columns(evidence, row, layout,
-                shards > 0 && shards <= MODEL_MAX_RANKS ? shards : NOT_SHOWN);
+    add_columns(evidence, row, shards);
     if (is_old_busbw)
         return true;
     narrow_bus_factor(evidence, row->bus_gb_per_s, row->algorithm_gb_per_s);
@@ -151,213 +127,171 @@ static bool range_holds(rank_range range, int ranks)
     return ranks >= range.min && ranks <= range.max;
 }
 
-/* The rank counts with which `op` would have printed these rows. */
-static rank_range ranks_that_fit(const nccl_evidence *evidence, model_op op)
+/* The rank counts with which `op`, or any operation for NOT_SHOWN, would have printed the rows. */
+static rank_range ranks_that_fit(const nccl_evidence *evidence, int op)
 {
-    rank_range range = {first_ranks_above(op, evidence->min_bus_factor),
-                        first_ranks_above(op, evidence->max_bus_factor) - 1};
     int shards = (int)evidence->shards;
-    if (shards <= 1)
-        return range;
-    bool fits = (BIT(op) & nccl_ops_with(NCCL_IS_SHARDED)) != 0 && range_holds(range, shards);
-    return (rank_range){shards, fits ? shards : 0};
+    if (op == NOT_SHOWN)
+        return shards > 1 ? (rank_range){shards, shards} : (rank_range){2, MODEL_MAX_RANKS};
+    rank_range range = {first_ranks_above((model_op)op, evidence->min_bus_factor),
+                        first_ranks_above((model_op)op, evidence->max_bus_factor) - 1};
+    bool fits_shards = (SHARDED_OPS >> op & 1) && range_holds(range, shards);
+    return shards > 1 ? (rank_range){shards, fits_shards ? shards : 0} : range;
 }
 
-/* The operations that could have printed this redop column. */
-static unsigned ops_that_fit_reduction(nccl_reduction reduction)
+static unsigned ops_that_fit_columns(const nccl_evidence *evidence)
 {
-    unsigned reducing = nccl_ops_with(NCCL_REDUCES);
-    switch (reduction) {
-    case NCCL_REDUCTION_NO_COLUMN: /* only in old versions, whose alltoall always has the column */
-        return ~reducing & ~BIT(MODEL_ALLTOALL);
-    case NCCL_REDUCTION_BLANK:
-        return ~reducing & ~BIT(MODEL_ALL_GATHER);
-    case NCCL_REDUCTION_NONE:
-        return ~reducing;
-    case NCCL_REDUCTION_NAMED: /* sendrecv prints "sum", though it reduces nothing */
-        return reducing | BIT(MODEL_SENDRECV);
-    }
-    return 0;
-}
-
-static unsigned ops_that_fit_columns(const nccl_evidence *evidence, const nccl_layout *layout)
-{
-    unsigned ops = nccl_ops_with(0) & ops_that_fit_reduction(evidence->reduction);
-    ops &= evidence->rooted ? nccl_ops_with(NCCL_HAS_ROOT) : ~nccl_ops_with(NCCL_HAS_ROOT);
+    int ops = BENCHMARKED_OPS & ops_of_reduction[evidence->reduction];
+    ops &= evidence->rooted ? ROOTED_OPS : ~ROOTED_OPS;
     if (evidence->shards != NOT_SHOWN)
-        ops &=
-            evidence->shards > 1 ? nccl_ops_with(NCCL_IS_SHARDED) : ~nccl_ops_with(NCCL_IS_SHARDED);
+        ops &= evidence->shards > 1 ? SHARDED_OPS : ~SHARDED_OPS;
     if (evidence->in_place_skips > 0)
-        ops &= nccl_ops_with(NCCL_NEVER_IN_PLACE);
-    else if (evidence->in_place_passes > (layout->prints_max_error ? evidence->rows - 1 : 0))
-        ops &= ~nccl_ops_with(NCCL_NEVER_IN_PLACE);
-    return ops;
+        ops &= NEVER_IN_PLACE_OPS;
+    else if (evidence->in_place_passes >
+             (evidence->layout.prints_max_error ? evidence->rows - 1 : 0))
+        ops &= ~NEVER_IN_PLACE_OPS;
+    return (unsigned)ops;
 }
 
-/* The subset of `ops` that would print these bandwidths with `min_ranks` ranks or more. */
-static unsigned ops_that_fit_ranks(const nccl_evidence *evidence, unsigned ops, int min_ranks)
+/* Those of `ops` that would print these bandwidths. If some would with `known_ranks` ranks or more,
+ * only those. */
+static unsigned ops_that_fit_ranks(const nccl_evidence *evidence, unsigned ops, int known_ranks)
 {
-    for (model_op op = 0; ops >> op != 0; op++) {
-        if ((ops & BIT(op)) == 0)
-            continue;
+    unsigned possible = 0;
+    unsigned likely = 0;
+    for (; ops != 0; ops &= ops - 1) {
+        int op = __builtin_ctz(ops);
         rank_range range = ranks_that_fit(evidence, op);
-        if (range.max < range.min || range.max < min_ranks)
-            ops &= ~BIT(op);
+        possible |= range.max >= range.min ? 1U << op : 0;
+        likely |= range.max >= MAX(range.min, known_ranks) ? 1U << op : 0;
     }
-    return ops;
+    return likely != 0 ? likely : possible;
 }
 
-static void add_ambiguity(inference *table, const char *ambiguity)
+/* Starts another clause of the error message, and returns that message. */
+static model_error *add_ambiguity(nccl_evidence *evidence, const char *clause)
 {
-    error_append(&table->ambiguity, "%s%s", table->ambiguity.message[0] != '\0' ? ", and " : "",
-                 ambiguity);
+    error_append(&evidence->ambiguity, "%s%s", *evidence->ambiguity.message ? ", and " : "",
+                 clause);
+    return &evidence->ambiguity;
 }
 
-static void explain_ambiguous_op(inference *table, unsigned ops)
+static int infer_op(nccl_evidence *evidence, timing_log *log)
 {
-    add_ambiguity(table,
-                  ops != 0 ? "the table could be" : "the bandwidths contradict the operation");
-    for (int op = 0, listed = 0; ops >> op != 0; op++)
-        if ((ops & BIT(op)) != 0)
-            error_append(&table->ambiguity, "%s %s", listed++ > 0 ? " or" : "",
-                         model_word(MODEL_WORDS_OP, op));
-}
-
-static int infer_op(inference *table, const nccl_layout *layout)
-{
-    const nccl_evidence *evidence = table->evidence;
-    unsigned ops = evidence->ops_announced != 0 ? evidence->ops_announced
-                                                : ops_that_fit_columns(evidence, layout);
-    ops = ops_that_fit_ranks(evidence, ops, 0);
-    int flagged_ranks = table->log->flags[FACT_RANKS].value;
-    int known_ranks = table->list.ranks > 0 ? table->list.ranks : flagged_ranks;
-    unsigned likely = ops_that_fit_ranks(evidence, ops, known_ranks);
-    ops = likely != 0 ? likely : ops;
+    int known_ranks = evidence->list.ranks ? evidence->list.ranks : log->flags[FACT_RANKS].value;
+    unsigned ops =
+        evidence->ops_announced ? evidence->ops_announced : ops_that_fit_columns(evidence);
+    ops = ops_that_fit_ranks(evidence, ops, known_ranks);
     int shown = sole_op(ops);
     if (shown == NOT_SHOWN)
-        shown = log_op_from_mention(table->log, table->line, ops, evidence->ops_mentioned);
-    int op = log_shown_or_flag(table->log, table->line, FACT_OP, shown);
-    if (op != NOT_SHOWN && (BIT(op) & (ops != 0 ? ops : nccl_ops_with(0))) != 0)
+        shown = log_op_from_mention(log, ops & evidence->ops_mentioned);
+    int op = log_shown_or_flag(log, FACT_OP, shown);
+    if (op != NOT_SHOWN && ((ops != 0 ? ops : BENCHMARKED_OPS) >> op & 1))
         return op;
     if (op != NOT_SHOWN)
-        add_ambiguity(table, "the operation given does not fit");
-    explain_ambiguous_op(table, ops);
+        add_ambiguity(evidence, "the operation given does not fit");
+    add_ambiguity(evidence, ops ? "the table could be" : "the bandwidths contradict the operation");
+    for (unsigned rest = ops; rest != 0; rest &= rest - 1)
+        error_append(&evidence->ambiguity, "%s %s", rest != ops ? " or" : "",
+                     model_word(MODEL_WORDS_OP, __builtin_ctz(rest)));
     return NOT_SHOWN;
 }
 
 /* The rank count, if the bandwidths, the debug lines or the rank list settle it; else NOT_SHOWN. */
-static int ranks_shown(const inference *table, rank_range range)
+static int ranks_shown(const nccl_evidence *evidence, rank_range range, timing_log *log)
 {
-    int listed = table->list.ranks;
-    if (range.max < range.min || listed > range.max)
+    const rank_list *list = &evidence->list;
+    if (range.max < range.min || list->ranks > range.max)
         return NOT_SHOWN;
     if (range.min == range.max)
         return range.min;
-    if (range_holds(range, table->evidence->debug_ranks) && table->evidence->debug_ranks >= listed)
-        return table->evidence->debug_ranks;
-    return range_holds(range, listed) && !table->list.may_continue ? listed : NOT_SHOWN;
-}
-
-static void explain_ambiguous_ranks(inference *table, rank_range range)
-{
-    add_ambiguity(table, "the bandwidths fit ");
-    if (range.max < range.min)
-        error_append(&table->ambiguity, "no number of ranks");
-    else if (range.max == MODEL_MAX_RANKS)
-        error_append(&table->ambiguity, "%d ranks or more", range.min);
-    else if (range.min == range.max)
-        error_append(&table->ambiguity, "%d ranks", range.min);
-    else
-        error_append(&table->ambiguity, "%d to %d ranks", range.min, range.max);
-    if (table->list.ranks > 0)
-        error_append(&table->ambiguity, " while the rank list reaches %d", table->list.ranks);
+    if (range_holds(range, evidence->debug_ranks) && evidence->debug_ranks >= list->ranks)
+        return evidence->debug_ranks;
+    if (!range_holds(range, list->ranks) || list->may_continue)
+        return NOT_SHOWN;
+    if (list->has_gaps)
+        LOG_WARN(log, "the rank list has gaps; took its last rank for the last of %d", list->ranks);
+    return list->ranks;
 }
 
 /* If the bandwidths and the rank list contradict each other, --ranks may agree with either. */
-static int infer_ranks(inference *table, int op)
+static int infer_ranks(nccl_evidence *evidence, int op, timing_log *log)
 {
-    rank_range range = {2, MODEL_MAX_RANKS};
-    if (op != NOT_SHOWN)
-        range = ranks_that_fit(table->evidence, (model_op)op);
-    else if (table->evidence->shards > 1)
-        range.min = range.max = (int)table->evidence->shards;
-    int shown = ranks_shown(table, range);
-    int ranks = log_shown_or_flag(table->log, table->line, FACT_RANKS, shown);
-    if (shown != NOT_SHOWN && table->list.has_gaps && range.min < range.max &&
-        shown != table->evidence->debug_ranks)
-        input_warn(table->log->input, table->line,
-                   "the rank list has gaps; took its last rank for the last of %d", ranks);
+    rank_range range = ranks_that_fit(evidence, op);
+    int ranks = log_shown_or_flag(log, FACT_RANKS, ranks_shown(evidence, range, log));
     if (ranks != NOT_SHOWN && (range_holds(range, ranks) || range.max < range.min ||
-                               (ranks == table->list.ranks && ranks > range.max)))
+                               (ranks == evidence->list.ranks && ranks > range.max)))
         return ranks;
     if (ranks != NOT_SHOWN)
-        add_ambiguity(table, "the number of ranks given does not fit");
-    explain_ambiguous_ranks(table, range);
+        add_ambiguity(evidence, "the number of ranks given does not fit");
+    model_error *message = add_ambiguity(evidence, "the bandwidths fit ");
+    if (range.max < range.min)
+        error_append(message, "no number of ranks");
+    else if (range.max == MODEL_MAX_RANKS)
+        error_append(message, "%d ranks or more", range.min);
+    else if (range.min == range.max)
+        error_append(message, "%d ranks", range.min);
+    else
+        error_append(message, "%d to %d ranks", range.min, range.max);
+    if (evidence->list.ranks > 0)
+        error_append(message, " while the rank list reaches %d", evidence->list.ranks);
     return NOT_SHOWN;
 }
 
-static int nodes_shown(const inference *table, int ranks)
+static int nodes_shown(const nccl_evidence *evidence, int ranks, timing_log *log)
 {
-    const nccl_evidence *evidence = table->evidence;
-    bool list_shows_nodes = table->list.ranks == ranks && table->list.nodes > 0;
-    if (list_shows_nodes && !table->list.has_gaps)
-        return table->list.nodes;
+    const rank_list *list = &evidence->list;
+    bool list_shows_nodes = list->ranks == ranks && list->nodes > 0;
+    if (list_shows_nodes && !list->has_gaps)
+        return list->nodes;
     if (evidence->debug_ranks == ranks && evidence->debug_nodes > 0)
         return evidence->debug_nodes;
-    if (evidence->ranks_per_process == ranks && table->list.siblings == 0)
+    if (evidence->ranks_per_process == ranks && list->siblings == 0)
         return 1;
-    if (evidence->commanded_nodes > 0 && evidence->commanded_nodes <= ranks &&
-        table->list.siblings == 0 && table->log->flags[FACT_NODES].value == NOT_SHOWN)
-        return evidence->commanded_nodes;
-    if (!list_shows_nodes || table->log->flags[FACT_NODES].value != NOT_SHOWN)
+    if (log->flags[FACT_NODES].value != NOT_SHOWN) /* the flag outranks the two guesses below */
         return NOT_SHOWN;
-    input_warn(table->log->input, table->line,
-               "the rank list has gaps; its last device suggests %d nodes (--nodes overrides)",
-               table->list.nodes);
-    return table->list.nodes;
+    if (evidence->commanded_nodes > 0 && evidence->commanded_nodes <= ranks && list->siblings == 0)
+        return evidence->commanded_nodes;
+    if (!list_shows_nodes)
+        return NOT_SHOWN;
+    LOG_WARN(log, "the rank list has gaps; its last device suggests %d nodes (--nodes overrides)",
+             list->nodes);
+    return list->nodes;
 }
 
-static int infer_nodes(inference *table, int ranks)
+static int infer_nodes(nccl_evidence *evidence, int ranks, timing_log *log)
 {
-    int shown = ranks != NOT_SHOWN ? nodes_shown(table, ranks) : NOT_SHOWN;
-    int nodes = log_shown_or_flag(table->log, table->line, FACT_NODES, shown);
+    const rank_list *list = &evidence->list;
+    int shown = ranks != NOT_SHOWN ? nodes_shown(evidence, ranks, log) : NOT_SHOWN;
+    int nodes = log_shown_or_flag(log, FACT_NODES, shown);
     if (nodes != NOT_SHOWN)
         return nodes;
     /* A complete rank list shows the nodes, so the error should ask only for --ranks. */
-    if (ranks == NOT_SHOWN && table->list.nodes > 0 && !table->list.may_continue &&
-        !table->list.has_gaps)
-        return table->list.nodes;
-    add_ambiguity(table, "the log does not show how many nodes held the ");
+    if (ranks == NOT_SHOWN && list->nodes > 0 && !list->may_continue && !list->has_gaps)
+        return list->nodes;
+    model_error *message =
+        add_ambiguity(evidence, "the log does not show how many nodes held the ");
     if (ranks != NOT_SHOWN)
-        error_append(&table->ambiguity, "%d ", ranks);
-    error_append(&table->ambiguity, "ranks");
+        error_append(message, "%d ", ranks);
+    error_append(message, "ranks");
     return NOT_SHOWN;
 }
 
-/* A one-rank run has a bus bandwidth of 0 or, where the bus factor is 1, a rank list of one. */
-static bool has_one_rank(const inference *table)
+bool nccl_evidence_infer(nccl_evidence *evidence, model_query *query, timing_log *log)
 {
-    const nccl_evidence *evidence = table->evidence;
-    return evidence->max_bus_factor < 0.25 ||
-           (table->list.ranks == 1 && !table->list.may_continue && evidence->shards == 1 &&
-            evidence->min_bus_factor <= 1 && table->log->flags[FACT_RANKS].value < 2);
-}
-
-bool nccl_evidence_infer(nccl_evidence *evidence, const nccl_layout *layout, long line,
-                         model_query *query, timing_log *log)
-{
-    inference table = {evidence, rank_list_summarise(&evidence->listed), line, log, {""}};
-    if (has_one_rank(&table)) {
-        log_leave_out_table(log, line, "a single rank does not communicate");
-        return false;
+    rank_list *list = &evidence->list;
+    rank_list_summarise(list);
+    /* A one-rank run has a bus bandwidth of 0 or, where the bus factor is 1, a rank list of one. */
+    if (evidence->max_bus_factor < 0.25 ||
+        (list->ranks == 1 && !list->may_continue && evidence->shards == 1 &&
+         evidence->min_bus_factor <= 1 && log->flags[FACT_RANKS].value < 2))
+        return log_leave_out_table(log, "a single rank does not communicate");
+    int op = infer_op(evidence, log);
+    int ranks = infer_ranks(evidence, op, log);
+    int nodes = infer_nodes(evidence, ranks, log);
+    if (ranks == list->ranks) {
+        query->siblings = list->siblings;
+        query->stride = list->stride;
     }
-    int facts[FACT_COUNT];
-    facts[FACT_OP] = infer_op(&table, layout);
-    facts[FACT_RANKS] = infer_ranks(&table, facts[FACT_OP]);
-    facts[FACT_NODES] = infer_nodes(&table, facts[FACT_RANKS]);
-    if (facts[FACT_RANKS] == table.list.ranks) {
-        query->siblings = table.list.siblings;
-        query->stride = table.list.stride;
-    }
-    return log_require_facts(log, line, facts, table.ambiguity.message, query);
+    return log_require_facts(log, (int[]){op, ranks, nodes}, evidence->ambiguity.message, query);
 }

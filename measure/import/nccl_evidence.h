@@ -7,18 +7,23 @@
 #include "measure/import/nccl_row.h"
 #include "measure/import/timing_log.h"
 
+enum {
+    NEVER_IN_PLACE_OPS = 1 << MODEL_ALLTOALL | 1 << MODEL_SENDRECV
+};
+
 /* Starts as all zeros. */
 typedef struct nccl_evidence {
-    /* From the text around the table. A set of operations has a bit for each model_op. */
+    /* From the text around the table. */
     unsigned ops_announced; /* named by "Collective test starting" */
     unsigned ops_mentioned; /* named elsewhere, such as in a command line */
     int ranks_per_process;  /* nThread x nGpus */
     int commanded_nodes;    /* by srun's -N or mpirun's list of hosts */
     int debug_ranks;        /* the number of ranks in NCCL_DEBUG=INFO lines */
     int debug_nodes;        /* the number of nodes in those lines */
-    rank_list listed;
+    rank_list list;
 
-    /* From the table's rows. */
+    /* From the table's header and rows. */
+    nccl_layout layout;
     long rows;
     nccl_reduction reduction;
     bool rooted;
@@ -27,16 +32,9 @@ typedef struct nccl_evidence {
     long in_place_skips;   /* rows that were validated out of place, but not in place */
     double min_bus_factor; /* bounds on busbw / algbw */
     double max_bus_factor;
-} nccl_evidence;
 
-typedef enum nccl_trait {
-    NCCL_HAS_ROOT = 1,
-    NCCL_REDUCES = 2,
-    NCCL_IS_SHARDED = 4, /* the count column is one rank's part of the size */
-    NCCL_NEVER_IN_PLACE = 8
-} nccl_trait;
-/* The set of nccl-tests' operations that have all of the `traits`; with 0, all operations. */
-unsigned nccl_ops_with(unsigned traits);
+    model_error ambiguity; /* why all that is not enough, for the error message */
+} nccl_evidence;
 
 /* Whether a value in the #wrong or error column means that validation failed. */
 bool nccl_check_fails(double check, const nccl_type *type, const nccl_layout *layout, int ranks);
@@ -45,10 +43,9 @@ bool nccl_check_fails(double check, const nccl_type *type, const nccl_layout *la
 void nccl_evidence_add_command(nccl_evidence *evidence, const char *text);
 
 /* Returns false, and ignores the row, if its size, time and bandwidth contradict each other. */
-bool nccl_evidence_add_row(nccl_evidence *evidence, const nccl_row *row, const nccl_layout *layout);
+bool nccl_evidence_add_row(nccl_evidence *evidence, const nccl_row *row);
 
 /* Fills in the query's operation and placement. If it cannot, it reports why and returns false. */
-bool nccl_evidence_infer(nccl_evidence *evidence, const nccl_layout *layout, long line,
-                         model_query *query, timing_log *log);
+bool nccl_evidence_infer(nccl_evidence *evidence, model_query *query, timing_log *log);
 
 #endif

@@ -1,10 +1,6 @@
 #include "measure/import/nccl_rank_list.h"
 
-#include "measure/support/allocate.h"
-#include "measure/text/line_words.h"
-
 #include <stdlib.h>
-#include <string.h>
 
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 
@@ -23,16 +19,6 @@ bool nccl_read_rank(const char *text, listed_rank *rank)
     return rank->rank >= 0 && rank->device >= 0;
 }
 
-bool rank_list_add(rank_list *list, listed_rank rank)
-{
-    if (list->count == NCCL_MAX_LISTED_RANKS)
-        return false;
-    list->ranks = grow(list->ranks, list->count, sizeof *list->ranks);
-    list->ranks[list->count++] = rank;
-    list->ends_in_ellipsis = false;
-    return true;
-}
-
 static int by_rank(const void *left, const void *right)
 {
     return COMPARE(((const listed_rank *)left)->rank, ((const listed_rank *)right)->rank);
@@ -46,75 +32,69 @@ static int by_host_and_device(const void *left, const void *right)
                                                  : COMPARE(first->device_hash, second->device_hash);
 }
 
-static void sort_without_repeats(rank_list *list)
+/* NCCL_TESTS_SPLIT runs several groups at once, and the table is that of the first rank's group.
+ * Keeps its ranks, once each. Returns the number of distinct ranks in all the groups. */
+static int keep_first_group(rank_list *list)
 {
-    qsort(list->ranks, list->count, sizeof *list->ranks, by_rank);
+    listed_rank *entries = list->entries;
     size_t kept = 1;
-    for (size_t i = 1; i < list->count; i++)
-        if (list->ranks[i].rank != list->ranks[kept - 1].rank)
-            list->ranks[kept++] = list->ranks[i];
+    int distinct = 1;
+    for (size_t i = 1; i < list->count; i++) {
+        bool is_new = entries[i].rank != entries[i - 1].rank;
+        distinct += is_new;
+        if (is_new && entries[i].group == entries[0].group)
+            entries[kept++] = entries[i];
+    }
     list->count = kept;
-}
-
-/* NCCL_TESTS_SPLIT runs several groups at once. The table is that of rank 0's group. */
-static void keep_first_group(rank_list *list)
-{
-    size_t kept = 1;
-    for (size_t i = 1; i < list->count; i++)
-        if (list->ranks[i].group == list->ranks[0].group)
-            list->ranks[kept++] = list->ranks[i];
-    list->count = kept;
+    return distinct;
 }
 
 /* Returns 0 if a host lists one device twice, as when containers all have the same host name. */
 static int count_hosts(rank_list *list)
 {
-    qsort(list->ranks, list->count, sizeof *list->ranks, by_host_and_device);
+    qsort(list->entries, list->count, sizeof *list->entries, by_host_and_device);
     int hosts = 1;
     for (size_t i = 1; i < list->count; i++) {
-        if (by_host_and_device(&list->ranks[i - 1], &list->ranks[i]) == 0)
+        if (by_host_and_device(&list->entries[i - 1], &list->entries[i]) == 0)
             return 0;
-        hosts += list->ranks[i].host_hash != list->ranks[i - 1].host_hash ? 1 : 0;
+        hosts += list->entries[i].host_hash != list->entries[i - 1].host_hash ? 1 : 0;
     }
     return hosts;
 }
 
 /* Counts the hosts of a list with gaps. The last rank is taken to use its host's last device, which
  * gives the ranks per host. Returns 0 unless every listed rank agrees with that. */
-static int hosts_from_last_device(const rank_list *list, int ranks)
+static int hosts_from_last_device(const rank_list *list)
 {
-    int per_host = list->ranks[list->count - 1].device + 1;
-    if (per_host == 1 || ranks % per_host != 0)
+    int per_host = list->entries[list->count - 1].device + 1;
+    if (per_host == 1 || list->ranks % per_host != 0)
         return 0;
     for (size_t i = 0; i < list->count; i++) {
-        const listed_rank *rank = &list->ranks[i];
+        const listed_rank *rank = &list->entries[i];
         const listed_rank *before = i > 0 ? rank - 1 : rank;
         bool same_host = before->rank / per_host == rank->rank / per_host;
         if (rank->device != rank->rank % per_host ||
             same_host != (before->host_hash == rank->host_hash))
             return 0;
     }
-    return ranks / per_host;
+    return list->ranks / per_host;
 }
 
-rank_summary rank_list_summarise(rank_list *list)
+void rank_list_summarise(rank_list *list)
 {
     if (list->count == 0)
-        return (rank_summary){0};
-    sort_without_repeats(list);
-    int listed = (int)list->count;
-    rank_summary summary = {.ranks = list->ranks[listed - 1].rank + 1,
-                            .may_continue = list->ends_in_ellipsis};
-    summary.has_gaps = listed < summary.ranks;
-    keep_first_group(list);
-    if ((int)list->count < listed) {
-        if (summary.has_gaps || summary.may_continue)
-            return (rank_summary){0};
-        summary.ranks = (int)list->count;
-        summary.siblings = listed / summary.ranks;
-        summary.stride = list->count > 1 ? list->ranks[1].rank - list->ranks[0].rank : 0;
+        return;
+    qsort(list->entries, list->count, sizeof *list->entries, by_rank);
+    int all_ranks = list->entries[list->count - 1].rank + 1;
+    int listed = keep_first_group(list);
+    bool is_split = (int)list->count < listed;
+    if (is_split && (listed < all_ranks || list->may_continue))
+        return;
+    list->has_gaps = listed < all_ranks;
+    list->ranks = is_split ? (int)list->count : all_ranks;
+    if (is_split) {
+        list->siblings = listed / list->ranks;
+        list->stride = list->count > 1 ? list->entries[1].rank - list->entries[0].rank : 0;
     }
-    summary.nodes =
-        summary.has_gaps ? hosts_from_last_device(list, summary.ranks) : count_hosts(list);
-    return summary;
+    list->nodes = list->has_gaps ? hosts_from_last_device(list) : count_hosts(list);
 }

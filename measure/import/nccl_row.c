@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <string.h>
 
 #define MAX_FIELD_BYTES 16
 
@@ -19,23 +18,17 @@ static const nccl_type types[] = {
     {"int64", 8, MODEL_DATATYPE_INT64, 0},     {"uint64", 8, MODEL_DATATYPE_INT64, 0},
 };
 
-static const struct {
-    const char *name;
-    nccl_column column;
-} headings[] = {
-    {"redop", NCCL_COLUMN_REDUCTION},     {"op", NCCL_COLUMN_REDUCTION},
-    {"root", NCCL_COLUMN_ROOT},           {"time", NCCL_COLUMN_TIME},
-    {"cputime", NCCL_COLUMN_TIME},        {"algbw", NCCL_COLUMN_ALGORITHM_BANDWIDTH},
-    {"busbw", NCCL_COLUMN_BUS_BANDWIDTH}, {"#wrong", NCCL_COLUMN_CHECK},
-    {"wrong", NCCL_COLUMN_CHECK},         {"error", NCCL_COLUMN_CHECK},
-    {"res", NCCL_COLUMN_CHECK},
-};
+/* The headings of each column, in all versions. */
+static const char *const headings[] = {
+    [NCCL_COLUMN_REDUCTION] = "redop op",  [NCCL_COLUMN_ROOT] = "root",
+    [NCCL_COLUMN_TIME] = "time cputime",   [NCCL_COLUMN_ALGORITHM_BANDWIDTH] = "algbw",
+    [NCCL_COLUMN_BUS_BANDWIDTH] = "busbw", [NCCL_COLUMN_CHECK] = "#wrong wrong error res"};
 
 static nccl_column column_of(word heading)
 {
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        if (word_is(heading, headings[i].name))
-            return headings[i].column;
+    for (nccl_column column = 0; column < COUNT_OF(headings); column++)
+        if (word_in(heading, headings[column]))
+            return column;
     return NCCL_COLUMN_UNUSED;
 }
 
@@ -55,7 +48,7 @@ static unsigned read_headings(const char *text, nccl_layout *layout)
         layout->columns[i] = column;
         layout->has_in_place_check |= column == NCCL_COLUMN_IN_PLACE_CHECK;
         layout->has_cpu_time |= word_is(heading, "cputime");
-        layout->prints_max_error |= word_is(heading, "error") || word_is(heading, "res");
+        layout->prints_max_error |= word_in(heading, "error res");
         if (word_is(heading, "res")) /* only versions before 2019, which printed milliseconds */
             layout->time_unit_s = 1e-3;
     }
@@ -92,18 +85,6 @@ const char *nccl_read_header(const char *text, nccl_layout *layout)
     return NULL;
 }
 
-static bool read_reduction(word field, nccl_reduction *reduction)
-{
-    static const char *const names[] = {"none", "sum", "prod", "max", "min", "avg", "mulsum"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (word_is(field, names[i])) {
-            *reduction = i == 0 ? NCCL_REDUCTION_NONE : NCCL_REDUCTION_NAMED;
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool read_check(word field, double *check)
 {
     printed_number number;
@@ -111,7 +92,7 @@ static bool read_check(word field, double *check)
         *check = number.value;
     else if (word_is(field, "N/A"))
         *check = NCCL_UNCHECKED;
-    else if (word_is(field, "inf") || word_is(field, "nan") || word_is(field, "-nan") ||
+    else if (word_in(field, "inf nan -nan") ||
              field.start[field.length - 1] == '*') /* rccl-tests' mark of a failure */
         *check = HUGE_VAL;
     else
@@ -124,7 +105,10 @@ static bool read_field(word field, nccl_column column, nccl_row *row)
     int64_t root = 0;
     switch (column) {
     case NCCL_COLUMN_REDUCTION:
-        return read_reduction(field, &row->reduction);
+        if (!word_in(field, "sum none prod max min avg mulsum"))
+            return false;
+        row->reduction = word_is(field, "none") ? NCCL_REDUCTION_NONE : NCCL_REDUCTION_NAMED;
+        return true;
     case NCCL_COLUMN_ROOT:
         row->rooted = word_to_count(field, &root);
         return row->rooted || word_is(field, "-1");

@@ -1,69 +1,166 @@
-/* Parses the text output of nccl-tests and rccl-tests: classifies each line and passes it on. */
-#include "measure/import/nccl_table.h"
+/* Parses the text output of nccl-tests and rccl-tests. A table's rows are held back until it ends,
+ * when its operation and ranks can be inferred, and its footer says whether they were valid. */
+#include "measure/import/nccl_evidence.h"
+#include "measure/support/allocate.h"
 #include "measure/text/line_prefix.h"
+
+#include <stdlib.h>
+
+#define MAX_HELD_ROWS    (1 << 16) /* then the inference is made early, to keep memory bounded */
+#define MAX_LISTED_RANKS (1 << 18)
+
+typedef struct held_row {
+    int64_t bytes;
+    double time; /* in the layout's unit */
+    double check;
+    double in_place_check;
+    const nccl_type *type;
+    long line;
+} held_row;
+
+/* What the "Out of bounds values" line below the table says, if there is one. */
+typedef enum nccl_footer {
+    FOOTER_MISSING,
+    FOOTER_TRIMMED, /* only the average bandwidth is left, which shows that the run ended */
+    FOOTER_OK,
+    FOOTER_FAILED
+} nccl_footer;
+
+/* One table, and the lines that lead up to it. */
+typedef struct nccl_table {
+    nccl_evidence evidence;
+    measurement shared;          /* all that its rows have in common */
+    const char *unusable_reason; /* NULL if it can be used */
+    bool has_settings;           /* its "nThread" line was seen */
+    long header_line;            /* 0 until a header has been read */
+    nccl_row partial_row;        /* the start of a row that debug output has interrupted */
+    long partial_row_line;       /* 0 if there is none */
+    bool has_rows;
+    held_row *held;
+    size_t held_count;
+    bool is_inferred; /* the inference has run */
+    bool is_known;    /* and it succeeded */
+    bool has_failed_rows;
+} nccl_table;
 
 typedef struct nccl_state {
     nccl_table table;
     line_prefix prefix;
-    nccl_row partial_row;   /* the start of a row that debug output has interrupted */
-    long partial_row_line;  /* 0 if there is none */
-    unsigned ops_mentioned; /* a bit for each model_op named since the last header */
+    unsigned ops_mentioned; /* since the last header */
     bool after_rank;        /* the previous line was one of the rank list */
-    bool has_settings;      /* the "nThread" line of this table was seen */
 } nccl_state;
 
-static void drop_partial_row(nccl_state *nccl, timing_log *log)
+static bool row_failed(const nccl_table *table, const held_row *row, nccl_footer footer)
 {
-    if (nccl->partial_row_line > 0 && nccl->partial_row.bytes > 0)
-        log_leave_out_row(log, nccl->partial_row_line, reason_cut_off);
-    nccl->partial_row_line = 0;
+    const nccl_layout *layout = &table->evidence.layout;
+    const model_query *query = &table->shared.query;
+    if (footer == FOOTER_OK && layout->prints_max_error)
+        return false;
+    /* Old versions print an in-place error even for operations that cannot run in place. */
+    return nccl_check_fails(row->check, row->type, layout, query->ranks) ||
+           (nccl_check_fails(row->in_place_check, row->type, layout, query->ranks) &&
+            !(NEVER_IN_PLACE_OPS >> query->op & 1));
 }
 
-static void close_table(nccl_state *nccl, nccl_footer footer, timing_log *log)
+static void flush_rows(nccl_table *table, nccl_footer footer, timing_log *log)
 {
-    drop_partial_row(nccl, log);
-    nccl_table_close(&nccl->table, footer, log);
-    nccl->has_settings = false;
+    log->input->line = table->header_line;
+    if (!table->is_inferred)
+        table->is_known = nccl_evidence_infer(&table->evidence, &table->shared.query, log);
+    table->is_inferred = true;
+    const held_row *end = table->held + (table->is_known ? table->held_count : 0);
+    for (const held_row *row = table->held; row < end; row++)
+        table->has_failed_rows |= row_failed(table, row, footer);
+    /* If the footer reports a failure that no row shows, none can be trusted. */
+    bool all_failed = footer == FOOTER_FAILED && !table->has_failed_rows;
+    for (const held_row *row = table->held; row < end; row++) {
+        log->input->line = row->line;
+        table->shared.query.datatype = row->type->datatype;
+        if (all_failed || row_failed(table, row, footer))
+            log_leave_out_row(log, reason_failed_validation);
+        else
+            log_add_row(log, &table->shared, row->bytes,
+                        row->time * table->evidence.layout.time_unit_s);
+    }
+    table->held_count = 0;
 }
 
-/* Closes a table that has no footer, once the next run's output starts. */
-static void end_earlier_table(nccl_state *nccl, timing_log *log)
+static void hold_row(nccl_table *table, const nccl_row *row, long line, timing_log *log)
 {
-    if (nccl->table.header_line > 0)
-        close_table(nccl, NCCL_FOOTER_MISSING, log);
+    table->has_rows = true;
+    if (table->unusable_reason != NULL || row->bytes == 0)
+        return;
+    if (!nccl_evidence_add_row(&table->evidence, row)) {
+        log->input->line = line;
+        log_leave_out_row(log, reason_inconsistent);
+        return;
+    }
+    if (table->held_count == MAX_HELD_ROWS)
+        flush_rows(table, FOOTER_MISSING, log);
+    table->held = grow(table->held, table->held_count, sizeof *table->held);
+    table->held[table->held_count++] =
+        (held_row){row->bytes, row->time.value, row->check, row->in_place_check, row->type, line};
+}
+
+static void drop_partial_row(const nccl_table *table, timing_log *log)
+{
+    if (table->partial_row_line > 0 && table->partial_row.bytes > 0) {
+        log->input->line = table->partial_row_line;
+        log_leave_out_row(log, reason_cut_off);
+    }
+}
+
+static void close_table(nccl_table *table, nccl_footer footer, timing_log *log)
+{
+    drop_partial_row(table, log);
+    if (table->has_rows && table->unusable_reason != NULL) {
+        log->input->line = table->header_line;
+        log_leave_out_table(log, "%s", table->unusable_reason);
+    }
+    if (table->held_count > 0)
+        flush_rows(table, footer, log);
+    log_report_left_out(log);
+    if (table->has_rows && footer == FOOTER_MISSING)
+        input_warn(log->input, table->header_line,
+                   "this table has no footer, so it may be cut off; its whole rows are kept");
+    free(table->held);
+    free(table->evidence.list.entries);
+    *table = (nccl_table){0};
 }
 
 static bool read_row(nccl_state *nccl, const text_line *line, timing_log *log)
 {
-    const nccl_layout *layout = &nccl->table.layout;
+    nccl_table *table = &nccl->table;
+    const nccl_layout *layout = &table->evidence.layout;
     nccl_row row;
     if (nccl_start_row(line->text, layout, &row)) {
-        drop_partial_row(nccl, log);
-        nccl->partial_row = row;
-        nccl->partial_row_line = line->number;
-    } else if (nccl->partial_row_line == 0 ||
+        drop_partial_row(table, log);
+        table->partial_row = row;
+        table->partial_row_line = line->number;
+    } else if (table->partial_row_line == 0 ||
                !nccl_continue_row(line_prefix_skip(&nccl->prefix, line->text), layout,
-                                  &nccl->partial_row)) {
+                                  &table->partial_row)) {
         return false;
     }
-    if (nccl->partial_row.columns_read == layout->column_count) {
-        nccl_table_add_row(&nccl->table, &nccl->partial_row, nccl->partial_row_line, log);
-        nccl->partial_row_line = 0;
+    if (table->partial_row.columns_read == layout->column_count) {
+        hold_row(table, &table->partial_row, table->partial_row_line, log);
+        table->partial_row_line = 0;
     }
     return true;
 }
 
 static void open_table(nccl_state *nccl, const nccl_layout *layout, long line, timing_log *log)
 {
-    if (nccl->table.has_rows)
-        end_earlier_table(nccl, log);
-    nccl->table.header_line = line;
-    nccl->table.layout = *layout;
-    nccl->table.evidence.ops_mentioned |= nccl->ops_mentioned;
+    nccl_table *table = &nccl->table;
+    if (table->has_rows)
+        close_table(table, FOOTER_MISSING, log);
+    table->header_line = line;
+    table->evidence.layout = *layout;
+    table->evidence.ops_mentioned |= nccl->ops_mentioned;
     nccl->ops_mentioned = 0;
     if (layout->has_cpu_time)
-        nccl->table.unusable_reason = "with -C 1 it shows the CPU's time, and not the collective's";
-    log->tables++;
+        table->unusable_reason = "with -C 1 it shows the CPU's time, and not the collective's";
+    log->has_tables = true;
 }
 
 static bool read_header(nccl_state *nccl, const text_line *line, timing_log *log)
@@ -86,18 +183,16 @@ static bool read_row_without_header(nccl_state *nccl, const text_line *line, tim
     return read_row(nccl, line, log);
 }
 
-static bool read_footer(nccl_state *nccl, const text_line *line, timing_log *log)
+static bool read_footer(nccl_table *table, const char *text, timing_log *log)
 {
-    const char *footer = text_after(line->text, "Out of bounds values");
-    if (nccl->table.has_rows && contains(line->text, "Avg bus bandwidth"))
-        close_table(nccl, NCCL_FOOTER_TRIMMED, log);
-    if (footer == NULL)
-        return false;
-    if (contains(footer, "FAILED") || count_after(footer, ":") > 0)
-        close_table(nccl, NCCL_FOOTER_FAILED, log);
-    else
-        close_table(nccl, contains(footer, "OK") ? NCCL_FOOTER_OK : NCCL_FOOTER_MISSING, log);
-    return true;
+    const char *footer = text_after(text, "Out of bounds values");
+    if (table->has_rows && contains(text, "Avg bus bandwidth"))
+        close_table(table, FOOTER_TRIMMED, log);
+    if (footer != NULL && (contains(footer, "FAILED") || count_after(footer, ":") > 0))
+        close_table(table, FOOTER_FAILED, log);
+    else if (footer != NULL)
+        close_table(table, contains(footer, "OK") ? FOOTER_OK : FOOTER_MISSING, log);
+    return footer != NULL;
 }
 
 /* Reads a setting such as NCCL_ALGO. A list or an unknown word leaves `value` alone. */
@@ -121,9 +216,9 @@ static bool read_debug_line(nccl_table *table, const char *text)
         return false;
     if (starts_with(message, "NCCL_")) {
         read_forced(message, "NCCL_ALGO set by environment to", MODEL_WORDS_ALGORITHM,
-                    (int *)&table->query.algorithm);
+                    (int *)&table->shared.query.algorithm);
         read_forced(message, "NCCL_PROTO set by environment to", MODEL_WORDS_PROTOCOL,
-                    (int *)&table->query.protocol);
+                    (int *)&table->shared.query.protocol);
     } else if (contains(message, " nRanks ") && count_after(message, " MNNVL ") <= 0) {
         table->evidence.debug_ranks = count_after(message, " nRanks ");
         table->evidence.debug_nodes = count_after(message, " nNodes ");
@@ -135,94 +230,92 @@ static bool read_debug_line(nccl_table *table, const char *text)
 
 static bool read_rank(nccl_state *nccl, const text_line *line, timing_log *log)
 {
+    nccl_table *table = &nccl->table;
+    rank_list *list = &table->evidence.list;
     listed_rank rank;
     if (!nccl_read_rank(line->text, &rank) || rank.rank >= MODEL_MAX_RANKS)
         return false;
-    end_earlier_table(nccl, log);
-    rank_list *listed = &nccl->table.evidence.listed;
+    if (table->header_line > 0)
+        close_table(table, FOOTER_MISSING, log);
     if (rank.rank == 0)
-        listed->count = 0;
-    if (!rank_list_add(listed, rank))
-        input_fail(log->input, line->number, "more than %d ranks are listed",
-                   NCCL_MAX_LISTED_RANKS);
+        list->count = 0;
+    if (list->count == MAX_LISTED_RANKS)
+        return input_fail(log->input, line->number, "more than %d ranks are listed",
+                          MAX_LISTED_RANKS);
+    list->entries = grow(list->entries, list->count, sizeof rank);
+    list->entries[list->count++] = rank;
+    list->may_continue = false;
     if (contains(line->text, "] AMD"))
-        nccl->table.layer = LAYER_RCCL;
+        table->shared.layer = LAYER_RCCL;
     else if (contains(line->text, "] NVIDIA") || contains(line->text, "] Tesla"))
-        nccl->table.layer = LAYER_NCCL;
+        table->shared.layer = LAYER_NCCL;
     nccl->after_rank = true;
     return true;
 }
 
 /* Starts afresh, so that the lines of a run that died before its table do not apply to the next. */
-static void start_run(nccl_state *nccl, timing_log *log)
+static void start_run(nccl_table *table, timing_log *log)
 {
-    if (nccl->table.header_line > 0 || nccl->has_settings)
-        close_table(nccl, NCCL_FOOTER_MISSING, log);
+    if (table->header_line > 0 || table->has_settings)
+        close_table(table, FOOTER_MISSING, log);
 }
 
-static bool read_settings(nccl_state *nccl, const text_line *line, timing_log *log)
+static bool read_settings(nccl_table *table, const char *text, timing_log *log)
 {
-    int threads = count_after(line->text, "nThread ");
-    int gpus = threads > 0 ? count_after(line->text, " nGpus ") : -1;
+    int threads = count_after(text, "nThread ");
+    int gpus = threads > 0 ? count_after(text, " nGpus ") : -1;
     if (gpus <= 0)
         return false;
-    start_run(nccl, log);
-    nccl->has_settings = true;
+    start_run(table, log);
+    table->has_settings = true;
     if (gpus <= MODEL_MAX_RANKS / threads)
-        nccl->table.evidence.ranks_per_process = threads * gpus;
-    if (count_after(line->text, " graph:") > 0)
-        nccl->table.query.launch = MODEL_LAUNCH_GRAPH;
+        table->evidence.ranks_per_process = threads * gpus;
+    if (count_after(text, " graph:") > 0)
+        table->shared.query.launch = MODEL_LAUNCH_GRAPH;
     return true;
 }
 
-static bool read_test_name(nccl_state *nccl, const text_line *line, timing_log *log)
+static bool read_test_name(nccl_table *table, const char *text, timing_log *log)
 {
-    const char *name = text_after(line->text, "Collective test ");
-    if (name == NULL)
-        return false;
-    if (!starts_with(name, "starting"))
-        return true;
-    start_run(nccl, log);
-    unsigned ops = ops_named_in(name, "_perf") & nccl_ops_with(0);
-    nccl->table.evidence.ops_announced = ops;
-    bool is_other_test = ops == 0 && contains(name, "_perf");
-    nccl->table.unusable_reason = is_other_test ? "its test times no operation of the model" : NULL;
-    return true;
-}
-
-static void read_other_text(nccl_state *nccl, const char *text, bool after_rank)
-{
-    nccl_table *table = &nccl->table;
-    if (after_rank && (contains(text, "...") || contains(text, "\xE2\x80\xA6") ||
-                       contains(text, "snip") || contains(text, "truncated")))
-        table->evidence.listed.ends_in_ellipsis = true;
-    nccl->ops_mentioned |= ops_named_in(text, "_perf");
-    if (table->header_line == 0 && contains(text, " -"))
-        nccl_evidence_add_command(&table->evidence, text);
-    if (contains(text, "rccl-tests") || contains(text, "RCCL version"))
-        table->layer = LAYER_RCCL;
-    else if (contains(text, "+cuda"))
-        table->layer = LAYER_NCCL;
+    const char *name = text_after(text, "Collective test ");
+    if (name != NULL && starts_with(name, "starting")) {
+        start_run(table, log);
+        table->evidence.ops_announced = ops_named_in(name, "_perf");
+        bool is_other_test = table->evidence.ops_announced == 0 && contains(name, "_perf");
+        table->unusable_reason = is_other_test ? "its test times no operation of the model" : NULL;
+    }
+    return name != NULL;
 }
 
 static bool read_line(void *state, const text_line *line, void *log)
 {
     nccl_state *nccl = state;
+    nccl_table *table = &nccl->table;
+    const char *text = line->text;
     bool after_rank = nccl->after_rank;
     nccl->after_rank = false;
-    if ((nccl->table.header_line > 0 && read_row(nccl, line, log)) ||
-        read_debug_line(&nccl->table, line->text) || read_rank(nccl, line, log) ||
-        read_header(nccl, line, log) || read_footer(nccl, line, log) ||
-        read_settings(nccl, line, log) || read_test_name(nccl, line, log) ||
-        read_row_without_header(nccl, line, log))
+    if ((table->header_line > 0 && read_row(nccl, line, log)) || read_debug_line(table, text) ||
+        read_rank(nccl, line, log) || read_header(nccl, line, log) ||
+        read_footer(table, text, log) || read_settings(table, text, log) ||
+        read_test_name(table, text, log) || read_row_without_header(nccl, line, log))
         return true;
-    read_other_text(nccl, line->text, after_rank);
+    /* Any other text may hold a hint, and is left for the other parsers too. */
+    if (after_rank && (contains(text, "...") || contains(text, "\u2026") ||
+                       contains(text, "snip") || contains(text, "truncated")))
+        table->evidence.list.may_continue = true;
+    nccl->ops_mentioned |= ops_named_in(text, "_perf");
+    if (table->header_line == 0 && contains(text, " -"))
+        nccl_evidence_add_command(&table->evidence, text);
+    if (contains(text, "rccl-tests") || contains(text, "RCCL version"))
+        table->shared.layer = LAYER_RCCL;
+    else if (contains(text, "+cuda"))
+        table->shared.layer = LAYER_NCCL;
     return false;
 }
 
 static void finish(void *state, void *log)
 {
-    close_table(state, NCCL_FOOTER_MISSING, log);
+    close_table(&((nccl_state *)state)->table, FOOTER_MISSING, log);
 }
 
 const text_format nccl_tests_format = {"nccl-tests", sizeof(nccl_state), read_line, finish};

@@ -3,17 +3,14 @@
 #include "measure/import/json_logs.h"
 #include "measure/import/nccl_row.h"
 #include "measure/support/allocate.h"
-#include "measure/support/json_values.h"
 #include "measure/support/units.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 extern const text_format nccl_tests_format;
 
 typedef struct text_parser {
     void *state;
-    long line;
     timing_log *log;
 } text_parser;
 
@@ -21,8 +18,8 @@ PRINTF_LIKE(2) static void feed(const text_parser *parser, const char *format, .
 {
     char text[1024];
     FORMAT_INTO(text, sizeof text, format);
-    nccl_tests_format.read_line(parser->state, &(text_line){.text = text, .number = parser->line},
-                                parser->log);
+    text_line line = {.text = text, .number = parser->log->input->line};
+    nccl_tests_format.read_line(parser->state, &line, parser->log);
 }
 
 static void feed_setup(const text_parser *parser, const json_t *run)
@@ -68,12 +65,12 @@ static void feed_result(const text_parser *parser, const json_t *result)
 {
     const json_t *timed = json_object_get(result, "out_of_place");
     const char *type = json_text_at(result, "type");
-    if (nccl_type_named((word){type, strlen(type)}) == NULL)
-        log_leave_out_row(parser->log, parser->line, "its data type is unknown");
+    if (nccl_type_named(whole_word(type)) == NULL)
+        log_leave_out_row(parser->log, "its data type is unknown");
     else if (!json_is_object(timed))
-        log_leave_out_row(parser->log, parser->line, "it was timed only in place");
+        log_leave_out_row(parser->log, "it was timed only in place");
     else if (json_object_get(timed, "cpu_time") != NULL)
-        log_leave_out_row(parser->log, parser->line, reason_cpu_time);
+        log_leave_out_row(parser->log, reason_cpu_time);
     else
         feed(parser, "%s %s %s %s %s %s %.2f %.2f %s %s", cell_at(result, "size").text,
              cell_at(result, "count").text, type, json_text_at(result, "redop"),
@@ -83,9 +80,9 @@ static void feed_result(const text_parser *parser, const json_t *result)
              cell_at(json_object_get(result, "in_place"), "nwrong").text);
 }
 
-void read_nccl_tests_run(json_t *run, long line, timing_log *log)
+void read_nccl_tests_run(json_t *run, timing_log *log)
 {
-    text_parser parser = {allocate(1, nccl_tests_format.state_bytes), line, log};
+    text_parser parser = {allocate(1, nccl_tests_format.state_bytes), log};
     feed_setup(&parser, run);
     feed(&parser, "# size count type redop root time algbw busbw #wrong #wrong");
     const json_t *results = json_object_get(run, "results");

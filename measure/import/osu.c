@@ -1,9 +1,7 @@
 /* Parses the OSU micro-benchmarks: latency, bandwidth and the blocking collectives. */
-#include "measure/import/table_row.h"
+#include "measure/import/plain_table.h"
 #include "measure/support/allocate.h"
-#include "measure/text/line_words.h"
 
-#include <string.h>
 #include <strings.h>
 
 typedef struct osu_test {
@@ -26,31 +24,34 @@ static const osu_test tests[] = {
     {"Scatter Latency Test", MODEL_SCATTER, MODE_SINGLE},
 };
 
+/* For these operations OSU's size is one rank's shard, while nccl-tests' is the whole buffer. */
+static const unsigned per_rank_ops =
+    1 << MODEL_ALL_GATHER | 1 << MODEL_ALLTOALL | 1 << MODEL_GATHER | 1 << MODEL_SCATTER;
+
 typedef struct osu_state {
+    plain_table table;
+    size_t check_column; /* the index of "Validation"; 0 if there is none */
     bool has_title;
     bool title_is_used;   /* a table has taken the title; a "Datatype:" line frees it again */
     const osu_test *test; /* NULL for a title that is not in `tests` */
-    measurement row;
-    plain_table table;
-    size_t check_column; /* the index of "Validation"; 0 if there is none */
 } osu_state;
 
 /* `title` follows "OSU ", as in "MPI-CUDA Bandwidth Test v7.5". */
 static void read_title(osu_state *osu, const char *title)
 {
-    char library[32];
-    word_copy(next_word(&title), library, sizeof library);
+    word library = next_word(&title);
     title += strspn(title, " ");
-    *osu = (osu_state){.has_title = true, .row = MEASUREMENT_INIT};
-    if (strcmp(library, "MPI") == 0 || starts_with(library, "MPI-"))
-        osu->row.layer = LAYER_MPI;
-    else if (starts_with(library, "NCCL"))
-        osu->row.layer = LAYER_NCCL;
-    else if (starts_with(library, "RCCL"))
-        osu->row.layer = LAYER_RCCL;
+    *osu = (osu_state){.has_title = true};
+    measurement *shared = &osu->table.shared;
+    if (word_is(library, "MPI") || starts_with(library.start, "MPI-"))
+        shared->layer = LAYER_MPI;
+    else if (starts_with(library.start, "NCCL"))
+        shared->layer = LAYER_NCCL;
+    else if (starts_with(library.start, "RCCL"))
+        shared->layer = LAYER_RCCL;
     else
         return;
-    osu->row.memory = strcmp(library, "MPI") == 0 ? MEMORY_HOST : MEMORY_DEVICE;
+    shared->memory = word_is(library, "MPI") ? MEMORY_HOST : MEMORY_DEVICE;
     for (size_t i = 0; i < COUNT_OF(tests); i++)
         if (strncasecmp(title, tests[i].title, strlen(tests[i].title)) == 0)
             osu->test = &tests[i];
@@ -72,52 +73,39 @@ static size_t count_columns(const char *header)
            contains(header, "Validation");
 }
 
-static size_t find_check_column(const char *header)
+static bool describe_point_to_point(model_query *query, timing_log *log)
 {
-    const char *heading = strstr(header, "Validation");
-    return heading != NULL ? count_columns(header) - count_columns(heading) + 1 : 0;
+    int nodes = log_shown_or_flag(log, FACT_NODES, NOT_SHOWN);
+    query->op = (model_op)log_shown_or_flag(log, FACT_OP, MODEL_P2P);
+    query->ranks = log_shown_or_flag(log, FACT_RANKS, 2);
+    query->nodes = nodes == 1 || nodes == 2 ? nodes : 0;
+    if (query->nodes == 0)
+        LOG_WARN(log, "OSU does not print whether its two ranks shared a node, so `nodes` is left "
+                      "empty; pass --nodes 1 or --nodes 2");
+    return true;
 }
 
-static void describe_point_to_point(osu_state *osu, long line, timing_log *log)
-{
-    int nodes = log_shown_or_flag(log, line, FACT_NODES, NOT_SHOWN);
-    osu->row.query.op = (model_op)log_shown_or_flag(log, line, FACT_OP, MODEL_P2P);
-    osu->row.query.ranks = log_shown_or_flag(log, line, FACT_RANKS, 2);
-    osu->row.query.nodes = nodes == 1 || nodes == 2 ? nodes : 0;
-    if (osu->row.query.nodes == 0)
-        input_warn(log->input, line,
-                   "OSU does not print whether its two ranks shared a node, so `nodes` is left "
-                   "empty; pass --nodes 1 or --nodes 2");
-}
-
-static bool describe_untitled(osu_state *osu, bool is_bandwidth, long line, timing_log *log)
+static bool describe_untitled(measurement *shared, bool is_bandwidth, timing_log *log)
 {
     static const char ambiguity[] = "this OSU table has lost its title";
-    osu->row = (measurement)MEASUREMENT_INIT;
-    osu->row.layer = LAYER_MPI;
-    if (is_bandwidth) {
-        input_warn(log->input, line, "%s; taken as osu_bw, and not osu_bibw", ambiguity);
-        osu->row.mode = MODE_STREAM;
-    } else if (log_shown_or_flag(log, line, FACT_OP, NOT_SHOWN) != MODEL_P2P) {
-        return log_require_flags(log, line, NOT_SHOWN, ambiguity, &osu->row.query);
-    }
-    describe_point_to_point(osu, line, log);
-    return true;
+    *shared = (measurement){.layer = LAYER_MPI, .mode = is_bandwidth ? MODE_STREAM : MODE_SINGLE};
+    if (is_bandwidth)
+        LOG_WARN(log, "%s; taken as osu_bw, and not osu_bibw", ambiguity);
+    else if (log_shown_or_flag(log, FACT_OP, NOT_SHOWN) != MODEL_P2P)
+        return log_complete_facts(log, NOT_SHOWN, 0, 0, ambiguity, &shared->query);
+    return describe_point_to_point(&shared->query, log);
 }
 
-static bool describe_titled(osu_state *osu, bool is_bandwidth, long line, timing_log *log)
+static bool describe_titled(measurement *shared, const osu_test *test, bool is_bandwidth,
+                            timing_log *log)
 {
-    if (osu->test == NULL || is_bandwidth != (osu->test->mode != MODE_SINGLE)) {
-        log_leave_out_table(log, line, "this OSU test times no operation of the model");
-        return false;
-    }
-    osu->row.mode = osu->test->mode;
-    if (osu->test->op != MODEL_P2P)
-        return log_require_flags(log, line, (int)osu->test->op,
-                                 "OSU does not print the number of ranks or of nodes",
-                                 &osu->row.query);
-    describe_point_to_point(osu, line, log);
-    return true;
+    if (test == NULL || is_bandwidth != (test->mode != MODE_SINGLE))
+        return log_leave_out_table(log, "this OSU test times no operation of the model");
+    shared->mode = test->mode;
+    if (test->op == MODEL_P2P)
+        return describe_point_to_point(&shared->query, log);
+    return log_complete_facts(log, (int)test->op, 0, 0,
+                              "OSU does not print the number of ranks or of nodes", &shared->query);
 }
 
 static bool read_header(osu_state *osu, const text_line *line, const char *header, timing_log *log)
@@ -132,47 +120,36 @@ static bool read_header(osu_state *osu, const text_line *line, const char *heade
             return false;
         osu->test = NULL;
     }
+    const char *check = strstr(header, "Validation");
+    osu->check_column = check != NULL ? count_columns(header) - count_columns(check) + 1 : 0;
     osu->title_is_used = true;
     osu->table.columns = 0;
-    osu->check_column = find_check_column(header);
-    if (titled ? describe_titled(osu, is_bandwidth, line->number, log)
-               : describe_untitled(osu, is_bandwidth, line->number, log))
+    if (titled ? describe_titled(&osu->table.shared, osu->test, is_bandwidth, log)
+               : describe_untitled(&osu->table.shared, is_bandwidth, log))
         table_open(&osu->table, line, header, count_columns(header), log);
     return true;
 }
 
-/* For these operations OSU's size is one rank's shard, while nccl-tests' is the whole buffer. */
-static bool size_is_per_rank(model_op op)
+/* `figure` is a latency in microseconds, or a bandwidth in MB/s. */
+static void add_timing(const measurement *shared, int64_t size, double figure, timing_log *log)
 {
-    return op == MODEL_ALL_GATHER || op == MODEL_ALLTOALL || op == MODEL_GATHER ||
-           op == MODEL_SCATTER;
-}
-
-static void add_row(osu_state *osu, const table_row *row, const text_line *line, timing_log *log)
-{
-    printed_number value;
-    measurement timing = osu->row;
-    if (osu->check_column > 0 && !word_is(row->fields[osu->check_column], "Pass")) {
-        log_leave_out_row(log, line->number, reason_failed_validation);
-        return;
-    }
-    if (!table_read_number(row, 1, line, &value, log))
-        return;
-    int64_t shards = size_is_per_rank(timing.query.op) ? timing.query.ranks : 1;
-    timing.query.bytes = row->key <= MODEL_MAX_BYTES / shards ? row->key * shards : INT64_MAX;
-    double directions = timing.mode == MODE_DUPLEX ? 2 : 1;
-    timing.time_s = timing.mode == MODE_SINGLE
-                        ? value.value * 1e-6
-                        : directions * (double)row->key / (value.value * 1e6);
-    log_add_row(log, line->number, timing);
+    int64_t shards = per_rank_ops >> shared->query.op & 1 ? shared->query.ranks : 1;
+    double directions = shared->mode == MODE_DUPLEX ? 2 : 1;
+    double time_s =
+        shared->mode == MODE_SINGLE ? figure * 1e-6 : directions * (double)size / (figure * 1e6);
+    log_add_row(log, shared, size <= MODEL_MAX_BYTES / shards ? size * shards : INT64_MAX, time_s);
 }
 
 static bool read_line(void *state, const text_line *line, void *log)
 {
     osu_state *osu = state;
-    table_row row;
-    if (table_read_row(&osu->table, line, &row, log)) {
-        add_row(osu, &row, line, log);
+    plain_table *table = &osu->table;
+    if (table_read_row(table, line, log)) {
+        double figure = 0;
+        if (osu->check_column > 0 && !word_is(table->fields[osu->check_column], "Pass"))
+            log_leave_out_row(log, reason_failed_validation);
+        else if (table_read_number(table, 1, &figure, log))
+            add_timing(&table->shared, table->key, figure, log);
         return true;
     }
     const char *title = text_after(line->text, "OSU ");
@@ -182,7 +159,7 @@ static bool read_line(void *state, const text_line *line, void *log)
         return true;
     }
     if (osu->has_title && contains(line->text, "Send Buffer on"))
-        osu->row.memory = memory_of(line->text);
+        table->shared.memory = memory_of(line->text);
     if (osu->has_title && contains(line->text, "Datatype:"))
         osu->title_is_used = false;
     const char *header = strstr(line->text, "Size ");

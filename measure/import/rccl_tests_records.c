@@ -4,10 +4,9 @@
 #include "measure/csv/csv_numbers.h"
 #include "measure/import/json_logs.h"
 #include "measure/import/nccl_row.h"
-#include "measure/import/timed_call.h"
 #include "measure/support/words.h"
 
-#include <string.h>
+#include <ctype.h>
 
 /* Keys differ in case and punctuation between the two forms, and between versions. */
 static const json_t *field(json_t *record, const char *name)
@@ -27,11 +26,9 @@ static const char *text_of(json_t *record, const char *name)
 /* Also reads a number in a string. 0 if there is none. */
 static double number_of(json_t *record, const char *name)
 {
-    const char *text = text_of(record, name);
-    printed_number number;
-    return word_to_number((word){text, strlen(text)}, &number)
-               ? number.value
-               : json_number_value(field(record, name));
+    printed_number number = {json_number_value(field(record, name)), 0};
+    word_to_number(whole_word(text_of(record, name)), &number);
+    return number.value;
 }
 
 /* With MPI, `ranks` counts processes, each of which may drive several GPUs. */
@@ -40,9 +37,9 @@ static void read_placement(json_t *record, timed_call *call)
     double processes = number_of(record, "ranks");
     double per_node = number_of(record, "ranksPerNode");
     double gpus = processes * number_of(record, "gpusPerRank");
-    call->ranks = gpus == 0 || (!call_ranks_fit(call, gpus) && call_ranks_fit(call, processes))
-                      ? processes
-                      : gpus;
+    bool only_processes_fit =
+        !call_ranks_fit(call, call->op, gpus) && call_ranks_fit(call, call->op, processes);
+    call->ranks = gpus == 0 || only_processes_fit ? processes : gpus;
     call->nodes = number_of(record, "nodes");
     if (call->nodes == 0 && per_node > 0)
         call->nodes = processes / per_node;
@@ -52,30 +49,28 @@ static void read_placement(json_t *record, timed_call *call)
     }
 }
 
-void read_rccl_tests_record(json_t *record, long line, timing_log *log)
+void read_rccl_tests_record(json_t *record, timing_log *log)
 {
-    const char *type_name = text_of(record, "type");
-    const nccl_type *type = nccl_type_named((word){type_name, strlen(type_name)});
-    timed_call call = {.op = text_of(record, field(record, "name") != NULL ? "name" : "collective"),
+    if (number_of(record, "inPlace") != 0 || json_is_true(field(record, "inPlace")))
+        return;
+    const nccl_type *type = nccl_type_named(whole_word(text_of(record, "type")));
+    timed_call call = {op_named(text_of(record, field(record, "name") ? "name" : "collective")),
                        .bytes = number_of(record, "size"),
-                       .time_us = {number_of(record, "time"), 0.005},
-                       .algorithm_gb_per_s = stored_rate(number_of(record, "algBw")),
-                       .bus_gb_per_s = stored_rate(number_of(record, "busBw")),
+                       .time_us = {number_of(record, "time"), TWO_DECIMALS},
+                       .algorithm_gb_per_s = {number_of(record, "algBw"), TWO_DECIMALS},
+                       .bus_gb_per_s = {number_of(record, "busBw"), TWO_DECIMALS},
                        .datatype = type != NULL ? type->datatype : 0,
                        .layer = LAYER_RCCL};
     read_placement(record, &call);
     /* Where a rank receives only a part, the size may be that part's. The bandwidth tells. */
-    if ((call_is_of(&call, MODEL_REDUCE_SCATTER) || call_is_of(&call, MODEL_SCATTER)) &&
-        !call_size_fits(&call))
+    if ((call.op == MODEL_REDUCE_SCATTER || call.op == MODEL_SCATTER) && !call_size_fits(&call))
         call.bytes *= call.ranks;
-    if (number_of(record, "inPlace") != 0 || json_is_true(field(record, "inPlace")))
-        return;
     if (field(record, "inPlace") == NULL || type == NULL)
-        log_leave_out_row(log, line, reason_cut_off);
+        log_leave_out_row(log, reason_cut_off);
     else if (number_of(record, "wrong") != 0)
-        log_leave_out_row(log, line, reason_failed_validation);
+        log_leave_out_row(log, reason_failed_validation);
     else
-        log_add_call(log, line, &call, "this record does not show what ran, or where");
+        log_add_call(log, &call, "this record does not show what ran, or where");
 }
 
 /* ---- CSV ------------------------------------------------------------------------------------ */
@@ -88,11 +83,6 @@ typedef struct csv_table {
     number_style style;
 } csv_table;
 
-static bool is_header(const char *text)
-{
-    return contains(text, "inplace") && contains(text, "algbw") && contains(text, "collective");
-}
-
 static bool read_header(csv_table *table, const csv_row *row)
 {
     size_t known = 0;
@@ -100,24 +90,18 @@ static bool read_header(csv_table *table, const csv_row *row)
         known += same_word(row->cells[i], "inplace") || same_word(row->cells[i], "algbw");
     if (known < 2 || row->count > MAX_COLUMNS)
         return false;
-    for (table->columns = 0; table->columns < row->count; table->columns++)
-        snprintf(table->headings[table->columns], sizeof *table->headings, "%s",
-                 row->cells[table->columns]);
+    table->columns = row->count;
+    for (size_t i = 0; i < row->count; i++)
+        word_copy(whole_word(row->cells[i]), table->headings[i], sizeof table->headings[i]);
     return true;
 }
 
-static bool is_digit(char letter)
-{
-    return letter >= '0' && letter <= '9';
-}
-
-/* With MPI the node count comes before `ranks` with no heading, which moves the size under `type`.
- */
+/* With MPI the node count comes before `ranks` with no heading, so the size is under `type`. */
 static bool has_unnamed_nodes(const csv_table *table, const csv_row *row)
 {
     for (size_t i = 0; i < table->columns && i < row->count; i++)
         if (same_word(table->headings[i], "type"))
-            return is_digit(row->cells[i][0]);
+            return isdigit((unsigned char)row->cells[i][0]);
     return false;
 }
 
@@ -127,36 +111,40 @@ static void read_row(csv_table *table, const csv_row *row, timing_log *log)
     bool awaits_nodes = has_unnamed_nodes(table, row);
     model_error error;
     size_t column = 0;
-    for (char **cell = row->cells; cell < row->cells + row->count && column < table->columns;
-         cell++) {
+    log->input->line = row->line;
+    for (size_t i = 0; i < row->count && column < table->columns; i++) {
+        char *cell = row->cells[i];
         bool is_nodes = awaits_nodes && same_word(table->headings[column], "ranks");
         const char *key = is_nodes ? "nodes" : table->headings[column++];
         awaits_nodes &= !is_nodes;
-        if (is_digit(**cell) &&
-            !number_make_plain(&table->style, *cell, same_word(key, "size"), &error))
-            input_fail(log->input, row->line, "%s: %s", key, error.message);
-        json_object_set_new(record, key, json_string(*cell));
+        if (isdigit((unsigned char)*cell) &&
+            !number_make_plain(&table->style, cell, same_word(key, "size"), &error))
+            LOG_FAIL(log, "%s: %s", key, error.message);
+        json_object_set_new(record, key, json_string(cell));
     }
-    if (field(record, "busBw") != NULL &&
-        (column == table->columns || field(record, "wrong") != NULL))
-        read_rccl_tests_record(record, row->line, log);
-    else if (is_digit(row->cells[0][0]))
-        log_leave_out_row(log, row->line, reason_cut_off);
+    if (field(record, "busBw") && (column == table->columns || field(record, "wrong")))
+        read_rccl_tests_record(record, log);
+    else if (isdigit((unsigned char)row->cells[0][0]))
+        log_leave_out_row(log, reason_cut_off);
     json_decref(record);
 }
 
+/* Only looks for a header. If there is one, finish() reads the file again as CSV. */
 static bool read_line(void *has_header, const text_line *line, void *log)
 {
     (void)log;
-    *(bool *)has_header |= is_header(line->text);
-    return *(bool *)has_header && is_header(line->text);
+    const char *text = line->text;
+    bool is_header =
+        contains(text, "inplace") && contains(text, "algbw") && contains(text, "collective");
+    *(bool *)has_header |= is_header;
+    return is_header;
 }
 
 static void finish(void *has_header, void *target)
 {
     timing_log *log = target;
     input_file *input = log->input;
-    if (!*(bool *)has_header || log->tables > 0)
+    if (!*(bool *)has_header || log->has_tables)
         return;
     rewind(input->stream);
     csv_reader *reader = csv_reader_open(input->stream, input->name);
@@ -170,7 +158,7 @@ static void finish(void *has_header, void *target)
         else if (table.columns > 0)
             read_row(&table, &row, log);
     }
-    log->tables += table.columns > 0;
+    log->has_tables = table.columns > 0;
     csv_reader_close(reader);
 }
 

@@ -1,35 +1,36 @@
 #include "measure/import/timing_log.h"
 
 #include <ctype.h>
-#include <string.h>
+#include <math.h>
 
-#define MIN_TIME_S 1e-12
-#define MAX_TIME_S 1e9
-
-const char *const fact_flag_names[FACT_COUNT] = {"--op", "--ranks", "--nodes"};
+#define MIN_TIME_S           1e-12
+#define MAX_TIME_S           1e9
+#define BUS_FACTOR_TOLERANCE 1e-4
 
 const char reason_failed_validation[] = "failed validation";
 const char reason_cut_off[] = "cut off or garbled";
 const char reason_inconsistent[] = "the printed figures contradict each other";
 const char reason_cpu_time[] = "it shows the CPU's time, and not the collective's";
 
-void log_add_row(timing_log *log, long line, measurement row)
+void log_add_row(timing_log *log, const measurement *shared, int64_t bytes, double time_s)
 {
-    if (log->input->failed || row.query.bytes == 0)
+    if (log->input->failed || bytes == 0)
         return;
-    if (row.query.bytes > MODEL_MAX_BYTES ||
-        !(row.time_s >= MIN_TIME_S && row.time_s <= MAX_TIME_S)) {
-        log_leave_out_row(log, line, "the size or the time is out of range");
-        return;
-    }
+    measurement row = *shared;
     row.run = log->run;
+    row.system = "";
+    row.query.size = sizeof row.query;
+    row.query.bytes = bytes;
+    row.time_s = time_s;
     row.file = log->input->name;
-    row.line = line;
+    row.line = log->input->line;
     model_error error;
-    if (log->visit(&row, log->context, &error))
+    if (bytes > MODEL_MAX_BYTES || !(time_s >= MIN_TIME_S && time_s <= MAX_TIME_S))
+        log_leave_out_row(log, "the size or the time is out of range");
+    else if (log->visit(&row, log->context, &error))
         log->rows++;
     else
-        input_fail(log->input, line, "%s", error.message);
+        LOG_FAIL(log, "%s", error.message);
 }
 
 void log_report_left_out(timing_log *log)
@@ -41,89 +42,92 @@ void log_report_left_out(timing_log *log)
     log->left_out.rows = 0;
 }
 
-void log_leave_out_row(timing_log *log, long line, const char *reason)
+bool log_leave_out_row(timing_log *log, const char *reason)
 {
     if (reason != log->left_out.reason)
         log_report_left_out(log);
     if (log->left_out.rows++ == 0)
-        log->left_out.first_line = line;
+        log->left_out.first_line = log->input->line;
     log->left_out.reason = reason;
     log->has_rejected_any |= reason != reason_cut_off;
+    return false;
 }
 
-void log_leave_out_table(timing_log *log, long line, const char *reason)
+bool log_leave_out_table(timing_log *log, const char *reason_format, ...)
 {
-    input_warn(log->input, line, "left out this table: %s", reason);
+    model_error reason;
+    FORMAT_INTO(reason.message, sizeof reason.message, reason_format);
+    LOG_WARN(log, "left out this table: %s", reason.message);
     log->has_rejected_any = true;
+    return false;
 }
 
-static void record_conflict(timing_log *log, long line, table_fact fact, int shown)
-{
-    model_error *conflict = &log->flags[fact].conflict;
-    error_set(conflict, "%s:%ld: %s contradicts the log, which shows ", log->input->name, line,
-              fact_flag_names[fact]);
-    if (fact == FACT_OP)
-        error_append(conflict, "%s", model_word(MODEL_WORDS_OP, shown));
-    else
-        error_append(conflict, "%d", shown);
-}
-
-int log_shown_or_flag(timing_log *log, long line, table_fact fact, int shown)
+int log_shown_or_flag(timing_log *log, table_fact fact, int shown)
 {
     fact_flag *flag = &log->flags[fact];
-    if (fact == FACT_NODES)
-        log->took_nodes_from_flag = shown == NOT_SHOWN;
-    if (shown == NOT_SHOWN) {
-        flag->needed = true;
+    flag->needed_last = shown == NOT_SHOWN;
+    flag->needed |= flag->needed_last;
+    if (shown == NOT_SHOWN)
         return flag->value;
+    if (flag->value != NOT_SHOWN && flag->value != shown && flag->conflict.message[0] == '\0') {
+        char count[16];
+        snprintf(count, sizeof count, "%d", shown);
+        error_set(&flag->conflict, "%s:%ld: %s contradicts the log, which shows %s",
+                  log->input->name, log->input->line, flag->name,
+                  fact == FACT_OP ? model_word(MODEL_WORDS_OP, shown) : count);
     }
-    if (flag->value != NOT_SHOWN && flag->value != shown && flag->conflict.message[0] == '\0')
-        record_conflict(log, line, fact, shown);
     return shown;
 }
 
-static void warn_if_nodes_flag_is_reused(timing_log *log, long line, int ranks)
+static void warn_if_nodes_flag_is_reused(timing_log *log, int ranks)
 {
     fact_flag *flag = &log->flags[FACT_NODES];
-    if (flag->first_ranks > 0 && flag->first_ranks != ranks) {
-        input_warn(log->input, line, "--nodes %d is applied to tables of both %d and %d ranks",
-                   flag->value, flag->first_ranks, ranks);
+    if (flag->first_ranks == 0) {
+        flag->first_ranks = ranks;
+    } else if (flag->first_ranks > 0 && flag->first_ranks != ranks) {
+        LOG_WARN(log, "--nodes %d is applied to tables of both %d and %d ranks", flag->value,
+                 flag->first_ranks, ranks);
         flag->first_ranks = -1;
     }
-    if (flag->first_ranks == 0)
-        flag->first_ranks = ranks;
 }
 
-bool log_require_facts(timing_log *log, long line, const int facts[FACT_COUNT],
-                       const char *ambiguity, model_query *query)
+bool log_require_facts(timing_log *log, const int facts[FACT_COUNT], const char *ambiguity,
+                       model_query *query)
 {
     model_error missing;
     missing.message[0] = '\0';
     for (int fact = 0; fact < FACT_COUNT; fact++)
         if (facts[fact] == NOT_SHOWN)
-            error_append(&missing, "%s%s", missing.message[0] != '\0' ? " and " : "",
-                         fact_flag_names[fact]);
+            error_append(&missing, "%s%s", *missing.message ? " and " : "", log->flags[fact].name);
     if (missing.message[0] != '\0')
-        return input_fail(log->input, line, "%s; pass %s", ambiguity, missing.message);
-    if (facts[FACT_RANKS] < 2 || facts[FACT_NODES] > facts[FACT_RANKS])
-        return input_fail(log->input, line,
-                          "%d ranks cannot communicate over %d nodes; check --ranks and --nodes",
-                          facts[FACT_RANKS], facts[FACT_NODES]);
-    if (log->took_nodes_from_flag)
-        warn_if_nodes_flag_is_reused(log, line, facts[FACT_RANKS]);
+        return LOG_FAIL(log, "%s; pass %s", ambiguity, missing.message);
     query->op = (model_op)facts[FACT_OP];
     query->ranks = facts[FACT_RANKS];
     query->nodes = facts[FACT_NODES];
+    if (query->ranks < 2 || query->nodes > query->ranks)
+        return LOG_FAIL(log, "%d ranks cannot communicate over %d nodes; check --ranks and --nodes",
+                        query->ranks, query->nodes);
+    if (log->flags[FACT_NODES].needed_last)
+        warn_if_nodes_flag_is_reused(log, query->ranks);
     return true;
 }
 
-bool log_require_flags(timing_log *log, long line, int shown_op, const char *ambiguity,
-                       model_query *query)
+bool log_complete_facts(timing_log *log, int op, int ranks, int nodes, const char *ambiguity,
+                        model_query *query)
 {
-    int facts[FACT_COUNT];
-    for (table_fact fact = FACT_OP; fact < FACT_COUNT; fact++)
-        facts[fact] = log_shown_or_flag(log, line, fact, fact == FACT_OP ? shown_op : NOT_SHOWN);
-    return log_require_facts(log, line, facts, ambiguity, query);
+    const int facts[] = {log_shown_or_flag(log, FACT_OP, op),
+                         log_shown_or_flag(log, FACT_RANKS, ranks > 0 ? ranks : NOT_SHOWN),
+                         log_shown_or_flag(log, FACT_NODES, nodes > 0 ? nodes : NOT_SHOWN)};
+    return log_require_facts(log, facts, ambiguity, query);
+}
+
+/* ---- Operations ----------------------------------------------------------------------------- */
+
+int op_named(const char *name)
+{
+    int op = name[0] != '\0' ? UNKNOWN_OP : NOT_SHOWN;
+    model_parse_word(MODEL_WORDS_OP, name, &op, NULL);
+    return op;
 }
 
 unsigned ops_named_in(const char *text, const char *suffix)
@@ -136,11 +140,10 @@ unsigned ops_named_in(const char *text, const char *suffix)
                (isalpha((unsigned char)start[-1]) || start[-1] == '_'))
             start--;
         word_copy((word){start, (size_t)(end - start)}, name, sizeof name);
-        int op = 0;
-        if (model_parse_word(MODEL_WORDS_OP, name, &op, NULL) == MODEL_OK)
-            ops |= 1U << op;
+        int op = op_named(name);
+        ops |= op >= 0 ? 1U << op : 0;
     }
-    return ops;
+    return ops & BENCHMARKED_OPS;
 }
 
 int sole_op(unsigned ops)
@@ -148,13 +151,62 @@ int sole_op(unsigned ops)
     return __builtin_popcount(ops) == 1 ? __builtin_ctz(ops) : NOT_SHOWN;
 }
 
-int log_op_from_mention(timing_log *log, long line, unsigned possible, unsigned mentioned)
+int log_op_from_mention(timing_log *log, unsigned mentioned)
 {
-    int op = sole_op(possible & mentioned);
-    if (op == NOT_SHOWN || log->flags[FACT_OP].value != NOT_SHOWN)
-        return NOT_SHOWN;
-    input_warn(log->input, line,
-               "took this table for %s, which the text above it names (--op overrides)",
-               model_word(MODEL_WORDS_OP, op));
+    int op = log->flags[FACT_OP].value == NOT_SHOWN ? sole_op(mentioned) : NOT_SHOWN;
+    if (op != NOT_SHOWN)
+        LOG_WARN(log, "took this table for %s, which the text above it names (--op overrides)",
+                 model_word(MODEL_WORDS_OP, op));
     return op;
+}
+
+/* ---- Timings that come with bandwidths ------------------------------------------------------ */
+
+static bool is_count(double value, double max)
+{
+    return value >= 0 && value <= max && value == floor(value);
+}
+
+bool call_size_fits(const timed_call *call)
+{
+    return call->time_us.value > call->time_us.rounding &&
+           numbers_agree(number_quotient(call->bytes / 1e3, call->time_us),
+                         call->algorithm_gb_per_s, SIZE_TOLERANCE);
+}
+
+bool call_ranks_fit(const timed_call *call, int op, double ranks)
+{
+    if (op < 0 || ranks < 2 || !is_count(ranks, MODEL_MAX_RANKS))
+        return false;
+    double factor = model_bus_factor((model_op)op, (int)ranks);
+    return numbers_agree(number_scaled(call->algorithm_gb_per_s, factor), call->bus_gb_per_s,
+                         BUS_FACTOR_TOLERANCE);
+}
+
+static bool call_is_usable(timing_log *log, const timed_call *call)
+{
+    if (call->bytes == 0 && call->algorithm_gb_per_s.value == 0 && call->time_us.value > 0)
+        return false;
+    if (call->op == UNKNOWN_OP)
+        return log_leave_out_row(log, "it times no operation of the model");
+    if (call->ranks == 1)
+        return log_leave_out_row(log, "a single rank does not communicate");
+    if (!is_count(call->ranks, MODEL_MAX_RANKS) || !is_count(call->nodes, MODEL_MAX_RANKS) ||
+        !is_count(call->bytes, (double)MODEL_MAX_BYTES))
+        return log_leave_out_row(log, "the size, the ranks or the nodes are out of range");
+    if ((call->ranks > 0 && call->nodes > call->ranks) || !call_size_fits(call))
+        return log_leave_out_row(log, reason_inconsistent);
+    return true;
+}
+
+void log_add_call(timing_log *log, const timed_call *call, const char *ambiguity)
+{
+    measurement row = {.query.datatype = call->datatype, .layer = call->layer};
+    if (!call_is_usable(log, call) || !log_complete_facts(log, call->op, (int)call->ranks,
+                                                          (int)call->nodes, ambiguity, &row.query))
+        return;
+    if (call_ranks_fit(call, (int)row.query.op, row.query.ranks))
+        log_add_row(log, &row, (int64_t)call->bytes, call->time_us.value * 1e-6);
+    else
+        log_leave_out_row(log, "busbw / algbw contradicts the operation or the ranks");
 }

@@ -1,5 +1,6 @@
 /* What all parsers of benchmark logs share. They pass rows and warnings to a timing_log, and it
- * supplies --op, --ranks and --nodes where a table does not show them. */
+ * supplies --op, --ranks and --nodes where a table does not show them. Each row and each message is
+ * put down to the line `input->line`. */
 #ifndef MEASURE_TIMING_LOG_H
 #define MEASURE_TIMING_LOG_H
 
@@ -7,7 +8,10 @@
 #include "measure/text/text_format.h"
 #include "measure/timings/measurement.h"
 
-#define NOT_SHOWN (-1) /* a value that the log does not state, or a flag that was not given */
+enum {
+    NOT_SHOWN = -1, /* a value that the log does not state, or a flag that was not given */
+    UNKNOWN_OP = -2 /* an operation that the model lacks */
+};
 
 typedef enum table_fact {
     FACT_OP,
@@ -18,8 +22,10 @@ typedef enum table_fact {
 
 /* The value of --op, --ranks or --nodes, and how it has been used over all the files. */
 typedef struct fact_flag {
+    const char *name;
     int value;            /* or NOT_SHOWN */
     bool needed;          /* some table did not show the value */
+    bool needed_last;     /* the latest table did not */
     int first_ranks;      /* for --nodes: the ranks of the first table to use it; -1 once warned */
     model_error conflict; /* the first contradiction with a table; "" if there is none */
 } fact_flag;
@@ -32,9 +38,8 @@ typedef struct timing_log {
     void *context;
 
     long rows;
-    long tables;               /* the number of tables found so far */
-    bool has_rejected_any;     /* a row or table was left out, and not for being cut off */
-    bool took_nodes_from_flag; /* the current table's node count came from --nodes */
+    bool has_tables;
+    bool has_rejected_any; /* a row or table was left out, and not for being cut off */
     struct {
         const char *reason;
         long first_line;
@@ -42,44 +47,81 @@ typedef struct timing_log {
     } left_out; /* the rows that the next warning will report */
 } timing_log;
 
-extern const char *const fact_flag_names[FACT_COUNT];
+#define LOG_WARN(log, ...) input_warn((log)->input, (log)->input->line, __VA_ARGS__)
+#define LOG_FAIL(log, ...) input_fail((log)->input, (log)->input->line, __VA_ARGS__)
 
 /* Reasons that several parsers give, each to follow "left out 2 rows: ". */
-extern const char reason_failed_validation[];
-extern const char reason_cut_off[];
-extern const char reason_inconsistent[];
-extern const char reason_cpu_time[];
+extern const char reason_failed_validation[], reason_cut_off[], reason_inconsistent[],
+    reason_cpu_time[];
 
-/* Adds the run, file and line to the row, and passes it to the visitor. Size 0 is dropped. */
-void log_add_row(timing_log *log, long line, measurement row);
+/* Passes on a row that is like `shared` in all but its size and time. Size 0 is dropped. */
+void log_add_row(timing_log *log, const measurement *shared, int64_t bytes, double time_s);
 
-/* Consecutive rows with the same `reason`, compared by address, share one warning.
- * log_report_left_out() prints the one that is pending. */
-void log_leave_out_row(timing_log *log, long line, const char *reason);
+/* These two return false. Consecutive rows with the same `reason`, compared by address, share one
+ * warning, and log_report_left_out() prints the one that is pending. */
+bool log_leave_out_row(timing_log *log, const char *reason);
+PRINTF_LIKE(2) bool log_leave_out_table(timing_log *log, const char *reason_format, ...);
 void log_report_left_out(timing_log *log);
 
-void log_leave_out_table(timing_log *log, long line, const char *reason);
-
 /* Returns `shown`, the value in the log, or else the flag's value; NOT_SHOWN if both are. */
-int log_shown_or_flag(timing_log *log, long line, table_fact fact, int shown);
+int log_shown_or_flag(timing_log *log, table_fact fact, int shown);
 
 /* Copies the operation, ranks and nodes to the query. If any is NOT_SHOWN, it fails with
  * `ambiguity`, which says why the log is not enough, and names the flags to pass. */
-bool log_require_facts(timing_log *log, long line, const int facts[FACT_COUNT],
-                       const char *ambiguity, model_query *query);
-
-/* log_require_facts() for a tool that prints at most the operation; flags supply the rest. */
-bool log_require_flags(timing_log *log, long line, int shown_op, const char *ambiguity,
+bool log_require_facts(timing_log *log, const int facts[FACT_COUNT], const char *ambiguity,
                        model_query *query);
 
-/* A bit for each model_op whose program the text names, as in "all_gather" + `suffix`. */
+/* The same, once the flags have supplied what is not shown. Ranks or nodes of 0 are not shown. */
+bool log_complete_facts(timing_log *log, int op, int ranks, int nodes, const char *ambiguity,
+                        model_query *query);
+
+/* ---- Operations. A set of them has the bit 1 << op for each. -------------------------------- */
+
+/* Those that nccl-tests and hccl_test have a program for. */
+enum {
+    ROOTED_OPS = 1 << MODEL_BROADCAST | 1 << MODEL_REDUCE | 1 << MODEL_GATHER | 1 << MODEL_SCATTER,
+    BENCHMARKED_OPS = ROOTED_OPS | 1 << MODEL_ALL_REDUCE | 1 << MODEL_ALL_GATHER |
+                      1 << MODEL_REDUCE_SCATTER | 1 << MODEL_ALLTOALL | 1 << MODEL_SENDRECV
+};
+
+/* The operation of that name, in any spelling; NOT_SHOWN for "", and otherwise UNKNOWN_OP. */
+int op_named(const char *name);
+
+/* The operations whose programs the text names, as in "all_gather" + `suffix`. */
 unsigned ops_named_in(const char *text, const char *suffix);
 
 /* The one operation in a set, or NOT_SHOWN. */
 int sole_op(unsigned ops);
 
-/* Guesses the operation, with a warning, if --op was not given and the text above the table
- * `mentioned` exactly one of those that are `possible`. Otherwise returns NOT_SHOWN. */
-int log_op_from_mention(timing_log *log, long line, unsigned possible, unsigned mentioned);
+/* The sole operation of those `mentioned` above a table, with a warning that it is a guess.
+ * NOT_SHOWN if --op was given. */
+int log_op_from_mention(timing_log *log, unsigned mentioned);
+
+/* ---- Timings that come with the bandwidths to check them by --------------------------------- */
+
+/* Counts are doubles, as JSON holds them, until log_add_call() has checked them. */
+typedef struct timed_call {
+    int op;       /* from op_named() */
+    double ranks; /* 0 if not shown */
+    double nodes; /* likewise */
+    double bytes; /* as nccl-tests counts them */
+    printed_number time_us;
+    printed_number algorithm_gb_per_s;
+    printed_number bus_gb_per_s;
+    model_datatype datatype;
+    measurement_layer layer;
+} timed_call;
+
+#define TWO_DECIMALS   0.005 /* the rounding of a number that nccl-tests' table may have held */
+#define SIZE_TOLERANCE 0.02  /* how far size / time may differ from the printed algbw */
+
+/* Whether size / time is the algorithm bandwidth. */
+bool call_size_fits(const timed_call *call);
+
+/* Whether busbw / algbw is the bus factor of that operation on that many ranks. */
+bool call_ranks_fit(const timed_call *call, int op, double ranks);
+
+/* Adds the row, or leaves it out with the reason. `ambiguity` is as for log_require_facts(). */
+void log_add_call(timing_log *log, const timed_call *call, const char *ambiguity);
 
 #endif

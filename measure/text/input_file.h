@@ -7,6 +7,7 @@
 typedef struct input_file {
     const char *name;
     FILE *stream;    /* always seekable: a pipe is copied to a temporary file */
+    long line;       /* being read; a parser that holds rows back sets it to each row's */
     bool in_folder;  /* found in a folder, and not named by the user */
     bool is_skipped; /* it holds nothing for this reader */
     int warnings;

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <string.h>
 
 #define MAX_DIGITS       18 /* fits an int64_t */
 #define MAX_COUNT_DIGITS 9  /* fits an int */
@@ -39,6 +38,20 @@ bool word_is(word candidate, const char *text)
     while (at < candidate.length && candidate.start[at] == text[at])
         at++;
     return at == candidate.length && text[at] == '\0';
+}
+
+bool word_in(word candidate, const char *list)
+{
+    for (word listed = next_word(&list); listed.length > 0; listed = next_word(&list))
+        if (listed.length == candidate.length &&
+            memcmp(listed.start, candidate.start, listed.length) == 0)
+            return true;
+    return false;
+}
+
+word whole_word(const char *text)
+{
+    return (word){text, strlen(text)};
 }
 
 void word_copy(word from, char *to, size_t capacity)
@@ -136,28 +149,12 @@ bool ends_with(const char *text, const char *end)
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
-bool contains(const char *text, const char *part)
-{
-    return strstr(text, part) != NULL;
-}
-
-bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 size_t count_character(const char *text, char wanted)
 {
     size_t count = 0;
     for (; *text != '\0'; text++)
         count += *text == wanted;
     return count;
-}
-
-const char *text_after(const char *text, const char *part)
-{
-    const char *found = strstr(text, part);
-    return found != NULL ? found + strlen(part) : NULL;
 }
 
 int count_after(const char *text, const char *label)

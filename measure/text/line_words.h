@@ -3,8 +3,8 @@
 #define MEASURE_LINE_WORDS_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* A view into a line. */
 typedef struct word {
@@ -26,6 +26,12 @@ size_t split_words(const char *text, word *words, size_t capacity);
 
 bool word_is(word candidate, const char *text);
 
+/* Whether it is one of the words in `list`, which has spaces between them. */
+bool word_in(word candidate, const char *list);
+
+/* All of the text as one word. */
+word whole_word(const char *text);
+
 /* Copies as much as fits, and terminates it. */
 void word_copy(word from, char *to, size_t capacity);
 
@@ -42,14 +48,25 @@ bool take_quantity(const char **cursor, printed_number *number, word *unit);
 /* The 64-bit FNV-1a hash of the word. */
 uint64_t word_hash(word text);
 
-bool contains(const char *text, const char *part);
-bool ends_with(const char *text, const char *end);
-bool starts_with(const char *text, const char *start);
+static inline bool contains(const char *text, const char *part)
+{
+    return strstr(text, part) != NULL;
+}
 
+static inline bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+bool ends_with(const char *text, const char *end);
 size_t count_character(const char *text, char wanted);
 
 /* The text after the first occurrence of `part`; NULL if it does not occur. */
-const char *text_after(const char *text, const char *part);
+static inline const char *text_after(const char *text, const char *part)
+{
+    const char *found = strstr(text, part);
+    return found != NULL ? found + strlen(part) : NULL;
+}
 
 /* The count that follows `label`, as in "nGpus 8" or "Rate: 400"; -1 if there is none. */
 int count_after(const char *text, const char *label);

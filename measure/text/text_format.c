@@ -2,18 +2,92 @@
 
 #include "measure/support/allocate.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define MAX_LINE_BYTES (1 << 20)
+
+/* The length of `start` if the text starts with it, and otherwise 0. */
+static size_t match_length(const char *text, const char *start)
+{
+    size_t length = strlen(start);
+    return strncmp(text, start, length) == 0 ? length : 0;
+}
+
+/* The length of the ANSI escape sequence that the text starts with, or 0. Pasting into a web page
+ * drops the escape character, or leaves ^[ or U+FFFD in its place. */
+static size_t colour_code_length(const char *text)
+{
+    bool escaped = text[0] == '\033';
+    size_t at = escaped ? 1 : match_length(text, "^[") + match_length(text, "\ufffd");
+    if (escaped && text[1] == '(' && text[2] != '\0')
+        return 3;
+    if (text[at] != '[')
+        return 0;
+    size_t parameters = strspn(text + at + 1, "0123456789;?");
+    unsigned char last = (unsigned char)text[at + 1 + parameters];
+    bool is_code = escaped ? isalpha(last) != 0 : last == 'm' && parameters > 0;
+    return is_code ? at + parameters + 2 : 0;
+}
+
+/* Drops colour codes, byte order marks and zero-width spaces, and makes no-break spaces plain. */
+static void strip_formatting(char *text)
+{
+    static const char first_bytes[] = "\033[^\xC2\xE2\xEF"; /* of all those */
+    char *to = text;
+    while (*text != '\0') {
+        size_t space = match_length(text, "\u00a0") + match_length(text, "\u202f");
+        size_t dropped = space + colour_code_length(text) + match_length(text, "\ufeff") +
+                         match_length(text, "\u200b");
+        size_t kept = dropped > 0 ? 0 : 1 + strcspn(text + 1, first_bytes);
+        if (space > 0)
+            *to++ = ' ';
+        memmove(to, text, kept);
+        to += kept;
+        text += dropped + kept;
+    }
+    *to = '\0';
+}
+
+static void read_next_line(FILE *stream, char *restrict text, text_line *line)
+{
+    size_t length = 0;
+    int c = 0;
+    while ((c = getc_unlocked(stream)) >= ' ' || (c != EOF && c != '\n' && c != '\r')) {
+        if (length < MAX_LINE_BYTES)
+            text[length] = (char)(c >= ' ' || c == '\033' ? c : ' ');
+        length++;
+    }
+    *line = (text_line){text, line->number + 1, c == EOF, length > MAX_LINE_BYTES};
+    text[line->too_long ? 0 : length] = '\0';
+    if (c == '\r' && (c = getc_unlocked(stream)) != '\n')
+        ungetc(c, stream);
+}
+
+bool read_lines(FILE *stream, line_visitor *visit, void *context)
+{
+    char *text = must_have(malloc(MAX_LINE_BYTES + 1));
+    for (text_line line = {0}; !line.unterminated;) {
+        read_next_line(stream, text, &line);
+        strip_formatting(text);
+        bool is_blank = !line.too_long && text[strspn(text, " ")] == '\0';
+        if (!is_blank && !visit(&line, context))
+            break;
+    }
+    free(text);
+    return ferror(stream) == 0;
+}
 
 typedef struct format_scan {
     input_file *input;
     const text_format *const *formats;
     void **states;
     size_t count;
+    void *target;
     size_t current; /* the index of the format that took the latest line */
     bool recognised;
-    void *target;
 } format_scan;
 
 static bool offer_line(const text_line *line, void *context)
@@ -25,6 +99,7 @@ static bool offer_line(const text_line *line, void *context)
     }
     size_t index = scan->current;
     do {
+        scan->input->line = line->number;
         if (scan->formats[index]->read_line(scan->states[index], line, scan->target)) {
             scan->current = index;
             scan->recognised = true;
@@ -38,8 +113,7 @@ static bool offer_line(const text_line *line, void *context)
 const text_format *formats_read(input_file *input, const text_format *const *formats, size_t count,
                                 void *target)
 {
-    format_scan scan = {.input = input, .formats = formats, .count = count, .target = target};
-    scan.states = allocate(count, sizeof *scan.states);
+    format_scan scan = {input, formats, allocate(count, sizeof(void *)), count, .target = target};
     for (size_t i = 0; i < count; i++)
         scan.states[i] = allocate(1, formats[i]->state_bytes);
     rewind(input->stream);

@@ -41,14 +41,6 @@ const char *column_name(int column)
     return column_field(column)->name;
 }
 
-int column_find(const char *heading)
-{
-    for (int column = 0; column < COLUMN_COUNT; column++)
-        if (same_word(heading, column_name(column)))
-            return column;
-    return COLUMN_UNKNOWN;
-}
-
 /* Ten significant digits. snprintf() would take a third of an import's time. */
 static void format_time(double time_us, char buffer[FIELD_TEXT_BYTES])
 {
@@ -66,26 +58,19 @@ static void format_time(double time_us, char buffer[FIELD_TEXT_BYTES])
 const char *column_format(int column, const measurement *row, char buffer[FIELD_TEXT_BYTES])
 {
     switch (column) {
-    case COLUMN_RUN:
-        return row->run;
-    case COLUMN_SYSTEM:
-        return row->system;
     case COLUMN_TIME:
         format_time(row->time_s * 1e6, buffer);
         return buffer;
-    case COLUMN_LAYER:
-        return layer_words[row->layer];
     case COLUMN_MODE:
         return row->mode == MODE_SINGLE ? "" : mode_words[row->mode];
-    case COLUMN_MEMORY:
-        return memory_words[row->memory];
     case COLUMN_SPREAD:
         if (row->spread == 0)
             return "";
         snprintf(buffer, FIELD_TEXT_BYTES, "%.4g", row->spread);
         return buffer;
     default:
-        return field_format(&query_fields[column], &row->query, buffer);
+        return field_format(column_field(column),
+                            column < COLUMN_RUN ? (const void *)&row->query : row, buffer);
     }
 }
 

@@ -13,15 +13,11 @@ enum {
     COLUMN_MODE,
     COLUMN_MEMORY,
     COLUMN_SPREAD,
-    COLUMN_COUNT,
-    COLUMN_UNKNOWN = -1
+    COLUMN_COUNT
 };
 
 const input_field *column_field(int column);
 const char *column_name(int column);
-
-/* The column with that heading; COLUMN_UNKNOWN if there is none. */
-int column_find(const char *heading);
 
 /* The text of the row's cell in that column. It may be stored in `buffer`. */
 const char *column_format(int column, const measurement *row, char buffer[FIELD_TEXT_BYTES]);

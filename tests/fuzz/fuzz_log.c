@@ -19,7 +19,7 @@ void fuzz_input(input_file *input, size_t size_bytes)
 {
     /* The length's low bits choose the flags, so that any log is a seed as it stands. */
     static const int flag_values[FACT_COUNT] = {MODEL_ALL_GATHER, 4, 2};
-    fact_flag flags[FACT_COUNT] = {{0}};
+    fact_flag flags[FACT_COUNT] = {{.name = "--op"}, {.name = "--ranks"}, {.name = "--nodes"}};
     for (int fact = 0; fact < FACT_COUNT; fact++)
         flags[fact].value = (size_bytes >> fact & 1) != 0 ? flag_values[fact] : NOT_SHOWN;
     timing_log log = {.input = input, .run = "", .flags = flags, .visit = check_row};
