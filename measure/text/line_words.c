@@ -42,9 +42,10 @@ bool word_is(word candidate, const char *text)
 
 bool word_in(word candidate, const char *list)
 {
-    for (word listed = next_word(&list); listed.length > 0; listed = next_word(&list))
-        if (listed.length == candidate.length &&
-            memcmp(listed.start, candidate.start, listed.length) == 0)
+    size_t length = candidate.length;
+    for (const char *at = list; length > 0 && (at = strchr(at, *candidate.start)) != NULL; at++)
+        if ((at == list || at[-1] == ' ') && strncmp(at, candidate.start, length) == 0 &&
+            (at[length] == ' ' || at[length] == '\0'))
             return true;
     return false;
 }

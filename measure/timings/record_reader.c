@@ -16,117 +16,94 @@ enum {
     MAX_COLUMNS = 1024
 };
 
+/* A column of the format, which the file may or may not have. */
+typedef struct known_column {
+    record_column column;
+    bool is_required;
+    bool is_present;
+    bool has_warned; /* of a cell that could not be read */
+} known_column;
+
 struct record_reader {
     csv_reader *csv;
     const char *name;
     record_format format;
+    known_column *known;
+    size_t known_count;
+    model_error required_names; /* with commas between them */
     number_style style;
     csv_row header;
-    record_column columns[MAX_COLUMNS]; /* one for each heading */
-    bool has_warned[MAX_COLUMNS];       /* of a cell that could not be read */
+    known_column *columns[MAX_COLUMNS]; /* for each heading; NULL for one of the user's own */
 };
 
-/* Moves to the format's next column, or to its first from one with no field. False at the end. */
-static bool next_column(const record_format *format, const record_part **part,
-                        record_column *column)
+static void add_known_column(record_reader *reader, const input_field *field, size_t part_offset)
 {
-    if (column->field && (++column->field)->name)
-        return true;
-    *part = column->field ? *part + 1 : format->parts;
-    if (*part == format->parts + MAX_RECORD_PARTS || !(*part)->fields)
-        return false;
-    *column = (record_column){(*part)->fields, (*part)->offset};
-    return true;
-}
-
-static record_column find_column(const record_format *format, const char *heading)
-{
-    const record_part *part = NULL;
-    for (record_column column = {0}; next_column(format, &part, &column);)
-        if (same_word(heading, column.field->name) ||
-            (column.field->kind == INPUT_TIME && same_word(heading, column.field->flag)))
-            return column;
-    return (record_column){0};
-}
-
-static bool is_required(const record_format *format, record_column column)
-{
-    const input_field *field = column.field;
-    if (!field->is_required)
-        return format->also_required && strcmp(field->name, format->also_required) == 0;
-    const char *bytes = (const char *)format->defaults + column.part_offset + field->offset;
+    const record_format *format = &reader->format;
+    const char *default_bytes = (const char *)format->defaults + part_offset + field->offset;
+    bool is_required = field->is_required;
     for (size_t i = 0; i < field->size_bytes; i++)
-        if (bytes[i])
-            return false;
-    return true;
+        is_required &= default_bytes[i] == 0;
+    is_required |= format->also_required && strcmp(field->name, format->also_required) == 0;
+    reader->known = grow(reader->known, reader->known_count, sizeof *reader->known);
+    reader->known[reader->known_count++] =
+        (known_column){{field, part_offset}, .is_required = is_required};
+    if (is_required)
+        error_append(&reader->required_names, "%s%s", *reader->required_names.message ? ", " : "",
+                     field->name);
 }
 
-/* The names of the required columns, with commas between them. */
-static model_error required_names(const record_format *format)
+static known_column *find_column(const record_reader *reader, const char *heading)
 {
-    model_error names = {.message = ""};
-    const record_part *part = NULL;
-    for (record_column column = {0}; next_column(format, &part, &column);)
-        if (is_required(format, column))
-            error_append(&names, "%s%s", names.message[0] ? ", " : "", column.field->name);
-    return names;
+    for (size_t i = 0; i < reader->known_count; i++) {
+        const input_field *field = reader->known[i].column.field;
+        if (same_word(heading, field->name) ||
+            (field->kind == INPUT_TIME && same_word(heading, field->flag)))
+            return &reader->known[i];
+    }
+    return NULL;
 }
 
 /* A title may hold one of our words, so a header needs two, unless one column can be enough. */
-static bool looks_like_header(const record_format *format, const csv_row *row)
-{
-    size_t known = 0;
-    for (size_t i = 0; i < row->count; i++)
-        known += find_column(format, row->cells[i]).field != NULL;
-    return known >= 2 || (known == 1 && !strchr(required_names(format).message, ','));
-}
-
 static bool find_header(record_reader *reader, csv_row *row, model_error *error)
 {
+    const char *required = reader->required_names.message;
     for (int skipped = 0; skipped <= MAX_TITLE_ROWS; skipped++) {
         if (!csv_reader_next(reader->csv, row, error))
             return false;
         if (row->count == 0 && skipped == 0)
             return error_set(error, "%s: the file is empty", reader->name);
-        if (looks_like_header(&reader->format, row))
+        int known = 0;
+        for (size_t i = 0; i < row->count; i++)
+            known += find_column(reader, row->cells[i]) != NULL;
+        if (known >= (strchr(required, ',') ? 2 : 1))
             return true;
     }
-    model_error names = required_names(&reader->format);
     return error_set(error,
                      "%s:1: no header row; it must name the columns %s, with "
                      "commas, semicolons or tabs between them",
-                     reader->name, *names.message ? names.message : "to be read");
-}
-
-static bool has_column(const record_reader *reader, const input_field *field)
-{
-    for (size_t i = 0; i < reader->header.count; i++)
-        if (reader->columns[i].field == field)
-            return true;
-    return false;
-}
-
-static bool must_be_given(const record_reader *reader, record_column column)
-{
-    const record_format *format = &reader->format;
-    return is_required(format, column) &&
-           (column.field != format->replaceable || !has_column(reader, format->stand_in));
+                     reader->name, *required ? required : "to be read");
 }
 
 static bool map_columns(record_reader *reader, const csv_row *row, model_error *error)
 {
+    const record_format *format = &reader->format;
     size_t count = row->count;
     while (count > 1 && !row->cells[count - 1][0])
         count--;
     if (count > MAX_COLUMNS)
         return error_set(error, "more than %d columns", MAX_COLUMNS);
     reader->header = (csv_row){.cells = allocate(count, sizeof(char *)), .line = row->line};
+    reader->style.separator = csv_reader_keep_separator(reader->csv);
     for (size_t i = 0; i < count; i++) {
-        record_column column = find_column(&reader->format, row->cells[i]);
-        if (column.field && has_column(reader, column.field))
-            return error_set(error, "the column '%s' appears twice", column.field->name);
-        reader->columns[i] = column;
         reader->header.cells[reader->header.count++] = must_have(strdup(row->cells[i]));
+        known_column *known = reader->columns[i] = find_column(reader, row->cells[i]);
+        if (!known)
+            continue;
+        if (known->is_present)
+            return error_set(error, "the column '%s' appears twice", known->column.field->name);
+        known->is_present = true;
+        if (known->column.field == format->stand_in)
+            find_column(reader, format->replaceable->name)->is_required = false;
     }
     return true;
 }
@@ -146,7 +123,7 @@ static const char *misspelt_heading(const record_reader *reader, const char *nam
 {
     for (size_t i = 0; i < reader->header.count; i++) {
         const char *heading = reader->header.cells[i];
-        if (!reader->columns[i].field && !is_everyday_heading(heading) &&
+        if (!reader->columns[i] && !is_everyday_heading(heading) &&
             model_nearest_word(heading, &name, 1))
             return heading;
     }
@@ -164,50 +141,45 @@ static void warn_of_synonyms(const record_reader *reader, const char *name)
         {"algo", "algorithm"},       {"proto", "protocol"}};
     for (size_t pair = 0; pair < COUNT_OF(synonyms); pair++)
         for (size_t i = 0; strcmp(synonyms[pair][1], name) == 0 && i < reader->header.count; i++)
-            if (!reader->columns[i].field && same_word(reader->header.cells[i], synonyms[pair][0]))
+            if (!reader->columns[i] && same_word(reader->header.cells[i], synonyms[pair][0]))
                 warn_user("%s:%ld: the column '%.80s' is not read; state the %s in a column '%s'",
                           reader->name, reader->header.line, reader->header.cells[i], name, name);
 }
 
 static bool check_absent_columns(const record_reader *reader, model_error *error)
 {
-    const record_part *part = NULL;
-    for (record_column column = {0}; next_column(&reader->format, &part, &column);) {
-        if (has_column(reader, column.field))
+    for (size_t i = 0; i < reader->known_count; i++) {
+        if (reader->known[i].is_present)
             continue;
-        const char *typo = misspelt_heading(reader, column.field->name);
-        if (must_be_given(reader, column)) {
-            error_set(error, "the column '%s' is missing", column.field->name);
+        const char *name = reader->known[i].column.field->name;
+        const char *typo = misspelt_heading(reader, name);
+        if (reader->known[i].is_required) {
+            error_set(error, "the column '%s' is missing", name);
             return typo && error_append(error, "; there is one called '%.80s'", typo);
         }
         if (typo)
             warn_user("%s:%ld: the column '%.80s' is not read; did you mean '%s'?", reader->name,
-                      reader->header.line, typo, column.field->name);
+                      reader->header.line, typo, name);
         else
-            warn_of_synonyms(reader, column.field->name);
+            warn_of_synonyms(reader, name);
     }
     return true;
-}
-
-static bool read_header(record_reader *reader, model_error *error)
-{
-    csv_row row;
-    if (!find_header(reader, &row, error))
-        return false;
-    reader->style.separator = csv_reader_keep_separator(reader->csv);
-    return (map_columns(reader, &row, error) && check_absent_columns(reader, error)) ||
-           error_prefix(error, "%s:%ld: ", reader->name, row.line);
 }
 
 record_reader *record_reader_open(FILE *file, const char *name, const record_format *format,
                                   model_error *error)
 {
     record_reader *reader = allocate(1, sizeof *reader);
-    reader->csv = csv_reader_open(file, name);
-    reader->name = name;
-    reader->format = *format;
-    if (read_header(reader, error))
-        return reader;
+    *reader = (record_reader){csv_reader_open(file, name), name, .format = *format};
+    for (size_t i = 0; i < MAX_RECORD_PARTS && format->parts[i].fields; i++)
+        for (const input_field *field = format->parts[i].fields; field->name; field++)
+            add_known_column(reader, field, format->parts[i].offset);
+    csv_row row;
+    if (find_header(reader, &row, error)) {
+        if (map_columns(reader, &row, error) && check_absent_columns(reader, error))
+            return reader;
+        error_prefix(error, "%s:%ld: ", name, row.line);
+    }
     record_reader_close(reader);
     return NULL;
 }
@@ -217,6 +189,7 @@ void record_reader_close(record_reader *reader)
     for (size_t i = 0; i < reader->header.count; i++)
         free(reader->header.cells[i]);
     free(reader->header.cells);
+    free(reader->known);
     csv_reader_close(reader->csv);
     free(reader);
 }
@@ -233,7 +206,7 @@ const char *record_reader_name(const record_reader *reader)
 
 record_column record_reader_column(const record_reader *reader, size_t position)
 {
-    return reader->columns[position];
+    return reader->columns[position] ? reader->columns[position]->column : (record_column){0};
 }
 
 /* Files joined with cat repeat their header. */
@@ -247,17 +220,6 @@ static bool repeats_header(const record_reader *reader, const csv_row *cells)
     return true;
 }
 
-static bool drop_trailing_empty_cells(const record_reader *reader, csv_row *cells,
-                                      model_error *error)
-{
-    for (; cells->count > reader->header.count; cells->count--)
-        if (cells->cells[cells->count - 1][0])
-            return error_set(error,
-                             "%zu cells, but the header has %zu; quote any cell that holds '%c'",
-                             cells->count, reader->header.count, reader->style.separator);
-    return true;
-}
-
 bool cell_is_empty(const input_field *field, const char *cell)
 {
     static const char *const blanks[] = {"NA", "N/A", "#N/A", "NULL", "-"};
@@ -267,12 +229,12 @@ bool cell_is_empty(const input_field *field, const char *cell)
     return !cell[0];
 }
 
-static bool check_utf8(const char *cell, model_error *error)
+static bool is_utf8(const char *text)
 {
-    json_t *text = json_string(cell);
-    bool is_utf8 = text != NULL;
-    json_decref(text);
-    return is_utf8 || error_set(error, "the text is not UTF-8; save the file as CSV UTF-8");
+    json_t *string = json_string(text);
+    bool is_valid = string != NULL;
+    json_decref(string);
+    return is_valid;
 }
 
 /* A number is rewritten in place. */
@@ -280,8 +242,8 @@ static bool parse_cell(record_reader *reader, record_column column, char *cell, 
                        model_error *error)
 {
     const input_field *field = column.field;
-    if (field->kind == INPUT_TEXT && !check_utf8(cell, error))
-        return false;
+    if (field->kind == INPUT_TEXT && !is_utf8(cell))
+        return error_set(error, "the text is not UTF-8; save the file as CSV UTF-8");
     size_t digits = strspn(cell, "0123456789");
     if (field->kind == INPUT_WORD && digits > 0 && strcmp(cell + digits, ".0") == 0)
         cell[digits] = '\0'; /* pandas writes the ZeRO stage 3 as 3.0 if any row has none */
@@ -291,25 +253,30 @@ static bool parse_cell(record_reader *reader, record_column column, char *cell, 
            field_parse(field, cell, (char *)record + column.part_offset, error);
 }
 
-static bool parse_cells(record_reader *reader, const csv_row *cells, void *record,
-                        model_error *error)
+static bool parse_cells(record_reader *reader, csv_row *cells, void *record, model_error *error)
 {
+    for (; cells->count > reader->header.count; cells->count--)
+        if (cells->cells[cells->count - 1][0])
+            return error_set(error,
+                             "%zu cells, but the header has %zu; quote any cell that holds '%c'",
+                             cells->count, reader->header.count, reader->style.separator);
+    memcpy(record, reader->format.defaults, reader->format.record_bytes);
     for (size_t i = 0; i < reader->header.count; i++) {
-        record_column column = reader->columns[i];
-        const input_field *field = column.field;
-        if (!field)
+        known_column *known = reader->columns[i];
+        if (!known)
             continue;
+        const input_field *field = known->column.field;
         if (i >= cells->count || cell_is_empty(field, cells->cells[i])) {
-            if (must_be_given(reader, column))
+            if (known->is_required)
                 return error_set(error, "%s has no value%s", field->name,
                                  i >= cells->count ? ": the row is shorter than the header" : "");
-        } else if (!parse_cell(reader, column, cells->cells[i], record, error)) {
+        } else if (!parse_cell(reader, known->column, cells->cells[i], record, error)) {
             if (!field->is_newer_than_batch)
                 return error_prefix(error, "%s: ", field->name);
-            if (!reader->has_warned[i])
+            if (!known->has_warned)
                 warn_user("%s:%ld: %s: %s; such cells pass through unread", reader->name,
                           cells->line, field->name, error->message);
-            reader->has_warned[i] = true;
+            known->has_warned = true;
         }
     }
     return true;
@@ -321,10 +288,6 @@ bool record_reader_next(record_reader *reader, void *record, csv_row *cells, mod
         if (!csv_reader_next(reader->csv, cells, error))
             return false;
     } while (repeats_header(reader, cells));
-    if (cells->count == 0)
-        return true;
-    memcpy(record, reader->format.defaults, reader->format.record_bytes);
-    return (drop_trailing_empty_cells(reader, cells, error) &&
-            parse_cells(reader, cells, record, error)) ||
+    return cells->count == 0 || parse_cells(reader, cells, record, error) ||
            error_prefix(error, "%s:%ld: ", reader->name, cells->line);
 }

@@ -17,8 +17,7 @@ typedef struct record_part {
 
 typedef struct record_format {
     record_part parts[MAX_RECORD_PARTS]; /* up to the first without fields */
-    const void
-        *defaults; /* what empty cells leave; a required field that is set here is optional */
+    const void *defaults; /* what empty cells leave; a field that is set here is not required */
     size_t record_bytes;
     const char *also_required; /* the name of a field that is optional elsewhere, or NULL */
     /* A required field that is optional in a file with the column `stand_in`; or NULL. */
