@@ -32,32 +32,30 @@ static const table_column curve_columns[] = {
 
 /* Pages show the advice in a column, and a terminal shows it below the table. */
 static const table_column cause_columns[] = {{"title", "cause", STYLE_TEXT},
-                                             {"detail", "modelled as", STYLE_TEXT},
-                                             {"error_left_fraction", "residual", STYLE_PERCENT},
+                                             {"detail", "as if", STYLE_TEXT},
+                                             {"error_left_fraction", "error left", STYLE_PERCENT},
                                              {"look_at", "what to look at next", STYLE_TEXT}};
 
 static void print_causes(const diagnosis *result)
 {
+    const cause *first = result->causes;
+    bool is_seen = first->score < 0;
     if (result->cause_count > 0) {
-        const cause *first = result->causes;
-        printf("\n%s: %s%s%s\n",
+        printf("\n%s: %s",
                result->judged.health == HEALTH_DEGRADED ? "Likely cause" : "What may slow it",
-               first->what->title,
-               !first->detail[0]  ? ""
-               : first->score < 0 ? "\n  "
-                                  : ", as if ",
-               first->detail);
-        printf("What to look at next: %s\n", first->what->look_at);
+               first->what->title);
+        if (first->detail[0])
+            printf(is_seen ? "\n  %s" : ", as if %s", first->detail);
+        printf("\nWhat to look at next: %s\n", first->what->look_at);
     }
-    if (result->cause_count == 0 ||
-        (result->causes->score > 0 && result->causes->residual > MAX_CONVINCING_RESIDUAL))
+    if (result->cause_count == 0 || (!is_seen && first->residual > MAX_CONVINCING_RESIDUAL))
         puts(
             "\nNo one cause explains all of it. Compare the library's version and settings with a\n"
             "healthy cluster's, and time one node, then pairs of nodes.");
     json_t *others = cause_rows(result);
     for (size_t i = result->cause_count; i-- > 0;)
         if (i == 0 || i > MAX_OTHER_CAUSES ||
-            (result->causes->score < 0 && result->causes[i].residual > MAX_CONVINCING_RESIDUAL))
+            (is_seen && first[i].residual > MAX_CONVINCING_RESIDUAL))
             json_array_remove(others, i);
     print_section("Other causes that would fit, best first", cause_columns,
                   COUNT_OF(cause_columns) - 1, others);
@@ -76,15 +74,16 @@ void check_print(const check_result *result, output_format format)
     const diagnosis *diagnosed = &result->diagnosed;
     json_t *document = check_json(result);
     if (format == FORMAT_TABLE) {
-        printf("Verdict against %s: %s\n", model_system_name(result->system), result->headline);
+        printf("Verdict against %s: %s\n", model_system_name(result->against.system),
+               result->headline);
         if (diagnosed->judged.health == HEALTH_DEGRADED ||
             (diagnosed->judged.health == HEALTH_HEALTHY && diagnosed->cause_count > 0 &&
              diagnosed->causes->residual <= MAX_CONVINCING_RESIDUAL))
             print_causes(diagnosed);
-        if (result->found.count + result->assumed.count > 0)
+        if (result->against.found.count + result->against.assumed.count > 0)
             putchar('\n');
-        print_notes("Found:", &result->found);
-        print_notes("Assumed:", &result->assumed);
+        print_notes("Found:", &result->against.found);
+        print_notes("Assumed:", &result->against.assumed);
         if (diagnosed->judged.curve_count > 0)
             putchar('\n');
     }
@@ -115,22 +114,16 @@ void check_print_page_tables(FILE *out, const diagnosis *result)
 }
 
 /* A link's timing may be per streamed message, so the interval is scaled as the time is. */
-static size_point point_of(const model_system *system, const sample *item)
-{
-    model_prediction prediction = sample_prediction(system, item);
-    double scale = sample_time_s(system, item) / prediction.time_s;
-    size_point point = size_point_of(item->timing.query.bytes, &prediction);
-    point.predicted_s *= scale;
-    point.low_s *= scale;
-    point.high_s *= scale;
-    return point;
-}
-
 static void add_samples(curve_set *curves, const model_system *system, const model_system *base,
                         sample_span samples)
 {
     for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
-        size_point point = point_of(system, item);
+        model_prediction prediction = sample_prediction(system, item);
+        double scale = sample_time_s(system, item) / prediction.time_s;
+        size_point point = size_point_of(item->timing.query.bytes, &prediction);
+        point.predicted_s *= scale;
+        point.low_s *= scale;
+        point.high_s *= scale;
         point.uncalibrated_s = base ? sample_time_s(base, item) : 0;
         curve_set_add(curves, &item->timing, point);
     }
@@ -149,36 +142,26 @@ curve_set sample_curves(const model_system *system, const model_system *base, sa
     return curves;
 }
 
-typedef struct check_page {
-    const check_result *result;
-    curve_set curves;
-} check_page;
-
-static void print_summary(FILE *out, const void *context)
-{
-    const check_result *result = context;
-    fprintf(out, "Verdict: %s\n", result->headline);
-    for (size_t i = 0; i < result->found.count && i < MAX_NOTES; i++)
-        fprintf(out, "Found: %s.\n", result->found.names[i]);
-    for (size_t i = 0; i < result->assumed.count; i++)
-        fprintf(out, "Assumed: %s.\n", result->assumed.names[i]);
-}
-
 static void print_page_body(FILE *out, const void *context)
 {
-    const check_page *page = context;
-    page_paragraphs(out, print_summary, page->result);
-    check_print_page_tables(out, &page->result->diagnosed);
-    print_residual_section(out, &page->curves);
-    print_curves_section(out, &page->curves);
+    const check_result *result = context;
+    const found_system *against = &result->against;
+    html_element(out, "p", "Verdict: %s", result->headline);
+    for (size_t i = 0; i < against->found.count && i < MAX_NOTES; i++)
+        html_element(out, "p", "Found: %s.", against->found.names[i]);
+    for (size_t i = 0; i < against->assumed.count; i++)
+        html_element(out, "p", "Assumed: %s.", against->assumed.names[i]);
+    check_print_page_tables(out, &result->diagnosed);
+    curve_set curves = sample_curves(against->system, NULL, result->usable);
+    print_residual_section(out, &curves);
+    print_curves_section(out, &curves);
+    curve_set_clear(&curves);
 }
 
 bool check_page_write(const char *path, const check_result *result, model_error *error)
 {
-    check_page page = {result, sample_curves(result->system, NULL, result->usable)};
     char title[256];
-    snprintf(title, sizeof title, "Timings against %.200s", model_system_name(result->system));
-    bool ok = page_write(path, title, print_page_body, &page, error);
-    curve_set_clear(&page.curves);
-    return ok;
+    snprintf(title, sizeof title, "Timings against %.200s",
+             model_system_name(result->against.system));
+    return page_write(path, title, print_page_body, result, error);
 }

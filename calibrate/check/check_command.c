@@ -53,7 +53,7 @@ int check_command(int argc, char **argv)
     bool ok = check_files(&request, &result, &error) &&
               (!page || check_page_write(page, &result, &error));
     if (ok && settings.count > 0)
-        warn_of_unused_keys(result.system);
+        warn_of_unused_keys(result.against.system);
     if (ok)
         check_print(&result, format);
     int status = ok ? statuses[result.diagnosed.judged.health] : complain("%s", error.message);

@@ -75,16 +75,15 @@ static bool find_base(report *files, const char **name, option_values *settings,
     if (!settings_are_valid(settings, error))
         return false;
     found_system how;
-    name_list assumed = {0};
     model_override *overrides = overrides_of_settings(settings);
-    bool ok = system_find(files, (override_list){overrides, settings->count}, &how, texts, &assumed,
-                          error) &&
-              (how.knows_gpu || error_set(error, "no file names the GPU, so fit needs --base, such "
-                                                 "as a system that `flitwise list` shows"));
+    bool ok =
+        system_find(files, (override_list){overrides, settings->count}, &how, error) &&
+        (!how.guesses_gpu || error_set(error, "no file names the GPU, so fit needs --base, such "
+                                              "as a system that `flitwise list` shows"));
     free(overrides);
-    for (size_t i = 0; ok && i < assumed.count; i++)
-        warn_user("assumed: %s; --base names another system", assumed.names[i]);
-    name_list_clear(&assumed);
+    for (size_t i = 0; ok && i < how.assumed.count; i++)
+        warn_user("assumed: %s; --base names another system", how.assumed.names[i]);
+    found_system_free(&how);
     if (!ok)
         return false;
     option_values given = *settings;

@@ -4,10 +4,7 @@
 #include "common/options.h"
 #include "common/whole_output.h"
 #include "measure/support/allocate.h"
-#include "measure/topology/node_facts.h"
 #include "topology/system_file.h"
-
-#include <stdlib.h>
 
 typedef struct topology_request {
     command_line line;
@@ -17,14 +14,13 @@ typedef struct topology_request {
 static bool write_system(FILE *out, void *context, model_error *error)
 {
     const topology_request *request = context;
-    node_facts *node = allocate(1, sizeof *node);
+    node_facts node = {0};
     name_list sources = {0};
-    bool ok =
-        topology_read(request->line.operands, request->line.operand_count, node, &sources, error) &&
-        system_file_write(out, &(system_request){node, request->base, &sources, false, NULL},
-                          error);
+    bool ok = topology_read(request->line.operands, request->line.operand_count, &node, &sources,
+                            error) &&
+              system_file_write(out, &(system_request){&node, request->base, &sources, false, NULL},
+                                error);
     name_list_clear(&sources);
-    free(node);
     return ok;
 }
 

@@ -2,9 +2,8 @@
 #ifndef MEASURE_BUILDS_H
 #define MEASURE_BUILDS_H
 
-#include "measure/check/gpu_families.h"
 #include "measure/check/sample_set.h"
-#include "measure/topology/node_profile.h"
+#include "measure/topology/nearest_preset.h"
 
 /* What all the files of a report show of its cluster. Zero is "not shown". */
 typedef struct cluster_facts {

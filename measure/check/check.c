@@ -1,7 +1,5 @@
 #include "measure/check/check.h"
 
-#include "measure/check/find_system.h"
-#include "measure/check/stated.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 
@@ -10,60 +8,53 @@
 /* The usual build is mentioned if it would differ by this factor from the one that fits. */
 static const double MIN_MENTIONED_FACTOR = 1.15;
 
-static bool open_system(const check_request *request, check_result *result, found_system *how,
-                        model_error *error)
+static bool open_system(const check_request *request, check_result *result, model_error *error)
 {
     override_list overrides = {request->overrides, request->override_count};
-    *how = (found_system){.knows_gpu = true};
-    if (request->system)
-        return model_system_derive(request->system, overrides.items, overrides.count,
-                                   &result->system, error) == MODEL_OK ||
-               error_prefix(error, "--set on %s: ", model_system_name(request->system));
-    if (!system_find(&result->files, overrides, how, &result->found, &result->assumed, error))
-        return false;
-    result->system = build_open(&how->chosen, overrides, error);
-    return result->system != NULL;
+    if (!request->system)
+        return system_find(&result->files, overrides, &result->against, error);
+    return model_system_derive(request->system, overrides.items, overrides.count,
+                               &result->against.system, error) == MODEL_OK ||
+           error_prefix(error, "--set on %s: ", model_system_name(request->system));
 }
 
 /* Ends the headline with the build that the timings fit, and what the usual one would give. */
-static void print_build(const check_result *result, const found_system *how,
-                        override_list overrides, FILE *out)
+static void print_build(const verdict *judged, const found_system *against, FILE *out)
 {
-    const verdict *judged = &result->diagnosed.judged;
-    const curve_verdict *curve = verdict_main_curve(judged);
-    if (!curve || !how->chosen.label[0] || judged->health == HEALTH_UNKNOWN)
+    if (!against->chosen.label[0] || judged->health == HEALTH_UNKNOWN)
         return;
     fprintf(out, judged->health == HEALTH_HEALTHY ? " That is normal for %s" : " That assumes %s",
-            how->chosen.label);
+            against->chosen.label);
+    const curve_verdict *curve = verdict_main_curve(judged);
     const sample *last = curve->last;
-    model_system *usual = build_open(&how->usual, overrides, NULL);
-    double usual_s = sample_is_link(last) || !how->knows_gpu ? NAN : sample_time_s(usual, last);
+    double usual_s = sample_is_link(last) || against->guesses_gpu
+                         ? NAN
+                         : sample_time_s(against->usual_system, last);
     if (usual_s * MIN_MENTIONED_FACTOR < fmin(curve->last_expected_s, last->timing.time_s))
         fprintf(out, "; on %s expect %s",
-                how->usual.label[0] ? how->usual.label : how->usual.preset,
+                against->usual.label[0] ? against->usual.label : against->usual.preset,
                 rate_text(sample_bus_bytes(last) / usual_s).text);
     fputc('.', out);
-    model_system_close(usual);
 }
 
-static void write_headline(check_result *result, const found_system *how, override_list overrides)
+static void write_headline(check_result *result)
 {
     FILE *out = must_have(fmemopen(result->headline, sizeof result->headline - 1, "w"));
-    /* Any GPU that is slow enough looks like a healthy card. */
-    preset guessed = preset_of(result->system);
+    const found_system *against = &result->against;
     verdict *judged = &result->diagnosed.judged;
-    if (!how->knows_gpu && guessed.has_cards && judged->health == HEALTH_HEALTHY) {
+    preset node = preset_of(against->system);
+    /* Any GPU that is slow enough looks like a healthy card. */
+    if (against->guesses_gpu && node.has_cards && judged->health == HEALTH_HEALTHY) {
         judged->health = HEALTH_UNKNOWN;
         fputs("too little data to say. No file names the GPU, and these timings are normal for "
               "cards on PCIe but degraded for any with NVLink; name a system.",
               out);
     } else {
         verdict_print_sentence(judged, out);
-        print_build(result, how, overrides, out);
+        print_build(judged, against, out);
     }
-    if (!how->knows_gpu && judged->health != HEALTH_UNKNOWN)
-        fprintf(out, " No file names the GPU, so this holds only if it is %s.",
-                guessed.accelerator);
+    if (against->guesses_gpu && judged->health != HEALTH_UNKNOWN)
+        fprintf(out, " No file names the GPU, so this holds only if it is %s.", node.accelerator);
     fclose(out);
 }
 
@@ -71,37 +62,34 @@ bool check_files(const check_request *request, check_result *result, model_error
 {
     *result = (check_result){0};
     sample_list *timings = &result->files.timings;
-    found_system how;
     if (!report_read(&result->files, request->paths, request->path_count, request->hints, error) ||
-        !sample_list_keep_run(timings, request->run, error) ||
-        !open_system(request, result, &how, error))
+        !sample_list_keep_run(timings, request->run, error) || !open_system(request, result, error))
         return false;
-    expect_what_was_set(result->system, (sample_span){timings->items, timings->count},
-                        &result->found);
-    if (!sample_set_select(&result->usable, result->system, timings, NULL, error))
+    const model_system *system = result->against.system;
+    expect_what_was_set(system, (sample_span){timings->items, timings->count},
+                        &result->against.found);
+    if (!sample_set_select(&result->usable, system, timings, NULL, error))
         return false;
-    result->diagnosed = diagnose(result->system, result->usable, true);
-    diagnosis_add_stated(&result->diagnosed, result->system);
-    write_headline(result, &how, (override_list){request->overrides, request->override_count});
+    result->diagnosed = diagnose(system, result->usable, true);
+    diagnosis_add_stated(&result->diagnosed, system);
+    write_headline(result);
     return true;
 }
 
 check_result check_timings(const model_system *system, sample_set usable)
 {
-    check_result result = {.system = system_must_derive(system, NULL, 0),
+    check_result result = {.against.system = system_must_derive(system, NULL, 0),
                            .diagnosed = diagnose(system, usable, true),
                            .usable = usable};
-    write_headline(&result, &(found_system){.knows_gpu = true}, (override_list){0});
+    write_headline(&result);
     return result;
 }
 
 void check_result_free(check_result *result)
 {
-    name_list_clear(&result->found);
-    name_list_clear(&result->assumed);
+    found_system_free(&result->against);
     diagnosis_free(&result->diagnosed);
     report_clear(&result->files);
-    model_system_close(result->system);
 }
 
 static void add_curve_row(json_t *rows, const curve_verdict *curve)
@@ -166,8 +154,8 @@ json_t *check_json(const check_result *result)
         json_pack("{sssoso}", "verdict", health_words[diagnosed->judged.health], "causes",
                   cause_rows(diagnosed), "curves", curve_rows(&diagnosed->judged));
     json_put_text(document, "headline", result->headline);
-    json_put_text(document, "system", model_system_name(result->system));
-    json_object_set_new(document, "found", text_array(&result->found));
-    json_object_set_new(document, "assumed", text_array(&result->assumed));
+    json_put_text(document, "system", model_system_name(result->against.system));
+    json_object_set_new(document, "found", text_array(&result->against.found));
+    json_object_set_new(document, "assumed", text_array(&result->against.assumed));
     return document;
 }

@@ -2,8 +2,8 @@
 #ifndef MEASURE_CHECK_H
 #define MEASURE_CHECK_H
 
-#include "measure/check/clues.h"
 #include "measure/check/diagnosis.h"
+#include "measure/check/find_system.h"
 #include "measure/support/json_values.h"
 
 typedef struct check_request {
@@ -18,9 +18,7 @@ typedef struct check_request {
 
 typedef struct check_result {
     char headline[1024];  /* the verdict, with the measured and the expected bus bandwidth */
-    name_list found;      /* what the files show of the system and the settings */
-    name_list assumed;    /* what they do not show */
-    model_system *system; /* the one that the timings were judged against */
+    found_system against; /* what the timings were judged against */
     diagnosis diagnosed;  /* the verdict is its `judged.health` */
     sample_set usable;
     report files; /* owns the samples of the two above */

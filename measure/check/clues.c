@@ -1,11 +1,10 @@
 #include "measure/check/clues.h"
 
-#include "measure/check/gpu_families.h"
 #include "measure/support/allocate.h"
 #include "measure/support/nccl_settings.h"
 #include "measure/support/words.h"
 #include "measure/text/line_words.h"
-#include "measure/topology/node_profile.h"
+#include "measure/topology/nearest_preset.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -80,29 +79,36 @@ typedef struct file_scan {
     long line;
 } file_scan;
 
-static clue make_clue(file_scan *scan, word value, const char *quote)
+/* A part of a line, which a function can return. */
+typedef struct excerpt {
+    char text[MAX_VALUE_BYTES];
+} excerpt;
+
+/* The text's first `length` bytes, without any of the `trailing` characters at their end. */
+static excerpt excerpt_of(const char *text, size_t length, const char *trailing)
+{
+    while (length > 0 && strchr(trailing, text[length - 1]))
+        length--;
+    excerpt part;
+    word_copy((word){text, length}, part.text, sizeof part.text);
+    return part;
+}
+
+static clue make_clue(file_scan *scan, const char *value, const char *quote)
 {
     name_list *texts = &scan->all->timings.texts;
     char text[MAX_VALUE_BYTES];
-    word_copy(value, text, sizeof text);
-    clue made = {.value = name_list_keep(texts, text)};
     snprintf(text, sizeof text, "%.700s:%ld: %.*s", scan->file, scan->line, MAX_QUOTE_BYTES,
              quote + strspn(quote, " "));
-    made.quote = name_list_keep(texts, text);
     scan->found_any = true;
-    return made;
+    return (clue){name_list_keep(texts, value), name_list_keep(texts, text)};
 }
 
 /* Every rank repeats a line, so only the first is kept. */
-static void note_once(file_scan *scan, clue_kind kind, word value, const char *quote)
+static void note_once(file_scan *scan, clue_kind kind, const char *value, const char *quote)
 {
     if (!scan->run->of[kind].value)
         scan->run->of[kind] = make_clue(scan, value, quote);
-}
-
-static word whole(const char *text)
-{
-    return (word){text, strlen(text)};
 }
 
 static void start_run(file_scan *scan)
@@ -116,42 +122,35 @@ static void start_run(file_scan *scan)
     scan->after_table = scan->has_listed_gpu = false;
 }
 
-/* Returns the setting's kind, or CLUE_COUNT if it is not one that matters. */
-static clue_kind note_setting(file_scan *scan, word name, word value)
+/* Notes the value that starts at `text`. With `lasts`, it holds for the file's later runs too. */
+static void note_setting(file_scan *scan, word name, const char *text, bool lasts)
 {
     clue_kind kind = 0;
     while (kind < COUNT_OF(settings) && !word_is(name, settings[kind].name))
         kind++;
     if (kind == COUNT_OF(settings))
-        return CLUE_COUNT;
-    char text[MAX_VALUE_BYTES];
-    word_copy(value, text, sizeof text);
+        return;
+    text += strspn(text, "\"'\\");
+    excerpt value = excerpt_of(text, strcspn(text, " \"'`\\"), ".,;");
     const char *const *values = settings[kind].values;
-    bool counts =
-        values[0] ? same_word(text, values[0]) || (values[1] && same_word(text, values[1])) : *text;
+    bool counts = values[0] ? same_word(value.text, values[0]) ||
+                                  (values[1] && same_word(value.text, values[1]))
+                            : value.text[0];
     clue *known = &scan->run->of[kind];
-    if (!counts || strchr(text, '$')) {
+    if (!counts || strchr(value.text, '$')) {
         *known = (clue){0};
-    } else if (!known->value || strcmp(known->value, text) != 0) {
-        snprintf(text, sizeof text, "%s=%.*s", settings[kind].name,
-                 (int)MIN(value.length, MAX_QUOTE_BYTES), value.start);
-        *known = make_clue(scan, value, text);
+    } else if (!known->value || strcmp(known->value, value.text) != 0) {
+        char quote[MAX_VALUE_BYTES];
+        snprintf(quote, sizeof quote, "%s=%.*s", settings[kind].name, MAX_QUOTE_BYTES, value.text);
+        *known = make_clue(scan, value.text, quote);
     }
-    return kind;
+    if (lasts)
+        scan->exported.of[kind] = *known;
 }
 
 static word setting_name_at(const char *text)
 {
     return (word){text, strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")};
-}
-
-static word setting_value_at(const char *text)
-{
-    text += strspn(text, "\"'\\");
-    size_t length = strcspn(text, " \"'`\\");
-    while (length > 0 && strchr(".,;", text[length - 1]))
-        length--;
-    return (word){text, length};
 }
 
 /* Reads each NAME=value, whether before a program, after -x or export, or in a list of JSON. */
@@ -167,10 +166,7 @@ static void read_assignments(file_scan *scan, const char *text)
             continue;
         if (scan->after_table)
             start_run(scan);
-        clue_kind kind =
-            note_setting(scan, name, assigns ? setting_value_at(at + name.length + 1) : whole(""));
-        if (lasts && kind != CLUE_COUNT)
-            scan->exported.of[kind] = scan->run->of[kind];
+        note_setting(scan, name, assigns ? at + name.length + 1 : "", lasts);
     }
 }
 
@@ -190,25 +186,24 @@ static void read_debug_line(file_scan *scan, const char *message)
     scan->found_any = scan->run->has_debug_lines = true;
     const char *value = starts_with(message, "NCCL_") ? text_after(message, " to ") : NULL;
     if (value)
-        note_setting(scan, setting_name_at(message), setting_value_at(value));
+        note_setting(scan, setting_name_at(message), value, false);
     for (size_t i = 0; i < COUNT_OF(debug_lines); i++)
         if (!scan->run->of[debug_lines[i].kind].value && contains(message, debug_lines[i].text) &&
             !(debug_lines[i].unless && contains(message, debug_lines[i].unless)))
-            note_once(scan, debug_lines[i].kind, whole(message), message);
+            note_once(scan, debug_lines[i].kind, message, message);
     if (contains(message, "NET"))
         read_nic_rate(scan->all, message);
 }
 
-static word gpu_name_at(const char *text)
+/* A device's name ends at a quote, a bracket, a comma or a table's next column. */
+static excerpt device_name_at(const char *text)
 {
     text += strspn(text, "\": ");
     size_t length = 0;
     while (length < MAX_QUOTE_BYTES && !strchr("\",(]|", text[length]) &&
            !starts_with(text + length, "  "))
         length++;
-    while (length > 0 && text[length - 1] == ' ')
-        length--;
-    return (word){text, length};
+    return excerpt_of(text, length, " ");
 }
 
 /* A list of ranks names the GPU for sure. Other text counts if it names one of a known family. */
@@ -218,16 +213,14 @@ static void read_gpu_name(file_scan *scan, const char *text)
     const char *device = contains(text, "Rank ") ? text_after(text, " device ") : NULL;
     const char *listed = device ? text_after(device, "] ") : text_after(text, "\"device_info\"");
     if (listed && !scan->has_listed_gpu && !contains(listed, "NCCL ") &&
-        gpu_name_at(listed).length > 0) {
-        scan->run->of[SHOWN_GPU] = make_clue(scan, gpu_name_at(listed), "");
+        device_name_at(listed).text[0]) {
+        scan->run->of[SHOWN_GPU] = make_clue(scan, device_name_at(listed).text, "");
         scan->has_listed_gpu = true;
     }
     for (size_t i = 0; i < COUNT_OF(vendors) && !scan->run->of[SHOWN_GPU].value; i++) {
         const char *mention = strstr(text, vendors[i]);
-        char name[MAX_QUOTE_BYTES + 1];
-        word_copy(gpu_name_at(mention ? mention : ""), name, sizeof name);
-        if (mention && family_of_gpu(name))
-            note_once(scan, SHOWN_GPU, whole(name), "");
+        if (mention && family_of_gpu(device_name_at(mention).text))
+            note_once(scan, SHOWN_GPU, device_name_at(mention).text, "");
     }
 }
 
@@ -243,11 +236,11 @@ static void read_other_line(file_scan *scan, const char *text)
     read_gpu_name(scan, text);
     const char *gpus = text_after(text, contains(text, "nThread ") ? " nGpus " : "\"ngpus\":");
     if (gpus)
-        note_once(scan, SHOWN_THREAD_GPUS, next_word(&gpus), "");
+        note_once(scan, SHOWN_THREAD_GPUS, gpus, "");
     if (port)
-        note_once(scan, SHOWN_RDMA_DEVICE, gpu_name_at(port), "");
+        note_once(scan, SHOWN_RDMA_DEVICE, device_name_at(port).text, "");
     if (contains(text, "ACSCtl:") && (contains(text, "SrcValid+") || contains(text, "ReqRedir+")))
-        note_once(scan, SHOWN_ACS, whole(""), text);
+        note_once(scan, SHOWN_ACS, "", text);
     scan->after_table |=
         contains(text, "busbw") || contains(text, "#bytes") || contains(text, "Avg bus bandwidth");
     scan->all->has_tables |= scan->after_table;
@@ -305,9 +298,9 @@ static void read_topology(file_scan *scan, const input_file *input)
     model_error flaw;
     scan->line = 1;
     if (node_has_odd_port(&shown, &flaw))
-        note_once(scan, SHOWN_SLOW_PORT, whole(""), flaw.message);
+        note_once(scan, SHOWN_SLOW_PORT, "", flaw.message);
     if (node_lacks_links(&shown, &flaw))
-        note_once(scan, SHOWN_MISSING_LINKS, whole(""), flaw.message);
+        note_once(scan, SHOWN_MISSING_LINKS, "", flaw.message);
     node_facts *node = &scan->all->node;
     if (shown.gpus.count > node->gpus.count)
         node->gpus = shown.gpus;
@@ -329,13 +322,6 @@ static bool read_clues(input_file *input, bool has_timings, void *context)
     read_lines(input->stream, read_line, &scan);
     assign_timings(all, first_run);
     return scan.found_any;
-}
-
-static bool add_timing(const measurement *row, void *all, model_error *error)
-{
-    (void)error;
-    sample_list_add(&((report *)all)->timings, row);
-    return true;
 }
 
 /* Whether the run's file is in the same folder as the other's, or below it. */
@@ -365,8 +351,8 @@ static void share_clues(report *self, const run_clues *shared)
 static int occurrences(const char *text, const char *part)
 {
     int count = 0;
-    for (; (text = text_after(text, part)) != NULL; count++) {
-    }
+    while ((text = text_after(text, part)) != NULL)
+        count++;
     return count;
 }
 
@@ -401,7 +387,7 @@ static void count_nics(run_clues *run, const node_facts *node)
 bool report_read(report *self, char *const *paths, size_t count, import_hints hints,
                  model_error *error)
 {
-    if (!import_with_rest(paths, count, hints, add_timing, read_clues, self, error))
+    if (!import_with_rest(paths, count, hints, sample_list_visit, read_clues, self, error))
         return !self->has_tables && starts_with(error->message, "no usable") &&
                error_append(error, "; add the output of a benchmark such as nccl-tests");
     for (size_t i = 0; i < self->run_count; i++) {

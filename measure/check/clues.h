@@ -41,6 +41,9 @@ typedef enum clue_kind {
     CLUE_COUNT
 } clue_kind;
 
+/* Timings win over a clue: they contradict it if they take less than this share of its time. */
+#define MIN_SHARE_OF_STATED_TIME 0.85
+
 /* All NULL if the files do not show it. */
 typedef struct clue {
     const char *value;
@@ -60,7 +63,7 @@ typedef struct run_clues {
 
 /* Starts as all zeros. */
 typedef struct report {
-    sample_list timings; /* each points to the clues of its run */
+    sample_list timings; /* first, to share the report's address; each points to its run's clues */
     run_clues **runs;
     size_t run_count;
     bool has_tables;

@@ -10,23 +10,17 @@ typedef struct diagnosis {
     size_t cause_count;
 } diagnosis;
 
-/* The scores of causes that are seen, which come before any that is fitted. */
-enum {
-    SCORE_NAMED_PART = -3,
-    SCORE_STATED = -2,
-    SCORE_COLLAPSE = -1
-};
-
 /* Judges the timings, and ranks the known faults by how well they explain any slow curve. A mild
  * slowdown also counts as degraded if a fault with no continuous parameter, such as NVLS off,
  * explains half of it. Without `tries_all_faults` it tries only those faults, which is quicker. */
 diagnosis diagnose(const model_system *system, sample_set timings, bool tries_all_faults);
 void diagnosis_free(diagnosis *self);
 
-/* Marks a curve as degraded by a fault that was seen, with the detail that `format` gives. */
-PRINTF_LIKE(5)
-void diagnosis_blame(diagnosis *self, curve_verdict *curve, const char *fault_key, int score,
-                     const char *format, ...);
-void diagnosis_sort_causes(diagnosis *self);
+/* For the timings of a report: marks the curves whose files state a fault as degraded, puts those
+ * causes first, and drops the causes that the debug lines rule out. */
+void diagnosis_add_stated(diagnosis *self, const model_system *system);
+
+/* Whether the files of a curve's run state a fault, and the curve's peak bears it out. */
+bool has_stated_fault(const model_system *system, const sample *peak);
 
 #endif

@@ -2,12 +2,12 @@
 
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
+#include "measure/topology/preset.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
-    NAME_BYTES = 128,
     HALVINGS = 4,
     STEPS_PER_OCTAVE = 6, /* of the grid search; an octave is a factor of 2 */
     OCTAVES = 10
@@ -130,7 +130,7 @@ typedef struct hypothesis {
     const fault *what;
     sample_span samples;
     model_system *faulty; /* with the fault's fixed settings */
-    char names[MAX_FAULT_PARAMETERS][NAME_BYTES];
+    parameter_name names[MAX_FAULT_PARAMETERS];
     model_override values[MAX_FAULT_PARAMETERS];
     size_t value_count;
 } hypothesis;
@@ -139,10 +139,8 @@ typedef struct hypothesis {
 static double residual_with_values(const hypothesis *self)
 {
     model_system *trial = NULL;
-    if (model_system_derive(self->faulty, self->values, self->value_count, &trial, NULL) !=
-        MODEL_OK)
-        return NAN;
-    double residual = samples_mean_residual(trial, self->samples);
+    model_system_derive(self->faulty, self->values, self->value_count, &trial, NULL);
+    double residual = trial ? samples_mean_residual(trial, self->samples) : NAN;
     model_system_close(trial);
     return residual;
 }
@@ -162,7 +160,7 @@ static double trial_value(value_search search, double start, int step)
 static double fit_parameter(hypothesis *self, size_t index)
 {
     value_search search = self->what->parameters[index].search;
-    double start = parameter_named(self->faulty, self->names[index]).value;
+    double start = parameter_named(self->faulty, self->names[index].text).value;
     double *value = &self->values[index].value;
     double best_value = *value;
     double best = INFINITY;
@@ -178,22 +176,22 @@ static double fit_parameter(hypothesis *self, size_t index)
     return best;
 }
 
-/* False if the system cannot have the fault. `prefix` is a tier's name and a dot, or "". */
-static bool apply_fault(hypothesis *self, const model_system *healthy, const char *prefix)
+/* False if the system cannot have the fault. */
+static bool apply_fault(hypothesis *self, const model_system *healthy, const char *tier)
 {
     const fault *what = self->what;
-    char names[MAX_FAULT_SETTINGS][NAME_BYTES];
+    parameter_name names[MAX_FAULT_SETTINGS];
     model_override settings[MAX_FAULT_SETTINGS];
     size_t count = 0;
     for (; count < MAX_FAULT_SETTINGS && what->settings[count].name; count++) {
-        snprintf(names[count], NAME_BYTES, "%s%s", prefix, what->settings[count].name);
-        settings[count] = (model_override){names[count], what->settings[count].text, 0};
+        names[count] = tier_key(tier, what->settings[count].name);
+        settings[count] = (model_override){names[count].text, what->settings[count].text, 0};
     }
     bool ok = model_system_derive(healthy, settings, count, &self->faulty, NULL) == MODEL_OK;
     for (size_t i = 0; ok && i < MAX_FAULT_PARAMETERS && what->parameters[i].name; i++) {
-        snprintf(self->names[i], NAME_BYTES, "%s%s", prefix, what->parameters[i].name);
-        double start = parameter_named(self->faulty, self->names[i]).value;
-        self->values[self->value_count++] = (model_override){self->names[i], NULL, start};
+        self->names[i] = tier_key(tier, what->parameters[i].name);
+        double start = parameter_named(self->faulty, self->names[i].text).value;
+        self->values[self->value_count++] = (model_override){self->names[i].text, NULL, start};
         ok = !isnan(start);
     }
     return ok;
@@ -206,23 +204,23 @@ static cause cause_of(const hypothesis *self, double residual)
                    hypot(residual, MODEL_RESIDUAL) * pow(CONTINUOUS_PENALTY, continuous)};
     if (self->value_count == 0)
         return found;
-    model_parameter start = parameter_named(self->faulty, self->names[0]);
+    model_parameter start = parameter_named(self->faulty, self->names[0].text);
     double value = self->values[0].value;
     if (continuous > 0 && start.value > 0)
         found.score *= 1 + PENALTY_PER_LOG_MOVE * fabs(log(value / start.value));
     if (value != start.value)
-        snprintf(found.detail, sizeof found.detail, "%s %s, not %s", self->names[0],
+        snprintf(found.detail, sizeof found.detail, "%s %s, not %s", self->names[0].text,
                  quantity_text(value, start.unit).text,
                  quantity_text(start.value, start.unit).text);
     return found;
 }
 
 /* Replaces `best` if the fault fits better here. */
-static void fit_at(cause *best, const model_system *healthy, const char *prefix,
-                   sample_span samples, double max_residual)
+static void fit_at(cause *best, const model_system *healthy, const char *tier, sample_span samples,
+                   double max_residual)
 {
     hypothesis self = {best->what, .samples = samples};
-    double residual = apply_fault(&self, healthy, prefix) ? residual_with_values(&self) : NAN;
+    double residual = apply_fault(&self, healthy, tier) ? residual_with_values(&self) : NAN;
     /* Where two parameters depend on each other, each is fitted twice. */
     for (size_t turn = 0; isfinite(residual) && turn < self.value_count * self.value_count; turn++)
         residual = fit_parameter(&self, turn % self.value_count);
@@ -267,27 +265,19 @@ static bool could_show(const fault *what, const model_system *system, sample_spa
     return !what->hidden_on_host_rdma;
 }
 
-static fault_place place_of_tier(const model_system *system, int index)
-{
-    if (tier_at(system, index).accelerators == 0)
-        return PLACE_NETWORK;
-    return strcmp(link_parameter(system, index, "role").text, "host") == 0 ? PLACE_PCIE
-                                                                           : PLACE_DIRECT;
-}
-
 cause fault_fit(const fault *what, const model_system *system, sample_span samples,
                 double max_residual)
 {
     cause best = {what, .score = INFINITY};
     if (!could_show(what, system, samples))
         return best;
+    preset node = preset_of(system);
     if (what->place == PLACE_SYSTEM)
-        fit_at(&best, system, "", samples, max_residual);
-    for (int index = 0; index < model_system_tier_count(system); index++) {
-        char prefix[NAME_BYTES / 2];
-        snprintf(prefix, sizeof prefix, "%s.", tier_at(system, index).name);
-        if (what->place == place_of_tier(system, index))
-            fit_at(&best, system, prefix, samples, max_residual);
-    }
+        fit_at(&best, system, NULL, samples, max_residual);
+    if (what->place == PLACE_NETWORK && node.network)
+        fit_at(&best, system, node.network, samples, max_residual);
+    for (int i = 0; i < node.tier_count; i++)
+        if (what->place == (node.tiers[i].is_pcie ? PLACE_PCIE : PLACE_DIRECT))
+            fit_at(&best, system, node.tiers[i].name, samples, max_residual);
     return best;
 }

@@ -1,11 +1,10 @@
 #include "measure/check/find_system.h"
 
-#include "measure/check/stated.h"
+#include "measure/check/diagnosis.h"
 #include "measure/import/run_files.h"
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "measure/text/line_words.h"
-#include "measure/topology/nearest_preset.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,7 +32,7 @@ static bool find_gpu(cluster_facts *shown, const report *files, model_error *err
         if (!gpu || gpu == shown->gpu)
             continue;
         if (first && family_of_gpu(gpu) != family_of_gpu(shown->gpu))
-            return error_set(error, "%s is of %s, and %s of %s; check them one at a time",
+            return error_set(error, "%s ran on %s, but %s on %s; check them one at a time",
                              first->file, shown->gpu, run->file, gpu);
         first = run;
         shown->gpu = gpu;
@@ -81,12 +80,13 @@ static void describe_facts(const cluster_facts *shown, name_list *found)
 {
     if (shown->gpu)
         name_list_add(found, "the GPU is %s", shown->gpu);
-    if (shown->node.gpus->count > 0)
-        name_list_add(found, "a node has %s, with %s between two",
-                      count_text(shown->node.gpus->count, "GPU").text,
-                      shown->node.pair_links
-                          ? count_text(shown->node.pair_links, "direct link").text
-                          : "only PCIe");
+    short_text gpus = count_text(shown->node.gpus->count, "GPU");
+    if (shown->node.pair_links > 0)
+        name_list_add(found, "a node has %s, with up to %s between a pair", gpus.text,
+                      count_text(shown->node.pair_links, "direct link").text);
+    else if (shown->node.gpus->count > 0)
+        name_list_add(found, "a node has %s%s", gpus.text,
+                      shown->node.wiring == WIRING_PCIE ? ", with only PCIe" : "");
     if (shown->spans_nodes && shown->nics > 0)
         name_list_add(found, "a node %s %s", shown->knows_all_nics ? "has" : "uses",
                       count_text(shown->nics, "NIC").text);
@@ -135,8 +135,7 @@ static build best_build(build_search *self, sample_span timings, const build *us
     return may_be_usual ? *usual : *best;
 }
 
-/* Makes the timings expect what was set, and returns each curve's peak. The caller frees `items`.
- */
+/* Makes the timings expect what was set. The caller frees the `items` of their peaks. */
 static sample_span find_peaks(const model_system *usual, sample_span timings)
 {
     name_list notes = {0};
@@ -164,24 +163,19 @@ static const gpu_family *find_family(const cluster_facts *shown)
 
 /* Timings that are too fast for what the files show win over it: first the network is let go, and
  * then the GPU. A fault that the files state is measured against the usual build. */
-static bool choose(build_search *self, const gpu_family *family, sample_span timings,
-                   found_system *result, model_error *error)
+static build choose(build_search *self, const gpu_family *family, sample_span timings,
+                    const found_system *result)
 {
     cluster_facts *shown = &self->shown;
-    result->chosen = result->usual = usual_build(self, family);
-    model_system *usual = build_open(&result->usual, self->overrides, error);
-    if (!usual)
-        return false;
-    self->peaks = find_peaks(usual, timings);
+    const model_system *usual = result->usual_system;
     sample_set usable = sample_set_try(usual, self->peaks);
     bool usual_fits = !isnan(samples_mean_residual(usual, usable.all));
     bool has_fault = false;
     for (size_t i = 0; usual_fits && !has_fault && i < usable.collectives.count; i++)
         has_fault = has_stated_fault(usual, &usable.collectives.items[i]);
     free(usable.all.items);
-    model_system_close(usual);
     if (has_fault)
-        return true;
+        return result->usual;
     builds_try(self, family, result->usual.preset);
     if (self->fitting_count == 0) {
         shown->nics = 0;
@@ -192,50 +186,49 @@ static bool choose(build_search *self, const gpu_family *family, sample_span tim
     if (!usual_fits && self->fitting_count == 0 &&
         !(shown->gpu && accelerator_of_device(shown->gpu)))
         builds_try(self, &any_gpu, "");
-    result->chosen = best_build(self, timings, &result->usual,
-                                usual_fits && (result->knows_gpu || shown->spans_nodes));
-    return true;
+    return best_build(self, timings, &result->usual,
+                      usual_fits && (!result->guesses_gpu || shown->spans_nodes));
 }
 
-/* Adds "4 x 200G" to the label, if any timing crosses the network. Where the files do not show the
- * NICs, twice as many of half the speed would give the same timings. */
-static void add_network_label(const build_search *self, build *what, bool names_equals)
+/* Adds "4 x 200G NICs per node" to the label, if any timing crosses the network. `may_be_halves`
+ * also names twice as many of half the speed, which would give the same timings. */
+static void label_network(const build_search *self, build *what, const model_system *system,
+                          bool may_be_halves)
 {
-    model_system *system = build_open(what, self->overrides, NULL);
-    preset opened = preset_of(system);
+    preset node = preset_of(system);
     bool crosses = false;
-    for (const sample *peak = self->peaks.items; peak < self->peaks.items + self->peaks.count;
-         peak++)
-        crosses |= peak->timing.layer == LAYER_VERBS ||
-                   sample_prediction(system, peak).tier_bytes[opened.tier_count] > 0;
+    for (size_t i = 0; node.network && i < self->peaks.count; i++)
+        crosses |= self->peaks.items[i].timing.layer == LAYER_VERBS ||
+                   sample_prediction(system, &self->peaks.items[i]).tier_bytes[node.tier_count] > 0;
     int ranks = self->shown.ranks_per_node;
-    double gigabits = opened.nic_bits_per_s / 1e9;
+    bool uses_one = ranks == 1 && node.nics <= node.per_node;
+    double gigabits = node.nic_bits_per_s / 1e9;
     model_error label;
-    if (ranks == 1 && opened.nics <= opened.per_node)
+    if (uses_one)
         error_set(&label, "a NIC of %.0fG", gigabits);
     else
-        error_set(&label, "%d x %.0fG", opened.nics, gigabits);
-    if (!opened.has_plain_network)
-        error_append(&label, " %s", opened.network_link.name);
-    else if (names_equals && ranks == opened.per_node && 2 * opened.nics <= ranks && gigabits > 100)
-        error_append(&label, " or %d x %.0fG", 2 * opened.nics, gigabits / 2);
-    if (opened.network && crosses)
+        error_set(&label, "%d x %.0fG", node.nics, gigabits);
+    if (!node.has_plain_network)
+        error_append(&label, " %s", node.network_link.name);
+    else if (may_be_halves && ranks == node.per_node && 2 * node.nics <= ranks && gigabits > 100)
+        error_append(&label, " or %d x %.0fG", 2 * node.nics, gigabits / 2);
+    if (!uses_one)
+        error_append(&label, " NICs per node");
+    if (crosses)
         build_label(what, label.message);
-    model_system_close(system);
 }
 
-static void add_assumptions(const cluster_facts *shown, const found_system *result,
-                            name_list *assumed)
+static void add_assumptions(const cluster_facts *shown, found_system *result)
 {
     const build *chosen = &result->chosen;
     if (shown->gpu && !accelerator_of_device(shown->gpu))
         warn_user("the database has no %s; the nearest preset is %s", shown->gpu, chosen->preset);
     if (!shown->gpu && !shown->times_only_ports)
-        name_list_add(assumed, "no file names the GPU, so it is guessed from the %s",
-                      result->knows_gpu ? "topology" : "timings; name a system to be sure");
+        name_list_add(&result->assumed, "no file names the GPU, so it is guessed from the %s",
+                      result->guesses_gpu ? "timings; name a system to be sure" : "topology");
     size_t length = strlen(chosen->settings);
-    name_list_add(assumed, "the rest is as in %s%s%.*s", chosen->preset, length ? ", with " : "",
-                  (int)length - (length > 0), chosen->settings);
+    name_list_add(&result->assumed, "the rest is as in %s%s%.*s", chosen->preset,
+                  length ? ", with " : "", (int)length - (length > 0), chosen->settings);
 }
 
 /* The base that `calibrate run` left beside its timings, the preset that every timing names in
@@ -262,41 +255,59 @@ static const char *system_named_in(sample_list *timings)
                                        : NULL;
 }
 
-bool system_find(report *files, override_list overrides, found_system *result, name_list *found,
-                 name_list *assumed, model_error *error)
+/* Returns whether neither the files nor the user give the NICs' count or their rate. */
+static bool mark_guesses(sample_list *timings, const cluster_facts *shown, override_list overrides)
 {
-    *result = (found_system){.chosen.preset = system_named_in(&files->timings), .knows_gpu = true};
-    if (result->chosen.preset) {
-        name_list_add(assumed, "the timings are of %s", result->chosen.preset);
-        return true;
-    }
-    build_search self = {.overrides = overrides};
-    const cluster_facts *shown = &self.shown;
-    if (!cluster_facts_find(&self.shown, files, error))
-        return false;
-    const gpu_family *family = find_family(shown);
-    result->knows_gpu = family != &any_gpu;
     bool knows_nics = shown->knows_all_nics || overrides_have(overrides, ".nics");
     bool knows_count = knows_nics || shown->nics > 0;
     bool knows_rate = shown->nic_bits_per_s > 0 || overrides_have(overrides, ".link") ||
                       overrides_have(overrides, ".rate");
-    for (size_t i = 0; i < files->timings.count; i++) {
-        files->timings.items[i].has_guessed_system = true;
-        files->timings.items[i].has_guessed_network = !knows_rate || !knows_count;
-        files->timings.items[i].has_guessed_nics = !knows_nics;
+    for (size_t i = 0; i < timings->count; i++) {
+        timings->items[i].has_guessed_system = true;
+        timings->items[i].has_guessed_network = !knows_rate || !knows_count;
+        timings->items[i].has_guessed_nics = !knows_nics;
     }
+    return !knows_rate && !knows_count;
+}
+
+bool system_find(report *files, override_list overrides, found_system *result, model_error *error)
+{
+    *result = (found_system){.chosen.preset = system_named_in(&files->timings)};
+    if (result->chosen.preset) {
+        name_list_add(&result->assumed, "the system is %s", result->chosen.preset);
+        result->system = build_open(&result->chosen, overrides, error);
+        return result->system != NULL;
+    }
+    build_search self = {.overrides = overrides};
+    if (!cluster_facts_find(&self.shown, files, error))
+        return false;
+    const gpu_family *family = find_family(&self.shown);
+    result->guesses_gpu = family == &any_gpu;
+    result->usual = usual_build(&self, family);
+    result->usual_system = build_open(&result->usual, overrides, error);
+    if (!result->usual_system)
+        return false;
+    bool hides_network = mark_guesses(&files->timings, &self.shown, overrides);
     sample_span timings = samples_copy((sample_span){files->timings.items, files->timings.count});
-    bool ok = choose(&self, family, timings, result, error);
-    if (ok) {
-        if (result->chosen.label[0])
-            build_label(&result->usual, "the usual node");
-        add_network_label(&self, &result->chosen, !knows_rate && !knows_count);
-        add_network_label(&self, &result->usual, false);
-        describe_facts(shown, found);
-        add_assumptions(shown, result, assumed);
-    }
+    self.peaks = find_peaks(result->usual_system, timings);
+    result->chosen = choose(&self, family, timings, result);
+    result->system = must_have(build_open(&result->chosen, overrides, NULL));
+    if (result->chosen.label[0])
+        build_label(&result->usual, "the usual node");
+    label_network(&self, &result->chosen, result->system, hides_network);
+    label_network(&self, &result->usual, result->usual_system, false);
+    describe_facts(&self.shown, &result->found);
+    add_assumptions(&self.shown, result);
     free(timings.items);
     free(self.peaks.items);
     free(self.fitting);
-    return ok;
+    return true;
+}
+
+void found_system_free(found_system *self)
+{
+    model_system_close(self->system);
+    model_system_close(self->usual_system);
+    name_list_clear(&self->found);
+    name_list_clear(&self->assumed);
 }

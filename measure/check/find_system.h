@@ -8,15 +8,19 @@
 
 typedef struct found_system {
     build chosen;
-    build usual;
-    bool knows_gpu;
+    build usual;                /* of its GPU, as far as the files allow */
+    model_system *system;       /* of the chosen build */
+    model_system *usual_system; /* NULL if the system is named */
+    bool guesses_gpu;           /* from the timings alone */
+    name_list found;            /* what the files show of the system and the settings */
+    name_list assumed;          /* what they do not show */
 } found_system;
 
 /* Fails if the runs are of different GPUs. The facts point into the report. */
 bool cluster_facts_find(cluster_facts *shown, const report *files, model_error *error);
 
-/* Adds sentences to `found` and `assumed`, and marks the timings as having a guessed system. */
-bool system_find(report *files, override_list overrides, found_system *result, name_list *found,
-                 name_list *assumed, model_error *error);
+/* Marks the timings with what it had to guess. The caller frees the result, after a failure too. */
+bool system_find(report *files, override_list overrides, found_system *result, model_error *error);
+void found_system_free(found_system *self);
 
 #endif

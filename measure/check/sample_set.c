@@ -1,6 +1,8 @@
 #include "measure/check/sample_set.h"
 
+#include "measure/check/clues.h"
 #include "measure/support/allocate.h"
+#include "measure/support/nccl_settings.h"
 #include "measure/support/units.h"
 #include "measure/support/words.h"
 #include "measure/systems/lineage.h"
@@ -9,6 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Below this, a stream shows how many messages an adapter can start, and not the link's rate. */
 static const int64_t MIN_STREAMED_BYTES = 64 << 10;
@@ -37,6 +40,8 @@ sample_set sample_set_split(sample_span sorted)
         sorted, {sorted.items, count}, {sorted.items + count, sorted.count - count}};
 }
 
+/* ---- Timings that say nothing of the system ----------------------------------------------- */
+
 /* The innermost tier of PCIe, which stands for each GPU's own slot; -1 if there is none. */
 static int slot_tier(const model_system *system)
 {
@@ -48,14 +53,14 @@ static int slot_tier(const model_system *system)
 }
 
 /* Why a link's timing cannot be used; NULL if it can. */
-static const char *why_link_is_unusable(const sample *item, bool has_slots)
+static const char *why_link_is_unusable(const sample *item, const model_system *system)
 {
     const measurement *timing = &item->timing;
     if (timing->query.op != MODEL_P2P)
         return "only p2p timings describe a link";
     if (timing->layer == LAYER_CUDA && timing->memory == MEMORY_HOST)
         return "copies without peer access show how CUDA stages them, not a link";
-    if (sample_is_host_copy(item) && !has_slots)
+    if (sample_is_host_copy(item) && slot_tier(system) < 0)
         return "copies to and from the host cross no link between this system's accelerators";
     if (sample_is_host_copy(item) && timing->mode == MODE_DUPLEX)
         return "copies to and from the host at once show the host's limits, not a link's";
@@ -72,7 +77,7 @@ static const char *why_link_is_unusable(const sample *item, bool has_slots)
 }
 
 /* If the timings name several systems, those that are neither this one nor one that it extends. */
-static name_list other_systems(const model_system *system, sample_span timings)
+static name_list other_systems_in(const model_system *system, sample_span timings)
 {
     name_list named = {0};
     name_list others = {0};
@@ -87,13 +92,6 @@ static name_list other_systems(const model_system *system, sample_span timings)
     return others;
 }
 
-typedef struct timing_filter {
-    const model_system *system;
-    measurement_layer layer; /* of the system's library; LAYER_OWN accepts NCCL, RCCL and HCCL */
-    bool has_slots;          /* the system has a PCIe tier, which host copies can describe */
-    name_list other_systems;
-} timing_filter;
-
 /* The layer whose timings to accept. Users often derive an RCCL or HCCL library from the stock
  * NCCL. So an inherited kind counts only if some timing is of that kind; otherwise any will do. */
 static measurement_layer expected_layer(const model_system *system, sample_span timings)
@@ -107,38 +105,39 @@ static measurement_layer expected_layer(const model_system *system, sample_span 
     return is_inherited && layer_is_accelerator_library(layer) ? LAYER_OWN : layer;
 }
 
-static bool is_usable(const sample *item, const timing_filter *filter, model_error *why_not)
+/* A `library` of LAYER_OWN accepts NCCL, RCCL and HCCL. */
+static bool is_usable(const sample *item, const model_system *system, measurement_layer library,
+                      const name_list *other_systems, model_error *why_not)
 {
     const measurement *timing = &item->timing;
-    if (name_list_has(&filter->other_systems, timing->system))
-        return error_set(why_not, "they name other systems than %s",
-                         model_system_name(filter->system));
+    if (name_list_has(other_systems, timing->system))
+        return error_set(why_not, "they name other systems than %s", model_system_name(system));
     if (timing->query.ranks == 1)
         return error_set(why_not, "one rank communicates with nobody");
-    if (timing->layer == LAYER_CUDA && filter->layer == LAYER_MPI)
-        return error_set(why_not, "they are of cuda, but the system's ranks use host memory");
+    if (timing->layer == LAYER_CUDA && library == LAYER_MPI)
+        return error_set(why_not, "they timed CUDA copies, but the system's ranks use host memory");
     if (sample_is_link(item)) {
-        const char *reason = why_link_is_unusable(item, filter->has_slots);
+        const char *reason = why_link_is_unusable(item, system);
         return !reason || error_set(why_not, "%s", reason);
     }
-    if (layer_is_accelerator_library(timing->layer) && filter->layer != LAYER_OWN &&
-        timing->layer != filter->layer)
-        return error_set(why_not, "they are of %s, but the system's library is %s",
-                         layer_words[timing->layer], layer_words[filter->layer]);
-    return measurement_is_predictable(timing, filter->system, why_not);
+    if (layer_is_accelerator_library(timing->layer) && library != LAYER_OWN &&
+        timing->layer != library)
+        return error_set(why_not, "they timed %s, but the system's library is %s",
+                         layer_words[timing->layer], layer_words[library]);
+    return measurement_is_predictable(timing, system, why_not);
 }
 
 /* Removes the unusable timings, with one warning for each reason. */
 static void keep_usable(sample_span *timings, const model_system *system, bool warns)
 {
-    timing_filter filter = {system, expected_layer(system, *timings), slot_tier(system) >= 0,
-                            other_systems(system, *timings)};
+    measurement_layer library = expected_layer(system, *timings);
+    name_list others = other_systems_in(system, *timings);
     name_list reasons = {0};
     double *counts = allocate(timings->count, sizeof *counts);
     size_t kept = 0;
     for (size_t i = 0; i < timings->count; i++) {
         model_error why_not;
-        if (is_usable(&timings->items[i], &filter, &why_not))
+        if (is_usable(&timings->items[i], system, library, &others, &why_not))
             timings->items[kept++] = timings->items[i];
         else
             counts[name_list_position(&reasons, why_not.message)]++;
@@ -148,7 +147,7 @@ static void keep_usable(sample_span *timings, const model_system *system, bool w
         warn_user("%s left out: %s", count_text(counts[i], "timing").text, reasons.names[i]);
     free(counts);
     name_list_clear(&reasons);
-    name_list_clear(&filter.other_systems);
+    name_list_clear(&others);
 }
 
 bool sample_list_keep_run(sample_list *timings, const char *run, model_error *error)
@@ -169,6 +168,8 @@ bool sample_list_keep_run(sample_list *timings, const char *run, model_error *er
     return ok;
 }
 
+/* ---- Placing timings on the system -------------------------------------------------------- */
+
 static double links_in_use(const model_group *group, int64_t bytes)
 {
     model_candidate candidate = MODEL_CANDIDATE_INIT;
@@ -177,31 +178,25 @@ static double links_in_use(const model_group *group, int64_t bytes)
     return candidate.links;
 }
 
-/* A copy to or from the host is predicted as one to the nearest GPU across the slot's tier. */
-static model_query query_across_slot(const model_system *system, int gpu)
+/* A copy to or from the host is predicted as one to the nearest GPU across the slot's tier, so that
+ * becomes its query. Returns its link_scale: the PCIe link's own time over the time between the two
+ * GPUs, which also includes staging and shared links. */
+static double place_host_copy(const model_system *system, model_query *query)
 {
     int index = slot_tier(system);
-    model_tier tier = tier_at(system, index);
-    int inner_gpus = index > 0 ? tier_at(system, index - 1).accelerators : 1;
-    int first = gpu - gpu % tier.accelerators;
-    return (model_query){sizeof(model_query),
-                         MODEL_P2P,
-                         (int)parameter_named(system, "per_node").value,
-                         .nodes = 1,
-                         .source = gpu,
-                         .destination = first + (gpu + inner_gpus) % tier.accelerators};
-}
-
-/* The link_scale of a copy to or from the host: the PCIe link's own time over the predicted time
- * between two GPUs, which also includes staging and shared links. */
-static double slot_scale(const model_system *system, model_query query)
-{
+    model_tier tier = MODEL_TIER_INIT;
     model_link link = MODEL_LINK_INIT;
+    model_system_tier(system, index, &tier, &link);
+    int inner_gpus = index > 0 ? tier_at(system, index - 1).accelerators : 1;
+    int gpu = query->source;
+    int peer = gpu - gpu % tier.accelerators + (gpu + inner_gpus) % tier.accelerators;
+    int per_node = (int)parameter_named(system, "per_node").value;
+    *query = (model_query){sizeof *query,      .op = MODEL_P2P,          .ranks = per_node,
+                           .nodes = 1,         .bytes = MODEL_MAX_BYTES, .source = gpu,
+                           .destination = peer};
     model_prediction prediction = MODEL_PREDICTION_INIT;
-    query.bytes = MODEL_MAX_BYTES;
-    model_system_tier(system, slot_tier(system), NULL, &link);
-    model_predict(system, &query, &prediction);
-    double bytes = (double)query.bytes;
+    model_predict(system, query, &prediction);
+    double bytes = (double)query->bytes;
     return bytes / (link.line_rate_bytes_per_s * model_link_efficiency(&link, bytes)) /
            prediction.transfer_s;
 }
@@ -218,15 +213,13 @@ static bool place_curve(const model_system *system, sample_span curve, model_err
         query =
             (model_query){sizeof query,  .op = MODEL_P2P,       .ranks = span,
                           .nodes = span, .ranks_per_domain = 1, .max_channels = query.max_channels};
-    if (sample_is_host_copy(curve.items))
-        query = query_across_slot(system, query.source);
+    double link_scale = sample_is_host_copy(curve.items) ? place_host_copy(system, &query) : 1;
     model_group *group = NULL;
     if (model_group_prepare(system, &query, NULL, &group, error) != MODEL_OK)
         return error_prefix(error, "%s:%ld: this timing does not fit %s: ", first->file,
                             first->line, model_system_name(system));
     model_placement placed = MODEL_PLACEMENT_INIT;
     model_group_placement(group, &placed);
-    double link_scale = sample_is_host_copy(curve.items) ? slot_scale(system, query) : 1;
     if (is_rdma) /* each queue pair stays on one member of a bond */
         link_scale = links_in_use(group, first->query.bytes) /
                      fmin(fmax(first->query.max_channels, 1), bonded_ports_of(system));
@@ -265,7 +258,7 @@ static bool refuse_as_too_fast(const model_system *system, const measurement *ti
     return error_set(
         error,
         "%s:%ld: %s of %s on %s reached %s of bus bandwidth, but the links of %s allow "
-        "at most %s; the timings are of another system, or of other ranks or nodes",
+        "at most %s; so the system, or the number of ranks or nodes, is wrong",
         timing->file, timing->line, model_word(MODEL_WORDS_OP, query->op),
         bytes_text((double)query->bytes).text, count_text(query->ranks, "rank").text,
         rate_text(factor * (double)query->bytes / timing->time_s).text, model_system_name(system),
@@ -307,7 +300,8 @@ static bool check_line_rate(const model_system *at_line_rate, sample_span curve,
                               error);
 }
 
-static bool check_curves(const model_system *system, sample_span samples, model_error *error)
+/* Places each curve, and fails if one does not fit the system or beats its links. */
+static bool place_curves(const model_system *system, sample_span samples, model_error *error)
 {
     model_system *at_line_rate = system_with_widest_interval(system);
     const char *network = tier_at(system, model_system_tier_count(system) - 1).name;
@@ -347,8 +341,8 @@ static bool select_usable(sample_set *selected, const model_system *system, samp
     samples_sort_by_curve(timings);
     sample_set usable = sample_set_split(timings);
     model_system *hardware_only = usable.links.count > 0 ? system_without_software(system) : NULL;
-    bool ok = check_curves(system, usable.collectives, error) &&
-              (!hardware_only || check_curves(hardware_only, usable.links, error));
+    bool ok = place_curves(system, usable.collectives, error) &&
+              (!hardware_only || place_curves(hardware_only, usable.links, error));
     model_system_close(hardware_only);
     timings.count = ok ? timings.count : 0;
     drop_outliers(&timings, warns);
@@ -371,7 +365,92 @@ bool sample_set_select(sample_set *selected, const model_system *system, sample_
 sample_set sample_set_try(const model_system *system, sample_span timings)
 {
     sample_set usable;
-    model_error ignored;
-    select_usable(&usable, system, samples_copy(timings), false, &ignored);
+    select_usable(&usable, system, samples_copy(timings), false, NULL);
     return usable;
+}
+
+/* ---- Settings that change what to expect -------------------------------------------------- */
+
+static choice_set allowed_by(model_vocabulary kind, const clue *setting, model_op op)
+{
+    choice_set allowed = 0;
+    nccl_allowed_choices(kind, setting->value, 0, op, &allowed, NULL);
+    return allowed;
+}
+
+/* A query takes one algorithm and one protocol, so of a list it gets those that are fastest at its
+ * size. It is left free if NCCL would choose one of the list anyway, or if none of them can run. */
+static model_query query_as_set(const model_system *system, sample item)
+{
+    const clue *of = item.clues->of;
+    model_query *query = &item.timing.query;
+    choice_set algorithms = allowed_by(MODEL_WORDS_ALGORITHM, &of[SET_ALGO], query->op);
+    choice_set protocols = allowed_by(MODEL_WORDS_PROTOCOL, &of[SET_PROTO], query->op);
+    if (of[SET_NVLS_OFF].value)
+        algorithms &= ~(1U << MODEL_ALGORITHM_NVLS | 1U << MODEL_ALGORITHM_NVLS_TREE);
+    if (!only_choice(algorithms))
+        algorithms &= ~(1U << MODEL_ALGORITHM_SHARP); /* it is off unless asked for */
+    model_prediction unforced = sample_prediction(system, &item);
+    if (!of[SET_ALGO].value || !only_choice(algorithms))
+        algorithms = algorithms >> unforced.algorithm & 1 ? 1 : algorithms;
+    if (!only_choice(protocols) && (!of[SET_PROTO].value || protocols >> unforced.protocol & 1))
+        protocols = 1;
+    model_query best = *query;
+    double best_s = INFINITY;
+    for (query->algorithm = 0; algorithms >> query->algorithm; query->algorithm++)
+        for (query->protocol = 0; protocols >> query->protocol; query->protocol++)
+            if (algorithms >> query->algorithm & protocols >> query->protocol & 1 &&
+                sample_time_s(system, &item) < best_s) {
+                best_s = sample_time_s(system, &item);
+                best = *query;
+            }
+    return best;
+}
+
+static void expect_choices(const model_system *system, sample_span curve, name_list *found)
+{
+    sample unforced = curve.items[curve.count - 1];
+    const clue *of = unforced.clues->of;
+    const clue *setting = &of[of[SET_NVLS_OFF].value ? SET_NVLS_OFF : SET_PROTO];
+    if (of[SET_ALGO].value)
+        setting = &of[SET_ALGO];
+    if (!setting->value)
+        return;
+    unforced.timing.query.algorithm = MODEL_ALGORITHM_AUTO;
+    unforced.timing.query.protocol = MODEL_PROTOCOL_AUTO;
+    sample forced = unforced;
+    forced.timing.query = query_as_set(system, unforced);
+    double forced_s = sample_time_s(system, &forced);
+    double unforced_s = sample_time_s(system, &unforced);
+    bool matters = unforced_s < MIN_SHARE_OF_STATED_TIME * forced_s;
+    bool is_contradicted = matters && forced.timing.time_s < MIN_SHARE_OF_STATED_TIME * forced_s;
+    const model_query *expected = &(is_contradicted ? &unforced : &forced)->timing.query;
+    for (sample *item = curve.items; item < curve.items + curve.count; item++) {
+        item->timing.query.algorithm = expected->algorithm;
+        item->timing.query.protocol = expected->protocol;
+    }
+    if (is_contradicted)
+        name_list_add(found, "%s; but the timings are faster than that allows, so it is ignored",
+                      setting->quote);
+    else if (matters)
+        name_list_add(found, "%s; without it, expect %s", setting->quote,
+                      rate_text(sample_bus_bytes(&forced) / unforced_s).text);
+    else
+        name_list_add(found, "%s", setting->quote);
+}
+
+void expect_what_was_set(const model_system *system, sample_span samples, name_list *found)
+{
+    double launch_s = parameter_named(system, "library.launch").value;
+    samples_sort_by_curve(samples);
+    for (sample_span curve = {0}; next_sweep(samples, &curve) && !sample_is_link(curve.items);) {
+        expect_choices(system, curve, found);
+        const char *shown = curve.items->clues->of[SHOWN_THREAD_GPUS].value;
+        long gpus = shown ? MIN(strtol(shown, NULL, 10), curve.items->timing.query.ranks) : 1;
+        for (size_t i = 0; gpus > 1 && i < curve.count; i++)
+            curve.items[i].min_time_s = (double)gpus * launch_s;
+        if (gpus > 1)
+            name_list_add(found, "one thread launches on %ld GPUs, which slows small sizes only",
+                          gpus);
+    }
 }

@@ -32,7 +32,7 @@ void sample_list_clear(sample_list *list)
     *list = (sample_list){0};
 }
 
-static bool add_row(const measurement *row, void *list, model_error *error)
+bool sample_list_visit(const measurement *row, void *list, model_error *error)
 {
     (void)error;
     sample_list_add(list, row);
@@ -42,7 +42,7 @@ static bool add_row(const measurement *row, void *list, model_error *error)
 bool sample_list_read(sample_list *list, char *const *paths, size_t count, import_hints hints,
                       model_error *error)
 {
-    return import_measurements(paths, count, hints, add_row, list, error);
+    return import_measurements(paths, count, hints, sample_list_visit, list, error);
 }
 
 sample_span samples_copy(sample_span samples)

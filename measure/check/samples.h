@@ -39,6 +39,7 @@ typedef struct sample_span {
 } sample_span;
 
 void sample_list_add(sample_list *list, const measurement *timing);
+measurement_visitor sample_list_visit; /* adds the row to the list that is its context */
 void sample_list_clear(sample_list *list);
 
 /* Adds every timing in logs, CSV files and folders. */

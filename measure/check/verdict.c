@@ -34,12 +34,10 @@ static const double MIN_SLOWDOWN = 1.1; /* a smaller slowdown is never called sl
 static const double NETWORK_SEND_WIDTHS = 1.6;
 
 /* Plugins, tuners and distance make latency differ severalfold between healthy clusters, and files
- * do not show them. So on a guessed system, the limit of a small size is this many times as high.
- */
+ * do not show them. So on a guessed system, a small size's limit is this many times as high. */
 static const double GUESSED_LATENCY_FACTOR = 3.5;
 
-/* Ordinary networks are a factor of 2 apart, so only a gap of nearly that to a guessed one counts.
- */
+/* Ordinary networks are a factor of 2 apart, so only nearly that gap to a guessed one counts. */
 static const double GUESSED_NETWORK_LIMIT = 1.75;
 static const double GUESSED_NETWORK_SLOW = 1.65;
 
@@ -50,8 +48,7 @@ static const double MIN_SHARE_OF_PEAK = 0.6;
 static const double LINK_TRANSFER_LIMIT = 1.5;
 static const double LINK_LATENCY_LIMIT = 10;
 
-/* A healthy port comes near one of the standard rates. Far from all, it may be a much faster one.
- */
+/* A healthy port comes near a standard rate. One far from all may be a faster port at fault. */
 static const double GUESSED_PORT_LIMIT = 1.3;
 
 /* One timing against its prediction. The first three are ratios to the predicted time. */
@@ -85,33 +82,26 @@ bool shows_bandwidth(const model_system *system, const sample *item)
 static comparison compare(const model_system *system, const sample *item, double widths)
 {
     model_prediction expected = sample_prediction(system, item);
+    double slowdown = exp(sample_residual(system, item));
     double latency_share =
         item->timing.mode == MODE_SINGLE ? expected.latency_s / expected.time_s : 0;
-    comparison result = {exp(sample_residual(system, item)),
-                         .is_latency_bound = latency_share > 0.5};
+    bool crosses_guess = item->has_guessed_network && item->crosses_network;
     if (sample_is_link(item)) {
-        double latency_limit = link_latency_limit(system, &expected);
-        bool is_guessed_port = item->has_guessed_network && item->crosses_network;
-        double rate_limit = is_guessed_port ? GUESSED_PORT_LIMIT : LINK_TRANSFER_LIMIT;
-        result.limit = rate_limit + (latency_limit - rate_limit) * latency_share;
-        result.slow_above = result.limit;
-    } else {
-        double width = expected.high_s / expected.time_s - 1;
-        if (item->timing.query.op == MODEL_SENDRECV && item->crosses_network)
-            width *= NETWORK_SEND_WIDTHS;
-        result.limit = fmin(fmax(1 + widths * width, MIN_LIMIT), MAX_LIMIT);
-        result.slow_above = fmax(1 + SLOW_IN_WIDTHS * width, MIN_SLOWDOWN);
-        if (item->has_guessed_system) {
-            double leeway = 1 + (GUESSED_LATENCY_FACTOR - 1) * latency_share;
-            result.limit *= leeway;
-            result.slow_above *= leeway;
-        }
-        if (item->has_guessed_network && item->crosses_network) {
-            result.limit = fmax(result.limit, GUESSED_NETWORK_LIMIT);
-            result.slow_above = fmax(result.slow_above, GUESSED_NETWORK_SLOW);
-        }
+        double limit = crosses_guess ? GUESSED_PORT_LIMIT : LINK_TRANSFER_LIMIT;
+        limit += (link_latency_limit(system, &expected) - limit) * latency_share;
+        return (comparison){slowdown, limit, limit, latency_share > 0.5};
     }
-    return result;
+    double width = expected.high_s / expected.time_s - 1;
+    if (item->timing.query.op == MODEL_SENDRECV && item->crosses_network)
+        width *= NETWORK_SEND_WIDTHS;
+    double leeway = item->has_guessed_system ? 1 + (GUESSED_LATENCY_FACTOR - 1) * latency_share : 1;
+    double limit = leeway * fmin(fmax(1 + widths * width, MIN_LIMIT), MAX_LIMIT);
+    double slow_above = leeway * fmax(1 + SLOW_IN_WIDTHS * width, MIN_SLOWDOWN);
+    if (crosses_guess) {
+        limit = fmax(limit, GUESSED_NETWORK_LIMIT);
+        slow_above = fmax(slow_above, GUESSED_NETWORK_SLOW);
+    }
+    return (comparison){slowdown, limit, slow_above, latency_share > 0.5};
 }
 
 static void judge_range(curve_verdict *curve, const comparison *compared, int range,
@@ -145,7 +135,7 @@ static void judge_range(curve_verdict *curve, const comparison *compared, int ra
 }
 
 /* Most faults cost bandwidth, so a curve that never reaches it cannot be called healthy. */
-static void add_curve(verdict *self, const model_system *system, sample_span samples,
+static void add_curve(verdict *self, const model_system *system, sample_span samples, double widths,
                       bool is_pooled)
 {
     comparison *compared = allocate(samples.count, sizeof *compared);
@@ -154,7 +144,7 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
     curve.last_expected_s = sample_time_s(system, curve.last);
     size_t min_timings = sample_is_link(samples.items) ? 1 : MIN_COLLECTIVE_TIMINGS;
     for (size_t i = 0; i < samples.count; i++) {
-        compared[i] = compare(system, &samples.items[i], self->limit_in_widths);
+        compared[i] = compare(system, &samples.items[i], widths);
         curve.has_unjudged_outlier |=
             is_pooled && samples.count < min_timings && compared[i].slowdown > compared[i].limit;
         if (shows_bandwidth(system, &samples.items[i]))
@@ -168,6 +158,7 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
         curve.is_slow = curve.has_unjudged_outlier = false;
     }
     self->curves[self->curve_count++] = curve;
+    self->has_slow_curve |= curve.is_slow;
     if (self->health != HEALTH_DEGRADED && curve.health != HEALTH_UNKNOWN)
         self->health = curve.health;
     /* Only the pooled curve can be too short to judge, and no later curve overwrites this. */
@@ -175,6 +166,7 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
         self->health = HEALTH_UNKNOWN;
 }
 
+/* A curve is degraded above a slowdown of 1 + this x (high_s / time_s - 1). */
 static double limit_in_widths(sample_span sorted)
 {
     double curves = 1;
@@ -192,31 +184,27 @@ static bool lacks_baseline(const model_system *system)
 
 verdict judge_timings(const model_system *system, sample_set timings)
 {
-    verdict self = {HEALTH_UNKNOWN, limit_in_widths(timings.collectives), lacks_baseline(system),
+    double widths = limit_in_widths(timings.collectives);
+    verdict self = {HEALTH_UNKNOWN, .lacks_baseline = lacks_baseline(system),
                     .curves = allocate(timings.all.count + 1, sizeof(curve_verdict)),
                     .pooled.items = allocate(timings.all.count + 1, sizeof(sample))};
     model_system *hardware_only = system_without_software(system);
     for (sample_span curve = {0}; next_sweep(timings.all, &curve);) {
         if (sample_is_link(curve.items) || curve.count >= MIN_COLLECTIVE_TIMINGS ||
             shows_bandwidth(system, &curve.items[curve.count - 1]))
-            add_curve(&self, sample_is_link(curve.items) ? hardware_only : system, curve, false);
+            add_curve(&self, sample_is_link(curve.items) ? hardware_only : system, curve, widths,
+                      false);
         else
             for (size_t i = 0; i < curve.count; i++)
                 self.pooled.items[self.pooled.count++] = curve.items[i];
     }
     if (self.pooled.count > 0)
-        add_curve(&self, system, self.pooled, true);
+        add_curve(&self, system, self.pooled, widths, true);
     model_system_close(hardware_only);
     return self;
 }
 
-bool verdict_has_slow_curve(const verdict *self)
-{
-    for (size_t i = 0; i < self->curve_count; i++)
-        if (self->curves[i].is_slow)
-            return true;
-    return false;
-}
+/* ---- The verdict in words ----------------------------------------------------------------- */
 
 static curve_label link_label(const sample *item)
 {
@@ -319,8 +307,7 @@ static void print_healthy(const verdict *self, FILE *out)
     size_t unjudged = 0;
     for (size_t i = 0; i < self->curve_count; i++)
         unjudged += self->curves[i].health == HEALTH_UNKNOWN ? self->curves[i].samples.count : 0;
-    fputs(verdict_has_slow_curve(self) ? "healthy, though in part slower than usual." : "healthy.",
-          out);
+    fputs(self->has_slow_curve ? "healthy, though in part slower than usual." : "healthy.", out);
     fprintf(out, " For %s, ", curve_verdict_label(verdict_main_curve(self)).text);
     print_bandwidths(verdict_main_curve(self), out);
     if (unjudged > 0)
@@ -338,8 +325,8 @@ void verdict_print_sentence(const verdict *self, FILE *out)
     else if (self->curve_count == 0)
         fputs("too little data to say: every timing was left out, for the reasons given.", out);
     else if (self->lacks_baseline && !sample_is_link(self->curves->samples.items))
-        fputs("too little data to say. No preset knows what is normal for MPI on a host; check "
-              "later runs against a fitted system.",
+        fputs("too little data to say. No preset knows what is normal for MPI on a host; run "
+              "`calibrate fit` on healthy timings, and check later runs against its file.",
               out);
     else if (self->curves[self->curve_count - 1].has_unjudged_outlier)
         fputs("too little data to say. A group with only one or two timings is slow; sweep its "

@@ -12,8 +12,7 @@ typedef enum health {
 } health;
 extern const char *const health_words[];
 
-/* The ranges of a curve's sizes. One slow timing proves nothing, so each is judged by its median.
- */
+/* Ranges of a curve's sizes. One slow timing proves nothing, so each is judged by its median. */
 enum {
     RANGE_LATENCY,  /* the sizes at which latency is most of the time */
     RANGE_TRANSFER, /* the sizes at which transfer is most of the time */
@@ -36,8 +35,8 @@ typedef struct curve_verdict {
 
 typedef struct verdict {
     health health;
-    double limit_in_widths; /* degraded above a slowdown of 1 + this x (high_s / time_s - 1) */
-    bool lacks_baseline;    /* the system cannot say what is normal for its collectives */
+    bool has_slow_curve; /* one that is degraded, or only slower than most healthy clusters' */
+    bool lacks_baseline; /* the system cannot say what is normal for its collectives */
     curve_verdict *curves;
     size_t curve_count;
     sample_span pooled; /* the samples of the pooled curve */
@@ -45,9 +44,6 @@ typedef struct verdict {
 
 /* Compares each curve with its prediction, for diagnose(). The result points into `timings`. */
 verdict judge_timings(const model_system *system, sample_set timings);
-
-/* Whether any curve is degraded, or only slower than most healthy clusters'. */
-bool verdict_has_slow_curve(const verdict *self);
 
 /* Whether the timing's size is large enough to test the bandwidth. */
 bool shows_bandwidth(const model_system *system, const sample *item);

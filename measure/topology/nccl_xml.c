@@ -169,7 +169,8 @@ static void enter_gpu(xml_tree *tree, const char **attributes)
     gpu_facts *gpus = &tree->node.gpus;
     const char *gcn = attribute(attributes, "gcn");
     gpus->shows_links = gpus->may_be_partial = true;
-    gpus->is_nvidia = gcn[0] == '\0';
+    gpus->is_amd = gcn[0] != '\0';
+    gpus->is_nvidia = !gpus->is_amd;
     if (gpus->is_nvidia)
         gpus->compute_capability = count_attribute(attributes, "sm");
     else

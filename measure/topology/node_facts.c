@@ -3,7 +3,6 @@
 #include "measure/support/allocate.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MIN_PORT_BITS_PER_S 1e6
@@ -116,24 +115,30 @@ void survey_add_port(node_survey *survey, long line, const port_facts *port)
 }
 
 /* The parsers, each defined in its tool's file. Their `target` is a node_survey. */
-extern const text_format nvidia_smi_format, rocm_smi_format, nccl_xml_format, ibstat_format,
-    ibv_devinfo_format;
+extern const text_format nvidia_smi_format, rocm_smi_format, nccl_xml_format, port_listing_format;
 
 static const text_format *const formats[] = {&nvidia_smi_format, &rocm_smi_format, &nccl_xml_format,
-                                             &ibstat_format, &ibv_devinfo_format};
+                                             &port_listing_format};
 
-typedef struct topology_job {
-    node_facts *node;
-    name_list *sources;
-} topology_job;
+bool topology_survey(input_file *input, node_facts *node)
+{
+    return formats_read(input, formats, COUNT_OF(formats), &(node_survey){input, .node = node});
+}
+
+bool topology_is_in(const input_file *input)
+{
+    input_file copy = *input;
+    return topology_survey(&copy, &(node_facts){0});
+}
 
 static void survey_file(input_file *input, void *context)
 {
-    topology_job *job = context;
-    node_survey survey = {.input = input, .node = job->node};
-    formats_read(input, formats, COUNT_OF(formats), &survey);
-    if (survey.found_any)
-        name_list_position(job->sources, input->name);
+    node_survey *survey = context;
+    survey->input = input;
+    survey->found_any = false;
+    formats_read(input, formats, COUNT_OF(formats), survey);
+    if (survey->found_any)
+        name_list_position(survey->sources, input->name);
     else
         input_reject(input, "unknown format: no output of nvidia-smi topo -m (with its header), "
                             "rocm-smi --showtopo, ibstat or ibv_devinfo, and no NCCL topology XML");
@@ -142,23 +147,9 @@ static void survey_file(input_file *input, void *context)
 bool topology_read(char *const *paths, size_t count, node_facts *node, name_list *sources,
                    model_error *error)
 {
-    topology_job job = {node, sources};
     if (count == 0)
         return error_set(error, "name a file, a folder of them, or - for standard input");
-    return inputs_visit(paths, count, survey_file, &job, error) &&
+    return inputs_visit(paths, count, survey_file, &(node_survey){.node = node, .sources = sources},
+                        error) &&
            (sources->count > 0 || error_set(error, "no file holds a topology"));
-}
-
-bool topology_survey(input_file *input, node_facts *node)
-{
-    return formats_read(input, formats, COUNT_OF(formats), &(node_survey){input, node, false});
-}
-
-bool topology_is_in(const input_file *input)
-{
-    input_file copy = *input;
-    node_facts *node = allocate(1, sizeof *node);
-    bool recognised = topology_survey(&copy, node);
-    free(node);
-    return recognised;
 }

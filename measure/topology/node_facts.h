@@ -26,7 +26,7 @@ typedef struct gpu_facts {
     int per_numa_node;
     int nearby_nics; /* those nearest to the GPUs, according to nvidia-smi */
     bool is_nvidia;
-    bool is_amd;            /* also where `amd_target` is not shown */
+    bool is_amd;
     int compute_capability; /* 90 for 9.0 */
     char amd_target[16];    /* "gfx950" */
     pcie_slot slot;
@@ -77,6 +77,7 @@ typedef struct node_survey {
     input_file *input;
     node_facts *node;
     bool found_any;
+    name_list *sources; /* of topology_read() */
 } node_survey;
 
 /* These add to what other tools showed, and fail the input where they contradict it. */

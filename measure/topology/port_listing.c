@@ -8,7 +8,8 @@
 typedef struct port_listing {
     long device_line; /* 0 before the first device */
     long port_line;   /* 0 outside a port */
-    bool has_port;    /* the current device has listed one */
+    bool is_ibstat;
+    bool has_port; /* the current device has listed one */
     port_facts port;
     int lanes; /* from ibv_devinfo's active_width */
 } port_listing;
@@ -34,17 +35,11 @@ static void end_device(void *state, void *target)
         input_fail(survey->input, listing->device_line, "this device is cut off before its ports");
 }
 
-static void start_device(port_listing *listing, word name, long line, node_survey *survey)
-{
-    end_device(listing, survey);
-    *listing = (port_listing){.device_line = line};
-    word_copy(name, listing->port.device, sizeof listing->port.device);
-}
-
 static void start_port(port_listing *listing, int number, long line, node_survey *survey)
 {
     end_port(listing, survey);
-    port_listing next = {listing->device_line, line, .has_port = true, .port.number = number};
+    port_listing next = {listing->device_line, line, listing->is_ibstat, .has_port = true,
+                         .port.number = number};
     memcpy(next.port.device, listing->port.device, sizeof next.port.device);
     *listing = next;
 }
@@ -61,8 +56,6 @@ static void set_link_layer(port_listing *listing, const char *value)
         listing->port.kind = PORT_KIND_EFA;
 }
 
-/* ---- ibstat ------------------------------------------------------------------------------- */
-
 static bool read_ibstat_setting(port_listing *listing, const char *text)
 {
     const char *value = NULL;
@@ -76,28 +69,6 @@ static bool read_ibstat_setting(port_listing *listing, const char *text)
         listing->port.rate_bits_per_s = gigabits_per_s.value * 1e9;
     return value != NULL;
 }
-
-static bool read_ibstat_line(void *state, const text_line *line, void *survey)
-{
-    port_listing *listing = state;
-    const char *name = text_after(line->text, "CA '");
-    if (name != NULL) {
-        start_device(listing, (word){name, strcspn(name, "'")}, line->number, survey);
-        return true;
-    }
-    int port = listing->device_line > 0 ? count_after(line->text, "Port ") : -1;
-    const char *last_colon = strrchr(line->text, ':');
-    if (port >= 0 && last_colon != NULL && last_colon[strspn(last_colon, ": ")] == '\0') {
-        start_port(listing, port, line->number, survey);
-        return true;
-    }
-    bool in_port = listing->port_line > 0 && listing->port.kind == PORT_KIND_UNKNOWN;
-    return in_port && read_ibstat_setting(listing, line->text);
-}
-
-const text_format ibstat_format = {"ibstat", sizeof(port_listing), read_ibstat_line, end_device};
-
-/* ---- ibv_devinfo -------------------------------------------------------------------------- */
 
 /* Only `ibv_devinfo -v` prints the rate, as a number of lanes and the speed of each. */
 static void read_speed(port_listing *listing, const char *value)
@@ -125,24 +96,43 @@ static bool read_devinfo_setting(port_listing *listing, const char *text)
     return value != NULL;
 }
 
-static bool read_devinfo_line(void *state, const text_line *line, void *survey)
+/* The number in ibstat's "Port 1:" or in ibv_devinfo's "port: 1"; -1 for any other line. */
+static int port_started_by(const char *text, bool is_ibstat)
 {
-    port_listing *listing = state;
-    const char *name = text_after(line->text, "hca_id:");
-    if (name != NULL) {
-        start_device(listing, next_word(&name), line->number, survey);
-        return true;
-    }
-    /* "transport:" ends the same way, but no number follows it. */
-    const char *number = listing->device_line > 0 ? text_after(line->text, "port:") : NULL;
+    const char *last_colon = strrchr(text, ':');
+    if (is_ibstat)
+        return last_colon && last_colon[strspn(last_colon, ": ")] == '\0'
+                   ? count_after(text, "Port ")
+                   : -1;
+    const char *rest = text_after(text, "port:"); /* "transport:" has no number */
     int64_t port = 0;
-    if (number != NULL && word_to_count(next_word(&number), &port) && port <= NODE_MAX_PORTS &&
-        next_word(&number).length == 0) {
-        start_port(listing, (int)port, line->number, survey);
-        return true;
-    }
-    return listing->port_line > 0 && read_devinfo_setting(listing, line->text);
+    bool has_number = rest && word_to_count(next_word(&rest), &port) && port <= NODE_MAX_PORTS;
+    return has_number && next_word(&rest).length == 0 ? (int)port : -1;
 }
 
-const text_format ibv_devinfo_format = {"ibv_devinfo", sizeof(port_listing), read_devinfo_line,
-                                        end_device};
+static bool read_line(void *state, const text_line *line, void *survey)
+{
+    port_listing *listing = state;
+    const char *quoted_name = text_after(line->text, "CA '");
+    const char *name = text_after(line->text, "hca_id:");
+    if (quoted_name || name) {
+        end_device(listing, survey);
+        *listing = (port_listing){.device_line = line->number, .is_ibstat = quoted_name != NULL};
+        word_copy(quoted_name ? (word){quoted_name, strcspn(quoted_name, "'")} : next_word(&name),
+                  listing->port.device, sizeof listing->port.device);
+        return true;
+    }
+    int port = listing->device_line > 0 ? port_started_by(line->text, listing->is_ibstat) : -1;
+    if (port >= 0) {
+        start_port(listing, port, line->number, survey);
+        return true;
+    }
+    if (listing->port_line == 0)
+        return false;
+    return listing->is_ibstat
+               ? listing->port.kind == PORT_KIND_UNKNOWN && read_ibstat_setting(listing, line->text)
+               : read_devinfo_setting(listing, line->text);
+}
+
+const text_format port_listing_format = {"ibstat or ibv_devinfo", sizeof(port_listing), read_line,
+                                         end_device};

@@ -9,11 +9,16 @@
 #include <string.h>
 #include <strings.h>
 
+parameter_name tier_key(const char *tier, const char *key)
+{
+    parameter_name name;
+    snprintf(name.text, sizeof name.text, "%s%s%s", tier ? tier : "", tier ? "." : "", key);
+    return name;
+}
+
 model_parameter tier_parameter(const model_system *system, const char *tier, const char *key)
 {
-    char name[256];
-    snprintf(name, sizeof name, "%s.%s", tier, key);
-    return parameter_named(system, name);
+    return parameter_named(system, tier_key(tier, key).text);
 }
 
 /* If the tier's link of that name, such as "via.name", is PCIe, it becomes the preset's slot. */

@@ -33,7 +33,8 @@ typedef struct preset {
     pcie_slot slot;         /* of a NIC, or else of a GPU */
 } preset;
 
-/* The parameter "tier.key", as from parameter_named(). */
+/* The name "tier.key", or "key" for a NULL tier, and the parameter of that name. */
+parameter_name tier_key(const char *tier, const char *key);
 model_parameter tier_parameter(const model_system *system, const char *tier, const char *key);
 
 /* A view of a system that the caller still owns, and so must not close through it. */

@@ -104,8 +104,8 @@ static const struct {
     {"", "NVIDIA Novel 9000", 4, 1, 18, .text = "against pcie-gen4"},
     {"", "NVIDIA GeForce RTX 4090", 4, 1, 0.9, .cause = "scale_up"},
     /* A network that is not shown is not accused, unless no ordinary one is as slow. */
-    {"", H100, 32, 4, 380, .text = "normal for 8 x 400G."},
-    {"", H100, 32, 4, 95, .text = "4 x 200G; on 8 x 400G expect"},
+    {"", H100, 32, 4, 380, .text = "normal for 8 x 400G NICs per node."},
+    {"", H100, 32, 4, 95, .text = "4 x 200G NICs per node; on 8 x 400G NICs per node expect"},
     {"", H100, 32, 4, 3, .cause = "sockets"},
     {"", H100, 16, 4, 23, .text = "x 200G"},
     {"", A100, 32, 4, 23, .text = "normal for 1 x 200G"},
@@ -386,6 +386,15 @@ START_TEST(a_topology_shows_the_board_and_its_faults)
 }
 END_TEST
 
+START_TEST(a_topology_that_lists_no_links_does_not_deny_them)
+{
+    post("run.log", RUN("", H100, 2, 1, 330));
+    post("topo.xml", "<system version=\"1\">\n<cpu>\n<pci class=\"0x030200\"/>\n"
+                     "<pci class=\"0x030200\"/>\n</cpu>\n</system>\n");
+    assert_answer(NULL, NULL, "a node has 2 GPUs\n");
+}
+END_TEST
+
 START_TEST(fit_finds_its_base_as_check_does)
 {
     post("run.log", RUN(INFO("NET/IB : Using " FOUR_NICS), H100, 32, 4, 95));
@@ -415,6 +424,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_nic_that_shows_as_two_devices_gives_each_half);
     tcase_add_test(tests, ibstat_settles_the_network);
     tcase_add_test(tests, a_topology_shows_the_board_and_its_faults);
+    tcase_add_test(tests, a_topology_that_lists_no_links_does_not_deny_them);
     tcase_add_test(tests, fit_finds_its_base_as_check_does);
     return suite;
 }

@@ -26,5 +26,5 @@ endfunction()
 add_fuzzers(fuzz_log.c logs nccl_tests hccl_test osu perftest nvbandwidth_text nvbandwidth_json
             p2p_bandwidth_latency measurement_csv json_logs rccl_tests_csv all_reduce_bench
             ds_bench)
-add_fuzzers(fuzz_topology.c topologies nvidia_smi rocm_smi nccl_xml ibstat ibv_devinfo)
+add_fuzzers(fuzz_topology.c topologies nvidia_smi rocm_smi nccl_xml port_listing)
 add_fuzzers(fuzz_clues.c logs clues)
