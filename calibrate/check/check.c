@@ -20,20 +20,20 @@ static const table_column curve_columns[] = {
     {"line", "line", STYLE_NUMBER},
     {"curve", "curve", STYLE_TEXT},
     {"timings", "timings", STYLE_NUMBER},
-    {"small_slowdown", "time/expected\nat small sizes", STYLE_TWO_DECIMALS},
-    {"large_slowdown", "\nat large", STYLE_TWO_DECIMALS},
-    {"top_slowdown", "\nat largest", STYLE_TWO_DECIMALS},
-    {"slowdown", "\noverall", STYLE_TWO_DECIMALS},
+    {"small_slowdown", "slowdown at\nsmall sizes", STYLE_TWO_DECIMALS},
+    {"large_slowdown", "at large\nsizes", STYLE_TWO_DECIMALS},
+    {"top_slowdown", "at the\nlargest", STYLE_TWO_DECIMALS},
+    {"slowdown", "at all\nsizes", STYLE_TWO_DECIMALS},
     {"largest_bytes", "largest\nsize", STYLE_BYTES},
     {"bus_bandwidth_bytes_per_s", "its busbw\nGB/s", STYLE_GIGABYTES_PER_S},
-    {"expected_bus_bandwidth_bytes_per_s", "\nexpected", STYLE_GIGABYTES_PER_S},
+    {"expected_bus_bandwidth_bytes_per_s", "expected\nGB/s", STYLE_GIGABYTES_PER_S},
     {"verdict", "verdict", STYLE_TEXT},
 };
 
 /* Pages show the advice in a column, and a terminal shows it below the table. */
 static const table_column cause_columns[] = {{"title", "cause", STYLE_TEXT},
-                                             {"detail", "as if", STYLE_TEXT},
-                                             {"error_left_fraction", "error left", STYLE_PERCENT},
+                                             {"detail", "simulated by", STYLE_TEXT},
+                                             {"error_left_fraction", "unexplained", STYLE_PERCENT},
                                              {"look_at", "what to look at next", STYLE_TEXT}};
 
 static void print_causes(const diagnosis *result)
