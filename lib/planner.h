@@ -2,7 +2,7 @@
 #ifndef LIB_PLANNER_H
 #define LIB_PLANNER_H
 
-#include "models/serving/load.h"
+#include "models/serving/serving.h"
 
 /* Runs the next statement with `variable` set to each value that has its bit in a set. */
 #define FOR_EACH_IN(variable, set)       EACH_BIT_AT(variable, set, __LINE__)

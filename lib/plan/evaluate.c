@@ -1,18 +1,21 @@
 /* One layout, with defaults for what is open: its prediction, or its measured step. */
-#include "evaluate.h"
+#include "plan.h"
 
 #include "framework_rules.h"
-#include "job.h"
-#include "layout.h"
-#include "planner.h"
+#include "runs.h"
 #include "sized.h"
-
-#include <math.h>
+#include "system.h"
 
 enum {
     TANGENTS = 2,
     ROUNDS = 10
 };
+
+/* How much the logarithm of a step varies from run to run. */
+static const double REPEAT_DEVIATION = 0.01;
+
+/* The least correlation of runs with one system, model and framework. */
+static const double OWN_CORRELATION = 0.85;
 
 /* The step of the finite differences, in the logarithm of a cause. */
 static const double DIFFERENCE = 0.02;
@@ -132,6 +135,47 @@ const char *model_step_note(const model_system *system, const model_transformer 
     return is_timed ? refusal_note(&checked, &best.layout, &which) : NULL;
 }
 
+/* Updates the errors by one of `count` measured steps. Several steps of a job never agree exactly
+ * with any one correction, so each is trusted less. */
+static void observe_step(posterior *errors, const run_residual *run, size_t count)
+{
+    double disagreement = run->layout_variance * (1 - 1.0 / (double)count);
+    posterior_observe(errors, run->slopes, run->residual,
+                      REPEAT_DEVIATION * REPEAT_DEVIATION + disagreement);
+}
+
+/* A job's errors are their correlation times those of the steps, plus what that leaves of the
+ * prior. */
+void learn_from_runs(training_job *job)
+{
+    const model_runs *runs = job->settings.measured;
+    const provenance *efficiency =
+        draft_provenance(&job->system->state, SECTION_ACCELERATOR, "training.matmul_efficiency");
+    bool is_tuned = efficiency->standing == MODEL_STANDING_TUNED;
+    job->evidence = is_tuned ? MODEL_EVIDENCE_EXTRAPOLATED : MODEL_EVIDENCE_SPECIFICATION;
+    posterior errors = prior_errors(job);
+    if (runs) {
+        run_context context = run_context_of(job->system, job->model, job->settings.framework,
+                                             job->settings.precision);
+        run_estimate nearest = runs_estimate(runs, MEASURE_STEP, &context);
+        posterior prior = errors;
+        for (const run_residual *run = runs->residuals; run < runs->residuals + runs->count; run++)
+            if (run->measure == MEASURE_STEP &&
+                run_correlation(&context, &run->context) == nearest.correlation)
+                observe_step(&errors, run, nearest.count);
+        double shared = nearest.correlation * nearest.correlation;
+        for (int i = 0; i < CAUSES; i++) {
+            errors.mean[i] *= nearest.correlation;
+            for (int j = 0; j < CAUSES; j++)
+                errors.covariance[i][j] =
+                    shared * errors.covariance[i][j] + (1 - shared) * prior.covariance[i][j];
+        }
+        if (nearest.correlation > OWN_CORRELATION)
+            job->evidence = MODEL_EVIDENCE_MEASURED;
+    }
+    job_correct(job, &errors);
+}
+
 /* The logarithm of the step with these errors; NaN if the system cannot run it. */
 static double log_step(training_job *job, const posterior *errors, const model_layout *layout)
 {
@@ -203,7 +247,8 @@ model_status model_runs_add_step(model_runs *runs, const model_system *system,
     if (status != MODEL_OK)
         return status;
     run_residual run = {.measure = MEASURE_STEP,
-                        .context = job_context(&checked),
+                        .context = run_context_of(system, checked.model, checked.settings.framework,
+                                                  checked.settings.precision),
                         .layout_variance = layout_variance(&checked, &predicted.result)};
     linearise(&checked, layout, step_s, &run);
     return runs_add(runs, &run, error);

@@ -11,7 +11,7 @@
     ROW(who, uneven_stages, "needs the layers to be divisible by pp x vp", \
         layout->pp > 1 && model->layers % (layout->pp * max_int(layout->vp, 1))) \
     ROW(who, blocking_interleaving, "cannot interleave pp 2 without overlapping its sends", \
-        layout->pp == 2 && layout->vp > 1 && !job_overlaps(job)) \
+        layout->pp == 2 && layout->vp > 1 && !job->overlaps) \
     ROW(who, sharded_pipeline, "does not combine a pipeline with zero 2 or 3", layout->pp > 1 && is_fsdp(layout->zero)) \
     ROW(who, tied_pipeline, "does not combine a pipeline with tied embeddings", layout->pp > 1 && model->tied) \
     ROW(who, mtp_pipeline, "does not combine a pipeline with multi-token prediction", layout->pp > 1 && job->settings.mtp) \
@@ -29,7 +29,7 @@
     ROW(who, sinks_without_alltoall, "needs an all-to-all exchange for cp with attention sinks", \
         exchange && exchange != MODEL_CP_EXCHANGE_ALLTOALL && model->sinks) \
     ROW(who, ragged_fp8, "needs each FP8 or FP4 GEMM's rows to be a multiple of 8, and its widths of 16", \
-        job_is_fp8(job) && has_ragged_gemm(job, layout, tp)) \
+        job->is_fp8 && has_ragged_gemm(job, layout, tp)) \
     ROW(who, experts_without_sequence_parallel, "needs sequence parallelism to combine tp with experts", \
         model->experts && tp > 1 && layout->sequence_parallel == MODEL_TOGGLE_OFF) \
     ROW(who, experts_around_pipeline, "needs ep x etp to equal tp x cp, with pp inside dp", \

@@ -1,56 +1,18 @@
-#include "job.h"
+/* Checking a caller's job, and filling in its defaults. */
+#include "plan.h"
 
 #include "config/transformer.h"
 #include "field_check.h"
-#include "models/transformer/totals.h"
-#include "planner.h"
 #include "sized.h"
 #include "spelling.h"
 #include "system.h"
 
-#include <string.h>
-
-/* How much the logarithm of a step varies from run to run. */
-static const double REPEAT_DEVIATION = 0.01;
-
-/* The least correlation of runs with one system, model and framework. */
-static const double OWN_CORRELATION = 0.85;
-
-/* The dimension's index among the first `count` of the order, or `count` if it is not there. */
-static int place_of(const model_dimension *order, int count, model_dimension dimension)
-{
-    int place = 0;
-    while (place < count && order[place] != dimension)
-        place++;
-    return place;
-}
-
-static void insert_if_absent(model_dimension *order, int *count, model_dimension dimension,
-                             int place)
-{
-    if (place_of(order, *count, dimension) < *count)
-        return;
-    memmove(order + place + 1, order + place, (size_t)((*count)++ - place) * sizeof *order);
-    order[place] = dimension;
-}
-
-/* Adds the dimensions that the user left out. tp, dp and pp go outside those that are named, cp
- * just outside tp, and ep just outside cp, though never outside dp. */
-static void complete_order(model_dimension *order, int count)
-{
-    insert_if_absent(order, &count, MODEL_DIMENSION_TP, count);
-    insert_if_absent(order, &count, MODEL_DIMENSION_DP, count);
-    insert_if_absent(order, &count, MODEL_DIMENSION_PP, count);
-    insert_if_absent(order, &count, MODEL_DIMENSION_CP,
-                     place_of(order, count, MODEL_DIMENSION_TP) + 1);
-    insert_if_absent(order, &count, MODEL_DIMENSION_EP,
-                     min_int(place_of(order, count, MODEL_DIMENSION_CP) + 1,
-                             place_of(order, count, MODEL_DIMENSION_DP)));
-}
-
+/* Of the dimensions that the text leaves out, tp, dp and pp go outside those that it names, cp just
+ * outside tp, and ep just outside cp, though never outside dp. */
 static model_status read_order(const char *text, model_dimension *order, model_error *error)
 {
     static const char separators[] = "-, ";
+    double places[DIMENSIONS] = {0}; /* from the innermost, which is 1 */
     int count = 0;
     while (*(text += strspn(text, separators))) {
         char word[LIST_WORD_CAPACITY] = "";
@@ -62,11 +24,25 @@ static model_status read_order(const char *text, model_dimension *order, model_e
             error_prefix(error, "order: ");
             return MODEL_ERROR_ARGUMENT;
         }
-        if (place_of(order, count, (model_dimension)dimension) < count)
+        if (places[dimension] > 0)
             return FAIL(error, MODEL_ERROR_ARGUMENT, "order names %s twice", word);
-        order[count++] = (model_dimension)dimension;
+        places[dimension] = ++count;
     }
-    complete_order(order, count);
+    for (int dimension = 0; dimension < DIMENSIONS; dimension++)
+        if (places[dimension] == 0 && dimension != MODEL_DIMENSION_CP &&
+            dimension != MODEL_DIMENSION_EP)
+            places[dimension] = ++count;
+    if (places[MODEL_DIMENSION_CP] == 0)
+        places[MODEL_DIMENSION_CP] = places[MODEL_DIMENSION_TP] + 0.5;
+    if (places[MODEL_DIMENSION_EP] == 0)
+        places[MODEL_DIMENSION_EP] =
+            min(places[MODEL_DIMENSION_CP] + 0.25, places[MODEL_DIMENSION_DP] - 0.25);
+    for (int dimension = 0; dimension < DIMENSIONS; dimension++) {
+        int inside = 0;
+        for (int other = 0; other < DIMENSIONS; other++)
+            inside += places[other] < places[dimension];
+        order[inside] = (model_dimension)dimension;
+    }
     return MODEL_OK;
 }
 
@@ -81,7 +57,7 @@ static model_status check_accelerator(const training_job *job, model_error *erro
                     name);
     bool has_bf16 = accelerator->bf16_flops_per_s > 0;
     bool has_fp16 = accelerator->fp16_flops_per_s > 0;
-    if (peak_flops_per_s(accelerator, job->settings.precision) > 0 && (has_bf16 || has_fp16))
+    if (peak_flops_per_s(job) > 0 && (has_bf16 || has_fp16))
         return MODEL_OK;
     const char *word = model_word(MODEL_WORDS_PRECISION, job->settings.precision);
     error_set(error, "%.100s cannot train in %s: ", name, word);
@@ -106,56 +82,6 @@ static model_status check_recipe(const model_job *job, model_error *error)
                 model_word(MODEL_WORDS_PRECISION, job->precision));
 }
 
-run_context job_context(const training_job *job)
-{
-    return run_context_of(job->system, job->model, (int)job->settings.framework,
-                          (int)job->settings.precision);
-}
-
-/* Several steps of a job never agree exactly with any one correction, so each is trusted less. */
-void observe_step(posterior *errors, const run_residual *run, size_t count)
-{
-    double disagreement = run->layout_variance * (1 - 1.0 / (double)count);
-    posterior_observe(errors, run->slopes, run->residual,
-                      REPEAT_DEVIATION * REPEAT_DEVIATION + disagreement);
-}
-
-/* A job's errors are `correlation` times another job's, plus what that leaves of the prior. */
-static void carry_over(posterior *errors, const posterior *prior, double correlation)
-{
-    double shared = correlation * correlation;
-    for (int i = 0; i < CAUSES; i++) {
-        errors->mean[i] *= correlation;
-        for (int j = 0; j < CAUSES; j++)
-            errors->covariance[i][j] =
-                shared * errors->covariance[i][j] + (1 - shared) * prior->covariance[i][j];
-    }
-}
-
-/* Sets the job's errors, corrections, rates and evidence, from the measured steps most like it. */
-static void learn_from_runs(training_job *job)
-{
-    const model_runs *runs = job->settings.measured;
-    const provenance *efficiency =
-        draft_provenance(&job->system->state, SECTION_ACCELERATOR, "training.matmul_efficiency");
-    bool is_tuned = efficiency->by && efficiency->by->standing == MODEL_STANDING_TUNED;
-    job->evidence = is_tuned ? MODEL_EVIDENCE_EXTRAPOLATED : MODEL_EVIDENCE_SPECIFICATION;
-    posterior errors = prior_errors(job);
-    if (runs) {
-        run_context context = job_context(job);
-        run_estimate nearest = runs_estimate(runs, MEASURE_STEP, &context);
-        posterior prior = errors;
-        for (const run_residual *run = runs->residuals; run < runs->residuals + runs->count; run++)
-            if (run->measure == MEASURE_STEP &&
-                run_correlation(&context, &run->context) == nearest.correlation)
-                observe_step(&errors, run, nearest.count);
-        carry_over(&errors, &prior, nearest.correlation);
-        if (nearest.correlation > OWN_CORRELATION)
-            job->evidence = MODEL_EVIDENCE_MEASURED;
-    }
-    job_correct(job, &errors);
-}
-
 static void fill_in_defaults(training_job *job)
 {
     model_job *settings = &job->settings;
@@ -164,19 +90,18 @@ static void fill_in_defaults(training_job *job)
     job->framework = &job->system->state.description.frameworks[settings->framework - 1];
     if (!settings->overlap)
         settings->overlap = MODEL_TOGGLE_ON;
+    bool is_narrow = settings->precision >= MODEL_PRECISION_FP8;
     if (!settings->fp8_dispatch)
         settings->fp8_dispatch =
-            job_is_fp8(job) && job->framework->fp8_dispatch ? MODEL_TOGGLE_ON : MODEL_TOGGLE_OFF;
-    if (!settings->recipe && job_is_fp8(job))
+            is_narrow && job->framework->fp8_dispatch ? MODEL_TOGGLE_ON : MODEL_TOGGLE_OFF;
+    if (!settings->recipe && is_narrow)
         settings->recipe = settings->precision == MODEL_PRECISION_NVFP4 ? MODEL_RECIPE_NVFP4
                                                                         : MODEL_RECIPE_TENSORWISE;
     if (settings->memory_limit_bytes == 0)
         settings->memory_limit_bytes =
             job->accelerator->memory_bytes * job->accelerator->training.usable_memory;
     settings->order = NULL;
-    count_layers(job->model, 0, job->model->layers, job->layers_of);
-    /* The backward pass has twice the FLOPs of the forward pass. */
-    job->flops_per_token = 3 * forward_flops_per_token(job->model, settings->seq);
+    job_prepare(job);
     learn_from_runs(job);
 }
 

@@ -1,13 +1,9 @@
 /* A branch-and-bound search over the degrees: cp and pp, which give the stages, then tp and ep.
  * variants.c searches the other fields for each such set. It tries only layouts that the framework
  * would run, and waives the framework's rules only as far as the given fields force it to. */
-#include "search.h"
-
 #include "error.h"
-#include "layout.h"
 #include "variants.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -49,40 +45,39 @@ static bool keeps_rules(search *self, const model_layout *layout)
     return false;
 }
 
-static bool tries_vp(const search *self, const model_layout *layout)
-{
-    int vp = layout->vp;
-    if (self->given.vp)
-        return vp == self->given.vp;
-    int chunks = layout->pp * vp;
-    int slots = self->job->model->layers + head_slots(self->job, chunks);
-    return vp == 1 || schedule_row(layout->schedule)->vp ||
-           short_chunks(slots, chunks) <= MAX_SHORT_CHUNKS;
-}
-
 /* Adds one split for each placement that the schedules have with this vp. */
 static void add_splits(search *self, model_layout layout)
 {
-    unsigned by_placement[PLACEMENTS] = {0};
-    FOR_EACH_IN (layout.schedule, schedules_to_try(self->job, &layout))
-        if (!schedule_broken_rule(&layout) && tries_vp(self, &layout) &&
-            framework_runs(self, &layout))
-            by_placement[schedule_row(layout.schedule)->placement] |= 1U << layout.schedule;
-    for (int placement = 0; placement < PLACEMENTS; placement++) {
-        if (!by_placement[placement])
+    int chunks = layout.pp * layout.vp;
+    int slots = self->job->model->layers + head_slots(self->job, chunks);
+    bool is_tried =
+        self->given.vp || layout.vp == 1 || short_chunks(slots, chunks) <= MAX_SHORT_CHUNKS;
+    split_choice *by_placement[PLACEMENTS] = {NULL};
+    FOR_EACH_IN (layout.schedule, schedules_to_try(self->job, &layout)) {
+        const pipeline_schedule *schedule = schedule_row(layout.schedule);
+        if (schedule_broken_rule(&layout) || !(is_tried || schedule->vp) ||
+            !framework_runs(self, &layout))
             continue;
-        split_choice *added = &self->splits[self->split_count++];
-        added->schedules = by_placement[placement];
-        layout.schedule = (model_schedule)lowest_bit(added->schedules);
-        stages_split(self->job, &layout, &added->stages);
+        split_choice **split = &by_placement[schedule->placement];
+        if (!*split) {
+            *split = &self->splits[self->split_count++];
+            (*split)->schedules = 0;
+            stages_split(self->job, &layout, &(*split)->stages);
+        }
+        (*split)->schedules |= 1U << layout.schedule;
+        self->min_bubble_batches = min(self->min_bubble_batches, min_bubble_batches(&layout));
     }
 }
 
 static void search_pipeline(search *self, model_layout layout)
 {
+    if (!keeps_rules(self, &layout))
+        return;
     self->split_count = 0;
+    self->min_bubble_batches = INFINITY;
     for (layout.vp = 1; layout.pp * layout.vp <= self->job->model->layers + END_SLOTS; layout.vp++)
-        add_splits(self, layout);
+        if (!self->given.vp || layout.vp == self->given.vp)
+            add_splits(self, layout);
     layout.vp = self->given.vp;
     for (const int *tp = self->tp; *tp && self->split_count; tp++) {
         layout.tp = *tp;
@@ -98,15 +93,14 @@ static void search_pipeline(search *self, model_layout layout)
 }
 
 /* Most good layouts have little cp, and the sooner they are found the more they prune. */
-static void search_all(search *self)
+static void for_each_pipeline(search *self, void (*visit)(search *self, model_layout layout))
 {
     model_layout layout = self->given;
     for (const int *cp = self->cp; *cp; cp++) {
         layout.cp = *cp;
         for (const int *pp = self->pp; *pp; pp++) {
             layout.pp = *pp;
-            if (keeps_rules(self, &layout))
-                search_pipeline(self, layout);
+            visit(self, layout);
         }
     }
 }
@@ -116,7 +110,7 @@ static size_t rank_all(search *self, size_t capacity)
 {
     self->found->capacity = capacity;
     self->found->count = self->found->searched = 0;
-    search_all(self);
+    for_each_pipeline(self, search_pipeline);
     return self->found->count;
 }
 
@@ -139,12 +133,9 @@ static search *start_search(const training_job *job, const model_layout *given, 
     search *self = malloc(sizeof *self + (size_t)max_splits * sizeof *self->splits);
     if (!self)
         return NULL;
-    *self = (search){job,
-                     *given,
-                     is_given_in_full(job, given),
-                     .found = found,
-                     .status = MODEL_ERROR_LAYOUT,
-                     .step.job = job};
+    *self = (search){.job = job, .given = *given, .found = found, .status = MODEL_ERROR_LAYOUT};
+    self->step.job = job;
+    self->is_given_in_full = is_given_in_full(job, given);
     if (self->is_given_in_full)
         layout_default_options(&self->given);
     self->waived = framework_refusals(job, &self->given);
@@ -158,42 +149,20 @@ static search *start_search(const training_job *job, const model_layout *given, 
     return self;
 }
 
-/* In how many ways tp, ep and the micro-batch can be chosen, once pp and cp are set. */
-static size_t count_choices(const search *self, model_layout layout)
+/* Counts the ways in which tp, ep and the micro-batch can be chosen, once pp and cp are set. */
+static void count_combinations(search *self, model_layout layout)
 {
-    const model_job *settings = &self->job->settings;
     if (!layout_is_possible(self->job, &layout, NULL))
-        return 0;
-    size_t count = 0;
+        return;
+    int stage_gpus = self->job->settings.gpus / layout.pp;
     for (const int *tp = self->tp; *tp; tp++) {
         layout.tp = *tp;
-        int stage_gpus = settings->gpus / layout.pp;
-        int dp = stage_gpus / layout.cp / layout.tp;
-        if (layout_is_possible(self->job, &layout, NULL))
-            count += count_divisors(self->ep, stage_gpus) *
-                     count_divisors(self->micro_batch, settings->global_batch / dp);
+        if (!layout_is_possible(self->job, &layout, NULL))
+            continue;
+        int per_replica = self->job->settings.global_batch / (stage_gpus / layout.cp / layout.tp);
+        self->combinations +=
+            count_divisors(self->ep, stage_gpus) * count_divisors(self->micro_batch, per_replica);
     }
-    return count;
-}
-
-/* Refuses a search that would take too long. */
-static model_status check_size(const search *self, model_error *error)
-{
-    size_t count = 0;
-    model_layout layout = self->given;
-    for (const int *cp = self->cp; *cp; cp++) {
-        layout.cp = *cp;
-        for (const int *pp = self->pp; *pp; pp++) {
-            layout.pp = *pp;
-            count += count_choices(self, layout);
-        }
-    }
-    if (count <= MAX_COMBINATIONS)
-        return MODEL_OK;
-    return FAIL(error, MODEL_ERROR_UNSUPPORTED,
-                "tp, pp, cp, ep and the micro-batch can be chosen in %zu ways, and a search takes "
-                "at most %d; give one of them",
-                count, MAX_COMBINATIONS);
 }
 
 /* The framework runs nothing that keeps the given fields. So this waives all of its rules, and then
@@ -220,8 +189,13 @@ model_status search_layouts(const training_job *job, const model_layout *given, 
     search *self = start_search(job, given, found);
     if (!self)
         return FAIL_NO_MEMORY(error);
-    model_status status = check_size(self, error);
-    if (status == MODEL_OK && !rank_all(self, MODEL_MAX_LAYOUTS) && self->broken & ~self->waived) {
+    for_each_pipeline(self, count_combinations);
+    if (self->combinations > MAX_COMBINATIONS) {
+        self->status = FAIL(&self->failure, MODEL_ERROR_UNSUPPORTED,
+                            "tp, pp, cp, ep and the micro-batch can be chosen in %zu ways, and a "
+                            "search takes at most %d; give one of them",
+                            self->combinations, MAX_COMBINATIONS);
+    } else if (!rank_all(self, MODEL_MAX_LAYOUTS) && self->broken & ~self->waived) {
         waive_what_is_needed(self);
         rank_all(self, MODEL_MAX_LAYOUTS);
     }
@@ -229,8 +203,8 @@ model_status search_layouts(const training_job *job, const model_layout *given, 
         self->ranks_variants = true;
         rank_all(self, MODEL_MAX_LAYOUTS);
     }
-    if (status == MODEL_OK && found->count == 0)
-        status = FAIL(error, self->status, "%s", self->failure.message);
+    model_status status =
+        found->count ? MODEL_OK : FAIL(error, self->status, "%s", self->failure.message);
     free(self);
     return status;
 }
@@ -242,7 +216,7 @@ double search_best_s(const training_job *job, const model_layout *given, ranked_
     if (!self)
         return NAN;
     self->waived |= framework_refusals(job, &start.layout);
-    search_all(self);
+    for_each_pipeline(self, search_pipeline);
     free(self);
     return found.best[0].score.cost;
 }

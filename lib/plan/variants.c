@@ -5,13 +5,9 @@
  * plus its bubble. */
 #include "variants.h"
 
-#include "layout.h"
-
-#include <math.h>
 #include <string.h>
 
-/* A layout that keeps every rule, and has a call that the system cannot run, came past all loops.
- */
+/* How deep a layout came if it keeps every rule, but the system cannot run one of its calls. */
 static const int DEPTH_SYSTEM = 4;
 
 bool framework_runs(search *self, const model_layout *layout)
@@ -176,18 +172,6 @@ static double even_work_s(search *self)
     return timing.micro_batches * timing.all_ranks_s / self->step.layout.pp;
 }
 
-/* A lower bound on the step at any micro-batch size. The largest size is the most efficient, and
- * the margin allows for a calibrated link whose bandwidth dips at large sizes. */
-static double min_work_s(search *self, model_layout layout)
-{
-    static const double margin = 0.95;
-    layout.micro_batch = self->job->settings.global_batch / layout.dp;
-    layout.recompute = layout.recompute ? layout.recompute : MODEL_RECOMPUTE_NONE;
-    self->step.layout = layout;
-    cost_parts(&self->step);
-    return margin * even_work_s(self);
-}
-
 /* Tries each kind of recomputation. Returns whether a larger micro-batch could fit. */
 static bool search_recomputation(search *self, model_layout layout)
 {
@@ -222,23 +206,17 @@ static bool search_recomputation(search *self, model_layout layout)
     return may_fit || !is_costed;
 }
 
-/* The least bubble of any schedule that is tried, in units of one micro-batch's time on a rank. */
-static double min_bubble(const search *self, model_layout layout)
-{
-    double least = INFINITY;
-    for (int i = 0; i < self->split_count; i++) {
-        layout.vp = self->splits[i].stages.vp;
-        FOR_EACH_IN (layout.schedule, self->splits[i].schedules)
-            least = min(least, min_bubble_batches(&layout));
-    }
-    return least;
-}
-
+/* The largest size is the most efficient, so its work is a lower bound for all of them. The margin
+ * allows for a calibrated link whose bandwidth dips at large sizes. */
 static void search_micro_batches(search *self, model_layout layout)
 {
-    double work_s = min_work_s(self, layout);
+    const double margin = 0.95;
     int per_replica = self->job->settings.global_batch / layout.dp;
-    double bubble_per_sequence = min_bubble(self, layout) / per_replica;
+    self->step.layout = layout;
+    self->step.layout.micro_batch = per_replica;
+    cost_parts(&self->step);
+    double work_s = margin * even_work_s(self);
+    double bubble_per_sequence = self->min_bubble_batches / per_replica;
     for (const int *size = self->micro_batch; *size && *size <= per_replica; size++) {
         layout.micro_batch = *size;
         if (cannot_win(self, work_s * (1 + bubble_per_sequence * *size)))
@@ -248,30 +226,25 @@ static void search_micro_batches(search *self, model_layout layout)
     }
 }
 
-static void search_exchanges(search *self, model_layout layout)
-{
-    unsigned overlaps = 1U << (layout.ep_overlap ? layout.ep_overlap : MODEL_TOGGLE_OFF);
-    if (!layout.ep_overlap && layout.ep > 1 && job_overlaps(self->job))
-        overlaps |= 1U << MODEL_TOGGLE_ON;
-    mesh_place(self->job, &layout, &self->step.mesh);
-    FOR_EACH_IN (layout.cp_exchange,
-                 cp_exchanges_to_try(self->job, &layout, !self->is_given_in_full)) {
-        FOR_EACH_IN (layout.ep_overlap, overlaps)
-            if (framework_runs(self, &layout))
-                search_micro_batches(self, layout);
-    }
-}
-
 void search_variants(search *self, model_layout layout)
 {
-    layout_complete(self->job, &layout);
+    const training_job *job = self->job;
+    layout_complete(job, &layout);
     layout.replicas = max_int(layout.replicas, 1);
     self->to_beat = ranking_threshold(self->found);
-    int most = self->job->model->experts ? layout.tp : 1;
-    if (layout.etp)
-        search_exchanges(self, layout);
-    else
-        for (layout.etp = 1; layout.etp <= most; layout.etp++)
-            if (most % layout.etp == 0 && layout_is_possible(self->job, &layout, NULL))
-                search_exchanges(self, layout);
+    unsigned overlaps = 1U << (layout.ep_overlap ? layout.ep_overlap : MODEL_TOGGLE_OFF);
+    if (!layout.ep_overlap && layout.ep > 1 && job->overlaps)
+        overlaps |= 1U << MODEL_TOGGLE_ON;
+    /* etp is the one that is given, or else each divisor of tp. */
+    int most = layout.etp ? layout.etp : layout.tp;
+    for (layout.etp = max_int(layout.etp, 1); layout.etp <= most; layout.etp++) {
+        if (most % layout.etp || !layout_is_possible(job, &layout, NULL))
+            continue;
+        mesh_place(job, &layout, &self->step.mesh);
+        model_layout trial = layout;
+        FOR_EACH_IN (trial.cp_exchange, cp_exchanges_to_try(job, &layout, !self->is_given_in_full))
+            FOR_EACH_IN (trial.ep_overlap, overlaps)
+                if (framework_runs(self, &trial))
+                    search_micro_batches(self, trial);
+    }
 }

@@ -3,8 +3,7 @@
 #define LIB_PLAN_VARIANTS_H
 
 #include "framework_rules.h"
-#include "models/training/step.h"
-#include "planner.h"
+#include "plan.h"
 
 enum {
     MAX_CHOICES = 512 /* no number up to 2^24 has as many divisors */
@@ -35,7 +34,9 @@ typedef struct search {
     /* The values to try. Each list ends with 0. */
     int tp[MAX_CHOICES], pp[MAX_CHOICES], cp[MAX_CHOICES], ep[MAX_CHOICES];
     int micro_batch[MAX_CHOICES];
+    size_t combinations; /* of those that keep the rules */
     training_step step;
+    double min_bubble_batches; /* the least of any schedule of any of the splits */
     int split_count;
     split_choice splits[]; /* for the current pp */
 } search;

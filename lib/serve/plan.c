@@ -1,8 +1,6 @@
 /* Making a serving plan, and reading its deployments, their collectives and their commands. */
-#include "evaluate.h"
 #include "export/settings.h"
-#include "import.h"
-#include "search.h"
+#include "serve.h"
 #include "sized.h"
 #include "system.h"
 
@@ -59,14 +57,6 @@ model_status model_serving_plan_service(const model_serving_plan *plan, model_se
     return MODEL_OK;
 }
 
-static model_serving evaluate_ranked(const model_serving_plan *plan, size_t index,
-                                     deployment *built)
-{
-    model_serving serving;
-    deployment_evaluate(&plan->job, &plan->found.best[index].deployment, built, &serving, NULL);
-    return serving;
-}
-
 model_status model_serving_plan_deployment(const model_serving_plan *plan, size_t index,
                                            model_deployment *layout, model_serving *serving)
 {
@@ -76,23 +66,22 @@ model_status model_serving_plan_deployment(const model_serving_plan *plan, size_
     const deployment_layout *chosen = &plan->found.best[index].deployment;
     pool_layout decode = chosen->decode;
     pool_layout prefill = chosen->prefill;
-    model_deployment found = {
-        sizeof found,         decode.tp,        decode.pp,  decode.ep,  decode.attention_dp,
-        decode.replicas,      chosen->pools,    prefill.tp, prefill.pp, prefill.ep,
-        prefill.attention_dp, prefill.replicas, 0};
     if (layout)
-        sized_copy(layout, &found);
-    if (!serving)
-        return MODEL_OK;
-    deployment built;
-    model_serving best = evaluate_ranked(plan, 0, &built);
-    model_serving result = evaluate_ranked(plan, index, &built);
-    /* The errors of two layouts of one model mostly cancel, so a tie is well inside the interval.
-     */
-    double margin = cbrt(best.high_tpot_s / best.tpot_s);
-    result.tied =
-        result.fits && result.target_miss == 0 && result.tokens_per_s * margin >= best.tokens_per_s;
-    sized_copy(serving, &result);
+        sized_copy(layout, &(model_deployment){sizeof *layout, decode.tp, decode.pp, decode.ep,
+                                               decode.attention_dp, decode.replicas, chosen->pools,
+                                               prefill.tp, prefill.pp, prefill.ep,
+                                               prefill.attention_dp, prefill.replicas, 0});
+    if (serving) {
+        deployment best;
+        deployment built;
+        deployment_evaluate(&plan->job, &plan->found.best[0].deployment, &best);
+        deployment_evaluate(&plan->job, chosen, &built);
+        /* Two layouts' errors mostly cancel, so a tie is well inside TPOT's interval. */
+        double margin = cbrt(best.result.high_tpot_s / best.result.tpot_s);
+        built.result.tied = built.result.fits && built.result.target_miss == 0 &&
+                            built.result.tokens_per_s * margin >= best.result.tokens_per_s;
+        sized_copy(serving, &built.result);
+    }
     return MODEL_OK;
 }
 
@@ -103,10 +92,10 @@ model_status model_serving_plan_collective(const model_serving_plan *plan, size_
         !sized_is_valid(call))
         return MODEL_ERROR_ARGUMENT;
     deployment built;
-    evaluate_ranked(plan, index, &built);
+    deployment_evaluate(&plan->job, &plan->found.best[index].deployment, &built);
     const step_cost *step = phase == MODEL_PHASE_DECODE ? &built.decode_step : &built.prefill_step;
     size_t count = (size_t)step->call_count;
-    if (which >= count + (phase == MODEL_PHASE_PREFILL && has_separate_pools(&built)))
+    if (which >= count + (phase == MODEL_PHASE_PREFILL && built.transfer.count > 0))
         return MODEL_ERROR_ARGUMENT;
     const serving_call *made = which < count ? &step->calls[which] : &built.transfer;
     model_collective shown = describe_call(plan->job.system, &made->query, &made->prediction);

@@ -1,7 +1,7 @@
-#include "search.h"
+/* The search over serving layouts. It visits every one, since each is quick to predict. */
+#include "serve.h"
 
 #include "error.h"
-#include "evaluate.h"
 
 enum {
     MAX_SEARCHED_TP = 1024,
@@ -15,6 +15,7 @@ static const double PREFILL_HEADROOM = 1.05;
 typedef struct search {
     const service *job;
     ranking *found;
+    deployment tried; /* the last */
     /* The best prefill pool of up to 2^i accelerators a replica, judged alone. tp is 0 if none. */
     ranked_layout prefills[WIDTH_CLASSES];
     model_status status; /* of the last deployment that the system refused */
@@ -71,7 +72,7 @@ static void visit_layouts(search *self, pool_layout given, layout_visitor *visit
 
 /* Gives the decode pool the accelerators that are left. Returns false if that cannot run. */
 static bool try_deployment(search *self, pool_layout decode, pool_layout prefill,
-                           ranked_layout *entry, model_serving *serving)
+                           ranked_layout *entry)
 {
     int left = self->job->settings.gpus - replica_gpus(prefill) * prefill.replicas;
     if (!decode.replicas)
@@ -81,21 +82,20 @@ static bool try_deployment(search *self, pool_layout decode, pool_layout prefill
     model_pools pools = prefill.replicas ? MODEL_POOLS_SEPARATE : MODEL_POOLS_SHARED;
     entry->deployment =
         (deployment_layout){decode, prefill, pools, self->job->settings.concurrency};
-    deployment built;
-    model_status status =
-        deployment_evaluate(self->job, &entry->deployment, &built, serving, &self->refusal);
-    entry->deployment.concurrency = serving->concurrency;
-    entry->score = (score){serving->excess_bytes, serving->target_miss, -serving->tokens_per_s};
+    const model_query *refused = deployment_evaluate(self->job, &entry->deployment, &self->tried);
+    const model_serving *result = &self->tried.result;
+    entry->deployment.concurrency = result->concurrency;
+    entry->score = (score){result->excess_bytes, result->target_miss, -result->tokens_per_s};
     self->found->searched++;
-    self->status = status == MODEL_OK ? self->status : status;
-    return status == MODEL_OK;
+    if (refused)
+        self->status = model_query_check(self->job->system, refused, &self->refusal);
+    return !refused;
 }
 
 static void try_shared(search *self, pool_layout layout)
 {
     ranked_layout entry;
-    model_serving serving;
-    if (try_deployment(self, layout, (pool_layout){0}, &entry, &serving))
+    if (try_deployment(self, layout, (pool_layout){0}, &entry))
         ranking_add(self->found, &entry);
 }
 
@@ -111,7 +111,7 @@ static void judge_prefill(search *self, pool_layout layout)
     double alone_s = prefill_alone_s(&built, built.dp, &step);
     score found = {pool_excess_bytes(&built, settings->input_tokens),
                    settings->max_ttft_s > 0 ? max(alone_s - settings->max_ttft_s / 2, 0) : 0,
-                   prompt_interval_s(&built) * replica_gpus(layout)};
+                   built.prompt_interval_s * replica_gpus(layout)};
     for (int i = log2_up(replica_gpus(layout)); i < WIDTH_CLASSES; i++)
         if (!self->prefills[i].deployment.prefill.tp || is_better(found, self->prefills[i].score))
             self->prefills[i] = (ranked_layout){found, .deployment.prefill = layout};
@@ -121,6 +121,7 @@ static void judge_prefill(search *self, pool_layout layout)
  * that it found. */
 static void try_splits(search *self, pool_layout decode, pool_layout prefill, ranked_layout *best)
 {
+    const model_serving *result = &self->tried.result;
     int gpus = self->job->settings.gpus;
     int most = (gpus - replica_gpus(decode) * max_int(decode.replicas, 1)) / replica_gpus(prefill);
     bool is_fixed = prefill.replicas || decode.replicas;
@@ -131,20 +132,19 @@ static void try_splits(search *self, pool_layout decode, pool_layout prefill, ra
     for (int round = 0; round < 5 && next > too_few && next < too_many; round++) {
         prefill.replicas = next;
         ranked_layout entry;
-        model_serving serving;
-        if (!try_deployment(self, decode, prefill, &entry, &serving))
+        if (!try_deployment(self, decode, prefill, &entry))
             return;
         /* Accelerators that make no whole decode replica can still prefill. */
-        if (!is_fixed && serving.idle_gpus >= replica_gpus(prefill)) {
-            prefill.replicas += serving.idle_gpus / replica_gpus(prefill);
-            if (!try_deployment(self, decode, prefill, &entry, &serving))
+        if (!is_fixed && result->idle_gpus >= replica_gpus(prefill)) {
+            prefill.replicas += result->idle_gpus / replica_gpus(prefill);
+            if (!try_deployment(self, decode, prefill, &entry))
                 return;
         }
         if (is_better(entry.score, best->score))
             *best = entry;
-        if (is_fixed || !serving.fits)
+        if (is_fixed || !result->fits)
             return;
-        double ratio = serving.balanced_ratio * PREFILL_HEADROOM;
+        double ratio = result->balanced_ratio * PREFILL_HEADROOM;
         double wanted = gpus * ratio / (1 + ratio) / replica_gpus(prefill);
         if (wanted > prefill.replicas)
             too_few = prefill.replicas;

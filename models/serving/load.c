@@ -1,21 +1,10 @@
-#include "load.h"
-
-/* The ranks of a replica that can each prefill a prompt of their own at the same time. */
-static double prefill_slots(const serving_pool *self)
-{
-    return (double)self->dp * self->layout.pp;
-}
-
-/* The steps over which one prompt is spread. */
-static double prompt_chunks(const service *job)
-{
-    return max((double)job->settings.input_tokens / job->engine->step_tokens, 1);
-}
+/* The mean times of a deployment under a number of clients, from queueing theory. */
+#include "serving.h"
 
 /* The steps that one prompt's chunks take, since they follow each other through the stages. */
 static double prompt_steps(const serving_pool *self)
 {
-    return 1 + (prompt_chunks(self->job) - 1) / self->layout.pp;
+    return 1 + (self->job->prompt_chunks - 1) / self->layout.pp;
 }
 
 /* A pipeline keeps one batch in each stage, and a token passes through them all. */
@@ -24,26 +13,9 @@ static step_batch decode_batch(const serving_pool *self, double running)
     return (step_batch){max(running / self->layout.pp, 1), 0, 0};
 }
 
-static step_batch full_prefill_batch(const serving_pool *self)
-{
-    return (step_batch){0, self->job->engine->step_tokens, self->dp};
-}
-
-static double prompts_in_full_step(const serving_pool *self)
-{
-    return prefill_slots(self) * self->job->engine->step_tokens / self->job->settings.input_tokens;
-}
-
-double prompt_interval_s(const serving_pool *self)
-{
-    step_cost full;
-    cost_step(self, full_prefill_batch(self), &full);
-    return full.time_s / prompts_in_full_step(self);
-}
-
 double prefill_alone_s(const serving_pool *self, double ranks, step_cost *step)
 {
-    double tokens = self->job->settings.input_tokens / prompt_chunks(self->job);
+    double tokens = self->job->settings.input_tokens / self->job->prompt_chunks;
     cost_step(self, (step_batch){0, tokens, ranks}, step);
     return step->time_s * prompt_steps(self);
 }
@@ -52,8 +24,8 @@ double prefill_alone_s(const serving_pool *self, double ranks, step_cost *step)
  * the rest of its own step. */
 static double opening_wait_s(const serving_pool *self, double requests)
 {
-    double in_step = min(prompts_in_full_step(self), requests);
-    return (requests - 1 + max(in_step - 1, 0)) / 2 * prompt_interval_s(self);
+    double in_step = min(self->full_batch_prompts, requests);
+    return (requests - 1 + max(in_step - 1, 0)) / 2 * self->prompt_interval_s;
 }
 
 /* The requests that a replica runs at once. The others wait for room in the cache or, where prompts
@@ -61,8 +33,8 @@ static double opening_wait_s(const serving_pool *self, double requests)
 static double running_requests(const serving_pool *self, double requests, bool mixes)
 {
     const service *job = self->job;
-    double room = max(requests_that_fit(self, mean_context(job)), self->dp);
-    double fed = 1 + prompts_in_full_step(self) * job->settings.output_tokens;
+    double room = max(requests_that_fit(self, job->mean_context), self->dp);
+    double fed = 1 + self->full_batch_prompts * job->settings.output_tokens;
     return min(requests, mixes ? min(room, fed) : room);
 }
 
@@ -72,9 +44,9 @@ static step_batch prefill_batch(const serving_pool *self, double arrivals, doubl
                                 double *prefill_share)
 {
     const service *job = self->job;
-    double chunks = 1 + arrivals * prompt_chunks(job) * gather_steps;
-    double slots = min(chunks, prefill_slots(self));
-    double chunk_tokens = job->settings.input_tokens / prompt_chunks(job);
+    double chunks = 1 + arrivals * job->prompt_chunks * gather_steps;
+    double slots = min(chunks, (double)self->dp * self->layout.pp); /* ranks, in all stages */
+    double chunk_tokens = job->settings.input_tokens / job->prompt_chunks;
     double tokens = min(chunks / slots * chunk_tokens, job->engine->step_tokens);
     *prefill_share = arrivals * job->settings.input_tokens / (slots * tokens);
     return (step_batch){0, tokens, min(slots, self->dp)};
@@ -104,18 +76,18 @@ static void predict_shared(deployment *self, int concurrency)
     self->running = running;
     /* A client's last request sees only half as many prompts, since no new ones follow. */
     self->prefill_share = share * (1 - 0.5 / job->settings.requests_per_client);
-    self->tpot_s = decode_s + self->prefill_share * stall_s;
+    self->result.tpot_s = decode_s + self->prefill_share * stall_s;
 
     /* A prompt may find another under way. The opening burst has spaced them out, which halves the
      * half of a prompt that it would then wait at random. */
     double busy = share * prefill_s / (decode_s + share * stall_s);
     double held_s = min(held_steps, (pool->dp - 1) / max(arrivals, 1e-9)) / 2 * (1 - 1 / running);
     double served_s = engine->frontend_s + (engine->queue_steps + held_s) * decode_s +
-                      prefill_s * (prompt_steps(pool) + busy * prompt_chunks(job) / 4) +
+                      prefill_s * (prompt_steps(pool) + busy * job->prompt_chunks / 4) +
                       opening_wait_s(pool, running) / job->settings.requests_per_client;
     /* By Little's law, each request that runs has requests / running - 1 that wait behind it. */
-    double request_s = served_s + (job->settings.output_tokens - 1) * self->tpot_s;
-    self->ttft_s = served_s + (requests / running - 1) * request_s;
+    double request_s = served_s + (job->settings.output_tokens - 1) * self->result.tpot_s;
+    self->result.ttft_s = served_s + (requests / running - 1) * request_s;
 }
 
 /* The requests that decode in one replica, of `requests` that it has: fewer if the prefill pool
@@ -125,8 +97,8 @@ static double fed_requests(const deployment *self, double requests)
 {
     const serving_pool *prefill = &self->prefill;
     const service *job = prefill->job;
-    double full_s = serving_step_s(prefill, full_prefill_batch(prefill), 0);
-    double prompt_s = full_s / prompts_in_full_step(prefill);
+    double full_s = serving_step_s(prefill, prefill->full_batch, 0);
+    double prompt_s = full_s / prefill->full_batch_prompts;
     double interval_s = prompt_s * self->decode.layout.replicas / prefill->layout.replicas;
     double running = running_requests(&self->decode, requests, false);
     for (int round = 0; round < 6; round++) {
@@ -158,19 +130,19 @@ static void predict_separate(deployment *self, int concurrency)
     double requests = max((double)concurrency / decode->layout.replicas, 1);
     self->running = fed_requests(self, requests);
     cost_step(decode, decode_batch(decode, self->running), &self->decode_step);
-    self->tpot_s = self->decode_step.time_s;
-    double decoding_s = (job->settings.output_tokens - 1) * self->tpot_s;
+    self->result.tpot_s = self->decode_step.time_s;
+    double decoding_s = (job->settings.output_tokens - 1) * self->result.tpot_s;
 
     self->transfer = cache_transfer(prefill, decode);
     double transfer_s = self->transfer.prediction.time_s;
     double senders = min((double)prefill->dp * prefill->layout.replicas,
                          (double)decode->dp * decode->layout.replicas);
-    double prompt_s = prompt_interval_s(prefill);
+    double prompt_s = prefill->prompt_interval_s;
     double interval_s = max(prompt_s / prefill->layout.replicas, transfer_s / senders);
     double busy = min((concurrency - 1) * interval_s / (decoding_s + prompt_s), 1);
     double own_s = prefill_alone_s(prefill, 1 + busy * (prefill->dp - 1), &self->prefill_step);
-    double served_s =
-        job->engine->frontend_s + own_s + transfer_s + job->engine->queue_steps * self->tpot_s;
+    double served_s = job->engine->frontend_s + own_s + transfer_s +
+                      job->engine->queue_steps * self->result.tpot_s;
 
     double prefill_wait_s = closed_queue_wait_s(
         concurrency, interval_s, own_s / prefill->layout.replicas, served_s + decoding_s);
@@ -179,19 +151,28 @@ static void predict_separate(deployment *self, int concurrency)
     double wait_s = max(prefill_wait_s, cache_wait_s);
     double first_wait_s =
         opening_wait_s(prefill, max((double)concurrency / prefill->layout.replicas, 1));
-    self->ttft_s =
+    self->result.ttft_s =
         served_s + wait_s + max(first_wait_s - wait_s, 0) / job->settings.requests_per_client;
-    double decode_gpu_s =
-        self->tpot_s * job->settings.output_tokens / self->running * replica_gpus(decode->layout);
-    self->balance = prompt_s * replica_gpus(prefill->layout) / decode_gpu_s;
+    double decode_gpu_s = self->result.tpot_s * job->settings.output_tokens / self->running *
+                          replica_gpus(decode->layout);
+    self->result.balanced_ratio = prompt_s * replica_gpus(prefill->layout) / decode_gpu_s;
 }
 
 void predict_load(deployment *self, int concurrency)
 {
-    if (has_separate_pools(self))
+    const model_service *settings = &self->job->settings;
+    model_serving *result = &self->result;
+    if (self->prefill.layout.replicas)
         predict_separate(self, concurrency);
     else
         predict_shared(self, concurrency);
-    self->ttft_s *= self->decode.job->ttft_scale;
-    self->tpot_s *= self->decode.job->tpot_scale;
+    result->concurrency = concurrency;
+    result->ttft_s *= self->job->ttft_scale;
+    result->tpot_s *= self->job->tpot_scale;
+    /* Each client gets one request's tokens in one request's time. */
+    result->tokens_per_s = (double)concurrency * settings->output_tokens /
+                           (result->ttft_s + (settings->output_tokens - 1) * result->tpot_s);
+    double ttft = settings->max_ttft_s > 0 ? result->ttft_s / settings->max_ttft_s : 0;
+    double tpot = settings->max_tpot_s > 0 ? result->tpot_s / settings->max_tpot_s : 0;
+    result->target_miss = max(max(ttft, tpot) - 1, 0);
 }

@@ -1,4 +1,5 @@
-#include "pool.h"
+/* What each rank of a pool holds, and the layouts that an engine refuses. */
+#include "serving.h"
 
 #include "models/transformer/totals.h"
 
@@ -60,7 +61,8 @@ void service_prepare(service *job)
     /* FP4 checkpoints of mixtures of experts keep attention in 16 bits. */
     bool keeps_attention = model->experts && job->settings.weights == MODEL_WEIGHTS_FP4;
     job->attention = keeps_attention ? job->unquantized : job->mlp;
-    job->cache_value_bytes = job->settings.kv_cache == MODEL_KV_CACHE_FP8 ? 1 : 2;
+    job->mean_context = job->settings.input_tokens + job->settings.output_tokens / 2.0;
+    job->prompt_chunks = max((double)job->settings.input_tokens / job->engine->step_tokens, 1);
     count_layers(model, 0, model->layers, job->layers_of);
     for (int kind = 0; kind < LAYER_KINDS; kind++) {
         job->kernels += job->layers_of[kind] * layer_kernels(job, kind);
@@ -136,6 +138,13 @@ void pool_build(const service *job, pool_layout layout, serving_pool *built)
     built->buffers_bytes = job->engine->reserved_bytes + activations_bytes(built);
     built->cache_bytes =
         job->settings.memory_limit_bytes - built->weights_bytes - built->buffers_bytes;
+
+    step_cost full;
+    built->full_batch = (step_batch){0, job->engine->step_tokens, built->dp};
+    cost_step(built, built->full_batch, &full);
+    built->full_batch_prompts =
+        (double)built->dp * layout.pp * job->engine->step_tokens / job->settings.input_tokens;
+    built->prompt_interval_s = full.time_s / built->full_batch_prompts;
 }
 
 /* Every rank keeps the whole of a latent cache. A recurrent state is in FP32, beside the 16-bit
@@ -150,7 +159,8 @@ double layer_cache_bytes(const serving_pool *self, int kind, double tokens)
     int values = model->kv_rank
                      ? model->kv_rank + model->rotary_width
                      : kv_heads_on_rank(model, tp) * (model->key_width + model->value_width);
-    return attended_tokens(model, kind, tokens) * values * self->job->cache_value_bytes;
+    return attended_tokens(model, kind, tokens) * values *
+           (self->job->settings.kv_cache == MODEL_KV_CACHE_FP8 ? 1 : 2);
 }
 
 double request_cache_bytes(const serving_pool *self, double tokens)
@@ -166,4 +176,36 @@ double requests_that_fit(const serving_pool *self, double tokens)
 {
     double on_rank = min(self->cache_bytes / request_cache_bytes(self, tokens), MODEL_MAX_RANKS);
     return on_rank < 1 ? 0 : (double)self->dp * (int)on_rank;
+}
+
+const char *engine_broken_rule(const service *job, pool_layout layout)
+{
+    const architecture *model = job->model;
+    const engine_description *engine = job->engine;
+    int tp = layout.attention_dp == MODEL_TOGGLE_ON ? 1 : layout.tp;
+    if (model->heads % tp || model->linear.key_heads % tp)
+        return "tp must divide the attention heads";
+    if (!model->kv_rank && !one_divides_other(model->kv_heads, tp))
+        return "tp must divide the KV heads, or be a multiple of them";
+    if (replica_gpus(layout) % divide_up(replica_gpus(layout), job->per_node))
+        return "tp x pp must spread evenly over its nodes";
+    if (!model->experts)
+        return layout.ep > 1 || layout.attention_dp == MODEL_TOGGLE_ON
+                   ? "ep and attention_dp need a model with experts"
+                   : NULL;
+    if (layout.tp % layout.ep)
+        return "ep must divide tp";
+    if (layout.ep > 1 && layout.ep < layout.tp && !engine->splits_experts)
+        return "ep must be 1 or tp";
+    if (layout.ep > model->experts)
+        return "ep must not exceed the experts";
+    if (model->experts % layout.ep && !engine->uneven_experts)
+        return "ep must divide the experts";
+    int parts = layout.tp / layout.ep;
+    if (model->expert_width % parts)
+        return "tp / ep must divide an expert's width";
+    if (job->settings.weights == MODEL_WEIGHTS_FP8 && parts > 1 &&
+        model->expert_width / parts % engine->fp8_block)
+        return "with FP8 block scales, an expert's width on a rank must be whole blocks";
+    return NULL;
 }

@@ -1,4 +1,7 @@
-#include "step.h"
+/* One forward pass of a batch through all the stages of a replica, and its collectives. */
+#include "serving.h"
+
+#include <string.h>
 
 /* A GEMM works on tiles, so each expert's tokens are padded by about this many. */
 static const double TILE_PADDING = 12;
@@ -39,7 +42,7 @@ static double decode_attention_s(const serving_pool *self, int kind)
 {
     const service *job = self->job;
     const architecture *model = job->model;
-    double read_s = layer_cache_bytes(self, kind, mean_context(job)) * job->rates.s_per_byte /
+    double read_s = layer_cache_bytes(self, kind, job->mean_context) * job->rates.s_per_byte /
                     job->engine->cache_efficiency;
     if (kind & LAYER_LINEAR)
         return 2 * read_s;
@@ -47,7 +50,7 @@ static double decode_attention_s(const serving_pool *self, int kind)
     double rows = max(heads_on_rank(model, self->attention_tp), QUERY_ROWS * kv_heads);
     double widths = model->kv_rank ? 2 * model->kv_rank + model->rotary_width
                                    : model->key_width + model->value_width;
-    double flops = 2 * rows * widths * attended_tokens(model, kind, mean_context(job));
+    double flops = 2 * rows * widths * attended_tokens(model, kind, job->mean_context);
     return roofline_s(read_s, flops * job->rates.attention_s_per_flop);
 }
 
@@ -153,44 +156,29 @@ static model_query stage_query(const serving_pool *self, model_op op, double byt
     };
 }
 
-static serving_call make_call(const serving_pool *self, const char *purpose,
-                              model_dimension dimension, double count, model_query query)
+static serving_call make_call(const service *job, const char *purpose, model_dimension dimension,
+                              double count, model_query query)
 {
     query.bytes = query.bytes < MODEL_MAX_BYTES ? query.bytes : MODEL_MAX_BYTES;
     serving_call call = {purpose, dimension, count, query, MODEL_PREDICTION_INIT};
-    if (self->job->predict(self->job->system, &call.query, &call.prediction) != MODEL_OK)
+    if (job->predict(job->system, &call.query, &call.prediction) != MODEL_OK)
         call.prediction.time_s = INFINITY;
     return call;
 }
 
 /* Two sums in each layer and one after the embedding. Experts need nothing more, since every rank
  * already has every token. */
-static void add_tensor_calls(const serving_pool *self, step_batch batch, step_cost *cost)
+static void make_tensor_calls(const serving_pool *self, step_batch batch, serving_call calls[2])
 {
-    const architecture *model = self->job->model;
+    const service *job = self->job;
+    const architecture *model = job->model;
     model_query sum =
         stage_query(self, MODEL_ALL_REDUCE, 2 * replica_tokens(batch) * model->hidden);
-    sum.kernel = (model_kernel)self->job->engine->all_reduce;
+    sum.kernel = (model_kernel)job->engine->all_reduce;
     model_query gather =
         stage_query(self, MODEL_ALL_GATHER, 2 * max(batch.decodes, 1) * model->vocabulary);
-    cost->calls[cost->call_count++] =
-        make_call(self, "sum activations", MODEL_DIMENSION_TP, 2 * model->layers + 1, sum);
-    cost->calls[cost->call_count++] =
-        make_call(self, "gather logits", MODEL_DIMENSION_TP, 1, gather);
-}
-
-/* Replaces the two calls of `best` with these, if these are quicker. */
-static void offer_exchange(const serving_pool *self, model_query out, model_query back,
-                           serving_call best[2])
-{
-    int layers = self->job->routed_layers;
-    serving_call there = make_call(self, "send tokens to experts", MODEL_DIMENSION_EP, layers, out);
-    serving_call home = make_call(self, "return their results", MODEL_DIMENSION_EP, layers, back);
-    if (!best[0].purpose || there.prediction.time_s + home.prediction.time_s <
-                                best[0].prediction.time_s + best[1].prediction.time_s) {
-        best[0] = there;
-        best[1] = home;
-    }
+    calls[0] = make_call(job, "sum activations", MODEL_DIMENSION_TP, 2 * model->layers + 1, sum);
+    calls[1] = make_call(job, "gather logits", MODEL_DIMENSION_TP, 1, gather);
 }
 
 static model_query routing_query(const serving_pool *self, step_batch batch, model_op op)
@@ -206,22 +194,31 @@ static model_query routing_query(const serving_pool *self, step_batch batch, mod
     return query;
 }
 
-/* With data-parallel attention, the ranks meet in each layer of experts. They gather all tokens,
- * or, if each has whole experts and it is quicker, send a token only where it is routed. */
-static void add_expert_calls(const serving_pool *self, step_batch batch, step_cost *cost)
+/* Returns the time of the two calls. */
+static double make_exchange(const service *job, model_query out, model_query back,
+                            serving_call calls[2])
 {
-    serving_call *best = &cost->calls[cost->call_count];
-    cost->call_count += 2;
-    best->purpose = NULL;
-    double bytes = 2 * replica_tokens(batch) * self->job->model->hidden;
-    offer_exchange(self, stage_query(self, MODEL_ALL_GATHER, bytes),
-                   stage_query(self, MODEL_REDUCE_SCATTER, bytes), best);
-    if (self->layout.ep == self->layout.tp)
-        offer_exchange(self, routing_query(self, batch, MODEL_DISPATCH),
-                       routing_query(self, batch, MODEL_COMBINE), best);
+    int layers = job->routed_layers;
+    calls[0] = make_call(job, "send tokens to experts", MODEL_DIMENSION_EP, layers, out);
+    calls[1] = make_call(job, "return their results", MODEL_DIMENSION_EP, layers, back);
+    return calls[0].prediction.time_s + calls[1].prediction.time_s;
 }
 
-static void add_pipeline_call(const serving_pool *self, step_batch batch, step_cost *cost)
+/* With data-parallel attention, the ranks meet in each layer of experts. They gather all tokens,
+ * or, if each has whole experts and it is quicker, send a token only where it is routed. */
+static void make_expert_calls(const serving_pool *self, step_batch batch, serving_call calls[2])
+{
+    double bytes = 2 * replica_tokens(batch) * self->job->model->hidden;
+    double gather_s = make_exchange(self->job, stage_query(self, MODEL_ALL_GATHER, bytes),
+                                    stage_query(self, MODEL_REDUCE_SCATTER, bytes), calls);
+    serving_call routed[2];
+    if (self->layout.ep == self->layout.tp &&
+        make_exchange(self->job, routing_query(self, batch, MODEL_DISPATCH),
+                      routing_query(self, batch, MODEL_COMBINE), routed) < gather_s)
+        memcpy(calls, routed, sizeof routed);
+}
+
+static serving_call pipeline_call(const serving_pool *self, step_batch batch)
 {
     const service *job = self->job;
     double bytes = 2 * rank_tokens(self, batch) * job->model->hidden * job->engine->stage_tensors;
@@ -231,19 +228,19 @@ static void add_pipeline_call(const serving_pool *self, step_batch batch, step_c
     send.siblings = self->layout.tp * self->layout.replicas;
     send.ranks_per_domain = MODEL_MAX_RANKS; /* any cap asks for the fewest domains */
     send.launch = MODEL_LAUNCH_EAGER;
-    cost->calls[cost->call_count++] =
-        make_call(self, "send to the next stage", MODEL_DIMENSION_PP, self->layout.pp - 1, send);
+    return make_call(job, "send to the next stage", MODEL_DIMENSION_PP, self->layout.pp - 1, send);
 }
 
 void cost_step(const serving_pool *self, step_batch batch, step_cost *cost)
 {
-    cost->call_count = 0;
-    if (self->attention_tp > 1)
-        add_tensor_calls(self, batch, cost);
-    if (self->dp > 1 && self->job->routed_layers)
-        add_expert_calls(self, batch, cost);
+    bool exchanges = self->dp > 1 && self->job->routed_layers;
+    cost->call_count = exchanges || self->attention_tp > 1 ? 2 : 0;
+    if (exchanges)
+        make_expert_calls(self, batch, cost->calls);
+    else if (self->attention_tp > 1)
+        make_tensor_calls(self, batch, cost->calls);
     if (self->layout.pp > 1)
-        add_pipeline_call(self, batch, cost);
+        cost->calls[cost->call_count++] = pipeline_call(self, batch);
     cost->traffic_s = 0;
     for (int i = 0; i < cost->call_count; i++)
         cost->traffic_s += cost->calls[i].count * cost->calls[i].prediction.time_s;
@@ -271,5 +268,5 @@ serving_call cache_transfer(const serving_pool *prefill, const serving_pool *dec
         .ranks_per_domain = crosses,
         .siblings = min_int(streams, job->per_node),
     };
-    return make_call(decode, "send a request's cache", MODEL_DIMENSION_DP, streams, send);
+    return make_call(job, "send a request's cache", MODEL_DIMENSION_DP, streams, send);
 }

@@ -30,7 +30,7 @@ static void add_latent_qkv(work *sum, const training_step *step)
 {
     const architecture *model = step->job->model;
     int tp = step->layout.tp;
-    linear down = {1, step->norm_tokens, latent_down_projection(model), job_is_fp8(step->job)};
+    linear down = {1, step->norm_tokens, latent_down_projection(model), step->job->is_fp8};
     add_linear(sum, step, down);
     double latents = down.tokens * down.matrix.outputs;
     add_norm(sum, step, latents);
@@ -158,7 +158,7 @@ static void add_linear_attention(work *sum, const training_step *step)
     /* The convolution's output, and the recurrence's before it is normalised and gated. */
     sum->saved_bytes += 2 * step->tokens * (linear_qkv_width(model, tp) + output.inputs);
     sum->saved_bytes +=
-        step->tokens * (2 * input.outputs + saved_input_bytes(step) * output.inputs);
+        step->tokens * (2 * input.outputs + step->job->recipe.value_bytes * output.inputs);
 }
 
 void add_attention(work *sum, const training_step *step, int kind)

@@ -44,7 +44,7 @@ static void predict_data_calls(training_step *step, double dense_calls, double r
 {
     weight_count weights = step->timing.heaviest_weights;
     bool is_sharded = step->layout.zero != MODEL_ZERO_REPLICATED;
-    double gathered = is_sharded ? job_recipe(step->job)->weight_bytes : 0;
+    double gathered = is_sharded ? step->job->recipe.weight_bytes : 0;
     predict_pieces(step, DP_WEIGHTS, MODEL_ALL_GATHER, gathered * weights.dense, dense_calls);
     predict_pieces(step, DP_EXPERT_WEIGHTS, MODEL_ALL_GATHER, gathered * weights.routed,
                    routed_calls);
@@ -61,7 +61,7 @@ static void predict_data_calls(training_step *step, double dense_calls, double r
 static double exposed_by_layer(const training_job *job, call_cost calls, double compute_s,
                                int layers)
 {
-    if (!job_overlaps(job))
+    if (!job->overlaps)
         return calls.time_s;
     double overlapped = 1 - 1.0 / max_int(layers, 1);
     return calls.time_s * (1 - overlapped) +
@@ -154,7 +154,7 @@ static double bucket_count(const training_step *step, group_kind group, double w
 {
     double bucket =
         max(MIN_BUCKET_WEIGHTS, BUCKET_WEIGHTS_PER_RANK * step->mesh.groups[group].ranks);
-    return job_overlaps(step->job) ? ceil(weights / bucket) : 1;
+    return step->job->overlaps ? ceil(weights / bucket) : 1;
 }
 
 double add_data_parallel_calls(training_step *step)

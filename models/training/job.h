@@ -18,38 +18,44 @@ enum {
     CAUSES
 };
 
-typedef struct training_job {
-    model_job settings;                /* the caller's, with the defaults filled in */
-    model_dimension order[DIMENSIONS]; /* innermost first */
-    const architecture *model;
-    int layers_of[LAYER_KINDS];
-    double flops_per_token; /* forward and backward, with nothing recomputed */
-
-    const model_system *system;
-    model_status (*predict)(const model_system *, const model_query *, model_prediction *);
-    const accelerator_description *accelerator;
-    const framework_description *framework;
-    kernel_rates rates; /* of the slowest accelerator, for which the others wait */
-    int per_node;       /* accelerators in a node */
-    int per_domain;     /* accelerators in the largest scale-up (NVLink) domain */
-    bool on_torus;
-
-    posterior errors;           /* of each cause: ln(its real time / its time in the stock model) */
-    double corrections[CAUSES]; /* exp() of their means, which multiply those times */
-    model_evidence evidence;
-} training_job;
-
 /* What a way of scaling FP8 or FP4 values costs, in bytes for each value. */
 typedef struct scaling_recipe {
-    double value_bytes;  /* of a GEMM's input, with its share of the scales */
+    double value_bytes;  /* of a GEMM's input, as it is saved, with its share of the scales */
     double cast_bytes;   /* the memory traffic of casting it, by rows and by columns */
     double weight_bytes; /* of a weight in a data-parallel all-gather */
 } scaling_recipe;
 
-const scaling_recipe *job_recipe(const training_job *job);
+typedef struct training_job {
+    model_job settings;                /* the caller's, with the defaults filled in */
+    model_dimension order[DIMENSIONS]; /* innermost first */
+    const architecture *model;
+    const model_system *system;
+    model_status (*predict)(const model_system *, const model_query *, model_prediction *);
+    const accelerator_description *accelerator;
+    const framework_description *framework;
+    int per_node;   /* accelerators in a node */
+    int per_domain; /* accelerators in the largest scale-up (NVLink) domain */
+    bool on_torus;
 
-/* Returns 0 if the accelerator lacks that precision. */
-double peak_flops_per_s(const accelerator_description *accelerator, model_precision precision);
+    /* job_prepare() works these out from the members above. */
+    int layers_of[LAYER_KINDS];
+    double flops_per_token; /* forward and backward, with nothing recomputed */
+    bool overlaps;
+    bool is_fp8; /* the layers' GEMMs are in FP8 or narrower */
+    scaling_recipe recipe;
+    int gradient_bytes; /* of each gradient, in the buffer that sums the micro-batches */
+
+    posterior errors;           /* of each cause: ln(its real time / its time in the stock model) */
+    double corrections[CAUSES]; /* exp() of their means, which multiply those times */
+    model_evidence evidence;
+    kernel_rates rates; /* of the slowest accelerator, for which the others wait */
+    double launch_s;    /* the host's time to launch a kernel that no partial graph holds */
+} training_job;
+
+void job_prepare(training_job *job);
+
+/* Returns 0 if the accelerator lacks the job's precision. */
+double peak_flops_per_s(const training_job *job);
 
 /* Sets the job's errors, and the corrections and the rates that follow from them. */
 void job_correct(training_job *job, const posterior *errors);
@@ -66,26 +72,6 @@ void step_uncertainty(const training_job *job, model_step *step);
 /* Whether `step` has at least one chance in five of really being quicker than `best`. */
 bool steps_tie(const training_job *job, const model_step *best, const model_step *step);
 
-static inline bool job_overlaps(const training_job *job)
-{
-    return job->settings.overlap == MODEL_TOGGLE_ON;
-}
-
-/* The layers' GEMMs are in FP8 or narrower. */
-static inline bool job_is_fp8(const training_job *job)
-{
-    return job->settings.precision >= MODEL_PRECISION_FP8;
-}
-
-/* The host's time to launch a kernel that no partial graph holds. */
-static inline double launch_s(const training_job *job)
-{
-    if (job->settings.graphs == MODEL_GRAPHS_FULL || job->framework->is_compiled)
-        return 0;
-    return job->accelerator->training.host_s * job->framework->host_scale *
-           job->corrections[CAUSE_HOST];
-}
-
 static inline bool is_fsdp(model_zero zero)
 {
     return zero == MODEL_ZERO_GRADIENTS || zero == MODEL_ZERO_FULL;
@@ -99,18 +85,10 @@ static inline model_zero zero_in_effect(const training_job *job, const model_lay
     return stays_whole ? MODEL_ZERO_OPTIMIZER : layout->zero;
 }
 
-/* Of each gradient, in the buffer that sums the micro-batches. */
-static inline int summed_gradient_bytes(const model_job *job)
-{
-    if (job->gradients)
-        return job->gradients == MODEL_GRADIENTS_FP32 ? 4 : 2;
-    return job->optimizer_state == MODEL_OPTIMIZER_STATE_BF16 ? 2 : 4;
-}
-
 static inline bool reduces_in_16_bits(const training_job *job, const model_layout *layout)
 {
     bool is_zero_3 = zero_in_effect(job, layout) == MODEL_ZERO_FULL;
-    return (is_zero_3 && !job->settings.gradients) || summed_gradient_bytes(&job->settings) == 2;
+    return (is_zero_3 && !job->settings.gradients) || job->gradient_bytes == 2;
 }
 
 static inline int micro_batch_count(const training_job *job, const model_layout *layout)

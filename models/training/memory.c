@@ -37,10 +37,9 @@ double owned_weights(const training_step *step, weight_count weights)
  * where the optimiser is sharded, and sends them already cast. */
 static double weight_bytes(const training_step *step)
 {
-    if (!job_is_fp8(step->job))
+    if (!step->job->is_fp8)
         return 2;
-    return 2 * job_recipe(step->job)->value_bytes +
-           (step->layout.zero == MODEL_ZERO_REPLICATED ? 2 : 0);
+    return 2 * step->job->recipe.value_bytes + (step->layout.zero == MODEL_ZERO_REPLICATED ? 2 : 0);
 }
 
 static weight_count largest_layer(const training_step *step, const pipeline_stage *stage)
@@ -82,7 +81,7 @@ static void stage_memory(training_step *step, const pipeline_stage *stage)
 {
     model_step *result = &step->result;
     const model_layout *layout = &step->layout;
-    const model_job *job = &step->job->settings;
+    const training_job *job = step->job;
     weight_count layer = largest_layer(step, stage);
     weight_count all = stage_weights(step, stage);
     double owned = owned_weights(step, all);
@@ -98,11 +97,10 @@ static void stage_memory(training_step *step, const pipeline_stage *stage)
         weight_bytes(step) * (shards_weights ? owned + 2 * gathered + vocabulary : held);
     /* The gradients of one layer and of the vocabulary also pass through 16-bit buffers. */
     if (is_fsdp(zero))
-        result->gradients_bytes = summed_gradient_bytes(job) * owned + 2 * (gathered + vocabulary);
+        result->gradients_bytes = job->gradient_bytes * owned + 2 * (gathered + vocabulary);
     else
-        result->gradients_bytes =
-            summed_gradient_bytes(job) * held + 2 * (layer.dense + vocabulary);
-    result->optimizer_bytes = OPTIMIZER_BYTES[job->optimizer_state] * owned;
+        result->gradients_bytes = job->gradient_bytes * held + 2 * (layer.dense + vocabulary);
+    result->optimizer_bytes = OPTIMIZER_BYTES[job->settings.optimizer_state] * owned;
     result->activations_bytes = activations_bytes(step, stage);
     result->memory_bytes = result->weights_bytes + result->gradients_bytes +
                            result->optimizer_bytes + result->activations_bytes;

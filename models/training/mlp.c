@@ -18,7 +18,7 @@ static mlp_times add_mlps(work *sum, const training_step *step, double count, do
                           double width)
 {
     const architecture *model = step->job->model;
-    bool fp8 = job_is_fp8(step->job);
+    bool fp8 = step->job->is_fp8;
     double values = count * tokens * width;
     gemm_times up =
         add_linear(sum, step, (linear){count, tokens, mlp_up_projection(model, width), fp8});
@@ -35,7 +35,7 @@ static void add_tensor_parallel_mlp(work *sum, const training_step *step, int wh
     add_column_parallel_calls(sum, step, gemms.up);
     add_row_parallel_calls(sum, step, gemms.down);
     double up_outputs = mlp_up_projection(step->job->model, width).outputs;
-    sum->saved_bytes += step->tokens * (2 * up_outputs + saved_input_bytes(step) * width);
+    sum->saved_bytes += step->tokens * (2 * up_outputs + step->job->recipe.value_bytes * width);
 }
 
 static void add_experts(work *sum, const training_step *step)
@@ -88,7 +88,7 @@ static void add_expert_memory(work *sum, const training_step *step)
     double tokens = etp * expert_buffer_tokens(step, (double)model->layers / step->layout.pp);
     double width = (double)model->expert_width / etp;
     double up_outputs = mlp_up_projection(model, width).outputs;
-    double input_bytes = saved_input_bytes(step);
+    double input_bytes = step->job->recipe.value_bytes;
     /* A trainer that dispatches in FP8 also saves the activation's inputs so (arXiv:2412.19437). */
     double up_bytes = step->job->settings.fp8_dispatch == MODEL_TOGGLE_ON ? input_bytes : 2;
     sum->saved_bytes += tokens * (input_bytes * model->hidden + up_bytes * up_outputs);
@@ -203,7 +203,7 @@ static double predict_routing(training_step *step, double copies, double skew)
     add_token_permutation(&permutation, step);
     return step->calls[EP_DISPATCH].cost.time_s + step->calls[EP_COMBINE].cost.time_s +
            permutation.passes[FORWARD].compute_s +
-           permutation.passes[FORWARD].launches * launch_s(job);
+           permutation.passes[FORWARD].launches * job->launch_s;
 }
 
 void predict_expert_calls(training_step *step)
@@ -225,7 +225,7 @@ void predict_expert_calls(training_step *step)
 
     /* With overlap on, a layout that names no dispatch gets DeepEP-style if that is quicker. */
     double first_s = predict_routing(step, mean_tokens, skew);
-    if (layout->dispatch || layout->ep == 1 || !job_overlaps(job) || step->refused)
+    if (layout->dispatch || layout->ep == 1 || !job->overlaps || step->refused)
         return;
     const training_call alltoall[] = {step->calls[EP_DISPATCH], step->calls[EP_COMBINE]};
     step->dispatch = MODEL_DISPATCH_FAN_OUT;

@@ -63,7 +63,7 @@ static double pass_s(const training_job *job, const pass_work *pass, double busy
     if (job->settings.graphs == MODEL_GRAPHS_PARTIAL)
         launches -=
             (1 - job->accelerator->training.graph_launches) * (launches - pass->dynamic_launches);
-    double host_s = launches * launch_s(job);
+    double host_s = launches * job->launch_s;
     return sqrt(sqrt(busy_s * busy_s * busy_s * busy_s + host_s * host_s * host_s * host_s));
 }
 
@@ -143,7 +143,7 @@ static void predict_tensor_and_pipeline_calls(training_step *step)
     double values = step->tokens * model->hidden;
     bool is_split = step->layout.sequence_parallel == MODEL_TOGGLE_ON;
     if (is_split) {
-        predict_call(step, TP_GATHER, MODEL_ALL_GATHER, saved_input_bytes(step) * values);
+        predict_call(step, TP_GATHER, MODEL_ALL_GATHER, step->job->recipe.value_bytes * values);
         predict_call(step, TP_SCATTER, MODEL_REDUCE_SCATTER, 2 * values);
     } else {
         predict_call(step, TP_REDUCE, MODEL_ALL_REDUCE, 2 * values);

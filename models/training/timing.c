@@ -112,7 +112,7 @@ static double add_pipeline_calls(training_step *step)
     double sends = 2 * layout->vp - (layout->pp == 2);
     call_cost sent = cost_times(calls[PP_SEND].cost, sends);
     bool overlaps =
-        layout->schedule != MODEL_SCHEDULE_1F1B || (job_overlaps(step->job) && layout->vp > 1);
+        layout->schedule != MODEL_SCHEDULE_1F1B || (step->job->overlaps && layout->vp > 1);
     double steady_s =
         exposed_time_s(step->job, sent, overlaps ? step->result.compute_s / batches : 0);
     double warm_up_batches = micro_batch_group(step) * (1 - 1.0 / layout->vp);
@@ -178,6 +178,5 @@ void step_time(training_step *step)
     }
     result->tokens_per_s = (double)job->settings.global_batch * job->settings.seq / result->step_s;
     result->mfu =
-        result->tokens_per_s * job->flops_per_token /
-        (job->settings.gpus * peak_flops_per_s(job->accelerator, job->settings.precision));
+        result->tokens_per_s * job->flops_per_token / (job->settings.gpus * peak_flops_per_s(job));
 }

@@ -142,7 +142,7 @@ gemm_times add_linear(work *sum, const training_step *step, linear layer)
     add_kernels(sum, FORWARD, 1, gemms.pass_s[FORWARD]);
     add_kernels(sum, BACKWARD, 2, gemms.pass_s[BACKWARD]);
     if (layer.fp8) {
-        double bytes = job_recipe(step->job)->cast_bytes * layer.count * layer.tokens;
+        double bytes = step->job->recipe.cast_bytes * layer.count * layer.tokens;
         add_elementwise(sum, step, bytes * inputs, bytes * outputs);
     }
     return gemms;
@@ -150,7 +150,7 @@ gemm_times add_linear(work *sum, const training_step *step, linear layer)
 
 gemm_times add_projection(work *sum, const training_step *step, projection matrix)
 {
-    return add_linear(sum, step, (linear){1, step->tokens, matrix, job_is_fp8(step->job)});
+    return add_linear(sum, step, (linear){1, step->tokens, matrix, step->job->is_fp8});
 }
 
 void add_calls(work *sum, const training_step *step, int pass, call_purpose purpose, double count,
@@ -176,7 +176,7 @@ void add_norm_and_residual(work *sum, const training_step *step)
     if (recomputes_cheap_operations(step))
         add_elementwise(sum, step, 0, NORM_BYTES * values);
     else
-        sum->saved_bytes += saved_input_bytes(step) * values;
+        sum->saved_bytes += step->job->recipe.value_bytes * values;
     /* Dropout is fused with the forward residual sum, and saves a mask of one byte a value. */
     if (model->dropout) {
         add_elementwise(sum, step, 0, 5 * values);
@@ -189,14 +189,14 @@ void add_norm_and_residual(work *sum, const training_step *step)
 static double overlapped_share(const training_step *step)
 {
     bool in_one_domain = step->mesh.groups[GROUP_TENSOR].domains == 1;
-    return job_overlaps(step->job) && in_one_domain ? 1 - 1.0 / step->layout.tp : 0;
+    return step->job->overlaps && in_one_domain ? 1 - 1.0 / step->layout.tp : 0;
 }
 
 void add_column_parallel_calls(work *sum, const training_step *step, gemm_times gemms)
 {
     /* The all-gather can overlap with the input's gradient, and the reduction with the weight's. */
     double gradient_s = gemms.pass_s[BACKWARD] / 2;
-    double overlapped_s = job_overlaps(step->job) ? gradient_s : 0;
+    double overlapped_s = step->job->overlaps ? gradient_s : 0;
     if (step->layout.sequence_parallel != MODEL_TOGGLE_ON) {
         add_calls(sum, step, BACKWARD, TP_REDUCE, 1, overlapped_s);
         return;

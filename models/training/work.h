@@ -91,12 +91,6 @@ static inline call_cost cost_sum(call_cost left, call_cost right)
     return (call_cost){left.time_s + right.time_s, left.sent_bytes + right.sent_bytes};
 }
 
-/* The size of each input value that a linear layer saves for its backward pass. */
-static inline double saved_input_bytes(const training_step *step)
-{
-    return job_recipe(step->job)->value_bytes;
-}
-
 /* Flash attention saves no scores, so selective recomputation then repeats the norms, the experts'
  * activation function and latent attention's up-projections. */
 static inline bool recomputes_cheap_operations(const training_step *step)

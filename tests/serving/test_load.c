@@ -1,6 +1,5 @@
 /* The closed form of the load against a simulation of each request and each step. */
-#include "lib/serve/evaluate.h"
-#include "lib/serve/import.h"
+#include "lib/serve/serve.h"
 #undef COUNT_OF /* the tests have their own */
 #include "services.h"
 
@@ -225,24 +224,20 @@ START_TEST(the_load_model_is_within_a_tenth_of_the_simulation)
     model_transformer *model = NULL;
     ck_assert_int_eq(model_transformer_open(asked->model, &model, NULL), MODEL_OK);
     service job;
-    deployment_layout given;
     deployment built;
     ck_assert_int_eq(service_import(system, model, &asked->service, &job, NULL), MODEL_OK);
-    ck_assert_int_eq(deployment_import(&job, &asked->deployment, &given, NULL), MODEL_OK);
-    ck_assert_int_eq(deployment_complete(&job, &given, NULL), MODEL_OK);
-    model_serving predicted;
-    ck_assert_int_eq(deployment_evaluate(&job, &given, &built, &predicted, NULL), MODEL_OK);
+    ck_assert_int_eq(deployment_predict(&job, &asked->deployment, &built, NULL), MODEL_OK);
     simulation run = {&built, &job, .count = job.settings.concurrency, .seed = 1,
-                      .room = (int)requests_that_fit(&built.decode, mean_context(&job))};
+                      .room = (int)requests_that_fit(&built.decode, job.mean_context)};
     for (int i = 0; i < run.count; i++) {
         run.clients[i].requests_left = job.settings.requests_per_client;
         send_request(&run, &run.clients[i], 0);
     }
-    (has_separate_pools(&built) ? run_separate
-                                : run_shared)(&run, run.count * job.settings.requests_per_client);
+    (built.prefill.layout.replicas ? run_separate : run_shared)(
+        &run, run.count * job.settings.requests_per_client);
 
-    double ttft = predicted.ttft_s / (run.ttft_s / run.done);
-    double tpot = predicted.tpot_s / (run.tpot_s / run.done);
+    double ttft = built.result.ttft_s / (run.ttft_s / run.done);
+    double tpot = built.result.tpot_s / (run.tpot_s / run.done);
     ck_assert_msg(fabs(ttft - 1) < 0.1 && fabs(tpot - 1) < 0.1, "TTFT x %.3f, TPOT x %.3f", ttft,
                   tpot);
     model_transformer_close(model);
