@@ -14,3 +14,5 @@ training:
   expert_launches: {value: 0.5, prior: 0.5}
   graph_launches: {value: 0.478, prior: 0.25}
   ep_overlap_share: {value: 0.648, prior: 0.6}
+  # Between domains, DeepEP-style kernels keep SMs busy forwarding tokens, which slows the compute beside them.
+  forwarding_scale: {value: 0.5, standing: assumed, source: "overlap then gains about half as much"}

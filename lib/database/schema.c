@@ -87,6 +87,7 @@ static const field accelerator_fields[] = {
     ROW("training.expert_launches", training.expert_launches, FIELD_NUMBER, .maximum = 100, .fallback = 0.3, .help = "the host's work for each of a rank's experts in a forward pass, in launches"),
     ROW("training.graph_launches", training.graph_launches, SHARE, .fallback = 0.3, .help = "share of the host's work that remains in the parts that partial graphs replay"),
     ROW("training.ep_overlap_share", training.ep_overlap_share, SHARE, .fallback = 0.6, .help = "share of expert traffic that hides, of what another micro-batch's compute could cover"),
+    ROW("training.forwarding_scale", training.forwarding_scale, SHARE, .fallback = 0.5, .help = "multiplies ep_overlap_share where DeepEP-style kernels forward tokens between domains"),
     ROW("training.usable_memory", training.usable_memory, SHARE, .fallback = 0.94, .help = "share of the memory that the runtime and fragmentation leave"),
     ROW("training.activation_error", training.activation_error, FRACTION, .fallback = 0.15, .help = "share by which activations may differ from their prediction; it marks layouts as tight"),
     ROW("training.error", training.dense_error, FRACTION, .fallback = 0.2, .help = "mean error of a dense model's step; closer layouts are ties"),

@@ -80,8 +80,9 @@ static const char *find_note(const training_job *job, const model_layout *layout
          "also apply ContextParallelTransform with a Ulysses attention"},
         {layout->ep > 1 && layout->dispatch == MODEL_DISPATCH_FAN_OUT,
          "also apply TokenDispatcherTransform with the DeepEP or the HybridEP dispatcher"},
-        {job->is_fp8, "also build the model with the linear converters of this recipe; "
-                      "torchtitan 0.4 has those of mxfp8 and nvfp4"},
+        {job->is_fp8,
+         "these lines train in bf16: for FP8 or FP4, also build the model with a linear converter, "
+         "which torchtitan 0.4 has for the recipes mxfp8 and nvfp4"},
         {settings->precision == MODEL_PRECISION_FP16, "torchtitan trains in bf16, and not in fp16"},
         {settings->mtp || settings->capacity > 0 ||
              settings->optimizer_state == MODEL_OPTIMIZER_STATE_BF16_MOMENTS,

@@ -2,20 +2,12 @@
 #include "plan.h"
 
 #include "framework_rules.h"
-#include "runs.h"
 #include "sized.h"
-#include "system.h"
 
 enum {
     TANGENTS = 2,
     ROUNDS = 10
 };
-
-/* How much the logarithm of a step varies from run to run. */
-static const double REPEAT_DEVIATION = 0.01;
-
-/* The least correlation of runs with one system, model and framework. */
-static const double OWN_CORRELATION = 0.85;
 
 /* The step of the finite differences, in the logarithm of a cause. */
 static const double DIFFERENCE = 0.02;
@@ -135,47 +127,6 @@ const char *model_step_note(const model_system *system, const model_transformer 
     return is_timed ? refusal_note(&checked, &best.layout, &which) : NULL;
 }
 
-/* Updates the errors by one of `count` measured steps. Several steps of a job never agree exactly
- * with any one correction, so each is trusted less. */
-static void observe_step(posterior *errors, const run_residual *run, size_t count)
-{
-    double disagreement = run->layout_variance * (1 - 1.0 / (double)count);
-    posterior_observe(errors, run->slopes, run->residual,
-                      REPEAT_DEVIATION * REPEAT_DEVIATION + disagreement);
-}
-
-/* A job's errors are their correlation times those of the steps, plus what that leaves of the
- * prior. */
-void learn_from_runs(training_job *job)
-{
-    const model_runs *runs = job->settings.measured;
-    const provenance *efficiency =
-        draft_provenance(&job->system->state, SECTION_ACCELERATOR, "training.matmul_efficiency");
-    bool is_tuned = efficiency->standing == MODEL_STANDING_TUNED;
-    job->evidence = is_tuned ? MODEL_EVIDENCE_EXTRAPOLATED : MODEL_EVIDENCE_SPECIFICATION;
-    posterior errors = prior_errors(job);
-    if (runs) {
-        run_context context = run_context_of(job->system, job->model, job->settings.framework,
-                                             job->settings.precision);
-        run_estimate nearest = runs_estimate(runs, MEASURE_STEP, &context);
-        posterior prior = errors;
-        for (const run_residual *run = runs->residuals; run < runs->residuals + runs->count; run++)
-            if (run->measure == MEASURE_STEP &&
-                run_correlation(&context, &run->context) == nearest.correlation)
-                observe_step(&errors, run, nearest.count);
-        double shared = nearest.correlation * nearest.correlation;
-        for (int i = 0; i < CAUSES; i++) {
-            errors.mean[i] *= nearest.correlation;
-            for (int j = 0; j < CAUSES; j++)
-                errors.covariance[i][j] =
-                    shared * errors.covariance[i][j] + (1 - shared) * prior.covariance[i][j];
-        }
-        if (nearest.correlation > OWN_CORRELATION)
-            job->evidence = MODEL_EVIDENCE_MEASURED;
-    }
-    job_correct(job, &errors);
-}
-
 /* The logarithm of the step with these errors; NaN if the system cannot run it. */
 static double log_step(training_job *job, const posterior *errors, const model_layout *layout)
 {
@@ -216,11 +167,10 @@ static model_status check_possible(const model_step *predicted, double step_s, m
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a measured step must be a time above 0");
     double peak_s = predicted->step_s * predicted->mfu;
     if (step_s < peak_s)
-        return FAIL(
-            error, MODEL_ERROR_ARGUMENT,
-            "a step of %.3g s is impossibly quick: its arithmetic alone takes %.3g s at the "
-            "accelerators' peak; check the batch, the GPUs and the precision",
-            step_s, peak_s);
+        return FAIL(error, MODEL_ERROR_ARGUMENT,
+                    "a step of %.3g s is impossibly quick: its arithmetic alone takes %.3g s "
+                    "at the accelerators' peak; check the batch, the GPUs and the precision",
+                    step_s, peak_s);
     if (step_s > MAX_SLOWDOWN * predicted->step_s)
         return FAIL(error, MODEL_ERROR_ARGUMENT,
                     "a step of %.4g s is over %.0f times the %.3g s predicted; is it in seconds?",

@@ -1,4 +1,4 @@
-/* Checking a caller's job, and filling in its defaults. */
+/* Checking a caller's job, filling in its defaults, and correcting it by measured steps. */
 #include "plan.h"
 
 #include "config/transformer.h"
@@ -6,6 +6,12 @@
 #include "sized.h"
 #include "spelling.h"
 #include "system.h"
+
+/* How much the logarithm of a step varies from run to run. */
+static const double REPEAT_DEVIATION = 0.01;
+
+/* The least correlation of runs with one system, model and framework. */
+static const double OWN_CORRELATION = 0.85;
 
 /* Of the dimensions that the text leaves out, tp, dp and pp go outside those that it names, cp just
  * outside tp, and ep just outside cp, though never outside dp. */
@@ -80,6 +86,46 @@ static model_status check_recipe(const model_job *job, model_error *error)
                 model_word(MODEL_WORDS_RECIPE, job->recipe),
                 model_word(MODEL_WORDS_PRECISION, needed),
                 model_word(MODEL_WORDS_PRECISION, job->precision));
+}
+
+/* Several steps of a job never agree exactly with any one correction, so each is trusted less. */
+void observe_step(posterior *errors, const run_residual *run, size_t count)
+{
+    double disagreement = run->layout_variance * (1 - 1.0 / (double)count);
+    posterior_observe(errors, run->slopes, run->residual,
+                      REPEAT_DEVIATION * REPEAT_DEVIATION + disagreement);
+}
+
+/* Sets the job's errors, rates and evidence, from the measured steps that are most like it. Its
+ * errors are their correlation times those steps', plus what that leaves of the prior. */
+static void learn_from_runs(training_job *job)
+{
+    const model_runs *runs = job->settings.measured;
+    const provenance *efficiency =
+        draft_provenance(&job->system->state, SECTION_ACCELERATOR, "training.matmul_efficiency");
+    bool is_tuned = efficiency->by && efficiency->by->standing == MODEL_STANDING_TUNED;
+    job->evidence = is_tuned ? MODEL_EVIDENCE_EXTRAPOLATED : MODEL_EVIDENCE_SPECIFICATION;
+    posterior errors = prior_errors(job);
+    if (runs) {
+        run_context context = run_context_of(job->system, job->model, job->settings.framework,
+                                             job->settings.precision);
+        run_estimate nearest = runs_estimate(runs, MEASURE_STEP, &context);
+        posterior prior = errors;
+        for (const run_residual *run = runs->residuals; run < runs->residuals + runs->count; run++)
+            if (run->measure == MEASURE_STEP &&
+                run_correlation(&context, &run->context) == nearest.correlation)
+                observe_step(&errors, run, nearest.count);
+        double shared = nearest.correlation * nearest.correlation;
+        for (int i = 0; i < CAUSES; i++) {
+            errors.mean[i] *= nearest.correlation;
+            for (int j = 0; j < CAUSES; j++)
+                errors.covariance[i][j] =
+                    shared * errors.covariance[i][j] + (1 - shared) * prior.covariance[i][j];
+        }
+        if (nearest.correlation > OWN_CORRELATION)
+            job->evidence = MODEL_EVIDENCE_MEASURED;
+    }
+    job_correct(job, &errors);
 }
 
 static void fill_in_defaults(training_job *job)

@@ -5,6 +5,7 @@
 
 #include "models/training/step.h"
 #include "planner.h"
+#include "runs.h"
 
 struct model_plan {
     training_job job;
@@ -24,8 +25,8 @@ typedef struct evaluation {
 model_status job_import(const model_system *system, const model_transformer *model,
                         const model_job *callers, training_job *job, model_error *error);
 
-/* Sets the job's errors, rates and evidence, from the measured steps that are most like it. */
-void learn_from_runs(training_job *job);
+/* Updates the errors by one of `count` measured steps. */
+void observe_step(posterior *errors, const run_residual *run, size_t count);
 
 /* `callers` may be NULL, which leaves every field open. */
 model_status layout_import(const model_layout *callers, model_layout *layout, model_error *error);

@@ -108,11 +108,20 @@ model_status model_serving_plan_collective(const model_serving_plan *plan, size_
     return MODEL_OK;
 }
 
-static bool dispatches(const model_serving_plan *plan, size_t index, model_phase phase)
+/* The stock flags for dispatch kernels name DeepEP, which runs only where NCCL does. Elsewhere the
+ * engine keeps its own default, unless the user has set the key. */
+static bool names_dispatch_kernels(const model_serving_plan *plan, size_t index, model_phase phase,
+                                   const char *key)
 {
+    const model_system *system = plan->job.system;
+    const provenance *set =
+        draft_provenance(&system->state, SECTION_ENGINES + (int)plan->job.settings.engine, key);
+    model_parameter library = MODEL_PARAMETER_INIT;
     model_collective call = MODEL_COLLECTIVE_INIT;
     return model_serving_plan_collective(plan, index, phase, 0, &call) == MODEL_OK &&
-           call.op == MODEL_DISPATCH;
+           call.op == MODEL_DISPATCH &&
+           model_system_find_parameter(system, "library.kind", &library, NULL) == MODEL_OK &&
+           (strcmp(library.text, "nccl") == 0 || (set->by && !set->file->is_stock));
 }
 
 /* The command is put together from the `command.` keys of the engine. */
@@ -134,12 +143,13 @@ size_t model_serving_plan_command(const model_serving_plan *plan, size_t index, 
     double requests =
         min(ceil(chosen->concurrency / dp / layout.replicas), job->engine->step_tokens);
     int nodes = divide_up(replica_gpus(layout), job->per_node);
+    const char *dispatch = decodes ? "command.dispatch" : "command.prefill_dispatch";
     setting flags[] = {
         {true, "command.start"},
         {true, has_dp ? "command.attention_dp" : "command.tp", layout.tp},
         {layout.pp > 1, "command.pp", layout.pp},
         {layout.ep > 1, "command.ep", layout.ep},
-        {dispatches(plan, index, phase), decodes ? "command.dispatch" : "command.prefill_dispatch"},
+        {names_dispatch_kernels(plan, index, phase, dispatch), dispatch},
         {nodes > 1, "command.nodes", nodes},
         {job->settings.kv_cache == MODEL_KV_CACHE_FP8, "command.fp8_cache"},
         {true, "command.step_tokens", job->engine->step_tokens * counted_ranks},

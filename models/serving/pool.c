@@ -147,22 +147,6 @@ void pool_build(const service *job, pool_layout layout, serving_pool *built)
     built->prompt_interval_s = full.time_s / built->full_batch_prompts;
 }
 
-/* Every rank keeps the whole of a latent cache. A recurrent state is in FP32, beside the 16-bit
- * inputs that its convolution still needs. */
-double layer_cache_bytes(const serving_pool *self, int kind, double tokens)
-{
-    const architecture *model = self->job->model;
-    int tp = self->attention_tp;
-    if (kind & LAYER_LINEAR)
-        return 4 * linear_state_values(model, tp) +
-               2 * (model->linear.convolution - 1) * linear_qkv_width(model, tp);
-    int values = model->kv_rank
-                     ? model->kv_rank + model->rotary_width
-                     : kv_heads_on_rank(model, tp) * (model->key_width + model->value_width);
-    return attended_tokens(model, kind, tokens) * values *
-           (self->job->settings.kv_cache == MODEL_KV_CACHE_FP8 ? 1 : 2);
-}
-
 double request_cache_bytes(const serving_pool *self, double tokens)
 {
     double bytes = 0;

@@ -162,10 +162,4 @@ static inline double pool_excess_bytes(const serving_pool *self, double tokens)
     return max(request_cache_bytes(self, tokens) - self->cache_bytes, 0);
 }
 
-/* The keys that a decoding request reads, in a layer of this kind that is not linear. */
-static inline double attended_tokens(const architecture *model, int kind, double tokens)
-{
-    return kind & LAYER_LOCAL && model->window < tokens ? model->window : tokens;
-}
-
 #endif

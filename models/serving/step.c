@@ -36,6 +36,28 @@ static double matrix_s(const service *job, weight_format format, double weights,
            roofline_s(format.bytes * job->rates.s_per_byte, 2 * tokens * format.s_per_flop);
 }
 
+/* The keys that a decoding request reads, in a layer of this kind that is not linear. */
+static double attended_tokens(const architecture *model, int kind, double tokens)
+{
+    return kind & LAYER_LOCAL && model->window < tokens ? model->window : tokens;
+}
+
+/* Every rank keeps the whole of a latent cache. A recurrent state is in FP32, beside the 16-bit
+ * inputs that its convolution still needs. */
+double layer_cache_bytes(const serving_pool *self, int kind, double tokens)
+{
+    const architecture *model = self->job->model;
+    int tp = self->attention_tp;
+    if (kind & LAYER_LINEAR)
+        return 4 * linear_state_values(model, tp) +
+               2 * (model->linear.convolution - 1) * linear_qkv_width(model, tp);
+    int values = model->kv_rank
+                     ? model->kv_rank + model->rotary_width
+                     : kv_heads_on_rank(model, tp) * (model->key_width + model->value_width);
+    return attended_tokens(model, kind, tokens) * values *
+           (self->job->settings.kv_cache == MODEL_KV_CACHE_FP8 ? 1 : 2);
+}
+
 /* Each decoding request reads its whole cache. Latent attention works on the latent vector itself,
  * so its heads are that wide. A recurrent state is written back too. */
 static double decode_attention_s(const serving_pool *self, int kind)

@@ -8,51 +8,21 @@ static const double PADDING_TOKENS = 64;
 /* The small kernels in each pass that score, choose, count and sort the tokens. */
 static const double ROUTER_KERNELS = 16;
 
-typedef struct mlp_times {
-    gemm_times up;
-    gemm_times down;
-} mlp_times;
-
-/* `count` MLPs of this width, each with `tokens` tokens: two GEMMs and the activation between. */
-static mlp_times add_mlps(work *sum, const training_step *step, double count, double tokens,
-                          double width)
+/* The backward pass reads the function's inputs and a gradient, and writes their gradients. */
+static void add_activation(work *sum, const training_step *step, double values)
 {
     const architecture *model = step->job->model;
-    bool fp8 = step->job->is_fp8;
-    double values = count * tokens * width;
-    gemm_times up =
-        add_linear(sum, step, (linear){count, tokens, mlp_up_projection(model, width), fp8});
-    /* The activation's backward pass reads its inputs and a gradient, and writes theirs. */
     add_elementwise(sum, step, activation_bytes(model) * values, (model->gated ? 10 : 6) * values);
-    linear down = {count, tokens, {width, model->hidden}, fp8};
-    return (mlp_times){up, add_linear(sum, step, down)};
 }
 
 static void add_tensor_parallel_mlp(work *sum, const training_step *step, int whole_width)
 {
     double width = (double)whole_width / step->layout.tp;
-    mlp_times gemms = add_mlps(sum, step, 1, step->tokens, width);
-    add_column_parallel_calls(sum, step, gemms.up);
-    add_row_parallel_calls(sum, step, gemms.down);
-    double up_outputs = mlp_up_projection(step->job->model, width).outputs;
-    sum->saved_bytes += step->tokens * (2 * up_outputs + step->job->recipe.value_bytes * width);
-}
-
-static void add_experts(work *sum, const training_step *step)
-{
-    const architecture *model = step->job->model;
-    double experts = (double)model->experts / step->layout.ep;
-    double tokens = step->routed_tokens * step->layout.etp;
-    double width = (double)model->expert_width / step->layout.etp;
-    add_mlps(sum, step, experts, tokens / experts + PADDING_TOKENS, width);
-    for (int pass = 0; pass < PASSES; pass++) {
-        add_calls(sum, step, pass, ETP_GATHER, 1, 0);
-        add_calls(sum, step, pass, ETP_SCATTER, 1, 0);
-        sum->passes[pass].launches +=
-            (1 + pass) * experts * step->job->accelerator->training.expert_launches;
-    }
-    if (recomputes_cheap_operations(step))
-        add_elementwise(sum, step, 0, activation_bytes(model) * tokens * width);
+    projection up = mlp_up_projection(step->job->model, width);
+    add_column_parallel_calls(sum, step, add_projection(sum, step, up));
+    add_activation(sum, step, step->tokens * width);
+    add_row_parallel_calls(sum, step, add_projection(sum, step, (projection){width, up.inputs}));
+    sum->saved_bytes += step->tokens * (2 * up.outputs + step->job->recipe.value_bytes * width);
 }
 
 /* Tokens are sorted by rank before an all-to-all and by expert after it, and both sorts are undone
@@ -81,12 +51,11 @@ static double expert_buffer_tokens(const training_step *step, double layers)
     return tokens * top_k + (step->routed_tokens - tokens * top_k) / sqrt(max(layers, 1));
 }
 
-static void add_expert_memory(work *sum, const training_step *step)
+static void add_expert_memory(work *sum, const training_step *step, double width)
 {
     const architecture *model = step->job->model;
     int etp = step->layout.etp;
     double tokens = etp * expert_buffer_tokens(step, (double)model->layers / step->layout.pp);
-    double width = (double)model->expert_width / etp;
     double up_outputs = mlp_up_projection(model, width).outputs;
     double input_bytes = step->job->recipe.value_bytes;
     /* A trainer that dispatches in FP8 also saves the activation's inputs so (arXiv:2412.19437). */
@@ -123,17 +92,29 @@ static void add_one_hot_gemms(work *sum, const training_step *step)
 }
 
 /* Dispatch, the experts and combine: all whose sizes depend on the routing. */
-static void add_routed_work(work *sum, const training_step *step)
+static void add_experts(work *sum, const training_step *step)
 {
+    const training_job *job = step->job;
     work routed = {.saved_bytes = 0};
     add_token_permutation(&routed, step);
-    if (step->job->settings.capacity > 0)
+    if (job->settings.capacity > 0)
         add_one_hot_gemms(&routed, step);
-    add_experts(&routed, step);
-    add_expert_memory(&routed, step);
+    double experts = (double)job->model->experts / step->layout.ep;
+    double tokens = step->routed_tokens * step->layout.etp;
+    double rows = tokens / experts + PADDING_TOKENS;
+    double width = (double)job->model->expert_width / step->layout.etp;
+    add_linear(&routed, step,
+               (linear){experts, rows, mlp_up_projection(job->model, width), job->is_fp8});
+    add_activation(&routed, step, experts * rows * width);
+    add_linear(&routed, step, (linear){experts, rows, {width, job->model->hidden}, job->is_fp8});
+    if (recomputes_cheap_operations(step))
+        add_elementwise(&routed, step, 0, activation_bytes(job->model) * tokens * width);
+    add_expert_memory(&routed, step, width);
     for (int pass = 0; pass < PASSES; pass++) {
-        add_calls(&routed, step, pass, EP_DISPATCH, 1, 0);
-        add_calls(&routed, step, pass, EP_COMBINE, 1, 0);
+        for (call_purpose purpose = ETP_GATHER; purpose <= EP_COMBINE; purpose++)
+            add_calls(&routed, step, pass, purpose, 1, 0);
+        add_kernels(&routed, pass,
+                    (1 + pass) * experts * job->accelerator->training.expert_launches, 0);
         routed.passes[pass].dynamic_launches = routed.passes[pass].launches;
     }
     work_add(sum, &routed);
@@ -156,7 +137,7 @@ void add_mlp(work *sum, const training_step *step, int kind)
         if (!model->shared_width && step->layout.sequence_parallel != MODEL_TOGGLE_ON)
             add_calls(sum, step, pass, TP_REDUCE, 1, 0);
     }
-    add_routed_work(sum, step);
+    add_experts(sum, step);
     if (model->shared_width)
         add_tensor_parallel_mlp(sum, step, model->shared_width);
 }
@@ -177,18 +158,14 @@ static double imbalance_of(const training_job *job, int ep, double mean_tokens)
                ep);
 }
 
-static int max_nodes(const training_job *job, const model_query *group)
-{
-    int node_ranks = max_int(job->per_node / max_int(group->stride, 1), 1);
-    int nodes = group->nodes ? group->nodes : divide_up(group->ranks, node_ranks);
-    return job->on_torus ? 0 : max_routed_nodes(job->model, nodes);
-}
-
 /* Predicts the dispatch and the combine, in which each rank sends `copies` copies of tokens, top-k
  * for each. Returns their time in a pass, permutations included. */
 static double predict_routing(training_step *step, double copies, double skew)
 {
     const training_job *job = step->job;
+    const mesh_group *group = &step->mesh.groups[GROUP_EXPERT];
+    int node_ranks = max_int(job->per_node / group->stride, 1);
+    int nodes = group->nodes ? group->nodes : divide_up(group->ranks, node_ranks);
     bool fans_out = step->dispatch == MODEL_DISPATCH_FAN_OUT;
     for (call_purpose purpose = EP_DISPATCH; purpose <= EP_COMBINE; purpose++) {
         model_op op = purpose == EP_DISPATCH ? MODEL_DISPATCH : MODEL_COMBINE;
@@ -196,7 +173,7 @@ static double predict_routing(training_step *step, double copies, double skew)
         route_tokens(&query, job->model, copies, job->settings.fp8_dispatch == MODEL_TOGGLE_ON);
         query.skew = skew;
         query.kernel = fans_out ? MODEL_KERNEL_THROUGHPUT : MODEL_KERNEL_LIBRARY;
-        query.max_nodes = fans_out ? max_nodes(job, &query) : 0;
+        query.max_nodes = fans_out && !job->on_torus ? max_routed_nodes(job->model, nodes) : 0;
         predict_query(step, purpose, &query);
     }
     work permutation = {.saved_bytes = 0};

@@ -67,10 +67,6 @@ static double pass_s(const training_job *job, const pass_work *pass, double busy
     return sqrt(sqrt(busy_s * busy_s * busy_s * busy_s + host_s * host_s * host_s * host_s));
 }
 
-/* Between domains, DeepEP-style kernels keep SMs busy forwarding tokens, which slows the compute
- * beside them. So overlap gains about half as much. */
-static const double FORWARDING_SCALE = 0.5;
-
 /* One micro-batch's forward pass runs beside another's backward pass, so each one's dispatch and
  * combine can hide behind the other's compute. Returns the share of their time that stays. */
 static double exposed_ep_share(const training_step *step, const work *layer)
@@ -83,9 +79,10 @@ static double exposed_ep_share(const training_step *step, const work *layer)
     }
     if (step->layout.ep_overlap != MODEL_TOGGLE_ON || traffic_s == 0)
         return 1;
-    double hidden = step->job->accelerator->training.ep_overlap_share;
+    const training_description *tuned = &step->job->accelerator->training;
+    double hidden = tuned->ep_overlap_share;
     if (step->dispatch == MODEL_DISPATCH_FAN_OUT && step->mesh.groups[GROUP_EXPERT].domains > 1)
-        hidden *= FORWARDING_SCALE;
+        hidden *= tuned->forwarding_scale;
     return 1 - hidden * min(compute_s / traffic_s, 1);
 }
 

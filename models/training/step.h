@@ -94,11 +94,8 @@ typedef struct part_cost {
 typedef struct pipeline_timing {
     int micro_batches;
     const pipeline_stage *slowest;
-    double slowest_s;   /* one micro-batch's two passes on a rank of that stage */
-    double all_ranks_s; /* the same, summed over all pp ranks */
-    double forward_s;   /* the part of slowest_s in the forward pass */
-    double wgrad_s;     /* and the part that makes the weights' gradients */
-    double kept_share;  /* of that stage's saved activations: those that those gradients need */
+    double slowest_s;               /* one micro-batch's two passes on a rank of that stage */
+    double all_ranks_s;             /* the same, summed over all pp ranks */
     const pipeline_stage *heaviest; /* the stage with the most weights on a rank */
     weight_count heaviest_weights;
 } pipeline_timing;

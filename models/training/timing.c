@@ -1,5 +1,4 @@
-/* The time of a training step: its stages' work, the pipeline's bubble and sends, and the update.
- */
+/* The time of a training step: its stages' work, the pipeline's bubble and sends, the update. */
 #include "work.h"
 
 /* The optimiser's memory traffic for each weight that a rank owns: the gradient's norm, its
@@ -16,23 +15,6 @@ static double passes_run(const training_step *step, const pipeline_stage *stage,
     if (pass != FORWARD || kind >= LAYER_KINDS || stage->parts[kind] == 0)
         return stage->parts[kind];
     return stage->parts[kind] * (1 + recomputation_of(step, stage->layers).in_forward);
-}
-
-/* Divides the slowest stage's passes into the parts that a zero-bubble schedule runs apart. */
-static void split_passes(const training_step *step, pipeline_timing *timing)
-{
-    double saved_bytes = 0;
-    double score_bytes = 0;
-    for (int kind = 0; kind < PART_KINDS; kind++) {
-        const part_cost *part = &step->parts[kind];
-        double count = timing->slowest->parts[kind];
-        timing->forward_s += count * part->pass_s[FORWARD];
-        timing->wgrad_s += count * part->work.wgrad_s;
-        saved_bytes += count * part->work.saved_bytes;
-        score_bytes += count * part->work.score_bytes;
-    }
-    bool saves_scores = score_bytes > 0 && step->layout.recompute != MODEL_RECOMPUTE_FULL;
-    timing->kept_share = saves_scores ? 1 - score_bytes / saved_bytes : 1;
 }
 
 pipeline_timing time_pipeline(const training_step *step)
@@ -59,7 +41,6 @@ pipeline_timing time_pipeline(const training_step *step)
             timing.heaviest_weights = weights;
         }
     }
-    split_passes(step, &timing);
     return timing;
 }
 
@@ -69,14 +50,27 @@ double bubble_s(const training_step *step, double delay_s)
     const model_layout *layout = &step->layout;
     if (layout->pp == 1)
         return 0;
+    /* The parts of the slowest stage's passes that a zero-bubble schedule runs apart. */
+    double forward_s = 0;
+    double wgrad_s = 0;
+    double saved_bytes = 0;
+    double score_bytes = 0;
+    for (int kind = 0; kind < PART_KINDS; kind++) {
+        double count = timing->slowest->parts[kind];
+        forward_s += count * step->parts[kind].pass_s[FORWARD];
+        wgrad_s += count * step->parts[kind].work.wgrad_s;
+        saved_bytes += count * step->parts[kind].work.saved_bytes;
+        score_bytes += count * step->parts[kind].work.score_bytes;
+    }
+    bool saves_scores = score_bytes > 0 && layout->recompute != MODEL_RECOMPUTE_FULL;
     double slowest_s = timing->slowest_s + delay_s;
-    pipeline_passes passes = {.micro_batches = timing->micro_batches,
-                              .slowest_s = slowest_s,
-                              .others_s = timing->all_ranks_s - timing->slowest_s +
-                                          (layout->pp - 1) * delay_s,
-                              .forward_share = (timing->forward_s + delay_s / 2) / slowest_s,
-                              .wgrad_share = timing->wgrad_s / slowest_s,
-                              .kept_share = timing->kept_share};
+    double others_s = timing->all_ranks_s - timing->slowest_s + (layout->pp - 1) * delay_s;
+    pipeline_passes passes = {timing->micro_batches,
+                              slowest_s,
+                              others_s,
+                              .forward_share = (forward_s + delay_s / 2) / slowest_s,
+                              .wgrad_share = wgrad_s / slowest_s,
+                              .kept_share = saves_scores ? 1 - score_bytes / saved_bytes : 1};
     return schedule_row(layout->schedule)->bubble_s(layout, &passes);
 }
 

@@ -67,11 +67,6 @@ static double count_parameters(const architecture *model, double routed_share)
                   part_weights(model, PART_HEAD, 1, 1).dense - tied_weights);
 }
 
-static double active_share(const architecture *model)
-{
-    return model->experts ? (double)model->experts_per_token / model->experts : 0;
-}
-
 double transformer_parameters(const architecture *model)
 {
     return count_parameters(model, 1);
@@ -79,7 +74,7 @@ double transformer_parameters(const architecture *model)
 
 double transformer_active_parameters(const architecture *model)
 {
-    return count_parameters(model, active_share(model));
+    return count_parameters(model, (double)model->experts_per_token / max_int(model->experts, 1));
 }
 
 int transformer_routed_layers(const architecture *model)
@@ -94,6 +89,7 @@ double forward_flops_per_token(const architecture *model, int seq)
 {
     int layers_of[LAYER_KINDS] = {0};
     count_layers(model, 0, model->layers, layers_of);
+    double active_share = (double)model->experts_per_token / max_int(model->experts, 1);
     double multiply_adds = (double)model->hidden * model->vocabulary;
     for (int kind = 0; kind < LAYER_KINDS; kind++) {
         weight_count weights = part_weights(model, kind, 1, 1);
@@ -101,7 +97,7 @@ double forward_flops_per_token(const architecture *model, int seq)
         double attention = kind & LAYER_LINEAR ? linear_flops_per_token(model, 1) / 2
                                                : scores * (model->key_width + model->value_width);
         multiply_adds +=
-            layers_of[kind] * (weights.dense + active_share(model) * weights.routed + attention);
+            layers_of[kind] * (weights.dense + active_share * weights.routed + attention);
     }
     return 2 * multiply_adds;
 }

@@ -49,6 +49,12 @@ static bool step_differs(const model_system *base, const model_system *changed,
     model_layout layout =
         LAYOUT(.tp = 1 << random_int(0, 1), .zero = random_int(1, MODEL_ZERO_FULL),
                .ep = has_experts ? 4 : 1, .ep_overlap = has_experts && one_in(2) ? ON : OFF);
+    if (has_experts && one_in(2)) { /* experts that are far enough apart to span domains */
+        job.gpus = 8 << random_int(1, 13);
+        job.global_batch = 2 * job.gpus;
+        job.order = "tp-dp-ep";
+        layout.dispatch = MODEL_DISPATCH_FAN_OUT;
+    }
     model_step before = MODEL_STEP_INIT;
     model_step after = MODEL_STEP_INIT;
     return model_step_predict(base, model, &job, &layout, &before, NULL) !=
