@@ -23,13 +23,13 @@ enum {
 };
 
 static const table_column columns[] = {
-    {"timings_are", "timings are", STYLE_TEXT},
+    {"timings_are", "timings\nwere", STYLE_TEXT},
     {"by", NULL, STYLE_TEXT},
-    {"name", "of", STYLE_TEXT},
+    {"name", "system or\nevidence", STYLE_TEXT},
     {"timings", "timings", STYLE_NUMBER},
     {"mean_error_fraction", "mean\nerror", STYLE_PERCENT},
     {"small_error_fraction", "up to\n128 KiB", STYLE_PERCENT},
-    {"middle_error_fraction", "middle", STYLE_PERCENT},
+    {"middle_error_fraction", "middle\nsizes", STYLE_PERCENT},
     {"large_error_fraction", "from\n64 MiB", STYLE_PERCENT},
     {"coverage_fraction", "inside\ninterval", STYLE_PERCENT},
     {"median_high_over_low", "median\nhigh/low", STYLE_TWO_DECIMALS},
@@ -50,25 +50,24 @@ static int by_kernel_system_and_place(const void *first, const void *second)
 }
 
 /* Only collectives inform the stock constants, which are all software costs. */
-static bool keep_collectives(sample_list *timings, const char *system, model_error *error)
+static void keep_collectives(sample_list *timings, const char *system)
 {
+    model_error reason = {.message = ""};
     size_t kept = 0;
     for (sample *item = timings->items; item < timings->items + timings->count; item++) {
         measurement *timing = &item->timing;
         if (!timing->system[0] && !system)
-            return error_set(error, "%s:%ld: names no system; pass --system", timing->file,
-                             timing->line);
+            die("%s:%ld: names no system; pass --system", timing->file, timing->line);
         timing->system = timing->system[0] ? timing->system : system;
-        if (measurement_is_comparable(timing, NULL, error))
+        if (measurement_is_comparable(timing, NULL, &reason))
             timings->items[kept++] = *item;
     }
     if (kept == 0)
-        return error_prefix(error, "no timing can be fitted: ");
+        die("no timing can be fitted: %s", reason.message);
     if (kept < timings->count)
-        warn_user("%zu timings are left out: %s", timings->count - kept, error->message);
+        warn_user("%zu timings are left out: %s", timings->count - kept, reason.message);
     timings->count = kept;
     qsort(timings->items, kept, sizeof(sample), by_kernel_system_and_place);
-    return true;
 }
 
 /* A run that times a kernel times the library only where the engine fell back to it. Those few
@@ -153,7 +152,7 @@ static evidence_record evidence_of(const database *stock, const model_system *sy
     return record;
 }
 
-/* One kernel's fit. Both lists have a part for each block, and `unseen` that for each source. */
+/* One kernel's fit. `seen` has a part for each block, and `unseen` that many for each source. */
 typedef struct kernel_fit {
     database stock;
     held_out_list seen;
@@ -184,41 +183,25 @@ static void keep_unseen(const fit_problem *fitted, size_t fold, void *context)
 }
 
 /* The YAML of a file's evidence, which the caller frees. */
-static bool compose_evidence(const database *stock, const char *file, size_t left_out, char **text,
-                             model_error *error)
+static char *evidence_yaml(const database *stock, const char *file, size_t left_out)
 {
+    model_error error;
     model_system *system = NULL;
-    if (!stock->kernel && model_system_open(file, &system, error) != MODEL_OK)
-        return false;
+    die_unless(stock->kernel || model_system_open(file, &system, &error) == MODEL_OK, &error);
     evidence_record record = evidence_of(stock, system, left_out);
     model_system_close(system);
+    char *text = NULL;
     size_t length = 0;
-    FILE *out = must_have(open_memstream(text, &length));
+    FILE *out = must_have(open_memstream(&text, &length));
     yaml_writer *yaml = yaml_writer_open(out);
     if (stock->kernel)
         yaml_write_lines(yaml, "timed", record.timings);
     else
         evidence_record_write(yaml, &record, "the timings that the database was fitted to");
-    bool ok = yaml_writer_close(yaml, error);
+    die_unless(yaml_writer_close(yaml, &error), &error);
     fclose(out);
     free(record.timings);
-    return ok;
-}
-
-static bool write_database(const database *stock, const refit_job *job, model_error *error)
-{
-    char **evidence = allocate(stock->files.count, sizeof(char *));
-    /* With --only, the timings need not be all that the library's evidence rests on. */
-    bool records_evidence = stock->kernel || job->only.count == 0;
-    bool ok = true;
-    for (size_t i = 0; ok && records_evidence && i < stock->files.count; i++)
-        if (database_has_evidence_in(stock, stock->files.names[i]))
-            ok = compose_evidence(stock, stock->files.names[i], job->left_out, &evidence[i], error);
-    ok = ok && database_rewrite(stock, job, evidence, error);
-    for (size_t i = 0; i < stock->files.count; i++)
-        free(evidence[i]);
-    free(evidence);
-    return ok;
+    return text;
 }
 
 static bool is_width(const database *stock, size_t index, int width)
@@ -287,24 +270,25 @@ static void fit_interval_and_report(refit_job *job, kernel_fit *fit)
     score_free(unseen);
 }
 
-static bool refit_kernel(refit_job *job, model_kernel kernel, sample_span own,
-                         const option_values *entries, model_error *error)
+static void refit_kernel(refit_job *job, model_kernel kernel, sample_span own,
+                         const option_values *entries)
 {
-    kernel_fit fit = {.stock = {job->hwdb, MODEL_STANDING_FITTED, .kernel = kernel}};
+    kernel_fit fit = {.stock = database_open(job->hwdb, MODEL_STANDING_FITTED, kernel)};
     database *stock = &fit.stock;
-    bool ok = database_open(stock, error) && database_add_systems(stock, own, error);
+    database_add_systems(stock, own);
     fit.seen = held_out_create(stock->problem.block_count);
     fit.unseen = held_out_create(stock->problem.block_count * job->sources.count);
-    ok = ok && database_fit(stock, job, entries, keep_unseen, &fit, error);
-    if (ok) {
-        fill_parts(fit.seen.parts, stock, &stock->problem, job->left_out, false);
-        fit_interval_and_report(job, &fit);
-        ok = write_database(stock, job, error);
-    }
+    database_fit(stock, job, entries, keep_unseen, &fit);
+    fill_parts(fit.seen.parts, stock, &stock->problem, job->left_out, false);
+    fit_interval_and_report(job, &fit);
+    /* With --only, the timings need not be all that the library's evidence rests on. */
+    for (size_t i = 0; (kernel || job->only.count == 0) && i < stock->files.count; i++)
+        if (database_has_evidence_in(stock, stock->files.names[i]))
+            stock->evidence[i] = evidence_yaml(stock, stock->files.names[i], job->left_out);
+    database_rewrite(stock, job);
     held_out_free(fit.seen);
     held_out_free(fit.unseen);
     database_close(stock);
-    return ok;
 }
 
 /* The entries of --only that a kernel's fit may move: its own, or for the library any other. */
@@ -323,34 +307,32 @@ static option_values entries_of(const option_values *only, model_kernel kernel)
 
 /* The library comes first, since the kernels' costs build on it. Each has a fit of its own, so no
  * kernel's timings move another's constants, or the library's. */
-static bool refit_each_kernel(refit_job *job, sample_span all, model_error *error)
+static void refit_each_kernel(refit_job *job)
 {
-    bool ok = true;
-    for (int kernel = 0; ok && kernel < KERNEL_COUNT; kernel++) {
+    sample_span all = {job->samples.items, job->samples.count};
+    for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
         sample_span own = samples_of_kernel(all, kernel);
         option_values entries = entries_of(&job->only, kernel);
         if (own.count == 0 && entries.count > 0)
-            return error_set(error, "--only: no timing bears on %s", entries.items[0]);
+            die("--only: no timing bears on %s", entries.items[0]);
         if (own.count == 0 || (job->only.count > 0 && entries.count == 0))
             continue;
         weigh_runs(own);
-        ok = refit_kernel(job, kernel, own, &entries, error);
+        refit_kernel(job, kernel, own, &entries);
         job->hwdb = job->output ? job->output : job->hwdb; /* the next fit changes the copy */
         job->output = NULL;
     }
-    return ok;
 }
 
-bool refit_to_collectives(refit_job *job, char *const *paths, size_t count, model_error *error)
+void refit_to_collectives(refit_job *job, char *const *paths, size_t count)
 {
-    if (!sample_list_read(&job->samples, paths, count, job->hints, error) ||
-        !keep_collectives(&job->samples, job->system, error))
-        return false;
+    model_error error;
+    die_unless(sample_list_read(&job->samples, paths, count, job->hints, &error), &error);
+    keep_collectives(&job->samples, job->system);
     drop_fallbacks(&job->samples);
-    sample_span all = {job->samples.items, job->samples.count};
-    if (!sources_assign(job, error) || !sources_choose_left_out(job, error) ||
-        !refit_each_kernel(job, all, error))
-        return false;
+    sources_assign(job);
+    sources_choose_left_out(job);
+    refit_each_kernel(job);
     table_column shown[COUNT_OF(columns) + 1];
     size_t shown_count = COUNT_OF(columns) - (job->cross_validate ? 0 : CROSS_VALIDATION_COLUMNS);
     memcpy(shown, columns, sizeof columns);
@@ -358,5 +340,4 @@ bool refit_to_collectives(refit_job *job, char *const *paths, size_t count, mode
     if (strcmp(json_text_at(last, "kernel"), "library") != 0)
         shown[shown_count++] = (table_column){"kernel", "kernel", STYLE_TEXT};
     table_print_named(stdout, job->format, "errors", shown, shown_count, job->rows);
-    return true;
 }

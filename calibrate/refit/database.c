@@ -6,7 +6,6 @@
 #include "measure/text/line_words.h"
 
 #include <glob.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,16 +39,21 @@ void database_set(database *self, size_t index, double value)
     which->is_free = true;
 }
 
+static const char *path_within(const database *self, const char *file)
+{
+    return file + strlen(self->folder) + 1;
+}
+
 static bool is_entry(const database *self, const char *file, const char *entry)
 {
-    const char *below = file + strlen(self->folder) + 1;
-    return starts_with(below, entry) && strcmp(below + strlen(entry), ".yaml") == 0;
+    const char *within = path_within(self, file);
+    return starts_with(within, entry) && strcmp(within + strlen(entry), ".yaml") == 0;
 }
 
 bool database_has_evidence_in(const database *self, const char *file)
 {
     if (!self->kernel)
-        return starts_with(file + strlen(self->folder), "/systems/");
+        return starts_with(path_within(self, file), "systems/");
     char entry[64];
     snprintf(entry, sizeof entry, "kernels/%s", model_word(MODEL_WORDS_KERNEL, (int)self->kernel));
     return is_entry(self, file, entry);
@@ -61,7 +65,7 @@ static void note_parameter(const model_parameter *parameter, void *context)
     database *self = context;
     const char *file = self->files.names[self->files.count - 1];
     bool is_own = self->kernel ? database_has_evidence_in(self, file)
-                               : !starts_with(file + strlen(self->folder), "/kernels/");
+                               : !starts_with(path_within(self, file), "kernels/");
     bool is_width =
         self->standing == MODEL_STANDING_FITTED && contains(parameter->name, "interval.");
     if (!is_own || parameter->standing != self->standing || strcmp(parameter->origin, file) != 0 ||
@@ -72,65 +76,63 @@ static void note_parameter(const model_parameter *parameter, void *context)
     if (parameter->prior > 0)
         added->prior = constant_coordinate(added, parameter->prior);
     self->places = grow(self->places, index, sizeof *self->places);
-    self->places[index] = (value_place){file, name_list_keep(&self->texts, parameter->origin_key),
-                                        name_list_keep(&self->texts, parameter->prior_origin)};
+    self->places[index] = (value_place){file, lasting_text("%s", parameter->origin_key),
+                                        lasting_text("%s", parameter->prior_origin)};
 }
 
-static bool read_part(database *self, model_part part, const char *subfolder, model_error *error)
+static void read_part(database *self, model_part part, const char *subfolder)
 {
-    char pattern[PATH_MAX];
-    snprintf(pattern, sizeof pattern, "%s/%s/*.yaml", self->folder, subfolder);
     glob_t found = {0};
-    glob(pattern, 0, NULL, &found);
-    bool ok = true;
-    for (size_t i = 0; ok && i < found.gl_pathc; i++) {
+    glob(lasting_text("%s/%s/*.yaml", self->folder, subfolder), 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        model_error error;
         name_list_position(&self->files, found.gl_pathv[i]);
-        ok = model_part_visit(part, found.gl_pathv[i], note_parameter, self, error) == MODEL_OK;
+        if (model_part_visit(part, found.gl_pathv[i], note_parameter, self, &error) != MODEL_OK)
+            die("%s", error.message);
     }
     globfree(&found);
-    return ok;
 }
 
-bool database_open(database *self, model_error *error)
+database database_open(const char *folder, model_standing standing, model_kernel kernel)
 {
-    const char *folder = self->folder;
     if (strpbrk(folder, ":*?[\\"))
-        return error_set(error, "%s: a database's path cannot hold any of : * ? [ \\", folder);
-    self->problem.uses_logits = true;
-    self->problem.loss = self->standing == MODEL_STANDING_TUNED ? RUNS_LOSS : COLLECTIVES_LOSS;
+        die("%s: a database's path cannot hold any of : * ? [ \\", folder);
     setenv("FLITWISE_PATH", folder, 1);
-    if (!read_part(self, MODEL_PART_ACCELERATOR, "accelerators", error) ||
-        !read_part(self, MODEL_PART_LIBRARY, "libraries", error) ||
-        !read_part(self, MODEL_PART_KERNEL, "kernels", error) ||
-        !read_part(self, MODEL_PART_FRAMEWORK, "frameworks", error) ||
-        !read_part(self, MODEL_PART_ENGINE, "engines", error) ||
-        !read_part(self, MODEL_PART_LINK, "links", error) ||
-        !read_part(self, MODEL_PART_SYSTEM, "systems", error))
-        return false;
-    for (size_t i = 0; i < self->problem.constant_count; i++) {
-        constant *child = &self->problem.constants[i];
+    fit_loss loss = standing == MODEL_STANDING_TUNED ? RUNS_LOSS : COLLECTIVES_LOSS;
+    database self = {folder, standing, kernel, .problem = {.loss = loss, .uses_logits = true}};
+    read_part(&self, MODEL_PART_ACCELERATOR, "accelerators");
+    read_part(&self, MODEL_PART_LIBRARY, "libraries");
+    read_part(&self, MODEL_PART_KERNEL, "kernels");
+    read_part(&self, MODEL_PART_FRAMEWORK, "frameworks");
+    read_part(&self, MODEL_PART_ENGINE, "engines");
+    read_part(&self, MODEL_PART_LINK, "links");
+    read_part(&self, MODEL_PART_SYSTEM, "systems");
+    if (self.problem.constant_count == 0 && kernel)
+        die("%s/kernels/%s.yaml is missing, or has no value whose standing is fitted", folder,
+            model_word(MODEL_WORDS_KERNEL, (int)kernel));
+    if (self.problem.constant_count == 0)
+        die("%s: no YAML file in its folders, such as libraries/ or accelerators/, has a value "
+            "whose standing is %s",
+            folder, model_word(MODEL_WORDS_STANDING, (int)standing));
+    for (size_t i = 0; i < self.problem.constant_count; i++) {
+        constant *child = &self.problem.constants[i];
         child->parent =
-            database_find_constant(self, self->places[i].prior_file, self->places[i].key);
+            database_find_constant(&self, self.places[i].prior_file, self.places[i].key);
         if (child->parent != NO_CONSTANT)
             child->prior_width *= INHERITED_WIDTH_SCALE;
     }
-    if (self->kernel && self->problem.constant_count == 0)
-        return error_set(error,
-                         "%s/kernels/%s.yaml is missing, or has no value whose standing is fitted",
-                         folder, model_word(MODEL_WORDS_KERNEL, (int)self->kernel));
-    return self->problem.constant_count > 0 ||
-           error_set(error,
-                     "%s: no YAML file in its folders, such as libraries/ or accelerators/, has a "
-                     "value whose standing is %s",
-                     folder, model_word(MODEL_WORDS_STANDING, (int)self->standing));
+    self.evidence = allocate(self.files.count, sizeof(char *));
+    return self;
 }
 
 void database_close(database *self)
 {
     problem_clear(&self->problem);
     free(self->places);
+    for (size_t i = 0; i < self->files.count; i++)
+        free(self->evidence[i]);
+    free(self->evidence);
     name_list_clear(&self->files);
-    name_list_clear(&self->texts);
 }
 
 /* Whether the timing is of a kernel that, in the model, falls back to the library at every size. */
@@ -162,12 +164,13 @@ static sample_span without_fallbacks(const model_system *system, sample_span sam
     return (sample_span){samples.items, kept};
 }
 
-static bool add_system(database *self, sample_span samples, model_error *error)
+static void add_system(database *self, sample_span samples)
 {
     const measurement *first = &samples.items->timing;
     model_system *system = NULL;
-    if (model_system_open(first->system, &system, error) != MODEL_OK)
-        return error_prefix(error, "%s:%ld: ", first->file, first->line);
+    model_error error;
+    if (model_system_open(first->system, &system, &error) != MODEL_OK)
+        die("%s:%ld: %s", first->file, first->line, error.message);
     samples = without_fallbacks(system, samples);
     fit_block *block = problem_add_block(&self->problem, system, samples);
     for (size_t i = 0; i < model_system_parameter_count(system); i++) {
@@ -177,24 +180,21 @@ static bool add_system(database *self, sample_span samples, model_error *error)
             block_bind(block, parameter.name, index);
     }
     for (const sample *item = samples.items; item < samples.items + samples.count; item++)
-        if (!item->predict && model_query_check(system, &item->timing.query, error) != MODEL_OK)
-            return error_prefix(error, "%s:%ld: ", item->timing.file, item->timing.line);
-    return true;
+        if (!item->predict && model_query_check(system, &item->timing.query, &error) != MODEL_OK)
+            die("%s:%ld: %s", item->timing.file, item->timing.line, error.message);
 }
 
-bool database_add_systems(database *self, sample_span all, model_error *error)
+void database_add_systems(database *self, sample_span all)
 {
     for (size_t first = 0, end = 0; first < all.count; first = end) {
         while (end < all.count &&
                strcmp(all.items[end].timing.system, all.items[first].timing.system) == 0)
             end++;
-        if (!add_system(self, (sample_span){all.items + first, end - first}, error))
-            return false;
+        add_system(self, (sample_span){all.items + first, end - first});
     }
-    return true;
 }
 
-static bool hold_other_entries(database *self, const option_values *entries, model_error *error)
+static void hold_other_entries(database *self, const option_values *entries)
 {
     bool is_used[MAX_REPEATS] = {false};
     for (size_t index = 0; index < self->problem.constant_count; index++) {
@@ -207,15 +207,12 @@ static bool hold_other_entries(database *self, const option_values *entries, mod
     }
     for (size_t i = 0; i < entries->count; i++)
         if (!is_used[i])
-            return error_set(error,
-                             "--only: %s/%s.yaml has no fitted constant that these timings "
-                             "depend on",
-                             self->folder, entries->items[i]);
-    return true;
+            die("--only: %s/%s.yaml has no fitted constant that these timings depend on",
+                self->folder, entries->items[i]);
 }
 
 /* Frees the constants to fit, and puts each at its prior. */
-static bool select_constants(database *self, const option_values *entries, model_error *error)
+static void select_constants(database *self, const option_values *entries)
 {
     fit_problem *problem = &self->problem;
     constant *constants = problem->constants;
@@ -226,17 +223,17 @@ static bool select_constants(database *self, const option_values *entries, model
                  at = constants[at].parent)
                 constants[at].is_free = true;
     if (problem_free_count(problem) == 0)
-        return error_set(error, "these timings depend on no fitted constant in %s", self->folder);
-    if (!self->kernel && entries->count > 0 && !hold_other_entries(self, entries, error))
-        return false;
+        die("these timings depend on no fitted constant in %s", self->folder);
+    if (!self->kernel && entries->count > 0)
+        hold_other_entries(self, entries);
     problem_start_at_priors(problem);
     for (const fit_block *block = problem->blocks; block < end; block++) {
-        model_system *system = block_derive(problem, block, error);
+        model_error error;
+        model_system *system = block_derive(problem, block, &error);
         if (!system)
-            return error_prefix(error, "cannot fit ");
+            die("cannot fit %s", error.message);
         model_system_close(system);
     }
-    return true;
 }
 
 typedef struct fold_fits {
@@ -280,14 +277,12 @@ static void predict_fold(size_t fold, void *context)
     trial_free(&trial);
 }
 
-bool database_fit(database *self, const refit_job *job, const option_values *entries,
-                  fold_visitor *visit, void *context, model_error *error)
+void database_fit(database *self, const refit_job *job, const option_values *entries,
+                  fold_visitor *visit, void *context)
 {
-    if (!select_constants(self, entries, error))
-        return false;
+    select_constants(self, entries);
     fold_fits fits = {self, visit, context};
     if (job->cross_validate)
         for_each_fold(job->sources.count, predict_fold, &fits);
     fit_without(&fits, &self->problem, job->left_out);
-    return true;
 }

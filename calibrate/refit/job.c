@@ -29,20 +29,21 @@ size_t column_named(const csv_row *header, const char *name)
 }
 
 /* Adds each run's source to a JSON object, which serves as a hash table. */
-static bool read_sources(const char *path, json_t *by_run, model_error *error)
+static void read_sources(const char *path, json_t *by_run)
 {
-    FILE *file = input_open(path, error);
-    if (!file)
-        return false;
+    model_error error;
+    FILE *file = input_open(path, &error);
+    die_unless(file != NULL, &error);
     csv_reader *reader = csv_reader_open(file, path);
     csv_row row = {0};
-    bool ok = csv_reader_next(reader, &row, error);
+    die_unless(csv_reader_next(reader, &row, &error), &error);
     csv_reader_keep_separator(reader);
     size_t run = column_named(&row, "run");
     size_t source = column_named(&row, "source");
-    if (ok && (run == row.count || source == row.count))
-        ok = error_set(error, "%s: needs the columns run and source", path);
-    while (ok && (ok = csv_reader_next(reader, &row, error)) && row.count > 0) {
+    if (run == row.count || source == row.count)
+        die("%s: needs the columns run and source", path);
+    while (row.count > 0) {
+        die_unless(csv_reader_next(reader, &row, &error), &error);
         if (run >= row.count || source >= row.count)
             continue;
         const char *repository = repository_of(row.cells[source]);
@@ -51,39 +52,39 @@ static bool read_sources(const char *path, json_t *by_run, model_error *error)
     }
     csv_reader_close(reader);
     input_close(file);
-    return ok;
 }
 
-bool sources_assign(refit_job *job, model_error *error)
+void sources_assign(refit_job *job)
 {
     json_t *by_run = json_object();
-    bool ok = true;
-    for (size_t i = 0; ok && i < job->runs.count; i++)
-        ok = read_sources(job->runs.items[i], by_run, error);
-    for (size_t i = 0; ok && i < job->samples.count; i++) {
+    for (size_t i = 0; i < job->runs.count; i++)
+        read_sources(job->runs.items[i], by_run);
+    for (size_t i = 0; i < job->samples.count; i++) {
         const char *run = job->samples.items[i].timing.run;
         const char *source = json_string_value(json_object_get(by_run, run));
-        job->samples.items[i].fold = name_list_position(&job->sources, source ? source : run);
         if (!source && job->runs.count > 0)
-            ok = error_set(error, "--runs: no row for the run '%.200s'", run);
+            die("--runs: no row for the run '%.200s'; add one that names its source", run);
+        job->samples.items[i].fold = name_list_position(&job->sources, source ? source : run);
     }
     json_decref(by_run);
-    return ok;
 }
 
-bool sources_choose_left_out(refit_job *job, model_error *error)
+static size_t fold_named(const refit_job *job, const char *name)
 {
     const char *const *sources = (const char *const *)job->sources.names;
-    job->left_out = NO_FOLD;
-    for (size_t i = 0; job->leave_out && job->left_out == NO_FOLD && i < job->samples.count; i++) {
+    for (size_t i = 0; i < job->samples.count; i++) {
         const sample *item = &job->samples.items[i];
-        if (strcmp(item->timing.run, job->leave_out) == 0 ||
-            strcmp(sources[item->fold], job->leave_out) == 0)
-            job->left_out = item->fold;
+        if (strcmp(item->timing.run, name) == 0 || strcmp(sources[item->fold], name) == 0)
+            return item->fold;
     }
-    if (job->leave_out && job->left_out == NO_FOLD)
-        return error_unknown_word(error, "source or run", job->leave_out, sources,
-                                  job->sources.count);
-    return (!job->leave_out && !job->cross_validate) || job->sources.count > 1 ||
-           error_set(error, "the measurements have one source, so none can be left out");
+    model_error error;
+    error_unknown_word(&error, "source or run", name, sources, job->sources.count);
+    die("%s", error.message);
+}
+
+void sources_choose_left_out(refit_job *job)
+{
+    job->left_out = job->leave_out ? fold_named(job, job->leave_out) : NO_FOLD;
+    if ((job->leave_out || job->cross_validate) && job->sources.count < 2)
+        die("the measurements have one source, so none can be left out");
 }

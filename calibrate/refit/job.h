@@ -1,8 +1,9 @@
 /* `calibrate refit`: fits the constants that a database's systems share, to timings of collectives
- * or to whole runs, such as training steps. */
+ * or to whole runs, such as training steps. Throughout this folder, bad input ends the program. */
 #ifndef CALIBRATE_REFIT_JOB_H
 #define CALIBRATE_REFIT_JOB_H
 
+#include "common/messages.h"
 #include "common/options.h"
 #include "common/table.h"
 #include "measure/check/samples.h"
@@ -41,14 +42,14 @@ size_t column_named(const csv_row *header, const char *name);
 
 /* Sets each sample's fold from the files of --runs. Where they name no repository or address, a run
  * is its own source. */
-bool sources_assign(refit_job *job, model_error *error);
+void sources_assign(refit_job *job);
 
 /* Sets `left_out`, to the source or the run that --leave-out names. */
-bool sources_choose_left_out(refit_job *job, model_error *error);
+void sources_choose_left_out(refit_job *job);
 
 /* Each fits the constants that its measurements depend on, writes them, and prints the errors.
  * Collectives move the values whose standing is `fitted`, and runs those that are `tuned`. */
-bool refit_to_collectives(refit_job *job, char *const *paths, size_t count, model_error *error);
-bool refit_to_runs(refit_job *job, model_error *error);
+void refit_to_collectives(refit_job *job, char *const *paths, size_t count);
+void refit_to_runs(refit_job *job);
 
 #endif

@@ -1,6 +1,5 @@
 #include "commands.h"
 
-#include "common/messages.h"
 #include "measure/support/allocate.h"
 #include "refit/job.h"
 
@@ -11,7 +10,8 @@ static void check_flags(const refit_job *job, const command_line *line)
     if (job->steps.count > 0 && job->serving.count > 0)
         die("--steps and --serving move different constants; give each a command");
     if (job->steps.count + job->serving.count > 0 && line->operand_count > 0)
-        die("runs are tuned on apart from timings; refit %s in a command of its own",
+        die("--steps and --serving take one file each; repeat the flag for %s or, if it has "
+            "timings of collectives, give it a command of its own",
             line->operands[0]);
     if (!job->hwdb)
         die("refit needs --hwdb, the database's folder");
@@ -54,13 +54,13 @@ int refit_command(int argc, char **argv)
         .max_operands = SIZE_MAX};
     options_parse(&line, argc, argv);
     check_flags(&job, &line);
-    model_error error;
     job.rows = json_array();
-    bool ok = job.steps.count + job.serving.count > 0
-                  ? refit_to_runs(&job, &error)
-                  : refit_to_collectives(&job, line.operands, line.operand_count, &error);
+    if (job.steps.count + job.serving.count > 0)
+        refit_to_runs(&job);
+    else
+        refit_to_collectives(&job, line.operands, line.operand_count);
     json_decref(job.rows);
     name_list_clear(&job.sources);
     sample_list_clear(&job.samples);
-    return ok ? STATUS_OK : complain("%s", error.message);
+    return STATUS_OK;
 }

@@ -7,7 +7,6 @@
 #include "measure/text/line_words.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -150,18 +149,15 @@ static bool write_file(FILE *out, void *context, model_error *error)
 }
 
 /* A folder that cannot be made shows when the file cannot be written. */
-static const char *make_path_of_copy(const rewriter *self, const char *folder, char path[PATH_MAX])
+static const char *make_path_of_copy(const rewriter *self, const char *folder)
 {
     const char *below = self->file + strlen(self->source->folder) + 1;
     mkdir(folder, 0777);
-    snprintf(path, PATH_MAX, "%s/%.*s", folder, (int)strcspn(below, "/"), below);
-    mkdir(path, 0777);
-    snprintf(path, PATH_MAX, "%s/%s", folder, below);
-    return path;
+    mkdir(lasting_text("%s/%.*s", folder, (int)strcspn(below, "/"), below), 0777);
+    return lasting_text("%s/%s", folder, below);
 }
 
-bool database_rewrite(const database *self, const refit_job *job, char *const *evidence,
-                      model_error *error)
+void database_rewrite(const database *self, const refit_job *job)
 {
     /* Without --output, the user has asked for the database to be changed in place. */
     if (!job->output)
@@ -169,17 +165,14 @@ bool database_rewrite(const database *self, const refit_job *job, char *const *e
     for (size_t i = 0; job->output && i < self->files.count; i++)
         input_note(self->files.names[i]);
     for (size_t i = 0; i < self->files.count; i++) {
-        rewriter file = {self, self->files.names[i], .evidence = evidence ? evidence[i] : NULL};
+        rewriter file = {self, self->files.names[i], .evidence = self->evidence[i]};
         for (size_t j = 0; j < self->problem.constant_count; j++)
             file.values_left +=
                 self->problem.constants[j].is_free && self->places[j].file == file.file;
-        char path[PATH_MAX];
-        output_target target = {job->output ? make_path_of_copy(&file, job->output, path)
-                                            : file.file,
+        output_target target = {job->output ? make_path_of_copy(&file, job->output) : file.file,
                                 job->force || !job->output};
-        if ((job->output || file.evidence || file.values_left > 0) &&
-            !output_write_whole(target, write_file, &file, error))
-            return false;
+        model_error error;
+        if (job->output || file.evidence || file.values_left > 0)
+            die_unless(output_write_whole(target, write_file, &file, &error), &error);
     }
-    return true;
 }

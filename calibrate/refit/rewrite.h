@@ -4,9 +4,8 @@
 
 #include "refit/database.h"
 
-/* Writes the free constants, in place or, with --output, into a copy of the whole database.
- * `evidence` is NULL, or has for each file NULL or the YAML that replaces its evidence. */
-bool database_rewrite(const database *self, const refit_job *job, char *const *evidence,
-                      model_error *error);
+/* Writes the free constants and any new evidence, in place or, with --output, into a copy of the
+ * whole database. */
+void database_rewrite(const database *self, const refit_job *job);
 
 #endif

@@ -125,7 +125,7 @@ static bool add_row(const void *record, const opened_run *row, void *context, mo
     return true;
 }
 
-bool timed_runs_read(refit_job *job, run_reader *readers[MAX_REPEATS], model_error *error)
+void timed_runs_read(refit_job *job, run_reader *readers[MAX_REPEATS])
 {
     static const option_values no_settings;
     static const training_run training = TRAINING_RUN_INIT;
@@ -134,16 +134,14 @@ bool timed_runs_read(refit_job *job, run_reader *readers[MAX_REPEATS], model_err
     reading self = {job, .format = job->steps.count ? training_run_format(&training, true)
                                                     : serving_run_format(&serving, true)};
     for (size_t i = 0; i < paths->count; i++) {
+        model_error error;
         readers[i] =
-            run_reader_open(paths->items[i], &self.format, (run_names){0}, &no_settings, error);
-        if (!readers[i])
-            return false;
+            run_reader_open(paths->items[i], &self.format, (run_names){0}, &no_settings, &error);
+        die_unless(readers[i] != NULL, &error);
         size_t known = job->samples.count;
         self.header = record_reader_header(run_reader_records(readers[i]));
-        if (!run_reader_visit(readers[i], add_row, &self, error))
-            return false;
+        die_unless(run_reader_visit(readers[i], add_row, &self, &error), &error);
         if (job->samples.count == known)
-            return error_set(error, "%s: no row has a measured time", paths->items[i]);
+            die("%s: no row has a measured time", paths->items[i]);
     }
-    return true;
 }

@@ -34,7 +34,7 @@ typedef struct timed_run {
 
 /* Adds a sample, with its fold, for each time in the files of --steps or --serving. The caller
  * frees each `context`, and closes `readers`, which own the systems and the models. */
-bool timed_runs_read(refit_job *job, run_reader *readers[MAX_REPEATS], model_error *error);
+void timed_runs_read(refit_job *job, run_reader *readers[MAX_REPEATS]);
 
 /* Its time is NaN if the system cannot run it. */
 predicted_time timed_run_predict(const timed_run *run, const model_system *system,

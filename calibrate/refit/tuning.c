@@ -21,8 +21,8 @@ static const table_column columns[] = {
     {"group", "group", STYLE_TEXT},
     {"runs", "runs", STYLE_NUMBER},
     {"mean_error_fraction", "mean\nerror", STYLE_PERCENT},
-    {"left_out_error_fraction", "source\nleft out", STYLE_PERCENT},
-    {"left_out_bias_fraction", "its\nbias", STYLE_SIGNED_PERCENT},
+    {"left_out_error_fraction", "error\nleft out", STYLE_PERCENT},
+    {"left_out_bias_fraction", "bias\nleft out", STYLE_SIGNED_PERCENT},
     {"coverage_fraction", "inside\ninterval", STYLE_PERCENT},
     {"median_high_over_low", "median\nhigh/low", STYLE_TWO_DECIMALS},
 };
@@ -222,36 +222,27 @@ static void print_errors(const refit_job *job, sample_span all)
     table_print_named(stdout, job->format, "errors", columns, COUNT_OF(columns), job->rows);
 }
 
-static bool tune(refit_job *job, database *stock, model_error *error)
+void refit_to_runs(refit_job *job)
 {
+    database stock = database_open(job->hwdb, MODEL_STANDING_TUNED, MODEL_KERNEL_LIBRARY);
+    run_reader *readers[MAX_REPEATS] = {0};
+    timed_runs_read(job, readers);
     sample_span all = {job->samples.items, job->samples.count};
     weigh_groups(all);
     qsort(all.items, all.count, sizeof(sample), by_system);
-    if (!sources_choose_left_out(job, error) || !database_add_systems(stock, all, error))
-        return false;
-    choose_constants(&stock->problem, job);
-    if (!database_fit(stock, job, &job->only, record_predictions, NULL, error))
-        return false;
-    record_predictions(&stock->problem, NO_FOLD, NULL);
+    sources_choose_left_out(job);
+    database_add_systems(&stock, all);
+    choose_constants(&stock.problem, job);
+    database_fit(&stock, job, &job->only, record_predictions, NULL);
+    record_predictions(&stock.problem, NO_FOLD, NULL);
     for (size_t i = 0; job->cross_validate && i < all.count; i++)
         if (run_of(&all.items[i])->fitted.error_key)
-            fit_error(stock, all, run_of(&all.items[i])->fitted.error_key);
-    if (!database_rewrite(stock, job, NULL, error))
-        return false;
+            fit_error(&stock, all, run_of(&all.items[i])->fitted.error_key);
+    database_rewrite(&stock, job);
     print_errors(job, all);
-    return true;
-}
-
-bool refit_to_runs(refit_job *job, model_error *error)
-{
-    database stock = {job->hwdb, .standing = MODEL_STANDING_TUNED};
-    run_reader *readers[MAX_REPEATS] = {0};
-    bool ok = database_open(&stock, error) && timed_runs_read(job, readers, error) &&
-              tune(job, &stock, error);
     database_close(&stock);
     for (size_t i = 0; i < job->samples.count; i++)
         free(job->samples.items[i].context);
     for (size_t i = 0; i < MAX_REPEATS; i++)
         run_reader_close(readers[i]);
-    return ok;
 }

@@ -17,7 +17,7 @@ bool names_a_path(const char *name_or_path)
            (suffix && (same_word(suffix, ".yaml") || same_word(suffix, ".yml")));
 }
 
-bool is_same_file(const char *first, const char *second)
+static bool is_same_file(const char *first, const char *second)
 {
     struct stat left;
     struct stat right;

@@ -17,7 +17,4 @@ void lineage_note_inputs(const model_system *system);
 /* As model_system_open() decides it: a path holds a slash, or ends in .yaml or .yml. */
 bool names_a_path(const char *name_or_path);
 
-/* Whether both paths lead to one file that exists. */
-bool is_same_file(const char *first, const char *second);
-
 #endif
