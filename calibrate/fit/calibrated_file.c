@@ -1,6 +1,7 @@
 #include "fit/calibrated_file.h"
 
 #include "common/systems.h"
+#include "fit/earlier_calibration.h"
 #include "fit/evidence_record.h"
 #include "fit/fit_report.h"
 #include "measure/support/allocate.h"
@@ -107,8 +108,9 @@ static void write_parts(yaml_writer *yaml, const option_values *settings, const 
 static bool is_written_by_fit(const char *name)
 {
     return strcmp(name, "title") == 0 || strcmp(name, "note") == 0 ||
-           strcmp(name, "flitwise_version") == 0 || starts_with(name, "evidence.") ||
-           starts_with(name, "library.interval.") || starts_with(name, "library.correction");
+           strcmp(name, "verdict") == 0 || strcmp(name, "flitwise_version") == 0 ||
+           starts_with(name, "evidence.") || starts_with(name, "library.interval.") ||
+           starts_with(name, "library.correction");
 }
 
 /* The values of --set. The standing `given` keeps a later fit from moving them. */
@@ -208,9 +210,13 @@ static void write_interval(yaml_writer *yaml, const calibration *found, model_ke
 {
     yaml_begin_mapping(yaml, kernel_parameter_name(kernel, "interval").text, LAYOUT_BLOCK);
     yaml_write_value(yaml, "source", "errors on timings left out of the fit, here and in the base");
-    for (int width = 0; width < WIDTH_REACH; width++)
+    for (int width = 0; width < WIDTH_REACH; width++) {
+        double value = found->widths[kernel].of[width];
+        if (!kernel && found->earlier.count > 0) /* it must still cover what the base measured */
+            value = fmax(value, base_value(found, kernel, width_keys[width]));
         yaml_write_value(yaml, width_key(width), "%s",
-                         parameter_text(found->widths[kernel].of[width], "", WIDTH_DIGITS).text);
+                         parameter_text(value, "", WIDTH_DIGITS).text);
+    }
     write_fixed(yaml, "reach", CALIBRATION_REACH, "assumed",
                 kernel ? "as the library's" : "the correction has mostly faded there");
     write_base_interval(yaml, found, kernel);
@@ -225,7 +231,7 @@ static void write_evidence(yaml_writer *yaml, const calibration *found)
         if (timed.count == 0)
             continue;
         write_interval(yaml, found, kernel);
-        evidence_record record = evidence_record_of(found->base, timed);
+        evidence_record record = evidence_record_of(found->base, kernel ? timed : found->library);
         if (!kernel)
             evidence_record_write(yaml, &record, "these timings");
         else if (record.timings)
@@ -290,6 +296,9 @@ bool calibrated_file_write(FILE *out, const calibration *found, base_options bas
     write_settings(yaml, found->base);
     yaml_write_value(yaml, "title", "%.200s, calibrated", model_system_name(found->base));
     write_note(yaml, found);
+    if (found->against_base.judged.health == HEALTH_DEGRADED ||
+        calibration_was_degraded(found->base))
+        yaml_write_value(yaml, "verdict", "degraded");
     yaml_write_value(yaml, "standing", "fitted");
     yaml_write_value(yaml, "source", "the timings in the note");
     const nic_count *nics = &found->nics;

@@ -1,5 +1,6 @@
 #include "fit/calibration.h"
 
+#include "fit/earlier_calibration.h"
 #include "fit/evidence_record.h"
 #include "fit/information.h"
 #include "fit/selection.h"
@@ -158,6 +159,17 @@ static model_system *finish_stage(fit_problem *problem)
     return fitted;
 }
 
+static sample_span with_earlier(sample_span timed, sample_span earlier)
+{
+    size_t count = timed.count + earlier.count;
+    sample_span both = {allocate(count + 1, sizeof(sample)), count};
+    for (size_t i = 0; i < count; i++)
+        both.items[i] = i < timed.count ? timed.items[i] : earlier.items[i - timed.count];
+    if (earlier.count > 0)
+        samples_sort_by_curve(both);
+    return both;
+}
+
 static void fit_stages(calibration *self)
 {
     fit_problem problem =
@@ -169,12 +181,13 @@ static void fit_stages(calibration *self)
 
     sample_span collectives = self->timings.collectives;
     sample_span library = samples_of_kernel(collectives, MODEL_KERNEL_LIBRARY);
-    problem = pose_stage(STAGE_LIBRARY, finish_stage(&problem), library);
+    self->library = with_earlier(library, self->earlier);
+    problem = pose_stage(STAGE_LIBRARY, finish_stage(&problem), self->library);
     fit_library(self, &problem);
     examine_stage(self, STAGE_LIBRARY, &problem);
 
     model_system *fitted = finish_stage(&problem);
-    self->correction = self->corrects ? size_correction_fit(fitted, library) : NULL;
+    self->correction = self->corrects ? size_correction_fit(fitted, self->library) : NULL;
     const model_override correction[] = {{"library.correction", "on", 0},
                                          {"library.correction.curves", self->correction, 0}};
     model_system *corrected = system_must_derive(fitted, correction, self->correction ? 2 : 0);
@@ -215,7 +228,8 @@ static void predict_fold(size_t fold, void *context)
     cross_validation *self = context;
     sample_set all = self->whole->timings;
     sample_set seen = sample_set_split(samples_of_fold(all.all, fold, false));
-    calibration fitted = {self->whole->base, seen, self->whole->corrects, .is_fold = true};
+    calibration fitted = {self->whole->base, seen, self->whole->corrects, self->whole->earlier,
+                          .is_fold = true};
     fit_stages(&fitted);
     model_system *uncorrected = without_correction(fitted.system);
     const model_system *systems[VARIANT_COUNT] = {fitted.base, uncorrected, fitted.system};
@@ -239,8 +253,8 @@ static bool keeps_correction(const calibration *self)
 {
     double error = self->errors[VARIANT_UNCORRECTED];
     bool is_short = self->timings.collectives.count < MIN_TIMINGS_TO_SHOW_NOISE;
-    return self->needs_correction || self->errors[VARIANT_FINAL] < error ||
-           (is_short && error > NEGLIGIBLE_ERROR);
+    return self->needs_correction || self->earlier.count > 0 ||
+           self->errors[VARIANT_FINAL] < error || (is_short && error > NEGLIGIBLE_ERROR);
 }
 
 /* The interval is fitted for timings that count as measured. */
@@ -288,6 +302,10 @@ static void cross_validate(calibration *self)
 void calibration_run(calibration *self, bool with_causes)
 {
     self->against_base = diagnose(self->base, self->timings, with_causes);
+    /* After a fault, what was measured earlier no longer holds. */
+    if (self->corrects && self->against_base.judged.health != HEALTH_DEGRADED)
+        self->earlier = earlier_timings(
+            self->base, samples_of_kernel(self->timings.collectives, MODEL_KERNEL_LIBRARY));
     fit_stages(self);
     cross_validate(self);
 }
@@ -298,4 +316,7 @@ void calibration_free(calibration *self)
     model_system_close(self->system);
     free(self->correction);
     free(self->constants);
+    free(self->library.items);
+    if (!self->is_fold)
+        free(self->earlier.items);
 }

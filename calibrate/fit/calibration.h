@@ -22,6 +22,8 @@ typedef struct calibration {
     sample_set timings; /* the fit sets their weights and folds */
     bool corrects;      /* allows a correction over size */
 
+    sample_span earlier; /* stand for the timings behind the base; no fold leaves them out */
+    sample_span library; /* those and the library's timings, sorted by curve */
     nic_count nics;
     bool needs_correction; /* the constants leave more than noise, and were shrunk */
     char *correction;      /* library.correction.curves, a line each; or NULL */

@@ -118,9 +118,7 @@ static timed_group *groups_of(const model_system *system, sample_span sorted, si
 {
     timed_group *groups = NULL;
     size_t found = 0;
-    for (size_t first = 0; first < sorted.count;) {
-        sample_span curve = curve_at(sorted, first, false);
-        first += curve.count;
+    for (sample_span curve = {0}; next_sweep(sorted, &curve);) {
         groups = grow(groups, found, sizeof *groups);
         found += describe_group(&groups[found], system, curve);
     }

@@ -68,42 +68,31 @@ bool fit_timings(const fit_request *request, sample_list *timings, model_error *
     return ok;
 }
 
-/* Puts the settings of the build that the files show before the user's. `texts` owns them. */
-static bool find_base(report *files, const char **name, option_values *settings, name_list *texts,
-                      model_error *error)
+/* Returns the preset that the files show, and puts the settings of its build before the user's. */
+static const char *find_base(report *files, option_values *settings)
 {
-    if (!settings_are_valid(settings, error))
-        return false;
+    model_error error;
+    die_unless(settings_are_valid(settings, &error), &error);
     found_system how;
     model_override *overrides = overrides_of_settings(settings);
-    bool ok =
-        system_find(files, (override_list){overrides, settings->count}, &how, error) &&
-        (!how.guesses_gpu || error_set(error, "no file names the GPU, so fit needs --base, such "
-                                              "as a system that `flitwise list` shows"));
+    die_unless(system_find(files, (override_list){overrides, settings->count}, &how, &error),
+               &error);
     free(overrides);
-    for (size_t i = 0; ok && i < how.assumed.count; i++)
+    if (how.guesses_gpu)
+        die("no file names the GPU, so fit needs --base, such as a system that `flitwise list` "
+            "shows");
+    for (size_t i = 0; i < how.assumed.count; i++)
         warn_user("assumed: %s; --base names another system", how.assumed.names[i]);
     found_system_free(&how);
-    if (!ok)
-        return false;
     option_values given = *settings;
     char *rest = NULL;
     settings->count = 0;
     for (char *text = strtok_r(how.chosen.settings, " ", &rest);
          text && settings->count + given.count < MAX_REPEATS; text = strtok_r(NULL, " ", &rest))
-        settings->items[settings->count++] = name_list_keep(texts, text);
+        settings->items[settings->count++] = lasting_text("%s", text);
     for (size_t i = 0; i < given.count; i++)
         settings->items[settings->count++] = given.items[i];
-    *name = how.chosen.preset;
-    return true;
-}
-
-static bool check_page_path(const fit_request *request, model_error *error)
-{
-    if (request->page && output_is_file(request->output) && is_page_name(request->output.path))
-        return error_set(error, "--output is a system file, and could replace the page of "
-                                "--report; give it a name that ends in .yaml");
-    return page_check_path(request->page, error);
+    return lasting_text("%s", how.chosen.preset);
 }
 
 int fit_command(int argc, char **argv)
@@ -131,16 +120,17 @@ int fit_command(int argc, char **argv)
                          .option_count = COUNT_OF(options),
                          .max_operands = SIZE_MAX};
     options_parse(&line, argc, argv);
+    if (request.page && output_is_file(request.output) && is_page_name(request.output.path))
+        die("--output is a system file, and could replace the page of --report; give it a name "
+            "that ends in .yaml");
     model_error error;
+    die_unless(page_check_path(request.page, &error), &error);
     report files = {0};
-    name_list texts = {0};
-    bool ok =
-        check_page_path(&request, &error) &&
-        report_read(&files, line.operands, line.operand_count, hints, &error) &&
-        sample_list_keep_run(&files.timings, request.run, &error) &&
-        (request.base.name || find_base(&files, &request.base.name, &settings, &texts, &error)) &&
-        fit_timings(&request, &files.timings, &error);
+    die_unless(report_read(&files, line.operands, line.operand_count, hints, &error), &error);
+    die_unless(sample_list_keep_run(&files.timings, request.run, &error), &error);
+    if (!request.base.name)
+        request.base.name = find_base(&files, &settings);
+    die_unless(fit_timings(&request, &files.timings, &error), &error);
     report_clear(&files);
-    name_list_clear(&texts);
-    return ok ? STATUS_OK : complain("%s", error.message);
+    return STATUS_OK;
 }

@@ -1,17 +1,12 @@
 #include "fit/fit_report.h"
 
 #include "check/check.h"
+#include "fit/earlier_calibration.h"
 #include "measure/support/allocate.h"
 #include "report/curve_set.h"
 #include "report/page.h"
 
 #include <math.h>
-#include <regex.h>
-#include <string.h>
-
-enum {
-    LINE_COLUMNS = 100
-};
 
 /* A robust fit ignores outliers, so it must warn where whole parts of a curve were ignored: two
  * neighbouring sizes that are off by the first factor, or every size by the second. */
@@ -31,8 +26,8 @@ static const table_column data_columns[] = {
 
 static const table_column moved_columns[] = {
     {"name", "parameter", STYLE_TEXT},
-    {"was", "was", STYLE_TEXT},
-    {"is", "is", STYLE_TEXT},
+    {"before", "before", STYLE_TEXT},
+    {"after", "after", STYLE_TEXT},
     {"uncertainty_fraction", "uncertainty", STYLE_PERCENT}};
 
 static bool base_is_better(const calibration *found)
@@ -72,7 +67,8 @@ static void warn_of_base(const calibration *found, const char *base_name)
         warn_user("these timings are degraded against %s, so the calibration describes a fault; "
                   "`calibrate check` ranks its likely causes",
                   base_name);
-    if (parameter_named(found->base, "library.correction.curves").text[0])
+    if (found->earlier.count == 0 &&
+        parameter_named(found->base, "library.correction.curves").text[0])
         warn_user("the base's own correction over size is dropped, and only these timings count as "
                   "measured; to keep the earlier ones, fit them all together");
 }
@@ -82,12 +78,10 @@ void fit_warn(const calibration *found, const char *base_name)
     warn_of_base(found, base_name);
     size_t curves = 0;
     const sample *example = NULL;
-    for (size_t first = 0; first < found->timings.collectives.count;) {
-        sample_span curve = curve_at(found->timings.collectives, first, true);
+    for (sample_span curve = {0}; next_sweep(found->timings.collectives, &curve);) {
         const sample *poor = first_badly_fitted(found->system, curve);
         curves += poor != NULL;
         example = example ? example : poor;
-        first += curve.count;
     }
     if (example)
         warn_user("the fit does not follow %s, such as the timings from %s:%ld on",
@@ -118,25 +112,13 @@ static void print_advice(const calibration *found, FILE *out)
                 count_text(sweep->nodes, "node").text);
 }
 
-/* A calibration, from any release, keeps its verdict and its own base's in lines of its note. */
-static bool rests_on_degraded_timings(const model_system *base)
-{
-    regex_t line;
-    if (regcomp(&line, "^Verdict (against [^:]+|on the timings behind that base): degraded",
-                REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
-        must_have(NULL);
-    bool is_found = regexec(&line, parameter_named(base, "note").text, 0, NULL, 0) == 0;
-    regfree(&line);
-    return is_found;
-}
-
 void fit_print_summary(const calibration *found, bool with_verdict, FILE *out)
 {
     if (with_verdict) {
         fprintf(out, "Verdict against %s: ", model_system_name(found->base));
         verdict_print_sentence(&found->against_base.judged, out);
         fputc('\n', out);
-        if (rests_on_degraded_timings(found->base))
+        if (calibration_was_degraded(found->base))
             fputs("Verdict on the timings behind that base: degraded.\n", out);
     }
     fprintf(out, "Mean error on timings left out of the fit: %s before, %s after",
@@ -148,6 +130,9 @@ void fit_print_summary(const calibration *found, bool with_verdict, FILE *out)
     fputs(".\n", out);
     if (base_is_better(found))
         fputs("The base predicts these timings better than this calibration does.\n", out);
+    if (found->earlier.count > 0)
+        fputs("Other groups and sizes that the base measured with default settings are kept.\n",
+              out);
     print_nics(&found->nics, out);
     print_advice(found, out);
 }
@@ -184,9 +169,9 @@ static json_t *moved_rows(const calibration *found)
             continue;
         json_t *row = json_add_row(rows);
         json_put_text(row, "name", which->name);
-        json_put_text(row, "was",
+        json_put_text(row, "before",
                       quantity_text(constant_value(which, which->prior), which->unit).text);
-        json_put_text(row, "is",
+        json_put_text(row, "after",
                       quantity_text(constant_value(which, which->coordinate), which->unit).text);
         json_put_number(row, "uncertainty_fraction", which->uncertainty);
     }
@@ -217,28 +202,14 @@ static void print_json(const calibration *found, json_t *rows)
     json_decref(document);
 }
 
-/* Names that share a prefix share a line: "library.ll.*: base step". */
 static void print_unidentified(const calibration *found)
 {
-    const char *previous = NULL;
-    int column = 0;
-    for (size_t i = 0; i < found->constant_count; i++) {
-        if (!is_unidentified(&found->constants[i]))
-            continue;
-        const char *name = found->constants[i].name;
-        const char *dot = strrchr(name, '.');
-        int part_length = dot ? (int)(dot + 1 - name) : 0;
-        if (!previous)
-            printf("\nLeft as they were, since these timings say too little about them");
-        if (!previous || strncmp(previous, name, (size_t)part_length) != 0 ||
-            strchr(previous + part_length, '.') ||
-            column + (int)strlen(name + part_length) >= LINE_COLUMNS)
-            column = printf("\n  %.*s*:", part_length, name);
-        column += printf(" %s", name + part_length);
-        previous = name;
-    }
-    if (previous)
-        putchar('\n');
+    size_t count = 0;
+    for (size_t i = 0; i < found->constant_count; i++)
+        count += is_unidentified(&found->constants[i]);
+    if (count > 0)
+        printf("\nThese timings say too little about %s; --format csv lists them all.\n",
+               count_text((double)count, "unchanged parameter").text);
 }
 
 void fit_print_report(output_format format, const calibration *found, bool with_verdict)
@@ -274,9 +245,9 @@ static void print_body(FILE *out, const void *context)
 {
     const fit_page *self = context;
     page_paragraphs(out, print_summary, self->found);
-    html_element(out, "aside",
-                 "The charts show timings that the fit has seen, so it follows them "
-                 "more closely than that.");
+    html_element(
+        out, "aside",
+        "The charts show timings that the fit has seen, so they look better than that error.");
     check_print_page_tables(out, &self->found->against_base);
     page_section(out, "Parameters that the fit changed", moved_columns, COUNT_OF(moved_columns),
                  moved_rows(self->found));

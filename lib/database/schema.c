@@ -48,6 +48,7 @@ static const char *const use_words[] = {"off", "on", "on-request", NULL};
 static const field system_fields[] = {
     ENTRY_ROWS,
     {.key = "flitwise_version", .type = FIELD_TEXT, .help = "the release that wrote its calibration"},
+    {.key = "verdict", .type = FIELD_TEXT, .help = "degraded, if it was calibrated on a faulty cluster"},
     ROW("per_node", per_node, COUNT(4096), .help = "accelerators in a host"),
     ROW("evidence.basis", evidence.basis, WORD(evidence_words), .help = "what stands behind its predictions"),
     ROW("evidence.ranks", evidence.ranks, COUNT(MODEL_MAX_RANKS), .help = "the most ranks measured"),

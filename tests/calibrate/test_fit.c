@@ -66,9 +66,10 @@ START_TEST(what_the_timings_cannot_show_is_held_and_written_down)
 {
     write_sweep("t.csv", planted_system(), (sweep){"all_reduce", {2, 8}, 3, .last_power = 33});
     outcome result = expect_status(0, FIT "t.csv");
-    const char *unidentified = strstr(result.out, "Left as they were");
-    ck_assert_ptr_nonnull(unidentified);
-    ASSERT_HAS(unidentified, "tiers.network.link.transport.*: efficiency step");
+    ASSERT_HAS(result.out, "say too little about");
+    const char *rows = expect_status(0, FIT "--force --format csv t.csv").out;
+    ASSERT_HAS(rows, "tiers.network.link.transport.efficiency,unidentified");
+    ASSERT_HAS(rows, "tiers.network.link.transport.step,unidentified");
     ASSERT_HAS(result.out, "Measure next: ");
     ck_assert_ptr_null(strstr(strstr(result.out, "Measure next: "), "over 1 node,"));
 
@@ -117,6 +118,42 @@ START_TEST(the_correction_follows_what_the_physics_misses)
     ck_assert_double_lt(worst_miss_of_ripple("out.yaml"), 0.01);
     expect_status(0, "fit --base out.yaml --output plain.yaml --no-correction t.csv");
     ck_assert_double_gt(worst_miss_of_ripple("plain.yaml"), 0.05);
+}
+END_TEST
+
+/* The second fit is to another operation, and then to smaller sizes of the same group. */
+START_TEST(a_second_fit_keeps_what_the_first_measured)
+{
+    write_sweep("t.csv", "dgx-h100", (sweep){"all_reduce", {16}, 18, 33, .distort = ripple});
+    expect_status(0, FIT "t.csv");
+    const char *op = _i ? "all_reduce" : "all_gather";
+    write_sweep("t.csv", "extends: dgx-h100\nlibrary.launch: 8 us",
+                (sweep){op, {16}, 8, .last_power = _i ? 17 : 30});
+    outcome result = expect_status(0, "fit --base out.yaml --output again.yaml t.csv");
+    ck_assert_ptr_null(strstr(result.err, "dropped"));
+    ck_assert_double_lt(worst_miss_of_ripple("again.yaml"), 0.015);
+    ck_assert(prediction_of("again.yaml", MODEL_ALL_REDUCE, 16, 1 << 30).evidence ==
+              MODEL_EVIDENCE_MEASURED);
+    ck_assert(
+        prediction_of("again.yaml", _i ? MODEL_ALL_REDUCE : MODEL_ALL_GATHER, 16, 1024).evidence ==
+        MODEL_EVIDENCE_MEASURED);
+    ck_assert(prediction_of("again.yaml", MODEL_ALL_REDUCE, 16, 64).evidence ==
+              MODEL_EVIDENCE_EXTRAPOLATED);
+}
+END_TEST
+
+START_TEST(an_earlier_verdict_is_found_in_either_release)
+{
+    static const struct {
+        const char *keys;
+        bool is_degraded;
+    } bases[] = {{"flitwise_version: 0.2.0\nverdict: degraded\nnote: ours", true},
+                 {"note: 'Verdict against dgx-h100: degraded. For all_reduce'", true},
+                 {"note: 'Rack 4: degraded until March'", false}};
+    write_text("base.yaml", text_printf("extends: dgx-h100\n%s\n", bases[_i].keys));
+    write_sweep("t.csv", "dgx-h100", SMALL);
+    const char *file = expect_status(0, "fit --base base.yaml t.csv").out;
+    ck_assert((strstr(file, "\nverdict: degraded\n") != NULL) == bases[_i].is_degraded);
 }
 END_TEST
 
@@ -314,6 +351,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, planted_parameters_are_recovered_through_noise_and_outliers);
     tcase_add_test(tests, what_the_timings_cannot_show_is_held_and_written_down);
     tcase_add_test(tests, the_correction_follows_what_the_physics_misses);
+    tcase_add_loop_test(tests, a_second_fit_keeps_what_the_first_measured, 0, 2);
+    tcase_add_loop_test(tests, an_earlier_verdict_is_found_in_either_release, 0, 3);
     tcase_add_loop_test(tests, link_timings_inform_the_link_and_not_the_library, 0, 2);
     tcase_add_test(tests, ten_timings_are_enough_and_a_fault_is_recorded);
     tcase_add_test(tests, bad_timings_are_refused_with_the_cause);
