@@ -1,4 +1,5 @@
-/* The subcommands of flitwise. argv[0] is the subcommand; each returns the exit status. */
+/* The subcommands of flitwise. argv[0] is the subcommand; each returns the exit status. One runs
+ * in a process, so its state is a static variable, which owns what it opens until the end. */
 #ifndef FLITWISE_CLI_COMMANDS_H
 #define FLITWISE_CLI_COMMANDS_H
 

@@ -6,7 +6,7 @@
 int main(int argc, char **argv)
 {
     static const subcommand subcommands[] = {
-        {"list", "list the stock systems, links, accelerators and more", list_command},
+        {"list", "list the preset systems, links, accelerators and more", list_command},
         {"show", "describe one of them, or a file of your own", show_command},
         {"predict", "predict the time of a collective, and explain it", predict_command},
         {"plan", "rank the ways to spread a training job over a cluster", plan_command},

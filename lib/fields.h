@@ -61,55 +61,55 @@ typedef struct input_field {
 /* ROW(NAME, member, kind and range, help, default_text, ...). The order is that of the columns in
  * measurement CSV, so a new row goes last. */
 #define QUERY_FIELDS(ROW) \
-    ROW(OP, op, AS_WORD(OP, "WORD"), "the operation", NULL, .is_required = true) \
-    ROW(RANKS, ranks, AS_COUNT, "accelerators in the group", NULL, .is_required = true) \
-    ROW(BYTES, bytes, AS_BYTES, "the whole buffer: 1G and 1GiB are 2^30, 1GB 10^9", NULL, .is_required = true) \
-    ROW(NODES, nodes, AS_COUNT, "hosts or torus slices to spread over", "the fewest") \
-    ROW(ALGORITHM, algorithm, AS_WORD(ALGORITHM, "WORD"), "force an algorithm", "the cheapest") \
-    ROW(PROTOCOL, protocol, AS_WORD(PROTOCOL, "WORD"), "force a protocol", "the cheapest") \
+    ROW(OP, op, AS_WORD(OP, "WORD"), "the collective", NULL, .is_required = true) \
+    ROW(RANKS, ranks, AS_COUNT, "how many accelerators take part", NULL, .is_required = true) \
+    ROW(BYTES, bytes, AS_BYTES, "the size of the whole buffer, as in nccl-tests; 1G and 1GiB are 2^30, and 1GB is 10^9", NULL, .is_required = true) \
+    ROW(NODES, nodes, AS_COUNT, "how many hosts or torus slices the ranks are spread over", "the fewest") \
+    ROW(ALGORITHM, algorithm, AS_WORD(ALGORITHM, "WORD"), "force an algorithm", "the fastest") \
+    ROW(PROTOCOL, protocol, AS_WORD(PROTOCOL, "WORD"), "force an NCCL protocol", "the fastest") \
     ROW(DATATYPE, datatype, AS_WORD(DATATYPE, "WORD"), "the data type", "bf16") \
-    ROW(LAUNCH, launch, AS_WORD(LAUNCH, "WORD"), "how the call is started", "eager") \
-    ROW(MAX_CHANNELS, max_channels, AS_COUNT, "a cap on the library's channels or a kernel's SMs", "none") \
-    ROW(RANKS_PER_DOMAIN, ranks_per_domain, AS_COUNT, "most ranks in one scale-up domain", "as many as fit") \
-    ROW(STRIDE, stride, AS_COUNT, "the group is accelerators 0, N, 2N, ...", "spread evenly") \
-    ROW(SIBLINGS, siblings, AS_COUNT, "groups like this that run at once", "the stride") \
+    ROW(LAUNCH, launch, AS_WORD(LAUNCH, "WORD"), "whether the call is replayed from a CUDA graph", "eager") \
+    ROW(MAX_CHANNELS, max_channels, AS_COUNT, "the most channels that the library may use, or SMs that a kernel may", "no limit") \
+    ROW(RANKS_PER_DOMAIN, ranks_per_domain, AS_COUNT, "the most ranks in one scale-up domain, such as an NVLink rack", "as many as fit") \
+    ROW(STRIDE, stride, AS_COUNT, "use accelerators 0, N, 2N and so on", "spread evenly") \
+    ROW(SIBLINGS, siblings, AS_COUNT, "how many such groups run at once and share the links", "the stride") \
     ROW(SOURCE, source, AS_RANK, "the sender of a p2p", "the first rank") \
-    ROW(DESTINATION, destination, AS_RANK, "its receiver; give both or neither", "the last rank") \
+    ROW(DESTINATION, destination, AS_RANK, "the receiver of a p2p", "the last rank") \
     ROW(SLICE, slice, AS_SLICE, "the shape of a torus slice", "the most compact") \
-    ROW(AXES, axes, AS_AXES, "the slice's axes that the group spans, such as xy", "all") \
+    ROW(AXES, axes, AS_AXES, "the axes of the slice that the group spans, such as xy", "all") \
     ROW(TWISTED, twisted, AS_SWITCH, "the slice is a twisted torus", NULL) \
-    ROW(SKEW, skew, AS_RATIO, "alltoall, dispatch, combine: the busiest rank's traffic over the mean", "1") \
-    ROW(COPIES_PER_TOKEN, copies_per_token, AS_COUNT, "fan_out: the router's top-k", "1") \
-    ROW(DOMAINS_PER_TOKEN, domains_per_token, AS_COUNT, "fan_out: most domains that a token goes to", "any") \
-    ROW(KERNEL, kernel, AS_WORD(KERNEL, "WORD"), "the code that runs it", "library", .is_newer_than_batch = true) \
-    ROW(TOKENS, tokens, AS_COUNT, "dispatch, combine: tokens that a rank sends, in place of bytes", NULL, .is_newer_than_batch = true) \
-    ROW(HIDDEN, hidden, AS_COUNT, "dispatch, combine: elements in a token", NULL, .is_newer_than_batch = true) \
-    ROW(EXPERTS, experts, AS_COUNT, "dispatch, combine: experts over all the ranks", NULL, .is_newer_than_batch = true) \
-    ROW(TOP_K, top_k, AS_COUNT, "dispatch, combine: experts for each token", NULL, .is_newer_than_batch = true) \
-    ROW(MAX_NODES, max_nodes, AS_COUNT, "dispatch, combine: most nodes that a token goes to", "any", .is_newer_than_batch = true)
+    ROW(SKEW, skew, AS_RATIO, "for alltoall, dispatch and combine, the busiest rank's traffic over the mean", "1") \
+    ROW(COPIES_PER_TOKEN, copies_per_token, AS_COUNT, "for fan_out, the router's top-k", "1") \
+    ROW(DOMAINS_PER_TOKEN, domains_per_token, AS_COUNT, "for fan_out, the most domains that a token goes to", "no limit") \
+    ROW(KERNEL, kernel, AS_WORD(KERNEL, "WORD"), "the implementation", "library", .is_newer_than_batch = true) \
+    ROW(TOKENS, tokens, AS_COUNT, "for dispatch and combine, the tokens that each rank sends, in place of bytes", NULL, .is_newer_than_batch = true) \
+    ROW(HIDDEN, hidden, AS_COUNT, "for dispatch and combine, the model's hidden size", NULL, .is_newer_than_batch = true) \
+    ROW(EXPERTS, experts, AS_COUNT, "for dispatch and combine, the number of experts on all ranks together", NULL, .is_newer_than_batch = true) \
+    ROW(TOP_K, top_k, AS_COUNT, "for dispatch and combine, the experts that each token goes to", NULL, .is_newer_than_batch = true) \
+    ROW(MAX_NODES, max_nodes, AS_COUNT, "for dispatch and combine, the most nodes that a token goes to", "no limit", .is_newer_than_batch = true)
 
 #define JOB_FIELDS(ROW) \
-    ROW(GPUS, gpus, AS_COUNT, "accelerators in the job", NULL, .is_required = true) \
-    ROW(GLOBAL_BATCH, global_batch, AS_COUNT, "sequences in a step", NULL, .is_required = true) \
-    ROW(SEQ, seq, AS_COUNT, "tokens in a sequence: 128k is 131072", NULL, .is_required = true) \
+    ROW(GPUS, gpus, AS_COUNT, "the number of accelerators in the job", NULL, .is_required = true) \
+    ROW(GLOBAL_BATCH, global_batch, AS_COUNT, "the number of sequences in a step", NULL, .is_required = true) \
+    ROW(SEQ, seq, AS_COUNT, "the sequence length in tokens, where 128k is 131072", NULL, .is_required = true) \
     ROW(WORKLOAD, workload, AS_WORD(WORKLOAD, "KIND"), "what the job does", "training") \
     ROW(PRECISION, precision, AS_WORD(PRECISION, "TYPE"), "the precision of the GEMMs", "bf16") \
     ROW(ATTENTION, attention, AS_WORD(ATTENTION, "KIND"), "the attention kernel", "flash") \
-    ROW(OVERLAP, overlap, AS_WORD(TOGGLE, "STATE"), "hide TP, DP and PP traffic behind compute", "on") \
+    ROW(OVERLAP, overlap, AS_WORD(TOGGLE, "STATE"), "overlap TP, DP and PP communication with compute", "on") \
     ROW(FP8_DISPATCH, fp8_dispatch, AS_WORD(TOGGLE, "STATE"), "send tokens to experts in FP8", "off") \
-    ROW(IMBALANCE, imbalance, AS_RATIO, "the busiest EP rank's tokens over the mean", "a random router's") \
-    ROW(ORDER, order, AS_LIST, "the dimensions, innermost first", "tp-cp-ep-dp-pp") \
-    ROW(MEMORY_LIMIT, memory_limit_bytes, AS_MEMORY, "what a rank may allocate", "the accelerator's usable memory", .flag = "memory-limit") \
-    ROW(FRAMEWORK, framework, AS_WORD(FRAMEWORK, "NAME"), "the training framework", "megatron; maxtext on TPUs") \
+    ROW(IMBALANCE, imbalance, AS_RATIO, "the tokens of the busiest expert-parallel rank over the mean", "as with a random router") \
+    ROW(ORDER, order, AS_LIST, "the order of the parallel dimensions, innermost first", "tp-cp-ep-dp-pp") \
+    ROW(MEMORY_LIMIT, memory_limit_bytes, AS_MEMORY, "the memory that each accelerator may use", "all that is usable", .flag = "memory-limit") \
+    ROW(FRAMEWORK, framework, AS_WORD(FRAMEWORK, "NAME"), "the training framework", "megatron, or maxtext on TPUs") \
     ROW(RECIPE, recipe, AS_WORD(RECIPE, "WORD"), "how FP8 or FP4 values are scaled", "tensorwise with fp8") \
-    ROW(ROUTING, routing, AS_WORD(ROUTING, "KIND"), "a random router, or the model's own", "balanced") \
-    ROW(CAPACITY, capacity, AS_FACTOR, "an expert's tokens are cut or padded to this times the mean", "dropless") \
-    ROW(MTP, mtp, AS_LAYERS, "multi-token prediction layers", "0") \
-    ROW(GRAPHS, graphs, AS_WORD(GRAPHS, "WHAT"), "what CUDA graphs replay", "none") \
-    ROW(OPTIMIZER_STATE, optimizer_state, AS_WORD(OPTIMIZER_STATE, "TYPE"), "bf16 keeps no FP32 copy of the weights", "fp32") \
-    ROW(GRADIENTS, gradients, AS_WORD(GRADIENTS, "TYPE"), "the type in which gradients are reduced", "fp32; bf16 with FSDP") \
-    ROW(TRAIN_TOKENS, train_tokens, AS_TOKENS, "tokens in the whole run, such as 15T, to give its days", "none", .is_newer_than_batch = true) \
-    ROW(PRICE, price, AS_PRICE, "of a GPU-hour, to give the run's cost", "none", .is_newer_than_batch = true)
+    ROW(ROUTING, routing, AS_WORD(ROUTING, "KIND"), "whether tokens go to experts at random, or by the model's own router", "balanced") \
+    ROW(CAPACITY, capacity, AS_FACTOR, "the capacity factor: an expert's tokens are dropped or padded to this times the mean", "dropless") \
+    ROW(MTP, mtp, AS_LAYERS, "the number of multi-token prediction layers", "0") \
+    ROW(GRAPHS, graphs, AS_WORD(GRAPHS, "WHAT"), "how much of a step CUDA graphs replay", "none") \
+    ROW(OPTIMIZER_STATE, optimizer_state, AS_WORD(OPTIMIZER_STATE, "TYPE"), "the precision of the optimiser's state, where bf16 keeps no FP32 weights", "fp32") \
+    ROW(GRADIENTS, gradients, AS_WORD(GRADIENTS, "TYPE"), "the precision in which gradients are reduced", "fp32, or bf16 with FSDP") \
+    ROW(TRAIN_TOKENS, train_tokens, AS_TOKENS, "the tokens in the whole run, such as 15T, to show its length in days", "none", .is_newer_than_batch = true) \
+    ROW(PRICE, price, AS_PRICE, "the price of one accelerator for an hour, to show the cost of the run", "none", .is_newer_than_batch = true)
 
 #define LAYOUT_FIELDS(ROW) \
     ROW(TP, tp, AS_COUNT, "tensor parallel degree", "searched") \
@@ -118,44 +118,44 @@ typedef struct input_field {
     ROW(CP, cp, AS_COUNT, "context parallel degree", "searched") \
     ROW(EP, ep, AS_COUNT, "expert parallel degree", "searched") \
     ROW(DP, dp, AS_COUNT, "data parallel degree", "gpus / (tp x cp x pp)") \
-    ROW(ZERO, zero, AS_WORD(ZERO, "STAGE"), "0 replicated, 1 distributed optimiser, 2 gradients too, 3 FSDP", "searched") \
-    ROW(MICRO_BATCH, micro_batch, AS_COUNT, "sequences in a micro-batch", "searched") \
-    ROW(RECOMPUTE, recompute, AS_WORD(RECOMPUTE, "WHAT"), "the activations to recompute", "searched") \
+    ROW(ZERO, zero, AS_WORD(ZERO, "STAGE"), "the ZeRO stage, where 1 shards the optimiser, 2 also the gradients, and 3 is FSDP", "searched") \
+    ROW(MICRO_BATCH, micro_batch, AS_COUNT, "the number of sequences in a micro-batch", "searched") \
+    ROW(RECOMPUTE, recompute, AS_WORD(RECOMPUTE, "WHAT"), "which activations are recomputed", "searched") \
     ROW(SEQUENCE_PARALLEL, sequence_parallel, AS_WORD(TOGGLE, "STATE"), "sequence parallelism", "on where tp is above 1") \
-    ROW(CP_EXCHANGE, cp_exchange, AS_WORD(CP_EXCHANGE, "KIND"), "how context ranks share keys and values", "the quicker") \
-    ROW(DISPATCH, dispatch, AS_WORD(DISPATCH, "KIND"), "fan_out is DeepEP-style", "the quicker, with overlap") \
-    ROW(SCHEDULE, schedule, AS_WORD(SCHEDULE, "WORD"), "the pipeline schedule", "the framework's are searched") \
+    ROW(CP_EXCHANGE, cp_exchange, AS_WORD(CP_EXCHANGE, "KIND"), "how context-parallel ranks exchange keys and values", "the fastest") \
+    ROW(DISPATCH, dispatch, AS_WORD(DISPATCH, "KIND"), "how tokens reach their experts, where fan_out is as in DeepEP", "the fastest") \
+    ROW(SCHEDULE, schedule, AS_WORD(SCHEDULE, "WORD"), "the pipeline schedule", "supported") \
     ROW(ETP, etp, AS_COUNT, "tensor parallel degree of the experts", "searched, else 1") \
-    ROW(REPLICAS, replicas, AS_COUNT, "hybrid sharding: copies of the sharded state", "searched, else 1") \
-    ROW(EP_OVERLAP, ep_overlap, AS_WORD(TOGGLE, "STATE"), "hide expert traffic behind another micro-batch", "searched, else off") \
-    ROW(RECOMPUTE_LAYERS, recompute_layers, AS_LAYERS, "with --recompute full, the layers of each chunk to recompute", "searched, else all")
+    ROW(REPLICAS, replicas, AS_COUNT, "for hybrid sharding (HSDP), the copies of the sharded state", "searched, else 1") \
+    ROW(EP_OVERLAP, ep_overlap, AS_WORD(TOGGLE, "STATE"), "overlap expert communication with another micro-batch", "searched, else off") \
+    ROW(RECOMPUTE_LAYERS, recompute_layers, AS_LAYERS, "with --recompute full, how many layers of each virtual stage are recomputed", "searched, else all")
 
 #define SERVICE_FIELDS(ROW) \
-    ROW(GPUS, gpus, AS_COUNT, "accelerators to serve on", NULL, .is_required = true) \
-    ROW(INPUT_TOKENS, input_tokens, AS_COUNT, "mean length of a prompt: 8k is 8192", NULL, .is_required = true) \
-    ROW(OUTPUT_TOKENS, output_tokens, AS_COUNT, "mean length of an answer", NULL, .is_required = true) \
-    ROW(CONCURRENCY, concurrency, AS_COUNT, "requests in flight, over all replicas", "the most that meet the targets") \
+    ROW(GPUS, gpus, AS_COUNT, "the number of accelerators to serve on", NULL, .is_required = true) \
+    ROW(INPUT_TOKENS, input_tokens, AS_COUNT, "the mean length of a prompt, where 8k is 8192", NULL, .is_required = true) \
+    ROW(OUTPUT_TOKENS, output_tokens, AS_COUNT, "the mean length of an answer", NULL, .is_required = true) \
+    ROW(CONCURRENCY, concurrency, AS_COUNT, "the requests in flight, over all replicas", "the most that meet the targets") \
     ROW(ENGINE, engine, AS_WORD(ENGINE, "NAME"), "the inference engine", "vllm") \
     ROW(WEIGHTS, weights, AS_WORD(WEIGHTS, "TYPE"), "the format of the weights", "the checkpoint's") \
     ROW(KV_CACHE, kv_cache, AS_WORD(KV_CACHE, "TYPE"), "the format of the KV cache", "bf16") \
-    ROW(MAX_TTFT, max_ttft_s, AS_TIME, "target for the mean time to the first token, such as 2s", "none", .flag = "max-ttft") \
-    ROW(MAX_TPOT, max_tpot_s, AS_TIME, "target for the mean time per output token, such as 50ms", "none", .flag = "max-tpot") \
-    ROW(PRICE, price, AS_PRICE, "the price of one accelerator for an hour", "none") \
-    ROW(REQUESTS_PER_CLIENT, requests_per_client, AS_COUNT, "all clients start at once, and each sends this many", "10") \
-    ROW(MEMORY_LIMIT, memory_limit_bytes, AS_MEMORY, "what a rank may allocate", "the engine's share", .flag = "memory-limit")
+    ROW(MAX_TTFT, max_ttft_s, AS_TIME, "the target for the mean time to the first token, such as 2s", "none", .flag = "max-ttft") \
+    ROW(MAX_TPOT, max_tpot_s, AS_TIME, "the target for the mean time per output token, such as 50ms", "none", .flag = "max-tpot") \
+    ROW(PRICE, price, AS_PRICE, "the price of one accelerator for an hour, to show the cost of tokens", "none") \
+    ROW(REQUESTS_PER_CLIENT, requests_per_client, AS_COUNT, "how many requests each client sends in turn, when all start at once", "10") \
+    ROW(MEMORY_LIMIT, memory_limit_bytes, AS_MEMORY, "the memory that each accelerator may use", "the engine's usual share", .flag = "memory-limit")
 
 #define DEPLOYMENT_FIELDS(ROW) \
-    ROW(TP, tp, AS_COUNT, "accelerators in a pipeline stage", "searched") \
+    ROW(TP, tp, AS_COUNT, "tensor parallel degree", "searched") \
     ROW(PP, pp, AS_COUNT, "pipeline parallel degree", "searched") \
-    ROW(EP, ep, AS_COUNT, "sets of the tp ranks that the experts are dealt to", "searched") \
-    ROW(ATTENTION_DP, attention_dp, AS_WORD(TOGGLE, "STATE"), "the tp ranks split attention by request, not by head", "searched") \
-    ROW(REPLICAS, replicas, AS_COUNT, "copies of the model, each on tp x pp accelerators", "as many as fit") \
-    ROW(POOLS, pools, AS_WORD(POOLS, "KIND"), "whether prefill has replicas of its own", "shared") \
-    ROW(PREFILL_TP, prefill_tp, AS_COUNT, "tp of a separate prefill pool", "searched") \
-    ROW(PREFILL_PP, prefill_pp, AS_COUNT, "its pp", "searched") \
-    ROW(PREFILL_EP, prefill_ep, AS_COUNT, "its ep", "searched") \
-    ROW(PREFILL_ATTENTION_DP, prefill_attention_dp, AS_WORD(TOGGLE, "STATE"), "its attention-dp", "searched") \
-    ROW(PREFILL_REPLICAS, prefill_replicas, AS_COUNT, "its replicas", "searched")
+    ROW(EP, ep, AS_COUNT, "expert parallel degree, within the tp ranks", "searched") \
+    ROW(ATTENTION_DP, attention_dp, AS_WORD(TOGGLE, "STATE"), "data-parallel attention, in which the tp ranks split the requests and not the heads", "searched") \
+    ROW(REPLICAS, replicas, AS_COUNT, "the copies of the model, each on tp x pp accelerators", "as many as fit") \
+    ROW(POOLS, pools, AS_WORD(POOLS, "KIND"), "whether prefill is disaggregated, with replicas of its own", "shared") \
+    ROW(PREFILL_TP, prefill_tp, AS_COUNT, "the tp of a separate prefill pool", "searched") \
+    ROW(PREFILL_PP, prefill_pp, AS_COUNT, "the pp of a separate prefill pool", "searched") \
+    ROW(PREFILL_EP, prefill_ep, AS_COUNT, "the ep of a separate prefill pool", "searched") \
+    ROW(PREFILL_ATTENTION_DP, prefill_attention_dp, AS_WORD(TOGGLE, "STATE"), "data-parallel attention in a separate prefill pool", "searched") \
+    ROW(PREFILL_REPLICAS, prefill_replicas, AS_COUNT, "the replicas of a separate prefill pool", "searched")
 
 // NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): these build declarations
 #define MEMBER_BYTES(type, member) sizeof(((type *)0)->member)

@@ -3,15 +3,17 @@
 _flitwise_values() {
     case $1 in
     --system | --base | show) flitwise list --format csv 2>/dev/null | sed '1d; s/,.*//' ;;
-    list) echo systems links accelerators libraries ;;
-    --kind) echo system link accelerator library ;;
-    --format) echo table csv json ;;
-    --by) echo run system op band evidence ;;
+    list) echo systems links accelerators libraries kernels frameworks engines ;;
+    --kind) echo system link accelerator library kernel framework engine ;;
+    --by) echo run system op band evidence kernel ;;
     --probe) echo cuda hip nccl rccl verbs mpi ;;
     --*[!a-z0-9-]*) ;;
-    # The help has a table of a flag's words, or lists them at the end of the flag's line.
-    --*) "$2" "${COMP_WORDS[1]}" --help 2>/dev/null |
-        sed -n "/^Words for $1:/,/^$/s/^  \([^ ]*\).*/\1/p; /^  $1 .*|/{s/.*: //; s/|/ /gp}" ;;
+    # The help has a table of a flag's choices, or lists them as a|b|c in the flag's own lines.
+    --*) "$2" "${COMP_WORDS[1]}" --help 2>/dev/null | awk -v flag="$1" '
+        /^[^ ]/ { in_table = $0 == "Choices for " flag ":" }
+        /^[^ ]|^  --/ { in_entry = $1 == flag }
+        in_table && /^  [^ ]/ { print $1 }
+        in_entry { for (i = 1; i <= NF; i++) if (gsub(/\|/, " ", $i)) print $i }' ;;
     esac
 }
 

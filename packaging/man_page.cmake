@@ -26,6 +26,8 @@ function(describe_subcommand subcommand result)
   set(usage "${CMAKE_MATCH_1}")
   set(options "${CMAKE_MATCH_3}")
   format_prose("${CMAKE_MATCH_2}" description)
+  string(REGEX REPLACE "\n   +" " " options "${options}") # joins the lines of a wrapped entry
+  string(REPLACE "\n\n" "\n.PP\n" options "${options}")
   string(REGEX REPLACE "\n  ([^ ]+) ([A-Z][^ ]*) +" "\n.TP\n.BI \\1 \" \\2\"\n" options "${options}")
   string(REGEX REPLACE "\n  ([^ ]+) +" "\n.TP\n.B \\1\n" options "${options}")
   set(${result} ".SS ${subcommand}\n.B ${usage}\n.PP\n${description}${options}\n" PARENT_SCOPE)

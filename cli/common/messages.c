@@ -3,9 +3,7 @@
 #include "measure/support/allocate.h"
 #include "measure/support/names.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const char *program_name = "flitwise";
 
@@ -48,13 +46,6 @@ void die_unless(bool ok, const model_error *error)
 {
     if (!ok)
         die("%s", error->message);
-}
-
-int status_after_flush(int status)
-{
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return complain("cannot write the output: %s", strerror(errno));
-    return status;
 }
 
 const char *lasting_text(const char *format, ...)

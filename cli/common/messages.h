@@ -20,9 +20,6 @@ PRINTF_LIKE(1) int complain(const char *format, ...);
 PRINTF_LIKE(1) _Noreturn void die(const char *format, ...);
 void die_unless(bool ok, const model_error *error);
 
-/* Returns `status`, or complains if standard output could not be written. */
-int status_after_flush(int status);
-
 /* Formats a label or a title, which is never freed, so do not make one for each row of a file. */
 PRINTF_LIKE(1) const char *lasting_text(const char *format, ...);
 

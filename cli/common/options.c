@@ -7,13 +7,25 @@
 #include "measure/timings/field_text.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_OPTION_CODE 256 /* clear of getopt's own characters */
+enum {
+    FIRST_OPTION_CODE = 256, /* clear of getopt's own characters */
+    HELP_COLUMN = 28
+};
 
 static char typed_line[2048];
+
+/* Returns `status`, or complains if standard output could not be written. */
+static int status_after_flush(int status)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return complain("cannot write the output: %s", strerror(errno));
+    return status;
+}
 
 static bool takes_value(const option_spec *option)
 {
@@ -31,37 +43,46 @@ static bool has_word_table(const option_spec *option)
     return takes_words(option) && model_word_help(option->field->vocabulary, 0);
 }
 
-static void print_word_table(const option_spec *option)
+/* A term that is too long for its column gets a line of its own. */
+static void print_entry(const char *term, const char *meaning)
 {
-    model_vocabulary words = option->field->vocabulary;
-    printf("\nWords for --%s:\n", option->name);
-    for (int i = 0; model_word(words, i); i++)
-        printf("  %-18s %s\n", model_word(words, i), model_word_help(words, i));
+    const char *line_break = lasting_text("\n%*s", HELP_COLUMN - 1, "");
+    if (printf("  %-*s", HELP_COLUMN - 3, term) >= HELP_COLUMN)
+        fputs(line_break, stdout);
+    print_wrapped(lasting_text(" %s", meaning), " ", line_break, HELP_COLUMN - 1);
 }
 
 static void print_option(const option_spec *option)
 {
-    const char *flag =
-        lasting_text("--%s %s", option->name, takes_value(option) ? option->placeholder : "");
-    printf("  %-25s %s", flag, option->help);
-    if (option->field && option->field->default_text)
-        printf(" (%s)", option->field->default_text);
-    if (takes_words(option) && !has_word_table(option))
-        for (int i = 0; model_word(option->field->vocabulary, i); i++)
-            printf("%s%s", i ? "|" : ": ", model_word(option->field->vocabulary, i));
-    putchar('\n');
+    const input_field *field = option->field;
+    const char *help = option->help;
+    if (has_word_table(option))
+        help = lasting_text("%s; the choices are listed below", help);
+    else if (takes_words(option))
+        for (int i = 0; model_word(field->vocabulary, i); i++)
+            help = lasting_text("%s%s%s", help, i ? "|" : ": ", model_word(field->vocabulary, i));
+    if (field && field->default_text)
+        help = lasting_text("%s (default: %s)", help, field->default_text);
+    print_entry(
+        lasting_text("--%s %s", option->name, takes_value(option) ? option->placeholder : ""),
+        help);
 }
 
 static void print_help(const command_line *line)
 {
-    printf("Usage: %s\n\n%s\n", line->usage, line->description);
-    for (size_t i = 0; i < line->option_count; i++)
-        if (has_word_table(&line->options[i]))
-            print_word_table(&line->options[i]);
-    puts("\nOptions:");
-    for (size_t i = 0; i < line->option_count; i++)
-        print_option(&line->options[i]);
-    printf("  %-25s %s\n", "--help", "show this help");
+    const option_spec *end = line->options + line->option_count;
+    printf("Usage: %s\n\n%s\n\nOptions:\n", line->usage, line->description);
+    for (const option_spec *option = line->options; option < end; option++)
+        print_option(option);
+    print_entry("--help", "show this help");
+    for (const option_spec *option = line->options; option < end; option++) {
+        if (!has_word_table(option))
+            continue;
+        model_vocabulary words = option->field->vocabulary;
+        printf("\nChoices for --%s:\n", option->name);
+        for (int i = 0; model_word(words, i); i++)
+            print_entry(model_word(words, i), model_word_help(words, i));
+    }
 }
 
 /* getopt_long() leaves in optopt the code of a known option that was misused. */
@@ -108,9 +129,9 @@ static void store(const option_spec *option, const char *text, bool was_given)
     if (text && strncmp(text, "--", 2) == 0)
         die("--%s needs a value, and is followed by %.80s", option->name, text);
     if (text && was_given && !option->values)
-        die("--%s is given twice", option->name);
+        die("--%s is given twice; give it once", option->name);
     if (option->values && option->values->count == MAX_REPEATS)
-        die("--%s is given over %d times", option->name, MAX_REPEATS);
+        die("--%s may be given at most %d times", option->name, MAX_REPEATS);
     if (option->flag)
         *option->flag = true;
     else if (option->value)
@@ -148,7 +169,8 @@ void options_parse(command_line *line, int argc, char **argv)
     line->operands = argv + optind;
     line->operand_count = (size_t)(argc - optind);
     if (line->operand_count > line->max_operands)
-        die("unexpected argument '%.80s'; quote a value that has a space",
+        die("unexpected argument '%.80s'; put a value after its option, in quotes if it has a "
+            "space",
             line->operands[line->max_operands]);
 }
 

@@ -32,7 +32,8 @@ typedef struct option_spec {
 /* The option_spec of --format, given an `output_format *`. */
 #define FORMAT_OPTION(target)                                                                      \
     {                                                                                              \
-        "format", "FORMAT", "table (the default), csv or json", .format = (target)                 \
+        "format", "FORMAT", "how to print the results: table|csv|json (default: table)",           \
+            .format = (target)                                                                     \
     }
 
 typedef struct command_line {

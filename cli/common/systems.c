@@ -42,7 +42,8 @@ bool settings_are_valid(const option_values *settings, model_error *error)
 {
     for (size_t i = 0; i < settings->count; i++)
         if (!strchr(settings->items[i], '='))
-            return error_set(error, "'%.80s' is not NAME=VALUE", settings->items[i]);
+            return error_set(error, "'%.80s' is not NAME=VALUE, such as network.link=ib-xdr",
+                             settings->items[i]);
     return true;
 }
 
@@ -93,7 +94,7 @@ const void *open_cache_get(open_cache *cache, const char *name, model_error *err
     size_t known = cache->names.count;
     if (known == (cache->settings ? MAX_CACHED_SYSTEMS : MAX_CACHED_MODELS) &&
         !name_list_has(&cache->names, name)) {
-        error_set(error, "more than %zu different %s are named", known,
+        error_set(error, "more than %zu different %s are named; split the file", known,
                   cache->settings ? "systems" : "models");
         return NULL;
     }

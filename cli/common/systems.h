@@ -9,7 +9,7 @@
 /* The option_spec of --set, given an `option_values *`. */
 #define SET_OPTION(target)                                                                         \
     {                                                                                              \
-        "set", "NAME=VALUE", "change a parameter that `flitwise show` lists; repeatable",          \
+        "set", "NAME=VALUE", "change a parameter that `flitwise show` lists; may be repeated",     \
             .values = (target)                                                                     \
     }
 

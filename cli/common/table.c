@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum {
+    LINE_WIDTH = 98,
     COLUMN_GAP = 2,
     HEADING_LINES = 2,
     MAX_PADDED_WIDTH = 80 /* one long cell must not widen every row */
@@ -83,6 +84,21 @@ void print_line(const char *format, ...)
     print_plain(stdout, json_string_value(utf8));
     putchar('\n');
     json_decref(utf8);
+}
+
+void print_wrapped(const char *text, const char *separator, const char *line_break, size_t column)
+{
+    for (bool is_first = true; *text; is_first = false) {
+        const char *next = strstr(text + 1, separator);
+        size_t length = next ? (size_t)(next - text) : strlen(text);
+        if (!is_first && column + length > LINE_WIDTH) {
+            fputs(line_break, stdout);
+            column = strlen(strchr(line_break, '\n') + 1);
+        }
+        column += fwrite(text, 1, length, stdout);
+        text += length;
+    }
+    putchar('\n');
 }
 
 void put_word(json_t *row, const char *key, model_vocabulary vocabulary, int value)

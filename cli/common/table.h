@@ -54,6 +54,10 @@ void print_members_as_csv(json_t *rows);
 /* Prints a line on standard output that may hold a user's text, with '?' for what is not UTF-8. */
 PRINTF_LIKE(1) void print_line(const char *format, ...);
 
+/* Prints `text` and a newline on standard output, from `column` on. Lines break only before a
+ * `separator`, which starts with a space; `line_break` ends one line and indents the next. */
+void print_wrapped(const char *text, const char *separator, const char *line_break, size_t column);
+
 void put_word(json_t *row, const char *key, model_vocabulary vocabulary, int value);
 
 /* Prints a user's text with each control character as a space. */

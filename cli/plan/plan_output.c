@@ -3,6 +3,7 @@
 
 #include "measure/support/allocate.h"
 #include "report/charts.h"
+#include "report/plot.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 static const char *const part_names[] = {"compute", "pipeline bubble", "TP", "CP", "EP", "DP", "PP",
                                          NULL};
 
-static const table_column upgrade_columns[] = {{"link", "upgrade", STYLE_TEXT},
+static const table_column upgrade_columns[] = {{"link", "link", STYLE_TEXT},
                                                {"change", "change", STYLE_TEXT},
                                                {"step_s", "step", STYLE_SECONDS},
                                                {"saving_fraction", "saves", STYLE_PERCENT}};
@@ -49,19 +50,23 @@ const char *corrections_text(const model_step *step)
     return said;
 }
 
-/* The best step's interval and the evidence behind it, and what --measured has changed. */
-static void print_trust(FILE *out, const model_step *step)
+/* How far the best layout can be trusted, and what --measured has changed. */
+static void print_trust(FILE *out, const search *found)
 {
-    static const char *const reasons[] = {
-        [MODEL_EVIDENCE_SPECIFICATION] = "no published run used this accelerator",
-        [MODEL_EVIDENCE_EXTRAPOLATED] = "from other runs; --measured adds your own",
-        [MODEL_EVIDENCE_MEASURED] = "from your runs of this model on this system",
+    static const char *const evidence[] = {
+        [MODEL_EVIDENCE_SPECIFICATION] =
+            "specification only, since no published run used this accelerator",
+        [MODEL_EVIDENCE_EXTRAPOLATED] =
+            "extrapolated from other runs; add your own with --measured",
+        [MODEL_EVIDENCE_MEASURED] = "measured, by your runs of this model on this system",
     };
-    print_remark(out, "Step of the first layout: %s to %s (80%% interval), %s: %s.",
-                 time_text(step->low_step_s).text, time_text(step->high_step_s).text,
-                 model_word(MODEL_WORDS_EVIDENCE, step->evidence), reasons[step->evidence]);
-    if (corrections_text(step))
-        print_remark(out, "%s.", corrections_text(step));
+    model_step best = planned_at(found, 0).step;
+    if (!best.fits)
+        print_misfit(out, model_plan_count(found->training) == 1, best.excess_bytes,
+                     best.memory_limit_bytes);
+    print_interval(out, "step", best.low_step_s, best.high_step_s, evidence[best.evidence]);
+    if (corrections_text(&best))
+        print_remark(out, "%s.", corrections_text(&best));
 }
 
 static void print_settings(FILE *out, const search *found)
@@ -136,7 +141,7 @@ static const table_column layout_columns[] = {
     {"schedule", "schedule", STYLE_TEXT},
     {"ep_overlap", "ep\noverlap", STYLE_TEXT},
     {"micro_batch", "micro\nbatch", STYLE_NUMBER},
-    {"zero", "zero", STYLE_NUMBER},
+    {"zero", "ZeRO\nstage", STYLE_NUMBER},
     {"replicas", "replicas", STYLE_NUMBER},
     {"recompute", "recompute", STYLE_TEXT},
     {"step_s", "step", STYLE_SECONDS},
@@ -163,19 +168,13 @@ static void print_search(const ranking *self, const search *found)
 {
     model_step best = planned_at(found, 0).step;
     print_layouts(self, found,
-                  "Layouts, with the share of the step in compute, the bubble and exposed traffic",
+                  "Layouts, best first. The % columns split a step into compute, the pipeline "
+                  "bubble, and\nthe communication that compute does not hide.",
                   table);
-    if (!best.fits)
-        printf("  %s needs %s, which is %s over the limit of %s.\n",
-               model_plan_count(found->training) > 1 ? "Nothing fits. The nearest miss"
-                                                     : "This layout does not fit: it",
-               bytes_text(best.memory_bytes).text, bytes_text(best.excess_bytes).text,
-               bytes_text(best.memory_limit_bytes).text);
-    print_trust(stdout, &best);
-    printf(
-        "  Memory of the first layout: weights %s, gradients %s, optimiser %s, activations %s.\n",
-        bytes_text(best.weights_bytes).text, bytes_text(best.gradients_bytes).text,
-        bytes_text(best.optimizer_bytes).text, bytes_text(best.activations_bytes).text);
+    print_trust(stdout, found);
+    printf("  Memory of each GPU: weights %s, gradients %s, optimiser %s, activations %s.\n",
+           bytes_text(best.weights_bytes).text, bytes_text(best.gradients_bytes).text,
+           bytes_text(best.optimizer_bytes).text, bytes_text(best.activations_bytes).text);
     for (size_t i = 1; i < found->shown; i++) {
         model_step step = planned_at(found, i).step;
         if (step.idle_gpus)
@@ -184,7 +183,7 @@ static void print_search(const ranking *self, const search *found)
     }
     print_collectives("Collectives of the first layout, on one rank in one step",
                       json_object_get(found->best, "collectives"));
-    print_section("What an upgrade would give", upgrade_columns, COUNT_OF(upgrade_columns),
+    print_section("What faster links would give", upgrade_columns, COUNT_OF(upgrade_columns),
                   json_incref(json_object_get(found->summary, "upgrades")));
     print_settings(stdout, found);
 }
@@ -201,8 +200,9 @@ void print_plan_tables(const ranking *self)
         print_layouts(self, NULL, "The best layout for each count of GPUs", table);
         if (corrections_text(&first.step))
             printf("  %s.\n", corrections_text(&first.step));
-        puts("  Efficiency is tokens/s for each GPU, over that of the fewest GPUs on which the job "
-             "fits.\n  Give one count to see its other layouts and its settings.");
+        puts("  Scaling efficiency compares tokens/s per GPU with the smallest count on which the "
+             "job fits.\n"
+             "  Give --gpus one count to see its other layouts and its settings.");
         return;
     }
     for (size_t i = 0; i < self->count; i++)
@@ -273,17 +273,15 @@ static void draw_search(FILE *out, const search *found)
     size_t count = 0;
     for (; count < found->shown && count < MAX_BARS; count++)
         bars[count] = layout_bar(found, count, found->ties > 1);
-    model_step best = planned_at(found, 0).step;
-    if (!best.fits)
-        html_element(out, "p", "Nothing fits in memory. These are the nearest misses.");
     html_element(out, "aside",
-                 "The first %zu, of %s searched. Traffic counts where it is not hidden, and "
-                 "the line under a bar is its 80%% interval.",
+                 "These are the first %zu of %s searched. A bar shows only the communication that "
+                 "compute does not hide. The line under it is its 80%% interval.",
                  count, count_text((double)model_plan_searched(found->training), "layout").text);
     if (found->ties > 1)
-        html_element(out, "aside", "%zu tie for first: the model cannot tell them from the best.",
+        html_element(out, "aside",
+                     "%zu tie for first: they differ by less than the prediction's error.",
                      found->ties);
-    print_trust(out, &best);
+    print_trust(out, found);
     bar_chart_draw(out, "The time of a step, in parts", part_names, bars, count);
     page_section(out, NULL, upgrade_columns, COUNT_OF(upgrade_columns),
                  json_incref(json_object_get(found->summary, "upgrades")));
@@ -293,24 +291,27 @@ static void draw_search(FILE *out, const search *found)
 /* Plots one member of the best layouts' rows against the GPUs, with a line for each system. */
 static void draw_scaling(FILE *out, const ranking *self, const char *key, const char *title)
 {
-    line_series *lines = allocate(self->flags.case_count, sizeof *lines);
-    size_t count = 0;
+    plot chart = plot_of(out, title, AXIS_NUMBER, AXIS_NUMBER);
+    chart.x_title = "GPUs";
+    const char *label = NULL;
+    size_t line = 0;
     for (const search *at = self->searches; at < self->searches + self->count; at++) {
-        line_point point = {.x = json_number_at(at->best, "gpus"),
-                            .y = json_number_at(at->best, key)};
+        plot_point point = {json_number_at(at->best, "gpus"), json_number_at(at->best, key),
+                            .radius = 2.5};
         if (!planned_at(at, 0).step.fits || point.y == 0)
             continue;
-        if (count == 0 || at->on.label != lines[count - 1].name)
-            lines[count++].name = at->on.label;
-        point.tooltip =
-            lasting_text("%s on %s", number_text(point.y).text, count_text(point.x, "GPU").text);
-        line_series *line = &lines[count - 1];
-        if (line->count < COUNT_OF(line->points))
-            line->points[line->count++] = point;
+        if (at->on.label != label)
+            line = plot_add_series(&chart, at->on.label, series_colour(chart.series_count),
+                                   SERIES_LINE);
+        label = at->on.label;
+        point.tooltip = lasting_text("%s: %s on %s", label, number_text(point.y).text,
+                                     count_text(point.x, "GPU").text);
+        plot_add_point(&chart, line, point);
     }
-    if (count > 0)
-        line_chart_draw(out, "GPUs", title, lines, count);
-    free(lines);
+    if (label) {
+        plot_start(&chart);
+        plot_end(&chart);
+    }
 }
 
 void print_plan_page(FILE *out, const void *context)

@@ -179,11 +179,7 @@ static json_t *crossover_rows(const answer *rivals, size_t count)
 static void add_answer(answer_set *set, int ranks, system_case on, model_kernel kernel)
 {
     const question *asked = &set->asked;
-    answer self = {on,
-                   on.label,
-                   NULL,
-                   asked->query,
-                   MODEL_PLACEMENT_INIT,
+    answer self = {on, on.label, .query = asked->query, .placement = MODEL_PLACEMENT_INIT,
                    .prediction = MODEL_PREDICTION_INIT};
     self.query.ranks = ranks;
     self.query.kernel = kernel;
@@ -221,21 +217,8 @@ void answer_set_fill(answer_set *set)
             add_answer(set, set->asked.group_sizes[i / flags->case_count],
                        flags->cases[i % flags->case_count], set->asked.kernels[j]);
         answer *rivals = set->answers + set->count - kernel_count;
-        for (size_t j = 0; kernel_count > 1 && j < kernel_count; j++)
-            rivals[j].crossovers =
-                j ? json_incref(rivals->crossovers) : crossover_rows(rivals, kernel_count);
+        json_t *crossovers = kernel_count > 1 ? crossover_rows(rivals, kernel_count) : NULL;
+        for (size_t j = 0; j < kernel_count; j++)
+            rivals[j].crossovers = crossovers;
     }
-}
-
-void answer_set_clear(answer_set *set)
-{
-    for (size_t i = 0; i < set->count; i++) {
-        json_decref(set->answers[i].crossovers);
-        free(set->answers[i].candidates);
-        model_group_close(set->answers[i].group);
-    }
-    free(set->answers);
-    free(set->asked.accelerators);
-    free(set->asked.traffic);
-    request_close(&set->asked.flags);
 }

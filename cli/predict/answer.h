@@ -27,7 +27,6 @@ typedef struct answer_set {
 
 /* Fills `answers`, or ends the program if a system cannot run the collective. */
 void answer_set_fill(answer_set *set);
-void answer_set_clear(answer_set *set);
 
 /* The same answer at another size. */
 answer answer_at(const answer *self, int64_t bytes);
@@ -53,5 +52,9 @@ const char *nearest_evidence(const answer *self);
 /* The answer as a row of output, with its placement and tiers. */
 json_t *answer_json(const answer *self);
 json_t *tiers_json(const answer *self);
+
+/* explain.c: these print what --explain adds to an answer, and add it to its row of JSON. */
+void print_explanation(const answer *result);
+void put_explanation(json_t *row, const answer *result);
 
 #endif

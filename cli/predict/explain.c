@@ -1,6 +1,6 @@
 /* --explain: the way from a link's advertised rate to the bus bandwidth, one factor at a time, and
  * what else could have run. */
-#include "predict.h"
+#include "answer.h"
 
 #include "measure/support/allocate.h"
 
@@ -50,7 +50,7 @@ static void add_link_steps(json_t *steps, const model_system *system, const mode
              "this group has %s for each rank", count_text(chosen->links, "link").text);
     add_packet_step(steps, system, chosen);
     add_step(steps, "path", chosen->path_efficiency,
-             "a NIC's slot, staging in the host, background load");
+             "lost to a NIC's PCIe slot, copies through the host and other traffic");
 }
 
 static void add_software_steps(json_t *steps, const model_query *query,
@@ -69,7 +69,7 @@ static void add_software_steps(json_t *steps, const model_query *query,
     add_step(steps, "sharing", chosen->sharing,
              chosen->lacks_ring && !chosen->uses_via
                  ? "these GPUs form no ring, so others relay their traffic"
-                 : "left by sibling groups, uplinks, detours and uneven load");
+                 : "what is left after other groups, oversubscription, detours and uneven load");
     add_step(steps, "bytes_counted", bus_factor / chosen->traffic_factor,
              "busbw counts %s x the size; %s sends %s x on this tier", number_text(bus_factor).text,
              algorithm, number_text(chosen->traffic_factor).text);
@@ -82,14 +82,15 @@ static void add_time_steps(json_t *steps, const model_candidate *chosen)
     double unramped_s = working_s + chosen->launch_s + chosen->steps_s;
     add_step(steps, "kernels", chosen->wire_s / working_s,
              chosen->kernel ? "%s of waiting for SMs, a proxy or another tier"
-                            : "%s of copies, slow kernels and other tiers' phases",
+                            : "%s of copies, slow kernels and time on other tiers",
              time_text(chosen->kernel_s).text);
-    add_step(steps, "latency", working_s / unramped_s, "%s to launch, and %s for the steps",
-             time_text(chosen->launch_s).text, time_text(chosen->steps_s).text);
+    add_step(steps, "latency", working_s / unramped_s,
+             "%s to launch, and %s for the algorithm's steps", time_text(chosen->launch_s).text,
+             time_text(chosen->steps_s).text);
     double uncorrected_s = unramped_s + chosen->ramp_s;
     add_step(steps, "ramp", unramped_s / uncorrected_s, "%s %s",
              time_text(fabs(chosen->ramp_s)).text,
-             chosen->ramp_s < 0 ? "of transfer is hidden by the steps"
+             chosen->ramp_s < 0 ? "of transfer overlaps with that latency"
                                 : "to fill pipelines and channels");
     if (chosen->correction_s != 0)
         add_step(steps, "correction", uncorrected_s / chosen->time_s, "%s %s by the calibration",
@@ -136,7 +137,9 @@ static void print_rate_steps(const answer *result, const model_candidate *chosen
     for (size_t i = 0; i < json_array_size(steps); i++) {
         json_t *step = json_array_get(steps, i);
         double factor = json_number_at(step, "factor");
-        json_put_text(step, "step", label_of(json_text_at(step, "step")).text);
+        const char *name = json_text_at(step, "step");
+        json_put_text(step, "step",
+                      label_of(strcmp(name, "ramp") == 0 && factor > 1 ? "overlap" : name).text);
         if (factor > 0)
             json_put_formatted(step, "times", factor < 0.001 ? "x %.0e" : "x %.3f", factor);
         if (fabs(factor - 1) >= unnoticeable)
@@ -148,7 +151,8 @@ static void print_rate_steps(const answer *result, const model_candidate *chosen
                                                "rate_bytes_per_s", bus_bytes_per_s, "reason",
                                                "the busbw column of nccl-tests"));
         putchar('\n');
-        print_line("Why %s, when a rank has %s on the %s %s", rate_text(bus_bytes_per_s).text,
+        print_line("Why busbw is %s, when a rank has %s on the %s %s",
+                   rate_text(bus_bytes_per_s).text,
                    rate_text(json_number_at(json_array_get(steps, 0), "rate_bytes_per_s")).text,
                    limit_name(result->on.system, chosen), chosen->uses_via ? "host link" : "tier");
     }

@@ -1,23 +1,31 @@
-/* `flitwise predict`, which prints its answers as a summary, a sweep or a comparison, or as CSV or
- * JSON. */
-#include "predict.h"
-
+/* `flitwise predict`, which prints its answers as a summary, a sweep or a comparison, as CSV or
+ * JSON, or as a page of charts. */
 #include "commands.h"
+
+#include "answer.h"
 #include "measure/support/allocate.h"
+#include "report/charts.h"
 #include "row_predictor.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-const table_column comparison_columns[COMPARISON_COLUMN_COUNT] = {
+#define POINTS_PER_DOUBLING 8
+
+/* When only one size is asked for, the charts still cover at least this range. */
+static const double CHART_MIN_BYTES = 0x1p10;
+static const double CHART_MAX_BYTES = 0x1p33;
+
+/* Only a comparison of several numbers of ranks shows the first. */
+static const table_column comparison_columns[] = {
     {"ranks", "ranks", STYLE_NUMBER},
     {"system", "system", STYLE_TEXT},
     {"nodes", "nodes", STYLE_NUMBER},
     {"predicted_us", "time", STYLE_MICROSECONDS},
-    {"over_best", "times the\nfastest", STYLE_TWO_DECIMALS},
-    {"low_us", "low", STYLE_MICROSECONDS},
-    {"high_us", "high", STYLE_MICROSECONDS},
+    {"over_best", "time over\nfastest", STYLE_TWO_DECIMALS},
+    {"low_us", "80%\nlow", STYLE_MICROSECONDS},
+    {"high_us", "80%\nhigh", STYLE_MICROSECONDS},
     {"bus_bandwidth_bytes_per_s", "busbw", STYLE_RATE},
     {"algorithm", "algorithm", STYLE_TEXT},
     {"limiting_tier", "limited by", STYLE_TEXT},
@@ -177,6 +185,23 @@ static void print_summary(const answer *result)
     print_evidence(result, &result->query.bytes, 1);
 }
 
+/* Adds a row for each answer at one size. Of several, each has its time over the fastest one's. */
+static json_t *add_comparison(json_t *rows, const answer *answers, size_t count, int64_t bytes)
+{
+    double best_s = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        best_s = fmin(best_s, answer_at(&answers[i], bytes).prediction.time_s);
+    for (size_t i = 0; i < count; i++) {
+        answer one = answer_at(&answers[i], bytes);
+        json_t *row = answer_json(&one);
+        json_put_text(row, "system", one.label);
+        if (count > 1)
+            json_put_number(row, "over_best", one.prediction.time_s / best_s);
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
 static json_t *sweep_rows(const question *asked, const answer *result)
 {
     json_t *rows = json_array();
@@ -193,8 +218,8 @@ static void print_sweep(const question *asked, const answer *result)
         {"predicted_us", "time\n(us)", STYLE_TWO_DECIMALS},
         {"algorithm_bandwidth_bytes_per_s", "algbw\n(GB/s)", STYLE_GIGABYTES_PER_S},
         {"bus_bandwidth_bytes_per_s", "busbw\n(GB/s)", STYLE_GIGABYTES_PER_S},
-        {"low_us", "low\n(us)", STYLE_TWO_DECIMALS},
-        {"high_us", "high\n(us)", STYLE_TWO_DECIMALS},
+        {"low_us", "80% low\n(us)", STYLE_TWO_DECIMALS},
+        {"high_us", "80% high\n(us)", STYLE_TWO_DECIMALS},
         {"kernel_ran", result->query.kernel ? "kernel" : NULL, STYLE_TEXT},
         {"algorithm", "algorithm", STYLE_TEXT},
         {"protocol", "protocol", STYLE_TEXT},
@@ -204,22 +229,6 @@ static void print_sweep(const question *asked, const answer *result)
     print_placement(result);
     print_evidence(result, asked->sizes_bytes, asked->size_count);
     print_section(NULL, columns, COUNT_OF(columns), sweep_rows(asked, result));
-}
-
-json_t *add_comparison(json_t *rows, const answer *answers, size_t count, int64_t bytes)
-{
-    double best_s = INFINITY;
-    for (size_t i = 0; i < count; i++)
-        best_s = fmin(best_s, answer_at(&answers[i], bytes).prediction.time_s);
-    for (size_t i = 0; i < count; i++) {
-        answer one = answer_at(&answers[i], bytes);
-        json_t *row = answer_json(&one);
-        json_put_text(row, "system", one.label);
-        if (count > 1)
-            json_put_number(row, "over_best", one.prediction.time_s / best_s);
-        json_array_append_new(rows, row);
-    }
-    return rows;
 }
 
 /* A row for each size, and two columns for each system and kernel. */
@@ -263,23 +272,30 @@ static void print_group(const question *asked, const answer *answers, size_t cou
         print_sweep(asked, answers);
     } else if (asked->size_count == 1) {
         print_title(answers, true, false);
-        print_section(NULL, comparison_columns + 1, COMPARISON_COLUMN_COUNT - 1,
+        print_section(NULL, comparison_columns + 1, COUNT_OF(comparison_columns) - 1,
                       add_comparison(json_array(), answers, count, answers->query.bytes));
     } else {
         print_sweeps_side_by_side(asked, answers, count);
     }
 }
 
-static void print_crossovers(const answer *result)
+/* `out` is standard output or a page. */
+static void print_crossovers(FILE *out, const answer_set *set)
 {
-    const char *line = "";
-    for (size_t i = 0; i < json_array_size(result->crossovers); i++) {
-        const json_t *row = json_array_get(result->crossovers, i);
-        line = lasting_text("%s%s %s from %s", line, i ? "," : ":", json_text_at(row, "kernel"),
-                            json_text_at(row, "from"));
+    if (set->asked.kernel_count == 1)
+        return;
+    print_subtitle(out, "The quickest kernel");
+    for (const answer *at = set->answers; at < set->answers + set->count;
+         at += set->asked.kernel_count) {
+        const char *line = "";
+        for (size_t i = 0; i < json_array_size(at->crossovers); i++) {
+            const json_t *row = json_array_get(at->crossovers, i);
+            line = lasting_text("%s%s %s from %s", line, i ? "," : ":", json_text_at(row, "kernel"),
+                                json_text_at(row, "from"));
+        }
+        print_remark(out, "%s on %s%s", count_text(at->query.ranks, "rank").text, at->on.label,
+                     line);
     }
-    print_line("  %s on %s%s", count_text(result->query.ranks, "rank").text, result->on.label,
-               line);
 }
 
 static void print_answers(const answer_set *set)
@@ -296,23 +312,116 @@ static void print_answers(const answer_set *set)
             add_comparison(rows, set->answers + first, compared, asked->sizes_bytes[0]);
         printf("%s of %s\n", model_word(MODEL_WORDS_OP, asked->query.op),
                answer_size_text(set->answers, asked->sizes_bytes[0]).text);
-        print_section(NULL, comparison_columns, COMPARISON_COLUMN_COUNT, rows);
+        print_section(NULL, comparison_columns, COUNT_OF(comparison_columns), rows);
     } else {
         for (size_t first = 0; first < set->count; first += compared) {
             fputs(first > 0 ? "\n\n" : "", stdout);
             print_group(asked, set->answers + first, compared);
         }
     }
-    if (asked->kernel_count > 1) {
-        fputs("\nThe quickest kernel\n\n", stdout);
-        for (size_t first = 0; first < set->count; first += asked->kernel_count)
-            print_crossovers(&set->answers[first]);
+    print_crossovers(stdout, set);
+}
+
+/* The points of an answer's line in the charts, of which one is at the largest size asked. */
+static size_series series_of(const answer *result, const question *asked)
+{
+    size_series series = {.name = result->label,
+                          .bus_factor = model_bus_factor(result->query.op, result->query.ranks)};
+    double marked = (double)asked->max_bytes;
+    bool is_sweep = asked->sizes_bytes[0] < asked->max_bytes;
+    double least = is_sweep ? (double)asked->sizes_bytes[0] : fmin(marked, CHART_MIN_BYTES);
+    double most = is_sweep ? marked : fmax(marked, CHART_MAX_BYTES);
+    int last = (int)floor(POINTS_PER_DOUBLING * log2(most / marked));
+    for (int step = (int)ceil(POINTS_PER_DOUBLING * log2(least / marked)); step <= last; step++) {
+        answer one = answer_at(result, llround(marked * exp2((double)step / POINTS_PER_DOUBLING)));
+        series.points = grow(series.points, series.count, sizeof *series.points);
+        series.points[series.count++] = size_point_of(one.query.bytes, &one.prediction);
     }
+    return series;
+}
+
+static void print_ranges(FILE *out, const size_series *all, size_t count)
+{
+    static const table_column columns[] = {{"system", "system", STYLE_TEXT},
+                                           {"from_bytes", "from about", STYLE_BYTES},
+                                           {"algorithm", "algorithm", STYLE_TEXT},
+                                           {"protocol", "protocol", STYLE_TEXT}};
+    json_t *rows = json_array();
+    for (const size_series *series = all; series < all + count; series++)
+        for (size_t first = 0; first < series->count; first = algorithm_range_end(series, first)) {
+            const size_point *point = &series->points[first];
+            json_t *row = json_add_row(rows);
+            json_put_text(row, "system", first == 0 ? series->name : NULL);
+            json_put_number(row, "from_bytes", point->bytes);
+            put_word(row, "algorithm", MODEL_WORDS_ALGORITHM, point->algorithm);
+            json_put_text(row, "protocol", protocol_word(point->protocol));
+        }
+    page_section(out, "The algorithm of each range", columns, COUNT_OF(columns), rows);
+}
+
+static bar tier_bar(const answer *result, int index)
+{
+    const model_prediction *prediction = &result->prediction;
+    model_tier tier = MODEL_TIER_INIT;
+    model_link link = MODEL_LINK_INIT;
+    model_system_tier(result->on.system, index, &tier, &link);
+    bar self = {.note = "not used",
+                .parts_s = {prediction->tier_busy_s[index]},
+                .is_marked = index == prediction->limiting_tier};
+    self.label = lasting_text(tier.accelerators > 0 ? "%s: %s of %d" : "%s: %s", tier.name,
+                              tier.topology, tier.accelerators);
+    self.detail =
+        lasting_text("%s x %s, %s", number_text(tier.links_per_accelerator).text, link.name,
+                     rate_text(tier.links_per_accelerator * link.line_rate_bytes_per_s).text);
+    if (prediction->tier_bytes[index] > 0)
+        self.note = lasting_text("%s%s a rank", self.is_marked ? "the limit: " : "",
+                                 bytes_text(prediction->tier_bytes[index]).text);
+    return self;
+}
+
+static void print_tiers(FILE *out, const answer *result)
+{
+    html_element(out, "h2", "The tiers of %s", result->label);
+    html_element(out, "aside",
+                 "How long each is busy at %s, of %s in all. Rates are one-way, for "
+                 "each accelerator.",
+                 answer_size_text(result, result->query.bytes).text,
+                 time_text(result->prediction.time_s).text);
+    bar bars[MODEL_MAX_TIERS];
+    int count = model_system_tier_count(result->on.system);
+    for (int i = 0; i < count; i++)
+        bars[i] = tier_bar(result, i);
+    bar_chart_draw(out, "How long each tier is busy", (const char *[]){"busy for", NULL}, bars,
+                   (size_t)count);
+}
+
+static void print_page(FILE *out, const void *context)
+{
+    const answer_set *set = context;
+    int64_t bytes = set->asked.max_bytes;
+    html_element(out, "aside", "At %s. 80%% of healthy clusters should fall between low and high.",
+                 answer_size_text(set->answers, bytes).text);
+    json_t *rows = add_comparison(json_array(), set->answers, set->count, bytes);
+    page_section(out, NULL, comparison_columns + 1, COUNT_OF(comparison_columns) - 1, rows);
+    print_crossovers(out, set);
+    size_series *series = allocate(set->count, sizeof *series);
+    for (size_t i = 0; i < set->count; i++)
+        series[i] = series_of(&set->answers[i], &set->asked);
+    html_element(out, "h2", "Over sizes");
+    size_charts_draw(out, series, set->count, (double)bytes, false);
+    for (size_t i = 0; i < set->count; i++) {
+        answer largest = answer_at(&set->answers[i], bytes);
+        print_tiers(out, &largest);
+    }
+    print_ranges(out, series, set->count);
+    for (size_t i = 0; i < set->count; i++)
+        free(series[i].points);
+    free(series);
 }
 
 int predict_command(int argc, char **argv)
 {
-    answer_set set = {.count = 0};
+    static answer_set set;
     question *asked = &set.asked;
     question_parse(asked, argc, argv);
     if (asked->flags.batch)
@@ -321,8 +430,7 @@ int predict_command(int argc, char **argv)
     answer_set_fill(&set);
     const char *title = lasting_text("%s over %s", model_word(MODEL_WORDS_OP, asked->query.op),
                                      count_text(asked->query.ranks, "rank").text);
-    request_write_page(&asked->flags, title, print_predict_page, &set);
+    request_write_page(&asked->flags, title, print_page, &set);
     print_answers(&set);
-    answer_set_clear(&set);
     return STATUS_OK;
 }

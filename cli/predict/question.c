@@ -1,14 +1,18 @@
 #include "question.h"
 
+#include "measure/csv/csv_file.h"
+#include "measure/csv/csv_numbers.h"
 #include "measure/support/allocate.h"
 #include "measure/support/words.h"
-#include "members.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
+    MAX_MATRIX_RANKS = 8192,
     SWEEP_MIN_BYTES = 8,
     SWEEP_MAX_TOKENS = 16384,
     MAX_STEP_FACTOR = 1 << 12 /* the size after MODEL_MAX_BYTES still fits in 64 bits */
@@ -28,8 +32,17 @@ typedef struct flag_texts {
     const char *traffic;
 } flag_texts;
 
+/* The file of --traffic, as far as it has been read. */
+typedef struct matrix {
+    double *weights;
+    size_t columns;
+    size_t rows;
+    number_style style;
+} matrix;
+
 static const char description[] =
-    "Predicts one size or, without --bytes, a sweep. Defaults are in parentheses.\n"
+    "Predicts the time of a collective. Without --bytes, it sweeps over sizes as nccl-tests "
+    "does.\n\nExamples:\n"
     "  flitwise predict --system dgx-h100 --op all_reduce --ranks 8 --bytes 1GiB --explain\n"
     "  flitwise predict --system dgx-b200 --system gb200-nvl72 --op alltoall --ranks 16,64\n"
     "  flitwise predict --system dgx-h100 --op all_gather --mesh dp=4,tp=8 --dimension dp\n"
@@ -44,26 +57,32 @@ static const option_spec *parse_flags(question *self, flag_texts *texts, int arg
     request *flags = &self->flags;
     const option_spec report = REPORT_OPTION(&flags->report);
     const option_spec own[] = {
-        {"mesh", "LIST", "in place of --ranks: a device mesh, outermost first, such as dp=4,tp=8",
+        {"mesh", "LIST", "a device mesh in place of --ranks, outermost first, such as dp=4,tp=8",
          .value = &texts->mesh},
-        {"dimension", "NAME", "the mesh's dimension that the groups span, or several with commas",
+        {"dimension", "NAME",
+         "the dimension of --mesh that the collective runs along, or several with commas",
          .value = &texts->dimension},
-        {"rank-list", "LIST", "the group's accelerators, such as 0-3,8,16-64:8",
+        {"rank-list", "LIST", "which accelerators are in the group, such as 0-3,8,16-64:8",
          .value = &texts->rank_list},
-        {"traffic", "FILE", "alltoall: a CSV matrix of weights, a row for each sender",
+        {"traffic", "FILE",
+         "for an uneven alltoall, a CSV matrix of how much each rank (row) sends to each other "
+         "(column)",
          .value = &texts->traffic},
-        {"min-bytes", "SIZE", "where a sweep starts (8)", .value = &texts->min_bytes},
-        {"max-bytes", "SIZE", "where it ends (8GiB)", .value = &texts->max_bytes},
-        {"step-factor", "N", "each of its sizes is this times the last (2)",
+        {"min-bytes", "SIZE", "the smallest size of a sweep (default: 8)",
+         .value = &texts->min_bytes},
+        {"max-bytes", "SIZE", "the largest size of a sweep (default: 8GiB)",
+         .value = &texts->max_bytes},
+        {"step-factor", "N", "the factor between the sizes of a sweep (default: 2)",
          .value = &texts->step_factor},
-        {"explain", "", "show why, from the link's rate to the bus bandwidth",
+        {"explain", "", "show each step from the link's rate to the bus bandwidth",
          .flag = &flags->explain},
     };
     request_start(flags, false, &report, 1);
     option_spec *query = request_add_fields(flags, query_fields, &self->query);
-    query[QUERY_FIELD_RANKS].help = "accelerators in the group; a list such as 8,16 compares them";
+    query[QUERY_FIELD_RANKS].help =
+        "how many accelerators take part; a list such as 8,16 compares them";
     query[QUERY_FIELD_RANKS].value = &texts->ranks;
-    query[QUERY_FIELD_KERNEL].help = "the code that runs it; repeat it to compare";
+    query[QUERY_FIELD_KERNEL].help = "the implementation, or a list to compare";
     query[QUERY_FIELD_KERNEL].values = &texts->kernels;
     request_add_options(flags, own, COUNT_OF(own));
     request_parse(flags, "flitwise predict --system NAME --op OP --ranks N [OPTION]...",
@@ -114,19 +133,175 @@ static void read_query(question *self, const option_spec *options, const flag_te
         die("--op is required, such as --op all_reduce");
     bool has_source = request_has(&self->flags, &options[QUERY_FIELD_SOURCE]);
     if (has_source != request_has(&self->flags, &options[QUERY_FIELD_DESTINATION]))
-        die("--source and --destination go together");
+        die("--source and --destination go together; give both or neither");
     if (has_source && self->query.source == self->query.destination)
-        die("--source and --destination are the same rank");
+        die("--source and --destination are the same rank; give two different ranks");
     for (size_t i = 0; i < texts->kernels.count; i++)
         read_kernels(self, &options[QUERY_FIELD_KERNEL], texts->kernels.items[i]);
     if (self->kernel_count == 0)
         self->kernels[self->kernel_count++] = MODEL_KERNEL_LIBRARY;
 }
 
+/* The next item of a list with commas that is not blank, without the blanks before it. */
+static const char *next_mesh_item(const char **list)
+{
+    if (*list)
+        *list += strspn(*list, ", ");
+    return *list && **list ? next_item(list, ",") : NULL;
+}
+
+/* Reads --mesh dp=4,tp=8 --dimension dp into the ranks, the stride and any unset siblings. */
+static void mesh_parse(const char *mesh, const char *dimensions, model_query *query)
+{
+    const char *names[MODEL_MAX_MESH];
+    int lengths[MODEL_MAX_MESH];
+    size_t count = 0;
+    model_error error;
+    for (const char *item; (item = next_mesh_item(&mesh)); count++) {
+        if (count == MODEL_MAX_MESH)
+            die("--mesh: a mesh has at most %d dimensions", MODEL_MAX_MESH);
+        const char *length = item;
+        names[count] = next_item(&length, "=");
+        if (!length || !names[count][0])
+            die("--mesh: '%.80s' is not NAME=LENGTH; write a mesh such as dp=4,tp=8", item);
+        for (size_t i = 0; i < count; i++)
+            if (same_word(names[count], names[i]))
+                die("--mesh: '%s' is named twice", names[count]);
+        if (!parse_integer(length, 1, MODEL_MAX_RANKS, &lengths[count], &error))
+            die("--mesh: %s", error.message);
+    }
+    unsigned spanned = 0;
+    int index = 0;
+    for (const char *item; (item = next_mesh_item(&dimensions)); spanned |= 1U << index)
+        if (!parse_choice("dimension", item, names, count, &index, &error))
+            die("--dimension: %s", error.message);
+    int siblings = query->siblings;
+    if (model_query_span_mesh(query, lengths, count, spanned, &error) != MODEL_OK)
+        die("--mesh: %s", error.message);
+    if (siblings)
+        query->siblings = siblings;
+}
+
+/* Reads the number that comes next, after `sign` unless that is 0. Returns `absent` if the sign is
+ * not there, and -1 if no number is. */
+static long read_number(const char **text, char sign, long absent)
+{
+    if (sign && **text != sign)
+        return absent;
+    *text += sign != 0;
+    *text += strspn(*text, " ");
+    if (!isdigit((unsigned char)**text))
+        return -1;
+    char *end = NULL;
+    long number = strtol(*text, &end, 10);
+    *text = end + strspn(end, " ");
+    return number < INT_MAX ? number : -1;
+}
+
+/* Reads a list such as 0-3,8,16-64:8, and returns its length. */
+static int rank_list_parse(const char *text, int **accelerators)
+{
+    static const char separators[] = ", \t\r\n[]";
+    int count = 0;
+    for (text += strspn(text, separators); *text; text += strspn(text, separators)) {
+        const char *start = text;
+        long first = read_number(&text, 0, -1);
+        long last = read_number(&text, '-', first);
+        long step = read_number(&text, ':', 1);
+        if (first < 0 || last < first || step < 1)
+            die("--rank-list: cannot read '%.20s'; write a list such as 0-3,8,16-64:8", start);
+        if ((last - first) / step >= MODEL_MAX_RANKS - count)
+            die("--rank-list: more than %d ranks", MODEL_MAX_RANKS);
+        for (long rank = first; rank <= last; rank += step) {
+            *accelerators = grow(*accelerators, (size_t)count, sizeof **accelerators);
+            (*accelerators)[count++] = (int)rank;
+        }
+    }
+    if (count == 0)
+        die("--rank-list: the list is empty; write a list such as 0-3,8,16-64:8");
+    return count;
+}
+
+static bool parse_weight(matrix *self, char *cell, bool is_diagonal, double *weight,
+                         model_error *error)
+{
+    *weight = 0;
+    if (!cell[0])
+        return is_diagonal || error_set(error, "it is empty; write 0 for no traffic");
+    return number_make_plain(&self->style, cell, false, error) &&
+           model_parse_quantity(MODEL_QUANTITY_NUMBER, cell, weight, error) == MODEL_OK;
+}
+
+/* Detects pandas' heading row ",0,1,2". With its index column, the file would still look square. */
+static bool is_rank_heading(const csv_row *row)
+{
+    if (row->count < 3 || row->cells[0][0])
+        return false;
+    double first = strtod(row->cells[1], NULL);
+    for (size_t i = 2; i < row->count; i++)
+        if (strtod(row->cells[i], NULL) != first + (double)(i - 1))
+            return false;
+    return true;
+}
+
+static bool add_row(matrix *self, csv_row *row, model_error *error)
+{
+    while (row->count > self->columns && !row->cells[row->count - 1][0])
+        row->count--;
+    if (self->rows == 0 && is_rank_heading(row))
+        return error_set(error, "this row looks like headings; remove them, or start it with 0");
+    if (self->rows == 0)
+        self->columns = row->count;
+    if (self->columns > MAX_MATRIX_RANKS)
+        return error_set(error, "more than %d columns; --skew has no such limit", MAX_MATRIX_RANKS);
+    if (row->count != self->columns)
+        return error_set(error, "%s, but the first row has %zu",
+                         count_text((double)row->count, "cell").text, self->columns);
+    if (self->rows == self->columns)
+        return error_set(error,
+                         "more rows than the %zu columns; the matrix must be square, with "
+                         "no headings",
+                         self->columns);
+    self->weights = grow(self->weights, self->rows, self->columns * sizeof *self->weights);
+    double *weights = self->weights + self->rows++ * self->columns;
+    for (size_t i = 0; i < row->count; i++)
+        if (!parse_weight(self, row->cells[i], i + 1 == self->rows, &weights[i], error))
+            return error_prefix(error, "the matrix holds only numbers; column %zu: ", i + 1);
+    return true;
+}
+
+/* Reads a square CSV file of weights, with a row for each sender. Returns the number of ranks. */
+static int traffic_matrix_read(const char *path, double **weights)
+{
+    model_error error;
+    FILE *file = input_open(path, &error);
+    die_unless(file != NULL, &error);
+    const char *name = input_name(path);
+    csv_reader *reader = csv_reader_open(file, name);
+    matrix self = {0};
+    csv_row row;
+    bool ok = csv_reader_next(reader, &row, &error);
+    while (ok && row.count > 0) {
+        self.style.separator = csv_reader_keep_separator(reader);
+        ok = add_row(&self, &row, &error) ? csv_reader_next(reader, &row, &error)
+                                          : error_prefix(&error, "%s:%ld: ", name, row.line);
+    }
+    csv_reader_close(reader);
+    input_close(file);
+    *weights = self.weights;
+    die_unless(ok, &error);
+    if (self.rows == 0)
+        die("%s: the file is empty", name);
+    if (self.rows != self.columns)
+        die("%s: %zu rows and %zu columns; the matrix must be square", name, self.rows,
+            self.columns);
+    return (int)self.rows;
+}
+
 static void agree_on_ranks(model_query *query, const char *flag, int ranks)
 {
     if (query->ranks && query->ranks != ranks)
-        die("%s has %d ranks, but the group has %d", flag, ranks, query->ranks);
+        die("%s has %d ranks, but the group has %d; make them agree", flag, ranks, query->ranks);
     query->ranks = ranks;
 }
 
@@ -134,7 +309,7 @@ static void read_members(question *self, const flag_texts *texts)
 {
     model_query *query = &self->query;
     if (self->group_count > 1 && (texts->rank_list || texts->traffic || self->flags.report))
-        die("--rank-list, --traffic and --report take one count of --ranks");
+        die("--rank-list, --traffic and --report take one count of --ranks, and not a list");
     if (!texts->mesh != !texts->dimension)
         die("--mesh and --dimension go together: --mesh dp=4,tp=8 --dimension dp");
     if (texts->mesh && (query->ranks || query->stride || texts->rank_list))
@@ -171,8 +346,8 @@ static void read_sweep(question *self, const flag_texts *texts, int64_t token_by
         !parse_integer(texts->step_factor, 2, MAX_STEP_FACTOR, &factor, &error))
         die("--step-factor: %s", error.message);
     if (bytes > self->max_bytes)
-        die("--min-bytes (%s) is above --max-bytes (%s)", bytes_text((double)bytes).text,
-            bytes_text((double)self->max_bytes).text);
+        die("--min-bytes (%s) is above --max-bytes (%s); change one of them",
+            bytes_text((double)bytes).text, bytes_text((double)self->max_bytes).text);
     for (; bytes <= self->max_bytes; bytes *= factor)
         self->sizes_bytes[self->size_count++] = bytes;
 }
@@ -188,7 +363,7 @@ static void read_sizes(question *self, const flag_texts *texts)
     if (query->tokens && query->bytes)
         die("--tokens and --bytes both give the size; leave one out");
     if (query->tokens && !(query->bytes = model_query_bytes(query)))
-        die("--tokens: that many make more than 2^50 bytes");
+        die("--tokens: that many make more than 2^50 bytes; give fewer");
     const char *flag = token_bytes && (query->tokens || !query->bytes) ? "--tokens" : "--bytes";
     if (!query->bytes && self->flags.explain)
         die("--explain needs one size; give %s", flag);

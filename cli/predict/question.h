@@ -18,7 +18,7 @@ typedef struct question {
     size_t group_count;
     model_kernel kernels[KERNEL_COUNT]; /* the values of --kernel */
     size_t kernel_count;
-    int *accelerators; /* from --rank-list, or NULL; the caller frees both */
+    int *accelerators; /* from --rank-list, or NULL */
     double *traffic;   /* the matrix of --traffic, or NULL */
     int64_t sizes_bytes[MAX_SIZES];
     size_t size_count;

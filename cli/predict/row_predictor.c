@@ -10,13 +10,6 @@ void row_predictor_start(row_predictor *self, const option_values *settings)
     die_unless(!self->system || open_cache_get(&self->systems, self->system, &error), &error);
 }
 
-void row_predictor_finish(row_predictor *self)
-{
-    open_cache_clear(&self->systems);
-    row_causes_clear(&self->unpredicted);
-    curve_set_clear(&self->curves);
-}
-
 static const model_system *system_for(row_predictor *self, const measurement *row,
                                       model_error *error)
 {
@@ -82,7 +75,8 @@ int predict_batch(const request *flags)
     static const table_column added[] = {{"predicted_us", .style = STYLE_TWO_DECIMALS},
                                          {"low_us", .style = STYLE_TWO_DECIMALS},
                                          {"high_us", .style = STYLE_TWO_DECIMALS}};
-    row_predictor predictor = {flags->system_names.items[0], .keeps_curves = flags->report};
+    static row_predictor predictor;
+    predictor = (row_predictor){flags->system_names.items[0], .keeps_curves = flags->report};
     row_predictor_start(&predictor, &flags->settings);
     model_error error;
     FILE *file = input_open(flags->batch, &error);
@@ -98,6 +92,5 @@ int predict_batch(const request *flags)
     die_unless(ok, &error);
     curve_set_sort(&predictor.curves);
     request_write_page(flags, "Predictions", print_page_body, &predictor);
-    row_predictor_finish(&predictor);
     return predictor.unpredicted.rows > 0 ? STATUS_BAD_INPUT : STATUS_OK;
 }

@@ -17,7 +17,6 @@ typedef struct row_predictor {
 
 /* Set the first three members beforehand. It ends the program if `system` cannot be opened. */
 void row_predictor_start(row_predictor *self, const option_values *settings);
-void row_predictor_finish(row_predictor *self);
 
 /* Returns the system used, and names it in row->system. If it cannot predict, it notes the cause
  * and returns NULL. */

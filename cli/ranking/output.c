@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LINE_WIDTH 96
-
 void put_bytes(json_t *row, const char *key, double bytes)
 {
     if (bytes < 0x1p62)
@@ -96,20 +94,25 @@ void print_for_programs(const ranking *self, const char *key, const void *job)
     json_decref(document);
 }
 
-void print_remark(FILE *out, const char *format, ...)
-{
-    char text[MAX_NOTICE_BYTES];
-    FORMAT_INTO(text, sizeof text, format);
-    if (out == stdout)
-        print_line("  %s", text);
-    else
-        html_element(out, "aside", "%s", text);
-}
-
 void print_model_notes(FILE *out, const ranking *self)
 {
     for (size_t i = 0; model_transformer_note(self->model, i); i++)
         print_remark(out, "Note: %s", model_transformer_note(self->model, i));
+}
+
+void print_misfit(FILE *out, bool is_alone, double excess_bytes, double limit_bytes)
+{
+    print_remark(out, "%s needs %s more than the limit of %s on each GPU. Try more GPUs%s.",
+                 is_alone ? "This layout does not fit: it" : "Nothing fits. The nearest miss",
+                 bytes_text(excess_bytes).text, bytes_text(limit_bytes).text,
+                 is_alone ? ", or another layout" : "");
+}
+
+void print_interval(FILE *out, const char *what, double low_s, double high_s, const char *evidence)
+{
+    print_remark(out, "The first layout's %s has an 80%% interval of %s to %s.", what,
+                 time_text(low_s).text, time_text(high_s).text);
+    print_remark(out, "Evidence: %s.", evidence);
 }
 
 void print_heading(const ranking *self, const char *job)
@@ -156,9 +159,10 @@ void print_layouts(const ranking *self, const search *found, const char *title, 
     print_section(title, shown, table.column_count, rows);
     free(shown);
     if (has_tight)
-        puts("  A tight layout fits, but by less than the uncertainty of its memory.");
+        puts("  A tight layout should fit, but with so little to spare that it may run out of "
+             "memory.");
     if (found && found->ties > 1)
-        printf("  = %zu layouts tie for first: the model cannot tell them from the best.\n",
+        printf("  = %zu layouts tie for first: they differ by less than the prediction's error.\n",
                found->ties);
 }
 
@@ -168,45 +172,22 @@ void print_collectives(const char *title, json_t *rows)
         {"dimension", "", STYLE_TEXT},       {"purpose", "purpose", STYLE_TEXT},
         {"op", "operation", STYLE_TEXT},     {"ranks", "ranks", STYLE_NUMBER},
         {"tier", "tier", STYLE_TEXT},        {"bytes", "size", STYLE_BYTES},
-        {"count", "count", STYLE_NUMBER},    {"time_s", "each", STYLE_SECONDS},
+        {"count", "calls", STYLE_NUMBER},    {"time_s", "each", STYLE_SECONDS},
         {"total_s", "total", STYLE_SECONDS}, {"exposed_s", "exposed", STYLE_SECONDS},
     };
     print_section(title, columns, COUNT_OF(columns), json_incref(rows));
 }
 
-/* Lines break between flags. */
-static void print_arguments(const char *flags)
-{
-    if (strchr(flags, '\n')) { /* a script, which an indent would break */
-        puts(flags);
-        return;
-    }
-    const char *separator = strstr(flags, " --") ? " --" : " "; /* a flag stays with its value */
-    putchar(' ');
-    for (int column = 1; *flags;) {
-        const char *next = strstr(flags, separator);
-        int length = next ? (int)(next - flags) : (int)strlen(flags);
-        if (column > 1 && column + length > LINE_WIDTH) {
-            fputs(" \\\n ", stdout);
-            column = 1;
-        }
-        column += printf(" %.*s", length, flags);
-        flags += length + (next != NULL);
-    }
-    putchar('\n');
-}
-
 void print_command(FILE *out, const char *title, const char *environment, const char *command)
 {
-    if (out == stdout) {
-        printf("\n%s\n", title);
-        if (*environment)
-            printf("  export %s\n", environment);
-        print_arguments(command);
-    } else {
-        html_element(out, "h3", "%s", title);
-        if (*environment)
-            page_command(out, environment);
+    print_subtitle(out, title);
+    if (*environment)
+        print_remark(out, "export %s", environment);
+    if (out != stdout)
         page_command(out, command);
-    }
+    else if (strchr(command, '\n')) /* a script, which an indent would break */
+        puts(command);
+    else /* a flag stays on the line of its value */
+        print_wrapped(lasting_text("  %s", command), strstr(command, " --") ? " --" : " ", " \\\n ",
+                      0);
 }

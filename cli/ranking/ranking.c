@@ -3,18 +3,8 @@
 #include "measure/support/allocate.h"
 #include "measure/support/inputs.h"
 #include "measure/support/words.h"
-#include "request/batch.h"
-
-#include <stdlib.h>
 
 #define DEFAULT_TOP 10
-
-typedef struct batch_state {
-    const ranking_command *command;
-    batch_output *output;
-    row_causes failures;
-    row_causes notes;
-} batch_state;
 
 static size_t parse_top(const char *text)
 {
@@ -34,20 +24,24 @@ void ranking_parse(ranking *self, const ranking_command *command, void *job, voi
     request *flags = &self->flags;
     const char *top = NULL;
     const option_spec files[] = {
-        {"model", "FILE", "a Hugging Face config.json, or its folder", .value = &self->names.model},
-        {"measured", "FILE", "a CSV file of your own runs, which corrects the answers",
+        {"model", "FILE", "the model's Hugging Face config.json, or its folder",
+         .value = &self->names.model},
+        {"measured", "FILE", "correct the predictions with a CSV file of runs that you have timed",
          .value = &self->measured_path},
     };
     const option_spec output[] = {
-        {"top", "N", "layouts to show for each system, or all (10)", .value = &top},
-        {"explain", "", "list the best layout's collectives", .flag = &flags->explain},
+        {"top", "N", "how many layouts to show for each system, or all (default: 10)",
+         .value = &top},
+        {"explain", "", "also list the collectives of the best layout", .flag = &flags->explain},
         REPORT_OPTION(&flags->report),
     };
     request_start(flags, true, files, COUNT_OF(files));
     option_spec *job_options = request_add_fields(flags, command->job_fields, job);
     self->gpus = job_options;
-    if (command->takes_gpu_list)
+    if (command->takes_gpu_list) {
         job_options->value = &self->gpu_list;
+        job_options->help = "the number of accelerators, or a list such as 64,128 to compare";
+    }
     request_add_fields(flags, command->layout_fields, layout);
     request_add_options(flags, output, COUNT_OF(output));
     request_parse(flags, command->usage, command->description, argc, argv);
@@ -59,7 +53,7 @@ void ranking_parse(ranking *self, const ranking_command *command, void *job, voi
         die("%s needs --model, the path of a Hugging Face config.json", argv[0]);
     for (size_t i = 0; command->job_fields[i].name; i++)
         if (command->job_fields[i].is_required && !request_has(flags, &job_options[i]))
-            die("%s needs --%s, the %s", argv[0], job_options[i].name, job_options[i].help);
+            die("%s needs --%s, which is %s", argv[0], job_options[i].name, job_options[i].help);
 }
 
 model_runs *ranking_runs_for(ranking *self, const opened_run *run)
@@ -84,13 +78,14 @@ const model_runs *ranking_read_measured(ranking *self, record_format format)
     run_reader_close(reader);
     die_unless(ok, &error);
     if (!self->measured)
-        die("%s: no row has %s", self->measured_path, self->command->time_columns);
+        die("%s: no row has %s; add a column with what you measured", self->measured_path,
+            self->command->time_columns);
     return self->measured;
 }
 
 static bool print_row(const void *record, const opened_run *run, void *context, model_error *error)
 {
-    batch_state *self = context;
+    ranking *self = context;
     long line = run->cells->line;
     row_result result = {0};
     model_error failure = run->failure;
@@ -113,20 +108,16 @@ int ranking_print_batch(ranking *self, record_format format)
     run_reader *reader =
         run_reader_open(self->flags.batch, &format, self->names, &self->flags.settings, &error);
     die_unless(reader != NULL, &error);
-    batch_state state = {.command = self->command};
-    state.output =
+    self->output =
         batch_output_start(self->flags.format, run_reader_records(reader),
                            self->command->batch_columns, self->command->batch_column_count);
-    bool ok = run_reader_visit(reader, print_row, &state, &error);
-    batch_output_finish(state.output, ok);
-    row_causes_print(&state.notes, false);
-    row_causes_print(&state.failures, true);
-    row_causes_clear(&state.notes);
-    row_causes_clear(&state.failures);
+    bool ok = run_reader_visit(reader, print_row, self, &error);
+    batch_output_finish(self->output, ok);
+    row_causes_print(&self->notes, false);
+    row_causes_print(&self->failures, true);
     run_reader_close(reader);
-    model_runs_close(self->measured);
     die_unless(ok, &error);
-    return state.failures.rows > 0 ? STATUS_BAD_INPUT : STATUS_OK;
+    return self->failures.rows > 0 ? STATUS_BAD_INPUT : STATUS_OK;
 }
 
 void ranking_open(ranking *self)
@@ -157,13 +148,4 @@ void ranking_print(ranking *self, const char *page_title, const char *key, const
         self->command->print_tables(self);
     else
         print_for_programs(self, key, job);
-    for (size_t i = 0; i < self->count; i++) {
-        json_decref(self->searches[i].summary);
-        model_plan_close(self->searches[i].training);
-        model_serving_plan_close(self->searches[i].serving);
-    }
-    free(self->searches);
-    request_close(&self->flags);
-    model_transformer_close(self->model);
-    model_runs_close(self->measured);
 }

@@ -4,6 +4,7 @@
 #define FLITWISE_CLI_RANKING_H
 
 #include "common/run_reader.h"
+#include "request/batch.h"
 #include "request/request.h"
 
 enum {
@@ -63,7 +64,10 @@ struct ranking {
     model_shape shape;
     search *searches; /* system by system, and for each in rising order of GPUs */
     size_t count;
-    bool scales; /* several counts of GPUs are compared */
+    bool scales;          /* several counts of GPUs are compared */
+    batch_output *output; /* these are for --batch */
+    row_causes failures;
+    row_causes notes;
 };
 
 /* Sets the fields of `job` and `layout` that the flags give. */
@@ -76,7 +80,7 @@ const model_runs *ranking_read_measured(ranking *self, record_format format);
 /* For `add_measured`: where a row that has a time goes. */
 model_runs *ranking_runs_for(ranking *self, const opened_run *run);
 
-/* Prints each row of --batch with its answers, frees the ranking, and returns the exit status. */
+/* Prints each row of --batch with its answers, and returns the exit status. */
 int ranking_print_batch(ranking *self, record_format format);
 
 /* Opens the model and the systems. */
@@ -85,8 +89,7 @@ void ranking_open(ranking *self);
 /* Takes over a search whose system, plan and ties are set, and returns its summary. */
 json_t *ranking_add(ranking *self, search found, size_t searched, size_t ranked);
 
-/* Prints the searches in the format asked for, and frees the ranking. JSON has `job` under `key`.
- */
+/* Prints the searches in the format asked for. JSON has `job` under `key`. */
 void ranking_print(ranking *self, const char *page_title, const char *key, const void *job);
 
 /* ---- output.c: what the two print alike. Every format starts from JSON rows. ---- */
@@ -118,8 +121,9 @@ void print_layouts(const ranking *self, const search *found, const char *title, 
 void print_collectives(const char *title, json_t *rows);
 
 /* For these, `out` is standard output or a page. A command can be pasted into a shell. */
-PRINTF_LIKE(2) void print_remark(FILE *out, const char *format, ...);
 void print_model_notes(FILE *out, const ranking *self);
+void print_misfit(FILE *out, bool is_alone, double excess_bytes, double limit_bytes);
+void print_interval(FILE *out, const char *what, double low_s, double high_s, const char *evidence);
 void print_command(FILE *out, const char *title, const char *environment, const char *command);
 
 #endif

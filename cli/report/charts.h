@@ -17,25 +17,8 @@ typedef struct bar {
 } bar;
 
 /* Times as horizontal bars, each a stack of the same parts, whose names end with NULL. */
-void bar_chart_draw(FILE *out, const char *description, const char *const *part_names,
-                    const bar *bars, size_t count);
-
-typedef struct line_point {
-    double x;
-    double y;
-    const char *tooltip;
-    bool is_marked; /* it gets a larger dot */
-} line_point;
-
-typedef struct line_series {
-    const char *name;
-    line_point points[32];
-    size_t count;
-} line_series;
-
-/* One plain number against another. Both axes start from 0. */
-void line_chart_draw(FILE *out, const char *x_title, const char *y_title, const line_series *lines,
-                     size_t count);
+void bar_chart_draw(FILE *out, const char *title, const char *const *part_names, const bar *bars,
+                    size_t count);
 
 typedef struct size_point {
     double bytes;

@@ -1,5 +1,6 @@
 #include "report/curve_set.h"
 
+#include "common/messages.h"
 #include "measure/support/allocate.h"
 #include "measure/timings/measurement_csv.h"
 #include "report/plot.h"
@@ -150,57 +151,41 @@ static bool is_sampled(size_t position, size_t stride)
     return position % stride == (hash >> 16) % stride;
 }
 
-/* Fits the axes to the points that are sampled or, with `draws`, draws them. Returns whether any
- * lacks an interval. */
-static bool visit_residuals(plot *chart, const curve_set *set, size_t stride, bool draws)
+void print_residual_section(FILE *out, const curve_set *set)
 {
-    bool lacks_an_interval = false;
+    plot chart = plot_of(out, "Measured over predicted time", AXIS_BYTES, AXIS_RATIO);
+    size_t within =
+        plot_add_series(&chart, "within its 80% interval", series_colour(0), SERIES_DOTS);
+    size_t outside = plot_add_series(&chart, "outside its 80% interval", ALERT_COLOUR, SERIES_DOTS);
+    size_t neither = plot_add_series(&chart, "has no interval", TEXT_COLOUR, SERIES_DOTS);
+    size_t stride = set->point_count / MAX_DOTS + 1;
     size_t seen = 0;
     for (const titled_curve *curve = set->curves; curve < set->curves + set->count; curve++) {
         for (size_t i = 0; i < curve->series.count; i++) {
             const size_point *at = &curve->series.points[i];
             if (!is_sampled(seen++, stride) || at->measured_s <= 0 || at->predicted_s <= 0)
                 continue;
-            double ratio = at->measured_s / at->predicted_s;
-            bool is_covered = at->measured_s >= at->low_s && at->measured_s <= at->high_s;
-            const char *colour = is_covered ? series_colour(0) : ALERT_COLOUR;
-            lacks_an_interval |= !has_interval(at);
-            if (draws) {
-                plot_dot(chart, at->bytes, ratio, 2.5, has_interval(at) ? colour : TEXT_COLOUR,
-                         "%.2f x at %s: %s; %.200s", ratio, bytes_text(at->bytes).text,
-                         curve->title, curve->detail);
-            } else {
-                axis_include(&chart->x, at->bytes);
-                axis_include(&chart->y, ratio);
-            }
+            plot_point dot = {at->bytes, at->measured_s / at->predicted_s, .radius = 2.5};
+            dot.tooltip = lasting_text("%.2f x at %s: %s; %.200s", dot.y, bytes_text(dot.x).text,
+                                       curve->title, curve->detail);
+            size_t dots =
+                at->measured_s >= at->low_s && at->measured_s <= at->high_s ? within : outside;
+            plot_add_point(&chart, has_interval(at) ? dots : neither, dot);
         }
     }
-    return lacks_an_interval;
-}
-
-void print_residual_section(FILE *out, const curve_set *set)
-{
-    const box area = {LEFT_MARGIN, 10, PAGE_WIDTH - LEFT_MARGIN - RIGHT_MARGIN, 260};
-    plot chart = {
-        out, PAGE_WIDTH, 0, area, TICKS_HEIGHT, .x.kind = AXIS_BYTES, .y.kind = AXIS_RATIO};
-    size_t stride = set->point_count / MAX_DOTS + 1;
-    bool lacks_an_interval = visit_residuals(&chart, set, stride, false);
-    if (chart.y.max == 0)
+    if (chart.y.max == 0) {
+        free(chart.series);
         return;
-    html_element(out, "h2", "Measured over predicted time");
+    }
+    html_element(out, "h2", "Every timing against its prediction");
     html_element(out, "aside", "Above the line, the cluster was slower than predicted.");
     if (stride > 1)
         html_element(out, "aside", "One timing in %zu is drawn.", stride);
     print_dropped_rows(out, set);
-    plot_add_legend(&chart, "within its 80% interval", series_colour(0), MARK_DOT);
-    plot_add_legend(&chart, "outside it", ALERT_COLOUR, MARK_DOT);
-    if (lacks_an_interval)
-        plot_add_legend(&chart, "has no interval", TEXT_COLOUR, MARK_DOT);
     axis_include(&chart.y, 1);
-    plot_start(&chart, "Measured over predicted time");
+    plot_start(&chart);
     double y = axis_px(&chart.y, 1);
-    svg_line(out, area.left, y, area.left + area.width, y, TEXT_COLOUR);
-    visit_residuals(&chart, set, stride, true);
+    svg_line(out, chart.x.start_px, y, chart.x.end_px, y, TEXT_COLOUR);
     plot_end(&chart);
 }
 
@@ -222,7 +207,8 @@ void print_curves_section(FILE *out, const curve_set *set)
     if (set->count == 0)
         return;
     html_element(out, "h2", "Each curve%s",
-                 set->curves->mean_error > 0 ? ", from the furthest off its prediction" : "");
+                 set->curves->mean_error > 0 ? ", starting with the furthest from its prediction"
+                                             : "");
     if (set->count > MAX_DRAWN_CURVES)
         html_element(out, "aside", "The first %d of %zu curves.", MAX_DRAWN_CURVES, set->count);
     print_dropped_rows(out, set);

@@ -38,7 +38,7 @@ static const char head[] =
     "table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums;\n"
     "        margin: 8px 0 }\n"
     "th, td { padding: 3px 8px; text-align: left; border-bottom: 1px solid #e4e7eb }\n"
-    "th { white-space: nowrap; vertical-align: bottom; border-color: #9aa5b1 }\n"
+    "th { vertical-align: bottom; border-color: #9aa5b1 }\n"
     ".number { text-align: right }\n"
     "td.number { white-space: nowrap }\n"
     ".long { overflow-wrap: anywhere; min-width: 9em }\n"
@@ -69,6 +69,24 @@ void html_element(FILE *out, const char *tag, const char *format, ...)
     fprintf(out, "<%s>", tag);
     html_text(out, text);
     fprintf(out, "</%s>\n", tag);
+}
+
+void print_remark(FILE *out, const char *format, ...)
+{
+    char text[MAX_NOTICE_BYTES];
+    FORMAT_INTO(text, sizeof text, format);
+    if (out == stdout)
+        print_line("  %s", text);
+    else
+        html_element(out, "aside", "%s", text);
+}
+
+void print_subtitle(FILE *out, const char *title)
+{
+    if (out == stdout)
+        printf("\n%s\n", title);
+    else
+        html_element(out, "h3", "%s", title);
 }
 
 bool is_page_name(const char *path)
@@ -146,14 +164,6 @@ static bool has_any_cell(const table_column *column, const json_t *rows)
     return false;
 }
 
-static void print_heading(FILE *out, const char *heading)
-{
-    const char *newline = strchr(heading, '\n');
-    if (newline)
-        html_element(out, "div", "%.*s", (int)(newline - heading), heading);
-    html_text(out, newline ? newline + 1 : heading);
-}
-
 /* Prints a row of cells, or the headings if `row` is NULL. */
 static void print_row(FILE *out, const table_column *columns, size_t count, const json_t *row)
 {
@@ -164,10 +174,7 @@ static void print_row(FILE *out, const table_column *columns, size_t count, cons
         const char *text = row ? table_cell_text(column, row, &buffer) : "";
         const char *class = strlen(text) > LONG_CELL_BYTES ? " class='long'" : "";
         fprintf(out, "<%s%s>", tag, column->style == STYLE_TEXT ? class : " class='number'");
-        if (row)
-            html_text(out, text);
-        else
-            print_heading(out, column->heading);
+        html_text(out, row ? text : column->heading);
         fprintf(out, "</%s>", tag);
     }
     fputs("</tr>\n", out);

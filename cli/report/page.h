@@ -20,6 +20,10 @@ bool page_check_path(const char *path, model_error *error);
 void html_text(FILE *out, const char *text);
 PRINTF_LIKE(3) void html_element(FILE *out, const char *tag, const char *format, ...);
 
+/* For these two, `out` is standard output or a page. */
+PRINTF_LIKE(2) void print_remark(FILE *out, const char *format, ...);
+void print_subtitle(FILE *out, const char *title);
+
 typedef void page_printer(FILE *out, const void *context);
 
 /* `body` prints what follows the title. An older page is replaced. */

@@ -8,9 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define GRID_COLOUR  "#e4e7eb"
+#define BAND_OPACITY 0.16
+
 enum {
     CHARACTER_WIDTH = 7, /* a generous average */
-    MAX_TOOLTIP_BYTES = 1024,
+    LEFT_MARGIN = 76,
+    RIGHT_MARGIN = 24,
     TICK_SPACING_X = 60,
     TICK_SPACING_Y = 34,
     MARK_WIDTH = 18,
@@ -19,12 +23,14 @@ enum {
     MAX_LEGEND_LABEL_WIDTH = 300
 };
 
-typedef struct legend_entry {
+typedef struct plot_series {
     const char *label;
     const char *colour;
-    legend_mark mark;
-    box place; /* from the legend's top left corner */
-} legend_entry;
+    series_style style;
+    plot_point *points;
+    size_t count;
+    box legend_place; /* without a width if it is not in the legend */
+} plot_series;
 
 /* Keeps floating-point error from adding or losing a tick at either end. */
 static const double EPSILON = 1e-9;
@@ -38,10 +44,8 @@ const char *series_colour(size_t index)
     return colours[index % SERIES_COLOURS];
 }
 
-void svg_start_tooltip(FILE *out, const char *format, ...)
+void svg_start_tooltip(FILE *out, const char *text)
 {
-    char text[MAX_TOOLTIP_BYTES];
-    FORMAT_INTO(text, sizeof text, format);
     fputs("<g><title>", out);
     html_text(out, text);
     fputs("</title>", out);
@@ -211,77 +215,132 @@ static void draw_axis(FILE *out, axis *self, box area, bool is_x)
     }
 }
 
-/* The legend wraps over as many lines as it needs. */
-void plot_add_legend(plot *self, const char *label, const char *colour, legend_mark mark)
+plot plot_of(FILE *out, const char *title, axis_kind x, axis_kind y)
 {
-    double width = MARK_WIDTH + MARK_GAP + fmin(svg_text_width(label), MAX_LEGEND_LABEL_WIDTH);
-    box place = {0, 0, width, LINE_HEIGHT};
-    if (self->legend_count > 0) {
-        box last = self->legend[self->legend_count - 1].place;
-        double left = last.left + last.width + LEGEND_GAP;
-        bool wraps = self->area.left + left + width > self->width;
-        place.left = wraps ? 0 : left;
-        place.top = last.top + (wraps ? LINE_HEIGHT : 0);
-    }
-    self->legend = grow(self->legend, self->legend_count, sizeof *self->legend);
-    self->legend[self->legend_count++] = (legend_entry){label, colour, mark, place};
+    box area = {LEFT_MARGIN, 0, PAGE_WIDTH - LEFT_MARGIN - RIGHT_MARGIN, 280};
+    return (plot){out, title, NULL, PAGE_WIDTH, area, TICKS_HEIGHT, .x.kind = x, .y.kind = y};
 }
 
-static void draw_legend_entry(const plot *self, const legend_entry *entry)
+size_t plot_add_series(plot *self, const char *label, const char *colour, series_style style)
 {
-    FILE *out = self->out;
-    double x = self->area.left + entry->place.left;
-    double y = self->legend_top + entry->place.top + LINE_HEIGHT / 2.0;
-    if (entry->mark == MARK_DOT) {
-        svg_dot(out, x + MARK_WIDTH / 2.0, y, 3, entry->colour);
-    } else if (entry->mark == MARK_DASHES) {
+    self->series = grow(self->series, self->series_count, sizeof *self->series);
+    self->series[self->series_count] = (plot_series){label, colour, .style = style};
+    return self->series_count++;
+}
+
+void plot_add_point(plot *self, size_t series, plot_point point)
+{
+    plot_series *to = &self->series[series];
+    to->points = grow(to->points, to->count, sizeof point);
+    to->points[to->count++] = point;
+    axis_include(&self->x, point.x);
+    axis_include(&self->y, point.y);
+}
+
+/* The legend is under the title, and wraps over as many lines as it needs. Returns its bottom. */
+static double lay_out_legend(plot *self)
+{
+    box place = {self->width, 0, 0, LINE_HEIGHT};
+    for (plot_series *at = self->series; at < self->series + self->series_count; at++) {
+        if (!at->label || at->count == 0)
+            continue;
+        place.left += place.width + LEGEND_GAP;
+        place.width =
+            MARK_WIDTH + MARK_GAP + fmin(svg_text_width(at->label), MAX_LEGEND_LABEL_WIDTH);
+        if (place.left + place.width > self->width) {
+            place.left = self->area.left;
+            place.top += LINE_HEIGHT;
+        }
+        at->legend_place = place;
+    }
+    return place.top + LINE_HEIGHT;
+}
+
+static void draw_legend_entry(FILE *out, const plot_series *series)
+{
+    double x = series->legend_place.left;
+    double y = series->legend_place.top + LINE_HEIGHT / 2.0;
+    if (series->style == SERIES_DOTS) {
+        svg_dot(out, x + MARK_WIDTH / 2.0, y, 3, series->colour);
+    } else if (series->style == SERIES_DASHES) {
         for (int dash = 0; dash < 3; dash++)
-            svg_box(out, (box){x + 7 * dash, y - 1, 4, 2}, entry->colour, 1);
+            svg_box(out, (box){x + 7 * dash, y - 1, 4, 2}, series->colour, 1);
     } else {
-        double height = entry->mark == MARK_LINE ? 2 : 12;
-        svg_box(out, (box){x, y - height / 2, MARK_WIDTH, height}, entry->colour,
-                entry->mark == MARK_BAND ? BAND_OPACITY : 1);
+        double height = series->style == SERIES_LINE ? 2 : 12;
+        svg_box(out, (box){x, y - height / 2, MARK_WIDTH, height}, series->colour,
+                series->style == SERIES_BAND ? BAND_OPACITY : 1);
     }
     x += MARK_WIDTH + MARK_GAP;
-    svg_text(out, (text_place){x, y, "start", TEXT_COLOUR, MAX_LEGEND_LABEL_WIDTH}, entry->label);
+    svg_text(out, (text_place){x, y, "start", TEXT_COLOUR, MAX_LEGEND_LABEL_WIDTH}, series->label);
+}
+
+static void draw_series(const plot *self, const plot_series *series)
+{
+    FILE *out = self->out;
+    const plot_point *end = series->points + series->count;
+    if (series->style != SERIES_DOTS) {
+        if (series->style == SERIES_BAND)
+            fprintf(out, "<polygon fill='%s' opacity='%g' points='", series->colour, BAND_OPACITY);
+        else
+            fprintf(out, "<polyline fill='none' stroke='%s' stroke-width='2' %spoints='",
+                    series->colour,
+                    series->style == SERIES_DASHES ? "stroke-dasharray='4 3' " : "");
+        for (const plot_point *at = series->points; at < end; at++)
+            fprintf(out, "%.1f,%.1f ", axis_px(&self->x, at->x), axis_px(&self->y, at->y));
+        fputs("'/>\n", out);
+    }
+    for (const plot_point *at = series->points; at < end; at++) {
+        if (at->radius == 0)
+            continue;
+        svg_start_tooltip(out, at->tooltip);
+        svg_dot(out, axis_px(&self->x, at->x), axis_px(&self->y, at->y), at->radius,
+                series->colour);
+        svg_end_tooltip(out);
+    }
 }
 
 /* A narrow window shrinks the drawing to 75%, and then scrolls it. */
-void plot_start(plot *self, const char *description)
+static void start_drawing(FILE *out, const char *title, double width, double height)
 {
-    self->area.top += self->legend_top;
-    if (self->legend_count > 0)
-        self->area.top += self->legend[self->legend_count - 1].place.top + LINE_HEIGHT;
-    double width = self->width;
-    double height = self->area.top + self->area.height + self->bottom_margin;
-    fprintf(self->out,
+    fprintf(out,
             "<div class='scroll'><svg style='min-width: %.0fpx' "
             "xmlns='http://www.w3.org/2000/svg' width='%.0f' height='%.0f' "
             "viewBox='0 0 %.0f %.0f' font-family='system-ui, sans-serif' font-size='12' "
             "role='img' aria-label='",
             0.75 * width, width, height, width, height);
-    html_text(self->out, description);
-    fputs("'>\n", self->out);
-    svg_box(self->out, (box){0, 0, width, height}, "#fff", 1);
-    for (size_t i = 0; i < self->legend_count; i++)
-        draw_legend_entry(self, &self->legend[i]);
-    draw_axis(self->out, &self->x, self->area, true);
+    html_text(out, title);
+    fputs("'>\n", out);
+    svg_box(out, (box){0, 0, width, height}, "#fff", 1);
+}
+
+void plot_start(plot *self)
+{
+    FILE *out = self->out;
+    box *area = &self->area;
+    area->top = lay_out_legend(self) + 8;
+    double bottom = area->top + area->height + self->bottom_margin;
+    start_drawing(out, self->title, self->width, bottom + (self->x_title ? LINE_HEIGHT : 0));
+    svg_text(out, (text_place){area->left, LINE_HEIGHT / 2.0, "start", FAINT_COLOUR, 0},
+             self->title);
+    if (self->x_title)
+        svg_text(out, (text_place){area->left + area->width, bottom + 8, "end", FAINT_COLOUR, 0},
+                 self->x_title);
+    for (size_t i = 0; i < self->series_count; i++)
+        if (self->series[i].legend_place.width > 0)
+            draw_legend_entry(out, &self->series[i]);
+    draw_axis(out, &self->x, *area, true);
     if (self->y.kind != AXIS_NONE)
-        draw_axis(self->out, &self->y, self->area, false);
+        draw_axis(out, &self->y, *area, false);
+    for (series_style style = SERIES_BAND; style <= SERIES_DOTS; style++)
+        for (size_t i = self->series_count; i-- > 0;) /* so that the first lies on top */
+            if (self->series[i].style == style && self->series[i].count > 0)
+                draw_series(self, &self->series[i]);
 }
 
 void plot_end(plot *self)
 {
     fputs("</svg></div>\n", self->out);
-    free(self->legend);
-}
-
-void plot_dot(const plot *self, double x, double y, double radius, const char *colour,
-              const char *format, ...)
-{
-    char tooltip[MAX_TOOLTIP_BYTES];
-    FORMAT_INTO(tooltip, sizeof tooltip, format);
-    svg_start_tooltip(self->out, "%s", tooltip);
-    svg_dot(self->out, axis_px(&self->x, x), axis_px(&self->y, y), radius, colour);
-    svg_end_tooltip(self->out);
+    for (size_t i = 0; i < self->series_count; i++)
+        free(self->series[i].points);
+    free(self->series);
 }

@@ -7,15 +7,11 @@
 
 #define TEXT_COLOUR  "#1f2933"
 #define FAINT_COLOUR "#5b6773"
-#define GRID_COLOUR  "#e4e7eb"
 #define PALE_COLOUR  "#9aa5b1"
 #define ALERT_COLOUR "#d55e00"
-#define BAND_OPACITY 0.16 /* of a prediction's interval */
 
 enum {
     PAGE_WIDTH = 960,
-    LEFT_MARGIN = 76,
-    RIGHT_MARGIN = 24,
     TICKS_HEIGHT = 26,
     LINE_HEIGHT = 20,
     SERIES_COLOURS = 10
@@ -47,7 +43,7 @@ typedef enum axis_kind {
     AXIS_TIME      /* from 0, in seconds */
 } axis_kind;
 
-/* Set `kind`, and call axis_include() for each value. plot_start() sets the rest. */
+/* Set only `kind`. The range grows to hold each point that is added to the plot. */
 typedef struct axis {
     axis_kind kind;
     double min; /* both 0 until a value is included */
@@ -57,25 +53,45 @@ typedef struct axis {
     double end_px;
 } axis;
 
-typedef enum legend_mark {
-    MARK_BLOCK,
-    MARK_BAND,
-    MARK_LINE,
-    MARK_DASHES,
-    MARK_DOT
-} legend_mark;
+/* In the order of drawing. */
+typedef enum series_style {
+    SERIES_BLOCKS, /* which the caller draws */
+    SERIES_BAND,   /* its points are its outline */
+    SERIES_DASHES,
+    SERIES_LINE,
+    SERIES_DOTS
+} series_style;
+
+typedef struct plot_point {
+    double x; /* values on the axes */
+    double y;
+    double radius; /* of its dot; 0 for none */
+    const char *tooltip;
+} plot_point;
 
 typedef struct plot {
     FILE *out;
-    double width; /* of the whole drawing */
-    double legend_top;
-    box area; /* within the axes; until plot_start(), `top` counts from the legend's last line */
+    const char *title;
+    const char *x_title; /* NULL where the ticks say enough */
+    double width;        /* of the whole drawing */
+    box area;            /* within the axes; plot_start() sets `top` */
     double bottom_margin;
     axis x;
     axis y;
-    struct legend_entry *legend;
-    size_t legend_count;
+    struct plot_series *series;
+    size_t series_count;
 } plot;
+
+/* A plot as wide as the page. */
+plot plot_of(FILE *out, const char *title, axis_kind x, axis_kind y);
+
+/* Returns the series' index. It is in the legend if it has a label and gets a point. */
+size_t plot_add_series(plot *self, const char *label, const char *colour, series_style style);
+void plot_add_point(plot *self, size_t series, plot_point point);
+
+/* Draws the title, the legend, the axes and the series. Until plot_end(), more may be drawn. */
+void plot_start(plot *self);
+void plot_end(plot *self);
 
 /* Widens the range to hold the value. One that is not positive and finite is ignored. */
 void axis_include(axis *self, double value);
@@ -86,19 +102,8 @@ double axis_px(const axis *self, double value);
 /* Colours that people with colour blindness can tell apart. They repeat after SERIES_COLOURS. */
 const char *series_colour(size_t index);
 
-void plot_add_legend(plot *self, const char *label, const char *colour, legend_mark mark);
-
-/* Starts the drawing, with its legend and axes. `description` is for screen readers. */
-void plot_start(plot *self, const char *description);
-void plot_end(plot *self);
-
-/* A dot at these values of the axes, with the formatted text as its tooltip. */
-PRINTF_LIKE(6)
-void plot_dot(const plot *self, double x, double y, double radius, const char *colour,
-              const char *format, ...);
-
-/* Whatever is drawn between these two calls gets the formatted text as its tooltip. */
-PRINTF_LIKE(2) void svg_start_tooltip(FILE *out, const char *format, ...);
+/* Whatever is drawn between these two calls gets the tooltip. */
+void svg_start_tooltip(FILE *out, const char *text);
 void svg_end_tooltip(FILE *out);
 
 void svg_box(FILE *out, box place, const char *colour, double opacity);

@@ -62,12 +62,6 @@ void row_causes_print(const row_causes *self, bool are_failures)
     }
 }
 
-void row_causes_clear(row_causes *self)
-{
-    json_decref(self->list);
-    name_list_clear(&self->keys);
-}
-
 /* A user's own headings may be empty or repeated, which keys may not. */
 static const char *unique_key(batch_output *self, const char *heading, size_t position)
 {

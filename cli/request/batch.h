@@ -20,7 +20,6 @@ void row_causes_add(row_causes *self, const char *file, long line, const char *s
 /* Prints each cause on standard error: as the reason that its rows were not predicted, or else as a
  * warning about rows that were. */
 void row_causes_print(const row_causes *self, bool are_failures);
-void row_causes_clear(row_causes *self);
 
 typedef struct batch_output batch_output;
 

@@ -25,17 +25,18 @@ void request_start(request *self, bool compares_values, const option_spec *optio
 {
     *self = (request){.compares_values = compares_values, .line.options = self->options};
     option_spec shared[] = {
-        {"system", "NAME", "a stock system or a YAML file; repeat it to compare",
+        {"system", "NAME", "a preset from `flitwise list`, or a YAML file; repeat it to compare",
          .values = &self->system_names},
         SET_OPTION(&self->settings),
-        {"what-if", "NAME=VALUE", "compare with this one change; repeatable",
+        {"what-if", "NAME=VALUE", "also show the system with this one change; may be repeated",
          .values = &self->what_ifs},
         FORMAT_OPTION(&self->format),
-        {"batch", "FILE", "predict each row of a CSV file; - is standard input",
+        {"batch", "FILE", "predict each row of a CSV file, or of standard input for -",
          .value = &self->batch},
     };
     if (compares_values)
-        shared[1].help = "change a parameter; repeat a name to compare its values";
+        shared[1].help =
+            "change a parameter that `flitwise show` lists; repeat a name to compare its values";
     request_add_options(self, shared, COUNT_OF(shared));
     request_add_options(self, options, count);
     self->batch_option_count = self->line.option_count;
@@ -72,14 +73,15 @@ void request_parse(request *self, const char *usage, const char *description, in
         die("--what-if does not go with --batch; run it again with --set");
     for (size_t i = self->batch_option_count; self->batch && i < self->line.option_count; i++)
         if (self->line.is_given[i])
-            die("--%s does not go with --batch, which answers each row as it stands",
+            die("--%s does not go with --batch, which takes everything from the file's columns; "
+                "leave it out",
                 self->options[i].name);
     model_error error;
     die_unless(page_check_path(self->report, &error), &error);
     if (self->explain && self->format == FORMAT_CSV)
         die("--explain does not fit in CSV; use --format table or json");
     if (!self->batch && self->system_names.count == 0)
-        die("%s needs --system; `flitwise list` names the stock ones", argv[0]);
+        die("%s needs --system; `flitwise list` names the presets", argv[0]);
 }
 
 const char *next_item(const char **list, const char *separators)
@@ -101,8 +103,7 @@ static const char *name_of(const char *setting)
     return next_item(&setting, "=");
 }
 
-/* Returns in how many ways one value can be chosen for each name, or some number above the limit.
- */
+/* Returns the number of ways to choose a value for each name, or some number above the limit. */
 static size_t find_digits(const option_values *settings, setting_digit *digits)
 {
     size_t combinations = 1;
@@ -175,10 +176,4 @@ void request_write_page(const request *self, const char *title, page_printer *bo
 {
     model_error error;
     die_unless(!self->report || page_write(self->report, title, body, context, &error), &error);
-}
-
-void request_close(request *self)
-{
-    for (size_t i = 0; i < self->case_count; i++)
-        model_system_close(self->cases[i].system);
 }

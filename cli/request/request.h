@@ -43,7 +43,6 @@ bool request_has(const request *self, const option_spec *option);
 
 /* Fills `cases` with each --system as it is, and then with each --what-if. */
 void request_open_systems(request *self, size_t max_count);
-void request_close(request *self);
 
 /* Writes the page of --report, if one is asked for. */
 void request_write_page(const request *self, const char *title, page_printer *body,

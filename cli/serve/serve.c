@@ -1,9 +1,18 @@
-#include "serve.h"
-
+/* `flitwise serve`: ranks the layouts that serve a model, and prints them. */
 #include "commands.h"
+
 #include "measure/support/allocate.h"
+#include "ranking/ranking.h"
+#include "report/charts.h"
+#include "report/plot.h"
 
 #include <math.h>
+
+typedef struct served {
+    model_service service; /* with its defaults filled in */
+    model_deployment layout;
+    model_serving serving;
+} served;
 
 static const table_column batch_columns[] = {
     {"predicted_ttft_ms", .style = STYLE_NUMBER},
@@ -27,7 +36,7 @@ static bool predict_row(const void *record, const opened_run *run, row_result *r
                            {found.broken_rule}};
     if (!row->service.concurrency)
         result->notes[1] =
-            "with no concurrency, it is timed at the most that fits and meets the targets";
+            "with no concurrency given, it is timed at the highest that fits and meets the targets";
     return true;
 }
 
@@ -41,7 +50,7 @@ static bool add_measured(const void *record, const opened_run *run, void *contex
                                   row->tokens_per_s, error) == MODEL_OK;
 }
 
-served served_at(const search *found, size_t index)
+static served served_at(const search *found, size_t index)
 {
     served one = {MODEL_SERVICE_INIT, MODEL_DEPLOYMENT_INIT, MODEL_SERVING_INIT};
     model_serving_plan_service(found->serving, &one.service);
@@ -98,7 +107,8 @@ static json_t *phase_rows(const search *found, size_t index, model_phase phase)
     return rows;
 }
 
-json_t *serve_layout_json(const search *found, size_t index, bool explains)
+/* A layout, with the fields that docs/formats.md lists. */
+static json_t *serve_layout_json(const search *found, size_t index, bool explains)
 {
     served one = served_at(found, index);
     const model_serving *serving = &one.serving;
@@ -128,15 +138,268 @@ json_t *serve_layout_json(const search *found, size_t index, bool explains)
     return row;
 }
 
+static const char *pool_text(int replicas, int tp, int pp, int ep, model_toggle attention_dp)
+{
+    return lasting_text("%d x %s %d%s%s", replicas, attention_dp == MODEL_TOGGLE_ON ? "dp" : "tp",
+                        tp, ep > 1 ? lasting_text(" ep %d", ep) : "",
+                        pp > 1 ? lasting_text(" pp %d", pp) : "");
+}
+
+/* Such as "4 x tp 2", or "1 x tp 8 -> 3 x dp 8 ep 8" with a prefill pool. */
+static const char *deployment_text(const model_deployment *layout)
+{
+    const char *decode =
+        pool_text(layout->replicas, layout->tp, layout->pp, layout->ep, layout->attention_dp);
+    if (!layout->prefill_replicas)
+        return decode;
+    const char *prefill =
+        pool_text(layout->prefill_replicas, layout->prefill_tp, layout->prefill_pp,
+                  layout->prefill_ep, layout->prefill_attention_dp);
+    return lasting_text("%s -> %s", prefill, decode);
+}
+
+static json_t *table_row(const ranking *self, const search *found, size_t index)
+{
+    (void)self;
+    served one = served_at(found, index);
+    const model_serving *serving = &one.serving;
+    json_t *row = serve_layout_json(found, index, false);
+    json_put_text(row, "layout", deployment_text(&one.layout));
+    json_put_formatted(row, "tokens", "%.0f", serving->tokens_per_s);
+    double traffic_s = 0;
+    for (int dimension = 0; dimension < MODEL_MAX_DIMENSIONS; dimension++)
+        traffic_s += serving->traffic_s[dimension];
+    json_put_number(row, "traffic", traffic_s / serving->tpot_s);
+    json_put_number(row, "prefill", serving->interruption_s / serving->tpot_s);
+    if (!serving->fits)
+        json_put_text(row, "over", bytes_text(serving->excess_bytes).text);
+    else if (serving->target_miss > 0)
+        json_put_number(row, "miss", serving->target_miss);
+    return row;
+}
+
+static const table_column layout_columns[] = {
+    {"place", "", STYLE_TEXT},
+    {"label", "system", STYLE_TEXT},
+    {"layout", "replicas x layout", STYLE_TEXT},
+    {"concurrency", "requests\nin flight", STYLE_NUMBER},
+    {"max_requests", "requests\nthat fit", STYLE_NUMBER},
+    {"ttft_s", "TTFT", STYLE_SECONDS},
+    {"tpot_s", "TPOT", STYLE_SECONDS},
+    {"traffic", "TPOT in\ntraffic", STYLE_PERCENT},
+    {"prefill", "TPOT in\nprefill", STYLE_PERCENT},
+    {"tokens", "tokens/s", STYLE_NUMBER},
+    {"tokens_per_s_per_gpu", "tokens/s\nper GPU", STYLE_NUMBER},
+    {"million_tokens_cost", "cost per\n1M tokens", STYLE_NUMBER},
+    {"idle_gpus", "idle\nGPUs", STYLE_NUMBER},
+    {"miss", "misses\ntarget by", STYLE_PERCENT},
+    {"over", "does not\nfit by", STYLE_NUMBER},
+};
+static const layout_table table = {layout_columns, COUNT_OF(layout_columns), table_row};
+
+static void print_target_miss(FILE *out, bool is_alone, const model_service *service,
+                              const model_serving *best)
+{
+    bool is_ttft = best->ttft_s * service->max_tpot_s > best->tpot_s * service->max_ttft_s
+                       ? service->max_ttft_s > 0
+                       : service->max_tpot_s == 0;
+    print_remark(out, "%s has a %s of %s, which is %s over the target of %s.",
+                 is_alone ? "This layout" : "No layout meets the targets. The nearest miss",
+                 is_ttft ? "TTFT" : "TPOT", time_text(is_ttft ? best->ttft_s : best->tpot_s).text,
+                 percent_text(best->target_miss).text,
+                 time_text(is_ttft ? service->max_ttft_s : service->max_tpot_s).text);
+}
+
+static void print_pools(FILE *out, const served *best)
+{
+    const model_deployment *layout = &best->layout;
+    double ratio = (double)layout->prefill_tp * layout->prefill_pp * layout->prefill_replicas /
+                   ((double)layout->tp * layout->pp * layout->replicas);
+    print_remark(out,
+                 "The prefill pool is left of the arrow. A request's KV cache of %s reaches the "
+                 "decode pool in %s.",
+                 bytes_text(best->serving.transfer_bytes).text,
+                 time_text(best->serving.transfer_s).text);
+    print_remark(
+        out, "The pools balance at %s prefill GPUs for each decode GPU, and this layout has %s.",
+        number_text(best->serving.balanced_ratio).text, number_text(ratio).text);
+}
+
+/* Says what --measured has done, by timing the best layout without it. */
+static void print_corrections(FILE *out, const ranking *self, const search *found, served best)
+{
+    model_serving plain = MODEL_SERVING_INIT;
+    best.service.measured = NULL;
+    best.service.concurrency = best.serving.concurrency;
+    if (model_serving_predict(found->on.system, self->model, &best.service, &best.layout, &plain,
+                              NULL) == MODEL_OK)
+        print_remark(out, "The measured runs change its TTFT by %+.0f%% and its TPOT by %+.0f%%.",
+                     100 * (best.serving.ttft_s / plain.ttft_s - 1),
+                     100 * (best.serving.tpot_s / plain.tpot_s - 1));
+}
+
+static void print_best_in_words(FILE *out, const ranking *self, const search *found)
+{
+    static const char *const evidence[] = {
+        [MODEL_EVIDENCE_SPECIFICATION] =
+            "specification only, since no serving run used this accelerator",
+        [MODEL_EVIDENCE_EXTRAPOLATED] =
+            "extrapolated, since its size, pools, model or hardware differ from the timed runs",
+        [MODEL_EVIDENCE_MEASURED] = "measured, by runs of this size on this accelerator",
+    };
+    served best = served_at(found, 0);
+    const model_serving *serving = &best.serving;
+    bool is_alone = model_serving_plan_searched(found->serving) == 1;
+    if (!serving->fits)
+        print_misfit(out, is_alone, serving->excess_bytes, best.service.memory_limit_bytes);
+    else if (serving->target_miss > 0)
+        print_target_miss(out, is_alone, &best.service, serving);
+    print_interval(out, "TPOT", serving->low_tpot_s, serving->high_tpot_s,
+                   evidence[serving->evidence]);
+    if (self->measured)
+        print_corrections(out, self, found, best);
+    print_remark(out, "Memory of each GPU: weights %s, buffers %s, KV cache %s at %s a request.",
+                 bytes_text(serving->weights_bytes).text, bytes_text(serving->buffers_bytes).text,
+                 bytes_text(serving->cache_bytes).text, bytes_text(serving->request_bytes).text);
+    if (serving->fits && serving->running < 0.9 * serving->concurrency)
+        print_remark(out, "Only %.0f requests decode at once; the others wait for %s.",
+                     serving->running,
+                     serving->running >= serving->max_requests ? "room in the cache" : "prefill");
+    if (best.layout.prefill_replicas)
+        print_pools(out, &best);
+    if (serving->broken_rule)
+        print_remark(out, "Note: %s would refuse this layout: %s.",
+                     model_word(MODEL_WORDS_ENGINE, best.service.engine), serving->broken_rule);
+}
+
+static void print_commands(FILE *out, const search *found)
+{
+    const char *prefill = json_text_at(found->best, "prefill_command");
+    if (*prefill)
+        print_command(out, "Command for each prefill replica of the first layout", "", prefill);
+    print_command(out,
+                  *prefill ? "Command for each decode replica"
+                           : "Command for each replica of the first layout",
+                  "", json_text_at(found->best, "command"));
+}
+
+static void print_serve_tables(const ranking *self)
+{
+    model_service service = served_at(self->searches, 0).service;
+    print_heading(self, lasting_text(", on %s: %s in and %d out, with %s, %s weights and %s cache",
+                                     count_text(service.gpus, "GPU").text,
+                                     count_text(service.input_tokens, "token").text,
+                                     service.output_tokens,
+                                     model_word(MODEL_WORDS_ENGINE, service.engine),
+                                     model_word(MODEL_WORDS_WEIGHTS, service.weights),
+                                     model_word(MODEL_WORDS_KV_CACHE, service.kv_cache)));
+    for (const search *found = self->searches; found < self->searches + self->count; found++) {
+        print_layouts(self, found,
+                      service.concurrency
+                          ? "Layouts"
+                          : "Layouts, each at the highest load that fits and meets the targets",
+                      table);
+        print_best_in_words(stdout, self, found);
+        print_collectives("Collectives of the first layout, in a decode step",
+                          json_object_get(found->best, "collectives"));
+        print_collectives("Collectives of the first layout, in a prefill step",
+                          json_object_get(found->best, "prefill_collectives"));
+        print_commands(stdout, found);
+    }
+    if (self->count > 1)
+        print_layouts(self, NULL, "Side by side, each with its best layout", table);
+}
+
+/* Doubles the load until the cache is full, and marks the load that was ranked. */
+static void trace_curve(const ranking *self, const search *found, const served *one, plot *chart,
+                        const char *name)
+{
+    size_t line = plot_add_series(chart, name, series_colour(chart->series_count), SERIES_LINE);
+    model_service service = one->service;
+    int ranked = one->serving.concurrency;
+    int most = one->serving.max_requests > ranked ? one->serving.max_requests : ranked;
+    for (int last = 0; last < most; last = service.concurrency) {
+        int next = last ? (int)fmin(2.0 * last, most) : 1;
+        service.concurrency = last < ranked && ranked < next ? ranked : next;
+        model_serving serving = MODEL_SERVING_INIT;
+        if (model_serving_predict(found->on.system, self->model, &service, &one->layout, &serving,
+                                  NULL) != MODEL_OK)
+            continue;
+        const char *tooltip =
+            lasting_text("%s: %d requests, TTFT %s, TPOT %s", name, serving.concurrency,
+                         time_text(serving.ttft_s).text, time_text(serving.tpot_s).text);
+        plot_add_point(chart, line,
+                       (plot_point){1 / serving.tpot_s, serving.tokens_per_s_per_gpu,
+                                    service.concurrency == ranked ? 6 : 2.5, tooltip});
+    }
+}
+
+static bar bar_of(const model_serving *serving, const char *label)
+{
+    const double *traffic_s = serving->traffic_s;
+    bar item = {label, lasting_text("%s", count_text(serving->concurrency, "request").text),
+                .parts_s = {serving->decode_s, serving->interruption_s,
+                            traffic_s[MODEL_DIMENSION_TP], traffic_s[MODEL_DIMENSION_EP],
+                            traffic_s[MODEL_DIMENSION_PP]},
+                .is_marked = !serving->fits || serving->target_miss > 0};
+    const char *fault = serving->fits ? "; too slow" : "; too large";
+    item.note =
+        lasting_text("%s, %s tokens/s a GPU%s", time_text(serving->tpot_s).text,
+                     number_text(serving->tokens_per_s_per_gpu).text, item.is_marked ? fault : "");
+    return item;
+}
+
+/* Draws the best layouts of one system or, if `only` is NULL, the best of each. */
+static void draw_charts(FILE *out, const ranking *self, const search *only)
+{
+    static const char *const parts[] = {"decode", "prefill of others", "TP", "EP", "PP", NULL};
+    size_t count = only ? (size_t)fmin((double)only->shown, SERIES_COLOURS) : self->count;
+    plot chart = plot_of(out, "Throughput for each GPU: output tokens/s", AXIS_NUMBER, AXIS_NUMBER);
+    chart.x_title = "Speed for each user: output tokens/s";
+    bar bars[MAX_CASES];
+    for (size_t i = 0; i < count; i++) {
+        const search *found = only ? only : &self->searches[i];
+        served one = served_at(found, only ? i : 0);
+        const char *layout = deployment_text(&one.layout);
+        const char *name = only ? layout : lasting_text("%s: %s", found->on.label, layout);
+        trace_curve(self, found, &one, &chart, name);
+        bars[i] = bar_of(&one.serving, name);
+    }
+    plot_start(&chart);
+    plot_end(&chart);
+    html_element(
+        out, "aside",
+        "The requests in flight double from dot to dot. The bars below are for the large dots.");
+    bar_chart_draw(out, "The time of an output token, in parts", parts, bars, count);
+}
+
+static void print_serve_page(FILE *out, const void *context)
+{
+    const ranking *self = context;
+    print_model_notes(out, self);
+    if (self->count > 1) {
+        html_element(out, "h2", "Side by side, each with its best layout");
+        draw_charts(out, self, NULL);
+    }
+    for (const search *at = self->searches; at < self->searches + self->count; at++) {
+        html_element(out, "h2", "Layouts on %s", at->on.label);
+        draw_charts(out, self, at);
+        print_best_in_words(out, self, at);
+        print_commands(out, at);
+    }
+}
+
 static const ranking_command command = {
     .usage = "flitwise serve --system NAME --model FILE --gpus N --input-tokens N --output-tokens "
              "N [OPTION]...",
-    .description =
-        "Ranks the ways to serve a model, by output tokens a second for each GPU. What you\n"
-        "give stays fixed, and the rest is searched. Defaults are in parentheses.\n"
-        "  flitwise serve --system dgx-h100 --model config.json --gpus 8 \\\n"
-        "      --input-tokens 2000 --output-tokens 500 --max-tpot 50ms\n"
-        "  flitwise serve --batch runs.csv --format csv",
+    .description = "Ranks the ways to serve a model, by output tokens per second per GPU. The "
+                   "options that you\n"
+                   "give stay fixed, and it searches the rest. TTFT is the time to the first "
+                   "token, and TPOT the\n"
+                   "time per output token.\n\nExamples:\n"
+                   "  flitwise serve --system dgx-h100 --model config.json --gpus 8 \\\n"
+                   "      --input-tokens 2000 --output-tokens 500 --max-tpot 50ms\n"
+                   "  flitwise serve --batch runs.csv --format csv",
     .job_fields = service_fields,
     .layout_fields = deployment_fields,
     .time_columns = "ttft_ms, tpot_ms or output_tokens_per_s",
@@ -151,7 +414,7 @@ static const ranking_command command = {
 
 int serve_command(int argc, char **argv)
 {
-    ranking self;
+    static ranking self;
     serving_run asked = SERVING_RUN_INIT;
     model_deployment given = MODEL_DEPLOYMENT_INIT;
     ranking_parse(&self, &command, &asked.service, &given, argc, argv);

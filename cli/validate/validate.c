@@ -109,7 +109,9 @@ static void warn_of_similar_runs(score *scores)
             *c = (char)(*c == '.' && !c[1] ? '\0' : tolower((unsigned char)*c));
         const char **similar = &last_spelling[name_list_position(&folded_names, folded)];
         if (*similar)
-            warn_user("'%.80s' and '%.80s' are scored as different runs", *similar, runs[i].name);
+            warn_user("'%.80s' and '%.80s' are scored as different runs; if they are one, spell "
+                      "them alike",
+                      *similar, runs[i].name);
         *similar = runs[i].name;
         free(folded);
     }
@@ -243,8 +245,13 @@ static void print_conclusion(FILE *out, const void *context)
     for (int band = 0; band < BAND_COUNT; band++)
         if (!isnan(overall.band_error[band]))
             fprintf(out, "  %6s %s\n", percent_text(overall.band_error[band]).text, bands[band]);
-    fprintf(out, "The 80%% interval covers %s of the timings, with a median high/low of %.2f.\n",
+    fprintf(out,
+            "The 80%% interval covers %s of the timings. Its high end is typically %.2f times its "
+            "low end.\n",
             percent_text(overall.coverage).text, overall.median_high_over_low);
+    fputs("An error is |predicted / measured - 1|. A bias above 0 means that the predicted times "
+          "are too long.\n",
+          out);
     if (self->predictor.unpredicted.rows > 0)
         fprintf(out, "%s could not be predicted.\n",
                 count_text((double)self->predictor.unpredicted.rows, "row").text);
@@ -275,8 +282,8 @@ static void print_validation(const validation *self, const request *flags)
 
 int validate_command(int argc, char **argv)
 {
-    validation self = {.predictor.compares = true};
-    request flags = {.explain = false};
+    static validation self = {.predictor.compares = true};
+    static request flags;
     option_values groupings = {.count = 0};
     bool requires_all = false;
     error_limit limits[] = {{"max-error", .what = "the mean error"},
@@ -286,25 +293,29 @@ int validate_command(int argc, char **argv)
         {"system", "NAME", "predict every row on this system", .value = &self.predictor.system},
         SET_OPTION(&flags.settings),
         {"by", "GROUPING",
-         "run, system, op, band (of sizes), evidence or kernel; repeatable (the first four)",
+         "group the errors by run, system, op, band (small, middle or large sizes), evidence or "
+         "kernel; may be repeated (default: the first four)",
          .values = &groupings},
         FORMAT_OPTION(&flags.format),
         REPORT_OPTION(&flags.report),
         {"max-error", "PERCENT", "exit with 1 if the mean error is above this, such as 9%",
          .value = &limits[0].text},
-        {"max-large-error", "PERCENT", "likewise for sizes from 64 MiB", .value = &limits[1].text},
-        {"max-many-nodes-error", "PERCENT", "likewise for timings on four nodes or more",
+        {"max-large-error", "PERCENT", "the same limit, for sizes of 64 MiB or more",
+         .value = &limits[1].text},
+        {"max-many-nodes-error", "PERCENT", "the same limit, for timings on four nodes or more",
          .value = &limits[2].text},
         {"require-all", "", "exit with 1 if any row was not predicted", .flag = &requires_all},
     };
-    command_line line = {
-        .usage = "flitwise validate FILE.csv... [OPTION]...",
-        .description = "Compares predictions with measured timings. A file needs the columns op,\n"
-                       "ranks, bytes or tokens, and time_us, and system unless --system is\n"
-                       "given. - is standard input.",
-        .options = options,
-        .option_count = COUNT_OF(options),
-        .max_operands = SIZE_MAX};
+    command_line line = {.usage = "flitwise validate FILE.csv... [OPTION]...",
+                         .description =
+                             "Compares predictions with measured timings. A file needs the columns "
+                             "op, ranks, bytes (or\n"
+                             "tokens) and time_us, and a system column unless you give --system. "
+                             "`calibrate import` makes\n"
+                             "such a file from benchmark logs. A FILE of - is standard input.",
+                         .options = options,
+                         .option_count = COUNT_OF(options),
+                         .max_operands = SIZE_MAX};
     options_parse(&line, argc, argv);
     if (line.operand_count == 0)
         die("validate needs a CSV file of timings, or - for standard input");
@@ -318,8 +329,5 @@ int validate_command(int argc, char **argv)
     row_predictor_start(&self.predictor, &flags.settings);
     score_files(&self, &line, &groupings);
     print_validation(&self, &flags);
-    int status = check_limits(&self, limits, requires_all);
-    row_predictor_finish(&self.predictor);
-    score_free(self.scores);
-    return status;
+    return check_limits(&self, limits, requires_all);
 }

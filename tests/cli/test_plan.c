@@ -104,9 +104,9 @@ END_TEST
 static const char *const pages[][2] = {
     {PLAN, "llama, 70.6 billion parameters, on 64 GPUs"},
     {PLAN "--tp 8 --pp 4 --cp 1", "layouts tie for first"},
-    {PLAN, "(80% interval), extrapolated"},
+    {PLAN, "Evidence: extrapolated"},
     {PLAN, "--tensor-model-parallel-size"},
-    {PLAN, "What an upgrade would give"},
+    {PLAN, "What faster links would give"},
     {PLAN "--explain --tp 8", "gather activations"},
     {PLAN IN_FULL "--tp 1", "This layout does not fit"},
     {PLAN "--tp 8 --ep-overlap off", "  export CUDA_DEVICE_MAX_CONNECTIONS="},

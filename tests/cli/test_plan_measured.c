@@ -31,7 +31,7 @@ START_TEST(it_says_what_moved)
 {
     const char *page = output_of(JOB "--measured -", files[0]);
     ASSERT_SAYS(page, "The measured steps change the time of compute by +");
-    ASSERT_SAYS(page, "interval), measured: ");
+    ASSERT_SAYS(page, "Evidence: measured");
     page = output_of("plan --system dgx-h100 --model " MODEL
                      " --gpus 8,16 --global-batch 64 --seq 8192 --measured -",
                      files[0]);

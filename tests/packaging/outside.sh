@@ -65,6 +65,8 @@ try_commands() {
     source "$1/share/bash-completion/completions/calibrate"
     says '^predict$' completions flitwise pr
     says '^--base$' completions calibrate fit --b
+    says '^all_reduce$' completions flitwise predict --op all
+    says '^megatron$' completions flitwise plan --framework m
     says '^dgx-h100$' completions flitwise predict --system dgx
 }
 
