@@ -41,11 +41,9 @@ int check_command(int argc, char **argv)
         .max_operands = SIZE_MAX};
     options_parse(&line, argc, argv);
     model_error error;
-    if (!settings_are_valid(&settings, &error) || !page_check_path(page, &error))
-        return complain("%s", error.message);
+    die_unless(settings_are_valid(&settings, &error) && page_check_path(page, &error), &error);
     model_system *system = name ? system_open_with(name, NULL, &error) : NULL;
-    if (name && !system)
-        return complain("%s", error.message);
+    die_unless(!name || system, &error);
     model_override *overrides = overrides_of_settings(&settings);
     check_request request = {line.operands, line.operand_count, hints,         run,
                              system,        overrides,          settings.count};

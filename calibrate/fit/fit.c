@@ -55,7 +55,7 @@ bool fit_timings(const fit_request *request, sample_list *timings, model_error *
 {
     model_system *base = system_open_with(request->base.name, request->base.settings, error);
     fit_job job = {request, {base, .corrects = !request->omits_correction}};
-    bool ok = base && sample_set_select(&job.found.timings, base, timings, request->run, error);
+    bool ok = base && sample_set_select(&job.found.timings, base, timings, error);
     if (ok && job.found.timings.all.count < MIN_TIMINGS)
         ok = error_set(error,
                        "too few timings to fit: %zu can be used, and it takes %d; sweep more sizes",

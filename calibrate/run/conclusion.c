@@ -162,7 +162,7 @@ static bool check(const model_system *base, sample_list *timings, const run_opti
                   model_error *error)
 {
     sample_set usable = {0};
-    bool ok = sample_set_select(&usable, base, timings, NULL, error);
+    bool ok = sample_set_select(&usable, base, timings, error);
     check_result result = check_timings(base, usable);
     if (ok || options->format != FORMAT_TABLE)
         check_print(&result, options->format);

@@ -68,7 +68,7 @@ bool check_files(const check_request *request, check_result *result, model_error
     const model_system *system = result->against.system;
     expect_what_was_set(system, (sample_span){timings->items, timings->count},
                         &result->against.found);
-    if (!sample_set_select(&result->usable, system, timings, NULL, error))
+    if (!sample_set_select(&result->usable, system, timings, error))
         return false;
     result->diagnosed = diagnose(system, result->usable, true);
     diagnosis_add_stated(&result->diagnosed, system);

@@ -352,11 +352,10 @@ static bool select_usable(sample_set *selected, const model_system *system, samp
 }
 
 bool sample_set_select(sample_set *selected, const model_system *system, sample_list *timings,
-                       const char *run, model_error *error)
+                       model_error *error)
 {
-    if (!sample_list_keep_run(timings, run, error) ||
-        !select_usable(selected, system, (sample_span){timings->items, timings->count}, true,
-                       error))
+    sample_span all = {timings->items, timings->count};
+    if (!select_usable(selected, system, all, true, error))
         return false;
     timings->count = selected->all.count;
     return true;

@@ -12,10 +12,10 @@ typedef struct sample_set {
 } sample_set;
 
 /* Removes from `timings` those that it cannot use, with a warning; the result points into the rest.
- * With `run`, only that run's are kept. Fails if a group does not fit the system or timings beat
- * its line rate, since then it is the wrong system. */
+ * Fails if a group does not fit the system or timings beat its line rate, since then it is the
+ * wrong system. */
 bool sample_set_select(sample_set *selected, const model_system *system, sample_list *timings,
-                       const char *run, model_error *error);
+                       model_error *error);
 
 /* The same on a copy and without any message, to try a system out. The set is empty if the system
  * is the wrong one. The caller frees `all.items`. */

@@ -31,13 +31,13 @@ typedef struct matrix_state {
 
 static pcie_path path_named(word cell)
 {
-    if (word_is(cell, "PIX") || word_is(cell, "PXB"))
+    if (word_in(cell, "PIX PXB"))
         return PATH_SWITCH;
-    if (word_is(cell, "PHB") || word_is(cell, "C2C"))
+    if (word_in(cell, "PHB C2C"))
         return PATH_HOST_BRIDGE;
     if (word_is(cell, "NODE"))
         return PATH_NUMA_NODE;
-    return word_is(cell, "SYS") || word_is(cell, "SOC") ? PATH_SYSTEM : NOT_A_PATH;
+    return word_in(cell, "SYS SOC") ? PATH_SYSTEM : NOT_A_PATH;
 }
 
 /* The 12 of "NV12" or the 3 of "GPU3"; -1 for any other word. */

@@ -48,11 +48,11 @@ static void start_port(port_listing *listing, int number, long line, node_survey
 static void set_link_layer(port_listing *listing, const char *value)
 {
     word layer = next_word(&value);
-    if (word_is(layer, "InfiniBand") || word_is(layer, "IB"))
+    if (word_in(layer, "InfiniBand IB"))
         listing->port.kind = PORT_KIND_INFINIBAND;
     else if (word_is(layer, "Ethernet"))
         listing->port.kind = PORT_KIND_ETHERNET;
-    else if (word_is(layer, "Unspecified") || word_is(layer, "Unknown"))
+    else if (word_in(layer, "Unspecified Unknown"))
         listing->port.kind = PORT_KIND_EFA;
 }
 

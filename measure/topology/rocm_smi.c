@@ -39,13 +39,8 @@ static bool is_gpu(word heading, int number)
     return word_is(heading, name);
 }
 
-static void fail_matrix(long line, node_survey *survey)
-{
-    input_fail(
-        survey->input, line,
-        "this matrix of rocm-smi is cut off or wrapped, or its GPUs are not those of the one "
-        "before");
-}
+static const char broken_matrix[] =
+    "this matrix of rocm-smi is cut off or wrapped, or its GPUs are not those of the one before";
 
 static void report_gpus(rocm_state *rocm, node_survey *survey)
 {
@@ -74,7 +69,7 @@ static void finish(void *state, void *target)
     rocm_state *rocm = state;
     node_survey *survey = target;
     if (rocm->matrix != MATRIX_NONE)
-        fail_matrix(rocm->title_line, survey);
+        input_fail(survey->input, rocm->title_line, "%s", broken_matrix);
     else if (rocm->has_types)
         report_gpus(rocm, survey);
     else if (rocm->first_line > 0)
@@ -115,7 +110,7 @@ static bool read_header(rocm_state *rocm, const text_line *line, node_survey *su
     if (count == NODE_MAX_GPUS && heading.length > 0)
         input_fail(survey->input, line->number, "more than %d GPUs", NODE_MAX_GPUS);
     if (heading.length > 0 || (rocm->gpus.count > 0 && count != rocm->gpus.count))
-        fail_matrix(line->number, survey);
+        input_fail(survey->input, line->number, "%s", broken_matrix);
     rocm->gpus.count = rocm->rows_left = count;
     return true;
 }
@@ -127,7 +122,7 @@ static bool read_cell(rocm_state *rocm, word cell, int from, int to)
         return word_is(cell, "0");
     if (rocm->matrix == MATRIX_TYPES) {
         rocm->gpus.links[from][to] = word_is(cell, "XGMI");
-        return word_is(cell, "XGMI") || word_is(cell, "PCIE");
+        return word_in(cell, "XGMI PCIE");
     }
     bool is_number = word_to_count(cell, &number);
     rocm->is_far[from][to] |= rocm->matrix == MATRIX_HOPS ? number > 1 : !IS_ONE_LINK(number);
@@ -145,7 +140,7 @@ static bool read_row(rocm_state *rocm, const text_line *line, node_survey *surve
     for (int peer = 0; is_whole && peer < rocm->gpus.count; peer++)
         is_whole = read_cell(rocm, next_word(&text), gpu, peer);
     if (!is_whole || next_word(&text).length > 0) {
-        fail_matrix(line->number, survey);
+        input_fail(survey->input, line->number, "%s", broken_matrix);
     } else if (--rocm->rows_left == 0) {
         rocm->has_types = rocm->matrix == MATRIX_TYPES;
         rocm->matrix = MATRIX_NONE;
