@@ -1,6 +1,6 @@
-/* The fields of a query, a job and a layout: one row for each. The library's range checks,
- * the flags and their help, the CSV columns and Python's keywords all come from
- * these rows. A member of those structs that has no row stops the build. */
+/* The fields of a query, a job, a layout, a service and a deployment: one row for each. The
+ * library's range checks, the flags and their help, the CSV columns and Python's keywords all come
+ * from these rows. A member of those structs that has no row stops the build. */
 #ifndef LIB_FIELDS_H
 #define LIB_FIELDS_H
 
@@ -52,7 +52,6 @@ typedef struct input_field {
 #define AS_PRICE    INPUT_RATIO, .placeholder = "PRICE", 0, 1e9
 #define AS_LAYERS   INPUT_COUNT, .placeholder = "N", 0, 512
 #define AS_TIME     INPUT_TIME, .placeholder = "TIME", 0, DBL_MAX
-#define AS_PRICE    INPUT_RATIO, .placeholder = "PRICE", 0, 1e9
 #define AS_SLICE    INPUT_SLICE, .placeholder = "XxYxZ", 1, MODEL_MAX_RANKS
 #define AS_AXES     INPUT_AXES, .placeholder = "AXES", 1, (1 << MODEL_MAX_AXES) - 1
 #define AS_SWITCH   INPUT_SWITCH, .placeholder = ""

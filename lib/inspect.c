@@ -208,7 +208,7 @@ const char *model_status_message(model_status status)
     case MODEL_OK: return "no error";
     case MODEL_ERROR_ARGUMENT: return "an argument is missing or out of range";
     case MODEL_ERROR_NOT_FOUND: return "no such name or file";
-    case MODEL_ERROR_DESCRIPTION: return "the system's description is wrong";
+    case MODEL_ERROR_DESCRIPTION: return "a system file, an override or a config.json is wrong";
     case MODEL_ERROR_PLACEMENT: return "the group does not fit the system";
     case MODEL_ERROR_UNSUPPORTED: return "the system cannot run that algorithm or protocol here";
     case MODEL_ERROR_MEMORY: return "out of memory";

@@ -139,37 +139,56 @@ static bool has_ambiguous_direction(const char *text)
     return false;
 }
 
-static model_status reject_ambiguous_rate(const char *text, const char *symbol, model_error *error)
+static bool check_rate_is_unambiguous(const char *text, const char *symbol, model_error *error)
 {
     if (could_be_bits_or_bytes(symbol))
-        return FAIL(error, MODEL_ERROR_ARGUMENT,
-                    "\"%.80s\" could be bits or bytes: write it as in 400 Gb/s or 50 GB/s", text);
-    if (has_ambiguous_direction(symbol))
-        return FAIL(error, MODEL_ERROR_ARGUMENT,
-                    "\"%.80s\" could be each direction or their sum: write it as in 450 GB/s "
-                    "one-way or 900 GB/s two-way",
-                    text);
-    return MODEL_OK;
+        return error_set(
+            error, "\"%.80s\" could be bits or bytes: write it as in 400 Gb/s or 50 GB/s", text);
+    return !has_ambiguous_direction(symbol) ||
+           error_set(error,
+                     "\"%.80s\" could be each direction or their sum: write it as in 450 GB/s "
+                     "one-way or 900 GB/s two-way",
+                     text);
 }
 
-static model_status unknown_unit(model_quantity quantity, const char *text, const char *symbol,
-                                 model_error *error)
+static bool refuse_unit(model_quantity quantity, const char *text, const char *symbol,
+                        model_error *error)
 {
     const char *example = quantities[quantity].example;
     if (!*symbol)
-        return FAIL(error, MODEL_ERROR_ARGUMENT, "\"%.80s\" needs a unit, as in %s", text, example);
-    if (*symbol == ',' || (*symbol >= '0' && *symbol <= '9') || *symbol == '.' || *symbol == '_')
-        return FAIL(error, MODEL_ERROR_ARGUMENT,
-                    "\"%.80s\" must have a decimal point and no digit grouping, as in %s", text,
-                    example);
-    suggestion nearest = suggestion_for(symbol);
+        return error_set(error, "\"%.80s\" needs a unit, as in %s", text, example);
+    if (strchr("0123456789,._", *symbol))
+        return error_set(
+            error,
+            "\"%.80s\" must be one number, with a decimal point and no digit grouping, as in %s",
+            text, example);
+    suggestion nearest = {.text = symbol};
     for (const unit *known = quantities[quantity].units; known->symbol; known++)
         if (!strchr(symbol, 'b') == !strchr(known->symbol, 'b') || quantity != MODEL_QUANTITY_RATE)
             suggestion_offer(&nearest, known->symbol); /* never bytes for bits, or the reverse */
     error_set(error, "unknown unit \"%.40s\" in \"%.80s\" (write it as in %s)", symbol, text,
               example);
     suggestion_append(&nearest, error);
-    return MODEL_ERROR_ARGUMENT;
+    return false;
+}
+
+static bool read_quantity(model_quantity quantity, const char *text, double *value,
+                          model_error *error)
+{
+    double number;
+    const char *symbol = read_number(quantity, text, &number);
+    if (!symbol)
+        return error_set(error, "\"%.80s\" is not a number such as %s", text,
+                         quantities[quantity].example);
+    if (quantity == MODEL_QUANTITY_RATE && !check_rate_is_unambiguous(text, symbol, error))
+        return false;
+    double scale = unit_scale(quantity, symbol);
+    if (scale == 0)
+        return refuse_unit(quantity, text, symbol, error);
+    if (number < 0 || !isfinite(number * scale))
+        return error_set(error, "\"%.80s\" is %s", text, number < 0 ? "negative" : "too large");
+    *value = number * scale;
+    return true;
 }
 
 model_status model_parse_quantity(model_quantity quantity, const char *text, double *value,
@@ -177,30 +196,15 @@ model_status model_parse_quantity(model_quantity quantity, const char *text, dou
 {
     if ((unsigned)quantity >= COUNT_OF(quantities) || !text || !value)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a quantity, a text and an output are needed");
-    double number;
-    const char *symbol = read_number(quantity, text, &number);
-    if (!symbol)
-        return FAIL(error, MODEL_ERROR_ARGUMENT, "\"%.80s\" is not a number such as %s", text,
-                    quantities[quantity].example);
-    if (quantity == MODEL_QUANTITY_RATE && reject_ambiguous_rate(text, symbol, error) != MODEL_OK)
-        return MODEL_ERROR_ARGUMENT;
-    double scale = unit_scale(quantity, symbol);
-    if (scale == 0)
-        return unknown_unit(quantity, text, symbol, error);
-    if (number < 0)
-        return FAIL(error, MODEL_ERROR_ARGUMENT, "\"%.80s\" is negative", text);
-    if (!isfinite(number * scale))
-        return FAIL(error, MODEL_ERROR_ARGUMENT, "\"%.80s\" is too large", text);
-    *value = number * scale;
-    return MODEL_OK;
+    return read_quantity(quantity, text, value, error) ? MODEL_OK : MODEL_ERROR_ARGUMENT;
 }
 
 model_status model_parse_bytes(const char *text, int64_t *bytes, model_error *error)
 {
+    if (!text || !bytes)
+        return FAIL(error, MODEL_ERROR_ARGUMENT, "a text and an output are needed");
     double size = 0;
-    model_status status =
-        model_parse_quantity(MODEL_QUANTITY_BYTES, text, bytes ? &size : NULL, error);
-    if (!bytes || status != MODEL_OK)
+    if (!read_quantity(MODEL_QUANTITY_BYTES, text, &size, error))
         return MODEL_ERROR_ARGUMENT;
     if (size < 1 || size > (double)MODEL_MAX_BYTES)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "'%.80s' is not a size from 1 B to 1 PiB", text);

@@ -4,17 +4,14 @@
 #include "query.h"
 #include "sized.h"
 
-static model_status count_devices(const int *lengths, size_t count, int *devices,
-                                  model_error *error)
+/* 0 if a length or the product is out of range. */
+static int count_devices(const int *lengths, size_t count)
 {
-    *devices = 1;
-    for (size_t i = 0; i < count; i++) {
-        if (lengths[i] < 1 || lengths[i] > MODEL_MAX_RANKS / *devices)
-            return FAIL(error, MODEL_ERROR_ARGUMENT,
-                        "a mesh's lengths must be at least 1, and multiply to at most 16777216");
-        *devices *= lengths[i];
-    }
-    return MODEL_OK;
+    int devices = 1;
+    for (size_t i = 0; devices && i < count; i++)
+        devices =
+            lengths[i] >= 1 && lengths[i] <= MODEL_MAX_RANKS / devices ? devices * lengths[i] : 0;
+    return devices;
 }
 
 model_status model_query_span_mesh(model_query *query, const int *lengths, size_t count,
@@ -26,9 +23,10 @@ model_status model_query_span_mesh(model_query *query, const int *lengths, size_
         return FAIL(error, MODEL_ERROR_ARGUMENT,
                     "a group spans one or more of a mesh's dimensions, which are at most %d",
                     MODEL_MAX_MESH);
-    int devices = 0;
-    if (count_devices(lengths, count, &devices, error) != MODEL_OK)
-        return MODEL_ERROR_ARGUMENT;
+    int devices = count_devices(lengths, count);
+    if (!devices)
+        return FAIL(error, MODEL_ERROR_ARGUMENT,
+                    "a mesh's lengths must be at least 1, and multiply to at most 16777216");
     int ranks = 1;
     int stride = 1;
     int inside = 1; /* devices in the dimensions inside dimension i */

@@ -3,7 +3,6 @@
 #include "error.h"
 #include "models/arithmetic.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -88,11 +87,6 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
     return rows[a_length % 3][b_length];
 }
 
-suggestion suggestion_for(const char *text)
-{
-    return (suggestion){.text = text, .distance = INT_MAX};
-}
-
 bool suggestion_offer(suggestion *nearest, const char *word)
 {
     char typed[MAX_LETTERS + 1];
@@ -103,7 +97,7 @@ bool suggestion_offer(suggestion *nearest, const char *word)
     bool is_substring =
         min_int(typed_length, meant_length) >= 3 && (strstr(meant, typed) || strstr(typed, meant));
     bool is_close = distance <= min_int(4, (max_int(typed_length, meant_length) + 1) / 3);
-    if (!(is_substring || is_close) || distance >= nearest->distance)
+    if (!(is_substring || is_close) || (nearest->word[0] && distance >= nearest->distance))
         return false;
     nearest->distance = distance;
     (void)snprintf(nearest->word, sizeof nearest->word, "%s", word);
@@ -120,20 +114,28 @@ bool suggestion_append(const suggestion *nearest, model_error *error)
 const char *model_nearest_word(const char *text, const char *const *words, size_t count)
 {
     const char *found = NULL;
-    suggestion nearest = suggestion_for(text);
+    suggestion nearest = {.text = text};
     for (size_t i = 0; text && words && i < count; i++)
         if (words[i] && suggestion_offer(&nearest, words[i]))
             found = words[i];
     return found;
 }
 
-int find_word(const char *text, const char *const *words, const char *what, model_error *error)
+int word_index(const char *text, const char *const *words)
 {
     for (int i = 0; words[i]; i++)
         if (same_word(text, words[i]))
             return i;
-    suggestion nearest = suggestion_for(text);
-    for (int i = 0; error && words[i]; i++)
+    return -1;
+}
+
+int find_word(const char *text, const char *const *words, const char *what, model_error *error)
+{
+    int index = word_index(text, words);
+    if (index >= 0 || !error)
+        return index;
+    suggestion nearest = {.text = text};
+    for (int i = 0; words[i]; i++)
         suggestion_offer(&nearest, words[i]);
     error_set(error, "unknown %s \"%.80s\"", what, text);
     if (!suggestion_append(&nearest, error))

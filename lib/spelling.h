@@ -41,16 +41,16 @@ typedef struct suggestion {
     int distance;
 } suggestion;
 
-suggestion suggestion_for(const char *text);
-
 /* True if the word is the nearest so far. */
 bool suggestion_offer(suggestion *nearest, const char *word);
 
 /* Appends "; did you mean ...?" if there is a word, and says whether there was. */
 bool suggestion_append(const suggestion *nearest, model_error *error);
 
-/* The index of `text` in a NULL-terminated list, or -1 with the nearest or all of them in
- * `error`. `what` names the kind of word. */
+/* The index of `text` in a list that ends with NULL, or -1. */
+int word_index(const char *text, const char *const *words);
+
+/* The same, with the nearest word or all of them in `error`. `what` names the kind of word. */
 int find_word(const char *text, const char *const *words, const char *what, model_error *error);
 
 #endif

@@ -4,37 +4,177 @@
 #include "database/loader.h"
 #include "database/names.h"
 #include "error.h"
-#include "same_answers.h"
+#include "models/arithmetic.h"
 #include "system.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Where a key applies, by a part of its name. The first that matches is given as the reason. */
-static const struct {
-    const char *name_part;
-    const char *reason;
-} reasons[] = {
-    {"_launches", "it is for plans, and counts only where the host takes time to launch a kernel"},
-    {"accelerator.", "it is for plans, and the accelerator lacks the peak that they need with it"},
-    {"correction.curves", "library.correction is off"},
-    {"library.correction", "the system has no correction curves"},
-    {"largest_mtu", "it only limits what max_payload may be"},
-    {"staging.", "it counts only where data is staged through host memory, as with peer_access or "
-                 "gpudirect off"},
-    {"root_efficiency",
-     "it counts only in a network's `via` that limits the NIC, with through_root on"},
-    {".via.",
-     "a `via` is only a limit on the rate, and counts only where it is the narrowest link"},
-    {"switch_latency", "only a fat-tree's link has switches; add their time to `latency`"},
-    {"radix", "it only sizes the racks and pods of a fat-tree that states neither"},
-    {"congestion_cost", "it counts only in a fat-tree with a background_load"},
-    {"bond_efficiency", "it counts only with a `bond` of several ports"},
-    {"static_routing_efficiency", "it counts only with `routing: static`"},
-    {".link.transport.", "no algorithm or protocol that can run here pays that cost"},
-    {"evidence.", "it counts only when evidence.basis is `measured`"},
-    {"interval.", "no answer has the level of evidence, or the network, that it is for"},
+/* ---- Whether two systems give the same answers ---------------------------------------------- */
+
+typedef struct system_pair {
+    const model_system *first;
+    const model_system *second;
+    unsigned algorithms;     /* a bit for each algorithm_id whose costs may differ */
+    model_kernel kernel;     /* the only one whose costs may differ; 0 if any may */
+    bool is_about_intervals; /* if not, kernels' bounds are ignored, as any line rate moves them */
+} system_pair;
+
+/* Groups that reach every tier and rule. Those that most keys change come first. A system refuses
+ * those that it cannot hold. */
+static const model_query groups[] = {
+    {.ranks = 256},
+    {.ranks = 2},
+    {.ranks = 8},
+    {.ranks = 1},
+    {.ranks = 3},
+    {.ranks = 4},
+    {.ranks = 4, .max_channels = 1},
+    {.ranks = 2, .max_channels = 1},
+    {.ranks = 5, .launch = MODEL_LAUNCH_GRAPH},
+    {.ranks = 16},
+    {.ranks = 64, .datatype = MODEL_DATATYPE_FP8},
+    {.ranks = 1 << 16},
+    {.ranks = MODEL_MAX_RANKS},
+    {.ranks = 2, .stride = 2},
+    {.ranks = 2, .stride = 4},
+    {.ranks = 2, .nodes = 2},
+    {.ranks = 2, .ranks_per_domain = 1},
+    {.ranks = 4096, .ranks_per_domain = 1},
+    {.ranks = 4, .stride = 7},
+    {.ranks = 1024, .stride = 4},
+    {.ranks = 4096, .stride = 8},
+    {.ranks = 16, .nodes = 8, .datatype = MODEL_DATATYPE_FP8},
+    {.ranks = 12, .stride = 3, .datatype = MODEL_DATATYPE_FP8},
+    {.ranks = 128, .slice = {4, 4, 8}, .twisted = true},
 };
+
+/* A forced algorithm and protocol show their costs at any size. But the two ways to send cannot be
+ * forced apart, and one may be the cheaper for only a few doublings. */
+static int size_step_bits(const system_pair *pair)
+{
+    unsigned sends = 1U << ALGORITHM_SEND | 1U << ALGORITHM_WIDE_SEND;
+    return pair->algorithms & ~sends ? 16 : 1;
+}
+
+/* A value that cancels out may still change the rounding. */
+static bool differs(double first_s, double second_s)
+{
+    return fabs(first_s - second_s) > 1e-12 * first_s;
+}
+
+static bool same_at_each_size(const system_pair *pair, model_query query, bool *is_refused)
+{
+    *is_refused = false;
+    for (int bits = 4; !*is_refused && bits <= 36; bits += size_step_bits(pair)) {
+        query.bytes = INT64_C(1) << bits;
+        model_prediction one = MODEL_PREDICTION_INIT;
+        model_prediction other = MODEL_PREDICTION_INIT;
+        model_status status = model_predict(pair->first, &query, &one);
+        if (status != model_predict(pair->second, &query, &other) ||
+            differs(one.time_s, other.time_s) || one.evidence != other.evidence)
+            return false;
+        if ((!query.kernel || pair->is_about_intervals) &&
+            (differs(one.low_s, other.low_s) || differs(one.high_s, other.high_s)))
+            return false;
+        *is_refused = status != MODEL_OK;
+    }
+    return true;
+}
+
+static bool same_for_each_protocol(const system_pair *pair, model_query query)
+{
+    bool is_refused = false;
+    bool is_same = same_at_each_size(pair, query, &is_refused);
+    if (is_refused || !query.algorithm)
+        return is_same;
+    for (int protocol = 1; is_same && protocol <= PROTOCOL_COUNT; protocol++) {
+        query.protocol = (model_protocol)protocol;
+        is_same = same_at_each_size(pair, query, &is_refused);
+    }
+    return is_same;
+}
+
+static bool same_for_each_algorithm(const system_pair *pair, model_query query)
+{
+    unsigned tried = 0; /* a bit for each model_algorithm */
+    for (int which = 0; which < ALGORITHM_COUNT; which++)
+        if ((pair->algorithms >> which & 1U) && algorithm_does(which, query.op))
+            tried |= 1U << MODEL_ALGORITHM_AUTO | 1U << algorithms[which].public_name;
+    for (; tried; tried &= tried - 1) {
+        query.algorithm = (model_algorithm)lowest_bit(tried);
+        if (!same_for_each_protocol(pair, query))
+            return false;
+    }
+    return true;
+}
+
+/* A kernel that does the operation: as it chooses, in a graph too, and with each scheme forced. */
+static bool same_for_kernel(const system_pair *pair, model_query query)
+{
+    bool is_refused = false;
+    model_query in_graph = query;
+    in_graph.launch = MODEL_LAUNCH_GRAPH;
+    bool is_same = same_at_each_size(pair, query, &is_refused) &&
+                   same_at_each_size(pair, in_graph, &is_refused);
+    int last = routes_tokens(query.op) ? -1 : kernels[query.kernel].last_scheme;
+    for (int which = kernels[query.kernel].first_scheme; is_same && which <= last; which++) {
+        query.algorithm = scheme_names[which];
+        is_same = same_at_each_size(pair, query, &is_refused);
+    }
+    return is_same;
+}
+
+/* A change to one algorithm shows in the library's answers, and one to a kernel only in its own. */
+static bool same_for_each_kernel(const system_pair *pair, model_query query)
+{
+    for (int kernel = 1; kernel < KERNEL_COUNT; kernel++) {
+        query.kernel = (model_kernel)kernel;
+        bool may_differ = pair->kernel ? pair->kernel == query.kernel : pair->algorithms == ~0U;
+        if (may_differ && kernel_does(query.kernel, query.op) && !same_for_kernel(pair, query))
+            return false;
+    }
+    return true;
+}
+
+static bool same_for_group(const system_pair *pair, model_query query)
+{
+    query.size = sizeof query;
+    for (int op = 0; op < OP_COUNT; op++) {
+        query.op = (model_op)op;
+        bool routes = routes_tokens(query.op);
+        query.hidden = routes ? 4096 : 0;
+        query.experts = routes ? 256 : 0;
+        query.top_k = routes ? 8 : 0;
+        if ((!routes && !pair->kernel && !same_for_each_algorithm(pair, query)) ||
+            !same_for_each_kernel(pair, query))
+            return false;
+    }
+    return true;
+}
+
+/* Compares each operation, also with each of the pair's algorithms and each protocol forced. */
+static bool same_answers(const system_pair *pair)
+{
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        if (!same_for_group(pair, groups[i]))
+            return false;
+    return true;
+}
+
+/* The same for the groups on each side of a limit that counts ranks or nodes. */
+static bool same_answers_near(const system_pair *pair, int limit)
+{
+    for (int count = limit; count <= limit + 1; count++)
+        if (!same_for_group(pair, (model_query){.ranks = count}) ||
+            !same_for_group(pair, (model_query){.ranks = count, .nodes = count}) ||
+            !same_for_group(pair, (model_query){.ranks = count, .ranks_per_domain = 1}) ||
+            !same_for_group(pair, (model_query){.ranks = count, .datatype = MODEL_DATATYPE_FP8}))
+            return false;
+    return true;
+}
+
+/* ---- Whether a key counts ------------------------------------------------------------------- */
 
 static bool is_named(field_id id, const char *key)
 {
@@ -55,11 +195,11 @@ static void list_fields_set_with(const model_system *system, const provenance *s
     }
 }
 
-/* A fit repeats its base's constants whether or not they count, and records its evidence and
- * that evidence's reach.
- * Presets and `calibrate topology` state all of a tier's wiring, with a source. A copy of the
- * database has sourced figures that only some systems need, and gives each a standing.
- * A line that the user adds to a calibration takes on the source of the whole file. */
+/* Some lines record a fact, and draw no warning even if they change nothing:
+ * - a fit's constants, its evidence and that evidence's reach;
+ * - a tier's wiring with a source, which presets and `calibrate topology` state in full;
+ * - a figure with a source and a standing, as in a copy of the database.
+ * A line that a user adds to a calibration inherits the file's source, and is no such record. */
 static bool is_only_a_record(const draft *state, field_id id)
 {
     const key_setting *set = provenance_of(state, id)->by;
@@ -176,6 +316,34 @@ static bool is_unused(const model_system *system, const field_list *fields)
     return !field_spec(id)->is_label && !setting_counts(system, fields) &&
            (is_override || !other_value_counts(system, fields));
 }
+
+/* ---- The warning ---------------------------------------------------------------------------- */
+
+/* Where a key applies, by a part of its name. The first that matches is given as the reason. */
+static const struct {
+    const char *name_part;
+    const char *reason;
+} reasons[] = {
+    {"_launches", "it is for plans, and counts only where the host takes time to launch a kernel"},
+    {"accelerator.", "it is for plans, and the accelerator lacks the peak that they need with it"},
+    {"correction.curves", "library.correction is off"},
+    {"library.correction", "the system has no correction curves"},
+    {"largest_mtu", "it only limits what max_payload may be"},
+    {"staging.", "it counts only where data is staged through host memory, as with peer_access or "
+                 "gpudirect off"},
+    {"root_efficiency",
+     "it counts only in a network's `via` that limits the NIC, with through_root on"},
+    {".via.",
+     "a `via` is only a limit on the rate, and counts only where it is the narrowest link"},
+    {"switch_latency", "only a fat-tree's link has switches; add their time to `latency`"},
+    {"radix", "it only sizes the racks and pods of a fat-tree that states neither"},
+    {"congestion_cost", "it counts only in a fat-tree with a background_load"},
+    {"bond_efficiency", "it counts only with a `bond` of several ports"},
+    {"static_routing_efficiency", "it counts only with `routing: static`"},
+    {".link.transport.", "no algorithm or protocol that can run here pays that cost"},
+    {"evidence.", "it counts only when evidence.basis is `measured`"},
+    {"interval.", "no answer has the level of evidence, or the network, that it is for"},
+};
 
 static void append_reason(const draft *state, field_id id, model_error *warning)
 {

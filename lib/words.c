@@ -117,88 +117,56 @@ static const char *const *const helps[COUNT_OF(vocabularies)] = {
 
 /* What NCCL, MPI, PyTorch, JAX and NumPy call the same things. */
 static const struct {
-    const char *word;
     model_vocabulary vocabulary;
     int value;
+    const char *words[8]; /* ending with NULL */
 } synonyms[] = {
-    {"all2all", MODEL_WORDS_OP, MODEL_ALLTOALL},
-    {"bcast", MODEL_WORDS_OP, MODEL_BROADCAST},
-    {"all_gather_into_tensor", MODEL_WORDS_OP, MODEL_ALL_GATHER},
-    {"all_gather_tensor", MODEL_WORDS_OP, MODEL_ALL_GATHER},
-    {"all_gather_single", MODEL_WORDS_OP, MODEL_ALL_GATHER},
-    {"all_gather_into_tensor_coalesced", MODEL_WORDS_OP, MODEL_ALL_GATHER},
-    {"reduce_scatter_tensor", MODEL_WORDS_OP, MODEL_REDUCE_SCATTER},
-    {"reduce_scatter_single", MODEL_WORDS_OP, MODEL_REDUCE_SCATTER},
-    {"reduce_scatter_tensor_coalesced", MODEL_WORDS_OP, MODEL_REDUCE_SCATTER},
-    {"psum_scatter", MODEL_WORDS_OP, MODEL_REDUCE_SCATTER},
-    {"all_reduce_coalesced", MODEL_WORDS_OP, MODEL_ALL_REDUCE},
-    {"psum", MODEL_WORDS_OP, MODEL_ALL_REDUCE},
-    {"pmean", MODEL_WORDS_OP, MODEL_ALL_REDUCE},
-    {"pmax", MODEL_WORDS_OP, MODEL_ALL_REDUCE},
-    {"pmin", MODEL_WORDS_OP, MODEL_ALL_REDUCE},
-    {"all_to_all_single", MODEL_WORDS_OP, MODEL_ALLTOALL},
-    {"shard_dim_alltoall", MODEL_WORDS_OP, MODEL_ALLTOALL},
-    {"ragged_all_to_all", MODEL_WORDS_OP, MODEL_ALLTOALL},
-    {"batch_isend_irecv", MODEL_WORDS_OP, MODEL_SENDRECV},
-    {"permute_tensor", MODEL_WORDS_OP, MODEL_SENDRECV},
-    {"ppermute", MODEL_WORDS_OP, MODEL_SENDRECV},
-    {"collective_permute", MODEL_WORDS_OP, MODEL_SENDRECV},
-    {"send", MODEL_WORDS_OP, MODEL_P2P},
-    {"recv", MODEL_WORDS_OP, MODEL_P2P},
-    {"isend", MODEL_WORDS_OP, MODEL_P2P},
-    {"irecv", MODEL_WORDS_OP, MODEL_P2P},
-    {"pbroadcast", MODEL_WORDS_OP, MODEL_BROADCAST},
-    {"collnet", MODEL_WORDS_ALGORITHM, MODEL_ALGORITHM_SHARP},
-    {"collnet_direct", MODEL_WORDS_ALGORITHM, MODEL_ALGORITHM_SHARP},
-    {"collnet_chain", MODEL_WORDS_ALGORITHM, MODEL_ALGORITHM_SHARP},
-    {"bfloat16", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_BF16},
-    {"half", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP16},
-    {"float16", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP16},
-    {"float", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP32},
-    {"float32", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP32},
-    {"double", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP64},
-    {"float64", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP64},
-    {"f8e4m3", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
-    {"f8e5m2", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
-    {"float8_e4m3fn", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
-    {"float8_e4m3fnuz", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
-    {"float8_e5m2", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
-    {"float8_e5m2fnuz", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
-    {"float8_e4m3", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP8},
-    {"uint8", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT8},
-    {"bool", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT8},
-    {"uint32", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT32},
-    {"uint64", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT64},
-    {"long", MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT64},
-    {"bfloat16", MODEL_WORDS_PRECISION, MODEL_PRECISION_BF16},
-    {"float16", MODEL_WORDS_PRECISION, MODEL_PRECISION_FP16},
-    {"fp4", MODEL_WORDS_PRECISION, MODEL_PRECISION_NVFP4},
-    {"delayed", MODEL_WORDS_RECIPE, MODEL_RECIPE_TENSORWISE},
-    {"tensorrt_llm", MODEL_WORDS_ENGINE, MODEL_ENGINE_TRTLLM},
-    {"fp16", MODEL_WORDS_WEIGHTS, MODEL_WEIGHTS_BF16},
-    {"bfloat16", MODEL_WORDS_WEIGHTS, MODEL_WEIGHTS_BF16},
-    {"nvfp4", MODEL_WORDS_WEIGHTS, MODEL_WEIGHTS_FP4},
-    {"mxfp4", MODEL_WORDS_WEIGHTS, MODEL_WEIGHTS_FP4},
-    {"fp16", MODEL_WORDS_KV_CACHE, MODEL_KV_CACHE_BF16},
-    {"bfloat16", MODEL_WORDS_KV_CACHE, MODEL_KV_CACHE_BF16},
-    {"auto", MODEL_WORDS_KV_CACHE, MODEL_KV_CACHE_BF16},
-    {"fp8_e4m3", MODEL_WORDS_KV_CACHE, MODEL_KV_CACHE_FP8},
-    {"fp8_e5m2", MODEL_WORDS_KV_CACHE, MODEL_KV_CACHE_FP8},
-    {"disaggregated", MODEL_WORDS_POOLS, MODEL_POOLS_SEPARATE},
-    {"true", MODEL_WORDS_TOGGLE, MODEL_TOGGLE_ON},
-    {"yes", MODEL_WORDS_TOGGLE, MODEL_TOGGLE_ON},
-    {"1", MODEL_WORDS_TOGGLE, MODEL_TOGGLE_ON},
-    {"false", MODEL_WORDS_TOGGLE, MODEL_TOGGLE_OFF},
-    {"no", MODEL_WORDS_TOGGLE, MODEL_TOGGLE_OFF},
-    {"0", MODEL_WORDS_TOGGLE, MODEL_TOGGLE_OFF},
-    {"fsdp", MODEL_WORDS_ZERO, MODEL_ZERO_FULL},
-    {"p2p", MODEL_WORDS_CP_EXCHANGE, MODEL_CP_EXCHANGE_RING},
-    {"a2a", MODEL_WORDS_CP_EXCHANGE, MODEL_CP_EXCHANGE_ALLTOALL},
-    {"ulysses", MODEL_WORDS_CP_EXCHANGE, MODEL_CP_EXCHANGE_ALLTOALL},
-    {"megatron_lm", MODEL_WORDS_FRAMEWORK, MODEL_FRAMEWORK_MEGATRON},
-    {"nemo", MODEL_WORDS_FRAMEWORK, MODEL_FRAMEWORK_MEGATRON},
-    {"deepep", MODEL_WORDS_DISPATCH, MODEL_DISPATCH_FAN_OUT},
-    {"hybridep", MODEL_WORDS_DISPATCH, MODEL_DISPATCH_FAN_OUT},
+    {MODEL_WORDS_OP,
+     MODEL_ALLTOALL,
+     {"all2all", "all_to_all_single", "shard_dim_alltoall", "ragged_all_to_all"}},
+    {MODEL_WORDS_OP, MODEL_BROADCAST, {"bcast", "pbroadcast"}},
+    {MODEL_WORDS_OP,
+     MODEL_ALL_GATHER,
+     {"all_gather_into_tensor", "all_gather_tensor", "all_gather_single",
+      "all_gather_into_tensor_coalesced"}},
+    {MODEL_WORDS_OP,
+     MODEL_REDUCE_SCATTER,
+     {"reduce_scatter_tensor", "reduce_scatter_single", "reduce_scatter_tensor_coalesced",
+      "psum_scatter"}},
+    {MODEL_WORDS_OP, MODEL_ALL_REDUCE, {"all_reduce_coalesced", "psum", "pmean", "pmax", "pmin"}},
+    {MODEL_WORDS_OP,
+     MODEL_SENDRECV,
+     {"batch_isend_irecv", "permute_tensor", "ppermute", "collective_permute"}},
+    {MODEL_WORDS_OP, MODEL_P2P, {"send", "recv", "isend", "irecv"}},
+    {MODEL_WORDS_ALGORITHM, MODEL_ALGORITHM_SHARP, {"collnet", "collnet_direct", "collnet_chain"}},
+    {MODEL_WORDS_DATATYPE, MODEL_DATATYPE_BF16, {"bfloat16"}},
+    {MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP16, {"half", "float16"}},
+    {MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP32, {"float", "float32"}},
+    {MODEL_WORDS_DATATYPE, MODEL_DATATYPE_FP64, {"double", "float64"}},
+    {MODEL_WORDS_DATATYPE,
+     MODEL_DATATYPE_FP8,
+     {"f8e4m3", "f8e5m2", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz",
+      "float8_e4m3"}},
+    {MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT8, {"uint8", "bool"}},
+    {MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT32, {"uint32"}},
+    {MODEL_WORDS_DATATYPE, MODEL_DATATYPE_INT64, {"uint64", "long"}},
+    {MODEL_WORDS_PRECISION, MODEL_PRECISION_BF16, {"bfloat16"}},
+    {MODEL_WORDS_PRECISION, MODEL_PRECISION_FP16, {"float16"}},
+    {MODEL_WORDS_PRECISION, MODEL_PRECISION_NVFP4, {"fp4"}},
+    {MODEL_WORDS_RECIPE, MODEL_RECIPE_TENSORWISE, {"delayed"}},
+    {MODEL_WORDS_ENGINE, MODEL_ENGINE_TRTLLM, {"tensorrt_llm"}},
+    {MODEL_WORDS_WEIGHTS, MODEL_WEIGHTS_BF16, {"fp16", "bfloat16"}},
+    {MODEL_WORDS_WEIGHTS, MODEL_WEIGHTS_FP4, {"nvfp4", "mxfp4"}},
+    {MODEL_WORDS_KV_CACHE, MODEL_KV_CACHE_BF16, {"fp16", "bfloat16", "auto"}},
+    {MODEL_WORDS_KV_CACHE, MODEL_KV_CACHE_FP8, {"fp8_e4m3", "fp8_e5m2"}},
+    {MODEL_WORDS_POOLS, MODEL_POOLS_SEPARATE, {"disaggregated"}},
+    {MODEL_WORDS_TOGGLE, MODEL_TOGGLE_ON, {"true", "yes", "1"}},
+    {MODEL_WORDS_TOGGLE, MODEL_TOGGLE_OFF, {"false", "no", "0"}},
+    {MODEL_WORDS_ZERO, MODEL_ZERO_FULL, {"fsdp"}},
+    {MODEL_WORDS_CP_EXCHANGE, MODEL_CP_EXCHANGE_RING, {"p2p"}},
+    {MODEL_WORDS_CP_EXCHANGE, MODEL_CP_EXCHANGE_ALLTOALL, {"a2a", "ulysses"}},
+    {MODEL_WORDS_FRAMEWORK, MODEL_FRAMEWORK_MEGATRON, {"megatron_lm", "nemo"}},
+    {MODEL_WORDS_DISPATCH, MODEL_DISPATCH_FAN_OUT, {"deepep", "hybridep"}},
 };
 
 const char *model_word(model_vocabulary vocabulary, int value)
@@ -213,19 +181,24 @@ const char *model_word_help(model_vocabulary vocabulary, int value)
     return model_word(vocabulary, value) && helps[vocabulary] ? helps[vocabulary][value] : NULL;
 }
 
+/* The value that `text` is a synonym of, or -1. */
+static int find_synonym(model_vocabulary vocabulary, const char *text)
+{
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++)
+        if (synonyms[i].vocabulary == vocabulary && word_index(text, synonyms[i].words) >= 0)
+            return synonyms[i].value;
+    return -1;
+}
+
 model_status model_parse_word(model_vocabulary vocabulary, const char *text, int *value,
                               model_error *error)
 {
     if ((unsigned)vocabulary >= COUNT_OF(vocabularies) || !text || !value)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "a vocabulary, a text and an output are needed");
-    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
-        if (synonyms[i].vocabulary == vocabulary && same_word(synonyms[i].word, text)) {
-            *value = synonyms[i].value;
-            return MODEL_OK;
-        }
-    }
-    int found =
-        find_word(text, vocabularies[vocabulary].words, vocabularies[vocabulary].what, error);
+    int found = find_synonym(vocabulary, text);
+    if (found < 0)
+        found =
+            find_word(text, vocabularies[vocabulary].words, vocabularies[vocabulary].what, error);
     if (found < 0)
         return MODEL_ERROR_ARGUMENT;
     *value = found;

@@ -102,7 +102,7 @@ void config_missing(config *file, const char *keys)
     config_refuse(file, keys, config_find(file, keys) ? "is null" : "is missing");
     for (const config_entry *entry = file->first; entry; entry = entry->next) {
         const char *key = config_key(file, entry);
-        if (key && !entry->was_read && same_word(key, usual))
+        if (key && entry->line && !entry->was_read && same_word(key, usual))
             error_append(file->error, "; line %d has \"%.60s\"", entry->line, key);
     }
 }

@@ -16,7 +16,7 @@ typedef struct json_reader {
     config *file;
     yaml_parser_t parser;
     yaml_event_t event; /* the one that was read last */
-    char key[256];      /* the same for dotted keys */
+    char key[256];      /* the dotted key that was read last */
     bool is_in_braces;
 } json_reader;
 

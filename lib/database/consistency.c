@@ -63,11 +63,13 @@ static bool check_torus(const draft *state, int section, model_error *error)
     const system_description *description = &state->description;
     const torus_description *pod = &description->tiers[0].torus;
     if (!pod->shape[0])
-        return REFUSE(section, "shape", "a torus needs the shape of its largest slice");
+        return REFUSE(section, "shape",
+                      "a torus needs the shape of its largest slice, such as 16x16");
     if (description->tier_count > 1 && description->tiers[1].topology != TOPOLOGY_FAT_TREE)
         return REFUSE(section, "topology", "only a network can join slices of a torus");
     if (!pod->cube)
-        return !pod->twist || REFUSE(section, "twist", "only slices of whole cubes can twist");
+        return !pod->twist ||
+               REFUSE(section, "twist", "only slices of whole cubes can twist; give `cube` too");
     if (pod->shape[0] == 1)
         return REFUSE(section, "cube", "needs a shape with three axes");
     if (pod->shape[0] % pod->cube || pod->shape[1] % pod->cube || pod->shape[2] % pod->cube ||
@@ -83,9 +85,10 @@ static bool check_network(const draft *state, int tier, model_error *error)
     int section = tier_section(tier, TIER_ITSELF);
     const network_description *network = &state->description.tiers[tier].network;
     if (tier + 1 < state->description.tier_count)
-        return REFUSE(section + SECTIONS_PER_TIER, "topology",
-                      "a system has one fat-tree, here \"%s\"; give its levels as rack and pod",
-                      state->tier_names[tier]);
+        return REFUSE(
+            section + SECTIONS_PER_TIER, "topology",
+            "a system has one fat-tree, here \"%s\"; describe its levels with `rack` and `pod`",
+            state->tier_names[tier]);
     if (network->pod_nodes && network->pod_nodes < network->rack_nodes)
         return REFUSE(section, "pod", "is smaller than a rack of %d nodes", network->rack_nodes);
     if (!network->gpudirect && !state->description.tiers[tier].via.lanes)
@@ -186,8 +189,8 @@ static bool check_tier(const draft *state, int tier, model_error *error)
                      described->link.staging_latency_s > 0;
     if (!described->peer_access && !can_stage)
         return REFUSE(section, "peer_access",
-                      "off stages data over a host link, and this is none; give the tier a link "
-                      "such as pcie5");
+                      "off sends data through host memory, which needs a host link; give the tier "
+                      "a link such as pcie5");
     if (wiring == TOPOLOGY_GRAPH && !described->matrix.size)
         return REFUSE(section, "matrix", "a graph needs its matrix of links");
     if ((wiring == TOPOLOGY_GRAPH || wiring == TOPOLOGY_TORUS) && tier > 0)
@@ -204,9 +207,9 @@ bool check_system(const draft *state, model_error *error)
     const system_description *description = &state->description;
     if (!description->per_node)
         return REFUSE(SECTION_SYSTEM, "per_node",
-                      "is not set; give it, or a system that this extends");
+                      "is not set; give the accelerators in a host, or extend a preset");
     if (!description->tier_count)
-        return error_set(error, "%s: the system has no tiers",
+        return error_set(error, "%s: the system has no tiers; add `tiers`, or extend a preset",
                          draft_text(state, SECTION_SYSTEM, "name"));
     if (!*draft_text(state, SECTION_LIBRARY, "name"))
         return REFUSE(SECTION_LIBRARY, "name",

@@ -166,12 +166,14 @@ static document *read_by_name(draft *state, model_part part, const char *name,
         return read_path(state, path, parent, error);
     if (stock)
         return read_stock(state, stock, parent, error);
-    suggestion nearest = suggestion_for(name);
+    suggestion nearest = {.text = name};
     for (size_t i = 0; model_stock_name(part, i); i++)
         suggestion_offer(&nearest, model_stock_name(part, i));
     error_set(error, "unknown %s \"%.100s\"", part_words[part], name);
     if (!suggestion_append(&nearest, error))
-        error_append(error, "; a file's path needs a slash or .yaml");
+        error_append(
+            error, "; `flitwise list %s` shows the names, and a file's path needs a slash or .yaml",
+            part_folder(part));
     state->lacks_file = true;
     return NULL;
 }

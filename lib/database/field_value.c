@@ -104,7 +104,7 @@ bool field_set_number(const field *spec, void *section, double value, model_erro
 /* Words that start "off", "on" also take "yes", "false" and so on. */
 static bool set_word(const field *spec, int *choice, const char *text, model_error *error)
 {
-    int flag = same_word(spec->words[0], "off") ? find_word(text, flag_words, "", NULL) : -1;
+    int flag = same_word(spec->words[0], "off") ? word_index(text, flag_words) : -1;
     *choice = flag >= 0 ? flag % 2 : find_word(text, spec->words, "value", error);
     return *choice >= 0;
 }

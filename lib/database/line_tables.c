@@ -18,6 +18,11 @@
 #define LINE_ENDS ";\n"
 #define BLANKS    " \t\r"
 
+enum {
+    MAX_TIMED_RANGES = 2048,
+    MAX_REACH_OCTAVES = 100
+};
+
 /* Ends the next word or line of `text` with a NUL, and moves past it. Returns "" at the end. */
 static char *cut(char **text, const char *ends)
 {
@@ -123,10 +128,6 @@ static bool read_timed_range(model_op op, char *words, void *row, model_error *e
 
 /* ---- Curves: "all_reduce ranks=16 nodes=2 scale=1.1 from=4096 reach=15 1.1 1.3 1.2" --------- */
 
-enum {
-    MAX_REACH_OCTAVES = 100
-};
-
 /* Reads a word such as "ranks=16", whose `label` is "ranks=". */
 static bool read_number(const char *word, const char *label, double minimum, double maximum,
                         double *value)
@@ -202,8 +203,9 @@ typedef struct table_format {
     bool (*read_row)(model_op op, char *words, void *row, model_error *error);
 } table_format;
 
-static const table_format timings_format = {"range", 2049, offsetof(timed_table, ranges),
-                                            sizeof(timed_range), read_timed_range};
+static const table_format timings_format = {"range", MAX_TIMED_RANGES,
+                                            offsetof(timed_table, ranges), sizeof(timed_range),
+                                            read_timed_range};
 static const table_format curves_format = {"curve", CORRECTION_MAX_CURVES,
                                            offsetof(correction, curves), sizeof(correction_curve),
                                            read_curve};
@@ -243,8 +245,7 @@ static void *read_rows(arena *memory, const table_format *format, char *text, mo
 }
 
 /* A kernel's line may start with "SYSTEM/LINK:", the system that was timed and its innermost link.
- * Blanks those labels, and the lines of other systems. Returns whether any had this system's link.
- */
+ * Blanks those labels, and the lines of other systems. True if any had this system's link. */
 static bool keep_own_lines(const draft *state, char *text)
 {
     const char *system = draft_text(state, SECTION_SYSTEM, "name");

@@ -142,12 +142,12 @@ bool error_unknown_name(const draft *state, const char *skipped, const char *nam
 {
     if (!error)
         return false; /* the search is slow, and callers without one only ask if a key exists */
-    name_search search = {skipped, last_word_of(name), suggestion_for(name), "", 0};
+    name_search search = {skipped, last_word_of(name), {.text = name}, "", 0};
     for (field_id id = {0}; id.section < draft_section_count(state); id.section++)
         for (id.field = 0; field_spec(id)->key; id.field++)
             if (draft_has_field(state, id))
                 offer_field(&search, state, id);
-    if (search.same_ending[0] && search.nearest.distance > 1)
+    if (search.same_ending[0] && (!search.nearest.word[0] || search.nearest.distance > 1))
         memcpy(search.nearest.word, search.same_ending, NAME_CAPACITY);
     error_set(error, "unknown key \"%.100s\"", name);
     const char *key;

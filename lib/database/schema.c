@@ -69,13 +69,13 @@ static const field accelerator_fields[] = {
     ROW("fp8", fp8_flops_per_s, FLOPS, .help = "dense FP8 peak; 0 if it has none"),
     ROW("fp4", fp4_flops_per_s, FLOPS, .help = "dense FP4 peak; 0 if it has none"),
     ROW("memory", memory_bytes, NUMBER(BYTES), .minimum = 1 << 20, .maximum = 1e15, .help = "its own memory"),
-    ROW("memory_rate", memory_rate_bytes_per_s, RATE, .fallback = 1e12, .help = "that memory's bandwidth"),
+    ROW("memory_rate", memory_rate_bytes_per_s, RATE, .fallback = 1e12, .help = "the bandwidth of its own memory"),
     ROW("training.framework", training.framework, WORD(framework_words + 1), .help = "the framework of a job that names none"),
     ROW("training.matmul_efficiency", training.matmul_efficiency, SHARE, .fallback = 0.65, .help = "share of the 16-bit peak that a large GEMM sustains"),
-    ROW("training.fp8_efficiency", training.fp8_efficiency, SHARE, .fallback = 0.6, .help = "the same for the FP8 peak"),
-    ROW("training.fp4_efficiency", training.fp4_efficiency, SHARE, .fallback = 0.4, .help = "the same for the FP4 peak"),
+    ROW("training.fp8_efficiency", training.fp8_efficiency, SHARE, .fallback = 0.6, .help = "share of the FP8 peak that a large GEMM sustains"),
+    ROW("training.fp4_efficiency", training.fp4_efficiency, SHARE, .fallback = 0.4, .help = "share of the FP4 peak that a large GEMM sustains"),
     ROW("training.attention_efficiency", training.attention_efficiency, SHARE, .fallback = 0.5, .help = "share of the 16-bit peak that flash attention sustains on long sequences"),
-    ROW("training.portable_attention", training.portable_attention, SHARE, .fallback = 1, .help = "share of that which a portable kernel, such as FlashAttention-2, attains"),
+    ROW("training.portable_attention", training.portable_attention, SHARE, .fallback = 1, .help = "share of attention_efficiency that a portable kernel, such as FlashAttention-2, attains"),
     ROW("training.memory_efficiency", training.memory_efficiency, SHARE, .fallback = 0.78, .help = "share of the memory rate that kernels sustain"),
     ROW("training.wave", training.wave_outputs, COUNT(1 << 30), .fallback = 1 << 20, .help = "outputs of a GEMM that it works on at once"),
     ROW("training.kernel", training.kernel_s, TIME, .fallback = 3e-6, .help = "the least that a kernel takes"),
@@ -92,10 +92,10 @@ static const field accelerator_fields[] = {
     ROW("training.usable_memory", training.usable_memory, SHARE, .fallback = 0.94, .help = "share of the memory that the runtime and fragmentation leave"),
     ROW("training.activation_error", training.activation_error, FRACTION, .fallback = 0.15, .help = "share by which activations may differ from their prediction; it marks layouts as tight"),
     ROW("training.error", training.dense_error, FRACTION, .fallback = 0.2, .help = "mean error of a dense model's step; closer layouts are ties"),
-    ROW("training.expert_error", training.expert_error, FRACTION, .fallback = 0.25, .help = "the same for a mixture of experts"),
+    ROW("training.expert_error", training.expert_error, FRACTION, .fallback = 0.25, .help = "mean error of the step of a mixture of experts"),
     ROW("serving.basis", serving.basis, WORD(evidence_words), .help = "what stands behind its predictions of serving"),
     ROW("serving.mxfp4", serving.mxfp4, FLAG, .help = "whether its FP4 checkpoints are MXFP4, and not NVFP4"),
-    ROW("serving.host_scale", serving.host_scale, SCALE, .fallback = 1, .help = "scales an engine's step and ranks"),
+    ROW("serving.host_scale", serving.host_scale, SCALE, .fallback = 1, .help = "scales an engine's `step` and `ranks` times"),
     ROW("serving.expert_kernel_scale", serving.expert_kernel_scale, SCALE, .fallback = 1, .help = "scales the fixed cost of a layer of experts"),
     {0},
 };
@@ -114,23 +114,23 @@ static const field engine_fields[] = {
     ROW("mixes_prefill", mixes_prefill, FLAG, .help = "whether prompts share the decode steps; if not, decoding waits for them"),
     ROW("step_tokens", step_tokens, COUNT(1 << 20), .fallback = 8192, .help = "the most prompt tokens in a rank's step"),
     ROW("memory_share", memory_share, SHARE, .fallback = 0.9, .help = "share of the memory that it allocates"),
-    ROW("reserved", reserved_bytes, NUMBER(BYTES), .maximum = 1e15, .help = "what graphs and communication buffers take of that"),
+    ROW("reserved", reserved_bytes, NUMBER(BYTES), .maximum = 1e15, .help = "the memory that graphs and communication buffers take"),
     ROW("step", step_s, TIME, .help = "scheduling and sampling, once a step"),
-    ROW("request", request_s, TIME, .help = "the same for each request in a rank's batch"),
-    ROW("ranks", ranks_s, TIME, .help = "the same for each doubling of a stage's ranks, which start a step together"),
+    ROW("request", request_s, TIME, .help = "scheduling and sampling, for each request in a rank's batch"),
+    ROW("ranks", ranks_s, TIME, .help = "what each doubling of a stage's ranks adds to a step, since they start it together"),
     ROW("kernel", kernel_s, TIME, .help = "the fixed cost of a kernel"),
     ROW("launch", launch_s, TIME, .help = "the host's time to launch a kernel, in a step that has a prompt"),
     ROW("frontend", frontend_s, TIME, .help = "a request's way through the server, before its first token"),
     ROW("queue_steps", queue_steps, SCALE, .help = "decode steps between a prompt's arrival and its first token, beside its own"),
     ROW("balance_steps", balance_steps, SCALE, .help = "with attention DP, steps that a prompt may be held for the other ranks to get one"),
     ROW("memory_efficiency", memory_efficiency, SHARE, .fallback = 1, .help = "share of the memory rate at which weights are read"),
-    ROW("cache_efficiency", cache_efficiency, SHARE, .fallback = 1, .help = "share of that at which the KV cache is read"),
+    ROW("cache_efficiency", cache_efficiency, SHARE, .fallback = 1, .help = "the rate of reading the KV cache, as a share of that for weights"),
     ROW("expert_efficiency", expert_efficiency, SHARE, .fallback = 1, .help = "share of the accelerator's GEMM rate that the experts' grouped GEMMs attain"),
     ROW("expert_spread", expert_spread, FIELD_NUMBER, .maximum = 10, .help = "standard deviation of an expert's popularity, over the mean"),
     ROW("interval.gpus", measured_gpus, COUNT(MODEL_MAX_RANKS), .fallback = 1, .help = "the most accelerators in a measured run"),
     ROW("interval.spread", spread, FRACTION, .help = "ln(high / TPOT) and ln(TPOT / low), for what was measured"),
-    ROW("interval.given", given_share, SHARE, .fallback = 1, .help = "the share of that left by a measured run of the same model and system"),
-    ROW("interval.extrapolated", extrapolated_scale, RATIO, .fallback = 1, .help = "widens it for each level of evidence below measured"),
+    ROW("interval.given", given_share, SHARE, .fallback = 1, .help = "the share of interval.spread left by a measured run of the same model and system"),
+    ROW("interval.extrapolated", extrapolated_scale, RATIO, .fallback = 1, .help = "widens the interval for each level of evidence below measured"),
     LAUNCH("start", "its command; in this and the flags below, {} stands for a number"),
     LAUNCH("tp", "its flags for tp"),
     LAUNCH("attention_dp", "those that replace them, with data-parallel attention"),
@@ -167,7 +167,7 @@ static const field framework_fields[] = {
     ROW("portable_attention", portable_attention, FLAG, .help = "whether its flash attention is a portable kernel, and not the accelerator's own"),
     ROW("elementwise_scale", elementwise_scale, FIELD_NUMBER, .minimum = 0.1, .maximum = 100, .fallback = 1, .help = "multiplies the memory traffic of norms, activations, casts and the loss"),
     ROW("full_share", full_share, SHARE, .fallback = 1, .help = "share of a layer's forward pass that full recomputation repeats"),
-    ROW("selective_share", selective_share, FRACTION, .help = "the same for selective recomputation, beyond norms and activations"),
+    ROW("selective_share", selective_share, FRACTION, .help = "share of a layer's forward pass that selective recomputation repeats, beyond norms and activations"),
     ROW("one_hot_share", one_hot_share, FRACTION, .help = "share that it pays of the GEMMs that dispatch to a capacity by one-hot matrices"),
     ROW("network_wait", network_wait_s, TIME, .help = "what a TP call between scale-up domains waits for each of its ranks"),
     {0},
@@ -182,13 +182,13 @@ static const field framework_fields[] = {
     ROW("interval.low", interval.own.low, SCALE, .fallback = 1, .help = "time / low - 1, as a multiple of high / time - 1"), \
     ROW("interval.network_low", interval.own.network_low, SCALE, .fallback = 1, .help = "the share of interval.network that the low end has too"), \
     ROW("interval.base.latency", interval.base.latency, SCALE, .help = "in a calibration, its base's interval.latency, which holds far from the timings"), \
-    ROW("interval.base.transfer", interval.base.transfer, SCALE, .help = "the same for interval.transfer"), \
-    ROW("interval.base.network", interval.base.network, SCALE, .help = "the same for interval.network"), \
-    ROW("interval.base.low", interval.base.low, SCALE, .fallback = 1, .help = "the same for interval.low"), \
-    ROW("interval.base.network_low", interval.base.network_low, SCALE, .fallback = 1, .help = "the same for interval.network_low"), \
-    ROW("interval.reach", interval.reach, RATIO, .fallback = 1, .help = "the factor beyond the ranks or nodes timed at which it is at its widest"), \
-    ROW("interval.extrapolated", interval.extrapolated_scale, RATIO, .fallback = 1, .help = "widens it far from what was timed"), \
-    ROW("interval.specification", interval.specification_scale, RATIO, .fallback = 1, .help = "widens it where nothing was measured")
+    ROW("interval.base.transfer", interval.base.transfer, SCALE, .help = "in a calibration, its base's interval.transfer"), \
+    ROW("interval.base.network", interval.base.network, SCALE, .help = "in a calibration, its base's interval.network"), \
+    ROW("interval.base.low", interval.base.low, SCALE, .fallback = 1, .help = "in a calibration, its base's interval.low"), \
+    ROW("interval.base.network_low", interval.base.network_low, SCALE, .fallback = 1, .help = "in a calibration, its base's interval.network_low"), \
+    ROW("interval.reach", interval.reach, RATIO, .fallback = 1, .help = "the factor beyond the ranks or nodes timed at which the interval is widest"), \
+    ROW("interval.extrapolated", interval.extrapolated_scale, RATIO, .fallback = 1, .help = "widens the interval far from what was timed"), \
+    ROW("interval.specification", interval.specification_scale, RATIO, .fallback = 1, .help = "widens the interval where nothing was measured")
 
 #define SCHEME_ROW(value, word, text, id) \
     ROW(word ".steps", steps[id], SCALE, .help = "flags that pass one after another in this scheme, if the kernel has it"),
@@ -204,12 +204,12 @@ static const field kernel_fields[] = {
     ROW("network_base", network_base_s, TIME, .help = "dispatch, combine: what a call across a network adds"),
     ROW("network_steps", network_steps, SCALE, .help = "dispatch, combine: trips across the network, one after another"),
     ROW("dispatch_element", dispatch_element_s, TIME, .help = "latency for each element of a token, which one warp packs"),
-    ROW("combine_element", combine_element_s, TIME, .help = "the same for adding up a token"),
+    ROW("combine_element", combine_element_s, TIME, .help = "latency for each element of a token, when results are added up"),
     ROW("efficiency", efficiency, SHARE, .fallback = 1, .help = "share of the payload rate that it attains within a domain"),
-    ROW("mesh_efficiency", mesh_efficiency, SHARE, .help = "the same on a full mesh; `efficiency` if unset"),
-    ROW("multimem_efficiency", multimem_efficiency, SHARE, .fallback = 1, .help = "the same when the switch adds"),
-    ROW("network_efficiency", network_efficiency, SHARE, .fallback = 1, .help = "the same on a network"),
-    ROW("ramp", ramp, SCALE, .help = "c in R = c^2 L"),
+    ROW("mesh_efficiency", mesh_efficiency, SHARE, .help = "share of the payload rate that it attains on a full mesh; `efficiency` if unset"),
+    ROW("multimem_efficiency", multimem_efficiency, SHARE, .fallback = 1, .help = "share of the payload rate that it attains when the switch adds"),
+    ROW("network_efficiency", network_efficiency, SHARE, .fallback = 1, .help = "share of the payload rate that it attains on a network"),
+    ROW("ramp", ramp, SCALE, .help = "time to fill its pipeline, as a multiple of sqrt(latency x transfer time)"),
     ROW("sms", sms, COUNT(4096), .fallback = 1, .help = "SMs that it uses when not capped"),
     ROW("sm_rate", sm_rate_bytes_per_s, RATE, .help = "the most that one SM moves; no limit if unset"),
     ROW("sm_window", sm_window_bytes, PACKET, .help = "what one SM loads in each step; no limit if unset"),
@@ -238,12 +238,12 @@ static const field library_fields[] = {
     ROW("nvls_shard_ranks", nvls_shard_ranks, COUNT(MODEL_MAX_RANKS), .fallback = MODEL_MAX_RANKS, .help = "most ranks of a domain in an all-gather or a reduce-scatter by NVLS"),
     ROW("nvls_heads", nvls_heads, FIELD_NUMBER, .minimum = 1, .maximum = MODEL_MAX_RANKS, .fallback = MODEL_MAX_RANKS, .help = "most ranks of a domain that share NVLS's reducing and its NICs"),
     ROW("single_channel.rate", single_channel.rate_bytes_per_s, RATE, .help = "LL's max_rate on a single channel; never used if unset"),
-    ROW("single_channel.step_scale", single_channel.step_scale, SCALE, .fallback = 1, .help = "scales LL's step there"),
-    ROW("single_channel.transport_steps", single_channel.transport_steps, SCALE, .fallback = 1, .help = "LL's transport_steps there"),
+    ROW("single_channel.step_scale", single_channel.step_scale, SCALE, .fallback = 1, .help = "scales LL's step on a single channel"),
+    ROW("single_channel.transport_steps", single_channel.transport_steps, SCALE, .fallback = 1, .help = "LL's transport_steps on a single channel"),
     INTERVAL_ROWS,
     ROW("drives_nics", drives_nics, FLAG, .fallback = 1, .help = "whether kernels on its accelerators post to a NIC themselves; if not, dispatch and combine use a CPU proxy"),
     ROW("correction", is_corrected, FLAG, .fallback = 1, .help = "whether a calibration's correction over size applies"),
-    {.key = "correction.curves", .type = FIELD_TEXT, .help = "that correction, a line for each group measured"},
+    {.key = "correction.curves", .type = FIELD_TEXT, .help = "a calibration's correction over size, a line for each group measured"},
     {0},
 };
 #undef SECTION
@@ -262,9 +262,9 @@ static const field protocol_fields[] = {
     ROW("host_efficiency", host_efficiency, SHARE, .fallback = 1, .help = "share that it attains on host links"),
     ROW("network_efficiency", network_efficiency, SHARE, .fallback = 1, .help = "share that it attains on a network"),
     ROW("max_rate", max_rate_bytes_per_s, RATE, .help = "the most that a rank's kernel moves with it; no limit if unset"),
-    ROW("ramp", ramp, SCALE, .help = "c in R = c^2 L, within a domain"),
-    ROW("network_ramp", network_ramp, SCALE, .help = "c in R = c^2 L, across a network"),
-    ROW("overlap", overlap, FRACTION, .help = "share of min(L, B) that steps and transfer hide of each other"),
+    ROW("ramp", ramp, SCALE, .help = "time to fill pipelines within a domain, as a multiple of sqrt(latency x transfer time)"),
+    ROW("network_ramp", network_ramp, SCALE, .help = "time to fill pipelines across a network, as a multiple of sqrt(latency x transfer time)"),
+    ROW("overlap", overlap, FRACTION, .help = "share of the shorter of latency and transfer time that hides behind the other"),
     {0},
 };
 #undef SECTION
@@ -276,7 +276,7 @@ static const field algorithm_fields[] = {
     ROW("network_protocols", network_protocols, WORDS(protocol_words + 1), .fallback = (1 << PROTOCOL_COUNT) - 1, .help = "of those, the ones that it picks across a network, if any is on"),
     ROW("base", base_s, TIME, .help = "setting it up, once a call"),
     ROW("step_scale", step_scale, SCALE, .fallback = 1, .help = "scales the software cost of its steps within a domain"),
-    ROW("network_step_scale", network_step_scale, SCALE, .fallback = 1, .help = "scales it across a network"),
+    ROW("network_step_scale", network_step_scale, SCALE, .fallback = 1, .help = "scales the software cost of its steps across a network"),
     ROW("simple_step_scale", simple_step_scale, SCALE, .fallback = 1, .help = "multiplies network_step_scale for the Simple protocol"),
     ROW("efficiency", efficiency, SHARE, .fallback = 1, .help = "share that it attains within a domain"),
     ROW("network_efficiency", network_efficiency, SHARE, .fallback = 1, .help = "share that it attains on a network"),
@@ -313,7 +313,7 @@ static const field tier_fields[] = {
     ROW("rack_follows_nics", network.rack_follows_nics, FLAG, NETWORK, .help = "without rails or `rack`: whether a node takes a leaf port for each NIC, and not for each accelerator"),
     ROW("pod", network.pod_nodes, COUNT(MODEL_MAX_RANKS), NETWORK, .help = "nodes under the same spines; from the radix if unset"),
     ROW("oversubscription", network.oversubscription, RATIO, .fallback = 1, NETWORK, .help = "a leaf's rate down over its rate up"),
-    ROW("pod_oversubscription", network.pod_oversubscription, RATIO, .fallback = 1, NETWORK, .help = "the same for a spine"),
+    ROW("pod_oversubscription", network.pod_oversubscription, RATIO, .fallback = 1, NETWORK, .help = "a spine's rate down over its rate up"),
     ROW("routing", network.routing, WORD(routing_words), NETWORK, .help = "how flows are spread over uplinks"),
     /* As many flows as uplinks, hashed at random, use 1 - 1/e of them. */
     ROW("static_routing_efficiency", network.static_routing_efficiency, SHARE, .fallback = 0.632, NETWORK, .help = "what collisions leave of the uplinks"),
@@ -345,17 +345,17 @@ static const field link_fields[] = {
     ROW("congestion_cost", congestion_cost, FRACTION, .help = "further share lost for each share of background load"),
     ROW("root_efficiency", root_efficiency, SHARE, .fallback = 1, .help = "what is left when a CPU forwards a NIC's traffic over it"),
     ROW("staging.efficiency", staging_efficiency, SHARE, .fallback = 1, .help = "what staging through host memory leaves"),
-    ROW("staging.latency", staging_latency_s, TIME, .help = "what it adds to a step"),
+    ROW("staging.latency", staging_latency_s, TIME, .help = "what staging through host memory adds to a step"),
     ROW("staging.rate", staging_rate_bytes_per_s, RATE, .help = "what host memory forwards for all the accelerators in a domain of a switch tier; no limit if unset"),
     ROW("transport.payload", transport.payload_bytes, PACKET, .help = "the payload that kernels send, if less than the most"),
     ROW("transport.efficiency", transport.efficiency, SHARE, .fallback = 1, .help = "share that collective libraries attain on it"),
     ROW("transport.lone_efficiency", transport.lone_efficiency, SHARE, .fallback = 1, .help = "as a NIC's `via`: what a node's only rank attains when its traffic crosses the CPU"),
-    ROW("transport.step", transport.step_s, TIME, .help = "their cost for each step over it"),
-    ROW("transport.base", transport.base_s, TIME, .help = "their cost for a call that goes out this far"),
-    ROW("transport.flush", transport.flush_s, TIME, .help = "their cost for making sure that a step's bytes have landed"),
+    ROW("transport.step", transport.step_s, TIME, .help = "a library's cost for each step over it"),
+    ROW("transport.base", transport.base_s, TIME, .help = "a library's cost for a call that goes out this far"),
+    ROW("transport.flush", transport.flush_s, TIME, .help = "a library's cost for making sure that a step's bytes have landed"),
     ROW("transport.posting", transport.posting_s, TIME, .help = "what a ring that crosses it adds to each step within a domain"),
-    ROW("transport.message", transport.message_s, TIME, .help = "their cost for each peer of a direct exchange"),
-    ROW("transport.ramp", transport.ramp, SCALE, .fallback = 1, .help = "scales their ramp"),
+    ROW("transport.message", transport.message_s, TIME, .help = "a library's cost for each peer of a direct exchange"),
+    ROW("transport.ramp", transport.ramp, SCALE, .fallback = 1, .help = "scales a library's ramp over it"),
     {0},
 };
 #undef SECTION

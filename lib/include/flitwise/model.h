@@ -3,7 +3,9 @@
  * Units    Seconds, bytes and bytes per second. Every rate is one-way.
  * Errors   A function that can fail returns a model_status and leaves its outputs alone. Where it
  *          takes a model_error, which may be NULL, it also puts the cause there in words.
- * Threads  Systems, groups, transformers and plans are immutable: threads may share them.
+ * Threads  Systems, groups, transformers and plans give the same answers until they are closed, and
+ *          threads may share them with no lock. Only a system's cache of groups is ever written,
+ *          and that atomically.
  * Growth   A struct that starts with `size` may gain fields at its end. Start it from its _INIT
  *          macro, and it keeps working with later libraries. An input that sets a field which the
  *          library does not have gives MODEL_ERROR_UNSUPPORTED. Members named `reserved` fill what
@@ -150,12 +152,12 @@ typedef enum model_launch {
     MODEL_LAUNCH_GRAPH
 } model_launch;
 
-/** One collective. Set `op`, `ranks` and `bytes`; zero in any other field means its default.
+/** One collective. Set `op`, `ranks` and `bytes`. Zero in any other field means its default, which
+ *  follows the semicolon in its comment.
  *
  *  The ranks are spread evenly over the nodes and the fewest domains. But if `stride` is set, even
  *  to 1, and none of `nodes`, `ranks_per_domain` and `axes` is, the group is accelerators 0,
- * stride, 2 x stride, ... Its siblings then lie as in a device mesh, and the slowest of them
- * decides. */
+ *  stride, 2 x stride, ... Its siblings then lie as in a device mesh, and the slowest decides. */
 typedef struct model_query {
     size_t size;
     model_op op;
@@ -214,8 +216,7 @@ MODEL_API int64_t model_whole_bytes(model_op op, int ranks, int64_t shard_bytes)
 typedef enum model_evidence {
     MODEL_EVIDENCE_SPECIFICATION, /**< data sheets alone */
     MODEL_EVIDENCE_EXTRAPOLATED,  /**< measurements of related hardware, operations or scales */
-    MODEL_EVIDENCE_MEASURED       /**< this system and operation were timed at this scale, size and
-                                     settings */
+    MODEL_EVIDENCE_MEASURED /**< timings of this system, operation, scale, size and settings */
 } model_evidence;
 
 typedef struct model_prediction {
@@ -240,7 +241,8 @@ typedef struct model_prediction {
 
 /** Predicts one collective, with no lock, allocation or I/O. It takes constant time, but longer for
  *  siblings that do not line up with the nodes, domains or axes, since each may then differ. A
- *  system caches the groups that it is asked about often, which changes no answer. */
+ *  system caches the groups that it is asked about often, in memory set aside when it opened. The
+ *  call that adds a group is slower and later ones are quicker, but no answer changes. */
 MODEL_API model_status model_predict(const model_system *system, const model_query *query,
                                      model_prediction *prediction);
 
@@ -263,10 +265,10 @@ typedef struct model_group model_group;
 typedef struct model_members {
     size_t size;
     /** NULL, or `ranks` accelerator numbers, counted host by host (host x per_node + position),
-     *  in place of the query's ranks_per_domain, stride and axes; `nodes`, if set, bounds them. On
-     * a torus they count through each slice, x fastest. Their order numbers the ranks for `traffic`
-     * and a p2p's ends. Otherwise neighbours are taken to be adjacent, and a root to be the worst
-     * placed. */
+     *  in place of the query's ranks_per_domain, stride and axes; `nodes`, if set, bounds them.
+     *  On a torus they count through each slice, x fastest. Their order numbers the ranks for
+     *  `traffic` and a p2p's ends. Otherwise neighbours are taken to be adjacent, and a root to be
+     *  the worst placed. */
     const int *accelerators;
     /** NULL, or an all-to-all's `ranks` x `ranks` weights, a row for each sender. They are scaled
      *  so that the mean row sums to the size asked for. */
@@ -275,13 +277,13 @@ typedef struct model_members {
 #define MODEL_MEMBERS_INIT MODEL_SIZED(model_members)
 
 /** Prepares `query`, whose `bytes` and `tokens` are ignored. `members` may be NULL. The system must
- * stay open until the group is closed. */
+ *  stay open until the group is closed. */
 MODEL_API model_status model_group_prepare(const model_system *system, const model_query *query,
                                            const model_members *members, model_group **group,
                                            model_error *error);
 
 /** The time alone, for inner loops. NaN unless 1 <= bytes <= MODEL_MAX_BYTES. On a calibrated
- * system it may differ from model_group_predict()'s by rounding. */
+ *  system it may differ from model_group_predict()'s by rounding. */
 MODEL_API double model_group_time_s(const model_group *group, int64_t bytes);
 
 MODEL_API model_status model_group_predict(const model_group *group, int64_t bytes,
@@ -344,8 +346,7 @@ MODEL_API size_t model_group_candidate_count(const model_group *group);
 MODEL_API model_status model_group_candidate(const model_group *group, size_t index, int64_t bytes,
                                              model_candidate *candidate);
 
-/** Where a group's ranks ended up. Of siblings that lie differently, it is the one that is slowest
- * at large sizes. */
+/** Where the ranks sit. Of siblings that lie differently, it is the slowest at large sizes. */
 typedef struct model_placement {
     size_t size;
     int nodes;
@@ -438,7 +439,7 @@ MODEL_API model_status model_system_find_parameter(const model_system *system, c
 
 /** True if the user set this parameter, in a file or an override, and it changes no answer on this
  *  system. Then `warning`, which may be NULL, names it and says why. Each such parameter takes a
- * few milliseconds to find, and the others far less. */
+ *  few milliseconds to find, and the others far less. */
 MODEL_API bool model_system_parameter_warning(const model_system *system, size_t index,
                                               model_error *warning);
 
@@ -448,7 +449,7 @@ typedef struct model_override {
     double value;     /**< in the parameter's unit */
 } model_override;
 
-/** Makes a new system, independent of `base`, with some parameters changed. */
+/** Makes a new system with some parameters changed. Either system may be closed first. */
 MODEL_API model_status model_system_derive(const model_system *base,
                                            const model_override *overrides, size_t count,
                                            model_system **derived, model_error *error);
@@ -662,8 +663,7 @@ typedef enum model_cp_exchange {
 typedef enum model_dispatch {
     MODEL_DISPATCH_AUTO, /**< the quicker if the job overlaps; otherwise an all-to-all */
     MODEL_DISPATCH_ALLTOALL,
-    MODEL_DISPATCH_FAN_OUT /**< DeepEP-style: a token is sent once to each NVLink domain that it is
- routed to or, within one domain, once to each rank */
+    MODEL_DISPATCH_FAN_OUT /**< DeepEP-style: one copy for each domain, or each rank within one */
 } model_dispatch;
 
 /** Zero is 1F1B, so the schedule is searched only on request. */
@@ -734,8 +734,7 @@ typedef struct model_step {
     char reserved[6];
 
     int domains;   /**< the scale-up domains that it takes at least, such as an NVL72's racks */
-    int idle_gpus; /**< accelerators that it leaves out of those, where it needs extra ones; else 0
-                    */
+    int idle_gpus; /**< accelerators that it leaves out of those, if it needs extra ones; else 0 */
 
     double low_step_s; /**< an 80% interval for step_s */
     double high_step_s;
@@ -765,8 +764,7 @@ MODEL_API model_status model_step_predict(const model_system *system,
                                           model_step *step, model_error *error);
 
 /** A rule of the job's framework that the layout breaks; NULL past the last, or if
- *  model_step_predict() would fail. Such a layout is still timed, since releases and forks differ.
- */
+ *  model_step_predict() would fail. Such a layout is still timed, as releases and forks vary. */
 MODEL_API const char *model_step_note(const model_system *system,
                                       const model_transformer *transformer, const model_job *job,
                                       const model_layout *layout, size_t which);
@@ -804,7 +802,7 @@ MODEL_API model_status model_plan_layout(const model_plan *plan, size_t index, m
                                          model_step *step);
 
 /** A layout's tokens a second for each GPU, over those of `baseline`'s best layout, which is
- * usually the same job on fewer GPUs. NaN if either does not fit, or for a bad index. */
+ *  usually the same job on fewer GPUs. NaN if either does not fit, or for a bad index. */
 MODEL_API double model_plan_scaling_efficiency(const model_plan *plan, size_t index,
                                                const model_plan *baseline);
 
@@ -842,12 +840,11 @@ MODEL_API size_t model_plan_megatron_flags(const model_plan *plan, size_t index,
 MODEL_API size_t model_plan_settings(const model_plan *plan, size_t index, char *text,
                                      size_t capacity_bytes);
 
-/** The variables that those settings need, as NAME=VALUE with spaces between; NULL for a bad index.
- */
+/** The variables that those settings need, as in "A=1 B=2"; NULL for a bad index. */
 MODEL_API const char *model_plan_environment(const model_plan *plan, size_t index);
 
 /** Something to know before running a layout, such as a rule of its framework that it breaks, or
- * what the settings cannot express; NULL past the last. */
+ *  what the settings cannot express; NULL past the last. */
 MODEL_API const char *model_plan_note(const model_plan *plan, size_t index, size_t which);
 
 /** What one better link would give, with the search run again. */
@@ -1000,7 +997,7 @@ MODEL_API model_status model_serving_predict(const model_system *system,
                                              model_serving *serving, model_error *error);
 
 /** Adds a run of a deployment, as model_serving_predict() takes it, with its concurrency. Pass 0
- * for what was not measured. `tokens_per_s` is used only where there is no `tpot_s`. */
+ *  for what was not measured. `tokens_per_s` is used only where there is no `tpot_s`. */
 MODEL_API model_status model_runs_add_serving(model_runs *runs, const model_system *system,
                                               const model_transformer *transformer,
                                               const model_service *service,
