@@ -14,7 +14,7 @@
 
 typedef struct command_result {
     int status;
-    char out[1 << 18];
+    char out[1 << 19];
     char err[1 << 14];
 } command_result;
 
