@@ -106,9 +106,9 @@ static void end_row(int terminator, void *context)
 /* Looks at the `length` bytes of the line so far. */
 static bool check_is_text(const csv_reader *reader, size_t length, bool has_nul, model_error *error)
 {
-    const char *packing = reader->line_number == 0 ? input_packing(reader->line, length) : NULL;
-    if (packing)
-        return error_set(error, "%s", packing);
+    const char *cause = reader->line_number == 0 ? why_not_text(reader->line, length) : NULL;
+    if (cause)
+        return error_set(error, "%s", cause);
     return !has_nul || error_set(error, "the file is UTF-16 or binary; save it as CSV UTF-8");
 }
 
@@ -206,6 +206,7 @@ static bool holds_data(const csv_reader *reader)
 bool csv_reader_next(csv_reader *reader, csv_row *row, model_error *error)
 {
     bool at_end = false;
+    row->file = reader->name;
     do {
         row->line = reader->line_number + 1;
         if (!read_row(reader, &at_end, error))
@@ -218,11 +219,9 @@ bool csv_reader_next(csv_reader *reader, csv_row *row, model_error *error)
 
 static void write_as_text(FILE *out, const char *formula)
 {
-    size_t length = strlen(formula);
-    char *guarded = allocate(length + 2, 1);
-    guarded[0] = '\'';
-    memcpy(guarded + 1, formula, length + 1);
-    csv_fwrite(out, guarded, length + 1);
+    char *guarded = allocate(strlen(formula) + 2, 1);
+    sprintf(guarded, "'%s", formula);
+    csv_fwrite(out, guarded, strlen(guarded));
     free(guarded);
 }
 

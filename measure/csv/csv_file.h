@@ -8,6 +8,7 @@
 typedef struct csv_row {
     char **cells;
     size_t count;
+    const char *file;
     long line; /* where the row starts */
 } csv_row;
 

@@ -149,17 +149,14 @@ static void warn_of_rounding(number_style *style, const char *cell)
 
 static void remove_separators(char *cell, const numeral *number, bool has_fraction)
 {
-    const char *from = cell;
-    for (size_t run = 0; run <= number->mark_count; run++) {
-        size_t skipped = run > 0 ? mark_bytes(from) : 0;
-        from += skipped;
-        if (has_fraction && run == number->mark_count)
+    const char *decimal_mark = number->rest - number->run_digits[number->mark_count] - 1;
+    for (const char *from = cell; from < number->rest; from++) {
+        if (isdigit((unsigned char)*from))
+            *cell++ = *from;
+        else if (has_fraction && from == decimal_mark)
             *cell++ = '.';
-        memmove(cell, from, number->run_digits[run]);
-        cell += number->run_digits[run];
-        from += number->run_digits[run];
     }
-    memmove(cell, from, strlen(from) + 1);
+    memmove(cell, number->rest, strlen(number->rest) + 1);
 }
 
 bool number_make_plain(number_style *style, char *cell, bool is_integer, model_error *error)

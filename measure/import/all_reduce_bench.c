@@ -1,7 +1,6 @@
 /* Parses all_reduce_bench.py of the Machine Learning Engineering book. It prints no time, so that
  * is the payload over algbw. */
 #include "measure/import/timing_log.h"
-#include "measure/text/line_prefix.h"
 
 #include <math.h>
 

@@ -108,7 +108,7 @@ static void reject_without_timings(input_file *input, const text_format *format)
         "p2pBandwidthLatencyTest, and no CSV header with op, ranks, bytes and time_us"};
     if (format != NULL)
         error_set(&cause,
-                  "this output of %s holds no whole row of timings; the run failed, or the file "
+                  "this output of %s holds no complete row of timings; the run failed, or the file "
                   "is cut off",
                   format->name);
     else if (topology_is_in(input))

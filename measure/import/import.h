@@ -16,8 +16,8 @@ typedef struct import_hints {
 /* clang-format off */
 #define IMPORT_HINT_OPTIONS(hints)                                                                 \
     {"op", "OP", "the operation, where a log does not show it", .value = &(hints)->op},            \
-    {"ranks", "N", "the number of ranks, likewise", .value = &(hints)->ranks},                     \
-    {"nodes", "M", "the number of nodes, likewise", .value = &(hints)->nodes}
+    {"ranks", "N", "the ranks, where a log does not show them", .value = &(hints)->ranks},         \
+    {"nodes", "M", "the nodes, where a log does not show them", .value = &(hints)->nodes}
 /* clang-format on */
 
 /* Visits every timing in the files, the folders and, for "-", standard input, in bounded memory.

@@ -3,7 +3,6 @@
 #include "measure/import/json_logs.h"
 
 #include "measure/support/allocate.h"
-#include "measure/text/line_prefix.h"
 
 #include <ctype.h>
 #include <stdlib.h>

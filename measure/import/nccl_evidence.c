@@ -210,7 +210,8 @@ static int ranks_shown(const nccl_evidence *evidence, rank_range range, timing_l
     if (!range_holds(range, list->ranks) || list->may_continue)
         return NOT_SHOWN;
     if (list->has_gaps)
-        LOG_WARN(log, "the rank list has gaps; took its last rank for the last of %d", list->ranks);
+        LOG_WARN(log, "the rank list has gaps; assumed %d ranks, from the highest one listed",
+                 list->ranks);
     return list->ranks;
 }
 
@@ -254,7 +255,7 @@ static int nodes_shown(const nccl_evidence *evidence, int ranks, timing_log *log
         return evidence->commanded_nodes;
     if (!list_shows_nodes)
         return NOT_SHOWN;
-    LOG_WARN(log, "the rank list has gaps; its last device suggests %d nodes (--nodes overrides)",
+    LOG_WARN(log, "the rank list has gaps; its last device suggests %d nodes; if not, pass --nodes",
              list->nodes);
     return list->nodes;
 }
@@ -285,7 +286,7 @@ bool nccl_evidence_infer(nccl_evidence *evidence, model_query *query, timing_log
     if (evidence->max_bus_factor < 0.25 ||
         (list->ranks == 1 && !list->may_continue && evidence->shards == 1 &&
          evidence->min_bus_factor <= 1 && log->flags[FACT_RANKS].value < 2))
-        return log_leave_out_table(log, "a single rank does not communicate");
+        return log_leave_out_table(log, "%s", reason_one_rank);
     int op = infer_op(evidence, log);
     int ranks = infer_ranks(evidence, op, log);
     int nodes = infer_nodes(evidence, ranks, log);

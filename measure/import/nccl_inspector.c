@@ -21,5 +21,5 @@ void read_inspector_record(json_t *record, timing_log *log)
     else if (timing != NULL)
         log_add_call(log, &call, "this record has lost its header");
     else if (json_object_get(record, "p2p_perf") != NULL)
-        log_leave_out_row(log, "a send or a receive does not show both of its ends");
+        log_leave_out_row(log, "the Inspector does not show both ends of a send or a receive");
 }

@@ -57,6 +57,7 @@ typedef struct nccl_row {
     double check; /* the #wrong or error column; NCCL_UNCHECKED if it is absent or N/A */
     double in_place_check;
     int columns_read; /* fewer than the layout has, while the row is incomplete */
+    long line;        /* where it starts */
 } nccl_row;
 
 /* NULL if nccl-tests has no such data type. */

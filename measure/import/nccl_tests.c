@@ -2,21 +2,11 @@
  * when its operation and ranks can be inferred, and its footer says whether they were valid. */
 #include "measure/import/nccl_evidence.h"
 #include "measure/support/allocate.h"
-#include "measure/text/line_prefix.h"
 
 #include <stdlib.h>
 
 #define MAX_HELD_ROWS    (1 << 16) /* then the inference is made early, to keep memory bounded */
 #define MAX_LISTED_RANKS (1 << 18)
-
-typedef struct held_row {
-    int64_t bytes;
-    double time; /* in the layout's unit */
-    double check;
-    double in_place_check;
-    const nccl_type *type;
-    long line;
-} held_row;
 
 /* What the "Out of bounds values" line below the table says, if there is one. */
 typedef enum nccl_footer {
@@ -33,10 +23,9 @@ typedef struct nccl_table {
     const char *unusable_reason; /* NULL if it can be used */
     bool has_settings;           /* its "nThread" line was seen */
     long header_line;            /* 0 until a header has been read */
-    nccl_row partial_row;        /* the start of a row that debug output has interrupted */
-    long partial_row_line;       /* 0 if there is none */
+    nccl_row partial_row;        /* interrupted by debug output; its line is 0 if there is none */
     bool has_rows;
-    held_row *held;
+    nccl_row *held;
     size_t held_count;
     bool is_inferred; /* the inference has run */
     bool is_known;    /* and it succeeded */
@@ -50,7 +39,7 @@ typedef struct nccl_state {
     bool after_rank;        /* the previous line was one of the rank list */
 } nccl_state;
 
-static bool row_failed(const nccl_table *table, const held_row *row, nccl_footer footer)
+static bool row_failed(const nccl_table *table, const nccl_row *row, nccl_footer footer)
 {
     const nccl_layout *layout = &table->evidence.layout;
     const model_query *query = &table->shared.query;
@@ -68,44 +57,43 @@ static void flush_rows(nccl_table *table, nccl_footer footer, timing_log *log)
     if (!table->is_inferred)
         table->is_known = nccl_evidence_infer(&table->evidence, &table->shared.query, log);
     table->is_inferred = true;
-    const held_row *end = table->held + (table->is_known ? table->held_count : 0);
-    for (const held_row *row = table->held; row < end; row++)
+    const nccl_row *end = table->held + (table->is_known ? table->held_count : 0);
+    for (const nccl_row *row = table->held; row < end; row++)
         table->has_failed_rows |= row_failed(table, row, footer);
     /* If the footer reports a failure that no row shows, none can be trusted. */
     bool all_failed = footer == FOOTER_FAILED && !table->has_failed_rows;
-    for (const held_row *row = table->held; row < end; row++) {
+    for (const nccl_row *row = table->held; row < end; row++) {
         log->input->line = row->line;
         table->shared.query.datatype = row->type->datatype;
         if (all_failed || row_failed(table, row, footer))
             log_leave_out_row(log, reason_failed_validation);
         else
             log_add_row(log, &table->shared, row->bytes,
-                        row->time * table->evidence.layout.time_unit_s);
+                        row->time.value * table->evidence.layout.time_unit_s);
     }
     table->held_count = 0;
 }
 
-static void hold_row(nccl_table *table, const nccl_row *row, long line, timing_log *log)
+static void hold_row(nccl_table *table, const nccl_row *row, timing_log *log)
 {
     table->has_rows = true;
     if (table->unusable_reason != NULL || row->bytes == 0)
         return;
     if (!nccl_evidence_add_row(&table->evidence, row)) {
-        log->input->line = line;
+        log->input->line = row->line;
         log_leave_out_row(log, reason_inconsistent);
         return;
     }
     if (table->held_count == MAX_HELD_ROWS)
         flush_rows(table, FOOTER_MISSING, log);
     table->held = grow(table->held, table->held_count, sizeof *table->held);
-    table->held[table->held_count++] =
-        (held_row){row->bytes, row->time.value, row->check, row->in_place_check, row->type, line};
+    table->held[table->held_count++] = *row;
 }
 
 static void drop_partial_row(const nccl_table *table, timing_log *log)
 {
-    if (table->partial_row_line > 0 && table->partial_row.bytes > 0) {
-        log->input->line = table->partial_row_line;
+    if (table->partial_row.line > 0 && table->partial_row.bytes > 0) {
+        log->input->line = table->partial_row.line;
         log_leave_out_row(log, reason_cut_off);
     }
 }
@@ -122,7 +110,7 @@ static void close_table(nccl_table *table, nccl_footer footer, timing_log *log)
     log_report_left_out(log);
     if (table->has_rows && footer == FOOTER_MISSING)
         input_warn(log->input, table->header_line,
-                   "this table has no footer, so it may be cut off; its whole rows are kept");
+                   "this table has no footer, so it may be cut off; kept its complete rows");
     free(table->held);
     free(table->evidence.list.entries);
     *table = (nccl_table){0};
@@ -136,15 +124,15 @@ static bool read_row(nccl_state *nccl, const text_line *line, timing_log *log)
     if (nccl_start_row(line->text, layout, &row)) {
         drop_partial_row(table, log);
         table->partial_row = row;
-        table->partial_row_line = line->number;
-    } else if (table->partial_row_line == 0 ||
+        table->partial_row.line = line->number;
+    } else if (table->partial_row.line == 0 ||
                !nccl_continue_row(line_prefix_skip(&nccl->prefix, line->text), layout,
                                   &table->partial_row)) {
         return false;
     }
     if (table->partial_row.columns_read == layout->column_count) {
-        hold_row(table, &table->partial_row, table->partial_row_line, log);
-        table->partial_row_line = 0;
+        hold_row(table, &table->partial_row, log);
+        table->partial_row.line = 0;
     }
     return true;
 }
@@ -282,7 +270,7 @@ static bool read_test_name(nccl_table *table, const char *text, timing_log *log)
         start_run(table, log);
         table->evidence.ops_announced = ops_named_in(name, "_perf");
         bool is_other_test = table->evidence.ops_announced == 0 && contains(name, "_perf");
-        table->unusable_reason = is_other_test ? "its test times no operation of the model" : NULL;
+        table->unusable_reason = is_other_test ? reason_unknown_op : NULL;
     }
     return name != NULL;
 }

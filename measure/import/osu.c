@@ -90,7 +90,7 @@ static bool describe_untitled(measurement *shared, bool is_bandwidth, timing_log
     static const char ambiguity[] = "this OSU table has lost its title";
     *shared = (measurement){.layer = LAYER_MPI, .mode = is_bandwidth ? MODE_STREAM : MODE_SINGLE};
     if (is_bandwidth)
-        LOG_WARN(log, "%s; taken as osu_bw, and not osu_bibw", ambiguity);
+        LOG_WARN(log, "%s; assumed osu_bw, and not osu_bibw", ambiguity);
     else if (log_shown_or_flag(log, FACT_OP, NOT_SHOWN) != MODEL_P2P)
         return log_complete_facts(log, NOT_SHOWN, 0, 0, ambiguity, &shared->query);
     return describe_point_to_point(&shared->query, log);
@@ -100,7 +100,7 @@ static bool describe_titled(measurement *shared, const osu_test *test, bool is_b
                             timing_log *log)
 {
     if (test == NULL || is_bandwidth != (test->mode != MODE_SINGLE))
-        return log_leave_out_table(log, "this OSU test times no operation of the model");
+        return log_leave_out_table(log, "%s", reason_unknown_op);
     shared->mode = test->mode;
     if (test->op == MODEL_P2P)
         return describe_point_to_point(&shared->query, log);

@@ -69,7 +69,7 @@ static bool describe_rows(perftest_state *perftest, const char *header, timing_l
     if (setup->has_title)
         shared->memory = setup->device_memory ? MEMORY_DEVICE : MEMORY_HOST;
     else
-        LOG_WARN(log, "this perftest table has lost its title; taken as one-way");
+        LOG_WARN(log, "this perftest table has lost its title; assumed a one-way test");
     /* Two adapters in one host look like two hosts, so only the user can say that it was one. */
     bool one_host = setup->loopback || log->flags[FACT_NODES].value == 1;
     return log_complete_facts(log, MODEL_P2P, 2, one_host ? 1 : 2, "", &shared->query);
@@ -122,10 +122,11 @@ static bool read_latency(perftest_state *perftest, double *time_s, timing_log *l
         return false;
     if (perftest->setup.round_trip && perftest->request_s == 0) {
         if (perftest->table.key > MAX_SMALL_READ_BYTES)
-            return log_leave_out_row(
-                log, "a read's round trip cannot be split without a size up to 256 B");
+            return log_leave_out_row(log, "it is a round trip, and its one-way time needs a row of "
+                                          "at most 256 B; run perftest with -a");
         perftest->request_s = time_us * 1e-6 / 2;
-        LOG_WARN(log, "these latencies are round trips; took half of this row's off each");
+        LOG_WARN(log, "these latencies are round trips; subtracted half of this row's from each, "
+                      "to make them one-way");
     }
     *time_s = time_us * 1e-6 - perftest->request_s;
     return true;

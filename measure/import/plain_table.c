@@ -49,7 +49,7 @@ bool table_read_number(const plain_table *table, size_t column, double *value, t
     printed_number number;
     *value = word_to_number(table->fields[column], &number) ? number.value : 0;
     if (*value == 0 && table->key > 0)
-        log_leave_out_row(log, "the figure is zero or not a plain number");
+        log_leave_out_row(log, "the time or bandwidth is zero, or not a number");
     return *value > 0;
 }
 

@@ -3,7 +3,6 @@
 #define MEASURE_PLAIN_TABLE_H
 
 #include "measure/import/timing_log.h"
-#include "measure/text/line_prefix.h"
 
 #define TABLE_MAX_COLUMNS 160
 

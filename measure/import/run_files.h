@@ -2,8 +2,6 @@
 #ifndef MEASURE_RUN_FILES_H
 #define MEASURE_RUN_FILES_H
 
-#include <stdbool.h>
-
 #define MEASUREMENTS_FILE "measurements.csv"
 #define RECORD_FILE       "run.json"
 #define BASE_FILE         "base.yaml"

@@ -11,6 +11,8 @@ const char reason_failed_validation[] = "failed validation";
 const char reason_cut_off[] = "cut off or garbled";
 const char reason_inconsistent[] = "the printed figures contradict each other";
 const char reason_cpu_time[] = "it shows the CPU's time, and not the collective's";
+const char reason_unknown_op[] = "it times no operation that Flitwise predicts";
+const char reason_one_rank[] = "a single rank does not communicate";
 
 void log_add_row(timing_log *log, const measurement *shared, int64_t bytes, double time_s)
 {
@@ -85,8 +87,10 @@ static void warn_if_nodes_flag_is_reused(timing_log *log, int ranks)
     if (flag->first_ranks == 0) {
         flag->first_ranks = ranks;
     } else if (flag->first_ranks > 0 && flag->first_ranks != ranks) {
-        LOG_WARN(log, "--nodes %d is applied to tables of both %d and %d ranks", flag->value,
-                 flag->first_ranks, ranks);
+        LOG_WARN(log,
+                 "--nodes %d is applied to tables of both %d and %d ranks; import them separately "
+                 "if their nodes differ",
+                 flag->value, flag->first_ranks, ranks);
         flag->first_ranks = -1;
     }
 }
@@ -155,7 +159,8 @@ int log_op_from_mention(timing_log *log, unsigned mentioned)
 {
     int op = log->flags[FACT_OP].value == NOT_SHOWN ? sole_op(mentioned) : NOT_SHOWN;
     if (op != NOT_SHOWN)
-        LOG_WARN(log, "took this table for %s, which the text above it names (--op overrides)",
+        LOG_WARN(log,
+                 "assumed that this table is %s, which the text above it names; if not, pass --op",
                  model_word(MODEL_WORDS_OP, op));
     return op;
 }
@@ -188,9 +193,9 @@ static bool call_is_usable(timing_log *log, const timed_call *call)
     if (call->bytes == 0 && call->algorithm_gb_per_s.value == 0 && call->time_us.value > 0)
         return false;
     if (call->op == UNKNOWN_OP)
-        return log_leave_out_row(log, "it times no operation of the model");
+        return log_leave_out_row(log, reason_unknown_op);
     if (call->ranks == 1)
-        return log_leave_out_row(log, "a single rank does not communicate");
+        return log_leave_out_row(log, reason_one_rank);
     if (!is_count(call->ranks, MODEL_MAX_RANKS) || !is_count(call->nodes, MODEL_MAX_RANKS) ||
         !is_count(call->bytes, (double)MODEL_MAX_BYTES))
         return log_leave_out_row(log, "the size, the ranks or the nodes are out of range");

@@ -75,7 +75,7 @@ const char *input_name(const char *path)
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
-const char *input_packing(const char *first_bytes, size_t count)
+const char *why_not_text(const char *first_bytes, size_t count)
 {
     static const struct {
         const char *magic;
@@ -92,5 +92,8 @@ const char *input_packing(const char *first_bytes, size_t count)
         if (count >= length && memcmp(first_bytes, packings[i].magic, length) == 0)
             return packings[i].advice;
     }
-    return NULL;
+    int nuls = 0; /* a log may hold a stray one or two */
+    for (size_t i = 0; i < count; i++)
+        nuls += first_bytes[i] == '\0';
+    return nuls > 2 ? "the file is UTF-16 or binary; save it as UTF-8 text" : NULL;
 }

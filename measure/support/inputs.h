@@ -12,8 +12,8 @@ void input_close(FILE *file);
 /* The name of the path in messages: "standard input" for "-". */
 const char *input_name(const char *path);
 
-/* Why a file that starts with these bytes is no text, and what to do; NULL if it may be text. */
-const char *input_packing(const char *first_bytes, size_t count);
+/* Why a file that starts with these bytes is not text, and what to do; NULL if it may be text. */
+const char *why_not_text(const char *first_bytes, size_t count);
 
 /* Inputs are noted only after this call, and then by one thread at a time. */
 void inputs_start_noting(void);

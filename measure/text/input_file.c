@@ -1,12 +1,13 @@
 #include "measure/text/input_file.h"
 
-#include "measure/support/allocate.h"
 #include "measure/support/inputs.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #define MAX_INPUT_BYTES  (INT64_C(2) << 30)
@@ -60,16 +61,7 @@ void input_reject(input_file *input, const char *cause)
         input_fail(input, 0, "%s", cause);
 }
 
-/* Judges by the file's first bytes. A text log may hold a stray NUL or two. */
-static bool is_binary(const char *bytes, size_t count)
-{
-    int nuls = 0;
-    for (size_t i = 0; i < count && i < SNIFFED_BYTES; i++)
-        nuls += bytes[i] == '\0' ? 1 : 0;
-    return nuls > 2;
-}
-
-/* Parsers may rewind, so a pipe is copied to a temporary file, unless it starts as binary. */
+/* Parsers may rewind, so a pipe is copied to a temporary file, unless it is not text. */
 static FILE *copy_of_pipe(input_file *input, FILE *pipe)
 {
     FILE *copy = tmpfile();
@@ -79,7 +71,7 @@ static FILE *copy_of_pipe(input_file *input, FILE *pipe)
     while (copy != NULL && !ferror(copy) && total_bytes <= MAX_INPUT_BYTES &&
            (count = fread(block, 1, sizeof block, pipe)) > 0) {
         total_bytes += (int64_t)fwrite(block, 1, count, copy);
-        if (total_bytes == (int64_t)count && is_binary(block, count))
+        if (total_bytes == (int64_t)count && why_not_text(block, MIN(count, SNIFFED_BYTES)))
             break;
     }
     if (copy == NULL || fflush(copy) != 0 || ferror(copy))
@@ -96,14 +88,11 @@ static void visit_if_text(input_walk *walk, input_file *input)
     char first_bytes[SNIFFED_BYTES];
     rewind(input->stream);
     size_t count = fread(first_bytes, 1, sizeof first_bytes, input->stream);
+    const char *cause = count > 0 ? why_not_text(first_bytes, count) : "the file is empty";
     if (ferror(input->stream))
         input_fail(input, 0, "%s", strerror(errno));
-    else if (count == 0)
-        input_reject(input, "the file is empty");
-    else if (input_packing(first_bytes, count) != NULL)
-        input_reject(input, input_packing(first_bytes, count));
-    else if (is_binary(first_bytes, count))
-        input_reject(input, "the file is UTF-16 or binary; save it as UTF-8 text");
+    else if (cause != NULL)
+        input_reject(input, cause);
     else
         walk->visit(input, walk->context);
 }
@@ -155,16 +144,15 @@ static void visit_folder(input_walk *walk, input_file *folder, int depth)
         input_reject(folder, "the folder is empty");
     const char *slash = folder->name[strlen(folder->name) - 1] == '/' ? "" : "/";
     for (int i = 0; i < count; i++) {
-        size_t size = strlen(folder->name) + strlen(entries[i]->d_name) + 2;
-        char *path = allocate(size, 1);
-        snprintf(path, size, "%s%s%s", folder->name, slash, entries[i]->d_name);
+        char path[PATH_MAX + 1 + NAME_MAX];
+        snprintf(path, sizeof path, "%s%s%s", folder->name, slash, entries[i]->d_name);
         visit_path(walk, path, depth + 1);
-        free(path);
         free(entries[i]);
     }
     free(entries);
 }
 
+/* A link to a folder is followed only if the user named it, so that the walk cannot loop. */
 static void visit_path(input_walk *walk, const char *path, int depth)
 {
     input_file input = {.name = input_name(path), .in_folder = depth > 0};

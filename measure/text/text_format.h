@@ -19,6 +19,21 @@ typedef bool line_visitor(const text_line *line, void *context);
  * set, if the stream cannot be read. */
 bool read_lines(FILE *stream, line_visitor *visit, void *context);
 
+/* What a launcher or logger puts before each line: "[1,0]<stdout>:", " 3: ", a time.
+ *
+ * There is no list of launchers. A parser learns the prefix from a line that it recognises, such as
+ * a table's header. A later line has that prefix if it starts with the same punctuation. */
+typedef struct line_prefix {
+    char pattern[256]; /* "[1,0]<stdout>:" is stored as "[w,w]<w>:" */
+} line_prefix;
+
+/* Learns the prefix as whatever comes before `tool_text`, which points to the tool's own first word
+ * in `line`. A '#' just before that word belongs to the tool. */
+void line_prefix_learn(line_prefix *prefix, const char *line, const char *tool_text);
+
+/* The line without the prefix, or all of it if it does not start with one. */
+const char *line_prefix_skip(const line_prefix *prefix, const char *line);
+
 /* The parser of one tool's output. Its `state` is `state_bytes` of zeros at the start of each file,
  * and `target` receives what it finds. */
 typedef struct text_format {

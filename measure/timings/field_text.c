@@ -35,16 +35,12 @@ static bool parse_slice(const char *text, int slice[MODEL_MAX_AXES], model_error
 static bool parse_axes(const char *text, unsigned *axes, model_error *error)
 {
     *axes = 0;
-    for (const char *c = text; *c; c++) {
-        const char *letter = strchr(axis_letters, tolower((unsigned char)*c));
-        if (letter) {
-            *axes |= 1U << (letter - axis_letters);
-        } else if (!strchr(", ", *c)) {
-            *axes = 0;
-            break;
-        }
-    }
-    return *axes || error_set(error, "'%.80s' is not a set of axes such as x or xz", text);
+    for (int axis = 0; axis < MODEL_MAX_AXES; axis++)
+        if (strchr(text, axis_letters[axis]) || strchr(text, toupper(axis_letters[axis])))
+            *axes |= 1U << axis;
+    bool has_other_text = text[strspn(text, "xyzXYZ, ")] != '\0';
+    return (*axes && !has_other_text) ||
+           error_set(error, "'%.80s' is not a set of axes such as x or xz", text);
 }
 
 static bool parse_switch(const char *text, bool *value, model_error *error)
@@ -68,8 +64,7 @@ static bool parse_memory(const char *text, double *memory_bytes, model_error *er
            error_set(error, "'%.80s' is under 1 MiB; give a unit, as in 72GiB", text);
 }
 
-/* "128k" is 131072. Only a sequence's length takes M too: a batch of "4M" would be meant in tokens.
- */
+/* "128k" is 131072. Only `seq` takes M too: a batch of "4M" would be meant in tokens. */
 static bool parse_count(const input_field *field, const char *text, int *count, model_error *error)
 {
     size_t length = strlen(text);

@@ -106,8 +106,8 @@ static bool refuse_flag_only_options(const csv_row *header, const char *name, mo
     for (size_t i = 0; i < header->count; i++)
         if (same_word(header->cells[i], "rank_list") || same_word(header->cells[i], "traffic"))
             return error_set(error,
-                             "%s:%ld: the column '%s' cannot be read; ask `flitwise predict` for "
-                             "such a group by its flag",
+                             "%s:%ld: the column '%s' cannot be read; use `flitwise predict "
+                             "--rank-list` or `--traffic` for each such row",
                              name, header->line, header->cells[i]);
     return true;
 }
@@ -141,7 +141,7 @@ bool measurement_reader_next(record_reader *reader, measurement *row, csv_row *c
                              model_error *error)
 {
     bool ok = record_reader_next(reader, row, cells, error);
-    row->file = record_reader_name(reader);
+    row->file = cells->file;
     row->line = cells->line;
     return ok && (cells->count == 0 || resolve_size(&row->query, error) ||
                   error_prefix(error, "%s:%ld: ", row->file, row->line));

@@ -199,11 +199,6 @@ const csv_row *record_reader_header(const record_reader *reader)
     return &reader->header;
 }
 
-const char *record_reader_name(const record_reader *reader)
-{
-    return reader->name;
-}
-
 record_column record_reader_column(const record_reader *reader, size_t position)
 {
     return reader->columns[position] ? reader->columns[position]->column : (record_column){0};
@@ -274,8 +269,8 @@ static bool parse_cells(record_reader *reader, csv_row *cells, void *record, mod
             if (!field->is_newer_than_batch)
                 return error_prefix(error, "%s: ", field->name);
             if (!known->has_warned)
-                warn_user("%s:%ld: %s: %s; such cells pass through unread", reader->name,
-                          cells->line, field->name, error->message);
+                warn_user("%s:%ld: %s: %s; cells like this are ignored, and copied to any output",
+                          reader->name, cells->line, field->name, error->message);
             known->has_warned = true;
         }
     }

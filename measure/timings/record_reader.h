@@ -38,7 +38,6 @@ record_reader *record_reader_open(FILE *file, const char *name, const record_for
                                   model_error *error);
 void record_reader_close(record_reader *reader);
 
-const char *record_reader_name(const record_reader *reader);
 const csv_row *record_reader_header(const record_reader *reader);
 record_column record_reader_column(const record_reader *reader, size_t position);
 

@@ -20,14 +20,9 @@ const char *const grouping_words[] = {
 typedef struct scored_timing {
     double signed_error;
     double high_over_low;
-    unsigned group; /* the index of its group in the current score_grouping */
-    unsigned run;
-    unsigned system;
-    int nodes; /* 0 if the row does not say */
-    unsigned char op;
-    unsigned char kernel;
-    unsigned char band;
-    unsigned char evidence;
+    unsigned groups[SCORE_GROUPING_COUNT]; /* the index of its group in each grouping */
+    unsigned group;                        /* in the grouping by which the timings are sorted */
+    int nodes;                             /* 0 if the row does not say */
     bool is_covered;
 } scored_timing;
 
@@ -96,13 +91,13 @@ void score_add(score *self, const measurement *row, const model_prediction *pred
     self->timings[self->count++] = (scored_timing){
         .signed_error = prediction->time_s / row->time_s - 1,
         .high_over_low = prediction->low_s > 0 ? prediction->high_s / prediction->low_s : 1,
-        .run = count_in_run(self, row),
-        .system = (unsigned)name_list_position(&self->systems, row->system),
+        .groups = {[SCORE_BY_RUN] = count_in_run(self, row),
+                   [SCORE_BY_SYSTEM] = (unsigned)name_list_position(&self->systems, row->system),
+                   [SCORE_BY_OP] = row->query.op,
+                   [SCORE_BY_BAND] = size_band_of(row->query.bytes),
+                   [SCORE_BY_EVIDENCE] = prediction->evidence,
+                   [SCORE_BY_KERNEL] = row->query.kernel},
         .nodes = row->query.nodes,
-        .op = (unsigned char)row->query.op,
-        .kernel = (unsigned char)row->query.kernel,
-        .band = (unsigned char)size_band_of(row->query.bytes),
-        .evidence = (unsigned char)prediction->evidence,
         .is_covered = prediction->low_s <= row->time_s && row->time_s <= prediction->high_s,
     };
 }
@@ -126,7 +121,7 @@ static void add_run(error_means *over_runs, const scored_timing *timings, size_t
     for (size_t i = 0; i < count; i++) {
         mean_add(&run.absolute, fabs(timings[i].signed_error));
         mean_add(&run.with_sign, timings[i].signed_error);
-        mean_add(&run.band[timings[i].band], fabs(timings[i].signed_error));
+        mean_add(&run.band[timings[i].groups[SCORE_BY_BAND]], fabs(timings[i].signed_error));
         if (timings[i].nodes >= MANY_NODES)
             mean_add(&run.many_nodes, fabs(timings[i].signed_error));
         if (timings[i].nodes > 1)
@@ -147,10 +142,10 @@ static void summarise_errors(const score *self, const scored_timing *timings,
     error_means full_runs = {0};
     error_means short_runs = {0};
     for (size_t start = 0, end = 0; start < summary->timings; start = end) {
-        while (end < summary->timings && timings[end].run == timings[start].run)
+        unsigned run = timings[start].groups[SCORE_BY_RUN];
+        while (end < summary->timings && timings[end].groups[SCORE_BY_RUN] == run)
             end++;
-        size_t count = self->grouping == SCORE_BY_KERNEL ? end - start
-                                                         : self->timings_in_run[timings[start].run];
+        size_t count = self->grouping == SCORE_BY_KERNEL ? end - start : self->timings_in_run[run];
         add_run(count >= MIN_TIMINGS_IN_RUN ? &full_runs : &short_runs, timings + start,
                 end - start);
     }
@@ -188,23 +183,14 @@ static int by_group_and_run(const void *left, const void *right)
     const scored_timing *b = right;
     if (a->group != b->group)
         return a->group < b->group ? -1 : 1;
-    return (a->run > b->run) - (a->run < b->run);
+    return (int)a->groups[SCORE_BY_RUN] - (int)b->groups[SCORE_BY_RUN];
 }
 
 static void sort_into_groups(score *self, score_grouping grouping)
 {
     self->grouping = grouping;
-    for (size_t i = 0; i < self->count; i++) {
-        scored_timing *timing = &self->timings[i];
-        const unsigned groups[] = {[SCORE_OVERALL] = 0,
-                                   [SCORE_BY_RUN] = timing->run,
-                                   [SCORE_BY_SYSTEM] = timing->system,
-                                   [SCORE_BY_OP] = timing->op,
-                                   [SCORE_BY_BAND] = timing->band,
-                                   [SCORE_BY_EVIDENCE] = timing->evidence,
-                                   [SCORE_BY_KERNEL] = timing->kernel};
-        timing->group = groups[grouping];
-    }
+    for (size_t i = 0; i < self->count; i++)
+        self->timings[i].group = self->timings[i].groups[grouping];
     if (self->count > 0)
         qsort(self->timings, self->count, sizeof *self->timings, by_group_and_run);
 }
@@ -236,7 +222,7 @@ static const char *group_name(const score *self, score_grouping grouping, unsign
 bool score_has_kernels(const score *self)
 {
     for (size_t i = 0; i < self->count; i++)
-        if (self->timings[i].kernel)
+        if (self->timings[i].groups[SCORE_BY_KERNEL])
             return true;
     return false;
 }
@@ -244,7 +230,7 @@ bool score_has_kernels(const score *self)
 score_summary score_overall(score *self)
 {
     sort_into_groups(self, SCORE_OVERALL);
-    return summarise(self, group_name(self, SCORE_OVERALL, 0), self->timings, self->count);
+    return summarise(self, "all", self->timings, self->count);
 }
 
 score_summary *score_groups(score *self, score_grouping grouping, size_t *count)

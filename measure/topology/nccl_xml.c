@@ -1,7 +1,6 @@
 /* NCCL's and RCCL's topology XML. Expat is given the <system> element alone, so the text around it
  * does not matter and no entity is ever declared. */
 #include "measure/support/allocate.h"
-#include "measure/text/line_prefix.h"
 #include "measure/text/line_words.h"
 #include "measure/topology/node_facts.h"
 

@@ -1,5 +1,4 @@
 /* rocm-smi --showtopo: matrices of weights, hops and link types, and each GPU's NUMA node. */
-#include "measure/text/line_prefix.h"
 #include "measure/text/line_words.h"
 #include "measure/topology/node_facts.h"
 

@@ -77,7 +77,7 @@ START_TEST(ambiguous_columns_need_a_name)
                  "alltoall 4/1");
     const char *typed = text_printf("$ ./build/alltoall_perf -c 0\n%s", text);
     assert_reads(typed, NO_HINTS, "alltoall 4/1");
-    ASSERT_HAS(import_text(typed, NO_HINTS).messages, "took this table for alltoall");
+    ASSERT_HAS(import_text(typed, NO_HINTS).messages, "assumed that this table is alltoall");
     assert_refused(text_printf("%s%s", typed, text), NO_HINTS, "pass --op");
     assert_refused(whole_log(MODEL_SCATTER, 4, 4), NO_HINTS, "could be gather or scatter");
 }

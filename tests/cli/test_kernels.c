@@ -118,7 +118,7 @@ START_TEST(a_users_own_columns_of_the_same_names_pass_through)
                  library_prediction("dgx-h100", query_of(MODEL_ALL_REDUCE, 8, 1024), NULL).time_s);
     ck_assert_int_eq(result->status, 0);
     ASSERT_SAYS(result->out, line);
-    ASSERT_SAYS(result->err, "pass through unread");
+    ASSERT_SAYS(result->err, "cells like this are ignored");
 }
 END_TEST
 
