@@ -67,8 +67,7 @@ static void add_group(const group_planner *self, group_shape shape, bool shows_o
         job.priority = PRIORITY_WHOLE_JOB;
     if (self->probe == PROBE_MPI && run->runs[PROBE_NCCL])
         job.priority = PRIORITY_LAST;
-    bool names_domains =
-        shape.domains > 0 && shape.nodes > 1 && nodes_in_domain_of(run, node_at(run, 0)) > 1;
+    bool names_domains = shape.domains > 0 && shape.nodes > 1 && run->nodes->domain_size > 1;
     plan_add(run, job, self->guess, "%s on %s%s%s",
              count_text(shape.nodes * shape.per_node, "rank").text,
              count_text(shape.nodes, "node").text, names_domains ? " in " : "",
@@ -93,7 +92,7 @@ static group_shape widest_across_domains(const session *run, int per_node)
     group_shape widest = {0};
     int larger_domains = 0;
     for (int position = 0, domains = 1, last_size = 0; position < nodes_in_use(run); domains++) {
-        int size = nodes_in_domain_of(run, node_at(run, position));
+        int size = run->nodes[position].domain_size;
         if (size < last_size)
             larger_domains = domains - 1;
         group_shape shape = {domains * size + larger_domains, per_node, domains};
@@ -114,7 +113,7 @@ void plan_groups(session *run, probe_id id, int ranks_per_node, speed_estimate i
     group_shape within = {nodes_in_use(run), ranks_per_node, 0};
     group_shape across = {0};
     if (id == PROBE_NCCL) {
-        within = (group_shape){nodes_in_domain_of(run, node_at(run, 0)), ranks_per_node, 1};
+        within = (group_shape){run->nodes->domain_size, ranks_per_node, 1};
         across = widest_across_domains(run, ranks_per_node);
     }
     group_planner self = {run, id, in_node, across.nodes >= within.nodes ? across : within};
@@ -143,19 +142,13 @@ void plan_groups(session *run, probe_id id, int ranks_per_node, speed_estimate i
 static bool has_own_node(const session *run, const task *job)
 {
     if (job->domains == 0)
-        return own_position(run) < job->nodes;
-    int domains_before = -1;
-    int nodes_before = 0; /* in the same domain */
-    for (int i = 0, last_domain = -1; i <= run->own_node; i++) {
-        if (run->nodes[i].is_left_out)
-            continue;
-        bool starts_domain = run->nodes[i].domain != last_domain;
-        domains_before += starts_domain;
-        nodes_before = starts_domain ? 0 : nodes_before + 1;
-        last_domain = run->nodes[i].domain;
-    }
+        return run->own_node < job->nodes;
+    int domains_before = 0;
+    int start = 0; /* of this node's domain */
+    for (; start + run->nodes[start].domain_size <= run->own_node; domains_before++)
+        start += run->nodes[start].domain_size;
     return domains_before < job->domains &&
-           nodes_before * job->domains + domains_before < job->nodes;
+           (run->own_node - start) * job->domains + domains_before < job->nodes;
 }
 
 team *group_of_task(const session *run, const task *job)

@@ -181,11 +181,10 @@ static void scan_gpus(session *run, const task *job)
         if (!(rates[gpu] <= SLOW_RATE_RATIO * best))
             continue;
         const char *name = lasting_text("GPU %d", gpu);
-        record_slow(node_at(run, 0)->name, name, rates[gpu], best);
+        record_slow(run->nodes->name, name, rates[gpu], best);
         record_warning("%s of %s copies to or from the host at %s, where another reaches %s; "
                        "compare LnkSta with LnkCap in `lspci -vv`",
-                       name, node_at(run, 0)->name, rate_text(rates[gpu]).text,
-                       rate_text(best).text);
+                       name, run->nodes->name, rate_text(rates[gpu]).text, rate_text(best).text);
     }
 }
 
@@ -271,7 +270,7 @@ static void plan_tasks(session *run)
 
 static readiness prepare(session *run, model_error *why_not)
 {
-    if (run->nodes->rank_count[GPU_RANKS] > usable_gpus(run))
+    if (local_size(run, GPU_RANKS) > usable_gpus(run))
         record_warning("rank 0 may use only its own GPU, so no copy between GPUs is timed; let "
                        "each task see all GPUs, as with `srun --gpus-per-node`");
     return gpu_fit_buffers(run, PROBE_CUDA, bytes_up_to(run, DEFAULT_MAX_BYTES), why_not);

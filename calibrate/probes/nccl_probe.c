@@ -243,8 +243,8 @@ static double screen(session *run, team *pair, int rail, double time_limit_s)
         run_print("looking for slow nodes: %s", error.message);
     close_rank(&self, ok);
     /* A node that is alone in its NVLink domain would seem slow beside nodes that share theirs. */
-    bool lacks_nvlink_peer = nodes_in_domain_of(run, &run->nodes[run->own_node]) == 1 &&
-                             nodes_in_domain_of(run, node_at(run, 0)) > 1;
+    bool lacks_nvlink_peer =
+        run->nodes[run->own_node].domain_size == 1 && run->nodes->domain_size > 1;
     return ok && lacks_nvlink_peer ? NAN : bytes_per_s;
 }
 

@@ -288,7 +288,7 @@ static void align_rails(session *run)
 
 bool rails_choose(session *run, model_error *why_not)
 {
-    bool has_own = own_position(run) < 0 || list_own_rails(run, why_not);
+    bool has_own = !is_in_use(run) || list_own_rails(run, why_not);
     align_rails(run);
     /* With three nodes or more, a node whose ports are down is reported and left out later. */
     bool others_suffice = run->node_count > 2 && run->rail_count > 0 && !run->options.rdma_devices;

@@ -257,10 +257,9 @@ static void sweep_streams(session *run, const task *job, rdma_connections *traff
 
 static void run_task(session *run, const task *job)
 {
-    int position = own_position(run);
-    bool is_end =
-        is_among_first(run, ALL_RANKS, 1) && (position == 0 || position == job->nodes - 1);
-    team *group = team_split(run->world, is_end ? 0 : NO_COLOUR, position);
+    int node = run->own_node;
+    bool is_end = is_among_first(run, ALL_RANKS, 1) && (node == 0 || node == job->nodes - 1);
+    team *group = team_split(run->world, is_end ? 0 : NO_COLOUR, node);
     rdma_connections traffic = {group, 0, job->per_node, job->max_bytes, .is_on_gpus = true};
     model_error error;
     bool ok = !group || connect_and_test(&traffic, run, &error);
@@ -293,8 +292,8 @@ static double screen(session *run, team *pair, int rail, double time_limit_s)
 static void plan_pair(session *run, int nodes)
 {
     const found_port *port = run->rails[0];
-    const char *from = nodes == 1 ? port->name : node_at(run, 0)->name;
-    const char *to = nodes == 1 ? run->rails[1]->name : node_at(run, nodes - 1)->name;
+    const char *from = nodes == 1 ? port->name : run->nodes->name;
+    const char *to = nodes == 1 ? run->rails[1]->name : run->nodes[nodes - 1].name;
     bool has_rate = port && port->facts.rate_bits_per_s > 0;
     speed_estimate guess = {0.2, 5e-6, has_rate ? port->facts.rate_bits_per_s / 8 : 1e10};
     task job = {PROBE_VERBS, .curves = 1, .kind = TASK_LATENCY, .nodes = nodes, .per_node = 1};

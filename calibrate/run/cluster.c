@@ -1,4 +1,3 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for qsort_r() */
 #include "run/cluster.h"
 
 #include "measure/support/allocate.h"
@@ -11,36 +10,58 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *host_name(void)
-{
-    static char name[NODE_NAME_BYTES];
-    gethostname(name, sizeof name - 1);
-    return name;
-}
-
 const char *own_node_name(void)
 {
+    static char host[NODE_NAME_BYTES];
+    gethostname(host, sizeof host - 1);
     const char *slurm_name = getenv("SLURMD_NODENAME");
-    return slurm_name && slurm_name[0] ? slurm_name : host_name();
+    return slurm_name && slurm_name[0] ? slurm_name : host;
+}
+
+/* The GPU's fabric, as NCCL takes it under its NCCL_MNNVL_* settings. */
+static gpu_fabric fabric_of(const found_gpu *gpu)
+{
+    if (setting_number("NCCL_MNNVL_ENABLE") == 0)
+        return (gpu_fabric){.is_known = true};
+    gpu_fabric fabric = gpu->fabric;
+    long long given_uuid = setting_number("NCCL_MNNVL_UUID");
+    if (given_uuid != SETTING_UNSET)
+        fabric.cluster_uuid[0] = fabric.cluster_uuid[1] = (uint64_t)given_uuid;
+    if (setting_number("NCCL_MNNVL_CLIQUE_ID") >= 0)
+        fabric.clique_id = (unsigned)setting_number("NCCL_MNNVL_CLIQUE_ID");
+    fabric.has_joined &= fabric.cluster_uuid[0] || fabric.cluster_uuid[1];
+    return fabric;
+}
+
+/* The same text for all nodes that NVLink joins, as in an NVL72 rack. */
+static const char *domain_key(const cluster_node *node)
+{
+    const gpu_fabric *fabric = &node->fabric;
+    if (!fabric->has_joined)
+        return lasting_text("rank %d", node->first_rank);
+    return lasting_text("%" PRIx64 " %" PRIx64 " %u", fabric->cluster_uuid[0],
+                        fabric->cluster_uuid[1], fabric->clique_id);
 }
 
 static void find_nodes(session *run)
 {
     cluster_node mine = {.first_rank = run->world->rank, .settings_hash = settings_hash()};
     snprintf(mine.name, sizeof mine.name, "%s", own_node_name());
-    snprintf(mine.host, sizeof mine.host, "%s", host_name());
+    gethostname(mine.host, sizeof mine.host - 1);
     memcpy(mine.gpu_model, run->here.gpus->model, sizeof mine.gpu_model);
+    mine.fabric = fabric_of(run->here.gpus);
     for (int i = 0; i < run->here.port_count; i++)
         mine.active_ports += !run->here.ports[i].facts.is_down;
     cluster_node *all = team_gather(run->world, &mine, sizeof mine);
-    name_list keys = {0};
+    name_list names = {0};
+    name_list domains = {0};
     for (int rank = 0; rank < run->world->size; rank++) {
-        char key[2 * NODE_NAME_BYTES];
-        snprintf(key, sizeof key, "%s %s", all[rank].name, all[rank].host);
-        int index = (int)name_list_position(&keys, key);
+        const char *name = lasting_text("%s %s", all[rank].name, all[rank].host);
+        int index = (int)name_list_position(&names, name);
         if (index == run->node_count) {
             run->nodes = grow(run->nodes, (size_t)run->node_count++, sizeof mine);
             run->nodes[index] = all[rank];
+            run->nodes[index].domain = (int)name_list_position(&domains, domain_key(&all[rank]));
         }
         int local_rank = run->nodes[index].rank_count[ALL_RANKS]++;
         if (rank == run->world->rank) {
@@ -48,7 +69,8 @@ static void find_nodes(session *run)
             run->local_rank[ALL_RANKS] = local_rank;
         }
     }
-    name_list_clear(&keys);
+    name_list_clear(&names);
+    name_list_clear(&domains);
     free(all);
 }
 
@@ -78,47 +100,12 @@ static void assign_gpus(session *run)
     free(all);
 }
 
-/* The fabric of this rank's GPU, as NCCL takes it under its NCCL_MNNVL_* settings. */
-static gpu_fabric own_fabric(const session *run)
-{
-    if (setting_number("NCCL_MNNVL_ENABLE") == 0)
-        return (gpu_fabric){.is_known = true};
-    gpu_fabric fabric = run->here.gpus[run->own_gpu].fabric;
-    long long given_uuid = setting_number("NCCL_MNNVL_UUID");
-    if (given_uuid != SETTING_UNSET)
-        fabric.cluster_uuid[0] = fabric.cluster_uuid[1] = (uint64_t)given_uuid;
-    if (setting_number("NCCL_MNNVL_CLIQUE_ID") >= 0)
-        fabric.clique_id = (unsigned)setting_number("NCCL_MNNVL_CLIQUE_ID");
-    fabric.has_joined &= fabric.cluster_uuid[0] || fabric.cluster_uuid[1];
-    return fabric;
-}
-
-/* Numbers the sets of nodes that NVLink joins, as in an NVL72 rack. */
-static void find_domains(session *run)
-{
-    gpu_fabric mine = own_fabric(run);
-    gpu_fabric *all = team_gather(run->world, &mine, sizeof mine);
-    name_list keys = {0};
-    run->has_joined_fabric = mine.has_joined;
-    for (cluster_node *node = run->nodes; node < run->nodes + run->node_count; node++) {
-        const gpu_fabric *fabric = &all[node->first_rank];
-        char key[64];
-        snprintf(key, sizeof key, "%" PRIx64 " %" PRIx64 " %u", fabric->cluster_uuid[0],
-                 fabric->cluster_uuid[1], fabric->clique_id);
-        if (!fabric->has_joined)
-            snprintf(key, sizeof key, "rank %d", node->first_rank);
-        node->domain = (int)name_list_position(&keys, key);
-        node->knows_domain = fabric->is_known;
-    }
-    name_list_clear(&keys);
-    free(all);
-}
-
 void cluster_discover(session *run)
 {
     find_nodes(run);
     assign_gpus(run);
-    find_domains(run);
+    run->has_joined_fabric = fabric_of(&run->here.gpus[run->own_gpu]).has_joined;
+    order_nodes(run);
 }
 
 int local_size(const session *run, rank_set kind)
@@ -132,41 +119,28 @@ bool may_use_gpu(const session *run, int gpu)
            local_size(run, ALL_RANKS) == 1;
 }
 
-static int nodes_in_use_before(const session *run, int end)
+int nodes_in_use(const session *run)
 {
     int count = 0;
-    for (int i = 0; i < end; i++)
+    for (int i = 0; i < run->node_count; i++)
         count += !run->nodes[i].is_left_out;
     return count;
 }
 
-int nodes_in_use(const session *run)
+bool is_in_use(const session *run)
 {
-    return nodes_in_use_before(run, run->node_count);
-}
-
-const cluster_node *node_at(const session *run, int position)
-{
-    const cluster_node *node = run->nodes;
-    while (node->is_left_out || position-- > 0)
-        node++;
-    return node;
-}
-
-int own_position(const session *run)
-{
-    return run->nodes[run->own_node].is_left_out ? -1 : nodes_in_use_before(run, run->own_node);
+    return !run->nodes[run->own_node].is_left_out;
 }
 
 bool is_among_first(const session *run, rank_set kind, int count)
 {
     int rank = run->local_rank[kind];
-    return own_position(run) >= 0 && rank != NO_LOCAL_RANK && rank < count;
+    return is_in_use(run) && rank != NO_LOCAL_RANK && rank < count;
 }
 
 int lead_rank(const session *run)
 {
-    return node_at(run, 0)->first_rank;
+    return run->nodes->first_rank;
 }
 
 bool is_lead(const session *run)
@@ -183,34 +157,27 @@ int min_ranks_per_node(const session *run, rank_set kind)
     return min_ranks;
 }
 
-int nodes_in_domain_of(const session *run, const cluster_node *node)
-{
-    int count = 0;
-    for (int i = 0; i < run->node_count; i++)
-        count += !run->nodes[i].is_left_out && run->nodes[i].domain == node->domain;
-    return count;
-}
-
-static int compare_nodes(const void *left, const void *right, void *domain_sizes)
+static int compare_nodes(const void *left, const void *right)
 {
     const cluster_node *first = left;
     const cluster_node *second = right;
-    const int *sizes = domain_sizes;
-    if (sizes[first->domain] != sizes[second->domain])
-        return sizes[second->domain] - sizes[first->domain];
+    if (first->domain_size != second->domain_size)
+        return second->domain_size - first->domain_size;
     if (first->domain != second->domain)
         return first->domain - second->domain;
     return first->first_rank - second->first_rank;
 }
 
-void order_nodes_by_domain(session *run)
+void order_nodes(session *run)
 {
-    int own_first_rank = run->nodes[run->own_node].first_rank;
     int *domain_sizes = allocate((size_t)run->node_count, sizeof *domain_sizes);
     for (int i = 0; i < run->node_count; i++)
         domain_sizes[run->nodes[i].domain] += !run->nodes[i].is_left_out;
-    qsort_r(run->nodes, (size_t)run->node_count, sizeof *run->nodes, compare_nodes, domain_sizes);
+    for (cluster_node *node = run->nodes; node < run->nodes + run->node_count; node++)
+        node->domain_size = node->is_left_out ? 0 : domain_sizes[node->domain];
     free(domain_sizes);
+    int own_first_rank = run->nodes[run->own_node].first_rank;
+    qsort(run->nodes, (size_t)run->node_count, sizeof *run->nodes, compare_nodes);
     for (int i = 0; i < run->node_count; i++)
         if (run->nodes[i].first_rank == own_first_rank)
             run->own_node = i;
@@ -218,13 +185,13 @@ void order_nodes_by_domain(session *run)
 
 double min_in_use(const session *run, double value)
 {
-    return -team_max(run->world, own_position(run) >= 0 ? -value : -INFINITY);
+    return -team_max(run->world, is_in_use(run) ? -value : -INFINITY);
 }
 
 void leave_out_if_failed(session *run, bool has_failed, int min_nodes, const model_error *why)
 {
     double *failures = allocate((size_t)run->node_count, sizeof *failures);
-    failures[run->own_node] = has_failed && own_position(run) >= 0;
+    failures[run->own_node] = has_failed && is_in_use(run);
     team_reduce(run->world, failures, (size_t)run->node_count, REDUCE_MAX);
     int remaining = nodes_in_use(run);
     for (int i = 0; i < run->node_count; i++)
@@ -239,4 +206,5 @@ void leave_out_if_failed(session *run, bool has_failed, int min_nodes, const mod
         record_warning("%s is left out: %s", run->nodes[i].name, reason.message);
     }
     free(failures);
+    order_nodes(run);
 }

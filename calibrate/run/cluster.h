@@ -14,12 +14,12 @@ int local_size(const session *run, rank_set kind);
 /* False if the GPU is in exclusive-process mode and may belong to another rank of the node. */
 bool may_use_gpu(const session *run, int gpu);
 
-/* These ignore nodes that are left out. A position is an index among the other nodes. */
+/* These two ignore nodes that are left out. */
 int nodes_in_use(const session *run);
-const cluster_node *node_at(const session *run, int position);
-int own_position(const session *run); /* -1 if this node is left out */
 int min_ranks_per_node(const session *run, rank_set kind);
-int nodes_in_domain_of(const session *run, const cluster_node *node);
+
+/* Whether this rank's node is in use. */
+bool is_in_use(const session *run);
 
 /* Whether this rank is on a node in use, and one of its first `count` ranks of that kind. */
 bool is_among_first(const session *run, rank_set kind, int count);
@@ -28,8 +28,9 @@ bool is_among_first(const session *run, rank_set kind, int count);
 int lead_rank(const session *run);
 bool is_lead(const session *run);
 
-/* Puts the nodes of each domain together, and first the domains with most nodes in use. */
-void order_nodes_by_domain(session *run);
+/* Sorts the nodes by domain, from the largest to the smallest, and puts those that are left out
+ * last. Call it after leaving a node out. */
+void order_nodes(session *run);
 
 /* All ranks call the rest together. */
 

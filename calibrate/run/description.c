@@ -103,7 +103,7 @@ static void describe_node(description *self, const session *run)
     if (self->has_gpus)
         describe_gpus(self, run);
     self->gpus_in_use = (int)fmax(run->here.gpu_count, min_ranks_per_node(run, GPU_RANKS));
-    int largest_domain = nodes_in_domain_of(run, node_at(run, 0));
+    int largest_domain = run->nodes->domain_size;
     bool shows_edge = largest_domain < nodes_in_use(run) || !run->has_joined_fabric;
     if (run->knows_domains)
         self->facts.domain = (domain_facts){largest_domain, shows_edge};
@@ -150,7 +150,7 @@ void description_make(description *self, session *run)
     for (int i = 0; i < run->here.gpu_count; i++)
         memory_bytes = fmin(memory_bytes, (double)run->here.gpus[i].memory_bytes);
     self->facts.memory_bytes = (int64_t)min_in_use(run, memory_bytes);
-    self->facts.device_name = node_at(run, 0)->gpu_model;
+    self->facts.device_name = run->nodes->gpu_model;
     self->facts.settings = &run->library_settings;
     if (self->has_gpus && !run->options.base)
         warn_of_assumptions(self);

@@ -9,7 +9,7 @@
 /* Completes "A differs from B in ...", with a remedy; NULL if the node matches the first node. */
 static const char *describe_mismatch(const session *run, const cluster_node *node)
 {
-    const cluster_node *first = node_at(run, 0);
+    const cluster_node *first = run->nodes;
     if (memcmp(node->rank_count, first->rank_count, sizeof node->rank_count) != 0)
         return "its number of ranks or GPUs; the fewest are used on every node";
     if (strcmp(node->gpu_model, first->gpu_model) != 0)
@@ -34,7 +34,7 @@ static void record_nodes(const session *run)
             continue;
         mismatch = describe_mismatch(run, node);
         if (mismatch)
-            record_warning("%s differs from %s in %s", node->name, node_at(run, 0)->name, mismatch);
+            record_warning("%s differs from %s in %s", node->name, run->nodes->name, mismatch);
     }
 }
 

@@ -55,8 +55,8 @@ static void leave_out_if_short_of_gpus(session *run)
 {
     int own_gpus = local_size(run, GPU_RANKS);
     int nodes_with_more = 0;
-    for (const cluster_node *node = run->nodes; node < run->nodes + run->node_count; node++)
-        nodes_with_more += !node->is_left_out && node->rank_count[GPU_RANKS] > own_gpus;
+    for (int i = 0, nodes = nodes_in_use(run); i < nodes; i++)
+        nodes_with_more += run->nodes[i].rank_count[GPU_RANKS] > own_gpus;
     model_error why;
     error_set(&why, "its ranks have %s, and those of most nodes have more",
               count_text(own_gpus, "GPU").text);
@@ -70,15 +70,14 @@ static void settle_domains(session *run)
                    "nodes; see Fabric in `nvidia-smi -q`"};
     if (run->runs[PROBE_NCCL])
         leave_out_if_failed(run, !run->has_joined_fabric, (nodes_in_use(run) + 1) / 2, &why);
-    run->knows_domains = min_in_use(run, run->nodes[run->own_node].knows_domain) > 0;
-    order_nodes_by_domain(run);
+    run->knows_domains = min_in_use(run, run->nodes[run->own_node].fabric.is_known) > 0;
 }
 
 /* Gives every rank the worst readiness on the nodes in use, and its reason, which names the node if
  * ranks differ. */
 static readiness worst_readiness(session *run, readiness mine, model_error *why_not)
 {
-    if (own_position(run) < 0)
+    if (!is_in_use(run))
         mine = PROBE_READY;
     readiness worst = (readiness)team_max(run->world, mine);
     if (team_max(run->world, mine != worst) > 0 && mine == worst)

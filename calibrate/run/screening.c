@@ -79,11 +79,10 @@ double screening_expected_s(const session *run)
 
 /* Times each rail against both neighbours in the ring, and keeps the higher rate. A slow neighbour
  * lowers only one of the two rates, while a fault in this node lowers both. Returns the rates of
- * all nodes, as screening_judge() takes them. */
+ * the nodes in use, as screening_judge() takes them. */
 static double *measure_with_neighbours(session *run, probe_id id, int rails)
 {
     int nodes = nodes_in_use(run);
-    int position = own_position(run);
     int rounds = screening_rounds(nodes);
     double time_limit_s =
         fmin(MAX_TIME_LIMIT_S, MAX_SHARE_OF_BUDGET * run->options.budget_s / (rounds * rails));
@@ -95,18 +94,18 @@ static double *measure_with_neighbours(session *run, probe_id id, int rails)
         best[rail] = NAN;
     for (int round = 0; round < rounds; round++) {
         watchdog_stage(STAGE_SETTING_UP, "%s: looking for slow nodes", probe_word(run, id));
-        int partner = takes_part ? screening_partner(position, nodes, round) : -1;
-        team *pair =
-            team_split(run->world, partner < 0 ? NO_COLOUR : MIN(partner, position), position);
+        int partner = takes_part ? screening_partner(run->own_node, nodes, round) : -1;
+        int colour = partner < 0 ? NO_COLOUR : MIN(partner, run->own_node);
+        team *pair = team_split(run->world, colour, run->own_node);
         for (int rail = 0; pair && rail < rails; rail++)
             best[rail] =
                 fmax(best[rail], probe_table[id].probe->screen(run, pair, rail, time_limit_s));
         team_sleeping_barrier(run->world);
         team_close(pair);
     }
-    size_t count = (size_t)run->node_count * (size_t)rails;
+    size_t count = (size_t)nodes * (size_t)rails;
     double *rates = allocate(count, sizeof *rates);
-    for (int rail = 0; run->local_rank[ALL_RANKS] == 0 && rail < rails; rail++)
+    for (int rail = 0; is_among_first(run, ALL_RANKS, 1) && rail < rails; rail++)
         rates[run->own_node * rails + rail] = best[rail];
     team_reduce(run->world, rates, count, REDUCE_SUM);
     return rates;
@@ -139,11 +138,12 @@ static void screen_with(session *run, probe_id id)
 {
     bool has_rails = id == PROBE_VERBS;
     int rails = has_rails ? run->rail_count : 1;
+    int nodes = nodes_in_use(run);
     double *rates = measure_with_neighbours(run, id, rails);
-    rail_state *states = allocate((size_t)run->node_count * (size_t)rails, sizeof *states);
-    double median_bytes_per_s = screening_judge(rates, run->node_count, rails, states);
+    rail_state *states = allocate((size_t)nodes * (size_t)rails, sizeof *states);
+    double median_bytes_per_s = screening_judge(rates, nodes, rails, states);
     bool is_rail_slow[NODE_MAX_PORTS] = {false};
-    for (int i = 0; i < run->node_count * rails; i++) {
+    for (int i = 0; i < nodes * rails; i++) {
         /* If NCCL joins no pair at all, no node is to blame. */
         if (states[i] == RAIL_NORMAL || (median_bytes_per_s == 0 && !has_rails))
             continue;
@@ -159,7 +159,7 @@ static void screen_with(session *run, probe_id id)
             run->rails[kept++] = run->rails[rail];
         run->rail_count = kept;
     }
-    order_nodes_by_domain(run);
+    order_nodes(run);
     free(rates);
     free(states);
 }

@@ -51,6 +51,7 @@ typedef struct cluster_node {
     int first_rank; /* the lowest MPI rank on it */
     int rank_count[RANK_SET_COUNT];
     int domain;       /* the same on nodes that NVLink joins, and below the number of nodes */
+    int domain_size;  /* the nodes in use in that domain; 0 if this one is left out */
     bool is_left_out; /* it was found to be broken or slow, so it takes no part in the timings */
 
     /* As its first rank finds them. */
@@ -58,7 +59,7 @@ typedef struct cluster_node {
     char gpu_model[GPU_MODEL_BYTES];
     int active_ports;
     uint64_t settings_hash;
-    bool knows_domain; /* NVML has shown it; otherwise the node is taken for a domain of its own */
+    gpu_fabric fabric; /* unless it has joined one, the node is a domain of its own */
 } cluster_node;
 
 /* Tasks run in this order, so that a run that is cut short has what a fit needs most. */
@@ -98,12 +99,12 @@ typedef struct session {
     bool is_root; /* this is rank 0, which alone prints, writes and fits */
     machine here; /* the GPUs and RDMA ports that this rank sees */
 
-    cluster_node *nodes;
+    cluster_node *nodes;            /* those in use come first; see order_nodes() */
     int node_count;                 /* with those that are left out */
     int own_node;                   /* the index of this rank's node */
     int local_rank[RANK_SET_COUNT]; /* NO_LOCAL_RANK if this rank is not in that set */
     int own_gpu;                    /* this rank's device number */
-    bool knows_domains;             /* every node in use does */
+    bool knows_domains;             /* NVML shows the fabric of every node in use */
     bool is_amd;                    /* the job's GPUs are, even if this rank sees none */
     bool has_joined_fabric; /* NCCL would join its GPU by NVLink to other nodes of its domain */
 

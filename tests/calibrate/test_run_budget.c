@@ -78,6 +78,7 @@ static void simulate_run(double budget_s)
     run->world = team_of_one();
     run->nodes = nodes;
     run->node_count = NODES;
+    order_nodes(run);
     run->here.gpu_count = GPUS_PER_NODE;
     run->runs[PROBE_NCCL] = true;
     run->max_bytes[PROBE_NCCL] = MAX_BYTES;
@@ -140,6 +141,7 @@ START_TEST(the_whole_job_spans_racks_that_are_nearly_even)
     for (int rack = 0; rack < 3; rack++)
         for (int i = 0; i < racks[_i].sizes[rack]; i++)
             nodes[run->node_count++] = (cluster_node){.domain = rack};
+    order_nodes(run);
     speed_estimate guess = {1, 1e-5, 1e11};
     plan_groups(run, PROBE_NCCL, 4, guess, guess);
     ck_assert_int_eq(run->tasks->nodes, racks[_i].nodes_timed);
