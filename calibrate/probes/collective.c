@@ -56,19 +56,19 @@ typedef struct group_planner {
 static void add_group(const group_planner *self, group_shape shape, bool shows_one_tier)
 {
     session *run = self->run;
-    task job = {self->probe,
-                shows_one_tier ? PRIORITY_ONE_TIER : PRIORITY_FILL,
-                .curves = COUNT_OF(ops),
-                .nodes = shape.nodes,
-                .per_node = shape.per_node,
-                .domains = shape.domains};
+    task_spec task = {self->probe,
+                      shows_one_tier ? PRIORITY_ONE_TIER : PRIORITY_FILL,
+                      .curves = COUNT_OF(ops),
+                      .nodes = shape.nodes,
+                      .per_node = shape.per_node,
+                      .domains = shape.domains};
     if (shape.nodes == self->whole_job.nodes && shape.per_node == self->whole_job.per_node &&
         shape.domains == self->whole_job.domains)
-        job.priority = PRIORITY_WHOLE_JOB;
+        task.priority = PRIORITY_WHOLE_JOB;
     if (self->probe == PROBE_MPI && run->runs[PROBE_NCCL])
-        job.priority = PRIORITY_LAST;
+        task.priority = PRIORITY_LAST;
     bool names_domains = shape.domains > 0 && shape.nodes > 1 && run->nodes->domain_size > 1;
-    plan_add(run, job, self->guess, "%s on %s%s%s",
+    plan_add(run, task, self->guess, "%s on %s%s%s",
              count_text(shape.nodes * shape.per_node, "rank").text,
              count_text(shape.nodes, "node").text, names_domains ? " in " : "",
              names_domains ? count_text(shape.domains, "NVLink domain").text : "");
@@ -139,22 +139,22 @@ void plan_groups(session *run, probe_id id, int ranks_per_node, speed_estimate i
 }
 
 /* For a node that is in use. The group's nodes are dealt to its domains in turn. */
-static bool has_own_node(const session *run, const task *job)
+static bool has_own_node(const session *run, const task_spec *task)
 {
-    if (job->domains == 0)
-        return run->own_node < job->nodes;
+    if (task->domains == 0)
+        return run->own_node < task->nodes;
     int domains_before = 0;
     int start = 0; /* of this node's domain */
     for (; start + run->nodes[start].domain_size <= run->own_node; domains_before++)
         start += run->nodes[start].domain_size;
-    return domains_before < job->domains &&
-           (run->own_node - start) * job->domains + domains_before < job->nodes;
+    return domains_before < task->domains &&
+           (run->own_node - start) * task->domains + domains_before < task->nodes;
 }
 
-team *group_of_task(const session *run, const task *job)
+team *group_of_task(const session *run, const task_spec *task)
 {
-    rank_set kind = job->probe == PROBE_NCCL ? GPU_RANKS : ALL_RANKS;
-    bool is_member = is_among_first(run, kind, job->per_node) && has_own_node(run, job);
+    rank_set kind = task->probe == PROBE_NCCL ? GPU_RANKS : ALL_RANKS;
+    bool is_member = is_among_first(run, kind, task->per_node) && has_own_node(run, task);
     return team_split(run->world, is_member ? 0 : NO_COLOUR, run->own_node);
 }
 
@@ -210,7 +210,7 @@ static bool runs_as_set(session *run, team *everyone, const collective *self, cu
 {
     const choice_limits *algorithms = &run->choices.algorithms;
     const choice_limits *protocols = &run->choices.protocols;
-    if (request->job->probe != PROBE_NCCL || !(algorithms->is_set || protocols->is_set))
+    if (request->task->probe != PROBE_NCCL || !(algorithms->is_set || protocols->is_set))
         return true;
     if (!algorithms->allowed[self->op] || !protocols->allowed[self->op])
         return false;
@@ -219,40 +219,40 @@ static bool runs_as_set(session *run, team *everyone, const collective *self, cu
     query->algorithm = algorithms->is_set ? only_choice(algorithms->allowed[self->op]) : 0;
     query->protocol = only_choice(protocols->allowed[self->op]);
     watchdog_stage(STAGE_SETTING_UP, "%s: %s, trying %s", probe_word(run, PROBE_NCCL),
-                   request->job->label, request->name);
+                   request->task->label, request->name);
     model_prediction prediction = MODEL_PREDICTION_INIT;
     bool is_recorder = everyone->rank == 0;
-    query->bytes = request->job->max_bytes;
+    query->bytes = request->task->max_bytes;
     bool is_refused = self->group && !self->try_op(self);
     bool is_unknown = is_recorder && (query->algorithm || query->protocol) &&
                       model_predict(run->base, query, &prediction) != MODEL_OK;
     if (team_max(everyone, is_refused || is_unknown) == 0)
         return true;
     if (is_recorder)
-        record_warning("%s of %s is not timed: the group lacks what NCCL_ALGO and NCCL_PROTO leave",
-                       request->name, request->job->label);
+        record_warning("%s of %s is not timed: NCCL_ALGO and NCCL_PROTO allow nothing it can use",
+                       request->name, request->task->label);
     return false;
 }
 
-void sweep_collectives(session *run, team *everyone, const task *job, collective *self)
+void sweep_collectives(session *run, team *everyone, const task_spec *task, collective *self)
 {
-    int ranks = job->nodes * job->per_node;
-    model_query query = {sizeof query, .ranks = ranks, .nodes = job->nodes,
+    int ranks = task->nodes * task->per_node;
+    model_query query = {sizeof query, .ranks = ranks, .nodes = task->nodes,
                          .datatype = MODEL_DATATYPE_FP32};
-    if (run->knows_domains && job->domains > 1)
-        query.ranks_per_domain = howmany(job->nodes, job->domains) * job->per_node;
+    if (run->knows_domains && task->domains > 1)
+        query.ranks_per_domain = howmany(task->nodes, task->domains) * task->per_node;
     measurement row = {.query = query, .layer = LAYER_MPI, .memory = MEMORY_HOST};
-    if (job->probe == PROBE_NCCL) {
+    if (task->probe == PROBE_NCCL) {
         row.layer = run->is_amd ? LAYER_RCCL : LAYER_NCCL;
         row.memory = MEMORY_DEVICE;
     }
-    curve request = {job, .row = row, .bench = checked_benchmark(self)};
+    curve request = {task, .row = row, .bench = checked_benchmark(self)};
     for (size_t i = 0; i < COUNT_OF(ops); i++) {
         request.row.query.op = self->op = ops[i].op;
         request.name = model_word(MODEL_WORDS_OP, (int)self->op);
         bool is_sharded = ops[i].splits_input || ops[i].source == FROM_EACH_RANK;
         request.unit_bytes = is_sharded ? ranks * SHARD_ALIGNMENT_BYTES : 0;
-        request.is_essential = job->priority == PRIORITY_WHOLE_JOB && i < MAIN_OPS;
+        request.is_essential = task->priority == PRIORITY_WHOLE_JOB && i < MAIN_OPS;
         if (runs_as_set(run, everyone, self, &request))
             sweep_sizes(run, everyone, self->group, &request);
     }

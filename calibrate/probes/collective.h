@@ -12,7 +12,7 @@ void plan_groups(session *run, probe_id id, int ranks_per_node, speed_estimate i
                  speed_estimate across_nodes);
 
 /* Splits off the ranks of the task's group. Others get NULL. */
-team *group_of_task(const session *run, const task *job);
+team *group_of_task(const session *run, const task_spec *task);
 
 /* One rank's state in a collective. A probe's own struct starts with this one. */
 typedef struct collective {
@@ -27,7 +27,7 @@ typedef struct collective {
 } collective;
 
 /* Sweeps each operation over its sizes. */
-void sweep_collectives(session *run, team *everyone, const task *job, collective *self);
+void sweep_collectives(session *run, team *everyone, const task_spec *task, collective *self);
 
 /* Times an all-reduce of the whole buffer, and returns its algorithm bandwidth in bytes/s; NaN
  * if the library refuses it. */

@@ -36,15 +36,15 @@ typedef struct copy_state {
     int count;
 } copy_state;
 
-static bool is_pair(const task *job)
+static bool is_pair(const task_spec *task)
 {
-    return job->kind == TASK_PEER_PAIR || job->kind == TASK_STAGED_PAIR;
+    return task->kind == TASK_PEER_PAIR || task->kind == TASK_STAGED_PAIR;
 }
 
-static void set_peer_access(const task *job, bool is_on)
+static void set_peer_access(const task_spec *task, bool is_on)
 {
-    const int ends[] = {job->source, job->destination};
-    for (int side = 0; job->kind == TASK_PEER_PAIR && side < 2; side++) {
+    const int ends[] = {task->source, task->destination};
+    for (int side = 0; task->kind == TASK_PEER_PAIR && side < 2; side++) {
         GPU_MUST(SetDevice, ends[side]);
         if (is_on)
             GPU_MUST(DeviceEnablePeerAccess, ends[1 - side], 0);
@@ -53,21 +53,21 @@ static void set_peer_access(const task *job, bool is_on)
     }
 }
 
-static void open_copies(copy_state *self, const machine *here, const task *job)
+static void open_copies(copy_state *self, const machine *here, const task_spec *task)
 {
-    const int ends[] = {is_pair(job) ? job->source : PINNED_ON_HOST, job->destination};
-    set_peer_access(job, true);
-    bind_thread_near(&here->gpus[job->destination].location);
+    const int ends[] = {is_pair(task) ? task->source : PINNED_ON_HOST, task->destination};
+    set_peer_access(task, true);
+    bind_thread_near(&here->gpus[task->destination].location);
     for (int side = 0; side < 2; side++) {
         direction *item = &self->directions[side];
-        item->queue = timed_stream_open(ends[side] >= 0 ? ends[side] : job->destination);
-        item->from = buffer_allocate(ends[side], job->max_bytes);
-        item->to = buffer_allocate(ends[1 - side], job->max_bytes);
+        item->queue = timed_stream_open(ends[side] >= 0 ? ends[side] : task->destination);
+        item->from = buffer_allocate(ends[side], task->max_bytes);
+        item->to = buffer_allocate(ends[1 - side], task->max_bytes);
         buffer_fill(item->from, pattern_of_rank(side, 0));
     }
 }
 
-static void close_copies(copy_state *self, const task *job)
+static void close_copies(copy_state *self, const task_spec *task)
 {
     for (direction *item = self->directions; item < self->directions + 2; item++) {
         buffer_free(&item->from);
@@ -75,7 +75,7 @@ static void close_copies(copy_state *self, const task *job)
         timed_stream_close(&item->queue);
     }
     bind_thread_near(NULL);
-    set_peer_access(job, false);
+    set_peer_access(task, false);
 }
 
 static void enqueue(const direction *self, size_t bytes)
@@ -122,7 +122,7 @@ static bool visit_targets(void *context, int64_t bytes, target_action action)
 }
 
 /* Sweeps the task's curves, and returns the least of their peak rates. */
-static double run_copies(session *run, const task *job)
+static double run_copies(session *run, const task_spec *task)
 {
     static const struct {
         int kind;
@@ -141,14 +141,14 @@ static double run_copies(session *run, const task *job)
     team *group = is_lead(run) ? team_of_one() : NULL;
     copy_state copies = {0};
     if (group)
-        open_copies(&copies, &run->here, job);
-    curve request = {job, .bench = {&copies, time_copies, .visit_targets = visit_targets}};
-    model_query query = {sizeof query,          MODEL_P2P,
-                         MAX(job->per_node, 2), .nodes = 1,
-                         .source = job->source, .destination = job->destination};
+        open_copies(&copies, &run->here, task);
+    curve request = {task, .bench = {&copies, time_copies, .visit_targets = visit_targets}};
+    model_query query = {sizeof query,           MODEL_P2P,
+                         MAX(task->per_node, 2), .nodes = 1,
+                         .source = task->source, .destination = task->destination};
     double min_bytes_per_s = NAN;
     for (size_t i = 0; i < COUNT_OF(curves); i++) {
-        if (curves[i].kind != job->kind)
+        if (curves[i].kind != task->kind)
             continue;
         copies.first = curves[i].memory == MEMORY_DEVICE_TO_HOST;
         copies.count = curves[i].mode == MODE_DUPLEX ? 2 : 1;
@@ -160,52 +160,52 @@ static double run_copies(session *run, const task *job)
         min_bytes_per_s = fmin(min_bytes_per_s, sweep_sizes(run, run->world, group, &request));
     }
     if (group)
-        close_copies(&copies, job);
+        close_copies(&copies, task);
     return min_bytes_per_s;
 }
 
 /* Times host copies on each GPU, and reports any that is much slower than the fastest. */
-static void scan_gpus(session *run, const task *job)
+static void scan_gpus(session *run, const task_spec *task)
 {
     double rates[NODE_MAX_GPUS];
     double best = 0;
-    task on_gpu = *job;
-    for (int gpu = 0; gpu < job->per_node; gpu++) {
+    task_spec on_gpu = *task;
+    for (int gpu = 0; gpu < task->per_node; gpu++) {
         on_gpu.source = on_gpu.destination = gpu;
         snprintf(on_gpu.label, sizeof on_gpu.label, "GPU %d at %s", gpu,
-                 bytes_text((double)job->max_bytes).text);
+                 bytes_text((double)task->max_bytes).text);
         rates[gpu] = run_copies(run, &on_gpu);
         best = fmax(best, rates[gpu]);
     }
-    for (int gpu = 0; gpu < job->per_node; gpu++) {
+    for (int gpu = 0; gpu < task->per_node; gpu++) {
         if (!(rates[gpu] <= SLOW_RATE_RATIO * best))
             continue;
         const char *name = lasting_text("GPU %d", gpu);
         record_slow(run->nodes->name, name, rates[gpu], best);
-        record_warning("%s of %s copies to or from the host at %s, where another reaches %s; "
+        record_warning("%s of %s copies to or from the host at %s, but another GPU reaches %s; "
                        "compare LnkSta with LnkCap in `lspci -vv`",
                        name, run->nodes->name, rate_text(rates[gpu]).text, rate_text(best).text);
     }
 }
 
-static void run_launches(session *run, const task *job)
+static void run_launches(session *run, const task_spec *task)
 {
-    double latency_s = is_lead(run) ? runtime.platform->launch_latency_s(0, job->expected_s) : 0;
+    double latency_s = is_lead(run) ? runtime.platform->launch_latency_s(0, task->expected_s) : 0;
     team_broadcast(run->world, &latency_s, sizeof latency_s, lead_rank(run));
     if (isnan(latency_s))
-        record_warning("the driver cannot compile PTX, so no launch was timed");
+        record_warning("the driver cannot compile PTX, so kernel launches are not timed");
     else
-        record_curve(probe_word(run, PROBE_CUDA), job->label, latency_s, NULL);
+        record_curve(probe_word(run, PROBE_CUDA), task->label, latency_s, NULL);
 }
 
-static void run_task(session *run, const task *job)
+static void run_task(session *run, const task_spec *task)
 {
-    if (job->kind == TASK_LAUNCH)
-        run_launches(run, job);
-    else if (job->kind == TASK_HOST_SCAN)
-        scan_gpus(run, job);
+    if (task->kind == TASK_LAUNCH)
+        run_launches(run, task);
+    else if (task->kind == TASK_HOST_SCAN)
+        scan_gpus(run, task);
     else
-        run_copies(run, job);
+        run_copies(run, task);
 }
 
 static int usable_gpus(const session *run)
@@ -236,18 +236,18 @@ static void plan_pairs(session *run, int count)
     for (int from = 0; from < count; from++) {
         for (int to = from + 1; to < count; to++) {
             pci_distance distance = pci_distance_between(&gpus[from].location, &gpus[to].location);
-            task job = {PROBE_CUDA,        .curves = 2,    .kind = TASK_STAGED_PAIR,
-                        .per_node = count, .source = from, .destination = to};
+            task_spec task = {PROBE_CUDA,        .curves = 2,    .kind = TASK_STAGED_PAIR,
+                              .per_node = count, .source = from, .destination = to};
             if (!run->here.has_amd_gpus && !has_staged[distance])
-                plan_add(run, job, OVER_PCIE, "GPU %d to %d without peer access", from, to);
+                plan_add(run, task, OVER_PCIE, "GPU %d to %d without peer access", from, to);
             has_staged[distance] = true;
             bool *has_kind = &has_direct[distance][gpus[from].peer_link_ranks[to]];
             bool are_peers = (gpus[from].peers >> to & 1) && (gpus[to].peers >> from & 1);
             if (*has_kind || !are_peers || !copy_shows_link(&run->here, from, to))
                 continue;
             *has_kind = true;
-            job.kind = TASK_PEER_PAIR;
-            plan_add(run, job, BETWEEN_PEERS, "GPU %d to %d with peer access", from, to);
+            task.kind = TASK_PEER_PAIR;
+            plan_add(run, task, BETWEEN_PEERS, "GPU %d to %d with peer access", from, to);
         }
     }
 }
@@ -256,10 +256,10 @@ static void plan_tasks(session *run)
 {
     int count = usable_gpus(run);
     int64_t max_bytes = run->max_bytes[PROBE_CUDA];
-    task launch = {PROBE_CUDA, .curves = 1, .min_bytes = max_bytes, .kind = TASK_LAUNCH};
-    task sweep = {PROBE_CUDA, .curves = 3, .kind = TASK_HOST_SWEEP, .per_node = count};
-    task scan = {PROBE_CUDA, .curves = 2 * count, .min_bytes = max_bytes, .kind = TASK_HOST_SCAN,
-                 .per_node = count};
+    task_spec launch = {PROBE_CUDA, .curves = 1, .min_bytes = max_bytes, .kind = TASK_LAUNCH};
+    task_spec sweep = {PROBE_CUDA, .curves = 3, .kind = TASK_HOST_SWEEP, .per_node = count};
+    task_spec scan = {PROBE_CUDA, .curves = 2 * count, .min_bytes = max_bytes,
+                      .kind = TASK_HOST_SCAN, .per_node = count};
     if (runtime.platform->launch_latency_s)
         plan_add(run, launch, (speed_estimate){0.5, 5e-6, INFINITY}, "launching a kernel");
     plan_add(run, sweep, OVER_PCIE, "GPU 0 and pinned memory");

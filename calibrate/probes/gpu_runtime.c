@@ -20,9 +20,8 @@ void gpu_require(gpu_result result, const char *function)
         return;
     run_fail("%s%s failed: %s; %s that %s shows", runtime.platform->prefix, function,
              runtime.GetErrorString(result),
-             result == GPU_OUT_OF_MEMORY
-                 ? "lower --max-bytes, or stop the processes"
-                 : "look in dmesg for the driver's errors, and at the state",
+             result == GPU_OUT_OF_MEMORY ? "lower --max-bytes, or stop the processes"
+                                         : "check dmesg for driver errors, and the state",
              runtime.platform->tool);
 }
 
@@ -132,8 +131,8 @@ readiness gpu_fit_buffers(session *run, probe_id id, int64_t wanted_bytes, model
     double needed_bytes = run->options.max_bytes ? (double)wanted_bytes : MIN_USEFUL_BYTES;
     if (free_bytes >= 0 && room_bytes < needed_bytes)
         error_append(why_not,
-                     ", and two buffers of %s take %s with the libraries' own; lower --max-bytes, "
-                     "or stop the processes that %s shows on it",
+                     ", but two buffers of %s and the libraries need %s; lower --max-bytes, or "
+                     "stop the processes that %s shows on it",
                      bytes_text(needed_bytes).text,
                      bytes_text(2 * needed_bytes + RESERVED_BYTES).text, runtime.platform->tool);
     leave_out_if_failed(run, room_bytes < needed_bytes, 1, why_not);
@@ -143,8 +142,8 @@ readiness gpu_fit_buffers(session *run, probe_id id, int64_t wanted_bytes, model
     run->max_bytes[id] = wanted_bytes;
     if (min_room_bytes < (double)wanted_bytes) {
         run->max_bytes[id] = INT64_C(1) << ilogb(min_room_bytes);
-        record_warning("the %s probe stops at %s, for want of free GPU memory", probe_word(run, id),
-                       bytes_text((double)run->max_bytes[id]).text);
+        record_warning("the %s probe stops at %s, as a GPU has too little free memory",
+                       probe_word(run, id), bytes_text((double)run->max_bytes[id]).text);
     }
     return PROBE_READY;
 }

@@ -11,8 +11,7 @@ enum {
     MLX5_ACCESS_DATA_DIRECT = 1
 };
 
-/* The start of struct mlx5dv_context. The library fills only the later members that are asked for.
- */
+/* The start of struct mlx5dv_context. The library fills later members only on request. */
 typedef struct mlx5_capabilities {
     uint64_t unused_version_and_flags[2];
     uint64_t comp_mask; /* what is asked for, and then what was answered */

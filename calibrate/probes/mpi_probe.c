@@ -1,5 +1,4 @@
-/* MPI, loaded at run time: the team that joins a run's ranks, and its collectives on host memory.
- */
+/* MPI, loaded at run time: the team of a run's ranks, and its collectives on host memory. */
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 #include "probes/collective.h"
@@ -244,7 +243,8 @@ static bool discover(session *run, model_error *why_not)
 static readiness prepare(session *run, model_error *why_not)
 {
     if (run->world->size == 1) {
-        error_set(why_not, "it takes two ranks; start it as `mpirun -n 2 calibrate run ...`");
+        error_set(why_not,
+                  "it needs two or more ranks; start it as `mpirun -n 2 calibrate run ...`");
         return PROBE_UNABLE;
     }
     int local_ranks = local_size(run, ALL_RANKS);
@@ -257,12 +257,11 @@ static readiness prepare(session *run, model_error *why_not)
         wanted_bytes = bytes_up_to(run, MAX_BYTES_WITH_NCCL);
     run->max_bytes[PROBE_MPI] = MIN(wanted_bytes, limit_bytes);
     if (wanted_bytes > limit_bytes)
-        record_warning("the mpi probe stops at %s, for want of host memory",
+        record_warning("the mpi probe stops at %s, as there is too little host memory",
                        bytes_text((double)limit_bytes).text);
     if (local_ranks > sysconf(_SC_NPROCESSORS_ONLN))
         record_warning(
-            "there are more ranks than processors, so the mpi probe times the scheduler; "
-            "start fewer");
+            "there are more ranks than processors, which inflates MPI's times; start fewer");
     return PROBE_READY;
 }
 
@@ -272,10 +271,10 @@ static void plan_tasks(session *run)
                 (speed_estimate){0.1, 2e-6, 4e9}, (speed_estimate){0.1, 1e-5, 3e9});
 }
 
-static void run_task(session *run, const task *job)
+static void run_task(session *run, const task_spec *task)
 {
-    collective state = open_group(group_of_task(run, job), job->max_bytes);
-    sweep_collectives(run, run->world, job, &state);
+    collective state = open_group(group_of_task(run, task), task->max_bytes);
+    sweep_collectives(run, run->world, task, &state);
     close_group(&state);
     team_close(state.group);
 }

@@ -193,17 +193,17 @@ static void close_rank(nccl_rank *self, bool has_started)
 }
 
 /* A group on which NCCL cannot start is skipped, since other groups and probes may still work. */
-static void sweep_on_gpu(session *run, const task *job, team *everyone, team *group, int gpu)
+static void sweep_on_gpu(session *run, const task_spec *task, team *everyone, team *group, int gpu)
 {
     nccl_rank self;
     model_error error;
-    bool ok = open_rank(&self, run, group, gpu, job->max_bytes, &error);
+    bool ok = open_rank(&self, run, group, gpu, task->max_bytes, &error);
     team_sleeping_barrier(everyone);
     ok = team_all_ok(everyone, ok, &error);
     if (ok) {
-        sweep_collectives(run, everyone, job, &self.base);
+        sweep_collectives(run, everyone, task, &self.base);
     } else if (everyone->rank == 0) {
-        record_warning("%s is not timed: %s", job->label, error.message);
+        record_warning("%s is not timed: %s", task->label, error.message);
         run->has_failed = true;
     }
     close_rank(&self, ok);
@@ -211,23 +211,23 @@ static void sweep_on_gpu(session *run, const task *job, team *everyone, team *gr
 
 typedef struct shared_task {
     session *run;
-    const task *job;
+    const task_spec *task;
 } shared_task;
 
 static void run_gpu_thread(team *threads, void *context)
 {
     const shared_task *shared = context;
-    sweep_on_gpu(shared->run, shared->job, threads, threads, threads->rank);
+    sweep_on_gpu(shared->run, shared->task, threads, threads, threads->rank);
 }
 
-static void run_task(session *run, const task *job)
+static void run_task(session *run, const task_spec *task)
 {
     if (run->world->size == 1) {
-        team_run_threads(job->per_node, run_gpu_thread, &(shared_task){run, job});
+        team_run_threads(task->per_node, run_gpu_thread, &(shared_task){run, task});
         return;
     }
-    team *group = group_of_task(run, job);
-    sweep_on_gpu(run, job, run->world, group, run->own_gpu);
+    team *group = group_of_task(run, task);
+    sweep_on_gpu(run, task, run->world, group, run->own_gpu);
     team_close(group);
 }
 
@@ -266,7 +266,7 @@ static readiness prepare(session *run, model_error *why_not)
     if (run->node_count > 1)
         busy_threads++; /* NCCL adds one that polls the network */
     if (allowed_processors() < busy_threads)
-        record_warning("%d busy threads share fewer processors, which inflates NCCL's latency; "
+        record_warning("NCCL needs %d processors but has fewer, which inflates its latency; "
                        "allow more, as with `mpirun --bind-to none` or `srun --cpus-per-task`",
                        busy_threads);
     if (gpu_ranks < run->here.gpu_count)

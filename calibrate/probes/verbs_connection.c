@@ -324,6 +324,7 @@ bool rdma_connect(rdma_connections *self, const session *run, model_error *error
     if (!self->is_on_gpus && !team_all_ok(group, open_ends(self, run, error), error))
         return false;
     bind_thread_near(&self->ends->port->location);
+    /* Of the other rank's endpoints, only `own` has a meaning here. */
     rdma_endpoint *all = team_gather(group, self->ends, (size_t)count * sizeof *all);
     bool ok = true;
     for (int i = 0; ok && i < count; i++) {

@@ -13,9 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    AMAZON_VENDOR_ID = 0x1d0f
-};
+static const uint32_t AMAZON_VENDOR_ID = 0x1d0f;
 
 verbs_library verbs;
 mlx5_library mlx5;
@@ -236,7 +234,7 @@ static bool explain_too_few(const session *run, model_error *why_not)
         open_ports += run->options.rdma_devices || is_open_to_nccl(&here->ports[i].facts);
     if (open_ports < here->port_count && open_ports < min_rails(run))
         return error_set(why_not,
-                         "NCCL_IB_HCA leaves %d of the %d RDMA ports, which is too few; correct "
+                         "NCCL_IB_HCA allows %d of the %d RDMA ports, which is too few; correct "
                          "it, or name ports with --rdma-devices",
                          open_ports, here->port_count);
     for (const found_port *port = here->ports; port < here->ports + here->port_count; port++)
@@ -248,7 +246,7 @@ static bool explain_too_few(const session *run, model_error *why_not)
     for (const found_port *port = here->ports; port < here->ports + here->port_count; port++)
         if (port->facts.is_down)
             return error_port_is_down(why_not, port);
-    return error_set(why_not, "on one node it takes two ports of the same kind; name two with "
+    return error_set(why_not, "on one node it needs two ports of the same kind; name two with "
                               "--rdma-devices, or start it on two nodes");
 }
 

@@ -15,10 +15,7 @@ static const int64_t SCREENING_BYTES = 1 << 20;
 
 static const double TEST_WRITE_TIMEOUT_S = 3;
 static const double IDLE_BEFORE_PORT_CHECK_S = 0.25;
-
-enum {
-    POLLS_PER_CLOCK_READ = 4096 /* reading the clock at every poll would slow the polling */
-};
+static const unsigned POLLS_PER_CLOCK_READ = 4096; /* a read at every poll would slow them */
 
 enum {
     TASK_LATENCY,
@@ -50,7 +47,7 @@ static bool explain_completion(const rdma_endpoint *end, enum ibv_wc_status stat
                      verbs.ibv_wc_status_str(status),
                      status == IBV_WC_RETRY_EXC_ERR
                          ? "the peer has died or its port is down, so check it with ibstat"
-                         : "look for its driver in dmesg, and check ACS and the IOMMU");
+                         : "check dmesg for driver errors, and ACS and the IOMMU");
 }
 
 /* Updates `in_flight` and `notifications` of each endpoint. */
@@ -122,7 +119,7 @@ static void post_write(rdma_connections *self, rdma_endpoint *end, int64_t bytes
     if (cause == 0 && notifies_peer)
         cause = rdma_post_receive(end);
     if (cause != 0)
-        run_fail("%s refused a write: %s; look for its driver in dmesg", end->port->name,
+        run_fail("%s refused a write: %s; check dmesg for driver errors", end->port->name,
                  strerror(cause));
     end->in_flight++;
 }
@@ -226,52 +223,53 @@ static bool connect_and_test(rdma_connections *self, const session *run, model_e
 /* ---- The probe ---------------------------------------------------------------------------- */
 
 /* Returns each rail's rate at the largest size. */
-static double sweep_traffic(session *run, const task *job, rdma_connections *traffic,
-                            measurement_mode mode, const char *name)
+static double sweep_mode(session *run, const task_spec *task, rdma_connections *connections,
+                         measurement_mode mode, const char *name)
 {
-    traffic->mode = mode;
-    bool is_on_gpus = team_max(run->world, traffic->group && traffic->is_on_gpus) > 0;
-    model_query query = {sizeof query, MODEL_P2P, MAX(job->nodes, 2), .nodes = job->nodes};
-    query.destination = job->nodes == 1; /* on one node, 1 marks it as no loopback */
+    connections->mode = mode;
+    bool is_on_gpus = team_max(run->world, connections->group && connections->is_on_gpus) > 0;
+    model_query query = {sizeof query, MODEL_P2P, MAX(task->nodes, 2), .nodes = task->nodes};
+    query.destination = task->nodes == 1; /* on one node, 1 marks it as no loopback */
     query.max_channels = mode == MODE_SINGLE ? 0 : QUEUE_PAIRS;
-    query.siblings = job->per_node > 1 ? job->per_node : 0;
+    query.siblings = task->per_node > 1 ? task->per_node : 0;
     measurement row = {.query = query, .layer = LAYER_VERBS, .mode = mode};
     row.memory = is_on_gpus ? MEMORY_DEVICE : MEMORY_HOST;
-    benchmark bench = {traffic, time_messages, .visit_targets = visit_targets};
-    return sweep_sizes(run, run->world, traffic->group, &(curve){job, name, row, .bench = bench});
+    benchmark bench = {connections, time_messages, .visit_targets = visit_targets};
+    return sweep_sizes(run, run->world, connections->group,
+                       &(curve){task, name, row, .bench = bench});
 }
 
-static void sweep_streams(session *run, const task *job, rdma_connections *traffic)
+static void sweep_streams(session *run, const task_spec *task, rdma_connections *connections)
 {
     static double alone_bytes_per_s; /* from the last task that had one rail */
-    double bytes_per_s = sweep_traffic(run, job, traffic, MODE_STREAM, "a stream one way");
-    sweep_traffic(run, job, traffic, MODE_DUPLEX, "a stream both ways");
-    if (job->per_node == 1)
+    double bytes_per_s = sweep_mode(run, task, connections, MODE_STREAM, "a stream one way");
+    sweep_mode(run, task, connections, MODE_DUPLEX, "a stream both ways");
+    if (task->per_node == 1)
         alone_bytes_per_s = bytes_per_s;
     else if (bytes_per_s <= SLOW_RATE_RATIO * alone_bytes_per_s)
-        record_warning("with %d at once, a rail carries %s, against %s alone; look for NICs that "
-                       "share a PCIe link, and for an oversubscribed switch",
-                       job->per_node, rate_text(bytes_per_s).text,
-                       rate_text(alone_bytes_per_s).text);
+        record_warning(
+            "with %d rails at once, each carries %s, against %s alone; look for NICs that "
+            "share a PCIe link, and for an oversubscribed switch",
+            task->per_node, rate_text(bytes_per_s).text, rate_text(alone_bytes_per_s).text);
 }
 
-static void run_task(session *run, const task *job)
+static void run_task(session *run, const task_spec *task)
 {
     int node = run->own_node;
-    bool is_end = is_among_first(run, ALL_RANKS, 1) && (node == 0 || node == job->nodes - 1);
+    bool is_end = is_among_first(run, ALL_RANKS, 1) && (node == 0 || node == task->nodes - 1);
     team *group = team_split(run->world, is_end ? 0 : NO_COLOUR, node);
-    rdma_connections traffic = {group, 0, job->per_node, job->max_bytes, .is_on_gpus = true};
+    rdma_connections connections = {group, 0, task->per_node, task->max_bytes, .is_on_gpus = true};
     model_error error;
-    bool ok = !group || connect_and_test(&traffic, run, &error);
+    bool ok = !group || connect_and_test(&connections, run, &error);
     team_sleeping_barrier(run->world);
     /* Connecting can still fail here: only neighbouring nodes were tested before. */
     if (!team_all_ok(run->world, ok, &error))
-        record_warning("%s is not timed: %s", job->label, error.message);
-    else if (job->kind == TASK_LATENCY)
-        sweep_traffic(run, job, &traffic, MODE_SINGLE, "one message");
+        record_warning("%s is not timed: %s", task->label, error.message);
+    else if (task->kind == TASK_LATENCY)
+        sweep_mode(run, task, &connections, MODE_SINGLE, "one message");
     else
-        sweep_streams(run, job, &traffic);
-    rdma_close(&traffic);
+        sweep_streams(run, task, &connections);
+    rdma_close(&connections);
     team_close(group);
 }
 
@@ -279,13 +277,13 @@ static void run_task(session *run, const task *job)
 static double screen(session *run, team *pair, int rail, double time_limit_s)
 {
     int64_t bytes = bytes_up_to(run, SCREENING_BYTES);
-    rdma_connections traffic = {pair, rail, 1, bytes, .mode = MODE_DUPLEX};
-    benchmark bench = {&traffic, time_messages, .visit_targets = visit_targets};
+    rdma_connections connections = {pair, rail, 1, bytes, .mode = MODE_DUPLEX};
+    benchmark bench = {&connections, time_messages, .visit_targets = visit_targets};
     model_error ignored;
     double bytes_per_s = 0;
-    if (connect_and_test(&traffic, run, &ignored))
+    if (connect_and_test(&connections, run, &ignored))
         bytes_per_s = (double)bytes / benchmark_time(pair, &bench, bytes, time_limit_s).time_s;
-    rdma_close(&traffic);
+    rdma_close(&connections);
     return bytes_per_s;
 }
 
@@ -296,16 +294,17 @@ static void plan_pair(session *run, int nodes)
     const char *to = nodes == 1 ? run->rails[1]->name : run->nodes[nodes - 1].name;
     bool has_rate = port && port->facts.rate_bits_per_s > 0;
     speed_estimate guess = {0.2, 5e-6, has_rate ? port->facts.rate_bits_per_s / 8 : 1e10};
-    task job = {PROBE_VERBS, .curves = 1, .kind = TASK_LATENCY, .nodes = nodes, .per_node = 1};
-    plan_add(run, job, guess, "latency from %s to %s", from, to);
-    job.curves = 2;
-    job.kind = TASK_STREAMS;
-    job.min_bytes = MIN_STREAMED_BYTES;
-    plan_add(run, job, guess, "bandwidth from %s to %s", from, to);
-    job.per_node = run->rail_count;
+    task_spec task = {PROBE_VERBS, .curves = 1, .kind = TASK_LATENCY, .nodes = nodes,
+                      .per_node = 1};
+    plan_add(run, task, guess, "latency from %s to %s", from, to);
+    task.curves = 2;
+    task.kind = TASK_STREAMS;
+    task.min_bytes = MIN_STREAMED_BYTES;
+    plan_add(run, task, guess, "bandwidth from %s to %s", from, to);
+    task.per_node = run->rail_count;
     /* All rails at once. On one node with two ports, that would repeat the duplex timing above. */
-    if (nodes <= 2 && job.per_node > (nodes == 1 ? 2 : 1))
-        plan_add(run, job, guess, "%d rails at once", job.per_node);
+    if (nodes <= 2 && task.per_node > (nodes == 1 ? 2 : 1))
+        plan_add(run, task, guess, "%d rails at once", task.per_node);
 }
 
 /* Pairs node 0 with nodes 1, 3, 7, ..., which are likely to be more and more switches away. */

@@ -35,9 +35,9 @@ void print_dry_run(const session *run, const description *found, double expected
 {
     static const table_column columns[] = {{"probe", "probe", STYLE_TEXT},
                                            {"task", "task", STYLE_TEXT},
-                                           {"curves", "curves", STYLE_NUMBER},
-                                           {"largest_bytes", "up to", STYLE_BYTES},
-                                           {"expected_s", "about", STYLE_SECONDS}};
+                                           {"curves", "benchmarks", STYLE_NUMBER},
+                                           {"largest_bytes", "largest size", STYLE_BYTES},
+                                           {"expected_s", "expected time", STYLE_SECONDS}};
     const run_options *options = &run->options;
     const char *base = options->base ? options->base : base_name(*found);
     if (options->format == FORMAT_JSON) {
@@ -52,15 +52,14 @@ void print_dry_run(const session *run, const description *found, double expected
     }
     inventory_print(run);
     print_section("Would run", columns, COUNT_OF(columns), json_incref(record_field("plan")));
-    if (run->task_count == 0)
+    if (run->task_count == 0) {
         puts("\nNo probe can run here, so nothing would be measured.");
-    else if (expected_s <= options->budget_s)
-        printf("\nThat would take about %.0f s. The base would be %s.\n", ceil(expected_s), base);
-    else
-        printf(
-            "\nThat would take the whole budget of %.0f s, with fewer repeats than in the %.0f s "
-            "that it wants.\nThe base would be %s.\n",
-            options->budget_s, expected_s, base);
+        return;
+    }
+    printf("\nThat would take about %.0f s", ceil(expected_s));
+    if (expected_s > options->budget_s)
+        printf(", so it would be cut down to the --time-budget of %.0f s", options->budget_s);
+    printf(".\nThe fit would start from %s.\n", base);
 }
 
 /* ---- The bases ---------------------------------------------------------------------------- */
@@ -97,7 +96,7 @@ static void warn_of_other_accelerator(const model_system *base, const char *gpu_
     const char *actual = accelerator_of_device(gpu_model);
     if ((!actual || strcmp(actual, named) != 0) &&
         stock_text_of(MODEL_PART_ACCELERATOR, named, "device_names").text[0])
-        record_warning("the GPUs are %s, but the base's accelerator is %s", gpu_model, named);
+        record_warning("the GPUs are %s, but --base has the accelerator %s", gpu_model, named);
 }
 
 bool bases_prepare(session *run, description found, model_error *error)
@@ -197,8 +196,8 @@ static bool check_and_fit(const session *run, bool is_main, model_error *error)
         keep_timings(&timings, !is_main);
     ok = ok && (!is_main || check(run->base, &timings, options, error));
     ok = ok && (timings.count > 0 ||
-                error_set(error, "every timing was left out; a fit takes collectives on two GPUs "
-                                 "or more, or RDMA or large copies"));
+                error_set(error, "no timing can be fitted; a fit needs collectives on two or more "
+                                 "GPUs, RDMA writes or large copies"));
     if (ok && !request.omits_report)
         putchar('\n');
     ok = ok && fit_timings(&request, &timings, error);
@@ -209,11 +208,11 @@ static bool check_and_fit(const session *run, bool is_main, model_error *error)
 static void print_link_curves(void)
 {
     static const table_column columns[] = {{"probe", "probe", STYLE_TEXT},
-                                           {"curve", "curve", STYLE_TEXT},
+                                           {"curve", "benchmark", STYLE_TEXT},
                                            {"memory", "memory", STYLE_TEXT},
                                            {"latency_s", "latency", STYLE_SECONDS},
-                                           {"peak_bytes_per_s", "peak, one way", STYLE_RATE}};
-    print_section("Links and launches", columns, COUNT_OF(columns),
+                                           {"peak_bytes_per_s", "peak rate, one way", STYLE_RATE}};
+    print_section("Copies, RDMA and kernel launches", columns, COUNT_OF(columns),
                   json_incref(record_link_curves()));
     putchar('\n');
 }
@@ -223,9 +222,9 @@ static void print_slow_and_files(const session *run, double timings)
     static const table_column columns[] = {{"node", "node", STYLE_TEXT},
                                            {"device", "device", STYLE_TEXT},
                                            {"rate_bytes_per_s", "rate", STYLE_RATE},
-                                           {"usual_bytes_per_s", "usual", STYLE_RATE}};
-    print_section("Slow or down, whatever the verdict on the rest", columns, COUNT_OF(columns),
-                  json_incref(record_field("slow")));
+                                           {"usual_bytes_per_s", "usual rate", STYLE_RATE}};
+    print_section("Slow or down (the verdict above does not cover these)", columns,
+                  COUNT_OF(columns), json_incref(record_field("slow")));
     const char *folder = final_folder(run);
     printf("\nWrote %s to %s, and the system to %s.\n", count_text(timings, "timing").text,
            path_in(folder, MEASUREMENTS_FILE), path_in(folder, SYSTEM_FILE));
@@ -260,7 +259,7 @@ int conclude(const session *run)
         printf("The earlier run is kept in %s.\n", earlier);
     if (!run->has_failed)
         return STATUS_OK;
-    complain("%s could not start on some groups, so %s has only the rest; see the warnings",
+    complain("%s could not start on some groups, so %s lacks their timings; see the warnings",
              probe_word(run, PROBE_NCCL), final_folder(run));
     return STATUS_RUN_FAILED;
 }

@@ -133,11 +133,11 @@ static void warn_of_assumptions(const description *self)
         record_warning("only %d of the node's %d GPUs are visible, and are taken to be its first",
                        used, self->node.gpus.count);
     if (!accelerator_of_device(self->facts.device_name))
-        record_warning("the database has no %s, so the system keeps its preset's compute figures",
+        record_warning("the database has no %s, so compute times are those of the nearest preset",
                        self->facts.device_name);
     if (self->hides_all_ports)
-        record_warning("NCCL_IB_HCA leaves none of the node's RDMA ports, so NCCL may use sockets, "
-                       "which the base does not describe");
+        record_warning("NCCL_IB_HCA allows none of the node's RDMA ports, so NCCL may use TCP "
+                       "sockets, which " BASE_FILE " does not describe");
 }
 
 void description_make(description *self, session *run)

@@ -19,9 +19,7 @@
 #define CURRENT_LINK ".current"
 #define DRAFT_LINK   ".link"
 
-enum {
-    MAX_INNER_PATH_BYTES = 80
-};
+static const size_t MAX_INNER_PATH_BYTES = 80; /* what a run adds to the path of its folder */
 
 const char *path_in(const char *folder, const char *file)
 {

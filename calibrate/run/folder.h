@@ -5,9 +5,10 @@
 #include "common/messages.h"
 #include "measure/import/run_files.h"
 
-/* Both return a lasting_text(). shell_word() quotes the path if a shell would split or expand it.
- */
+/* "folder/file", as a lasting_text(). */
 const char *path_in(const char *folder, const char *file);
+
+/* The path, in quotes if a shell would split or expand it. */
 const char *shell_word(const char *path);
 
 /* A run's hold on its --output folder. */

@@ -124,17 +124,15 @@ static void print_pairs(const char *title, json_t *pairs)
 
 void inventory_print(const session *run)
 {
-    static const table_column gpu_columns[] = {{"gpu", "GPU", STYLE_NUMBER},
-                                               {"model", "model", STYLE_TEXT},
-                                               {"bus_id", "bus", STYLE_TEXT},
-                                               {"memory_bytes", "memory", STYLE_BYTES},
-                                               {"pcie", "PCIe", STYLE_TEXT},
-                                               {"numa_node", "NUMA node", STYLE_NUMBER},
-                                               {"peers", "peers in reach", STYLE_NUMBER}};
+    static const table_column gpu_columns[] = {
+        {"gpu", "GPU", STYLE_NUMBER},         {"model", "model", STYLE_TEXT},
+        {"bus_id", "PCI bus ID", STYLE_TEXT}, {"memory_bytes", "memory", STYLE_BYTES},
+        {"pcie", "PCIe", STYLE_TEXT},         {"numa_node", "NUMA node", STYLE_NUMBER},
+        {"peers", "peer GPUs", STYLE_NUMBER}};
     static const table_column port_columns[] = {
         {"device", "device", STYLE_TEXT},         {"port", "port", STYLE_NUMBER},
         {"state", "state", STYLE_TEXT},           {"link_layer", "link layer", STYLE_TEXT},
-        {"rate_bytes_per_s", "rate", STYLE_RATE}, {"bond", "members", STYLE_NUMBER},
+        {"rate_bytes_per_s", "rate", STYLE_RATE}, {"bond", "bonded ports", STYLE_NUMBER},
         {"mtu_bytes", "MTU", STYLE_BYTES},        {"pcie", "PCIe", STYLE_TEXT},
         {"numa_node", "NUMA node", STYLE_NUMBER}};
     json_t *gpus = record_field("gpus");

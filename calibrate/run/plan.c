@@ -7,20 +7,21 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-void plan_add(session *run, task job, speed_estimate guess, const char *label_format, ...)
+void plan_add(session *run, task_spec task, speed_estimate guess, const char *label_format, ...)
 {
-    FORMAT_INTO(job.label, sizeof job.label, label_format);
-    job.max_bytes = run->max_bytes[job.probe];
-    job.min_bytes = MAX(job.min_bytes, SMALLEST_BYTES);
-    job.expected_s = guess.set_up_s;
-    for (int64_t bytes = job.max_bytes; bytes >= job.min_bytes; bytes /= run->size_step)
-        job.expected_s += job.curves * expected_duration_s(guess.latency_s +
-                                                           (double)bytes / guess.rate_bytes_per_s);
-    run->tasks = grow(run->tasks, run->task_count, sizeof job);
+    FORMAT_INTO(task.label, sizeof task.label, label_format);
+    task.max_bytes = run->max_bytes[task.probe];
+    task.min_bytes = MAX(task.min_bytes, SMALLEST_BYTES);
+    task.expected_s = guess.set_up_s;
+    for (int64_t bytes = task.max_bytes; bytes >= task.min_bytes; bytes /= run->size_step)
+        task.expected_s +=
+            task.curves *
+            expected_duration_s(guess.latency_s + (double)bytes / guess.rate_bytes_per_s);
+    run->tasks = grow(run->tasks, run->task_count, sizeof task);
     size_t place = run->task_count++;
-    for (; place > 0 && run->tasks[place - 1].priority > job.priority; place--)
+    for (; place > 0 && run->tasks[place - 1].priority > task.priority; place--)
         run->tasks[place] = run->tasks[place - 1];
-    run->tasks[place] = job;
+    run->tasks[place] = task;
 }
 
 int next_count(int count, int max)
@@ -62,19 +63,19 @@ void plan_make(session *run)
     team_broadcast(run->world, &run->size_step, sizeof run->size_step, lead);
     team_broadcast(run->world, &run->task_count, sizeof run->task_count, lead);
     if (!run->tasks)
-        run->tasks = allocate(run->task_count + 1, sizeof(task));
-    team_broadcast(run->world, run->tasks, run->task_count * sizeof(task), lead);
-    for (const task *job = run->tasks; job < run->tasks + run->task_count; job++) {
+        run->tasks = allocate(run->task_count + 1, sizeof(task_spec));
+    team_broadcast(run->world, run->tasks, run->task_count * sizeof(task_spec), lead);
+    for (const task_spec *task = run->tasks; task < run->tasks + run->task_count; task++) {
         json_t *row = record_add("plan");
-        json_put_text(row, "probe", probe_word(run, job->probe));
-        json_put_text(row, "task", job->label);
-        json_put_integer(row, "curves", job->curves);
-        json_put_integer(row, "largest_bytes", job->max_bytes);
-        json_put_number(row, "expected_s", job->expected_s);
+        json_put_text(row, "probe", probe_word(run, task->probe));
+        json_put_text(row, "task", task->label);
+        json_put_integer(row, "curves", task->curves);
+        json_put_integer(row, "largest_bytes", task->max_bytes);
+        json_put_number(row, "expected_s", task->expected_s);
     }
     if (run->runs[PROBE_NCCL] && run->tasks->nodes < nodes_in_use(run))
-        record_warning("the largest group has %d of the %d nodes, since the model takes a group to "
-                       "have equally many in each NVLink domain",
+        record_warning("the largest group has %d of the %d nodes, since the model needs about "
+                       "the same number from each NVLink domain",
                        run->tasks->nodes, nodes_in_use(run));
 }
 
@@ -91,14 +92,14 @@ static struct {
 
 /* A low estimate for NCCL on several nodes: a group connects no faster than a smaller one did, and
  * a larger one's time falls at most in proportion to the ranks. */
-static double expected_connecting_s(const session *run, const task *job)
+static double expected_connecting_s(const session *run, const task_spec *task)
 {
     double expected_s = 0;
-    for (const task *earlier = run->tasks; earlier < job; earlier++) {
-        if (job->nodes == 1 || job->probe != PROBE_NCCL || earlier->probe != PROBE_NCCL)
+    for (const task_spec *earlier = run->tasks; earlier < task; earlier++) {
+        if (task->nodes == 1 || task->probe != PROBE_NCCL || earlier->probe != PROBE_NCCL)
             continue;
         double ranks_ratio =
-            (double)job->nodes * job->per_node / earlier->nodes / earlier->per_node;
+            (double)task->nodes * task->per_node / earlier->nodes / earlier->per_node;
         expected_s = fmax(expected_s, earlier->connecting_s * fmin(ranks_ratio, 1));
     }
     return expected_s;
@@ -113,16 +114,16 @@ static bool show_progress(const session *run)
 /* Announces the task, and returns whether the budget has time for more than its connecting. */
 static bool start_task(session *run, size_t index)
 {
-    const task *job = &run->tasks[index];
+    const task_spec *task = &run->tasks[index];
     budget.planned_left_s = plan_expected_s(run, index);
     budget.task_start_s = clock_s();
     budget.connecting_s = 0;
-    bool has_time = index == 0 || clock_s() + expected_connecting_s(run, job) < budget.end_s;
+    bool has_time = index == 0 || clock_s() + expected_connecting_s(run, task) < budget.end_s;
     team_broadcast(run->world, &has_time, sizeof has_time, 0);
-    const char *probe_name = probe_word(run, job->probe);
-    watchdog_stage(STAGE_SETTING_UP, "%s: %s", probe_name, job->label);
+    const char *probe_name = probe_word(run, task->probe);
+    watchdog_stage(STAGE_SETTING_UP, "%s: %s", probe_name, task->label);
     if (has_time && run->is_root && !show_progress(run))
-        run_print("[%zu/%zu] %s: %s", index + 1, run->task_count, probe_name, job->label);
+        run_print("[%zu/%zu] %s: %s", index + 1, run->task_count, probe_name, task->label);
     return has_time;
 }
 
@@ -141,8 +142,8 @@ void plan_run(session *run, double end_s, task_runner *run_task)
         record_save();
     }
     if (budget.sizes_dropped > 0)
-        record_warning("no time was left for %s at the top of the curves; raise --time-budget",
-                       count_text(budget.sizes_dropped, "size").text);
+        record_warning("no time was left for %s of the largest sizes; raise --time-budget",
+                       count_text(budget.sizes_dropped, "timing").text);
     if (skipped > 0)
         record_warning("no time was left for %s; raise --time-budget",
                        count_text(skipped, "task").text);
@@ -170,8 +171,8 @@ static const double MIN_TIMEOUT_IN_CALLS = 2 * MIN_CALLS;
 static size_t list_sizes(const session *run, const curve *self, int64_t *sizes)
 {
     int64_t unit_bytes = self->unit_bytes > 0 ? self->unit_bytes : (int64_t)sizeof(float);
-    int64_t max_bytes = self->job->max_bytes;
-    int64_t min_bytes = self->job->min_bytes;
+    int64_t max_bytes = self->task->max_bytes;
+    int64_t min_bytes = self->task->min_bytes;
     int64_t next_bytes = INT64_C(1) << ilogb((double)max_bytes);
     size_t count = 0;
     for (int64_t bytes = max_bytes; bytes >= unit_bytes && (count == 0 || bytes >= min_bytes);
@@ -195,7 +196,7 @@ static curve_deadlines start_curve(const session *run, const curve *self)
         budget.connecting_s = now_s - budget.task_start_s;
     budget.task_start_s = NAN;
     double left_s = budget.end_s - now_s;
-    double planned_s = self->job->expected_s / self->job->curves;
+    double planned_s = self->task->expected_s / self->task->curves;
     double share = planned_s / fmax(budget.planned_left_s, planned_s);
     show_progress(run);
     budget.planned_left_s -= planned_s;
@@ -236,9 +237,9 @@ double sweep_sizes(session *run, team *everyone, team *group, const curve *self)
     int64_t sizes[MAX_SIZES];
     size_t count = list_sizes(run, self, sizes);
     measurement row = self->row;
-    const char *probe_name = probe_word(run, self->job->probe);
-    char label[sizeof self->job->label + 128];
-    snprintf(label, sizeof label, "%s, %s", self->job->label, self->name);
+    const char *probe_name = probe_word(run, self->task->probe);
+    char label[sizeof self->task->label + 128];
+    snprintf(label, sizeof label, "%s, %s", self->task->label, self->name);
     double connecting_s = 0;
     for (size_t left = count; left > 0; left--) {
         /* The first call of an operation may have to connect the ranks. */

@@ -17,7 +17,7 @@ typedef struct speed_estimate {
 
 /* Adds the task after those of its priority, and fills in its label, largest size and time. */
 PRINTF_LIKE(4)
-void plan_add(session *run, task job, speed_estimate guess, const char *label_format, ...);
+void plan_add(session *run, task_spec task, speed_estimate guess, const char *label_format, ...);
 
 /* The value after `count` in 2, 4, 8, ..., `max`. After `max` it returns something larger. */
 int next_count(int count, int max);
@@ -28,7 +28,7 @@ int64_t bytes_up_to(const session *run, int64_t default_bytes);
 /* The expected time of the tasks from `first` on. */
 double plan_expected_s(const session *run, size_t first);
 
-typedef void task_runner(session *run, const task *job);
+typedef void task_runner(session *run, const task_spec *task);
 
 /* Runs the tasks until clock_s() reaches `end_s`, saves run.json after each, and warns of what had
  * no time. All ranks call it together. */
@@ -36,7 +36,7 @@ void plan_run(session *run, double end_s, task_runner *run_task);
 
 /* One benchmark of a task, to be timed at each size. */
 typedef struct curve {
-    const task *job;
+    const task_spec *task;
     const char *name; /* within its task */
     measurement row;  /* a template; the sweep fills in the size, time and spread */
     benchmark bench;

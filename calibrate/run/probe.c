@@ -58,7 +58,7 @@ static void leave_out_if_short_of_gpus(session *run)
     for (int i = 0, nodes = nodes_in_use(run); i < nodes; i++)
         nodes_with_more += run->nodes[i].rank_count[GPU_RANKS] > own_gpus;
     model_error why;
-    error_set(&why, "its ranks have %s, and those of most nodes have more",
+    error_set(&why, "its ranks have %s, but most nodes have more",
               count_text(own_gpus, "GPU").text);
     leave_out_if_failed(run, 2 * nodes_with_more > nodes_in_use(run), 1, &why);
 }
@@ -66,8 +66,8 @@ static void leave_out_if_short_of_gpus(session *run)
 static void settle_domains(session *run)
 {
     static const model_error why = {
-        .message = "its GPU has not joined the NVLink fabric, so NCCL would use NVLink between no "
-                   "nodes; see Fabric in `nvidia-smi -q`"};
+        .message = "its GPU has not joined the NVLink fabric, which would stop NCCL from using "
+                   "NVLink between nodes; see Fabric in `nvidia-smi -q`"};
     if (run->runs[PROBE_NCCL])
         leave_out_if_failed(run, !run->has_joined_fabric, (nodes_in_use(run) + 1) / 2, &why);
     run->knows_domains = min_in_use(run, run->nodes[run->own_node].fabric.is_known) > 0;

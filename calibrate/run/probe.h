@@ -27,7 +27,7 @@ typedef struct probe {
     void (*plan)(session *run);
 
     /* Times one task. All ranks call it together. */
-    void (*run)(session *run, const task *job);
+    void (*run)(session *run, const task_spec *task);
 
     /* The bytes/s between the two nodes of `pair`, to find slow nodes: 0 if they cannot connect,
      * and NaN if the rate would say nothing of this node. Only the verbs probe heeds `rail`. */

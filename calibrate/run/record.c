@@ -24,9 +24,8 @@ static struct {
 void record_start(const char *node, bool is_root)
 {
     char started[32];
-    char name[128];
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime(&(time_t){time(NULL)}));
-    snprintf(name, sizeof name, "%s %s", node, started);
+    const char *name = lasting_text("%s %s", node, started);
     record.is_root = is_root;
     record.link_curves = json_array();
     record.document = json_pack("{si so ss s{ss} s{} s[] s[] s[] s[] s[] s[] s[] s[]}", "format", 1,

@@ -1,6 +1,5 @@
-/* The files that a run writes: measurements.csv, one row at a time, and run.json, with everything
- * else. Every rank may add to its own copy of run.json, but only rank 0 prints or saves anything.
- */
+/* The files that a run writes: measurements.csv, one row at a time, and run.json, with the rest.
+ * Every rank may add to its own copy of run.json, but only rank 0 prints or saves anything. */
 #ifndef CALIBRATE_RECORD_H
 #define CALIBRATE_RECORD_H
 

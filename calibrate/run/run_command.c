@@ -43,8 +43,8 @@ static bool has_work(const session *run, model_error *error)
     bool lacks_verbs = run->runs[PROBE_VERBS];
     for (size_t i = 0; i < run->task_count; i++)
         lacks_verbs &= run->tasks[i].probe != PROBE_VERBS;
-    const char *reason = "no rail joins the nodes in use; check the ports with ibstat and, on "
-                         "RoCE, the addresses and routes";
+    const char *reason = "no RDMA port connects the nodes in use; check the ports with ibstat "
+                         "and, on RoCE, the addresses and routes";
     if (lacks_verbs && (run->options.is_named[PROBE_VERBS] || run->task_count == 0))
         return error_set(error, "the verbs probe cannot run: %s", reason);
     if (lacks_verbs)
@@ -63,17 +63,16 @@ static bool open_folder(session *run, const description *found, model_error *err
     if (!team_all_ok(run->world, ok, error))
         return false;
     if (folder->work != folder->path)
-        run_print("the earlier run stays until this one has finished, which writes to %s",
-                  folder->work);
+        run_print("writing to %s; the earlier run stays until this one has finished", folder->work);
     model_error advice = run->is_root ? advice_on_fitting(run) : (model_error){0};
     team_broadcast(run->world, &advice, sizeof advice, 0);
     watchdog_set_advice(advice.message);
     return true;
 }
 
-static void run_task(session *run, const task *job)
+static void run_task(session *run, const task_spec *task)
 {
-    probe_table[job->probe].probe->run(run, job);
+    probe_table[task->probe].probe->run(run, task);
 }
 
 static bool measure(session *run, model_error *error)
@@ -132,7 +131,7 @@ static const int64_t LOWEST_MAX_BYTES = 64;
 static void parse_probes(const char *list, run_options *options)
 {
     if (!list[strspn(list, ", ")])
-        die("--probe: it names no probe");
+        die("--probe names no probe; choose from cuda, nccl, verbs and mpi");
     const char *probe_words[PROBE_COUNT];
     for (probe_id id = 0; id < PROBE_COUNT; id++)
         probe_words[id] = probe_table[id].word;
@@ -157,7 +156,7 @@ static double parse_duration_s(const char *flag, const char *text)
     if (model_parse_quantity(MODEL_QUANTITY_TIME, text, &time_s, NULL) != MODEL_OK)
         die("%s: '%.80s' is not a time with a unit, such as 90s or 10min", flag, text);
     if (!(time_s >= MIN_DURATION_S && time_s <= MAX_DURATION_S))
-        die("%s: '%s' is not from 1 s to 168 h", flag, text);
+        die("%s: '%s' is not between 1 s and 168 h", flag, text);
     return time_s;
 }
 
@@ -168,7 +167,7 @@ static int64_t parse_max_bytes(const char *text)
     if (!parse_bytes(text, &bytes, &error))
         die("--max-bytes: %s", error.message);
     if (bytes < LOWEST_MAX_BYTES)
-        die("--max-bytes: '%s' is below 64 B", text);
+        die("--max-bytes: '%s' is below the minimum of 64 B", text);
     return bytes - bytes % (int64_t)sizeof(float);
 }
 

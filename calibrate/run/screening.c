@@ -116,13 +116,13 @@ static void report_slow(session *run, const cluster_node *node, int rail, double
                         double median_bytes_per_s, rail_state state)
 {
     char port[PORT_NAME_BYTES] = "";
-    const char *outcome = "Too few other nodes remain to leave it out";
+    const char *outcome = "It stays in the run, since too few nodes would remain";
     if (rail >= 0) {
         snprintf(port, sizeof port, "rail %d", rail);
         if (run->rails[rail])
             snprintf(port, sizeof port, "%s", run->rails[rail]->name);
         team_broadcast(run->world, port, sizeof port, node->first_rank);
-        outcome = "The rail is left out of the verbs timings, but collectives may still use it";
+        outcome = "The verbs probe skips this port on every node, but collectives may still use it";
     }
     record_slow(node->name, port[0] ? port : NULL, rate_bytes_per_s, median_bytes_per_s);
     model_error fault = {.message = "is down or does not answer"};

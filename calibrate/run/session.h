@@ -73,7 +73,7 @@ typedef enum task_priority {
 
 /* Curves of time against size that share one set-up, such as all collectives on one communicator.
  * Tasks are broadcast to every rank, so they hold no pointer. */
-typedef struct task {
+typedef struct task_spec {
     probe_id probe;
     task_priority priority;
     char label[200];
@@ -90,7 +90,7 @@ typedef struct task {
     int domains;  /* the nodes come evenly from this many NVLink domains; 0 to ignore domains */
     int source;   /* the GPUs at the two ends of a copy */
     int destination;
-} task;
+} task_spec;
 
 typedef struct session {
     run_options options;
@@ -119,7 +119,7 @@ typedef struct session {
     bool runs[PROBE_COUNT];         /* whether each probe takes part in this run */
     int64_t max_bytes[PROBE_COUNT]; /* each probe's largest message */
     int size_step; /* the factor from one size to the next: 2, or 4 when time is short */
-    task *tasks;
+    task_spec *tasks;
     size_t task_count;
 
     /* Only on rank 0. */

@@ -165,11 +165,11 @@ static choice_set find_unused(const choice_limits *limits, const char *name)
     for (int op = 0; op < COLLECTIVE_OPS; op++) {
         const char *op_name = model_word(MODEL_WORDS_OP, op);
         if (!limits->allowed[op])
-            record_warning("%s is not timed, since %s leaves it nothing to run with", op_name,
+            record_warning("%s is not timed, since %s allows nothing that it can use", op_name,
                            name);
         else if (used & limits->usual[op] & ~limits->allowed[op])
-            record_warning("%s limits %s more than other operations, which a system cannot say; "
-                           "force the choice when you predict it",
+            record_warning("%s limits %s more than other operations, which a system file cannot "
+                           "express; pass --algorithm or --protocol when you predict it",
                            name, op_name);
     }
     return usual & ~used;

@@ -67,7 +67,7 @@ static bool check_not_under_torchrun(model_error *error)
         getenv("TORCHELASTIC_RUN_ID") && count_from_environment("LOCAL_WORLD_SIZE") > 1;
     return ranks <= 1 || (has_several_ranks() && !shares_a_rank) ||
            error_set(error,
-                     "WORLD_SIZE is %d, as under torchrun, but ranks can meet only through MPI; "
+                     "WORLD_SIZE is %d, as under torchrun, but calibrate needs MPI's ranks; "
                      "use `mpirun -n %d --bind-to none calibrate run ...` or `srun --mpi=pmix "
                      "--ntasks=%d calibrate run ...`. To measure this node alone, start it once "
                      "with WORLD_SIZE unset",
@@ -80,7 +80,8 @@ team *world_join(model_error *error)
         return NULL;
     team *world = has_several_ranks() ? mpi_join(error) : team_of_one();
     if (!world)
-        error_prefix(error, "a launcher started several ranks, which need MPI to meet: ");
+        error_prefix(error,
+                     "a launcher started several ranks, which need MPI to find each other: ");
     return world;
 }
 
@@ -108,5 +109,5 @@ bool world_check_size(const team *world, model_error *error)
                          "of the MPI that calibrate was built with",
                          launcher_ranks(), world->size);
     return world->size <= MAX_RANKS ||
-           error_set(error, "%d ranks are more than the %d that it takes", world->size, MAX_RANKS);
+           error_set(error, "there are %d ranks, but the limit is %d", world->size, MAX_RANKS);
 }

@@ -34,36 +34,36 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 
 typedef struct simulated_group {
     collective base;
-    const task *job;
+    const task_spec *task;
     bool has_all_connections;
 } simulated_group;
 
-static double connecting_s_of(const task *job)
+static double connecting_s_of(const task_spec *task)
 {
-    return job->nodes >= 16 ? connecting_s : 3;
+    return task->nodes >= 16 ? connecting_s : 3;
 }
 
 static double time_calls(void *context, int64_t bytes, int calls)
 {
     simulated_group *self = context;
-    model_query query = {sizeof query, self->base.op, self->job->nodes * self->job->per_node, bytes,
-                         .nodes = self->job->nodes};
+    model_query query = {sizeof query, self->base.op, self->task->nodes * self->task->per_node,
+                         bytes, .nodes = self->task->nodes};
     model_prediction prediction = MODEL_PREDICTION_INIT;
     if (model_predict(planted, &query, &prediction) != MODEL_OK)
         abort();
     double total_s = calls * slowdown * prediction.time_s;
     if (query.op == MODEL_ALLTOALL && !self->has_all_connections)
-        total_s += connecting_s_of(self->job);
+        total_s += connecting_s_of(self->task);
     self->has_all_connections |= query.op == MODEL_ALLTOALL;
     now_s += total_s;
     return total_s / calls;
 }
 
-static void simulate_task(session *run, const task *job)
+static void simulate_task(session *run, const task_spec *task)
 {
-    simulated_group group = {{team_of_one(), .bench.time_s = time_calls}, job, false};
-    now_s += connecting_s_of(job);
-    sweep_collectives(run, run->world, job, &group.base);
+    simulated_group group = {{team_of_one(), .bench.time_s = time_calls}, task, false};
+    now_s += connecting_s_of(task);
+    sweep_collectives(run, run->world, task, &group.base);
 }
 
 static void simulate_run(double budget_s)

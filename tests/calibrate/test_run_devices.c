@@ -90,7 +90,7 @@ START_TEST(rdma_is_said_to_be_skipped_if_one_node_of_two_is_left)
 {
     outcome result = run_on("bond", "GPU_DOUBLE_FAULT=no_driver@node1",
                             (launch){"--max-bytes 64", .ranks = 2, .ranks_per_node = 1});
-    ASSERT_HAS(result.err, "skipped verbs: no rail joins the nodes in use");
+    ASSERT_HAS(result.err, "skipped verbs: no RDMA port connects the nodes in use");
 }
 END_TEST
 
@@ -173,7 +173,7 @@ static const struct {
     {"NCCL_IB_HCA=mlx5_1", "", 0, "latency from mlx5_1:1 to mlx5_10:1"},
     {"NCCL_IB_HCA=^=mlx5_1", "", 0, "latency from mlx5_0:1 to mlx5_10:1"},
     {"NCCL_IB_HCA=mlx5_1", "--rdma-devices mlx5_2,mlx5_3", 0, "latency from mlx5_2:1 to mlx5_3:1"},
-    {"NCCL_IB_HCA==mlx5_1", "", 2, "NCCL_IB_HCA leaves 1 of the 5 RDMA ports"},
+    {"NCCL_IB_HCA==mlx5_1", "", 2, "NCCL_IB_HCA allows 1 of the 5 RDMA ports"},
 };
 
 START_TEST(the_rails_are_those_that_nccl_may_use)

@@ -108,7 +108,7 @@ START_TEST(force_keeps_the_earlier_run_until_the_new_one_is_fitted)
     ck_assert_int_eq(system("cp -r out first"), 0);
     launch killed = {arguments, ANY_FAILURE,
                      .settings = "KILL_AT_CALL=12 LD_PRELOAD=libgpu_double.so:" KILLER};
-    ASSERT_HAS(run_on_double("", killed).err, "which writes to out/.unfinished-");
+    ASSERT_HAS(run_on_double("", killed).err, "writing to out/.unfinished-");
     ck_assert_int_eq(system("diff -x '.*' first out && grep -q nccl out/.unfinished-*/m*.csv"), 0);
 
     ASSERT_HAS(run_on_double("", (launch){.arguments = arguments}).out, "kept in out/.replaced-");

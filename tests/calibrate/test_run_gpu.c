@@ -14,7 +14,7 @@ START_TEST(a_dry_run_lists_the_gpus_and_the_plan)
     ASSERT_HAS(result.out, "NVIDIA H100 80GB HBM3  fffe:21:00.0");
     ASSERT_HAS(result.out, "GPU 0 to 4 with peer access");
     ASSERT_HAS(result.out, "8 ranks on 1 node");
-    ASSERT_HAS(result.out, "The base would be dgx-h100-as-found");
+    ASSERT_HAS(result.out, "The fit would start from dgx-h100-as-found");
 }
 END_TEST
 
@@ -83,7 +83,7 @@ static const struct {
     {"no_peers", "cuda " SMALL, "the database has no NVIDIA GeForce RTX 4090 D",
      "peer_access: off"},
     {"no_nvidia_smi", "cuda " SMALL, "their links are assumed", "extends: dgx-h100"},
-    {"no_compiler", "cuda " SMALL, "no launch was timed", "extends: dgx-h100"},
+    {"no_compiler", "cuda " SMALL, "kernel launches are not timed", "extends: dgx-h100"},
     {"one_gpu", "cuda,nccl " SMALL, "nccl: 1 rank on 1 node", "per_node: 1"},
 };
 

@@ -78,7 +78,7 @@ END_TEST
 START_TEST(named_devices_must_be_there_and_enough)
 {
     static const char *const cases[][2] = {{"mlx5_0,mlx_3", "did you mean 'mlx5_3'"},
-                                           {"mlx5_0:1", "takes two ports"},
+                                           {"mlx5_0:1", "needs two ports"},
                                            {" ", "names no device"}};
     cluster_node node = {0};
     run_options options = {.rdma_devices = cases[_i][0]};

@@ -18,7 +18,7 @@ static const model_query *first_of(model_op op)
 START_TEST(an_operation_that_tree_cannot_run_is_skipped)
 {
     outcome result = run_on_double("", (launch){NCCL, .settings = "NCCL_ALGO=Tree"});
-    ASSERT_HAS(result.err, "all_gather is not timed, since NCCL_ALGO leaves it nothing");
+    ASSERT_HAS(result.err, "all_gather is not timed, since NCCL_ALGO allows nothing");
     ck_assert_int_eq(first_of(MODEL_ALL_REDUCE)->algorithm, MODEL_ALGORITHM_TREE);
     ck_assert_int_eq(first_of(MODEL_ALLTOALL)->algorithm, MODEL_ALGORITHM_AUTO);
     ck_assert(!first_of(MODEL_ALL_GATHER) && !first_of(MODEL_BROADCAST));
@@ -119,7 +119,7 @@ START_TEST(a_device_that_is_not_known_keeps_its_name_and_its_memory)
     ck_assert_double_eq(value_of("out/system.yaml", "accelerator.memory"), 40.0 * (1 << 30));
     arguments = text_printf("%s --base dgx-a100", arguments);
     ASSERT_HAS(run_on_double("unknown_gpu", (launch){.arguments = arguments}).err,
-               "the GPUs are NVIDIA A100-PCIE-40GB, but the base's accelerator is a100-sxm");
+               "the GPUs are NVIDIA A100-PCIE-40GB, but --base has the accelerator a100-sxm");
 }
 END_TEST
 
