@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 const char *own_node_name(void)
@@ -151,9 +152,8 @@ bool is_lead(const session *run)
 int min_ranks_per_node(const session *run, rank_set kind)
 {
     int min_ranks = INT_MAX;
-    for (const cluster_node *node = run->nodes; node < run->nodes + run->node_count; node++)
-        if (!node->is_left_out && node->rank_count[kind] < min_ranks)
-            min_ranks = node->rank_count[kind];
+    for (int i = 0, nodes = nodes_in_use(run); i < nodes; i++)
+        min_ranks = MIN(min_ranks, run->nodes[i].rank_count[kind]);
     return min_ranks;
 }
 

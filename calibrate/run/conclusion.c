@@ -50,7 +50,7 @@ void print_dry_run(const session *run, const description *found, double expected
         table_print(stdout, FORMAT_CSV, columns, COUNT_OF(columns), record_field("plan"));
         return;
     }
-    inventory_print(run);
+    description_print(run);
     print_section("Would run", columns, COUNT_OF(columns), json_incref(record_field("plan")));
     if (run->task_count == 0) {
         puts("\nNo probe can run here, so nothing would be measured.");
@@ -242,7 +242,7 @@ int conclude(const session *run)
     }
     bool prints_tables = run->options.format == FORMAT_TABLE;
     if (prints_tables) {
-        inventory_print(run);
+        description_print(run);
         print_link_curves();
     }
     model_error error;

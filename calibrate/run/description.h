@@ -16,18 +16,15 @@ typedef struct description {
     run_facts facts;      /* of the whole job; its pointers are set after the copy */
 } description;
 
-/* Describes the first node in use. All ranks call it together. `self` starts as all zeros. */
+/* Describes the first node in use, here and in run.json, and warns if the other nodes differ. All
+ * ranks call it together. `self` starts as all zeros. */
 void description_make(description *self, session *run);
 
 /* An output_writer; `found` is a description. It writes a system file that extends the nearest
  * stock system: one with GPUs if `has_gpus` is set, and otherwise one for MPI on host memory. */
 bool description_write(FILE *out, void *found, model_error *error);
 
-/* In inventory.c. Lists in run.json every node, and the libraries, settings, GPUs and ports of the
- * first in use. Warns if the nodes differ. All ranks call it together. */
-void inventory_record(session *run);
-
-/* Prints those libraries, settings, GPUs and ports. */
-void inventory_print(const session *run);
+/* Prints the libraries, settings, GPUs and ports that run.json lists. */
+void description_print(const session *run);
 
 #endif

@@ -81,11 +81,6 @@ static bool measure(session *run, model_error *error)
     if (!run->options.is_dry_run)
         screen_nodes(run);
     watchdog_stage(STAGE_SETTING_UP, "describing the machine");
-    inventory_record(run);
-    /* The lead rank's settings stand for all, since rank 0 may be on a node that is left out. */
-    team_broadcast(run->world, &run->choices, sizeof run->choices, lead_rank(run));
-    if (run->runs[PROBE_NCCL])
-        choices_as_settings(&run->choices, &run->library_settings);
     description found = {0};
     description_make(&found, run);
     plan_make(run);
