@@ -27,9 +27,10 @@ def time_single_queries() -> None:
         "'all_reduce', ranks=96, bytes=1 << 30",
         "'all_gather', ranks=12, shard_bytes=1 << 20, stride=8, datatype='fp8'",
         "'all_reduce', mesh={'dp': 12, 'tp': 8}, dimension='dp', bytes=1 << 30",
+        "'all_gather', mesh=(12, 8), dimension=-1, bytes=1 << 30, datatype=np.float16",
         "'all_gather', mesh=(12, 8), dimension=0, bytes=1 << 30",
     ):
-        time_call(f"system.predict({arguments}).time_s", system=SYSTEM)
+        time_call(f"system.predict({arguments}).time_s", system=SYSTEM, np=np)
 
 
 def time_array(title: str, **query: Any) -> None:

@@ -20,10 +20,18 @@ static PyObject *predict_in_python(PyObject *self, PyObject *const *values, Py_s
     return PyObject_CallMethod(self, "_predict_in_python", "NO", list, names ? names : Py_None);
 }
 
-static PyObject *predict(PyObject *object, PyObject *const *values, Py_ssize_t count,
-                         PyObject *names)
+static PyObject *answer(const predictor *self, request *asked)
 {
-    const predictor *self = (predictor *)object;
+    if (!request_resolve_group(asked) || !request_resolve_size(asked))
+        return NULL;
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    if (model_predict(self->system, &asked->query, &prediction) != MODEL_OK)
+        return raise_refusal(self, &asked->query);
+    return prediction_new(&prediction, self->tier_names);
+}
+
+static PyObject *predict(PyObject *self, PyObject *const *values, Py_ssize_t count, PyObject *names)
+{
     if (count > QUERY_FIELD_BYTES + 1)
         return PyErr_Format(PyExc_TypeError, "arguments after op, ranks and bytes need names");
     request asked = {.query = MODEL_QUERY_INIT};
@@ -32,18 +40,19 @@ static PyObject *predict(PyObject *object, PyObject *const *values, Py_ssize_t c
         const input_field *spec =
             i < count ? &request_fields[i] : request_field(PyTuple_GetItem(names, i - count));
         if (spec && !is_plain_value(spec, values[i]))
-            return predict_in_python(object, values, total, names);
+            return predict_in_python(self, values, total, names);
         if (!spec || !request_set(&asked, spec, values[i]))
             return NULL;
     }
     if (!request_has_plain_mesh(&asked))
-        return predict_in_python(object, values, total, names);
-    if (!request_resolve_group(&asked) || !request_resolve_size(&asked))
-        return NULL;
-    model_prediction prediction = MODEL_PREDICTION_INIT;
-    if (model_predict(self->system, &asked.query, &prediction) != MODEL_OK)
-        return raise_refusal(self, &asked.query);
-    return prediction_new(&prediction, self->tier_names);
+        return predict_in_python(self, values, total, names);
+    return answer((predictor *)self, &asked);
+}
+
+static PyObject *predict_plain(PyObject *self, PyObject *keywords)
+{
+    request asked = {.query = MODEL_QUERY_INIT};
+    return request_set_all(&asked, keywords) ? answer((predictor *)self, &asked) : NULL;
 }
 
 static PyObject *tier_names_of(const model_system *system)
@@ -168,6 +177,7 @@ static PyMethodDef methods[] = {
      "`bytes` is the whole buffer, as in nccl-tests; give `shard_bytes` for one rank's shard.\n"
      "`mesh` and `dimension`, or a `rank_list`, may replace `ranks`. The other options are the\n"
      "flags of `flitwise predict`, with underscores."},
+    {"_predict_plain", predict_plain, METH_O, NULL},
     {"_predict_columns", predict_columns, METH_VARARGS, NULL},
     {"_open", AS_METHOD(open_system), METH_VARARGS | METH_KEYWORDS | METH_CLASS, NULL},
     {"_derive", derive, METH_O, NULL},

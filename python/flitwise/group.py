@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Any
 
@@ -79,3 +79,16 @@ class Group(_core.GroupBase):
     def _predict_arrays(self, tier_names: tuple[str, ...], *sizes: object) -> Predictions:
         arguments = dict(zip(("bytes", "shard_bytes", "tokens"), sizes, strict=True))
         return Predictions(self, tier_names, arguments)
+
+
+def slowest_group(
+    system: _core.SystemBase,
+    options: Mapping[str, Any],
+    rank_lists: Sequence[ArrayLike],
+    traffic: ArrayLike | None = None,
+) -> Group:
+    """Of several rank lists, the one that takes longest over a large buffer stands for all."""
+    if not rank_lists:
+        return Group(system, options, None, traffic)
+    groups = (Group(system, options, ranks, traffic) for ranks in rank_lists)
+    return max(groups, key=lambda group: group.predict(1 << 30).time_s)

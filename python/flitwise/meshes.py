@@ -5,22 +5,29 @@ Those objects are recognised by their attributes, so that no framework is import
 
 import math
 import operator
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .errors import ArgumentError
 
-Keywords = dict[str, Any]
-
 _MAX_RANKS = 1 << 24
 
 
-def plain_keywords(keywords: Mapping[str, Any]) -> Keywords:
-    """The same query with words for objects, and a tuple or `accelerators` for its mesh."""
+class Query(NamedTuple):
+    """Where no tuple describes a mesh, each of its groups is a rank list."""
+
+    keywords: dict[str, Any]
+    rank_lists: Sequence[Any] = ()
+
+
+def plain_query(keywords: Mapping[str, Any]) -> Query:
+    """The same query with words for objects, and a tuple or rank lists for its mesh."""
     plain = {name: value for name, value in keywords.items() if value is not None}
     for name in ("op", "datatype"):
         if name in plain:
@@ -31,28 +38,25 @@ def plain_keywords(keywords: Mapping[str, Any]) -> Keywords:
         plain["accelerators"] = plain.pop("rank_list")
     if hasattr(plain.get("mesh"), "mesh_dim_names") and plain["mesh"].ndim == 1:
         plain.setdefault("dimension", 0)  # a slice of a DeviceMesh, such as mesh["dp"]
-    if "mesh" in plain and "dimension" in plain:
-        spanned = _span(plain.pop("mesh"), plain.pop("dimension"))
-        if "accelerators" in spanned and plain.keys() & {"ranks", "stride", "accelerators"}:
-            raise TypeError("a mesh sets the group's ranks; leave them out")
-        plain |= spanned
-    return plain
+    rank_lists = [plain.pop("accelerators")] if "accelerators" in plain else []
+    if "mesh" not in plain or "dimension" not in plain:
+        return Query(plain, rank_lists)
+    spanned = _span(plain.pop("mesh"), plain.pop("dimension"))
+    if spanned.rank_lists and (rank_lists or "ranks" in plain or "stride" in plain):
+        raise TypeError("a mesh sets the group's ranks; leave them out")
+    return Query(spanned.keywords | plain, spanned.rank_lists or rank_lists)
 
 
-def group_keywords(groups: NDArray[Any], devices: int) -> Keywords:
-    """Describes groups that run at once, a row of global ranks for each, in a job of `devices`.
-
-    Groups that could be one dimension of a mesh are given as that. Otherwise the most scattered
-    stands for them all.
-    """
+def describe_groups(groups: NDArray[Any], devices: int) -> Query:
+    """Groups that run at once, a row of global ranks for each, in a job of `devices`."""
     groups = np.sort(groups)
     ranks = groups.shape[1]
     stride = int(groups[0, 1] - groups[0, 0]) if ranks > 1 else 1
     is_even = stride > 0 and (np.diff(groups) == stride).all()
     is_aligned = is_even and not (groups[:, 0] // stride % ranks).any()
     if is_aligned and devices % (ranks * stride) == 0 and groups.max() < devices:
-        return {"mesh": (devices // (ranks * stride), ranks, stride), "dimension": 1}
-    return {"accelerators": groups[np.ptp(groups, axis=1).argmax()]}
+        return Query({"mesh": (devices // (ranks * stride), ranks, stride), "dimension": 1})
+    return Query({"siblings": devices // ranks}, list(groups))
 
 
 def _word(value: Any) -> Any:
@@ -64,7 +68,7 @@ def _word(value: Any) -> Any:
     return getattr(value, "__name__", "").partition(".")[0] or value
 
 
-def _span(mesh: Any, dimension: Any) -> Keywords:
+def _span(mesh: Any, dimension: Any) -> Query:
     dimensions = tuple(dimension) if isinstance(dimension, tuple | list) else (dimension,)
     if hasattr(mesh, "mesh_dim_names"):
         return _span_device_mesh(mesh, dimensions)
@@ -97,27 +101,29 @@ def _indices(dimensions: Sequence[Any], names: Sequence[Any], count: int) -> tup
     return tuple(sorted(indices))
 
 
-def _span_lengths(lengths: tuple[int, ...], indices: tuple[int, ...]) -> Keywords:
+def _span_lengths(lengths: tuple[int, ...], indices: tuple[int, ...]) -> Query:
     devices = math.prod(lengths)
     if min(lengths) < 1 or devices > _MAX_RANKS or any(length % 1 for length in lengths):
         raise ArgumentError(f"the mesh {lengths} must have whole lengths, and 1 to 2^24 devices")
     outer, inner = math.prod(lengths[: indices[0]]), math.prod(lengths[indices[-1] + 1 :])
     ranks = math.prod(lengths[index] for index in indices)
     if outer * ranks * inner == devices:  # the dimensions are neighbours
-        return {"mesh": (outer, ranks, inner), "dimension": 1}
+        return Query({"mesh": (outer, ranks, inner), "dimension": 1})
     return _span_ranks(np.arange(devices).reshape(lengths), indices, devices)
 
 
 @lru_cache(maxsize=256)
-def _span_device_mesh(mesh: Any, dimensions: tuple[Any, ...]) -> Keywords:
+def _span_device_mesh(mesh: Any, dimensions: tuple[Any, ...]) -> Query:
     """A slice such as mesh["dp"] holds one rank's group, and the rest of its root run beside it."""
-    ranks = np.array(mesh.mesh.tolist())
+    dispatch = sys.modules.get("torch.utils._python_dispatch")
+    with getattr(dispatch, "_disable_current_modes", nullcontext)():  # a planner may be tracing
+        ranks = np.array(mesh.mesh.tolist())
     indices = _indices(dimensions, mesh.mesh_dim_names or (), ranks.ndim)
     root = mesh._get_root_mesh() if hasattr(mesh, "_get_root_mesh") else mesh
     return _span_ranks(ranks, indices, root.size())
 
 
-def _span_ranks(ranks: NDArray[Any], indices: tuple[int, ...], devices: int) -> Keywords:
+def _span_ranks(ranks: NDArray[Any], indices: tuple[int, ...], devices: int) -> Query:
     spanned_last = np.moveaxis(ranks, indices, range(-len(indices), 0))
     size = math.prod(ranks.shape[index] for index in indices)
-    return group_keywords(spanned_last.reshape(-1, size), devices)
+    return describe_groups(spanned_last.reshape(-1, size), devices)

@@ -19,7 +19,7 @@ import numpy as np
 
 from .errors import UnsupportedError
 from .group import Group
-from .meshes import group_keywords
+from .meshes import describe_groups
 from .system import System
 
 __all__ = ["cost_model"]
@@ -34,8 +34,9 @@ _UNKNOWN_LENGTH = 8192  # of a dimension that depends on the data, as DTensor as
 def cost_model(system: System | str) -> Iterator[None]:
     """Within the block, DTensor, Inductor and AutoParallel take collectives' costs from `system`.
 
-    PyTorch's own are restored afterwards. The change is for the whole process. If PyTorch's
-    private functions are not as expected, this raises UnsupportedError and changes nothing.
+    PyTorch's own are restored afterwards. Plan in the thread that enters the block, as PyTorch
+    keeps settings and caches for each thread. If its private functions are not as expected, this
+    raises UnsupportedError and changes nothing.
     """
     importlib.import_module("torch")
     opened = system if isinstance(system, System) else System(system)
@@ -102,13 +103,11 @@ def _concrete(size: Any) -> float:
 def _dtensor_cost(system: System, op: str) -> Callable[[float, Any, int], float]:
     """DTensor gives the whole buffer in GiB, and takes microseconds."""
     groups: dict[tuple[int, int], tuple[Group, Any]] = {}
-    without_tracing = _find("torch.utils._python_dispatch", "_disable_current_modes")
 
     def cost_us(bytes_gb: float, mesh_topo: Any, mesh_dim: int) -> float:
         key = (id(mesh_topo), mesh_dim)
-        if key not in groups:
-            with without_tracing():  # The entry holds mesh_topo, so that its id is not reused.
-                groups[key] = system.group(op, mesh=mesh_topo.mesh, dimension=mesh_dim), mesh_topo
+        if key not in groups:  # The entry holds mesh_topo, so that its id is not reused.
+            groups[key] = system.group(op, mesh=mesh_topo.mesh, dimension=mesh_dim), mesh_topo
         size_bytes = math.ceil(_concrete(bytes_gb) * _GIB)
         return 1e6 * groups[key][0].predict(size_bytes).time_s if size_bytes else 0.0
 
@@ -184,7 +183,8 @@ def _members_of(node: Any, op: str) -> dict[str, Any]:
     if op == "p2p":
         peer = _argument(node, "dst" if node.target.__name__.startswith("isend") else "src")
         return {"accelerators": sorted({distributed.get_rank(), ranks[int(_concrete(peer))]})}
-    return group_keywords(np.array([ranks]), distributed.get_world_size())
+    keywords, rank_lists = describe_groups(np.array([ranks]), distributed.get_world_size())
+    return keywords | {"accelerators": rank_lists[0]} if rank_lists else keywords
 
 
 class _InductorCosts:

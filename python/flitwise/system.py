@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from . import _core
 from .arrays import Predictions, is_column
 from .errors import UnusedKeyWarning
-from .group import Group
-from .meshes import plain_keywords
+from .group import Group, slowest_group
+from .meshes import plain_query
 from .options import (
     Count,
     MeasuredRuns,
@@ -108,9 +108,8 @@ class System(_core.SystemBase):
         `accelerators`, or `rank_list`, has the group's members, numbered host by host. `traffic`
         is an all-to-all's matrix of weights, a row for each sender. Either implies `ranks`.
         """
-        query = plain_keywords({"op": op, "ranks": ranks, **options})
-        members = query.pop("accelerators", None)
-        return Group(self, query, members, traffic)
+        query, rank_lists = plain_query({"op": op, "ranks": ranks, **options})
+        return slowest_group(self, query, rank_lists, traffic)
 
     @overload
     def plan(
@@ -183,12 +182,15 @@ class System(_core.SystemBase):
         names = ("op", "ranks", "bytes")[: len(values) - len(names or ())] + (names or ())
         if len(set(names)) < len(names):
             raise TypeError(f"{max(names, key=names.count)} is given twice")
-        query = plain_keywords(dict(zip(names, values, strict=True)))
-        members = query.pop("accelerators", None)
-        if members is None and any(is_column(*item) for item in query.items()):
+        query, rank_lists = plain_query(dict(zip(names, values, strict=True)))
+        if not rank_lists and any(is_column(*item) for item in query.items()):
             return Predictions(self, [tier.name for tier in self.tiers], query)
+        if not rank_lists:
+            return self._predict_plain(query)
         size = {name: query.pop(name, None) for name in ("bytes", "shard_bytes", "tokens")}
-        answer: _core.Prediction | Predictions = Group(self, query, members, None).predict(**size)
+        answer: _core.Prediction | Predictions = slowest_group(self, query, rank_lists).predict(
+            **size
+        )
         return answer
 
     def __repr__(self) -> str:

@@ -152,9 +152,9 @@ def test_a_dimension_is_a_name_or_an_index(h100, mesh, dimension):
 
 
 def test_dimensions_that_are_not_neighbours_are_a_list_of_ranks(h100):
-    expected = h100.group("all_reduce", accelerators=[0, 1, 8, 9]).predict(GIB)
+    expected = h100.group("all_reduce", accelerators=[0, 1, 8, 9], siblings=4).predict(GIB)
     assert h100.predict("all_reduce", bytes=GIB, mesh=(2, 4, 2), dimension=(0, 2)) == expected
-    assert h100.predict("all_reduce", bytes=GIB, rank_list=[0, 1, 8, 9]) == expected
+    assert h100.predict("all_reduce", bytes=GIB, rank_list=[0, 1, 8, 9], siblings=4) == expected
     sizes = h100.predict("all_reduce", bytes=[GIB], accelerators=np.array([0, 1, 8, 9]))
     assert sizes.time_s[0] == expected.time_s
 
@@ -206,3 +206,9 @@ def test_numpys_data_types_are_read(h100, datatype):
 def test_importing_flitwise_loads_no_framework(run):
     code = "import sys, flitwise; flitwise.pytorch.cost_model; print('torch' in sys.modules)"
     assert run(sys.executable, "-c", code).stdout == "False\n"
+
+
+def test_lists_and_data_types_do_not_cost_a_prepared_group(h100, monkeypatch):
+    monkeypatch.setattr(flitwise.Group, "_prepare", None)
+    answer = h100.predict("all_reduce", bytes=GIB, mesh=[4, 8], dimension=-1, datatype=np.float16)
+    assert answer == h100.predict("all_reduce", 8, GIB, datatype="fp16")
