@@ -1,7 +1,6 @@
 /* The public functions that open a transformer from its config.json, and describe it. */
 #include "config.h"
 #include "database/entry_file.h"
-#include "models/transformer/totals.h"
 #include "sized.h"
 
 #include <limits.h>
@@ -105,10 +104,10 @@ model_status model_transformer_shape(const model_transformer *transformer, model
     model_shape result = {
         .size = sizeof result,
         .model_type = transformer->model_type,
-        .parameters = (int64_t)transformer_parameters(model),
-        .active_parameters = (int64_t)transformer_active_parameters(model),
+        .parameters = (int64_t)count_parameters(model, model->experts),
+        .active_parameters = (int64_t)count_parameters(model, model->experts_per_token),
         .layers = model->layers,
-        .expert_layers = transformer_routed_layers(model),
+        .expert_layers = model->routed_layers,
         .hidden_size = model->hidden,
         .heads = model->heads,
         .kv_heads = model->kv_heads,

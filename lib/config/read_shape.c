@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include "models/arithmetic.h"
-#include "models/transformer/totals.h"
 #include "spelling.h"
 
 #include <stdio.h>
@@ -336,14 +335,14 @@ static void read_mlp(config *file, architecture *model)
     if (config_flag(file, "is_moe", has_experts))
         read_experts(file, model);
     const char *keys = has(file, SHARED_EXPERT) ? "intermediate_size_mlp" : MLP_WIDTH;
-    int routed_layers = transformer_routed_layers(model);
-    if (routed_layers == model->layers) {
+    count_layer_kinds(model);
+    if (model->routed_layers == model->layers) {
         config_find(file, keys);
         return;
     }
     double ratio = config_number(file, "expansion_ratio", has(file, FOURFOLD_MLP) ? 4 : 0);
     model->mlp_width = size_or(file, keys, MAX_WIDTH, (int)min(ratio * model->hidden, 1 << 30));
-    if (routed_layers == 0)
+    if (model->routed_layers == 0)
         model->experts = model->experts_per_token = 0;
 }
 

@@ -1,6 +1,5 @@
 #include "framework_rules.h"
 
-#include "models/arithmetic.h"
 #include "models/training/schedules.h"
 
 /* ROW(who, word, note, condition). A condition reads `job`, `model` and `layout`, in which an open
@@ -25,7 +24,7 @@
         exchange == MODEL_CP_EXCHANGE_ALLTOALL && model->kv_heads % (tp * layout->cp)) \
     ROW(who, ring_with_window, "has no ring exchange for a sliding window", \
         exchange == MODEL_CP_EXCHANGE_RING && model->window && !model->chunked && \
-        job->layers_of[LAYER_LOCAL] + job->layers_of[LAYER_LOCAL | LAYER_ROUTED] > 0) \
+        model->layers_of[LAYER_LOCAL] + model->layers_of[LAYER_LOCAL | LAYER_ROUTED] > 0) \
     ROW(who, sinks_without_alltoall, "needs an all-to-all exchange for cp with attention sinks", \
         exchange && exchange != MODEL_CP_EXCHANGE_ALLTOALL && model->sinks) \
     ROW(who, ragged_fp8, "needs each FP8 or FP4 GEMM's rows to be a multiple of 8, and its widths of 16", \

@@ -1,8 +1,6 @@
 /* What each rank of a pool holds, and the layouts that an engine refuses. */
 #include "serving.h"
 
-#include "models/transformer/totals.h"
-
 /* The kernels of a layer, which set the time of a step that has few tokens. */
 enum {
     ATTENTION_KERNELS = 7, /* norm, QKV, rotary, cache write, attention in two parts, output */
@@ -63,11 +61,8 @@ void service_prepare(service *job)
     job->attention = keeps_attention ? job->unquantized : job->mlp;
     job->mean_context = job->settings.input_tokens + job->settings.output_tokens / 2.0;
     job->prompt_chunks = max((double)job->settings.input_tokens / job->engine->step_tokens, 1);
-    count_layers(model, 0, model->layers, job->layers_of);
-    for (int kind = 0; kind < LAYER_KINDS; kind++) {
-        job->kernels += job->layers_of[kind] * layer_kernels(job, kind);
-        job->routed_layers += kind & LAYER_ROUTED ? job->layers_of[kind] : 0;
-    }
+    for (int kind = 0; kind < LAYER_KINDS; kind++)
+        job->kernels += model->layers_of[kind] * layer_kernels(job, kind);
 }
 
 static double layer_weights_bytes(const serving_pool *self, int kind)
@@ -90,13 +85,12 @@ static void find_fullest_stage(serving_pool *self)
     double layer_bytes[LAYER_KINDS];
     for (int kind = 0; kind < LAYER_KINDS; kind++)
         layer_bytes[kind] = layer_weights_bytes(self, kind);
-    double table_bytes = 2.0 * model->hidden * model->vocabulary / self->attention_tp;
     for (int stage = 0; stage < pp; stage++) {
         int layers_of[LAYER_KINDS] = {0};
         count_layers(model, stage * model->layers / pp, (stage + 1) * model->layers / pp,
                      layers_of);
         int tables = (stage == 0) + (stage == pp - 1 && (pp > 1 || !model->tied));
-        double bytes = tables * table_bytes;
+        double bytes = 2 * tables * table_weights(model, self->attention_tp);
         for (int kind = 0; kind < LAYER_KINDS; kind++) {
             bytes += layers_of[kind] * layer_bytes[kind];
             self->cache_layers[kind] = max(self->cache_layers[kind], layers_of[kind]);

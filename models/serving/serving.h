@@ -5,7 +5,6 @@
 #define MODELS_SERVING_SERVING_H
 
 #include "models/collective/description.h"
-#include "models/transformer/operations.h"
 #include "models/transformer/roofline.h"
 
 /* How a matrix is stored, and how fast it multiplies. */
@@ -27,8 +26,6 @@ typedef struct service {
     bool links_are_timed;
 
     /* service_prepare() works these out from the members above. */
-    int layers_of[LAYER_KINDS];
-    int routed_layers;
     kernel_rates rates;        /* with no fixed cost, since a step counts its kernels apart */
     weight_format unquantized; /* of the embedding, the head and the routers */
     weight_format attention;

@@ -150,16 +150,16 @@ double serving_step_s(const serving_pool *self, step_batch batch, double traffic
     const service *job = self->job;
     const engine_description *engine = job->engine;
     double requests = rank_decodes(self, batch);
-    double head_weights = (double)job->model->hidden * job->model->vocabulary / self->attention_tp;
+    double head_weights = table_weights(job->model, self->attention_tp);
     double host_s = (engine->step_s + log2(self->layout.tp) * engine->ranks_s) *
                     job->accelerator->serving.host_scale;
     double time_s = host_s + requests * engine->request_s + job->kernels * engine->kernel_s +
                     matrix_s(job, job->unquantized, head_weights, requests);
     for (int kind = 0; kind < LAYER_KINDS; kind++)
-        if (job->layers_of[kind])
-            time_s += job->layers_of[kind] * layer_s(self, kind, batch);
-    if (job->routed_layers)
-        time_s += job->routed_layers * experts_s(self, batch);
+        if (job->model->layers_of[kind])
+            time_s += job->model->layers_of[kind] * layer_s(self, kind, batch);
+    if (job->model->routed_layers)
+        time_s += job->model->routed_layers * experts_s(self, batch);
     /* Decode steps replay a graph. With a prompt, the host launches each kernel, and may lag. */
     double launch_s = batch.prompt_tokens > 0 ? job->kernels * engine->launch_s : 0;
     return max(time_s + traffic_s, launch_s);
@@ -220,7 +220,7 @@ static model_query routing_query(const serving_pool *self, step_batch batch, mod
 static double make_exchange(const service *job, model_query out, model_query back,
                             serving_call calls[2])
 {
-    int layers = job->routed_layers;
+    int layers = job->model->routed_layers;
     calls[0] = make_call(job, "send tokens to experts", MODEL_DIMENSION_EP, layers, out);
     calls[1] = make_call(job, "return their results", MODEL_DIMENSION_EP, layers, back);
     return calls[0].prediction.time_s + calls[1].prediction.time_s;
@@ -255,7 +255,7 @@ static serving_call pipeline_call(const serving_pool *self, step_batch batch)
 
 void cost_step(const serving_pool *self, step_batch batch, step_cost *cost)
 {
-    bool exchanges = self->dp > 1 && self->job->routed_layers;
+    bool exchanges = self->dp > 1 && self->job->model->routed_layers;
     cost->call_count = exchanges || self->attention_tp > 1 ? 2 : 0;
     if (exchanges)
         make_expert_calls(self, batch, cost->calls);
@@ -276,7 +276,7 @@ serving_call cache_transfer(const serving_pool *prefill, const serving_pool *dec
     const service *job = decode->job;
     double bytes = 0;
     for (int kind = 0; kind < LAYER_KINDS; kind++)
-        bytes += job->layers_of[kind] * decode->attention_tp *
+        bytes += job->model->layers_of[kind] * decode->attention_tp *
                  layer_cache_bytes(decode, kind, job->settings.input_tokens);
     int streams = min_int(prefill->attention_tp * prefill->layout.pp,
                           decode->attention_tp * decode->layout.pp);

@@ -1,5 +1,5 @@
 /* Gathering weights and reducing gradients among the data-parallel replicas of a stage. */
-#include "work.h"
+#include "step.h"
 
 /* Megatron-LM's gradient buckets hold max(40 million, 1 million x DP ranks) weights. */
 static const double MIN_BUCKET_WEIGHTS = 40e6;
@@ -8,6 +8,11 @@ static const double BUCKET_WEIGHTS_PER_RANK = 1e6;
 /* Each list ends with PURPOSES. */
 static const call_purpose GATHERS[] = {DP_WEIGHTS, DP_EXPERT_WEIGHTS, PURPOSES};
 static const call_purpose REDUCTIONS[] = {DP_GRADIENTS, DP_EXPERT_GRADIENTS, DP_REPLICAS, PURPOSES};
+
+static call_cost cost_sum(call_cost left, call_cost right)
+{
+    return (call_cost){left.time_s + right.time_s, left.sent_bytes + right.sent_bytes};
+}
 
 /* The time in one pass of a micro-batch with which DP calls can overlap. That leaves out the TP, CP
  * and EP calls that use the same links: the network if DP crosses it, and NVLink if DP does not. */

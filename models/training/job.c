@@ -1,10 +1,5 @@
 #include "job.h"
 
-#include "models/arithmetic.h"
-#include "models/transformer/totals.h"
-
-#include <math.h>
-
 void job_prepare(training_job *job)
 {
     /* A cast reads 16 bits and writes the value twice. NVFP4 first reads it for its largest
@@ -17,7 +12,6 @@ void job_prepare(training_job *job)
         [MODEL_RECIPE_NVFP4] = {0.5 + 1.0 / 16, 5 + 2.0 / 16, 0.5},
     };
     const model_job *settings = &job->settings;
-    count_layers(job->model, 0, job->model->layers, job->layers_of);
     /* The backward pass has twice the FLOPs of the forward pass. */
     job->flops_per_token = 3 * forward_flops_per_token(job->model, settings->seq);
     job->overlaps = settings->overlap == MODEL_TOGGLE_ON;

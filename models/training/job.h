@@ -4,7 +4,6 @@
 
 #include "models/collective/description.h"
 #include "models/posterior.h"
-#include "models/transformer/architecture.h"
 #include "models/transformer/roofline.h"
 
 enum {
@@ -38,7 +37,6 @@ typedef struct training_job {
     bool on_torus;
 
     /* job_prepare() works these out from the members above. */
-    int layers_of[LAYER_KINDS];
     double flops_per_token; /* forward and backward, with nothing recomputed */
     bool overlaps;
     bool is_fp8; /* the layers' GEMMs are in FP8 or narrower */

@@ -1,5 +1,5 @@
 /* The peak memory of a training step, in mixed precision with Adam, as Megatron-LM allocates it. */
-#include "work.h"
+#include "step.h"
 
 /* For each weight that a rank owns: the FP32 copy if there is one, and two moments. */
 static const double OPTIMIZER_BYTES[] = {
@@ -19,7 +19,7 @@ weight_count stage_weights(const training_step *step, const pipeline_stage *stag
     }
     /* A tied embedding and head on one rank share their table. */
     if (model->tied && stage->parts[PART_EMBEDDING] && stage->parts[PART_HEAD])
-        sum.dense -= (double)model->vocabulary * model->hidden / step->layout.tp;
+        sum.dense -= table_weights(model, step->layout.tp);
     return sum;
 }
 

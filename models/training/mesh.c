@@ -1,8 +1,6 @@
 /* As in Megatron-LM, a pipeline stage's ranks are grouped in two independent ways: into tp, cp and
  * dp for the dense layers, and into etp, ep and expert data parallelism for the experts. */
-#include "mesh.h"
-
-#include "models/arithmetic.h"
+#include "step.h"
 
 typedef struct mesh_axis {
     int length;

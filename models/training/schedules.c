@@ -2,11 +2,7 @@
  * one micro-batch on a rank: its forward pass, its inputs' gradient and its weights' gradient. */
 #include "schedules.h"
 
-#include "models/arithmetic.h"
-#include "models/transformer/totals.h"
-
 #include <limits.h>
-#include <math.h>
 #include <string.h>
 
 /* The slowest rank idles while one chunk passes through each of the other ranks. With fewer
@@ -17,13 +13,12 @@ static double one_f_one_b_bubble_s(const model_layout *layout, const pipeline_pa
     return max(passes->others_s / layout->vp, passes->others_s - busy_s);
 }
 
-/* Zero-bubble (arXiv:2401.10241) puts W off to fill the gaps, since no other rank waits for it.
- * A micro-batch's round trip
- * through the other ranks takes (p - 1)(F + I). With room for L micro-batches, the first rank fills
- * the first trip with L - 1 forward passes, and the last trip with as many backward passes. The
- * last rank hides the trip behind the W that it has room to put off. With L = p that leaves
- * (p - 1)(F + I - W). A step is the longest of the ranks' own spans, since the optimiser does not
- * wait for the global gradient norm. */
+/* Zero-bubble (arXiv:2401.10241) puts W off to fill the gaps, since no other rank waits for it. A
+ * micro-batch's round trip through the other ranks takes (p - 1)(F + I). With room for L
+ * micro-batches, the first rank fills the first trip with L - 1 forward passes, and the last trip
+ * with as many backward passes. The last rank hides the trip behind the W that it has room to put
+ * off. With L = p that leaves (p - 1)(F + I - W). A step is the longest of the ranks' own spans,
+ * since the optimiser does not wait for the global gradient norm. */
 static double zero_bubble_s(const model_layout *layout, const pipeline_passes *passes)
 {
     double trip_s = passes->others_s * (1 - passes->wgrad_share);
@@ -141,7 +136,7 @@ int head_slots(const training_job *job, int chunks)
     const architecture *model = job->model;
     int slots = 2 * job->settings.mtp;
     if (job->framework->balances_stages) {
-        double head = (double)model->hidden * model->vocabulary;
+        double head = table_weights(model, 1);
         weight_count layer = part_weights(model, model->kinds[model->layers - 1], 1, 1);
         slots += (int)lround(min(head / (layer.dense + layer.routed), MAX_LAYERS));
     }

@@ -2,37 +2,69 @@
 #ifndef MODELS_TRAINING_STEP_H
 #define MODELS_TRAINING_STEP_H
 
-#include "mesh.h"
-#include "models/arithmetic.h"
-#include "models/transformer/totals.h"
 #include "schedules.h"
 
+/* The process groups of the device mesh. */
+typedef enum group_kind {
+    GROUP_TENSOR,
+    GROUP_CONTEXT,
+    GROUP_EXPERT,
+    GROUP_EXPERT_TENSOR,
+    GROUP_DATA,        /* the ranks that share out the same dense weights: dp x cp / replicas */
+    GROUP_EXPERT_DATA, /* the same for experts */
+    GROUP_REPLICAS,    /* in hybrid sharding, the ranks that own the same shard */
+    GROUP_PIPELINE,
+    GROUP_EMBEDDING, /* the first and the last stage, which share a tied embedding */
+    GROUP_KINDS
+} group_kind;
+
+/* All but `domains` become the fields of a model_query that have the same names. */
+typedef struct mesh_group {
+    int ranks;
+    int stride;
+    int siblings; /* groups of this kind, which all communicate at once */
+    int nodes;    /* 0 if it follows from the stride */
+    int ranks_per_domain;
+    int domains; /* the scale-up (NVLink) domains that the group spans */
+} mesh_group;
+
+typedef struct device_mesh {
+    mesh_group groups[GROUP_KINDS];
+    int domains; /* as in model_step */
+    int idle_gpus;
+} device_mesh;
+
 /* All calls with the same purpose have the same size, so each purpose is predicted once. */
+/* clang-format off */
+#define CALL_PURPOSES(ROW) \
+    ROW(TP_GATHER, "gather activations", MODEL_DIMENSION_TP, GROUP_TENSOR) \
+    ROW(TP_SCATTER, "scatter activations", MODEL_DIMENSION_TP, GROUP_TENSOR) \
+    ROW(TP_REDUCE, "sum activations", MODEL_DIMENSION_TP, GROUP_TENSOR) \
+    ROW(TP_LOSS, "sum the loss", MODEL_DIMENSION_TP, GROUP_TENSOR) \
+    ROW(CP_RING, "pass keys and values", MODEL_DIMENSION_CP, GROUP_CONTEXT) \
+    ROW(CP_QUERIES, "swap queries and outputs", MODEL_DIMENSION_CP, GROUP_CONTEXT) \
+    ROW(CP_KEYS, "swap keys and values", MODEL_DIMENSION_CP, GROUP_CONTEXT) \
+    ROW(CP_LINEAR, "swap linear attention's heads", MODEL_DIMENSION_CP, GROUP_CONTEXT) \
+    ROW(CP_GATHER, "gather keys and values", MODEL_DIMENSION_CP, GROUP_CONTEXT) \
+    ROW(CP_SCATTER, "sum keys' and values' gradients", MODEL_DIMENSION_CP, GROUP_CONTEXT) \
+    ROW(ETP_GATHER, "gather experts' inputs", MODEL_DIMENSION_TP, GROUP_EXPERT_TENSOR) \
+    ROW(ETP_SCATTER, "scatter experts' outputs", MODEL_DIMENSION_TP, GROUP_EXPERT_TENSOR) \
+    ROW(EP_DISPATCH, "dispatch tokens", MODEL_DIMENSION_EP, GROUP_EXPERT) \
+    ROW(EP_COMBINE, "combine tokens", MODEL_DIMENSION_EP, GROUP_EXPERT) \
+    ROW(DP_WEIGHTS, "gather weights", MODEL_DIMENSION_DP, GROUP_DATA) \
+    ROW(DP_GRADIENTS, "sum gradients", MODEL_DIMENSION_DP, GROUP_DATA) \
+    ROW(DP_EXPERT_WEIGHTS, "gather experts' weights", MODEL_DIMENSION_DP, GROUP_EXPERT_DATA) \
+    ROW(DP_EXPERT_GRADIENTS, "sum experts' gradients", MODEL_DIMENSION_DP, GROUP_EXPERT_DATA) \
+    ROW(DP_REPLICAS, "sum replicas' gradients", MODEL_DIMENSION_DP, GROUP_REPLICAS) \
+    ROW(PP_SEND, "send to the next stage", MODEL_DIMENSION_PP, GROUP_PIPELINE) \
+    ROW(PP_GATHER, "gather what was sent", MODEL_DIMENSION_PP, GROUP_TENSOR) \
+    ROW(PP_TIED, "sum tied embeddings", MODEL_DIMENSION_PP, GROUP_EMBEDDING)
+#define PURPOSE_NAME(name, ...) name,
+/* clang-format on */
+
 typedef enum call_purpose {
-    TP_GATHER,
-    TP_SCATTER,
-    TP_REDUCE,
-    TP_LOSS,
-    CP_RING,
-    CP_QUERIES,
-    CP_KEYS,
-    CP_LINEAR,
-    CP_GATHER,
-    CP_SCATTER,
-    ETP_GATHER,
-    ETP_SCATTER,
-    EP_DISPATCH,
-    EP_COMBINE,
-    LAYER_PURPOSES, /* counts those above, which happen inside a layer, the embedding or the head */
-    DP_WEIGHTS = LAYER_PURPOSES,
-    DP_GRADIENTS,
-    DP_EXPERT_WEIGHTS,
-    DP_EXPERT_GRADIENTS,
-    DP_REPLICAS,
-    PP_SEND,
-    PP_GATHER,
-    PP_TIED,
-    PURPOSES
+    CALL_PURPOSES(PURPOSE_NAME) PURPOSES,
+    LAYER_PURPOSES = DP_WEIGHTS /* those before it happen in a layer, the embedding or the head */
 } call_purpose;
 
 typedef struct purpose_row {
@@ -122,6 +154,9 @@ typedef struct training_step {
     model_step result;      /* step_memory(), and then step_time() */
 } training_step;
 
+/* ---- The stages of the calculation, in order ---------------------------------------------- */
+
+void mesh_place(const training_job *job, const model_layout *layout, device_mesh *mesh);
 void cost_parts(training_step *step);
 
 /* Updates the parts after a change to the layout's recomputation alone, which alters no call. */
@@ -137,5 +172,66 @@ double bubble_s(const training_step *step, double delay_s);
 void step_memory(training_step *step);
 
 void step_time(training_step *step);
+
+/* ---- What those stages share -------------------------------------------------------------- */
+
+/* Fills in a purpose's call. It stays empty in a group of one, or if the system refuses it. */
+void predict_call(training_step *step, call_purpose purpose, model_op op, double bytes);
+
+/* Sets the step's tokens, its dispatch, and all calls but those of DP. */
+void predict_part_calls(training_step *step);
+
+/* The forward time of sorting a layer's tokens for their experts, with the step's dispatch. */
+double token_permutation_s(const training_step *step);
+
+/* Adds the work of a kind of layer, the embedding or the head to an empty `sum`. */
+void add_part(work *sum, const training_step *step, int kind);
+
+/* Also adds FSDP's buffer copies to the step's compute. Returns the time for which the calls and
+ * the copies hold up each micro-batch on each rank. */
+double add_data_parallel_calls(training_step *step);
+
+/* The time that calls add to a step when they can overlap with `compute_s` of compute. */
+double exposed_time_s(const training_job *job, call_cost calls, double compute_s);
+
+/* The weights that one rank of the stage computes with, before any ZeRO sharding. */
+weight_count stage_weights(const training_step *step, const pipeline_stage *stage);
+
+/* How many of a rank's `weights` it owns the optimiser state of. */
+double owned_weights(const training_step *step, weight_count weights);
+
+static inline call_cost cost_times(call_cost one, double count)
+{
+    return (call_cost){count * one.time_s, count * one.sent_bytes};
+}
+
+/* What is recomputed beyond a few cheap operations. Each is a share of a stage's layers. */
+typedef struct recomputation {
+    double dropped;     /* of their saved activations */
+    double in_backward; /* of their forward work: what each one's backward pass repeats */
+    double in_forward;  /* the same where only some layers do, counted as more forward passes */
+} recomputation;
+
+/* `layers` is the number on a rank. Only the recomputation of some layers depends on it. */
+static inline recomputation recomputation_of(const training_step *step, int layers)
+{
+    const framework_description *framework = step->job->framework;
+    if (step->layout.recompute == MODEL_RECOMPUTE_SELECTIVE)
+        return (recomputation){framework->selective_share, framework->selective_share, 0};
+    if (step->layout.recompute != MODEL_RECOMPUTE_FULL)
+        return (recomputation){0, 0, 0};
+    if (!step->layout.recompute_layers)
+        return (recomputation){1, framework->full_share, 0};
+    double repeated = (double)step->layout.recompute_layers * step->layout.vp;
+    double share = min(repeated / max_int(layers, 1), 1);
+    return (recomputation){share, 0, share * framework->full_share};
+}
+
+/* With interleaving, a rank runs a group of this many micro-batches through one of its chunks
+ * before it turns to the next chunk. */
+static inline int micro_batch_group(const training_step *step)
+{
+    return step->layout.vp > 1 ? min_int(step->timing.micro_batches, step->layout.pp) : 1;
+}
 
 #endif

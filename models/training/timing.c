@@ -1,5 +1,5 @@
 /* The time of a training step: its stages' work, the pipeline's bubble and sends, the update. */
-#include "work.h"
+#include "step.h"
 
 /* The optimiser's memory traffic for each weight that a rank owns: the gradient's norm, its
  * clipping, Adam, and the cast to 16 bits. */

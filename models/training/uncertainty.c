@@ -2,8 +2,6 @@
  * cause's own error, which all layouts of a job have in common, and of noise, which they do not. */
 #include "job.h"
 
-#include <math.h>
-
 /* Of a normal distribution: its standard deviation over its mean absolute value, and its 90th and
  * 80th percentiles in standard deviations. */
 static const double DEVIATION_PER_ERROR = 1.2533;

@@ -1,4 +1,4 @@
-/* The shape of a decoder-only language model. */
+/* The shape of a decoder-only language model, and the weights and FLOPs that follow from it. */
 #ifndef MODELS_TRANSFORMER_ARCHITECTURE_H
 #define MODELS_TRANSFORMER_ARCHITECTURE_H
 
@@ -66,6 +66,31 @@ typedef struct architecture {
     int groups_per_token; /* and a token may use this many; both are 0 without that limit */
 
     unsigned char kinds[MAX_LAYERS]; /* of each layer */
+    int layers_of[LAYER_KINDS];      /* how many have each kind, from count_layer_kinds() */
+    int routed_layers;
 } architecture;
+
+typedef struct weight_count {
+    double dense;  /* the weights that every token uses */
+    double routed; /* the weights of routed experts */
+} weight_count;
+
+/* A rank's weights in one layer's attention, and in an MLP of which it has this width. */
+double attention_weights(const architecture *model, int kind, int tp);
+double mlp_weights(const architecture *model, double width);
+
+/* The weights that one rank holds of a layer of this kind, of the embedding or of the head. A tied
+ * head is counted as if it had its own copy. */
+weight_count part_weights(const architecture *model, int kind, int tp, int ep);
+
+/* Adds the layers from `first` up to `end` to the count of their kind. */
+void count_layers(const architecture *model, int first, int end, int layers_of[LAYER_KINDS]);
+
+void count_layer_kinds(architecture *model);
+
+/* With `experts` of the routed experts in each layer: all of them, or those that a token uses. */
+double count_parameters(const architecture *model, int experts);
+
+double forward_flops_per_token(const architecture *model, int seq);
 
 #endif

@@ -108,6 +108,12 @@ static inline int activation_bytes(const architecture *model)
     return model->gated ? 6 : 4;
 }
 
+/* The weights of the embedding's table, and of the head's. TP splits them along the vocabulary. */
+static inline double table_weights(const architecture *model, int tp)
+{
+    return (double)model->hidden * model->vocabulary / tp;
+}
+
 /* A size for a query. The cap keeps the cast defined, and is still large enough to be refused. */
 static inline int64_t whole_bytes(double bytes)
 {

@@ -40,8 +40,7 @@ static inline double memory_bound_s(const kernel_rates *rates, double bytes)
     return rates->kernel_s + bytes * rates->s_per_byte;
 }
 
-/* Reads overlap with the arithmetic. Writing the result does not, so a small k is inefficient.
- */
+/* Reads overlap with the arithmetic. Writing the result does not, so a small k is wasteful. */
 static inline double gemm_s(const kernel_rates *rates, gemm shape)
 {
     double outputs = shape.batch * shape.m * shape.n;

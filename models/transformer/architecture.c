@@ -1,4 +1,4 @@
-#include "totals.h"
+#include "architecture.h"
 
 #include "operations.h"
 
@@ -33,11 +33,10 @@ weight_count part_weights(const architecture *model, int kind, int tp, int ep)
 {
     double hidden = model->hidden;
     double norm = model->biases && !model->gated ? 2 * hidden : hidden; /* LayerNorm or RMSNorm */
-    double embedding = hidden * model->vocabulary / tp;
     if (kind == PART_EMBEDDING)
-        return (weight_count){embedding + hidden * model->learned_positions, 0};
+        return (weight_count){table_weights(model, tp) + hidden * model->learned_positions, 0};
     if (kind == PART_HEAD)
-        return (weight_count){embedding + norm, 0};
+        return (weight_count){table_weights(model, tp) + norm, 0};
     double attention_and_norms = attention_weights(model, kind, tp) + 2 * norm;
     if (!(kind & LAYER_ROUTED))
         return (weight_count){
@@ -54,50 +53,39 @@ void count_layers(const architecture *model, int first, int end, int layers_of[L
         layers_of[model->kinds[layer]]++;
 }
 
-/* Counts only `routed_share` of the routed experts' weights. */
-static double count_parameters(const architecture *model, double routed_share)
+void count_layer_kinds(architecture *model)
+{
+    count_layers(model, 0, model->layers, model->layers_of);
+    for (int kind = 0; kind < LAYER_KINDS; kind++)
+        model->routed_layers += kind & LAYER_ROUTED ? model->layers_of[kind] : 0;
+}
+
+static double layers_weights(const architecture *model, int experts)
 {
     double sum = 0;
-    for (int layer = 0; layer < model->layers; layer++) {
-        weight_count weights = part_weights(model, model->kinds[layer], 1, 1);
-        sum += weights.dense + routed_share * weights.routed;
+    for (int kind = 0; kind < LAYER_KINDS; kind++) {
+        weight_count weights = part_weights(model, kind, 1, 1);
+        sum += model->layers_of[kind] *
+               (weights.dense + weights.routed * experts / max_int(model->experts, 1));
     }
-    double tied_weights = model->tied ? (double)model->hidden * model->vocabulary : 0;
-    return sum + (part_weights(model, PART_EMBEDDING, 1, 1).dense +
-                  part_weights(model, PART_HEAD, 1, 1).dense - tied_weights);
+    return sum;
 }
 
-double transformer_parameters(const architecture *model)
+double count_parameters(const architecture *model, int experts)
 {
-    return count_parameters(model, 1);
-}
-
-double transformer_active_parameters(const architecture *model)
-{
-    return count_parameters(model, (double)model->experts_per_token / max_int(model->experts, 1));
-}
-
-int transformer_routed_layers(const architecture *model)
-{
-    int count = 0;
-    for (int layer = 0; layer < model->layers; layer++)
-        count += model->kinds[layer] & LAYER_ROUTED;
-    return count;
+    return layers_weights(model, experts) + part_weights(model, PART_EMBEDDING, 1, 1).dense +
+           part_weights(model, PART_HEAD, 1, 1).dense - (model->tied ? table_weights(model, 1) : 0);
 }
 
 double forward_flops_per_token(const architecture *model, int seq)
 {
-    int layers_of[LAYER_KINDS] = {0};
-    count_layers(model, 0, model->layers, layers_of);
-    double active_share = (double)model->experts_per_token / max_int(model->experts, 1);
-    double multiply_adds = (double)model->hidden * model->vocabulary;
+    double multiply_adds =
+        table_weights(model, 1) + layers_weights(model, model->experts_per_token);
     for (int kind = 0; kind < LAYER_KINDS; kind++) {
-        weight_count weights = part_weights(model, kind, 1, 1);
         double scores = keys_per_query(model, kind, seq) * model->heads;
         double attention = kind & LAYER_LINEAR ? linear_flops_per_token(model, 1) / 2
                                                : scores * (model->key_width + model->value_width);
-        multiply_adds +=
-            layers_of[kind] * (weights.dense + active_share * weights.routed + attention);
+        multiply_adds += model->layers_of[kind] * attention;
     }
     return 2 * multiply_adds;
 }
