@@ -20,11 +20,15 @@ typedef struct timed_layout {
     model_step result;
 } timed_layout;
 
-/* As evaluate(), when the step already has its job, its layout, its mesh and its stages. */
-static model_status evaluate_placed(training_step *step, model_error *error)
+const training_step *evaluate(const training_job *job, const model_layout *layout, evaluation *out)
 {
-    const training_job *job = step->job;
+    training_step *step = &out->step;
     model_step *result = &step->result;
+    step->job = job;
+    step->layout = *layout;
+    step->split = &out->split;
+    stages_split(job, layout, &out->split);
+    mesh_place(job, layout, &step->mesh);
     cost_parts(step);
     step->timing = time_pipeline(step);
     step_memory(step);
@@ -35,45 +39,28 @@ static model_status evaluate_placed(training_step *step, model_error *error)
     double train_hours = job->settings.train_tokens / result->tokens_per_s / 3600;
     result->train_days = train_hours / 24;
     result->train_cost = train_hours * job->settings.gpus * job->settings.price;
-    return step->refused ? model_query_check(job->system, step->refused, error) : MODEL_OK;
-}
-
-static training_step *start_step(const training_job *job, const model_layout *layout,
-                                 evaluation *out)
-{
-    out->step.job = job;
-    out->step.layout = *layout;
-    out->step.split = &out->split;
-    mesh_place(job, layout, &out->step.mesh);
-    return &out->step;
-}
-
-const training_step *evaluate(const training_job *job, const model_layout *layout, evaluation *out)
-{
-    stages_split(job, layout, &out->split);
-    evaluate_placed(start_step(job, layout, out), NULL);
-    return &out->step;
+    return step;
 }
 
 /* Tries each schedule and CP exchange that a completed layout leaves open. */
-static model_status find_best_step(const training_job *job, const model_layout *given,
-                                   timed_layout *best, model_error *error)
+static model_status find_best_step(const training_job *job, model_layout layout, timed_layout *best,
+                                   model_error *error)
 {
-    evaluation trial;
-    training_step *step = start_step(job, given, &trial);
-    unsigned exchanges = cp_exchanges_to_try(job, given, false);
+    unsigned exchanges = cp_exchanges_to_try(job, &layout, false);
     score to_beat = {.excess_bytes = INFINITY};
     model_status status = MODEL_OK;
-    FOR_EACH_IN (step->layout.schedule, schedules_to_try(job, given)) {
-        if (schedule_broken_rule(&step->layout))
+    FOR_EACH_IN (layout.schedule, schedules_to_try(job, &layout)) {
+        if (schedule_broken_rule(&layout))
             continue;
-        stages_split(job, &step->layout, &trial.split);
-        FOR_EACH_IN (step->layout.cp_exchange, exchanges) {
-            status = evaluate_placed(step, error);
+        FOR_EACH_IN (layout.cp_exchange, exchanges) {
+            evaluation trial;
+            const training_step *step = evaluate(job, &layout, &trial);
             score found = {step->result.excess_bytes, 0, step->result.step_s};
-            if (status == MODEL_OK && is_better(found, to_beat)) {
+            if (step->refused) {
+                status = model_query_check(job->system, step->refused, error);
+            } else if (is_better(found, to_beat)) {
                 to_beat = found;
-                *best = (timed_layout){step->layout, step->result};
+                *best = (timed_layout){layout, step->result};
                 best->layout.dispatch = step->dispatch;
             }
         }
@@ -98,7 +85,7 @@ static model_status time_given_layout(const training_job *job, const model_layou
     if (!layout_is_possible(job, &given, error))
         return MODEL_ERROR_LAYOUT;
     layout_complete(job, &given);
-    return find_best_step(job, &given, best, error);
+    return find_best_step(job, given, best, error);
 }
 
 model_status model_step_predict(const model_system *system, const model_transformer *transformer,

@@ -146,7 +146,10 @@ static void fill_in_defaults(training_job *job)
     if (settings->memory_limit_bytes == 0)
         settings->memory_limit_bytes =
             job->accelerator->memory_bytes * job->accelerator->training.usable_memory;
-    settings->order = NULL;
+    char *end = job->order_text;
+    for (int i = 0; i < DIMENSIONS; i++)
+        end = stpcpy(stpcpy(end, i ? "-" : ""), model_word(MODEL_WORDS_DIMENSION, job->order[i]));
+    settings->order = job->order_text;
     job_prepare(job);
     learn_from_runs(job);
 }

@@ -8,18 +8,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void note_extra_domains(model_plan *plan, size_t index)
+/* The ties end at the first layout that is clearly slower than the best. */
+static void describe_layouts(model_plan *plan)
 {
     const training_job *job = &plan->job;
-    device_mesh mesh;
-    mesh_place(job, plan_layout_at(plan, index), &mesh);
     int gpus = job->settings.gpus;
-    if (mesh.idle_gpus)
-        (void)snprintf(plan->domain_notes[index], sizeof *plan->domain_notes,
-                       "this layout takes %d racks of %d and leaves %d GPUs idle, so that no group "
-                       "straddles more racks than it must; %d GPUs would fit in %d",
-                       mesh.domains, job->per_domain, mesh.idle_gpus, gpus,
-                       divide_up(gpus, job->per_domain));
+    bool ties = true;
+    for (size_t i = 0; i < plan->found.count; i++) {
+        evaluation trial;
+        model_step *step = &plan->steps[i];
+        *step = evaluate(job, plan_layout_at(plan, i), &trial)->result;
+        ties = ties && steps_tie(job, &plan->steps[0], step);
+        step->tied = step->fits && ties;
+        if (step->idle_gpus)
+            (void)snprintf(plan->domain_notes[i], sizeof *plan->domain_notes,
+                           "this layout takes %d racks of %d and leaves %d GPUs idle, so that no "
+                           "group straddles more racks than it must; %d GPUs would fit in %d",
+                           step->domains, job->per_domain, step->idle_gpus, gpus,
+                           divide_up(gpus, job->per_domain));
+    }
 }
 
 model_status model_plan_search(const model_system *system, const model_transformer *transformer,
@@ -40,13 +47,7 @@ model_status model_plan_search(const model_system *system, const model_transform
         model_plan_close(fresh);
         return status;
     }
-    char *end = fresh->order;
-    for (int i = 0; i < DIMENSIONS; i++)
-        end = stpcpy(stpcpy(end, i ? "-" : ""),
-                     model_word(MODEL_WORDS_DIMENSION, fresh->job.order[i]));
-    fresh->job.settings.order = fresh->order;
-    for (size_t i = 0; i < fresh->found.count; i++)
-        note_extra_domains(fresh, i);
+    describe_layouts(fresh);
     *plan = fresh;
     return MODEL_OK;
 }
@@ -74,18 +75,6 @@ model_status model_plan_job(const model_plan *plan, model_job *job)
     return MODEL_OK;
 }
 
-/* The ties end at the first layout that is clearly slower than the best. */
-static bool ties_reach(const model_plan *plan, size_t index)
-{
-    evaluation trial;
-    model_step best = evaluate(&plan->job, plan_layout_at(plan, 0), &trial)->result;
-    for (size_t i = 1; i <= index; i++)
-        if (!steps_tie(&plan->job, &best,
-                       &evaluate(&plan->job, plan_layout_at(plan, i), &trial)->result))
-            return false;
-    return true;
-}
-
 model_status model_plan_layout(const model_plan *plan, size_t index, model_layout *layout,
                                model_step *step)
 {
@@ -94,21 +83,15 @@ model_status model_plan_layout(const model_plan *plan, size_t index, model_layou
         return MODEL_ERROR_ARGUMENT;
     if (layout)
         sized_copy(layout, chosen);
-    if (step) {
-        evaluation trial;
-        model_step result = evaluate(&plan->job, chosen, &trial)->result;
-        result.tied = result.fits && ties_reach(plan, index);
-        sized_copy(step, &result);
-    }
+    if (step)
+        sized_copy(step, &plan->steps[index]);
     return MODEL_OK;
 }
 
 static double tokens_per_gpu_s(const model_plan *plan, size_t index)
 {
-    if (!plan_layout_at(plan, index) || plan->found.best[index].score.excess_bytes > 0)
-        return NAN;
-    const model_job *job = &plan->job.settings;
-    return (double)job->global_batch * job->seq / job->gpus / plan->found.best[index].score.cost;
+    bool fits = plan_layout_at(plan, index) && plan->steps[index].fits;
+    return fits ? plan->steps[index].tokens_per_s / plan->job.settings.gpus : NAN;
 }
 
 double model_plan_scaling_efficiency(const model_plan *plan, size_t index,

@@ -9,9 +9,9 @@
 
 struct model_plan {
     training_job job;
-    model_layout given;                  /* the fields that the caller fixed */
-    char order[sizeof "tp-cp-ep-dp-pp"]; /* the job's `settings.order` points here */
+    model_layout given; /* the fields that the caller fixed */
     ranking found;
+    model_step steps[MODEL_MAX_LAYOUTS];
     char domain_notes[MODEL_MAX_LAYOUTS][256]; /* "" if it takes no extra domain */
 };
 
@@ -21,7 +21,7 @@ typedef struct evaluation {
     stage_list split;
 } evaluation;
 
-/* Checks a job and fills in its defaults. It drops `settings.order`, a string that may not last. */
+/* Checks a job and fills in its defaults. */
 model_status job_import(const model_system *system, const model_transformer *model,
                         const model_job *callers, training_job *job, model_error *error);
 
@@ -50,7 +50,7 @@ unsigned schedules_to_try(const training_job *job, const model_layout *layout);
  * Unless `tries_all`, an all-gather is tried only in a framework that has no ring. */
 unsigned cp_exchanges_to_try(const training_job *job, const model_layout *layout, bool tries_all);
 
-/* For a layout that a search has found, which has every field set. Returns `out`'s step. */
+/* For a possible layout that has every field set, or all but dispatch. Returns `out`'s step. */
 const training_step *evaluate(const training_job *job, const model_layout *layout, evaluation *out);
 
 /* Ranks the layouts that keep the fields which are set in `given`, as model_plan_search() says. */

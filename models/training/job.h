@@ -25,8 +25,9 @@ typedef struct scaling_recipe {
 } scaling_recipe;
 
 typedef struct training_job {
-    model_job settings;                /* the caller's, with the defaults filled in */
-    model_dimension order[DIMENSIONS]; /* innermost first */
+    model_job settings;                       /* the caller's, with the defaults filled in */
+    model_dimension order[DIMENSIONS];        /* innermost first */
+    char order_text[sizeof "tp-cp-ep-dp-pp"]; /* `settings.order` points here */
     const architecture *model;
     const model_system *system;
     model_status (*predict)(const model_system *, const model_query *, model_prediction *);
