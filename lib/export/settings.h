@@ -26,8 +26,7 @@ typedef struct exporter {
     void (*put_layout)(text_buffer *out, const training_job *job, const model_layout *layout);
     /* Returns NAME=VALUE pairs with spaces between them. NULL if the framework needs none. */
     const char *(*environment)(const training_job *job, const model_layout *layout);
-    /* Returns note number `which` on what the settings miss, counting from 0; NULL past the last.
-     */
+    /* Note number `which` on what the settings miss, counting from 0; NULL past the last. */
     const char *(*note)(const training_job *job, const model_layout *layout, size_t which);
 } exporter;
 
@@ -42,8 +41,7 @@ text_buffer text_buffer_in(char *text, size_t capacity_bytes);
 
 void put(text_buffer *out, const char *format, ...) PRINTF_LIKE(2);
 
-/* Appends the settings that apply and are not empty, with the separator before all but the first.
- */
+/* Appends the settings that apply and are not empty, with the separator between them. */
 void put_settings(text_buffer *out, const char *separator, const setting *settings, size_t count);
 
 /* The text of number `which` of the rows that apply; NULL past the last. */

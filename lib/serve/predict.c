@@ -166,7 +166,9 @@ model_status deployment_predict(const service *job, const model_deployment *call
     if (status != MODEL_OK)
         return status;
     if (layout.pools == MODEL_POOLS_BOTH)
-        return FAIL(error, MODEL_ERROR_ARGUMENT, "only a search tries both choices of pools");
+        return FAIL(error, MODEL_ERROR_ARGUMENT,
+                    "to predict one deployment, pools must be shared or separate; only a search "
+                    "tries both");
     bool is_separate = layout.pools == MODEL_POOLS_SEPARATE;
     int gpus = job->settings.gpus;
     pool_layout *decode = &layout.decode;

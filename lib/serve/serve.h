@@ -4,8 +4,7 @@
 
 #include "planner.h"
 
-/* Checks a caller's service and deployment, which may be NULL, and fills in the service's defaults.
- */
+/* These check a caller's input, and fill in the service's defaults. A deployment may be NULL. */
 model_status service_import(const model_system *system, const model_transformer *model,
                             const model_service *callers, service *job, model_error *error);
 model_status deployment_import(const service *job, const model_deployment *callers,

@@ -1,5 +1,4 @@
-/* What a caller is told of a deployment: its memory, its best load, its times and their interval.
- */
+/* A deployment's result: its memory, its best load, its times and their interval. */
 #include "serving.h"
 
 #include "models/collective/operation.h"

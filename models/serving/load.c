@@ -91,8 +91,7 @@ static void predict_shared(deployment *self, int concurrency)
 }
 
 /* The requests that decode in one replica, of `requests` that it has: fewer if the prefill pool
- * cannot keep up. It leaves the links out, so that a faster one never means a larger, slower batch.
- */
+ * cannot keep up. It leaves the links out, so a faster one never means a larger, slower batch. */
 static double fed_requests(const deployment *self, double requests)
 {
     const serving_pool *prefill = &self->prefill;

@@ -1,6 +1,5 @@
 /* Serving a model. A deployment has one or two pools, and a pool is some replicas of the model, all
- * with one layout. Its load is a closed loop: a client sends a new request when its last one ends.
- */
+ * with one layout. Its load is a closed loop: a client sends a request when its last ends. */
 #ifndef MODELS_SERVING_SERVING_H
 #define MODELS_SERVING_SERVING_H
 

@@ -154,7 +154,7 @@ typedef struct training_step {
     model_step result;      /* step_memory(), and then step_time() */
 } training_step;
 
-/* ---- The stages of the calculation, in order ---------------------------------------------- */
+/* ---- The calculation, in order ------------------------------------------------------------ */
 
 void mesh_place(const training_job *job, const model_layout *layout, device_mesh *mesh);
 void cost_parts(training_step *step);
@@ -173,7 +173,7 @@ void step_memory(training_step *step);
 
 void step_time(training_step *step);
 
-/* ---- What those stages share -------------------------------------------------------------- */
+/* ---- What its files share ----------------------------------------------------------------- */
 
 /* Fills in a purpose's call. It stays empty in a group of one, or if the system refuses it. */
 void predict_call(training_step *step, call_purpose purpose, model_op op, double bytes);

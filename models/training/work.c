@@ -304,6 +304,7 @@ static void add_linear_attention(work *sum, const training_step *step)
         step->tokens * (2 * input.outputs + step->job->recipe.value_bytes * output.inputs);
 }
 
+/* Softmax attention, with its projections and its collectives. */
 static void add_attention(work *sum, const training_step *step, int kind)
 {
     if (step->job->model->kv_rank)
