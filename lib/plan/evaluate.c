@@ -47,8 +47,9 @@ static model_status find_best_step(const training_job *job, model_layout layout,
                                    model_error *error)
 {
     unsigned exchanges = cp_exchanges_to_try(job, &layout, false);
+    *best = (timed_layout){0};
     score to_beat = {.excess_bytes = INFINITY};
-    model_status status = MODEL_OK;
+    model_status status = MODEL_ERROR_LAYOUT;
     FOR_EACH_IN (layout.schedule, schedules_to_try(job, &layout)) {
         if (schedule_broken_rule(&layout))
             continue;

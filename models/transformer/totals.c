@@ -1,5 +1,4 @@
-#include "architecture.h"
-
+/* A model's weights and FLOPs, summed over its operations. */
 #include "operations.h"
 
 static double matrix_weights(projection matrix)
