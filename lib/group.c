@@ -52,10 +52,10 @@ static void list_candidate(sibling *one, int index, refusal refused)
 
 /* Lists each algorithm that does the operation, under each protocol that it has, and then the
  * kernel's schemes. */
-static void list_candidates(sibling *one)
+static void list_candidates(sibling *one, const model_query *query)
 {
     const collective *call = &one->call;
-    model_kernel kernel = call->query->kernel;
+    model_kernel kernel = query->kernel;
     if (!call->group.level_count) {
         list_candidate(one, __builtin_ctzll(one->costs.runnable), REFUSAL_NONE);
         return;
@@ -63,7 +63,7 @@ static void list_candidates(sibling *one)
     for (int which = 0; which < ALGORITHM_COUNT && !kernel_routes_tokens(kernel); which++) {
         unsigned variants = variants_of(library_of(call)->algorithms[which].protocols);
         for (int variant = 0; variant < VARIANT_COUNT; variant++)
-            if (algorithm_does(which, call->query->op) && has_bit(variants, variant))
+            if (algorithm_does(which, query->op) && has_bit(variants, variant))
                 list_candidate(one, which * LANES + variant,
                                candidate_refusal(call, which, variant));
     }
@@ -71,12 +71,17 @@ static void list_candidates(sibling *one)
         list_candidate(one, FIRST_SCHEME_INDEX + which, scheme_refusal(call, which));
 }
 
-static model_status prepare_sibling(sibling *fresh, const model_system *system, model_error *error)
+static model_status prepare_sibling(sibling *fresh, const model_system *system,
+                                    const model_query *query, const model_members *members,
+                                    int64_t first, model_error *error)
 {
+    model_status status = resolve_members(&fresh->call, system, query, members, first, error);
+    if (status != MODEL_OK)
+        return status;
     refusal refused = cost_candidates(&fresh->call, &fresh->costs);
     if (refused)
-        return refuse(system, fresh->call.query, refused, error);
-    list_candidates(fresh);
+        return refuse(system, query, refused, error);
+    list_candidates(fresh, query);
     fresh->prepared = malloc(prepared_call_size_bytes(&fresh->call, &fresh->costs));
     if (!fresh->prepared)
         return FAIL_NO_MEMORY(error);
@@ -96,22 +101,6 @@ static model_status prepare_times(model_group *group, model_error *error)
     envelope *trimmed = realloc(roomy, sizeof *roomy + count * sizeof *roomy->ranges);
     group->times = trimmed ? trimmed : roomy;
     return MODEL_OK;
-}
-
-static model_status prepare_siblings(model_group *group, const model_system *system,
-                                     const model_members *members, const int64_t *firsts,
-                                     model_error *error)
-{
-    for (int i = 0; i < group->sibling_count; i++) {
-        sibling *fresh = &group->siblings[i];
-        model_status status =
-            resolve_members(&fresh->call, system, &group->query, members, firsts[i], error);
-        if (status == MODEL_OK)
-            status = prepare_sibling(fresh, system, error);
-        if (status != MODEL_OK)
-            return status;
-    }
-    return prepare_times(group, error);
 }
 
 model_status model_group_prepare(const model_system *system, const model_query *callers_query,
@@ -137,7 +126,11 @@ model_status model_group_prepare(const model_system *system, const model_query *
         return FAIL_NO_MEMORY(error);
     fresh->query = query;
     fresh->sibling_count = count;
-    status = prepare_siblings(fresh, system, &members, firsts, error);
+    for (int i = 0; i < count && status == MODEL_OK; i++)
+        status =
+            prepare_sibling(&fresh->siblings[i], system, &fresh->query, &members, firsts[i], error);
+    if (status == MODEL_OK)
+        status = prepare_times(fresh, error);
     if (status == MODEL_OK)
         *group = fresh;
     else
