@@ -1,15 +1,18 @@
 #include "check/check.h"
 
-#include "common/table.h"
+#include "commands.h"
+#include "common/messages.h"
+#include "common/systems.h"
 #include "measure/support/allocate.h"
 #include "report/page.h"
 
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     MAX_OTHER_CAUSES = 3,
-    MAX_NOTES = 12
+    MAX_NOTES = 12,
+    STATUS_TOO_LITTLE_DATA = 3
 };
 
 /* If the best cause leaves a mean residual above this, we say that no one cause explains it. */
@@ -36,24 +39,23 @@ static const table_column cause_columns[] = {{"title", "cause", STYLE_TEXT},
                                              {"error_left_fraction", "unexplained", STYLE_PERCENT},
                                              {"look_at", "what to look at next", STYLE_TEXT}};
 
-static void print_causes(const diagnosis *result)
+static void print_causes(const verdict *judged)
 {
-    const cause *first = result->causes;
+    const cause *first = judged->causes;
     bool is_seen = first->score < 0;
-    if (result->cause_count > 0) {
-        printf("\n%s: %s",
-               result->judged.health == HEALTH_DEGRADED ? "Likely cause" : "What may slow it",
+    if (judged->cause_count > 0) {
+        printf("\n%s: %s", judged->health == HEALTH_DEGRADED ? "Likely cause" : "What may slow it",
                first->what->title);
         if (first->detail[0])
             printf(is_seen ? "\n  %s" : ", as if %s", first->detail);
         printf("\nWhat to look at next: %s\n", first->what->look_at);
     }
-    if (result->cause_count == 0 || (!is_seen && first->residual > MAX_CONVINCING_RESIDUAL))
+    if (judged->cause_count == 0 || (!is_seen && first->residual > MAX_CONVINCING_RESIDUAL))
         puts(
             "\nNo one cause explains all of it. Compare the library's version and settings with a\n"
             "healthy cluster's, and time one node, then pairs of nodes.");
-    json_t *others = cause_rows(result);
-    for (size_t i = result->cause_count; i-- > 0;)
+    json_t *others = cause_rows(judged);
+    for (size_t i = judged->cause_count; i-- > 0;)
         if (i == 0 || i > MAX_OTHER_CAUSES ||
             (is_seen && first[i].residual > MAX_CONVINCING_RESIDUAL))
             json_array_remove(others, i);
@@ -71,25 +73,25 @@ static void print_notes(const char *title, const name_list *notes)
 
 void check_print(const check_result *result, output_format format)
 {
-    const diagnosis *diagnosed = &result->diagnosed;
+    const verdict *judged = &result->judged;
     json_t *document = check_json(result);
     if (format == FORMAT_TABLE) {
         printf("Verdict against %s: %s\n", model_system_name(result->against.system),
                result->headline);
-        if (diagnosed->judged.health == HEALTH_DEGRADED ||
-            (diagnosed->judged.health == HEALTH_HEALTHY && diagnosed->cause_count > 0 &&
-             diagnosed->causes->residual <= MAX_CONVINCING_RESIDUAL))
-            print_causes(diagnosed);
+        if (judged->health == HEALTH_DEGRADED ||
+            (judged->health == HEALTH_HEALTHY && judged->cause_count > 0 &&
+             judged->causes->residual <= MAX_CONVINCING_RESIDUAL))
+            print_causes(judged);
         if (result->against.found.count + result->against.assumed.count > 0)
             putchar('\n');
         print_notes("Found:", &result->against.found);
         print_notes("Assumed:", &result->against.assumed);
-        if (diagnosed->judged.curve_count > 0)
+        if (judged->curve_count > 0)
             putchar('\n');
     }
     if (format == FORMAT_JSON)
         json_print(stdout, document);
-    else if (format == FORMAT_CSV || diagnosed->judged.curve_count > 0)
+    else if (format == FORMAT_CSV || judged->curve_count > 0)
         table_print(stdout, format, curve_columns, COUNT_OF(curve_columns),
                     json_object_get(document, "curves"));
     json_decref(document);
@@ -104,13 +106,13 @@ static bool is_one_run(const verdict *judged)
     return true;
 }
 
-void check_print_page_tables(FILE *out, const diagnosis *result)
+void check_print_page_tables(FILE *out, const verdict *judged)
 {
     page_section(out, "Likely causes, best first", cause_columns, COUNT_OF(cause_columns),
-                 cause_rows(result));
-    size_t first = is_one_run(&result->judged) ? 2 : 0; /* "run" and "line" would crowd the rest */
+                 cause_rows(judged));
+    size_t first = is_one_run(judged) ? 2 : 0; /* "run" and "line" would crowd the rest */
     page_section(out, "Each curve's time over what was expected", curve_columns + first,
-                 COUNT_OF(curve_columns) - first, curve_rows(&result->judged));
+                 COUNT_OF(curve_columns) - first, curve_rows(judged));
 }
 
 /* A link's timing may be per streamed message, so the interval is scaled as the time is. */
@@ -151,7 +153,7 @@ static void print_page_body(FILE *out, const void *context)
         html_element(out, "p", "Found: %s.", against->found.names[i]);
     for (size_t i = 0; i < against->assumed.count; i++)
         html_element(out, "p", "Assumed: %s.", against->assumed.names[i]);
-    check_print_page_tables(out, &result->diagnosed);
+    check_print_page_tables(out, &result->judged);
     curve_set curves = sample_curves(against->system, NULL, result->usable);
     print_residual_section(out, &curves);
     print_curves_section(out, &curves);
@@ -164,4 +166,54 @@ bool check_page_write(const char *path, const check_result *result, model_error 
     snprintf(title, sizeof title, "Timings against %.200s",
              model_system_name(result->against.system));
     return page_write(path, title, print_page_body, result, error);
+}
+
+int check_command(int argc, char **argv)
+{
+    static const int statuses[] = {[HEALTH_HEALTHY] = STATUS_OK,
+                                   [HEALTH_DEGRADED] = STATUS_CHECK_FAILED,
+                                   [HEALTH_UNKNOWN] = STATUS_TOO_LITTLE_DATA};
+    const char *name = NULL;
+    const char *run = NULL;
+    output_format format = FORMAT_TABLE;
+    const char *page = NULL;
+    option_values settings = {0};
+    import_hints hints = {0};
+    const option_spec options[] = {{"system", "SYSTEM",
+                                    "the system to expect, if not the one that the files show",
+                                    .value = &name},
+                                   SET_OPTION(&settings),
+                                   RUN_OPTION(&run),
+                                   FORMAT_OPTION(&format),
+                                   REPORT_OPTION(&page),
+                                   IMPORT_HINT_OPTIONS(&hints)};
+    command_line line = {
+        .usage = "calibrate check [OPTION]... FILE...",
+        .description =
+            "Says whether timings are normal and, if not, the likely cause. A FILE is\n"
+            "anything that `import` or `topology` reads, a log of NCCL_DEBUG=INFO, a job\n"
+            "script, or a folder of them. Exits with 0 if the timings are healthy, 1 if\n"
+            "they are degraded, and 3 if there are too few to say.",
+        .options = options,
+        .option_count = COUNT_OF(options),
+        .max_operands = SIZE_MAX};
+    options_parse(&line, argc, argv);
+    model_error error;
+    die_unless(settings_are_valid(&settings, &error) && page_check_path(page, &error), &error);
+    model_system *system = name ? system_open_with(name, NULL, &error) : NULL;
+    die_unless(!name || system, &error);
+    model_override *overrides = overrides_of_settings(&settings);
+    check_request request = {line.operands, line.operand_count, hints,         run,
+                             system,        overrides,          settings.count};
+    check_result result;
+    die_unless(check_files(&request, &result, &error), &error);
+    die_unless(!page || check_page_write(page, &result, &error), &error);
+    if (settings.count > 0)
+        warn_of_unused_keys(result.against.system);
+    check_print(&result, format);
+    int status = statuses[result.judged.health];
+    check_result_free(&result);
+    free(overrides);
+    model_system_close(system);
+    return status;
 }

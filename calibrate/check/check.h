@@ -1,4 +1,4 @@
-/* Prints the result of `calibrate check` as tables, as JSON or as an HTML page. */
+/* `calibrate check`, whose tables and page `run` and `fit` show too. */
 #ifndef CALIBRATE_CHECK_H
 #define CALIBRATE_CHECK_H
 
@@ -19,7 +19,7 @@ void check_print(const check_result *result, output_format format);
 bool check_page_write(const char *path, const check_result *result, model_error *error);
 
 /* The likely causes and the table of curves, as sections of a page. */
-void check_print_page_tables(FILE *out, const diagnosis *result);
+void check_print_page_tables(FILE *out, const verdict *judged);
 
 /* Pairs each timing with its prediction, for charts. The caller clears the result. `base` is the
  * system before calibration, or NULL. */

@@ -296,8 +296,7 @@ bool calibrated_file_write(FILE *out, const calibration *found, base_options bas
     write_settings(yaml, found->base);
     yaml_write_value(yaml, "title", "%.200s, calibrated", model_system_name(found->base));
     write_note(yaml, found);
-    if (found->against_base.judged.health == HEALTH_DEGRADED ||
-        calibration_was_degraded(found->base))
+    if (found->against_base.health == HEALTH_DEGRADED || calibration_was_degraded(found->base))
         yaml_write_value(yaml, "verdict", "degraded");
     yaml_write_value(yaml, "standing", "fitted");
     yaml_write_value(yaml, "source", "the timings in the note");

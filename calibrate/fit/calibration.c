@@ -105,11 +105,8 @@ static fit_problem pose_stage(fit_stage stage, model_system *start, sample_span 
 static bool are_mostly_sweeps(sample_span sorted)
 {
     size_t swept = 0;
-    for (size_t first = 0; first < sorted.count;) {
-        sample_span curve = curve_at(sorted, first, false);
+    for (sample_span curve = {0}; next_curve(sorted, &curve);)
         swept += curve.count >= MIN_MEASURED_KNOTS ? curve.count : 0;
-        first += curve.count;
-    }
     return 2 * swept > sorted.count;
 }
 
@@ -303,7 +300,7 @@ void calibration_run(calibration *self, bool with_causes)
 {
     self->against_base = diagnose(self->base, self->timings, with_causes);
     /* After a fault, what was measured earlier no longer holds. */
-    if (self->corrects && self->against_base.judged.health != HEALTH_DEGRADED)
+    if (self->corrects && self->against_base.health != HEALTH_DEGRADED)
         self->earlier = earlier_timings(
             self->base, samples_of_kernel(self->timings.collectives, MODEL_KERNEL_LIBRARY));
     fit_stages(self);
@@ -312,7 +309,7 @@ void calibration_run(calibration *self, bool with_causes)
 
 void calibration_free(calibration *self)
 {
-    diagnosis_free(&self->against_base);
+    verdict_free(&self->against_base);
     model_system_close(self->system);
     free(self->correction);
     free(self->constants);

@@ -30,7 +30,7 @@ typedef struct calibration {
     model_system *system;  /* the base with the fitted constants and the correction */
 
     bool is_fold; /* of the cross-validation, which needs none of the following */
-    diagnosis against_base;
+    verdict against_base;
     constant *constants; /* those that are free have moved */
     size_t constant_count;
     double errors[VARIANT_COUNT];         /* mean errors on timings left out of the fit */

@@ -29,11 +29,11 @@ bool calibration_was_degraded(const model_system *system)
 /* The group's curve with the most defaults, which sorts first; empty if it was not timed. */
 static sample_span curve_of_group(sample_span sorted, model_query group)
 {
-    for (size_t i = 0; i < sorted.count; i++) {
-        const sample *item = &sorted.items[i];
+    for (sample_span curve = {0}; next_curve(sorted, &curve);) {
+        const sample *item = curve.items;
         if (item->timing.query.op == group.op && item->timing.query.ranks == group.ranks &&
             item->nodes == group.nodes)
-            return curve_at(sorted, i, false);
+            return curve;
     }
     return (sample_span){0};
 }

@@ -63,7 +63,7 @@ static void warn_of_base(const calibration *found, const char *base_name)
                   "those left out; keep using %s, or time more sizes and groups",
                   percent_text(found->errors[VARIANT_BASE]).text,
                   percent_text(found->errors[VARIANT_FINAL]).text, base_name);
-    if (found->against_base.judged.health == HEALTH_DEGRADED)
+    if (found->against_base.health == HEALTH_DEGRADED)
         warn_user("these timings are degraded against %s, so the calibration describes a fault; "
                   "`calibrate check` ranks its likely causes",
                   base_name);
@@ -116,7 +116,7 @@ void fit_print_summary(const calibration *found, bool with_verdict, FILE *out)
 {
     if (with_verdict) {
         fprintf(out, "Verdict against %s: ", model_system_name(found->base));
-        verdict_print_sentence(&found->against_base.judged, out);
+        verdict_print_sentence(&found->against_base, out);
         fputc('\n', out);
         if (calibration_was_degraded(found->base))
             fputs("Verdict on the timings behind that base: degraded.\n", out);
@@ -181,7 +181,7 @@ static json_t *moved_rows(const calibration *found)
 static void print_json(const calibration *found, json_t *rows)
 {
     json_t *document = json_object();
-    json_put_text(document, "verdict", health_words[found->against_base.judged.health]);
+    json_put_text(document, "verdict", health_words[found->against_base.health]);
     json_put_integer(document, "timings", (json_int_t)found->timings.all.count);
     json_put_number(document, "error_before_fraction", found->errors[VARIANT_BASE]);
     json_put_number(document, "error_without_correction_fraction",

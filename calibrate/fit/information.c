@@ -1,6 +1,5 @@
 #include "fit/information.h"
 
-#include "measure/check/verdict.h"
 #include "measure/support/allocate.h"
 #include "models/collective/operation.h"
 
@@ -101,7 +100,7 @@ void lock_untested_bandwidth(fit_problem *problem)
     sample_span samples = problem->blocks->samples;
     bool is_tested = false;
     for (size_t i = 0; i < samples.count && !is_tested; i++)
-        is_tested = shows_bandwidth(with_faults, &samples.items[i]);
+        is_tested = sample_shows_bandwidth(with_faults, &samples.items[i]);
     model_system_close(with_faults);
     if (is_tested)
         return;

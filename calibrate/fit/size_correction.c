@@ -384,12 +384,9 @@ char *size_correction_fit(const model_system *uncorrected, sample_span sorted)
 {
     size_curve *curves = allocate(MAX_CURVES, sizeof *curves);
     size_t count = 0;
-    for (size_t first = 0; first < sorted.count && count < MAX_CURVES;) {
-        sample_span samples = curve_at(sorted, first, false);
-        first += samples.count;
+    for (sample_span samples = {0}; count < MAX_CURVES && next_curve(sorted, &samples);)
         if (!has_group(curves, count, samples.items))
             count += build_curve(&curves[count], uncorrected, samples);
-    }
     char *text = NULL;
     size_t length = 0;
     FILE *out = count > 0 ? must_have(open_memstream(&text, &length)) : NULL;

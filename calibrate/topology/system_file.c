@@ -1,6 +1,9 @@
 #include "topology/system_file.h"
 
+#include "commands.h"
+#include "common/messages.h"
 #include "common/systems.h"
+#include "common/whole_output.h"
 #include "common/yaml_writer.h"
 #include "measure/support/allocate.h"
 #include "measure/systems/lineage.h"
@@ -55,14 +58,11 @@ static const char *accelerator_of(const system_plan *plan)
 
 static void write_accelerator(yaml_writer *yaml, const system_plan *plan, const run_facts *run)
 {
-    if (run != NULL)
-        yaml_begin_mapping(yaml, "accelerator", LAYOUT_ONE_LINE);
+    yaml_begin_mapping(yaml, "accelerator", LAYOUT_ONE_LINE);
     if (!accelerator_fits(&plan->node, &plan->base))
-        yaml_write_value(yaml, run != NULL ? "extends" : "accelerator", "%s", accelerator_of(plan));
-    if (run != NULL) {
-        yaml_write_value(yaml, "memory", "%lld MiB", (long long)(run->memory_bytes >> 20));
-        yaml_end_mapping(yaml);
-    }
+        yaml_write_value(yaml, "extends", "%s", accelerator_of(plan));
+    yaml_write_value(yaml, "memory", "%lld MiB", (long long)(run->memory_bytes >> 20));
+    yaml_end_mapping(yaml);
 }
 
 static void write_settings(yaml_writer *yaml, const name_list *settings)
@@ -98,7 +98,8 @@ static bool write_yaml(FILE *out, system_plan *plan, const char *extends,
     yaml_write_value(yaml, "title", "Nodes of %d x %s, based on %s", plan->per_node,
                      is_unknown_device ? run->device_name : accelerator_of(plan), base_name);
     yaml_write_text(yaml, "source", source);
-    write_accelerator(yaml, plan, run);
+    if (run != NULL)
+        write_accelerator(yaml, plan, run);
     if (!library_fits(&plan->node, &plan->base))
         yaml_write_value(yaml, "library", "%s", plan->node.library);
     if (plan->per_node != plan->base.per_node)
@@ -152,8 +153,9 @@ static const char *open_base(system_plan *plan, const char *name, bool has_gpus,
     return name;
 }
 
-bool system_file_write(FILE *out, const system_request *request, model_error *error)
+bool system_file_write(FILE *out, void *context, model_error *error)
 {
+    const system_request *request = context;
     system_plan plan = {.node = node_profile_of(request->node)};
     if (request->run != NULL)
         plan.domain = request->run->domain;
@@ -168,4 +170,31 @@ bool system_file_write(FILE *out, const system_request *request, model_error *er
     model_system_close(plan.base.system);
     free(path);
     return ok;
+}
+
+int topology_command(int argc, char **argv)
+{
+    node_facts node = {0};
+    name_list sources = {0};
+    system_request request = {&node, .sources = &sources};
+    output_target target = {0};
+    const option_spec options[] = {
+        {"base", "SYSTEM", "extend this system, and not the nearest", .value = &request.base},
+        OUTPUT_OPTION(&target),
+        FORCE_OPTION(&target)};
+    command_line line = {
+        .usage = "calibrate topology [OPTION]... FILE...",
+        .description =
+            "Turns one node's nvidia-smi topo -m, rocm-smi --showtopo, NCCL topology XML,\n"
+            "ibstat and ibv_devinfo into a system file, and lists what it had to assume.\n"
+            "A FILE may also be a folder, or - for standard input.",
+        .options = options,
+        .option_count = COUNT_OF(options),
+        .max_operands = SIZE_MAX};
+    options_parse(&line, argc, argv);
+    model_error error;
+    die_unless(topology_read(line.operands, line.operand_count, &node, &sources, &error), &error);
+    die_unless(output_write_whole(target, system_file_write, &request, &error), &error);
+    name_list_clear(&sources);
+    return STATUS_OK;
 }

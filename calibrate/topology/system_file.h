@@ -1,4 +1,4 @@
-/* Writes a system file that describes the GPUs, links and NICs found in one node. */
+/* `calibrate topology`: a system file that describes the GPUs, links and NICs found in one node. */
 #ifndef CALIBRATE_SYSTEM_FILE_H
 #define CALIBRATE_SYSTEM_FILE_H
 
@@ -20,8 +20,8 @@ typedef struct system_request {
     const run_facts *run; /* NULL unless a run has found GPUs */
 } system_request;
 
-/* Writes a file that extends the base, after checking that it opens. The assumptions go into its
- * `note`, and are printed as warnings. */
-bool system_file_write(FILE *out, const system_request *request, model_error *error);
+/* An output_writer, given a system_request. Writes a file that extends the base, after checking
+ * that it opens. The assumptions go into its `note`, and are printed as warnings. */
+bool system_file_write(FILE *out, void *context, model_error *error);
 
 #endif

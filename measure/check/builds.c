@@ -38,10 +38,12 @@ PRINTF_LIKE(2) static void build_set(build *self, const char *format, ...)
     FORMAT_INTO(self->settings + length, sizeof self->settings - length, format);
 }
 
-void build_label(build *self, const char *part)
+void build_label(build *self, const char *format, ...)
 {
+    char part[80];
+    FORMAT_INTO(part, sizeof part, format);
     size_t length = strlen(self->label);
-    snprintf(self->label + length, sizeof self->label - length, "%s%.80s",
+    snprintf(self->label + length, sizeof self->label - length, "%s%s",
              length > 0 && part[0] ? ", with " : "", part);
 }
 
@@ -56,7 +58,7 @@ static model_system *derive(const model_system *base, build what, override_list 
     for (size_t i = 0; i < overrides.count; i++)
         all[count++] = overrides.items[i];
     model_system *derived = NULL;
-    if (model_system_derive(base, all, count, &derived, error) != MODEL_OK && error)
+    if (model_system_derive(base, all, count, &derived, error) != MODEL_OK)
         error_prefix(error, "--set on %s: ", what.preset);
     free(all);
     return derived;
@@ -206,7 +208,7 @@ static void offer_cards(build_search *self, const preset *base, build node)
                        : shown->wiring == WIRING_ISLANDS && shown->gpus->count == 2)
             continue;
         build what = node;
-        build_label(&what, card_builds[i].label);
+        build_label(&what, "%s", card_builds[i].label);
         for (const tier_summary *tier = base->tiers; tier < base->tiers + base->tier_count; tier++)
             for (size_t j = 0; tier->is_pcie && j < 2 && card_builds[i].pcie[j]; j++)
                 build_set(&what, "%s.%s ", tier->name, card_builds[i].pcie[j]);

@@ -48,7 +48,8 @@ void builds_try(build_search *self, const gpu_family *family, const char *usual_
 /* NULL on failure. */
 model_system *build_open(const build *self, override_list overrides, model_error *error);
 
-void build_label(build *self, const char *part);
+/* Adds a part to the label. */
+PRINTF_LIKE(2) void build_label(build *self, const char *format, ...);
 
 /* Whether any override's name has this ending, such as ".nics". */
 bool overrides_have(override_list overrides, const char *ending);

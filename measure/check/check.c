@@ -27,13 +27,13 @@ static void print_build(const verdict *judged, const found_system *against, FILE
             against->chosen.label);
     const curve_verdict *curve = verdict_main_curve(judged);
     const sample *last = curve->last;
-    double usual_s = sample_is_link(last) || against->guesses_gpu
-                         ? NAN
-                         : sample_time_s(against->usual_system, last);
-    if (usual_s * MIN_MENTIONED_FACTOR < fmin(curve->last_expected_s, last->timing.time_s))
+    double usual_bytes_per_s = sample_bus_bytes(last) / sample_time_s(against->usual_system, last);
+    double here_bytes_per_s = fmax(curve->expected_bytes_per_s, sample_bus_bytes_per_s(last));
+    if (!sample_is_link(last) && !against->guesses_gpu &&
+        usual_bytes_per_s > MIN_MENTIONED_FACTOR * here_bytes_per_s)
         fprintf(out, "; on %s expect %s",
                 against->usual.label[0] ? against->usual.label : against->usual.preset,
-                rate_text(sample_bus_bytes(last) / usual_s).text);
+                rate_text(usual_bytes_per_s).text);
     fputc('.', out);
 }
 
@@ -41,7 +41,7 @@ static void write_headline(check_result *result)
 {
     FILE *out = must_have(fmemopen(result->headline, sizeof result->headline - 1, "w"));
     const found_system *against = &result->against;
-    verdict *judged = &result->diagnosed.judged;
+    verdict *judged = &result->judged;
     preset node = preset_of(against->system);
     /* Any GPU that is slow enough looks like a healthy card. */
     if (against->guesses_gpu && node.has_cards && judged->health == HEALTH_HEALTHY) {
@@ -70,8 +70,8 @@ bool check_files(const check_request *request, check_result *result, model_error
                         &result->against.found);
     if (!sample_set_select(&result->usable, system, timings, error))
         return false;
-    result->diagnosed = diagnose(system, result->usable, true);
-    diagnosis_add_stated(&result->diagnosed, system);
+    result->judged = diagnose(system, result->usable, true);
+    add_stated_faults(&result->judged, system);
     write_headline(result);
     return true;
 }
@@ -79,7 +79,7 @@ bool check_files(const check_request *request, check_result *result, model_error
 check_result check_timings(const model_system *system, sample_set usable)
 {
     check_result result = {.against.system = system_must_derive(system, NULL, 0),
-                           .diagnosed = diagnose(system, usable, true),
+                           .judged = diagnose(system, usable, true),
                            .usable = usable};
     write_headline(&result);
     return result;
@@ -88,7 +88,7 @@ check_result check_timings(const model_system *system, sample_set usable)
 void check_result_free(check_result *result)
 {
     found_system_free(&result->against);
-    diagnosis_free(&result->diagnosed);
+    verdict_free(&result->judged);
     report_clear(&result->files);
 }
 
@@ -109,8 +109,7 @@ static void add_curve_row(json_t *rows, const curve_verdict *curve)
         json_put_integer(row, "line", curve->samples.items->timing.line);
         json_put_integer(row, "largest_bytes", last->timing.query.bytes);
         json_put_number(row, "bus_bandwidth_bytes_per_s", sample_bus_bytes_per_s(last));
-        json_put_number(row, "expected_bus_bandwidth_bytes_per_s",
-                        sample_bus_bytes(last) / curve->last_expected_s);
+        json_put_number(row, "expected_bus_bandwidth_bytes_per_s", curve->expected_bytes_per_s);
     }
     json_put_text(row, "verdict",
                   curve->health == HEALTH_HEALTHY && curve->is_slow ? "slow"
@@ -125,10 +124,10 @@ json_t *curve_rows(const verdict *judged)
     return rows;
 }
 
-json_t *cause_rows(const diagnosis *result)
+json_t *cause_rows(const verdict *judged)
 {
     json_t *rows = json_array();
-    for (const cause *item = result->causes; item < result->causes + result->cause_count; item++) {
+    for (const cause *item = judged->causes; item < judged->causes + judged->cause_count; item++) {
         json_t *row = json_add_row(rows);
         json_put_text(row, "cause", item->what->key);
         json_put_text(row, "title", item->what->title);
@@ -149,10 +148,9 @@ static json_t *text_array(const name_list *texts)
 
 json_t *check_json(const check_result *result)
 {
-    const diagnosis *diagnosed = &result->diagnosed;
-    json_t *document =
-        json_pack("{sssoso}", "verdict", health_words[diagnosed->judged.health], "causes",
-                  cause_rows(diagnosed), "curves", curve_rows(&diagnosed->judged));
+    const verdict *judged = &result->judged;
+    json_t *document = json_pack("{sssoso}", "verdict", health_words[judged->health], "causes",
+                                 cause_rows(judged), "curves", curve_rows(judged));
     json_put_text(document, "headline", result->headline);
     json_put_text(document, "system", model_system_name(result->against.system));
     json_object_set_new(document, "found", text_array(&result->against.found));

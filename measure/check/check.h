@@ -19,7 +19,7 @@ typedef struct check_request {
 typedef struct check_result {
     char headline[1024];  /* the verdict, with the measured and the expected bus bandwidth */
     found_system against; /* what the timings were judged against */
-    diagnosis diagnosed;  /* the verdict is its `judged.health` */
+    verdict judged;
     sample_set usable;
     report files; /* owns the samples of the two above */
 } check_result;
@@ -36,6 +36,6 @@ void check_result_free(check_result *result);
  * which the tables, the page and Python's result are all made. */
 json_t *check_json(const check_result *result);
 json_t *curve_rows(const verdict *judged);
-json_t *cause_rows(const diagnosis *result);
+json_t *cause_rows(const verdict *judged);
 
 #endif

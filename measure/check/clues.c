@@ -243,7 +243,6 @@ static void read_other_line(file_scan *scan, const char *text)
         note_once(scan, SHOWN_ACS, "", text);
     scan->after_table |=
         contains(text, "busbw") || contains(text, "#bytes") || contains(text, "Avg bus bandwidth");
-    scan->all->has_tables |= scan->after_table;
 }
 
 /* Our own reports and system files quote the logs, but are no evidence. */
@@ -388,8 +387,7 @@ bool report_read(report *self, char *const *paths, size_t count, import_hints hi
                  model_error *error)
 {
     if (!import_with_rest(paths, count, hints, sample_list_visit, read_clues, self, error))
-        return !self->has_tables && starts_with(error->message, "no usable") &&
-               error_append(error, "; add the output of a benchmark such as nccl-tests");
+        return false;
     for (size_t i = 0; i < self->run_count; i++) {
         /* A run that printed no table, and that another follows in its file, has failed. */
         bool is_last = i + 1 == self->run_count || self->runs[i + 1]->file != self->runs[i]->file;

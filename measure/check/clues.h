@@ -66,7 +66,6 @@ typedef struct report {
     sample_list timings; /* first, to share the report's address; each points to its run's clues */
     run_clues **runs;
     size_t run_count;
-    bool has_tables;
     node_facts node;       /* from topologies */
     double nic_bits_per_s; /* of the fastest NIC in a debug line; 0 if none shows it */
 } report;

@@ -20,7 +20,7 @@ enum {
 };
 
 /* Lists each fault once, with its best score. */
-static void add_cause(diagnosis *self, cause found)
+static void add_cause(verdict *self, cause found)
 {
     cause *listed = self->causes;
     while (listed < self->causes + self->cause_count &&
@@ -45,13 +45,13 @@ static int by_score(const void *first, const void *second)
 
 /* Marks a curve as degraded by a fault that was seen, with the detail that `format` gives. */
 PRINTF_LIKE(5)
-static void blame(diagnosis *self, curve_verdict *curve, const char *fault_key, int score,
+static void blame(verdict *self, curve_verdict *curve, const char *fault_key, int score,
                   const char *format, ...)
 {
     cause found = {fault_named(fault_key), "", NAN, score};
     FORMAT_INTO(found.detail, sizeof found.detail, format);
     add_cause(self, found);
-    self->judged.health = curve->health = HEALTH_DEGRADED;
+    self->health = curve->health = HEALTH_DEGRADED;
     curve->is_explained = true;
 }
 
@@ -73,7 +73,7 @@ static double share_of_peak(const sample *item, const sample *peak)
     return sample_bus_bytes_per_s(item) / sample_bus_bytes_per_s(peak);
 }
 
-static void find_collapse(diagnosis *self, curve_verdict *curve)
+static void find_collapse(verdict *self, curve_verdict *curve)
 {
     const sample *peak = curve_peak(curve->samples);
     const sample *last = curve->last;
@@ -101,37 +101,36 @@ static bool has_gpu(const curve_verdict *curve, int gpu)
 }
 
 /* The median slowdown of the copies that involve the GPU, or of those that do not. */
-static double typical_slowdown(const verdict *judged, int gpu, bool involves)
+static double typical_slowdown(const verdict *self, int gpu, bool involves)
 {
-    double *slowdowns = allocate(judged->curve_count, sizeof *slowdowns);
+    double *slowdowns = allocate(self->curve_count + 1, sizeof *slowdowns);
     size_t count = 0;
-    for (const curve_verdict *curve = judged->curves; curve < judged->curves + judged->curve_count;
+    for (const curve_verdict *curve = self->curves; curve < self->curves + self->curve_count;
          curve++)
-        if (curve->samples.items->timing.layer == LAYER_CUDA &&
-            !isnan(curve->slowdowns[RANGE_TOP]) && has_gpu(curve, gpu) == involves)
+        if (curve->last->timing.layer == LAYER_CUDA && !isnan(curve->slowdowns[RANGE_TOP]) &&
+            has_gpu(curve, gpu) == involves)
             slowdowns[count++] = curve->slowdowns[RANGE_TOP];
     double typical = median(slowdowns, count);
     free(slowdowns);
     return typical;
 }
 
-static void find_slow_gpus(diagnosis *self)
+static void find_slow_gpus(verdict *self)
 {
-    verdict *judged = &self->judged;
     model_error names = {""};
     bool is_slow[NODE_MAX_GPUS] = {false};
     for (int gpu = 0; gpu < NODE_MAX_GPUS; gpu++) {
-        double own = typical_slowdown(judged, gpu, true);
-        double factor = own / typical_slowdown(judged, gpu, false);
+        double own = typical_slowdown(self, gpu, true);
+        double factor = own / typical_slowdown(self, gpu, false);
         is_slow[gpu] = fmin(factor, own) * SLOW_LINK_SHARE > 1 && !isnan(factor);
         if (is_slow[gpu])
             error_append(&names, "%sGPU %d's copies take %.1f times as long as the others'",
                          names.message[0] ? "; " : "", gpu, factor);
     }
     for (int gpu = 0; gpu < NODE_MAX_GPUS; gpu++)
-        for (size_t i = 0; is_slow[gpu] && i < judged->curve_count; i++)
-            if (has_gpu(&judged->curves[i], gpu))
-                blame(self, &judged->curves[i], "gpu", SCORE_NAMED_PART, "%s", names.message);
+        for (size_t i = 0; is_slow[gpu] && i < self->curve_count; i++)
+            if (has_gpu(&self->curves[i], gpu))
+                blame(self, &self->curves[i], "gpu", SCORE_NAMED_PART, "%s", names.message);
 }
 
 static const char *port_of(const sample *item)
@@ -142,13 +141,13 @@ static const char *port_of(const sample *item)
 
 /* Compares a degraded RDMA curve with the healthy ones. One of the same kind shows that the port is
  * at fault. Failing that, one on host memory blames the path from the port to the GPU. */
-static void find_slow_port(diagnosis *self, curve_verdict *curve)
+static void find_slow_port(verdict *self, curve_verdict *curve)
 {
     const sample *slow = curve_peak(curve->samples);
     bool is_on_gpu = slow->timing.memory == MEMORY_DEVICE;
     const sample *good = NULL;
-    for (size_t i = 0; i < self->judged.curve_count; i++) {
-        const curve_verdict *peer = &self->judged.curves[i];
+    for (size_t i = 0; i < self->curve_count; i++) {
+        const curve_verdict *peer = &self->curves[i];
         const sample *peak = curve_peak(peer->samples);
         if (peer->health == HEALTH_HEALTHY && peak->timing.layer == LAYER_VERBS &&
             peak->timing.mode == slow->timing.mode &&
@@ -166,21 +165,16 @@ static void find_slow_port(diagnosis *self, curve_verdict *curve)
           rate_text(sample_bus_bytes_per_s(good)).text);
 }
 
-static void find_patterns(diagnosis *self)
+static void find_patterns(verdict *self)
 {
-    verdict *judged = &self->judged;
-    bool has_copies = false;
-    for (curve_verdict *curve = judged->curves; curve < judged->curves + judged->curve_count;
-         curve++) {
-        measurement_layer layer = curve->samples.items->timing.layer;
-        has_copies |= layer == LAYER_CUDA;
+    for (curve_verdict *curve = self->curves; curve < self->curves + self->curve_count; curve++) {
+        measurement_layer layer = curve->last->timing.layer;
         if (layer == LAYER_VERBS && curve->health == HEALTH_DEGRADED)
             find_slow_port(self, curve);
-        else if (!layer_is_link(layer) && !curve->is_pooled && !judged->lacks_baseline)
+        else if (!layer_is_link(layer) && !curve->is_pooled && !self->lacks_baseline)
             find_collapse(self, curve);
     }
-    if (has_copies)
-        find_slow_gpus(self);
+    find_slow_gpus(self);
 }
 
 /* ---- Faults that the files state ---------------------------------------------------------- */
@@ -255,7 +249,7 @@ static bool may_lack_nvls(const model_system *system, const sample *peak, bool i
 static stated_fault find_stated(const model_system *system, const sample *peak, bool is_degraded)
 {
     double slowdown = exp(sample_residual(system, peak));
-    if (!(slowdown > MIN_STATED_SLOWDOWN) || !shows_bandwidth(system, peak))
+    if (!(slowdown > MIN_STATED_SLOWDOWN) || !sample_shows_bandwidth(system, peak))
         return (stated_fault){0};
     const clue *of = peak->clues->of;
     preset node = preset_of(system);
@@ -317,7 +311,7 @@ static bool is_ruled_out(const char *fault_key, const clue *of)
 }
 
 /* Once GPUDirect is known to be on, what most often slows it is the path over PCIe. */
-static void weigh_by_debug_lines(diagnosis *self, const clue *of)
+static void weigh_by_debug_lines(verdict *self, const clue *of)
 {
     size_t kept = 0;
     for (cause *item = self->causes; item < self->causes + self->cause_count; item++) {
@@ -330,14 +324,13 @@ static void weigh_by_debug_lines(diagnosis *self, const clue *of)
     self->cause_count = kept;
 }
 
-void diagnosis_add_stated(diagnosis *self, const model_system *system)
+void add_stated_faults(verdict *self, const model_system *system)
 {
-    verdict *judged = &self->judged;
-    const curve_verdict *worst = verdict_main_curve(judged);
-    if (judged->health == HEALTH_DEGRADED && !sample_is_link(worst->samples.items))
-        weigh_by_debug_lines(self, worst->samples.items->clues->of);
-    for (size_t i = 0; i < judged->curve_count; i++) {
-        curve_verdict *curve = &judged->curves[i];
+    const curve_verdict *worst = verdict_main_curve(self);
+    if (self->health == HEALTH_DEGRADED && !sample_is_link(worst->last))
+        weigh_by_debug_lines(self, worst->last->clues->of);
+    for (size_t i = 0; i < self->curve_count; i++) {
+        curve_verdict *curve = &self->curves[i];
         const sample *peak = curve_peak(curve->samples);
         stated_fault stated = find_stated(system, peak, curve->health == HEALTH_DEGRADED);
         if (stated.key && curve->health != HEALTH_UNKNOWN)
@@ -366,18 +359,18 @@ static const char *pass_name(const curve_verdict *curve, char name[PATH_MAX])
 
 /* Every sample of each pass that has a degraded curve or, if there is none, a slow one. Its healthy
  * curves count too: the right fault must not slow them. The caller frees `items`. */
-static sample_span samples_to_explain(const verdict *judged, size_t max_count)
+static sample_span samples_to_explain(const verdict *self, size_t max_count)
 {
-    const curve_verdict *end = judged->curves + judged->curve_count;
+    const curve_verdict *end = self->curves + self->curve_count;
     char name[PATH_MAX];
     name_list passes = {0};
-    for (const curve_verdict *curve = judged->curves; curve < end; curve++)
-        if (judged->health == HEALTH_DEGRADED
+    for (const curve_verdict *curve = self->curves; curve < end; curve++)
+        if (self->health == HEALTH_DEGRADED
                 ? curve->health == HEALTH_DEGRADED && !curve->is_explained
                 : curve->is_slow)
             name_list_position(&passes, pass_name(curve, name));
     sample_span kept = {allocate(max_count, sizeof(sample)), 0};
-    for (const curve_verdict *curve = judged->curves; curve < end; curve++) {
+    for (const curve_verdict *curve = self->curves; curve < end; curve++) {
         bool counts = !curve->is_explained && name_list_has(&passes, pass_name(curve, name));
         for (size_t i = 0; counts && i < curve->samples.count; i++)
             kept.items[kept.count++] = curve->samples.items[i];
@@ -388,7 +381,7 @@ static sample_span samples_to_explain(const verdict *judged, size_t max_count)
 }
 
 /* Returns whether the likeliest fault without a continuous parameter is taken to be present. */
-static bool rank_faults(diagnosis *self, const model_system *system, sample_span samples,
+static bool rank_faults(verdict *self, const model_system *system, sample_span samples,
                         bool tries_all)
 {
     double residual = samples_mean_residual(system, samples);
@@ -407,27 +400,18 @@ static bool rank_faults(diagnosis *self, const model_system *system, sample_span
     return false;
 }
 
-diagnosis diagnose(const model_system *system, sample_set timings, bool tries_all_faults)
+verdict diagnose(const model_system *system, sample_set timings, bool tries_all_faults)
 {
-    diagnosis self = {.judged = judge_timings(system, timings),
-                      .causes = allocate(known_fault_count, sizeof(cause))};
-    verdict *judged = &self.judged;
+    verdict self = judge_timings(system, timings);
     find_patterns(&self);
-    bool is_within_limits = judged->health != HEALTH_DEGRADED;
-    if (!judged->has_slow_curve || !(tries_all_faults || is_within_limits))
+    bool is_within_limits = self.health != HEALTH_DEGRADED;
+    if (!self.has_slow_curve || !(tries_all_faults || is_within_limits))
         return self;
-    sample_span samples = samples_to_explain(judged, timings.all.count);
+    sample_span samples = samples_to_explain(&self, timings.all.count);
     bool has_fault = rank_faults(&self, system, samples, tries_all_faults);
-    for (size_t i = 0; is_within_limits && has_fault && i < judged->curve_count; i++)
-        if (judged->curves[i].is_slow)
-            judged->health = judged->curves[i].health = HEALTH_DEGRADED;
+    for (size_t i = 0; is_within_limits && has_fault && i < self.curve_count; i++)
+        if (self.curves[i].is_slow)
+            self.health = self.curves[i].health = HEALTH_DEGRADED;
     free(samples.items);
     return self;
-}
-
-void diagnosis_free(diagnosis *self)
-{
-    free(self->judged.curves);
-    free(self->judged.pooled.items);
-    free(self->causes);
 }

@@ -240,7 +240,7 @@ static bool could_show_on_direct_links(const fault *what, const model_system *sy
     for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
         has_one_domain |= !item->crosses_network;
         hosts_seem_apart &= item->nodes > 1;
-        if (!sample_is_link(item) && shows_bandwidth(system, item))
+        if (!sample_is_link(item) && sample_shows_bandwidth(system, item))
             worst_residual = fmax(worst_residual, sample_residual(system, item));
     }
     hosts_seem_apart &= worst_residual > log(MIN_SLOWDOWN_OF_HOSTS_APART);

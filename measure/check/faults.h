@@ -2,7 +2,7 @@
 #ifndef MEASURE_FAULTS_H
 #define MEASURE_FAULTS_H
 
-#include "measure/check/verdict.h"
+#include "measure/check/samples.h"
 
 enum {
     MAX_FAULT_SETTINGS = 4,

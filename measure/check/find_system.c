@@ -108,9 +108,9 @@ static bool is_normal_on(const build *what, override_list overrides, sample_span
 {
     model_system *system = build_open(what, overrides, NULL);
     sample_set usable = sample_set_try(system, timings);
-    diagnosis result = diagnose(system, usable, false);
-    bool is_normal = usable.all.count > 0 && result.judged.health != HEALTH_DEGRADED;
-    diagnosis_free(&result);
+    verdict result = diagnose(system, usable, false);
+    bool is_normal = usable.all.count > 0 && result.health != HEALTH_DEGRADED;
+    verdict_free(&result);
     free(usable.all.items);
     model_system_close(system);
     return is_normal;
@@ -200,22 +200,19 @@ static void label_network(const build_search *self, build *what, const model_sys
     for (size_t i = 0; node.network && i < self->peaks.count; i++)
         crosses |= self->peaks.items[i].timing.layer == LAYER_VERBS ||
                    sample_prediction(system, &self->peaks.items[i]).tier_bytes[node.tier_count] > 0;
+    if (!crosses)
+        return;
     int ranks = self->shown.ranks_per_node;
-    bool uses_one = ranks == 1 && node.nics <= node.per_node;
     double gigabits = node.nic_bits_per_s / 1e9;
-    model_error label;
-    if (uses_one)
-        error_set(&label, "a NIC of %.0fG", gigabits);
-    else
-        error_set(&label, "%d x %.0fG", node.nics, gigabits);
+    char detail[64] = "";
     if (!node.has_plain_network)
-        error_append(&label, " %s", node.network_link.name);
+        snprintf(detail, sizeof detail, " %.40s", node.network_link.name);
     else if (may_be_halves && ranks == node.per_node && 2 * node.nics <= ranks && gigabits > 100)
-        error_append(&label, " or %d x %.0fG", 2 * node.nics, gigabits / 2);
-    if (!uses_one)
-        error_append(&label, " NICs per node");
-    if (crosses)
-        build_label(what, label.message);
+        snprintf(detail, sizeof detail, " or %d x %.0fG", 2 * node.nics, gigabits / 2);
+    if (ranks == 1 && node.nics <= node.per_node)
+        build_label(what, "a NIC of %.0fG%s", gigabits, detail);
+    else
+        build_label(what, "%d x %.0fG%s NICs per node", node.nics, gigabits, detail);
 }
 
 static void add_assumptions(const cluster_facts *shown, found_system *result)

@@ -27,9 +27,7 @@ static const double MIN_SHARE_OF_LINK_LATENCY = 0.25;
 static const double MIN_SHARE_OF_LINE_TIME = 0.95;
 
 /* If this many of a curve's largest sizes are all impossibly fast, the system is the wrong one. */
-enum {
-    TAIL_TIMINGS = 3
-};
+static const size_t TAIL_TIMINGS = 3;
 
 sample_set sample_set_split(sample_span sorted)
 {
@@ -370,36 +368,46 @@ sample_set sample_set_try(const model_system *system, sample_span timings)
 
 /* ---- Settings that change what to expect -------------------------------------------------- */
 
-static choice_set allowed_by(model_vocabulary kind, const clue *setting, model_op op)
+static choice_set nccl_choices(model_vocabulary kind, const char *setting, model_op op)
 {
     choice_set allowed = 0;
-    nccl_allowed_choices(kind, setting->value, 0, op, &allowed, NULL);
+    nccl_allowed_choices(kind, setting, 0, op, &allowed, NULL);
     return allowed;
 }
 
+static bool has_choice(choice_set choices, int choice)
+{
+    return choices >> choice & 1;
+}
+
+/* AUTO alone, if the setting forces no single choice and NCCL would make an allowed one anyway. */
+static choice_set choices_to_try(choice_set allowed, const clue *setting, int unforced)
+{
+    bool is_forced = setting->value && only_choice(allowed);
+    return !is_forced && has_choice(allowed, unforced) ? 1U << MODEL_ALGORITHM_AUTO : allowed;
+}
+
 /* A query takes one algorithm and one protocol, so of a list it gets those that are fastest at its
- * size. It is left free if NCCL would choose one of the list anyway, or if none of them can run. */
+ * size. It is left free if none of them can run. */
 static model_query query_as_set(const model_system *system, sample item)
 {
     const clue *of = item.clues->of;
     model_query *query = &item.timing.query;
-    choice_set algorithms = allowed_by(MODEL_WORDS_ALGORITHM, &of[SET_ALGO], query->op);
-    choice_set protocols = allowed_by(MODEL_WORDS_PROTOCOL, &of[SET_PROTO], query->op);
+    choice_set algorithms = nccl_choices(MODEL_WORDS_ALGORITHM, of[SET_ALGO].value, query->op);
+    choice_set protocols = nccl_choices(MODEL_WORDS_PROTOCOL, of[SET_PROTO].value, query->op);
     if (of[SET_NVLS_OFF].value)
         algorithms &= ~(1U << MODEL_ALGORITHM_NVLS | 1U << MODEL_ALGORITHM_NVLS_TREE);
     if (!only_choice(algorithms))
         algorithms &= ~(1U << MODEL_ALGORITHM_SHARP); /* it is off unless asked for */
     model_prediction unforced = sample_prediction(system, &item);
-    if (!of[SET_ALGO].value || !only_choice(algorithms))
-        algorithms = algorithms >> unforced.algorithm & 1 ? 1 : algorithms;
-    if (!only_choice(protocols) && (!of[SET_PROTO].value || protocols >> unforced.protocol & 1))
-        protocols = 1;
+    algorithms = choices_to_try(algorithms, &of[SET_ALGO], unforced.algorithm);
+    protocols = choices_to_try(protocols, &of[SET_PROTO], unforced.protocol);
     model_query best = *query;
     double best_s = INFINITY;
     for (query->algorithm = 0; algorithms >> query->algorithm; query->algorithm++)
         for (query->protocol = 0; protocols >> query->protocol; query->protocol++)
-            if (algorithms >> query->algorithm & protocols >> query->protocol & 1 &&
-                sample_time_s(system, &item) < best_s) {
+            if (has_choice(algorithms, query->algorithm) &&
+                has_choice(protocols, query->protocol) && sample_time_s(system, &item) < best_s) {
                 best_s = sample_time_s(system, &item);
                 best = *query;
             }

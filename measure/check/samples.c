@@ -1,12 +1,15 @@
 #include "measure/check/samples.h"
 
+#include "lib/fields.h"
 #include "measure/support/allocate.h"
-#include "measure/timings/field_text.h"
 #include "models/collective/operation.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* A size is large enough to test the bandwidth if it should attain this share of the peak. */
+static const double MIN_SHARE_OF_PEAK = 0.6;
 
 void sample_list_add(sample_list *list, const measurement *timing)
 {
@@ -99,6 +102,15 @@ double sample_time_s(const model_system *system, const sample *item)
     return latency_s + prediction.transfer_s * item->link_scale;
 }
 
+bool sample_shows_bandwidth(const model_system *system, const sample *item)
+{
+    sample longest = *item;
+    longest.timing.query.bytes = MODEL_MAX_BYTES;
+    double at_peak_s = sample_time_s(system, &longest) * (double)item->timing.query.bytes /
+                       (double)MODEL_MAX_BYTES;
+    return at_peak_s >= MIN_SHARE_OF_PEAK * sample_time_s(system, item);
+}
+
 double sample_residual(const model_system *system, const sample *item)
 {
     return log(item->timing.time_s / sample_time_s(system, item));
@@ -148,7 +160,7 @@ sample_span samples_of_kernel(sample_span sorted, model_kernel kernel)
     return (left)->member < (right)->member ? -1 : 1
 
 /* Orders two queries by everything but their size. Defaults are zeros, so the plainest query of a
- * group comes first. The fields named here set the order of the output; any others follow. */
+ * group comes first. The fields named here lead the order of the output. */
 static int compare_queries(const model_query *left, const model_query *right)
 {
     model_query resized = *left;
@@ -159,21 +171,6 @@ static int compare_queries(const model_query *left, const model_query *right)
     ORDER_BY(left, right, op);
     ORDER_BY(left, right, nodes);
     ORDER_BY(left, right, ranks);
-    ORDER_BY(left, right, algorithm);
-    ORDER_BY(left, right, protocol);
-    ORDER_BY(left, right, datatype);
-    ORDER_BY(left, right, launch);
-    ORDER_BY(left, right, max_channels);
-    ORDER_BY(left, right, skew);
-    ORDER_BY(left, right, copies_per_token);
-    ORDER_BY(left, right, domains_per_token);
-    ORDER_BY(left, right, ranks_per_domain);
-    ORDER_BY(left, right, stride);
-    ORDER_BY(left, right, siblings);
-    ORDER_BY(left, right, source);
-    ORDER_BY(left, right, destination);
-    ORDER_BY(left, right, axes);
-    ORDER_BY(left, right, twisted);
     int order = 0;
     for (const input_field *field = query_fields; order == 0 && field->name; field++)
         if (field != &query_fields[QUERY_FIELD_BYTES])
@@ -249,24 +246,30 @@ bool samples_share_curve(const sample *left, const sample *right)
     return compare_curves(left, right) == 0;
 }
 
-sample_span curve_at(sample_span sorted, size_t first, bool one_sweep)
+static bool samples_share_sweep(const sample *left, const sample *right)
 {
-    sample_span curve = {sorted.items + first, 1};
-    for (; first + curve.count < sorted.count; curve.count++) {
-        const sample *next = &curve.items[curve.count];
-        if (one_sweep ? compare_runs(curve.items, next) != 0 || next->sweep != curve.items->sweep
-                      : !samples_share_curve(curve.items, next))
-            break;
-    }
-    return curve;
+    return compare_runs(left, right) == 0 && left->sweep == right->sweep;
+}
+
+static bool next_stretch(sample_span sorted, sample_span *part,
+                         bool (*belong_together)(const sample *, const sample *))
+{
+    sample *first = part->items ? part->items + part->count : sorted.items;
+    size_t left = sorted.count - (size_t)(first - sorted.items);
+    *part = (sample_span){first, 0};
+    while (part->count < left && belong_together(first, &first[part->count]))
+        part->count++;
+    return part->count > 0;
+}
+
+bool next_curve(sample_span sorted, sample_span *curve)
+{
+    return next_stretch(sorted, curve, samples_share_curve);
 }
 
 bool next_sweep(sample_span sorted, sample_span *sweep)
 {
-    size_t first = sweep->items ? (size_t)(sweep->items - sorted.items) + sweep->count : 0;
-    if (first < sorted.count)
-        *sweep = curve_at(sorted, first, true);
-    return first < sorted.count;
+    return next_stretch(sorted, sweep, samples_share_sweep);
 }
 
 double sample_bus_bytes_per_s(const sample *item)

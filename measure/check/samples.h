@@ -68,6 +68,9 @@ model_prediction sample_prediction(const model_system *system, const sample *ite
 /* The predicted counterpart of the measured time. For a stream, that leaves out the latency. */
 double sample_time_s(const model_system *system, const sample *item);
 
+/* Whether its size is large enough to test the bandwidth. */
+bool sample_shows_bandwidth(const model_system *system, const sample *item);
+
 /* log(measured / predicted) */
 double sample_residual(const model_system *system, const sample *item);
 
@@ -89,10 +92,9 @@ sample_span samples_of_kernel(sample_span sorted, model_kernel kernel);
 void samples_sort_by_curve(sample_span samples);
 bool samples_share_curve(const sample *left, const sample *right);
 
-/* The curve that starts at `first`. With `one_sweep`, it ends where the run or the sweep does. */
-sample_span curve_at(sample_span sorted, size_t first, bool one_sweep);
-
-/* Moves `sweep`, which starts as all zeros, to the next sweep. Returns false after the last. */
+/* These move a span, which starts as all zeros, to the next curve, or to the next part of a curve
+ * that is one sweep of one run. They return false after the last. */
+bool next_curve(sample_span sorted, sample_span *curve);
 bool next_sweep(sample_span sorted, sample_span *sweep);
 
 /* The largest size of a sorted curve that comes near its highest bandwidth, lone outliers aside. */

@@ -12,9 +12,7 @@ const char *const health_words[] = {
     [HEALTH_HEALTHY] = "healthy", [HEALTH_DEGRADED] = "degraded", [HEALTH_UNKNOWN] = "unknown"};
 
 /* The timings needed to judge a collective's latency. Its bandwidth, or a link, needs one. */
-enum {
-    MIN_COLLECTIVE_TIMINGS = 3
-};
+static const size_t MIN_COLLECTIVE_TIMINGS = 3;
 
 /* A curve is degraded if measured / predicted exceeds a limit. A tenth of healthy timings lie above
  * the 80% interval, so the limit is several interval widths, and more if there are many curves. It
@@ -41,9 +39,6 @@ static const double GUESSED_LATENCY_FACTOR = 3.5;
 static const double GUESSED_NETWORK_LIMIT = 1.75;
 static const double GUESSED_NETWORK_SLOW = 1.65;
 
-/* A size is large enough to test the bandwidth if it should attain this share of the peak. */
-static const double MIN_SHARE_OF_PEAK = 0.6;
-
 /* Limits for links. Data sheets give the rate closely, but a latency that omits start-up costs. */
 static const double LINK_TRANSFER_LIMIT = 1.5;
 static const double LINK_LATENCY_LIMIT = 10;
@@ -68,15 +63,6 @@ static double link_latency_limit(const model_system *system, const model_predict
     bool is_measured = link_parameter(system, tier, "latency").standing == MODEL_STANDING_FITTED &&
                        tier_at(system, tier).accelerators == 0;
     return is_measured ? LINK_TRANSFER_LIMIT : LINK_LATENCY_LIMIT;
-}
-
-bool shows_bandwidth(const model_system *system, const sample *item)
-{
-    sample longest = *item;
-    longest.timing.query.bytes = MODEL_MAX_BYTES;
-    double at_peak_s = sample_time_s(system, &longest) * (double)item->timing.query.bytes /
-                       (double)MODEL_MAX_BYTES;
-    return at_peak_s >= MIN_SHARE_OF_PEAK * sample_time_s(system, item);
 }
 
 static comparison compare(const model_system *system, const sample *item, double widths)
@@ -141,13 +127,13 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
     comparison *compared = allocate(samples.count, sizeof *compared);
     curve_verdict curve = {samples, is_pooled, &samples.items[samples.count - 1],
                            .health = HEALTH_UNKNOWN};
-    curve.last_expected_s = sample_time_s(system, curve.last);
+    curve.expected_bytes_per_s = sample_bus_bytes(curve.last) / sample_time_s(system, curve.last);
     size_t min_timings = sample_is_link(samples.items) ? 1 : MIN_COLLECTIVE_TIMINGS;
     for (size_t i = 0; i < samples.count; i++) {
         compared[i] = compare(system, &samples.items[i], widths);
         curve.has_unjudged_outlier |=
             is_pooled && samples.count < min_timings && compared[i].slowdown > compared[i].limit;
-        if (shows_bandwidth(system, &samples.items[i]))
+        if (sample_shows_bandwidth(system, &samples.items[i]))
             curve.health = HEALTH_HEALTHY;
     }
     for (int range = 0; range < RANGE_COUNT; range++)
@@ -169,10 +155,10 @@ static void add_curve(verdict *self, const model_system *system, sample_span sam
 /* A curve is degraded above a slowdown of 1 + this x (high_s / time_s - 1). */
 static double limit_in_widths(sample_span sorted)
 {
-    double curves = 1;
-    for (size_t i = 1; i < sorted.count; i++)
-        curves += !samples_share_curve(&sorted.items[i - 1], &sorted.items[i]);
-    return LIMIT_IN_WIDTHS + WIDTHS_PER_DOUBLING_OF_CURVES * log2(curves);
+    double curves = 0;
+    for (sample_span curve = {0}; next_curve(sorted, &curve);)
+        curves++;
+    return LIMIT_IN_WIDTHS + WIDTHS_PER_DOUBLING_OF_CURVES * log2(fmax(curves, 1));
 }
 
 /* Healthy hosts differ tenfold under MPI, so only an earlier calibration says what is normal. */
@@ -187,11 +173,12 @@ verdict judge_timings(const model_system *system, sample_set timings)
     double widths = limit_in_widths(timings.collectives);
     verdict self = {HEALTH_UNKNOWN, .lacks_baseline = lacks_baseline(system),
                     .curves = allocate(timings.all.count + 1, sizeof(curve_verdict)),
-                    .pooled.items = allocate(timings.all.count + 1, sizeof(sample))};
+                    .pooled.items = allocate(timings.all.count + 1, sizeof(sample)),
+                    .causes = allocate(known_fault_count, sizeof(cause))};
     model_system *hardware_only = system_without_software(system);
     for (sample_span curve = {0}; next_sweep(timings.all, &curve);) {
         if (sample_is_link(curve.items) || curve.count >= MIN_COLLECTIVE_TIMINGS ||
-            shows_bandwidth(system, &curve.items[curve.count - 1]))
+            sample_shows_bandwidth(system, &curve.items[curve.count - 1]))
             add_curve(&self, sample_is_link(curve.items) ? hardware_only : system, curve, widths,
                       false);
         else
@@ -202,6 +189,13 @@ verdict judge_timings(const model_system *system, sample_set timings)
         add_curve(&self, system, self.pooled, widths, true);
     model_system_close(hardware_only);
     return self;
+}
+
+void verdict_free(verdict *self)
+{
+    free(self->curves);
+    free(self->pooled.items);
+    free(self->causes);
 }
 
 /* ---- The verdict in words ----------------------------------------------------------------- */
@@ -276,7 +270,7 @@ static void print_bandwidths(const curve_verdict *curve, FILE *out)
     fprintf(out, "at %s the bus bandwidth is %s, and %s is expected.",
             bytes_text((double)last->timing.query.bytes).text,
             rate_text(sample_bus_bytes_per_s(last)).text,
-            rate_text(sample_bus_bytes(last) / curve->last_expected_s).text);
+            rate_text(curve->expected_bytes_per_s).text);
 }
 
 static void print_worst(const verdict *self, FILE *out)

@@ -1,8 +1,9 @@
-/* Whether timings are what a system should give. Each curve, which is one query timed at several
- * sizes, is compared with its prediction. */
+/* Whether timings are what a system should give and, if not, why. Each curve, which is one query
+ * timed at several sizes, is compared with its prediction. */
 #ifndef MEASURE_VERDICT_H
 #define MEASURE_VERDICT_H
 
+#include "measure/check/faults.h"
 #include "measure/check/sample_set.h"
 
 typedef enum health {
@@ -23,9 +24,9 @@ enum {
 
 typedef struct curve_verdict {
     sample_span samples;
-    bool is_pooled;     /* it merges all curves that are too short to judge alone */
-    const sample *last; /* at its largest size */
-    double last_expected_s;
+    bool is_pooled;                /* it merges all curves that are too short to judge alone */
+    const sample *last;            /* at its largest size */
+    double expected_bytes_per_s;   /* the bus bandwidth that is predicted for `last` */
     double slowdowns[RANGE_COUNT]; /* measured / expected; NaN if there are too few to judge */
     health health;
     bool is_slow;              /* in some range, most timings lie well above the 80% interval */
@@ -40,13 +41,14 @@ typedef struct verdict {
     curve_verdict *curves;
     size_t curve_count;
     sample_span pooled; /* the samples of the pooled curve */
+    cause *causes;      /* the likeliest first; faults that explain little are left out */
+    size_t cause_count;
 } verdict;
 
-/* Compares each curve with its prediction, for diagnose(). The result points into `timings`. */
+/* Compares each curve with its prediction, and finds no causes. The result points into `timings`.
+ */
 verdict judge_timings(const model_system *system, sample_set timings);
-
-/* Whether the timing's size is large enough to test the bandwidth. */
-bool shows_bandwidth(const model_system *system, const sample *item);
+void verdict_free(verdict *self);
 
 /* The worst degraded curve or, if there is none, the healthy one with the largest size; or NULL. */
 const curve_verdict *verdict_main_curve(const verdict *self);

@@ -135,6 +135,7 @@ typedef struct import_job {
     void *context;
     fact_flag flags[FACT_COUNT];
     long rows;
+    bool has_tables;
 } import_job;
 
 static void import_file(input_file *input, void *context)
@@ -153,6 +154,7 @@ static void import_file(input_file *input, void *context)
     if (!input->failed && log.rows == 0 && !log.has_rejected_any && !is_of_use)
         reject_without_timings(input, format);
     job->rows += log.rows;
+    job->has_tables |= log.has_tables || log.has_rejected_any;
     json_decref(utf8_name);
 }
 
@@ -180,6 +182,14 @@ static bool check_conflicts(const fact_flag flags[FACT_COUNT], model_error *erro
     return true;
 }
 
+static bool fail_without_timings(const import_job *job, model_error *error)
+{
+    if (job->has_tables)
+        return error_set(error, "no usable timings are left");
+    return error_set(error,
+                     "no file holds timings; add the output of a benchmark such as nccl-tests");
+}
+
 bool import_with_rest(char *const *paths, size_t count, import_hints hints,
                       measurement_visitor *visit, rest_reader *read_rest, void *context,
                       model_error *error)
@@ -191,8 +201,7 @@ bool import_with_rest(char *const *paths, size_t count, import_hints hints,
            parse_flag("--ranks", hints.ranks, &job.flags[FACT_RANKS], error) &&
            parse_flag("--nodes", hints.nodes, &job.flags[FACT_NODES], error) &&
            inputs_visit(paths, count, import_file, &job, error) &&
-           check_conflicts(job.flags, error) &&
-           (job.rows > 0 || error_set(error, "no usable timings are left"));
+           check_conflicts(job.flags, error) && (job.rows > 0 || fail_without_timings(&job, error));
 }
 
 bool import_measurements(char *const *paths, size_t count, import_hints hints,

@@ -2,8 +2,10 @@
  * when its operation and ranks can be inferred, and its footer says whether they were valid. */
 #include "measure/import/nccl_evidence.h"
 #include "measure/support/allocate.h"
+#include "measure/support/nccl_settings.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #define MAX_HELD_ROWS    (1 << 16) /* then the inference is made early, to keep memory bounded */
 #define MAX_LISTED_RANKS (1 << 18)
@@ -24,6 +26,8 @@ typedef struct nccl_table {
     bool has_settings;           /* its "nThread" line was seen */
     long header_line;            /* 0 until a header has been read */
     nccl_row partial_row;        /* interrupted by debug output; its line is 0 if there is none */
+    char algorithms[256];        /* the value of NCCL_ALGO */
+    char protocols[256];         /* the value of NCCL_PROTO */
     bool has_rows;
     nccl_row *held;
     size_t held_count;
@@ -51,12 +55,26 @@ static bool row_failed(const nccl_table *table, const nccl_row *row, nccl_footer
             !(NEVER_IN_PLACE_OPS >> query->op & 1));
 }
 
+/* The one algorithm or protocol that a setting leaves the operation; else AUTO. */
+static int forced_choice(model_vocabulary kind, const char *setting, model_op op)
+{
+    choice_set allowed = 0;
+    if (strcasecmp(setting, "CollNet") == 0) /* as older releases call it */
+        setting = "CollNetDirect";
+    if (setting[0] != '\0')
+        nccl_allowed_choices(kind, setting, 0, op, &allowed, NULL);
+    return only_choice(allowed);
+}
+
 static void flush_rows(nccl_table *table, nccl_footer footer, timing_log *log)
 {
+    model_query *query = &table->shared.query;
     log->input->line = table->header_line;
     if (!table->is_inferred)
-        table->is_known = nccl_evidence_infer(&table->evidence, &table->shared.query, log);
+        table->is_known = nccl_evidence_infer(&table->evidence, query, log);
     table->is_inferred = true;
+    query->algorithm = forced_choice(MODEL_WORDS_ALGORITHM, table->algorithms, query->op);
+    query->protocol = forced_choice(MODEL_WORDS_PROTOCOL, table->protocols, query->op);
     const nccl_row *end = table->held + (table->is_known ? table->held_count : 0);
     for (const nccl_row *row = table->held; row < end; row++)
         table->has_failed_rows |= row_failed(table, row, footer);
@@ -64,7 +82,7 @@ static void flush_rows(nccl_table *table, nccl_footer footer, timing_log *log)
     bool all_failed = footer == FOOTER_FAILED && !table->has_failed_rows;
     for (const nccl_row *row = table->held; row < end; row++) {
         log->input->line = row->line;
-        table->shared.query.datatype = row->type->datatype;
+        query->datatype = row->type->datatype;
         if (all_failed || row_failed(table, row, footer))
             log_leave_out_row(log, reason_failed_validation);
         else
@@ -183,18 +201,6 @@ static bool read_footer(nccl_table *table, const char *text, timing_log *log)
     return footer != NULL;
 }
 
-/* Reads a setting such as NCCL_ALGO. A list or an unknown word leaves `value` alone. */
-static void read_forced(const char *text, const char *setting, model_vocabulary vocabulary,
-                        int *value)
-{
-    const char *forced = text_after(text, setting);
-    char name[32];
-    if (forced == NULL)
-        return;
-    word_copy(next_word(&forced), name, sizeof name);
-    model_parse_word(vocabulary, name, value, NULL);
-}
-
 /* Reads an NCCL_DEBUG=INFO line. Only "nRanks" and "Init COMPLETE" lines give a reliable rank
  * count. With MNNVL, nNodes counts an NVLink domain as one node, so such a line is skipped. */
 static bool read_debug_line(nccl_table *table, const char *text)
@@ -202,11 +208,11 @@ static bool read_debug_line(nccl_table *table, const char *text)
     const char *message = text_after(text, "NCCL INFO ");
     if (message == NULL)
         return false;
-    if (starts_with(message, "NCCL_")) {
-        read_forced(message, "NCCL_ALGO set by environment to", MODEL_WORDS_ALGORITHM,
-                    (int *)&table->shared.query.algorithm);
-        read_forced(message, "NCCL_PROTO set by environment to", MODEL_WORDS_PROTOCOL,
-                    (int *)&table->shared.query.protocol);
+    const char *value = text_after(message, " set by environment to");
+    if (value != NULL && starts_with(message, "NCCL_ALGO ")) {
+        word_copy(next_word(&value), table->algorithms, sizeof table->algorithms);
+    } else if (value != NULL && starts_with(message, "NCCL_PROTO ")) {
+        word_copy(next_word(&value), table->protocols, sizeof table->protocols);
     } else if (contains(message, " nRanks ") && count_after(message, " MNNVL ") <= 0) {
         table->evidence.debug_ranks = count_after(message, " nRanks ");
         table->evidence.debug_nodes = count_after(message, " nNodes ");

@@ -1,5 +1,4 @@
 /* nvidia-smi topo -m. Only the GPUs' rows are needed, since the matrix is symmetric. */
-#include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
 #include "measure/topology/node_facts.h"
 

@@ -168,6 +168,10 @@ START_TEST(settings_reach_the_rows)
               query.datatype == MODEL_DATATYPE_FP32);
     query = import_text(replaced(text, "to Ring", "to Ring,Tree"), NO_HINTS).last.query;
     ck_assert(query.algorithm == MODEL_ALGORITHM_AUTO);
+    query = import_text(replaced(text, "to Ring", "to ring;allreduce:tree"), NO_HINTS).last.query;
+    ck_assert(query.algorithm == MODEL_ALGORITHM_TREE);
+    query = import_text(replaced(text, "to Ring", "to CollNet"), NO_HINTS).last.query;
+    ck_assert(query.algorithm == MODEL_ALGORITHM_SHARP);
 }
 END_TEST
 

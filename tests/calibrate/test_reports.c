@@ -395,6 +395,14 @@ START_TEST(a_topology_that_lists_no_links_does_not_deny_them)
 }
 END_TEST
 
+START_TEST(clues_without_timings_ask_for_a_benchmark)
+{
+    post("node0.txt", ibstat_of(-1));
+    post("debug.log", INFO("Using network Socket"));
+    ASSERT_HAS(expect_status(2, "check post").err, "add the output of a benchmark");
+}
+END_TEST
+
 START_TEST(fit_finds_its_base_as_check_does)
 {
     post("run.log", RUN(INFO("NET/IB : Using " FOUR_NICS), H100, 32, 4, 95));
@@ -425,6 +433,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, ibstat_settles_the_network);
     tcase_add_test(tests, a_topology_shows_the_board_and_its_faults);
     tcase_add_test(tests, a_topology_that_lists_no_links_does_not_deny_them);
+    tcase_add_test(tests, clues_without_timings_ask_for_a_benchmark);
     tcase_add_test(tests, fit_finds_its_base_as_check_does);
     return suite;
 }
