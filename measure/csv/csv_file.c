@@ -103,27 +103,21 @@ static void end_row(int terminator, void *context)
     ((csv_reader *)context)->row_has_ended = true;
 }
 
-/* Looks at the `length` bytes of the line so far. */
-static bool check_is_text(const csv_reader *reader, size_t length, bool has_nul, model_error *error)
-{
-    const char *cause = reader->line_number == 0 ? why_not_text(reader->line, length) : NULL;
-    if (cause)
-        return error_set(error, "%s", cause);
-    return !has_nul || error_set(error, "the file is UTF-16 or binary; save it as CSV UTF-8");
-}
-
-/* Reads a line that ends in LF, CRLF or CR, and stores it with LF. At end of file it stores "". */
-static bool read_line(csv_reader *reader, size_t room_bytes, model_error *error)
+/* Reads a line that ends in LF, CRLF or CR, and stores it with LF. At end of file it stores "".
+ * `row_bytes` of its row have come before it. */
+static bool read_line(csv_reader *reader, size_t row_bytes, model_error *error)
 {
     size_t length = 0;
     int c = 0;
-    while ((c = getc_unlocked(reader->file)) != EOF && c != '\n' && c != '\r' && c != '\0') {
-        if (length >= room_bytes)
-            return error_set(error, "the row is longer than 1 MiB; is a quote left open?");
+    while (row_bytes + length <= MAX_ROW_BYTES && (c = getc_unlocked(reader->file)) != EOF &&
+           c != '\n' && c != '\r' && c != '\0')
         reader->line[length++] = (char)c;
-    }
-    if (!check_is_text(reader, length, c == '\0', error))
-        return false;
+    if (row_bytes + length > MAX_ROW_BYTES)
+        return error_set(error, "the row is longer than 1 MiB; is a quote left open?");
+    const char *cause = reader->line_number == 0 ? why_not_text(reader->line, length) : NULL;
+    if (cause || c == '\0')
+        return error_set(error, "%s",
+                         cause ? cause : "the file is UTF-16 or binary; save it as CSV UTF-8");
     if (ferror(reader->file))
         return error_set(error, "%s", strerror(errno));
     int next = c == '\r' ? getc_unlocked(reader->file) : '\n';
@@ -176,9 +170,7 @@ static bool read_row(csv_reader *reader, bool *at_end, model_error *error)
     reader->cell_count = reader->cell_text_bytes = 0;
     reader->row_has_ended = false;
     for (size_t row_bytes = 0; !reader->row_has_ended;) {
-        if (row_bytes > MAX_ROW_BYTES)
-            return error_set(error, "the row is longer than 1 MiB; is a quote left open?");
-        if (!read_line(reader, MAX_ROW_BYTES - row_bytes, error))
+        if (!read_line(reader, row_bytes, error))
             return false;
         *at_end = !reader->line[0];
         if (*at_end)

@@ -129,22 +129,22 @@ static bool find_fraction(number_style *style, const numeral *number, const char
     return last == ' ' || note_decimal_mark(style, other_mark(last), cell, error);
 }
 
-/* Spreadsheets save 1073741824 as 1.07E+09 when the column is narrow. */
-static bool has_lost_digits(const numeral *number)
+/* Spreadsheets save 1073741824 as 1.07E+09 when the column is narrow, and as 1E+09 when it is very
+ * narrow. That is also how people write 10^9, so it draws only a warning. */
+static bool check_is_exact(number_style *style, const numeral *number, const char *cell,
+                           model_error *error)
 {
-    return strncmp(number->rest, "E+", 2) == 0 &&
-           strtol(number->rest + 2, NULL, 10) >
-               (number->mark_count ? (long)number->run_digits[number->mark_count] : 0);
-}
-
-/* 1E+09 is what a very narrow column makes of 1 GiB, but it is also how people write 10^9. */
-static void warn_of_rounding(number_style *style, const char *cell)
-{
+    static const char advice[] = "format the column as a number, or write sizes such as 1GiB";
+    long decimals = number->mark_count ? (long)number->run_digits[number->mark_count] : 0;
+    if (strncmp(number->rest, "E+", 2) != 0 || strtol(number->rest + 2, NULL, 10) <= decimals)
+        return true;
+    if (decimals > 0)
+        return error_set(error, "'%.80s' has been rounded by a spreadsheet; %s", cell, advice);
     if (!style->has_warned_of_rounding)
-        warn_user("'%.80s' is taken as exact, but a spreadsheet may have rounded it; format the "
-                  "column as a number, or write sizes such as 1GiB",
-                  cell);
+        warn_user("'%.80s' is taken as exact, but a spreadsheet may have rounded it; %s", cell,
+                  advice);
     style->has_warned_of_rounding = true;
+    return true;
 }
 
 static void remove_separators(char *cell, const numeral *number, bool has_fraction)
@@ -163,19 +163,12 @@ bool number_make_plain(number_style *style, char *cell, bool is_integer, model_e
 {
     cell += *cell == '+' || *cell == '-';
     numeral number = split(cell);
-    if (number.mark_count == 0) {
-        if (is_integer && has_lost_digits(&number))
-            warn_of_rounding(style, cell);
-        return true;
-    }
     bool has_fraction = false;
-    if (!find_fraction(style, &number, cell, is_integer, &has_fraction, error))
+    if (number.mark_count && !find_fraction(style, &number, cell, is_integer, &has_fraction, error))
         return false;
-    if (is_integer && has_lost_digits(&number))
-        return error_set(error,
-                         "'%.80s' has been rounded by a spreadsheet; format the column as a "
-                         "number, or write sizes such as 1GiB",
-                         cell);
-    remove_separators(cell, &number, has_fraction);
+    if (is_integer && !check_is_exact(style, &number, cell, error))
+        return false;
+    if (number.mark_count)
+        remove_separators(cell, &number, has_fraction);
     return true;
 }

@@ -16,7 +16,8 @@
 #define MAX_HEADER_LINE 64
 
 typedef struct csv_state {
-    bool has_header;
+    bool has_header;        /* near the top, where the CSV reader looks for one */
+    long sure_header_line;  /* anywhere; it names time_us, so it is no command line */
     long unterminated_line; /* the last line's number if it has no line end; otherwise 0 */
 } csv_state;
 
@@ -28,7 +29,7 @@ static bool is_csv_header(const char *text)
     unsigned found = 0;
     for (size_t length = 0; *text != '\0'; text += length + (text[length] != '\0')) {
         char heading[32];
-        length = strcspn(text, ",; \"");
+        length = strcspn(text, ",;| \"");
         word_copy((word){text, length}, heading, sizeof heading);
         for (size_t i = 0; i < COUNT_OF(required); i++)
             found |= same_word(heading, column_name(required[i])) ? 1U << i : 0;
@@ -40,8 +41,9 @@ static bool read_csv_line(void *state, const text_line *line, void *log)
 {
     csv_state *csv = state;
     (void)log;
-    csv->has_header =
-        csv->has_header || (line->number <= MAX_HEADER_LINE && is_csv_header(line->text));
+    csv->has_header |= line->number <= MAX_HEADER_LINE && is_csv_header(line->text);
+    if (contains(line->text, "time_us") && is_csv_header(line->text))
+        csv->sure_header_line = line->number;
     csv->unterminated_line = line->unterminated ? line->number : 0;
     return false;
 }
@@ -64,9 +66,8 @@ static void finish_csv(void *state, void *target)
     const csv_state *csv = state;
     timing_log *log = target;
     input_file *input = log->input;
-    if (!csv->has_header || log->has_tables || input->failed)
+    if (!log_start_csv(log, csv->sure_header_line) || !csv->has_header)
         return;
-    rewind(input->stream);
     input->failed =
         !measurements_read(input->stream, input->name, pass_csv_row, log, &input->error);
     if (csv->unterminated_line > 0)

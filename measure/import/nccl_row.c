@@ -59,7 +59,7 @@ static unsigned read_headings(const char *text, nccl_layout *layout)
 static word without_prefix(word first)
 {
     size_t at = first.length;
-    while (at > 0 && strchr(":]>)#", first.start[at - 1]) == NULL)
+    while (at > 0 && strchr(":]>)#\"", first.start[at - 1]) == NULL)
         at--;
     return (word){first.start + at, first.length - at};
 }

@@ -53,12 +53,9 @@ static void feed_setup(const text_parser *parser, const json_t *run)
 static short_text cell_at(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
-    short_text cell = {"N/A"};
     if (json_is_number(value))
-        snprintf(cell.text, sizeof cell.text, "%.15g", json_number_value(value));
-    else if (json_is_string(value))
-        snprintf(cell.text, sizeof cell.text, "%s", json_string_value(value));
-    return cell;
+        return short_format("%.15g", json_number_value(value));
+    return short_format("%s", json_is_string(value) ? json_string_value(value) : "N/A");
 }
 
 static void feed_result(const text_parser *parser, const json_t *result)

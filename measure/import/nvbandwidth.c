@@ -34,8 +34,10 @@ static bool describe_test(const char *name, const char *description, nvbandwidth
     if (contains(description, "1 bandwidth") || contains(description, "2 bandwidth"))
         return false;
     test->memory = memory_of(name, description);
-    test->mode = contains(description, "<->") ? MODE_DUPLEX : MODE_STREAM;
-    test->column_sends = contains(description, "<- ");
+    /* A copy from a web page may have &lt; and &gt; in its arrows. */
+    bool is_two_way = contains(description, "<->") || contains(description, "&lt;-&gt;");
+    test->mode = is_two_way ? MODE_DUPLEX : MODE_STREAM;
+    test->column_sends = contains(description, "<- ") || contains(description, "&lt;- ");
     test->directions = contains(description, "Total bandwidth") ? 2 : 1;
     if (test->memory != MEMORY_UNSTATED && contains(description, "(GB/s)"))
         return true;

@@ -130,23 +130,23 @@ static void read_row(csv_table *table, const csv_row *row, timing_log *log)
 }
 
 /* Only looks for a header. If there is one, finish() reads the file again as CSV. */
-static bool read_line(void *has_header, const text_line *line, void *log)
+static bool read_line(void *header_line, const text_line *line, void *log)
 {
     (void)log;
     const char *text = line->text;
-    bool is_header =
-        contains(text, "inplace") && contains(text, "algbw") && contains(text, "collective");
-    *(bool *)has_header |= is_header;
-    return is_header;
+    if (!contains(text, "inplace") || !contains(text, "algbw") || !contains(text, "collective"))
+        return false;
+    *(long *)header_line = line->number;
+    return true;
 }
 
-static void finish(void *has_header, void *target)
+static void finish(void *state, void *target)
 {
+    const long *header_line = state;
     timing_log *log = target;
     input_file *input = log->input;
-    if (!*(bool *)has_header || log->has_tables)
+    if (*header_line == 0 || !log_start_csv(log, *header_line))
         return;
-    rewind(input->stream);
     csv_reader *reader = csv_reader_open(input->stream, input->name);
     csv_table table = {0};
     for (csv_row row; !input->failed;) {
@@ -162,4 +162,4 @@ static void finish(void *has_header, void *target)
     csv_reader_close(reader);
 }
 
-const text_format rccl_tests_csv_format = {"rccl-tests", sizeof(bool), read_line, finish};
+const text_format rccl_tests_csv_format = {"rccl-tests", sizeof(long), read_line, finish};

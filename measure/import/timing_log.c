@@ -64,6 +64,14 @@ bool log_leave_out_table(timing_log *log, const char *reason_format, ...)
     return false;
 }
 
+bool log_start_csv(timing_log *log, long header_line)
+{
+    if (log->has_tables && header_line > 0)
+        input_warn(log->input, header_line, "left out this CSV table; give it a file of its own");
+    rewind(log->input->stream);
+    return !log->has_tables && !log->input->failed;
+}
+
 int log_shown_or_flag(timing_log *log, table_fact fact, int shown)
 {
     fact_flag *flag = &log->flags[fact];

@@ -63,6 +63,10 @@ bool log_leave_out_row(timing_log *log, const char *reason);
 PRINTF_LIKE(2) bool log_leave_out_table(timing_log *log, const char *reason_format, ...);
 void log_report_left_out(timing_log *log);
 
+/* CSV is read in a second pass, if the file holds no other table. Returns whether to make that
+ * pass, and rewinds the file for it. Otherwise it warns of the CSV at `header_line`, unless 0. */
+bool log_start_csv(timing_log *log, long header_line);
+
 /* Returns `shown`, the value in the log, or else the flag's value; NOT_SHOWN if both are. */
 int log_shown_or_flag(timing_log *log, table_fact fact, int shown);
 

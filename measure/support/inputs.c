@@ -16,10 +16,7 @@ static name_list noted;
 
 static short_text identity_of(const struct stat *file)
 {
-    short_text key;
-    snprintf(key.text, sizeof key.text, "%jx:%jx", (uintmax_t)file->st_dev,
-             (uintmax_t)file->st_ino);
-    return key;
+    return short_format("%jx:%jx", (uintmax_t)file->st_dev, (uintmax_t)file->st_ino);
 }
 
 void inputs_start_noting(void)

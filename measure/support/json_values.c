@@ -3,7 +3,6 @@
 #include "measure/support/allocate.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 

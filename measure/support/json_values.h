@@ -5,7 +5,6 @@
 #include "measure/support/errors.h"
 
 #include <jansson.h>
-#include <stdio.h>
 
 /* Significant digits in CSV and JSON. */
 enum {

@@ -5,7 +5,6 @@
 #include "measure/support/errors.h"
 
 #include <jansson.h>
-#include <stdbool.h>
 
 /* Starts as all zeros. */
 typedef struct name_list {

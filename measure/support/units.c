@@ -3,25 +3,23 @@
 #include "measure/support/allocate.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
+
+short_text short_format(const char *format, ...)
+{
+    short_text result;
+    FORMAT_INTO(result.text, sizeof result.text, format);
+    return result;
+}
 
 short_text number_text(double value)
 {
-    short_text result;
-    if (fabs(value) >= 999.5 && fabs(value) < 1e16)
-        snprintf(result.text, sizeof result.text, "%.0f", value);
-    else
-        snprintf(result.text, sizeof result.text, "%.3g", value);
-    return result;
+    return short_format(fabs(value) >= 999.5 && fabs(value) < 1e16 ? "%.0f" : "%.3g", value);
 }
 
 short_text percent_text(double fraction)
 {
-    short_text result;
-    snprintf(result.text, sizeof result.text, fabs(fraction) < 1e6 ? "%.1f%%" : "%.2g%%",
-             100 * fraction);
-    return result;
+    return short_format(fabs(fraction) < 1e6 ? "%.1f%%" : "%.2g%%", 100 * fraction);
 }
 
 /* `value` is in units[0], and each later unit is `step` times the one before. */
@@ -30,9 +28,7 @@ static short_text scaled_text(double value, double step, const char *const *unit
     size_t unit = 0;
     for (; unit + 1 < count && fabs(value) >= step - 0.5; unit++)
         value /= step;
-    short_text result;
-    snprintf(result.text, sizeof result.text, "%.24s %s", number_text(value).text, units[unit]);
-    return result;
+    return short_format("%s %s", number_text(value).text, units[unit]);
 }
 
 short_text bytes_text(double bytes)
@@ -56,10 +52,7 @@ short_text rate_text(double bytes_per_s)
 
 short_text count_text(double count, const char *noun)
 {
-    short_text result;
-    snprintf(result.text, sizeof result.text, "%.20s %.24s%s", number_text(count).text, noun,
-             count == 1 ? "" : "s");
-    return result;
+    return short_format("%s %s%s", number_text(count).text, noun, count == 1 ? "" : "s");
 }
 
 short_text quantity_text(double value, const char *unit)

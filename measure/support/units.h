@@ -3,9 +3,13 @@
 #ifndef MEASURE_UNITS_H
 #define MEASURE_UNITS_H
 
+#include "measure/support/errors.h"
+
 typedef struct short_text {
     char text[48];
 } short_text;
+
+PRINTF_LIKE(1) short_text short_format(const char *format, ...);
 
 short_text number_text(double value);     /* "0.941", "16.5", "4096" */
 short_text percent_text(double fraction); /* "94.1%" */

@@ -75,13 +75,6 @@ bool parse_bytes(const char *text, int64_t *bytes, model_error *error)
     return true;
 }
 
-bool parse_positive(const char *text, double *value, model_error *error)
-{
-    if (model_parse_quantity(MODEL_QUANTITY_NUMBER, text, value, error) != MODEL_OK)
-        return false;
-    return *value > 0 || error_set(error, "'%.80s' must be above zero", text);
-}
-
 void format_fixed(uint64_t units, int decimals, char *text)
 {
     for (; decimals > 0 && units % 10 == 0; decimals--)

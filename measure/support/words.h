@@ -23,9 +23,6 @@ bool parse_integer(const char *text, int minimum, int maximum, int *value, model
 /* A whole number of bytes from 1 to MODEL_MAX_BYTES, such as "512" or "1GiB". */
 bool parse_bytes(const char *text, int64_t *bytes, model_error *error);
 
-/* A number above zero. */
-bool parse_positive(const char *text, double *value, model_error *error);
-
 /* Writes units / 10^decimals without trailing zeros, in at most 24 bytes. Importing a long log
  * would otherwise spend most of its time in snprintf(). */
 void format_fixed(uint64_t units, int decimals, char *text);

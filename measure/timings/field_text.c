@@ -6,7 +6,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,6 +80,13 @@ static bool parse_count(const input_field *field, const char *text, int *count, 
         }
     }
     return parse_integer(text, (int)field->minimum, (int)field->maximum, count, error);
+}
+
+static bool parse_positive(const char *text, double *value, model_error *error)
+{
+    if (model_parse_quantity(MODEL_QUANTITY_NUMBER, text, value, error) != MODEL_OK)
+        return false;
+    return *value > 0 || error_set(error, "'%.80s' must be above zero", text);
 }
 
 /* In the field's unit, unless the text has a unit of its own. */

@@ -147,28 +147,19 @@ bool measurement_reader_next(record_reader *reader, measurement *row, csv_row *c
                   error_prefix(error, "%s:%ld: ", row->file, row->line));
 }
 
-static bool visit_rows(record_reader *reader, measurement_visitor *visit, void *context,
-                       model_error *error)
-{
-    for (bool has_rows = false;; has_rows = true) {
-        measurement row;
-        csv_row cells;
-        if (!measurement_reader_next(reader, &row, &cells, error))
-            return false;
-        if (cells.count == 0)
-            return has_rows || error_set(error, "%s: no timings follow the header", row.file);
-        if (!visit(&row, context, error))
-            return error_prefix(error, "%s:%ld: ", row.file, row.line);
-    }
-}
-
 bool measurements_read(FILE *file, const char *name, measurement_visitor *visit, void *context,
                        model_error *error)
 {
     record_reader *reader = measurement_reader_open(file, name, true, error);
     if (!reader)
         return false;
-    bool ok = visit_rows(reader, visit, context, error);
+    measurement row;
+    csv_row cells;
+    bool ok = measurement_reader_next(reader, &row, &cells, error) &&
+              (cells.count > 0 || error_set(error, "%s: no timings follow the header", name));
+    while (ok && cells.count > 0)
+        ok = visit(&row, context, error) ? measurement_reader_next(reader, &row, &cells, error)
+                                         : error_prefix(error, "%s:%ld: ", name, row.line);
     record_reader_close(reader);
     return ok;
 }

@@ -108,23 +108,17 @@ static bool map_columns(record_reader *reader, const csv_row *row, model_error *
     return true;
 }
 
-/* Headings of users' own columns that happen to look like ours. */
-static bool is_everyday_heading(const char *heading)
-{
-    static const char *const headings[] = {"", "note", "notes", "label", "model", "speed", "site"};
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        if (same_word(heading, headings[i]))
-            return true;
-    return false;
-}
-
 /* A heading that may be a typo for an absent column; NULL if there is none. */
 static const char *misspelt_heading(const record_reader *reader, const char *name)
 {
+    /* Users' own columns often have these headings, which happen to look like ours. */
+    static const char *const everyday[] = {"", "note", "notes", "label", "model", "speed", "site"};
     for (size_t i = 0; i < reader->header.count; i++) {
         const char *heading = reader->header.cells[i];
-        if (!reader->columns[i] && !is_everyday_heading(heading) &&
-            model_nearest_word(heading, &name, 1))
+        bool is_known = reader->columns[i] != NULL;
+        for (size_t j = 0; j < COUNT_OF(everyday); j++)
+            is_known |= same_word(heading, everyday[j]);
+        if (!is_known && model_nearest_word(heading, &name, 1))
             return heading;
     }
     return NULL;

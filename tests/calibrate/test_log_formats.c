@@ -363,12 +363,43 @@ START_TEST(csv_passes_through_and_takes_missing_nodes_from_the_flag)
     const char *rows = "all_reduce 16/2 1024 30.5\nall_gather 8/1 1048576 45\n";
     ck_assert_str_eq(import_text(text, NO_HINTS).rows, rows);
     ck_assert_str_eq(import_text(replaced(text, ",", "\t"), NO_HINTS).rows, rows);
+    const char *with_bars = text_printf("sep=|\n%s", replaced(text, ",", "|"));
+    ck_assert_str_eq(import_text(with_bars, NO_HINTS).rows, rows);
     ck_assert_str_eq(import_text(replaced(text, "16,2", "16,"), (import_hints){.nodes = "2"}).rows,
                      rows);
     ASSERT_HAS(import_text(replaced(text, "nodes", "ranks_per_node"), NO_HINTS).messages,
                "'ranks_per_node' is not read; state the nodes in a column 'nodes'");
     assert_refused(replaced(text, "30.5", "fast"), NO_HINTS, "log:2: time_us");
     assert_refused(replaced(text, "time_us", "took"), NO_HINTS, "'time_us' is missing");
+}
+END_TEST
+
+START_TEST(csv_beside_a_log_is_not_dropped_silently)
+{
+    const char *log = log_named("nccl_tests.txt");
+    const char *csv = log_named(_i ? "rccl_tests.csv" : "measurements.csv");
+    ASSERT_HAS(import_text(text_printf("%s%s", csv, log), NO_HINTS).messages,
+               "log:1: left out this CSV table");
+    ASSERT_HAS(import_text(text_printf("%s%s", log, csv), NO_HINTS).messages,
+               "left out this CSV table");
+    const char *command = "$ flitwise predict --op all_reduce --ranks 4 --bytes 1G\n";
+    ck_assert_str_eq(import_text(text_printf("%s%s", command, log), NO_HINTS).messages, "");
+}
+END_TEST
+
+START_TEST(nvbandwidth_arrows_survive_a_web_page)
+{
+    const char *text = log_named("nvbandwidth.txt");
+    const char *escaped = replaced(replaced(text, "<", "&lt;"), ">", "&gt;");
+    ck_assert_str_eq(import_text(escaped, NO_HINTS).rows, import_text(text, NO_HINTS).rows);
+}
+END_TEST
+
+START_TEST(a_quote_before_a_wide_size_does_not_hide_its_row)
+{
+    const char *text = log_named("nccl_tests.txt");
+    ck_assert_str_eq(import_text(replaced(text, " 1073741824 ", "\"1073741824 "), NO_HINTS).rows,
+                     import_text(text, NO_HINTS).rows);
 }
 END_TEST
 
@@ -395,5 +426,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, torch_benchmarks_ask_for_what_they_do_not_show);
     tcase_add_test(tests, an_average_below_a_table_shows_that_it_is_whole);
     tcase_add_test(tests, csv_passes_through_and_takes_missing_nodes_from_the_flag);
+    tcase_add_loop_test(tests, csv_beside_a_log_is_not_dropped_silently, 0, 2);
+    tcase_add_test(tests, nvbandwidth_arrows_survive_a_web_page);
+    tcase_add_test(tests, a_quote_before_a_wide_size_does_not_hide_its_row);
     return suite;
 }
