@@ -56,12 +56,6 @@ static double predict_sample(const model_system *system, const sample *item)
     return timed_run_predict(item->context, system, NULL).time_s;
 }
 
-typedef struct reading {
-    refit_job *job;
-    record_format format;
-    const csv_row *header;
-} reading;
-
 static const char *cell_or(const csv_row *header, const csv_row *row, const char *name,
                            const char *fallback)
 {
@@ -96,33 +90,33 @@ static size_t fold_of(name_list *sources, const char *source)
     return name_list_position(sources, repository ? repository : source);
 }
 
-static bool add_row(const void *record, const opened_run *row, void *context, model_error *error)
+static void add_row(refit_job *job, const record_format *format, const run_reader *row)
 {
-    const reading *self = context;
-    sample_list *samples = &self->job->samples;
-    for (const run_time *time = self->job->steps.count ? training_times : serving_times; time->name;
+    const void *record = row->record;
+    const csv_row *header = record_reader_header(row->records);
+    sample_list *samples = &job->samples;
+    for (const run_time *time = job->steps.count ? training_times : serving_times; time->name;
          time++) {
         double measured_s = number_at(record, time->measured_offset);
         if (measured_s == 0)
             continue;
         if (!row->model)
-            return error_set(error, "%s", row->failure.message);
+            run_reader_refuse(row, &row->failure);
         timed_run run = {.model = row->model, time, row->system, .left_out = NAN};
-        keep_record(&run, &self->format, record, &samples->texts);
-        if (isnan(timed_run_predict(&run, row->system, error).time_s))
-            return false;
-        const char *group = cell_or(self->header, row->cells, "group", row->file);
+        keep_record(&run, format, record, &samples->texts);
+        model_error error;
+        if (isnan(timed_run_predict(&run, row->system, &error).time_s))
+            run_reader_refuse(row, &error);
+        const char *group = cell_or(header, &row->cells, "group", row->name);
         sample_list_add(samples, &(measurement){.time_s = measured_s,
                                                 .system = ((const run_names *)record)->system,
                                                 .run = group,
-                                                .file = row->file});
+                                                .file = row->name});
         sample *added = &samples->items[samples->count - 1];
         added->predict = predict_sample;
         added->context = memcpy(allocate(1, sizeof run), &run, sizeof run);
-        added->fold =
-            fold_of(&self->job->sources, cell_or(self->header, row->cells, "source", group));
+        added->fold = fold_of(&job->sources, cell_or(header, &row->cells, "source", group));
     }
-    return true;
 }
 
 void timed_runs_read(refit_job *job, run_reader *readers[MAX_REPEATS])
@@ -131,16 +125,13 @@ void timed_runs_read(refit_job *job, run_reader *readers[MAX_REPEATS])
     static const training_run training = TRAINING_RUN_INIT;
     static const serving_run serving = SERVING_RUN_INIT;
     const option_values *paths = job->steps.count ? &job->steps : &job->serving;
-    reading self = {job, .format = job->steps.count ? training_run_format(&training, true)
-                                                    : serving_run_format(&serving, true)};
+    record_format format = job->steps.count ? training_run_format(&training, true)
+                                            : serving_run_format(&serving, true);
     for (size_t i = 0; i < paths->count; i++) {
-        model_error error;
-        readers[i] =
-            run_reader_open(paths->items[i], &self.format, (run_names){0}, &no_settings, &error);
-        die_unless(readers[i] != NULL, &error);
+        readers[i] = run_reader_open(paths->items[i], format, (run_names){0}, &no_settings);
         size_t known = job->samples.count;
-        self.header = record_reader_header(run_reader_records(readers[i]));
-        die_unless(run_reader_visit(readers[i], add_row, &self, &error), &error);
+        while (run_reader_next(readers[i]))
+            add_row(job, &format, readers[i]);
         if (job->samples.count == known)
             die("%s: no row has a measured time", paths->items[i]);
     }

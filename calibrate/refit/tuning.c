@@ -243,6 +243,6 @@ void refit_to_runs(refit_job *job)
     database_close(&stock);
     for (size_t i = 0; i < job->samples.count; i++)
         free(job->samples.items[i].context);
-    for (size_t i = 0; i < MAX_REPEATS; i++)
+    for (size_t i = 0; i < MAX_REPEATS && readers[i]; i++)
         run_reader_close(readers[i]);
 }

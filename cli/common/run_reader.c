@@ -1,7 +1,7 @@
 #include "common/run_reader.h"
 
+#include "common/messages.h"
 #include "measure/support/allocate.h"
-#include "measure/support/errors.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -45,16 +45,6 @@ record_format serving_run_format(const serving_run *defaults, bool reads_times)
                            .record_bytes = sizeof *defaults};
 }
 
-struct run_reader {
-    const char *path;
-    FILE *file;
-    record_reader *records;
-    const record_format *format;
-    run_names given;
-    open_cache systems;
-    open_cache models;
-};
-
 /* A cell is a path from the CSV file's folder, or else the NAME of models/NAME.json there. */
 static void find_model(const char *csv_path, const char *cell, char path[PATH_MAX])
 {
@@ -68,72 +58,62 @@ static void find_model(const char *csv_path, const char *cell, char path[PATH_MA
 }
 
 /* Puts the given names in place of the row's, and opens them. */
-static void open_run(run_reader *self, run_names *names, opened_run *run)
+static void open_names(run_reader *self, run_names *names)
 {
+    self->model = NULL;
     names->system = self->given.system ? self->given.system : names->system;
     names->model = self->given.model ? self->given.model : names->model;
     if (!names->system || !names->model) {
         const char *what = names->system ? "model" : "system";
-        error_set(&run->failure, "no %s is named; add a %s column, or pass --%s", what, what, what);
+        error_set(&self->failure, "no %s is named; add a %s column, or pass --%s", what, what,
+                  what);
         return;
     }
-    const run_names *defaults = self->format->defaults;
     char beside_file[PATH_MAX];
-    bool is_from_flag = self->given.model || names->model == defaults->model;
-    if (!is_from_flag)
-        find_model(self->path, names->model, beside_file);
-    run->system = open_cache_get(&self->systems, names->system, &run->failure);
-    if (run->system)
-        run->model =
-            open_cache_get(&self->models, is_from_flag ? names->model : beside_file, &run->failure);
+    find_model(self->name, names->model, beside_file);
+    bool is_from_flag = self->given.model || names->model == self->default_model;
+    self->system = open_cache_get(&self->systems, names->system, &self->failure);
+    if (self->system)
+        self->model = open_cache_get(&self->models, is_from_flag ? names->model : beside_file,
+                                     &self->failure);
 }
 
-run_reader *run_reader_open(const char *path, const record_format *format, run_names given,
-                            const option_values *settings, model_error *error)
+run_reader *run_reader_open(const char *path, record_format format, run_names given,
+                            const option_values *settings)
 {
+    const run_names *defaults = format.defaults;
     run_reader *self = allocate(1, sizeof *self);
-    *self = (run_reader){path, .format = format, given, .systems.settings = settings};
-    if ((!given.system || open_cache_get(&self->systems, given.system, error)) &&
-        (!given.model || open_cache_get(&self->models, given.model, error)))
-        self->file = input_open(path, error);
-    if (self->file)
-        self->records = record_reader_open(self->file, input_name(path), format, error);
-    if (self->records)
-        return self;
-    run_reader_close(self);
-    return NULL;
+    *self = (run_reader){allocate(1, format.record_bytes), .name = input_name(path), .given = given,
+                         .default_model = defaults->model, .systems.settings = settings};
+    model_error error;
+    die_unless(!given.system || open_cache_get(&self->systems, given.system, &error), &error);
+    die_unless(!given.model || open_cache_get(&self->models, given.model, &error), &error);
+    self->file = input_open(path, &error);
+    self->records = self->file ? record_reader_open(self->file, self->name, &format, &error) : NULL;
+    die_unless(self->records != NULL, &error);
+    return self;
 }
 
-void run_reader_close(run_reader *reader)
+bool run_reader_next(run_reader *self)
 {
-    if (!reader)
-        return;
-    if (reader->records)
-        record_reader_close(reader->records);
-    if (reader->file)
-        input_close(reader->file);
-    open_cache_clear(&reader->models);
-    open_cache_clear(&reader->systems);
-    free(reader);
+    model_error error;
+    die_unless(record_reader_next(self->records, self->record, &self->cells, &error), &error);
+    if (self->cells.count > 0)
+        open_names(self, self->record);
+    return self->cells.count > 0;
 }
 
-const record_reader *run_reader_records(const run_reader *reader)
+void run_reader_refuse(const run_reader *self, const model_error *error)
 {
-    return reader->records;
+    die("%s:%ld: %s", self->name, self->cells.line, error->message);
 }
 
-bool run_reader_visit(run_reader *reader, run_visitor *visit, void *context, model_error *error)
+void run_reader_close(run_reader *self)
 {
-    void *record = allocate(1, reader->format->record_bytes);
-    csv_row cells;
-    bool ok = record_reader_next(reader->records, record, &cells, error);
-    while (ok && cells.count > 0) {
-        opened_run run = {.file = input_name(reader->path), .cells = &cells};
-        open_run(reader, record, &run);
-        ok = (visit(record, &run, context, error) ||
-              error_prefix(error, "%s:%ld: ", run.file, cells.line)) &&
-             record_reader_next(reader->records, record, &cells, error);
-    }
-    free(record);
-    return ok;
+    record_reader_close(self->records);
+    input_close(self->file);
+    open_cache_clear(&self->models);
+    open_cache_clear(&self->systems);
+    free(self->record);
+    free(self);
 }

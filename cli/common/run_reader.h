@@ -1,5 +1,5 @@
 /* Reads a CSV file whose rows are runs of a model on a system: a batch of jobs or deployments, or
- * their measurements. Each system and each model is opened once. */
+ * their measurements. Each system and each model is opened once. A bad file ends the program. */
 #ifndef FLITWISE_CLI_RUN_READER_H
 #define FLITWISE_CLI_RUN_READER_H
 
@@ -44,31 +44,34 @@ typedef struct serving_run {
 /* Unless `reads_times`, the measured columns are the user's own, which may hold anything. */
 record_format serving_run_format(const serving_run *defaults, bool reads_times);
 
-/* Where a row is, and what it names. */
-typedef struct opened_run {
-    const char *file;
-    const csv_row *cells;
+typedef struct run_reader {
+    void *record; /* these five are of the row that was read last */
+    csv_row cells;
     const model_system *system;
     const model_transformer *model; /* NULL if it or the system did not open */
     model_error failure;            /* the reason for that */
-} opened_run;
 
-/* Return false, with the cause, to stop reading; the reader adds the file and the line. */
-typedef bool run_visitor(const void *record, const opened_run *run, void *context,
-                         model_error *error);
-
-typedef struct run_reader run_reader;
+    const char *name; /* the file's, for messages */
+    FILE *file;
+    record_reader *records;
+    run_names given;
+    const char *default_model;
+    open_cache systems;
+    open_cache models;
+} run_reader;
 
 /* `given` replaces each row's system or model, where it is not NULL. A model among the format's
- * defaults stands for an empty cell. All must outlive the reader. NULL on failure. */
-run_reader *run_reader_open(const char *path, const record_format *format, run_names given,
-                            const option_values *settings, model_error *error);
+ * defaults stands for an empty cell. All but the format itself must outlive the reader. */
+run_reader *run_reader_open(const char *path, record_format format, run_names given,
+                            const option_values *settings);
 
-/* Also closes the systems and the models, which last until then. NULL is allowed. */
-void run_reader_close(run_reader *reader);
+/* Returns false after the last row. */
+bool run_reader_next(run_reader *self);
 
-const record_reader *run_reader_records(const run_reader *reader);
+/* Ends the program with the place of the last row, and what is wrong with it. */
+_Noreturn void run_reader_refuse(const run_reader *self, const model_error *error);
 
-bool run_reader_visit(run_reader *reader, run_visitor *visit, void *context, model_error *error);
+/* Also closes the systems and the models, which last until then. */
+void run_reader_close(run_reader *self);
 
 #endif

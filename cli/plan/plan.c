@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const table_column batch_columns[] = {
     {"predicted_step_s", .style = STYLE_NUMBER},
@@ -15,29 +14,32 @@ static const table_column batch_columns[] = {
     {"fits", .style = STYLE_TEXT},
 };
 
-static bool predict_row(const void *record, const opened_run *run, row_result *result,
-                        model_error *error)
+static model_status predict_row(const run_reader *run, row_result *result, model_error *error)
 {
-    const training_run *row = record;
+    const training_run *row = run->record;
     model_step step = MODEL_STEP_INIT;
-    if (model_step_predict(run->system, run->model, &row->job, &row->layout, &step, error) !=
-        MODEL_OK)
-        return false;
+    model_status status =
+        model_step_predict(run->system, run->model, &row->job, &row->layout, &step, error);
+    if (status != MODEL_OK)
+        return status;
     *result = (row_result){.answers = {step.step_s, step.low_step_s, step.high_step_s,
                                        step.memory_bytes / 0x1p30, step.fits}};
     for (size_t i = 0; i < MAX_ROW_NOTES - 1 && (i == 0 || result->notes[i - 1]); i++)
         result->notes[i] = model_step_note(run->system, run->model, &row->job, &row->layout, i);
     result->notes[MAX_ROW_NOTES - 1] = corrections_text(&step);
-    return true;
+    return MODEL_OK;
 }
 
-static bool add_measured(const void *record, const opened_run *run, void *context,
-                         model_error *error)
+static bool has_time(const void *record)
 {
-    const training_run *row = record;
-    return row->step_s == 0 ||
-           model_runs_add_step(ranking_runs_for(context, run), run->system, run->model, &row->job,
-                               &row->layout, row->step_s, error) == MODEL_OK;
+    return ((const training_run *)record)->step_s != 0;
+}
+
+static model_status add_measured(model_runs *measured, const run_reader *run, model_error *error)
+{
+    const training_run *row = run->record;
+    return model_runs_add_step(measured, run->system, run->model, &row->job, &row->layout,
+                               row->step_s, error);
 }
 
 planned planned_at(const search *found, size_t index)
@@ -114,11 +116,9 @@ static json_t *collective_rows(const model_plan *plan, size_t index)
 }
 
 /* New members go at the end, so that CSV columns keep their places. */
-json_t *plan_layout_json(const search *found, size_t index, bool explains)
+static void put_layout(json_t *row, const search *found, size_t index, bool explains)
 {
     planned one = planned_at(found, index);
-    json_t *row =
-        json_pack("{so sI}", "system", json_text(found->on.label), "rank", (json_int_t)index + 1);
     put_fields(row, layout_fields, &one.layout, offsetof(model_layout, schedule));
     put_word(row, "precision", MODEL_WORDS_PRECISION, one.job.precision);
     put_word(row, "attention", MODEL_WORDS_ATTENTION, one.job.attention);
@@ -144,29 +144,6 @@ json_t *plan_layout_json(const search *found, size_t index, bool explains)
     json_object_set_new(row, "notes", notes);
     if (explains)
         json_object_set_new(row, "collectives", collective_rows(found->training, index));
-    return row;
-}
-
-/* Reads the list of --gpus, in rising order and without repeats, and returns its length. */
-static size_t read_gpu_counts(const ranking *self, const model_job *job, int counts[MAX_CASES])
-{
-    size_t count = 0;
-    for (const char *rest = self->gpu_list, *item; (item = next_item(&rest, ", "));) {
-        if (!item[0] && (rest || count > 0))
-            continue;
-        if (count > 0 && item[0] == '0')
-            die("--gpus: commas separate the counts of a list, so write 1024 and not 1,024");
-        if (count == MAX_CASES)
-            die("--gpus: a list has at most %d counts", MAX_CASES);
-        option_read_field(self->gpus, item);
-        size_t place = 0;
-        while (place < count && counts[place] < job->gpus)
-            place++;
-        if (place == count || counts[place] > job->gpus)
-            memmove(counts + place + 1, counts + place, (count++ - place) * sizeof *counts);
-        counts[place] = job->gpus;
-    }
-    return count;
 }
 
 /* The greatest saving comes first. An upgrade that would take a parameter past its limit is left
@@ -210,14 +187,21 @@ static bool add_search(ranking *self, search found)
     return best.step.fits;
 }
 
-/* Searches one system with each count of GPUs. In a list, a count that has no possible layout is
- * left out, with a warning, unless it is the only one left. */
+static int rising(const void *left, const void *right)
+{
+    return *(const int *)left - *(const int *)right;
+}
+
+/* Searches one system with each count of GPUs, which are in rising order. A count that has no
+ * possible layout is left out, with a warning, unless it is the only one left. */
 static void search_counts(ranking *self, system_case on, training_run asked, const int *counts,
                           size_t count)
 {
     size_t first = self->count;
     const model_plan *baseline = NULL;
     for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count && counts[i + 1] == counts[i])
+            continue;
         asked.job.gpus = counts[i];
         model_plan *plan = NULL;
         model_error error;
@@ -246,17 +230,18 @@ static const ranking_command command = {
         "8192\n"
         "  flitwise plan ... --gpus 64,128,256 --train-tokens 15T --price 2.5\n"
         "  flitwise plan --batch runs.csv --format csv",
+    .job_key = "job",
     .job_fields = job_fields,
     .layout_fields = layout_fields,
-    .time_columns = "step_s",
-    .add_measured = add_measured,
+    .takes_gpu_list = true,
     .batch_columns = batch_columns,
     .batch_column_count = COUNT_OF(batch_columns),
     .predict_row = predict_row,
-    .layout_json = plan_layout_json,
-    .print_tables = print_plan_tables,
-    .print_page = print_plan_page,
-    .takes_gpu_list = true,
+    .time_columns = "step_s",
+    .has_time = has_time,
+    .add_measured = add_measured,
+    .put_layout = put_layout,
+    .view = &plan_view,
 };
 
 int plan_command(int argc, char **argv)
@@ -265,9 +250,10 @@ int plan_command(int argc, char **argv)
     training_run asked = TRAINING_RUN_INIT;
     asked.layout.schedule = MODEL_SCHEDULE_SUPPORTED;
     ranking_parse(&self, &command, &asked.job, &asked.layout, argc, argv);
-    int counts[MAX_CASES];
-    size_t count = read_gpu_counts(&self, &asked.job, counts);
-    self.scales = count > 1;
+    int counts[MAX_COUNTS];
+    size_t count = read_counts(self.gpus, counts);
+    qsort(counts, count, sizeof *counts, rising);
+    self.scales = count > 1 && counts[0] < counts[count - 1];
     if (asked.job.price > 0 && asked.job.train_tokens == 0)
         die("--price needs --train-tokens, such as 15T, to give a cost");
     if (self.scales && self.flags.explain && self.flags.format == FORMAT_TABLE)
@@ -281,11 +267,6 @@ int plan_command(int argc, char **argv)
     ranking_open(&self);
     for (size_t i = 0; i < self.flags.case_count; i++)
         search_counts(&self, self.flags.cases[i], asked, counts, count);
-    model_job job = planned_at(self.searches, 0).job;
-    const char *title =
-        lasting_text("%.100s, %s billion parameters, on %s%s", self.shape.model_type,
-                     number_text((double)self.shape.parameters / 1e9).text,
-                     count_text(job.gpus, "GPU").text, self.scales ? " and more" : "");
-    ranking_print(&self, title, "job", &job);
+    print_plan(&self);
     return STATUS_OK;
 }

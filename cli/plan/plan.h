@@ -12,13 +12,10 @@ typedef struct planned {
 
 planned planned_at(const search *found, size_t index);
 
-/* A layout, with the fields that docs/formats.md lists. */
-json_t *plan_layout_json(const search *found, size_t index, bool explains);
-
 /* What --measured has changed, as a sentence without its full stop; NULL if nothing. */
 const char *corrections_text(const model_step *step);
 
-void print_plan_tables(const ranking *self);
-void print_plan_page(FILE *out, const void *context);
+extern const ranking_view plan_view;
+void print_plan(const ranking *self);
 
 #endif

@@ -1,4 +1,4 @@
-/* A plan for people: the tables in the terminal, and then the page of --report. */
+/* A plan for people: its table of layouts, the words about the best, and the charts. */
 #include "plan.h"
 
 #include "measure/support/allocate.h"
@@ -13,11 +13,6 @@
 /* The parts of a step, in the order of step_bar(). In the tables, these are also keys. */
 static const char *const part_names[] = {"compute", "pipeline bubble", "TP", "CP", "EP", "DP", "PP",
                                          NULL};
-
-static const table_column upgrade_columns[] = {{"link", "link", STYLE_TEXT},
-                                               {"change", "change", STYLE_TEXT},
-                                               {"step_s", "step", STYLE_SECONDS},
-                                               {"saving_fraction", "saves", STYLE_PERCENT}};
 
 /* Its label and detail are still to be set. */
 static bar step_bar(const model_step *step)
@@ -92,12 +87,12 @@ static const char *recompute_text(const model_layout *layout)
 }
 
 /* A cell that would say nothing stays empty. */
-static json_t *table_row(const ranking *self, const search *found, size_t index)
+static void put_cells(json_t *row, const ranking *self, listed_layout listed)
 {
-    planned one = planned_at(found, index);
+    planned one = planned_at(listed.found, listed.index);
     const model_step *step = &one.step;
-    json_t *row = plan_layout_json(found, index, false);
-    if (!self->scales) {
+    bool scales = self->scales && listed.is_side_by_side;
+    if (!scales) {
         json_object_del(row, "gpus");
         json_object_del(row, "scaling_efficiency");
     }
@@ -113,23 +108,20 @@ static json_t *table_row(const ranking *self, const search *found, size_t index)
     json_put_text(row, "recompute", recompute_text(&one.layout));
     json_put_formatted(row, "interval", "%s-%s s", number_text(step->low_step_s).text,
                        number_text(step->high_step_s).text);
-    json_put_formatted(row, "tokens", "%.0f", step->tokens_per_s);
     json_put_text(row, "tight", step->tight ? "tight" : NULL);
     if (!step->fits) {
-        json_put_text(row, "over", bytes_text(step->excess_bytes).text);
         json_object_del(row, "train_days");
         json_object_del(row, "train_cost");
     }
     bar parts = step_bar(step);
-    for (size_t i = 0; !self->scales && part_names[i]; i++)
+    for (size_t i = 0; !scales && part_names[i]; i++)
         if (parts.parts_s[i] > 0)
             json_put_formatted(row, part_names[i], "%.1f", 100 * (parts.parts_s[i] / step->step_s));
-    return row;
 }
 
 static const table_column layout_columns[] = {
     {"place", "", STYLE_TEXT},
-    {"label", "system", STYLE_TEXT},
+    {"system", "system", STYLE_TEXT},
     {"gpus", "GPUs", STYLE_NUMBER},
     {"tp", "tp", STYLE_NUMBER},
     {"cp", "cp", STYLE_NUMBER},
@@ -162,53 +154,32 @@ static const table_column layout_columns[] = {
     {"DP", "dp\n%", STYLE_NUMBER},
     {"PP", "pp\n%", STYLE_NUMBER},
 };
-static const layout_table table = {layout_columns, COUNT_OF(layout_columns), table_row};
 
-static void print_search(const ranking *self, const search *found)
+static void print_best(FILE *out, const ranking *self, const search *found)
 {
+    static const table_column upgrade_columns[] = {{"link", "link", STYLE_TEXT},
+                                                   {"change", "change", STYLE_TEXT},
+                                                   {"step_s", "step", STYLE_SECONDS},
+                                                   {"saving_fraction", "saves", STYLE_PERCENT}};
+    (void)self;
     model_step best = planned_at(found, 0).step;
-    print_layouts(self, found,
-                  "Layouts, best first. The % columns split a step into compute, the pipeline "
-                  "bubble, and\nthe communication that compute does not hide.",
-                  table);
-    print_trust(stdout, found);
-    printf("  Memory of each GPU: weights %s, gradients %s, optimiser %s, activations %s.\n",
-           bytes_text(best.weights_bytes).text, bytes_text(best.gradients_bytes).text,
-           bytes_text(best.optimizer_bytes).text, bytes_text(best.activations_bytes).text);
+    print_remark(out, "The %% columns split a step into compute, pipeline bubble, and traffic that "
+                      "compute does not hide.");
+    print_trust(out, found);
+    print_remark(out, "Memory of each GPU: weights %s, gradients %s, optimiser %s, activations %s.",
+                 bytes_text(best.weights_bytes).text, bytes_text(best.gradients_bytes).text,
+                 bytes_text(best.optimizer_bytes).text, bytes_text(best.activations_bytes).text);
     for (size_t i = 1; i < found->shown; i++) {
         model_step step = planned_at(found, i).step;
         if (step.idle_gpus)
-            printf("  Layout %zu takes %d racks, and leaves %d GPUs idle.\n", i + 1, step.domains,
-                   step.idle_gpus);
+            print_remark(out, "Layout %zu takes %d racks, and leaves %d GPUs idle.", i + 1,
+                         step.domains, step.idle_gpus);
     }
-    print_collectives("Collectives of the first layout, on one rank in one step",
+    print_collectives(out, "Collectives of the first layout, on one rank in one step",
                       json_object_get(found->best, "collectives"));
-    print_section("What faster links would give", upgrade_columns, COUNT_OF(upgrade_columns),
-                  json_incref(json_object_get(found->summary, "upgrades")));
-    print_settings(stdout, found);
-}
-
-void print_plan_tables(const ranking *self)
-{
-    planned first = planned_at(self->searches, 0);
-    const char *gpus = lasting_text(", on %s", count_text(first.job.gpus, "GPU").text);
-    print_heading(self, lasting_text("%s: %s of %s a step, in %s", self->scales ? "" : gpus,
-                                     count_text(first.job.global_batch, "sequence").text,
-                                     count_text(first.job.seq, "token").text,
-                                     model_word(MODEL_WORDS_PRECISION, first.job.precision)));
-    if (self->scales) {
-        print_layouts(self, NULL, "The best layout for each count of GPUs", table);
-        if (corrections_text(&first.step))
-            printf("  %s.\n", corrections_text(&first.step));
-        puts("  Scaling efficiency compares tokens/s per GPU with the smallest count on which the "
-             "job fits.\n"
-             "  Give --gpus one count to see its other layouts and its settings.");
-        return;
-    }
-    for (size_t i = 0; i < self->count; i++)
-        print_search(self, &self->searches[i]);
-    if (self->count > 1)
-        print_layouts(self, NULL, "Side by side, each with its best layout", table);
+    print_table(out, "What faster links would give", upgrade_columns, COUNT_OF(upgrade_columns),
+                json_incref(json_object_get(found->summary, "upgrades")));
+    print_settings(out, found);
 }
 
 /* The degrees that are above 1, as in "tp 8, dp 4, pp 2". */
@@ -224,9 +195,9 @@ static const char *degrees_text(const model_layout *layout)
     return *text ? text : "one GPU";
 }
 
-static bar layout_bar(const search *found, size_t index, bool marks_ties)
+static bar layout_bar(const ranking *self, listed_layout listed)
 {
-    planned one = planned_at(found, index);
+    planned one = planned_at(listed.found, listed.index);
     const model_layout *layout = &one.layout;
     const model_step *step = &one.step;
     bar item = step_bar(step);
@@ -237,55 +208,18 @@ static bar layout_bar(const search *found, size_t index, bool marks_ties)
                                is_1f1b ? "" : ", ",
                                is_1f1b ? "" : model_word(MODEL_WORDS_SCHEDULE, layout->schedule),
                                layout->ep_overlap == MODEL_TOGGLE_ON ? ", ep overlap" : "");
+    if (listed.is_side_by_side) {
+        item.detail = item.label;
+        item.label = search_name(self, listed.found);
+    }
     if (step->fits)
-        item.note =
-            lasting_text("%s, MFU %s, %s%s%s", time_text(step->step_s).text,
-                         percent_text(step->mfu).text, bytes_text(step->memory_bytes).text,
-                         step->tight ? " (tight)" : "", marks_ties && step->tied ? ", tied" : "");
+        item.note = lasting_text("%s, MFU %s, %s%s", time_text(step->step_s).text,
+                                 percent_text(step->mfu).text, bytes_text(step->memory_bytes).text,
+                                 step->tight ? " (tight)" : "");
     else
         item.note = lasting_text("%s; %s too large", time_text(step->step_s).text,
                                  bytes_text(step->excess_bytes).text);
     return item;
-}
-
-static const char *search_name(const ranking *self, const search *found)
-{
-    short_text gpus = count_text(json_number_at(found->summary, "gpus"), "GPU");
-    return self->scales ? lasting_text("%s, %s", found->on.label, gpus.text) : found->on.label;
-}
-
-static void draw_side_by_side(FILE *out, const ranking *self)
-{
-    bar *bars = allocate(self->count, sizeof *bars);
-    for (size_t i = 0; i < self->count; i++) {
-        bars[i] = layout_bar(&self->searches[i], 0, false);
-        bars[i].detail = bars[i].label;
-        bars[i].label = search_name(self, &self->searches[i]);
-    }
-    html_element(out, "h2", "Side by side, each with its best layout");
-    bar_chart_draw(out, "The time of a step, in parts", part_names, bars, self->count);
-    free(bars);
-}
-
-static void draw_search(FILE *out, const search *found)
-{
-    bar bars[MAX_BARS];
-    size_t count = 0;
-    for (; count < found->shown && count < MAX_BARS; count++)
-        bars[count] = layout_bar(found, count, found->ties > 1);
-    html_element(out, "aside",
-                 "These are the first %zu of %s searched. A bar shows only the communication that "
-                 "compute does not hide. The line under it is its 80%% interval.",
-                 count, count_text((double)model_plan_searched(found->training), "layout").text);
-    if (found->ties > 1)
-        html_element(out, "aside",
-                     "%zu tie for first: they differ by less than the prediction's error.",
-                     found->ties);
-    print_trust(out, found);
-    bar_chart_draw(out, "The time of a step, in parts", part_names, bars, count);
-    page_section(out, NULL, upgrade_columns, COUNT_OF(upgrade_columns),
-                 json_incref(json_object_get(found->summary, "upgrades")));
-    print_settings(out, found);
 }
 
 /* Plots one member of the best layouts' rows against the GPUs, with a line for each system. */
@@ -314,22 +248,42 @@ static void draw_scaling(FILE *out, const ranking *self, const char *key, const 
     }
 }
 
-void print_plan_page(FILE *out, const void *context)
+static void draw_charts(FILE *out, const ranking *self, const listed_layout *listed, size_t count)
 {
-    const ranking *self = context;
-    print_model_notes(out, self);
-    if (self->scales) {
-        html_element(out, "h2", "The best layout for each count of GPUs");
-        html_element(out, "aside", "A count on which the job does not fit has no point.");
+    if (self->scales && listed->is_side_by_side) {
+        print_remark(out, "A count on which the job does not fit has no point.");
         draw_scaling(out, self, "tokens_per_s", "Tokens a second");
         draw_scaling(out, self, "scaling_efficiency", "Scaling efficiency");
         draw_scaling(out, self, "train_days", "Days to train");
         draw_scaling(out, self, "train_cost", "Cost");
     }
-    if (self->count > 1)
-        draw_side_by_side(out, self);
-    for (size_t i = 0; i < self->count; i++) {
-        html_element(out, "h2", "Layouts on %s", search_name(self, &self->searches[i]));
-        draw_search(out, &self->searches[i]);
-    }
+    if (!listed->is_side_by_side && count > MAX_BARS)
+        count = MAX_BARS;
+    bar *bars = allocate(count, sizeof *bars);
+    for (size_t i = 0; i < count; i++)
+        bars[i] = layout_bar(self, listed[i]);
+    print_remark(out, "The line under a bar is its 80%% interval.");
+    bar_chart_draw(out, "The time of a step, in parts", part_names, bars, count);
+    free(bars);
+}
+
+const ranking_view plan_view = {layout_columns, COUNT_OF(layout_columns), put_cells, draw_charts,
+                                print_best};
+
+void print_plan(const ranking *self)
+{
+    planned first = planned_at(self->searches, 0);
+    const char *gpus = lasting_text(", on %s", count_text(first.job.gpus, "GPU").text);
+    ranking_print(self, &first.job,
+                  lasting_text("%s: %s of %s a step, in %s", self->scales ? "" : gpus,
+                               count_text(first.job.global_batch, "sequence").text,
+                               count_text(first.job.seq, "token").text,
+                               model_word(MODEL_WORDS_PRECISION, first.job.precision)));
+    if (!self->scales || self->flags.format != FORMAT_TABLE)
+        return;
+    if (corrections_text(&first.step))
+        printf("  %s.\n", corrections_text(&first.step));
+    puts("  Scaling efficiency compares tokens/s per GPU with the fewest GPUs on which the job "
+         "fits.");
+    puts("  Give --gpus one count to see its other layouts and its settings.");
 }

@@ -90,30 +90,6 @@ static const option_spec *parse_flags(question *self, flag_texts *texts, int arg
     return query;
 }
 
-/* Whether the comma before `digits` looks like that of 1,024 or 16,384, and not that of 64,128. */
-static bool may_be_thousands(int before, const char *digits)
-{
-    if (strlen(digits) != 3 || strspn(digits, "0123456789") != 3 || before > 999)
-        return false;
-    return digits[0] == '0' || (before * 1000 + strtol(digits, NULL, 10)) % 1024 == 0;
-}
-
-/* Reads --ranks 8, or a list such as --ranks 8,16,32. */
-static void read_group_sizes(question *self, const option_spec *option, const char *list)
-{
-    for (const char *rest = list, *item; (item = next_item(&rest, ","));) {
-        if (self->group_count > 0 && may_be_thousands(self->query.ranks, item))
-            die("--ranks: '%.80s' may be one count or two; leave out the comma, or put a space "
-                "after it",
-                list);
-        if (self->group_count == MAX_GROUPS)
-            die("--ranks: a list has at most %d counts; use --batch for more", MAX_GROUPS);
-        option_read_field(option, item);
-        self->group_sizes[self->group_count++] = self->query.ranks;
-    }
-    self->query.ranks = self->group_sizes[0];
-}
-
 /* Reads one --kernel, which may be a list such as pull,push. */
 static void read_kernels(question *self, const option_spec *option, const char *list)
 {
@@ -128,7 +104,8 @@ static void read_kernels(question *self, const option_spec *option, const char *
 
 static void read_query(question *self, const option_spec *options, const flag_texts *texts)
 {
-    read_group_sizes(self, &options[QUERY_FIELD_RANKS], texts->ranks);
+    self->group_count = read_counts(&options[QUERY_FIELD_RANKS], self->group_sizes);
+    self->query.ranks = self->group_sizes[0];
     if (!request_has(&self->flags, &options[QUERY_FIELD_OP]))
         die("--op is required, such as --op all_reduce");
     bool has_source = request_has(&self->flags, &options[QUERY_FIELD_SOURCE]);
@@ -222,14 +199,16 @@ static int rank_list_parse(const char *text, int **accelerators)
     return count;
 }
 
-static bool parse_weight(matrix *self, char *cell, bool is_diagonal, double *weight,
-                         model_error *error)
+static double parse_weight(matrix *self, char *cell, size_t column, const char *place)
 {
-    *weight = 0;
-    if (!cell[0])
-        return is_diagonal || error_set(error, "it is empty; write 0 for no traffic");
-    return number_make_plain(&self->style, cell, false, error) &&
-           model_parse_quantity(MODEL_QUANTITY_NUMBER, cell, weight, error) == MODEL_OK;
+    double weight = 0;
+    model_error error;
+    if (!cell[0] && column != self->rows)
+        die("%s: column %zu is empty; write 0 for no traffic", place, column + 1);
+    if (cell[0] && (!number_make_plain(&self->style, cell, false, &error) ||
+                    model_parse_quantity(MODEL_QUANTITY_NUMBER, cell, &weight, &error) != MODEL_OK))
+        die("%s: the matrix holds only numbers; column %zu: %s", place, column + 1, error.message);
+    return weight;
 }
 
 /* Detects pandas' heading row ",0,1,2". With its index column, the file would still look square. */
@@ -244,30 +223,26 @@ static bool is_rank_heading(const csv_row *row)
     return true;
 }
 
-static bool add_row(matrix *self, csv_row *row, model_error *error)
+/* `place` is the file and the line, for messages. */
+static void add_row(matrix *self, csv_row *row, const char *place)
 {
     while (row->count > self->columns && !row->cells[row->count - 1][0])
         row->count--;
     if (self->rows == 0 && is_rank_heading(row))
-        return error_set(error, "this row looks like headings; remove them, or start it with 0");
+        die("%s: this row looks like headings; remove them, or start it with 0", place);
     if (self->rows == 0)
         self->columns = row->count;
     if (self->columns > MAX_MATRIX_RANKS)
-        return error_set(error, "more than %d columns; --skew has no such limit", MAX_MATRIX_RANKS);
+        die("%s: more than %d columns; --skew has no such limit", place, MAX_MATRIX_RANKS);
     if (row->count != self->columns)
-        return error_set(error, "%s, but the first row has %zu",
-                         count_text((double)row->count, "cell").text, self->columns);
+        die("%s: %s, but the first row has %zu", place, count_text((double)row->count, "cell").text,
+            self->columns);
     if (self->rows == self->columns)
-        return error_set(error,
-                         "more rows than the %zu columns; the matrix must be square, with "
-                         "no headings",
-                         self->columns);
+        die("%s: more rows than columns; the matrix must be square, with no headings", place);
     self->weights = grow(self->weights, self->rows, self->columns * sizeof *self->weights);
-    double *weights = self->weights + self->rows++ * self->columns;
     for (size_t i = 0; i < row->count; i++)
-        if (!parse_weight(self, row->cells[i], i + 1 == self->rows, &weights[i], error))
-            return error_prefix(error, "the matrix holds only numbers; column %zu: ", i + 1);
-    return true;
+        self->weights[self->rows * self->columns + i] = parse_weight(self, row->cells[i], i, place);
+    self->rows++;
 }
 
 /* Reads a square CSV file of weights, with a row for each sender. Returns the number of ranks. */
@@ -280,11 +255,10 @@ static int traffic_matrix_read(const char *path, double **weights)
     csv_reader *reader = csv_reader_open(file, name);
     matrix self = {0};
     csv_row row;
-    bool ok = csv_reader_next(reader, &row, &error);
-    while (ok && row.count > 0) {
+    bool ok = true;
+    while ((ok = csv_reader_next(reader, &row, &error)) && row.count > 0) {
         self.style.separator = csv_reader_keep_separator(reader);
-        ok = add_row(&self, &row, &error) ? csv_reader_next(reader, &row, &error)
-                                          : error_prefix(&error, "%s:%ld: ", name, row.line);
+        add_row(&self, &row, lasting_text("%s:%ld", name, row.line));
     }
     csv_reader_close(reader);
     input_close(file);

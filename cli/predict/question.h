@@ -6,7 +6,6 @@
 #include "request/request.h"
 
 enum {
-    MAX_GROUPS = 64,
     MAX_SIZES = 64 /* more than the doublings from 1 to MODEL_MAX_BYTES */
 };
 
@@ -14,7 +13,7 @@ enum {
 typedef struct question {
     request flags;
     model_query query;           /* its `ranks` is group_sizes[0] */
-    int group_sizes[MAX_GROUPS]; /* the values of --ranks */
+    int group_sizes[MAX_COUNTS]; /* the values of --ranks */
     size_t group_count;
     model_kernel kernels[KERNEL_COUNT]; /* the values of --kernel */
     size_t kernel_count;

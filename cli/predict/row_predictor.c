@@ -41,22 +41,20 @@ const model_system *row_predictor_predict(row_predictor *self, measurement *row,
     return NULL;
 }
 
-static bool predict_rows(record_reader *reader, row_predictor *predictor, batch_output *output,
-                         model_error *error)
+static void predict_rows(record_reader *reader, row_predictor *predictor, batch_output *output)
 {
     for (;;) {
         measurement row;
         csv_row cells;
-        if (!measurement_reader_next(reader, &row, &cells, error))
-            return false;
+        model_error error;
+        die_unless(measurement_reader_next(reader, &row, &cells, &error), &error);
         if (cells.count == 0)
-            return true;
+            return;
         model_prediction prediction = MODEL_PREDICTION_INIT;
         bool is_predicted = row_predictor_predict(predictor, &row, &prediction) != NULL;
         const double times_us[] = {prediction.time_s * 1e6, prediction.low_s * 1e6,
                                    prediction.high_s * 1e6};
-        if (!batch_output_add(output, &cells, &row, is_predicted ? times_us : NULL, error))
-            return error_prefix(error, "%s:%ld: ", row.file, row.line);
+        batch_output_add(output, &cells, &row, is_predicted ? times_us : NULL);
     }
 }
 
@@ -84,12 +82,11 @@ int predict_batch(const request *flags)
         file ? measurement_reader_open(file, input_name(flags->batch), false, &error) : NULL;
     die_unless(reader != NULL, &error);
     batch_output *output = batch_output_start(flags->format, reader, added, COUNT_OF(added));
-    bool ok = predict_rows(reader, &predictor, output, &error);
-    batch_output_finish(output, ok);
+    predict_rows(reader, &predictor, output);
+    batch_output_finish(output);
     record_reader_close(reader);
     input_close(file);
     row_causes_print(&predictor.unpredicted, true);
-    die_unless(ok, &error);
     curve_set_sort(&predictor.curves);
     request_write_page(flags, "Predictions", print_page_body, &predictor);
     return predictor.unpredicted.rows > 0 ? STATUS_BAD_INPUT : STATUS_OK;

@@ -69,21 +69,29 @@ static json_t *model_json(const model_transformer *model, model_shape shape)
                      shape.experts_per_token, "notes", notes);
 }
 
-void print_for_programs(const ranking *self, const char *key, const void *job)
+json_t *layout_json(const ranking *self, const search *found, size_t index)
+{
+    json_t *row =
+        json_pack("{so sI}", "system", json_text(found->on.label), "rank", (json_int_t)index + 1);
+    self->command->put_layout(row, found, index, self->flags.explain);
+    return row;
+}
+
+static void print_for_programs(const ranking *self, const void *job)
 {
     json_t *layouts = json_array();
     json_t *systems = json_array();
     for (const search *found = self->searches; found < self->searches + self->count; found++) {
         for (size_t i = 0; i < found->shown; i++)
-            json_array_append_new(layouts,
-                                  self->command->layout_json(found, i, self->flags.explain));
+            json_array_append_new(layouts, layout_json(self, found, i));
         json_array_append(systems, found->summary);
     }
     json_t *asked = json_object();
     put_fields(asked, self->command->job_fields, job, SIZE_MAX);
     json_object_del(asked, "memory_limit_bytes"); /* each system has its own */
-    json_t *document = json_pack("{so so so so}", "model", model_json(self->model, self->shape),
-                                 key, asked, "layouts", layouts, "systems", systems);
+    json_t *document =
+        json_pack("{so so so so}", "model", model_json(self->model, self->shape),
+                  self->command->job_key, asked, "layouts", layouts, "systems", systems);
     if (self->flags.format == FORMAT_JSON) {
         json_print(stdout, document);
     } else {
@@ -92,12 +100,6 @@ void print_for_programs(const ranking *self, const char *key, const void *job)
         print_members_as_csv(layouts);
     }
     json_decref(document);
-}
-
-void print_model_notes(FILE *out, const ranking *self)
-{
-    for (size_t i = 0; model_transformer_note(self->model, i); i++)
-        print_remark(out, "Note: %s", model_transformer_note(self->model, i));
 }
 
 void print_misfit(FILE *out, bool is_alone, double excess_bytes, double limit_bytes)
@@ -115,58 +117,7 @@ void print_interval(FILE *out, const char *what, double low_s, double high_s, co
     print_remark(out, "Evidence: %s.", evidence);
 }
 
-void print_heading(const ranking *self, const char *job)
-{
-    short_text active = number_text((double)self->shape.active_parameters / 1e9);
-    print_line("%s, %s billion parameters%s%s", self->shape.model_type,
-               number_text((double)self->shape.parameters / 1e9).text,
-               self->shape.experts ? lasting_text(" (%s billion active)", active.text) : "", job);
-    print_model_notes(stdout, self);
-}
-
-static bool is_filled(const json_t *rows, const char *key)
-{
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *cell = json_object_get(json_array_get(rows, i), key);
-        if (json_is_string(cell) || json_number_value(cell) > 0)
-            return true;
-    }
-    return false;
-}
-
-void print_layouts(const ranking *self, const search *found, const char *title, layout_table table)
-{
-    json_t *rows = json_array();
-    for (size_t i = 0; i < (found ? found->shown : self->count); i++) {
-        json_t *row = found ? table.row(self, found, i) : table.row(self, &self->searches[i], 0);
-        bool is_tied = found && found->ties > 1 && json_is_true(json_object_get(row, "tied"));
-        if (found)
-            json_put_formatted(row, "place", "%zu%s", i + 1, is_tied ? "=" : "");
-        else
-            json_put_text(row, "label", self->searches[i].on.label);
-        json_array_append_new(rows, row);
-    }
-    if (found) {
-        putchar('\n');
-        print_line("%s: %s searched", found->on.label,
-                   count_text(json_number_at(found->summary, "searched"), "layout").text);
-    }
-    table_column *shown = allocate(table.column_count, sizeof *shown);
-    for (size_t i = 0; i < table.column_count; i++)
-        if (is_filled(rows, table.columns[i].key))
-            shown[i] = table.columns[i];
-    bool has_tight = is_filled(rows, "tight");
-    print_section(title, shown, table.column_count, rows);
-    free(shown);
-    if (has_tight)
-        puts("  A tight layout should fit, but with so little to spare that it may run out of "
-             "memory.");
-    if (found && found->ties > 1)
-        printf("  = %zu layouts tie for first: they differ by less than the prediction's error.\n",
-               found->ties);
-}
-
-void print_collectives(const char *title, json_t *rows)
+void print_collectives(FILE *out, const char *title, json_t *rows)
 {
     static const table_column columns[] = {
         {"dimension", "", STYLE_TEXT},       {"purpose", "purpose", STYLE_TEXT},
@@ -175,7 +126,7 @@ void print_collectives(const char *title, json_t *rows)
         {"count", "calls", STYLE_NUMBER},    {"time_s", "each", STYLE_SECONDS},
         {"total_s", "total", STYLE_SECONDS}, {"exposed_s", "exposed", STYLE_SECONDS},
     };
-    print_section(title, columns, COUNT_OF(columns), json_incref(rows));
+    print_table(out, title, columns, COUNT_OF(columns), json_incref(rows));
 }
 
 void print_command(FILE *out, const char *title, const char *environment, const char *command)
@@ -190,4 +141,122 @@ void print_command(FILE *out, const char *title, const char *environment, const 
     else /* a flag stays on the line of its value */
         print_wrapped(lasting_text("  %s", command), strstr(command, " --") ? " --" : " ", " \\\n ",
                       0);
+}
+
+static bool is_filled(const json_t *rows, const char *key)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *cell = json_object_get(json_array_get(rows, i), key);
+        if (json_is_string(cell) || json_number_value(cell) > 0)
+            return true;
+    }
+    return false;
+}
+
+static json_t *table_row(const ranking *self, listed_layout listed)
+{
+    json_t *row = layout_json(self, listed.found, listed.index);
+    bool is_tied = listed.found->ties > 1 && json_is_true(json_object_get(row, "tied"));
+    if (!listed.is_side_by_side) {
+        json_put_formatted(row, "place", "%zu%s", listed.index + 1, is_tied ? "=" : "");
+        json_object_del(row, "system");
+    }
+    json_put_formatted(row, "tokens", "%.0f", json_number_at(row, "tokens_per_s"));
+    if (!json_is_true(json_object_get(row, "fits")))
+        json_put_text(row, "over", bytes_text(json_number_at(row, "excess_bytes")).text);
+    self->command->view->put_cells(row, self, listed);
+    return row;
+}
+
+static void print_layout_table(FILE *out, const ranking_view *view, json_t *rows)
+{
+    table_column *shown = allocate(view->column_count, sizeof *shown);
+    for (size_t i = 0; i < view->column_count; i++)
+        if (is_filled(rows, view->columns[i].key))
+            shown[i] = view->columns[i];
+    bool has_tight = is_filled(rows, "tight");
+    print_table(out, NULL, shown, view->column_count, rows);
+    free(shown);
+    if (has_tight)
+        print_remark(out, "A tight layout should fit, but with so little to spare that it may run "
+                          "out of memory.");
+}
+
+/* Lists the layouts of one search or, if `only` is NULL, the best of each. */
+static void print_layouts(FILE *out, const ranking *self, const search *only, const char *title)
+{
+    size_t count = only ? only->shown : self->count;
+    listed_layout *listed = allocate(count, sizeof *listed);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < count; i++) {
+        listed[i] =
+            only ? (listed_layout){only, i, false} : (listed_layout){&self->searches[i], 0, true};
+        json_array_append_new(rows, table_row(self, listed[i]));
+    }
+    if (out == stdout) {
+        putchar('\n');
+        print_line("%s", title);
+    } else {
+        html_element(out, "h2", "%s", title);
+        self->command->view->draw_charts(out, self, listed, count);
+    }
+    print_layout_table(out, self->command->view, rows);
+    free(listed);
+}
+
+const char *search_name(const ranking *self, const search *found)
+{
+    short_text gpus = count_text(json_number_at(found->summary, "gpus"), "GPU");
+    return self->scales ? lasting_text("%s, %s", found->on.label, gpus.text) : found->on.label;
+}
+
+static void print_search(FILE *out, const ranking *self, const search *found)
+{
+    short_text searched = count_text(json_number_at(found->summary, "searched"), "layout");
+    print_layouts(
+        out, self, found,
+        lasting_text("%s: %s searched, best first", search_name(self, found), searched.text));
+    if (found->ties > 1)
+        print_remark(
+            out, "= %zu layouts tie for first: they differ by less than the prediction's error.",
+            found->ties);
+    self->command->view->print_best(out, self, found);
+}
+
+static void print_side_by_side(FILE *out, const ranking *self)
+{
+    if (self->scales)
+        print_layouts(out, self, NULL, "The best layout for each count of GPUs");
+    else if (self->count > 1)
+        print_layouts(out, self, NULL, "Side by side, each with its best layout");
+}
+
+/* The comparison is where the reader starts: at the top of a page, and at the end in a terminal. */
+static void print_for_people(FILE *out, const void *context)
+{
+    const ranking *self = context;
+    for (size_t i = 0; model_transformer_note(self->model, i); i++)
+        print_remark(out, "Note: %s", model_transformer_note(self->model, i));
+    if (out != stdout)
+        print_side_by_side(out, self);
+    for (size_t i = 0; i < self->count && (out != stdout || !self->scales); i++)
+        print_search(out, self, &self->searches[i]);
+    if (out == stdout)
+        print_side_by_side(out, self);
+}
+
+void ranking_print(const ranking *self, const void *job, const char *job_text)
+{
+    short_text active = number_text((double)self->shape.active_parameters / 1e9);
+    const char *heading = lasting_text(
+        "%.100s, %s billion parameters%s%s", self->shape.model_type,
+        number_text((double)self->shape.parameters / 1e9).text,
+        self->shape.experts ? lasting_text(" (%s billion active)", active.text) : "", job_text);
+    request_write_page(&self->flags, heading, print_for_people, self);
+    if (self->flags.format == FORMAT_TABLE) {
+        print_line("%s", heading);
+        print_for_people(stdout, self);
+    } else {
+        print_for_programs(self, job);
+    }
 }

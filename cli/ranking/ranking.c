@@ -56,68 +56,63 @@ void ranking_parse(ranking *self, const ranking_command *command, void *job, voi
             die("%s needs --%s, which is %s", argv[0], job_options[i].name, job_options[i].help);
 }
 
-model_runs *ranking_runs_for(ranking *self, const opened_run *run)
-{
-    if (!run->model)
-        die("%s:%ld: %s", run->file, run->cells->line, run->failure.message);
-    if (!self->measured)
-        self->measured = must_have(model_runs_create());
-    return self->measured;
-}
-
 /* A batch's --system and --model replace every row's, here as in the batch itself. */
 const model_runs *ranking_read_measured(ranking *self, record_format format)
 {
     if (!self->measured_path)
         return NULL;
-    model_error error;
     run_names given = self->flags.batch ? self->names : (run_names){0};
-    run_reader *reader =
-        run_reader_open(self->measured_path, &format, given, &self->flags.settings, &error);
-    bool ok = reader && run_reader_visit(reader, self->command->add_measured, self, &error);
-    run_reader_close(reader);
-    die_unless(ok, &error);
+    run_reader *run = run_reader_open(self->measured_path, format, given, &self->flags.settings);
+    while (run_reader_next(run)) {
+        if (!self->command->has_time(run->record))
+            continue;
+        if (!self->measured)
+            self->measured = must_have(model_runs_create());
+        if (!run->model ||
+            self->command->add_measured(self->measured, run, &run->failure) != MODEL_OK)
+            run_reader_refuse(run, &run->failure);
+    }
+    run_reader_close(run);
     if (!self->measured)
         die("%s: no row has %s; add a column with what you measured", self->measured_path,
             self->command->time_columns);
     return self->measured;
 }
 
-static bool print_row(const void *record, const opened_run *run, void *context, model_error *error)
+static void add_notes(row_causes *notes, const run_reader *run, const row_result *result)
 {
-    ranking *self = context;
-    long line = run->cells->line;
-    row_result result = {0};
-    model_error failure = run->failure;
-    if (!run->model || !self->command->predict_row(record, run, &result, &failure)) {
-        row_causes_add(&self->failures, run->file, line, "", failure.message);
-        return batch_output_add(self->output, run->cells, record, NULL, error);
-    }
     for (size_t i = 0; model_transformer_note(run->model, i); i++)
-        row_causes_add(&self->notes, run->file, line, "",
+        row_causes_add(notes, run->name, run->cells.line, "",
                        lasting_text("model: %s", model_transformer_note(run->model, i)));
     for (size_t i = 0; i < MAX_ROW_NOTES; i++)
-        if (result.notes[i])
-            row_causes_add(&self->notes, run->file, line, "", result.notes[i]);
-    return batch_output_add(self->output, run->cells, record, result.answers, error);
+        if (result->notes[i])
+            row_causes_add(notes, run->name, run->cells.line, "", result->notes[i]);
 }
 
-int ranking_print_batch(ranking *self, record_format format)
+int ranking_print_batch(const ranking *self, record_format format)
 {
-    model_error error;
-    run_reader *reader =
-        run_reader_open(self->flags.batch, &format, self->names, &self->flags.settings, &error);
-    die_unless(reader != NULL, &error);
-    self->output =
-        batch_output_start(self->flags.format, run_reader_records(reader),
-                           self->command->batch_columns, self->command->batch_column_count);
-    bool ok = run_reader_visit(reader, print_row, self, &error);
-    batch_output_finish(self->output, ok);
-    row_causes_print(&self->notes, false);
-    row_causes_print(&self->failures, true);
-    run_reader_close(reader);
-    die_unless(ok, &error);
-    return self->failures.rows > 0 ? STATUS_BAD_INPUT : STATUS_OK;
+    static row_causes notes;
+    static row_causes failures;
+    const ranking_command *command = self->command;
+    run_reader *run =
+        run_reader_open(self->flags.batch, format, self->names, &self->flags.settings);
+    batch_output *output = batch_output_start(self->flags.format, run->records,
+                                              command->batch_columns, command->batch_column_count);
+    while (run_reader_next(run)) {
+        row_result result = {0};
+        bool is_predicted =
+            run->model && command->predict_row(run, &result, &run->failure) == MODEL_OK;
+        if (is_predicted)
+            add_notes(&notes, run, &result);
+        else
+            row_causes_add(&failures, run->name, run->cells.line, "", run->failure.message);
+        batch_output_add(output, &run->cells, run->record, is_predicted ? result.answers : NULL);
+    }
+    batch_output_finish(output);
+    run_reader_close(run);
+    row_causes_print(&notes, false);
+    row_causes_print(&failures, true);
+    return failures.rows > 0 ? STATUS_BAD_INPUT : STATUS_OK;
 }
 
 void ranking_open(ranking *self)
@@ -131,7 +126,7 @@ void ranking_open(ranking *self)
 
 json_t *ranking_add(ranking *self, search found, size_t searched, size_t ranked)
 {
-    json_t *best = self->command->layout_json(&found, 0, self->flags.explain);
+    json_t *best = layout_json(self, &found, 0);
     found.best = best;
     found.shown = ranked < self->top ? ranked : self->top;
     found.summary = json_pack("{so sI sI so}", "system", json_text(found.on.label), "searched",
@@ -139,13 +134,4 @@ json_t *ranking_add(ranking *self, search found, size_t searched, size_t ranked)
     self->searches = grow(self->searches, self->count, sizeof found);
     self->searches[self->count++] = found;
     return found.summary;
-}
-
-void ranking_print(ranking *self, const char *page_title, const char *key, const void *job)
-{
-    request_write_page(&self->flags, page_title, self->command->print_page, self);
-    if (self->flags.format == FORMAT_TABLE)
-        self->command->print_tables(self);
-    else
-        print_for_programs(self, key, job);
 }

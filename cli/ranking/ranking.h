@@ -8,7 +8,7 @@
 #include "request/request.h"
 
 enum {
-    MAX_CASES = 64, /* systems to compare, and counts of GPUs */
+    MAX_CASES = 64, /* systems to compare */
     MAX_ANSWERS = 8,
     MAX_ROW_NOTES = 8
 };
@@ -31,24 +31,43 @@ typedef struct search {
     const json_t *best;         /* the summary's row for the best layout */
 } search;
 
+/* A row of a table, or a bar of a chart. */
+typedef struct listed_layout {
+    const search *found;
+    size_t index;
+    bool is_side_by_side; /* with the best layouts of the other searches */
+} listed_layout;
+
 typedef struct ranking ranking;
+
+/* How a command shows its layouts to people. `out` is standard output or a page. */
+typedef struct ranking_view {
+    /* They start with "place" and "system". Those that have only zeros or blanks are left out. */
+    const table_column *columns;
+    size_t column_count;
+    /* Turns a layout's JSON into its row of the table. */
+    void (*put_cells)(json_t *row, const ranking *self, listed_layout listed);
+    void (*draw_charts)(FILE *page, const ranking *self, const listed_layout *listed, size_t count);
+    void (*print_best)(FILE *out, const ranking *self, const search *found);
+} ranking_view;
 
 typedef struct ranking_command {
     const char *usage;
     const char *description;
+    const char *job_key; /* in JSON */
     const input_field *job_fields;
     const input_field *layout_fields;
-    const char *time_columns;          /* of --measured, for the message that no row has any */
-    run_visitor *add_measured;         /* its context is the ranking */
+    bool takes_gpu_list;
     const table_column *batch_columns; /* as batch_output_start() takes them */
     size_t batch_column_count;
     /* If it fails, the row keeps its place with empty answers. */
-    bool (*predict_row)(const void *record, const opened_run *run, row_result *result,
-                        model_error *error);
-    json_t *(*layout_json)(const search *found, size_t index, bool explains);
-    void (*print_tables)(const ranking *self);
-    page_printer *print_page; /* its context is the ranking */
-    bool takes_gpu_list;
+    model_status (*predict_row)(const run_reader *run, row_result *result, model_error *error);
+    const char *time_columns; /* of --measured, for the message that no row has any */
+    bool (*has_time)(const void *record);
+    model_status (*add_measured)(model_runs *measured, const run_reader *run, model_error *error);
+    /* Sets the members that docs/formats.md lists. */
+    void (*put_layout)(json_t *row, const search *found, size_t index, bool explains);
+    const ranking_view *view;
 } ranking_command;
 
 struct ranking {
@@ -64,10 +83,7 @@ struct ranking {
     model_shape shape;
     search *searches; /* system by system, and for each in rising order of GPUs */
     size_t count;
-    bool scales;          /* several counts of GPUs are compared */
-    batch_output *output; /* these are for --batch */
-    row_causes failures;
-    row_causes notes;
+    bool scales; /* several counts of GPUs are compared */
 };
 
 /* Sets the fields of `job` and `layout` that the flags give. */
@@ -77,11 +93,8 @@ void ranking_parse(ranking *self, const ranking_command *command, void *job, voi
 /* Reads the file of --measured. NULL if there is none. */
 const model_runs *ranking_read_measured(ranking *self, record_format format);
 
-/* For `add_measured`: where a row that has a time goes. */
-model_runs *ranking_runs_for(ranking *self, const opened_run *run);
-
 /* Prints each row of --batch with its answers, and returns the exit status. */
-int ranking_print_batch(ranking *self, record_format format);
+int ranking_print_batch(const ranking *self, record_format format);
 
 /* Opens the model and the systems. */
 void ranking_open(ranking *self);
@@ -89,10 +102,16 @@ void ranking_open(ranking *self);
 /* Takes over a search whose system, plan and ties are set, and returns its summary. */
 json_t *ranking_add(ranking *self, search found, size_t searched, size_t ranked);
 
-/* Prints the searches in the format asked for. JSON has `job` under `key`. */
-void ranking_print(ranking *self, const char *page_title, const char *key, const void *job);
-
 /* ---- output.c: what the two print alike. Every format starts from JSON rows. ---- */
+
+/* Prints the searches in the format asked for. The heading names the model, and ends in `job_text`.
+ */
+void ranking_print(const ranking *self, const void *job, const char *job_text);
+
+json_t *layout_json(const ranking *self, const search *found, size_t index);
+
+/* Its system, and its GPUs where several counts are compared. */
+const char *search_name(const ranking *self, const search *found);
 
 /* A whole number, unless it is too large for one. */
 void put_bytes(json_t *row, const char *key, double bytes);
@@ -102,26 +121,9 @@ void put_fields(json_t *row, const input_field *fields, const void *record, size
 
 void add_collective_row(json_t *rows, const model_collective *call);
 
-void print_for_programs(const ranking *self, const char *key, const void *job);
-
-/* Prints the model's type and size, followed by `job` on the same line, and the notes on it. */
-void print_heading(const ranking *self, const char *job);
-
-/* A command's table of layouts. Columns that have only zeros or blanks are left out. */
-typedef struct layout_table {
-    const table_column *columns; /* with the keys "place" and "label", for the first column */
-    size_t column_count;
-    json_t *(*row)(const ranking *self, const search *found, size_t index);
-} layout_table;
-
-/* Prints the layouts of one search or, if `found` is NULL, the best of each. */
-void print_layouts(const ranking *self, const search *found, const char *title, layout_table table);
-
-/* Prints nothing if `rows` is NULL, as it is without --explain. */
-void print_collectives(const char *title, json_t *rows);
-
-/* For these, `out` is standard output or a page. A command can be pasted into a shell. */
-void print_model_notes(FILE *out, const ranking *self);
+/* For these, `out` is standard output or a page. Without --explain there are no collectives, and
+ * `rows` is NULL. A command can be pasted into a shell. */
+void print_collectives(FILE *out, const char *title, json_t *rows);
 void print_misfit(FILE *out, bool is_alone, double excess_bytes, double limit_bytes);
 void print_interval(FILE *out, const char *what, double low_s, double high_s, const char *evidence);
 void print_command(FILE *out, const char *title, const char *environment, const char *command);

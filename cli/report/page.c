@@ -203,3 +203,14 @@ void page_section(FILE *out, const char *title, const table_column *columns, siz
     free(shown);
     json_decref(rows);
 }
+
+void print_table(FILE *out, const char *title, const table_column *columns, size_t column_count,
+                 json_t *rows)
+{
+    if (title && json_array_size(rows) > 0)
+        print_subtitle(out, title);
+    if (out == stdout)
+        print_section(NULL, columns, column_count, rows);
+    else
+        page_section(out, NULL, columns, column_count, rows);
+}

@@ -20,9 +20,11 @@ bool page_check_path(const char *path, model_error *error);
 void html_text(FILE *out, const char *text);
 PRINTF_LIKE(3) void html_element(FILE *out, const char *tag, const char *format, ...);
 
-/* For these two, `out` is standard output or a page. */
+/* For these three, `out` is standard output or a page. The last is as print_section(). */
 PRINTF_LIKE(2) void print_remark(FILE *out, const char *format, ...);
 void print_subtitle(FILE *out, const char *title);
+void print_table(FILE *out, const char *title, const table_column *columns, size_t column_count,
+                 json_t *rows);
 
 typedef void page_printer(FILE *out, const void *context);
 

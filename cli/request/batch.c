@@ -21,6 +21,7 @@ typedef struct kept_column {
 
 struct batch_output {
     output_format format;
+    const char *file;
     table_column *columns; /* those kept from the input, then the added ones */
     size_t column_count;
     kept_column *kept;
@@ -90,7 +91,7 @@ batch_output *batch_output_start(output_format format, const record_reader *read
 {
     const csv_row *header = record_reader_header(reader);
     batch_output *self = allocate(1, sizeof *self);
-    *self = (batch_output){format, .table_rows = json_array()};
+    *self = (batch_output){format, record_reader_name(reader), .table_rows = json_array()};
     self->kept = allocate(header->count, sizeof *self->kept);
     self->columns = allocate(header->count + added_count, sizeof *self->columns);
     for (size_t i = 0; i < header->count; i++) {
@@ -168,22 +169,21 @@ static void print_row(batch_output *self, json_t *row)
     json_array_append(self->table_rows, row);
 }
 
-bool batch_output_add(batch_output *self, const csv_row *cells, const void *record,
-                      const double *answers, model_error *error)
+void batch_output_add(batch_output *self, const csv_row *cells, const void *record,
+                      const double *answers)
 {
     if (self->format == FORMAT_CSV) {
         write_csv(self, cells, record, answers);
-        return true;
+        return;
     }
     json_t *row = json_object();
     for (size_t i = 0; i < self->kept_count; i++) {
         const char *key = self->columns[i].key;
         json_t *value =
             cell_value(self->kept[i].column, cell_of(self->kept[i], cells, record), record);
-        if (!value) {
-            json_decref(row);
-            return error_set(error, "%s: the text is not UTF-8; save the file as CSV UTF-8", key);
-        }
+        if (!value)
+            die("%s:%ld: %s: the text is not UTF-8; save the file as CSV UTF-8", self->file,
+                cells->line, key);
         json_object_set_new(row, key, value);
     }
     for (size_t i = self->kept_count; i < self->column_count; i++) {
@@ -194,14 +194,13 @@ bool batch_output_add(batch_output *self, const csv_row *cells, const void *reco
     }
     print_row(self, row);
     json_decref(row);
-    return true;
 }
 
-void batch_output_finish(batch_output *self, bool is_complete)
+void batch_output_finish(batch_output *self)
 {
     if (self->format == FORMAT_JSON)
-        puts(is_complete ? "\n]}" : "");
-    else if (self->format == FORMAT_TABLE && is_complete)
+        puts("\n]}");
+    else if (self->format == FORMAT_TABLE)
         table_print(stdout, FORMAT_TABLE, self->columns, self->column_count, self->table_rows);
     json_decref(self->table_rows);
     name_list_clear(&self->keys);

@@ -30,10 +30,10 @@ batch_output *batch_output_start(output_format format, const record_reader *read
 
 /* Texts are written as `record` has them, since a flag such as --system may have replaced the
  * cell. `answers` has a value for each added column; NULL leaves them empty. */
-bool batch_output_add(batch_output *self, const csv_row *cells, const void *record,
-                      const double *answers, model_error *error);
+void batch_output_add(batch_output *self, const csv_row *cells, const void *record,
+                      const double *answers);
 
-/* JSON that is not complete is left open, so that no program takes it for the whole answer. */
-void batch_output_finish(batch_output *self, bool is_complete);
+/* If the program ends before this, JSON is left open, so that none takes it for the whole. */
+void batch_output_finish(batch_output *self);
 
 #endif

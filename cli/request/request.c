@@ -4,6 +4,7 @@
 #include "measure/support/words.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A setting among those of the same name. Cases are numbered in mixed radix, with one digit for
@@ -92,6 +93,30 @@ const char *next_item(const char **list, const char *separators)
     int length = (int)strcspn(start, separators);
     *list = start[length] ? start + length + 1 : NULL;
     return lasting_text("%.*s", length, start);
+}
+
+/* Whether the comma before `digits` looks like that of 1,024 or 16,384, and not that of 64,128. */
+static bool may_be_thousands(int before, const char *digits)
+{
+    if (strlen(digits) != 3 || strspn(digits, "0123456789") != 3 || before > 999)
+        return false;
+    return digits[0] == '0' || (before * 1000 + strtol(digits, NULL, 10)) % 1024 == 0;
+}
+
+size_t read_counts(const option_spec *option, int counts[MAX_COUNTS])
+{
+    size_t length = 0;
+    for (const char *rest = *option->value, *item; (item = next_item(&rest, ","));) {
+        if (length > 0 && may_be_thousands(counts[length - 1], item))
+            die("--%s: '%.80s' may be one count or two; write %d%s, or put a space after the comma",
+                option->name, *option->value, counts[length - 1], item);
+        if (length == MAX_COUNTS)
+            die("--%s: a list has at most %d counts; use --batch for more", option->name,
+                MAX_COUNTS);
+        option_read_field(option, item);
+        counts[length++] = *(int *)((char *)option->record + option->field->offset);
+    }
+    return length;
 }
 
 /* The NAME of NAME=VALUE, without the "tiers." that a user may leave off. */

@@ -7,6 +7,10 @@
 #include "common/systems.h"
 #include "report/page.h"
 
+enum {
+    MAX_COUNTS = 64 /* in a list of --ranks or --gpus */
+};
+
 /* A --system with some of the changes of --set and --what-if. */
 typedef struct system_case {
     const char *label; /* its name as typed, and the changes that not every case has */
@@ -47,6 +51,9 @@ void request_open_systems(request *self, size_t max_count);
 /* Writes the page of --report, if one is asked for. */
 void request_write_page(const request *self, const char *title, page_printer *body,
                         const void *context);
+
+/* Reads an option's 8 or 8,16,32, and returns how many counts it has. */
+size_t read_counts(const option_spec *option, int counts[MAX_COUNTS]);
 
 /* Takes the next item, which may be empty, from a list. NULL after the last, or if there is no
  * list. */

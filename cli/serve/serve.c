@@ -23,31 +23,33 @@ static const table_column batch_columns[] = {
     {"fits", .style = STYLE_TEXT},
 };
 
-static bool predict_row(const void *record, const opened_run *run, row_result *result,
-                        model_error *error)
+static model_status predict_row(const run_reader *run, row_result *result, model_error *error)
 {
-    const serving_run *row = record;
+    const serving_run *row = run->record;
     model_serving found = MODEL_SERVING_INIT;
-    if (model_serving_predict(run->system, run->model, &row->service, &row->deployment, &found,
-                              error) != MODEL_OK)
-        return false;
+    model_status status = model_serving_predict(run->system, run->model, &row->service,
+                                                &row->deployment, &found, error);
     *result = (row_result){{found.ttft_s * 1e3, found.tpot_s * 1e3, found.low_tpot_s * 1e3,
                             found.high_tpot_s * 1e3, found.tokens_per_s, found.fits},
                            {found.broken_rule}};
     if (!row->service.concurrency)
         result->notes[1] =
             "with no concurrency given, it is timed at the highest that fits and meets the targets";
-    return true;
+    return status;
 }
 
-static bool add_measured(const void *record, const opened_run *run, void *context,
-                         model_error *error)
+static bool has_time(const void *record)
 {
     const serving_run *row = record;
-    return row->ttft_s + row->tpot_s + row->tokens_per_s == 0 ||
-           model_runs_add_serving(ranking_runs_for(context, run), run->system, run->model,
-                                  &row->service, &row->deployment, row->ttft_s, row->tpot_s,
-                                  row->tokens_per_s, error) == MODEL_OK;
+    return row->ttft_s + row->tpot_s + row->tokens_per_s != 0;
+}
+
+static model_status add_measured(model_runs *measured, const run_reader *run, model_error *error)
+{
+    const serving_run *row = run->record;
+    return model_runs_add_serving(measured, run->system, run->model, &row->service,
+                                  &row->deployment, row->ttft_s, row->tpot_s, row->tokens_per_s,
+                                  error);
 }
 
 static served served_at(const search *found, size_t index)
@@ -107,13 +109,10 @@ static json_t *phase_rows(const search *found, size_t index, model_phase phase)
     return rows;
 }
 
-/* A layout, with the fields that docs/formats.md lists. */
-static json_t *serve_layout_json(const search *found, size_t index, bool explains)
+static void put_layout(json_t *row, const search *found, size_t index, bool explains)
 {
     served one = served_at(found, index);
     const model_serving *serving = &one.serving;
-    json_t *row =
-        json_pack("{so sI}", "system", json_text(found->on.label), "rank", (json_int_t)index + 1);
     put_fields(row, deployment_fields, &one.layout, sizeof one.layout);
     put_times(row, serving);
     json_put_integer(row, "max_requests", serving->max_requests);
@@ -135,7 +134,6 @@ static json_t *serve_layout_json(const search *found, size_t index, bool explain
         json_object_set_new(row, "prefill_collectives",
                             phase_rows(found, index, MODEL_PHASE_PREFILL));
     }
-    return row;
 }
 
 static const char *pool_text(int replicas, int tp, int pp, int ep, model_toggle attention_dp)
@@ -158,29 +156,24 @@ static const char *deployment_text(const model_deployment *layout)
     return lasting_text("%s -> %s", prefill, decode);
 }
 
-static json_t *table_row(const ranking *self, const search *found, size_t index)
+static void put_cells(json_t *row, const ranking *self, listed_layout listed)
 {
     (void)self;
-    served one = served_at(found, index);
+    served one = served_at(listed.found, listed.index);
     const model_serving *serving = &one.serving;
-    json_t *row = serve_layout_json(found, index, false);
     json_put_text(row, "layout", deployment_text(&one.layout));
-    json_put_formatted(row, "tokens", "%.0f", serving->tokens_per_s);
     double traffic_s = 0;
     for (int dimension = 0; dimension < MODEL_MAX_DIMENSIONS; dimension++)
         traffic_s += serving->traffic_s[dimension];
     json_put_number(row, "traffic", traffic_s / serving->tpot_s);
     json_put_number(row, "prefill", serving->interruption_s / serving->tpot_s);
-    if (!serving->fits)
-        json_put_text(row, "over", bytes_text(serving->excess_bytes).text);
-    else if (serving->target_miss > 0)
+    if (serving->fits && serving->target_miss > 0)
         json_put_number(row, "miss", serving->target_miss);
-    return row;
 }
 
 static const table_column layout_columns[] = {
     {"place", "", STYLE_TEXT},
-    {"label", "system", STYLE_TEXT},
+    {"system", "system", STYLE_TEXT},
     {"layout", "replicas x layout", STYLE_TEXT},
     {"concurrency", "requests\nin flight", STYLE_NUMBER},
     {"max_requests", "requests\nthat fit", STYLE_NUMBER},
@@ -195,7 +188,6 @@ static const table_column layout_columns[] = {
     {"miss", "misses\ntarget by", STYLE_PERCENT},
     {"over", "does not\nfit by", STYLE_NUMBER},
 };
-static const layout_table table = {layout_columns, COUNT_OF(layout_columns), table_row};
 
 static void print_target_miss(FILE *out, bool is_alone, const model_service *service,
                               const model_serving *best)
@@ -250,6 +242,9 @@ static void print_best_in_words(FILE *out, const ranking *self, const search *fo
     served best = served_at(found, 0);
     const model_serving *serving = &best.serving;
     bool is_alone = model_serving_plan_searched(found->serving) == 1;
+    if (!best.service.concurrency)
+        print_remark(out,
+                     "Each layout has the most requests in flight that fit and meet the targets.");
     if (!serving->fits)
         print_misfit(out, is_alone, serving->excess_bytes, best.service.memory_limit_bytes);
     else if (serving->target_miss > 0)
@@ -272,8 +267,13 @@ static void print_best_in_words(FILE *out, const ranking *self, const search *fo
                      model_word(MODEL_WORDS_ENGINE, best.service.engine), serving->broken_rule);
 }
 
-static void print_commands(FILE *out, const search *found)
+static void print_best(FILE *out, const ranking *self, const search *found)
 {
+    print_best_in_words(out, self, found);
+    print_collectives(out, "Collectives of the first layout, in a decode step",
+                      json_object_get(found->best, "collectives"));
+    print_collectives(out, "Collectives of the first layout, in a prefill step",
+                      json_object_get(found->best, "prefill_collectives"));
     const char *prefill = json_text_at(found->best, "prefill_command");
     if (*prefill)
         print_command(out, "Command for each prefill replica of the first layout", "", prefill);
@@ -281,33 +281,6 @@ static void print_commands(FILE *out, const search *found)
                   *prefill ? "Command for each decode replica"
                            : "Command for each replica of the first layout",
                   "", json_text_at(found->best, "command"));
-}
-
-static void print_serve_tables(const ranking *self)
-{
-    model_service service = served_at(self->searches, 0).service;
-    print_heading(self, lasting_text(", on %s: %s in and %d out, with %s, %s weights and %s cache",
-                                     count_text(service.gpus, "GPU").text,
-                                     count_text(service.input_tokens, "token").text,
-                                     service.output_tokens,
-                                     model_word(MODEL_WORDS_ENGINE, service.engine),
-                                     model_word(MODEL_WORDS_WEIGHTS, service.weights),
-                                     model_word(MODEL_WORDS_KV_CACHE, service.kv_cache)));
-    for (const search *found = self->searches; found < self->searches + self->count; found++) {
-        print_layouts(self, found,
-                      service.concurrency
-                          ? "Layouts"
-                          : "Layouts, each at the highest load that fits and meets the targets",
-                      table);
-        print_best_in_words(stdout, self, found);
-        print_collectives("Collectives of the first layout, in a decode step",
-                          json_object_get(found->best, "collectives"));
-        print_collectives("Collectives of the first layout, in a prefill step",
-                          json_object_get(found->best, "prefill_collectives"));
-        print_commands(stdout, found);
-    }
-    if (self->count > 1)
-        print_layouts(self, NULL, "Side by side, each with its best layout", table);
 }
 
 /* Doubles the load until the cache is full, and marks the load that was ranked. */
@@ -349,45 +322,32 @@ static bar bar_of(const model_serving *serving, const char *label)
     return item;
 }
 
-/* Draws the best layouts of one system or, if `only` is NULL, the best of each. */
-static void draw_charts(FILE *out, const ranking *self, const search *only)
+static void draw_charts(FILE *out, const ranking *self, const listed_layout *listed, size_t count)
 {
     static const char *const parts[] = {"decode", "prefill of others", "TP", "EP", "PP", NULL};
-    size_t count = only ? (size_t)fmin((double)only->shown, SERIES_COLOURS) : self->count;
+    if (!listed->is_side_by_side && count > SERIES_COLOURS)
+        count = SERIES_COLOURS;
     plot chart = plot_of(out, "Throughput for each GPU: output tokens/s", AXIS_NUMBER, AXIS_NUMBER);
     chart.x_title = "Speed for each user: output tokens/s";
     bar bars[MAX_CASES];
     for (size_t i = 0; i < count; i++) {
-        const search *found = only ? only : &self->searches[i];
-        served one = served_at(found, only ? i : 0);
-        const char *layout = deployment_text(&one.layout);
-        const char *name = only ? layout : lasting_text("%s: %s", found->on.label, layout);
+        const search *found = listed[i].found;
+        served one = served_at(found, listed[i].index);
+        const char *name = deployment_text(&one.layout);
+        if (listed->is_side_by_side)
+            name = lasting_text("%s: %s", found->on.label, name);
         trace_curve(self, found, &one, &chart, name);
         bars[i] = bar_of(&one.serving, name);
     }
     plot_start(&chart);
     plot_end(&chart);
-    html_element(
-        out, "aside",
-        "The requests in flight double from dot to dot. The bars below are for the large dots.");
+    print_remark(out,
+                 "The requests in flight double from dot to dot. The bars are for the large dots.");
     bar_chart_draw(out, "The time of an output token, in parts", parts, bars, count);
 }
 
-static void print_serve_page(FILE *out, const void *context)
-{
-    const ranking *self = context;
-    print_model_notes(out, self);
-    if (self->count > 1) {
-        html_element(out, "h2", "Side by side, each with its best layout");
-        draw_charts(out, self, NULL);
-    }
-    for (const search *at = self->searches; at < self->searches + self->count; at++) {
-        html_element(out, "h2", "Layouts on %s", at->on.label);
-        draw_charts(out, self, at);
-        print_best_in_words(out, self, at);
-        print_commands(out, at);
-    }
-}
+static const ranking_view view = {layout_columns, COUNT_OF(layout_columns), put_cells, draw_charts,
+                                  print_best};
 
 static const ranking_command command = {
     .usage = "flitwise serve --system NAME --model FILE --gpus N --input-tokens N --output-tokens "
@@ -400,16 +360,17 @@ static const ranking_command command = {
                    "  flitwise serve --system dgx-h100 --model config.json --gpus 8 \\\n"
                    "      --input-tokens 2000 --output-tokens 500 --max-tpot 50ms\n"
                    "  flitwise serve --batch runs.csv --format csv",
+    .job_key = "service",
     .job_fields = service_fields,
     .layout_fields = deployment_fields,
-    .time_columns = "ttft_ms, tpot_ms or output_tokens_per_s",
-    .add_measured = add_measured,
     .batch_columns = batch_columns,
     .batch_column_count = COUNT_OF(batch_columns),
     .predict_row = predict_row,
-    .layout_json = serve_layout_json,
-    .print_tables = print_serve_tables,
-    .print_page = print_serve_page,
+    .time_columns = "ttft_ms, tpot_ms or output_tokens_per_s",
+    .has_time = has_time,
+    .add_measured = add_measured,
+    .put_layout = put_layout,
+    .view = &view,
 };
 
 int serve_command(int argc, char **argv)
@@ -437,9 +398,13 @@ int serve_command(int argc, char **argv)
         ranking_add(&self, found, model_serving_plan_searched(found.serving), ranked);
     }
     model_service service = served_at(self.searches, 0).service;
-    const char *title = lasting_text("Serving %.100s on %s, %d tokens in and %d out",
-                                     self.shape.model_type, count_text(service.gpus, "GPU").text,
-                                     service.input_tokens, service.output_tokens);
-    ranking_print(&self, title, "service", &service);
+    ranking_print(&self, &service,
+                  lasting_text(", on %s: %s in and %d out, with %s, %s weights and %s cache",
+                               count_text(service.gpus, "GPU").text,
+                               count_text(service.input_tokens, "token").text,
+                               service.output_tokens,
+                               model_word(MODEL_WORDS_ENGINE, service.engine),
+                               model_word(MODEL_WORDS_WEIGHTS, service.weights),
+                               model_word(MODEL_WORDS_KV_CACHE, service.kv_cache)));
     return STATUS_OK;
 }

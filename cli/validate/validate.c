@@ -195,17 +195,6 @@ static void print_as_csv(const validation *self)
     row_causes_print(&self->predictor.unpredicted, true);
 }
 
-/* `out` is the terminal or a page. */
-static void print_table(FILE *out, const table_column *columns, size_t count, json_t *rows)
-{
-    if (out != stdout) {
-        page_section(out, NULL, columns, count, json_incref(rows));
-    } else if (rows) {
-        table_print(out, FORMAT_TABLE, columns, count, rows);
-        putchar('\n');
-    }
-}
-
 static void print_tables(FILE *out, const validation *self)
 {
     static const table_column unpredicted_columns[] = {
@@ -221,12 +210,11 @@ static void print_tables(FILE *out, const validation *self)
         columns[NAME_COLUMN].heading = grouping_words[grouping];
         for (int band = 0; grouping == SCORE_BY_BAND && band < BAND_COUNT; band++)
             columns[FIRST_BAND_COLUMN + band].heading = NULL;
-        json_t *rows = add_summaries(json_array(), self->scores, grouping);
-        print_table(out, columns, COUNT_OF(columns), rows);
-        json_decref(rows);
+        print_table(out, NULL, columns, COUNT_OF(columns),
+                    add_summaries(json_array(), self->scores, grouping));
     }
-    print_table(out, unpredicted_columns, COUNT_OF(unpredicted_columns),
-                self->predictor.unpredicted.list);
+    print_table(out, NULL, unpredicted_columns, COUNT_OF(unpredicted_columns),
+                json_incref(self->predictor.unpredicted.list));
 }
 
 static void print_conclusion(FILE *out, const void *context)
@@ -269,13 +257,16 @@ static void print_page_body(FILE *out, const void *context)
 
 static void print_validation(const validation *self, const request *flags)
 {
-    request_write_page(flags, "Predictions against measurements", print_page_body, self);
+    const char *title = "Predictions against measurements";
+    request_write_page(flags, title, print_page_body, self);
     if (flags->format == FORMAT_JSON) {
         print_as_json(self);
     } else if (flags->format == FORMAT_CSV) {
         print_as_csv(self);
     } else {
+        puts(title);
         print_tables(stdout, self);
+        putchar('\n');
         print_conclusion(stdout, self);
     }
 }

@@ -88,6 +88,7 @@ static const struct {
 } scaling_messages[] = {
     {SCALING "--gpus 83,64", 0, "83 GPUs are left out"},
     {SCALING "--gpus 1,024", 2, "write 1024"},
+    {SCALING "--gpus 16,384", 2, "write 16384"},
     {SCALING "--gpus 64,many", 2, "--gpus: "},
     {SCALING "--gpus 64 --price 2", 2, "--price needs --train-tokens"},
     {SCALING "--gpus 64 --train-tokens 15TB", 2, "is not a number such as"},
@@ -126,7 +127,7 @@ END_TEST
 
 START_TEST(no_upgrade_is_offered_for_a_job_that_does_not_fit)
 {
-    ck_assert_ptr_null(strstr(output_of(PLAN "--memory-limit 8GiB", NULL), "upgrade"));
+    ck_assert_ptr_null(strstr(output_of(PLAN "--memory-limit 8GiB", NULL), "faster links"));
 }
 END_TEST
 

@@ -164,7 +164,7 @@ static const char *const bad_matrices[][2] = {
     {"1,1\n1\n", "standard input:2: 1 cell, but"},
     {"a,b\n1,1\n", "standard input:1: the matrix holds only numbers; column 1"},
     {",0,1\n0,0,5\n1,5,0\n", "standard input:1: this row looks like headings"},
-    {"0,1\n,0\n", "column 1: it is empty"},
+    {"0,1\n,0\n", "column 1 is empty"},
     {"1,1\n1,-1\n", "standard input:2: "},
 };
 
