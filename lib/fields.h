@@ -60,15 +60,15 @@ typedef struct input_field {
 /* ROW(NAME, member, kind and range, help, default_text, ...). The order is that of the columns in
  * measurement CSV, so a new row goes last. */
 #define QUERY_FIELDS(ROW) \
-    ROW(OP, op, AS_WORD(OP, "WORD"), "the collective", NULL, .is_required = true) \
+    ROW(OP, op, AS_WORD(OP, "OP"), "the collective", NULL, .is_required = true) \
     ROW(RANKS, ranks, AS_COUNT, "how many accelerators take part", NULL, .is_required = true) \
     ROW(BYTES, bytes, AS_BYTES, "the size of the whole buffer, as in nccl-tests; 1G and 1GiB are 2^30, and 1GB is 10^9", NULL, .is_required = true) \
     ROW(NODES, nodes, AS_COUNT, "how many hosts or torus slices the ranks are spread over", "the fewest") \
-    ROW(ALGORITHM, algorithm, AS_WORD(ALGORITHM, "WORD"), "force an algorithm", "the fastest") \
-    ROW(PROTOCOL, protocol, AS_WORD(PROTOCOL, "WORD"), "force an NCCL protocol", "the fastest") \
-    ROW(DATATYPE, datatype, AS_WORD(DATATYPE, "WORD"), "the data type", "bf16") \
-    ROW(LAUNCH, launch, AS_WORD(LAUNCH, "WORD"), "whether the call is replayed from a CUDA graph", "eager") \
-    ROW(MAX_CHANNELS, max_channels, AS_COUNT, "the most channels that the library may use, or SMs that a kernel may", "no limit") \
+    ROW(ALGORITHM, algorithm, AS_WORD(ALGORITHM, "NAME"), "force an algorithm", "the fastest") \
+    ROW(PROTOCOL, protocol, AS_WORD(PROTOCOL, "NAME"), "force an NCCL protocol", "the fastest") \
+    ROW(DATATYPE, datatype, AS_WORD(DATATYPE, "TYPE"), "the data type", "bf16") \
+    ROW(LAUNCH, launch, AS_WORD(LAUNCH, "KIND"), "whether the call is replayed from a CUDA graph", "eager") \
+    ROW(MAX_CHANNELS, max_channels, AS_COUNT, "a limit on the library's channels, or on a kernel's SMs", "no limit") \
     ROW(RANKS_PER_DOMAIN, ranks_per_domain, AS_COUNT, "the most ranks in one scale-up domain, such as an NVLink rack", "as many as fit") \
     ROW(STRIDE, stride, AS_COUNT, "use accelerators 0, N, 2N and so on", "spread evenly") \
     ROW(SIBLINGS, siblings, AS_COUNT, "how many such groups run at once and share the links", "the stride") \
@@ -80,7 +80,7 @@ typedef struct input_field {
     ROW(SKEW, skew, AS_RATIO, "for alltoall, dispatch and combine, the busiest rank's traffic over the mean", "1") \
     ROW(COPIES_PER_TOKEN, copies_per_token, AS_COUNT, "for fan_out, the router's top-k", "1") \
     ROW(DOMAINS_PER_TOKEN, domains_per_token, AS_COUNT, "for fan_out, the most domains that a token goes to", "no limit") \
-    ROW(KERNEL, kernel, AS_WORD(KERNEL, "WORD"), "the implementation", "library", .is_newer_than_batch = true) \
+    ROW(KERNEL, kernel, AS_WORD(KERNEL, "NAME"), "the implementation", "library", .is_newer_than_batch = true) \
     ROW(TOKENS, tokens, AS_COUNT, "for dispatch and combine, the tokens that each rank sends, in place of bytes", NULL, .is_newer_than_batch = true) \
     ROW(HIDDEN, hidden, AS_COUNT, "for dispatch and combine, the model's hidden size", NULL, .is_newer_than_batch = true) \
     ROW(EXPERTS, experts, AS_COUNT, "for dispatch and combine, the number of experts on all ranks together", NULL, .is_newer_than_batch = true) \
@@ -100,7 +100,7 @@ typedef struct input_field {
     ROW(ORDER, order, AS_LIST, "the order of the parallel dimensions, innermost first", "tp-cp-ep-dp-pp") \
     ROW(MEMORY_LIMIT, memory_limit_bytes, AS_MEMORY, "the memory that each accelerator may use", "all that is usable", .flag = "memory-limit") \
     ROW(FRAMEWORK, framework, AS_WORD(FRAMEWORK, "NAME"), "the training framework", "megatron, or maxtext on TPUs") \
-    ROW(RECIPE, recipe, AS_WORD(RECIPE, "WORD"), "how FP8 or FP4 values are scaled", "tensorwise with fp8") \
+    ROW(RECIPE, recipe, AS_WORD(RECIPE, "NAME"), "how FP8 or FP4 values are scaled", "tensorwise with fp8") \
     ROW(ROUTING, routing, AS_WORD(ROUTING, "KIND"), "whether tokens go to experts at random, or by the model's own router", "balanced") \
     ROW(CAPACITY, capacity, AS_FACTOR, "the capacity factor: an expert's tokens are dropped or padded to this times the mean", "dropless") \
     ROW(MTP, mtp, AS_LAYERS, "the number of multi-token prediction layers", "0") \
@@ -120,14 +120,14 @@ typedef struct input_field {
     ROW(ZERO, zero, AS_WORD(ZERO, "STAGE"), "the ZeRO stage, where 1 shards the optimiser, 2 also the gradients, and 3 is FSDP", "searched") \
     ROW(MICRO_BATCH, micro_batch, AS_COUNT, "the number of sequences in a micro-batch", "searched") \
     ROW(RECOMPUTE, recompute, AS_WORD(RECOMPUTE, "WHAT"), "which activations are recomputed", "searched") \
-    ROW(SEQUENCE_PARALLEL, sequence_parallel, AS_WORD(TOGGLE, "STATE"), "sequence parallelism", "on where tp is above 1") \
+    ROW(SEQUENCE_PARALLEL, sequence_parallel, AS_WORD(TOGGLE, "STATE"), "split activations along the sequence between the tp ranks", "on where tp is above 1") \
     ROW(CP_EXCHANGE, cp_exchange, AS_WORD(CP_EXCHANGE, "KIND"), "how context-parallel ranks exchange keys and values", "the fastest") \
     ROW(DISPATCH, dispatch, AS_WORD(DISPATCH, "KIND"), "how tokens reach their experts, where fan_out is as in DeepEP", "the fastest") \
-    ROW(SCHEDULE, schedule, AS_WORD(SCHEDULE, "WORD"), "the pipeline schedule", "supported") \
-    ROW(ETP, etp, AS_COUNT, "tensor parallel degree of the experts", "searched, else 1") \
-    ROW(REPLICAS, replicas, AS_COUNT, "for hybrid sharding (HSDP), the copies of the sharded state", "searched, else 1") \
-    ROW(EP_OVERLAP, ep_overlap, AS_WORD(TOGGLE, "STATE"), "overlap expert communication with another micro-batch", "searched, else off") \
-    ROW(RECOMPUTE_LAYERS, recompute_layers, AS_LAYERS, "with --recompute full, how many layers of each virtual stage are recomputed", "searched, else all")
+    ROW(SCHEDULE, schedule, AS_WORD(SCHEDULE, "NAME"), "the pipeline schedule", "supported") \
+    ROW(ETP, etp, AS_COUNT, "tensor parallel degree of the experts", "searched, or 1 if you give the whole layout") \
+    ROW(REPLICAS, replicas, AS_COUNT, "for hybrid sharding (HSDP), the copies of the sharded state", "searched, or 1 if you give the whole layout") \
+    ROW(EP_OVERLAP, ep_overlap, AS_WORD(TOGGLE, "STATE"), "overlap expert communication with another micro-batch", "searched, or off if you give the whole layout") \
+    ROW(RECOMPUTE_LAYERS, recompute_layers, AS_LAYERS, "with --recompute full, how many layers of each virtual stage are recomputed", "searched, or all if you give the whole layout")
 
 #define SERVICE_FIELDS(ROW) \
     ROW(GPUS, gpus, AS_COUNT, "the number of accelerators to serve on", NULL, .is_required = true) \

@@ -198,8 +198,8 @@ int check_command(int argc, char **argv)
         .option_count = COUNT_OF(options),
         .max_operands = SIZE_MAX};
     options_parse(&line, argc, argv);
+    page_check_path(page);
     model_error error;
-    die_unless(settings_are_valid(&settings, &error) && page_check_path(page, &error), &error);
     model_system *system = name ? system_open_with(name, NULL, &error) : NULL;
     die_unless(!name || system, &error);
     model_override *overrides = overrides_of_settings(&settings);

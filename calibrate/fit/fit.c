@@ -72,7 +72,6 @@ bool fit_timings(const fit_request *request, sample_list *timings, model_error *
 static const char *find_base(report *files, option_values *settings)
 {
     model_error error;
-    die_unless(settings_are_valid(settings, &error), &error);
     found_system how;
     model_override *overrides = overrides_of_settings(settings);
     die_unless(system_find(files, (override_list){overrides, settings->count}, &how, &error),
@@ -123,8 +122,8 @@ int fit_command(int argc, char **argv)
     if (request.page && output_is_file(request.output) && is_page_name(request.output.path))
         die("--output is a system file, and could replace the page of --report; give it a name "
             "that ends in .yaml");
+    page_check_path(request.page);
     model_error error;
-    die_unless(page_check_path(request.page, &error), &error);
     report files = {0};
     die_unless(report_read(&files, line.operands, line.operand_count, hints, &error), &error);
     die_unless(sample_list_keep_run(&files.timings, request.run, &error), &error);

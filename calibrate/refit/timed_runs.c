@@ -107,11 +107,11 @@ static void add_row(refit_job *job, const record_format *format, const run_reade
         model_error error;
         if (isnan(timed_run_predict(&run, row->system, &error).time_s))
             run_reader_refuse(row, &error);
-        const char *group = cell_or(header, &row->cells, "group", row->name);
+        const char *group = cell_or(header, &row->cells, "group", row->cells.file);
         sample_list_add(samples, &(measurement){.time_s = measured_s,
                                                 .system = ((const run_names *)record)->system,
                                                 .run = group,
-                                                .file = row->name});
+                                                .file = row->cells.file});
         sample *added = &samples->items[samples->count - 1];
         added->predict = predict_sample;
         added->context = memcpy(allocate(1, sizeof run), &run, sizeof run);

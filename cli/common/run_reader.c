@@ -70,7 +70,7 @@ static void open_names(run_reader *self, run_names *names)
         return;
     }
     char beside_file[PATH_MAX];
-    find_model(self->name, names->model, beside_file);
+    find_model(self->cells.file, names->model, beside_file);
     bool is_from_flag = self->given.model || names->model == self->default_model;
     self->system = open_cache_get(&self->systems, names->system, &self->failure);
     if (self->system)
@@ -83,13 +83,14 @@ run_reader *run_reader_open(const char *path, record_format format, run_names gi
 {
     const run_names *defaults = format.defaults;
     run_reader *self = allocate(1, sizeof *self);
-    *self = (run_reader){allocate(1, format.record_bytes), .name = input_name(path), .given = given,
+    *self = (run_reader){allocate(1, format.record_bytes), .given = given,
                          .default_model = defaults->model, .systems.settings = settings};
     model_error error;
     die_unless(!given.system || open_cache_get(&self->systems, given.system, &error), &error);
     die_unless(!given.model || open_cache_get(&self->models, given.model, &error), &error);
     self->file = input_open(path, &error);
-    self->records = self->file ? record_reader_open(self->file, self->name, &format, &error) : NULL;
+    self->records =
+        self->file ? record_reader_open(self->file, input_name(path), &format, &error) : NULL;
     die_unless(self->records != NULL, &error);
     return self;
 }
@@ -105,7 +106,7 @@ bool run_reader_next(run_reader *self)
 
 void run_reader_refuse(const run_reader *self, const model_error *error)
 {
-    die("%s:%ld: %s", self->name, self->cells.line, error->message);
+    die("%s:%ld: %s", self->cells.file, self->cells.line, error->message);
 }
 
 void run_reader_close(run_reader *self)

@@ -51,7 +51,6 @@ typedef struct run_reader {
     const model_transformer *model; /* NULL if it or the system did not open */
     model_error failure;            /* the reason for that */
 
-    const char *name; /* the file's, for messages */
     FILE *file;
     record_reader *records;
     run_names given;

@@ -32,30 +32,12 @@ model_override *overrides_of_settings(const option_values *settings)
     model_override *overrides = allocate(settings->count + 1, sizeof *overrides);
     for (size_t i = 0; i < settings->count; i++) {
         const char *equals = strchr(settings->items[i], '=');
+        if (!equals)
+            die("'%.80s' is not NAME=VALUE, such as network.link=ib-xdr", settings->items[i]);
         overrides[i].name = trimmed(settings->items[i], equals);
         overrides[i].text = trimmed(equals + 1, equals + strlen(equals));
     }
     return overrides;
-}
-
-bool settings_are_valid(const option_values *settings, model_error *error)
-{
-    for (size_t i = 0; i < settings->count; i++)
-        if (!strchr(settings->items[i], '='))
-            return error_set(error, "'%.80s' is not NAME=VALUE, such as network.link=ib-xdr",
-                             settings->items[i]);
-    return true;
-}
-
-static bool derive(const model_system *base, const option_values *settings, model_system **derived,
-                   model_error *error)
-{
-    if (!settings_are_valid(settings, error))
-        return false;
-    model_override *overrides = overrides_of_settings(settings);
-    model_status status = model_system_derive(base, overrides, settings->count, derived, error);
-    free(overrides);
-    return status == MODEL_OK;
 }
 
 void warn_of_unused_keys(const model_system *system)
@@ -79,8 +61,10 @@ model_system *system_open_with(const char *name_or_path, const option_values *se
     model_system *system = base;
     if (settings && settings->count > 0) {
         system = NULL;
-        if (!derive(base, settings, &system, error))
+        model_override *overrides = overrides_of_settings(settings);
+        if (model_system_derive(base, overrides, settings->count, &system, error) != MODEL_OK)
             error_prefix(error, "--set on %s: ", name_or_path);
+        free(overrides);
         model_system_close(base);
     }
     if (system)

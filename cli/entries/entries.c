@@ -121,8 +121,8 @@ static _Noreturn void refuse_unknown(const char *name)
     }
     const char *nearest = model_nearest_word(name, names, count);
     free(names);
-    die("no system, link, accelerator or library is called '%.80s'; %s", name,
-        nearest ? lasting_text("did you mean '%s'?", nearest) : "see `flitwise list`");
+    die("no preset is called '%.80s'; %s", name,
+        nearest ? lasting_text("did you mean '%s'?", nearest) : "`flitwise list` names them");
 }
 
 /* Tries `name` as a system, a link and so on, and takes the first kind that opens. If it exists but
@@ -391,7 +391,7 @@ int show_command(int argc, char **argv)
         .max_operands = 1};
     options_parse(&line, argc, argv);
     if (line.operand_count == 0)
-        die("show needs a name or a file; see `flitwise list`");
+        die("show needs a name or a file; `flitwise list` names the presets");
     const char *name = line.operands[0];
     model_part part = kind ? parse_part(kind) : find_part(name);
     if (part != MODEL_PART_SYSTEM && settings.count > 0)

@@ -23,7 +23,7 @@ static const table_column comparison_columns[] = {
     {"system", "system", STYLE_TEXT},
     {"nodes", "nodes", STYLE_NUMBER},
     {"predicted_us", "time", STYLE_MICROSECONDS},
-    {"over_best", "time over\nfastest", STYLE_TWO_DECIMALS},
+    {"over_best", "time vs\nfastest", STYLE_TWO_DECIMALS},
     {"low_us", "80%\nlow", STYLE_MICROSECONDS},
     {"high_us", "80%\nhigh", STYLE_MICROSECONDS},
     {"bus_bandwidth_bytes_per_s", "busbw", STYLE_RATE},

@@ -82,11 +82,11 @@ const model_runs *ranking_read_measured(ranking *self, record_format format)
 static void add_notes(row_causes *notes, const run_reader *run, const row_result *result)
 {
     for (size_t i = 0; model_transformer_note(run->model, i); i++)
-        row_causes_add(notes, run->name, run->cells.line, "",
+        row_causes_add(notes, run->cells.file, run->cells.line, "",
                        lasting_text("model: %s", model_transformer_note(run->model, i)));
     for (size_t i = 0; i < MAX_ROW_NOTES; i++)
         if (result->notes[i])
-            row_causes_add(notes, run->name, run->cells.line, "", result->notes[i]);
+            row_causes_add(notes, run->cells.file, run->cells.line, "", result->notes[i]);
 }
 
 int ranking_print_batch(const ranking *self, record_format format)
@@ -105,7 +105,7 @@ int ranking_print_batch(const ranking *self, record_format format)
         if (is_predicted)
             add_notes(&notes, run, &result);
         else
-            row_causes_add(&failures, run->name, run->cells.line, "", run->failure.message);
+            row_causes_add(&failures, run->cells.file, run->cells.line, "", run->failure.message);
         batch_output_add(output, &run->cells, run->record, is_predicted ? result.answers : NULL);
     }
     batch_output_finish(output);

@@ -96,13 +96,12 @@ bool is_page_name(const char *path)
 }
 
 /* The suffix is required so that a slip like `--report timings.csv` cannot overwrite an input. */
-bool page_check_path(const char *path, model_error *error)
+void page_check_path(const char *path)
 {
-    if (!path)
-        return true;
-    if (!is_page_name(path))
-        return error_set(error, "--report needs a name that ends in .html, not '%.200s'", path);
-    return output_check((output_target){path, .force = true}, error);
+    if (path && !is_page_name(path))
+        die("--report needs a name that ends in .html, not '%.200s'", path);
+    model_error error;
+    die_unless(output_check((output_target){path, .force = true}, &error), &error);
 }
 
 /* Each word is a span, since a browser would also break a line at the hyphens of a flag. */

@@ -12,8 +12,8 @@
 
 bool is_page_name(const char *path);
 
-/* Checks the path of --report before any work is done. NULL, for no page, passes. */
-bool page_check_path(const char *path, model_error *error);
+/* Ends the program, before any work is done, if --report cannot be written. NULL passes. */
+void page_check_path(const char *path);
 
 /* Any text that may come from a user goes through these two, which escape it. The second writes
  * <tag>text</tag>. */

@@ -21,7 +21,6 @@ typedef struct kept_column {
 
 struct batch_output {
     output_format format;
-    const char *file;
     table_column *columns; /* those kept from the input, then the added ones */
     size_t column_count;
     kept_column *kept;
@@ -91,7 +90,7 @@ batch_output *batch_output_start(output_format format, const record_reader *read
 {
     const csv_row *header = record_reader_header(reader);
     batch_output *self = allocate(1, sizeof *self);
-    *self = (batch_output){format, record_reader_name(reader), .table_rows = json_array()};
+    *self = (batch_output){format, .table_rows = json_array()};
     self->kept = allocate(header->count, sizeof *self->kept);
     self->columns = allocate(header->count + added_count, sizeof *self->columns);
     for (size_t i = 0; i < header->count; i++) {
@@ -182,7 +181,7 @@ void batch_output_add(batch_output *self, const csv_row *cells, const void *reco
         json_t *value =
             cell_value(self->kept[i].column, cell_of(self->kept[i], cells, record), record);
         if (!value)
-            die("%s:%ld: %s: the text is not UTF-8; save the file as CSV UTF-8", self->file,
+            die("%s:%ld: %s: the text is not UTF-8; save the file as CSV UTF-8", cells->file,
                 cells->line, key);
         json_object_set_new(row, key, value);
     }

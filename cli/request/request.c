@@ -77,8 +77,7 @@ void request_parse(request *self, const char *usage, const char *description, in
             die("--%s does not go with --batch, which takes everything from the file's columns; "
                 "leave it out",
                 self->options[i].name);
-    model_error error;
-    die_unless(page_check_path(self->report, &error), &error);
+    page_check_path(self->report);
     if (self->explain && self->format == FORMAT_CSV)
         die("--explain does not fit in CSV; use --format table or json");
     if (!self->batch && self->system_names.count == 0)

@@ -207,7 +207,8 @@ static void print_tables(FILE *out, const validation *self)
             continue;
         table_column columns[COUNT_OF(summary_columns)];
         memcpy(columns, summary_columns, sizeof columns);
-        columns[NAME_COLUMN].heading = grouping_words[grouping];
+        columns[NAME_COLUMN].heading =
+            grouping == SCORE_BY_BAND ? "sizes" : grouping_words[grouping];
         for (int band = 0; grouping == SCORE_BY_BAND && band < BAND_COUNT; band++)
             columns[FIRST_BAND_COLUMN + band].heading = NULL;
         print_table(out, NULL, columns, COUNT_OF(columns),
@@ -310,8 +311,7 @@ int validate_command(int argc, char **argv)
     options_parse(&line, argc, argv);
     if (line.operand_count == 0)
         die("validate needs a CSV file of timings, or - for standard input");
-    model_error error;
-    die_unless(page_check_path(flags.report, &error), &error);
+    page_check_path(flags.report);
     for (size_t i = 0; i < COUNT_OF(limits); i++)
         if (limits[i].text)
             parse_limit(&limits[i]);
