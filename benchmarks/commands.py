@@ -113,14 +113,8 @@ def main(folder: str) -> int:
     met &= report(f"{line} in {mib:.1f} MiB", usual_s <= 0.5 and debug_s <= 3 and mib <= 32)
 
     with NamedTemporaryFile(suffix=".yaml") as fitted:
-        command = [
-            f"{folder}/calibrate",
-            "fit",
-            "--base=dgx-h100",
-            "--force",
-            "--output",
-            fitted.name,
-        ]
+        command = [f"{folder}/calibrate", "fit", "--base=dgx-h100", "--force"]
+        command.append(f"--output={fitted.name}")
         few_s, many_s = (cost(command, timings_of(f"{folder}/flitwise", n), 1)[0] for n in (1, 10))
     line = f"fit: 1,500 timings {few_s:.2f} s, 15,000 timings {many_s:.2f} s"
     met &= report(line, few_s <= 2 and many_s <= MOST_GROWTH * few_s)

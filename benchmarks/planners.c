@@ -2,9 +2,9 @@
  * is the processor time of the quickest round. Exits with 1 if a target is missed. */
 #include <flitwise/model.h>
 
+#include <err.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
 
@@ -23,10 +23,8 @@ static model_error error;
 
 static void check(model_status status)
 {
-    if (status != MODEL_OK) {
-        fprintf(stderr, "%s\n", error.message);
-        exit(2);
-    }
+    if (status != MODEL_OK)
+        errx(2, "%s", error.message);
 }
 
 static double quickest_s(void (*call)(void), int rounds, int calls_in_a_round)

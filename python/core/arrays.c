@@ -4,18 +4,19 @@
 #include "request.h"
 
 enum {
-    SLOTS = 1 << 13,
+    SLOT_BITS = 13,
+    SLOTS = 1 << SLOT_BITS,
     MAX_KNOWN_GROUPS = SLOTS / 4,
     ROWS_TO_REPAY_PREPARING = 32,
-    BLOCK_ROWS = 512
+    ROWS_BETWEEN_SIGNAL_CHECKS = 4096
 };
 
 /* An array of one of a request's fields. */
 typedef struct column {
     const input_field *spec;
-    const char *cells;
-    Py_ssize_t cell_bytes;
-    int type; /* NumPy's kind: 'f' for float64, 'U' for str, and 'i' for int64 */
+    const uint64_t *cells;
+    size_t cell_words; /* of 8 bytes, so that cells are quick to hash and to compare */
+    int type;          /* NumPy's kind: 'f' for float64, 'U' for str, and 'i' for int64 */
 } column;
 
 typedef struct known_group {
@@ -39,17 +40,17 @@ typedef struct array_call {
     size_t known_count;
 } array_call;
 
-/* Borrows a dict of arrays, each given as (kind, bytes of a cell, bytes of all the cells). */
+/* Borrows a dict of arrays, each given as (kind, the bytes of its cells). */
 static bool borrow_columns(array_call *call, PyObject *arrays, Py_ssize_t row_count)
 {
     PyObject *name = NULL;
     PyObject *array = NULL;
     for (Py_ssize_t position = 0, length = 0; PyDict_Next(arrays, &position, &name, &array);) {
         column next = {.spec = request_field(name)};
-        if (!next.spec ||
-            !PyArg_Parse(array, "(Cny#)", &next.type, &next.cell_bytes, &next.cells, &length))
+        if (!next.spec || !PyArg_Parse(array, "(Cy#)", &next.type, &next.cells, &length))
             return false;
-        if ((next.type != 'U' && next.cell_bytes != 8) || length != row_count * next.cell_bytes)
+        next.cell_words = (size_t)(length / Py_MAX(row_count, 1)) / sizeof *next.cells;
+        if (row_count && !next.cell_words)
             return refuse("%s is not an array of the right type and length", next.spec->name);
         if (next.spec->kind == INPUT_BYTES && !call->sizes.spec)
             call->sizes = next;
@@ -59,18 +60,9 @@ static bool borrow_columns(array_call *call, PyObject *arrays, Py_ssize_t row_co
     return true;
 }
 
-static inline const char *column_cell(const column *self, size_t row)
+static const uint64_t *column_cell(const column *self, size_t row)
 {
-    return self->cells + row * (size_t)self->cell_bytes;
-}
-
-static inline bool cells_match(const column *self, size_t row, size_t other_row)
-{
-    if (self->type == 'U')
-        return memcmp(column_cell(self, row), column_cell(self, other_row),
-                      (size_t)self->cell_bytes) == 0;
-    const int64_t *cells = (const int64_t *)self->cells;
-    return cells[row] == cells[other_row];
+    return self->cells + row * self->cell_words;
 }
 
 static PyObject *cell_value(const column *self, size_t row)
@@ -80,7 +72,7 @@ static PyObject *cell_value(const column *self, size_t row)
         return PyFloat_FromDouble(*(const double *)cell);
     if (self->type != 'U')
         return PyLong_FromLongLong(*(const int64_t *)cell);
-    Py_ssize_t length = self->cell_bytes / 4;
+    Py_ssize_t length = (Py_ssize_t)(self->cell_words * sizeof *self->cells / sizeof(wchar_t));
     while (length > 0 && ((const wchar_t *)cell)[length - 1] == 0)
         length--;
     return PyUnicode_FromWideChar(cell, length);
@@ -94,27 +86,14 @@ static bool column_read(const column *self, size_t row, request *asked)
     return is_read;
 }
 
-/* A Fletcher checksum of the cell's 4-byte words, which needs no multiply for each word. */
-static inline uint32_t hash_cell(uint32_t hash, const uint32_t *words, size_t word_count)
+/* Fibonacci hashing, of a running sum that needs no multiply for each word. */
+static size_t first_slot(const array_call *call, size_t row)
 {
-    uint32_t sum = 0;
-    uint32_t weighted = 0;
-    for (size_t i = 0; i < word_count; i++)
-        weighted += sum += words[i];
-    hash = (hash + sum + (weighted << 12)) * 0x9e3779b1U;
-    return hash ^ hash >> 16;
-}
-
-static void hash_keys(const array_call *call, size_t first_row, size_t count, uint32_t *hashes)
-{
-    memset(hashes, 0, count * sizeof *hashes);
-    for (const column *key = call->keys; key < call->keys + call->key_count; key++) {
-        const uint32_t *words = (const uint32_t *)column_cell(key, first_row);
-        size_t word_count = (size_t)key->cell_bytes / 4;
-        for (size_t i = 0; i < count; i++)
-            hashes[i] = word_count == 2 ? hash_cell(hashes[i], words + 2 * i, 2)
-                                        : hash_cell(hashes[i], words + word_count * i, word_count);
-    }
+    uint64_t sum = 0;
+    for (const column *key = call->keys; key < call->keys + call->key_count; key++)
+        for (size_t i = 0; i < key->cell_words; i++)
+            sum = (sum << 7 | sum >> 57) + column_cell(key, row)[i];
+    return (size_t)((sum ^ sum >> 32) * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS));
 }
 
 static bool read_group(const array_call *call, size_t row, known_group *group)
@@ -128,16 +107,17 @@ static bool read_group(const array_call *call, size_t row, known_group *group)
 
 static bool has_keys_of(const array_call *call, const known_group *group, size_t row)
 {
-    for (size_t i = 0; i < call->key_count; i++)
-        if (!cells_match(&call->keys[i], row, group->first_row))
-            return false;
+    for (const column *key = call->keys; key < call->keys + call->key_count; key++)
+        for (size_t i = 0; i < key->cell_words; i++)
+            if (column_cell(key, row)[i] != column_cell(key, group->first_row)[i])
+                return false;
     return true;
 }
 
 /* Once the table is full, its last entry serves each new group in turn. */
-static known_group *group_of(array_call *call, size_t row, uint32_t hash)
+static known_group *group_of(array_call *call, size_t row)
 {
-    size_t slot = hash % SLOTS;
+    size_t slot = first_slot(call, row);
     for (; call->slots[slot]; slot = (slot + 1) % SLOTS) {
         known_group *group = &call->known[call->slots[slot] - 1];
         if (has_keys_of(call, group, row))
@@ -204,12 +184,16 @@ static bool predict_field(const array_call *call, known_group *group, int64_t by
     return true;
 }
 
-static bool predict_row(array_call *call, size_t row, uint32_t hash, double *value)
+static bool predict_row(array_call *call, size_t row, double *value)
 {
-    known_group *group = group_of(call, row, hash);
+    known_group *group = group_of(call, row);
     if (!group)
         return false;
     int64_t bytes = group->uses++ ? quick_size(call, group, row) : 0;
+    if (bytes && group->prepared && call->wanted->offset == offsetof(model_prediction, time_s)) {
+        *value = model_group_time_s(group->prepared, bytes);
+        return true;
+    }
     if (!bytes)
         bytes = checked_size(call, group, row);
     return bytes && predict_field(call, group, bytes, value);
@@ -228,38 +212,13 @@ static bool name_row_in_exception(size_t row)
     return false;
 }
 
-/* For each row, its group if that is prepared and stands in the first slot tried; else NULL. */
-static void find_prepared(const array_call *call, size_t first_row, size_t count,
-                          const uint32_t *hashes, const known_group **groups)
+static bool fill_values(array_call *call, size_t row_count, double *values)
 {
-    for (size_t i = 0; i < count; i++) {
-        size_t number = call->slots[hashes[i] % SLOTS];
-        groups[i] = number && call->known[number - 1].prepared ? &call->known[number - 1] : NULL;
-    }
-    for (size_t key = 0; key < call->key_count; key++) {
-        const column keys = call->keys[key];
-        for (size_t i = 0; i < count; i++)
-            if (groups[i] && !cells_match(&keys, first_row + i, groups[i]->first_row))
-                groups[i] = NULL;
-    }
-}
-
-/* A short loop for each step over many rows is twice as fast as all the steps for each row. */
-static bool predict_block(array_call *call, size_t first_row, size_t count, double *values)
-{
-    uint32_t hashes[BLOCK_ROWS];
-    const known_group *groups[BLOCK_ROWS];
-    int64_t sizes[BLOCK_ROWS];
-    hash_keys(call, first_row, count, hashes);
-    find_prepared(call, first_row, count, hashes, groups);
-    bool wants_time = call->wanted->offset == offsetof(model_prediction, time_s);
-    for (size_t i = 0; i < count; i++)
-        sizes[i] = groups[i] && wants_time ? quick_size(call, groups[i], first_row + i) : 0;
-    for (size_t i = 0; i < count; i++) {
-        if (sizes[i])
-            values[i] = model_group_time_s(groups[i]->prepared, sizes[i]);
-        else if (!predict_row(call, first_row + i, hashes[i], &values[i]))
-            return name_row_in_exception(first_row + i);
+    for (size_t row = 0; row < row_count; row++) {
+        if (row % ROWS_BETWEEN_SIGNAL_CHECKS == 0 && PyErr_CheckSignals() < 0)
+            return false;
+        if (!predict_row(call, row, &values[row]))
+            return name_row_in_exception(row);
     }
     return true;
 }
@@ -270,11 +229,8 @@ static PyObject *predict_rows(array_call *call, size_t row_count)
     if (!call->known)
         return PyErr_NoMemory();
     PyObject *out = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(row_count * sizeof(double)));
-    for (size_t row = 0; out && row < row_count; row += BLOCK_ROWS)
-        if (PyErr_CheckSignals() < 0 ||
-            !predict_block(call, row, Py_MIN(row_count - row, BLOCK_ROWS),
-                           (double *)PyByteArray_AsString(out) + row))
-            Py_CLEAR(out);
+    if (out && !fill_values(call, row_count, (double *)PyByteArray_AsString(out)))
+        Py_CLEAR(out);
     for (size_t i = 0; !call->asked_of->group && i < call->known_count; i++)
         model_group_close(call->known[i].prepared);
     PyMem_Free(call->known);

@@ -66,12 +66,6 @@ static int64_t bytes_of(const predictor *self, const given_size *size)
     return is_read ? request_checked_size(&asked, self->system) : 0;
 }
 
-static bool is_scalar(PyObject *value)
-{
-    return value == Py_None || PyUnicode_Check(value) ||
-           (PyNumber_Check(value) && !PySequence_Check(value));
-}
-
 static PyObject *predict(PyObject *object, PyObject *arguments, PyObject *keywords)
 {
     const predictor *self = (predictor *)object;

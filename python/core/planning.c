@@ -14,11 +14,9 @@ static void close_runs(PyObject *capsule)
     model_runs_close(HANDLE_IN(capsule, model_runs));
 }
 
-/* A plan's context is the arguments of its search, which must stay open as long as it does. */
 static void close_plan(PyObject *capsule)
 {
     model_plan_close(HANDLE_IN(capsule, model_plan));
-    Py_XDECREF(PyCapsule_GetContext(capsule));
 }
 
 static PyObject *open_transformer(PyObject *Py_UNUSED(module), PyObject *arguments,
@@ -58,12 +56,12 @@ static PyObject *create_runs(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ig
     return capsule;
 }
 
-/* The arguments of a search, or of a measured run: (system, model, runs, keywords, *times). */
+/* The arguments of a search, or of a measured run: (system, model, runs, keywords, *times).
+ * Training reads the job and the layout, and serving the service and the deployment. */
 typedef struct question {
     const model_system *system;
     const model_transformer *model;
     model_runs *runs;
-    PyObject *keywords;
     double times[3]; /* a run's step; or its TTFT, its TPOT and its tokens a second */
     model_job job;
     model_layout layout;
@@ -81,38 +79,36 @@ static bool read_question(PyObject *arguments, question *asked)
     predictor *owner = NULL;
     PyObject *model = NULL;
     PyObject *runs = NULL;
+    PyObject *keywords = NULL;
     if (!PyArg_ParseTuple(arguments, "O!OOO!|ddd", system_type, &owner, &model, &runs, &PyDict_Type,
-                          &asked->keywords, &asked->times[0], &asked->times[1], &asked->times[2]))
+                          &keywords, &asked->times[0], &asked->times[1], &asked->times[2]))
         return false;
     asked->system = owner->system;
     asked->model = HANDLE_IN(model, model_transformer);
     asked->runs = asked->model ? HANDLE_IN(runs, model_runs) : NULL;
-    return asked->runs;
+    return asked->runs && arguments_read(job_fields, keywords, &asked->job) &&
+           arguments_read(layout_fields, keywords, &asked->layout) &&
+           arguments_read(service_fields, keywords, &asked->service) &&
+           arguments_read(deployment_fields, keywords, &asked->deployment);
 }
 
 /* ---- Training ---- */
 
-static bool read_job(PyObject *arguments, question *asked)
-{
-    return read_question(arguments, asked) &&
-           arguments_read(job_fields, asked->keywords, &asked->job) &&
-           arguments_read(layout_fields, asked->keywords, &asked->layout);
-}
-
 static PyObject *add_step(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     question run;
-    if (!read_job(arguments, &run))
+    if (!read_question(arguments, &run))
         return NULL;
     model_status status = model_runs_add_step(run.runs, run.system, run.model, &run.job,
                                               &run.layout, run.times[0], &run.error);
     return succeeded(status, &run.error) ? Py_NewRef(Py_None) : NULL;
 }
 
+/* Returns (plan, count, searched). The system, the model and the runs must outlive the plan. */
 static PyObject *search_layouts(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     question asked;
-    if (!read_job(arguments, &asked))
+    if (!read_question(arguments, &asked))
         return NULL;
     asked.job.measured = asked.runs;
     model_plan *plan = NULL;
@@ -126,7 +122,6 @@ static PyObject *search_layouts(PyObject *Py_UNUSED(module), PyObject *arguments
         model_plan_close(plan);
         return NULL;
     }
-    PyCapsule_SetContext(capsule, Py_NewRef(arguments));
     return Py_BuildValue("Nnn", capsule, (Py_ssize_t)model_plan_count(plan),
                          (Py_ssize_t)model_plan_searched(plan));
 }
@@ -202,17 +197,10 @@ static PyObject *scaling_efficiency(PyObject *Py_UNUSED(module), PyObject *argum
 
 /* ---- Serving ---- */
 
-static bool read_service(PyObject *arguments, question *asked)
-{
-    return read_question(arguments, asked) &&
-           arguments_read(service_fields, asked->keywords, &asked->service) &&
-           arguments_read(deployment_fields, asked->keywords, &asked->deployment);
-}
-
 static PyObject *add_serving(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     question run;
-    if (!read_service(arguments, &run))
+    if (!read_question(arguments, &run))
         return NULL;
     model_status status =
         model_runs_add_serving(run.runs, run.system, run.model, &run.service, &run.deployment,
@@ -238,7 +226,7 @@ static PyObject *describe_phase(const model_serving_plan *plan, size_t index, mo
 static PyObject *search_deployments(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     question asked;
-    if (!read_service(arguments, &asked))
+    if (!read_question(arguments, &asked))
         return NULL;
     asked.service.measured = asked.runs;
     model_serving_plan *plan = NULL;

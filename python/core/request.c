@@ -40,6 +40,12 @@ const input_field *request_field(PyObject *name)
     return NULL;
 }
 
+bool is_scalar(PyObject *value)
+{
+    return value == Py_None || PyLong_Check(value) || PyUnicode_Check(value) ||
+           (PyNumber_Check(value) && !PySequence_Check(value));
+}
+
 bool is_plain_value(const input_field *spec, PyObject *value)
 {
     ptrdiff_t position = spec - request_fields;
@@ -47,9 +53,9 @@ bool is_plain_value(const input_field *spec, PyObject *value)
         return true;
     if (position > REQUEST_DIMENSION)
         return false;
-    if (PyLong_Check(value) || PyUnicode_Check(value) || PyFloat_Check(value))
-        return true;
-    return spec->kind == INPUT_SLICE || (spec->kind != INPUT_WORD && !PySequence_Check(value));
+    if (spec->kind == INPUT_WORD)
+        return PyUnicode_Check(value);
+    return spec->kind == INPUT_SLICE || is_scalar(value);
 }
 
 bool request_set(request *self, const input_field *spec, PyObject *value)

@@ -32,6 +32,7 @@ static inline bool request_has(const request *self, int position)
 
 /* These say whether the extension can read an argument by itself. Arrays, lists of ranks and other
  * packages' objects go through Python first. */
+bool is_scalar(PyObject *value);
 bool is_plain_value(const input_field *spec, PyObject *value);
 bool request_has_plain_mesh(const request *self);
 

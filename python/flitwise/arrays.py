@@ -34,12 +34,12 @@ def plain_array(name: str, values: object) -> NDArray[Any]:
 
 
 def _typed_column(name: str, values: object) -> NDArray[Any]:
-    """Converts to int64, float64 or str, the types that the extension reads."""
+    """Converts to int64, float64 or str, in cells of whole 8-byte words, as the extension reads."""
     array = plain_array(name, values)
     if array.dtype.kind in "OT":  # how pandas holds words
         array = np.array(array.tolist())
     if array.dtype.kind == "U":
-        return array.astype(array.dtype.newbyteorder("="), copy=False)
+        return array.astype(f"=U{2 * math.ceil(array.itemsize / 8)}", copy=False)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"{name} must hold only numbers or only words")
     return array.astype(np.int64 if np.can_cast(array.dtype, np.int64) else np.float64, copy=False)
@@ -68,7 +68,7 @@ class Predictions:
         # Copies, since the caller may change the arguments before the last field is read.
         self._scalars = {k: copy(v) for k, v in arguments.items() if k not in columns}
         self._columns = {
-            name: (cells.dtype.kind, cells.itemsize, np.broadcast_to(cells, self.shape).tobytes())
+            name: (cells.dtype.kind, np.broadcast_to(cells, self.shape).tobytes())
             for name, cells in columns.items()
         }
         self.time_s: Floats = self._numbers("time_s")

@@ -39,7 +39,7 @@ class Plan(Sequence[Layout]):
     ) -> None:
         job = _fields({k: v for k, v in options.items() if k != "measured"}, _PLAN_KEYWORDS)
         measured = [dict(run) for run in options.get("measured") or ()]
-        runs = _core.create_runs()
+        self._runs = runs = _core.create_runs()
         for run in map(dict, measured):
             step_s = run.pop("step_s", 0)
             _core.add_step(system, model._handle, runs, job | _fields(run, _PLAN_KEYWORDS), step_s)
@@ -47,6 +47,7 @@ class Plan(Sequence[Layout]):
             job["schedule"] = "supported"
         found = _core.search_layouts(system, model._handle, runs, job)
         self._handle, self._count, self.searched = found
+        # The library's plan points into the system, the model and the runs, so this holds them.
         self._arguments = (system, model, {**options, "measured": measured})
         self.model = model
 

@@ -223,14 +223,10 @@ class _InductorCosts:
             size_bytes = max(override_size / (1 + other_side), 1)
         elif op == "all_gather":
             size_bytes *= ranks
-        keywords = members | _datatype_of(tensors[0], op)
-        time_s: float = self.system.predict(op, bytes=round(size_bytes), **keywords).time_s
+        if "reduce" in op:  # NCCL reduces complex numbers as pairs of reals
+            members["datatype"] = tensors[0].dtype.to_real()
+        time_s: float = self.system.predict(op, bytes=round(size_bytes), **members).time_s
         return 1e3 * time_s
-
-
-def _datatype_of(tensor: Any, op: str) -> dict[str, Any]:
-    """Only a reduction's type matters, and NCCL reduces complex numbers as pairs of reals."""
-    return {"datatype": tensor.dtype.to_real()} if "reduce" in op else {}
 
 
 def _hook_inductor(stack: ExitStack, system: System) -> None:

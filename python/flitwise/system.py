@@ -188,9 +188,8 @@ class System(_core.SystemBase):
         if not rank_lists:
             return self._predict_plain(query)
         size = {name: query.pop(name, None) for name in ("bytes", "shard_bytes", "tokens")}
-        answer: _core.Prediction | Predictions = slowest_group(self, query, rank_lists).predict(
-            **size
-        )
+        group = slowest_group(self, query, rank_lists)
+        answer: _core.Prediction | Predictions = group.predict(**size)
         return answer
 
     def __repr__(self) -> str:

@@ -79,3 +79,9 @@ def test_what_lies_under_a_mask_is_not_read(h100):
         with pytest.raises(flitwise.ArgumentError, match="masked"):
             ask()
     assert h100.predict("all_reduce", 8, masked[0, :1]).time_s.shape == (1,)
+
+
+@pytest.mark.parametrize("ops", [["p2p", "p2p"], ["reduce", "scatter"], ["gather", "reduce"]])
+def test_words_of_any_width_tell_groups_apart(h100, ops):
+    expected = [h100.predict(op, 16, 1 << 20).time_s for op in ops]
+    assert h100.predict(ops * 100, 16, 1 << 20).time_s.tolist() == expected * 100

@@ -1,5 +1,6 @@
 """Measured steps correct a plan."""
 
+import gc
 import pickle
 
 import pytest
@@ -23,3 +24,11 @@ def test_a_measured_step_is_reproduced_and_survives_pickling(h100, config_path):
 def test_an_impossible_step_is_refused(h100, config_path):
     with pytest.raises(flitwise.Error, match="impossibly quick"):
         h100.plan(config_path, **JOB, measured=[{**LAYOUT, "step_s": 1e-3}])
+
+
+def test_a_plan_keeps_its_system_its_model_and_its_runs_open(h100, config_path):
+    job = {**JOB, **LAYOUT, "measured": [{"step_s": 2.0}]}
+    plan = flitwise.System("dgx-h100").plan(config_path, **job)
+    gc.collect()
+    expected = h100.plan(config_path, **job)
+    assert (plan[0], plan.upgrades()) == (expected[0], expected.upgrades())

@@ -1,3 +1,0 @@
-add_executable(predict_benchmark predict.c textbook.c)
-target_link_libraries(predict_benchmark PRIVATE flitwise_static m)
-set_target_properties(predict_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
