@@ -7,11 +7,13 @@
 /* The length of the UTF-8 character that starts here; 0 if none does. */
 static size_t character_bytes(const unsigned char *text)
 {
-    size_t length = *text < 0x80 ? 1 : *text < 0xc2 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
+    if (*text < 0xc2 || *text > 0xf4)
+        return *text < 0x80;
+    size_t length = 2U + (*text >= 0xe0) + (*text >= 0xf0);
     for (size_t i = 1; i < length; i++)
         if (text[i] >> 6 != 2)
             return 0;
-    return *text <= 0xf4 ? length : 0;
+    return length;
 }
 
 /* Messages quote only the start of a long text, which can cut a UTF-8 character in two. */

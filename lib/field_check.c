@@ -2,7 +2,7 @@
 
 #include "error.h"
 
-static void describe_range(const input_field *field, model_error *error)
+static model_status refuse_field(const input_field *field, model_error *error)
 {
     if (field->kind == INPUT_WORD)
         error_set(error, "unknown %s", field->name);
@@ -14,15 +14,13 @@ static void describe_range(const input_field *field, model_error *error)
         error_set(error, "%s must be from %d to %d%s", field->name, (int)field->minimum,
                   (int)field->maximum,
                   field->is_required || !field->minimum ? "" : ", or 0 for its default");
+    return MODEL_ERROR_ARGUMENT;
 }
 
 model_status fields_check(const input_field *fields, const void *record, model_error *error)
 {
-    for (const input_field *field = fields; field->name; field++) {
-        if (!field_is_valid(field, record)) {
-            describe_range(field, error);
-            return MODEL_ERROR_ARGUMENT;
-        }
-    }
+    for (const input_field *field = fields; field->name; field++)
+        if (!field_is_valid(field, record))
+            return refuse_field(field, error);
     return MODEL_OK;
 }

@@ -180,15 +180,9 @@ static const input_field layout_fields[] = {LAYOUT_FIELDS(LAYOUT_ROW){0}};
 static const input_field service_fields[] = {SERVICE_FIELDS(SERVICE_ROW){0}};
 static const input_field deployment_fields[] = {DEPLOYMENT_FIELDS(DEPLOYMENT_ROW){0}};
 
-enum { /* the positions in query_fields */
-    QUERY_FIELDS(QUERY_POSITION)
-};
+/* The positions in query_fields. */
 enum {
-    QUERY_FIELD_COUNT = sizeof query_fields / sizeof(input_field) - 1,
-    SERVICE_FIELD_COUNT = sizeof service_fields / sizeof(input_field) - 1,
-    DEPLOYMENT_FIELD_COUNT = sizeof deployment_fields / sizeof(input_field) - 1,
-    JOB_FIELD_COUNT = sizeof job_fields / sizeof(input_field) - 1,
-    LAYOUT_FIELD_COUNT = sizeof layout_fields / sizeof(input_field) - 1
+    QUERY_FIELDS(QUERY_POSITION) QUERY_FIELD_COUNT
 };
 
 /* The numbers are the bytes that need no row: `size`, `measured`, padding and reserved members. */

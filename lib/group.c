@@ -2,7 +2,6 @@
 #include "error.h"
 #include "models/collective/envelope.h"
 #include "models/collective/prediction.h"
-#include "nearest_evidence.h"
 #include "query.h"
 #include "sized.h"
 #include "system.h"
@@ -236,7 +235,7 @@ model_status model_group_candidate(const model_group *group, size_t index, int64
         .kernel = listed->kernel,
         .algorithm = listed->algorithm,
         .protocol = listed->protocol,
-        .refusal = best.index < 0 ? refusal_reason(listed->refused) : NULL,
+        .refusal = best.index < 0 ? refusals[listed->refused].reason : NULL,
         .chosen = listed->algorithm == winner.algorithm && listed->protocol == winner.protocol,
     };
     if (best.index >= 0) {

@@ -120,7 +120,7 @@ static model_status apply_traffic(collective *call, const model_members *members
             call, &(group_members){members->accelerators, .first = first}, rank);
         if (accelerators[rank] < 0)
             status = FAIL(error, MODEL_ERROR_PLACEMENT, "%s",
-                          refusal_reason(REFUSAL_BEYOND_LAST_ACCELERATOR));
+                          refusals[REFUSAL_BEYOND_LAST_ACCELERATOR].reason);
     }
     if (status == MODEL_OK)
         group_links_apply_traffic(&call->group, &call->system->fabric, &call->placed,

@@ -1,7 +1,7 @@
-#include "nearest_evidence.h"
-
+/* The line that tells a reader what stands behind a prediction. */
 #include "error.h"
 #include "models/collective/evidence.h"
+#include "query.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -100,7 +100,7 @@ RARE static model_status work_out(const model_system *system, const model_query 
     if (!query_is_valid(query))
         return MODEL_ERROR_ARGUMENT;
     refusal refused = predict(&system->model, query, with_interval, prediction);
-    return refused ? refusal_status(refused) : MODEL_OK;
+    return refused ? refusals[refused].status : MODEL_OK;
 }
 
 /* Both structs are as this release has them. */

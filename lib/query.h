@@ -1,4 +1,5 @@
-/* Checking and resolving a caller's query, and saying why it is refused. */
+/* Checking and resolving a caller's query, and saying why it is refused or what backs its answer.
+ */
 #ifndef LIB_QUERY_H
 #define LIB_QUERY_H
 
@@ -12,11 +13,11 @@ static inline bool bytes_in_range(int64_t bytes)
 /* Copies a caller's query of any release's size into ours, and checks all but its `bytes`. */
 model_status query_import(const model_query *callers, model_query *ours, model_error *error);
 
-/* The status for the model's reason to refuse a query. */
-model_status refusal_status(refusal cause);
-
-/* NULL for REFUSAL_NONE. */
-const char *refusal_reason(refusal cause);
+/* By refusal. The reason for REFUSAL_NONE is NULL. */
+extern const struct refusal_meaning {
+    model_status status;
+    const char *reason;
+} refusals[];
 
 /* Returns the status, and puts the reason in `error` with the query's and the system's figures. */
 model_status refuse(const model_system *system, const model_query *query, refusal cause,
@@ -26,5 +27,9 @@ model_status refuse(const model_system *system, const model_query *query, refusa
  * Without a rank list, `first` picks one of distinct_siblings(). */
 model_status resolve_members(collective *call, const model_system *system, const model_query *query,
                              const model_members *members, int64_t first, model_error *error);
+
+/* `evidence` is that of the prediction. Returns the whole length, as snprintf() does. */
+size_t describe_nearest_evidence(const collective *call, model_evidence evidence, char *text,
+                                 size_t capacity_bytes);
 
 #endif

@@ -5,20 +5,7 @@
 #include "words.h"
 
 #define REFUSAL_ENTRY(name, status, reason) [REFUSAL_##name] = {MODEL_ERROR_##status, (reason)},
-static const struct {
-    model_status status;
-    const char *reason;
-} refusals[] = {REFUSALS(REFUSAL_ENTRY)};
-
-model_status refusal_status(refusal cause)
-{
-    return refusals[cause].status;
-}
-
-const char *refusal_reason(refusal cause)
-{
-    return refusals[cause].reason;
-}
+const struct refusal_meaning refusals[] = {REFUSALS(REFUSAL_ENTRY)};
 
 static void append_shape(model_error *error, const int *shape)
 {
@@ -45,22 +32,21 @@ static void append_capacity(const fabric *built, const model_query *query, model
 model_status refuse(const model_system *system, const model_query *query, refusal cause,
                     model_error *error)
 {
-    if (!error)
-        return refusal_status(cause);
+    model_status status = refusals[cause].status;
     error_set(error, "%.100s cannot run %s on %d ranks", model_system_name(system),
               op_words[query->op], query->ranks);
     if (query->nodes)
         error_append(error, " over %d node%s", query->nodes, query->nodes == 1 ? "" : "s");
     if (query->stride > 1)
         error_append(error, " at stride %d", query->stride);
-    if (refusal_status(cause) == MODEL_ERROR_UNSUPPORTED && query->kernel)
+    if (status == MODEL_ERROR_UNSUPPORTED && query->kernel)
         error_append(error, " in the %s kernel", kernel_words[query->kernel]);
-    if (refusal_status(cause) == MODEL_ERROR_UNSUPPORTED && query->algorithm)
+    if (status == MODEL_ERROR_UNSUPPORTED && query->algorithm)
         error_append(error, " by %s", algorithm_words[query->algorithm]);
-    if (refusal_status(cause) == MODEL_ERROR_UNSUPPORTED && query->protocol)
+    if (status == MODEL_ERROR_UNSUPPORTED && query->protocol)
         error_append(error, " with %s", protocol_words[query->protocol]);
-    error_append(error, ": %s", refusal_reason(cause));
+    error_append(error, ": %s", refusals[cause].reason);
     if (cause == REFUSAL_TOO_FEW_NODES || cause == REFUSAL_SLICE_TOO_LARGE)
         append_capacity(&system->model.fabric, query, error);
-    return refusal_status(cause);
+    return status;
 }

@@ -3,7 +3,7 @@
 #define LIB_SYSTEM_H
 
 #include "database/draft.h"
-#include "models/collective/correction.h"
+#include "models/collective/cost_model.h"
 
 struct model_system {
     struct group_cache *cache;

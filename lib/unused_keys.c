@@ -15,8 +15,8 @@
 typedef struct system_pair {
     const model_system *first;
     const model_system *second;
-    unsigned algorithms;     /* a bit for each algorithm_id whose costs may differ */
-    model_kernel kernel;     /* the only one whose costs may differ; 0 if any may */
+    int algorithm;           /* the only algorithm_id whose costs may differ; -1 if any may */
+    int kernel;              /* likewise, the only model_kernel */
     bool is_about_intervals; /* if not, kernels' bounds are ignored, as any line rate moves them */
 } system_pair;
 
@@ -49,111 +49,81 @@ static const model_query groups[] = {
     {.ranks = 128, .slice = {4, 4, 8}, .twisted = true},
 };
 
-/* A forced algorithm and protocol show their costs at any size. But the two ways to send cannot be
- * forced apart, and one may be the cheaper for only a few doublings. */
-static int size_step_bits(const system_pair *pair)
-{
-    unsigned sends = 1U << ALGORITHM_SEND | 1U << ALGORITHM_WIDE_SEND;
-    return pair->algorithms & ~sends ? 16 : 1;
-}
-
 /* A value that cancels out may still change the rounding. */
 static bool differs(double first_s, double second_s)
 {
     return fabs(first_s - second_s) > 1e-12 * first_s;
 }
 
-static bool same_at_each_size(const system_pair *pair, model_query query, bool *is_refused)
+/* A forced algorithm and protocol show their costs at any size. But the two ways to send cannot be
+ * forced apart, and one may be the cheaper for only a few doublings. */
+static bool same_at_each_size(const system_pair *pair, model_query query)
 {
-    *is_refused = false;
-    for (int bits = 4; !*is_refused && bits <= 36; bits += size_step_bits(pair)) {
+    bool is_send = pair->algorithm == ALGORITHM_SEND || pair->algorithm == ALGORITHM_WIDE_SEND;
+    model_status status = MODEL_OK;
+    for (int bits = 4; status == MODEL_OK && bits <= 36; bits += is_send ? 1 : 16) {
         query.bytes = INT64_C(1) << bits;
         model_prediction one = MODEL_PREDICTION_INIT;
         model_prediction other = MODEL_PREDICTION_INIT;
-        model_status status = model_predict(pair->first, &query, &one);
+        status = model_predict(pair->first, &query, &one);
         if (status != model_predict(pair->second, &query, &other) ||
             differs(one.time_s, other.time_s) || one.evidence != other.evidence)
             return false;
         if ((!query.kernel || pair->is_about_intervals) &&
             (differs(one.low_s, other.low_s) || differs(one.high_s, other.high_s)))
             return false;
-        *is_refused = status != MODEL_OK;
     }
     return true;
 }
 
-static bool same_for_each_protocol(const system_pair *pair, model_query query)
+/* The library as it chooses, and with each algorithm forced, alone and with each protocol. */
+static bool same_for_library(const system_pair *pair, model_query query)
 {
-    bool is_refused = false;
-    bool is_same = same_at_each_size(pair, query, &is_refused);
-    if (is_refused || !query.algorithm)
-        return is_same;
-    for (int protocol = 1; is_same && protocol <= PROTOCOL_COUNT; protocol++) {
-        query.protocol = (model_protocol)protocol;
-        is_same = same_at_each_size(pair, query, &is_refused);
+    unsigned names = 0; /* a bit for each model_algorithm, which several of ours may share */
+    for (int which = 0; which < ALGORITHM_COUNT; which++)
+        if (algorithm_does(which, query.op) && (pair->algorithm < 0 || which == pair->algorithm))
+            names |= 1U << algorithms[which].public_name;
+    bool is_same = !names || same_at_each_size(pair, query);
+    for (; is_same && names; names &= names - 1) {
+        query.algorithm = (model_algorithm)lowest_bit(names);
+        for (query.protocol = 0; is_same && (int)query.protocol <= PROTOCOL_COUNT; query.protocol++)
+            is_same = same_at_each_size(pair, query);
     }
     return is_same;
 }
 
-static bool same_for_each_algorithm(const system_pair *pair, model_query query)
-{
-    unsigned tried = 0; /* a bit for each model_algorithm */
-    for (int which = 0; which < ALGORITHM_COUNT; which++)
-        if ((pair->algorithms >> which & 1U) && algorithm_does(which, query.op))
-            tried |= 1U << MODEL_ALGORITHM_AUTO | 1U << algorithms[which].public_name;
-    for (; tried; tried &= tried - 1) {
-        query.algorithm = (model_algorithm)lowest_bit(tried);
-        if (!same_for_each_protocol(pair, query))
-            return false;
-    }
-    return true;
-}
-
-/* A kernel that does the operation: as it chooses, in a graph too, and with each scheme forced. */
+/* A kernel as it chooses, in a graph too, and with each scheme forced. */
 static bool same_for_kernel(const system_pair *pair, model_query query)
 {
-    bool is_refused = false;
     model_query in_graph = query;
     in_graph.launch = MODEL_LAUNCH_GRAPH;
-    bool is_same = same_at_each_size(pair, query, &is_refused) &&
-                   same_at_each_size(pair, in_graph, &is_refused);
-    int last = routes_tokens(query.op) ? -1 : kernels[query.kernel].last_scheme;
+    bool is_same = same_at_each_size(pair, query) && same_at_each_size(pair, in_graph);
+    int last = kernels[query.kernel].last_scheme;
     for (int which = kernels[query.kernel].first_scheme; is_same && which <= last; which++) {
         query.algorithm = scheme_names[which];
-        is_same = same_at_each_size(pair, query, &is_refused);
+        is_same = same_at_each_size(pair, query);
     }
     return is_same;
-}
-
-/* A change to one algorithm shows in the library's answers, and one to a kernel only in its own. */
-static bool same_for_each_kernel(const system_pair *pair, model_query query)
-{
-    for (int kernel = 1; kernel < KERNEL_COUNT; kernel++) {
-        query.kernel = (model_kernel)kernel;
-        bool may_differ = pair->kernel ? pair->kernel == query.kernel : pair->algorithms == ~0U;
-        if (may_differ && kernel_does(query.kernel, query.op) && !same_for_kernel(pair, query))
-            return false;
-    }
-    return true;
 }
 
 static bool same_for_group(const system_pair *pair, model_query query)
 {
     query.size = sizeof query;
-    for (int op = 0; op < OP_COUNT; op++) {
-        query.op = (model_op)op;
+    for (query.op = 0; (int)query.op < OP_COUNT; query.op++) {
         bool routes = routes_tokens(query.op);
         query.hidden = routes ? 4096 : 0;
         query.experts = routes ? 256 : 0;
         query.top_k = routes ? 8 : 0;
-        if ((!routes && !pair->kernel && !same_for_each_algorithm(pair, query)) ||
-            !same_for_each_kernel(pair, query))
-            return false;
+        for (query.kernel = 0; (int)query.kernel < KERNEL_COUNT; query.kernel++) {
+            bool may_differ = pair->kernel < 0 || pair->kernel == (int)query.kernel;
+            if (may_differ && kernel_does(query.kernel, query.op) &&
+                !(query.kernel ? same_for_kernel(pair, query) : same_for_library(pair, query)))
+                return false;
+        }
     }
     return true;
 }
 
-/* Compares each operation, also with each of the pair's algorithms and each protocol forced. */
 static bool same_answers(const system_pair *pair)
 {
     for (size_t i = 0; i < COUNT_OF(groups); i++)
@@ -239,14 +209,17 @@ static model_system *with_value(const model_system *system, const field_list *fi
 static system_pair pair_for(const model_system *system, const model_system *changed,
                             const field_list *fields)
 {
-    int kernel = fields->ids[0].section - SECTION_KERNELS + 1;
-    int which = fields->ids[0].section - SECTION_ALGORITHMS;
-    bool is_own =
-        fields->count == 1 && which >= 0 && which < ALGORITHM_COUNT && which != ALGORITHM_SHARP;
-    return (system_pair){system, changed, is_own ? 1U << which : ~0U,
-                         kernel > 0 && kernel < KERNEL_COUNT ? (model_kernel)kernel
-                                                             : MODEL_KERNEL_LIBRARY,
-                         strstr(field_spec(fields->ids[0])->key, "interval.") != NULL};
+    field_id id = fields->ids[0];
+    system_pair pair = {system, changed, -1, -1, strstr(field_spec(id)->key, "interval.") != NULL};
+    int which = id.section - SECTION_ALGORITHMS;
+    if (kind_of(id.section)->part == MODEL_PART_KERNEL) {
+        pair.kernel = section_index(id.section) + 1;
+    } else if (fields->count == 1 && which >= 0 && which < ALGORITHM_COUNT &&
+               which != ALGORITHM_SHARP) {
+        pair.kernel = MODEL_KERNEL_LIBRARY;
+        pair.algorithm = which;
+    }
+    return pair;
 }
 
 /* A system that is not valid without a setting needs it. */

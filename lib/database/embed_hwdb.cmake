@@ -10,8 +10,9 @@ foreach(entry IN LISTS entries)
   file(READ ${HWDB}/${entry}.yaml bytes HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes ${bytes})
   string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}};\n")
-  string(APPEND table "    {\"${entry}\", ${array}, sizeof ${array}},\n")
+  string(REPLACE "/" "\", \"" folder_and_name ${entry})
+  string(APPEND table "    {\"${entry}\", \"${folder_and_name}\", ${array}, sizeof ${array}},\n")
 endforeach()
 
 file(WRITE ${OUTPUT} "#include \"database/entry_file.h\"\n\n${arrays}\n"
-                     "const stock_file stock_files[] = {\n${table}    {NULL, NULL, 0},\n};\n")
+                     "const stock_file stock_files[] = {\n${table}    {0},\n};\n")

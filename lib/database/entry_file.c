@@ -24,25 +24,18 @@ const char *part_folder(model_part part)
     return (unsigned)part < COUNT_OF(folders) ? folders[part] : NULL;
 }
 
-/* Turns "links/ib-ndr" into "ib-ndr". NULL if the file is in another folder. */
-static const char *name_in_folder(const stock_file *file, const char *folder)
-{
-    bool is_inside = folder && strncmp(file->entry, folder, strlen(folder)) == 0;
-    return is_inside ? file->entry + strlen(folder) + 1 : NULL;
-}
-
 const char *model_stock_name(model_part part, size_t index)
 {
-    for (const stock_file *file = stock_files; file->entry; file++)
-        if (name_in_folder(file, part_folder(part)) && index-- == 0)
-            return name_in_folder(file, part_folder(part));
+    for (const stock_file *file = stock_files; part_folder(part) && file->entry; file++)
+        if (strcmp(file->folder, part_folder(part)) == 0 && index-- == 0)
+            return file->name;
     return NULL;
 }
 
 static const stock_file *find_stock(const char *folder, const char *name)
 {
     for (const stock_file *file = stock_files; file->entry; file++)
-        if (name_in_folder(file, folder) && same_word(name_in_folder(file, folder), name))
+        if (strcmp(file->folder, folder) == 0 && same_word(file->name, name))
             return file;
     return NULL;
 }

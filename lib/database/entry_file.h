@@ -6,7 +6,9 @@
 
 /* A file of hwdb/, which the build embeds in the library. */
 typedef struct stock_file {
-    const char *entry; /* such as "systems/dgx-h100" */
+    const char *entry; /* folder/name, such as "systems/dgx-h100" */
+    const char *folder;
+    const char *name;
     const unsigned char *yaml;
     size_t length_bytes;
 } stock_file;

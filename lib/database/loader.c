@@ -2,6 +2,7 @@
 
 #include "entry_file.h"
 #include "error.h"
+#include "models/arithmetic.h"
 #include "names.h"
 #include "spelling.h"
 
@@ -160,46 +161,33 @@ static bool set_field(const load_context *load, field_id id, const key_setting *
 
 /* ---- Lists of algorithms and protocols ------------------------------------------------------ */
 
-/* As in NCCL, a list of algorithms leaves all-to-all and point-to-point transfers alone. */
-static void switch_all_off(model_vocabulary kind, const char **uses)
-{
-    for (int value = 1; model_word(kind, value); value++) {
-        int section = find_library_section(model_word(kind, value)); /* -1 for a kernel's own */
-        if (section >= 0 &&
-            (section < SECTION_ALGORITHMS ||
-             algorithms[section_index(section)].usual_patterns & ~(PATTERN_ALL_PAIRS | SENDS)))
-            uses[section] = "off";
-    }
-}
-
-/* Sets `uses[section]` to "on" or "off" for each algorithm or protocol that the list changes. */
-static bool parse_enable_list(model_vocabulary kind, const char *text, const char **uses,
-                              model_error *error)
+/* Gives a bit for each value of the vocabulary that the list names. */
+static bool parse_enable_list(model_vocabulary kind, const char *text, bool excludes,
+                              unsigned *listed, model_error *error)
 {
     if (strchr(text, ':'))
         return error_set(error, "one list serves every operation; to choose for one, set the "
                                 "query's algorithm or protocol");
-    text += strspn(text, "[ ");
-    bool excludes = *text == '^';
-    if (!excludes)
-        switch_all_off(kind, uses);
-    int count = 0;
-    text += excludes;
-    for (char word[LIST_WORD_CAPACITY]; next_list_word(&text, word); count++) {
+    for (char word[LIST_WORD_CAPACITY]; next_list_word(&text, word);) {
         int value;
         if (model_parse_word(kind, word + (excludes && *word == '^'), &value, error) != MODEL_OK)
             return false;
-        int section = find_library_section(model_word(kind, value));
-        if (section < 0)
-            return value
-                       ? error_set(error, "%s belongs to a kernel, and not to the library", word)
-                       : error_set(
-                             error,
+        if (!value)
+            return error_set(error,
                              "auto cannot be listed; leave the key out, and the cheapest is used");
-        uses[section] = excludes ? "off" : "on";
+        if (find_library_section(model_word(kind, value)) < 0)
+            return error_set(error, "%s belongs to a kernel, and not to the library", word);
+        *listed |= 1U << value;
     }
-    return count ||
+    return *listed ||
            error_set(error, "is empty; list those to use, or write ^ and those to switch off");
+}
+
+/* As in NCCL, a list of algorithms leaves all-to-all and point-to-point transfers alone. */
+static bool is_off_unless_listed(int section)
+{
+    return section < SECTION_ALGORITHMS ||
+           algorithms[section_index(section)].usual_patterns & ~(PATTERN_ALL_PAIRS | SENDS);
 }
 
 /* Applies `algorithms: [ring, tree]` or `protocols: ^ll`, which read as NCCL_ALGO and NCCL_PROTO
@@ -207,12 +195,18 @@ static bool parse_enable_list(model_vocabulary kind, const char *text, const cha
 static bool set_enable_list(const load_context *load, model_vocabulary kind,
                             const key_setting *item)
 {
-    const char *uses[SECTION_TIERS] = {NULL};
-    bool ok = parse_enable_list(kind, item->text ? item->text : "", uses, load->error);
-    for (int section = SECTION_PROTOCOLS; ok && section < SECTION_TIERS; section++) {
+    const char *text = item->text ? item->text + strspn(item->text, "[ ") : "";
+    bool excludes = *text == '^';
+    unsigned listed = 0;
+    bool ok = parse_enable_list(kind, text + excludes, excludes, &listed, load->error);
+    for (int value = 1; ok && model_word(kind, value); value++) {
+        int section = find_library_section(model_word(kind, value)); /* -1 for a kernel's own */
+        bool is_listed = has_bit(listed, value);
+        if (section < 0 || (!is_listed && (excludes || !is_off_unless_listed(section))))
+            continue;
         field_id use = field_id_of(section, "use");
-        if (uses[section])
-            ok = check_not_repeated(load, use) && set_value(load, use, item, uses[section]);
+        ok = check_not_repeated(load, use) &&
+             set_value(load, use, item, is_listed && !excludes ? "on" : "off");
     }
     return ok;
 }
@@ -318,6 +312,7 @@ static bool apply_setting(const load_context *load, const key_setting *item)
         return false;
     field_id id;
     const char *tier_key;
+    int tier = find_tier(load->state, name, &tier_key);
     bool ok;
     if (find_field_by_name(load->state, load->section, name, &id)) {
         ok = check_not_repeated(load, id) &&
@@ -327,8 +322,8 @@ static bool apply_setting(const load_context *load, const key_setting *item)
         ok = set_enable_list(load, MODEL_WORDS_ALGORITHM, item);
     } else if (same_word(without_word(name, "library"), "protocols")) {
         ok = set_enable_list(load, MODEL_WORDS_PROTOCOL, item);
-    } else if (find_tier(load->state, name, &tier_key) >= 0 && !*tier_key) {
-        ok = remove_tier(load, find_tier(load->state, name, &tier_key), item);
+    } else if (tier >= 0 && !*tier_key) {
+        ok = remove_tier(load, tier, item);
     } else {
         *key = '\0';
         return error_unknown_name(load->state, name, item->key, load->error);

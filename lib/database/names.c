@@ -8,17 +8,17 @@
 #include <string.h>
 
 /* The word that tells a section from others of its kind; NULL if there are no others. */
-static const char *own_word(const draft *state, const section_kind *kind, int section)
+static const char *own_word(const draft *state, int section)
 {
     if (section >= SECTION_TIERS)
         return state->tier_names[section_tier(section)];
-    return kind->words ? kind->words[section - kind->first_section] : NULL;
+    return kind_of(section)->words ? section_word(section) : NULL;
 }
 
 char *section_prefix(const draft *state, int section, char *prefix)
 {
     const section_kind *kind = kind_of(section);
-    const char *words[] = {kind->prefix, own_word(state, kind, section), kind->suffix};
+    const char *words[] = {kind->prefix, own_word(state, section), kind->suffix};
     *prefix = '\0';
     for (size_t i = 0; i < COUNT_OF(words); i++)
         prefix = words[i] ? stpcpy(stpcpy(prefix, words[i]), ".") : prefix;
@@ -81,7 +81,7 @@ bool find_field_by_name(const draft *state, int first_section, const char *name,
          *name && kind->first_section < SECTION_TIERS; kind++) {
         const char *rest = after_word(name, kind->prefix);
         for (int section = kind->first_section; rest && section < kind[1].first_section; section++)
-            if (find_in_section(section, after_word(rest, own_word(state, kind, section)), found))
+            if (find_in_section(section, after_word(rest, own_word(state, section)), found))
                 return true;
     }
     const char *word = last_word_of(name);
