@@ -1,5 +1,6 @@
 #include "common/yaml_writer.h"
 
+#include "common/messages.h"
 #include "measure/support/allocate.h"
 #include "measure/support/json_values.h"
 
@@ -9,16 +10,17 @@
 struct yaml_writer {
     yaml_emitter_t emitter;
     yaml_event_t event;
-    bool failed;
+    FILE *out;
+    char *text;
+    size_t length_bytes;
 };
 
 /* Emits writer->event. `initialised` is what libyaml returned when it filled that event in. */
 static void emit(yaml_writer *writer, int initialised)
 {
-    if (initialised != 0 && writer->failed)
-        yaml_event_delete(&writer->event);
-    else if (initialised == 0 || yaml_emitter_emit(&writer->emitter, &writer->event) == 0)
-        writer->failed = true;
+    if (!initialised || !yaml_emitter_emit(&writer->emitter, &writer->event))
+        die("cannot write YAML: %s",
+            writer->emitter.problem ? writer->emitter.problem : "no memory");
 }
 
 /* Emits nothing for NULL, which is the key of a list's item. */
@@ -33,11 +35,12 @@ static void emit_scalar(yaml_writer *writer, const char *text, yaml_scalar_style
     json_decref(utf8);
 }
 
-yaml_writer *yaml_writer_open(FILE *out)
+yaml_writer *yaml_writer_open(void)
 {
     yaml_writer *writer = allocate(1, sizeof *writer);
     must_have(yaml_emitter_initialize(&writer->emitter) != 0 ? writer : NULL);
-    yaml_emitter_set_output_file(&writer->emitter, out);
+    writer->out = must_have(open_memstream(&writer->text, &writer->length_bytes));
+    yaml_emitter_set_output_file(&writer->emitter, writer->out);
     yaml_emitter_set_unicode(&writer->emitter, 1);
     yaml_emitter_set_width(&writer->emitter, -1);
     emit(writer, yaml_stream_start_event_initialize(&writer->event, YAML_UTF8_ENCODING));
@@ -46,17 +49,16 @@ yaml_writer *yaml_writer_open(FILE *out)
     return writer;
 }
 
-bool yaml_writer_close(yaml_writer *writer, model_error *error)
+char *yaml_writer_close(yaml_writer *writer)
 {
     yaml_end_mapping(writer);
     emit(writer, yaml_document_end_event_initialize(&writer->event, 1));
     emit(writer, yaml_stream_end_event_initialize(&writer->event));
-    const char *problem = writer->emitter.problem;
-    bool ok = !writer->failed ||
-              error_set(error, "cannot write YAML: %s", problem != NULL ? problem : "no memory");
     yaml_emitter_delete(&writer->emitter);
+    fclose(writer->out);
+    char *text = must_have(writer->text);
     free(writer);
-    return ok;
+    return text;
 }
 
 void yaml_begin_mapping(yaml_writer *writer, const char *key, yaml_layout layout)

@@ -12,10 +12,10 @@ typedef enum yaml_layout {
 } yaml_layout;
 
 /* Starts a document and its top-level mapping. */
-yaml_writer *yaml_writer_open(FILE *out);
+yaml_writer *yaml_writer_open(void);
 
-/* Ends the document and frees the writer. Any earlier failure to write is reported here. */
-bool yaml_writer_close(yaml_writer *writer, model_error *error);
+/* Ends the document and frees the writer. Returns the text, which the caller frees. */
+char *yaml_writer_close(yaml_writer *writer);
 
 /* In all of these, `key` is NULL for an item of a list. */
 void yaml_begin_mapping(yaml_writer *writer, const char *key, yaml_layout layout);

@@ -1,5 +1,6 @@
 #include "fit/calibrated_file.h"
 
+#include "common/messages.h"
 #include "common/systems.h"
 #include "fit/earlier_calibration.h"
 #include "fit/evidence_record.h"
@@ -10,6 +11,7 @@
 #include "measure/text/line_words.h"
 
 #include <libgen.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,19 +24,17 @@ enum {
     MAX_RUNS_NAMED = 12
 };
 
-void fit_base_reference(const char *name, const char *output_path, char reference[PATH_MAX])
+const char *fit_base_reference(const char *name, const char *output_path)
 {
     char base[PATH_MAX];
-    char output[PATH_MAX];
-    bool is_file = names_a_path(name) && realpath(name, base);
-    snprintf(reference, PATH_MAX, "%s", is_file ? base : name);
-    if (!is_file || !output_path)
-        return;
-    char *copy = must_have(strdup(output_path));
-    size_t length = realpath(dirname(copy), output) ? strlen(output) : 0;
+    if (!names_a_path(name) || !realpath(name, base))
+        return name;
+    char *copy = output_path ? must_have(strdup(output_path)) : NULL;
+    char folder[PATH_MAX];
+    bool is_below = copy && realpath(dirname(copy), folder) && starts_with(base, folder) &&
+                    base[strlen(folder)] == '/';
     free(copy);
-    if (length > 0 && strncmp(base, output, length) == 0 && base[length] == '/')
-        snprintf(reference, PATH_MAX, ".%s", base + length);
+    return is_below ? lasting_text(".%s", base + strlen(folder)) : lasting_text("%s", base);
 }
 
 /* A value with a standing that is not the file's own, `fitted`. So no later fit moves it. */
@@ -67,23 +67,19 @@ static short_text part_of(const char *key, short_text *tier)
 }
 
 /* The one spelling of a setting that replaces or removes a whole part, such as `network.link`.
- * False for a setting of a single value. */
-static bool key_of_part(model_override setting, char *key, size_t capacity)
+ * "" for a setting of a single value. */
+static const char *key_of_part(model_override setting)
 {
     short_text tier;
     short_text part = part_of(setting.name, &tier);
-    bool is_link = same_word(part.text, "link") || same_word(part.text, "via");
-    if (is_link)
-        snprintf(key, capacity, "tiers.%s.%s", tier.text, part.text);
-    else if (same_word(part.text, "library") || same_word(part.text, "accelerator"))
-        snprintf(key, capacity, "%s.extends", part.text);
-    else if (same_word(tier.text, "frameworks"))
-        snprintf(key, capacity, "frameworks.%s.extends", part.text);
-    else if (!tier.text[0] && same_word(setting.text, "none"))
-        snprintf(key, capacity, "tiers.%s", part.text);
-    else
-        return false;
-    return true;
+    if (same_word(part.text, "link") || same_word(part.text, "via"))
+        return lasting_text("tiers.%s.%s", tier.text, part.text);
+    if (same_word(part.text, "library") || same_word(part.text, "accelerator"))
+        return lasting_text("%s.extends", part.text);
+    if (same_word(tier.text, "frameworks"))
+        return lasting_text("frameworks.%s.extends", part.text);
+    return !tier.text[0] && same_word(setting.text, "none") ? lasting_text("tiers.%s", part.text)
+                                                            : "";
 }
 
 /* No parameter records these settings, so they are copied. The last of two for one part wins. */
@@ -91,16 +87,12 @@ static void write_parts(yaml_writer *yaml, const option_values *settings, const 
 {
     model_override *overrides = overrides_of_settings(settings);
     for (size_t i = 0; i < settings->count; i++) {
-        char key[256];
-        char later[sizeof key];
-        bool counts = key_of_part(overrides[i], key, sizeof key);
-        for (size_t j = i + 1; counts && j < settings->count; j++)
-            counts = !key_of_part(overrides[j], later, sizeof later) || !same_word(key, later);
-        if (counts) {
-            char reference[PATH_MAX];
-            fit_base_reference(overrides[i].text, output_path, reference);
-            yaml_write_text(yaml, key, reference);
-        }
+        const char *key = key_of_part(overrides[i]);
+        bool counts = key[0] != '\0';
+        for (size_t later = i + 1; counts && later < settings->count; later++)
+            counts = !same_word(key, key_of_part(overrides[later]));
+        if (counts)
+            yaml_write_text(yaml, key, fit_base_reference(overrides[i].text, output_path));
     }
     free(overrides);
 }
@@ -282,15 +274,12 @@ static void write_held(yaml_writer *yaml, const calibration *found, const char *
         yaml_end_mapping(yaml);
 }
 
-bool calibrated_file_write(FILE *out, const calibration *found, base_options base,
-                           const char *output_path, model_error *error)
+char *calibrated_file_text(const calibration *found, base_options base, const char *output_path)
 {
-    yaml_writer *yaml = yaml_writer_open(out);
+    yaml_writer *yaml = yaml_writer_open();
     yaml_write_value(yaml, "format", "1");
     yaml_write_value(yaml, "flitwise_version", "%s", model_version());
-    char reference[PATH_MAX];
-    fit_base_reference(base.name, output_path, reference);
-    yaml_write_text(yaml, "extends", reference);
+    yaml_write_text(yaml, "extends", fit_base_reference(base.name, output_path));
     if (base.settings)
         write_parts(yaml, base.settings, output_path);
     write_settings(yaml, found->base);
@@ -317,5 +306,5 @@ bool calibrated_file_write(FILE *out, const calibration *found, base_options bas
     yaml_write_value(yaml, "library.correction", found->correction ? "on" : "off");
     if (found->correction)
         yaml_write_lines(yaml, "library.correction.curves", found->correction);
-    return yaml_writer_close(yaml, error);
+    return yaml_writer_close(yaml);
 }

@@ -5,8 +5,6 @@
 #include "common/options.h"
 #include "fit/calibration.h"
 
-#include <limits.h>
-
 /* The base as the command line gives it. */
 typedef struct base_options {
     const char *name;              /* or its path */
@@ -15,10 +13,9 @@ typedef struct base_options {
 
 /* The name by which a file at `output_path`, which may be NULL, refers to the entry `name`. A file
  * in or below the same folder gets a relative path, so that the two can move together. */
-void fit_base_reference(const char *name, const char *output_path, char reference[PATH_MAX]);
+const char *fit_base_reference(const char *name, const char *output_path);
 
-/* Paths in the file start from `output_path`, or are absolute if that is NULL. */
-bool calibrated_file_write(FILE *out, const calibration *found, base_options base,
-                           const char *output_path, model_error *error);
+/* The caller frees it. Its paths start from `output_path`, or are absolute if that is NULL. */
+char *calibrated_file_text(const calibration *found, base_options base, const char *output_path);
 
 #endif

@@ -136,12 +136,7 @@ static void examine_stage(calibration *self, fit_stage stage, fit_problem *probl
 {
     if (self->is_fold || problem->constant_count == 0)
         return;
-    selection_weigh_for_information(problem);
-    gsl_matrix *information = information_of(problem, problem->blocks->samples, problem->loss);
-    if (stage == STAGE_LIBRARY)
-        self->next_sweep = advise_sweep(problem, information);
-    selection_set_uncertainties(problem, information);
-    gsl_matrix_free(information);
+    selection_set_uncertainties(problem, stage == STAGE_LIBRARY ? &self->next_sweep : NULL);
     for (size_t i = 0; i < problem->constant_count; i++) {
         self->constants = grow(self->constants, self->constant_count, sizeof(constant));
         self->constants[self->constant_count++] = problem->constants[i];

@@ -18,52 +18,50 @@ enum {
     MIN_TIMINGS = 5 /* the sweep from 1 to 16 GiB that cloud guides print */
 };
 
-typedef struct fit_job {
-    const fit_request *request;
-    calibration found;
-} fit_job;
-
 /* The page shows the system of the file's text, since only that has the fitted interval. */
-static bool write_page(const fit_job *job, model_error *error)
+static bool write_page(const fit_request *request, const calibration *found, model_error *error)
 {
-    char *yaml = NULL;
-    size_t length_bytes = 0;
-    FILE *draft = must_have(open_memstream(&yaml, &length_bytes));
-    bool ok = calibrated_file_write(draft, &job->found, job->request->base, NULL, error);
-    fclose(draft);
+    char *yaml = calibrated_file_text(found, request->base, NULL);
     model_system *system = NULL;
-    ok = ok && model_system_open_text(yaml, length_bytes, &system, error) == MODEL_OK &&
-         fit_page_write(job->request->page, &job->found, system, error);
+    bool ok = model_system_open_text(yaml, strlen(yaml), &system, error) == MODEL_OK &&
+              fit_page_write(request->page, found, system, error);
     model_system_close(system);
     free(yaml);
     return ok;
 }
 
-/* Runs only once the output is known to be writable. */
-static bool fit_and_write(FILE *out, void *context, model_error *error)
+static bool write_text(FILE *out, void *text, model_error *error)
 {
-    fit_job *job = context;
-    const fit_request *request = job->request;
-    calibration_run(&job->found, request->page != NULL);
-    fit_warn(&job->found, request->base.name);
+    (void)error;
+    fputs(text, out);
+    return true;
+}
+
+static bool fit_and_write(const fit_request *request, calibration *found, model_error *error)
+{
+    calibration_run(found, request->page != NULL);
+    fit_warn(found, request->base.name);
     const char *path = output_is_file(request->output) ? request->output.path : NULL;
-    return calibrated_file_write(out, &job->found, request->base, path, error) &&
-           (!request->page || write_page(job, error));
+    char *yaml = calibrated_file_text(found, request->base, path);
+    bool ok = (!request->page || write_page(request, found, error)) &&
+              output_write_whole(request->output, write_text, yaml, error);
+    free(yaml);
+    if (ok && path && !request->omits_report)
+        fit_print_report(request->format, found, !request->omits_verdict);
+    return ok;
 }
 
 bool fit_timings(const fit_request *request, sample_list *timings, model_error *error)
 {
     model_system *base = system_open_with(request->base.name, request->base.settings, error);
-    fit_job job = {request, {base, .corrects = !request->omits_correction}};
-    bool ok = base && sample_set_select(&job.found.timings, base, timings, error);
-    if (ok && job.found.timings.all.count < MIN_TIMINGS)
+    calibration found = {base, .corrects = !request->omits_correction};
+    bool ok = base && sample_set_select(&found.timings, base, timings, error);
+    if (ok && found.timings.all.count < MIN_TIMINGS)
         ok = error_set(error,
                        "too few timings to fit: %zu can be used, and it takes %d; sweep more sizes",
-                       job.found.timings.all.count, MIN_TIMINGS);
-    ok = ok && output_write_whole(request->output, fit_and_write, &job, error);
-    if (ok && output_is_file(request->output) && !request->omits_report)
-        fit_print_report(request->format, &job.found, !request->omits_verdict);
-    calibration_free(&job.found);
+                       found.timings.all.count, MIN_TIMINGS);
+    ok = ok && output_check(request->output, error) && fit_and_write(request, &found, error);
+    calibration_free(&found);
     model_system_close(base);
     return ok;
 }

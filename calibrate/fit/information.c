@@ -27,10 +27,14 @@ gsl_matrix *information_of(const fit_problem *problem, sample_span samples, fit_
     return information;
 }
 
-/* Decides by the sum over some samples of (d log time / d log constant)^2. */
-typedef bool lock_test(const constant *which, double squared_sensitivity);
+/* Which constants to lock, by the sum over some samples of (d log time / d log constant)^2. */
+typedef struct lock_rule {
+    double above;
+    double below;
+    bool spares_faults;
+} lock_rule;
 
-static void lock_if(fit_problem *problem, sample_span samples, lock_test *test)
+static void lock_if(fit_problem *problem, sample_span samples, lock_rule rule)
 {
     /* With so soft a loss, and weights to match, the residuals do not change the rows' weights. */
     const fit_loss soft = {.softness = 1e4};
@@ -39,19 +43,14 @@ static void lock_if(fit_problem *problem, sample_span samples, lock_test *test)
     gsl_matrix *information = information_of(problem, samples, soft);
     for (size_t i = 0; i < problem->constant_count; i++) {
         constant *which = &problem->constants[i];
-        if (test(which, gsl_matrix_get(information, i, i))) {
+        double sum = gsl_matrix_get(information, i, i);
+        if (sum > rule.above && sum < rule.below && !(rule.spares_faults && which->is_fault)) {
             constant_hold(which);
             which->is_locked = true;
             which->is_fault = false;
         }
     }
     gsl_matrix_free(information);
-}
-
-static bool matters_at_all(const constant *which, double squared_sensitivity)
-{
-    (void)which;
-    return squared_sensitivity > 0;
 }
 
 /* They are found by trying every operation and size, on two ranks and on a full node. */
@@ -69,26 +68,15 @@ void lock_constants_of_one_node(fit_problem *problem)
                              .bytes = INT64_C(8) << 3 * (i / 2 % TRIAL_SIZES), .nodes = 1};
         trials[i] = (sample){.timing = {.query = query, .time_s = 1}};
     }
-    lock_if(problem, (sample_span){trials, count}, matters_at_all);
+    lock_if(problem, (sample_span){trials, count}, (lock_rule){.above = 0, .below = INFINITY});
     free(trials);
 }
 
 /* One that no timing depends on stays free, since its algorithm may yet become the cheapest. */
-static bool matters_faintly(const constant *which, double squared_sensitivity)
-{
-    return !which->is_fault && squared_sensitivity > 0 &&
-           squared_sensitivity < MIN_SQUARED_SENSITIVITY;
-}
-
 void lock_faint_constants(fit_problem *problem)
 {
-    lock_if(problem, problem->blocks->samples, matters_faintly);
-}
-
-static bool matters_clearly(const constant *which, double squared_sensitivity)
-{
-    (void)which;
-    return squared_sensitivity > MIN_SQUARED_SENSITIVITY;
+    lock_if(problem, problem->blocks->samples,
+            (lock_rule){.above = 0, .below = MIN_SQUARED_SENSITIVITY, .spares_faults = true});
 }
 
 void lock_untested_bandwidth(fit_problem *problem)
@@ -107,7 +95,7 @@ void lock_untested_bandwidth(fit_problem *problem)
     sample_span largest = samples_copy(samples);
     for (size_t i = 0; i < largest.count; i++)
         largest.items[i].timing.query.bytes = MODEL_MAX_BYTES;
-    lock_if(problem, largest, matters_clearly);
+    lock_if(problem, largest, (lock_rule){.above = MIN_SQUARED_SENSITIVITY, .below = INFINITY});
     free(largest.items);
 }
 

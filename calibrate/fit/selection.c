@@ -1,5 +1,6 @@
 #include "fit/selection.h"
 
+#include "fit/information.h"
 #include "measure/support/allocate.h"
 #include "measure/support/median.h"
 
@@ -302,19 +303,20 @@ bool selection_shrink(fit_problem *problem)
     return true;
 }
 
-/* Timings whose residuals are correlated count as fewer. */
-void selection_weigh_for_information(fit_problem *problem)
+/* With these weights the Hessian is the Fisher information, in which timings whose residuals are
+ * correlated count as fewer. */
+void selection_set_uncertainties(fit_problem *problem, model_query *next_sweep)
 {
     scatter spread = scatter_to_weigh(problem);
     weigh(problem, spread, (1 - spread.correlation) / (1 + spread.correlation), 1);
-}
-
-void selection_set_uncertainties(fit_problem *problem, gsl_matrix *information)
-{
+    gsl_matrix *information = information_of(problem, problem->blocks->samples, problem->loss);
+    if (next_sweep)
+        *next_sweep = advise_sweep(problem, information);
     sweep_free_constants(information, problem);
     for (size_t i = 0; i < problem->constant_count; i++) {
         constant *which = &problem->constants[i];
         double diagonal = gsl_matrix_get(information, i, i);
         which->uncertainty = sqrt(which->is_free ? -diagonal : 1 / diagonal);
     }
+    gsl_matrix_free(information);
 }

@@ -4,7 +4,7 @@
 #ifndef CALIBRATE_SELECTION_H
 #define CALIBRATE_SELECTION_H
 
-#include "fit/least_squares.h"
+#include "fit/problem.h"
 
 /* Backward elimination: fits every constant that is not locked, and puts back those that barely
  * lower the cost. It sets the loss and the weights. */
@@ -16,11 +16,8 @@ void selection_fit(fit_problem *problem);
  * Returns false, and changes nothing, if the fit leaves only noise. */
 bool selection_shrink(fit_problem *problem);
 
-/* Sets the loss and the weights so that the Hessian is the Fisher information. */
-void selection_weigh_for_information(fit_problem *problem);
-
-/* Sets each constant's uncertainty, given that the free ones are fitted with it. It overwrites
- * `information`, the Hessian over all of them. */
-void selection_set_uncertainties(fit_problem *problem, gsl_matrix *information);
+/* Sets each constant's uncertainty, given that the free ones are fitted with it. Unless it is NULL,
+ * `next_sweep` gets the sweep that would narrow them most. */
+void selection_set_uncertainties(fit_problem *problem, model_query *next_sweep);
 
 #endif

@@ -1,11 +1,10 @@
 /* The refit to timings of collectives, which also sets the interval and the evidence. */
-#include "refit/job.h"
+#include "refit/database.h"
 
 #include "fit/evidence_record.h"
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
 #include "models/collective/kernel.h"
-#include "refit/rewrite.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -152,56 +151,33 @@ static evidence_record evidence_of(const database *stock, const model_system *sy
     return record;
 }
 
-/* One kernel's fit. `seen` has a part for each block, and `unseen` that many for each source. */
-typedef struct kernel_fit {
-    database stock;
-    held_out_list seen;
-    held_out_list unseen;
-} kernel_fit;
-
-/* Fills a part for each block with samples `inside` the fold, or else outside it. */
-static void fill_parts(held_out *parts, const database *stock, const fit_problem *fitted,
-                       size_t fold, bool inside)
+/* Gives each part's system the evidence of the timings that its fit saw. */
+static void set_evidence(const database *stock, held_out_list list, bool is_unseen)
 {
-    for (size_t i = 0; i < fitted->block_count; i++) {
-        sample_span samples = samples_of_fold(fitted->blocks[i].samples, fold, inside);
-        if (samples.count == 0) {
-            free(samples.items);
+    for (held_out *part = list.parts; part < list.parts + list.count; part++) {
+        if (part->samples.count == 0)
             continue;
-        }
-        parts[i] = (held_out){must_have(block_derive(fitted, &fitted->blocks[i], NULL)), samples};
-        evidence_record record = evidence_of(stock, parts[i].system, fold);
-        held_out_set_evidence(&parts[i], &record);
+        size_t left_out = is_unseen ? part->samples.items->fold : stock->job->left_out;
+        evidence_record record = evidence_of(stock, part->system, left_out);
+        held_out_set_evidence(part, &record);
         free(record.timings);
     }
 }
 
-static void keep_unseen(const fit_problem *fitted, size_t fold, void *context)
-{
-    kernel_fit *self = context;
-    fill_parts(&self->unseen.parts[fold * fitted->block_count], &self->stock, fitted, fold, true);
-}
-
-/* The YAML of a file's evidence, which the caller frees. */
-static char *evidence_yaml(const database *stock, const char *file, size_t left_out)
+static char *evidence_yaml(const database *stock, const char *file)
 {
     model_error error;
     model_system *system = NULL;
     die_unless(stock->kernel || model_system_open(file, &system, &error) == MODEL_OK, &error);
-    evidence_record record = evidence_of(stock, system, left_out);
+    evidence_record record = evidence_of(stock, system, stock->job->left_out);
     model_system_close(system);
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = must_have(open_memstream(&text, &length));
-    yaml_writer *yaml = yaml_writer_open(out);
+    yaml_writer *yaml = yaml_writer_open();
     if (stock->kernel)
         yaml_write_lines(yaml, "timed", record.timings);
     else
         evidence_record_write(yaml, &record, "the timings that the database was fitted to");
-    die_unless(yaml_writer_close(yaml, &error), &error);
-    fclose(out);
     free(record.timings);
-    return text;
+    return yaml_writer_close(yaml);
 }
 
 static bool is_width(const database *stock, size_t index, int width)
@@ -210,13 +186,13 @@ static bool is_width(const database *stock, size_t index, int width)
 }
 
 /* Fits each parameter of the interval that some file marks as fitted, to one value for them all. */
-static interval_widths fit_interval(database *stock, held_out_list unseen, held_out_list seen)
+static interval_widths fit_interval(database *stock)
 {
     unsigned fitted = 0;
     for (size_t i = 0; i < stock->problem.constant_count; i++)
         for (int width = 0; width < WIDTH_COUNT; width++)
             fitted |= (unsigned)is_width(stock, i, width) << width;
-    interval_widths widths = interval_fit(unseen, seen, fitted);
+    interval_widths widths = interval_fit(stock->unseen, stock->seen, fitted);
     for (size_t i = 0; i < stock->problem.constant_count; i++)
         for (int width = 0; width < WIDTH_COUNT; width++)
             if (is_width(stock, i, width))
@@ -224,13 +200,12 @@ static interval_widths fit_interval(database *stock, held_out_list unseen, held_
     return widths;
 }
 
-static void add_rows(refit_job *job, const database *stock, bool of_unseen, score *scores,
-                     score_grouping grouping)
+static void add_rows(const database *stock, bool of_unseen, score *scores, score_grouping grouping)
 {
     size_t count = 0;
     score_summary *groups = score_groups(scores, grouping, &count);
     for (const score_summary *group = groups; count > 0; group++, count--) {
-        json_t *row = json_add_row(job->rows);
+        json_t *row = json_add_row(stock->job->rows);
         json_put_text(row, "timings_are", of_unseen ? "left out" : "fitted");
         json_put_text(row, "kernel", model_word(MODEL_WORDS_KERNEL, (int)stock->kernel));
         json_put_text(row, "by", grouping == SCORE_OVERALL ? "all" : grouping_words[grouping]);
@@ -240,7 +215,7 @@ static void add_rows(refit_job *job, const database *stock, bool of_unseen, scor
         json_put_number(row, "small_error_fraction", group->band_error[BAND_SMALL]);
         json_put_number(row, "middle_error_fraction", group->band_error[BAND_MIDDLE]);
         json_put_number(row, "large_error_fraction", group->band_error[BAND_LARGE]);
-        if (job->cross_validate) {
+        if (stock->job->cross_validate) {
             json_put_number(row, "coverage_fraction", group->coverage);
             json_put_number(row, "median_high_over_low", group->median_high_over_low);
             json_put_number(row, "many_nodes_error_fraction", group->many_nodes_error);
@@ -250,45 +225,35 @@ static void add_rows(refit_job *job, const database *stock, bool of_unseen, scor
     free(groups);
 }
 
-static void fit_interval_and_report(refit_job *job, kernel_fit *fit)
+static void add_errors(const database *stock, interval_widths widths)
 {
-    database *stock = &fit->stock;
-    interval_widths widths =
-        job->cross_validate ? fit_interval(stock, fit->unseen, fit->seen) : (interval_widths){{0}};
-    score *seen = held_out_score(fit->seen, widths);
-    score *unseen = held_out_score(fit->unseen, widths);
-    add_rows(job, stock, false, seen, SCORE_OVERALL);
-    add_rows(job, stock, true, unseen, SCORE_OVERALL);
-    add_rows(job, stock, true, unseen, SCORE_BY_EVIDENCE);
-    add_rows(job, stock, false, seen, SCORE_BY_SYSTEM);
-    add_rows(job, stock, true, unseen, SCORE_BY_SYSTEM);
-    if (job->format != FORMAT_TABLE) {
-        add_rows(job, stock, false, seen, SCORE_BY_RUN);
-        add_rows(job, stock, true, unseen, SCORE_BY_RUN);
+    score *seen = held_out_score(stock->seen, widths);
+    score *unseen = held_out_score(stock->unseen, widths);
+    add_rows(stock, false, seen, SCORE_OVERALL);
+    add_rows(stock, true, unseen, SCORE_OVERALL);
+    add_rows(stock, true, unseen, SCORE_BY_EVIDENCE);
+    add_rows(stock, false, seen, SCORE_BY_SYSTEM);
+    add_rows(stock, true, unseen, SCORE_BY_SYSTEM);
+    if (stock->job->format != FORMAT_TABLE) {
+        add_rows(stock, false, seen, SCORE_BY_RUN);
+        add_rows(stock, true, unseen, SCORE_BY_RUN);
     }
     score_free(seen);
     score_free(unseen);
 }
 
-static void refit_kernel(refit_job *job, model_kernel kernel, sample_span own,
+static void refit_kernel(const refit_job *job, model_kernel kernel, sample_span own,
                          const option_values *entries)
 {
-    kernel_fit fit = {.stock = database_open(job->hwdb, MODEL_STANDING_FITTED, kernel)};
-    database *stock = &fit.stock;
-    database_add_systems(stock, own);
-    fit.seen = held_out_create(stock->problem.block_count);
-    fit.unseen = held_out_create(stock->problem.block_count * job->sources.count);
-    database_fit(stock, job, entries, keep_unseen, &fit);
-    fill_parts(fit.seen.parts, stock, &stock->problem, job->left_out, false);
-    fit_interval_and_report(job, &fit);
+    database stock = database_open(job, MODEL_STANDING_FITTED, kernel);
+    database_add_systems(&stock, own);
+    database_fit(&stock, entries);
+    set_evidence(&stock, stock.seen, false);
+    set_evidence(&stock, stock.unseen, true);
+    add_errors(&stock, job->cross_validate ? fit_interval(&stock) : (interval_widths){{0}});
     /* With --only, the timings need not be all that the library's evidence rests on. */
-    for (size_t i = 0; (kernel || job->only.count == 0) && i < stock->files.count; i++)
-        if (database_has_evidence_in(stock, stock->files.names[i]))
-            stock->evidence[i] = evidence_yaml(stock, stock->files.names[i], job->left_out);
-    database_rewrite(stock, job);
-    held_out_free(fit.seen);
-    held_out_free(fit.unseen);
-    database_close(stock);
+    database_rewrite(&stock, kernel || job->only.count == 0 ? evidence_yaml : NULL);
+    database_close(&stock);
 }
 
 /* The entries of --only that a kernel's fit may move: its own, or for the library any other. */

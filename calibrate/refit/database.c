@@ -1,6 +1,5 @@
 #include "refit/database.h"
 
-#include "fit/held_out.h"
 #include "fit/least_squares.h"
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
@@ -39,21 +38,21 @@ void database_set(database *self, size_t index, double value)
     which->is_free = true;
 }
 
-static const char *path_within(const database *self, const char *file)
+const char *database_path_within(const database *self, const char *file)
 {
-    return file + strlen(self->folder) + 1;
+    return file + strlen(self->job->hwdb) + 1;
 }
 
 static bool is_entry(const database *self, const char *file, const char *entry)
 {
-    const char *within = path_within(self, file);
+    const char *within = database_path_within(self, file);
     return starts_with(within, entry) && strcmp(within + strlen(entry), ".yaml") == 0;
 }
 
 bool database_has_evidence_in(const database *self, const char *file)
 {
     if (!self->kernel)
-        return starts_with(path_within(self, file), "systems/");
+        return starts_with(database_path_within(self, file), "systems/");
     char entry[64];
     snprintf(entry, sizeof entry, "kernels/%s", model_word(MODEL_WORDS_KERNEL, (int)self->kernel));
     return is_entry(self, file, entry);
@@ -65,7 +64,7 @@ static void note_parameter(const model_parameter *parameter, void *context)
     database *self = context;
     const char *file = self->files.names[self->files.count - 1];
     bool is_own = self->kernel ? database_has_evidence_in(self, file)
-                               : !starts_with(path_within(self, file), "kernels/");
+                               : !starts_with(database_path_within(self, file), "kernels/");
     bool is_width =
         self->standing == MODEL_STANDING_FITTED && contains(parameter->name, "interval.");
     if (!is_own || parameter->standing != self->standing || strcmp(parameter->origin, file) != 0 ||
@@ -83,7 +82,7 @@ static void note_parameter(const model_parameter *parameter, void *context)
 static void read_part(database *self, model_part part, const char *subfolder)
 {
     glob_t found = {0};
-    glob(lasting_text("%s/%s/*.yaml", self->folder, subfolder), 0, NULL, &found);
+    glob(lasting_text("%s/%s/*.yaml", self->job->hwdb, subfolder), 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         model_error error;
         name_list_position(&self->files, found.gl_pathv[i]);
@@ -93,13 +92,14 @@ static void read_part(database *self, model_part part, const char *subfolder)
     globfree(&found);
 }
 
-database database_open(const char *folder, model_standing standing, model_kernel kernel)
+database database_open(const refit_job *job, model_standing standing, model_kernel kernel)
 {
+    const char *folder = job->hwdb;
     if (strpbrk(folder, ":*?[\\"))
         die("%s: a database's path cannot hold any of : * ? [ \\", folder);
     setenv("FLITWISE_PATH", folder, 1);
     fit_loss loss = standing == MODEL_STANDING_TUNED ? RUNS_LOSS : COLLECTIVES_LOSS;
-    database self = {folder, standing, kernel, .problem = {.loss = loss, .uses_logits = true}};
+    database self = {job, standing, kernel, .problem = {.loss = loss, .uses_logits = true}};
     read_part(&self, MODEL_PART_ACCELERATOR, "accelerators");
     read_part(&self, MODEL_PART_LIBRARY, "libraries");
     read_part(&self, MODEL_PART_KERNEL, "kernels");
@@ -121,7 +121,6 @@ database database_open(const char *folder, model_standing standing, model_kernel
         if (child->parent != NO_CONSTANT)
             child->prior_width *= INHERITED_WIDTH_SCALE;
     }
-    self.evidence = allocate(self.files.count, sizeof(char *));
     return self;
 }
 
@@ -129,9 +128,8 @@ void database_close(database *self)
 {
     problem_clear(&self->problem);
     free(self->places);
-    for (size_t i = 0; i < self->files.count; i++)
-        free(self->evidence[i]);
-    free(self->evidence);
+    held_out_free(self->seen);
+    held_out_free(self->unseen);
     name_list_clear(&self->files);
 }
 
@@ -208,7 +206,7 @@ static void hold_other_entries(database *self, const option_values *entries)
     for (size_t i = 0; i < entries->count; i++)
         if (!is_used[i])
             die("--only: %s/%s.yaml has no fitted constant that these timings depend on",
-                self->folder, entries->items[i]);
+                self->job->hwdb, entries->items[i]);
 }
 
 /* Frees the constants to fit, and puts each at its prior. */
@@ -223,7 +221,7 @@ static void select_constants(database *self, const option_values *entries)
                  at = constants[at].parent)
                 constants[at].is_free = true;
     if (problem_free_count(problem) == 0)
-        die("these timings depend on no fitted constant in %s", self->folder);
+        die("these timings depend on no fitted constant in %s", self->job->hwdb);
     if (!self->kernel && entries->count > 0)
         hold_other_entries(self, entries);
     problem_start_at_priors(problem);
@@ -236,13 +234,17 @@ static void select_constants(database *self, const option_values *entries)
     }
 }
 
-typedef struct fold_fits {
-    const database *stock;
-    fold_visitor *visit;
-    void *context;
-} fold_fits;
+/* Fills a part for each block, with its samples `inside` the fold or else outside it. */
+static void fill_parts(held_out *parts, const fit_problem *fitted, size_t fold, bool inside)
+{
+    for (size_t i = 0; i < fitted->block_count; i++) {
+        parts[i].samples = samples_of_fold(fitted->blocks[i].samples, fold, inside);
+        if (parts[i].samples.count > 0)
+            parts[i].system = must_have(block_derive(fitted, &fitted->blocks[i], NULL));
+    }
+}
 
-static void fit_without(const fold_fits *self, fit_problem *problem, size_t fold)
+static void fit_without(database *self, fit_problem *problem, size_t fold)
 {
     fit_problem training = *problem; /* it shares the constants */
     training.blocks = allocate(problem->block_count, sizeof(fit_block));
@@ -250,7 +252,7 @@ static void fit_without(const fold_fits *self, fit_problem *problem, size_t fold
         training.blocks[i] = problem->blocks[i];
         training.blocks[i].samples = samples_of_fold(problem->blocks[i].samples, fold, false);
     }
-    bool is_tuned = self->stock->standing == MODEL_STANDING_TUNED;
+    bool is_tuned = self->standing == MODEL_STANDING_TUNED;
     least_squares_solve(&training, is_tuned ? RUNS_TOLERANCE : COLLECTIVES_TOLERANCE);
     if (!is_tuned) {
         least_squares_jump(&training);
@@ -260,14 +262,14 @@ static void fit_without(const fold_fits *self, fit_problem *problem, size_t fold
         free(training.blocks[i].samples.items);
     free(training.blocks);
     if (fold != NO_FOLD)
-        self->visit(problem, fold, self->context);
+        fill_parts(&self->unseen.parts[fold * problem->block_count], problem, fold, true);
 }
 
 /* Each fold starts from the priors, so that nothing learned from it helps to predict it. */
 static void predict_fold(size_t fold, void *context)
 {
-    const fold_fits *self = context;
-    fit_problem trial = trial_of(&self->stock->problem);
+    database *self = context;
+    fit_problem trial = trial_of(&self->problem);
     bool has_samples = false; /* a source may have timed only other kernels */
     for (size_t i = 0; i < trial.block_count; i++)
         for (size_t j = 0; j < trial.blocks[i].samples.count; j++)
@@ -277,12 +279,14 @@ static void predict_fold(size_t fold, void *context)
     trial_free(&trial);
 }
 
-void database_fit(database *self, const refit_job *job, const option_values *entries,
-                  fold_visitor *visit, void *context)
+void database_fit(database *self, const option_values *entries)
 {
+    const refit_job *job = self->job;
     select_constants(self, entries);
-    fold_fits fits = {self, visit, context};
+    self->seen = held_out_create(self->problem.block_count);
+    self->unseen = held_out_create(self->problem.block_count * job->sources.count);
     if (job->cross_validate)
-        for_each_fold(job->sources.count, predict_fold, &fits);
-    fit_without(&fits, &self->problem, job->left_out);
+        for_each_fold(job->sources.count, predict_fold, self);
+    fit_without(self, &self->problem, job->left_out);
+    fill_parts(self->seen.parts, &self->problem, job->left_out, false);
 }

@@ -28,19 +28,19 @@ int refit_command(int argc, char **argv)
     refit_job job = {0};
     const option_spec options[] = {
         {"hwdb", "FOLDER", "the database whose fitted values to rewrite", .value = &job.hwdb},
-        {"only", "ENTRY", "fit only this file's, such as libraries/rccl; repeatable",
+        {"only", "ENTRY", "fit only this entry, such as libraries/rccl; repeatable",
          .values = &job.only},
         {"system", "NAME", "the system of timings that name none", .value = &job.system},
-        {"runs", "FILE", "CSV that gives each run's source, else its own; repeatable",
-         .values = &job.runs},
+        {"runs", "FILE", "CSV that names the source of each run; repeatable", .values = &job.runs},
         {"steps", "FILE", "tune on these training steps, in place of timings; repeatable",
          .values = &job.steps},
-        {"serving", "FILE", "the same for these serving runs", .values = &job.serving},
+        {"serving", "FILE", "tune on these serving runs; repeatable", .values = &job.serving},
         {"cross-validate", NULL, "also leave out each source in turn, and set the interval",
          .flag = &job.cross_validate},
-        {"leave-out", "SOURCE", "fit without this source, or this run's", .value = &job.leave_out},
+        {"leave-out", "SOURCE", "fit without this source, or without this run's source",
+         .value = &job.leave_out},
         {"output", "FOLDER", "write a copy of the database there instead", .value = &job.output},
-        {"force", NULL, "write there even if it exists", .flag = &job.force},
+        {"force", NULL, "write to --output even if it exists", .flag = &job.force},
         FORMAT_OPTION(&job.format),
         IMPORT_HINT_OPTIONS(&job.hints)};
     command_line line = {

@@ -1,4 +1,5 @@
-#include "refit/rewrite.h"
+/* Writes fitted values back into a database's files. */
+#include "refit/database.h"
 
 #include "common/whole_output.h"
 #include "measure/support/allocate.h"
@@ -21,7 +22,7 @@ enum {
 typedef struct rewriter {
     const database *source;
     const char *file;
-    const char *evidence;     /* replaces a system's `evidence` or a kernel's `timed`; or NULL */
+    char *evidence;           /* replaces a system's `evidence` or a kernel's `timed`; or NULL */
     size_t values_left;       /* to be written */
     const char *copied_to;    /* in the old text */
     size_t characters_copied; /* libyaml's marks count characters, not bytes */
@@ -73,19 +74,17 @@ static void drop_top_key(rewriter *self, const yaml_node_t *root, const yaml_nod
 }
 
 /* Adds the evidence as the last key of the top mapping. */
-static bool append_evidence(rewriter *self, const yaml_node_t *root, model_error *error)
+static void append_evidence(rewriter *self, const yaml_node_t *root)
 {
     if (!root || root->data.mapping.style == YAML_FLOW_MAPPING_STYLE || root->start_mark.column > 0)
-        return error_set(error,
-                         "%s: cannot write its evidence; start each top key on a line of its own, "
-                         "with no indent or braces",
-                         self->file);
+        die("%s: cannot write its evidence; start each top key on a line of its own, with no "
+            "indent or braces",
+            self->file);
     const char *from = self->copied_to;
     advance_to(self, root->end_mark.index, true);
     if (self->copied_to > from && self->copied_to[-1] != '\n')
         fputc('\n', self->out);
     fputs(self->evidence, self->out);
-    return true;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the library has refused a file that nests deeply
@@ -110,7 +109,7 @@ static void rewrite_node(rewriter *self, const yaml_node_t *node, const char *ke
     }
 }
 
-static bool rewrite_text(rewriter *self, const char *text, model_error *error)
+static void rewrite_text(rewriter *self, const char *text)
 {
     self->copied_to = text + (starts_with(text, "\xEF\xBB\xBF") ? 3 : 0);
     yaml_parser_t parser;
@@ -122,50 +121,51 @@ static bool rewrite_text(rewriter *self, const char *text, model_error *error)
     const yaml_node_t *root = is_parsed ? yaml_document_get_root_node(&self->tree) : NULL;
     if (root)
         rewrite_node(self, root, "");
-    bool ok = !is_parsed || !self->evidence || append_evidence(self, root, error);
-    if (is_parsed)
-        yaml_document_delete(&self->tree);
+    if (is_parsed && self->evidence)
+        append_evidence(self, root);
+    if (!is_parsed || self->values_left > 0)
+        die("%s: cannot find every fitted value; write each as plain UTF-8 text, with no alias",
+            self->file);
+    yaml_document_delete(&self->tree);
     fputs(self->copied_to, self->out);
-    return ok && ((is_parsed && self->values_left == 0) ||
-                  error_set(error,
-                            "%s: cannot find every fitted value; write each as plain UTF-8 text, "
-                            "with no alias",
-                            self->file));
 }
 
 static bool write_file(FILE *out, void *context, model_error *error)
 {
+    (void)error;
     rewriter *self = context;
     self->out = out;
     FILE *in = fopen(self->file, "rb");
     char *text = allocate(MAX_FILE_BYTES + 1, 1);
-    bool ok = in && (fread(text, 1, MAX_FILE_BYTES, in) > 0 || feof(in)) && !ferror(in)
-                  ? rewrite_text(self, text, error)
-                  : error_set(error, "cannot read %s: %s", self->file, strerror(errno));
-    if (in)
-        fclose(in);
+    if (!in || (fread(text, 1, MAX_FILE_BYTES, in) < MAX_FILE_BYTES && ferror(in)))
+        die("cannot read %s: %s", self->file, strerror(errno));
+    fclose(in);
+    rewrite_text(self, text);
     free(text);
-    return ok;
+    return true;
 }
 
 /* A folder that cannot be made shows when the file cannot be written. */
 static const char *make_path_of_copy(const rewriter *self, const char *folder)
 {
-    const char *below = self->file + strlen(self->source->folder) + 1;
+    const char *below = database_path_within(self->source, self->file);
     mkdir(folder, 0777);
     mkdir(lasting_text("%s/%.*s", folder, (int)strcspn(below, "/"), below), 0777);
     return lasting_text("%s/%s", folder, below);
 }
 
-void database_rewrite(const database *self, const refit_job *job)
+void database_rewrite(const database *self, evidence_source *evidence)
 {
+    const refit_job *job = self->job;
     /* Without --output, the user has asked for the database to be changed in place. */
     if (!job->output)
         inputs_forget();
     for (size_t i = 0; job->output && i < self->files.count; i++)
         input_note(self->files.names[i]);
     for (size_t i = 0; i < self->files.count; i++) {
-        rewriter file = {self, self->files.names[i], .evidence = self->evidence[i]};
+        rewriter file = {.source = self, .file = self->files.names[i]};
+        if (evidence && database_has_evidence_in(self, file.file))
+            file.evidence = evidence(self, file.file);
         for (size_t j = 0; j < self->problem.constant_count; j++)
             file.values_left +=
                 self->problem.constants[j].is_free && self->places[j].file == file.file;
@@ -174,5 +174,6 @@ void database_rewrite(const database *self, const refit_job *job)
         model_error error;
         if (job->output || file.evidence || file.values_left > 0)
             die_unless(output_write_whole(target, write_file, &file, &error), &error);
+        free(file.evidence);
     }
 }

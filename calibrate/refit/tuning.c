@@ -1,12 +1,10 @@
 /* The refit to whole runs, which also sets the widths of their intervals. */
-#include "refit/job.h"
+#include "refit/database.h"
 
-#include "fit/held_out.h"
+#include "common/run_reader.h"
 #include "measure/support/allocate.h"
 #include "measure/support/median.h"
 #include "measure/text/line_words.h"
-#include "refit/rewrite.h"
-#include "refit/timed_runs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,6 +24,168 @@ static const table_column columns[] = {
     {"coverage_fraction", "inside\ninterval", STYLE_PERCENT},
     {"median_high_over_low", "median\nhigh/low", STYLE_TWO_DECIMALS},
 };
+
+/* One of the times that a run may have measured. */
+typedef struct run_time {
+    const char *name;
+    size_t measured_offset;  /* in its record, where 0 seconds mean that it was not measured */
+    size_t predicted_offset; /* in a model_serving; unused for a training step */
+    double weight;           /* of a group of runs, in the fit */
+} run_time;
+
+typedef struct predicted_time {
+    double time_s;
+    double spread;         /* ln(the top of its interval / time_s) */
+    const char *error_key; /* the parameter to which `spread` is proportional, or NULL */
+} predicted_time;
+
+/* What a sample's `context` points to. The sample's `timing.run` is its group. */
+typedef struct timed_run {
+    union {
+        training_run training;
+        serving_run serving;
+    };
+    const model_transformer *model;
+    const run_time *time;
+    const model_system *system; /* before the fit */
+    predicted_time fitted;
+    double left_out; /* ln(predicted / measured) from a fit without its source, or NaN */
+} timed_run;
+
+static const run_time training_times[] = {{"step", offsetof(training_run, step_s), 0, 1}, {0}};
+
+/* TPOT and throughput say nearly the same of a run, so they share its weight. TTFT depends on how
+ * the benchmark sent its requests, which a row does not say, so it counts for little. The fit sees
+ * only ratios, so a rate can stand where a time does. */
+static const run_time serving_times[] = {
+    {"ttft", offsetof(serving_run, ttft_s), offsetof(model_serving, ttft_s), 0.2},
+    {"tpot", offsetof(serving_run, tpot_s), offsetof(model_serving, tpot_s), 0.6},
+    {"throughput", offsetof(serving_run, tokens_per_s), offsetof(model_serving, tokens_per_s), 0.4},
+    {0}};
+
+static double number_at(const void *record, size_t offset)
+{
+    return *(const double *)((const char *)record + offset);
+}
+
+static predicted_time predict_step(const timed_run *run, const model_system *system,
+                                   model_error *error)
+{
+    model_step step = MODEL_STEP_INIT;
+    if (model_step_predict(system, run->model, &run->training.job, &run->training.layout, &step,
+                           error) != MODEL_OK)
+        return (predicted_time){.time_s = NAN};
+    model_shape shape = MODEL_SHAPE_INIT;
+    model_transformer_shape(run->model, &shape);
+    return (predicted_time){step.step_s, log(step.high_step_s / step.step_s),
+                            shape.experts ? "accelerator.training.expert_error"
+                                          : "accelerator.training.error"};
+}
+
+/* Its time is NaN if the system cannot run it. */
+static predicted_time timed_run_predict(const timed_run *run, const model_system *system,
+                                        model_error *error)
+{
+    if (run->time == training_times)
+        return predict_step(run, system, error);
+    model_serving found = MODEL_SERVING_INIT;
+    if (model_serving_predict(system, run->model, &run->serving.service, &run->serving.deployment,
+                              &found, error) != MODEL_OK)
+        return (predicted_time){.time_s = NAN};
+    /* Each time has TPOT's relative interval. */
+    bool is_tpot = run->time->predicted_offset == offsetof(model_serving, tpot_s);
+    return (predicted_time){number_at(&found, run->time->predicted_offset),
+                            log(found.high_tpot_s / found.tpot_s),
+                            is_tpot ? "engines.vllm.interval.spread" : NULL};
+}
+
+static double predict_sample(const model_system *system, const sample *item)
+{
+    return timed_run_predict(item->context, system, NULL).time_s;
+}
+
+static const char *cell_or(const csv_row *header, const csv_row *row, const char *name,
+                           const char *fallback)
+{
+    size_t column = column_named(header, name);
+    bool is_given = column < header->count && column < row->count && row->cells[column][0];
+    return is_given ? row->cells[column] : fallback;
+}
+
+/* Copies the record so that its texts outlive the row. */
+static void keep_record(timed_run *run, const record_format *format, const void *record,
+                        name_list *texts)
+{
+    char *copy = memcpy(run, record, format->record_bytes);
+    for (int i = 0; i < MAX_RECORD_PARTS && format->parts[i].fields; i++) {
+        for (const input_field *field = format->parts[i].fields; field->name; field++) {
+            const char **text = (const char **)(copy + format->parts[i].offset + field->offset);
+            if (field->kind == INPUT_TEXT && *text)
+                *text = name_list_keep(texts, *text);
+        }
+    }
+}
+
+/* A source is the repository or the paper that its first word names. */
+static size_t fold_of(name_list *sources, const char *source)
+{
+    char place[256];
+    snprintf(place, sizeof place, "%.*s", (int)strcspn(source, " ,;"), source);
+    char *file = strstr(place, "/blob/");
+    if (file)
+        *file = '\0';
+    const char *repository = repository_of(place);
+    return name_list_position(sources, repository ? repository : source);
+}
+
+static void add_row(refit_job *job, const record_format *format, const run_reader *row)
+{
+    const void *record = row->record;
+    const csv_row *header = record_reader_header(row->records);
+    sample_list *samples = &job->samples;
+    for (const run_time *time = job->steps.count ? training_times : serving_times; time->name;
+         time++) {
+        double measured_s = number_at(record, time->measured_offset);
+        if (measured_s == 0)
+            continue;
+        if (!row->model)
+            run_reader_refuse(row, &row->failure);
+        timed_run run = {.model = row->model, time, row->system, .left_out = NAN};
+        keep_record(&run, format, record, &samples->texts);
+        model_error error;
+        if (isnan(timed_run_predict(&run, row->system, &error).time_s))
+            run_reader_refuse(row, &error);
+        const char *group = cell_or(header, &row->cells, "group", row->cells.file);
+        sample_list_add(samples, &(measurement){.time_s = measured_s,
+                                                .system = ((const run_names *)record)->system,
+                                                .run = group,
+                                                .file = row->cells.file});
+        sample *added = &samples->items[samples->count - 1];
+        added->predict = predict_sample;
+        added->context = memcpy(allocate(1, sizeof run), &run, sizeof run);
+        added->fold = fold_of(&job->sources, cell_or(header, &row->cells, "source", group));
+    }
+}
+
+/* Adds a sample, with its fold, for each time in the files of --steps or --serving. The caller
+ * frees each `context`, and closes `readers`, which own the systems and the models. */
+static void read_runs(refit_job *job, run_reader *readers[MAX_REPEATS])
+{
+    static const option_values no_settings;
+    static const training_run training = TRAINING_RUN_INIT;
+    static const serving_run serving = SERVING_RUN_INIT;
+    const option_values *paths = job->steps.count ? &job->steps : &job->serving;
+    record_format format = job->steps.count ? training_run_format(&training, true)
+                                            : serving_run_format(&serving, true);
+    for (size_t i = 0; i < paths->count; i++) {
+        readers[i] = run_reader_open(paths->items[i], format, (run_names){0}, &no_settings);
+        size_t known = job->samples.count;
+        while (run_reader_next(readers[i]))
+            add_row(job, &format, readers[i]);
+        if (job->samples.count == known)
+            die("%s: no row has a measured time", paths->items[i]);
+    }
+}
 
 static timed_run *run_of(const sample *item)
 {
@@ -112,20 +272,22 @@ static void choose_constants(fit_problem *problem, const refit_job *job)
             problem->constants[i].prior_width *= EFFICIENCY_WIDTH_SCALE;
 }
 
-/* Records the errors of the fold's runs or, for NO_FOLD, the final prediction of every run. */
-static void record_predictions(const fit_problem *fitted, size_t fold, void *unused)
+/* Each run's final prediction, and its error if its source was left out. */
+static void record_predictions(const database *stock)
 {
-    (void)unused;
-    for (size_t i = 0; i < fitted->block_count; i++) {
-        sample_span samples = fitted->blocks[i].samples;
-        model_system *system = must_have(block_derive(fitted, &fitted->blocks[i], NULL));
-        for (const sample *item = samples.items; item < samples.items + samples.count; item++) {
-            if (fold == NO_FOLD)
-                run_of(item)->fitted = timed_run_predict(run_of(item), system, NULL);
-            else if (item->fold == fold)
-                run_of(item)->left_out = -sample_residual(system, item);
-        }
+    for (size_t i = 0; i < stock->problem.block_count; i++) {
+        sample_span samples = stock->problem.blocks[i].samples;
+        model_system *system =
+            must_have(block_derive(&stock->problem, &stock->problem.blocks[i], NULL));
+        for (const sample *item = samples.items; item < samples.items + samples.count; item++)
+            run_of(item)->fitted = timed_run_predict(run_of(item), system, NULL);
         model_system_close(system);
+    }
+    for (size_t i = 0; i < stock->unseen.count; i++) {
+        const held_out *part = &stock->unseen.parts[i];
+        for (size_t j = 0; j < part->samples.count; j++)
+            run_of(&part->samples.items[j])->left_out =
+                -sample_residual(part->system, &part->samples.items[j]);
     }
 }
 
@@ -224,21 +386,21 @@ static void print_errors(const refit_job *job, sample_span all)
 
 void refit_to_runs(refit_job *job)
 {
-    database stock = database_open(job->hwdb, MODEL_STANDING_TUNED, MODEL_KERNEL_LIBRARY);
+    database stock = database_open(job, MODEL_STANDING_TUNED, MODEL_KERNEL_LIBRARY);
     run_reader *readers[MAX_REPEATS] = {0};
-    timed_runs_read(job, readers);
+    read_runs(job, readers);
     sample_span all = {job->samples.items, job->samples.count};
     weigh_groups(all);
     qsort(all.items, all.count, sizeof(sample), by_system);
     sources_choose_left_out(job);
     database_add_systems(&stock, all);
     choose_constants(&stock.problem, job);
-    database_fit(&stock, job, &job->only, record_predictions, NULL);
-    record_predictions(&stock.problem, NO_FOLD, NULL);
+    database_fit(&stock, &job->only);
+    record_predictions(&stock);
     for (size_t i = 0; job->cross_validate && i < all.count; i++)
         if (run_of(&all.items[i])->fitted.error_key)
             fit_error(&stock, all, run_of(&all.items[i])->fitted.error_key);
-    database_rewrite(&stock, job);
+    database_rewrite(&stock, NULL);
     print_errors(job, all);
     database_close(&stock);
     for (size_t i = 0; i < job->samples.count; i++)

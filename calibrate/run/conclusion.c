@@ -135,14 +135,15 @@ static bool write_unfitted(FILE *out, void *context, model_error *error)
     const fit_target *target = context;
     warn_user("%s is not calibrated, and only extends its base: %s", target->output,
               error->message);
-    char reference[PATH_MAX];
-    fit_base_reference(target->base, target->output, reference);
     error_prefix(error, "Not calibrated: ");
-    yaml_writer *yaml = yaml_writer_open(out);
+    yaml_writer *yaml = yaml_writer_open();
     yaml_write_value(yaml, "format", "1");
-    yaml_write_text(yaml, "extends", reference);
+    yaml_write_text(yaml, "extends", fit_base_reference(target->base, target->output));
     yaml_write_text(yaml, "note", error->message);
-    return yaml_writer_close(yaml, error);
+    char *text = yaml_writer_close(yaml);
+    fputs(text, out);
+    free(text);
+    return true;
 }
 
 /* Keeps only MPI's timings, or only the others, so that neither fit warns of the other's rows. */

@@ -74,8 +74,7 @@ static void write_settings(yaml_writer *yaml, const name_list *settings)
     }
 }
 
-static bool write_yaml(FILE *out, system_plan *plan, const char *extends,
-                       const system_request *request, model_error *error)
+static char *system_yaml(system_plan *plan, const char *extends, const system_request *request)
 {
     const run_facts *run = request->run;
     const char *base_name = model_system_name(plan->base.system);
@@ -87,7 +86,7 @@ static bool write_yaml(FILE *out, system_plan *plan, const char *extends,
     char *source = joined("the topology in ", request->sources, ", ", MAX_NAMES_LISTED);
     char *note = joined("Assumed, since the topology does not show it:\n- ", &plan->assumed, "\n- ",
                         SIZE_MAX);
-    yaml_writer *yaml = yaml_writer_open(out);
+    yaml_writer *yaml = yaml_writer_open();
     yaml_write_value(yaml, "format", "1");
     if (names_a_path(extends))
         yaml_write_text(yaml, "extends", extends);
@@ -112,22 +111,18 @@ static bool write_yaml(FILE *out, system_plan *plan, const char *extends,
     json_decref(tiers);
     free(source);
     free(note);
-    return yaml_writer_close(yaml, error);
+    return yaml_writer_close(yaml);
 }
 
 static bool write_if_it_opens(FILE *out, system_plan *plan, const char *extends,
                               const system_request *request, model_error *error)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *in_memory = must_have(open_memstream(&text, &length));
-    bool ok = write_yaml(in_memory, plan, extends, request, error);
-    fclose(in_memory);
+    char *text = system_yaml(plan, extends, request);
     model_system *system = NULL;
-    if (ok && model_system_open_text(text, length, &system, error) != MODEL_OK)
-        ok = error_prefix(error, "this topology makes no valid system on %s: ", extends);
+    bool ok = model_system_open_text(text, strlen(text), &system, error) == MODEL_OK ||
+              error_prefix(error, "this topology makes no valid system on %s: ", extends);
     if (ok)
-        fwrite(text, 1, length, out);
+        fputs(text, out);
     model_system_close(system);
     free(text);
     return ok;
