@@ -3,7 +3,6 @@
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 
-#include <math.h>
 #include <sys/param.h>
 
 /* Whose data a rank holds after the operation. */
@@ -204,36 +203,6 @@ static benchmark checked_benchmark(collective *self)
     return bench;
 }
 
-/* Under NCCL_ALGO or NCCL_PROTO, a group may lack all that is left, such as NVLS. NCCL then refuses
- * the call or, in older releases, uses something else, of which the row would be false. */
-static bool runs_as_set(session *run, team *everyone, const collective *self, curve *request)
-{
-    const choice_limits *algorithms = &run->choices.algorithms;
-    const choice_limits *protocols = &run->choices.protocols;
-    if (request->task->probe != PROBE_NCCL || !(algorithms->is_set || protocols->is_set))
-        return true;
-    if (!algorithms->allowed[self->op] || !protocols->allowed[self->op])
-        return false;
-    /* Where a single choice is left, the rows name it. */
-    model_query *query = &request->row.query;
-    query->algorithm = algorithms->is_set ? only_choice(algorithms->allowed[self->op]) : 0;
-    query->protocol = only_choice(protocols->allowed[self->op]);
-    watchdog_stage(STAGE_SETTING_UP, "%s: %s, trying %s", probe_word(run, PROBE_NCCL),
-                   request->task->label, request->name);
-    model_prediction prediction = MODEL_PREDICTION_INIT;
-    bool is_recorder = everyone->rank == 0;
-    query->bytes = request->task->max_bytes;
-    bool is_refused = self->group && !self->try_op(self);
-    bool is_unknown = is_recorder && (query->algorithm || query->protocol) &&
-                      model_predict(run->base, query, &prediction) != MODEL_OK;
-    if (team_max(everyone, is_refused || is_unknown) == 0)
-        return true;
-    if (is_recorder)
-        record_warning("%s of %s is not timed: NCCL_ALGO and NCCL_PROTO allow nothing it can use",
-                       request->name, request->task->label);
-    return false;
-}
-
 void sweep_collectives(session *run, team *everyone, const task_spec *task, collective *self)
 {
     int ranks = task->nodes * task->per_node;
@@ -253,7 +222,7 @@ void sweep_collectives(session *run, team *everyone, const task_spec *task, coll
         bool is_sharded = ops[i].splits_input || ops[i].source == FROM_EACH_RANK;
         request.unit_bytes = is_sharded ? ranks * SHARD_ALIGNMENT_BYTES : 0;
         request.is_essential = task->priority == PRIORITY_WHOLE_JOB && i < MAIN_OPS;
-        if (runs_as_set(run, everyone, self, &request))
+        if (!self->can_run || self->can_run(run, everyone, self, &request))
             sweep_sizes(run, everyone, self->group, &request);
     }
 }
@@ -262,8 +231,6 @@ double all_reduce_bytes_per_s(collective *self, double time_limit_s)
 {
     self->op = MODEL_ALL_REDUCE;
     benchmark bench = checked_benchmark(self);
-    if (self->try_op && team_max(self->group, !self->try_op(self)) > 0)
-        return NAN;
     return (double)self->sent.bytes /
            benchmark_time(self->group, &bench, self->sent.bytes, time_limit_s).time_s;
 }

@@ -22,15 +22,15 @@ typedef struct collective {
     buffer received;
     benchmark bench;           /* its timing function and options; the rest is filled in */
     bool root_keeps_broadcast; /* as in MPI_Bcast, the root's `received` stays empty */
-    /* Makes one call of `op`, and returns whether the library took it. NULL if it takes all. */
-    bool (*try_op)(const struct collective *self);
+    /* Whether the library can run `op` as its settings stand. It may complete the curve's row. All
+     * ranks of `everyone` call it together. NULL if the library runs every operation. */
+    bool (*can_run)(session *run, team *everyone, const struct collective *self, curve *request);
 } collective;
 
 /* Sweeps each operation over its sizes. */
 void sweep_collectives(session *run, team *everyone, const task_spec *task, collective *self);
 
-/* Times an all-reduce of the whole buffer, and returns its algorithm bandwidth in bytes/s; NaN
- * if the library refuses it. */
+/* Times an all-reduce of the whole buffer, and returns its algorithm bandwidth in bytes/s. */
 double all_reduce_bytes_per_s(collective *self, double time_limit_s);
 
 /* The number of floats in one rank's shard of a buffer of that size. */

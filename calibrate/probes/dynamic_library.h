@@ -12,7 +12,7 @@
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declarator */
 #define DECLARED_POINTER(result, name, parameters) result(*name) parameters;
 #define DECLARED_NAME(result, name, parameters)    #name,
-#define OPTIONAL_NAME(result, name, parameters)    "?" #name,
+#define OPTIONAL_NAME(result, name, parameters)    ("?" #name),
 
 /* For a list of X(name), whose types come from the library's header. Its macros may rename them. */
 #define HEADER_POINTER(name) __typeof__(name) *(name);

@@ -78,16 +78,12 @@ static bool try_platform(machine *here, const gpu_platform *platform, model_erro
 
 bool gpu_discover(session *run, model_error *why_not)
 {
-    static model_error failure;
-    if (run->here.gpu_count > 0)
+    if (try_platform(&run->here, &cuda_platform, why_not) ||
+        try_platform(&run->here, &hip_platform, why_not))
         return true;
-    if (!failure.message[0] && (try_platform(&run->here, &cuda_platform, &failure) ||
-                                try_platform(&run->here, &hip_platform, &failure)))
-        return true;
-    if (!failure.message[0])
-        error_set(&failure, "neither libcudart.so (CUDA 12 or 13) nor libamdhip64.so (HIP 5 to 7) "
-                            "loads; install one, or add its folder to LD_LIBRARY_PATH");
-    *why_not = failure;
+    if (!why_not->message[0])
+        error_set(why_not, "neither libcudart.so (CUDA 12 or 13) nor libamdhip64.so (HIP 5 to 7) "
+                           "loads; install one, or add its folder to LD_LIBRARY_PATH");
     return false;
 }
 
@@ -129,23 +125,16 @@ readiness gpu_fit_buffers(session *run, probe_id id, int64_t wanted_bytes, model
     double free_bytes = min_free_bytes(run, why_not);
     double room_bytes = (free_bytes - RESERVED_BYTES) / 2;
     double needed_bytes = run->options.max_bytes ? (double)wanted_bytes : MIN_USEFUL_BYTES;
-    if (free_bytes >= 0 && room_bytes < needed_bytes)
+    bool has_room = room_bytes >= needed_bytes;
+    if (free_bytes >= 0 && !has_room)
         error_append(why_not,
                      ", but two buffers of %s and the libraries need %s; lower --max-bytes, or "
                      "stop the processes that %s shows on it",
                      bytes_text(needed_bytes).text,
                      bytes_text(2 * needed_bytes + RESERVED_BYTES).text, runtime.platform->tool);
-    leave_out_if_failed(run, room_bytes < needed_bytes, 1, why_not);
-    double min_room_bytes = min_in_use(run, room_bytes);
-    if (min_room_bytes < needed_bytes)
-        return room_bytes < needed_bytes ? PROBE_BLOCKED : PROBE_READY;
-    run->max_bytes[id] = wanted_bytes;
-    if (min_room_bytes < (double)wanted_bytes) {
-        run->max_bytes[id] = INT64_C(1) << ilogb(min_room_bytes);
-        record_warning("the %s probe stops at %s, as a GPU has too little free memory",
-                       probe_word(run, id), bytes_text((double)run->max_bytes[id]).text);
-    }
-    return PROBE_READY;
+    /* A node without room is left out, so it limits no other. */
+    set_largest_size(run, id, wanted_bytes, has_room ? room_bytes : INFINITY);
+    return has_room ? PROBE_READY : PROBE_BLOCKED;
 }
 
 /* ---- Timing ------------------------------------------------------------------------------- */

@@ -53,7 +53,7 @@ extern gpu_runtime runtime;
 #define GPU_MUST(function, ...) gpu_require(runtime.function(__VA_ARGS__), #function)
 void gpu_require(gpu_result result, const char *function);
 
-/* Loads the first runtime that finds GPUs, and lists them. A later call gives the same answer. */
+/* Loads the first runtime that finds GPUs, and lists them. `why_not` starts empty. */
 bool gpu_discover(session *run, model_error *why_not);
 
 /* Sets the probe's largest size to `wanted_bytes`, lowered until two such buffers fit on every GPU.

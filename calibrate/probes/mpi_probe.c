@@ -1,6 +1,5 @@
 /* MPI, loaded at run time: the team of a run's ranks, and its collectives on host memory. */
 #include "measure/support/allocate.h"
-#include "measure/support/units.h"
 #include "probes/collective.h"
 #include "probes/dynamic_library.h"
 
@@ -9,7 +8,6 @@
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -24,9 +22,8 @@
 
 static struct {
     MPI_FUNCTIONS(HEADER_POINTER)
-    MPI_Comm world;
-    MPI_Datatype byte_type, float_type, double_type;
-    MPI_Op sum, max;
+    MPI_Datatype float_type; /* these two are looked up once, since timed calls use them */
+    MPI_Op sum;
 } mpi;
 
 static void *library;
@@ -64,20 +61,20 @@ static MPI_Comm mpi_communicator(const team *group)
 
 static void gather(team *self, const void *mine, void *all, size_t bytes)
 {
-    MPI_MUST(MPI_Allgather, mine, (int)bytes, mpi.byte_type, all, (int)bytes, mpi.byte_type,
+    MPI_MUST(MPI_Allgather, mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE,
              mpi_communicator(self));
 }
 
 static void broadcast(team *self, void *data, size_t bytes, int root)
 {
-    MPI_MUST(MPI_Bcast, data, (int)bytes, mpi.byte_type, root, mpi_communicator(self));
+    MPI_MUST(MPI_Bcast, data, (int)bytes, MPI_BYTE, root, mpi_communicator(self));
 }
 
 static void reduce(team *self, double *values, size_t count, reduction how)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how MPI_IN_PLACE is defined */
-    MPI_MUST(MPI_Allreduce, MPI_IN_PLACE, values, (int)count, mpi.double_type,
-             how == REDUCE_MAX ? mpi.max : mpi.sum, mpi_communicator(self));
+    MPI_MUST(MPI_Allreduce, MPI_IN_PLACE, values, (int)count, MPI_DOUBLE,
+             how == REDUCE_MAX ? MPI_MAX : MPI_SUM, mpi_communicator(self));
 }
 
 /* MPI_Barrier may spin, so this polls a non-blocking barrier with exponential back-off. */
@@ -115,7 +112,7 @@ static team *split(team *self, int colour, int key)
 static void close_team(team *self)
 {
     MPI_Comm communicator = mpi_communicator(self);
-    if (communicator == mpi.world)
+    if (communicator == MPI_COMM_WORLD)
         mpi.MPI_Finalize();
     else
         MPI_MUST(MPI_Comm_free, &communicator);
@@ -124,29 +121,27 @@ static void close_team(team *self)
 
 static void abort_all(void)
 {
-    mpi.MPI_Abort(mpi.world, STATUS_RUN_FAILED);
+    mpi.MPI_Abort(MPI_COMM_WORLD, STATUS_RUN_FAILED);
 }
 
 team *mpi_join(model_error *error)
 {
-    static const team_operations operations = {gather, broadcast,  reduce,   sleeping_barrier,
-                                               split,  close_team, abort_all};
+    static const team_operations operations = {gather,           broadcast, reduce,
+                                               sleeping_barrier, split,     close_team};
     /* With this on, Cray MPICH aborts unless its GPU library is linked. MPI gets no GPU memory. */
     if (getenv("MPICH_GPU_SUPPORT_ENABLED"))
         setenv("MPICH_GPU_SUPPORT_ENABLED", "0", 1);
     library = library_load(MPI_FILE, MPI_FOLDER, &mpi, NAMES(MPI_FUNCTIONS(HEADER_NAME)), error);
     if (!library)
         return NULL;
-    mpi.world = MPI_COMM_WORLD;
-    mpi.byte_type = MPI_BYTE;
-    mpi.double_type = MPI_DOUBLE;
-    mpi.max = MPI_MAX;
     mpi.float_type = MPI_FLOAT;
     mpi.sum = MPI_SUM;
     int provided = 0;
     MPI_MUST(MPI_Init_thread, NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-    MPI_MUST(MPI_Comm_set_errhandler, mpi.world, MPI_ERRORS_RETURN);
-    return team_of_communicator(mpi.world, &operations);
+    MPI_MUST(MPI_Comm_set_errhandler, MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    team *world = team_of_communicator(MPI_COMM_WORLD, &operations);
+    watchdog_set_rank(world->rank, own_node_name(), abort_all);
+    return world;
 }
 
 /* ---- The probe ---------------------------------------------------------------------------- */
@@ -250,15 +245,10 @@ static readiness prepare(session *run, model_error *why_not)
     int local_ranks = local_size(run, ALL_RANKS);
     double room_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) /
                         (MEMORY_PER_BUFFER_BYTE * local_ranks);
-    room_bytes = -team_max(run->world, -fmin(room_bytes, (double)MAX_COUNTABLE_BYTES));
-    int64_t limit_bytes = INT64_C(1) << ilogb(room_bytes);
     int64_t wanted_bytes = run->options.max_bytes ? run->options.max_bytes : DEFAULT_MAX_BYTES;
     if (run->runs[PROBE_NCCL])
         wanted_bytes = bytes_up_to(run, MAX_BYTES_WITH_NCCL);
-    run->max_bytes[PROBE_MPI] = MIN(wanted_bytes, limit_bytes);
-    if (wanted_bytes > limit_bytes)
-        record_warning("the mpi probe stops at %s, as there is too little host memory",
-                       bytes_text((double)limit_bytes).text);
+    set_largest_size(run, PROBE_MPI, wanted_bytes, fmin(room_bytes, (double)MAX_COUNTABLE_BYTES));
     if (local_ranks > sysconf(_SC_NPROCESSORS_ONLN))
         record_warning(
             "there are more ranks than processors, which inflates MPI's times; start fewer");

@@ -130,12 +130,43 @@ static nccl_result call_once(const nccl_rank *self)
     return result == NCCL_SUCCESS ? wait_for_stream(self) : result;
 }
 
+/* Makes one call, and returns whether NCCL took it. */
 static bool try_op(const collective *base)
 {
     nccl_result result = call_once((const nccl_rank *)base);
     if (result != NCCL_INVALID_USAGE)
         nccl_require(result, model_word(MODEL_WORDS_OP, (int)base->op));
     return result == NCCL_SUCCESS;
+}
+
+/* Under NCCL_ALGO or NCCL_PROTO, a group may lack all that is left, such as NVLS. NCCL then refuses
+ * the call or, in older releases, uses something else, of which the row would be false. */
+static bool can_run(session *run, team *everyone, const collective *self, curve *request)
+{
+    const choice_limits *algorithms = &run->choices.algorithms;
+    const choice_limits *protocols = &run->choices.protocols;
+    if (!algorithms->is_set && !protocols->is_set)
+        return true;
+    if (!algorithms->allowed[self->op] || !protocols->allowed[self->op])
+        return false;
+    /* Where a single choice is left, the rows name it. */
+    model_query *query = &request->row.query;
+    query->algorithm = algorithms->is_set ? only_choice(algorithms->allowed[self->op]) : 0;
+    query->protocol = only_choice(protocols->allowed[self->op]);
+    watchdog_stage(STAGE_SETTING_UP, "%s: %s, trying %s", probe_word(run, PROBE_NCCL),
+                   request->task->label, request->name);
+    model_prediction prediction = MODEL_PREDICTION_INIT;
+    bool is_recorder = everyone->rank == 0;
+    query->bytes = request->task->max_bytes;
+    bool is_refused = self->group && !try_op(self);
+    bool is_unknown = is_recorder && (query->algorithm || query->protocol) &&
+                      model_predict(run->base, query, &prediction) != MODEL_OK;
+    if (team_max(everyone, is_refused || is_unknown) == 0)
+        return true;
+    if (is_recorder)
+        record_warning("%s of %s is not timed: NCCL_ALGO and NCCL_PROTO allow nothing it can use",
+                       request->name, request->task->label);
+    return false;
 }
 
 /* NCCL connects ranks only at their first call, so most faults of a network show there. A call that
@@ -161,7 +192,7 @@ static bool open_rank(nccl_rank *self, const session *run, team *group, int gpu,
                       model_error *error)
 {
     benchmark bench = {.time_s = time_calls, .takes_mean = true, .has_fixed_batch = true};
-    *self = (nccl_rank){.base = {group, MODEL_ALL_REDUCE, .bench = bench, .try_op = try_op}};
+    *self = (nccl_rank){.base = {group, MODEL_ALL_REDUCE, .bench = bench, .can_run = can_run}};
     if (!group)
         return true;
     bind_thread_near(&run->here.gpus[gpu].location);
@@ -238,7 +269,9 @@ static double screen(session *run, team *pair, int rail, double time_limit_s)
     model_error error;
     int64_t bytes = MIN(run->max_bytes[PROBE_NCCL], SCREENING_BYTES);
     bool ok = team_all_ok(pair, open_rank(&self, run, pair, run->own_gpu, bytes, &error), &error);
-    double bytes_per_s = ok ? all_reduce_bytes_per_s(&self.base, time_limit_s) : 0;
+    double bytes_per_s = ok ? NAN : 0;
+    if (ok && team_max(pair, !try_op(&self.base)) == 0)
+        bytes_per_s = all_reduce_bytes_per_s(&self.base, time_limit_s);
     if (!ok && pair->rank == 0)
         run_print("looking for slow nodes: %s", error.message);
     close_rank(&self, ok);
@@ -279,8 +312,7 @@ static readiness prepare(session *run, model_error *why_not)
 
 static bool discover(session *run, model_error *why_not)
 {
-    if (!gpu_discover(run, why_not) ||
-        !library_load(runtime.platform->collectives_file, runtime.platform->collectives_folder,
+    if (!library_load(runtime.platform->collectives_file, runtime.platform->collectives_folder,
                       &nccl, NAMES(NCCL_FUNCTIONS(DECLARED_NAME)), why_not))
         return false;
     NCCL_MUST(ncclGetVersion, &run->nccl_version);

@@ -178,31 +178,31 @@ static bool is_named(const found_port *port, const char *name)
     return strcmp(name, port->facts.device) == 0 || strcmp(name, port->name) == 0;
 }
 
-static bool error_unknown_device(const machine *here, const char *name, model_error *error)
+/* Marks the active ports of one name from --rdma-devices. There must be one. */
+static bool mark_named(const machine *here, const char *name, bool *is_chosen, model_error *error)
 {
     const char *devices[NODE_MAX_PORTS];
-    for (int i = 0; i < here->port_count; i++)
+    const found_port *found = NULL;
+    bool has_active = false;
+    for (int i = 0; i < here->port_count; i++) {
         devices[i] = here->ports[i].facts.device;
-    return error_unknown_word(error, "RDMA device", name, devices, (size_t)here->port_count);
+        if (!is_named(&here->ports[i], name))
+            continue;
+        found = &here->ports[i];
+        is_chosen[i] = !found->facts.is_down;
+        has_active |= is_chosen[i];
+    }
+    if (!found)
+        return error_unknown_word(error, "RDMA device", name, devices, (size_t)here->port_count);
+    return has_active || error_port_is_down(error, found);
 }
 
-static bool mark_named(const machine *here, const char *list, bool *is_chosen, model_error *error)
+static bool mark_listed(const machine *here, const char *list, bool *is_chosen, model_error *error)
 {
     char *names = must_have(strdup(list));
     bool ok = list[strspn(list, ", ")] || error_set(error, "--rdma-devices names no device");
-    for (char *name = strtok(names, ", "); ok && name; name = strtok(NULL, ", ")) {
-        const found_port *found = NULL;
-        bool has_active = false;
-        for (int i = 0; i < here->port_count; i++) {
-            if (!is_named(&here->ports[i], name))
-                continue;
-            found = &here->ports[i];
-            is_chosen[i] = !found->facts.is_down;
-            has_active |= is_chosen[i];
-        }
-        ok = has_active ||
-             (found ? error_port_is_down(error, found) : error_unknown_device(here, name, error));
-    }
+    for (char *name = strtok(names, ", "); ok && name; name = strtok(NULL, ", "))
+        ok = mark_named(here, name, is_chosen, error);
     free(names);
     return ok;
 }
@@ -256,7 +256,7 @@ static bool list_own_rails(session *run, model_error *why_not)
     bool is_chosen[NODE_MAX_PORTS] = {0};
     if (!run->options.rdma_devices)
         mark_fastest(here, is_chosen);
-    else if (!mark_named(here, run->options.rdma_devices, is_chosen, why_not))
+    else if (!mark_listed(here, run->options.rdma_devices, is_chosen, why_not))
         return false;
     for (int i = 0; i < here->port_count; i++)
         if (is_chosen[i] && here->ports[i].supports_rc)

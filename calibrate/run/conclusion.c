@@ -206,13 +206,14 @@ static bool check_and_fit(const session *run, bool is_main, model_error *error)
     return ok || output_write_whole(request.output, write_unfitted, &target, error);
 }
 
-static void print_link_curves(void)
+static void print_hardware_and_links(const session *run)
 {
     static const table_column columns[] = {{"probe", "probe", STYLE_TEXT},
                                            {"curve", "benchmark", STYLE_TEXT},
                                            {"memory", "memory", STYLE_TEXT},
                                            {"latency_s", "latency", STYLE_SECONDS},
                                            {"peak_bytes_per_s", "peak rate, one way", STYLE_RATE}};
+    description_print(run);
     print_section("Copies, RDMA and kernel launches", columns, COUNT_OF(columns),
                   json_incref(record_link_curves()));
     putchar('\n');
@@ -242,10 +243,8 @@ int conclude(const session *run)
         return STATUS_RUN_FAILED;
     }
     bool prints_tables = run->options.format == FORMAT_TABLE;
-    if (prints_tables) {
-        description_print(run);
-        print_link_curves();
-    }
+    if (prints_tables)
+        print_hardware_and_links(run);
     model_error error;
     if (!check_and_fit(run, true, &error) ||
         (run->has_mpi_system && !check_and_fit(run, false, &error)))

@@ -2,7 +2,6 @@
 
 #include "measure/support/allocate.h"
 #include "measure/text/line_words.h"
-#include "measure/topology/node_facts.h"
 #include "measure/topology/preset.h"
 
 #include <glob.h>
@@ -173,8 +172,7 @@ static bool ask_nvidia_smi(node_facts *node)
         return false;
     char *path = (char *)lasting_text("/dev/fd/%d", fileno(answer));
     name_list sources = {0};
-    model_error ignored;
-    bool ok = topology_read(&path, 1, node, &sources, &ignored);
+    bool ok = topology_read(&path, 1, node, &sources, &(model_error){0});
     name_list_clear(&sources);
     pclose(answer);
     return ok;
@@ -265,7 +263,7 @@ static void describe_node(description *self, const session *run)
     /* On a single host, the system should allow a rank for each processor. */
     bool is_alone = run->node_count == 1;
     double ranks = fmax(min_ranks_per_node(run, ALL_RANKS), 2);
-    self->host_ranks = (int)fmax(ranks, is_alone ? (double)sysconf(_SC_NPROCESSORS_ONLN) : 0);
+    self->node.host_ranks = (int)fmax(ranks, is_alone ? (double)sysconf(_SC_NPROCESSORS_ONLN) : 0);
     self->node.sockets_bits_per_s = is_alone ? 0 : fastest_interface_bits_per_s();
 }
 
@@ -288,25 +286,28 @@ static void warn_of_assumptions(const description *self)
                        "sockets, which " BASE_FILE " does not describe");
 }
 
-void description_make(description *self, session *run)
+description describe_hardware(session *run)
 {
+    watchdog_stage(STAGE_SETTING_UP, "describing the machine");
     record_inventory(run);
     /* The lead rank's settings stand for all, since rank 0 may be on a node that is left out. */
     team_broadcast(run->world, &run->choices, sizeof run->choices, lead_rank(run));
     if (run->runs[PROBE_NCCL])
         choices_as_settings(&run->choices, &run->library_settings);
+    description self = {0};
     if (is_lead(run))
-        describe_node(self, run);
+        describe_node(&self, run);
     team_sleeping_barrier(run->world);
-    team_broadcast(run->world, self, sizeof *self, lead_rank(run));
+    team_broadcast(run->world, &self, sizeof self, lead_rank(run));
     double memory_bytes = (double)MODEL_MAX_BYTES;
     for (int i = 0; i < run->here.gpu_count; i++)
         memory_bytes = fmin(memory_bytes, (double)run->here.gpus[i].memory_bytes);
-    self->facts.memory_bytes = (int64_t)min_in_use(run, memory_bytes);
-    self->facts.device_name = run->nodes->gpu_model;
-    self->facts.settings = &run->library_settings;
-    if (self->has_gpus && !run->options.base)
-        warn_of_assumptions(self);
+    self.facts.memory_bytes = (int64_t)min_in_use(run, memory_bytes);
+    self.facts.device_name = run->nodes->gpu_model;
+    self.facts.settings = &run->library_settings;
+    if (self.has_gpus && !run->options.base)
+        warn_of_assumptions(&self);
+    return self;
 }
 
 bool description_write(FILE *out, void *found, model_error *error)
@@ -314,10 +315,10 @@ bool description_write(FILE *out, void *found, model_error *error)
     const description *self = found;
     node_facts node = self->node;
     node.gpus.accelerator = accelerator_of_device(self->facts.device_name);
-    if (!self->has_gpus) {
+    if (self->has_gpus)
+        node.host_ranks = 0;
+    else
         node.gpus = (gpu_facts){0};
-        node.host_ranks = self->host_ranks;
-    }
     name_list sources = {0};
     name_list_position(&sources, RECORD_FILE);
     bool ok = system_file_write(

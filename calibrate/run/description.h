@@ -10,15 +10,14 @@ typedef struct description {
     node_facts node;      /* copied between ranks, so its `accelerator` pointer stays NULL */
     bool has_gpus;        /* the node has GPUs, and a probe of this run uses them */
     bool knows_gpu_links; /* `nvidia-smi topo -m` or KFD listed all of the GPUs */
-    int host_ranks;       /* ranks per node, in a system of MPI on host memory */
     bool hides_all_ports; /* the node has RDMA ports, but NCCL_IB_HCA leaves none */
     int gpus_in_use;      /* on one node */
     run_facts facts;      /* of the whole job; its pointers are set after the copy */
 } description;
 
 /* Describes the first node in use, here and in run.json, and warns if the other nodes differ. All
- * ranks call it together. `self` starts as all zeros. */
-void description_make(description *self, session *run);
+ * ranks call it together. */
+description describe_hardware(session *run);
 
 /* An output_writer; `found` is a description. It writes a system file that extends the nearest
  * stock system: one with GPUs if `has_gpus` is set, and otherwise one for MPI on host memory. */

@@ -4,7 +4,6 @@
 #include "measure/support/units.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 void plan_add(session *run, task_spec task, speed_estimate guess, const char *label_format, ...)

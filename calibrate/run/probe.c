@@ -3,6 +3,7 @@
 #include "measure/support/allocate.h"
 #include "measure/support/units.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 /* The build defines each macro as the address of the probe, or as NULL. */
@@ -15,6 +16,17 @@ _Static_assert(COUNT_OF(probe_table) == PROBE_COUNT, "each probe needs a row");
 const char *probe_word(const session *run, probe_id id)
 {
     return run->is_amd ? probe_table[id].amd_word : probe_table[id].word;
+}
+
+void set_largest_size(session *run, probe_id id, int64_t wanted_bytes, double room_bytes)
+{
+    double min_room_bytes = min_in_use(run, room_bytes);
+    run->max_bytes[id] = wanted_bytes;
+    if (min_room_bytes >= (double)wanted_bytes)
+        return;
+    run->max_bytes[id] = INT64_C(1) << ilogb(min_room_bytes);
+    record_warning("the %s probe stops at %s, as there is too little free memory",
+                   probe_word(run, id), bytes_text((double)run->max_bytes[id]).text);
 }
 
 static bool discover(session *run, probe_id id, model_error *why_not)
@@ -31,7 +43,8 @@ static void discover_all(session *run, bool *is_found, model_error *reasons)
     watchdog_stage(STAGE_SETTING_UP, "discovering the hardware");
     is_found[PROBE_CUDA] = discover(run, PROBE_CUDA, &reasons[PROBE_CUDA]);
     run->is_amd = team_max(run->world, run->here.has_amd_gpus) > 0;
-    is_found[PROBE_NCCL] = discover(run, PROBE_NCCL, &reasons[PROBE_NCCL]);
+    reasons[PROBE_NCCL] = reasons[PROBE_CUDA]; /* it needs the GPUs */
+    is_found[PROBE_NCCL] = is_found[PROBE_CUDA] && discover(run, PROBE_NCCL, &reasons[PROBE_NCCL]);
     /* The library and its version decide which files hold the settings, which verbs then obeys. */
     settings_read(probe_word(run, PROBE_NCCL), run->nccl_version);
     is_found[PROBE_VERBS] = discover(run, PROBE_VERBS, &reasons[PROBE_VERBS]);

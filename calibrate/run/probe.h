@@ -49,6 +49,10 @@ extern const probe_entry probe_table[];
 /* The probe's name on the job's GPUs. */
 const char *probe_word(const session *run, probe_id id);
 
+/* Sets the probe's largest size to `wanted_bytes`, or to the power of two that fits in every rank's
+ * `room_bytes` if that is less. All ranks call it together. */
+void set_largest_size(session *run, probe_id id, int64_t wanted_bytes, double room_bytes);
+
 /* Discovers the hardware, decides which probes run, and says why the others are skipped. */
 bool probes_prepare(session *run, model_error *error);
 

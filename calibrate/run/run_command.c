@@ -13,6 +13,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void leave_world(session *run)
+{
+    watchdog_stage(STAGE_SETTING_UP, "leaving MPI");
+    team_close(run->world);
+    watchdog_stage(STAGE_CONCLUDING, "fitting");
+}
+
+/* Ends the run unless every rank is `ok`. All ranks call it together. */
+static void require(session *run, bool ok, model_error *error)
+{
+    if (team_all_ok(run->world, ok, error))
+        return;
+    /* A launcher kills every rank once one has failed, so print the cause before any rank exits. */
+    if (run->is_root)
+        run_print("%s", error->message);
+    leave_world(run);
+    folder_release(&run->folder);
+    exit(STATUS_BAD_INPUT);
+}
+
 static bool check_base_and_folder(session *run, model_error *error)
 {
     const run_options *options = &run->options;
@@ -23,18 +43,6 @@ static bool check_base_and_folder(session *run, model_error *error)
     warn_of_unused_keys(base);
     model_system_close(base);
     return ok;
-}
-
-static bool prepare_session(session *run, model_error *error)
-{
-    team *world = run->world;
-    run->world_size = world->size;
-    if (world->size > 1)
-        watchdog_set_rank(world->rank, own_node_name(), world->operations->abort);
-    record_start(own_node_name(), run->is_root);
-    bool ok =
-        !run->is_root || (world_check_size(world, error) && check_base_and_folder(run, error));
-    return team_all_ok(world, ok, error) && probes_prepare(run, error);
 }
 
 /* A verbs probe that was ready can still have no task, once nodes or rails have been left out. */
@@ -54,64 +62,55 @@ static bool has_work(const session *run, model_error *error)
                             "run ...` needs no GPU and no NIC");
 }
 
-/* Creates the output files, and sets the advice to print if the run then ends early. */
-static bool open_folder(session *run, const description *found, model_error *error)
-{
-    run_folder *folder = &run->folder;
-    bool ok = !run->is_root || (folder_begin(folder, error) && bases_prepare(run, *found, error) &&
-                                record_open(folder->work, error));
-    if (!team_all_ok(run->world, ok, error))
-        return false;
-    if (folder->work != folder->path)
-        run_print("writing to %s; the earlier run stays until this one has finished", folder->work);
-    model_error advice = run->is_root ? advice_on_fitting(run) : (model_error){0};
-    team_broadcast(run->world, &advice, sizeof advice, 0);
-    watchdog_set_advice(advice.message);
-    return true;
-}
-
 static void run_task(session *run, const task_spec *task)
 {
     probe_table[task->probe].probe->run(run, task);
 }
 
-static bool measure(session *run, model_error *error)
+/* Creates the output files, and runs the tasks until clock_s() reaches `end_s`. */
+static void measure(session *run, const description *found, double end_s)
 {
-    double end_s = clock_s() + run->options.budget_s;
-    if (!run->options.is_dry_run)
-        screen_nodes(run);
-    watchdog_stage(STAGE_SETTING_UP, "describing the machine");
-    description found = {0};
-    description_make(&found, run);
-    plan_make(run);
-    if (run->options.is_dry_run) {
-        if (run->is_root)
-            print_dry_run(run, &found, screening_expected_s(run) + plan_expected_s(run, 0));
-        return true;
-    }
-    if (!has_work(run, error) || !open_folder(run, &found, error))
-        return false;
+    run_folder *folder = &run->folder;
+    model_error error;
+    require(run, has_work(run, &error), &error);
+    bool ok =
+        !run->is_root || (folder_begin(folder, &error) && bases_prepare(run, *found, &error) &&
+                          record_open(folder->work, &error));
+    require(run, ok, &error);
+    if (folder->work != folder->path)
+        run_print("writing to %s; the earlier run stays until this one has finished", folder->work);
+    model_error advice = run->is_root ? advice_on_fitting(run) : (model_error){0};
+    team_broadcast(run->world, &advice, sizeof advice, 0);
+    watchdog_set_advice(advice.message);
     plan_run(run, end_s, run_task);
-    return true;
 }
 
 static int run_probes(session *run)
 {
-    model_error error;
     allowed_processors(); /* saves the launcher's binding */
     watchdog_start(run->options.timeout_s);
-    run->world = world_join(&error);
-    run->is_root = !run->world || run->world->rank == 0;
-    bool ok = run->world && prepare_session(run, &error) && measure(run, &error);
-    /* A launcher kills every rank once one has failed, so print the cause before any rank exits. */
-    if (!ok && run->is_root)
-        run_print("%s", error.message);
-    watchdog_stage(STAGE_SETTING_UP, "leaving MPI");
-    team_close(run->world);
+    run->world = world_join();
+    run->world_size = run->world->size;
+    run->is_root = run->world->rank == 0;
+    record_start(own_node_name(), run->is_root);
+    model_error error;
+    require(run, !run->is_root || world_check_size(run->world, &error), &error);
+    require(run, !run->is_root || check_base_and_folder(run, &error), &error);
+    require(run, probes_prepare(run, &error), &error);
 
-    watchdog_stage(STAGE_CONCLUDING, "fitting");
-    int status = ok ? STATUS_OK : STATUS_BAD_INPUT;
-    if (ok && run->is_root && !run->options.is_dry_run)
+    double end_s = clock_s() + run->options.budget_s;
+    if (!run->options.is_dry_run)
+        screen_nodes(run);
+    description found = describe_hardware(run);
+    plan_make(run);
+    if (!run->options.is_dry_run)
+        measure(run, &found, end_s);
+    leave_world(run);
+
+    int status = STATUS_OK;
+    if (run->is_root && run->options.is_dry_run)
+        print_dry_run(run, &found, screening_expected_s(run) + plan_expected_s(run, 0));
+    else if (run->is_root)
         status = conclude(run);
     folder_release(&run->folder);
     return status;
@@ -179,16 +178,17 @@ int run_command(int argc, char **argv)
         {"output", "DIR", "the folder for measurements.csv, system.yaml and run.json",
          .value = &given->folder},
         {"force", NULL, "replace an earlier run in that folder", .flag = &given->force},
-        {"probe", "LIST", "some of cuda (or hip),nccl (or rccl),verbs,mpi; by default all",
+        {"probe", "LIST", "run only these of cuda (or hip), nccl (or rccl), verbs and mpi",
          .values = &texts.probes},
-        {"base", "SYSTEM", "check against and fit this system (the nearest preset)",
+        {"base", "SYSTEM", "the system to compare with and to fit (default: the nearest preset)",
          .value = &given->base},
-        {"max-bytes", "SIZE", "the largest size (1GiB for nccl, and less for the others)",
+        {"max-bytes", "SIZE", "the largest message (default: 1GiB for nccl, less for the others)",
          .value = &texts.max_bytes},
-        {"time-budget", "TIME", "measure for at most this long (300s)", .value = &texts.budget},
-        {"timeout", "TIME", "give up on a peer or a device that is silent this long (30s)",
+        {"time-budget", "TIME", "measure for at most this long (default: 300s)",
+         .value = &texts.budget},
+        {"timeout", "TIME", "give up on a peer or a device that is silent this long (default: 30s)",
          .value = &texts.timeout},
-        {"rdma-devices", "LIST", "use only these, such as mlx5_0,mlx5_1 (all)",
+        {"rdma-devices", "LIST", "time only these NICs, such as mlx5_0,mlx5_1",
          .value = &given->rdma_devices},
         {"dry-run", NULL, "print what would run and about how long it would take",
          .flag = &given->is_dry_run},

@@ -19,7 +19,6 @@ typedef struct team_operations {
     void (*sleeping_barrier)(team *self);
     team *(*split)(team *self, int colour, int key);
     void (*close)(team *self);
-    void (*abort)(void); /* kills the other processes */
 } team_operations;
 
 struct team {
@@ -61,9 +60,9 @@ typedef void team_job(team *self, void *context);
 /* Runs `job` on a team of threads, whose rank 0 is the caller. */
 void team_run_threads(int count, team_job *job, void *context);
 
-/* In world.c. The team of all ranks, like MPI_COMM_WORLD; NULL on failure. It starts MPI only if a
- * launcher started several ranks. Closing the team finalises MPI. */
-team *world_join(model_error *error);
+/* In world.c. The team of all ranks, like MPI_COMM_WORLD. It starts MPI only if a launcher started
+ * several ranks, and ends the program if it cannot. Closing the team finalises MPI. */
+team *world_join(void);
 
 /* Checks that MPI's world has as many ranks as the launcher and Slurm say were started. */
 bool world_check_size(const team *world, model_error *error);

@@ -1,7 +1,7 @@
 #include "run/team.h"
 
+#include "common/messages.h"
 #include "measure/support/allocate.h"
-#include "measure/support/errors.h"
 #include "measure/support/units.h"
 #include "measure/support/words.h"
 
@@ -11,21 +11,12 @@
 /* Up to this many ranks, the sum of the test pattern over all ranks is exact in a float. */
 static const int MAX_RANKS = 32768;
 
-#ifndef HAVE_MPI
-team *mpi_join(model_error *error)
-{
-    error_set(error, "this build has no MPI");
-    return NULL;
-}
-#endif
-
 /* The positive integer in an environment variable; 0 if it holds none. */
 static int count_from_environment(const char *variable)
 {
     const char *text = getenv(variable);
     int count = 0;
-    model_error ignored;
-    return text && parse_integer(text, 1, INT_MAX, &count, &ignored) ? count : 0;
+    return text && parse_integer(text, 1, INT_MAX, &count, NULL) ? count : 0;
 }
 
 static int launcher_ranks(void)
@@ -60,29 +51,30 @@ static bool has_several_ranks(void)
 
 /* torchrun sets nothing for MPI, so each process would take itself to be alone. Under srun, all of
  * a node's processes would even claim the same MPI rank. */
-static bool check_not_under_torchrun(model_error *error)
+static void refuse_torchrun(void)
 {
     int ranks = count_from_environment("WORLD_SIZE");
     bool shares_a_rank =
         getenv("TORCHELASTIC_RUN_ID") && count_from_environment("LOCAL_WORLD_SIZE") > 1;
-    return ranks <= 1 || (has_several_ranks() && !shares_a_rank) ||
-           error_set(error,
-                     "WORLD_SIZE is %d, as under torchrun, but calibrate needs MPI's ranks; "
-                     "use `mpirun -n %d --bind-to none calibrate run ...` or `srun --mpi=pmix "
-                     "--ntasks=%d calibrate run ...`. To measure this node alone, start it once "
-                     "with WORLD_SIZE unset",
-                     ranks, ranks, ranks);
+    if (ranks > 1 && (!has_several_ranks() || shares_a_rank))
+        die("WORLD_SIZE is %d, as under torchrun, but calibrate needs MPI's ranks; use `mpirun -n "
+            "%d --bind-to none calibrate run ...` or `srun --mpi=pmix --ntasks=%d calibrate run "
+            "...`. To measure this node alone, start it once with WORLD_SIZE unset",
+            ranks, ranks, ranks);
 }
 
-team *world_join(model_error *error)
+team *world_join(void)
 {
-    if (!check_not_under_torchrun(error))
-        return NULL;
-    team *world = has_several_ranks() ? mpi_join(error) : team_of_one();
-    if (!world)
-        error_prefix(error,
-                     "a launcher started several ranks, which need MPI to find each other: ");
-    return world;
+    refuse_torchrun();
+    if (!has_several_ranks())
+        return team_of_one();
+    model_error error = {.message = "this build has no MPI"};
+#ifdef HAVE_MPI
+    team *world = mpi_join(&error);
+    if (world)
+        return world;
+#endif
+    die("a launcher started several ranks, which need MPI to find each other: %s", error.message);
 }
 
 /* Under Slurm, mpirun starts its daemons as a job step with one task on each node. The step's task
