@@ -13,7 +13,7 @@
 
 enum {
     CACHE_BUCKET_BITS = 10,
-    CACHE_BYTES = 768 << 10, /* about 500 groups */
+    CACHE_BYTES = 640 << 10, /* about 400 groups */
     QUERY_WORDS = sizeof(model_query) / sizeof(uint64_t)
 };
 

@@ -47,6 +47,7 @@ check_wheel() {
     ls dist/flitwise-*-cp310-abi3-*manylinux_2_17_*.whl dist/flitwise-*.tar.gz
     micromamba create --yes --quiet --prefix "$folder/later" --channel conda-forge python=3.13 pip
     PATH=$folder/later/bin pip install --quiet --only-binary :all: dist/*.whl
+    grep -q Lesser "$folder"/later/lib/python3.13/site-packages/flitwise-*.dist-info/licenses/libcsv
     try_python "$folder/later"
 }
 

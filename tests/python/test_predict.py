@@ -184,6 +184,7 @@ def test_a_bad_mesh_or_type_names_its_cause(h100, arguments, exception, words):
     ("theirs", "ours"),
     [
         ("all_gather_into_tensor", "all_gather"),
+        ("all_gather_into_tensor_out", "all_gather"),
         ("reduce_scatter_tensor", "reduce_scatter"),
         ("all_to_all_single", "alltoall"),
         ("psum", "all_reduce"),
