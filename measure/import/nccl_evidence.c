@@ -159,8 +159,9 @@ static unsigned ops_that_fit_ranks(const nccl_evidence *evidence, unsigned ops, 
 {
     unsigned possible = 0;
     unsigned likely = 0;
-    for (; ops != 0; ops &= ops - 1) {
-        int op = __builtin_ctz(ops);
+    for (int op = 0; ops >> op != 0; op++) {
+        if (!(ops >> op & 1))
+            continue;
         rank_range range = ranks_that_fit(evidence, op);
         possible |= range.max >= range.min ? 1U << op : 0;
         likely |= range.max >= MAX(range.min, known_ranks) ? 1U << op : 0;

@@ -10,6 +10,16 @@
 #define MAX_HELD_ROWS    (1 << 16) /* then the inference is made early, to keep memory bounded */
 #define MAX_LISTED_RANKS (1 << 18)
 
+/* The part of an nccl_row that is kept until its table ends; it takes under half the memory. */
+typedef struct held_row {
+    int64_t bytes;
+    double time; /* in the layout's unit */
+    double check;
+    double in_place_check;
+    const nccl_type *type;
+    long line;
+} held_row;
+
 /* What the "Out of bounds values" line below the table says, if there is one. */
 typedef enum nccl_footer {
     FOOTER_MISSING,
@@ -29,7 +39,7 @@ typedef struct nccl_table {
     char algorithms[256];        /* the value of NCCL_ALGO */
     char protocols[256];         /* the value of NCCL_PROTO */
     bool has_rows;
-    nccl_row *held;
+    held_row *held;
     size_t held_count;
     bool is_inferred; /* the inference has run */
     bool is_known;    /* and it succeeded */
@@ -43,7 +53,7 @@ typedef struct nccl_state {
     bool after_rank;        /* the previous line was one of the rank list */
 } nccl_state;
 
-static bool row_failed(const nccl_table *table, const nccl_row *row, nccl_footer footer)
+static bool row_failed(const nccl_table *table, const held_row *row, nccl_footer footer)
 {
     const nccl_layout *layout = &table->evidence.layout;
     const model_query *query = &table->shared.query;
@@ -75,19 +85,19 @@ static void flush_rows(nccl_table *table, nccl_footer footer, timing_log *log)
     table->is_inferred = true;
     query->algorithm = forced_choice(MODEL_WORDS_ALGORITHM, table->algorithms, query->op);
     query->protocol = forced_choice(MODEL_WORDS_PROTOCOL, table->protocols, query->op);
-    const nccl_row *end = table->held + (table->is_known ? table->held_count : 0);
-    for (const nccl_row *row = table->held; row < end; row++)
+    const held_row *end = table->held + (table->is_known ? table->held_count : 0);
+    for (const held_row *row = table->held; row < end; row++)
         table->has_failed_rows |= row_failed(table, row, footer);
     /* If the footer reports a failure that no row shows, none can be trusted. */
     bool all_failed = footer == FOOTER_FAILED && !table->has_failed_rows;
-    for (const nccl_row *row = table->held; row < end; row++) {
+    for (const held_row *row = table->held; row < end; row++) {
         log->input->line = row->line;
         query->datatype = row->type->datatype;
         if (all_failed || row_failed(table, row, footer))
             log_leave_out_row(log, reason_failed_validation);
         else
             log_add_row(log, &table->shared, row->bytes,
-                        row->time.value * table->evidence.layout.time_unit_s);
+                        row->time * table->evidence.layout.time_unit_s);
     }
     table->held_count = 0;
 }
@@ -105,7 +115,8 @@ static void hold_row(nccl_table *table, const nccl_row *row, timing_log *log)
     if (table->held_count == MAX_HELD_ROWS)
         flush_rows(table, FOOTER_MISSING, log);
     table->held = grow(table->held, table->held_count, sizeof *table->held);
-    table->held[table->held_count++] = *row;
+    table->held[table->held_count++] = (held_row){row->bytes,          row->time.value, row->check,
+                                                  row->in_place_check, row->type,       row->line};
 }
 
 static void drop_partial_row(const nccl_table *table, timing_log *log)
