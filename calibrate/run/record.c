@@ -1,12 +1,14 @@
 #include "run/record.h"
 
 #include "common/whole_output.h"
+#include "measure/support/names.h"
 #include "measure/timings/measurement_csv.h"
 #include "run/folder.h"
 #include "run/watchdog.h"
 
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -118,6 +120,31 @@ void record_warning(const char *format, ...)
     json_array_append_new(record_field("warnings"), json_text(warning.message));
     if (record.is_root)
         run_print("warning: %s", warning.message);
+}
+
+void record_gather_warnings(team *world, const char *node)
+{
+    json_t *own = record_field("warnings");
+    name_list known = {0};
+    for (size_t i = 0; i < json_array_size(own); i++)
+        name_list_position(&known, json_string_value(json_array_get(own, i)));
+    size_t most = (size_t)team_max(world, (double)known.count);
+    for (size_t i = 0; i < most; i++) {
+        struct {
+            model_error node, warning;
+        } mine = {0}, *all;
+        error_set(&mine.node, "%s", node);
+        if (!record.is_root && i < known.count)
+            error_set(&mine.warning, "%s", known.names[i]);
+        all = team_gather(world, &mine, sizeof mine);
+        for (int rank = 0; record.is_root && rank < world->size; rank++) {
+            const char *warning = all[rank].warning.message;
+            if (warning[0] && !name_list_has(&known, warning))
+                record_warning("%s: %s", all[rank].node.message, name_list_keep(&known, warning));
+        }
+        free(all);
+    }
+    name_list_clear(&known);
 }
 
 void record_curve(const char *probe, const char *label, double latency_s, const measurement *first)

@@ -5,6 +5,7 @@
 
 #include "measure/support/json_values.h"
 #include "measure/timings/measurement.h"
+#include "run/team.h"
 
 /* Names the run after the node and the time. Nothing is written yet. */
 void record_start(const char *node, bool is_root);
@@ -29,6 +30,9 @@ void record_slow(const char *node, const char *device, double rate_bytes_per_s,
 /* These two also print a line on standard error. */
 void record_skipped(const char *probe, const char *reason);
 PRINTF_LIKE(1) void record_warning(const char *format, ...);
+
+/* All ranks call this. Rank 0 repeats each warning that only others have, with its first node. */
+void record_gather_warnings(team *world, const char *node);
 
 /* Adds a curve to run.json. `first` is its row of the smallest size, or NULL if no bytes move, as
  * in a kernel launch. */

@@ -97,6 +97,7 @@ static int run_probes(session *run)
     require(run, !run->is_root || world_check_size(run->world, &error), &error);
     require(run, !run->is_root || check_base_and_folder(run, &error), &error);
     require(run, probes_prepare(run, &error), &error);
+    record_gather_warnings(run->world, own_node_name());
 
     double end_s = clock_s() + run->options.budget_s;
     if (!run->options.is_dry_run)

@@ -178,6 +178,19 @@ START_TEST(the_whole_job_comes_before_groups_that_are_slow_to_start)
 }
 END_TEST
 
+START_TEST(a_warning_of_other_nodes_is_printed_once)
+{
+    write_text("0.conf", "");
+    write_text("1.conf", "export NCCL_DEBUG=WARN\n");
+    const char *settings = text_printf("%s NCCL_CONF_FILE=$((OMPI_COMM_WORLD_RANK > 0)).conf",
+                                       with_double("", "dgx-h100"));
+    outcome result =
+        launched((launch){TINY "--dry-run", .ranks = 3, .ranks_per_node = 1, .settings = settings});
+    ASSERT_HAS(result.err, "warning: node1: 1.conf:1: NCCL reads a bare NAME=value");
+    ck_assert_ptr_null(strstr(result.err, "node2: 1.conf"));
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     require_double();
@@ -198,5 +211,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_node_that_nccl_cannot_reach_is_left_out);
     tcase_add_test(tests, no_node_is_blamed_if_nccl_joins_none);
     tcase_add_test(tests, the_whole_job_comes_before_groups_that_are_slow_to_start);
+    tcase_add_test(tests, a_warning_of_other_nodes_is_printed_once);
     return suite;
 }
