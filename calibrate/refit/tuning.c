@@ -256,17 +256,25 @@ static bool has_effect(const fit_problem *problem, const fit_block *block, const
     return same < block->samples.count;
 }
 
+/* A constant that matters to one system is bound in all. Where it has no effect yet, it may have
+ * some once others move, and its old value would then steer the fit. */
 static void choose_constants(fit_problem *problem, const refit_job *job)
 {
-    for (fit_block *block = problem->blocks; block < problem->blocks + problem->block_count;
-         block++) {
-        size_t kept = 0;
+    const fit_block *end = problem->blocks + problem->block_count;
+    bool *matters = allocate(problem->constant_count, sizeof *matters);
+    for (const fit_block *block = problem->blocks; block < end; block++)
         for (size_t i = 0; i < block->binding_count; i++)
             if (may_move(job, block->bindings[i].name) &&
                 has_effect(problem, block, &block->bindings[i]))
+                matters[block->bindings[i].constant] = true;
+    for (fit_block *block = problem->blocks; block < end; block++) {
+        size_t kept = 0;
+        for (size_t i = 0; i < block->binding_count; i++)
+            if (matters[block->bindings[i].constant])
                 block->bindings[kept++] = block->bindings[i];
         block->binding_count = kept;
     }
+    free(matters);
     for (size_t i = 0; i < problem->constant_count; i++)
         if (contains(problem->constants[i].name, "efficiency"))
             problem->constants[i].prior_width *= EFFICIENCY_WIDTH_SCALE;

@@ -13,7 +13,7 @@ serving:
   host_scale: {value: 2.41, prior: 1, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
   basis: {value: measured, standing: derived, source: "the serving runs listed in docs/accuracy.md"}
   mxfp4: {value: on, standing: published, source: "OCP Microscaling Formats 1.0"}
-  expert_kernel_scale: {value: 2.84, prior: 1, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+  expert_kernel_scale: {value: 2.79, prior: 1, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
 training:
   standing: assumed
   source: no training run

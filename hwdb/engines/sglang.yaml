@@ -7,8 +7,8 @@ splits_experts: on
 uneven_experts: off
 mixes_prefill: off
 memory_share: {value: 0.92, standing: assumed, source: "--mem-fraction-static, with the buffers that it leaves out"}
-step: {value: 3070 us, prior: 1.2 ms, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
-launch: {value: 56.5 us, prior: 40 us, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+step: {value: 3060 us, prior: 1.2 ms, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+launch: {value: 56.1 us, prior: 40 us, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
 command:
   start: python -m sglang.launch_server --model-path "$MODEL"
   tp: --tp-size {}

@@ -8,7 +8,7 @@ max_requests: 2048
 all_reduce: push
 stage_tensors: 1
 memory_share: {value: 0.95, standing: assumed, source: "the cache takes 0.9 of what weights and buffers leave"}
-step: {value: 879 us, prior: 1.2 ms, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+step: {value: 874 us, prior: 1.2 ms, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
 command:
   start: trtllm-serve "$MODEL" --enable_chunked_prefill
   tp: --tp_size {}

@@ -17,19 +17,19 @@ frontend: {value: 15 ms, standing: assumed, source: "HTTP, tokenising and a hop 
 balance_steps: {value: 50, standing: assumed, source: "the order of TensorRT-LLM's attention_dp_config"}
 step: {value: 1210 us, prior: 1.2 ms, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
 ranks: {value: 321 us, prior: 0.3 ms, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
-request: {value: 25.1 us, prior: 30 us, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
-kernel: {value: 2.54 us, prior: 3.5 us, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
-launch: {value: 26.8 us, prior: 40 us, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
-queue_steps: {value: 5.54, prior: 2, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
-memory_efficiency: {value: 0.802, prior: 0.85, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
-cache_efficiency: {value: 0.694, prior: 0.7, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
-expert_efficiency: {value: 0.399, prior: 0.5, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
-expert_spread: {value: 0.947, prior: 0.5, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+request: {value: 25.5 us, prior: 30 us, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+kernel: {value: 2.55 us, prior: 3.5 us, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+launch: {value: 24.3 us, prior: 40 us, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+queue_steps: {value: 5.63, prior: 2, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+memory_efficiency: {value: 0.803, prior: 0.85, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+cache_efficiency: {value: 0.696, prior: 0.7, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+expert_efficiency: {value: 0.401, prior: 0.5, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
+expert_spread: {value: 0.936, prior: 0.5, standing: tuned, source: "the serving runs listed in docs/accuracy.md"}
 interval:
   standing: derived
   source: the errors with each source left out, in docs/accuracy.md
   gpus: 8
-  spread: {value: 0.224, prior: 0.25, standing: tuned}
+  spread: {value: 0.231, prior: 0.25, standing: tuned}
   given: 0.72
   extrapolated: {value: 1.4, standing: assumed, source: "no run is larger, or has separate pools"}
 command:
