@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any, overload
 
 from . import _core
@@ -22,6 +23,13 @@ def _fields(options: Mapping[str, Any], keywords: list[str]) -> dict[str, Any]:
         if name not in keywords:
             raise TypeError(f"unknown argument {name!r}; choose from {', '.join(keywords)}")
     return {name + _UNITS.get(name, ""): value for name, value in options.items()}
+
+
+def list_runs(measured: MeasuredRuns) -> MeasuredRuns:
+    """Refuses a path, which the commands take, and a lone run, as both can be iterated wrongly."""
+    if isinstance(measured, str | PathLike | Mapping):
+        raise TypeError("measured must be a list with a dict for each run")
+    return list(measured)
 
 
 def _collectives(calls: list[dict[str, Any]]) -> tuple[Collective, ...]:

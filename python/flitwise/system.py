@@ -26,7 +26,7 @@ from .options import (
     ServeOptions,
     settings_of,
 )
-from .plan import Plan, rank_deployments
+from .plan import Plan, list_runs, rank_deployments
 from .records import Deployment, Link, Parameter, Tier
 from .transformer import Config, Transformer
 
@@ -151,7 +151,7 @@ class System(_core.SystemBase):
         model on this system: its `step_s`, its layout, and whatever else differs from this job.
         """
         transformer = model if isinstance(model, Transformer) else Transformer(model)
-        job = {"global_batch": global_batch, "seq": seq, "measured": list(measured), **options}
+        job = {"global_batch": global_batch, "seq": seq, "measured": list_runs(measured), **options}
         if isinstance(gpus, list | tuple):
             return [Plan(self, transformer, {"gpus": count, **job}) for count in gpus]
         return Plan(self, transformer, {"gpus": gpus, **job})
@@ -173,7 +173,7 @@ class System(_core.SystemBase):
         """
         transformer = model if isinstance(model, Transformer) else Transformer(model)
         service = {"gpus": gpus, "input_tokens": input_tokens, "output_tokens": output_tokens}
-        return rank_deployments(self, transformer, {**service, **options}, measured)
+        return rank_deployments(self, transformer, {**service, **options}, list_runs(measured))
 
     def _predict_in_python(
         self, values: list[Any], names: tuple[str, ...] | None

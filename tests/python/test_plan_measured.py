@@ -26,6 +26,14 @@ def test_an_impossible_step_is_refused(h100, config_path):
         h100.plan(config_path, **JOB, measured=[{**LAYOUT, "step_s": 1e-3}])
 
 
+@pytest.mark.parametrize("measured", ["measured.csv", {"step_s": 2.0}])
+def test_a_path_or_a_lone_run_is_refused(h100, config_path, measured):
+    with pytest.raises(TypeError, match="a dict for each run"):
+        h100.plan(config_path, **JOB, measured=measured)
+    with pytest.raises(TypeError, match="a dict for each run"):
+        h100.serve(config_path, gpus=8, input_tokens=100, output_tokens=100, measured=measured)
+
+
 def test_a_plan_keeps_its_system_its_model_and_its_runs_open(h100, config_path):
     job = {**JOB, **LAYOUT, "measured": [{"step_s": 2.0}]}
     plan = flitwise.System("dgx-h100").plan(config_path, **job)
