@@ -16,7 +16,8 @@ int main(int argc, char **argv)
     static const program flitwise = {
         .name = "flitwise",
         .summary = "Predicts the time of collective communication on accelerator clusters:\n"
-                   "  flitwise predict --system dgx-h100 --op all_reduce --ranks 64 --bytes 1GiB",
+                   "  flitwise predict --system dgx-h100 --op all_reduce --ranks 64 --bytes 1GiB\n"
+                   "To check an nccl-tests log or to measure a cluster, use `calibrate`.",
         .subcommands = subcommands,
         .subcommand_count = COUNT_OF(subcommands),
     };

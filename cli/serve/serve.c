@@ -242,7 +242,7 @@ static void print_best_in_words(FILE *out, const ranking *self, const search *fo
     served best = served_at(found, 0);
     const model_serving *serving = &best.serving;
     bool is_alone = model_serving_plan_searched(found->serving) == 1;
-    if (!best.service.concurrency)
+    if (!best.service.concurrency && serving->fits && serving->target_miss <= 0)
         print_remark(out,
                      "Each layout has the most requests in flight that fit and meet the targets.");
     if (!serving->fits)
