@@ -85,6 +85,21 @@ static void print_help(const command_line *line)
     }
 }
 
+/* NULL if no option is like what was typed. Some are alike in meaning and not in spelling. */
+static const char *nearest_option(const command_line *line, const char *typed)
+{
+    static const char *const alike[][2] = {
+        {"size", "bytes"}, {"system", "base"}, {"base", "system"}};
+    const char *names[MAX_OPTIONS + 1] = {"help"};
+    for (size_t i = 0; i < line->option_count; i++) {
+        names[i + 1] = line->options[i].name;
+        for (size_t pair = 0; pair < COUNT_OF(alike); pair++)
+            if (same_word(typed, alike[pair][0]) && same_word(names[i + 1], alike[pair][1]))
+                return names[i + 1];
+    }
+    return model_nearest_word(typed, names, line->option_count + 1);
+}
+
 /* getopt_long() leaves in optopt the code of a known option that was misused. */
 static _Noreturn void refuse(const command_line *line, const char *argument)
 {
@@ -94,12 +109,8 @@ static _Noreturn void refuse(const command_line *line, const char *argument)
         const option_spec *option = &line->options[optopt - FIRST_OPTION_CODE];
         die("--%s %s", option->name, takes_value(option) ? "needs a value" : "takes no value");
     }
-    const char *names[MAX_OPTIONS + 1] = {"help"};
-    for (size_t i = 0; i < line->option_count; i++)
-        names[i + 1] = line->options[i].name;
     const char *typed = lasting_text("%.*s", (int)strcspn(argument, "="), argument);
-    const char *nearest =
-        model_nearest_word(typed + strspn(typed, "-"), names, line->option_count + 1);
+    const char *nearest = nearest_option(line, typed + strspn(typed, "-"));
     if (nearest)
         die("unknown option '%.80s'; did you mean '--%s'?", typed, nearest);
     die("unknown option '%.80s'; --help lists the options", typed);

@@ -56,6 +56,20 @@ void ranking_parse(ranking *self, const ranking_command *command, void *job, voi
             die("%s needs --%s, which is %s", argv[0], job_options[i].name, job_options[i].help);
 }
 
+/* A setting under another name would tie a measurement to the wrong layout, and nothing in the
+ * output would show it. */
+static void warn_of_unread_columns(const char *path, const record_reader *records)
+{
+    const csv_row *header = record_reader_header(records);
+    model_error unread = {0};
+    for (size_t i = 0; i < header->count; i++)
+        if (record_reader_is_stray(records, i))
+            error_append(&unread, "%s'%.40s'", *unread.message ? ", " : "", header->cells[i]);
+    if (*unread.message)
+        warn_user("%s: columns that are not named after a flag are ignored: %s", input_name(path),
+                  unread.message);
+}
+
 /* A batch's --system and --model replace every row's, here as in the batch itself. */
 const model_runs *ranking_read_measured(ranking *self, record_format format)
 {
@@ -63,6 +77,7 @@ const model_runs *ranking_read_measured(ranking *self, record_format format)
         return NULL;
     run_names given = self->flags.batch ? self->names : (run_names){0};
     run_reader *run = run_reader_open(self->measured_path, format, given, &self->flags.settings);
+    warn_of_unread_columns(self->measured_path, run->records);
     while (run_reader_next(run)) {
         if (!self->command->has_time(run->record))
             continue;

@@ -11,6 +11,10 @@
 /* A size is large enough to test the bandwidth if it should attain this share of the peak. */
 static const double MIN_SHARE_OF_PEAK = 0.6;
 
+/* So is this much for each rank. A correction fades beyond the sizes that were measured, so a slow
+ * cluster's calibration may have a peak that none of them comes near. */
+static const int64_t AMPLE_BYTES_PER_RANK = 64 << 20;
+
 void sample_list_add(sample_list *list, const measurement *timing)
 {
     list->items = grow(list->items, list->count, sizeof *list->items);
@@ -104,6 +108,8 @@ double sample_time_s(const model_system *system, const sample *item)
 
 bool sample_shows_bandwidth(const model_system *system, const sample *item)
 {
+    if (item->timing.query.bytes >= AMPLE_BYTES_PER_RANK * item->timing.query.ranks)
+        return true;
     sample longest = *item;
     longest.timing.query.bytes = MODEL_MAX_BYTES;
     double at_peak_s = sample_time_s(system, &longest) * (double)item->timing.query.bytes /

@@ -108,31 +108,45 @@ static bool map_columns(record_reader *reader, const csv_row *row, model_error *
     return true;
 }
 
+bool record_reader_is_stray(const record_reader *reader, size_t position)
+{
+    static const char *const everyday[] = {"",      "note", "notes", "label", "model",
+                                           "speed", "site", "run",   "group", "source"};
+    for (size_t i = 0; i < COUNT_OF(everyday); i++)
+        if (same_word(reader->header.cells[position], everyday[i]))
+            return false;
+    return !reader->columns[position];
+}
+
 /* A heading that may be a typo for an absent column; NULL if there is none. */
 static const char *misspelt_heading(const record_reader *reader, const char *name)
 {
-    /* Users' own columns often have these headings, which happen to look like ours. */
-    static const char *const everyday[] = {"", "note", "notes", "label", "model", "speed", "site"};
-    for (size_t i = 0; i < reader->header.count; i++) {
-        const char *heading = reader->header.cells[i];
-        bool is_known = reader->columns[i] != NULL;
-        for (size_t j = 0; j < COUNT_OF(everyday); j++)
-            is_known |= same_word(heading, everyday[j]);
-        if (!is_known && model_nearest_word(heading, &name, 1))
-            return heading;
-    }
+    for (size_t i = 0; i < reader->header.count; i++)
+        if (record_reader_is_stray(reader, i) &&
+            model_nearest_word(reader->header.cells[i], &name, 1))
+            return reader->header.cells[i];
     return NULL;
 }
 
 /* Warns of a column that says in other words what an absent one would. */
 static void warn_of_synonyms(const record_reader *reader, const char *name)
 {
-    static const char *const synonyms[][2] = {
-        {"ranks_per_node", "nodes"}, {"gpus_per_node", "nodes"},
-        {"per_node", "nodes"},       {"ppn", "nodes"},
-        {"num_nodes", "nodes"},      {"node_count", "nodes"},
-        {"hosts", "nodes"},          {"dtype", "datatype"},
-        {"algo", "algorithm"},       {"proto", "protocol"}};
+    static const char *const synonyms[][2] = {{"ranks_per_node", "nodes"},
+                                              {"gpus_per_node", "nodes"},
+                                              {"per_node", "nodes"},
+                                              {"ppn", "nodes"},
+                                              {"num_nodes", "nodes"},
+                                              {"node_count", "nodes"},
+                                              {"hosts", "nodes"},
+                                              {"dtype", "datatype"},
+                                              {"algo", "algorithm"},
+                                              {"proto", "protocol"},
+                                              {"mbs", "micro_batch"},
+                                              {"gbs", "global_batch"},
+                                              {"vpp", "vp"},
+                                              {"tensor_parallel_size", "tp"},
+                                              {"pipeline_parallel_size", "pp"},
+                                              {"expert_parallel_size", "ep"}};
     for (size_t pair = 0; pair < COUNT_OF(synonyms); pair++)
         for (size_t i = 0; strcmp(synonyms[pair][1], name) == 0 && i < reader->header.count; i++)
             if (!reader->columns[i] && same_word(reader->header.cells[i], synonyms[pair][0]))

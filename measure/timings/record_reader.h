@@ -41,6 +41,10 @@ void record_reader_close(record_reader *reader);
 const csv_row *record_reader_header(const record_reader *reader);
 record_column record_reader_column(const record_reader *reader, size_t position);
 
+/* Whether a column is not read, and has none of the headings, such as "note", that users' own
+ * columns often have. */
+bool record_reader_is_stray(const record_reader *reader, size_t position);
+
 /* Reads a row, whose `cells` may be fewer than the header's. At the end, cells->count is 0. The
  * record's texts last until the next row. An error names the file and the line. */
 bool record_reader_next(record_reader *reader, void *record, csv_row *cells, model_error *error);

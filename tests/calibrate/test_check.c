@@ -57,6 +57,15 @@ START_TEST(a_planted_fault_is_ranked_first)
 }
 END_TEST
 
+START_TEST(a_large_correction_does_not_hide_that_the_bandwidth_was_tested)
+{
+    write_text("cluster.yaml", "extends: dgx-h100\nlibrary.correction.curves: |\n"
+                               "  all_reduce ranks=16 nodes=2 scale=1 from=1073741824 3 3 3\n");
+    write_sweep("t.csv", "cluster.yaml", (sweep){"all_reduce", {16}, 20, .last_power = 32});
+    ASSERT_HAS(expect_status(0, CHECK "t.csv").out, "Verdict against cluster: healthy");
+}
+END_TEST
+
 START_TEST(one_bad_run_among_good_ones_is_found)
 {
     write_cluster("");
@@ -247,6 +256,7 @@ Suite *make_suite(void)
     TCase *tests = scratch_case(suite, "check");
     tcase_add_test(tests, noise_and_outliers_are_healthy);
     tcase_add_loop_test(tests, a_planted_fault_is_ranked_first, 0, sizeof faults / sizeof *faults);
+    tcase_add_test(tests, a_large_correction_does_not_hide_that_the_bandwidth_was_tested);
     tcase_add_test(tests, one_bad_run_among_good_ones_is_found);
     tcase_add_test(tests, too_little_data_is_not_called_healthy);
     tcase_add_test(tests, a_doubled_latency_is_degraded_against_a_calibration);

@@ -38,6 +38,13 @@ START_TEST(whole_numbers_may_have_a_decimal_point)
 }
 END_TEST
 
+START_TEST(a_setting_under_its_usual_other_name_draws_a_warning)
+{
+    ASSERT_SAYS(run_flitwise(BATCH, "gpus,global_batch,seq,mbs\n16,64,4096,2\n")->err,
+                "'mbs' is not read; state the micro_batch");
+}
+END_TEST
+
 START_TEST(a_row_that_does_not_fit_is_still_timed)
 {
     const char *out = output_of(BATCH "--format csv", HEADER JOB "1,0,\"a, b\"\n");
@@ -133,5 +140,6 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_broken_row_names_its_line, 0, COUNT_OF(refusals));
     tcase_add_test(tests, a_row_that_its_framework_would_refuse_is_timed_with_a_note);
     tcase_add_test(tests, whole_numbers_may_have_a_decimal_point);
+    tcase_add_test(tests, a_setting_under_its_usual_other_name_draws_a_warning);
     return suite;
 }

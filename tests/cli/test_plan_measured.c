@@ -40,6 +40,13 @@ START_TEST(it_says_what_moved)
 }
 END_TEST
 
+START_TEST(a_column_that_is_not_read_is_named)
+{
+    ASSERT_SAYS(run_flitwise(JOB "--measured -", "tp,batch_per_gpu,step_s\n2,4,9.5\n")->err,
+                "are ignored: 'batch_per_gpu'");
+}
+END_TEST
+
 static const char *const refusals[][2] = {
     {"tp,step_s\n2,9.5\n2,0.5\n", ":3: a step of 0.5 s is impossibly quick"},
     {"tp,step_s\n2,9500\n", "is it in seconds?"},
@@ -64,5 +71,6 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, the_measured_layout_gets_its_measured_time, 0, COUNT_OF(files));
     tcase_add_test(tests, it_says_what_moved);
     tcase_add_loop_test(tests, a_bad_row_is_named, 0, COUNT_OF(refusals));
+    tcase_add_test(tests, a_column_that_is_not_read_is_named);
     return suite;
 }

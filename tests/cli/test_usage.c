@@ -56,6 +56,7 @@ static const char *const mistakes[][2] = {
     {EIGHT "--rank-list 0-3", "--rank-list has 4 ranks, but the group has 8"},
     {EIGHT "--ranks 16", "--ranks is given twice"},
     {EIGHT "--algoritm ring", "did you mean '--algorithm'?"},
+    {EIGHT "--size 1GiB", "did you mean '--bytes'?"},
     {EIGHT "--explain=yes", "--explain takes no value"},
     {EIGHT "--bytes 1 GB", "unexpected argument 'GB'"},
     {EIGHT "--bytes 0", "--bytes: "},
