@@ -35,6 +35,7 @@ typedef struct nccl_table {
     const char *unusable_reason; /* NULL if it can be used */
     bool has_settings;           /* its "nThread" line was seen */
     long header_line;            /* 0 until a header has been read */
+    bool is_wrapped;             /* before the last of its columns of validation */
     nccl_row partial_row;        /* interrupted by debug output; its line is 0 if there is none */
     char algorithms[256];        /* the value of NCCL_ALGO */
     char protocols[256];         /* the value of NCCL_PROTO */
@@ -130,14 +131,17 @@ static void drop_partial_row(const nccl_table *table, timing_log *log)
 static void close_table(nccl_table *table, nccl_footer footer, timing_log *log)
 {
     drop_partial_row(table, log);
+    /* Only the footer can then say that no row failed. */
+    if (table->is_wrapped && footer != FOOTER_OK)
+        table->unusable_reason = reason_wrapped;
     if (table->has_rows && table->unusable_reason != NULL) {
         log->input->line = table->header_line;
         log_leave_out_table(log, "%s", table->unusable_reason);
-    }
-    if (table->held_count > 0)
+    } else if (table->held_count > 0) {
         flush_rows(table, footer, log);
+    }
     log_report_left_out(log);
-    if (table->has_rows && footer == FOOTER_MISSING)
+    if (table->has_rows && footer == FOOTER_MISSING && !table->is_wrapped)
         input_warn(log->input, table->header_line,
                    "this table has no footer, so it may be cut off; kept its complete rows");
     free(table->held);
@@ -188,6 +192,8 @@ static bool read_header(nccl_state *nccl, const text_line *line, timing_log *log
         return false;
     line_prefix_learn(&nccl->prefix, line->text, tool_text);
     open_table(nccl, &layout, line->number, log);
+    nccl->table.is_wrapped =
+        !layout.has_in_place_check && header_is_wrapped(line, tool_text, "busbw #wrong error");
     return true;
 }
 

@@ -18,7 +18,7 @@ PRINTF_LIKE(2) static void feed(const text_parser *parser, const char *format, .
 {
     char text[1024];
     FORMAT_INTO(text, sizeof text, format);
-    text_line line = {.text = text, .number = parser->log->input->line};
+    text_line line = {text, parser->log->input->line, .next = ""};
     nccl_tests_format.read_line(parser->state, &line, parser->log);
 }
 

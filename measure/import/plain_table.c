@@ -13,7 +13,15 @@ void table_open(plain_table *table, const text_line *header, const char *tool_te
         LOG_FAIL(log, "more than %d columns", TABLE_MAX_COLUMNS);
 }
 
-/* Detects a file that ends in the middle of a number: tools print a fixed number of decimals. */
+/* Whether the line holds only the last digits of a number, as after a wrapped row. */
+static bool is_end_of_number(const char *text)
+{
+    size_t digits = strspn(text, "0123456789.");
+    return digits > 0 && text[digits + strspn(text + digits, " ")] == '\0';
+}
+
+/* Detects a row that is cut off or wrapped in the middle of its last number: tools print a fixed
+ * number of decimals. */
 static bool last_field_is_complete(plain_table *table, const text_line *line, word last)
 {
     if (!isdigit((unsigned char)*last.start))
@@ -21,7 +29,8 @@ static bool last_field_is_complete(plain_table *table, const text_line *line, wo
     const char *end = last.start + last.length;
     const char *point = memchr(last.start, '.', last.length);
     size_t decimals = point != NULL ? (size_t)(end - point) - 1 : 0;
-    if (line->unterminated && *end == '\0' && decimals < table->last_field_decimals)
+    bool may_be_cut = *end == '\0' && (line->unterminated || is_end_of_number(line->next));
+    if (may_be_cut && decimals < table->last_field_decimals)
         return false;
     table->last_field_decimals = decimals;
     return true;

@@ -13,6 +13,7 @@ const char reason_inconsistent[] = "the printed figures contradict each other";
 const char reason_cpu_time[] = "it shows the CPU's time, and not the collective's";
 const char reason_unknown_op[] = "it times no operation that Flitwise predicts";
 const char reason_one_rank[] = "a single rank does not communicate";
+const char reason_wrapped[] = "its lines are wrapped; save the output to a file";
 
 void log_add_row(timing_log *log, const measurement *shared, int64_t bytes, double time_s)
 {

@@ -52,7 +52,7 @@ typedef struct timing_log {
 
 /* Reasons that several parsers give, each to follow "left out 2 rows: ". */
 extern const char reason_failed_validation[], reason_cut_off[], reason_inconsistent[],
-    reason_cpu_time[], reason_unknown_op[], reason_one_rank[];
+    reason_cpu_time[], reason_unknown_op[], reason_one_rank[], reason_wrapped[];
 
 /* Passes on a row that is like `shared` in all but its size and time. Size 0 is dropped. */
 void log_add_row(timing_log *log, const measurement *shared, int64_t bytes, double time_s);

@@ -1,11 +1,13 @@
 #include "measure/text/text_format.h"
 
 #include "measure/support/allocate.h"
+#include "measure/text/line_words.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define MAX_LINE_BYTES (1 << 20)
 
@@ -60,24 +62,56 @@ static void read_next_line(FILE *stream, char *restrict text, text_line *line)
             text[length] = (char)(c >= ' ' || c == '\033' ? c : ' ');
         length++;
     }
-    *line = (text_line){text, line->number + 1, c == EOF, length > MAX_LINE_BYTES};
+    *line = (text_line){text, line->number + 1, c == EOF, length > MAX_LINE_BYTES, ""};
     text[line->too_long ? 0 : length] = '\0';
     if (c == '\r' && (c = getc_unlocked(stream)) != '\n')
         ungetc(c, stream);
 }
 
+/* Moves `line` on to the next that is not blank, and returns whether there is one. */
+static bool read_filled_line(FILE *stream, char *text, text_line *line)
+{
+    while (!line->unterminated) {
+        read_next_line(stream, text, line);
+        strip_formatting(text);
+        if (line->too_long || text[strspn(text, " ")] != '\0')
+            return true;
+    }
+    return false;
+}
+
 bool read_lines(FILE *stream, line_visitor *visit, void *context)
 {
-    char *text = must_have(malloc(MAX_LINE_BYTES + 1));
-    for (text_line line = {0}; !line.unterminated;) {
-        read_next_line(stream, text, &line);
-        strip_formatting(text);
-        bool is_blank = !line.too_long && text[strspn(text, " ")] == '\0';
-        if (!is_blank && !visit(&line, context))
-            break;
+    char *texts[] = {must_have(malloc(MAX_LINE_BYTES + 1)), must_have(malloc(MAX_LINE_BYTES + 1))};
+    text_line ahead = {0};
+    bool goes_on = read_filled_line(stream, texts[0], &ahead);
+    for (int spare = 1; goes_on; spare = 1 - spare) {
+        text_line line = ahead;
+        goes_on = read_filled_line(stream, texts[spare], &ahead);
+        line.next = goes_on ? ahead.text : "";
+        goes_on &= visit(&line, context);
     }
-    free(text);
+    free(texts[0]);
+    free(texts[1]);
     return ferror(stream) == 0;
+}
+
+bool header_is_wrapped(const text_line *line, const char *tool_text, const char *endings)
+{
+    char heading[32];
+    word_copy(next_word(&tool_text), heading, sizeof heading);
+    if (contains(line->next, heading))
+        return false;
+    size_t length = strlen(line->text);
+    for (word ending = next_word(&endings); ending.length > 0; ending = next_word(&endings)) {
+        char joined[256];
+        const char *overlap = line->text + length - MIN(length, ending.length - 1);
+        snprintf(joined, sizeof joined, "%s%s", overlap, line->next);
+        word_copy(ending, heading, sizeof heading);
+        if (contains(joined, heading))
+            return true;
+    }
+    return false;
 }
 
 /* Steps over one punctuation mark and returns it, or over letters and digits and returns 'w'. */

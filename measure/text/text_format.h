@@ -10,6 +10,7 @@ typedef struct text_line {
     long number;
     bool unterminated; /* the last line has no line end, so it may be cut off */
     bool too_long;     /* past 1 MiB; its text is empty */
+    const char *next;  /* the following line, which holds the rest if this one was wrapped; or "" */
 } text_line;
 
 /* Returns false to stop the reading. */
@@ -18,6 +19,10 @@ typedef bool line_visitor(const text_line *line, void *context);
 /* Visits each line that is not blank. LF, CRLF and CR all end a line. Returns false, with errno
  * set, if the stream cannot be read. */
 bool read_lines(FILE *stream, line_visitor *visit, void *context);
+
+/* Whether a table's header, which starts at `tool_text`, was wrapped: one of `endings`, the ends of
+ * its headings with spaces between them, ends on the next line, and that is no second header. */
+bool header_is_wrapped(const text_line *line, const char *tool_text, const char *endings);
 
 /* What a launcher or logger puts before each line: "[1,0]<stdout>:", " 3: ", a time.
  *

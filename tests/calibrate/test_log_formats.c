@@ -3,6 +3,8 @@
 
 #include "measure/support/allocate.h"
 
+#include <stdlib.h>
+
 static const struct {
     const char *name;
     import_hints hints;
@@ -267,13 +269,58 @@ START_TEST(csv_may_be_fenced_and_warns_of_a_size_that_looks_rounded)
 }
 END_TEST
 
-static const char *wrapped(const char *text, int width)
+/* Breaks each line after every `width` bytes, as a terminal does. */
+static const char *wrapped(const char *text, size_t width)
 {
-    const char *lines = "";
-    for (size_t at = 0; at < strlen(text); at += (size_t)width)
-        lines = text_printf("%s%.*s\n", lines, width, text + at);
-    return lines;
+    char *lines = allocate(2 * strlen(text) + 1, 1);
+    for (size_t length = 0, column = 0; *text != '\0'; text++) {
+        if (column == width && *text != '\n') {
+            lines[length++] = '\n';
+            column = 0;
+        }
+        lines[length++] = *text;
+        column = *text == '\n' ? 0 : column + 1;
+    }
+    const char *kept = text_printf("%s", lines);
+    free(lines);
+    return kept;
 }
+
+START_TEST(never_misreads_wrapped_lines)
+{
+    const char *text = replaced(text_printf("%s\t", log_named(logs[_i].name)), "\t", "    ");
+    const char *right_rows = text_printf("\n%s", logs[_i].rows);
+    for (size_t width = 60; width <= 132; width++) {
+        imported result = import_text(wrapped(text, width), logs[_i].hints);
+        for (const char *row = result.rows; result.ok && *row; row = strchr(row, '\n') + 1)
+            ck_assert_msg(strstr(right_rows, text_printf("\n%.*s\n", (int)strcspn(row, "\n"), row)),
+                          "%s at %zu columns: %s", logs[_i].name, width, row);
+    }
+}
+END_TEST
+
+START_TEST(a_row_wrapped_in_its_last_number_is_left_out)
+{
+    const char *perftest = replaced(log_named("perftest.txt"), "0.020000", "0.02\n0000");
+    ASSERT_HAS(import_text(perftest, NO_HINTS).messages, "log:11: left out 1 row: cut off");
+    const char *matrix = replaced(log_named("p2p_bandwidth_latency.txt"), "13.00\n", "1\n3.00\n");
+    ck_assert(!strstr(import_text(matrix, NO_HINTS).rows, " 16 1 cuda"));
+    import_hints pair = {.op = "p2p", .nodes = "1"};
+    ck_assert_str_eq(import_text("Size Latency (us)\n8 1.5\n16 2\n", pair).rows,
+                     "p2p 2/1 8 1.5 mpi\np2p 2/1 16 2 mpi\n");
+}
+END_TEST
+
+START_TEST(wrapping_does_not_hide_a_failed_validation)
+{
+    const char *osu = "# OSU MPI Latency Test v7.5\n# Size  Latency (us)  Validation\n"
+                      "8               1.50        Fail\n";
+    assert_refused(wrapped(osu, 27), NO_HINTS, "log:2: left out this table: its lines are wrapped");
+    const char *passed = wrapped(log_named("nccl_tests.txt"), 80);
+    ck_assert_str_eq(import_text(passed, NO_HINTS).rows, logs[0].rows);
+    assert_refused(replaced(passed, "# Out of bounds values : 0 OK", ""), NO_HINTS, "are wrapped");
+}
+END_TEST
 
 START_TEST(nccl_json_is_read_however_its_lines_are_broken)
 {
@@ -282,7 +329,7 @@ START_TEST(nccl_json_is_read_however_its_lines_are_broken)
     ck_assert(whole.last.query.algorithm == MODEL_ALGORITHM_RING);
     ck_assert(whole.last.query.datatype == MODEL_DATATYPE_FP16);
     ck_assert_str_eq(import_text(replaced(text, "{\"", "{\n  \""), NO_HINTS).rows, whole.rows);
-    for (int width = 60; width < 90; width++)
+    for (size_t width = 60; width < 90; width++)
         ck_assert_str_eq(import_text(wrapped(text, width), NO_HINTS).rows, whole.rows);
     ck_assert_str_eq(import_text(text_printf("main() {\n%s", text), NO_HINTS).rows, whole.rows);
 }
@@ -411,6 +458,9 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, sees_through_every_disguise, 0, COUNT_OF(logs));
     tcase_add_loop_test(tests, never_misreads_a_cut_file, 0, COUNT_OF(logs));
     tcase_add_loop_test(tests, needs_no_final_newline, 0, COUNT_OF(logs));
+    tcase_add_loop_test(tests, never_misreads_wrapped_lines, 0, COUNT_OF(logs));
+    tcase_add_test(tests, a_row_wrapped_in_its_last_number_is_left_out);
+    tcase_add_test(tests, wrapping_does_not_hide_a_failed_validation);
     tcase_add_test(tests, reads_several_tools_in_one_file);
     tcase_add_test(tests, reports_a_cut_row_and_a_cut_matrix);
     tcase_add_test(tests, names_the_flags_for_what_a_tool_never_prints);
