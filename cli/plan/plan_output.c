@@ -113,8 +113,10 @@ static void put_cells(json_t *row, const ranking *self, listed_layout listed)
         json_object_del(row, "train_days");
         json_object_del(row, "train_cost");
     }
+    if (scales || listed.is_on_page)
+        return; /* a page has no room for the parts, and its bars show them */
     bar parts = step_bar(step);
-    for (size_t i = 0; !scales && part_names[i]; i++)
+    for (size_t i = 0; part_names[i]; i++)
         if (parts.parts_s[i] > 0)
             json_put_formatted(row, part_names[i], "%.1f", 100 * (parts.parts_s[i] / step->step_s));
 }
@@ -163,8 +165,10 @@ static void print_best(FILE *out, const ranking *self, const search *found)
                                                    {"saving_fraction", "saves", STYLE_PERCENT}};
     (void)self;
     model_step best = planned_at(found, 0).step;
-    print_remark(out, "The %% columns split a step into compute, pipeline bubble, and traffic that "
-                      "compute does not hide.");
+    print_remark(out,
+                 "The %s split a step into compute, pipeline bubble, and traffic that "
+                 "compute does not hide.",
+                 out == stdout ? "% columns" : "bars");
     print_trust(out, found);
     print_remark(out, "Memory of each GPU: weights %s, gradients %s, optimiser %s, activations %s.",
                  bytes_text(best.weights_bytes).text, bytes_text(best.gradients_bytes).text,

@@ -185,20 +185,21 @@ static void print_layout_table(FILE *out, const ranking_view *view, json_t *rows
 /* Lists the layouts of one search or, if `only` is NULL, the best of each. */
 static void print_layouts(FILE *out, const ranking *self, const search *only, const char *title)
 {
+    bool is_page = out != stdout;
     size_t count = only ? only->shown : self->count;
     listed_layout *listed = allocate(count, sizeof *listed);
     json_t *rows = json_array();
     for (size_t i = 0; i < count; i++) {
-        listed[i] =
-            only ? (listed_layout){only, i, false} : (listed_layout){&self->searches[i], 0, true};
+        listed[i] = only ? (listed_layout){only, i, false, is_page}
+                         : (listed_layout){&self->searches[i], 0, true, is_page};
         json_array_append_new(rows, table_row(self, listed[i]));
     }
-    if (out == stdout) {
-        putchar('\n');
-        print_line("%s", title);
-    } else {
+    if (is_page) {
         html_element(out, "h2", "%s", title);
         self->command->view->draw_charts(out, self, listed, count);
+    } else {
+        putchar('\n');
+        print_line("%s", title);
     }
     print_layout_table(out, self->command->view, rows);
     free(listed);

@@ -36,6 +36,7 @@ typedef struct listed_layout {
     const search *found;
     size_t index;
     bool is_side_by_side; /* with the best layouts of the other searches */
+    bool is_on_page;
 } listed_layout;
 
 typedef struct ranking ranking;

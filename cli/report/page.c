@@ -40,8 +40,8 @@ static const char head[] =
     "th, td { padding: 3px 8px; text-align: left; border-bottom: 1px solid #e4e7eb }\n"
     "th { vertical-align: bottom; border-color: #9aa5b1 }\n"
     ".number { text-align: right }\n"
-    "td.number { white-space: nowrap }\n"
-    ".long { overflow-wrap: anywhere; min-width: 9em }\n"
+    "td { white-space: nowrap }\n"
+    ".long { white-space: normal; overflow-wrap: anywhere; min-width: 9em }\n"
     "</style>\n";
 
 typedef struct page {
@@ -109,10 +109,10 @@ void page_command(FILE *out, const char *command)
 {
     fputs("<pre>", out);
     while (*command) {
-        size_t length = strcspn(command, " ");
+        size_t length = strcspn(command, " \n");
         fputs("<span>", out);
         html_text(out, lasting_text("%.*s", (int)length, command));
-        fputs(command[length] ? "</span> " : "</span>", out);
+        fprintf(out, "</span>%.1s", command + length);
         command += length + (command[length] != '\0');
     }
     fputs("</pre>\n", out);

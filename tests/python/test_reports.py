@@ -240,3 +240,18 @@ def test_a_list_of_gpu_counts_is_plotted(page_of, config_path):
     for title in ("Scaling efficiency", "Days to train", "Cost"):
         (line,) = page.chart(title).iter(f"{SVG}polyline")
         assert len(line.get("points").split()) == 2
+
+
+def test_a_recipe_keeps_its_lines(page_of, h100, config_path):
+    job = ["--model", config_path, "--gpus=8", "--global-batch=8", "--seq=1024"]
+    page = page_of("flitwise", "plan", "--system=dgx-h100", *job, "--framework=torchtitan")
+    best = h100.plan(config_path, gpus=8, global_batch=8, seq=1024, framework="torchtitan")[0]
+    assert "\n" in best.settings
+    assert best.settings in page.text
+
+
+def test_a_plans_table_leaves_the_parts_of_a_step_to_the_bars(page_of, config_path):
+    job = ["--model", config_path, "--gpus=8", "--global-batch=8", "--seq=1024"]
+    page = page_of("flitwise", "plan", "--system=dgx-h100", *job)
+    assert "The bars split a step" in page.text
+    assert "compute %" not in page.text
