@@ -60,7 +60,7 @@ class System(_core.SystemBase):
     def from_yaml(cls, text: str) -> Self:
         """Opens a system from the text of a system file."""
         system = cls._open(yaml=text)
-        if not text.startswith(_PICKLE_START):
+        if text[: len(_PICKLE_START)] != _PICKLE_START:  # startswith() would refuse bytes
             _warn(system.warnings)
         return system
 

@@ -135,3 +135,7 @@ def test_a_pickle_keeps_the_migration_and_draws_no_warning():
     copy = pickle.loads(pickle.dumps(system)).derive({"network.nics": 4})
     for op in ("all_reduce", "sendrecv"):
         assert copy.predict(op, 64, 1024).time_s == system.predict(op, 64, 1024).time_s
+
+
+def test_the_text_of_a_system_may_be_bytes(h100):
+    assert answers(flitwise.System.from_yaml(b"extends: dgx-h100")) == answers(h100)
