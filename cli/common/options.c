@@ -167,7 +167,8 @@ void options_parse(command_line *line, int argc, char **argv)
     }
     opterr = 0;
     for (int code; (code = getopt_long_only(argc, argv, "", known, NULL)) != -1;) {
-        if (code == 'h') {
+        /* getopt finds -h ambiguous where another option starts with it, as --hidden does. */
+        if (code == 'h' || (code == '?' && strcmp(argv[optind - 1], "-h") == 0)) {
             print_help(line);
             exit(status_after_flush(STATUS_OK));
         }

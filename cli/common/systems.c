@@ -27,13 +27,19 @@ static const char *trimmed(const char *start, const char *end)
     return lasting_text("%.*s", (int)(end - start), start);
 }
 
+void settings_check(const option_values *settings)
+{
+    for (size_t i = 0; i < settings->count; i++)
+        if (!strchr(settings->items[i], '='))
+            die("'%.80s' is not NAME=VALUE, such as network.link=ib-xdr", settings->items[i]);
+}
+
 model_override *overrides_of_settings(const option_values *settings)
 {
+    settings_check(settings);
     model_override *overrides = allocate(settings->count + 1, sizeof *overrides);
     for (size_t i = 0; i < settings->count; i++) {
         const char *equals = strchr(settings->items[i], '=');
-        if (!equals)
-            die("'%.80s' is not NAME=VALUE, such as network.link=ib-xdr", settings->items[i]);
         overrides[i].name = trimmed(settings->items[i], equals);
         overrides[i].text = trimmed(equals + 1, equals + strlen(equals));
     }

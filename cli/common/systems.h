@@ -21,8 +21,10 @@ void warn_of_unused_keys(const model_system *system);
 model_system *system_open_with(const char *name_or_path, const option_values *settings,
                                model_error *error);
 
-/* An override for each setting. One that is not NAME=VALUE ends the program. The caller frees the
- * array. */
+/* Ends the program if a setting is not NAME=VALUE. */
+void settings_check(const option_values *settings);
+
+/* Checks the settings, and gives an override for each. The caller frees the array. */
 model_override *overrides_of_settings(const option_values *settings);
 
 /* Opens each system, or each model, once, however many rows name it. */

@@ -78,6 +78,7 @@ void request_parse(request *self, const char *usage, const char *description, in
                 "leave it out",
                 self->options[i].name);
     page_check_path(self->report);
+    settings_check(&self->settings); /* before a batch prints its heading */
     if (self->explain && self->format == FORMAT_CSV)
         die("--explain does not fit in CSV; use --format table or json");
     if (!self->batch && self->system_names.count == 0)
@@ -94,12 +95,15 @@ const char *next_item(const char **list, const char *separators)
     return lasting_text("%.*s", length, start);
 }
 
-/* Whether the comma before `digits` looks like that of 1,024 or 16,384, and not that of 64,128. */
+/* Whether the comma before `digits` looks like that of 1,024 or 16,384. A power of two is a count
+ * of its own, though 64,512 too is a multiple of 1024. */
 static bool may_be_thousands(int before, const char *digits)
 {
     if (strlen(digits) != 3 || strspn(digits, "0123456789") != 3 || before > 999)
         return false;
-    return digits[0] == '0' || (before * 1000 + strtol(digits, NULL, 10)) % 1024 == 0;
+    long after = strtol(digits, NULL, 10);
+    bool is_power_of_two = (after & (after - 1)) == 0;
+    return digits[0] == '0' || (!is_power_of_two && (before * 1000L + after) % 1024 == 0);
 }
 
 size_t read_counts(const option_spec *option, int counts[MAX_COUNTS])

@@ -55,6 +55,16 @@ START_TEST(a_malformed_row_leaves_no_valid_json)
 }
 END_TEST
 
+START_TEST(a_malformed_setting_is_refused_before_any_output)
+{
+    const command_result *result = run_flitwise(BATCH "--set nics --format csv",
+                                                "system,op,ranks,bytes\ndgx-h100,reduce,8,8\n");
+    ck_assert_int_eq(result->status, 2);
+    ASSERT_SAYS(result->err, "'nics' is not NAME=VALUE");
+    ck_assert_str_eq(result->out, "");
+}
+END_TEST
+
 START_TEST(a_long_table_repeats_its_heading_and_loses_no_row)
 {
     char input[16 * 1024] = "op,ranks,bytes\n";
@@ -99,6 +109,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_flag_overrides_the_system_column);
     tcase_add_test(tests, a_row_that_cannot_be_predicted_stays_empty);
     tcase_add_test(tests, a_malformed_row_leaves_no_valid_json);
+    tcase_add_test(tests, a_malformed_setting_is_refused_before_any_output);
     tcase_add_test(tests, a_long_table_repeats_its_heading_and_loses_no_row);
     tcase_add_test(tests, text_stays_text);
     tcase_add_test(tests, a_misspelt_column_is_pointed_out);

@@ -87,6 +87,7 @@ static const struct {
     const char *message;
 } scaling_messages[] = {
     {SCALING "--gpus 83,64", 0, "83 GPUs are left out"},
+    {SCALING "--gpus 64,512", 0, ""},
     {SCALING "--gpus 1,024", 2, "write 1024"},
     {SCALING "--gpus 16,384", 2, "write 16384"},
     {SCALING "--gpus 64,many", 2, "--gpus: "},

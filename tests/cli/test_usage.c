@@ -9,6 +9,7 @@ static const char *const helps[][2] = {
     {"--version", "flitwise " MODEL_VERSION "\n"},
     {"list --help", "Usage: flitwise list"},
     {"show -h", "--kind"},
+    {"predict -h", "--hidden"},
     {"help predict", "--ranks-per-domain"},
     {"validate --help", "--max-error"},
 };
