@@ -25,11 +25,11 @@ static void require(session *run, bool ok, model_error *error)
 {
     if (team_all_ok(run->world, ok, error))
         return;
-    /* A launcher kills every rank once one has failed, so print the cause before any rank exits. */
+    /* A launcher kills every rank once one has failed, so print and tidy up before any exits. */
     if (run->is_root)
         run_print("%s", error->message);
-    leave_world(run);
     folder_release(&run->folder);
+    leave_world(run);
     exit(STATUS_BAD_INPUT);
 }
 

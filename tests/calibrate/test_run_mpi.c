@@ -2,6 +2,7 @@
 #include "calibrate/launch.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define MPI_ONLY "--probe mpi --max-bytes 512 --time-budget 60s "
 
@@ -78,6 +79,16 @@ START_TEST(a_base_of_gpus_is_left_as_it_is)
 }
 END_TEST
 
+/* Once the other ranks have exited, the launcher may kill rank 0 at any moment. */
+START_TEST(a_refused_run_leaves_no_folder)
+{
+    for (int attempt = 0; attempt < 4; attempt++) {
+        launched((launch){"--rdma-devices absent0", ANY_FAILURE, .ranks = 3});
+        ck_assert_int_ne(access("out", F_OK), 0);
+    }
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     if (!has_mpirun())
@@ -88,6 +99,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, it_does_the_rest_where_there_is_no_gpu);
     tcase_add_test(tests, shapes_grow_with_the_logarithm_of_the_nodes);
     tcase_add_test(tests, a_world_that_is_not_slurms_is_refused);
+    tcase_add_test(tests, a_refused_run_leaves_no_folder);
     tcase_add_test(tests, cray_mpich_starts_without_its_gpu_library);
     tcase_add_test(tests, a_base_of_gpus_is_left_as_it_is);
     return suite;
