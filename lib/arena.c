@@ -35,7 +35,7 @@ void *arena_allocate(arena *memory, size_t size_bytes, model_error *error)
 const char *arena_text(arena *memory, const char *text)
 {
     char *copy = arena_allocate(memory, strlen(text) + 1, NULL);
-    return copy ? memcpy(copy, text, strlen(text)) : "";
+    return copy ? memcpy(copy, text, strlen(text) + 1) : "";
 }
 
 void arena_append(arena *memory, growing_text *whole, const char *piece)

@@ -160,7 +160,7 @@ void team_run_threads(int count, team_job *job, void *context)
         members[rank] = (thread_team){{&operations, rank, count}, .shared = &shared};
     for (int rank = 1; rank < count; rank++)
         start_thread(&members[rank].thread, thread_main, &members[rank]);
-    thread_main(members);
+    job(&members->base, context);
     for (int rank = 1; rank < count; rank++)
         pthread_join(members[rank].thread, NULL);
     pthread_barrier_destroy(&shared.sleeping_barrier);

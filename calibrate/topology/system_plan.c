@@ -172,7 +172,7 @@ static tier_summary base_tier_named(const preset *base, const char *name)
     for (int i = 0; i < base->tier_count; i++)
         if (strcmp(base->tiers[i].name, name) == 0)
             return base->tiers[i];
-    return (tier_summary){.link = ""};
+    return (tier_summary){.topology = "", .link = ""};
 }
 
 static json_t *link_matrix(const gpu_facts *gpus)

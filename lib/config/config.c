@@ -26,7 +26,7 @@ void config_add(config *file, const char *key, const char *text, config_kind kin
     if (!entry)
         return;
     *entry = (config_entry){.kind = kind, .line = line};
-    entry->text = memcpy(stpcpy(entry->key, key) + 1, text, strlen(text));
+    entry->text = memcpy(stpcpy(entry->key, key) + 1, text, strlen(text) + 1);
     *(file->last ? &file->last->next : &file->first) = entry;
     file->last = entry;
 }

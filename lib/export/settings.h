@@ -15,6 +15,7 @@ typedef struct text_buffer {
 
 /* A row of a table of flags, or of notes. It may leave out its last members. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows read best in this order
 typedef struct setting {
     bool applies;
     const char *text; /* each {} in it stands for the number */

@@ -11,6 +11,7 @@ enum {
     MAX_UPGRADES = 3 * MODEL_MAX_TIERS
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows read best in this order
 typedef struct possible_upgrade {
     int tier;
     const char *suffix;            /* follows the tier's name in the upgrade's name */
