@@ -69,9 +69,10 @@ static void open_names(run_reader *self, run_names *names)
                   what);
         return;
     }
-    char beside_file[PATH_MAX];
-    find_model(self->cells.file, names->model, beside_file);
     bool is_from_flag = self->given.model || names->model == self->default_model;
+    char beside_file[PATH_MAX];
+    if (!is_from_flag)
+        find_model(self->cells.file, names->model, beside_file);
     self->system = open_cache_get(&self->systems, names->system, &self->failure);
     if (self->system)
         self->model = open_cache_get(&self->models, is_from_flag ? names->model : beside_file,
