@@ -25,7 +25,7 @@ typedef struct search {
     model_plan *training; /* one of these two is set */
     model_serving_plan *serving;
     const model_plan *baseline; /* on the fewest GPUs that fit, for the scaling efficiency */
-    size_t ties;                /* layouts that cannot be told from the best, which is one */
+    size_t ties;                /* layouts that tie for first, counting the best itself */
     size_t shown;               /* layouts, up to --top of them; never none */
     json_t *summary;            /* its entry among the "systems" of the JSON */
     const json_t *best;         /* the summary's row for the best layout */
@@ -122,11 +122,18 @@ void put_fields(json_t *row, const input_field *fields, const void *record, size
 
 void add_collective_row(json_t *rows, const model_collective *call);
 
-/* For these, `out` is standard output or a page. Without --explain there are no collectives, and
- * `rows` is NULL. A command can be pasted into a shell. */
+/* In the four below, `out` is standard output or a page. */
+
+/* Prints nothing if `rows` is NULL, as it is without --explain. */
 void print_collectives(FILE *out, const char *title, json_t *rows);
+
+/* Says that the best layout needs too much memory. `is_alone` if it is the only layout. */
 void print_misfit(FILE *out, bool is_alone, double excess_bytes, double limit_bytes);
+
+/* `what` names the time that the interval is of, such as "step". */
 void print_interval(FILE *out, const char *what, double low_s, double high_s, const char *evidence);
+
+/* Prints it so that it can be pasted into a shell. `environment` is NAME=VALUE pairs, or "". */
 void print_command(FILE *out, const char *title, const char *environment, const char *command);
 
 #endif

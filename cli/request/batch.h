@@ -33,7 +33,8 @@ batch_output *batch_output_start(output_format format, const record_reader *read
 void batch_output_add(batch_output *self, const csv_row *cells, const void *record,
                       const double *answers);
 
-/* If the program ends before this, JSON is left open, so that none takes it for the whole. */
+/* If the program ends before this, the JSON is left unclosed, so that no reader takes it for the
+ * whole answer. */
 void batch_output_finish(batch_output *self);
 
 #endif
