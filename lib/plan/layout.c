@@ -15,11 +15,8 @@ model_status layout_import(const model_layout *callers, model_layout *layout, mo
     return status == MODEL_OK ? fields_check(layout_fields, layout, error) : status;
 }
 
-/* `filled` has the defaults for what is open. An open schedule needs no more than 1F1B does. */
-static bool check_layers(const architecture *model, model_layout layout, const model_layout *filled,
-                         model_error *error)
+static bool check_tensor(const architecture *model, int tp, model_error *error)
 {
-    int tp = filled->tp;
     if (model->heads % tp)
         return error_set(error, "the %d attention heads are not divisible by tp %d", model->heads,
                          tp);
@@ -32,6 +29,41 @@ static bool check_layers(const architecture *model, model_layout layout, const m
     if (model->shared_width % tp)
         return error_set(error, "the shared experts' width of %d is not divisible by tp %d",
                          model->shared_width, tp);
+    return true;
+}
+
+static bool check_sequence(const training_job *job, const model_layout *layout, model_error *error)
+{
+    int seq = job->settings.seq;
+    int tp = layout->tp;
+    int cp = layout->cp;
+    if (cp > 1 && seq % (2 * cp))
+        return error_set(
+            error,
+            "seq %d is not divisible by 2 x cp %d: each rank takes an early and a late "
+            "piece",
+            seq, cp);
+    if (layout->sequence_parallel == MODEL_TOGGLE_ON && seq / cp % tp)
+        return error_set(error,
+                         "seq %d is not divisible by tp %d x cp %d, as sequence parallelism needs",
+                         seq, tp, cp);
+    if (job->model->linear.key_heads % (tp * cp))
+        return error_set(error,
+                         "linear attention's %d key heads are not divisible by tp %d x cp %d",
+                         job->model->linear.key_heads, tp, cp);
+    if (layout->cp_exchange == MODEL_CP_EXCHANGE_ALLTOALL && job->model->heads / tp % cp)
+        return error_set(
+            error,
+            "the %d attention heads are not divisible by tp %d x cp %d, as an all-to-all "
+            "exchange needs",
+            job->model->heads, tp, cp);
+    return true;
+}
+
+/* An open schedule needs no more than 1F1B does. `filled` has the defaults for what is open. */
+static bool check_pipeline(int layers, model_layout layout, const model_layout *filled,
+                           model_error *error)
+{
     if (schedule_is_open(layout.schedule))
         layout.schedule = MODEL_SCHEDULE_1F1B;
     const char *rule = schedule_broken_rule(&layout);
@@ -39,12 +71,12 @@ static bool check_layers(const architecture *model, model_layout layout, const m
         return error_set(error, "schedule %s cannot run pp %d with vp %d: %s",
                          schedule_row(layout.schedule)->word, filled->pp, max_int(layout.vp, 1),
                          rule);
-    if ((int64_t)filled->pp * filled->vp > model->layers + END_SLOTS)
+    if ((int64_t)filled->pp * filled->vp > layers + END_SLOTS)
         return error_set(
             error,
             "pp %d x vp %d is more stages than the %d layers, the embedding and the loss "
             "can fill",
-            filled->pp, filled->vp, model->layers);
+            filled->pp, filled->vp, layers);
     return true;
 }
 
@@ -71,53 +103,13 @@ static bool check_experts(const training_job *job, const model_layout *layout, m
     return false;
 }
 
-/* `fixes_dp` says that tp, cp and pp are all set, so that dp follows from them. */
-static bool check_data(const training_job *job, const model_layout *layout, bool fixes_dp,
-                       model_error *error)
+static bool check_sharding_and_recompute(const training_job *job, const model_layout *layout,
+                                         model_error *error)
 {
-    int gpus = job->settings.gpus;
-    int batch = job->settings.global_batch;
-    int seq = job->settings.seq;
-    int tp = layout->tp;
-    int cp = layout->cp;
-    double replica = (double)tp * cp * layout->pp;
-    if (replica > gpus || gpus % (int)replica)
-        return error_set(error, "the %d GPUs are not divisible by tp %d x cp %d x pp %d", gpus, tp,
-                         cp, layout->pp);
-    int rest = gpus / (int)replica;
-    if (layout->dp && (fixes_dp ? rest != layout->dp : rest % layout->dp))
-        return error_set(error, "tp %d x cp %d x pp %d x dp %d does not make the %d GPUs", tp, cp,
-                         layout->pp, layout->dp, gpus);
-    int dp = fixes_dp ? rest : max_int(layout->dp, 1);
-    if (dp == 1 && batch % layout->micro_batch)
-        return error_set(error, "the global batch of %d is not divisible by micro-batch %d", batch,
-                         layout->micro_batch);
-    if (batch % ((int64_t)dp * layout->micro_batch))
-        return error_set(error, "the global batch of %d is not divisible by dp %d x micro-batch %d",
-                         batch, dp, layout->micro_batch);
-    if (cp > 1 && seq % (2 * cp))
-        return error_set(
-            error,
-            "seq %d is not divisible by 2 x cp %d: each rank takes an early and a late "
-            "piece",
-            seq, cp);
-    if (layout->sequence_parallel == MODEL_TOGGLE_ON && seq / cp % tp)
-        return error_set(error,
-                         "seq %d is not divisible by tp %d x cp %d, as sequence parallelism needs",
-                         seq, tp, cp);
-    if (job->model->linear.key_heads % (tp * cp))
-        return error_set(error,
-                         "linear attention's %d key heads are not divisible by tp %d x cp %d",
-                         job->model->linear.key_heads, tp, cp);
-    if (layout->cp_exchange == MODEL_CP_EXCHANGE_ALLTOALL && job->model->heads / tp % cp)
-        return error_set(
-            error,
-            "the %d attention heads are not divisible by tp %d x cp %d, as an all-to-all "
-            "exchange needs",
-            job->model->heads, tp, cp);
-    if (rest % layout->replicas)
-        return error_set(error, "the %d data parallel ranks are not divisible by replicas %d", rest,
-                         layout->replicas);
+    int data_ranks = job->settings.gpus / (layout->tp * layout->cp * layout->pp);
+    if (data_ranks % layout->replicas)
+        return error_set(error, "the %d data parallel ranks are not divisible by replicas %d",
+                         data_ranks, layout->replicas);
     if (layout->replicas > 1 && layout->zero == MODEL_ZERO_REPLICATED)
         return error_set(error, "replicas %d are copies of sharded state, and zero 0 shards none",
                          layout->replicas);
@@ -127,14 +119,39 @@ static bool check_data(const training_job *job, const model_layout *layout, bool
     return true;
 }
 
+/* `fixes_dp` says that tp, cp and pp are all set, so that dp follows from them. */
+static bool check_batch(const training_job *job, const model_layout *layout, bool fixes_dp,
+                        model_error *error)
+{
+    int gpus = job->settings.gpus;
+    double replica = (double)layout->tp * layout->cp * layout->pp;
+    if (replica > gpus || gpus % (int)replica)
+        return error_set(error, "the %d GPUs are not divisible by tp %d x cp %d x pp %d", gpus,
+                         layout->tp, layout->cp, layout->pp);
+    int rest = gpus / (int)replica;
+    if (layout->dp && (fixes_dp ? rest != layout->dp : rest % layout->dp))
+        return error_set(error, "tp %d x cp %d x pp %d x dp %d does not make the %d GPUs",
+                         layout->tp, layout->cp, layout->pp, layout->dp, gpus);
+    int dp = fixes_dp ? rest : max_int(layout->dp, 1);
+    if (job->settings.global_batch % ((int64_t)dp * layout->micro_batch) == 0)
+        return true;
+    if (dp == 1)
+        return error_set(error, "the global batch of %d is not divisible by micro-batch %d",
+                         job->settings.global_batch, layout->micro_batch);
+    return error_set(error, "the global batch of %d is not divisible by dp %d x micro-batch %d",
+                     job->settings.global_batch, dp, layout->micro_batch);
+}
+
 bool layout_is_possible(const training_job *job, const model_layout *layout, model_error *error)
 {
     model_layout filled = *layout; /* a degree of 1 breaks none of the divisibility rules */
     layout_default_degrees(&filled);
     layout_default_options(&filled);
-    return check_layers(job->model, *layout, &filled, error) &&
-           check_data(job, &filled, layout->tp && layout->cp && layout->pp, error) &&
-           check_experts(job, &filled, error);
+    return check_tensor(job->model, filled.tp, error) &&
+           check_pipeline(job->model->layers, *layout, &filled, error) &&
+           check_batch(job, &filled, layout->tp && layout->cp && layout->pp, error) &&
+           check_sequence(job, &filled, error) &&
+           check_sharding_and_recompute(job, &filled, error) && check_experts(job, &filled, error);
 }
 
 void layout_default_options(model_layout *layout)
