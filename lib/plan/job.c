@@ -13,12 +13,41 @@ static const double REPEAT_DEVIATION = 0.01;
 /* The least correlation of runs with one system, model and framework. */
 static const double OWN_CORRELATION = 0.85;
 
-/* Of the dimensions that the text leaves out, tp, dp and pp go outside those that it names, cp just
- * outside tp, and ep just outside cp, though never outside dp. */
+/* The dimension's index among the first `count` of the order, or `count` if it is not there. */
+static int place_of(const model_dimension *order, int count, model_dimension dimension)
+{
+    int place = 0;
+    while (place < count && order[place] != dimension)
+        place++;
+    return place;
+}
+
+static void insert_if_absent(model_dimension *order, int *count, model_dimension dimension,
+                             int place)
+{
+    if (place_of(order, *count, dimension) < *count)
+        return;
+    memmove(order + place + 1, order + place, (size_t)((*count)++ - place) * sizeof *order);
+    order[place] = dimension;
+}
+
+/* Adds the dimensions that the user left out. tp, dp and pp go outside those that are named, cp
+ * just outside tp, and ep just outside cp, though never outside dp. */
+static void complete_order(model_dimension *order, int count)
+{
+    insert_if_absent(order, &count, MODEL_DIMENSION_TP, count);
+    insert_if_absent(order, &count, MODEL_DIMENSION_DP, count);
+    insert_if_absent(order, &count, MODEL_DIMENSION_PP, count);
+    insert_if_absent(order, &count, MODEL_DIMENSION_CP,
+                     place_of(order, count, MODEL_DIMENSION_TP) + 1);
+    insert_if_absent(order, &count, MODEL_DIMENSION_EP,
+                     min_int(place_of(order, count, MODEL_DIMENSION_CP) + 1,
+                             place_of(order, count, MODEL_DIMENSION_DP)));
+}
+
 static model_status read_order(const char *text, model_dimension *order, model_error *error)
 {
     static const char separators[] = "-, ";
-    double places[DIMENSIONS] = {0}; /* from the innermost, which is 1 */
     int count = 0;
     while (*(text += strspn(text, separators))) {
         char word[LIST_WORD_CAPACITY] = "";
@@ -30,25 +59,11 @@ static model_status read_order(const char *text, model_dimension *order, model_e
             error_prefix(error, "order: ");
             return MODEL_ERROR_ARGUMENT;
         }
-        if (places[dimension] > 0)
+        if (place_of(order, count, (model_dimension)dimension) < count)
             return FAIL(error, MODEL_ERROR_ARGUMENT, "order names %s twice", word);
-        places[dimension] = ++count;
+        order[count++] = (model_dimension)dimension;
     }
-    for (int dimension = 0; dimension < DIMENSIONS; dimension++)
-        if (places[dimension] == 0 && dimension != MODEL_DIMENSION_CP &&
-            dimension != MODEL_DIMENSION_EP)
-            places[dimension] = ++count;
-    if (places[MODEL_DIMENSION_CP] == 0)
-        places[MODEL_DIMENSION_CP] = places[MODEL_DIMENSION_TP] + 0.5;
-    if (places[MODEL_DIMENSION_EP] == 0)
-        places[MODEL_DIMENSION_EP] =
-            min(places[MODEL_DIMENSION_CP] + 0.25, places[MODEL_DIMENSION_DP] - 0.25);
-    for (int dimension = 0; dimension < DIMENSIONS; dimension++) {
-        int inside = 0;
-        for (int other = 0; other < DIMENSIONS; other++)
-            inside += places[other] < places[dimension];
-        order[inside] = (model_dimension)dimension;
-    }
+    complete_order(order, count);
     return MODEL_OK;
 }
 
