@@ -111,8 +111,19 @@ void observe_step(posterior *errors, const run_residual *run, size_t count)
                       REPEAT_DEVIATION * REPEAT_DEVIATION + disagreement);
 }
 
-/* Sets the job's errors, rates and evidence, from the measured steps that are most like it. Its
- * errors are their correlation times those steps', plus what that leaves of the prior. */
+/* A job's errors are `correlation` times another job's, plus what that leaves of the prior. */
+static void carry_over(posterior *errors, const posterior *prior, double correlation)
+{
+    double shared = correlation * correlation;
+    for (int i = 0; i < CAUSES; i++) {
+        errors->mean[i] *= correlation;
+        for (int j = 0; j < CAUSES; j++)
+            errors->covariance[i][j] =
+                shared * errors->covariance[i][j] + (1 - shared) * prior->covariance[i][j];
+    }
+}
+
+/* Sets the job's errors, corrections, rates and evidence, from the measured steps most like it. */
 static void learn_from_runs(training_job *job)
 {
     const model_runs *runs = job->settings.measured;
@@ -130,13 +141,7 @@ static void learn_from_runs(training_job *job)
             if (run->measure == MEASURE_STEP &&
                 run_correlation(&context, &run->context) == nearest.correlation)
                 observe_step(&errors, run, nearest.count);
-        double shared = nearest.correlation * nearest.correlation;
-        for (int i = 0; i < CAUSES; i++) {
-            errors.mean[i] *= nearest.correlation;
-            for (int j = 0; j < CAUSES; j++)
-                errors.covariance[i][j] =
-                    shared * errors.covariance[i][j] + (1 - shared) * prior.covariance[i][j];
-        }
+        carry_over(&errors, &prior, nearest.correlation);
         if (nearest.correlation > OWN_CORRELATION)
             job->evidence = MODEL_EVIDENCE_MEASURED;
     }
