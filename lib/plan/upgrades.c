@@ -11,13 +11,26 @@ enum {
     MAX_UPGRADES = 3 * MODEL_MAX_TIERS
 };
 
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows read best in this order
-typedef struct possible_upgrade {
-    int tier;
+typedef struct upgrade_kind {
     const char *suffix;            /* follows the tier's name in the upgrade's name */
     const char *change;            /* describes the upgrade to the user */
     const char *keys[MAX_CHANGES]; /* the tier's parameters that change */
     bool doubles;                  /* true doubles them; false sets them to their minimum */
+} upgrade_kind;
+
+static const upgrade_kind faster_link = {"", "twice the rate", {"link.signalling"}, true};
+static const upgrade_kind faster_nics = {
+    "", "NICs and their slots at twice the rate", {"link.signalling", "via.signalling"}, true};
+static const upgrade_kind faster_host_link = {
+    ".via", "the host link at twice the rate", {"via.signalling"}, true};
+static const upgrade_kind more_uplinks = {".oversubscription",
+                                          "no oversubscription",
+                                          {"oversubscription", "pod_oversubscription"},
+                                          false};
+
+typedef struct possible_upgrade {
+    const upgrade_kind *kind;
+    int tier;
 } possible_upgrade;
 
 static size_t list_upgrades(const model_plan *plan, possible_upgrade list[MAX_UPGRADES])
@@ -30,20 +43,11 @@ static size_t list_upgrades(const model_plan *plan, possible_upgrade list[MAX_UP
         const tier_description *tier = &description->tiers[i];
         bool is_network = tier->topology == TOPOLOGY_FAT_TREE;
         bool has_via = tier->via.lanes > 0; /* a host link, such as PCIe, leads to the tier */
-        list[count++] = (possible_upgrade){i, "", "twice the rate", {"link.signalling"}, true};
-        if (is_network && has_via) {
-            list[count - 1].change = "NICs and their slots at twice the rate";
-            list[count - 1].keys[1] = "via.signalling";
-        }
+        list[count++] = (possible_upgrade){is_network && has_via ? &faster_nics : &faster_link, i};
         if (has_via)
-            list[count++] = (possible_upgrade){
-                i, ".via", "the host link at twice the rate", {"via.signalling"}, true};
+            list[count++] = (possible_upgrade){&faster_host_link, i};
         if (is_network && plan->job.system->model.fabric.blocking)
-            list[count++] = (possible_upgrade){i,
-                                               ".oversubscription",
-                                               "no oversubscription",
-                                               {"oversubscription", "pod_oversubscription"},
-                                               false};
+            list[count++] = (possible_upgrade){&more_uplinks, i};
     }
     return count;
 }
@@ -60,14 +64,14 @@ static model_status derive_upgraded(const model_system *base, possible_upgrade u
     char names[MAX_CHANGES][128];
     model_override overrides[MAX_CHANGES];
     size_t count = 0;
-    for (; count < MAX_CHANGES && upgrade.keys[count]; count++) {
+    for (; count < MAX_CHANGES && upgrade.kind->keys[count]; count++) {
         (void)snprintf(names[count], sizeof names[count], "tiers.%s.%s",
-                       base->state.tier_names[upgrade.tier], upgrade.keys[count]);
+                       base->state.tier_names[upgrade.tier], upgrade.kind->keys[count]);
         model_parameter now = MODEL_PARAMETER_INIT;
         model_status status = model_system_find_parameter(base, names[count], &now, error);
         if (status != MODEL_OK)
             return status;
-        double value = upgrade.doubles ? min(2 * now.value, now.maximum) : now.minimum;
+        double value = upgrade.kind->doubles ? min(2 * now.value, now.maximum) : now.minimum;
         overrides[count] = (model_override){names[count], NULL, value};
     }
     return model_system_derive(base, overrides, count, upgraded, error);
@@ -81,7 +85,8 @@ model_status model_plan_upgrade(const model_plan *plan, size_t which, model_upgr
         return FAIL(error, MODEL_ERROR_ARGUMENT,
                     "a plan, an upgrade's index and an output are needed");
     possible_upgrade chosen = list[which];
-    model_upgrade result = {.size = sizeof result, .change = chosen.change, .tier = chosen.tier};
+    model_upgrade result = {
+        .size = sizeof result, .change = chosen.kind->change, .tier = chosen.tier};
     model_system *upgraded = NULL;
     model_status status = derive_upgraded(plan->job.system, chosen, &upgraded, error);
     if (status != MODEL_OK)
@@ -96,7 +101,7 @@ model_status model_plan_upgrade(const model_plan *plan, size_t which, model_upgr
     if (isnan(result.step_s))
         return FAIL_NO_MEMORY(error);
     (void)snprintf(result.name, sizeof result.name, "%s%s",
-                   plan->job.system->state.tier_names[chosen.tier], chosen.suffix);
+                   plan->job.system->state.tier_names[chosen.tier], chosen.kind->suffix);
     result.saving = 1 - result.step_s / plan->found.best[0].score.cost;
     sized_copy(upgrade, &result);
     return MODEL_OK;
