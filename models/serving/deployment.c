@@ -115,6 +115,17 @@ static void put_interval(deployment *self)
     result->high_tpot_s = result->tpot_s * factor;
 }
 
+/* The first of the deployment's calls that the system cannot run, or NULL. */
+static const model_query *refused_query(const deployment *self)
+{
+    const step_cost *step =
+        isinf(self->decode_step.traffic_s) ? &self->decode_step : &self->prefill_step;
+    for (int i = 0; i < step->call_count; i++)
+        if (isinf(step->calls[i].prediction.time_s))
+            return &step->calls[i].query;
+    return isinf(self->transfer.prediction.time_s) ? &self->transfer.query : NULL;
+}
+
 const model_query *deployment_evaluate(const service *job, const deployment_layout *layout,
                                        deployment *self)
 {
@@ -137,11 +148,5 @@ const model_query *deployment_evaluate(const service *job, const deployment_layo
     result->broken_rule = engine_broken_rule(job, layout->decode);
     if (!result->broken_rule && layout->prefill.replicas)
         result->broken_rule = engine_broken_rule(job, layout->prefill);
-
-    const step_cost *step =
-        isinf(self->decode_step.traffic_s) ? &self->decode_step : &self->prefill_step;
-    for (int i = 0; i < step->call_count; i++)
-        if (isinf(step->calls[i].prediction.time_s))
-            return &step->calls[i].query;
-    return isinf(result->transfer_s) ? &self->transfer.query : NULL;
+    return refused_query(self);
 }
