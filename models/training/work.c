@@ -437,8 +437,10 @@ static void add_experts(work *sum, const training_step *step)
         add_elementwise(&routed, step, 0, activation_bytes(job->model) * tokens * width);
     add_expert_memory(&routed, step, width);
     for (int pass = 0; pass < PASSES; pass++) {
-        for (call_purpose purpose = ETP_GATHER; purpose <= EP_COMBINE; purpose++)
-            add_calls(&routed, step, pass, purpose, 1, 0);
+        add_calls(&routed, step, pass, ETP_GATHER, 1, 0);
+        add_calls(&routed, step, pass, ETP_SCATTER, 1, 0);
+        add_calls(&routed, step, pass, EP_DISPATCH, 1, 0);
+        add_calls(&routed, step, pass, EP_COMBINE, 1, 0);
         add_kernels(&routed, pass,
                     (1 + pass) * experts * job->accelerator->training.expert_launches, 0);
         routed.passes[pass].dynamic_launches = routed.passes[pass].launches;
