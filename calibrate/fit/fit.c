@@ -96,6 +96,7 @@ int fit_command(int argc, char **argv)
 {
     option_values settings = {0};
     fit_request request = {.base.settings = &settings};
+    const char *run = NULL;
     import_hints hints = {0};
     const option_spec options[] = {{"base", "SYSTEM",
                                     "the system to start from, if not the one that the files show",
@@ -103,7 +104,7 @@ int fit_command(int argc, char **argv)
                                    SET_OPTION(&settings),
                                    OUTPUT_OPTION(&request.output),
                                    FORCE_OPTION(&request.output),
-                                   RUN_OPTION(&request.run),
+                                   RUN_OPTION(&run),
                                    {"no-correction", NULL, "fit only the physical parameters",
                                     .flag = &request.omits_correction},
                                    FORMAT_OPTION(&request.format),
@@ -124,7 +125,7 @@ int fit_command(int argc, char **argv)
     model_error error;
     report files = {0};
     die_unless(report_read(&files, line.operands, line.operand_count, hints, &error), &error);
-    die_unless(sample_list_keep_run(&files.timings, request.run, &error), &error);
+    die_unless(sample_list_keep_run(&files.timings, run, &error), &error);
     if (!request.base.name)
         request.base.name = find_base(&files, &settings);
     die_unless(fit_timings(&request, &files.timings, &error), &error);

@@ -8,7 +8,6 @@
 
 typedef struct fit_request {
     base_options base;
-    const char *run;  /* NULL for every run */
     const char *page; /* the path of --report, or NULL */
     output_target output;
     output_format format;
