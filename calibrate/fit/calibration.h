@@ -29,7 +29,7 @@ typedef struct calibration {
     char *correction;      /* library.correction.curves, a line each; or NULL */
     model_system *system;  /* the base with the fitted constants and the correction */
 
-    bool is_fold; /* of the cross-validation, which needs none of the following */
+    bool is_fold; /* one fit of the cross-validation, which leaves the members below unset */
     verdict against_base;
     constant *constants; /* those that are free have moved */
     size_t constant_count;

@@ -38,6 +38,8 @@ static sample_span curve_of_group(sample_span sorted, model_query group)
     return (sample_span){0};
 }
 
+/* Adds the base's predictions for one group, at the sizes that it measured and `timed` does not
+ * span. */
 static void add_group(sample_span *earlier, const model_system *base, sample_span timed,
                       model_query group)
 {

@@ -35,7 +35,7 @@ static bool base_is_better(const calibration *found)
     return found->errors[VARIANT_BASE] < found->errors[VARIANT_FINAL] - MIN_ERROR_DIFFERENCE;
 }
 
-/* The first timing of such a part of the curve; NULL if there is none. */
+/* The first timing of a part of the curve that the fit ignored; NULL if there is none. */
 static const sample *first_badly_fitted(const model_system *system, sample_span curve)
 {
     size_t poor = 0;

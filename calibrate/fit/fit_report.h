@@ -5,7 +5,8 @@
 #include "common/table.h"
 #include "fit/calibration.h"
 
-/* Of a doubtful base, named as the user gave it, and of curves that the fit does not follow. */
+/* Warns of a doubtful base, and of curves that the fit does not follow. `base_name` is as the user
+ * gave it. */
 void fit_warn(const calibration *found, const char *base_name);
 
 /* Sentences on the verdict, the errors and the next measurement, a line each. */

@@ -27,7 +27,8 @@ gsl_matrix *information_of(const fit_problem *problem, sample_span samples, fit_
     return information;
 }
 
-/* Which constants to lock, by the sum over some samples of (d log time / d log constant)^2. */
+/* Locks a constant if the sum over some samples of (d log time / d log constant)^2 lies strictly
+ * between `above` and `below`. */
 typedef struct lock_rule {
     double above;
     double below;

@@ -244,6 +244,7 @@ static void fill_parts(held_out *parts, const fit_problem *fitted, size_t fold, 
     }
 }
 
+/* Fits `problem` to the samples outside the fold, and fills that fold's parts of `unseen`. */
 static void fit_without(database *self, fit_problem *problem, size_t fold)
 {
     fit_problem training = *problem; /* it shares the constants */
