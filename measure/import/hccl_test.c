@@ -16,11 +16,9 @@ static void open_table(hccl_state *hccl, const text_line *line, const char *head
     int op = log_op_from_mention(log, hccl->ops_named);
     *hccl =
         (hccl_state){{.shared.layer = LAYER_HCCL}, .has_check = contains(header, "check_result")};
-    if (header_is_wrapped(line, header, "(GB/s) check_result"))
-        log_leave_out_table(log, "%s", reason_wrapped);
-    else if (columns >= 3 &&
-             log_complete_facts(log, op, 0, 0, "hccl_test does not print what it ran, or where",
-                                &hccl->table.shared.query))
+    if (table_header_is_whole(line, header, "(GB/s) check_result", log) && columns >= 3 &&
+        log_complete_facts(log, op, 0, 0, "hccl_test does not print what it ran, or where",
+                           &hccl->table.shared.query))
         table_open(&hccl->table, line, header, columns, log);
 }
 

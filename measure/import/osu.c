@@ -124,10 +124,10 @@ static bool read_header(osu_state *osu, const text_line *line, const char *heade
     osu->check_column = check != NULL ? count_columns(header) - count_columns(check) + 1 : 0;
     osu->title_is_used = true;
     osu->table.columns = 0;
-    if (header_is_wrapped(line, header, "(us) Iterations Validation"))
-        log_leave_out_table(log, "%s", reason_wrapped);
-    else if (titled ? describe_titled(&osu->table.shared, osu->test, is_bandwidth, log)
-                    : describe_untitled(&osu->table.shared, is_bandwidth, log))
+    if (!table_header_is_whole(line, header, "(us) Iterations Validation", log))
+        return true;
+    if (titled ? describe_titled(&osu->table.shared, osu->test, is_bandwidth, log)
+               : describe_untitled(&osu->table.shared, is_bandwidth, log))
         table_open(&osu->table, line, header, count_columns(header), log);
     return true;
 }

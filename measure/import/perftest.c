@@ -84,11 +84,8 @@ static void open_table(perftest_state *perftest, const text_line *line, const ch
     *perftest = (perftest_state){.setup = is_repeat ? perftest->setup : perftest->next,
                                  .awaits_rows = true,
                                  .message_rate_column = column_of(header, "MsgRate[Mpps]")};
-    if (header_is_wrapped(line, header, "sec] [Mpps] [%] average")) {
-        log_leave_out_table(log, "%s", reason_wrapped);
-        return;
-    }
-    if (perftest->setup.repeats_one_side || !describe_rows(perftest, header, log))
+    if (!table_header_is_whole(line, header, "sec] [Mpps] [%] average", log) ||
+        perftest->setup.repeats_one_side || !describe_rows(perftest, header, log))
         return;
     size_t columns = 2 + count_character(header, ']') + contains(header, "tps average");
     table_open(&perftest->table, line, header, columns, log);

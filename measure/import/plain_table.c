@@ -2,6 +2,13 @@
 
 #include <ctype.h>
 
+bool table_header_is_whole(const text_line *header, const char *tool_text, const char *endings,
+                           timing_log *log)
+{
+    return !header_is_wrapped(header, tool_text, endings) ||
+           log_leave_out_table(log, "%s", reason_wrapped);
+}
+
 void table_open(plain_table *table, const text_line *header, const char *tool_text, size_t columns,
                 timing_log *log)
 {

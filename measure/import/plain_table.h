@@ -15,6 +15,10 @@ typedef struct plain_table {
     word fields[TABLE_MAX_COLUMNS + 1];
 } plain_table;
 
+/* Returns false, and leaves the table out, if header_is_wrapped(): its last columns are unknown. */
+bool table_header_is_whole(const text_line *header, const char *tool_text, const char *endings,
+                           timing_log *log);
+
 /* `tool_text` points to where the header starts, after any launcher's prefix. */
 void table_open(plain_table *table, const text_line *header, const char *tool_text, size_t columns,
                 timing_log *log);
