@@ -35,7 +35,7 @@ typedef struct nccl_table {
     const char *unusable_reason; /* NULL if it can be used */
     bool has_settings;           /* its "nThread" line was seen */
     long header_line;            /* 0 until a header has been read */
-    bool is_wrapped;             /* before the last of its columns of validation */
+    bool is_wrapped;             /* so its last #wrong or error column may go unread */
     nccl_row partial_row;        /* interrupted by debug output; its line is 0 if there is none */
     char algorithms[256];        /* the value of NCCL_ALGO */
     char protocols[256];         /* the value of NCCL_PROTO */
@@ -131,7 +131,7 @@ static void drop_partial_row(const nccl_table *table, timing_log *log)
 static void close_table(nccl_table *table, nccl_footer footer, timing_log *log)
 {
     drop_partial_row(table, log);
-    /* Only the footer can then say that no row failed. */
+    /* Wrapped rows may hide a failed validation, which only the footer can rule out. */
     if (table->is_wrapped && footer != FOOTER_OK)
         table->unusable_reason = reason_wrapped;
     if (table->has_rows && table->unusable_reason != NULL) {

@@ -96,21 +96,27 @@ bool read_lines(FILE *stream, line_visitor *visit, void *context)
     return ferror(stream) == 0;
 }
 
+/* Whether `part` is near the start of the next line, or is split between the two lines. */
+static bool ends_on_next_line(const text_line *line, word part)
+{
+    char wanted[32];
+    word_copy(part, wanted, sizeof wanted);
+    size_t length = strlen(line->text);
+    const char *tail = line->text + length - MIN(length, part.length - 1);
+    char joined[256];
+    snprintf(joined, sizeof joined, "%s%s", tail, line->next);
+    return contains(joined, wanted);
+}
+
 bool header_is_wrapped(const text_line *line, const char *tool_text, const char *endings)
 {
-    char heading[32];
-    word_copy(next_word(&tool_text), heading, sizeof heading);
-    if (contains(line->next, heading))
+    char first_heading[32];
+    word_copy(next_word(&tool_text), first_heading, sizeof first_heading);
+    if (contains(line->next, first_heading)) /* the next line is a header of its own */
         return false;
-    size_t length = strlen(line->text);
-    for (word ending = next_word(&endings); ending.length > 0; ending = next_word(&endings)) {
-        char joined[256];
-        const char *overlap = line->text + length - MIN(length, ending.length - 1);
-        snprintf(joined, sizeof joined, "%s%s", overlap, line->next);
-        word_copy(ending, heading, sizeof heading);
-        if (contains(joined, heading))
+    for (word ending = next_word(&endings); ending.length > 0; ending = next_word(&endings))
+        if (ends_on_next_line(line, ending))
             return true;
-    }
     return false;
 }
 

@@ -20,8 +20,8 @@ typedef bool line_visitor(const text_line *line, void *context);
  * set, if the stream cannot be read. */
 bool read_lines(FILE *stream, line_visitor *visit, void *context);
 
-/* Whether a table's header, which starts at `tool_text`, was wrapped: one of `endings`, the ends of
- * its headings with spaces between them, ends on the next line, and that is no second header. */
+/* Whether a table's header, which starts at `tool_text`, runs on into the next line. `endings`
+ * lists how the tool's last headings can end, with spaces between them: "(us) Validation". */
 bool header_is_wrapped(const text_line *line, const char *tool_text, const char *endings);
 
 /* What a launcher or logger puts before each line: "[1,0]<stdout>:", " 3: ", a time.
