@@ -79,6 +79,8 @@ static bool same_at_each_size(const system_pair *pair, model_query query)
 /* The library as it chooses, and with each algorithm forced, alone and with each protocol. */
 static bool same_for_library(const system_pair *pair, model_query query)
 {
+    if (routes_tokens(query.op)) /* to the library it is an all-to-all, which is tried anyway */
+        return true;
     unsigned names = 0; /* a bit for each model_algorithm, which several of ours may share */
     for (int which = 0; which < ALGORITHM_COUNT; which++)
         if (algorithm_does(which, query.op) && (pair->algorithm < 0 || which == pair->algorithm))
@@ -98,6 +100,8 @@ static bool same_for_kernel(const system_pair *pair, model_query query)
     model_query in_graph = query;
     in_graph.launch = MODEL_LAUNCH_GRAPH;
     bool is_same = same_at_each_size(pair, query) && same_at_each_size(pair, in_graph);
+    if (kernel_routes_tokens(query.kernel)) /* it has only one scheme */
+        return is_same;
     int last = kernels[query.kernel].last_scheme;
     for (int which = kernels[query.kernel].first_scheme; is_same && which <= last; which++) {
         query.algorithm = scheme_names[which];
