@@ -7,6 +7,7 @@
 #include "fit/fit.h"
 #include "measure/support/allocate.h"
 #include "measure/topology/preset.h"
+#include "run/inventory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,7 +51,7 @@ void print_dry_run(const session *run, const description *found, double expected
         table_print(stdout, FORMAT_CSV, columns, COUNT_OF(columns), record_field("plan"));
         return;
     }
-    description_print(run);
+    inventory_print(run);
     print_section("Would run", columns, COUNT_OF(columns), json_incref(record_field("plan")));
     if (run->task_count == 0) {
         puts("\nNo probe can run here, so nothing would be measured.");
@@ -213,7 +214,7 @@ static void print_hardware_and_links(const session *run)
                                            {"memory", "memory", STYLE_TEXT},
                                            {"latency_s", "latency", STYLE_SECONDS},
                                            {"peak_bytes_per_s", "peak rate, one way", STYLE_RATE}};
-    description_print(run);
+    inventory_print(run);
     print_section("Copies, RDMA and kernel launches", columns, COUNT_OF(columns),
                   json_incref(record_link_curves()));
     putchar('\n');

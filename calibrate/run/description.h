@@ -1,4 +1,4 @@
-/* The hardware that a run discovered, for run.json and for the base system file. */
+/* The hardware that a run discovered, as the system file that its fit starts from. */
 #ifndef CALIBRATE_DESCRIPTION_H
 #define CALIBRATE_DESCRIPTION_H
 
@@ -15,15 +15,12 @@ typedef struct description {
     run_facts facts;      /* of the whole job; its pointers are set after the copy */
 } description;
 
-/* Describes the first node in use, here and in run.json, and warns if the other nodes differ. All
- * ranks call it together. */
+/* Describes the first node in use, and gives every rank that node's NCCL_* choices. All ranks call
+ * it together. */
 description describe_hardware(session *run);
 
 /* An output_writer; `found` is a description. It writes a system file that extends the nearest
  * stock system: one with GPUs if `has_gpus` is set, and otherwise one for MPI on host memory. */
 bool description_write(FILE *out, void *found, model_error *error);
-
-/* Prints the libraries, settings, GPUs and ports that run.json lists. */
-void description_print(const session *run);
 
 #endif

@@ -7,6 +7,7 @@
 #include "measure/support/words.h"
 #include "report/page.h"
 #include "run/conclusion.h"
+#include "run/inventory.h"
 #include "run/plan.h"
 #include "run/screening.h"
 
@@ -102,6 +103,8 @@ static int run_probes(session *run)
     double end_s = clock_s() + run->options.budget_s;
     if (!run->options.is_dry_run)
         screen_nodes(run);
+    watchdog_stage(STAGE_SETTING_UP, "describing the machine");
+    inventory_record(run);
     description found = describe_hardware(run);
     plan_make(run);
     if (!run->options.is_dry_run)
