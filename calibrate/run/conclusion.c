@@ -250,7 +250,7 @@ int conclude(const session *run)
     if (!check_and_fit(run, true, &error) ||
         (run->has_mpi_system && !check_and_fit(run, false, &error)))
         return complain("%s", error.message);
-    bool replaces_a_run = run->folder.work != final_folder(run);
+    bool replaces_a_run = folder_has_earlier_run(&run->folder) && !run->has_failed;
     const char *earlier = replaces_a_run ? folder_replace_run(&run->folder, &error) : NULL;
     if (replaces_a_run && !earlier)
         return complain("%s", error.message);

@@ -129,6 +129,11 @@ bool folder_begin(run_folder *self, model_error *error)
     return self->work || fail_to_write(self->path, error);
 }
 
+bool folder_has_earlier_run(const run_folder *self)
+{
+    return self->work != self->path;
+}
+
 /* Makes `name` a symbolic link in one step, whatever it was before. */
 static bool point(const char *folder, const char *name, const char *target)
 {

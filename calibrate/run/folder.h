@@ -29,6 +29,9 @@ bool folder_claim(run_folder *self, const char *path, model_error *error);
 /* Chooses `work`, and creates it. An earlier run's files are not touched. */
 bool folder_begin(run_folder *self, model_error *error);
 
+/* Whether `work` is a folder of its own, because `path` holds an earlier run. */
+bool folder_has_earlier_run(const run_folder *self);
+
 /* Puts the files in `work` in the place of the earlier run's, all in one step. Returns the
  * folder in which those are kept, or NULL. */
 const char *folder_replace_run(const run_folder *self, model_error *error);

@@ -78,7 +78,7 @@ static void measure(session *run, const description *found, double end_s)
         !run->is_root || (folder_begin(folder, &error) && bases_prepare(run, *found, &error) &&
                           record_open(folder->work, &error));
     require(run, ok, &error);
-    if (folder->work != folder->path)
+    if (folder_has_earlier_run(folder))
         run_print("writing to %s; the earlier run stays until this one has finished", folder->work);
     model_error advice = run->is_root ? advice_on_fitting(run) : (model_error){0};
     team_broadcast(run->world, &advice, sizeof advice, 0);

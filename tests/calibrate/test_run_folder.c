@@ -25,7 +25,7 @@ static void write_run(int run)
         FILE *out = has_file(run, file) ? fopen(path_in(folder.work, names[file]), "wx") : NULL;
         ok = !has_file(run, file) || (out && fprintf(out, "%d", run) > 0 && fclose(out) == 0);
     }
-    ok = ok && (folder.work == folder.path || folder_replace_run(&folder, &error));
+    ok = ok && (!folder_has_earlier_run(&folder) || folder_replace_run(&folder, &error));
     folder_release(&folder);
     _exit(!ok);
 }
