@@ -57,7 +57,8 @@ static void find_nodes(session *run)
     name_list names = {0};
     name_list domains = {0};
     for (int rank = 0; rank < run->world->size; rank++) {
-        const char *name = lasting_text("%s %s", all[rank].name, all[rank].host);
+        char name[2 * NODE_NAME_BYTES];
+        snprintf(name, sizeof name, "%s %s", all[rank].name, all[rank].host);
         int index = (int)name_list_position(&names, name);
         if (index == run->node_count) {
             run->nodes = grow(run->nodes, (size_t)run->node_count++, sizeof mine);
