@@ -291,6 +291,11 @@ static bool connect_endpoint(rdma_endpoint *self, model_error *error)
                                    self->port->name, strerror(cause));
 }
 
+pattern rdma_pattern(int rail, int side)
+{
+    return pattern_of_rank(2 * rail + side, 0);
+}
+
 static bool open_ends(rdma_connections *self, const session *run, model_error *error)
 {
     FOR_EACH_END (end, self)
@@ -310,7 +315,7 @@ static bool open_ends(rdma_connections *self, const session *run, model_error *e
         bind_thread_near(&port->location);
         if (open_endpoint(end, &run->here, port, place, self->bytes, error) != PROBE_READY)
             return false;
-        buffer_fill(end->sent, pattern_of_rank(2 * end->rail + end->side, 0));
+        buffer_fill(end->sent, rdma_pattern(end->rail, end->side));
     }
     return true;
 }

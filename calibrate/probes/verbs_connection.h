@@ -70,6 +70,9 @@ void rdma_close(rdma_connections *self);
 /* Opens as many endpoints at once as any task will, so that a low memlock limit shows early. */
 readiness rdma_try_registering(const session *run, model_error *why_not);
 
+/* The test pattern that a side sends on a rail. No two senders share one. */
+pattern rdma_pattern(int rail, int side);
+
 bool rdma_is_up(const rdma_endpoint *self, model_error *error);
 
 /* Makes room for one notification from the peer. Returns 0 or an errno. */

@@ -180,9 +180,8 @@ static bool visit_targets(void *context, int64_t bytes, target_action action)
     const rdma_connections *self = context;
     FOR_EACH_END (end, self) {
         int sender = 1 - end->side;
-        if (sends(self, sender) &&
-            !buffer_visit(buffer_part(&end->received, 0, bytes),
-                          pattern_of_rank(2 * end->rail + sender, 0), action))
+        if (sends(self, sender) && !buffer_visit(buffer_part(&end->received, 0, bytes),
+                                                 rdma_pattern(end->rail, sender), action))
             return false;
     }
     return true;
