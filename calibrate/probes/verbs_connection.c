@@ -320,25 +320,35 @@ static bool open_ends(rdma_connections *self, const session *run, model_error *e
     return true;
 }
 
+static bool connect_ends(rdma_connections *self, model_error *error)
+{
+    team *group = self->group;
+    int count = self->end_count;
+    rdma_address *mine = allocate((size_t)count, sizeof *mine);
+    for (int i = 0; i < count; i++)
+        mine[i] = self->ends[i].own;
+    rdma_address *all = team_gather(group, mine, (size_t)count * sizeof *mine);
+    bool ok = true;
+    for (int i = 0; ok && i < count; i++) {
+        /* The peer is this rank's neighbouring endpoint, or the other rank's at the same index. */
+        self->ends[i].peer = all[group->size == 1 ? i ^ 1 : (1 - group->rank) * count + i];
+        ok = connect_endpoint(&self->ends[i], error);
+    }
+    free(mine);
+    free(all);
+    return ok;
+}
+
 bool rdma_connect(rdma_connections *self, const session *run, model_error *error)
 {
     team *group = self->group;
-    int count = self->end_count = self->rail_count * (group->size == 1 ? 2 : 1);
-    self->ends = allocate((size_t)count, sizeof *self->ends);
+    self->end_count = self->rail_count * (group->size == 1 ? 2 : 1);
+    self->ends = allocate((size_t)self->end_count, sizeof *self->ends);
     self->is_on_gpus = self->is_on_gpus && team_all_ok(group, open_ends(self, run, error), error);
     if (!self->is_on_gpus && !team_all_ok(group, open_ends(self, run, error), error))
         return false;
     bind_thread_near(&self->ends->port->location);
-    /* Of the other rank's endpoints, only `own` has a meaning here. */
-    rdma_endpoint *all = team_gather(group, self->ends, (size_t)count * sizeof *all);
-    bool ok = true;
-    for (int i = 0; ok && i < count; i++) {
-        /* The peer is this rank's neighbouring endpoint, or the other rank's at the same index. */
-        self->ends[i].peer = all[group->size == 1 ? i ^ 1 : (1 - group->rank) * count + i].own;
-        ok = connect_endpoint(&self->ends[i], error);
-    }
-    free(all);
-    return team_all_ok(group, ok, error);
+    return team_all_ok(group, connect_ends(self, error), error);
 }
 
 void rdma_close(rdma_connections *self)
