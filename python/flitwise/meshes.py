@@ -20,7 +20,7 @@ _MAX_RANKS = 1 << 24
 
 
 class Query(NamedTuple):
-    """Where no tuple describes a mesh, each of its groups is a rank list."""
+    """A query's keywords, and the ranks of each of its groups if the keywords cannot give them."""
 
     keywords: dict[str, Any]
     rank_lists: Sequence[Any] = ()

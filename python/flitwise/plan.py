@@ -26,7 +26,7 @@ def _fields(options: Mapping[str, Any], keywords: list[str]) -> dict[str, Any]:
 
 
 def list_runs(measured: MeasuredRuns) -> MeasuredRuns:
-    """Refuses a path, which the commands take, and a lone run, as both can be iterated wrongly."""
+    """Refuses a path or a single run, which list() would split into letters or keys."""
     if isinstance(measured, str | PathLike | Mapping):
         raise TypeError("measured must be a list with a dict for each run")
     return list(measured)
