@@ -154,26 +154,27 @@ static inline void predict_sibling(const sibling *one, int64_t bytes, model_pred
                        prediction);
 }
 
-RARE static double sibling_time_s(const sibling *one, int64_t bytes)
+/* One sibling's prediction, as if it were the only one. */
+RARE static model_prediction predict_alone(const sibling *one, int64_t bytes)
 {
-    model_prediction prediction;
+    model_prediction prediction = MODEL_PREDICTION_INIT;
     prediction_start(&prediction);
     predict_sibling(one, bytes, &prediction);
-    return prediction.time_s;
+    return prediction;
 }
 
 static const sibling *slowest_sibling(const model_group *group, int64_t bytes)
 {
     const sibling *slowest = group->siblings;
     for (int i = 1; i < group->sibling_count; i++)
-        if (sibling_time_s(&group->siblings[i], bytes) > sibling_time_s(slowest, bytes))
+        if (predict_alone(&group->siblings[i], bytes).time_s > predict_alone(slowest, bytes).time_s)
             slowest = &group->siblings[i];
     return slowest;
 }
 
 RARE static double time_beyond_table_s(const model_group *group, int64_t bytes)
 {
-    return bytes_in_range(bytes) ? sibling_time_s(slowest_sibling(group, bytes), bytes) : NAN;
+    return bytes_in_range(bytes) ? predict_alone(slowest_sibling(group, bytes), bytes).time_s : NAN;
 }
 
 double model_group_time_s(const model_group *group, int64_t bytes)
@@ -227,9 +228,7 @@ model_status model_group_candidate(const model_group *group, size_t index, int64
     remapping mapped = correction_remap(one->prepared->blend, (double)bytes);
     cheapest_cost best =
         corrected_cheapest_among(&one->costs, listed->indexes, mapped, (double)bytes);
-    model_prediction winner;
-    prediction_start(&winner);
-    predict_sibling(one, bytes, &winner);
+    model_prediction winner = predict_alone(one, bytes);
     model_candidate whole = {
         .size = sizeof whole,
         .kernel = listed->kernel,
