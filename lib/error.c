@@ -7,8 +7,10 @@
 /* The length of the UTF-8 character that starts here; 0 if none does. */
 static size_t character_bytes(const unsigned char *text)
 {
+    if (*text < 0x80)
+        return 1;
     if (*text < 0xc2 || *text > 0xf4)
-        return *text < 0x80;
+        return 0;
     size_t length = 2U + (*text >= 0xe0) + (*text >= 0xf0);
     for (size_t i = 1; i < length; i++)
         if (text[i] >> 6 != 2)

@@ -1,5 +1,4 @@
-/* Checking and resolving a caller's query, and saying why it is refused or what backs its answer.
- */
+/* Checks and resolves a caller's query, and says why it is refused or what backs its answer. */
 #ifndef LIB_QUERY_H
 #define LIB_QUERY_H
 
@@ -13,7 +12,7 @@ static inline bool bytes_in_range(int64_t bytes)
 /* Copies a caller's query of any release's size into ours, and checks all but its `bytes`. */
 model_status query_import(const model_query *callers, model_query *ours, model_error *error);
 
-/* By refusal. The reason for REFUSAL_NONE is NULL. */
+/* Indexed by the refusal. The reason for REFUSAL_NONE is NULL. */
 extern const struct refusal_meaning {
     model_status status;
     const char *reason;

@@ -20,7 +20,8 @@ typedef struct cost_curve {
 void cost_curve_build(const collective *call, const candidate_costs *all, int index,
                       cost_curve *built);
 
-/* Siblings run together, so each adds its own times to the prediction, and the slowest's stay. */
+/* Sibling groups run at once, so a prediction is that of the slowest. It starts as one that the
+ * first sibling will replace. */
 static inline void prediction_start(model_prediction *prediction)
 {
     prediction->time_s = -1;

@@ -214,7 +214,7 @@ typedef struct training_description {
     double expert_launches;    /* the host's work for each of a rank's experts, in launches */
     double graph_launches;     /* the share of launches that partial graphs leave */
     double ep_overlap_share;   /* of the EP traffic that could hide behind another micro-batch */
-    double forwarding_scale;   /* multiplies it where DeepEP-style kernels cross domains */
+    double forwarding_scale;   /* multiplies ep_overlap_share if DeepEP crosses domains */
     double activation_error;   /* how far the activations may exceed their prediction, as a share */
     double usable_memory;      /* share left by the runtime and fragmentation */
     double dense_error;        /* mean relative error of a predicted step */

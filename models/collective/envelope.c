@@ -76,8 +76,9 @@ static winners winners_at(const straight_piece *piece, int64_t bytes)
     return found;
 }
 
-/* A sibling is at its slowest, beside the others, where it changes candidate, so that ends a range
- * too. Siblings that the same links hold differ only by rounding, and keep their places. */
+/* Whether the winners at a smaller size also win at this one. Every sibling must keep its cheapest
+ * candidate, since one may be the slowest only near the size where it changes candidate. Siblings
+ * that are limited by the same links differ only by rounding, which does not count. */
 static bool still_win(const straight_piece *piece, const winners *earlier, int64_t bytes)
 {
     double winner_s = 0;

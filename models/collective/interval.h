@@ -64,8 +64,8 @@ static inline double interval_edge_bytes(const interval *self, double bytes)
 time_bounds interval_widen(const interval *self, double bytes, const time_bounds *edge,
                            time_bounds here);
 
-/* Takes one sibling into `low_s`, `high_s` and `evidence`. Each end is the latest of any sibling's,
- * so that it cannot fall where two change places. The evidence is the weakest. */
+/* Merges one sibling's interval into the prediction. Each end is the largest of any sibling's, so
+ * that it cannot fall where another becomes the slowest. The evidence is the weakest of them. */
 static inline void interval_predict(const interval *self, double bytes, double time_s,
                                     time_bounds here, model_prediction *prediction)
 {

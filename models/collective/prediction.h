@@ -8,7 +8,7 @@
 refusal predict(const cost_model *system, const model_query *query, bool with_interval,
                 model_prediction *prediction);
 
-/* Takes one sibling into a prediction that has been started. `blend` is NULL if no correction
+/* Merges one sibling into a prediction, after prediction_start(). `blend` is NULL if no correction
  * applies. */
 void predict_costed(const collective *call, const candidate_costs *all,
                     const correction_blend *blend, double bytes, bool with_interval,

@@ -663,7 +663,9 @@ typedef enum model_cp_exchange {
 typedef enum model_dispatch {
     MODEL_DISPATCH_AUTO, /**< the quicker if the job overlaps; otherwise an all-to-all */
     MODEL_DISPATCH_ALLTOALL,
-    MODEL_DISPATCH_FAN_OUT /**< DeepEP-style: one copy for each domain, or each rank within one */
+    /** As in DeepEP: a token is sent once to each NVLink domain that it is routed to or, within one
+     *  domain, once to each rank. */
+    MODEL_DISPATCH_FAN_OUT
 } model_dispatch;
 
 /** Zero is 1F1B, so the schedule is searched only on request. */
