@@ -35,10 +35,14 @@ model_status runs_add(model_runs *runs, const run_residual *run, model_error *er
 {
     if (runs->count == MAX_RESIDUALS)
         return FAIL(error, MODEL_ERROR_ARGUMENT, "more than %d times are measured", MAX_RESIDUALS);
-    run_residual *grown = realloc(runs->residuals, (runs->count + 1) * sizeof *grown);
-    if (!grown)
-        return FAIL_NO_MEMORY(error);
-    runs->residuals = grown;
+    if (runs->count == runs->capacity) {
+        size_t capacity = 2 * runs->capacity + 4;
+        run_residual *grown = realloc(runs->residuals, capacity * sizeof *grown);
+        if (!grown)
+            return FAIL_NO_MEMORY(error);
+        runs->residuals = grown;
+        runs->capacity = capacity;
+    }
     runs->residuals[runs->count++] = *run;
     return MODEL_OK;
 }

@@ -36,6 +36,7 @@ typedef struct run_residual {
 struct model_runs {
     run_residual *residuals;
     size_t count;
+    size_t capacity;
 };
 
 typedef struct run_estimate {
