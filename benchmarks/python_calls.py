@@ -31,6 +31,7 @@ def time_single_queries() -> None:
         "'all_gather', mesh=(12, 8), dimension=0, bytes=1 << 30",
     ):
         time_call(f"system.predict({arguments}).time_s", system=SYSTEM, np=np)
+    time_call("system.group('all_reduce', ranks=96)", system=SYSTEM)
 
 
 def time_array(title: str, **query: Any) -> None:
