@@ -57,10 +57,17 @@ static void read_title(osu_state *osu, const char *title)
             osu->test = &tests[i];
 }
 
-static measurement_memory memory_of(const char *buffers)
+/* Reads "Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)", which is longer than a table's
+ * rows and so may be the only line that a terminal wrapped. */
+static measurement_memory memory_of(const char *buffers, const char *next_line)
 {
-    bool from_host = contains(buffers, "Send Buffer on HOST");
-    if (contains(buffers, "Receive Buffer on HOST"))
+    bool is_wrapped = count_character(buffers, ')') < 2;
+    char joined[256];
+    snprintf(joined, sizeof joined, "%s%s", buffers, is_wrapped ? next_line : "");
+    const char *receiver = strstr(joined, "Receive");
+    const char *first_host = strstr(joined, "HOST");
+    bool from_host = first_host != NULL && (receiver == NULL || first_host < receiver);
+    if (receiver != NULL && contains(receiver, "HOST"))
         return from_host ? MEMORY_HOST : MEMORY_DEVICE_TO_HOST;
     return from_host ? MEMORY_HOST_TO_DEVICE : MEMORY_DEVICE;
 }
@@ -160,8 +167,9 @@ static bool read_line(void *state, const text_line *line, void *log)
         read_title(osu, title);
         return true;
     }
-    if (osu->has_title && contains(line->text, "Send Buffer on"))
-        table->shared.memory = memory_of(line->text);
+    const char *buffers = strstr(line->text, "Send Buffer on");
+    if (osu->has_title && buffers != NULL)
+        table->shared.memory = memory_of(buffers, line->next);
     if (osu->has_title && contains(line->text, "Datatype:"))
         osu->title_is_used = false;
     const char *header = strstr(line->text, "Size ");

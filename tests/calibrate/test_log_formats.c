@@ -290,7 +290,7 @@ START_TEST(never_misreads_wrapped_lines)
 {
     const char *text = replaced(text_printf("%s\t", log_named(logs[_i].name)), "\t", "    ");
     const char *right_rows = text_printf("\n%s", logs[_i].rows);
-    for (size_t width = 60; width <= 132; width++) {
+    for (size_t width = 20; width <= 132; width++) {
         imported result = import_text(wrapped(text, width), logs[_i].hints);
         for (const char *row = result.rows; result.ok && *row; row = strchr(row, '\n') + 1)
             ck_assert_msg(strstr(right_rows, text_printf("\n%.*s\n", (int)strcspn(row, "\n"), row)),
@@ -308,6 +308,22 @@ START_TEST(a_row_wrapped_in_its_last_number_is_left_out)
     import_hints pair = {.op = "p2p", .nodes = "1"};
     ck_assert_str_eq(import_text("Size Latency (us)\n8 1.5\n16 2\n", pair).rows,
                      "p2p 2/1 8 1.5 mpi\np2p 2/1 16 2 mpi\n");
+}
+END_TEST
+
+START_TEST(osu_buffers_are_read_across_a_wrapped_line)
+{
+    const char *osu = "[1,0]<stdout>:# OSU MPI-CUDA Latency Test\n"
+                      "[1,0]<stdout>:# Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)\n"
+                      "[1,0]<stdout>:# Size  Latency (us)\n"
+                      "[1,0]<stdout>:8               1.50\n";
+    for (size_t width = 42; width <= 80; width++) {
+        const char *trimmed = wrapped(osu, width);
+        while (strstr(trimmed, " \n"))
+            trimmed = replaced(trimmed, " \n", "\n");
+        ck_assert_str_eq(import_text(trimmed, (import_hints){.nodes = "2"}).rows,
+                         "p2p 2/2 8 1.5 mpi device_to_host\n");
+    }
 }
 END_TEST
 
@@ -460,6 +476,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, needs_no_final_newline, 0, COUNT_OF(logs));
     tcase_add_loop_test(tests, never_misreads_wrapped_lines, 0, COUNT_OF(logs));
     tcase_add_test(tests, a_row_wrapped_in_its_last_number_is_left_out);
+    tcase_add_test(tests, osu_buffers_are_read_across_a_wrapped_line);
     tcase_add_test(tests, wrapping_does_not_hide_a_failed_validation);
     tcase_add_test(tests, reads_several_tools_in_one_file);
     tcase_add_test(tests, reports_a_cut_row_and_a_cut_matrix);
