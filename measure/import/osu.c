@@ -167,8 +167,8 @@ static bool read_line(void *state, const text_line *line, void *log)
         read_title(osu, title);
         return true;
     }
-    const char *buffers = strstr(line->text, "Send Buffer on");
-    if (osu->has_title && buffers != NULL)
+    const char *buffers = osu->has_title ? strstr(line->text, "Send Buffer on") : NULL;
+    if (buffers != NULL)
         table->shared.memory = memory_of(buffers, line->next);
     if (osu->has_title && contains(line->text, "Datatype:"))
         osu->title_is_used = false;
